@@ -1,0 +1,36 @@
+"""Test the wheel that your users get: its contents, its binaries and its build log."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._errors import BuildError, WheelcheckError
+    from ._finding import Finding
+    from ._log import BuildLog
+    from ._wheel.wheel import Wheel
+    from ._wheel.wheelset import WheelSet
+
+__all__ = ["BuildError", "BuildLog", "Finding", "Wheel", "WheelSet", "WheelcheckError"]
+
+# Every pytest run imports this package, so the names load on first use.
+_HOMES = {
+    "BuildError": "._errors",
+    "BuildLog": "._log",
+    "Finding": "._finding",
+    "Wheel": "._wheel.wheel",
+    "WheelSet": "._wheel.wheelset",
+    "WheelcheckError": "._errors",
+}
+
+if not TYPE_CHECKING:  # a visible __getattr__ would hide users' typos from their type checker
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,70 @@
+"""Globs over archive paths: case-sensitive, anchored at the root, the same on every host."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from . import _limits
+from ._errors import WheelcheckError, hide_expected
+
+__tracebackhide__ = hide_expected
+
+
+def is_glob(pattern: str) -> bool:
+    """Whether the text has a character that is special in a glob."""
+    return any(char in pattern for char in "*?[{")
+
+
+def select(pattern: str, names: Iterable[str]) -> list[str]:
+    """The names that match. A name always matches itself, whatever characters it has."""
+    return list(filter(matcher(pattern), names))
+
+
+def any_of(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """A test for names that match at least one of the patterns."""
+    matchers = [matcher(pattern) for pattern in patterns]
+    return lambda name: any(matches(name) for matches in matchers)
+
+
+def matcher(pattern: str) -> Callable[[str], bool]:
+    """A test for names that match the pattern."""
+    _validate(pattern)
+    if not is_glob(pattern):
+        return pattern.__eq__
+    regex = _compile(pattern)
+    return lambda name: name == pattern or regex.match(name) is not None
+
+
+def _validate(pattern: object) -> None:
+    """Refuse what could never match, since an exclusion would then pass on no evidence."""
+    if not isinstance(pattern, str):
+        raise WheelcheckError(f"a glob must be a string, not {pattern!r}; pass several as separate arguments")
+    if not pattern.strip():
+        raise WheelcheckError("a glob must not be empty")
+    if pattern.endswith("/"):
+        raise WheelcheckError(f"the glob {pattern!r} names a folder, and globs match files; write {pattern + '**'!r}")
+    if pattern.startswith(("/", "./")) or "\\" in pattern:
+        meant = re.sub(r"^\.?/+", "", pattern.replace("\\", "/"))
+        raise WheelcheckError(f"globs start at the archive's root and use forward slashes; write {meant!r}")
+
+
+@lru_cache(maxsize=256)
+def _compile(pattern: str) -> re.Pattern[str]:
+    from wcmatch import glob
+
+    if len(re.findall(r"\*+", pattern)) > _limits.GLOB_WILDCARDS:
+        raise WheelcheckError(f"the glob {pattern!r} has more than {_limits.GLOB_WILDCARDS} stars, which is the limit")
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.CASE | glob.FORCEUNIX
+    try:
+        regexes, _ = glob.translate(pattern, flags=flags, limit=_limits.GLOB_EXPANSION)
+        return re.compile("|".join(regexes) or "(?!)")
+    except (re.error, RecursionError) as error:
+        raise WheelcheckError(f"the glob {pattern!r} cannot be read: {error}") from None
+    except Exception as error:
+        if "Limit" not in type(error).__name__:  # wcmatch does not export the class
+            raise
+        raise WheelcheckError(
+            f"the glob {pattern!r} expands to more than {_limits.GLOB_EXPANSION:,} alternatives, which is the limit"
+        ) from None

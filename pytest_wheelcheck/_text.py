@@ -1,0 +1,76 @@
+"""Small pieces that every message is made of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from ._errors import WheelcheckError
+
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, line breaks included, so that foreign text cannot act on a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def redact(text: str) -> str:
+    """Mask the credentials of every URL in the text: its user part, and the values of its query."""
+    if "://" not in text:
+        return text
+    text = re.sub(r"(?<=://)[^/\s]+@", "****@", text)
+    return re.sub(r"://[^\s'\"<>]+", lambda url: re.sub(r"([?&][\w.-]+=)[^&#]+", r"\1****", url[0]), text)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """'1 file', '2 files'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(names: Iterable[str], most: int = 5) -> str:
+    """'a, b and 3 more'."""
+    items = list(names)
+    if len(items) <= most:
+        return ", ".join(items)
+    return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+
+
+def shortened(lines: Sequence[str], most: int = 20) -> list[str]:
+    """The first lines, and a last one that counts the rest."""
+    if len(lines) <= most + 1:
+        return list(lines)
+    return [*lines[:most], f"... and {len(lines) - most:,} more"]
+
+
+def did_you_mean(word: str, known: Collection[str]) -> str:
+    """' (did you mean ...?)' for the nearest known word, or nothing."""
+    from difflib import get_close_matches
+
+    folded = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), folded, n=1)
+    return f" (did you mean {folded[close[0]]!r}?)" if close else ""
+
+
+def failure(headline: str, details: Iterable[str] = ()) -> AssertionError:
+    """The error of a matcher that checked and found a fault: a headline, then indented lines."""
+    return AssertionError("\n  ".join(map(printable, [headline, *details])))
+
+
+def human_size(size: int) -> str:
+    """'1.5 MiB'."""
+    for unit in ("Gi", "Mi", "Ki"):
+        if size >= _UNITS[unit.lower()]:
+            return f"{size / _UNITS[unit.lower()]:.1f} {unit}B"
+    return f"{size} B"
+
+
+def parse_size(limit: object) -> int:
+    """Bytes from an integer or from text such as '5 MiB' or '300kB'."""
+    if isinstance(limit, int) and not isinstance(limit, bool) and limit >= 0:
+        return limit
+    if isinstance(limit, str) and (match := re.fullmatch(r"(\d+(?:\.\d+)?) *([kmg]i?|)b?", limit.strip().lower())):
+        return int(float(match[1]) * _UNITS[match[2]])
+    raise WheelcheckError(f"{limit!r} is not a size; give bytes, or a number with kB, MB, GB, KiB, MiB or GiB")
