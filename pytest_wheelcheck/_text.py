@@ -11,10 +11,13 @@ _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, line breaks included, so that foreign text cannot act on a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    """One line that can act neither on a terminal nor on a CI runner. Applying it twice changes nothing more."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    # Runners take '::name' after any indent, and '##[name]' or '##vso[name]' anywhere, as a command.
+    if text.lstrip().startswith("::"):
+        text = text.replace("::", "\\::", 1)
+    return text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
 
 
 def redact(text: str) -> str:

@@ -1,0 +1,89 @@
+"""What a rule is, what it is given, and what it yields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from .._finding import Severity
+
+if TYPE_CHECKING:
+    from .._compare.source import SourceTree
+    from .._log import BuildLog
+    from .._wheel.facts import Facts
+
+# A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
+Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings"]
+Group = Literal["default", "pypi", "optional"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A wheel, and whatever else there is to hold it against."""
+
+    wheel: Facts
+    log: BuildLog | None = None
+    source: SourceTree | None = None
+    previous: Facts | None = None
+    siblings: tuple[Facts, ...] = ()
+    installed: bool = False
+
+
+class Problem(NamedTuple):
+    """One defect. The hint and the severity default to those of the rule.
+
+    With `listed`, the engine appends the paths to the message, after it has dropped those that the user ignores.
+    `details` become further lines of the message.
+    """
+
+    message: str
+    paths: tuple[str, ...] = ()
+    hint: str = ""
+    severity: Severity | None = None
+    listed: bool = False
+    details: tuple[str, ...] = ()
+
+
+class Inconclusive(Exception):
+    """Raised by a rule whose input is there but cannot answer it. The rule is then listed as skipped."""
+
+
+Check = Callable[[Evidence], Iterable[Problem]]
+
+
+class Rule(NamedTuple):
+    """A check with its reference entry. Its family is the module that defines it."""
+
+    name: str
+    severity: Severity
+    summary: str
+    cause: str
+    fix: str
+    needs: tuple[Need, ...]
+    group: Group
+    check: Check
+
+    @property
+    def family(self) -> str:
+        return self.check.__module__.rpartition(".")[2]
+
+
+def rule(
+    name: str,
+    severity: Severity,
+    *,
+    summary: str,
+    cause: str,
+    fix: str,
+    needs: tuple[Need, ...] = ("archive",),
+    group: Group = "default",
+) -> Callable[[Check], Rule]:
+    """Make a rule of a check. `severity` is the gravest that it gives; `summary` says when it gives less."""
+    return lambda check: Rule(name, severity, summary, cause, fix, needs, group, check)
+
+
+def about(paths: Iterable[str], message: str, hint: str = "", severity: Severity | None = None) -> Iterator[Problem]:
+    """One problem for all the paths that share a cause, worded 'message: a, b and 3 more'. Nothing for no paths."""
+    if found := tuple(sorted(paths)):
+        yield Problem(message, found, hint, severity, listed=True)

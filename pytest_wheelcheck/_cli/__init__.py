@@ -1,0 +1,72 @@
+"""The wheelcheck command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments) -> int`."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .._errors import BuildError, WheelcheckError
+from .._text import printable, redact
+
+CLEAN, FOUND, COULD_NOT_CHECK, INTERRUPTED = 0, 1, 2, 130
+
+_COMMANDS = {
+    "check": "run the rules on wheels",
+    "log": "summarise a build log, root cause first",
+    "show": "show a wheel's files, tags, requirements and binaries",
+    "diff": "show what changed between two wheels",
+    "build": "build a wheel, and leave its log beside it",
+    "init": "write a first test file from today's wheel",
+    "rules": "list the rules, or explain one",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not end the report
+    try:
+        arguments = _parser(words[:1]).parse_args(words)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return COULD_NOT_CHECK
+    except (WheelcheckError, OSError) as error:
+        message = "\n".join(map(printable, redact(str(error)).split("\n")))
+        print(f"wheelcheck: error: {message}", file=sys.stderr)
+        return FOUND if isinstance(error, BuildError) else COULD_NOT_CHECK
+    except KeyboardInterrupt:
+        print("wheelcheck: interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
+    """Only the command that is wanted is imported."""
+    parser = argparse.ArgumentParser(
+        prog="wheelcheck",
+        description="Check the wheel that your users get.",
+        epilog="Exit status: 0 clean; 1 findings, differences or a failed build; 2 could not check.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=_version() if "--version" in wanted else "")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in wanted:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"wheelcheck {version('pytest-wheelcheck')}"

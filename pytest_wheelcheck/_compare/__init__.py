@@ -1,0 +1,1 @@
+"""One wheel against another, its source, its siblings or a snapshot."""

@@ -1,0 +1,1 @@
+"""The assert_* methods of Wheel and WheelSet. Each reports all its problems at once."""

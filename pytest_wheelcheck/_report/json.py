@@ -1,0 +1,23 @@
+"""Findings for a program. The keys are public."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from .._checks.engine import Verdict
+
+SCHEMA = 1
+
+
+def render(verdicts: Sequence[Verdict]) -> str:
+    wheels = [
+        {
+            "filename": verdict.filename,
+            "findings": [asdict(finding) for finding in verdict.findings],
+            "skipped": list(verdict.skipped),
+        }
+        for verdict in verdicts
+    ]
+    return json.dumps({"schema": SCHEMA, "wheels": wheels}, indent=2)

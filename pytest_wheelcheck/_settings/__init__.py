@@ -1,0 +1,208 @@
+"""[tool.wheelcheck]."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import _globs
+from .._errors import WheelcheckError, hide_expected
+from .._finding import SEVERITIES, Severity
+from .._text import parse_size
+from . import values
+from .build import BuildSettings, read_build
+
+if TYPE_CHECKING:
+    from packaging.tags import Tag
+
+__tracebackhide__ = hide_expected
+
+
+@dataclass(frozen=True)
+class LogSettings:
+    """A project's own patterns for lines of its build log."""
+
+    warning_patterns: tuple[str, ...] = ()
+    error_patterns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Paths in the settings are relative to `root`, the folder of the file that holds them."""
+
+    root: Path = field(default_factory=Path.cwd)
+    wheel: tuple[str, ...] = ()
+    source: str | None = None
+    previous: str | None = None
+    snapshot_dir: str = "tests/snapshots"
+    build: BuildSettings = field(default_factory=BuildSettings)
+    log: LogSettings = field(default_factory=LogSettings)
+
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    profile: str | None = None
+    fail_on: Severity = "warning"
+
+    top_level: tuple[str, ...] = ()
+    contains: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    scripts: tuple[str, ...] = ()
+    licenses: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    typed: bool = False
+    max_size: int | None = None
+    covers: tuple[str, ...] = ()
+
+    overrides: tuple[Mapping[str, Any], ...] = ()
+
+    # Not in the file: set by --wheelcheck-update.
+    update_snapshots: bool = False
+
+    def for_tags(self, tags: Iterable[Tag]) -> Settings:
+        """These settings with the overrides that fit a wheel applied: lists add, single values replace."""
+        from .._wheel.tags import matches
+
+        tags = tuple(tags)
+        result = replace(self, overrides=())
+        for override in self.overrides:
+            if any(matches(selector, tags) for selector in override["match"]):
+                changes = {key: _merged(getattr(result, key), new) for key, new in override.items() if key != "match"}
+                result = replace(result, **changes)
+        return result
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, tuple):
+        return (*old, *new)
+    if isinstance(old, Mapping):
+        return {key: (*old.get(key, ()), *new.get(key, ())) for key in {**old, **new}}
+    return new
+
+
+def load_settings(root: Path, config: Path | None = None) -> Settings:
+    """The settings in `config`, or else in the pyproject.toml of `root` if there is one."""
+    path = (config or root / "pyproject.toml").absolute()
+    if config is None and not path.is_file():
+        return Settings(root=path.parent)
+    document = read_toml(path)
+    tools = document.get("tool", {})
+    try:
+        if "wheelcheck" in values.table(tools):
+            table = tools["wheelcheck"]
+        elif misspelt := [name for name in tools if re.fullmatch(r"(?i)(pytest[-_]?)?whee?l[-_]?check", name)]:
+            raise WheelcheckError(f"unknown table [tool.{misspelt[0]}] (did you mean [tool.wheelcheck]?)")
+        elif path.name != "pyproject.toml":
+            table = document  # a file of its own needs no heading
+        elif config:
+            raise WheelcheckError("it has no [tool.wheelcheck] table")
+        else:
+            table = {}
+        return Settings(root=path.parent, **values.read_table(table, _READERS))
+    except WheelcheckError as error:
+        raise WheelcheckError(f"bad settings in {path}: {error}") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise WheelcheckError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise WheelcheckError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise WheelcheckError(f"{path} is not valid TOML: {error}") from None
+
+
+def _glob_list(value: object) -> tuple[str, ...]:
+    patterns = values.texts(value)
+    _globs.any_of(patterns)
+    return patterns
+
+
+def _rule_names(value: object) -> tuple[str, ...]:
+    from .._checks.selection import expand
+
+    names = values.texts(value)
+    expand(names)
+    return names
+
+
+def _per_file_ignores(value: object) -> dict[str, tuple[str, ...]]:
+    _glob_list(list(values.table(value)))
+    return {pattern: _rule_names(names) for pattern, names in values.table(value).items()}
+
+
+def _regexes(value: object) -> tuple[str, ...]:
+    patterns = values.texts(value)
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise WheelcheckError(f"{pattern!r} is not a regular expression: {error}") from None
+    return patterns
+
+
+def _log(value: object) -> LogSettings:
+    return LogSettings(**values.read_table(value, {"warning-patterns": _regexes, "error-patterns": _regexes}))
+
+
+def _selectors(value: object) -> tuple[str, ...]:
+    from .._wheel.tags import check_selector
+
+    return tuple(map(check_selector, values.text_or_texts(value)))
+
+
+def _overrides(value: object) -> tuple[dict[str, Any], ...]:
+    if not isinstance(value, list):
+        raise WheelcheckError("expected a list of tables; write [[tool.wheelcheck.overrides]], with double brackets")
+    for override in value:
+        if fixed := values.table(override).keys() & (_READERS.keys() - _PER_WHEEL.keys()):
+            raise WheelcheckError(f"{min(fixed)!r} is the same for all wheels, so it cannot be overridden")
+    overrides = tuple(values.read_table(override, {"match": _selectors, **_PER_WHEEL}) for override in value)
+    if not all(override.get("match") for override in overrides):
+        raise WheelcheckError("each needs `match`: a platform family, or a glob over tags")
+    return overrides
+
+
+_PER_WHEEL: dict[str, values.Reader] = {
+    "previous": values.text,
+    "select": _rule_names,
+    "ignore": _rule_names,
+    "per-file-ignores": _per_file_ignores,
+    "profile": values.one_of("pypi"),
+    "fail-on": values.one_of(*SEVERITIES),
+    "top-level": values.texts,
+    "contains": _glob_list,
+    "excludes": _glob_list,
+    "data": _glob_list,
+    "requires": values.texts,
+    "scripts": values.texts,
+    "licenses": values.texts,
+    "extensions": values.texts,
+    "imports": values.texts,
+    "typed": values.flag,
+    "max-size": parse_size,
+}
+_READERS: dict[str, values.Reader] = {
+    **_PER_WHEEL,
+    "wheel": values.text_or_texts,
+    "source": values.text,
+    "snapshot-dir": values.text,
+    "covers": values.texts,
+    "build": read_build,
+    "log": _log,
+    "overrides": _overrides,
+}

@@ -1,0 +1,233 @@
+"""The zip file: its directory, and each member as a stream of chunks."""
+
+from __future__ import annotations
+
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+from .. import _limits
+from .._errors import WheelcheckError, hide_expected
+from .._text import human_size, printable
+
+if TYPE_CHECKING:
+    fast_zlib = zlib
+else:
+    try:
+        from isal import isal_zlib as fast_zlib
+    except ImportError:
+        fast_zlib = zlib
+
+__tracebackhide__ = hide_expected
+
+LFS_POINTER = b"version https://git-lfs."
+STANDARD_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+ENCRYPTED, DATA_DESCRIPTOR, _UTF8_NAME = 0x1, 0x8, 0x800
+
+# Structures and flags: APPNOTE.TXT, sections 4.3.7, 4.3.14 and 4.3.16.
+_LOCAL_HEADER = struct.Struct("<4s2xHH4xLLLHH")
+_END = struct.Struct("<4s6xHLLH")
+_END64 = struct.Struct("<4s28xQQ8x20x")
+_IN_ZIP64 = 0xFFFFFFFF
+_INPUT_CHUNK = 256 * 2**10
+_OUTPUT_CHUNK = 2**20
+
+
+class DamagedArchive(WheelcheckError):
+    """The archive, or one member, cannot be read. `reason` says why, without the wheel's name."""
+
+    def __init__(self, filename: str, reason: str) -> None:
+        super().__init__(filename, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return printable(": ".join(self.args))
+
+
+class LocalHeader(NamedTuple):
+    """Where a member's data lie, and the field in which its own header contradicts the directory."""
+
+    start: int
+    end: int
+    disagreement: str | None
+
+
+class _Directory(NamedTuple):
+    members: list[zipfile.ZipInfo]
+    trailing_bytes: int
+
+
+class Archive:
+    """A zip file, read on demand. It holds no file open between calls."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @property
+    def members(self) -> list[zipfile.ZipInfo]:
+        """Every entry in directory order, folders and duplicates too. `orig_filename` is the name as stored."""
+        return self._directory.members
+
+    @property
+    def trailing_bytes(self) -> int:
+        return self._directory.trailing_bytes
+
+    @cached_property
+    def files(self) -> dict[str, zipfile.ZipInfo]:
+        """The entries that are files, by name. Of duplicates the last counts, as it does for installers."""
+        return {info.orig_filename: info for info in self.members if not info.orig_filename.endswith("/")}
+
+    def open(self) -> BinaryIO:
+        try:
+            return self.path.open("rb")
+        except OSError as error:
+            raise WheelcheckError(f"cannot read {self.path}: {error.strerror}") from None
+
+    def read(self, name: str, limit: int = _limits.READ_SIZE) -> bytes:
+        """One whole member."""
+        info = self.files[name]
+        if info.file_size > limit:
+            raise self._past_limit(f"{name} unpacks to {human_size(info.file_size)}", human_size(limit))
+        with self.open() as handle:
+            return b"".join(self.chunks(handle, info, self.local_header(handle, info)))
+
+    def local_header(self, handle: BinaryIO, info: zipfile.ZipInfo) -> LocalHeader:
+        data = b""
+        if 0 <= info.header_offset < self._size:
+            handle.seek(info.header_offset)
+            data = handle.read(_LOCAL_HEADER.size)
+        if len(data) < _LOCAL_HEADER.size or not data.startswith(b"PK\x03\x04"):
+            raise self._damaged(f"{info.orig_filename} is not where the directory says")
+        _, flags, method, crc, packed_size, size, name_size, extra_size = _LOCAL_HEADER.unpack(data)
+        name = handle.read(name_size).decode("utf-8" if flags & _UTF8_NAME else "cp437", "replace")
+        disagreement = None
+        if name != info.orig_filename:
+            disagreement = "name"
+        elif method != info.compress_type:
+            disagreement = "compression method"
+        elif not flags & DATA_DESCRIPTOR:
+            if crc != info.CRC:
+                disagreement = "CRC"
+            elif size not in (info.file_size, _IN_ZIP64) or packed_size not in (info.compress_size, _IN_ZIP64):
+                disagreement = "size"
+        start = info.header_offset + _LOCAL_HEADER.size + name_size + extra_size
+        return LocalHeader(start, start + info.compress_size, disagreement)
+
+    def chunks(self, handle: BinaryIO, info: zipfile.ZipInfo, header: LocalHeader) -> Iterator[bytes]:
+        """A member's contents in pieces of bounded size, held against its declared size and CRC."""
+        name, size, crc = info.orig_filename, 0, 0
+        if info.flag_bits & ENCRYPTED:
+            raise self._damaged(f"{name} is encrypted")
+        if info.compress_type not in STANDARD_METHODS:
+            # zipfile puts no bound on what one bzip2 or LZMA block unpacks to.
+            if info.file_size > _limits.READ_SIZE:
+                raise self._damaged(f"{name} is too large to read with compression method {info.compress_type}")
+            pieces = self._through_zipfile(info)
+        elif info.compress_type == zipfile.ZIP_DEFLATED:
+            pieces = _inflated(_raw(handle, header))
+        else:
+            pieces = _raw(handle, header)
+        try:
+            for piece in pieces:
+                size += len(piece)
+                if size > info.file_size:
+                    raise self._damaged(f"{name} unpacks to more than its declared {info.file_size:,} bytes")
+                crc = fast_zlib.crc32(piece, crc)
+                yield piece
+        except fast_zlib.error:
+            raise self._damaged(f"{name} has damaged compressed data") from None
+        if size != info.file_size:
+            raise self._damaged(f"{name} is cut short: {size:,} of {info.file_size:,} bytes")
+        if crc != info.CRC:
+            raise self._damaged(f"{name} has a bad CRC")
+
+    def _through_zipfile(self, info: zipfile.ZipInfo) -> Iterator[bytes]:
+        try:
+            with zipfile.ZipFile(self.path) as archive, archive.open(info) as stream:
+                while piece := stream.read(4096):
+                    yield piece
+        except Exception as error:  # each decompressor has an error class of its own
+            raise self._damaged(f"{info.orig_filename} cannot be unpacked: {error}") from None
+
+    @cached_property
+    def _size(self) -> int:
+        with self.open() as handle:
+            return handle.seek(0, 2)
+
+    @cached_property
+    def _directory(self) -> _Directory:
+        with self.open() as handle:
+            trailing_bytes = self._read_end(handle)
+            try:
+                members = zipfile.ZipFile(handle).infolist()
+            except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, OverflowError, struct.error) as error:
+                raise self._damaged(f"the zip directory is damaged: {error}") from None
+        self._check_count(len(members))
+        unpacked = sum(info.file_size for info in members)
+        if unpacked > _limits.UNPACKED_SIZE:
+            raise self._past_limit(f"it unpacks to {human_size(unpacked)}", human_size(_limits.UNPACKED_SIZE))
+        return _Directory(members, trailing_bytes)
+
+    def _read_end(self, handle: BinaryIO) -> int:
+        """Hold the end record against the limits before the directory is loaded; return the bytes after it."""
+        handle.seek(max(0, self._size - 2**16 - _END.size - _END64.size))
+        tail = handle.read()
+        at = tail.rfind(b"PK\x05\x06", 0, max(0, len(tail) - _END.size + 4))
+        if at < 0:
+            handle.seek(0)
+            raise self._damaged(_what_it_is_instead(handle.read(1024)))
+        _, members, _, _, comment_size = _END.unpack_from(tail, at)
+        if at >= _END64.size and tail.startswith(b"PK\x06\x06", at - _END64.size):
+            _, members, _ = _END64.unpack_from(tail, at - _END64.size)
+        self._check_count(members)
+        return max(0, len(tail) - at - _END.size - comment_size)
+
+    def _check_count(self, members: int) -> None:
+        if members > _limits.MEMBERS:
+            raise self._past_limit(f"it has {members:,} members", f"{_limits.MEMBERS:,}")
+
+    def _damaged(self, reason: str) -> DamagedArchive:
+        return DamagedArchive(self.path.name, reason)
+
+    def _past_limit(self, fact: str, limit: str) -> WheelcheckError:
+        return WheelcheckError(printable(f"{self.path.name}: {fact}; the limit is {limit}"))
+
+
+def _raw(handle: BinaryIO, header: LocalHeader) -> Iterator[bytes]:
+    position = header.start
+    while position < header.end:
+        handle.seek(position)  # the handle may have served another reader since the last chunk
+        data = handle.read(min(_INPUT_CHUNK, header.end - position))
+        if not data:
+            return
+        position += len(data)
+        yield data
+
+
+def _inflated(raw: Iterator[bytes]) -> Iterator[bytes]:
+    inflater = fast_zlib.decompressobj(-15)
+    for data in raw:
+        while not inflater.eof:
+            piece = inflater.decompress(data, _OUTPUT_CHUNK)
+            yield piece
+            data = inflater.unconsumed_tail
+            if not data and len(piece) < _OUTPUT_CHUNK:
+                break
+
+
+def _what_it_is_instead(head: bytes) -> str:
+    if not head:
+        return "the file is empty"
+    if head.startswith(b"PK\x03\x04"):
+        return "the zip file is cut short: it has no directory at its end"
+    if head.startswith(LFS_POINTER):
+        return "the file is a Git LFS pointer, not a zip file"
+    if b"<html" in head.lower() or b"<!doctype html" in head.lower():
+        return "the file is an HTML page, not a zip file"
+    if head.startswith(b"\x1f\x8b"):
+        return "the file is gzip data, perhaps an sdist, not a zip file"
+    return "the file is not a zip file"

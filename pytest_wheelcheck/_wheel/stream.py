@@ -1,0 +1,60 @@
+"""Random access to a member that can only be inflated from front to back."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+_KEPT_AT_START = 8 * 2**20
+_KEPT_BEHIND = 8 * 2**20
+
+
+class MemberStream:
+    """Lets a header parser ride on the pass that hashes the member, in bounded memory.
+
+    Reading forward advances that pass. The member's start and the stretch just read stay in memory; reading anything
+    else that has gone by inflates the member again, so a parser should ask for offsets in rising order where it can.
+    """
+
+    def __init__(self, size: int, chunks: Iterator[bytes], reopen: Callable[[], Iterator[bytes]]) -> None:
+        self.size = size
+        self._chunks = chunks
+        self._reopen = reopen
+        self._start: list[tuple[int, bytes]] = []
+        self._recent: deque[tuple[int, bytes]] = deque()
+        self._position = 0
+        self._second: MemberStream | None = None
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        """Up to `size` bytes; fewer at the member's end, and none outside it. The caller bounds `size`."""
+        end = min(offset + size, self.size)
+        pieces = []
+        while 0 <= offset < end and (piece := self._piece_at(offset, end)):
+            pieces.append(piece)
+            offset += len(piece)
+        return b"".join(pieces)
+
+    def _piece_at(self, offset: int, end: int) -> bytes:
+        while self._position <= offset:
+            if not self._advance():
+                return b""
+        kept = self._start if offset < _KEPT_AT_START else ()
+        for start, chunk in (*kept, *self._recent):
+            if start <= offset < start + len(chunk):
+                return chunk[offset - start : end - start]
+        if self._second is None or not self._second._reaches(offset):
+            self._second = MemberStream(self.size, self._reopen(), self._reopen)
+        return self._second._piece_at(offset, end)
+
+    def _reaches(self, offset: int) -> bool:
+        return not self._recent or offset >= self._recent[0][0]
+
+    def _advance(self) -> bool:
+        chunk = next(self._chunks, None)
+        if chunk is None:
+            return False
+        (self._start if self._position < _KEPT_AT_START else self._recent).append((self._position, chunk))
+        self._position += len(chunk)
+        while len(self._recent) > 1 and self._position - self._recent[1][0] >= _KEPT_BEHIND:
+            self._recent.popleft()
+        return True

@@ -1,0 +1,109 @@
+"""A wheel's file name, its tags, and the platform families that they reach."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from packaging.tags import Tag
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import Version
+
+from .._errors import WheelcheckError, hide_expected
+from .._globs import is_glob
+from .._text import did_you_mean
+
+__tracebackhide__ = hide_expected
+
+_PREFIXES = {
+    "linux": ("linux_", "manylinux", "musllinux_"),
+    "macos": ("macosx_",),
+    "windows": ("win32", "win_"),
+    "ios": ("ios_",),
+    "android": ("android_",),
+    "pyodide": ("pyodide_", "pyemscripten_", "emscripten_"),
+}
+FAMILIES = (*_PREFIXES, "pure")
+_LEGACY_MANYLINUX = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}
+
+
+class WheelName(NamedTuple):
+    """The parts of a file name. `name` is normalised."""
+
+    name: str
+    version: Version
+    tags: frozenset[Tag]
+
+
+class Platform(NamedTuple):
+    """A platform tag taken apart: manylinux_2_28_x86_64 is ('manylinux', (2, 28), 'x86_64')."""
+
+    system: str
+    floor: tuple[int, ...]
+    architecture: str
+
+
+def parse_filename(filename: str) -> WheelName:
+    """The name's parts. Raises ValueError with the reason."""
+    if copy_mark := re.search(r"( ?\(\d+\)| (- )?[Cc]opy( \d+)?)\.whl$", filename):
+        raise ValueError(f"it ends in {copy_mark[1]!r}, which a browser or file manager adds to a copy")
+    try:
+        name, version, _, tags = parse_wheel_filename(filename)
+    except (InvalidWheelFilename, ValueError) as error:
+        parts = filename.split("-")
+        if len(parts) == 6 and re.match(r"(py|cp|pp)\d", parts[2]):
+            raise ValueError(f"installers do not read the variant label {parts[5].removesuffix('.whl')!r}") from None
+        raise ValueError(str(error).removesuffix(f": {filename!r}")) from None
+    if odd := re.search(r"[^\w.-]", tag_text(filename), re.ASCII):
+        raise ValueError(f"its tags contain {odd[0]!r}")
+    return WheelName(name, version, tags)
+
+
+def tag_text(filename: str) -> str:
+    """The tags as the file name has them: 'py2.py3-none-any'."""
+    return "-".join(filename.removesuffix(".whl").split("-")[-3:])
+
+
+def family(platform_tag: str) -> str | None:
+    """The family of a platform tag; None for systems that we have no name for."""
+    if platform_tag == "any":
+        return "pure"
+    return next((name for name, prefixes in _PREFIXES.items() if platform_tag.startswith(prefixes)), None)
+
+
+def families(tags: Iterable[Tag]) -> frozenset[str]:
+    return frozenset(filter(None, (family(tag.platform) for tag in tags)))
+
+
+def parse_platform(platform_tag: str) -> Platform:
+    if platform_tag == "win32":
+        return Platform("win", (), "x86")
+    system, _, rest = platform_tag.partition("_")
+    if system in _LEGACY_MANYLINUX:
+        return Platform("manylinux", _LEGACY_MANYLINUX[system], rest)
+    parts = rest.split("_")
+    floor = []
+    while len(parts) > 1 and re.fullmatch(r"[0-9]{1,9}", parts[0]):
+        floor.append(int(parts.pop(0)))
+    return Platform(system, tuple(floor), "_".join(parts))
+
+
+def check_selector(selector: object) -> str:
+    """Refuse what is neither a family, a tag nor a glob: it would match no wheel, silently."""
+    if isinstance(selector, str) and (
+        selector in FAMILIES or is_glob(selector) or selector.count("-") == 2 or family(selector)
+    ):
+        return selector
+    raise WheelcheckError(
+        f"unknown platform {selector!r}{did_you_mean(str(selector), FAMILIES)}; "
+        f"give one of {', '.join(FAMILIES)}, or a glob over tags such as 'musllinux_*_aarch64'"
+    )
+
+
+def matches(selector: str, tags: Iterable[Tag]) -> bool:
+    """Whether a family, or a glob over platform tags or whole tags, fits one of the tags."""
+    if check_selector(selector) in FAMILIES:
+        return selector in families(tags)
+    return any(fnmatchcase(tag.platform, selector) or fnmatchcase(str(tag), selector) for tag in tags)
