@@ -1,0 +1,93 @@
+"""Hold a log's claims about a wheel against the archive."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from .._errors import WheelcheckError, hide_expected
+from .._text import count, listing
+from .facts import Build, Facts
+from .names import canonical, same_build
+
+if TYPE_CHECKING:
+    from .._wheel.wheel import Wheel
+
+__tracebackhide__ = hide_expected
+
+# What auditwheel, delocate and delvewheel put into a wheel.
+_REPAIR_MEMBER = r"(?i)(?:^|/)[^/]*\.(?:libs|dylibs)/|\.dist-info/(?:DELVEWHEEL$|sboms/)|\.dll$|(?:^|/)\.load-order-|^[^/]+\.scripts/"
+
+
+class Mismatch(NamedTuple):
+    message: str
+    paths: tuple[str, ...] = ()
+
+
+def build_of(facts: Facts, filename: str) -> Build | None:
+    """The build that made the wheel. Of several the last counts, since a log may have been appended to."""
+    latest_first = facts.builds[::-1]
+    project = canonical(filename.partition("-")[0])
+    for fits in (
+        lambda build: filename in build.wheels,
+        lambda build: same_build(build, filename),
+        lambda build: not build.wheels and build.name == project,  # pip 18 names only the project
+    ):
+        if build := next(filter(fits, latest_first), None):
+            return build
+    return None
+
+
+def made_instead(facts: Facts) -> list[str]:
+    """The wheels that the log names, or else its projects."""
+    return list(facts.whole.wheels) or [build.name for build in facts.builds if build.name]
+
+
+def mismatches(facts: Facts, wheel: Wheel) -> list[Mismatch] | None:
+    """How the log contradicts the wheel. None if it says nothing that could."""
+    build = build_of(facts, wheel.filename)
+    if not build:
+        others = made_instead(facts)
+        return [Mismatch(f"the log is of {listing(others)}, not of {wheel.filename}")] if others else None
+    brought = {path for path in wheel.files if re.search(_REPAIR_MEMBER, path)}
+    retagged = wheel.filename not in build.wheels or bool(re.search("-(?:manylinux|musllinux|macosx)", wheel.filename))
+    repaired = build.repaired or retagged or bool(brought - set(build.added or ()))
+    problems = [] if build.added is None else _members(build, wheel, brought if repaired else set())
+    digest = build.wheels.get(wheel.filename)
+    if digest and (digest.final or not repaired) and (actual := _sha256(wheel)) != digest.sha256.lower():
+        problems.append(Mismatch(f"the log gives the wheel's sha256 as {digest.sha256}, and it is {actual}"))
+    return problems
+
+
+def _members(build: Build, wheel: Wheel, excused: set[str]) -> list[Mismatch]:
+    listed, files = set(build.added or ()), set(wheel.files)
+    # A legacy code page or a pasted log garbles accents and spaces, so those names are compared without them.
+    absent, extra = listed - files, files - listed - excused
+    garbled = set(map(_plain, absent)) & set(map(_plain, extra))
+    if build.outcome == "unknown" or build.overflowed:  # the list may be cut short
+        extra = set()
+    problems = []
+    for paths, saying in (
+        (absent, "the log adds {} that the wheel lacks"),
+        (extra, "the wheel has {} that the log does not add"),
+    ):
+        if wrong := sorted(path for path in paths if _plain(path) not in garbled):
+            problems.append(Mismatch(f"{saying.format(count(len(wrong), 'file'))}: {listing(wrong)}", tuple(wrong)))
+    return problems
+
+
+def _plain(path: str) -> str:
+    return re.sub(r"\\(?:x\w\w|u\w{4})|[^!-~]|\?", "", path)
+
+
+def _sha256(wheel: Wheel) -> str:
+    from hashlib import sha256
+
+    digest = sha256()
+    try:
+        with wheel.path.open("rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    except OSError as error:
+        raise WheelcheckError(f"cannot read {wheel.path}: {error.strerror}") from None
+    return digest.hexdigest()

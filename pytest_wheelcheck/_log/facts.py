@@ -1,0 +1,145 @@
+"""What is known of a build, and of a log of several."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+Outcome = Literal["succeeded", "failed", "unknown"]
+Level = Literal["warning", "error"]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """A warning or an error. `log_line` is where it first appears in the log, and `count` is how often."""
+
+    message: str
+    tool: str
+    file: str | None = None
+    line: int | None = None
+    code: str | None = None
+    log_line: int = 0
+    count: int = 1
+
+    def __str__(self) -> str:
+        place = "".join(f"{part}:" for part in (self.file, self.line) if part is not None)
+        code = f" [{self.code}]" if self.code and self.code not in self.message else ""
+        return f"{place} {self.message}{code}".lstrip()
+
+
+class Tally:
+    """Diagnostics, distinct by message and place."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, str | None, int | None], Diagnostic] = {}
+        self._repeats: dict[tuple[str, str | None, int | None], int] = {}
+
+    def __len__(self) -> int:
+        return len(self._first)
+
+    def repeat(self, message: str, file: str | None, line: int | None, times: int = 1) -> Diagnostic | None:
+        """Count a diagnostic again and return it, if it is known."""
+        key = (message, _place(file), line)
+        known = self._first.get(key)
+        if known:
+            self._repeats[key] = self._repeats.get(key, 0) + times
+        return known
+
+    def add(self, new: Diagnostic) -> None:
+        if not self.repeat(new.message, new.file, new.line, new.count):
+            self._first[new.message, _place(new.file), new.line] = new
+
+    def counted(self, one: Diagnostic) -> Diagnostic:
+        """The diagnostic, with its repeats in its count."""
+        key = (one.message, _place(one.file), one.line)
+        first = self._first.get(key, one)
+        return replace(first, count=first.count + self._repeats[key]) if key in self._repeats else first
+
+    def listed(self) -> list[Diagnostic]:
+        return sorted(map(self.counted, self._first.values()), key=lambda one: one.log_line)
+
+
+def _place(file: str | None) -> str | None:
+    """A path without the environment that holds it, which is a new temporary folder for each step and Python."""
+    return file and file.rpartition("site-packages")[2]
+
+
+class Digest(NamedTuple):
+    """A wheel's hash as a log gives it. `final` says that no repair can have followed."""
+
+    sha256: str
+    final: bool
+
+
+@dataclass(eq=False)
+class Build:
+    """The facts of one build, filled in as its lines are read."""
+
+    name: str | None = None  # pip's name for the project, or cibuildwheel's identifier
+    outcome: Outcome = "unknown"
+    begun: bool = False  # a build tool has spoken
+    ended: bool = False  # so that the next build to begin is another one
+    shown: bool = False  # the backend's own output is in the log
+    has_front_end: bool = False  # which has the last word, not the backend
+    reused: bool = False  # cibuildwheel took the wheel of an earlier build
+    repaired: bool = False
+    overflowed: bool = False  # past a limit, so that not all is here
+    wheels: dict[str, Digest | None] = field(default_factory=dict)
+    added: dict[str, None] | None = None
+    warnings: Tally = field(default_factory=Tally)
+    errors: Tally = field(default_factory=Tally)
+    found: dict[str, str | None] = field(default_factory=dict)
+    not_found: dict[str, None] = field(default_factory=dict)
+    compilers: dict[str, str] = field(default_factory=dict)
+    steps: dict[str, None] = field(default_factory=dict)
+    spans: list[range] = field(default_factory=list)  # its line numbers
+    suspect: Diagnostic | None = None  # the first error of the step in hand
+    suspect_is_stale: bool = False  # the backend went on after it, so a later error is likelier the cause
+    last_resort: Diagnostic | None = None  # the cause if there is no proper error
+
+    @property
+    def cause(self) -> Diagnostic | None:
+        cause = self.suspect or self.last_resort
+        return self.errors.counted(cause) if cause and self.outcome == "failed" else None
+
+    def note_found(self, name: str, version: str | None) -> None:
+        self.found[name] = version or self.found.get(name)
+
+
+@dataclass
+class Facts:
+    """A whole log, and the builds in it."""
+
+    whole: Build
+    builds: list[Build]
+    has_asides: bool = False  # it holds the builds of build dependencies
+    front_end_seen: bool = False
+
+
+def merged(builds: Iterable[Build]) -> Build:
+    """Everything that the builds report, as one. The first failure gives the cause."""
+    whole = Build()
+    for build in builds:
+        whole.wheels.update(build.wheels)
+        if build.added is not None:
+            whole.added = whole.added or {}
+            whole.added.update(build.added)
+        for tally, part in ((whole.warnings, build.warnings), (whole.errors, build.errors)):
+            for diagnostic in part.listed():
+                tally.add(diagnostic)
+        for name, version in build.found.items():
+            whole.note_found(name, version)
+        whole.not_found.update(build.not_found)
+        whole.compilers.update(build.compilers)
+        whole.steps.update(build.steps)
+        whole.spans += build.spans
+        whole.begun |= build.begun
+        whole.repaired |= build.repaired
+        whole.overflowed |= build.overflowed
+        if build.outcome == "failed":
+            whole.outcome = "failed"
+            whole.suspect = whole.suspect or build.suspect
+            whole.last_resort = whole.last_resort or build.last_resort
+    whole.spans.sort(key=lambda span: span.start)
+    return whole

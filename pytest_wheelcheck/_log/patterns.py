@@ -1,0 +1,85 @@
+"""The patterns and tool names that users pass to a log's matchers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from .._errors import WheelcheckError, hide_expected
+from .._text import did_you_mean
+from .facts import Diagnostic
+
+__tracebackhide__ = hide_expected
+
+Pattern = str | re.Pattern[str]
+
+COMPILERS = frozenset({"gcc", "clang", "gfortran", "msvc", "nvcc", "ptxas", "rustc", "cython"})
+LINKERS = frozenset({"ld", "link", "nvlink"})
+BACKENDS = frozenset({"setuptools", "python", "backend", "maturin", "scikit-build-core"})
+_OTHERS = "cmake meson ninja make pip build uv cibuildwheel auditwheel delocate shell wheelcheck custom"
+
+# Tools that a log does not always tell apart stand for each other, so that naming one cannot pass by accident.
+_SELECTS = {
+    **{tool: frozenset({tool}) for tool in (*COMPILERS, *LINKERS, *_OTHERS.split())},
+    **{tool: frozenset({tool, "python", "backend"}) for tool in (*BACKENDS, "uv")},
+    **dict.fromkeys(("gcc", "clang"), frozenset({"gcc", "clang"})),
+    "python": frozenset({"python", "setuptools"}),
+    "nvcc": frozenset({"nvcc", "ptxas", "nvlink"}),
+    "compiler": COMPILERS,
+    "linker": LINKERS,
+    "backend": BACKENDS,
+}
+
+
+def tools_named(tool: object) -> frozenset[str]:
+    if not isinstance(tool, str) or tool.lower() not in _SELECTS:
+        raise WheelcheckError(
+            f"unknown tool {tool!r}{did_you_mean(str(tool), _SELECTS)}; the tools are {', '.join(sorted(_SELECTS))}"
+        )
+    return _SELECTS[tool.lower()]
+
+
+def compiled(patterns: Pattern | Iterable[Pattern]) -> list[re.Pattern[str]]:
+    """Regular expressions for the patterns. One given alone is one pattern, not a list of its letters."""
+    several = isinstance(patterns, Iterable) and not isinstance(patterns, (str, bytes))
+    return [_compiled(pattern) for pattern in (patterns if several else [patterns])]  # type: ignore[union-attr]
+
+
+def _compiled(pattern: object) -> re.Pattern[str]:
+    if isinstance(pattern, re.Pattern) and isinstance(pattern.pattern, str):
+        return pattern
+    if not isinstance(pattern, str):
+        raise WheelcheckError(f"a pattern must be a string or a compiled regular expression, not {pattern!r}")
+    if not pattern.strip():
+        raise WheelcheckError("a pattern must not be empty, since it would match everything")
+    # Tools wrap their messages, and gcc's quotes depend on the locale.
+    quotes = "['\u2018\u2019]"
+    words = (re.sub(quotes, quotes, re.escape(word)) for word in pattern.split())
+    edges = [r"(?<!\S)" * pattern[0].isspace(), r"(?!\S)" * pattern[-1].isspace()]
+    return re.compile(r"\s+".join(words).join(edges))
+
+
+def shown(pattern: Pattern) -> str:
+    return repr(pattern if isinstance(pattern, str) else pattern.pattern)
+
+
+def not_allowed(diagnostics: Iterable[Diagnostic], allow: list[re.Pattern[str]]) -> list[Diagnostic]:
+    """Those that no pattern matches, in the message alone or with its place and code."""
+    return [
+        one for one in diagnostics if not any(regex.search(one.message) or regex.search(str(one)) for regex in allow)
+    ]
+
+
+def own_patterns(setting: str, patterns: Iterable[Pattern]) -> list[re.Pattern[str]]:
+    """A project's own regular expressions for lines that are diagnostics."""
+    regexes = []
+    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+        try:
+            regex = re.compile(pattern)
+            matches_all = regex.search("")
+        except (re.error, TypeError, RecursionError, OverflowError) as error:
+            raise WheelcheckError(f"{pattern!r} in {setting} is not a regular expression: {error}") from None
+        if matches_all:
+            raise WheelcheckError(f"{pattern!r} in {setting} matches the empty string, and so every line")
+        regexes.append(regex)
+    return regexes

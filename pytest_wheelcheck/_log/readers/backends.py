@@ -1,0 +1,69 @@
+"""The few lines of pdm-backend, scikit-build-core and maturin. hatchling, flit, poetry and uv_build print none."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+reader = Reader(
+    openers=[
+        r"- Adding (?=\S)|\*\*\* (?=[A-Zs])|Running `maturin|[📦🐍🔗📡💥📖🍹] (?:Built|maturin failed)?|⚠\ufe0f? +Warning:",
+    ]
+)
+
+
+@reader.on(r"- Adding .+? -> (?P<member>.+)")
+def _pdm_member(scan: Scan, match: Match[str]) -> None:
+    if "sdist" not in (step := next(reversed(scan.build.steps), "")) or "wheel" in step:
+        if "Building source distribution" not in step:
+            scan.member(match["member"].replace("\\", "/"))
+
+
+@reader.on(r"\*\*\* (?P<step>(?:Configuring|Building|Installing|Making) [^.]*)\.\.\.")
+def _scikit_build_step(scan: Scan, match: Match[str]) -> None:
+    scan.substep(match["step"])
+    scan.build.shown = True
+
+
+@reader.on(r"\*\*\* Created:? (?P<wheel>.+\.whl)")
+@reader.on(r"(?:\S{1,12} )?Built wheel (?:for .{1,80}? )?to (?P<wheel>.+\.whl)")
+def _created(scan: Scan, match: Match[str]) -> None:
+    scan.wheel(match["wheel"])
+    scan.build.shown = True
+    if not scan.build.has_front_end and not scan.awaited:
+        scan.succeed(ended=False)
+
+
+@reader.on(r"\*\*\* (?P<message>CMake \w+ failed)")
+def _cmake_failed(scan: Scan, match: Match[str]) -> None:
+    scan.follow_on("scikit-build-core", match["message"])
+
+
+@reader.on(r"(?:⚠\ufe0f?|\?\??|\\u26a0\\ufe0f) +Warning: (?P<message>.+)")
+def _maturin_warning(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "maturin", match["message"])
+
+
+@reader.on(r"(?:\S{1,12} )?maturin failed")
+def _maturin_failed(scan: Scan, match: Match[str]) -> None:
+    at, causes = scan.lines.number, []
+    while (ahead := scan.lines.next_text())[1].startswith("Caused by: ") and len(causes) < 20:
+        scan.lines.take(ahead[0])
+        causes.append(f"{ahead[1].removeprefix('Caused by: ')} {scan.continuation(most=6)}".strip())
+    message = ": ".join(causes) or "maturin failed"
+    if not causes or re.search("Cargo build finished with|Cargo metadata failed", message):
+        scan.follow_on("maturin", message, at=at)
+    else:
+        scan.report("error", "maturin", message, at=at)
+        scan.fail(ended=False)
+
+
+@reader.on(r"Error: (?P<message>command \['maturin'.*)")
+def _maturin_exited(scan: Scan, match: Match[str]) -> None:
+    scan.follow_on("maturin", match["message"])
+
+
+reader.ignore(r"Error running maturin: |Running `maturin")

@@ -1,0 +1,95 @@
+"""cibuildwheel, whose headings divide its log into builds."""
+
+from __future__ import annotations
+
+from re import Match
+
+from ..facts import Digest
+from ..grammar import Reader
+from ..names import same_build
+from ..scan import Scan
+
+_ID = r"(?:cp|pp|gp)\d\w*-\w+"
+_ASIDES = r"Setting up build environment|Installing (?:Python|build tools)[\w .]*?|Testing wheel(?: on \w+)?"
+_OWN_STEPS = r"Repairing wheel|Running before_build|Auditing wheel"
+
+reader = Reader(
+    openers=[
+        rf"Building {_ID} wheel|(?:\S )?{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
+        rf"(?:{_ASIDES}|{_OWN_STEPS})\.\.\.|[✓✕] \d|cibuildwheel(?:: error:| version)|\+ (?=[a-z/])",
+        r"Found previously built wheel|\S{1,200}\.whl +[\d,.]+ [kM]B",
+    ]
+)
+
+
+@reader.on(rf"Building (?P<id>{_ID}) wheel")
+def _heading(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    if "cibuildwheel" not in scan.awaited:  # what came before prepared the machine
+        scan.build.begun = scan.build.begun and bool(scan.build.wheels) and scan.build.has_front_end
+    scan.awaited.add("cibuildwheel")
+    scan.switch(scan.new_build(match["id"]))
+    scan.build.begun = scan.build.has_front_end = True
+
+
+@reader.on(rf"(?P<step>{_ASIDES})\.\.\.")
+@reader.on(rf"(?P<step>{_OWN_STEPS})\.\.\.(?P<own>)")
+def _step(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    scan.step(match["step"])
+    scan.build.repaired |= match["step"] == "Repairing wheel"
+    if match.lastgroup != "own":
+        scan.enter_aside("cibuildwheel")
+
+
+@reader.on(r"Running before_all\.\.\.")
+def _before_all(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    scan.enter_aside("cibuildwheel")
+
+
+@reader.on(r"Found previously built wheel (?P<wheel>\S+\.whl)")
+def _reused(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    scan.build.reused = scan.build.shown = True
+
+
+@reader.on(rf"(?:\S{{1,8}} )?{_ID} finished in ")
+def _finished(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    scan.succeed()
+
+
+@reader.on(r"\d+ wheels? produced in ")
+def _summary(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    scan.awaited.discard("cibuildwheel")
+    scan.succeed()
+    scan.switch(scan.new_build())
+
+
+@reader.on(rf"(?P<id>{_ID}): (?P<wheel>\S+\.whl) (?:.*SHA256=(?P<hash>\w{{64}}))?")
+@reader.on(r"(?P<wheel>[\w.]+-\d\S*\.whl) +[\d,.]+ [kM]B(?P<id>)(?P<hash>)")
+def _produced(scan: Scan, match: Match[str]) -> None:
+    """The summary has each wheel's last name, which a repair tool may not have printed."""
+    name, here = match["wheel"], scan.build
+    owners = (
+        [build for build in scan.builds if match["id"] and build.name == match["id"] and not build.reused]
+        or [build for build in scan.builds if name in build.wheels]
+        or [build for build in scan.builds if same_build(build, name)]
+    )
+    scan.build = owners[-1] if owners else here
+    scan.wheel(name, Digest(match["hash"], final=True) if match["hash"] else None)
+    scan.build = here
+
+
+@reader.on(r"✕ [\d.]+s")
+@reader.on(r"(?:cibuildwheel: (?:error: )?|Error: )?(?P<follow_on>Command .* failed with code \d+.*)")
+@reader.on(r"cibuildwheel: (?:error: )?(?!warning)(?P<message>.+)")
+def _failed(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside(failed=True)
+    if match.lastgroup == "follow_on":
+        scan.follow_on("cibuildwheel", match["follow_on"])
+    elif match.lastgroup == "message":
+        scan.report("error", "cibuildwheel", match["message"])
+    scan.fail()

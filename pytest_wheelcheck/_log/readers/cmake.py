@@ -1,0 +1,85 @@
+"""CMake, and the ninja and make that it drives."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..lines import indent
+from ..scan import Scan
+from .gcc import note_compiler
+
+_HEADING = r"CMake (?:Deprecation )?(?P<level>Warning|Error)(?: \(\w+\))?"
+_NAME = r"[\w+.-]+"
+
+reader = Reader(
+    openers=[
+        r"--(?= )|CMake (?:Deprecation )?(?:Warning|Error)(?: \(\w+\))?(?::| at \S+| in )|Call Stack \(most recent",
+        r"This (?:warning|error) is for project developers|See also \"|loading initial cache|\[ *\d+%\] ",
+        r"FAILED: |ninja: (?:error:|warning:|\w)|g?make(?:\[\d+\])?: (?:warning:)?|Scanning dependencies of",
+    ]
+)
+
+
+@reader.on(
+    rf"{_HEADING}(?: at (?P<file>.+?)(?::(?P<line>\d{{1,9}}))?(?: \(\w+\))?| in (?P<listfile>.+?))?:(?P<message> .*|$)"
+)
+def _message(scan: Scan, match: Match[str]) -> None:
+    at = scan.lines.number
+    below = next((line for _, line in scan.lines.following(3)), None)
+    indented = indent(below) > indent(scan.lines.peek(0))
+    message = match["message"]
+    if indented or not message:
+        message += " " + scan.continuation(deeper=indented, paragraphs=True, most=200)
+    message = " ".join(message.split())
+    missing = (
+        rf'Could NOT find ({_NAME})|package configuration file provided by "({_NAME})"|file for package "({_NAME})"'
+    )
+    if package := re.search(missing, message):
+        scan.package(package[package.lastindex or 0].rstrip("."), found=False)
+    level = match["level"]
+    file = match["file"] or match["listfile"]
+    scan.report("error" if level == "Error" else "warning", "cmake", message or match[0], file, match["line"], at=at)
+
+
+@reader.on(rf"-- +Found (?P<name>{_NAME})(?:: (?P<rest>.*)|:$|, version (?P<version>\S+))")
+def _found(scan: Scan, match: Match[str]) -> None:
+    version = re.search(r'\(found (?:suitable )?(?:exact )?version "([^"]+)"', match["rest"] or "")
+    scan.package(match["name"], found=True, version=version[1] if version else match["version"])
+
+
+@reader.on(rf"-- Could NOT find (?P<name>{_NAME})")
+@reader.on(rf"-- +(?:No package|Package) '(?P<name>{_NAME})'(?:,? required by '[^']*',)?(?: not)? found")
+def _not_found(scan: Scan, match: Match[str]) -> None:
+    scan.package(match["name"].rstrip("."), found=False)
+
+
+@reader.on(r"-- The (?P<language>\w+) compiler identification is (?P<compiler>(?!unknown)\w+(?: [\d.]+)?)")
+def _compiler(scan: Scan, match: Match[str]) -> None:
+    note_compiler(scan, match["language"], match["compiler"])
+    scan.build.begun = scan.build.shown = True
+
+
+@reader.on(r"-- Build files have been written")
+def _configured(scan: Scan, match: Match[str]) -> None:
+    scan.build.suspect_is_stale = True
+
+
+@reader.on(r"-- (?P<message>Configuring incomplete.*)")
+@reader.on(r"ninja: (?P<message>build stopped.*)")
+@reader.on(r"g?make(?:\[\d+\])?: \*\*\* (?P<message>\[.*(?<!\(ignored\)))$")
+def _stopped(scan: Scan, match: Match[str]) -> None:
+    scan.follow_on(
+        "cmake" if match[0].startswith("--") else "ninja" if match[0][0] == "n" else "make", match["message"]
+    )
+
+
+@reader.on(r"(?P<tool>ninja): (?:error|fatal): (?P<message>.+)")
+@reader.on(r"g?(?P<tool>make)(?:\[\d+\])?: \*\*\* (?!\[|Waiting for|Deleting)(?P<message>.+)")
+@reader.on(r"g?(?P<tool>make)(?:\[\d+\])?: (?P<message>\S+: (?:No such file or directory|Command not found))")
+def _error(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", match["tool"], match["message"])
+
+
+reader.ignore(r"-- |FAILED: ")

@@ -1,0 +1,112 @@
+"""gcc, clang and gfortran, and whatever else prints `FILE:LINE: error: MESSAGE`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+_FILE = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+)"
+_DRIVER = (
+    r"(?:[\w.]+-){0,4}(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl)?|gfortran|nvcc|cc1(?:plus)?|f951)(?:-[\d.]+)?(?:\.exe)?"
+)
+_LANGUAGES = {"c": "C", "cc": "CXX", "cpp": "CXX", "cxx": "CXX", "cu": "CUDA", "f": "Fortran", "f90": "Fortran"}
+
+reader = Reader(
+    openers=[
+        r"[^\s:\"]{1,500}(?::[\\/][^\s:]{1,500})?:(?:\d+:){1,2}(?: (?:fatal error|error|warning|note):)?(?= )",
+        r"[^\s:\"]{1,500}: (?:In (?:\w+ )?\w+(?= )|At (?:top|global))|In file included from|\d{1,6} \|(?= )",
+        r"compilation terminated\.|\d+ (?:warning|error)s? (?:and \d+ errors? )?generated",
+        rf"(?:/\S{{1,200}}/)?{_DRIVER}(?: (?=-)|: (?:fatal error:|error:|warning:|some|all))",
+    ],
+    closers=[r"\[-W[\w=+,#-]{1,100}\]"],
+)
+
+
+@dataclass
+class _Compiler:
+    """gcc and clang print alike, so the last command tells which it is."""
+
+    name: str = "gcc"
+
+
+def note_compiler(scan: Scan, language: str, description: str) -> None:
+    scan.build.compilers[language[:20]] = description
+    if language in ("C", "CXX"):
+        scan.state(_Compiler).name = "clang" if "clang" in description.lower() else "gcc"
+
+
+@reader.on(rf"(?:ccache )?(?:/\S*/)?(?P<driver>{_DRIVER}) -")
+def _command(scan: Scan, match: Match[str]) -> None:
+    start = match.string.find(" -c ")
+    source = re.match(r" -c \S+\.(\w+)", match.string[start:])
+    language = source and _LANGUAGES.get(source[1].lower())
+    if language and language not in scan.build.compilers:
+        note_compiler(scan, language, match["driver"])
+
+
+def _report(scan: Scan, tool: str, match: Match[str], file: str | None, line: str | None, at: int) -> None:
+    message, code = match["message"], None
+    if message.endswith("]"):
+        text, _, flag = message[:-1].rpartition(" [")
+        if text and flag.startswith(("-W", "-f")):
+            message, code = text, flag
+    scan.build.shown = True
+    scan.report(
+        "warning" if match["level"] in ("warning", "Warning") else "error", tool, message, file, line, code, at=at
+    )
+
+
+def take_quoted_source(scan: Scan) -> None:
+    """Older compilers quote the source with no gutter, and it can hold anything. A caret follows it."""
+    caret = scan.lines.peek(2)
+    if caret and "^" in caret and not caret.strip(" \t^~"):
+        scan.lines.take(2)
+
+
+reader.ignore(r"\d+ +\|")
+reader.ignore(r"\| ")
+
+
+@reader.on(
+    rf"{_FILE}:(?P<line>\d{{1,9}}):(?:\d+:)? (?P<level>warning|(?:fatal |internal compiler )?error|note|Warning|Error)"
+    r": (?P<message>.+)",
+    "arning",
+    "rror",
+    "note: ",
+)
+def _located(scan: Scan, match: Match[str]) -> None:
+    if match["level"] != "note":
+        _report(scan, scan.state(_Compiler).name, match, match["file"], match["line"], scan.lines.number)
+    take_quoted_source(scan)
+
+
+@reader.on(rf"{_FILE}:(?P<line>\d{{1,9}})[:.]\d+(?:-\d+)?:$", ".f", ".F")
+def _fortran(scan: Scan, match: Match[str]) -> None:
+    """The place, the quoted source, and only then the message."""
+    at = scan.lines.number
+    for ahead, line in scan.lines.following(14):
+        if said := re.match(r"(?P<level>Warning|Error|Fatal Error): (?P<message>.+)", line.lstrip()):
+            scan.lines.take(ahead)
+            _report(scan, "gfortran", said, match["file"], match["line"], at)
+            return
+
+
+@reader.on(
+    rf"(?:\S*[/\\])?(?P<tool>{_DRIVER}|<command[- ]line>|<built-in>): "
+    r"(?P<level>[Ww]arning|(?:[Ff]atal |internal compiler )?[Ee]rror): (?P<message>.+)",
+    "arning",
+    "rror",
+)
+def _driver(scan: Scan, match: Match[str]) -> None:
+    tool = "clang" if "clang" in match["tool"] else "gfortran" if re.search("fortran|f951", match["tool"]) else "gcc"
+    if re.match(r"(?:linker|clang frontend) command failed", match["message"]):
+        scan.follow_on(tool, match["message"])
+    else:
+        _report(scan, tool, match, None, None, scan.lines.number)
+
+
+reader.ignore(r"fatal error: too many errors emitted")

@@ -1,0 +1,73 @@
+"""The GNU, LLVM and Apple linkers, which often leave out the word "error"."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+_LD = r"(?:[\w.]+-){0,4}(?:ld(?:64)?(?:\.(?:bfd|gold|lld))?|lld(?:-link)?|mold|wasm-ld)(?:\.exe)?"
+_PREFIX = rf"(?:(?:[A-Za-z]:)?[^:]*[/\\])?{_LD}: "
+_SYMBOL = r"(?:undefined reference to|multiple definition of|relocation truncated to fit)"
+_ONLY_CONTEXT = r".*: [Ii]n function |.*more undefined references|.*first defined here$|skipping incompatible|NOTE: "
+_FOLLOW_ON = r"symbol\(s\) not found|final link failed|failed to set dynamic section|\d+ duplicate symbol"
+
+reader = Reader(
+    openers=[
+        rf"(?:/\S{{1,300}}/)?{_LD}:(?: warning:| error:| \S+:\d+:)?(?= )|collect2(?:\.exe)?: (?:fatal )?error:",
+        rf"\S{{1,500}}:\(\S+\): {_SYMBOL}|Undefined symbols for|\"\S+\", referenced from|duplicate symbol '",
+    ]
+)
+
+
+@reader.on(r"collect2(?:\.exe)?: (?:fatal )?error: (?P<message>ld (?:returned|terminated).*)")
+def _collect2(scan: Scan, match: Match[str]) -> None:
+    scan.follow_on("ld", match["message"])
+
+
+@reader.on(
+    rf"(?:{_PREFIX})?(?P<file>(?:[A-Za-z]:)?[^:\"]+)(?::(?P<line>\d{{1,9}})|:[^:\s]+)?(?::\([^)]*\))?: "
+    rf"(?P<message>{_SYMBOL}.+)",
+    "undefined ref",
+    "multiple def",
+)
+def _symbol(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", "ld", match["message"], match["file"], match["line"])
+
+
+@reader.on(rf"{_PREFIX}(?P<message>.+)", "ld: ", "ld.", "lld")
+def _said(scan: Scan, match: Match[str]) -> None:
+    message = match["message"]
+    if warning := re.match(r"(?:.*?: )??warning: (?P<message>.+)", message):
+        scan.report("warning", "ld", warning["message"])
+    elif message.startswith("Undefined symbols"):
+        _apple_symbols(scan, match)
+    elif re.match(_FOLLOW_ON, message):
+        scan.follow_on("ld", message)
+    elif not re.match(_ONLY_CONTEXT, message):
+        scan.report("error", "ld", re.sub("^(?:fatal )?error: ", "", message))
+
+
+@reader.on(r"\S+:\(\.\S+\): warning: (?P<message>.+)", "arning")
+def _section_warning(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "ld", match["message"])
+
+
+@reader.on(r"Undefined symbols for architecture \w+:")
+def _apple_symbols(scan: Scan, match: Match[str]) -> None:
+    heading = match[0].removeprefix("ld: ").rstrip(":")
+    last = 0
+    for ahead, line in scan.lines.following(400):
+        if symbol := re.match(r"(?P<name>.+), referenced from:", line.lstrip()):
+            scan.report("error", "ld", f"{heading}: {symbol['name']}", at=scan.lines.number + ahead)
+            last = ahead
+        elif scan.opens_line(line.lstrip()):
+            break
+    scan.lines.take(last)
+
+
+@reader.on(r"(?P<message>duplicate symbol '?.+?'?) in:")
+def _apple_duplicate(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", "ld", match["message"])

@@ -1,0 +1,62 @@
+"""meson and meson-python."""
+
+from __future__ import annotations
+
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+from .gcc import note_compiler
+
+_DEPENDENCY = r"(?:(?:Run|Build)-time dependency|Dependency) "
+
+reader = Reader(
+    openers=[
+        rf"{_DEPENDENCY}(?=\S+ (?:\(|found|for |from ))|\S{{1,300}}:\d+(?::\d+)?: (?:WARNING|ERROR|DEPRECATION):",
+        r"[\w+]+ (?:compiler|linker) for the|The Meson build system|Build targets in project|A full log can be found",
+        r"(?:Program|Library) \S+ found:|Has header \"|Compiler for \S+ supports|Found (?:pkg-config:|CMake:|ninja-)",
+        r"Message: |Checking for \w+ \"|Host machine cpu|Project (?:name|version):|meson-python: (?:error|warning):",
+    ]
+)
+
+
+@reader.on(r"\+ meson setup |The Meson build system")
+def _started(scan: Scan, match: Match[str]) -> None:
+    scan.substep("meson setup")
+    scan.build.shown = True
+
+
+@reader.on(
+    rf"(?:[\w.-]+\| )?{_DEPENDENCY}(?P<name>\S+) (?:.{{0,200}}? )?found: (?:NO|(?P<yes>YES)(?: (?P<version>\d\S*))?)"
+)
+def _dependency(scan: Scan, match: Match[str]) -> None:
+    scan.package(match["name"], found=bool(match["yes"]), version=match["version"])
+
+
+@reader.on(r"(?P<language>[\w+]+) compiler for the host machine: .*?\((?P<compiler>[\w-]+ [\d.]+)", "host machine")
+def _compiler(scan: Scan, match: Match[str]) -> None:
+    language = {"C++": "CXX", "Cuda": "CUDA"}.get(match["language"], match["language"])
+    note_compiler(scan, language, match["compiler"])
+
+
+@reader.on(
+    r"(?:[\w.-]+\| )?(?P<file>(?:[A-Za-z]:)?[^:\"]+):(?P<line>\d{1,9})(?::\d+)?: (?P<level>WARNING|ERROR|DEPRECATION): "
+    r"(?P<message>.+)",
+    "WARNING",
+    "ERROR",
+    "DEPRECATION",
+)
+def _located(scan: Scan, match: Match[str]) -> None:
+    at, is_error = scan.lines.number, match["level"] == "ERROR"
+    message = f"{match['message']} {scan.continuation(deeper=not is_error)}"
+    scan.report("error" if is_error else "warning", "meson", message, match["file"], match["line"], at=at)
+    if is_error:
+        scan.fail(ended=False)
+
+
+@reader.on(r"meson-python: (?P<level>error|warning): (?P<message>.+)")
+def _backend(scan: Scan, match: Match[str]) -> None:
+    scan.report("error" if match["level"] == "error" else "warning", "meson", match["message"])
+
+
+reader.ignore(r"Message: ")

@@ -1,0 +1,43 @@
+"""Microsoft's compiler and linker, and MSBuild."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+_KIND = r"(?:[Cc]ommand line |fatal )?(?P<level>warning|error) (?P<code>[A-Z]{1,6}\d{3,5}) ?:"
+_TALLIES = ("LNK1120", "LNK1169", "MSB3721", "MSB6006", "MSB8066", "MSB3073", "U1077", "C1003")
+
+reader = Reader(
+    openers=[
+        r"(?:[A-Za-z]:\\Program Files(?: \(x86\))?\\(?:[^\s:]{1,200} ){0,6}?)?\S{1,500}?(?: ?): "
+        + re.sub(r"\?P<\w+>", "?:", _KIND),
+        r"\S{1,500}\(\d+(?:,\d+)?\): (?:note|message) ?:|\"[A-Za-z]:\\|with +\[ |Creating library |\S{1,200}\.vcxproj ->",
+        r"Generating code|Finished generating code",
+    ],
+    closers=[r"\.vcxproj\]"],
+)
+
+
+@reader.on(
+    rf"(?:\d+>)?(?P<origin>[^\"]+?)(?:\((?P<line>\d{{1,9}})(?:,\d+)*\))? ?: {_KIND} (?P<message>.+)", "arning", "rror"
+)
+def _diagnostic(scan: Scan, match: Match[str]) -> None:
+    message, code, origin = match["message"], match["code"], match["origin"]
+    if message.endswith("proj]"):  # MSBuild adds the project
+        message = message.rpartition(" [")[0] or message
+    tool = "link" if code.startswith("LNK") else "msvc"
+    scan.build.shown = True
+    if code in _TALLIES:
+        scan.follow_on(tool, message, code)
+    else:
+        file = origin if "." in origin else None  # else it is the tool: cl, LINK, c1xx
+        scan.report("error" if match["level"] == "error" else "warning", tool, message, file, match["line"], code)
+
+
+@reader.on(r'"?[A-Za-z]:\\[^"]*?\\cl\.exe"? .* /T(?P<language>[cp])')
+def _command(scan: Scan, match: Match[str]) -> None:
+    scan.build.compilers.setdefault("C" if match["language"] == "c" else "CXX", "cl")

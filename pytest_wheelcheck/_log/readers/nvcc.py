@@ -1,0 +1,52 @@
+"""nvcc, ptxas and nvlink."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+from .gcc import take_quoted_source
+
+reader = Reader(
+    openers=[
+        r"\S{1,500}\(\d+\): (?:catastrophic error|error|warning|remark|here)(?: #\d+(?:-D)?)?:?",
+        r"(?:nvcc|ptxas|nvlink) (?:\S+, line \d+; )?(?:warning|error|fatal|info) *:|Remark: |\d+ errors? detected in",
+    ]
+)
+
+
+@reader.on(
+    r"(?:\d+>)?(?P<file>[^\"]+?)\((?P<line>\d{1,9})\): (?:catastrophic )?(?P<level>warning|error)"
+    r"(?: #(?P<code>\d+(?:-D)?))? ?: (?P<message>.+)",
+    "arning",
+    "rror",
+)
+def _located(scan: Scan, match: Match[str]) -> None:
+    at, message = scan.lines.number, match["message"]
+    # A deprecation is broken in the middle of its sentence, around the place of the declaration.
+    ahead, line = scan.lines.next_text()
+    if rest := re.search(r"\(\d+\): here(?P<text> was declared.*)", line):
+        scan.lines.take(ahead)
+        message += rest["text"]
+    take_quoted_source(scan)
+    scan.build.shown = True
+    level = match["level"]
+    scan.report(
+        "error" if level == "error" else "warning", "nvcc", message, match["file"], match["line"], match["code"], at=at
+    )
+
+
+@reader.on(
+    r"(?P<tool>nvcc|ptxas|nvlink) (?:(?P<file>\S+), line (?P<line>\d{1,9}); )?(?P<level>warning|error|fatal) *: "
+    r"(?P<message>.+)"
+)
+def _tool(scan: Scan, match: Match[str]) -> None:
+    if "aborted due to errors" in match["message"]:
+        scan.follow_on(match["tool"], match["message"])
+    else:
+        level = match["level"]
+        scan.report(
+            "warning" if level == "warning" else "error", match["tool"], match["message"], match["file"], match["line"]
+        )

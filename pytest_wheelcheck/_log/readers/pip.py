@@ -1,0 +1,256 @@
+"""pip, from version 18 on. It prepares every project first and builds them afterwards, so their lines interleave."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from re import Match
+
+from ..facts import Build, Digest
+from ..grammar import Reader
+from ..names import canonical
+from ..scan import Scan
+
+_WHEEL_STEP = r"(?:Building (?:wheel|editable)|Running setup\.py (?:bdist_wheel|install)) for (?P<name>[\w.-]+)"
+_EARLY_STEP = r"Getting requirements to build \w+|Preparing (?:\w+ )?metadata(?: \([\w.]+\))?"
+_INSTALL_STEP = r"Installing (?:build|backend) dependencies"
+_INSTALLER = r"(?:pip subprocess to install|[Ii]nstalling) (?:build|backend) dependencies"
+_STATUS = r"(?:: finished with status '| \.\.\. ?)(?P<status>done|error|canceled)"
+
+reader = Reader(
+    openers=[
+        r"(?:Processing|Obtaining) (?=[./~]|\w:|file:|\S+\.(?:gz|zip|whl))|Collecting (?=\w)",
+        rf"(?:\S )?(?:Running command )?(?:{_WHEEL_STEP.replace('?P<name>', '?:')}|{_EARLY_STEP}|{_INSTALLER})",
+        r"Running command(?= )|Running setup\.py |Building wheels for collected|Created wheel for|Stored in directory",
+        r"Created (?:temporary|build|requirements) |Destination directory:|Source in |Removed \S+ (?:from|tracker)",
+        r"(?:ERROR: )?(?:Failed building wheel|Failed to build|Complete output|Command errored out|Failed cleaning)",
+        r"(?:\S{1,3} )?(?:\[\d+ lines of output\]|No available output|See above for output|exit code: \d+)",
+        r"\[end of output\]|note: This |hint: |full command: |cwd: |\[notice\]|-{40}|Cleaning up\.\.\.",
+        r"(?:\S )?(?:Encountered error while|python setup\.py \w+ did not run)|DEPRECATION:|Exception information:",
+        r"Successfully installed|Installing collected packages|Requirement already satisfied|Using (?:cached|pip) ",
+        r"Downloading \S+[./]|Saved \S+\.whl|Looking in (?:indexes|links)|Found link |Skipping link|Link requires",
+    ],
+    closers=[r": started", r"with status '\w+'", r"lines of output\]", r"end of output\]"],
+)
+
+
+@dataclass
+class _Run:
+    """One run of pip."""
+
+    prepared: list[Build] = field(default_factory=list)  # projects whose wheel step is still to come
+    queue: dict[str, Build] = field(default_factory=dict)  # those named for the wheel step
+    requested: str | None = None  # the requirement in hand, until it turns out to need building
+    is_new: bool = False
+    installer_announced: int = 0
+    boxes: list[bool] = field(default_factory=list)  # for each open box of output, whether it is the installer's
+    installer_failed: bool = False
+
+
+@reader.on(r"Collecting (?P<name>[\w.-]+)(?P<url>[+:])?")
+@reader.on(r"Processing (?P<url>[./~]|\w:|file:|\S+\.(?:gz|zip|whl))(?P<name>)")
+@reader.on(r"Obtaining (?P<url>\S)(?P<name>)")
+def _requirement(scan: Scan, match: Match[str]) -> None:
+    if scan.may_split:
+        run = scan.state(_Run)
+        run.requested, run.is_new = None if match["url"] else canonical(match["name"]), True
+        scan.front_end_seen = True
+
+
+def _prepare(scan: Scan, step: str) -> None:
+    """The requirement in hand has to be built."""
+    run = scan.state(_Run)
+    if run.is_new and scan.may_split:
+        run.is_new = False
+        if scan.build.ended or scan.build in run.prepared:
+            scan.switch(scan.new_build())
+        scan.build.name = run.requested
+        run.prepared = [*run.prepared[-500:], scan.build]
+    scan.step(step)
+    scan.build.has_front_end = True
+
+
+@reader.on(r"Source in .{1,500}? which satisfies requirement (?P<name>[\w.-]+)")
+def _named(scan: Scan, match: Match[str]) -> None:
+    if scan.may_split:
+        scan.build.name = canonical(match["name"])
+
+
+@reader.on(rf"(?P<step>{_INSTALL_STEP}): started")
+@reader.on(rf"Running command (?P<step>){_INSTALLER}")
+def _installer_started(scan: Scan, match: Match[str]) -> None:
+    run = scan.state(_Run)
+    if match["step"] or not run.installer_announced or scan.lines.number > run.installer_announced + 2:
+        _prepare(scan, match["step"] or "Installing build dependencies")
+        scan.enter_aside("installer")
+    run.installer_announced = scan.lines.number if match["step"] else 0
+
+
+@reader.on(rf"(?P<step>{_INSTALL_STEP}){_STATUS}")
+def _installer_finished(scan: Scan, match: Match[str]) -> None:
+    if scan.aside != "installer":
+        _prepare(scan, match["step"])
+    scan.leave_aside("installer", failed=match["status"] != "done")
+    if match["status"] != "done":
+        scan.state(_Run).installer_failed = True
+        scan.fail()
+
+
+@reader.on(rf"(?P<step>{_EARLY_STEP})(?:: started|{_STATUS})")
+@reader.on(rf"Running command (?P<step>{_EARLY_STEP}|python setup\.py egg_info)(?P<status>)")
+@reader.on(r"Running setup\.py \(path:.*\) (?P<step>egg_info)(?P<status>)")
+def _early_step(scan: Scan, match: Match[str]) -> None:
+    if match["status"] in ("error", "canceled"):
+        if scan.state(_Run).is_new:
+            _prepare(scan, match["step"])
+        scan.fail()
+    else:
+        _prepare(scan, match["step"])
+
+
+@reader.on(r"Building wheels for collected packages: (?P<names>[\w.-]+(?:, [\w.-]+)*)")
+def _queue(scan: Scan, match: Match[str]) -> None:
+    scan.front_end_seen = True
+    if not scan.aside:
+        scan.awaited.add("pip")
+    if scan.may_split:
+        run = scan.state(_Run)
+        names = [canonical(name) for name in match["names"].split(", ")]
+        known = {build.name: build for build in run.prepared if build.name in names}
+        # A folder's project has no name until now. They are built in the order in which they were prepared.
+        nameless = [build for build in run.prepared if not build.name]
+        if not run.prepared and not scan.build.ended:
+            nameless = [scan.build]
+        run.queue = {}
+        for name in names:
+            build = run.queue[name] = known.get(name) or (nameless.pop(0) if nameless else scan.new_build())
+            build.name, build.shown, build.begun = name, False, True
+        for build in run.prepared:
+            build.begun = build in run.queue.values() or build.outcome == "failed"
+        run.prepared = []
+        scan.switch(run.queue[names[0]])
+    scan.build.shown = False
+
+
+def _select(scan: Scan, name: str) -> None:
+    if not scan.may_split:
+        return
+    name, run = canonical(name), scan.state(_Run)
+    if name not in run.queue:
+        run.queue = {name: scan.new_build() if scan.build.ended and scan.build.name != name else scan.build}
+        run.queue[name].name = name
+    scan.switch(run.queue[name])
+
+
+@reader.on(rf"(?P<verbose>Running command )?(?P<step>{_WHEEL_STEP})(?: \([\w. ]+\))?(?:{_STATUS})?")
+def _wheel_step(scan: Scan, match: Match[str]) -> None:
+    _select(scan, match["name"])
+    scan.build.shown |= bool(match["verbose"])
+    scan.substep(match["step"])
+    if match["status"] == "done":
+        scan.succeed()
+    elif match["status"]:
+        scan.fail()
+
+
+@reader.on(r"Running command .*(?:bdist_wheel|build_wheel)")
+def _verbose(scan: Scan, match: Match[str]) -> None:
+    scan.build.shown = True
+
+
+@reader.on(r"Created wheel for (?P<name>[\w.-]+): filename=(?P<wheel>\S+\.whl)(?: size=\d+ sha256=(?P<hash>\w{64}))?")
+def _created(scan: Scan, match: Match[str]) -> None:
+    _select(scan, match["name"])
+    scan.wheel(match["wheel"], Digest(match["hash"], final=False) if match["hash"] else None)
+    scan.succeed()
+
+
+@reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz))\w")
+def _all_built(scan: Scan, match: Match[str]) -> None:
+    if not scan.aside:
+        scan.awaited.discard("pip")
+    if scan.build.outcome != "failed":
+        scan.succeed()
+
+
+@reader.on(r"(?:\S{1,12} )?\[\d+ lines of output\]")
+def _box_opened(scan: Scan, match: Match[str]) -> None:
+    run = scan.state(_Run)
+    run.boxes = [*run.boxes[-20:], run.installer_failed]
+    scan.build.shown = True
+    scan.fail()
+    if run.installer_failed:
+        run.installer_failed = False
+        scan.enter_aside("box")
+
+
+@reader.on(r"\[end of output\]")
+def _box_closed(scan: Scan, match: Match[str]) -> None:
+    scan.last_words()
+    boxes = scan.state(_Run).boxes
+    if boxes and boxes.pop():
+        scan.leave_aside("box", failed=True)
+
+
+@reader.on(r"(?:ERROR: )?Complete output (?:from command|\(\d+ lines\))")
+def _old_box_opened(scan: Scan, match: Match[str]) -> None:
+    scan.build.shown = True
+    scan.fail()
+
+
+@reader.on(r"-{40}$")
+def _old_box_closed(scan: Scan, match: Match[str]) -> None:
+    if scan.build.outcome == "failed":
+        scan.last_words()
+
+
+@reader.on(r"(?:ERROR: )?Failed building (?:wheel|editable) for (?P<name>[\w.-]+)")
+def _project_failed(scan: Scan, match: Match[str]) -> None:
+    _select(scan, match["name"])
+    scan.fail()
+
+
+@reader.on(r"error: subprocess-exited-with-error")
+@reader.on(r"ERROR: (?:\[present-rich\] |Command errored out with exit status)")
+@reader.on(r'Command ".*" failed with error code')
+def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
+    scan.last_words()
+    scan.fail()
+
+
+@reader.on(r"Failed to build [\w.-]+(?: [\w.-]+)*$")
+@reader.on(r"ERROR: (?:ERROR: )?(?:Failed to build (?:one or more|installable|')|Could not build wheels for)")
+@reader.on(r"error: (?:metadata-generation-failed|legacy-install-failure|failed-wheel-build-for-install)")
+def _run_failed(scan: Scan, match: Match[str]) -> None:
+    if not scan.aside:
+        scan.awaited.discard("pip")
+    if not any(build.outcome == "failed" for build in scan.state(_Run).queue.values()) or not scan.may_split:
+        scan.fail()
+
+
+@reader.on(r"ERROR: No matching distribution found for .*")
+@reader.on(r"No matching distribution found for .*")
+@reader.on(r"ERROR: (?:ResolutionImpossible|Exception:|Failed cleaning build dir).*")
+def _follow_on(scan: Scan, match: Match[str]) -> None:
+    if not match[0].startswith("ERROR: Exception"):
+        scan.follow_on("pip", match[0].removeprefix("ERROR: "))
+
+
+@reader.on(r"(?:ERROR: )?(?P<message>Could not find a version that satisfies the requirement .*)")
+def _no_version(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", "pip", match["message"])
+    scan.fail(ended=False)
+
+
+@reader.on(r"DEPRECATION: (?!Python \d)(?P<message>.+)")
+def _deprecation(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "pip", match["message"])
+
+
+# These speak of pip and the machine, not of the project.
+reader.ignore(
+    r"WARNING: (?:Running pip as|You are using pip|There was an error checking|Retrying \(|The directory '|The scripts? "
+    r"|Ignoring invalid distribution|Cache entry deserialization|Skipping \S+ as it is not|pip is (?:being|configured)"
+    r"|Target directory|The repository located|Location '|Building wheel for \S+ failed)"
+)
+reader.ignore(r"ERROR: (?:Ignored the following|pip's dependency resolver does not)")
+reader.ignore(r"Skipping link|Found link |Link requires|full command: |command: ")

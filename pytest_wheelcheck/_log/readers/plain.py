@@ -1,0 +1,37 @@
+"""Lines that begin with a severity and name no tool."""
+
+from __future__ import annotations
+
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+reader = Reader(
+    openers=[r"(?:configuration |fatal |Fatal )?(?:error|Error|ERROR):|(?:warning|Warning|WARNING):|fatal: "],
+    fallback=True,
+)
+
+
+def _speaker(scan: Scan) -> str:
+    """The backend that has been printing, as far as its steps tell."""
+    steps = scan.build.steps
+    return "meson" if "meson setup" in steps else "setuptools" if "egg_info" in steps or "build" in steps else "backend"
+
+
+@reader.on(r"(?:warning|Warning|WARNING): (?P<message>.+)", "arning", "WARNING")
+def _warning(scan: Scan, match: Match[str]) -> None:
+    at = scan.lines.number
+    more = scan.continuation(deeper=True) if match[0].startswith("WARNING") else ""
+    scan.report("warning", _speaker(scan), f"{match['message']} {more}", at=at)
+
+
+@reader.on(r"(?:fatal |Fatal )?(?:error|Error|ERROR): (?P<message>.+)", "rror", "ERROR")
+def _error(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", _speaker(scan), match["message"])
+    scan.fail(ended=False)
+
+
+@reader.on(r"(?:\S*[/\\])?(?P<tool>[\w.+-]+): (?:fatal )?(?P<level>warning|error): (?P<message>.+)", "arning", "rror")
+def _named(scan: Scan, match: Match[str]) -> None:
+    scan.report("error" if match["level"] == "error" else "warning", "backend", f"{match['tool']}: {match['message']}")

@@ -1,0 +1,118 @@
+"""Python's warnings and tracebacks."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+from typing import NamedTuple
+
+from ..grammar import Reader
+from ..lines import indent
+from ..scan import Scan
+
+_FRAME = r'File "(?P<file>[^"]+)", line (?P<line>\d{1,9})'
+_CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
+_CATEGORY = r"(?:\w*Warning|_[A-Z]\w+|InformationOnly|[A-Z][a-z]+[A-Z]\w*)"
+_SURE_EXCEPTION = (
+    r"(?:(?:\w+\.)*(?:\w+Error|\w*Exception|SystemExit|KeyboardInterrupt)|(?:\w+\.)+(?:[A-Z]\w+|error)(?=:))"
+)
+# These say only that another program failed, or are a front end's own way out.
+_FOLLOW_ON = (
+    r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|SKBuildError)\b"
+    r"|pip\._|build\._exceptions|SystemExit: (?:\d|error: [Cc]ommand)|RuntimeError: Error compiling objects"
+)
+
+reader = Reader(
+    openers=[
+        r'Traceback \(most recent call last\)|File "[^"]{1,500}", line \d|!!(?= )|\*{20}',
+        *_CHAINED,
+        rf"\S{{1,500}}:\d+: {_CATEGORY}:|(?=[\w.]{{1,200}}: ){_SURE_EXCEPTION}:|warnings\.warn\(",
+    ]
+)
+
+
+@reader.on(
+    rf"(?:WARNING: )?(?P<file>(?:[A-Za-z]:)?[^:\"]+(?:\.py|>)|sys):(?P<line>\d{{1,9}}): (?P<code>{_CATEGORY}):"
+    r"(?P<message>.*)",
+    "arning",
+    ".py:",
+)
+@reader.on(r"WARNING (?P<message>[^:\s].*)(?P<file>)(?P<line>)(?P<code>)")  # as pypa/build prints the same
+def _warning(scan: Scan, match: Match[str]) -> None:
+    at, message = scan.lines.number, match["message"].strip()
+    if message in ("", "!!"):
+        ahead, message = next(
+            ((ahead, line) for ahead, line in scan.lines.following(8) if line.strip(" *!#")), (0, match["code"])
+        )
+        scan.lines.take(ahead)
+    boxed = _take_box(scan)
+    tool = "setuptools" if boxed or "setuptools" in match["file"] or "distutils" in match["file"] else "python"
+    scan.report("warning", tool, message, match["file"] or None, match["line"], match["code"] or None, at=at)
+
+
+def _take_box(scan: Scan) -> bool:
+    """setuptools' advice, between two lines of `!!`."""
+    start, line = scan.lines.next_text()
+    if not line.startswith("!!"):
+        return False
+    for ahead, line in scan.lines.following(100, start + 1):
+        if line.lstrip().startswith("!!"):
+            scan.lines.take(ahead)
+            break
+    return True
+
+
+class _Raised(NamedTuple):
+    name: str
+    message: str
+    file: str | None
+    line: str | None
+    at: int
+
+
+@reader.on(r"Traceback \(most recent call last\)")
+@reader.on(_FRAME)  # a syntax error in the script itself has no heading
+def _traceback(scan: Scan, match: Match[str]) -> None:
+    chain: list[_Raised] = []
+    while raised := _exception(scan):
+        chain = [*chain[-10:], raised]
+        ahead, line = scan.lines.next_text()
+        if not line.startswith(_CHAINED):
+            break
+        scan.lines.take(ahead)
+        scan.lines.take(scan.lines.next_text()[0])
+    if not chain:
+        return
+    last = chain[-1]
+    if re.match(_FOLLOW_ON, last.message):
+        scan.follow_on("python", last.message, last.name, at=last.at)
+    else:
+        scan.report("error", "python", last.message, last.file, last.line, last.name, at=last.at)
+        scan.fail(ended=False)
+
+
+def _exception(scan: Scan) -> _Raised | None:
+    """Take the frames of one traceback, and the exception that ends it."""
+    first = scan.lines.peek(0) or ""
+    frame = re.match(_FRAME, first.lstrip())
+    margin = indent(first) - (2 if frame else 0)
+    while True:
+        for ahead, line in scan.lines.following(30):
+            text = line.lstrip()
+            if deeper := re.match(_FRAME, text):
+                frame, is_indented = deeper, indent(line) > margin
+                scan.lines.take(ahead)
+                break
+            is_indented = indent(scan.lines.peek(0)) > margin
+            if is_indented and indent(line) > margin:
+                continue
+            name = rf"{_SURE_EXCEPTION}|(?:\w+\.)*_?[A-Z]+[a-z]\w*" if is_indented else _SURE_EXCEPTION
+            if frame and (said := re.match(rf"({name})(?::|$)", text)):
+                scan.lines.take(ahead)
+                at = scan.lines.number
+                message = f"{text} {scan.continuation(paragraphs=True)}"
+                return _Raised(said[1], message, frame["file"], frame["line"], at)
+            if scan.opens_line(text):
+                return None
+        else:
+            return None

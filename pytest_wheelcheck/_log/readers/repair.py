@@ -1,0 +1,49 @@
+"""auditwheel, delocate and delvewheel."""
+
+from __future__ import annotations
+
+from re import Match
+
+from ..grammar import Reader
+from ..names import same_build
+from ..scan import Scan
+
+reader = Reader(
+    openers=[
+        r"(?:INFO|WARNING|ERROR):(?:auditwheel|delocate)|Fixed-up wheel written|fixed wheel written|Fixing: ",
+        r"repairing \S+\.whl|auditwheel: error:|usage: ",
+    ]
+)
+
+
+@reader.on(r"(?:INFO:auditwheel\.main_repair:Repairing|Fixing:|repairing) (?:.*[\\/])?(?P<wheel>[^\\/]+\.whl)")
+def _started(scan: Scan, match: Match[str]) -> None:
+    if scan.may_split and match["wheel"] not in scan.build.wheels:
+        scan.switch(next((old for old in reversed(scan.builds) if same_build(old, match["wheel"])), scan.build))
+    scan.build.repaired = True
+    if not match[0].startswith("Fixing"):  # delocate has no closing line, and this one is flushed last
+        scan.substep("Repairing wheel")
+        if scan.build.outcome == "succeeded":
+            scan.build.outcome = "unknown"
+    scan.build.ended = scan.build.ended and scan.build.outcome == "failed"
+
+
+@reader.on(r"(?:INFO:auditwheel\.main_repair:)?(?:Fixed-up|fixed) wheel written to (?P<wheel>.+\.whl)")
+@reader.on(r"wheel copied to (?P<wheel>.+\.whl)")
+def _written(scan: Scan, match: Match[str]) -> None:
+    scan.wheel(match["wheel"])
+    scan.build.repaired = True
+    scan.succeed()
+
+
+@reader.on(r"(?P<level>WARNING|ERROR):(?P<tool>auditwheel|delocate)[\w.]*:(?P<message>.*)")
+@reader.on(r"(?P<tool>auditwheel)(?: repair)?: (?P<level>error): (?P<message>.+)")
+def _logged(scan: Scan, match: Match[str]) -> None:
+    at = scan.lines.number
+    message = f"{match['message']} {scan.continuation(most=6)}"
+    scan.report("warning" if match["level"] == "WARNING" else "error", match["tool"], message, at=at)
+    if match["level"] == "error":
+        scan.fail()
+
+
+reader.ignore(r"(?:INFO|DEBUG):(?:auditwheel|delocate)")

@@ -1,0 +1,71 @@
+"""What runs a front end: a shell, docker, GitHub Actions, and wheelcheck itself."""
+
+from __future__ import annotations
+
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+reader = Reader(
+    openers=[
+        r"##\[\w+\]|wheelcheck: error:|Process completed with exit code|ERROR: (?:failed to (?:solve|build)|process)",
+        r"[\w.-]{1,40}@[\w.-]{1,60}:\S{0,200}[$#](?= )|#\d+ (?:DONE|ERROR|CACHED|\[)",
+    ]
+)
+
+
+def _take_until(scan: Scan, end: str) -> None:
+    for ahead, line in scan.lines.following(500):
+        if line.strip() == end:
+            scan.lines.take(ahead)
+            return
+
+
+@reader.on(r"##\[group\]Run ")
+def _echoed_script(scan: Scan, match: Match[str]) -> None:
+    _take_until(scan, "##[endgroup]")
+
+
+@reader.on(r"> \[[^\]]*\d+/\d+\] RUN ")
+def _repeated_tail(scan: Scan, match: Match[str]) -> None:
+    if scan.build.outcome == "failed":
+        _take_until(scan, "------")
+
+
+@reader.on(r"(?:#\d+ )?ERROR: (?:failed to (?:solve|build): |process \"|executor failed)")
+@reader.on(r"(?:Error: )?Process completed with exit code [1-9]")
+@reader.on(r"ERROR: (?:script returned exit code|Job failed)")
+@reader.on(r"The command '.*' returned a non-zero code")
+def _job_failed(scan: Scan, match: Match[str]) -> None:
+    """After a build that succeeded, it was some other command."""
+    scan.leave_aside(failed=True)
+    if not any(build.ended for build in scan.builds[-2:]) or (scan.build.begun and not scan.build.ended):
+        scan.fail()
+
+
+@reader.on(r"wheelcheck: error: (?P<message>.+)")
+def _stopped(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    scan.survived()
+    scan.report("error", "wheelcheck", match["message"])
+    scan.fail()
+
+
+@reader.on(r"(?:\(\S+\) )?[\w.-]+@[\w.-]+:\S*[$#] ", "$ ", "# ")
+def _prompt(scan: Scan, match: Match[str]) -> None:
+    scan.build.suspect_is_stale = True
+
+
+@reader.on(r"(?P<message>(?:\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found)", "not found")
+def _no_command(scan: Scan, match: Match[str]) -> None:
+    """Scripts probe for programs so, and go on."""
+    if not scan.build.last_resort:
+        outcome = scan.build.outcome
+        scan.follow_on("shell", match["message"])
+        scan.build.outcome = outcome
+
+
+reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command
+reader.ignore(r"#\d+ (?:\[|DONE|CACHED)")
+reader.ignore(r"WARNING: (?:current commit information|No output specified with|The requested image's platform)")

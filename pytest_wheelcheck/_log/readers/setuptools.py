@@ -1,0 +1,95 @@
+"""setuptools, distutils and bdist_wheel."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+_COMMAND = r"(?:(?:build|install|bdist|egg|dist|config|editable)_[a-z_]+|build|install|sdist|check|clean|develop)\b"
+_MANIFEST = r"no (?:previously-included )?(?:files|directories) (?:found )?matching '"
+
+reader = Reader(
+    openers=[
+        rf"running {_COMMAND}|building '[\w.]+' (?:extension|library)|(?:warning: )?{_MANIFEST}",
+        r"creating '[^']{1,500}' and adding '|adding (?:license file )?'|(?:creating|removing) (?=\S*[/\\.-]|build )",
+        r"[Cc]opying (?=\S+ (?:\S+ ){0,4}(?:->|to) )|[Ww]riting (?=\S*[/\\]|\w+ (?:\w+ )?(?:to|file) )|reading manifest",
+        r"installing (?:library code )?to |Creating tar archive|byte-compiling \S+ to|hard linking |error in \S+ setup",
+    ]
+)
+
+
+@dataclass
+class _Archive:
+    is_wheel: bool = True  # eggs and zipped sdists list their members in the same way
+
+
+reader.ignore(r"copying |writing |reading manifest")  # most lines of most logs, and a file's name can be anything
+reader.ignore(r"warning: \w+: byte-compiling is disabled")  # PYTHONDONTWRITEBYTECODE, which says nothing of the project
+
+
+@reader.on(rf"running (?P<step>{_COMMAND})")
+def _command(scan: Scan, match: Match[str]) -> None:
+    if match["step"] == "bdist_wheel":
+        if scan.build.outcome == "succeeded":
+            scan.build.ended |= bool(scan.build.wheels)
+            scan.begin()
+        scan.build.shown = True
+    scan.substep(match["step"])
+
+
+@reader.on(r"building '[\w.]+' (?:extension|library)")
+def _extension(scan: Scan, match: Match[str]) -> None:
+    scan.substep(match[0])
+    scan.build.shown = True
+
+
+@reader.on(r"creating '?(?P<path>.+?)'? and adding '.*' to it")
+def _archive(scan: Scan, match: Match[str]) -> None:
+    is_wheel = scan.state(_Archive).is_wheel = match["path"].endswith(".whl")
+    if is_wheel:
+        scan.wheel(match["path"])
+        scan.build.shown = True
+
+
+@reader.on(r"adding '(?P<member>.+)'")
+def _member(scan: Scan, match: Match[str]) -> None:
+    if scan.state(_Archive).is_wheel:
+        scan.member(match["member"])
+
+
+@reader.on(r"removing \S*bdist\.\S+[/\\]wheel")
+def _done(scan: Scan, match: Match[str]) -> None:
+    """The last line of `setup.py bdist_wheel`. A front end has a last word of its own."""
+    if not scan.build.has_front_end and not scan.awaited:
+        scan.succeed(ended=False)
+
+
+@reader.on(rf"(?:warning: )?(?P<message>(?:manifest_maker: )?{_MANIFEST}.*)")
+@reader.on(r"warning: (?P<message>(?:sdist|check|manifest_maker|install_lib|install_data|build_py): .*)")
+@reader.on(r"(?P<message>package init file '.*' not found.*|file \S+ \(for module \S+\) not found)")
+def _warning(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "setuptools", match["message"])
+
+
+@reader.on(r'warning: \w+: (?P<message>building extension "[^"]+" failed.*)')
+def _optional_extension(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "setuptools", match["message"])
+    if not scan.build.ended:
+        scan.build.outcome = "unknown"
+        scan.survived()
+
+
+@reader.on(r"error: (?P<message>[Cc]ommand ['\"].* (?:failed with exit|returned non-zero exit|died with).*)")
+@reader.on(r"error: (?P<message>[Cc]ommand '\[.{3000}.*|Setup script exited with .*)")
+def _command_failed(scan: Scan, match: Match[str]) -> None:
+    scan.follow_on("setuptools", match["message"])
+
+
+@reader.on(r"error in (?P<message>\S+ setup command: .*|setup command: .*|\S+\.cfg: .*)")
+def _bad_setup(scan: Scan, match: Match[str]) -> None:
+    at = scan.lines.number
+    scan.report("error", "setuptools", f"error in {match['message']} {scan.continuation(deeper=True)}", at=at)
+    scan.fail(ended=False)

@@ -1,0 +1,45 @@
+"""tox 4."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+_ENV = r"[\w.][\w.-]{0,80}"
+_STEP = r"(?:install_\w+|commands(?:_pre|_post)?\[\d+\]|(?:get_requires|prepare_metadata)_for_\w+|build_\w+|_\w+)"
+
+reader = Reader(openers=[rf"{_ENV}: (?:{_STEP}>|exit -?\d+ \(|FAIL\b|OK\b)", r"evaluation failed|congratulations :"])
+
+
+@reader.on(rf"{_ENV}: (?P<step>{_STEP})> (?P<command>.*)", "> ")
+def _step(scan: Scan, match: Match[str]) -> None:
+    step = match["step"]
+    scan.leave_aside()
+    if step.startswith("_"):
+        return
+    scan.awaited.add("tox")
+    if step.startswith("commands") and re.search(r"\b(?:\w*build|\w*wheel|wheelcheck)\b", match["command"]):
+        return
+    if step.startswith(("commands", "install_")) and step != "install_package":
+        scan.enter_aside("tox")
+    elif not scan.build.ended or step != "install_package":
+        scan.step(step)
+
+
+@reader.on(rf"{_ENV}: (?:exit -?\d+ \(|FAIL\b|packaging backend failed)", ": exit ", ": FAIL", ": packaging")
+@reader.on(r"evaluation failed :\(")
+def _failed(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside(failed=True)
+    if not any(build.outcome == "failed" for build in scan.builds[-20:]) or scan.build.outcome == "failed":
+        scan.fail()
+
+
+@reader.on(r"congratulations :\)")
+def _passed(scan: Scan, match: Match[str]) -> None:
+    scan.leave_aside()
+    scan.awaited.discard("tox")
+    if scan.build.begun:
+        scan.succeed()

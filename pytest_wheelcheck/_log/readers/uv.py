@@ -1,0 +1,47 @@
+"""uv. Its errors are a chain of causes, of which the last is the one that matters."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+_STEP = r"Building (?:source distribution|wheel from source distribution|wheel)(?: \(uv build backend\))?\.\.\."
+_CAUSE = r"(?:cause:|Caused by:|[├╰]─▶) "
+_NOT_A_CAUSE = r"The build backend returned an error|Call to `.*` failed|Build backend failed to"
+
+reader = Reader(openers=[_STEP, _CAUSE.rstrip(), r"\[std(?:out|err)\]", r"(?:error:|×) Failed to "], closers=[_STEP])  # noqa: RUF001
+
+
+@reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
+def _step(scan: Scan, match: Match[str]) -> None:
+    if "cibuildwheel" in scan.awaited:  # it has a step of the same name, whatever the front end
+        scan.leave_aside()
+    scan.step(match["step"].rstrip("."))
+    scan.build.shown = scan.build.has_front_end = True
+
+
+@reader.on(r"(?:error:|\u00d7) (?P<message>Failed to (?:build|download and build) `.*|No solution found when.*)")
+def _failed(scan: Scan, match: Match[str]) -> None:
+    scan.last_words()
+    at, message = scan.lines.number, match["message"]
+    causes = 0
+    while cause := re.match(_CAUSE + "(?P<message>.*)", (ahead := scan.lines.next_text())[1]):
+        scan.lines.take(ahead[0])
+        at, message = scan.lines.number, cause["message"]
+        causes += 1
+        if not re.match(_NOT_A_CAUSE, message):
+            message += " " + scan.continuation().replace("│", "")
+    if causes and not re.match(_NOT_A_CAUSE, message):
+        scan.report("error", "uv", message, at=at)
+    scan.fail()
+
+
+@reader.on(r"\[std(?:out|err)\]$")
+def _output(scan: Scan, match: Match[str]) -> None:
+    scan.build.shown = True
+
+
+reader.ignore(r"warning: (?:Failed to hardlink files|`VIRTUAL_ENV=|The `\S+` (?:option|setting|environment variable))")

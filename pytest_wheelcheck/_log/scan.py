@@ -1,0 +1,237 @@
+"""What the readers share while a log is read: its lines, and the build that the line in hand belongs to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from .facts import Build, Diagnostic, Digest, Facts, Level, merged
+from .lines import Lines, indent
+
+MOST_BUILDS = 1_000
+MOST_DIAGNOSTICS = 100_000
+MOST_NAMES = 500_000  # members, steps, packages and wheels together
+_MOST_ASIDES = 20
+
+_State = TypeVar("_State")
+
+
+class Scan:
+    """Readers report to it what they see."""
+
+    def __init__(self, lines: Lines, opens_line: Callable[[str], object], read: Callable[[Scan], None]) -> None:
+        self.lines = lines
+        self.opens_line = opens_line  # whether some tool begins a line so
+        self.read = read  # hands the rest of `lines` to the readers
+        self.build = Build()
+        self.builds = [self.build]
+        self.awaited: set[str] = set()  # front ends that have begun and not yet said their last word
+        self.front_end_seen = False
+        self.reported: tuple[Level, int] | None = None
+        self._outer: list[tuple[str, Build]] = []
+        self._has_asides = False
+        self._since = 1
+        self._diagnostics = self._names = 0
+        self._states: dict[type, object] = {}
+
+    def state(self, kind: type[_State]) -> _State:
+        """A reader's own memory for this log."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        return cast("_State", self._states[kind])
+
+    # Which build a line belongs to
+
+    @property
+    def may_split(self) -> bool:
+        """Whether a front end's lines can begin another build. Under cibuildwheel only its own headings do."""
+        return not self._outer and "cibuildwheel" not in self.awaited
+
+    def switch(self, build: Build, *, after: bool = False) -> None:
+        """Give the lines to another build, from this one on or from the next."""
+        line = self.lines.number + after
+        if build is not self.build:
+            if line > self._since and not self._outer:
+                self.build.spans.append(range(self._since, line))
+            self.build, self._since = build, line
+
+    def new_build(self, name: str | None = None) -> Build:
+        if len(self.builds) >= MOST_BUILDS:
+            self.builds[-1].overflowed = True
+        else:
+            self.builds.append(Build(name))
+        return self.builds[-1]
+
+    def begin(self) -> None:
+        """A tool starts work. That is another build if the one in hand is over."""
+        if self.build.ended and self.may_split:
+            self.switch(self.new_build())
+        self.build.begun = True
+
+    @property
+    def aside(self) -> str | None:
+        """The kind of the aside that the line in hand is in."""
+        return self._outer[-1][0] if self._outer else None
+
+    def enter_aside(self, kind: str) -> None:
+        """Lines follow that are not the build's own, such as a build dependency's or a test run's."""
+        if len(self._outer) < _MOST_ASIDES:
+            outer = self.build
+            self.switch(Build(), after=True)
+            self._outer.append((kind, outer))
+
+    def leave_aside(self, kind: str | None = None, *, failed: bool = False) -> None:
+        """Leave the innermost aside of a kind, or all. Its errors are the build's if it failed; nothing else is."""
+        while self._outer and (kind is None or any(kind == entered for entered, _ in self._outer)):
+            inner, (left, outer) = self.build, self._outer[-1]
+            self._has_asides |= inner.begun
+            if failed:
+                for error in inner.errors.listed():
+                    outer.errors.add(error)
+                outer.suspect = inner.suspect or outer.suspect
+                outer.last_resort = outer.last_resort or inner.last_resort
+                outer.outcome = "failed" if inner.outcome == "failed" else outer.outcome
+            start = self._since if failed else self.lines.number
+            self.switch(outer)
+            self._outer.pop()
+            self._since = start
+            if left == kind:
+                return
+
+    # Progress
+
+    def step(self, name: str) -> None:
+        """A front end begins a step, so the one before it went well."""
+        self.begin()
+        self.substep(name)
+        if not (self.build.ended and self.build.outcome == "failed"):
+            self.build.outcome = "unknown"
+            self.survived()
+
+    def substep(self, name: str) -> None:
+        """A backend begins a step. Its output is buffered apart from its errors, so this acquits none of them."""
+        build = self.build
+        build.begun = build.suspect_is_stale = True
+        if name not in build.steps and self.has_room():
+            build.steps[name] = None
+
+    def survived(self) -> None:
+        """The errors so far did not stop the build."""
+        self.build.suspect = self.build.last_resort = None
+
+    def succeed(self, *, ended: bool = True) -> None:
+        build = self.build
+        if not (build.ended and build.outcome == "failed"):
+            build.outcome, build.begun = "succeeded", True
+            build.ended |= ended
+            self.survived()
+
+    def fail(self, *, ended: bool = True) -> None:
+        """The build failed. Unless a front end says so (`ended`), a later step or success takes that back."""
+        build = self.build
+        if ended or not build.ended:
+            build.outcome, build.begun = "failed", True
+            build.ended |= ended
+
+    def wheel(self, path: str, digest: Digest | None = None) -> None:
+        name = re.split(r"[\\/]", path)[-1]
+        if name in self.build.wheels or self.has_room():
+            self.build.wheels[name] = digest or self.build.wheels.get(name)
+
+    def member(self, path: str) -> None:
+        if self.build.added is None:
+            self.build.added = {}
+        if path not in self.build.added and not path.endswith("/") and self.has_room():
+            self.build.added[path] = None
+
+    def package(self, name: str, *, found: bool, version: str | None = None) -> None:
+        if name in self.build.found or name in self.build.not_found or self.has_room():
+            if found:
+                self.build.note_found(name, version)
+            else:
+                self.build.not_found[name] = None
+
+    def has_room(self) -> bool:
+        """Count one more name against the limit."""
+        self._names += 1
+        self.build.overflowed |= self._names > MOST_NAMES
+        return self._names <= MOST_NAMES
+
+    # Diagnostics
+
+    def report(
+        self,
+        level: Level,
+        tool: str,
+        message: str,
+        file: str | None = None,
+        line: str | None = None,
+        code: str | None = None,
+        *,
+        at: int | None = None,
+    ) -> None:
+        """Record a diagnostic that begins on the log's line `at`, by default the one in hand."""
+        build = self.build
+        at = at or self.lines.number
+        self.reported = level, at
+        tally = build.errors if level == "error" else build.warnings
+        message = " ".join(message.split())
+        number = int(line) if line else None
+        diagnostic = tally.repeat(message, file, number)
+        if not diagnostic:
+            diagnostic = Diagnostic(message, tool, file, number, code, at)
+            self._diagnostics += 1
+            if self._diagnostics <= MOST_DIAGNOSTICS or (level == "error" and len(tally) < 10):
+                tally.add(diagnostic)
+            else:
+                build.overflowed = True
+        if level == "error" and (build.suspect_is_stale or not build.suspect):
+            build.suspect, build.suspect_is_stale = diagnostic, False
+
+    def follow_on(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
+        """An error that only says that something else failed. It counts if nothing better is found."""
+        if not self.build.last_resort:
+            self.build.last_resort = Diagnostic(
+                " ".join(message.split()), tool, None, None, code, at or self.lines.number
+            )
+        self.fail(ended=False)
+
+    def last_words(self) -> None:
+        """The backend's output ends here. `sys.exit("why")` leaves nothing but a plain last line."""
+        for back in range(1, 6):
+            line = (self.lines.peek(-back) or "").strip()
+            if line:
+                if not self.opens_line(line):
+                    self.follow_on("backend", line, at=self.lines.number - back)
+                return
+
+    def continuation(self, *, deeper: bool = False, paragraphs: bool = False, most: int = 30) -> str:
+        """Take the lines that go on with the one in hand: those indented `deeper`, or those that no tool begins so."""
+        margin = indent(self.lines.peek(0))
+        taken: list[str] = []
+        last = 0
+        for ahead, line in self.lines.following(most):
+            if ahead > last + 1 and not paragraphs and not self.lines.peek(ahead - 1):
+                break
+            if indent(line) <= margin if deeper else indent(line) < margin or self.opens_line(line.lstrip()):
+                break
+            taken.append(line)
+            last = ahead
+        self.lines.take(last)
+        return " ".join(taken)
+
+    def finish(self) -> Facts:
+        """The facts, once the last line is read."""
+        self.leave_aside(failed=True)
+        self.switch(Build(), after=True)
+        for build in self.builds:
+            if build.outcome == "failed" and build.last_resort and not build.suspect:
+                build.errors.add(build.last_resort)
+        builds = [build for build in self.builds if build.begun]
+        whole = merged(self.builds)
+        whole.shown = bool(builds) and all(build.shown for build in builds)
+        whole.name = builds[0].name if len(builds) == 1 else None
+        if builds and not self.awaited and all(build.outcome == "succeeded" for build in builds):
+            whole.outcome = "succeeded"
+        return Facts(whole, builds, self._has_asides, self.front_end_seen)
