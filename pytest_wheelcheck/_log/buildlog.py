@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 
 from .. import _globs
 from .._errors import WheelcheckError, hide_expected
-from .._text import count, did_you_mean, failure, listing, printable, shortened
+from .._text import count, did_you_mean, failure, listing, printable
 from . import describe
-from .explain import described, explain_failure, safe
+from .explain import described_all, explain_failure, safe
 from .facts import Build, Diagnostic, Facts, Level, Outcome
 from .patterns import Pattern, compiled, not_allowed, own_patterns, shown, tools_named
 from .source import Source, pieces, source_at
@@ -211,7 +211,7 @@ class BuildLog:
 
     def assert_describes(self, wheel: Wheel) -> None:
         """The wheel's name, hash and members are those in the log, as far as the log has them."""
-        problems = self._mismatches(wheel)
+        problems = self._mismatches(wheel.path, wheel.files)
         if problems is None:
             raise WheelcheckError(
                 f"{self._label}: the log names no wheel, so it cannot be held against one. {_CAPTURE}"
@@ -234,10 +234,18 @@ class BuildLog:
         return printable(f"{name} ({part.name})" if part and part.name else name)
 
     @property
+    def _disowned(self) -> str | None:
+        return self._origin.disowned
+
+    @property
+    def _is_empty(self) -> bool:
+        return not any(block.strip() for block in self._blocks())
+
+    @property
     def _is_plain_text(self) -> bool:
         """Whether it is some text that no build tool wrote, of which nothing can be missing or hidden."""
         tools_spoke = self._facts.whole.begun or self._facts.front_end_seen
-        return not tools_spoke and not self._origin.disowned and bool(self.text.strip())
+        return not tools_spoke and not self._disowned and not self._is_empty
 
     def _blocks(self) -> Iterator[str]:
         from .unwrap import unwrapped
@@ -256,18 +264,18 @@ class BuildLog:
                 if number >= span.stop - 1:
                     break
 
-    def _mismatches(self, wheel: Wheel) -> list[describe.Mismatch] | None:
-        if self._origin.disowned:
-            return [describe.Mismatch(self._origin.disowned)]
-        return describe.mismatches(self._facts, wheel)
+    def _mismatches(self, wheel: Path, files: Collection[str]) -> list[describe.Mismatch] | None:
+        if self._disowned:
+            return [describe.Mismatch(self._disowned)]
+        return describe.mismatches(self._facts, wheel, files)
 
     def _blind_spot(self) -> str | None:
         """Why the absence of something from this log proves nothing."""
         whole = self._facts.whole
-        if self._origin.disowned:
-            return self._origin.disowned
+        if self._disowned:
+            return self._disowned
         if not whole.begun:
-            if not any(block.strip() for block in self._blocks()):
+            if self._is_empty:
                 return "the log is empty"
             return "the log shows no build (PIP_LOG records only what pip installs, and a cached wheel is not built)"
         if whole.outcome == "unknown":
@@ -288,7 +296,7 @@ class BuildLog:
             self._require_evidence(f"that there are no {noun}s")
         if left:
             advice = f"fix {'them' if len(left) > 1 else 'it'}, or pass a part of the message in allow=[...]"
-            raise failure(f"{self._label}: {count(len(left), noun)}", [*shortened([*map(described, left)]), advice])
+            raise failure(f"{self._label}: {count(len(left), noun)}", [*described_all(left), advice])
 
     def _search(self, matcher: str, patterns: tuple[Pattern, ...]) -> list[tuple[Pattern, re.Match[str] | None]]:
         if not patterns:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import count, listing
 from .facts import Build, Facts
 from .names import canonical, same_build
-
-if TYPE_CHECKING:
-    from .._wheel.wheel import Wheel
 
 __tracebackhide__ = hide_expected
 
@@ -43,24 +42,24 @@ def made_instead(facts: Facts) -> list[str]:
     return list(facts.whole.wheels) or [build.name for build in facts.builds if build.name]
 
 
-def mismatches(facts: Facts, wheel: Wheel) -> list[Mismatch] | None:
+def mismatches(facts: Facts, wheel: Path, files: Collection[str]) -> list[Mismatch] | None:
     """How the log contradicts the wheel. None if it says nothing that could."""
-    build = build_of(facts, wheel.filename)
+    build = build_of(facts, wheel.name)
     if not build:
         others = made_instead(facts)
-        return [Mismatch(f"the log is of {listing(others)}, not of {wheel.filename}")] if others else None
-    brought = {path for path in wheel.files if re.search(_REPAIR_MEMBER, path)}
-    retagged = wheel.filename not in build.wheels or bool(re.search("-(?:manylinux|musllinux|macosx)", wheel.filename))
+        return [Mismatch(f"the log is of {listing(others)}, not of {wheel.name}")] if others else None
+    brought = {path for path in files if re.search(_REPAIR_MEMBER, path)}
+    retagged = wheel.name not in build.wheels or bool(re.search("-(?:manylinux|musllinux|macosx)", wheel.name))
     repaired = build.repaired or retagged or bool(brought - set(build.added or ()))
-    problems = [] if build.added is None else _members(build, wheel, brought if repaired else set())
-    digest = build.wheels.get(wheel.filename)
+    problems = [] if build.added is None else _members(build, set(files), brought if repaired else set())
+    digest = build.wheels.get(wheel.name)
     if digest and (digest.final or not repaired) and (actual := _sha256(wheel)) != digest.sha256.lower():
         problems.append(Mismatch(f"the log gives the wheel's sha256 as {digest.sha256}, and it is {actual}"))
     return problems
 
 
-def _members(build: Build, wheel: Wheel, excused: set[str]) -> list[Mismatch]:
-    listed, files = set(build.added or ()), set(wheel.files)
+def _members(build: Build, files: set[str], excused: set[str]) -> list[Mismatch]:
+    listed = set(build.added or ())
     # A legacy code page or a pasted log garbles accents and spaces, so those names are compared without them.
     absent, extra = listed - files, files - listed - excused
     garbled = set(map(_plain, absent)) & set(map(_plain, extra))
@@ -80,14 +79,14 @@ def _plain(path: str) -> str:
     return re.sub(r"\\(?:x\w\w|u\w{4})|[^!-~]|\?", "", path)
 
 
-def _sha256(wheel: Wheel) -> str:
+def _sha256(wheel: Path) -> str:
     from hashlib import sha256
 
     digest = sha256()
     try:
-        with wheel.path.open("rb") as file:
+        with wheel.open("rb") as file:
             while block := file.read(2**20):
                 digest.update(block)
     except OSError as error:
-        raise WheelcheckError(f"cannot read {wheel.path}: {error.strerror}") from None
+        raise WheelcheckError(f"cannot read {wheel}: {error.strerror}") from None
     return digest.hexdigest()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .._text import count, printable, redact
+from .._text import printable, redact
 from .facts import Diagnostic
 
 if TYPE_CHECKING:
@@ -78,8 +79,6 @@ def explain_failure(log: BuildLog) -> list[str]:
     lines = [f"cause: {described(cause)}", *_quoted(_context(log, cause), cause.log_line)]
     if hint := hint_for(cause):
         lines.append(f"hint: {hint}")
-    if len(log.errors) > 1:
-        lines.append(f"the log has {count(len(log.errors) - 1, 'other error')}")
     return lines
 
 
@@ -97,9 +96,16 @@ def described(diagnostic: Diagnostic) -> str:
     return f"{safe(str(diagnostic))} ({diagnostic.tool}, log line {diagnostic.log_line}{repeats})"
 
 
+def described_all(diagnostics: Sequence[Diagnostic], most: int = 20) -> tuple[str, ...]:
+    """The first few, each after a bullet, since CI systems obey lines that begin with their commands."""
+    lines = [f"- {described(one)}" for one in diagnostics[:most]]
+    return (*lines, f"... and {len(diagnostics) - most:,} more") if len(diagnostics) > most else tuple(lines)
+
+
 def safe(text: str) -> str:
     """Text from a log, with no credentials or control characters and of a length to read."""
-    text = redact(text[: 20 * _WIDEST])
+    # GitHub and Azure obey `##[...]` and `##vso[...]` anywhere in a line.
+    text = re.sub(r"##(?=\w*\[)", "# #", redact(text[: 20 * _WIDEST]))
     return printable(text if len(text) <= _WIDEST else f"{text[:_WIDEST]}...")
 
 
