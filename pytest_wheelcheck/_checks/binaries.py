@@ -1,1 +1,204 @@
-"""Rules."""
+"""Native code against the wheel's tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._text import listing
+from .._wheel.facts import Facts
+from .._wheel.layout import split_extension
+from .rule import Evidence, Problem, about, rule
+
+# The analysis is imported where it is used, so that a wheel without binaries never loads it.
+
+_REPAIR = {
+    "elf": "run `auditwheel repair` on the wheel, or link the library statically",
+    "mach-o": "run `delocate-wheel` on the wheel, or link the library statically",
+    "pe": "run `delvewheel repair` on the wheel, or link the library statically",
+    "wasm": "run `pyodide auditwheel repair` on the wheel, or link the library statically",
+}
+
+
+@rule(
+    "binary-in-pure-wheel",
+    "error",
+    summary="A wheel for any platform has native code for one. A warning unless the file has an ABI suffix.",
+    cause="The binary was added as package data, or built by a step that the backend does not know of.",
+    fix="make the backend tag the wheel for its platform (setuptools: declare an Extension, or override "
+    "Distribution.has_ext_modules; hatchling: set infer_tag in a build hook), or leave the file out",
+)
+def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if "pure" not in wheel.platforms or not wheel.binaries:
+        return
+    from .._binaries.placement import has_abi_suffix, native_in_pure
+    from .._binaries.targets import built_for
+
+    found = native_in_pure(wheel.binaries)
+    systems = listing(sorted(set(map(built_for, found))))
+    yield from about(
+        (binary.path for binary in found),
+        f"tagged for any platform, but has native code for {systems}",
+        severity=None if any(map(has_abi_suffix, found)) else "warning",
+    )
+
+
+@rule(
+    "binary-wrong-platform",
+    "error",
+    summary="A binary is for another system or processor than the platform tag's, or its headers are damaged.",
+    cause="A cross build used the build machine's compiler, a file was left from an earlier build, or the wheel was "
+    "retagged.",
+    fix="build each platform in a clean tree, and pass the target to every compiler that the build runs (on macOS: "
+    "ARCHFLAGS, CMAKE_OSX_ARCHITECTURES); or tag the wheel for the platform that it is for",
+)
+def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    yield from _unreadable(wheel)
+    if not wheel.binaries:
+        return
+    from .._binaries.placement import foreign
+    from .._binaries.targets import built_for, targets_of
+
+    groups: dict[str, list[str]] = {}
+    seen = set()
+    for target in targets_of(wheel.tags):
+        for binary in foreign(wheel.binaries, target):
+            if binary.path not in seen:
+                seen.add(binary.path)
+                half = f", with no {target.architecture} code" if "universal" in target.platform else ""
+                message = f"tagged {target.platform}, but built for {built_for(binary)}{half}"
+                groups.setdefault(message, []).append(binary.path)
+    for message, paths in groups.items():
+        yield from about(paths, message)
+
+
+def _unreadable(wheel: Facts) -> Iterator[Problem]:
+    if wheel.platforms <= {"pure"} and not wheel.binaries:
+        return
+    from .._binaries.roles import is_fixture, is_program_code
+
+    hint = "build it again; check each step that strips, patches or copies it, and that Git LFS files were fetched"
+    groups: dict[str, list[str]] = {}
+    for path, scanned in wheel.scanned.items():
+        if binary := scanned.binary:
+            if binary.damage and is_program_code(binary) and not is_fixture(path):
+                groups.setdefault(f"damaged binary ({binary.damage})", []).append(path)
+        elif (name := split_extension(path)) and name.abi and not (scanned.damage or is_fixture(path)):
+            groups.setdefault("named as an extension module, but not native code", []).append(path)
+    for message, paths in groups.items():
+        yield from about(paths, message, hint)
+
+
+@rule(
+    "extension-wrong-abi",
+    "error",
+    summary="No build of an extension module can be imported by a Python that the tags admit.",
+    cause="The build found another Python than the one that it was run for, a file was left from an earlier build, or "
+    "the tag claims more than the module was built for.",
+    fix="build in a clean tree with the target's own Python (CMake: pass Python_EXECUTABLE); for abi3, compile with "
+    "Py_LIMITED_API and mark the extension as limited too; or tag the wheel for the Python that it is for",
+)
+def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
+    if not evidence.wheel.binaries:
+        return
+    from .._binaries.abi import misfits
+
+    groups: dict[str, list[str]] = {}
+    for tag, reasons in misfits(evidence.wheel):
+        for path, reason in reasons.items():
+            groups.setdefault(f"tagged {tag}, but {reason}", []).append(path)
+    for message, paths in groups.items():
+        yield from about(paths, message)
+
+
+@rule(
+    "platform-floor-too-low",
+    "warning",
+    summary="A binary needs a newer glibc, macOS or iOS than the platform tag promises.",
+    cause="The tag was set by hand, or a bundled library was built for the build machine's own system.",
+    fix="build everything for the tag's version (in its manylinux image, or with MACOSX_DEPLOYMENT_TARGET), or raise "
+    "the tag; auditwheel and delocate work out the right one",
+)
+def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if not wheel.binaries:
+        return
+    from .._binaries.placement import above_floor
+    from .._binaries.targets import targets_of
+
+    for target in targets_of(wheel.tags):
+        if found := {binary.path: version for binary, version in above_floor(wheel.binaries, target)}:
+            system = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
+            newest = ".".join(map(str, max(found.values())))
+            half = f" on {target.architecture}" if "universal" in target.platform else ""
+            paths = tuple(sorted(found, key=found.__getitem__, reverse=True))
+            yield Problem(f"tagged {target.platform}, but needs {system} {newest}{half}", paths, listed=True)
+
+
+@rule(
+    "library-not-bundled",
+    "warning",
+    summary="A binary needs a library that is neither in the wheel nor part of the platform.",
+    cause="The wheel was not repaired, so it works only where the build machine's libraries are installed.",
+    fix="bundle the library with auditwheel, delocate or delvewheel, or link it statically",
+)
+def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if not wheel.binaries:
+        return
+    from .._binaries.libraries import missing
+    from .._binaries.targets import targets_of
+
+    lacking: dict[tuple[str, str], set[str]] = {}
+    for target in targets_of(wheel.tags):
+        for binary, library in missing(wheel, target):
+            lacking.setdefault((binary.format, binary.path), set()).add(library)
+    groups: dict[tuple[str, str], list[str]] = {}
+    for (format, path), libraries in lacking.items():
+        groups.setdefault((format, ", ".join(sorted(libraries))), []).append(path)
+    for (format, names), paths in groups.items():
+        yield from about(paths, f"neither the wheel nor the platform provides {names}, needed by", _REPAIR[format])
+
+
+@rule(
+    "platform-wheel-without-binary",
+    "warning",
+    summary="The wheel has an ABI tag and no native code.",
+    cause="An optional extension failed to compile and the build went on, or the built file was not collected.",
+    fix="look for the compiler's error in the build log, and make the extension required in release builds; if the "
+    "wheel is meant to be pure, tag it py3-none-any",
+)
+def platform_wheel_without_binary(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    abis = sorted({tag.abi for tag in wheel.tags if tag.platform != "any"} - {"none"})
+    if not abis:
+        return
+    from .._binaries.roles import is_fixture, is_program_code
+
+    if any(is_program_code(binary) or is_fixture(binary.path) for binary in wheel.binaries):
+        return
+    if any(map(split_extension, wheel.archive.files)):  # there, but unreadable, which another rule reports
+        return
+    wheel.require_intact()
+    site = wheel.layout.site
+    sources = [
+        path
+        for path in site
+        if path.endswith((".pyx", ".c", ".cpp")) or (path.endswith(".pyi") and path[:-1] not in site)
+    ]
+    clue = f"; it does have {listing(sorted(sources), 3)}" if sources else ""
+    yield Problem(f"tagged {'.'.join(abis)} for one platform, but has no extension module or other native code{clue}")
+
+
+@rule(
+    "debug-symbols",
+    "warning",
+    summary="A binary has debug symbols.",
+    cause="It was compiled with -g, which Python's own flags often include, and not stripped.",
+    fix="strip it: link with -Wl,-S, or run `auditwheel repair --strip`",
+    group="optional",
+)
+def debug_symbols(evidence: Evidence) -> Iterator[Problem]:
+    yield from about((binary.path for binary in evidence.wheel.binaries if binary.has_debug_symbols), "not stripped")
+    evidence.wheel.require_intact()

@@ -1,0 +1,173 @@
+"""ELF, as the System V ABI has it. Like the loader, this goes by the program headers; sections only show debug data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .image import MOST_ENTRIES, Damaged, Image, Kind, Source
+
+_ET_EXEC, _ET_DYN = 2, 3
+_PT_LOAD, _PT_DYNAMIC, _PT_INTERP = 1, 2, 3
+_DT_NEEDED, _DT_STRTAB, _DT_STRSZ, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 1, 5, 10, 14, 15, 29
+_DT_FLAGS_1, _DT_VERNEED = 0x6FFFFFFB, 0x6FFFFFFE
+_DF_1_PIE = 0x08000000
+_VER_FLG_WEAK = 2
+
+# By e_machine and word size. Code for any other machine (a GPU, BPF, a microcontroller) is a program's data.
+_PROCESSORS = {
+    (3, 32): "i686",
+    (20, 32): "ppc",
+    (21, 64): "ppc64",
+    (22, 64): "s390x",
+    (40, 32): "armv7l",
+    (62, 64): "x86_64",
+    (183, 64): "aarch64",
+    (243, 64): "riscv64",
+    (258, 64): "loongarch64",
+}
+_DEVICES = {190: "cuda", 224: "amdgpu", 247: "bpf"}
+_OTHER_SYSTEMS = {2: "NetBSD", 6: "Solaris", 9: "FreeBSD", 12: "OpenBSD"}
+_ANDROID_SPELLING = {"aarch64": "arm64_v8a", "armv7l": "armeabi_v7a", "i686": "x86"}
+
+
+class _Segment(NamedTuple):
+    type: int
+    offset: int
+    address: int
+    size: int
+
+
+def read(source: Source) -> list[Image]:
+    return [_Elf(source).image()]
+
+
+class _Elf:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        width, order, self.os_abi = source.unpack("4xBBxB", 0, "header")
+        if width not in (1, 2) or order not in (1, 2):
+            raise Damaged("its header has no valid word size and byte order")
+        self.bits = 32 * width
+        self.order = "<" if order == 1 else ">"
+        header = source.unpack(self._layout("HH8xII8xH2xHH", "HH12xQQ8xH2xHH"), 16, "header")
+        self.type, self.machine, segments_at, self.sections_at, count, self.section_count, self.names_index = header
+        layout = self._layout("III4xI12x", "I4xQQ8xQ16x")
+        segments = map(_Segment._make, source.table(layout, segments_at, count, "program headers"))
+        # A file of detached debug symbols keeps the segments, without their contents.
+        self.segments = [segment for segment in segments if segment.size]
+        self.loaded = [segment for segment in self.segments if segment.type == _PT_LOAD]
+        self.debug: bool | None = None
+
+    def image(self) -> Image:
+        architecture = _PROCESSORS.get((self.machine, self.bits))
+        if architecture == "ppc64" and self.order == "<":
+            architecture = "ppc64le"
+        if architecture is None or self.type not in (_ET_EXEC, _ET_DYN) or self.source.path.endswith(".debug"):
+            name = architecture or _DEVICES.get(self.machine, f"machine_{self.machine}")
+            return Image(name, "data", debug=self._has_debug())
+        for segment in self.loaded:
+            self.source.require(segment.offset, segment.size, "code and data")
+        entries = list(self._dynamic())
+        values = dict(entries)
+        linkage = self._linkage(entries) if _DT_STRTAB in values else Image("", "data")
+        is_program = self._segment(_PT_INTERP) and not linkage.own_name
+        kind: Kind = "library"
+        if self.type == _ET_EXEC or is_program or values.get(_DT_FLAGS_1, 0) & _DF_1_PIE:
+            kind = "executable"
+        system = _OTHER_SYSTEMS.get(self.os_abi) or _c_library(linkage)
+        if system == "android":
+            architecture = _ANDROID_SPELLING.get(architecture, architecture)
+        return linkage._replace(architecture=architecture, kind=kind, system=system, debug=self._has_debug())
+
+    def _layout(self, narrow: str, wide: str) -> str:
+        return self.order + (wide if self.bits == 64 else narrow)
+
+    def _segment(self, kind: int) -> _Segment | None:
+        return next((segment for segment in self.segments if segment.type == kind), None)
+
+    def _approach(self, offset: int) -> int:
+        """Read the section headers on the way to this offset: patchelf appends tables after them."""
+        if self.sections_at < offset:
+            self._has_debug()
+        return offset
+
+    def _offset(self, address: int, what: str) -> int:
+        for segment in self.loaded:
+            if 0 <= address - segment.address < segment.size:
+                return segment.offset + address - segment.address
+        raise Damaged(f"no segment holds its {what}")
+
+    def _dynamic(self) -> Iterator[tuple[int, int]]:
+        if segment := self._segment(_PT_DYNAMIC):
+            count = min(segment.size // (self.bits // 4), MOST_ENTRIES)
+            at = self._approach(segment.offset)
+            for tag, value in self.source.table(self._layout("II", "QQ"), at, count, "dynamic section"):
+                if not tag:
+                    return
+                yield tag, value
+
+    def _linkage(self, entries: list[tuple[int, int]]) -> Image:
+        values = dict(entries)
+        versions = list(self._versions(values[_DT_VERNEED])) if _DT_VERNEED in values else []
+        table = self._approach(self._offset(values[_DT_STRTAB], "string table"))
+        has_init = self.source.has_init(table, values.get(_DT_STRSZ, 0))
+        named = [(tag, at) for tag, at in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)]
+        wanted = sorted({*versions, *(at for _, at in named)})
+        strings = {at: self.source.string(table + at, "string table") for at in wanted}
+        paths = [strings[values[tag]] for tag in (_DT_RPATH, _DT_RUNPATH) if tag in values]
+        return Image(
+            "",
+            "library",
+            needed=tuple(strings[at] for tag, at in named if tag == _DT_NEEDED),
+            own_name=strings[values[_DT_SONAME]] if _DT_SONAME in values else "",
+            search_paths=tuple(folder for path in paths for folder in path.split(":")),
+            floor=max(filter(None, (_glibc_version(strings[at]) for at in versions)), default=None),
+            has_init=has_init,
+        )
+
+    def _versions(self, address: int) -> Iterator[int]:
+        """Where in the string table the symbol versions are that the loader insists on."""
+        what = "symbol versions"
+        library = self._offset(address, what)
+        entry = None
+        for _ in range(MOST_ENTRIES):
+            if entry is None:
+                first, next_library = self.source.unpack(self.order + "8xII", library, what)
+                entry = library + first
+            flags, name, step = self.source.unpack(self.order + "4xH2xII", entry, what)
+            if not flags & _VER_FLG_WEAK:
+                yield name
+            if step:
+                entry += step
+            elif next_library:
+                library, entry = library + next_library, None
+            else:
+                return
+        raise Damaged(f"its {what} do not end")
+
+    def _has_debug(self) -> bool:
+        if self.debug is None:
+            self.debug = False
+            if self.sections_at and self.names_index < self.section_count:
+                layout = self._layout("16xII16x", "24xQQ24x")
+                sections = list(self.source.table(layout, self.sections_at, self.section_count, "section headers"))
+                self.debug = b"debug_info\0" in self.source.peek(*sections[self.names_index])
+        return self.debug
+
+
+def _glibc_version(name: str) -> tuple[int, ...] | None:
+    if name == "GLIBC_ABI_DT_RELR":  # packed relocations
+        return (2, 36)
+    match = re.match(r"GLIBC_([0-9]{1,4})\.([0-9]{1,4})", name)
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def _c_library(image: Image) -> str:
+    """Nothing for a static binary, and for a plain libc.so, which both musl and Android have."""
+    if any(name.startswith(("libc.musl-", "ld-musl-")) for name in image.needed):
+        return "musl"
+    if "libc.so.6" in image.needed or (image.floor and image.floor > (2, 0)):  # libgcc has a GLIBC_2.0 of its own
+        return "glibc"
+    return "android" if {"libdl.so", "libm.so", "liblog.so"}.intersection(image.needed) else ""

@@ -1,0 +1,65 @@
+"""WebAssembly modules, with the dylink.0 section of the tool conventions for dynamic linking."""
+
+from __future__ import annotations
+
+from .image import MOST_ENTRIES, Damaged, Image, Source, text
+
+_VERSION = b"\1\0\0\0"
+_CUSTOM = 0
+_DYLINK_NEEDED = 2
+
+
+class _Cursor:
+    def __init__(self, source: Source, position: int) -> None:
+        self.source = source
+        self.position = position
+
+    def number(self) -> int:
+        """An unsigned LEB128 of at most 32 bits."""
+        value = 0
+        for index, byte in enumerate(self.source.peek(self.position, 5)):
+            value |= (byte & 0x7F) << 7 * index
+            if byte < 0x80:
+                self.position += index + 1
+                return value
+        raise Damaged("one of its sections has no valid size")
+
+    def span(self) -> int:
+        """Read a length, and return where the stretch of that length ends."""
+        size = self.number()
+        self.source.require(self.position, size, "last section")
+        return self.position + size
+
+    def name(self) -> str:
+        end = self.span()
+        start, self.position = self.position, end
+        return text(self.source.peek(start, min(end - start, 1024)))
+
+
+def read(source: Source) -> list[Image]:
+    if source.read(4, 4, "header") != _VERSION:  # a component, whose sections are others
+        return [Image("wasm32", "data")]
+    cursor = _Cursor(source, 8)
+    needed: tuple[str, ...] = ()
+    debug = False
+    for index in range(MOST_ENTRIES):
+        if cursor.position >= source.size:
+            break
+        section, end = cursor.number(), cursor.span()
+        name = cursor.name() if section == _CUSTOM else ""
+        if name == "dylink.0" and index == 0:
+            needed = _needed(cursor, end)
+        debug |= name == ".debug_info"
+        cursor.position = end
+    return [Image("wasm32", "library", needed=needed, debug=debug)]
+
+
+def _needed(cursor: _Cursor, end: int) -> tuple[str, ...]:
+    for _ in range(MOST_ENTRIES):
+        if cursor.position >= end:
+            break
+        part, part_end = cursor.number(), cursor.span()
+        if part == _DYLINK_NEEDED:
+            return tuple(cursor.name() for _ in range(min(cursor.number(), MOST_ENTRIES)))
+        cursor.position = part_end
+    return ()
