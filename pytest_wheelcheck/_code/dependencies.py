@@ -1,0 +1,156 @@
+"""Projects that importing the wheel needs, and that it does not require."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from .._wheel.metadata import extras_of
+from . import imports, projects, pythons
+from .guards import Setting
+from .program import Module, Program, Reach
+from .pythons import Pythons
+
+
+class Undeclared(NamedTuple):
+    """A top-level name, the first import of it that fails, and the requirements that come near to covering it."""
+
+    name: str
+    path: str
+    line: int
+    origin: str
+    pythons: Pythons
+    near: list[Requirement]
+
+
+class _Requirements:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._by_project: dict[str, list[Requirement]] = {}
+        for each in program.facts.metadata.requirements:
+            self._by_project.setdefault(canonicalize_name(each.name), []).append(each)
+
+    def for_import(self, modules: set[str]) -> list[Requirement]:
+        """The requirements that may provide these modules, which share a top-level name."""
+        top = min(modules).partition(".")[0]
+        sure = {project for project in self._by_project if any(projects.provides(project, name) for name in modules)}
+        found = [each for project in sorted(sure) for each in self._by_project[project]]
+        for project, requirements in self._by_project.items():
+            if project not in sure and projects.resembles(project, top) and not self._is_accounted_for(project, top):
+                found += [each for each in requirements if not extras_of(each)]
+            # 'server[yaml]' is a way to ask for yaml.
+            found += [each for each in requirements if any(projects.resembles(extra, top) for extra in each.extras)]
+        return found
+
+    def _is_accounted_for(self, project: str, top: str) -> bool:
+        """Whether a requirement is there for some other top-level name."""
+        return any(projects.provides(project, name) for name in self._tops - {top})
+
+    @cached_property
+    def _tops(self) -> set[str]:
+        return {name.partition(".")[0] for name in self._program.imported}
+
+    def installed_on(self, requirement: Requirement) -> Pythons:
+        """The versions on which a plain install brings a requirement, on some platform at least."""
+        everywhere = self._program.pythons
+        if extras := extras_of(requirement):
+            itself = self._by_project.get(self._program.facts.name, ())
+            always = {canonicalize_name(extra) for each in itself if not extras_of(each) for extra in each.extras}
+            return everywhere if extras & always else frozenset()
+        marker = requirement.marker
+        if not marker or re.search(r"platform|os_name|implementation|extra|groups", str(marker)):
+            return everywhere
+        try:
+            return frozenset(
+                (x, y)
+                for x, y in everywhere
+                for micro in (0, 99)
+                if marker.evaluate({"python_version": f"{x}.{y}", "python_full_version": f"{x}.{y}.{micro}"})
+            )
+        except (ValueError, KeyError):
+            return everywhere
+
+
+def undeclared(program: Program) -> list[Undeclared]:
+    """What importing the package, or starting one of its scripts, imports without requiring it."""
+    requirements = _Requirements(program)
+    scripts = [
+        entry.target[0] for entry in program.facts.entry_points.scripts if entry.target and "[" not in entry.value
+    ]
+    scripts = [name for name in scripts if name not in program.on_import.importers]
+    found: dict[str, Undeclared] = {}
+    for reach in (program.on_import, Reach(program, scripts)):
+        for top, (modules, importers) in _foreign(program, reach).items():
+            near = requirements.for_import(modules)
+            uncovered = program.pythons.difference(*map(requirements.installed_on, near))
+            if top in found or not uncovered or _is_host(program, top):
+                continue
+            # A script may be meant for those who install an extra.
+            if reach is not program.on_import and any(map(extras_of, near)):
+                continue
+            for importer in importers:
+                module = program.modules[importer]
+                failure = _first_failure(program, module, top, uncovered)
+                if failure and (origin := reach.origin(importer)) and not _is_bundled(program, reach, top):
+                    found[top] = Undeclared(top, module.path, failure[0], origin, failure[1], near)
+                    break
+    return list(found.values())
+
+
+def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[str, None]]]:
+    """Each top-level name from outside that seems to be imported, with its modules and their importers."""
+    found: dict[str, tuple[set[str], dict[str, None]]] = {}
+    for importer in reach.importers:
+        for module, names, indent in program.mentions.get(importer, ()):
+            top = module.partition(".")[0]
+            if indent == "\t" or program.has(top) or top[:1] == "_" or pythons.is_standard(top, program.supported):
+                continue
+            modules, importers = found.setdefault(top, (set(), {}))
+            modules.update([module], (f"{module}.{name}" for name in names))
+            importers[importer] = None
+    return {top: each for top, each in found.items() if top.isidentifier() and not program.ownership.gap(top)}
+
+
+def _is_host(program: Program, top: str) -> bool:
+    """Whether the wheel is a plugin for this project. The host loads it, so the host is there."""
+    facts = program.facts
+    groups = {re.split(r"[._\d]", entry.group)[0] for entry in facts.entry_points}
+    named = [word for word in projects.words(facts.name) if word.removesuffix("contrib") == top.lower()]
+    return bool(named) or top.lower() in groups or "-".join(projects.words(top)) in facts.name
+
+
+def _first_failure(program: Program, module: Module, top: str, uncovered: Pythons) -> tuple[int, Pythons] | None:
+    """The line of the first import that fails for want of `top`, and the versions on which it does."""
+    source = program.source(module)
+    for found, setting in program.confirmed(module, top):
+        if found.module.partition(".")[0] == top and not setting.deferred:
+            if setting.explained:
+                break
+            if failing := uncovered & _runs_on(program, module, setting):
+                return source.line_number(found.statement.start), failing
+    return None
+
+
+def _runs_on(program: Program, module: Module, setting: Setting) -> Pythons:
+    if not setting.fallback_for:
+        return setting.pythons
+    first_choices = imports.imports_in(program.source(module), setting.fallback_for, module.package)
+    return frozenset().union(*(pythons.too_old_for(found.module, setting.pythons) for found in first_choices))
+
+
+def _is_bundled(program: Program, reach: Reach, top: str) -> bool:
+    """Whether a module of this name is shipped deeper down, where the import may find it."""
+    if not any(f".{top}." in f"{name}." for name in program.layout.modules):
+        return False
+    if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):
+        return True
+    with_sys = (
+        name for name in reach.importers if any(each.module == "sys" for each in program.mentions.get(name, ()))
+    )
+    return any(
+        re.search(r"sys\.(path|meta_path|modules\[)", program.source(program.modules[name]).text) for name in with_sys
+    )

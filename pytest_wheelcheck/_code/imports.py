@@ -1,0 +1,77 @@
+"""Import statements, as a sketch suggests them and as the source confirms them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .source import Source, Statement
+
+_STATEMENT = r"(?:from[ \t\\\n]+([\w.]+)[ \t\\\n]+)?import\b[ \t]*"
+
+
+class Import(NamedTuple):
+    """`module` is absolute. `names` is empty for a plain `import module`. `aliases` are the names that it binds."""
+
+    module: str
+    names: tuple[str, ...]
+    aliases: tuple[str, ...]
+    statement: Statement
+
+
+def absolute(written: str, package: str) -> str | None:
+    """The module that a name with leading dots means inside a package; None if it climbs out of the top."""
+    name = written.lstrip(".")
+    if not (level := len(written) - len(name)):
+        return name
+    parts = package.rsplit(".", level - 1)
+    if not package or len(parts) < level:
+        return None
+    return f"{parts[0]}.{name}" if name else parts[0]
+
+
+def split_names(text: str) -> list[list[str]]:
+    """[['a'], ['b', 'as', 'c']] for '(a, b as c)'."""
+    if "#" in text:
+        text = re.sub(r"#.*", "", text)
+    text = text.partition(";")[0].replace("(", " ").replace(")", " ").replace("\\", " ").replace("\0", " ")
+    return [words for words in map(str.split, text.split(",")) if len(words) in (1, 3)]
+
+
+def suggested(text: str) -> list[tuple[str, tuple[str, ...]]]:
+    """The modules, as written, that one statement of a sketch imports, each with the names taken from it."""
+    head, found, tail = text.partition(" import")
+    words = head.split()
+    if found and len(words) == 2 and words[0] == "from":
+        return [(words[1], tuple([item[0] for item in split_names(tail)]))]
+    text = text.lstrip()
+    return [(item[0], ()) for item in split_names(text[6:])] if text.startswith(("import ", "import\t")) else []
+
+
+def confirmed(source: Source, package: str, word: str) -> Iterator[Import]:
+    """The real imports of a module that have this word in them, with `import_module` of a literal."""
+    for statement in source.statements_with(word):
+        yield from imports_in(source, statement, package)
+
+
+def imports_in(source: Source, statement: Statement, package: str) -> Iterator[Import]:
+    code = source.code_of(statement)
+    if match := re.match(_STATEMENT, code):
+        items = split_names(code[match.end() :])
+        if not match[1]:
+            for words in items:
+                yield Import(words[0], (), (words[-1].partition(".")[0],), statement)
+        elif module := absolute(match[1], package):
+            yield Import(module, tuple(words[0] for words in items), tuple(words[-1] for words in items), statement)
+    elif "import" in code and not re.search(r"\b(if|lambda|and|or)\b", code):
+        call = r"""\b(?:import_module|__import__)\(\s*["']([\w.]+)["']\s*(?:\)|,\s*(?:package\s*=\s*)?(__\w+__)\s*\))"""
+        for found in re.finditer(call, source.text[statement.start : statement.end]):
+            if code[found.start()] != "\0" and (module := absolute(found[1], package if found[2] else "")):
+                yield Import(module, (), (), statement)
+
+
+def lineage(name: str) -> list[str]:
+    """['a', 'a.b', 'a.b.c'] for 'a.b.c'."""
+    parts = name.split(".")
+    return [".".join(parts[:size]) for size in range(1, len(parts) + 1)]

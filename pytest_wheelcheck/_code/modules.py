@@ -1,0 +1,119 @@
+"""Imports of the wheel's own modules that it does not ship."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from . import imports, names
+from .guards import Setting
+from .program import Module, Program
+
+_PLATFORM_WORD = (
+    r"(?i)(?:^|[._])(?:win(?:32|64|dows)?|nt|posix|unix|linux|darwin|mac(?:os)?|osx|android|ios|java)(?:[._]|$)"
+)
+
+
+class Use(NamedTuple):
+    """A confirmed import of something absent. `origin` is the root whose import runs into it, if any does."""
+
+    name: str
+    path: str
+    line: int
+    origin: str | None
+
+
+def missing(program: Program) -> dict[str, list[Use]]:
+    """Each absent package or module, with the imports that would fail for want of it."""
+    found: dict[str, list[Use]] = {}
+    for importer, suspects in _suspects(program).items():
+        if _matters(program, importer):
+            for name, gap in suspects.items():
+                if use := _confirm(program, program.modules[importer], name):
+                    found.setdefault(gap, []).append(use)
+    return found
+
+
+def _suspects(program: Program) -> dict[str, dict[str, str]]:
+    """For each module, the absent names that it seems to import, each with its gap."""
+    wanted: dict[str, list[str]] = {}
+    taken: dict[str, dict[str, list[str]]] = {}
+    for importer, mentions in program.mentions.items():
+        for module, members, _ in mentions:
+            if not program.has(module):
+                wanted.setdefault(module, []).append(importer)
+            elif members and (module not in program.modules or program.modules[module].package == module):
+                for member in members:
+                    taken.setdefault(module, {}).setdefault(member, []).append(importer)
+    for package, importers in taken.items():
+        for member in _unbound(program, package, importers):
+            wanted.setdefault(f"{package}.{member}", []).extend(importers[member])
+    suspects: dict[str, dict[str, str]] = {}
+    for name, modules in wanted.items():
+        if gap := program.ownership.gap(name):
+            for importer in modules:
+                suspects.setdefault(importer, {})[name] = _widened(program, gap)
+    return suspects
+
+
+def _unbound(program: Program, package: str, importers: dict[str, list[str]]) -> set[str]:
+    """Of the names taken from a package, those that are neither a submodule nor set by its __init__."""
+    members = {member for member in importers if member != "*" and not program.has(f"{package}.{member}")}
+    if not (module := program.modules.get(package)):
+        return set() if package in program.layout.modules else members
+    members.difference_update(*(each.names for each in program.mentions.get(package, ()) if each.module != package))
+    unbound = names.lacking(program, module, members) if members else set()
+    # What an __init__ takes from itself has to be there by then, whatever it does later.
+    for member in members - unbound:
+        if package in importers[member]:
+            for found, setting in program.confirmed(module, member):
+                if found.module == package and member in found.names and not setting.deferred:
+                    if names.lacking(program, module, {member}, found.statement.start):
+                        importers[member] = [package]
+                        unbound.add(member)
+                    break
+    return unbound
+
+
+def _widened(program: Program, gap: str) -> str:
+    """A folder that has lost its __init__.py along with other modules is one fault."""
+    folder = gap.rpartition(".")[0]
+    return folder if "." in folder and folder not in program.layout.modules else gap
+
+
+def _matters(program: Program, name: str) -> bool:
+    """Whether a module is there for users to import on every platform."""
+    is_doubtful = program.is_aside(name) or re.search(_PLATFORM_WORD, name)
+    return not is_doubtful or name in program.on_import.importers
+
+
+def _confirm(program: Program, module: Module, name: str) -> Use | None:
+    """The gravest unguarded import of a name in a module."""
+    uses = []
+    for statement, setting in _imports_of(program, module, name):
+        if setting.pythons and _has_no_alternative(program, module, setting):
+            origin = None if setting.deferred else program.on_import.origin(module.name)
+            if origin or not (program.is_aside(module.name) or re.search(_PLATFORM_WORD, f"{module.name}.{name}")):
+                uses.append((not origin, statement, origin))
+                if not setting.deferred:
+                    break
+    if not uses:
+        return None
+    _, offset, origin = min(uses, key=lambda use: use[:2])
+    return Use(name, module.path, program.source(module).line_number(offset), origin)
+
+
+def _imports_of(program: Program, module: Module, name: str) -> Iterator[tuple[int, Setting]]:
+    package, _, last = name.rpartition(".")
+    for found, setting in program.confirmed(module, last):
+        if found.module == name or (found.module == package and last in found.names):
+            yield found.statement.start, setting
+
+
+def _has_no_alternative(program: Program, module: Module, setting: Setting) -> bool:
+    """A fallback runs only if the first choice is absent too."""
+    if not setting.fallback_for:
+        return True
+    first_choices = imports.imports_in(program.source(module), setting.fallback_for, module.package)
+    return any(program.ownership.gap(found.module) for found in first_choices)

@@ -1,0 +1,70 @@
+"""Whether a module plainly lacks a name."""
+
+from __future__ import annotations
+
+import re
+
+from . import imports
+from .program import Module, Program
+from .source import Source, Statement
+
+_MOST_STAR_IMPORTS = 200
+
+# Ways for a module to gain names that its text does not bind.
+_DYNAMIC = r"(?:globals|locals|vars)\(\)|exec\b|sys\.modules\[|__getattr__\b(?!\(self)|\.__dict__|__builtins__"
+
+
+def lacking(program: Program, module: Module, names: set[str], before: int | None = None) -> set[str]:
+    """Those names that nothing in a module binds, or nothing before an offset. In doubt, a name is there."""
+    queue, seen = [module], {module.name}
+    for current in queue:
+        source = program.source(current)
+        end = before if current is module else None
+        if len(program.layout.modules[current.name]) > 1 or len(queue) > _MOST_STAR_IMPORTS:
+            return set()
+        if not (names := names - _evident(source.text[:end], names)):
+            break
+        if re.search(_DYNAMIC, source.code[:end]):
+            return set()
+        names = {name for name in names if not _binds(source, current, name, end)}
+        for star in re.finditer(r"import[ \t]*\*", source.code[:end]) if names else ():
+            for found in imports.imports_in(source, source.statement(star.start()), current.package):
+                if found.module in program.modules:
+                    if found.module not in seen:
+                        seen.add(found.module)
+                        queue.append(program.modules[found.module])
+                elif found.module not in ("__future__", "typing"):
+                    return set()
+    return names
+
+
+def _evident(text: str, names: set[str]) -> set[str]:
+    """The cheap first look, which settles most names."""
+    special = {name for name in names if name in ("*", "__file__", "__path__", "__name__", "__doc__", "__package__")}
+    return special | {*re.findall(r"\n(?:def |class |(?=\w+ ?[=:]))(\w+)", text)}
+
+
+def _binds(source: Source, module: Module, name: str, end: int | None) -> bool:
+    return any(_is_binding(source, module, name, each) for each in source.statements_with(name, 0, end))
+
+
+def _is_binding(source: Source, module: Module, name: str, statement: Statement) -> bool:
+    code = source.code_of(statement)
+    if code.startswith("global "):
+        return True
+    if code.startswith(("from ", "import ")) and ";" not in code:
+        # A package that imports a name from itself does not thereby make it.
+        binds = any(
+            name in found.aliases and not (found.module == module.name and name in found.names)
+            for found in imports.imports_in(source, statement, module.package)
+        )
+    else:
+        word = re.escape(name)
+        binds = bool(re.search(rf"\b(def|class)\s+{word}\b|(?<![\w.]){word}\b(?!\s*[.(])", code))
+    if not binds:
+        return False
+    return not any(
+        header.keyword in ("def", "class")
+        or re.match(r"if __name__ == .__main__.:", source.text[header.start : header.end])
+        for header in source.enclosing(statement)
+    )

@@ -1,0 +1,79 @@
+"""Which project provides which import name."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+# Import names that the project's name does not spell out. `_spellings` covers prefixes such as 'py' and 'python-'.
+_TABLE = """
+Bio:biopython Crypto:pycryptodome,pycrypto Cryptodome:pycryptodomex IPython:ipython Levenshtein:python-levenshtein
+MySQLdb:mysqlclient,mysql-python OpenGL:pyopengl OpenSSL:pyopenssl PIL:pillow,pillow-simd RPi:rpi-gpio Xlib:python-xlib
+AppKit:pyobjc,pyobjc-framework-cocoa Cocoa:pyobjc,pyobjc-framework-cocoa Foundation:pyobjc,pyobjc-framework-cocoa
+CoreFoundation:pyobjc,pyobjc-framework-cocoa PyObjCTools:pyobjc,pyobjc-core objc:pyobjc,pyobjc-core
+adodbapi:pywin32 allauth:django-allauth apiclient:google-api-python-client argon2:argon2-cffi attr:attrs
+bs4:beautifulsoup4 bson:pymongo cairo:pycairo cattr:cattrs cpuinfo:py-cpuinfo corsheaders:django-cors-headers
+cv2:opencv-python,opencv-python-headless,opencv-contrib-python,opencv-contrib-python-headless
+dateutil:python-dateutil distutils:setuptools dns:dnspython dotenv:python-dotenv elftools:pyelftools
+faiss:faiss-cpu,faiss-gpu fitz:pymupdf functorch:torch gi:pygobject git:gitpython github:pygithub
+googleapiclient:google-api-python-client gridfs:pymongo grpc:grpcio grpc_health:grpcio-health-checking
+grpc_reflection:grpcio-reflection grpc_status:grpcio-status grpc_tools:grpcio-tools haiku:dm-haiku hydra:hydra-core
+imblearn:imbalanced-learn jose:python-jose jwt:pyjwt kafka:kafka-python ldap:python-ldap libfuturize:future
+magic:python-magic,file-magic markdown_it:markdown-it-py mpl_toolkits:matplotlib multipart:python-multipart
+nacl:pynacl newspaper:newspaper3k,newspaper4k opensearchpy:opensearch-py osgeo:gdal paddle:paddlepaddle past:future
+pkg_resources:setuptools pptx:python-pptx proto:proto-plus psycopg2:psycopg2-binary py:pytest pylab:matplotlib
+pyximport:cython pythoncom:pywin32 pywintypes:pywin32 pywt:pywavelets readability:readability-lxml
+rest_framework:djangorestframework rest_framework_simplejwt:djangorestframework-simplejwt ruamel:ruamel-yaml
+serial:pyserial shapefile:pyshp skbio:scikit-bio skbuild:scikit-build skimage:scikit-image sklearn:scikit-learn
+skopt:scikit-optimize slugify:python-slugify snappy:python-snappy socks:pysocks sockshandler:pysocks
+speech_recognition:speechrecognition telegram:python-telegram-bot torchgen:torch tree:dm-tree umap:umap-learn
+usb:pyusb vcr:vcrpy vtkmodules:vtk websocket:websocket-client win32api:pywin32 win32com:pywin32 win32con:pywin32
+win32event:pywin32 win32file:pywin32 win32gui:pywin32 win32process:pywin32 winerror:pywin32 wx:wxpython xdist:pytest-xdist
+yaml:pyyaml z3:z3-solver zmq:pyzmq
+google:protobuf,googleapis-common-protos,proto-plus
+"""
+# Words that a project's name may have around its import name.
+_FILLERS = frozenset(
+    "py python python3 lib sdk client api core base bin binary cpu gpu headless nightly slim lite ng cffi js".split()
+)
+
+
+@cache
+def _providers() -> dict[str, list[str]]:
+    return {name: projects.split(",") for name, _, projects in (row.partition(":") for row in _TABLE.split())}
+
+
+@cache
+def _in_table() -> frozenset[str]:
+    return frozenset(project for projects in _providers().values() for project in projects)
+
+
+def usual_project(name: str) -> str | None:
+    """The project that provides an import name, where the name does not say."""
+    return _providers().get(name, [None])[0]
+
+
+def words(name: str) -> list[str]:
+    return [word for word in re.split(r"[-_.]+", name.lower()) if word]
+
+
+def _spellings(name: str) -> set[str]:
+    parts = words(name)
+    bare = "".join(part for part in parts if part not in _FILLERS).rstrip("0123456789")
+    return {"".join(parts), bare, bare.removeprefix("py"), bare.removesuffix("py"), bare.removesuffix("python")} - {""}
+
+
+def provides(project: str, module: str) -> bool:
+    """Whether a normalised project name stands for a module, or for a package above it."""
+    parts = module.split(".", 4)[:4]
+    if project in _providers().get(parts[0], ()):
+        return True
+    spellings = _spellings(project)
+    return any("".join(words("_".join(parts[:size]))) in spellings for size in range(1, len(parts) + 1))
+
+
+def resembles(project: str, name: str) -> bool:
+    """Whether the two names have enough in common that the project might provide the top-level name."""
+    if any(a in b or b in a for a in _spellings(project) for b in _spellings(name) if min(len(a), len(b)) > 2):
+        return True
+    return bool(set(words(project)) & set(words(name)) - _FILLERS)
