@@ -89,13 +89,16 @@ class Grammar:
 
     def break_lines(self, text: str) -> str:
         # An opener is consumed, so that the `error:` of `a.c:1:2: error:` does not open a line too.
-        text = self._opener.sub(lambda opener: "\n" + opener[0][1:], text)
+        text = self._opener.sub(lambda opener: "\n" + (opener[0][1:] or " "), f" {text}")[1:]
         return self._closer.sub(lambda closer: closer[0][:-1] + "\n", text)
 
     @cached_property
     def _opener(self) -> re.Pattern[str]:
-        return re.compile(f" (?=\\S)(?:{'|'.join(opener for reader in self._readers for opener in reader.openers)})")
+        """Where spaces were not squeezed, three in a row are a line break and indentation."""
+        openers = "|".join(opener for reader in self._readers for opener in reader.openers)
+        return re.compile(rf" (?=\S)(?:{openers}|(?<=   ))")
 
     @cached_property
     def _closer(self) -> re.Pattern[str]:
-        return re.compile(f"(?:{'|'.join(closer for reader in self._readers for closer in reader.closers)}) ")
+        closers = "|".join(closer for reader in self._readers for closer in reader.closers)
+        return re.compile(rf"(?:{closers}) (?=\S| \S)")

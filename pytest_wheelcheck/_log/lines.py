@@ -39,12 +39,12 @@ class Lines:
         return self._held[index][:LONGEST].rstrip() if index >= 0 else None
 
     def following(self, most: int, start: int = 1) -> Iterator[tuple[int, str]]:
-        """How far ahead each line is that has text, and the line. A bare number is a web page's line number."""
+        """How far ahead each line is that has text, and the line."""
         for ahead in range(start, start + most):
             line = self.peek(ahead)
             if line is None:
                 return
-            if line and not line.isdigit():
+            if line:
                 yield ahead, line
 
     def next_text(self, start: int = 1) -> tuple[int, str]:

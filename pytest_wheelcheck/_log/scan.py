@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 from .facts import Build, Diagnostic, Digest, Facts, Level, merged
 from .lines import Lines, indent
 
-MOST_BUILDS = 1_000
+MOST_BUILDS = 2_000
 MOST_DIAGNOSTICS = 100_000
 MOST_NAMES = 500_000  # members, steps, packages and wheels together
 _MOST_ASIDES = 20
@@ -212,8 +212,11 @@ class Scan:
         taken: list[str] = []
         last = 0
         for ahead, line in self.lines.following(most):
-            if ahead > last + 1 and not paragraphs and not self.lines.peek(ahead - 1):
+            if ahead > last + 1 and not paragraphs:
                 break
+            if re.match(r"\s*(?:\d*\s*\|(?: |$)|\^[\^~_]*$)", line):  # quoted source
+                last = ahead
+                continue
             if indent(line) <= margin if deeper else indent(line) < margin or self.opens_line(line.lstrip()):
                 break
             taken.append(line)

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from .readers import grammar
 from .source import PIECE
 
+_PASTED = PIECE // 4
 _ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\a\x1b\n]{0,2048}(?:\a|\x1b\\)|[()][0-9A-B]|[=>78M])"
 _DATE_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _STAMP = "|".join(
@@ -24,55 +24,56 @@ _STAMP = "|".join(
         r"#\d{1,4} \d{1,6}\.\d{1,3}",  # docker buildx
     ]
 )
-# `##[group]Run` stays, since it tells the reader of CI lines that a script is about to be echoed.
-_MARKER = r"##\[(?:group\](?!Run )|error\]|warning\])|::group::|::error::(?=cibuildwheel|Command )"
+# Two stay, since they alone say that a script is about to be echoed, and how grave cibuildwheel's message is.
+_MARKER = r"##\[(?:group\](?!Run )|(?:error|warning)\](?!cibuildwheel: ))|::group::"
 _PREFIXES = rf"\n(?=[\d\[#:])(?:(?:{_STAMP})(?: |(?=\n))|{_MARKER}){{1,6}}"
 
 
 def unwrapped(pieces: Iterable[str]) -> Iterator[str]:
     """The clean text, in blocks of whole lines. Only the last can lack its line break."""
+    return map(_clean, filter(None, _blocks(pieces)))
+
+
+def _blocks(pieces: Iterable[str]) -> Iterator[str]:
     rest = ""
-    whole = True  # whether `rest` is all of the log so far
+    is_whole = True  # `rest` is all of the log
+    is_pasted = False  # `rest` begins in the middle of a line too long to be a real one
     for piece in pieces:
         if len(rest) >= PIECE:
-            block, rest = _cut(rest)
-            whole = False
-            yield _clean(block)
+            is_whole = False
+            block, newline, rest = rest.rpartition("\n")
+            if newline:
+                yield _broken_first(block + newline) if is_pasted else block + newline
+            is_pasted = len(rest) > _PASTED
+            if is_pasted:
+                block, rest = _cut(_broken(rest))
+                yield block
         rest += piece
-    if whole:
-        rest = _one_line_broken(rest)
-    elif len(rest) - rest.rfind("\n") > PIECE // 4:
-        block, newline, last = rest.rpartition("\n")
-        rest = block + newline + _broken(last)
-    if rest:
-        yield _clean(rest)
+    if is_whole and rest.count("\n") <= 8:
+        longest = min(0.9 * len(rest) - 2, 2000)
+        yield "\n".join(_broken(line) if len(line) > longest else line for line in rest.split("\n"))
+    else:
+        yield "\n".join(
+            _broken(line) if len(line) > _PASTED else line
+            for line in (_broken_first(rest) if is_pasted else rest).split("\n")
+        )
 
 
 def _cut(text: str) -> tuple[str, str]:
-    """Whole lines, and the start of the next."""
-    block, newline, rest = text.rpartition("\n")
-    if len(rest) > PIECE // 4:
-        more, last_break, rest = _broken(rest).rpartition("\n")
-        block += newline + more
-        newline = last_break
-        if len(rest) > PIECE // 2:  # nothing in it begins a line, and memory has to stay bounded
-            head, space, tail = rest.rpartition(" ")
-            cut, rest = (head, tail) if space and len(tail) < PIECE // 4 else (rest, "")
-            return f"{block}{newline}{cut}\n", rest
-    return block + newline, rest
+    """Whole lines, and the start of the next. Memory stays bounded even if nothing in the text begins a line."""
+    cut = next((at for mark in "\n " if (at := text.rfind(mark, -_PASTED)) >= 0), None)
+    return (f"{text}\n", "") if cut is None else (f"{text[:cut]}\n", text[cut + 1 :])
 
 
-def _one_line_broken(text: str) -> str:
-    """The text, with its lines restored if nearly all of it is one line."""
-    if text.count("\n") > 8:
-        return text
-    return "\n".join(_broken(line) if len(line) > 0.9 * len(text) - 2 else line for line in text.split("\n"))
+def _broken_first(text: str) -> str:
+    first, newline, others = text.partition("\n")
+    return _broken(first) + newline + others
 
 
 def _broken(line: str) -> str:
     """Put back the line breaks of lines that were joined by spaces."""
     if "\r" in line.rstrip("\r"):
-        return line.rstrip("\r").replace("\r", "\n")
+        return line.replace("\r", "\n")
     line = re.sub(_ESCAPE, "", line).lstrip("\ufeff")
     if re.match(_STAMP, line):
         # A line can have several stamps, so break only before those shaped like the first.
@@ -99,6 +100,8 @@ def _clean(block: str) -> str:
     if "\t" in block:  # `gh run view --log` puts the job and the step first
         block = re.sub(rf"\n[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?={_DATE_TIME})", "\n", block)
     block = re.sub(_PREFIXES, "\n", block)
+    if "NativeCommandError" in block:  # PowerShell puts the program's name before its first line on stderr
+        block = re.sub(r"\n(?:py|python|pip|uv|tox|cibuildwheel)(?:\.exe)? : ", "\n", block)
     if "\n > [" in block:  # docker repeats the end of a failed step, with the seconds alone
         block = re.sub(r"\n(?:\d\.\d{3}|\d\d\.\d\d|\d{3,6}\.\d)(?: |(?=\n))", "\n", block)
     return block[1:]
@@ -111,21 +114,30 @@ def _last_drawn(line: str) -> str:
 
 
 def _out_of_table(block: str) -> str:
-    """Rows of a table, as a page that shows a file with line numbers is copied."""
+    """Rows of a table, as a page that shows a file with line numbers is copied. What is not in it is the page's."""
     lines = [line.rstrip() for line in block.split("\n")]
-    rows = sum(line.startswith("| ") and line.endswith(" | |") for line in lines)
-    if rows < 20 and rows * 3 < len(lines):
+    rows = sum(line.startswith("| ") and line.endswith(" | |") and bool(line.strip("| ")) for line in lines)
+    if rows < 20 and rows * 12 < len(lines):
         return block
     return "\n".join(
-        line[2:].removesuffix(" |").removesuffix("|") if line.startswith("| ") and line.endswith(" |") else line
+        line[2:-1].rstrip().removesuffix("|").rstrip() if line.startswith("| ") and line.endswith(" |") else ""
         for line in lines
     )
 
 
 def _without_line_numbers(block: str) -> str:
-    """Numbers that count up at the start of nearly every line."""
+    """Numbers that count up, at the start of each line or on lines of their own between the others."""
     lines = block[:4000].split("\n")[1:-1]
-    numbers = [int(match[1]) for line in lines if (match := re.match(r" {0,8}(\d{1,9})[ \t]+\S", line))]
-    if sum(after == before + 1 for before, after in pairwise(numbers)) <= max(len(lines) // 2, 2):
-        return block
-    return re.sub(r"\n {0,8}\d{1,9}(?:[ \t]|(?=\n))", "\n", block)
+    numbers = [re.match(r" {0,8}(\d{1,9})(?:[ \t]|$)", line) for line in lines]
+
+    def count_up(apart: int) -> int:
+        pairs = zip(numbers, numbers[apart:], strict=False)
+        return sum(bool(one and other and int(other[1]) == int(one[1]) + 1) for one, other in pairs)
+
+    bare = sum(line.strip().isdigit() for line in lines)
+    if count_up(2) > max(len(lines) // 4, 1) and bare * 3 > len(lines):
+        return re.sub(r"\n\d{1,9} ?(?=\n)", "", block)
+    with_text = sum(map(bool, numbers)) - bare
+    if count_up(1) > max(len(lines) // 2, 1) and with_text * 4 > len(lines):
+        return re.sub(r"\n {0,8}\d{1,9}(?:[ \t]|(?=\n))", "\n", block)
+    return block

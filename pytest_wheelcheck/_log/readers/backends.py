@@ -10,16 +10,21 @@ from ..scan import Scan
 
 reader = Reader(
     openers=[
-        r"- Adding (?=\S)|\*\*\* (?=[A-Zs])|Running `maturin|[📦🐍🔗📡💥📖🍹] (?:Built|maturin failed)?|⚠\ufe0f? +Warning:",
+        r"- Adding (?=\S)|\*\*\* (?=[A-Zs])|Running `maturin|(?:- )?scikit_build_core - ",
+        r"[📦🐍🔗📡💥📖🍹] (?:Built|maturin failed)?|⚠\ufe0f? +Warning:",
     ]
 )
 
 
 @reader.on(r"- Adding .+? -> (?P<member>.+)")
 def _pdm_member(scan: Scan, match: Match[str]) -> None:
-    if "sdist" not in (step := next(reversed(scan.build.steps), "")) or "wheel" in step:
-        if "Building source distribution" not in step:
-            scan.member(match["member"].replace("\\", "/"))
+    if next(reversed(scan.build.steps), "") not in ("Building sdist", "Building source distribution"):
+        scan.member(match["member"].replace("\\", "/"))
+
+
+@reader.on(r"(?:- )?scikit_build_core - (?P<level>WARNING|ERROR) - (?P<message>.+)")
+def _scikit_build_logged(scan: Scan, match: Match[str]) -> None:
+    scan.report("error" if match["level"] == "ERROR" else "warning", "scikit-build-core", match["message"])
 
 
 @reader.on(r"\*\*\* (?P<step>(?:Configuring|Building|Installing|Making) [^.]*)\.\.\.")

@@ -6,7 +6,7 @@ import re
 from re import Match
 
 from ..grammar import Reader
-from ..lines import Lines
+from ..lines import LONGEST, Lines, indent
 from ..scan import Scan
 
 _STEP = r"(?:Creating|Installing packages|Getting (?:build )?dep|Getting metadata|Building (?:sdist|wheel|editable))"
@@ -14,9 +14,9 @@ _STEP = r"(?:Creating|Installing packages|Getting (?:build )?dep|Getting metadat
 reader = Reader(
     openers=[
         rf"\* (?:{_STEP}|Installed build)",
-        r"Successfully built(?= )|TIP pass|ERROR(?= [A-Z])|WARNING(?= \S)|< (?=[A-Z]{5,7}:)|> (?=\S*python)",
+        r"Successfully built(?= )|TIP pass|ERROR(?= [A-Z])|WARNING(?= \S)|< (?: *(?:[A-Z][A-Za-z]{3,20}|error):?(?= )|(?= *\S+:\d+:))|> (?=\S*python)",
     ],
-    closers=[r"\.whl(?= (?!and|size|\d))"],
+    closers=[r"\.whl(?= (?!and|size|\d|\())", r"(?:for|Building) (?:sdist|wheel)\.\.\."],
 )
 
 
@@ -32,7 +32,17 @@ def _built(scan: Scan, match: Match[str]) -> None:
     wheels = re.findall(r"(?<![^\s\\/])[^\s\\/]+\.whl", match["files"])
     for wheel in wheels:
         scan.wheel(wheel)
+        if _was_silenced(scan, wheel):
+            scan.build.shown = False
     scan.succeed(ended=bool(wheels))  # after an sdist alone, its wheel is the same build
+
+
+def _was_silenced(scan: Scan, wheel: str) -> bool:
+    """`build -q` and `uv build --no-build-logs` look like a silent backend, but no compiled wheel is built in silence."""
+    before = scan.lines.peek(-1) or ""
+    if before.startswith("Successfully built"):  # uv's line for the sdist
+        before = scan.lines.peek(-2) or ""
+    return "-none-" not in wheel and before.lstrip("* ").startswith("Building wheel")
 
 
 @reader.on(r"< ")
@@ -41,27 +51,33 @@ def _installer(scan: Scan, match: Match[str]) -> bool:
     """The installer's command and output, wrapped at spaces and after hyphens."""
     if not scan.build.has_front_end or scan.aside == "output":
         return False
-    first, rows = scan.lines.number, [match.string]
-    start = 0
-    while len(rows) < 5000 and (line := scan.lines.peek()) is not None:
-        line = line.strip()
-        if line.startswith(("< ", "> ")) or line == "<":
-            start = len(rows)
-            rows.append(line)
-        elif line and not scan.opens_line(line):
-            rows[start] = rows[start][:4000] + ("" if re.search(r"\w-$", rows[start][-2:]) else " ") + line
-            rows.append("")
-        else:
-            break
-        scan.lines.take(1)
-    outer = scan.lines
+    outer, first = scan.lines, scan.lines.number
+    rows = _unwrapped_output(scan)
     failed = not outer.next_text()[1].startswith("* ")
-    scan.lines = Lines(["\n".join(row[2:] if row.startswith("<") else "" for row in rows) + "\n"], first)
+    scan.lines = Lines(["".join(f"{row}\n" for row in rows)], first)
     scan.enter_aside("output")
     scan.read(scan)
     scan.lines = outer
     scan.leave_aside("output", failed=failed)
     return True
+
+
+def _unwrapped_output(scan: Scan) -> list[str]:
+    """A row for each line taken: a wrapped line is whole in its first row, and the command's rows are empty."""
+    line = scan.lines.peek(0) or ""
+    margin, rows, start = indent(line), [line.lstrip()], 0
+    while len(rows) < 5000 and (line := scan.lines.peek() or ""):
+        text = line.lstrip()
+        if indent(line) <= margin and text[:2] in ("< ", "> ", "<"):
+            start = len(rows)
+            rows.append(text)
+        elif indent(line) > margin or not scan.opens_line(text):
+            rows[start] = f"{rows[start][:LONGEST]} {text}"
+            rows.append("")
+        else:
+            break
+        scan.lines.take(1)
+    return [re.sub(r"(?<=\w-) (?=\w)", "", row[2:]) if row.startswith("<") else "" for row in rows]
 
 
 @reader.on(r"TIP pass ")
@@ -74,7 +90,10 @@ def _backend_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"ERROR (?P<message>[^:\s].*)")
 def _error(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    if match["message"].startswith("Command '"):
+    if re.match(r"\w+\.\w\S* ", match["message"]):  # a plugin's logger, such as setuptools_scm's, which goes on
+        scan.report("warning", "backend", match["message"])
+        return
+    if re.match(r"Command '|Backend '.*' is not available", match["message"]):
         scan.follow_on("build", match["message"])
     elif not (scan.build.suspect and match["message"] in scan.build.suspect.message):
         scan.report("error", "build", f"{match['message']} {scan.continuation(paragraphs=True)}", at=at)

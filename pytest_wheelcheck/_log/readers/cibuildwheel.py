@@ -10,13 +10,17 @@ from ..names import same_build
 from ..scan import Scan
 
 _ID = r"(?:cp|pp|gp)\d\w*-\w+"
-_ASIDES = r"Setting up build environment|Installing (?:Python|build tools)[\w .]*?|Testing wheel(?: on \w+)?"
-_OWN_STEPS = r"Repairing wheel|Running before_build|Auditing wheel"
+_ASIDES = (
+    r"Setting up (?:build environment|test harness)|Installing (?:(?:\w+ )?Python|build tools|test req)[\w .]{0,40}?"
+    r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running test suite"
+)
+_OWN_STEPS = r"Repairing wheel|Running before_build"
+_ERROR = r"cibuildwheel: error: |(?:::error::|##\[error\]|Error: )cibuildwheel: (?:error: )?"
 
 reader = Reader(
     openers=[
         rf"Building {_ID} wheel|(?:\S )?{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
-        rf"(?:{_ASIDES}|{_OWN_STEPS})\.\.\.|[✓✕] \d|cibuildwheel(?:: error:| version)|\+ (?=[a-z/])",
+        rf"(?:{_ASIDES}|{_OWN_STEPS})\.\.\.|[✓✕] [\d.]+s(?= )|cibuildwheel(?:: error:| version)|\+ (?=[a-z/])",
         r"Found previously built wheel|\S{1,200}\.whl +[\d,.]+ [kM]B",
     ]
 )
@@ -58,14 +62,16 @@ def _reused(scan: Scan, match: Match[str]) -> None:
 def _finished(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside()
     scan.succeed()
+    scan.switch(scan.new_build(), after=True)
 
 
 @reader.on(r"\d+ wheels? produced in ")
 def _summary(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside()
     scan.awaited.discard("cibuildwheel")
-    scan.succeed()
-    scan.switch(scan.new_build())
+    if scan.build.begun:
+        scan.succeed()
+        scan.switch(scan.new_build())
 
 
 @reader.on(rf"(?P<id>{_ID}): (?P<wheel>\S+\.whl) (?:.*SHA256=(?P<hash>\w{{64}}))?")
@@ -83,9 +89,21 @@ def _produced(scan: Scan, match: Match[str]) -> None:
     scan.build = here
 
 
-@reader.on(r"✕ [\d.]+s")
-@reader.on(r"(?:cibuildwheel: (?:error: )?|Error: )?(?P<follow_on>Command .* failed with code \d+.*)")
-@reader.on(r"cibuildwheel: (?:error: )?(?!warning)(?P<message>.+)")
+@reader.on(r"(?:cibuildwheel: warning: |(?:::warning::|##\[warning\])cibuildwheel: )(?P<message>.+)")
+def _warning(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "cibuildwheel", match["message"])
+
+
+@reader.on(r"E {3}(?P<message>\w+(?:Error|Exception): .+|assert .+)")
+def _test_failed(scan: Scan, match: Match[str]) -> None:
+    """pytest, in the test step."""
+    if scan.aside:
+        scan.report("error", "python", match["message"])
+
+
+@reader.on(r"(?:✕|failed) [\d.]+s$")
+@reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<follow_on>(?:Command .* failed with code \d+|Test \w+ failed).*)")
+@reader.on(rf"(?:{_ERROR}) ?(?P<message>.+)")
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside(failed=True)
     if match.lastgroup == "follow_on":

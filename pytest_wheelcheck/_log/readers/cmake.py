@@ -15,7 +15,7 @@ _NAME = r"[\w+.-]+"
 
 reader = Reader(
     openers=[
-        r"--(?= )|CMake (?:Deprecation )?(?:Warning|Error)(?: \(\w+\))?(?::| at \S+| in )|Call Stack \(most recent",
+        r"--(?: {3}\S|(?= ))|CMake (?:Deprecation )?(?:Warning|Error)(?: \(\w+\))?(?::| at \S+| in )|Call Stack \(most recent",
         r"This (?:warning|error) is for project developers|See also \"|loading initial cache|\[ *\d+%\] ",
         r"FAILED: |ninja: (?:error:|warning:|\w)|g?make(?:\[\d+\])?: (?:warning:)?|Scanning dependencies of",
     ]
@@ -43,7 +43,7 @@ def _message(scan: Scan, match: Match[str]) -> None:
     scan.report("error" if level == "Error" else "warning", "cmake", message or match[0], file, match["line"], at=at)
 
 
-@reader.on(rf"-- +Found (?P<name>{_NAME})(?:: (?P<rest>.*)|:$|, version (?P<version>\S+))")
+@reader.on(rf"-- +Found (?!assembler)(?P<name>{_NAME})(?:: (?P<rest>.*)|:$|, version (?P<version>\S+))")
 def _found(scan: Scan, match: Match[str]) -> None:
     version = re.search(r'\(found (?:suitable )?(?:exact )?version "([^"]+)"', match["rest"] or "")
     scan.package(match["name"], found=True, version=version[1] if version else match["version"])

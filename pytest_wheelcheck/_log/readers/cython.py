@@ -12,7 +12,7 @@ _PLACE = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+\.(?:pyx|pxd|pxi|py)):(?P<line>\d{1,9})
 
 reader = Reader(
     openers=[
-        r"(?:warning|performance hint): \S+:\d+:\d+:|Error compiling Cython file:|Compiling \S+ because",
+        r"(?:warning|performance hint): \S+:\d+:\d+:|Error compiling Cython file:|Compiling \S+\.\w+ ",
         r"\[ *\d+/\d+\] ",
     ]
 )

@@ -17,8 +17,9 @@ _LANGUAGES = {"c": "C", "cc": "CXX", "cpp": "CXX", "cxx": "CXX", "cu": "CUDA", "
 
 reader = Reader(
     openers=[
-        r"[^\s:\"]{1,500}(?::[\\/][^\s:]{1,500})?:(?:\d+:){1,2}(?: (?:fatal error|error|warning|note):)?(?= )",
-        r"[^\s:\"]{1,500}: (?:In (?:\w+ )?\w+(?= )|At (?:top|global))|In file included from|\d{1,6} \|(?= )",
+        r"[^\s:\"]{1,500}(?::[\\/][^\s:]{1,500})?:(?:\d+:){1,2}(?: (?:fatal )?\w+:)?(?= )",
+        r"[^\s:\"]{1,500}: (?:In (?:\w+ )?\w+(?= )|At (?:top|global))|In file included from",
+        r"\d{1,6} \|(?: [^|]{0,300} \| +[~ ]{0,200}\^| +\S)?",
         r"compilation terminated\.|\d+ (?:warning|error)s? (?:and \d+ errors? )?generated",
         rf"(?:/\S{{1,200}}/)?{_DRIVER}(?: (?=-)|: (?:fatal error:|error:|warning:|some|all))",
     ],
@@ -73,14 +74,20 @@ reader.ignore(r"\| ")
 
 @reader.on(
     rf"{_FILE}:(?P<line>\d{{1,9}}):(?:\d+:)? (?P<level>warning|(?:fatal |internal compiler )?error|note|Warning|Error)"
-    r": (?P<message>.+)",
+    r": +(?P<message>.+)",
     "arning",
     "rror",
     "note: ",
 )
+@reader.on(
+    rf"{_FILE}\((?P<line>\d{{1,9}}),\d+\): (?P<level>warning|(?:fatal )?error) ?: (?P<message>.+)",  # clang-cl
+    "arning",
+    "rror",
+)
 def _located(scan: Scan, match: Match[str]) -> None:
     if match["level"] != "note":
-        _report(scan, scan.state(_Compiler).name, match, match["file"], match["line"], scan.lines.number)
+        tool = "ld" if match["message"].startswith("undefined reference") else scan.state(_Compiler).name
+        _report(scan, tool, match, match["file"], match["line"], scan.lines.number)
     take_quoted_source(scan)
 
 

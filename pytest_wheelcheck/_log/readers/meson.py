@@ -15,7 +15,7 @@ reader = Reader(
         rf"{_DEPENDENCY}(?=\S+ (?:\(|found|for |from ))|\S{{1,300}}:\d+(?::\d+)?: (?:WARNING|ERROR|DEPRECATION):",
         r"[\w+]+ (?:compiler|linker) for the|The Meson build system|Build targets in project|A full log can be found",
         r"(?:Program|Library) \S+ found:|Has header \"|Compiler for \S+ supports|Found (?:pkg-config:|CMake:|ninja-)",
-        r"Message: |Checking for \w+ \"|Host machine cpu|Project (?:name|version):|meson-python: (?:error|warning):",
+        r"Message: |NOTICE: |Checking for \w+ \"|Host machine cpu|Project (?:name|version):|meson-python: (?:error|warning):",
     ]
 )
 

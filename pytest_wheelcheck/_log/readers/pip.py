@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from re import Match
 
@@ -24,10 +25,12 @@ reader = Reader(
         r"Created (?:temporary|build|requirements) |Destination directory:|Source in |Removed \S+ (?:from|tracker)",
         r"(?:ERROR: )?(?:Failed building wheel|Failed to build|Complete output|Command errored out|Failed cleaning)",
         r"(?:\S{1,3} )?(?:\[\d+ lines of output\]|No available output|See above for output|exit code: \d+)",
-        r"\[end of output\]|note: This |hint: |full command: |cwd: |\[notice\]|-{40}|Cleaning up\.\.\.",
+        r"\[end of output\]|note: T\w+ |hint: |full command: |cwd: |\[notice\]|-{40}|Cleaning up\.\.\.",
         r"(?:\S )?(?:Encountered error while|python setup\.py \w+ did not run)|DEPRECATION:|Exception information:",
         r"Successfully installed|Installing collected packages|Requirement already satisfied|Using (?:cached|pip) ",
         r"Downloading \S+[./]|Saved \S+\.whl|Looking in (?:indexes|links)|Found link |Skipping link|Link requires",
+        r"\[bold magenta\]|Added \S+ (?:from|to) |(?:Initialized|Entered|Removed) build track|Removing source in",
+        r"The conflict is caused by|You are using pip version|Command \"|ERROR: (?:No matching|Could not find a version|\[present-rich\])",
     ],
     closers=[r": started", r"with status '\w+'", r"lines of output\]", r"end of output\]"],
 )
@@ -145,11 +148,12 @@ def _select(scan: Scan, name: str) -> None:
 def _wheel_step(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
     scan.build.shown |= bool(match["verbose"])
-    scan.substep(match["step"])
-    if match["status"] == "done":
-        scan.succeed()
-    elif match["status"]:
+    if match["status"] in ("error", "canceled"):
         scan.fail()
+        return
+    scan.substep(match["step"])
+    if match["status"]:
+        scan.succeed()
 
 
 @reader.on(r"Running command .*(?:bdist_wheel|build_wheel)")
@@ -211,6 +215,7 @@ def _project_failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"error: subprocess-exited-with-error")
 @reader.on(r"ERROR: (?:\[present-rich\] |Command errored out with exit status)")
+@reader.on(r"ERROR: .{1,300} exited with -?\d+")
 @reader.on(r'Command ".*" failed with error code')
 def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
     scan.last_words()
@@ -219,7 +224,7 @@ def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Failed to build [\w.-]+(?: [\w.-]+)*$")
 @reader.on(r"ERROR: (?:ERROR: )?(?:Failed to build (?:one or more|installable|')|Could not build wheels for)")
-@reader.on(r"error: (?:metadata-generation-failed|legacy-install-failure|failed-wheel-build-for-install)")
+@reader.on(r"(?:error|ERROR): (?:metadata.generation.failed|legacy.install.failure|failed-(?:wheel-build|build-dep))")
 def _run_failed(scan: Scan, match: Match[str]) -> None:
     if not scan.aside:
         scan.awaited.discard("pip")
@@ -227,16 +232,24 @@ def _run_failed(scan: Scan, match: Match[str]) -> None:
         scan.fail()
 
 
-@reader.on(r"ERROR: No matching distribution found for .*")
-@reader.on(r"No matching distribution found for .*")
-@reader.on(r"ERROR: (?:ResolutionImpossible|Exception:|Failed cleaning build dir).*")
+@reader.on(r"(?:ERROR: )?(?P<message>(?:No matching distribution found|ResolutionImpossible|Failed cleaning).*)")
 def _follow_on(scan: Scan, match: Match[str]) -> None:
-    if not match[0].startswith("ERROR: Exception"):
-        scan.follow_on("pip", match[0].removeprefix("ERROR: "))
+    scan.follow_on("pip", match["message"])
+
+
+@reader.on(r"error: (?P<code>[a-z]+(?:-[a-z]+)+)(?: +\S (?P<message>.+))?$")
+def _diagnostic(scan: Scan, match: Match[str]) -> None:
+    """A code, and then the message and its context behind drawn marks."""
+    at = scan.lines.number
+    message = f"{match['message'] or ''} {scan.continuation(paragraphs=True, most=6)}"
+    message = re.sub(r"(?<!\S)(?:[^\w\s]{2}>|[\u00d7│?])(?!\S)", "", message)
+    scan.report("error", "pip", message.strip() or match["code"], code=match["code"], at=at)
+    scan.fail(ended=False)
 
 
 @reader.on(r"(?:ERROR: )?(?P<message>Could not find a version that satisfies the requirement .*)")
-def _no_version(scan: Scan, match: Match[str]) -> None:
+@reader.on(r"ERROR: (?P<message>(?:Cannot install|Could not install|Invalid requirement|Package '|Directory ').*)")
+def _error(scan: Scan, match: Match[str]) -> None:
     scan.report("error", "pip", match["message"])
     scan.fail(ended=False)
 
@@ -248,9 +261,9 @@ def _deprecation(scan: Scan, match: Match[str]) -> None:
 
 # These speak of pip and the machine, not of the project.
 reader.ignore(
-    r"WARNING: (?:Running pip as|You are using pip|There was an error checking|Retrying \(|The directory '|The scripts? "
+    r"WARNING: (?:Running pip as|You are using pip|There was an error checking|Retrying \(|The directory '|Url '"
     r"|Ignoring invalid distribution|Cache entry deserialization|Skipping \S+ as it is not|pip is (?:being|configured)"
-    r"|Target directory|The repository located|Location '|Building wheel for \S+ failed)"
+    r"|Target directory|The repository located|Location '|The scripts? |Building wheel for \S+ failed|Generating meta)"
 )
-reader.ignore(r"ERROR: (?:Ignored the following|pip's dependency resolver does not)")
+reader.ignore(r"ERROR: (?:Exception:|Ignored the following|pip's dependency resolver does not)")
 reader.ignore(r"Skipping link|Found link |Link requires|full command: |command: ")

@@ -18,15 +18,15 @@ _SURE_EXCEPTION = (
 )
 # These say only that another program failed, or are a front end's own way out.
 _FOLLOW_ON = (
-    r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|SKBuildError)\b"
+    r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|BackendUnavailable|SKBuildError)\b"
     r"|pip\._|build\._exceptions|SystemExit: (?:\d|error: [Cc]ommand)|RuntimeError: Error compiling objects"
 )
 
 reader = Reader(
     openers=[
-        r'Traceback \(most recent call last\)|File "[^"]{1,500}", line \d|!!(?= )|\*{20}',
+        r'Traceback(?: \(most recent call last\)|:)|File "[^"]{1,500}", line \d|!!(?= )|\*{20}',
         *_CHAINED,
-        rf"\S{{1,500}}:\d+: {_CATEGORY}:|(?=[\w.]{{1,200}}: ){_SURE_EXCEPTION}:|warnings\.warn\(",
+        rf"\S{{1,500}}:\d+: {_CATEGORY}:|(?=[\w.]{{1,200}}: ){_SURE_EXCEPTION}:(?: error:)?|(?:warnings\.)?warn\(|self\.\w+[.(]",
     ]
 )
 
@@ -95,12 +95,12 @@ def _exception(scan: Scan) -> _Raised | None:
     """Take the frames of one traceback, and the exception that ends it."""
     first = scan.lines.peek(0) or ""
     frame = re.match(_FRAME, first.lstrip())
-    margin = indent(first) - (2 if frame else 0)
+    margin = max(indent(first) - 2, 0) if frame else indent(first)
     while True:
         for ahead, line in scan.lines.following(30):
             text = line.lstrip()
             if deeper := re.match(_FRAME, text):
-                frame, is_indented = deeper, indent(line) > margin
+                frame = deeper
                 scan.lines.take(ahead)
                 break
             is_indented = indent(scan.lines.peek(0)) > margin
@@ -112,7 +112,7 @@ def _exception(scan: Scan) -> _Raised | None:
                 at = scan.lines.number
                 message = f"{text} {scan.continuation(paragraphs=True)}"
                 return _Raised(said[1], message, frame["file"], frame["line"], at)
-            if scan.opens_line(text):
+            if ahead > 2 and scan.opens_line(text):
                 return None
         else:
             return None

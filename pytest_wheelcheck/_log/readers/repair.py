@@ -42,8 +42,14 @@ def _logged(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
     message = f"{match['message']} {scan.continuation(most=6)}"
     scan.report("warning" if match["level"] == "WARNING" else "error", match["tool"], message, at=at)
-    if match["level"] == "error":
-        scan.fail()
+    if match["level"] != "WARNING":
+        scan.fail(ended=match["level"] == "error")
+
+
+@reader.on(r"INFO:auditwheel\S*:(?P<message>This does not look like a platform wheel.*)")
+def _refused(scan: Scan, match: Match[str]) -> None:
+    """Only the exit status shows that this is an error. With --allow-pure-python-wheel, the wheel is written next."""
+    scan.follow_on("auditwheel", match["message"])
 
 
 reader.ignore(r"(?:INFO|DEBUG):(?:auditwheel|delocate)")

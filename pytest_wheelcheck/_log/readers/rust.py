@@ -3,25 +3,49 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass, field
 from re import Match
 
 from ..grammar import Reader
 from ..scan import Scan
+from . import grammar
 
 _LINT = r"= note: (?:`#\[(?:warn|deny|forbid)\((?P<attribute>[\w:]+)\)\]`|`-[DW] (?P<flag>[\w:-]+)` implied)"
 
 reader = Reader(
     openers=[
-        r"error\[E\d+\]:|--> \S+:\d+:\d+|= (?:note|help):|Compiling \S+ v\d|Finished [`\w]|For more information about"
+        r"error\[E\d+\]:|--> \S+:\d+:\d+|= (?:note|help):|Compiling \S+ v\d|Finished [`\w]|For more information about",
+        r"thread '\w+' .{0,300}?:\d+:\d+:|Caused by:(?: \S)?|stack backtrace:|Some errors have detailed|>>> ",
     ]
 )
 
 reader.ignore(r"warning: (?:`[^`]+` \(.*\) generated \d+ warning|\d+ warnings? emitted|build failed, waiting for)")
 reader.ignore(r"warning: spurious network error")
-reader.ignore(r"= (?:note|help): (?!\S*ld: )")
+
+
+@dataclass
+class _Lints:
+    """rustc names a lint only the first time. Its later messages differ only in the names that they quote."""
+
+    by_wording: dict[str, str] = field(default_factory=dict)
+
+
+@reader.on(r"= note: +(?P<line>\S*(?:ld|LINK)\b.*)")
+def _linker_output(scan: Scan, match: Match[str]) -> None:
+    grammar().read(scan, match["line"])
+
+
+reader.ignore(r"= (?:note|help): ")
+
+
+@reader.on(r"thread '\w+' (?:\(\d+\) )?panicked at (?P<file>.+?):(?P<line>\d{1,9}):\d+:(?P<message>.*)")
+def _build_script_panicked(scan: Scan, match: Match[str]) -> None:
+    message = match["message"].strip() or scan.lines.next_text()[1]
+    scan.report("error", "rustc", message or "panicked", match["file"], match["line"])
 
 
 @reader.on(r"error: (?P<message>(?:could not compile `|aborting due to|linking with `|`cargo .*` failed with).*)")
+@reader.on(r"error: (?P<message>failed to run custom build command.*)")
 def _tally(scan: Scan, match: Match[str]) -> None:
     scan.follow_on("rustc", match["message"])
 
@@ -37,6 +61,10 @@ def _diagnostic(scan: Scan, match: Match[str]) -> bool:
             code = lint["attribute"] or lint["flag"].replace("-", "_")
         if lint or line.lstrip().startswith(("warning", "error")):
             break
+    lints, wording = scan.state(_Lints).by_wording, re.sub(r"`[^`]*`", "", match["message"])
+    if code and not match["code"] and len(lints) < 1000:
+        lints[wording] = code
+    code = code or lints.get(wording)
     scan.build.shown = True
     file, number = place.groups() if place else (None, None)
     scan.report("error" if match["level"] == "error" else "warning", "rustc", match["message"], file, number, code)

@@ -9,10 +9,10 @@ from ..grammar import Reader
 from ..scan import Scan
 
 _STEP = r"Building (?:source distribution|wheel from source distribution|wheel)(?: \(uv build backend\))?\.\.\."
-_CAUSE = r"(?:cause:|Caused by:|[├╰]─▶) "
+_CAUSE = r"(?:cause:|Caused by:|[├╰?][─?][▶?]) "
 _NOT_A_CAUSE = r"The build backend returned an error|Call to `.*` failed|Build backend failed to"
 
-reader = Reader(openers=[_STEP, _CAUSE.rstrip(), r"\[std(?:out|err)\]", r"(?:error:|×) Failed to "], closers=[_STEP])  # noqa: RUF001
+reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]", r"(?:error:|×) Failed to "], closers=[_STEP])  # noqa: RUF001
 
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")

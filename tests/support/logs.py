@@ -1,0 +1,84 @@
+"""The forms in which people have a log, each as a function from clean text to a file's bytes."""
+
+import gzip
+import re
+
+
+def facts(log, *, wording=True):
+    """All that must not depend on a log's form. Without `wording`, a message's end may be uncertain."""
+
+    def each(diagnostics):
+        return [
+            (one.message if wording else one.message[:12], one.file, one.line, one.code, one.count)
+            for one in diagnostics
+        ]
+
+    return {
+        "outcome": log.outcome,
+        "wheels": log.wheels,
+        "added": log.added,
+        "warnings": each(log.warnings),
+        "errors": each(log.errors),
+        "cause": each([log.cause] if log.cause else []),
+        "found": log.found,
+        "not_found": log.not_found,
+        "compilers": log.compilers,
+        "builds": len(log.builds),
+    }
+
+
+def _each_line(change):
+    return lambda text: "".join(f"{change(number, line)}\n" for number, line in enumerate(text.splitlines(), 1))
+
+
+def _coloured(number, line):
+    return re.sub(r"warning|error|-W[a-z-]+|\w+\.c\b", "\x1b[01;35m\x1b[K\\g<0>\x1b[m\x1b[K", line) + "\x1b[0m"
+
+
+# These can be combined, in this order.
+DECORATIONS = {
+    "trailing spaces": _each_line(lambda number, line: f"{line}  "),
+    "colour": _each_line(_coloured),
+    "progress": _each_line(
+        lambda number, line: f"fetching 1%\rfetching 99%\r\x1b[K{line}" if line.strip() and number % 3 == 0 else line
+    ),
+    "pip --log": _each_line(lambda number, line: f"2026-01-02T03:04:{number % 60:02},123 {line}"),
+    "docker": _each_line(lambda number, line: f"#7 {number / 8:.3f} {line}"),
+    "jenkins": _each_line(lambda number, line: f"[2026-01-02T03:04:{number % 60:02}.123Z] {line}"),
+    "actions": _each_line(lambda number, line: f"2026-01-02T03:04:{number % 60:02}.1234567Z {line}"),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+}
+
+ENCODINGS = {
+    "utf-8": str.encode,
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "cp1252": lambda text: text.encode("cp1252", "replace"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip of utf-16": lambda text: gzip.compress(text.encode("utf-16")),
+}
+
+
+def _table(text):
+    rows = "".join(f"| {' '.join(line.split())} | |\n" for line in text.splitlines() if line.strip())
+    return f"Skip to content\nRaw\n{rows}Sign in to comment\n"
+
+
+def _column(text):
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    return "\n".join(["Copy path", *map(str, range(1, len(lines) + 1)), *filter(None, lines), ""])
+
+
+# These lose line breaks or indentation, or add lines.
+COPIES = {
+    "one line": lambda text: " ".join(text.splitlines()),
+    "one line, spaces squeezed": lambda text: " ".join(text.split()),
+    "one line with timestamps": lambda text: " ".join(DECORATIONS["pip --log"](text).split()),
+    "table": _table,
+    "column of numbers": _column,
+    "numbered lines": _each_line(lambda number, line: f"{number}\t{line}"),
+    "numbers between lines": _each_line(lambda number, line: f"{number}\n{line}"),
+    "carriage returns": lambda text: text.replace("\n", "\r"),
+}
