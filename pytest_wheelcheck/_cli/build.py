@@ -1,0 +1,63 @@
+"""wheelcheck build"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from .._errors import WheelcheckError
+from .._sources import build_wheel
+from .._text import printable
+from . import CLEAN
+from .common import add_config_argument, settings_for
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        nargs="?",
+        default=".",
+        metavar="SOURCE",
+        help="a project folder, an sdist, or a requirement such as name==1.0 (default: this folder)",
+    )
+    parser.add_argument(
+        "-o", "--outdir", type=Path, default=Path("dist"), metavar="DIR", help="where the wheel goes (default: dist)"
+    )
+    parser.add_argument("--rebuild", action="store_true", help="ignore the build cache")
+    add_config_argument(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    folder: Path = arguments.outdir
+    if obstacle := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        raise WheelcheckError(f"cannot write to {folder}: {obstacle} is a file")  # known before a long build
+    wheel = build_wheel(arguments.source, settings_for(arguments), rebuild=arguments.rebuild, progress=_say)
+    _deliver([wheel.path.with_name(f"{wheel.filename}.log"), wheel.path], folder)
+    _say(wheel._origin.description)
+    print(printable(str(folder / wheel.filename)))
+    return CLEAN
+
+
+def _say(line: str) -> None:
+    """On standard error, so that standard output is the wheel's path alone."""
+    print(f"wheelcheck: {line}", file=sys.stderr, flush=True)
+
+
+def _deliver(files: list[Path], folder: Path) -> None:
+    """Copy all before any takes its name, so that a full disk leaves no half wheel, nor one beside another's log."""
+    partial = {folder / f".{file.name}.{os.getpid()}.part": file for file in files}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            for copy, file in partial.items():
+                shutil.copyfile(file, copy)
+            for copy, file in partial.items():
+                copy.replace(folder / file.name)
+        finally:
+            for copy in partial:
+                copy.unlink(missing_ok=True)
+    except OSError as error:
+        raise WheelcheckError(f"cannot write to {folder}: {error.strerror}; the wheel is at {files[-1]}") from None

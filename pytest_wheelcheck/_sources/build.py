@@ -1,0 +1,201 @@
+"""Building a wheel, or finding that it has been built."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from .._errors import BuildError, hide_expected
+from .._settings.build import BuildSettings
+from .._text import count, printable
+from .._wheel.origin import Origin
+from . import cache, environment, frontends, interpreters, process
+from .checkout import Tree, own_repository
+from .forms import SDIST_SUFFIXES, Form, shown
+from .planned import Found, Progress
+
+__tracebackhide__ = hide_expected
+
+# Build requirements are seldom pinned and system libraries never, so no entry is trusted for longer.
+MAX_AGE = cache.DAY
+
+
+class _Source(NamedTuple):
+    """`path` is an sdist or a project folder. `tree` is what to copy; a folder without one is built where it is."""
+
+    name: str
+    path: Path
+    is_sdist: bool
+    tree: Tree | None = None
+
+
+def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
+    python = interpreters.find(options.python, root)
+    return _Build(_source(form, options), options, python, progress).get(rebuild)
+
+
+def _source(form: Form, options: BuildSettings) -> _Source:
+    if form.kind in ("requirement", "sdist-url"):
+        from . import fetch
+
+        path = fetch.sdist(form)
+        return _Source(f"the published sdist {path.name}", path, True)
+    path = Path(form.location)
+    if form.kind == "sdist":
+        return _Source(shown(path), path, True)
+    return _Source(shown(path), path, False, None if options.mode == "in-tree" else Tree(path, options.include))
+
+
+class _Build:
+    def __init__(
+        self, source: _Source, options: BuildSettings, python: interpreters.Interpreter, progress: Progress
+    ) -> None:
+        self._source = source
+        self._options = options
+        self._python = python
+        self._progress = progress
+        self._env = environment.for_tools(options.env)
+        self._scrub = environment.Scrubber(self._env)
+        self._contents = self._fingerprint(source.path if source.is_sdist else None)
+        # A build in the tree can read anything there, so nothing tells that it would give the same wheel again.
+        self._reusable = source.is_sdist or source.tree is not None
+        self._started = 0.0
+
+    def get(self, rebuild: bool) -> Found:
+        # Builds in one tree share their key, and so take turns, whatever their settings.
+        key = self._key() if self._reusable else cache.key_of(self._source.path.resolve())
+        entry = None if rebuild else cache.find(key, MAX_AGE)
+        if entry is None:
+            with cache.locked(key, lambda: self._progress(f"waiting for another build of {self._source.name}")):
+                entry = None if rebuild else cache.find(key, MAX_AGE)
+                if entry is None:
+                    cache.forget(key)  # so that an older success cannot outlive a failure
+                    return self._found(self._build(key), f"built {self._how()}")
+        return self._found(entry, f"reused from the cache, built {_duration(entry.age)} ago {self._how()}")
+
+    def _fingerprint(self, copy: Path | None) -> str | None:
+        if self._source.tree:
+            return self._source.tree.fingerprint(copy)
+        return cache.file_hash(copy) if copy else None
+
+    def _key(self) -> str:
+        options = self._options
+        arguments = [value for values in options.config_settings.values() for value in values]
+        return cache.key_of(
+            self._contents,
+            vars(replace(options, python=None, timeout=None, env={})),
+            self._python.identity(),
+            None if options.isolation else self._python.packages(),
+            frontends.fingerprint(options),
+            environment.fingerprint(self._env, options.env, arguments),
+            environment.stamp(__file__),
+        )
+
+    def _how(self) -> str:
+        source = self._source
+        if source.is_sdist:
+            origin = f"from {source.name}"
+        elif source.tree is None:
+            origin = f"in {source.name}"
+        else:
+            origin = f"from a {'clean ' if source.tree.in_git else ''}copy of {source.name}"
+            origin += " through its sdist" if self._options.mode == "sdist" else ""
+        version = ".".join(map(str, self._python.version[:2]))
+        isolation = "" if self._options.isolation else ", not isolated"
+        return f"{origin} ({self._options.frontend}, Python {version}{isolation})"
+
+    def _found(self, entry: cache.Entry, description: str) -> Found:
+        [path] = entry.folder.glob("*.whl")
+        checkout = None if self._source.is_sdist else self._source.path
+        return path, Origin(description, entry.file(".whl.log"), checkout, entry.file(*SDIST_SUFFIXES))
+
+    def _build(self, key: str) -> cache.Entry:
+        self._progress(f"building a wheel {self._how()}")
+        with cache.scratch() as work, cache.staging() as staged:
+            frontend = frontends.Frontend(self._options, self._python, work)
+            folder, unchanged = self._prepare(work, staged)
+            log = work / "log"
+            self._started = time.monotonic()
+            problem = self._run_steps(frontend, folder, work, log)
+            if shutil.disk_usage(work).free < 2**16:  # then not even the log can be believed
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(work.parent))
+            wheels = list(frontend.output.glob("*.whl"))
+            if problem is None and len(wheels) != 1:
+                problem = _note(log, f"the build made {count(len(wheels), 'wheel')}, not one")
+            self._scrub.copy(log, staged / ("build.log" if problem else f"{wheels[0].name}.log"))
+            if problem:
+                raise self._failure(problem, cache.publish(staged, key, reusable=False).folder / "build.log")
+            for product in (*wheels, *frontend.output.glob("*.tar.gz")):
+                shutil.move(product, staged)
+            return cache.publish(staged, key, reusable=self._reusable and unchanged)
+
+    def _prepare(self, work: Path, staged: Path) -> tuple[Path, bool]:
+        """The folder to build, and whether it is what the key stands for: a file may have been saved meanwhile."""
+        source = self._source
+        if source.is_sdist:
+            from .sdist import unpack
+
+            kept = Path(shutil.copyfile(source.path, staged / source.path.name))  # tox deletes its own
+            return unpack(kept, work / "src"), self._fingerprint(kept) == self._contents
+        if source.tree is None:
+            return source.path, False
+        top = work / "src" / source.tree.top.name  # some tools take a version from the folder's name
+        source.tree.copy_to(top)
+        return top / source.tree.prefix, self._fingerprint(top) == self._contents
+
+    def _run_steps(self, frontend: frontends.Frontend, folder: Path, work: Path, log: Path) -> str | None:
+        """What went wrong, if anything."""
+        (work / "tmp").mkdir()
+        ceilings = [work]  # git must not find a repository that merely lies around the source
+        if not self._reusable and own_repository(folder.resolve()) is None:
+            ceilings.append(folder.resolve().parent)
+        env = self._env | frontend.env | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(work / "tmp"))
+        env |= {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings)), **self._options.env}
+        if self._source.is_sdist or self._options.mode != "sdist":
+            return self._run(frontend.wheel(folder), env, log)
+        if command := frontend.both(folder):
+            return self._run(command, env, log)
+        if problem := self._run(frontend.sdist(folder), env, log):
+            return problem
+        from .sdist import unpack
+
+        return self._run(frontend.wheel(unpack(next(frontend.output.iterdir()), work / "sdist")), env, log)
+
+    def _run(self, command: frontends.Command, env: dict[str, str], log: Path) -> str | None:
+        def report() -> None:
+            last = "".join(f": {self._scrub(line).strip()[:100]}" for line in process.last_lines(log, 1))
+            self._progress(f"still building after {_duration(time.monotonic() - self._started)}{last}")
+
+        timeout = self._options.timeout
+        deadline = None if timeout is None else self._started + timeout
+        status = process.run(command, log.parent, env, log, deadline=deadline, on_tick=report)
+        if status is None:
+            return _note(log, f"the build timed out after {timeout:g} seconds")
+        if status < 0:
+            return _note(log, f"the build was ended by signal {-status}")
+        return "the build failed" if status else None
+
+    def _failure(self, problem: str, path: Path) -> BuildError:
+        from .._log import BuildLog, explain_failure
+
+        log = BuildLog.from_path(path)
+        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(log), f"full log: {path}"]
+        return BuildError("\n  ".join(map(printable, lines)), log)
+
+
+def _note(log: Path, problem: str) -> str:
+    """End the log with a cause that no tool printed."""
+    with log.open("ab") as file:
+        file.write(f"\nwheelcheck: error: {problem}\n".encode())
+    return problem
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return count(round(max(seconds, 0)), "second")
+    return count(round(seconds / 60), "minute") if seconds < 2 * cache.HOUR else count(round(seconds / 3600), "hour")

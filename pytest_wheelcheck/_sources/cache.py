@@ -1,0 +1,203 @@
+"""The user's cache of builds and downloads.
+
+An entry is a folder that appears by one rename and never changes afterwards, so readers need no lock, a rebuild
+cannot pull a wheel from under a running test, and what was interrupted is never found.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import stat
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from .._errors import WheelcheckError, hide_expected
+from .._text import printable
+
+__tracebackhide__ = hide_expected
+
+HOUR, DAY = 3600, 24 * 3600
+MAX_IDLE = 14 * DAY
+MAX_SIZE = 4 * 2**30
+IN_USE = 2 * HOUR  # an entry that was used so lately may be under test in another process
+
+_MANIFEST = "entry.json"
+
+
+class Entry(NamedTuple):
+    """`age` is in seconds."""
+
+    folder: Path
+    age: float
+
+    def file(self, *suffixes: str) -> Path | None:
+        return next((path for path in sorted(self.folder.iterdir()) if path.name.endswith(suffixes)), None)
+
+
+def key_of(*parts: object) -> str:
+    """The only form in which settings, variables and URLs reach the disk."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def file_hash(path: str | Path, algorithm: str = "sha256") -> str:
+    digest = hashlib.new(algorithm)
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - called for every file of a checkout
+        while chunk := file.read(2**18):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def root() -> Path:
+    """The folder of the entries. It is a subfolder, so that pruning never touches what else is in the given one."""
+    given = os.environ.get("WHEELCHECK_CACHE_DIR")
+    try:
+        return _prepared(Path(given).expanduser().absolute()) if given else _default()
+    except OSError as error:
+        raise WheelcheckError(
+            printable(
+                f"cannot write to the cache at {given or error.filename}: {error.strerror}; "
+                "set WHEELCHECK_CACHE_DIR to a folder that can be written"
+            )
+        ) from None
+
+
+def find(key: str, max_age: float = float("inf")) -> Entry | None:
+    """The newest entry for a key, if it is young enough and its files are as they were."""
+    for folder in sorted(root().glob(f"{key}-*"), reverse=True):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            manifest = json.loads((folder / _MANIFEST).read_bytes())
+            age = time.time() - manifest["made"]
+            if not -60 < age < max_age or manifest["files"] != _hashes(folder):
+                return None
+            os.utime(folder)
+            return Entry(folder, age)
+    return None
+
+
+def forget(key: str) -> None:
+    """Trust no present entry for this key again. Their files stay, for whoever is reading them."""
+    for manifest in root().glob(f"{key}-*/{_MANIFEST}"):
+        manifest.unlink(missing_ok=True)
+
+
+@contextmanager
+def staging() -> Iterator[Path]:
+    """A folder to fill and `publish`."""
+    folder = Path(tempfile.mkdtemp(prefix="partial.", dir=root()))
+    try:
+        yield folder
+    finally:
+        remove(folder)
+
+
+def publish(staged: Path, key: str, *, reusable: bool = True) -> Entry:
+    if reusable:
+        (staged / _MANIFEST).write_text(json.dumps({"made": time.time(), "files": _hashes(staged)}), encoding="utf-8")
+    folder = staged.rename(staged.with_name(f"{key}-{time.time_ns() // 1000:014x}{os.urandom(2).hex()}"))
+    os.utime(folder)
+    prune()
+    return Entry(folder, 0)
+
+
+@contextmanager
+def locked(key: str, on_wait: Callable[[], object] | None = None) -> Iterator[None]:
+    """Spare other processes the same work. The system frees the lock of a process that dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(root() / f"{key}.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        if on_wait:
+            on_wait()
+        lock.acquire()
+    except NotImplementedError:
+        pass  # a file system without locks: the work may be done twice, which is safe
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def prune() -> None:
+    """Remove what has long been idle, then the least recently used until the rest is within the size limit."""
+    entries = []
+    for path in root().iterdir():
+        with suppress(OSError):  # another process may be pruning too
+            entries.append((time.time() - path.stat().st_mtime, path))
+    total = 0
+    for idle, path in sorted(entries):
+        with suppress(OSError):
+            if path.suffix == ".lock" and idle > MAX_IDLE:
+                path.unlink()
+            elif path.is_dir():
+                total += _size(path)
+                partial = path.name.startswith("partial.")
+                if idle > (DAY if partial else MAX_IDLE) or (total > MAX_SIZE and idle > IN_USE and not partial):
+                    (path / _MANIFEST).unlink(missing_ok=True)
+                    remove(path)
+
+
+def remove(folder: Path) -> None:
+    """Remove a folder of ours as far as can be, read-only parts too."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if not folder.exists():
+        return
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in (*folders, *(files if sys.platform == "win32" else ()))):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(stat.S_IRWXU)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder. Not in the cache, which may lie in a project whose files a backend would find above it."""
+    folder = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
+    try:
+        yield folder
+    finally:
+        remove(folder)
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    return {path.name: file_hash(path) for path in folder.iterdir() if path.is_file() and path.name != _MANIFEST}
+
+
+def _size(folder: Path) -> int:
+    return sum(Path(parent, name).lstat().st_size for parent, _, files in os.walk(folder) for name in files)
+
+
+def _default() -> Path:
+    from platformdirs import user_cache_path
+
+    try:
+        return _prepared(user_cache_path("wheelcheck", appauthor=False))
+    except OSError:
+        if sys.platform == "win32":
+            raise
+        # Containers often run as a user without a home. The temporary folder is shared, so ours must be ours alone.
+        folder = Path(tempfile.gettempdir(), f"wheelcheck-cache-{os.getuid()}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode != stat.S_IFDIR | 0o700:
+            raise
+        return _prepared(folder)
+
+
+def _prepared(parent: Path) -> Path:
+    folder = parent / "entries-1"
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (tag := folder / "CACHEDIR.TAG").exists() or not os.access(folder, os.W_OK):
+        # Should the cache be put in a checkout, these keep it out of git, of backups and of our own copies.
+        (folder / ".gitignore").write_bytes(b"*\n")
+        tag.write_bytes(b"Signature: 8a477f597d28d172789f06886806bc55\n")
+    return folder

@@ -1,0 +1,99 @@
+"""The environment variables of a build, and what of the machine can alter its result."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from .._text import redact
+from .git import LOCATION_VARIABLES
+
+# The test run's own state, and what would only colour the log or add warnings that say nothing of the project.
+_WITHHELD = (
+    r"PYTEST_.*|_PYTEST.*|PY_COLORS|PY_IGNORE_IMPORTMISMATCH|COV_CORE_.*|COVERAGE_.*|WHEELCHECK_.*|TOX_.*|_TOX.*"
+    r"|PYTHON(HASHSEED|DONTWRITEBYTECODE|FAULTHANDLER|STARTUP|BREAKPOINT|INSPECT)|FORCE_COLOR|CLICOLOR.*|COLUMNS|LINES"
+    # A quiet front end hides the backend's output, and the others send pip's installs out of our environments.
+    r"|PIP_(QUIET|LOG|USER|TARGET|PREFIX|ROOT|REQUIRE_VIRTUALENV|PYTHON)"
+    rf"|{'|'.join(LOCATION_VARIABLES)}"
+)
+# Passed on, but different in every shell, terminal, login or CI step, and read by no build. Any other variable counts.
+_VOLATILE = (
+    r"_|__.*|_P9K.*|P9K_.*|(OLD)?PWD|SHLVL|SHELL(_.*)?|PS\d|R?PROMPT(_.*)?|HIST.*|RANDOM|SECONDS|EDITOR|VISUAL|PAGER|LESS.*"
+    r"|TERM.*|COLORTERM|COLORFGBG|LS_?COLORS|TTY|.*_TTY|TMUX.*|STY|WINDOW(ID)?|(WAYLAND_)?DISPLAY|XAUTHORITY"
+    r"|SSH_.*|GPG_AGENT_INFO|DBUS_.*|XDG_(SESSION|RUNTIME|VTNR|SEAT|ACTIVATION).*|DESKTOP_.*|SESSION_MANAGER|GNOME_.*"
+    r"|(ITERM|KITTY|ALACRITTY|WEZTERM|GHOSTTY|KONSOLE|ZELLIJ|WT|VTE|VSCODE|PYCHARM|PYDEVD|DEBUGPY|NVIM)(_.*)?"
+    r"|(STARSHIP|ATUIN|DIRENV|POSH|XPC|GIO)_.*|SECURITYSESSIONID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
+    r"|WSL_INTEROP|SESSIONNAME|TEST_RUN_PIPE|RUN_TEST_IDS_PIPE|TMPDIR|TEMP|TMP|PYENV_DIR|UV_RUN_RECURSION_DEPTH|HOSTNAME"
+    r"|GITHUB_(ACTION.*_.*|ACTION|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|RUNNER_TRACKING_ID|HYPERFINE_.*"
+)
+_NAMES_A_FILE = r".*(CONSTRAINT|CONFIG|TOOLCHAIN).*|CC|CXX|FC"
+_SECRET = r"(?i)TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(^|_)(PASS|PAT|AUTH|(API)?KEY)$"
+_PROGRAMS = ("cc", "c++", "gcc", "clang", "cl", "gfortran", "nvcc", "rustc", "cmake", "meson", "swig", "pkg-config")
+
+
+def for_tools(extra: Mapping[str, str]) -> dict[str, str]:
+    """The variables for a front end or for pip: the user's, made to give a plain, whole, English log in UTF-8."""
+    env = {name: value for name, value in os.environ.items() if not re.fullmatch(_WITHHELD, name)}
+    env |= {"PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1", "NO_COLOR": "1", "LANGUAGE": "en", "VSLANG": "1033"}
+    env |= {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_INPUT": "1", "PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
+    if sys.platform != "win32":  # there, compilers answer in the code page that UTF-8 mode would misread
+        env["PYTHONUTF8"] = "1"
+    return env | dict(extra)
+
+
+def fingerprint(env: Mapping[str, str], own: Mapping[str, str], arguments: Iterable[str]) -> object:
+    """The variables that count, and the compilers and configuration files that they and `arguments` lead to."""
+    counted = sorted((name, value) for name, value in env.items() if name in own or not re.fullmatch(_VOLATILE, name))
+    named = [value for name, value in counted if name in own or re.fullmatch(_NAMES_A_FILE, name)]
+    words = (word.rpartition("=")[2] for value in (*named, *arguments) for word in (value, *value.split()))
+    programs = (shutil.which(name, path=env.get("PATH")) for name in _PROGRAMS)
+    paths = [*filter(os.path.isabs, words), *filter(None, programs), *_configuration_files()]
+    return counted, [stamp(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113 - never raises
+
+
+def stamp(path: str | Path) -> object:
+    """Differs once a file has been changed or replaced."""
+    with suppress(OSError):
+        status = Path(path).stat()
+        return os.path.realpath(path), status.st_size, status.st_mtime_ns
+    return None
+
+
+class Scrubber:
+    """Masks the credentials in URLs, and the values of variables that are named as secrets are."""
+
+    def __init__(self, env: Mapping[str, str]) -> None:
+        secrets = [value for name, value in env.items() if re.search(_SECRET, name) and not Path(value).is_absolute()]
+        secrets += (found for value in env.values() for found in re.findall(r"://[^/\s:@]*:([^/\s]+)@", value))
+        # A short value such as '1' or 'false' is a switch, and masking it would ruin the log.
+        lines = {line.strip() for secret in secrets for line in secret.splitlines()}
+        self._secrets = sorted((line for line in lines if len(line) >= 8), key=len, reverse=True)
+
+    def __call__(self, line: str) -> str:
+        for secret in self._secrets:
+            line = line.replace(secret, "****")
+        return redact(line)
+
+    def copy(self, source: Path, target: Path) -> None:
+        """Every other byte stays as it is."""
+        with source.open("rb") as lines, target.open("wb") as output:
+            for line in lines:
+                output.write(self(line.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape"))
+
+
+def _configuration_files() -> Iterator[str | Path]:
+    from platformdirs import site_config_path, user_config_path
+
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - never raises
+    for tool, name in (("pip", "pip.ini" if sys.platform == "win32" else "pip.conf"), ("uv", "uv.toml")):
+        yield user_config_path(tool, appauthor=False, roaming=True) / name
+        yield site_config_path(tool, appauthor=False) / name
+        for folder in (home / ".config" / tool, home / f".{tool}", Path("/etc"), Path("/etc", tool), Path(sys.prefix)):
+            yield folder / name
+    yield home / ".pydistutils.cfg"
+    yield home / ".cargo" / "config.toml"

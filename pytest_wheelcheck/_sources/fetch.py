@@ -1,0 +1,160 @@
+"""Choosing a published file, and keeping its download."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from .._errors import WheelcheckError, hide_expected
+from .._text import listing, printable
+from .._wheel.origin import Origin
+from .._wheel.tags import tag_text
+from .._wheel.wheel import Wheel
+from . import cache, index
+from .fit import Like, Target, Wanted, best_rank
+from .forms import Form, shown
+from .index import File, Listing, Published
+from .planned import Found
+
+__tracebackhide__ = hide_expected
+
+
+def wheel(form: Form, wanted: Wanted, index_url: object) -> Found:
+    if index_url is not None and not (isinstance(index_url, str) and index_url.strip()):
+        raise WheelcheckError(f"index_url is a URL in a string, not {shown(repr(index_url))}")
+    if form.kind == "wheel-url":
+        return download(_at_url(form, index_url))
+    requirement = Requirement(form.location)
+    found = index.listing(requirement.name, index_url)
+    matching = _matching(requirement, found)
+    wheels = [each for each in matching if each.tags]
+    if not wheels:
+        raise _refusal(
+            found,
+            f"{requirement} has no published wheel, only an sdist; build it with build_wheel({str(requirement)!r})",
+        )
+    # Nothing will be installed, so this process's own version is no reason to refuse a release that was named.
+    python = wanted.python or (
+        sys.version_info[:3] if isinstance(wanted, Target) and not _pinned(requirement) else None
+    )
+    allowed = [each for each in wheels if python is None or _allows(each, python)]
+    # The hash tells apart the several files that may fit.
+    hashed = [each for each in allowed if each.file.digest == ("sha256", form.sha256)]
+    if chosen := _best(hashed, wanted) or _best(allowed, wanted):
+        return download(replace(chosen.file, digest=("sha256", form.sha256)) if form.sha256 else chosen.file)
+    newest = max(wheels, key=lambda each: each.version)
+    if _best(wheels, wanted):
+        raise _refusal(found, f"{requirement} has no wheel for {wanted}: it requires Python {newest.requires_python}")
+    offered = sorted({tag_text(each.file.name) for each in wheels if each.version == newest.version})
+    raise _refusal(found, f"{requirement} has no wheel for {wanted}; {newest.version} has {listing(offered, 12)}")
+
+
+def sdist(form: Form) -> Path:
+    if form.kind == "sdist-url":
+        return download(_at_url(form, None))[0]
+    requirement = Requirement(form.location)
+    found = index.listing(requirement.name)
+    if sdists := [each for each in _matching(requirement, found) if not each.tags]:
+        return download(max(sdists, key=lambda each: (each.version, each.file.name.endswith(".tar.gz"))).file)[0]
+    raise _refusal(found, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
+
+
+def previous_file(of: Wheel) -> File | None:
+    found = index.listing(of.name)
+    earlier = [each for each in found.files if each.version < of.version]
+    if found.down or not found.answered:
+        raise _unreachable(f"the release before {of.name} {of.version}", found)
+    if not earlier:
+        return None
+    # What users have today: a final release that is not yanked, unless there is none or this is itself a pre-release.
+    standing = [each for each in earlier if not each.yanked] or earlier
+    if not of.version.is_prerelease or of.version.is_devrelease:
+        standing = [each for each in standing if not each.version.is_prerelease] or standing
+    if chosen := _best(standing, Like(of.tags)):
+        return chosen.file
+    newest = max(each.version for each in standing)
+    offered = sorted({tag_text(each.file.name) for each in standing if each.version == newest and each.tags})
+    raise WheelcheckError(
+        printable(
+            f"no earlier release of {of.name} has a wheel to compare with {of.filename}: "
+            f"{newest} has only {listing(offered) or 'an sdist'}. Name the previous wheel, or an sdist to build."
+        )
+    )
+
+
+def download(file: File) -> Found:
+    """Only a file whose hash is known beforehand is reused: behind a bare URL there may be a new one."""
+    where = shown(file.url.rpartition("/")[0] if file.url.startswith("file:") else "/".join(file.url.split("/")[:3]))
+    if file.digest and (entry := cache.find(cache.key_of("download", file.name, file.digest))):
+        return entry.folder / file.name, Origin(f"reused from the cache, as published at {where}")
+    with cache.staging() as staged:
+        index.download(file, staged / file.name)
+        algorithm = file.digest[0] if file.digest else "sha256"
+        digest = algorithm, cache.file_hash(staged / file.name, algorithm)
+        if file.digest and digest != file.digest:
+            raise WheelcheckError(
+                printable(f"{file.name} from {where} has the {algorithm} hash {digest[1]}, not {file.digest[1]}")
+            )
+        key = cache.key_of("download", file.name, digest)
+        entry = cache.find(key) or cache.publish(staged, key)
+    return entry.folder / file.name, Origin(f"fetched from {where}")
+
+
+def _at_url(form: Form, index_url: str | None) -> File:
+    return File(form.location, ("sha256", form.sha256) if form.sha256 else None, index_url)
+
+
+def _matching(requirement: Requirement, found: Listing) -> list[Published]:
+    """The files of the releases that a requirement allows. As PEP 592 has it, a yanked one only when it is named."""
+    files = [each for each in found.files if not each.yanked or _pinned(requirement)]
+    versions = set(requirement.specifier.filter({each.version for each in files}))
+    # What the others have is no answer to "which is the newest?" while one index is down.
+    if not found.answered or (found.down and not (versions and _pinned(requirement))):
+        raise _unreachable(str(requirement), found)
+    if versions:
+        return [each for each in files if each.version in versions]
+    if not found.files:
+        raise _refusal(found, f"no project named {requirement.name!r} was found at {listing(found.answered)}")
+    known = listing(map(str, sorted({each.version for each in found.files}, reverse=True)), 8)
+    raise _refusal(found, f"no release matches {requirement}; there are {known}")
+
+
+def _best(files: Iterable[Published], wanted: Wanted) -> Published | None:
+    """Of the newest release that has a wheel that fits, the one that fits best."""
+    ranked = [(rank, each) for each in files if (rank := best_rank(wanted, each.tags)) is not None]
+    ranked.sort(key=lambda pair: _build_number(pair[1].file.name), reverse=True)
+    ranked.sort(key=lambda pair: (pair[1].yanked, pair[0]))
+    return max((each for _, each in ranked), key=lambda each: each.version, default=None)
+
+
+def _build_number(filename: str) -> tuple[int, str] | tuple[()]:
+    from packaging.utils import parse_wheel_filename
+
+    return parse_wheel_filename(filename)[2]
+
+
+def _pinned(requirement: Requirement) -> bool:
+    return any(each.operator in ("==", "===") and "*" not in each.version for each in requirement.specifier)
+
+
+def _allows(published: Published, python: tuple[int, ...]) -> bool:
+    """Python "3.8" means any 3.8, so '>=3.8.1' allows it."""
+    versions = [python] if len(python) > 2 else [(*python, 0), (*python, 99)]
+    with suppress(InvalidSpecifier):
+        return any(".".join(map(str, each)) in SpecifierSet(published.requires_python) for each in versions)
+    return True
+
+
+def _unreachable(what: str, found: Listing) -> WheelcheckError:
+    reasons = "; ".join(found.down or found.failed) or "pip is set to use no index and no find-links"
+    return WheelcheckError(printable(f"cannot reach the index to look for {what}: {reasons}"))
+
+
+def _refusal(found: Listing, message: str) -> WheelcheckError:
+    return WheelcheckError("\n  ".join(map(printable, [message, *(f"not searched: {line}" for line in found.failed)])))

@@ -1,0 +1,188 @@
+"""The forms that a SOURCE takes, told apart without building or downloading."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from .._errors import WheelcheckError, hide_expected
+from .._settings import read_toml
+from .._text import did_you_mean, listing, printable, redact
+
+__tracebackhide__ = hide_expected
+
+SDIST_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+@dataclass(frozen=True)
+class Form:
+    """`location` is an absolute path, a URL, a requirement or a name. `sha256` is what a download must hash to."""
+
+    kind: Literal["wheel", "sdist", "project", "wheel-url", "sdist-url", "requirement", "installed"]
+    location: str = field(repr=False)
+    sha256: str | None = None
+
+    @property
+    def can_build(self) -> bool:
+        return self.kind in ("sdist", "project", "sdist-url", "requirement")
+
+
+def shown(source: object) -> str:
+    """A SOURCE or a URL as a message may have it."""
+    # Up to the last '@' of the first word, since people leave '/' and '#' unquoted in passwords.
+    return printable(redact(re.sub(r"(?<=://)[^/\s]*:[^/\s\d]\S*@", "****@", str(source))))
+
+
+def parse(source: object, base: Path) -> list[Form]:
+    text = os.fspath(source) if isinstance(source, os.PathLike) else source
+    if not isinstance(text, str) or not text.strip() or "\0" in text:
+        raise WheelcheckError(f"expected a wheel, an sdist, a folder, a URL or a requirement, not {source!r}")
+    if text.startswith("installed:"):
+        if not (name := text.removeprefix("installed:").strip()):
+            raise WheelcheckError("'installed:' needs the name of a distribution after it")
+        return [Form("installed", name)]
+    if "://" in text:
+        return [_url(text.strip())]
+    path = Path(os.path.abspath(base / os.path.expanduser(text)))  # noqa: PTH100, PTH111 - drops '..'; never raises
+    if os.path.isdir(path):  # noqa: PTH112 - never raises
+        return _folder(path)
+    if os.path.exists(path):  # noqa: PTH110
+        return [_file(path)]
+    if re.fullmatch(r"\s*[\w.-]+\s*(\[[^]]*\])?[\s(]*([<>]|[=~!]=).*", text):
+        return [_requirement(text)]
+    if re.search(r"[*?[{]", text):
+        return _glob(text, base)
+    raise WheelcheckError(printable(_no_such_path(text, path)))
+
+
+def parse_remote(text: object, sha256: object) -> Form:
+    """The arguments of fetch_wheel. Here a bare name can only mean a project."""
+    if not isinstance(text, str):
+        raise WheelcheckError(f"fetch_wheel() takes a requirement or a URL, not {text!r}; open a file with Wheel(path)")
+    if "://" not in text and text.endswith(".whl"):
+        raise WheelcheckError(f"fetch_wheel() takes a requirement or a URL; open {shown(text)} with Wheel(path)")
+    form = _url(text.strip()) if "://" in text else _requirement(text)
+    if form.can_build and form.kind != "requirement":
+        raise WheelcheckError(f"{shown(text)} is not a wheel; build it with build_wheel()")
+    if sha256 is None:
+        return form
+    if form.sha256 not in (None, wanted := _sha256(sha256)):
+        raise WheelcheckError(f"the URL has sha256 {form.sha256}, but the argument is {wanted}")
+    return Form(form.kind, form.location, wanted)
+
+
+def url_filename(url: str) -> str:
+    """The last part of a URL's path, safe to join to a folder."""
+    from urllib.parse import unquote
+
+    return re.split(r"[/\\:\0]", unquote(re.split(r"[?#]", url)[0]))[-1]
+
+
+def is_project(folder: Path) -> bool:
+    """Whether there is something to build. A pyproject.toml that only configures tools is not that."""
+    if (folder / "setup.py").is_file():
+        return True
+    if not (folder / "pyproject.toml").is_file():
+        return False
+    return bool(read_toml(folder / "pyproject.toml").keys() & {"project", "build-system"}) or (
+        (folder / "setup.cfg").is_file()
+    )
+
+
+def glob_files(pattern: str, base: Path) -> list[str]:
+    """The files on disk that a glob matches, in the syntax of the globs over a wheel."""
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NODIR | glob.GLOBTILDE
+    return glob.glob(pattern.replace(os.sep, "/"), root_dir=base, flags=flags, limit=0)
+
+
+def _sha256(value: object) -> str:
+    if isinstance(value, str) and (match := re.fullmatch(r"(?:sha256[:=])?([0-9a-f]{64})", value.strip().lower())):
+        return match[1]
+    raise WheelcheckError(f"a sha256 is 64 hexadecimal digits, not {value!r}")
+
+
+def _url(text: str) -> Form:
+    from urllib.parse import urlsplit
+
+    url = re.sub(r"^[\w.-]+\s*(\[[^]]*\])?\s*@\s*(?=[\w+]+://)", "", text)  # 'name @ URL'
+    if not url.lower().startswith(("http://", "https://", "file://")):
+        raise WheelcheckError(f"cannot fetch {shown(url)}: only http, https and file URLs; clone a repository first")
+    try:
+        parts = urlsplit(url)
+        parts.port  # noqa: B018 - raises for what is not a number
+    except ValueError:
+        raise WheelcheckError(
+            f"{shown(url)} is not a valid URL; percent-encode '/', '#' and '?' in passwords"
+        ) from None
+    given = re.search(r"(?:^|&)sha256=([^&]*)", parts.fragment)
+    name = url_filename(url)
+    if not name.endswith((".whl", *SDIST_SUFFIXES)):
+        raise WheelcheckError(f"{shown(url)} names neither a wheel nor an sdist")
+    kind: Literal["wheel-url", "sdist-url"] = "wheel-url" if name.endswith(".whl") else "sdist-url"
+    return Form(kind, url.partition("#")[0], _sha256(given[1]) if given else None)
+
+
+def _requirement(text: str) -> Form:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement as error:
+        raise WheelcheckError(f"{shown(text)!r} is not a valid requirement: {str(error).splitlines()[0]}") from None
+    return Form("requirement", f"{requirement.name}{requirement.specifier}")
+
+
+def _file(path: Path) -> Form:
+    if path.name in PROJECT_FILES:
+        raise WheelcheckError(printable(f"{path} is not a wheel; to build the project, give its folder"))
+    return Form("sdist" if path.name.endswith(SDIST_SUFFIXES) else "wheel", str(path))
+
+
+def _folder(folder: Path) -> list[Form]:
+    try:
+        if is_project(folder):
+            return [Form("project", str(folder))]
+        files = sorted(path for path in folder.iterdir() if path.is_file())
+    except OSError as error:
+        raise WheelcheckError(printable(f"cannot read {folder}: {error.strerror}")) from None
+    if wheels := [Form("wheel", str(path)) for path in files if path.suffix == ".whl"]:
+        return wheels
+    hint = ""
+    if sdists := [path.name for path in files if path.name.endswith(SDIST_SUFFIXES)]:
+        hint = f"; to build an sdist, name it: {listing(sdists)}"
+    elif below := next(folder.glob("*/*.whl"), None):
+        hint = f"; there are wheels in {below.parent}"
+    raise WheelcheckError(
+        printable(
+            f"{folder} has no wheel, and no project to build "
+            f"(a setup.py, or a pyproject.toml with [project] or [build-system]){hint}"
+        )
+    )
+
+
+def _glob(pattern: str, base: Path) -> list[Form]:
+    paths = sorted(base / name for name in glob_files(pattern, base))
+    # 'dist/*' means the wheels, and not the sdist and the logs beside them.
+    wheels = [path for path in paths if path.suffix == ".whl"]
+    if chosen := wheels or [path for path in paths if path.name.endswith(SDIST_SUFFIXES)]:
+        return [_file(path) for path in chosen]
+    only = f", only {listing(path.name for path in paths)}" if paths else ""
+    where = "" if Path(pattern).is_absolute() else f" in {base}"
+    raise WheelcheckError(printable(f"the glob {pattern!r} matches no wheel{where}{only}"))
+
+
+def _no_such_path(text: str, path: Path) -> str:
+    message = f"{path} does not exist"
+    if os.access(path.parent, os.R_OK) and path.parent.is_dir():
+        message += did_you_mean(path.name, [entry.name for entry in path.parent.iterdir()])
+    if re.fullmatch(r"[\w-]+", text) and text not in ("dist", "wheelhouse"):
+        message += (
+            f"; a published project needs a version, as in '{text}==1.0', and an installed one is installed:{text}"
+        )
+    return message

@@ -1,0 +1,121 @@
+"""A wheel that is known of, and can be had on request."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .._errors import WheelcheckError, hide_expected
+from .._settings import Settings, load_settings
+from .._settings.build import BuildSettings, with_arguments
+from .._text import printable
+from .._wheel.origin import Origin
+from .._wheel.tags import tag_text
+from .._wheel.wheel import Wheel, open_wheel
+from .editable import refuse_editable
+from .forms import Form, url_filename
+
+if TYPE_CHECKING:
+    from .fit import Wanted
+    from .index import File
+
+__tracebackhide__ = hide_expected
+
+Progress = Callable[[str], object]
+Found = tuple[Path, Origin]
+
+
+@dataclass(frozen=True)
+class Planned:
+    """`label` suits a test id. `key` is the same in every process, and can be a file name."""
+
+    label: str
+    key: str
+    builds: bool
+    _settings: Settings = field(repr=False, compare=False)
+    _obtain: Callable[..., Found] = field(repr=False, compare=False)
+
+    def get(self, *, rebuild: bool = False, progress: Progress | None = None, log: Path | None = None) -> Wheel:
+        """Build or fetch the wheel. `log` is the log of a wheel built elsewhere; a build of ours has its own."""
+        try:
+            path, origin = self._obtain(rebuild, progress or _silent) if self.builds else self._obtain()
+        except OSError as error:
+            raise WheelcheckError(printable(_explain(error))) from None
+        wheel = open_wheel(path, replace(origin, log=origin.log or log), self._settings)
+        refuse_editable(wheel._facts)
+        return wheel
+
+
+def plan_form(form: Form, settings: Settings) -> Planned:
+    if form.kind == "wheel":
+        path = Path(form.location)
+        return Planned(_label(path.name), _key(form), False, settings, partial(_on_disk, path))
+    if form.kind == "installed":
+        return Planned("installed", _key(form), False, settings, partial(_installed, form.location))
+    if form.kind in ("requirement", "wheel-url"):
+        from .fit import Target
+
+        return plan_fetch(form, settings, Target(None, None), None)
+    return plan_build(form, settings, {})
+
+
+def plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) -> Planned:
+    chosen = settings
+    if form.kind == "project" and settings.build == BuildSettings() and Path(form.location) != settings.root:
+        chosen = load_settings(Path(form.location))  # a project elsewhere knows best how it is built
+    options = with_arguments(chosen.build, arguments)
+    obtain = partial(_built, form, options, chosen.root)
+    return Planned("built", _key(form, vars(options)), True, settings, obtain)
+
+
+def plan_fetch(form: Form, settings: Settings, wanted: Wanted, index_url: str | None) -> Planned:
+    from . import fetch
+
+    label = _label(url_filename(form.location)) if form.kind == "wheel-url" else "fetched"
+    return Planned(label, _key(form), False, settings, partial(fetch.wheel, form, wanted, index_url))
+
+
+def plan_previous(file: File, settings: Settings) -> Planned:
+    from . import fetch
+
+    return Planned("previous", _key(Form("wheel-url", file.url)), False, settings, partial(fetch.download, file))
+
+
+def _on_disk(path: Path) -> Found:
+    return path, Origin(printable(f"found in {path.parent}"))
+
+
+def _installed(name: str) -> Found:
+    from . import installed
+
+    return installed.wheel(name)
+
+
+def _built(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
+    from . import build
+
+    return build.wheel(form, options, root, rebuild, progress)
+
+
+def _silent(line: str) -> None:
+    """Progress that nobody asked for."""
+
+
+def _label(filename: str) -> str:
+    return printable(tag_text(filename))
+
+
+def _key(form: Form, *more: object) -> str:
+    return hashlib.sha256(ascii((form.kind, form.location, form.sha256, more)).encode()).hexdigest()[:24]
+
+
+def _explain(error: OSError) -> str:
+    where = f" at {error.filename2 or error.filename}" if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"the disk is full{where}; free some space, or point TMPDIR and WHEELCHECK_CACHE_DIR at another disk"
+    return f"cannot get the wheel: {error.strerror or error}{where}"

@@ -1,0 +1,133 @@
+"""Running other programs so that none outlives its time, an interruption or us."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .._errors import hide_expected
+from .._text import printable, redact
+
+__tracebackhide__ = hide_expected
+
+TICK = 10.0
+_GRACE = 2.0
+
+
+def run(
+    command: Sequence[str | Path],
+    cwd: Path,
+    env: Mapping[str, str],
+    log: Path,
+    *,
+    deadline: float | None = None,
+    on_tick: Callable[[], object] | None = None,
+) -> int | None:
+    """Append a command's output to `log` and return its status; None if `deadline`, a monotonic time, came first."""
+    # A file, not a pipe: a daemon that a compiler starts would hold a pipe open for ever.
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    try:
+        with _ended_with_us(process.pid):
+            while (left := TICK if deadline is None else deadline - time.monotonic()) > 0:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(min(left, TICK))
+                if on_tick and left >= TICK:
+                    on_tick()
+            return None
+    finally:
+        if process.poll() is None:
+            _end_tree(process)
+
+
+def last_lines(log: Path, most: int) -> list[str]:
+    """The end of a log, fit to be shown."""
+    with log.open("rb") as file:
+        start = file.seek(max(0, file.seek(0, os.SEEK_END) - 2**14))
+        lines = file.read().decode("utf-8", "replace").splitlines()[1 if start else 0 :]
+    return [printable(redact(line.rstrip())) for line in lines if line.strip()][-most:]
+
+
+@contextmanager
+def _ended_with_us(group: int) -> Iterator[None]:
+    """If we are killed outright, a shell sees its input close without a word, and ends the process group."""
+    if sys.platform == "win32" or not os.access("/bin/sh", os.X_OK):
+        yield
+        return
+    script = f"read _ || {{ kill -TERM -{group}; sleep 1; kill -KILL -{group}; }}"
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watcher:
+        try:
+            yield
+        finally:
+            watcher.communicate(b"\n")
+
+
+def _end_tree(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        # Tools such as ninja give their children process groups of their own.
+        groups = _groups_below(process.pid)
+        try:
+            _signal(groups, signal.SIGTERM)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_GRACE)
+        finally:
+            _signal(groups, signal.SIGKILL)
+    process.wait()
+
+
+if sys.platform != "win32":
+
+    def _signal(groups: set[int], number: int) -> None:
+        for group in groups:
+            with suppress(OSError):
+                os.killpg(group, number)
+
+    def _groups_below(leader: int) -> set[int]:
+        """The process groups of a session's leader, its members and their descendants."""
+        children: dict[int, list[int]] = {}
+        waiting = {leader}
+        for pid, parent in _processes():
+            children.setdefault(parent, []).append(pid)
+            with suppress(OSError):
+                if os.getsid(pid) == leader:
+                    waiting.add(pid)
+        groups = {leader}
+        while waiting:
+            pid = waiting.pop()
+            waiting.update(children.pop(pid, ()))
+            with suppress(OSError):
+                groups.add(os.getpgid(pid))
+        return groups - {os.getpgid(0)}
+
+    def _processes() -> Iterator[tuple[int, int]]:
+        """Each process and its parent."""
+        if sys.platform == "linux":  # where slim containers have no ps
+            for folder in Path("/proc").glob("[0-9]*"):
+                with suppress(OSError, IndexError):
+                    yield int(folder.name), int((folder / "stat").read_bytes().rpartition(b")")[2].split()[1])
+        else:
+            with suppress(OSError):
+                table = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True, check=False)
+                yield from ((int(pid), int(parent)) for pid, parent in map(bytes.split, table.stdout.splitlines()))

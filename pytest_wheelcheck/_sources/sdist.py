@@ -1,0 +1,105 @@
+"""Unpacking an sdist, with nothing written outside the given folder."""
+
+from __future__ import annotations
+
+import lzma
+import os
+import posixpath
+import shutil
+import tarfile
+import zipfile
+import zlib
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from .. import _limits
+from .._errors import WheelcheckError, hide_expected
+from .._text import human_size, printable
+from .forms import PROJECT_FILES
+
+__tracebackhide__ = hide_expected
+
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+
+
+def unpack(sdist: Path, folder: Path) -> Path:
+    """Return the project folder. Links become copies, so that no later member can be written through one."""
+    folder.mkdir()
+    writer = _Writer(folder)
+    try:
+        (_unzip if sdist.suffix == ".zip" else _untar)(sdist, writer)
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # of the disk; gzip and bz2 raise theirs without a number
+        reason = "it is no tar archive, or is cut short" if isinstance(error, tarfile.ReadError) else error
+        raise WheelcheckError(printable(f"{sdist.name} is not a readable sdist: {reason}")) from None
+    found = [top for top in (folder, *folder.iterdir()) if any((top / name).is_file() for name in PROJECT_FILES)]
+    if not found or (len(found) > 1 and found[0] != folder):
+        wheel = "; it looks like a renamed wheel" if any(folder.glob("*.dist-info")) else ""
+        wheel = "; unpack it to check the wheels in it" if any(folder.rglob("*.whl")) else wheel
+        raise WheelcheckError(
+            printable(f"{sdist.name} is not an sdist: it has no one folder with a pyproject.toml or setup.py{wheel}")
+        )
+    return found[0]
+
+
+class _Writer:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._size = self._members = 0
+
+    def path(self, name: str) -> Path:
+        # Windows' reading of a name is the stricter one: it has drives, and both kinds of slash.
+        if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
+            raise ValueError(f"its member {name!r} lies outside its folder")
+        return self._folder / name
+
+    def write(self, name: str, stream: IO[bytes], size: int, mode: int) -> Path:
+        self._size += size
+        self._members += 1
+        if self._size > _limits.UNPACKED_SIZE or self._members > _limits.MEMBERS:
+            raise ValueError(
+                f"it is past the limit of {human_size(_limits.UNPACKED_SIZE)} or {_limits.MEMBERS:,} files"
+            )
+        path = self.path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with stream, path.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        path.chmod(0o755 if mode & 0o100 else 0o644)
+        return path
+
+
+def _unzip(sdist: Path, writer: _Writer) -> None:
+    with zipfile.ZipFile(sdist) as archive:
+        for info in archive.infolist():
+            if not info.is_dir():
+                writer.write(info.filename, archive.open(info), info.file_size, info.external_attr >> 16)
+
+
+def _untar(sdist: Path, writer: _Writer) -> None:
+    with tarfile.open(sdist, encoding="utf-8") as archive:
+        files: dict[str, tarfile.TarInfo] = {}
+        links = {}
+
+        def write(name: str, member: tarfile.TarInfo) -> None:
+            if stream := archive.extractfile(member):
+                # The name's own bytes, whatever the locale, since the build runs in UTF-8 mode.
+                on_disk = os.fsdecode(name.encode("utf-8", "surrogateescape"))
+                os.utime(writer.write(on_disk, stream, member.size, member.mode), (member.mtime, member.mtime))
+                files[name] = member
+
+        for member in archive:
+            name = posixpath.normpath(member.name)
+            if member.isfile():
+                write(name, member)
+            elif member.isdir():
+                writer.path(name).mkdir(parents=True, exist_ok=True)
+            elif member.issym() or member.islnk():
+                start = posixpath.dirname(name) if member.issym() else ""
+                links[name] = posixpath.normpath(posixpath.join(start, member.linkname))
+        for name, target in links.items():
+            for _ in links:  # a link to a link
+                target = links.get(target, target)
+            below = [target] if target in files else [path for path in files if path.startswith(f"{target}/")]
+            for path in below:
+                write(name + path.removeprefix(target), files[path])

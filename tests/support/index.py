@@ -1,0 +1,130 @@
+"""A package index on loopback. Import the `index` fixture into a test module or conftest to use it."""
+
+import base64
+import hashlib
+import html
+import json
+import os
+import socket
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote, unquote, urlsplit
+
+import pytest
+from packaging.utils import canonicalize_name
+
+from support.wheels import make_wheel
+
+
+class Index:
+    """Serves the files in `folder` as a simple index at `url`. The attributes make it misbehave."""
+
+    def __init__(self, folder, port):
+        self.folder = folder
+        self.host = f"127.0.0.1:{port}"
+        self.url = f"http://{self.host}/simple"
+        self.requests = []  # each path that was asked for
+        self.credentials = None  # 'user:password', to demand them
+        self.status = None  # to answer everything with this
+        self.as_json = False  # PEP 691
+        self.hashes = True
+        self.cut_short = False  # to send half of each file
+        self.yanked = set()  # file names
+        self.requires_python = {}  # file name to specifier
+
+    def add_wheel(self, files=None, **options):
+        """Publish a wheel, with the arguments of `make_wheel`. Any file put in `folder` is published as well."""
+        return make_wheel(self.folder, files, **options)
+
+    def url_of(self, path):
+        return f"http://{self.host}/files/{quote(path.name)}"
+
+    def answer(self, path):
+        """The content type and body for a path; None for what is not there."""
+        _, area, name, *_ = [*unquote(path).split("/"), ""]
+        if area == "files":
+            return ("application/zip", (self.folder / name).read_bytes()) if (self.folder / name).is_file() else None
+        files = [file for file in sorted(self.folder.iterdir()) if canonicalize_name(file.name).startswith(f"{name}-")]
+        if area != "simple" or not files:
+            return None
+        rows = [
+            {
+                "filename": file.name,
+                "url": f"../../files/{quote(file.name)}",
+                "hashes": {"sha256": hashlib.sha256(file.read_bytes()).hexdigest()} if self.hashes else {},
+                "requires-python": self.requires_python.get(file.name),
+                "yanked": file.name in self.yanked,
+            }
+            for file in files
+        ]
+        if self.as_json:
+            page = {"meta": {"api-version": "1.0"}, "name": name, "files": rows}
+            return "application/vnd.pypi.simple.v1+json", json.dumps(page).encode()
+        return "text/html", f"<!DOCTYPE html><html><body>{''.join(map(_anchor, rows))}</body></html>".encode()
+
+
+def _anchor(row):
+    fragment = "".join(f"#{name}={value}" for name, value in row["hashes"].items())
+    python = f' data-requires-python="{html.escape(row["requires-python"])}"' if row["requires-python"] else ""
+    return f'<a href="{row["url"]}{fragment}"{python}{" data-yanked" * row["yanked"]}>{row["filename"]}</a>\n'
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        index, path = self.server.index, urlsplit(self.path).path
+        index.requests.append(path)
+        wanted = index.credentials and f"Basic {base64.b64encode(index.credentials.encode()).decode()}"
+        if wanted and self.headers.get("Authorization") != wanted:
+            self.send_error(401)
+        elif index.status or not (answer := index.answer(path)):
+            self.send_error(index.status or 404)
+        else:
+            kind, body = answer
+            self.send_response(200)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[: len(body) // 2] if index.cut_short and path.startswith("/files/") else body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def serve(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.index = Index(folder, server.server_port)
+        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+        thread.start()
+        try:
+            yield server.index
+        finally:
+            server.shutdown()
+            thread.join()
+
+
+def use_index(monkeypatch, url):
+    """Make this the only place where pip and uv look, in this process and its children."""
+    for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
+        monkeypatch.delenv(name)
+    settings = {"PIP_CONFIG_FILE": os.devnull, "PIP_INDEX_URL": url, "PIP_RETRIES": "0", "PIP_NO_CACHE_DIR": "1"}
+    settings |= {"UV_NO_CONFIG": "1", "UV_DEFAULT_INDEX": url, "UV_NO_CACHE": "1"}
+    for name, value in (settings | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}).items():
+        monkeypatch.setenv(name, value)
+
+
+def closed_index_url():
+    """The URL of an index that is down: a loopback port on which nothing listens."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"http://127.0.0.1:{probe.getsockname()[1]}/simple"
+
+
+@pytest.fixture
+def index(tmp_path_factory, monkeypatch):
+    """An empty index, which is the only one that pip knows during the test."""
+    with serve(tmp_path_factory.mktemp("index")) as served:
+        use_index(monkeypatch, served.url)
+        yield served
