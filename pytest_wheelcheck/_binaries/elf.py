@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from .image import MOST_ENTRIES, Damaged, Image, Kind, Source
 
-_ET_EXEC, _ET_DYN = 2, 3
+_ET_REL, _ET_EXEC, _ET_CORE = 1, 2, 4
 _PT_LOAD, _PT_DYNAMIC, _PT_INTERP = 1, 2, 3
 _DT_NEEDED, _DT_STRTAB, _DT_STRSZ, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 1, 5, 10, 14, 15, 29
 _DT_FLAGS_1, _DT_VERNEED = 0x6FFFFFFB, 0x6FFFFFFE
 _DF_1_PIE = 0x08000000
 _VER_FLG_WEAK = 2
+_LARGEST_VERSION_TABLE = 2**20
+_SHT_PROGBITS, _SHF_ALLOC = 1, 2
 
 # By e_machine and word size. Code for any other machine (a GPU, BPF, a microcontroller) is a program's data.
 _PROCESSORS = {
@@ -64,7 +66,7 @@ class _Elf:
         architecture = _PROCESSORS.get((self.machine, self.bits))
         if architecture == "ppc64" and self.order == "<":
             architecture = "ppc64le"
-        if architecture is None or self.type not in (_ET_EXEC, _ET_DYN) or self.source.path.endswith(".debug"):
+        if architecture is None or self.type in (_ET_REL, _ET_CORE) or self.source.path.endswith(".debug"):
             name = architecture or _DEVICES.get(self.machine, f"machine_{self.machine}")
             return Image(name, "data", debug=self._has_debug())
         for segment in self.loaded:
@@ -130,12 +132,14 @@ class _Elf:
     def _versions(self, address: int) -> Iterator[int]:
         """Where in the string table the symbol versions are that the loader insists on."""
         what = "symbol versions"
-        library = self._offset(address, what)
+        library = start = self._offset(address, what)
         entry = None
         for _ in range(MOST_ENTRIES):
             if entry is None:
                 first, next_library = self.source.unpack(self.order + "8xII", library, what)
                 entry = library + first
+            if entry - start > _LARGEST_VERSION_TABLE:  # leaping about would inflate the member over and over
+                break
             flags, name, step = self.source.unpack(self.order + "4xH2xII", entry, what)
             if not flags & _VER_FLG_WEAK:
                 yield name
@@ -149,12 +153,17 @@ class _Elf:
 
     def _has_debug(self) -> bool:
         if self.debug is None:
-            self.debug = False
-            if self.sections_at and self.names_index < self.section_count:
-                layout = self._layout("16xII16x", "24xQQ24x")
-                sections = list(self.source.table(layout, self.sections_at, self.section_count, "section headers"))
-                self.debug = b"debug_info\0" in self.source.peek(*sections[self.names_index])
+            self.debug = bool(self.sections_at) and self.names_index < self.section_count and self._find_dwarf()
         return self.debug
+
+    def _find_dwarf(self) -> bool:
+        layout = self._layout("4xII4xII16x", "4xIQ8xQQ24x")
+        sections = list(self.source.table(layout, self.sections_at, self.section_count, "section headers"))
+        _, _, names_at, names_size = sections[self.names_index]
+        if not self.source.has_gone_by(names_at):
+            return b"debug_info\0" in self.source.peek(names_at, names_size)
+        # patchelf moves the headers far from their names. Little but DWARF is stored and never loaded.
+        return sum(kind == _SHT_PROGBITS and not flags & _SHF_ALLOC for kind, flags, _, _ in sections) >= 4
 
 
 def _glibc_version(name: str) -> tuple[int, ...] | None:

@@ -13,6 +13,7 @@ from .._wheel.stream import MemberStream
 MOST_ENTRIES = 4096
 _LARGEST_TABLE = 8 * 2**20
 _LONGEST_NAME = 4096
+_ALL_NAMES = 256 * 2**10
 
 # 'data' is what no loader runs as native code: object files, detached debug symbols, .NET assemblies, GPU kernels.
 Kind = Literal["library", "executable", "data"]
@@ -42,7 +43,9 @@ class Source:
     def __init__(self, path: str, stream: MemberStream) -> None:
         self.path = path
         self.size = stream.size
+        self.has_gone_by = stream.has_gone_by
         self._stream = stream
+        self._named = 0
 
     def require(self, offset: int, size: int, what: str) -> None:
         if offset < 0 or size < 0 or offset + size > self.size:
@@ -66,7 +69,11 @@ class Source:
 
     def string(self, offset: int, what: str) -> str:
         self.require(offset, 1, what)
-        return text(self.peek(offset, _LONGEST_NAME))
+        name = text(self.peek(offset, _LONGEST_NAME))
+        self._named += len(name)
+        if self._named > _ALL_NAMES:
+            raise Damaged(f"the names in its {what} do not end")
+        return name
 
     def has_init(self, offset: int, size: int) -> bool | None:
         """Whether a table of symbol names has the module's init function. Only a bare NAME.so leaves that in doubt."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from . import Binary
 from .image import Image
 from .placement import base_name, running_on
+from .roles import is_extension
 from .systems import is_provided
 from .targets import Target
 
@@ -36,33 +37,78 @@ def missing(wheel: Facts, target: Target) -> Iterator[tuple[Binary, str]]:
         # A loader takes an absolute path literally, even when the wheel has a file of that name.
         return (library.startswith("/") or fold(base_name(library)) not in shipped) and not is_provided(library, target)
 
-    for binary, image in running:
-        absent = list(filter(is_absent, image.needed))
-        borrows = absent and _borrows(wheel, binary, image, absent)
-        yield from ((binary, library) for library in absent if library.startswith("/") or not borrows)
-
-
-def _borrows(wheel: Facts, binary: Binary, image: Image, absent: list[str]) -> bool:
-    """Whether the binary seems to take libraries from a dependency. Which ones only that dependency could tell."""
     projects = {requirement.name.lower() for requirement in wheel.metadata.requirements}
     words = {_stem(word) for project in projects for word in (project, *re.split(r"[-_.]", project))} - _FILLERS
-    for stem in map(_stem, absent):
-        if any(stem == word or (len(word) > 3 and word in stem) for word in words if word):
+    essential = _essential(running)
+    for binary, image in running:
+        absent = list(filter(is_absent, image.needed))
+        # An absolute path is the build machine's, whoever was meant to provide the library.
+        if absent and (binary.path not in essential or _borrows(wheel, binary, image, absent, words)):
+            absent = [library for library in absent if library.startswith("/")]
+        yield from ((binary, library) for library in absent)
+
+
+def _essential(running: list[tuple[Binary, Image]]) -> set[str]:
+    """The paths of all but optional plugins, which exist to reach a library that only some users have.
+
+    Beside extension modules, a plugin is a library that nothing links to, and that either links to a library of the
+    wheel, its host, or lies in a folder for plugins.
+    """
+    by_name: dict[str, list[tuple[Binary, Image]]] = {}
+    for binary, image in running:
+        for name in {_key(binary.path), _key(image.own_name)} - {""}:
+            by_name.setdefault(name, []).append((binary, image))
+    linked = {_key(name) for _, image in running for name in image.needed}
+    has_modules = any(is_extension(binary) for binary, _ in running)
+
+    def is_start(binary: Binary, image: Image) -> bool:
+        if not has_modules or image.kind == "executable" or is_extension(binary):
             return True
-    return bool(projects) and any(_leaves_wheel(wheel, binary, path) for path in (*image.search_paths, *absent))
+        is_plugin = "plugin" in binary.path.lower() or any(_key(name) in by_name for name in image.needed)
+        return not (is_plugin or linked & {_key(binary.path), _key(image.own_name)})
+
+    pending = [(binary, image) for binary, image in running if is_start(binary, image)]
+    reached = set()
+    while pending:
+        binary, image = pending.pop()
+        reached.add(binary.path)
+        for name in image.needed:
+            pending += by_name.pop(_key(name), ())
+    return reached
+
+
+def _key(library: str) -> str:
+    return base_name(library).lower()
+
+
+def _borrows(wheel: Facts, binary: Binary, image: Image, absent: list[str], words: set[str]) -> bool:
+    """Whether the binary seems to take libraries from a dependency, given the words in the dependencies' names."""
+    if not words:
+        return False
+    places = filter(None, (_place_outside(wheel, binary, path) for path in (*image.search_paths, *absent)))
+    folders = [part for place in places for part in place.split("/")]
+    # Above site-packages is the environment's own lib folder, which any dependency may fill.
+    return ".." in folders or any(_resembles(_stem(name), word) for name in (*absent, *folders) for word in words)
 
 
 def _stem(name: str) -> str:
     """'libQt6Core.so.6' is 'qt6core', and 'PyQt6' is 'qt6'."""
-    return re.sub(r"^(?:lib|py(?!thon))|[-_]", "", base_name(name).lower().partition(".")[0])
+    return re.sub(r"^(?:lib|py(?!thon))|[-_]", "", _key(name).partition(".")[0])
 
 
-def _leaves_wheel(wheel: Facts, binary: Binary, search_path: str) -> bool:
-    """Whether a path relative to the binary leads to an installed folder that is not this wheel's."""
+def _resembles(stem: str, word: str) -> bool:
+    name = word.rstrip("0123456789")
+    if len(name) > 3:
+        return name in stem
+    # A short word turns up anywhere by chance, so it has to be the whole name, or a numbered product's prefix.
+    return len(name) > 1 and (stem.rstrip("0123456789") == name or (name != word and stem.startswith(name)))
+
+
+def _place_outside(wheel: Facts, binary: Binary, search_path: str) -> str | None:
+    """Where a path relative to the binary leads from site-packages, if that is no folder of this wheel."""
     origin, _, rest = search_path.partition("/")
     if origin not in _ORIGINS:
-        return False
+        return None
     scheme, path = wheel.layout.destination(binary.path)
-    place = posixpath.normpath(posixpath.join(posixpath.dirname(path), rest))
-    top = place.partition("/")[0]
-    return scheme != "site" or not (top in wheel.layout.folders or top == "." or top.endswith((".libs", ".dylibs")))
+    place = posixpath.normpath(posixpath.join("" if scheme == "site" else "..", posixpath.dirname(path), rest))
+    return None if place in wheel.layout.folders else place

@@ -14,7 +14,8 @@ _THIN = {
     b"\xfe\xed\xfa\xcf": (">", True),
 }
 _PROCESSORS = {7: "i386", 0x1000007: "x86_64", 12: "arm", 0x100000C: "arm64", 18: "ppc", 0x1000012: "ppc64"}
-_KINDS: dict[int, Kind] = {2: "executable", 6: "library", 8: "library"}
+# By file type: an executable; then an object file, a core dump, a stub and a dSYM. The others are libraries.
+_KINDS: dict[int, Kind] = {2: "executable", 1: "data", 4: "data", 9: "data", 10: "data"}
 _SYSTEMS = {1: "macos", 2: "iphoneos", 6: "Mac Catalyst", 7: "iphonesimulator"}
 
 _LC_SEGMENT, _LC_SYMTAB, _LC_ID_DYLIB, _LC_SEGMENT_64, _LC_RPATH = 1, 2, 0xD, 0x19, 0x8000001C
@@ -59,8 +60,9 @@ def _thin(source: Source, start: int, end: int | None = None) -> Image:
         raise Damaged("one of its architectures has no Mach-O header")
     order, wide = _THIN[magic]
     processor, file_type, count, size = source.unpack(order + "4xI4xIII4x", start, "header")
-    image = Image(_architecture(processor), _KINDS.get(file_type, "data"))
-    needed, paths = [], []
+    image = Image(_architecture(processor), _KINDS.get(file_type, "library"))
+    needed: list[str] = []
+    paths: list[str] = []
     symbols = None
     try:
         for command, body in _commands(source.read(start + 28 + 4 * wide, size, "load commands"), count, order):
@@ -89,7 +91,8 @@ def _thin(source: Source, start: int, end: int | None = None) -> Image:
         # The linker leaves DWARF in the object files, and names each of those in a symbol that strip removes.
         width = 16 if wide else 12
         debug = image.debug or _N_OSO in source.peek(start + symbols_at, symbol_count * width)[4::width]
-        image = image._replace(debug=debug, has_init=source.has_init(start + names_at, names_size))
+        has_init = None if source.has_gone_by(start + names_at) else source.has_init(start + names_at, names_size)
+        image = image._replace(debug=debug, has_init=has_init)
     return image._replace(needed=tuple(needed), search_paths=tuple(paths))
 
 

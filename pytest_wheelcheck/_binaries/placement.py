@@ -10,8 +10,8 @@ from .image import Image
 from .roles import is_extension, is_labelled, is_program_code, names_system, variant_key
 from .targets import Target, processor
 
-# No system older than these has run on an Apple arm64 processor, whatever the tag says.
-_FIRST_ON_ARM64 = {"macosx": (11, 0), "iphonesimulator": (14, 0)}
+# Whatever a tag says, no older system runs on these processors, or runs a Python that is still to be had.
+_OLDEST = {("macosx", "x86_64"): (10, 9), ("macosx", "arm64"): (11, 0), ("iphonesimulator", "arm64"): (14, 0)}
 
 
 def base_name(path: str) -> str:
@@ -21,6 +21,8 @@ def base_name(path: str) -> str:
 def native_in_pure(binaries: Sequence[Binary]) -> list[Binary]:
     """The native code of a wheel for every platform, unless it comes in builds for several."""
     code = list(filter(is_program_code, binaries))
+    if len({binary.format for binary in code if not is_extension(binary)}) > 2:
+        return []  # a package that serves Linux, macOS and Windows chooses what to load
     platforms: dict[str, set[tuple[str, tuple[str, ...]]]] = {}
     for binary in code:
         platforms.setdefault(variant_key(binary.path), set()).add((binary.format, binary.architectures))
@@ -42,7 +44,7 @@ def foreign(binaries: Sequence[Binary], target: Target) -> Iterator[Binary]:
     """The binaries that are meant to run on this target, and cannot."""
     code = [binary for binary in binaries if is_program_code(binary) and not binary.damage]
     running = [(binary, image) for binary in code if (image := target.image_of(binary))]
-    provided = {variant_key(binary.path) for binary, _ in running}
+    provided = {_role(binary) for binary, _ in running}
     linked = {base_name(name).lower() for _, image in running for name in image.needed}
     linked -= {base_name(binary.path).lower() for binary, _ in running}
     # Each half of a universal2 wheel may bring libraries that the other half does without.
@@ -53,10 +55,15 @@ def foreign(binaries: Sequence[Binary], target: Target) -> Iterator[Binary]:
         name = base_name(binary.path).lower()
         if name in linked:
             yield binary
-        elif variant_key(binary.path) in provided or name in for_other_half or _is_emulated(binary, target, running):
+        elif _role(binary) in provided or name in for_other_half or _is_emulated(binary, target, running):
             continue
         elif not running or is_extension(binary) or not _is_helper(binary, target):
             yield binary
+
+
+def _role(binary: Binary) -> tuple[str, str]:
+    """Equal for the builds of one thing, but not for a module, a library and a program that share a name."""
+    return variant_key(binary.path), "module" if is_extension(binary) else binary._images[0].kind
 
 
 def _is_emulated(binary: Binary, target: Target, running: Sequence[object]) -> bool:
@@ -83,7 +90,7 @@ def above_floor(binaries: Sequence[Binary], target: Target) -> Iterator[tuple[Bi
     """The binaries that need a newer glibc, macOS or iOS than this target's, each with the version that it needs."""
     if target.system != "manylinux" and target.format != "mach-o":
         return
-    floor = max(target.floor, _FIRST_ON_ARM64.get(target.system, ()) if target.architecture == "arm64" else ())
+    floor = max(target.floor, _OLDEST.get((target.system, target.architecture), ()))
     if target.system == "macosx" and floor >= (10, 16):
         # 10.16 is 11 by another name, and from there on a tag has only the major version.
         floor = (max(floor[0], 11), 255)

@@ -21,7 +21,7 @@ _PROCESSOR_WORDS = {
 }
 _SYSTEM_WORDS = r"(?:many|musl)?linux|win(?:dows)?|darwin|mac(?:osx?)?|osx|android|ios|gnu|glibc|musl|alpine"
 _LAUNCHER = r"(?i)(?:^|/)(?:(?:cli|gui|[tw])(?:[-_]?(?:32|64|arm|arm64))*|wininst[^/]*|[^/]*launcher[^/]*)\.exe$"
-_FIXTURE = r"(?i)(?:^|/)(?:tests?|testing|test[-_]?(?:data|files|suite)|fixtures?|samples?|examples?)/"
+_FIXTURE = r"(?i)(?:^tests|/(?:tests?|testing|test[-_]?(?:data|files|suite)|fixtures?|samples?|examples?))/"
 
 
 def is_extension(binary: Binary) -> bool:
@@ -35,7 +35,7 @@ def is_extension(binary: Binary) -> bool:
 def is_program_code(binary: Binary) -> bool:
     """Whether the package may run it on the user's processor, rather than read it, test with it or hand it on."""
     if is_extension(binary):
-        return True
+        return not (is_fixture(binary.path) and re.search(r"(?:data|fixtures?)/", binary.path))
     if binary.format == "wasm" or re.search(_LAUNCHER, binary.path) or is_fixture(binary.path):
         return False
     return bool(binary.damage) or any(image.kind != "data" for image in binary._images)
@@ -47,9 +47,10 @@ def is_fixture(path: str) -> bool:
 
 def is_labelled(binary: Binary) -> bool:
     """Whether its path names its processor, as in 'bin/inject_x86.dll': so nobody took it for another."""
+    # A bare number at the end of a name, as in 'libsort64', is more often the width of an index.
+    path = re.sub(r"(?<=[a-z]{6})(?<!linux)(?<!aarch)(?<!arm)(?<!amd)(?<!win)(?:32|64)\b", "", binary.path.lower())
     words = (_PROCESSOR_WORDS.get(processor(architecture)) for architecture in binary.architectures)
-    # 'libfoo64' is more often about the width of an index.
-    return any(each and re.search(_word(each), re.sub(r"(?<=[a-z]{6})(32|64)\b", "", binary.path)) for each in words)
+    return any(each and re.search(_word(each), path) for each in words)
 
 
 def names_system(binary: Binary) -> bool:
@@ -66,4 +67,5 @@ def variant_key(path: str) -> str:
 
 
 def _word(choices: str) -> str:
-    return rf"(?i)(?:(?<![a-z\d])|(?<=[a-z])(?=32|64))(?:{choices})(?![a-z\d])"
+    """A pattern for these as whole words. Those that end no ordinary word may be joined to what comes before."""
+    return rf"(?i)(?:(?<![a-z\d])|(?<=[a-z])(?=32|64|x86|x64|amd64|arm64|aarch64))(?:{choices})(?![a-z\d])"

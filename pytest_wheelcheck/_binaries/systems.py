@@ -6,12 +6,12 @@ import re
 
 from .targets import Target
 
-# PEP 600 and its predecessors, as auditwheel's policies have them, and the rest of glibc.
+# PEP 600 and its predecessors, as auditwheel's policies have them, with the rest of glibc and what libX11 needs.
 _MANYLINUX = """
     libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libutil.so.1 libnsl.so.1 libresolv.so.2 libanl.so.1
     libmvec.so.1 libthread_db.so.1 libgcc_s.so.1 libstdc++.so.6 libatomic.so.1 libz.so.1 libexpat.so.1 libX11.so.6
     libXext.so.6 libXrender.so.1 libICE.so.6 libSM.so.6 libGL.so.1 libgobject-2.0.so.0 libgthread-2.0.so.0
-    libglib-2.0.so.0
+    libglib-2.0.so.0 libxcb.so.1 libXau.so.6
 """
 _MANYLINUX1 = "libcrypt.so.1 libncursesw.so.5 libpanelw.so.5"
 _MUSLLINUX = "libc.so libz.so.1"
@@ -22,7 +22,7 @@ _ANDROID = """
     libicu.so libOpenSLES.so libOpenMAXAL.so libGLESv3.so libcrypto_python.so libssl_python.so libsqlite3_python.so
 """
 _WINDOWS = """
-    activeds advapi32 amsi authz avicap32 avifil32 avrt bcrypt bcryptprimitives bluetoothapis bthprops cabinet
+    aclui activeds advapi32 amsi authz avicap32 avifil32 avrt bcrypt bcryptprimitives bluetoothapis bthprops cabinet
     cfgmgr32 clusapi combase comctl32 comdlg32 coremessaging credui crypt32 cryptbase cryptnet cryptsp cryptui d2d1
     d3d8 d3d9 d3d10 d3d10_1 d3d11 d3d12 d3dcompiler_47 dbgcore dbgeng dbghelp dcomp ddraw dhcpcsvc dhcpcsvc6 dinput
     dinput8 directml dnsapi dsound dsrole dwmapi dwrite dxcore dxgi dxva2 esent evr faultrep fltlib fontsub fwpuclnt
@@ -32,13 +32,12 @@ _WINDOWS = """
     ntdsapi odbc32 odbccp32 ole32 oleacc oleaut32 oledlg opengl32 pdh powrprof propsys psapi query qwave rasapi32
     rpcrt4 rstrtmgr samcli sechost secur32 sensapi setupapi sfc shcore shell32 shfolder shlwapi snmpapi srvcli sspicli
     synchronization tbs tdh traffic ucrtbase uiautomationcore urlmon user32 userenv usp10 uxtheme version virtdisk
-    webauthn websocket wer wevtapi windowscodecs winhttp wininet winmm winscard winspool wintrust winusb wlanapi
+    webauthn webservices websocket wer wevtapi windowscodecs winhttp wininet winmm winscard winspool wintrust winusb wlanapi
     wldap32 wmvcore ws2_32 wsock32 wtsapi32 xinput1_4 xinput9_1_0 xmllite
 """
-# API sets, Python itself, and the Visual C++ runtime, but not its debug builds, which may not be redistributed.
+# API sets, Python itself, and the C runtime that Python installs. The C++ and OpenMP runtimes come with neither.
 _WINDOWS_FAMILIES = (
-    r"(?:api|ext)-ms-.*|python\d+t?|libpypy[\d.]*-c|python-native|msvc[rp](?:71|90|100)"
-    r"|(?:vcruntime|msvcp|concrt|vcomp|vccorlib|mfc)140u?(?:_1|_2|_atomic_wait|_codecvt_ids|_threads)?"
+    r"(?:api|ext)-ms-.*|python\d+t?|libpypy[\d.]*-c|python-native|msvc[rp](?:90|100)|vcruntime140(?:_1)?"
 )
 # Drivers, and the runtimes of accelerators, interconnects and displays, which have to match the machine.
 _DRIVERS = (
@@ -46,19 +45,22 @@ _DRIVERS = (
     r"|cu(?:da|blas|dnn|fft|file|pti|rand|solver|sparse|tensor|dss)|npp[cis]|nccl"
     r"|amd(?:hip|_comgr|_smi)|hsa-runtime|hip(?:blas|fft|rand|rtc|solver|sparse)|miopen|rccl"
     r"|roc(?:blas|fft|m|rand|solver|sparse|tx|tracer|profiler)|ze_loader|sycl|opencl|vulkan"
-    r"|(?:egl|opengl|glx|glesv\d\w*|gbm|drm|va|vdpau|ibverbs|rdmacm|mlx5|efa|fabric|uc[mpst]|pmix"
+    r"|(?:egl|opengl|glx|glesv\d\w*|gbm|drm|va|vdpau|ibverbs|rdmacm|mlx5|efa|fabric|uc[mpst]|pmix|oshmem"
     r"|(?:ms|i)?mpi(?:ch|cxx|fort)?)(?![a-z]))"
 )
+# The Java virtual machine and MATLAB, for the bridges to them.
+_HOST_PROGRAMS = r"(?i)(?:lib)?(?:jvm|jawt|eng|mat|mex|mx|ut)\.(?:so|dll|dylib)$"
 
 
 def is_provided(library: str, target: Target) -> bool:
     """Whether a machine of this target has the library without the wheel's help."""
+    name = library.removeprefix("@rpath/")
+    if re.match(_DRIVERS, name) or re.match(_HOST_PROGRAMS, name):
+        return True
     if target.format == "mach-o":
-        if target.system != "macosx" and library.startswith("@rpath/Python.framework/"):
+        if target.system != "macosx" and name.startswith("Python.framework/"):
             return True
         return library.startswith(("/usr/lib/", "/System/", "@rpath/libswift"))
-    if re.match(_DRIVERS, library):
-        return True
     if target.system == "win":
         stem = library.lower().rpartition(".")[0] or library.lower()
         return stem in _WINDOWS.split() or bool(re.fullmatch(_WINDOWS_FAMILIES, stem))

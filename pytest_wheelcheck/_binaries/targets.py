@@ -96,4 +96,6 @@ def built_for(binary: Binary) -> str:
     """'macOS on x86_64'."""
     system = binary._images[0].system if binary._images else ""
     name = _SYSTEM_NAMES.get(system or binary.format, system)
-    return f"{name} on {' and '.join(binary.architectures)}" if binary.architectures else name
+    if binary.architectures:
+        name += f" on {' and '.join(binary.architectures)}"
+    return f"{name} (not as a library)" if binary._images and binary._images[0].kind == "data" else name

@@ -7,16 +7,21 @@ from collections.abc import Iterator
 from .._text import listing
 from .._wheel.facts import Facts
 from .._wheel.layout import split_extension
-from .rule import Evidence, Problem, about, rule
+from .rule import Evidence, Inconclusive, Problem, about, rule
 
 # The analysis is imported where it is used, so that a wheel without binaries never loads it.
 
 _REPAIR = {
-    "elf": "run `auditwheel repair` on the wheel, or link the library statically",
-    "mach-o": "run `delocate-wheel` on the wheel, or link the library statically",
-    "pe": "run `delvewheel repair` on the wheel, or link the library statically",
-    "wasm": "run `pyodide auditwheel repair` on the wheel, or link the library statically",
+    "elf": "auditwheel repair",
+    "mach-o": "delocate-wheel",
+    "pe": "delvewheel repair",
+    "wasm": "pyodide auditwheel repair",
 }
+
+
+def _has_binaries(wheel: Facts) -> bool:
+    wheel.require_intact()  # a member that cannot be read may be one
+    return bool(wheel.binaries)
 
 
 @rule(
@@ -29,7 +34,7 @@ _REPAIR = {
 )
 def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if "pure" not in wheel.platforms or not wheel.binaries:
+    if "pure" not in wheel.platforms or not _has_binaries(wheel):
         return
     from .._binaries.placement import has_abi_suffix, native_in_pure
     from .._binaries.targets import built_for
@@ -55,14 +60,17 @@ def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
 def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     yield from _unreadable(wheel)
-    if not wheel.binaries:
+    if not _has_binaries(wheel):
         return
     from .._binaries.placement import foreign
     from .._binaries.targets import built_for, targets_of
 
+    targets = targets_of(wheel.tags)
+    if not targets and "pure" not in wheel.platforms:
+        raise Inconclusive("the tags name no system whose binaries are known")
     groups: dict[str, list[str]] = {}
     seen = set()
-    for target in targets_of(wheel.tags):
+    for target in targets:
         for binary in foreign(wheel.binaries, target):
             if binary.path not in seen:
                 seen.add(binary.path)
@@ -74,7 +82,8 @@ def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _unreadable(wheel: Facts) -> Iterator[Problem]:
-    if wheel.platforms <= {"pure"} and not wheel.binaries:
+    is_pure = wheel.platforms <= {"pure"}
+    if is_pure and not wheel.binaries:
         return
     from .._binaries.roles import is_fixture, is_program_code
 
@@ -84,7 +93,7 @@ def _unreadable(wheel: Facts) -> Iterator[Problem]:
         if binary := scanned.binary:
             if binary.damage and is_program_code(binary) and not is_fixture(path):
                 groups.setdefault(f"damaged binary ({binary.damage})", []).append(path)
-        elif (name := split_extension(path)) and name.abi and not (scanned.damage or is_fixture(path)):
+        elif (name := split_extension(path)) and name.abi and not (is_pure or scanned.damage or is_fixture(path)):
             groups.setdefault("named as an extension module, but not native code", []).append(path)
     for message, paths in groups.items():
         yield from about(paths, message, hint)
@@ -100,7 +109,7 @@ def _unreadable(wheel: Facts) -> Iterator[Problem]:
     "Py_LIMITED_API and mark the extension as limited too; or tag the wheel for the Python that it is for",
 )
 def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
-    if not evidence.wheel.binaries:
+    if not _has_binaries(evidence.wheel):
         return
     from .._binaries.abi import misfits
 
@@ -122,18 +131,21 @@ def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
 )
 def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if not wheel.binaries:
+    if not _has_binaries(wheel):
         return
     from .._binaries.placement import above_floor
     from .._binaries.targets import targets_of
 
+    groups: dict[tuple[str, str], dict[str, tuple[int, ...]]] = {}
     for target in targets_of(wheel.tags):
-        if found := {binary.path: version for binary, version in above_floor(wheel.binaries, target)}:
-            system = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
-            newest = ".".join(map(str, max(found.values())))
-            half = f" on {target.architecture}" if "universal" in target.platform else ""
-            paths = tuple(sorted(found, key=found.__getitem__, reverse=True))
-            yield Problem(f"tagged {target.platform}, but needs {system} {newest}{half}", paths, listed=True)
+        system = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
+        for binary, version in above_floor(wheel.binaries, target):
+            found = groups.setdefault((target.platform, system), {})
+            found[binary.path] = max(version, found.get(binary.path, ()))
+    for (platform, system), found in groups.items():
+        paths = tuple(sorted(found, key=found.__getitem__, reverse=True))
+        newest = ".".join(map(str, found[paths[0]]))
+        yield Problem(f"tagged {platform}, but needs {system} {newest}", paths, listed=True)
 
 
 @rule(
@@ -145,20 +157,24 @@ def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
 )
 def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if not wheel.binaries:
+    if not _has_binaries(wheel):
         return
     from .._binaries.libraries import missing
     from .._binaries.targets import targets_of
 
-    lacking: dict[tuple[str, str], set[str]] = {}
+    lacking: dict[str, dict[str, set[str]]] = {}
     for target in targets_of(wheel.tags):
         for binary, library in missing(wheel, target):
-            lacking.setdefault((binary.format, binary.path), set()).add(library)
-    groups: dict[tuple[str, str], list[str]] = {}
-    for (format, path), libraries in lacking.items():
-        groups.setdefault((format, ", ".join(sorted(libraries))), []).append(path)
-    for (format, names), paths in groups.items():
-        yield from about(paths, f"neither the wheel nor the platform provides {names}, needed by", _REPAIR[format])
+            lacking.setdefault(binary.format, {}).setdefault(library, set()).add(binary.path)
+    for kind, libraries in lacking.items():
+        # One finding for each library can be ignored by file. With many, the one cause is a wheel not repaired.
+        for names in [sorted(libraries)] if len(libraries) > 3 else [[name] for name in sorted(libraries)]:
+            yield from about(
+                {path for name in names for path in libraries[name]},
+                f"neither the wheel nor the platform provides {listing(names, 50)}, needed by",
+                f"run `{_REPAIR[kind]}` on the wheel, or link statically; if users are meant to install the library, "
+                "ignore this rule for these files",
+            )
 
 
 @rule(

@@ -34,6 +34,10 @@ class MemberStream:
             offset += len(piece)
         return b"".join(pieces)
 
+    def has_gone_by(self, offset: int) -> bool:
+        """Whether reading here would inflate the member again."""
+        return offset >= _KEPT_AT_START and not self._reaches(offset)
+
     def _piece_at(self, offset: int, end: int) -> bytes:
         while self._position <= offset:
             if not self._advance():
