@@ -1,1 +1,128 @@
-"""The pytest plugin."""
+"""The pytest plugin: options, fixtures and the marker.
+
+Every pytest run on a machine that has us installed loads this module. So it imports next to nothing, and reads neither
+settings nor environment, until a test asks for a wheel.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+# Loaded now, so that the error classes stay the same when pytester unloads the modules of an inner run.
+from ._errors import hide_expected
+
+if TYPE_CHECKING:
+    from ._log import BuildLog
+    from ._pytest.factories import BuildWheel, FetchWheel
+    from ._pytest.run import Run, Target
+    from ._wheel.wheel import Wheel
+    from ._wheel.wheelset import WheelSet
+
+__tracebackhide__ = hide_expected
+
+_FIXTURES = frozenset({"wheel", "wheels", "build_log", "build_wheel", "fetch_wheel"})
+_RUN = pytest.StashKey["Run"]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("wheelcheck", "checks on wheels and their build logs").addoption
+    add("--wheelcheck", action="store_true", help="also run the rules and the configured expectations as tests")
+    add(
+        "--wheelcheck-wheel",
+        action="append",
+        metavar="SOURCE",
+        help="the wheel to test: a wheel, a folder or glob of wheels, an sdist, a project folder, a URL, a requirement "
+        "with a version, or installed:NAME; repeatable (default: WHEELCHECK_WHEEL, TOX_PACKAGE, the `wheel` setting, "
+        "or else a build of the project)",
+    )
+    add("--wheelcheck-log", metavar="PATH", help="the log of a wheel built elsewhere (default: WHEELCHECK_LOG)")
+    add("--wheelcheck-config", metavar="PATH", help="read the settings from this file instead of pyproject.toml")
+    add("--wheelcheck-update", action="store_true", help="rewrite snapshots")
+    add("--wheelcheck-rebuild", action="store_true", help="build even if the cache has a wheel of this source")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "wheel_platform(*platforms): run only for wheels of these platforms: linux, macos, windows, ios, android, "
+        "pyodide, pure, or a glob over platform tags",
+    )
+    # The controller of pytest-xdist collects nothing, so only the workers' reports tell it that we were used.
+    distributed = config.getoption("dist", "no") != "no"
+    if distributed or config.getoption("wheelcheck_wheel"):
+        from ._pytest.summary import Summary
+
+        Summary.register(config)
+    if config.getoption("wheelcheck"):
+        from ._pytest.items import AddChecks
+
+        config.pluginmanager.register(AddChecks(_run(config)))
+
+
+# Last, to see whether the user's own hook has given `wheel` other values.
+@pytest.hookimpl(trylast=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if not _FIXTURES.isdisjoint(metafunc.fixturenames):
+        from ._pytest import usage
+
+        if used := usage.our_fixtures(metafunc.definition):
+            run = _run(metafunc.config)  # now, before a test can change the environment
+            if used & usage.PER_WHEEL:
+                usage.parametrize(metafunc, run)
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.get_closest_marker("wheel_platform"):
+        from ._pytest.marker import before_fixtures
+
+        before_fixtures(item, _run(item.config))
+
+
+@pytest.fixture(scope="session")
+def _wheelcheck_target(request: pytest.FixtureRequest) -> Target | None:
+    # `wheel` and `build_log` share this parameter, so they always belong together, and either can be overridden.
+    return getattr(request, "param", None)
+
+
+@pytest.fixture(scope="session")
+def wheel(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Wheel:
+    """The wheel under test. With several, the test runs once for each."""
+    return _run(pytestconfig).wheel(_wheelcheck_target)
+
+
+@pytest.fixture(scope="session")
+def build_log(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> BuildLog:
+    """The build log of the wheel under test; also of a failed build, and of --wheelcheck-log with no wheel."""
+    return _run(pytestconfig).log(_wheelcheck_target)
+
+
+@pytest.fixture(scope="session")
+def wheels(pytestconfig: pytest.Config) -> WheelSet:
+    """All the wheels under test."""
+    return _run(pytestconfig).wheels()
+
+
+@pytest.fixture(scope="session")
+def build_wheel(pytestconfig: pytest.Config) -> BuildWheel:
+    """Build a project folder, an sdist or a requirement's published sdist: build_wheel(source, ...) gives a Wheel."""
+    from ._pytest.factories import BuildWheel
+
+    return BuildWheel(_run(pytestconfig))
+
+
+@pytest.fixture(scope="session")
+def fetch_wheel(pytestconfig: pytest.Config) -> FetchWheel:
+    """Download a published wheel: fetch_wheel(requirement_or_url, ...) gives a Wheel."""
+    from ._pytest.factories import FetchWheel
+
+    return FetchWheel(_run(pytestconfig))
+
+
+def _run(config: pytest.Config) -> Run:
+    if _RUN not in config.stash:
+        from ._pytest.hooks import start
+
+        config.stash[_RUN] = start(config)
+    return config.stash[_RUN]

@@ -1,0 +1,63 @@
+"""The hooks around each test, registered once a run turns out to use us."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+
+import pytest
+
+from .._errors import BuildError, WheelcheckError, hide_expected
+from . import marker, usage
+from .items import Check
+from .run import Run
+from .summary import Remarks, Summary, plain
+
+__tracebackhide__ = hide_expected
+
+
+def start(config: pytest.Config) -> Run:
+    run = Run(config)
+    config.pluginmanager.register(Hooks(run))
+    Summary.register(config)
+    return run
+
+
+class Hooks:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
+        marker.after_fixtures(item)
+
+    # Outermost, to see the outcome that an xfail marker has changed.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        news, self._run.news = self._run.news, []
+        error = call.excinfo.value if call.excinfo else None
+        if not (news or isinstance(error, WheelcheckError) or _is_wheel_test(item)):
+            return report
+        cause = ""
+        if isinstance(error, WheelcheckError) and call.when == "setup":
+            _fail_despite_xfail(item, report)
+            if report.failed and not item.config.getoption("fulltrace"):
+                cause = f"{type(error).__name__}: {error}"
+                report.longrepr = plain(cause, report.location)
+        elif isinstance(error, BuildError):
+            cause = f"BuildError: {error}"
+        Remarks(news, cause).attach(report)
+        return report
+
+
+def _is_wheel_test(item: pytest.Item) -> bool:
+    return isinstance(item, Check) or bool(item.get_closest_marker("wheel_platform") or usage.our_fixtures(item))
+
+
+def _fail_despite_xfail(item: pytest.Item, report: pytest.TestReport) -> None:
+    """A test is marked xfail for a known fault of the wheel, which a run without a wheel has not seen."""
+    if hasattr(report, "wasxfail") and not any(mark.kwargs.get("raises") for mark in item.iter_markers("xfail")):
+        del report.wasxfail
+        report.outcome = "failed"

@@ -1,0 +1,82 @@
+"""@pytest.mark.wheel_platform."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NoReturn
+
+import pytest
+
+from .._errors import WheelcheckError, hide_expected
+from .._text import listing, printable
+from .._wheel import tags
+from .._wheel.wheel import Wheel
+from . import usage
+
+if TYPE_CHECKING:
+    from packaging.tags import Tag
+
+    from .run import Run
+
+__tracebackhide__ = hide_expected
+
+
+def before_fixtures(item: pytest.Item, run: Run) -> None:
+    """Skip the test unless its wheel fits, before fixtures that were written for such a wheel can run."""
+    markers = _markers(item)
+    if not markers or _has_own_wheel(item):
+        return
+    used = usage.our_fixtures(item)
+    if used & {"wheel", "wheels", "build_log"} == {"build_log"} and (log := run.lone_log()):
+        if not log.wheels:
+            raise WheelcheckError(printable(f"wheel_platform needs a wheel's tags, and {log.path} names no wheel"))
+        _skip_unless(markers, log.wheels)
+    elif used & usage.PER_WHEEL:
+        _skip_unless(markers, [run.wheel(usage.target_of(item)).filename])
+    else:
+        _skip_unless(markers, [wheel.filename for wheel in run.wheels()])
+
+
+def after_fixtures(item: pytest.Item) -> None:
+    """The same for a `wheel` fixture of the project's own, whose value is known only now."""
+    if isinstance(item, pytest.Function) and (markers := _markers(item)) and _has_own_wheel(item):
+        wheel = item.funcargs["wheel"]
+        if not isinstance(wheel, Wheel):
+            raise WheelcheckError(
+                f"wheel_platform needs a Wheel, and this test's `wheel` fixture gives a {type(wheel).__name__}"
+            )
+        _skip_unless(markers, [wheel.filename])
+
+
+def skip(reason: str) -> NoReturn:
+    """Skip a test, and have the report point at it and not at us."""
+    raise pytest.skip.Exception(printable(reason), _use_item_location=True)
+
+
+def _has_own_wheel(item: pytest.Item) -> bool:
+    return "wheel" in getattr(item, "fixturenames", ()) and not usage.our_fixtures(item) & usage.PER_WHEEL
+
+
+def _markers(item: pytest.Item) -> list[list[str]]:
+    markers = []
+    for marker in item.iter_markers("wheel_platform"):
+        if marker.kwargs or not marker.args:
+            raise WheelcheckError('wheel_platform takes one or more platforms, as in wheel_platform("linux", "macos")')
+        try:
+            markers.append([tags.check_selector(selector) for selector in marker.args])
+        except WheelcheckError as error:
+            raise WheelcheckError(f"wheel_platform: {error}") from None
+    return markers
+
+
+def _skip_unless(markers: list[list[str]], filenames: Collection[str]) -> None:
+    """One platform of each marker must fit."""
+    found: set[Tag] = set()
+    for filename in filenames:
+        try:
+            found |= tags.parse_filename(filename).tags
+        except ValueError as error:
+            raise WheelcheckError(printable(f"wheel_platform cannot read the tags of {filename}: {error}")) from None
+    for selectors in markers:
+        if not any(tags.matches(selector, found) for selector in selectors):
+            skip(f"only for {' or '.join(selectors)} wheels, not {listing(map(tags.tag_text, filenames))}")
