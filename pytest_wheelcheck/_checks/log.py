@@ -134,7 +134,7 @@ def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
 )
 def log_mismatch(evidence: Evidence) -> Iterator[Problem]:
     assert evidence.log
-    problems = evidence.log._mismatches(evidence.wheel.path, evidence.wheel.archive.files)
+    problems = evidence.log._reading.mismatches(evidence.wheel.path, evidence.wheel.archive.files)
     if problems is None:
         raise Inconclusive("the log names no wheel")
     if problems:
@@ -144,13 +144,13 @@ def log_mismatch(evidence: Evidence) -> Iterator[Problem]:
 
 def _own_log(evidence: Evidence) -> BuildLog:
     assert evidence.log
-    if reason := evidence.log._disowned:
+    if reason := evidence.log._reading.disowned:
         raise Inconclusive(reason)
     return evidence.log
 
 
 def _require_all_output(log: BuildLog) -> None:
-    if reason := log._blind_spot():
+    if reason := log._reading.blind_spot():
         raise Inconclusive(reason)
 
 

@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _summarise(path: Path, name: str, arguments: argparse.Namespace) -> int:
     own = settings_for(arguments).log
     log = BuildLog.from_path(path, warning_patterns=own.warning_patterns, error_patterns=own.error_patterns)
-    if log._is_empty:
+    if log._reading.is_empty:
         raise WheelcheckError(f"{name}: the log is empty")
     if arguments.format == "json":
         sys.stdout.writelines(_json(log))
@@ -74,7 +74,15 @@ def _json_members(log: BuildLog) -> Iterator[str]:
 
 
 def _fields(diagnostic: Diagnostic) -> dict[str, object]:
-    return {name: getattr(diagnostic, name) for name in diagnostic.__slots__} | {"message": redact(diagnostic.message)}
+    return {
+        "message": redact(diagnostic.message),
+        "tool": diagnostic.tool,
+        "file": diagnostic.file,
+        "line": diagnostic.line,
+        "code": diagnostic.code,
+        "log_line": diagnostic.log_line,
+        "count": diagnostic.count,
+    }
 
 
 def _text(log: BuildLog, name: str) -> Iterator[str]:
@@ -83,7 +91,7 @@ def _text(log: BuildLog, name: str) -> Iterator[str]:
     yield f"{safe(name)}: {outcome}, {count(len(log.errors), 'error')}, {count(len(log.warnings), 'warning')}"
     if log.outcome == "failed":
         yield from explain_failure(log)
-    elif reason := log._blind_spot():
+    elif reason := log._reading.blind_spot():
         yield f"note: {reason}"
     cause = log.cause
     others = [error for error in log.errors if error != cause]
@@ -105,7 +113,7 @@ def _text(log: BuildLog, name: str) -> Iterator[str]:
 
 
 def _one_line(build: BuildLog) -> str:
-    title = build.wheels[-1] if build.wheels else build._facts.whole.name or "unnamed"
+    title = build.wheels[-1] if build.wheels else build._whole.name or "unnamed"
     return (
         f"{safe(title)}: {build.outcome}, {count(len(build.errors), 'error')}, {count(len(build.warnings), 'warning')}"
     )

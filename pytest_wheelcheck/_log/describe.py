@@ -15,7 +15,10 @@ from .names import canonical, same_build
 __tracebackhide__ = hide_expected
 
 # What auditwheel, delocate and delvewheel put into a wheel.
-_REPAIR_MEMBER = r"(?i)(?:^|/)[^/]*\.(?:libs|dylibs)/|\.dist-info/(?:DELVEWHEEL$|sboms/)|\.dll$|(?:^|/)\.load-order-|^[^/]+\.scripts/"
+_REPAIR_MEMBER = (
+    r"(?i)(?:^|/)[^/]*\.(?:libs|dylibs)/|\.dist-info/(?:DELVEWHEEL$|sboms/)|\.dll$|(?:^|/)\.load-order-"
+    r"|^[^/]+\.scripts/"
+)
 
 
 class Mismatch(NamedTuple):
@@ -42,12 +45,8 @@ def made_instead(facts: Facts) -> list[str]:
     return list(facts.whole.wheels) or [build.name for build in facts.builds if build.name]
 
 
-def mismatches(facts: Facts, wheel: Path, files: Collection[str]) -> list[Mismatch] | None:
-    """How the log contradicts the wheel. None if it says nothing that could."""
-    build = build_of(facts, wheel.name)
-    if not build:
-        others = made_instead(facts)
-        return [Mismatch(f"the log is of {listing(others)}, not of {wheel.name}")] if others else None
+def mismatches(build: Build, wheel: Path, files: Collection[str]) -> list[Mismatch]:
+    """How what the build says of its wheel differs from this one."""
     brought = {path for path in files if re.search(_REPAIR_MEMBER, path)}
     retagged = wheel.name not in build.wheels or bool(re.search("-(?:manylinux|musllinux|macosx)", wheel.name))
     repaired = build.repaired or retagged or bool(brought - set(build.added or ()))

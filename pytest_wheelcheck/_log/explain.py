@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .buildlog import BuildLog
 
 _WIDEST = 500
-_COMPILER = r"(?:\S*[/\\-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|gfortran|nvcc|cl(?:\.exe)?)"
+_COMPILER = r"(?:[^\s']*[/\\-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|gfortran|nvcc|cl)(?:-[\d.]+)?(?:\.exe)?"
 
 # Each pattern's first group, if it has one, fills the {} of its hint. The first that matches counts.
 _HINTS = [
@@ -24,8 +24,8 @@ _HINTS = [
     ),
     (
         r"([^\s'\"]+\.(?:h|hh|hpp|hxx|cuh|inc))['\"]?(?:: No such file| file not found)|open source file \"([^\"]+)\"",
-        "the header {} is missing; install the development package that has it, or add its folder to the include path."
-        " If it is the project's own, check that the sdist ships it",
+        "the header {} is missing; install the development package that has it, or add its folder to the include"
+        " path. If it is the project's own, check that the sdist ships it",
     ),
     (
         r"(?:cannot find|unable to find library|library not found for) -l([^\s:]+)|library '([^']+)' not found"
@@ -74,7 +74,7 @@ def explain_failure(log: BuildLog) -> list[str]:
     """The cause with its context and a hint, or the end of the log. The lines are safe to print."""
     cause = log.cause
     if not cause:
-        tail = deque((pair for pair in log._numbered_lines() if pair[1].strip()), maxlen=15)
+        tail = deque((pair for pair in log._reading.numbered_lines() if pair[1].strip()), maxlen=15)
         return ["no cause was recognised; the log ends:", *_quoted(list(tail))] if tail else ["the log is empty"]
     lines = [f"cause: {described(cause)}", *_quoted(_context(log, cause), cause.log_line)]
     if hint := hint_for(cause):
@@ -113,7 +113,7 @@ def _context(log: BuildLog, cause: Diagnostic) -> list[tuple[int, str]]:
     """A traceback or Cython's quoted source comes before its message, and a compiler's after."""
     before, after = (5, 1) if cause.tool in ("python", "cython", "backend", "wheelcheck") else (2, 4)
     lines = []
-    for number, line in log._numbered_lines():
+    for number, line in log._reading.numbered_lines():
         if number > cause.log_line + after:
             break
         if number >= cause.log_line - before and line.strip():

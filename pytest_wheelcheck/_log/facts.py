@@ -46,6 +46,13 @@ class Tally:
             self._repeats[key] = self._repeats.get(key, 0) + times
         return known
 
+    def update(self, other: Tally) -> None:
+        if self._first:
+            for diagnostic in other.listed():
+                self.add(diagnostic)
+        else:
+            self._first, self._repeats = dict(other._first), dict(other._repeats)
+
     def add(self, new: Diagnostic) -> None:
         if not self.repeat(new.message, new.file, new.line, new.count):
             self._first[new.message, _place(new.file), new.line] = new
@@ -57,7 +64,8 @@ class Tally:
         return replace(first, count=first.count + self._repeats[key]) if key in self._repeats else first
 
     def listed(self) -> list[Diagnostic]:
-        return sorted(map(self.counted, self._first.values()), key=lambda one: one.log_line)
+        counted = (self.counted(one) if key in self._repeats else one for key, one in self._first.items())
+        return sorted(counted, key=lambda one: one.log_line)
 
 
 def _place(file: str | None) -> str | None:
@@ -79,7 +87,7 @@ class Build:
     name: str | None = None  # pip's name for the project, or cibuildwheel's identifier
     outcome: Outcome = "unknown"
     begun: bool = False  # a build tool has spoken
-    ended: bool = False  # so that the next build to begin is another one
+    ended: bool = False  # by a front end's word, which no later line takes back
     shown: bool = False  # the backend's own output is in the log
     has_front_end: bool = False  # which has the last word, not the backend
     reused: bool = False  # cibuildwheel took the wheel of an earlier build
@@ -103,6 +111,11 @@ class Build:
         cause = self.suspect or self.last_resort
         return self.errors.counted(cause) if cause and self.outcome == "failed" else None
 
+    @property
+    def is_over(self) -> bool:
+        """Whether the next build to begin is another one."""
+        return self.ended or (self.outcome == "succeeded" and bool(self.wheels))
+
     def note_found(self, name: str, version: str | None) -> None:
         self.found[name] = version or self.found.get(name)
 
@@ -125,9 +138,8 @@ def merged(builds: Iterable[Build]) -> Build:
         if build.added is not None:
             whole.added = whole.added or {}
             whole.added.update(build.added)
-        for tally, part in ((whole.warnings, build.warnings), (whole.errors, build.errors)):
-            for diagnostic in part.listed():
-                tally.add(diagnostic)
+        whole.warnings.update(build.warnings)
+        whole.errors.update(build.errors)
         for name, version in build.found.items():
             whole.note_found(name, version)
         whole.not_found.update(build.not_found)

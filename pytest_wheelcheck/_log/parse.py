@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from .facts import Facts, Level
 from .lines import Lines
@@ -15,28 +15,21 @@ OwnPatterns = Sequence[tuple[Level, re.Pattern[str]]]
 
 def parse(blocks: Iterable[str], own_patterns: OwnPatterns) -> Facts:
     """The facts of unwrapped text."""
-    read_line = grammar().read
-
-    def read(scan: Scan) -> None:
-        for line in scan.lines:
-            if own_patterns:
-                number = scan.lines.number
-                read_line(scan, line)
-                _try_own(scan, line, number, own_patterns)
-            else:
-                read_line(scan, line)
-
-    scan = Scan(Lines(blocks), grammar().opens_line, read)
-    read(scan)
+    scan = Scan(Lines(blocks), grammar())
+    scan.grammar.read(scan, _also_matched(scan, own_patterns) if own_patterns else scan.lines)
     return scan.finish()
 
 
-def _try_own(scan: Scan, line: str, number: int, own_patterns: OwnPatterns) -> None:
-    for level, pattern in own_patterns:
-        if match := pattern.search(line):
-            if scan.reported != (level, number):
-                parts = match.groupdict()
-                place = parts.get("line") if re.fullmatch(r"\d{1,9}", parts.get("line") or "") else None
-                message = parts.get("message") or line
-                scan.report(level, "custom", message, parts.get("file"), place, parts.get("code"), at=number)
-            return
+def _also_matched(scan: Scan, own_patterns: OwnPatterns) -> Iterator[str]:
+    """The lines. After the readers have had one, the project's own patterns get it."""
+    for line in scan.lines:
+        number = scan.lines.number
+        yield line
+        for level, pattern in own_patterns:
+            if match := pattern.search(line):
+                if scan.reported != (level, number):
+                    parts = match.groupdict()
+                    place = parts.get("line") if re.fullmatch(r"\d{1,9}", parts.get("line") or "") else None
+                    message = parts.get("message") or line
+                    scan.report(level, "custom", message, parts.get("file"), place, parts.get("code"), at=number)
+                break

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean
-from .facts import Diagnostic
+from .facts import Diagnostic, Level
 
 __tracebackhide__ = hide_expected
 
@@ -70,16 +70,22 @@ def not_allowed(diagnostics: Iterable[Diagnostic], allow: list[re.Pattern[str]])
     ]
 
 
-def own_patterns(setting: str, patterns: Iterable[Pattern]) -> list[re.Pattern[str]]:
-    """A project's own regular expressions for lines that are diagnostics."""
-    regexes = []
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        try:
-            regex = re.compile(pattern)
-            matches_all = regex.search("")
-        except (re.error, TypeError, RecursionError, OverflowError) as error:
-            raise WheelcheckError(f"{pattern!r} in {setting} is not a regular expression: {error}") from None
-        if matches_all:
-            raise WheelcheckError(f"{pattern!r} in {setting} matches the empty string, and so every line")
-        regexes.append(regex)
-    return regexes
+def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> tuple[tuple[Level, re.Pattern[str]], ...]:
+    """A project's own regular expressions for lines that are diagnostics, the graver first."""
+    levels: dict[Level, Iterable[str]] = {"error": errors, "warning": warnings}
+    return tuple(
+        (level, _own_pattern(pattern, f"{level}-patterns"))
+        for level, patterns in levels.items()
+        for pattern in ([patterns] if isinstance(patterns, str) else patterns)
+    )
+
+
+def _own_pattern(pattern: str, setting: str) -> re.Pattern[str]:
+    try:
+        regex = re.compile(pattern)
+        matches_all = regex.search("")
+    except (re.error, TypeError, RecursionError, OverflowError) as error:
+        raise WheelcheckError(f"{pattern!r} in {setting} is not a regular expression: {error}") from None
+    if matches_all:
+        raise WheelcheckError(f"{pattern!r} in {setting} matches the empty string, and so every line")
+    return regex

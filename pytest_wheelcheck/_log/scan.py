@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import TypeVar, cast
 
 from .facts import Build, Diagnostic, Digest, Facts, Level, merged
+from .grammar import Grammar
 from .lines import Lines, indent
 
 MOST_BUILDS = 2_000
@@ -20,10 +20,9 @@ _State = TypeVar("_State")
 class Scan:
     """Readers report to it what they see."""
 
-    def __init__(self, lines: Lines, opens_line: Callable[[str], object], read: Callable[[Scan], None]) -> None:
+    def __init__(self, lines: Lines, grammar: Grammar) -> None:
         self.lines = lines
-        self.opens_line = opens_line  # whether some tool begins a line so
-        self.read = read  # hands the rest of `lines` to the readers
+        self.grammar = grammar
         self.build = Build()
         self.builds = [self.build]
         self.awaited: set[str] = set()  # front ends that have begun and not yet said their last word
@@ -65,7 +64,7 @@ class Scan:
 
     def begin(self) -> None:
         """A tool starts work. That is another build if the one in hand is over."""
-        if self.build.ended and self.may_split:
+        if self.build.is_over and self.may_split:
             self.switch(self.new_build())
         self.build.begun = True
 
@@ -87,8 +86,7 @@ class Scan:
             inner, (left, outer) = self.build, self._outer[-1]
             self._has_asides |= inner.begun
             if failed:
-                for error in inner.errors.listed():
-                    outer.errors.add(error)
+                outer.errors.update(inner.errors)
                 outer.suspect = inner.suspect or outer.suspect
                 outer.last_resort = outer.last_resort or inner.last_resort
                 outer.outcome = "failed" if inner.outcome == "failed" else outer.outcome
@@ -202,7 +200,7 @@ class Scan:
         for back in range(1, 6):
             line = (self.lines.peek(-back) or "").strip()
             if line:
-                if not self.opens_line(line):
+                if not self.grammar.opens_line(line):
                     self.follow_on("backend", line, at=self.lines.number - back)
                 return
 
@@ -217,7 +215,7 @@ class Scan:
             if re.match(r"\s*(?:\d*\s*\|(?: |$)|\^[\^~_]*$)", line):  # quoted source
                 last = ahead
                 continue
-            if indent(line) <= margin if deeper else indent(line) < margin or self.opens_line(line.lstrip()):
+            if indent(line) <= margin if deeper else indent(line) < margin or self.grammar.opens_line(line.lstrip()):
                 break
             taken.append(line)
             last = ahead
@@ -233,8 +231,6 @@ class Scan:
                 build.errors.add(build.last_resort)
         builds = [build for build in self.builds if build.begun]
         whole = merged(self.builds)
-        whole.shown = bool(builds) and all(build.shown for build in builds)
-        whole.name = builds[0].name if len(builds) == 1 else None
         if builds and not self.awaited and all(build.outcome == "succeeded" for build in builds):
             whole.outcome = "succeeded"
         return Facts(whole, builds, self._has_asides, self.front_end_seen)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from re import Match
 
-from ..grammar import Reader
+from ..grammar import GLYPH, Reader
 from ..scan import Scan
 
 reader = Reader(
@@ -18,7 +18,7 @@ reader = Reader(
 
 @reader.on(r"- Adding .+? -> (?P<member>.+)")
 def _pdm_member(scan: Scan, match: Match[str]) -> None:
-    if next(reversed(scan.build.steps), "") not in ("Building sdist", "Building source distribution"):
+    if next(reversed(scan.build.steps), "") != "Building sdist":
         scan.member(match["member"].replace("\\", "/"))
 
 
@@ -34,7 +34,7 @@ def _scikit_build_step(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"\*\*\* Created:? (?P<wheel>.+\.whl)")
-@reader.on(r"(?:\S{1,12} )?Built wheel (?:for .{1,80}? )?to (?P<wheel>.+\.whl)")
+@reader.on(rf"{GLYPH}Built wheel (?:for .{{1,80}}? )?to (?P<wheel>.+\.whl)")
 def _created(scan: Scan, match: Match[str]) -> None:
     scan.wheel(match["wheel"])
     scan.build.shown = True
@@ -52,9 +52,10 @@ def _maturin_warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "maturin", match["message"])
 
 
-@reader.on(r"(?:\S{1,12} )?maturin failed")
+@reader.on(rf"{GLYPH}maturin failed")
 def _maturin_failed(scan: Scan, match: Match[str]) -> None:
-    at, causes = scan.lines.number, []
+    at = scan.lines.number
+    causes: list[str] = []
     while (ahead := scan.lines.next_text())[1].startswith("Caused by: ") and len(causes) < 20:
         scan.lines.take(ahead[0])
         causes.append(f"{ahead[1].removeprefix('Caused by: ')} {scan.continuation(most=6)}".strip())

@@ -13,10 +13,10 @@ _STEP = r"(?:Creating|Installing packages|Getting (?:build )?dep|Getting metadat
 
 reader = Reader(
     openers=[
-        rf"\* (?:{_STEP}|Installed build)",
-        r"Successfully built(?= )|TIP pass|ERROR(?= [A-Z])|WARNING(?= \S)|< (?: *(?:[A-Z][A-Za-z]{3,20}|error):?(?= )|(?= *\S+:\d+:))|> (?=\S*python)",
+        rf"\* (?:{_STEP}|Installed build)|Successfully built(?= )|TIP pass|ERROR(?= [A-Z])|WARNING(?= \S)",
+        r"< (?: {0,20}(?:[A-Z][A-Za-z]{3,20}|error):?(?= )|(?= ))|> (?=\S*python)",
     ],
-    closers=[r"\.whl(?= (?!and|size|\d|\())", r"(?:for|Building) (?:sdist|wheel)\.\.\."],
+    closers=[r"\.whl(?= (?! *(?:and|size|\d|\()))", r"(?:for|Building) (?:sdist|wheel)\.\.\."],
 )
 
 
@@ -38,7 +38,7 @@ def _built(scan: Scan, match: Match[str]) -> None:
 
 
 def _was_silenced(scan: Scan, wheel: str) -> bool:
-    """`build -q` and `uv build --no-build-logs` look like a silent backend, but no compiled wheel is built in silence."""
+    """`build -q` and `uv build --no-build-logs` look like a silent backend, but no compiler runs in silence."""
     before = scan.lines.peek(-1) or ""
     if before.startswith("Successfully built"):  # uv's line for the sdist
         before = scan.lines.peek(-2) or ""
@@ -56,7 +56,7 @@ def _installer(scan: Scan, match: Match[str]) -> bool:
     failed = not outer.next_text()[1].startswith("* ")
     scan.lines = Lines(["".join(f"{row}\n" for row in rows)], first)
     scan.enter_aside("output")
-    scan.read(scan)
+    scan.grammar.read(scan, scan.lines)
     scan.lines = outer
     scan.leave_aside("output", failed=failed)
     return True
@@ -71,7 +71,7 @@ def _unwrapped_output(scan: Scan) -> list[str]:
         if indent(line) <= margin and text[:2] in ("< ", "> ", "<"):
             start = len(rows)
             rows.append(text)
-        elif indent(line) > margin or not scan.opens_line(text):
+        elif indent(line) > margin or not scan.grammar.opens_line(text):
             rows[start] = f"{rows[start][:LONGEST]} {text}"
             rows.append("")
         else:

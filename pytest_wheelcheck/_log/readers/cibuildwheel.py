@@ -5,7 +5,7 @@ from __future__ import annotations
 from re import Match
 
 from ..facts import Digest
-from ..grammar import Reader
+from ..grammar import GLYPH, Reader
 from ..names import same_build
 from ..scan import Scan
 
@@ -19,10 +19,11 @@ _ERROR = r"cibuildwheel: error: |(?:::error::|##\[error\]|Error: )cibuildwheel: 
 
 reader = Reader(
     openers=[
-        rf"Building {_ID} wheel|(?:\S )?{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
+        rf"Building {_ID} wheel|{GLYPH}{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
         rf"(?:{_ASIDES}|{_OWN_STEPS})\.\.\.|[✓✕] [\d.]+s(?= )|cibuildwheel(?:: error:| version)|\+ (?=[a-z/])",
-        r"Found previously built wheel|\S{1,200}\.whl +[\d,.]+ [kM]B",
-    ]
+        r"Found previously built wheel",
+    ],
+    closers=[r"seconds:", r"minutes:", r" [kM]B(?! in)"],
 )
 
 
@@ -58,7 +59,7 @@ def _reused(scan: Scan, match: Match[str]) -> None:
     scan.build.reused = scan.build.shown = True
 
 
-@reader.on(rf"(?:\S{{1,8}} )?{_ID} finished in ")
+@reader.on(rf"(?:done )?{GLYPH}{_ID} finished in ")
 def _finished(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside()
     scan.succeed()

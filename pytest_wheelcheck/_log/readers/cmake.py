@@ -15,9 +15,9 @@ _NAME = r"[\w+.-]+"
 
 reader = Reader(
     openers=[
-        r"--(?: {3}\S|(?= ))|CMake (?:Deprecation )?(?:Warning|Error)(?: \(\w+\))?(?::| at \S+| in )|Call Stack \(most recent",
+        r"--(?: {3}\S|(?= ))|CMake (?:Deprecation )?(?:Warning|Error)(?: \(\w+\))?(?::| at \S+| in )|Call Stack \(most",
         r"This (?:warning|error) is for project developers|See also \"|loading initial cache|\[ *\d+%\] ",
-        r"FAILED: |ninja: (?:error:|warning:|\w)|g?make(?:\[\d+\])?: (?:warning:)?|Scanning dependencies of",
+        r"FAILED: |ninja: (?:error:|warning:|\w)|g?make(?:\[\d+\])?: (?:warning:|\*\*\*)?|Scanning dependencies of",
     ]
 )
 

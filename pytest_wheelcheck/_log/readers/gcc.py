@@ -10,18 +10,19 @@ from ..grammar import Reader
 from ..scan import Scan
 
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+)"
-_DRIVER = (
-    r"(?:[\w.]+-){0,4}(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl)?|gfortran|nvcc|cc1(?:plus)?|f951)(?:-[\d.]+)?(?:\.exe)?"
-)
+_DRIVER = r"(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl)?|gfortran|nvcc|cc1(?:plus)?|f951)(?:-[\d.]+)?(?:\.exe)?"
+_COMMAND = rf"(?:ccache )?(?:(?:/|x86_64-|aarch64-|arm-|i686-)(?:\S*[/-])?)?(?P<driver>{_DRIVER}) (?=-)"
 _LANGUAGES = {"c": "C", "cc": "CXX", "cpp": "CXX", "cxx": "CXX", "cu": "CUDA", "f": "Fortran", "f90": "Fortran"}
 
 reader = Reader(
     openers=[
-        r"[^\s:\"]{1,500}(?::[\\/][^\s:]{1,500})?:(?:\d+:){1,2}(?: (?:fatal )?\w+:)?(?= )",
-        r"[^\s:\"]{1,500}: (?:In (?:\w+ )?\w+(?= )|At (?:top|global))|In file included from",
-        r"\d{1,6} \|(?: [^|]{0,300} \| +[~ ]{0,200}\^| +\S)?",
-        r"compilation terminated\.|\d+ (?:warning|error)s? (?:and \d+ errors? )?generated",
-        rf"(?:/\S{{1,200}}/)?{_DRIVER}(?: (?=-)|: (?:fatal error:|error:|warning:|some|all))",
+        r"In file included from|\d{1,6} \|(?: [^|]{0,300} \| +[~ ]{0,200}\^~*| +\S)?",
+        rf"compilation terminated\.|\d+ (?:warning|error)s? (?:and \d+ errors? )?generated|{_COMMAND}",
+    ],
+    places=[
+        r"[^\s:\"]+(?::[\\/][^\s:]+)?:(?:\d+:){1,2}(?: (?:fatal )?\w+:)?(?= )",
+        r"[^\s:\"]+: (?:In (?:\w+ )?\w+(?= )|At (?:top|global))",
+        rf"(?:[^\s:]*[/-])?{_DRIVER}: (?:fatal error:|error:|warning:|some|all)",
     ],
     closers=[r"\[-W[\w=+,#-]{1,100}\]"],
 )
@@ -40,11 +41,10 @@ def note_compiler(scan: Scan, language: str, description: str) -> None:
         scan.state(_Compiler).name = "clang" if "clang" in description.lower() else "gcc"
 
 
-@reader.on(rf"(?:ccache )?(?:/\S*/)?(?P<driver>{_DRIVER}) -")
+@reader.on(_COMMAND)
 def _command(scan: Scan, match: Match[str]) -> None:
-    start = match.string.find(" -c ")
-    source = re.match(r" -c \S+\.(\w+)", match.string[start:])
-    language = source and _LANGUAGES.get(source[1].lower())
+    source = match.string.partition(" -c ")[2].partition(" ")[0]
+    language = _LANGUAGES.get(source.rpartition(".")[2].lower())
     if language and language not in scan.build.compilers:
         note_compiler(scan, language, match["driver"])
 
@@ -68,8 +68,7 @@ def take_quoted_source(scan: Scan) -> None:
         scan.lines.take(2)
 
 
-reader.ignore(r"\d+ +\|")
-reader.ignore(r"\| ")
+reader.ignore(r"\d+ +\||\|(?: |$)")  # quoted source
 
 
 @reader.on(
@@ -77,7 +76,7 @@ reader.ignore(r"\| ")
     r": +(?P<message>.+)",
     "arning",
     "rror",
-    "note: ",
+    ": note",
 )
 @reader.on(
     rf"{_FILE}\((?P<line>\d{{1,9}}),\d+\): (?P<level>warning|(?:fatal )?error) ?: (?P<message>.+)",  # clang-cl
@@ -103,7 +102,7 @@ def _fortran(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(
-    rf"(?:\S*[/\\])?(?P<tool>{_DRIVER}|<command[- ]line>|<built-in>): "
+    rf"(?:[^\s:]*[/\\-])?(?P<tool>{_DRIVER}|<command[- ]line>|<built-in>): "
     r"(?P<level>[Ww]arning|(?:[Ff]atal |internal compiler )?[Ee]rror): (?P<message>.+)",
     "arning",
     "rror",

@@ -8,17 +8,20 @@ from re import Match
 from ..grammar import Reader
 from ..scan import Scan
 
-_LD = r"(?:[\w.]+-){0,4}(?:ld(?:64)?(?:\.(?:bfd|gold|lld))?|lld(?:-link)?|mold|wasm-ld)(?:\.exe)?"
-_PREFIX = rf"(?:(?:[A-Za-z]:)?[^:]*[/\\])?{_LD}: "
+_LD = r"(?:ld(?:64)?(?:\.(?:bfd|gold|lld))?|lld(?:-link)?|mold|wasm-ld)(?:\.exe)?"
+_PREFIX = rf"(?:(?:[A-Za-z]:)?[^:]*[/\\-])?{_LD}: "
 _SYMBOL = r"(?:undefined reference to|multiple definition of|relocation truncated to fit)"
 _ONLY_CONTEXT = r".*: [Ii]n function |.*more undefined references|.*first defined here$|skipping incompatible|NOTE: "
 _FOLLOW_ON = r"symbol\(s\) not found|final link failed|failed to set dynamic section|\d+ duplicate symbol"
 
 reader = Reader(
     openers=[
-        rf"(?:/\S{{1,300}}/)?{_LD}:(?: warning:| error:| \S+:\d+:)?(?= )|collect2(?:\.exe)?: (?:fatal )?error:",
-        rf"\S{{1,500}}:\(\S+\): {_SYMBOL}|Undefined symbols for|\"\S+\", referenced from|duplicate symbol '",
-    ]
+        r"collect2(?:\.exe)?: (?:fatal )?error:|Undefined symbols for|\"\S+\", referenced from|duplicate symbol '"
+    ],
+    places=[
+        rf"(?:[^\s:]*[/-])?{_LD}:(?: warning:| error:| Undefined symbols:| [^\s:]+:[^\s:]*:?)?(?= )",
+        r"[^\s:]+:\([^\s)]+\):(?! first)(?: warning:)?",
+    ],
 )
 
 
@@ -37,7 +40,7 @@ def _symbol(scan: Scan, match: Match[str]) -> None:
     scan.report("error", "ld", match["message"], match["file"], match["line"])
 
 
-@reader.on(rf"{_PREFIX}(?P<message>.+)", "ld: ", "ld.", "lld")
+@reader.on(rf"{_PREFIX}(?P<message>.+)", "ld: ", "ld.", "link: ")
 def _said(scan: Scan, match: Match[str]) -> None:
     message = match["message"]
     if warning := re.match(r"(?:.*?: )??warning: (?P<message>.+)", message):
@@ -63,7 +66,7 @@ def _apple_symbols(scan: Scan, match: Match[str]) -> None:
         if symbol := re.match(r"(?P<name>.+), referenced from:", line.lstrip()):
             scan.report("error", "ld", f"{heading}: {symbol['name']}", at=scan.lines.number + ahead)
             last = ahead
-        elif scan.opens_line(line.lstrip()):
+        elif scan.grammar.opens_line(line.lstrip()):
             break
     scan.lines.take(last)
 

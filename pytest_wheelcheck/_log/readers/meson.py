@@ -12,10 +12,10 @@ _DEPENDENCY = r"(?:(?:Run|Build)-time dependency|Dependency) "
 
 reader = Reader(
     openers=[
-        rf"{_DEPENDENCY}(?=\S+ (?:\(|found|for |from ))|\S{{1,300}}:\d+(?::\d+)?: (?:WARNING|ERROR|DEPRECATION):",
-        r"[\w+]+ (?:compiler|linker) for the|The Meson build system|Build targets in project|A full log can be found",
+        rf"{_DEPENDENCY}(?=\S+ (?:\(|found|for |from ))|(?:C|C\+\+|Cython|Fortran|Cuda|Rust) (?:compiler|linker) for",
+        r"The Meson build system|Build targets in project|A full log can be found|meson-python: (?:error|warning):",
         r"(?:Program|Library) \S+ found:|Has header \"|Compiler for \S+ supports|Found (?:pkg-config:|CMake:|ninja-)",
-        r"Message: |NOTICE: |Checking for \w+ \"|Host machine cpu|Project (?:name|version):|meson-python: (?:error|warning):",
+        r"Message: |NOTICE: |Checking for \w+ \"|Host machine cpu|Project (?:name|version):",
     ]
 )
 
@@ -27,7 +27,8 @@ def _started(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(
-    rf"(?:[\w.-]+\| )?{_DEPENDENCY}(?P<name>\S+) (?:.{{0,200}}? )?found: (?:NO|(?P<yes>YES)(?: (?P<version>\d\S*))?)"
+    rf"(?:[\w.-]+\| )?{_DEPENDENCY}(?P<name>\S+) (?:.{{0,200}}? )?found: (?:NO|(?P<yes>YES)(?: (?P<version>\d\S*))?)",
+    "found: ",
 )
 def _dependency(scan: Scan, match: Match[str]) -> None:
     scan.package(match["name"], found=bool(match["yes"]), version=match["version"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from re import Match
 
 from ..grammar import Reader
@@ -12,11 +11,10 @@ _KIND = r"(?:[Cc]ommand line |fatal )?(?P<level>warning|error) (?P<code>[A-Z]{1,
 _TALLIES = ("LNK1120", "LNK1169", "MSB3721", "MSB6006", "MSB8066", "MSB3073", "U1077", "C1003")
 
 reader = Reader(
-    openers=[
-        r"(?:[A-Za-z]:\\Program Files(?: \(x86\))?\\(?:[^\s:]{1,200} ){0,6}?)?\S{1,500}?(?: ?): "
-        + re.sub(r"\?P<\w+>", "?:", _KIND),
-        r"\S{1,500}\(\d+(?:,\d+)?\): (?:note|message) ?:|\"[A-Za-z]:\\|with +\[ |Creating library |\S{1,200}\.vcxproj ->",
-        r"Generating code|Finished generating code",
+    openers=[r"\"[A-Za-z]:\\|with +\[ |Creating library |Generating code|Finished generating code"],
+    places=[
+        r"(?:[A-Za-z]:(?:\\Program Files(?: \(x86\))?(?:[^\s:]{0,200} ){0,6}?)?)?[^\s:]+ ?: "
+        rf"(?:{_KIND}|note:|message :)"
     ],
     closers=[r"\.vcxproj\]"],
 )

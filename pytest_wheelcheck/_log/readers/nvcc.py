@@ -11,9 +11,9 @@ from .gcc import take_quoted_source
 
 reader = Reader(
     openers=[
-        r"\S{1,500}\(\d+\): (?:catastrophic error|error|warning|remark|here)(?: #\d+(?:-D)?)?:?",
-        r"(?:nvcc|ptxas|nvlink) (?:\S+, line \d+; )?(?:warning|error|fatal|info) *:|Remark: |\d+ errors? detected in",
-    ]
+        r"(?:nvcc|ptxas|nvlink) (?:\S+, line \d+; )?(?:warning|error|fatal|info) *:|Remark: |\d+ errors? detected in"
+    ],
+    places=[r"(?:[A-Za-z]:)?[^\s:]+(?<=\)): (?:catastrophic error|error|warning|remark|here)(?: #\d+(?:-D)?)?:?"],
 )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from re import Match
 
 from ..facts import Build, Digest
-from ..grammar import Reader
+from ..grammar import GLYPH, Reader
 from ..names import canonical
 from ..scan import Scan
 
@@ -20,17 +20,18 @@ _STATUS = r"(?:: finished with status '| \.\.\. ?)(?P<status>done|error|canceled
 reader = Reader(
     openers=[
         r"(?:Processing|Obtaining) (?=[./~]|\w:|file:|\S+\.(?:gz|zip|whl))|Collecting (?=\w)",
-        rf"(?:\S )?(?:Running command )?(?:{_WHEEL_STEP.replace('?P<name>', '?:')}|{_EARLY_STEP}|{_INSTALLER})",
+        rf"{GLYPH}(?:Running command )?(?:{_WHEEL_STEP}|{_EARLY_STEP}|{_INSTALLER})",
         r"Running command(?= )|Running setup\.py |Building wheels for collected|Created wheel for|Stored in directory",
         r"Created (?:temporary|build|requirements) |Destination directory:|Source in |Removed \S+ (?:from|tracker)",
         r"(?:ERROR: )?(?:Failed building wheel|Failed to build|Complete output|Command errored out|Failed cleaning)",
-        r"(?:\S{1,3} )?(?:\[\d+ lines of output\]|No available output|See above for output|exit code: \d+)",
+        rf"{GLYPH}(?:\[\d+ lines of output\]|No available output|See above for output|exit code: \d+)",
         r"\[end of output\]|note: T\w+ |hint: |full command: |cwd: |\[notice\]|-{40}|Cleaning up\.\.\.",
-        r"(?:\S )?(?:Encountered error while|python setup\.py \w+ did not run)|DEPRECATION:|Exception information:",
+        rf"{GLYPH}(?:Encountered error while|python setup\.py \w+ did not run)|DEPRECATION:|Exception information:",
         r"Successfully installed|Installing collected packages|Requirement already satisfied|Using (?:cached|pip) ",
         r"Downloading \S+[./]|Saved \S+\.whl|Looking in (?:indexes|links)|Found link |Skipping link|Link requires",
         r"\[bold magenta\]|Added \S+ (?:from|to) |(?:Initialized|Entered|Removed) build track|Removing source in",
-        r"The conflict is caused by|You are using pip version|Command \"|ERROR: (?:No matching|Could not find a version|\[present-rich\])",
+        r"The conflict is caused by|You are using pip version",
+        r"Command \"|ERROR: (?:No matching|Could not find a version|\[present-rich\])",
     ],
     closers=[r": started", r"with status '\w+'", r"lines of output\]", r"end of output\]"],
 )
@@ -53,10 +54,20 @@ class _Run:
 @reader.on(r"Processing (?P<url>[./~]|\w:|file:|\S+\.(?:gz|zip|whl))(?P<name>)")
 @reader.on(r"Obtaining (?P<url>\S)(?P<name>)")
 def _requirement(scan: Scan, match: Match[str]) -> None:
-    if scan.may_split:
+    if scan.may_split and re.search(r"\(from -r \S*build-req", match.string):
+        # PIP_LOG under pypa/build: pip is only filling the build environment.
+        scan.front_end_seen = True
+        scan.enter_aside("environment")
+    elif scan.may_split:
         run = scan.state(_Run)
         run.requested, run.is_new = None if match["url"] else canonical(match["name"]), True
         scan.front_end_seen = True
+
+
+@reader.on(r"Successfully installed ")
+def _installed(scan: Scan, match: Match[str]) -> None:
+    if scan.aside == "environment":
+        scan.leave_aside("environment")
 
 
 def _prepare(scan: Scan, step: str) -> None:
@@ -64,7 +75,7 @@ def _prepare(scan: Scan, step: str) -> None:
     run = scan.state(_Run)
     if run.is_new and scan.may_split:
         run.is_new = False
-        if scan.build.ended or scan.build in run.prepared:
+        if scan.build.is_over or scan.build in run.prepared[-1:] or scan.build is run.queue.get(scan.build.name or ""):
             scan.switch(scan.new_build())
         scan.build.name = run.requested
         run.prepared = [*run.prepared[-500:], scan.build]
@@ -121,7 +132,7 @@ def _queue(scan: Scan, match: Match[str]) -> None:
         known = {build.name: build for build in run.prepared if build.name in names}
         # A folder's project has no name until now. They are built in the order in which they were prepared.
         nameless = [build for build in run.prepared if not build.name]
-        if not run.prepared and not scan.build.ended:
+        if not run.prepared and not scan.build.is_over:
             nameless = [scan.build]
         run.queue = {}
         for name in names:
@@ -176,7 +187,7 @@ def _all_built(scan: Scan, match: Match[str]) -> None:
         scan.succeed()
 
 
-@reader.on(r"(?:\S{1,12} )?\[\d+ lines of output\]")
+@reader.on(rf"{GLYPH}\[\d+ lines of output\]")
 def _box_opened(scan: Scan, match: Match[str]) -> None:
     run = scan.state(_Run)
     run.boxes = [*run.boxes[-20:], run.installer_failed]

@@ -34,6 +34,14 @@ def _error(scan: Scan, match: Match[str]) -> None:
     scan.fail(ended=False)
 
 
-@reader.on(r"(?:\S*[/\\])?(?P<tool>[\w.+-]+): (?:fatal )?(?P<level>warning|error): (?P<message>.+)", "arning", "rror")
+@reader.on(
+    r"(?:\S*[/\\])?(?P<tool>[\w.+-]+): (?:fatal )?(?P<level>warning|WARNING|error): (?P<message>.+)",
+    "arning",
+    "WARNING",
+    "rror",
+)
 def _named(scan: Scan, match: Match[str]) -> None:
-    scan.report("error" if match["level"] == "error" else "warning", "backend", f"{match['tool']}: {match['message']}")
+    """Some program that the build runs, such as configure or swig. Outside a build it is the machine's business."""
+    if scan.build.begun and not scan.build.is_over:
+        level = match["level"]
+        scan.report("error" if level == "error" else "warning", "backend", f"{match['tool']}: {match['message']}")

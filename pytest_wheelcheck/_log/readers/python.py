@@ -25,9 +25,10 @@ _FOLLOW_ON = (
 reader = Reader(
     openers=[
         r'Traceback(?: \(most recent call last\)|:)|File "[^"]{1,500}", line \d|!!(?= )|\*{20}',
+        r"(?:warnings\.)?warn\(|self\.\w+[.(]",  # the source line that follows a warning
         *_CHAINED,
-        rf"\S{{1,500}}:\d+: {_CATEGORY}:|(?=[\w.]{{1,200}}: ){_SURE_EXCEPTION}:(?: error:)?|(?:warnings\.)?warn\(|self\.\w+[.(]",
-    ]
+    ],
+    places=[rf"(?=[\w.]{{1,200}}: ){_SURE_EXCEPTION}:(?: error:)?"],
 )
 
 
@@ -112,7 +113,7 @@ def _exception(scan: Scan) -> _Raised | None:
                 at = scan.lines.number
                 message = f"{text} {scan.continuation(paragraphs=True)}"
                 return _Raised(said[1], message, frame["file"], frame["line"], at)
-            if ahead > 2 and scan.opens_line(text):
+            if ahead > 2 and scan.grammar.opens_line(text):
                 return None
         else:
             return None

@@ -10,14 +10,14 @@ from ..scan import Scan
 reader = Reader(
     openers=[
         r"##\[\w+\]|wheelcheck: error:|Process completed with exit code|ERROR: (?:failed to (?:solve|build)|process)",
-        r"[\w.-]{1,40}@[\w.-]{1,60}:\S{0,200}[$#](?= )|#\d+ (?:DONE|ERROR|CACHED|\[)",
+        r"#\d+ (?:DONE|ERROR:|CACHED|\[)",
     ]
 )
 
 
 def _take_until(scan: Scan, end: str) -> None:
     for ahead, line in scan.lines.following(500):
-        if line.strip() == end:
+        if line.lstrip().startswith(end):
             scan.lines.take(ahead)
             return
 
@@ -52,12 +52,7 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
     scan.fail()
 
 
-@reader.on(r"(?:\(\S+\) )?[\w.-]+@[\w.-]+:\S*[$#] ", "$ ", "# ")
-def _prompt(scan: Scan, match: Match[str]) -> None:
-    scan.build.suspect_is_stale = True
-
-
-@reader.on(r"(?P<message>(?:\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found)", "not found")
+@reader.on(r"(?P<message>(?:/\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found)")
 def _no_command(scan: Scan, match: Match[str]) -> None:
     """Scripts probe for programs so, and go on."""
     if not scan.build.last_resort:
@@ -68,4 +63,4 @@ def _no_command(scan: Scan, match: Match[str]) -> None:
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command
 reader.ignore(r"#\d+ (?:\[|DONE|CACHED)")
-reader.ignore(r"WARNING: (?:current commit information|No output specified with|The requested image's platform)")
+reader.ignore(r"WARNING: (?:current commit information|No output specified with|The requested image's|apt does not)")

@@ -8,7 +8,6 @@ from re import Match
 
 from ..grammar import Reader
 from ..scan import Scan
-from . import grammar
 
 _LINT = r"= note: (?:`#\[(?:warn|deny|forbid)\((?P<attribute>[\w:]+)\)\]`|`-[DW] (?P<flag>[\w:-]+)` implied)"
 
@@ -32,7 +31,7 @@ class _Lints:
 
 @reader.on(r"= note: +(?P<line>\S*(?:ld|LINK)\b.*)")
 def _linker_output(scan: Scan, match: Match[str]) -> None:
-    grammar().read(scan, match["line"])
+    scan.grammar.read(scan, [match["line"]])
 
 
 reader.ignore(r"= (?:note|help): ")

@@ -15,8 +15,9 @@ reader = Reader(
     openers=[
         rf"running {_COMMAND}|building '[\w.]+' (?:extension|library)|(?:warning: )?{_MANIFEST}",
         r"creating '[^']{1,500}' and adding '|adding (?:license file )?'|(?:creating|removing) (?=\S*[/\\.-]|build )",
-        r"[Cc]opying (?=\S+ (?:\S+ ){0,4}(?:->|to) )|[Ww]riting (?=\S*[/\\]|\w+ (?:\w+ )?(?:to|file) )|reading manifest",
-        r"installing (?:library code )?to |Creating tar archive|byte-compiling \S+ to|hard linking |error in \S+ setup",
+        r"[Cc]opying (?=\S+ (?:\S+ ){0,4}(?:->|to) )|[Ww]riting (?=\S*[/\\]|\w+ (?:\w+ )?(?:to|file) )",
+        r"reading manifest|installing (?:library code )?to |Creating tar archive|byte-compiling \S+ to",
+        r"hard linking |error in \S+ setup",
     ]
 )
 
@@ -34,7 +35,6 @@ reader.ignore(r"warning: \w+: byte-compiling is disabled")  # PYTHONDONTWRITEBYT
 def _command(scan: Scan, match: Match[str]) -> None:
     if match["step"] == "bdist_wheel":
         if scan.build.outcome == "succeeded":
-            scan.build.ended |= bool(scan.build.wheels)
             scan.begin()
         scan.build.shown = True
     scan.substep(match["step"])

@@ -11,7 +11,9 @@ from ..scan import Scan
 _ENV = r"[\w.][\w.-]{0,80}"
 _STEP = r"(?:install_\w+|commands(?:_pre|_post)?\[\d+\]|(?:get_requires|prepare_metadata)_for_\w+|build_\w+|_\w+)"
 
-reader = Reader(openers=[rf"{_ENV}: (?:{_STEP}>|exit -?\d+ \(|FAIL\b|OK\b)", r"evaluation failed|congratulations :"])
+reader = Reader(
+    openers=[r"evaluation failed|congratulations :"], places=[rf"{_ENV}: (?:{_STEP}>|exit -?\d+ \(|FAIL\b|OK\b)"]
+)
 
 
 @reader.on(rf"{_ENV}: (?P<step>{_STEP})> (?P<command>.*)", "> ")
@@ -29,7 +31,7 @@ def _step(scan: Scan, match: Match[str]) -> None:
         scan.step(step)
 
 
-@reader.on(rf"{_ENV}: (?:exit -?\d+ \(|FAIL\b|packaging backend failed)", ": exit ", ": FAIL", ": packaging")
+@reader.on(rf"{_ENV}: (?:exit -?\d+ \(|FAIL\b|packaging backend failed)", ": exit ", ": FAIL", "backend failed")
 @reader.on(r"evaluation failed :\(")
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside(failed=True)

@@ -12,14 +12,16 @@ _STEP = r"Building (?:source distribution|wheel from source distribution|wheel)(
 _CAUSE = r"(?:cause:|Caused by:|[├╰?][─?][▶?]) "
 _NOT_A_CAUSE = r"The build backend returned an error|Call to `.*` failed|Build backend failed to"
 
-reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]", r"(?:error:|×) Failed to "], closers=[_STEP])  # noqa: RUF001
+reader = Reader(
+    openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]", r"(?:error:|\u00d7) Failed to "], closers=[_STEP]
+)
 
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
 def _step(scan: Scan, match: Match[str]) -> None:
     if "cibuildwheel" in scan.awaited:  # it has a step of the same name, whatever the front end
         scan.leave_aside()
-    scan.step(match["step"].rstrip("."))
+    scan.step("Building wheel" if "wheel" in match["step"] else "Building sdist")
     scan.build.shown = scan.build.has_front_end = True
 
 

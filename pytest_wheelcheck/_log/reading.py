@@ -1,0 +1,128 @@
+"""A log's source and what has been read of it, behind the public `BuildLog`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from .._errors import WheelcheckError, hide_expected
+from .._text import listing, printable
+from . import describe
+from .facts import Build, Facts, Level
+from .source import Source, pieces
+
+__tracebackhide__ = hide_expected
+
+HOW_TO_CAPTURE = (
+    "Capture all that the build prints: `python -m build > build.log 2>&1`, `pip wheel -v . > build.log 2>&1`, or"
+    " `wheelcheck build`. With cibuildwheel, set build-verbosity = 1 and save its whole output"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Nothing is read before it is asked for."""
+
+    source: Source
+    path: Path | None
+    own_patterns: tuple[tuple[Level, re.Pattern[str]], ...]
+    part: Build | None = None  # the one build to show, of the several in the source
+    disowned: str | None = None  # why this is no log of the wheel that it was given for
+
+    @cached_property
+    def facts(self) -> Facts:
+        if self.part:
+            return Facts(self.part, [self.part] if self.part.begun else [])
+        from .parse import parse
+
+        return parse(self._blocks(), self.own_patterns)
+
+    @property
+    def label(self) -> str:
+        name = self.path.name if self.path else "build log"
+        return printable(f"{name} ({self.part.name})" if self.part and self.part.name else name)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(block.strip() for block in self._blocks())
+
+    @property
+    def is_one_build(self) -> bool:
+        """Whether every line is of one build."""
+        return len(self.facts.builds) == 1 and not self.facts.has_asides
+
+    def text(self) -> str:
+        return "".join((f"{line}\n" for _, line in self.numbered_lines()) if self.part else self._blocks())
+
+    def numbered_lines(self) -> Iterator[tuple[int, str]]:
+        lines = enumerate(chain.from_iterable(block.removesuffix("\n").split("\n") for block in self._blocks()), 1)
+        if not self.part:
+            yield from lines
+            return
+        for span in self.part.spans:
+            for number, line in lines:
+                if number >= span.start:
+                    yield number, line
+                if number >= span.stop - 1:
+                    break
+
+    def disowned_by(self, wheel_filename: str) -> Reading | None:
+        """This log, marked as another wheel's. None if nothing in it shows that."""
+        others, builds = describe.made_instead(self.facts), self.facts.builds
+        if not others and len(builds) <= 1:
+            return None
+        reason = f"the log is of {listing(others) or 'several builds'}, not of {wheel_filename}"
+        return replace(self, part=self.part if len(builds) <= 1 else Build(), disowned=reason)
+
+    def mismatches(self, wheel: Path, files: Collection[str]) -> list[describe.Mismatch] | None:
+        """How the log contradicts the wheel. None if it says nothing that could."""
+        if not self.disowned and (build := describe.build_of(self.facts, wheel.name)):
+            return describe.mismatches(build, wheel, files)
+        other = self if self.disowned else self.disowned_by(wheel.name)
+        return [describe.Mismatch(other.disowned)] if other and other.disowned else None
+
+    def blind_spot(self) -> str | None:
+        """Why the absence of something from this log proves nothing."""
+        whole = self.facts.whole
+        if self.disowned:
+            return self.disowned
+        if not whole.begun:
+            if self.is_empty:
+                return "the log is empty"
+            return "the log shows no build (PIP_LOG records only what pip installs, and a cached wheel is not built)"
+        if whole.outcome == "unknown":
+            return "the log is cut short, before the build's last line"
+        if not all(build.shown or build.outcome == "failed" for build in self.facts.builds):
+            return "the log hides the backend's output, as pip does without -v"
+        if whole.outcome == "succeeded" and not whole.wheels and "Building sdist" in whole.steps:
+            return "the log is of an sdist alone"
+        if whole.overflowed:
+            return "the log has more builds, diagnostics or names than the limit, so not all were kept"
+        return None
+
+    def require_evidence(self, question: str) -> None:
+        """Refuse unless the log has all that the build printed."""
+        if reason := self.blind_spot():
+            raise WheelcheckError(printable(f"{self.label}: cannot tell {question}: {reason}. {HOW_TO_CAPTURE}"))
+
+    def is_plain_text(self) -> bool:
+        """Whether it is some text that no build tool wrote, of which nothing can be missing or hidden."""
+        return not (self.facts.whole.begun or self.facts.front_end_seen or self.disowned or self.is_empty)
+
+    def absence(self, question: str) -> list[str]:
+        """Something required is absent. Refuse if the log would have hidden it, or give a note if it is cut short."""
+        whole = self.facts.whole
+        if whole.begun and whole.outcome == "unknown" and not self.disowned:
+            return [f"note: {self.blind_spot()}"]
+        if not self.is_plain_text():
+            self.require_evidence(question)
+        return []
+
+    def _blocks(self) -> Iterator[str]:
+        from .unwrap import unwrapped
+
+        return unwrapped(pieces(self.source))
