@@ -57,10 +57,13 @@ class Misfit(NamedTuple):
 
 def misfits(wheel: Facts) -> Iterator[Misfit]:
     """The extension modules that are there for the right machine, and for the wrong Python."""
+    extensions = list(filter(is_extension, wheel.binaries))
+    promises = promises_of(wheel) if extensions else []
+    if not any(objections(wheel, [binary], *promise) for binary in extensions for promise in promises):
+        return  # the usual case, in which the variants need no sorting out
     modules: dict[str, list[Binary]] = {}
-    for binary in filter(is_extension, wheel.binaries):
+    for binary in extensions:
         modules.setdefault(variant_key(binary.path), []).append(binary)
-    promises = promises_of(wheel) if modules else []
     for variants in modules.values():
         for tag, target in promises:
             running = [binary for binary in variants if target.image_of(binary)]
@@ -129,7 +132,8 @@ def _linked_python(binary: Binary) -> _Python | None:
 
 def _accepts(wanted: _Python, built: _Python) -> bool:
     if built.kind == "abi3":
-        if wanted.kind.startswith(("pypy", "graalpy")) or wanted.version.startswith("2"):
+        # Only those releases of PyPy and GraalPy that are known to lack it.
+        if re.match(r"pypy\d*-(?:pp)?[4-7]|graalpy2[0-5]", wanted.kind) or wanted.version.startswith("2"):
             return False
         # The stable ABI of PEP 384 is not that of free threading, which PEP 803 adds in 3.15.
         if "t" in built.flags:

@@ -37,11 +37,13 @@ def missing(wheel: Facts, target: Target) -> Iterator[tuple[Binary, str]]:
         # A loader takes an absolute path literally, even when the wheel has a file of that name.
         return (library.startswith("/") or fold(base_name(library)) not in shipped) and not is_provided(library, target)
 
+    lacking = [(binary, image, list(filter(is_absent, image.needed))) for binary, image in running]
+    if not any(absent for _, _, absent in lacking):
+        return
     projects = {requirement.name.lower() for requirement in wheel.metadata.requirements}
     words = {_stem(word) for project in projects for word in (project, *re.split(r"[-_.]", project))} - _FILLERS
     essential = _essential(running)
-    for binary, image in running:
-        absent = list(filter(is_absent, image.needed))
+    for binary, image, absent in lacking:
         # An absolute path is the build machine's, whoever was meant to provide the library.
         if absent and (binary.path not in essential or _borrows(wheel, binary, image, absent, words)):
             absent = [library for library in absent if library.startswith("/")]

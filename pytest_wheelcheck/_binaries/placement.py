@@ -44,6 +44,8 @@ def foreign(binaries: Sequence[Binary], target: Target) -> Iterator[Binary]:
     """The binaries that are meant to run on this target, and cannot."""
     code = [binary for binary in binaries if is_program_code(binary) and not binary.damage]
     running = [(binary, image) for binary in code if (image := target.image_of(binary))]
+    if len(running) == len(code):
+        return
     provided = {_role(binary) for binary, _ in running}
     linked = {base_name(name).lower() for _, image in running for name in image.needed}
     linked -= {base_name(binary.path).lower() for binary, _ in running}

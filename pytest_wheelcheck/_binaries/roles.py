@@ -26,10 +26,13 @@ _FIXTURE = r"(?i)(?:^tests|/(?:tests?|testing|test[-_]?(?:data|files|suite)|fixt
 
 def is_extension(binary: Binary) -> bool:
     """Whether Python would import it. A bare NAME.so may as well be a library, or a plugin of some other program."""
-    name = split_extension(binary.path)
-    if name is None:
-        return False
-    return bool(name.abi) or name.suffix == "pyd" or any(image.has_init for image in binary._images)
+    return is_named_as_extension(binary.path) or any(image.has_init for image in binary._images)
+
+
+def is_named_as_extension(path: str) -> bool:
+    """Whether the name alone leaves no doubt."""
+    name = split_extension(path)
+    return bool(name and (name.abi or name.suffix == "pyd"))
 
 
 def is_program_code(binary: Binary) -> bool:

@@ -32,8 +32,8 @@ _WINDOWS = """
     ntdsapi odbc32 odbccp32 ole32 oleacc oleaut32 oledlg opengl32 pdh powrprof propsys psapi query qwave rasapi32
     rpcrt4 rstrtmgr samcli sechost secur32 sensapi setupapi sfc shcore shell32 shfolder shlwapi snmpapi srvcli sspicli
     synchronization tbs tdh traffic ucrtbase uiautomationcore urlmon user32 userenv usp10 uxtheme version virtdisk
-    webauthn webservices websocket wer wevtapi windowscodecs winhttp wininet winmm winscard winspool wintrust winusb wlanapi
-    wldap32 wmvcore ws2_32 wsock32 wtsapi32 xinput1_4 xinput9_1_0 xmllite
+    webauthn webservices websocket wer wevtapi windowscodecs winhttp wininet winmm winscard winspool wintrust winusb
+    wlanapi wldap32 wmvcore ws2_32 wsock32 wtsapi32 xinput1_4 xinput9_1_0 xmllite
 """
 # API sets, Python itself, and the C runtime that Python installs. The C++ and OpenMP runtimes come with neither.
 _WINDOWS_FAMILIES = (
@@ -55,10 +55,12 @@ _HOST_PROGRAMS = r"(?i)(?:lib)?(?:jvm|jawt|eng|mat|mex|mx|ut)\.(?:so|dll|dylib)$
 def is_provided(library: str, target: Target) -> bool:
     """Whether a machine of this target has the library without the wheel's help."""
     name = library.removeprefix("@rpath/")
-    if re.match(_DRIVERS, name) or re.match(_HOST_PROGRAMS, name):
-        return True
+    return _is_own(library, target) or bool(re.match(_DRIVERS, name) or re.match(_HOST_PROGRAMS, name))
+
+
+def _is_own(library: str, target: Target) -> bool:
     if target.format == "mach-o":
-        if target.system != "macosx" and name.startswith("Python.framework/"):
+        if target.system != "macosx" and library.startswith("@rpath/Python.framework/"):
             return True
         return library.startswith(("/usr/lib/", "/System/", "@rpath/libswift"))
     if target.system == "win":

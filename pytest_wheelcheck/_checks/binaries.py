@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from .._text import listing
 from .._wheel.facts import Facts
-from .._wheel.layout import split_extension
 from .rule import Evidence, Inconclusive, Problem, about, rule
 
 # The analysis is imported where it is used, so that a wheel without binaries never loads it.
@@ -85,7 +84,7 @@ def _unreadable(wheel: Facts) -> Iterator[Problem]:
     is_pure = wheel.platforms <= {"pure"}
     if is_pure and not wheel.binaries:
         return
-    from .._binaries.roles import is_fixture, is_program_code
+    from .._binaries.roles import is_fixture, is_named_as_extension, is_program_code
 
     hint = "build it again; check each step that strips, patches or copies it, and that Git LFS files were fetched"
     groups: dict[str, list[str]] = {}
@@ -93,7 +92,7 @@ def _unreadable(wheel: Facts) -> Iterator[Problem]:
         if binary := scanned.binary:
             if binary.damage and is_program_code(binary) and not is_fixture(path):
                 groups.setdefault(f"damaged binary ({binary.damage})", []).append(path)
-        elif (name := split_extension(path)) and name.abi and not (is_pure or scanned.damage or is_fixture(path)):
+        elif is_named_as_extension(path) and not (is_pure or scanned.damage or is_fixture(path)):
             groups.setdefault("named as an extension module, but not native code", []).append(path)
     for message, paths in groups.items():
         yield from about(paths, message, hint)
@@ -190,11 +189,11 @@ def platform_wheel_without_binary(evidence: Evidence) -> Iterator[Problem]:
     abis = sorted({tag.abi for tag in wheel.tags if tag.platform != "any"} - {"none"})
     if not abis:
         return
-    from .._binaries.roles import is_fixture, is_program_code
+    from .._binaries.roles import is_fixture, is_named_as_extension, is_program_code
 
     if any(is_program_code(binary) or is_fixture(binary.path) for binary in wheel.binaries):
         return
-    if any(map(split_extension, wheel.archive.files)):  # there, but unreadable, which another rule reports
+    if any(map(is_named_as_extension, wheel.archive.files)):  # there, but unreadable, which another rule reports
         return
     wheel.require_intact()
     site = wheel.layout.site

@@ -136,6 +136,7 @@ def test_bundles_launchers_and_portable_code_may_be_pure(tmp_path, files):
         (PYODIDE, {"_c.abi3.so": elf()}, "Linux"),
         (LINUX, {SO: elf()[:200]}, "damaged"),
         (LINUX, {SO: ""}, "not native code"),
+        (WINDOWS, {"_c.pyd": ""}, "not native code"),
     ],
     ids=short,
 )
@@ -177,6 +178,7 @@ def test_an_unknown_system_cannot_be_judged(tmp_path):
         ("cp313-cp313t-linux_x86_64", {"_c.abi3.so": elf()}, "stable ABI"),
         ("cp313-cp313-linux_x86_64", {"_c.cpython-313t-x86_64-linux-gnu.so": elf()}, "free-threaded"),
         ("pp311-pypy311_pp73-linux_x86_64", {SO: elf()}, "CPython 3.12"),
+        ("pp311-pypy311_pp73-linux_x86_64", {"_c.abi3.so": elf()}, "stable ABI"),
         ("pp311-pypy311_pp73-linux_x86_64", {"_c.pypy310-pp73-x86_64-linux-gnu.so": elf()}, "pypy310"),
         (ARM_LINUX, {SO: elf("aarch64")}, "named for x86_64-linux-gnu"),
         (MUSL, {SO: ON_MUSL}, "named for x86_64-linux-gnu"),

@@ -32,7 +32,9 @@ def download(folder, requirement, platform, python):
         ("pillow==11.3.0", "PIL._imaging", "manylinux_2_28_aarch64"),
         ("pillow==11.3.0", "PIL._imaging", "macosx_11_0_x86_64"),
         ("pillow==11.3.0", "PIL._imaging", "win_arm64"),
-        ("pillow==11.3.0", "PIL._imaging", "ios_13_0_arm64_iphoneos"),
+        ("pillow==12.0.0", "PIL._imaging", "ios_13_0_arm64_iphoneos"),
+        ("xxhash==4.1.0", "xxhash._xxhash", "android_24_arm64_v8a"),
+        ("xxhash==4.1.0", "xxhash._xxhash", "pyemscripten_2025_0_wasm32"),
     ],
 )
 def test_a_sound_wheel_is_quiet_and_reads_as_other_libraries_read_it(tmp_path, requirement, module, platform):
@@ -40,7 +42,8 @@ def test_a_sound_wheel_is_quiet_and_reads_as_other_libraries_read_it(tmp_path, r
     wheel.assert_extension(module)
     assert [finding for finding in wheel.check() if finding.rule in RULES] == []
     for binary in wheel.binaries:
-        assert_agrees(binary, wheel.read_bytes(binary.path), tmp_path)
+        if binary.format != "wasm":  # for which no other reader is at hand
+            assert_agrees(binary, wheel.read_bytes(binary.path), tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -48,9 +51,10 @@ def test_a_sound_wheel_is_quiet_and_reads_as_other_libraries_read_it(tmp_path, r
     [
         ("capstone==5.0.0.post1", "macosx_12_0_universal2", "3.11", "binary-wrong-platform", "libcapstone.dylib"),
         ("maturin==1.10.0", "macosx_12_0_universal2", "3.11", "library-not-bundled", "liblzma.5.dylib"),
+        ("pillow==11.3.0", "ios_13_0_arm64_iphoneos", "3.13", "library-not-bundled", "libjpeg.62.dylib"),
         ("irspack==0.4.1", "manylinux_2_28_x86_64", "3.12", "extension-wrong-abi", "_core_evaluator"),
     ],
 )
-def test_a_release_that_was_reported_broken_is_caught(tmp_path, requirement, platform, python, rule, words):
+def test_a_release_that_is_broken_is_caught(tmp_path, requirement, platform, python, rule, words):
     found = download(tmp_path, requirement, platform, python).check(select=[rule])
     assert any(finding.rule == rule and words in finding.message for finding in found)

@@ -3,10 +3,11 @@
 import io
 import re
 
+import pytest
+from elftools.elf.elffile import ELFFile
+
 
 def read_elf(data):
-    from elftools.elf.elffile import ELFFile
-
     file = ELFFile(io.BytesIO(data))
     needed = [tag.needed for part in file.iter_segments("PT_DYNAMIC") for tag in part.iter_tags("DT_NEEDED")]
     versions = [
@@ -20,12 +21,11 @@ def read_elf(data):
 
 
 def read_macho(data, folder):
-    from macholib import mach_o
-    from macholib.MachO import MachO
-
+    mach_o = pytest.importorskip("macholib.mach_o")
+    parse = pytest.importorskip("macholib.MachO").MachO
     (folder / "binary").write_bytes(data)
     needed, floors = set(), []
-    for header in MachO(str(folder / "binary"), allow_unknown_load_commands=True).headers:
+    for header in parse(str(folder / "binary"), allow_unknown_load_commands=True).headers:
         for load, command, rest in header.commands:
             if load.cmd in (mach_o.LC_LOAD_DYLIB, mach_o.LC_REEXPORT_DYLIB, mach_o.LC_LOAD_UPWARD_DYLIB):
                 needed.add(rest.partition(b"\0")[0].decode())
@@ -37,8 +37,7 @@ def read_macho(data, folder):
 
 
 def read_pe(data):
-    import pefile
-
+    pefile = pytest.importorskip("pefile")
     file = pefile.PE(data=data, fast_load=True)
     file.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]], import_dllnames_only=True)
     return {entry.dll.decode() for entry in getattr(file, "DIRECTORY_ENTRY_IMPORT", ())}, None
