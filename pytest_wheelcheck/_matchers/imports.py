@@ -16,7 +16,7 @@ from packaging.tags import sys_tags
 
 from .._errors import WheelcheckError, hide_expected
 from .._sources import cache, environment, process
-from .._sources.frontends import venv_python
+from .._sources.frontends import Command, make_venv, module, venv_python
 from .._text import count, did_you_mean, failure, printable, redact
 from .._wheel.wheel import Wheel
 from .arguments import at_least_one
@@ -37,7 +37,7 @@ except BaseException as error:
     import traceback
     frames = [each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith("<")]
     result = {
-        "error": traceback.format_exception_only(error)[-1].strip(),
+        "error": f"{type(error).__name__}: {error}",
         "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
         "frames": [[each.filename, each.lineno] for each in frames],
     }
@@ -109,7 +109,7 @@ def _import(wheel: Wheel, name: str) -> list[str]:
     with cache.scratch() as work:
         (empty := work / "cwd").mkdir()
         report, log, env = work / "report", work / "log", environment.for_tools({})
-        command: list[str | Path] = [python, "-I", "-X", "utf8", "-X", "faulthandler", "-c", _PROBE, name, report]
+        command: Command = [python, "-I", "-X", "utf8", "-X", "faulthandler", "-c", _PROBE, name, report]
         status = process.run(command, empty, env, log, deadline=time.monotonic() + IMPORT_TIMEOUT)
         if not report.exists():
             ending = (
@@ -140,11 +140,9 @@ def _environment(wheel: Wheel) -> Path:
         remove = weakref.finalize(wheel, cache.remove, work)
         env, log, folder = environment.for_tools({}), work / "log", work / "env"
         env["PIP_NO_DEPS"] = env["PIP_REQUIRE_HASHES"] = env["PIP_DRY_RUN"] = "0"  # whatever the user's pip is set to
-        # Without pip, which a wheel must not count on, and which not every Python can put there.
-        create: list[str | Path] = [sys.executable, "-m", "venv", "--without-pip", folder]
-        install: list[str | Path] = [sys.executable, "-m", "pip", "--python", venv_python(folder), "install", "--quiet"]
+        install = [*module(sys.executable, "pip"), "--python", venv_python(folder), "install", "--quiet"]
         install += ["--ignore-installed", "--no-compile", "--no-warn-script-location", wheel.path]
-        if process.run(create, work, env, log) or process.run(install, work, env, log):
+        if process.run(make_venv(sys.executable, folder), work, env, log) or process.run(install, Path.cwd(), env, log):
             said = map(environment.Scrubber(env), process.last_lines(log, 8))
             message = "\n  ".join([printable(f"cannot install {wheel.filename} and its dependencies:"), *said])
             remove()

@@ -150,12 +150,7 @@ class _Build:
 
     def _run_steps(self, frontend: frontends.Frontend, folder: Path, work: Path, log: Path) -> str | None:
         """What went wrong, if anything."""
-        (work / "tmp").mkdir()
-        ceilings = [work]  # git must not find a repository that merely lies around the source
-        if not self._reusable and own_repository(folder.resolve()) is None:
-            ceilings.append(folder.resolve().parent)
-        env = self._env | frontend.env | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(work / "tmp"))
-        env |= {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings)), **self._options.env}
+        env = self._env | frontend.env | self._confinement(folder, work) | dict(self._options.env)
         if self._source.is_sdist or self._options.mode != "sdist":
             return self._run(frontend.wheel(folder), env, log)
         if command := frontend.both(folder):
@@ -166,6 +161,17 @@ class _Build:
 
         return self._run(frontend.wheel(unpack(next(frontend.output.iterdir()), work / "sdist")), env, log)
 
+    def _confinement(self, folder: Path, work: Path) -> dict[str, str]:
+        ceilings = [work.parent]  # git must not find a repository that merely lies around the source
+        if not self._reusable and own_repository(folder.resolve()) is None:
+            ceilings.append(folder.resolve().parent)
+        env = {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings))}
+        # Then a build that is cut off leaves nothing behind. But sccache's server lives on, and needs its folder.
+        if not shutil.which("sccache"):
+            (work / "tmp").mkdir()
+            env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(work / "tmp"))
+        return env
+
     def _run(self, command: frontends.Command, env: dict[str, str], log: Path) -> str | None:
         def report() -> None:
             last = "".join(f": {self._scrub(line).strip()[:100]}" for line in process.last_lines(log, 1))
@@ -173,7 +179,8 @@ class _Build:
 
         timeout = self._options.timeout
         deadline = None if timeout is None else self._started + timeout
-        status = process.run(command, log.parent, env, log, deadline=deadline, on_tick=report)
+        # From the current folder, against which the paths in pip's and uv's variables are meant.
+        status = process.run(command, Path.cwd(), env, log, deadline=deadline, on_tick=report)
         if status is None:
             return _note(log, f"the build timed out after {timeout:g} seconds")
         if status < 0:

@@ -6,6 +6,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -75,8 +76,11 @@ class Tree:
         """A hash of the files here or in a copy, and of the state of git."""
         root = os.fspath(top or self.top)
         paths = ((name, f"{root}/{name}") for name in sorted(self._files))
-        files = [(name, _mode(path), file_hash(path)) for name, path in paths]
-        return key_of(self.top.name, self.prefix, files, self._links, [each.state() for each in self._repositories])
+        files = []
+        for name, path in paths:
+            with suppress(FileNotFoundError):  # a passing file of an editor's, or of another test's
+                files.append((name, _mode(path), file_hash(path)))
+        return key_of(self.top, self.prefix, files, self._links, [each.state() for each in self._repositories])
 
     def copy_to(self, top: Path) -> None:
         folders = {self.prefix, *(name.rpartition("/")[0] for name in (*self._files, *self._links))}
@@ -85,11 +89,8 @@ class Tree:
         for folder in folders:
             (top / folder).mkdir(parents=True, exist_ok=True)
         for name in self._files:
-            source, copy = self.top / name, top / name
-            shutil.copyfile(source, copy)
-            copy.chmod(_mode(source))
-            status = source.stat()
-            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # or make would regenerate shipped files
+            with suppress(FileNotFoundError):
+                _copy(self.top / name, top / name)
         for name, target in self._links.items():
             (top / name).symlink_to(target, target_is_directory=(self.top / name).is_dir())
         for repository in reversed(self._repositories):
@@ -101,8 +102,15 @@ class Tree:
         if not path.is_symlink():
             return None
         target = os.readlink(path)  # noqa: PTH115 - the text as it is
-        leaves = Path(target).is_absolute() or os.path.normpath(Path(name).parent / target).split(os.sep)[0] == ".."  # noqa: PTH206
+        leaves = Path(target).is_absolute() or ".." in Path(os.path.normpath(Path(name).parent / target)).parts
         return None if leaves and path.exists() else target
+
+
+def _copy(source: Path, copy: Path) -> None:
+    shutil.copyfile(source, copy)
+    copy.chmod(_mode(source))
+    status = source.stat()
+    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # or make would regenerate shipped files
 
 
 def _mode(path: str | Path) -> int:

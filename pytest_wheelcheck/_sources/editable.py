@@ -50,6 +50,7 @@ def _stands_for_the_code(facts: Facts, name: str) -> bool:
     """Whether a .pth file has an absolute path in the place of the project's modules."""
     if not re.search(rb"(?m)^(/|[A-Za-z]:[/\\]|\\\\)", facts.archive.read(name, _limits.METADATA_SIZE)):
         return False
-    # A script that a backend generates, or a compiled extension, may be there; a regular wheel has source as well.
-    has_source = any(path.endswith(".py") for path in facts.layout.site)
-    return not has_source and (not facts.layout.modules or canonicalize_name(name[:-4].strip("_")) == facts.name)
+    # A generated _version.py or a compiled extension may be there; a regular wheel has its packages as well.
+    if any(path.endswith("/__init__.py") or ("/" not in path and path.endswith(".py")) for path in facts.layout.site):
+        return False
+    return not facts.layout.modules or canonicalize_name(name.removesuffix(".pth").strip("_")) == facts.name

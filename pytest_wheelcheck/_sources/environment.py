@@ -15,21 +15,21 @@ from .git import LOCATION_VARIABLES
 
 # The test run's own state, and what would only colour the log or add warnings that say nothing of the project.
 _WITHHELD = (
-    r"PYTEST_.*|_PYTEST.*|PY_COLORS|PY_IGNORE_IMPORTMISMATCH|COV_CORE_.*|COVERAGE_.*|WHEELCHECK_.*|TOX_.*|_TOX.*"
+    r"_?PYTEST_.*|PY_COLORS|PY_IGNORE_IMPORTMISMATCH|COV_CORE_.*|COVERAGE_(RUN|FILE|RCFILE|CORE|PROCESS_.*)"
     r"|PYTHON(HASHSEED|DONTWRITEBYTECODE|FAULTHANDLER|STARTUP|BREAKPOINT|INSPECT)|FORCE_COLOR|CLICOLOR.*|COLUMNS|LINES"
     # A quiet front end hides the backend's output, and the others send pip's installs out of our environments.
-    r"|PIP_(QUIET|LOG|USER|TARGET|PREFIX|ROOT|REQUIRE_VIRTUALENV|PYTHON)"
+    r"|PIP_(QUIET|LOG|TARGET|PREFIX|ROOT|PYTHON)"
     rf"|{'|'.join(LOCATION_VARIABLES)}"
 )
-# Passed on, but different in every shell, terminal, login or CI step, and read by no build. Any other variable counts.
+# Passed on, but different in each shell, terminal, login or CI step, and read by no build. Any other variable counts.
 _VOLATILE = (
-    r"_|__.*|_P9K.*|P9K_.*|(OLD)?PWD|SHLVL|SHELL(_.*)?|PS\d|R?PROMPT(_.*)?|HIST.*|RANDOM|SECONDS|EDITOR|VISUAL|PAGER|LESS.*"
-    r"|TERM.*|COLORTERM|COLORFGBG|LS_?COLORS|TTY|.*_TTY|TMUX.*|STY|WINDOW(ID)?|(WAYLAND_)?DISPLAY|XAUTHORITY"
-    r"|SSH_.*|GPG_AGENT_INFO|DBUS_.*|XDG_(SESSION|RUNTIME|VTNR|SEAT|ACTIVATION).*|DESKTOP_.*|SESSION_MANAGER|GNOME_.*"
-    r"|(ITERM|KITTY|ALACRITTY|WEZTERM|GHOSTTY|KONSOLE|ZELLIJ|WT|VTE|VSCODE|PYCHARM|PYDEVD|DEBUGPY|NVIM)(_.*)?"
-    r"|(STARSHIP|ATUIN|DIRENV|POSH|XPC|GIO)_.*|SECURITYSESSIONID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
-    r"|WSL_INTEROP|SESSIONNAME|TEST_RUN_PIPE|RUN_TEST_IDS_PIPE|TMPDIR|TEMP|TMP|PYENV_DIR|UV_RUN_RECURSION_DEPTH|HOSTNAME"
-    r"|GITHUB_(ACTION.*_.*|ACTION|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|RUNNER_TRACKING_ID|HYPERFINE_.*"
+    r"_|(OLD)?PWD|SHLVL|SHELL|PS\d|R?PROMPT(_COMMAND)?|HIST(FILE|SIZE|CONTROL)|EDITOR|VISUAL|PAGER|LESS(OPEN|CLOSE)?"
+    r"|TERM|TERMINFO|COLORTERM|COLORFGBG|LS_?COLORS|(.*_)?TTY|STY|WINDOW(ID)?|(WAYLAND_)?DISPLAY|XAUTHORITY|TMUX"
+    r"|(TERM|TERMINAL|TERMINATOR|TMUX|ITERM|KITTY|ALACRITTY|WEZTERM|GHOSTTY|KONSOLE|ZELLIJ|WT|VTE|GNOME_TERMINAL)_.*"
+    r"|(VSCODE|PYCHARM|PYDEVD|DEBUGPY|STARSHIP|ATUIN|DIRENV|POSH|_?P9K|__MISE|__CF|XPC|SSH|DBUS|XDG_SESSION)_.*|NVIM"
+    r"|GPG_AGENT_INFO|SESSION_MANAGER|SECURITYSESSIONID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|WSL_INTEROP"
+    r"|SESSIONNAME|HOSTNAME|TEST_RUN_PIPE|RUN_TEST_IDS_PIPE|TMPDIR|TEMP|TMP|PYENV_DIR|UV_RUN_RECURSION_DEPTH"
+    r"|GITHUB_(ACTION(_.*)?|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|_?TOX_.*|WHEELCHECK_(WHEEL|LOG|CACHE_DIR)"
 )
 _NAMES_A_FILE = r".*(CONSTRAINT|CONFIG|TOOLCHAIN).*|CC|CXX|FC"
 _SECRET = r"(?i)TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(^|_)(PASS|PAT|AUTH|(API)?KEY)$"
@@ -49,10 +49,10 @@ def for_tools(extra: Mapping[str, str]) -> dict[str, str]:
 def fingerprint(env: Mapping[str, str], own: Mapping[str, str], arguments: Iterable[str]) -> object:
     """The variables that count, and the compilers and configuration files that they and `arguments` lead to."""
     counted = sorted((name, value) for name, value in env.items() if name in own or not re.fullmatch(_VOLATILE, name))
-    named = [value for name, value in counted if name in own or re.fullmatch(_NAMES_A_FILE, name)]
+    named = [value for name, value in counted if re.fullmatch(_NAMES_A_FILE, name)]
     words = (word.rpartition("=")[2] for value in (*named, *arguments) for word in (value, *value.split()))
     programs = (shutil.which(name, path=env.get("PATH")) for name in _PROGRAMS)
-    paths = [*filter(os.path.isabs, words), *filter(None, programs), *_configuration_files()]
+    paths = [*words, *filter(None, programs), *_configuration_files()]
     return counted, [stamp(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113 - never raises
 
 
@@ -70,9 +70,10 @@ class Scrubber:
     def __init__(self, env: Mapping[str, str]) -> None:
         secrets = [value for name, value in env.items() if re.search(_SECRET, name) and not Path(value).is_absolute()]
         secrets += (found for value in env.values() for found in re.findall(r"://[^/\s:@]*:([^/\s]+)@", value))
-        # A short value such as '1' or 'false' is a switch, and masking it would ruin the log.
+        # A switch such as 'false', or a test database's 'postgres', is no secret, and masking it would ruin the log.
         lines = {line.strip() for secret in secrets for line in secret.splitlines()}
-        self._secrets = sorted((line for line in lines if len(line) >= 8), key=len, reverse=True)
+        worthy = (line for line in lines if not re.fullmatch(r".{0,7}|[a-z]{8,10}", line))
+        self._secrets = sorted(worthy, key=len, reverse=True)
 
     def __call__(self, line: str) -> str:
         for secret in self._secrets:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import parse_wheel_filename
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
@@ -68,7 +69,7 @@ def sdist(form: Form) -> Path:
 def previous_file(of: Wheel) -> File | None:
     found = index.listing(of.name)
     earlier = [each for each in found.files if each.version < of.version]
-    if found.down or not found.answered:
+    if not found.complete:
         raise _unreachable(f"the release before {of.name} {of.version}", found)
     if not earlier:
         return None
@@ -115,7 +116,7 @@ def _matching(requirement: Requirement, found: Listing) -> list[Published]:
     files = [each for each in found.files if not each.yanked or _pinned(requirement)]
     versions = set(requirement.specifier.filter({each.version for each in files}))
     # What the others have is no answer to "which is the newest?" while one index is down.
-    if not found.answered or (found.down and not (versions and _pinned(requirement))):
+    if not found.complete and not (versions and _pinned(requirement)):
         raise _unreachable(str(requirement), found)
     if versions:
         return [each for each in files if each.version in versions]
@@ -128,15 +129,9 @@ def _matching(requirement: Requirement, found: Listing) -> list[Published]:
 def _best(files: Iterable[Published], wanted: Wanted) -> Published | None:
     """Of the newest release that has a wheel that fits, the one that fits best."""
     ranked = [(rank, each) for each in files if (rank := best_rank(wanted, each.tags)) is not None]
-    ranked.sort(key=lambda pair: _build_number(pair[1].file.name), reverse=True)
+    ranked.sort(key=lambda pair: parse_wheel_filename(pair[1].file.name)[2], reverse=True)  # the highest build number
     ranked.sort(key=lambda pair: (pair[1].yanked, pair[0]))
     return max((each for _, each in ranked), key=lambda each: each.version, default=None)
-
-
-def _build_number(filename: str) -> tuple[int, str] | tuple[()]:
-    from packaging.utils import parse_wheel_filename
-
-    return parse_wheel_filename(filename)[2]
 
 
 def _pinned(requirement: Requirement) -> bool:
@@ -152,7 +147,7 @@ def _allows(published: Published, python: tuple[int, ...]) -> bool:
 
 
 def _unreachable(what: str, found: Listing) -> WheelcheckError:
-    reasons = "; ".join(found.down or found.failed) or "pip is set to use no index and no find-links"
+    reasons = "; ".join(found.failed) or "pip is set to use no index and no find-links"
     return WheelcheckError(printable(f"cannot reach the index to look for {what}: {reasons}"))
 
 

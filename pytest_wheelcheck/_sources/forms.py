@@ -33,8 +33,8 @@ class Form:
 
 def shown(source: object) -> str:
     """A SOURCE or a URL as a message may have it."""
-    # Up to the last '@' of the first word, since people leave '/' and '#' unquoted in passwords.
-    return printable(redact(re.sub(r"(?<=://)[^/\s]*:[^/\s\d]\S*@", "****@", str(source))))
+    # Up to the last '@' of the line, since people leave '/', '#' and spaces unquoted in passwords.
+    return printable(redact(re.sub(r"(?<=://)[^/\s]*:.*@", "****@", str(source))))
 
 
 def parse(source: object, base: Path) -> list[Form]:

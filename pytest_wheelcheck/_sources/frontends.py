@@ -19,7 +19,6 @@ Command = list[str | Path]
 
 # The last Python for which the current build and pip, with their options for constraints, are not published.
 _LAST_OLD_PYTHON = (3, 9)
-_FROM_FOLDER = "import runpy, sys; sys.path[0] = sys.argv.pop(1); runpy.run_module('build', run_name='__main__')"
 
 
 def fingerprint(options: BuildSettings) -> object:
@@ -29,12 +28,24 @@ def fingerprint(options: BuildSettings) -> object:
     return [environment.stamp(spec.origin) for spec in map(find_spec, ("build", "pip")) if spec and spec.origin]
 
 
+def module(python: str | Path, name: str, found_in: Path | None = None) -> Command:
+    """As `python -m NAME`, but a build.py in the current folder is not taken for the module."""
+    first = f"[{str(found_in)!a}]" if found_in else "[]"
+    run = f"import runpy; runpy.run_module({name!r}, run_name='__main__', alter_sys=True)"
+    return [python, "-c", f"import sys; sys.path[:] = {first} + list(filter(None, sys.path)); {run}"]
+
+
+def make_venv(python: str, folder: Path) -> Command:
+    """Without pip, since not every Python has ensurepip."""
+    return [python, "-m", "venv", "--without-pip", folder]
+
+
 def venv_python(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
 class Frontend:
-    """Commands to be run in `work`, with `env` added to their environment, that write to `output`."""
+    """Commands that need `env` added to their environment, and write to `output`."""
 
     def __init__(self, options: BuildSettings, python: Interpreter, work: Path) -> None:
         self.output = work / "out"
@@ -61,7 +72,7 @@ class Frontend:
     def wheel(self, source: Path) -> Command:
         if self._options.frontend != "pip":
             return self._build_or_uv(source, "--wheel")
-        command: Command = [venv_python(self._tools) if self._tools else sys.executable, "-m", "pip"]
+        command = module(venv_python(self._tools) if self._tools else sys.executable, "pip")
         if self._tools and not self._options.isolation:
             command += ["--python", self._python.executable]
         # Without -v pip hides what the backend prints.
@@ -75,20 +86,20 @@ class Frontend:
         if self._options.frontend == "uv":
             command = [_uv(), "build", "--python", self._python.executable, "--project", source, "--no-progress"]
             command += ["--out-dir", self.output, *self._shared("--no-build-isolation", "--config-setting")]
-            option = "--build-constraints"
+            if self._constraints:
+                command += ["--build-constraints", self._constraints.as_uri()]  # uv splits a path at its spaces
         else:
             command = [*self._build(), "--outdir", self.output, *self._shared("--no-isolation", "--config-setting")]
-            option = "--dependency-constraints-txt"
-        if self._constraints:
-            command += [option, self._constraints.name]  # uv would split a whole path at its spaces
+            if self._constraints:
+                command += ["--dependency-constraints-txt", self._constraints]
         return [*command, *what, source]
 
     def _build(self) -> Command:
         if self._tools is None:
-            return [sys.executable, "-m", "build"]
+            return module(sys.executable, "build")
         if self._options.isolation:
-            return [venv_python(self._tools), "-m", "build"]
-        return [self._python.executable, "-c", _FROM_FOLDER, _site_packages(self._tools)]
+            return module(venv_python(self._tools), "build")
+        return module(self._python.executable, "build", _site_packages(self._tools))
 
     def _shared(self, no_isolation: str, config_setting: str) -> list[str]:
         settings = self._options.config_settings
@@ -113,24 +124,18 @@ def _tools_for(python: Interpreter) -> Path:
         if entry := cache.find(key, cache.MAX_IDLE):
             return entry.folder / "env"
         with cache.staging() as staged, cache.scratch() as work:
-            env, log = environment.for_tools({}), work / "log"
-            # Our pip does the installing, since the other Python may have no ensurepip. It would judge markers by
-            # our own version, so what build needs on older Pythons is named here.
-            status = process.run([python.executable, "-m", "venv", "--without-pip", staged / "env"], work, env, log)
-            if status == 0:
-                command: Command = [
-                    sys.executable,
-                    "-m",
-                    "pip",
-                    "install",
-                    "--only-binary=:all:",
-                    "--no-warn-conflicts",
-                ]
-                command += ["--python-version", ".".join(map(str, python.version)), "--no-compile"]
-                command += ["--target", _site_packages(staged / "env"), "build", "pip"]
-                command += ["tomli", "importlib-metadata", "typing-extensions"] if python.version < (3, 11) else []
-                status = process.run(command, work, env | {"PIP_CONSTRAINT": os.devnull}, log)
-            if status != 0:
+            env, log = environment.for_tools({"PIP_CONSTRAINT": os.devnull}), work / "log"
+            if process.run(make_venv(python.executable, staged / "env"), work, env, log) or process.run(
+                _install_tools(python, _site_packages(staged / "env")), Path.cwd(), env, log
+            ):
                 headline = printable(f"cannot set up build and pip for {python.executable}:")
                 raise WheelcheckError("\n  ".join([headline, *process.last_lines(log, 5)]))
             return cache.publish(staged, key).folder / "env"
+
+
+def _install_tools(python: Interpreter, target: Path) -> Command:
+    # Our pip judges markers by our own version, so what build needs on older Pythons is named here.
+    backports = ["tomli", "importlib-metadata", "typing-extensions"] if python.version < (3, 11) else []
+    command = [*module(sys.executable, "pip"), "install", "--only-binary=:all:", "--no-warn-conflicts", "--no-compile"]
+    command += ["--python-version", ".".join(map(str, python.version)), "--target", target]
+    return [*command, "build", "pip", *backports]

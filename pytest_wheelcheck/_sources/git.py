@@ -35,7 +35,9 @@ class Repository:
         result = _run(folder, "rev-parse", "--show-toplevel")
         if b"not a git repository" in result.stderr or b"must be run in a work tree" in result.stderr:
             return None
-        return cls(Path(_output(folder, result).rstrip("\n")).resolve())
+        top = _output(folder, result).rstrip("\n")
+        # In the folder's own spelling, which on macOS and Windows can differ from git's in case.
+        return next((cls(parent) for parent in (folder, *folder.parents) if parent.samefile(top)), None)
 
     @cached_property
     def index(self) -> dict[str, str]:

@@ -55,12 +55,12 @@ class Published(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """`answered` and `failed` are locations, the latter with the reason; `down` is those of them that matter."""
+    """`answered` and `failed` are locations, the latter with the reason. `complete` is whether those can be spared."""
 
     files: list[Published]
     answered: list[str]
     failed: list[str]
-    down: list[str]
+    complete: bool
 
 
 class _Link(NamedTuple):
@@ -72,21 +72,22 @@ class _Link(NamedTuple):
 
 def listing(project: str, index_url: str | None = None) -> Listing:
     project = canonicalize_name(project)
-    found = Listing([], [], [], [])
-    for page in _ask(project=project, index_url=index_url):
+    files: list[Published] = []
+    answered, failed, complete = [], [], True
+    pages = _ask(project=project, index_url=index_url)
+    for page in pages:
         problem = None if page["status"] in (404, 410) else page.get("error")
         try:
-            found.files.extend(filter(None, (_published(link, project, index_url) for link in _links(page))))
+            files.extend(filter(None, (_published(link, project, index_url) for link in _links(page))))
         except (ValueError, LookupError, TypeError, AttributeError, AssertionError):
             problem = "its answer is not a list of files"
         if problem is None:
-            found.answered.append(shown(page["location"]))
-            continue
-        found.failed.append(f"{shown(page['location'])}: {shown(problem)}")
-        # An index in a storage bucket answers 403 for what it lacks, and pip passes over a folder that is not there.
-        if page["status"] not in (0, 403):
-            found.down.append(found.failed[-1])
-    return found
+            answered.append(shown(page["location"]))
+        else:
+            failed.append(f"{shown(page['location'])}: {shown(problem)}")
+            # An extra index in a storage bucket answers 403 for what it lacks, and an extra folder may not be there.
+            complete &= page is not pages[0] and (page["status"] == 403 or page.get("absent", False))
+    return Listing(files, answered, failed, complete and bool(answered))
 
 
 def download(file: File, path: Path) -> None:
@@ -117,6 +118,8 @@ def _links(page: dict[str, Any]) -> Iterator[_Link]:
     elif text:
         anchors = _Anchors(page["url"])
         anchors.feed(text)
+        if 'type="password"' in text:
+            raise ValueError("a login page")
         yield from anchors.links
 
 

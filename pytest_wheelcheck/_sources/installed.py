@@ -15,13 +15,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from packaging.tags import parse_tag
+from packaging.tags import Tag, parse_tag
 from packaging.utils import canonicalize_name
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean, printable
 from .._wheel.facts import Facts
-from .._wheel.metadata import Headers
+from .._wheel.layout import split_dist_info
+from .._wheel.metadata import SCRIPT_GROUPS, Headers
 from .._wheel.origin import Origin
 from . import cache
 from .environment import stamp
@@ -90,7 +91,7 @@ class _Installed:
         if not (dist_info := next((folder for folder in folders if folder.endswith(".dist-info")), None)):
             raise WheelcheckError(printable(f"the RECORD of {name} in {self.site} does not list its own metadata"))
         self._dist_info = dist_info
-        scripts = (each.name for each in distribution.entry_points if each.group in ("console_scripts", "gui_scripts"))
+        scripts = (each.name for each in distribution.entry_points if each.group in SCRIPT_GROUPS)
         self._launchers = {
             script + suffix for script in scripts for suffix in ("", ".exe", "-script.py", "-script.pyw")
         }
@@ -104,12 +105,12 @@ class _Installed:
     @property
     def filename(self) -> str:
         headers = Headers((self._distribution.read_text("WHEEL") or "").encode())
-        tags = set()
+        tags: set[Tag] = set()
         for text in headers.get_all("Tag"):
             with suppress(ValueError):
                 tags |= parse_tag(text)
         parts = (sorted({getattr(tag, part) for tag in tags}) for part in ("interpreter", "abi", "platform"))
-        name, _, version = self._dist_info.removesuffix(".dist-info").rpartition("-")
+        name, version = split_dist_info(self._dist_info)
         build = headers.get("Build")
         words = [canonicalize_name(name).replace("-", "_"), version, *([build] if build else [])]
         return Path("-".join([*words, *(map(".".join, parts) if tags else ["py3-none-any"])]) + ".whl").name
@@ -161,7 +162,7 @@ class _Installed:
         below = path.relative_to(os.path.commonpath([path, self.site])).parts
         if below[:2] == ("include", "site") or path.is_relative_to(sysconfig.get_path("include")):
             # The installer's own folders end with one named after the project.
-            project = canonicalize_name(self._dist_info.rpartition("-")[0])
+            project = canonicalize_name(split_dist_info(self._dist_info)[0])
             start = next((at + 1 for at, part in enumerate(below) if canonicalize_name(part) == project), 0)
             return "/".join([self._data, "headers", *below[start:]])
         return "/".join([self._data, "data", *below])

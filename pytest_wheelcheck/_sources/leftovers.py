@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -39,6 +40,4 @@ def is_leftover_file(folder: Path, name: str) -> bool:
 
 
 def _has(folder: Path, *names: str) -> bool:
-    from os.path import exists  # unlike Path.exists, quiet about a folder that may not be read
-
-    return any(exists(folder / name) for name in names)  # noqa: PTH110
+    return any(os.path.exists(folder / name) for name in names)  # noqa: PTH110 - never raises

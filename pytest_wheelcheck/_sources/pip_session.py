@@ -8,12 +8,14 @@ can be. It runs as a process of its own, because importing pip alters logging, w
 from __future__ import annotations
 
 import json
-import os
 import re
+import shutil
 import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 _ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html; q=0.1, text/html; q=0.01"
 
@@ -57,7 +59,7 @@ def _page(session: Any, location: str, project: str) -> dict[str, Any]:
 
 def _local(root: Path, project: str) -> dict[str, Any]:
     if not root.exists():
-        return {"status": 0, "error": "there is no such folder"}
+        return {"absent": True, "error": "there is no such folder"}
     path = root / project.strip("/")
     if project and (path / "index.html").is_file():
         path /= "index.html"
@@ -69,9 +71,6 @@ def _local(root: Path, project: str) -> dict[str, Any]:
 
 
 def _path(location: str) -> Path:
-    from urllib.parse import urlsplit
-    from urllib.request import url2pathname
-
     if location.lower().startswith("file:"):
         parts = urlsplit(location)
         host = "" if parts.netloc in ("", "localhost") else f"//{parts.netloc}"
@@ -82,8 +81,6 @@ def _path(location: str) -> Path:
 def _download(session: Any, url: str, path: Path) -> dict[str, Any]:
     try:
         if url.lower().startswith("file:"):
-            import shutil
-
             shutil.copyfile(_path(url), path)
             return {}
         # As it is stored: a server may call a .tar.gz 'gzip-encoded'. And we keep the file, so pip's cache need not.
@@ -114,6 +111,6 @@ def _reason(error: BaseException) -> str:
     if "IncompleteRead" in repr(error) or "ChunkLength" in repr(error):
         return "the download was cut short"
     if isinstance(error, OSError) and error.strerror:
-        return os.fspath(error.strerror)
+        return error.strerror
     # urllib3 names the path without its scheme, where redaction would not know the query for one.
     return re.sub(r"\?\S+", "?****", str(error)) or type(error).__name__

@@ -46,6 +46,11 @@ class Planned:
             path, origin = self._obtain(rebuild, progress or _silent) if self.builds else self._obtain()
         except OSError as error:
             raise WheelcheckError(printable(_explain(error))) from None
+        except UnicodeEncodeError as error:
+            raise WheelcheckError(
+                f"a setting has {ascii(error.object[error.start])}, which the locale's encoding ({error.encoding}) "
+                "lacks; set PYTHONUTF8=1"
+            ) from None
         wheel = open_wheel(path, replace(origin, log=origin.log or log), self._settings)
         refuse_editable(wheel._facts)
         return wheel

@@ -52,7 +52,8 @@ class _Writer:
         # Windows' reading of a name is the stricter one: it has drives, and both kinds of slash.
         if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
             raise ValueError(f"its member {name!r} lies outside its folder")
-        return self._folder / name
+        # The name's own bytes, whatever the locale, since the build runs in UTF-8 mode.
+        return self._folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))
 
     def write(self, name: str, stream: IO[bytes], size: int, mode: int) -> Path:
         self._size += size
@@ -83,9 +84,7 @@ def _untar(sdist: Path, writer: _Writer) -> None:
 
         def write(name: str, member: tarfile.TarInfo) -> None:
             if stream := archive.extractfile(member):
-                # The name's own bytes, whatever the locale, since the build runs in UTF-8 mode.
-                on_disk = os.fsdecode(name.encode("utf-8", "surrogateescape"))
-                os.utime(writer.write(on_disk, stream, member.size, member.mode), (member.mtime, member.mtime))
+                os.utime(writer.write(name, stream, member.size, member.mode), (member.mtime, member.mtime))
                 files[name] = member
 
         for member in archive:
@@ -98,7 +97,7 @@ def _untar(sdist: Path, writer: _Writer) -> None:
                 start = posixpath.dirname(name) if member.issym() else ""
                 links[name] = posixpath.normpath(posixpath.join(start, member.linkname))
         for name, target in links.items():
-            for _ in links:  # a link to a link
+            for _ in range(8):  # a link to a link
                 target = links.get(target, target)
             below = [target] if target in files else [path for path in files if path.startswith(f"{target}/")]
             for path in below:

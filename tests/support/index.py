@@ -85,7 +85,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            self.wfile.write(body[: len(body) // 2] if index.cut_short and path.startswith("/files/") else body)
+            if self.command == "GET":
+                self.wfile.write(body[: len(body) // 2] if index.cut_short and path.startswith("/files/") else body)
+
+    do_HEAD = do_GET
 
     def log_message(self, *arguments):
         pass

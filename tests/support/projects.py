@@ -120,7 +120,7 @@ def make_quick_project(folder, files=None, *, name="demo", version="1.0", hook="
     """
     defaults = {
         "pyproject.toml": (
-            f'[build-system]\nrequires = {list(requires)}\nbuild-backend = "backend"\nbackend-path = ["."]\n\n{tables}\n'
+            f'[build-system]\nrequires = {list(requires)}\nbuild-backend = "backend"\nbackend-path = ["."]\n{tables}\n'
         ),
         "backend.py": _BACKEND.format(name=name, version=version, hook=hook),
         f"{name}/__init__.py": "VALUE = 1\n",

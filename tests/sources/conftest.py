@@ -1,0 +1,28 @@
+import pytest
+
+from pytest_wheelcheck import _sources
+from pytest_wheelcheck._settings import Settings
+from support.index import index  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """An empty cache for each test. Gives the folder of its entries."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(folder))
+    return folder / "entries-1"
+
+
+@pytest.fixture
+def build(tmp_path):
+    return lambda source, **arguments: _sources.build_wheel(source, Settings(root=tmp_path), **arguments)
+
+
+@pytest.fixture
+def fetch(tmp_path):
+    return lambda source, **arguments: _sources.fetch_wheel(source, Settings(root=tmp_path), **arguments)
+
+
+@pytest.fixture
+def plan(tmp_path):
+    return lambda source: _sources.plan(str(source), Settings(root=tmp_path), tmp_path)
