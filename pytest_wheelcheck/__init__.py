@@ -9,15 +9,18 @@ if TYPE_CHECKING:
     from ._errors import BuildError, WheelcheckError
     from ._finding import Finding
     from ._log import BuildLog
+    from ._pytest.factories import BuildWheel, FetchWheel
     from ._wheel.wheel import Wheel
     from ._wheel.wheelset import WheelSet
 
-__all__ = ["BuildError", "BuildLog", "Finding", "Wheel", "WheelSet", "WheelcheckError"]
+__all__ = ["BuildError", "BuildLog", "BuildWheel", "FetchWheel", "Finding", "Wheel", "WheelSet", "WheelcheckError"]
 
 # Every pytest run imports this package, so the names load on first use.
 _HOMES = {
     "BuildError": "._errors",
     "BuildLog": "._log",
+    "BuildWheel": "._pytest.factories",
+    "FetchWheel": "._pytest.factories",
     "Finding": "._finding",
     "Wheel": "._wheel.wheel",
     "WheelSet": "._wheel.wheelset",

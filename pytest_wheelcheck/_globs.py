@@ -37,6 +37,14 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     return lambda name: name == pattern or regex.match(name) is not None
 
 
+def is_valid(pattern: str) -> bool:
+    try:
+        matcher(pattern)
+    except WheelcheckError:
+        return False
+    return True
+
+
 def _validate(pattern: object) -> None:
     """Refuse what could never match, since an exclusion would then pass on no evidence."""
     if not isinstance(pattern, str):

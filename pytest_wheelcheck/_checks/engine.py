@@ -16,7 +16,7 @@ from .selection import Selection, expand
 
 __tracebackhide__ = hide_expected
 
-_LACKING: dict[Need, str] = {
+LACKING: dict[Need, str] = {
     "log": "there is no build log; give one with --log, --wheelcheck-log or WHEELCHECK_LOG",
     "source": "there is no source; give one with --source or the `source` setting",
     "previous": "there is no previous release; give one with --previous or the `previous` setting",
@@ -66,9 +66,9 @@ def judge(evidence: Evidence, selection: Selection, per_file_ignores: Mapping[st
 
 def _require(rule: Rule, evidence: Evidence) -> None:
     for need in rule.needs:
-        if need in _LACKING:
-            if getattr(evidence, need) in (None, ()):
-                raise Inconclusive(_LACKING[need])
+        if need in LACKING:
+            if getattr(evidence, need) is None:
+                raise Inconclusive(evidence.why_absent.get(need, LACKING[need]))
         elif need == "archive":
             evidence.wheel.archive.members  # noqa: B018 - raises when the directory cannot be read
         elif not evidence.wheel.has(need):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .._finding import Severity
 
 if TYPE_CHECKING:
+    from .._compare.release import Release
     from .._compare.source import SourceTree
     from .._log import BuildLog
     from .._wheel.facts import Facts
@@ -26,8 +27,10 @@ class Evidence:
     log: BuildLog | None = None
     source: SourceTree | None = None
     previous: Facts | None = None
-    siblings: tuple[Facts, ...] = ()
+    siblings: Release | None = None
     installed: bool = False
+    # Where there is more to say of an absent input than that it was not given.
+    why_absent: Mapping[Need, str] = field(default_factory=dict)
 
 
 class Problem(NamedTuple):

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from .._checks.engine import LACKING, Verdict
 from .._finding import SEVERITIES, Finding
 from .._text import count, listing, printable
-
-if TYPE_CHECKING:
-    from .._checks.engine import Verdict
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "name": "1"}
 
@@ -30,10 +27,15 @@ def describe(finding: Finding, colour: bool = False) -> Iterator[str]:
     first, *rest = map(printable, finding.message.split("\n"))
     yield f"{paint(finding.severity, finding.severity, colour)} [{finding.rule}] {first}"
     yield from (f"    {line}" for line in rest)
-    if finding.paths and not any(printable(path) in finding.message for path in finding.paths[:5]):
-        yield f"    in: {printable(listing(finding.paths))}"
+    if paths := unmentioned_paths(finding):
+        yield f"    in: {printable(listing(paths))}"
     if finding.hint:
         yield f"    fix: {printable(finding.hint)}"
+
+
+def unmentioned_paths(finding: Finding) -> tuple[str, ...]:
+    """The finding's paths, unless its message shows them."""
+    return () if any(printable(path) in finding.message for path in finding.paths[:5]) else finding.paths
 
 
 def render(verdicts: Sequence[Verdict], colour: bool = False) -> str:
@@ -44,5 +46,13 @@ def render(verdicts: Sequence[Verdict], colour: bool = False) -> str:
         lines.append(f"{paint(printable(verdict.filename), 'name', colour)}: {summary} ({ran})")
         lines += [f"  {line}" for finding in verdict.findings for line in describe(finding, colour)]
         if verdict.skipped:
-            lines.append(f"  skipped: {listing(verdict.skipped, 12)}")
+            lines += _skipped(verdict.skipped)
     return "\n".join(lines)
+
+
+def _skipped(reasons: dict[str, str]) -> Iterator[str]:
+    """One line for the rules that merely were not given their input, and one for each other reason."""
+    by_reason: dict[str, list[str]] = {}
+    for rule, reason in reasons.items():
+        by_reason.setdefault("" if reason in LACKING.values() else f" ({printable(reason)})", []).append(rule)
+    return (f"  skipped: {listing(rules, 12)}{reason}" for reason, rules in by_reason.items())

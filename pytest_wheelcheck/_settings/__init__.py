@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,7 +38,7 @@ class Settings:
     root: Path = field(default_factory=Path.cwd)
     wheel: tuple[str, ...] = ()
     source: str | None = None
-    previous: str | None = None
+    previous: str | bool = False  # true stands for the last published release
     snapshot_dir: str = "tests/snapshots"
     build: BuildSettings = field(default_factory=BuildSettings)
     log: LogSettings = field(default_factory=LogSettings)
@@ -111,19 +112,23 @@ def load_settings(root: Path, config: Path | None = None) -> Settings:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
-
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return parse_toml(path.read_text(encoding="utf-8-sig"), str(path))
     except OSError as error:
         raise WheelcheckError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
         raise WheelcheckError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise WheelcheckError(f"{path} is not valid TOML: {error}") from None
+
+
+def parse_toml(text: str, name: str) -> dict[str, Any]:
+    try:
+        return dict(toml_module().loads(text))
+    except (ValueError, RecursionError) as error:
+        raise WheelcheckError(f"{name} is not valid TOML: {error}") from None
+
+
+def toml_module() -> Any:
+    return import_module("tomllib" if sys.version_info >= (3, 11) else "tomli")
 
 
 def _glob_list(value: object) -> tuple[str, ...]:
@@ -178,7 +183,7 @@ def _overrides(value: object) -> tuple[dict[str, Any], ...]:
 
 
 _PER_WHEEL: dict[str, values.Reader] = {
-    "previous": values.text,
+    "previous": lambda value: value if isinstance(value, bool) else values.text(value),
     "select": _rule_names,
     "ignore": _rule_names,
     "per-file-ignores": _per_file_ignores,

@@ -95,6 +95,12 @@ class Archive:
         with self.open() as handle:
             return b"".join(self.chunks(handle, info, self.local_header(handle, info)))
 
+    def head(self, name: str) -> bytes:
+        """The start of a member, however large it is."""
+        info = self.files[name]
+        with self.open() as handle:
+            return next(filter(None, self.chunks(handle, info, self.local_header(handle, info))), b"")
+
     def local_header(self, handle: BinaryIO, info: zipfile.ZipInfo) -> LocalHeader:
         data = b""
         if 0 <= info.header_offset < self._size:

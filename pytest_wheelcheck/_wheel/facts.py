@@ -17,6 +17,7 @@ from .._errors import hide_expected
 from . import tags
 from .archive import Archive, DamagedArchive
 from .layout import Layout
+from .licences import find_licences
 from .metadata import EntryPoints, Headers, Metadata
 from .record import Record
 from .scan import Scanned, scan
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from .._binaries import Binary
 
 __tracebackhide__ = hide_expected
-
-_LICENCE_NAME = r"(?i)(^|[._ -])(un)?licen[cs]es?($|[._ \d-])|^(copying|copyright|notice|authors)($|[._ \d-])"
 
 
 class Facts:
@@ -122,20 +121,9 @@ class Facts:
         return {"bdist_wheel": "setuptools"}.get(match[0], match[0]) if match else None
 
     @cached_property
-    def licences(self) -> list[str]:
-        """The licence files in the dist-info folder, in the older place and in that of PEP 639."""
-        prefix = self.in_dist_info("")
-        declared = {name.rpartition("/")[2] for name in self.metadata.get_all("License-File")}
-        return [
-            name
-            for name in self.archive.files
-            if name.startswith(prefix)
-            and (
-                name.startswith((f"{prefix}licenses/", f"{prefix}license_files/"))
-                or name.rpartition("/")[2] in declared
-                or is_licence_name(name)
-            )
-        ]
+    def licences(self) -> dict[str, str]:
+        """Name to archive path."""
+        return find_licences(self)
 
     @cached_property
     def scanned(self) -> dict[str, Scanned]:
@@ -164,8 +152,3 @@ class Facts:
 
     def glob(self, pattern: str) -> list[str]:
         return sorted(_globs.select(self.expand(pattern), self.archive.files))
-
-
-def is_licence_name(path: str) -> bool:
-    """Whether a file is named as licences are."""
-    return not path.endswith((".py", ".pyi", ".pyc")) and bool(re.search(_LICENCE_NAME, path.rpartition("/")[2]))

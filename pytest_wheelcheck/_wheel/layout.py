@@ -115,6 +115,9 @@ class Layout:
                 found.setdefault(module, []).append(name)
         return found
 
+    def has_folder(self, dotted: str) -> bool:
+        return dotted.replace(".", "/") in self.folders
+
     def is_package(self, dotted: str) -> bool:
         """Whether this is a regular package: a folder with an __init__."""
         return any(name.rpartition("/")[2].startswith("__init__.") for name in self.modules.get(dotted, ()))
@@ -123,7 +126,8 @@ class Layout:
     def top_level(self) -> frozenset[str]:
         """The names that the wheel adds to site-packages for Python or a type checker to import."""
         folders = {folder for folder in self.folders if "/" not in folder} - {"__pycache__"}
-        names = folders | {module for module in self.modules if "." not in module}
+        libraries = {path.removesuffix(".so") for path in self.site if path.startswith("lib")}
+        names = folders | ({module for module in self.modules if "." not in module} - libraries)
         return frozenset(name for name in names if name.removesuffix("-stubs").isidentifier())
 
 

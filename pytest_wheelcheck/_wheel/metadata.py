@@ -23,6 +23,7 @@ class Headers:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.has_bom = data.startswith(b"\xef\xbb\xbf")
         self.text = data.decode("utf-8-sig", "replace")
         self._fields: dict[str, list[str]] = {}
         position = 0
@@ -55,6 +56,12 @@ class Metadata(Headers):
     @cached_property
     def extras(self) -> frozenset[str]:
         return frozenset(map(canonicalize_name, self.get_all("Provides-Extra")))
+
+    @property
+    def description(self) -> str:
+        """The body, or the older Description field without the margin that folds it."""
+        folded = self.get("Description")
+        return re.sub(r"\n( {7}[| ])", "\n", folded) if folded else self.rest.lstrip("\r\n")
 
     def lenient_view(self) -> Distribution:
         from pkginfo import Distribution

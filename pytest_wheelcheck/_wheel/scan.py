@@ -97,7 +97,7 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
         if _binaries.has_magic(head):
             stream = MemberStream(info.file_size, chain([first], rest), lambda: archive.chunks(handle, info, place))
             binary = _binaries.describe(name, stream)
-        elif name.endswith(".py") and info.file_size <= _limits.SOURCE_SIZE:
+        elif _code.is_worth_sketching(name) and info.file_size <= _limits.SOURCE_SIZE:
             code = _code.sketch(b"".join([first, *rest]))
         for _ in rest:
             pass

@@ -44,8 +44,7 @@ class MemberStream:
         while self._position <= offset:
             if not self._advance():
                 return b""
-        kept = self._start if offset < _KEPT_AT_START else ()
-        for start, chunk in (*kept, *self._recent):
+        for start, chunk in (*self._start, *self._recent):
             if start <= offset < start + len(chunk):
                 return chunk[offset - start : end - start]
         if self._second is None or not self._second._reaches(offset):

@@ -165,7 +165,7 @@ class Wheel:
         return data.read_json(self, path)
 
     def unpack(self, folder: StrPath) -> Path:
-        """Unpack below `folder`, and return the folder that holds the files."""
+        """Unpack into `folder`, replacing nothing, and return it."""
         from .._matchers import install
 
         return install.unpack(self, Path(folder))

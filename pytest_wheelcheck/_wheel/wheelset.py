@@ -35,12 +35,12 @@ class WheelSet(Sequence[Wheel]):
 
     def assert_consistent(self, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()) -> None:
         """The wheels are one release, and none lacks files or metadata that its siblings have."""
-        from .._matchers import release
+        from .._matchers.release import assert_consistent
 
-        release.assert_consistent(self, ignore_files, ignore_metadata)
+        assert_consistent(self, ignore_files, ignore_metadata)
 
     def assert_covers(self, *identifiers: str) -> None:
         """Each target, named as cibuildwheel does (`cp312-win_amd64`), can install one of the wheels."""
-        from .._matchers import release
+        from .._matchers.release import assert_covers
 
-        release.assert_covers(self, identifiers)
+        assert_covers(self, identifiers)

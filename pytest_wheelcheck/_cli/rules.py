@@ -1,0 +1,70 @@
+"""wheelcheck rules"""
+
+from __future__ import annotations
+
+import argparse
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from .._checks import all_rules
+from .._checks.rule import Rule
+from .._checks.selection import expand
+from . import CLEAN
+
+_WHEN = {"default": "by default", "pypi": "with the pypi profile", "optional": "only when selected"}
+_NEEDS = {
+    "log": "a build log",
+    "source": "the source",
+    "previous": "the previous release",
+    "siblings": "several wheels of one release",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="a rule to explain, or a glob such as 'record-*'")
+    parser.add_argument("--format", choices=["text", "markdown"], default="text")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    wanted = expand([arguments.name or "*"])
+    rules = [rule for rule in all_rules().values() if rule.name in wanted]
+    if arguments.format == "markdown":
+        print(*_reference(rules), sep="\n")
+    elif arguments.name:
+        print(*map(_explanation, rules), sep="\n\n")
+    else:
+        width = max(len(rule.name) for rule in rules)
+        for rule in rules:
+            mark = "" if rule.group == "default" else f" [{_WHEN[rule.group]}]"
+            print(f"{rule.name:{width}}  {rule.severity:7}  {rule.summary.partition('. ')[0].rstrip('.')}{mark}")
+    return CLEAN
+
+
+def _conditions(rule: Rule) -> str:
+    needs = [_NEEDS[need] for need in rule.needs if need in _NEEDS]
+    return f"{rule.severity}; runs {_WHEN[rule.group]}" + (f", given {' and '.join(needs)}" if needs else "")
+
+
+def _explanation(rule: Rule) -> str:
+    paragraphs = (rule.summary, f"Cause: {rule.cause}", f"Fix: {rule.fix}.")
+    body = (textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="  ") for text in paragraphs)
+    return "\n".join([f"{rule.name} ({_conditions(rule)})", *body])
+
+
+def _reference(rules: Sequence[Rule]) -> Iterator[str]:
+    """The text of docs/rules.md."""
+
+    def prose(text: str) -> str:
+        parts = text.split("`")
+        parts[::2] = [part.replace("__", r"\_\_").replace("*", r"\*").replace("<", "&lt;") for part in parts[::2]]
+        return "`".join(parts)
+
+    yield "# Rules\n\n<!-- Made by: wheelcheck rules --format markdown -->\n"
+    yield "An **error** means that an installer refuses the wheel or that users are certainly broken. A **warning** is"
+    yield "very likely a mistake. A **note** is untidy, and does not fail. [Settings](settings.md#rules) choose rules."
+    for family, members in groupby(rules, key=lambda rule: rule.family):
+        yield f"\n## {family.capitalize()}"
+        for rule in members:
+            yield f"\n### {rule.name}\n\n{prose(rule.summary)} ({_conditions(rule)})\n"
+            yield f"- Cause: {prose(rule.cause)}\n- Fix: {prose(rule.fix)}."
