@@ -45,7 +45,8 @@ def _summarise(path: Path, name: str, arguments: argparse.Namespace) -> int:
     if log._reading.is_empty:
         raise WheelcheckError(f"{name}: the log is empty")
     if arguments.format == "json":
-        sys.stdout.writelines(_json(log))
+        # The same data, but CI systems obey `##[...]` anywhere in a line.
+        sys.stdout.writelines(piece.replace("##", "#\\u0023") for piece in _json(log))
     else:
         print(*_text(log, name), sep="\n")
     return FOUND if log.outcome == "failed" else CLEAN

@@ -39,7 +39,8 @@ _HINTS = [
     (r"Microsoft Visual C\+\+ [\d.]+ (?:or greater )?is required|vcvarsall", "install Microsoft's C++ Build Tools"),
     (
         rf"'{_COMPILER}'(?: failed)?: No such file|No such file or directory: '{_COMPILER}'|Unknown compiler"
-        r"|CMAKE_\w+_COMPILER\b.*(?:not set|could be found|not found)|Could not find (?:the )?compiler|linker `\S+` not",
+        r"|CMAKE_\w+_COMPILER\b.*(?:not set|could be found|not found)|Could not find (?:the )?compiler"
+        r"|linker `\S+` not found",
         "the compiler is missing; install it, or name one that is installed in CC, CXX or FC",
     ),
     (r"[Cc]an't find Rust compiler|Cargo, the Rust package manager|cargo in your PATH", "install Rust and cargo"),

@@ -60,7 +60,9 @@ class Reader:
         """
 
         def register(handler: Handler) -> Handler:
-            self.shapes.append(Shape(pattern, handler, cues))
+            # Stacked decorators run from the bottom up, and their shapes are to be tried from the top down.
+            stacked = sum(shape.handler is handler for shape in self.shapes)
+            self.shapes.insert(len(self.shapes) - stacked, Shape(pattern, handler, cues))
             return handler
 
         return register

@@ -222,6 +222,14 @@ class Scan:
         self.lines.take(last)
         return " ".join(taken)
 
+    def announced(self) -> str:
+        """Take the paragraph that the line in hand announces with a colon at its end."""
+        if not (self.lines.peek(0) or "").endswith(":"):
+            return ""
+        if self.lines.peek() == "":
+            self.lines.take(1)
+        return self.continuation(most=10)
+
     def finish(self) -> Facts:
         """The facts, once the last line is read."""
         self.leave_aside(failed=True)

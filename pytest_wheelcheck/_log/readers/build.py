@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from re import Match
 
 from ..grammar import Reader
-from ..lines import LONGEST, Lines, indent
+from ..lines import LONGEST, Lines
 from ..scan import Scan
 
 _STEP = r"(?:Creating|Installing packages|Getting (?:build )?dep|Getting metadata|Building (?:sdist|wheel|editable))"
+_AFTER_INSTALLER = rf"\s*(?:\* (?:{_STEP}|Installed)|Traceback \(|ERROR [A-Z]|wheelcheck: error: )"
 
 reader = Reader(
     openers=[
@@ -20,11 +22,17 @@ reader = Reader(
 )
 
 
+@dataclass
+class _Progress:
+    is_installing: bool = False
+
+
 @reader.on(rf"\* (?P<step>{_STEP}[^.:(]*)")
 def _step(scan: Scan, match: Match[str]) -> None:
     scan.step(match["step"].strip())
     scan.build.shown |= match["step"].startswith("Building")
     scan.build.has_front_end = True
+    scan.state(_Progress).is_installing = match["step"].startswith(("Creating", "Installing"))
 
 
 @reader.on(r"Successfully built (?P<files>.*\.(?:whl|tar\.gz))")
@@ -49,7 +57,7 @@ def _was_silenced(scan: Scan, wheel: str) -> bool:
 @reader.on(r"> \S*(?:python|uv|pip)")
 def _installer(scan: Scan, match: Match[str]) -> bool:
     """The installer's command and output, wrapped at spaces and after hyphens."""
-    if not scan.build.has_front_end or scan.aside == "output":
+    if not scan.state(_Progress).is_installing or scan.aside == "output":
         return False
     outer, first = scan.lines, scan.lines.number
     rows = _unwrapped_output(scan)
@@ -64,18 +72,15 @@ def _installer(scan: Scan, match: Match[str]) -> bool:
 
 def _unwrapped_output(scan: Scan) -> list[str]:
     """A row for each line taken: a wrapped line is whole in its first row, and the command's rows are empty."""
-    line = scan.lines.peek(0) or ""
-    margin, rows, start = indent(line), [line.lstrip()], 0
-    while len(rows) < 5000 and (line := scan.lines.peek() or ""):
-        text = line.lstrip()
-        if indent(line) <= margin and text[:2] in ("< ", "> ", "<"):
+    rows, start = [(scan.lines.peek(0) or "").lstrip()], 0
+    while len(rows) < 5000 and (line := scan.lines.peek()) is not None and not re.match(_AFTER_INSTALLER, line):
+        line = line.lstrip()
+        if line[:2] in ("< ", "> ", "<"):
             start = len(rows)
-            rows.append(text)
-        elif indent(line) > margin or not scan.grammar.opens_line(text):
-            rows[start] = f"{rows[start][:LONGEST]} {text}"
-            rows.append("")
+            rows.append(line)
         else:
-            break
+            rows[start] = f"{rows[start][:LONGEST]} {line}"
+            rows.append("")
         scan.lines.take(1)
     return [re.sub(r"(?<=\w-) (?=\w)", "", row[2:]) if row.startswith("<") else "" for row in rows]
 

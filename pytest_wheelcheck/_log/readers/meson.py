@@ -49,7 +49,7 @@ def _compiler(scan: Scan, match: Match[str]) -> None:
 )
 def _located(scan: Scan, match: Match[str]) -> None:
     at, is_error = scan.lines.number, match["level"] == "ERROR"
-    message = f"{match['message']} {scan.continuation(deeper=not is_error)}"
+    message = f"{match['message']} {scan.continuation() if is_error else scan.announced()}"
     scan.report("error" if is_error else "warning", "meson", message, match["file"], match["line"], at=at)
     if is_error:
         scan.fail(ended=False)

@@ -22,15 +22,13 @@ def _speaker(scan: Scan) -> str:
 @reader.on(r"(?:warning|Warning|WARNING): (?P<message>.+)", "arning", "WARNING")
 def _warning(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    more = scan.continuation(deeper=True) if match[0].startswith("WARNING") or match[0].endswith(":") else ""
-    scan.report("warning", _speaker(scan), f"{match['message']} {more}", at=at)
+    scan.report("warning", _speaker(scan), f"{match['message']} {scan.announced()}", at=at)
 
 
 @reader.on(r"(?:fatal |Fatal )?(?:error|Error|ERROR): (?P<message>.+)", "rror", "ERROR")
 def _error(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    more = scan.continuation(paragraphs=True, most=4) if match[0].endswith(":") else ""
-    scan.report("error", _speaker(scan), f"{match['message']} {more}", at=at)
+    scan.report("error", _speaker(scan), f"{match['message']} {scan.announced()}", at=at)
     scan.fail(ended=False)
 
 

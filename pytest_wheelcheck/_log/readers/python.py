@@ -18,7 +18,7 @@ _SURE_EXCEPTION = (
 )
 # These say only that another program failed, or are a front end's own way out.
 _FOLLOW_ON = (
-    r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|BackendUnavailable|SKBuildError)\b"
+    r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|BackendUnavailable|SKBuildError|FailedLiveProcessError)\b"
     r"|pip\._|build\._exceptions|SystemExit: (?:\d|error: [Cc]ommand)|RuntimeError: Error compiling objects"
 )
 

@@ -91,5 +91,5 @@ def _command_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"error in (?P<message>\S+ setup command: .*|setup command: .*|\S+\.cfg: .*)")
 def _bad_setup(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    scan.report("error", "setuptools", f"error in {match['message']} {scan.continuation(deeper=True)}", at=at)
+    scan.report("error", "setuptools", f"error in {match['message']} {scan.continuation(most=3)}", at=at)
     scan.fail(ended=False)

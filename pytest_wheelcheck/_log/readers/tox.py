@@ -12,7 +12,8 @@ _ENV = r"[\w.][\w.-]{0,80}"
 _STEP = r"(?:install_\w+|commands(?:_pre|_post)?\[\d+\]|(?:get_requires|prepare_metadata)_for_\w+|build_\w+|_\w+)"
 
 reader = Reader(
-    openers=[r"evaluation failed|congratulations :"], places=[rf"{_ENV}: (?:{_STEP}>|exit -?\d+ \(|FAIL\b|OK\b)"]
+    openers=[r"evaluation failed|congratulations :"],
+    places=[rf"{_ENV}: (?:{_STEP}>|exit -?\d+ \(|FAIL\b|OK\b|packaging backend)"],
 )
 
 
@@ -37,6 +38,9 @@ def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside(failed=True)
     if not any(build.outcome == "failed" for build in scan.builds[-20:]) or scan.build.outcome == "failed":
         scan.fail()
+
+
+reader.ignore(r"SystemExit: error: ")  # its own line about the backend quotes this, before the backend's output
 
 
 @reader.on(r"congratulations :\)")

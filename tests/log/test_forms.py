@@ -1,0 +1,134 @@
+"""A log gives the same facts in every form, and no input breaks the reader."""
+
+import gzip
+import os
+import pickle
+import threading
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_wheelcheck import BuildLog, WheelcheckError
+from pytest_wheelcheck._log import explain_failure
+from pytest_wheelcheck._log.source import PIECE
+from support.logs import COPIES, DECORATIONS, ENCODINGS, SAMPLES, facts, sample, succeeded
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+
+TEXTS = {name: sample(name).text for name in SAMPLES}
+LINES = sorted({line for text in TEXTS.values() for line in text.splitlines()})
+
+# Once lines are joined, nothing tells these from their own quoted source or from their installer's output.
+AMBIGUOUS_WHEN_JOINED = {"build-clang-warnings", "build-dependency-built"}
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("forms") / "a build caf\xe9.log"
+
+    def read(data):
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        return BuildLog.from_path(path)
+
+    return read
+
+
+@seeded
+@given(st.sampled_from(list(TEXTS)), st.sets(st.sampled_from(list(DECORATIONS))), st.sampled_from(list(ENCODINGS)))
+def test_wrapping_leaves_the_facts_and_line_numbers_unchanged(read, name, decorations, encoding):
+    text = TEXTS[name]
+    for decoration in filter(decorations.__contains__, DECORATIONS):
+        text = DECORATIONS[decoration](text)
+    clean, wrapped = sample(name), read(ENCODINGS[encoding](text))
+    assert facts(wrapped) == facts(clean)
+    assert [one.log_line for one in wrapped.errors] == [one.log_line for one in clean.errors]
+
+
+@pytest.mark.parametrize("form", COPIES)
+def test_copying_leaves_the_facts_unchanged(read, form):
+    joined = form.startswith("one line")
+    names = [name for name, text in TEXTS.items() if text.count("\n") > 3]
+    for name in set(names) - (AMBIGUOUS_WHEN_JOINED if joined else set()):
+        assert facts(read(COPIES[form](TEXTS[name])), wording=not joined) == facts(sample(name), wording=not joined), (
+            name
+        )
+
+
+@pytest.mark.parametrize("form", ["one line", "one line with timestamps", "carriage returns", "table"])
+def test_a_log_of_many_pieces_loses_nothing_between_them(read, form):
+    lines = [f"src/unit.c:{number}:9: warning: unused variable [-Wunused-variable]" for number in range(1, 10_001)]
+    text = succeeded("\n".join(lines))
+    assert len(text) > 2 * PIECE
+    log = read(COPIES[form](text))
+    assert [one.line for one in log.warnings] == list(range(1, 10_001))
+    assert log.outcome == "succeeded"
+
+
+def test_an_endless_line_does_not_hide_what_follows(read):
+    log = read(succeeded(f"{'x' * 5 * PIECE}\na.c:1:1: warning: after"))
+    assert ([one.message for one in log.warnings], log.outcome) == (["after"], "succeeded")
+
+
+def test_utf8_and_a_legacy_code_page_can_be_mixed(read):
+    before, after = succeeded("a.c:1:1: warning: caf\xe9\n@").encode().split(b"@")
+    log = read(before + "b.c:1:1: warning: \u2018caf\xe9\u2019".encode("cp1252") + after)
+    assert [one.message for one in log.warnings] == ["caf\xe9", "\u2018caf\xe9\u2019"]
+
+
+def test_a_warning_that_progress_draws_over_is_kept(read):
+    assert len(read(succeeded("a.c:1:1: warning: brief\r50%\r100%")).warnings) == 1
+
+
+def test_powershell_and_the_github_cli_prefixes_are_peeled(read):
+    powershell = succeeded("python : a.c:1:1: warning: odd\n    + FullyQualifiedErrorId : NativeCommandError")
+    github = "".join(f"wheels\tBuild\t2026-01-02T03:04:05.1Z {line}\n" for line in powershell.splitlines())
+    assert [one.file for log in (powershell, github) for one in read(log).warnings] == ["a.c", "a.c"]
+
+
+def test_text_is_the_clean_log(read):
+    assert read(DECORATIONS["actions"](DECORATIONS["colour"](succeeded("a.c")))).text == succeeded("a.c")
+
+
+@seeded
+@given(st.binary() | st.binary().map(b"\x1f\x8b\x08".__add__) | st.binary().map(b"\xff\xfe".__add__))
+def test_any_bytes_give_facts_or_our_own_error(read, data):
+    try:
+        assert read(data).outcome in ("succeeded", "failed", "unknown")
+    except WheelcheckError:
+        assert data.startswith((b"\x1f\x8b", b"PK"))
+
+
+@seeded
+@given(st.lists(st.sampled_from(LINES) | st.text(max_size=20), max_size=40), st.sampled_from(["\n", " ", "\r"]))
+def test_any_lines_in_any_order_give_consistent_facts(lines, separator):
+    log = BuildLog.from_text(separator.join(lines))
+    assert log.cause is None or (log.outcome == "failed" and log.cause in log.errors)
+    assert all(line.isprintable() for line in explain_failure(log))
+    assert all(set(build.text.splitlines()) <= set(log.text.splitlines()) for build in log.builds)
+
+
+def test_a_missing_file_or_a_folder_is_refused_at_once(tmp_path):
+    for path in (tmp_path / "absent.log", tmp_path):
+        with pytest.raises(WheelcheckError, match="cannot read the log"):
+            BuildLog.from_path(path)
+
+
+@pytest.mark.parametrize(("data", "reason"), [(gzip.compress(b"x" * 999)[:20], "ended before"), (b"PK\3\4", "zip")])
+def test_a_damaged_gzip_or_a_zip_is_refused(read, data, reason):
+    with pytest.raises(WheelcheckError, match=reason):
+        read(data).assert_succeeded()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_can_be_asked_more_than_once(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    threading.Thread(target=(tmp_path / "pipe").write_text, args=[succeeded()]).start()
+    log = BuildLog.from_path(tmp_path / "pipe")
+    assert (log.outcome, log.text) == ("succeeded", succeeded())
+
+
+def test_a_log_pickles_before_and_after_it_is_read():
+    log = sample("pip-two-projects")
+    assert facts(pickle.loads(pickle.dumps(log))) == facts(log)
+    assert facts(pickle.loads(pickle.dumps(log)).builds[0]) == facts(log.builds[0])

@@ -1,0 +1,94 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from pytest_wheelcheck._cli import main
+from support.logs import ENCODINGS, SAMPLES, WHEEL, failed, pip_run, succeeded
+
+
+@pytest.fixture
+def run(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *options):
+        (tmp_path / "build.log").write_text(text, encoding="utf-8")
+        status = main(["log", "build.log", *options])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_a_failure_leads_with_the_cause_its_context_and_a_hint(run):
+    status, output = run(failed("a.c:1:1: warning: odd\na.c:2:10: fatal error: tide.h: No such file or directory"))
+    lines = output.splitlines()
+    assert status == 1
+    assert lines[:2] == [
+        "build.log: failed, 1 error, 1 warning",
+        "cause: a.c:2: tide.h: No such file or directory (gcc, log line 3)",
+    ]
+    assert "> 3 | a.c:2:10: fatal error: tide.h: No such file or directory" in lines
+    assert "hint: the header tide.h is missing" in output
+
+
+def test_warnings_do_not_fail_the_command(run):
+    status, output = run(succeeded("a.c:1:1: warning: odd\n-- Found ZLIB: z"))
+    assert status == 0
+    assert output.endswith(f"warnings:\n  - a.c:1: odd (gcc, log line 3)\nwheels: {WHEEL}\nfound: ZLIB\n")
+
+
+def test_a_quiet_log_is_said_to_be_one(run):
+    assert "note: the log hides the backend's output" in run(pip_run())[1]
+
+
+def test_several_builds_are_listed(run):
+    assert f"  - {WHEEL}: succeeded, 0 errors, 0 warnings" in run(SAMPLES["pip-two-projects"].read_text("utf-8"))[1]
+
+
+def test_json_has_the_data_of_the_log_and_of_each_build(run):
+    report = json.loads(run(failed("a.c:2:1: error: real [-Werror=odd]"), "--format", "json")[1])
+    error = {
+        "message": "real",
+        "tool": "gcc",
+        "file": "a.c",
+        "line": 2,
+        "code": "-Werror=odd",
+        "log_line": 2,
+        "count": 1,
+    }
+    data = {"outcome": "failed", "cause": error, "errors": [error], "warnings": [], "wheels": [], "added": None}
+    data |= {"found": {}, "not_found": [], "compilers": {}, "steps": ["Building wheel"]}
+    assert report == {"schema": 1, **data, "builds": [data]}
+
+
+def test_json_of_very_many_warnings_is_whole(run):
+    text = succeeded("\n".join(f"a.c:{line}:1: warning: odd" for line in range(1, 2002)))
+    assert len(json.loads(run(text, "--format", "json")[1])["warnings"]) == 2001
+
+
+def test_the_projects_own_patterns_apply(run, tmp_path):
+    (tmp_path / "pyproject.toml").write_text('[tool.wheelcheck.log]\nwarning-patterns = ["^NOTICE"]\n')
+    assert "NOTICE slow (custom" in run(succeeded("NOTICE slow"))[1]
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_text_from_the_log_stays_text(run, form):
+    nasty = "\x1b]0;title\a\x07\x9b2J\u202e ##[error]x https://me:secret@example.org/?token=secret"
+    _, output = run(failed(f"::error::a\nwarning: ::stop-commands::b\na.c:1:1: error: {nasty}"), "--format", form)
+    assert "secret" not in output
+    assert all(line.isprintable() and not line.lstrip().startswith("::") for line in output.splitlines())
+    assert "##[" not in output
+
+
+def test_an_empty_or_missing_log_cannot_be_checked(run):
+    assert run("\n") == (2, "wheelcheck: error: build.log: the log is empty\n")
+    assert main(["log", "absent.log"]) == 2
+
+
+def test_standard_input_is_read_as_bytes(tmp_path):
+    data = ENCODINGS["gzip of utf-16"](failed("a.c:2:1: error: real"))
+    command = [sys.executable, "-m", "pytest_wheelcheck", "log", "-"]
+    done = subprocess.run(command, input=data, capture_output=True, cwd=tmp_path)
+    assert done.returncode == 1
+    assert b"> 2 | a.c:2:1: error: real" in done.stdout

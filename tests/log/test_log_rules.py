@@ -1,0 +1,99 @@
+import pytest
+
+from pytest_wheelcheck import WheelcheckError
+from support.logs import WHEEL, failed, pip_run, succeeded
+from support.wheels import findings, make_wheel
+
+BUILDING = "building 'demo._core' extension"
+MISSING = "fatal error: simd.h: No such file or directory"
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(rule, text, files=None):
+        path = make_wheel(tmp_path, files)
+        path.with_name(f"{path.name}.log").write_text(text, encoding="utf-8")
+        return findings(path, rule)
+
+    return check
+
+
+def test_a_failed_build_is_reported_with_its_cause(check):
+    [finding] = check("log-build-failed", failed(f"core.c:1:1: {MISSING}"))
+    assert finding.message.startswith("the build failed; cause: core.c:1: simd.h")
+    assert check("log-build-failed", succeeded()) == []
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"{BUILDING}\ncore.c:1:1: {MISSING}",
+        f'{BUILDING}\nwarning: build_ext: building extension "demo._core" failed: no compiler',
+        f"{BUILDING}\nWARNING: The C extension could not be compiled",
+        f"src/core.c:1:1: {MISSING}",
+    ],
+)
+def test_a_compile_that_failed_in_a_successful_build_is_reported_once(check, output):
+    [finding] = check("log-extension-skipped", succeeded(output))
+    assert finding.severity == "warning"
+    assert check("log-backend-warning", succeeded(output)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        succeeded(BUILDING),
+        succeeded(f"/tmp/x/test_openmp.c:1:1: {MISSING}"),
+        succeeded(f"{BUILDING}\ncore.c:1:1: {MISSING}\n{BUILDING}"),
+        failed(f"{BUILDING}\ncore.c:1:1: {MISSING}"),
+    ],
+    ids=["clean", "probe", "second try", "failed"],
+)
+def test_no_extension_was_skipped(check, text):
+    assert check("log-extension-skipped", text, {"demo/_core.abi3.so": ""}) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "output", "severity"),
+    [
+        ("log-backend-warning", "WARNING Package 'demo.x' is absent from the `packages` configuration.", "warning"),
+        ("log-backend-warning", "warning: no files found matching 'NEWS'", "warning"),
+        ("log-backend-warning", "warning: no previously-included files found matching 'x'", "note"),
+        ("log-backend-warning", "WARNING License classifiers are deprecated.", "note"),
+        ("log-backend-warning", "a.c:1:1: warning: odd", None),
+        ("log-compiler-warning", "a.c:1:1: warning: f [-Wimplicit-function-declaration]", "warning"),
+        ("log-compiler-warning", "a.c:1:1: warning: p [-Wincompatible-pointer-types]", "warning"),
+        ("log-compiler-warning", "a.c(1): warning C4013: 'f' undefined", "warning"),
+        (
+            "log-compiler-warning",
+            "a.c:1:1: warning: discards [-Wincompatible-pointer-types-discards-qualifiers]",
+            "note",
+        ),
+        ("log-compiler-warning", "a.c:1:1: warning: x [-Wimplicit-int-conversion]", "note"),
+        ("log-compiler-warning", "a.c:1:1: warning: x [-Wunused-variable]", "note"),
+        ("log-compiler-warning", "WARNING License classifiers are deprecated.", None),
+    ],
+)
+def test_a_warning_is_as_grave_as_its_kind(check, rule, output, severity):
+    assert [finding.severity for finding in check(rule, succeeded(output))] == ([severity] if severity else [])
+
+
+def test_many_warnings_of_a_kind_are_one_finding(check):
+    [finding] = check("log-compiler-warning", succeeded("\n".join(f"a.c:{n}:1: warning: odd" for n in range(1, 31))))
+    assert finding.message.startswith("30 warnings in the log\n- a.c:1: odd")
+    assert finding.message.endswith("and 20 more")
+
+
+def test_another_wheels_log_is_a_mismatch_and_nothing_else(check):
+    text = succeeded("a.c:1:1: warning: odd", WHEEL.replace("demo", "other"))
+    [finding] = check("log-mismatch", text)
+    assert "other-1.0" in finding.message
+    assert check("log-mismatch", succeeded()) == []
+    with pytest.raises(WheelcheckError, match="not of demo"):
+        check("log-compiler-warning", text)
+
+
+@pytest.mark.parametrize("rule", ["log-extension-skipped", "log-backend-warning", "log-compiler-warning"])
+def test_a_quiet_log_cannot_answer(check, rule):
+    with pytest.raises(WheelcheckError, match="hides the backend's output"):
+        check(rule, pip_run())
