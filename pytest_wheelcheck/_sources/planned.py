@@ -48,7 +48,7 @@ class Planned:
             raise WheelcheckError(printable(_explain(error))) from None
         except UnicodeEncodeError as error:
             raise WheelcheckError(
-                f"a setting has {ascii(error.object[error.start])}, which the locale's encoding ({error.encoding}) "
+                f"a setting has {error.object[error.start]!a}, which the locale's encoding ({error.encoding}) "
                 "lacks; set PYTHONUTF8=1"
             ) from None
         wheel = open_wheel(path, replace(origin, log=origin.log or log), self._settings)

@@ -269,7 +269,7 @@ def test_a_wheel_cannot_be_built(tmp_path, build):
 def test_a_misspelt_build_setting_is_named(tmp_path):
     write_files(tmp_path, {"pyproject.toml": "[tool.wheelcheck.build]\nconfig_settings = {}\n"})
     with pytest.raises(
-        WheelcheckError, match="build: unknown setting 'config_settings' .did you mean 'config-settings'"
+        WheelcheckError, match=r"build: unknown setting 'config_settings' .did you mean 'config-settings'"
     ):
         load_settings(tmp_path)
 
