@@ -40,14 +40,13 @@ class Hooks:
         error = call.excinfo.value if call.excinfo else None
         if not (news or isinstance(error, WheelcheckError) or _is_wheel_test(item)):
             return report
-        cause = ""
+        cause = str(error) if isinstance(error, BuildError) else ""
         if isinstance(error, WheelcheckError) and call.when == "setup":
+            cause = str(error)
             _fail_despite_xfail(item, report)
             if report.failed and not item.config.getoption("fulltrace"):
-                cause = f"{type(error).__name__}: {error}"
-                report.longrepr = plain(cause, report.location)
-        elif isinstance(error, BuildError):
-            cause = f"BuildError: {error}"
+                kind = BuildError if isinstance(error, BuildError) else WheelcheckError
+                report.longrepr = plain(f"{kind.__name__}: {cause}", report.location)
         Remarks(news, cause).attach(report)
         return report
 
