@@ -66,7 +66,7 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "undeclared-dependency",
     "warning",
-    summary="Importing the package, or starting one of its scripts, imports a project that it does not require.",
+    summary="Importing the package imports a project that it does not require.",
     cause="The project is installed where the package is developed, or another requirement happens to bring it.",
     fix="add the project to `dependencies` in [project], or guard the import",
     needs=("METADATA",),
@@ -85,3 +85,27 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
             message += f"; there is only {listing(map(str, found.near), 2)}"
         project = usual_project(found.name) or f"the project that provides {found.name}"
         yield Problem(message, (found.path,), f"add {project} to `dependencies` in [project], or guard the import")
+
+
+@rule(
+    "missing-data-file",
+    "warning",
+    summary="Code loads a file or folder from its own package that is not shipped, and neither tests for it nor "
+    "writes it.",
+    cause="The build backend was not told about the data file, so it is found only in the source tree.",
+    fix="add the file to those that the build backend ships",
+)
+def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
+    from .._code.data import missing
+    from .._code.program import program_of
+
+    wheel = evidence.wheel
+    for gap, uses in sorted(missing(program_of(wheel)).items()):
+        first = min(uses, key=lambda use: (use.path, use.line))
+        inside = sorted({use.wanted for use in uses} - {gap})
+        yield Problem(
+            f"{gap} is not in the wheel, but {first.path}:{first.line} loads it",
+            tuple(sorted({use.path for use in uses})),
+            how_to_ship(wheel.backend, f"{gap}/**" if inside else gap),
+            details=(f"wanted from it: {listing(inside, 20)}",) if inside else (),
+        )

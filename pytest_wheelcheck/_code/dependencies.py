@@ -54,6 +54,30 @@ class _Requirements:
     def _tops(self) -> set[str]:
         return {name.partition(".")[0] for name in self._program.imported}
 
+    def is_garbled(self, top: str) -> bool:
+        """Whether it is required in a line that does not parse, which is a finding of its own."""
+        lines = self._program.facts.metadata.get_all("Requires-Dist")
+        if len(lines) == len(self._program.facts.metadata.requirements):
+            return False
+        return any(projects.provides(canonicalize_name(re.split(r"[^\w.-]", line)[0]), top) for line in lines)
+
+    def leaves_to_family(self, top: str) -> bool:
+        """Whether the wheel is one part of a project that is published in several, such as x-cli with x-core.
+
+        The parts share one set of requirements. None of them brings setuptools, which only used to be everywhere.
+        """
+        return self._has_family and projects.usual_project(top) != "setuptools"
+
+    @cached_property
+    def _has_family(self) -> bool:
+        name = self._program.facts.name
+        family = name.partition("-")[0]
+        return family.endswith("contrib") or any(
+            project.startswith(f"{family}-") and project != name and not all(map(extras_of, requirements))
+            for project, requirements in self._by_project.items()
+            if family not in projects.FILLERS and family not in self._by_project.keys() - {name}
+        )
+
     def installed_on(self, requirement: Requirement) -> Pythons:
         """The versions on which a plain install brings a requirement, on some platform at least."""
         everywhere = self._program.pythons
@@ -76,29 +100,25 @@ class _Requirements:
 
 
 def undeclared(program: Program) -> list[Undeclared]:
-    """What importing the package, or starting one of its scripts, imports without requiring it."""
+    """What importing the package imports without requiring it."""
+    facts, reach = program.facts, program.on_import
+    if not facts.metadata.requirements and facts.entry_points.scripts:
+        # With no requirement and no extra to bring it, what a script imports is certain to be absent too.
+        reach = Reach(program, [*program.roots, *(each.target[0] for each in facts.entry_points.scripts if each.target)])
     requirements = _Requirements(program)
-    scripts = [
-        entry.target[0] for entry in program.facts.entry_points.scripts if entry.target and "[" not in entry.value
-    ]
-    scripts = [name for name in scripts if name not in program.on_import.importers]
-    found: dict[str, Undeclared] = {}
-    for reach in (program.on_import, Reach(program, scripts)):
-        for top, (modules, importers) in _foreign(program, reach).items():
-            near = requirements.for_import(modules)
-            uncovered = program.pythons.difference(*map(requirements.installed_on, near))
-            if top in found or not uncovered or _is_host(program, top):
-                continue
-            # A script may be meant for those who install an extra.
-            if reach is not program.on_import and any(map(extras_of, near)):
-                continue
-            for importer in importers:
-                module = program.modules[importer]
-                failure = _first_failure(program, module, top, uncovered)
-                if failure and (origin := reach.origin(importer)) and not _is_bundled(program, reach, top):
-                    found[top] = Undeclared(top, module.path, failure[0], origin, failure[1], near)
-                    break
-    return list(found.values())
+    found = []
+    for top, (modules, importers) in _foreign(program, reach).items():
+        near = requirements.for_import(modules)
+        uncovered = program.pythons.difference(*map(requirements.installed_on, near))
+        if not uncovered or _is_host(program, top) or requirements.leaves_to_family(top) or requirements.is_garbled(top):
+            continue
+        for importer in importers:
+            module = program.modules[importer]
+            if (failure := _first_failure(program, module, top, uncovered)) and (origin := reach.origin(importer)):
+                if not _is_bundled(program, reach, top):
+                    found.append(Undeclared(top, module.path, failure[0], origin, failure[1], near))
+                break
+    return found
 
 
 def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[str, None]]]:
@@ -108,6 +128,9 @@ def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[s
         for module, names, indent in program.mentions.get(importer, ()):
             top = module.partition(".")[0]
             if indent == "\t" or program.has(top) or top[:1] == "_" or pythons.is_standard(top, program.supported):
+                continue
+            # The compiler of a module that ships both ways has consumed this import.
+            if top == "cython" and len(program.layout.modules[importer]) > 1:
                 continue
             modules, importers = found.setdefault(top, (set(), {}))
             modules.update([module], (f"{module}.{name}" for name in names))
@@ -119,8 +142,7 @@ def _is_host(program: Program, top: str) -> bool:
     """Whether the wheel is a plugin for this project. The host loads it, so the host is there."""
     facts = program.facts
     groups = {re.split(r"[._\d]", entry.group)[0] for entry in facts.entry_points}
-    named = [word for word in projects.words(facts.name) if word.removesuffix("contrib") == top.lower()]
-    return bool(named) or top.lower() in groups or "-".join(projects.words(top)) in facts.name
+    return top.lower() in groups or any(projects.provides(word, top) for word in projects.words(facts.name))
 
 
 def _first_failure(program: Program, module: Module, top: str, uncovered: Pythons) -> tuple[int, Pythons] | None:

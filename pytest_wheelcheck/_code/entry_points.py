@@ -39,8 +39,14 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
     name = entry.target[0] if entry.target else ""
     if not name or program.has(name):
         return False
-    if program.ownership.gap(name):
-        return True
+    if entry.group not in SCRIPT_GROUPS:
+        # Some hosts read 'package.Class' as a class, and tests of a host need plugins that fail.
+        package, _, last = name.rpartition(".")
+        module = program.modules.get(package) if ":" not in entry.value else None
+        if program.is_aside(name) or (module and not names.lacking(program, module, {last})):
+            return False
+    if gap := program.ownership.gap(name):
+        return not program.ownership.is_inside_an_extension(gap)
     facts, top = program.facts, name.partition(".")[0]
     if program.has(top) or pythons.is_standard(top, program.supported):
         return False

@@ -80,7 +80,10 @@ def _handlers(source: Source, opener: Statement) -> Iterator[Statement]:
 
 
 def _catches(header: str, errors: str) -> bool:
-    return bool(re.search(rf"^except\s*:|\b({errors}|Exception|BaseException)\b", header))
+    """Anything but a list of other errors, by their usual names, may catch these."""
+    caught = re.findall(r"(\w+)(?![\w.])", re.split(r":| as ", header.removeprefix("except"))[0])
+    others = rf"(?!({errors})$)\w+(Error|Warning|Interrupt|Exit)"
+    return not caught or not all(re.fullmatch(others, name) for name in caught)
 
 
 def _gives_up(source: Source, handler: Statement) -> bool:

@@ -11,7 +11,8 @@ from .guards import Setting
 from .program import Module, Program
 
 _PLATFORM_WORD = (
-    r"(?i)(?:^|[._])(?:win(?:32|64|dows)?|nt|posix|unix|linux|darwin|mac(?:os)?|osx|android|ios|java)(?:[._]|$)"
+    r"(?i)(?:^|[._])(?:win(?:32|64|dows)?|nt|posix|unix|linux|darwin|mac(?:osx?)?|osx|android|ios|java"
+    r"|pypy|cffi|cuda|rocm|gpu)(?:[._]|$)"
 )
 
 
@@ -32,7 +33,7 @@ def missing(program: Program) -> dict[str, list[Use]]:
             for name, gap in suspects.items():
                 if use := _confirm(program, program.modules[importer], name):
                     found.setdefault(gap, []).append(use)
-    return found
+    return {gap: uses for gap, uses in found.items() if not program.ownership.is_inside_an_extension(gap)}
 
 
 def _suspects(program: Program) -> dict[str, dict[str, str]]:
@@ -94,7 +95,9 @@ def _confirm(program: Program, module: Module, name: str) -> Use | None:
     for statement, setting in _imports_of(program, module, name):
         if setting.pythons and _has_no_alternative(program, module, setting):
             origin = None if setting.deferred else program.on_import.origin(module.name)
-            if origin or not (program.is_aside(module.name) or re.search(_PLATFORM_WORD, f"{module.name}.{name}")):
+            # Away from the package's own import, an explained failure marks an optional feature.
+            is_optional = setting.explained or re.search(_PLATFORM_WORD, f"{module.name}.{name}")
+            if origin or not (is_optional or program.is_aside(module.name)):
                 uses.append((not origin, statement, origin))
                 if not setting.deferred:
                     break

@@ -11,7 +11,10 @@ from .source import Source, Statement
 _MOST_STAR_IMPORTS = 200
 
 # Ways for a module to gain names that its text does not bind.
-_DYNAMIC = r"(?:globals|locals|vars)\(\)|exec\b|sys\.modules\[|__getattr__\b(?!\(self)|\.__dict__|__builtins__"
+_DYNAMIC = (
+    r"(?:globals|locals|vars)\(\)|exec\b|sys\.modules\[|__getattr__\b(?!\(self)|\.__dict__|__builtins__"
+    r"|\([\s\0]*__name__\s*,"
+)
 
 
 def lacking(program: Program, module: Module, names: set[str], before: int | None = None) -> set[str]:
@@ -30,6 +33,8 @@ def lacking(program: Program, module: Module, names: set[str], before: int | Non
         for star in re.finditer(r"import[ \t]*\*", source.code[:end]) if names else ():
             for found in imports.imports_in(source, source.statement(star.start()), current.package):
                 if found.module in program.modules:
+                    if found.module != module.name:
+                        names = {name for name in names if not program.has(f"{found.module}.{name}")}
                     if found.module not in seen:
                         seen.add(found.module)
                         queue.append(program.modules[found.module])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 # A package with one of these finds submodules elsewhere than in its folder.
 _OPEN_PACKAGE = r"__path__\s*(?:\+?=[^=]|\.(?:append|insert|extend)|\[:\])|declare_namespace|meta_path"
+_MOST_KEYS = 200
 
 
 class Ownership:
@@ -23,16 +25,17 @@ class Ownership:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._open: dict[str, bool] = {}
+        self._traits: dict[str, tuple[bool, list[str], set[str]]] = {}
+        self._linked: dict[str, set[bytes]] = {}
 
     def gap(self, name: str) -> str | None:
         """For a module that is ours and absent, the outermost package or module that is absent with it."""
         program = self._program
         nearest = program.nearest(name)
-        if nearest == name or not name.replace(".", "_").isidentifier():
+        if nearest == name or not all(map(str.isidentifier, name.split("."))):
             return None
         gap = lineage(name)[nearest.count(".") + 1 if nearest else 0]
-        if self._may_be_in_a_requirement(gap):
+        if gap.endswith(".__init__") or gap in self._variants or self._may_be_in_a_requirement(gap):
             return None
         if not nearest:
             return gap if gap in self._claimed else None
@@ -43,6 +46,35 @@ class Ownership:
         if not program.layout.is_package(above[-1]) or any(self._is_open(each, gap) for each in above):
             return None
         return gap
+
+    @cached_property
+    def _variants(self) -> set[str]:
+        """Extensions with a suffix of their own, such as 'x.avx2.cpython-312-darwin.so', which a loader picks from."""
+        binaries = (path.rpartition("/") for path in self._program.layout.site if path.endswith((".so", ".pyd")))
+        return {f"{folder}/{base.partition('.')[0]}".lstrip("/").replace("/", ".") for folder, _, base in binaries}
+
+    def is_inside_an_extension(self, gap: str) -> bool:
+        """Whether an extension in the same folder has this module linked into it."""
+        package, _, last = gap.rpartition(".")
+        if package not in self._linked:
+            self._linked[package] = {name for path in self._extensions.get(package, ()) for name in self._inits(path)}
+        return last.encode() in self._linked[package]
+
+    def _inits(self, path: str) -> Iterator[bytes]:
+        archive = self._program.facts.archive
+        info, tail = archive.files[path], b""
+        with archive.open() as handle:
+            for chunk in archive.chunks(handle, info, archive.local_header(handle, info)):
+                yield from re.findall(rb"PyInit_(\w{1,100})\0", tail + chunk)
+                tail = chunk[-128:]
+
+    @cached_property
+    def _extensions(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, paths in self._program.layout.modules.items():
+            if compiled := [path for path in paths if path.endswith((".so", ".pyd"))]:
+                found.setdefault(name.rpartition(".")[0], []).extend(compiled)
+        return found
 
     @cached_property
     def _claimed(self) -> set[str]:
@@ -83,13 +115,17 @@ class Ownership:
         """Whether a package's __init__ may make a submodule appear."""
         if not (module := self._program.modules.get(package)):
             return True
-        source = self._program.source(module)
-        if package not in self._open:
-            self._open[package] = bool(re.search(_OPEN_PACKAGE, source.code))
-        if self._open[package] or "sys.modules[" not in source.text:
-            return self._open[package]
-        # A computed key may be any child. A literal one says which.
-        keys = re.findall(r"sys\.modules\[(.{1,200})\] *=[^=]", source.text)
+        if package not in self._traits:
+            source = self._program.source(module)
+            # Lazy importers are handed the package's name and a table of what to put in it.
+            is_lazy = re.search(r"\(\s*__name__\s*,", source.text) and "__getattr__" not in source.text
+            self._traits[package] = (
+                bool(re.search(_OPEN_PACKAGE, source.code)),
+                re.findall(r"sys\.modules\[(.{1,200})\] *=[^=]", source.text)[:_MOST_KEYS],
+                set(re.findall(r"""["'](\w+)["']\s*:""", source.text) if is_lazy else ()),
+            )
+        is_open, keys, table = self._traits[package]
         last = gap.rpartition(".")[2]
-        is_child = gap == f"{package}.{last}"
-        return any(last in key or (is_child and not re.search(r"\w[\"']$|^__name__$", key)) for key in keys)
+        # A computed key may be any child. A literal one says which.
+        is_computed = gap == f"{package}.{last}" and any(not re.search(r"\w[\"']$|^__name__$", key) for key in keys)
+        return is_open or is_computed or last in table or any(last in key for key in keys)

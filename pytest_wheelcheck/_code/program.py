@@ -22,7 +22,8 @@ _MOST_RETRIES = 10
 # Code that is shipped to be read, copied or run by a test runner, and may count on things outside the wheel.
 _ASIDE = (
     r"(?:^|\.)_*(?:\w*tests?|testing|test_\w*|conftest|setup|\w*examples?|samples?|demos?|docs?|benchmarks?"
-    r"|\w*templates?|skeletons?|scaffolds?|fixtures|vendor\w*|third_?party|externals?|extern|build|pyinstaller)(?:\.|$)"
+    r"|\w*templates?|skeletons?|scaffolds?|fixtures|vendor\w*|third_?party|externals?|extern|build|pyinstaller"
+    r"|sandbox|\w+_scripts|\w+_src)(?:\.|$)"
 )
 
 _programs: weakref.WeakKeyDictionary[Facts, Program] = weakref.WeakKeyDictionary()

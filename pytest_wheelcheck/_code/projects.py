@@ -30,10 +30,10 @@ speech_recognition:speechrecognition telegram:python-telegram-bot torchgen:torch
 usb:pyusb vcr:vcrpy vtkmodules:vtk websocket:websocket-client win32api:pywin32 win32com:pywin32 win32con:pywin32
 win32event:pywin32 win32file:pywin32 win32gui:pywin32 win32process:pywin32 winerror:pywin32 wx:wxpython xdist:pytest-xdist
 yaml:pyyaml z3:z3-solver zmq:pyzmq
-google:protobuf,googleapis-common-protos,proto-plus
+google.protobuf:protobuf google.rpc:googleapis-common-protos tlz:toolz upath:universal-pathlib
 """
 # Words that a project's name may have around its import name.
-_FILLERS = frozenset(
+FILLERS = frozenset(
     "py python python3 lib sdk client api core base bin binary cpu gpu headless nightly slim lite ng cffi js".split()
 )
 
@@ -41,11 +41,6 @@ _FILLERS = frozenset(
 @cache
 def _providers() -> dict[str, list[str]]:
     return {name: projects.split(",") for name, _, projects in (row.partition(":") for row in _TABLE.split())}
-
-
-@cache
-def _in_table() -> frozenset[str]:
-    return frozenset(project for projects in _providers().values() for project in projects)
 
 
 def usual_project(name: str) -> str | None:
@@ -59,21 +54,23 @@ def words(name: str) -> list[str]:
 
 def _spellings(name: str) -> set[str]:
     parts = words(name)
-    bare = "".join(part for part in parts if part not in _FILLERS).rstrip("0123456789")
+    bare = "".join(part for part in parts if part not in FILLERS).rstrip("0123456789")
     return {"".join(parts), bare, bare.removeprefix("py"), bare.removesuffix("py"), bare.removesuffix("python")} - {""}
 
 
 def provides(project: str, module: str) -> bool:
     """Whether a normalised project name stands for a module, or for a package above it."""
     parts = module.split(".", 4)[:4]
-    if project in _providers().get(parts[0], ()):
+    if any(project in _providers().get(name, ()) for name in (parts[0], ".".join(parts[:2]))):
         return True
     spellings = _spellings(project)
-    return any("".join(words("_".join(parts[:size]))) in spellings for size in range(1, len(parts) + 1))
+    starts = (words("_".join(parts[:size])) for size in range(1, len(parts) + 1))
+    # 'x_core' is a part of x that x pins.
+    return any("".join(start) in spellings or "".join(start).removesuffix("core") in spellings for start in starts)
 
 
 def resembles(project: str, name: str) -> bool:
     """Whether the two names have enough in common that the project might provide the top-level name."""
     if any(a in b or b in a for a in _spellings(project) for b in _spellings(name) if min(len(a), len(b)) > 2):
         return True
-    return bool(set(words(project)) & set(words(name)) - _FILLERS)
+    return bool(set(words(project)) & set(words(name)) - FILLERS)

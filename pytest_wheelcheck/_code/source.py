@@ -59,7 +59,7 @@ class Source:
     def occurrences(self, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
         """Where a whole word stands, be it in code, a string or a comment."""
         text = self.text
-        while (at := text.find(word, start, end)) >= 0:
+        while word and (at := text.find(word, start, end)) >= 0:
             start = at + len(word)
             if not (f"_{text[at - 1]}".isidentifier() or f"_{text[start]}".isidentifier()):
                 yield at

@@ -1,0 +1,268 @@
+"""Files that the code loads from its own package, and that the wheel does not ship."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from .._wheel.layout import parents
+from . import guards, paths
+from .paths import UNKNOWN, Evaluator, Place
+from .program import Module, Program
+from .source import Statement, last_name
+from .variables import Variables, assignments
+
+# Statements followed in one module. Real ones stay far below it, and it keeps generated ones cheap.
+_MOST_STATEMENTS = 400
+_RESOURCE_LIBRARIES = ("pkgutil", "pkg_resources", "importlib.resources", "importlib_resources")
+_RESOURCE_WORDS = (
+    r"(?:get_data|resource_[a-z]+|read_text|read_binary|open_text|open_binary|contents|is_resource|files|path"
+    r"|PackageLoader)\((?!\))"
+)
+_TESTS_OR_WRITES = (
+    r"(?i)exist|^_*is_?(file|dir)|^access$|mkdir|makedir|ensure|write|save|dump|touch|unlink|remove|rmtree|rmdir|rename"
+    r"|download|retrieve|^to_|export|create|generate|extract|filehandler|basicconfig|lock|connect|cache|dotenv"
+)
+_READS = (
+    r"(?i)open$|read|load|parse|^from_?|listdir|scandir|iterdir|^c?dll$|^copy|staticfiles|templates$|fileconfig"
+    r"|send_file|^fileresponse$|^q?(icon|pixmap)$"
+)
+_SEARCHES = ("glob", "iglob", "rglob", "walk")
+_DATA_SUFFIX = r"\.[a-zA-Z][a-zA-Z0-9]{0,9}$"
+_NOT_DATA = r"\.(py[cdoi]?|so|dll|dylib|exe|lib|a|log|lock|pid|tmp|db|sqlite3?|env|git|pth)$"
+
+Action = Literal["reads", "names", "provides"]
+
+
+class Use(NamedTuple):
+    """A statement that needs a path. In `wanted`, '*' stands for what is not known until the code runs."""
+
+    wanted: str
+    path: str
+    line: int
+
+
+def missing(program: Program) -> dict[str, list[Use]]:
+    """Each absent file, or folder of absent files, with the statements that need it."""
+    return _Search(program).run()
+
+
+class _Search:
+    """Follows paths from where they begin, through variables and functions, to where they are used."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._variables = Variables(program)
+        self._queue: list[tuple[Module, Statement]] = []
+        self._queued: dict[str, set[tuple[int, str]]] = {}
+        self._exported: set[tuple[str, str]] = set()
+        self._readers: set[str] = set()
+        self._provided: set[str] = set()
+        self._needs: dict[tuple[str, Module, Statement], Action] = {}
+
+    def run(self) -> dict[str, list[Use]]:
+        program = self._program
+        for name in program.mentions:
+            module = program.modules[name]
+            if (patterns := self._beginnings(module)) and not program.is_aside(name):
+                source = program.source(module)
+                for pattern in patterns:
+                    for match in re.finditer(pattern, source.text):
+                        self._add(module, match.start())
+            while self._queue:
+                self._visit(*self._queue.pop())
+        found: dict[str, list[Use]] = {}
+        for (path, module, statement), action in self._needs.items():
+            if self._is_needed(path, module, statement, action):
+                use = Use(path, module.path, program.source(module).line_number(statement.start))
+                found.setdefault(self._gap(path), []).append(use)
+        return found
+
+    def _beginnings(self, module: Module) -> list[str]:
+        """Patterns for the expressions with which a path into the wheel may begin in a module."""
+        sketch = self._program.facts.scanned[module.path].code
+        if not sketch:
+            return []
+        patterns = ["__file__"] if sketch.names_own_file else []
+        if "pkgutil" in sketch.imports or "resources" in sketch.imports or "jinja2" in sketch.imports:
+            for name, members, _ in self._program.mentions[module.name]:
+                if name.startswith(_RESOURCE_LIBRARIES) or (name == "importlib" and "resources" in members):
+                    return [*patterns, _RESOURCE_WORDS]
+                if name.startswith("jinja2") and (not members or "PackageLoader" in members):
+                    patterns.append("PackageLoader")
+        return patterns
+
+    def _add(self, module: Module, offset: int, reason: str = "") -> None:
+        queued = self._queued.setdefault(module.name, set())
+        if len(queued) < _MOST_STATEMENTS:
+            source = self._program.source(module)
+            statement = source.statement(offset)
+            code = source.code_of(statement)
+            is_code = source.code[offset] != "\0" or "{" in source.text[max(0, offset - 60) : offset]
+            if is_code and (statement.start, reason) not in queued and code.strip("\0 "):
+                queued.add((statement.start, reason))
+                self._queue.append((module, statement))
+
+    def _visit(self, module: Module, statement: Statement) -> None:
+        source = self._program.source(module)
+        if not (tree := source.parse(statement)):
+            return
+        evaluator = self._variables.evaluator(module, statement)
+        assigned = {value: name for name, value in assignments(tree)}
+        for node, found, above in _places(evaluator, tree, ()):
+            action = _action(evaluator, node, above, self._readers)
+            if action == "provides":
+                self._provide(found.path)
+            elif not self._is_shipped(path := _pattern(found.path)):
+                self._needs.setdefault((path, module, statement), action)
+            if node in assigned and action != "reads":
+                self._follow_variable(module, statement, assigned[node])
+            elif action != "provides" and (isinstance(above[-1], ast.Return) or f"{UNKNOWN}<" in found.path):
+                self._follow_function(module, statement, found, action)
+
+    def _provide(self, path: str) -> None:
+        """Note a path that the code tests for or writes. A folder that ships says nothing of what is in it."""
+        if (pattern := _pattern(path)) not in self._program.layout.folders:
+            folder, _, base = pattern.rpartition("/")
+            if base != "*" or folder not in self._program.layout.folders:
+                self._provided.add(pattern)
+
+    def _follow_variable(self, module: Module, statement: Statement, name: str) -> None:
+        source = self._program.source(module)
+        scope = source.scope(statement)
+        if scope and scope.keyword == "def" and not source.code_of(statement).startswith(("self.", "cls.")):
+            for at in source.occurrences(name, statement.end, source.end_of_block(scope)):
+                self._add(module, at)
+        else:
+            self._follow_name(module, name, is_global=not scope)
+
+    def _follow_function(self, module: Module, statement: Statement, found: Place, action: Action) -> None:
+        source = self._program.source(module)
+        scope = source.scope(statement)
+        if not scope or not (match := re.match(r"def (\w+)", source.code_of(scope))):
+            return
+        key, results = (module.name, f"{match[1]}()"), self._variables.results
+        body = source.code[scope.end : source.end_of_block(scope)]
+        # With a choice of results, or a way out, the caller's file may not be needed.
+        if len(re.findall(r"\breturn\b", body)) > 1 or re.search(r"exists\(|is_?file\(|\bexcept\b", body):
+            return
+        if any(header.keyword != "with" for header in takewhile(scope.__ne__, source.enclosing(statement))):
+            return
+        if key not in results and (action == "reads" or source.code_of(statement).startswith("return")):
+            results[key] = found
+            if action == "reads":
+                self._readers.add(match[1])
+            self._follow_name(module, match[1], is_global=not scope.indent, reason=match[1])
+
+    def _follow_name(self, module: Module, name: str, is_global: bool, reason: str = "") -> None:
+        """Queue the uses of a name in a module and, for a global, in the modules that may take it from there."""
+        program, pending = self._program, [module]
+        for current in pending:
+            if (current.name, name) not in self._exported:
+                self._exported.add((current.name, name))
+                for at in program.source(current).occurrences(name):
+                    self._add(current, at, reason)
+                if is_global and not name.startswith("__"):
+                    takers = self._takers.get((current.name, name), [])
+                    if current is module and not name.startswith("_"):
+                        takers = takers + self._takers.get((current.name, ""), [])[:20]
+                    pending += [program.modules[each] for each in takers if not program.is_aside(each)]
+
+    @cached_property
+    def _takers(self) -> dict[tuple[str, str], list[str]]:
+        """For a module and a name, those that import the name from it. For the name '', those that import it whole."""
+        found: dict[tuple[str, str], list[str]] = {}
+        modules = self._program.modules
+        for importer, mentions in self._program.mentions.items():
+            for module, members, _ in mentions:
+                if module in modules:
+                    for member in members:
+                        inner = f"{module}.{member}"
+                        found.setdefault((inner, "") if inner in modules else (module, member), []).append(importer)
+        return found
+
+    def _is_shipped(self, pattern: str) -> bool:
+        layout = self._program.layout
+        if "*" not in pattern:
+            return pattern in layout.site or pattern in layout.folders or pattern.strip("./") == ""
+        folder = pattern.partition("*")[0].rpartition("/")[0]
+        if not folder or pattern == f"{folder}/*":
+            return not folder or folder in layout.folders
+        # Only the ending is held against what is there, since the unknown part may bring folders or prefixes.
+        suffix = re.search(_DATA_SUFFIX, pattern)
+        return folder in layout.folders and (not suffix or (folder, suffix[0]) in self._suffixes)
+
+    @cached_property
+    def _suffixes(self) -> set[tuple[str, str]]:
+        """Each folder, with each ending that a file anywhere below it has."""
+        direct = {(path.rpartition("/")[0], "." + path.rpartition(".")[2]) for path in self._program.layout.site}
+        return direct | {(parent, suffix) for folder, suffix in direct for parent in parents(folder)}
+
+    def _gap(self, path: str) -> str:
+        """The outermost folder that is absent with a path, or else the path."""
+        absent = [folder for folder in parents(path) if folder not in self._program.layout.folders]
+        return absent[-1] if absent and "*" not in absent[-1] and not path.startswith("..") else path
+
+    def _is_needed(self, path: str, module: Module, statement: Statement, action: Action) -> bool:
+        program = self._program
+        if any(_overlap(path, provided) for provided in self._provided):
+            return False
+        source = program.source(module)
+        setting = guards.setting(source, statement, program.pythons, guards.FILE_ERRORS)
+        if not setting.pythons or setting.fallback_for:
+            return False
+        if path.partition("/")[0] not in program.layout.folders:
+            # Beside the package is the source tree, which tools for developers may count on. An import may not.
+            return action == "reads" and not setting.deferred and program.on_import.origin(module.name) is not None
+        return action == "reads" or (bool(re.search(_DATA_SUFFIX, path)) and not re.search(_NOT_DATA, path))
+
+
+def _places(
+    evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...]
+) -> Iterator[tuple[ast.AST, Place, tuple[ast.AST, ...]]]:
+    """The outermost expressions that are paths, each with the nodes above it."""
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        return
+    if isinstance(node, ast.expr) and isinstance(found := evaluator.value(node), Place):
+        yield node, found, above
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _places(evaluator, child, (*above, node))
+
+
+def _action(evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...], readers: set[str]) -> Action:
+    """What a statement does with a path in it. 'provides' is all that shows the path need not be shipped."""
+    if isinstance(node, ast.Call):
+        name = last_name(node.func)
+        if name in paths.RESOURCE_PROBES:
+            return "provides"
+        if name in paths.RESOURCE_READERS or name == "PackageLoader" or name in readers:
+            return "reads"
+    if any(isinstance(each, ast.IfExp | ast.BoolOp | ast.Compare | ast.Assert) for each in above):
+        return "provides"
+    parent = above[-1]
+    call = above[-2] if isinstance(parent, ast.Attribute | ast.keyword) else parent
+    if not isinstance(call, ast.Call):
+        return "names"
+    name = last_name(call.func)
+    if name.endswith(("open", "File")):
+        modes = [*call.args[0 if isinstance(parent, ast.Attribute) else 1 :][:1]]
+        modes += [each.value for each in call.keywords if each.arg == "mode"]
+        return "reads" if all(evaluator.text(mode)[:1] == "r" for mode in modes) else "provides"
+    if re.search(_TESTS_OR_WRITES, name) or (name.startswith(("copy", "move")) and node not in call.args[:1]):
+        return "provides"
+    return "reads" if re.search(_READS, name) or name in _SEARCHES else "names"
+
+
+def _pattern(path: str) -> str:
+    return re.sub(rf"(?:{UNKNOWN}(?:<\d+:[*\w]+>)?|\*|\?|\[[^/]*\]|\{{[^/]*\}}|%s)+", "*", path)
+
+
+def _overlap(path: str, provided: str) -> bool:
+    """Whether a path is one that is provided for, is inside it, or is a folder above it."""
+    return f"{provided}/".startswith(f"{path}/") or any(fnmatchcase(each, provided) for each in (path, *parents(path)))
