@@ -5,14 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
-import sys
 from pathlib import Path
 
 from .._errors import WheelcheckError
 from .._sources import build_wheel
 from .._text import printable
 from . import CLEAN
-from .common import add_config_argument, settings_for
+from .common import add_config_argument, say, settings_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,16 +33,11 @@ def run(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.outdir
     if obstacle := next((path for path in (folder, *folder.parents) if path.is_file()), None):
         raise WheelcheckError(f"cannot write to {folder}: {obstacle} is a file")  # known before a long build
-    wheel = build_wheel(arguments.source, settings_for(arguments), rebuild=arguments.rebuild, progress=_say)
+    wheel = build_wheel(arguments.source, settings_for(arguments), rebuild=arguments.rebuild, progress=say)
     _deliver([wheel.path.with_name(f"{wheel.filename}.log"), wheel.path], folder)
-    _say(wheel._origin.description)
+    say(wheel._origin.description)
     print(printable(str(folder / wheel.filename)))
     return CLEAN
-
-
-def _say(line: str) -> None:
-    """On standard error, so that standard output is the wheel's path alone."""
-    print(f"wheelcheck: {line}", file=sys.stderr, flush=True)
 
 
 def _deliver(files: list[Path], folder: Path) -> None:

@@ -69,7 +69,8 @@ def fetch_for(source: str, wheel: Wheel, base: Path) -> Wheel:
 
     settings = wheel._project_settings
     found = forms.parse(source, base)
-    if len(found) > 1:
+    named = Path(found[0].location).name == Path(source).name
+    if len(found) > 1 or (found[0].kind == "wheel" and not named):
         by_name = {Path(form.location).name: form for form in found}
         best = fit.best_on_disk(by_name, wheel)
         if best is None:

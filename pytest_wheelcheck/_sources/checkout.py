@@ -30,7 +30,9 @@ def list_files(folder: Path, *, untracked: bool) -> list[str]:
             names = [name.removeprefix(prefix) for name in _listed(repository, prefix, untracked, [])]
         else:
             names = list(_walk(folder))
-        return sorted({file for name in names for file in _followed(folder, name)})
+        files = {file for name in names for file in _followed(folder, name)}
+        # Spelt as a wheel would have them, whatever the locale.
+        return sorted(os.fsencode(file).decode("utf-8", "surrogateescape") for file in files)
     except OSError as error:
         raise WheelcheckError(printable(f"cannot read {error.filename or folder}: {error.strerror}")) from None
 

@@ -34,7 +34,7 @@ class Interpreter(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        return self.executable == sys.executable
+        return Path(self.executable).parent == Path(sys.executable).parent and self.banner == sys.version
 
     def identity(self) -> object:
         return stamp(self.executable), self.banner

@@ -175,4 +175,4 @@ def test_any_source_gives_the_wheel_that_compares_best(tmp_path, index):
     assert fetch_for(os.fspath(index.folder), wheel, tmp_path).filename == "demo-0.9-cp312-cp312-win_amd64.whl"
     assert fetch_for("demo-0.7.tar.gz", wheel, tmp_path).filename == "demo-0.7-py3-none-any.whl"
     with pytest.raises(WheelcheckError, match="has no wheel that can be compared"):
-        fetch_for(f"{index.folder}/*win32.whl", wheel, tmp_path)
+        fetch_for(f"{index.folder}/*0.9*win32.whl", wheel, tmp_path)

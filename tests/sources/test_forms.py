@@ -94,7 +94,8 @@ def test_a_given_log_belongs_to_the_wheel(tmp_path, plan):
 def test_a_wheel_that_has_been_read_survives_pickling(tmp_path, plan):
     [planned] = plan(make_wheel(tmp_path))
     wheel = pickle.loads(pickle.dumps(planned)).get()
-    wheel.assert_record_valid()
+    wheel.assert_valid()
+    assert (wheel.metadata.name, len(wheel.files), len(wheel.record)) == ("demo", 5, 5)
     copy = pickle.loads(pickle.dumps(wheel))
     assert (copy.path, copy._origin, copy._settings) == (wheel.path, wheel._origin, wheel._settings)
     assert copy.files == wheel.files

@@ -149,3 +149,5 @@ def test_accents_survive_a_locale_that_lacks_them(tmp_path, source):
     wheel = Wheel(project / "dist/demo-1.0-py3-none-any.whl")
     assert "demo/données/é.txt" in wheel.files
     assert "\u2713 ok" in wheel.log.text
+    check = ["check", "dist", "--source=.", "--select=source-file-missing", "--select=file-not-in-source"]
+    subprocess.run([sys.executable, "-m", "pytest_wheelcheck", *check], cwd=project, env=env, check=True)
