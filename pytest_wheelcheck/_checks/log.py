@@ -13,8 +13,6 @@ from .rule import Evidence, Inconclusive, Problem, rule
 if TYPE_CHECKING:
     from .._log import BuildLog, Diagnostic
 
-# Build scripts compile throwaway files to learn what the compiler can do.
-_PROBE = r"(?i)(?:^|[\\/])(?:tmp\w+|source|dummy|[^\\/]*(?:test|check|probe|detect|feature|have_|has_)[^\\/]*)\.\w+$"
 _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
 
 _PACKAGING_FAULTS = {
@@ -62,6 +60,7 @@ def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
 )
 def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     from .._log.explain import described_all, hint_for
+    from .._log.facts import is_probe
     from .._log.patterns import COMPILERS, LINKERS
 
     log = _own_log(evidence)
@@ -73,7 +72,7 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     admissions = [one for one in log.warnings if re.search(_GAVE_UP, one.message)]
     if not lost:
         # With every extension in the wheel, an error was a probe's or was mended by a second try.
-        errors = [] if attempted else [one for one in errors if one.file and not re.search(_PROBE, one.file)]
+        errors = [] if attempted else [one for one in errors if one.file and not is_probe(one)]
         admissions = [one for one in admissions if not attempted or one.message.startswith("building extension")]
     if (errors or admissions) and log.outcome == "succeeded":
         what = f"the extension {', '.join(lost)} failed to build" if lost else "a compile failed"

@@ -78,7 +78,7 @@ def _fields(diagnostic: Diagnostic) -> dict[str, object]:
     return {
         "message": redact(diagnostic.message),
         "tool": diagnostic.tool,
-        "file": diagnostic.file,
+        "file": diagnostic.file and redact(diagnostic.file),
         "line": diagnostic.line,
         "code": diagnostic.code,
         "log_line": diagnostic.log_line,

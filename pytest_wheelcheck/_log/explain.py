@@ -103,11 +103,11 @@ def described_all(diagnostics: Sequence[Diagnostic], most: int = 20) -> tuple[st
     return (*lines, f"... and {len(diagnostics) - most:,} more") if len(diagnostics) > most else tuple(lines)
 
 
-def safe(text: str) -> str:
+def safe(text: str, widest: int = _WIDEST) -> str:
     """Text from a log, with no credentials or control characters and of a length to read."""
     # GitHub and Azure obey `##[...]` and `##vso[...]` anywhere in a line.
     text = re.sub(r"##(?=\w*\[)", "# #", redact(text[: 20 * _WIDEST]))
-    return printable(text if len(text) <= _WIDEST else f"{text[:_WIDEST]}...")
+    return printable(text if len(text) <= widest else f"{text[:widest]}...")
 
 
 def _context(log: BuildLog, cause: Diagnostic) -> list[tuple[int, str]]:
@@ -126,6 +126,6 @@ def _quoted(lines: list[tuple[int, str]], marked: int = 0) -> list[str]:
     margin = min((len(line) - len(line.lstrip()) for _, line in lines), default=0)
     width = len(str(lines[-1][0])) if lines else 0
     return [
-        f"{'>' if number == marked else ' '} {number:>{width}} | {safe(line[margin:].rstrip().expandtabs())}"
+        f"{'>' if number == marked else ' '} {number:>{width}} | {safe(line[margin : 20 * _WIDEST].rstrip().expandtabs(), 160)}"
         for number, line in lines
     ]

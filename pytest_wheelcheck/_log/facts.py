@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
@@ -26,6 +27,12 @@ class Diagnostic:
         place = "".join(f"{part}:" for part in (self.file, self.line) if part is not None)
         code = f" [{self.code}]" if self.code and self.code not in self.message else ""
         return f"{place} {self.message}{code}".lstrip()
+
+
+def is_probe(error: Diagnostic) -> bool:
+    """Whether it is in one of the throwaway files that build scripts compile to learn what the compiler can do."""
+    name = re.split(r"[\\/]", error.file or "")[-1]
+    return bool(re.fullmatch(r"(?i)(?:tmp\w+|source|dummy|.*(?:test|check|probe|detect|have_|has_).*)\.c\w*", name))
 
 
 class Tally:
@@ -145,13 +152,9 @@ def merged(builds: Iterable[Build]) -> Build:
         whole.not_found.update(build.not_found)
         whole.compilers.update(build.compilers)
         whole.steps.update(build.steps)
-        whole.spans += build.spans
         whole.begun |= build.begun
-        whole.repaired |= build.repaired
         whole.overflowed |= build.overflowed
         if build.outcome == "failed":
             whole.outcome = "failed"
-            whole.suspect = whole.suspect or build.suspect
-            whole.last_resort = whole.last_resort or build.last_resort
-    whole.spans.sort(key=lambda span: span.start)
+            whole.suspect = whole.suspect or build.cause
     return whole

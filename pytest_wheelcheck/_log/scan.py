@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from typing import TypeVar, cast
 
-from .facts import Build, Diagnostic, Digest, Facts, Level, merged
+from .facts import Build, Diagnostic, Digest, Facts, Level, is_probe, merged
 from .grammar import Grammar
 from .lines import Lines, indent
+from .patterns import BACKENDS, COMPILERS
 
 MOST_BUILDS = 2_000
 MOST_DIAGNOSTICS = 100_000
@@ -174,7 +175,7 @@ class Scan:
         at = at or self.lines.number
         self.reported = level, at
         tally = build.errors if level == "error" else build.warnings
-        message = " ".join(message.split())
+        message = " ".join(message.split()) or f"{level} without a message"
         number = int(line) if line else None
         diagnostic = tally.repeat(message, file, number)
         if not diagnostic:
@@ -184,7 +185,9 @@ class Scan:
                 tally.add(diagnostic)
             else:
                 build.overflowed = True
-        if level == "error" and (build.suspect_is_stale or not build.suspect):
+        if level == "error" and (
+            build.suspect_is_stale or not build.suspect or (tool in BACKENDS and is_probe(build.suspect))
+        ):
             build.suspect, build.suspect_is_stale = diagnostic, False
 
     def follow_on(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
@@ -197,12 +200,15 @@ class Scan:
 
     def last_words(self) -> None:
         """The backend's output ends here. `sys.exit("why")` leaves nothing but a plain last line."""
-        for back in range(1, 6):
-            line = (self.lines.peek(-back) or "").strip()
-            if line:
-                if not self.grammar.opens_line(line):
-                    self.follow_on("backend", line, at=self.lines.number - back)
-                return
+        behind = ((back, (self.lines.peek(-back) or "").strip()) for back in range(1, 6))
+        back, line = next(((back, line) for back, line in behind if line), (0, ""))
+        build = self.build
+        if not line or self.grammar.opens_line(line) or (build.last_resort and build.last_resort.tool != "shell"):
+            return
+        if build.suspect and build.suspect.tool in COMPILERS and (build.suspect_is_stale or is_probe(build.suspect)):
+            build.suspect = None  # the build went on after it, and no command is said to have failed
+        build.last_resort = None
+        self.follow_on("backend", line, at=self.lines.number - back)
 
     def continuation(self, *, deeper: bool = False, paragraphs: bool = False, most: int = 30) -> str:
         """Take the lines that go on with the one in hand: those indented `deeper`, or those that no tool begins so."""

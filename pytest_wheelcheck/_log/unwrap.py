@@ -75,11 +75,11 @@ def _broken(line: str) -> str:
     if "\r" in line.rstrip("\r"):
         return line.replace("\r", "\n")
     line = re.sub(_ESCAPE, "", line).lstrip("\ufeff")
-    if re.match(_STAMP, line):
+    if stamp := re.search(rf"(?<!\S)(?:{_STAMP}) ", line[:2000]):
         # A line can have several stamps, so break only before those shaped like the first.
-        shape = re.sub(r"\d+", r"\\d+", re.escape(line[:40].split(maxsplit=1)[0]))
+        shape = re.sub(r"\d+", r"\\d+", re.escape(stamp[0].partition(" ")[0]))
         broken, breaks = re.subn(rf" (?={shape}\s)", "\n", line)
-        if breaks:
+        if breaks > len(line) // 1000 and (breaks > 4 or not stamp.start()):
             return broken
     return grammar().break_lines(line)
 

@@ -137,6 +137,14 @@ def test_a_probe_that_the_build_survived_is_not_the_cause():
     assert (log.cause.message, len(log.errors)) == ("real", 2)
 
 
+@pytest.mark.parametrize(
+    "end", ["needs OpenMP", 'Traceback (most recent call last):\n  File "s", line 1\nOSError: needs OpenMP']
+)
+def test_a_script_that_gives_up_after_a_probe_has_the_last_word(end):
+    log = BuildLog.from_text(failed(f"sh: 1: omp-config: not found\n/tmp/tmpab12/test.c:1:1: error: no omp.h\n{end}"))
+    assert log.cause.message.endswith("needs OpenMP")
+
+
 def test_output_that_was_flushed_late_does_not_hide_the_cause():
     late = "running build_ext\nerror: command 'gcc' failed with exit code 1"
     assert BuildLog.from_text(failed(f"core.c:9:1: error: real\n{late}")).cause.message == "real"

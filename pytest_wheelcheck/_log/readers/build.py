@@ -16,7 +16,7 @@ _AFTER_INSTALLER = rf"\s*(?:\* (?:{_STEP}|Installed)|Traceback \(|ERROR [A-Z]|wh
 reader = Reader(
     openers=[
         rf"\* (?:{_STEP}|Installed build)|Successfully built(?= )|TIP pass|ERROR(?= [A-Z])|WARNING(?= \S)",
-        r"< (?: {0,20}(?:[A-Z][A-Za-z]{3,20}|error):?(?= )|(?= ))|> (?=\S*python)",
+        r"< (?: {0,20}(?:[A-Z][A-Za-z]{3,20}:?|[a-z]{4,7}:|\S+:\d+: fatal error:)(?= )|(?= ))|> (?=\S*python)",
     ],
     closers=[r"\.whl(?= (?! *(?:and|size|\d|\()))", r"(?:for|Building) (?:sdist|wheel)\.\.\."],
 )

@@ -10,17 +10,17 @@ from ..names import same_build
 from ..scan import Scan
 
 _ID = r"(?:cp|pp|gp)\d\w*-\w+"
+# Steps whose output is not the wheel's.
 _ASIDES = (
     r"Setting up (?:build environment|test harness)|Installing (?:(?:\w+ )?Python|build tools|test req)[\w .]{0,40}?"
-    r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running test suite"
+    r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running (?:test suite|before_build)"
 )
-_OWN_STEPS = r"Repairing wheel|Running before_build"
 _ERROR = r"cibuildwheel: error: |(?:::error::|##\[error\]|Error: )cibuildwheel: (?:error: )?"
 
 reader = Reader(
     openers=[
         rf"Building {_ID} wheel|{GLYPH}{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
-        rf"(?:{_ASIDES}|{_OWN_STEPS})\.\.\.|[✓✕] [\d.]+s(?= )|cibuildwheel(?:: error:| version)|\+ (?=[a-z/])",
+        rf"(?:{_ASIDES}|Repairing wheel|Running before_all)\.\.\.|[✓✕] [\d.]+s(?= )|cibuildwheel(?:: error:| version)|\+ (?=[a-z/])",
         r"Found previously built wheel",
     ],
     closers=[r"seconds:", r"minutes:", r" [kM]B(?! in)"],
@@ -38,12 +38,13 @@ def _heading(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(rf"(?P<step>{_ASIDES})\.\.\.")
-@reader.on(rf"(?P<step>{_OWN_STEPS})\.\.\.(?P<own>)")
+@reader.on(r"(?P<step>Repairing wheel)\.\.\.")
 def _step(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside()
     scan.step(match["step"])
-    scan.build.repaired |= match["step"] == "Repairing wheel"
-    if match.lastgroup != "own":
+    if match["step"] == "Repairing wheel":
+        scan.build.repaired = True
+    else:
         scan.enter_aside("cibuildwheel")
 
 

@@ -44,8 +44,8 @@ class _Run:
     prepared: list[Build] = field(default_factory=list)  # projects whose wheel step is still to come
     queue: dict[str, Build] = field(default_factory=dict)  # those named for the wheel step
     requested: str | None = None  # the requirement in hand, until it turns out to need building
-    is_new: bool = False
-    installer_announced: int = 0
+    is_new: bool = False  # no step of that requirement has been seen yet
+    installer_announced: bool = False  # by the first of the two lines that -v has for it
     boxes: list[bool] = field(default_factory=list)  # for each open box of output, whether it is the installer's
     installer_failed: bool = False
 
@@ -60,7 +60,8 @@ def _requirement(scan: Scan, match: Match[str]) -> None:
         scan.enter_aside("environment")
     elif scan.may_split:
         run = scan.state(_Run)
-        run.requested, run.is_new = None if match["url"] else canonical(match["name"]), True
+        run.requested = None if match["url"] else canonical(match["name"])
+        run.is_new = True
         scan.front_end_seen = True
 
 
@@ -93,14 +94,15 @@ def _named(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"Running command (?P<step>){_INSTALLER}")
 def _installer_started(scan: Scan, match: Match[str]) -> None:
     run = scan.state(_Run)
-    if match["step"] or not run.installer_announced or scan.lines.number > run.installer_announced + 2:
+    if match["step"] or not run.installer_announced:
         _prepare(scan, match["step"] or "Installing build dependencies")
         scan.enter_aside("installer")
-    run.installer_announced = scan.lines.number if match["step"] else 0
+    run.installer_announced = bool(match["step"])
 
 
 @reader.on(rf"(?P<step>{_INSTALL_STEP}){_STATUS}")
 def _installer_finished(scan: Scan, match: Match[str]) -> None:
+    scan.state(_Run).installer_announced = False
     if scan.aside != "installer":
         _prepare(scan, match["step"])
     scan.leave_aside("installer", failed=match["status"] != "done")
@@ -150,7 +152,9 @@ def _select(scan: Scan, name: str) -> None:
         return
     name, run = canonical(name), scan.state(_Run)
     if name not in run.queue:
-        run.queue = {name: scan.new_build() if scan.build.ended and scan.build.name != name else scan.build}
+        build = scan.build  # `pip -q` names a project only after its failure
+        is_this = not build.ended or build.name == name or (not build.name and build.outcome == "failed")
+        run.queue = {name: build if is_this else scan.new_build()}
         run.queue[name].name = name
     scan.switch(run.queue[name])
 
@@ -179,7 +183,7 @@ def _created(scan: Scan, match: Match[str]) -> None:
     scan.succeed()
 
 
-@reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz))\w")
+@reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz)|[0-9a-f]{12}$)\w")  # not a file, nor docker's image
 def _all_built(scan: Scan, match: Match[str]) -> None:
     if not scan.aside:
         scan.awaited.discard("pip")

@@ -24,8 +24,8 @@ def _step(scan: Scan, match: Match[str]) -> None:
     if step.startswith("_"):
         return
     scan.awaited.add("tox")
-    if step.startswith("commands") and re.search(r"\b(?:\w*build|\w*wheel|wheelcheck)\b", match["command"]):
-        return
+    if step.startswith("commands") and re.match(r"(?!.*pytest).*(?:build|wheel)\b", match["command"]):
+        return  # the command may be the build
     if step.startswith(("commands", "install_")) and step != "install_package":
         scan.enter_aside("tox")
     elif not scan.build.ended or step != "install_package":
