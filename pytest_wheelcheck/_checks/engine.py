@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from .. import _globs
@@ -55,7 +56,8 @@ def judge(evidence: Evidence, selection: Selection, per_file_ignores: Mapping[st
     if damaged and not any(finding.severity == "error" for finding in findings):
         # No selection may turn a wheel that could not be read into a pass.
         for rule in (all_rules()["zip-corrupt"], all_rules()["zip-unsupported"]):
-            findings += _findings(rule, list(rule.check(evidence)), lambda path: False)
+            with suppress(DamagedArchive):
+                findings += _findings(rule, list(rule.check(evidence)), lambda path: False)
     elif not damaged:
         for name, why in skipped.items():
             if name in selection.named or not ran:

@@ -16,9 +16,11 @@ from .._wheel.licences import is_licence_name
 from .rule import Evidence, Problem, about, rule
 
 _STRAY_FOLDERS = (
-    r"(?i)(unit_?|integration_?|e2e_?)?tests?|testing|docs?|documentation|examples?|samples?|demos?|bench(marks?)?"
-    r"|build|dist|src|scripts|tools|notebooks|ci|\.?venv|site-packages|htmlcov|node_modules|wheelhouse|\.github"
+    r"(?i)(unit_?|integration_?|e2e_?)?tests?|docs?|examples|benchmarks|build|dist|src|\.?venv|site-packages|htmlcov"
+    r"|node_modules|wheelhouse|\.github"
 )
+# Any of these may be the real name of a wheel's only package.
+_STRAY_BESIDE_A_PACKAGE = r"testing|documentation|example|samples|demos|bench(mark)?|scripts|tools|notebooks|ci"
 _STRAY_FILES = (
     r"(__init__|__main__|setup|conftest|noxfile|tests?|test_\w+)\.py|py\.typed|pyproject\.toml|setup\.cfg|tox\.ini"
     r"|MANIFEST\.in|Makefile|PKG-INFO|requirements[\w.-]*\.txt|(poetry|uv|pdm|Cargo)\.lock|Cargo\.toml"
@@ -128,7 +130,10 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
 def stray_folders(wheel: Facts) -> list[str]:
     """The top-level folders that belong to a checkout rather than to a package."""
     roots = sorted(folder for folder in wheel.layout.folders if "/" not in folder)
-    return [root for root in roots if re.fullmatch(_STRAY_FOLDERS, root) and not _is_own(wheel, root)]
+    pattern = _STRAY_FOLDERS
+    if len(wheel.layout.top_level) > 1:
+        pattern += f"|{_STRAY_BESIDE_A_PACKAGE}"
+    return [root for root in roots if re.fullmatch(pattern, root) and not _is_own(wheel, root)]
 
 
 def _is_own(wheel: Facts, root: str) -> bool:

@@ -123,6 +123,8 @@ def _admits(allowed: SpecifierSet, tag: Tag) -> bool:
     first = int(match[2] or 0)
     open_ended = not match[2] or tag.interpreter.startswith("py") or tag.abi.startswith("abi3")
     last = (7 if match[1] == "2" else _NEWEST_MINOR) if open_ended else first
-    micros = {0, 99} | {int(micro) for micro in re.findall(r"\d+\.\d+\.(\d{1,4})", str(allowed))}
+    micros = {0, 99} | {
+        int(micro) + step for micro in re.findall(r"\d+\.\d+\.(\d{1,4})", str(allowed)) for step in (0, 1)
+    }
     versions = (f"{match[1]}.{minor}.{micro}" for minor in range(last, first - 1, -1) for micro in micros)
     return any(map(allowed.contains, versions))

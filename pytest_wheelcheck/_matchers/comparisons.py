@@ -69,9 +69,11 @@ def _source(wheel: Wheel, given: StrPath | None) -> SourceTree:
 def assert_same_as(wheel: Wheel, other: Wheel, ignore_files: Iterable[str], ignore_metadata: Iterable[str]) -> None:
     found = changes.changes(_other(wheel, other)._facts, wheel._facts, ignores(ignore_files, ignore_metadata))
     if lines := found.lines():
-        there = other._origin.description or other.path
-        headline = f"{wheel.filename}: {count(len(lines), 'difference')} from {there} ('-' only there, '+' only here)"
-        raise failure(headline, [*shortened(lines, _MOST_LINES), _IF_MEANT])
+        there = f"{other.filename} ({other._origin.description or f'in {other.path.parent}'})"
+        raise failure(
+            f"{wheel.filename}: {count(len(lines), 'difference')} from {there}",
+            ["'-' is only there, '+' only here", *shortened(lines, _MOST_LINES), _IF_MEANT],
+        )
 
 
 def assert_no_regressions(

@@ -54,7 +54,8 @@ def assert_valid(wheel: Wheel, select: Iterable[str], ignore: Iterable[str], fai
 
 def assert_rules(wheel: Wheel, *names: str) -> None:
     """These rules find no error, whatever the settings ignore."""
-    assert_passes(wheel, judge(Evidence(wheel._facts), choose(names), {}).findings, "error")
+    chosen = choose(names)._replace(named=frozenset())  # one that finds a file absent may stop another
+    assert_passes(wheel, judge(Evidence(wheel._facts), chosen, {}).findings, "error")
 
 
 def assert_record_valid(wheel: Wheel) -> None:

@@ -37,13 +37,8 @@ def find_licences(wheel: Facts) -> dict[str, str]:
 def licence_path(wheel: Facts, name: str) -> str | None:
     """Where the licence file of this name ships. The older place keeps only the last part of a path."""
     name = posixpath.normpath(name.replace("\\", "/"))
-    older = wheel.in_dist_info(name)
-    flat = wheel.licences.get(posixpath.basename(name))
-    if (
-        flat
-        and "/" in name
-        and not name.startswith(("../", "/"))
-        and flat != wheel.in_dist_info(posixpath.basename(name))
-    ):
-        flat = None  # in the newer place, a file of the same name in another folder is another licence
-    return wheel.licences.get(name) or (older if older in wheel.archive.files else flat)
+    base = posixpath.basename(name)
+    flat = wheel.licences.get(base)
+    # In the newer place, a file of the same name in another folder is another licence.
+    may_be_flat = name.startswith(("../", "/")) or flat == wheel.in_dist_info(base)
+    return wheel.licences.get(name) or (flat if may_be_flat else None)

@@ -51,8 +51,8 @@ class Record:
         except UnicodeDecodeError as error:
             self._fault("is not UTF-8", f"byte {error.start}")
             text = data.decode("latin-1")
-        lines = re.split(r"\r\n|\n|\r", text)
-        return lines if lines[-1] else lines[:-1]
+        # A row is a line, unless its path is quoted and holds a line break. The last match is the empty end.
+        return re.findall(r'("(?:[^"]|""){1,1000}",[^,"\r\n]*,\d*|[^\r\n]*)(?:\r\n|\n|\r|\Z)', text)[:-1]
 
     def _add_line(self, number: int, line: str) -> None:
         if not line.strip():

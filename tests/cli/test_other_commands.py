@@ -1,0 +1,89 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+from pytest_wheelcheck import Wheel
+from support.binaries import elf
+from support.verdicts import command, fails
+
+FILES = {
+    "demo/__init__.py": "def main(): pass\n",
+    "demo/py.typed": "",
+    "demo/sub/__init__.py": "",
+    "demo/hub/a.json": "{}",
+    "demo/hub/b.json": "{}",
+    "{dist_info}/entry_points.txt": "[console_scripts]\nrun = demo:main\n",
+}
+WRITTEN = Path("tests", "test_wheel_contents.py")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run_written_tests(wheel):
+    names = {}
+    exec(WRITTEN.read_bytes(), names)
+    for name, test in names.items():
+        if name.startswith("test_"):
+            test(Wheel(wheel.path))
+
+
+def test_init_writes_a_file_that_passes_today_and_notices_a_loss(made):
+    wheel = made(FILES, metadata="Requires-Dist: six>1\n")
+    assert command("init", wheel.path).status == 0
+    assert [line.strip() for line in WRITTEN.read_text().splitlines() if "wheel." in line] == [
+        'wheel.assert_top_level("demo")',
+        'wheel.assert_contains("demo/sub/__init__.py")',
+        "wheel.assert_typed()",
+        'wheel.assert_data("demo/hub/**/*.json")',
+        'wheel.assert_requires("six")',
+        'wheel.assert_scripts("run")',
+        'wheel.assert_licenses("LICENSE")',
+        "wheel.assert_valid()",
+    ]
+    run_written_tests(wheel)
+    assert "demo/hub" in fails(run_written_tests, made(FILES | {"demo/hub/a.json": None, "demo/hub/b.json": None}))
+
+
+def test_init_overwrites_nothing(made):
+    WRITTEN.parent.mkdir()
+    WRITTEN.write_text("mine")
+    assert command("init", made().path).status == 2
+    assert WRITTEN.read_text() == "mine"
+
+
+def test_init_shows_what_it_had_to_ignore_and_keeps_names_as_strings(made):
+    name = "demo/x\"')\nimport os#é.txt"
+    wheel = made({"demo/__init__.py": "", name: "x", "demo/bad.json": "{"})
+    assert "windows-invalid-path" in command("init", wheel.path).err
+    nodes = list(ast.walk(ast.parse(WRITTEN.read_bytes())))
+    assert not any(isinstance(node, ast.Import) for node in nodes)
+    assert name in [node.value for node in nodes if isinstance(node, ast.Constant)]
+    run_written_tests(wheel)
+
+
+def test_show(made):
+    files = FILES | {"demo/_c.abi3.so": elf(glibc=["GLIBC_2.17"])}
+    path = made(files, tag="cp310-abi3-linux_x86_64", metadata="Requires-Dist: six\n").path
+    out = command("show", path).out
+    assert "requires:\n  six\n" in out
+    assert "demo/_c.abi3.so: elf x86_64; " in out
+    assert "        4 B    hub/\n        2 B      a.json\n" in out
+    assert "a.json" not in command("show", path, "--depth", "2").out
+
+
+def test_diff(made):
+    old = made({"demo/a.py": "A = 1\n", "demo/gone.py": ""}).path
+    new = made({"demo/b.py": "A = 1\n"}, version="2", metadata="Requires-Dist: six\n").path
+    status, out, _ = command("diff", old, new)
+    assert (status, out.splitlines()[1:]) == (1, ["+ requires six", "- demo/gone.py", "~ demo/a.py -> demo/b.py"])
+    assert command("diff", old, old).status == 0
+
+
+def test_rules():
+    assert "zip-corrupt" in command("rules").out
+    assert "Cause:" in command("rules", "module-shadowed").out
+    assert "did you mean 'module-shadowed'" in command("rules", "module-shadow").err

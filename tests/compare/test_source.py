@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+from support.projects import commit_all, make_sdist, write_files
+from support.verdicts import command, fails, refuses
+
+SHIPPED = {"demo/__init__.py": "", "demo/core.py": ""}
+
+
+def source(folder, files, prefix=""):
+    return write_files(folder / "project", {prefix + name: data for name, data in files.items()})
+
+
+def rule_paths(wheel, project):
+    report = json.loads(command("check", wheel.path, "--source", project, "--format", "json").out)
+    return {(finding["rule"], path) for finding in report["wheels"][0]["findings"] for path in finding["paths"]}
+
+
+@pytest.mark.parametrize("prefix", ["", "src/", "python/lib/"])
+@pytest.mark.parametrize("as_sdist", [False, True])
+def test_both_ways_in_any_layout(made, tmp_path, prefix, as_sdist):
+    project = source(tmp_path, SHIPPED | {"demo/sub/__init__.py": "", "demo/a.json": "{}"}, prefix)
+    project = make_sdist(project, tmp_path) if as_sdist else commit_all(project)
+    wheel = made(SHIPPED | {"demo/stale.py": ""})
+    assert rule_paths(wheel, project) == {
+        ("source-file-missing", "demo/sub/__init__.py"),
+        ("source-file-missing", "demo/a.json"),
+        ("file-not-in-source", "demo/stale.py"),
+    }
+    assert "in 3 files" in fails(wheel.assert_matches_source, project)
+    wheel.assert_matches_source(project, ignore_files=["demo/sub/**", "**/*.json", "demo/stale.py"])
+
+
+def test_a_namespace_package(made, tmp_path):
+    project = source(tmp_path, {"ns/a/__init__.py": "", "ns/a/more.py": ""}, "src/")
+    assert "ns/a/more.py" in fails(made({"ns/a/__init__.py": ""}).assert_matches_source, project)
+
+
+def test_a_whole_package_that_was_lost(made, tmp_path):
+    project = source(tmp_path, SHIPPED | {"second/__init__.py": ""}, "src/")
+    assert "second/__init__.py" in fails(made(SHIPPED).assert_matches_source, project)
+    assert "demo/" in fails(made({}).assert_matches_source, project)
+
+
+def test_a_package_in_a_folder_of_another_name(made, tmp_path):
+    project = source(tmp_path, {"lib/__init__.py": "", "lib/core.py": "", "lib/more.py": ""})
+    assert "demo/more.py" in fails(made(SHIPPED).assert_matches_source, project)
+
+
+def test_an_untracked_file_is_not_in_the_source(made, tmp_path):
+    project = write_files(commit_all(source(tmp_path, SHIPPED)), {"demo/new.py": ""})
+    assert "demo/new.py" in fails(made(SHIPPED | {"demo/new.py": ""}).assert_matches_source, project)
+    made(SHIPPED).assert_matches_source(project)
+
+
+def test_inputs_and_products_of_the_build_do_not_count(made, tmp_path):
+    inputs = "demo/a.c demo/b.pyx demo/tests/test_a.py demo/README.md demo/.gitignore demo/conf.py.in demo/fast.py"
+    products = "demo/_version.py demo/b.abi3.so demo/conf.py demo/fast.abi3.so demo/a_pb2.py demo.libs/libz.so.1"
+    project = source(tmp_path, SHIPPED | dict.fromkeys([*inputs.split(), "docs/conf.py", "setup.py"], ""))
+    made(SHIPPED | dict.fromkeys(products.split(), "")).assert_matches_source(project)
+
+
+@pytest.mark.parametrize(
+    "configuration",
+    [
+        {"pyproject.toml": '[tool.hatch.build.targets.wheel]\nexclude = ["/demo/dev"]'},
+        {"pyproject.toml": '[tool.setuptools.packages.find]\nexclude = ["demo.dev*"]'},
+        {"pyproject.toml": '[tool.setuptools.exclude-package-data]\ndemo = ["dev/*"]'},
+        {"MANIFEST.in": "recursive-exclude demo tool.py"},
+        {"setup.py": "setup(packages=find_packages(exclude=('*.dev',)))"},
+        {"setup.cfg": "[options.packages.find]\nexclude =\n    demo.dev\n"},
+    ],
+)
+def test_the_rule_respects_a_deliberate_exclude(made, tmp_path, configuration):
+    project = source(tmp_path, SHIPPED | {"demo/dev/tool.py": "", "demo/lost.json": "{}"} | configuration)
+    assert rule_paths(made(SHIPPED), project) == {("source-file-missing", "demo/lost.json")}
+
+
+def test_the_source_says_that_a_package_is_typed(made, tmp_path):
+    assert ("py-typed-missing", "demo/py.typed") in rule_paths(
+        made(SHIPPED), source(tmp_path, SHIPPED | {"demo/py.typed": ""})
+    )
+
+
+def test_no_source_or_the_wrong_one_is_no_pass(made, tmp_path):
+    wheel = made(SHIPPED)
+    assert "is not known" in refuses(wheel.assert_matches_source)
+    assert "nothing to compare" in refuses(wheel.assert_matches_source, source(tmp_path, {"other/__init__.py": ""}))
+    assert "does not exist" in refuses(wheel.assert_matches_source, tmp_path / "absent")
+    assert "as an sdist" in refuses(wheel.assert_matches_source, write_files(tmp_path, {"a.tar.gz": "x"}) / "a.tar.gz")

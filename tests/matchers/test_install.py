@@ -1,0 +1,55 @@
+import pytest
+
+from support.verdicts import fails, refuses
+
+SCRIPT = {
+    "demo/__init__.py": "def main(): pass\n",
+    "{dist_info}/entry_points.txt": "[console_scripts]\nrun = demo:main\n",
+}
+LINUX, WINDOWS = "py3-none-manylinux_2_28_x86_64", "py3-none-win_amd64"
+
+
+@pytest.mark.parametrize("tag", ["py3-none-any", LINUX, WINDOWS, "py3-none-win32", "py3-none-win_arm64"])
+def test_installs(made, tag):
+    made(SCRIPT | {"{data}/headers/a.h": "", "{data}/data/share/a": ""}, tag=tag).assert_installs()
+
+
+@pytest.mark.parametrize(
+    ("name", "clashes_on", "fine_on"),
+    [
+        ("{data}/scripts/run.exe", WINDOWS, LINUX),
+        ("{data}/data/bin/run", LINUX, WINDOWS),
+        ("demo/aux.py", WINDOWS, LINUX),
+    ],
+)
+def test_the_scheme_and_launchers_are_the_targets(made, name, clashes_on, fine_on):
+    assert name.rpartition("/")[2] in fails(made(SCRIPT | {name: "x"}, tag=clashes_on).assert_installs)
+    made(SCRIPT | {name: "x"}, tag=fine_on).assert_installs()
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"{data}": "x"}, "data-scheme-invalid"),
+        ({"{dist_info}/entry_points.txt": "[console_scripts]\nrun = demo\n"}, "entry-point-invalid"),
+        ({"{dist_info}/entry_points.txt": "[a]\nx = y\n[a]\nz = y\n"}, "DuplicateSectionError"),
+        ({"{dist_info}/METADATA": None}, "dist-info-invalid"),
+        ({"../x": ""}, "unsafe-path"),
+    ],
+)
+def test_what_would_hang_or_crash_an_installer_fails_clearly(made, files, said):
+    assert said in fails(made(SCRIPT | files).assert_installs)
+
+
+def test_unpack(made, tmp_path):
+    wheel, folder = made(), tmp_path / "un packed é"
+    assert wheel.unpack(folder) == folder
+    assert sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file()) == list(wheel.files)
+    (folder / "demo" / "__init__.py").write_text("mine")
+    assert "exists" in refuses(wheel.unpack, folder)
+    assert (folder / "demo" / "__init__.py").read_text() == "mine"
+
+
+def test_unpack_writes_nothing_outside_its_folder(made, tmp_path):
+    assert "unsafe-path" in refuses(made({"../../escaped": "x"}).unpack, tmp_path / "a" / "b")
+    assert not (tmp_path / "a").exists()
