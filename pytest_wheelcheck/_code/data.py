@@ -11,14 +11,16 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from .._wheel.layout import parents
-from . import guards, paths
+from . import guards, paths, templates
 from .paths import UNKNOWN, Evaluator, Place
 from .program import Module, Program
-from .source import Statement, last_name
+from .source import Source, Statement, last_name
 from .variables import Variables, assignments
 
 # Statements followed in one module. Real ones stay far below it, and it keeps generated ones cheap.
 _MOST_STATEMENTS = 400
+_MOST_IMPORTERS = 12
+_OWN_FILE = r"__file__(?![\"']| is | [=!]= )"
 _RESOURCE_LIBRARIES = ("pkgutil", "pkg_resources", "importlib.resources", "importlib_resources")
 _RESOURCE_WORDS = (
     r"(?:get_data|resource_[a-z]+|read_text|read_binary|open_text|open_binary|contents|is_resource|files|path"
@@ -29,12 +31,13 @@ _TESTS_OR_WRITES = (
     r"|download|retrieve|^to_|export|create|generate|extract|filehandler|basicconfig|lock|connect|cache|dotenv"
 )
 _READS = (
-    r"(?i)open$|read|load|parse|^from_?|listdir|scandir|iterdir|^c?dll$|^copy|staticfiles|templates$|fileconfig"
+    r"(?i)^open_|read|load|parse|^from_?|listdir|scandir|iterdir|^c?dll$|^copy|staticfiles|templates$|fileconfig"
     r"|send_file|^fileresponse$|^q?(icon|pixmap)$"
 )
 _SEARCHES = ("glob", "iglob", "rglob", "walk")
 _DATA_SUFFIX = r"\.[a-zA-Z][a-zA-Z0-9]{0,9}$"
-_NOT_DATA = r"\.(py[cdoi]?|so|dll|dylib|exe|lib|a|log|lock|pid|tmp|db|sqlite3?|env|git|pth)$"
+_DATA_FOLDER = r"[/_](templates?|static|assets|data|schemas?|resources|locales?|fonts|icons)(/\*)?$"
+_NOT_DATA = r"\.(py[cdoi]?|typed|so|dll|dylib|exe|lib|a|log|lock|pid|tmp|db|sqlite3?|env|git|pth)$"
 
 Action = Literal["reads", "names", "provides"]
 
@@ -73,9 +76,12 @@ class _Search:
                 source = program.source(module)
                 for pattern in patterns:
                     for match in re.finditer(pattern, source.text):
-                        self._add(module, match.start())
+                        if not self._is_foreign_file(module, source.text, match.start()):
+                            self._add(module, match.start())
             while self._queue:
                 self._visit(*self._queue.pop())
+        for path, module, statement in templates.wanted(program):
+            self._needs[_pattern(path), module, statement] = "reads"
         found: dict[str, list[Use]] = {}
         for (path, module, statement), action in self._needs.items():
             if self._is_needed(path, module, statement, action):
@@ -88,7 +94,7 @@ class _Search:
         sketch = self._program.facts.scanned[module.path].code
         if not sketch:
             return []
-        patterns = ["__file__"] if sketch.names_own_file else []
+        patterns = [_OWN_FILE] if sketch.names_own_file else []
         if "pkgutil" in sketch.imports or "resources" in sketch.imports or "jinja2" in sketch.imports:
             for name, members, _ in self._program.mentions[module.name]:
                 if name.startswith(_RESOURCE_LIBRARIES) or (name == "importlib" and "resources" in members):
@@ -97,7 +103,15 @@ class _Search:
                     patterns.append("PackageLoader")
         return patterns
 
+    def _is_foreign_file(self, module: Module, text: str, at: int) -> bool:
+        """Whether this is the `__file__` of something other than a module of the wheel."""
+        if not text.startswith(".__file__", at - 1):
+            return False
+        owner = re.split(r"[^\w.]", text[max(0, at - 100) : at])[-1].partition(".")[0]
+        return not owner or not self._variables.module_called(module, owner)
+
     def _add(self, module: Module, offset: int, reason: str = "") -> None:
+        """Queue the statement at an offset, once for each name that leads to it."""
         queued = self._queued.setdefault(module.name, set())
         if len(queued) < _MOST_STATEMENTS:
             source = self._program.source(module)
@@ -112,10 +126,12 @@ class _Search:
         source = self._program.source(module)
         if not (tree := source.parse(statement)):
             return
-        evaluator = self._variables.evaluator(module, statement)
+        evaluator = Evaluator(self._program, self._variables, module, statement)
         assigned = {value: name for name, value in assignments(tree)}
         for node, found, above in _places(evaluator, tree, ()):
             action = _action(evaluator, node, above, self._readers)
+            if action == "provides" and _insists(source, statement, tree):
+                action = "reads"
             if action == "provides":
                 self._provide(found.path)
             elif not self._is_shipped(path := _pattern(found.path)):
@@ -133,11 +149,12 @@ class _Search:
                 self._provided.add(pattern)
 
     def _follow_variable(self, module: Module, statement: Statement, name: str) -> None:
+        self._variables.paths.add(name)
         source = self._program.source(module)
         scope = source.scope(statement)
         if scope and scope.keyword == "def" and not source.code_of(statement).startswith(("self.", "cls.")):
             for at in source.occurrences(name, statement.end, source.end_of_block(scope)):
-                self._add(module, at)
+                self._add(module, at, name)
         else:
             self._follow_name(module, name, is_global=not scope)
 
@@ -146,45 +163,45 @@ class _Search:
         scope = source.scope(statement)
         if not scope or not (match := re.match(r"def (\w+)", source.code_of(scope))):
             return
-        key, results = (module.name, f"{match[1]}()"), self._variables.results
+        key, results = (module.name, match[1]), self._variables.results
         body = source.code[scope.end : source.end_of_block(scope)]
         # With a choice of results, or a way out, the caller's file may not be needed.
-        if len(re.findall(r"\breturn\b", body)) > 1 or re.search(r"exists\(|is_?file\(|\bexcept\b", body):
+        has_choice = action != "reads" and len(re.findall(r"\breturn\b", body)) > 1
+        way_out = re.search(r"if (?!.*cache).*:\s+return\b", source.code[scope.end : statement.start], re.IGNORECASE)
+        if has_choice or way_out or re.search(r"exists\(|is_?file\(", body):
             return
-        if any(header.keyword != "with" for header in takewhile(scope.__ne__, source.enclosing(statement))):
+        # Only a cache, or a choice of library, leaves it certain that the file is read.
+        headers = takewhile(scope.__ne__, source.enclosing(statement))
+        if not all(re.search(r"^with |^try|version_info| not in ", source.code_of(header)) for header in headers):
+            return
+        if not guards.setting(source, statement, self._program.pythons, guards.FILE_ERRORS).pythons:
             return
         if key not in results and (action == "reads" or source.code_of(statement).startswith("return")):
             results[key] = found
             if action == "reads":
                 self._readers.add(match[1])
-            self._follow_name(module, match[1], is_global=not scope.indent, reason=match[1])
+            self._follow_name(module, match[1], is_global=not scope.indent)
 
-    def _follow_name(self, module: Module, name: str, is_global: bool, reason: str = "") -> None:
+    def _follow_name(self, module: Module, name: str, is_global: bool) -> None:
         """Queue the uses of a name in a module and, for a global, in the modules that may take it from there."""
         program, pending = self._program, [module]
         for current in pending:
             if (current.name, name) not in self._exported:
                 self._exported.add((current.name, name))
                 for at in program.source(current).occurrences(name):
-                    self._add(current, at, reason)
+                    self._add(current, at, name)
                 if is_global and not name.startswith("__"):
-                    takers = self._takers.get((current.name, name), [])
-                    if current is module and not name.startswith("_"):
-                        takers = takers + self._takers.get((current.name, ""), [])[:20]
-                    pending += [program.modules[each] for each in takers if not program.is_aside(each)]
+                    pending += [
+                        program.modules[each] for each in self._takers(current, name) if not program.is_aside(each)
+                    ]
 
-    @cached_property
-    def _takers(self) -> dict[tuple[str, str], list[str]]:
-        """For a module and a name, those that import the name from it. For the name '', those that import it whole."""
-        found: dict[tuple[str, str], list[str]] = {}
-        modules = self._program.modules
-        for importer, mentions in self._program.mentions.items():
-            for module, members, _ in mentions:
-                if module in modules:
-                    for member in members:
-                        inner = f"{module}.{member}"
-                        found.setdefault((inner, "") if inner in modules else (module, member), []).append(importer)
-        return found
+    def _takers(self, module: Module, name: str) -> list[str]:
+        """The modules that import a name from a module, or import it whole if they are few enough to read."""
+        package, _, last = module.name.rpartition(".")
+        importers = self._program.importers
+        whole = [importer for importer, members in importers.get(package, ()) if last in members]
+        named = [importer for importer, members in importers.get(module.name, ()) if name in members or "*" in members]
+        return named + whole if len(whole) <= _MOST_IMPORTERS and not name.startswith("_") else named
 
     def _is_shipped(self, pattern: str) -> bool:
         layout = self._program.layout
@@ -219,7 +236,19 @@ class _Search:
         if path.partition("/")[0] not in program.layout.folders:
             # Beside the package is the source tree, which tools for developers may count on. An import may not.
             return action == "reads" and not setting.deferred and program.on_import.origin(module.name) is not None
-        return action == "reads" or (bool(re.search(_DATA_SUFFIX, path)) and not re.search(_NOT_DATA, path))
+        if action == "reads":
+            return True
+        # A path that is only handed on may be a default or a place to write. It counts if all of its kind are lost.
+        if re.search(_NOT_DATA, path) or any(header.keyword == "if" for header in source.enclosing(statement)):
+            return False
+        top = path.partition("/")[0]
+        if suffix := re.search(_DATA_SUFFIX, path):
+            return (top, suffix[0]) not in self._suffixes
+        return bool(re.search(_DATA_FOLDER, path)) and top not in self._tops_with_data
+
+    @cached_property
+    def _tops_with_data(self) -> set[str]:
+        return {folder for folder, suffix in self._suffixes if "/" not in folder and not re.search(_NOT_DATA, suffix)}
 
 
 def _places(
@@ -228,7 +257,7 @@ def _places(
     """The outermost expressions that are paths, each with the nodes above it."""
     if isinstance(getattr(node, "ctx", None), ast.Store):
         return
-    if isinstance(node, ast.expr) and isinstance(found := evaluator.value(node), Place):
+    if isinstance(node, ast.expr) and (found := evaluator.path(node)):
         yield node, found, above
     else:
         for child in ast.iter_child_nodes(node):
@@ -257,6 +286,17 @@ def _action(evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...], rea
     if re.search(_TESTS_OR_WRITES, name) or (name.startswith(("copy", "move")) and node not in call.args[:1]):
         return "provides"
     return "reads" if re.search(_READS, name) or name in _SEARCHES else "names"
+
+
+def _insists(source: Source, statement: Statement, tree: ast.stmt) -> bool:
+    """Whether a statement tests for files only to fail without them."""
+    code = source.code_of(statement)
+    if not re.search(r"exists\(|is_?(file|dir)\(", code):
+        return False
+    if isinstance(tree, ast.Assert):
+        return not re.search(r"\b(not|or)\b", code)
+    following = source.after(statement, deeper=True) if code.startswith("if not ") and " and " not in code else None
+    return following is not None and source.code_of(following).startswith("raise ")
 
 
 def _pattern(path: str) -> str:

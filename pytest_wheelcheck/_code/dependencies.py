@@ -70,13 +70,13 @@ class _Requirements:
 
     @cached_property
     def _has_family(self) -> bool:
-        name = self._program.facts.name
-        family = name.partition("-")[0]
-        return family.endswith("contrib") or any(
-            project.startswith(f"{family}-") and project != name and not all(map(extras_of, requirements))
-            for project, requirements in self._by_project.items()
-            if family not in projects.FILLERS and family not in self._by_project.keys() - {name}
-        )
+        facts = self._program.facts
+        first = facts.name.partition("-")[0]
+        required = [
+            name for name, each in self._by_project.items() if name != facts.name and not all(map(extras_of, each))
+        ]
+        families = {first, *facts.layout.top_level} - projects.FILLERS - {*required}
+        return first.endswith("contrib") or any("-" in name and name.partition("-")[0] in families for name in required)
 
     def installed_on(self, requirement: Requirement) -> Pythons:
         """The versions on which a plain install brings a requirement, on some platform at least."""
@@ -104,13 +104,20 @@ def undeclared(program: Program) -> list[Undeclared]:
     facts, reach = program.facts, program.on_import
     if not facts.metadata.requirements and facts.entry_points.scripts:
         # With no requirement and no extra to bring it, what a script imports is certain to be absent too.
-        reach = Reach(program, [*program.roots, *(each.target[0] for each in facts.entry_points.scripts if each.target)])
+        reach = Reach(
+            program, [*program.roots, *(each.target[0] for each in facts.entry_points.scripts if each.target)]
+        )
     requirements = _Requirements(program)
-    found = []
+    suspects = {}
     for top, (modules, importers) in _foreign(program, reach).items():
         near = requirements.for_import(modules)
-        uncovered = program.pythons.difference(*map(requirements.installed_on, near))
-        if not uncovered or _is_host(program, top) or requirements.leaves_to_family(top) or requirements.is_garbled(top):
+        if uncovered := program.pythons.difference(*map(requirements.installed_on, near)):
+            suspects[top] = importers, near, uncovered
+    if any(_is_host(program, top) for top in suspects):
+        return []
+    found = []
+    for top, (importers, near, uncovered) in suspects.items():
+        if requirements.leaves_to_family(top) or requirements.is_garbled(top):
             continue
         for importer in importers:
             module = program.modules[importer]
@@ -124,7 +131,7 @@ def undeclared(program: Program) -> list[Undeclared]:
 def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[str, None]]]:
     """Each top-level name from outside that seems to be imported, with its modules and their importers."""
     found: dict[str, tuple[set[str], dict[str, None]]] = {}
-    for importer in reach.importers:
+    for importer in reach.reached:
         for module, names, indent in program.mentions.get(importer, ()):
             top = module.partition(".")[0]
             if indent == "\t" or program.has(top) or top[:1] == "_" or pythons.is_standard(top, program.supported):
@@ -139,10 +146,10 @@ def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[s
 
 
 def _is_host(program: Program, top: str) -> bool:
-    """Whether the wheel is a plugin for this project. The host loads it, so the host is there."""
+    """Whether the wheel is a plugin for this project. One that leaves its host unnamed lives on what the host has."""
     facts = program.facts
-    groups = {re.split(r"[._\d]", entry.group)[0] for entry in facts.entry_points}
-    return top.lower() in groups or any(projects.provides(word, top) for word in projects.words(facts.name))
+    groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in facts.entry_points}
+    return top in groups or f"-{'-'.join(projects.words(top))}-" in f"-{facts.name}-"
 
 
 def _first_failure(program: Program, module: Module, top: str, uncovered: Pythons) -> tuple[int, Pythons] | None:
@@ -170,9 +177,7 @@ def _is_bundled(program: Program, reach: Reach, top: str) -> bool:
         return False
     if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):
         return True
-    with_sys = (
-        name for name in reach.importers if any(each.module == "sys" for each in program.mentions.get(name, ()))
-    )
+    with_sys = (name for name in reach.reached if any(each.module == "sys" for each in program.mentions.get(name, ())))
     return any(
         re.search(r"sys\.(path|meta_path|modules\[)", program.source(program.modules[name]).text) for name in with_sys
     )

@@ -41,12 +41,25 @@ def split_names(text: str) -> list[list[str]]:
 
 def suggested(text: str) -> list[tuple[str, tuple[str, ...]]]:
     """The modules, as written, that one statement of a sketch imports, each with the names taken from it."""
-    head, found, tail = text.partition(" import")
-    words = head.split()
-    if found and len(words) == 2 and words[0] == "from":
-        return [(words[1], tuple([item[0] for item in split_names(tail)]))]
-    text = text.lstrip()
-    return [(item[0], ()) for item in split_names(text[6:])] if text.startswith(("import ", "import\t")) else []
+    match text.split(None, 2):
+        case ["from", module, rest] if rest.startswith("import"):
+            rest = rest[6:].strip()
+            return [(module, (rest,) if rest.isidentifier() else tuple([item[0] for item in split_names(rest)]))]
+        case ["import", *rest]:
+            return [(item[0], ()) for item in split_names(" ".join(rest))]
+    return []
+
+
+def origin_of(alias: str, text: str, package: str) -> tuple[str, str | None] | None:
+    """The module, and the name in it, that one statement of a sketch binds to an alias."""
+    match text.split(None, 2):
+        case ["from", written, rest] if module := absolute(written, package):
+            return next(((module, item[0]) for item in split_names(rest[6:]) if item[-1] == alias), None)
+        case ["import", *rest]:
+            for item in split_names(" ".join(rest)):
+                if item[-1].partition(".")[0] == alias:
+                    return item[0] if len(item) > 1 else alias, None
+    return None
 
 
 def confirmed(source: Source, package: str, word: str) -> Iterator[Import]:

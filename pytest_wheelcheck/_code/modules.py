@@ -39,17 +39,16 @@ def missing(program: Program) -> dict[str, list[Use]]:
 def _suspects(program: Program) -> dict[str, dict[str, str]]:
     """For each module, the absent names that it seems to import, each with its gap."""
     wanted: dict[str, list[str]] = {}
-    taken: dict[str, dict[str, list[str]]] = {}
-    for importer, mentions in program.mentions.items():
-        for module, members, _ in mentions:
-            if not program.has(module):
-                wanted.setdefault(module, []).append(importer)
-            elif members and (module not in program.modules or program.modules[module].package == module):
+    for module, takers in program.importers.items():
+        if not program.has(module):
+            wanted.setdefault(module, []).extend(importer for importer, _ in takers)
+        elif module not in program.modules or program.modules[module].package == module:
+            importers: dict[str, list[str]] = {}
+            for importer, members in takers:
                 for member in members:
-                    taken.setdefault(module, {}).setdefault(member, []).append(importer)
-    for package, importers in taken.items():
-        for member in _unbound(program, package, importers):
-            wanted.setdefault(f"{package}.{member}", []).extend(importers[member])
+                    importers.setdefault(member, []).append(importer)
+            for member in _unbound(program, module, importers):
+                wanted.setdefault(f"{module}.{member}", []).extend(importers[member])
     suspects: dict[str, dict[str, str]] = {}
     for name, modules in wanted.items():
         if gap := program.ownership.gap(name):
@@ -86,7 +85,7 @@ def _widened(program: Program, gap: str) -> str:
 def _matters(program: Program, name: str) -> bool:
     """Whether a module is there for users to import on every platform."""
     is_doubtful = program.is_aside(name) or re.search(_PLATFORM_WORD, name)
-    return not is_doubtful or name in program.on_import.importers
+    return not is_doubtful or name in program.on_import.reached
 
 
 def _confirm(program: Program, module: Module, name: str) -> Use | None:

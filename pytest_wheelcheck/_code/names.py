@@ -12,7 +12,7 @@ _MOST_STAR_IMPORTS = 200
 
 # Ways for a module to gain names that its text does not bind.
 _DYNAMIC = (
-    r"(?:globals|locals|vars)\(\)|exec\b|sys\.modules\[|__getattr__\b(?!\(self)|\.__dict__|__builtins__"
+    r"(?:globals|locals|vars)\(\)|exec\b|sys\.modules\[|__getattr__\b(?!\(self)|\.__dict__|__builtins__|current_?(?:module|frame)|_getframe"
     r"|\([\s\0]*__name__\s*,"
 )
 
@@ -29,7 +29,7 @@ def lacking(program: Program, module: Module, names: set[str], before: int | Non
             break
         if re.search(_DYNAMIC, source.code[:end]):
             return set()
-        names = {name for name in names if not _binds(source, current, name, end)}
+        names = {name for name in names if not _binds(source, current, name, end, module.name)}
         for star in re.finditer(r"import[ \t]*\*", source.code[:end]) if names else ():
             for found in imports.imports_in(source, source.statement(star.start()), current.package):
                 if found.module in program.modules:
@@ -49,18 +49,18 @@ def _evident(text: str, names: set[str]) -> set[str]:
     return special | {*re.findall(r"\n(?:def |class |(?=\w+ ?[=:]))(\w+)", text)}
 
 
-def _binds(source: Source, module: Module, name: str, end: int | None) -> bool:
-    return any(_is_binding(source, module, name, each) for each in source.statements_with(name, 0, end))
+def _binds(source: Source, module: Module, name: str, end: int | None, asked: str) -> bool:
+    return any(_is_binding(source, module, name, each, asked) for each in source.statements_with(name, 0, end))
 
 
-def _is_binding(source: Source, module: Module, name: str, statement: Statement) -> bool:
+def _is_binding(source: Source, module: Module, name: str, statement: Statement, asked: str) -> bool:
     code = source.code_of(statement)
     if code.startswith("global "):
         return True
     if code.startswith(("from ", "import ")) and ";" not in code:
-        # A package that imports a name from itself does not thereby make it.
+        # To import a name from the very module that is asked about does not make it.
         binds = any(
-            name in found.aliases and not (found.module == module.name and name in found.names)
+            name in found.aliases and not (found.module == asked and name in found.names)
             for found in imports.imports_in(source, statement, module.package)
         )
     else:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from packaging.utils import canonicalize_name
 
+from .._wheel.metadata import extras_of
 from . import projects
 from .imports import lineage
 
@@ -32,20 +33,22 @@ class Ownership:
         """For a module that is ours and absent, the outermost package or module that is absent with it."""
         program = self._program
         nearest = program.nearest(name)
+        if not nearest:
+            gap = name.partition(".")[0]
+            return gap if gap in self._claimed and not self._may_be_in_a_requirement(gap, gap) else None
         if nearest == name or not all(map(str.isidentifier, name.split("."))):
             return None
-        gap = lineage(name)[nearest.count(".") + 1 if nearest else 0]
-        if gap.endswith(".__init__") or gap in self._variants or self._may_be_in_a_requirement(gap):
+        gap = lineage(name)[nearest.count(".") + 1]
+        if gap.endswith(".__init__") or gap in self._variants:
             return None
-        if not nearest:
-            return gap if gap in self._claimed else None
         above = [each for each in lineage(nearest) if each in program.layout.modules]
-        if not above:
+        if above:
+            is_ours = program.layout.is_package(above[-1]) and not any(self._is_open(each, gap) for each in above)
+        else:
             # A namespace package is shared, apart from the portion that is named after the project.
-            return gap if projects.provides(program.facts.name, nearest) and not self._has_kin else None
-        if not program.layout.is_package(above[-1]) or any(self._is_open(each, gap) for each in above):
-            return None
-        return gap
+            is_ours = projects.provides(program.facts.name, nearest)
+        owner = above[0] if above else name.partition(".")[0]
+        return gap if is_ours and not self._may_be_in_a_requirement(owner, gap) else None
 
     @cached_property
     def _variants(self) -> set[str]:
@@ -83,27 +86,17 @@ class Ownership:
         declared = [name.partition(";")[0].strip() for name in facts.metadata.get_all("Import-Name")]
         return {*declared, *(f"_{name}" for name in facts.layout.top_level), *(facts.top_level_txt or ())}
 
-    @cached_property
-    def _kin(self) -> dict[str, list[str]]:
-        """For each first word of a requirement's name, the requirements."""
-        facts = self._program.facts
-        found: dict[str, list[str]] = {}
-        for project in {canonicalize_name(each.name) for each in facts.metadata.requirements} - {facts.name}:
-            for word in projects.words(project):
-                found.setdefault(word, []).append(project)
-        return found
-
-    @cached_property
-    def _has_kin(self) -> bool:
-        return any(word in self._kin for word in projects.words(self._program.facts.name)[:1])
-
-    def _may_be_in_a_requirement(self, gap: str) -> bool:
+    def _may_be_in_a_requirement(self, package: str, gap: str) -> bool:
         """Projects that are split up install into each other's packages, and are named alike."""
-        parts = projects.words(gap.partition(".")[0])
-        return any(
-            set(parts) <= set(projects.words(project)) and project not in self._elsewhere
-            for project in self._kin.get(parts[0] if parts else "", ())
-        )
+        ours = set(projects.words(package))
+        for requirement in self._program.facts.metadata.requirements:
+            theirs = projects.words(requirement.name)
+            if ours <= set(theirs) and canonicalize_name(requirement.name) != self._program.facts.name:
+                if set(theirs) & set(projects.words(gap)) - ours:
+                    return True
+                if not extras_of(requirement) and "-".join(theirs) not in self._elsewhere:
+                    return True
+        return False
 
     @cached_property
     def _elsewhere(self) -> set[str]:
@@ -128,4 +121,4 @@ class Ownership:
         last = gap.rpartition(".")[2]
         # A computed key may be any child. A literal one says which.
         is_computed = gap == f"{package}.{last}" and any(not re.search(r"\w[\"']$|^__name__$", key) for key in keys)
-        return is_open or is_computed or last in table or any(last in key for key in keys)
+        return is_open or is_computed or last in table or any(key[:-1].endswith(last) for key in keys)

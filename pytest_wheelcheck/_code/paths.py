@@ -5,12 +5,14 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .imports import absolute
 from .program import Module, Program
-from .source import last_name
+from .source import Statement, last_name
+
+if TYPE_CHECKING:
+    from .variables import Variables
 
 # Stands for a part of a path that is not known until the code runs.
 UNKNOWN = "\0"
@@ -54,12 +56,13 @@ def place(*parts: str) -> Place | None:
 
 
 class Evaluator:
-    """`lookup` gives the value of a variable, or of a function's result when the name ends in '()'."""
+    """Evaluates the expressions of one statement."""
 
-    def __init__(self, program: Program, module: Module, lookup: Callable[[str], Value | None]) -> None:
+    def __init__(self, program: Program, variables: Variables, module: Module, statement: Statement) -> None:
         self._program = program
+        self._variables = variables
         self._module = module
-        self._lookup = lookup
+        self._statement = statement
         self._known: dict[ast.AST, Value | None] = {}
 
     def value(self, node: ast.AST) -> Value | None:
@@ -67,6 +70,13 @@ class Evaluator:
             found = self._evaluate(node)
             self._known[node] = None if isinstance(found, str) and len(found) > _LONGEST else found
         return self._known[node]
+
+    def path(self, node: ast.AST) -> Place | None:
+        """Like `value`, for a path only. It spares the search for variables that were never given one."""
+        if isinstance(node, ast.Name | ast.Attribute) and last_name(node) not in self._variables.paths:
+            return None
+        found = self.value(node)
+        return found if isinstance(found, Place) else None
 
     def text(self, node: ast.AST) -> str:
         found = self.value(node)
@@ -83,7 +93,9 @@ class Evaluator:
             case ast.Name("__package__") | ast.Attribute(ast.Name("__spec__"), "parent"):
                 return self._module.package
             case ast.Name(name) | ast.Attribute(ast.Name("self" | "cls"), name):
-                return self._lookup(name if isinstance(node, ast.Name) else f".{name}")
+                return self._variables.value(
+                    self._module, self._statement, name if isinstance(node, ast.Name) else f".{name}"
+                )
             case ast.Attribute():
                 return self._attribute(node)
             case ast.Subscript(whole, ast.Constant(int(index))):
@@ -109,9 +121,11 @@ class Evaluator:
             return self._up(node.value, 1)
         if not (owner := self._module_named(node.value)):
             return None
-        if node.attr == "__file__" and (module := self._program.modules.get(owner)):
+        if node.attr == "__name__" or not (module := self._program.modules.get(owner)):
+            return owner if node.attr == "__name__" else None
+        if node.attr == "__file__":
             return Place(self._program.layout.destination(module.path)[1])
-        return owner if node.attr == "__name__" else self._lookup(f"{owner}:{node.attr}")
+        return self._variables.value(module, None, node.attr)
 
     def _item(self, whole: ast.expr, index: int) -> Value | None:
         match whole:
@@ -128,7 +142,7 @@ class Evaluator:
     def _call(self, node: ast.Call) -> Value | None:
         name, arguments = last_name(node.func), node.args
         receiver = node.func.value if isinstance(node.func, ast.Attribute) else None
-        if receiver and isinstance(self.value(receiver), Place):
+        if receiver and self.path(receiver):
             if name == "with_name" and arguments:
                 folder = self._up(receiver, 1)
                 return folder and place(folder.path, self.text(arguments[0]))
@@ -142,9 +156,9 @@ class Evaluator:
             return self._join(arguments)
         if name == "dirname" and arguments:
             return self._up(arguments[0], 1)
-        return self.resource(node) or self._result(node)
+        return self._resource(node) or self._result(node)
 
-    def resource(self, node: ast.Call) -> Place | None:
+    def _resource(self, node: ast.Call) -> Place | None:
         """The file or folder that a call to one of the resource libraries names."""
         name = last_name(node.func)
         arguments = [*node.args, *(each.value for each in node.keywords if each.arg not in ("encoding", "errors"))]
@@ -164,12 +178,12 @@ class Evaluator:
         name = last_name(node.func)
         match node.func:
             case ast.Name() | ast.Attribute(ast.Name("self" | "cls")):
-                found = self._lookup(f"{name}()")
-            case ast.Attribute(inner) if owner := self._module_named(inner):
-                found = self._lookup(f"{owner}:{name}()")
+                found = self._variables.result(self._module, name)
+            case ast.Attribute(inner) if owner := self._program.modules.get(self._module_named(inner) or ""):
+                found = self._variables.result(owner, name)
             case _:
                 return None
-        if not isinstance(found, Place):
+        if not found:
             return None
         given = {str(index): self.text(argument) for index, argument in enumerate(node.args)}
         given |= {each.arg: self.text(each.value) for each in node.keywords if each.arg}
@@ -186,8 +200,7 @@ class Evaluator:
         if isinstance(node, ast.Attribute):
             name = f"{self._module_named(node.value)}.{node.attr}"
             return name if self._program.has(name) else None
-        found = self._lookup(f"import {node.id}") if isinstance(node, ast.Name) else None
-        return found if isinstance(found, str) else None
+        return self._variables.module_called(self._module, node.id) if isinstance(node, ast.Name) else None
 
     def _folder_of(self, written: str | None) -> Place | None:
         """The folder with a package's or module's resources. A package that should be in the wheel counts too."""
@@ -198,13 +211,14 @@ class Evaluator:
         return Place((module.package if module else name).replace(".", "/") or ".")
 
     def _up(self, node: ast.expr, levels: int) -> Place | None:
-        found = self.value(node)
-        return place(found.path, *[".."] * levels) if isinstance(found, Place) else None
+        found = self.path(node)
+        return found and place(found.path, *[".."] * levels)
 
     def _join(self, nodes: list[ast.expr]) -> Value | None:
-        first = self.value(nodes[0]) if nodes else None
+        if not nodes or not (first := self.value(nodes[0])):
+            return None
         parts = [self.text(node.value if isinstance(node, ast.Starred) else node) for node in nodes[1:]]
-        return place(first.path, *parts) if isinstance(first, Place) else first and "/".join([first, *parts])
+        return place(first.path, *parts) if isinstance(first, Place) else "/".join([first, *parts])
 
     def _concatenate(self, values: list[Value | None]) -> Value | None:
         texts = [value if isinstance(value, str) else UNKNOWN for value in values]

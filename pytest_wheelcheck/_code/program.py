@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import weakref
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,12 +17,12 @@ from .source import Source
 if TYPE_CHECKING:
     from .._wheel.facts import Facts
 
-_SOURCES_KEPT = 8
+_SOURCES_KEPT = 6
 _MOST_RETRIES = 10
 
 # Code that is shipped to be read, copied or run by a test runner, and may count on things outside the wheel.
 _ASIDE = (
-    r"(?:^|\.)_*(?:\w*tests?|testing|test_\w*|conftest|setup|\w*examples?|samples?|demos?|docs?|benchmarks?"
+    r"(?:^|\.)_*(?:\w*tests?|testing|test_\w*|conftest|setup|\w*examples?|samples?|demos?|docs?|\w*benchmarks?"
     r"|\w*templates?|skeletons?|scaffolds?|fixtures|vendor\w*|third_?party|externals?|extern|build|pyinstaller"
     r"|sandbox|\w+_scripts|\w+_src)(?:\.|$)"
 )
@@ -125,9 +126,18 @@ class Program:
         return found
 
     @cached_property
+    def importers(self) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
+        """`mentions` the other way round: for each module, those that import it and the names that they take."""
+        found: dict[str, list[tuple[str, tuple[str, ...]]]] = defaultdict(list)
+        for importer, mentions in self.mentions.items():
+            for module, names, _ in mentions:
+                found[module].append((importer, names))
+        return dict(found)
+
+    @cached_property
     def imported(self) -> frozenset[str]:
         """Every module outside the wheel that any sketch suggests."""
-        return frozenset({mention.module for each in self.mentions.values() for mention in each} - self._present)
+        return frozenset(self.importers) - self._present
 
     def confirmed(self, module: Module, word: str) -> Iterator[tuple[imports.Import, guards.Setting]]:
         """A module's real imports that have this word in them, and the circumstances of each."""
@@ -166,14 +176,14 @@ class Reach:
         self._roots = dict.fromkeys(root for root in roots if root in program.modules)
         self._false: set[tuple[str, str]] = set()
         self._origins = {root: root for root in self._roots}
-        self.importers = self._explore()
+        self.reached = self._explore()
 
     def origin(self, name: str) -> str | None:
         """The root whose import runs a module, once the source has confirmed each step on the way."""
-        while name in self.importers:
+        while name in self.reached:
             chain = [name]
             while chain[-1] not in self._origins:
-                chain.append(self.importers[chain[-1]])
+                chain.append(self.reached[chain[-1]])
             importer = chain.pop()
             while chain and self._really_runs(importer, chain[-1]):
                 self._origins[chain[-1]] = self._origins[importer]
@@ -183,7 +193,7 @@ class Reach:
             if len(self._false) >= _MOST_RETRIES:
                 break
             self._false.add((importer, chain[-1]))
-            self.importers = self._explore()
+            self.reached = self._explore()
         return None
 
     def _explore(self) -> dict[str, str]:

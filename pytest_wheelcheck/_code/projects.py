@@ -71,6 +71,6 @@ def provides(project: str, module: str) -> bool:
 
 def resembles(project: str, name: str) -> bool:
     """Whether the two names have enough in common that the project might provide the top-level name."""
-    if any(a in b or b in a for a in _spellings(project) for b in _spellings(name) if min(len(a), len(b)) > 2):
+    if any(a in b or b in a for a in _spellings(project) for b in _spellings(name) if min(len(a), len(b)) > 3):
         return True
     return bool(set(words(project)) & set(words(name)) - FILLERS)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from functools import partial
 
 from . import imports
-from .paths import Evaluator, Value, parameter
+from .paths import Evaluator, Place, Value, parameter
 from .program import Module, Program
 from .source import Source, Statement
 
@@ -16,106 +15,118 @@ _MOST_BINDINGS = 20
 
 
 class Variables:
-    """Keys are 'name', '.attribute' of self, 'function()', 'import name', and 'module:key' for another module's."""
+    """Looks names up for an `Evaluator`.
+
+    `paths` has every name that was seen to be given a path, and `results` the path that a module's function
+    returns or reads. Whoever follows the paths fills both.
+    """
 
     def __init__(self, program: Program) -> None:
         self._program = program
         self._depth = 0
         self._values: dict[tuple[str, int, str], Value | None] = {}
         self._bindings: dict[tuple[str, str], list[tuple[Statement, Statement | None]]] = {}
-        self.results: dict[tuple[str, str], Value | None] = {}
+        self._aliases: dict[tuple[str, str], tuple[str, str | None] | None] = {}
+        self.paths = {"__file__", "parent"}
+        self.results: dict[tuple[str, str], Place] = {}
 
-    def evaluator(self, module: Module, statement: Statement) -> Evaluator:
-        return Evaluator(self._program, module, partial(self._lookup, module, statement))
+    def module_called(self, module: Module, name: str) -> str | None:
+        """The wheel's module that another has imported under a name."""
+        origin = self._imported(module, name)
+        dotted = ".".join(filter(None, origin or ()))
+        return dotted if self._program.has(dotted) else None
 
-    def _lookup(self, module: Module, user: Statement | None, key: str) -> Value | None:
-        owner, colon, inner = key.partition(":")
-        if colon:
-            other = self._program.modules.get(owner)
-            return self._lookup(other, None, inner) if other else None
-        if (module.name, key) in self.results:
-            return self.results[module.name, key]
+    def result(self, module: Module, name: str) -> Place | None:
+        for _ in range(_DEEPEST):
+            if (module.name, name) in self.results or not (origin := self._origin(module, name)):
+                break
+            module, name = origin
+        return self.results.get((module.name, name))
+
+    def value(self, module: Module, user: Statement | None, name: str) -> Value | None:
+        """A variable as a statement sees it, or else as an importer does. '.name' is an attribute of self."""
         if self._depth >= _DEEPEST:
             return None
         self._depth += 1
         try:
-            return self._resolve(module, user, key)
+            return self._resolve(module, user, name)
         finally:
             self._depth -= 1
 
-    def _resolve(self, module: Module, user: Statement | None, key: str) -> Value | None:
+    def _resolve(self, module: Module, user: Statement | None, name: str) -> Value | None:
         source = self._program.source(module)
-        name = key.removeprefix("import ").strip(".()")
-        bindings = self._bindings_of(source, module, name, key.startswith("."))
-        scopes = [header for header in source.enclosing(user) if header.keyword in ("def", "class")] if user else []
-        if key.startswith("."):
-            return self._assigned(module, bindings[0][0], key) if len(bindings) == 1 else None
-        for scope in [*scopes, None]:
+        if (module.name, name) not in self._bindings:
+            self._bindings[module.name, name] = _bindings(source, name)
+        bindings = self._bindings[module.name, name]
+        if name.startswith("."):
+            return self._assigned(module, bindings[0][0], name[1:]) if len(bindings) == 1 else None
+        blocks = list(source.enclosing(user)) if user else []
+        scopes = [*(header for header in blocks if header.keyword in ("def", "class")), None]
+        for scope in scopes:
             local = [statement for statement, where in bindings if where == scope]
-            if user and scope == next(iter(scopes), None):
+            if user and scope == scopes[0]:
                 local = [statement for statement in local if statement.start < user.start]
             position = _position(source, scope, name) if scope and scope.keyword == "def" else None
             if local:
                 # After a branch, either of two values may hold.
-                blocks = [None, scope, *(source.enclosing(user) if user else ())]
-                is_sure = next(source.enclosing(local[-1]), None) in blocks or (len(local) == 1 and not position)
-                return self._assigned(module, local[-1], key) if is_sure else None
+                is_sure = next(source.enclosing(local[-1]), None) in (None, *blocks) or not (local[1:] or position)
+                return self._assigned(module, local[-1], name) if is_sure else None
             if position:
-                return parameter(position) if key == name and scope == scopes[0] else None
-        return None
+                return parameter(position) if scope == scopes[0] else None
+        origin = self._origin(module, name)
+        return self.value(origin[0], None, origin[1]) if origin else None
 
-    def _bindings_of(
-        self, source: Source, module: Module, name: str, on_self: bool
-    ) -> list[tuple[Statement, Statement | None]]:
-        """The statements that may bind a name, each with its scope. None are given of a name with too many."""
-        key = (module.name, "." * on_self + name)
-        if key not in self._bindings:
-            found: dict[Statement, None] = {}
-            code = source.code
-            for at in source.occurrences(name):
-                if code[at] == "\0" or (code[at - 1] == "." and not on_self):
-                    continue
-                before = code[max(0, at - 200) : at].rpartition("\n")[2]
-                if re.match(r" *(?:[+/]?=[^=]|:|,|\)|\0*\n)", code[at + len(name) : at + len(name) + 200]) or re.search(
-                    r"\b(?:import|for|as) ", before
-                ):
-                    statement = source.statement(at)
-                    if _may_bind(source.code_of(statement), at - statement.start, name):
-                        found[statement] = None
-                if len(found) > _MOST_BINDINGS:
-                    found.clear()
-                    break
-            self._bindings[key] = [(statement, source.scope(statement)) for statement in found]
-            if on_self:
-                self._bindings[key] = [
-                    (statement, scope)
-                    for statement, scope in self._bindings[key]
-                    if scope and (scope.keyword == "class" or f".{name}" in source.code_of(statement))
-                ]
-        return self._bindings[key]
+    def _assigned(self, module: Module, statement: Statement, name: str) -> Value | None:
+        key = (module.name, statement.start, name)
+        if key not in self._values:
+            tree = self._program.source(module).parse(statement)
+            value = next((value for target, value in assignments(tree) if target == name), None)
+            self._values[key] = value and Evaluator(self._program, self, module, statement).value(value)
+        return self._values[key]
 
-    def _assigned(self, module: Module, statement: Statement, key: str) -> Value | None:
-        source = self._program.source(module)
-        name = key.removeprefix("import ").strip(".()")
-        for found in imports.imports_in(source, statement, module.package):
-            if name in found.aliases:
-                return self._imported(found, name, key)
-        if key.endswith("()") or key.startswith("import "):
-            return None
-        memo = (module.name, statement.start, key)
-        if memo not in self._values:
-            value = next((value for target, value in assignments(source.parse(statement)) if target == name), None)
-            self._values[memo] = value and self.evaluator(module, statement).value(value)
-        return self._values[memo]
+    def _origin(self, module: Module, name: str) -> tuple[Module, str] | None:
+        """The wheel's module from which a name is imported, and what it is called there."""
+        other, member = self._imported(module, name) or ("", None)
+        return (self._program.modules[other], member) if member and other in self._program.modules else None
 
-    def _imported(self, found: imports.Import, name: str, key: str) -> Value | None:
-        member = found.names[found.aliases.index(name)] if found.names else None
-        if not key.startswith("import "):
-            other = self._program.modules.get(found.module)
-            return self._lookup(other, None, key.replace(name, member)) if other and member else None
-        is_top = found.module.partition(".")[0] == name
-        dotted = f"{found.module}.{member}" if member else name if is_top else found.module
-        return dotted if self._program.has(dotted) else None
+    def _imported(self, module: Module, name: str) -> tuple[str, str | None] | None:
+        if (module.name, name) not in self._aliases:
+            sketch = self._program.facts.scanned[module.path].code
+            texts = sketch.imports.split("\0") if sketch else []
+            origins = (imports.origin_of(name, text, module.package) for text in texts if name in text)
+            self._aliases[module.name, name] = next(filter(None, origins), None)
+        return self._aliases[module.name, name]
+
+
+def _bindings(source: Source, name: str) -> list[tuple[Statement, Statement | None]]:
+    """The statements that may assign to a name, each with its scope. A name with too many has none."""
+    word, code = name.removeprefix("."), source.code
+    is_target = re.compile(r" *(?:[+/]?=[^=]|[:,)]|in )").match
+    found: dict[Statement, None] = {}
+    for at in source.occurrences(word):
+        if code[at] == "\0" or (code[at - 1] == "." and word == name) or not is_target(code, at + len(word)):
+            continue
+        if _may_be_target(code[max(0, at - 200) : at].rpartition("\n")[2].lstrip()):
+            statement = source.statement(at)
+            if _may_be_target(code[statement.start : at]):
+                found[statement] = None
+        if len(found) > _MOST_BINDINGS:
+            return []
+    scoped = [(statement, source.scope(statement)) for statement in found]
+    if word == name:
+        return scoped
+    return [
+        (each, scope) for each, scope in scoped if scope and (scope.keyword == "class" or name in source.code_of(each))
+    ]
+
+
+def _may_be_target(before: str) -> bool:
+    """Whether a word that comes after this start of a statement is being assigned to."""
+    if before.startswith(("import ", "from ", "global ", "def ", "return ", "assert ", "if ", "elif ", "while ")):
+        return False
+    if before.startswith(("with ", "except ")) or before.endswith(" as "):
+        return before.endswith(" as ")
+    return " in " not in before if before.startswith("for ") else not re.search(r"\w\(|=", before)
 
 
 def assignments(tree: ast.AST | None) -> list[tuple[str, ast.expr]]:
@@ -134,17 +145,6 @@ def assignments(tree: ast.AST | None) -> list[tuple[str, ast.expr]]:
             case ast.Name(name) | ast.Attribute(ast.Name("self" | "cls"), name):
                 found.append((name, value))
     return found
-
-
-def _may_bind(code: str, at: int, name: str) -> bool:
-    """Whether the word at an offset in a statement is a target of it."""
-    before = code[:at]
-    if code.startswith(("import ", "from ")) or before.endswith(" as "):
-        return True
-    if code.startswith("for "):
-        return " in " not in before
-    is_outside_calls = not re.search(r"\w\(|=|^(?:if|elif|while|return|assert|def|with)\b", before)
-    return is_outside_calls and "=" in code[at + len(name) :]
 
 
 def _position(source: Source, function: Statement, name: str) -> str | None:
