@@ -130,7 +130,8 @@ def _import(wheel: Wheel, name: str) -> list[str]:
 def _fix(wheel: Wheel, missing: str) -> str:
     top, layout = missing.partition(".")[0], wheel._facts.layout
     if top in layout.top_level:
-        return f"fix: ship {missing}, which the wheel lacks{did_you_mean(missing, layout.modules)}"
+        others = [name for name in layout.modules if not missing.startswith(f"{name}.")]
+        return f"fix: ship {missing}, which the wheel lacks{did_you_mean(missing, others)}"
     return f"fix: declare the dependency that provides {top}, or ship {top} if it is your own"
 
 
