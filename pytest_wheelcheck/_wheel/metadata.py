@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 if TYPE_CHECKING:
+    from packaging.requirements import Requirement
     from pkginfo import Distribution
 
 SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
@@ -49,6 +49,8 @@ class Metadata(Headers):
         """Every Requires-Dist that parses, those of extras too."""
         found = []
         for text in self.get_all("Requires-Dist"):
+            from packaging.requirements import InvalidRequirement, Requirement
+
             with suppress(InvalidRequirement, RecursionError):
                 found.append(Requirement(" ".join(text.split())))
         return tuple(found)

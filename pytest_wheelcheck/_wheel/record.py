@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import base64
-import csv
 import hashlib
 import re
 from typing import NamedTuple
 
-from installer.records import InvalidRecordEntry, parse_record_file
-
+_USUAL_HASH = re.compile(r"sha256=[\w-]{43}", re.ASCII)
 _WEAK = ("md5", "sha1", "sha224", "sha3_224")
 
 
@@ -59,8 +57,8 @@ class Record:
             self._fault("has blank rows", f"line {number}")
             return
         try:
-            ((path, hash_text, size_text),) = parse_record_file([line]) if '"' in line else [line.split(",")]
-        except (InvalidRecordEntry, ValueError, csv.Error):
+            path, hash_text, size_text = _quoted_fields(line) if '"' in line else line.split(",")
+        except ValueError:
             self._fault("has rows without exactly three fields (a comma in a path needs quotes)", f"line {number}")
             self.unreadable_rows.append(line)
             return
@@ -82,6 +80,9 @@ class Record:
 
     def _add_hash(self, path: str, text: str) -> None:
         algorithm, _, value = text.partition("=")
+        if _USUAL_HASH.fullmatch(text):
+            self.claims[path] = Claim("sha256", base64.urlsafe_b64decode(value + "="))
+            return
         if algorithm not in hashlib.algorithms_guaranteed or algorithm.startswith("shake"):
             self._fault("has hashes that do not start with a known algorithm, such as 'sha256='", path)
             return
@@ -103,3 +104,15 @@ class Record:
 
     def _fault(self, kind: str, where: str) -> None:
         self.faults.setdefault(kind, []).append(where)
+
+
+def _quoted_fields(line: str) -> tuple[str, str, str]:
+    """Most wheels have no such row, and importing installer takes longer than checking a small one."""
+    import csv
+
+    from installer.records import InvalidRecordEntry, parse_record_file
+
+    try:
+        return next(parse_record_file([line]))
+    except (InvalidRecordEntry, csv.Error) as error:
+        raise ValueError(line) from error

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from .._text import listing
@@ -25,6 +26,17 @@ _REPEATED = {
     "Dynamic": "dynamic",
     "Import-Name": "import_names",
     "Import-Namespace": "import_namespaces",
+}
+# Importing packaging.metadata takes longer than checking a small wheel, so the commonest values are known here.
+_PLAINLY_VALID = {
+    "Name": r"[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*",
+    "Version": r"\d{1,9}(\.\d{1,9})*",
+    "Summary": r"[ -~]*",
+    "Requires-Python": r">= ?3\.\d\d?(\.\d\d?)?",
+    "Description-Content-Type": r"text/(plain|x-rst|markdown)",
+    "Provides-Extra": r"[a-z0-9]+([_-][a-z0-9]+)*",
+    "Dynamic": r"author(-email)?|classifier|description(-content-type)?|home-page|keywords|license(-file)?|summary"
+    r"|project-url|provides-extra|requires-(dist|python)",
 }
 _LATER_FIELD = r"(Requires-Dist|Requires-Python|Provides-Extra|Classifier|License-File|Project-URL|Home-page|Author): "
 
@@ -64,15 +76,27 @@ def _bad_values(metadata: Metadata) -> Iterator[str]:
 
 
 def _validate(field: str, key: str, value: str | list[str]) -> Iterator[str]:
+    shown = value if isinstance(value, str) else value[0]
+    if _is_plainly_valid(field, shown):
+        return
     from packaging import metadata
 
     raw: Any = {key: value}
     try:
         getattr(metadata.Metadata.from_raw(raw, validate=False), key, None)
     except (metadata.InvalidMetadata, RecursionError) as error:
-        shown = value if isinstance(value, str) else value[0]
         reason = str(error.__cause__ or error).partition("\n")[0]
         yield f"{field} {shown[:200]!r} is invalid: {reason[:200]}"
+
+
+def _is_plainly_valid(field: str, value: str) -> bool:
+    if field != "License-Expression":
+        return field in _PLAINLY_VALID and bool(re.fullmatch(_PLAINLY_VALID[field], value, re.ASCII))
+    from packaging.licenses import canonicalize_license_expression
+
+    with suppress(ValueError, RecursionError):
+        return bool(canonicalize_license_expression(value))
+    return False
 
 
 def _swallowed(metadata: Metadata) -> list[str]:
