@@ -52,7 +52,7 @@ def sketch(source: bytes) -> Sketch:
                 found.append((b" " if at < body else b"\t") + line)
         else:
             found.append(line)
-    return Sketch(b"\0".join(found).decode("utf-8", "replace"), b"__file__" in source)
+    return Sketch(b"\0".join(found).decode("utf-8", "replace"), b"__file__" in source or b"__path__[0]" in source)
 
 
 @cache

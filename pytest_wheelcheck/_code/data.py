@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from .._wheel.layout import parents
-from . import guards, paths, templates
+from . import guards, templates
+from .actions import Action, action_on, insists, places
 from .paths import UNKNOWN, Evaluator, Place
 from .program import Module, Program
-from .source import Source, Statement, last_name
+from .source import Statement
 from .variables import Variables, assignments
 
 # Statements followed in one module. Real ones stay far below it, and it keeps generated ones cheap.
@@ -26,20 +26,9 @@ _RESOURCE_WORDS = (
     r"(?:get_data|resource_[a-z]+|read_text|read_binary|open_text|open_binary|contents|is_resource|files|path"
     r"|PackageLoader)\((?!\))"
 )
-_TESTS_OR_WRITES = (
-    r"(?i)exist|^_*is_?(file|dir)|^access$|mkdir|makedir|ensure|write|save|dump|touch|unlink|remove|rmtree|rmdir|rename"
-    r"|download|retrieve|^to_|export|create|generate|extract|filehandler|basicconfig|lock|connect|cache|dotenv"
-)
-_READS = (
-    r"(?i)^open_|read|load|parse|^from_?|listdir|scandir|iterdir|^c?dll$|^copy|staticfiles|templates$|fileconfig"
-    r"|send_file|^fileresponse$|^q?(icon|pixmap)$"
-)
-_SEARCHES = ("glob", "iglob", "rglob", "walk")
 _DATA_SUFFIX = r"\.[a-zA-Z][a-zA-Z0-9]{0,9}$"
 _DATA_FOLDER = r"[/_](templates?|static|assets|data|schemas?|resources|locales?|fonts|icons)(/\*)?$"
 _NOT_DATA = r"\.(py[cdoi]?|typed|so|dll|dylib|exe|lib|a|log|lock|pid|tmp|db|sqlite3?|env|git|pth)$"
-
-Action = Literal["reads", "names", "provides"]
 
 
 class Use(NamedTuple):
@@ -65,7 +54,7 @@ class _Search:
         self._queued: dict[str, set[tuple[int, str]]] = {}
         self._exported: set[tuple[str, str]] = set()
         self._readers: set[str] = set()
-        self._provided: set[str] = set()
+        self._provided = _Provided()
         self._needs: dict[tuple[str, Module, Statement], Action] = {}
 
     def run(self) -> dict[str, list[Use]]:
@@ -94,7 +83,7 @@ class _Search:
         sketch = self._program.facts.scanned[module.path].code
         if not sketch:
             return []
-        patterns = [_OWN_FILE] if sketch.names_own_file else []
+        patterns = [_OWN_FILE, r"__path__\[0\]"] if sketch.names_own_file else []
         if "pkgutil" in sketch.imports or "resources" in sketch.imports or "jinja2" in sketch.imports:
             for name, members, _ in self._program.mentions[module.name]:
                 if name.startswith(_RESOURCE_LIBRARIES) or (name == "importlib" and "resources" in members):
@@ -105,7 +94,7 @@ class _Search:
 
     def _is_foreign_file(self, module: Module, text: str, at: int) -> bool:
         """Whether this is the `__file__` of something other than a module of the wheel."""
-        if not text.startswith(".__file__", at - 1):
+        if not text.startswith((".__file__", ".__path__"), at - 1):
             return False
         owner = re.split(r"[^\w.]", text[max(0, at - 100) : at])[-1].partition(".")[0]
         return not owner or not self._variables.module_called(module, owner)
@@ -128,9 +117,9 @@ class _Search:
             return
         evaluator = Evaluator(self._program, self._variables, module, statement)
         assigned = {value: name for name, value in assignments(tree)}
-        for node, found, above in _places(evaluator, tree, ()):
-            action = _action(evaluator, node, above, self._readers)
-            if action == "provides" and _insists(source, statement, tree):
+        for node, found, above in places(evaluator, tree, ()):
+            action = action_on(evaluator, node, above, self._readers)
+            if action == "provides" and insists(source, statement, tree):
                 action = "reads"
             if action == "provides":
                 self._provide(found.path)
@@ -198,16 +187,16 @@ class _Search:
     def _takers(self, module: Module, name: str) -> list[str]:
         """The modules that import a name from a module, or import it whole if they are few enough to read."""
         package, _, last = module.name.rpartition(".")
-        importers = self._program.importers
-        whole = [importer for importer, members in importers.get(package, ()) if last in members]
-        named = [importer for importer, members in importers.get(module.name, ()) if name in members or "*" in members]
+        whole = self._program.takers(package).get(last, [])
+        takers = self._program.takers(module.name)
+        named = takers.get(name, []) + takers.get("*", [])
         return named + whole if len(whole) <= _MOST_IMPORTERS and not name.startswith("_") else named
 
     def _is_shipped(self, pattern: str) -> bool:
         layout = self._program.layout
         if "*" not in pattern:
             return pattern in layout.site or pattern in layout.folders or pattern.strip("./") == ""
-        folder = pattern.partition("*")[0].rpartition("/")[0]
+        folder = _fixed_folder(pattern)
         if not folder or pattern == f"{folder}/*":
             return not folder or folder in layout.folders
         # Only the ending is held against what is there, since the unknown part may bring folders or prefixes.
@@ -227,7 +216,7 @@ class _Search:
 
     def _is_needed(self, path: str, module: Module, statement: Statement, action: Action) -> bool:
         program = self._program
-        if any(_overlap(path, provided) for provided in self._provided):
+        if self._provided.covers(path):
             return False
         source = program.source(module)
         setting = guards.setting(source, statement, program.pythons, guards.FILE_ERRORS)
@@ -251,58 +240,31 @@ class _Search:
         return {folder for folder, suffix in self._suffixes if "/" not in folder and not re.search(_NOT_DATA, suffix)}
 
 
-def _places(
-    evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...]
-) -> Iterator[tuple[ast.AST, Place, tuple[ast.AST, ...]]]:
-    """The outermost expressions that are paths, each with the nodes above it."""
-    if isinstance(getattr(node, "ctx", None), ast.Store):
-        return
-    if isinstance(node, ast.expr) and (found := evaluator.path(node)):
-        yield node, found, above
-    else:
-        for child in ast.iter_child_nodes(node):
-            yield from _places(evaluator, child, (*above, node))
-
-
-def _action(evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...], readers: set[str]) -> Action:
-    """What a statement does with a path in it. 'provides' is all that shows the path need not be shipped."""
-    if isinstance(node, ast.Call):
-        name = last_name(node.func)
-        if name in paths.RESOURCE_PROBES:
-            return "provides"
-        if name in paths.RESOURCE_READERS or name == "PackageLoader" or name in readers:
-            return "reads"
-    if any(isinstance(each, ast.IfExp | ast.BoolOp | ast.Compare | ast.Assert) for each in above):
-        return "provides"
-    parent = above[-1]
-    call = above[-2] if isinstance(parent, ast.Attribute | ast.keyword) else parent
-    if not isinstance(call, ast.Call):
-        return "names"
-    name = last_name(call.func)
-    if name.endswith(("open", "File")):
-        modes = [*call.args[0 if isinstance(parent, ast.Attribute) else 1 :][:1]]
-        modes += [each.value for each in call.keywords if each.arg == "mode"]
-        return "reads" if all(evaluator.text(mode)[:1] == "r" for mode in modes) else "provides"
-    if re.search(_TESTS_OR_WRITES, name) or (name.startswith(("copy", "move")) and node not in call.args[:1]):
-        return "provides"
-    return "reads" if re.search(_READS, name) or name in _SEARCHES else "names"
-
-
-def _insists(source: Source, statement: Statement, tree: ast.stmt) -> bool:
-    """Whether a statement tests for files only to fail without them."""
-    code = source.code_of(statement)
-    if not re.search(r"exists\(|is_?(file|dir)\(", code):
-        return False
-    if isinstance(tree, ast.Assert):
-        return not re.search(r"\b(not|or)\b", code)
-    following = source.after(statement, deeper=True) if code.startswith("if not ") and " and " not in code else None
-    return following is not None and source.code_of(following).startswith("raise ")
-
-
 def _pattern(path: str) -> str:
     return re.sub(rf"(?:{UNKNOWN}(?:<\d+:[*\w]+>)?|\*|\?|\[[^/]*\]|\{{[^/]*\}}|%s)+", "*", path)
 
 
-def _overlap(path: str, provided: str) -> bool:
-    """Whether a path is one that is provided for, is inside it, or is a folder above it."""
-    return f"{provided}/".startswith(f"{path}/") or any(fnmatchcase(each, provided) for each in (path, *parents(path)))
+class _Provided:
+    """The paths that the code tests for or writes."""
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        self._above: set[str] = set()
+        self._patterns: dict[str, set[str]] = {}
+
+    def add(self, pattern: str) -> None:
+        self._paths.add(pattern)
+        self._above.update(parents(pattern))
+        if "*" in pattern:
+            self._patterns.setdefault(_fixed_folder(pattern), set()).add(pattern)
+
+    def covers(self, path: str) -> bool:
+        """Whether a path is one of them, is inside one, or is a folder above one."""
+        return path in self._above or any(
+            each in self._paths or any(fnmatchcase(path, pattern) for pattern in self._patterns.get(each, ()))
+            for each in (path, *parents(path))
+        )
+
+
+def _fixed_folder(pattern: str) -> str:
+    return pattern.partition("*")[0].rpartition("/")[0]

@@ -61,7 +61,7 @@ def setting(source: Source, statement: Statement, pythons: Pythons, errors: str)
                 return Setting(frozenset())
             explained |= bool(handlers)
         elif header.keyword == "except":
-            fallback_for = source.after(_clauses(source, header)[-1], deeper=True)
+            fallback_for = source.first_in(_clauses(source, header)[-1])
         elif header.keyword == "with":
             if re.search(r"(?i)suppress|raises|import|optional|except|error|ignor|try", source.code_of(header)):
                 return Setting(frozenset())
@@ -88,8 +88,7 @@ def _catches(header: str, errors: str) -> bool:
 
 def _gives_up(source: Source, handler: Statement) -> bool:
     """Whether a handler always ends in an error."""
-    first = source.after(handler, deeper=True)
-    if not first or first.indent <= handler.indent:
+    if not (first := source.first_in(handler)):
         return False
     body = source.code[handler.end : source.end_of_block(handler)]
     return bool(re.search(rf"\n[ \t]{{{first.indent}}}(raise|sys\.exit)\b", body)) and "return" not in body
@@ -146,10 +145,10 @@ def _value(node: ast.expr, version: tuple[int, int, int]) -> tuple[int, ...] | i
         case ast.Constant(int(number)):
             return number
         case ast.Tuple(items):
-            numbers = tuple(number for item in items if isinstance(number := _value(item, version), int))
+            numbers = tuple(each for item in items if isinstance(each := _value(item, version), int))
             return numbers if len(numbers) == len(items) else None
         case ast.Subscript(whole, ast.Constant(0 | 1 as index)) if last_name(whole) == "version_info":
-            return version[int(index)]
+            return version[index == 1]
         case ast.Subscript(whole, ast.Slice(None | ast.Constant(0), ast.Constant(int(stop)), None)):
             return version[:stop] if last_name(whole) == "version_info" else None
         case ast.Attribute(whole, "major" | "minor" as part) if last_name(whole) == "version_info":

@@ -10,6 +10,7 @@ from . import imports, names
 from .guards import Setting
 from .program import Module, Program
 
+_MOST_OWN_NAMES = 100
 _PLATFORM_WORD = (
     r"(?i)(?:^|[._])(?:win(?:32|64|dows)?|nt|posix|unix|linux|darwin|mac(?:osx?)?|osx|android|ios|java"
     r"|pypy|cffi|cuda|rocm|gpu)(?:[._]|$)"
@@ -43,10 +44,7 @@ def _suspects(program: Program) -> dict[str, dict[str, str]]:
         if not program.has(module):
             wanted.setdefault(module, []).extend(importer for importer, _ in takers)
         elif module not in program.modules or program.modules[module].package == module:
-            importers: dict[str, list[str]] = {}
-            for importer, members in takers:
-                for member in members:
-                    importers.setdefault(member, []).append(importer)
+            importers = dict(program.takers(module))
             for member in _unbound(program, module, importers):
                 wanted.setdefault(f"{module}.{member}", []).extend(importers[member])
     suspects: dict[str, dict[str, str]] = {}
@@ -65,14 +63,13 @@ def _unbound(program: Program, package: str, importers: dict[str, list[str]]) ->
     members.difference_update(*(each.names for each in program.mentions.get(package, ()) if each.module != package))
     unbound = names.lacking(program, module, members) if members else set()
     # What an __init__ takes from itself has to be there by then, whatever it does later.
-    for member in members - unbound:
-        if package in importers[member]:
-            for found, setting in program.confirmed(module, member):
-                if found.module == package and member in found.names and not setting.deferred:
-                    if names.lacking(program, module, {member}, found.statement.start):
-                        importers[member] = [package]
-                        unbound.add(member)
-                    break
+    for member in sorted(member for member in members - unbound if package in importers[member])[:_MOST_OWN_NAMES]:
+        for found, setting in program.confirmed(module, member):
+            if found.module == package and member in found.names and not setting.deferred:
+                if names.lacking(program, module, {member}, found.statement.start):
+                    importers[member] = [package]
+                    unbound.add(member)
+                break
     return unbound
 
 

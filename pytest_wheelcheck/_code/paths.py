@@ -26,7 +26,8 @@ _PATH_TYPES = frozenset("Path PurePath PosixPath PurePosixPath WindowsPath".spli
 _JOINS = frozenset("join joinpath pjoin opj path_join join_path".split())
 # Functions of pkgutil, pkg_resources and importlib.resources that take a package and a name.
 RESOURCE_READERS = frozenset(
-    "get_data resource_string resource_stream resource_listdir read_text read_binary open_text open_binary contents".split()
+    "get_data resource_string resource_stream resource_listdir read_text read_binary open_text open_binary "
+    "contents".split()
 )
 RESOURCE_FINDERS = frozenset("files path resource_filename".split())
 RESOURCE_PROBES = frozenset("resource_exists resource_isdir is_resource".split())

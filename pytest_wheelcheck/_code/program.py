@@ -60,6 +60,7 @@ class Program:
         self.facts = facts
         self.layout = facts.layout
         self.ownership = Ownership(weakref.proxy(self))
+        self._takers: dict[str, dict[str, list[str]]] = {}
         self._sources: dict[str, Source] = {}
 
     @cached_property
@@ -133,6 +134,15 @@ class Program:
             for module, names, _ in mentions:
                 found[module].append((importer, names))
         return dict(found)
+
+    def takers(self, module: str) -> dict[str, list[str]]:
+        """For each name that is imported from a module, the modules that import it."""
+        if module not in self._takers:
+            found = self._takers[module] = {}
+            for importer, names in self.importers.get(module, ()):
+                for name in names:
+                    found.setdefault(name, []).append(importer)
+        return self._takers[module]
 
     @cached_property
     def imported(self) -> frozenset[str]:

@@ -28,8 +28,8 @@ serial:pyserial shapefile:pyshp skbio:scikit-bio skbuild:scikit-build skimage:sc
 skopt:scikit-optimize slugify:python-slugify snappy:python-snappy socks:pysocks sockshandler:pysocks
 speech_recognition:speechrecognition telegram:python-telegram-bot torchgen:torch tree:dm-tree umap:umap-learn
 usb:pyusb vcr:vcrpy vtkmodules:vtk websocket:websocket-client win32api:pywin32 win32com:pywin32 win32con:pywin32
-win32event:pywin32 win32file:pywin32 win32gui:pywin32 win32process:pywin32 winerror:pywin32 wx:wxpython xdist:pytest-xdist
-yaml:pyyaml z3:z3-solver zmq:pyzmq
+win32event:pywin32 win32file:pywin32 win32gui:pywin32 win32process:pywin32 winerror:pywin32 wx:wxpython
+xdist:pytest-xdist yaml:pyyaml z3:z3-solver zmq:pyzmq
 google.protobuf:protobuf google.rpc:googleapis-common-protos tlz:toolz upath:universal-pathlib
 """
 # Words that a project's name may have around its import name.

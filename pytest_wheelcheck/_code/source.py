@@ -9,13 +9,15 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 _BLANK = " \t\f\0"
-_STRIDE = 2048
+_STRIDE = 1024
+_SEARCHES_BEFORE_INDEX = 250
 # Both keep the parser, and whatever walks its tree, clear of the recursion limit.
 _LONGEST_STATEMENT = 20_000
 _DEEPEST_TREE = 60
@@ -47,7 +49,9 @@ class Source:
         # A line end on both sides spares every search a special case.
         self.text = "\n{}\n".format(text.replace("\r\n", "\n") if "\r" in text else text)
         self._parents: dict[int, Statement | None] = {}
+        self._followers: dict[Statement, Statement | None] = {}
         self._last = Statement(0, 0, 0, "")
+        self._searches = 0
 
     @cached_property
     def code(self) -> str:
@@ -59,6 +63,10 @@ class Source:
     def occurrences(self, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
         """Where a whole word stands, be it in code, a string or a comment."""
         text = self.text
+        self._searches += 1
+        if self._searches > _SEARCHES_BEFORE_INDEX:
+            yield from (at for at in self._words.get(word, ()) if start <= at < (len(text) if end is None else end))
+            return
         while word and (at := text.find(word, start, end)) >= 0:
             start = at + len(word)
             if not (f"_{text[at - 1]}".isidentifier() or f"_{text[start]}".isidentifier()):
@@ -109,8 +117,18 @@ class Source:
         """The nearest earlier statement that is indented no further."""
         return next(self._earlier(statement.start - statement.indent, statement.indent), None)
 
-    def after(self, statement: Statement, deeper: bool = False) -> Statement | None:
-        """The nearest later statement that is indented no further; with `deeper`, the very next one."""
+    def after(self, statement: Statement) -> Statement | None:
+        """The nearest later statement that is indented no further."""
+        if statement not in self._followers:
+            self._followers[statement] = self._later(statement, deeper=False)
+        return self._followers[statement]
+
+    def first_in(self, header: Statement) -> Statement | None:
+        """The first statement of a block; None if it is on the header's line."""
+        found = self._later(header, deeper=True)
+        return found if found and found.indent > header.indent else None
+
+    def _later(self, statement: Statement, deeper: bool) -> Statement | None:
         indent = "*" if deeper else f"{{0,{statement.indent}}}"
         match = re.compile(rf"\n[ \t]{indent}[^\s\0)\]}}]").search(self.code, statement.end)
         while match:
@@ -125,7 +143,7 @@ class Source:
         return following.start if following else len(self.text)
 
     def line_number(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset)
+        return bisect(self._line_ends, offset)
 
     def parse(self, statement: Statement) -> ast.stmt | None:
         """A statement's tree; a header gets an empty body. None for what this interpreter cannot parse."""
@@ -169,6 +187,17 @@ class Source:
 
     def _depth(self, offset: int) -> int:
         return self._depths[offset // _STRIDE] + self._balance(offset - offset % _STRIDE, offset)
+
+    @cached_property
+    def _words(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for match in re.finditer(r"\w+", self.text):
+            found.setdefault(match[0], []).append(match.start())
+        return found
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self.text)]
 
     @cached_property
     def _brackets(self) -> bytes:

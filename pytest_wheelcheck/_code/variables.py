@@ -81,7 +81,7 @@ class Variables:
         if key not in self._values:
             tree = self._program.source(module).parse(statement)
             value = next((value for target, value in assignments(tree) if target == name), None)
-            self._values[key] = value and Evaluator(self._program, self, module, statement).value(value)
+            self._values[key] = Evaluator(self._program, self, module, statement).value(value) if value else None
         return self._values[key]
 
     def _origin(self, module: Module, name: str) -> tuple[Module, str] | None:

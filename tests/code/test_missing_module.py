@@ -1,0 +1,155 @@
+import pytest
+
+from support.wheels import findings, make_wheel
+
+LINUX = "cp312-cp312-manylinux_2_28_x86_64"
+EXTENSION = "cpython-312-x86_64-linux-gnu.so"
+
+
+def check(folder, init, files=None, **options):
+    return findings(make_wheel(folder, {"demo/__init__.py": init, **(files or {})}, **options), "missing-module")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import demo.gone",
+        "import os, demo.gone as g",
+        "from demo.gone import thing",
+        "from .gone import *",
+        "from .gone.deeper import thing",
+        "from . import gone",
+        "from demo import gone",
+        "from . import (\n    kept,  # one (of two)\n    gone,\n)",
+        "from . import kept, \\\n    gone",
+        "from . import gone\n\ndef __getattr__(name): ...",
+        "from .kept import *\nfrom . import gone",
+        "\ufefffrom .gone import thing\r\n",
+        "import importlib\nimportlib.import_module('demo.gone')",
+        "from importlib import import_module\nimport_module('.gone', __name__)",
+        "try:\n    from . import gone\nexcept ImportError as error:\n    raise ImportError('build me') from error",
+        "try:\n    from . import gone\nexcept KeyError:\n    pass",
+        "if TYPE_CHECKING:\n    pass\nelse:\n    from .gone import thing",
+        "if sys.version_info >= (3, 0):\n    from .gone import thing",
+        "if __package__ or '.' in __name__:\n    from . import gone\nelse:\n    import gone",
+        "print 'two'\nfrom .gone import thing",
+    ],
+)
+def test_an_import_that_breaks_the_package_is_an_error(tmp_path, code):
+    [finding] = check(tmp_path, code, {"demo/kept.py": ""})
+    assert finding.severity == "error"
+    assert finding.message.startswith("demo.gone is not in the wheel, but demo/__init__.py:")
+    assert "`import demo` fails" in finding.message
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "try:\n    from . import gone\nexcept ImportError:\n    gone = None",
+        "try:\n    from .gone import a\nexcept (OSError, ModuleNotFoundError):\n    pass",
+        "try:\n    from .gone import a\nexcept:\n    pass",
+        "try:\n    from .gone import a\nexcept EXPECTED:\n    pass",
+        "try:\n    from .gone import a\nexcept ImportError:\n    if strict:\n        raise",
+        "try:\n    import json\nexcept ImportError:\n    from .gone import a",
+        "try:\n    import other\nexcept ImportError:\n    pass\nelse:\n    from .gone import a",
+        "with suppress(ImportError):\n    from .gone import a",
+        "if TYPE_CHECKING:\n    from .gone import a",
+        "if sys.platform == 'win32':\n    from .gone import a",
+        "if sys.version_info[0] == 2:\n    from .gone import a",
+        "if __name__ == '__main__':\n    from .gone import a",
+        "def f():\n    if os.name == 'nt':\n        from .gone import a",
+        "def f():\n    from ._win32 import a",
+        "def f():\n    try:\n        from .gone import a\n    except ImportError:\n        raise RuntimeError('extra')",
+        '"""Use it so:\n\nfrom demo.gone import a\nimport demo.\n"""',
+        "QUOTES = '\"\"\"'\nTEXT = '''\nimport demo.gone\n'''",
+        "# import demo.gone",
+        "import other.gone",
+        "from demo.__init__ import a",
+        "__path__ = __import__('pkgutil').extend_path(__path__, __name__)\nimport demo.gone",
+        "import sys\nsys.modules['demo.gone'] = sys\nimport demo.gone",
+    ],
+)
+def test_guarded_quoted_and_foreign_imports_are_left_alone(tmp_path, code):
+    assert check(tmp_path, code) == []
+
+
+@pytest.mark.parametrize(
+    ("init", "files"),
+    [
+        ("", {"demo/cli.py": "from .gone import a"}),
+        ("def f(\n    a,\n):\n    if a:\n        from .gone import b", {}),
+        ('"""\nimport demo.cli\n"""', {"demo/cli.py": "from .gone import a"}),
+        ("try:\n    from . import cli\nexcept ImportError:\n    pass", {"demo/cli.py": "from .gone import a"}),
+    ],
+)
+def test_an_import_that_the_package_does_not_reach_is_a_warning(tmp_path, init, files):
+    assert [finding.severity for finding in check(tmp_path, init, files)] == ["warning"]
+
+
+def test_a_lost_subpackage_is_one_finding_that_names_what_is_wanted(tmp_path):
+    files = {"demo/a.py": "from . import b\nfrom .sub import x", "demo/b.py": "\nimport demo.sub.one, demo.sub.two"}
+    [finding] = check(tmp_path, "from .a import x", files)
+    assert finding.severity == "error"
+    assert finding.paths == ("demo/a.py", "demo/b.py")
+    assert "demo.sub.one, demo.sub.two" in finding.message
+    assert "find_packages" in finding.hint
+
+
+def test_a_folder_that_kept_only_its_data_is_one_finding(tmp_path):
+    [finding] = check(tmp_path, "from .sub import one, two", {"demo/sub/table.csv": ""})
+    assert finding.message.startswith("demo.sub is not")
+
+
+def test_a_first_choice_and_its_fallback_may_both_be_lost(tmp_path):
+    [finding] = check(tmp_path, "try:\n    from ._fast import f\nexcept ImportError:\n    from ._slow import f")
+    assert "demo._slow" in finding.message
+
+
+@pytest.mark.parametrize(
+    "init",
+    [
+        "thing = 1",
+        "a, thing = 1, 2",
+        "if x:\n    def thing(): ...",
+        "from os import sep as thing",
+        "from .kept import *",
+        "from os.path import *",
+        "def __getattr__(name): ...",
+        "globals().update(names)",
+        "def setup():\n    global thing\n    thing = 1",
+    ],
+)
+def test_a_name_that_the_package_sets_is_no_module(tmp_path, init):
+    assert check(tmp_path, init, {"demo/kept.py": "class thing: ...", "demo/user.py": "from . import thing"}) == []
+
+
+def test_a_lost_extension_is_blamed_on_the_build(tmp_path):
+    [finding] = check(tmp_path, "from ._core import f", tag=LINUX)
+    assert "compiled extension" in finding.hint
+
+
+def test_a_lost_top_level_module_is_known_by_the_metadata(tmp_path):
+    [finding] = check(tmp_path, "import helper", {"{dist_info}/top_level.txt": "demo\nhelper\n"})
+    assert finding.message.startswith("helper is not")
+
+
+@pytest.mark.parametrize(
+    ("init", "files"),
+    [
+        ("from ._core.linalg import f", {f"demo/_core.{EXTENSION}": ""}),
+        ("from ._part import f", {f"demo/_all.{EXTENSION}": b"\0PyInit__all\0PyInit__part\0"}),
+        ("from ._core import f", {f"demo/_core.avx2.{EXTENSION}": ""}),
+        ("from .six.moves import f", {"demo/six.py": ""}),
+        ("from .sub import f", {"{data}/platlib/demo/sub.py": ""}),
+        ("", {"demo/tests/test_a.py": "import demo.gone", "demo/templates/app.py": "from .gone import a"}),
+        ("", {"demo/{{name}}/app.py": "import demo.gone"}),
+        ("", {"space/one/__init__.py": "import space.two\nfrom .. import three"}),
+    ],
+)
+def test_modules_that_come_about_otherwise_are_not_missing(tmp_path, init, files):
+    assert check(tmp_path, init, files, tag=LINUX) == []
+
+
+def test_a_requirement_of_the_same_family_may_install_into_the_package(tmp_path):
+    assert check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-core\n") == []
+    assert check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-theme; extra == 'docs'\n")

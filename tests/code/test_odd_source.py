@@ -1,0 +1,78 @@
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_wheelcheck import Wheel
+from support.wheels import make_wheel
+
+RULES = ["entry-point-target-missing", "missing-module", "missing-data-file", "undeclared-dependency"]
+FAULTS = b"import six, demo.gone\nopen(os.path.dirname(__file__) + '/a.json')\n"
+PIECES = [
+    *"from import as . .. demo gone six * ( ) [ ] , : ; = / + % # ' \" ''' \\ \0 é main x __file__ .parent".split(" "),
+    *["\n", "\n    ", "\n\t", "\r", " ", "try:", "except:", "else:", "elif x:", "if x:", "def f(x):", "class A:"],
+    *["with x as y:", "return ", "open(", "Path(__file__)", "'a.json'", "from . import ", "import demo.", "f'{x}'"],
+]
+
+
+def fired(folder, code, files=None):
+    files = {
+        "demo/__init__.py": code,
+        "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo:main\n",
+        **(files or {}),
+    }
+    return sorted({finding.rule for finding in Wheel(make_wheel(folder, files)).check(select=RULES)})
+
+
+ODD = {
+    "latin-1": b"# coding: latin-1\nNAME = '\xe9'\n",
+    "python 2": b"print 'a', `1`, 0777\nfile = ur'a'\n",
+    "new syntax": b'type A[T] = list[T]\nx = t"{a["b"]}"\n',
+    "template": b"{% if a %}\nx = {{ a }}\n{% endif %}\n",
+    "warns": b"x = Path(__file__) is 1, '\\d'\n",
+    "nul": b"x = __file__ + '\0'\n",
+    "nested": b"x = " + b"(" * 5_000 + b"__file__" + b")" * 5_000 + b"\n",
+    "chained": b"x = __file__" + b"+a" * 3_000 + b"\ny = Path(__file__)" + b".a" * 115 + b"\n",
+    "circular": b"a = b\nb = a\nc = Path(__file__) / a\ndef f(x):\n    return f(c / x)\n",
+}
+
+
+@pytest.mark.parametrize("code", ODD.values(), ids=list(ODD))
+def test_odd_code_hides_no_fault(tmp_path, code):
+    assert fired(tmp_path, code + FAULTS) == sorted(RULES)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(st.lists(st.sampled_from(PIECES), max_size=40))
+def test_no_text_upsets_the_rules(tmp_path_factory, pieces):
+    files = {"demo/odd.py": "".join(pieces)}
+    assert fired(tmp_path_factory.getbasetemp() / "odd", FAULTS + b"import demo.odd", files)
+
+
+REPEATED = {
+    "imports": "import demo.gone{0}\n",
+    "guarded imports": "try:\n    import demo.gone\nexcept ImportError:\n    pass\n",
+    "in a function": "    from . import gone{0}\n",
+    "paths": "p{0} = Path(__file__).parent / 'a{0}.json'\n",
+    "one line": "import six; __file__; main(",
+    "open brackets": "import demo.gone{0} (\n",
+    "open strings": "import six '\\\n",
+}
+
+
+@pytest.mark.parametrize("line", REPEATED.values(), ids=list(REPEATED))
+def test_time_grows_no_faster_than_the_file(tmp_path, line):
+    def seconds(lines):
+        start = time.process_time()
+        fired(tmp_path, "def f():\n" + "".join(map(line.format, range(lines))))
+        return time.process_time() - start
+
+    assert seconds(4_000) < 24 * seconds(500) + 0.5
+
+
+def test_a_long_chain_of_modules_is_followed_to_its_end(tmp_path):
+    files = {f"demo/m{number}.py": f"from . import m{number + 1}" for number in range(2_000)}
+    [finding] = Wheel(make_wheel(tmp_path, {"demo/__init__.py": "import demo.m0", **files})).check(select=RULES)
+    assert finding.severity == "error"
+    assert finding.message.startswith("demo.m2000 is not")

@@ -1,0 +1,100 @@
+import pytest
+
+from support.wheels import findings, make_wheel
+
+BACKPORT = "if sys.version_info >= (3, 11):\n    import tomllib\nelse:\n    import tomli"
+FALLBACK = "try:\n    import tomllib\nexcept ImportError:\n    import tomli"
+
+
+def check(folder, init, *requirements, files=None, python=">=3.10", name="demo"):
+    metadata = f"Requires-Python: {python}\n" + "".join(f"Requires-Dist: {each}\n" for each in requirements)
+    path = make_wheel(folder, {f"{name}/__init__.py": init, **(files or {})}, metadata=metadata, name=name)
+    return findings(path, "undeclared-dependency")
+
+
+def test_an_import_on_the_way_is_named_once_with_its_project(tmp_path):
+    files = {"demo/a.py": "\nimport yaml\nfrom . import b", "demo/b.py": "from yaml import load"}
+    [finding] = check(tmp_path, "from .a import x", files=files)
+    assert finding.message == "`import demo` needs yaml (demo/a.py:2), which is not required"
+    assert finding.hint.startswith("add pyyaml to")
+
+
+@pytest.mark.parametrize(
+    ("code", "requirements", "expected"),
+    [
+        ("import requests, urllib3", ["requests"], "urllib3"),
+        ("import requests, requests_oauthlib", ["requests-oauthlib"], "needs requests "),
+        ("import packaging", ["packaging; extra == 'test'"], 'only packaging; extra == "test"'),
+        ("import tomli", ["tomli; python_version < '3.14'"], "on Python 3.14, 3.15"),
+        ("import pkg_resources", ["demo-core"], "pkg_resources"),
+        (BACKPORT, [], "on Python 3.10"),
+        (FALLBACK, [], "on Python 3.10"),
+    ],
+)
+def test_what_a_plain_install_does_not_require_is_reported(tmp_path, code, requirements, expected):
+    [finding] = check(tmp_path, code, *requirements)
+    assert expected in finding.message
+
+
+@pytest.mark.parametrize(
+    ("code", "requirement"),
+    [
+        ("import PIL.Image", "Pillow"),
+        ("import dateutil", "python-dateutil"),
+        ("import attr, attrs", "attrs"),
+        ("import bson, pymongo", "pymongo"),
+        ("import iso639", "python-iso639"),
+        ("from zope.interface import x", "zope.interface"),
+        ("from google.protobuf import x", "protobuf"),
+        ("import colorama", "colorama; sys_platform == 'win32'"),
+        ("import yaml", "server[yaml]"),
+        ("import six", "six>=1 <2"),
+        ("import six", "demo-core"),
+        (BACKPORT, "tomli; python_version < '3.11'"),
+        (FALLBACK, "tomli; python_full_version < '3.11'"),
+    ],
+)
+def test_a_requirement_covers_its_import_names(tmp_path, code, requirement):
+    assert check(tmp_path, code, requirement) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import os, tomllib, annotationlib, distutils, winreg, __main__",
+        "try:\n    import six\nexcept ImportError:\n    six = None",
+        "try:\n    import six\nexcept ImportError:\n    raise ImportError('install six')\nfrom six import moves",
+        "if TYPE_CHECKING:\n    import six",
+        "if sys.version_info < (3, 8):\n    import six",
+        "def f():\n    import six",
+        '"""\nimport six\n"""',
+    ],
+)
+def test_standard_and_guarded_imports_need_no_requirement(tmp_path, code):
+    assert check(tmp_path, code, files={"demo/optional.py": "import numpy"}) == []
+
+
+def test_the_standard_library_is_that_of_the_wheels_own_pythons(tmp_path):
+    assert check(tmp_path, "import cgi", python=">=3.12") == []
+    assert len(check(tmp_path, "import cgi", python=">=3.13")) == 1
+
+
+def test_an_extra_that_the_project_always_asks_for_counts(tmp_path):
+    assert check(tmp_path, "import six", "demo[base]", "six; extra == 'base'") == []
+
+
+def test_a_plugin_may_count_on_its_host(tmp_path):
+    assert check(tmp_path, "import pytest, pluggy", name="pytest_demo") == []
+
+
+def test_a_bundled_module_is_found_through_the_path(tmp_path):
+    files = {"demo/lib/six.py": ""}
+    assert check(tmp_path, "import sys\nsys.path.insert(0, lib)\nimport six", files=files) == []
+    assert len(check(tmp_path, "import six", files=files)) == 1
+
+
+def test_a_script_is_followed_when_nothing_at_all_is_required(tmp_path):
+    files = {"demo/cli.py": "import click", "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo.cli:main"}
+    [finding] = check(tmp_path, "", files=files)
+    assert "`import demo.cli` needs click" in finding.message
+    assert check(tmp_path, "", "click; extra == 'cli'", files=files) == []
