@@ -22,12 +22,14 @@ _MOST_STATEMENTS = 400
 _MOST_IMPORTERS = 12
 _OWN_FILE = r"__file__(?![\"']| is | [=!]= )"
 _RESOURCE_LIBRARIES = ("pkgutil", "pkg_resources", "importlib.resources", "importlib_resources")
+# As they are also taken from a module of the project's own that picks a backport.
+_RESOURCE_NAMES = frozenset(["resources", "importlib_resources", "files", "resource_filename", "resource_string"])
 _RESOURCE_WORDS = (
     r"(?:get_data|resource_[a-z]+|read_text|read_binary|open_text|open_binary|contents|is_resource|files|path"
     r"|PackageLoader)\((?!\))"
 )
 _DATA_SUFFIX = r"\.[a-zA-Z][a-zA-Z0-9]{0,9}$"
-_DATA_FOLDER = r"[/_](templates?|static|assets|data|schemas?|resources|locales?|fonts|icons)(/\*)?$"
+_DATA_FOLDER = r"[/_](templates?|static|assets|data|schemas?|resources|fonts|icons)(/\*)?$"
 _NOT_DATA = r"\.(py[cdoi]?|typed|so|dll|dylib|exe|lib|a|log|lock|pid|tmp|db|sqlite3?|env|git|pth)$"
 
 
@@ -84,9 +86,9 @@ class _Search:
         if not sketch:
             return []
         patterns = [_OWN_FILE, r"__path__\[0\]"] if sketch.names_own_file else []
-        if "pkgutil" in sketch.imports or "resources" in sketch.imports or "jinja2" in sketch.imports:
+        if any(word in sketch.imports for word in ("pkgutil", "resource", "files", "jinja2")):
             for name, members, _ in self._program.mentions[module.name]:
-                if name.startswith(_RESOURCE_LIBRARIES) or (name == "importlib" and "resources" in members):
+                if name.startswith(_RESOURCE_LIBRARIES) or not _RESOURCE_NAMES.isdisjoint(members):
                     return [*patterns, _RESOURCE_WORDS]
                 if name.startswith("jinja2") and (not members or "PackageLoader" in members):
                     patterns.append("PackageLoader")
@@ -228,12 +230,13 @@ class _Search:
         if action == "reads":
             return True
         # A path that is only handed on may be a default or a place to write. It counts if all of its kind are lost.
-        if re.search(_NOT_DATA, path) or any(header.keyword == "if" for header in source.enclosing(statement)):
+        if re.search(_NOT_DATA, path) or any(header.keyword in ("if", "try") for header in source.enclosing(statement)):
             return False
         top = path.partition("/")[0]
         if suffix := re.search(_DATA_SUFFIX, path):
             return (top, suffix[0]) not in self._suffixes
-        return bool(re.search(_DATA_FOLDER, path)) and top not in self._tops_with_data
+        is_data = path.endswith("templates") or (not setting.deferred and re.search(_DATA_FOLDER, path))
+        return bool(is_data) and top not in self._tops_with_data
 
     @cached_property
     def _tops_with_data(self) -> set[str]:

@@ -149,7 +149,8 @@ def _is_host(program: Program, top: str) -> bool:
     """Whether the wheel is a plugin for this project. One that leaves its host unnamed lives on what the host has."""
     facts = program.facts
     groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in facts.entry_points}
-    return top in groups or f"-{'-'.join(projects.words(top))}-" in f"-{facts.name}-"
+    spellings = ("-".join(projects.words(top)), projects.usual_project(top))
+    return top in groups or any(f"-{each}-" in f"-{facts.name}-" for each in spellings)
 
 
 def _first_failure(program: Program, module: Module, top: str, uncovered: Pythons) -> tuple[int, Pythons] | None:

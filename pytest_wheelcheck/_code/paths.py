@@ -135,7 +135,7 @@ class Evaluator:
             case ast.Call(function, [inner]) if last_name(function) == "split" and index == 0:
                 return self._up(inner, 1)
             case ast.Name("__path__"):
-                return self._folder_of(self._module.package)
+                return self._folder_of(self._variables.origin_of_path(self._module))
             case ast.Attribute(inner, "__path__"):
                 return self._folder_of(self._module_named(inner))
         return None

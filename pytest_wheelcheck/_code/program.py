@@ -24,7 +24,7 @@ _MOST_RETRIES = 10
 _ASIDE = (
     r"(?:^|\.)_*(?:\w*tests?|testing|test_\w*|conftest|setup|\w*examples?|samples?|demos?|docs?|\w*benchmarks?"
     r"|\w*templates?|skeletons?|scaffolds?|fixtures|vendor\w*|third_?party|externals?|extern|build|pyinstaller"
-    r"|sandbox|\w+_scripts|\w+_src)(?:\.|$)"
+    r"|sandbox|build_\w+|generate_\w+|\w+_scripts|\w+_src)(?:\.|$)"
 )
 
 _programs: weakref.WeakKeyDictionary[Facts, Program] = weakref.WeakKeyDictionary()

@@ -36,6 +36,10 @@ class Variables:
         dotted = ".".join(filter(None, origin or ()))
         return dotted if self._program.has(dotted) else None
 
+    def origin_of_path(self, module: Module) -> str:
+        """The package whose `__path__` a module means."""
+        return (self._imported(module, "__path__") or (module.package,))[0]
+
     def result(self, module: Module, name: str) -> Place | None:
         for _ in range(_DEEPEST):
             if (module.name, name) in self.results or not (origin := self._origin(module, name)):
