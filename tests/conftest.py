@@ -1,15 +1,17 @@
 import os
+from importlib.util import find_spec
 
 import pytest
-from hypothesis import HealthCheck, settings
 
 from support.wheels import make_wheel
 
-settings.register_profile(
-    "quick", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
-)
-settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=20_000)
-settings.load_profile("quick")  # or pass --hypothesis-profile=long
+if find_spec("hypothesis"):  # test_wheel_contents.py also runs without the test dependencies
+    from hypothesis import HealthCheck, settings
+
+    quiet = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
+    settings.register_profile("quick", derandomize=True, max_examples=150, **quiet)
+    settings.register_profile("long", derandomize=False, max_examples=20_000, **quiet)
+    settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)

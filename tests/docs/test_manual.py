@@ -1,0 +1,158 @@
+"""What the manual shows is run, and what the product has is in the manual."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from pytest_wheelcheck import BuildLog, Wheel, WheelSet, _settings
+from pytest_wheelcheck._checks.rule import Evidence
+from support.index import index  # noqa: F401
+from support.projects import make_project, write_files
+from support.verdicts import command
+from support.wheels import make_wheel
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FILES = {
+    "demo/__init__.py": "def main(): pass\n",
+    "demo/py.typed": "",
+    "demo/hub/models.json": '{"default": "small"}',
+    "demo/hub/sizes.json": "[]",
+    "demo/templates/a.html": "{{ a }}",
+    "demo/table.csv": "a,b\n",
+    "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo:main\n",
+}
+METADATA = "Requires-Dist: packaging>=24\nProvides-Extra: yaml\nRequires-Dist: PyYAML; extra == 'yaml'\n"
+
+
+def text_of(page):
+    return (ROOT / "docs" / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text_of(page))
+
+
+def execute(line, folder):
+    """Run a line of the manual, less any redirection, as its reader would."""
+    program, *arguments = shlex.split(line.partition(" >> ")[0])
+    module = {"wheelcheck": "pytest_wheelcheck", "pytest": "pytest"}[program]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    return subprocess.run(
+        [sys.executable, "-m", module, *arguments], cwd=folder, env=environment, capture_output=True, text=True
+    )
+
+
+def assert_all_succeed(lines, folder):
+    assert lines
+    for line in lines:
+        done = execute(line, folder)
+        assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+
+
+def test_the_tutorial_and_the_readme(tmp_path):
+    project = shutil.copytree(ROOT / "docs" / "examples" / "tutorial", tmp_path / "tides")
+    (first, snapshot), (failure,), (fix,) = (blocks("tutorial.md", kind) for kind in ("python", "text", "toml"))
+    assert first in blocks("../README.md", "python")[0]
+    assert blocks("../README.md", "text") == [failure]
+    write_files(project, {"tests/test_wheel_contents.py": first})
+    assert failure in execute("pytest", project).stdout
+    write_files(project, {"pyproject.toml": (project / "pyproject.toml").read_text() + fix})
+    assert_all_succeed(["pytest"], project)
+    assert "reused" in execute("pytest", project).stdout
+    rules, *later = (block.splitlines() for block in blocks("tutorial.md", "sh"))
+    assert_all_succeed(rules, project)
+    write_files(project, {"tests/test_wheel_contents.py": first + snapshot})
+    assert_all_succeed([line for lines in later for line in lines], project)
+    assert "file tides/ports/brest.json" in (project / "tests" / "snapshots" / "tides.txt").read_text()
+
+
+def test_the_commands_and_the_ci_steps(tmp_path):
+    project = make_project(
+        tmp_path, "flit-core", {"tests/test_wheel_contents.py": "def test(wheel): wheel.assert_valid()"}
+    )
+    steps = [step.get("run", "") for step in yaml.safe_load(blocks("ci.md", "yaml")[0])["jobs"]["wheel"]["steps"]]
+    assert_all_succeed([step for step in steps if step.startswith(("wheelcheck", "pytest"))], project)
+    assert_all_succeed(blocks("commands.md", "sh")[0].splitlines(), project)
+
+
+def test_the_examples_of_matchers(tmp_path, index):  # noqa: F811
+    index.add_wheel(FILES, version="0.9", metadata=METADATA + "Requires-Dist: six\n")
+    for platform in ("manylinux_2_28_x86_64", "win_amd64"):
+        make_wheel(tmp_path / "dist", FILES, metadata=METADATA, tag=f"py3-none-{platform}")
+    code = "\n".join(
+        block for page in ("matchers.md", "comparisons.md", "migrating.md") for block in blocks(page, "python")
+    )
+    sources = {name: data for name, data in FILES.items() if name.startswith("demo/")}
+    write_files(tmp_path, sources | {"pyproject.toml": "", "test_examples.py": code})
+    assert "11 passed" in execute("pytest --wheelcheck-wheel=dist", tmp_path).stdout
+
+
+def test_the_example_of_a_rule(made):
+    names = {"__name__": "example"}
+    exec(blocks("architecture.md", "python")[0], names)
+    (problem,) = names["core_dump"].check(Evidence(made({"demo/core": "x", "demo/core.py": ""})._facts))
+    assert problem.paths == ("demo/core",)
+
+
+def test_the_example_of_a_snapshot(made, tmp_path):
+    files = {
+        "cx/__init__.py": "",
+        "cx/_core.pyd": "",
+        "{dist_info}/entry_points.txt": "[console_scripts]\ncx=cx.cli:main",
+    }
+    wheel = made(
+        files, name="cx", tag="cp312-cp312-win_amd64", metadata="Requires-Python: >=3.10\nRequires-Dist: numpy>=2\n"
+    )
+    wheel.assert_matches_snapshot(write_files(tmp_path, {"cx.txt": blocks("comparisons.md", "text")[0]}) / "cx.txt")
+
+
+def test_every_example_of_settings_is_valid(tmp_path):
+    examples = [block for page in PAGES for block in blocks(page, "toml") if "tool.wheelcheck" in block]
+    assert len(examples) >= 3
+    for example in examples:
+        assert _settings.load_settings(write_files(tmp_path, {"pyproject.toml": example})) != _settings.Settings(
+            tmp_path
+        )
+
+
+def test_the_rule_reference_is_current():
+    assert text_of("rules.md") == command("rules", "--format", "markdown").out
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert blocks("../README.md", "sh")[1].strip() in (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("names", "pages"),
+    [
+        (vars(Wheel), ["matchers.md", "comparisons.md"]),
+        (vars(WheelSet), ["comparisons.md"]),
+        (vars(BuildLog), ["logs.md"]),
+        (_settings._READERS, ["settings.md"]),
+    ],
+    ids=["Wheel", "WheelSet", "BuildLog", "settings"],
+)
+def test_every_public_name_is_documented(names, pages):
+    text = "".join(map(text_of, pages))
+    assert [name for name in names if not name.startswith("_") and not re.search(rf"[`.]{name}[`(]", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    broken = []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        path = page.parent / target if target else page
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8")) if anchor and path.exists() else []
+        anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+        if not path.exists() or (anchor and anchor not in anchors):
+            broken.append(f"{target}#{anchor}")
+    assert broken == []
