@@ -35,19 +35,21 @@ class Hooks:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
-        news, self._run.news = self._run.news, []
         error = call.excinfo.value if call.excinfo else None
-        if not (news or isinstance(error, WheelcheckError) or _is_wheel_test(item)):
-            return report
-        cause = str(error) if isinstance(error, BuildError) else ""
-        if isinstance(error, WheelcheckError) and call.when == "setup":
-            cause = str(error)
+        unready = isinstance(error, WheelcheckError) and call.when == "setup"
+        message_only = unready and not item.config.getoption("fulltrace", False)
+        if message_only and call.excinfo:
+            call.excinfo.traceback = call.excinfo.traceback[-1:]  # formatting pytest's own frames is slow
+        report = yield
+        if unready:
             _fail_despite_xfail(item, report)
-            if report.failed and not item.config.getoption("fulltrace"):
-                kind = BuildError if isinstance(error, BuildError) else WheelcheckError
-                report.longrepr = plain(f"{kind.__name__}: {cause}", report.location)
-        Remarks(news, cause).attach(report)
+        if message_only and report.failed:
+            kind = BuildError if isinstance(error, BuildError) else WheelcheckError
+            report.longrepr = plain(f"{kind.__name__}: {error}", report.location)
+        news, self._run.news = self._run.news, []
+        if news or isinstance(error, WheelcheckError) or _is_wheel_test(item):
+            cause = str(error) if unready or isinstance(error, BuildError) else ""
+            Remarks(news, cause, generated=isinstance(item, Check)).attach(report)
         return report
 
 

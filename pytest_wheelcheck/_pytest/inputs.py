@@ -6,25 +6,17 @@ import os
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings, load_settings
+from .._settings.under_test import Sources, default_sources, in_cibuildwheel
 from .._text import printable
 
 __tracebackhide__ = hide_expected
 
 _PATH_OPTIONS = ("--wheelcheck-wheel", "--wheelcheck-log", "--wheelcheck-config")
-
-
-class Sources(NamedTuple):
-    """The sources to test, the folder that they are relative to, and what named them: nothing, for the default."""
-
-    texts: tuple[str, ...]
-    base: Path
-    named_by: str = ""
 
 
 class Inputs:
@@ -35,7 +27,7 @@ class Inputs:
         self._environment = dict(os.environ)
         self._here = config.invocation_params.dir
         self.rebuild: bool = config.getoption("wheelcheck_rebuild")
-        self.in_cibuildwheel = self._environment.get("CIBUILDWHEEL", "0") not in ("", "0")
+        self.in_cibuildwheel = in_cibuildwheel(self._environment)
 
     @cached_property
     def settings(self) -> Settings:
@@ -44,17 +36,9 @@ class Inputs:
 
     @cached_property
     def sources(self) -> Sources:
-        if given := self._config.getoption("wheelcheck_wheel"):
-            return Sources(
-                tuple(_filled(text, "--wheelcheck-wheel") for text in given), self._here, "--wheelcheck-wheel"
-            )
-        if text := self._environment.get("WHEELCHECK_WHEEL", "").strip():
-            return Sources((text,), self._here, "WHEELCHECK_WHEEL")
-        if packages := tuple(filter(None, self._environment.get("TOX_PACKAGE", "").split(os.pathsep))):
-            return Sources(packages, self._here, "TOX_PACKAGE")
-        if self.settings.wheel:
-            return Sources(self.settings.wheel, self.settings.root, "the `wheel` setting")
-        return Sources((str(self._project),), self._project)
+        if given := tuple(_filled(text, "--wheelcheck-wheel") for text in self._config.option.wheelcheck_wheel or ()):
+            return Sources(given, self._here, "--wheelcheck-wheel")
+        return default_sources(self._environment, lambda: self.settings, self._here, self._project)
 
     @cached_property
     def log(self) -> Path | None:
@@ -67,21 +51,22 @@ class Inputs:
 
     @cached_property
     def _project(self) -> Path:
-        """pytest's rootdir, unless the value of one of our options may have moved it.
+        """pytest's rootdir, but for two cases in which the project's expectations would be lost without a word.
 
-        pytest chooses its rootdir before it knows our options, and takes the PATH of `--option PATH` for a test. The
-        project's expectations would then be lost without a word.
+        pytest chooses its rootdir before it knows our options, and takes the PATH of `--option PATH` for a test. And
+        pytest 8.0 passes over a pyproject.toml that has no table for pytest.
         """
         config = self._config
         fixed = config.getoption("rootdir") or config.getoption("inifilename")
-        if fixed or set(_PATH_OPTIONS).isdisjoint(map(str, config.invocation_params.args)):
+        misled = not set(_PATH_OPTIONS).isdisjoint(map(str, config.invocation_params.args))
+        if fixed or (config.inipath and not misled):
             return config.rootpath
         tests = config.getoption("file_or_dir") or ["."]
         start = self._absolute(tests[0].partition("::")[0])
         for folder in (start, *start.parents):
             if (folder / "pyproject.toml").is_file() or (folder / "setup.py").is_file():
                 return folder
-        return self._here
+        return self._here if misled else config.rootpath
 
     def _path(self, option: str) -> Path | None:
         text = self._config.getoption(option)

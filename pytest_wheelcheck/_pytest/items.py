@@ -76,7 +76,7 @@ class Check(pytest.Item):
         return self.config.rootpath / "wheelcheck", 0, f"wheelcheck {self.name}"
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> str | TerminalRepr:
-        if hide_expected(excinfo) and not self.config.getoption("fulltrace"):
+        if hide_expected(excinfo) and not self.config.getoption("fulltrace", False):
             return plain(f"{excinfo.typename}: {excinfo.value}", self.location)
         return super().repr_failure(excinfo, style)
 

@@ -21,6 +21,7 @@ class Remarks(NamedTuple):
 
     news: list[str]
     cause: str
+    generated: bool  # by --wheelcheck
 
     def attach(self, report: pytest.TestReport) -> None:
         # As plain values, which is all that pytest-xdist carries from a worker to the controller.
@@ -53,7 +54,7 @@ class Summary:
         if remarks.cause and report.failed:
             first = self._first_with.setdefault(remarks.cause, report.nodeid)
             if first != report.nodeid:
-                report.longrepr = plain(f"not checked, for the cause shown at {first}", report.location)
+                _point_to(first, report, skip=remarks.generated)
 
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         asked = self._config.getoption("wheelcheck") or self._config.getoption("wheelcheck_wheel")
@@ -67,6 +68,15 @@ class Summary:
         tally = Counter(self._outcomes.values())
         others = [f"{tally[outcome]:,} {outcome}" for outcome in ("skipped", "could not run") if tally[outcome]]
         terminalreporter.line(", ".join([f"{count(tally['ran'], 'wheel test')} ran", *others]), yellow=not tally["ran"])
+
+
+def _point_to(first: str, report: pytest.TestReport, *, skip: bool) -> None:
+    """The first test has failed the run. An error for each of some sixty rules would push its cause off the screen."""
+    text = f"not checked, for the cause shown at {first}"
+    if skip:
+        report.outcome, report.longrepr = "skipped", (report.location[0], 1, text)
+    else:
+        report.longrepr = plain(text, report.location)
 
 
 def plain(text: str, location: tuple[str, int | None, str]) -> TerminalRepr:

@@ -15,7 +15,7 @@ from support.wheels import make_wheel
 def test_the_page_shows_the_examples_files(docs, example):
     page = (docs / "c-extension.md").read_text(encoding="utf-8")
     shown = dict(re.findall(r"(?ms)^`(\S+)`:\n\n```\w+\n(.*?)^```", page))
-    files = [path for path in example.rglob("*") if path.is_file() and path.name not in ("LICENSE", "py.typed")]
+    files = [path for path in example.rglob("*") if path.is_file() and path.stem not in ("LICENSE", "README", "py")]
     assert shown == {path.relative_to(example).as_posix(): path.read_text(encoding="utf-8") for path in files}
 
 

@@ -50,6 +50,9 @@ def test_audit_command_passes_and_the_teed_log_serves_the_wheelhouse(cibuildwhee
     assert done.returncode == 0
     lines(done).fnmatch_lines(["Auditing wheel...", "*test_wheel_contents.py . *", "demo-1.0-*: found in *"])
 
+    [wheel] = (folder / "wheelhouse").iterdir()
+    assert execute("wheelcheck", "check", wheel, cwd=folder, CIBUILDWHEEL="1").returncode == 0
+
     (folder / "all.log").write_text(done.stdout, encoding="utf-8")
     (folder / "tests" / "test_wheel_contents.py").write_text(TESTS + LOG_TESTS)
     done = execute(*shlex.split(shown("cibuildwheel.md", "On the wheelhouse")), cwd=folder)

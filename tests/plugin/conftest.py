@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from support.projects import make_quick_project
@@ -11,10 +9,7 @@ TAGS = ("cp312-cp312-manylinux_2_28_x86_64", "cp312-cp312-musllinux_1_2_aarch64"
 @pytest.fixture
 def run(pytester, monkeypatch, tmp_path, tmp_path_factory):
     """Runs pytest in a process of its own, in pytester's folder, with `tests` as its only test file."""
-    for name in list(os.environ):
-        if name.startswith(("WHEELCHECK_", "TOX_PACKAGE", "CIBUILDWHEEL", "PYTEST_XDIST_")):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))  # empty, since builds are counted
     # Compiling is most of a short run's time, so the runs share their bytecode.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))

@@ -121,9 +121,13 @@ def test_bad_input_is_one_error_whatever_the_keywords(run, processes):
     assert result.ret != 0
 
 
-def test_a_failed_build_fails_the_run_and_is_shown_once(run, project):
+@pytest.mark.parametrize("processes", ["-n0", "-n2"])
+def test_a_failed_build_fails_the_run_and_is_shown_once(run, project, processes):
     builds = project("raise RuntimeError('the frobnicator is missing')", folder=".")
-    result = run("--wheelcheck")
-    assert set(result.parseoutcomes()) == {"errors"}
+    result = run("--wheelcheck", processes, "-rsE", "--junit-xml=report.xml")
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(
+        ["0 wheel tests ran, * could not run", "SKIPPED*not checked*", "*skipped, 1 error in *"]
+    )
     assert result.text.count("full log:") == 1
     assert builds() == 1
