@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from .._text import printable, redact
 from .facts import Diagnostic
+from .lines import indent
 
 if TYPE_CHECKING:
     from .buildlog import BuildLog
@@ -123,9 +124,7 @@ def _context(log: BuildLog, cause: Diagnostic) -> list[tuple[int, str]]:
 
 
 def _quoted(lines: list[tuple[int, str]], marked: int = 0) -> list[str]:
-    margin = min((len(line) - len(line.lstrip()) for _, line in lines), default=0)
+    margin = min((indent(line) for _, line in lines), default=0)
     width = len(str(lines[-1][0])) if lines else 0
-    return [
-        f"{'>' if number == marked else ' '} {number:>{width}} | {safe(line[margin : 20 * _WIDEST].rstrip().expandtabs(), 160)}"
-        for number, line in lines
-    ]
+    shown = ((number, safe(line[margin:].rstrip().replace("\t", "    "), 160)) for number, line in lines)
+    return [f"{'>' if number == marked else ' '} {number:>{width}} | {line}" for number, line in shown]

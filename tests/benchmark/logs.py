@@ -50,6 +50,7 @@ KINDS = {
     "a warning in every tenth file": lambda: (f"{line}\n" for line in build(10)),
     "a warning in every file": lambda: (f"{line}\n" for line in build(1)),
     "timestamps, colour and CRLF": lambda: (f"{line}\n" for line in in_ci(build(10))),
+    # The plain loop stops at this line's first match, so only the time and the memory mean anything.
     "pasted as one line": lambda: (f"{line} " for line in build(10)),
 }
 

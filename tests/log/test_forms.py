@@ -42,14 +42,15 @@ def test_wrapping_leaves_the_facts_and_line_numbers_unchanged(read, name, decora
         text = DECORATIONS[decoration](text)
     clean, wrapped = sample(name), read(ENCODINGS[encoding](text))
     assert facts(wrapped) == facts(clean)
-    assert [one.log_line for one in wrapped.errors] == [one.log_line for one in clean.errors]
+    if clean.text.count("\n") > 1:  # in a log of one line, carriage returns count as line breaks
+        assert [one.log_line for one in wrapped.errors] == [one.log_line for one in clean.errors]
 
 
 @pytest.mark.parametrize("form", COPIES)
 def test_copying_leaves_the_facts_unchanged(read, form):
     joined = form.startswith("one line")
     names = [name for name, text in TEXTS.items() if text.count("\n") > 3]
-    for name in set(names) - (AMBIGUOUS_WHEN_JOINED if joined else set()):
+    for name in sorted(set(names) - (AMBIGUOUS_WHEN_JOINED if joined else set())):
         assert facts(read(COPIES[form](TEXTS[name])), wording=not joined) == facts(sample(name), wording=not joined), (
             name
         )

@@ -20,8 +20,8 @@ _ERROR = r"cibuildwheel: error: |(?:::error::|##\[error\]|Error: )cibuildwheel: 
 reader = Reader(
     openers=[
         rf"Building {_ID} wheel|{GLYPH}{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
-        rf"(?:{_ASIDES}|Repairing wheel|Running before_all)\.\.\.|[✓✕] [\d.]+s(?= )|cibuildwheel(?:: error:| version)|\+ (?=[a-z/])",
-        r"Found previously built wheel",
+        rf"(?:{_ASIDES}|Repairing wheel|Running before_all)\.\.\.|[✓✕] [\d.]+s(?= )",
+        r"cibuildwheel(?:: error:| version)|\+ (?=[a-z/])|Found previously built wheel",
     ],
     closers=[r"seconds:", r"minutes:", r" [kM]B(?! in)"],
 )
