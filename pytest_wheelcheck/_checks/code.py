@@ -78,12 +78,14 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
 
     program = program_of(evidence.wheel)
     for found in sorted(undeclared(program), key=lambda found: found.name):
-        message = f"`import {found.origin}` needs {found.name} ({found.path}:{found.line}), which is not required"
+        project = usual_project(found.name)
+        message = f"`import {found.origin}` needs {found.name} ({found.path}:{found.line}), "
+        message += f"but {project} is not required" if project else "which is not required"
         if found.pythons != program.pythons:
             message += f" on Python {listing(f'{x}.{y}' for x, y in sorted(found.pythons))}"
         if found.near:
             message += f"; there is only {listing(map(str, found.near), 2)}"
-        project = usual_project(found.name) or f"the project that provides {found.name}"
+        project = project or f"the project that provides {found.name}"
         yield Problem(message, (found.path,), f"add {project} to `dependencies` in [project], or guard the import")
 
 

@@ -12,11 +12,11 @@ from .paths import Evaluator, Place
 from .source import Source, Statement, last_name
 
 _TESTS_OR_WRITES = (
-    r"(?i)exist|^_*is_?(file|dir)|^access$|mkdir|makedir|ensure|write|save|dump|touch|unlink|remove|rmtree|rmdir|rename"
+    r"exist|^_*is_?(file|dir)|^access$|mkdir|makedir|ensure|write|save|dump|touch|unlink|remove|rmtree|rmdir|rename"
     r"|download|retrieve|^to_|export|create|generate|extract|filehandler|basicconfig|lock|connect|cache|dotenv"
 )
 _READS = (
-    r"(?i)^open_|read|load|parse|^from_?|listdir|scandir|iterdir|^c?dll$|^copy|staticfiles|templates$|fileconfig"
+    r"^open_|read|load|parse|^from_?|listdir|scandir|iterdir|^c?dll$|^copy|staticfiles|templates$|fileconfig"
     r"|send_file|^fileresponse$|^q?(icon|pixmap)$"
 )
 _SEARCHES = ("glob", "iglob", "rglob", "walk")
@@ -51,8 +51,8 @@ def action_on(evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...], r
     call = above[-2] if isinstance(parent, ast.Attribute | ast.keyword) else parent
     if not isinstance(call, ast.Call):
         return "names"
-    name = last_name(call.func)
-    if name.endswith(("open", "File")):
+    name = last_name(call.func).lower()
+    if name.endswith("open") or last_name(call.func).endswith("File"):
         modes = [*call.args[0 if isinstance(parent, ast.Attribute) else 1 :][:1]]
         modes += [each.value for each in call.keywords if each.arg == "mode"]
         return "reads" if all(evaluator.text(mode)[:1] == "r" for mode in modes) else "provides"

@@ -17,13 +17,13 @@ from .pythons import Pythons
 
 
 class Undeclared(NamedTuple):
-    """A top-level name, the first import of it that fails, and the requirements that come near to covering it."""
+    """The first import of a project that fails, and the requirements that come near to covering it."""
 
     name: str
-    path: str
     line: int
-    origin: str
     pythons: Pythons
+    path: str
+    origin: str
     near: list[Requirement]
 
 
@@ -123,7 +123,7 @@ def undeclared(program: Program) -> list[Undeclared]:
             module = program.modules[importer]
             if (failure := _first_failure(program, module, top, uncovered)) and (origin := reach.origin(importer)):
                 if not _is_bundled(program, reach, top):
-                    found.append(Undeclared(top, module.path, failure[0], origin, failure[1], near))
+                    found.append(Undeclared(*failure, module.path, origin, near))
                 break
     return found
 
@@ -153,15 +153,15 @@ def _is_host(program: Program, top: str) -> bool:
     return top in groups or any(f"-{each}-" in f"-{facts.name}-" for each in spellings)
 
 
-def _first_failure(program: Program, module: Module, top: str, uncovered: Pythons) -> tuple[int, Pythons] | None:
-    """The line of the first import that fails for want of `top`, and the versions on which it does."""
+def _first_failure(program: Program, module: Module, top: str, uncovered: Pythons) -> tuple[str, int, Pythons] | None:
+    """The module and line of the first import that fails for want of `top`, and the versions on which it does."""
     source = program.source(module)
     for found, setting in program.confirmed(module, top):
         if found.module.partition(".")[0] == top and not setting.deferred:
             if setting.explained:
                 break
             if failing := uncovered & _runs_on(program, module, setting):
-                return source.line_number(found.statement.start), failing
+                return found.module, source.line_number(found.statement.start), failing
     return None
 
 

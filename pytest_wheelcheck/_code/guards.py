@@ -25,9 +25,9 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 }
 # A condition with one of these asks what is installed or where the code runs, not what the caller wants.
 _ABOUT_SURROUNDINGS = (
-    r"(?i)platform|os\.name|system|win|linux|darwin|mac|posix|java|jython|pypy|cpython|implementation|version|py_?[23]"
+    r"platform|os\.name|system|win|linux|darwin|mac|posix|java|jython|pypy|cpython|implementation|version|py_?[23]"
     r"|typ\w*_check|mypy|__main__|frozen|meipass|environ|getenv|debug|avail|install|enabled|support|find_spec|exists"
-    r"|is_?file|is_?dir|(?<![a-z])(has|have|is|use|with)_|hasattr|\bFalse\b|\bif 0\b"
+    r"|is_?file|is_?dir|(?<![a-z])(has|have|is|use|with)_|hasattr|\bfalse\b|\bif 0\b"
 )
 
 
@@ -113,7 +113,7 @@ def _taken_on(source: Source, header: Statement, pythons: Pythons, in_function: 
         if clause.keyword == "else":
             continue
         text = source.text[clause.start : clause.end]
-        if in_function and not re.search(_ABOUT_SURROUNDINGS, text):
+        if in_function and not re.search(_ABOUT_SURROUNDINGS, text.lower()):
             continue
         tree = source.parse(clause)
         if not isinstance(tree, ast.If):

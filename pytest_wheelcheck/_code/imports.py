@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from sys import intern
 from typing import NamedTuple
 
 from .source import Source, Statement
@@ -44,7 +45,12 @@ def suggested(text: str) -> list[tuple[str, tuple[str, ...]]]:
     match text.split(None, 2):
         case ["from", module, rest] if rest.startswith("import"):
             rest = rest[6:].strip()
-            return [(module, (rest,) if rest.isidentifier() else tuple([item[0] for item in split_names(rest)]))]
+            return [
+                (
+                    module,
+                    (intern(rest),) if rest.isidentifier() else tuple([intern(item[0]) for item in split_names(rest)]),
+                )
+            ]
         case ["import", *rest]:
             return [(item[0], ()) for item in split_names(" ".join(rest))]
     return []

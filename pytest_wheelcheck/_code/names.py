@@ -12,8 +12,8 @@ _MOST_STAR_IMPORTS = 200
 
 # Ways for a module to gain names that its text does not bind.
 _DYNAMIC = (
-    r"(?:globals|locals|vars)\(\)|exec\b|sys\.modules\[|__getattr__\b(?!\(self)|\.__dict__|__builtins__|current_?(?:module|frame)|_getframe"
-    r"|\([\s\0]*__name__\s*,"
+    *("globals()", "locals()", "vars()", "exec(", "exec ", "sys.modules[", ".__dict__", "__builtins__"),
+    *("current_module", "currentframe", "_getframe"),
 )
 
 
@@ -27,7 +27,7 @@ def lacking(program: Program, module: Module, names: set[str], before: int | Non
             return set()
         if not (names := names - _evident(source.text[:end], names)):
             break
-        if re.search(_DYNAMIC, source.code[:end]):
+        if _is_dynamic(source.code[:end]):
             return set()
         names = {name for name in names if not _binds(source, current, name, end, module.name)}
         for star in re.finditer(r"import[ \t]*\*", source.code[:end]) if names else ():
@@ -41,6 +41,12 @@ def lacking(program: Program, module: Module, names: set[str], before: int | Non
                 elif found.module not in ("__future__", "typing"):
                     return set()
     return names
+
+
+def _is_dynamic(code: str) -> bool:
+    # A lazy importer is handed the module's name, or stands behind a module-level __getattr__.
+    patterns = (r"__getattr__\b(?!\(self)", r"__name__(?<!\.__name__),")
+    return any(text in code for text in _DYNAMIC) or any(re.search(pattern, code) for pattern in patterns)
 
 
 def _evident(text: str, names: set[str]) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -120,7 +121,7 @@ class Program:
                     for written, names in imports.suggested(text):
                         is_relative = written[0] == "."
                         if module := imports.absolute(written, package) if is_relative else written:
-                            known.append(Mention(module, names, text[0] if text[0] in " \t" else ""))
+                            known.append(Mention(sys.intern(module), names, text[0] if text[0] in " \t" else ""))
                     if not is_relative:
                         parsed[text] = known
                 mentions += known

@@ -44,8 +44,9 @@ def _providers() -> dict[str, list[str]]:
 
 
 def usual_project(name: str) -> str | None:
-    """The project that provides an import name, where the name does not say."""
-    return _providers().get(name, [None])[0]
+    """The project that provides a module, where the name does not say."""
+    parts = name.split(".")
+    return next((found[0] for size in (2, 1) if (found := _providers().get(".".join(parts[:size])))), None)
 
 
 def words(name: str) -> list[str]:

@@ -15,7 +15,7 @@ def check(folder, init, *requirements, files=None, python=">=3.10", name="demo")
 def test_an_import_on_the_way_is_named_once_with_its_project(tmp_path):
     files = {"demo/a.py": "\nimport yaml\nfrom . import b", "demo/b.py": "from yaml import load"}
     [finding] = check(tmp_path, "from .a import x", files=files)
-    assert finding.message == "`import demo` needs yaml (demo/a.py:2), which is not required"
+    assert finding.message == "`import demo` needs yaml (demo/a.py:2), but pyyaml is not required"
     assert finding.hint.startswith("add pyyaml to")
 
 
