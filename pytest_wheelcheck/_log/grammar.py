@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Handler = Callable[["Scan", re.Match[str]], "bool | None"]
 """Reports what a line says. It returns False to leave the line to other readers."""
 
-GLYPH = r"(?:[^ -~]\S{0,8} |[?|`\\]\S{0,24} )?"
+GLYPH = r"(?:[^ -~]\S{0,8} |[?`\\]\S{0,24} )?"
 """An optional drawn mark before a line's text, or what a legacy code page made of it."""
 
 _HEAD = 4  # the characters of a line that choose the shapes to try

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
 from .facts import Build, Diagnostic, Digest, Facts, Level, is_probe, merged
 from .grammar import Grammar
@@ -33,13 +33,12 @@ class Scan:
         self._has_asides = False
         self._since = 1
         self._diagnostics = self._names = 0
-        self._states: dict[type, object] = {}
+        self._states: dict[type, Any] = {}
 
     def state(self, kind: type[_State]) -> _State:
         """A reader's own memory for this log."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        return cast("_State", self._states[kind])
+        state: _State = self._states.get(kind) or self._states.setdefault(kind, kind())
+        return state
 
     # Which build a line belongs to
 
@@ -179,12 +178,12 @@ class Scan:
         number = int(line) if line else None
         diagnostic = tally.repeat(message, file, number)
         if not diagnostic:
-            diagnostic = Diagnostic(message, tool, file, number, code, at)
             self._diagnostics += 1
-            if self._diagnostics <= MOST_DIAGNOSTICS or (level == "error" and len(tally) < 10):
-                tally.add(diagnostic)
-            else:
+            if self._diagnostics > MOST_DIAGNOSTICS and (level == "warning" or len(tally) >= 10):  # room for a cause
                 build.overflowed = True
+                return
+            diagnostic = Diagnostic(message, tool, file, number, code, at)
+            tally.add(diagnostic)
         if level == "error" and (
             build.suspect_is_stale or not build.suspect or (tool in BACKENDS and is_probe(build.suspect))
         ):
