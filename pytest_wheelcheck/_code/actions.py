@@ -48,6 +48,8 @@ def action_on(evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...], r
     if any(isinstance(each, ast.IfExp | ast.BoolOp | ast.Compare | ast.Assert) for each in above):
         return "provides"
     parent = above[-1]
+    if isinstance(parent, ast.keyword) and re.search(_TESTS_OR_WRITES, parent.arg or ""):
+        return "provides"
     call = above[-2] if isinstance(parent, ast.Attribute | ast.keyword) else parent
     if not isinstance(call, ast.Call):
         return "names"

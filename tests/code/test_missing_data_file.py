@@ -61,6 +61,7 @@ def test_a_loaded_file_must_be_shipped(tmp_path, code):
         "def f(name):\n    open(HERE / name)",
         "def f(path=None):\n    if path is None:\n        path = HERE / 'a.json'\n    use(path)",
         "def get(name):\n    if wanted:\n        open(HERE / name)\nget('a.json')",
+        "CACHE = HERE / 'parser.bin'\nParser(cache=CACHE)",
         "LOG = HERE / 'debug.log'",
         "sys.path.insert(0, str(HERE / 'plugins'))",
         "pkgutil.get_data('other', 'a.json')",
