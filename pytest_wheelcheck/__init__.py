@@ -1,4 +1,7 @@
-"""Test the wheel that your users get: its contents, its binaries and its build log."""
+"""Test the wheel that your users get: its contents, its binaries and its build log.
+
+PYTEST_DONT_REWRITE: there are no asserts here, and pytest would warn if this was imported before it started.
+"""
 
 from __future__ import annotations
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from .._report import text
 from .._settings import Settings
 from .._wheel.archive import DamagedArchive
 from .._wheel.wheel import Wheel
+from .._wheel.wheelset import WheelSet
 from . import CLEAN, FOUND
 from .common import add_config_argument, get_wheels, settings_for, use_colour
 
@@ -88,13 +90,13 @@ def _judge(wheel: Wheel, wheels: Sequence[Wheel], arguments: argparse.Namespace)
     select = [*arguments.select, "upload-*"] if arguments.select and arguments.profile else arguments.select
     verdict = rules.verdict(wheel, select, arguments.ignore, wheels)
     findings, skipped = [], dict(verdict.skipped)
-    for name in () if select else expectations.configured(wheel._settings):
+    for name, expectation in () if select else _expectations(wheel, wheels, arguments.sources):
         rule = f"expect-{name}"
-        if name == "imports":
-            skipped[rule] = "it runs the wheel's code, which only `pytest --wheelcheck` does"
+        if isinstance(expectation, str):
+            skipped[rule] = expectation
             continue
         try:
-            expectations.assert_expectation(wheel, name)
+            expectation()
         except DamagedArchive as error:
             skipped[rule] = error.reason
             if not any(finding.severity == "error" for finding in verdict.findings):
@@ -103,3 +105,20 @@ def _judge(wheel: Wheel, wheels: Sequence[Wheel], arguments: argparse.Namespace)
             message = str(error).removeprefix(f"{wheel.filename}: ").replace("\n  ", "\n")
             findings.append(Finding(rule, "error", message, (), f"mend the wheel, or `{name}` in [tool.wheelcheck]"))
     return verdict._replace(findings=(*findings, *verdict.findings), skipped=skipped)
+
+
+def _expectations(
+    wheel: Wheel, wheels: Sequence[Wheel], sources: Sequence[str]
+) -> Iterator[tuple[str, Callable[[], None] | str]]:
+    """Each configured expectation, with its check or the reason for skipping it."""
+    for name in expectations.configured(wheel._settings):
+        if name == "imports":
+            yield name, "it runs the wheel's code, which only `pytest --wheelcheck` does"
+        else:
+            yield name, partial(expectations.assert_expectation, wheel, name)
+    if (targets := wheel._settings.covers) and wheel is wheels[0]:
+        is_wheelhouse = any(Path(source).absolute() == wheel.path.parent for source in sources)
+        if is_wheelhouse or len(wheels) > 1:
+            yield "covers", partial(WheelSet(wheels).assert_covers, *targets)
+        else:
+            yield "covers", "it is about a whole release; give the folder of its wheels"

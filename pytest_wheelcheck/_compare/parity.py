@@ -27,14 +27,17 @@ def not_shipped(wheel: Facts, source: SourceTree) -> dict[str, str]:
     """The source's modules and data that the wheel lacks: where each would install, to where it is."""
     site, modules = wheel.layout.site, wheel.layout.modules
     expected = source.files_of(wheel) | _lost_packages(wheel, source)
+    # A backend can be told to install a package's folder into the .data folder instead.
+    elsewhere = {posixpath.basename(name) for name in wheel.layout.files if wheel.layout.destination(name)[0] != "site"}
     return {
         path: source_path
         for path, source_path in sorted(expected.items())
         if path not in site
+        and posixpath.basename(path) not in elsewhere
         and not kinds.is_incidental(path)
         and not is_licence_name(path)
         and not (path.endswith(".py") and any(map(kinds.is_extension, modules.get(module_name(path) or "", ()))))
-        and not any(name.startswith(f"{path}/") for name in site if "." not in posixpath.basename(path))  # a link
+        and path not in wheel.layout.folders  # a link to a folder
     }
 
 

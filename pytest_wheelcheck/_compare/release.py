@@ -22,6 +22,7 @@ _FOR_SYSTEM = {
     "linux macos": "posix|unix|sh|pc|pkgconfig",
 }
 _FOR_PROCESSOR = r"x86|x64|amd64|i[36]86|arm\w*|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*|rocm"
+_FOR_PROCESSOR += r"|aesni|shani|clmul|bmi2|simd"
 # What a compiler brings along differs with its version and the processor.
 _RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
 _MOST_COLUMNS = 8
@@ -119,7 +120,7 @@ def _comparable_files(files: dict[str, str]) -> dict[str, str]:
         if kinds.is_library(name):
             folder, base = posixpath.split(key)
             if not re.match(_RUNTIME, base):
-                stem = re.sub(r"[-_.]?(\d.*|\{hash\}.*|\{version\}.*)|\..*", "", base)
+                stem = re.sub(r"^lib|[-_.]?(\d.*|\{hash\}.*|\{version\}.*)|\..*", "", base)
                 found[f"{folder}/{stem}{{library}}"] = name
         else:
             found[key.removesuffix(".exe")] = name
@@ -138,7 +139,7 @@ def _is_expected(name: str, holder: Target, target: Target) -> bool:
             name, holder, target
         )
     if kinds.is_extension(name) or name.endswith(".exe"):
-        if target.family == "pure" or holder.implementation != target.implementation:
+        if "pure" in (holder.family, target.family) or holder.implementation != target.implementation:
             return False
         name = posixpath.join(posixpath.dirname(name), posixpath.basename(name).partition(".")[0])
     return holder.family == "pure" or _suits(name, holder, target)

@@ -40,6 +40,8 @@ class Hooks:
         message_only = unready and not item.config.getoption("fulltrace", False)
         if message_only and call.excinfo:
             call.excinfo.traceback = call.excinfo.traceback[-1:]  # formatting pytest's own frames is slow
+        if call.excinfo and isinstance(call.excinfo.value, WheelcheckError) and not item.config.getoption("fulltrace"):
+            _cut_at_our_first_frame(call.excinfo)
         report = yield
         if unready:
             _fail_despite_xfail(item, report)
@@ -51,6 +53,14 @@ class Hooks:
             cause = str(error) if unready or isinstance(error, BuildError) else ""
             Remarks(news, cause, generated=isinstance(item, Check)).attach(report)
         return report
+
+
+def _cut_at_our_first_frame(excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+    """A refusal may come up through the standard library, whose frames we cannot mark as hidden."""
+    names = [entry.frame.f_globals.get("__name__", "") for entry in excinfo.traceback]
+    ours = [index for index, name in enumerate(names) if name.startswith("pytest_wheelcheck.")]
+    if ours:
+        excinfo.traceback = excinfo.traceback[: ours[0]]
 
 
 def _is_wheel_test(item: pytest.Item) -> bool:

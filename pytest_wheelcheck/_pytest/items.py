@@ -161,7 +161,7 @@ def _rules_of_any_wheel(settings: Settings) -> list[str]:
     from .._checks.selection import choose
 
     select = [
-        *(settings.select or ["default"]),
+        *settings.select,
         *(name for each in settings.overrides for name in each.get("select", ())),
     ]
     profile = next((each["profile"] for each in settings.overrides if "profile" in each), settings.profile)

@@ -43,7 +43,7 @@ class Settings:
     build: BuildSettings = field(default_factory=BuildSettings)
     log: LogSettings = field(default_factory=LogSettings)
 
-    select: tuple[str, ...] = ()
+    select: tuple[str, ...] = ("default",)
     ignore: tuple[str, ...] = ()
     per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     profile: str | None = None
@@ -145,6 +145,12 @@ def _rule_names(value: object) -> tuple[str, ...]:
     return names
 
 
+def _selected(value: object) -> tuple[str, ...]:
+    if names := _rule_names(value):
+        return names
+    raise WheelcheckError("it is empty, so nothing would be checked")
+
+
 def _per_file_ignores(value: object) -> dict[str, tuple[str, ...]]:
     _glob_list(list(values.table(value)))
     return {pattern: _rule_names(names) for pattern, names in values.table(value).items()}
@@ -184,7 +190,7 @@ def _overrides(value: object) -> tuple[dict[str, Any], ...]:
 
 _PER_WHEEL: dict[str, values.Reader] = {
     "previous": lambda value: value if isinstance(value, bool) else values.text(value),
-    "select": _rule_names,
+    "select": _selected,
     "ignore": _rule_names,
     "per-file-ignores": _per_file_ignores,
     "profile": values.one_of("pypi"),

@@ -19,6 +19,7 @@ per-file-ignores = { "t/**" = ["secret-file"] }
 [[tool.wheelcheck.overrides]]
 match = "windows"
 contains = ["c"]
+select = ["debug-symbols"]
 """
 
 
@@ -33,6 +34,7 @@ def test_overrides_add_to_lists_and_replace_values(tmp_path, text):
     windows, pure = (settings.for_tags(parse_tag(tag)) for tag in ("cp312-cp312-win_amd64", "py3-none-any"))
     assert (windows.contains, windows.max_size) == (("a", "b", "c"), 10)
     assert windows.per_file_ignores == {"t/**": ("junk-file", "secret-file")}
+    assert windows.select == ("default", "debug-symbols")
     assert (pure.contains, pure.max_size) == (("a",), 5 * 2**20)
 
 
