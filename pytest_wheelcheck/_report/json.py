@@ -20,4 +20,9 @@ def render(verdicts: Sequence[Verdict]) -> str:
         }
         for verdict in verdicts
     ]
-    return json.dumps({"schema": SCHEMA, "wheels": wheels}, indent=2)
+    return inert(json.dumps({"schema": SCHEMA, "wheels": wheels}, indent=2))
+
+
+def inert(text: str) -> str:
+    """The same JSON, spelt so that CI runners, which obey '##[...]' anywhere in a line, find nothing in it."""
+    return text.replace("##", "#\\u0023")

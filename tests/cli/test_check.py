@@ -82,7 +82,7 @@ def test_without_a_source_it_takes_the_wheel_that_pytest_would(made, tmp_path, m
     assert "demo-1.0-py3-none-any.whl" in command("check").out
 
 
-@pytest.mark.parametrize("arguments", [["check"], ["check", "--format", "markdown"], ["show"]])
+@pytest.mark.parametrize("arguments", [["check"], ["check", "--format=markdown"], ["check", "--format=json"], ["show"]])
 def test_a_wheels_text_stays_text(made, arguments):
     out = command(*arguments, made({"demo/a.py": "", HOSTILE: ""}).path).out
     assert "2J" in out
