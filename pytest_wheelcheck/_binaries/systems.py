@@ -45,7 +45,7 @@ _DRIVERS = (
     r"|cu(?:da|blas|dnn|fft|file|pti|rand|solver|sparse|tensor|dss)|npp[cis]|nccl"
     r"|amd(?:hip|_comgr|_smi)|hsa-runtime|hip(?:blas|fft|rand|rtc|solver|sparse)|miopen|rccl"
     r"|roc(?:blas|fft|m|rand|solver|sparse|tx|tracer|profiler)|ze_loader|sycl|opencl|vulkan"
-    r"|(?:egl|opengl|glx|glesv\d\w*|gbm|drm|va|vdpau|ibverbs|rdmacm|mlx5|efa|fabric|uc[mpst]|pmix|oshmem"
+    r"|(?:egl|opengl|glx|glesv\d\w*|gbm|drm|va|vdpau|ibverbs|rdmacm|mlx5|efa|fabric|uc[mpst]|pmix|oshmem|i?odbc"
     r"|(?:ms|i)?mpi(?:ch|cxx|fort)?)(?![a-z]))"
 )
 # The Java virtual machine and MATLAB, for the bridges to them.

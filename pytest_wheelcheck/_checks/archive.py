@@ -97,13 +97,13 @@ def zip_unsupported(evidence: Evidence) -> Iterator[Problem]:
 def unsafe_path(evidence: Evidence) -> Iterator[Problem]:
     faults: dict[str, list[str]] = {}
     for info in evidence.wheel.archive.members:
-        if fault := _unsafe(info.orig_filename):
+        if fault := why_unsafe(info.orig_filename):
             faults.setdefault(fault, []).append(info.orig_filename)
     for fault, names in faults.items():
         yield from about(names, fault)
 
 
-def _unsafe(name: str) -> str | None:
+def why_unsafe(name: str) -> str | None:
     if name.startswith("/") or (name[1:2] == ":" and re.match(r"[A-Za-z]:", name)):
         return "an absolute path"
     if ".." in name and ".." in re.split(r"[/\\]", name):

@@ -84,13 +84,16 @@ def _unreadable(wheel: Facts) -> Iterator[Problem]:
     is_pure = wheel.platforms <= {"pure"}
     if is_pure and not wheel.binaries:
         return
+    from .._binaries.placement import native_in_pure
     from .._binaries.roles import is_fixture, is_named_as_extension, is_program_code
 
     hint = "build it again; check each step that strips, patches or copies it, and that Git LFS files were fetched"
+    # Whole or damaged, these do not belong in the wheel, and binary-in-pure-wheel says so.
+    misplaced = {binary.path for binary in native_in_pure(wheel.binaries)} if "pure" in wheel.platforms else set()
     groups: dict[str, list[str]] = {}
     for path, scanned in wheel.scanned.items():
         if binary := scanned.binary:
-            if binary.damage and is_program_code(binary) and not is_fixture(path):
+            if binary.damage and is_program_code(binary) and not (is_fixture(path) or path in misplaced):
                 groups.setdefault(f"damaged binary ({binary.damage})", []).append(path)
         elif is_named_as_extension(path) and not (is_pure or scanned.damage or is_fixture(path)):
             groups.setdefault("named as an extension module, but not native code", []).append(path)

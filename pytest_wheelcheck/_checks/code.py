@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from .._backends import how_to_ship
 from .._text import listing
+from .metadata import entry_fault
 from .rule import Evidence, Problem, rule
 
 
@@ -22,7 +23,7 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     entries: dict[str, list[str]] = {}
     for entry in wheel.entry_points:
-        if fault := target_fault(wheel, entry):
+        if not entry_fault(entry) and (fault := target_fault(wheel, entry)):
             entries.setdefault(fault, []).append(f"{entry.name} = {entry.value} in [{entry.group}]")
     for fault, lines in entries.items():
         yield Problem(

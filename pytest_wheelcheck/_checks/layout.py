@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from packaging.utils import canonicalize_name
 
@@ -11,25 +11,29 @@ from .._backends import how_to_exclude, how_to_ship
 from .._text import listing
 from .._wheel import top_level
 from .._wheel.facts import Facts
-from .._wheel.layout import SCHEMES
+from .._wheel.layout import SCHEMES, split_extension
 from .._wheel.licences import is_licence_name
+from .._wheel.metadata import extras_of
 from .rule import Evidence, Problem, about, rule
 
 _STRAY_FOLDERS = (
     r"(?i)(unit_?|integration_?|e2e_?)?tests?|docs?|examples|benchmarks|build|dist|src|\.?venv|site-packages|htmlcov"
-    r"|node_modules|wheelhouse|\.github"
+    r"|node_modules|wheelhouse|\.github|tests?_(unit|integration|e2e|data|suite)|testsuite|.+\.egg-info"
 )
 # Any of these may be the real name of a wheel's only package.
-_STRAY_BESIDE_A_PACKAGE = r"testing|documentation|example|samples|demos|bench(mark)?|scripts|tools|notebooks|ci"
+_STRAY_BESIDE_A_PACKAGE = (
+    r"testing|documentation|docs_src|example|samples|demos|tutorials|bench(mark)?|scripts|tools|notebooks|ci"
+)
 _STRAY_FILES = (
     r"(__init__|__main__|setup|conftest|noxfile|tests?|test_\w+)\.py|py\.typed|pyproject\.toml|setup\.cfg|tox\.ini"
-    r"|MANIFEST\.in|Makefile|PKG-INFO|requirements[\w.-]*\.txt|(poetry|uv|pdm|Cargo)\.lock|Cargo\.toml"
+    r"|MANIFEST(\.in)?|VERSION|Makefile|PKG-INFO|requirements[\w.-]*\.txt|(poetry|uv|pdm|Cargo)\.lock|Cargo\.toml"
 )
 _DOCUMENT = r"(?i)(readme|changelog|changes|history|news|contributing|contributors|code_of_conduct)([._-].*)?"
 _SAYS_META = (
     r"(?i)meta[ -]?(package|distribution)|\b(renamed|deprecated|alias|shim|dummy|placeholder|transitional|redirect"
     r"|empty (\w+ )?package|has (been )?moved|instead)\b"
 )
+_FOR_DEVELOPERS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"))
 
 
 @rule(
@@ -66,13 +70,26 @@ def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
 )
 def empty_wheel(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if wheel.layout.modules:
-        return
-    content = [name for name in wheel.archive.files if name.partition("/")[0] not in wheel.layout.dist_infos]
-    if all(_is_document(name) or name.endswith("py.typed") for name in content) and not _is_metapackage(wheel):
+    if _is_empty(wheel):
+        content = _content(wheel)
         holds = f"only {listing(content)}" if content else "nothing but its metadata"
         hint = how_to_ship(wheel.backend, f"{wheel.name.replace('-', '_')}/__init__.py")
         yield Problem(f"the wheel is empty: it holds {holds}", hint=hint)
+
+
+def _content(wheel: Facts) -> list[str]:
+    return [name for name in wheel.archive.files if name.partition("/")[0] not in wheel.layout.dist_infos]
+
+
+def _is_empty(wheel: Facts) -> bool:
+    if wheel.layout.modules:
+        return False
+    # A wheel that is named for its manual exists to bring it.
+    is_manual = bool(re.search(r"(^|-)doc(s|umentation)?$", wheel.name))
+    return all(
+        _is_document(name) or name.endswith("py.typed") or (not is_manual and re.match(r"docs?/|.*/share/doc/", name))
+        for name in _content(wheel)
+    ) and not _is_metapackage(wheel)
 
 
 def _is_document(path: str) -> bool:
@@ -88,8 +105,6 @@ def _is_metapackage(wheel: Facts) -> bool:
     description = metadata.description
     if re.search(_SAYS_META, f"{metadata.get('Summary')}\n{description[:300]}"):
         return True
-    if not metadata.requirements:
-        return False
     words = set(wheel.name.split("-")) - {"py", "python"}
     for requirement in metadata.requirements:
         name = canonicalize_name(requirement.name)
@@ -97,7 +112,10 @@ def _is_metapackage(wheel: Facts) -> bool:
             return True
         if any(spec.operator == "==" and spec.version == str(wheel.version) for spec in requirement.specifier):
             return True
-    own = re.escape(wheel.name).replace(r"\-", "[_.]?")
+    if all(map(extras_of, metadata.requirements)) or metadata.extras & _FOR_DEVELOPERS:
+        return False  # it would install nothing at all, or it has tools for working on code
+    bare = "-".join(word for word in wheel.name.split("-") if word in words) or wheel.name
+    own = "(?:{})".format("|".join(re.escape(name).replace(r"\-", "[_.]?") for name in (wheel.name, bare)))
     shows_import = re.search(rf"(?im)^[\s>]*(from|import) {own}\b", description)
     has_own_script = any(re.match(rf"(?i){own}\b", entry.value) for entry in wheel.entry_points)
     return not (shows_import or has_own_script or wheel.top_level_txt or metadata.get("Import-Name"))
@@ -113,6 +131,8 @@ def _is_metapackage(wheel: Facts) -> bool:
 )
 def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
+    if wheel.has("METADATA") and _is_empty(wheel):
+        return  # empty-wheel lists the same documents
     folders: dict[str, list[str]] = {root: [] for root in stray_folders(wheel)}
     loose = []
     for path, name in wheel.layout.site.items():
@@ -156,11 +176,9 @@ def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     undeclared, unshipped = top_level.against_txt(wheel)
     undeclared -= set(stray_folders(wheel))
-    said = [f"leaves out {listing(sorted(undeclared))}"] if undeclared else []
-    said += [f"names {listing(sorted(unshipped))}, which the wheel does not have"] if unshipped else []
-    if said:
+    if said := _disagreement(undeclared, unshipped):
         paths = (wheel.in_dist_info("top_level.txt"),)
-        yield Problem(f"top_level.txt {', and '.join(said)}", paths, severity="warning" if undeclared else "note")
+        yield Problem(f"top_level.txt {said}", paths, severity="warning" if undeclared else "note")
 
 
 @rule(
@@ -177,13 +195,18 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
     if not values:
         return
     declared = {value.partition(";")[0].strip() for value in values} - {""}
-    paths = (wheel.in_dist_info("METADATA"),)
     layout = wheel.layout
-    if absent := [name for name in declared if name not in layout.modules and not layout.has_folder(name)]:
-        yield Problem(f"Import-Name or Import-Namespace has {listing(sorted(absent))}, not in the wheel", paths)
+    absent = [name for name in declared if name not in layout.modules and not layout.has_folder(name)]
     roots = {name.partition(".")[0] for name in declared} | set(stray_folders(wheel))
-    if undeclared := [name for name in top_level.with_code(layout) - roots if not name.startswith("_")]:
-        yield Problem(f"Import-Name leaves out {listing(sorted(undeclared))}", paths)
+    undeclared = [name for name in top_level.with_code(layout) - roots if not name.startswith("_")]
+    if said := _disagreement(undeclared, absent):
+        yield Problem(f"Import-Name {said}", (wheel.in_dist_info("METADATA"),))
+
+
+def _disagreement(undeclared: Collection[str], unshipped: Collection[str]) -> str:
+    said = [f"leaves out {listing(sorted(undeclared))}"] if undeclared else []
+    said += [f"names {listing(sorted(unshipped))}, which the wheel does not have"] if unshipped else []
+    return ", and ".join(said)
 
 
 @rule(
@@ -194,8 +217,14 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
     fix="delete the one that is out of date, and build from a clean checkout",
 )
 def module_shadowed(evidence: Evidence) -> Iterator[Problem]:
-    site = evidence.wheel.layout.site
-    for folder in sorted(evidence.wheel.layout.folders):
-        module, package = site.get(f"{folder}.py"), site.get(f"{folder}/__init__.py")
-        if module and package:
-            yield Problem(f"{module} is hidden by the package {package}", (module, package))
+    layout = evidence.wheel.layout
+    for folder in sorted(layout.folders):
+        if package := layout.site.get(f"{folder}/__init__.py"):
+            for module in filter(_is_plain_module, layout.modules.get(folder.replace("/", "."), ())):
+                yield Problem(f"{module} is hidden by the package {package}", (module, package))
+
+
+def _is_plain_module(path: str) -> bool:
+    """Whether a file is certainly a module, and no package's __init__. A bare NAME.so may be a library."""
+    extension = split_extension(path)
+    return "/__init__." not in path and bool(extension.abi if extension else path.endswith(".py"))

@@ -10,16 +10,17 @@ from .._wheel.facts import Facts
 from .rule import Evidence, Problem, about, rule
 
 _LITTER_FOLDERS = frozenset(
-    ".git .hg .svn .bzr __MACOSX .mypy_cache .pytest_cache .ruff_cache .hypothesis .tox .nox .ipynb_checkpoints".split()
+    ".git .hg .svn .bzr __MACOSX .mypy_cache .pytest_cache .ruff_cache .hypothesis .tox .nox .ipynb_checkpoints "
+    ".cache .eggs .venv".split()
 )
 _EDITOR_FOLDERS = frozenset((".idea", ".vscode", ".vs"))
-_LITTER_NAMES = frozenset((".DS_Store", "Thumbs.db", "desktop.ini", ".coverage", "nohup.out"))
-_LITTER_ENDINGS = (".swp", ".swo", "~", ".rej", "#")
-_BACKUP_ENDINGS = (".orig", ".bak")  # litter only beside the original: JupyterLab needs its package.json.orig
+_LITTER_NAMES = frozenset((".ds_store", "thumbs.db", "desktop.ini", ".coverage", "nohup.out"))
+_LITTER_ENDINGS = (".swp", ".swo", "~", ".rej", "#", ".bak")
 _IGNORE_FILES = frozenset((".gitignore", ".gitattributes", ".gitmodules", ".hgignore", ".dockerignore", ".git"))
 _TEMPLATE = r"(?i)templates?|scaffold|skel(eton)?\b|cookiecutter|boilerplate|blueprint|starter|\{\{"
 _FIXTURE = r"(?i)(^|[/_.-])(tests?|testing|testdata|fixtures?|examples?|samples?|demos?|dummy|fake|mock|snakeoil)"
-_CREDENTIALS = frozenset((".pypirc", ".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
+_CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
+_SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 
 
 @rule(
@@ -49,13 +50,14 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
     files = evidence.wheel.archive.files
     for name in files:
         *folders, base = name.split("/")
-        is_backup = base.endswith(_BACKUP_ENDINGS) and (name.rpartition(".")[0] in files or ".py." in base)
+        # Litter only beside the original: JupyterLab needs its package.json.orig.
+        is_backup = base.endswith(".orig") and (name.rpartition(".")[0] in files or ".py." in base)
         if base in _IGNORE_FILES:
             if not _is_template(name):
                 ignore_files.append(name)
         elif (
-            base in _LITTER_NAMES
-            or base.startswith(("._", ".#"))
+            base.lower() in _LITTER_NAMES
+            or base.startswith(("._", ".#", ".nfs", ".coverage."))
             or ((is_backup or base.endswith(_LITTER_ENDINGS)) and not re.search(_FIXTURE, "/".join(folders[1:])))
             or not _LITTER_FOLDERS.isdisjoint(folders)
             or (not _EDITOR_FOLDERS.isdisjoint(folders) and not _is_template(name))
@@ -86,11 +88,18 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
 def _kind_of_secret(wheel: Facts, name: str) -> str | None:
     base = name.rpartition("/")[2]
     head = wheel.scanned[name].head
-    if base in _CREDENTIALS:
+    if base == ".pypirc" or name.endswith(".aws/credentials"):
+        kind, telltale = "stored credentials", rb"\S"
+    elif base in _CREDENTIALS:
         kind, telltale = "stored credentials", rb"(?i)password|token|://[^/\s]+:[^/\s]+@|^[^#\s:]+:\w+:"
     elif base.startswith(".env") and re.fullmatch(r"\.env(\.(local|dev|development|prod|production|staging))*", base):
         kind, telltale = "an environment file", rb"(?m)^[ \t]*(export )?\w+[ \t]*=[ \t]*\S"
-    elif b"PRIVATE KEY" in head or b'"service_account"' in head or base.endswith((".pem", ".key")):
+    elif base in _SSH_KEYS:
+        kind, telltale = "a private key", rb"\S"
+    elif base.endswith((".pem", ".key")):
+        kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY"
+    elif b"PRIVATE KEY" in head or b'"service_account"' in head:
+        # Code may quote the first line of a key, so here the key itself has to follow.
         kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
     else:
         return None

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name, canonicalize_version
 
+from .._text import listing
 from .._wheel import validation
 from .._wheel.layout import split_dist_info
 from .._wheel.licences import is_licence_name, licence_path
@@ -142,8 +143,9 @@ def license_file_missing(evidence: Evidence) -> Iterator[Problem]:
 def entry_point_invalid(evidence: Evidence) -> Iterator[Problem]:
     entry_points = evidence.wheel.entry_points
     paths = (evidence.wheel.in_dist_info("entry_points.txt"),)
-    for line in entry_points.bad_lines:
-        yield Problem(f"entry_points.txt has a line that is no entry of a group: {line[:100]!r}", paths)
+    if entry_points.bad_lines:
+        lines = listing(repr(line[:100]) for line in entry_points.bad_lines)
+        yield Problem(f"entry_points.txt has text that is no entry of a group: {lines}", paths)
     for entry in entry_points:
         if fault := entry_fault(entry):
             yield Problem(f"[{entry.group}] {entry.name} = {entry.value}: {fault}", paths)
@@ -159,8 +161,9 @@ def entry_fault(entry: EntryPoint) -> str | None:
     if entry.group in ("console-scripts", "gui-scripts", "console_script", "gui_script"):
         return "installers make scripts only for the groups console_scripts and gui_scripts"
     if entry.group not in SCRIPT_GROUPS:
-        # A plugin's host may read the value as it likes, but importlib.metadata cannot load these.
-        return "the target is not module or module:attribute" if not entry.value or entry.value.count(":") > 1 else None
+        # Some hosts take what follows the colon for the name of a file in the package.
+        is_readable = entry.target or re.fullmatch(r"[\w.-]+\s*:\s*[\w./-]+", entry.value)
+        return None if is_readable else "the target is not module or module:attribute"
     if entry.target is None:
         return "the target is not module:function"
     module, attribute = entry.target

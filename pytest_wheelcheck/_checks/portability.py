@@ -12,6 +12,7 @@ from packaging.tags import Tag
 from .._finding import Severity
 from .._text import listing
 from .._wheel.layout import parents
+from .archive import why_unsafe
 from .rule import Evidence, Problem, about, rule
 
 # Windows allows 259 characters unless long paths are switched on, and a site-packages folder takes 60 or more.
@@ -32,10 +33,11 @@ def case_collision(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if wheel.platforms.isdisjoint(("pure", "windows", "macos")):
         return
+    site = wheel.layout.site
     spellings: dict[str, list[str]] = {}
-    for name in (*wheel.archive.files, *wheel.layout.folders - wheel.archive.files.keys()):
-        folded = name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
-        spellings.setdefault(folded, []).append(name)
+    for path in {*site, *wheel.layout.folders, *wheel.archive.files.keys() - site.values()}:
+        folded = path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()
+        spellings.setdefault(folded, []).append(site.get(path, path))
     colliding = {folded: sorted(names) for folded, names in spellings.items() if len(names) > 1}
     for folded, names in sorted(colliding.items()):
         if not any(parent in colliding for parent in parents(folded)):
@@ -57,7 +59,7 @@ def windows_invalid_path(evidence: Evidence) -> Iterator[Problem]:
     severity: Severity = "error" if "windows" in wheel.platforms else "warning"
     faults: dict[str, list[str]] = {}
     for name in wheel.archive.files:
-        if fault := _windows_fault(wheel.layout.destination(name)[1]):
+        if (fault := _windows_fault(wheel.layout.destination(name)[1])) and not why_unsafe(name):
             faults.setdefault(fault, []).append(name)
     for fault, names in faults.items():
         yield from about(names, fault, severity=severity)
@@ -83,7 +85,7 @@ def _windows_fault(path: str) -> str | None:
 )
 def tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if not (wheel.parsed_name and wheel.has("WHEEL")) or wheel.declared_tags == wheel.tags:
+    if not (wheel.parsed_name and wheel.wheel_file.text.strip()) or wheel.declared_tags == wheel.tags:
         return
     paths = (wheel.in_dist_info("WHEEL"),)
     named, declared = (listing(sorted(map(str, tags))) for tags in (wheel.tags, wheel.declared_tags))

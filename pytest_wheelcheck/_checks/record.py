@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 
 from .._text import listing
 from .._wheel.facts import Facts
-from .rule import Evidence, Problem, about, rule
+from .rule import Evidence, Inconclusive, Problem, about, rule
 
 _REPACK = "build the wheel again; to change one, use `wheel unpack` and `wheel pack`, which rewrite RECORD"
 
@@ -22,6 +23,9 @@ _REPACK = "build the wheel again; to change one, use `wheel unpack` and `wheel p
 )
 def record_malformed(evidence: Evidence) -> Iterator[Problem]:
     record = evidence.wheel.record
+    if _is_wide(evidence.wheel):
+        yield Problem("RECORD is not UTF-8: it has the NUL bytes of UTF-16", (record.path,))
+        return
     for fault, places in record.faults.items():
         paths = [place for place in places if place in record.entries]
         yield Problem(f"RECORD {fault}: {listing(places, 3)}", (record.path, *paths))
@@ -37,6 +41,7 @@ def record_malformed(evidence: Evidence) -> Iterator[Problem]:
 )
 def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
+    _require_rows(wheel)
     wrong_hash, wrong_size = [], []
     for name, scanned in wheel.scanned.items():
         entry, claim = wheel.record.entries.get(name), wheel.record.claims.get(name)
@@ -46,7 +51,10 @@ def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
             wrong_hash.append(name)
         elif entry.size not in (None, wheel.archive.files[name].file_size):
             wrong_size.append(name)
-    yield from about(wrong_hash, "contents differ from the hash in RECORD")
+    if wrong_hash:
+        # A name that is stored twice has no one hash, and zip-duplicate-member says so.
+        copies = Counter(info.orig_filename for info in wheel.archive.members)
+        yield from about((name for name in wrong_hash if copies[name] < 2), "contents differ from the hash in RECORD")
     yield from about(wrong_size, "size differs from that in RECORD")
     # A file that cannot be read has not been verified.
     wheel.require_intact()
@@ -62,13 +70,15 @@ def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
 )
 def record_unlisted_file(evidence: Evidence) -> Iterator[Problem]:
     record = evidence.wheel.record
+    _require_rows(evidence.wheel)
     misspelt = _misspelt(evidence.wheel)
     # record-malformed already reports the rows that could not be split.
     garbled = {row.rsplit(",", cut)[0] for row in record.unreadable_rows for cut in range(4)}
     unlisted = [
         name
         for name in evidence.wheel.archive.files
-        if not (name in record.entries or name in garbled or record.is_exempt(name) or "\\" in name)
+        if not (name in record.entries or name in garbled or "\\" in name)
+        and (name == record.path or not record.is_exempt(name))
     ]
     yield from about((name for name in unlisted if name not in misspelt), "not listed in RECORD")
     for name in unlisted:
@@ -86,8 +96,19 @@ def record_unlisted_file(evidence: Evidence) -> Iterator[Problem]:
 )
 def record_missing_file(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
+    _require_rows(wheel)
     misspelt = {row for name, row in _misspelt(wheel).items() if name not in wheel.record.entries}
     yield from about(set(_rows_without_file(wheel)) - misspelt, "listed in RECORD but not in the archive")
+
+
+def _is_wide(wheel: Facts) -> bool:
+    """Whether RECORD was saved as UTF-16, as PowerShell's `>` does."""
+    return bool(wheel.record.faults) and all("\0" in path for path in wheel.record.entries or [""])
+
+
+def _require_rows(wheel: Facts) -> None:
+    if _is_wide(wheel):
+        raise Inconclusive("no row of RECORD can be read")
 
 
 def _rows_without_file(wheel: Facts) -> list[str]:

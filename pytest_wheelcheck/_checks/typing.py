@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from .._backends import how_to_ship
 from .._wheel import markers
+from .._wheel.facts import Facts
 from .._wheel.layout import parents
 from .layout import stray_folders
 from .rule import Evidence, Problem, rule
@@ -28,7 +29,9 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
     roots = {root for root in wheel.layout.top_level & wheel.layout.folders if not root.endswith("-stubs")}
     classified = "Typing :: Typed" in wheel.metadata.get_all("Classifier")
     in_source = evidence.source.files_of(wheel) if evidence.source else {}
-    stubbed = {path.partition("/")[0] for path in site if path.endswith("/__init__.pyi")}
+    stubbed = {path.partition("/")[0] for path in site if path.endswith(".pyi")}
+    # In a distribution of stubs, the classifier speaks of those and not of a helper beside them.
+    classified &= not any(root.endswith("-stubs") for root in wheel.layout.top_level)
     for root in sorted(roots - set(stray_folders(wheel))):
         if f"{root}-stubs" in wheel.layout.folders or not (classified or in_source or root in stubbed):
             continue
@@ -42,11 +45,19 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
                 continue  # a subpackage is marked, and the rest may be untyped on purpose
             elif classified and not root.startswith("_"):
                 why = "METADATA says 'Typing :: Typed'"
-            elif f"{package}/__init__.pyi" in site:
+            elif _is_described_by_stubs(wheel, package):
                 why = "the package has stubs"
             else:
                 continue
             yield Problem(f"{marker} is not shipped, though {why}", (marker,), how_to_ship(wheel.backend, marker))
+
+
+def _is_described_by_stubs(wheel: Facts, package: str) -> bool:
+    """Many untyped packages have a stub here and there, for an extension or from protoc, and promise nothing by it."""
+    site = wheel.layout.site
+    paths = (name.replace(".", "/") for name in wheel.layout.modules if not wheel.layout.is_package(name))
+    inside = [path for path in paths if path.startswith(f"{package}/") and "_pb2" not in path]
+    return f"{package}/__init__.pyi" in site or (bool(inside) and all(f"{path}.pyi" in site for path in inside))
 
 
 @rule(

@@ -26,7 +26,7 @@ _RESOURCE_LIBRARIES = ("pkgutil", "pkg_resources", "importlib.resources", "impor
 _RESOURCE_NAMES = frozenset(["resources", "importlib_resources", "files", "resource_filename", "resource_string"])
 _RESOURCE_WORDS = (
     r"(?:get_data|resource_[a-z]+|read_text|read_binary|open_text|open_binary|contents|is_resource|files|path"
-    r"|PackageLoader)\((?!\))"
+    r"|PackageLoader)\((?!\))|\bfiles\(\)"
 )
 _DATA_SUFFIX = r"\.[a-zA-Z][a-zA-Z0-9]{0,9}$"
 _DATA_FOLDER = r"[/_](templates?|static|assets|data|schemas?|resources|fonts|icons)(/\*)?$"
@@ -124,7 +124,9 @@ class _Search:
             if action == "provides" and insists(source, statement, tree):
                 action = "reads"
             if action == "provides":
-                self._provide(found.path)
+                # What a module writes when it is run by hand is made before the release, and has to ship.
+                if not guards.is_run_by_hand(source, statement):
+                    self._provide(found.path)
             elif not self._is_shipped(path := _pattern(found.path)):
                 self._needs.setdefault((path, module, statement), action)
             if node in assigned and action != "reads":

@@ -75,6 +75,9 @@ class _Requirements:
         required = [
             name for name, each in self._by_project.items() if name != facts.name and not all(map(extras_of, each))
         ]
+        pins = (str(each.specifier) for name in required if first in name for each in self._by_project[name])
+        if f"=={facts.version}" in pins:
+            return True
         families = {first, *facts.layout.top_level} - projects.FILLERS - {*required}
         return first.endswith("contrib") or any("-" in name and name.partition("-")[0] in families for name in required)
 

@@ -72,6 +72,12 @@ def setting(source: Source, statement: Statement, pythons: Pythons, errors: str)
     return Setting(pythons, deferred, explained, fallback_for)
 
 
+def is_run_by_hand(source: Source, statement: Statement) -> bool:
+    """Whether a statement is under `if __name__ == "__main__"`."""
+    headers = (source.text[header.start : header.end] for header in source.enclosing(statement))
+    return any(re.match(r"if __name__ == .__main__.:", header) for header in headers)
+
+
 def _handlers(source: Source, opener: Statement) -> Iterator[Statement]:
     clause = source.after(opener)
     while clause and clause.keyword == "except" and clause.indent == opener.indent:

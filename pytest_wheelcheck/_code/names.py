@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from . import imports
+from . import guards, imports
 from .program import Module, Program
 from .source import Source, Statement
 
@@ -74,8 +74,4 @@ def _is_binding(source: Source, module: Module, name: str, statement: Statement,
         binds = bool(re.search(rf"\b(def|class)\s+{word}\b|(?<![\w.]){word}\b(?!\s*[.(])", code))
     if not binds:
         return False
-    return not any(
-        header.keyword in ("def", "class")
-        or re.match(r"if __name__ == .__main__.:", source.text[header.start : header.end])
-        for header in source.enclosing(statement)
-    )
+    return not (source.scope(statement) or guards.is_run_by_hand(source, statement))

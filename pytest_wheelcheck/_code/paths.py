@@ -107,6 +107,8 @@ class Evaluator:
                 return self._concatenate([self.value(left), self.value(right)])
             case ast.BinOp(ast.Constant(str(template)), ast.Mod(), right):
                 return self._fill(template, r"%[\w.]", right.elts if isinstance(right, ast.Tuple) else [right])
+            case ast.BoolOp(ast.Or(), [ast.Name("__package__" | "__name__") as first, _]):
+                return self.value(first)
             case ast.JoinedStr(parts):
                 return self._concatenate([self.value(part) for part in parts])
             case ast.FormattedValue(inner, -1, None):
@@ -163,6 +165,8 @@ class Evaluator:
         """The file or folder that a call to one of the resource libraries names."""
         name = last_name(node.func)
         arguments = [*node.args, *(each.value for each in node.keywords if each.arg not in ("encoding", "errors"))]
+        if name == "files" and not arguments and last_name(getattr(node.func, "value", node)) in ("", "resources"):
+            return self._folder_of(self._module.name)  # since Python 3.12, the caller's own package
         if not arguments or not (name in _RESOURCE_FUNCTIONS or name == "PackageLoader" or name.endswith("_files")):
             return None
         anchor = self.value(arguments[0])

@@ -30,6 +30,10 @@ speech_recognition:speechrecognition telegram:python-telegram-bot torchgen:torch
 usb:pyusb vcr:vcrpy vtkmodules:vtk websocket:websocket-client win32api:pywin32 win32com:pywin32 win32con:pywin32
 win32event:pywin32 win32file:pywin32 win32gui:pywin32 win32process:pywin32 winerror:pywin32 wx:wxpython
 xdist:pytest-xdist yaml:pyyaml z3:z3-solver zmq:pyzmq
+OCC:pythonocc-core blib2to3:black bluetooth:pybluez cassandra:cassandra-driver,scylla-driver clr:pythonnet
+ntsecuritycon:pywin32 ot:pot pwn:pwntools pwnlib:pwntools pylsp:python-lsp-server shiboken6:shiboken6,pyside6
+tensorflow:tensorflow,tf-nightly win32clipboard:pywin32 win32pipe:pywin32 win32print:pywin32 win32security:pywin32
+win32service:pywin32 win32serviceutil:pywin32
 google.protobuf:protobuf google.rpc:googleapis-common-protos tlz:toolz upath:universal-pathlib
 """
 # Words that a project's name may have around its import name.
@@ -55,7 +59,7 @@ def words(name: str) -> list[str]:
 
 def _spellings(name: str) -> set[str]:
     parts = words(name)
-    bare = "".join(part for part in parts if part not in FILLERS).rstrip("0123456789")
+    bare = "".join("sk" if part == "scikit" else part for part in parts if part not in FILLERS).rstrip("0123456789")
     return {"".join(parts), bare, bare.removeprefix("py"), bare.removesuffix("py"), bare.removesuffix("python")} - {""}
 
 

@@ -9,7 +9,7 @@ from .program import Module, Program
 from .source import Statement
 
 _RENDERS = (
-    r"(?:template_name\s*=|(?:render(?:_to_string|_template)?|get_template|TemplateResponse)\((?:\s*[\w.]+\s*,)?)"
+    r"(?:template(?:_name)?\s*=|(?:render(?:_to_string|_template)?|get_template|TemplateResponse)\((?:\s*[\w.]+\s*,)?)"
     r"""\s*f?["']([\w./{}-]+)["']"""
 )
 
@@ -32,7 +32,7 @@ def wanted(program: Program) -> Iterator[tuple[str, Module, Statement]]:
         packages = module.package.split(".")
         for match in re.finditer(_RENDERS, source.text):
             # Django's convention is app/templates/app/page.html. A name in another app's folder is that app's.
-            app = match[1].partition("/")[0]
+            app = match[1].removeprefix("admin/").partition("/")[0]
             if app in packages:
                 depth = packages.index(app) + 1
             elif "flask" in frameworks and re.search(r"Flask\(__name__\)|template_folder=.templates.", source.text):

@@ -106,9 +106,15 @@ def _root(key: str) -> str:
 def lost_files(found: Changes, new: Facts, not_missed: Collection[str]) -> list[str]:
     """The old wheel's paths that users would miss. `not_missed` are top-level folders that never belonged there."""
 
+    libraries = {kinds.library_stem(key) for key in manifest_of(new).files if kinds.is_library(key)}
+
     def matters(key: str) -> bool:
-        if key in found.renamed or kinds.is_incidental(key) or kinds.is_library(key) or "__mypyc" in key:
+        if key in found.renamed or (kinds.is_incidental(key) and not kinds.is_interface(key)) or "__mypyc" in key:
             return False
+        if kinds.is_library(key):
+            # library-not-bundled watches what a binary links to. Nothing else misses a library that ctypes loads.
+            is_linked = kinds.is_grafted(key) or key.endswith((".a", ".lib")) or "{hash}" in key
+            return not (is_linked or kinds.library_stem(key) in libraries or _root(key) in not_missed)
         # A compiled module may give way to the pure one that was beside it only when the new wheel is pure.
         replaced = (
             key.endswith(".{ext}") and new.platforms == {"pure"} and key.replace("{ext}", "py") in new.layout.site

@@ -15,6 +15,7 @@ _BUILD_INPUT_NAMES = frozenset(
     "package-lock.json yarn.lock tsconfig.json pyproject.toml ruff.toml owners codeowners dockerfile".split()
 )
 _TEST_FOLDERS = frozenset(("test", "tests", "unittests", "unit_tests", "testdata", "test_data", "benchmarks"))
+_TEMPLATE_FOLDERS = frozenset(("template", "templates", "skeleton", "scaffold"))
 _DOCUMENT = r"(readme|changelog|changes|todo|contributing|notes|agents)(\.(md|rst|txt))?"
 _LIBRARY = r"(?i).+\.(dll|dylib|a|lib|so(\.[\w.]+)?)"
 
@@ -22,13 +23,18 @@ _LIBRARY = r"(?i).+\.(dll|dylib|a|lib|so(\.[\w.]+)?)"
 def is_incidental(path: str) -> bool:
     """Whether users would not miss the file: an input of the build, a test, a developer's note, or litter."""
     *folders, base = path.lower().split("/")
-    return (
-        base.endswith(_BUILD_INPUT_ENDINGS)
-        or base in _BUILD_INPUT_NAMES
-        or is_test(path)
-        or is_litter(path)
-        or (bool(folders) and bool(re.fullmatch(_DOCUMENT, base)))
-    )
+    if is_test(path) or is_litter(path):
+        return True
+    if not _TEMPLATE_FOLDERS.isdisjoint(folders) and {"src", "include"}.isdisjoint(folders):
+        return False  # what looks like a build's input here is what the package writes out
+    is_note = bool(folders) and bool(re.fullmatch(_DOCUMENT, base))
+    return is_note or base.endswith(_BUILD_INPUT_ENDINGS) or base in _BUILD_INPUT_NAMES
+
+
+def is_interface(path: str) -> bool:
+    """Whether other projects compile against the file. It need not ship, but once it does, it would be missed."""
+    is_header = "/include/" in path and path.endswith((".h", ".hpp"))
+    return (is_header or path.endswith((".pxd", ".proto"))) and not is_test(path)
 
 
 def is_test(path: str) -> bool:
@@ -51,6 +57,14 @@ def is_extension(path: str) -> bool:
 
 def is_library(path: str) -> bool:
     """Whether the file is a shared or static library, or lies where repair tools put those."""
-    if any(folder.endswith((".libs", ".dylibs")) for folder in path.split("/")[:-1]):
-        return True
-    return bool(re.fullmatch(_LIBRARY, path)) and not is_extension(path)
+    return is_grafted(path) or (bool(re.fullmatch(_LIBRARY, path)) and not is_extension(path))
+
+
+def is_grafted(path: str) -> bool:
+    """Whether the file lies where a repair tool puts the libraries that a binary links to."""
+    return any(folder.endswith((".libs", ".dylibs")) for folder in path.split("/")[:-1])
+
+
+def library_stem(path: str) -> str:
+    """What stays of a library's name from one version or system to the next: 'z' for 'libz-{hash}.so.1'."""
+    return re.sub(r"^lib|[-_.]?(\d.*|\{hash\}.*|\{version\}.*)|\..*", "", path.rpartition("/")[2])

@@ -33,12 +33,22 @@ def not_shipped(wheel: Facts, source: SourceTree) -> dict[str, str]:
         path: source_path
         for path, source_path in sorted(expected.items())
         if path not in site
+        and not _is_another_portion(wheel, path, expected)
         and posixpath.basename(path) not in elsewhere
         and not kinds.is_incidental(path)
         and not is_licence_name(path)
         and not (path.endswith(".py") and any(map(kinds.is_extension, modules.get(module_name(path) or "", ()))))
         and path not in wheel.layout.folders  # a link to a folder
     }
+
+
+def _is_another_portion(wheel: Facts, path: str, expected: dict[str, str]) -> bool:
+    """The wheel ns-a is named for its part of the namespace ns, so ns/b in the same tree is another wheel's."""
+    root, *below = path.split("/")
+    folders = wheel.layout.folders
+    own = wheel.name.replace("-", "/", 1).replace("-", "_")
+    is_shared = own.startswith(f"{root}/") and own in folders and f"{root}/__init__.py" not in expected
+    return is_shared and len(below) > 1 and f"{root}/{below[0]}" not in folders
 
 
 def _lost_packages(wheel: Facts, source: SourceTree) -> dict[str, str]:

@@ -21,8 +21,10 @@ _FOR_SYSTEM = {
     "linux": "linux|manylinux|musllinux|musl|gnu|x11|xcb|wayland|inotify|epoll",
     "linux macos": "posix|unix|sh|pc|pkgconfig",
 }
-_FOR_PROCESSOR = r"x86|x64|amd64|i[36]86|arm\w*|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*|rocm"
-_FOR_PROCESSOR += r"|aesni|shani|clmul|bmi2|simd"
+_FOR_PROCESSOR = (
+    r"x86|x64|amd64|i[36]86|arm(v?\d\w*|hf|el|eabi)?|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*"
+    r"|rocm|aesni|shani|clmul|bmi2|simd"
+)
 # What a compiler brings along differs with its version and the processor.
 _RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
 _MOST_COLUMNS = 8
@@ -115,13 +117,13 @@ def _label(wheel: Facts) -> str:
 def _comparable_files(files: dict[str, str]) -> dict[str, str]:
     found = {}
     for key, name in files.items():
-        if kinds.is_litter(key) or "__mypyc" in key or (kinds.is_incidental(key) and not key.endswith(".h")):
+        is_for_others = key.endswith(".h") or kinds.is_interface(key)
+        if kinds.is_litter(key) or "__mypyc" in key or (kinds.is_incidental(key) and not is_for_others):
             continue
         if kinds.is_library(name):
             folder, base = posixpath.split(key)
             if not re.match(_RUNTIME, base):
-                stem = re.sub(r"^lib|[-_.]?(\d.*|\{hash\}.*|\{version\}.*)|\..*", "", base)
-                found[f"{folder}/{stem}{{library}}"] = name
+                found[f"{folder}/{kinds.library_stem(key)}{{library}}"] = name
         else:
             found[key.removesuffix(".exe")] = name
     return found

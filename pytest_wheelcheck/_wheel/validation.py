@@ -42,6 +42,9 @@ _LATER_FIELD = r"(Requires-Dist|Requires-Python|Provides-Extra|Classifier|Licens
 
 
 def faults(metadata: Metadata) -> Iterator[str]:
+    if not metadata.data.strip() or b"\0" in metadata.data[:4]:
+        yield "it is not UTF-8: it has the NUL bytes of UTF-16" if metadata.data.strip() else "it is empty"
+        return
     if metadata.has_bom:
         yield "it starts with a byte order mark, which hides every field from installers"
     try:

@@ -116,6 +116,11 @@ def test_bundles_launchers_and_portable_code_may_be_pure(tmp_path, files):
     assert check(tmp_path, PURE, files) == []
 
 
+def test_a_damaged_binary_in_a_pure_wheel_is_one_finding(tmp_path):
+    only_finding(tmp_path, "binary-in-pure-wheel", PURE, {SO: elf()[:200]}, "any platform")
+    only_finding(tmp_path, "binary-wrong-platform", PURE, {"libx.so": elf()[:200], "x.dll": pe()}, "damaged")
+
+
 @pytest.mark.parametrize(
     ("tag", "files", "words"),
     [

@@ -56,9 +56,10 @@ def test_other_compression_is_unsupported(made):
     assert "LZMA" in only(made(compression=zipfile.ZIP_LZMA), "zip-unsupported").message
 
 
-def test_a_name_twice(made):
+@pytest.mark.parametrize("second", ["VALUE = 1\n", "VALUE = 2\n"])
+def test_a_name_twice(made, second):
     path = made().path
-    add_member(path, "demo/__init__.py", "VALUE = 1\n")
+    add_member(path, "demo/__init__.py", second)
     assert only(Wheel(path), "zip-duplicate-member").paths == ("demo/__init__.py",)
 
 

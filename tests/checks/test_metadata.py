@@ -2,7 +2,6 @@ import pytest
 
 from pytest_wheelcheck import Wheel
 from support.verdicts import only
-from support.wheels import findings
 
 CODE = {"demo/__init__.py": "def main(): pass\n"}
 HEAD = "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n"
@@ -13,6 +12,7 @@ HEAD = "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n"
     [
         ({"{dist_info}/METADATA": None}, "METADATA"),
         ({"{dist_info}/WHEEL": None}, "WHEEL"),
+        ({"{dist_info}/WHEEL": ""}, "no Wheel-Version"),
         ({"other-2.dist-info/METADATA": "x"}, "other-2.dist-info"),
         ({"{dist_info}/WHEEL": "Wheel-Version: 2.0\nTag: py3-none-any\n"}, "Wheel-Version 2.0"),
         ({"{dist_info}/WHEEL": "\ufeffWheel-Version: 1.0\nTag: py3-none-any\n"}, "byte order mark"),
@@ -42,6 +42,8 @@ def test_a_wheel_zipped_from_one_folder_too_high(made):
         (HEAD + "Summary: a\nSummary: b\n", "may occur once"),
         (HEAD.replace("2.1", "3.0"), "Metadata-Version 3.0"),
         (HEAD.replace("Name: demo\n", ""), "Name is absent"),
+        ("", "is empty"),
+        (HEAD.encode("utf-16"), "UTF-16"),
         ("\ufeff" + HEAD, "byte order mark"),
         (HEAD.encode() + b"Author: \xe9\n", "not UTF-8: line 4"),
     ],
@@ -107,12 +109,15 @@ def test_licences(made):
         ("[console_scripts]\nrun = demo:main\nrun = demo:main\n", "2 times"),
         ("[console-scripts]\nrun = demo:main\n", "only for the groups"),
         ("run = demo:main\n", "no entry of a group"),
+        ("[console_scripts\nrun = demo:main\n", "no entry of a group"),
+        ("[plugins]\none = not a target\n", "not module or module:attribute"),
     ],
 )
 def test_entry_point_invalid(made, text, said):
-    assert said in findings(made(CODE | {"{dist_info}/entry_points.txt": text}).path, "entry-point-invalid")[0].message
+    assert said in only(made(CODE | {"{dist_info}/entry_points.txt": text}), "entry-point-invalid").message
 
 
 def test_plugins_need_no_callable(made):
     text = "# a comment\n[pytest11]\ndemo = demo\n\n[console_scripts]\nrun-it = demo : main [cli]\n"
+    text += "[hosts]\nfile = other:a-b.yaml\n"
     assert made(CODE | {"{dist_info}/entry_points.txt": text}).check() == ()

@@ -27,6 +27,14 @@ LINUX, WINDOWS = "py3-none-manylinux_2_28_x86_64", "py3-none-win_amd64"
         ({}, {"metadata": TYPED}, "py-typed-missing", "warning", "demo/py.typed"),
         ({"demo/py.typed": "", "two/a.py": ""}, {"metadata": TYPED}, "py-typed-missing", "warning", "two/py.typed"),
         ({"demo/__init__.pyi": ""}, {}, "py-typed-missing", "warning", "has stubs"),
+        ({"demo/a.py": "", "demo/a.pyi": ""}, {}, "py-typed-missing", "warning", "has stubs"),
+        ({"demo.egg-info/PKG-INFO": "x"}, {}, "stray-top-level", "warning", "demo.egg-info/"),
+        ({}, {"metadata": "Import-Name: other\n"}, "import-name-mismatch", "warning", "out demo, and names other"),
+        ({"demo/thumbs.db": "x", "demo/a.bak": ""}, {}, "junk-file", "warning", "a.bak, demo/thumbs.db"),
+        ({"demo/.aws/credentials": "key = hunter2"}, {}, "secret-file", "warning", "credentials"),
+        ({"demo/id_ed25519": "hunter2"}, {}, "secret-file", "warning", "private key"),
+        ({"demo/a.py": "", "{data}/purelib/demo/A.py": ""}, {}, "case-collision", "error", "purelib/demo/A.py and"),
+        ({"C:/a.txt": ""}, {}, "unsafe-path", "error", "absolute"),
         ({"demo-stubs/py.typed": ""}, {}, "stub-package-invalid", "warning", "demo-stubs"),
         ({"demo/__pycache__/a.cpython-39.pyc": "x"}, {}, "bytecode-file", "warning", "__pycache__"),
         ({"demo/templates/.DS_Store": "x"}, {}, "junk-file", "warning", ".DS_Store"),
@@ -67,7 +75,10 @@ def test_fires(made, files, options, rule, severity, said):
         ({"demo/a.py": "", "demo/a/table.csv": "x"}, {}),
         ({"demo/py.typed": "", "ns/a/__init__.py": "", "ns/a/py.typed": "", "solo.py": ""}, {"metadata": TYPED}),
         ({"demo-stubs/__init__.pyi": ""}, {"metadata": TYPED}),
-        ({"demo/a_pb2.pyi": ""}, {}),
+        ({"demo/a_pb2.py": "", "demo/a_pb2.pyi": ""}, {}),
+        ({"demo/a.py": "", "demo/b.py": "", "demo/b.pyi": ""}, {}),
+        ({"other-stubs/__init__.pyi": ""}, {"metadata": TYPED}),
+        ({"demo/pem.py": 'START = "-----BEGIN PRIVATE KEY-----"'}, {}),
         ({"demo/templates/app/.gitignore": "x", "demo/templates/app/.env": "A=b", "demo/package.json.orig": "{}"}, {}),
         ({"demo/.env.example": "A=b", "demo/tests/a.key": KEY, "demo/ca.pem": "-----BEGIN CERTIFICATE-----"}, {}),
         ({"demo/A.txt": "", "demo/a.txt": "", "demo/aux.py": ""}, {"tag": LINUX}),
@@ -83,10 +94,27 @@ def test_stays_quiet(made, files, options):
 
 @pytest.mark.parametrize(
     ("files", "metadata"),
-    [({}, ""), ({"demo/README.md": "x"}, ""), ({}, "Requires-Dist: six\n\nUse it:\n\n    import demo\n")],
+    [
+        ({}, ""),
+        ({"demo/README.md": "x"}, ""),
+        ({"LICENSE": "x", "docs/index.html": "x"}, ""),
+        ({}, "Requires-Dist: six\n\nUse it:\n\n    import demo\n"),
+        ({}, "Provides-Extra: yaml\nRequires-Dist: pyyaml; extra == 'yaml'\n"),
+        ({}, "Requires-Dist: six\nProvides-Extra: test\nRequires-Dist: pytest; extra == 'test'\n"),
+    ],
 )
 def test_empty_wheels(made, files, metadata):
     only(made(files, metadata=metadata), "empty-wheel")
+
+
+def test_an_empty_wheel_whose_readme_imports_it_by_a_shorter_name(made):
+    only(made({}, name="demo.py", metadata="Requires-Dist: six\n\n    from demo import Demo\n"), "empty-wheel")
+
+
+def test_an_extension_beside_a_package_is_shadowed(made):
+    files = PACKAGE | {"demo/a/__init__.py": "", "demo/b/__init__.py": "", "demo/a.abi3.so": "", "demo/b.so": ""}
+    [finding] = findings(made(files).path, "module-shadowed")
+    assert finding.paths == ("demo/a.abi3.so", "demo/a/__init__.py")
 
 
 @pytest.mark.parametrize(

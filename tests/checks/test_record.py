@@ -60,6 +60,7 @@ def test_unusual_but_valid(made, options):
         ),
         (record(b",10\n", b",11\n")["edit"], "record-hash-mismatch", "demo/__init__.py"),
         (lambda members: members.update({"demo/new.txt": "x"}), "record-unlisted-file", "demo/new.txt"),
+        (record(RECORD.encode() + b",,\n", b"")["edit"], "record-unlisted-file", RECORD),
         (record(b"demo/__init__", b"demo//__init__")["edit"], "record-unlisted-file", "demo/__init__.py"),
         (record(b",10\n", b",10\ndemo/gone.py," + HASH + b",10\n")["edit"], "record-missing-file", "demo/gone.py"),
     ],
@@ -68,6 +69,12 @@ def test_disagreement(made, edit, rule, path):
     wheel = made(edit=edit)
     assert only(wheel, rule).paths == (path,)
     assert path in fails(wheel.assert_record_valid)
+
+
+def test_a_record_saved_as_utf16_is_one_finding(made):
+    wheel = made(edit=lambda members: members.update({RECORD: members[RECORD].decode().encode("utf-16")}))
+    assert "UTF-16" in only(wheel, "record-malformed").message
+    assert "UTF-16" in fails(wheel.assert_record_valid)
 
 
 def test_a_hexadecimal_digest_is_still_verified(made):

@@ -50,6 +50,8 @@ def test_what_a_plain_install_does_not_require_is_reported(tmp_path, code, requi
         ("import yaml", "server[yaml]"),
         ("import six", "six>=1 <2"),
         ("import six", "demo-core"),
+        ("import six", "demo2==1.0"),
+        ("import skfuzzy", "scikit-fuzzy"),
         (BACKPORT, "tomli; python_version < '3.11'"),
         (FALLBACK, "tomli; python_full_version < '3.11'"),
     ],

@@ -63,12 +63,18 @@ def test_losses_are_grouped_by_folder(made):
         ({"demo/x/__init__.py": "", "demo/x/a.py": "1"}, {"demo/y/__init__.py": "", "demo/y/a.py": "2"}),
         ({"demo/main.3fa9c1d2.js": "1"}, {"demo/main.77b0e4aa.js": "2"}),
         ({"tests/a.py": "", "docs/a.txt": "", "demo/a.pyc": "", "demo/a.c": ""}, {"demo/new.py": ""}),
+        ({"demo/libfoo.so.1": "1", "demo.libs/libz-0a1b2c3d.so": "z"}, {"demo/lib/libfoo.so.2": "2"}),
         ({"{dist_info}/COPYING.txt": "x"}, {"{dist_info}/licenses/COPYING": "x"}),
     ],
 )
 def test_renames_additions_and_tidying_are_no_regression(made, before, after):
     new = made(BASE | after, version="2", metadata="Requires-Dist: six>=2\nRequires-Dist: click\nProvides-Extra: cli\n")
     new.assert_no_regressions(made(BASE | before, metadata=REQUIRES))
+
+
+@pytest.mark.parametrize("name", ["demo/libfoo.so", "demo/api.pxd", "demo/include/api.h", "demo/templates/main.cpp"])
+def test_libraries_interfaces_and_templates_are_missed(made, name):
+    assert name in fails(made(BASE, version="2").assert_no_regressions, made(BASE | {name: "x"}))
 
 
 def test_a_package_moved_under_another_root_is_lost(made):

@@ -37,6 +37,19 @@ def test_a_namespace_package(made, tmp_path):
     assert "ns/a/more.py" in fails(made({"ns/a/__init__.py": ""}).assert_matches_source, project)
 
 
+def test_another_portion_of_a_namespace_is_another_wheels(made, tmp_path):
+    project = source(tmp_path, {"ns/a/__init__.py": "", "ns/b/__init__.py": ""})
+    made({"ns/a/__init__.py": ""}, name="ns_a").assert_matches_source(project)
+    assert "ns/b/__init__.py" in fails(made({"ns/a/__init__.py": ""}, name="ns").assert_matches_source, project)
+
+
+def test_a_template_is_data_whatever_its_ending(made, tmp_path):
+    project = source(tmp_path, SHIPPED | {"demo/templates/main.cpp": "", "demo/src/templates/vector.hpp": ""})
+    message = fails(made(SHIPPED).assert_matches_source, project)
+    assert "main.cpp" in message
+    assert "vector.hpp" not in message
+
+
 def test_a_whole_package_that_was_lost(made, tmp_path):
     project = source(tmp_path, SHIPPED | {"second/__init__.py": ""}, "src/")
     assert "second/__init__.py" in fails(made(SHIPPED).assert_matches_source, project)
