@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Generator
+from types import TracebackType
 
 import pytest
 
@@ -37,15 +39,13 @@ class Hooks:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         error = call.excinfo.value if call.excinfo else None
         unready = isinstance(error, WheelcheckError) and call.when == "setup"
-        message_only = unready and not item.config.getoption("fulltrace", False)
-        if message_only and call.excinfo:
-            call.excinfo.traceback = call.excinfo.traceback[-1:]  # formatting pytest's own frames is slow
-        if call.excinfo and isinstance(call.excinfo.value, WheelcheckError) and not item.config.getoption("fulltrace"):
-            _cut_at_our_first_frame(call.excinfo)
+        brief = isinstance(error, WheelcheckError) and not item.config.getoption("fulltrace", False)
+        if brief and call.excinfo:
+            _shorten(call.excinfo, message_only=unready)
         report = yield
         if unready:
             _fail_despite_xfail(item, report)
-        if message_only and report.failed:
+        if brief and unready and report.failed:
             kind = BuildError if isinstance(error, BuildError) else WheelcheckError
             report.longrepr = plain(f"{kind.__name__}: {error}", report.location)
         news, self._run.news = self._run.news, []
@@ -55,12 +55,18 @@ class Hooks:
         return report
 
 
-def _cut_at_our_first_frame(excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-    """A refusal may come up through the standard library, whose frames we cannot mark as hidden."""
-    names = [entry.frame.f_globals.get("__name__", "") for entry in excinfo.traceback]
-    ours = [index for index, name in enumerate(names) if name.startswith("pytest_wheelcheck.")]
-    if ours:
-        excinfo.traceback = excinfo.traceback[: ours[0]]
+def _shorten(excinfo: pytest.ExceptionInfo[BaseException], *, message_only: bool) -> None:
+    """End a refusal at the line that called us: it may pass the standard library, whose frames we cannot hide."""
+    if message_only:
+        excinfo.traceback = excinfo.traceback[-1:]  # formatting pytest's own frames is slow
+        return
+    caller = excinfo.tb
+    entry: TracebackType | None = caller
+    while entry and (package := entry.tb_frame.f_globals.get("__name__", "").partition(".")[0]) != "pytest_wheelcheck":
+        if package not in sys.stdlib_module_names:
+            caller = entry
+        entry = entry.tb_next
+    caller.tb_next = None  # in the chain itself, from which pytest makes its list anew
 
 
 def _is_wheel_test(item: pytest.Item) -> bool:

@@ -101,6 +101,7 @@ def test_a_damaged_archive_shows_no_frame_of_ours(run, pytester):
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["E *demo-1.0-py3-none-any.whl*HTML*"])
     result.stdout.no_fnmatch_line("*pytest_wheelcheck/*.py*")
+    assert "functools" not in result.text
 
 
 def test_xfail_does_not_excuse_a_missing_wheel(run):
