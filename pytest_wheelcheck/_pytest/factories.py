@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from .._errors import hide_expected
-from .._sources import build_wheel, fetch_wheel
+from .._sources import fetch_wheel, plan_one_build
+from .._sources.cache import key_of
 from .._sources.environment import for_tools
 
 if TYPE_CHECKING:
@@ -43,7 +42,9 @@ class BuildWheel:
     ) -> Wheel:
         """Build a project folder, an sdist, or a requirement's published sdist. A failure raises BuildError."""
         run = self._run
-        arguments = _given(
+        planned = plan_one_build(
+            source,
+            run.inputs.settings,
             frontend=frontend,
             python=python,
             constraints=constraints,
@@ -54,12 +55,10 @@ class BuildWheel:
             mode=mode,
             include=include,
         )
-
-        def build() -> Wheel:
-            inputs = run.inputs
-            return build_wheel(source, inputs.settings, rebuild=inputs.rebuild, progress=run.progress, **arguments)
-
-        return _remembered(run, "build_wheel", source, arguments, build)
+        with run.uncaptured():
+            call = planned.key, planned.fingerprint()
+        build = partial(planned.get, rebuild=run.inputs.rebuild, progress=run.progress)
+        return _remembered(run, "build_wheel", call, build)
 
 
 class FetchWheel:
@@ -80,19 +79,11 @@ class FetchWheel:
         sha256: str | None = None,
     ) -> Wheel:
         """Download a published wheel, by default the one for this machine and this Python."""
-        arguments = _given(platform=platform, python=python, index_url=index_url, sha256=sha256)
-
-        def fetch() -> Wheel:
-            return fetch_wheel(requirement_or_url, self._run.inputs.settings, **arguments)
-
-        return _remembered(self._run, "fetch_wheel", requirement_or_url, arguments, fetch)
+        arguments = {"platform": platform, "python": python, "index_url": index_url, "sha256": sha256}
+        fetch = partial(fetch_wheel, requirement_or_url, self._run.inputs.settings, **arguments)
+        return _remembered(self._run, "fetch_wheel", (requirement_or_url, arguments), fetch)
 
 
-def _given(**arguments: object) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if value is not None}
-
-
-def _remembered(run: Run, factory: str, source: StrPath, arguments: dict[str, Any], get: Callable[[], Wheel]) -> Wheel:
-    """Calls are equal only if they mean the same folder, and a compiler or pip would see the same variables."""
-    place = Path(str(source)).resolve() if os.path.exists(str(source)) else source  # noqa: PTH110 - never raises
-    return run.obtain(json.dumps([factory, place, arguments, for_tools({})], sort_keys=True, default=str), get, factory)
+def _remembered(run: Run, factory: str, call: object, get: Callable[[], Wheel]) -> Wheel:
+    """Calls are equal only if a compiler or pip would see the same variables."""
+    return run.obtain(key_of(factory, call, sorted(for_tools({}).items())), get, factory)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,9 +67,9 @@ class Run:
             return error.log
 
     def lone_log(self) -> BuildLog | None:
-        """The log that was given, if no wheel was."""
+        """The log that was given, if no wheel that was built elsewhere was."""
         path = self.inputs.log
-        if path is None or self.inputs.sources.named_by:
+        if path is None or (self.inputs.sources.named_by and not all(each.planned.builds for each in self.targets())):
             return None
         return self.once.in_process("log", lambda: self._read_log(path))
 
@@ -77,7 +77,8 @@ class Run:
         """The wheel that `get` gives, which is called once for each key in the whole run, even if it fails."""
 
         def locate() -> tuple[Path, Origin]:
-            wheel = get()
+            with self.uncaptured():
+                wheel = get()
             return wheel.path, wheel._origin
 
         def reopen() -> Wheel:
@@ -87,17 +88,20 @@ class Run:
 
         return self.once.in_process(("wheel", key), reopen)
 
-    def progress(self, line: str) -> None:
-        """Show a line now, past pytest's capture."""
-        line = printable(redact(f"wheelcheck: {line}"))
+    def uncaptured(self) -> AbstractContextManager[object]:
+        """Give back the real standard streams: progress goes there, and a file that takes them is no source file."""
         capture = self._config.pluginmanager.get_plugin("capturemanager")
-        with capture.global_and_fixture_disabled() if capture else nullcontext():
-            if hasattr(self._config, "workerinput"):
-                print(f"\n{line}", file=sys.stderr, flush=True)  # all that a worker still shares with the terminal
-            elif self._config.pluginmanager.has_plugin("terminalreporter"):
-                terminal = self._config.get_terminal_writer()
-                terminal.line(f"\n{line}" if terminal.width_of_current_line else line)
-                terminal.flush()
+        return capture.global_and_fixture_disabled() if capture else nullcontext()
+
+    def progress(self, line: str) -> None:
+        """Show a line now, from within `obtain`."""
+        line = printable(redact(f"wheelcheck: {line}"))
+        if hasattr(self._config, "workerinput"):
+            print(f"\n{line}", file=sys.stderr, flush=True)  # all that a worker still shares with the terminal
+        elif self._config.pluginmanager.has_plugin("terminalreporter"):
+            terminal = self._config.get_terminal_writer()
+            terminal.line(f"\n{line}" if terminal.width_of_current_line else line)
+            terminal.flush()
 
     def _plan(self) -> list[Target]:
         settings, sources = self.inputs.settings, self.inputs.sources
@@ -109,13 +113,7 @@ class Run:
         inherited = sources.named_by in ("TOX_PACKAGE", "the `wheel` setting")
         if self.inputs.in_cibuildwheel and inherited and any(each.builds for each in plans.values()):
             raise _not_cibuildwheels(f"{sources.named_by} names a source to build")
-        shared = Counter(each.label for each in plans.values())
-        seen: Counter[str] = Counter()
-        targets = []
-        for each in plans.values():
-            seen[each.label] += 1
-            targets.append(Target(each.label if shared[each.label] == 1 else f"{each.label}-{seen[each.label]}", each))
-        return targets
+        return _identified(list(plans.values()))
 
     def _only_target(self) -> Target:
         targets = self.targets()
@@ -132,6 +130,15 @@ class Run:
         own = self.inputs.settings.log
         self.news.append(f"{path}: a log with no wheel")
         return BuildLog.from_path(path, warning_patterns=own.warning_patterns, error_patterns=own.error_patterns)
+
+
+def _identified(plans: list[Planned]) -> list[Target]:
+    """Each with the shortest id that tells it from the others: its label, its name, or its name and a number."""
+    labels = Counter(each.label for each in plans)
+    ids = [each.label if labels[each.label] == 1 else each.name for each in plans]
+    shared = Counter(ids)
+    numbered = (text if shared[text] == 1 else f"{text}-{ids[: at + 1].count(text)}" for at, text in enumerate(ids))
+    return list(map(Target, numbered, plans))
 
 
 @contextmanager

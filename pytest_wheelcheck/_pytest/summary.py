@@ -61,7 +61,7 @@ class Summary:
         if not (self._outcomes or asked) or self._config.getoption("collectonly"):
             return
         terminalreporter.section("wheelcheck")
-        lines = sorted(self._lines)
+        lines = sorted(self._lines, key=lambda line: ("\n" in line, line))  # the wheels, then notes on them
         for line in lines if self._config.getoption("verbose") > 0 else shortened(lines, 60):
             for part in line.split("\n"):
                 terminalreporter.line(printable(redact(part)))

@@ -15,7 +15,7 @@ from .._wheel.wheel import StrPath, Wheel
 from . import forms
 from .planned import Planned, Progress, plan_build, plan_fetch, plan_form, plan_previous
 
-__all__ = ["Planned", "build_wheel", "fetch_for", "fetch_previous", "fetch_wheel", "plan"]
+__all__ = ["Planned", "build_wheel", "fetch_for", "fetch_previous", "fetch_wheel", "plan", "plan_one_build"]
 __tracebackhide__ = hide_expected
 
 
@@ -27,7 +27,12 @@ def plan(source: str, settings: Settings, base: Path) -> list[Planned]:
 def build_wheel(
     source: StrPath, settings: Settings, *, rebuild: bool = False, progress: Progress | None = None, **arguments: object
 ) -> Wheel:
-    """Build a project folder, an sdist, or a requirement's published sdist. Arguments replace the build settings."""
+    """Build a project folder, an sdist, or a requirement's published sdist."""
+    return plan_one_build(source, settings, **arguments).get(rebuild=rebuild, progress=progress)
+
+
+def plan_one_build(source: StrPath, settings: Settings, **arguments: object) -> Planned:
+    """Arguments other than None replace the build settings."""
     found = forms.parse(source, Path.cwd())
     if len(found) > 1 or not found[0].can_build:
         raise WheelcheckError(
@@ -36,7 +41,7 @@ def build_wheel(
     python = arguments.get("python")
     if isinstance(python, (str, os.PathLike)) and Path(python).parent.parts:
         arguments["python"] = Path(python).absolute()  # only a setting is relative to the settings file
-    return plan_build(found[0], settings, arguments).get(rebuild=rebuild, progress=progress)
+    return plan_build(found[0], settings, arguments)
 
 
 def fetch_wheel(

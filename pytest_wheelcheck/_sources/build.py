@@ -33,10 +33,21 @@ class _Source(NamedTuple):
     is_sdist: bool
     tree: Tree | None = None
 
+    def fingerprint(self, copy: Path | None = None) -> str | None:
+        """A hash of it, or of a copy of it. None for a folder that is built where it is."""
+        if self.is_sdist:
+            return cache.file_hash(copy or self.path)
+        return self.tree.fingerprint(copy) if self.tree else None
+
 
 def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
     python = interpreters.find(options.python, root)
     return _Build(_source(form, options), options, python, progress).get(rebuild)
+
+
+def fingerprint(form: Form, options: BuildSettings) -> str | None:
+    """Differs once a project or an sdist on disk has been changed."""
+    return _source(form, options).fingerprint() if form.kind in ("project", "sdist") else None
 
 
 def _source(form: Form, options: BuildSettings) -> _Source:
@@ -61,9 +72,9 @@ class _Build:
         self._progress = progress
         self._env = environment.for_tools(options.env)
         self._scrub = environment.Scrubber(self._env)
-        self._contents = self._fingerprint(source.path if source.is_sdist else None)
+        self._contents = source.fingerprint()
         # A build in the tree can read anything there, so nothing tells that it would give the same wheel again.
-        self._reusable = source.is_sdist or source.tree is not None
+        self._reusable = self._contents is not None
         self._started = 0.0
 
     def get(self, rebuild: bool) -> Found:
@@ -77,11 +88,6 @@ class _Build:
                     cache.forget(key)  # so that an older success cannot outlive a failure
                     return self._found(self._build(key), f"built {self._how()}")
         return self._found(entry, f"reused from the cache, built {_duration(entry.age)} ago {self._how()}")
-
-    def _fingerprint(self, copy: Path | None) -> str | None:
-        if self._source.tree:
-            return self._source.tree.fingerprint(copy)
-        return cache.file_hash(copy) if copy else None
 
     def _key(self) -> str:
         options = self._options
@@ -115,10 +121,10 @@ class _Build:
         return path, Origin(description, entry.file(".whl.log"), checkout, entry.file(*SDIST_SUFFIXES))
 
     def _build(self, key: str) -> cache.Entry:
-        self._progress(f"building a wheel {self._how()}")
         with cache.scratch() as work, cache.staging() as staged:
-            frontend = frontends.Frontend(self._options, self._python, work)
             folder, unchanged = self._prepare(work, staged)
+            self._progress(f"building a wheel {self._how()}")  # only now, since it may be piped into the project
+            frontend = frontends.Frontend(self._options, self._python, work)
             log = work / "log"
             self._started = time.monotonic()
             problem = self._run_steps(frontend, folder, work, log)
@@ -141,12 +147,12 @@ class _Build:
             from .sdist import unpack
 
             kept = Path(shutil.copyfile(source.path, staged / source.path.name))  # tox deletes its own
-            return unpack(kept, work / "src"), self._fingerprint(kept) == self._contents
+            return unpack(kept, work / "src"), source.fingerprint(kept) == self._contents
         if source.tree is None:
             return source.path, False
         top = work / "src" / source.tree.top.name  # some tools take a version from the folder's name
         source.tree.copy_to(top)
-        return top / source.tree.prefix, self._fingerprint(top) == self._contents
+        return top / source.tree.prefix, source.fingerprint(top) == self._contents
 
     def _run_steps(self, frontend: frontends.Frontend, folder: Path, work: Path, log: Path) -> str | None:
         """What went wrong, if anything."""

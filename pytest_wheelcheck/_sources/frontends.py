@@ -31,8 +31,9 @@ def fingerprint(options: BuildSettings) -> object:
 def module(python: str | Path, name: str, found_in: Path | None = None) -> Command:
     """As `python -m NAME`, but a build.py in the current folder is not taken for the module."""
     first = f"[{str(found_in)!a}]" if found_in else "[]"
+    others = "[each for each in sys.path if each not in ('', os.getcwd())]"  # PYTHONPATH=. gives the latter
     run = f"import runpy; runpy.run_module({name!r}, run_name='__main__', alter_sys=True)"
-    return [python, "-c", f"import sys; sys.path[:] = {first} + list(filter(None, sys.path)); {run}"]
+    return [python, "-c", f"import os, sys; sys.path[:] = {first} + {others}; {run}"]
 
 
 def make_venv(python: str, folder: Path) -> Command:

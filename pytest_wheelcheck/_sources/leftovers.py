@@ -4,24 +4,34 @@ from __future__ import annotations
 
 import os
 import re
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from .forms import PROJECT_FILES
 
 _FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".bzr", ".jj", ".tox", ".nox", ".eggs", "__pycache__", "__pypackages__"}
-    | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".benchmarks", ".ipynb_checkpoints"}
+    | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".benchmarks", ".ipynb_checkpoints", ".cache"}
 )
-# Virtual environments, caches, and the build folders of CMake and meson, whatever they are called.
-_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private")
+# Whatever they are called: virtual environments, caches (pip's has no tag), the build folders of CMake and meson, and
+# the temporary folder of pytest-xdist.
+_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "http-v2", "CMakeCache.txt", "meson-private", "popen-gw0")
 _BESIDE_A_PROJECT = ("build", "_skbuild", ".pdm-build", "dist", "wheelhouse", "htmlcov")
 _FILES = r"\.git|\.coverage(\..+)?|coverage\.(xml|json|lcov)|\.testmondata.*|pytestdebug\.log|\..+\.sw[op]|.+\.whl\.log"
+# How the output of pytest (plain, quiet or with workers) and of our commands begins.
+_REPORT = (
+    rb"(\x1b\[1m)?=+ test session starts =|bringing up nodes\.\.\."
+    rb"|[.sxXFE\s]*(\[100%\]\s+=+ |wheelcheck: (building|waiting|\S+\.whl: ))"
+)
 
 
 def is_leftover_folder(folder: Path) -> bool:
     name = folder.name
     if name in _FOLDERS or name.startswith("pytest-cache-files-") or _has(folder, *_MARKERS):
         return True
+    if any(path.is_symlink() for path in folder.glob("test*current")):
+        return True  # pytest's --basetemp
     if name.endswith(".egg-info"):
         # A stale SOURCES.txt would bring back files that the project no longer lists. That of an sdist is source.
         return not any(_has(parent, "PKG-INFO") for parent in folder.parents[:2])
@@ -29,14 +39,32 @@ def is_leftover_folder(folder: Path) -> bool:
 
 
 def is_leftover_file(folder: Path, name: str) -> bool:
-    if re.fullmatch(_FILES, name):
+    path = folder / name
+    if re.fullmatch(_FILES, name) or _takes_our_output(path):
         return True
     if name.endswith(".whl"):
         return _has(folder, f"{name}.log")  # from `wheelcheck build`
-    if name.endswith(".xml") and (folder / name).is_file():
-        with (folder / name).open("rb") as file:
-            return b'<testsuite name="pytest"' in file.read(200)  # from --junit-xml
+    if name.endswith(".xml"):
+        return b'<testsuite name="pytest"' in _start(path)  # from --junit-xml
+    # Further down, such a file may be a package's data.
+    if path.suffix in ("", ".log", ".out", ".txt") and _has(folder, *PROJECT_FILES, ".git"):
+        return path.suffix == ".log" or bool(re.match(_REPORT, _start(path)))
     return False
+
+
+def _takes_our_output(path: Path) -> bool:
+    """Whether standard output or error goes there. Such a file differs in each run, and grows during the build."""
+    with suppress(OSError):
+        streams = [status for status in map(os.fstat, (1, 2)) if stat.S_ISREG(status.st_mode) and status.st_ino]
+        return any(os.path.samestat(status, path.lstat()) for status in streams)
+    return False
+
+
+def _start(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(200)
 
 
 def _has(folder: Path, *names: str) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import errno
 import hashlib
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -32,13 +34,21 @@ Found = tuple[Path, Origin]
 
 @dataclass(frozen=True)
 class Planned:
-    """`label` suits a test id. `key` is the same in every process, and can be a file name."""
+    """`label` suits a test id, and `name` does where labels are equal. `key` is the same in every process."""
 
     label: str
+    name: str
     key: str
     builds: bool
     _settings: Settings = field(repr=False, compare=False)
     _obtain: Callable[..., Found] = field(repr=False, compare=False)
+    _fingerprint: Callable[[], str | None] | None = field(default=None, repr=False, compare=False)
+
+    def fingerprint(self) -> str | None:
+        """Differs once the project or sdist that is to be built has been changed."""
+        with suppress(OSError):  # `get` explains it
+            return self._fingerprint() if self._fingerprint else None
+        return None
 
     def get(self, *, rebuild: bool = False, progress: Progress | None = None, log: Path | None = None) -> Wheel:
         """Build or fetch the wheel. `log` is the log of a wheel built elsewhere; a build of ours has its own."""
@@ -59,9 +69,9 @@ class Planned:
 def plan_form(form: Form, settings: Settings) -> Planned:
     if form.kind == "wheel":
         path = Path(form.location)
-        return Planned(_label(path.name), _key(form), False, settings, partial(_on_disk, path))
+        return Planned(_label(path.name), _name(form), _key(form), False, settings, partial(_on_disk, path))
     if form.kind == "installed":
-        return Planned("installed", _key(form), False, settings, partial(_installed, form.location))
+        return Planned("installed", _name(form), _key(form), False, settings, partial(_installed, form.location))
     if form.kind in ("requirement", "wheel-url"):
         from .fit import Target
 
@@ -74,21 +84,23 @@ def plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) 
     if form.kind == "project" and settings.build == BuildSettings() and Path(form.location) != settings.root:
         chosen = load_settings(Path(form.location))  # a project elsewhere knows best how it is built
     options = with_arguments(chosen.build, arguments)
-    obtain = partial(_built, form, options, chosen.root)
-    return Planned("built", _key(form, vars(options)), True, settings, obtain)
+    obtain, fingerprint = partial(_built, form, options, chosen.root), partial(_fingerprint, form, options)
+    key = _key(form, json.dumps(vars(options), sort_keys=True))
+    return Planned("built", _name(form), key, True, settings, obtain, fingerprint)
 
 
 def plan_fetch(form: Form, settings: Settings, wanted: Wanted, index_url: str | None) -> Planned:
     from . import fetch
 
     label = _label(url_filename(form.location)) if form.kind == "wheel-url" else "fetched"
-    return Planned(label, _key(form), False, settings, partial(fetch.wheel, form, wanted, index_url))
+    return Planned(label, _name(form), _key(form), False, settings, partial(fetch.wheel, form, wanted, index_url))
 
 
 def plan_previous(file: File, settings: Settings) -> Planned:
     from . import fetch
 
-    return Planned("previous", _key(Form("wheel-url", file.url)), False, settings, partial(fetch.download, file))
+    form = Form("wheel-url", file.url)
+    return Planned("previous", _name(form), _key(form), False, settings, partial(fetch.download, file))
 
 
 def _on_disk(path: Path) -> Found:
@@ -107,12 +119,23 @@ def _built(form: Form, options: BuildSettings, root: Path, rebuild: bool, progre
     return build.wheel(form, options, root, rebuild, progress)
 
 
+def _fingerprint(form: Form, options: BuildSettings) -> str | None:
+    from . import build
+
+    return build.fingerprint(form, options)
+
+
 def _silent(line: str) -> None:
     """Progress that nobody asked for."""
 
 
 def _label(filename: str) -> str:
     return printable(tag_text(filename))
+
+
+def _name(form: Form) -> str:
+    name = url_filename(form.location) if form.kind.endswith("-url") else Path(form.location).name
+    return printable(name.removesuffix(".whl"))
 
 
 def _key(form: Form, *more: object) -> str:

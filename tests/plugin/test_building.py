@@ -1,5 +1,6 @@
 """One build for the whole run, in one process or in several."""
 
+import subprocess
 import sys
 
 import pytest
@@ -26,6 +27,17 @@ def test_the_project_is_built_once_then_reused_then_rebuilt_on_request(run, proj
     assert builds() == 1
     run("project", "--wheelcheck-rebuild").assert_outcomes(passed=1)
     assert builds() == 2
+
+
+@pytest.mark.usefixtures("run")
+def test_output_that_is_redirected_into_the_project_does_not_rebuild_it(project, pytester):
+    builds = project(folder=".")
+    pytester.makepyfile("def test_it(wheel): assert wheel.name == 'demo'")
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest"]
+    subprocess.run(command, capture_output=True, check=True)
+    with (pytester.mkdir("reports") / "today").open("wb") as output:
+        subprocess.run(command, stdout=output, check=True)
+    assert builds() == 1
 
 
 def test_nothing_is_built_for_tests_that_are_deselected_skipped_or_only_collected(run, project):
@@ -126,6 +138,20 @@ def test_a_call_in_a_changed_environment_is_another_call(run, project):
             assert build_wheel("project").read_text("demo/flavour") == "mint"
     """
     run(tests=tests).assert_outcomes(passed=1)
+
+
+def test_a_call_on_a_changed_project_is_another_call(run, project):
+    builds = project()
+    tests = """
+        import pathlib
+        def test_it(build_wheel):
+            first = build_wheel("project", env={"A": "1", "B": "2"})
+            assert first is build_wheel("project", env={"B": "2", "A": "1"})
+            pathlib.Path("project/demo/new.py").touch()
+            assert set(build_wheel("project", env={"A": "1", "B": "2"}).files) - set(first.files) == {"demo/new.py"}
+    """
+    run(tests=tests).assert_outcomes(passed=1)
+    assert builds() == 2
 
 
 def test_fetch_wheel_serves_fixtures_of_any_scope_and_asks_the_index_once(run, index):  # noqa: F811

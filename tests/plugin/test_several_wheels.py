@@ -35,8 +35,11 @@ def test_each_test_runs_once_for_each_wheel(run, wheelhouse, processes):
 def test_wheels_with_the_same_tag_get_different_ids(run, pytester):
     for version in ("1.0", "2.0"):
         make_wheel(pytester.path / "wheelhouse", version=version)
-    result = run(HOUSE, "--wheelcheck", "-k", "test_it or zip-corrupt", "-rp", tests="def test_it(wheel): assert wheel")
-    assert len(set(passed(result))) == 4
+    make_wheel(pytester.path / "dist", version="2.0")
+    options = [HOUSE, "--wheelcheck-wheel=dist", "--wheelcheck", "-k", "test_it or zip-corrupt", "-rp"]
+    result = run(*options, tests="def test_it(wheel): assert wheel")
+    ids = ["demo-1.0-py3-none-any", "demo-2.0-py3-none-any-1", "demo-2.0-py3-none-any-2"]
+    assert passed(result) == [f"{test}[{text}]" for test in ("test_it", "zip-corrupt") for text in ids]
 
 
 def test_asking_by_name_for_one_of_several_wheels_is_refused(run, wheelhouse):

@@ -116,6 +116,7 @@ def test_each_front_end_takes_constraints_config_settings_and_env(tmp_path, inde
     project = make_quick_project(tmp_path / "p", hook=hook, requires=["helper"])
     monkeypatch.setattr("tempfile.tempdir", str(write_files(tmp_path / "témp folder", {})))
     monkeypatch.chdir(write_files(tmp_path / "cwd", {"build.py": "raise SystemExit('not the front end')"}))
+    monkeypatch.setenv("PYTHONPATH", ".")
     wheel = build(
         project,
         frontend=frontend,

@@ -24,6 +24,14 @@ LEFTOVERS = {
     "target/CACHEDIR.TAG": "",
     "out/pkg-1-py3-none-any.whl": "",
     "out/pkg-1-py3-none-any.whl.log": "",
+    ".cache/anything": "",
+    "pip-cache/http-v2/0/a": "",
+    "temp/popen-gw0/test_a0/a": "",
+    "ci.log": "",
+    "stdout": "===== test session starts =====\n",
+    "quiet.txt": "..s\nwheelcheck: building a wheel\n",
+    "reused.txt": "..s" + " " * 70 + "[100%]\n===== wheelcheck =====\n",
+    "workers.out": "bringing up nodes...\n",
 }
 
 
@@ -56,11 +64,21 @@ def test_what_tools_leave_behind_is_not_source(tmp_path, in_git):
         "pkg/dist/app.js": "",
         "pkg/bundled.whl": "",
         "data.xml": "<a/>",
+        "pkg/sample.log": "===== test session starts =====\n",
+        "README.txt": "It prints:\n===== test session starts =====\n",
+        "requirements.txt": "",
     }
     folder = write_files(tmp_path / "project", source | LEFTOVERS)
     if in_git:
         git(folder, "init")
     assert list_files(folder, untracked=True) == sorted(source)
+
+
+@needs_links
+def test_the_temporary_folder_of_pytest_is_not_source(tmp_path):
+    folder = write_files(tmp_path, {"setup.py": "", "temp/test_a0/a": ""})
+    (folder / "temp/test_acurrent").symlink_to(folder / "temp/test_a0")
+    assert list_files(folder, untracked=True) == ["setup.py"]
 
 
 def test_whatever_git_tracks_is_source(tmp_path):
