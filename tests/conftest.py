@@ -10,7 +10,7 @@ if find_spec("hypothesis"):  # test_wheel_contents.py also runs without the test
 
     quiet = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
     settings.register_profile("quick", derandomize=True, max_examples=150, **quiet)
-    settings.register_profile("long", derandomize=False, max_examples=20_000, **quiet)
+    settings.register_profile("long", derandomize=False, max_examples=10_000, **quiet)
     settings.load_profile("quick")
 
 

@@ -52,6 +52,7 @@ def judge(evidence: Evidence, selection: Selection, per_file_ignores: Mapping[st
         if problems:
             patterns = [pattern for pattern, names in ignores if rule.name in names]
             findings += _findings(rule, problems, _ignored(evidence, patterns))
+    damaged = damaged or evidence.wheel.has_shown_damage
     ran = len(selection.rules) - len(skipped)
     if damaged and not any(finding.severity == "error" for finding in findings):
         # No selection may turn a wheel that could not be read into a pass.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -30,6 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not end the report
+    # A check allocates much and frees next to nothing, so the collector's usual pace would only cost time.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
     try:
         arguments = _parser(words[:1]).parse_args(words)
         status: int = arguments.run(arguments)
@@ -45,6 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("wheelcheck: interrupted", file=sys.stderr)
         return INTERRUPTED
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:

@@ -133,6 +133,11 @@ class Facts:
             algorithms = {path: claim.algorithm for path, claim in self.record.claims.items()}
         return scan(self.archive, algorithms)
 
+    @property
+    def has_shown_damage(self) -> bool:
+        """Whether the pass over the contents has been made, and met a file that it could not read."""
+        return any(result.damage for result in vars(self).get("scanned", {}).values())
+
     def require_intact(self) -> None:
         """Raise for the first file that cannot be read."""
         for result in self.scanned.values():

@@ -55,7 +55,8 @@ def parse_filename(filename: str) -> WheelName:
         parts = filename.split("-")
         if len(parts) == 6 and re.match(r"(py|cp|pp)\d", parts[2]):
             raise ValueError(f"installers do not read the variant label {parts[5].removesuffix('.whl')!r}") from None
-        raise ValueError(str(error).removesuffix(f": {filename!r}")) from None
+        reason = re.match(r"Invalid wheel filename \((.*?)\):", str(error))
+        raise ValueError(reason[1] if reason else str(error)) from None
     if odd := re.search(r"[^\w.-]", tag_text(filename), re.ASCII):
         raise ValueError(f"its tags contain {odd[0]!r}")
     return WheelName(name, version, tags)

@@ -1,4 +1,5 @@
 import dataclasses
+import zipfile
 
 import pytest
 
@@ -44,3 +45,9 @@ def test_no_selection_makes_an_unreadable_wheel_pass(made, arguments):
     path = made().path
     path.write_bytes(b"junk")
     assert "zip-corrupt" in fails(Wheel(path).assert_valid, **arguments)
+
+
+def test_a_rule_that_met_an_unreadable_file_does_not_pass(made):
+    path = made(compression=zipfile.ZIP_STORED).path
+    path.write_bytes(path.read_bytes().replace(b"VALUE = 1", b"import xy"))
+    assert "zip-corrupt" in fails(Wheel(path).assert_valid, select=["undeclared-dependency"])
