@@ -55,9 +55,11 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
 def _is_described_by_stubs(wheel: Facts, package: str) -> bool:
     """Many untyped packages have a stub here and there, for an extension or from protoc, and promise nothing by it."""
     site = wheel.layout.site
+    if f"{package}/__init__.pyi" in site:
+        return True
     paths = (name.replace(".", "/") for name in wheel.layout.modules if not wheel.layout.is_package(name))
     inside = [path for path in paths if path.startswith(f"{package}/") and "_pb2" not in path]
-    return f"{package}/__init__.pyi" in site or (bool(inside) and all(f"{path}.pyi" in site for path in inside))
+    return len(wheel.layout.top_level) == 1 and bool(inside) and all(f"{path}.pyi" in site for path in inside)
 
 
 @rule(

@@ -143,7 +143,8 @@ def _truth(node: ast.expr, python: Python) -> bool | None:
             sides = [(_value(left, (*python, micro)), _value(right, (*python, micro))) for micro in (0, 99)]
             answers = {_COMPARISONS[type(comparison)](a, b) for a, b in sides if a is not None and type(a) is type(b)}
             return answers.pop() if len(answers) == 1 else None
-    return {"TYPE_CHECKING": False, "__package__": True}.get(last_name(node))
+    known = {"TYPE_CHECKING": False, "__package__": True, "PY2": python < (3, 0), "PY3": python >= (3, 0)}
+    return known.get(last_name(node))
 
 
 def _value(node: ast.expr, version: tuple[int, int, int]) -> tuple[int, ...] | int | None:

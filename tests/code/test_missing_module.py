@@ -31,6 +31,7 @@ def check(folder, init, files=None, **options):
         "try:\n    from . import gone\nexcept KeyError:\n    pass",
         "if TYPE_CHECKING:\n    pass\nelse:\n    from .gone import thing",
         "if sys.version_info >= (3, 0):\n    from .gone import thing",
+        "if six.PY2:\n    pass\nelse:\n    from .gone import thing",
         "if __package__ or '.' in __name__:\n    from . import gone\nelse:\n    import gone",
         "print 'two'\nfrom .gone import thing",
     ],
