@@ -13,7 +13,7 @@ from pathlib import Path
 from .._errors import WheelcheckError
 from .._log import BuildLog, Diagnostic, explain_failure
 from .._log.explain import described_all, safe
-from .._report.json import SCHEMA
+from .._report.json import SCHEMA, inert
 from .._report.text import paint
 from .._text import count, listing, redact, shortened
 from . import CLEAN, FOUND
@@ -45,8 +45,7 @@ def _summarise(path: Path, name: str, arguments: argparse.Namespace) -> int:
     if log._reading.is_empty:
         raise WheelcheckError(f"{name}: the log is empty")
     if arguments.format == "json":
-        # The same data, but CI systems obey `##[...]` anywhere in a line.
-        sys.stdout.writelines(piece.replace("##", "#\\u0023") for piece in _json(log))
+        sys.stdout.writelines(map(inert, _json(log)))
     else:
         print(*_text(log, name), sep="\n")
     return FOUND if log.outcome == "failed" else CLEAN

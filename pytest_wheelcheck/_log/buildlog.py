@@ -212,7 +212,7 @@ class BuildLog:
 
     def _assert_none(self, noun: str, diagnostics: list[Diagnostic], allow: Iterable[Pattern]) -> None:
         left = not_allowed(diagnostics, compiled(allow))
-        if not left or (self.outcome != "failed" and not self._whole.overflowed):
+        if not left or not (self.outcome == "failed" or self._whole.overflowed or self._reading.is_plain_text()):
             seen = f" (it has at least {len(left):,})" if left else ""
             self._reading.require_evidence(f"which {noun}s the build gave{seen}")
         if left:

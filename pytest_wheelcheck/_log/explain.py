@@ -106,8 +106,7 @@ def described_all(diagnostics: Sequence[Diagnostic], most: int = 20) -> tuple[st
 
 def safe(text: str, widest: int = _WIDEST) -> str:
     """Text from a log, with no credentials or control characters and of a length to read."""
-    # GitHub and Azure obey `##[...]` and `##vso[...]` anywhere in a line.
-    text = re.sub(r"##(?=\w*\[)", "# #", redact(text[: 20 * _WIDEST]))
+    text = redact(text[: 20 * _WIDEST])
     return printable(text if len(text) <= widest else f"{text[:widest]}...")
 
 

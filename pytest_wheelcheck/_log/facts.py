@@ -32,7 +32,9 @@ class Diagnostic:
 def is_probe(error: Diagnostic) -> bool:
     """Whether it is in one of the throwaway files that build scripts compile to learn what the compiler can do."""
     name = re.split(r"[\\/]", error.file or "")[-1]
-    return bool(re.fullmatch(r"(?i)(?:tmp\w+|source|dummy|.*(?:test|check|probe|detect|have_|has_).*)\.c\w*", name))
+    return bool(
+        re.fullmatch(r"(?i)(?:tmp\w+|source|dummy|.*(?:test|check(?!sum)|probe|detect|have_|has_).*)\.c\w*", name)
+    )
 
 
 class Tally:

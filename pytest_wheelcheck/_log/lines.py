@@ -47,6 +47,11 @@ class Lines:
             if line:
                 yield ahead, line
 
+    def preceding(self, most: int) -> Iterator[tuple[int, str]]:
+        """How far back each line is that has text, and the line stripped."""
+        behind = ((back, (self.peek(-back) or "").strip()) for back in range(1, most + 1))
+        return ((back, line) for back, line in behind if line)
+
     def next_text(self, start: int = 1) -> tuple[int, str]:
         """How far ahead the next line with text is, and that line stripped."""
         for ahead, line in self.following(4, start):

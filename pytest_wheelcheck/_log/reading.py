@@ -96,7 +96,7 @@ class Reading:
             return "the log shows no build (PIP_LOG records only what pip installs, and a cached wheel is not built)"
         if whole.outcome == "unknown":
             return "the log is cut short, before the build's last line"
-        if not all(build.shown or build.outcome == "failed" for build in self.facts.builds):
+        if not all(build.shown or build.cause for build in self.facts.builds):
             return "the log hides the backend's output, as pip does without -v"
         if whole.outcome == "succeeded" and not whole.wheels and "Building sdist" in whole.steps:
             return "the log is of an sdist alone"
@@ -110,7 +110,7 @@ class Reading:
             raise WheelcheckError(printable(f"{self.label}: cannot tell {question}: {reason}. {HOW_TO_CAPTURE}"))
 
     def is_plain_text(self) -> bool:
-        """Whether it is some text that no build tool wrote, of which nothing can be missing or hidden."""
+        """Whether it is some text with no step of a build in it, of which nothing can be missing or hidden."""
         return not (self.facts.whole.begun or self.facts.front_end_seen or self.disowned or self.is_empty)
 
     def absence(self, question: str) -> list[str]:

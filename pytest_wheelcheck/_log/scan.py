@@ -199,8 +199,7 @@ class Scan:
 
     def last_words(self) -> None:
         """The backend's output ends here. `sys.exit("why")` leaves nothing but a plain last line."""
-        behind = ((back, (self.lines.peek(-back) or "").strip()) for back in range(1, 6))
-        back, line = next(((back, line) for back, line in behind if line), (0, ""))
+        back, line = next(self.lines.preceding(5), (0, ""))
         build = self.build
         if not line or self.grammar.opens_line(line) or (build.last_resort and build.last_resort.tool != "shell"):
             return

@@ -94,7 +94,7 @@ def _clean(block: str) -> str:
         block = "\n".join(_last_drawn(line) if "\r" in line else line for line in block.split("\n"))
     if "\b" in block:
         block = re.sub(r"(?:[-\\|/]\x08 ?\x08?)|\x08", "", block)  # pip's spinner
-    if " | |" in block:
+    if " |\n" in block or " | \n" in block:
         block = _out_of_table(block)
     block = _without_line_numbers(block)
     if "\t" in block:  # `gh run view --log` puts the job and the step first
@@ -114,15 +114,25 @@ def _last_drawn(line: str) -> str:
 
 
 def _out_of_table(block: str) -> str:
-    """Rows of a table, as a page that shows a file with line numbers is copied. What is not in it is the page's."""
-    lines = [line.rstrip() for line in block.split("\n")]
-    rows = sum(line.startswith("| ") and line.endswith(" | |") and bool(line.strip("| ")) for line in lines)
-    if rows < 20 and rows * 12 < len(lines):
+    """Rows of a table, as a page that shows a file is copied. A cell on either side is empty or has the line number."""
+    rows = block.count("\n| ")
+    if rows < 3:
         return block
-    return "\n".join(
-        line[2:-1].rstrip().removesuffix("|").rstrip() if line.startswith("| ") and line.endswith(" |") else ""
-        for line in lines
-    )
+    padded = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", block))
+    lines = block.count("\n") - block.count("\n\n")
+    if padded >= 20 or padded * 12 >= lines:  # no build prints these, so what is outside the table is the page's
+        block = re.sub(r"\n(?!\| ).+", "\n", block)
+    elif rows * 3 < lines:
+        return block
+    return "\n".join(map(_cell, block.split("\n")))
+
+
+def _cell(line: str) -> str:
+    row = line.rstrip()
+    if not (row.startswith("| ") and row.endswith(" |")):
+        return line
+    text = row[2:-1].rstrip()
+    return text[:-1].rstrip() if row.endswith(" | |") else re.sub(r"^ *(?:\d+ +)?\|(?: |$)", "", text)
 
 
 def _without_line_numbers(block: str) -> str:

@@ -37,6 +37,17 @@ def summary(diagnostics):
         ("CMake Warning:\n  unused:\n\n    SPARE\n\n\nnext", ("cmake", None, None, None, "unused: SPARE")),
         ("configure: WARNING: no docs", ("backend", None, None, None, "configure: no docs")),
         ("scikit_build_core - WARNING - no ninja", ("scikit-build-core", None, None, None, "no ninja")),
+        ("WARNING:root:no compiler", ("backend", None, None, None, "no compiler")),
+        (
+            "[WARNING] This wheel needs a higher macOS",
+            ("setuptools", None, None, None, "This wheel needs a higher macOS"),
+        ),
+        ("Makefile:3: warning: overriding recipe", ("make", "Makefile", 3, None, "overriding recipe")),
+        ("a.py:4: UserWarning: hm\n  error: int = old()", ("python", "a.py", 4, "UserWarning", "hm")),
+        *(
+            ("\u26a0\ufe0f  Warning: odd".encode().decode(page, "replace"), ("maturin", None, None, None, "odd"))
+            for page in ("cp437", "cp1252")
+        ),
         ("DEPRECATION: legacy build", ("pip", None, None, None, "legacy build")),
     ],
 )
@@ -182,3 +193,46 @@ def test_the_tail_that_docker_repeats_is_not_counted_again():
     step, tail = ("".join(f"{prefix} {line}\n" for line in lines) for prefix in ("#9 12.34", "12.34"))
     log = BuildLog.from_text(f"{step}------\n > [5/5] RUN python -m build:\n{tail}------\nERROR: failed to solve: x\n")
     assert ([one.count for one in log.errors], len(log.builds)) == ([1], 1)
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        (
+            "/usr/bin/ld: b.o:/p/b.c:7: multiple definition of `x'; a.o:/p/a.c:1: first defined here",
+            ("ld", "/p/b.c", 7, None, "multiple definition of `x'; a.o:/p/a.c:1: first defined here"),
+        ),
+        (
+            "unable to execute 'cc': No such file or directory\nerror: command 'cc' failed with exit status 1",
+            ("setuptools", None, None, None, "unable to execute 'cc': No such file or directory"),
+        ),
+        (
+            "virtual memory exhausted: Cannot allocate memory\nninja: build stopped: subcommand failed.",
+            ("gcc", None, None, None, "virtual memory exhausted: Cannot allocate memory"),
+        ),
+        ("Makefile:3: *** missing separator.", ("make", "Makefile", 3, None, "missing separator.")),
+        ("meson.build:3:0: ERROR: Expecting rparen.\ny = 2\n^", ("meson", "meson.build", 3, None, "Expecting rparen.")),
+        (
+            "cibuildwheel: error: \nThe wheel is pure.\n\nAdvice.",
+            ("cibuildwheel", None, None, None, "The wheel is pure."),
+        ),
+        (
+            'Traceback (most recent call last):\n  File "a.py", line 1, in f\nOSError: gone\n    ? 1.00s',
+            ("python", "a.py", 1, "OSError", "OSError: gone"),
+        ),
+    ],
+)
+def test_an_error_has_its_own_place_and_words(output, expected):
+    log = BuildLog.from_text(failed(output))
+    assert summary(log.errors) == summary([log.cause]) == [expected]
+
+
+@pytest.mark.parametrize("step", ["##[group]Run make\n##[endgroup]", "#6 [3/4] RUN make"])
+def test_a_jobs_earlier_steps_count_only_if_they_built_or_failed(step):
+    def after(earlier):
+        return BuildLog.from_text(f"{step}\n{earlier}\n{step}\n{succeeded()}")
+
+    fetched = after("warning: redirecting to a mirror\nerror: pathspec 'old' did not match")
+    assert (fetched.outcome, fetched.warnings, fetched.errors) == ("succeeded", [], [])
+    assert len(after("a.c:1:1: warning: odd").warnings) == 1
+    assert after("error: no SDK\nProcess completed with exit code 1.").cause.message == "no SDK"

@@ -237,3 +237,31 @@ def test_a_repair_changes_neither_python_nor_machine(tmp_path, tag):
 def test_a_name_that_a_code_page_garbled_is_no_mismatch(tmp_path):
     wheel = Wheel(make_wheel(tmp_path, {"demo/\u6f6e.txt": ""}))
     BuildLog.from_text(succeeded(adding(wheel.files)).encode("cp1252", "replace").decode()).assert_describes(wheel)
+
+
+@pytest.mark.parametrize("wheel", ["demo-1-py3-none-any.whl", "demo-1-cp312-cp312-linux_x86_64.whl"])
+@pytest.mark.parametrize("output", ["running build_ext", "gcc -O2 -c a.c", "-- Found ZLIB: z", "warning: odd"])
+def test_a_backends_lines_are_evidence_without_the_front_ends_steps(output, wheel):
+    BuildLog.from_text(f"{output}\nSuccessfully built {wheel}\n").assert_no_warnings(allow=["odd"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Successfully built demo-1-py3-none-any.whl",
+        "$ make wheel\nSuccessfully built demo-1-cp312-cp312-win_amd64.whl",
+        "* Building wheel...\nWARNING odd\n!!\n  ***\n!!\nSuccessfully built demo-1-cp312-cp312-win_amd64.whl",
+        "ERROR: Failed building wheel for demo",
+    ],
+)
+def test_a_front_ends_verdict_alone_is_no_evidence(text):
+    with pytest.raises(WheelcheckError, match="hides the backend's output"):
+        BuildLog.from_text(text).assert_no_warnings(allow=["odd"])
+
+
+def test_a_warning_fails_an_excerpt_that_could_never_pass():
+    excerpt = BuildLog.from_text("a.c:1:1: warning: odd")
+    with pytest.raises(AssertionError, match="1 warning"):
+        excerpt.assert_no_warnings()
+    with pytest.raises(WheelcheckError, match="shows no build"):
+        excerpt.assert_no_warnings(allow=["odd"])

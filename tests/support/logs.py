@@ -134,6 +134,8 @@ COPIES = {
     "one line, spaces squeezed": lambda text: " ".join(text.split()),
     "one line with timestamps": lambda text: " ".join(DECORATIONS["pip --log"](text).split()),
     "table": _table,
+    "table with numbers": _each_line(lambda number, line: f"| {number} | {line} |"),
+    "table of one column": _each_line(lambda number, line: f"| {line} |"),
     "column of numbers": _column,
     "numbered lines": _each_line(lambda number, line: f"{number}\t{line}"),
     "numbers between lines": _each_line(lambda number, line: f"{number}\n{line}"),

@@ -40,17 +40,20 @@ def _built(scan: Scan, match: Match[str]) -> None:
     wheels = re.findall(r"(?<![^\s\\/])[^\s\\/]+\.whl", match["files"])
     for wheel in wheels:
         scan.wheel(wheel)
-        if _was_silenced(scan, wheel):
-            scan.build.shown = False
+        scan.build.shown = _backend_was_heard(scan, is_pure="-none-" in wheel)
     scan.succeed(ended=bool(wheels))  # after an sdist alone, its wheel is the same build
 
 
-def _was_silenced(scan: Scan, wheel: str) -> bool:
+def _backend_was_heard(scan: Scan, *, is_pure: bool) -> bool:
     """`build -q` and `uv build --no-build-logs` look like a silent backend, but no compiler runs in silence."""
-    before = scan.lines.peek(-1) or ""
-    if before.startswith("Successfully built"):  # uv's line for the sdist
-        before = scan.lines.peek(-2) or ""
-    return "-none-" not in wheel and before.lstrip("* ").startswith("Building wheel")
+    build = scan.build
+    before = next((line for _, line in scan.lines.preceding(5) if not line.startswith("Successfully built")), "")
+    if not is_pure and before.lstrip("* ").startswith(("Building wheel", "!!")):  # -q still prints Python's warnings
+        return False
+    if build.shown or build.has_front_end or scan.front_end_seen or scan.awaited:
+        return build.shown
+    # No front end's steps are in the log, so it is the backend's output and the closing line.
+    return bool(before) if is_pure else any((build.steps, build.warnings, build.compilers, build.found, build.added))
 
 
 @reader.on(r"< ")

@@ -15,7 +15,7 @@ _ASIDES = (
     r"Setting up (?:build environment|test harness)|Installing (?:(?:\w+ )?Python|build tools|test req)[\w .]{0,40}?"
     r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running (?:test suite|before_build)"
 )
-_ERROR = r"cibuildwheel: error: |(?:::error::|##\[error\]|Error: )cibuildwheel: (?:error: )?"
+_ERROR = r"cibuildwheel: error: ?|(?:::error::|##\[error\]|Error: )cibuildwheel: ?(?:error: ?)?"
 
 reader = Reader(
     openers=[
@@ -105,11 +105,15 @@ def _test_failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?:✕|failed) [\d.]+s$")
 @reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<follow_on>(?:Command .* failed with code \d+|Test \w+ failed).*)")
-@reader.on(rf"(?:{_ERROR}) ?(?P<message>.+)")
+@reader.on(rf"(?:{_ERROR})(?P<message>.*)")
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside(failed=True)
     if match.lastgroup == "follow_on":
         scan.follow_on("cibuildwheel", match["follow_on"])
     elif match.lastgroup == "message":
-        scan.report("error", "cibuildwheel", match["message"])
+        at = scan.lines.number
+        scan.report("error", "cibuildwheel", match["message"] or scan.announced(), at=at)
     scan.fail()
+
+
+reader.ignore(r"(?:[^ -~]\S{0,3}|\?) [\d.]+s$")  # the end of a step, whatever a code page made of its mark

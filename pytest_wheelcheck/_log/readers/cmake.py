@@ -82,4 +82,11 @@ def _error(scan: Scan, match: Match[str]) -> None:
     scan.report("error", match["tool"], match["message"])
 
 
+@reader.on(r"(?P<file>\S*[Mm]akefile):(?P<line>\d{1,9}): (?P<mark>\*\*\*|warning:) (?P<message>.+)", "akefile:")
+def _in_makefile(scan: Scan, match: Match[str]) -> None:
+    scan.report(
+        "error" if match["mark"] == "***" else "warning", "make", match["message"], match["file"], match["line"]
+    )
+
+
 reader.ignore(r"-- |FAILED: ")

@@ -61,11 +61,12 @@ def _report(scan: Scan, tool: str, match: Match[str], file: str | None, line: st
     )
 
 
-def take_quoted_source(scan: Scan) -> None:
+def take_quoted_source(scan: Scan) -> bool:
     """Older compilers quote the source with no gutter, and it can hold anything. A caret follows it."""
-    caret = scan.lines.peek(2)
-    if caret and "^" in caret and not caret.strip(" \t^~"):
+    caret = scan.lines.peek(2) or ""
+    if is_quoted := "^" in caret and not caret.strip(" \t^~"):
         scan.lines.take(2)
+    return is_quoted
 
 
 reader.ignore(r"\d+ +\||\|(?: |$)")  # quoted source
@@ -113,6 +114,11 @@ def _driver(scan: Scan, match: Match[str]) -> None:
         scan.follow_on(tool, match["message"])
     else:
         _report(scan, tool, match, None, None, scan.lines.number)
+
+
+@reader.on(r"virtual memory exhausted: .+|cc1(?:plus)?: out of memory .+")
+def _out_of_memory(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", "gcc", match[0])
 
 
 reader.ignore(r"fatal error: too many errors emitted")

@@ -31,7 +31,8 @@ def _collect2(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(
-    rf"(?:{_PREFIX})?(?P<file>(?:[A-Za-z]:)?[^:\"]+)(?::(?P<line>\d{{1,9}})|:[^:\s]+)?(?::\([^)]*\))?: "
+    rf"(?:{_PREFIX})?(?:[^:\"]+\.o(?:bj)?:(?=\S))?(?P<file>(?:[A-Za-z]:)?[^:\"]+)"
+    rf"(?::(?P<line>\d{{1,9}})|:[^:\s]+)?(?::\([^)]*\))?: "
     rf"(?P<message>{_SYMBOL}.+)",
     "undefined ref",
     "multiple def",

@@ -6,7 +6,7 @@ from re import Match
 
 from ..grammar import Reader
 from ..scan import Scan
-from .gcc import note_compiler
+from .gcc import note_compiler, take_quoted_source
 
 _DEPENDENCY = r"(?:(?:Run|Build)-time dependency|Dependency) "
 
@@ -49,7 +49,8 @@ def _compiler(scan: Scan, match: Match[str]) -> None:
 )
 def _located(scan: Scan, match: Match[str]) -> None:
     at, is_error = scan.lines.number, match["level"] == "ERROR"
-    message = f"{match['message']} {scan.continuation() if is_error else scan.announced()}"
+    rest = "" if take_quoted_source(scan) else scan.continuation() if is_error else scan.announced()
+    message = f"{match['message']} {rest}"
     scan.report("error" if is_error else "warning", "meson", message, match["file"], match["line"], at=at)
     if is_error:
         scan.fail(ended=False)

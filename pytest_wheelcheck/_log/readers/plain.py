@@ -8,7 +8,10 @@ from ..grammar import Reader
 from ..scan import Scan
 
 reader = Reader(
-    openers=[r"(?<!configuration )(?:fatal |Fatal )?(?:error|Error|ERROR):|(?:warning|Warning|WARNING):|fatal: "],
+    openers=[
+        r"(?<!configuration )(?<!arning: )(?<!error: )"
+        r"(?:(?:fatal |Fatal )?(?:error|Error|ERROR):|(?:warning|Warning|WARNING):|fatal: )"
+    ],
     fallback=True,
 )
 
@@ -19,6 +22,7 @@ def _speaker(scan: Scan) -> str:
     return "meson" if "meson setup" in steps else "setuptools" if "egg_info" in steps or "build" in steps else "backend"
 
 
+@reader.on(r"WARNING:root:(?P<message>.+)")  # a build script's use of logging
 @reader.on(r"(?:warning|Warning|WARNING): (?P<message>.+)", "arning", "WARNING")
 def _warning(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number

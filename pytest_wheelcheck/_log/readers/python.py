@@ -47,6 +47,8 @@ def _warning(scan: Scan, match: Match[str]) -> None:
         )
         scan.lines.take(ahead)
     boxed = _take_box(scan)
+    if match["file"].endswith(".py") and indent(scan.lines.peek()) == indent(scan.lines.peek(0)) + 2:
+        scan.lines.take(1)  # the line of source, which can hold anything
     tool = "setuptools" if boxed or "setuptools" in match["file"] or "distutils" in match["file"] else "python"
     scan.report("warning", tool, message, match["file"] or None, match["line"], match["code"] or None, at=at)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from re import Match
 
+from ..facts import Tally
 from ..grammar import Reader
 from ..scan import Scan
 
@@ -22,9 +23,15 @@ def _take_until(scan: Scan, end: str) -> None:
             return
 
 
-@reader.on(r"##\[group\]Run ")
-def _echoed_script(scan: Scan, match: Match[str]) -> None:
-    _take_until(scan, "##[endgroup]")
+@reader.on(r"##\[group\]Run |#\d+ \[")
+def _step(scan: Scan, match: Match[str]) -> None:
+    """What git or apt said in a step that built nothing, and did not fail, is not the build's."""
+    build = scan.build
+    if not (build.steps or build.shown or build.ended or build.has_front_end or scan.aside):
+        build.warnings, build.errors, build.outcome, build.begun = Tally(), Tally(), "unknown", False
+        scan.survived()
+    if match[0].startswith("##"):  # the step's script is echoed
+        _take_until(scan, "##[endgroup]")
 
 
 @reader.on(r"> \[[^\]]*\d+/\d+\] RUN ")
@@ -62,5 +69,5 @@ def _no_command(scan: Scan, match: Match[str]) -> None:
 
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command
-reader.ignore(r"#\d+ (?:\[|DONE|CACHED)")
+reader.ignore(r"#\d+ (?:DONE|CACHED)|\[Pipeline\] ")
 reader.ignore(r"WARNING: (?:current commit information|No output specified with|The requested image's|apt does not)")

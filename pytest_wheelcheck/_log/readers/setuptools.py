@@ -69,6 +69,7 @@ def _done(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"(?:warning: )?(?P<message>(?:manifest_maker: )?{_MANIFEST}.*)")
 @reader.on(r"warning: (?P<message>(?:sdist|check|manifest_maker|install_lib|install_data|build_py): .*)")
+@reader.on(r"\[WARNING\] (?P<message>This wheel needs a higher macOS.*)")
 @reader.on(r"(?P<message>package init file '.*' not found.*|file \S+ \(for module \S+\) not found)")
 def _warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "setuptools", match["message"])
@@ -86,6 +87,11 @@ def _optional_extension(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"error: (?P<message>[Cc]ommand '\[.{3000}.*|Setup script exited with .*)")
 def _command_failed(scan: Scan, match: Match[str]) -> None:
     scan.follow_on("setuptools", match["message"])
+
+
+@reader.on(r"unable to execute '?[^\s']+'?: .+")  # older distutils, for a compiler that is not installed
+def _no_compiler(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", "setuptools", match[0])
 
 
 @reader.on(r"error in (?P<message>\S+ setup command: .*|setup command: .*|\S+\.cfg: .*)")
