@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import base64
+import binascii
 import hashlib
 import re
 from typing import NamedTuple
@@ -81,7 +81,7 @@ class Record:
     def _add_hash(self, path: str, text: str) -> None:
         algorithm, _, value = text.partition("=")
         if _USUAL_HASH.fullmatch(text):
-            self.claims[path] = Claim("sha256", base64.urlsafe_b64decode(value + "="))
+            self.claims[path] = Claim("sha256", _decode(value))
             return
         if algorithm not in hashlib.algorithms_guaranteed or algorithm.startswith("shake"):
             self._fault("has hashes that do not start with a known algorithm, such as 'sha256='", path)
@@ -98,12 +98,17 @@ class Record:
                 self._fault("has digests padded with '=', which must be left off", path)
             if "+" in bare or "/" in bare:
                 self._fault("has digests in standard base64, where the URL-safe alphabet is required", path)
-            self.claims[path] = Claim(algorithm, base64.urlsafe_b64decode(bare + "=="))
+            self.claims[path] = Claim(algorithm, _decode(bare))
         else:
             self._fault(f"has digests that are not base64 of a {algorithm} hash", path)
 
     def _fault(self, kind: str, where: str) -> None:
         self.faults.setdefault(kind, []).append(where)
+
+
+def _decode(digest: str) -> bytes:
+    """Base64 in either alphabet, without its padding."""
+    return binascii.a2b_base64(digest.replace("-", "+").replace("_", "/") + "=" * (-len(digest) % 4))
 
 
 def _quoted_fields(line: str) -> tuple[str, str, str]:
