@@ -61,14 +61,13 @@ def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
 def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     from .._log.explain import described_all, hint_for
     from .._log.facts import is_probe
-    from .._log.patterns import COMPILERS, LINKERS
 
     log = _own_log(evidence)
     if log.outcome == "failed":  # log-build-failed has the one cause
         return
     attempted = [step.split("'")[1] for step in log.steps if re.fullmatch(r"building '.+' extension", step)]
     lost = [name for name in attempted if not _ships(evidence, name)]
-    errors = [one for one in log.errors if one.tool in COMPILERS | LINKERS]
+    errors = [one for one in log.errors if _is_native(one)]
     admissions = [one for one in log.warnings if re.search(_GAVE_UP, one.message)]
     if not lost:
         # With every extension in the wheel, an error was a probe's or was mended by a second try.
@@ -92,10 +91,8 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     needs=("log",),
 )
 def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
-    from .._log.patterns import COMPILERS, LINKERS
-
     log = _own_log(evidence)
-    rest = [one for one in log.warnings if one.tool not in COMPILERS | LINKERS]
+    rest = [one for one in log.warnings if not _is_native(one)]
     rest = [one for one in rest if not re.search(_GAVE_UP, one.message) or log.outcome != "succeeded"]
     for pattern, hint in _PACKAGING_FAULTS.items():
         yield from _grouped((one for one in rest if re.search(pattern, one.message)), "warning", hint)
@@ -114,10 +111,8 @@ def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
     needs=("log",),
 )
 def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
-    from .._log.patterns import COMPILERS, LINKERS
-
     log = _own_log(evidence)
-    warnings = [one for one in log.warnings if one.tool in COMPILERS | LINKERS]
+    warnings = [one for one in log.warnings if _is_native(one)]
     yield from _grouped((one for one in warnings if _means_broken_code(one)), "warning")
     yield from _grouped((one for one in warnings if not _means_broken_code(one)), "note")
     _require_all_output(log)
@@ -159,6 +154,12 @@ def _ships(evidence: Evidence, extension: str) -> bool:
         re.search(rf"(?:^|/)(?:lib)?{name}\.(?:[^/]*\.)?(?:so|pyd|dll|dylib)$", path)
         for path in evidence.wheel.archive.files
     )
+
+
+def _is_native(diagnostic: Diagnostic) -> bool:
+    from .._log.patterns import COMPILERS, LINKERS
+
+    return diagnostic.tool in COMPILERS or diagnostic.tool in LINKERS
 
 
 def _means_broken_code(warning: Diagnostic) -> bool:

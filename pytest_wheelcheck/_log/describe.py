@@ -48,8 +48,9 @@ def made_instead(facts: Facts) -> list[str]:
 def mismatches(build: Build, wheel: Path, files: Collection[str]) -> list[Mismatch]:
     """How what the build says of its wheel differs from this one."""
     brought = {path for path in files if re.search(_REPAIR_MEMBER, path)}
-    retagged = wheel.name not in build.wheels or bool(re.search("-(?:manylinux|musllinux|macosx)", wheel.name))
-    repaired = build.repaired or retagged or bool(brought - set(build.added or ()))
+    # delocate can rewrite a wheel and leave no sign in its name or its list of members.
+    repaired = build.repaired or wheel.name not in build.wheels or "-macosx" in wheel.name
+    repaired |= bool(brought - set(build.added or ()))
     problems = [] if build.added is None else _members(build, set(files), brought if repaired else set())
     digest = build.wheels.get(wheel.name)
     if digest and (digest.final or not repaired) and (actual := _sha256(wheel)) != digest.sha256.lower():

@@ -228,11 +228,19 @@ def test_an_error_has_its_own_place_and_words(output, expected):
 
 
 @pytest.mark.parametrize("step", ["##[group]Run make\n##[endgroup]", "#6 [3/4] RUN make"])
-def test_a_jobs_earlier_steps_count_only_if_they_built_or_failed(step):
+def test_a_jobs_other_steps_count_only_if_they_built_or_failed(step):
     def after(earlier):
-        return BuildLog.from_text(f"{step}\n{earlier}\n{step}\n{succeeded()}")
+        later = "a.py:3: DeprecationWarning: in a test\nPost job cleanup."
+        return BuildLog.from_text(f"{step}\n{earlier}\n{step}\n{succeeded()}{step}\n{later}")
 
     fetched = after("warning: redirecting to a mirror\nerror: pathspec 'old' did not match")
     assert (fetched.outcome, fetched.warnings, fetched.errors) == ("succeeded", [], [])
     assert len(after("a.c:1:1: warning: odd").warnings) == 1
     assert after("error: no SDK\nProcess completed with exit code 1.").cause.message == "no SDK"
+
+
+def test_a_repair_in_a_later_step_is_of_the_same_build():
+    built, repaired = (f"demo-1-cp312-cp312-{system}_x86_64.whl" for system in ("linux", "manylinux2014"))
+    repair = f"INFO:auditwheel.main_repair:Repairing {built}\nFixed-up wheel written to {repaired}"
+    (build,) = BuildLog.from_text(f"{succeeded(wheel=built)}#7 [4/4] RUN auditwheel repair\n{repair}").builds
+    assert (build.outcome, build.wheels) == ("succeeded", [built, repaired])

@@ -265,3 +265,10 @@ def test_a_warning_fails_an_excerpt_that_could_never_pass():
         excerpt.assert_no_warnings()
     with pytest.raises(WheelcheckError, match="shows no build"):
         excerpt.assert_no_warnings(allow=["odd"])
+
+
+def test_a_wheel_built_as_manylinux_is_held_to_its_hash(tmp_path):
+    path = make_wheel(tmp_path)
+    wheel = Wheel(path.rename(path.with_name("demo-1.0-cp312-cp312-manylinux_2_28_x86_64.whl")))
+    with pytest.raises(AssertionError, match="sha256"):
+        BuildLog.from_text(pip_run(wheel=wheel.filename)).assert_describes(wheel)

@@ -48,7 +48,8 @@ def _backend_was_heard(scan: Scan, *, is_pure: bool) -> bool:
     """`build -q` and `uv build --no-build-logs` look like a silent backend, but no compiler runs in silence."""
     build = scan.build
     before = next((line for _, line in scan.lines.preceding(5) if not line.startswith("Successfully built")), "")
-    if not is_pure and before.lstrip("* ").startswith(("Building wheel", "!!")):  # -q still prints Python's warnings
+    only_warned = before == "!!" and "bdist_wheel" not in build.steps  # -q still prints setuptools' boxed warnings
+    if not is_pure and (only_warned or before.lstrip("* ").startswith("Building wheel")):
         return False
     if build.shown or build.has_front_end or scan.front_end_seen or scan.awaited:
         return build.shown

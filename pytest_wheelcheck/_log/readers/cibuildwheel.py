@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from re import Match
 
 from ..facts import Digest
@@ -81,12 +82,12 @@ def _summary(scan: Scan, match: Match[str]) -> None:
 def _produced(scan: Scan, match: Match[str]) -> None:
     """The summary has each wheel's last name, which a repair tool may not have printed."""
     name, here = match["wheel"], scan.build
-    owners = (
-        [build for build in scan.builds if match["id"] and build.name == match["id"] and not build.reused]
-        or [build for build in scan.builds if name in build.wheels]
-        or [build for build in scan.builds if same_build(build, name)]
+    owners = chain(
+        (build for build in reversed(scan.builds) if match["id"] and build.name == match["id"] and not build.reused),
+        (build for build in reversed(scan.builds) if name in build.wheels),
+        (build for build in reversed(scan.builds) if same_build(build, name)),
     )
-    scan.build = owners[-1] if owners else here
+    scan.build = next(owners, here)
     scan.wheel(name, Digest(match["hash"], final=True) if match["hash"] else None)
     scan.build = here
 

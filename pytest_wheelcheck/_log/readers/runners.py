@@ -23,11 +23,13 @@ def _take_until(scan: Scan, end: str) -> None:
             return
 
 
-@reader.on(r"##\[group\]Run |#\d+ \[")
+@reader.on(r"##\[group\]Run |Post job cleanup\.|#\d+ (?:\[|exporting to )")
 def _step(scan: Scan, match: Match[str]) -> None:
-    """What git or apt said in a step that built nothing, and did not fail, is not the build's."""
+    """What git, apt or pytest said in a step that built nothing, and did not fail, is not the build's."""
     build = scan.build
-    if not (build.steps or build.shown or build.ended or build.has_front_end or scan.aside):
+    if build.ended and not scan.awaited and scan.may_split:
+        scan.switch(scan.new_build())
+    elif not (build.steps or build.shown or build.ended or build.has_front_end or scan.aside):
         build.warnings, build.errors, build.outcome, build.begun = Tally(), Tally(), "unknown", False
         scan.survived()
     if match[0].startswith("##"):  # the step's script is echoed

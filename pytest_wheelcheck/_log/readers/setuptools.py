@@ -17,7 +17,7 @@ reader = Reader(
         r"creating '[^']{1,500}' and adding '|adding (?:license file )?'|(?:creating|removing) (?=\S*[/\\.-]|build )",
         r"[Cc]opying (?=\S+ (?:\S+ ){0,4}(?:->|to) )|[Ww]riting (?=\S*[/\\]|\w+ (?:\w+ )?(?:to|file) )",
         r"reading manifest|installing (?:library code )?to |Creating tar archive|byte-compiling \S+ to",
-        r"hard linking |error in \S+ setup",
+        r"hard linking |error in \S+ setup|package init file '|unable to execute ",
     ]
 )
 
