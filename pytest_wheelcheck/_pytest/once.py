@@ -72,4 +72,4 @@ def _result(outcome: object) -> object:
 def _shared_folder(config: pytest.Config) -> Path | None:
     """A folder beside the workers' own temporary ones, in that of the controller, which only the user can enter."""
     worker, own = getattr(config, "workerinput", None), config.getoption("basetemp", None)
-    return Path(own).parent / f"wheelcheck-{worker['testrunuid']}" if worker and own else None
+    return Path(own).parent / f".wheelcheck-{worker['testrunuid']}" if worker and own else None

@@ -12,7 +12,8 @@ from .forms import PROJECT_FILES
 
 _FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".bzr", ".jj", ".tox", ".nox", ".eggs", "__pycache__", "__pypackages__"}
-    | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".benchmarks", ".ipynb_checkpoints", ".cache"}
+    | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".benchmarks", ".ipynb_checkpoints"}
+    | {".cache", ".rustup"}  # where the project is also the home folder; pip asks rustc for its version
 )
 # Whatever they are called: virtual environments, caches (pip's has no tag), the build folders of CMake and meson, and
 # the temporary folder of pytest-xdist.
@@ -28,7 +29,7 @@ _REPORT = (
 
 def is_leftover_folder(folder: Path) -> bool:
     name = folder.name
-    if name in _FOLDERS or name.startswith("pytest-cache-files-") or _has(folder, *_MARKERS):
+    if name in _FOLDERS or name.startswith(("pytest-cache-files-", ".wheelcheck-")) or _has(folder, *_MARKERS):
         return True
     if any(path.is_symlink() for path in folder.glob("test*current")):
         return True  # pytest's --basetemp

@@ -30,13 +30,15 @@ def test_the_project_is_built_once_then_reused_then_rebuilt_on_request(run, proj
 
 
 @pytest.mark.usefixtures("run")
-def test_output_that_is_redirected_into_the_project_does_not_rebuild_it(project, pytester):
+def test_what_a_run_writes_into_the_project_does_not_rebuild_it(project, pytester):
     builds = project(folder=".")
     pytester.makepyfile("def test_it(wheel): assert wheel.name == 'demo'")
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest"]
     subprocess.run(command, capture_output=True, check=True)
     with (pytester.mkdir("reports") / "today").open("wb") as output:
         subprocess.run(command, stdout=output, check=True)
+    (pytester.path / "reports" / "today").unlink()
+    subprocess.run([*command, "-n1", "--basetemp=temp"], capture_output=True, check=True)
     assert builds() == 1
 
 

@@ -25,6 +25,7 @@ LEFTOVERS = {
     "out/pkg-1-py3-none-any.whl": "",
     "out/pkg-1-py3-none-any.whl.log": "",
     ".cache/anything": "",
+    ".rustup/settings.toml": "",
     "pip-cache/http-v2/0/a": "",
     "temp/popen-gw0/test_a0/a": "",
     "ci.log": "",
