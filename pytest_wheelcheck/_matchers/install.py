@@ -105,11 +105,19 @@ def assert_installs(wheel: Wheel) -> None:
         try:
             with warnings.catch_warnings(), WheelFile.open(wheel.path) as source:
                 warnings.simplefilter("ignore")  # on __pycache__, which bytecode-file reports
-                install(source, scheme, {})
+                scheme.clashes += _endless(wheel, source.data_dir)
+                if not scheme.clashes:
+                    install(source, scheme, {})
         except Exception as error:  # installer lets errors of configparser, csv and zipfile through
             scheme.clashes.append(f"installer stopped with {type(error).__name__}: {error}")
         if scheme.clashes:
             raise failure(f"{wheel.filename}: does not install on {launcher}", scheme.clashes)
+
+
+def _endless(wheel: Wheel, data: str) -> list[str]:
+    """installer never returns from a name that is in the .data folder only once it is normalised, or is that folder."""
+    inside = (name for name in wheel.files if posixpath.normpath(name).partition("/")[0] == data)
+    return [f"{name} has no place in a scheme" for name in inside if not name.startswith(f"{data}/")]
 
 
 def unpack(wheel: Wheel, folder: Path) -> Path:
