@@ -115,7 +115,9 @@ def test_a_missing_file_or_a_folder_is_refused_at_once(tmp_path):
             BuildLog.from_path(path)
 
 
-@pytest.mark.parametrize(("data", "reason"), [(gzip.compress(b"x" * 999)[:20], "ended before"), (b"PK\3\4", "zip")])
+@pytest.mark.parametrize(
+    ("data", "reason"), [(gzip.compress(b"x" * 999, mtime=0)[:20], "ended before"), (b"PK\3\4", "zip")]
+)
 def test_a_damaged_gzip_or_a_zip_is_refused(read, data, reason):
     with pytest.raises(WheelcheckError, match=reason):
         read(data).assert_succeeded()

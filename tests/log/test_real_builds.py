@@ -33,7 +33,7 @@ def project(folder, arguments="", files=None, before=""):
 
 def build(folder, front_end, *more):
     path = folder.with_suffix(".log")
-    environment = {**os.environ, "UV_PYTHON": sys.executable, "CC": "gcc", "PYTHONUTF8": "1"}
+    environment = {**os.environ, "UV_PYTHON": sys.executable, "CC": "gcc", "PYTHONUTF8": "1", "COLUMNS": "40"}
     with path.open("wb") as file:
         command = [sys.executable, *FRONT_ENDS[front_end].split(), *more]
         status = subprocess.call(command, cwd=folder, stdout=file, stderr=file, env=environment)

@@ -25,17 +25,19 @@ def _step(scan: Scan, match: Match[str]) -> None:
     scan.build.shown = scan.build.has_front_end = True
 
 
-@reader.on(r"(?:error:|\u00d7) (?P<message>Failed to (?:build|download and build) `.*|No solution found when.*)")
+@reader.on(r"(?:error:|\u00d7) (?P<message>Failed to (?:build|download and build)(?: `.*|$)|No solution found when.*)")
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.last_words()
     at, message = scan.lines.number, match["message"]
+    if not re.match(_CAUSE, scan.lines.next_text()[1]):
+        scan.continuation(deeper=True, most=4)  # uv wraps at the width in COLUMNS
     causes = 0
     while cause := re.match(_CAUSE + "(?P<message>.*)", (ahead := scan.lines.next_text())[1]):
         scan.lines.take(ahead[0])
         at, message = scan.lines.number, cause["message"]
         causes += 1
-        if not re.match(_NOT_A_CAUSE, message):
-            message += " " + scan.continuation().replace("│", "")
+        # What follows a wrapper, other than its own wrapped words, is the backend's output.
+        message += " " + scan.continuation(deeper=bool(re.match(_NOT_A_CAUSE, message))).replace("│", "")
     if causes and not re.match(_NOT_A_CAUSE, message):
         scan.report("error", "uv", message, at=at)
     scan.fail()
