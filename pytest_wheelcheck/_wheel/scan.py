@@ -18,6 +18,8 @@ HEAD_SIZE = 128
 
 # Below this size a member spends more time in Python than in zlib and hashlib, so threads would only contend.
 _WORTH_A_THREAD = 512 * 2**10
+# Threads cost CPU time, which is repaid only when the wait would be long.
+_BYTES_FOR_EACH_THREAD = 64 * 2**20
 _MOST_THREADS = 3
 
 
@@ -55,7 +57,8 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
             errors.append(error)
 
     threads = []
-    for _ in range(min(len(large), (os.cpu_count() or 1) - 1, _MOST_THREADS)):
+    wanted = sum(info.file_size for info in large) // _BYTES_FOR_EACH_THREAD
+    for _ in range(min(wanted, len(large), (os.cpu_count() or 1) - 1, _MOST_THREADS)):
         thread = threading.Thread(target=work, args=(largest_first(),), daemon=True)
         try:
             thread.start()
