@@ -115,8 +115,8 @@ def assert_installs(wheel: Wheel) -> None:
 
 
 def _endless(wheel: Wheel, data: str) -> list[str]:
-    """installer never returns from a name that is in the .data folder only once it is normalised, or is that folder."""
-    inside = (name for name in wheel.files if posixpath.normpath(name).partition("/")[0] == data)
+    """installer never returns from a name that starts as the .data folder's does, without lying below that folder."""
+    inside = (name for name in wheel.files if posixpath.normpath(name).startswith(data))
     return [f"{name} has no place in a scheme" for name in inside if not name.startswith(f"{data}/")]
 
 

@@ -35,6 +35,7 @@ def test_the_scheme_and_launchers_are_the_targets(made, name, clashes_on, fine_o
         ({"{dist_info}/entry_points.txt": "[a]\nx = y\n[a]\nz = y\n"}, "DuplicateSectionError"),
         ({"{dist_info}/METADATA": None}, "dist-info-invalid"),
         ({"./{data}/scripts/x": "x"}, "no place in a scheme"),
+        ({"{data}base": "x"}, "no place in a scheme"),
         ({"../x": ""}, "unsafe-path"),
     ],
 )
