@@ -86,7 +86,7 @@ def objections(wheel: Facts, variants: Sequence[Binary], tag: Tag, target: Targe
     reasons = {}
     for binary in variants:
         python = built[binary.path]
-        reason = _wrong_name(binary.path, wanted, target)
+        reason = _wrong_name(binary.path, wanted, target) or _too_new(binary.path, tag)
         if python and not excused and not _accepts(wanted, python):
             reason = f"built for {python}{' alone' if wanted.kind in ('abi3', 'any') and python.version else ''}"
         elif not reason and (linked := _linked_python(binary)) and not excused and not _accepts(wanted, linked):
@@ -157,6 +157,15 @@ def _wrong_name(path: str, wanted: _Python, target: Target) -> str | None:
     match = re.fullmatch(_SUFFIX, name.abi)
     if match and match["triplet"] and not _fits_triplet(match["triplet"], wanted, target):
         return f"named for {match['triplet']}"
+    return None
+
+
+def _too_new(path: str, tag: Tag) -> str | None:
+    """CPython 3.15 began to put the platform into the stable ABI's suffix. Earlier ones do not look for that."""
+    name = split_extension(path)
+    oldest = re.fullmatch(r"cp3(\d{1,2})", tag.interpreter)
+    if name and name.abi.startswith("abi3-") and oldest and int(oldest[1]) < 15:
+        return "named with a suffix that only CPython 3.15 and later try"
     return None
 
 

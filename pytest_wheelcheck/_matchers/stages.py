@@ -37,7 +37,9 @@ class Stages:
         yield "    ".join([pattern, *(f"{stage}: no" for stage in self._trees), "wheel: no"])
         if near := near_misses(wheel.expand(pattern), wheel.archive.files):
             yield f"near: {listing(near, 3)}"
-        if self._trees:
+        if pattern.endswith((".so", ".pyd")):
+            yield "fix: an extension's suffix depends on the Python and the platform; use assert_extension()"
+        elif self._trees:
             yield f"fix: it is not in the {next(iter(self._trees))} either; correct the name, or create the file"
         elif not pattern.startswith(("{", "*")):
             yield self.fix(_backends.how_to_ship(wheel.backend, pattern))

@@ -274,6 +274,12 @@ def test_a_compiled_module_needs_the_library_that_it_was_linked_to(tmp_path):
     assert any("libhelper.so" in finding.message for finding in findings(path, "library-not-bundled"))
 
 
+def test_a_stable_abi_suffix_with_a_platform_needs_python_3_15(tmp_path):
+    files = {"_core.abi3-x86_64-linux-gnu.so": elf()}
+    only_finding(tmp_path, "extension-wrong-abi", "cp310-abi3-manylinux_2_28_x86_64", files, "3.15 and later")
+    assert check(tmp_path, "cp315-abi3-manylinux_2_28_x86_64", files) == []
+
+
 def test_an_abi_tag_without_native_code_is_found(tmp_path):
     files = {"_speedups.c": "", "cli.exe": pe(dll=False)}
     only_finding(tmp_path, "platform-wheel-without-binary", LINUX, files, "demo/_speedups.c")

@@ -11,6 +11,10 @@ from support.binaries import elf, macho, pe
 from support.projects import needs_compiler
 from support.wheels import make_wheel
 
+needs_older_python = pytest.mark.skipif(
+    sys.version_info >= (3, 15), reason="the example must be built with 3.14 or older, as its page says"
+)
+
 
 def test_the_page_shows_the_examples_files(docs, example):
     page = (docs / "c-extension.md").read_text(encoding="utf-8")
@@ -20,6 +24,7 @@ def test_the_page_shows_the_examples_files(docs, example):
 
 
 @needs_compiler
+@needs_older_python
 def test_tox_passes_and_the_suggested_mistake_is_caught(tox, example, execute):
     done = tox(example)
     assert done.returncode == 0
@@ -34,6 +39,7 @@ def test_tox_passes_and_the_suggested_mistake_is_caught(tox, example, execute):
 
 
 @needs_compiler
+@needs_older_python
 def test_the_release_passes_with_every_platform_and_fails_without_one(cibuildwheel, tox, example, execute):
     # The default audit installs abi3audit, which is no part of what the page teaches.
     done = cibuildwheel(example, CIBW_AUDIT_COMMAND="")

@@ -83,7 +83,7 @@ def _optional_extension(scan: Scan, match: Match[str]) -> None:
         scan.survived()
 
 
-@reader.on(r"error: (?P<message>[Cc]ommand ['\"].* (?:failed with exit|returned non-zero exit|died with).*)")
+@reader.on(r"error: (?P<message>[Cc]ommand ['\"\[].* (?:failed with exit|returned non-zero exit|died with).*)")
 @reader.on(r"error: (?P<message>[Cc]ommand '\[.{3000}.*|Setup script exited with .*)")
 def _command_failed(scan: Scan, match: Match[str]) -> None:
     scan.follow_on("setuptools", match["message"])
