@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -34,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # A check allocates much and frees next to nothing, so the collector's usual pace would only cost time.
     thresholds = gc.get_threshold()
     gc.set_threshold(100_000)
+    if argv is None:
+        atexit.register(gc.freeze)  # spares the last collection, in a process that is ours to end
     try:
         arguments = _parser(words[:1]).parse_args(words)
         status: int = arguments.run(arguments)

@@ -20,7 +20,7 @@ from support.projects import make_project
 from support.wheels import make_wheel
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
-CHECK = "import sys; {}from pytest_wheelcheck._cli import main; sys.exit(main(['check', *sys.argv[1:]]))"
+CHECK = "import sys; {}from pytest_wheelcheck._cli import main; sys.argv.insert(1, 'check'); sys.exit(main())"
 PLAIN = [sys.executable, "-c", CHECK.format("sys.modules['isal'] = None; ")]
 FAST = [sys.executable, "-c", CHECK.format("import isal; ")]
 VALIDATE = [
