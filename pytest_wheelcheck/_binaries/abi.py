@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.tags import Tag
@@ -190,12 +189,7 @@ def _fits_triplet(triplet: str, wanted: _Python, target: Target) -> bool:
 
 def _is_pinned(wheel: Facts, versions: set[str]) -> bool:
     """Whether Requires-Python, or else the Python tags, admit no version but these."""
-    from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
     if versions and {tag.interpreter[2:] for tag in wheel.tags if tag.abi == "none"} == versions:
         return True
-    with suppress(InvalidSpecifier):
-        allowed = SpecifierSet(wheel.metadata.get("Requires-Python") or "")
-        admitted = {f"3{minor}" for minor in range(40) if f"3.{minor}.0" in allowed or f"3.{minor}.99" in allowed}
-        return bool(admitted) and admitted <= versions
-    return False
+    admitted = {f"3{minor}" for minor in range(40) if wheel.metadata.admits(3, minor)}
+    return bool(admitted) and admitted <= versions

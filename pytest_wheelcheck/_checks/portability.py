@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.specifiers import SpecifierSet
 from packaging.tags import Tag
 
 from .._finding import Severity
@@ -105,9 +105,8 @@ def tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
 )
 def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    try:
-        allowed = SpecifierSet(wheel.metadata.get("Requires-Python") or "")
-    except InvalidSpecifier:
+    allowed = wheel.metadata.requires_python
+    if allowed is None:
         return  # metadata-invalid says so
     excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
     if excluded == {"py2"} and any(tag.interpreter != "py2" for tag in wheel.tags):

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING
-
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 if TYPE_CHECKING:
     from .._wheel.facts import Facts
@@ -55,9 +52,8 @@ def supported(facts: Facts) -> Pythons:
                 pythons.add(lowest)
             else:
                 pythons.update(python for python in _KNOWN if python[0] == lowest[0] and python >= lowest)
-    with suppress(InvalidSpecifier):
-        allowed = SpecifierSet(facts.metadata.get("Requires-Python") or "")
-        pythons = {(x, y) for x, y in pythons or _KNOWN if f"{x}.{y}.0" in allowed or f"{x}.{y}.99" in allowed}
+    if facts.metadata.requires_python is not None:
+        pythons = {python for python in pythons or _KNOWN if facts.metadata.admits(*python)}
     return frozenset(pythons or _KNOWN[-1:])
 
 

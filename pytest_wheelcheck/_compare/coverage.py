@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import Tag
 
 from .._errors import WheelcheckError, hide_expected
@@ -42,11 +41,7 @@ def parse_identifier(text: str) -> Identifier:
 
 
 def covers(wheel: Facts, target: Identifier) -> bool:
-    try:
-        allowed = SpecifierSet(wheel.metadata.get("Requires-Python") or "")
-    except InvalidSpecifier:
-        allowed = SpecifierSet()
-    if not any(allowed.contains(f"3.{target.minor}.{micro}") for micro in (0, 99)):
+    if not wheel.metadata.admits(3, target.minor):
         return False
     return any(_fits_python(tag, target) and _fits_platform(tag, target.platform) for tag in wheel.tags)
 

@@ -36,9 +36,8 @@ def assert_matches_source(wheel: Wheel, source: StrPath | None, ignore_files: It
     }
     extra = [name for name in parity.not_in_source(facts, tree) if not ignored(name)]
     details: list[str] = []
-    stages = Stages(wheel) if missing else None
+    stages = Stages(wheel)
     for folder, paths in list(changes.by_folder(missing, facts.layout.folders).items())[:20]:
-        assert stages
         details += (f"not shipped: {line}" for line in changes.folder_lines({folder: paths}))
         fix = stages.fix(how_to_ship(facts.backend, paths[0], missing[paths[0]]))
         details += (f"  {line}" for line in (stages.explain(paths[0]) if stages.rows(paths[0]) else [fix]))

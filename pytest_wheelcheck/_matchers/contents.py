@@ -33,14 +33,14 @@ def find(wheel: Wheel, globs: Sequence[str], expected: int | None) -> tuple[list
     matches = {pattern: wheel.glob(pattern) for pattern in globs}
     names = sorted({name for found in matches.values() for name in found})
     headlines, details = [], []
+    stages = Stages(wheel)
     if unmatched := [pattern for pattern, found in matches.items() if not found]:
-        stages = Stages(wheel)
         headlines.append(f"nothing matches {listing(unmatched)}")
         details += [line for pattern in unmatched for line in stages.explain(pattern)]
     if names and expected not in (None, len(names)):
         headlines.append(f"expected {count(expected or 0, 'file')} for {listing(globs)}, found {len(names):,}")
         details += shortened(names)
-        details += [line for pattern in globs if matches[pattern] for line in Stages(wheel).explain_rest(pattern)]
+        details += [line for pattern in globs if matches[pattern] for line in stages.explain_rest(pattern)]
     return names, headlines, details
 
 

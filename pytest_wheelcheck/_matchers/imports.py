@@ -8,10 +8,8 @@ import tempfile
 import time
 import weakref
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import sys_tags
 
 from .._errors import WheelcheckError, hide_expected
@@ -74,9 +72,8 @@ def _require_installable(wheel: Wheel) -> None:
     wheel._facts.require_intact()
     version = ".".join(map(str, sys.version_info[:3]))
     reason = None
-    with suppress(InvalidSpecifier):
-        if version not in (needed := SpecifierSet(wheel._facts.metadata.get("Requires-Python") or "")):
-            reason = f"it requires Python {needed}, and this is {version}"
+    if (needed := wheel._facts.metadata.requires_python) and version not in needed:
+        reason = f"it requires Python {needed}, and this is {version}"
     if wheel.tags.isdisjoint(sys_tags()):
         reason = f"its tags are not for this Python and platform ({next(iter(sys_tags()))})"
     if reason:

@@ -31,12 +31,9 @@ def verdict(
     wheel: Wheel, select: Iterable[str] = (), ignore: Iterable[str] = (), others: Sequence[Wheel] = ()
 ) -> Verdict:
     """Run the rules. Those of `others` that belong to the same release are the wheel's siblings."""
-    return run(wheel, selection(wheel, select, ignore), others)
-
-
-def run(wheel: Wheel, chosen: Selection, others: Sequence[Wheel] = ()) -> Verdict:
     from . import evidence
 
+    chosen = selection(wheel, select, ignore)
     needs = {need for rule in chosen.rules for need in rule.needs}
     return judge(evidence.gather(wheel, needs, others), chosen, wheel._settings.per_file_ignores)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 
 from .. import _backends, _globs
@@ -22,11 +23,12 @@ class Stages:
     def __init__(self, wheel: Wheel) -> None:
         self._wheel = wheel._facts
         self._folder = wheel._origin.checkout
-        self._trees = {
-            stage: tree
-            for stage, path in (("checkout", self._folder), ("sdist", wheel._origin.sdist))
-            if path and (tree := _try_to_open(path))
-        }
+        self._sdist = wheel._origin.sdist
+
+    @cached_property
+    def _trees(self) -> dict[str, SourceTree]:
+        paths = {"checkout": self._folder, "sdist": self._sdist}
+        return {stage: tree for stage, path in paths.items() if path and (tree := _try_to_open(path))}
 
     def explain(self, pattern: str) -> Iterator[str]:
         """Lines for a path or glob that matches nothing in the wheel."""
@@ -56,16 +58,18 @@ class Stages:
             fix = self.fix(_backends.how_to_ship_in_sdist(self._wheel.backend, path, there))
         else:
             fix = self.fix(_backends.how_to_ship(self._wheel.backend, path, there))
-        return [*self.rows(pattern), fix]
+        return [*self._rows(holders), fix]
 
     def rows(self, pattern: str) -> list[str]:
         """For each such file, the stages that have it."""
+        return self._rows(self._lost(pattern)[1])
 
+    def _rows(self, by_path: dict[str, set[str]]) -> list[str]:
         def cell(stage: str, holders: set[str]) -> str:
             ignored = stage == "checkout" and "ignored" in holders
             return f"{stage}: {'ignored by git' if ignored else 'yes' if stage in holders else 'no'}"
 
-        holders = sorted(self._lost(pattern)[1].items())
+        holders = sorted(by_path.items())
         rows = ["    ".join([path, *(cell(stage, has) for stage in self._trees), "wheel: no"]) for path, has in holders]
         return shortened(rows, _MOST_ROWS)
 

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
+    from packaging.specifiers import SpecifierSet
     from pkginfo import Distribution
 
 SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
@@ -54,6 +55,20 @@ class Metadata(Headers):
             with suppress(InvalidRequirement, RecursionError):
                 found.append(Requirement(" ".join(text.split())))
         return tuple(found)
+
+    @cached_property
+    def requires_python(self) -> SpecifierSet | None:
+        """Empty when it is absent, and None when it does not parse."""
+        from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+        with suppress(InvalidSpecifier):
+            return SpecifierSet(self.get("Requires-Python") or "")
+        return None
+
+    def admits(self, major: int, minor: int) -> bool:
+        """Whether Requires-Python allows the first or a late release of this Python."""
+        allowed = self.requires_python
+        return allowed is None or any(f"{major}.{minor}.{micro}" in allowed for micro in (0, 99))
 
     @cached_property
     def extras(self) -> frozenset[str]:
