@@ -9,24 +9,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ._api.buildlog import BuildLog
+    from ._api.factories import BuildWheel, FetchWheel
+    from ._api.wheel import Wheel
+    from ._api.wheelset import WheelSet
     from ._errors import BuildError, WheelcheckError
     from ._finding import Finding
-    from ._log import BuildLog
-    from ._pytest.factories import BuildWheel, FetchWheel
-    from ._wheel.wheel import Wheel
-    from ._wheel.wheelset import WheelSet
 
 __all__ = ["BuildError", "BuildLog", "BuildWheel", "FetchWheel", "Finding", "Wheel", "WheelSet", "WheelcheckError"]
 
 # Every pytest run imports this package, so the names load on first use.
 _HOMES = {
     "BuildError": "._errors",
-    "BuildLog": "._log",
-    "BuildWheel": "._pytest.factories",
-    "FetchWheel": "._pytest.factories",
+    "BuildLog": "._api.buildlog",
+    "BuildWheel": "._api.factories",
+    "FetchWheel": "._api.factories",
     "Finding": "._finding",
-    "Wheel": "._wheel.wheel",
-    "WheelSet": "._wheel.wheelset",
+    "Wheel": "._api.wheel",
+    "WheelSet": "._api.wheelset",
     "WheelcheckError": "._errors",
 }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._log import BuildLog
+    from ._api.buildlog import BuildLog
 
 
 class WheelcheckError(Exception):

@@ -14,11 +14,11 @@ import pytest
 from ._errors import hide_expected
 
 if TYPE_CHECKING:
-    from ._log import BuildLog
-    from ._pytest.factories import BuildWheel, FetchWheel
+    from ._api.buildlog import BuildLog
+    from ._api.factories import BuildWheel, FetchWheel
+    from ._api.wheel import Wheel
+    from ._api.wheelset import WheelSet
     from ._pytest.run import Run, Target
-    from ._wheel.wheel import Wheel
-    from ._wheel.wheelset import WheelSet
 
 __tracebackhide__ = hide_expected
 
@@ -107,7 +107,7 @@ def wheels(pytestconfig: pytest.Config) -> WheelSet:
 @pytest.fixture(scope="session")
 def build_wheel(pytestconfig: pytest.Config) -> BuildWheel:
     """Build a project folder, an sdist or a requirement's published sdist: build_wheel(source, ...) gives a Wheel."""
-    from ._pytest.factories import BuildWheel
+    from ._api.factories import BuildWheel
 
     return BuildWheel(_run(pytestconfig))
 
@@ -115,7 +115,7 @@ def build_wheel(pytestconfig: pytest.Config) -> BuildWheel:
 @pytest.fixture(scope="session")
 def fetch_wheel(pytestconfig: pytest.Config) -> FetchWheel:
     """Download a published wheel: fetch_wheel(requirement_or_url, ...) gives a Wheel."""
-    from ._pytest.factories import FetchWheel
+    from ._api.factories import FetchWheel
 
     return FetchWheel(_run(pytestconfig))
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from .._finding import Severity
 
 if TYPE_CHECKING:
-    from .._compare.release import Release
-    from .._compare.source import SourceTree
-    from .._log import BuildLog
-    from .._wheel.facts import Facts
+    from .._analysis.compare.release import Release
+    from .._analysis.compare.source import SourceTree
+    from .._log.reading import Reading
+    from .._wheel.wheelfile import WheelFile
 
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
 Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings"]
@@ -23,10 +23,10 @@ Group = Literal["default", "pypi", "optional"]
 class Evidence:
     """A wheel, and whatever else there is to hold it against."""
 
-    wheel: Facts
-    log: BuildLog | None = None
+    wheel: WheelFile
+    log: Reading | None = None
     source: SourceTree | None = None
-    previous: Facts | None = None
+    previous: WheelFile | None = None
     siblings: Release | None = None
     installed: bool = False
     # Where there is more to say of an absent input than that it was not given.

@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from .._errors import WheelcheckError
-from .._sources import build_wheel
+from .._sources.getting import build_wheel
 from .._text import printable
 from . import CLEAN
 from .common import add_config_argument, say, settings_for

@@ -10,16 +10,16 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from .._checks.engine import Verdict
-from .._checks.selection import expand
+from .._api.wheel import Wheel
+from .._api.wheelset import WheelSet
+from .._engine import expectations, rules
+from .._engine.judge import Verdict
+from .._engine.selection import expand
 from .._errors import WheelcheckError
 from .._finding import SEVERITIES, Finding, fails
-from .._matchers import expectations, rules
 from .._report import text
 from .._settings import Settings
 from .._wheel.archive import DamagedArchive
-from .._wheel.wheel import Wheel
-from .._wheel.wheelset import WheelSet
 from . import CLEAN, FOUND
 from .common import add_config_argument, get_wheels, settings_for, use_colour
 

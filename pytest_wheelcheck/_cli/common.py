@@ -14,7 +14,7 @@ from .._settings import Settings, load_settings
 from .._text import printable
 
 if TYPE_CHECKING:
-    from .._wheel.wheel import Wheel
+    from .._api.wheel import Wheel
 
 
 def add_config_argument(parser: argparse.ArgumentParser) -> None:
@@ -32,8 +32,8 @@ def use_colour() -> bool:
 
 def get_wheels(sources: Sequence[str], settings: Settings, log: Path | None = None) -> list[Wheel]:
     """The wheels of the given sources, or else those that pytest would test."""
-    from .._settings.under_test import Sources, default_sources, in_cibuildwheel
-    from .._sources import plan
+    from .._engine.under_test import Sources, default_sources, in_cibuildwheel
+    from .._sources.getting import plan
 
     here = Path.cwd()
     found = Sources(tuple(sources), here) if sources else default_sources(os.environ, lambda: settings, here, here)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from .._compare.changes import changes
-from .._compare.manifest import Ignores
+from .._analysis.compare.changes import changes
+from .._analysis.compare.manifest import Ignores
+from .._engine.evidence import first_release
 from .._errors import WheelcheckError
-from .._matchers.evidence import first_release
 from .._report.text import paint
-from .._sources import fetch_for, fetch_previous
+from .._sources.getting import fetch_for, fetch_previous
 from .._text import count, human_size, printable
 from . import CLEAN, FOUND
 from .common import add_config_argument, get_wheels, settings_for, use_colour

@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .._checks.layout import stray_folders
-from .._compare import kinds
+from .._analysis import top_level
+from .._analysis.compare import kinds
+from .._api.wheel import Wheel
+from .._checks.matchers.metadata import script_files
+from .._checks.rules.layout import stray_folders
 from .._errors import WheelcheckError
 from .._finding import fails
-from .._matchers.metadata import script_files
 from .._report.text import describe
 from .._text import printable
-from .._wheel import top_level
 from .._wheel.layout import module_name
 from .._wheel.metadata import extras_of
-from .._wheel.wheel import Wheel
 from . import CLEAN
 from .common import add_config_argument, get_wheels, say, settings_for
 

@@ -10,9 +10,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from .._api.buildlog import BuildLog
 from .._errors import WheelcheckError
-from .._log import BuildLog, Diagnostic, explain_failure
-from .._log.explain import described_all, safe
+from .._log.explain import described_all, explain_failure, safe
+from .._log.facts import Diagnostic
 from .._report.json import SCHEMA, inert
 from .._report.text import paint
 from .._text import count, listing, redact, shortened
@@ -90,7 +91,7 @@ def _text(log: BuildLog, name: str) -> Iterator[str]:
     outcome = paint("outcome unknown" if log.outcome == "unknown" else log.outcome, _STYLES[log.outcome], use_colour())
     yield f"{safe(name)}: {outcome}, {count(len(log.errors), 'error')}, {count(len(log.warnings), 'warning')}"
     if log.outcome == "failed":
-        yield from explain_failure(log)
+        yield from explain_failure(log._reading)
     elif reason := log._reading.blind_spot():
         yield f"note: {reason}"
     cause = log.cause

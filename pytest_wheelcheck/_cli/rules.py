@@ -7,9 +7,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from .._checks import all_rules
 from .._checks.rule import Rule
-from .._checks.selection import expand
+from .._checks.rules import RULES
+from .._engine.selection import expand
 from . import CLEAN
 
 _WHEN = {"default": "by default", "pypi": "with the pypi profile", "optional": "only when selected"}
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     wanted = expand([arguments.name or "*"])
-    rules = [rule for rule in all_rules().values() if rule.name in wanted]
+    rules = [rule for rule in RULES.values() if rule.name in wanted]
     if arguments.format == "markdown":
         print(*_reference(rules), sep="\n")
     elif arguments.name:

@@ -6,10 +6,10 @@ import argparse
 from collections import Counter
 from collections.abc import Iterator
 
-from .._binaries import Binary
+from .._api.wheel import Wheel
 from .._text import count, human_size, printable, redact
+from .._wheel.binaries import Binary
 from .._wheel.layout import parents
-from .._wheel.wheel import Wheel
 from . import CLEAN
 from .common import add_config_argument, get_wheels, settings_for
 

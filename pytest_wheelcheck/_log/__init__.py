@@ -3,9 +3,3 @@
 `source` decodes, `unwrap` peels off what CI systems and terminals add, `parse` hands each line to the `readers`, and
 they record `facts` through a `scan`. `BuildLog` shows the facts and judges them.
 """
-
-from .buildlog import BuildLog, part_for
-from .explain import explain_failure
-from .facts import Diagnostic
-
-__all__ = ["BuildLog", "Diagnostic", "explain_failure", "part_for"]

@@ -5,14 +5,11 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from .._text import printable, redact
 from .facts import Diagnostic
 from .lines import indent
-
-if TYPE_CHECKING:
-    from .buildlog import BuildLog
+from .reading import Reading
 
 _WIDEST = 500
 _COMPILER = r"(?:[^\s']*[/\\-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|gfortran|nvcc|cl)(?:-[\d.]+)?(?:\.exe)?"
@@ -72,11 +69,11 @@ _HINTS = [
 ]
 
 
-def explain_failure(log: BuildLog) -> list[str]:
+def explain_failure(log: Reading) -> list[str]:
     """The cause with its context and a hint, or the end of the log. The lines are safe to print."""
     cause = log.cause
     if not cause:
-        tail = deque((pair for pair in log._reading.numbered_lines() if pair[1].strip()), maxlen=15)
+        tail = deque((pair for pair in log.numbered_lines() if pair[1].strip()), maxlen=15)
         return ["no cause was recognised; the log ends:", *_quoted(list(tail))] if tail else ["the log is empty"]
     lines = [f"cause: {described(cause)}", *_quoted(_context(log, cause), cause.log_line)]
     if hint := hint_for(cause):
@@ -110,11 +107,11 @@ def safe(text: str, widest: int = _WIDEST) -> str:
     return printable(text if len(text) <= widest else f"{text[:widest]}...")
 
 
-def _context(log: BuildLog, cause: Diagnostic) -> list[tuple[int, str]]:
+def _context(log: Reading, cause: Diagnostic) -> list[tuple[int, str]]:
     """A traceback or Cython's quoted source comes before its message, and a compiler's after."""
     before, after = (5, 1) if cause.tool in ("python", "cython", "backend", "wheelcheck") else (2, 4)
     lines = []
-    for number, line in log._reading.numbered_lines():
+    for number, line in log.numbered_lines():
         if number > cause.log_line + after:
             break
         if number >= cause.log_line - before and line.strip():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -12,8 +12,9 @@ from pathlib import Path
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from . import describe
-from .facts import Build, Facts, Level
-from .source import Source, pieces
+from .facts import Build, Diagnostic, Facts, Level, Outcome
+from .patterns import own_patterns
+from .source import Source, pieces, source_at
 
 __tracebackhide__ = hide_expected
 
@@ -40,6 +41,22 @@ class Reading:
         from .parse import parse
 
         return parse(self._blocks(), self.own_patterns)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.facts.whole.outcome
+
+    @property
+    def cause(self) -> Diagnostic | None:
+        return self.facts.whole.cause
+
+    @cached_property
+    def warnings(self) -> list[Diagnostic]:
+        return self.facts.whole.warnings.listed()
+
+    @cached_property
+    def errors(self) -> list[Diagnostic]:
+        return self.facts.whole.errors.listed()
 
     @property
     def label(self) -> str:
@@ -69,6 +86,12 @@ class Reading:
                     yield number, line
                 if number >= span.stop - 1:
                     break
+
+    def part_for(self, wheel_filename: str) -> Reading:
+        """The wheel's own part of the log. If it has none, a log that the matchers refuse as evidence."""
+        if build := describe.build_of(self.facts, wheel_filename):
+            return self if self.is_one_build else replace(self, part=build)
+        return self.disowned_by(wheel_filename) or self
 
     def disowned_by(self, wheel_filename: str) -> Reading | None:
         """This log, marked as another wheel's. None if nothing in it shows that."""
@@ -126,3 +149,8 @@ class Reading:
         from .unwrap import unwrapped
 
         return unwrapped(pieces(self.source))
+
+
+def open_log(path: Path, warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()) -> Reading:
+    """The log in a file. The patterns are a project's own, for further lines that are diagnostics."""
+    return Reading(source_at(path), path, own_patterns(warning_patterns, error_patterns))

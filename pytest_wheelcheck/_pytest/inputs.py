@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from .._engine.under_test import Sources, default_sources, in_cibuildwheel
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings, load_settings
-from .._settings.under_test import Sources, default_sources, in_cibuildwheel
 from .._text import printable
 
 __tracebackhide__ = hide_expected

@@ -17,9 +17,9 @@ from .summary import plain
 if TYPE_CHECKING:
     from _pytest._code.code import TerminalRepr
 
-    from .._checks.engine import Verdict
+    from .._api.wheel import Wheel
+    from .._engine.judge import Verdict
     from .._settings import Settings
-    from .._wheel.wheel import Wheel
     from .run import Run, Target
 
 __tracebackhide__ = hide_expected
@@ -49,7 +49,7 @@ class Checks(pytest.Collector):
         self.run = run
 
     def collect(self) -> Iterator[Check]:
-        from .._matchers import expectations
+        from .._engine import expectations
 
         try:
             targets, settings = self.run.targets(), self.run.inputs.settings
@@ -99,7 +99,7 @@ class RuleCheck(WheelCheck):
         self.verdict = self.run.once.in_process(("verdict", self.target.id), self._judge)
 
     def runtest(self) -> None:
-        from .._matchers import rules
+        from .._engine import rules
         from .._report.text import describe
 
         wheel = self.wheel
@@ -116,7 +116,7 @@ class RuleCheck(WheelCheck):
             skip("the overrides do not select this rule for this wheel")
 
     def _judge(self) -> Verdict:
-        from .._matchers import rules
+        from .._engine import rules
 
         others: list[Wheel] = []
         for target in self.run.targets():
@@ -137,7 +137,7 @@ class RuleCheck(WheelCheck):
 
 class ExpectationCheck(WheelCheck):
     def runtest(self) -> None:
-        from .._matchers import expectations
+        from .._engine import expectations
 
         if self.subject not in expectations.configured(self.wheel._settings):
             skip(f"`{self.subject}` is not set for this wheel")
@@ -158,7 +158,7 @@ class CoversCheck(Check):
 
 def _rules_of_any_wheel(settings: Settings) -> list[str]:
     """The rules that the settings or any override select, since a wheel that is yet to be built has no tags."""
-    from .._checks.selection import choose
+    from .._engine.selection import choose
 
     select = [
         *settings.select,

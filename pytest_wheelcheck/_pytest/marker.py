@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 import pytest
 
+from .._api.wheel import Wheel
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from .._wheel import tags
-from .._wheel.wheel import Wheel
 from . import usage
 
 if TYPE_CHECKING:

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pytest
 
+from .._api.wheel import Wheel, open_wheel
+from .._api.wheelset import WheelSet
 from .._errors import BuildError, WheelcheckError, hide_expected
-from .._sources import Planned, plan
+from .._sources.getting import Planned, plan
+from .._sources.origin import Origin
 from .._text import count, printable, redact
-from .._wheel.origin import Origin
-from .._wheel.wheel import Wheel, open_wheel
-from .._wheel.wheelset import WheelSet
 from .inputs import Inputs
 from .once import Once
 
 if TYPE_CHECKING:
-    from .._log import BuildLog
+    from .._api.buildlog import BuildLog
 
 __tracebackhide__ = hide_expected
 
@@ -125,7 +125,7 @@ class Run:
         return targets[0]
 
     def _read_log(self, path: Path) -> BuildLog:
-        from .._log import BuildLog
+        from .._api.buildlog import BuildLog
 
         own = self.inputs.settings.log
         self.news.append(f"{path}: a log with no wheel")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._checks.engine import Verdict
+from .._engine.judge import Verdict
 from .._text import printable
 from .text import describe, tally
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from .._checks.engine import Verdict
+from .._engine.judge import Verdict
 
 SCHEMA = 1
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from .._checks.engine import Verdict
+from .._engine.judge import Verdict
 from .._finding import Finding
 from .._text import listing, printable
 from .text import tally, unmentioned_paths

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from .._checks.engine import LACKING, Verdict
+from .._engine.judge import LACKING, Verdict
 from .._finding import SEVERITIES, Finding
 from .._text import count, listing, printable
 

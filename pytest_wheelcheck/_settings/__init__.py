@@ -138,7 +138,7 @@ def _glob_list(value: object) -> tuple[str, ...]:
 
 
 def _rule_names(value: object) -> tuple[str, ...]:
-    from .._checks.selection import expand
+    from .._engine.selection import expand
 
     names = values.texts(value)
     expand(names)

@@ -13,11 +13,10 @@ from typing import NamedTuple
 from .._errors import BuildError, hide_expected
 from .._settings.build import BuildSettings
 from .._text import count, printable
-from .._wheel.origin import Origin
 from . import cache, environment, frontends, interpreters, process
 from .checkout import Tree, own_repository
 from .forms import SDIST_SUFFIXES, Form, shown
-from .planned import Found, Progress
+from .origin import Found, Origin, Progress
 
 __tracebackhide__ = hide_expected
 
@@ -194,10 +193,11 @@ class _Build:
         return "the build failed" if status else None
 
     def _failure(self, problem: str, path: Path) -> BuildError:
-        from .._log import BuildLog, explain_failure
+        from .._api.buildlog import BuildLog
+        from .._log.explain import explain_failure
 
         log = BuildLog.from_path(path)
-        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(log), f"full log: {path}"]
+        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(log._reading), f"full log: {path}"]
         return BuildError("\n  ".join(map(printable, lines)), log)
 
 

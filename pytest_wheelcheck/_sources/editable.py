@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from .. import _limits
 from .._errors import WheelcheckError, hide_expected
 from .._text import printable
-from .._wheel.facts import Facts
+from .._wheel.wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
 
@@ -21,7 +21,7 @@ _HOOK = (
 )
 
 
-def refuse_editable(facts: Facts) -> None:
+def refuse_editable(facts: WheelFile) -> None:
     sign = None
     with suppress(WheelcheckError):  # an unreadable wheel is for the rules to report
         sign = _sign(facts)
@@ -34,7 +34,7 @@ def refuse_editable(facts: Facts) -> None:
         )
 
 
-def _sign(facts: Facts) -> str | None:
+def _sign(facts: WheelFile) -> str | None:
     if "-0.editable-" in facts.filename:
         return "its name says so"
     at_root = [name for name in facts.archive.files if "/" not in name]
@@ -46,7 +46,7 @@ def _sign(facts: Facts) -> str | None:
     return None
 
 
-def _stands_for_the_code(facts: Facts, name: str) -> bool:
+def _stands_for_the_code(facts: WheelFile, name: str) -> bool:
     """Whether a .pth file has an absolute path in the place of the project's modules."""
     if not re.search(rb"(?m)^(/|[A-Za-z]:[/\\]|\\\\)", facts.archive.read(name, _limits.METADATA_SIZE)):
         return False

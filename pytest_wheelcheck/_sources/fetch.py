@@ -14,19 +14,17 @@ from packaging.utils import parse_wheel_filename
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
-from .._wheel.origin import Origin
-from .._wheel.tags import tag_text
-from .._wheel.wheel import Wheel
+from .._wheel.tags import WheelName, tag_text
 from . import cache, index
-from .fit import Like, Target, Wanted, best_rank
+from .fit import Comparable, Installable, Preference, best_rank
 from .forms import Form, shown
 from .index import File, Listing, Published
-from .planned import Found
+from .origin import Found, Origin
 
 __tracebackhide__ = hide_expected
 
 
-def wheel(form: Form, wanted: Wanted, index_url: object) -> Found:
+def wheel(form: Form, wanted: Preference, index_url: object) -> Found:
     if index_url is not None and not (isinstance(index_url, str) and index_url.strip()):
         raise WheelcheckError(f"index_url is a URL in a string, not {shown(repr(index_url))}")
     if form.kind == "wheel-url":
@@ -42,7 +40,7 @@ def wheel(form: Form, wanted: Wanted, index_url: object) -> Found:
         )
     # Nothing will be installed, so this process's own version is no reason to refuse a release that was named.
     python = wanted.python or (
-        sys.version_info[:3] if isinstance(wanted, Target) and not _pinned(requirement) else None
+        sys.version_info[:3] if isinstance(wanted, Installable) and not _pinned(requirement) else None
     )
     allowed = [each for each in wheels if python is None or _allows(each, python)]
     # The hash tells apart the several files that may fit.
@@ -66,7 +64,7 @@ def sdist(form: Form) -> Path:
     raise _refusal(found, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
 
 
-def previous_file(of: Wheel) -> File | None:
+def previous_file(of: WheelName) -> File | None:
     found = index.listing(of.name)
     earlier = [each for each in found.files if each.version < of.version]
     if not found.complete:
@@ -77,13 +75,13 @@ def previous_file(of: Wheel) -> File | None:
     standing = [each for each in earlier if not each.yanked] or earlier
     if not of.version.is_prerelease or of.version.is_devrelease:
         standing = [each for each in standing if not each.version.is_prerelease] or standing
-    if chosen := _best(standing, Like(of.tags)):
+    if chosen := _best(standing, Comparable(of.tags)):
         return chosen.file
     newest = max(each.version for each in standing)
     offered = sorted({tag_text(each.file.name) for each in standing if each.version == newest and each.tags})
     raise WheelcheckError(
         printable(
-            f"no earlier release of {of.name} has a wheel to compare with {of.filename}: "
+            f"no earlier release of {of.name} has a wheel to compare with {Comparable(of.tags)}: "
             f"{newest} has only {listing(offered) or 'an sdist'}. Name the previous wheel, or an sdist to build."
         )
     )
@@ -126,7 +124,7 @@ def _matching(requirement: Requirement, found: Listing) -> list[Published]:
     raise _refusal(found, f"no release matches {requirement}; there are {known}")
 
 
-def _best(files: Iterable[Published], wanted: Wanted) -> Published | None:
+def _best(files: Iterable[Published], wanted: Preference) -> Published | None:
     """Of the newest release that has a wheel that fits, the one that fits best."""
     ranked = [(rank, each) for each in files if (rank := best_rank(wanted, each.tags)) is not None]
     ranked.sort(key=lambda pair: parse_wheel_filename(pair[1].file.name)[2], reverse=True)  # the highest build number

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from packaging import tags as packaging_tags
 from packaging.tags import Tag
@@ -15,10 +15,7 @@ from packaging.tags import Tag
 from .._errors import WheelcheckError, hide_expected
 from .._globs import is_glob
 from .._text import did_you_mean
-from .._wheel.tags import FAMILIES, Platform, family, parse_filename, parse_platform
-
-if TYPE_CHECKING:
-    from .._wheel.wheel import Wheel
+from .._wheel.tags import FAMILIES, Platform, WheelName, family, parse_filename, parse_platform
 
 __tracebackhide__ = hide_expected
 
@@ -32,7 +29,7 @@ _USUAL = (
 )
 
 
-class Wanted(Protocol):
+class Preference(Protocol):
     """What a wheel is chosen for. `python` is a version to hold Requires-Python against."""
 
     python: tuple[int, ...] | None
@@ -41,11 +38,11 @@ class Wanted(Protocol):
         """Lower is better; None is no fit."""
 
 
-def best_rank(wanted: Wanted, tags: Iterable[Tag]) -> Rank | None:
+def best_rank(wanted: Preference, tags: Iterable[Tag]) -> Rank | None:
     return min((rank for rank in map(wanted.rank, tags) if rank is not None), default=None)
 
 
-class Target:
+class Installable:
     """A platform and a Python to install on. None stands for that of this process."""
 
     def __init__(self, platform: object, python: object) -> None:
@@ -106,7 +103,7 @@ class Target:
         return {pair: place for place, pair in enumerate(dict.fromkeys((tag.interpreter, tag.abi) for tag in tags))}
 
 
-class Like:
+class Comparable:
     """A wheel to compare with one that has these tags: for the same kind of machine, and the nearest Python."""
 
     python: tuple[int, ...] | None = None
@@ -121,9 +118,9 @@ class Like:
         return min(filter(None, (_likeness(own, tag) for own in self._tags)), default=None)
 
 
-def best_on_disk(filenames: Iterable[str], wheel: Wheel) -> str | None:
+def best_on_disk(filenames: Iterable[str], wheel: WheelName) -> str | None:
     """Of this project's wheels, the best to compare with: of an earlier version if there is one, then the newest."""
-    like, ranked = Like(wheel.tags), []
+    like, ranked = Comparable(wheel.tags), []
     for filename in filenames:
         with suppress(ValueError):
             name, version, tags = parse_filename(filename)

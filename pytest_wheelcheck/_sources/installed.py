@@ -20,13 +20,12 @@ from packaging.utils import canonicalize_name
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean, printable
-from .._wheel.facts import Facts
 from .._wheel.layout import split_dist_info
 from .._wheel.metadata import SCRIPT_GROUPS, Headers
-from .._wheel.origin import Origin
+from .._wheel.wheelfile import WheelFile
 from . import cache
 from .environment import stamp
-from .planned import Found
+from .origin import Found, Origin
 
 __tracebackhide__ = hide_expected
 
@@ -122,7 +121,7 @@ class _Installed:
         if url.scheme != "file" or path.suffix != ".whl" or not path.is_file():
             return None
         with suppress(WheelcheckError, OSError):
-            facts = Facts(path)
+            facts = WheelFile(path)
             theirs = {
                 name: facts.record.entries[member].hash if member in facts.record.entries else None
                 for name, member in facts.layout.site.items()

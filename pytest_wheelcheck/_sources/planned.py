@@ -12,24 +12,21 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .._api.wheel import Wheel, open_wheel
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings, load_settings
 from .._settings.build import BuildSettings, with_arguments
 from .._text import printable
-from .._wheel.origin import Origin
 from .._wheel.tags import tag_text
-from .._wheel.wheel import Wheel, open_wheel
 from .editable import refuse_editable
 from .forms import Form, url_filename
+from .origin import Found, Origin, Progress
 
 if TYPE_CHECKING:
-    from .fit import Wanted
+    from .fit import Preference
     from .index import File
 
 __tracebackhide__ = hide_expected
-
-Progress = Callable[[str], object]
-Found = tuple[Path, Origin]
 
 
 @dataclass(frozen=True)
@@ -73,9 +70,9 @@ def plan_form(form: Form, settings: Settings) -> Planned:
     if form.kind == "installed":
         return Planned("installed", _name(form), _key(form), False, settings, partial(_installed, form.location))
     if form.kind in ("requirement", "wheel-url"):
-        from .fit import Target
+        from .fit import Installable
 
-        return plan_fetch(form, settings, Target(None, None), None)
+        return plan_fetch(form, settings, Installable(None, None), None)
     return plan_build(form, settings, {})
 
 
@@ -89,7 +86,7 @@ def plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) 
     return Planned("built", _name(form), key, True, settings, obtain, fingerprint)
 
 
-def plan_fetch(form: Form, settings: Settings, wanted: Wanted, index_url: str | None) -> Planned:
+def plan_fetch(form: Form, settings: Settings, wanted: Preference, index_url: str | None) -> Planned:
     from . import fetch
 
     label = _label(url_filename(form.location)) if form.kind == "wheel-url" else "fetched"

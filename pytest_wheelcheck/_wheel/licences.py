@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .facts import Facts
+    from .wheelfile import WheelFile
 
 # Some backends used other names while PEP 639 was a draft.
 _FOLDERS = ("licenses/", "license_files/", "license/")
@@ -19,7 +19,7 @@ def is_licence_name(path: str) -> bool:
     return not path.endswith((".py", ".pyi", ".pyc")) and bool(re.search(_NAME, posixpath.basename(path)))
 
 
-def find_licences(wheel: Facts) -> dict[str, str]:
+def find_licences(wheel: WheelFile) -> dict[str, str]:
     """Each licence file in the dist-info folder: its name as the project has it, to its archive path."""
     prefix = wheel.in_dist_info("")
     declared = set(map(posixpath.basename, wheel.metadata.get_all("License-File")))
@@ -34,7 +34,7 @@ def find_licences(wheel: Facts) -> dict[str, str]:
     return found
 
 
-def licence_path(wheel: Facts, name: str) -> str | None:
+def licence_path(wheel: WheelFile, name: str) -> str | None:
     """Where the licence file of this name ships. The older place keeps only the last part of a path."""
     name = posixpath.normpath(name.replace("\\", "/"))
     base = posixpath.basename(name)

@@ -10,7 +10,8 @@ from itertools import chain
 from typing import BinaryIO, NamedTuple
 from zipfile import ZipInfo
 
-from .. import _binaries, _code, _limits
+from .. import _limits
+from . import binaries, sketch
 from .archive import Archive, DamagedArchive, LocalHeader
 from .stream import MemberStream
 
@@ -30,8 +31,8 @@ class Scanned(NamedTuple):
     damage: str | None = None
     digest: bytes = b""
     head: bytes = b""
-    binary: _binaries.Binary | None = None
-    code: _code.Sketch | None = None
+    binary: binaries.Binary | None = None
+    code: sketch.Sketch | None = None
 
 
 def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
@@ -97,11 +98,11 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
             if len(first) >= HEAD_SIZE:
                 break
         head = first[:HEAD_SIZE]
-        if _binaries.has_magic(head):
+        if binaries.has_magic(head):
             stream = MemberStream(info.file_size, chain([first], rest), lambda: archive.chunks(handle, info, place))
-            binary = _binaries.describe(name, stream)
-        elif _code.is_worth_sketching(name) and info.file_size <= _limits.SOURCE_SIZE:
-            code = _code.sketch(b"".join([first, *rest]))
+            binary = binaries.describe(name, stream)
+        elif sketch.is_worth_sketching(name) and info.file_size <= _limits.SOURCE_SIZE:
+            code = sketch.sketch(b"".join([first, *rest]))
         for _ in rest:
             pass
     except DamagedArchive as error:

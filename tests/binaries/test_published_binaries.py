@@ -4,12 +4,12 @@ import sys
 import pytest
 
 from pytest_wheelcheck import Wheel
-from pytest_wheelcheck._checks import all_rules
+from pytest_wheelcheck._checks.rules import RULES
 from support.other_readers import assert_agrees
 
 pytestmark = pytest.mark.published
 
-RULES = [name for name, rule in all_rules().items() if rule.family == "binaries" and rule.group == "default"]
+RULES = [name for name, rule in RULES.items() if rule.family == "binaries" and rule.group == "default"]
 MARKUPSAFE = ("markupsafe==3.0.2", "markupsafe._speedups")
 
 

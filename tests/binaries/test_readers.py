@@ -8,7 +8,8 @@ from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_wheelcheck import Wheel, _binaries
+from pytest_wheelcheck import Wheel
+from pytest_wheelcheck._wheel import binaries as _binaries
 from pytest_wheelcheck._wheel.stream import MemberStream
 from support.binaries import ELF_MACHINES, PE_MACHINES, compile_c, describe, elf, fat, macho, pe, wasm
 from support.other_readers import assert_agrees

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from pytest_wheelcheck import Wheel
-from pytest_wheelcheck._checks import upload
+from pytest_wheelcheck._checks.rules import upload
 
 UPLOAD = {"select": ["upload-*"]}
 

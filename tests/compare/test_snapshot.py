@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._compare import snapshot
+from pytest_wheelcheck._analysis.compare import snapshot
+from pytest_wheelcheck._api.wheel import open_wheel
 from pytest_wheelcheck._settings import Settings
-from pytest_wheelcheck._wheel.origin import Origin
-from pytest_wheelcheck._wheel.wheel import open_wheel
+from pytest_wheelcheck._sources.origin import Origin
 from support.verdicts import fails, refuses
 from support.wheels import make_wheel
 

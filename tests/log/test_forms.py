@@ -10,9 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import BuildLog, WheelcheckError
-from pytest_wheelcheck._log import explain_failure
 from pytest_wheelcheck._log.source import PIECE
-from support.logs import COPIES, DECORATIONS, ENCODINGS, SAMPLES, facts, sample, succeeded
+from support.logs import COPIES, DECORATIONS, ENCODINGS, SAMPLES, explain_failure, facts, sample, succeeded
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 

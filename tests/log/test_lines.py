@@ -3,8 +3,7 @@
 import pytest
 
 from pytest_wheelcheck import BuildLog
-from pytest_wheelcheck._log import explain_failure
-from support.logs import failed, succeeded
+from support.logs import explain_failure, failed, succeeded
 
 
 def summary(diagnostics):

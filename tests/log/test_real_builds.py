@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from pytest_wheelcheck import BuildLog, Wheel, WheelcheckError
-from pytest_wheelcheck._log import explain_failure, part_for
+from support.logs import explain_failure, part_for
 from support.projects import write_files
 
 needs_gcc = pytest.mark.skipif(not shutil.which("gcc") or os.name == "nt", reason="needs gcc")

@@ -3,8 +3,7 @@
 import pytest
 
 from pytest_wheelcheck import BuildLog, WheelcheckError
-from pytest_wheelcheck._log import part_for
-from support.logs import WHEEL, cibuildwheel_build, failed, pip_run, sample, succeeded
+from support.logs import WHEEL, cibuildwheel_build, failed, part_for, pip_run, sample, succeeded
 
 RAW = "demo-1.0-cp312-cp312-linux_x86_64.whl"
 GLIBC = "demo-1.0-cp312-cp312-manylinux2014_x86_64.manylinux_2_17_x86_64.whl"
@@ -125,7 +124,7 @@ def test_an_sdist_and_then_its_wheel_are_one_build(second):
     sdist = "* Building sdist...\nwarning: no files found matching 'NEWS'\nSuccessfully built demo-1.0.tar.gz\n"
     log = BuildLog.from_text(sdist + second)
     assert log.builds == [log]
-    assert part_for(log, WHEEL) is log
+    assert part_for(log, WHEEL).text == log.text
     assert len(log.warnings) == 1
     with pytest.raises(WheelcheckError, match="an sdist alone"):
         BuildLog.from_text(sdist).assert_no_errors()

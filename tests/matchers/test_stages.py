@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_wheelcheck._settings import Settings
-from pytest_wheelcheck._sources import build_wheel
+from pytest_wheelcheck._sources.getting import build_wheel
 from support.projects import commit_all, make_project, write_files
 from support.verdicts import fails
 

@@ -1,7 +1,7 @@
 import pytest
 
-from pytest_wheelcheck import _sources
 from pytest_wheelcheck._settings import Settings
+from pytest_wheelcheck._sources import getting as _sources
 from support.index import index  # noqa: F401
 
 

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from pytest_wheelcheck import Wheel, WheelcheckError
-from pytest_wheelcheck._sources import fetch_for, fetch_previous
+from pytest_wheelcheck._sources.getting import fetch_for, fetch_previous
 from support.index import closed_index_url, serve, use_index
 from support.projects import make_quick_project, make_sdist, write_files
 from support.wheels import make_wheel

@@ -2,7 +2,7 @@ import pytest
 from packaging.tags import parse_tag, sys_tags
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources.fit import Like, Target, best_rank
+from pytest_wheelcheck._sources.fit import Comparable, Installable, best_rank
 
 RELEASE = [
     "cp38-abi3-win_arm64",
@@ -61,14 +61,14 @@ def best(wanted, offered):
     ],
 )
 def test_a_target_takes_its_best_wheel_and_else_a_pure_one(platform, python, chosen):
-    target = Target(platform, python)
+    target = Installable(platform, python)
     assert best(target, RELEASE) == chosen
     assert best(target, ["py2.py3-none-any", *RELEASE]) == (chosen or "py2.py3-none-any")
 
 
 def test_the_default_target_takes_what_this_python_prefers():
     own = str(next(iter(sys_tags())))
-    assert best(Target(None, None), ["py3-none-any", "cp27-cp27m-win32", own]) == own
+    assert best(Installable(None, None), ["py3-none-any", "cp27-cp27m-win32", own]) == own
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_the_default_target_takes_what_this_python_prefers():
 )
 def test_a_bad_target_is_refused(platform, python, message):
     with pytest.raises(WheelcheckError, match=message):
-        Target(platform, python)
+        Installable(platform, python)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +96,6 @@ def test_a_bad_target_is_refused(platform, python, message):
     ],
 )
 def test_a_wheel_is_compared_with_one_for_the_same_machine_and_the_nearest_python(own, chosen):
-    like = Like(parse_tag(own))
+    like = Comparable(parse_tag(own))
     assert best(like, RELEASE) == chosen
     assert best(like, [*RELEASE, "py3-none-any"]) == (chosen if chosen and own != "py3-none-any" else "py3-none-any")

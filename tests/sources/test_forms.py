@@ -104,7 +104,8 @@ def test_a_wheel_that_has_been_read_survives_pickling(tmp_path, plan):
 def test_another_process_has_the_same_key_and_loads_nothing_for_builds(tmp_path, plan):
     path, project = make_wheel(tmp_path / "dist"), make_quick_project(tmp_path / "project")
     code = (
-        "import sys, pathlib; from pytest_wheelcheck import _sources, _settings\n"
+        "import sys, pathlib; from pytest_wheelcheck import _settings\n"
+        "import pytest_wheelcheck._sources.getting as _sources\n"
         "found = [_sources.plan(each, _settings.Settings(), pathlib.Path.cwd())[0] for each in sys.argv[1:]]\n"
         "found[0].get(); print(*(each.key for each in found), *sys.modules)"
     )

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from pytest_wheelcheck import _binaries
+from pytest_wheelcheck._wheel import binaries as _binaries
 from pytest_wheelcheck._wheel.stream import MemberStream
 
 ELF_MACHINES = {

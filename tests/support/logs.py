@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from pytest_wheelcheck import BuildLog
+from pytest_wheelcheck._log import explain
 
 # Captured from builds of small projects with planted faults, with paths shortened and lines about indexes left out.
 SAMPLES = {path.stem: path for path in sorted(Path(__file__).parent.parent.glob("log/samples/*.log"))}
@@ -141,3 +142,11 @@ COPIES = {
     "numbers between lines": _each_line(lambda number, line: f"{number}\n{line}"),
     "carriage returns": lambda text: text.replace("\n", "\r"),
 }
+
+
+def explain_failure(log):
+    return explain.explain_failure(log._reading)
+
+
+def part_for(log, filename):
+    return BuildLog(log._reading.part_for(filename))

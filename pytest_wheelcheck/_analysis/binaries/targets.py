@@ -1,0 +1,101 @@
+"""The machines that a wheel's platform tags promise, and whether a binary runs on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from packaging.tags import Tag
+
+from ..._wheel.binaries import Binary
+from ..._wheel.binaries.image import Image
+from ..._wheel.tags import parse_platform
+
+# A tag's prefix to the format that its loader takes, and to the `Image.system` values that it accepts.
+_SYSTEMS = {
+    "manylinux": ("elf", ("glibc",)),
+    "musllinux": ("elf", ("musl",)),
+    "linux": ("elf", ("glibc", "musl")),
+    "android": ("elf", ("android",)),
+    "macosx": ("mach-o", ("macos",)),
+    "iphoneos": ("mach-o", ("iphoneos",)),
+    "iphonesimulator": ("mach-o", ("iphonesimulator",)),
+    "win": ("pe", ()),
+    "pyodide": ("wasm", ()),
+    "pyemscripten": ("wasm", ()),
+    "emscripten": ("wasm", ()),
+}
+_SAME_PROCESSOR = {
+    **dict.fromkeys(("i386", "i586", "i686"), "x86"),
+    **dict.fromkeys(("aarch64", "arm64_v8a"), "arm64"),
+    **dict.fromkeys(("armv6l", "armv7l", "armv8l", "armeabi_v7a", "arm32"), "arm"),
+    "amd64": "x86_64",
+}
+_PROCESSORS = {*_SAME_PROCESSOR.values(), "ppc", "ppc64", "ppc64le", "s390x", "riscv64", "loongarch64", "wasm32"}
+# The older multi-architecture tags also promise processors that no supported Mac has; those are not held against them.
+_MAC_SETS = {"universal2": ("x86_64", "arm64"), "intel": ("x86_64",), "universal": ("x86_64",), "fat64": ("x86_64",)}
+_SYSTEM_NAMES = {
+    "elf": "Linux",
+    "mach-o": "macOS",
+    "pe": "Windows",
+    "wasm": "WebAssembly",
+    "glibc": "Linux (glibc)",
+    "musl": "Linux (musl)",
+    "android": "Android",
+    "macos": "macOS",
+    "iphoneos": "iOS",
+    "iphonesimulator": "the iOS simulator",
+}
+
+
+class Target(NamedTuple):
+    """One system on one processor. A universal2 tag has two. `architecture` is empty for one that we cannot tell."""
+
+    platform: str
+    system: str
+    architecture: str
+    floor: tuple[int, ...]
+
+    @property
+    def format(self) -> str:
+        return _SYSTEMS[self.system][0]
+
+    def image_of(self, binary: Binary) -> Image | None:
+        """The code in this binary that runs here."""
+        format, systems = _SYSTEMS[self.system]
+        if binary.format == format:
+            for image in binary._images:
+                same = not self.architecture or processor(image.architecture) == processor(self.architecture)
+                if same and image.kind != "data" and image.system in ("", *systems):
+                    return image
+        return None
+
+
+def processor(architecture: str) -> str:
+    """One name for each processor, however its system spells it."""
+    return _SAME_PROCESSOR.get(architecture, architecture)
+
+
+def targets_of(tags: Iterable[Tag]) -> list[Target]:
+    """The targets of the tags; of those that differ only in their floor, the oldest. None for an unknown system."""
+    found = []
+    for platform in {tag.platform for tag in tags}:
+        system, floor, architecture = parse_platform(platform)
+        if system == "ios":
+            architecture, _, system = architecture.rpartition("_")
+        if system in _SYSTEMS:
+            for each in _MAC_SETS.get(architecture, (architecture,)):
+                found.append(Target(platform, system, each if processor(each) in _PROCESSORS else "", floor))
+    oldest: dict[tuple[str, str], Target] = {}
+    for target in sorted(found, key=lambda target: (target.floor, target.platform)):
+        oldest.setdefault((target.system, target.architecture), target)
+    return list(oldest.values())
+
+
+def built_for(binary: Binary) -> str:
+    """'macOS on x86_64'."""
+    system = binary._images[0].system if binary._images else ""
+    name = _SYSTEM_NAMES.get(system or binary.format, system)
+    if binary.architectures:
+        name += f" on {' and '.join(binary.architectures)}"
+    return f"{name} (not as a library)" if binary._images and binary._images[0].kind == "data" else name

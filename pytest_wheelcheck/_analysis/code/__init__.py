@@ -1,0 +1,1 @@
+"""What shipped Python code imports and loads, worked out without running it."""

@@ -1,0 +1,105 @@
+"""A wheel's packages against the same packages in its source, both ways."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from ..._wheel.layout import module_name
+from ..._wheel.licences import is_licence_name
+from ..._wheel.wheelfile import WheelFile
+from . import kinds
+from .source import SourceTree
+
+_GENERATED_NAME = (
+    r"_*(\w+_)?(version|revision|build_?(info|meta|config))_*\.(pyi?|txt|json)|VERSION|__config__\.py"
+    r"|.+_pb2(_grpc)?\.pyi?|(\w*(parse|lex|yacc)_?tab|ui_\w+|\w+_(ui|rc))\.py|.+\.(mo|qm|exe|wasm|pc|min\.js|min\.css)"
+)
+_GENERATED_MARK = rb"(?i)generated|do not edit|don't change"
+
+
+def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
+    """Whether the source has any of the wheel's packages, or a package that the wheel should have had."""
+    return bool(source.places(wheel) or _lost_packages(wheel, source))
+
+
+def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
+    """The source's modules and data that the wheel lacks: where each would install, to where it is."""
+    site, modules = wheel.layout.site, wheel.layout.modules
+    expected = source.files_of(wheel) | _lost_packages(wheel, source)
+    # A backend can be told to install a package's folder into the .data folder instead.
+    elsewhere = {posixpath.basename(name) for name in wheel.layout.files if wheel.layout.destination(name)[0] != "site"}
+    return {
+        path: source_path
+        for path, source_path in sorted(expected.items())
+        if path not in site
+        and not _is_another_portion(wheel, path, expected)
+        and posixpath.basename(path) not in elsewhere
+        and not kinds.is_incidental(path)
+        and not is_licence_name(path)
+        and not (path.endswith(".py") and any(map(kinds.is_extension, modules.get(module_name(path) or "", ()))))
+        and path not in wheel.layout.folders  # a link to a folder
+    }
+
+
+def _is_another_portion(wheel: WheelFile, path: str, expected: dict[str, str]) -> bool:
+    """The wheel ns-a is named for its part of the namespace ns, so ns/b in the same tree is another wheel's."""
+    root, *below = path.split("/")
+    folders = wheel.layout.folders
+    own = wheel.name.replace("-", "/", 1).replace("-", "_")
+    is_shared = own.startswith(f"{root}/") and own in folders and f"{root}/__init__.py" not in expected
+    return is_shared and len(below) > 1 and f"{root}/{below[0]}" not in folders
+
+
+def _lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
+    """Whole packages: any in src/, and the one that has the project's name."""
+    shipped = set(source.places(wheel).values())
+    own = wheel.name.replace("-", "_")
+    folders = {
+        path.removesuffix("/__init__.py")
+        for path in source.files
+        if path == f"{own}/__init__.py" or re.fullmatch(r"src/\w+/__init__\.py", path)
+    }
+    return {
+        path.removeprefix("src/"): path
+        for folder in folders - shipped
+        if posixpath.basename(folder) not in wheel.layout.top_level
+        for path in source.files
+        if path.startswith(f"{folder}/")
+    }
+
+
+def not_in_source(wheel: WheelFile, source: SourceTree) -> list[str]:
+    """The archive paths in the wheel's packages that the source lacks, and that the build did not make."""
+    found = []
+    for path, name in wheel.layout.site.items():
+        source_path = source.source_path(wheel, path)
+        if source.strays is not None:
+            if source_path in source.strays or path in source.strays or f"src/{path}" in source.strays:
+                found.append(name)
+        elif source_path is None:
+            if path.endswith(".py") and not _is_generated(wheel, source, name, path):
+                found.append(name)
+        elif source_path not in source.files and not _is_generated(wheel, source, name, source_path):
+            found.append(name)
+    return sorted(name for name in found if not name.endswith((".pyc", ".pyo")))
+
+
+def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: str) -> bool:
+    base, stem = posixpath.basename(name), posixpath.splitext(source_path)[0]
+    scanned = wheel.scanned[name]
+    return bool(
+        scanned.binary
+        or kinds.is_extension(name)
+        or kinds.is_library(name)
+        or is_licence_name(name)
+        or re.fullmatch(_GENERATED_NAME, base)
+        or re.search(_GENERATED_MARK, scanned.head)
+        or any(f"{source_path}{ending}" in source.files for ending in (".in", ".tp", ".tmpl", ".j2", ".template"))
+        or any(f"{stem}{ending}" in source.files for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui"))
+        or (
+            base.endswith(".pyi")
+            and any(map(kinds.is_extension, wheel.layout.modules.get(module_name(name[:-1]) or "", ())))
+        )
+        or (base != "__init__.py" and any(f"/{base}" in text for text in source.configuration.values()))
+    )

@@ -1,0 +1,156 @@
+"""The wheels of one release against each other."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..._text import shortened
+from ..._wheel import tags
+from ..._wheel.wheelfile import WheelFile
+from . import kinds
+from .changes import lost_items
+from .manifest import Ignores, Item, manifest_of
+
+# Words in a path that tie a file to a system, or to a processor, and the targets on which to expect it.
+_FOR_SYSTEM = {
+    "windows": "win|win32|win64|windows|winapi|nt|msvc|mingw|dll|bat|cmd|ps1",
+    "macos": "mac|macos|macosx|osx|darwin|cocoa|metal|mps|accelerate|fsevents|framework",
+    "linux": "linux|manylinux|musllinux|musl|gnu|x11|xcb|wayland|inotify|epoll",
+    "linux macos": "posix|unix|sh|pc|pkgconfig",
+}
+_FOR_PROCESSOR = (
+    r"x86|x64|amd64|i[36]86|arm(v?\d\w*|hf|el|eabi)?|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*"
+    r"|rocm|aesni|shani|clmul|bmi2|simd"
+)
+# What a compiler brings along differs with its version and the processor.
+_RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
+_MOST_COLUMNS = 8
+
+
+class Target(NamedTuple):
+    """What decides whether two wheels can be expected to have the same native files."""
+
+    family: str
+    system: str
+    architecture: str
+    implementation: str
+
+
+def target_of(wheel: WheelFile) -> Target:
+    tag = min(wheel.tags, key=str, default=None)
+    if tag is None:
+        return Target("", "", "", "")
+    platform = tags.parse_platform(tag.platform)
+    implementation = "cp" if tag.interpreter.startswith("py") else tag.interpreter.rstrip("0123456789_")
+    return Target(tags.family(tag.platform) or "", platform.system, platform.architecture, implementation)
+
+
+class Release:
+    """An index over the wheels, so that asking about each of them takes linear time in all."""
+
+    def __init__(self, wheels: Sequence[WheelFile], ignores: Ignores) -> None:
+        self.wheels = tuple(wheels)
+        self._manifests = {wheel: ignores.apply(manifest_of(wheel)) for wheel in wheels}
+        self._files = {wheel: _comparable_files(manifest.files) for wheel, manifest in self._manifests.items()}
+        self._holders: dict[str, dict[Target, str]] = {}
+        for wheel, files in self._files.items():
+            target = target_of(wheel)
+            for key, name in files.items():
+                self._holders.setdefault(key, {}).setdefault(target, name)
+        self._items = sorted({item for manifest in self._manifests.values() for item in manifest.items})
+
+    def lacking_files(self, wheel: WheelFile) -> dict[str, str]:
+        """What the wheel lacks: each key, to the path that a sibling has for it."""
+        target, own = target_of(wheel), self._files[wheel]
+        found: dict[str, str] = {}
+        for key in sorted(self._holders.keys() - own.keys()):
+            for holder, name in self._holders[key].items():
+                if _is_expected(name, holder, target) and not _is_compiled(key, own):
+                    found.setdefault(key, name)
+        return found
+
+    def lacking_items(self, wheel: WheelFile) -> list[Item]:
+        """Bundled libraries bring licences of their own, so those count only for a wheel that has none."""
+        own = self._manifests[wheel].items
+        licensed = any(item.kind == "license" for item in own)
+        return lost_items((item for item in self._items if not (licensed and item.kind == "license")), own)
+
+    def matrix(self, wheel: WheelFile, files: dict[str, str], items: Sequence[Item]) -> list[str]:
+        """Files and metadata against wheels, this wheel first. Wheels that agree are left out when there are many."""
+        if not (files or items):
+            return []
+
+        def column(one: WheelFile) -> tuple[bool, ...]:
+            present = {(item.kind, item.name, item.extra) for item in self._manifests[one].items}
+            has_items = ((item.kind, item.name, item.extra) in present for item in items)
+            return (*has_items, *(key in self._files[one] for key in files))
+
+        columns = {one: column(one) for one in (wheel, *self.wheels)}
+        telling = list({cells: one for one, cells in reversed(columns.items())}.values())
+        shown = [one for one in columns if len(columns) <= _MOST_COLUMNS or one in telling][:_MOST_COLUMNS]
+        rows = [*map(str, items), *files.values()]
+        heads = [_label(one) for one in shown]
+        width = max(map(len, rows[:11]))
+        lines = [
+            "  ".join(
+                [
+                    row.ljust(width),
+                    *(
+                        ("yes" if columns[one][index] else "no").ljust(len(head))
+                        for one, head in zip(shown, heads, strict=True)
+                    ),
+                ]
+            ).rstrip()
+            for index, row in enumerate(rows)
+        ]
+        return ["  ".join([" " * width, *heads]), *shortened(lines, 10)]
+
+
+def _label(wheel: WheelFile) -> str:
+    python, _, platform = [*tags.tag_text(wheel.filename).split("-"), "", ""][:3]
+    return f"{python}-{platform.rpartition('.')[2]}"
+
+
+def _comparable_files(files: dict[str, str]) -> dict[str, str]:
+    found = {}
+    for key, name in files.items():
+        is_for_others = key.endswith(".h") or kinds.is_interface(key)
+        if kinds.is_litter(key) or "__mypyc" in key or (kinds.is_incidental(key) and not is_for_others):
+            continue
+        if kinds.is_library(name):
+            folder, base = posixpath.split(key)
+            if not re.match(_RUNTIME, base):
+                found[f"{folder}/{kinds.library_stem(key)}{{library}}"] = name
+        else:
+            found[key.removesuffix(".exe")] = name
+    return found
+
+
+def _is_compiled(key: str, own: dict[str, str]) -> bool:
+    """Whether the wheel has an extension module in place of this source."""
+    return key.endswith(".py") and f"{key[:-2]}{{ext}}" in own
+
+
+def _is_expected(name: str, holder: Target, target: Target) -> bool:
+    """Whether a file of a wheel for `holder` should also be in a wheel for `target`."""
+    if kinds.is_library(name):
+        return (holder.system, holder.implementation) == (target.system, target.implementation) and _suits(
+            name, holder, target
+        )
+    if kinds.is_extension(name) or name.endswith(".exe"):
+        if "pure" in (holder.family, target.family) or holder.implementation != target.implementation:
+            return False
+        name = posixpath.join(posixpath.dirname(name), posixpath.basename(name).partition(".")[0])
+    return holder.family == "pure" or _suits(name, holder, target)
+
+
+def _suits(name: str, holder: Target, target: Target) -> bool:
+    words = re.split(r"[^a-z0-9]+", name.lower().partition("/")[2] or name.lower())
+    for families, pattern in _FOR_SYSTEM.items():
+        if target.family not in families.split() and any(re.fullmatch(pattern, word) for word in words):
+            return holder.family == target.family
+    same = (holder.system, holder.architecture) == (target.system, target.architecture)
+    return same or not any(re.fullmatch(_FOR_PROCESSOR, word) for word in words)

@@ -1,0 +1,107 @@
+"""The snapshot file: a manifest for each platform, as sorted lines. docs/comparisons.md has the format."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import printable
+from ..._wheel.wheelfile import WheelFile
+from .manifest import Manifest
+from .release import target_of
+
+__tracebackhide__ = hide_expected
+
+FORMAT = 1
+_HEADER = f"# wheelcheck snapshot, format {FORMAT}\n# Rewrite it with: pytest --wheelcheck-update\n"
+_KINDS = ("requires-python", "requires", "extra", "script", "entry-point", "license", "file")
+_LOCK_SECONDS = 60
+
+Sections = dict[str, set[str]]
+
+
+def section_of(wheel: WheelFile) -> str:
+    """Wheels for one system and processor share a section, whichever version of Python or of the system."""
+    target = target_of(wheel)
+    platform = "_".join(filter(None, (target.system, target.architecture)))
+    return platform if target.implementation == "cp" else f"{target.implementation}-{platform}"
+
+
+def lines_of(manifest: Manifest) -> set[str]:
+    lines = [*map(str, manifest.items), *(f"file {key}" for key in manifest.files)]
+    # A space at the end is spelt out, since editors strip and add those.
+    return {re.sub(r" $", r"\\x20", printable(line)) for line in lines}
+
+
+def read(path: Path) -> Sections | None:
+    """The file's sections; None when there is no file."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise WheelcheckError(f"cannot read the snapshot {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise WheelcheckError(f"the snapshot {path} is not UTF-8; restore it from version control") from None
+    lines = [line.strip() for line in text.split("\n")]
+    header = re.fullmatch(r"# wheelcheck snapshot, format (\d{1,9})", next(filter(None, lines), ""))
+    if not header:
+        raise WheelcheckError(f"{path} is not a wheelcheck snapshot: its first line does not name a format")
+    if int(header[1]) != FORMAT:
+        raise WheelcheckError(f"the snapshot {path} has format {header[1]}; upgrade pytest-wheelcheck to read it")
+    sections: Sections = {}
+    current = None
+    for number, line in enumerate(lines, start=1):
+        if name := re.fullmatch(r"\[([^\]]*)\]", line):
+            current = sections.setdefault(name[1], set())
+        elif current is not None and line.partition(" ")[0] in _KINDS and " " in line:
+            current.add(line)
+        elif line and not line.startswith("#"):
+            raise WheelcheckError(
+                printable(f"{path}, line {number}: cannot read {line[:80]!r}; mend it, or delete the file and update")
+            )
+    return sections
+
+
+def update(path: Path, section: str, lines: set[str]) -> None:
+    """Replace one section and keep the others, whole or not at all, also when other processes do the same."""
+    from filelock import FileLock, Timeout
+
+    path = path.resolve()
+    # The lock lies outside the checkout, where it would be an untracked file.
+    name = hashlib.sha256(os.fsencode(path) + os.fsencode(Path.home())).hexdigest()[:32]
+    try:
+        with FileLock(Path(tempfile.gettempdir()) / f"wheelcheck-{name}.lock", timeout=_LOCK_SECONDS):
+            sections = read(path) or {}
+            if sections.get(section) != lines:
+                _write(path, _render({**sections, section: lines}))
+    except Timeout:
+        raise WheelcheckError(f"another process has been updating {path} for {_LOCK_SECONDS} seconds") from None
+    except OSError as error:
+        raise WheelcheckError(f"cannot write the snapshot {path}: {error.strerror}; it is unchanged") from None
+
+
+def in_order(lines: set[str]) -> list[str]:
+    return sorted(lines, key=lambda line: (_KINDS.index(line.partition(" ")[0]), line))
+
+
+def _render(sections: Sections) -> str:
+    blocks = ("\n".join([f"[{name}]", *in_order(sections[name]), ""]) for name in sorted(sections))
+    return "\n".join([_HEADER, *blocks])
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(text.encode())
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,97 @@
+"""assert_extension: a module is compiled, and for what the wheel's tags promise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ..._analysis.binaries.abi import objections, promises_of
+from ..._analysis.binaries.roles import is_extension
+from ..._analysis.binaries.targets import built_for
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import count, did_you_mean, failure, listing, printable, shortened
+from ..._wheel.binaries import Binary
+from ..._wheel.layout import split_extension
+from ..._wheel.tags import tag_text
+from ..._wheel.wheelfile import WheelFile
+from .arguments import at_least_one
+
+if TYPE_CHECKING:
+    from ..._api.wheel import Wheel
+
+__tracebackhide__ = hide_expected
+
+_BUILD_IT = (
+    "fix: look in the build log for a compile that failed or was skipped, and check that the build declares the "
+    "extension under this dotted name"
+)
+_REBUILD_IT = "fix: build in a clean tree, with the Python and the compiler of the wheel's target"
+_RETAG_IT = "fix: make the backend tag the wheel for its platform; it does so when it builds the extension itself"
+
+
+def assert_extension(wheel: Wheel, modules: Iterable[str]) -> None:
+    names = list(dict.fromkeys(at_least_one(modules, "assert_extension", "module name")))
+    for name in names:
+        if any(char in name for char in "/\\*") or name.endswith((".so", ".pyd")):
+            raise WheelcheckError(f"assert_extension() takes dotted module names such as 'pkg._core', not {name!r}")
+    facts = wheel._facts
+    facts.require_intact()
+    faults = {name: lines for name in names if (lines := _faults(facts, name))}
+    if faults:
+        raise failure(
+            f"{wheel.filename}: {len(faults)} of {count(len(names), 'extension module')} cannot be imported",
+            [line for lines in faults.values() for line in lines],
+        )
+
+
+def _faults(wheel: WheelFile, module: str) -> list[str]:
+    paths = [path for path in wheel.layout.modules.get(module, ()) if split_extension(path)]
+    if not paths:
+        return _absent(wheel, module)
+    unusable = {path: reason for path in paths if (reason := _unusable(wheel.scanned[path].binary))}
+    variants = [binary for path in paths if path not in unusable and (binary := wheel.scanned[path].binary)]
+    if not variants:
+        return _explain(f"{module}: not an extension module", unusable, _BUILD_IT)
+    if "pure" in wheel.platforms:
+        reasons = {binary.path: f"built for {built_for(binary)}" for binary in variants}
+        return _explain(f"{module}: compiled, but the wheel is tagged for any platform", reasons, _RETAG_IT)
+    promises = promises_of(wheel)
+    if not promises:
+        raise WheelcheckError(printable(f"{wheel.filename}: cannot tell what loads under {tag_text(wheel.filename)}"))
+    for tag, target in promises:
+        running = [binary for binary in variants if target.image_of(binary)]
+        reasons = objections(wheel, running, tag, target)
+        if reasons or not running:
+            reasons = {binary.path: f"built for {built_for(binary)}" for binary in variants} | reasons | unusable
+            return _explain(f"{module}: nothing loads under {tag}", reasons, _REBUILD_IT)
+    return []
+
+
+def _unusable(binary: Binary | None) -> str | None:
+    if binary is None:
+        return "not native code"
+    if binary.damage:
+        return f"damaged: {binary.damage}"
+    if all(image.has_init is False for image in binary._images):
+        return "a plain library: it has no init function for this module name"
+    return None
+
+
+def _explain(headline: str, reasons: dict[str, str], fix: str) -> list[str]:
+    return [headline, *shortened([f"  {path} is {reason}" for path, reason in reasons.items()]), f"  {fix}"]
+
+
+def _absent(wheel: WheelFile, module: str) -> list[str]:
+    compiled = {binary.path for binary in wheel.binaries if is_extension(binary)}
+    extensions = sorted(name for name, paths in wheel.layout.modules.items() if compiled.intersection(paths))
+    last = module.rpartition(".")[2]
+    elsewhere = [name for name in extensions if name.rpartition(".")[2] == last]
+    guess = f" (did you mean {elsewhere[0]!r}?)" if elsewhere else did_you_mean(module, extensions)
+    lines = [f"{module}: no such extension module{guess}"]
+    prefix = module.replace(".", "/") + "."
+    if near := [path for path in wheel.layout.site if path.startswith(prefix)]:
+        lines.append(f"  under that name the wheel has only {listing(near)}")
+    lines.append(
+        f"  its extension modules are {listing(extensions)}" if extensions else "  it has no extension modules"
+    )
+    return [*lines, f"  {_BUILD_IT}"]

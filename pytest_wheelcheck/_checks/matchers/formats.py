@@ -1,0 +1,94 @@
+"""The parsers that assert_data knows by name. They check syntax, and build no objects of the project's."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from ... import _limits
+from ..._errors import WheelcheckError, hide_expected
+from ..._settings import toml_module
+
+__tracebackhide__ = hide_expected
+
+
+class TooDeep(Exception):
+    """Past the limit on nesting."""
+
+    def __str__(self) -> str:
+        return f"nested more than {_limits.DATA_NESTING} levels deep, which is the limit"
+
+
+def parse_json(data: bytes) -> Any:
+    return _within_limit(json.loads(data))
+
+
+def _parse_toml(data: bytes) -> object:
+    return _within_limit(toml_module().loads(data.decode()))
+
+
+def _parse_xml(data: bytes) -> None:
+    from xml.parsers import expat
+
+    depth = 0
+
+    def step(change: int) -> None:
+        nonlocal depth
+        depth += change
+        if depth > _limits.DATA_NESTING:
+            raise TooDeep
+
+    # expat loads no external entities, and bounds the expansion of internal ones.
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda name, attributes: step(1)
+    parser.EndElementHandler = lambda name: step(-1)
+    parser.Parse(data, True)
+
+
+def _parse_yaml(data: bytes) -> None:
+    yaml = _optional("yaml", "PyYAML", "yaml")
+    depth = 0
+    for event in yaml.parse(data, yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > _limits.DATA_NESTING:
+            raise TooDeep
+    # Composing finds undefined aliases, and stops short of constructing, so a project's own tags are fine.
+    for _ in yaml.compose_all(data, yaml.SafeLoader):
+        pass
+
+
+def _parse_jinja(data: bytes) -> object:
+    jinja2 = _optional("jinja2", "Jinja2", "jinja")
+    environment = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.i18n", "jinja2.ext.loopcontrols"])
+    return environment.parse(data.decode())
+
+
+def _optional(module: str, project: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise WheelcheckError(f"parsing {extra} needs {project}: install pytest-wheelcheck[{extra}]") from None
+
+
+def _within_limit(document: Any) -> Any:
+    level = [document]
+    for _ in range(_limits.DATA_NESTING + 1):
+        containers = [
+            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, (dict, list))
+        ]
+        if not containers:
+            return document
+        level = [child for container in containers for child in container]
+    raise TooDeep
+
+
+BY_NAME: dict[str, Callable[[bytes], object]] = {
+    "json": parse_json,
+    "toml": _parse_toml,
+    "xml": _parse_xml,
+    "yaml": _parse_yaml,
+    "jinja": _parse_jinja,
+}
+BY_SUFFIX = {".json": parse_json, ".toml": _parse_toml, ".xml": _parse_xml, ".yaml": _parse_yaml, ".yml": _parse_yaml}

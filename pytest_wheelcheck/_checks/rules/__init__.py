@@ -1,0 +1,39 @@
+"""The rules: checks that need no arguments. There is one module for each family."""
+
+from __future__ import annotations
+
+from ..rule import Rule
+from . import (
+    archive,
+    binaries,
+    code,
+    comparison,
+    layout,
+    litter,
+    log,
+    metadata,
+    optional,
+    portability,
+    record,
+    typing,
+    upload,
+)
+
+# In the order of the report: a cause comes before what may follow from it.
+_FAMILIES = (
+    archive,
+    record,
+    metadata,
+    layout,
+    code,
+    typing,
+    litter,
+    portability,
+    binaries,
+    comparison,
+    log,
+    upload,
+    optional,
+)
+
+RULES = {rule.name: rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule)}

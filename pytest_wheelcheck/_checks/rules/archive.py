@@ -1,0 +1,146 @@
+"""The file as a zip archive: whether it can be read, and read the same way by every installer."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import stat
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from zipfile import ZipInfo
+
+from ..._text import count, listing
+from ..._wheel import tags
+from ..._wheel.archive import ENCRYPTED, STANDARD_METHODS, DamagedArchive
+from ..rule import Evidence, Problem, about, rule
+
+_METHODS = {9: "deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
+
+
+@rule(
+    "zip-corrupt",
+    "error",
+    summary="The file is no zip archive, or a member's data are damaged.",
+    cause="A download or copy was cut short, an error page or a Git LFS pointer was saved in its place, "
+    "or the file was transferred as text.",
+    fix="build or download the wheel again",
+    needs=(),
+)
+def zip_corrupt(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    try:
+        files = wheel.archive.files
+    except DamagedArchive as error:
+        yield Problem(error.reason, hint="run `git lfs pull`" if "LFS" in error.reason else "")
+        return
+    damaged = {name: one.damage for name, one in wheel.scanned.items() if one.damage and _is_standard(files[name])}
+    if damaged:
+        yield Problem(listing(damaged.values(), 3), tuple(damaged))
+
+
+@rule(
+    "zip-duplicate-member",
+    "error",
+    summary="One name occurs twice, or two members install to the same place.",
+    cause="Two include rules match one file, or a script appended to the finished archive. "
+    "Installers disagree on which copy wins, and some refuse the wheel.",
+    fix="include each file once: look for overlapping include, force-include or data rules",
+)
+def zip_duplicate_member(evidence: Evidence) -> Iterator[Problem]:
+    archive, layout = evidence.wheel.archive, evidence.wheel.layout
+    names = Counter(info.orig_filename for info in archive.members)
+    yield from about((name for name in archive.files if names[name] > 1), "stored more than once")
+    places: dict[tuple[str, str], str] = {}
+    for name in archive.files:
+        scheme, path = layout.destination(name)
+        other = places.setdefault((scheme, posixpath.normpath(path) if "./" in path or "//" in path else path), name)
+        if other != name:
+            yield Problem(f"{other} and {name} install to the same place", (other, name))
+    yield from about((layout.site[path] for path in layout.folders & layout.site.keys()), "both a file and a folder")
+
+
+@rule(
+    "zip-unsupported",
+    "error",
+    summary="The archive uses a zip feature that installers refuse, or can be read in two ways.",
+    cause="It was repacked with a general archiver, appended to, or patched in place.",
+    fix="pack it with the build backend or `wheel pack`, which use deflate and write matching headers",
+)
+def zip_unsupported(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    files = wheel.archive.files
+    for method in sorted({info.compress_type for info in files.values()} - set(STANDARD_METHODS)):
+        packed = (name for name, info in files.items() if info.compress_type == method)
+        yield from about(packed, f"compressed with {_METHODS.get(method, f'method {method}')}, not deflate")
+    yield from about((name for name, info in files.items() if info.flag_bits & ENCRYPTED), "encrypted")
+    if wheel.archive.trailing_bytes:
+        yield Problem(f"the archive is followed by {count(wheel.archive.trailing_bytes, 'trailing byte')}")
+    if leading := min((info.header_offset for info in wheel.archive.members), default=0):
+        yield Problem(f"the first member is preceded by {count(leading, 'byte')} that the directory does not list")
+    headers = {name: one.header for name, one in wheel.scanned.items() if one.header}
+    for field in sorted({header.disagreement for header in headers.values() if header.disagreement}):
+        differing = (name for name, header in headers.items() if header.disagreement == field)
+        yield from about(differing, f"the local header and the directory disagree on the {field}")
+    by_offset = sorted(headers, key=lambda name: files[name].header_offset)
+    overlapping = (two for one, two in pairwise(by_offset) if headers[one].end > files[two].header_offset)
+    yield from about(overlapping, "overlaps the member before it")
+
+
+@rule(
+    "unsafe-path",
+    "error",
+    summary="A member's name is absolute, climbs with `..`, or has a backslash or a NUL.",
+    cause="A data rule names a path outside the project, or a script on Windows wrote its own separators.",
+    fix="give every member a relative name with forward slashes",
+)
+def unsafe_path(evidence: Evidence) -> Iterator[Problem]:
+    faults: dict[str, list[str]] = {}
+    for info in evidence.wheel.archive.members:
+        if fault := why_unsafe(info.orig_filename):
+            faults.setdefault(fault, []).append(info.orig_filename)
+    for fault, names in faults.items():
+        yield from about(names, fault)
+
+
+def why_unsafe(name: str) -> str | None:
+    if name.startswith("/") or (name[1:2] == ":" and re.match(r"[A-Za-z]:", name)):
+        return "an absolute path"
+    if ".." in name and ".." in re.split(r"[/\\]", name):
+        return "a path that climbs with '..'"
+    if "\\" in name:
+        return "a backslash, which only Windows reads as a separator"
+    if "\0" in name or not name:
+        return "an empty name or a NUL character"
+    return None
+
+
+@rule(
+    "symlink-member",
+    "warning",
+    summary="A member is a symbolic link.",
+    cause="Wheels have no links: installers write a text file that holds the target's name.",
+    fix="ship a copy of the target, or ship only the name that is loaded",
+)
+def symlink_member(evidence: Evidence) -> Iterator[Problem]:
+    links = (name for name, info in evidence.wheel.archive.files.items() if stat.S_ISLNK(info.external_attr >> 16))
+    yield from about(links, "a symbolic link, which installs as a text file")
+
+
+@rule(
+    "filename-invalid",
+    "error",
+    summary="The file's name is not NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl.",
+    cause="The file was renamed, by hand or by a browser that saved a second copy.",
+    fix="restore the name that the build gave it; to change tags, use `wheel tags`",
+    needs=(),
+)
+def filename_invalid(evidence: Evidence) -> Iterator[Problem]:
+    try:
+        tags.parse_filename(evidence.wheel.filename)
+    except ValueError as error:
+        yield Problem(f"{evidence.wheel.filename} is not a wheel's name: {error}")
+
+
+def _is_standard(info: ZipInfo) -> bool:
+    return info.compress_type in STANDARD_METHODS and not info.flag_bits & ENCRYPTED

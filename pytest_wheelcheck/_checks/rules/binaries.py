@@ -1,0 +1,222 @@
+"""Native code against the wheel's tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._text import listing
+from ..._wheel.wheelfile import WheelFile
+from ..rule import Evidence, Inconclusive, Problem, about, rule
+
+# The analysis is imported where it is used, so that a wheel without binaries never loads it.
+
+_REPAIR = {
+    "elf": "auditwheel repair",
+    "mach-o": "delocate-wheel",
+    "pe": "delvewheel repair",
+    "wasm": "pyodide auditwheel repair",
+}
+
+
+def _has_binaries(wheel: WheelFile) -> bool:
+    wheel.require_intact()  # a member that cannot be read may be one
+    return bool(wheel.binaries)
+
+
+@rule(
+    "binary-in-pure-wheel",
+    "error",
+    summary="A wheel for any platform has native code for one. A warning unless the file has an ABI suffix.",
+    cause="The binary was added as package data, or built by a step that the backend does not know of.",
+    fix="make the backend tag the wheel for its platform (setuptools: declare an Extension, or override "
+    "Distribution.has_ext_modules; hatchling: set infer_tag in a build hook), or leave the file out",
+)
+def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if "pure" not in wheel.platforms or not _has_binaries(wheel):
+        return
+    from ..._analysis.binaries.placement import has_abi_suffix, native_in_pure
+    from ..._analysis.binaries.targets import built_for
+
+    found = native_in_pure(wheel.binaries)
+    systems = listing(sorted(set(map(built_for, found))))
+    yield from about(
+        (binary.path for binary in found),
+        f"tagged for any platform, but has native code for {systems}",
+        severity=None if any(map(has_abi_suffix, found)) else "warning",
+    )
+
+
+@rule(
+    "binary-wrong-platform",
+    "error",
+    summary="A binary is for another system or processor than the platform tag's, or its headers are damaged.",
+    cause="A cross build used the build machine's compiler, a file was left from an earlier build, or the wheel was "
+    "retagged.",
+    fix="build each platform in a clean tree, and pass the target to every compiler that the build runs (on macOS: "
+    "ARCHFLAGS, CMAKE_OSX_ARCHITECTURES); or tag the wheel for the platform that it is for",
+)
+def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    yield from _unreadable(wheel)
+    if not _has_binaries(wheel):
+        return
+    from ..._analysis.binaries.placement import foreign
+    from ..._analysis.binaries.targets import built_for, targets_of
+
+    targets = targets_of(wheel.tags)
+    if not targets and "pure" not in wheel.platforms:
+        raise Inconclusive("the tags name no system whose binaries are known")
+    groups: dict[str, list[str]] = {}
+    seen = set()
+    for target in targets:
+        for binary in foreign(wheel.binaries, target):
+            if binary.path not in seen:
+                seen.add(binary.path)
+                half = f", with no {target.architecture} code" if "universal" in target.platform else ""
+                message = f"tagged {target.platform}, but built for {built_for(binary)}{half}"
+                groups.setdefault(message, []).append(binary.path)
+    for message, paths in groups.items():
+        yield from about(paths, message)
+
+
+def _unreadable(wheel: WheelFile) -> Iterator[Problem]:
+    is_pure = wheel.platforms <= {"pure"}
+    if is_pure and not wheel.binaries:
+        return
+    from ..._analysis.binaries.placement import native_in_pure
+    from ..._analysis.binaries.roles import is_fixture, is_named_as_extension, is_program_code
+
+    hint = "build it again; check each step that strips, patches or copies it, and that Git LFS files were fetched"
+    # Whole or damaged, these do not belong in the wheel, and binary-in-pure-wheel says so.
+    misplaced = {binary.path for binary in native_in_pure(wheel.binaries)} if "pure" in wheel.platforms else set()
+    groups: dict[str, list[str]] = {}
+    for path, scanned in wheel.scanned.items():
+        if binary := scanned.binary:
+            if binary.damage and is_program_code(binary) and not (is_fixture(path) or path in misplaced):
+                groups.setdefault(f"damaged binary ({binary.damage})", []).append(path)
+        elif is_named_as_extension(path) and not (is_pure or scanned.damage or is_fixture(path)):
+            groups.setdefault("named as an extension module, but not native code", []).append(path)
+    for message, paths in groups.items():
+        yield from about(paths, message, hint)
+
+
+@rule(
+    "extension-wrong-abi",
+    "error",
+    summary="No build of an extension module can be imported by a Python that the tags admit.",
+    cause="The build found another Python than the one that it was run for, a file was left from an earlier build, or "
+    "the tag claims more than the module was built for.",
+    fix="build in a clean tree with the target's own Python (CMake: pass Python_EXECUTABLE); for abi3, compile with "
+    "Py_LIMITED_API and mark the extension as limited too; or tag the wheel for the Python that it is for",
+)
+def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
+    if not _has_binaries(evidence.wheel):
+        return
+    from ..._analysis.binaries.abi import misfits
+
+    groups: dict[str, list[str]] = {}
+    for tag, reasons in misfits(evidence.wheel):
+        for path, reason in reasons.items():
+            groups.setdefault(f"tagged {tag}, but {reason}", []).append(path)
+    for message, paths in groups.items():
+        yield from about(paths, message)
+
+
+@rule(
+    "platform-floor-too-low",
+    "warning",
+    summary="A binary needs a newer glibc, macOS or iOS than the platform tag promises.",
+    cause="The tag was set by hand, or a bundled library was built for the build machine's own system.",
+    fix="build everything for the tag's version (in its manylinux image, or with MACOSX_DEPLOYMENT_TARGET), or raise "
+    "the tag; auditwheel and delocate work out the right one",
+)
+def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if not _has_binaries(wheel):
+        return
+    from ..._analysis.binaries.placement import above_floor
+    from ..._analysis.binaries.targets import targets_of
+
+    groups: dict[tuple[str, str], dict[str, tuple[int, ...]]] = {}
+    for target in targets_of(wheel.tags):
+        system = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
+        for binary, version in above_floor(wheel.binaries, target):
+            found = groups.setdefault((target.platform, system), {})
+            found[binary.path] = max(version, found.get(binary.path, ()))
+    for (platform, system), found in groups.items():
+        paths = tuple(sorted(found, key=found.__getitem__, reverse=True))
+        newest = ".".join(map(str, found[paths[0]]))
+        yield Problem(f"tagged {platform}, but needs {system} {newest}", paths, listed=True)
+
+
+@rule(
+    "library-not-bundled",
+    "warning",
+    summary="A binary needs a library that is neither in the wheel nor part of the platform.",
+    cause="The wheel was not repaired, so it works only where the build machine's libraries are installed.",
+    fix="bundle the library with auditwheel, delocate or delvewheel, or link it statically",
+)
+def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if not _has_binaries(wheel):
+        return
+    from ..._analysis.binaries.libraries import missing
+    from ..._analysis.binaries.targets import targets_of
+
+    lacking: dict[str, dict[str, set[str]]] = {}
+    for target in targets_of(wheel.tags):
+        for binary, library in missing(wheel, target):
+            lacking.setdefault(binary.format, {}).setdefault(library, set()).add(binary.path)
+    for kind, libraries in lacking.items():
+        # One finding for each library can be ignored by file. With many, the one cause is a wheel not repaired.
+        for names in [sorted(libraries)] if len(libraries) > 3 else [[name] for name in sorted(libraries)]:
+            yield from about(
+                {path for name in names for path in libraries[name]},
+                f"neither the wheel nor the platform provides {listing(names, 50)}, needed by",
+                f"run `{_REPAIR[kind]}` on the wheel, or link statically; if users are meant to install the library, "
+                "ignore this rule for these files",
+            )
+
+
+@rule(
+    "platform-wheel-without-binary",
+    "warning",
+    summary="The wheel has an ABI tag and no native code.",
+    cause="An optional extension failed to compile and the build went on, or the built file was not collected.",
+    fix="look for the compiler's error in the build log, and make the extension required in release builds; if the "
+    "wheel is meant to be pure, tag it py3-none-any",
+)
+def platform_wheel_without_binary(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    abis = sorted({tag.abi for tag in wheel.tags if tag.platform != "any"} - {"none"})
+    if not abis:
+        return
+    from ..._analysis.binaries.roles import is_fixture, is_named_as_extension, is_program_code
+
+    if any(is_program_code(binary) or is_fixture(binary.path) for binary in wheel.binaries):
+        return
+    if any(map(is_named_as_extension, wheel.archive.files)):  # there, but unreadable, which another rule reports
+        return
+    wheel.require_intact()
+    site = wheel.layout.site
+    sources = [
+        path
+        for path in site
+        if path.endswith((".pyx", ".c", ".cpp")) or (path.endswith(".pyi") and path[:-1] not in site)
+    ]
+    clue = f"; it does have {listing(sorted(sources), 3)}" if sources else ""
+    yield Problem(f"tagged {'.'.join(abis)} for one platform, but has no extension module or other native code{clue}")
+
+
+@rule(
+    "debug-symbols",
+    "warning",
+    summary="A binary has debug symbols.",
+    cause="It was compiled with -g, which Python's own flags often include, and not stripped.",
+    fix="strip it: link with -Wl,-S, or run `auditwheel repair --strip`",
+    group="optional",
+)
+def debug_symbols(evidence: Evidence) -> Iterator[Problem]:
+    yield from about((binary.path for binary in evidence.wheel.binaries if binary.has_debug_symbols), "not stripped")
+    evidence.wheel.require_intact()

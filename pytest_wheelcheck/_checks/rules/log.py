@@ -1,0 +1,168 @@
+"""What the build's log says, and whether it is this wheel's log at all."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..._finding import Severity
+from ..._log.explain import described, described_all, explain_failure, hint_for
+from ..._log.facts import Diagnostic, is_probe
+from ..._log.patterns import COMPILERS, LINKERS
+from ..._log.reading import Reading
+from ..._text import count
+from ..rule import Evidence, Inconclusive, Problem, rule
+
+_GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
+
+_PACKAGING_FAULTS = {
+    r"is absent from the `packages` configuration|as data is deprecated, please list it in `packages`": (
+        "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
+    ),
+    r"^no (?:files|directories) found matching": "correct or remove the pattern in MANIFEST.in; it includes nothing",
+}
+
+# C that a compiler accepts for old times' sake, and that crashes or fails to load. The codes are MSVC's for the same.
+_BROKEN_CODE = (
+    r"implicit-function-declaration|implicit declaration of function|call to undeclared (?:library )?function"
+    r"|implicit-int\b(?!-)|incompatible-(?:function-)?pointer-types\]|incompatible pointer type|-Wint-conversion"
+    r"|makes (?:pointer from integer|integer from pointer)|-Wreturn-(?:type\]|mismatch|local-addr|stack-address)"
+    r"|\[C(?:4013|4047|4133|4172|4715|4716)\]"
+)
+
+
+@rule(
+    "log-build-failed",
+    "error",
+    summary="The log shows that the build failed.",
+    cause="A step failed. The wheel is left from an earlier build, or failed its repair or its tests.",
+    fix="mend the cause and build again",
+    needs=("log",),
+)
+def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
+    log = _own_log(evidence)
+    if log.outcome == "failed":
+        first, *rest = explain_failure(log)
+        yield Problem(f"the build failed; {first}", details=tuple(rest))
+    elif log.outcome == "unknown":
+        _require_all_output(log)
+
+
+@rule(
+    "log-extension-skipped",
+    "warning",
+    summary="A compile or link failed and the build went on without it.",
+    cause="The extension is optional, or setup.py catches the failure, so users get the slow or reduced fallback.",
+    fix="mend the error, or make the extension required for released wheels",
+    needs=("log",),
+)
+def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
+    log = _own_log(evidence)
+    if log.outcome == "failed":  # log-build-failed has the one cause
+        return
+    attempted = [step.split("'")[1] for step in log.facts.whole.steps if re.fullmatch(r"building '.+' extension", step)]
+    lost = [name for name in attempted if not _ships(evidence, name)]
+    errors = [one for one in log.errors if _is_native(one)]
+    admissions = [one for one in log.warnings if re.search(_GAVE_UP, one.message)]
+    if not lost:
+        # With every extension in the wheel, an error was a probe's or was mended by a second try.
+        errors = [] if attempted else [one for one in errors if one.file and not is_probe(one)]
+        admissions = [one for one in admissions if not attempted or one.message.startswith("building extension")]
+    if (errors or admissions) and log.outcome == "succeeded":
+        what = f"the extension {', '.join(lost)} failed to build" if lost else "a compile failed"
+        details = described_all([*errors[:5], *admissions], 10)
+        hint = hint_for(errors[0]) if errors else None
+        yield Problem(f"{what}, and the build went on", hint=hint or "", details=details)
+    _require_all_output(log)
+
+
+@rule(
+    "log-backend-warning",
+    "warning",
+    summary="The backend or a build system warned. A package that is absent from the configuration and an include "
+    "pattern that matches nothing are warnings; the rest are notes.",
+    cause="The configuration is out of step with the files, or uses something deprecated.",
+    fix="do as the message says; the lines after it in the log often have more",
+    needs=("log",),
+)
+def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
+    log = _own_log(evidence)
+    rest = [one for one in log.warnings if not _is_native(one)]
+    rest = [one for one in rest if not re.search(_GAVE_UP, one.message) or log.outcome != "succeeded"]
+    for pattern, hint in _PACKAGING_FAULTS.items():
+        yield from _grouped((one for one in rest if re.search(pattern, one.message)), "warning", hint)
+        rest = [one for one in rest if not re.search(pattern, one.message)]
+    yield from _grouped(rest, "note")
+    _require_all_output(log)
+
+
+@rule(
+    "log-compiler-warning",
+    "warning",
+    summary="A compiler or linker warned. The kinds that mean broken code (implicit declarations, incompatible "
+    "pointers, a missing return value) are warnings; the rest are notes.",
+    cause="The code is wrong or untidy. Newer compilers refuse most of the broken kinds.",
+    fix="mend the code at the place given",
+    needs=("log",),
+)
+def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
+    log = _own_log(evidence)
+    warnings = [one for one in log.warnings if _is_native(one)]
+    yield from _grouped((one for one in warnings if _means_broken_code(one)), "warning")
+    yield from _grouped((one for one in warnings if not _means_broken_code(one)), "note")
+    _require_all_output(log)
+
+
+@rule(
+    "log-mismatch",
+    "error",
+    summary="The log is not this wheel's: it names another wheel, another hash or other members.",
+    cause="The log is left from an earlier build or belongs to another, or the wheel was changed afterwards.",
+    fix="give the log of the build that made this wheel",
+    needs=("log",),
+)
+def log_mismatch(evidence: Evidence) -> Iterator[Problem]:
+    assert evidence.log
+    problems = evidence.log.mismatches(evidence.wheel.path, evidence.wheel.archive.files)
+    if problems is None:
+        raise Inconclusive("the log names no wheel")
+    if problems:
+        first, *rest = (problem.message for problem in problems)
+        yield Problem(first, tuple(path for problem in problems for path in problem.paths), details=tuple(rest))
+
+
+def _own_log(evidence: Evidence) -> Reading:
+    assert evidence.log
+    if reason := evidence.log.disowned:
+        raise Inconclusive(reason)
+    return evidence.log
+
+
+def _require_all_output(log: Reading) -> None:
+    if reason := log.blind_spot():
+        raise Inconclusive(reason)
+
+
+def _ships(evidence: Evidence, extension: str) -> bool:
+    name = re.escape(extension.rpartition(".")[2])
+    return any(
+        re.search(rf"(?:^|/)(?:lib)?{name}\.(?:[^/]*\.)?(?:so|pyd|dll|dylib)$", path)
+        for path in evidence.wheel.archive.files
+    )
+
+
+def _is_native(diagnostic: Diagnostic) -> bool:
+    return diagnostic.tool in COMPILERS or diagnostic.tool in LINKERS
+
+
+def _means_broken_code(warning: Diagnostic) -> bool:
+    return "discards" not in warning.message and bool(re.search(_BROKEN_CODE, f"{warning.message} [{warning.code}]"))
+
+
+def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "") -> Iterator[Problem]:
+    """One finding for all the warnings of a kind."""
+    kind = list(warnings)
+    if len(kind) == 1:
+        yield Problem(described(kind[0]), hint=hint, severity=severity)
+    elif kind:
+        yield Problem(f"{count(len(kind), 'warning')} in the log", (), hint, severity, details=described_all(kind, 10))

@@ -1,0 +1,178 @@
+"""The dist-info folder and what its files declare."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from packaging.utils import canonicalize_name, canonicalize_version
+
+from ..._analysis import validation
+from ..._text import listing
+from ..._wheel.layout import split_dist_info
+from ..._wheel.licences import is_licence_name, licence_path
+from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
+from ..rule import Evidence, Problem, about, rule
+
+_INTERPRETERS = r"(?i)(pythonw?|pypy)[\d.]*(\.exe)?"
+
+
+@rule(
+    "dist-info-invalid",
+    "error",
+    summary="There is no dist-info folder or more than one, or it is misnamed or incomplete.",
+    cause="An installed copy of some project lay among the packaged files, or the archive was put together by hand.",
+    fix="build from a clean checkout, so that the one NAME-VERSION.dist-info is the backend's own",
+)
+def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    layout = wheel.layout
+    if not layout.dist_infos:
+        deeper = [name for name in wheel.archive.files if name.endswith(".dist-info/WHEEL")]
+        where = f"; one lies deeper, in {posixpath.dirname(deeper[0])}" if deeper else ""
+        yield Problem(f"there is no .dist-info folder at the archive's root{where}")
+    elif len(layout.dist_infos) > 1:
+        yield from about(layout.dist_infos, "more than one .dist-info folder")
+    if layout.dist_info is None:
+        return
+    if not split_dist_info(layout.dist_info)[1]:
+        yield Problem(f"{layout.dist_info} is not named NAME-VERSION.dist-info", (layout.dist_info,))
+    absent = [wheel.in_dist_info(name) for name in ("METADATA", "WHEEL", "RECORD") if not wheel.has(name)]
+    yield from about(absent, "a required file is absent")
+    if wheel.has("WHEEL"):
+        path, version = wheel.in_dist_info("WHEEL"), wheel.wheel_file.get("Wheel-Version")
+        if wheel.wheel_file.has_bom:
+            yield Problem("WHEEL starts with a byte order mark, which hides its fields from installers", (path,))
+        elif not re.fullmatch(r"1\.\d+", version or ""):
+            said = f"Wheel-Version {version}" if version else "no Wheel-Version"
+            yield Problem(f"WHEEL has {said}, and installers support only 1.x", (path,), "write 'Wheel-Version: 1.0'")
+
+
+@rule(
+    "metadata-invalid",
+    "error",
+    summary="METADATA has a bad field or encoding, or a broken header that swallows later fields.",
+    cause="Old backends copy any text into METADATA. Current installers skip or refuse such a wheel.",
+    fix="correct the field in pyproject.toml, setup.cfg or setup.py, and build with a current backend",
+    needs=("METADATA",),
+)
+def metadata_invalid(evidence: Evidence) -> Iterator[Problem]:
+    path = evidence.wheel.in_dist_info("METADATA")
+    for fault in validation.faults(evidence.wheel.metadata):
+        yield Problem(f"METADATA: {fault}", (path,))
+
+
+@rule(
+    "name-version-mismatch",
+    "error",
+    summary="The file name, the dist-info folder and METADATA disagree on the name or the version.",
+    cause="The file was renamed after the build, or the version changed during it.",
+    fix="set the name and version in the project and build again; do not rename the file",
+    needs=("METADATA",),
+)
+def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    in_filename = wheel.filename.split("-")[:2] if wheel.parsed_name else ["", ""]
+    in_folder = split_dist_info(wheel.layout.dist_info or "")
+    for index, field in enumerate(("Name", "Version")):
+        said = {
+            "the file name": in_filename[index],
+            "the dist-info folder": in_folder[index],
+            "METADATA": wheel.metadata.get(field),
+        }
+        if len({_comparable(field, value) for value in said.values() if value}) > 1:
+            sides = ", ".join(f"{value} in {place}" for place, value in said.items() if value)
+            yield Problem(f"the {field.lower()} is {sides}", (wheel.in_dist_info("METADATA"),))
+
+
+def _comparable(field: str, value: str) -> str:
+    if field == "Name":
+        return canonicalize_name(value)
+    # Old tools wrote '_' for the '+' and '!' of a version in file and folder names.
+    return re.sub(r"[^a-z0-9]+", ".", canonicalize_version(value.replace("_", "+", 1)).lower())
+
+
+@rule(
+    "placeholder-version",
+    "warning",
+    summary="The version is 0.0.0 or says `unknown`, or the name is UNKNOWN.",
+    cause="The backend found no version or no project table: a shallow clone without tags, a versioning plugin that "
+    "is not among the build requirements, or a setuptools too old for pyproject.toml.",
+    fix="fetch the tags (fetch-depth: 0), and check `version`, `dynamic` and [build-system] requires",
+)
+def placeholder_version(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if wheel.name == "unknown":
+        yield Problem(
+            f"the name is UNKNOWN and the version {wheel.version}: the backend did not read the project's metadata",
+            hint="set `name` in [project], and require setuptools>=61 in [build-system]",
+        )
+    elif wheel.version and (not any(wheel.version.release) or "unknown" in (wheel.version.local or "")):
+        yield Problem(f"the version is the placeholder {wheel.version}")
+
+
+@rule(
+    "license-file-missing",
+    "error",
+    summary="A License-File that METADATA declares is not shipped. A note when there is no licence file at all.",
+    cause="The licence file is not in the sdist, or has a name that the backend does not look for.",
+    fix='set license-files = ["LICENSE"] in [project], and check that the sdist has the file',
+    needs=("METADATA",),
+)
+def license_file_missing(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    declared = wheel.metadata.get_all("License-File")
+    absent = [name for name in declared if not licence_path(wheel, name)]
+    yield from about(absent, "declared as License-File but not shipped")
+    near_root = (
+        name for name in wheel.archive.files if name.count("/") <= 1 or name.startswith(f"{wheel.layout.data}/")
+    )
+    if not (declared or wheel.licences or any(map(is_licence_name, near_root))):
+        yield Problem("the wheel has no licence file", severity="note")
+
+
+@rule(
+    "entry-point-invalid",
+    "error",
+    summary="An entry point has bad syntax, or a script has no callable or a name that it may not take.",
+    cause="A script must be `name = module:function`. Installers refuse anything else, or write a broken launcher.",
+    fix='write it as name = "package.module:function" in [project.scripts]',
+)
+def entry_point_invalid(evidence: Evidence) -> Iterator[Problem]:
+    entry_points = evidence.wheel.entry_points
+    paths = (evidence.wheel.in_dist_info("entry_points.txt"),)
+    if entry_points.bad_lines:
+        lines = listing(repr(line[:100]) for line in entry_points.bad_lines)
+        yield Problem(f"entry_points.txt has text that is no entry of a group: {lines}", paths)
+    for entry in entry_points:
+        if fault := entry_fault(entry):
+            yield Problem(f"[{entry.group}] {entry.name} = {entry.value}: {fault}", paths)
+    for name, times in Counter(entry.name for entry in entry_points.scripts).items():
+        if times > 1:
+            yield Problem(f"the script {name} is declared {times} times", paths, "declare each script once")
+
+
+def entry_fault(entry: EntryPoint) -> str | None:
+    """What is wrong with the form of one entry point."""
+    if not entry.name:
+        return "it has no name"
+    if entry.group in ("console-scripts", "gui-scripts", "console_script", "gui_script"):
+        return "installers make scripts only for the groups console_scripts and gui_scripts"
+    if entry.group not in SCRIPT_GROUPS:
+        # Some hosts take what follows the colon for the name of a file in the package.
+        is_readable = entry.target or re.fullmatch(r"[\w.-]+\s*:\s*[\w./-]+", entry.value)
+        return None if is_readable else "the target is not module or module:attribute"
+    if entry.target is None:
+        return "the target is not module:function"
+    module, attribute = entry.target
+    if attribute is None:
+        return "a script needs a callable, as in module:function"
+    if not all(part.isidentifier() for part in f"{module}.{attribute}".split(".")):
+        return "the launcher cannot import a name that is not made of identifiers"
+    if re.search(r"[/\\\0]", entry.name) or entry.name in (".", ".."):
+        return "a script's name must not be a path"
+    if re.fullmatch(_INTERPRETERS, entry.name):
+        return "the name is reserved: the script would replace the environment's interpreter"
+    return None

@@ -1,0 +1,131 @@
+"""Whether the wheel suits the systems and the Pythons that its tags name."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from packaging.specifiers import SpecifierSet
+from packaging.tags import Tag
+
+from ..._finding import Severity
+from ..._text import listing
+from ..._wheel.layout import parents
+from ..rule import Evidence, Problem, about, rule
+from .archive import why_unsafe
+
+# Windows allows 259 characters unless long paths are switched on, and a site-packages folder takes 60 or more.
+_LONGEST_PATH = 200
+_RESERVED = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?"
+_FORBIDDEN = frozenset('<>:"|?*') | frozenset(map(chr, range(1, 32)))
+_NEWEST_MINOR = 40
+
+
+@rule(
+    "case-collision",
+    "error",
+    summary="Two names are equal but for letter case, in a wheel whose tags reach Windows or macOS.",
+    cause="A file was renamed by case alone, and both spellings survive. One overwrites the other on those systems.",
+    fix="remove or rename one of them",
+)
+def case_collision(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if wheel.platforms.isdisjoint(("pure", "windows", "macos")):
+        return
+    site = wheel.layout.site
+    spellings: dict[str, list[str]] = {}
+    for path in {*site, *wheel.layout.folders, *wheel.archive.files.keys() - site.values()}:
+        folded = path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()
+        spellings.setdefault(folded, []).append(site.get(path, path))
+    colliding = {folded: sorted(names) for folded, names in spellings.items() if len(names) > 1}
+    for folded, names in sorted(colliding.items()):
+        if not any(parent in colliding for parent in parents(folded)):
+            yield Problem(f"{' and '.join(names)} are one name on Windows and macOS", tuple(names))
+
+
+@rule(
+    "windows-invalid-path",
+    "error",
+    summary="A path cannot be created on Windows. A warning for a wheel tagged `any`.",
+    cause='Windows reserves names such as aux and con, forbids <>:"|?* and a trailing dot or space, '
+    "and by default limits a path to 259 characters.",
+    fix="rename the file or folder",
+)
+def windows_invalid_path(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if wheel.platforms.isdisjoint(("pure", "windows")):
+        return
+    severity: Severity = "error" if "windows" in wheel.platforms else "warning"
+    faults: dict[str, list[str]] = {}
+    for name in wheel.archive.files:
+        if (fault := _windows_fault(wheel.layout.destination(name)[1])) and not why_unsafe(name):
+            faults.setdefault(fault, []).append(name)
+    for fault, names in faults.items():
+        yield from about(names, fault, severity=severity)
+
+
+def _windows_fault(path: str) -> str | None:
+    if not _FORBIDDEN.isdisjoint(path):
+        return "a character that Windows forbids"
+    for part in path.split("/"):
+        if part[:3].lower() in ("con", "prn", "aux", "nul", "com", "lpt") and re.fullmatch(_RESERVED, part):
+            return "a name that Windows reserves for a device"
+        if part.endswith((".", " ")) and part not in (".", ".."):
+            return "a name that ends in a dot or a space, which Windows drops"
+    return f"longer than {_LONGEST_PATH} characters, too long for Windows" if len(path) > _LONGEST_PATH else None
+
+
+@rule(
+    "tag-mismatch",
+    "warning",
+    summary="The tags in WHEEL differ from those in the file name, or are lost.",
+    cause="The file was renamed to change its tags. uv then reinstalls it on every run, and `pip check` objects.",
+    fix="change tags with `wheel tags`, which rewrites WHEEL and RECORD too",
+)
+def tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if not (wheel.parsed_name and wheel.wheel_file.text.strip()) or wheel.declared_tags == wheel.tags:
+        return
+    paths = (wheel.in_dist_info("WHEEL"),)
+    named, declared = (listing(sorted(map(str, tags))) for tags in (wheel.tags, wheel.declared_tags))
+    if re.search(r"(?m)^Tag:", wheel.wheel_file.rest):
+        yield Problem("WHEEL has Tag lines below a blank line, where installers do not see them", paths)
+    else:
+        yield Problem(f"the file name says {named}, and WHEEL says {declared or 'no tag'}", paths)
+
+
+@rule(
+    "python-tag-mismatch",
+    "warning",
+    summary="A Python tag names versions that Requires-Python excludes. A note for a needless `py2`.",
+    cause="`universal = 1` outlived Python 2, or the wheel was built for a Python that the project has dropped.",
+    fix="make Requires-Python and the Pythons that you build for agree",
+    needs=("METADATA",),
+)
+def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    allowed = wheel.metadata.requires_python
+    if allowed is None:
+        return  # metadata-invalid says so
+    excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
+    if excluded == {"py2"} and any(tag.interpreter != "py2" for tag in wheel.tags):
+        hint = "remove `universal = 1` from [bdist_wheel] in setup.cfg" if wheel.backend == "setuptools" else ""
+        yield Problem(f"tagged py2, though Requires-Python is {allowed}", hint=hint, severity="note")
+    elif excluded:
+        yield Problem(f"tagged {listing(sorted(excluded))}, which Requires-Python {allowed} excludes")
+
+
+def _admits(allowed: SpecifierSet, tag: Tag) -> bool:
+    """Whether some Python that can install under the tag satisfies Requires-Python."""
+    match = re.fullmatch(r"[a-z]+([23])(\d{0,2})", tag.interpreter)
+    if not (match and allowed) or tag.abi.startswith(("pypy_", "pypy3_")):
+        return True  # old PyPy tags hold PyPy's own version
+    first = int(match[2] or 0)
+    open_ended = not match[2] or tag.interpreter.startswith("py") or tag.abi.startswith("abi3")
+    last = (7 if match[1] == "2" else _NEWEST_MINOR) if open_ended else first
+    micros = {0, 99} | {
+        int(micro) + step for micro in re.findall(r"\d+\.\d+\.(\d{1,4})", str(allowed)) for step in (0, 1)
+    }
+    versions = (f"{match[1]}.{minor}.{micro}" for minor in range(last, first - 1, -1) for micro in micros)
+    return any(map(allowed.contains, versions))

@@ -1,0 +1,125 @@
+"""RECORD against the archive, both ways."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+
+from ..._text import listing
+from ..._wheel.wheelfile import WheelFile
+from ..rule import Evidence, Inconclusive, Problem, about, rule
+
+_REPACK = "build the wheel again; to change one, use `wheel unpack` and `wheel pack`, which rewrite RECORD"
+
+
+@rule(
+    "record-malformed",
+    "error",
+    summary="RECORD has rows or digests that are not in the specified form.",
+    cause="A custom backend or a script wrote RECORD, or an editor saved it.",
+    fix="write RECORD as UTF-8 CSV of path, sha256=<URL-safe base64 without padding>, size; `wheel pack` does",
+    needs=("RECORD",),
+)
+def record_malformed(evidence: Evidence) -> Iterator[Problem]:
+    record = evidence.wheel.record
+    if _is_wide(evidence.wheel):
+        yield Problem("RECORD is not UTF-8: it has the NUL bytes of UTF-16", (record.path,))
+        return
+    for fault, places in record.faults.items():
+        paths = [place for place in places if place in record.entries]
+        yield Problem(f"RECORD {fault}: {listing(places, 3)}", (record.path, *paths))
+
+
+@rule(
+    "record-hash-mismatch",
+    "error",
+    summary="A file's hash or size differs from its row in RECORD.",
+    cause="The file was changed after the wheel was built: retagged, signed, stripped or patched inside the zip.",
+    fix=_REPACK,
+    needs=("RECORD",),
+)
+def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    _require_rows(wheel)
+    wrong_hash, wrong_size = [], []
+    for name, scanned in wheel.scanned.items():
+        entry, claim = wheel.record.entries.get(name), wheel.record.claims.get(name)
+        if entry is None or scanned.damage or wheel.record.is_exempt(name):
+            continue
+        if claim and claim.digest != scanned.digest:
+            wrong_hash.append(name)
+        elif entry.size not in (None, wheel.archive.files[name].file_size):
+            wrong_size.append(name)
+    if wrong_hash:
+        # A name that is stored twice has no one hash, and zip-duplicate-member says so.
+        copies = Counter(info.orig_filename for info in wheel.archive.members)
+        yield from about((name for name in wrong_hash if copies[name] < 2), "contents differ from the hash in RECORD")
+    yield from about(wrong_size, "size differs from that in RECORD")
+    # A file that cannot be read has not been verified.
+    wheel.require_intact()
+
+
+@rule(
+    "record-unlisted-file",
+    "error",
+    summary="A file in the archive has no row in RECORD.",
+    cause="The file was added after the wheel was built, or its row spells the path differently.",
+    fix=_REPACK,
+    needs=("RECORD",),
+)
+def record_unlisted_file(evidence: Evidence) -> Iterator[Problem]:
+    record = evidence.wheel.record
+    _require_rows(evidence.wheel)
+    misspelt = _misspelt(evidence.wheel)
+    # record-malformed already reports the rows that could not be split.
+    garbled = {row.rsplit(",", cut)[0] for row in record.unreadable_rows for cut in range(4)}
+    unlisted = [
+        name
+        for name in evidence.wheel.archive.files
+        if not (name in record.entries or name in garbled or "\\" in name)
+        and (name == record.path or not record.is_exempt(name))
+    ]
+    yield from about((name for name in unlisted if name not in misspelt), "not listed in RECORD")
+    for name in unlisted:
+        if name in misspelt:
+            yield Problem(f"{name} is not listed in RECORD, which spells it {misspelt[name]}", (name,))
+
+
+@rule(
+    "record-missing-file",
+    "error",
+    summary="A row in RECORD has no file in the archive.",
+    cause="The file was removed or renamed after the wheel was built.",
+    fix=_REPACK,
+    needs=("RECORD",),
+)
+def record_missing_file(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    _require_rows(wheel)
+    misspelt = {row for name, row in _misspelt(wheel).items() if name not in wheel.record.entries}
+    yield from about(set(_rows_without_file(wheel)) - misspelt, "listed in RECORD but not in the archive")
+
+
+def _is_wide(wheel: WheelFile) -> bool:
+    """Whether RECORD was saved as UTF-16, as PowerShell's `>` does."""
+    return bool(wheel.record.faults) and all("\0" in path for path in wheel.record.entries or [""])
+
+
+def _require_rows(wheel: WheelFile) -> None:
+    if _is_wide(wheel):
+        raise Inconclusive("no row of RECORD can be read")
+
+
+def _rows_without_file(wheel: WheelFile) -> list[str]:
+    rows = wheel.record.entries.keys() - wheel.archive.files.keys()
+    if not rows:
+        return []
+    present = {info.orig_filename.replace("\\", "/").rstrip("/") for info in wheel.archive.members}
+    return [row for row in rows if not (row in present or row.endswith("/") or wheel.record.is_exempt(row))]
+
+
+def _misspelt(wheel: WheelFile) -> dict[str, str]:
+    """Files whose row has a doubled slash, a './' or other letter case: one fault, though both lists differ."""
+    rows = {posixpath.normpath(row).lower(): row for row in _rows_without_file(wheel)}
+    return {name: rows[name.lower()] for name in wheel.archive.files if name.lower() in rows} if rows else {}
