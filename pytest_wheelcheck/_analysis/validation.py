@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
+
+import packaging.metadata
 
 from .._text import listing
 from .._wheel.metadata import Metadata
@@ -27,31 +28,26 @@ _REPEATED = {
     "Import-Name": "import_names",
     "Import-Namespace": "import_namespaces",
 }
-# Importing packaging.metadata takes longer than checking a small wheel, so the commonest values are known here.
-_PLAINLY_VALID = {
-    "Name": r"[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*",
-    "Version": r"\d{1,9}(\.\d{1,9})*",
-    "Summary": r"[ -~]*",
-    "Requires-Python": r">= ?3\.\d\d?(\.\d\d?)?",
-    "Description-Content-Type": r"text/(plain|x-rst|markdown)",
-    "Provides-Extra": r"[a-z0-9]+([_-][a-z0-9]+)*",
-    "Dynamic": r"author(-email)?|classifier|description(-content-type)?|home-page|keywords|license(-file)?|summary"
-    r"|project-url|provides-extra|requires-(dist|python)",
-}
-_LATER_FIELD = r"(Requires-Dist|Requires-Python|Provides-Extra|Classifier|License-File|Project-URL|Home-page|Author): "
+# Fields that backends write after the free text of Summary and License.
+_LATER_FIELD = re.compile(
+    r"^(Requires-Dist|Requires-Python|Provides-Extra|Classifier|License-File|Project-URL|Home-page|Author): ",
+    re.MULTILINE,
+)
+_START_OF_QUOTATION = re.compile(r"^(```|~~~|Metadata-Version:)", re.MULTILINE)
 
 
 def faults(metadata: Metadata) -> Iterator[str]:
-    if not metadata.data.strip() or b"\0" in metadata.data[:4]:
-        yield "it is not UTF-8: it has the NUL bytes of UTF-16" if metadata.data.strip() else "it is empty"
+    if not metadata.data.strip():
+        yield "it is empty"
+        return
+    if metadata.is_utf16:
+        yield "it is not UTF-8: it has the NUL bytes of UTF-16"
         return
     if metadata.has_bom:
         yield "it starts with a byte order mark, which hides every field from installers"
-    try:
-        metadata.data.decode()
-    except UnicodeDecodeError as error:
-        line = metadata.data.count(b"\n", 0, error.start) + 1
-        yield f"it is not UTF-8: line {line} has the byte 0x{metadata.data[error.start]:02x}"
+    if (offset := metadata.first_bad_byte()) is not None:
+        line = metadata.data.count(b"\n", 0, offset) + 1
+        yield f"it is not UTF-8: line {line} has the byte 0x{metadata.data[offset]:02x}"
     if lost := _swallowed(metadata):
         stray = metadata.rest.strip().splitlines()[0]
         yield f"the headers end early, before {stray[:60]!r}, so installers do not see {listing(lost)}"
@@ -65,62 +61,47 @@ def faults(metadata: Metadata) -> Iterator[str]:
 
 
 def _bad_values(metadata: Metadata) -> Iterator[str]:
-    for field, key in _ONCE.items():
+    for field in _ONCE:
         values = metadata.get_all(field)
         if len(set(values)) > 1:
             yield f"{field} may occur once, and has the values {listing(map(repr, values))}"
         elif values and values[0] not in ("", "UNKNOWN"):
-            yield from _validate(field, key, values[0])
-    for field, key in _REPEATED.items():
-        if field == "Requires-Dist" and len(metadata.requirements) == len(metadata.get_all(field)):
-            continue
+            yield from _validate(field, values[0])
+    # packaging stops at a field's first bad value, so it is given one at a time.
+    for field in _REPEATED:
         for value in filter(None, metadata.get_all(field)):
-            yield from _validate(field, key, [" ".join(value.split())])
+            yield from _validate(field, " ".join(value.split()))
 
 
-def _validate(field: str, key: str, value: str | list[str]) -> Iterator[str]:
-    shown = value if isinstance(value, str) else value[0]
-    if _is_plainly_valid(field, shown):
-        return
-    from packaging import metadata
-
-    raw: Any = {key: value}
+def _validate(field: str, value: str) -> Iterator[str]:
+    raw: Any = {_ONCE[field]: value} if field in _ONCE else {_REPEATED[field]: [value]}
+    [attribute] = raw
     try:
-        getattr(metadata.Metadata.from_raw(raw, validate=False), key, None)
-    except (metadata.InvalidMetadata, RecursionError) as error:
+        # packaging validates a field when it is first read.
+        getattr(packaging.metadata.Metadata.from_raw(raw, validate=False), attribute, None)
+    except (packaging.metadata.InvalidMetadata, RecursionError) as error:
         reason = str(error.__cause__ or error).partition("\n")[0]
-        yield f"{field} {shown[:200]!r} is invalid: {reason[:200]}"
-
-
-def _is_plainly_valid(field: str, value: str) -> bool:
-    if field != "License-Expression":
-        return field in _PLAINLY_VALID and bool(re.fullmatch(_PLAINLY_VALID[field], value, re.ASCII))
-    from packaging.licenses import canonicalize_license_expression
-
-    with suppress(ValueError, RecursionError):
-        return bool(canonicalize_license_expression(value))
-    return False
+        yield f"{field} {value[:200]!r} is invalid: {reason[:200]}"
 
 
 def _swallowed(metadata: Metadata) -> list[str]:
     """The fields that stand below a line that ended the headers too soon."""
-    rest = metadata.rest.replace("\r\n", "\n")
-    # A line that is no header ends them as a blank line does, and the true end of the headers is then still to come.
-    lines = [] if rest.startswith("\n") else _later_fields(rest.partition("\n\n")[0])
-    lines = lines or _fields_in_description(metadata, rest)
-    return list(dict.fromkeys(lines))
+    body = metadata.rest.replace("\r\n", "\n")
+    fields = []
+    if metadata.ends_at_stray_line:
+        # The headers were meant to go on until the first blank line.
+        fields = _LATER_FIELD.findall(body.partition("\n\n")[0])
+    return list(dict.fromkeys(fields or _fields_in_description(metadata, body)))
 
 
-def _fields_in_description(metadata: Metadata, rest: str) -> list[str]:
+def _fields_in_description(metadata: Metadata, body: str) -> list[str]:
     """A blank line inside a value pushes the later fields into the description, where a README may also quote some."""
     if metadata.get_all("Requires-Dist") or metadata.get_all("Classifier"):
         return []
-    first = re.search(f"\n{_LATER_FIELD}", rest)
-    if not first or re.search(r"^(```|~~~|Metadata-Version:)", rest[: first.start()], re.MULTILINE):
+    first = _LATER_FIELD.search(body)
+    if not first or _START_OF_QUOTATION.search(body[: first.start()]):
         return []
-    lines = _later_fields(rest[first.start() :])
-    return lines if any(line.startswith(("Requires-", "Classifier")) for line in lines) else []
-
-
-def _later_fields(text: str) -> list[str]:
-    return re.findall(f"(?m)^{_LATER_FIELD}", text)
+    fields = _LATER_FIELD.findall(body)
+    if any(field.startswith(("Requires-", "Classifier")) for field in fields):
+        return fields
+    return []

@@ -22,6 +22,7 @@ from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean, printable
 from .._wheel.layout import split_dist_info
 from .._wheel.metadata import SCRIPT_GROUPS, Headers
+from .._wheel.record import Record
 from .._wheel.wheelfile import WheelFile
 from . import cache
 from .environment import stamp
@@ -36,7 +37,8 @@ def wheel(name: str) -> Found:
     installed = _Installed(name, _distribution(name))
     if original := installed.original():
         return original, Origin(printable(f"found in {original.parent}, and installed in {installed.site}"))
-    key = cache.key_of("installed", installed.rows, [stamp(path) for path in installed.files.values()])
+    stamps = [stamp(path) for path in installed.files.values()]
+    key = cache.key_of("installed", installed.rows, installed.unreadable_rows, stamps)
     if not (entry := cache.find(key)):
         with cache.staging() as staged:
             installed.pack(staged / installed.filename)
@@ -83,10 +85,9 @@ class _Installed:
     def __init__(self, name: str, distribution: metadata.Distribution) -> None:
         self._distribution = distribution
         self.site = Path(str(distribution.locate_file(""))).absolute()
-        recorded = [
-            (*row, "", "")[:3] for row in csv.reader((distribution.read_text("RECORD") or "").splitlines()) if row
-        ]
-        folders = (row[0].partition("/")[0] for row in recorded if row[0].partition("/")[2] == "WHEEL")
+        record = Record((distribution.read_text("RECORD") or "").encode())
+        self.unreadable_rows = record.unreadable_rows
+        folders = (path.partition("/")[0] for path in record.entries if path.partition("/")[2] == "WHEEL")
         if not (dist_info := next((folder for folder in folders if folder.endswith(".dist-info")), None)):
             raise WheelcheckError(printable(f"the RECORD of {name} in {self.site} does not list its own metadata"))
         self._dist_info = dist_info
@@ -96,7 +97,7 @@ class _Installed:
         }
         self.rows: list[tuple[str, ...]] = []
         self.files: dict[str, Path] = {}
-        for path, digest, size in recorded:
+        for path, digest, size in record.rows:
             if member := self._member(path, digest):
                 self.rows.append((member, digest, size))
                 self.files[member] = self.site / path
@@ -135,9 +136,10 @@ class _Installed:
         return None
 
     def pack(self, path: Path) -> None:
-        """A file that has been changed or deleted since is left for the rules on RECORD to find."""
+        """A file that has been changed or deleted since, or a garbled row, is left for the rules on RECORD to find."""
         record = io.StringIO()
         csv.writer(record, lineterminator="\n").writerows([*self.rows, (f"{self._dist_info}/RECORD", "", "")])
+        record.writelines(f"{row}\n" for row in self.unreadable_rows)
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             for member, file in sorted(self.files.items(), key=lambda item: item[0].startswith(self._dist_info)):
                 if file.is_file():

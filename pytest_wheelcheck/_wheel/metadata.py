@@ -3,43 +3,48 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from email.errors import MissingHeaderBodySeparatorDefect
+from email.parser import HeaderParser
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
+from .textfile import TextFile
+
 if TYPE_CHECKING:
-    from packaging.requirements import Requirement
-    from packaging.specifiers import SpecifierSet
     from pkginfo import Distribution
 
 SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
 
 
-class Headers:
-    """A file of e-mail style headers, as installers read it: they end at the first line that is no header."""
+class Headers(TextFile):
+    """A file of e-mail style headers, read with the parser that installers use."""
 
     def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.has_bom = data.startswith(b"\xef\xbb\xbf")
-        self.text = data.decode("utf-8-sig", "replace")
-        self._fields: dict[str, list[str]] = {}
-        position = 0
-        header = re.compile(r"([!-9;-~]+):[ \t]*([^\r\n]*(?:(?:\r\n|\r|\n)[ \t][^\r\n]*)*)(?:\r\n|\r|\n|\Z)")
-        while match := header.match(self.text, position):
-            self._fields.setdefault(match[1].lower(), []).append(match[2].strip())
-            position = match.end()
-        self.rest = self.text[position:]
+        super().__init__(data)
+        self._message = HeaderParser().parsestr(self.text)
 
     def get(self, field: str) -> str | None:
-        values = self.get_all(field)
-        return values[0] if values else None
+        """A field's first value; None when it is absent."""
+        return next(iter(self.get_all(field)), None)
 
     def get_all(self, field: str) -> list[str]:
-        return self._fields.get(field.lower(), [])
+        return [value.strip() for value in self._message.get_all(field, [])]
+
+    @property
+    def rest(self) -> str:
+        """What follows the headers."""
+        return str(self._message.get_payload())
+
+    @property
+    def ends_at_stray_line(self) -> bool:
+        """Whether the headers end at a line that is no header, and not at a blank one."""
+        return any(isinstance(defect, MissingHeaderBodySeparatorDefect) for defect in self._message.defects)
 
 
 class Metadata(Headers):
@@ -50,8 +55,6 @@ class Metadata(Headers):
         """Every Requires-Dist that parses, those of extras too."""
         found = []
         for text in self.get_all("Requires-Dist"):
-            from packaging.requirements import InvalidRequirement, Requirement
-
             with suppress(InvalidRequirement, RecursionError):
                 found.append(Requirement(" ".join(text.split())))
         return tuple(found)
@@ -59,8 +62,6 @@ class Metadata(Headers):
     @cached_property
     def requires_python(self) -> SpecifierSet | None:
         """Empty when it is absent, and None when it does not parse."""
-        from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
         with suppress(InvalidSpecifier):
             return SpecifierSet(self.get("Requires-Python") or "")
         return None
@@ -77,21 +78,24 @@ class Metadata(Headers):
     @property
     def description(self) -> str:
         """The body, or the older Description field without the margin that folds it."""
-        folded = self.get("Description")
-        return re.sub(r"\n( {7}[| ])", "\n", folded) if folded else self.rest.lstrip("\r\n")
+        if folded := self.get("Description"):
+            return re.sub(r"\n {7}[| ]", "\n", folded)
+        return self.rest.lstrip("\r\n")
 
     def lenient_view(self) -> Distribution:
+        """The same text as pkginfo's object, which also reads it with `email`."""
+        # pkginfo loads its readers for every kind of distribution, and no rule needs it.
         from pkginfo import Distribution
         from pkginfo.distribution import HEADER_ATTRS
 
         view = Distribution()
         # pkginfo reads only the fields of the declared version, and real wheels often use later ones.
         view.metadata_version = list(HEADER_ATTRS)[-1]
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            view.parse(self.text.encode())
-        attributes = {attribute: getattr(view, attribute, None) for attribute in view}
-        vars(view).update(attributes, metadata_version=self.get("Metadata-Version"))
+        view.parse(self.text.encode())
+        # Every field becomes the object's own, so that vars() lists them whatever version is declared.
+        for attribute in view:
+            setattr(view, attribute, getattr(view, attribute, None))
+        view.metadata_version = self.get("Metadata-Version")
         return view
 
 

@@ -121,3 +121,13 @@ def test_plugins_need_no_callable(made):
     text = "# a comment\n[pytest11]\ndemo = demo\n\n[console_scripts]\nrun-it = demo : main [cli]\n"
     text += "[hosts]\nfile = other:a-b.yaml\n"
     assert made(CODE | {"{dist_info}/entry_points.txt": text}).check() == ()
+
+
+@pytest.mark.parametrize(
+    ("between", "seen"),
+    [("", ["six"]), (": no name\n", ["six"]), ("From here on\n", ["six"]), ("stray line\n", []), ("\n", [])],
+)
+def test_requires_and_metadata_see_what_installers_see(made, between, seen):
+    text = f"Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n{between}Requires-Dist: six\n"
+    wheel = made({"{dist_info}/METADATA": text})
+    assert [str(requirement) for requirement in wheel.requires] == list(wheel.metadata.requires_dist) == seen

@@ -86,3 +86,14 @@ def test_no_record_fails_the_matcher(made):
     assert "has no demo-1.0.dist-info/RECORD" in fails(
         made(edit=lambda members: members.pop(RECORD)).assert_record_valid
     )
+
+
+def test_a_record_in_another_encoding_is_one_finding(made):
+    wheel = made({"demo/é.txt": "x"}, **record("é".encode(), "é".encode("latin-1")))
+    assert "not UTF-8" in only(wheel, "record-malformed").message
+
+
+@pytest.mark.parametrize("row", [b'"never closed', b"x" * 200_000 + b",,"], ids=["open quote", "huge field"])
+def test_a_row_that_csv_cannot_split_does_not_make_the_later_files_unlisted(made, row):
+    wheel = made(**record(b",10\n", b",10\n" + row + b"\n"))
+    assert "three fields" in only(wheel, "record-malformed").message

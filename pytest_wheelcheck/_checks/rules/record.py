@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
@@ -23,7 +23,7 @@ _REPACK = "build the wheel again; to change one, use `wheel unpack` and `wheel p
 )
 def record_malformed(evidence: Evidence) -> Iterator[Problem]:
     record = evidence.wheel.record
-    if _is_wide(evidence.wheel):
+    if record.is_utf16:
         yield Problem("RECORD is not UTF-8: it has the NUL bytes of UTF-16", (record.path,))
         return
     for fault, places in record.faults.items():
@@ -69,17 +69,9 @@ def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
     needs=("RECORD",),
 )
 def record_unlisted_file(evidence: Evidence) -> Iterator[Problem]:
-    record = evidence.wheel.record
     _require_rows(evidence.wheel)
     misspelt = _misspelt(evidence.wheel)
-    # record-malformed already reports the rows that could not be split.
-    garbled = {row.rsplit(",", cut)[0] for row in record.unreadable_rows for cut in range(4)}
-    unlisted = [
-        name
-        for name in evidence.wheel.archive.files
-        if not (name in record.entries or name in garbled or "\\" in name)
-        and (name == record.path or not record.is_exempt(name))
-    ]
+    unlisted = _files_without_row(evidence.wheel)
     yield from about((name for name in unlisted if name not in misspelt), "not listed in RECORD")
     for name in unlisted:
         if name in misspelt:
@@ -101,25 +93,38 @@ def record_missing_file(evidence: Evidence) -> Iterator[Problem]:
     yield from about(set(_rows_without_file(wheel)) - misspelt, "listed in RECORD but not in the archive")
 
 
-def _is_wide(wheel: WheelFile) -> bool:
-    """Whether RECORD was saved as UTF-16, as PowerShell's `>` does."""
-    return bool(wheel.record.faults) and all("\0" in path for path in wheel.record.entries or [""])
-
-
 def _require_rows(wheel: WheelFile) -> None:
-    if _is_wide(wheel):
+    if wheel.record.is_utf16:
         raise Inconclusive("no row of RECORD can be read")
 
 
+def _files_without_row(wheel: WheelFile) -> list[str]:
+    record = wheel.record
+    # record-malformed already reports the rows that could not be split. Any of their last commas may end the path.
+    garbled = {row.rsplit(",", commas)[0] for row in record.unreadable_rows for commas in range(4)}
+    return [
+        name
+        for name in _comparable(wheel, wheel.archive.files)
+        if name not in record.entries
+        and name not in garbled
+        and "\\" not in name  # unsafe-path reports it
+        and (name == record.path or not record.is_exempt(name))
+    ]
+
+
 def _rows_without_file(wheel: WheelFile) -> list[str]:
-    rows = wheel.record.entries.keys() - wheel.archive.files.keys()
-    if not rows:
-        return []
     present = {info.orig_filename.replace("\\", "/").rstrip("/") for info in wheel.archive.members}
+    rows = _comparable(wheel, wheel.record.entries)
     return [row for row in rows if not (row in present or row.endswith("/") or wheel.record.is_exempt(row))]
+
+
+def _comparable(wheel: WheelFile, paths: Iterable[str]) -> list[str]:
+    """If RECORD is in some other encoding, which record-malformed reports, only its ASCII paths are known."""
+    is_utf8 = wheel.record.first_bad_byte() is None
+    return [path for path in paths if is_utf8 or path.isascii()]
 
 
 def _misspelt(wheel: WheelFile) -> dict[str, str]:
     """Files whose row has a doubled slash, a './' or other letter case: one fault, though both lists differ."""
     rows = {posixpath.normpath(row).lower(): row for row in _rows_without_file(wheel)}
-    return {name: rows[name.lower()] for name in wheel.archive.files if name.lower() in rows} if rows else {}
+    return {name: rows[name.lower()] for name in wheel.archive.files if name.lower() in rows}
