@@ -2,36 +2,38 @@
 
 from __future__ import annotations
 
+import os
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from .. import _limits
 from .._errors import WheelcheckError, hide_expected
 from .._text import human_size, printable
 
-if TYPE_CHECKING:
-    fast_zlib = zlib
-else:
-    try:
-        from isal import isal_zlib as fast_zlib
-    except ImportError:
-        fast_zlib = zlib
+fast_zlib = zlib
+with suppress(ImportError):  # the `fast` extra
+    from isal import isal_zlib as fast_zlib  # type: ignore[no-redef]
 
 __tracebackhide__ = hide_expected
 
 LFS_POINTER = b"version https://git-lfs."
 STANDARD_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-ENCRYPTED, DATA_DESCRIPTOR, _UTF8_NAME = 0x1, 0x8, 0x800
+ENCRYPTED = 0x1
+DATA_DESCRIPTOR = 0x8
+_UTF8_NAME = 0x800
 
 # Structures and flags: APPNOTE.TXT, sections 4.3.7, 4.3.14 and 4.3.16.
 _LOCAL_HEADER = struct.Struct("<4s2xHH4xLLLHH")
 _END = struct.Struct("<4s6xHLLH")
 _END64 = struct.Struct("<4s28xQQ8x20x")
+_END_SIGNATURE = b"PK\x05\x06"
+_LONGEST_COMMENT = 2**16
 _IN_ZIP64 = 0xFFFFFFFF
 _INPUT_CHUNK = 256 * 2**10
 _OUTPUT_CHUNK = 2**20
@@ -162,7 +164,7 @@ class Archive:
     @cached_property
     def _size(self) -> int:
         with self.open() as handle:
-            return handle.seek(0, 2)
+            return handle.seek(0, os.SEEK_END)
 
     @cached_property
     def _directory(self) -> _Directory:
@@ -180,9 +182,11 @@ class Archive:
 
     def _read_end(self, handle: BinaryIO) -> int:
         """Hold the end record against the limits before the directory is loaded; return the bytes after it."""
-        handle.seek(max(0, self._size - 2**16 - _END.size - _END64.size))
+        handle.seek(max(0, self._size - _LONGEST_COMMENT - _END.size - _END64.size))
         tail = handle.read()
-        at = tail.rfind(b"PK\x05\x06", 0, max(0, len(tail) - _END.size + 4))
+        # A signature counts only where a whole record fits after it.
+        last_start = len(tail) - _END.size
+        at = tail.rfind(_END_SIGNATURE, 0, max(0, last_start + len(_END_SIGNATURE)))
         if at < 0:
             handle.seek(0)
             raise self._damaged(_what_it_is_instead(handle.read(1024)))

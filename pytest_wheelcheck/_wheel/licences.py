@@ -4,27 +4,38 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .wheelfile import WheelFile
+from collections.abc import Iterable
+from typing import Protocol
 
 # Some backends used other names while PEP 639 was a draft.
 _FOLDERS = ("licenses/", "license_files/", "license/")
-_NAME = r"(?i)(^|[._ -])(un)?licen[cs]es?($|[._ \d-])|^(copying|copyright|notice|authors)($|[._ \d-])"
+# These words count where they stand apart: LICENSE.txt, MIT-LICENCE, COPYING3.
+_LICENCE_ANYWHERE = re.compile(r"(^|[._ -])(un)?licen[cs]es?($|[._ \d-])")
+_OTHERS_AT_START = re.compile(r"(copying|copyright|notice|authors)($|[._ \d-])")
+
+
+class Licensed(Protocol):
+    """The parts of a `WheelFile` that say where its licences are."""
+
+    @property
+    def licences(self) -> dict[str, str]: ...
+
+    def in_dist_info(self, name: str) -> str: ...
 
 
 def is_licence_name(path: str) -> bool:
     """Whether a file is named as licences are."""
-    return not path.endswith((".py", ".pyi", ".pyc")) and bool(re.search(_NAME, posixpath.basename(path)))
+    if path.endswith((".py", ".pyi", ".pyc")):
+        return False
+    name = posixpath.basename(path).lower()
+    return bool(_LICENCE_ANYWHERE.search(name) or _OTHERS_AT_START.match(name))
 
 
-def find_licences(wheel: WheelFile) -> dict[str, str]:
-    """Each licence file in the dist-info folder: its name as the project has it, to its archive path."""
-    prefix = wheel.in_dist_info("")
-    declared = set(map(posixpath.basename, wheel.metadata.get_all("License-File")))
+def find_licences(paths: Iterable[str], prefix: str, license_files: list[str]) -> dict[str, str]:
+    """Each licence file below the dist-info `prefix`: its name as the project has it, to its archive path."""
+    declared = set(map(posixpath.basename, license_files))
     found = {}
-    for path in wheel.archive.files:
+    for path in paths:
         if path.startswith(prefix):
             name = path.removeprefix(prefix)
             if name.startswith(_FOLDERS):
@@ -34,11 +45,14 @@ def find_licences(wheel: WheelFile) -> dict[str, str]:
     return found
 
 
-def licence_path(wheel: WheelFile, name: str) -> str | None:
+def licence_path(wheel: Licensed, name: str) -> str | None:
     """Where the licence file of this name ships. The older place keeps only the last part of a path."""
     name = posixpath.normpath(name.replace("\\", "/"))
+    if name in wheel.licences:
+        return wheel.licences[name]
     base = posixpath.basename(name)
     flat = wheel.licences.get(base)
     # In the newer place, a file of the same name in another folder is another licence.
-    may_be_flat = name.startswith(("../", "/")) or flat == wheel.in_dist_info(base)
-    return wheel.licences.get(name) or (flat if may_be_flat else None)
+    if name.startswith(("../", "/")) or flat == wheel.in_dist_info(base):
+        return flat
+    return None

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
-import threading
+import sys
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 from zipfile import ZipInfo
@@ -21,7 +22,7 @@ HEAD_SIZE = 128
 _WORTH_A_THREAD = 512 * 2**10
 # Threads cost CPU time, which is repaid only when the wait would be long.
 _BYTES_FOR_EACH_THREAD = 64 * 2**20
-_MOST_THREADS = 3
+_MOST_THREADS = 4
 
 
 class Scanned(NamedTuple):
@@ -37,42 +38,33 @@ class Scanned(NamedTuple):
 
 def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
     """Inflate and hash every file once. `algorithms` names the files to hash with something other than sha256."""
-    results = dict.fromkeys(archive.files, Scanned())
-    large = sorted(filter(_is_large, archive.files.values()), key=lambda info: info.file_size)
-    errors: list[BaseException] = []
 
-    def largest_first() -> Iterator[ZipInfo]:
-        try:
-            while not errors:
-                yield large.pop()
-        except IndexError:
-            return
+    def scan_members(members: Iterable[ZipInfo]) -> dict[str, Scanned]:
+        with archive.open() as handle:
+            return {
+                info.orig_filename: _scan_member(archive, handle, info, algorithms.get(info.orig_filename, "sha256"))
+                for info in members
+            }
 
-    def work(members: Iterable[ZipInfo]) -> None:
-        try:
-            with archive.open() as handle:
-                for info in members:
-                    name = info.orig_filename
-                    results[name] = _scan_member(archive, handle, info, algorithms.get(name, "sha256"))
-        except BaseException as error:
-            errors.append(error)
+    members = archive.files.values()
+    large = sorted(filter(_is_large, members), key=lambda info: info.file_size, reverse=True)
+    threads = _threads_for(large)
+    if threads == 1:
+        return scan_members(members)
+    small = [info for info in members if not _is_large(info)]
+    batches = [small, *([info] for info in large)]
+    results: dict[str, Scanned] = {}
+    with ThreadPoolExecutor(threads) as pool:
+        for batch in pool.map(scan_members, batches):
+            results.update(batch)
+    return {name: results[name] for name in archive.files}
 
-    threads = []
-    wanted = sum(info.file_size for info in large) // _BYTES_FOR_EACH_THREAD
-    for _ in range(min(wanted, len(large), (os.cpu_count() or 1) - 1, _MOST_THREADS)):
-        thread = threading.Thread(target=work, args=(largest_first(),), daemon=True)
-        try:
-            thread.start()
-        except RuntimeError:  # Pyodide has no threads
-            break
-        threads.append(thread)
-    work(chain((info for info in archive.files.values() if not _is_large(info)), largest_first()))
-    if not errors:
-        for thread in threads:
-            thread.join()
-    if errors:
-        raise errors[0]
-    return results
+
+def _threads_for(large: list[ZipInfo]) -> int:
+    if sys.platform in ("emscripten", "wasi"):  # these cannot start threads
+        return 1
+    repaid = 1 + sum(info.file_size for info in large) // _BYTES_FOR_EACH_THREAD
+    return min(repaid, os.cpu_count() or 1, _MOST_THREADS)
 
 
 def _is_large(info: ZipInfo) -> bool:
@@ -81,7 +73,7 @@ def _is_large(info: ZipInfo) -> bool:
 
 def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: str) -> Scanned:
     name = info.orig_filename
-    hasher = hashlib.sha256() if algorithm == "sha256" else hashlib.new(algorithm, usedforsecurity=False)
+    hasher = hashlib.new(algorithm, usedforsecurity=False)
     header = binary = code = None
 
     def hashed(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -103,7 +95,7 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
             binary = binaries.describe(name, stream)
         elif sketch.is_worth_sketching(name) and info.file_size <= _limits.SOURCE_SIZE:
             code = sketch.sketch(b"".join([first, *rest]))
-        for _ in rest:
+        for _ in rest:  # hash whatever has not been read
             pass
     except DamagedArchive as error:
         return Scanned(header, error.reason)

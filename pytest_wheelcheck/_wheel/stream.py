@@ -27,8 +27,6 @@ class MemberStream:
 
     def read_at(self, offset: int, size: int) -> bytes:
         """Up to `size` bytes; fewer at the member's end, and none outside it. The caller bounds `size`."""
-        if self._start and offset >= 0 and offset + size <= len(first := self._start[0][1]):
-            return first[offset : offset + size]  # most reads are small ones among the headers
         end = min(offset + size, self.size)
         pieces = []
         while 0 <= offset < end and (piece := self._piece_at(offset, end)):

@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from packaging.tags import Tag, parse_tag
 from packaging.utils import canonicalize_name
@@ -16,14 +15,12 @@ from .. import _globs, _limits
 from .._errors import hide_expected
 from . import tags
 from .archive import Archive, DamagedArchive
+from .binaries import Binary
 from .layout import Layout
 from .licences import find_licences
 from .metadata import EntryPoints, Headers, Metadata
 from .record import Record
 from .scan import Scanned, scan
-
-if TYPE_CHECKING:
-    from .binaries import Binary
 
 __tracebackhide__ = hide_expected
 
@@ -35,6 +32,7 @@ class WheelFile:
         self.path = path
         self.filename = path.name
         self.archive = Archive(path)
+        self._scanned: dict[str, Scanned] = {}
 
     @cached_property
     def parsed_name(self) -> tags.WheelName | None:
@@ -118,12 +116,14 @@ class WheelFile:
     def backend(self) -> str | None:
         """The build backend that WHEEL's Generator names, in lower case: 'setuptools', 'hatchling', 'flit'..."""
         match = re.match(r"[a-z_-]+", (self.wheel_file.get("Generator") or "").lower())
-        return {"bdist_wheel": "setuptools"}.get(match[0], match[0]) if match else None
+        if not match:
+            return None
+        return "setuptools" if match[0] == "bdist_wheel" else match[0]
 
     @cached_property
     def licences(self) -> dict[str, str]:
         """Name to archive path."""
-        return find_licences(self)
+        return find_licences(self.archive.files, self.in_dist_info(""), self.metadata.get_all("License-File"))
 
     @cached_property
     def scanned(self) -> dict[str, Scanned]:
@@ -131,12 +131,13 @@ class WheelFile:
         algorithms = {}
         with suppress(DamagedArchive):  # the pass itself reports a damaged RECORD
             algorithms = {path: claim.algorithm for path, claim in self.record.claims.items()}
-        return scan(self.archive, algorithms)
+        self._scanned = scan(self.archive, algorithms)
+        return self._scanned
 
     @property
     def has_shown_damage(self) -> bool:
         """Whether the pass over the contents has been made, and met a file that it could not read."""
-        return any(result.damage for result in vars(self).get("scanned", {}).values())
+        return any(result.damage for result in self._scanned.values())
 
     def require_intact(self) -> None:
         """Raise for the first file that cannot be read."""

@@ -9,7 +9,7 @@ from typing import Literal
 
 from . import paths
 from .paths import Evaluator, Place
-from .source import Source, Statement, last_name
+from .source import SourceCode, Statement, last_name
 
 _TESTS_OR_WRITES = (
     r"exist|^_*is_?(file|dir)|^access$|mkdir|makedir|ensure|write|save|dump|touch|unlink|remove|rmtree|rmdir|rename"
@@ -63,7 +63,7 @@ def action_on(evaluator: Evaluator, node: ast.AST, above: tuple[ast.AST, ...], r
     return "reads" if re.search(_READS, name) or name in _SEARCHES else "names"
 
 
-def insists(source: Source, statement: Statement, tree: ast.stmt) -> bool:
+def insists(source: SourceCode, statement: Statement, tree: ast.stmt) -> bool:
     """Whether a statement tests for files only to fail without them."""
     code = source.code_of(statement)
     if not re.search(r"exists\(|is_?(file|dir)\(", code):

@@ -33,7 +33,7 @@ _DATA_FOLDER = r"[/_](templates?|static|assets|data|schemas?|resources|fonts|ico
 _NOT_DATA = r"\.(py[cdoi]?|typed|so|dll|dylib|exe|lib|a|log|lock|pid|tmp|db|sqlite3?|env|git|pth)$"
 
 
-class Use(NamedTuple):
+class FileUse(NamedTuple):
     """A statement that needs a path. In `wanted`, '*' stands for what is not known until the code runs."""
 
     wanted: str
@@ -41,7 +41,7 @@ class Use(NamedTuple):
     line: int
 
 
-def missing(program: Program) -> dict[str, list[Use]]:
+def missing(program: Program) -> dict[str, list[FileUse]]:
     """Each absent file, or folder of absent files, with the statements that need it."""
     return _Search(program).run()
 
@@ -59,7 +59,7 @@ class _Search:
         self._provided = _Provided()
         self._needs: dict[tuple[str, Module, Statement], Action] = {}
 
-    def run(self) -> dict[str, list[Use]]:
+    def run(self) -> dict[str, list[FileUse]]:
         program = self._program
         for name in program.mentions:
             module = program.modules[name]
@@ -73,10 +73,10 @@ class _Search:
                 self._visit(*self._queue.pop())
         for path, module, statement in templates.wanted(program):
             self._needs[_pattern(path), module, statement] = "reads"
-        found: dict[str, list[Use]] = {}
+        found: dict[str, list[FileUse]] = {}
         for (path, module, statement), action in self._needs.items():
             if self._is_needed(path, module, statement, action):
-                use = Use(path, module.path, program.source(module).line_number(statement.start))
+                use = FileUse(path, module.path, program.source(module).line_number(statement.start))
                 found.setdefault(self._gap(path), []).append(use)
         return found
 

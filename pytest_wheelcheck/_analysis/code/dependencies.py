@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 from ..._wheel.metadata import extras_of
 from . import imports, projects, pythons
 from .guards import Setting
+from .ownership import ownership_of
 from .program import Module, Program, Reach
 from .pythons import Pythons
 
@@ -145,7 +146,7 @@ def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[s
             modules, importers = found.setdefault(top, (set(), {}))
             modules.update([module], (f"{module}.{name}" for name in names))
             importers[importer] = None
-    return {top: each for top, each in found.items() if top.isidentifier() and not program.ownership.gap(top)}
+    return {top: each for top, each in found.items() if top.isidentifier() and not ownership_of(program).gap(top)}
 
 
 def _is_host(program: Program, top: str) -> bool:

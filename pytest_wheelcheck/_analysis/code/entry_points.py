@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint, extras_of
+from ..._wheel.wheelfile import WheelFile
 from . import names, projects, pythons
+from .ownership import ownership_of
 from .program import Program, program_of
-
-if TYPE_CHECKING:
-    from ..._wheel.wheelfile import WheelFile
 
 
 def target_fault(facts: WheelFile, entry: EntryPoint) -> str | None:
@@ -45,8 +42,8 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
         module = program.modules.get(package) if ":" not in entry.value else None
         if program.is_aside(name) or (module and not names.lacking(program, module, {last})):
             return False
-    if gap := program.ownership.gap(name):
-        return not program.ownership.is_inside_an_extension(gap)
+    if gap := ownership_of(program).gap(name):
+        return not ownership_of(program).is_inside_an_extension(gap)
     facts, top = program.facts, name.partition(".")[0]
     if program.has(top) or pythons.is_standard(top, program.supported):
         return False

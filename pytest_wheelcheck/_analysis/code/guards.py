@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from .pythons import Python, Pythons
-from .source import Source, Statement, last_name
+from .source import SourceCode, Statement, last_name
 
 IMPORT_ERRORS = r"ImportError|ModuleNotFoundError"
 FILE_ERRORS = r"OSError|IOError|EnvironmentError|FileNotFoundError|NotADirectoryError|WindowsError"
@@ -46,7 +46,7 @@ class Setting(NamedTuple):
     fallback_for: Statement | None = None
 
 
-def setting(source: Source, statement: Statement, pythons: Pythons, errors: str) -> Setting:
+def setting(source: SourceCode, statement: Statement, pythons: Pythons, errors: str) -> Setting:
     """`errors` is a pattern for the exceptions with which the statement would fail."""
     headers = list(source.enclosing(statement))
     explained, fallback_for = False, None
@@ -72,13 +72,13 @@ def setting(source: Source, statement: Statement, pythons: Pythons, errors: str)
     return Setting(pythons, deferred, explained, fallback_for)
 
 
-def is_run_by_hand(source: Source, statement: Statement) -> bool:
+def is_run_by_hand(source: SourceCode, statement: Statement) -> bool:
     """Whether a statement is under `if __name__ == "__main__"`."""
     headers = (source.text[header.start : header.end] for header in source.enclosing(statement))
     return any(re.match(r"if __name__ == .__main__.:", header) for header in headers)
 
 
-def _handlers(source: Source, opener: Statement) -> Iterator[Statement]:
+def _handlers(source: SourceCode, opener: Statement) -> Iterator[Statement]:
     clause = source.after(opener)
     while clause and clause.keyword == "except" and clause.indent == opener.indent:
         yield clause
@@ -92,7 +92,7 @@ def _catches(header: str, errors: str) -> bool:
     return not caught or not all(re.fullmatch(others, name) for name in caught)
 
 
-def _gives_up(source: Source, handler: Statement) -> bool:
+def _gives_up(source: SourceCode, handler: Statement) -> bool:
     """Whether a handler always ends in an error."""
     if not (first := source.first_in(handler)):
         return False
@@ -100,7 +100,7 @@ def _gives_up(source: Source, handler: Statement) -> bool:
     return bool(re.search(rf"\n[ \t]{{{first.indent}}}(raise|sys\.exit)\b", body)) and "return" not in body
 
 
-def _clauses(source: Source, header: Statement) -> list[Statement]:
+def _clauses(source: SourceCode, header: Statement) -> list[Statement]:
     """A header, and the clauses before it in the same compound statement, last first."""
     found = [header]
     while found[-1].keyword in ("elif", "else", "except") and len(found) < _MOST_CLAUSES:
@@ -110,7 +110,7 @@ def _clauses(source: Source, header: Statement) -> list[Statement]:
     return found
 
 
-def _taken_on(source: Source, header: Statement, pythons: Pythons, in_function: bool) -> Pythons:
+def _taken_on(source: SourceCode, header: Statement, pythons: Pythons, in_function: bool) -> Pythons:
     """The versions on which a branch is taken. In a function, a branch that the caller chooses counts as taken."""
     clauses = _clauses(source, header)
     if clauses[-1].keyword != "if":

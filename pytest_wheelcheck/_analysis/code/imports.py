@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sys import intern
 from typing import NamedTuple
 
-from .source import Source, Statement
+from .source import SourceCode, Statement
 
 _STATEMENT = r"(?:from[ \t\\\n]+([\w.]+)[ \t\\\n]+)?import\b[ \t]*"
 
@@ -68,13 +68,13 @@ def origin_of(alias: str, text: str, package: str) -> tuple[str, str | None] | N
     return None
 
 
-def confirmed(source: Source, package: str, word: str) -> Iterator[Import]:
+def confirmed(source: SourceCode, package: str, word: str) -> Iterator[Import]:
     """The real imports of a module that have this word in them, with `import_module` of a literal."""
     for statement in source.statements_with(word):
         yield from imports_in(source, statement, package)
 
 
-def imports_in(source: Source, statement: Statement, package: str) -> Iterator[Import]:
+def imports_in(source: SourceCode, statement: Statement, package: str) -> Iterator[Import]:
     code = source.code_of(statement)
     if match := re.match(_STATEMENT, code):
         items = split_names(code[match.end() :])

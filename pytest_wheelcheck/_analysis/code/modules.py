@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from . import imports, names
 from .guards import Setting
+from .ownership import ownership_of
 from .program import Module, Program
 
 _MOST_OWN_NAMES = 100
@@ -17,7 +18,7 @@ _PLATFORM_WORD = (
 )
 
 
-class Use(NamedTuple):
+class ModuleUse(NamedTuple):
     """A confirmed import of something absent. `origin` is the root whose import runs into it, if any does."""
 
     name: str
@@ -26,15 +27,15 @@ class Use(NamedTuple):
     origin: str | None
 
 
-def missing(program: Program) -> dict[str, list[Use]]:
+def missing(program: Program) -> dict[str, list[ModuleUse]]:
     """Each absent package or module, with the imports that would fail for want of it."""
-    found: dict[str, list[Use]] = {}
+    found: dict[str, list[ModuleUse]] = {}
     for importer, suspects in _suspects(program).items():
         if _matters(program, importer):
             for name, gap in suspects.items():
                 if use := _confirm(program, program.modules[importer], name):
                     found.setdefault(gap, []).append(use)
-    return {gap: uses for gap, uses in found.items() if not program.ownership.is_inside_an_extension(gap)}
+    return {gap: uses for gap, uses in found.items() if not ownership_of(program).is_inside_an_extension(gap)}
 
 
 def _suspects(program: Program) -> dict[str, dict[str, str]]:
@@ -49,7 +50,7 @@ def _suspects(program: Program) -> dict[str, dict[str, str]]:
                 wanted.setdefault(f"{module}.{member}", []).extend(importers[member])
     suspects: dict[str, dict[str, str]] = {}
     for name, modules in wanted.items():
-        if gap := program.ownership.gap(name):
+        if gap := ownership_of(program).gap(name):
             for importer in modules:
                 suspects.setdefault(importer, {})[name] = _widened(program, gap)
     return suspects
@@ -85,7 +86,7 @@ def _matters(program: Program, name: str) -> bool:
     return not is_doubtful or name in program.on_import.reached
 
 
-def _confirm(program: Program, module: Module, name: str) -> Use | None:
+def _confirm(program: Program, module: Module, name: str) -> ModuleUse | None:
     """The gravest unguarded import of a name in a module."""
     uses = []
     for statement, setting in _imports_of(program, module, name):
@@ -100,7 +101,7 @@ def _confirm(program: Program, module: Module, name: str) -> Use | None:
     if not uses:
         return None
     _, offset, origin = min(uses, key=lambda use: use[:2])
-    return Use(name, module.path, program.source(module).line_number(offset), origin)
+    return ModuleUse(name, module.path, program.source(module).line_number(offset), origin)
 
 
 def _imports_of(program: Program, module: Module, name: str) -> Iterator[tuple[int, Setting]]:
@@ -115,4 +116,4 @@ def _has_no_alternative(program: Program, module: Module, setting: Setting) -> b
     if not setting.fallback_for:
         return True
     first_choices = imports.imports_in(program.source(module), setting.fallback_for, module.package)
-    return any(program.ownership.gap(found.module) for found in first_choices)
+    return any(ownership_of(program).gap(found.module) for found in first_choices)

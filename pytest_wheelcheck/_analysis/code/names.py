@@ -6,7 +6,7 @@ import re
 
 from . import guards, imports
 from .program import Module, Program
-from .source import Source, Statement
+from .source import SourceCode, Statement
 
 _MOST_STAR_IMPORTS = 200
 
@@ -55,11 +55,11 @@ def _evident(text: str, names: set[str]) -> set[str]:
     return special | {*re.findall(r"\n(?:def |class |(?=\w+ ?[=:]))(\w+)", text)}
 
 
-def _binds(source: Source, module: Module, name: str, end: int | None, asked: str) -> bool:
+def _binds(source: SourceCode, module: Module, name: str, end: int | None, asked: str) -> bool:
     return any(_is_binding(source, module, name, each, asked) for each in source.statements_with(name, 0, end))
 
 
-def _is_binding(source: Source, module: Module, name: str, statement: Statement, asked: str) -> bool:
+def _is_binding(source: SourceCode, module: Module, name: str, statement: Statement, asked: str) -> bool:
     code = source.code_of(statement)
     if code.startswith("global "):
         return True

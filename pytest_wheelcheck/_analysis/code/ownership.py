@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import re
+import weakref
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from packaging.utils import canonicalize_name
 
 from ..._wheel.metadata import extras_of
 from . import projects
 from .imports import lineage
-
-if TYPE_CHECKING:
-    from .program import Program
+from .program import Program
 
 # A package with one of these finds submodules elsewhere than in its folder.
 _OPEN_PACKAGE = r"__path__\s*(?:\+?=[^=]|\.(?:append|insert|extend)|\[:\])|declare_namespace|meta_path"
 _MOST_KEYS = 200
+
+_ownerships: weakref.WeakKeyDictionary[Program, Ownership] = weakref.WeakKeyDictionary()
+
+
+def ownership_of(program: Program) -> Ownership:
+    """The one `Ownership` of a program, which lives as long as the program does."""
+    if program not in _ownerships:
+        _ownerships[program] = Ownership(weakref.proxy(program))
+    return _ownerships[program]
 
 
 class Ownership:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from .imports import absolute
+from .ownership import ownership_of
 from .program import Module, Program
 from .source import Statement, last_name
-
-if TYPE_CHECKING:
-    from .variables import Variables
 
 # Stands for a part of a path that is not known until the code runs.
 UNKNOWN = "\0"
@@ -56,10 +54,21 @@ def place(*parts: str) -> Place | None:
     return None if ".." in path.partition(UNKNOWN)[2].split("/") else Place(posixpath.normpath(path))
 
 
+class Lookup(Protocol):
+    """What an `Evaluator` asks about names. `variables.Variables` answers, with evaluators of its own."""
+
+    paths: set[str]
+
+    def value(self, module: Module, user: Statement | None, name: str) -> Value | None: ...
+    def result(self, module: Module, name: str) -> Place | None: ...
+    def module_called(self, module: Module, name: str) -> str | None: ...
+    def origin_of_path(self, module: Module) -> str: ...
+
+
 class Evaluator:
     """Evaluates the expressions of one statement."""
 
-    def __init__(self, program: Program, variables: Variables, module: Module, statement: Statement) -> None:
+    def __init__(self, program: Program, variables: Lookup, module: Module, statement: Statement) -> None:
         self._program = program
         self._variables = variables
         self._module = module
@@ -210,7 +219,7 @@ class Evaluator:
     def _folder_of(self, written: str | None) -> Place | None:
         """The folder with a package's or module's resources. A package that should be in the wheel counts too."""
         name = absolute(written, self._module.package) if written and UNKNOWN not in written else None
-        if not name or not (self._program.has(name) or self._program.ownership.gap(name)):
+        if not name or not (self._program.has(name) or ownership_of(self._program).gap(name)):
             return None
         module = self._program.modules.get(name)
         return Place((module.package if module else name).replace(".", "/") or ".")

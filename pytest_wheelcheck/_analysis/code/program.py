@@ -8,15 +8,12 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ... import _limits
+from ..._wheel.wheelfile import WheelFile
 from . import guards, imports, projects, pythons
-from .ownership import Ownership
-from .source import Source
-
-if TYPE_CHECKING:
-    from ..._wheel.wheelfile import WheelFile
+from .source import SourceCode
 
 _SOURCES_KEPT = 6
 _MOST_RETRIES = 10
@@ -60,9 +57,8 @@ class Program:
     def __init__(self, facts: WheelFile) -> None:
         self.facts = facts
         self.layout = facts.layout
-        self.ownership = Ownership(weakref.proxy(self))
         self._takers: dict[str, dict[str, list[str]]] = {}
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, SourceCode] = {}
 
     @cached_property
     def supported(self) -> pythons.Pythons:
@@ -99,8 +95,8 @@ class Program:
             name = name.rpartition(".")[0]
         return name
 
-    def source(self, module: Module) -> Source:
-        source = self._sources.pop(module.path, None) or Source(self.facts.archive.read(module.path))
+    def source(self, module: Module) -> SourceCode:
+        source = self._sources.pop(module.path, None) or SourceCode(self.facts.archive.read(module.path))
         self._sources[module.path] = source
         if len(self._sources) > _SOURCES_KEPT:
             del self._sources[next(iter(self._sources))]

@@ -41,7 +41,7 @@ class Statement(NamedTuple):
     keyword: str
 
 
-class Source:
+class SourceCode:
     """Offsets mean the same in `text` and in `code`."""
 
     def __init__(self, data: bytes) -> None:

@@ -8,7 +8,7 @@ import re
 from . import imports
 from .paths import Evaluator, Place, Value, parameter
 from .program import Module, Program
-from .source import Source, Statement
+from .source import SourceCode, Statement
 
 _DEEPEST = 8
 _MOST_BINDINGS = 20
@@ -102,7 +102,7 @@ class Variables:
         return self._aliases[module.name, name]
 
 
-def _bindings(source: Source, name: str) -> list[tuple[Statement, Statement | None]]:
+def _bindings(source: SourceCode, name: str) -> list[tuple[Statement, Statement | None]]:
     """The statements that may assign to a name, each with its scope. A name with too many has none."""
     word, code = name.removeprefix("."), source.code
     is_target = re.compile(r" *(?:[+/]?=[^=]|[:,)]|in )").match
@@ -151,7 +151,7 @@ def assignments(tree: ast.AST | None) -> list[tuple[str, ast.expr]]:
     return found
 
 
-def _position(source: Source, function: Statement, name: str) -> str | None:
+def _position(source: SourceCode, function: Statement, name: str) -> str | None:
     """'0:name' for a function's first parameter after self; None if it has none of this name."""
     tree = source.parse(function) if name in source.code_of(function) else None
     if not isinstance(tree, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -54,7 +54,7 @@ def zip_duplicate_member(evidence: Evidence) -> Iterator[Problem]:
     places: dict[tuple[str, str], str] = {}
     for name in archive.files:
         scheme, path = layout.destination(name)
-        other = places.setdefault((scheme, posixpath.normpath(path) if "./" in path or "//" in path else path), name)
+        other = places.setdefault((scheme, posixpath.normpath(path)), name)
         if other != name:
             yield Problem(f"{other} and {name} install to the same place", (other, name))
     yield from about((layout.site[path] for path in layout.folders & layout.site.keys()), "both a file and a folder")
@@ -104,9 +104,9 @@ def unsafe_path(evidence: Evidence) -> Iterator[Problem]:
 
 
 def why_unsafe(name: str) -> str | None:
-    if name.startswith("/") or (name[1:2] == ":" and re.match(r"[A-Za-z]:", name)):
+    if name.startswith("/") or re.match(r"[A-Za-z]:", name):
         return "an absolute path"
-    if ".." in name and ".." in re.split(r"[/\\]", name):
+    if ".." in re.split(r"[/\\]", name):
         return "a path that climbs with '..'"
     if "\\" in name:
         return "a backslash, which only Windows reads as a separator"

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._analysis.code import data, modules
+from ..._analysis.code.dependencies import undeclared
+from ..._analysis.code.entry_points import target_fault
+from ..._analysis.code.program import program_of
+from ..._analysis.code.projects import usual_project
 from ..._text import listing
 from ..backends import how_to_ship
 from ..rule import Evidence, Problem, rule
@@ -18,8 +23,6 @@ from .metadata import entry_fault
     fix="correct the target in [project.scripts] or [project.entry-points], or ship what it names",
 )
 def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.code.entry_points import target_fault
-
     wheel = evidence.wheel
     entries: dict[str, list[str]] = {}
     for entry in wheel.entry_points:
@@ -40,11 +43,8 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     fix="add the module to the files that the build backend ships, or correct the import",
 )
 def missing_module(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.code.modules import missing
-    from ..._analysis.code.program import program_of
-
     wheel = evidence.wheel
-    for gap, uses in sorted(missing(program_of(wheel)).items()):
+    for gap, uses in sorted(modules.missing(program_of(wheel)).items()):
         first = min(uses, key=lambda use: (not use.origin, use.path, use.line))
         inside = sorted({use.name for use in uses} - {gap})
         message = f"{gap} is not in the wheel, but {first.path}:{first.line} imports it"
@@ -73,10 +73,6 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
     needs=("METADATA",),
 )
 def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.code.dependencies import undeclared
-    from ..._analysis.code.program import program_of
-    from ..._analysis.code.projects import usual_project
-
     program = program_of(evidence.wheel)
     for found in sorted(undeclared(program), key=lambda found: found.name):
         project = usual_project(found.name)
@@ -99,11 +95,8 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
     fix="add the file to those that the build backend ships",
 )
 def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.code.data import missing
-    from ..._analysis.code.program import program_of
-
     wheel = evidence.wheel
-    for gap, uses in sorted(missing(program_of(wheel)).items()):
+    for gap, uses in sorted(data.missing(program_of(wheel)).items()):
         first = min(uses, key=lambda use: (use.path, use.line))
         inside = sorted({use.wanted for use in uses} - {gap})
         yield Problem(

@@ -74,22 +74,19 @@ def metadata_invalid(evidence: Evidence) -> Iterator[Problem]:
 )
 def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    in_filename = wheel.filename.split("-")[:2] if wheel.parsed_name else ["", ""]
-    in_folder = split_dist_info(wheel.layout.dist_info or "")
-    for index, field in enumerate(("Name", "Version")):
-        said = {
-            "the file name": in_filename[index],
-            "the dist-info folder": in_folder[index],
-            "METADATA": wheel.metadata.get(field),
-        }
-        if len({_comparable(field, value) for value in said.values() if value}) > 1:
+    names, versions = {}, {}
+    if wheel.parsed_name:
+        names["the file name"], versions["the file name"] = wheel.filename.split("-")[:2]
+    names["the dist-info folder"], versions["the dist-info folder"] = split_dist_info(wheel.layout.dist_info or "")
+    names["METADATA"] = wheel.metadata.get("Name") or ""
+    versions["METADATA"] = wheel.metadata.get("Version") or ""
+    for field, said, normalise in (("name", names, canonicalize_name), ("version", versions, _comparable_version)):
+        if len({normalise(value) for value in said.values() if value}) > 1:
             sides = ", ".join(f"{value} in {place}" for place, value in said.items() if value)
-            yield Problem(f"the {field.lower()} is {sides}", (wheel.in_dist_info("METADATA"),))
+            yield Problem(f"the {field} is {sides}", (wheel.in_dist_info("METADATA"),))
 
 
-def _comparable(field: str, value: str) -> str:
-    if field == "Name":
-        return canonicalize_name(value)
+def _comparable_version(value: str) -> str:
     # Old tools wrote '_' for the '+' and '!' of a version in file and folder names.
     return re.sub(r"[^a-z0-9]+", ".", canonicalize_version(value.replace("_", "+", 1)).lower())
 
