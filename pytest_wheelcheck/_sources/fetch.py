@@ -15,22 +15,23 @@ from packaging.utils import parse_wheel_filename
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from .._wheel.tags import WheelName, tag_text
-from . import cache, index
+from . import cache, index, transfer
 from .fit import Comparable, Installable, Preference, best_rank
 from .forms import Form, shown
-from .index import File, Listing, Published
+from .index import Published, RemoteFile, SearchResult
 from .origin import Found, Origin
 
 __tracebackhide__ = hide_expected
 
 
 def wheel(form: Form, wanted: Preference, index_url: object) -> Found:
+    """The wheel at a URL, or the published one that fits a requirement and `wanted` best."""
     if index_url is not None and not (isinstance(index_url, str) and index_url.strip()):
         raise WheelcheckError(f"index_url is a URL in a string, not {shown(repr(index_url))}")
     if form.kind == "wheel-url":
         return download(_at_url(form, index_url))
     requirement = Requirement(form.location)
-    found = index.listing(requirement.name, index_url)
+    found = index.search(requirement.name, index_url)
     matching = _matching(requirement, found)
     wheels = [each for each in matching if each.tags]
     if not wheels:
@@ -38,10 +39,10 @@ def wheel(form: Form, wanted: Preference, index_url: object) -> Found:
             found,
             f"{requirement} has no published wheel, only an sdist; build it with build_wheel({str(requirement)!r})",
         )
+    python = wanted.python
     # Nothing will be installed, so this process's own version is no reason to refuse a release that was named.
-    python = wanted.python or (
-        sys.version_info[:3] if isinstance(wanted, Installable) and not _pinned(requirement) else None
-    )
+    if python is None and isinstance(wanted, Installable) and not _pinned(requirement):
+        python = sys.version_info[:3]
     allowed = [each for each in wheels if python is None or _allows(each, python)]
     # The hash tells apart the several files that may fit.
     hashed = [each for each in allowed if each.file.digest == ("sha256", form.sha256)]
@@ -55,17 +56,23 @@ def wheel(form: Form, wanted: Preference, index_url: object) -> Found:
 
 
 def sdist(form: Form) -> Path:
+    """The sdist at a URL, or that of the newest release that a requirement allows."""
     if form.kind == "sdist-url":
         return download(_at_url(form, None))[0]
     requirement = Requirement(form.location)
-    found = index.listing(requirement.name)
+    found = index.search(requirement.name)
     if sdists := [each for each in _matching(requirement, found) if not each.tags]:
         return download(max(sdists, key=lambda each: (each.version, each.file.name.endswith(".tar.gz"))).file)[0]
     raise _refusal(found, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
 
 
-def previous_file(of: WheelName) -> File | None:
-    found = index.listing(of.name)
+def previous_file(of: WheelName) -> RemoteFile | None:
+    """The published wheel to compare a wheel with. None for a first release."""
+    return previous_among(index.search(of.name), of)
+
+
+def previous_among(found: SearchResult, of: WheelName) -> RemoteFile | None:
+    """As `previous_file`, from a search that may serve several wheels."""
     earlier = [each for each in found.files if each.version < of.version]
     if not found.complete:
         raise _unreachable(f"the release before {of.name} {of.version}", found)
@@ -87,13 +94,13 @@ def previous_file(of: WheelName) -> File | None:
     )
 
 
-def download(file: File) -> Found:
+def download(file: RemoteFile) -> Found:
     """Only a file whose hash is known beforehand is reused: behind a bare URL there may be a new one."""
-    where = shown(file.url.rpartition("/")[0] if file.url.startswith("file:") else "/".join(file.url.split("/")[:3]))
+    where = _host_or_folder(file.url)
     if file.digest and (entry := cache.find(cache.key_of("download", file.name, file.digest))):
         return entry.folder / file.name, Origin(f"reused from the cache, as published at {where}")
     with cache.staging() as staged:
-        index.download(file, staged / file.name)
+        transfer.download(file, staged / file.name)
         algorithm = file.digest[0] if file.digest else "sha256"
         digest = algorithm, cache.file_hash(staged / file.name, algorithm)
         if file.digest and digest != file.digest:
@@ -105,11 +112,18 @@ def download(file: File) -> Found:
     return entry.folder / file.name, Origin(f"fetched from {where}")
 
 
-def _at_url(form: Form, index_url: str | None) -> File:
-    return File(form.location, ("sha256", form.sha256) if form.sha256 else None, index_url)
+def _host_or_folder(url: str) -> str:
+    if url.startswith("file:"):
+        return shown(url.rpartition("/")[0])
+    scheme, _, rest = url.partition("://")
+    return shown(f"{scheme}://{rest.partition('/')[0]}")
 
 
-def _matching(requirement: Requirement, found: Listing) -> list[Published]:
+def _at_url(form: Form, index_url: str | None) -> RemoteFile:
+    return RemoteFile(form.location, ("sha256", form.sha256) if form.sha256 else None, index_url)
+
+
+def _matching(requirement: Requirement, found: SearchResult) -> list[Published]:
     """The files of the releases that a requirement allows. As PEP 592 has it, a yanked one only when it is named."""
     files = [each for each in found.files if not each.yanked or _pinned(requirement)]
     versions = set(requirement.specifier.filter({each.version for each in files}))
@@ -144,10 +158,10 @@ def _allows(published: Published, python: tuple[int, ...]) -> bool:
     return True
 
 
-def _unreachable(what: str, found: Listing) -> WheelcheckError:
+def _unreachable(what: str, found: SearchResult) -> WheelcheckError:
     reasons = "; ".join(found.failed) or "pip is set to use no index and no find-links"
     return WheelcheckError(printable(f"cannot reach the index to look for {what}: {reasons}"))
 
 
-def _refusal(found: Listing, message: str) -> WheelcheckError:
+def _refusal(found: SearchResult, message: str) -> WheelcheckError:
     return WheelcheckError("\n  ".join(map(printable, [message, *(f"not searched: {line}" for line in found.failed)])))

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from packaging.version import Version
+
 from .._errors import WheelcheckError, hide_expected
 from .._settings.build import BuildSettings
-from .._text import printable
-from . import cache, environment, process
+from . import environment, pip_config
 from .interpreters import Interpreter, find_uv
+from .tools import Command, is_older, make_venv, module, site_packages, tools_for, venv_python
 
+__all__ = ["Command", "Frontend", "fingerprint", "make_venv", "module", "venv_python"]
 __tracebackhide__ = hide_expected
 
-Command = list[str | Path]
-
-# The last Python for which the current build and pip, with their options for constraints, are not published.
-_LAST_OLD_PYTHON = (3, 9)
+# The releases that brought what we use.
+_BUILD_WITH_CONSTRAINTS = Version("1.4.1")
+_PIP_WITH_BUILD_CONSTRAINTS = Version("25.3")
+_PIP_WITH_REPEATED_SETTINGS = Version("23.1")
 
 
 def fingerprint(options: BuildSettings) -> object:
@@ -28,40 +30,25 @@ def fingerprint(options: BuildSettings) -> object:
     return [environment.stamp(spec.origin) for spec in map(find_spec, ("build", "pip")) if spec and spec.origin]
 
 
-def module(python: str | Path, name: str, found_in: Path | None = None) -> Command:
-    """As `python -m NAME`, but a build.py in the current folder is not taken for the module."""
-    first = f"[{str(found_in)!a}]" if found_in else "[]"
-    others = "[each for each in sys.path if each not in ('', os.getcwd())]"  # PYTHONPATH=. gives the latter
-    run = f"import runpy; runpy.run_module({name!r}, run_name='__main__', alter_sys=True)"
-    return [python, "-c", f"import os, sys; sys.path[:] = {first} + {others}; {run}"]
-
-
-def make_venv(python: str, folder: Path) -> Command:
-    """Without pip, since not every Python has ensurepip."""
-    return [python, "-m", "venv", "--without-pip", folder]
-
-
-def venv_python(folder: Path) -> Path:
-    return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-
-
 class Frontend:
-    """Commands that need `env` added to their environment, and write to `output`."""
+    """Commands that need `env` laid over their environment, and write to `output`."""
 
     def __init__(self, options: BuildSettings, python: Interpreter, work: Path) -> None:
         self.output = work / "out"
         self.env: dict[str, str] = {}
         self._options = options
         self._python = python
+        self._tools = tools_for(python) if _needs_other_tools(options, python) else None
         self._constraints = None
         if options.constraints and options.isolation:
             file = work / "constraints.txt"
             file.write_text("".join(f"{line}\n" for line in options.constraints), encoding="utf-8")
-            if options.frontend != "uv" and python.version[:2] <= _LAST_OLD_PYTHON:
-                self.env["PIP_CONSTRAINT"] = file.as_uri()
-            else:
+            if self._has_options_for_constraints():
                 self._constraints = file
-        self._tools = None if python.is_ours or options.frontend == "uv" else _tools_for(python)
+            else:
+                # The variable replaces the user's own constraints, so it has to name them too.
+                theirs = options.env.get("PIP_CONSTRAINT", "").split() or pip_config.constraint_files()
+                self.env["PIP_CONSTRAINT"] = " ".join([*theirs, file.as_uri()])
 
     def both(self, source: Path) -> Command | None:
         """Make an sdist, and a wheel from it. None for pip, which makes no sdists."""
@@ -82,6 +69,12 @@ class Frontend:
             command += ["--build-constraint", self._constraints.as_uri()]
         return [*command, *self._shared("--no-build-isolation", "--config-settings"), source]
 
+    def _has_options_for_constraints(self) -> bool:
+        """Releases without one heed PIP_CONSTRAINT, which the newest pip keeps out of its isolated builds."""
+        if self._options.frontend == "pip":
+            return not is_older("pip", _PIP_WITH_BUILD_CONSTRAINTS, self._tools)
+        return self._options.frontend == "uv" or not is_older("build", _BUILD_WITH_CONSTRAINTS, self._tools)
+
     def _build_or_uv(self, source: Path, *what: str) -> Command:
         command: Command
         if self._options.frontend == "uv":
@@ -100,7 +93,7 @@ class Frontend:
             return module(sys.executable, "build")
         if self._options.isolation:
             return module(venv_python(self._tools), "build")
-        return module(self._python.executable, "build", _site_packages(self._tools))
+        return module(self._python.executable, "build", site_packages(self._tools))
 
     def _shared(self, no_isolation: str, config_setting: str) -> list[str]:
         settings = self._options.config_settings
@@ -108,35 +101,17 @@ class Frontend:
         return words if self._options.isolation else [no_isolation, *words]
 
 
+def _needs_other_tools(options: BuildSettings, python: Interpreter) -> bool:
+    if options.frontend == "uv":
+        return False
+    if not python.is_ours:
+        return True
+    # An older pip would silently pass on only the last value of a setting.
+    repeats_a_setting = any(len(values) > 1 for values in options.config_settings.values())
+    return options.frontend == "pip" and repeats_a_setting and is_older("pip", _PIP_WITH_REPEATED_SETTINGS)
+
+
 def _uv() -> str:
     if uv := find_uv():
         return uv
     raise WheelcheckError("frontend = \"uv\" needs uv, which was not found; install 'pytest-wheelcheck[uv]'")
-
-
-def _site_packages(venv: Path) -> Path:
-    return next(venv.glob("Lib/site-packages" if sys.platform == "win32" else "lib/*/site-packages"))
-
-
-def _tools_for(python: Interpreter) -> Path:
-    """A cached environment of another interpreter, with build and pip in it. Nothing is installed into the user's."""
-    key = cache.key_of("tools", python.identity())
-    with cache.locked(key):
-        if entry := cache.find(key, cache.MAX_IDLE):
-            return entry.folder / "env"
-        with cache.staging() as staged, cache.scratch() as work:
-            env, log = environment.for_tools({"PIP_CONSTRAINT": os.devnull}), work / "log"
-            if process.run(make_venv(python.executable, staged / "env"), work, env, log) or process.run(
-                _install_tools(python, _site_packages(staged / "env")), Path.cwd(), env, log
-            ):
-                headline = printable(f"cannot set up build and pip for {python.executable}:")
-                raise WheelcheckError("\n  ".join([headline, *process.last_lines(log, 5)]))
-            return cache.publish(staged, key).folder / "env"
-
-
-def _install_tools(python: Interpreter, target: Path) -> Command:
-    # Our pip judges markers by our own version, so what build needs on older Pythons is named here.
-    backports = ["tomli", "importlib-metadata", "typing-extensions"] if python.version < (3, 11) else []
-    command = [*module(sys.executable, "pip"), "install", "--only-binary=:all:", "--no-warn-conflicts", "--no-compile"]
-    command += ["--python-version", ".".join(map(str, python.version)), "--target", target]
-    return [*command, "build", "pip", *backports]

@@ -24,7 +24,7 @@ from .origin import Found, Origin, Progress
 
 if TYPE_CHECKING:
     from .fit import Preference
-    from .index import File
+    from .index import RemoteFile
 
 __tracebackhide__ = hide_expected
 
@@ -93,7 +93,7 @@ def plan_fetch(form: Form, settings: Settings, wanted: Preference, index_url: st
     return Planned(label, _name(form), _key(form), False, settings, partial(fetch.wheel, form, wanted, index_url))
 
 
-def plan_previous(file: File, settings: Settings) -> Planned:
+def plan_previous(file: RemoteFile, settings: Settings) -> Planned:
     from . import fetch
 
     form = Form("wheel-url", file.url)

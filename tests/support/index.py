@@ -20,16 +20,23 @@ from support.wheels import make_wheel
 class Index:
     """Serves the files in `folder` as a simple index at `url`. The attributes make it misbehave."""
 
-    def __init__(self, folder, port):
+    def __init__(self, folder, port, scheme="http"):
         self.folder = folder
         self.host = f"127.0.0.1:{port}"
-        self.url = f"http://{self.host}/simple"
+        self.scheme = scheme
+        self.url = f"{scheme}://{self.host}/simple"
         self.requests = []  # each path that was asked for
         self.credentials = None  # 'user:password', to demand them
         self.status = None  # to answer everything with this
         self.as_json = False  # PEP 691
         self.hashes = True
+        self.page = None  # a content type and a body, to answer with these in place of any page
+        self.moved_to = None  # a URL, to redirect everything to the same path there
+        self.failures = 0  # to answer so many requests with 503
         self.cut_short = False  # to send half of each file
+        self.cuts = 0  # to do that only so many times
+        self.resumes = False  # to heed a Range header
+        self.headers = []  # those of each request
         self.yanked = set()  # file names
         self.requires_python = {}  # file name to specifier
 
@@ -38,13 +45,15 @@ class Index:
         return make_wheel(self.folder, files, **options)
 
     def url_of(self, path):
-        return f"http://{self.host}/files/{quote(path.name)}"
+        return f"{self.scheme}://{self.host}/files/{quote(path.name)}"
 
     def answer(self, path):
         """The content type and body for a path; None for what is not there."""
         _, area, name, *_ = [*unquote(path).split("/"), ""]
         if area == "files":
             return ("application/zip", (self.folder / name).read_bytes()) if (self.folder / name).is_file() else None
+        if self.page:
+            return self.page
         files = [file for file in sorted(self.folder.iterdir()) if canonicalize_name(file.name).startswith(f"{name}-")]
         if area != "simple" or not files:
             return None
@@ -74,19 +83,39 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         index, path = self.server.index, urlsplit(self.path).path
         index.requests.append(path)
+        index.headers.append(self.headers)
         wanted = index.credentials and f"Basic {base64.b64encode(index.credentials.encode()).decode()}"
         if wanted and self.headers.get("Authorization") != wanted:
             self.send_error(401)
+        elif index.moved_to:
+            self._reply(302, {"Location": index.moved_to + path})
+        elif index.failures:
+            index.failures -= 1
+            self.send_error(503)
         elif index.status or not (answer := index.answer(path)):
             self.send_error(index.status or 404)
+        elif path.startswith("/files/"):
+            self._send_file(index, *answer)
         else:
-            kind, body = answer
-            self.send_response(200)
-            self.send_header("Content-Type", kind)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            if self.command == "GET":
-                self.wfile.write(body[: len(body) // 2] if index.cut_short and path.startswith("/files/") else body)
+            self._reply(200, {"Content-Type": answer[0]}, answer[1])
+
+    def _send_file(self, index, kind, body):
+        status, headers = 200, {"Content-Type": kind}
+        if index.resumes and "Range" in self.headers:
+            start = int(self.headers["Range"].removeprefix("bytes=").removesuffix("-"))
+            headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
+            status, body = 206, body[start:]
+        cut = index.cut_short or index.cuts > 0
+        index.cuts -= 1
+        self._reply(status, headers, body, cut)
+
+    def _reply(self, status, headers, body=b"", cut=False):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body[: len(body) // 2] if cut else body)
 
     do_HEAD = do_GET
 
@@ -95,10 +124,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serve(folder):
+def serve(folder, tls=None):
+    """An Index of a folder; over https, given a server's SSLContext."""
     folder.mkdir(parents=True, exist_ok=True)
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.index = Index(folder, server.server_port)
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.index = Index(folder, server.server_port, "https" if tls else "http")
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:
