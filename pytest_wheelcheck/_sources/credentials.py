@@ -41,11 +41,11 @@ class Credentials(Auth):
 
     def _nearest_location(self, url: URL) -> URL:
         """The URL whose credentials apply. One server may have several indexes, each with its own."""
-        if url.userinfo:
-            return url
+        usable = [each for each in self._locations if each.netloc == url.netloc]
         # A password that was given for https is never sent in the clear.
-        same_server = [each for each in self._locations if each.netloc == url.netloc]
-        usable = [each for each in same_server if url.scheme in (each.scheme, "https")]
+        usable = [each for each in usable if url.scheme in (each.scheme, "https")]
+        if url.userinfo:
+            usable = [each for each in usable if each.userinfo == url.userinfo]
 
         def nearness(location: URL) -> tuple[bool, int, bool]:
             holds_it = url.path.startswith(location.path.rstrip("/") + "/")
