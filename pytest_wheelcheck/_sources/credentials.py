@@ -21,15 +21,19 @@ from unearth.auth import KeyringBaseProvider, KeyringCliProvider, KeyringModuleP
 class Credentials(Auth):
     """Logs in with what a URL or netrc gives, and asks the keyring once a server refuses that.
 
-    The credentials in each of `locations` are used for every URL of its server, and for no other.
+    Those in `asked`, the URL before any redirect, and in each of pip's `locations` serve for that server alone.
     """
 
-    def __init__(self, locations: Iterable[str], keyring_provider: str) -> None:
+    def __init__(self, asked: URL, locations: Iterable[str], keyring_provider: str) -> None:
         self._keyring_provider = keyring_provider
         self._locations: list[URL] = []
         for location in locations:
             with suppress(InvalidURL):  # which is reported when that location is searched
                 self._locations.append(URL(location))
+        # A link inherits the credentials of its index, and then the keyring knows it by the index's URL.
+        known = [(each.netloc, each.userinfo) for each in self._locations]
+        if asked.userinfo and (asked.netloc, asked.userinfo) not in known:
+            self._locations.append(asked)
 
     def auth_flow(self, request: Request) -> Generator[Request, Response, None]:
         location = self._nearest_location(request.url)

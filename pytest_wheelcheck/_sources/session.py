@@ -49,9 +49,7 @@ class Session:
         """The reply after any redirects, whatever its status, with its body still to be read. Raises RequestError."""
         address = _address(url)
         locations = [*self._config.indexes, *self._config.find_links]
-        if address.userinfo:  # for a redirect within that server
-            locations.append(str(address.join("/")))
-        credentials = Credentials(locations, self._config.keyring_provider)
+        credentials = Credentials(address, locations, self._config.keyring_provider)
         # Redirects are followed here because each server has its own credentials, proxy and trust.
         for _ in range(_MOST_REDIRECTS):
             with ExitStack() as stack:
