@@ -3,29 +3,46 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from .. import _globs
+from .._checks.matchers import log as matchers
+from .._checks.matchers import log_packages
+from .._checks.rule import Problem
 from .._errors import WheelcheckError, hide_expected
-from .._log.explain import described_all, explain_failure, safe
-from .._log.facts import Build, Diagnostic, Outcome
-from .._log.patterns import Pattern, compiled, not_allowed, own_patterns, shown, tools_named
-from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
-from .._text import count, did_you_mean, failure, listing
-
-if TYPE_CHECKING:
-    from .wheel import Wheel
+from .._log.facts import Diagnostic, Outcome
+from .._log.patterns import Pattern
+from .._log.reading import Reading, log_of_text, open_log
+from .._text import failure
 
 __tracebackhide__ = hide_expected
 
 
+class WheelLike(Protocol):
+    """What `BuildLog.assert_describes` needs of a wheel. `Wheel` has it."""
+
+    @property
+    def path(self) -> Path:
+        """The wheel's file."""
+
+    @property
+    def filename(self) -> str:
+        """The name of that file."""
+
+    @property
+    def files(self) -> Collection[str]:
+        """The paths of the files in the archive."""
+
+
 class BuildLog:
-    """What a build printed. Make one with `from_path` or `from_text`; it is read when first asked."""
+    """What a build printed. Make one with `from_path` or `from_text`.
+
+    The log is read when it is first asked, so any member but `path` raises `WheelcheckError` if the file is damaged or
+    too large. A log is *no evidence* if it is empty or cut short, shows no build, hides the backend's output, or is
+    another wheel's.
+    """
 
     __module__ = "pytest_wheelcheck"
 
@@ -38,17 +55,41 @@ class BuildLog:
     def from_path(
         cls, path: str | os.PathLike[str], *, warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()
     ) -> BuildLog:
-        """The log in a file. The patterns are regular expressions for further lines that are diagnostics."""
+        """Open the log in a file.
+
+        Args:
+            path: A file or a pipe, in UTF-8, UTF-16 or cp1252, with or without gzip.
+            warning_patterns: Regular expressions for further lines that are warnings.
+            error_patterns: The same for errors.
+
+        Returns:
+            The log.
+
+        Raises:
+            WheelcheckError: The file cannot be opened, or a pattern is invalid or matches every line.
+        """
         return cls(open_log(Path(path), warning_patterns, error_patterns))
 
     @classmethod
     def from_text(
         cls, text: str, *, warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()
     ) -> BuildLog:
-        """The log in a string."""
+        """Take the log in a string.
+
+        Args:
+            text: What the build printed.
+            warning_patterns: Regular expressions for further lines that are warnings.
+            error_patterns: The same for errors.
+
+        Returns:
+            The log.
+
+        Raises:
+            WheelcheckError: `text` is not text, or a pattern is invalid or matches every line.
+        """
         if not isinstance(text, (str, bytes)):
             raise WheelcheckError(f"from_text takes the log's text, not {text!r}; for a file use from_path")
-        return cls(Reading(text, None, own_patterns(warning_patterns, error_patterns)))
+        return cls(log_of_text(text, warning_patterns, error_patterns))
 
     def __repr__(self) -> str:
         return f"<BuildLog of {self._reading.label}>"
@@ -66,17 +107,17 @@ class BuildLog:
     @property
     def outcome(self) -> Outcome:
         """'succeeded', 'failed', or 'unknown' if the log does not say."""
-        return self._whole.outcome
+        return self._reading.whole.outcome
 
     @property
     def wheels(self) -> list[str]:
         """File names of the wheels that were built, before and after any repair."""
-        return list(self._whole.wheels)
+        return list(self._reading.whole.wheels)
 
     @property
     def added(self) -> list[str] | None:
         """The members that the log lists, or None if the backend lists none."""
-        added = self._whole.added
+        added = self._reading.whole.added
         return None if added is None else list(added)
 
     @cached_property
@@ -92,153 +133,142 @@ class BuildLog:
     @property
     def cause(self) -> Diagnostic | None:
         """The error that ended a failed build."""
-        return self._whole.cause
+        return self._reading.whole.cause
 
     @property
     def found(self) -> dict[str, str | None]:
         """CMake packages and meson dependencies that were found, with their versions where printed."""
-        return dict(self._whole.found)
+        return dict(self._reading.whole.found)
 
     @property
     def not_found(self) -> list[str]:
         """Those that were looked for and not found."""
-        return list(self._whole.not_found)
+        return list(self._reading.whole.not_found)
 
     @property
     def compilers(self) -> dict[str, str]:
         """The compiler of each language, such as {'C': 'GNU 12.2.0'}."""
-        return dict(self._whole.compilers)
+        return dict(self._reading.whole.compilers)
 
     @property
     def steps(self) -> list[str]:
         """The distinct steps of the front end and the backend."""
-        return list(self._whole.steps)
+        return list(self._reading.whole.steps)
 
     @cached_property
     def builds(self) -> list[BuildLog]:
         """One log for each build in this one."""
-        if self._reading.is_one_build:
-            return [self]
-        return [BuildLog(replace(self._reading, part=build)) for build in self._reading.facts.builds]
+        return [self if build is self._reading else BuildLog(build) for build in self._reading.builds()]
 
     def assert_succeeded(self) -> None:
-        """The build ran to its end and succeeded."""
-        if self.outcome == "failed":
-            raise self._failure("the build failed", explain_failure(self._reading))
-        if self.outcome == "unknown" or self._reading.disowned:
-            self._reading.require_evidence("whether the build succeeded")
+        """Assert that the build ran to its end and succeeded.
+
+        Raises:
+            AssertionError: It failed. The message gives the cause.
+            WheelcheckError: The log does not say, or is another wheel's.
+        """
+        self._assert(matchers.succeeded(self._reading))
 
     def assert_no_warnings(self, *, allow: Iterable[Pattern] = (), tool: str | None = None) -> None:
-        """There is no warning, or none from `tool`, but those that a pattern of `allow` matches."""
-        tools = None if tool is None else tools_named(tool)
-        self._assert_none("warning", [one for one in self.warnings if not tools or one.tool in tools], allow)
+        """Assert that the build gave no warning.
+
+        Args:
+            allow: Substrings or compiled regular expressions. A warning that one matches is let pass.
+            tool: Count only this tool's warnings, or those of any 'compiler', 'linker' or 'backend'.
+
+        Raises:
+            AssertionError: There is a warning that is not allowed.
+            WheelcheckError: The log is no evidence, the tool is unknown, or a pattern is empty.
+        """
+        self._assert(matchers.no_warnings(self._reading, allow, tool))
 
     def assert_no_errors(self, *, allow: Iterable[Pattern] = ()) -> None:
-        """There is no error, not even one that the build survived, but those that a pattern of `allow` matches."""
-        if self.outcome == "failed" and not self.cause:
-            self.assert_succeeded()
-        self._assert_none("error", self.errors, allow)
+        """Assert that there is no error, not even one that the build survived.
+
+        Args:
+            allow: Substrings or compiled regular expressions. An error that one matches is let pass.
+
+        Raises:
+            AssertionError: There is an error that is not allowed, or the build failed for no known cause.
+            WheelcheckError: The log is no evidence, or a pattern is empty.
+        """
+        self._assert(matchers.no_errors(self._reading, allow))
 
     def assert_contains(self, *patterns: Pattern) -> None:
-        """Every pattern occurs in the text."""
-        if missing := [
-            safe(shown(pattern)) for pattern, match in self._search("assert_contains", patterns) if not match
-        ]:
-            note = self._reading.absence(f"whether the build printed {missing[0]}")
-            raise self._failure(f"{count(len(missing), 'pattern')} not in the log", [*missing, *note])
+        """Assert that every pattern occurs in the text.
+
+        Args:
+            *patterns: Substrings or compiled regular expressions.
+
+        Raises:
+            AssertionError: One does not occur.
+            WheelcheckError: The log would have hidden it, or no pattern or an empty one is given.
+        """
+        self._assert(matchers.contains(self._reading, patterns))
 
     def assert_excludes(self, *patterns: Pattern) -> None:
-        """No pattern occurs in the text."""
-        details = []
-        for pattern, match in self._search("assert_excludes", patterns):
-            if match:
-                start = match.string.rfind("\n", 0, match.start()) + 1
-                line = match.string[start : start + 10_000].partition("\n")[0]
-                details.append(f"{shown(pattern)} in: {safe(line.strip())}")
-        if details:
-            raise self._failure(f"{count(len(details), 'excluded pattern')} in the log", details)
-        if not self._reading.is_plain_text():
-            self._reading.require_evidence(f"that the build never printed {shown(patterns[0])}")
+        """Assert that no pattern occurs in the text.
+
+        Args:
+            *patterns: Substrings or compiled regular expressions.
+
+        Raises:
+            AssertionError: One occurs.
+            WheelcheckError: The log is no evidence, or no pattern or an empty one is given.
+        """
+        self._assert(matchers.excludes(self._reading, patterns))
 
     def assert_found(self, name: str, specifier: str | None = None) -> None:
-        """CMake or meson found the package, in a version that the specifier (such as '>=1.2') allows."""
-        from .._log.packages import faults_of_found
+        """Assert that CMake or meson found a package, in every build that looked for it.
 
-        if faults := faults_of_found(self._searchers(name), name, specifier):
-            raise self._failure(f"{name}{specifier or ''} was not found", faults)
+        Args:
+            name: The package, in any letter case.
+            specifier: The versions that will do, such as '>=1.2'.
+
+        Raises:
+            AssertionError: It was not looked for, not found, or found in another version.
+            WheelcheckError: The log would have hidden it or gives no version to compare, or an argument is invalid.
+        """
+        self._assert(log_packages.found(self._reading, name, specifier))
 
     def assert_not_found(self, name: str) -> None:
-        """CMake or meson looked for the package and did not find it."""
-        from .._log.packages import faults_of_not_found
+        """Assert that CMake or meson looked for a package and did not find it.
 
-        if faults := faults_of_not_found(self._searchers(name), name):
-            raise self._failure(f"{name} was found", faults)
+        Args:
+            name: The package, in any letter case.
+
+        Raises:
+            AssertionError: It was found, or not looked for.
+            WheelcheckError: The log would have hidden it, or the name is empty.
+        """
+        self._assert(log_packages.not_found(self._reading, name))
 
     def assert_added(self, *globs: str) -> None:
-        """Every glob matches a member that the log lists."""
-        if not globs:
-            raise WheelcheckError("assert_added needs at least one glob")
-        added = self.added or []
-        if missing := [glob for glob in globs if not _globs.select(_with_folders(glob, added), added)]:
-            note = self._reading.absence("which files were added")
-            if self.added is None:
-                raise WheelcheckError(
-                    f"{self._reading.label}: the log lists no members, as only setuptools and pdm-backend do;"
-                    " use wheel.assert_contains"
-                )
-            details = [f"{glob}{did_you_mean(glob, added[:5000])}" for glob in missing]
-            raise self._failure(f"no added file matches {count(len(missing), 'glob')}", [*details, *note])
+        """Assert that every glob matches a member that the log lists.
 
-    def assert_describes(self, wheel: Wheel) -> None:
-        """The wheel's name, hash and members are those in the log, as far as the log has them."""
+        Args:
+            *globs: Globs over paths in the wheel. They can use {dist_info} and {data}.
+
+        Raises:
+            AssertionError: One matches nothing.
+            WheelcheckError: The log lists no members, or no glob or an invalid one is given.
+        """
+        self._assert(matchers.added(self._reading, globs))
+
+    def assert_describes(self, wheel: WheelLike) -> None:
+        """Assert that a wheel's name, hash and members are those in the log, as far as the log has them.
+
+        Args:
+            wheel: A `Wheel`.
+
+        Raises:
+            AssertionError: The log contradicts the wheel.
+            WheelcheckError: The log names no wheel, or `wheel` is not one.
+        """
         if not hasattr(wheel, "files"):
             raise WheelcheckError(f"assert_describes takes a Wheel, not {wheel!r}; for a path pass Wheel(path)")
-        problems = self._reading.mismatches(wheel.path, wheel.files)
-        if problems is None:
-            raise WheelcheckError(
-                f"{self._reading.label}: the log names no wheel to hold this one against. {HOW_TO_CAPTURE}"
-            )
-        if problems:
-            raise self._failure(f"not the log of {wheel.filename}", [problem.message for problem in problems])
+        self._assert(matchers.describes(self._reading, wheel.path, wheel.files))
 
-    @property
-    def _whole(self) -> Build:
-        return self._reading.facts.whole
-
-    def _failure(self, headline: str, details: Iterable[str]) -> AssertionError:
-        return failure(f"{self._reading.label}: {headline}", details)
-
-    def _assert_none(self, noun: str, diagnostics: list[Diagnostic], allow: Iterable[Pattern]) -> None:
-        left = not_allowed(diagnostics, compiled(allow))
-        if not left or not (self.outcome == "failed" or self._whole.overflowed or self._reading.is_plain_text()):
-            seen = f" (it has at least {len(left):,})" if left else ""
-            self._reading.require_evidence(f"which {noun}s the build gave{seen}")
-        if left:
-            advice = f"fix {'them' if len(left) > 1 else 'it'}, or pass a part of the message in allow=[...]"
-            raise self._failure(count(len(left), noun), [*described_all(left), advice])
-
-    def _search(self, matcher: str, patterns: tuple[Pattern, ...]) -> list[tuple[Pattern, re.Match[str] | None]]:
-        if not patterns:
-            raise WheelcheckError(f"{matcher} needs at least one pattern")
-        regexes = compiled(patterns)
-        text = "\n".join(line.rstrip() for line in self.text.split("\n"))
-        return [(pattern, regex.search(text)) for pattern, regex in zip(patterns, regexes, strict=True)]
-
-    def _searchers(self, name: str) -> list[Build]:
-        """The builds that looked for the package."""
-        if not isinstance(name, str) or not name.strip():
-            raise WheelcheckError(f"give the package's name as CMake or meson prints it, not {name!r}")
-        for builds in (self._reading.facts.builds, [self._whole]):
-            if searchers := [one for one in builds if name.lower() in map(str.lower, [*one.found, *one.not_found])]:
-                return searchers
-        note = self._reading.absence(f"whether {name} was found")
-        known = [*self.found, *self.not_found]
-        others = f"it looked for {listing(known, 20)}" if known else "the log has no results of CMake or meson"
-        raise self._failure(f"the build never looked for {name}{did_you_mean(name, known)}", [others, *note])
-
-
-def _with_folders(glob: str, added: list[str]) -> str:
-    """The glob with {dist_info} and {data} filled in."""
-    stem = next((match[1] for path in added if (match := re.match(r"([^/]+)\.dist-info/", path))), "*")
-    is_text = isinstance(glob, str)  # the globs' own check says what is wrong otherwise
-    return glob.replace("{dist_info}", f"{stem}.dist-info").replace("{data}", f"{stem}.data") if is_text else glob
+    def _assert(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            raise failure(f"{self._reading.label}: {problem.message}", problem.details)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Collection
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import count, listing
-from .facts import Build, Facts
-from .names import canonical, same_build
+from .facts import LogFacts, LoggedBuild
+from .names import identity, same_build
 
 __tracebackhide__ = hide_expected
 
@@ -26,39 +28,48 @@ class Mismatch(NamedTuple):
     paths: tuple[str, ...] = ()
 
 
-def build_of(facts: Facts, filename: str) -> Build | None:
+def build_of(facts: LogFacts, filename: str) -> LoggedBuild | None:
     """The build that made the wheel. Of several the last counts, since a log may have been appended to."""
     latest_first = facts.builds[::-1]
-    project = canonical(filename.partition("-")[0])
-    for fits in (
-        lambda build: filename in build.wheels,
-        lambda build: same_build(build, filename),
-        lambda build: not build.wheels and build.name == project,  # pip 18 names only the project
-    ):
-        if build := next(filter(fits, latest_first), None):
-            return build
-    return None
+    wheel = identity(filename)
+    candidates = chain(
+        (build for build in latest_first if filename in build.wheels),
+        (build for build in latest_first if same_build(build, filename)),
+        # pip 18 names only the project.
+        (build for build in latest_first if wheel and not build.wheels and build.name == wheel.project),
+    )
+    return next(candidates, None)
 
 
-def made_instead(facts: Facts) -> list[str]:
+def made_instead(facts: LogFacts) -> list[str]:
     """The wheels that the log names, or else its projects."""
     return list(facts.whole.wheels) or [build.name for build in facts.builds if build.name]
 
 
-def mismatches(build: Build, wheel: Path, files: Collection[str]) -> list[Mismatch]:
+def mismatches(build: LoggedBuild, wheel: Path, files: Collection[str]) -> list[Mismatch]:
     """How what the build says of its wheel differs from this one."""
-    brought = {path for path in files if re.search(_REPAIR_MEMBER, path)}
-    # delocate can rewrite a wheel and leave no sign in its name or its list of members.
-    repaired = build.repaired or wheel.name not in build.wheels or "-macosx" in wheel.name
-    repaired |= bool(brought - set(build.added or ()))
-    problems = [] if build.added is None else _members(build, set(files), brought if repaired else set())
+    from_repair = {path for path in files if re.search(_REPAIR_MEMBER, path)}
+    repaired = (
+        build.repaired
+        or wheel.name not in build.wheels
+        or bool(from_repair - set(build.added or ()))
+        or _is_for_macos(wheel.name)  # delocate can rewrite a wheel and leave no sign in its name or its members
+    )
+    problems = []
+    if build.added is not None:
+        problems += _members(build, set(files), excused=from_repair if repaired else set())
     digest = build.wheels.get(wheel.name)
     if digest and (digest.final or not repaired) and (actual := _sha256(wheel)) != digest.sha256.lower():
         problems.append(Mismatch(f"the log gives the wheel's sha256 as {digest.sha256}, and it is {actual}"))
     return problems
 
 
-def _members(build: Build, files: set[str], excused: set[str]) -> list[Mismatch]:
+def _is_for_macos(filename: str) -> bool:
+    wheel = identity(filename)
+    return wheel is not None and any(machine.system == "macosx" for machine in wheel.machines)
+
+
+def _members(build: LoggedBuild, files: set[str], excused: set[str]) -> list[Mismatch]:
     listed = set(build.added or ())
     # A legacy code page or a pasted log garbles accents and spaces, so those names are compared without them.
     absent, extra = listed - files, files - listed - excused
@@ -80,9 +91,7 @@ def _plain(path: str) -> str:
 
 
 def _sha256(wheel: Path) -> str:
-    from hashlib import sha256
-
-    digest = sha256()
+    digest = hashlib.sha256()
     try:
         with wheel.open("rb") as file:
             while block := file.read(2**20):

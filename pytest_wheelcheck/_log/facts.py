@@ -13,7 +13,17 @@ Level = Literal["warning", "error"]
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
-    """A warning or an error. `log_line` is where it first appears in the log, and `count` is how often."""
+    """A warning or an error in a build log. `str()` gives `file:line: message [code]`.
+
+    Attributes:
+        message: What the tool said, on one line.
+        tool: Which tool said it, such as 'gcc', 'cmake' or 'setuptools'.
+        file: The file that it is about, as printed, or None.
+        line: The line of that file, or None.
+        code: The tool's name for it, such as '-Wformat=', 'C4244' or 'UserWarning', or None.
+        log_line: The line of the log's text on which it first appears, counted from 1.
+        count: How many times it appears.
+    """
 
     message: str
     tool: str
@@ -90,7 +100,7 @@ class Digest(NamedTuple):
 
 
 @dataclass(eq=False)
-class Build:
+class LoggedBuild:
     """The facts of one build, filled in as its lines are read."""
 
     name: str | None = None  # pip's name for the project, or cibuildwheel's identifier
@@ -130,18 +140,18 @@ class Build:
 
 
 @dataclass
-class Facts:
+class LogFacts:
     """A whole log, and the builds in it."""
 
-    whole: Build
-    builds: list[Build]
+    whole: LoggedBuild
+    builds: list[LoggedBuild]
     has_asides: bool = False  # it holds the builds of build dependencies
     front_end_seen: bool = False
 
 
-def merged(builds: Iterable[Build]) -> Build:
+def merged(builds: Iterable[LoggedBuild]) -> LoggedBuild:
     """Everything that the builds report, as one. The first failure gives the cause."""
-    whole = Build()
+    whole = LoggedBuild()
     for build in builds:
         whole.wheels.update(build.wheels)
         if build.added is not None:

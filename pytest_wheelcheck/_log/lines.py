@@ -1,42 +1,35 @@
-"""A cursor over a log's lines that can look a little way in both directions."""
+"""A cursor over a log's lines that can look in both directions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 LONGEST = 4000  # of a line, only so much is read, which bounds the work of any pattern
-_BEHIND = 50
 
 
 class Lines:
     """Iterating gives each line that is not blank, stripped. A reader takes the lines that belong to its own."""
 
-    def __init__(self, blocks: Iterable[str], first: int = 1) -> None:
-        self._blocks = iter(blocks)
-        self._held: list[str] = []
-        self._next = 0  # index into _held
-        self._dropped = first - 1
+    def __init__(self, lines: Sequence[str], first_number: int = 1) -> None:
+        self._lines = lines
+        self._first_number = first_number
+        self._current = -1
 
     @property
     def number(self) -> int:
         """The number of the line last given or taken."""
-        return self._dropped + self._next
+        return self._first_number + self._current
 
     def __iter__(self) -> Iterator[str]:
-        held = self._held
-        while self._next < len(held) or self._fill():
-            line = held[self._next].strip()
-            self._next += 1
-            if line:
+        while self._current + 1 < len(self._lines):
+            self._current += 1
+            if line := self._lines[self._current].strip():
                 yield line[:LONGEST]
 
     def peek(self, ahead: int = 1) -> str | None:
         """A line with its indentation: 1 is the next, 0 the current and -1 the one before. None past either end."""
-        while self._next + ahead > len(self._held):
-            if not self._fill():
-                return None
-        index = self._next + ahead - 1
-        return self._held[index][:LONGEST].rstrip() if index >= 0 else None
+        index = self._current + ahead
+        return self._lines[index][:LONGEST].rstrip() if 0 <= index < len(self._lines) else None
 
     def following(self, most: int, start: int = 1) -> Iterator[tuple[int, str]]:
         """How far ahead each line is that has text, and the line."""
@@ -60,17 +53,7 @@ class Lines:
 
     def take(self, count: int) -> None:
         """Pass over lines that have been peeked at."""
-        self._next += count
-
-    def _fill(self) -> bool:
-        block = next(self._blocks, None)
-        if block is None:
-            return False
-        done = max(self._next - _BEHIND, 0)
-        self._held[:] = self._held[done:] + block.removesuffix("\n").split("\n")
-        self._dropped += done
-        self._next -= done
-        return True
+        self._current += count
 
 
 def indent(line: str | None) -> int:

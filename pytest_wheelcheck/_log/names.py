@@ -4,42 +4,66 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-from .facts import Build
+from packaging.tags import Tag
+from packaging.version import Version
+
+from .._wheel.tags import Platform, parse_filename, parse_platform
+from .facts import LoggedBuild
+
+# Before Python 3.11, extensions say -gnu whatever the C library.
+_GLIBC_EXTENSION = r"\.cpython-3(?:1[1-9]|[2-9]\d)t?-\w{1,20}-linux-gnu\.so$"
 
 
-def canonical(project: str) -> str:
-    return re.sub(r"[-_.]+", "-", project).lower()
+class WheelIdentity(NamedTuple):
+    """What a repair leaves unchanged in a wheel's file name."""
 
-
-def same_build(build: Build, filename: str) -> bool:
-    """Whether the build made this wheel, under this name or another platform tag of the same machine."""
-    if filename in build.wheels:
-        return True
-    wanted = _identity(filename)
-    names = [name for name in build.wheels if wanted and _identity(name) == wanted]
-    libc = _libc(filename)
-    # Both kinds of Linux build name their wheel linux_x86_64 until it is repaired.
-    hints = map(_libc, [build.name or "", *names, *(build.added or ())])
-    return bool(names) and (not libc or next(filter(None, hints), libc) == libc)
+    project: str
+    version: Version
+    pythons: frozenset[tuple[str, str]]  # interpreter and ABI
+    machines: frozenset[Platform]
 
 
 @lru_cache(maxsize=4096)
-def _identity(filename: str) -> tuple[object, ...] | None:
-    parts = filename.removesuffix(".whl").lower().split("-")
-    if len(parts) not in (5, 6):
+def identity(filename: str) -> WheelIdentity | None:
+    """None if it is not the name of a wheel."""
+    try:
+        parsed = parse_filename(filename)
+    except ValueError:
         return None
-    machines = {
-        re.sub(r"^(?:(?:many|musl)(?=linux))?(linux|macosx|ios|android)(?:\d+|_\d+_\d+|_\d+)?_", r"\1_", tag)
-        for tag in parts[-1].split(".")
-    }
-    return canonical(parts[0]), parts[1], frozenset(parts[-3].split(".")), parts[-2], frozenset(machines)
+    pythons = frozenset((tag.interpreter, tag.abi) for tag in parsed.tags)
+    return WheelIdentity(parsed.name, parsed.version, pythons, frozenset(map(_machine, parsed.tags)))
+
+
+def same_build(build: LoggedBuild, filename: str) -> bool:
+    """Whether the build made this wheel, under this name or another platform tag of the same machine."""
+    if filename in build.wheels:
+        return True
+    wanted = identity(filename)
+    names = [name for name in build.wheels if wanted and identity(name) == wanted]
+    if not names:
+        return False
+    # Both kinds of Linux build name their wheel linux_x86_64 until it is repaired, so look for other signs.
+    signs = map(_libc, [build.name or "", *names, *(build.added or ())])
+    built_for, tagged_for = next(filter(None, signs), None), _libc(filename)
+    return not built_for or not tagged_for or built_for == tagged_for
+
+
+def _machine(tag: Tag) -> Platform:
+    """The platform without what a repair tool decides: the kind of Linux, and the oldest version of the system."""
+    platform = parse_platform(tag.platform)
+    if platform.system in ("manylinux", "musllinux"):
+        return Platform("linux", (), platform.architecture)
+    if platform.system in ("macosx", "ios", "android"):
+        return Platform(platform.system, (), platform.architecture)
+    return platform
 
 
 def _libc(name: str) -> str | None:
-    """The C library that a wheel's name or a build identifier shows. Extensions say -gnu on both before Python 3.11."""
+    """The C library that the name of a wheel, of an extension or of one of cibuildwheel's builds shows."""
     if "musllinux" in name or name.endswith("-linux-musl.so"):
         return "musl"
-    if "manylinux" in name or re.search(r"\.cpython-3(?:1[1-9]|[2-9]\d)t?-\w+-linux-gnu\.so$", name[-60:]):
+    if "manylinux" in name or re.search(_GLIBC_EXTENSION, name):
         return "glibc"
     return None

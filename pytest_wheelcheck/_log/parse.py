@@ -1,21 +1,30 @@
-"""Read a log's lines once, from first to last."""
+"""From a log's content to its lines, and from those to its facts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from .facts import Facts, Level
+from .decode import decoded
+from .facts import Level, LogFacts
 from .lines import Lines
+from .patterns import OwnPatterns
 from .readers import grammar
 from .scan import Scan
+from .unwrap import unwrapped
 
-OwnPatterns = Sequence[tuple[Level, re.Pattern[str]]]
+
+def clean_lines(content: str | bytes) -> list[str]:
+    """A log's text without its wrapping, split at each line break."""
+    text = content if isinstance(content, str) else decoded(content)
+    return unwrapped(text).split("\n")
 
 
-def parse(blocks: Iterable[str], own_patterns: OwnPatterns) -> Facts:
-    """The facts of unwrapped text."""
-    scan = Scan(Lines(blocks), grammar())
+def parse(lines: Sequence[str], own_patterns: OwnPatterns) -> LogFacts:
+    """The facts of unwrapped lines."""
+    if not lines[-1]:  # what follows the last line break is no line
+        lines = lines[:-1]
+    scan = Scan(Lines(lines), grammar())
     scan.grammar.read(scan, _also_matched(scan, own_patterns) if own_patterns else scan.lines)
     return scan.finish()
 
@@ -27,9 +36,15 @@ def _also_matched(scan: Scan, own_patterns: OwnPatterns) -> Iterator[str]:
         yield line
         for level, pattern in own_patterns:
             if match := pattern.search(line):
-                if scan.reported != (level, number):
-                    parts = match.groupdict()
-                    place = parts.get("line") if re.fullmatch(r"\d{1,9}", parts.get("line") or "") else None
-                    message = parts.get("message") or line
-                    scan.report(level, "custom", message, parts.get("file"), place, parts.get("code"), at=number)
+                if scan.reported != (level, number):  # or else a reader has reported the line
+                    _report(scan, level, match, number)
                 break
+
+
+def _report(scan: Scan, level: Level, match: re.Match[str], at: int) -> None:
+    groups = match.groupdict()
+    line = groups.get("line") or ""
+    if not re.fullmatch(r"\d{1,9}", line):
+        line = ""
+    message = groups.get("message") or match.string
+    scan.report(level, "custom", message, groups.get("file"), line, groups.get("code"), at=at)

@@ -12,6 +12,9 @@ from .facts import Diagnostic, Level
 __tracebackhide__ = hide_expected
 
 Pattern = str | re.Pattern[str]
+OwnPatterns = tuple[tuple[Level, re.Pattern[str]], ...]
+
+_QUOTES = "'\u2018\u2019"  # gcc's depend on the locale
 
 COMPILERS = frozenset({"gcc", "clang", "gfortran", "msvc", "nvcc", "ptxas", "rustc", "cython"})
 LINKERS = frozenset({"ld", "link", "nvlink"})
@@ -41,8 +44,9 @@ def tools_named(tool: object) -> frozenset[str]:
 
 def compiled(patterns: Pattern | Iterable[Pattern]) -> list[re.Pattern[str]]:
     """Regular expressions for the patterns. One given alone is one pattern, not a list of its letters."""
-    several = isinstance(patterns, Iterable) and not isinstance(patterns, (str, bytes))
-    return [_compiled(pattern) for pattern in (patterns if several else [patterns])]  # type: ignore[union-attr]
+    if isinstance(patterns, Iterable) and not isinstance(patterns, (str, bytes)):
+        return [_compiled(pattern) for pattern in patterns]
+    return [_compiled(patterns)]
 
 
 def _compiled(pattern: object) -> re.Pattern[str]:
@@ -52,11 +56,26 @@ def _compiled(pattern: object) -> re.Pattern[str]:
         raise WheelcheckError(f"a pattern must be a string or a compiled regular expression, not {pattern!r}")
     if not pattern.strip():
         raise WheelcheckError("a pattern must not be empty, since it would match everything")
-    # Tools wrap their messages, and gcc's quotes depend on the locale.
-    quotes = "['\u2018\u2019]"
-    words = (re.sub(quotes, quotes, re.escape(word)) for word in pattern.split())
-    edges = [r"(?<!\S)" * pattern[0].isspace(), r"(?!\S)" * pattern[-1].isspace()]
-    return re.compile(r"\s+".join(words).join(edges))
+    # Tools wrap their messages, so any white space stands for any other.
+    regex = r"\s+".join("".join(map(_character, word)) for word in pattern.split())
+    if pattern[0].isspace():
+        regex = rf"(?<!\S){regex}"
+    if pattern[-1].isspace():
+        regex = rf"{regex}(?!\S)"
+    return re.compile(regex)
+
+
+def _character(character: str) -> str:
+    if character in _QUOTES:
+        return any_mark(*_QUOTES)
+    return re.escape(character) if character.isascii() else any_mark(character)
+
+
+def any_mark(*marks: str) -> str:
+    """A pattern for any of the marks, also as it looks in UTF-8 output that was taken for a Western code page."""
+    as_utf8 = [mark.encode(errors="replace") for mark in marks]
+    garbled = [data.decode(page, "replace") for data in as_utf8 for page in ("cp1252", "latin-1")]
+    return f"(?:{'|'.join(map(re.escape, dict.fromkeys([*marks, *garbled])))})"
 
 
 def shown(pattern: Pattern) -> str:
@@ -70,7 +89,7 @@ def not_allowed(diagnostics: Iterable[Diagnostic], allow: list[re.Pattern[str]])
     ]
 
 
-def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> tuple[tuple[Level, re.Pattern[str]], ...]:
+def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> OwnPatterns:
     """A project's own regular expressions for lines that are diagnostics, the graver first."""
     levels: dict[Level, Iterable[str]] = {"error": errors, "warning": warnings}
     return tuple(

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
+from typing import IO
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from . import describe
-from .facts import Build, Diagnostic, Facts, Level, Outcome
-from .patterns import own_patterns
-from .source import Source, pieces, source_at
+from .facts import Diagnostic, LogFacts, LoggedBuild, Outcome
+from .patterns import OwnPatterns, own_patterns
+from .source import file_or_bytes, log_bytes, read_limited
 
 __tracebackhide__ = hide_expected
 
@@ -24,39 +23,61 @@ HOW_TO_CAPTURE = (
 )
 
 
+@dataclass
+class LogSource:
+    """A file, bytes or text. It is read once, for the whole log and for the builds in it."""
+
+    content: Path | bytes | str
+    name: str
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The clean text, split at each line break."""
+        from .parse import clean_lines  # a run that reads no log loads neither the decoder nor the readers
+
+        if isinstance(self.content, str):
+            return clean_lines(self.content)
+        return clean_lines(log_bytes(self.content, self.name))
+
+
 @dataclass(frozen=True)
 class Reading:
     """Nothing is read before it is asked for."""
 
-    source: Source
+    source: LogSource
     path: Path | None
-    own_patterns: tuple[tuple[Level, re.Pattern[str]], ...]
-    part: Build | None = None  # the one build to show, of the several in the source
+    own_patterns: OwnPatterns
+    part: LoggedBuild | None = None  # the one build to show, of the several in the source
     disowned: str | None = None  # why this is no log of the wheel that it was given for
 
     @cached_property
-    def facts(self) -> Facts:
+    def facts(self) -> LogFacts:
         if self.part:
-            return Facts(self.part, [self.part] if self.part.begun else [])
-        from .parse import parse
+            return LogFacts(self.part, [self.part] if self.part.begun else [])
+        from .parse import parse  # loads the readers
 
-        return parse(self._blocks(), self.own_patterns)
+        return parse(self.source.lines, self.own_patterns)
+
+    @property
+    def whole(self) -> LoggedBuild:
+        """What all the builds report, as one."""
+        return self.facts.whole
 
     @property
     def outcome(self) -> Outcome:
-        return self.facts.whole.outcome
+        return self.whole.outcome
 
     @property
     def cause(self) -> Diagnostic | None:
-        return self.facts.whole.cause
+        return self.whole.cause
 
     @cached_property
     def warnings(self) -> list[Diagnostic]:
-        return self.facts.whole.warnings.listed()
+        return self.whole.warnings.listed()
 
     @cached_property
     def errors(self) -> list[Diagnostic]:
-        return self.facts.whole.errors.listed()
+        return self.whole.errors.listed()
 
     @property
     def label(self) -> str:
@@ -65,27 +86,31 @@ class Reading:
 
     @property
     def is_empty(self) -> bool:
-        return not any(block.strip() for block in self._blocks())
+        return not any(line.strip() for line in self.source.lines)
 
     @property
     def is_one_build(self) -> bool:
         """Whether every line is of one build."""
         return len(self.facts.builds) == 1 and not self.facts.has_asides
 
+    def builds(self) -> list[Reading]:
+        """A reading of each build."""
+        if self.is_one_build:
+            return [self]
+        return [replace(self, part=build) for build in self.facts.builds]
+
     def text(self) -> str:
-        return "".join((f"{line}\n" for _, line in self.numbered_lines()) if self.part else self._blocks())
+        if self.part:
+            return "".join(f"{line}\n" for _, line in self.numbered_lines())
+        return "\n".join(self.source.lines)
 
     def numbered_lines(self) -> Iterator[tuple[int, str]]:
-        lines = enumerate(chain.from_iterable(block.removesuffix("\n").split("\n") for block in self._blocks()), 1)
+        lines = self.source.lines
         if not self.part:
-            yield from lines
+            yield from enumerate(lines, 1)
             return
         for span in self.part.spans:
-            for number, line in lines:
-                if number >= span.start:
-                    yield number, line
-                if number >= span.stop - 1:
-                    break
+            yield from enumerate(lines[span.start - 1 : span.stop - 1], span.start)
 
     def part_for(self, wheel_filename: str) -> Reading:
         """The wheel's own part of the log. If it has none, a log that the matchers refuse as evidence."""
@@ -99,18 +124,20 @@ class Reading:
         if not others and len(builds) <= 1:
             return None
         reason = f"the log is of {listing(others) or 'several builds'}, not of {wheel_filename}"
-        return replace(self, part=self.part if len(builds) <= 1 else Build(), disowned=reason)
+        return replace(self, part=self.part if len(builds) <= 1 else LoggedBuild(), disowned=reason)
 
     def mismatches(self, wheel: Path, files: Collection[str]) -> list[describe.Mismatch] | None:
         """How the log contradicts the wheel. None if it says nothing that could."""
-        if not self.disowned and (build := describe.build_of(self.facts, wheel.name)):
+        if self.disowned:
+            return [describe.Mismatch(self.disowned)]
+        if build := describe.build_of(self.facts, wheel.name):
             return describe.mismatches(build, wheel, files)
-        other = self if self.disowned else self.disowned_by(wheel.name)
-        return [describe.Mismatch(other.disowned)] if other and other.disowned else None
+        other = self.disowned_by(wheel.name)
+        return other.mismatches(wheel, files) if other else None
 
     def blind_spot(self) -> str | None:
         """Why the absence of something from this log proves nothing."""
-        whole = self.facts.whole
+        whole = self.whole
         if self.disowned:
             return self.disowned
         if not whole.begun:
@@ -134,23 +161,27 @@ class Reading:
 
     def is_plain_text(self) -> bool:
         """Whether it is some text with no step of a build in it, of which nothing can be missing or hidden."""
-        return not (self.facts.whole.begun or self.facts.front_end_seen or self.disowned or self.is_empty)
+        return not (self.whole.begun or self.facts.front_end_seen or self.disowned or self.is_empty)
 
-    def absence(self, question: str) -> list[str]:
+    def notes_on_absence(self, question: str) -> list[str]:
         """Something required is absent. Refuse if the log would have hidden it, or give a note if it is cut short."""
-        whole = self.facts.whole
+        whole = self.whole
         if whole.begun and whole.outcome == "unknown" and not self.disowned:
             return [f"note: {self.blind_spot()}"]
         if not self.is_plain_text():
             self.require_evidence(question)
         return []
 
-    def _blocks(self) -> Iterator[str]:
-        from .unwrap import unwrapped
-
-        return unwrapped(pieces(self.source))
-
 
 def open_log(path: Path, warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()) -> Reading:
     """The log in a file. The patterns are a project's own, for further lines that are diagnostics."""
-    return Reading(source_at(path), path, own_patterns(warning_patterns, error_patterns))
+    return Reading(LogSource(file_or_bytes(path), str(path)), path, own_patterns(warning_patterns, error_patterns))
+
+
+def log_of_text(text: str | bytes, warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()) -> Reading:
+    return Reading(LogSource(text, "that was given"), None, own_patterns(warning_patterns, error_patterns))
+
+
+def log_of_stdin(stdin: IO[bytes], warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()) -> Reading:
+    name = "on standard input"
+    return Reading(LogSource(read_limited(stdin, name), name), None, own_patterns(warning_patterns, error_patterns))

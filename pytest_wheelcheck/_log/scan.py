@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any, Protocol, TypeVar
 
-from .facts import Build, Diagnostic, Digest, Facts, Level, is_probe, merged
-from .grammar import Grammar
+from .facts import Diagnostic, Digest, Level, LogFacts, LoggedBuild, is_probe, merged
 from .lines import Lines, indent
 from .patterns import BACKENDS, COMPILERS
 
@@ -18,26 +18,36 @@ _MOST_ASIDES = 20
 _State = TypeVar("_State")
 
 
+class Dispatcher(Protocol):
+    """What a scan needs of the readers as a whole. `Grammar` provides it."""
+
+    def read(self, scan: Scan, lines: Iterable[str]) -> None: ...
+
+    def opens_line(self, line: str) -> bool: ...
+
+
 class Scan:
     """Readers report to it what they see."""
 
-    def __init__(self, lines: Lines, grammar: Grammar) -> None:
+    def __init__(self, lines: Lines, grammar: Dispatcher) -> None:
         self.lines = lines
         self.grammar = grammar
-        self.build = Build()
+        self.build = LoggedBuild()
         self.builds = [self.build]
         self.awaited: set[str] = set()  # front ends that have begun and not yet said their last word
         self.front_end_seen = False
         self.reported: tuple[Level, int] | None = None
-        self._outer: list[tuple[str, Build]] = []
+        self._outer: list[tuple[str, LoggedBuild]] = []
         self._has_asides = False
-        self._since = 1
+        self._since = 1  # the number of the line from which the lines are the present build's
         self._diagnostics = self._names = 0
         self._states: dict[type, Any] = {}
 
     def state(self, kind: type[_State]) -> _State:
         """A reader's own memory for this log."""
-        state: _State = self._states.get(kind) or self._states.setdefault(kind, kind())
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: _State = self._states[kind]
         return state
 
     # Which build a line belongs to
@@ -47,19 +57,19 @@ class Scan:
         """Whether a front end's lines can begin another build. Under cibuildwheel only its own headings do."""
         return not self._outer and "cibuildwheel" not in self.awaited
 
-    def switch(self, build: Build, *, after: bool = False) -> None:
+    def switch(self, build: LoggedBuild, *, after: bool = False) -> None:
         """Give the lines to another build, from this one on or from the next."""
-        line = self.lines.number + after
+        line = self.lines.number + 1 if after else self.lines.number
         if build is not self.build:
             if line > self._since and not self._outer:
                 self.build.spans.append(range(self._since, line))
             self.build, self._since = build, line
 
-    def new_build(self, name: str | None = None) -> Build:
+    def new_build(self, name: str | None = None) -> LoggedBuild:
         if len(self.builds) >= MOST_BUILDS:
             self.builds[-1].overflowed = True
         else:
-            self.builds.append(Build(name))
+            self.builds.append(LoggedBuild(name))
         return self.builds[-1]
 
     def begin(self) -> None:
@@ -77,7 +87,7 @@ class Scan:
         """Lines follow that are not the build's own, such as a build dependency's or a test run's."""
         if len(self._outer) < _MOST_ASIDES:
             outer = self.build
-            self.switch(Build(), after=True)
+            self.switch(LoggedBuild(), after=True)
             self._outer.append((kind, outer))
 
     def leave_aside(self, kind: str | None = None, *, failed: bool = False) -> None:
@@ -108,7 +118,7 @@ class Scan:
             self.survived()
 
     def substep(self, name: str) -> None:
-        """A backend begins a step. Its output is buffered apart from its errors, so this acquits none of them."""
+        """A backend begins a step. An earlier error may yet be the cause, as stdout and stderr can be out of order."""
         build = self.build
         build.begun = build.suspect_is_stale = True
         if name not in build.steps and self.has_room():
@@ -184,10 +194,10 @@ class Scan:
                 return
             diagnostic = Diagnostic(message, tool, file, number, code, at)
             tally.add(diagnostic)
-        if level == "error" and (
-            build.suspect_is_stale or not build.suspect or (tool in BACKENDS and is_probe(build.suspect))
-        ):
-            build.suspect, build.suspect_is_stale = diagnostic, False
+        if level == "error":
+            suspect = build.suspect
+            if not suspect or build.suspect_is_stale or (tool in BACKENDS and is_probe(suspect)):
+                build.suspect, build.suspect_is_stale = diagnostic, False
 
     def follow_on(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
         """An error that only says that something else failed. It counts if nothing better is found."""
@@ -219,7 +229,9 @@ class Scan:
             if re.match(r"\s*(?:\d*\s*\|(?: |$)|\^[\^~_]*$)", line):  # quoted source
                 last = ahead
                 continue
-            if indent(line) <= margin if deeper else indent(line) < margin or self.grammar.opens_line(line.lstrip()):
+            if deeper and indent(line) <= margin:
+                break
+            if not deeper and (indent(line) < margin or self.grammar.opens_line(line.lstrip())):
                 break
             taken.append(line)
             last = ahead
@@ -234,10 +246,10 @@ class Scan:
             self.lines.take(1)
         return self.continuation(most=10)
 
-    def finish(self) -> Facts:
+    def finish(self) -> LogFacts:
         """The facts, once the last line is read."""
         self.leave_aside(failed=True)
-        self.switch(Build(), after=True)
+        self.switch(LoggedBuild(), after=True)
         for build in self.builds:
             if build.outcome == "failed" and build.last_resort and not build.suspect:
                 build.errors.add(build.last_resort)
@@ -245,4 +257,4 @@ class Scan:
         whole = merged(self.builds)
         if builds and not self.awaited and all(build.outcome == "succeeded" for build in builds):
             whole.outcome = "succeeded"
-        return Facts(whole, builds, self._has_asides, self.front_end_seen)
+        return LogFacts(whole, builds, self._has_asides, self.front_end_seen)

@@ -1,18 +1,16 @@
 """Peel off what terminals, CI systems, containers and web pages add to a log.
 
-Lines keep their numbers, except that a log pasted as one line is broken into lines again. The work is done on blocks
-of lines by patterns that begin with a literal, which is many times faster than line by line.
+Lines keep their numbers, except that a log pasted as one line is broken into lines again.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
 
 from .readers import grammar
-from .source import PIECE
 
-_PASTED = PIECE // 4
+_LONGEST_REAL_LINE = 2**16
+_GARBLED_BYTE_ORDER_MARKS = ("\xef\xbb\xbf", "\xff\xfe", "\xfe\xff")  # as a Western code page shows them
 _ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\a\x1b\n]{0,2048}(?:\a|\x1b\\)|[()][0-9A-B]|[=>78M])"
 _DATE_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _STAMP = "|".join(
@@ -29,45 +27,19 @@ _MARKER = r"##\[(?:group\](?!Run )|(?:error|warning)\](?!cibuildwheel: ))|::grou
 _PREFIXES = rf"\n(?=[\d\[#:])(?:(?:{_STAMP})(?: |(?=\n))|{_MARKER}){{1,6}}"
 
 
-def unwrapped(pieces: Iterable[str]) -> Iterator[str]:
-    """The clean text, in blocks of whole lines. Only the last can lack its line break."""
-    return map(_clean, filter(None, _blocks(pieces)))
+def unwrapped(text: str) -> str:
+    """The text as the build printed it."""
+    for mark in _GARBLED_BYTE_ORDER_MARKS:
+        text = text.removeprefix(mark)
+    return _clean(_with_line_breaks(text))
 
 
-def _blocks(pieces: Iterable[str]) -> Iterator[str]:
-    rest = ""
-    is_whole = True  # `rest` is all of the log
-    is_pasted = False  # `rest` begins in the middle of a line too long to be a real one
-    for piece in pieces:
-        if len(rest) >= PIECE:
-            is_whole = False
-            block, newline, rest = rest.rpartition("\n")
-            if newline:
-                yield _broken_first(block + newline) if is_pasted else block + newline
-            is_pasted = len(rest) > _PASTED
-            if is_pasted:
-                block, rest = _cut(_broken(rest))
-                yield block
-        rest += piece
-    if is_whole and rest.count("\n") <= 8:
-        longest = min(0.9 * len(rest) - 2, 2000)
-        yield "\n".join(_broken(line) if len(line) > longest else line for line in rest.split("\n"))
-    else:
-        yield "\n".join(
-            _broken(line) if len(line) > _PASTED else line
-            for line in (_broken_first(rest) if is_pasted else rest).split("\n")
-        )
-
-
-def _cut(text: str) -> tuple[str, str]:
-    """Whole lines, and the start of the next. Memory stays bounded even if nothing in the text begins a line."""
-    cut = next((at for mark in "\n " if (at := text.rfind(mark, -_PASTED)) >= 0), None)
-    return (f"{text}\n", "") if cut is None else (f"{text[:cut]}\n", text[cut + 1 :])
-
-
-def _broken_first(text: str) -> str:
-    first, newline, others = text.partition("\n")
-    return _broken(first) + newline + others
+def _with_line_breaks(text: str) -> str:
+    """Break up each line that is many lines pasted as one."""
+    longest: float = _LONGEST_REAL_LINE
+    if text.count("\n") <= 8:  # with so few lines, one that is long or is most of the log is suspect
+        longest = min(0.9 * len(text) - 2, 2000)
+    return "\n".join(_broken(line) if len(line) > longest else line for line in text.split("\n"))
 
 
 def _broken(line: str) -> str:
@@ -84,27 +56,28 @@ def _broken(line: str) -> str:
     return grammar().break_lines(line)
 
 
-def _clean(block: str) -> str:
-    if "\x1b" in block:
-        block = re.sub(_ESCAPE, "", block)
-    block = "\n" + block.replace("\ufeff", "").replace("\0", "")
-    if "\r" in block:
-        block = block.replace("\r\n", "\n")
-    if "\r" in block:
-        block = "\n".join(_last_drawn(line) if "\r" in line else line for line in block.split("\n"))
-    if "\b" in block:
-        block = re.sub(r"(?:[-\\|/]\x08 ?\x08?)|\x08", "", block)  # pip's spinner
-    if " |\n" in block or " | \n" in block:
-        block = _out_of_table(block)
-    block = _without_line_numbers(block)
-    if "\t" in block:  # `gh run view --log` puts the job and the step first
-        block = re.sub(rf"\n[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?={_DATE_TIME})", "\n", block)
-    block = re.sub(_PREFIXES, "\n", block)
-    if "NativeCommandError" in block:  # PowerShell puts the program's name before its first line on stderr
-        block = re.sub(r"\n(?:py|python|pip|uv|tox|cibuildwheel)(?:\.exe)? : ", "\n", block)
-    if "\n > [" in block:  # docker repeats the end of a failed step, with the seconds alone
-        block = re.sub(r"\n(?:\d\.\d{3}|\d\d\.\d\d|\d{3,6}\.\d)(?: |(?=\n))", "\n", block)
-    return block[1:]
+def _clean(text: str) -> str:
+    """The patterns find the start of a line by the line break before it, so the first line is lent one."""
+    if "\x1b" in text:
+        text = re.sub(_ESCAPE, "", text)
+    text = "\n" + text.replace("\ufeff", "").replace("\0", "")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    if "\r" in text:
+        text = "\n".join(_last_drawn(line) if "\r" in line else line for line in text.split("\n"))
+    if "\b" in text:
+        text = re.sub(r"(?:[-\\|/]\x08 ?\x08?)|\x08", "", text)  # pip's spinner
+    if " |\n" in text or " | \n" in text:
+        text = _out_of_table(text)
+    text = _without_line_numbers(text)
+    if "\t" in text:  # `gh run view --log` puts the job and the step first
+        text = re.sub(rf"\n[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?={_DATE_TIME})", "\n", text)
+    text = re.sub(_PREFIXES, "\n", text)
+    if "NativeCommandError" in text:  # PowerShell puts the program's name before its first line on stderr
+        text = re.sub(r"\n(?:py|python|pip|uv|tox|cibuildwheel)(?:\.exe)? : ", "\n", text)
+    if "\n > [" in text:  # docker repeats the end of a failed step, with the seconds alone
+        text = re.sub(r"\n(?:\d\.\d{3}|\d\d\.\d\d|\d{3,6}\.\d)(?: |(?=\n))", "\n", text)
+    return text[1:]
 
 
 def _last_drawn(line: str) -> str:
@@ -113,31 +86,33 @@ def _last_drawn(line: str) -> str:
     return "\n".join([*(part for part in earlier if re.search(r"(?i)\b(?:warning|error)\b ?\w*:", part)), last])
 
 
-def _out_of_table(block: str) -> str:
+def _out_of_table(text: str) -> str:
     """Rows of a table, as a page that shows a file is copied. A cell on either side is empty or has the line number."""
-    rows = block.count("\n| ")
+    rows = text.count("\n| ")
     if rows < 3:
-        return block
-    padded = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", block))
-    lines = block.count("\n") - block.count("\n\n")
+        return text
+    padded = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", text))
+    lines = text.count("\n") - text.count("\n\n")
     if padded >= 20 or padded * 12 >= lines:  # no build prints these, so what is outside the table is the page's
-        block = re.sub(r"\n(?!\| ).+", "\n", block)
+        text = re.sub(r"\n(?!\| ).+", "\n", text)
     elif rows * 3 < lines:
-        return block
-    return "\n".join(map(_cell, block.split("\n")))
+        return text
+    return "\n".join(map(_cell, text.split("\n")))
 
 
 def _cell(line: str) -> str:
     row = line.rstrip()
     if not (row.startswith("| ") and row.endswith(" |")):
         return line
-    text = row[2:-1].rstrip()
-    return text[:-1].rstrip() if row.endswith(" | |") else re.sub(r"^ *(?:\d+ +)?\|(?: |$)", "", text)
+    cells = row[2:-1].rstrip()
+    if row.endswith(" | |"):  # the last cell is empty
+        return cells[:-1].rstrip()
+    return re.sub(r"^ *(?:\d+ +)?\|(?: |$)", "", cells)
 
 
-def _without_line_numbers(block: str) -> str:
+def _without_line_numbers(text: str) -> str:
     """Numbers that count up, at the start of each line or on lines of their own between the others."""
-    lines = block[:4000].split("\n")[1:-1]
+    lines = text[:4000].split("\n")[1:-1]
     numbers = [re.match(r" {0,8}(\d{1,9})(?:[ \t]|$)", line) for line in lines]
 
     def count_up(apart: int) -> int:
@@ -146,8 +121,8 @@ def _without_line_numbers(block: str) -> str:
 
     bare = sum(line.strip().isdigit() for line in lines)
     if count_up(2) > max(len(lines) // 4, 1) and bare * 3 > len(lines):
-        return re.sub(r"\n\d{1,9} ?(?=\n)", "", block)
+        return re.sub(r"\n\d{1,9} ?(?=\n)", "", text)
     with_text = sum(map(bool, numbers)) - bare
     if count_up(1) > max(len(lines) // 2, 1) and with_text * 4 > len(lines):
-        return re.sub(r"\n {0,8}\d{1,9}(?:[ \t]|(?=\n))", "\n", block)
-    return block
+        return re.sub(r"\n {0,8}\d{1,9}(?:[ \t]|(?=\n))", "\n", text)
+    return text

@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_wheelcheck import BuildLog, WheelcheckError
-from pytest_wheelcheck._log.source import PIECE
+from pytest_wheelcheck import BuildLog, WheelcheckError, _limits
 from support.logs import COPIES, DECORATIONS, ENCODINGS, SAMPLES, explain_failure, facts, sample, succeeded
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -56,24 +55,57 @@ def test_copying_leaves_the_facts_unchanged(read, form):
 
 
 @pytest.mark.parametrize("form", ["one line", "one line with timestamps", "carriage returns", "table"])
-def test_a_log_of_many_pieces_loses_nothing_between_them(read, form):
+def test_a_log_of_many_lines_loses_none(read, form):
     lines = [f"src/unit.c:{number}:9: warning: unused variable [-Wunused-variable]" for number in range(1, 10_001)]
     text = succeeded("\n".join(lines))
-    assert len(text) > 2 * PIECE
     log = read(COPIES[form](text))
     assert [one.line for one in log.warnings] == list(range(1, 10_001))
     assert log.outcome == "succeeded"
 
 
 def test_an_endless_line_does_not_hide_what_follows(read):
-    log = read(succeeded(f"{'x' * 5 * PIECE}\na.c:1:1: warning: after"))
+    log = read(succeeded(f"{'x' * 10**6}\na.c:1:1: warning: after"))
     assert ([one.message for one in log.warnings], log.outcome) == (["after"], "succeeded")
 
 
-def test_utf8_and_a_legacy_code_page_can_be_mixed(read):
-    before, after = succeeded("a.c:1:1: warning: caf\xe9\n@").encode().split(b"@")
-    log = read(before + "b.c:1:1: warning: \u2018caf\xe9\u2019".encode("cp1252") + after)
-    assert [one.message for one in log.warnings] == ["caf\xe9", "\u2018caf\xe9\u2019"]
+DAMAGED = {
+    "a stray cp1252 byte": lambda text: text.encode("utf-8-sig") + b"caf\xe9\n",
+    "UTF-8 cut in a character": lambda text: f"{text}\u2018".encode()[:-1],
+    "UTF-16 cut in a character": lambda text: f"{text}x".encode("utf-16")[:-1],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGED)
+def test_a_byte_that_does_not_fit_the_encoding_loses_no_diagnostic(read, damage):
+    def outline(log):
+        return log.outcome, log.wheels, [(one.tool, one.log_line, one.count) for one in log.warnings + log.errors]
+
+    for name, text in TEXTS.items():
+        assert outline(read(DAMAGED[damage](text))) == outline(sample(name)), name
+
+
+def test_patterns_match_where_utf8_and_a_legacy_code_page_are_mixed(read):
+    before, after = succeeded("a.c:1:1: warning: unused \u2018caf\xe9\u2019\n@").encode().split(b"@")
+    log = read(before + "b.c:1:1: warning: odd \u2018caf\xe9\u2019".encode("cp1252") + after)
+    patterns = ["unused 'caf\xe9'", "odd 'caf\xe9'"]
+    log.assert_no_warnings(allow=patterns)
+    with pytest.raises(AssertionError, match="2 excluded patterns"):
+        log.assert_excludes(*patterns)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_each_encoding_gives_the_same_text(read, encoding):
+    for name, text in TEXTS.items():
+        data = f"{text}# coding: latin-1 caf\xe9 \u2018x\u2019\n".encode(encoding, "replace")
+        assert read(data).text == data.decode(encoding), name
+
+
+@pytest.mark.parametrize("wrap", [bytes, gzip.compress])
+def test_a_log_over_the_limit_is_refused(read, monkeypatch, wrap):
+    monkeypatch.setattr(_limits, "LOG_SIZE", 1024)
+    assert len(read(wrap(b"x\n" * 512)).text) == 1024
+    with pytest.raises(WheelcheckError, match=r"over the limit of 1\.0 KiB"):
+        read(wrap(b"x\n" * 513)).assert_succeeded()
 
 
 def test_a_warning_that_progress_draws_over_is_kept(read):

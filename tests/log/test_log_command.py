@@ -1,9 +1,11 @@
+import io
 import json
 import subprocess
 import sys
 
 import pytest
 
+from pytest_wheelcheck import _limits
 from pytest_wheelcheck._cli import main
 from support.logs import ENCODINGS, SAMPLES, WHEEL, failed, pip_run, succeeded
 
@@ -84,6 +86,14 @@ def test_text_from_the_log_stays_text(run, form):
 def test_an_empty_or_missing_log_cannot_be_checked(run):
     assert run("\n") == (2, "wheelcheck: error: build.log: the log is empty\n")
     assert main(["log", "absent.log"]) == 2
+
+
+def test_standard_input_over_the_limit_is_refused(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(_limits, "LOG_SIZE", 10)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(succeeded().encode())))
+    assert main(["log", "-"]) == 2
+    assert "on standard input: it is over the limit of 10 B" in capsys.readouterr().err
 
 
 def test_standard_input_is_read_as_bytes(tmp_path):

@@ -50,6 +50,6 @@ def test_the_settings_add_diagnostics(tmp_path, capsys, monkeypatch):
 def test_the_new_reader_reads():
     names = {"Reader": Reader, "Scan": Scan, "Match": re.Match}
     exec(examples("python")[1], names)
-    scan = Scan(Lines(["codegen: warning: slow\n"]), Grammar([names["reader"]]))
+    scan = Scan(Lines(["codegen: warning: slow"]), Grammar([names["reader"]]))
     scan.grammar.read(scan, scan.lines)
     assert [one.message for one in scan.finish().whole.warnings.listed()] == ["slow"]

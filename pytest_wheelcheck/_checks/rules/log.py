@@ -60,7 +60,7 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
     if log.outcome == "failed":  # log-build-failed has the one cause
         return
-    attempted = [step.split("'")[1] for step in log.facts.whole.steps if re.fullmatch(r"building '.+' extension", step)]
+    attempted = [step.split("'")[1] for step in log.whole.steps if re.fullmatch(r"building '.+' extension", step)]
     lost = [name for name in attempted if not _ships(evidence, name)]
     errors = [one for one in log.errors if _is_native(one)]
     admissions = [one for one in log.warnings if re.search(_GAVE_UP, one.message)]

@@ -66,7 +66,7 @@ def _installer(scan: Scan, match: Match[str]) -> bool:
     outer, first = scan.lines, scan.lines.number
     rows = _unwrapped_output(scan)
     failed = not outer.next_text()[1].startswith("* ")
-    scan.lines = Lines(["".join(f"{row}\n" for row in rows)], first)
+    scan.lines = Lines(rows, first)
     scan.enter_aside("output")
     scan.grammar.read(scan, scan.lines)
     scan.lines = outer

@@ -67,12 +67,10 @@ def _configured(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"-- (?P<message>Configuring incomplete.*)")
-@reader.on(r"ninja: (?P<message>build stopped.*)")
-@reader.on(r"g?make(?:\[\d+\])?: \*\*\* (?P<message>\[.*(?<!\(ignored\)))$")
+@reader.on(r"(?P<tool>ninja): (?P<message>build stopped.*)")
+@reader.on(r"g?(?P<tool>make)(?:\[\d+\])?: \*\*\* (?P<message>\[.*(?<!\(ignored\)))$")
 def _stopped(scan: Scan, match: Match[str]) -> None:
-    scan.follow_on(
-        "cmake" if match[0].startswith("--") else "ninja" if match[0][0] == "n" else "make", match["message"]
-    )
+    scan.follow_on(match.groupdict().get("tool", "cmake"), match["message"])
 
 
 @reader.on(r"(?P<tool>ninja): (?:error|fatal): (?P<message>.+)")

@@ -109,7 +109,11 @@ def _fortran(scan: Scan, match: Match[str]) -> None:
     "rror",
 )
 def _driver(scan: Scan, match: Match[str]) -> None:
-    tool = "clang" if "clang" in match["tool"] else "gfortran" if re.search("fortran|f951", match["tool"]) else "gcc"
+    tool = "gcc"
+    if "clang" in match["tool"]:
+        tool = "clang"
+    elif match["tool"].startswith(("gfortran", "f951")):
+        tool = "gfortran"
     if re.match(r"(?:linker|clang frontend) command failed", match["message"]):
         scan.follow_on(tool, match["message"])
     else:

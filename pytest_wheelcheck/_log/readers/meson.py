@@ -49,7 +49,9 @@ def _compiler(scan: Scan, match: Match[str]) -> None:
 )
 def _located(scan: Scan, match: Match[str]) -> None:
     at, is_error = scan.lines.number, match["level"] == "ERROR"
-    rest = "" if take_quoted_source(scan) else scan.continuation() if is_error else scan.announced()
+    rest = ""
+    if not take_quoted_source(scan):
+        rest = scan.continuation() if is_error else scan.announced()
     message = f"{match['message']} {rest}"
     scan.report("error" if is_error else "warning", "meson", message, match["file"], match["line"], at=at)
     if is_error:

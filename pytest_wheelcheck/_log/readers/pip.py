@@ -6,9 +6,10 @@ import re
 from dataclasses import dataclass, field
 from re import Match
 
-from ..facts import Build, Digest
+from packaging.utils import canonicalize_name
+
+from ..facts import Digest, LoggedBuild
 from ..grammar import GLYPH, Reader
-from ..names import canonical
 from ..scan import Scan
 
 _WHEEL_STEP = r"(?:Building (?:wheel|editable)|Running setup\.py (?:bdist_wheel|install)) for (?P<name>[\w.-]+)"
@@ -41,8 +42,8 @@ reader = Reader(
 class _Run:
     """One run of pip."""
 
-    prepared: list[Build] = field(default_factory=list)  # projects whose wheel step is still to come
-    queue: dict[str, Build] = field(default_factory=dict)  # those named for the wheel step
+    prepared: list[LoggedBuild] = field(default_factory=list)  # projects whose wheel step is still to come
+    queue: dict[str, LoggedBuild] = field(default_factory=dict)  # those named for the wheel step
     requested: str | None = None  # the requirement in hand, until it turns out to need building
     is_new: bool = False  # no step of that requirement has been seen yet
     installer_announced: bool = False  # by the first of the two lines that -v has for it
@@ -60,7 +61,7 @@ def _requirement(scan: Scan, match: Match[str]) -> None:
         scan.enter_aside("environment")
     elif scan.may_split:
         run = scan.state(_Run)
-        run.requested = None if match["url"] else canonical(match["name"])
+        run.requested = None if match["url"] else canonicalize_name(match["name"])
         run.is_new = True
         scan.front_end_seen = True
 
@@ -87,7 +88,7 @@ def _prepare(scan: Scan, step: str) -> None:
 @reader.on(r"Source in .{1,500}? which satisfies requirement (?P<name>[\w.-]+)")
 def _named(scan: Scan, match: Match[str]) -> None:
     if scan.may_split:
-        scan.build.name = canonical(match["name"])
+        scan.build.name = canonicalize_name(match["name"])
 
 
 @reader.on(rf"(?P<step>{_INSTALL_STEP}): started")
@@ -130,7 +131,7 @@ def _queue(scan: Scan, match: Match[str]) -> None:
         scan.awaited.add("pip")
     if scan.may_split:
         run = scan.state(_Run)
-        names = [canonical(name) for name in match["names"].split(", ")]
+        names = [canonicalize_name(name) for name in match["names"].split(", ")]
         known = {build.name: build for build in run.prepared if build.name in names}
         # A folder's project has no name until now. They are built in the order in which they were prepared.
         nameless = [build for build in run.prepared if not build.name]
@@ -150,7 +151,7 @@ def _queue(scan: Scan, match: Match[str]) -> None:
 def _select(scan: Scan, name: str) -> None:
     if not scan.may_split:
         return
-    name, run = canonical(name), scan.state(_Run)
+    name, run = canonicalize_name(name), scan.state(_Run)
     if name not in run.queue:
         build = scan.build  # `pip -q` names a project only after its failure
         is_this = not build.ended or build.name == name or (not build.name and build.outcome == "failed")

@@ -19,7 +19,9 @@ reader = Reader(
 def _speaker(scan: Scan) -> str:
     """The backend that has been printing, as far as its steps tell."""
     steps = scan.build.steps
-    return "meson" if "meson setup" in steps else "setuptools" if "egg_info" in steps or "build" in steps else "backend"
+    if "meson setup" in steps:
+        return "meson"
+    return "setuptools" if "egg_info" in steps or "build" in steps else "backend"
 
 
 @reader.on(r"WARNING:root:(?P<message>.+)")  # a build script's use of logging

@@ -6,15 +6,15 @@ import re
 from re import Match
 
 from ..grammar import Reader
+from ..patterns import any_mark
 from ..scan import Scan
 
 _STEP = r"Building (?:source distribution|wheel from source distribution|wheel)(?: \(uv build backend\))?\.\.\."
-_CAUSE = r"(?:cause:|Caused by:|[├╰?][─?][▶?]) "
+_CAUSE = rf"(?:cause:|Caused by:|[├╰?][─?][▶?]|{any_mark('├─▶', '╰─▶')}) "
+_ERROR = any_mark("error:", "\u00d7")
 _NOT_A_CAUSE = r"The build backend returned an error|Call to `.*` failed|Build backend failed to"
 
-reader = Reader(
-    openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]", r"(?:error:|\u00d7) Failed to "], closers=[_STEP]
-)
+reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]", rf"{_ERROR} Failed to "], closers=[_STEP])
 
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
@@ -25,7 +25,7 @@ def _step(scan: Scan, match: Match[str]) -> None:
     scan.build.shown = scan.build.has_front_end = True
 
 
-@reader.on(r"(?:error:|\u00d7) (?P<message>Failed to (?:build|download and build)(?: `.*|$)|No solution found when.*)")
+@reader.on(rf"{_ERROR} (?P<message>Failed to (?:build|download and build)(?: `.*|$)|No solution found when.*)")
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.last_words()
     at, message = scan.lines.number, match["message"]
@@ -37,7 +37,8 @@ def _failed(scan: Scan, match: Match[str]) -> None:
         at, message = scan.lines.number, cause["message"]
         causes += 1
         # What follows a wrapper, other than its own wrapped words, is the backend's output.
-        message += " " + scan.continuation(deeper=bool(re.match(_NOT_A_CAUSE, message))).replace("│", "")
+        rest = scan.continuation(deeper=bool(re.match(_NOT_A_CAUSE, message)))
+        message += " " + re.sub(any_mark("│"), "", rest)
     if causes and not re.match(_NOT_A_CAUSE, message):
         scan.report("error", "uv", message, at=at)
     scan.fail()

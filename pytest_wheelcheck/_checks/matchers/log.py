@@ -1,0 +1,114 @@
+"""The matchers of a build log. Each gives its problems, and raises `WheelcheckError` if the log cannot answer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ... import _globs
+from ..._errors import WheelcheckError, hide_expected
+from ..._log.explain import described_all, explain_failure, safe
+from ..._log.facts import Diagnostic
+from ..._log.patterns import Pattern, compiled, not_allowed, shown, tools_named
+from ..._log.reading import HOW_TO_CAPTURE, Reading
+from ..._text import count, did_you_mean
+from ..rule import Problem
+
+__tracebackhide__ = hide_expected
+
+
+def succeeded(log: Reading) -> Iterator[Problem]:
+    if log.outcome == "failed":
+        yield Problem("the build failed", details=tuple(explain_failure(log)))
+    elif log.outcome == "unknown" or log.disowned:
+        log.require_evidence("whether the build succeeded")
+
+
+def no_warnings(log: Reading, allow: Iterable[Pattern] = (), tool: str | None = None) -> Iterator[Problem]:
+    warnings = log.warnings
+    if tool is not None:
+        tools = tools_named(tool)
+        warnings = [warning for warning in warnings if warning.tool in tools]
+    return _only_allowed(log, "warning", warnings, allow)
+
+
+def no_errors(log: Reading, allow: Iterable[Pattern] = ()) -> Iterator[Problem]:
+    if log.outcome == "failed" and not log.cause:  # there was an error, though no reader knows it
+        return succeeded(log)
+    return _only_allowed(log, "error", log.errors, allow)
+
+
+def contains(log: Reading, patterns: Sequence[Pattern]) -> Iterator[Problem]:
+    missing = [safe(shown(pattern)) for pattern, match in _search(log, "assert_contains", patterns) if not match]
+    if missing:
+        notes = log.notes_on_absence(f"whether the build printed {missing[0]}")
+        yield Problem(f"{count(len(missing), 'pattern')} not in the log", details=(*missing, *notes))
+
+
+def excludes(log: Reading, patterns: Sequence[Pattern]) -> Iterator[Problem]:
+    results = _search(log, "assert_excludes", patterns)
+    present = tuple(f"{shown(pattern)} in: {safe(_line_of(match))}" for pattern, match in results if match)
+    if present:
+        yield Problem(f"{count(len(present), 'excluded pattern')} in the log", details=present)
+    elif not log.is_plain_text():
+        log.require_evidence(f"that the build never printed {shown(patterns[0])}")
+
+
+def added(log: Reading, globs: Sequence[str]) -> Iterator[Problem]:
+    if not globs:
+        raise WheelcheckError("assert_added needs at least one glob")
+    members = list(log.whole.added or ())
+    missing = [glob for glob in globs if not _globs.select(_with_folders(glob, members), members)]
+    if not missing:
+        return
+    notes = log.notes_on_absence("which files were added")
+    if log.whole.added is None:
+        raise WheelcheckError(
+            f"{log.label}: the log lists no members, as only setuptools and pdm-backend do; use wheel.assert_contains"
+        )
+    details = [f"{glob}{did_you_mean(glob, members[:5000])}" for glob in missing]
+    yield Problem(f"no added file matches {count(len(missing), 'glob')}", details=(*details, *notes))
+
+
+def describes(log: Reading, wheel: Path, files: Collection[str]) -> Iterator[Problem]:
+    mismatches = log.mismatches(wheel, files)
+    if mismatches is None:
+        raise WheelcheckError(f"{log.label}: the log names no wheel to hold this one against. {HOW_TO_CAPTURE}")
+    if mismatches:
+        paths = tuple(path for mismatch in mismatches for path in mismatch.paths)
+        yield Problem(f"not the log of {wheel.name}", paths, details=tuple(one.message for one in mismatches))
+
+
+def _only_allowed(log: Reading, noun: str, found: list[Diagnostic], allow: Iterable[Pattern]) -> Iterator[Problem]:
+    left = not_allowed(found, compiled(allow))
+    if not left:
+        log.require_evidence(f"which {noun}s the build gave")
+        return
+    # If the log hides or lacks some output, the user is to mend that first, since the list would be incomplete.
+    if not (log.outcome == "failed" or log.whole.overflowed or log.is_plain_text()):
+        log.require_evidence(f"which {noun}s the build gave (it has at least {len(left):,})")
+    advice = f"fix {'them' if len(left) > 1 else 'it'}, or pass a part of the message in allow=[...]"
+    yield Problem(count(len(left), noun), details=(*described_all(left), advice))
+
+
+def _search(log: Reading, matcher: str, patterns: Sequence[Pattern]) -> list[tuple[Pattern, re.Match[str] | None]]:
+    if not patterns:
+        raise WheelcheckError(f"{matcher} needs at least one pattern")
+    regexes = compiled(patterns)
+    text = "\n".join(line.rstrip() for line in log.text().split("\n"))
+    return [(pattern, regex.search(text)) for pattern, regex in zip(patterns, regexes, strict=True)]
+
+
+def _line_of(match: re.Match[str]) -> str:
+    start = match.string.rfind("\n", 0, match.start()) + 1
+    return match.string[start : start + 10_000].partition("\n")[0].strip()
+
+
+def _with_folders(glob: str, members: list[str]) -> str:
+    """The glob with {dist_info} and {data} filled in."""
+    if not isinstance(glob, str):
+        return glob  # the globs' own check says what is wrong with it
+    folders = (member.partition("/")[0] for member in members)
+    stem = next((folder.removesuffix(".dist-info") for folder in folders if folder.endswith(".dist-info")), "*")
+    return glob.replace("{dist_info}", f"{stem}.dist-info").replace("{data}", f"{stem}.data")

@@ -1,0 +1,65 @@
+"""How a line finds its reader, and when the readers are loaded."""
+
+import subprocess
+import sys
+import typing
+
+import pytest
+
+from pytest_wheelcheck import BuildLog
+from pytest_wheelcheck._log.grammar import Grammar, Reader
+from pytest_wheelcheck._log.lines import Lines
+from pytest_wheelcheck._log.scan import Scan
+
+
+def read(reader, *lines):
+    scan = Scan(Lines(lines), Grammar([reader]))
+    scan.grammar.read(scan, scan.lines)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        (r"(?i)codegen says", "CODEGEN says no"),
+        (r"(?i:codegen) says", "CodeGen says no"),
+        (r"(?x) code gen  # a comment", "codegen"),
+        (r"(\w+) and \1", "again and again"),
+        (r"(?P<word>\w+) and (?P=word)", "again and again"),
+        (r"(?P<word>a{0,2})\x62", "b"),
+    ],
+)
+def test_any_regular_expression_fires(pattern, line):
+    reader, seen = Reader(openers=["other"]), []
+    reader.ignore(r"(?P<word>other)")
+    reader.on(pattern)(lambda scan, match: seen.append(match.string))
+    read(reader, "other", line, "nothing")
+    assert seen == [line]
+    assert Grammar([reader]).opens_line(line)
+
+
+def test_a_declined_line_goes_to_the_next_shape_and_no_further():
+    reader, seen = Reader(), []
+    reader.on("tool")(lambda scan, match: False)
+    reader.on("other")(lambda scan, match: seen.append("other"))
+    reader.on("tool: ")(lambda scan, match: seen.append("second"))
+    reader.on(".*: ", "tool")(lambda scan, match: seen.append("cued"))
+    read(reader, "tool: one", "a tool: two", "no cue: three")
+    assert seen == ["second", "cued"]
+
+
+def test_opening_a_log_loads_neither_the_decoder_nor_the_readers():
+    script = (
+        "import sys, pytest_wheelcheck._checks.rules.log; from pytest_wheelcheck import BuildLog;"
+        "log = BuildLog.from_path(sys.argv[1]);"
+        "loaded = lambda: [name in sys.modules for name in ('charset_normalizer', 'pytest_wheelcheck._log.readers')];"
+        "print(loaded()); log.outcome; print(loaded())"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, __file__], text=True)
+    assert output.splitlines() == ["[False, False]", "[True, True]"]
+
+
+@pytest.mark.parametrize("name", [name for name in vars(BuildLog) if not name.startswith("_")])
+def test_a_public_member_has_type_hints_that_resolve(name):
+    member = getattr(BuildLog, name)
+    function = getattr(member, "fget", None) or getattr(member, "func", member)
+    assert "return" in typing.get_type_hints(function)
