@@ -10,21 +10,42 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ._api.buildlog import BuildLog
+    from ._api.errors import BuildError
     from ._api.factories import BuildWheel, FetchWheel
     from ._api.wheel import Wheel
     from ._api.wheelset import WheelSet
-    from ._errors import BuildError, WheelcheckError
-    from ._finding import Finding
+    from ._errors import WheelcheckError
+    from ._finding import Finding, Severity
+    from ._log.facts import Diagnostic
+    from ._wheel.binaries import Binary
+    from ._wheel.record import RecordEntry
 
-__all__ = ["BuildError", "BuildLog", "BuildWheel", "FetchWheel", "Finding", "Wheel", "WheelSet", "WheelcheckError"]
+__all__ = [
+    "Binary",
+    "BuildError",
+    "BuildLog",
+    "BuildWheel",
+    "Diagnostic",
+    "FetchWheel",
+    "Finding",
+    "RecordEntry",
+    "Severity",
+    "Wheel",
+    "WheelSet",
+    "WheelcheckError",
+]
 
 # Every pytest run imports this package, so the names load on first use.
 _HOMES = {
-    "BuildError": "._errors",
+    "Binary": "._wheel.binaries",
+    "BuildError": "._api.errors",
     "BuildLog": "._api.buildlog",
     "BuildWheel": "._api.factories",
+    "Diagnostic": "._log.facts",
     "FetchWheel": "._api.factories",
     "Finding": "._finding",
+    "RecordEntry": "._wheel.record",
+    "Severity": "._finding",
     "Wheel": "._api.wheel",
     "WheelSet": "._api.wheelset",
     "WheelcheckError": "._errors",

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ._api.buildlog import BuildLog
+from pathlib import Path
 
 
 class WheelcheckError(Exception):
-    """A check could not be made. Deliberately no AssertionError, so that it never reads as a verdict."""
+    """A check could not be made. The message says why, and what to do.
+
+    It is deliberately no AssertionError, so that it never reads as a verdict.
+    """
 
     __module__ = "pytest_wheelcheck"
 
 
-class BuildError(WheelcheckError):
-    """A build failed. `log` holds all that it printed."""
+class BuildFailed(WheelcheckError):
+    """A build failed. Users get it as a BuildError, which has the log itself."""
 
-    __module__ = "pytest_wheelcheck"
-
-    def __init__(self, message: str, log: BuildLog) -> None:
-        super().__init__(message, log)
-        self.log = log
+    def __init__(self, message: str, log_path: Path) -> None:
+        super().__init__(message, log_path)
+        self.log_path = log_path
 
     def __str__(self) -> str:
         return str(self.args[0])

@@ -11,7 +11,15 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
 @dataclass(frozen=True)
 class Finding:
-    """One defect: the rule that found it, what is wrong, every path concerned, and the fix."""
+    """One defect.
+
+    Attributes:
+        rule: The name of the rule or expectation that found it.
+        severity: "error", "warning" or "note".
+        message: What is wrong. It may have several lines, and shortens long lists.
+        paths: Every archive path concerned.
+        hint: The fix.
+    """
 
     rule: str
     severity: Severity

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from ._api.factories import BuildWheel, FetchWheel
     from ._api.wheel import Wheel
     from ._api.wheelset import WheelSet
-    from ._pytest.run import Run, Target
+    from ._engine.inputs import Target
+    from ._pytest.session import Session
 
 __tracebackhide__ = hide_expected
 
 _FIXTURES = frozenset({"wheel", "wheels", "build_log", "build_wheel", "fetch_wheel"})
-_RUN = pytest.StashKey["Run"]()
+_SESSION = pytest.StashKey["Session"]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -56,9 +57,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
         Summary.register(config)
     if config.getoption("wheelcheck"):
-        from ._pytest.items import AddChecks
-
-        config.pluginmanager.register(AddChecks(_run(config)))
+        _session(config)
 
 
 # Last, to see whether the user's own hook has given `wheel` other values.
@@ -68,16 +67,16 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         from ._pytest import usage
 
         if used := usage.our_fixtures(metafunc.definition):
-            run = _run(metafunc.config)  # now, before a test can change the environment
+            session = _session(metafunc.config)  # now, before a test can change the environment
             if used & usage.PER_WHEEL:
-                usage.parametrize(metafunc, run)
+                session.parametrize(metafunc)
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if item.get_closest_marker("wheel_platform"):
         from ._pytest.marker import before_fixtures
 
-        before_fixtures(item, _run(item.config))
+        before_fixtures(item, _session(item.config))
 
 
 @pytest.fixture(scope="session")
@@ -89,40 +88,36 @@ def _wheelcheck_target(request: pytest.FixtureRequest) -> Target | None:
 @pytest.fixture(scope="session")
 def wheel(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Wheel:
     """The wheel under test. With several, the test runs once for each."""
-    return _run(pytestconfig).wheel(_wheelcheck_target)
+    return _session(pytestconfig).wheel(_wheelcheck_target)
 
 
 @pytest.fixture(scope="session")
 def build_log(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> BuildLog:
     """The build log of the wheel under test; also of a failed build, and of --wheelcheck-log with no wheel."""
-    return _run(pytestconfig).log(_wheelcheck_target)
+    return _session(pytestconfig).log(_wheelcheck_target)
 
 
 @pytest.fixture(scope="session")
 def wheels(pytestconfig: pytest.Config) -> WheelSet:
     """All the wheels under test."""
-    return _run(pytestconfig).wheels()
+    return _session(pytestconfig).wheels()
 
 
 @pytest.fixture(scope="session")
 def build_wheel(pytestconfig: pytest.Config) -> BuildWheel:
     """Build a project folder, an sdist or a requirement's published sdist: build_wheel(source, ...) gives a Wheel."""
-    from ._api.factories import BuildWheel
-
-    return BuildWheel(_run(pytestconfig))
+    return _session(pytestconfig).build_wheel
 
 
 @pytest.fixture(scope="session")
 def fetch_wheel(pytestconfig: pytest.Config) -> FetchWheel:
     """Download a published wheel: fetch_wheel(requirement_or_url, ...) gives a Wheel."""
-    from ._api.factories import FetchWheel
-
-    return FetchWheel(_run(pytestconfig))
+    return _session(pytestconfig).fetch_wheel
 
 
-def _run(config: pytest.Config) -> Run:
-    if _RUN not in config.stash:
+def _session(config: pytest.Config) -> Session:
+    if _SESSION not in config.stash:
         from ._pytest.hooks import start
 
-        config.stash[_RUN] = start(config)
-    return config.stash[_RUN]
+        config.stash[_SESSION] = start(config)
+    return config.stash[_SESSION]

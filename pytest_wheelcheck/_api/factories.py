@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
 
+from .._engine.run import Run
 from .._errors import hide_expected
 from .._sources.cache import key_of
 from .._sources.environment import for_tools
-from .._sources.getting import fetch_wheel, plan_one_build
-
-if TYPE_CHECKING:
-    from .._pytest.run import Run
-    from .wheel import StrPath, Wheel
+from .._sources.planned import Planned, plan_build, plan_fetch
+from .contents import StrPath
+from .errors import PublicErrors
+from .wheel import Wheel, wheel_of
 
 __tracebackhide__ = hide_expected
 
@@ -40,25 +38,42 @@ class BuildWheel:
         mode: str | None = None,
         include: Sequence[str] | None = None,
     ) -> Wheel:
-        """Build a project folder, an sdist, or a requirement's published sdist. A failure raises BuildError."""
-        run = self._run
-        planned = plan_one_build(
-            source,
-            run.inputs.settings,
-            frontend=frontend,
-            python=python,
-            constraints=constraints,
-            config_settings=config_settings,
-            env=env,
-            isolation=isolation,
-            timeout=timeout,
-            mode=mode,
-            include=include,
-        )
-        with run.uncaptured():
-            call = planned.key, planned.fingerprint()
-        build = partial(planned.get, rebuild=run.inputs.rebuild, progress=run.progress)
-        return _remembered(run, "build_wheel", call, build)
+        """Build a wheel. Each keyword that is given replaces the setting of its name in [tool.wheelcheck.build].
+
+        Args:
+            source: A project folder, an sdist, or a requirement, whose published sdist is built.
+            frontend: "build", "uv" or "pip".
+            python: A version such as "3.12", or an interpreter's path.
+            constraints: Requirements that limit the versions in the isolated build environment.
+            config_settings: Settings for the backend.
+            env: Variables to add to the build's environment.
+            isolation: With False, the build uses the packages of `python`.
+            timeout: Seconds for the whole build.
+            mode: "sdist" builds through an sdist, "direct" from a clean copy, and "in-tree" in the checkout.
+            include: Globs of ignored files that the copy needs.
+
+        Returns:
+            The wheel, with its log.
+
+        Raises:
+            BuildError: The build failed.
+            WheelcheckError: The source or an argument is bad.
+        """
+        arguments = {
+            "frontend": frontend,
+            "python": python,
+            "constraints": constraints,
+            "config_settings": config_settings,
+            "env": env,
+            "isolation": isolation,
+            "timeout": timeout,
+            "mode": mode,
+            "include": include,
+        }
+        planned = plan_build(source, self._run.inputs.settings, arguments)
+        with self._run.host.real_streams():
+            state = planned.fingerprint()
+        return _remembered(self._run, "build_wheel", planned, state)
 
 
 class FetchWheel:
@@ -78,12 +93,27 @@ class FetchWheel:
         index_url: str | None = None,
         sha256: str | None = None,
     ) -> Wheel:
-        """Download a published wheel, by default the one for this machine and this Python."""
-        arguments = {"platform": platform, "python": python, "index_url": index_url, "sha256": sha256}
-        fetch = partial(fetch_wheel, requirement_or_url, self._run.inputs.settings, **arguments)
-        return _remembered(self._run, "fetch_wheel", (requirement_or_url, arguments), fetch)
+        """Download a published wheel, with the user's pip configuration.
+
+        Args:
+            requirement_or_url: Such as "demo==1.0", or the URL of a wheel.
+            platform: A platform tag, a glob over those, or a family. By default, this machine.
+            python: A version such as "3.12", "3.13t" or "pypy3.11". By default, the running one.
+            index_url: The only index to search.
+            sha256: The hash that the file must have.
+
+        Returns:
+            The wheel of the newest release that fits.
+
+        Raises:
+            WheelcheckError: No wheel fits, the index cannot be reached, or the hash differs.
+        """
+        planned = plan_fetch(requirement_or_url, platform, python, index_url, sha256)
+        return _remembered(self._run, "fetch_wheel", planned, (platform, python, index_url))
 
 
-def _remembered(run: Run, factory: str, call: object, get: Callable[[], Wheel]) -> Wheel:
+def _remembered(run: Run, factory: str, planned: Planned, state: object) -> Wheel:
     """Calls are equal only if a compiler or pip would see the same variables."""
-    return run.obtain(key_of(factory, call, sorted(for_tools({}).items())), get, factory)
+    key = key_of(factory, planned.key, state, sorted(for_tools({}).items()))
+    with PublicErrors():
+        return wheel_of(run.obtain(key, planned, run.inputs.settings, factory))

@@ -14,23 +14,22 @@ __tracebackhide__ = hide_expected
 class Files(tuple[str, ...]):
     """Sorted paths whose `in` refuses a glob or a folder, since `not in` would hold for those whatever ships."""
 
-    _facts: WheelFile
+    def __new__(cls, wheel: WheelFile) -> Files:
+        return super().__new__(cls, sorted(wheel.archive.files))
 
-    def __new__(cls, facts: WheelFile) -> Files:
-        files = super().__new__(cls, sorted(facts.archive.files))
-        files._facts = facts
-        return files
+    def __init__(self, wheel: WheelFile) -> None:
+        self._wheel = wheel
 
     def __reduce__(self) -> tuple[type[Files], tuple[WheelFile]]:
-        return Files, (self._facts,)
+        return Files, (self._wheel,)
 
     def __contains__(self, path: object) -> bool:
         if isinstance(path, PurePath):
             path = path.as_posix()
         if not isinstance(path, str):
             raise WheelcheckError(f"`in wheel.files` takes a path, not {path!r}")
-        name = self._facts.expand(path)
-        if name in self._facts.archive.files:
+        name = self._wheel.expand(path)
+        if name in self._wheel.archive.files:
             return True
         if is_glob(name):
             raise WheelcheckError(

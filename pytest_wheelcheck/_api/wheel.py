@@ -1,321 +1,321 @@
-"""The public Wheel: data as attributes, checks as assert_* methods. The work is done elsewhere."""
+"""The public Wheel: data as attributes, checks as assert_* methods. The work is done in the layers below."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
 
+from .._checks import expectations
+from .._checks.matchers import comparisons, contents, data, extension, imports, install, metadata
+from .._checks.matchers.arguments import ignores, strings
+from .._checks.matchers.packages import top_level_names, typed
+from .._checks.rule import Evidence, Problem
+from .._engine import judge
+from .._engine.selection import choose
+from .._engine.subject import Subject
+from .._engine.verdict import Verdict
 from .._errors import WheelcheckError, hide_expected
-from .._settings import Settings
-from .._sources.origin import Origin
-from .._text import printable
-from .._wheel.archive import DamagedArchive
-from .._wheel.wheelfile import WheelFile
-from .files import Files
-
-if TYPE_CHECKING:
-    from packaging.requirements import Requirement
-    from packaging.tags import Tag
-    from packaging.version import Version
-    from pkginfo import Distribution
-
-    from .._api.buildlog import BuildLog
-    from .._finding import Finding, Severity
-    from .._wheel.binaries import Binary
-    from .._wheel.record import RecordEntry
+from .._finding import SEVERITIES, Finding, Severity
+from .._report.assertions import raise_findings, raise_problems
+from .._settings import values
+from .contents import StrPath, WheelContents
+from .errors import PublicErrors
 
 __tracebackhide__ = hide_expected
 
-StrPath = str | os.PathLike[str]
 
+class Wheel(WheelContents):
+    """A wheel file. Nothing is validated on load, so a broken wheel opens, and nothing in it is run by reading.
 
-class Wheel:
-    """A wheel file. Nothing is validated on load, so a broken wheel opens, and nothing in it is run by reading."""
-
-    def __init__(self, path: StrPath) -> None:
-        file = Path(path).absolute()
-        if not file.is_file():
-            what = "is a folder, not a wheel" if file.is_dir() else "does not exist"
-            raise WheelcheckError(printable(f"{path} {what}"))
-        self._facts = WheelFile(file)
-        self._origin = Origin()
-        self._project_settings = Settings()
-
-    def __repr__(self) -> str:
-        return f"<Wheel {printable(self.filename)}>"
-
-    @property
-    def path(self) -> Path:
-        return self._facts.path
-
-    @property
-    def filename(self) -> str:
-        return self._facts.filename
-
-    @property
-    def name(self) -> str:
-        """The project's name, normalised."""
-        return self._facts.name
-
-    @property
-    def version(self) -> Version:
-        if self._facts.version is None:
-            raise WheelcheckError(printable(f"{self.filename}: neither its name nor METADATA has a valid version"))
-        return self._facts.version
-
-    @property
-    def tags(self) -> frozenset[Tag]:
-        return self._facts.tags
-
-    @property
-    def platforms(self) -> frozenset[str]:
-        """The families that the tags reach: linux, macos, windows, ios, android, pyodide or pure."""
-        return self._facts.platforms
-
-    @property
-    def size(self) -> int:
-        """Of the wheel file, in bytes."""
-        return self.path.stat().st_size
-
-    @cached_property
-    def files(self) -> tuple[str, ...]:
-        """The archive's paths, sorted, without folders."""
-        return Files(self._facts)
-
-    @property
-    def record(self) -> Mapping[str, RecordEntry]:
-        """RECORD's rows as written: path to `hash` and `size`."""
-        return MappingProxyType(self._having("RECORD").record.entries)
-
-    @property
-    def top_level(self) -> frozenset[str]:
-        """The importable names, from the files."""
-        return self._facts.layout.top_level
-
-    @property
-    def top_level_txt(self) -> frozenset[str] | None:
-        """The names that top_level.txt declares; None when there is no such file."""
-        return self._facts.top_level_txt
-
-    @cached_property
-    def metadata(self) -> Distribution:
-        """METADATA, read leniently."""
-        return self._having("METADATA").metadata.lenient_view()
-
-    @property
-    def requires(self) -> tuple[Requirement, ...]:
-        """Every Requires-Dist that parses, those of extras too."""
-        return self._having("METADATA").metadata.requirements
-
-    @property
-    def entry_points(self) -> dict[str, dict[str, str]]:
-        """Group to name to target."""
-        groups: dict[str, dict[str, str]] = {}
-        for entry in self._facts.entry_points:
-            groups.setdefault(entry.group, {})[entry.name] = entry.value
-        return groups
-
-    @property
-    def binaries(self) -> tuple[Binary, ...]:
-        """Each member that is native code, known by its magic."""
-        self._facts.require_intact()
-        return self._facts.binaries
-
-    @property
-    def has_log(self) -> bool:
-        return self._log_path is not None
-
-    @cached_property
-    def log(self) -> BuildLog:
-        """The log of this wheel's build; of a log with several builds, its own part."""
-        from .._api.buildlog import BuildLog
-
-        if self._log_path is None:
-            raise WheelcheckError(
-                f"{printable(self.filename)} has no build log. Let wheelcheck build the wheel, give the log with "
-                "--wheelcheck-log=PATH or WHEELCHECK_LOG, or save it beside the wheel with '.log' added to its name."
-            )
-        own = self._project_settings.log
-        log = BuildLog.from_path(
-            self._log_path, warning_patterns=own.warning_patterns, error_patterns=own.error_patterns
-        )
-        return BuildLog(log._reading.part_for(self.filename))
-
-    def glob(self, pattern: str) -> list[str]:
-        """The paths that match, sorted."""
-        return self._facts.glob(pattern)
-
-    def read_bytes(self, path: str) -> bytes:
-        from .._checks.matchers import contents
-
-        return self._facts.archive.read(contents.existing(self, path))
-
-    def read_text(self, path: str, encoding: str = "utf-8") -> str:
-        from .._checks.matchers import data
-
-        return data.read_text(self, path, encoding)
-
-    def read_json(self, path: str) -> Any:
-        from .._checks.matchers import data
-
-        return data.read_json(self, path)
-
-    def unpack(self, folder: StrPath) -> Path:
-        """Unpack into `folder`, replacing nothing, and return it."""
-        from .._checks.matchers import install
-
-        return install.unpack(self, Path(folder))
+    A matcher returns None when it holds. It raises AssertionError, with every problem at once, when it checked and
+    found a fault, and WheelcheckError when it could not check, as for any archive that cannot be read.
+    """
 
     def check(self, *, select: Iterable[str] = (), ignore: Iterable[str] = ()) -> tuple[Finding, ...]:
-        """What the rules find, notes included, the gravest first."""
-        from .._engine import rules
+        """Run the rules.
 
-        return rules.verdict(self, select, ignore).findings
+        Args:
+            select: Names or globs of rules to run in the place of the configured ones.
+            ignore: Rules to leave out, besides those that the settings ignore.
 
-    def assert_contains(self, *globs: str, count: int | None = None) -> None:
-        """Every glob matches; `count` is the number of files that they match together."""
-        from .._checks.matchers import contents
+        Returns:
+            What they find, notes included, the gravest first.
 
-        contents.assert_contains(self, globs, count)
-
-    def assert_excludes(self, *globs: str) -> None:
-        """No glob matches."""
-        from .._checks.matchers import contents
-
-        contents.assert_excludes(self, globs)
-
-    def assert_record_valid(self) -> None:
-        """RECORD and the archive agree both ways, with hashes and sizes."""
-        from .._engine import rules
-
-        rules.assert_record_valid(self)
-
-    def assert_top_level(self, *names: str) -> None:
-        """Exactly these names are importable, and top_level.txt, if present, agrees."""
-        from .._checks.matchers import packages
-
-        packages.assert_top_level(self, names)
-
-    def assert_typed(self, *packages: str) -> None:
-        """Each package, by default every one, is marked as typed in the way of PEP 561."""
-        from .._checks.matchers import packages as matchers
-
-        matchers.assert_typed(self, packages)
-
-    def assert_data(
-        self, *globs: str, count: int | None = None, parse: str | Callable[[bytes], object] | None = None
-    ) -> None:
-        """The files are present, not empty, no Git LFS pointers, and parse: by their suffix, or as `parse` says."""
-        from .._checks.matchers import data
-
-        data.assert_data(self, globs, count, parse)
-
-    def assert_requires(self, *requirements: str, extra: str | None = None) -> None:
-        """These are declared, for every install or for `extra`. A bare name accepts any version."""
-        from .._checks.matchers import metadata
-
-        metadata.assert_requires(self, requirements, extra)
-
-    def assert_scripts(self, *names: str) -> None:
-        """These scripts exist and point at shipped code."""
-        from .._checks.matchers import metadata
-
-        metadata.assert_scripts(self, names)
-
-    def assert_licenses(self, *names: str) -> None:
-        """These licence files ship, in the older place or in that of PEP 639."""
-        from .._checks.matchers import metadata
-
-        metadata.assert_licenses(self, names)
-
-    def assert_size(self, limit: int | str) -> None:
-        """The wheel file is at most `limit`: bytes, or text such as "5 MiB"."""
-        from .._checks.matchers import contents
-
-        contents.assert_size(self, limit)
-
-    def assert_installs(self) -> None:
-        """The wheel installs into a scratch scheme for each of its own platforms."""
-        from .._checks.matchers import install
-
-        install.assert_installs(self)
-
-    def assert_imports(self, *modules: str) -> None:
-        """The modules import in a fresh environment with only the declared dependencies. Runs the wheel's code."""
-        from .._checks.matchers import imports
-
-        imports.assert_imports(self, modules)
-
-    def assert_extension(self, *modules: str) -> None:
-        """Each module has a binary that the wheel's tags can load."""
-        from .._checks.matchers import extension
-
-        extension.assert_extension(self, modules)
-
-    def assert_matches_source(self, source: StrPath | None = None, *, ignore_files: Iterable[str] = ()) -> None:
-        """The shipped packages equal those of a checkout's tracked files or of an sdist, both ways."""
-        from .._checks.matchers import comparisons
-
-        comparisons.assert_matches_source(self, source, ignore_files)
-
-    def assert_same_as(
-        self, other: Wheel, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
-    ) -> None:
-        """The other wheel has the same files, requirements, extras, scripts and licences."""
-        from .._checks.matchers import comparisons
-
-        comparisons.assert_same_as(self, other, ignore_files, ignore_metadata)
-
-    def assert_no_regressions(
-        self, previous: Wheel | None = None, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
-    ) -> None:
-        """Nothing was lost since `previous`, by default the newest published release below this version."""
-        from .._checks.matchers import comparisons
-
-        comparisons.assert_no_regressions(self, previous, ignore_files, ignore_metadata)
-
-    def assert_matches_snapshot(
-        self, path: StrPath | None = None, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
-    ) -> None:
-        """The wheel equals its committed manifest, which `pytest --wheelcheck-update` writes."""
-        from .._checks.matchers import comparisons
-
-        comparisons.assert_matches_snapshot(self, path, ignore_files, ignore_metadata)
+        Raises:
+            WheelcheckError: A rule is unknown, a rule that was selected by name lacks its input, or none can run.
+        """
+        return self._verdict(select, ignore).findings
 
     def assert_valid(
         self, *, select: Iterable[str] = (), ignore: Iterable[str] = (), fail_on: Severity | None = None
     ) -> None:
-        """The rules find no error or warning."""
-        from .._engine import rules
+        """The rules find no error or warning.
 
-        rules.assert_valid(self, select, ignore, fail_on)
+        Args:
+            select: As for `check`.
+            ignore: As for `check`.
+            fail_on: The least grave level that fails, in the place of the `fail-on` setting.
 
-    @cached_property
-    def _settings(self) -> Settings:
-        """The project's settings, with the overrides for this wheel's tags."""
-        try:
-            return self._project_settings.for_tags(self.tags)
-        except DamagedArchive:
-            return self._project_settings
+        Raises:
+            AssertionError: They find one.
+            WheelcheckError: As for `check`.
+        """
+        level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
+        raise_findings(self.filename, self._verdict(select, ignore)._replace(fail_on=level).failing)
+
+    def assert_contains(self, *globs: str, count: int | None = None) -> None:
+        """Every glob matches a file.
+
+        Args:
+            globs: One or more, from the archive's root.
+            count: The number of files that they must match together.
+
+        Raises:
+            AssertionError: One matches nothing, or the count is wrong.
+            WheelcheckError: There is no glob, or one could never match.
+        """
+        self._assert(contents.contains(self._evidence, globs, count))
+
+    def assert_excludes(self, *globs: str) -> None:
+        """No glob matches a file, or a folder above one.
+
+        Args:
+            globs: One or more, from the archive's root.
+
+        Raises:
+            AssertionError: One matches.
+            WheelcheckError: There is no glob, or one could never match.
+        """
+        self._assert(contents.excludes(self._evidence, globs))
+
+    def assert_data(
+        self, *globs: str, count: int | None = None, parse: str | Callable[[bytes], object] | None = None
+    ) -> None:
+        """The files are present, are neither empty nor Git LFS pointers, and parse.
+
+        Args:
+            globs: As for `assert_contains`.
+            count: As for `assert_contains`.
+            parse: "json", "toml", "xml", "yaml", "jinja", or a function that raises for bad bytes. By default each
+                file is parsed as its suffix says, if it names one of the first four.
+
+        Raises:
+            AssertionError: A file is absent or cannot be used.
+            WheelcheckError: A glob or the format is bad, or the format's parser is not installed.
+        """
+        self._assert(data.data(self._evidence, globs, count, parse))
+
+    def assert_record_valid(self) -> None:
+        """RECORD and the archive agree both ways, with hashes and sizes, whatever the settings ignore.
+
+        Raises:
+            AssertionError: They do not, or there is no RECORD.
+        """
+        if not self._file.has("RECORD"):
+            self._assert([Problem(f"has no {self._file.in_dist_info('RECORD')}")])
+        raise_findings(self.filename, judge.errors_of(self._file, ["record-*", "zip-duplicate-member"]))
+
+    def assert_top_level(self, *names: str) -> None:
+        """Exactly these names are importable, and top_level.txt, if present, agrees.
+
+        Args:
+            names: One or more top-level packages and modules.
+
+        Raises:
+            AssertionError: A name is missing or unexpected, or top_level.txt differs.
+            WheelcheckError: There is no name.
+        """
+        self._assert(top_level_names(self._evidence, names))
+
+    def assert_typed(self, *packages: str) -> None:
+        """Each package is marked as typed, in the way of PEP 561.
+
+        Args:
+            packages: Dotted names. By default, every package of the wheel.
+
+        Raises:
+            AssertionError: One has no py.typed or is no package, or the wheel has no package at all.
+            WheelcheckError: A name is empty or no string.
+        """
+        self._assert(typed(self._evidence, packages))
+
+    def assert_requires(self, *requirements: str, extra: str | None = None) -> None:
+        """These requirements are declared.
+
+        Args:
+            requirements: One or more. A version, marker or URL that is written must equal the declared one.
+            extra: The extra that must have them. By default they must hold for every install.
+
+        Raises:
+            AssertionError: One is absent, or is declared otherwise.
+            WheelcheckError: There is no requirement, one does not parse, or the wheel has no METADATA.
+        """
+        self._assert(metadata.requires(self._evidence, requirements, extra))
+
+    def assert_scripts(self, *names: str) -> None:
+        """These scripts exist, and point at code that this wheel ships.
+
+        Args:
+            names: One or more commands.
+
+        Raises:
+            AssertionError: One is not declared, or would not run.
+            WheelcheckError: There is no name.
+        """
+        self._assert(metadata.scripts(self._evidence, names))
+
+    def assert_licenses(self, *names: str) -> None:
+        """These licence files ship, in the dist-info folder or in its licenses/ (PEP 639).
+
+        Args:
+            names: One or more file names or globs.
+
+        Raises:
+            AssertionError: One is absent or empty.
+            WheelcheckError: There is no name.
+        """
+        self._assert(metadata.licenses(self._evidence, names))
+
+    def assert_size(self, limit: int | str) -> None:
+        """The wheel file is no larger than a limit.
+
+        Args:
+            limit: Bytes, or text such as "5 MiB".
+
+        Raises:
+            AssertionError: It is larger.
+            WheelcheckError: The limit is no size, or the wheel was repacked from an installed distribution.
+        """
+        self._assert(contents.size(self._evidence, limit))
+
+    def assert_installs(self) -> None:
+        """The wheel installs into a scratch scheme for each of its own platforms. Nothing is written to disk.
+
+        Raises:
+            AssertionError: An installer would refuse it, or two of its files would clash.
+        """
+        raise_findings(self.filename, judge.errors_of(self._file, install.INSTALL_RULES))
+        self._assert(install.installs(self._file))
+
+    def assert_imports(self, *modules: str) -> None:
+        """The modules import in a fresh environment with only the declared dependencies. This runs the wheel's code.
+
+        Args:
+            modules: One or more dotted names.
+
+        Raises:
+            AssertionError: One is not shipped, or fails to import.
+            WheelcheckError: There is no name, or the wheel or a dependency cannot be installed here.
+        """
+        self._assert(imports.imports(self._evidence, modules))
+
+    def assert_extension(self, *modules: str) -> None:
+        """Each module has a binary that every tag of the wheel can load.
+
+        Args:
+            modules: One or more dotted names.
+
+        Raises:
+            AssertionError: One is absent, is not native code, or is built for another platform or Python.
+            WheelcheckError: There is no name, or the tags name a system whose binaries are not known.
+        """
+        self._assert(extension.extensions(self._evidence, modules))
+
+    def assert_matches_source(self, source: StrPath | None = None, *, ignore_files: Iterable[str] = ()) -> None:
+        """The shipped packages equal those of the source, both ways.
+
+        Args:
+            source: A project folder, whose tracked files count, or an sdist. By default the `source` setting, or what
+                the wheel was built from, or the project that is being tested.
+            ignore_files: Globs of files to leave out of the comparison.
+
+        Raises:
+            AssertionError: A file is on one side only.
+            WheelcheckError: The source is unknown or unreadable, or is not this wheel's.
+        """
+        ignored = ignores(ignore_files)
+        tree = self._subject.source(None if source is None else Path(source))
+        self._assert(comparisons.matches_source(self._evidence, tree, ignored))
+
+    def assert_same_as(
+        self, other: Wheel, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
+    ) -> None:
+        """Another wheel has the same files, requirements, extras, scripts and licences.
+
+        Args:
+            other: That wheel.
+            ignore_files: Globs of files to leave out of the comparison.
+            ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
+
+        Raises:
+            AssertionError: They differ.
+            WheelcheckError: `other` is no Wheel, or one of the two has no METADATA.
+        """
+        ignored = ignores(ignore_files, ignore_metadata)
+        self._assert(comparisons.same_as(self._file, subject_of(other).evidence(), ignored))
+
+    def assert_no_regressions(
+        self, previous: Wheel | None = None, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
+    ) -> None:
+        """Nothing was lost since an earlier release.
+
+        Args:
+            previous: That release. By default the `previous` setting, or the newest one published below this version.
+            ignore_files: Globs of files to leave out of the comparison.
+            ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
+
+        Raises:
+            AssertionError: A file or a declaration is gone.
+            WheelcheckError: This is a first release, or the earlier one cannot be had.
+        """
+        ignored = ignores(ignore_files, ignore_metadata)
+        with PublicErrors():
+            old = self._subject.previous() if previous is None else subject_of(previous)
+        if old is None:
+            raise WheelcheckError(f"{self.filename}: nothing to compare with; {self._subject.first_release}")
+        self._assert(comparisons.no_regressions(self._file, old.wheel, ignored))
+
+    def assert_matches_snapshot(
+        self, path: StrPath | None = None, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
+    ) -> None:
+        """The wheel equals its committed manifest, which `pytest --wheelcheck-update` writes.
+
+        Args:
+            path: The snapshot, relative to the project. By default NAME.txt in the folder of `snapshot-dir`.
+            ignore_files: Globs of files to leave out of the comparison.
+            ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
+
+        Raises:
+            AssertionError: They differ, or there is no snapshot for this platform.
+            WheelcheckError: The snapshot cannot be read or written, or the wheel has no METADATA.
+        """
+        ignored, file = ignores(ignore_files, ignore_metadata), Path(path) if path else None
+        self._assert(comparisons.matches_snapshot(self._file, self._subject.settings, file, ignored))
 
     @property
-    def _log_path(self) -> Path | None:
-        beside = self.path.with_name(f"{self.filename}.log")
-        return self._origin.log or (beside if os.path.isfile(beside) else None)  # noqa: PTH113 - never raises
+    def _evidence(self) -> Evidence:
+        return self._subject.evidence()
 
-    def _having(self, name: str) -> WheelFile:
-        if not self._facts.has(name):
-            raise WheelcheckError(printable(f"{self.filename} has no {self._facts.in_dist_info(name)}"))
-        return self._facts
+    def _assert(self, problems: Iterable[Problem]) -> None:
+        raise_problems(self.filename, problems)
+
+    def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
+        select, ignore = strings(select, "select"), strings(ignore, "ignore")
+        selection = choose(self._subject.settings, select, ignore)
+        if not selection.rules or any(name.startswith(expectations.PREFIX) for name in select):
+            raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
+        with PublicErrors():
+            return judge.run_rules(self._subject, selection)
 
 
-def open_wheel(path: Path, origin: Origin, settings: Settings) -> Wheel:
-    """A wheel that knows where it came from and which project's settings apply to it."""
-    wheel = Wheel(path)
-    wheel._origin = origin
-    wheel._project_settings = settings
+def wheel_of(subject: Subject) -> Wheel:
+    """A wheel that knows where it came from, and which project's settings apply to it."""
+    wheel = Wheel(subject.wheel.path)
+    wheel._subject = subject
     return wheel
+
+
+def subject_of(wheel: object) -> Subject:
+    if not isinstance(wheel, Wheel):
+        raise WheelcheckError(f"expected a Wheel, not {wheel!r}; use Wheel(path) or fetch_wheel()")
+    return wheel._subject

@@ -5,14 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import overload
 
+from .._checks.matchers import release
+from .._checks.matchers.arguments import ignores
 from .._errors import WheelcheckError, hide_expected
-from .wheel import Wheel
+from .._report.assertions import raise_problems
+from .._wheel.wheelfile import WheelFile
+from .wheel import Wheel, subject_of
 
 __tracebackhide__ = hide_expected
 
 
 class WheelSet(Sequence[Wheel]):
-    """A sequence of wheels."""
+    """A sequence of wheels.
+
+    Args:
+        wheels: The wheels, in their order.
+
+    Raises:
+        WheelcheckError: One of them is no Wheel.
+    """
 
     def __init__(self, wheels: Iterable[Wheel]) -> None:
         self._wheels = tuple(wheels)
@@ -34,13 +45,30 @@ class WheelSet(Sequence[Wheel]):
         return WheelSet(self._wheels[index]) if isinstance(index, slice) else self._wheels[index]
 
     def assert_consistent(self, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()) -> None:
-        """The wheels are one release, and none lacks files or metadata that its siblings have."""
-        from .._checks.matchers.release import assert_consistent
+        """The wheels are one release, and none lacks files or metadata that its siblings have.
 
-        assert_consistent(self, ignore_files, ignore_metadata)
+        Args:
+            ignore_files: Globs of files to leave out of the comparison.
+            ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
+
+        Raises:
+            AssertionError: One lacks something, or they are of several projects or versions.
+            WheelcheckError: There are fewer than two wheels, or one cannot be read.
+        """
+        raise_problems("", release.consistent(self._files, ignores(ignore_files, ignore_metadata)))
 
     def assert_covers(self, *identifiers: str) -> None:
-        """Each target, named as cibuildwheel does (`cp312-win_amd64`), can install one of the wheels."""
-        from .._checks.matchers.release import assert_covers
+        """Each target can install one of the wheels.
 
-        assert_covers(self, identifiers)
+        Args:
+            identifiers: One or more, as cibuildwheel names its builds: "cp312-win_amd64". Braces give alternatives.
+
+        Raises:
+            AssertionError: A target has no wheel, or the wheels are of several projects or versions.
+            WheelcheckError: There is no identifier, or one does not parse.
+        """
+        raise_problems("", release.covers(self._files, identifiers))
+
+    @property
+    def _files(self) -> list[WheelFile]:
+        return [subject_of(wheel).wheel for wheel in self._wheels]

@@ -1,18 +1,18 @@
-"""What a rule is, what it is given, and what it yields."""
+"""What a rule is, and what rules and matchers are given and yield."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from .._analysis.compare.release import Release
+from .._analysis.compare.source import SourceTree
 from .._finding import Severity
-
-if TYPE_CHECKING:
-    from .._analysis.compare.release import Release
-    from .._analysis.compare.source import SourceTree
-    from .._log.reading import Reading
-    from .._wheel.wheelfile import WheelFile
+from .._log.reading import Reading
+from .._sources.origin import Origin
+from .._text import listing
+from .._wheel.wheelfile import WheelFile
 
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
 Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings"]
@@ -24,20 +24,24 @@ class Evidence:
     """A wheel, and whatever else there is to hold it against."""
 
     wheel: WheelFile
+    origin: Origin = field(default_factory=Origin)
     log: Reading | None = None
     source: SourceTree | None = None
     previous: WheelFile | None = None
     siblings: Release | None = None
-    installed: bool = False
-    # Where there is more to say of an absent input than that it was not given.
+    # For each of those four that is absent: why, and how to give it.
     why_absent: Mapping[Need, str] = field(default_factory=dict)
+
+    @property
+    def installed(self) -> bool:
+        return self.origin.installed
 
 
 class Problem(NamedTuple):
-    """One defect. The hint and the severity default to those of the rule.
+    """One defect, as a rule or a matcher gives it. The hint and the severity default to those of the rule.
 
-    With `listed`, the engine appends the paths to the message, after it has dropped those that the user ignores.
-    `details` become further lines of the message.
+    With `listed`, the headline ends with the paths: those that are left once the user's ignores have been applied.
+    `details` are further lines.
     """
 
     message: str
@@ -46,6 +50,10 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     listed: bool = False
     details: tuple[str, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        return f"{self.message}: {listing(self.paths)}" if self.listed else self.message
 
 
 class Inconclusive(Exception):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import atexit
 import gc
 import io
 import os
@@ -11,10 +10,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from .._errors import BuildError, WheelcheckError
+from .._errors import BuildFailed, WheelcheckError
 from .._text import printable, redact
-
-CLEAN, FOUND, COULD_NOT_CHECK, INTERRUPTED = 0, 1, 2, 130
+from .common import COULD_NOT_CHECK, FOUND, INTERRUPTED
 
 _COMMANDS = {
     "check": "run the rules on wheels",
@@ -32,11 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not end the report
-    # A check allocates much and frees next to nothing, so the collector's usual pace would only cost time.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
     if argv is None:
-        atexit.register(gc.freeze)  # spares the last collection, in a process that is ours to end
+        # The process is ours. A check frees next to nothing, so the collector's usual pace would only cost time.
+        gc.set_threshold(100_000)
     try:
         arguments = _parser(words[:1]).parse_args(words)
         status: int = arguments.run(arguments)
@@ -48,12 +44,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (WheelcheckError, OSError) as error:
         message = "\n".join(map(printable, redact(str(error)).split("\n")))
         print(f"wheelcheck: error: {message}", file=sys.stderr)
-        return FOUND if isinstance(error, BuildError) else COULD_NOT_CHECK
+        return FOUND if isinstance(error, BuildFailed) else COULD_NOT_CHECK
     except KeyboardInterrupt:
         print("wheelcheck: interrupted", file=sys.stderr)
         return INTERRUPTED
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:

@@ -8,10 +8,9 @@ import shutil
 from pathlib import Path
 
 from .._errors import WheelcheckError
-from .._sources.getting import build_wheel
+from .._sources.planned import plan_build
 from .._text import printable
-from . import CLEAN
-from .common import add_config_argument, say, settings_for
+from .common import CLEAN, add_config_argument, start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,9 +32,11 @@ def run(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.outdir
     if obstacle := next((path for path in (folder, *folder.parents) if path.is_file()), None):
         raise WheelcheckError(f"cannot write to {folder}: {obstacle} is a file")  # known before a long build
-    wheel = build_wheel(arguments.source, settings_for(arguments), rebuild=arguments.rebuild, progress=say)
+    started = start(arguments, rebuild=arguments.rebuild)
+    settings = started.inputs.settings
+    planned = plan_build(arguments.source, settings, {})
+    wheel = started.obtain(planned.key, planned, settings, "").wheel
     _deliver([wheel.path.with_name(f"{wheel.filename}.log"), wheel.path], folder)
-    say(wheel._origin.description)
     print(printable(str(folder / wheel.filename)))
     return CLEAN
 

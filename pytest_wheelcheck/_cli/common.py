@@ -5,24 +5,52 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from .._errors import WheelcheckError
-from .._settings import Settings, load_settings
-from .._text import printable
+from .._engine.request import Given, Host, OptionNames, Request
+from .._engine.run import Run
+from .._settings import Settings
+from .._text import printable, redact
 
-if TYPE_CHECKING:
-    from .._api.wheel import Wheel
+CLEAN, FOUND, COULD_NOT_CHECK, INTERRUPTED = 0, 1, 2, 130
+
+_NAMES = OptionNames(
+    wheel="`wheelcheck check {wheel}`",
+    wheelhouse="the folder of its wheels",
+    log="--log",
+    source="--source",
+    previous="--previous",
+)
+
+
+class _Terminal(Host):
+    def progress(self, line: str) -> None:
+        say(line)
+
+    def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
+        if was_built or named_by:  # any other is the very file that the user typed
+            say(f"{filename}: {description}")
 
 
 def add_config_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--config", type=Path, metavar="PATH", help="settings from this file, not ./pyproject.toml")
+    parser.add_argument("--config", metavar="PATH", help="settings from this file, not ./pyproject.toml")
+
+
+def start(arguments: argparse.Namespace, sources: Iterable[str | None] = (), **more: Any) -> Run:
+    """A run on the given sources, or else on those that pytest would test. `more` are fields of the request."""
+    here = Path.cwd()
+    named = [Given(text, "") for text in sources if text is not None]
+    return Run(Request(here, here, _NAMES, named, config=given(arguments.config, "--config"), **more), _Terminal())
+
+
+def given(text: str | None, option: str) -> Given | None:
+    return None if text is None else Given(text, option)
 
 
 def settings_for(arguments: argparse.Namespace) -> Settings:
-    return load_settings(Path.cwd(), arguments.config)
+    return start(arguments).inputs.settings
 
 
 def use_colour() -> bool:
@@ -30,24 +58,6 @@ def use_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def get_wheels(sources: Sequence[str], settings: Settings, log: Path | None = None) -> list[Wheel]:
-    """The wheels of the given sources, or else those that pytest would test."""
-    from .._engine.under_test import Sources, default_sources, in_cibuildwheel
-    from .._sources.getting import plan
-
-    here = Path.cwd()
-    found = Sources(tuple(sources), here) if sources else default_sources(os.environ, lambda: settings, here, here)
-    if not (sources or found.named_by) and in_cibuildwheel(os.environ):
-        raise WheelcheckError("inside cibuildwheel, name the wheel: wheelcheck check {wheel}")
-    planned = {each.key: each for text in found.texts for each in plan(text, settings, found.base)}
-    wheels = []
-    for each in planned.values():
-        wheels.append(each.get(progress=say, log=log))
-        if each.builds or found.named_by:
-            say(f"{wheels[-1].filename}: {wheels[-1]._origin.description}")
-    return wheels
-
-
 def say(line: str) -> None:
     """On standard error, so that standard output is the result alone."""
-    print(f"wheelcheck: {printable(line)}", file=sys.stderr, flush=True)
+    print(f"wheelcheck: {printable(redact(line))}", file=sys.stderr, flush=True)

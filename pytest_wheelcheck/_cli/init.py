@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 from .._analysis import top_level
 from .._analysis.compare import kinds
-from .._api.wheel import Wheel
+from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
 from .._checks.rules.layout import stray_folders
+from .._engine.judge import run_rules
+from .._engine.selection import choose
 from .._errors import WheelcheckError
-from .._finding import fails
 from .._report.text import describe
 from .._text import printable
 from .._wheel.layout import module_name
 from .._wheel.metadata import extras_of
-from . import CLEAN
-from .common import add_config_argument, get_wheels, say, settings_for
+from .._wheel.wheelfile import WheelFile
+from .common import CLEAN, add_config_argument, say, start
 
 _WIDTH = 88
 _MOST_DATA_CALLS = 12
@@ -74,13 +75,14 @@ def run(arguments: argparse.Namespace) -> int:
     path: Path = arguments.output
     if path.exists() or path.is_symlink():
         raise WheelcheckError(f"{path} exists, and init overwrites nothing; choose another name with --output")
-    wheels = get_wheels([arguments.source] if arguments.source else [], settings_for(arguments))
-    failing = [found for wheel in wheels for found in wheel.check() if fails(found, wheel._settings.fail_on)]
+    subjects = start(arguments, [arguments.source]).subjects()
+    wheels, first = [wheel_of(subject) for subject in subjects], subjects[0].wheel
+    failing = [found for subject in subjects for found in run_rules(subject, choose(subject.settings)).failing]
     valid = _Call("assert_valid", ignore=sorted({finding.rule for finding in failing}))
     tests = {
-        "layout": _layout(wheels[0]),
-        "data": _data(wheels[0]),
-        "metadata": _metadata(wheels[0]),
+        "layout": _layout(first),
+        "data": _data(first, wheels[0]),
+        "metadata": _metadata(first),
         "rules": [valid],
     }
     blocks = ['"""Checks on the wheel that users get, run by pytest-wheelcheck."""']
@@ -103,9 +105,9 @@ def run(arguments: argparse.Namespace) -> int:
     return CLEAN
 
 
-def _layout(wheel: Wheel) -> Iterator[_Call]:
-    layout = wheel._facts.layout
-    yield _Call("assert_top_level", sorted(name for name in wheel.top_level if not top_level.is_generated(name)))
+def _layout(wheel: WheelFile) -> Iterator[_Call]:
+    layout = wheel.layout
+    yield _Call("assert_top_level", sorted(name for name in layout.top_level if not top_level.is_generated(name)))
     subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
     yield _Call("assert_contains", sorted(name for name in subpackages if not kinds.is_test(name))[:40])
     yield _Call("assert_typed")
@@ -115,11 +117,11 @@ def _layout(wheel: Wheel) -> Iterator[_Call]:
     )
 
 
-def _data(wheel: Wheel) -> Iterator[_Call]:
+def _data(wheel: WheelFile, public: Wheel) -> Iterator[_Call]:
     """A glob for each kind of data file in each folder directly below a package."""
-    strays = stray_folders(wheel._facts)
+    strays = stray_folders(wheel)
     groups: dict[str, list[str]] = {}
-    for path, name in sorted(wheel._facts.layout.site.items()):
+    for path, name in sorted(wheel.layout.site.items()):
         parts, suffix = path.split("/"), posixpath.splitext(path)[1]
         is_code = suffix in (".py", ".pyi", ".typed") or kinds.is_extension(path) or kinds.is_library(path)
         if path == name and len(parts) > 1 and parts[0] not in strays and not (is_code or kinds.is_incidental(path)):
@@ -130,11 +132,10 @@ def _data(wheel: Wheel) -> Iterator[_Call]:
     for pattern in sorted(largest):
         arguments = groups[pattern] if len(groups[pattern]) == 1 else [pattern]
         call = _Call("assert_data", arguments)
-        yield call if call.holds_for([wheel]) else _Call("assert_contains", arguments)
+        yield call if call.holds_for([public]) else _Call("assert_contains", arguments)
 
 
-def _metadata(wheel: Wheel) -> Iterator[_Call]:
-    facts = wheel._facts
-    yield _Call("assert_requires", sorted({each.name for each in facts.metadata.requirements if not extras_of(each)}))
-    yield _Call("assert_scripts", sorted({*(entry.name for entry in facts.entry_points.scripts), *script_files(wheel)}))
-    yield _Call("assert_licenses", sorted(facts.licences, key=lambda name: (name.count("/"), name))[:10])
+def _metadata(wheel: WheelFile) -> Iterator[_Call]:
+    yield _Call("assert_requires", sorted({each.name for each in wheel.metadata.requirements if not extras_of(each)}))
+    yield _Call("assert_scripts", sorted({*(entry.name for entry in wheel.entry_points.scripts), *script_files(wheel)}))
+    yield _Call("assert_licenses", sorted(wheel.licences, key=lambda name: (name.count("/"), name))[:10])

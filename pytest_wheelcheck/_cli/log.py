@@ -15,8 +15,7 @@ from .._log.reading import Reading, log_of_stdin, open_log
 from .._report.json import SCHEMA, inert
 from .._report.text import paint
 from .._text import count, listing, redact, shortened
-from . import CLEAN, FOUND
-from .common import add_config_argument, settings_for, use_colour
+from .common import CLEAN, FOUND, add_config_argument, settings_for, use_colour
 
 _STYLES = {"succeeded": "ok", "failed": "error", "unknown": "warning"}
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from .._checks.rule import Rule
-from .._checks.rules import RULES
-from .._engine.selection import expand
-from . import CLEAN
+from .._engine.selection import rules_named
+from .._errors import WheelcheckError
+from .common import CLEAN
 
 _WHEN = {"default": "by default", "pypi": "with the pypi profile", "optional": "only when selected"}
 _NEEDS = {
@@ -27,8 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    wanted = expand([arguments.name or "*"])
-    rules = [rule for rule in RULES.values() if rule.name in wanted]
+    rules = rules_named([arguments.name or "*"])
+    if not rules:
+        raise WheelcheckError(f"{arguments.name} is no rule: it runs a matcher on a setting of [tool.wheelcheck]")
     if arguments.format == "markdown":
         print(*_reference(rules), sep="\n")
     elif arguments.name:
@@ -56,8 +57,11 @@ def _reference(rules: Sequence[Rule]) -> Iterator[str]:
     """The text of docs/rules.md."""
 
     def prose(text: str) -> str:
-        parts = text.split("`")
-        parts[::2] = [part.replace("__", r"\_\_").replace("*", r"\*").replace("<", "&lt;") for part in parts[::2]]
+        """Escaped, but for the code between backticks."""
+        parts = []
+        for index, part in enumerate(text.split("`")):
+            is_code = index % 2 == 1
+            parts.append(part if is_code else part.replace("__", r"\_\_").replace("*", r"\*").replace("<", "&lt;"))
         return "`".join(parts)
 
     yield "# Rules\n\n<!-- Made by: wheelcheck rules --format markdown -->\n"

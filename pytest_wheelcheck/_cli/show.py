@@ -6,12 +6,11 @@ import argparse
 from collections import Counter
 from collections.abc import Iterator
 
-from .._api.wheel import Wheel
 from .._text import count, human_size, printable, redact
 from .._wheel.binaries import Binary
 from .._wheel.layout import parents
-from . import CLEAN
-from .common import add_config_argument, get_wheels, settings_for
+from .._wheel.wheelfile import WheelFile
+from .common import CLEAN, add_config_argument, start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,23 +20,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    wheels = get_wheels([arguments.source] if arguments.source else [], settings_for(arguments))
+    wheels = [subject.wheel for subject in start(arguments, [arguments.source]).subjects()]
     pages = ["\n".join(printable(redact(line)) for line in _page(wheel, arguments.depth)) for wheel in wheels]
     print(*pages, sep="\n\n")
     return CLEAN
 
 
-def _page(wheel: Wheel, depth: int | None) -> Iterator[str]:
-    facts = wheel._facts
-    sizes = {name: info.file_size for name, info in facts.archive.files.items()}
+def _page(wheel: WheelFile, depth: int | None) -> Iterator[str]:
+    sizes = {name: info.file_size for name, info in wheel.archive.files.items()}
     unpacked = human_size(sum(sizes.values()))
-    yield f"{wheel.filename}: {count(len(sizes), 'file')}, {human_size(wheel.size)} ({unpacked} unpacked)"
+    packed = human_size(wheel.path.stat().st_size)
+    yield f"{wheel.filename}: {count(len(sizes), 'file')}, {packed} ({unpacked} unpacked)"
     sections = {
         "tags": sorted(map(str, wheel.tags)),
-        "requires python": facts.metadata.get_all("Requires-Python"),
-        "requires": facts.metadata.get_all("Requires-Dist"),
-        "entry points": [f"[{entry.group}] {entry.name} = {entry.value}" for entry in facts.entry_points],
-        "binaries": [_binary(binary) for binary in facts.binaries],
+        "requires python": wheel.metadata.get_all("Requires-Python"),
+        "requires": wheel.metadata.get_all("Requires-Dist"),
+        "entry points": [f"[{entry.group}] {entry.name} = {entry.value}" for entry in wheel.entry_points],
+        "binaries": [_binary(binary) for binary in wheel.binaries],
     }
     for heading, lines in sections.items():
         if lines:

@@ -1,95 +1,124 @@
-"""Running rules over evidence."""
+"""Running checks over evidence, and making findings of their problems."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from .. import _globs
-from .._checks.rule import Evidence, Inconclusive, Need, Problem, Rule
-from .._checks.rules import RULES
+from .._checks import expectations
+from .._checks.matchers import release
+from .._checks.rule import Evidence, Inconclusive, Problem, Rule
 from .._errors import WheelcheckError, hide_expected
-from .._finding import SEVERITIES, Finding
-from .._text import listing, printable, redact
+from .._finding import Finding, Severity
+from .._settings import Settings
+from .._text import printable, redact
 from .._wheel.archive import DamagedArchive
-from .selection import Selection, expand
+from .._wheel.wheelfile import WheelFile
+from .selection import Selection, expand, rules_named
+from .subject import Subject
+from .verdict import Outcome, Verdict
 
 __tracebackhide__ = hide_expected
 
-LACKING: dict[Need, str] = {
-    "log": "there is no build log; give one with --log, --wheelcheck-log or WHEELCHECK_LOG",
-    "source": "there is no source; give one with --source or the `source` setting",
-    "previous": "there is no previous release; give one with --previous or the `previous` setting",
-    "siblings": "there is no other wheel of this release",
-}
+UNREADABLE = ("zip-corrupt", "zip-unsupported")
 
 
-class Verdict(NamedTuple):
-    """What the rules say of one wheel. `skipped` maps each rule that could not run to the reason."""
+def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] = ()) -> Verdict:
+    """Those of `others` that belong to the same release are the wheel's siblings.
 
-    filename: str
-    findings: tuple[Finding, ...]
-    skipped: dict[str, str]
-    ran: int
+    Raises when a rule that was selected by name cannot run, or when none can.
+    """
+    needs = {need for rule in selection.rules for need in rule.needs}
+    return _judge(subject.evidence(needs, others), selection, subject.settings)
 
 
-def judge(evidence: Evidence, selection: Selection, per_file_ignores: Mapping[str, Sequence[str]]) -> Verdict:
-    """Run the selected rules. Raises when a rule selected by name cannot run, or when none can."""
-    findings: list[Finding] = []
-    skipped: dict[str, str] = {}
-    damaged = False
-    ignores = [(pattern, expand(names)) for pattern, names in per_file_ignores.items()]
+def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
+    """The errors that these rules find, whatever the settings ignore."""
+    return _judge(Evidence(wheel), Selection(rules_named(names)), Settings(fail_on="error")).failing
+
+
+def run_expectation(subject: Subject, name: str) -> Outcome:
+    problems = expectations.check(name, subject.evidence(), subject.settings)
+    return _outcome_of_expectation(name, list(problems), subject)
+
+
+def run_covers(subjects: Sequence[Subject]) -> Outcome:
+    problems = release.covers([subject.wheel for subject in subjects], subjects[0].settings.covers)
+    return _outcome_of_expectation(expectations.COVERS, list(problems), subjects[0])
+
+
+def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
+    fix = f"mend the wheel, or `{expectations.setting_of(name)}` in [tool.wheelcheck]"
+    kept = _not_ignored(name, problems, subject.wheel, subject.settings)
+    return Outcome(name, _findings(name, "error", fix, kept))
+
+
+def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:
+    wheel = evidence.wheel
+    outcomes: dict[str, Outcome] = {}
+    is_damaged = False
     for rule in selection.rules:
         problems: list[Problem] = []
+        reason = None
         try:
-            _require(rule, evidence)
+            _require_inputs(rule, evidence)
             problems.extend(rule.check(evidence))  # keeps what a rule found before it had to give up
-        except Inconclusive as reason:
-            skipped[rule.name] = str(reason)
+        except Inconclusive as error:
+            reason = str(error)
         except DamagedArchive as error:
-            skipped[rule.name], damaged = error.reason, True
-        if problems:
-            patterns = [pattern for pattern, names in ignores if rule.name in names]
-            findings += _findings(rule, problems, _ignored(evidence, patterns))
-    damaged = damaged or evidence.wheel.has_shown_damage
-    ran = len(selection.rules) - len(skipped)
-    if damaged and not any(finding.severity == "error" for finding in findings):
+            reason, is_damaged = error.reason, True
+        kept = _not_ignored(rule.name, problems, wheel, settings)
+        outcomes[rule.name] = Outcome(rule.name, _findings(rule.name, rule.severity, rule.fix, kept), reason)
+    verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
+    if not (is_damaged or wheel.has_shown_damage):
+        for name, reason in verdict.skipped.items():
+            if name in selection.named or not verdict.ran:
+                raise WheelcheckError(printable(f"{wheel.filename}: cannot run {name}: {reason}"))
+    elif not verdict.has_errors:
         # No selection may turn a wheel that could not be read into a pass.
-        for rule in (RULES["zip-corrupt"], RULES["zip-unsupported"]):
+        for rule in rules_named(UNREADABLE):
             with suppress(DamagedArchive):
-                findings += _findings(rule, list(rule.check(evidence)), lambda path: False)
-    elif not damaged:
-        for name, why in skipped.items():
-            if name in selection.named or not ran:
-                raise WheelcheckError(printable(f"{evidence.wheel.filename}: cannot run {name}: {why}"))
-    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    return Verdict(evidence.wheel.filename, tuple(findings), skipped, ran)
+                outcomes[rule.name] = Outcome(rule.name, _findings(rule.name, "error", rule.fix, rule.check(evidence)))
+    return verdict._replace(outcomes=tuple(outcomes.values()))
 
 
-def _require(rule: Rule, evidence: Evidence) -> None:
+def _require_inputs(rule: Rule, evidence: Evidence) -> None:
     for need in rule.needs:
-        if need in LACKING:
-            if getattr(evidence, need) is None:
-                raise Inconclusive(evidence.why_absent.get(need, LACKING[need]))
-        elif need == "archive":
+        if need == "archive":
             evidence.wheel.archive.members  # noqa: B018 - raises when the directory cannot be read
-        elif not evidence.wheel.has(need):
-            raise Inconclusive(f"the wheel has no {need}")
+        elif need in ("METADATA", "RECORD"):
+            if not evidence.wheel.has(need):
+                raise Inconclusive(f"the wheel has no {need}")
+        elif getattr(evidence, need) is None:
+            raise Inconclusive(evidence.why_absent[need])
 
 
-def _ignored(evidence: Evidence, patterns: list[str]) -> Callable[[str], bool]:
+def _not_ignored(name: str, problems: list[Problem], wheel: WheelFile, settings: Settings) -> list[Problem]:
+    """The problems without the paths that per-file-ignores covers. One that is left with no path goes too."""
+    if not problems:
+        return []
+    patterns = [pattern for pattern, names in settings.per_file_ignores.items() if name in expand(names)]
     try:
-        return _globs.any_of(map(evidence.wheel.expand, patterns))
+        is_ignored = _globs.any_of(map(wheel.expand, patterns))
     except DamagedArchive:
-        return lambda path: False
-
-
-def _findings(rule: Rule, problems: list[Problem], ignored: Callable[[str], bool]) -> Iterator[Finding]:
+        return problems
+    kept = []
     for problem in problems:
-        paths = tuple(path for path in problem.paths if not ignored(path))
+        paths = tuple(path for path in problem.paths if not is_ignored(path))
         if paths or not problem.paths:
-            first = f"{problem.message}: {listing(paths)}" if problem.listed else problem.message
-            message = "\n".join(printable(redact(line)) for line in (first, *problem.details))
-            hint = printable(problem.hint or rule.fix)
-            yield Finding(rule.name, problem.severity or rule.severity, message, paths, hint)
+            kept.append(problem._replace(paths=paths))
+    return kept
+
+
+def _findings(name: str, severity: Severity, fix: str, problems: Iterable[Problem]) -> tuple[Finding, ...]:
+    return tuple(
+        Finding(
+            name,
+            problem.severity or severity,
+            "\n".join(printable(redact(line)) for line in (problem.headline, *problem.details)),
+            problem.paths,
+            printable(problem.hint or fix),
+        )
+        for problem in problems
+    )

@@ -1,52 +1,73 @@
-"""Which rules run, from `select`, `ignore` and the profile."""
+"""Which checks run, from `select`, `ignore` and the profile."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from .._checks import expectations
 from .._checks.rule import Rule
 from .._checks.rules import RULES
 from .._errors import WheelcheckError, hide_expected
+from .._settings import Settings
 from .._text import did_you_mean
 
 __tracebackhide__ = hide_expected
 
 
 class Selection(NamedTuple):
-    """`named` are the rules asked for by their own names, which may not be skipped."""
+    """`named` were asked for by their own names, and may not be skipped. `left_out` are set, but not selected."""
 
     rules: tuple[Rule, ...]
-    named: frozenset[str]
+    named: frozenset[str] = frozenset()
+    expectations: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
 
 
 def expand(names: Iterable[str]) -> set[str]:
-    """The rules meant by rule names, globs over them, and the word 'default'."""
-    rules = RULES
+    """The checks meant by names, globs over them, and the word 'default'."""
     found: set[str] = set()
     for name in names:
         if name == "default":
-            meant = {rule.name for rule in rules.values() if rule.group == "default"}
+            meant = {rule.name for rule in RULES.values() if rule.group == "default"}
         else:
-            meant = {known for known in rules if fnmatchcase(known, str(name))}
+            # A glob such as '*-size' is about rules, and must not switch off an expectation by chance.
+            known = expectations.NAMES if name.startswith(expectations.PREFIX) else RULES
+            meant = {each for each in known if fnmatchcase(each, name)}
         if not meant:
-            raise WheelcheckError(f"unknown rule {name!r}{did_you_mean(str(name), rules)}; see `wheelcheck rules`")
+            guess = did_you_mean(name, [*RULES, *expectations.NAMES])
+            raise WheelcheckError(f"unknown rule {name!r}{guess}; see `wheelcheck rules`")
         found |= meant
     return found
 
 
-def choose(
-    select: Iterable[str] = (), ignore: Iterable[str] = (), profile: str | None = None, unless_named: Iterable[str] = ()
-) -> Selection:
-    """`select` replaces the default rules, a profile adds its own, and `ignore` has the last word.
+def rules_named(names: Iterable[str]) -> tuple[Rule, ...]:
+    wanted = expand(names)
+    return tuple(rule for rule in RULES.values() if rule.name in wanted)
 
-    The rules in `unless_named` are ignored too, except where `select` has their very names.
-    """
-    select = tuple(select)
-    rules = RULES.values()
-    wanted = expand(select or ["default"]) | {rule.name for rule in rules if rule.group == profile}
-    wanted -= expand(ignore) | (expand(unless_named) - set(select))
-    if not wanted:
-        raise WheelcheckError("every selected rule is also ignored, so nothing would be checked")
-    return Selection(tuple(rule for rule in rules if rule.name in wanted), frozenset(select) & wanted)
+
+def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[str] = ()) -> Selection:
+    """The configured checks. A call's `select` replaces them, and its `ignore` adds to the configured one."""
+    configured = expectations.configured(settings)
+    if select:
+        wanted = expand(select)
+        ignored = expand(ignore) | (expand(settings.ignore) - set(select))
+    else:
+        profile = (rule.name for rule in RULES.values() if rule.group == settings.profile)
+        wanted = expand([*settings.select, *profile, *configured])
+        ignored = expand([*ignore, *settings.ignore])
+    wanted -= ignored
+    named = wanted.intersection(select or settings.select)
+    if unset := named.difference(RULES, configured):
+        name = min(unset)
+        raise WheelcheckError(f"cannot run {name}: `{expectations.setting_of(name)}` is not set in [tool.wheelcheck]")
+    selection = Selection(
+        rules_named(wanted),
+        frozenset(named),
+        tuple(name for name in configured if name in wanted),
+        tuple(name for name in configured if name not in wanted | ignored),
+    )
+    if not (selection.rules or selection.expectations):
+        raise WheelcheckError("every selected rule is also ignored or not set, so nothing would be checked")
+    return selection

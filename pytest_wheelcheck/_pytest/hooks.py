@@ -8,25 +8,28 @@ from types import TracebackType
 
 import pytest
 
-from .._errors import BuildError, WheelcheckError, hide_expected
+from .._api.errors import BuildError
+from .._errors import WheelcheckError, hide_expected
 from . import marker, usage
-from .items import Check
-from .run import Run
+from .items import AddChecks, Check
+from .session import Session
 from .summary import Remarks, Summary, plain
 
 __tracebackhide__ = hide_expected
 
 
-def start(config: pytest.Config) -> Run:
-    run = Run(config)
-    config.pluginmanager.register(Hooks(run))
+def start(config: pytest.Config) -> Session:
+    session = Session(config)
+    config.pluginmanager.register(Hooks(session))
+    if config.getoption("wheelcheck"):
+        config.pluginmanager.register(AddChecks(session))
     Summary.register(config)
-    return run
+    return session
 
 
 class Hooks:
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
@@ -48,10 +51,11 @@ class Hooks:
         if brief and unready and report.failed:
             kind = BuildError if isinstance(error, BuildError) else WheelcheckError
             report.longrepr = plain(f"{kind.__name__}: {error}", report.location)
-        news, self._run.news = self._run.news, []
-        if news or isinstance(error, WheelcheckError) or _is_wheel_test(item):
+        host = self._session.host
+        lines, host.summary_lines = host.summary_lines, []
+        if lines or isinstance(error, WheelcheckError) or _is_wheel_test(item):
             cause = str(error) if unready or isinstance(error, BuildError) else ""
-            Remarks(news, cause, generated=isinstance(item, Check)).attach(report)
+            Remarks(lines, cause, generated=isinstance(item, Check)).attach(report)
         return report
 
 
@@ -62,7 +66,10 @@ def _shorten(excinfo: pytest.ExceptionInfo[BaseException], *, message_only: bool
         return
     caller = excinfo.tb
     entry: TracebackType | None = caller
-    while entry and (package := entry.tb_frame.f_globals.get("__name__", "").partition(".")[0]) != "pytest_wheelcheck":
+    while entry:
+        package = entry.tb_frame.f_globals.get("__name__", "").partition(".")[0]
+        if package == "pytest_wheelcheck":
+            break
         if package not in sys.stdlib_module_names:
             caller = entry
         entry = entry.tb_next

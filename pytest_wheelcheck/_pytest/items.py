@@ -1,37 +1,34 @@
-"""--wheelcheck: the rules and the configured expectations as tests."""
+"""--wheelcheck: the engine's checks as tests."""
 
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
+from _pytest._code.code import TerminalRepr
 
+from .._api.errors import PublicErrors
+from .._checks import expectations
+from .._engine.inputs import Target
+from .._engine.judge import UNREADABLE
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, fails
+from .._report.assertions import raise_findings
+from .._report.text import describe
 from .marker import skip
+from .session import Session
 from .summary import plain
-
-if TYPE_CHECKING:
-    from _pytest._code.code import TerminalRepr
-
-    from .._api.wheel import Wheel
-    from .._engine.judge import Verdict
-    from .._settings import Settings
-    from .run import Run, Target
 
 __tracebackhide__ = hide_expected
 
-_UNREADABLE = ("zip-corrupt", "zip-unsupported")
-
 
 class AddChecks:
-    """Hangs the checks on the session itself, so they need no file and come before `-k` chooses."""
+    """Hangs the checks on pytest's session itself, so they need no file and come before `-k` chooses."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, ours: Session) -> None:
+        self._ours = ours
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -39,38 +36,59 @@ class AddChecks:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
         if isinstance(collector, pytest.Session):
-            report.result.append(Checks.from_parent(collector, name="wheelcheck", nodeid="wheelcheck", run=self._run))
+            report.result.append(Checks.from_parent(collector, name="wheelcheck", nodeid="wheelcheck", ours=self._ours))
         return report
 
 
 class Checks(pytest.Collector):
-    def __init__(self, *, run: Run, **arguments: Any) -> None:
+    def __init__(self, *, ours: Session, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.run = run
+        self._ours = ours
 
     def collect(self) -> Iterator[Check]:
-        from .._engine import expectations
-
+        run = self._ours.run
         try:
-            targets, settings = self.run.targets(), self.run.inputs.settings
-            rules = _rules_of_any_wheel(settings)
+            checks = [(target, check) for target in run.targets() for check in run.checks(target)]
         except WheelcheckError as error:
             raise self.CollectError(f"WheelcheckError: {error}") from None
-        for target in targets:
-            suffix = f"[{target.id}]" if len(targets) > 1 else ""
-            for kind, subjects in ((RuleCheck, rules), (ExpectationCheck, expectations.configured(settings))):
-                for subject in subjects:
-                    yield kind.from_parent(self, name=subject + suffix, run=self.run, subject=subject, target=target)
-        if settings.covers:
-            yield CoversCheck.from_parent(self, name="covers", run=self.run)
+        for target, check in checks:
+            name = expectations.setting_of(check)
+            if len(run.targets()) > 1 and check != expectations.COVERS:
+                name += f"[{target.id}]"
+            yield Check.from_parent(self, name=name, ours=self._ours, target=target, check=check)
 
 
 class Check(pytest.Item):
-    """Whatever may be missing is got in `setup`, where a failure counts as "could not run" and is shown once."""
+    """One rule or expectation, for one wheel."""
 
-    def __init__(self, *, run: Run, **arguments: Any) -> None:
+    def __init__(self, *, ours: Session, target: Target, check: str, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.run = run
+        self.target = target
+        self.check = check
+        self._run = ours.run
+        self._host = ours.host
+
+    def setup(self) -> None:
+        """Get whatever may be missing. A failure here counts as "could not run", and is shown once."""
+        with PublicErrors():
+            self._run.subject(self.target)
+            if self.check not in expectations.NAMES:
+                self._run.rules(self.target)
+
+    def runtest(self) -> None:
+        subject = self._run.subject(self.target)
+        with PublicErrors():
+            outcome = self._run.outcome(self.target, self.check)
+        failing = []
+        for finding in outcome.findings:
+            if fails(finding, subject.settings.fail_on):
+                failing.append(finding)
+            else:
+                lines = [f"{subject.wheel.filename}: does not fail the run:", *describe(finding)]
+                self._host.summary_lines.append("\n  ".join(lines))
+        raise_findings(subject.wheel.filename, [*failing, *self._unclaimed_damage()])
+        if outcome.not_checked and not outcome.findings:
+            skip(outcome.not_checked)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.config.rootpath / "wheelcheck", 0, f"wheelcheck {self.name}"
@@ -80,89 +98,15 @@ class Check(pytest.Item):
             return plain(f"{excinfo.typename}: {excinfo.value}", self.location)
         return super().repr_failure(excinfo, style)
 
-
-class WheelCheck(Check):
-    def __init__(self, *, subject: str, target: Target, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.subject = subject
-        self.target = target
-
-    def setup(self) -> None:
-        self.wheel = self.run.wheel(self.target)
-
-
-class RuleCheck(WheelCheck):
-    """One rule's share of a verdict that is reached once for each wheel."""
-
-    def setup(self) -> None:
-        super().setup()
-        self.verdict = self.run.once.in_process(("verdict", self.target.id), self._judge)
-
-    def runtest(self) -> None:
-        from .._engine import rules
-        from .._report.text import describe
-
-        wheel = self.wheel
-        findings = [finding for finding in self.verdict.findings if finding.rule == self.subject]
-        for finding in findings:
-            if not fails(finding, wheel._settings.fail_on):
-                self.run.news.append("\n  ".join([f"{wheel.filename}: does not fail the run:", *describe(finding)]))
-        rules.assert_passes(wheel, [*findings, *self._unclaimed_damage()])
-        if findings:
-            return
-        if reason := self.verdict.skipped.get(self.subject):
-            skip(reason)
-        if all(rule.name != self.subject for rule in rules.selection(wheel).rules):
-            skip("the overrides do not select this rule for this wheel")
-
-    def _judge(self) -> Verdict:
-        from .._engine import rules
-
-        others: list[Wheel] = []
-        for target in self.run.targets():
-            with suppress(WheelcheckError):  # that wheel's own checks report it
-                others.append(self.run.wheel(target))
-        return rules.verdict(self.wheel, others=others)
-
     def _unclaimed_damage(self) -> list[Finding]:
-        """No choice of rules or tests makes an unreadable wheel pass: the first rule that it stopped reports it."""
-        damage = [finding for finding in self.verdict.findings if finding.rule in _UNREADABLE]
+        """No choice of tests makes an unreadable wheel pass: the first rule that it stopped reports it."""
+        if self.check in expectations.NAMES:
+            return []
+        verdict = self._run.rules(self.target)
+        damage = [finding for finding in verdict.findings if finding.rule in UNREADABLE]
         if not damage:
             return []
-        chosen = [item for item in self.session.items if isinstance(item, RuleCheck) and item.target is self.target]
-        if self is not next((item for item in chosen if item.subject in self.verdict.skipped), None):
+        chosen = [item.check for item in self.session.items if isinstance(item, Check) and item.target is self.target]
+        if self.check != next((name for name in chosen if name in verdict.skipped), None):
             return []
-        return [finding for finding in damage if all(item.subject != finding.rule for item in chosen)]
-
-
-class ExpectationCheck(WheelCheck):
-    def runtest(self) -> None:
-        from .._engine import expectations
-
-        if self.subject not in expectations.configured(self.wheel._settings):
-            skip(f"`{self.subject}` is not set for this wheel")
-        expectations.assert_expectation(self.wheel, self.subject)
-
-
-class CoversCheck(Check):
-    def setup(self) -> None:
-        self.wheels = self.run.wheels()
-
-    def runtest(self) -> None:
-        inputs = self.run.inputs
-        built_here = all(target.planned.builds for target in self.run.targets())
-        if built_here or inputs.in_cibuildwheel or inputs.sources.named_by == "TOX_PACKAGE":
-            skip("`covers` is about a whole release, and this is one build; give --wheelcheck-wheel=wheelhouse")
-        self.wheels.assert_covers(*inputs.settings.covers)
-
-
-def _rules_of_any_wheel(settings: Settings) -> list[str]:
-    """The rules that the settings or any override select, since a wheel that is yet to be built has no tags."""
-    from .._engine.selection import choose
-
-    select = [
-        *settings.select,
-        *(name for each in settings.overrides for name in each.get("select", ())),
-    ]
-    profile = next((each["profile"] for each in settings.overrides if "profile" in each), settings.profile)
-    return [rule.name for rule in choose(select, settings.ignore, profile).rules]
+        return [finding for finding in damage if finding.rule not in chosen]

@@ -3,38 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import pytest
+from packaging.tags import Tag
 
 from .._api.wheel import Wheel
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from .._wheel import tags
 from . import usage
-
-if TYPE_CHECKING:
-    from packaging.tags import Tag
-
-    from .run import Run
+from .session import Session
 
 __tracebackhide__ = hide_expected
 
 
-def before_fixtures(item: pytest.Item, run: Run) -> None:
+def before_fixtures(item: pytest.Item, session: Session) -> None:
     """Skip the test unless its wheel fits, before fixtures that were written for such a wheel can run."""
     markers = _markers(item)
     if not markers or _has_own_wheel(item):
         return
     used = usage.our_fixtures(item)
-    if used & {"wheel", "wheels", "build_log"} == {"build_log"} and (log := run.lone_log()):
+    if used & {"wheel", "wheels", "build_log"} == {"build_log"} and (log := session.lone_log):
         if not log.wheels:
             raise WheelcheckError(printable(f"wheel_platform needs a wheel's tags, and {log.path} names no wheel"))
         _skip_unless(markers, log.wheels)
     elif used & usage.PER_WHEEL:
-        _skip_unless(markers, [run.wheel(usage.target_of(item)).filename])
+        _skip_unless(markers, [session.wheel_for(item).filename])
     else:
-        _skip_unless(markers, [wheel.filename for wheel in run.wheels()])
+        _skip_unless(markers, [wheel.filename for wheel in session.wheels()])
 
 
 def after_fixtures(item: pytest.Item) -> None:

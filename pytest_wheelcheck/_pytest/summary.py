@@ -19,7 +19,7 @@ _NAME = "wheelcheck-summary"
 class Remarks(NamedTuple):
     """What rides on the report of a wheel test: lines for the summary, and why the test had nothing to check."""
 
-    news: list[str]
+    lines: list[str]
     cause: str
     generated: bool  # by --wheelcheck
 
@@ -46,7 +46,7 @@ class Summary:
         if "wheelcheck" not in vars(report):
             return
         remarks = Remarks(**vars(report)["wheelcheck"])
-        self._lines.update(dict.fromkeys(remarks.news))
+        self._lines.update(dict.fromkeys(remarks.lines))
         if report.when == "setup":
             self._outcomes[report.nodeid] = "skipped" if report.skipped else "could not run"
         elif report.when == "call":

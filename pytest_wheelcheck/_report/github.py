@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._engine.judge import Verdict
+from .._engine.verdict import Verdict
 from .._text import printable
-from .text import describe, tally
+from .text import describe, skip_lines, tally
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
@@ -21,6 +21,9 @@ def render(verdicts: Sequence[Verdict]) -> str:
             message = _escape("\n".join(describe(finding)))
             lines.append(f"::{_COMMANDS[finding.severity]} title={title}::{message}")
         lines.append(f"{name}: {tally(verdict.findings)}")
+    if skips := list(skip_lines(verdicts)):
+        # One annotation for all, since a step may make only ten notices.
+        lines.append("::notice title=Skipped by wheelcheck::" + _escape("\n".join(skips)))
     return "\n".join(lines)
 
 

@@ -6,7 +6,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from .._engine.judge import Verdict
+from .._engine.verdict import Verdict
+from .._text import redact
 
 SCHEMA = 1
 
@@ -17,6 +18,7 @@ def render(verdicts: Sequence[Verdict]) -> str:
             "filename": verdict.filename,
             "findings": [asdict(finding) for finding in verdict.findings],
             "skipped": list(verdict.skipped),
+            "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
         }
         for verdict in verdicts
     ]

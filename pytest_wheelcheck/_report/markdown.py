@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from .._engine.judge import Verdict
+from .._engine.verdict import Verdict
 from .._finding import Finding
 from .._text import listing, printable
-from .text import tally, unmentioned_paths
+from .text import skip_lines, tally, unmentioned_paths
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
@@ -16,9 +16,9 @@ def render(verdicts: Sequence[Verdict]) -> str:
     for verdict in verdicts:
         lines += [f"### {escape(verdict.filename)}: {tally(verdict.findings)}", ""]
         lines += [line for finding in verdict.findings for line in _item(finding)]
-        if verdict.skipped:
-            lines += ["", f"Skipped: {', '.join(verdict.skipped)}"]
         lines.append("")
+    if skips := list(skip_lines(verdicts)):
+        lines += ["### Skipped", "", *(f"- {escape(line)}" for line in skips)]
     return "\n".join(lines).rstrip()
 
 

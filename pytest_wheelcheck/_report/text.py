@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from .._engine.judge import LACKING, Verdict
+from .._engine.verdict import Verdict
 from .._finding import SEVERITIES, Finding
-from .._text import count, listing, printable
+from .._text import count, listing, printable, redact
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "name": "1"}
 
@@ -42,17 +42,21 @@ def render(verdicts: Sequence[Verdict], colour: bool = False) -> str:
     lines = []
     for verdict in verdicts:
         summary = tally(verdict.findings) if verdict.findings else paint("no findings", "ok", colour)
-        ran = f"{count(verdict.ran, 'rule')} run, {len(verdict.skipped)} skipped"
+        ran = f"{count(verdict.ran, 'check')} run, {len(verdict.skipped)} skipped"
         lines.append(f"{paint(printable(verdict.filename), 'name', colour)}: {summary} ({ran})")
         lines += [f"  {line}" for finding in verdict.findings for line in describe(finding, colour)]
-        if verdict.skipped:
-            lines += _skipped(verdict.skipped)
+    lines += [f"skipped: {line}" for line in skip_lines(verdicts)]
     return "\n".join(lines)
 
 
-def _skipped(reasons: dict[str, str]) -> Iterator[str]:
-    """One line for the rules that merely were not given their input, and one for each other reason."""
-    by_reason: dict[str, list[str]] = {}
-    for rule, reason in reasons.items():
-        by_reason.setdefault("" if reason in LACKING.values() else f" ({printable(reason)})", []).append(rule)
-    return (f"  skipped: {listing(rules, 12)}{reason}" for reason, rules in by_reason.items())
+def skip_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """What was not checked: one line for each reason, however many wheels share it."""
+    names: dict[str, dict[str, None]] = {}
+    wheels: dict[str, dict[str, None]] = {}
+    for verdict in verdicts:
+        for name, reason in verdict.skipped.items():
+            names.setdefault(reason, {})[name] = None
+            wheels.setdefault(reason, {})[verdict.filename] = None
+    for reason, filenames in wheels.items():
+        where = f" for {listing(filenames, 2)}" if len(filenames) < len(verdicts) else ""
+        yield printable(redact(f"{listing(names[reason])}{where} ({reason})"))

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from packaging.tags import Tag
 
 from .. import _globs
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Severity
 from .._text import parse_size
+from .._wheel.tags import check_selector, matches
 from . import values
 from .build import BuildSettings, read_build
 
-if TYPE_CHECKING:
-    from packaging.tags import Tag
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 __tracebackhide__ = hide_expected
 
@@ -36,6 +40,7 @@ class Settings:
     """Paths in the settings are relative to `root`, the folder of the file that holds them."""
 
     root: Path = field(default_factory=Path.cwd)
+    file: Path | None = None  # None where no file has any settings
     wheel: tuple[str, ...] = ()
     source: str | None = None
     previous: str | bool = False  # true stands for the last published release
@@ -69,8 +74,6 @@ class Settings:
 
     def for_tags(self, tags: Iterable[Tag]) -> Settings:
         """These settings with the overrides that fit a wheel applied: lists add, single values replace."""
-        from .._wheel.tags import matches
-
         tags = tuple(tags)
         result = replace(self, overrides=())
         for override in self.overrides:
@@ -78,6 +81,25 @@ class Settings:
                 changes = {key: _merged(getattr(result, key), new) for key, new in override.items() if key != "match"}
                 result = replace(result, **changes)
         return result
+
+    def with_every_selection(self) -> Settings:
+        """These settings, also selecting the rules that any override selects."""
+        select = [name for table in (vars(self), *self.overrides) for name in table.get("select", ())]
+        profiles = (table["profile"] for table in self.overrides if "profile" in table)
+        return replace(self, select=tuple(select), profile=next(profiles, self.profile))
+
+    def with_options(self, options: Mapping[str, Any]) -> Settings:
+        """These settings with the values of a command's options, which also win over the overrides."""
+        overrides = tuple({key: value for key, value in each.items() if key not in options} for each in self.overrides)
+        return replace(self, overrides=overrides, **options)
+
+    def rule_names(self) -> Iterator[tuple[str, str]]:
+        """Each name of a rule, with the setting that has it. Whether there is such a rule is not known here."""
+        for table in (vars(self), *self.overrides):
+            for setting in ("select", "ignore"):
+                yield from ((setting, name) for name in table.get(setting, ()))
+            for names in table.get("per_file_ignores", {}).values():
+                yield from (("per-file-ignores", name) for name in names)
 
 
 def _merged(old: Any, new: Any) -> Any:
@@ -106,7 +128,7 @@ def load_settings(root: Path, config: Path | None = None) -> Settings:
             raise WheelcheckError("it has no [tool.wheelcheck] table")
         else:
             table = {}
-        return Settings(root=path.parent, **values.read_table(table, _READERS))
+        return Settings(root=path.parent, file=path if table else None, **values.read_table(table, READERS))
     except WheelcheckError as error:
         raise WheelcheckError(f"bad settings in {path}: {error}") from None
 
@@ -122,13 +144,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
     try:
-        return dict(toml_module().loads(text))
+        return dict(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise WheelcheckError(f"{name} is not valid TOML: {error}") from None
-
-
-def toml_module() -> Any:
-    return import_module("tomllib" if sys.version_info >= (3, 11) else "tomli")
 
 
 def _glob_list(value: object) -> tuple[str, ...]:
@@ -137,23 +155,15 @@ def _glob_list(value: object) -> tuple[str, ...]:
     return patterns
 
 
-def _rule_names(value: object) -> tuple[str, ...]:
-    from .._engine.selection import expand
-
-    names = values.texts(value)
-    expand(names)
-    return names
-
-
 def _selected(value: object) -> tuple[str, ...]:
-    if names := _rule_names(value):
+    if names := values.texts(value):
         return names
     raise WheelcheckError("it is empty, so nothing would be checked")
 
 
 def _per_file_ignores(value: object) -> dict[str, tuple[str, ...]]:
     _glob_list(list(values.table(value)))
-    return {pattern: _rule_names(names) for pattern, names in values.table(value).items()}
+    return {pattern: values.texts(names) for pattern, names in values.table(value).items()}
 
 
 def _regexes(value: object) -> tuple[str, ...]:
@@ -171,8 +181,6 @@ def _log(value: object) -> LogSettings:
 
 
 def _selectors(value: object) -> tuple[str, ...]:
-    from .._wheel.tags import check_selector
-
     return tuple(map(check_selector, values.text_or_texts(value)))
 
 
@@ -180,7 +188,7 @@ def _overrides(value: object) -> tuple[dict[str, Any], ...]:
     if not isinstance(value, list):
         raise WheelcheckError("expected a list of tables; write [[tool.wheelcheck.overrides]], with double brackets")
     for override in value:
-        if fixed := values.table(override).keys() & (_READERS.keys() - _PER_WHEEL.keys()):
+        if fixed := values.table(override).keys() & (READERS.keys() - _PER_WHEEL.keys()):
             raise WheelcheckError(f"{min(fixed)!r} is the same for all wheels, so it cannot be overridden")
     overrides = tuple(values.read_table(override, {"match": _selectors, **_PER_WHEEL}) for override in value)
     if not all(override.get("match") for override in overrides):
@@ -191,7 +199,7 @@ def _overrides(value: object) -> tuple[dict[str, Any], ...]:
 _PER_WHEEL: dict[str, values.Reader] = {
     "previous": lambda value: value if isinstance(value, bool) else values.text(value),
     "select": _selected,
-    "ignore": _rule_names,
+    "ignore": values.texts,
     "per-file-ignores": _per_file_ignores,
     "profile": values.one_of("pypi"),
     "fail-on": values.one_of(*SEVERITIES),
@@ -207,7 +215,7 @@ _PER_WHEEL: dict[str, values.Reader] = {
     "typed": values.flag,
     "max-size": parse_size,
 }
-_READERS: dict[str, values.Reader] = {
+READERS: dict[str, values.Reader] = {
     **_PER_WHEEL,
     "wheel": values.text_or_texts,
     "source": values.text,

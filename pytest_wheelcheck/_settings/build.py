@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from packaging.requirements import InvalidRequirement, Requirement
+
 from .. import _globs
 from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean, redact
@@ -53,8 +55,6 @@ def _python(value: object) -> str:
 
 
 def _constraints(value: object) -> tuple[str, ...]:
-    from packaging.requirements import InvalidRequirement, Requirement
-
     for text in (constraints := values.texts(value)):
         try:
             requirement = Requirement(text)

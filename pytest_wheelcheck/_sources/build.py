@@ -10,13 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from .._errors import BuildError, hide_expected
+from .._errors import BuildFailed, hide_expected
+from .._log.explain import explain_failure
+from .._log.reading import open_log
 from .._settings.build import BuildSettings
 from .._text import count, printable
 from . import cache, environment, frontends, interpreters, process
 from .checkout import Tree, own_repository
 from .forms import SDIST_SUFFIXES, Form, shown
 from .origin import Found, Origin, Progress
+from .sdist import unpack
 
 __tracebackhide__ = hide_expected
 
@@ -24,7 +27,7 @@ __tracebackhide__ = hide_expected
 MAX_AGE = cache.DAY
 
 
-class _Source(NamedTuple):
+class _Input(NamedTuple):
     """`path` is an sdist or a project folder. `tree` is what to copy; a folder without one is built where it is."""
 
     name: str
@@ -41,7 +44,7 @@ class _Source(NamedTuple):
 
 def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
     python = interpreters.find(options.python, root)
-    return _Build(_source(form, options), options, python, progress).get(rebuild)
+    return _Builder(_source(form, options), options, python, progress).get(rebuild)
 
 
 def fingerprint(form: Form, options: BuildSettings) -> str | None:
@@ -49,21 +52,21 @@ def fingerprint(form: Form, options: BuildSettings) -> str | None:
     return _source(form, options).fingerprint() if form.kind in ("project", "sdist") else None
 
 
-def _source(form: Form, options: BuildSettings) -> _Source:
+def _source(form: Form, options: BuildSettings) -> _Input:
     if form.kind in ("requirement", "sdist-url"):
         from . import fetch
 
         path = fetch.sdist(form)
-        return _Source(f"the published sdist {path.name}", path, True)
+        return _Input(f"the published sdist {path.name}", path, True)
     path = Path(form.location)
     if form.kind == "sdist":
-        return _Source(shown(path), path, True)
-    return _Source(shown(path), path, False, None if options.mode == "in-tree" else Tree(path, options.include))
+        return _Input(shown(path), path, True)
+    return _Input(shown(path), path, False, None if options.mode == "in-tree" else Tree(path, options.include))
 
 
-class _Build:
+class _Builder:
     def __init__(
-        self, source: _Source, options: BuildSettings, python: interpreters.Interpreter, progress: Progress
+        self, source: _Input, options: BuildSettings, python: interpreters.Interpreter, progress: Progress
     ) -> None:
         self._source = source
         self._options = options
@@ -143,8 +146,6 @@ class _Build:
         """The folder to build, and whether it is what the key stands for: a file may have been saved meanwhile."""
         source = self._source
         if source.is_sdist:
-            from .sdist import unpack
-
             kept = Path(shutil.copyfile(source.path, staged / source.path.name))  # tox deletes its own
             return unpack(kept, work / "src"), source.fingerprint(kept) == self._contents
         if source.tree is None:
@@ -162,8 +163,6 @@ class _Build:
             return self._run(command, env, log)
         if problem := self._run(frontend.sdist(folder), env, log):
             return problem
-        from .sdist import unpack
-
         return self._run(frontend.wheel(unpack(next(frontend.output.iterdir()), work / "sdist")), env, log)
 
     def _confinement(self, folder: Path, work: Path) -> dict[str, str]:
@@ -192,13 +191,9 @@ class _Build:
             return _note(log, f"the build was ended by signal {-status}")
         return "the build failed" if status else None
 
-    def _failure(self, problem: str, path: Path) -> BuildError:
-        from .._api.buildlog import BuildLog
-        from .._log.explain import explain_failure
-
-        log = BuildLog.from_path(path)
-        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(log._reading), f"full log: {path}"]
-        return BuildError("\n  ".join(map(printable, lines)), log)
+    def _failure(self, problem: str, path: Path) -> BuildFailed:
+        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(open_log(path)), f"full log: {path}"]
+        return BuildFailed("\n  ".join(map(printable, lines)), path)
 
 
 def _note(log: Path, problem: str) -> str:

@@ -7,6 +7,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from packaging.requirements import InvalidRequirement, Requirement
 
 from .._errors import WheelcheckError, hide_expected
 from .._settings import read_toml
@@ -25,6 +28,7 @@ class Form:
     kind: Literal["wheel", "sdist", "project", "wheel-url", "sdist-url", "requirement", "installed"]
     location: str = field(repr=False)
     sha256: str | None = None
+    is_in_wheelhouse: bool = False  # a wheel that was named by its folder, or by a glob
 
     @property
     def can_build(self) -> bool:
@@ -77,8 +81,6 @@ def parse_remote(text: object, sha256: object) -> Form:
 
 def url_filename(url: str) -> str:
     """The last part of a URL's path, safe to join to a folder."""
-    from urllib.parse import unquote
-
     return re.split(r"[/\\:\0]", unquote(re.split(r"[?#]", url)[0]))[-1]
 
 
@@ -108,8 +110,6 @@ def _sha256(value: object) -> str:
 
 
 def _url(text: str) -> Form:
-    from urllib.parse import urlsplit
-
     url = re.sub(r"^[\w.-]+\s*(\[[^]]*\])?\s*@\s*(?=[\w+]+://)", "", text)  # 'name @ URL'
     if not url.lower().startswith(("http://", "https://", "file://")):
         raise WheelcheckError(f"cannot fetch {shown(url)}: only http, https and file URLs; clone a repository first")
@@ -129,8 +129,6 @@ def _url(text: str) -> Form:
 
 
 def _requirement(text: str) -> Form:
-    from packaging.requirements import InvalidRequirement, Requirement
-
     try:
         requirement = Requirement(text)
     except InvalidRequirement as error:
@@ -151,7 +149,7 @@ def _folder(folder: Path) -> list[Form]:
         files = sorted(path for path in folder.iterdir() if path.is_file())
     except OSError as error:
         raise WheelcheckError(printable(f"cannot read {folder}: {error.strerror}")) from None
-    if wheels := [Form("wheel", str(path)) for path in files if path.suffix == ".whl"]:
+    if wheels := [Form("wheel", str(path), is_in_wheelhouse=True) for path in files if path.suffix == ".whl"]:
         return wheels
     hint = ""
     if sdists := [path.name for path in files if path.name.endswith(SDIST_SUFFIXES)]:
@@ -169,9 +167,9 @@ def _folder(folder: Path) -> list[Form]:
 def _glob(pattern: str, base: Path) -> list[Form]:
     paths = sorted(base / name for name in glob_files(pattern, base))
     # 'dist/*' means the wheels, and not the sdist and the logs beside them.
-    wheels = [path for path in paths if path.suffix == ".whl"]
-    if chosen := wheels or [path for path in paths if path.name.endswith(SDIST_SUFFIXES)]:
-        return [_file(path) for path in chosen]
+    wheels = [Form("wheel", str(path), is_in_wheelhouse=True) for path in paths if path.suffix == ".whl"]
+    if chosen := wheels or [Form("sdist", str(path)) for path in paths if path.name.endswith(SDIST_SUFFIXES)]:
+        return chosen
     only = f", only {listing(path.name for path in paths)}" if paths else ""
     where = "" if Path(pattern).is_absolute() else f" in {base}"
     raise WheelcheckError(printable(f"the glob {pattern!r} matches no wheel{where}{only}"))

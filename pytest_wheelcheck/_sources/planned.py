@@ -1,146 +1,174 @@
-"""A wheel that is known of, and can be had on request."""
+"""A wheel that is known of, and can be had on request.
+
+`wheelcheck check x.whl` comes through here, so whatever builds or fetches is imported only when it is needed.
+"""
 
 from __future__ import annotations
 
 import errno
 import hashlib
 import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from .._api.wheel import Wheel, open_wheel
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings, load_settings
 from .._settings.build import BuildSettings, with_arguments
 from .._text import printable
-from .._wheel.tags import tag_text
-from .editable import refuse_editable
+from .._wheel.tags import WheelName, tag_text
+from . import fit, forms
 from .forms import Form, url_filename
 from .origin import Found, Origin, Progress
-
-if TYPE_CHECKING:
-    from .fit import Preference
-    from .index import RemoteFile
 
 __tracebackhide__ = hide_expected
 
 
 @dataclass(frozen=True)
 class Planned:
-    """`label` suits a test id, and `name` does where labels are equal. `key` is the same in every process."""
+    """A build has `options`, whose paths are relative to `root`. A download has a `preference`, and maybe an index."""
 
-    label: str
-    name: str
-    key: str
-    builds: bool
-    _settings: Settings = field(repr=False, compare=False)
-    _obtain: Callable[..., Found] = field(repr=False, compare=False)
-    _fingerprint: Callable[[], str | None] | None = field(default=None, repr=False, compare=False)
+    form: Form
+    options: BuildSettings | None = None
+    root: Path = Path()
+    preference: fit.Preference | None = None
+    index_url: str | None = field(default=None, repr=False)
+
+    @property
+    def builds(self) -> bool:
+        return self.options is not None
+
+    @property
+    def key(self) -> str:
+        """Tells it from other plans, and is the same in every process."""
+        options = self.options and json.dumps(vars(self.options), sort_keys=True)
+        parts = (self.form.kind, self.form.location, self.form.sha256, options)
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+    @property
+    def name(self) -> str:
+        location = self.form.location
+        name = url_filename(location) if self.form.kind.endswith("-url") else Path(location).name
+        return printable(name.removesuffix(".whl"))
+
+    @property
+    def label(self) -> str:
+        """The wheel's tags where they are known beforehand, or else how it will be got."""
+        if self.builds:
+            return "built"
+        return {"installed": "installed", "requirement": "fetched"}.get(self.form.kind) or tag_text(self.name)
 
     def fingerprint(self) -> str | None:
         """Differs once the project or sdist that is to be built has been changed."""
+        from . import build
+
         with suppress(OSError):  # `get` explains it
-            return self._fingerprint() if self._fingerprint else None
+            return build.fingerprint(self.form, self.options) if self.options else None
         return None
 
-    def get(self, *, rebuild: bool = False, progress: Progress | None = None, log: Path | None = None) -> Wheel:
-        """Build or fetch the wheel. `log` is the log of a wheel built elsewhere; a build of ours has its own."""
-        try:
-            path, origin = self._obtain(rebuild, progress or _silent) if self.builds else self._obtain()
-        except OSError as error:
-            raise WheelcheckError(printable(_explain(error))) from None
-        except UnicodeEncodeError as error:
-            raise WheelcheckError(
-                f"a setting has {error.object[error.start]!a}, which the locale's encoding ({error.encoding}) "
-                "lacks; set PYTHONUTF8=1"
-            ) from None
-        wheel = open_wheel(path, replace(origin, log=origin.log or log), self._settings)
-        refuse_editable(wheel._facts)
-        return wheel
+    def get(self, *, rebuild: bool = False, progress: Progress = lambda line: None) -> Found:
+        """Build, fetch or find the wheel."""
+        form = self.form
+        with _explained():
+            if self.options:
+                from . import build
 
+                return build.wheel(form, self.options, self.root, rebuild, progress)
+            if self.preference:
+                from . import fetch
 
-def plan_form(form: Form, settings: Settings) -> Planned:
-    if form.kind == "wheel":
+                return fetch.wheel(form, self.preference, self.index_url)
+            if form.kind == "installed":
+                from . import installed
+
+                return installed.wheel(form.location)
         path = Path(form.location)
-        return Planned(_label(path.name), _name(form), _key(form), False, settings, partial(_on_disk, path))
-    if form.kind == "installed":
-        return Planned("installed", _name(form), _key(form), False, settings, partial(_installed, form.location))
+        return path, Origin(printable(f"found in {path.parent}"))
+
+
+def plan(source: str, settings: Settings, base: Path) -> list[Planned]:
+    """One Planned for each wheel that a SOURCE gives. Nothing is built or downloaded. Paths are relative to `base`."""
+    return [_plan(form, settings, fit.Installable(None, None)) for form in forms.parse(source, base)]
+
+
+def plan_build(source: str | os.PathLike[str], settings: Settings, arguments: Mapping[str, object]) -> Planned:
+    """A build of a project folder, an sdist or a requirement. Arguments other than None replace the build settings."""
+    found = forms.parse(source, Path.cwd())
+    if len(found) > 1 or not found[0].can_build:
+        raise WheelcheckError(
+            f"cannot build {forms.shown(source)}: give one project folder, sdist, or requirement with a version"
+        )
+    python = arguments.get("python")
+    if isinstance(python, (str, os.PathLike)) and Path(python).parent.parts:
+        arguments = {**arguments, "python": Path(python).absolute()}  # only a setting is relative to the settings file
+    return _plan_build(found[0], settings, arguments)
+
+
+def plan_fetch(
+    requirement_or_url: str,
+    platform: str | None = None,
+    python: str | None = None,
+    index_url: str | None = None,
+    sha256: str | None = None,
+) -> Planned:
+    """A download of a published wheel for a platform and a Python, by default those of this process."""
+    form = forms.parse_remote(requirement_or_url, sha256)
+    return Planned(form, preference=fit.Installable(platform, python), index_url=index_url)
+
+
+def plan_comparable(source: str, wheel: WheelName, settings: Settings, base: Path) -> Planned:
+    """The one wheel of a SOURCE that is best compared with `wheel`."""
+    found = forms.parse(source, base)
+    if len(found) > 1 or found[0].is_in_wheelhouse:
+        by_name = {Path(form.location).name: form for form in found}
+        best = fit.best_on_disk(by_name, wheel)
+        if best is None:
+            like = f"{wheel.name} for {fit.Comparable(wheel.tags)}"
+            raise WheelcheckError(printable(f"{source} has no wheel that can be compared with {like}"))
+        found = [by_name[best]]
+    return _plan(found[0], settings, fit.Comparable(wheel.tags))
+
+
+def fetch_previous(wheel: WheelName) -> Found | None:
+    """The newest published release below the wheel's version, for its platform. None if it is the first release."""
+    from . import fetch
+
+    with _explained():
+        file = fetch.previous_file(wheel)
+        return fetch.download(file) if file else None
+
+
+def _plan(form: Form, settings: Settings, preference: fit.Preference) -> Planned:
+    if form.kind in ("wheel", "installed"):
+        return Planned(form)
     if form.kind in ("requirement", "wheel-url"):
-        from .fit import Installable
-
-        return plan_fetch(form, settings, Installable(None, None), None)
-    return plan_build(form, settings, {})
+        return Planned(form, preference=preference)
+    return _plan_build(form, settings, {})
 
 
-def plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) -> Planned:
-    chosen = settings
+def _plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) -> Planned:
     if form.kind == "project" and settings.build == BuildSettings() and Path(form.location) != settings.root:
-        chosen = load_settings(Path(form.location))  # a project elsewhere knows best how it is built
-    options = with_arguments(chosen.build, arguments)
-    obtain, fingerprint = partial(_built, form, options, chosen.root), partial(_fingerprint, form, options)
-    key = _key(form, json.dumps(vars(options), sort_keys=True))
-    return Planned("built", _name(form), key, True, settings, obtain, fingerprint)
+        settings = load_settings(Path(form.location))  # a project elsewhere knows best how it is built
+    return Planned(form, with_arguments(settings.build, arguments), settings.root)
 
 
-def plan_fetch(form: Form, settings: Settings, wanted: Preference, index_url: str | None) -> Planned:
-    from . import fetch
-
-    label = _label(url_filename(form.location)) if form.kind == "wheel-url" else "fetched"
-    return Planned(label, _name(form), _key(form), False, settings, partial(fetch.wheel, form, wanted, index_url))
-
-
-def plan_previous(file: RemoteFile, settings: Settings) -> Planned:
-    from . import fetch
-
-    form = Form("wheel-url", file.url)
-    return Planned("previous", _name(form), _key(form), False, settings, partial(fetch.download, file))
-
-
-def _on_disk(path: Path) -> Found:
-    return path, Origin(printable(f"found in {path.parent}"))
-
-
-def _installed(name: str) -> Found:
-    from . import installed
-
-    return installed.wheel(name)
-
-
-def _built(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
-    from . import build
-
-    return build.wheel(form, options, root, rebuild, progress)
-
-
-def _fingerprint(form: Form, options: BuildSettings) -> str | None:
-    from . import build
-
-    return build.fingerprint(form, options)
-
-
-def _silent(line: str) -> None:
-    """Progress that nobody asked for."""
-
-
-def _label(filename: str) -> str:
-    return printable(tag_text(filename))
-
-
-def _name(form: Form) -> str:
-    name = url_filename(form.location) if form.kind.endswith("-url") else Path(form.location).name
-    return printable(name.removesuffix(".whl"))
-
-
-def _key(form: Form, *more: object) -> str:
-    return hashlib.sha256(ascii((form.kind, form.location, form.sha256, more)).encode()).hexdigest()[:24]
-
-
-def _explain(error: OSError) -> str:
-    where = f" at {error.filename2 or error.filename}" if error.filename else ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return f"the disk is full{where}; free some space, or point TMPDIR and WHEELCHECK_CACHE_DIR at another disk"
-    return f"cannot get the wheel: {error.strerror or error}{where}"
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Turn what the machine refuses into a plain message."""
+    try:
+        yield
+    except OSError as error:
+        where = f" at {error.filename2 or error.filename}" if error.filename else ""
+        message = f"cannot get the wheel: {error.strerror or error}{where}"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            message = (
+                f"the disk is full{where}; free some space, or point TMPDIR and WHEELCHECK_CACHE_DIR at another disk"
+            )
+        raise WheelcheckError(printable(message)) from None
+    except UnicodeEncodeError as error:
+        raise WheelcheckError(
+            f"a setting has {error.object[error.start]!a}, which the locale's encoding ({error.encoding}) "
+            "lacks; set PYTHONUTF8=1"
+        ) from None

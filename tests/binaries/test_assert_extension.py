@@ -52,7 +52,7 @@ def test_a_failure_gives_the_cause_and_a_fix(tmp_path, tag, files, words):
 
 
 def test_every_missing_module_is_reported_at_once(tmp_path):
-    with pytest.raises(AssertionError, match=r"(?s)2 of 3 extension modules.*demo\.a: .*demo\.b: "):
+    with pytest.raises(AssertionError, match=r"(?s)demo\.a: .*1 more problem.*demo\.b: "):
         wheel(tmp_path, {SO: elf()}).assert_extension("demo.a", "demo._core", "demo.b")
 
 

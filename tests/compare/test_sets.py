@@ -36,13 +36,12 @@ def test_what_differs_by_nature_is_consistent(release):
 
 def test_the_platform_that_lacks_something_is_shown_in_a_matrix(release):
     wheels = release({LINUX: "demo/a.pyi demo/_c.abi3.so", WINDOWS: ""}, {LINUX: "Requires-Dist: six\n"})
-    assert fails(wheels.assert_consistent).splitlines()[:6] == [
-        "1 of 2 wheels lacks what others of the release have",
-        f"  demo-1.0-{WINDOWS}.whl lacks:",
-        "                     cp312-win_amd64  cp312-manylinux_2_28_x86_64",
-        "    requires six     no               yes",
-        "    demo/_c.abi3.so  no               yes",
-        "    demo/a.pyi       no               yes",
+    assert fails(wheels.assert_consistent).splitlines()[:5] == [
+        f"demo-1.0-{WINDOWS}.whl lacks what other wheels of the release have",
+        "                   cp312-win_amd64  cp312-manylinux_2_28_x86_64",
+        "  requires six     no               yes",
+        "  demo/_c.abi3.so  no               yes",
+        "  demo/a.pyi       no               yes",
     ]
     wheels.assert_consistent(ignore_files=["**/*.pyi", "demo/_c.*"], ignore_metadata=["six"])
 

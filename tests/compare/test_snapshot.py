@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from pytest_wheelcheck import WheelcheckError
 from pytest_wheelcheck._analysis.compare import snapshot
-from pytest_wheelcheck._api.wheel import open_wheel
 from pytest_wheelcheck._settings import Settings
-from pytest_wheelcheck._sources.origin import Origin
+from support.sources import open_wheel
 from support.verdicts import fails, refuses
 from support.wheels import make_wheel
 
@@ -47,7 +46,7 @@ file {data}/scripts/tool
 
 def matcher(root, files=FILES, *, update=False, tag="cp312-cp312-win_amd64", version="1.0"):
     path = make_wheel(root / "dist", files, tag=tag, version=version, metadata=METADATA.replace("1.0", version))
-    return open_wheel(path, Origin(), Settings(root=root, update_snapshots=update)).assert_matches_snapshot
+    return open_wheel(path, Settings(root=root, update_snapshots=update)).assert_matches_snapshot
 
 
 @pytest.fixture

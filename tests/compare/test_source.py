@@ -28,7 +28,7 @@ def test_both_ways_in_any_layout(made, tmp_path, prefix, as_sdist):
         ("source-file-missing", "demo/a.json"),
         ("file-not-in-source", "demo/stale.py"),
     }
-    assert "in 3 files" in fails(wheel.assert_matches_source, project)
+    assert "(and 2 more problems)" in fails(wheel.assert_matches_source, project)
     wheel.assert_matches_source(project, ignore_files=["demo/sub/**", "**/*.json", "demo/stale.py"])
 
 

@@ -13,6 +13,7 @@ import yaml
 
 from pytest_wheelcheck import BuildLog, Wheel, WheelSet, _settings
 from pytest_wheelcheck._checks.rule import Evidence
+from pytest_wheelcheck._wheel.wheelfile import WheelFile
 from support.index import index  # noqa: F401
 from support.projects import make_project, write_files
 from support.verdicts import command
@@ -98,7 +99,7 @@ def test_the_examples_of_matchers(tmp_path, index):  # noqa: F811
 def test_the_example_of_a_rule(made):
     names = {"__name__": "example"}
     exec(blocks("architecture.md", "python")[0], names)
-    (problem,) = names["core_dump"].check(Evidence(made({"demo/core": "x", "demo/core.py": ""})._facts))
+    (problem,) = names["core_dump"].check(Evidence(WheelFile(made({"demo/core": "x", "demo/core.py": ""}).path)))
     assert problem.paths == ("demo/core",)
 
 
@@ -134,10 +135,10 @@ def test_ci_runs_the_readmes_test_command():
 @pytest.mark.parametrize(
     ("names", "pages"),
     [
-        (vars(Wheel), ["matchers.md", "comparisons.md"]),
+        (dir(Wheel), ["matchers.md", "comparisons.md"]),
         (vars(WheelSet), ["comparisons.md"]),
         (vars(BuildLog), ["logs.md"]),
-        (_settings._READERS, ["settings.md"]),
+        (_settings.READERS, ["settings.md"]),
     ],
     ids=["Wheel", "WheelSet", "BuildLog", "settings"],
 )

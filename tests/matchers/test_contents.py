@@ -13,8 +13,9 @@ def test_contains(made):
     wheel.assert_contains("demo/hub/*.json", "**/a.json", count=2)
     assert "expected 3 files for demo/hub/*, found 2" in fails(wheel.assert_contains, "demo/hub/*", count=3)
     message = fails(wheel.assert_contains, "demo/x.txt", "demo/__init__.py", "demo/*.css")
-    assert "nothing matches demo/x.txt, demo/*.css" in message
-    assert 'fix (setuptools): add "x.txt" to package-data for demo' in message
+    assert "nothing matches demo/x.txt (and 1 more problem)" in message
+    assert "nothing matches demo/*.css" in message
+    assert 'fix: add "x.txt" to package-data for demo' in message
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,9 @@ def test_near_misses(made, pattern, near):
 def test_excludes(made):
     wheel = made(FILES)
     wheel.assert_excludes("docs/**", "**/*.pyc")
-    assert "has 3 files that it should not" in fails(wheel.assert_excludes, "tests/**", "**/*.json")
+    message = fails(wheel.assert_excludes, "tests/**", "**/*.json")
+    assert "tests/** excludes: tests/a.py" in message
+    assert "**/*.json excludes: demo/hub/a.json, demo/hub/b.json" in message
     assert "tests/a.py" in fails(wheel.assert_excludes, "tests")
 
 
@@ -67,7 +70,8 @@ def test_all_bad_data_at_once(made):
     files = {"a.json": "{", "a.toml": "a =", "a.xml": "<a>", "a.yaml": "a: *b", "e.txt": " \n"}
     files["lfs.bin"] = "version https://git-lfs.example.org/spec/v1\n"
     message = fails(made({f"demo/{name}": data for name, data in files.items()}).assert_data, "demo/*", "gone/*")
-    assert "nothing matches gone/*; 6 of 6 data files cannot be used" in message
+    assert "nothing matches gone/*" in message
+    assert "6 of 6 data files cannot be used" in message
     assert "demo/e.txt: is empty" in message
     assert "git lfs pull" in message
 

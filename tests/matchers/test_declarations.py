@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support.verdicts import fails, refuses
@@ -44,7 +46,7 @@ def test_scripts(made):
     wheel = made(files | {"{data}/scripts/tool": "#!/bin/sh\n"})
     wheel.assert_scripts("ok", "tool")
     message = fails(wheel.assert_scripts, "ok", "lost", "alien", "typo", "tol")
-    assert "4 of 5 scripts would not run" in message
+    assert re.findall(r"the script (\w+) ", message) == ["lost", "alien", "typo", "tol"]
     assert "did you mean 'tool'" in message
 
 
@@ -52,6 +54,6 @@ def test_licences_in_either_place(made):
     wheel = made({"{dist_info}/COPYING": "x", "{dist_info}/licenses/third/zlib.txt": "x", "{dist_info}/NOTICE": ""})
     wheel.assert_licenses("LICENSE", "COPYING", "third/zlib.txt", "zlib.txt", "LICEN[CS]E*")
     message = fails(wheel.assert_licenses, "LICENSE.txt", "NOTICE", "METADATA")
-    assert "lacks 3 of 3" in message
+    assert "(and 2 more problems)" in message
     assert "did you mean 'LICENSE'" in message
-    assert "NOTICE: is empty" in message
+    assert "NOTICE is empty" in message

@@ -17,7 +17,7 @@ def test_modules_import_with_their_declared_dependencies(tmp_path, request, monk
     }
     wheel = Wheel(make_wheel(tmp_path, files, metadata="Requires-Dist: helper\n"))
     wheel.assert_imports("demo", "demo.space", "demo.space.inner")
-    with pytest.raises(AssertionError, match="2 of 2 modules") as caught:
+    with pytest.raises(AssertionError, match="1 more problem") as caught:
         wheel.assert_imports("helper", "json")
     assert "helper: the wheel has no such module" in str(caught.value)
     assert "json is a name of the standard library" in str(caught.value)
@@ -39,9 +39,8 @@ def test_every_failure_is_reported_and_neither_checkout_nor_host_can_help(tmp_pa
     }
     with pytest.raises(AssertionError) as caught:
         Wheel(make_wheel(tmp_path, files)).assert_imports("demo", *(f"demo.{name}" for name in "abcdef"))
-    assert str(caught.value).splitlines()[:4] == [
-        "demo-1.0-py3-none-any.whl: 6 of 7 modules cannot be imported from it",
-        "  demo.a: ModuleNotFoundError: No module named 'pytest'",
+    assert str(caught.value).splitlines()[:3] == [
+        "demo-1.0-py3-none-any.whl: demo.a: ModuleNotFoundError: No module named 'pytest' (and 5 more problems)",
         "    at demo/a.py:2",
         "    fix: declare the dependency that provides pytest, or ship pytest if it is your own",
     ]

@@ -9,8 +9,8 @@ def test_top_level(made):
     wheel = made({"demo/__init__.py": "", "solo.py": "", "a1b2c3d4e5__mypyc.abi3.so": ""})
     wheel.assert_top_level("solo", "demo")
     message = fails(wheel.assert_top_level, "demo", "sollo")
-    assert "missing: sollo (did you mean 'solo'?)" in message
-    assert "unexpected: solo (solo.py)" in message
+    assert "lacks sollo (did you mean 'solo'?)" in message
+    assert "unexpected solo: solo.py" in message
 
 
 @pytest.mark.parametrize(("text", "said"), [("", "leaves out demo"), ("demo\nold\n", "names old")])
@@ -34,7 +34,7 @@ def test_typed(made, files):
 @pytest.mark.parametrize(
     ("files", "names", "said"),
     [
-        ({"a/__init__.py": "", "a/py.typed": "", "b/__init__.py": ""}, (), "1 of 2 packages has no py.typed\n  b/py"),
+        ({"a/__init__.py": "", "a/py.typed": "", "b/__init__.py": ""}, (), "b has no py.typed\n  b/py"),
         ({"ns/a/__init__.py": "", "ns/a/py.typed": "", "ns/b/__init__.py": ""}, (), "ns/b/py.typed"),
         ({"a/__init__.py": "", "a/sub/__init__.py": "", "a/sub/py.typed": ""}, (), "a/py.typed"),
         ({"solo.py": ""}, (), "single module"),

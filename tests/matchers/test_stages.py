@@ -3,8 +3,8 @@
 import pytest
 
 from pytest_wheelcheck._settings import Settings
-from pytest_wheelcheck._sources.getting import build_wheel
 from support.projects import commit_all, make_project, write_files
+from support.sources import build_wheel
 from support.verdicts import fails
 
 
@@ -55,7 +55,7 @@ def test_a_wheel_that_we_built_is_held_against_its_checkout(lossy):
         "source-file-missing": ("demo/in_sdist.json", "demo/x.css"),
         "file-not-in-source": ("demo/scratch.py",),
     }
-    assert "differs from the checkout in 3 files" in fails(lossy.assert_matches_source)
+    assert all(name in fails(lossy.assert_matches_source) for name in ("in_sdist.json", "x.css", "scratch.py"))
     lossy.assert_matches_source(ignore_files=["demo/*.{json,css}", "demo/scratch.py"])
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from pytest_wheelcheck._settings import Settings
-from pytest_wheelcheck._sources import getting as _sources
+from pytest_wheelcheck._sources import planned
+from support import sources
 from support.index import index  # noqa: F401
 
 
@@ -15,14 +16,14 @@ def cache_folder(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def build(tmp_path):
-    return lambda source, **arguments: _sources.build_wheel(source, Settings(root=tmp_path), **arguments)
+    return lambda source, **arguments: sources.build_wheel(source, Settings(root=tmp_path), **arguments)
 
 
 @pytest.fixture
 def fetch(tmp_path):
-    return lambda source, **arguments: _sources.fetch_wheel(source, Settings(root=tmp_path), **arguments)
+    return lambda source, **arguments: sources.fetch_wheel(source, Settings(root=tmp_path), **arguments)
 
 
 @pytest.fixture
 def plan(tmp_path):
-    return lambda source: _sources.plan(str(source), Settings(root=tmp_path), tmp_path)
+    return lambda source: planned.plan(str(source), Settings(root=tmp_path), tmp_path)

@@ -22,6 +22,7 @@ from support.projects import (
     needs_git,
     write_files,
 )
+from support.sources import obtain, origin_of
 from support.wheels import make_wheel
 
 FRONTENDS = ["build", "pip", "uv"]
@@ -42,8 +43,8 @@ def test_each_backend_builds_and_nothing_is_written_into_the_checkout(tmp_path, 
     wheel = build(project, isolation=False)
     assert "demo/__init__.py" in wheel.files
     assert wheel.log.outcome == "succeeded"
-    assert wheel._origin.checkout == project
-    assert wheel._origin.sdist.name == "demo-1.0.tar.gz"
+    assert origin_of(wheel).checkout == project
+    assert origin_of(wheel).sdist.name == "demo-1.0.tar.gz"
     assert contents(project) == before
 
 
@@ -101,7 +102,7 @@ def test_a_build_in_the_tree_sees_everything_and_is_never_reused(tmp_path, build
     for text in (b"one", b"two"):
         write_files(tmp_path, {"up.txt": text})
         wheel = build(project, mode="in-tree")
-        assert (wheel.read_bytes("demo/up"), wheel._origin.sdist) == (text, None)
+        assert (wheel.read_bytes("demo/up"), origin_of(wheel).sdist) == (text, None)
 
 
 @pytest.mark.parametrize("frontend", FRONTENDS)
@@ -126,7 +127,7 @@ def test_each_front_end_takes_constraints_config_settings_and_env(tmp_path, inde
     )
     assert wheel.read_text("demo/facts") == repr(["1.0", {"--option": ["a b", "c=d"]}, "mint", None, True])
     assert "said by the backend" in wheel.log.text
-    assert wheel._origin.sdist.is_file()
+    assert origin_of(wheel).sdist.is_file()
     assert os.listdir(tmp_path / "témp folder") == []  # noqa: PTH208
 
 
@@ -191,9 +192,9 @@ def test_secrets_are_neither_stored_nor_shown(tmp_path, build, monkeypatch, cach
 def test_a_requirement_or_a_url_is_built_from_its_published_sdist(tmp_path, index, build, plan):
     index.add_wheel()
     sdist = make_sdist(make_quick_project(tmp_path / "p", {"demo/only_in_sdist.py": ""}), index.folder)
-    for wheel in (build("demo==1.0"), plan(index.url_of(sdist))[0].get()):
+    for wheel in (build("demo==1.0"), obtain(plan(index.url_of(sdist))[0])):
         assert "demo/only_in_sdist.py" in wheel.files
-        assert (wheel._origin.checkout, wheel._origin.sdist.read_bytes()) == (None, sdist.read_bytes())
+        assert (origin_of(wheel).checkout, origin_of(wheel).sdist.read_bytes()) == (None, sdist.read_bytes())
     index.add_wheel(version="2.0")
     with pytest.raises(WheelcheckError, match="no published sdist"):
         build("demo==2.0")
@@ -280,4 +281,4 @@ def test_a_project_elsewhere_is_built_by_its_own_settings_and_arguments_replace_
     project = make_quick_project(tmp_path / "p", hook="files['demo/f'] = os.environ['FLAVOUR'].encode()", tables=tables)
     assert build(project, env=None).read_text("demo/f") == "mint"
     wheel = build(project, env={"FLAVOUR": "lime"})
-    assert (wheel.read_text("demo/f"), wheel._origin.sdist) == ("lime", None)
+    assert (wheel.read_text("demo/f"), origin_of(wheel).sdist) == ("lime", None)

@@ -7,6 +7,7 @@ from pytest_wheelcheck import BuildError, WheelcheckError
 from pytest_wheelcheck._sources import build as building
 from pytest_wheelcheck._sources import cache, checkout
 from support.projects import make_quick_project, make_sdist, write_files
+from support.sources import origin_of
 
 
 @pytest.fixture
@@ -18,14 +19,18 @@ def project(tmp_path):
 def reused(project, build):
     """Builds the project in the quickest way, and says whether the cache answered."""
     quick = {"mode": "direct", "isolation": False}
-    return lambda **arguments: "reused from the cache" in build(project, **quick | arguments)._origin.description
+    return lambda **arguments: "reused from the cache" in origin_of(build(project, **quick | arguments)).description
 
 
 def test_unchanged_source_reuses_the_wheel_its_sdist_and_its_log(project, build):
     first, second = build(project), build(project, timeout=500)
-    assert first._origin.description.startswith("built from a copy of")
-    assert second._origin.description.startswith("reused from the cache, built ")
-    assert (second.path, second._origin.sdist, second.log.text) == (first.path, first._origin.sdist, first.log.text)
+    assert origin_of(first).description.startswith("built from a copy of")
+    assert origin_of(second).description.startswith("reused from the cache, built ")
+    assert (second.path, origin_of(second).sdist, second.log.text) == (
+        first.path,
+        origin_of(first).sdist,
+        first.log.text,
+    )
 
 
 def test_an_sdist_is_known_by_its_contents(project, tmp_path, build):

@@ -5,6 +5,7 @@ import pytest
 
 from pytest_wheelcheck import WheelcheckError
 from support.projects import BACKENDS, make_project
+from support.sources import obtain
 from support.wheels import make_wheel
 
 
@@ -16,7 +17,7 @@ def test_each_backends_editable_wheel_is_refused_under_any_name(tmp_path, plan, 
     subprocess.run([sys.executable, "-c", code, out], cwd=project, check=True, capture_output=True)
     [made] = out.glob("*.whl")
     with pytest.raises(WheelcheckError, match="is an editable wheel"):
-        plan(made.rename(out / "demo-1.0-py3-none-any.whl"))[0].get()
+        obtain(plan(made.rename(out / "demo-1.0-py3-none-any.whl"))[0])
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,7 @@ def test_other_shapes_of_editable_wheel_are_refused(tmp_path, plan, options):
     path = make_wheel(tmp_path, options.get("files"))
     path = path.rename(tmp_path / f"demo-1.0-{options.get('tag', 'py3-none-any')}.whl")
     with pytest.raises(WheelcheckError, match=r"editable wheel.*package = wheel"):
-        plan(path)[0].get()
+        obtain(plan(path)[0])
 
 
 @pytest.mark.parametrize(
@@ -45,4 +46,4 @@ def test_other_shapes_of_editable_wheel_are_refused(tmp_path, plan, options):
     ],
 )
 def test_a_regular_wheel_with_a_pth_file_is_taken(tmp_path, plan, files):
-    assert set(files) < set(plan(make_wheel(tmp_path, files))[0].get().files)
+    assert set(files) < set(obtain(plan(make_wheel(tmp_path, files))[0]).files)

@@ -4,9 +4,9 @@ import os
 import pytest
 
 from pytest_wheelcheck import Wheel, WheelcheckError
-from pytest_wheelcheck._sources.getting import fetch_for, fetch_previous
 from support.index import closed_index_url, serve, use_index
 from support.projects import make_quick_project, make_sdist, write_files
+from support.sources import fetch_for, fetch_previous, obtain, origin_of
 from support.wheels import make_wheel
 
 
@@ -29,14 +29,14 @@ def test_the_newest_release_that_fits_is_fetched_for_any_platform(index, fetch, 
     index.requires_python = {"My_Demo-1.3-cp313-cp313-win_amd64.whl": ">=3.14", wanted.name: ">=3.13.1"}
     wheel = fetch("my.demo<2", platform="win_amd64", python="3.13")
     assert (wheel.filename, wheel.path.read_bytes()) == (wanted.name, wanted.read_bytes())
-    assert wheel._origin.description == f"fetched from http://{index.host}"
+    assert origin_of(wheel).description == f"fetched from http://{index.host}"
 
 
 def test_a_named_release_is_fetched_though_yanked_or_broken_and_only_once(index, plan):
     path = index.add_wheel({"{dist_info}/METADATA": None})
     index.yanked, index.requires_python = {path.name}, {path.name: ">=4"}
-    assert plan("demo==1.0")[0].get().filename == path.name
-    assert "reused from the cache" in plan("demo==1.0")[0].get()._origin.description
+    assert obtain(plan("demo==1.0")[0]).filename == path.name
+    assert "reused from the cache" in origin_of(obtain(plan("demo==1.0")[0])).description
     assert index.requests.count(f"/files/{path.name}") == 1
 
 
@@ -56,7 +56,7 @@ def test_a_hash_is_verified(index, fetch, plan, cache_folder):
     path = index.add_wheel()
     for attempt in (
         lambda: fetch("demo==1.0", sha256="0" * 64),
-        lambda: plan(f"{index.url_of(path)}#sha256={'0' * 64}")[0].get(),
+        lambda: obtain(plan(f"{index.url_of(path)}#sha256={'0' * 64}")[0]),
     ):
         with pytest.raises(WheelcheckError, match=f"has the sha256 hash {sha256(path)}, not 000"):
             attempt()
@@ -87,8 +87,8 @@ def test_credentials_are_used_but_neither_shown_nor_stored(index, fetch, plan, c
     [planned] = plan(url)
     said = [
         planned,
-        planned.get()._origin,
-        fetch("demo==1.0", index_url=f"http://me:s3cret@{index.host}/simple")._origin,
+        origin_of(obtain(planned)),
+        origin_of(fetch("demo==1.0", index_url=f"http://me:s3cret@{index.host}/simple")),
     ]
     for attempt, message in (
         (lambda: fetch(url.replace("1.0", "2.0")), "404"),

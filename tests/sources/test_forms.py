@@ -5,7 +5,10 @@ import sys
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
+from pytest_wheelcheck._api.wheel import subject_of
+from pytest_wheelcheck._sources.origin import Origin
 from support.projects import make_quick_project, make_sdist, write_files
+from support.sources import obtain, open_wheel, origin_of
 from support.wheels import make_wheel
 
 
@@ -13,7 +16,7 @@ def test_a_wheel_file_is_labelled_with_its_tag(tmp_path, plan):
     path = make_wheel(tmp_path / "dist", tag="cp312-cp312-win_amd64")
     [planned] = plan(f"dist/{path.name}")
     assert (planned.label, planned.builds) == ("cp312-cp312-win_amd64", False)
-    assert planned.get().path == path
+    assert obtain(planned).path == path
 
 
 @pytest.mark.parametrize("source", ["dist", "dist/", "dist/*", "**/*.whl", "dist/*-{any,win32}.whl"])
@@ -28,7 +31,7 @@ def test_a_folder_or_glob_gives_each_wheel_and_nothing_else(tmp_path, plan, sour
 
 def test_a_folder_whose_name_looks_like_a_glob_is_a_folder(tmp_path, plan):
     path = make_wheel(tmp_path / "dist [old]")
-    assert plan("dist [old]")[0].get().path == path
+    assert obtain(plan("dist [old]")[0]).path == path
 
 
 @pytest.mark.parametrize(
@@ -83,21 +86,25 @@ def test_a_bad_source_gets_one_clear_error(tmp_path, plan, source, message):
 
 def test_a_damaged_wheel_is_returned_for_the_rules_to_judge(tmp_path, plan):
     write_files(tmp_path, {"demo-1.0-py3-none-any.whl": "not a zip file"})
-    assert plan("demo-1.0-py3-none-any.whl")[0].get().filename == "demo-1.0-py3-none-any.whl"
+    assert obtain(plan("demo-1.0-py3-none-any.whl")[0]).filename == "demo-1.0-py3-none-any.whl"
 
 
 def test_a_given_log_belongs_to_the_wheel(tmp_path, plan):
     write_files(tmp_path, {"ci.log": "Successfully built demo-1.0-py3-none-any.whl\n"})
-    assert "Successfully" in plan(make_wheel(tmp_path))[0].get(log=tmp_path / "ci.log").log.text
+    assert "Successfully" in open_wheel(make_wheel(tmp_path), origin=Origin(log=tmp_path / "ci.log")).log.text
 
 
 def test_a_wheel_that_has_been_read_survives_pickling(tmp_path, plan):
     [planned] = plan(make_wheel(tmp_path))
-    wheel = pickle.loads(pickle.dumps(planned)).get()
+    wheel = obtain(pickle.loads(pickle.dumps(planned)))
     wheel.assert_valid()
     assert (wheel.metadata.name, len(wheel.files), len(wheel.record)) == ("demo", 5, 5)
     copy = pickle.loads(pickle.dumps(wheel))
-    assert (copy.path, copy._origin, copy._settings) == (wheel.path, wheel._origin, wheel._settings)
+    assert (copy.path, origin_of(copy), subject_of(copy).settings) == (
+        wheel.path,
+        origin_of(wheel),
+        subject_of(wheel).settings,
+    )
     assert copy.files == wheel.files
 
 
@@ -105,7 +112,7 @@ def test_another_process_has_the_same_key_and_loads_nothing_for_builds(tmp_path,
     path, project = make_wheel(tmp_path / "dist"), make_quick_project(tmp_path / "project")
     code = (
         "import sys, pathlib; from pytest_wheelcheck import _settings\n"
-        "import pytest_wheelcheck._sources.getting as _sources\n"
+        "import pytest_wheelcheck._sources.planned as _sources\n"
         "found = [_sources.plan(each, _settings.Settings(), pathlib.Path.cwd())[0] for each in sys.argv[1:]]\n"
         "found[0].get(); print(*(each.key for each in found), *sys.modules)"
     )

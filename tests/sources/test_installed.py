@@ -7,6 +7,7 @@ from pytest_wheelcheck import Wheel, WheelcheckError
 from pytest_wheelcheck._sources.frontends import make_venv, venv_python
 from pytest_wheelcheck._sources.interpreters import find_uv
 from support.projects import make_project, write_files
+from support.sources import obtain, origin_of
 from support.wheels import make_wheel
 
 FILES = {
@@ -43,10 +44,10 @@ def test_an_installed_distribution_is_its_wheel_file_or_else_is_repacked(tmp_pat
     path = make_wheel(tmp_path, FILES, tag="py2.py3-none-any")
     files = Wheel(path).files
     install(installer, "--no-index", path)
-    assert plan("installed:Demo")[0].get().path == path
+    assert obtain(plan("installed:Demo")[0]).path == path
     make_wheel(tmp_path, FILES | {"demo/__init__.py": "rebuilt since"}, tag="py2.py3-none-any")
-    wheel = plan("installed:demo")[0].get()
-    assert (wheel.filename, wheel.files, wheel._origin.installed) == (path.name, files, True)
+    wheel = obtain(plan("installed:demo")[0])
+    assert (wheel.filename, wheel.files, origin_of(wheel).installed) == (path.name, files, True)
     assert wheel.read_text("demo/__init__.py") == FILES["demo/__init__.py"]
     wheel.assert_record_valid()
 
@@ -56,7 +57,7 @@ def test_files_changed_since_the_install_show_against_record(tmp_path, install, 
     (site / "demo/a, b.txt").unlink()
     write_files(site, {"demo/__init__.py": "edited"})
     with pytest.raises(AssertionError) as caught:
-        plan("installed:demo")[0].get().assert_record_valid()
+        obtain(plan("installed:demo")[0]).assert_record_valid()
     assert "demo/a, b.txt" in str(caught.value)
     assert "demo/__init__.py" in str(caught.value)
 
@@ -65,9 +66,9 @@ def test_an_editable_install_is_refused_though_an_egg_info_comes_first(tmp_path,
     install("uv", "--editable", make_project(tmp_path / "p", "flit-core"))
     monkeypatch.syspath_prepend(write_files(tmp_path / "p", {"demo.egg-info/PKG-INFO": "Name: demo\nVersion: 1.0\n"}))
     with pytest.raises(WheelcheckError, match="demo is an editable install: it points at a checkout"):
-        plan("installed:demo")[0].get()
+        obtain(plan("installed:demo")[0])
 
 
 def test_a_name_that_is_not_installed_gets_a_near_miss(plan):
     with pytest.raises(WheelcheckError, match=r"'plugy' is not installed in this environment \(did you mean 'pluggy'"):
-        plan("installed:plugy")[0].get()
+        obtain(plan("installed:plugy")[0])

@@ -1,1 +1,1 @@
-"""The assert_* methods of Wheel and WheelSet. Each reports all its problems at once."""
+"""The matchers: checks that take arguments. Each yields all its problems, and raises only when it cannot check."""

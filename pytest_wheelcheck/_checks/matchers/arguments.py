@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..._analysis.compare.manifest import Ignores
 from ..._errors import WheelcheckError, hide_expected
+from ..._text import printable
+from ..._wheel.wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
 
@@ -25,3 +28,15 @@ def at_least_one(values: Iterable[object], matcher: str, noun: str) -> tuple[str
     if found := strings(values, f"{matcher}()"):
         return found
     raise WheelcheckError(f"{matcher}() needs at least one {noun}")
+
+
+def ignores(files: Iterable[str], metadata: Iterable[str] = ()) -> Ignores:
+    """The `ignore_files` and `ignore_metadata` of a comparison."""
+    return Ignores(strings(files, "ignore_files"), strings(metadata, "ignore_metadata"))
+
+
+def having(wheel: WheelFile, name: str) -> WheelFile:
+    """The wheel, if its dist-info folder has this file. An absent one would read as empty, and prove nothing."""
+    if not wheel.has(name):
+        raise WheelcheckError(printable(f"{wheel.filename} has no {wheel.in_dist_info(name)}"))
+    return wheel

@@ -3,120 +3,87 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..._analysis.compare import changes, parity, snapshot
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.source import SourceTree
-from ..._api.wheel import StrPath, Wheel
-from ..._engine import evidence
-from ..._errors import WheelcheckError, hide_expected
-from ..._text import count, failure, shortened
+from ..._errors import hide_expected
+from ..._settings import Settings
+from ..._text import count, shortened
+from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_ship
+from ..rule import Evidence, Problem, about
 from ..rules.layout import stray_folders
-from .arguments import strings
+from .arguments import having
 from .stages import Stages
 
 __tracebackhide__ = hide_expected
 
 _MOST_LINES = 60
-_IF_MEANT = "if that is meant, name them in ignore_files or ignore_metadata"
+IF_MEANT = "if that is meant, name them in ignore_files or ignore_metadata"
 
 
-def ignores(files: Iterable[str], metadata: Iterable[str] = ()) -> Ignores:
-    return Ignores(strings(files, "ignore_files"), strings(metadata, "ignore_metadata"))
-
-
-def assert_matches_source(wheel: Wheel, source: StrPath | None, ignore_files: Iterable[str]) -> None:
-    facts, ignored = wheel._facts, ignores(ignore_files).file
-    tree = _source(wheel, source)
+def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> Iterator[Problem]:
+    """Unlike the rule, it does not accept what the backend is told to exclude."""
+    wheel, stages = evidence.wheel, Stages(evidence)
     missing = {
-        path: there for path, there in parity.not_shipped(facts, tree).items() if not (ignored(path) or ignored(there))
+        path: there
+        for path, there in parity.not_shipped(wheel, source).items()
+        if not (ignored.file(path) or ignored.file(there))
     }
-    extra = [name for name in parity.not_in_source(facts, tree) if not ignored(name)]
-    details: list[str] = []
-    stages = Stages(wheel)
-    for folder, paths in list(changes.by_folder(missing, facts.layout.folders).items())[:20]:
-        details += (f"not shipped: {line}" for line in changes.folder_lines({folder: paths}))
-        fix = stages.fix(how_to_ship(facts.backend, paths[0], missing[paths[0]]))
-        details += (f"  {line}" for line in (stages.explain(paths[0]) if stages.rows(paths[0]) else [fix]))
-    if extra:
-        details += shortened([f"not in {tree.label}: {name}" for name in extra])
-        details.append("  fix: commit or delete them, and remove build/; name generated files in ignore_files")
-    if details:
-        raise failure(
-            f"{wheel.filename}: differs from {tree.label} in {count(len(missing) + len(extra), 'file')}", details
-        )
+    for folder, paths in changes.by_folder(missing, wheel.layout.folders).items():
+        [names] = changes.folder_lines({folder: paths})
+        message = f"in {source.label} but not shipped: {names}"
+        plain = Problem(message, hint=how_to_ship(wheel.backend, paths[0], missing[paths[0]]))
+        yield (stages.lost(message, paths[0]) or plain)._replace(paths=tuple(paths))
+    yield from about(
+        (name for name in parity.not_in_source(wheel, source) if not ignored.file(name)),
+        f"shipped but not in {source.label}",
+        "commit or delete them, and remove build/; name generated files in ignore_files",
+    )
 
 
-def _source(wheel: Wheel, given: StrPath | None) -> SourceTree:
-    """By default: what the wheel was built from, or else the project that is being tested."""
-    root = wheel._settings.root
-    named = Path(given) if given is not None else evidence.configured_source(wheel)
-    is_project = (root / "pyproject.toml").is_file() or (root / "setup.py").is_file()
-    candidates = [named] if named else [root if is_project else None, wheel._origin.sdist]
-    for path in filter(None, candidates):
-        tree = evidence.source_of(wheel, path)
-        if parity.is_comparable(wheel._facts, tree):
-            return tree
-    if named:
-        raise WheelcheckError(f"none of the packages of {wheel.filename} is in {named}, so there is nothing to compare")
-    raise WheelcheckError(f"the source of {wheel.filename} is not known; pass a project folder or an sdist")
-
-
-def assert_same_as(wheel: Wheel, other: Wheel, ignore_files: Iterable[str], ignore_metadata: Iterable[str]) -> None:
-    found = changes.changes(_other(wheel, other)._facts, wheel._facts, ignores(ignore_files, ignore_metadata))
+def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Problem]:
+    found = changes.changes(having(other.wheel, "METADATA"), having(wheel, "METADATA"), ignored)
     if lines := found.lines():
-        there = f"{other.filename} ({other._origin.description or f'in {other.path.parent}'})"
-        raise failure(
-            f"{wheel.filename}: {count(len(lines), 'difference')} from {there}",
-            ["'-' is only there, '+' only here", *shortened(lines, _MOST_LINES), _IF_MEANT],
+        where = other.origin.description or f"in {other.wheel.path.parent}"
+        yield Problem(
+            f"{count(len(lines), 'difference')} from {other.wheel.filename} ({where})",
+            (*found.removed.values(), *found.added.values()),
+            IF_MEANT,
+            details=("'-' is only there, '+' only here", *shortened(lines, _MOST_LINES)),
         )
 
 
-def assert_no_regressions(
-    wheel: Wheel, previous: Wheel | None, ignore_files: Iterable[str], ignore_metadata: Iterable[str]
-) -> None:
-    ignored = ignores(ignore_files, ignore_metadata)
-    old = evidence.previous_of(wheel) if previous is None else _other(wheel, previous)
-    if old is None:
-        raise WheelcheckError(f"{wheel.filename}: nothing to compare with; {evidence.first_release(wheel)}")
-    facts = wheel._facts
-    found = changes.changes(old._facts, facts, ignored)
-    files = changes.lost_files(found, facts, stray_folders(old._facts))
-    items = changes.lost_items(found.removed_items, manifest_of(facts).items)
+def no_regressions(wheel: WheelFile, previous: WheelFile, ignored: Ignores) -> Iterator[Problem]:
+    found = changes.changes(having(previous, "METADATA"), having(wheel, "METADATA"), ignored)
+    files = changes.lost_files(found, wheel, stray_folders(previous))
+    items = changes.lost_items(found.removed_items, manifest_of(wheel).items)
     if files or items:
-        lines = [*map(str, items), *changes.folder_lines(changes.by_folder(files, facts.layout.folders))]
+        lines = [*map(str, items), *changes.folder_lines(changes.by_folder(files, wheel.layout.folders))]
         lost = " and ".join(count(len(some), noun) for some, noun in ((files, "file"), (items, "declaration")) if some)
-        raise failure(
-            f"{wheel.filename}: lost {lost} since {old.filename}", [*shortened(lines, _MOST_LINES), _IF_MEANT]
-        )
+        details = tuple(shortened(lines, _MOST_LINES))
+        yield Problem(f"lost {lost} since {previous.filename}", tuple(files), IF_MEANT, details=details)
 
 
-def _other(wheel: Wheel, other: object) -> Wheel:
-    if not isinstance(other, Wheel):
-        raise WheelcheckError(f"expected a Wheel to compare with, not {other!r}; use Wheel(path) or fetch_wheel()")
-    wheel._having("METADATA")
-    other._having("METADATA")
-    return other
-
-
-def assert_matches_snapshot(
-    wheel: Wheel, path: StrPath | None, ignore_files: Iterable[str], ignore_metadata: Iterable[str]
-) -> None:
-    settings, facts = wheel._settings, wheel._having("METADATA")
-    ignored = ignores(ignore_files, ignore_metadata)
+def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ignored: Ignores) -> Iterator[Problem]:
+    """Rewrites the wheel's section instead, if the settings ask for an update."""
     file = settings.root / (path or Path(settings.snapshot_dir, f"{_safe(wheel.name)}.txt"))
-    section, lines = snapshot.section_of(facts), snapshot.lines_of(ignored.apply(manifest_of(facts)))
+    section = snapshot.section_of(wheel)
+    lines = snapshot.lines_of(ignored.apply(manifest_of(having(wheel, "METADATA"))))
     if settings.update_snapshots:
         snapshot.update(file, section, lines)
         return
     sections = snapshot.read(file)
     fix = "run pytest --wheelcheck-update, review the file and commit it"
-    if sections is None or section not in sections:
-        absent = f"there is no snapshot {file}" if sections is None else f"the snapshot {file} has no [{section}]"
-        raise failure(f"{wheel.filename}: {absent}", [f"fix: {fix}"])
+    if sections is None:
+        yield Problem(f"there is no snapshot {file}", hint=fix)
+        return
+    if section not in sections:
+        yield Problem(f"the snapshot {file} has no [{section}]", hint=fix)
+        return
     # The snapshot may be older than the ignores, and so hold lines that they now cover.
     gone = {line for line in sections[section] - lines if not _is_ignored(line, ignored)}
     changed = [
@@ -124,9 +91,10 @@ def assert_matches_snapshot(
         *(f"+ {line}" for line in snapshot.in_order(lines - sections[section])),
     ]
     if changed:
-        raise failure(
-            f"{wheel.filename}: differs from [{section}] in {file} ('-' only there, '+' only in the wheel)",
-            [*shortened(changed, _MOST_LINES), f"if that is meant, {fix}"],
+        yield Problem(
+            f"differs from [{section}] in {file} ('-' only there, '+' only in the wheel)",
+            hint=f"if that is meant, {fix}",
+            details=tuple(shortened(changed, _MOST_LINES)),
         )
 
 

@@ -2,49 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
 from ..._analysis.binaries.abi import objections, promises_of
 from ..._analysis.binaries.roles import is_extension
 from ..._analysis.binaries.targets import built_for
 from ..._errors import WheelcheckError, hide_expected
-from ..._text import count, did_you_mean, failure, listing, printable, shortened
+from ..._text import did_you_mean, listing, printable, shortened
 from ..._wheel.binaries import Binary
 from ..._wheel.layout import split_extension
 from ..._wheel.tags import tag_text
 from ..._wheel.wheelfile import WheelFile
+from ..rule import Evidence, Problem
 from .arguments import at_least_one
-
-if TYPE_CHECKING:
-    from ..._api.wheel import Wheel
 
 __tracebackhide__ = hide_expected
 
 _BUILD_IT = (
-    "fix: look in the build log for a compile that failed or was skipped, and check that the build declares the "
+    "look in the build log for a compile that failed or was skipped, and check that the build declares the "
     "extension under this dotted name"
 )
-_REBUILD_IT = "fix: build in a clean tree, with the Python and the compiler of the wheel's target"
-_RETAG_IT = "fix: make the backend tag the wheel for its platform; it does so when it builds the extension itself"
+_REBUILD_IT = "build in a clean tree, with the Python and the compiler of the wheel's target"
+_RETAG_IT = "make the backend tag the wheel for its platform; it does so when it builds the extension itself"
 
 
-def assert_extension(wheel: Wheel, modules: Iterable[str]) -> None:
+def extensions(evidence: Evidence, modules: Iterable[str]) -> Iterator[Problem]:
     names = list(dict.fromkeys(at_least_one(modules, "assert_extension", "module name")))
     for name in names:
         if any(char in name for char in "/\\*") or name.endswith((".so", ".pyd")):
             raise WheelcheckError(f"assert_extension() takes dotted module names such as 'pkg._core', not {name!r}")
-    facts = wheel._facts
-    facts.require_intact()
-    faults = {name: lines for name in names if (lines := _faults(facts, name))}
-    if faults:
-        raise failure(
-            f"{wheel.filename}: {len(faults)} of {count(len(names), 'extension module')} cannot be imported",
-            [line for lines in faults.values() for line in lines],
-        )
+    evidence.wheel.require_intact()
+    yield from filter(None, (_problem(evidence.wheel, name) for name in names))
 
 
-def _faults(wheel: WheelFile, module: str) -> list[str]:
+def _problem(wheel: WheelFile, module: str) -> Problem | None:
     paths = [path for path in wheel.layout.modules.get(module, ()) if split_extension(path)]
     if not paths:
         return _absent(wheel, module)
@@ -64,7 +55,7 @@ def _faults(wheel: WheelFile, module: str) -> list[str]:
         if reasons or not running:
             reasons = {binary.path: f"built for {built_for(binary)}" for binary in variants} | reasons | unusable
             return _explain(f"{module}: nothing loads under {tag}", reasons, _REBUILD_IT)
-    return []
+    return None
 
 
 def _unusable(binary: Binary | None) -> str | None:
@@ -77,21 +68,20 @@ def _unusable(binary: Binary | None) -> str | None:
     return None
 
 
-def _explain(headline: str, reasons: dict[str, str], fix: str) -> list[str]:
-    return [headline, *shortened([f"  {path} is {reason}" for path, reason in reasons.items()]), f"  {fix}"]
+def _explain(headline: str, reasons: dict[str, str], fix: str) -> Problem:
+    details = shortened([f"{path} is {reason}" for path, reason in reasons.items()])
+    return Problem(headline, tuple(reasons), fix, details=tuple(details))
 
 
-def _absent(wheel: WheelFile, module: str) -> list[str]:
+def _absent(wheel: WheelFile, module: str) -> Problem:
     compiled = {binary.path for binary in wheel.binaries if is_extension(binary)}
-    extensions = sorted(name for name, paths in wheel.layout.modules.items() if compiled.intersection(paths))
+    shipped = sorted(name for name, paths in wheel.layout.modules.items() if compiled.intersection(paths))
     last = module.rpartition(".")[2]
-    elsewhere = [name for name in extensions if name.rpartition(".")[2] == last]
-    guess = f" (did you mean {elsewhere[0]!r}?)" if elsewhere else did_you_mean(module, extensions)
-    lines = [f"{module}: no such extension module{guess}"]
+    elsewhere = [name for name in shipped if name.rpartition(".")[2] == last]
+    guess = f" (did you mean {elsewhere[0]!r}?)" if elsewhere else did_you_mean(module, shipped)
+    details = []
     prefix = module.replace(".", "/") + "."
     if near := [path for path in wheel.layout.site if path.startswith(prefix)]:
-        lines.append(f"  under that name the wheel has only {listing(near)}")
-    lines.append(
-        f"  its extension modules are {listing(extensions)}" if extensions else "  it has no extension modules"
-    )
-    return [*lines, f"  {_BUILD_IT}"]
+        details.append(f"under that name the wheel has only {listing(near)}")
+    details.append(f"its extension modules are {listing(shipped)}" if shipped else "it has no extension modules")
+    return Problem(f"{module}: no such extension module{guess}", tuple(near), _BUILD_IT, details=tuple(details))

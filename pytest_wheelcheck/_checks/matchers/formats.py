@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 from ... import _limits
 from ..._errors import WheelcheckError, hide_expected
-from ..._settings import toml_module
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 __tracebackhide__ = hide_expected
 
@@ -26,7 +31,7 @@ def parse_json(data: bytes) -> Any:
 
 
 def _parse_toml(data: bytes) -> object:
-    return _within_limit(toml_module().loads(data.decode()))
+    return _within_limit(tomllib.loads(data.decode()))
 
 
 def _parse_xml(data: bytes) -> None:

@@ -7,16 +7,17 @@ import sys
 import tempfile
 import time
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from packaging.tags import sys_tags
 
-from ..._api.wheel import Wheel
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources import cache, environment, process
 from ..._sources.frontends import Command, make_venv, module, venv_python
-from ..._text import count, did_you_mean, failure, printable, redact
+from ..._text import did_you_mean, printable, redact
+from ..._wheel.wheelfile import WheelFile
+from ..rule import Evidence, Problem
 from .arguments import at_least_one
 
 __tracebackhide__ = hide_expected
@@ -49,30 +50,29 @@ os._exit(0)
 """
 
 # Dependencies can take minutes to install, so the calls on one wheel share an environment.
-_environments: weakref.WeakKeyDictionary[Wheel, Path] = weakref.WeakKeyDictionary()
+_environments: weakref.WeakKeyDictionary[WheelFile, Path] = weakref.WeakKeyDictionary()
 
 
-def assert_imports(wheel: Wheel, modules: Iterable[str]) -> None:
+def imports(evidence: Evidence, modules: Iterable[str]) -> Iterator[Problem]:
     names = list(dict.fromkeys(at_least_one(modules, "assert_imports", "module")))
     if odd := [name for name in names if not all(part.isidentifier() for part in name.split("."))]:
         raise WheelcheckError(f"assert_imports() takes dotted module names such as 'package.module', not {odd[0]!r}")
+    wheel = evidence.wheel
     _require_installable(wheel)
-    try:
-        problems = {name: lines for name in names if (lines := _not_shipped(wheel, name) or _import(wheel, name))}
-    except OSError as error:
-        raise WheelcheckError(printable(f"cannot make an environment for {wheel.filename}: {error}")) from None
-    if problems:
-        raise failure(
-            f"{wheel.filename}: {len(problems)} of {count(len(names), 'module')} cannot be imported from it",
-            (f"  {line}" if at else f"{name}: {line}" for name in problems for at, line in enumerate(problems[name])),
-        )
+    for name in names:
+        try:
+            problem = _not_shipped(wheel, name) or _import(wheel, name)
+        except OSError as error:
+            raise WheelcheckError(printable(f"cannot make an environment for {wheel.filename}: {error}")) from None
+        if problem:
+            yield problem._replace(message=f"{name}: {problem.message}")
 
 
-def _require_installable(wheel: Wheel) -> None:
-    wheel._facts.require_intact()
+def _require_installable(wheel: WheelFile) -> None:
+    wheel.require_intact()
     version = ".".join(map(str, sys.version_info[:3]))
     reason = None
-    if (needed := wheel._facts.metadata.requires_python) and version not in needed:
+    if (needed := wheel.metadata.requires_python) and version not in needed:
         reason = f"it requires Python {needed}, and this is {version}"
     if wheel.tags.isdisjoint(sys_tags()):
         reason = f"its tags are not for this Python and platform ({next(iter(sys_tags()))})"
@@ -85,22 +85,22 @@ def _require_installable(wheel: Wheel) -> None:
         )
 
 
-def _not_shipped(wheel: Wheel, name: str) -> list[str]:
+def _not_shipped(wheel: WheelFile, name: str) -> Problem | None:
     """A module that comes from the standard library or from a dependency would import, and prove nothing."""
-    layout = wheel._facts.layout
+    layout = wheel.layout
     parts = name.split(".")
     above = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
     if parts[0] in sys.stdlib_module_names:
-        return [f"{parts[0]} is a name of the standard library, which Python finds first"]
+        return Problem(f"{parts[0]} is a name of the standard library, which Python finds first")
     # A module can make submodules at run time, and a .pth file can add any folder to the path.
     if "/".join(parts) in layout.folders or any(each in layout.modules for each in above):
-        return []
+        return None
     if parts[0] not in layout.folders and any(path.endswith(".pth") and "/" not in path for path in layout.site):
-        return []
-    return [f"the wheel has no such module{did_you_mean(name, layout.modules)}"]
+        return None
+    return Problem(f"the wheel has no such module{did_you_mean(name, layout.modules)}")
 
 
-def _import(wheel: Wheel, name: str) -> list[str]:
+def _import(wheel: WheelFile, name: str) -> Problem | None:
     """What went wrong, if anything. Each module gets a process of its own, so that none leans on another."""
     python = venv_python(_environment(wheel))
     with cache.scratch() as work:
@@ -112,27 +112,27 @@ def _import(wheel: Wheel, name: str) -> list[str]:
             ending = (
                 f"ended Python with status {status}" if status is not None else f"took over {IMPORT_TIMEOUT} seconds"
             )
-            return [f"importing it {ending}", *process.last_lines(log, 8)]
+            return Problem(f"importing it {ending}", details=tuple(process.last_lines(log, 8)))
         result = json.loads(report.read_bytes())
     if not result:
-        return []
+        return None
     places = [(Path(path).as_posix().rpartition("site-packages/")[2], line) for path, line in result["frames"]]
-    own = [f"{path}:{line}" for path, line in places if path in wheel._facts.layout.site]
-    lines = [*redact(result["error"]).splitlines()[:10], *(f"at {place}" for place in own[-1:])]
-    if missing := result["missing"]:
-        lines.append(_fix(wheel, missing))
-    return lines
+    own = [(path, line) for path, line in places if path in wheel.layout.site][-1:]
+    message, *details = redact(result["error"]).splitlines()[:10]
+    details += [f"at {path}:{line}" for path, line in own]
+    hint = _fix(wheel, result["missing"]) if result["missing"] else ""
+    return Problem(message, tuple(path for path, _ in own), hint, details=tuple(details))
 
 
-def _fix(wheel: Wheel, missing: str) -> str:
-    top, layout = missing.partition(".")[0], wheel._facts.layout
+def _fix(wheel: WheelFile, missing: str) -> str:
+    top, layout = missing.partition(".")[0], wheel.layout
     if top in layout.top_level:
         others = [name for name in layout.modules if not missing.startswith(f"{name}.")]
-        return f"fix: ship {missing}, which the wheel lacks{did_you_mean(missing, others)}"
-    return f"fix: declare the dependency that provides {top}, or ship {top} if it is your own"
+        return f"ship {missing}, which the wheel lacks{did_you_mean(missing, others)}"
+    return f"declare the dependency that provides {top}, or ship {top} if it is your own"
 
 
-def _environment(wheel: Wheel) -> Path:
+def _environment(wheel: WheelFile) -> Path:
     if wheel not in _environments:
         work = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
         remove = weakref.finalize(wheel, cache.remove, work)

@@ -1,14 +1,11 @@
-"""Installing a wheel into a scratch scheme, and unpacking it."""
+"""Installing a wheel into a scratch scheme."""
 
 from __future__ import annotations
 
+import os
 import posixpath
-import subprocess
-import sys
-import tempfile
 import warnings
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 from installer import install
@@ -16,25 +13,23 @@ from installer.destinations import WheelDestination
 from installer.records import RecordEntry
 from installer.scripts import Script
 from installer.sources import WheelFile as InstallerSource
+from installer.utils import Scheme
 
-from ..._api.wheel import Wheel
-from ..._engine import rules
-from ..._errors import WheelcheckError, hide_expected
-from ..._text import failure, printable
+from ..._errors import hide_expected
 from ..._wheel import tags
 from ..._wheel.layout import parents
+from ..._wheel.wheelfile import WheelFile
+from ..rule import Problem
 
-if TYPE_CHECKING:
-    import os
-
+if TYPE_CHECKING:  # installer defines these for type checkers alone
     from installer.scripts import LauncherKind, ScriptSection
-    from installer.utils import Scheme
 
 __tracebackhide__ = hide_expected
 
-# installer hangs or crashes on some of what these find, so they run first.
-_STRUCTURE = ("zip-*", "unsafe-path", "filename-invalid", "dist-info-invalid", "data-scheme-invalid", "record-*")
-_REFUSED = (
+# installer hangs or crashes on some of what these rules find, so they have to run first.
+STRUCTURE_RULES = ("zip-*", "unsafe-path", "filename-invalid", "dist-info-invalid", "data-scheme-invalid", "record-*")
+INSTALL_RULES = (
+    *STRUCTURE_RULES,
     "metadata-invalid",
     "name-version-mismatch",
     "entry-point-invalid",
@@ -55,7 +50,7 @@ class _ScratchScheme(WheelDestination):
     The host's file system never sees them, so its own rules on names cannot sway the verdict.
     """
 
-    def __init__(self, wheel: Wheel, launcher: LauncherKind) -> None:
+    def __init__(self, wheel: WheelFile, launcher: LauncherKind) -> None:
         self._launcher = launcher
         self._windows = launcher != "posix"
         minor = min((tag.interpreter[3:] for tag in wheel.tags), default="") or "x"
@@ -96,8 +91,8 @@ class _ScratchScheme(WheelDestination):
         return RecordEntry(path, None, size)
 
 
-def assert_installs(wheel: Wheel) -> None:
-    rules.assert_rules(wheel, *_STRUCTURE, *_REFUSED)
+def installs(wheel: WheelFile) -> Iterator[Problem]:
+    """For a wheel in which INSTALL_RULES find no error."""
     platforms = (tags.parse_platform(tag.platform) for tag in wheel.tags)
     launchers = {_LAUNCHERS.get(p.architecture, "win-amd64") if p.system == "win" else "posix" for p in platforms}
     for launcher in sorted(launchers):
@@ -111,43 +106,11 @@ def assert_installs(wheel: Wheel) -> None:
         except Exception as error:  # installer lets errors of configparser, csv and zipfile through
             scheme.clashes.append(f"installer stopped with {type(error).__name__}: {error}")
         if scheme.clashes:
-            raise failure(f"{wheel.filename}: does not install on {launcher}", scheme.clashes)
+            yield Problem(f"does not install on {launcher}", details=tuple(scheme.clashes))
+            return
 
 
-def _endless(wheel: Wheel, data: str) -> list[str]:
+def _endless(wheel: WheelFile, data: str) -> list[str]:
     """installer never returns from a name that starts as the .data folder's does, without lying below that folder."""
-    inside = (name for name in wheel.files if posixpath.normpath(name).startswith(data))
+    inside = (name for name in wheel.archive.files if posixpath.normpath(name).startswith(data))
     return [f"{name} has no place in a scheme" for name in inside if not name.startswith(f"{data}/")]
-
-
-def unpack(wheel: Wheel, folder: Path) -> Path:
-    """Unpack whole or not at all, and replace nothing that is there."""
-    try:
-        rules.assert_rules(wheel, *_STRUCTURE)
-    except AssertionError as error:
-        raise WheelcheckError(f"will not unpack {error}") from None
-    roots = sorted({name.partition("/")[0] for name in wheel.files} - {"."})
-    if taken := [root for root in roots if (folder / root).exists() or (folder / root).is_symlink()]:
-        raise WheelcheckError(printable(f"will not unpack {wheel.filename}: {folder / taken[0]} exists"))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            command = [sys.executable, "-m", "wheel", "unpack", "--dest", ".", str(wheel.path)]
-            done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False)
-            if done.returncode:
-                raise OSError((done.stderr.strip() or "`wheel unpack` failed").splitlines()[-1])
-            (unpacked,) = Path(scratch).iterdir()
-            _make_accessible(unpacked)
-            for path in list(unpacked.iterdir()):
-                path.rename(folder / path.name)
-    except OSError as error:
-        raise WheelcheckError(printable(f"cannot unpack {wheel.filename} into {folder}: {error}")) from None
-    return folder
-
-
-def _make_accessible(folder: Path) -> None:
-    """`wheel unpack` applies the archive's modes as they are, and some archivers store none."""
-    for path in folder.iterdir():
-        path.chmod(path.stat().st_mode | (0o700 if path.is_dir() else 0o600))
-        if path.is_dir():
-            _make_accessible(path)

@@ -9,40 +9,44 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from ... import _globs
-from ..._api.wheel import Wheel
+from ..._analysis.code.entry_points import target_fault
 from ..._errors import WheelcheckError, hide_expected
-from ..._text import count, did_you_mean, failure, listing, redact
+from ..._text import count, did_you_mean, listing, redact
 from ..._wheel.licences import licence_path
-from ..._wheel.metadata import extras_of
+from ..._wheel.metadata import EntryPoint, extras_of
+from ..._wheel.wheelfile import WheelFile
+from ..rule import Evidence, Problem, about
 from ..rules.metadata import entry_fault
-from .arguments import at_least_one
+from .arguments import at_least_one, having
 from .stages import Stages
 
 __tracebackhide__ = hide_expected
 
 
-def assert_requires(wheel: Wheel, requirements: Iterable[str], extra: str | None) -> None:
+def requires(evidence: Evidence, requirements: Iterable[str], extra: str | None = None) -> Iterator[Problem]:
     wanted = [_parse(text) for text in at_least_one(requirements, "assert_requires", "requirement")]
-    declared, extras = wheel.requires, wheel._facts.metadata.extras
+    wheel = having(evidence.wheel, "METADATA")
+    declared, extras = wheel.metadata.requirements, wheel.metadata.extras
     extra = canonicalize_name(extra) if extra else None
     details = []
     for requirement in wanted:
         same_name = [each for each in declared if canonicalize_name(each.name) == canonicalize_name(requirement.name)]
-        if not any(_satisfies(each, requirement, extra) for each in same_name):
-            near = did_you_mean(requirement.name, [each.name for each in declared])
-            details.append(
-                f"{requirement}: " + (f"declared as {listing(map(str, same_name))}" if same_name else f"absent{near}")
-            )
+        if not same_name:
+            details.append(f"{requirement}: absent{did_you_mean(requirement.name, [each.name for each in declared])}")
+        elif not any(_satisfies(each, requirement, extra) for each in same_name):
+            details.append(f"{requirement}: declared as {listing(map(str, same_name))}")
     if not details:
         return
-    headline = f"{wheel.filename}: does not declare {len(details)} of {count(len(wanted), 'requirement')}"
-    if extra and extra not in extras:
-        details.append(f"there is no extra {extra!r}{did_you_mean(extra, extras)}")
-    in_scope = [str(each) for each in declared if _is_for(each, {extra} if extra else set())]
-    table = f"{extra} in [project.optional-dependencies]" if extra else "`dependencies` in [project]"
-    details.append(f"declared: {listing(in_scope, 15) or 'nothing'}")
-    details.append(f"fix: add to {table}; if the build reads them from a file, check that the sdist has that file")
-    raise failure(headline + (f" for the extra {extra}" if extra else ""), map(redact, details))
+    message = f"does not declare {len(details)} of {count(len(wanted), 'requirement')}"
+    table, scope = "`dependencies` in [project]", set[str]()
+    if extra:
+        message += f" for the extra {extra}"
+        table, scope = f"{extra} in [project.optional-dependencies]", {extra}
+        if extra not in extras:
+            details.append(f"there is no extra {extra!r}{did_you_mean(extra, extras)}")
+    details.append(f"declared: {listing((str(each) for each in declared if _is_for(each, scope)), 15) or 'nothing'}")
+    hint = f"add to {table}; if the build reads them from a file, check that the sdist has that file"
+    yield Problem(message, (wheel.in_dist_info("METADATA"),), hint, details=tuple(details))
 
 
 def _parse(text: str) -> Requirement:
@@ -73,55 +77,54 @@ def _condition(requirement: Requirement) -> str:
     return text[1:-1] if re.fullmatch(r"\([^()]*\)", text) else text
 
 
-def assert_scripts(wheel: Wheel, names: Iterable[str]) -> None:
-    wanted = at_least_one(names, "assert_scripts", "name")
-    faults = {name: list(_script_faults(wheel, name)) for name in wanted}
-    if failing := sum(map(bool, faults.values())):
-        details = [f"{name}: {fault}" for name, found in faults.items() for fault in found]
-        raise failure(f"{wheel.filename}: {failing} of {count(len(faults), 'script')} would not run", details)
+def scripts(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    files = script_files(wheel)
+    paths = (wheel.in_dist_info("entry_points.txt"),)
+    for name in dict.fromkeys(at_least_one(names, "assert_scripts", "name")):
+        entries = [entry for entry in wheel.entry_points.scripts if entry.name == name]
+        for entry in entries:
+            if fault := entry_fault(entry) or target_fault(wheel, entry) or _foreign_target(wheel, entry):
+                yield Problem(f"the script {name} would not run: {entry.value}: {fault}", paths)
+        file = files.get(name) or files.get(f"{name}.exe")
+        if file and not wheel.archive.files[file].file_size:
+            yield Problem(f"the script {name} would not run: {file} is empty", (file,))
+        if not (file or entries):
+            known = [*(entry.name for entry in wheel.entry_points.scripts), *files]
+            yield Problem(
+                f"the script {name} is not declared{did_you_mean(name, known)}; "
+                f"the wheel has {listing(known) or 'no scripts'}",
+                paths,
+                f'add {name} = "package.module:function" to [project.scripts]',
+            )
 
 
-def script_files(wheel: Wheel) -> dict[str, str]:
+def script_files(wheel: WheelFile) -> dict[str, str]:
     """The scripts that ship as files: name to archive path."""
-    placed = ((wheel._facts.layout.destination(name), name) for name in wheel.files)
+    placed = ((wheel.layout.destination(name), name) for name in wheel.archive.files)
     return {path: name for (scheme, path), name in placed if scheme == "scripts"}
 
 
-def _script_faults(wheel: Wheel, name: str) -> Iterator[str]:
-    from ..._analysis.code.entry_points import target_fault
-
-    facts = wheel._facts
-    files = script_files(wheel)
-    entries = [entry for entry in facts.entry_points.scripts if entry.name == name]
-    for entry in entries:
-        if fault := entry_fault(entry) or target_fault(facts, entry):
-            yield f"{entry.value}: {fault}"
-        elif entry.target and entry.target[0].partition(".")[0] not in facts.layout.top_level:
-            yield f"{entry.value}: the module {entry.target[0]} is not in this wheel"
-    if file := files.get(name) or files.get(f"{name}.exe"):
-        if not facts.archive.files[file].file_size:
-            yield f"{file} is empty"
-    elif not entries:
-        known = [*(entry.name for entry in facts.entry_points.scripts), *files]
-        yield f"not declared{did_you_mean(name, known)}; the wheel has {listing(known) or 'no scripts'}"
-        yield f'fix: add {name} = "package.module:function" to [project.scripts]'
+def _foreign_target(wheel: WheelFile, entry: EntryPoint) -> str | None:
+    """The rule lets a script point into a dependency. Whoever names the script here wants it from this wheel."""
+    if entry.target and entry.target[0].partition(".")[0] not in wheel.layout.top_level:
+        return f"the module {entry.target[0]} is not in this wheel"
+    return None
 
 
-def assert_licenses(wheel: Wheel, names: Iterable[str]) -> None:
-    wanted = at_least_one(names, "assert_licenses", "file name")
-    facts = wheel._facts
-    details = []
-    for name in wanted:
-        matches = _globs.matcher(name)
-        paths = [path for known, path in facts.licences.items() if matches(known) or known.endswith(f"/{name}")]
-        if not (paths := paths or list(filter(None, [licence_path(facts, name)]))):
-            details.append(f"{name}: not in {facts.layout.dist_info}{did_you_mean(name, facts.licences)}")
-        elif not all(facts.archive.files[path].file_size for path in paths):
-            details.append(f"{name}: is empty")
-    if details:
-        headline = f"{wheel.filename}: lacks {len(details)} of {count(len(wanted), 'licence file')}"
-        stages = Stages(wheel)
-        details += [row for name in wanted if not licence_path(facts, name) for row in stages.rows(name)]
-        details.append(f"shipped: {listing(facts.licences) or 'none'}")
-        details.append("fix: list it in `license-files` in [project], and check that the sdist has it")
-        raise failure(headline, details)
+def licenses(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    hint = "list it in `license-files` in [project], and check that the sdist has it"
+    for name in at_least_one(names, "assert_licenses", "file name"):
+        if paths := _licence_paths(wheel, name):
+            yield from about((path for path in paths if not wheel.archive.files[path].file_size), f"{name} is empty")
+            continue
+        message = f"lacks the licence file {name}{did_you_mean(name, wheel.licences)}"
+        problem = Stages(evidence).lost(message, name) or Problem(message, (name,))
+        yield problem._replace(hint=hint, details=(*problem.details, f"shipped: {listing(wheel.licences) or 'none'}"))
+
+
+def _licence_paths(wheel: WheelFile, name: str) -> list[str]:
+    matches = _globs.matcher(name)
+    paths = [path for known, path in wheel.licences.items() if matches(known) or known.endswith(f"/{name}")]
+    return paths or list(filter(None, [licence_path(wheel, name)]))

@@ -3,123 +3,116 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
-from pathlib import Path
+from typing import NamedTuple
 
 from ... import _globs
 from ..._analysis.compare.source import SourceTree, open_source
-from ..._api.wheel import Wheel
 from ..._errors import WheelcheckError
 from ..._text import listing, shortened
-from .. import backends as _backends
+from .. import backends
+from ..rule import Evidence, Problem
 
 _MOST_ROWS = 8
+
+
+class _Lost(NamedTuple):
+    """A file that the wheel lacks: where it would install, where it is in the source, and the stages that have it."""
+
+    path: str
+    source_path: str
+    stages: set[str]
 
 
 class Stages:
     """The checkout and the sdist behind a wheel, as far as they are known. They are listed only for a failure."""
 
-    def __init__(self, wheel: Wheel) -> None:
-        self._wheel = wheel._facts
-        self._folder = wheel._origin.checkout
-        self._sdist = wheel._origin.sdist
+    def __init__(self, evidence: Evidence) -> None:
+        self._wheel = evidence.wheel
+        self._origin = evidence.origin
+
+    def absent(self, message: str, pattern: str) -> Problem:
+        """The problem of a path or glob that matches nothing in the wheel."""
+        if problem := self.lost(message, pattern):
+            return problem
+        wheel = self._wheel
+        path = wheel.expand(pattern)
+        details = [self._row(_Lost(pattern, pattern, set()))]
+        if near := near_misses(path, wheel.archive.files):
+            details.append(f"near: {listing(near, 3)}")
+        hint = ""
+        if pattern.endswith((".so", ".pyd")):
+            hint = "an extension's suffix depends on the Python and the platform; use assert_extension()"
+        elif self._trees:
+            hint = f"it is not in the {next(iter(self._trees))} either; correct the name, or create the file"
+        elif not pattern.startswith(("{", "*")):
+            hint = backends.how_to_ship(wheel.backend, pattern)
+        return Problem(message, (path,), hint, details=tuple(details))
+
+    def lost(self, message: str, pattern: str) -> Problem | None:
+        """The problem of the matches that an earlier stage has and the wheel lacks; None if there are none."""
+        files = self._lost_files(pattern)
+        if not files:
+            return None
+        rows = shortened([self._row(file) for file in files], _MOST_ROWS)
+        return Problem(message, tuple(file.path for file in files), self._hint(files[0]), details=tuple(rows))
 
     @cached_property
     def _trees(self) -> dict[str, SourceTree]:
-        paths = {"checkout": self._folder, "sdist": self._sdist}
-        return {stage: tree for stage, path in paths.items() if path and (tree := _try_to_open(path))}
+        trees = {}
+        for stage, path in (("checkout", self._origin.checkout), ("sdist", self._origin.sdist)):
+            if path:
+                with suppress(WheelcheckError):  # the verdict stands without the diagnosis
+                    trees[stage] = open_source(path, untracked=True)
+        return trees
 
-    def explain(self, pattern: str) -> Iterator[str]:
-        """Lines for a path or glob that matches nothing in the wheel."""
-        if lines := self.explain_rest(pattern):
-            yield from lines
-            return
-        wheel = self._wheel
-        yield "    ".join([pattern, *(f"{stage}: no" for stage in self._trees), "wheel: no"])
-        if near := near_misses(wheel.expand(pattern), wheel.archive.files):
-            yield f"near: {listing(near, 3)}"
-        if pattern.endswith((".so", ".pyd")):
-            yield "fix: an extension's suffix depends on the Python and the platform; use assert_extension()"
-        elif self._trees:
-            yield f"fix: it is not in the {next(iter(self._trees))} either; correct the name, or create the file"
-        elif not pattern.startswith(("{", "*")):
-            yield self.fix(_backends.how_to_ship(wheel.backend, pattern))
+    def _hint(self, file: _Lost) -> str:
+        if "ignored" in file.stages:
+            return f"commit {file.source_path}, or add it to `include` in [tool.wheelcheck.build] if it is generated"
+        if "sdist" in self._trees and "sdist" not in file.stages:
+            return backends.how_to_ship_in_sdist(self._wheel.backend, file.path, file.source_path)
+        return backends.how_to_ship(self._wheel.backend, file.path, file.source_path)
 
-    def explain_rest(self, pattern: str) -> list[str]:
-        """Lines for the matches that an earlier stage has and the wheel lacks; none if there are no such files."""
-        lost, holders = self._lost(pattern)
-        if not lost:
-            return []
-        path, there = min(lost.items())
-        if "ignored" in holders[path]:
-            fix = f"fix: commit {there}, or add it to `include` in [tool.wheelcheck.build] if it is generated"
-        elif "sdist" in self._trees and "sdist" not in holders[path]:
-            fix = self.fix(_backends.how_to_ship_in_sdist(self._wheel.backend, path, there))
-        else:
-            fix = self.fix(_backends.how_to_ship(self._wheel.backend, path, there))
-        return [*self._rows(holders), fix]
+    def _row(self, file: _Lost) -> str:
+        cells = {stage: "yes" if stage in file.stages else "no" for stage in (*self._trees, "wheel")}
+        if "ignored" in file.stages:
+            cells["checkout"] = "ignored by git"
+        return "    ".join([file.path, *(f"{stage}: {answer}" for stage, answer in cells.items())])
 
-    def rows(self, pattern: str) -> list[str]:
-        """For each such file, the stages that have it."""
-        return self._rows(self._lost(pattern)[1])
-
-    def _rows(self, by_path: dict[str, set[str]]) -> list[str]:
-        def cell(stage: str, holders: set[str]) -> str:
-            ignored = stage == "checkout" and "ignored" in holders
-            return f"{stage}: {'ignored by git' if ignored else 'yes' if stage in holders else 'no'}"
-
-        holders = sorted(by_path.items())
-        rows = ["    ".join([path, *(cell(stage, has) for stage in self._trees), "wheel: no"]) for path, has in holders]
-        return shortened(rows, _MOST_ROWS)
-
-    def _lost(self, pattern: str) -> tuple[dict[str, str], dict[str, set[str]]]:
-        """For each match that the wheel lacks: its place in the source, and the stages that have it."""
-        found = {stage: self._find(pattern, tree) for stage, tree in self._trees.items()}
+    def _lost_files(self, pattern: str) -> list[_Lost]:
+        found = {stage: self._find(pattern, tree, tree.files) for stage, tree in self._trees.items()}
         if not any(found.values()):
             found["ignored"] = self._find_on_disk(pattern)
-        places: dict[str, str] = {}
-        holders: dict[str, set[str]] = {}
+        lost: dict[str, _Lost] = {}
         for stage, matches in found.items():
             for path in matches.keys() - self._wheel.layout.site.keys():
-                places[path] = matches[path]
-                holders.setdefault(path, set()).add(stage)
-        return places, holders
-
-    def fix(self, advice: str) -> str:
-        return f"fix ({self._wheel.backend}): {advice}" if self._wheel.backend else f"fix: {advice}"
+                lost.setdefault(path, _Lost(path, matches[path], set())).stages.add(stage)
+        return [lost[path] for path in sorted(lost)]
 
     def _prefixes(self, tree: SourceTree) -> list[str]:
+        """The folders of the source in which a package may lie."""
         folders = [posixpath.dirname(place) for place in tree.places(self._wheel).values()]
-        return list(dict.fromkeys(f"{folder}/" if folder else "" for folder in (*folders, "src", "")))
+        return list(dict.fromkeys(posixpath.join(folder, "") for folder in (*folders, "src", "")))
 
-    def _find(self, pattern: str, tree: SourceTree, files: Iterable[str] = ()) -> dict[str, str]:
+    def _find(self, pattern: str, tree: SourceTree, files: Iterable[str]) -> dict[str, str]:
         """Where each match would install, to where it is."""
         matches = _globs.matcher(pattern)
-        files = list(files or tree.files)
         for prefix in self._prefixes(tree):
-            below = (path for path in files if path.startswith(prefix))
-            if found := {path[len(prefix) :]: path for path in below if matches(path[len(prefix) :])}:
+            below = {path.removeprefix(prefix): path for path in files if path.startswith(prefix)}
+            if found := {path: there for path, there in below.items() if matches(path)}:
                 return found
         return {path: there for path, there in tree.files_of(self._wheel).items() if matches(path)}
 
     def _find_on_disk(self, pattern: str) -> dict[str, str]:
-        root = pattern.partition("/")[0]
-        if not (self._folder and "checkout" in self._trees) or _globs.is_glob(root):
+        root, folder, tree = pattern.partition("/")[0], self._origin.checkout, self._trees.get("checkout")
+        if not (folder and tree) or _globs.is_glob(root):
             return {}
-        tree = self._trees["checkout"]
-        tops = [self._folder / prefix / root for prefix in self._prefixes(tree)]
+        tops = [folder / prefix / root for prefix in self._prefixes(tree)]
         paths = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
-        files = [path.relative_to(self._folder).as_posix() for path in paths]
-        return self._find(pattern, tree, files) if files else {}
-
-
-def _try_to_open(path: Path) -> SourceTree | None:
-    try:
-        return open_source(path, untracked=True)
-    except WheelcheckError:
-        return None  # the verdict stands without the diagnosis
+        return self._find(pattern, tree, [path.relative_to(folder).as_posix() for path in paths])
 
 
 def near_misses(pattern: str, names: Iterable[str]) -> list[str]:

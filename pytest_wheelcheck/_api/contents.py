@@ -1,0 +1,262 @@
+"""What a Wheel holds. The matchers are in wheel.py."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from packaging.requirements import Requirement
+from packaging.tags import Tag
+from packaging.version import Version
+from pkginfo import Distribution
+
+from .._checks.matchers import formats, install
+from .._checks.matchers.arguments import having
+from .._checks.matchers.stages import near_misses
+from .._engine.judge import errors_of
+from .._engine.request import OptionNames
+from .._engine.subject import Subject
+from .._errors import WheelcheckError, hide_expected
+from .._report.assertions import raise_findings
+from .._settings import Settings
+from .._sources.origin import Origin
+from .._text import listing, printable
+from .._wheel.binaries import Binary
+from .._wheel.record import RecordEntry
+from .._wheel.unpack import unpack
+from .._wheel.wheelfile import WheelFile
+from .buildlog import BuildLog
+from .files import Files
+
+__tracebackhide__ = hide_expected
+
+StrPath = str | os.PathLike[str]
+
+
+class WheelContents:
+    """The data of a Wheel. Each member that reads the archive raises WheelcheckError if it cannot be read."""
+
+    def __init__(self, path: StrPath) -> None:
+        """Open a wheel, with no project's settings.
+
+        Args:
+            path: The wheel file.
+
+        Raises:
+            WheelcheckError: There is no such file.
+        """
+        file = Path(path).absolute()
+        if not file.is_file():
+            what = "is a folder, not a wheel" if file.is_dir() else "does not exist"
+            raise WheelcheckError(printable(f"{path} {what}"))
+        self._subject = Subject(file, Origin(), Settings(), OptionNames())
+
+    def __repr__(self) -> str:
+        return f"<Wheel {printable(self.filename)}>"
+
+    @property
+    def path(self) -> Path:
+        """The wheel file, as an absolute path."""
+        return self._file.path
+
+    @property
+    def filename(self) -> str:
+        """The last part of `path`."""
+        return self._file.filename
+
+    @property
+    def name(self) -> str:
+        """The project's name, normalised."""
+        return self._file.name
+
+    @property
+    def version(self) -> Version:
+        """The project's version.
+
+        Raises:
+            WheelcheckError: Neither the file name nor METADATA has a valid one.
+        """
+        return self._subject.identity.version
+
+    @property
+    def tags(self) -> frozenset[Tag]:
+        """The file name's tags, or those in WHEEL if the name does not parse."""
+        return self._file.tags
+
+    @property
+    def platforms(self) -> frozenset[str]:
+        """The families that the tags reach: linux, macos, windows, ios, android, pyodide or pure."""
+        return self._file.platforms
+
+    @property
+    def size(self) -> int:
+        """The size of the wheel file, in bytes."""
+        return self.path.stat().st_size
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        """The archive's paths, sorted, without folders. `in` raises WheelcheckError for a glob or a folder."""
+        return Files(self._file)
+
+    @property
+    def record(self) -> Mapping[str, RecordEntry]:
+        """RECORD's rows as written, by path.
+
+        Raises:
+            WheelcheckError: The wheel has no RECORD.
+        """
+        return MappingProxyType(having(self._file, "RECORD").record.entries)
+
+    @property
+    def top_level(self) -> frozenset[str]:
+        """The importable names, from the files."""
+        return self._file.layout.top_level
+
+    @property
+    def top_level_txt(self) -> frozenset[str] | None:
+        """The names that top_level.txt declares; None when there is no such file."""
+        return self._file.top_level_txt
+
+    @cached_property
+    def metadata(self) -> Distribution:
+        """METADATA, read leniently.
+
+        Raises:
+            WheelcheckError: The wheel has no METADATA.
+        """
+        return having(self._file, "METADATA").metadata.lenient_view()
+
+    @property
+    def requires(self) -> tuple[Requirement, ...]:
+        """Every Requires-Dist that parses, those of extras too.
+
+        Raises:
+            WheelcheckError: The wheel has no METADATA.
+        """
+        return having(self._file, "METADATA").metadata.requirements
+
+    @property
+    def entry_points(self) -> dict[str, dict[str, str]]:
+        """Group to name to target."""
+        groups: dict[str, dict[str, str]] = {}
+        for entry in self._file.entry_points:
+            groups.setdefault(entry.group, {})[entry.name] = entry.value
+        return groups
+
+    @property
+    def binaries(self) -> tuple[Binary, ...]:
+        """Each member that is native code, known by its first bytes.
+
+        Raises:
+            WheelcheckError: A member cannot be read, so that the list may be short.
+        """
+        self._file.require_intact()
+        return self._file.binaries
+
+    @property
+    def has_log(self) -> bool:
+        """Whether `log` is there to be read."""
+        return self._subject.log_path is not None
+
+    @cached_property
+    def log(self) -> BuildLog:
+        """The log of this wheel's build; of a log with several builds, its own part.
+
+        Raises:
+            WheelcheckError: There is none, or it cannot be read.
+        """
+        return BuildLog(self._subject.log)
+
+    def glob(self, pattern: str) -> list[str]:
+        """Find files by name.
+
+        Args:
+            pattern: A glob from the archive's root. It may have {dist_info} and {data}.
+
+        Returns:
+            The paths that match, sorted.
+
+        Raises:
+            WheelcheckError: The pattern is one that could never match.
+        """
+        return self._file.glob(pattern)
+
+    def read_bytes(self, path: str) -> bytes:
+        """Read one file.
+
+        Args:
+            path: Its path in the archive. It may have {dist_info} and {data}.
+
+        Returns:
+            Its contents.
+
+        Raises:
+            WheelcheckError: There is no such file, or it is damaged or too large.
+        """
+        archive, name = self._file.archive, self._file.expand(str(path))
+        if name not in archive.files:
+            near = listing(near_misses(name, archive.files), 3)
+            raise WheelcheckError(printable(f"{self.filename} has no {name}" + (f"; near: {near}" if near else "")))
+        return archive.read(name)
+
+    def read_text(self, path: str, encoding: str = "utf-8") -> str:
+        """Read one file as text.
+
+        Args:
+            path: As for `read_bytes`.
+            encoding: The file's encoding.
+
+        Returns:
+            Its text, with its line ends as they are.
+
+        Raises:
+            WheelcheckError: The file cannot be read, or is not in that encoding.
+        """
+        try:
+            return self.read_bytes(path).decode(encoding)
+        except (UnicodeDecodeError, LookupError) as error:
+            raise WheelcheckError(printable(f"{self.filename}: cannot read {path} as text: {error}")) from None
+
+    def read_json(self, path: str) -> Any:
+        """Read one file as JSON.
+
+        Args:
+            path: As for `read_bytes`.
+
+        Returns:
+            The value that it holds.
+
+        Raises:
+            WheelcheckError: The file cannot be read, or is not JSON.
+        """
+        try:
+            return formats.parse_json(self.read_bytes(path))
+        except (ValueError, RecursionError, formats.TooDeep) as error:
+            raise WheelcheckError(printable(f"{self.filename}: cannot read {path} as JSON: {error}")) from None
+
+    def unpack(self, folder: StrPath) -> Path:
+        """Unpack the wheel, whole or not at all.
+
+        Args:
+            folder: Where to. It is made if need be, and nothing in it is replaced.
+
+        Returns:
+            That folder.
+
+        Raises:
+            WheelcheckError: The wheel has unsafe paths or a wrong RECORD, or the folder has one of its names already.
+        """
+        try:
+            raise_findings(self.filename, errors_of(self._file, install.STRUCTURE_RULES))
+        except AssertionError as error:
+            raise WheelcheckError(f"will not unpack {error}") from None
+        unpack(self._file, Path(folder))
+        return Path(folder)
+
+    @property
+    def _file(self) -> WheelFile:
+        return self._subject.wheel

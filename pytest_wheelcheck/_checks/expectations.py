@@ -1,0 +1,61 @@
+"""The expectations in [tool.wheelcheck]. Each is a setting whose value is handed to one matcher."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from .._errors import hide_expected
+from .._settings import Settings
+from .matchers import contents, data, extension, metadata, packages
+from .rule import Evidence, Problem
+
+__tracebackhide__ = hide_expected
+
+PREFIX = "expect-"
+COVERS = "expect-covers"  # of all the wheels together, so the engine runs it
+IMPORTS = "expect-imports"
+
+
+def _imports(evidence: Evidence, modules: Iterable[str]) -> Iterable[Problem]:
+    from .matchers import imports  # with all that it takes to run pip
+
+    return imports.imports(evidence, modules)
+
+
+_MATCHERS: dict[str, Callable[[Evidence, Any], Iterable[Problem]]] = {
+    "expect-top-level": packages.top_level_names,
+    "expect-contains": contents.contains,
+    "expect-excludes": contents.excludes,
+    "expect-data": data.data,
+    "expect-typed": lambda evidence, _: packages.typed(evidence),
+    "expect-requires": metadata.requires,
+    "expect-scripts": metadata.scripts,
+    "expect-licenses": metadata.licenses,
+    "expect-extensions": extension.extensions,
+    "expect-max-size": contents.size,
+    IMPORTS: _imports,
+}
+NAMES = (*_MATCHERS, COVERS)
+
+
+def setting_of(name: str) -> str:
+    return name.removeprefix(PREFIX)
+
+
+def configured(settings: Settings) -> list[str]:
+    """The expectations that are set, at the top or in any override."""
+    tables = [vars(settings), *settings.overrides]
+    return [name for name in NAMES if any(_is_set(table.get(_attribute(name))) for table in tables)]
+
+
+def check(name: str, evidence: Evidence, settings: Settings) -> Iterable[Problem]:
+    return _MATCHERS[name](evidence, getattr(settings, _attribute(name)))
+
+
+def _attribute(name: str) -> str:
+    return setting_of(name).replace("-", "_")
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False and value != ()

@@ -1,0 +1,37 @@
+"""Doing a thing once, and remembering a refusal as well as a result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from .._errors import WheelcheckError, hide_expected
+
+__tracebackhide__ = hide_expected
+
+T = TypeVar("T")
+
+
+class Once:
+    def __init__(self) -> None:
+        self._outcomes: dict[Hashable, Any] = {}
+
+    def __call__(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gave or raised the first time that `key` was asked for."""
+        if key not in self._outcomes:
+            self._outcomes[key] = attempt(make)
+        outcome: T | WheelcheckError = self._outcomes[key]
+        return result(outcome)
+
+
+def attempt(make: Callable[[], T]) -> T | WheelcheckError:
+    try:
+        return make()
+    except WheelcheckError as error:
+        return error
+
+
+def result(outcome: T | WheelcheckError) -> T:
+    if isinstance(outcome, WheelcheckError):
+        raise outcome.with_traceback(None)
+    return outcome

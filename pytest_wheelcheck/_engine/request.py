@@ -1,0 +1,66 @@
+"""What a front end asks of a run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from .._sources.origin import Found
+
+
+class OptionNames(NamedTuple):
+    """How the user gives each input, so that a message names an option that is really there."""
+
+    wheel: str = '--wheelcheck-wheel="{wheel}"'
+    wheelhouse: str = "--wheelcheck-wheel=wheelhouse"
+    log: str = "--wheelcheck-log=PATH"
+    source: str = "`source` in [tool.wheelcheck]"
+    previous: str = "`previous = true` in [tool.wheelcheck]"
+
+
+class Given(NamedTuple):
+    """The value of an option or a variable, and the name of that."""
+
+    text: str
+    named_by: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """Paths are relative to `here`. `project` is the folder that has the settings, and is built by default."""
+
+    here: Path
+    project: Path
+    names: OptionNames
+    sources: Sequence[Given] = ()
+    log: Given | None = None
+    config: Given | None = None
+    options: Mapping[str, object] = field(default_factory=dict)  # values that replace the settings of those names
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    rebuild: bool = False
+    may_run_code: bool = False
+    # As it was at the start, since a test may change it.
+    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
+
+
+class Host:
+    """The program in which a run takes place. This one is a single process that shows nothing."""
+
+    def progress(self, line: str) -> None:
+        """Show a line at once."""
+
+    def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
+        """Learn where a wheel came from."""
+
+    def real_streams(self) -> AbstractContextManager[object]:
+        """While this lasts, standard output and error are those that the user gave to the process."""
+        return nullcontext()
+
+    def share(self, key: str, get: Callable[[], Found]) -> Found:
+        """What `get` gives, here or in another process of the same run."""
+        return get()

@@ -1,0 +1,140 @@
+"""The one run behind pytest and the command."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from .._checks import expectations
+from .._errors import WheelcheckError, hide_expected
+from .._settings import Settings
+from .._sources.origin import Found
+from .._sources.planned import Planned
+from .._wheel.archive import DamagedArchive
+from . import judge
+from .inputs import Inputs, Target
+from .once import Once
+from .request import Host, Request
+from .selection import Selection, choose, expand
+from .subject import Subject
+from .verdict import Outcome, Verdict
+
+__tracebackhide__ = hide_expected
+
+
+class Run:
+    """The command asks for all `verdicts`. pytest asks for the `outcome` of one check at a time, as a test each."""
+
+    def __init__(self, request: Request, host: Host) -> None:
+        self.request = request
+        self.host = host
+        self.inputs = Inputs(request)
+        self._once = Once()
+
+    def targets(self) -> list[Target]:
+        return self._once("targets", lambda: self.inputs.targets)
+
+    def subject(self, target: Target) -> Subject:
+        planned = target.planned
+        return self.obtain(planned.key, planned, target.settings, self.inputs.named_by, self.inputs.log)
+
+    def subjects(self) -> list[Subject]:
+        return [self.subject(target) for target in self.targets()]
+
+    def obtain(self, key: str, planned: Planned, settings: Settings, named_by: str, log: Path | None = None) -> Subject:
+        """A planned wheel, which is got once for each key in the whole run, even if that fails.
+
+        `log` is for a wheel that was built elsewhere; a build of ours has its own.
+        """
+
+        def get() -> Found:
+            with self.host.real_streams():
+                return planned.get(rebuild=self.request.rebuild, progress=self.host.progress)
+
+        def open_subject() -> Subject:
+            path, origin = self.host.share(key, get)
+            subject = Subject.of((path, replace(origin, log=origin.log or log)), settings, self.request.names)
+            self.host.announce(path.name, origin.description, named_by, was_built=planned.builds)
+            return subject
+
+        return self._once(("wheel", key), open_subject)
+
+    def verdicts(self) -> list[Verdict]:
+        """Every check on every wheel."""
+        expand([*self.request.select, *self.request.ignore])  # a misspelt rule is refused before a long build
+        self.subjects()
+        return [self._verdict(target) for target in self.targets()]
+
+    def checks(self, target: Target) -> list[str]:
+        """The checks that the settings or any override ask for, since a wheel that is yet to be built has no tags."""
+        selection = self._choose(target.settings.with_every_selection())
+        return [*(rule.name for rule in selection.rules), *self._expectations(target, selection)]
+
+    def rules(self, target: Target) -> Verdict:
+        """All the rules run together, since they share one pass over the wheel."""
+
+        def run_rules() -> Verdict:
+            subject = self.subject(target)
+            return judge.run_rules(subject, self._choose(subject.settings), self._subjects_to_be_had())
+
+        return self._once(("rules", target.id), run_rules)
+
+    def outcome(self, target: Target, name: str) -> Outcome:
+        """Of one of `checks(target)`."""
+        if name not in expectations.NAMES:
+            unselected = Outcome(name, not_checked="the overrides do not select this rule for this wheel")
+            return next((each for each in self.rules(target).outcomes if each.name == name), unselected)
+        subject = self.subject(target)
+        selection = self._choose(subject.settings)
+        if reason := self._why_not(name, selection):
+            if name in selection.named:
+                raise WheelcheckError(f"cannot run {name}: {reason}")
+            return Outcome(name, not_checked=reason)
+        if name == expectations.COVERS:
+            return judge.run_covers([self.subject(each) for each in self._sharing_settings(target)])
+        return judge.run_expectation(subject, name)
+
+    def _expectations(self, target: Target, selection: Selection) -> list[str]:
+        """`covers` is about all the wheels, and stands with the first."""
+        is_first = target is self._sharing_settings(target)[0]
+        names = (*selection.expectations, *selection.left_out)
+        return [name for name in names if is_first or name != expectations.COVERS]
+
+    def _verdict(self, target: Target) -> Verdict:
+        verdict = self.rules(target)
+        selection = self._choose(self.subject(target).settings)
+        outcomes = []
+        for name in self._expectations(target, selection):
+            try:
+                outcomes.append(self.outcome(target, name))
+            except DamagedArchive as error:
+                if not verdict.has_errors:
+                    raise
+                outcomes.append(Outcome(name, not_checked=error.reason))
+        return verdict._replace(outcomes=(*outcomes, *verdict.outcomes))
+
+    def _why_not(self, name: str, selection: Selection) -> str | None:
+        """Why an expectation is not run."""
+        if name in selection.left_out:
+            return "the selection of rules leaves out the expectations; add 'expect-*' to it"
+        if name not in selection.expectations:
+            return f"`{expectations.setting_of(name)}` is not set for this wheel"
+        if name == expectations.IMPORTS and not self.request.may_run_code:
+            return "`imports` runs the wheel's code, which only `pytest --wheelcheck` does"
+        if name == expectations.COVERS and not self.inputs.is_release:
+            return f"`covers` is about a whole release, and this is one wheel; give {self.request.names.wheelhouse}"
+        return None
+
+    def _choose(self, settings: Settings) -> Selection:
+        return choose(settings, self.request.select, self.request.ignore)
+
+    def _sharing_settings(self, target: Target) -> list[Target]:
+        return [each for each in self.targets() if each.settings is target.settings]
+
+    def _subjects_to_be_had(self) -> list[Subject]:
+        found = []
+        for target in self.targets():
+            with suppress(WheelcheckError):  # that wheel's own checks report it
+                found.append(self.subject(target))
+        return found

@@ -1,0 +1,49 @@
+"""The result of a run, which accounts for every check that was asked for."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .._finding import SEVERITIES, Finding, Severity, fails
+
+
+class Outcome(NamedTuple):
+    """Of one rule or expectation. It passed if it has no findings and no reason why it was `not_checked`.
+
+    It has both if it found something before it had to give up.
+    """
+
+    name: str
+    findings: tuple[Finding, ...] = ()
+    not_checked: str | None = None
+
+
+class Verdict(NamedTuple):
+    """The outcomes for one wheel."""
+
+    filename: str
+    outcomes: tuple[Outcome, ...]
+    fail_on: Severity
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """The gravest first."""
+        found = (finding for outcome in self.outcomes for finding in outcome.findings)
+        return tuple(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
+
+    @property
+    def failing(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if fails(finding, self.fail_on))
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Each check that could not be made, to the reason."""
+        return {outcome.name: outcome.not_checked for outcome in self.outcomes if outcome.not_checked}
+
+    @property
+    def ran(self) -> int:
+        return len(self.outcomes) - len(self.skipped)

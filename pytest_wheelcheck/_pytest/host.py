@@ -1,0 +1,75 @@
+"""pytest as the host of a run: its terminal, its capturing, and the workers of pytest-xdist."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+
+import pytest
+
+from .._engine.once import attempt, result
+from .._engine.request import Host
+from .._errors import WheelcheckError, hide_expected
+from .._sources.origin import Found
+from .._text import printable, redact
+
+__tracebackhide__ = hide_expected
+
+
+class PytestHost(Host):
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self.summary_lines: list[str] = []  # they leave with the next test's report
+
+    def progress(self, line: str) -> None:
+        line = printable(redact(f"wheelcheck: {line}"))
+        if hasattr(self._config, "workerinput"):
+            print(f"\n{line}", file=sys.stderr, flush=True)  # all that a worker still shares with the terminal
+        elif self._config.pluginmanager.has_plugin("terminalreporter"):
+            terminal = self._config.get_terminal_writer()
+            terminal.line(f"\n{line}" if terminal.width_of_current_line else line)
+            terminal.flush()
+
+    def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
+        self.summary_lines.append(f"{filename}: {description}" + (f" ({named_by})" if named_by else ""))
+
+    def real_streams(self) -> AbstractContextManager[object]:
+        capture = self._config.pluginmanager.get_plugin("capturemanager")
+        return capture.global_and_fixture_disabled() if capture else nullcontext()
+
+    def share(self, key: str, get: Callable[[], Found]) -> Found:
+        """What `get` gave or raised in the first worker to ask for `key`. The others wait for it.
+
+        The system frees the lock of a worker that is killed. It has left no outcome, so the next one takes over.
+        """
+        folder = self._shared_folder()
+        if folder is None:
+            return get()
+        from filelock import FileLock
+
+        file = folder / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
+        try:
+            folder.mkdir(exist_ok=True)
+            held = FileLock(file.with_suffix(".lock")).acquire()
+        except OSError as error:
+            raise WheelcheckError(f"cannot share wheels between workers in {folder}: {error.strerror}") from None
+        outcome: Found | WheelcheckError
+        with held:
+            if file.exists():
+                outcome = pickle.loads(file.read_bytes())
+            else:
+                outcome = attempt(get)
+                with suppress(OSError):  # on a full disk, the next worker only repeats the work
+                    partial = file.with_suffix(".part")
+                    partial.write_bytes(pickle.dumps(outcome))
+                    partial.replace(file)
+        return result(outcome)
+
+    def _shared_folder(self) -> Path | None:
+        """Beside the workers' own temporary folders, in that of the controller, which only the user can enter."""
+        worker, own = getattr(self._config, "workerinput", None), self._config.getoption("basetemp", None)
+        return Path(own).parent / f".wheelcheck-{worker['testrunuid']}" if worker and own else None

@@ -1,0 +1,49 @@
+"""From pytest's command line to a request."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import pytest
+
+from .._engine.inputs import absolute
+from .._engine.request import Given, OptionNames, Request
+
+_PATH_OPTIONS = ("--wheelcheck-wheel", "--wheelcheck-log", "--wheelcheck-config")
+
+
+def request_of(config: pytest.Config) -> Request:
+    def given(option: str) -> Given | None:
+        text = config.getoption(option)
+        return None if text is None else Given(text, option)
+
+    return Request(
+        config.invocation_params.dir,
+        _project(config),
+        OptionNames(),
+        sources=[Given(text, "--wheelcheck-wheel") for text in config.getoption("wheelcheck_wheel") or ()],
+        log=given("--wheelcheck-log"),
+        config=given("--wheelcheck-config"),
+        options={"update_snapshots": config.getoption("wheelcheck_update")},
+        rebuild=config.getoption("wheelcheck_rebuild"),
+        may_run_code=True,
+    )
+
+
+def _project(config: pytest.Config) -> Path:
+    """pytest's rootdir, but for two cases in which the project's expectations would be lost without a word.
+
+    pytest chooses its rootdir before it knows our options, and takes the PATH of `--option PATH` for a test. And
+    pytest 8.0 passes over a pyproject.toml that has no table for pytest.
+    """
+    here = config.invocation_params.dir
+    fixed = config.getoption("rootdir") or config.getoption("inifilename")
+    misled = not set(_PATH_OPTIONS).isdisjoint(map(str, config.invocation_params.args))
+    if fixed or (config.inipath and not misled):
+        return config.rootpath
+    tests = config.getoption("file_or_dir") or ["."]
+    start = absolute(tests[0].partition("::")[0], here)
+    for folder in (start, *start.parents):
+        if (folder / "pyproject.toml").is_file() or (folder / "setup.py").is_file():
+            return folder
+    return here if misled else config.rootpath

@@ -1,0 +1,87 @@
+"""The engine's run, as the fixtures give it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import pytest
+
+from .._api.buildlog import BuildLog
+from .._api.errors import BuildError, PublicErrors
+from .._api.factories import BuildWheel, FetchWheel
+from .._api.wheel import Wheel, wheel_of
+from .._api.wheelset import WheelSet
+from .._engine.inputs import Target
+from .._engine.run import Run
+from .._engine.subject import read_log
+from .._errors import WheelcheckError, hide_expected
+from .._text import count
+from .host import PytestHost
+from .options import request_of
+
+__tracebackhide__ = hide_expected
+
+_TARGET = "_wheelcheck_target"
+
+
+class Session:
+    """Where a method takes a target, None stands for the only one."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.host = PytestHost(config)
+        self.run = Run(request_of(config), self.host)
+        self.build_wheel = BuildWheel(self.run)
+        self.fetch_wheel = FetchWheel(self.run)
+        self._wheels: dict[str, Wheel] = {}
+
+    def wheel(self, target: Target | None) -> Wheel:
+        target = target or self._only_target()
+        if target.id not in self._wheels:
+            with PublicErrors():
+                self._wheels[target.id] = wheel_of(self.run.subject(target))
+        return self._wheels[target.id]
+
+    def wheels(self) -> WheelSet:
+        return WheelSet([self.wheel(target) for target in self.run.targets()])
+
+    def log(self, target: Target | None) -> BuildLog:
+        if self.lone_log:
+            return self.lone_log
+        try:
+            return self.wheel(target).log
+        except BuildError as error:
+            self.host.summary_lines.append(f"a build failed; its log is {error.log.path}")
+            return error.log
+
+    @cached_property
+    def lone_log(self) -> BuildLog | None:
+        """The log that was given, if no wheel that was built elsewhere was."""
+        inputs = self.run.inputs
+        if inputs.log is None or inputs.names_a_wheel:
+            return None
+        self.host.summary_lines.append(f"{inputs.log}: a log with no wheel")
+        return BuildLog(read_log(inputs.log, inputs.settings))
+
+    def parametrize(self, metafunc: pytest.Metafunc) -> None:
+        """Run a test once for each of several wheels."""
+        try:
+            targets = self.run.targets()
+        except WheelcheckError:
+            return  # the fixture raises it again, if the test is selected; other tests should still run
+        if len(targets) > 1:
+            if _TARGET not in metafunc.fixturenames:  # pytest 8 does not look behind an override
+                metafunc.fixturenames.append(_TARGET)
+            metafunc.parametrize(_TARGET, targets, indirect=True, ids=[each.id for each in targets], scope="session")
+
+    def wheel_for(self, item: pytest.Item) -> Wheel:
+        """The wheel that `parametrize` gave to this test."""
+        return self.wheel(item.callspec.params.get(_TARGET) if hasattr(item, "callspec") else None)
+
+    def _only_target(self) -> Target:
+        targets = self.run.targets()
+        if len(targets) > 1:
+            raise WheelcheckError(
+                f"there are {count(len(targets), 'wheel')} under test, and a fixture got with getfixturevalue() cannot "
+                "run for each; make `wheel` or `build_log` an argument of the test, or use `wheels`"
+            )
+        return targets[0]

@@ -1,0 +1,40 @@
+"""Problems and findings as the AssertionError of a matcher or a test."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from .._checks.rule import Problem
+from .._errors import hide_expected
+from .._finding import Finding
+from .._text import count, failure, redact
+from .text import describe, tally
+
+__tracebackhide__ = hide_expected
+
+_MOST_PROBLEMS = 25
+
+
+def raise_problems(subject: str, problems: Iterable[Problem]) -> None:
+    """Raise with all the problems, if there are any. The first leads, since pytest's summary shows one line."""
+    found = list(problems)
+    if not found:
+        return
+    shown = found[:_MOST_PROBLEMS]
+    indent = "  " if len(found) > 1 else ""
+    lines = []
+    for problem, following in zip(shown, [*shown[1:], Problem("")], strict=True):
+        lines += [problem.headline, *(indent + line for line in problem.details)]
+        if problem.hint and problem.hint != following.hint:
+            lines.append(f"{indent}fix: {problem.hint}")
+    if len(found) > len(shown):
+        lines.append(f"... and {len(found) - len(shown):,} more")
+    first, *rest = map(redact, lines)
+    if len(found) > 1:
+        first += f" (and {count(len(found) - 1, 'more problem')})"
+    raise failure(f"{subject}: {first}" if subject else first, rest)
+
+
+def raise_findings(filename: str, findings: Sequence[Finding]) -> None:
+    if findings:
+        raise failure(f"{filename}: {tally(findings)}", (line for each in findings for line in describe(each)))

@@ -1,0 +1,40 @@
+"""Wheels as the fixtures get them, without a pytest run."""
+
+from pytest_wheelcheck._api.errors import PublicErrors
+from pytest_wheelcheck._api.wheel import subject_of, wheel_of
+from pytest_wheelcheck._engine.request import OptionNames
+from pytest_wheelcheck._engine.subject import Subject
+from pytest_wheelcheck._settings import Settings
+from pytest_wheelcheck._sources import planned
+from pytest_wheelcheck._sources.origin import Origin
+
+
+def open_wheel(path, settings=None, origin=None):
+    return wheel_of(Subject.of((path, origin or Origin()), settings or Settings(), OptionNames()))
+
+
+def obtain(plan, settings=None, **options):
+    with PublicErrors():
+        path, origin = plan.get(**options)
+    return open_wheel(path, settings, origin)
+
+
+def build_wheel(source, settings, *, rebuild=False, progress=lambda line: None, **arguments):
+    return obtain(planned.plan_build(source, settings, arguments), settings, rebuild=rebuild, progress=progress)
+
+
+def fetch_wheel(source, settings, **arguments):
+    return obtain(planned.plan_fetch(source, **arguments), settings)
+
+
+def fetch_previous(wheel):
+    previous = subject_of(wheel).last_published()
+    return previous and wheel_of(previous)
+
+
+def fetch_for(source, wheel, base):
+    return wheel_of(subject_of(wheel).comparable(source, base))
+
+
+def origin_of(wheel):
+    return subject_of(wheel).origin
