@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._wheel.layout import parents
+from .._wheel.layout import parents, split_extension
 from .._wheel.wheelfile import WheelFile
 
 
@@ -12,10 +12,8 @@ def packages(wheel: WheelFile, root: str) -> list[str]:
     """The folders at or below `root` that each need a marker: a namespace package leaves that to its portions."""
     if f"{root}/py.typed" in wheel.layout.site:
         return [root]
-    prefix = f"{root}/"
-    sources = (
-        path for path in wheel.layout.site if path.startswith(prefix) and path.endswith((".py", ".pyi", ".so", ".pyd"))
-    )
+    inside = (path for path in wheel.layout.site if path.startswith(f"{root}/"))
+    sources = (path for path in inside if path.endswith((".py", ".pyi")) or split_extension(path))
     folders = {path.rpartition("/")[0] for path in sources if not _is_namespace_declaration(wheel, path)}
     return sorted(folder for folder in folders if not any(parent in folders for parent in parents(folder)))
 

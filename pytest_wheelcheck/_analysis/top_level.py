@@ -1,11 +1,21 @@
-"""The top-level names that the files provide, against those that top_level.txt declares."""
+"""A wheel's top-level names: those that do not belong there, and those that top_level.txt gets wrong."""
 
 from __future__ import annotations
 
 import re
 
+from packaging.utils import canonicalize_name
+
 from .._wheel.layout import Layout
+from .._wheel.litter import Litter, litter_of
+from .._wheel.paths import Kind, generic_kinds
 from .._wheel.wheelfile import WheelFile
+
+_ALWAYS_STRAY = Kind.TEST | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION | Kind.WORKSPACE
+# Any of these may be the real name of a wheel's only package.
+_STRAY_BESIDE_A_PACKAGE = Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.BENCHMARK | Kind.TOOL
+# What tutorials and trial projects call their main package, whatever the project's name.
+_TRIAL_PACKAGES = ("demo", "sample")
 
 
 def is_generated(name: str) -> bool:
@@ -28,3 +38,26 @@ def against_txt(wheel: WheelFile) -> tuple[frozenset[str], frozenset[str]]:
     declared = frozenset(re.split(r"[/\\.]", name)[0] for name in wheel.top_level_txt) - {""}
     present = {path.partition("/")[0].partition(".")[0] for path in layout.site}
     return with_code(layout) - declared, declared - present
+
+
+def stray_folders(wheel: WheelFile) -> list[str]:
+    """The top-level folders that belong to a checkout rather than to a package."""
+    roots = sorted(folder for folder in wheel.layout.folders if "/" not in folder)
+    return [root for root in roots if _is_stray(wheel, root) and not is_own(wheel, root)]
+
+
+def _is_stray(wheel: WheelFile, root: str) -> bool:
+    kinds = generic_kinds(root)
+    if kinds & _ALWAYS_STRAY or root == ".github" or litter_of(f"{root}/") & Litter.EGG_INFO:
+        return True
+    if kinds & Kind.EXAMPLE and root.endswith("s"):  # a collection of them
+        return True
+    return bool(kinds & _STRAY_BESIDE_A_PACKAGE) and len(wheel.layout.top_level) > 1 and root not in _TRIAL_PACKAGES
+
+
+def is_own(wheel: WheelFile, root: str) -> bool:
+    """Whether the project is really so named, as `build`, `python-docs` and `testing.postgresql` are."""
+    name = canonicalize_name(root.removesuffix(".py"))
+    if re.fullmatch(rf"(py|python-)?{re.escape(name)}(-py|-python)?", wheel.name):
+        return True
+    return wheel.name.startswith(f"{name}-") and wheel.name.replace("-", "/", 1) in wheel.layout.folders

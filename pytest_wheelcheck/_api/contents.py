@@ -155,7 +155,7 @@ class WheelContents:
             WheelcheckError: A member cannot be read, so that the list may be short.
         """
         self._file.require_intact()
-        return self._file.binaries
+        return tuple(binary.public() for binary in self._file.binaries)
 
     @property
     def has_log(self) -> bool:

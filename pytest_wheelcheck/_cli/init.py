@@ -13,13 +13,12 @@ from .._analysis import top_level
 from .._analysis.compare import kinds
 from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
-from .._checks.rules.layout import stray_folders
 from .._engine.judge import run_rules
 from .._engine.selection import choose
 from .._errors import WheelcheckError
 from .._report.text import describe
 from .._text import printable
-from .._wheel.layout import module_name
+from .._wheel.layout import is_extension, module_name
 from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
 from .common import CLEAN, add_config_argument, say, start
@@ -111,7 +110,7 @@ def _layout(wheel: WheelFile) -> Iterator[_Call]:
     subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
     yield _Call("assert_contains", sorted(name for name in subpackages if not kinds.is_test(name))[:40])
     yield _Call("assert_typed")
-    extensions = {module_name(path) for path in layout.site if kinds.is_extension(path) and not kinds.is_library(path)}
+    extensions = {module_name(path) for path in layout.site if is_extension(path) and not kinds.is_library(path)}
     yield _Call(
         "assert_extension", sorted(name for name in extensions if name and not top_level.is_generated(name))[:40]
     )
@@ -119,11 +118,11 @@ def _layout(wheel: WheelFile) -> Iterator[_Call]:
 
 def _data(wheel: WheelFile, public: Wheel) -> Iterator[_Call]:
     """A glob for each kind of data file in each folder directly below a package."""
-    strays = stray_folders(wheel)
+    strays = top_level.stray_folders(wheel)
     groups: dict[str, list[str]] = {}
     for path, name in sorted(wheel.layout.site.items()):
         parts, suffix = path.split("/"), posixpath.splitext(path)[1]
-        is_code = suffix in (".py", ".pyi", ".typed") or kinds.is_extension(path) or kinds.is_library(path)
+        is_code = suffix in (".py", ".pyi", ".typed") or is_extension(path) or kinds.is_library(path)
         if path == name and len(parts) > 1 and parts[0] not in strays and not (is_code or kinds.is_incidental(path)):
             folder = "/".join(parts[:2]) + "/**" if len(parts) > 2 else parts[0]
             plain = suffix and re.fullmatch(r"[\w./-]+", folder.removesuffix("/**") + suffix)

@@ -14,6 +14,7 @@ from packaging.utils import parse_wheel_filename
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
+from .._wheel.pythons import allows
 from .._wheel.tags import WheelName, tag_text
 from . import cache, index, transfer
 from .fit import Comparable, Installable, Preference, best_rank
@@ -151,10 +152,8 @@ def _pinned(requirement: Requirement) -> bool:
 
 
 def _allows(published: Published, python: tuple[int, ...]) -> bool:
-    """Python "3.8" means any 3.8, so '>=3.8.1' allows it."""
-    versions = [python] if len(python) > 2 else [(*python, 0), (*python, 99)]
     with suppress(InvalidSpecifier):
-        return any(".".join(map(str, each)) in SpecifierSet(published.requires_python) for each in versions)
+        return allows(SpecifierSet(published.requires_python), python)
     return True
 
 

@@ -8,18 +8,14 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from .._wheel.litter import Litter, litter_of
 from .forms import PROJECT_FILES
 
-_FOLDERS = frozenset(
-    {".git", ".hg", ".svn", ".bzr", ".jj", ".tox", ".nox", ".eggs", "__pycache__", "__pypackages__"}
-    | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".benchmarks", ".ipynb_checkpoints"}
-    | {".cache", ".rustup"}  # where the project is also the home folder; pip asks rustc for its version
-)
 # Whatever they are called: virtual environments, caches (pip's has no tag), the build folders of CMake and meson, and
 # the temporary folder of pytest-xdist.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "http-v2", "CMakeCache.txt", "meson-private", "popen-gw0")
 _BESIDE_A_PROJECT = ("build", "_skbuild", ".pdm-build", "dist", "wheelhouse", "htmlcov")
-_FILES = r"\.git|\.coverage(\..+)?|coverage\.(xml|json|lcov)|\.testmondata.*|pytestdebug\.log|\..+\.sw[op]|.+\.whl\.log"
+_FILES = r"coverage\.(xml|json|lcov)|\.testmondata.*|pytestdebug\.log|.+\.whl\.log"
 # How the output of pytest (plain, quiet or with workers) and of our commands begins.
 _REPORT = (
     rb"(\x1b\[1m)?=+ test session starts =|bringing up nodes\.\.\."
@@ -29,7 +25,9 @@ _REPORT = (
 
 def is_leftover_folder(folder: Path) -> bool:
     name = folder.name
-    if name in _FOLDERS or name.startswith(("pytest-cache-files-", ".wheelcheck-")) or _has(folder, *_MARKERS):
+    if litter_of(f"{name}/") & (Litter.TOOL_STATE | Litter.BYTECODE):
+        return True
+    if name.startswith(("pytest-cache-files-", ".wheelcheck-")) or _has(folder, *_MARKERS):
         return True
     if any(path.is_symlink() for path in folder.glob("test*current")):
         return True  # pytest's --basetemp
@@ -41,7 +39,7 @@ def is_leftover_folder(folder: Path) -> bool:
 
 def is_leftover_file(folder: Path, name: str) -> bool:
     path = folder / name
-    if re.fullmatch(_FILES, name) or _takes_our_output(path):
+    if litter_of(name) & Litter.TOOL_STATE or re.fullmatch(_FILES, name) or _takes_our_output(path):
         return True
     if name.endswith(".whl"):
         return _has(folder, f"{name}.log")  # from `wheelcheck build`

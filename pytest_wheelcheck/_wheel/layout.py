@@ -30,6 +30,31 @@ def split_extension(path: str) -> ExtensionName | None:
     return ExtensionName(match["stem"], match["abi"] or "", match["suffix"]) if match else None
 
 
+def is_extension(path: str, *, has_init: bool | None = None) -> bool:
+    """Whether a file is an extension module.
+
+    An ABI suffix or .pyd settles it, but a bare NAME.so may as well be a library. For that, `has_init` decides:
+    whether it is known to have Python's init function. With only the name to go by, libNAME.so is a library.
+    Snapshots are written by this answer, so it is part of their format.
+    """
+    name = split_extension(path)
+    if name is None:
+        return False
+    if name.abi or name.suffix == "pyd":
+        return True
+    return not name.stem.startswith("lib") if has_init is None else has_init
+
+
+def is_named_as_extension(path: str) -> bool:
+    """Whether the name alone leaves no doubt."""
+    return is_extension(path, has_init=False)
+
+
+def is_shared_library(path: str) -> bool:
+    """Whether the name is that of a shared library, and of no extension module."""
+    return bool(re.fullmatch(r"(?i).+\.(dll|dylib|so(\.[\w.]+)?)", path)) and not is_extension(path)
+
+
 def module_name(site_path: str) -> str | None:
     """The dotted name under which a path in site-packages is found, whether or not its parts are identifiers."""
     folder, _, base = site_path.rpartition("/")
@@ -71,7 +96,9 @@ class Layout:
         """The project's own metadata folder: the one named after it, or else the only one."""
         own = [root for root in self.dist_infos if canonicalize_name(split_dist_info(root)[0]) == self._project]
         own.sort(key=lambda root: f"{root}/WHEEL" not in self.files)
-        return own[0] if own else self.dist_infos[0] if len(self.dist_infos) == 1 else None
+        if own:
+            return own[0]
+        return self.dist_infos[0] if len(self.dist_infos) == 1 else None
 
     @cached_property
     def data(self) -> str | None:
@@ -86,7 +113,9 @@ class Layout:
         if not (rest and _is_data(root)):
             return "site", name
         scheme, _, path = rest.partition("/")
-        return "site" if scheme in ("purelib", "platlib") and path else scheme, path
+        if path and scheme in ("purelib", "platlib"):
+            return "site", path
+        return scheme, path
 
     @cached_property
     def site(self) -> dict[str, str]:
@@ -126,8 +155,8 @@ class Layout:
     def top_level(self) -> frozenset[str]:
         """The names that the wheel adds to site-packages for Python or a type checker to import."""
         folders = {folder for folder in self.folders if "/" not in folder} - {"__pycache__"}
-        libraries = {path.removesuffix(".so") for path in self.site if path.startswith("lib")}
-        names = folders | ({module for module in self.modules if "." not in module} - libraries)
+        loose = (path for path in self.site if "/" not in path and not is_shared_library(path))
+        names = folders | set(filter(None, map(module_name, loose)))
         return frozenset(name for name in names if name.removesuffix("-stubs").isidentifier())
 
 

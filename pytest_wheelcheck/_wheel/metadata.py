@@ -66,11 +66,6 @@ class Metadata(Headers):
             return SpecifierSet(self.get("Requires-Python") or "")
         return None
 
-    def admits(self, major: int, minor: int) -> bool:
-        """Whether Requires-Python allows the first or a late release of this Python."""
-        allowed = self.requires_python
-        return allowed is None or any(f"{major}.{minor}.{micro}" in allowed for micro in (0, 99))
-
     @cached_property
     def extras(self) -> frozenset[str]:
         return frozenset(map(canonicalize_name, self.get_all("Provides-Extra")))

@@ -32,7 +32,7 @@ class Scanned(NamedTuple):
     damage: str | None = None
     digest: bytes = b""
     head: bytes = b""
-    binary: binaries.Binary | None = None
+    binary: binaries.NativeFile | None = None
     code: sketch.Sketch | None = None
 
 

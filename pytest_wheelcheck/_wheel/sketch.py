@@ -10,6 +10,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from .paths import Kind, kinds_of_folders
+
 # How far before the word 'import' its line may begin.
 _LONGEST_HEAD = 240
 
@@ -27,7 +29,7 @@ class Sketch(NamedTuple):
 
 def is_worth_sketching(path: str) -> bool:
     """Tests are most of the code in many wheels, and no rule judges them."""
-    return path.endswith(".py") and "/tests/" not in path
+    return path.endswith(".py") and not kinds_of_folders(path) & Kind.TEST
 
 
 def sketch(source: bytes) -> Sketch:

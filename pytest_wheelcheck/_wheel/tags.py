@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
-from packaging.tags import Tag
+from packaging.tags import Tag, mac_platforms
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
@@ -17,16 +18,19 @@ from .._text import did_you_mean
 
 __tracebackhide__ = hide_expected
 
+_PYODIDE = ("pyodide", "pyemscripten", "emscripten")
 _PREFIXES = {
     "linux": ("linux_", "manylinux", "musllinux_"),
     "macos": ("macosx_",),
     "windows": ("win32", "win_"),
     "ios": ("ios_",),
     "android": ("android_",),
-    "pyodide": ("pyodide_", "pyemscripten_", "emscripten_"),
+    "pyodide": tuple(f"{system}_" for system in _PYODIDE),
 }
 FAMILIES = (*_PREFIXES, "pure")
 _LEGACY_MANYLINUX = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}
+# For each of the Mac's processors, a macOS at least as new as any that runs on it.
+_NEWEST_MACOS = {"x86_64": (99, 0), "arm64": (99, 0), "i386": (10, 14), "ppc64": (10, 5), "ppc": (10, 6)}
 
 
 class WheelName(NamedTuple):
@@ -43,6 +47,31 @@ class Platform(NamedTuple):
     system: str
     floor: tuple[int, ...]
     architecture: str
+
+    @property
+    def canonical_system(self) -> str:
+        """The system, with one name for Pyodide's three spellings."""
+        return "pyodide" if self.system in _PYODIDE else self.system
+
+    @property
+    def processors(self) -> tuple[str, ...]:
+        """The architecture, or each of those in a fat macOS tag such as universal2."""
+        if self.system != "macosx":
+            return (self.architecture,)
+        fitting = tuple(each for each in _NEWEST_MACOS if self.architecture in _mac_architectures(each))
+        return fitting or (self.architecture,)
+
+    def installs(self, offered: Platform) -> bool:
+        """Whether this platform takes a wheel for another. Without a floor it stands for any version of its system."""
+        if self.canonical_system != offered.canonical_system or not set(self.processors) <= set(offered.processors):
+            return False
+        # Installers list only some versions: never macosx_13_3_arm64, nor macosx_10_9_arm64.
+        if self.system == "macosx" and not any(offered in _mac_platforms(each) for each in self.processors):
+            return False
+        if not self.floor:
+            return True
+        # Each year's Pyodide has an ABI of its own. Other systems run what was built for their older versions.
+        return offered.floor == self.floor if self.system in _PYODIDE else offered.floor <= self.floor
 
 
 def parse_filename(filename: str) -> WheelName:
@@ -89,6 +118,17 @@ def parse_platform(platform_tag: str) -> Platform:
     while len(parts) > 1 and re.fullmatch(r"[0-9]{1,9}", parts[0]):
         floor.append(int(parts.pop(0)))
     return Platform(system, tuple(floor), "_".join(parts))
+
+
+@cache
+def _mac_platforms(processor: str) -> frozenset[Platform]:
+    """All that some Mac with this processor installs."""
+    return frozenset(map(parse_platform, mac_platforms(_NEWEST_MACOS.get(processor, (99, 0)), processor)))
+
+
+@cache
+def _mac_architectures(processor: str) -> frozenset[str]:
+    return frozenset(platform.architecture for platform in _mac_platforms(processor))
 
 
 def check_selector(selector: object) -> str:

@@ -15,7 +15,7 @@ from .. import _globs, _limits
 from .._errors import hide_expected
 from . import tags
 from .archive import Archive, DamagedArchive
-from .binaries import Binary
+from .binaries import NativeFile
 from .layout import Layout
 from .licences import find_licences
 from .metadata import EntryPoints, Headers, Metadata
@@ -146,7 +146,7 @@ class WheelFile:
                 raise DamagedArchive(self.filename, result.damage)
 
     @cached_property
-    def binaries(self) -> tuple[Binary, ...]:
+    def binaries(self) -> tuple[NativeFile, ...]:
         return tuple(result.binary for result in self.scanned.values() if result.binary)
 
     def expand(self, pattern: str) -> str:

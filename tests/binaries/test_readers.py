@@ -2,13 +2,14 @@ import dataclasses
 import io
 import platform
 import struct
+import typing
 
 import pytest
 from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_wheelcheck import Wheel
+from pytest_wheelcheck import Binary, Wheel
 from pytest_wheelcheck._wheel import binaries as _binaries
 from pytest_wheelcheck._wheel.stream import MemberStream
 from support.binaries import ELF_MACHINES, PE_MACHINES, compile_c, describe, elf, fat, macho, pe, wasm
@@ -125,4 +126,11 @@ def test_no_damage_crashes_a_reader(sample, edits):
         at = max(4, at % len(data))
         data[at : at + len(patch)] = patch
     binary = describe(bytes(data), "demo/x.so")
-    assert binary is None or bool(binary.damage) != bool(binary._images)
+    assert binary is None or bool(binary.damage) != bool(binary.images)
+
+
+def test_a_wheel_gives_plain_binaries_whose_every_field_is_documented(made):
+    [binary] = made({"demo/libx.so": elf(glibc=["2.17"])}).binaries
+    assert binary == Binary("demo/libx.so", "elf", ("x86_64",), ("libc.so.6",), min_glibc=(2, 17))
+    assert list(typing.get_type_hints(Binary)) == [field.name for field in dataclasses.fields(binary)]
+    assert all(f"{name}: " in Binary.__doc__ for name in vars(binary))

@@ -80,6 +80,7 @@ def test_one_wheel_or_two_versions_are_no_pass(made):
         ("cp313-cp313-ios_13_0_arm64_iphoneos", "cp313-ios_arm64_iphoneos", "cp313-ios_arm64_iphonesimulator"),
         ("cp313-cp313-android_21_arm64_v8a", "cp313-android_arm64_v8a", "cp313-android_x86_64"),
         ("cp312-cp312-pyodide_2024_0_wasm32", "cp312-pyodide_wasm32", "cp313-pyodide_wasm32"),
+        ("graalpy311-graalpy242_311_native-win_amd64", "gp311_242-win_amd64", "gp311_250-win_amd64"),
         ("py3-none-any", "pp311-win_amd64", "cp38-win_amd64"),
     ],
 )
@@ -87,6 +88,15 @@ def test_covers(made, tag, covered, uncovered):
     wheels = WheelSet([made(tag=tag, metadata="Requires-Python: >=3.9\n")])
     wheels.assert_covers(covered)
     assert fails(wheels.assert_covers, covered, uncovered).partition("\n")[0].endswith(f": {uncovered}")
+
+
+@pytest.mark.parametrize("tag", ["cp312-cp312d-macosx_11_0_arm64", "cp312-cp312-macosx_13_3_arm64", "cp312-abi3-any"])
+def test_a_wheel_that_no_installer_takes_covers_nothing(made, tag):
+    assert "no wheel for" in fails(WheelSet([made(tag=tag)]).assert_covers, "cp312-macosx_arm64")
+
+
+def test_a_range_within_one_version_covers_that_version(made):
+    WheelSet([made(metadata="Requires-Python: >3.9.1,<3.9.5\n")]).assert_covers("cp39-win32")
 
 
 def test_covers_refuses_what_is_no_identifier(made):

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from packaging.tags import Tag
 
-from ..._wheel.binaries import Binary
+from ..._wheel.binaries import NativeFile
 from ..._wheel.layout import split_extension
-from .roles import is_extension, variant_key
-from .targets import Target, processor, targets_of
-
-if TYPE_CHECKING:
-    from ..._wheel.wheelfile import WheelFile
+from ..._wheel.pythons import VERSIONS, Python, allows, python_tag
+from ..._wheel.wheelfile import WheelFile
+from .roles import variant_key
+from .targets import NativeTarget, processor, targets_of
 
 # How the platform triplet in a suffix starts, for CPython, PyPy and GraalPy.
 _TRIPLET_PROCESSORS = {
@@ -33,18 +32,30 @@ _SUFFIX = (
 )
 
 
-class _Python(NamedTuple):
-    """The interpreters that a build is for. 'cpython' has a `version` such as '312', and flags such as 't'."""
+class _Abi(NamedTuple):
+    """The interpreters that a build or a tag is for.
+
+    `kind` is 'cpython', which has a `version`; 'abi3'; 'any'; or the name of another interpreter's ABI.
+    `flags` are as in 'cp313t', or '*' where any will do.
+    """
 
     kind: str
-    version: str = ""
+    version: tuple[int, ...] = ()
     flags: str = ""
 
     def __str__(self) -> str:
+        if self.kind == "abi3":
+            return "CPython's stable ABI"
         if self.kind != "cpython":
-            return {"abi3": "CPython's stable ABI"}.get(self.kind, self.kind)
-        build = "free-threaded " if "t" in self.flags else "a debug build of " if "d" in self.flags else ""
-        return f"{build}CPython {self.version[0]}.{self.version[1:]}"
+            return self.kind
+        name = f"CPython {self.version[0]}.{self.version[1]}"
+        if "t" in self.flags:
+            return f"free-threaded {name}"
+        return f"a debug build of {name}" if "d" in self.flags else name
+
+    @property
+    def spans_versions(self) -> bool:
+        return self.kind in ("abi3", "any")
 
 
 class Misfit(NamedTuple):
@@ -56,11 +67,9 @@ class Misfit(NamedTuple):
 
 def misfits(wheel: WheelFile) -> Iterator[Misfit]:
     """The extension modules that are there for the right machine, and for the wrong Python."""
-    extensions = list(filter(is_extension, wheel.binaries))
-    promises = promises_of(wheel) if extensions else []
-    if not any(objections(wheel, [binary], *promise) for binary in extensions for promise in promises):
-        return  # the usual case, in which the variants need no sorting out
-    modules: dict[str, list[Binary]] = {}
+    extensions = [binary for binary in wheel.binaries if binary.is_extension]
+    promises = promises_of(wheel)
+    modules: dict[str, list[NativeFile]] = {}
     for binary in extensions:
         modules.setdefault(variant_key(binary.path), []).append(binary)
     for variants in modules.values():
@@ -71,23 +80,23 @@ def misfits(wheel: WheelFile) -> Iterator[Misfit]:
                 break
 
 
-def promises_of(wheel: WheelFile) -> list[tuple[Tag, Target]]:
+def promises_of(wheel: WheelFile) -> list[tuple[Tag, NativeTarget]]:
     return [(tag, target) for tag in sorted(wheel.tags, key=str) for target in targets_of([tag])]
 
 
-def objections(wheel: WheelFile, variants: Sequence[Binary], tag: Tag, target: Target) -> dict[str, str]:
+def objections(wheel: WheelFile, variants: Sequence[NativeFile], tag: Tag, target: NativeTarget) -> dict[str, str]:
     """For each build of a module, why it does not load. Nothing as soon as one of them does."""
     wanted = _python_of_tag(tag)
     built = {binary.path: _python_of(binary) for binary in variants}
     versions = {python.version for python in built.values() if python and python.version}
     # A tag for many Pythons is honest about version-specific builds if it has a choice of them, or admits only one.
-    excused = wanted.kind in ("abi3", "any") and (len(versions) > 1 or _is_pinned(wheel, versions))
+    excused = wanted.spans_versions and (len(versions) > 1 or _is_pinned(wheel, versions))
     reasons = {}
     for binary in variants:
         python = built[binary.path]
         reason = _wrong_name(binary.path, wanted, target) or _too_new(binary.path, tag)
         if python and not excused and not _accepts(wanted, python):
-            reason = f"built for {python}{' alone' if wanted.kind in ('abi3', 'any') and python.version else ''}"
+            reason = f"built for {python}{' alone' if wanted.spans_versions and python.version else ''}"
         elif not reason and (linked := _linked_python(binary)) and not excused and not _accepts(wanted, linked):
             reason = f"linked to {linked}"
         if not reason:
@@ -96,18 +105,25 @@ def objections(wheel: WheelFile, variants: Sequence[Binary], tag: Tag, target: T
     return reasons
 
 
-def _python_of_tag(tag: Tag) -> _Python:
+def _python_of_tag(tag: Tag) -> _Abi:
+    python = python_tag(tag)
     if match := re.fullmatch(r"cp(\d{2,3})([tdmu]*)", tag.abi):
-        return _Python("cpython", match[1], match[2])
-    if tag.abi in ("abi3", "abi3t"):
-        return _Python("abi3", flags=tag.abi[4:])
+        return _Abi("cpython", _version(match[1]), match[2])
+    if python.is_stable_abi:
+        return _Abi("abi3", flags=tag.abi.removeprefix("abi3"))
     if tag.abi != "none":
-        return _Python(tag.abi.replace("_", "-"))
-    match = re.fullmatch(r"(?:cp|py)(\d{2,3})", tag.interpreter)
-    return _Python("cpython", match[1], "*") if match and tag.interpreter.startswith("cp") else _Python("any")
+        return _Abi(tag.abi.replace("_", "-"))
+    if python.implementation == "cp" and len(python.version) == 2:
+        return _Abi("cpython", python.version, "*")
+    return _Abi("any")
 
 
-def _python_of(binary: Binary) -> _Python | None:
+def _version(digits: str) -> Python:
+    """'312' is (3, 12)."""
+    return int(digits[0]), int(digits[1:])
+
+
+def _python_of(binary: NativeFile) -> _Abi | None:
     """From the suffix, or failing that from the Python library that it needs. None if neither tells."""
     name = split_extension(binary.path)
     if not (name and name.abi):
@@ -116,27 +132,29 @@ def _python_of(binary: Binary) -> _Python | None:
     if not match:
         return None
     if match["version"]:
-        return _Python("cpython", match["version"], match["flags"])
-    return _Python("abi3", flags=match["python"][4:]) if name.abi.startswith("abi3") else _Python(match["python"])
+        return _Abi("cpython", _version(match["version"]), match["flags"])
+    if name.abi.startswith("abi3"):
+        return _Abi("abi3", flags=match["python"].removeprefix("abi3"))
+    return _Abi(match["python"])
 
 
-def _linked_python(binary: Binary) -> _Python | None:
+def _linked_python(binary: NativeFile) -> _Abi | None:
     for library in binary.needed:
         if match := re.match(r"(?:lib)?python([23])\.?(\d{1,2})(t?)\w?\.(?:dll|so)", library.lower()):
-            return _Python("cpython", match[1] + match[2], match[3])
+            return _Abi("cpython", _version(match[1] + match[2]), match[3])
         if match := re.fullmatch(r"python3(t?)\.dll", library.lower()):
-            return _Python("abi3", flags=match[1])
+            return _Abi("abi3", flags=match[1])
     return None
 
 
-def _accepts(wanted: _Python, built: _Python) -> bool:
+def _accepts(wanted: _Abi, built: _Abi) -> bool:
     if built.kind == "abi3":
         # Only those releases of PyPy and GraalPy that are known to lack it.
-        if re.match(r"pypy\d*-(?:pp)?[4-7]|graalpy2[0-5]", wanted.kind) or wanted.version.startswith("2"):
+        if re.match(r"pypy\d*-(?:pp)?[4-7]|graalpy2[0-5]", wanted.kind) or wanted.version[:1] == (2,):
             return False
         # The stable ABI of PEP 384 is not that of free threading, which PEP 803 adds in 3.15.
         if "t" in built.flags:
-            return not wanted.version or int(wanted.version[1:]) >= 15
+            return not wanted.version or wanted.version >= (3, 15)
         return "t" not in wanted.flags
     if wanted.kind == built.kind == "cpython":
         return wanted.version == built.version and (
@@ -145,7 +163,7 @@ def _accepts(wanted: _Python, built: _Python) -> bool:
     return wanted.kind == built.kind or (wanted.kind == "any" and built.kind != "cpython")
 
 
-def _wrong_name(path: str, wanted: _Python, target: Target) -> str | None:
+def _wrong_name(path: str, wanted: _Abi, target: NativeTarget) -> str | None:
     """Python tries only its own suffixes, so a cross build that took the build machine's is never found."""
     name = split_extension(path)
     if name is None:
@@ -162,13 +180,13 @@ def _wrong_name(path: str, wanted: _Python, target: Target) -> str | None:
 def _too_new(path: str, tag: Tag) -> str | None:
     """CPython 3.15 began to put the platform into the stable ABI's suffix. Earlier ones do not look for that."""
     name = split_extension(path)
-    oldest = re.fullmatch(r"cp3(\d{1,2})", tag.interpreter)
-    if name and name.abi.startswith("abi3-") and oldest and int(oldest[1]) < 15:
+    oldest = python_tag(tag)
+    if name and name.abi.startswith("abi3-") and oldest.implementation == "cp" and (3, 0) <= oldest.version < (3, 15):
         return "named with a suffix that only CPython 3.15 and later try"
     return None
 
 
-def _fits_triplet(triplet: str, wanted: _Python, target: Target) -> bool:
+def _fits_triplet(triplet: str, wanted: _Abi, target: NativeTarget) -> bool:
     if target.system == "win" and triplet.startswith("win"):
         return triplet == target.platform
     if target.format == "wasm":
@@ -181,15 +199,17 @@ def _fits_triplet(triplet: str, wanted: _Python, target: Target) -> bool:
     if target.system == "manylinux" and "musl" in triplet:
         return False
     # CPython on musl called itself 'linux-gnu' until 3.11.
-    if target.system == "musllinux" and "gnu" in triplet and wanted.version and int(wanted.version[1:]) >= 11:
+    if target.system == "musllinux" and "gnu" in triplet and wanted.version >= (3, 11):
         return False
     own = processor(target.architecture)
     return triplet.partition("-")[0] in _TRIPLET_PROCESSORS.get(own, (own,))
 
 
-def _is_pinned(wheel: WheelFile, versions: set[str]) -> bool:
+def _is_pinned(wheel: WheelFile, versions: set[tuple[int, ...]]) -> bool:
     """Whether Requires-Python, or else the Python tags, admit no version but these."""
-    if versions and {tag.interpreter[2:] for tag in wheel.tags if tag.abi == "none"} == versions:
+    if not versions:
+        return False
+    if {python_tag(tag).version for tag in wheel.tags if tag.abi == "none"} == versions:
         return True
-    admitted = {f"3{minor}" for minor in range(40) if wheel.metadata.admits(3, minor)}
-    return bool(admitted) and admitted <= versions
+    allowed = [each for each in VERSIONS if each >= (3, 0) and allows(wheel.metadata.requires_python, each)]
+    return bool(allowed) and versions.issuperset(allowed)

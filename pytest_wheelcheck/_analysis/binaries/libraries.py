@@ -6,29 +6,29 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
-from ..._wheel.binaries import Binary
+from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
+from ..._wheel.wheelfile import WheelFile
 from .placement import base_name, running_on
-from .roles import is_extension
 from .systems import is_provided
-from .targets import Target
-
-if TYPE_CHECKING:
-    from ..._wheel.wheelfile import WheelFile
+from .targets import NativeTarget
 
 _ORIGINS = ("$ORIGIN", "${ORIGIN}", "@loader_path")
 # Parts of a project's name that say nothing of the libraries in it.
 _FILLERS = frozenset({"python", "core", "base", "bin", "binary", "libs", "runtime", "tools", "utils", "extensions"})
 
 
-def missing(wheel: WheelFile, target: Target) -> Iterator[tuple[Binary, str]]:
+def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile, str]]:
     """Each binary with each library that it lacks on this target."""
     running = running_on(wheel.binaries, target)
     if target.system == "linux" or not running:  # a plain linux tag promises nothing about other machines
         return
-    fold = str.lower if target.format in ("pe", "mach-o") else str
+
+    def fold(name: str) -> str:
+        """Windows and macOS find a library whatever its letter case."""
+        return name.lower() if target.format in ("pe", "mach-o") else name
+
     shipped = {fold(base_name(path)) for path in wheel.archive.files}
     shipped.update(fold(base_name(image.own_name)) for _, image in running)
 
@@ -50,21 +50,21 @@ def missing(wheel: WheelFile, target: Target) -> Iterator[tuple[Binary, str]]:
         yield from ((binary, library) for library in absent)
 
 
-def _essential(running: list[tuple[Binary, Image]]) -> set[str]:
+def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:
     """The paths of all but optional plugins, which exist to reach a library that only some users have.
 
     Beside extension modules, a plugin is a library that nothing links to, and that either links to a library of the
     wheel, its host, or lies in a folder for plugins.
     """
-    by_name: dict[str, list[tuple[Binary, Image]]] = {}
+    by_name: dict[str, list[tuple[NativeFile, Image]]] = {}
     for binary, image in running:
         for name in {_key(binary.path), _key(image.own_name)} - {""}:
             by_name.setdefault(name, []).append((binary, image))
     linked = {_key(name) for _, image in running for name in image.needed}
-    has_modules = any(is_extension(binary) for binary, _ in running)
+    has_modules = any(binary.is_extension for binary, _ in running)
 
-    def is_start(binary: Binary, image: Image) -> bool:
-        if not has_modules or image.kind == "executable" or is_extension(binary):
+    def is_start(binary: NativeFile, image: Image) -> bool:
+        if not has_modules or image.kind == "executable" or binary.is_extension:
             return True
         is_plugin = "plugin" in binary.path.lower() or any(_key(name) in by_name for name in image.needed)
         return not (is_plugin or linked & {_key(binary.path), _key(image.own_name)})
@@ -83,7 +83,7 @@ def _key(library: str) -> str:
     return base_name(library).lower()
 
 
-def _borrows(wheel: WheelFile, binary: Binary, image: Image, absent: list[str], words: set[str]) -> bool:
+def _borrows(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str], words: set[str]) -> bool:
     """Whether the binary seems to take libraries from a dependency, given the words in the dependencies' names."""
     if not words:
         return False
@@ -106,7 +106,7 @@ def _resembles(stem: str, word: str) -> bool:
     return len(name) > 1 and (stem.rstrip("0123456789") == name or (name != word and stem.startswith(name)))
 
 
-def _place_outside(wheel: WheelFile, binary: Binary, search_path: str) -> str | None:
+def _place_outside(wheel: WheelFile, binary: NativeFile, search_path: str) -> str | None:
     """Where a path relative to the binary leads from site-packages, if that is no folder of this wheel."""
     origin, _, rest = search_path.partition("/")
     if origin not in _ORIGINS:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..._wheel.binaries import Binary
+from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.layout import split_extension
-from .roles import is_extension, is_labelled, is_program_code, names_system, variant_key
-from .targets import Target, processor
+from .roles import is_labelled, is_program_code, names_system, variant_key
+from .targets import NativeTarget, processor
 
 # Whatever a tag says, no older system runs on these processors, or runs a Python that is still to be had.
 _OLDEST = {("macosx", "x86_64"): (10, 9), ("macosx", "arm64"): (11, 0), ("iphonesimulator", "arm64"): (14, 0)}
@@ -18,10 +18,10 @@ def base_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def native_in_pure(binaries: Sequence[Binary]) -> list[Binary]:
+def native_in_pure(binaries: Sequence[NativeFile]) -> list[NativeFile]:
     """The native code of a wheel for every platform, unless it comes in builds for several."""
     code = list(filter(is_program_code, binaries))
-    if len({binary.format for binary in code if not is_extension(binary)}) > 2:
+    if len({binary.format for binary in code if not binary.is_extension}) > 2:
         return []  # a package that serves Linux, macOS and Windows chooses what to load
     platforms: dict[str, set[tuple[str, tuple[str, ...]]]] = {}
     for binary in code:
@@ -35,12 +35,12 @@ def native_in_pure(binaries: Sequence[Binary]) -> list[Binary]:
     ]
 
 
-def has_abi_suffix(binary: Binary) -> bool:
+def has_abi_suffix(binary: NativeFile) -> bool:
     name = split_extension(binary.path)
     return bool(name and name.abi)
 
 
-def foreign(binaries: Sequence[Binary], target: Target) -> Iterator[Binary]:
+def foreign(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[NativeFile]:
     """The binaries that are meant to run on this target, and cannot."""
     code = [binary for binary in binaries if is_program_code(binary) and not binary.damage]
     running = [(binary, image) for binary in code if (image := target.image_of(binary))]
@@ -59,27 +59,27 @@ def foreign(binaries: Sequence[Binary], target: Target) -> Iterator[Binary]:
             yield binary
         elif _role(binary) in provided or name in for_other_half or _is_emulated(binary, target, running):
             continue
-        elif not running or is_extension(binary) or not _is_helper(binary, target):
+        elif not running or binary.is_extension or not _is_helper(binary, target):
             yield binary
 
 
-def _role(binary: Binary) -> tuple[str, str]:
+def _role(binary: NativeFile) -> tuple[str, str]:
     """Equal for the builds of one thing, but not for a module, a library and a program that share a name."""
-    return variant_key(binary.path), "module" if is_extension(binary) else binary._images[0].kind
+    return variant_key(binary.path), "module" if binary.is_extension else binary.images[0].kind
 
 
-def _is_emulated(binary: Binary, target: Target, running: Sequence[object]) -> bool:
+def _is_emulated(binary: NativeFile, target: NativeTarget, running: Sequence[object]) -> bool:
     """64-bit Windows runs x86 programs. On ARM it emulates, which will do for a helper but not for the whole wheel."""
-    if not (binary.format == target.format == "pe" and binary._images[0].kind == "executable"):
+    if not (binary.format == target.format == "pe" and binary.images[0].kind == "executable"):
         return False
     if target.architecture == "arm64":
         return bool(running)
     return target.architecture == "amd64" and binary.architectures == ("x86",)
 
 
-def _is_helper(binary: Binary, target: Target) -> bool:
+def _is_helper(binary: NativeFile, target: NativeTarget) -> bool:
     """Beside code that does run: whether this is for another machine, to be copied, flashed or injected there."""
-    image = binary._images[0]
+    image = binary.images[0]
     if binary.format != target.format or is_labelled(binary):
         return True
     if processor(image.architecture) == processor(target.architecture):  # so it is for another C library or system
@@ -88,7 +88,7 @@ def _is_helper(binary: Binary, target: Target) -> bool:
     return is_firmware or (image.system == "android" and target.system != "android")
 
 
-def above_floor(binaries: Sequence[Binary], target: Target) -> Iterator[tuple[Binary, tuple[int, ...]]]:
+def above_floor(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[tuple[NativeFile, tuple[int, ...]]]:
     """The binaries that need a newer glibc, macOS or iOS than this target's, each with the version that it needs."""
     if target.system != "manylinux" and target.format != "mach-o":
         return
@@ -101,5 +101,5 @@ def above_floor(binaries: Sequence[Binary], target: Target) -> Iterator[tuple[Bi
             yield binary, image.floor
 
 
-def running_on(binaries: Sequence[Binary], target: Target) -> list[tuple[Binary, Image]]:
+def running_on(binaries: Sequence[NativeFile], target: NativeTarget) -> list[tuple[NativeFile, Image]]:
     return [(binary, image) for binary in binaries if (image := target.image_of(binary)) and is_program_code(binary)]

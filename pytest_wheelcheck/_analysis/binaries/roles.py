@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..._wheel.binaries import Binary
-from ..._wheel.layout import split_extension
+from ..._wheel.binaries import NativeFile
+from ..._wheel.paths import Kind, kinds_of_folders
 from .targets import processor
 
 _PROCESSOR_WORDS = {
@@ -21,34 +21,23 @@ _PROCESSOR_WORDS = {
 }
 _SYSTEM_WORDS = r"(?:many|musl)?linux|win(?:dows)?|darwin|mac(?:osx?)?|osx|android|ios|gnu|glibc|musl|alpine"
 _LAUNCHER = r"(?i)(?:^|/)(?:(?:cli|gui|[tw])(?:[-_]?(?:32|64|arm|arm64))*|wininst[^/]*|[^/]*launcher[^/]*)\.exe$"
-_FIXTURE = r"(?i)(?:^tests|/(?:tests?|testing|test[-_]?(?:data|files|suite)|fixtures?|samples?|examples?))/"
+_FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE
 
 
-def is_extension(binary: Binary) -> bool:
-    """Whether Python would import it. A bare NAME.so may as well be a library, or a plugin of some other program."""
-    return is_named_as_extension(binary.path) or any(image.has_init for image in binary._images)
-
-
-def is_named_as_extension(path: str) -> bool:
-    """Whether the name alone leaves no doubt."""
-    name = split_extension(path)
-    return bool(name and (name.abi or name.suffix == "pyd"))
-
-
-def is_program_code(binary: Binary) -> bool:
+def is_program_code(binary: NativeFile) -> bool:
     """Whether the package may run it on the user's processor, rather than read it, test with it or hand it on."""
-    if is_extension(binary):
+    if binary.is_extension:
         return not (is_fixture(binary.path) and re.search(r"(?:data|fixtures?)/", binary.path))
     if binary.format == "wasm" or re.search(_LAUNCHER, binary.path) or is_fixture(binary.path):
         return False
-    return bool(binary.damage) or any(image.kind != "data" for image in binary._images)
+    return bool(binary.damage) or any(image.kind != "data" for image in binary.images)
 
 
 def is_fixture(path: str) -> bool:
-    return bool(re.search(_FIXTURE, path))
+    return bool(kinds_of_folders(path) & _FIXTURE)
 
 
-def is_labelled(binary: Binary) -> bool:
+def is_labelled(binary: NativeFile) -> bool:
     """Whether its path names its processor, as in 'bin/inject_x86.dll': so nobody took it for another."""
     # A bare number at the end of a name, as in 'libsort64', is more often the width of an index.
     path = re.sub(r"(?<=[a-z]{6})(?<!linux)(?<!aarch)(?<!arm)(?<!amd)(?<!win)(?:32|64)\b", "", binary.path.lower())
@@ -56,7 +45,7 @@ def is_labelled(binary: Binary) -> bool:
     return any(each and re.search(_word(each), path) for each in words)
 
 
-def names_system(binary: Binary) -> bool:
+def names_system(binary: NativeFile) -> bool:
     return bool(re.search(_word(_SYSTEM_WORDS), binary.path))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .targets import Target
+from .targets import NativeTarget
 
 # PEP 600 and its predecessors, as auditwheel's policies have them, with the rest of glibc and what libX11 needs.
 _MANYLINUX = """
@@ -52,13 +52,13 @@ _DRIVERS = (
 _HOST_PROGRAMS = r"(?i)(?:lib)?(?:jvm|jawt|eng|mat|mex|mx|ut)\.(?:so|dll|dylib)$"
 
 
-def is_provided(library: str, target: Target) -> bool:
+def is_provided(library: str, target: NativeTarget) -> bool:
     """Whether a machine of this target has the library without the wheel's help."""
     name = library.removeprefix("@rpath/")
     return _is_own(library, target) or bool(re.match(_DRIVERS, name) or re.match(_HOST_PROGRAMS, name))
 
 
-def _is_own(library: str, target: Target) -> bool:
+def _is_own(library: str, target: NativeTarget) -> bool:
     if target.format == "mach-o":
         if target.system != "macosx" and library.startswith("@rpath/Python.framework/"):
             return True

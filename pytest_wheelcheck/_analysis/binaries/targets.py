@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from packaging.tags import Tag
 
-from ..._wheel.binaries import Binary
+from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.tags import parse_platform
 
@@ -22,8 +22,6 @@ _SYSTEMS = {
     "iphonesimulator": ("mach-o", ("iphonesimulator",)),
     "win": ("pe", ()),
     "pyodide": ("wasm", ()),
-    "pyemscripten": ("wasm", ()),
-    "emscripten": ("wasm", ()),
 }
 _SAME_PROCESSOR = {
     **dict.fromkeys(("i386", "i586", "i686"), "x86"),
@@ -32,8 +30,8 @@ _SAME_PROCESSOR = {
     "amd64": "x86_64",
 }
 _PROCESSORS = {*_SAME_PROCESSOR.values(), "ppc", "ppc64", "ppc64le", "s390x", "riscv64", "loongarch64", "wasm32"}
-# The older multi-architecture tags also promise processors that no supported Mac has; those are not held against them.
-_MAC_SETS = {"universal2": ("x86_64", "arm64"), "intel": ("x86_64",), "universal": ("x86_64",), "fat64": ("x86_64",)}
+# The older fat tags also promise these, which no supported Mac has. Their absence is not held against a wheel.
+_RETIRED_MACS = ("i386", "ppc", "ppc64")
 _SYSTEM_NAMES = {
     "elf": "Linux",
     "mach-o": "macOS",
@@ -48,7 +46,7 @@ _SYSTEM_NAMES = {
 }
 
 
-class Target(NamedTuple):
+class NativeTarget(NamedTuple):
     """One system on one processor. A universal2 tag has two. `architecture` is empty for one that we cannot tell."""
 
     platform: str
@@ -60,11 +58,11 @@ class Target(NamedTuple):
     def format(self) -> str:
         return _SYSTEMS[self.system][0]
 
-    def image_of(self, binary: Binary) -> Image | None:
+    def image_of(self, binary: NativeFile) -> Image | None:
         """The code in this binary that runs here."""
         format, systems = _SYSTEMS[self.system]
         if binary.format == format:
-            for image in binary._images:
+            for image in binary.images:
                 same = not self.architecture or processor(image.architecture) == processor(self.architecture)
                 if same and image.kind != "data" and image.system in ("", *systems):
                     return image
@@ -76,26 +74,30 @@ def processor(architecture: str) -> str:
     return _SAME_PROCESSOR.get(architecture, architecture)
 
 
-def targets_of(tags: Iterable[Tag]) -> list[Target]:
+def targets_of(tags: Iterable[Tag]) -> list[NativeTarget]:
     """The targets of the tags; of those that differ only in their floor, the oldest. None for an unknown system."""
     found = []
-    for platform in {tag.platform for tag in tags}:
-        system, floor, architecture = parse_platform(platform)
+    for text in {tag.platform for tag in tags}:
+        platform = parse_platform(text)
+        system, architectures = platform.canonical_system, list(platform.processors)
         if system == "ios":
-            architecture, _, system = architecture.rpartition("_")
+            architecture, _, system = platform.architecture.rpartition("_")
+            architectures = [architecture]
+        elif len(architectures) > 1:
+            architectures = [each for each in architectures if each not in _RETIRED_MACS] or [""]
         if system in _SYSTEMS:
-            for each in _MAC_SETS.get(architecture, (architecture,)):
-                found.append(Target(platform, system, each if processor(each) in _PROCESSORS else "", floor))
-    oldest: dict[tuple[str, str], Target] = {}
+            for each in architectures:
+                found.append(NativeTarget(text, system, each if processor(each) in _PROCESSORS else "", platform.floor))
+    oldest: dict[tuple[str, str], NativeTarget] = {}
     for target in sorted(found, key=lambda target: (target.floor, target.platform)):
         oldest.setdefault((target.system, target.architecture), target)
     return list(oldest.values())
 
 
-def built_for(binary: Binary) -> str:
+def built_for(binary: NativeFile) -> str:
     """'macOS on x86_64'."""
-    system = binary._images[0].system if binary._images else ""
+    system = binary.images[0].system if binary.images else ""
     name = _SYSTEM_NAMES.get(system or binary.format, system)
     if binary.architectures:
         name += f" on {' and '.join(binary.architectures)}"
-    return f"{name} (not as a library)" if binary._images and binary._images[0].kind == "data" else name
+    return f"{name} (not as a library)" if binary.images and binary.images[0].kind == "data" else name

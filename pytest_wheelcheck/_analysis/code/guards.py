@@ -8,7 +8,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from .pythons import Python, Pythons
+from ..._wheel.pythons import Python
+from .pythons import Pythons
 from .source import SourceCode, Statement, last_name
 
 IMPORT_ERRORS = r"ImportError|ModuleNotFoundError"

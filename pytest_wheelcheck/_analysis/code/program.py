@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 import weakref
 from collections import defaultdict
@@ -11,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ... import _limits
+from ..._wheel.paths import Kind, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
 from . import guards, imports, projects, pythons
 from .source import SourceCode
@@ -20,10 +20,8 @@ _MOST_RETRIES = 10
 
 # Code that is shipped to be read, copied or run by a test runner, and may count on things outside the wheel.
 _ASIDE = (
-    r"(?:^|\.)_*(?:\w*tests?|testing|test_\w*|conftest|setup|\w*examples?|samples?|demos?|docs?|\w*benchmarks?"
-    r"|\w*templates?|skeletons?|scaffolds?|fixtures|vendor\w*|third_?party|externals?|extern|build|pyinstaller"
-    r"|sandbox|build_\w+|generate_\w+|\w+_scripts|\w+_src)(?:\.|$)"
-)
+    Kind.TEST | Kind.TEST_SUPPORT | Kind.BENCHMARK | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TEMPLATE | Kind.VENDORED
+) | Kind.BUILD
 
 _programs: weakref.WeakKeyDictionary[WheelFile, Program] = weakref.WeakKeyDictionary()
 
@@ -154,8 +152,9 @@ class Program:
 
     def is_aside(self, name: str) -> bool:
         """Whether a module is a test, an example, a template or borrowed code. A project may be so named itself."""
-        top, _, rest = name.partition(".")
-        return bool(re.search(_ASIDE, rest if projects.provides(self.facts.name, top) else name))
+        top = name.partition(".")[0]
+        project = top if projects.provides(self.facts.name, top) else self.facts.name
+        return bool(kinds_of_module(name, project) & _ASIDE)
 
     @cached_property
     def roots(self) -> list[str]:

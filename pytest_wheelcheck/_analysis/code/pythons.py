@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import sys
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from ..._wheel.wheelfile import WheelFile
+from ..._wheel.pythons import Python, allows, python_tag
+from ..._wheel.wheelfile import WheelFile
 
-Python = tuple[int, int]
 Pythons = frozenset[Python]
 
 _KNOWN = [(2, 7), *((3, minor) for minor in range(16))]
@@ -44,16 +41,12 @@ _REMOVED_IN = {name: python for python, names in _REMOVED.items() for name in na
 
 def supported(facts: WheelFile) -> Pythons:
     """The versions that both the tags and Requires-Python allow. Never empty."""
-    pythons = set()
+    tagged: set[Python] = set()
     for tag in facts.tags:
-        if match := re.fullmatch(r"([a-z]+)([23])(\d{0,2})", tag.interpreter):
-            lowest = (int(match[2]), int(match[3] or 0))
-            if match[3] and match[1] != "py" and not tag.abi.startswith("abi3"):
-                pythons.add(lowest)
-            else:
-                pythons.update(python for python in _KNOWN if python[0] == lowest[0] and python >= lowest)
-    if facts.metadata.requires_python is not None:
-        pythons = {python for python in pythons or _KNOWN if facts.metadata.admits(*python)}
+        versions = python_tag(tag).versions
+        # A tag may name a version that is newer than all that are known.
+        tagged |= versions.intersection(_KNOWN) or set(sorted(versions)[:1])
+    pythons = [python for python in tagged or _KNOWN if allows(facts.metadata.requires_python, python)]
     return frozenset(pythons or _KNOWN[-1:])
 
 

@@ -13,6 +13,9 @@ from ..._wheel.wheelfile import WheelFile
 from . import kinds
 from .manifest import Ignores, Item, manifest_of
 
+# What a bundler puts before an asset's suffixes, as in main.3f2a9c1b.js: a long word with a digit or a capital in it.
+_BUNDLER_HASH = r"(?<=[./-])(?=[a-z_]*[\dA-Z])[0-9A-Za-z_]{8,}(?=(\.\w+)+$)"
+
 
 class Changes(NamedTuple):
     """Files map from masked path to archive path. `renamed` pairs a key of `removed` with one of `added`."""
@@ -74,9 +77,7 @@ def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dic
         return re.sub(r"(/__init__)?\.(py|\{ext\})$", "", key) if key.endswith((".py", ".{ext}")) else None
 
     def asset(wheel: WheelFile, key: str, name: str) -> Hashable:
-        return (
-            re.sub(r"(?<=[./-])(?=[a-z_]*[\dA-Z])[0-9A-Za-z_]{8,}(?=(\.\w+)+$)", "", key) if key[-3:] != ".py" else None
-        )
+        return None if key.endswith(".py") else re.sub(_BUNDLER_HASH, "", key)
 
     def base_name(wheel: WheelFile, key: str, name: str) -> Hashable:
         return None if key.endswith(("/__init__.py", "/__init__.pyi", "/py.typed")) else posixpath.basename(key)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..._wheel.layout import split_extension
+from ..._wheel.layout import is_shared_library
+from ..._wheel.litter import litter_of
+from ..._wheel.paths import Kind, generic_kinds, kinds_of, kinds_of_folders
 
 _BUILD_INPUT_ENDINGS = tuple(
     ".c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .inl .cu .cuh .m .mm .s .asm .f .f77 .f90 .f95 .pyf .pyx .pxd .pxi .i .rs "
@@ -14,20 +16,16 @@ _BUILD_INPUT_NAMES = frozenset(
     "cmakelists.txt meson.build meson.options makefile build build.bazel cargo.toml cargo.lock setup.py sconscript "
     "package-lock.json yarn.lock tsconfig.json pyproject.toml ruff.toml owners codeowners dockerfile".split()
 )
-_TEST_FOLDERS = frozenset(("test", "tests", "unittests", "unit_tests", "testdata", "test_data", "benchmarks"))
-_TEMPLATE_FOLDERS = frozenset(("template", "templates", "skeleton", "scaffold"))
-_DOCUMENT = r"(readme|changelog|changes|todo|contributing|notes|agents)(\.(md|rst|txt))?"
-_LIBRARY = r"(?i).+\.(dll|dylib|a|lib|so(\.[\w.]+)?)"
 
 
 def is_incidental(path: str) -> bool:
     """Whether users would not miss the file: an input of the build, a test, a developer's note, or litter."""
     *folders, base = path.lower().split("/")
-    if is_test(path) or is_litter(path):
+    if is_test(path) or litter_of(path):
         return True
-    if not _TEMPLATE_FOLDERS.isdisjoint(folders) and {"src", "include"}.isdisjoint(folders):
+    if any(generic_kinds(folder) & Kind.TEMPLATE for folder in folders) and {"src", "include"}.isdisjoint(folders):
         return False  # what looks like a build's input here is what the package writes out
-    is_note = bool(folders) and bool(re.fullmatch(_DOCUMENT, base))
+    is_note = bool(folders) and bool(kinds_of(path) & Kind.NOTE)
     return is_note or base.endswith(_BUILD_INPUT_ENDINGS) or base in _BUILD_INPUT_NAMES
 
 
@@ -38,26 +36,12 @@ def is_interface(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
-    *folders, base = path.split("/")
-    return not _TEST_FOLDERS.isdisjoint(folders) or (
-        base.endswith(".py") and (base.startswith("test_") or base.endswith(("_test.py", "conftest.py")))
-    )
-
-
-def is_litter(path: str) -> bool:
-    hidden = any(part.startswith(".") and part not in (".libs", ".dylibs") for part in path.split("/"))
-    return hidden or path.endswith((".pyc", ".pyo", "~", ".orig", ".swp", "Thumbs.db")) or ".egg-info/" in path
-
-
-def is_extension(path: str) -> bool:
-    """Whether the name is that of an extension module, and not of a library such as libfoo.so."""
-    name = split_extension(path)
-    return name is not None and (bool(name.abi) or name.suffix == "pyd" or not name.stem.startswith("lib"))
+    return bool(kinds_of(path) & Kind.TEST or kinds_of_folders(path, project="") & Kind.BENCHMARK_SUITE)
 
 
 def is_library(path: str) -> bool:
     """Whether the file is a shared or static library, or lies where repair tools put those."""
-    return is_grafted(path) or (bool(re.fullmatch(_LIBRARY, path)) and not is_extension(path))
+    return is_grafted(path) or is_shared_library(path) or path.lower().endswith((".a", ".lib"))
 
 
 def is_grafted(path: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ..._wheel.layout import module_name
+from ..._wheel.layout import is_extension, module_name
 from ..._wheel.licences import is_licence_name
 from ..._wheel.wheelfile import WheelFile
 from . import kinds
@@ -37,7 +37,7 @@ def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
         and posixpath.basename(path) not in elsewhere
         and not kinds.is_incidental(path)
         and not is_licence_name(path)
-        and not (path.endswith(".py") and any(map(kinds.is_extension, modules.get(module_name(path) or "", ()))))
+        and not (path.endswith(".py") and any(map(is_extension, modules.get(module_name(path) or "", ()))))
         and path not in wheel.layout.folders  # a link to a folder
     }
 
@@ -90,7 +90,7 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
     scanned = wheel.scanned[name]
     return bool(
         scanned.binary
-        or kinds.is_extension(name)
+        or is_extension(name)
         or kinds.is_library(name)
         or is_licence_name(name)
         or re.fullmatch(_GENERATED_NAME, base)
@@ -98,8 +98,7 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
         or any(f"{source_path}{ending}" in source.files for ending in (".in", ".tp", ".tmpl", ".j2", ".template"))
         or any(f"{stem}{ending}" in source.files for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui"))
         or (
-            base.endswith(".pyi")
-            and any(map(kinds.is_extension, wheel.layout.modules.get(module_name(name[:-1]) or "", ())))
+            base.endswith(".pyi") and any(map(is_extension, wheel.layout.modules.get(module_name(name[:-1]) or "", ())))
         )
         or (base != "__init__.py" and any(f"/{base}" in text for text in source.configuration.values()))
     )

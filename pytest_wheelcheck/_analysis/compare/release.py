@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from ..._text import shortened
 from ..._wheel import tags
+from ..._wheel.layout import is_extension
+from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
 from . import kinds
 from .changes import lost_items
@@ -28,9 +30,10 @@ _FOR_PROCESSOR = (
 # What a compiler brings along differs with its version and the processor.
 _RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
 _MOST_COLUMNS = 8
+_MOST_ROWS = 10
 
 
-class Target(NamedTuple):
+class BuildTarget(NamedTuple):
     """What decides whether two wheels can be expected to have the same native files."""
 
     family: str
@@ -39,13 +42,13 @@ class Target(NamedTuple):
     implementation: str
 
 
-def target_of(wheel: WheelFile) -> Target:
+def target_of(wheel: WheelFile) -> BuildTarget:
     tag = min(wheel.tags, key=str, default=None)
     if tag is None:
-        return Target("", "", "", "")
+        return BuildTarget("", "", "", "")
     platform = tags.parse_platform(tag.platform)
     implementation = "cp" if tag.interpreter.startswith("py") else tag.interpreter.rstrip("0123456789_")
-    return Target(tags.family(tag.platform) or "", platform.system, platform.architecture, implementation)
+    return BuildTarget(tags.family(tag.platform) or "", platform.system, platform.architecture, implementation)
 
 
 class Release:
@@ -55,7 +58,7 @@ class Release:
         self.wheels = tuple(wheels)
         self._manifests = {wheel: ignores.apply(manifest_of(wheel)) for wheel in wheels}
         self._files = {wheel: _comparable_files(manifest.files) for wheel, manifest in self._manifests.items()}
-        self._holders: dict[str, dict[Target, str]] = {}
+        self._holders: dict[str, dict[BuildTarget, str]] = {}
         for wheel, files in self._files.items():
             target = target_of(wheel)
             for key, name in files.items():
@@ -89,28 +92,26 @@ class Release:
             return (*has_items, *(key in self._files[one] for key in files))
 
         columns = {one: column(one) for one in (wheel, *self.wheels)}
-        telling = list({cells: one for one, cells in reversed(columns.items())}.values())
-        shown = [one for one in columns if len(columns) <= _MOST_COLUMNS or one in telling][:_MOST_COLUMNS]
+        shown = list(columns)
+        if len(shown) > _MOST_COLUMNS:
+            first_of_each: dict[tuple[bool, ...], WheelFile] = {}
+            for one, cells in columns.items():
+                first_of_each.setdefault(cells, one)
+            shown = list(first_of_each.values())[:_MOST_COLUMNS]
         rows = [*map(str, items), *files.values()]
         heads = [_label(one) for one in shown]
-        width = max(map(len, rows[:11]))
-        lines = [
-            "  ".join(
-                [
-                    row.ljust(width),
-                    *(
-                        ("yes" if columns[one][index] else "no").ljust(len(head))
-                        for one, head in zip(shown, heads, strict=True)
-                    ),
-                ]
-            ).rstrip()
-            for index, row in enumerate(rows)
-        ]
-        return ["  ".join([" " * width, *heads]), *shortened(lines, 10)]
+        width = max(map(len, rows[: _MOST_ROWS + 1]))
+        lines = []
+        for index, row in enumerate(rows):
+            answers = ("yes" if columns[one][index] else "no" for one in shown)
+            padded = (answer.ljust(len(head)) for answer, head in zip(answers, heads, strict=True))
+            lines.append("  ".join([row.ljust(width), *padded]).rstrip())
+        return ["  ".join([" " * width, *heads]), *shortened(lines, _MOST_ROWS)]
 
 
 def _label(wheel: WheelFile) -> str:
-    python, _, platform = [*tags.tag_text(wheel.filename).split("-"), "", ""][:3]
+    python, _, rest = tags.tag_text(wheel.filename).partition("-")
+    platform = rest.partition("-")[2]
     return f"{python}-{platform.rpartition('.')[2]}"
 
 
@@ -118,7 +119,7 @@ def _comparable_files(files: dict[str, str]) -> dict[str, str]:
     found = {}
     for key, name in files.items():
         is_for_others = key.endswith(".h") or kinds.is_interface(key)
-        if kinds.is_litter(key) or "__mypyc" in key or (kinds.is_incidental(key) and not is_for_others):
+        if litter_of(key) or "__mypyc" in key or (kinds.is_incidental(key) and not is_for_others):
             continue
         if kinds.is_library(name):
             folder, base = posixpath.split(key)
@@ -134,20 +135,19 @@ def _is_compiled(key: str, own: dict[str, str]) -> bool:
     return key.endswith(".py") and f"{key[:-2]}{{ext}}" in own
 
 
-def _is_expected(name: str, holder: Target, target: Target) -> bool:
+def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     """Whether a file of a wheel for `holder` should also be in a wheel for `target`."""
     if kinds.is_library(name):
-        return (holder.system, holder.implementation) == (target.system, target.implementation) and _suits(
-            name, holder, target
-        )
-    if kinds.is_extension(name) or name.endswith(".exe"):
+        is_alike = (holder.system, holder.implementation) == (target.system, target.implementation)
+        return is_alike and _suits(name, holder, target)
+    if is_extension(name) or name.endswith(".exe"):
         if "pure" in (holder.family, target.family) or holder.implementation != target.implementation:
             return False
         name = posixpath.join(posixpath.dirname(name), posixpath.basename(name).partition(".")[0])
     return holder.family == "pure" or _suits(name, holder, target)
 
 
-def _suits(name: str, holder: Target, target: Target) -> bool:
+def _suits(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     words = re.split(r"[^a-z0-9]+", name.lower().partition("/")[2] or name.lower())
     for families, pattern in _FOR_SYSTEM.items():
         if target.family not in families.split() and any(re.fullmatch(pattern, word) for word in words):

@@ -69,7 +69,7 @@ def read(path: Path) -> Sections | None:
 
 def update(path: Path, section: str, lines: set[str]) -> None:
     """Replace one section and keep the others, whole or not at all, also when other processes do the same."""
-    from filelock import FileLock, Timeout
+    from filelock import FileLock, Timeout  # slow to import, and only an update needs it
 
     path = path.resolve()
     # The lock lies outside the checkout, where it would be an untracked file.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import tarfile
+import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,11 +13,15 @@ from weakref import WeakKeyDictionary
 
 from ... import _limits
 from ..._errors import WheelcheckError, hide_expected
+from ..._sources.checkout import list_files
+from ..._wheel.litter import litter_of
+from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
 
 CONFIGURATION = ("pyproject.toml", "setup.cfg", "setup.py", "MANIFEST.in")
+_HOLDS_COPIES = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BUILD
 
 
 class SourceTree:
@@ -80,14 +87,14 @@ class SourceTree:
 
 def _plausibility(path: str) -> tuple[bool, int]:
     """Sorts copies in build output, tests and examples last."""
-    return path.startswith(("build/", "test", "doc", "example", ".")) and "/" in path, path.count("/")
+    top, slash, _ = path.partition("/")
+    is_copy = bool(slash and (kinds_of_folders(f"{top}/", project="") & _HOLDS_COPIES or litter_of(f"{top}/")))
+    return is_copy, path.count("/")
 
 
 def open_source(path: Path, *, untracked: bool = False) -> SourceTree:
     """A folder, by default its tracked files alone, or an sdist."""
     if path.is_dir():
-        from ..._sources.checkout import list_files
-
         present = [name for name in CONFIGURATION if (path / name).is_file()]
         texts = {name: (path / name).read_text(encoding="utf-8-sig", errors="replace") for name in present}
         return SourceTree("the checkout", list_files(path, untracked=untracked), texts)
@@ -99,10 +106,6 @@ def open_source(path: Path, *, untracked: bool = False) -> SourceTree:
 
 
 def _read_sdist(path: Path) -> SourceTree:
-    import tarfile
-    import zipfile
-    import zlib
-
     files: list[str] = []
     texts: dict[str, str] = {}
 

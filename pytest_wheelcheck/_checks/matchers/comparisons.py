@@ -9,13 +9,13 @@ from pathlib import Path
 from ..._analysis.compare import changes, parity, snapshot
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.source import SourceTree
+from ..._analysis.top_level import stray_folders
 from ..._errors import hide_expected
 from ..._settings import Settings
 from ..._text import count, shortened
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_ship
 from ..rule import Evidence, Problem, about
-from ..rules.layout import stray_folders
 from .arguments import having
 from .stages import Stages
 

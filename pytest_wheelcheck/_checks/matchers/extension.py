@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..._analysis.binaries.abi import objections, promises_of
-from ..._analysis.binaries.roles import is_extension
 from ..._analysis.binaries.targets import built_for
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import did_you_mean, listing, printable, shortened
-from ..._wheel.binaries import Binary
+from ..._wheel.binaries import NativeFile
 from ..._wheel.layout import split_extension
 from ..._wheel.tags import tag_text
 from ..._wheel.wheelfile import WheelFile
@@ -58,12 +57,12 @@ def _problem(wheel: WheelFile, module: str) -> Problem | None:
     return None
 
 
-def _unusable(binary: Binary | None) -> str | None:
+def _unusable(binary: NativeFile | None) -> str | None:
     if binary is None:
         return "not native code"
     if binary.damage:
         return f"damaged: {binary.damage}"
-    if all(image.has_init is False for image in binary._images):
+    if all(image.has_init is False for image in binary.images):
         return "a plain library: it has no init function for this module name"
     return None
 
@@ -74,7 +73,7 @@ def _explain(headline: str, reasons: dict[str, str], fix: str) -> Problem:
 
 
 def _absent(wheel: WheelFile, module: str) -> Problem:
-    compiled = {binary.path for binary in wheel.binaries if is_extension(binary)}
+    compiled = {binary.path for binary in wheel.binaries if binary.is_extension}
     shipped = sorted(name for name, paths in wheel.layout.modules.items() if compiled.intersection(paths))
     last = module.rpartition(".")[2]
     elsewhere = [name for name in shipped if name.rpartition(".")[2] == last]

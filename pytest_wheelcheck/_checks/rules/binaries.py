@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._analysis.binaries.abi import misfits
+from ..._analysis.binaries.libraries import missing
+from ..._analysis.binaries.placement import above_floor, foreign, has_abi_suffix, native_in_pure
+from ..._analysis.binaries.roles import is_fixture, is_program_code
+from ..._analysis.binaries.targets import built_for, targets_of
 from ..._text import listing
+from ..._wheel.layout import is_named_as_extension
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
-
-# The analysis is imported where it is used, so that a wheel without binaries never loads it.
 
 _REPAIR = {
     "elf": "auditwheel repair",
@@ -35,9 +39,6 @@ def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if "pure" not in wheel.platforms or not _has_binaries(wheel):
         return
-    from ..._analysis.binaries.placement import has_abi_suffix, native_in_pure
-    from ..._analysis.binaries.targets import built_for
-
     found = native_in_pure(wheel.binaries)
     systems = listing(sorted(set(map(built_for, found))))
     yield from about(
@@ -61,9 +62,6 @@ def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
     yield from _unreadable(wheel)
     if not _has_binaries(wheel):
         return
-    from ..._analysis.binaries.placement import foreign
-    from ..._analysis.binaries.targets import built_for, targets_of
-
     targets = targets_of(wheel.tags)
     if not targets and "pure" not in wheel.platforms:
         raise Inconclusive("the tags name no system whose binaries are known")
@@ -82,11 +80,6 @@ def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
 
 def _unreadable(wheel: WheelFile) -> Iterator[Problem]:
     is_pure = wheel.platforms <= {"pure"}
-    if is_pure and not wheel.binaries:
-        return
-    from ..._analysis.binaries.placement import native_in_pure
-    from ..._analysis.binaries.roles import is_fixture, is_named_as_extension, is_program_code
-
     hint = "build it again; check each step that strips, patches or copies it, and that Git LFS files were fetched"
     # Whole or damaged, these do not belong in the wheel, and binary-in-pure-wheel says so.
     misplaced = {binary.path for binary in native_in_pure(wheel.binaries)} if "pure" in wheel.platforms else set()
@@ -113,8 +106,6 @@ def _unreadable(wheel: WheelFile) -> Iterator[Problem]:
 def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
     if not _has_binaries(evidence.wheel):
         return
-    from ..._analysis.binaries.abi import misfits
-
     groups: dict[str, list[str]] = {}
     for tag, reasons in misfits(evidence.wheel):
         for path, reason in reasons.items():
@@ -135,9 +126,6 @@ def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if not _has_binaries(wheel):
         return
-    from ..._analysis.binaries.placement import above_floor
-    from ..._analysis.binaries.targets import targets_of
-
     groups: dict[tuple[str, str], dict[str, tuple[int, ...]]] = {}
     for target in targets_of(wheel.tags):
         system = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
@@ -161,16 +149,16 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if not _has_binaries(wheel):
         return
-    from ..._analysis.binaries.libraries import missing
-    from ..._analysis.binaries.targets import targets_of
-
     lacking: dict[str, dict[str, set[str]]] = {}
     for target in targets_of(wheel.tags):
         for binary, library in missing(wheel, target):
             lacking.setdefault(binary.format, {}).setdefault(library, set()).add(binary.path)
     for kind, libraries in lacking.items():
         # One finding for each library can be ignored by file. With many, the one cause is a wheel not repaired.
-        for names in [sorted(libraries)] if len(libraries) > 3 else [[name] for name in sorted(libraries)]:
+        batches = [[name] for name in sorted(libraries)]
+        if len(batches) > 3:
+            batches = [sorted(libraries)]
+        for names in batches:
             yield from about(
                 {path for name in names for path in libraries[name]},
                 f"neither the wheel nor the platform provides {listing(names, 50)}, needed by",
@@ -192,8 +180,6 @@ def platform_wheel_without_binary(evidence: Evidence) -> Iterator[Problem]:
     abis = sorted({tag.abi for tag in wheel.tags if tag.platform != "any"} - {"none"})
     if not abis:
         return
-    from ..._analysis.binaries.roles import is_fixture, is_named_as_extension, is_program_code
-
     if any(is_program_code(binary) or is_fixture(binary.path) for binary in wheel.binaries):
         return
     if any(map(is_named_as_extension, wheel.archive.files)):  # there, but unreadable, which another rule reports

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from ..._analysis.compare import changes, excludes, parity
+from ..._analysis.compare.manifest import Ignores, manifest_of
+from ..._analysis.compare.source import SourceTree
+from ..._analysis.top_level import stray_folders
 from ..._text import count, listing
+from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_ship
 from ..rule import Evidence, Inconclusive, Problem, about, rule
-from .layout import stray_folders
-
-if TYPE_CHECKING:
-    from ..._analysis.compare.source import SourceTree
-    from ..._wheel.wheelfile import WheelFile
 
 _NOUNS = {
     "requires": "requirements",
@@ -34,8 +33,6 @@ _NOUNS = {
     needs=("archive", "source"),
 )
 def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.compare import changes, excludes, parity
-
     wheel, source = evidence.wheel, _source(evidence)
     is_excluded = excludes.deliberate(source.configuration)
     missing = {path: there for path, there in parity.not_shipped(wheel, source).items() if not is_excluded(path, there)}
@@ -53,16 +50,12 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     needs=("archive", "source"),
 )
 def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.compare import parity
-
     source = _source(evidence)
     lacking = "not tracked in" if source.label == "the checkout" else "not in"
     yield from about(parity.not_in_source(evidence.wheel, source), f"shipped but {lacking} {source.label}")
 
 
 def _source(evidence: Evidence) -> SourceTree:
-    from ..._analysis.compare import parity
-
     assert evidence.source
     if not parity.is_comparable(evidence.wheel, evidence.source):
         raise Inconclusive(f"none of the wheel's packages is in {evidence.source.label}")
@@ -78,9 +71,6 @@ def _source(evidence: Evidence) -> SourceTree:
     needs=("archive", "previous"),
 )
 def file_dropped(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.compare import changes
-    from ..._analysis.compare.manifest import Ignores
-
     wheel, previous = evidence.wheel, _previous(evidence)
     lost = changes.lost_files(changes.changes(previous, wheel, Ignores()), wheel, stray_folders(previous))
     for folder, paths in changes.by_folder(lost, wheel.layout.folders).items():
@@ -98,9 +88,6 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     needs=("METADATA", "previous"),
 )
 def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
-    from ..._analysis.compare import changes
-    from ..._analysis.compare.manifest import manifest_of
-
     wheel, previous = evidence.wheel, _previous(evidence)
     lost = changes.lost_items(sorted(manifest_of(previous).items), manifest_of(wheel).items)
     for kind, noun in _NOUNS.items():

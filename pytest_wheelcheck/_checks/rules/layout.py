@@ -9,26 +9,18 @@ from packaging.utils import canonicalize_name
 
 from ..._analysis import top_level
 from ..._text import listing
-from ..._wheel.layout import SCHEMES, split_extension
+from ..._wheel.layout import SCHEMES, is_named_as_extension
 from ..._wheel.licences import is_licence_name
 from ..._wheel.metadata import extras_of
+from ..._wheel.paths import Kind, generic_kinds, kinds_of
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_exclude, how_to_ship
 from ..rule import Evidence, Problem, about, rule
 
-_STRAY_FOLDERS = (
-    r"(?i)(unit_?|integration_?|e2e_?)?tests?|docs?|examples|benchmarks|build|dist|src|\.?venv|site-packages|htmlcov"
-    r"|node_modules|wheelhouse|\.github|tests?_(unit|integration|e2e|data|suite)|testsuite|.+\.egg-info"
-)
-# Any of these may be the real name of a wheel's only package.
-_STRAY_BESIDE_A_PACKAGE = (
-    r"testing|documentation|docs_src|example|samples|demos|tutorials|bench(mark)?|scripts|tools|notebooks|ci"
-)
 _STRAY_FILES = (
-    r"(__init__|__main__|setup|conftest|noxfile|tests?|test_\w+)\.py|py\.typed|pyproject\.toml|setup\.cfg|tox\.ini"
+    r"(__init__|__main__|setup|noxfile)\.py|py\.typed|pyproject\.toml|setup\.cfg|tox\.ini"
     r"|MANIFEST(\.in)?|VERSION|Makefile|PKG-INFO|requirements[\w.-]*\.txt|(poetry|uv|pdm|Cargo)\.lock|Cargo\.toml"
 )
-_DOCUMENT = r"(?i)(readme|changelog|changes|history|news|contributing|contributors|code_of_conduct)([._-].*)?"
 _SAYS_META = (
     r"(?i)meta[ -]?(package|distribution)|\b(renamed|deprecated|alias|shim|dummy|placeholder|transitional|redirect"
     r"|empty (\w+ )?package|has (been )?moved|instead)\b"
@@ -85,18 +77,19 @@ def _is_empty(wheel: WheelFile) -> bool:
     if wheel.layout.modules:
         return False
     # A wheel that is named for its manual exists to bring it.
-    is_manual = bool(re.search(r"(^|-)doc(s|umentation)?$", wheel.name))
-    return all(
-        _is_document(name) or name.endswith("py.typed") or (not is_manual and re.match(r"docs?/|.*/share/doc/", name))
-        for name in _content(wheel)
-    ) and not _is_metapackage(wheel)
+    is_manual = generic_kinds(wheel.name.rpartition("-")[2]) & Kind.DOCUMENTATION
+    for name in _content(wheel):
+        in_manual = generic_kinds(name.partition("/")[0]) & Kind.DOCUMENTATION or "/share/doc/" in name
+        if not (_is_document(name) or name.endswith("py.typed") or (in_manual and not is_manual)):
+            return False
+    return not _is_metapackage(wheel)
 
 
 def _is_document(path: str) -> bool:
     base = path.rpartition("/")[2]
     if base.endswith((".py", ".pyi", ".so", ".pyd", ".pth")):
         return False
-    return is_licence_name(base) or bool(re.fullmatch(_DOCUMENT, base)) or base.endswith((".md", ".rst"))
+    return is_licence_name(base) or bool(kinds_of(base) & Kind.NOTE) or base.endswith((".md", ".rst"))
 
 
 def _is_metapackage(wheel: WheelFile) -> bool:
@@ -108,7 +101,7 @@ def _is_metapackage(wheel: WheelFile) -> bool:
     words = set(wheel.name.split("-")) - {"py", "python"}
     for requirement in metadata.requirements:
         name = canonicalize_name(requirement.name)
-        if name != wheel.name and (wheel.name in name or words & set(name.split("-")[:1]) == words):
+        if name != wheel.name and (wheel.name in name or words <= {name.partition("-")[0]}):
             return True
         if any(spec.operator == "==" and spec.version == str(wheel.version) for spec in requirement.specifier):
             return True
@@ -133,13 +126,13 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if wheel.has("METADATA") and _is_empty(wheel):
         return  # empty-wheel lists the same documents
-    folders: dict[str, list[str]] = {root: [] for root in stray_folders(wheel)}
+    folders: dict[str, list[str]] = {root: [] for root in top_level.stray_folders(wheel)}
     loose = []
     for path, name in wheel.layout.site.items():
         root, slash, _ = path.partition("/")
         if slash and root in folders:
             folders[root].append(name)
-        elif not slash and (re.fullmatch(_STRAY_FILES, root) or _is_document(root)) and not _is_own(wheel, root):
+        elif not slash and _is_stray_file(root) and not top_level.is_own(wheel, root):
             loose.append(name)
     hint = how_to_exclude(wheel.backend)
     for root, names in folders.items():
@@ -147,21 +140,9 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
     yield from about(loose, "installed loose in site-packages", hint)
 
 
-def stray_folders(wheel: WheelFile) -> list[str]:
-    """The top-level folders that belong to a checkout rather than to a package."""
-    roots = sorted(folder for folder in wheel.layout.folders if "/" not in folder)
-    pattern = _STRAY_FOLDERS
-    if len(wheel.layout.top_level) > 1:
-        pattern += f"|{_STRAY_BESIDE_A_PACKAGE}"
-    return [root for root in roots if re.fullmatch(pattern, root) and not _is_own(wheel, root)]
-
-
-def _is_own(wheel: WheelFile, root: str) -> bool:
-    """Whether the project is really so named, as `build`, `python-docs` and `testing.postgresql` are."""
-    name = canonicalize_name(root.removesuffix(".py"))
-    if re.fullmatch(rf"(py|python-)?{re.escape(name)}(-py|-python)?", wheel.name):
-        return True
-    return wheel.name.startswith(f"{name}-") and wheel.name.replace("-", "/", 1) in wheel.layout.folders
+def _is_stray_file(name: str) -> bool:
+    is_test = name.endswith(".py") and (kinds_of(name) | generic_kinds(name.removesuffix(".py"))) & Kind.TEST
+    return bool(is_test or re.fullmatch(_STRAY_FILES, name) or _is_document(name))
 
 
 @rule(
@@ -175,7 +156,7 @@ def _is_own(wheel: WheelFile, root: str) -> bool:
 def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     undeclared, unshipped = top_level.against_txt(wheel)
-    undeclared -= set(stray_folders(wheel))
+    undeclared -= set(top_level.stray_folders(wheel))
     if said := _disagreement(undeclared, unshipped):
         paths = (wheel.in_dist_info("top_level.txt"),)
         yield Problem(f"top_level.txt {said}", paths, severity="warning" if undeclared else "note")
@@ -197,7 +178,7 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
     declared = {value.partition(";")[0].strip() for value in values} - {""}
     layout = wheel.layout
     absent = [name for name in declared if name not in layout.modules and not layout.has_folder(name)]
-    roots = {name.partition(".")[0] for name in declared} | set(stray_folders(wheel))
+    roots = {name.partition(".")[0] for name in declared} | set(top_level.stray_folders(wheel))
     undeclared = [name for name in top_level.with_code(layout) - roots if not name.startswith("_")]
     if said := _disagreement(undeclared, absent):
         yield Problem(f"Import-Name {said}", (wheel.in_dist_info("METADATA"),))
@@ -226,5 +207,4 @@ def module_shadowed(evidence: Evidence) -> Iterator[Problem]:
 
 def _is_plain_module(path: str) -> bool:
     """Whether a file is certainly a module, and no package's __init__. A bare NAME.so may be a library."""
-    extension = split_extension(path)
-    return "/__init__." not in path and bool(extension.abi if extension else path.endswith(".py"))
+    return "/__init__." not in path and (path.endswith(".py") or is_named_as_extension(path))

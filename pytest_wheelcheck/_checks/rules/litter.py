@@ -5,20 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ..._wheel.litter import Litter, litter_of
+from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_exclude
 from ..rule import Evidence, Problem, about, rule
 
-_LITTER_FOLDERS = frozenset(
-    ".git .hg .svn .bzr __MACOSX .mypy_cache .pytest_cache .ruff_cache .hypothesis .tox .nox .ipynb_checkpoints "
-    ".cache .eggs .venv".split()
-)
-_EDITOR_FOLDERS = frozenset((".idea", ".vscode", ".vs"))
-_LITTER_NAMES = frozenset((".ds_store", "thumbs.db", "desktop.ini", ".coverage", "nohup.out"))
-_LITTER_ENDINGS = (".swp", ".swo", "~", ".rej", "#", ".bak")
-_IGNORE_FILES = frozenset((".gitignore", ".gitattributes", ".gitmodules", ".hgignore", ".dockerignore", ".git"))
-_TEMPLATE = r"(?i)templates?|scaffold|skel(eton)?\b|cookiecutter|boilerplate|blueprint|starter|\{\{"
-_FIXTURE = r"(?i)(^|[/_.-])(tests?|testing|testdata|fixtures?|examples?|samples?|demos?|dummy|fake|mock|snakeoil)"
+# Where an odd file is there on purpose: to be tested with or shown, or to be copied out for the package's users.
+_FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.PLACEHOLDER
+_SKELETON = Kind.TEMPLATE | Kind.STARTER
 _CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
 _SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 
@@ -34,7 +29,7 @@ _SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
     names = evidence.wheel.archive.files
     if not evidence.installed:
-        yield from about((n for n in names if n.endswith((".pyc", ".pyo")) or "__pycache__/" in n), "bytecode")
+        yield from about((name for name in names if litter_of(name) & Litter.BYTECODE), "bytecode")
 
 
 @rule(
@@ -46,26 +41,27 @@ def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
     fix="build from a clean checkout, or exclude them",
 )
 def junk_file(evidence: Evidence) -> Iterator[Problem]:
-    litter, ignore_files = [], []
-    files = evidence.wheel.archive.files
-    for name in files:
-        *folders, base = name.split("/")
-        # Litter only beside the original: JupyterLab needs its package.json.orig.
-        is_backup = base.endswith(".orig") and (name.rpartition(".")[0] in files or ".py." in base)
-        if base in _IGNORE_FILES:
-            if not _is_template(name):
-                ignore_files.append(name)
-        elif (
-            base.lower() in _LITTER_NAMES
-            or base.startswith(("._", ".#", ".nfs", ".coverage."))
-            or ((is_backup or base.endswith(_LITTER_ENDINGS)) and not re.search(_FIXTURE, "/".join(folders[1:])))
-            or not _LITTER_FOLDERS.isdisjoint(folders)
-            or (not _EDITOR_FOLDERS.isdisjoint(folders) and not _is_template(name))
-        ):
+    wheel = evidence.wheel
+    litter, settings = [], []
+    for name in filter(litter_of, wheel.archive.files):
+        if litter_of(name) & Litter.CHECKOUT_SETTINGS:
+            if not kinds_of_folders(name, wheel.name) & _SKELETON:
+                settings.append(name)
+        elif _is_junk(wheel, name):
             litter.append(name)
-    hint = f"build from a clean checkout, or {how_to_exclude(evidence.wheel.backend)}" if litter or ignore_files else ""
+    hint = f"build from a clean checkout, or {how_to_exclude(wheel.backend)}"
     yield from about(litter, "litter", hint)
-    yield from about(ignore_files, "of use only in a checkout", hint, "note")
+    yield from about(settings, "of use only in a checkout", hint, "note")
+
+
+def _is_junk(wheel: WheelFile, name: str) -> bool:
+    litter, place = litter_of(name), kinds_of_folders(name, wheel.name)
+    if litter & (Litter.TOOL_STATE | Litter.SYSTEM) or (litter & Litter.EDITOR_SETTINGS and not place & _SKELETON):
+        return True
+    # JupyterLab needs its package.json.orig, which stands beside no package.json.
+    is_patched = name.removesuffix(".orig") in wheel.archive.files or ".py." in name
+    is_backup = litter & Litter.BACKUP or (litter & Litter.ORIGINAL and is_patched)
+    return bool(is_backup and not place & _FIXTURE)
 
 
 @rule(
@@ -103,14 +99,8 @@ def _kind_of_secret(wheel: WheelFile, name: str) -> str | None:
         kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
     else:
         return None
-    # The top folder is the project's own name, which may have 'test' or 'demo' in it.
-    if re.search(_FIXTURE, name if name.startswith("test") else name.partition("/")[2]) or _is_template(name):
+    if kinds_of(name, wheel.name) & _FIXTURE or kinds_of_folders(name, wheel.name) & _SKELETON:
         return None
     if wheel.scanned[name].damage or wheel.archive.files[name].file_size > 2**20:
         return None
     return kind if re.search(telltale, wheel.archive.read(name)) else None
-
-
-def _is_template(name: str) -> bool:
-    """Whether a file belongs to a skeleton that the package copies out for its users."""
-    return bool(re.search(_TEMPLATE, name.partition("/")[2].rpartition("/")[0]))

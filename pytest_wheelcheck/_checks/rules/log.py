@@ -11,6 +11,7 @@ from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, LINKERS
 from ..._log.reading import Reading
 from ..._text import count
+from ..._wheel.layout import is_extension, is_shared_library
 from ..rule import Evidence, Inconclusive, Problem, rule
 
 _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
@@ -144,11 +145,9 @@ def _require_all_output(log: Reading) -> None:
 
 
 def _ships(evidence: Evidence, extension: str) -> bool:
-    name = re.escape(extension.rpartition(".")[2])
-    return any(
-        re.search(rf"(?:^|/)(?:lib)?{name}\.(?:[^/]*\.)?(?:so|pyd|dll|dylib)$", path)
-        for path in evidence.wheel.archive.files
-    )
+    name = extension.rpartition(".")[2]
+    native = (path for path in evidence.wheel.archive.files if is_extension(path) or is_shared_library(path))
+    return any(path.rpartition("/")[2].partition(".")[0] in (name, f"lib{name}") for path in native)
 
 
 def _is_native(diagnostic: Diagnostic) -> bool:

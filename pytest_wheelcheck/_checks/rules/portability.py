@@ -12,14 +12,14 @@ from packaging.tags import Tag
 from ..._finding import Severity
 from ..._text import listing
 from ..._wheel.layout import parents
+from ..._wheel.pythons import allows, python_tag
 from ..rule import Evidence, Problem, about, rule
 from .archive import why_unsafe
 
 # Windows allows 259 characters unless long paths are switched on, and a site-packages folder takes 60 or more.
 _LONGEST_PATH = 200
-_RESERVED = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?"
+_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?")
 _FORBIDDEN = frozenset('<>:"|?*') | frozenset(map(chr, range(1, 32)))
-_NEWEST_MINOR = 40
 
 
 @rule(
@@ -36,7 +36,7 @@ def case_collision(evidence: Evidence) -> Iterator[Problem]:
     site = wheel.layout.site
     spellings: dict[str, list[str]] = {}
     for path in {*site, *wheel.layout.folders, *wheel.archive.files.keys() - site.values()}:
-        folded = path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()
+        folded = unicodedata.normalize("NFC", path).casefold()
         spellings.setdefault(folded, []).append(site.get(path, path))
     colliding = {folded: sorted(names) for folded, names in spellings.items() if len(names) > 1}
     for folded, names in sorted(colliding.items()):
@@ -69,7 +69,7 @@ def _windows_fault(path: str) -> str | None:
     if not _FORBIDDEN.isdisjoint(path):
         return "a character that Windows forbids"
     for part in path.split("/"):
-        if part[:3].lower() in ("con", "prn", "aux", "nul", "com", "lpt") and re.fullmatch(_RESERVED, part):
+        if _RESERVED.fullmatch(part):
             return "a name that Windows reserves for a device"
         if part.endswith((".", " ")) and part not in (".", ".."):
             return "a name that ends in a dot or a space, which Windows drops"
@@ -118,14 +118,5 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
 
 def _admits(allowed: SpecifierSet, tag: Tag) -> bool:
     """Whether some Python that can install under the tag satisfies Requires-Python."""
-    match = re.fullmatch(r"[a-z]+([23])(\d{0,2})", tag.interpreter)
-    if not (match and allowed) or tag.abi.startswith(("pypy_", "pypy3_")):
-        return True  # old PyPy tags hold PyPy's own version
-    first = int(match[2] or 0)
-    open_ended = not match[2] or tag.interpreter.startswith("py") or tag.abi.startswith("abi3")
-    last = (7 if match[1] == "2" else _NEWEST_MINOR) if open_ended else first
-    micros = {0, 99} | {
-        int(micro) + step for micro in re.findall(r"\d+\.\d+\.(\d{1,4})", str(allowed)) for step in (0, 1)
-    }
-    versions = (f"{match[1]}.{minor}.{micro}" for minor in range(last, first - 1, -1) for micro in micros)
-    return any(map(allowed.contains, versions))
+    versions = python_tag(tag).versions
+    return not versions or any(allows(allowed, version) for version in versions)

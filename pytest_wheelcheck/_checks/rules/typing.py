@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis import markers
+from ..._analysis.top_level import stray_folders
 from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_ship
 from ..rule import Evidence, Problem, rule
-from .layout import stray_folders
 
 
 @rule(

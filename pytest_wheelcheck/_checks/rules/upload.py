@@ -6,6 +6,8 @@ import io
 import re
 from collections.abc import Iterator
 
+from trove_classifiers import classifiers
+
 from ..._text import did_you_mean, human_size, listing
 from ..._wheel.archive import DATA_DESCRIPTOR
 from ..._wheel.tags import family
@@ -68,8 +70,6 @@ def upload_url_dependency(evidence: Evidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_unknown_classifier(evidence: Evidence) -> Iterator[Problem]:
-    from trove_classifiers import classifiers
-
     for classifier in evidence.wheel.metadata.get_all("Classifier"):
         if classifier not in classifiers:
             yield Problem(f"the index refuses the classifier {classifier!r}{did_you_mean(classifier, classifiers)}")
@@ -126,6 +126,7 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
 
 def _rst_fault(text: str) -> str | None:
     """Markdown and plain text always render. reStructuredText is refused from docutils' first warning on."""
+    # docutils is slow to import, and few runs need it.
     from docutils.core import publish_doctree
     from docutils.utils import SystemMessage
 

@@ -1,14 +1,14 @@
-"""Native code in a wheel: one reader for each format, then the judgement of what they read against the tags."""
+"""Native code in a wheel: one reader for each format, and what they read."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field, fields
+from typing import Literal
 
-if TYPE_CHECKING:
-    from ..stream import MemberStream
-    from .image import Image
+from ..layout import is_extension
+from ..stream import MemberStream
+from . import elf, macho, pe, wasm
+from .image import Damaged, Image, MemberBytes
 
 Format = Literal["elf", "mach-o", "pe", "wasm"]
 
@@ -24,11 +24,23 @@ _FORMATS: dict[bytes, Format] = {
     b"\xca\xfe\xba\xbf": "mach-o",
 }
 _MAGICS = tuple(_FORMATS)
+_READERS = {"elf": elf.read, "mach-o": macho.read, "pe": pe.read, "wasm": wasm.read}
 
 
 @dataclass(frozen=True)
 class Binary:
-    """What a member's headers say. With `damage` set they could not be read, and only `path` and `format` are known."""
+    """What the headers of one native file in a wheel say.
+
+    Attributes:
+        path: The file's path in the archive.
+        format: "elf", "mach-o", "pe" or "wasm".
+        architectures: The processors that it has code for, as its system's wheel tags spell them.
+        needed: The libraries that must be there for it to load.
+        min_glibc: The oldest glibc that has the symbol versions it asks for, such as (2, 17). None if it asks for none.
+        min_macos: The oldest macOS that any of its architectures runs on. None if it is not for macOS.
+        has_debug_symbols: Whether it has debug data that `strip` would remove.
+        damage: Why the headers could not be read, in which case only `path` and `format` are known. Otherwise None.
+    """
 
     path: str
     format: Format
@@ -38,27 +50,39 @@ class Binary:
     min_macos: tuple[int, ...] | None = None
     has_debug_symbols: bool = False
     damage: str | None = None
-    _images: tuple[Image, ...] = field(default=(), repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class NativeFile(Binary):
+    """A binary with the detail that the analysis needs. It has no images if it is damaged."""
+
+    images: tuple[Image, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def is_extension(self) -> bool:
+        """Whether Python would import it."""
+        return is_extension(self.path, has_init=any(image.has_init for image in self.images))
+
+    def public(self) -> Binary:
+        """The same file, without the detail."""
+        return Binary(**{each.name: getattr(self, each.name) for each in fields(Binary)})
 
 
 def has_magic(head: bytes) -> bool:
     return head.startswith(_MAGICS)
 
 
-def describe(path: str, stream: MemberStream) -> Binary | None:
+def describe(path: str, stream: MemberStream) -> NativeFile | None:
     """Read a member that `has_magic`. None for what only looks like native code."""
-    from .image import Damaged, Source
-
     head = stream.read_at(0, 4)
     kind = _FORMATS.get(head) or _FORMATS[head[:2]]
-    reader = import_module(f"{__name__}.{kind.replace('-', '')}")
     try:
-        images: list[Image] = reader.read(Source(path, stream))
+        images = _READERS[kind](MemberBytes(path, stream))
     except Damaged as error:
-        return Binary(path, kind, damage=str(error))
+        return NativeFile(path, kind, damage=str(error))
     if not images:
         return None
-    return Binary(
+    return NativeFile(
         path,
         kind,
         architectures=tuple(sorted({image.architecture for image in images if image.architecture})),
@@ -66,5 +90,5 @@ def describe(path: str, stream: MemberStream) -> Binary | None:
         min_glibc=images[0].floor if kind == "elf" else None,
         min_macos=min((image.floor for image in images if image.floor and image.system == "macos"), default=None),
         has_debug_symbols=any(image.debug for image in images),
-        _images=tuple(images),
+        images=tuple(images),
     )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .image import MOST_ENTRIES, Damaged, Image, Kind, Source
+from .image import MOST_ENTRIES, Damaged, Image, ImageKind, MemberBytes
 
 _ET_REL, _ET_EXEC, _ET_CORE = 1, 2, 4
 _PT_LOAD, _PT_DYNAMIC, _PT_INTERP = 1, 2, 3
@@ -41,22 +41,22 @@ class _Segment(NamedTuple):
     size: int
 
 
-def read(source: Source) -> list[Image]:
-    return [_Elf(source).image()]
+def read(member: MemberBytes) -> list[Image]:
+    return [_Elf(member).image()]
 
 
 class _Elf:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        width, order, self.os_abi = source.unpack("4xBBxB", 0, "header")
+    def __init__(self, member: MemberBytes) -> None:
+        self.member = member
+        width, order, self.os_abi = member.unpack("4xBBxB", 0, "header")
         if width not in (1, 2) or order not in (1, 2):
             raise Damaged("its header has no valid word size and byte order")
         self.bits = 32 * width
         self.order = "<" if order == 1 else ">"
-        header = source.unpack(self._layout("HH8xII8xH2xHH", "HH12xQQ8xH2xHH"), 16, "header")
+        header = member.unpack(self._layout("HH8xII8xH2xHH", "HH12xQQ8xH2xHH"), 16, "header")
         self.type, self.machine, segments_at, self.sections_at, count, self.section_count, self.names_index = header
         layout = self._layout("III4xI12x", "I4xQQ8xQ16x")
-        segments = map(_Segment._make, source.table(layout, segments_at, count, "program headers"))
+        segments = map(_Segment._make, member.table(layout, segments_at, count, "program headers"))
         # A file of detached debug symbols keeps the segments, without their contents.
         self.segments = [segment for segment in segments if segment.size]
         self.loaded = [segment for segment in self.segments if segment.type == _PT_LOAD]
@@ -66,16 +66,16 @@ class _Elf:
         architecture = _PROCESSORS.get((self.machine, self.bits))
         if architecture == "ppc64" and self.order == "<":
             architecture = "ppc64le"
-        if architecture is None or self.type in (_ET_REL, _ET_CORE) or self.source.path.endswith(".debug"):
+        if architecture is None or self.type in (_ET_REL, _ET_CORE) or self.member.path.endswith(".debug"):
             name = architecture or _DEVICES.get(self.machine, f"machine_{self.machine}")
             return Image(name, "data", debug=self._has_debug())
         for segment in self.loaded:
-            self.source.require(segment.offset, segment.size, "code and data")
+            self.member.require(segment.offset, segment.size, "code and data")
         entries = list(self._dynamic())
         values = dict(entries)
         linkage = self._linkage(entries) if _DT_STRTAB in values else Image("", "data")
         is_program = self._segment(_PT_INTERP) and not linkage.own_name
-        kind: Kind = "library"
+        kind: ImageKind = "library"
         if self.type == _ET_EXEC or is_program or values.get(_DT_FLAGS_1, 0) & _DF_1_PIE:
             kind = "executable"
         system = _OTHER_SYSTEMS.get(self.os_abi) or _c_library(linkage)
@@ -105,7 +105,7 @@ class _Elf:
         if segment := self._segment(_PT_DYNAMIC):
             count = min(segment.size // (self.bits // 4), MOST_ENTRIES)
             at = self._approach(segment.offset)
-            for tag, value in self.source.table(self._layout("II", "QQ"), at, count, "dynamic section"):
+            for tag, value in self.member.table(self._layout("II", "QQ"), at, count, "dynamic section"):
                 if not tag:
                     return
                 yield tag, value
@@ -114,10 +114,10 @@ class _Elf:
         values = dict(entries)
         versions = list(self._versions(values[_DT_VERNEED])) if _DT_VERNEED in values else []
         table = self._approach(self._offset(values[_DT_STRTAB], "string table"))
-        has_init = self.source.has_init(table, values.get(_DT_STRSZ, 0))
+        has_init = self.member.has_init(table, values.get(_DT_STRSZ, 0))
         named = [(tag, at) for tag, at in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)]
         wanted = sorted({*versions, *(at for _, at in named)})
-        strings = {at: self.source.string(table + at, "string table") for at in wanted}
+        strings = {at: self.member.string(table + at, "string table") for at in wanted}
         paths = [strings[values[tag]] for tag in (_DT_RPATH, _DT_RUNPATH) if tag in values]
         return Image(
             "",
@@ -136,11 +136,11 @@ class _Elf:
         entry = None
         for _ in range(MOST_ENTRIES):
             if entry is None:
-                first, next_library = self.source.unpack(self.order + "8xII", library, what)
+                first, next_library = self.member.unpack(self.order + "8xII", library, what)
                 entry = library + first
             if entry - start > _LARGEST_VERSION_TABLE:  # leaping about would inflate the member over and over
                 break
-            flags, name, step = self.source.unpack(self.order + "4xH2xII", entry, what)
+            flags, name, step = self.member.unpack(self.order + "4xH2xII", entry, what)
             if not flags & _VER_FLG_WEAK:
                 yield name
             if step:
@@ -158,10 +158,10 @@ class _Elf:
 
     def _find_dwarf(self) -> bool:
         layout = self._layout("4xII4xII16x", "4xIQ8xQQ24x")
-        sections = list(self.source.table(layout, self.sections_at, self.section_count, "section headers"))
+        sections = list(self.member.table(layout, self.sections_at, self.section_count, "section headers"))
         _, _, names_at, names_size = sections[self.names_index]
-        if not self.source.has_gone_by(names_at):
-            return b"debug_info\0" in self.source.peek(names_at, names_size)
+        if not self.member.has_gone_by(names_at):
+            return b"debug_info\0" in self.member.peek(names_at, names_size)
         # patchelf moves the headers far from their names. Little but DWARF is stored and never loaded.
         return sum(kind == _SHT_PROGBITS and not flags & _SHF_ALLOC for kind, flags, _, _ in sections) >= 4
 

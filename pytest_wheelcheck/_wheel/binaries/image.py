@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
-from ..layout import split_extension
+from ..layout import is_named_as_extension, split_extension
 from ..stream import MemberStream
 
 # Real binaries need at most a few hundred libraries.
@@ -16,14 +17,14 @@ _LONGEST_NAME = 4096
 _ALL_NAMES = 256 * 2**10
 
 # 'data' is what no loader runs as native code: object files, detached debug symbols, .NET assemblies, GPU kernels.
-Kind = Literal["library", "executable", "data"]
+ImageKind = Literal["library", "executable", "data"]
 
 
 class Image(NamedTuple):
     """The code for one architecture. Only a fat Mach-O file has several."""
 
     architecture: str
-    kind: Kind
+    kind: ImageKind
     system: str = ""  # where the headers say more than the format does: glibc, musl, macos, iphoneos...
     needed: tuple[str, ...] = ()
     own_name: str = ""
@@ -37,7 +38,7 @@ class Damaged(Exception):
     """The headers contradict themselves or the file's size."""
 
 
-class Source:
+class MemberBytes:
     """A member's bytes. Every read is bounded, and one that cannot be met raises Damaged, naming `what` was read."""
 
     def __init__(self, path: str, stream: MemberStream) -> None:
@@ -78,9 +79,11 @@ class Source:
     def has_init(self, offset: int, size: int) -> bool | None:
         """Whether a table of symbol names has the module's init function. Only a bare NAME.so leaves that in doubt."""
         name = split_extension(self.path)
-        if name is None or name.abi or not name.stem.isascii() or not 1 < size <= _LARGEST_TABLE:
+        if name is None or is_named_as_extension(self.path):
             return None
-        module = self.path.split("/")[-2:][0] if name.stem == "__init__" else name.stem
+        if not name.stem.isascii() or not 1 < size <= _LARGEST_TABLE:
+            return None
+        module = PurePosixPath(self.path).parent.name if name.stem == "__init__" else name.stem
         names = self.peek(offset, size)
         if module.encode() + b"\0" not in names:
             return False

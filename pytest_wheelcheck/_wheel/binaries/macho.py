@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
-from .image import Damaged, Image, Kind, Source, text
+from .image import Damaged, Image, ImageKind, MemberBytes, text
 
 _THIN = {
     b"\xce\xfa\xed\xfe": ("<", False),
@@ -15,7 +15,7 @@ _THIN = {
 }
 _PROCESSORS = {7: "i386", 0x1000007: "x86_64", 12: "arm", 0x100000C: "arm64", 18: "ppc", 0x1000012: "ppc64"}
 # By file type: an executable; then an object file, a core dump, a stub and a dSYM. The others are libraries.
-_KINDS: dict[int, Kind] = {2: "executable", 1: "data", 4: "data", 9: "data", 10: "data"}
+_KINDS: dict[int, ImageKind] = {2: "executable", 1: "data", 4: "data", 9: "data", 10: "data"}
 _SYSTEMS = {1: "macos", 2: "iphoneos", 6: "Mac Catalyst", 7: "iphonesimulator"}
 
 _LC_SEGMENT, _LC_SYMTAB, _LC_ID_DYLIB, _LC_SEGMENT_64, _LC_RPATH = 1, 2, 0xD, 0x19, 0x8000001C
@@ -29,24 +29,24 @@ _FIRST_JAVA_VERSION = 45
 _MOST_COMMANDS = 16_384
 
 
-def read(source: Source) -> list[Image]:
-    magic = source.peek(0, 4)
+def read(member: MemberBytes) -> list[Image]:
+    magic = member.peek(0, 4)
     if magic in _THIN:
-        return [_thin(source, 0)]
-    (count,) = source.unpack(">I", 4, "header")
+        return [_thin(member, 0)]
+    (count,) = member.unpack(">I", 4, "header")
     if not 0 < count < _FIRST_JAVA_VERSION:
         return []
-    slices = source.table(">I4xQQ8x" if magic.endswith(b"\xbf") else ">I4xII4x", 8, count, "list of architectures")
+    slices = member.table(">I4xQQ8x" if magic.endswith(b"\xbf") else ">I4xII4x", 8, count, "list of architectures")
     images = []
     end = 0
     # In rising order and never overlapping, so that the member is inflated once.
     for offset, size, processor in sorted((offset, size, processor) for processor, offset, size in slices):
-        source.require(offset, size, f"{_architecture(processor)} code")
+        member.require(offset, size, f"{_architecture(processor)} code")
         if offset < end:
             raise Damaged("its architectures overlap")
         end = offset + max(size, 1)
-        is_static_library = source.peek(offset, 7) == b"!<arch>"
-        images.append(Image(_architecture(processor), "data") if is_static_library else _thin(source, offset, end))
+        is_static_library = member.peek(offset, 7) == b"!<arch>"
+        images.append(Image(_architecture(processor), "data") if is_static_library else _thin(member, offset, end))
     return images
 
 
@@ -54,18 +54,19 @@ def _architecture(processor: int) -> str:
     return _PROCESSORS.get(processor, f"machine_{processor}")
 
 
-def _thin(source: Source, start: int, end: int | None = None) -> Image:
-    magic = source.read(start, 4, "header")
+def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
+    magic = member.read(start, 4, "header")
     if magic not in _THIN:
         raise Damaged("one of its architectures has no Mach-O header")
     order, wide = _THIN[magic]
-    processor, file_type, count, size = source.unpack(order + "4xI4xIII4x", start, "header")
+    processor, file_type, count, size = member.unpack(order + "4xI4xIII4x", start, "header")
     image = Image(_architecture(processor), _KINDS.get(file_type, "library"))
     needed: list[str] = []
     paths: list[str] = []
     symbols = None
+    commands_at = start + (32 if wide else 28)
     try:
-        for command, body in _commands(source.read(start + 28 + 4 * wide, size, "load commands"), count, order):
+        for command, body in _commands(member.read(commands_at, size, "load commands"), count, order):
             if command in (*_LC_NEEDS, _LC_ID_DYLIB, _LC_RPATH):
                 name = text(body[struct.unpack_from(order + "I", body, 8)[0] :])
                 if command == _LC_ID_DYLIB:
@@ -75,7 +76,7 @@ def _thin(source: Source, start: int, end: int | None = None) -> Image:
             elif command in (_LC_SEGMENT, _LC_SEGMENT_64):
                 layout = "16s16xQQ" if command == _LC_SEGMENT_64 else "16s8xII"
                 segment, offset, length = struct.unpack_from(order + layout, body, 8)
-                source.require(start + offset, length, "code and data")
+                member.require(start + offset, length, "code and data")
                 image = image._replace(debug=image.debug or text(segment) == "__DWARF")
             elif command == _LC_SYMTAB:
                 symbols = struct.unpack_from(order + "IIII", body, 8)
@@ -86,12 +87,13 @@ def _thin(source: Source, start: int, end: int | None = None) -> Image:
         raise Damaged("one of its load commands is cut short") from None
     if symbols:
         symbols_at, symbol_count, names_at, names_size = symbols
-        if start + max(symbols_at, names_at + names_size) > (end or source.size):
+        if start + max(symbols_at, names_at + names_size) > (end or member.size):
             raise Damaged("the file ends before its symbol table")
         # The linker leaves DWARF in the object files, and names each of those in a symbol that strip removes.
         width = 16 if wide else 12
-        debug = image.debug or _N_OSO in source.peek(start + symbols_at, symbol_count * width)[4::width]
-        has_init = None if source.has_gone_by(start + names_at) else source.has_init(start + names_at, names_size)
+        symbol_types = b"" if image.debug else member.peek(start + symbols_at, symbol_count * width)[4::width]
+        debug = image.debug or _N_OSO in symbol_types
+        has_init = None if member.has_gone_by(start + names_at) else member.has_init(start + names_at, names_size)
         image = image._replace(debug=debug, has_init=has_init)
     return image._replace(needed=tuple(needed), search_paths=tuple(paths))
 

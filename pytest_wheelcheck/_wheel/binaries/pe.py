@@ -6,7 +6,7 @@ import struct
 from itertools import takewhile
 from typing import NamedTuple
 
-from .image import MOST_ENTRIES, Damaged, Image, Source
+from .image import MOST_ENTRIES, Damaged, Image, MemberBytes
 
 _PROCESSORS = {0x14C: "x86", 0x8664: "amd64", 0xAA64: "arm64", 0x1C4: "arm32", 0x200: "ia64"}
 _DIRECTORIES_AT = {0x10B: 96, 0x20B: 112}
@@ -23,30 +23,30 @@ class _Section(NamedTuple):
     offset: int
 
 
-def read(source: Source) -> list[Image]:
-    start = int.from_bytes(source.peek(0x3C, 4), "little")
-    if source.peek(start, 4) != b"PE\0\0":
+def read(member: MemberBytes) -> list[Image]:
+    start = int.from_bytes(member.peek(0x3C, 4), "little")
+    if member.peek(start, 4) != b"PE\0\0":
         # Two letters are little evidence: text and DOS programs start so too.
-        if source.path.lower().endswith((".pyd", ".dll")):
+        if member.path.lower().endswith((".pyd", ".dll")):
             raise Damaged("it has no PE header")
         return []
-    machine, count, symbols_at, symbol_count, size, flags = source.unpack("<4xHH4xIIHH", start, "header")
+    machine, count, symbols_at, symbol_count, size, flags = member.unpack("<4xHH4xIIHH", start, "header")
     architecture = _PROCESSORS.get(machine, f"machine_{machine}")
     if not size:  # no optional header, so nothing to link
         return [Image(architecture, "library" if flags & _IS_DLL else "executable")]
-    directories = _directories(source.read(start + 24, size, "optional header"))
-    sections = list(map(_Section._make, source.table("<8s4xIII16x", start + 24 + size, count, "section table")))
+    directories = _directories(member.read(start + 24, size, "optional header"))
+    sections = list(map(_Section._make, member.table("<8s4xIII16x", start + 24 + size, count, "section table")))
     for section in sections:
         if section.size:
-            source.require(section.offset, section.size, "code and data")
+            member.require(section.offset, section.size, "code and data")
     if _CLR in directories:
-        (clr_flags,) = source.unpack("<16xI", _offset(sections, directories[_CLR]), ".NET header")
+        (clr_flags,) = member.unpack("<16xI", _offset(sections, directories[_CLR]), ".NET header")
         # The assemblies that .NET compiles ahead of time for other systems have machine numbers of their own.
         if clr_flags & _IL_ONLY or machine not in _PROCESSORS:
             return [Image("", "data")]
-    needed = _imports(source, sections, directories[_IMPORTS]) if _IMPORTS in directories else ()
+    needed = _imports(member, sections, directories[_IMPORTS]) if _IMPORTS in directories else ()
     # GNU tools keep DWARF in the image, under long names; Microsoft's keep debug data in a separate file.
-    debug = bool(symbols_at) and b".debug_info\0" in source.peek(symbols_at + 18 * symbol_count, 4096)
+    debug = bool(symbols_at) and b".debug_info\0" in member.peek(symbols_at + 18 * symbol_count, 4096)
     only_resources = bool(sections) and not (needed or _EXPORTS in directories or _has_code(sections))
     if only_resources:
         return [Image(architecture, "data")]
@@ -74,10 +74,10 @@ def _offset(sections: list[_Section], address: int) -> int:
     raise Damaged("one of its tables lies in no section")
 
 
-def _imports(source: Source, sections: list[_Section], address: int) -> tuple[str, ...]:
+def _imports(member: MemberBytes, sections: list[_Section], address: int) -> tuple[str, ...]:
     """The DLLs that must be there at load time, which those that are delay-loaded need not be."""
     at = _offset(sections, address)
-    entries = (source.unpack("<12xI4x", at + index * _IMPORT_SIZE, "imports")[0] for index in range(MOST_ENTRIES))
+    entries = (member.unpack("<12xI4x", at + index * _IMPORT_SIZE, "imports")[0] for index in range(MOST_ENTRIES))
     places = [_offset(sections, name) for name in takewhile(bool, entries)]
-    names = {place: source.string(place, "imports") for place in sorted(places)}
+    names = {place: member.string(place, "imports") for place in sorted(places)}
     return tuple(names[place] for place in places)

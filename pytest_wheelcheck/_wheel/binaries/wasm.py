@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .image import MOST_ENTRIES, Damaged, Image, Source, text
+from .image import MOST_ENTRIES, Damaged, Image, MemberBytes, text
 
 _VERSION = b"\1\0\0\0"
 _CUSTOM = 0
@@ -10,14 +10,14 @@ _DYLINK_NEEDED = 2
 
 
 class _Cursor:
-    def __init__(self, source: Source, position: int) -> None:
-        self.source = source
+    def __init__(self, member: MemberBytes, position: int) -> None:
+        self.member = member
         self.position = position
 
     def number(self) -> int:
         """An unsigned LEB128 of at most 32 bits."""
         value = 0
-        for index, byte in enumerate(self.source.peek(self.position, 5)):
+        for index, byte in enumerate(self.member.peek(self.position, 5)):
             value |= (byte & 0x7F) << 7 * index
             if byte < 0x80:
                 self.position += index + 1
@@ -27,23 +27,23 @@ class _Cursor:
     def span(self) -> int:
         """Read a length, and return where the stretch of that length ends."""
         size = self.number()
-        self.source.require(self.position, size, "last section")
+        self.member.require(self.position, size, "last section")
         return self.position + size
 
     def name(self) -> str:
         end = self.span()
         start, self.position = self.position, end
-        return text(self.source.peek(start, min(end - start, 1024)))
+        return text(self.member.peek(start, min(end - start, 1024)))
 
 
-def read(source: Source) -> list[Image]:
-    if source.read(4, 4, "header") != _VERSION:  # a component, whose sections are others
+def read(member: MemberBytes) -> list[Image]:
+    if member.read(4, 4, "header") != _VERSION:  # a component, whose sections are others
         return [Image("wasm32", "data")]
-    cursor = _Cursor(source, 8)
+    cursor = _Cursor(member, 8)
     needed: tuple[str, ...] = ()
     debug = False
     for index in range(MOST_ENTRIES):
-        if cursor.position >= source.size:
+        if cursor.position >= member.size:
             break
         section, end = cursor.number(), cursor.span()
         name = cursor.name() if section == _CUSTOM else ""

@@ -1,0 +1,71 @@
+"""Files that nobody wrote for the package, by their names: what tools, editors and desktops leave behind."""
+
+from __future__ import annotations
+
+from enum import Flag, auto
+from functools import lru_cache
+
+
+class Litter(Flag):
+    """A path may be of several kinds. One of none is false."""
+
+    NONE = 0
+    TOOL_STATE = auto()  # the data of version control, caches, coverage data, an open editor's swap file
+    SYSTEM = auto()  # .DS_Store, Thumbs.db
+    BYTECODE = auto()
+    BACKUP = auto()  # a.py~, a.bak
+    ORIGINAL = auto()  # a.orig, which is a backup only if `a` was patched
+    EDITOR_SETTINGS = auto()
+    CHECKOUT_SETTINGS = auto()  # .gitignore
+    EGG_INFO = auto()
+    HIDDEN = auto()  # any name with a leading dot, but for the folders that repair tools make
+
+
+_FOLDERS = {
+    Litter.TOOL_STATE: ".git .hg .svn .bzr .jj .tox .nox .venv .eggs __pypackages__ .cache .rustup .pytest_cache "
+    ".mypy_cache .ruff_cache .hypothesis .benchmarks .ipynb_checkpoints".split(),
+    Litter.SYSTEM: ["__MACOSX"],
+    Litter.BYTECODE: ["__pycache__"],
+    Litter.EDITOR_SETTINGS: [".idea", ".vscode", ".vs"],
+}
+_SYSTEM_FILES = (".ds_store", "thumbs.db", "desktop.ini", "nohup.out")
+_CHECKOUT_FILES = (".gitignore", ".gitattributes", ".gitmodules", ".hgignore", ".dockerignore")
+
+
+def litter_of(path: str) -> Litter:
+    """The kinds of litter that a file is, or lies in. Give a folder with a slash at its end."""
+    folder, _, name = path.rpartition("/")
+    return _litter_of_folder(folder) | _litter_of_file(name)
+
+
+@lru_cache(maxsize=256)
+def _litter_of_folder(folder: str) -> Litter:
+    found = Litter.NONE
+    for part in folder.split("/"):
+        for kind, names in _FOLDERS.items():
+            if part in names:
+                found |= kind
+        if part.endswith(".egg-info"):
+            found |= Litter.EGG_INFO
+        if part.startswith(".") and part not in (".libs", ".dylibs"):
+            found |= Litter.HIDDEN
+    return found
+
+
+def _litter_of_file(name: str) -> Litter:
+    hidden = Litter.HIDDEN if name.startswith(".") else Litter.NONE
+    if name == ".git":  # in a submodule or a worktree, it points at the repository
+        return hidden | Litter.TOOL_STATE | Litter.CHECKOUT_SETTINGS
+    if name in _CHECKOUT_FILES:
+        return hidden | Litter.CHECKOUT_SETTINGS
+    if name == ".coverage" or name.startswith(".coverage.") or (name.endswith((".swp", ".swo")) and hidden):
+        return hidden | Litter.TOOL_STATE
+    if name.lower() in _SYSTEM_FILES or name.startswith(("._", ".#", ".nfs")):
+        return hidden | Litter.SYSTEM
+    if name.endswith((".pyc", ".pyo")):
+        return hidden | Litter.BYTECODE
+    if name.endswith(("~", "#", ".bak", ".rej", ".swp", ".swo")):
+        return hidden | Litter.BACKUP
+    if name.endswith(".orig"):
+        return hidden | Litter.ORIGINAL
+    return hidden

@@ -1,0 +1,120 @@
+"""Which Pythons a wheel is for: by its tags, and by Requires-Python."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from packaging.specifiers import SpecifierSet
+from packaging.tags import Tag, compatible_tags, cpython_tags, generic_tags, sys_tags
+
+Python = tuple[int, int]
+
+# Far enough ahead that an open-ended tag or range never seems to end.
+VERSIONS: tuple[Python, ...] = (*((2, minor) for minor in range(8)), *((3, minor) for minor in range(40)))
+
+_SOME_PLATFORM = "some_platform"
+# PyPy and GraalPy have their own release in the ABI tag: pypy311_pp73, graalpy242_311_native.
+_OWN_RELEASE = r"(?<=_pp)\d+$|(?<=^graalpy)\d+"
+
+
+class PythonTag(NamedTuple):
+    """The Python half of a tag: cp313-cp313t is ('cp', (3, 13), 'cp313t').
+
+    `version` is (3,) for 'py3', and empty where the tag does not tell.
+    """
+
+    implementation: str
+    version: tuple[int, ...]
+    abi: str
+
+    @property
+    def is_stable_abi(self) -> bool:
+        return self.abi in ("abi3", "abi3t")
+
+    @property
+    def is_free_threaded(self) -> bool:
+        return bool(re.fullmatch(r"abi3t|cp\d+td?", self.abi))
+
+    @property
+    def versions(self) -> frozenset[Python]:
+        """The versions that the tag admits; none where it does not tell."""
+        if not self.version:
+            return frozenset()
+        if len(self.version) == 1 or self.implementation == "py" or self.is_stable_abi:
+            return frozenset(each for each in VERSIONS if each[0] == self.version[0] and each >= self.version)
+        return frozenset([(self.version[0], self.version[1])])
+
+
+def python_tag(tag: Tag) -> PythonTag:
+    match = re.fullmatch(r"([a-z]+)([23])(\d{1,2})?", tag.interpreter)
+    # Old PyPy tags have PyPy's own version in place of Python's.
+    if not match or tag.abi.startswith(("pypy_", "pypy3_")):
+        return PythonTag(tag.interpreter.rstrip("0123456789_"), (), tag.abi)
+    return PythonTag(match[1], tuple(int(part) for part in match.group(2, 3) if part), tag.abi)
+
+
+class PythonBuild(NamedTuple):
+    """A release build of 'cp', 'pp' or 'graalpy'. `release` is PyPy's or GraalPy's own; without it, any will do."""
+
+    implementation: str
+    version: Python
+    free_threaded: bool = False
+    release: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.implementation}{self.version[0]}{self.version[1]}{'t' * self.free_threaded}"
+
+
+def preference(interpreter: PythonBuild | None, tag: Tag) -> int | None:
+    """A tag's place in the interpreter's order of preference, the platform aside. None if it is not taken.
+
+    No interpreter stands for the one that is running.
+    """
+    if interpreter and not interpreter.release:
+        tag = Tag(tag.interpreter, re.sub(_OWN_RELEASE, "", tag.abi), tag.platform)
+    return _places(interpreter).get(_without_platform(tag))
+
+
+def allows(requires_python: SpecifierSet | None, version: tuple[int, ...]) -> bool:
+    """Whether Requires-Python allows a version. (3, 9) means any 3.9, so '>3.9.1,<3.9.5' allows it.
+
+    None, for a field that does not parse, allows everything, as it does for installers.
+    """
+    if not requires_python:
+        return True
+    text = ".".join(map(str, version))
+    if len(version) > 2:
+        return text in requires_python
+    # The answer can change only at a release that the range names, or at the one after it.
+    named = [int(micro) for micro in re.findall(r"\d\.\d+\.(\d{1,4})", str(requires_python))]
+    micros = {0, 1, *named, *(micro + 1 for micro in named)}
+    return any(f"{text}.{micro}" in requires_python for micro in micros)
+
+
+@cache
+def _places(interpreter: PythonBuild | None) -> dict[Tag, int]:
+    tags = _tags_taken_by(interpreter) if interpreter else sys_tags()
+    return {tag: place for place, tag in enumerate(dict.fromkeys(map(_without_platform, tags)))}
+
+
+def _without_platform(tag: Tag) -> Tag:
+    """'any' stays, since no installer takes it together with an ABI."""
+    return tag if tag.platform == "any" else Tag(tag.interpreter, tag.abi, _SOME_PLATFORM)
+
+
+def _tags_taken_by(interpreter: PythonBuild) -> Iterable[Tag]:
+    implementation, version, _, release = interpreter
+    digits = f"{version[0]}{version[1]}"
+    name, platforms = implementation + digits, [_SOME_PLATFORM]
+    if implementation == "cp":
+        abis = [str(interpreter)] if version >= (3, 8) else [f"{name}m", f"{name}mu"]
+        yield from cpython_tags(version, abis, platforms)
+    elif implementation == "pp":
+        yield from generic_tags(name, [f"pypy{digits}_pp{release}"], platforms)
+        yield Tag("pp3", "none", "any")
+    else:
+        yield from generic_tags(name, [f"graalpy{release}_{digits}_native"], platforms)
+    yield from compatible_tags(version, name, platforms)
