@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._api.buildlog import BuildLog
+    from ._api.buildlog import BuildLog, WheelLike
     from ._api.errors import BuildError
     from ._api.factories import BuildWheel, FetchWheel
     from ._api.wheel import Wheel
@@ -31,6 +31,7 @@ __all__ = [
     "RecordEntry",
     "Severity",
     "Wheel",
+    "WheelLike",
     "WheelSet",
     "WheelcheckError",
 ]
@@ -47,6 +48,7 @@ _HOMES = {
     "RecordEntry": "._wheel.record",
     "Severity": "._finding",
     "Wheel": "._api.wheel",
+    "WheelLike": "._api.buildlog",
     "WheelSet": "._api.wheelset",
     "WheelcheckError": "._errors",
 }

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from ._api.wheel import Wheel
     from ._api.wheelset import WheelSet
     from ._engine.inputs import Target
-    from ._pytest.session import Session
+    from ._pytest.session import PluginRun
 
 __tracebackhide__ = hide_expected
 
 _FIXTURES = frozenset({"wheel", "wheels", "build_log", "build_wheel", "fetch_wheel"})
-_SESSION = pytest.StashKey["Session"]()
+_SESSION = pytest.StashKey["PluginRun"]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -115,7 +115,7 @@ def fetch_wheel(pytestconfig: pytest.Config) -> FetchWheel:
     return _session(pytestconfig).fetch_wheel
 
 
-def _session(config: pytest.Config) -> Session:
+def _session(config: pytest.Config) -> PluginRun:
     if _SESSION not in config.stash:
         from ._pytest.hooks import start
 

@@ -311,11 +311,11 @@ class Wheel(WheelContents):
 def wheel_of(subject: Subject) -> Wheel:
     """A wheel that knows where it came from, and which project's settings apply to it."""
     wheel = Wheel(subject.wheel.path)
-    wheel._subject = subject
+    wheel._subject = subject  # noqa: SLF001 - users are given no way in
     return wheel
 
 
 def subject_of(wheel: object) -> Subject:
     if not isinstance(wheel, Wheel):
         raise WheelcheckError(f"expected a Wheel, not {wheel!r}; use Wheel(path) or fetch_wheel()")
-    return wheel._subject
+    return wheel._subject  # noqa: SLF001 - nor out

@@ -12,14 +12,14 @@ from .._api.errors import BuildError
 from .._errors import WheelcheckError, hide_expected
 from . import marker, usage
 from .items import AddChecks, Check
-from .session import Session
+from .session import PluginRun
 from .summary import Remarks, Summary, plain
 
 __tracebackhide__ = hide_expected
 
 
-def start(config: pytest.Config) -> Session:
-    session = Session(config)
+def start(config: pytest.Config) -> PluginRun:
+    session = PluginRun(config)
     config.pluginmanager.register(Hooks(session))
     if config.getoption("wheelcheck"):
         config.pluginmanager.register(AddChecks(session))
@@ -28,7 +28,7 @@ def start(config: pytest.Config) -> Session:
 
 
 class Hooks:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: PluginRun) -> None:
         self._session = session
 
     @pytest.hookimpl(tryfirst=True)

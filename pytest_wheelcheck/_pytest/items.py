@@ -18,7 +18,7 @@ from .._finding import Finding, fails
 from .._report.assertions import raise_findings
 from .._report.text import describe
 from .marker import skip
-from .session import Session
+from .session import PluginRun
 from .summary import plain
 
 __tracebackhide__ = hide_expected
@@ -27,7 +27,7 @@ __tracebackhide__ = hide_expected
 class AddChecks:
     """Hangs the checks on pytest's session itself, so they need no file and come before `-k` chooses."""
 
-    def __init__(self, ours: Session) -> None:
+    def __init__(self, ours: PluginRun) -> None:
         self._ours = ours
 
     @pytest.hookimpl(wrapper=True)
@@ -41,7 +41,7 @@ class AddChecks:
 
 
 class Checks(pytest.Collector):
-    def __init__(self, *, ours: Session, **arguments: Any) -> None:
+    def __init__(self, *, ours: PluginRun, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._ours = ours
 
@@ -61,7 +61,7 @@ class Checks(pytest.Collector):
 class Check(pytest.Item):
     """One rule or expectation, for one wheel."""
 
-    def __init__(self, *, ours: Session, target: Target, check: str, **arguments: Any) -> None:
+    def __init__(self, *, ours: PluginRun, target: Target, check: str, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.target = target
         self.check = check

@@ -13,12 +13,12 @@ from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from .._wheel import tags
 from . import usage
-from .session import Session
+from .session import PluginRun
 
 __tracebackhide__ = hide_expected
 
 
-def before_fixtures(item: pytest.Item, session: Session) -> None:
+def before_fixtures(item: pytest.Item, session: PluginRun) -> None:
     """Skip the test unless its wheel fits, before fixtures that were written for such a wheel can run."""
     markers = _markers(item)
     if not markers or _has_own_wheel(item):

@@ -24,7 +24,7 @@ __tracebackhide__ = hide_expected
 _TARGET = "_wheelcheck_target"
 
 
-class Session:
+class PluginRun:
     """Where a method takes a target, None stands for the only one."""
 
     def __init__(self, config: pytest.Config) -> None:

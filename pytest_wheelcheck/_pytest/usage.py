@@ -11,7 +11,7 @@ def our_fixtures(item: pytest.Item) -> set[str]:
     """Those that it asks for itself, through other fixtures, or through an override that builds on ours."""
     if not isinstance(item, pytest.Function):
         return set()
-    definitions = item._fixtureinfo.name2fixturedefs
+    definitions = item._fixtureinfo.name2fixturedefs  # noqa: SLF001 - pytest has no public way to them
     used = set()
     for name in item.fixturenames:
         for definition in reversed(definitions.get(name, ())):

@@ -156,7 +156,7 @@ class _Builder:
 
     def _run_steps(self, frontend: frontends.Frontend, folder: Path, work: Path, log: Path) -> str | None:
         """What went wrong, if anything."""
-        env = self._env | frontend.env | self._confinement(folder, work) | dict(self._options.env)
+        env = self._env | self._confinement(folder, work) | dict(self._options.env) | frontend.env
         if self._source.is_sdist or self._options.mode != "sdist":
             return self._run(frontend.wheel(folder), env, log)
         if command := frontend.both(folder):

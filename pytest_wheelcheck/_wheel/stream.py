@@ -29,27 +29,27 @@ class MemberStream:
         """Up to `size` bytes; fewer at the member's end, and none outside it. The caller bounds `size`."""
         end = min(offset + size, self.size)
         pieces = []
-        while 0 <= offset < end and (piece := self._piece_at(offset, end)):
+        while 0 <= offset < end and (piece := self.piece_at(offset, end)):
             pieces.append(piece)
             offset += len(piece)
         return b"".join(pieces)
 
     def has_gone_by(self, offset: int) -> bool:
         """Whether reading here would inflate the member again."""
-        return offset >= _KEPT_AT_START and not self._reaches(offset)
+        return offset >= _KEPT_AT_START and not self.reaches(offset)
 
-    def _piece_at(self, offset: int, end: int) -> bytes:
+    def piece_at(self, offset: int, end: int) -> bytes:
         while self._position <= offset:
             if not self._advance():
                 return b""
         for start, chunk in (*self._start, *self._recent):
             if start <= offset < start + len(chunk):
                 return chunk[offset - start : end - start]
-        if self._second is None or not self._second._reaches(offset):
+        if self._second is None or not self._second.reaches(offset):
             self._second = MemberStream(self.size, self._reopen(), self._reopen)
-        return self._second._piece_at(offset, end)
+        return self._second.piece_at(offset, end)
 
-    def _reaches(self, offset: int) -> bool:
+    def reaches(self, offset: int) -> bool:
         return not self._recent or offset >= self._recent[0][0]
 
     def _advance(self) -> bool:

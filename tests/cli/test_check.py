@@ -125,3 +125,17 @@ def test_a_locale_that_is_not_utf_8_gives_the_same_result(made):
     report = subprocess.run([*arguments, "--format=json"], env=environment, capture_output=True, check=False)
     assert (text.returncode, text.stderr) == (1, b"")
     assert json.loads(report.stdout) == json.loads(command("check", path, "--format=json").out)
+
+
+def test_an_expectation_is_a_finding_like_any_other(made):
+    path = made({"demo/__init__.py": "", "demo/a.c": "", "demo/keep.c": ""}).path
+    Path("pyproject.toml").write_text(
+        '[tool.wheelcheck]\nexcludes = ["**/*.c"]\nper-file-ignores = {"demo/keep.c" = ["expect-excludes"]}\n'
+    )
+    [finding] = json.loads(command("check", path, "--format", "json").out)["wheels"][0]["findings"]
+    assert (finding["rule"], finding["paths"]) == ("expect-excludes", ["demo/a.c"])
+    assert "exclude-package-data" in finding["hint"]
+    assert command("check", path, "--ignore", "expect-excludes").status == 0
+    assert command("check", path, "--ignore", "e*").status == 1
+    assert command("check", path, "--select", "expect-*").status == 1
+    assert "`contains` is not set" in command("check", path, "--select", "expect-contains").err

@@ -39,7 +39,7 @@ reader = Reader(
 
 
 @dataclass
-class _Run:
+class _PipRun:
     """One run of pip."""
 
     prepared: list[LoggedBuild] = field(default_factory=list)  # projects whose wheel step is still to come
@@ -60,7 +60,7 @@ def _requirement(scan: Scan, match: Match[str]) -> None:
         scan.front_end_seen = True
         scan.enter_aside("environment")
     elif scan.may_split:
-        run = scan.state(_Run)
+        run = scan.state(_PipRun)
         run.requested = None if match["url"] else canonicalize_name(match["name"])
         run.is_new = True
         scan.front_end_seen = True
@@ -74,7 +74,7 @@ def _installed(scan: Scan, match: Match[str]) -> None:
 
 def _prepare(scan: Scan, step: str) -> None:
     """The requirement in hand has to be built."""
-    run = scan.state(_Run)
+    run = scan.state(_PipRun)
     if run.is_new and scan.may_split:
         run.is_new = False
         if scan.build.is_over or scan.build in run.prepared[-1:] or scan.build is run.queue.get(scan.build.name or ""):
@@ -94,7 +94,7 @@ def _named(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"(?P<step>{_INSTALL_STEP}): started")
 @reader.on(rf"Running command (?P<step>){_INSTALLER}")
 def _installer_started(scan: Scan, match: Match[str]) -> None:
-    run = scan.state(_Run)
+    run = scan.state(_PipRun)
     if match["step"] or not run.installer_announced:
         _prepare(scan, match["step"] or "Installing build dependencies")
         scan.enter_aside("installer")
@@ -103,12 +103,12 @@ def _installer_started(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"(?P<step>{_INSTALL_STEP}){_STATUS}")
 def _installer_finished(scan: Scan, match: Match[str]) -> None:
-    scan.state(_Run).installer_announced = False
+    scan.state(_PipRun).installer_announced = False
     if scan.aside != "installer":
         _prepare(scan, match["step"])
     scan.leave_aside("installer", failed=match["status"] != "done")
     if match["status"] != "done":
-        scan.state(_Run).installer_failed = True
+        scan.state(_PipRun).installer_failed = True
         scan.fail()
 
 
@@ -117,7 +117,7 @@ def _installer_finished(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"Running setup\.py \(path:.*\) (?P<step>egg_info)(?P<status>)")
 def _early_step(scan: Scan, match: Match[str]) -> None:
     if match["status"] in ("error", "canceled"):
-        if scan.state(_Run).is_new:
+        if scan.state(_PipRun).is_new:
             _prepare(scan, match["step"])
         scan.fail()
     else:
@@ -130,7 +130,7 @@ def _queue(scan: Scan, match: Match[str]) -> None:
     if not scan.aside:
         scan.awaited.add("pip")
     if scan.may_split:
-        run = scan.state(_Run)
+        run = scan.state(_PipRun)
         names = [canonicalize_name(name) for name in match["names"].split(", ")]
         known = {build.name: build for build in run.prepared if build.name in names}
         # A folder's project has no name until now. They are built in the order in which they were prepared.
@@ -151,7 +151,7 @@ def _queue(scan: Scan, match: Match[str]) -> None:
 def _select(scan: Scan, name: str) -> None:
     if not scan.may_split:
         return
-    name, run = canonicalize_name(name), scan.state(_Run)
+    name, run = canonicalize_name(name), scan.state(_PipRun)
     if name not in run.queue:
         build = scan.build  # `pip -q` names a project only after its failure
         is_this = not build.ended or build.name == name or (not build.name and build.outcome == "failed")
@@ -194,7 +194,7 @@ def _all_built(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{GLYPH}\[\d+ lines of output\]")
 def _box_opened(scan: Scan, match: Match[str]) -> None:
-    run = scan.state(_Run)
+    run = scan.state(_PipRun)
     run.boxes = [*run.boxes[-20:], run.installer_failed]
     scan.build.shown = True
     scan.fail()
@@ -206,7 +206,7 @@ def _box_opened(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"\[end of output\]")
 def _box_closed(scan: Scan, match: Match[str]) -> None:
     scan.last_words()
-    boxes = scan.state(_Run).boxes
+    boxes = scan.state(_PipRun).boxes
     if boxes and boxes.pop():
         scan.leave_aside("box", failed=True)
 
@@ -244,7 +244,7 @@ def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
 def _run_failed(scan: Scan, match: Match[str]) -> None:
     if not scan.aside:
         scan.awaited.discard("pip")
-    if not any(build.outcome == "failed" for build in scan.state(_Run).queue.values()) or not scan.may_split:
+    if not any(build.outcome == "failed" for build in scan.state(_PipRun).queue.values()) or not scan.may_split:
         scan.fail()
 
 

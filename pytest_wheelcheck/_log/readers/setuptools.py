@@ -23,7 +23,7 @@ reader = Reader(
 
 
 @dataclass
-class _Archive:
+class _WheelBeingWritten:
     is_wheel: bool = True  # eggs and zipped sdists list their members in the same way
 
 
@@ -48,7 +48,7 @@ def _extension(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"creating '?(?P<path>.+?)'? and adding '.*' to it")
 def _archive(scan: Scan, match: Match[str]) -> None:
-    is_wheel = scan.state(_Archive).is_wheel = match["path"].endswith(".whl")
+    is_wheel = scan.state(_WheelBeingWritten).is_wheel = match["path"].endswith(".whl")
     if is_wheel:
         scan.wheel(match["path"])
         scan.build.shown = True
@@ -56,7 +56,7 @@ def _archive(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"adding '(?P<member>.+)'")
 def _member(scan: Scan, match: Match[str]) -> None:
-    if scan.state(_Archive).is_wheel:
+    if scan.state(_WheelBeingWritten).is_wheel:
         scan.member(match["member"])
 
 

@@ -1,0 +1,87 @@
+"""What docs/architecture.md promises, beyond the layers that import-linter checks."""
+
+import ast
+import inspect
+import typing
+from collections import Counter
+from functools import cached_property
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import grimp
+import pytest
+
+import pytest_wheelcheck
+
+TREES = {path: ast.parse(path.read_bytes()) for path in Path(pytest_wheelcheck.__file__).parent.rglob("*.py")}
+EXPORTS = {name: getattr(pytest_wheelcheck, name) for name in pytest_wheelcheck.__all__}
+CLASSES = [value for value in EXPORTS.values() if inspect.isclass(value)]
+
+
+def public_functions():
+    for owner in CLASSES:
+        for name in dir(owner):
+            member = inspect.getattr_static(owner, name)
+            if isinstance(member, property):
+                member = member.fget
+            elif isinstance(member, cached_property):
+                member = member.func
+            member = getattr(member, "__func__", member)
+            is_ours = inspect.isfunction(member) and member.__module__.startswith("pytest_wheelcheck")
+            if is_ours and (not name.startswith("_") or name == "__call__"):
+                yield pytest.param(member, id=f"{owner.__name__}.{name}")
+
+
+def classes_in(hint):
+    if isinstance(hint, list):
+        return [found for each in hint for found in classes_in(each)]
+    return [hint] * inspect.isclass(hint) + classes_in(list(typing.get_args(hint)))
+
+
+def unexported(hints):
+    ours = [each for each in classes_in(list(hints.values())) if each.__module__.startswith("pytest_wheelcheck")]
+    return [each for each in ours if each not in CLASSES]
+
+
+def test_no_modules_import_each_other_even_for_types_or_inside_functions():
+    graph = grimp.build_graph("pytest_wheelcheck", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(TREES)
+
+
+def test_few_of_our_modules_are_imported_inside_functions():
+    late = {
+        (path, node.lineno)
+        for path, tree in TREES.items()
+        for function in ast.walk(tree)
+        if isinstance(function, ast.FunctionDef)
+        for node in ast.walk(function)
+        if isinstance(node, ast.ImportFrom) and node.level
+    }
+    assert len(late) <= 30
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for tree in TREES.values() for node in ast.walk(tree))
+    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, times in names.items() if times > 1] == []
+
+
+@pytest.mark.parametrize("function", list(public_functions()))
+def test_a_public_member_is_documented_and_its_types_are_exported(function):
+    hints = typing.get_type_hints(function)
+    arguments = [name for name in hints if name != "return"]
+    assert function.__doc__
+    assert [name for name in arguments if f"{name}:" not in function.__doc__] == []
+    if arguments and hints["return"] is not type(None):
+        assert "Returns:" in function.__doc__
+    if function.__name__.startswith("assert_"):
+        assert "AssertionError:" in function.__doc__
+    assert unexported(hints) == []
+
+
+@pytest.mark.parametrize("owner", CLASSES)
+def test_a_public_class_documents_its_fields(owner):
+    hints = typing.get_type_hints(owner)
+    assert [name for name in hints if not name.startswith("_") and f"{name}:" not in owner.__doc__] == []
+    assert unexported(hints) == []
