@@ -33,40 +33,54 @@ class Kind(Flag):
     WORKSPACE = auto()  # what a checkout has around its packages: src/, dist/, .venv/
 
 
+def _by_word(table: dict[Kind, str]) -> dict[str, Kind]:
+    kinds: dict[str, Kind] = {}
+    for kind, words in table.items():
+        for word in words.split():
+            kinds[word] = kinds.get(word, Kind.NONE) | kind
+    return kinds
+
+
 # Whole names, in lower case and without separators: 'unittests' also stands for Unit_Tests and _unit-tests.
-_NAMES = {
-    Kind.TEST: "test tests unittests integrationtest integrationtests e2etest e2etests testsuite testssuite "
-    "testdata testsdata testunit testsunit testintegration testsintegration teste2e testse2e",
-    Kind.TEST_SUPPORT: "testing unittest",
-    Kind.BENCHMARK_SUITE: "benchmarks",
-    Kind.BENCHMARK: "bench benchmark benchmarks",
-    Kind.EXAMPLE: "example examples sample samples demo demos tutorials",
-    Kind.DOCUMENTATION: "doc docs documentation docssrc",
-    Kind.TEMPLATE: "template templates skeleton skeletons scaffold scaffolds",
-    Kind.VENDORED: "thirdparty extern external externals",
-    Kind.BUILD: "setup build pyinstaller sandbox",
-    Kind.TOOL: "scripts tools ci notebooks",
-    Kind.WORKSPACE: "src build dist wheelhouse venv sitepackages nodemodules htmlcov",
-}
+_NAMES = _by_word(
+    {
+        Kind.TEST: "test tests unittests integrationtest integrationtests e2etest e2etests testsuite testssuite "
+        "testdata testsdata testunit testsunit testintegration testsintegration teste2e testse2e",
+        Kind.TEST_SUPPORT: "testing unittest",
+        Kind.BENCHMARK_SUITE: "benchmarks",
+        Kind.BENCHMARK: "bench benchmark benchmarks",
+        Kind.EXAMPLE: "example examples sample samples demo demos tutorials",
+        Kind.DOCUMENTATION: "doc docs documentation docssrc",
+        Kind.TEMPLATE: "template templates skeleton skeletons scaffold scaffolds",
+        Kind.VENDORED: "thirdparty extern external externals",
+        Kind.BUILD: "setup build pyinstaller sandbox",
+        Kind.TOOL: "scripts tools ci notebooks",
+        Kind.WORKSPACE: "src build dist wheelhouse venv sitepackages nodemodules htmlcov",
+    }
+)
 # A word anywhere in a name.
-_WORDS = {
-    Kind.TEST_SUPPORT: "test tests testing fixture fixtures conftest pytest doctest doctests unittest unittests "
-    "selftest selftests runtests nosetests gtest googletest",
-    Kind.PLACEHOLDER: "example examples sample samples demo demos dummy fake fakes mock mocks snakeoil",
-    Kind.STARTER: "template templates skel skeleton skeletons scaffold scaffolds scaffolding cookiecutter "
-    "cookiecutters boilerplate boilerplates blueprint blueprints starter starters",
-    Kind.VENDORED: "vendor vendors vendored vendorized",
-}
+_WORDS = _by_word(
+    {
+        Kind.TEST_SUPPORT: "test tests testing fixture fixtures conftest pytest doctest doctests unittest unittests "
+        "selftest selftests runtests nosetests gtest googletest",
+        Kind.PLACEHOLDER: "example examples sample samples demo demos dummy fake fakes mock mocks snakeoil",
+        Kind.STARTER: "template templates skel skeleton skeletons scaffold scaffolds scaffolding cookiecutter "
+        "cookiecutters boilerplate boilerplates blueprint blueprints starter starters",
+        Kind.VENDORED: "vendor vendors vendored vendorized",
+    }
+)
 # The first or the last of several words. `cython_examples` holds examples, and `example_selectors` does not.
-_FIRST_WORDS = {Kind.BUILD: "build generate"}
-_LAST_WORDS = {
-    Kind.BENCHMARK: "benchmark benchmarks microbenchmark microbenchmarks",
-    Kind.EXAMPLE: "example examples",
-    Kind.TEMPLATE: "template templates",
-    Kind.BUILD: "scripts src",
-}
+_FIRST_WORDS = _by_word({Kind.BUILD: "build generate"})
+_LAST_WORDS = _by_word(
+    {
+        Kind.BENCHMARK: "benchmark benchmarks microbenchmark microbenchmarks",
+        Kind.EXAMPLE: "example examples",
+        Kind.TEMPLATE: "template templates",
+        Kind.BUILD: "scripts src",
+    }
+)
 # Words that are often written as one: testkey.pem, dummyserver/.
-_COMPOUND = (
+_COMPOUND = re.compile(
     r"(test|example|sample|demo|dummy|fake|mock)"
     r"(app|ca|case|cert|client|data|file|fixture|helper|key|lib|project|server|suite|tool|util)s?"
 )
@@ -85,12 +99,12 @@ def kinds_of_folders(path: str, project: str | None = None) -> Kind:
     The top folder says nothing if it is named for the project, as `demo/` or `testfixtures/` may be. Without a
     project it is taken to be so named, unless it is plainly one of tests. With an empty one, it always counts.
     """
-    return _kinds_of_parts(path.split("/")[:-1], project)
+    return _kinds_of_parts(tuple(path.split("/")[:-1]), project)
 
 
 def kinds_of_module(dotted: str, project: str | None = None) -> Kind:
     """The kinds of a module, by its own name and those of its packages. `project` is as for `kinds_of_folders`."""
-    return _kinds_of_parts(dotted.split("."), project)
+    return _kinds_of_parts(tuple(dotted.split(".")), project)
 
 
 def generic_kinds(name: str) -> Kind:
@@ -98,7 +112,8 @@ def generic_kinds(name: str) -> Kind:
     return _look_up(_NAMES, ["".join(_words(name))])
 
 
-def _kinds_of_parts(parts: Sequence[str], project: str | None) -> Kind:
+@lru_cache(maxsize=256)
+def _kinds_of_parts(parts: tuple[str, ...], project: str | None) -> Kind:
     if parts and _is_named_for(project, parts[0]):
         parts = parts[1:]
     kinds = Kind.NONE
@@ -144,14 +159,13 @@ def _words(name: str) -> list[str]:
     """'_TestKeys-v2' and 'testkeys_v2' are both ['test', 'keys', 'v', '2']."""
     words = []
     for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name):
-        compound = re.fullmatch(_COMPOUND, word.lower())
+        compound = _COMPOUND.fullmatch(word.lower())
         words += [compound[1], word[len(compound[1]) :].lower()] if compound else [word.lower()]
     return words
 
 
-def _look_up(table: dict[Kind, str], words: Sequence[str]) -> Kind:
+def _look_up(table: dict[str, Kind], words: Sequence[str]) -> Kind:
     kinds = Kind.NONE
-    for kind, known in table.items():
-        if not set(words).isdisjoint(known.split()):
-            kinds |= kind
+    for word in table.keys() & words:
+        kinds |= table[word]
     return kinds

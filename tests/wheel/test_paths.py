@@ -27,6 +27,7 @@ EXAMPLE = Kind.EXAMPLE | Kind.PLACEHOLDER
         ("a/{{name}}/b.py", Kind.STARTER),
         ("a/_vendor/b.py", Kind.VENDORED),
         ("a/third-party/b.py", Kind.VENDORED),
+        ("a/build/b.py", Kind.BUILD | Kind.WORKSPACE),
         ("a/generate_tables.py", Kind.BUILD),
     ],
 )
