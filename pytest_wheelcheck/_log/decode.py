@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import charset_normalizer
 
-# Latin-1 takes any bytes, also the five that cp1252 leaves undefined.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+# With ASCII among them, the library stops at valid UTF-8 that looks like text. Latin-1 takes any bytes, also the five
+# that cp1252 leaves undefined.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 
 
 def decoded(data: bytes) -> str:

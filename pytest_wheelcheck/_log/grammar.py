@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -82,22 +82,30 @@ class Grammar:
                     self._separate.append(shape)
         # The only groups are an empty one after each pattern, so its number tells which pattern matched.
         self._any_joined = re.compile("|".join(f"{_without_groups(shape.regex)}()" for shape in self._joined))
+        self._joined_from = [self._joined[index:] for index in range(len(self._joined))]
+        self._uncued = [shape for shape in self._separate if not shape.cues]
         self._cues = {cue for shape in self._separate for cue in shape.cues}
         self._shapes_by_cues: dict[tuple[str, ...], list[Shape]] = {}
 
     def read(self, scan: Scan, lines: Iterable[str]) -> None:
         """Give each line to the first reader that wants it."""
         for line in lines:
-            for shape in self._candidates(line):
-                if (match := shape.regex.match(line)) and shape.handler(scan, match) is not False:
-                    break
+            if first := self._any_joined.match(line):
+                assert first.lastindex
+                # The shapes after the one that matched are there in case its handler declines.
+                if _offer(scan, line, self._joined_from[first.lastindex - 1]):
+                    continue
+            if ": " in line or line[-1] == ":":
+                _offer(scan, line, self._shapes_with_cues(line))
+            elif self._uncued:
+                _offer(scan, line, self._uncued)
 
     def opens_line(self, line: str) -> bool:
         """Whether some tool begins a line so."""
         return bool(
             self._any_joined.match(line)
             or self._opener.match(f" {line} ")
-            or any(shape.regex.match(line) for shape in self._separate if not shape.cues)
+            or any(shape.regex.match(line) for shape in self._uncued)
         )
 
     def break_lines(self, text: str) -> str:
@@ -105,17 +113,12 @@ class Grammar:
         text = self._opener.sub(lambda opener: "\n" + (opener[0][1:] or " "), f" {text}")[1:]
         return self._closer.sub(lambda closer: closer[0][:-1] + "\n", text)
 
-    def _candidates(self, line: str) -> Iterator[Shape]:
-        """The shapes that the line may have, in the order in which they are asked."""
-        if (first := self._any_joined.match(line)) and first.lastindex:
-            yield self._joined[first.lastindex - 1]
-            yield from self._joined[first.lastindex :]  # in case its handler declines
-        cues: tuple[str, ...] = ()
-        if ": " in line or line.endswith(":"):
-            cues = tuple([cue for cue in self._cues if cue in line])
+    def _shapes_with_cues(self, line: str) -> list[Shape]:
+        """The separate shapes that have a cue in the line, or need none."""
+        cues = tuple([cue for cue in self._cues if cue in line])
         if cues not in self._shapes_by_cues:
             self._shapes_by_cues[cues] = [one for one in self._separate if not one.cues or set(cues) & set(one.cues)]
-        yield from self._shapes_by_cues[cues]
+        return self._shapes_by_cues[cues]
 
     @cached_property
     def _opener(self) -> re.Pattern[str]:
@@ -130,6 +133,14 @@ class Grammar:
     def _closer(self) -> re.Pattern[str]:
         closers = "|".join(closer for reader in self._readers for closer in reader.closers)
         return re.compile(rf"(?:{closers}) (?=\S| \S)")
+
+
+def _offer(scan: Scan, line: str, shapes: list[Shape]) -> bool:
+    """Whether the line has one of the shapes, and its handler took it."""
+    for shape in shapes:  # noqa: SIM110 - this runs for most lines, and any() with a generator is slower
+        if (match := shape.regex.match(line)) and shape.handler(scan, match) is not False:
+            return True
+    return False
 
 
 def _without_groups(regex: re.Pattern[str]) -> str:

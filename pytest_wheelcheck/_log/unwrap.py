@@ -39,7 +39,10 @@ def _with_line_breaks(text: str) -> str:
     longest: float = _LONGEST_REAL_LINE
     if text.count("\n") <= 8:  # with so few lines, one that is long or is most of the log is suspect
         longest = min(0.9 * len(text) - 2, 2000)
-    return "\n".join(_broken(line) if len(line) > longest else line for line in text.split("\n"))
+    lines = text.split("\n")
+    if max(map(len, lines)) <= longest:
+        return text
+    return "\n".join(_broken(line) if len(line) > longest else line for line in lines)
 
 
 def _broken(line: str) -> str:

@@ -62,8 +62,10 @@ def _report(scan: Scan, tool: str, match: Match[str], file: str | None, line: st
 
 
 def take_quoted_source(scan: Scan) -> bool:
-    """Older compilers quote the source with no gutter, and it can hold anything. A caret follows it."""
-    caret = scan.lines.peek(2) or ""
+    """Quoted source can hold anything, and older compilers give it no gutter. A line with a caret follows it."""
+    source, caret = scan.lines.peek(1) or "", scan.lines.peek(2) or ""
+    if source.lstrip(" 0123456789").startswith("|"):
+        caret = caret.partition("|")[2]
     if is_quoted := "^" in caret and not caret.strip(" \t^~"):
         scan.lines.take(2)
     return is_quoted
