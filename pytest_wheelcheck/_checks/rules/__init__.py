@@ -15,6 +15,7 @@ from . import (
     optional,
     portability,
     record,
+    source,
     typing,
     upload,
 )
@@ -30,6 +31,7 @@ _FAMILIES = (
     litter,
     portability,
     binaries,
+    source,
     comparison,
     log,
     upload,
