@@ -10,10 +10,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ..._wheel.layout import parents
-from . import guards, templates
+from . import old_guards as guards
+from . import templates
 from .actions import Action, action_on, insists, places
+from .old_program import OldModule, OldProgram
 from .paths import UNKNOWN, Evaluator, Place
-from .program import Module, Program
 from .source import Statement
 from .variables import Variables, assignments
 
@@ -41,7 +42,7 @@ class FileUse(NamedTuple):
     line: int
 
 
-def missing(program: Program) -> dict[str, list[FileUse]]:
+def missing(program: OldProgram) -> dict[str, list[FileUse]]:
     """Each absent file, or folder of absent files, with the statements that need it."""
     return _Search(program).run()
 
@@ -49,15 +50,15 @@ def missing(program: Program) -> dict[str, list[FileUse]]:
 class _Search:
     """Follows paths from where they begin, through variables and functions, to where they are used."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: OldProgram) -> None:
         self._program = program
         self._variables = Variables(program)
-        self._queue: list[tuple[Module, Statement]] = []
+        self._queue: list[tuple[OldModule, Statement]] = []
         self._queued: dict[str, set[tuple[int, str]]] = {}
         self._exported: set[tuple[str, str]] = set()
         self._readers: set[str] = set()
         self._provided = _Provided()
-        self._needs: dict[tuple[str, Module, Statement], Action] = {}
+        self._needs: dict[tuple[str, OldModule, Statement], Action] = {}
 
     def run(self) -> dict[str, list[FileUse]]:
         program = self._program
@@ -80,7 +81,7 @@ class _Search:
                 found.setdefault(self._gap(path), []).append(use)
         return found
 
-    def _beginnings(self, module: Module) -> list[str]:
+    def _beginnings(self, module: OldModule) -> list[str]:
         """Patterns for the expressions with which a path into the wheel may begin in a module."""
         sketch = self._program.facts.scanned[module.path].code
         if not sketch:
@@ -94,14 +95,14 @@ class _Search:
                     patterns.append("PackageLoader")
         return patterns
 
-    def _is_foreign_file(self, module: Module, text: str, at: int) -> bool:
+    def _is_foreign_file(self, module: OldModule, text: str, at: int) -> bool:
         """Whether this is the `__file__` of something other than a module of the wheel."""
         if not text.startswith((".__file__", ".__path__"), at - 1):
             return False
         owner = re.split(r"[^\w.]", text[max(0, at - 100) : at])[-1].partition(".")[0]
         return not owner or not self._variables.module_called(module, owner)
 
-    def _add(self, module: Module, offset: int, reason: str = "") -> None:
+    def _add(self, module: OldModule, offset: int, reason: str = "") -> None:
         """Queue the statement at an offset, once for each name that leads to it."""
         queued = self._queued.setdefault(module.name, set())
         if len(queued) < _MOST_STATEMENTS:
@@ -113,7 +114,7 @@ class _Search:
                 queued.add((statement.start, reason))
                 self._queue.append((module, statement))
 
-    def _visit(self, module: Module, statement: Statement) -> None:
+    def _visit(self, module: OldModule, statement: Statement) -> None:
         source = self._program.source(module)
         if not (tree := source.parse(statement)):
             return
@@ -141,7 +142,7 @@ class _Search:
             if base != "*" or folder not in self._program.layout.folders:
                 self._provided.add(pattern)
 
-    def _follow_variable(self, module: Module, statement: Statement, name: str) -> None:
+    def _follow_variable(self, module: OldModule, statement: Statement, name: str) -> None:
         self._variables.paths.add(name)
         source = self._program.source(module)
         scope = source.scope(statement)
@@ -151,7 +152,7 @@ class _Search:
         else:
             self._follow_name(module, name, is_global=not scope)
 
-    def _follow_function(self, module: Module, statement: Statement, found: Place, action: Action) -> None:
+    def _follow_function(self, module: OldModule, statement: Statement, found: Place, action: Action) -> None:
         source = self._program.source(module)
         scope = source.scope(statement)
         if not scope or not (match := re.match(r"def (\w+)", source.code_of(scope))):
@@ -175,7 +176,7 @@ class _Search:
                 self._readers.add(match[1])
             self._follow_name(module, match[1], is_global=not scope.indent)
 
-    def _follow_name(self, module: Module, name: str, is_global: bool) -> None:
+    def _follow_name(self, module: OldModule, name: str, is_global: bool) -> None:
         """Queue the uses of a name in a module and, for a global, in the modules that may take it from there."""
         program, pending = self._program, [module]
         for current in pending:
@@ -188,7 +189,7 @@ class _Search:
                         program.modules[each] for each in self._takers(current, name) if not program.is_aside(each)
                     ]
 
-    def _takers(self, module: Module, name: str) -> list[str]:
+    def _takers(self, module: OldModule, name: str) -> list[str]:
         """The modules that import a name from a module, or import it whole if they are few enough to read."""
         package, _, last = module.name.rpartition(".")
         whole = self._program.takers(package).get(last, [])
@@ -218,7 +219,7 @@ class _Search:
         absent = [folder for folder in parents(path) if folder not in self._program.layout.folders]
         return absent[-1] if absent and "*" not in absent[-1] and not path.startswith("..") else path
 
-    def _is_needed(self, path: str, module: Module, statement: Statement, action: Action) -> bool:
+    def _is_needed(self, path: str, module: OldModule, statement: Statement, action: Action) -> bool:
         program = self._program
         if self._provided.covers(path):
             return False

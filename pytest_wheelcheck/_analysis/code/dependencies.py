@@ -10,10 +10,11 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..._wheel.metadata import extras_of
-from . import imports, projects, pythons
-from .guards import Setting
+from . import old_imports as imports
+from . import projects, pythons
+from .old_guards import Setting
+from .old_program import OldModule, OldProgram, OldReach
 from .ownership import ownership_of
-from .program import Module, Program, Reach
 from .pythons import Pythons
 
 
@@ -29,7 +30,7 @@ class Undeclared(NamedTuple):
 
 
 class _Requirements:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: OldProgram) -> None:
         self._program = program
         self._by_project: dict[str, list[Requirement]] = {}
         for each in program.facts.metadata.requirements:
@@ -103,12 +104,12 @@ class _Requirements:
             return everywhere
 
 
-def undeclared(program: Program) -> list[Undeclared]:
+def undeclared(program: OldProgram) -> list[Undeclared]:
     """What importing the package imports without requiring it."""
     facts, reach = program.facts, program.on_import
     if not facts.metadata.requirements and facts.entry_points.scripts:
         # With no requirement and no extra to bring it, what a script imports is certain to be absent too.
-        reach = Reach(
+        reach = OldReach(
             program, [*program.roots, *(each.target[0] for each in facts.entry_points.scripts if each.target)]
         )
     requirements = _Requirements(program)
@@ -132,7 +133,7 @@ def undeclared(program: Program) -> list[Undeclared]:
     return found
 
 
-def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[str, None]]]:
+def _foreign(program: OldProgram, reach: OldReach) -> dict[str, tuple[set[str], dict[str, None]]]:
     """Each top-level name from outside that seems to be imported, with its modules and their importers."""
     found: dict[str, tuple[set[str], dict[str, None]]] = {}
     for importer in reach.reached:
@@ -149,7 +150,7 @@ def _foreign(program: Program, reach: Reach) -> dict[str, tuple[set[str], dict[s
     return {top: each for top, each in found.items() if top.isidentifier() and not ownership_of(program).gap(top)}
 
 
-def _is_host(program: Program, top: str) -> bool:
+def _is_host(program: OldProgram, top: str) -> bool:
     """Whether the wheel is a plugin for this project. One that leaves its host unnamed lives on what the host has."""
     facts = program.facts
     groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in facts.entry_points}
@@ -157,7 +158,9 @@ def _is_host(program: Program, top: str) -> bool:
     return top in groups or any(f"-{each}-" in f"-{facts.name}-" for each in spellings)
 
 
-def _first_failure(program: Program, module: Module, top: str, uncovered: Pythons) -> tuple[str, int, Pythons] | None:
+def _first_failure(
+    program: OldProgram, module: OldModule, top: str, uncovered: Pythons
+) -> tuple[str, int, Pythons] | None:
     """The module and line of the first import that fails for want of `top`, and the versions on which it does."""
     source = program.source(module)
     for found, setting in program.confirmed(module, top):
@@ -169,14 +172,14 @@ def _first_failure(program: Program, module: Module, top: str, uncovered: Python
     return None
 
 
-def _runs_on(program: Program, module: Module, setting: Setting) -> Pythons:
+def _runs_on(program: OldProgram, module: OldModule, setting: Setting) -> Pythons:
     if not setting.fallback_for:
         return setting.pythons
     first_choices = imports.imports_in(program.source(module), setting.fallback_for, module.package)
     return frozenset().union(*(pythons.too_old_for(found.module, setting.pythons) for found in first_choices))
 
 
-def _is_bundled(program: Program, reach: Reach, top: str) -> bool:
+def _is_bundled(program: OldProgram, reach: OldReach, top: str) -> bool:
     """Whether a module of this name is shipped deeper down, where the import may find it."""
     if not any(f".{top}." in f"{name}." for name in program.layout.modules):
         return False

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint, extras_of
 from ..._wheel.wheelfile import WheelFile
-from . import names, projects, pythons
+from . import old_names as names
+from . import projects, pythons
+from .old_program import OldProgram, program_of
 from .ownership import ownership_of
-from .program import Program, program_of
 
 
 def target_fault(facts: WheelFile, entry: EntryPoint) -> str | None:
@@ -31,7 +32,7 @@ def target_fault(facts: WheelFile, entry: EntryPoint) -> str | None:
     return None if name in program.layout.modules else f"{fault}; it is a folder with no __init__.py"
 
 
-def is_lost(program: Program, entry: EntryPoint) -> bool:
+def is_lost(program: OldProgram, entry: EntryPoint) -> bool:
     """Whether the target's module should be in this wheel, and is not."""
     name = entry.target[0] if entry.target else ""
     if not name or program.has(name):

@@ -1,164 +1,243 @@
-"""When a statement runs, and whether its failure is provided for, judged by the blocks around it."""
+"""Under which guards each statement and expression of a module stands."""
 
 from __future__ import annotations
 
 import ast
-import operator
-import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
-from ..._wheel.pythons import Python
-from .pythons import Pythons
-from .source import SourceCode, Statement, last_name
+from .conditions import Conditions, Topic, last_name, words_of
+from .pythons import KNOWN, Pythons
 
-IMPORT_ERRORS = r"ImportError|ModuleNotFoundError"
-FILE_ERRORS = r"OSError|IOError|EnvironmentError|FileNotFoundError|NotADirectoryError|WindowsError"
+ANY_ERROR = "Exception"
+IMPORT_ERRORS = frozenset(["ImportError", "ModuleNotFoundError"])
+FILE_ERRORS = frozenset("OSError IOError EnvironmentError FileNotFoundError NotADirectoryError WindowsError".split())
 
-_MOST_CLAUSES = 50
-_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-}
-# A condition with one of these asks what is installed or where the code runs, not what the caller wants.
-_ABOUT_SURROUNDINGS = (
-    r"platform|os\.name|system|win|linux|darwin|mac|posix|java|jython|pypy|cpython|implementation|version|py_?[23]"
-    r"|typ\w*_check|mypy|__main__|frozen|meipass|environ|getenv|debug|avail|install|enabled|support|find_spec|exists"
-    r"|is_?file|is_?dir|(?<![a-z])(has|have|is|use|with)_|hasattr|\bfalse\b|\bif 0\b"
+Scope = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
+
+# A context manager with one of these words in its name may put off an import, or swallow a failure.
+_LENIENT_WORDS = frozenset(
+    "import imports importer optional lazy try except ignore ignoring ignored error errors raises".split()
 )
+_EXITS = ("sys.exit", "exit", "quit", "os._exit")
 
 
-class Setting(NamedTuple):
-    """The circumstances of a statement.
+class Guard(NamedTuple):
+    """All that stands between importing a module and running one piece of it. `Guard()` is nothing at all.
 
-    `pythons`: the versions on which it can be counted on to run unprotected; empty if it is guarded.
-    `deferred`: it is in a function.
-    `explained`: a handler catches its failure, only to raise another error.
-    `fallback_for`: it is in a handler, and this is the first statement of the `try`.
+    deferred: it is in a function, so importing the module does not run it.
+    conditions: what the tests around it ask about, apart from those that Python's version settles.
+    skipped_on: the versions on which a test keeps it from running. All of them, under `if TYPE_CHECKING`.
+    survived: the errors that a `try` or `suppress` around it lives through, by their last names.
+    explained: the errors that a `try` around it catches only to raise another, or to exit.
+    handling: if it is in an `except` clause, the errors that this catches.
+    first_choices: in that case, what the `try` imports: each module as written, and a name from it or ''.
     """
 
-    pythons: Pythons
     deferred: bool = False
-    explained: bool = False
-    fallback_for: Statement | None = None
+    conditions: frozenset[Topic] = frozenset()
+    skipped_on: Pythons = frozenset()
+    survived: frozenset[str] = frozenset()
+    explained: frozenset[str] = frozenset()
+    handling: frozenset[str] = frozenset()
+    first_choices: tuple[tuple[str, str], ...] = ()
 
+    def survives(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
+        return _includes(self.survived, errors)
 
-def setting(source: SourceCode, statement: Statement, pythons: Pythons, errors: str) -> Setting:
-    """`errors` is a pattern for the exceptions with which the statement would fail."""
-    headers = list(source.enclosing(statement))
-    explained, fallback_for = False, None
-    functions = sum(header.keyword == "def" for header in headers)
-    deferred = functions > 0
-    for header in headers:
-        if header.keyword == "def":
-            functions -= 1
-        elif header.keyword == "try":
-            handlers = [handler for handler in _handlers(source, header) if _catches(source.code_of(handler), errors)]
-            if not all(_gives_up(source, handler) for handler in handlers):
-                return Setting(frozenset())
-            explained |= bool(handlers)
-        elif header.keyword == "except":
-            fallback_for = source.first_in(_clauses(source, header)[-1])
-        elif header.keyword == "with":
-            if re.search(r"(?i)suppress|raises|import|optional|except|error|ignor|try", source.code_of(header)):
-                return Setting(frozenset())
-        elif header.keyword in ("if", "elif", "else"):
-            pythons = _taken_on(source, header, pythons, in_function=functions > 0)
-        elif header.keyword == "case" and not functions:
-            return Setting(frozenset())
-    return Setting(pythons, deferred, explained, fallback_for)
+    def explains(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
+        return _includes(self.explained, errors)
 
+    def handles(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
+        return _includes(self.handling, errors)
 
-def is_run_by_hand(source: SourceCode, statement: Statement) -> bool:
-    """Whether a statement is under `if __name__ == "__main__"`."""
-    headers = (source.text[header.start : header.end] for header in source.enclosing(statement))
-    return any(re.match(r"if __name__ == .__main__.:", header) for header in headers)
-
-
-def _handlers(source: SourceCode, opener: Statement) -> Iterator[Statement]:
-    clause = source.after(opener)
-    while clause and clause.keyword == "except" and clause.indent == opener.indent:
-        yield clause
-        clause = source.after(clause)
-
-
-def _catches(header: str, errors: str) -> bool:
-    """Anything but a list of other errors, by their usual names, may catch these."""
-    caught = re.findall(r"(\w+)(?![\w.])", re.split(r":| as ", header.removeprefix("except"))[0])
-    others = rf"(?!({errors})$)\w+(Error|Warning|Interrupt|Exit)"
-    return not caught or not all(re.fullmatch(others, name) for name in caught)
-
-
-def _gives_up(source: SourceCode, handler: Statement) -> bool:
-    """Whether a handler always ends in an error."""
-    if not (first := source.first_in(handler)):
-        return False
-    body = source.code[handler.end : source.end_of_block(handler)]
-    return bool(re.search(rf"\n[ \t]{{{first.indent}}}(raise|sys\.exit)\b", body)) and "return" not in body
-
-
-def _clauses(source: SourceCode, header: Statement) -> list[Statement]:
-    """A header, and the clauses before it in the same compound statement, last first."""
-    found = [header]
-    while found[-1].keyword in ("elif", "else", "except") and len(found) < _MOST_CLAUSES:
-        if not (earlier := source.before(found[-1])):
-            break
-        found.append(earlier)
-    return found
-
-
-def _taken_on(source: SourceCode, header: Statement, pythons: Pythons, in_function: bool) -> Pythons:
-    """The versions on which a branch is taken. In a function, a branch that the caller chooses counts as taken."""
-    clauses = _clauses(source, header)
-    if clauses[-1].keyword != "if":
-        return frozenset()
-    for clause in clauses:
-        if clause.keyword == "else":
-            continue
-        text = source.text[clause.start : clause.end]
-        if in_function and not re.search(_ABOUT_SURROUNDINGS, text.lower()):
-            continue
-        tree = source.parse(clause)
-        if not isinstance(tree, ast.If):
+    def unguarded_on(self, pythons: Pythons, errors: Collection[str] = IMPORT_ERRORS) -> Pythons:
+        """The versions on which it runs, once its module is imported or its function called, and may not fail."""
+        if self.handling or self.conditions - {"choice"} or self.survives(errors):
             return frozenset()
-        pythons = frozenset(python for python in pythons if _truth(tree.test, python) is (clause is header))
-    return pythons
+        return pythons - self.skipped_on
 
 
-def _truth(node: ast.expr, python: Python) -> bool | None:
-    """What a condition comes to in an imported module on this version; None if more than that decides it."""
-    match node:
-        case ast.UnaryOp(ast.Not(), operand):
-            value = _truth(operand, python)
-            return None if value is None else not value
-        case ast.BoolOp(joiner, operands):
-            values = {_truth(operand, python) for operand in operands}
-            decisive = isinstance(joiner, ast.Or)
-            return decisive if decisive in values else None if None in values else not decisive
-        case ast.Compare(left, [comparison], [right]) if type(comparison) in _COMPARISONS:
-            # The first and the last release of a series must agree.
-            sides = [(_value(left, (*python, micro)), _value(right, (*python, micro))) for micro in (0, 99)]
-            answers = {_COMPARISONS[type(comparison)](a, b) for a, b in sides if a is not None and type(a) is type(b)}
-            return answers.pop() if len(answers) == 1 else None
-    known = {"TYPE_CHECKING": False, "__package__": True, "PY2": python < (3, 0), "PY3": python >= (3, 0)}
-    return known.get(last_name(node))
+class Guarded(NamedTuple):
+    """A statement with its guard, and the module, class or function that it is directly in."""
+
+    node: ast.stmt
+    guard: Guard
+    scope: Scope
 
 
-def _value(node: ast.expr, version: tuple[int, int, int]) -> tuple[int, ...] | int | None:
-    match node:
-        case ast.Constant(int(number)):
-            return number
-        case ast.Tuple(items):
-            numbers = tuple(each for item in items if isinstance(each := _value(item, version), int))
-            return numbers if len(numbers) == len(items) else None
-        case ast.Subscript(whole, ast.Constant(0 | 1 as index)) if last_name(whole) == "version_info":
-            return version[index == 1]
-        case ast.Subscript(whole, ast.Slice(None | ast.Constant(0), ast.Constant(int(stop)), None)):
-            return version[:stop] if last_name(whole) == "version_info" else None
-        case ast.Attribute(whole, "major" | "minor" as part) if last_name(whole) == "version_info":
-            return version[part == "minor"]
-    return version if last_name(node) == "version_info" else None
+class Guards:
+    """The guards of one module.
+
+    statements: every statement, in the order of the text, those of functions and classes too.
+    conditions: `conditions.dotted(node)` gives the name that an expression has where it was imported from.
+    """
+
+    def __init__(self, tree: ast.Module) -> None:
+        self.conditions = Conditions()
+        self.statements: list[Guarded] = []
+        self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
+        # A stack of our own, since each `elif` of a long chain nests one deeper.
+        stack = [self._block(tree.body, Guard(), tree)]
+        while stack:
+            for statement in stack[-1]:
+                self.statements.append(statement)
+                if inner := self._blocks_in(*statement):
+                    stack += reversed(inner)
+                    break
+            else:
+                stack.pop()
+
+    def expressions(self, statement: Guarded) -> Iterator[tuple[ast.AST, Guard]]:
+        """Every node of a statement but for the statements in it, with the guards that `and`, `or`, `if` and
+        `lambda` add."""
+        stack: list[tuple[ast.AST, Guard]] = [(statement.node, statement.guard)]
+        while stack:
+            node, guard = stack.pop()
+            yield node, guard
+            if isinstance(node, ast.IfExp):
+                taken, not_taken = self.branches(node.test, guard)
+                stack += [(node.orelse, not_taken), (node.body, taken), (node.test, guard)]
+            elif isinstance(node, ast.BoolOp):
+                for operand in node.values[:-1]:
+                    stack.append((operand, guard))
+                    guard = self.branches(operand, guard)[isinstance(node.op, ast.Or)]
+                stack.append((node.values[-1], guard))
+            elif isinstance(node, ast.Lambda):
+                stack += [(node.body, _in_function(guard)), (node.args, guard)]
+            elif not isinstance(node, (ast.Name, ast.Constant)):
+                stack += [(child, guard) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
+
+    def branches(self, test: ast.expr, guard: Guard) -> tuple[Guard, Guard]:
+        """The guards of what runs when a test holds, and of what runs when it does not."""
+        if (test, guard) not in self._branches:
+            topics = self.conditions.topics(test)
+            answers = self._answers(test, topics)
+            self._branches[test, guard] = _branch(guard, True, answers, topics), _branch(guard, False, answers, topics)
+        return self._branches[test, guard]
+
+    def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
+        if "python" not in topics:
+            return {self.conditions.truth(test, max(KNOWN)): KNOWN}
+        truths = {python: self.conditions.truth(test, python) for python in KNOWN}
+        return {answer: frozenset(each for each in KNOWN if truths[each] is answer) for answer in set(truths.values())}
+
+    def _block(self, body: Sequence[ast.stmt], guard: Guard, scope: Scope) -> Iterator[Guarded]:
+        for node in body:
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                self.conditions.note_import(node)
+            elif not guard.deferred:
+                match node:
+                    case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                        self.conditions.note_assignment(name, value)
+            yield Guarded(node, guard, scope)
+            if isinstance(node, ast.If):
+                guard = self._after(node, guard)
+
+    def _after(self, node: ast.If, guard: Guard) -> Guard:
+        """An `if` that leaves early guards the rest of its block."""
+        last = node.body[-1]
+        if not isinstance(last, (ast.Return, ast.Continue)) and not self._is_failure(last):
+            return guard
+        otherwise = self.branches(node.test, guard)[1]
+        if guard.deferred:
+            return otherwise
+        # A module that refuses to load in some surroundings still has to load in the others.
+        return guard._replace(skipped_on=otherwise.skipped_on)
+
+    def _blocks_in(self, node: ast.stmt, guard: Guard, scope: Scope) -> list[Iterator[Guarded]]:
+        if isinstance(node, ast.Match):
+            inner = _under(guard, self.conditions.topics(node.subject))
+            return [self._block(case.body, inner, scope) for case in node.cases]
+        if not hasattr(node, "body"):
+            return []
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                return [self._block(node.body, _in_function(guard), node)]
+            case ast.ClassDef():
+                return [self._block(node.body, guard, node)]
+            case ast.If():
+                blocks = list(zip((node.body, node.orelse), self.branches(node.test, guard), strict=True))
+            case ast.With() | ast.AsyncWith():
+                blocks = [(node.body, _inside_with(node.items, guard))]
+            case ast.For() | ast.AsyncFor() | ast.While():
+                blocks = [(node.body, guard), (node.orelse, guard)]
+            case _:
+                blocks = self._clauses(node, guard)  # type: ignore[arg-type]  # Python 3.10 has no class for `except*`
+        return [self._block(body, inner, scope) for body, inner in blocks if body]
+
+    def _clauses(self, node: ast.Try, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
+        tried, handlers = guard, []
+        first_choices = tuple(choice for statement in node.body for choice in _imported_by(statement))
+        for handler in node.handlers:
+            errors = _errors([handler.type] if handler.type else [])
+            if self._gives_up(handler):
+                tried = tried._replace(explained=tried.explained | errors)
+            else:
+                tried = tried._replace(survived=tried.survived | errors)
+            # In a handler within a handler, more than one first choice has to fail.
+            inner = _under(guard, {"surroundings"}) if guard.handling else guard
+            handlers.append((handler.body, inner._replace(handling=errors, first_choices=first_choices)))
+        succeeded = _under(guard, {"surroundings"}) if tried.survived != guard.survived else guard
+        return [(node.body, tried), *handlers, (node.orelse, succeeded), (node.finalbody, guard)]
+
+    def _gives_up(self, handler: ast.ExceptHandler) -> bool:
+        """Whether a handler always ends in an error."""
+        if not any(map(self._is_failure, handler.body)):
+            return False
+        return not any(isinstance(node, (ast.Return, ast.Continue, ast.Break)) for node in ast.walk(handler))
+
+    def _is_failure(self, node: ast.stmt) -> bool:
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            return self.conditions.dotted(node.value.func) in _EXITS
+        return isinstance(node, ast.Raise)
+
+
+def _branch(guard: Guard, taken_if: bool, answers: dict[bool | None, Pythons], topics: set[Topic]) -> Guard:
+    if skipped_on := answers.get(not taken_if):
+        guard = guard._replace(skipped_on=guard.skipped_on | skipped_on)
+    if None in answers:
+        return _under(guard, topics - {"type-checking", "main"})
+    if skipped_on == KNOWN:
+        return guard._replace(conditions=guard.conditions | (topics & {"type-checking", "main"}))
+    return guard
+
+
+def _under(guard: Guard, topics: set[Topic]) -> Guard:
+    unnamed: Topic = "choice" if guard.deferred else "unknown"
+    return guard._replace(conditions=guard.conditions | (topics or {unnamed}))
+
+
+def _in_function(guard: Guard) -> Guard:
+    """A `try` around a definition does not protect the calls, but the function exists only where all went well."""
+    if guard.survived:
+        guard = _under(guard, {"surroundings"})
+    return guard._replace(deferred=True, survived=frozenset(), explained=frozenset())
+
+
+def _inside_with(items: list[ast.withitem], guard: Guard) -> Guard:
+    for item in items:
+        manager = item.context_expr
+        name = last_name(manager.func if isinstance(manager, ast.Call) else manager)
+        if isinstance(manager, ast.Call) and name.lstrip("_") in ("suppress", "raises"):
+            guard = guard._replace(survived=guard.survived | _errors(manager.args))
+        elif _LENIENT_WORDS.intersection(words_of(name)):
+            guard = _under(guard, {"surroundings"})
+    return guard
+
+
+def _errors(caught: Sequence[ast.expr]) -> frozenset[str]:
+    """Anything but the usual name of an error may stand for any of them."""
+    names = [last_name(each) for node in caught for each in (node.elts if isinstance(node, ast.Tuple) else [node])]
+    usual = ("Error", "Warning", "Interrupt", "Exit", "Iteration")
+    return frozenset(name if name.endswith(usual) else ANY_ERROR for name in names or [""])
+
+
+def _includes(caught: frozenset[str], errors: Collection[str]) -> bool:
+    return ANY_ERROR in caught or not caught.isdisjoint(errors)
+
+
+def _imported_by(node: ast.stmt) -> list[tuple[str, str]]:
+    if isinstance(node, ast.ImportFrom):
+        return [("." * node.level + (node.module or ""), alias.name) for alias in node.names]
+    return [(alias.name, "") for alias in node.names] if isinstance(node, ast.Import) else []

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import imports, names
-from .guards import Setting
+from . import old_imports as imports
+from . import old_names as names
+from .old_guards import Setting
+from .old_program import OldModule, OldProgram
 from .ownership import ownership_of
-from .program import Module, Program
 
 _MOST_OWN_NAMES = 100
 _PLATFORM_WORD = (
@@ -27,7 +28,7 @@ class ModuleUse(NamedTuple):
     origin: str | None
 
 
-def missing(program: Program) -> dict[str, list[ModuleUse]]:
+def missing(program: OldProgram) -> dict[str, list[ModuleUse]]:
     """Each absent package or module, with the imports that would fail for want of it."""
     found: dict[str, list[ModuleUse]] = {}
     for importer, suspects in _suspects(program).items():
@@ -38,7 +39,7 @@ def missing(program: Program) -> dict[str, list[ModuleUse]]:
     return {gap: uses for gap, uses in found.items() if not ownership_of(program).is_inside_an_extension(gap)}
 
 
-def _suspects(program: Program) -> dict[str, dict[str, str]]:
+def _suspects(program: OldProgram) -> dict[str, dict[str, str]]:
     """For each module, the absent names that it seems to import, each with its gap."""
     wanted: dict[str, list[str]] = {}
     for module, takers in program.importers.items():
@@ -56,7 +57,7 @@ def _suspects(program: Program) -> dict[str, dict[str, str]]:
     return suspects
 
 
-def _unbound(program: Program, package: str, importers: dict[str, list[str]]) -> set[str]:
+def _unbound(program: OldProgram, package: str, importers: dict[str, list[str]]) -> set[str]:
     """Of the names taken from a package, those that are neither a submodule nor set by its __init__."""
     members = {member for member in importers if member != "*" and not program.has(f"{package}.{member}")}
     if not (module := program.modules.get(package)):
@@ -74,19 +75,19 @@ def _unbound(program: Program, package: str, importers: dict[str, list[str]]) ->
     return unbound
 
 
-def _widened(program: Program, gap: str) -> str:
+def _widened(program: OldProgram, gap: str) -> str:
     """A folder that has lost its __init__.py along with other modules is one fault."""
     folder = gap.rpartition(".")[0]
     return folder if "." in folder and folder not in program.layout.modules else gap
 
 
-def _matters(program: Program, name: str) -> bool:
+def _matters(program: OldProgram, name: str) -> bool:
     """Whether a module is there for users to import on every platform."""
     is_doubtful = program.is_aside(name) or re.search(_PLATFORM_WORD, name)
     return not is_doubtful or name in program.on_import.reached
 
 
-def _confirm(program: Program, module: Module, name: str) -> ModuleUse | None:
+def _confirm(program: OldProgram, module: OldModule, name: str) -> ModuleUse | None:
     """The gravest unguarded import of a name in a module."""
     uses = []
     for statement, setting in _imports_of(program, module, name):
@@ -104,14 +105,14 @@ def _confirm(program: Program, module: Module, name: str) -> ModuleUse | None:
     return ModuleUse(name, module.path, program.source(module).line_number(offset), origin)
 
 
-def _imports_of(program: Program, module: Module, name: str) -> Iterator[tuple[int, Setting]]:
+def _imports_of(program: OldProgram, module: OldModule, name: str) -> Iterator[tuple[int, Setting]]:
     package, _, last = name.rpartition(".")
     for found, setting in program.confirmed(module, last):
         if found.module == name or (found.module == package and last in found.names):
             yield found.statement.start, setting
 
 
-def _has_no_alternative(program: Program, module: Module, setting: Setting) -> bool:
+def _has_no_alternative(program: OldProgram, module: OldModule, setting: Setting) -> bool:
     """A fallback runs only if the first choice is absent too."""
     if not setting.fallback_for:
         return True

@@ -11,17 +11,17 @@ from packaging.utils import canonicalize_name
 
 from ..._wheel.metadata import extras_of
 from . import projects
-from .imports import lineage
-from .program import Program
+from .old_imports import lineage
+from .old_program import OldProgram
 
 # A package with one of these finds submodules elsewhere than in its folder.
 _OPEN_PACKAGE = r"__path__\s*(?:\+?=[^=]|\.(?:append|insert|extend)|\[:\])|declare_namespace|meta_path"
 _MOST_KEYS = 200
 
-_ownerships: weakref.WeakKeyDictionary[Program, Ownership] = weakref.WeakKeyDictionary()
+_ownerships: weakref.WeakKeyDictionary[OldProgram, Ownership] = weakref.WeakKeyDictionary()
 
 
-def ownership_of(program: Program) -> Ownership:
+def ownership_of(program: OldProgram) -> Ownership:
     """The one `Ownership` of a program, which lives as long as the program does."""
     if program not in _ownerships:
         _ownerships[program] = Ownership(weakref.proxy(program))
@@ -31,7 +31,7 @@ def ownership_of(program: Program) -> Ownership:
 class Ownership:
     """Tells the names that this wheel should have shipped from those that may come from elsewhere."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: OldProgram) -> None:
         self._program = program
         self._traits: dict[str, tuple[bool, list[str], set[str]]] = {}
         self._linked: dict[str, set[bytes]] = {}

@@ -7,9 +7,9 @@ import posixpath
 import re
 from typing import NamedTuple, Protocol
 
-from .imports import absolute
+from .old_imports import absolute
+from .old_program import OldModule, OldProgram
 from .ownership import ownership_of
-from .program import Module, Program
 from .source import Statement, last_name
 
 # Stands for a part of a path that is not known until the code runs.
@@ -59,16 +59,16 @@ class Lookup(Protocol):
 
     paths: set[str]
 
-    def value(self, module: Module, user: Statement | None, name: str) -> Value | None: ...
-    def result(self, module: Module, name: str) -> Place | None: ...
-    def module_called(self, module: Module, name: str) -> str | None: ...
-    def origin_of_path(self, module: Module) -> str: ...
+    def value(self, module: OldModule, user: Statement | None, name: str) -> Value | None: ...
+    def result(self, module: OldModule, name: str) -> Place | None: ...
+    def module_called(self, module: OldModule, name: str) -> str | None: ...
+    def origin_of_path(self, module: OldModule) -> str: ...
 
 
 class Evaluator:
     """Evaluates the expressions of one statement."""
 
-    def __init__(self, program: Program, variables: Lookup, module: Module, statement: Statement) -> None:
+    def __init__(self, program: OldProgram, variables: Lookup, module: OldModule, statement: Statement) -> None:
         self._program = program
         self._variables = variables
         self._module = module

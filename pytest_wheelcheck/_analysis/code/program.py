@@ -1,27 +1,27 @@
-"""The modules of one wheel, and which of them importing it runs."""
+"""The modules of one wheel, their summaries, and what importing them runs."""
 
 from __future__ import annotations
 
-import sys
+import hashlib
 import weakref
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from ... import _limits
-from ..._wheel.paths import Kind, kinds_of_module
+from ..._wheel.paths import Kind, kinds_of, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
-from . import guards, imports, projects, pythons
-from .source import SourceCode
-
-_SOURCES_KEPT = 6
-_MOST_RETRIES = 10
+from . import projects, pythons
+from .imports import Import, absolute, lineage
+from .parsing import Unread
+from .store import SummaryStore
+from .summary import ModuleSummary
 
 # Code that is shipped to be read, copied or run by a test runner, and may count on things outside the wheel.
 _ASIDE = (
     Kind.TEST | Kind.TEST_SUPPORT | Kind.BENCHMARK | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TEMPLATE | Kind.VENDORED
 ) | Kind.BUILD
+_SHORTEST_SAFE_DIGEST = 32
 
 _programs: weakref.WeakKeyDictionary[WheelFile, Program] = weakref.WeakKeyDictionary()
 
@@ -34,54 +34,50 @@ class Module(NamedTuple):
     package: str
 
 
-class Mention(NamedTuple):
-    """An import that a sketch suggests. `indent` is as in the sketch."""
+class Reached(NamedTuple):
+    """Importing `root` is certain to run a module, on these versions."""
 
-    module: str
-    names: tuple[str, ...]
-    indent: str
+    root: str
+    pythons: pythons.Pythons
 
 
-def program_of(facts: WheelFile) -> Program:
-    """The one `Program` of a wheel, which lives as long as its facts do."""
-    if facts not in _programs:
-        _programs[facts] = Program(weakref.proxy(facts))
-    return _programs[facts]
+def program_of(wheel: WheelFile) -> Program:
+    """The one `Program` of a wheel, which lives as long as the wheel does."""
+    if wheel not in _programs:
+        _programs[wheel] = Program(weakref.proxy(wheel))
+    return _programs[wheel]
 
 
 class Program:
-    """What the rules share."""
+    """What the rules that read code share. Nothing is parsed until a summary is asked for."""
 
-    def __init__(self, facts: WheelFile) -> None:
-        self.facts = facts
-        self.layout = facts.layout
-        self._takers: dict[str, dict[str, list[str]]] = {}
-        self._sources: dict[str, SourceCode] = {}
+    def __init__(self, wheel: WheelFile) -> None:
+        self.wheel = wheel
+        self.layout = wheel.layout
+        self._summaries: dict[str, ModuleSummary] = {}
+        self._imports: dict[str, list[Import]] = {}
 
     @cached_property
     def supported(self) -> pythons.Pythons:
-        return pythons.supported(self.facts)
+        """The versions that the wheel installs on."""
+        return pythons.supported(self.wheel)
 
     @cached_property
     def pythons(self) -> pythons.Pythons:
-        return pythons.promised(self.facts, self.supported)
+        """The versions that the wheel is held to."""
+        return pythons.promised(self.wheel, self.supported)
 
     @cached_property
     def modules(self) -> dict[str, Module]:
+        """Each module that can be imported and has a source file, by its dotted name."""
         found = {}
         for name, paths in self.layout.modules.items():
             # A package hides a module of the same name.
             sources = sorted((not path.endswith("/__init__.py"), path) for path in paths if path.endswith(".py"))
             if sources and name.replace(".", "_").isidentifier():
                 is_plain, path = sources[0]
-                if self.facts.archive.files[path].file_size <= _limits.SOURCE_SIZE:
-                    found[name] = Module(name, path, name.rpartition(".")[0] if is_plain else name)
+                found[name] = Module(name, path, name.rpartition(".")[0] if is_plain else name)
         return found
-
-    @cached_property
-    def _present(self) -> frozenset[str]:
-        folders = (folder.replace("/", ".") for folder in self.layout.folders if "." not in folder)
-        return frozenset([*self.layout.modules, *folders])
 
     def has(self, name: str) -> bool:
         """Whether the wheel has a module, or a folder, of this dotted name."""
@@ -93,68 +89,79 @@ class Program:
             name = name.rpartition(".")[0]
         return name
 
-    def source(self, module: Module) -> SourceCode:
-        source = self._sources.pop(module.path, None) or SourceCode(self.facts.archive.read(module.path))
-        self._sources[module.path] = source
-        if len(self._sources) > _SOURCES_KEPT:
-            del self._sources[next(iter(self._sources))]
-        return source
-
-    @cached_property
-    def mentions(self) -> dict[str, list[Mention]]:
-        """For each module, the imports that its sketch suggests."""
-        found: dict[str, list[Mention]] = {}
-        parsed: dict[str, list[Mention]] = {}
-        for name, path, package in self.modules.values():
-            if not (sketch := self.facts.scanned[path].code):
-                continue
-            mentions = found[name] = []
-            for text in sketch.imports.split("\0"):
-                if (known := parsed.get(text)) is None:
-                    known, is_relative = [], False
-                    for written, names in imports.suggested(text):
-                        is_relative = written[0] == "."
-                        if module := imports.absolute(written, package) if is_relative else written:
-                            known.append(Mention(sys.intern(module), names, text[0] if text[0] in " \t" else ""))
-                    if not is_relative:
-                        parsed[text] = known
-                mentions += known
-        return found
-
-    @cached_property
-    def importers(self) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
-        """`mentions` the other way round: for each module, those that import it and the names that they take."""
-        found: dict[str, list[tuple[str, tuple[str, ...]]]] = defaultdict(list)
-        for importer, mentions in self.mentions.items():
-            for module, names, _ in mentions:
-                found[module].append((importer, names))
-        return dict(found)
-
-    def takers(self, module: str) -> dict[str, list[str]]:
-        """For each name that is imported from a module, the modules that import it."""
-        if module not in self._takers:
-            found = self._takers[module] = {}
-            for importer, names in self.importers.get(module, ()):
-                for name in names:
-                    found.setdefault(name, []).append(importer)
-        return self._takers[module]
-
-    @cached_property
-    def imported(self) -> frozenset[str]:
-        """Every module outside the wheel that any sketch suggests."""
-        return frozenset(self.importers) - self._present
-
-    def confirmed(self, module: Module, word: str) -> Iterator[tuple[imports.Import, guards.Setting]]:
-        """A module's real imports that have this word in them, and the circumstances of each."""
-        source = self.source(module)
-        for found in imports.confirmed(source, module.package, word):
-            yield found, guards.setting(source, found.statement, self.pythons, guards.IMPORT_ERRORS)
-
     def is_aside(self, name: str) -> bool:
         """Whether a module is a test, an example, a template or borrowed code. A project may be so named itself."""
         top = name.partition(".")[0]
-        project = top if projects.provides(self.facts.name, top) else self.facts.name
+        project = top if projects.provides(self.wheel.name, top) else self.wheel.name
         return bool(kinds_of_module(name, project) & _ASIDE)
+
+    @cached_property
+    def summaries(self) -> dict[str, ModuleSummary]:
+        """The summary of each module by its name, but for tests that no other module imports.
+
+        Tests are most of the code in many wheels, and no rule judges them.
+        """
+        queue = [name for name, module in self.modules.items() if not kinds_of(module.path) & Kind.TEST]
+        queued = set(queue)
+        for name in queue:
+            self._summarise(name, self.wheel.scanned[self.modules[name].path].digest)
+            if len(queued) < len(self.modules):
+                more = {target for each in self.imports(name) for target in self.run_by(each)} - queued
+                queued |= more
+                queue += sorted(more)
+        self._store.save()
+        return {name: self._summaries[name] for name in queue}
+
+    def summary(self, name: str) -> ModuleSummary:
+        """The summary of one of `modules`, without reading the rest of the wheel."""
+        if name not in self._summaries:
+            self._summarise(name)
+        return self._summaries[name]
+
+    def imports(self, name: str) -> list[Import]:
+        """The imports of one of `modules`, with absolute names."""
+        if name not in self._imports:
+            package, found = self.modules[name].package, []
+            for each in self.summary(name).imports:
+                if not each.module.startswith("."):
+                    found.append(each)
+                elif module := absolute(each.module, package):
+                    found.append(Import(module, each.line, each.names, each.guard))
+            self._imports[name] = found
+        return self._imports[name]
+
+    @cached_property
+    def importers(self) -> dict[str, list[tuple[Module, Import]]]:
+        """For each top-level name that is imported, the wheel's own too, its imports and the modules they are in."""
+        found: dict[str, list[tuple[Module, Import]]] = {}
+        for name in self.summaries:
+            for each in self.imports(name):
+                found.setdefault(each.module.partition(".")[0], []).append((self.modules[name], each))
+        return found
+
+    def imports_of(self, name: str) -> list[tuple[Module, Import]]:
+        """Every import of a module or of something in it, each with the module that it is in. See its `guard`."""
+        return [pair for pair in self.importers.get(name.partition(".")[0], ()) if pair[1].asks_for(name)]
+
+    def unguarded_imports_of_project(self, project: str) -> list[tuple[Module, Import]]:
+        """The imports that would fail without a project, in functions too. `project` is a normalised name.
+
+        Tests, examples and the like count only if importing the package runs them.
+        """
+        return [
+            (module, found)
+            for top, pairs in self.importers.items()
+            for module, found in pairs
+            if found.guard.unguarded_on(self.pythons) and not self.has(found.module)
+            if projects.resembles(project, top) or projects.provides(project, found.module)
+            if module.name in self.on_import or not self.is_aside(module.name)
+        ]
+
+    def is_optional(self, name: str) -> bool:
+        """Whether a module is imported, and only ever where an ImportError is survived."""
+        pairs = self.imports_of(name)
+        guards = [found.guard for _, found in pairs if self.pythons - found.guard.skipped_on]
+        return bool(guards) and all(guard.survives() for guard in guards)
 
     @cached_property
     def roots(self) -> list[str]:
@@ -162,73 +169,57 @@ class Program:
         outermost = [
             name
             for name in self.modules
-            if not any(parent in self.layout.modules for parent in imports.lineage(name)[:-1])
+            if not any(parent in self.layout.modules for parent in lineage(name)[:-1])
             and not (self.is_aside(name) or name.endswith("__main__"))
         ]
-        named = [name for name in outermost if projects.provides(self.facts.name, name)]
+        named = [name for name in outermost if projects.provides(self.wheel.name, name)]
         # Many loose modules in a folder without __init__.py are not what `import package` runs.
         return [name for name in named or outermost if "." not in name or self.modules[name].package == name]
 
     @cached_property
-    def on_import(self) -> Reach:
-        return Reach(self, self.roots)
+    def on_import(self) -> dict[str, Reached]:
+        """The modules that importing the package is certain to run."""
+        return self.reach(self.roots)
 
-
-class Reach:
-    """The modules that are certain to run when some are imported."""
-
-    def __init__(self, program: Program, roots: Iterable[str]) -> None:
-        self._program = weakref.proxy(program)
-        self._roots = dict.fromkeys(root for root in roots if root in program.modules)
-        self._false: set[tuple[str, str]] = set()
-        self._origins = {root: root for root in self._roots}
-        self.reached = self._explore()
-
-    def origin(self, name: str) -> str | None:
-        """The root whose import runs a module, once the source has confirmed each step on the way."""
-        while name in self.reached:
-            chain = [name]
-            while chain[-1] not in self._origins:
-                chain.append(self.reached[chain[-1]])
-            importer = chain.pop()
-            while chain and self._really_runs(importer, chain[-1]):
-                self._origins[chain[-1]] = self._origins[importer]
-                importer = chain.pop()
-            if not chain:
-                return self._origins[name]
-            if len(self._false) >= _MOST_RETRIES:
-                break
-            self._false.add((importer, chain[-1]))
-            self.reached = self._explore()
-        return None
-
-    def _explore(self) -> dict[str, str]:
-        """Each module that seems to be reached, with the one that imports it first."""
-        program = self._program
-        importers = {root: root for root in self._roots}
-        queue = list(importers)
+    def reach(self, roots: Iterable[str]) -> dict[str, Reached]:
+        """The modules that are certain to run when these are imported, nearest first."""
+        self.summaries  # noqa: B018 - all at once, they come from the cache and go into it
+        reached = {root: Reached(root, self.pythons) for root in roots if root in self.modules}
+        queue = list(reached)
         for name in queue:
-            targets = [name.rpartition(".")[0]]
-            for module, names, indent in program.mentions.get(name, ()):
-                # A root is worth reading closely: it often wraps its imports to explain a failure.
-                if program.has(module) and (not indent or (name in self._roots and indent == " ")):
-                    targets.append(module)
-                    if names:
-                        targets += [f"{module}.{each}" for each in names]
-            for target in targets:
-                if target not in importers and target in program.modules and (name, target) not in self._false:
-                    importers[target] = name
+            root, versions = reached[name]
+            steps = [(parent, versions) for parent in lineage(name)[:-1] if parent in self.modules]
+            for each in self.imports(name):
+                if not each.guard.deferred and (certain := each.guard.unguarded_on(versions)):
+                    steps += [(target, certain) for target in self.run_by(each)]
+            for target, certain in steps:
+                known = reached.get(target, Reached(root, frozenset()))
+                if not certain <= known.pythons:
+                    reached[target] = Reached(known.root, known.pythons | certain)
                     queue.append(target)
-        return importers
+        return reached
 
-    def _really_runs(self, importer: str, target: str) -> bool:
-        package, _, last = target.rpartition(".")
-        if importer.startswith(f"{target}."):
-            return True
-        program: Program = self._program
-        return any(
-            (found.module == target or (found.module == package and last in found.names))
-            and setting.pythons == program.pythons
-            and not (setting.deferred or setting.fallback_for)
-            for found, setting in program.confirmed(program.modules[importer], last)
-        )
+    def run_by(self, found: Import) -> Iterator[str]:
+        """Those of `modules` that an import names."""
+        if nearest := self.nearest(found.module):
+            names = (nearest, *(f"{found.module}.{name}" for name in found.names))
+            yield from (name for name in names if name in self.modules)
+
+    @cached_property
+    def _present(self) -> frozenset[str]:
+        folders = (folder.replace("/", ".") for folder in self.layout.folders if "." not in folder)
+        return frozenset([*self.layout.modules, *folders])
+
+    @cached_property
+    def _store(self) -> SummaryStore:
+        return SummaryStore(self.wheel.name)
+
+    def _summarise(self, name: str, digest: bytes = b"") -> None:
+        """`digest` is from the pass over the contents, which uses RECORD's algorithm, however weak."""
+        archive, path = self.wheel.archive, self.modules[name].path
+        if archive.files[path].file_size > _limits.SOURCE_SIZE:
+            self._summaries[name] = ModuleSummary(unread=(Unread(1, "it is too large"),))
+            return
+        if len(digest) < _SHORTEST_SAFE_DIGEST:
+            digest = hashlib.sha256(archive.read(path)).digest()
+        self._summaries[name] = self._store.get(digest.hex(), lambda: archive.read(path))

@@ -9,7 +9,7 @@ from ..._wheel.wheelfile import WheelFile
 
 Pythons = frozenset[Python]
 
-_KNOWN = [(2, 7), *((3, minor) for minor in range(16))]
+KNOWN: Pythons = frozenset([(2, 7), *((3, minor) for minor in range(16))])
 
 # With these two tables, the running interpreter's own list gives the same answers on every version.
 _ADDED = {
@@ -45,9 +45,9 @@ def supported(facts: WheelFile) -> Pythons:
     for tag in facts.tags:
         versions = python_tag(tag).versions
         # A tag may name a version that is newer than all that are known.
-        tagged |= versions.intersection(_KNOWN) or set(sorted(versions)[:1])
-    pythons = [python for python in tagged or _KNOWN if allows(facts.metadata.requires_python, python)]
-    return frozenset(pythons or _KNOWN[-1:])
+        tagged |= versions.intersection(KNOWN) or set(sorted(versions)[:1])
+    pythons = [python for python in tagged or KNOWN if allows(facts.metadata.requires_python, python)]
+    return frozenset(pythons or [max(KNOWN)])
 
 
 def promised(facts: WheelFile, pythons: Pythons) -> Pythons:

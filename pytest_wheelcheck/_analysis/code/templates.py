@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .program import Module, Program
+from .old_program import OldModule, OldProgram
 from .source import Statement
 
 _RENDERS = (
@@ -14,7 +14,7 @@ _RENDERS = (
 )
 
 
-def wanted(program: Program) -> Iterator[tuple[str, Module, Statement]]:
+def wanted(program: OldProgram) -> Iterator[tuple[str, OldModule, Statement]]:
     """Where each template that the code renders by name would be.
 
     A wheel with any template is left alone, since an application may be meant to supply the others.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import re
 
-from . import imports
+from . import old_imports as imports
+from .old_program import OldModule, OldProgram
 from .paths import Evaluator, Place, Value, parameter
-from .program import Module, Program
 from .source import SourceCode, Statement
 
 _DEEPEST = 8
@@ -21,7 +21,7 @@ class Variables:
     returns or reads. Whoever follows the paths fills both.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: OldProgram) -> None:
         self._program = program
         self._depth = 0
         self._values: dict[tuple[str, int, str], Value | None] = {}
@@ -30,24 +30,24 @@ class Variables:
         self.paths = {"__file__", "parent"}
         self.results: dict[tuple[str, str], Place] = {}
 
-    def module_called(self, module: Module, name: str) -> str | None:
+    def module_called(self, module: OldModule, name: str) -> str | None:
         """The wheel's module that another has imported under a name."""
         origin = self._imported(module, name)
         dotted = ".".join(filter(None, origin or ()))
         return dotted if self._program.has(dotted) else None
 
-    def origin_of_path(self, module: Module) -> str:
+    def origin_of_path(self, module: OldModule) -> str:
         """The package whose `__path__` a module means."""
         return (self._imported(module, "__path__") or (module.package,))[0]
 
-    def result(self, module: Module, name: str) -> Place | None:
+    def result(self, module: OldModule, name: str) -> Place | None:
         for _ in range(_DEEPEST):
             if (module.name, name) in self.results or not (origin := self._origin(module, name)):
                 break
             module, name = origin
         return self.results.get((module.name, name))
 
-    def value(self, module: Module, user: Statement | None, name: str) -> Value | None:
+    def value(self, module: OldModule, user: Statement | None, name: str) -> Value | None:
         """A variable as a statement sees it, or else as an importer does. '.name' is an attribute of self."""
         if self._depth >= _DEEPEST:
             return None
@@ -57,7 +57,7 @@ class Variables:
         finally:
             self._depth -= 1
 
-    def _resolve(self, module: Module, user: Statement | None, name: str) -> Value | None:
+    def _resolve(self, module: OldModule, user: Statement | None, name: str) -> Value | None:
         source = self._program.source(module)
         if (module.name, name) not in self._bindings:
             self._bindings[module.name, name] = _bindings(source, name)
@@ -80,7 +80,7 @@ class Variables:
         origin = self._origin(module, name)
         return self.value(origin[0], None, origin[1]) if origin else None
 
-    def _assigned(self, module: Module, statement: Statement, name: str) -> Value | None:
+    def _assigned(self, module: OldModule, statement: Statement, name: str) -> Value | None:
         key = (module.name, statement.start, name)
         if key not in self._values:
             tree = self._program.source(module).parse(statement)
@@ -88,12 +88,12 @@ class Variables:
             self._values[key] = Evaluator(self._program, self, module, statement).value(value) if value else None
         return self._values[key]
 
-    def _origin(self, module: Module, name: str) -> tuple[Module, str] | None:
+    def _origin(self, module: OldModule, name: str) -> tuple[OldModule, str] | None:
         """The wheel's module from which a name is imported, and what it is called there."""
         other, member = self._imported(module, name) or ("", None)
         return (self._program.modules[other], member) if member and other in self._program.modules else None
 
-    def _imported(self, module: Module, name: str) -> tuple[str, str | None] | None:
+    def _imported(self, module: OldModule, name: str) -> tuple[str, str | None] | None:
         if (module.name, name) not in self._aliases:
             sketch = self._program.facts.scanned[module.path].code
             texts = sketch.imports.split("\0") if sketch else []

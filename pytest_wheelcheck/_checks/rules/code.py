@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._analysis.code import data, modules
 from ..._analysis.code.dependencies import undeclared
 from ..._analysis.code.entry_points import target_fault
-from ..._analysis.code.program import program_of
+from ..._analysis.code.old_program import program_of
 from ..._analysis.code.projects import usual_project
 from ..._text import listing
 from ..backends import how_to_ship

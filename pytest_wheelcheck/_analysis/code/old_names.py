@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from . import guards, imports
-from .program import Module, Program
+from . import old_guards as guards
+from . import old_imports as imports
+from .old_program import OldModule, OldProgram
 from .source import SourceCode, Statement
 
 _MOST_STAR_IMPORTS = 200
@@ -17,7 +18,7 @@ _DYNAMIC = (
 )
 
 
-def lacking(program: Program, module: Module, names: set[str], before: int | None = None) -> set[str]:
+def lacking(program: OldProgram, module: OldModule, names: set[str], before: int | None = None) -> set[str]:
     """Those names that nothing in a module binds, or nothing before an offset. In doubt, a name is there."""
     queue, seen = [module], {module.name}
     for current in queue:
@@ -55,11 +56,11 @@ def _evident(text: str, names: set[str]) -> set[str]:
     return special | {*re.findall(r"\n(?:def |class |(?=\w+ ?[=:]))(\w+)", text)}
 
 
-def _binds(source: SourceCode, module: Module, name: str, end: int | None, asked: str) -> bool:
+def _binds(source: SourceCode, module: OldModule, name: str, end: int | None, asked: str) -> bool:
     return any(_is_binding(source, module, name, each, asked) for each in source.statements_with(name, 0, end))
 
 
-def _is_binding(source: SourceCode, module: Module, name: str, statement: Statement, asked: str) -> bool:
+def _is_binding(source: SourceCode, module: OldModule, name: str, statement: Statement, asked: str) -> bool:
     code = source.code_of(statement)
     if code.startswith("global "):
         return True
