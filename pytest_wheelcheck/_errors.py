@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ._secrets import without_secrets
+
 
 class WheelcheckError(Exception):
     """A check could not be made. The message says why, and what to do.
@@ -12,6 +14,9 @@ class WheelcheckError(Exception):
     """
 
     __module__ = "pytest_wheelcheck"
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*(without_secrets(each) if isinstance(each, str) else each for each in args))
 
 
 class BuildFailed(WheelcheckError):

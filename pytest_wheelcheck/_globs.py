@@ -37,6 +37,18 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     return lambda name: name == pattern or regex.match(name) is not None
 
 
+def expand_braces(text: str) -> list[str]:
+    """'cp3{12,13}' is ['cp312', 'cp313']."""
+    import bracex
+
+    try:
+        return bracex.expand(text, limit=_limits.GLOB_EXPANSION)
+    except bracex.ExpansionLimitException:
+        raise WheelcheckError(
+            f"{text!r} expands to more than {_limits.GLOB_EXPANSION:,} names, which is the limit"
+        ) from None
+
+
 def is_valid(pattern: str) -> bool:
     try:
         matcher(pattern)
@@ -56,6 +68,14 @@ def _validate(pattern: object) -> None:
     if pattern.startswith(("/", "./")) or "\\" in pattern:
         meant = re.sub(r"^\.?/+", "", pattern.replace("\\", "/"))
         raise WheelcheckError(f"globs start at the archive's root and use forward slashes; write {meant!r}")
+    if pattern.startswith("!"):
+        raise WheelcheckError(f"the glob {pattern!r} cannot be negated with '!'; name the files that you do mean")
+    if pattern != pattern.strip():
+        raise WheelcheckError(f"the glob {pattern!r} has white space at an end; write {pattern.strip()!r}")
+    if not {"", ".", ".."}.isdisjoint(pattern.split("/")):
+        raise WheelcheckError(f"the glob {pattern!r} has '//', '.' or '..', which no path in a wheel has")
+    if re.match(r"(?i)\{\.?(dist.?info|data)\}", pattern) and not pattern.startswith(("{dist_info}", "{data}")):
+        raise WheelcheckError(f"the glob {pattern!r} has an unknown folder in braces; write {{dist_info}} or {{data}}")
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from ._errors import WheelcheckError
+from ._secrets import redact as redact  # messages take it from here, with the other pieces
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
@@ -18,14 +19,6 @@ def printable(text: str) -> str:
     if text.lstrip().startswith("::"):
         text = text.replace("::", "\\::", 1)
     return text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
-
-
-def redact(text: str) -> str:
-    """Mask the credentials of every URL in the text: its user part, and the values of its query."""
-    if "://" not in text:
-        return text
-    text = re.sub(r"(?<=://)[^/\s]+@", "****@", text)
-    return re.sub(r"://[^\s'\"<>]+", lambda url: re.sub(r"([?&][\w.-]+=)[^&#]+", r"\1****", url[0]), text)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

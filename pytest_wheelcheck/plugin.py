@@ -52,10 +52,11 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     # The controller of pytest-xdist collects nothing, so only the workers' reports tell it that we were used.
     distributed = config.getoption("dist", "no") != "no"
-    if distributed or config.getoption("wheelcheck_wheel"):
+    was_asked = any(value for name, value in vars(config.option).items() if name.startswith("wheelcheck"))
+    if distributed or was_asked:
         from ._pytest.summary import Summary
 
-        Summary.register(config)
+        Summary.register(config, was_asked=was_asked)
     if config.getoption("wheelcheck"):
         _session(config)
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from .._engine.run import Run
+from .._engine.subject import Subject
 from .._errors import hide_expected
 from .._sources.cache import key_of
 from .._sources.environment import for_tools
@@ -23,6 +25,7 @@ class BuildWheel:
 
     def __init__(self, run: Run) -> None:
         self._run = run
+        self._wheel_of = cache(wheel_of)
 
     def __call__(
         self,
@@ -73,7 +76,7 @@ class BuildWheel:
         planned = plan_build(source, self._run.inputs.settings, arguments)
         with self._run.host.real_streams():
             state = planned.fingerprint()
-        return _remembered(self._run, "build_wheel", planned, state)
+        return self._wheel_of(_remembered(self._run, "build_wheel", planned, state))
 
 
 class FetchWheel:
@@ -83,6 +86,7 @@ class FetchWheel:
 
     def __init__(self, run: Run) -> None:
         self._run = run
+        self._wheel_of = cache(wheel_of)
 
     def __call__(
         self,
@@ -109,11 +113,11 @@ class FetchWheel:
             WheelcheckError: No wheel fits, the index cannot be reached, or the hash differs.
         """
         planned = plan_fetch(requirement_or_url, platform, python, index_url, sha256)
-        return _remembered(self._run, "fetch_wheel", planned, (platform, python, index_url))
+        return self._wheel_of(_remembered(self._run, "fetch_wheel", planned, (platform, python, index_url)))
 
 
-def _remembered(run: Run, factory: str, planned: Planned, state: object) -> Wheel:
+def _remembered(run: Run, factory: str, planned: Planned, state: object) -> Subject:
     """Calls are equal only if a compiler or pip would see the same variables."""
     key = key_of(factory, planned.key, state, sorted(for_tools({}).items()))
     with PublicErrors():
-        return wheel_of(run.obtain(key, planned, run.inputs.settings, factory))
+        return run.obtain(key, planned, factory)

@@ -249,9 +249,11 @@ class Wheel(WheelContents):
 
         Raises:
             AssertionError: They differ.
-            WheelcheckError: `other` is no Wheel, or one of the two has no METADATA.
+            WheelcheckError: `other` is no Wheel or is this very file, or one of the two has no METADATA.
         """
         ignored = ignores(ignore_files, ignore_metadata)
+        if subject_of(other).wheel.path == self.path:
+            raise WheelcheckError(f"{self.filename} was given to be compared with itself; name another wheel")
         self._assert(comparisons.same_as(self._file, subject_of(other).evidence(), ignored))
 
     def assert_no_regressions(
@@ -266,11 +268,11 @@ class Wheel(WheelContents):
 
         Raises:
             AssertionError: A file or a declaration is gone.
-            WheelcheckError: This is a first release, or the earlier one cannot be had.
+            WheelcheckError: This is a first release, or the earlier one cannot be had or is this very wheel.
         """
         ignored = ignores(ignore_files, ignore_metadata)
         with PublicErrors():
-            old = self._subject.previous() if previous is None else subject_of(previous)
+            old = self._subject.previous() if previous is None else self._subject.refuse_itself(subject_of(previous))
         if old is None:
             raise WheelcheckError(f"{self.filename}: nothing to compare with; {self._subject.first_release}")
         self._assert(comparisons.no_regressions(self._file, old.wheel, ignored))
@@ -305,7 +307,9 @@ class Wheel(WheelContents):
         if not selection.rules or any(name.startswith(expectations.PREFIX) for name in select):
             raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
         with PublicErrors():
-            return judge.run_rules(self._subject, selection)
+            verdict = judge.run_rules(self._subject, selection)
+        self._subject.skipped.update(verdict.skipped)
+        return verdict
 
 
 def wheel_of(subject: Subject) -> Wheel:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from .._errors import hide_expected
@@ -45,8 +45,18 @@ def setting_of(name: str) -> str:
 
 def configured(settings: Settings) -> list[str]:
     """The expectations that are set, at the top or in any override."""
-    tables = [vars(settings), *settings.overrides]
-    return [name for name in NAMES if any(_is_set(table.get(_attribute(name))) for table in tables)]
+    anywhere = {name for table in (vars(settings), *settings.overrides) for name in set_in(table)}
+    return [name for name in NAMES if name in anywhere]
+
+
+def left_empty(settings: Settings) -> list[str]:
+    """The expectations that are set to a list of nothing."""
+    given = [name for name in NAMES if _attribute(name) in settings.given]
+    return [name for name in given if getattr(settings, _attribute(name)) == ()]
+
+
+def set_in(table: Mapping[str, Any]) -> list[str]:
+    return [name for name in NAMES if _is_set(table.get(_attribute(name)))]
 
 
 def check(name: str, evidence: Evidence, settings: Settings) -> Iterable[Problem]:

@@ -9,9 +9,11 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from .._errors import BuildFailed, WheelcheckError
-from .._text import printable, redact
+from .._secrets import without_secrets
+from .._text import printable
 from .common import COULD_NOT_CHECK, FOUND, INTERRUPTED
 
 _COMMANDS = {
@@ -23,6 +25,11 @@ _COMMANDS = {
     "init": "write a first test file from today's wheel",
     "rules": "list the rules, or explain one",
 }
+
+
+class _CommandParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_secrets(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return COULD_NOT_CHECK
     except (WheelcheckError, OSError) as error:
-        message = "\n".join(map(printable, redact(str(error)).split("\n")))
+        message = "\n".join(map(printable, without_secrets(str(error)).split("\n")))
         print(f"wheelcheck: error: {message}", file=sys.stderr)
         return FOUND if isinstance(error, BuildFailed) else COULD_NOT_CHECK
     except KeyboardInterrupt:
@@ -52,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
     """Only the command that is wanted is imported."""
-    parser = argparse.ArgumentParser(
+    parser = _CommandParser(
         prog="wheelcheck",
         description="Check the wheel that your users get.",
         epilog="Exit status: 0 clean; 1 findings, differences or a failed build; 2 could not check.",

@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 from .._errors import WheelcheckError
+from .._secrets import without_secrets
 from .._sources.planned import plan_build
 from .._text import printable
 from .common import CLEAN, add_config_argument, start
@@ -33,11 +34,10 @@ def run(arguments: argparse.Namespace) -> int:
     if obstacle := next((path for path in (folder, *folder.parents) if path.is_file()), None):
         raise WheelcheckError(f"cannot write to {folder}: {obstacle} is a file")  # known before a long build
     started = start(arguments, rebuild=arguments.rebuild)
-    settings = started.inputs.settings
-    planned = plan_build(arguments.source, settings, {})
-    wheel = started.obtain(planned.key, planned, settings, "").wheel
+    planned = plan_build(arguments.source, started.inputs.settings, {})
+    wheel = started.obtain(planned.key, planned, "").wheel
     _deliver([wheel.path.with_name(f"{wheel.filename}.log"), wheel.path], folder)
-    print(printable(str(folder / wheel.filename)))
+    print(printable(without_secrets(str(folder / wheel.filename))))
     return CLEAN
 
 

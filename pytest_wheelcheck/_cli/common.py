@@ -29,6 +29,9 @@ class _Terminal(Host):
     def progress(self, line: str) -> None:
         say(line)
 
+    def remark(self, line: str) -> None:
+        say(line)
+
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
         if was_built or named_by:  # any other is the very file that the user typed
             say(f"{filename}: {description}")

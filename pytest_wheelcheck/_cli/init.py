@@ -17,6 +17,7 @@ from .._engine.judge import run_rules
 from .._engine.selection import choose
 from .._errors import WheelcheckError
 from .._report.text import describe
+from .._secrets import without_secrets
 from .._text import printable
 from .._wheel.layout import is_extension, module_name
 from .._wheel.metadata import extras_of
@@ -100,7 +101,7 @@ def run(arguments: argparse.Namespace) -> int:
         say("so that the file passes, it ignores the rules behind these findings; mend them and remove the ignores:")
         for line in (line for finding in dict.fromkeys(failing) for line in describe(finding)):
             say(f"  {line}")
-    print(printable(f"wrote {path}; run it with: pytest {path}"))
+    print(printable(without_secrets(f"wrote {path}; run it with: pytest {path}")))
     return CLEAN
 
 

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings, load_settings
+from .._sources.forms import is_project
+from .._sources.origin import Origin
 from .._sources.planned import Planned, plan
 from .._text import printable
-from .request import Given, Request
+from .request import Given, Host, Request
 from .selection import expand
 
 __tracebackhide__ = hide_expected
@@ -41,14 +45,48 @@ class _Sources(NamedTuple):
 class Inputs:
     """Each input is checked when first used, so that a bad one fails only the tests that need it."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, host: Host) -> None:
         self._request = request
+        self._host = host
+        self._by_project: dict[str, Settings] = {}
 
     @cached_property
     def settings(self) -> Settings:
+        return self._own_settings.with_options(self._request.options)
+
+    def settings_for(self, planned: Planned) -> Settings:
+        """A project folder is held to its own settings too, unless a settings file was named."""
+        folder = planned.form.location
+        if planned.form.kind != "project" or Path(folder) == self.settings.root:
+            return self.settings
+        if folder not in self._by_project:
+            own = _with_known_rules(load_settings(Path(folder)))
+            self._by_project[folder] = self.settings
+            if own.file and not self._request.config:
+                self._by_project[folder] = self._own_settings.extended_by(own).with_options(self._request.options)
+            elif own.file and own.file != self.settings.file:
+                self._host.remark(f"[tool.wheelcheck] in {own.file} is not used, since {self.settings.file} was named")
+        return self._by_project[folder]
+
+    @cached_property
+    def project(self) -> Path:
+        """The folder that has the settings, and is built by default."""
         request = self._request
-        settings = load_settings(request.project, request.config and self._path(request.config))
-        return _with_known_rules(settings).with_options(request.options)
+        return (request.may_look_above and _project_around(request.project)) or request.project
+
+    @cached_property
+    def _own_settings(self) -> Settings:
+        request = self._request
+        if request.config:
+            return _with_known_rules(load_settings(request.project, self._path(request.config)))
+        settings = _with_known_rules(load_settings(self.project))
+        if self.project != request.project:
+            return Settings(root=request.project).extended_by(settings)
+        with suppress(WheelcheckError):  # they are not this run's
+            above = _project_around(request.project)
+            if above and not settings.file and (unused := load_settings(above).file):
+                self._host.remark(f"[tool.wheelcheck] in {unused} is not used here; name that file with --config")
+        return settings
 
     @cached_property
     def log(self) -> Path | None:
@@ -85,7 +123,18 @@ class Inputs:
         if sources.named_by in (_BY_TOX, _BY_SETTING) and any(each.builds for each in plans.values()):
             self._refuse_inside_cibuildwheel(f"{sources.named_by} names a source to build")
         found = list(plans.values())
-        return [Target(name, each, settings) for name, each in zip(_ids(found), found, strict=True)]
+        return [Target(name, each, self.settings_for(each)) for name, each in zip(_ids(found), found, strict=True)]
+
+    def completed(self, origin: Origin) -> Origin:
+        """The origin of a wheel under test, with what only the run knows: its log, and under tox its checkout."""
+        if self.log and not origin.was_built:
+            origin = replace(origin, log=self.log, log_was_named=True)
+        if self.named_by == _BY_TOX and not origin.checkout:
+            # With `change_dir`, the tests may run outside the checkout. tox's own folder lies in it by default.
+            for start in (self.project, Path(self._request.environment.get("TOX_WORK_DIR", self.project))):
+                if (checkout := _project_around(start)) and is_project(checkout):
+                    return replace(origin, checkout=checkout, by_tox=True)
+        return origin
 
     @property
     def is_release(self) -> bool:
@@ -106,7 +155,7 @@ class Inputs:
             return _Sources(tuple(filter(None, given.text.split(os.pathsep))), request.here, _BY_TOX)
         if self.settings.wheel:
             return _Sources(self.settings.wheel, self.settings.root, _BY_SETTING)
-        return _Sources((str(request.project),), request.project, is_default=True)
+        return _Sources((str(self.project),), self.project, is_default=True)
 
     def _refuse_inside_cibuildwheel(self, reason: str) -> None:
         if self._request.environment.get("CIBUILDWHEEL", "0") not in ("", "0"):
@@ -121,6 +170,16 @@ class Inputs:
 
     def _path(self, given: Given) -> Path:
         return absolute(_filled(given), self._request.here)
+
+
+def _project_around(start: Path) -> Path | None:
+    """The nearest folder with a project or our settings in it, looking no further than the top of a repository."""
+    for folder in (start, *start.parents):
+        if is_project(folder) or load_settings(folder).file:
+            return folder
+        if (folder / ".git").exists():
+            break
+    return None
 
 
 def absolute(text: str, base: Path) -> Path:

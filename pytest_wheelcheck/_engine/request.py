@@ -44,6 +44,7 @@ class Request:
     ignore: Sequence[str] = ()
     rebuild: bool = False
     may_run_code: bool = False
+    may_look_above: bool = False  # for the project, where `project` is only a folder of tests
     # As it was at the start, since a test may change it.
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
 
@@ -56,6 +57,9 @@ class Host:
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
         """Learn where a wheel came from."""
+
+    def remark(self, line: str) -> None:
+        """Tell the user of an input that plays no part."""
 
     def real_streams(self) -> AbstractContextManager[object]:
         """While this lasts, standard output and error are those that the user gave to the process."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
 
 from .._checks import expectations
+from .._checks.rules import RULES
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings
 from .._sources.origin import Found
 from .._sources.planned import Planned
+from .._text import listing
 from .._wheel.archive import DamagedArchive
+from .._wheel.selectors import matches
 from . import judge
 from .inputs import Inputs, Target
 from .once import Once
@@ -29,40 +31,40 @@ class Run:
     def __init__(self, request: Request, host: Host) -> None:
         self.request = request
         self.host = host
-        self.inputs = Inputs(request)
+        self.inputs = Inputs(request, host)
+        self.opened: list[Subject] = []
         self._once = Once()
 
     def targets(self) -> list[Target]:
         return self._once("targets", lambda: self.inputs.targets)
 
     def subject(self, target: Target) -> Subject:
-        planned = target.planned
-        return self.obtain(planned.key, planned, target.settings, self.inputs.named_by, self.inputs.log)
+        def open_subject() -> Subject:
+            self.inputs.log  # noqa: B018 - a bad one is refused before a long build
+            path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
+            subject = self._open((path, self.inputs.completed(origin)), target.settings)
+            subject.is_under_test = True
+            return subject
+
+        return self._once(("target", target.id), open_subject)
 
     def subjects(self) -> list[Subject]:
         return [self.subject(target) for target in self.targets()]
 
-    def obtain(self, key: str, planned: Planned, settings: Settings, named_by: str, log: Path | None = None) -> Subject:
-        """A planned wheel, which is got once for each key in the whole run, even if that fails.
-
-        `log` is for a wheel that was built elsewhere; a build of ours has its own.
-        """
-
-        def get() -> Found:
-            with self.host.real_streams():
-                return planned.get(rebuild=self.request.rebuild, progress=self.host.progress)
-
-        def open_subject() -> Subject:
-            path, origin = self.host.share(key, get)
-            subject = Subject.of((path, replace(origin, log=origin.log or log)), settings, self.request.names)
-            self.host.announce(path.name, origin.description, named_by, was_built=planned.builds)
-            return subject
-
-        return self._once(("wheel", key), open_subject)
+    def obtain(self, key: str, planned: Planned, named_by: str) -> Subject:
+        """A wheel besides those under test. It is got once for each key in the whole run, even if that fails."""
+        return self._once(
+            ("other", key), lambda: self._open(self._get(key, planned, named_by), self.inputs.settings_for(planned))
+        )
 
     def verdicts(self) -> list[Verdict]:
-        """Every check on every wheel."""
+        """Every check on every wheel, and an account of whatever was given and could not be used."""
         expand([*self.request.select, *self.request.ignore])  # a misspelt rule is refused before a long build
+        if self.request.log and not self.inputs.names_a_wheel:
+            raise WheelcheckError(
+                f"{self.request.log.named_by} is for a wheel that was built elsewhere, and this one would be built "
+                "anew, with a log of its own; name the wheel"
+            )
         self.subjects()
         return [self._verdict(target) for target in self.targets()]
 
@@ -95,10 +97,23 @@ class Run:
             return judge.run_covers([self.subject(each) for each in self._sharing_settings(target)])
         return judge.run_expectation(subject, name)
 
+    def _get(self, key: str, planned: Planned, named_by: str) -> Found:
+        def get() -> Found:
+            with self.host.real_streams():
+                return planned.get(rebuild=self.request.rebuild, progress=self.host.progress)
+
+        path, origin = self.host.share(key, get)
+        self.host.announce(path.name, origin.description, named_by, was_built=planned.builds)
+        return path, origin
+
+    def _open(self, found: Found, settings: Settings) -> Subject:
+        self.opened.append(Subject.of(found, settings, self.request.names))
+        return self.opened[-1]
+
     def _expectations(self, target: Target, selection: Selection) -> list[str]:
         """`covers` is about all the wheels, and stands with the first."""
         is_first = target is self._sharing_settings(target)[0]
-        names = (*selection.expectations, *selection.left_out)
+        names = (*selection.expectations, *selection.left_out, *selection.empty)
         return [name for name in names if is_first or name != expectations.COVERS]
 
     def _verdict(self, target: Target) -> Verdict:
@@ -112,12 +127,33 @@ class Run:
                 if not verdict.has_errors:
                     raise
                 outcomes.append(Outcome(name, not_checked=error.reason))
-        return verdict._replace(outcomes=(*outcomes, *verdict.outcomes))
+        unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
+        return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused))
+
+    def _unused_inputs(self, selection: Selection) -> Iterator[Outcome]:
+        """The rules that an option gave an input to, if the selection leaves out every one of them."""
+        given = {"source", "previous"} & self.request.options.keys() | ({"log"} if self.request.log else set())
+        for need in sorted(given - {need for rule in selection.rules for need in rule.needs}):
+            names = (rule.name for rule in RULES.values() if need in rule.needs)
+            yield from (Outcome(name, not_checked=f"no selected rule uses --{need}") for name in names)
+
+    def _unused_overrides(self, target: Target) -> Iterator[Outcome]:
+        """The expectations of the overrides that fit none of the wheels. They stand with the first."""
+        targets = self._sharing_settings(target)
+        if target is not targets[0]:
+            return
+        tags = {tag for each in targets for tag in self.subject(each).tags}
+        for override in target.settings.overrides:
+            if not any(matches(selector, tags) for selector in override["match"]):
+                reason = f"the override for {listing(override['match'])} fits no wheel here"
+                yield from (Outcome(name, not_checked=reason) for name in expectations.set_in(override))
 
     def _why_not(self, name: str, selection: Selection) -> str | None:
         """Why an expectation is not run."""
         if name in selection.left_out:
             return "the selection of rules leaves out the expectations; add 'expect-*' to it"
+        if name in selection.empty:
+            return f"`{expectations.setting_of(name)}` is an empty list"
         if name not in selection.expectations:
             return f"`{expectations.setting_of(name)}` is not set for this wheel"
         if name == expectations.IMPORTS and not self.request.may_run_code:

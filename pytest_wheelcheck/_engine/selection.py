@@ -17,12 +17,16 @@ __tracebackhide__ = hide_expected
 
 
 class Selection(NamedTuple):
-    """`named` were asked for by their own names, and may not be skipped. `left_out` are set, but not selected."""
+    """`named` were asked for by their own names, and may not be skipped.
+
+    Of the expectations, `left_out` are set but not selected, and `empty` are set to nothing.
+    """
 
     rules: tuple[Rule, ...]
     named: frozenset[str] = frozenset()
     expectations: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
+    empty: tuple[str, ...] = ()
 
 
 def expand(names: Iterable[str]) -> set[str]:
@@ -67,6 +71,7 @@ def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[
         frozenset(named),
         tuple(name for name in configured if name in wanted),
         tuple(name for name in configured if name not in wanted | ignored),
+        tuple(name for name in expectations.left_empty(settings) if name not in (*configured, *ignored)),
     )
     if not (selection.rules or selection.expectations):
         raise WheelcheckError("every selected rule is also ignored or not set, so nothing would be checked")

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from packaging.tags import Tag
+
 from .._analysis.compare import parity
 from .._analysis.compare.manifest import Ignores
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree, open_source
+from .._analysis.compare.version import other_version
 from .._checks.rule import Evidence, Need
 from .._errors import WheelcheckError, hide_expected
-from .._log.reading import Reading, open_log
+from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
 from .._sources import planned
 from .._sources.editable import refuse_editable
@@ -28,11 +32,17 @@ __tracebackhide__ = hide_expected
 
 
 class Subject:
-    """Each piece of evidence is got only when a check needs it, since a source is listed and a release downloaded."""
+    """Each piece of evidence is got only when a check needs it, since a source is listed and a release downloaded.
+
+    The source that the user named is meant for a wheel that `is_under_test`, so for that one it is an error if it
+    proves nothing. `skipped` gathers what the matchers did not check, for the front end to show.
+    """
 
     def __init__(self, path: Path, origin: Origin, project: Settings, options: OptionNames) -> None:
         self.wheel = WheelFile(path)
         self.origin = origin
+        self.is_under_test = False
+        self.skipped: dict[str, str] = {}
         self._project = project
         self._options = options
 
@@ -46,10 +56,15 @@ class Subject:
     @cached_property
     def settings(self) -> Settings:
         """The project's settings, with the overrides for this wheel's tags."""
+        return self._project.for_tags(self.tags)
+
+    @property
+    def tags(self) -> frozenset[Tag]:
+        """None for a wheel that is both misnamed and unreadable."""
         try:
-            return self._project.for_tags(self.wheel.tags)
+            return self.wheel.tags
         except DamagedArchive:
-            return self._project.for_tags(())
+            return frozenset()
 
     @property
     def identity(self) -> WheelName:
@@ -69,9 +84,11 @@ class Subject:
             return Evidence(self.wheel, self.origin, why_absent=dict.fromkeys(why_absent, "the wheel cannot be read"))
         log = source = previous = siblings = None
         if "log" in needs and self.log_path:
-            log = self.log
+            log = self._log_as_evidence()
         if "source" in needs and self._source_path:
             source = self._open_source(self._source_path)
+            if reason := self._why_not_its_source(self._source_path, source, others):
+                source, why_absent["source"] = None, reason
         if "previous" in needs and self.settings.previous is not False:
             earlier = self.previous()
             previous = earlier.wheel if earlier else None
@@ -103,6 +120,8 @@ class Subject:
         candidates = [named] if named else [root if is_project else None, self.origin.sdist]
         for path in filter(None, candidates):
             if parity.is_comparable(self.wheel, source := self._open_source(path)):
+                if reason := self._other_version(path, source):
+                    raise WheelcheckError(reason)
                 return source
         if named:
             raise WheelcheckError(f"none of the packages of {filename} is in {named}, so there is nothing to compare")
@@ -110,9 +129,20 @@ class Subject:
 
     def previous(self) -> Subject | None:
         """The configured previous release, or else the last published one. None for a first release."""
-        if isinstance(self.settings.previous, str):
-            return self.comparable(self.settings.previous, self.settings.root)
-        return self.last_published()
+        if not isinstance(self.settings.previous, str):
+            return self.last_published()
+        return self.refuse_itself(self.comparable(self.settings.previous, self.settings.root))
+
+    def refuse_itself(self, previous: Subject) -> Subject:
+        """The previous release that the user named, unless it is this wheel or a copy of it.
+
+        A reproducible build of ours may equal the published wheel, and has then been shown to have lost nothing.
+        """
+        if previous.wheel.path == self.wheel.path or (not self.origin.was_built and self._equals(previous)):
+            raise WheelcheckError(
+                printable(f"{self.wheel.filename} was given as its own previous release; name an earlier one")
+            )
+        return previous
 
     def comparable(self, source: str, base: Path) -> Subject:
         """The wheel of a SOURCE that is best compared with this one."""
@@ -120,11 +150,43 @@ class Subject:
 
     def last_published(self) -> Subject | None:
         found = planned.fetch_previous(self.identity)
-        return self._earlier(found) if found else None
+        previous = self._earlier(found) if found else None
+        return None if previous and self._equals(previous) else previous
 
     @property
     def first_release(self) -> str:
         return f"this is a first release: the index has no {self.wheel.name} below {self.wheel.version}"
+
+    def _equals(self, other: Subject) -> bool:
+        return filecmp.cmp(self.wheel.path, other.wheel.path, shallow=False)
+
+    def _log_as_evidence(self) -> Reading:
+        """A log of another wheel, or of a build that failed, is left for the rules to report."""
+        log = self.log
+        if self.origin.log_was_named and not log.disowned and (reason := log.lack_of_a_build()):
+            raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
+        return log
+
+    def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[Subject]) -> str | None:
+        """Raises instead if the user named the source, unless it serves another wheel under test."""
+        if parity.is_comparable(self.wheel, source):
+            reason, is_excused = self._other_version(path, source), False
+        else:
+            reason = f"none of the packages of {self.wheel.filename} is in {path}, so there is nothing to compare"
+            readable = (other.wheel for other in others if _is_readable(other.wheel))
+            is_excused = not self.wheel.layout.site or any(parity.is_comparable(each, source) for each in readable)
+        if reason and self.is_under_test and self.settings.source and not is_excused:
+            raise WheelcheckError(printable(reason))
+        return reason
+
+    def _other_version(self, path: Path, source: SourceTree) -> str | None:
+        own = self.wheel.version
+        was_built_from_it = (
+            self.origin.was_built and not self.origin.by_tox and path in (self.origin.sdist, self.origin.checkout)
+        )
+        if own and not was_built_from_it and (other := other_version(path, source, own)):
+            return f"{path} is the source of version {other}, not of {self.wheel.filename}; build the wheel again"
+        return None
 
     def _earlier(self, found: Found) -> Subject:
         previous = Subject.of(found, self._project, self._options)

@@ -135,22 +135,26 @@ class Reading:
         other = self.disowned_by(wheel.name)
         return other.mismatches(wheel, files) if other else None
 
-    def blind_spot(self) -> str | None:
-        """Why the absence of something from this log proves nothing."""
+    def lack_of_a_build(self) -> str | None:
+        """Why this is not the log of a wheel's build, from its start to its end."""
         whole = self.whole
-        if self.disowned:
-            return self.disowned
         if not whole.begun:
             if self.is_empty:
                 return "the log is empty"
             return "the log shows no build (PIP_LOG records only what pip installs, and a cached wheel is not built)"
         if whole.outcome == "unknown":
             return "the log is cut short, before the build's last line"
-        if not all(build.shown or build.cause for build in self.facts.builds):
-            return "the log hides the backend's output, as pip does without -v"
         if whole.outcome == "succeeded" and not whole.wheels and "Building sdist" in whole.steps:
             return "the log is of an sdist alone"
-        if whole.overflowed:
+        return None
+
+    def blind_spot(self) -> str | None:
+        """Why the absence of something from this log proves nothing."""
+        if reason := self.disowned or self.lack_of_a_build():
+            return reason
+        if not all(build.shown or build.cause for build in self.facts.builds):
+            return "the log hides the backend's output, as pip does without -v"
+        if self.whole.overflowed:
             return "the log has more builds, diagnostics or names than the limit, so not all were kept"
         return None
 

@@ -10,6 +10,7 @@ import re
 from .readers import grammar
 
 _LONGEST_REAL_LINE = 2**16
+_NO_BREAK_SPACES = "\xa0\u2007\u202f"  # as a web page has them
 _GARBLED_BYTE_ORDER_MARKS = ("\xef\xbb\xbf", "\xff\xfe", "\xfe\xff")  # as a Western code page shows them
 _ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\a\x1b\n]{0,2048}(?:\a|\x1b\\)|[()][0-9A-B]|[=>78M])"
 _DATE_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
@@ -31,6 +32,8 @@ def unwrapped(text: str) -> str:
     """The text as the build printed it."""
     for mark in _GARBLED_BYTE_ORDER_MARKS:
         text = text.removeprefix(mark)
+    for space in _NO_BREAK_SPACES:
+        text = text.replace(space, " ")
     return _clean(_with_line_breaks(text))
 
 

@@ -51,11 +51,10 @@ class Hooks:
         if brief and unready and report.failed:
             kind = BuildError if isinstance(error, BuildError) else WheelcheckError
             report.longrepr = plain(f"{kind.__name__}: {error}", report.location)
-        host = self._session.host
-        lines, host.summary_lines = host.summary_lines, []
-        if lines or isinstance(error, WheelcheckError) or _is_wheel_test(item):
+        lines, skipped = self._session.take_remarks()
+        if lines or skipped or isinstance(error, WheelcheckError) or _is_wheel_test(item):
             cause = str(error) if unready or isinstance(error, BuildError) else ""
-            Remarks(lines, cause, generated=isinstance(item, Check)).attach(report)
+            Remarks(lines, skipped, cause, generated=isinstance(item, Check)).attach(report)
         return report
 
 

@@ -24,6 +24,7 @@ class PytestHost(Host):
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self.summary_lines: list[str] = []  # they leave with the next test's report
+        self.skipped: dict[str, str] = {}  # and so do these: the name of a check, to the reason
 
     def progress(self, line: str) -> None:
         line = printable(redact(f"wheelcheck: {line}"))
@@ -36,6 +37,9 @@ class PytestHost(Host):
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
         self.summary_lines.append(f"{filename}: {description}" + (f" ({named_by})" if named_by else ""))
+
+    def remark(self, line: str) -> None:
+        self.summary_lines.append(line)
 
     def real_streams(self) -> AbstractContextManager[object]:
         capture = self._config.pluginmanager.get_plugin("capturemanager")

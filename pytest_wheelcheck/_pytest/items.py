@@ -87,8 +87,10 @@ class Check(pytest.Item):
                 lines = [f"{subject.wheel.filename}: does not fail the run:", *describe(finding)]
                 self._host.summary_lines.append("\n  ".join(lines))
         raise_findings(subject.wheel.filename, [*failing, *self._unclaimed_damage()])
-        if outcome.not_checked and not outcome.findings:
-            skip(outcome.not_checked)
+        if outcome.not_checked:
+            self._host.skipped[self.check] = outcome.not_checked
+            if not outcome.findings:
+                skip(outcome.not_checked)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.config.rootpath / "wheelcheck", 0, f"wheelcheck {self.name}"

@@ -12,6 +12,7 @@ from .._api.wheel import Wheel
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from .._wheel import tags
+from .._wheel.selectors import check_selector, matches
 from . import usage
 from .session import PluginRun
 
@@ -60,7 +61,7 @@ def _markers(item: pytest.Item) -> list[list[str]]:
         if marker.kwargs or not marker.args:
             raise WheelcheckError('wheel_platform takes one or more platforms, as in wheel_platform("linux", "macos")')
         try:
-            markers.append([tags.check_selector(selector) for selector in marker.args])
+            markers.append([check_selector(selector) for selector in marker.args])
         except WheelcheckError as error:
             raise WheelcheckError(f"wheel_platform: {error}") from None
     return markers
@@ -75,5 +76,5 @@ def _skip_unless(markers: list[list[str]], filenames: Collection[str]) -> None:
         except ValueError as error:
             raise WheelcheckError(printable(f"wheel_platform cannot read the tags of {filename}: {error}")) from None
     for selectors in markers:
-        if not any(tags.matches(selector, found) for selector in selectors):
+        if not any(matches(selector, found) for selector in selectors):
             skip(f"only for {' or '.join(selectors)} wheels, not {listing(map(tags.tag_text, filenames))}")

@@ -27,6 +27,7 @@ def request_of(config: pytest.Config) -> Request:
         options={"update_snapshots": config.getoption("wheelcheck_update")},
         rebuild=config.getoption("wheelcheck_rebuild"),
         may_run_code=True,
+        may_look_above=True,
     )
 
 

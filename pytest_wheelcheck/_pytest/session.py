@@ -62,6 +62,15 @@ class PluginRun:
         self.host.summary_lines.append(f"{inputs.log}: a log with no wheel")
         return BuildLog(read_log(inputs.log, inputs.settings))
 
+    def take_remarks(self) -> tuple[list[str], dict[str, str]]:
+        """The lines for the summary, and the checks that were skipped, since the last time."""
+        lines, skipped = self.host.summary_lines, self.host.skipped
+        self.host.summary_lines, self.host.skipped = [], {}
+        for subject in self.run.opened:
+            skipped.update(subject.skipped)
+            subject.skipped.clear()
+        return lines, skipped
+
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
         """Run a test once for each of several wheels."""
         try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pytest
 
-from .._text import count, printable, redact, shortened
+from .._text import count, listing, printable, redact, shortened
 
 if TYPE_CHECKING:
     from _pytest._code.code import TerminalRepr
@@ -20,6 +20,7 @@ class Remarks(NamedTuple):
     """What rides on the report of a wheel test: lines for the summary, and why the test had nothing to check."""
 
     lines: list[str]
+    skipped: dict[str, str]  # the name of a check, to the reason
     cause: str
     generated: bool  # by --wheelcheck
 
@@ -29,16 +30,18 @@ class Remarks(NamedTuple):
 
 
 class Summary:
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, *, was_asked: bool) -> None:
         self._config = config
+        self._was_asked = was_asked  # then it speaks even if no test used a wheel
         self._lines: dict[str, None] = {}
+        self._skipped: dict[str, dict[str, None]] = {}
         self._outcomes: dict[str, str] = {}
         self._first_with: dict[str, str] = {}
 
     @classmethod
-    def register(cls, config: pytest.Config) -> None:
+    def register(cls, config: pytest.Config, *, was_asked: bool = False) -> None:
         if not hasattr(config, "workerinput") and not config.pluginmanager.has_plugin(_NAME):
-            config.pluginmanager.register(cls(config), _NAME)
+            config.pluginmanager.register(cls(config, was_asked=was_asked), _NAME)
 
     # First, so that the terminal and the JUnit file get the shortened report.
     @pytest.hookimpl(tryfirst=True)
@@ -47,6 +50,8 @@ class Summary:
             return
         remarks = Remarks(**vars(report)["wheelcheck"])
         self._lines.update(dict.fromkeys(remarks.lines))
+        for name, reason in remarks.skipped.items():
+            self._skipped.setdefault(reason, {})[name] = None
         if report.when == "setup":
             self._outcomes[report.nodeid] = "skipped" if report.skipped else "could not run"
         elif report.when == "call":
@@ -57,14 +62,16 @@ class Summary:
                 _point_to(first, report, skip=remarks.generated)
 
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
-        asked = self._config.getoption("wheelcheck") or self._config.getoption("wheelcheck_wheel")
-        if not (self._outcomes or asked) or self._config.getoption("collectonly"):
+        if not (self._outcomes or self._was_asked) or self._config.getoption("collectonly"):
             return
         terminalreporter.section("wheelcheck")
         lines = sorted(self._lines, key=lambda line: ("\n" in line, line))  # the wheels, then notes on them
         for line in lines if self._config.getoption("verbose") > 0 else shortened(lines, 60):
             for part in line.split("\n"):
                 terminalreporter.line(printable(redact(part)))
+        skips = [f"skipped: {listing(names)} ({reason})" for reason, names in self._skipped.items()]
+        for line in shortened(skips):
+            terminalreporter.line(printable(redact(line)))
         tally = Counter(self._outcomes.values())
         others = [f"{tally[outcome]:,} {outcome}" for outcome in ("skipped", "could not run") if tally[outcome]]
         terminalreporter.line(", ".join([f"{count(tally['ran'], 'wheel test')} ran", *others]), yellow=not tally["ran"])

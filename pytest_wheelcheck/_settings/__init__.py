@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from .. import _globs
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Severity
 from .._text import parse_size
-from .._wheel.tags import check_selector, matches
+from .._wheel.selectors import check_selector, matches
 from . import values
 from .build import BuildSettings, read_build
 
@@ -25,6 +26,8 @@ else:
     import tomli as tomllib
 
 __tracebackhide__ = hide_expected
+
+_PYTESTS_TABLES = ("tool.pytest", "tool.pytest.ini_options")
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,9 @@ class Settings:
 
     overrides: tuple[Mapping[str, Any], ...] = ()
 
-    # Not in the file: set by --wheelcheck-update.
+    # The rest are not in the file.
+    given: frozenset[str] = frozenset()  # the fields that it sets, even if to an empty list
+    snapshot_root: Path | None = None  # where snapshots are not relative to `root`
     update_snapshots: bool = False
 
     def for_tags(self, tags: Iterable[Tag]) -> Settings:
@@ -81,6 +86,18 @@ class Settings:
                 changes = {key: _merged(getattr(result, key), new) for key, new in override.items() if key != "match"}
                 result = replace(result, **changes)
         return result
+
+    def extended_by(self, other: Settings) -> Settings:
+        """These settings with those of a project in another folder on top, which act as an override does."""
+        fields = {name: getattr(self, name) for name in self.given}
+        for name in ("source", "previous"):
+            if isinstance(fields.get(name), str) and (self.root / fields[name]).exists():
+                fields[name] = str(self.root / fields[name])
+        for name in other.given:
+            fields[name] = _merged(fields[name], getattr(other, name)) if name in fields else getattr(other, name)
+        # Snapshots stay where the run's own settings have them, unless the project says where they are.
+        snapshot_root = None if "snapshot_dir" in other.given else self.snapshot_root or self.root
+        return replace(other, given=self.given | other.given, snapshot_root=snapshot_root, **fields)
 
     def with_every_selection(self) -> Settings:
         """These settings, also selecting the rules that any override selects."""
@@ -116,21 +133,37 @@ def load_settings(root: Path, config: Path | None = None) -> Settings:
     if config is None and not path.is_file():
         return Settings(root=path.parent)
     document = read_toml(path)
-    tools = document.get("tool", {})
     try:
-        if "wheelcheck" in values.table(tools):
-            table = tools["wheelcheck"]
-        elif misspelt := [name for name in tools if re.fullmatch(r"(?i)(pytest[-_]?)?whee?l[-_]?check", name)]:
-            raise WheelcheckError(f"unknown table [tool.{misspelt[0]}] (did you mean [tool.wheelcheck]?)")
-        elif path.name != "pyproject.toml":
-            table = document  # a file of its own needs no heading
-        elif config:
-            raise WheelcheckError("it has no [tool.wheelcheck] table")
-        else:
-            table = {}
-        return Settings(root=path.parent, file=path if table else None, **values.read_table(table, READERS))
+        fields = values.read_table(_our_table(document, path, is_named=config is not None), READERS)
     except WheelcheckError as error:
         raise WheelcheckError(f"bad settings in {path}: {error}") from None
+    return Settings(root=path.parent, file=path if fields else None, given=frozenset(fields), **fields)
+
+
+def _our_table(document: Mapping[str, Any], path: Path, *, is_named: bool) -> object:
+    if misplaced := next(_near_misses(document), None):
+        raise WheelcheckError(f"unknown table [{misplaced}] (did you mean [tool.wheelcheck]?)")
+    tools = values.table(document.get("tool", {}))
+    if "wheelcheck" in tools:
+        return tools["wheelcheck"]
+    if path.name != "pyproject.toml":
+        return document  # a file of its own needs no heading
+    if is_named:
+        raise WheelcheckError("it has no [tool.wheelcheck] table")
+    return {}
+
+
+def _near_misses(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
+    """The tables that look meant for us, and that nobody would read."""
+    for key, value in table.items():
+        heading = above + key
+        if not isinstance(value, Mapping) or heading == "tool.wheelcheck":
+            continue
+        word = re.sub(r"[^a-z]", "", key.lower()).removeprefix("tool").removeprefix("pytest")
+        if SequenceMatcher(None, word, "wheelcheck").ratio() >= 0.85:
+            yield heading
+        elif SequenceMatcher(None, heading.lower(), "tool").ratio() >= 0.75 or heading in _PYTESTS_TABLES:
+            yield from _near_misses(value, f"{heading}.")
 
 
 def read_toml(path: Path) -> dict[str, Any]:

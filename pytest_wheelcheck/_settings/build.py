@@ -101,9 +101,9 @@ def _seconds(value: object) -> float:
 
 def _include(value: object) -> tuple[str, ...]:
     patterns = values.texts(value)
-    _globs.any_of(patterns)
     if outside := [pattern for pattern in patterns if ".." in pattern.split("/")]:
         raise WheelcheckError(f'{outside[0]!r} leads out of the project folder; use mode = "in-tree" for that')
+    _globs.any_of(patterns)
     return patterns
 
 

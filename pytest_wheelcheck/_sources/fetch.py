@@ -68,7 +68,7 @@ def sdist(form: Form) -> Path:
 
 
 def previous_file(of: WheelName) -> RemoteFile | None:
-    """The published wheel to compare a wheel with. None for a first release."""
+    """The published wheel to compare a wheel with. None for a first release; or else that may be the wheel itself."""
     return previous_among(index.search(of.name), of)
 
 
@@ -78,7 +78,7 @@ def previous_among(found: SearchResult, of: WheelName) -> RemoteFile | None:
     if not found.complete:
         raise _unreachable(f"the release before {of.name} {of.version}", found)
     if not earlier:
-        return None
+        return _same_version(found, of)
     # What users have today: a final release that is not yanked, unless there is none or this is itself a pre-release.
     standing = [each for each in earlier if not each.yanked] or earlier
     if not of.version.is_prerelease or of.version.is_devrelease:
@@ -93,6 +93,19 @@ def previous_among(found: SearchResult, of: WheelName) -> RemoteFile | None:
             f"{newest} has only {listing(offered) or 'an sdist'}. Name the previous wheel, or an sdist to build."
         )
     )
+
+
+def _same_version(found: SearchResult, of: WheelName) -> RemoteFile | None:
+    """With no earlier release, the wheel is a first release, or a change to that whose version was not yet raised."""
+    same = [each for each in found.files if each.version == of.version]
+    if found.files and not same:
+        oldest = min(each.version for each in found.files)
+        raise WheelcheckError(
+            f"{of.name} {of.version} is below every published release (the oldest is {oldest}), so it is no first "
+            "release. If the version comes from git, fetch the tags (fetch-depth: 0); or name the previous release."
+        )
+    chosen = _best(same, Comparable(of.tags))
+    return chosen.file if chosen else None
 
 
 def download(file: RemoteFile) -> Found:

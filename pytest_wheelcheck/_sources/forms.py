@@ -10,10 +10,13 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from .._errors import WheelcheckError, hide_expected
+from .._secrets import without_secrets
 from .._settings import read_toml
-from .._text import did_you_mean, listing, printable, redact
+from .._text import did_you_mean, listing, printable
 
 __tracebackhide__ = hide_expected
 
@@ -37,8 +40,7 @@ class Form:
 
 def shown(source: object) -> str:
     """A SOURCE or a URL as a message may have it."""
-    # Up to the last '@' of the line, since people leave '/', '#' and spaces unquoted in passwords.
-    return printable(redact(re.sub(r"(?<=://)[^/\s]*:.*@", "****@", str(source))))
+    return printable(without_secrets(str(source)))
 
 
 def parse(source: object, base: Path) -> list[Form]:
@@ -82,6 +84,15 @@ def parse_remote(text: object, sha256: object) -> Form:
 def url_filename(url: str) -> str:
     """The last part of a URL's path, safe to join to a folder."""
     return re.split(r"[/\\:\0]", unquote(re.split(r"[?#]", url)[0]))[-1]
+
+
+def split_sdist_name(filename: str) -> tuple[str, Version]:
+    """Raises ValueError. Older sdists have hyphens in the project's name, and suffixes that packaging refuses."""
+    for suffix in SDIST_SUFFIXES:
+        if filename.endswith(suffix):
+            name, _, version = filename.removesuffix(suffix).rpartition("-")
+            return canonicalize_name(name), Version(version)
+    raise ValueError(f"{filename} is no sdist")
 
 
 def is_project(folder: Path) -> bool:

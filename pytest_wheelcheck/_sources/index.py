@@ -24,7 +24,7 @@ from unearth.collector import IndexHTMLParser
 
 from .._errors import hide_expected
 from .._wheel.tags import parse_filename
-from .forms import SDIST_SUFFIXES, shown, url_filename
+from .forms import SDIST_SUFFIXES, shown, split_sdist_name, url_filename
 from .pip_config import read_config
 from .session import RequestError, Session, refusal
 
@@ -144,14 +144,14 @@ def _links(session: Session, location: str, page: str) -> list[Link]:
     try:
         if not location.lower().startswith(("http://", "https://")):
             return _local_links(local_path(location), page)
-        return _remote_links(session, f"{location.rstrip('/')}/{page}/" if page else location)
+        return _remote_links(session, f"{location.rstrip('/')}/{page}/" if page else location, is_index=bool(page))
     except OSError as error:
         raise _NoLinksError(Reply.FAILED, error.strerror or str(error)) from None
     except (RequestError, ValueError) as error:
         raise _NoLinksError(Reply.FAILED, str(error)) from None
 
 
-def _remote_links(session: Session, url: str) -> list[Link]:
+def _remote_links(session: Session, url: str, *, is_index: bool) -> list[Link]:
     if not session.is_secure(url):
         raise _NoLinksError(Reply.FAILED, "pip does not trust it; use https, or set pip's trusted-host")
     if url_filename(url).endswith((".whl", *SDIST_SUFFIXES)):
@@ -164,7 +164,20 @@ def _remote_links(session: Session, url: str) -> list[Link]:
         if response.status_code != 200:
             raise _NoLinksError(Reply.FAILED, refusal(response))
         response.read()
-        return _page_links(response.text, str(response.url))
+        links = _page_links(response.text, str(response.url))
+    if not any(map(_is_distribution, links)) and not _is_empty_project_page(response.text):
+        # A find-links page may be an empty folder's, which only the first location must not be.
+        raise _NoLinksError(Reply.NO_INDEX_PAGE if is_index else Reply.CLOSED, "its answer is not a list of files")
+    return links
+
+
+def _is_distribution(link: Link) -> bool:
+    return url_filename(link.url).endswith((".whl", ".egg", ".exe", *SDIST_SUFFIXES))
+
+
+def _is_empty_project_page(text: str) -> bool:
+    """Whether a page without files is an index's all the same: by PEP 691, PEP 629, or the usual heading."""
+    return text.lstrip().startswith("{") or "pypi:repository-version" in text or "links for " in text.lower()
 
 
 def _local_links(root: Path, page: str) -> list[Link]:
@@ -232,7 +245,10 @@ def _published(link: Link, project: str, index_url: str | None) -> Published | N
     """None for a link that is no file of this project."""
     with suppress(ValueError):
         file = RemoteFile(link.url.partition("#")[0], _digest(link), index_url)
-        name, version, tags = parse_filename(file.name) if file.name.endswith(".whl") else _sdist_name(file.name)
+        if file.name.endswith(".whl"):
+            name, version, tags = parse_filename(file.name)
+        else:
+            (name, version), tags = split_sdist_name(file.name), frozenset()
         if name == project:
             return Published(file, version, tags, link.requires_python or "", link.is_yanked)
     return None
@@ -245,12 +261,3 @@ def _digest(link: Link) -> tuple[str, str] | None:
         if value and algorithm in hashlib.algorithms_available:
             return algorithm, str(value).lower()
     return None
-
-
-def _sdist_name(filename: str) -> tuple[str, Version, frozenset[Tag]]:
-    """Older sdists have hyphens in the project's name, and suffixes that packaging no longer takes."""
-    for suffix in SDIST_SUFFIXES:
-        if filename.endswith(suffix):
-            name, _, version = filename.removesuffix(suffix).rpartition("-")
-            return canonicalize_name(name), Version(version), frozenset()
-    raise ValueError(f"{filename} is no sdist")

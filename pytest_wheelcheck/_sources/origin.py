@@ -17,6 +17,13 @@ class Origin:
     sdist: Path | None = None
     # The file is our repacking of an installed distribution, so its size and hash are not those of the original.
     installed: bool = False
+    log_was_named: bool = False  # by the user, for a wheel that was built elsewhere
+    by_tox: bool = False  # which made the wheel, or the sdist that we built, from `checkout`
+
+    @property
+    def was_built(self) -> bool:
+        """Whether the build was ours."""
+        return self.log is not None and not self.log_was_named
 
 
 Found = tuple[Path, Origin]

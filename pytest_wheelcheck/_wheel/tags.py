@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
@@ -12,9 +11,7 @@ from packaging.tags import Tag, mac_platforms
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
-from .._errors import WheelcheckError, hide_expected
-from .._globs import is_glob
-from .._text import did_you_mean
+from .._errors import hide_expected
 
 __tracebackhide__ = hide_expected
 
@@ -129,22 +126,3 @@ def _mac_platforms(processor: str) -> frozenset[Platform]:
 @cache
 def _mac_architectures(processor: str) -> frozenset[str]:
     return frozenset(platform.architecture for platform in _mac_platforms(processor))
-
-
-def check_selector(selector: object) -> str:
-    """Refuse what is neither a family, a tag nor a glob: it would match no wheel, silently."""
-    if isinstance(selector, str) and (
-        selector in FAMILIES or is_glob(selector) or selector.count("-") == 2 or family(selector)
-    ):
-        return selector
-    raise WheelcheckError(
-        f"unknown platform {selector!r}{did_you_mean(str(selector), FAMILIES)}; "
-        f"give one of {', '.join(FAMILIES)}, or a glob over tags such as 'musllinux_*_aarch64'"
-    )
-
-
-def matches(selector: str, tags: Iterable[Tag]) -> bool:
-    """Whether a family, or a glob over platform tags or whole tags, fits one of the tags."""
-    if check_selector(selector) in FAMILIES:
-        return selector in families(tags)
-    return any(fnmatchcase(tag.platform, selector) or fnmatchcase(str(tag), selector) for tag in tags)

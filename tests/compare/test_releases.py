@@ -87,7 +87,7 @@ def test_the_last_release_is_fetched_and_a_first_release_says_so(made, index):  
     assert "since demo-1.0-py3-none-any.whl" in fails(made(BASE, version="1.1").assert_no_regressions)
     assert "file-dropped" in command("check", made(BASE, version="1.1").path, "--previous").out
     assert "- demo/py.typed" in command("diff", made(BASE, version="1.1").path).out
-    first = made(BASE, version="0.9")
+    first = made({"other/__init__.py": ""}, name="other")
     assert "first release" in refuses(first.assert_no_regressions)
     status, out, _ = command("check", first.path, "--previous")
     assert status == 0

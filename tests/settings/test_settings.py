@@ -2,7 +2,7 @@ import pytest
 from packaging.tags import parse_tag
 
 from pytest_wheelcheck._engine.inputs import Inputs
-from pytest_wheelcheck._engine.request import OptionNames, Request
+from pytest_wheelcheck._engine.request import Host, OptionNames, Request
 from pytest_wheelcheck._settings import load_settings
 from support.verdicts import refuses
 
@@ -27,7 +27,7 @@ select = ["debug-symbols"]
 
 def load(folder, text):
     (folder / "pyproject.toml").write_bytes(text.encode() if isinstance(text, str) else text)
-    return Inputs(Request(folder, folder, OptionNames())).settings
+    return Inputs(Request(folder, folder, OptionNames()), Host()).settings
 
 
 @pytest.mark.parametrize("text", [SETTINGS, "\ufeff" + SETTINGS.replace("\n", "  \r\n")])

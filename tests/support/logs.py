@@ -104,6 +104,7 @@ DECORATIONS = {
     "docker": _each_line(lambda number, line: f"#7 {number / 8:.3f} {line}"),
     "jenkins": _each_line(lambda number, line: f"[2026-01-02T03:04:{number % 60:02}.123Z] {line}"),
     "actions": _each_line(lambda number, line: f"2026-01-02T03:04:{number % 60:02}.1234567Z {line}"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
 }
 

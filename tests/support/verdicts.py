@@ -40,5 +40,8 @@ class Run(NamedTuple):
 def command(*arguments):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        status = main([str(argument) for argument in arguments])
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:  # argparse's
+            status = stop.code
     return Run(status, out.getvalue(), err.getvalue())

@@ -27,7 +27,7 @@ from support.verdicts import refuses
         ("p/*.{c,h{,pp}}", "p/a.hpp", True),
         ("p/[id].js", "p/[id].js", True),
         ("{{cookiecutter.x}}/*", "{{cookiecutter.x}}/a", True),
-        ("!*", "!a", True),
+        ("a!*", "a!b", True),
     ],
 )
 def test_matching(pattern, name, expected):

@@ -70,7 +70,8 @@ def no_regressions(wheel: WheelFile, previous: WheelFile, ignored: Ignores) -> I
 
 def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ignored: Ignores) -> Iterator[Problem]:
     """Rewrites the wheel's section instead, if the settings ask for an update."""
-    file = settings.root / (path or Path(settings.snapshot_dir, f"{_safe(wheel.name)}.txt"))
+    folder = settings.snapshot_root or settings.root
+    file = folder / (path or Path(settings.snapshot_dir, f"{_safe(wheel.name)}.txt"))
     section = snapshot.section_of(wheel)
     lines = snapshot.lines_of(ignored.apply(manifest_of(having(wheel, "METADATA"))))
     if settings.update_snapshots:

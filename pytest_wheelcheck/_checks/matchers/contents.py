@@ -45,10 +45,18 @@ def absences(evidence: Evidence, globs: Sequence[str], expected: int | None) -> 
 def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
     wheel = evidence.wheel
     for pattern in dict.fromkeys(at_least_one(globs, "assert_excludes", "glob")):
-        # A folder's bare name matches no file, yet nobody who excludes it means that.
-        folder = f"{wheel.expand(pattern)}/"
-        found = wheel.glob(pattern) or [name for name in wheel.archive.files if name.startswith(folder)]
-        yield from about(found, f"has files that {pattern} excludes", how_to_exclude(wheel.backend))
+        yield from about(_excluded(wheel, pattern), f"has files that {pattern} excludes", how_to_exclude(wheel.backend))
+
+
+def _excluded(wheel: WheelFile, pattern: str) -> list[str]:
+    """The files that match, and those in a folder that does. A bare `*` at the end is about files alone."""
+    names_folders = bool(pattern.rpartition("/")[2].strip("*?."))
+    found = matching(wheel, [pattern, f"{pattern}/**"] if names_folders else [pattern])
+    if not found and "/" not in pattern and wheel.layout.has_folder(pattern):
+        raise WheelcheckError(
+            f"{pattern!r} is a dotted name, and globs match paths; write {pattern.replace('.', '/')!r}"
+        )
+    return found
 
 
 def size(evidence: Evidence, limit: int | str) -> Iterator[Problem]:

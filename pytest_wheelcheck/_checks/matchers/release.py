@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-import bracex
-
-from ... import _limits
 from ..._analysis.compare import coverage
 from ..._analysis.compare.manifest import Ignores
 from ..._analysis.compare.release import Release
 from ..._errors import WheelcheckError, hide_expected
+from ..._globs import expand_braces
 from ..._text import count, listing
+from ..._wheel.selectors import parse_identifier
 from ..._wheel.tags import tag_text
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Problem
@@ -41,8 +40,8 @@ def consistent(wheels: Sequence[WheelFile], ignored: Ignores) -> Iterator[Proble
 
 
 def covers(wheels: Sequence[WheelFile], identifiers: Iterable[str]) -> Iterator[Problem]:
-    names = [name for text in at_least_one(identifiers, "assert_covers", "identifier") for name in _expand(text)]
-    targets = {name: coverage.parse_identifier(name) for name in names}
+    names = [name for text in at_least_one(identifiers, "assert_covers", "identifier") for name in expand_braces(text)]
+    targets = {name: parse_identifier(name) for name in names}
     if mixed := _mixed_releases(wheels):
         yield mixed
         return
@@ -64,12 +63,3 @@ def _mixed_releases(wheels: Sequence[WheelFile]) -> Problem | None:
     return Problem(
         "the wheels are not of one release", hint="empty the folder before the build", details=tuple(details)
     )
-
-
-def _expand(text: str) -> list[str]:
-    try:
-        return bracex.expand(text, limit=_limits.GLOB_EXPANSION)
-    except bracex.ExpansionLimitException:
-        raise WheelcheckError(
-            f"{text!r} expands to more than {_limits.GLOB_EXPANSION:,} names, which is the limit"
-        ) from None

@@ -1,0 +1,249 @@
+"""Each option and setting, given nothing to work on, ends in a refusal, a finding or a visible skip."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pytest_wheelcheck._checks import expectations
+from support.index import index  # noqa: F401
+from support.projects import make_quick_project, write_files
+from support.verdicts import command
+from support.wheels import make_wheel
+
+INIT = {"demo/__init__.py": ""}
+MISSING = 'contains = ["demo/missing.json"]\n'
+START = "* Building wheel...\nrunning bdist_wheel\n"
+END = "Successfully built demo-1.0-py3-none-any.whl\n"
+
+
+@pytest.fixture(autouse=True)
+def wheel(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return make_wheel(tmp_path / "dist", INIT)
+
+
+def write(files):
+    return write_files(Path.cwd(), files)
+
+
+def refusal(*arguments):
+    status, out, err = command("check", *arguments)
+    assert (status, out) == (2, "")
+    return err
+
+
+def reasons(*arguments):
+    status, out, _ = command("check", *arguments, "--format=json")
+    assert status == 0
+    return json.loads(out)["wheels"][0]["skip_reasons"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "is empty"),
+        ("python: No module named build\n", "shows no build"),
+        (START, "cut short"),
+        ("* Building sdist...\nrunning sdist\nSuccessfully built demo-1.0.tar.gz\n", "an sdist alone"),
+    ],
+)
+def test_a_log_that_proves_nothing(wheel, monkeypatch, text, said):
+    write({"build.log": text})
+    assert said in refusal("dist", "--log", "build.log")
+    shutil.copy("build.log", f"{wheel}.log")  # which nobody named
+    assert said in reasons("dist")["log-compiler-warning"]
+    monkeypatch.setenv("WHEELCHECK_LOG", "build.log")
+    assert said in refusal("dist")
+
+
+def test_a_log_that_hides_the_backend_is_a_visible_skip():
+    write(
+        {
+            "pip.log": "Processing /p\nBuilding wheels for collected packages: demo\n"
+            "  Building wheel for demo (pyproject.toml): started\n"
+            "  Building wheel for demo (pyproject.toml): finished with status 'done'\nSuccessfully built demo\n"
+        }
+    )
+    assert "hides the backend's output" in reasons("dist", "--log", "pip.log")["log-compiler-warning"]
+
+
+def test_a_log_for_a_wheel_that_would_be_built_anew(tmp_path):
+    write({"build.log": START + END})
+    assert "name the wheel" in refusal(make_quick_project(tmp_path / "p"), "--log", "build.log")
+
+
+def test_a_source_without_the_package():
+    write({"p/docs/index.md": "", "pyproject.toml": '[tool.wheelcheck]\nsource = "p"'})
+    assert "none of the packages" in refusal("dist")
+    assert "none of the packages" in refusal("dist", "--source", "p/docs")
+
+
+def test_a_source_of_one_project_among_several_is_a_skip_for_the_others():
+    make_wheel(Path("dist"), name="aaa")
+    write({"p/demo/__init__.py": ""})
+    assert "none of the packages of aaa" in reasons("dist", "--source", "p")["source-file-missing"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pyproject.toml", '[project]\nversion = "VERSION"'),
+        ("pyproject.toml", '[tool.poetry]\nversion = "VERSION"'),
+        ("setup.cfg", "[metadata]\nversion = VERSION"),
+        ("setup.py", "setup(name='demo', version='VERSION')"),
+        ("PKG-INFO", "Name: demo\nVersion: VERSION\n"),
+    ],
+)
+def test_a_source_of_another_version(name, text):
+    for version in ("1.0.0", "0.0.0"):  # the same, and a placeholder
+        write({"p/demo/__init__.py": "", f"p/{name}": text.replace("VERSION", version)})
+        assert "source-file-missing" not in reasons("dist", "--source", "p")
+    write({f"p/{name}": text.replace("VERSION", "2.0")})
+    assert "the source of version 2.0" in refusal("dist", "--source", "p")
+
+
+def test_an_sdist_of_another_version():
+    write({"demo-2.0/demo/__init__.py": ""})
+    assert "version 2.0" in refusal("dist", "--source", shutil.make_archive("demo-2.0", "gztar", ".", "demo-2.0"))
+
+
+@pytest.mark.parametrize("previous", ["dist", "dist/demo-1.0-py3-none-any.whl", "copy"])
+def test_a_wheel_as_its_own_previous_release(previous):
+    shutil.copytree("dist", "copy")
+    assert "its own previous release" in refusal("dist", "--previous", previous)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        ("text/html", b""),
+        ("text/plain", b"down for maintenance"),
+        ("text/html", b"<form>Sign in</form><a href='/help'>help</a>"),
+        ("application/json", b'{"error": "no"}'),
+    ],
+)
+def test_a_reply_that_is_no_index_page_is_no_first_release(index, page):  # noqa: F811
+    index.page = page
+    assert "not a list of files" in refusal("dist", "--previous")
+
+
+@pytest.mark.parametrize(
+    "page", [None, ("text/html", b"<h1>Links for demo</h1>"), ("application/json", b'{"files": []}')]
+)
+def test_a_first_release(index, page):  # noqa: F811
+    index.page = page
+    assert "first release" in reasons("dist", "--previous")["file-dropped"]
+
+
+def test_a_version_below_all_releases_is_no_first_release(index):  # noqa: F811
+    index.add_wheel(version="2.0")
+    assert "fetch the tags" in refusal("dist", "--previous")
+
+
+def test_the_only_release_is_compared_with_if_it_differs(index, wheel):  # noqa: F811
+    shutil.copy(wheel, index.folder)
+    assert "first release" in reasons("dist", "--previous")["file-dropped"]
+    index.add_wheel(INIT | {"demo/a.json": "{}"})
+    assert "[file-dropped]" in command("check", "dist", "--previous").out
+
+
+def test_a_project_folder_is_held_to_its_own_settings_and_to_ours(tmp_path):
+    make_quick_project(tmp_path / "p", tables=f"[tool.wheelcheck]\n{MISSING}build.isolation = false")
+    assert "demo/missing.json" in command("check", "p").out
+    write({"pyproject.toml": '[tool.wheelcheck]\ncontains = ["demo/ours.json"]', "named.toml": "typed = false"})
+    out = command("check", "p").out
+    assert "demo/missing.json" in out
+    assert "demo/ours.json" in out
+    status, _, err = command("check", "p", "--config", "named.toml")
+    assert status == 0
+    assert "pyproject.toml is not used" in err
+
+
+def test_settings_in_a_folder_above_are_mentioned(monkeypatch):
+    write({"pyproject.toml": f"[tool.wheelcheck]\n{MISSING}"})
+    monkeypatch.chdir("dist")
+    assert "is not used here" in command("check", ".").err
+
+
+@pytest.mark.parametrize(
+    "table",
+    "tool.wheelchek tool.wheel-check tool.pytest-wheelcheck tool.pytest.wheelcheck tools.wheelcheck Tool.wheelcheck "
+    "wheelcheck tool-wheelcheck tool.wheelchecks".split(),
+)
+def test_a_near_miss_of_our_table(table):
+    write({"pyproject.toml": f"[{table}]\n{MISSING}"})
+    assert f"unknown table [{table}]" in refusal("dist")
+
+
+@pytest.mark.parametrize("table", ["tool.cibuildwheel", "tool.check-wheel-contents", "tool.tox.env.wheelcheck"])
+def test_the_tables_of_other_tools_are_theirs(table):
+    write({"pyproject.toml": f"[{table}]\n{MISSING}"})
+    assert command("check", "dist").status == 0
+
+
+@pytest.mark.parametrize("way", ["../dist", "../dist/", "../dist/*", "variable", "setting"])
+def test_covers_runs_on_a_wheelhouse_however_it_was_named(wheel, monkeypatch, way):
+    wheel.unlink()
+    make_wheel(wheel.parent, tag="py3-none-win32")
+    setting = 'wheel = "../dist"' if way == "setting" else ""
+    monkeypatch.chdir(write({"p/pyproject.toml": f'[tool.wheelcheck]\ncovers = ["cp312-win_amd64"]\n{setting}'}) / "p")
+    if way == "variable":
+        monkeypatch.setenv("WHEELCHECK_WHEEL", "../dist")
+    assert "[expect-covers]" in command("check", *[way] * way.startswith("..")).out
+
+
+@pytest.mark.parametrize("name", sorted(set(expectations.NAMES) - {"expect-typed", "expect-max-size"}))
+def test_an_expectation_that_lists_nothing(name):
+    write({"pyproject.toml": f"[tool.wheelcheck]\n{expectations.setting_of(name)} = []"})
+    assert "empty list" in reasons("dist")[name]
+
+
+def test_an_override_that_fits_no_wheel():
+    write({"pyproject.toml": f'[[tool.wheelcheck.overrides]]\nmatch = "windows"\n{MISSING}'})
+    assert "fits no wheel" in reasons("dist")["expect-contains"]
+
+
+def test_what_select_leaves_out():
+    write({"pyproject.toml": f"[tool.wheelcheck]\n{MISSING}", "build.log": ""})
+    found = reasons("dist", "--select", "junk-file", "--log", "build.log", "--source", ".", "--previous")
+    assert "add 'expect-*'" in found["expect-contains"]
+    assert found["log-mismatch"].endswith("uses --log")
+    assert found["source-file-missing"].endswith("uses --source")
+    assert found["file-dropped"].endswith("uses --previous")
+
+
+@pytest.mark.parametrize("form", ["text", "json", "github", "markdown"])
+def test_every_format_says_what_was_skipped_with_this_front_ends_option(form):
+    write({"pyproject.toml": '[tool.wheelcheck]\nimports = ["demo"]'})
+    out = command("check", "dist", "--format", form).out
+    assert all(text in out for text in ("expect-imports", "runs the wheel's code", "with --log", "with --source"))
+    assert "--wheelcheck-log" not in out
+
+
+@pytest.mark.parametrize("password", ["Hunter2", "Hunter2/#x", "Hunter2 two"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "check dist --source",
+        "check dist --log",
+        "check dist --config",
+        "check dist --select",
+        "check dist --format",
+        "show dist extra",
+        "log",
+        "rules",
+        "init dist --output",
+    ],
+)
+def test_a_password_is_never_printed(words, password):
+    _, out, err = command(*words.split(), f"https://me:{password}@127.0.0.1/demo-1.0.tar.gz")
+    assert "127.0.0.1" in out + err
+    assert "Hunter2" not in out + err
+
+
+@pytest.mark.parametrize("setting", ['source = "URL"', 'contains = "URL"', 'covers = ["URL"]', 'requires = ["URL"]'])
+def test_a_password_in_the_settings_is_never_printed(setting):
+    write({"pyproject.toml": "[tool.wheelcheck]\n" + setting.replace("URL", "https://me:Hunter2@127.0.0.1/x")})
+    assert "Hunter2" not in refusal("dist")
