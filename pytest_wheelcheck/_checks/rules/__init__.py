@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..rule import Rule
 from . import (
     archive,
+    assets,
     binaries,
     code,
     comparison,
@@ -27,6 +28,7 @@ _FAMILIES = (
     metadata,
     layout,
     code,
+    assets,
     typing,
     litter,
     portability,

@@ -1,0 +1,1 @@
+"""The files that are not Python, and the Django apps that hold many of them."""

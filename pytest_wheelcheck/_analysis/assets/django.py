@@ -1,0 +1,101 @@
+"""Which packages are Django apps, and whether their migrations are all there."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from ..._wheel.metadata import extras_of
+from ..._wheel.wheelfile import WheelFile
+from .syntax import class_attributes, imported_names, text_of, tree_of
+
+# The names under which Django's own apps keep migrations, templates and static files. Other apps add to those folders.
+CONTRIB_NAMES = frozenset(
+    "admin admin_doc auth contenttypes flatpages gis redirects registration sessions sites".split()
+)
+_USUAL_MODULES = ("apps", "models", "models/__init__", "urls", "views", "views/__init__", "admin", "forms", "__init__")
+_CONFIG_MODULES = ("apps", "apps/__init__", "app", "config", "__init__")
+
+
+def is_app(wheel: WheelFile, folder: str) -> bool:
+    """Whether a folder in site-packages is a package that a Django project would install."""
+    if f"{folder}/__init__.py" not in wheel.layout.site:
+        return False
+    required = {canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one)}
+    if "django" in required or "Framework :: Django" in wheel.metadata.get_all("Classifier"):
+        return True
+    trees = _trees(wheel, folder, _USUAL_MODULES, b"django")
+    return any(name.partition(".")[0] == "django" for tree in trees for name in imported_names(tree))
+
+
+class AbsentParent(NamedTuple):
+    """`path` is where the migration should be. It is not certain beside a squashed one that could not be read."""
+
+    path: str
+    child: str
+    is_certain: bool
+
+
+class Migrations:
+    """The migration graph of each app. `unread` are the modules that the running Python cannot parse."""
+
+    def __init__(self, wheel: WheelFile) -> None:
+        self._wheel = wheel
+        self.unread: list[str] = []
+        self._folders: dict[str, list[str]] = {}
+        for path in wheel.layout.site:
+            folder, _, name = path.rpartition("/")
+            # Django's loader passes over names that start so.
+            if folder.endswith("/migrations") and name.endswith(".py") and not name.startswith(("_", "~")):
+                self._folders.setdefault(folder, []).append(path)
+
+    def absent_parents(self) -> Iterator[AbsentParent]:
+        for folder, paths in self._folders.items():
+            trees = {path: tree_of(self._wheel, path, b"dependencies", b"replaces") for path in sorted(paths)}
+            parsed = {path: tree for path, tree in trees.items() if tree}
+            if is_app(self._wheel, posixpath.dirname(folder)) or any(map(_is_migration, parsed.values())):
+                self.unread += sorted(trees.keys() - parsed.keys())
+                yield from self._absent_in(folder, parsed, all_read=len(parsed) == len(trees))
+
+    def _absent_in(self, folder: str, trees: dict[str, ast.Module], *, all_read: bool) -> Iterator[AbsentParent]:
+        labels = self._labels(posixpath.dirname(folder))
+        # A squashed migration stands in for those that it replaces, which may then be deleted.
+        squashes = [value for tree in trees.values() for value in class_attributes(tree, "replaces")]
+        replaced = {name for value in squashes for _, name in _pairs(value)}
+        is_certain = all_read and all(isinstance(value, (ast.List, ast.Tuple)) for value in squashes)
+        for path, tree in trees.items():
+            for label, name in (pair for value in class_attributes(tree, "dependencies") for pair in _pairs(value)):
+                is_shipped = f"{folder}/{name}".replace("/", ".") in self._wheel.layout.modules
+                if label in labels and not (is_shipped or name in replaced or name in ("__first__", "__latest__")):
+                    yield AbsentParent(f"{folder}/{name}.py", path, is_certain)
+
+    def _labels(self, app: str) -> set[str]:
+        """What the app's AppConfig calls it, or else the name of its folder."""
+        trees = _trees(self._wheel, app, _CONFIG_MODULES, b"label")
+        declared = {text_of(value) for tree in trees for value in class_attributes(tree, "label")}
+        return set(filter(None, declared)) or {posixpath.basename(app)} - CONTRIB_NAMES
+
+
+def _is_migration(tree: ast.Module) -> bool:
+    return any(name.startswith("django.db") for name in imported_names(tree))
+
+
+def _pairs(value: ast.expr) -> Iterator[tuple[str, str]]:
+    """The literal (app, migration) pairs of a list."""
+    if not isinstance(value, (ast.List, ast.Tuple)):
+        return
+    for pair in value.elts:
+        if isinstance(pair, (ast.List, ast.Tuple)) and len(pair.elts) == 2:
+            label, name = map(text_of, pair.elts)
+            if label and name:
+                yield label, name
+
+
+def _trees(wheel: WheelFile, folder: str, modules: tuple[str, ...], word: bytes) -> Iterator[ast.Module]:
+    for path in (f"{folder}/{module}.py" for module in modules):
+        if path in wheel.layout.site and (tree := tree_of(wheel, path, word)):
+            yield tree

@@ -1,0 +1,63 @@
+"""gettext catalogues that were shipped as source alone."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from packaging.utils import canonicalize_name
+
+from ..._wheel.metadata import extras_of
+from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
+from ..._wheel.wheelfile import WheelFile
+from .syntax import imported_names, text_of, tree_of
+
+# Where gettext looks for the compiled file.
+_CATALOGUE = re.compile(r"(?:^|/)(?P<language>[^/]+)/LC_MESSAGES/[^/]+\.po$")
+_ENGLISH = re.compile(r"en([-_.@].*)?")
+_UNUSED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION
+# The modules that parse or compile a .po file, and the frameworks that do so for their add-ons at start-up.
+_READERS = ("polib", "babel.messages.pofile", "babel.messages.frontend", "pythongettext", "msgfmt")
+_COMPILING_HOSTS = ("plone", "products-cmfplone", "zope")
+_COMPILING_COMMANDS = ("msgfmt", "compilemessages")
+
+
+def uncompiled(wheel: WheelFile) -> list[str]:
+    """The catalogues, other than English ones, that have no .mo file of their language and domain."""
+    files = wheel.archive.files
+    compiled = {_language_and_domain(path) for path in files if path.endswith(".mo")}
+    found = []
+    for path in files:
+        catalogue = path.endswith(".po") and _CATALOGUE.search(path)
+        if not catalogue or _ENGLISH.fullmatch(catalogue["language"]) or kinds_of_folders(path, wheel.name) & _UNUSED:
+            continue
+        if _language_and_domain(path) not in compiled:
+            found.append(path)
+    return found
+
+
+def has_compiled(wheel: WheelFile) -> bool:
+    return any(path.endswith(".mo") for path in wheel.archive.files)
+
+
+def reads_sources(wheel: WheelFile) -> bool:
+    """Whether the package, or the framework that it is for, reads .po files as it runs."""
+    required = (canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one))
+    frameworks = (name.removeprefix("Framework :: ").lower() for name in wheel.metadata.get_all("Classifier"))
+    if any(name.startswith(_COMPILING_HOSTS) and name != "zope-interface" for name in (*required, *frameworks)):
+        return True
+    modules = (path for path in wheel.layout.site if path.endswith(".py"))
+    running = (path for path in modules if not kinds_of(path, wheel.name) & (_UNUSED | Kind.BUILD | Kind.TOOL))
+    words = (b".po'", b'.po"', b"polib", b"babel.messages", b"msgfmt", b"pythongettext", b"compilemessages")
+    return any(_reads_sources(tree) for path in running if (tree := tree_of(wheel, path, *words)))
+
+
+def _reads_sources(tree: ast.Module) -> bool:
+    if any(name.startswith(_READERS) for name in imported_names(tree)):
+        return True
+    texts = filter(None, map(text_of, ast.walk(tree)))
+    return any(text in _COMPILING_COMMANDS or (text.endswith(".po") and " " not in text) for text in texts)
+
+
+def _language_and_domain(path: str) -> tuple[str, ...]:
+    return tuple(path.rpartition(".")[0].split("/")[-3:])

@@ -1,0 +1,158 @@
+"""The files that are not Python, and Django's migrations."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from ..._analysis.assets import translations
+from ..._analysis.assets.django import Migrations
+from ..._analysis.assets.references import AbsentFile, References
+from ..._analysis.assets.shebangs import fixed_shebang
+from ..._finding import Severity
+from ..._text import listing, shortened
+from ..._wheel.archive import LFS_POINTER
+from ..._wheel.layout import is_named_as_extension
+from ..._wheel.paths import Kind, kinds_of_folders
+from ..._wheel.wheelfile import WheelFile
+from ..backends import how_to_ship
+from ..rule import Evidence, Inconclusive, Problem, about, rule
+
+# The specification of Git LFS keeps a pointer below this size, and gives it these lines.
+_POINTER_SIZE = 1024
+_POINTER_END = re.compile(rb"\noid sha256:[0-9a-f]{64}\r?\nsize \d+\s*\Z")
+_NOT_FOR_USERS = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_SUITE
+
+
+@rule(
+    "lfs-pointer",
+    "warning",
+    summary="A file is a Git LFS pointer, in place of its contents. A note among tests, examples and documentation.",
+    cause="The checkout was made without Git LFS, which is the default of `actions/checkout`.",
+    fix="run `git lfs pull` before the build, or give `actions/checkout` the option `lfs: true`",
+)
+def lfs_pointer(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    pointers = {path for path in wheel.archive.files if _is_pointer(wheel, path)}
+    if not wheel.platforms <= {"pure"}:  # binary-wrong-platform has the extension modules
+        pointers = {path for path in pointers if not is_named_as_extension(path)}
+    aside = {path for path in pointers if kinds_of_folders(path, wheel.name) & _NOT_FOR_USERS}
+    message = "a Git LFS pointer, not the file itself"
+    yield from about(pointers - aside, message)
+    yield from about(aside, message, severity="note")
+
+
+def _is_pointer(wheel: WheelFile, path: str) -> bool:
+    if wheel.archive.files[path].file_size >= _POINTER_SIZE or not wheel.scanned[path].head.startswith(LFS_POINTER):
+        return False
+    return bool(_POINTER_END.search(wheel.archive.read(path)))
+
+
+@rule(
+    "script-shebang",
+    "error",
+    summary="A script's first line names an interpreter of the build machine. A warning for the system's Python, "
+    "and a note for `env python`: neither need be the Python that has the package.",
+    cause="Installers replace only `#!python`. The backend copied the line as it was, or a stale build/ folder or "
+    "the `executable` option of setuptools put a path there.",
+    fix="declare the command in [project.scripts]; or start the file with `#!python`, and delete build/",
+)
+def script_shebang(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if evidence.installed:
+        raise Inconclusive("the installer has rewritten the scripts")
+    groups: dict[tuple[str, Severity], list[str]] = {}
+    for path in wheel.archive.files:
+        shebang = wheel.layout.destination(path)[0] == "scripts" and fixed_shebang(wheel.archive.head(path))
+        if not shebang:
+            continue
+        runs = f"runs with {shebang.interpreter}"
+        if not (shebang.is_looked_up or shebang.is_of_the_system):
+            groups.setdefault((f"{runs}, which users do not have", "error"), []).append(path)
+        elif shebang.is_python and shebang.is_of_the_system:
+            groups.setdefault((f"{runs}, not the Python that it is installed for", "warning"), []).append(path)
+        elif shebang.is_python:
+            groups.setdefault((f"{runs} from PATH, which need not have the package", "note"), []).append(path)
+    for (message, severity), paths in groups.items():
+        yield from about(paths, message, severity=severity)
+
+
+@rule(
+    "static-file-missing",
+    "warning",
+    summary="A stylesheet, script or template of a Django app names a file of its own that the wheel lacks. A note "
+    "where another project may have the file, and for stylesheets and Jinja templates outside Django.",
+    cause="The backend's patterns miss the file, the front end was not built, or a library was copied in part. "
+    "Pages break, and so does `collectstatic` with a manifest storage, even for a source map.",
+    fix="ship the file, or remove what names it",
+)
+def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    references = References(wheel)
+    absent = sorted(set(references.absent()))
+    certain = {one.path for one in absent if one.is_certain}
+    yield from _absent_files(wheel, [one for one in absent if one.is_certain], "warning")
+    yield from _absent_files(wheel, [one for one in absent if one.path not in certain], "note")
+    if references.unread:
+        raise Inconclusive(f"cannot read {listing(references.unread)}")
+
+
+def _absent_files(wheel: WheelFile, absent: list[AbsentFile], severity: Severity) -> Iterator[Problem]:
+    """Source maps have a finding of their own, since their usual fix is another."""
+    maps = [one for one in absent if one.path.endswith(".map")]
+    others = [one for one in absent if not one.path.endswith(".map")]
+    if others:
+        hint = f"{how_to_ship(wheel.backend, others[0].path)}; or remove what names it"
+        yield _with_referrers("named, but not in the wheel", others, hint, severity)
+    if maps:
+        hint = "remove the sourceMappingURL comment, or ship the map"
+        yield _with_referrers("collectstatic with a manifest storage stops at an absent map", maps, hint, severity)
+
+
+def _with_referrers(message: str, absent: list[AbsentFile], hint: str, severity: Severity) -> Problem:
+    named: dict[str, list[str]] = {}
+    for one in absent:
+        named.setdefault(one.referrer, []).append(posixpath.basename(one.path))
+    details = shortened([f"{referrer} names {listing(names, 3)}" for referrer, names in named.items()], 5)
+    paths = tuple(dict.fromkeys(one.path for one in absent))
+    return Problem(message, paths, hint, severity, listed=True, details=tuple(details))
+
+
+@rule(
+    "translation-not-compiled",
+    "warning",
+    summary="The wheel has gettext catalogues as .po and none as .mo. A note when only some lack their .mo. English "
+    "catalogues, and packages that read .po files themselves, do not count.",
+    cause="gettext reads only .mo files. The build does not compile them, or leaves them out because git ignores "
+    "them, so users see no translation.",
+    fix="run `msgfmt`, `pybabel compile` or `django-admin compilemessages` before the build, and ship *.mo",
+)
+def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    catalogues = translations.uncompiled(wheel)
+    if not catalogues or translations.reads_sources(wheel):
+        return
+    if translations.has_compiled(wheel):
+        yield from about(catalogues, "not compiled, though other catalogues are", severity="note")
+    else:
+        yield from about(catalogues, "the wheel has no .mo file for any catalogue")
+
+
+@rule(
+    "migration-missing",
+    "error",
+    summary="A Django migration depends on one of the same app that is neither shipped nor replaced by a squashed "
+    "one. A note among tests and examples, and when it cannot be told what is replaced.",
+    cause="The migration was never committed, or was renamed or deleted. `migrate` stops with NodeNotFoundError.",
+    fix="commit and ship the migration, or correct `dependencies`",
+)
+def migration_missing(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    migrations = Migrations(wheel)
+    for parent in migrations.absent_parents():
+        is_used = parent.is_certain and not kinds_of_folders(parent.path, wheel.name) & _NOT_FOR_USERS
+        message = f"{parent.child} depends on {posixpath.basename(parent.path)}, which is not in the wheel"
+        yield Problem(message, (parent.path,), severity=None if is_used else "note")
+    if migrations.unread:
+        raise Inconclusive(f"this Python cannot parse {listing(migrations.unread)}")
