@@ -51,37 +51,52 @@ def faults(metadata: Metadata) -> Iterator[str]:
     if lost := _swallowed(metadata):
         stray = metadata.rest.strip().splitlines()[0]
         yield f"the headers end early, before {stray[:60]!r}, so installers do not see {listing(lost)}"
+    for _, fault in _bad_values(metadata):
+        yield fault
+
+
+def is_readable(metadata: Metadata) -> bool:
+    """Whether the file is plain UTF-8, so that every tool finds the same fields in it."""
+    is_misencoded = metadata.is_utf16 or metadata.has_bom or metadata.first_bad_byte() is not None
+    return bool(metadata.data.strip()) and not is_misencoded
+
+
+def invalid_fields(metadata: Metadata) -> set[str]:
+    """The fields, in lower case, that `faults` finds absent or bad."""
+    return {field.lower() for field, _ in _bad_values(metadata)}
+
+
+def _bad_values(metadata: Metadata) -> Iterator[tuple[str, str]]:
+    """Each fault, after the name of its field."""
     for field in ("Metadata-Version", "Name", "Version"):
         if not metadata.get(field):
-            yield f"the required field {field} is absent"
+            yield field, f"the required field {field} is absent"
     version = metadata.get("Metadata-Version")
     if version and not re.fullmatch(r"1\.[012]|2\.\d+", version):
-        yield f"Metadata-Version {version} is not one that installers support"
-    yield from _bad_values(metadata)
-
-
-def _bad_values(metadata: Metadata) -> Iterator[str]:
-    for field in _ONCE:
+        yield "Metadata-Version", f"Metadata-Version {version} is not one that installers support"
+    for field, attribute in _ONCE.items():
         values = metadata.get_all(field)
         if len(set(values)) > 1:
-            yield f"{field} may occur once, and has the values {listing(map(repr, values))}"
-        elif values and values[0] not in ("", "UNKNOWN"):
-            yield from _validate(field, values[0])
+            yield field, f"{field} may occur once, and has the values {listing(map(repr, values))}"
+        elif values and values[0] not in ("", "UNKNOWN") and (reason := value_fault(attribute, values[0])):
+            yield field, f"{field} {values[0][:200]!r} is invalid: {reason}"
     # packaging stops at a field's first bad value, so it is given one at a time.
-    for field in _REPEATED:
-        for value in filter(None, metadata.get_all(field)):
-            yield from _validate(field, " ".join(value.split()))
+    for field, attribute in _REPEATED.items():
+        for folded in filter(None, metadata.get_all(field)):
+            value = " ".join(folded.split())
+            if reason := value_fault(attribute, [value]):
+                yield field, f"{field} {value[:200]!r} is invalid: {reason}"
 
 
-def _validate(field: str, value: str) -> Iterator[str]:
-    raw: Any = {_ONCE[field]: value} if field in _ONCE else {_REPEATED[field]: [value]}
-    [attribute] = raw
+def value_fault(attribute: str, value: str | list[str]) -> str | None:
+    """Why packaging refuses this value for the field that it calls `attribute`."""
+    raw: Any = {attribute: value}
     try:
         # packaging validates a field when it is first read.
         getattr(packaging.metadata.Metadata.from_raw(raw, validate=False), attribute, None)
     except (packaging.metadata.InvalidMetadata, RecursionError) as error:
-        reason = str(error.__cause__ or error).partition("\n")[0]
-        yield f"{field} {value[:200]!r} is invalid: {reason[:200]}"
+        return str(error.__cause__ or error).partition("\n")[0][:200]
+    return None
 
 
 def _swallowed(metadata: Metadata) -> list[str]:

@@ -9,6 +9,11 @@ from pytest_wheelcheck._checks.rules import upload
 UPLOAD = {"select": ["upload-*"]}
 
 
+def refused(wheel):
+    """The errors and warnings under the profile."""
+    return [found for found in wheel.check(select=["default", "upload-*"]) if found.severity != "note"]
+
+
 @pytest.mark.parametrize(
     ("options", "rule", "said"),
     [
@@ -24,7 +29,7 @@ UPLOAD = {"select": ["upload-*"]}
 )
 def test_what_the_index_refuses(made, options, rule, said):
     wheel = made(**options)
-    (finding,) = wheel.check(**UPLOAD)
+    (finding,) = refused(wheel)
     assert finding.rule == rule
     assert said in finding.message
     assert wheel.check() == ()
@@ -35,7 +40,7 @@ def test_what_the_index_refuses(made, options, rule, said):
     ["Description-Content-Type: text/markdown\n\n# `a\n", "\nTitle\n=====\n\n.. code-block:: python\n\n   x = 1\n"],
 )
 def test_what_it_accepts(made, metadata):
-    assert made(tag="py3-none-manylinux_2_28_x86_64", metadata=metadata).check(**UPLOAD) == ()
+    assert refused(made(tag="py3-none-manylinux_2_28_x86_64", metadata=metadata)) == []
 
 
 def test_data_descriptors(made):
@@ -48,11 +53,9 @@ def test_data_descriptors(made):
         for name in wheel.files:
             archive.writestr(name, wheel.read_bytes(name))
     wheel.path.write_bytes(pipe.getvalue())
-    assert [found.rule for found in Wheel(wheel.path).check(select=["default", "upload-*"])] == [
-        "upload-data-descriptor"
-    ]
+    assert [found.rule for found in refused(Wheel(wheel.path))] == ["upload-data-descriptor"]
 
 
 def test_size(made, monkeypatch):
     monkeypatch.setattr(upload, "_LARGEST", 100)
-    assert [finding.rule for finding in made().check(**UPLOAD)] == ["upload-size"]
+    assert [finding.rule for finding in refused(made())] == ["upload-size"]

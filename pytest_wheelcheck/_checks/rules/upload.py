@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from trove_classifiers import classifiers
-
-from ..._text import did_you_mean, human_size, listing
+from ..._analysis import upload_metadata
+from ..._finding import Severity
+from ..._text import human_size, listing
 from ..._wheel.archive import DATA_DESCRIPTOR
+from ..._wheel.licences import licence_path
 from ..._wheel.tags import family
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
@@ -37,12 +36,11 @@ def upload_platform_tag(evidence: Evidence) -> Iterator[Problem]:
     summary="The version has a local part, after a `+`.",
     cause="The version comes from git, and the commit is not tagged or the checkout has changes.",
     fix="build from a clean, tagged commit",
+    needs=("METADATA",),
     group="pypi",
 )
 def upload_local_version(evidence: Evidence) -> Iterator[Problem]:
-    version = evidence.wheel.version
-    if version and version.local:
-        yield Problem(f"the index refuses the local version {version}")
+    yield from _problems(upload_metadata.local_version(evidence.wheel.metadata))
 
 
 @rule(
@@ -55,9 +53,7 @@ def upload_local_version(evidence: Evidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_url_dependency(evidence: Evidence) -> Iterator[Problem]:
-    for requirement in evidence.wheel.metadata.requirements:
-        if requirement.url:
-            yield Problem(f"the index refuses the direct reference {requirement.name} @ {requirement.url}")
+    yield from _problems(upload_metadata.direct_references(evidence.wheel.metadata))
 
 
 @rule(
@@ -70,9 +66,28 @@ def upload_url_dependency(evidence: Evidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_unknown_classifier(evidence: Evidence) -> Iterator[Problem]:
-    for classifier in evidence.wheel.metadata.get_all("Classifier"):
-        if classifier not in classifiers:
-            yield Problem(f"the index refuses the classifier {classifier!r}{did_you_mean(classifier, classifiers)}")
+    yield from _problems(upload_metadata.unknown_classifiers(evidence.wheel.metadata))
+
+
+@rule(
+    "upload-metadata",
+    "error",
+    summary="A field that installers read or pass over, and that the index or twine refuses: a bad URL, label or "
+    "e-mail address, License beside License-Expression, or a field that is unknown, repeated, or newer than "
+    "Metadata-Version.",
+    cause="Backends check little of what they copy into METADATA, so such a fault first shows at the upload.",
+    fix="correct the field in pyproject.toml, setup.cfg or setup.py, and build with a current backend",
+    needs=("METADATA",),
+    group="pypi",
+)
+def upload_fields(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    yield from _problems(upload_metadata.bad_fields(wheel.metadata), wheel.in_dist_info("METADATA"))
+    for name in upload_metadata.license_files(wheel.metadata):
+        expected, found = wheel.in_dist_info(f"licenses/{name}"), licence_path(wheel, name)
+        if found and expected not in wheel.archive.files:  # for one that is not shipped, see license-file-missing
+            hint = "build with a current backend (setuptools 77 or later)"
+            yield Problem(f"the index looks for the License-File {name} at {expected}, not {found}", (found,), hint)
 
 
 @rule(
@@ -108,43 +123,17 @@ def upload_data_descriptor(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-description",
     "error",
-    summary="The description does not render, or the summary is longer than 512 characters.",
+    summary="The description does not render, or renders to nothing, or the summary is longer than 512 characters. "
+    "A note when the description or its content type is absent, which `twine check --strict` refuses.",
     cause="A description with no content type is read as reStructuredText, strictly and without Sphinx's roles.",
     fix='mend the markup, or declare Markdown with readme = "README.md"',
     needs=("METADATA",),
     group="pypi",
 )
 def upload_description(evidence: Evidence) -> Iterator[Problem]:
-    metadata = evidence.wheel.metadata
-    paths = (evidence.wheel.in_dist_info("METADATA"),)
-    if (length := len(metadata.get("Summary") or "")) > 512:
-        yield Problem(f"the summary has {length} characters, and the index allows 512", paths, "shorten `description`")
-    content_type = (metadata.get("Description-Content-Type") or "text/x-rst").partition(";")[0].strip().lower()
-    if content_type == "text/x-rst" and (fault := _rst_fault(metadata.description)):
-        yield Problem(f"the description does not render as reStructuredText: {fault}", paths)
-
-
-def _rst_fault(text: str) -> str | None:
-    """Markdown and plain text always render. reStructuredText is refused from docutils' first warning on."""
-    # docutils is slow to import, and few runs need it.
-    from docutils.core import publish_doctree
-    from docutils.utils import SystemMessage
-
-    settings = {
-        "halt_level": 2,
-        "raw_enabled": False,
-        "file_insertion_enabled": False,
-        "syntax_highlight": "none",
-        "warning_stream": io.StringIO(),
-        "_disable_config": True,
-    }
-    try:
-        publish_doctree(text, settings_overrides=settings)
-    except SystemMessage as error:
-        return re.sub(r"^<string>:(\d*): \(\w+/\d\)", r"line \1:", str(error).partition("\n")[0])
-    except RecursionError:
-        return "it is nested too deeply"
-    return None
+    metadata, path = evidence.wheel.metadata, evidence.wheel.in_dist_info("METADATA")
+    refused = list(_problems(upload_metadata.bad_description(metadata), path))
+    yield from refused or _problems(upload_metadata.description_gaps(metadata), path, severity="note")
 
 
 @rule(
@@ -160,3 +149,9 @@ def upload_size(evidence: Evidence) -> Iterator[Problem]:
         raise Inconclusive("an installed distribution has no wheel file to measure")
     if (size := evidence.wheel.path.stat().st_size) > _LARGEST:
         yield Problem(f"the wheel is {human_size(size)}, and the index accepts {human_size(_LARGEST)}")
+
+
+def _problems(
+    refusals: Iterable[upload_metadata.Refusal], *paths: str, severity: Severity | None = None
+) -> Iterator[Problem]:
+    return (Problem(refusal.message, paths, refusal.fix, severity) for refusal in refusals)

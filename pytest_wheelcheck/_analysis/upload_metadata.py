@@ -1,0 +1,218 @@
+"""What the public index and twine refuse in core metadata, be it a wheel's METADATA or an sdist's PKG-INFO.
+
+The index's side is in Warehouse's forklift/metadata.py. What installers refuse too is left to `validation`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from email.utils import getaddresses
+from typing import Any, NamedTuple
+
+import packaging.metadata
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.version import InvalidVersion, Version
+from trove_classifiers import classifiers
+
+from .._text import did_you_mean
+from .._wheel.metadata import Metadata
+from . import description, validation
+
+_METADATA_VERSIONS = ("1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5")
+_BEFORE_PEP_639 = ("1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "2.3")
+_LONGEST_SUMMARY = 512
+_LONGEST_LABEL = 32
+_CURRENT_BACKEND = "build with a current backend"
+
+
+class Refusal(NamedTuple):
+    """What is refused, and the fix."""
+
+    message: str
+    fix: str
+
+
+def refusals(metadata: Metadata) -> Iterator[Refusal]:
+    """Everything that stops an upload and that `validation.faults` does not say."""
+    for check in (local_version, direct_references, unknown_classifiers, bad_fields, bad_description):
+        yield from check(metadata)
+
+
+def local_version(metadata: Metadata) -> Iterator[Refusal]:
+    with suppress(InvalidVersion):
+        version = Version(metadata.get("Version") or "")
+        if version.local:
+            yield Refusal(f"the index refuses the local version {version}", "build from a clean, tagged commit")
+
+
+def direct_references(metadata: Metadata) -> Iterator[Refusal]:
+    for requirement in metadata.requirements:
+        if requirement.url:
+            message = f"the index refuses the direct reference {requirement.name} @ {requirement.url}"
+            yield Refusal(message, "depend on a published release")
+
+
+def unknown_classifiers(metadata: Metadata) -> Iterator[Refusal]:
+    for classifier in _as_received(metadata).get("classifiers", ()):
+        if classifier not in classifiers:
+            message = f"the index refuses the classifier {classifier!r}{did_you_mean(classifier, classifiers)}"
+            yield Refusal(message, "correct or remove it; if it is new, upgrade trove-classifiers")
+
+
+def bad_description(metadata: Metadata) -> Iterator[Refusal]:
+    fields = _as_received(metadata)
+    if (length := len(fields.get("summary", ""))) > _LONGEST_SUMMARY:
+        message = f"the summary has {length} characters, and the index allows {_LONGEST_SUMMARY}"
+        yield Refusal(message, "shorten `description`")
+    if "description" not in fields:
+        return
+    text, content_type = fields["description"], fields.get("description_content_type")
+    try:
+        if description.renders_to_nothing(text, content_type):
+            yield Refusal("the description renders to nothing", "write something in the README, or leave `readme` out")
+    except description.MarkupError as error:
+        message = f"the description does not render as reStructuredText: {error}"
+        yield Refusal(message, 'mend the markup, or declare Markdown with readme = "README.md"')
+
+
+def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
+    """What the index accepts, and only `twine check --strict` refuses."""
+    fields = _as_received(metadata)
+    if "description" not in fields:
+        yield Refusal("there is no description, so the project's page is blank", "set `readme` in [project]")
+    elif "description_content_type" not in fields:
+        message = "the description has no content type, so it is read as reStructuredText"
+        yield Refusal(message, "set `readme` in [project], or long_description_content_type in setup.py")
+
+
+def license_files(metadata: Metadata) -> list[str]:
+    """The files that the index looks for: below an sdist's root, or in a wheel's dist-info/licenses."""
+    declared = _as_received(metadata).get("license_files", ())
+    return [name for name in declared if not validation.value_fault("license_files", [name])]
+
+
+def bad_fields(metadata: Metadata) -> Iterator[Refusal]:
+    if not validation.is_readable(metadata):
+        return
+    fields = _as_received(metadata)
+    yield from _against_the_specification(metadata)
+    yield from _bad_urls(fields)
+    yield from _bad_addresses(fields)
+    yield from _bad_relations(fields)
+    if "license" in fields and "license_expression" in fields:
+        fix = 'keep license = "EXPRESSION" in [project], and remove the other, as from setup.py or setup.cfg'
+        yield Refusal("the index refuses License beside License-Expression", fix)
+
+
+def _as_read(metadata: Metadata) -> tuple[dict[str, Any], dict[str, list[str]]]:
+    """The fields as twine reads them, by packaging's names; and those that it cannot read, by their own."""
+    raw, unparsed = packaging.metadata.parse_email(metadata.data)
+    fields = dict(raw)
+    if raw.get("metadata_version") in _BEFORE_PEP_639:
+        fields.pop("license_files", None)  # setuptools wrote it for years before it was specified, so twine drops it
+    return fields, unparsed
+
+
+def _as_received(metadata: Metadata) -> dict[str, Any]:
+    """The fields that the index goes by. It discards empty ones, and distutils' placeholder."""
+    return {name: value for name, value in _as_read(metadata)[0].items() if not _is_unset(value)}
+
+
+def _is_unset(value: object) -> bool:
+    if isinstance(value, list):
+        return len(value) == 1 and _is_unset(value[0])
+    return isinstance(value, str) and (not value or value.strip() == "UNKNOWN")
+
+
+def _against_the_specification(metadata: Metadata) -> Iterator[Refusal]:
+    fields, unparsed = _as_read(metadata)
+    known = validation.invalid_fields(metadata)
+    for name in sorted(unparsed.keys() - known):
+        yield _unparsed(name, unparsed[name])
+    version = fields.get("metadata_version")
+    if version not in _METADATA_VERSIONS:
+        if version and "metadata-version" not in known:
+            accepted = ", ".join(_METADATA_VERSIONS)
+            fix = "build with a backend that writes one of those"
+            yield Refusal(f"the index refuses Metadata-Version {version}; it accepts {accepted}", fix)
+        return
+    raw: Any = fields
+    try:
+        packaging.metadata.Metadata.from_raw(raw)
+    except RecursionError:
+        return  # a marker that is nested too deeply, which `validation` reports
+    except packaging.metadata.ExceptionGroup as group:
+        for error in sorted(group.exceptions, key=str):
+            if isinstance(error, packaging.metadata.InvalidMetadata) and error.field not in {*known, *unparsed}:
+                yield Refusal(f"an upload is refused: {error}", f"correct or remove the field, or {_CURRENT_BACKEND}")
+
+
+def _unparsed(name: str, values: list[str]) -> Refusal:
+    if name == "project-url":
+        return Refusal("twine refuses two Project-URL fields with one label", "give each URL a label of its own")
+    if name in packaging.metadata.parse_email(f"{name}: x\n")[1]:
+        return Refusal(f"twine refuses the unknown field {name!r}", f"remove it, or {_CURRENT_BACKEND}")
+    return Refusal(
+        f"twine refuses the field {name!r} given {len(values)} times", f"give it once, or {_CURRENT_BACKEND}"
+    )
+
+
+def _bad_urls(fields: dict[str, Any]) -> Iterator[Refusal]:
+    urls = {"Home-page": fields.get("home_page"), "Download-URL": fields.get("download_url")}
+    for label, url in fields.get("project_urls", {}).items():
+        urls[f"Project-URL {label!r}"] = url
+        if not 0 < len(label) <= _LONGEST_LABEL:
+            message = f"the Project-URL label {label!r} has {len(label)} characters"
+            yield Refusal(f"{message}, and the index allows 1 to {_LONGEST_LABEL}", "reword it in [project.urls]")
+    for field, url in urls.items():
+        if url is not None and not _is_web_address(url):
+            message = f"{field} is {url!r}, and the index accepts only a valid http or https URL"
+            yield Refusal(message, "write the whole address, starting with https://, or remove it")
+
+
+def _is_web_address(url: str) -> bool:
+    # Its patterns are slow to compile, and few runs need them.
+    from rfc3986 import exceptions, uri_reference, validators  # type: ignore[import-untyped]
+
+    validator = validators.Validator().allow_schemes("http", "https").require_presence_of("scheme")
+    try:
+        validator.check_validity_of("host", "port", "path", "query").validate(uri_reference(url).normalize())
+    except exceptions.RFC3986Exception:
+        return False
+    return True
+
+
+def _bad_addresses(fields: dict[str, Any]) -> Iterator[Refusal]:
+    for field, name in (("Author-email", "author_email"), ("Maintainer-email", "maintainer_email")):
+        addresses = [address for _, address in getaddresses([fields.get(name, "")])]
+        # The index reads the field as one address, and lets it pass when it cannot, as for a list of several.
+        if len(addresses) == 1 and addresses[0] and (fault := _address_fault(addresses[0])):
+            message = f"the index refuses {addresses[0]!r} as {field}: {fault}"
+            yield Refusal(message, "correct or remove `email` in `authors` or `maintainers`")
+
+
+def _address_fault(address: str) -> str | None:
+    # Its patterns are slow to compile, and few runs need them.
+    from email_validator import EmailNotValidError, validate_email
+
+    try:
+        validate_email(address, check_deliverability=False)
+    except EmailNotValidError as error:
+        return str(error)
+    return None
+
+
+def _bad_relations(fields: dict[str, Any]) -> Iterator[Refusal]:
+    for field, name in (("Provides-Dist", "provides_dist"), ("Obsoletes-Dist", "obsoletes_dist")):
+        for value in fields.get(name, ()):
+            if not _is_plain_requirement(value):
+                message = f"the index refuses {field} {value[:200]!r}: it must be a requirement without a URL"
+                yield Refusal(message, "write it as in name==1.0, or remove it: installers do not read it")
+
+
+def _is_plain_requirement(text: str) -> bool:
+    try:
+        return Requirement(text).url is None
+    except (InvalidRequirement, RecursionError):
+        return False
