@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
-# With ASCII among them, the library stops at valid UTF-8 that looks like text. Latin-1 takes any bytes, also the five
-# that cp1252 leaves undefined.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+# After the encoding of a byte order mark, the first of these that fits is taken. Latin-1 fits any bytes, also the five
+# that cp1252 leaves undefined, so the library never comes to guess.
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 
 
 def decoded(data: bytes) -> str:
-    """The library's defaults suit prose. With them, colour codes and compiler flags make it misread or refuse a log."""
-    matches = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=_ENCODINGS,
-        threshold=100,  # no text is too untidy, so there is always a match
-        language_threshold=2,  # and none is in a human language
-        preemptive_behaviour=False,  # a `coding:` line in a log is quoted from some other file
-        chunk_size=10,  # many short samples, so that no one odd line decides
-        steps=min(len(data) // 16 + 1, 200),
-    )
-    return str(matches.best())
+    """UTF-16 without a mark comes out with a NUL beside each ASCII character, and unwrapping drops those."""
+    if not data.strip(b"\xef\xbb\xbf\xff\xfe"):  # the library takes an empty result for a failure, and logs it
+        return ""
+    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""

@@ -11,7 +11,6 @@ from .readers import grammar
 
 _LONGEST_REAL_LINE = 2**16
 _NO_BREAK_SPACES = "\xa0\u2007\u202f"  # as a web page has them
-_GARBLED_BYTE_ORDER_MARKS = ("\xef\xbb\xbf", "\xff\xfe", "\xfe\xff")  # as a Western code page shows them
 _ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\a\x1b\n]{0,2048}(?:\a|\x1b\\)|[()][0-9A-B]|[=>78M])"
 _DATE_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _STAMP = "|".join(
@@ -30,8 +29,7 @@ _PREFIXES = rf"\n(?=[\d\[#:])(?:(?:{_STAMP})(?: |(?=\n))|{_MARKER}){{1,6}}"
 
 def unwrapped(text: str) -> str:
     """The text as the build printed it."""
-    for mark in _GARBLED_BYTE_ORDER_MARKS:
-        text = text.removeprefix(mark)
+    text = text.replace("\0", "")
     for space in _NO_BREAK_SPACES:
         text = text.replace(space, " ")
     return _clean(_with_line_breaks(text))
@@ -66,7 +64,7 @@ def _clean(text: str) -> str:
     """The patterns find the start of a line by the line break before it, so the first line is lent one."""
     if "\x1b" in text:
         text = re.sub(_ESCAPE, "", text)
-    text = "\n" + text.replace("\ufeff", "").replace("\0", "")
+    text = "\n" + text.replace("\ufeff", "")
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     if "\r" in text:

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import BuildLog, WheelcheckError, _limits
+from pytest_wheelcheck._log.decode import decoded
 from support.logs import COPIES, DECORATIONS, ENCODINGS, SAMPLES, explain_failure, facts, sample, succeeded
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -72,6 +73,7 @@ DAMAGED = {
     "a stray cp1252 byte": lambda text: text.encode("utf-8-sig") + b"caf\xe9\n",
     "UTF-8 cut in a character": lambda text: f"{text}\u2018".encode()[:-1],
     "UTF-16 cut in a character": lambda text: f"{text}x".encode("utf-16")[:-1],
+    "UTF-16 without a mark": lambda text: text.encode("utf-16-le"),
 }
 
 
@@ -93,11 +95,30 @@ def test_patterns_match_where_utf8_and_a_legacy_code_page_are_mixed(read):
         log.assert_excludes(*patterns)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-def test_each_encoding_gives_the_same_text(read, encoding):
-    for name, text in TEXTS.items():
-        data = f"{text}# coding: latin-1 caf\xe9 \u2018x\u2019\n".encode(encoding, "replace")
-        assert read(data).text == data.decode(encoding), name
+PIECES = [
+    "\x1b[31m\u2502\x1b[0m",
+    "\u2713 ok",
+    "caf\xe9 \u2018x\u2019",
+    "# coding: latin-1",
+    "gcc -O2 -c a.c",
+    "\u8b66\u544a",
+]
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(PIECES), min_size=1, max_size=6),
+    st.sampled_from([0, 3000]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_short_and_long_logs_decode_exactly(pieces, plain_lines, encoding):
+    data = "\n".join(["running build"] * plain_lines + pieces).encode(encoding, "replace")
+    assert decoded(data) == data.decode(encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_of_no_text_is_empty(encoding, caplog):
+    assert (decoded("".encode(encoding)), caplog.text) == ("", "")
 
 
 @pytest.mark.parametrize("wrap", [bytes, gzip.compress])

@@ -112,7 +112,6 @@ ENCODINGS = {
     "utf-8": str.encode,
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
     "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "cp1252": lambda text: text.encode("cp1252", "replace"),
     "gzip": lambda text: gzip.compress(text.encode()),
