@@ -14,7 +14,7 @@ def packages(wheel: WheelFile, root: str) -> list[str]:
         return [root]
     inside = (path for path in wheel.layout.site if path.startswith(f"{root}/"))
     sources = (path for path in inside if path.endswith((".py", ".pyi")) or split_extension(path))
-    folders = {path.rpartition("/")[0] for path in sources if not _is_namespace_declaration(wheel, path)}
+    folders = {path.rpartition("/")[0] for path in sources if not is_namespace_declaration(wheel, path)}
     return sorted(folder for folder in folders if not any(parent in folders for parent in parents(folder)))
 
 
@@ -30,7 +30,7 @@ def has_stubs(wheel: WheelFile, folder: str) -> bool:
     return any(path.startswith(f"{folder}/") and path.endswith(".pyi") for path in wheel.layout.site)
 
 
-def _is_namespace_declaration(wheel: WheelFile, path: str) -> bool:
+def is_namespace_declaration(wheel: WheelFile, path: str) -> bool:
     """The __init__.py of a namespace in the older, pkgutil or pkg_resources style."""
     if path.count("/") > 2 or not path.endswith("/__init__.py"):
         return False

@@ -1,6 +1,7 @@
 """One wheel against another."""
 
 import json
+import re
 
 import pytest
 
@@ -45,13 +46,15 @@ def test_losses_are_grouped_by_folder(made):
     message = fails(new.assert_no_regressions, old)
     assert "lost 3 files and 3 declarations" in message
     assert "demo/templates/ (2 files): a.html, deep/b.html" in message
-    report = json.loads(command("check", new.path, "--previous", old.path, "--format", "json").out)
+    report = json.loads(
+        command("check", new.path, "--previous", old.path, "--select", "*-dropped", "--format", "json").out
+    )
     assert [finding["message"] for finding in report["wheels"][0]["findings"]] == [
         "gone since 1.0: demo/py.typed",
         "the folder demo/templates/ is gone since 1.0: demo/templates/a.html, demo/templates/deep/b.html",
-        "requirements gone since 1.0: six>=1",
         "extras gone since 1.0: cli",
         "scripts gone since 1.0: run = other:main",
+        "requirements gone since 1.0, probably on purpose: six>=1",
     ]
 
 
@@ -91,4 +94,4 @@ def test_the_last_release_is_fetched_and_a_first_release_says_so(made, index):  
     assert "first release" in refuses(first.assert_no_regressions)
     status, out, _ = command("check", first.path, "--previous")
     assert status == 0
-    assert "skipped: file-dropped, metadata-dropped (this is a first release" in out
+    assert re.search(r"skipped: file-dropped, metadata-dropped.* \(this is a first release", out)

@@ -59,6 +59,11 @@ def test_no_extension_was_skipped(check, text):
         ("log-backend-warning", "WARNING Package 'demo.x' is absent from the `packages` configuration.", "warning"),
         ("log-backend-warning", "warning: no files found matching 'NEWS'", "warning"),
         ("log-backend-warning", "warning: no previously-included files found matching 'x'", "note"),
+        (
+            "log-backend-warning",
+            "warning: no previously-included files matching '*.o' found anywhere in distribution",
+            None,
+        ),
         ("log-backend-warning", "WARNING License classifiers are deprecated.", "note"),
         ("log-backend-warning", "a.c:1:1: warning: odd", None),
         ("log-compiler-warning", "a.c:1:1: warning: f [-Wimplicit-function-declaration]", "warning"),

@@ -49,6 +49,21 @@ def test_what_the_backend_excludes_fails_the_matcher_alone(made, tmp_path):
     assert "demo/a.json" in fails(wheel.assert_matches_source)
 
 
+@pytest.mark.parametrize(
+    ("files", "metadata", "lost"),
+    [
+        ({"demo/_old.py": ""}, "", "demo/_old.py"),
+        ({}, "Requires-Dist: six\n", "six"),
+        ({}, "Provides-Extra: dev\nRequires-Dist: ruff; extra == 'dev'\n", "dev"),
+        ({}, "Requires-Dist: enum34; python_version < '3'\n", "enum34"),
+    ],
+)
+def test_a_loss_that_looks_deliberate_fails_the_matcher_alone(made, files, metadata, lost):
+    previous, wheel = made(INIT | files, metadata=metadata), made(INIT, version="1.1")
+    assert command("check", wheel.path, "--previous", previous.path).status == 0
+    assert lost in fails(wheel.assert_no_regressions, previous)
+
+
 def test_two_versions_fail_the_matcher_alone(made):
     wheels = [made(version="1.0"), made(version="1.1")]
     assert command("check", *(wheel.path for wheel in wheels)).status == 0

@@ -29,6 +29,7 @@ _FOR_PROCESSOR = (
 )
 # What a compiler brings along differs with its version and the processor.
 _RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 _MOST_COLUMNS = 8
 _MOST_ROWS = 10
 
@@ -140,6 +141,8 @@ def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     if kinds.is_library(name):
         is_alike = (holder.system, holder.implementation) == (target.system, target.implementation)
         return is_alike and _suits(name, holder, target)
+    if name.endswith(_HEADER_SUFFIXES) and holder.system != target.system and holder.family != "pure":
+        return False  # they come with the bundled libraries
     if is_extension(name) or name.endswith(".exe"):
         if "pure" in (holder.family, target.family) or holder.implementation != target.implementation:
             return False
@@ -147,8 +150,17 @@ def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     return holder.family == "pure" or _suits(name, holder, target)
 
 
+def names_a_system(path: str) -> bool:
+    """Whether a word in the path ties the file to some operating systems."""
+    return any(re.fullmatch(pattern, word) for pattern in _FOR_SYSTEM.values() for word in _words(path))
+
+
+def _words(path: str) -> list[str]:
+    return re.split(r"[^a-z0-9]+", path.lower().partition("/")[2] or path.lower())
+
+
 def _suits(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
-    words = re.split(r"[^a-z0-9]+", name.lower().partition("/")[2] or name.lower())
+    words = _words(name)
     for families, pattern in _FOR_SYSTEM.items():
         if target.family not in families.split() and any(re.fullmatch(pattern, word) for word in words):
             return holder.family == target.family

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.compare import changes
-from ..._analysis.compare.manifest import Ignores, manifest_of
+from ..._analysis.compare import additions, changes, intent, systems
+from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.top_level import stray_folders
-from ..._text import count, listing
+from ..._finding import Severity
+from ..._text import count, human_size, listing, shortened
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_ship
 from ..rule import Evidence, Problem, about, rule
 
+# A jump in size is one of these: so many times the previous size, and so many bytes more.
+_JUMPS = ((3, 5 * 2**20), (10, 2**20))
+_SMALLER_JUMP = (2, 2**20)
+_SYSTEM_NAMES = {"windows": "Windows", "linux": "Linux", "macos": "macOS"}
 _NOUNS = {
     "requires": "requirements",
     "extra": "extras",
@@ -25,7 +30,9 @@ _NOUNS = {
 @rule(
     "file-dropped",
     "warning",
-    summary="Modules, data, py.typed or extensions of the previous release are gone. Renames do not count.",
+    summary="Modules, data, py.typed or extensions of the previous release are gone. Renames do not count. A note for "
+    "a module that nothing imports, if it was private or its imports went with it, and for a stub whose module has "
+    "grown.",
     cause="A change of backend or of its configuration lost them, or they were removed on purpose.",
     fix="ship them again, or list them in per-file-ignores if they were removed on purpose",
     needs=("archive", "previous"),
@@ -33,16 +40,21 @@ _NOUNS = {
 def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
     lost = changes.lost_files(changes.changes(previous, wheel, Ignores()), wheel, stray_folders(previous))
-    for folder, paths in changes.by_folder(lost, wheel.layout.folders).items():
+    unneeded = intent.unneeded_files(lost, previous, wheel)
+    inlined = intent.inlined_stubs(lost, previous, wheel)
+    for folder, paths in changes.by_folder(set(lost) - unneeded - inlined, wheel.layout.folders).items():
         what = "gone" if not folder or folder in wheel.layout.folders else f"the folder {folder}/ is gone"
         hint = f"unless that is meant, {how_to_ship(wheel.backend, paths[0])}"
         yield from about(paths, f"{what} since {previous.version}", hint)
+    yield from about(unneeded, f"gone since {previous.version}, and nothing that is left imports it", severity="note")
+    yield from about(inlined, f"gone since {previous.version}, probably into their modules", severity="note")
 
 
 @rule(
     "metadata-dropped",
     "warning",
-    summary="Requirements, extras, scripts, entry points or licence files of the previous release are gone.",
+    summary="Requirements, extras, scripts, entry points or licence files of the previous release are gone. A note "
+    "for a requirement that the code does not import unguarded, a self-reference, and an extra for development.",
     cause="A file that the build reads is not in the sdist, or a change of backend lost a table.",
     fix="declare them again, or ignore this rule for one release if they were removed on purpose",
     needs=("METADATA", "previous"),
@@ -50,10 +62,85 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
 def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
     lost = changes.lost_items(sorted(manifest_of(previous).items), manifest_of(wheel).items)
+    dropped = intent.DroppedItems(previous, wheel)
+    lost = [item for item in lost if not dropped.is_obsolete(item)]
+    deliberate = [item for item in lost if dropped.looks_deliberate(item)]
+    yield from _gone([item for item in lost if item not in deliberate], f"since {previous.version}", "warning")
+    yield from _gone(deliberate, f"since {previous.version}, probably on purpose", "note")
+
+
+def _gone(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]:
     for kind, noun in _NOUNS.items():
-        if texts := [item.text for item in lost if item.kind == kind]:
-            paths = tuple(item.path for item in lost if item.kind == kind and item.path)
-            yield Problem(f"{noun} gone since {previous.version}: {listing(texts, len(texts))}", paths)
+        if texts := [item.text for item in items if item.kind == kind]:
+            paths = tuple(item.path for item in items if item.kind == kind and item.path)
+            yield Problem(f"{noun} gone {when}: {listing(texts, len(texts))}", paths, severity=severity)
+
+
+@rule(
+    "size-jump",
+    "warning",
+    summary="The wheel unpacks to three times the previous release's size and 5 MiB more, or ten times and 1 MiB more. "
+    "A note from twice the size and 1 MiB more, and when the previous wheel is for another platform.",
+    cause="Debug symbols were not stripped, or test data, node_modules or a build folder got in.",
+    fix="strip the binaries or exclude the files; if they are meant, ignore this rule for one release",
+    needs=("archive", "previous"),
+)
+def size_jump(evidence: Evidence) -> Iterator[Problem]:
+    wheel, previous = evidence.wheel, _previous(evidence)
+    before, after = additions.unpacked_size(previous), additions.unpacked_size(wheel)
+
+    def reaches(factor: int, more: int) -> bool:
+        return after >= max(before * factor, before + more)
+
+    if not reaches(*_SMALLER_JUMP):
+        return
+    is_grave = any(reaches(*jump) for jump in _JUMPS) and wheel.platforms == previous.platforms
+    growth = additions.main_growth(previous, wheel)
+    message = f"unpacks to {human_size(after)}, and {previous.version} to {human_size(before)}"
+    details = shortened([f"{name} adds {human_size(size)}" for name, size in growth.items()], 5)
+    yield Problem(message, tuple(growth), severity=None if is_grave else "note", details=tuple(details))
+
+
+@rule(
+    "namespace-init-added",
+    "warning",
+    summary="A namespace package of the previous release, which other projects may install into, has become a regular "
+    "package.",
+    cause="An __init__.py was added, often to please a tool. It hides the other projects' parts when they are in "
+    "another folder on the path, as editable installs are, and it overwrites any __init__.py of theirs.",
+    fix="delete the __init__.py, and have the backend find namespace packages",
+    needs=("archive", "previous"),
+)
+def namespace_init_added(evidence: Evidence) -> Iterator[Problem]:
+    wheel, previous = evidence.wheel, _previous(evidence)
+    paths = (wheel.layout.site[path] for path in additions.closed_namespaces(previous, wheel))
+    yield from about(paths, f"makes a regular package of what was a shared namespace in {previous.version}")
+
+
+@rule(
+    "platform-import-added",
+    "warning",
+    summary="A module that the previous release could import on some system of the tags has come to need a standard "
+    "module which that system lacks, such as fcntl or winreg. A note for such an import in a function or a new "
+    "module, and for a system that the classifiers leave out.",
+    cause="The change was tested on one operating system.",
+    fix="import it under `if sys.platform ...` or `try`, and provide for the other systems",
+    needs=("METADATA", "previous"),
+)
+def platform_import_added(evidence: Evidence) -> Iterator[Problem]:
+    wheel, previous = evidence.wheel, _previous(evidence)
+    by_place: dict[tuple[str, int, str], list[systems.AddedImport]] = {}
+    for one in systems.added_imports(previous, wheel):
+        by_place.setdefault((one.path, one.found.line, one.found.module), []).append(one)
+    for (path, line, module), added in sorted(by_place.items()):
+        where = " or ".join(_SYSTEM_NAMES[one.system] for one in added)
+        message = f"{path}:{line} imports {module}, which is not on {where}"
+        if broken := [one.breaks for one in added if one.breaks and not systems.disclaims(wheel, one.system)]:
+            yield Problem(
+                f"{message}, so `import {broken[0]}` fails there; {previous.version} did not need it", (path,)
+            )
+        else:
+            yield Problem(f"{message}; {previous.version} did not", (path,), severity="note")
 
 
 def _previous(evidence: Evidence) -> WheelFile:
@@ -64,8 +151,8 @@ def _previous(evidence: Evidence) -> WheelFile:
 @rule(
     "platform-contents-differ",
     "warning",
-    summary="One wheel of a release lacks files or metadata that its siblings have. Bundled libraries are compared "
-    "only within one operating system.",
+    summary="One wheel of a release lacks files or metadata that its siblings have. Bundled libraries and C headers "
+    "are compared only within one operating system.",
     cause="An include pattern, a generated file or an optional extension works on some build machines only.",
     fix="compare this platform's build with a sibling's: `wheelcheck diff`, and both build logs",
     needs=("METADATA", "siblings"),

@@ -16,6 +16,9 @@ from ..rule import Evidence, Inconclusive, Problem, rule
 
 _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
 
+# MANIFEST.in's global-exclude and recursive-exclude are precautions, which a clean checkout gives nothing to match.
+_NOTHING_TO_EXCLUDE = "no previously-included files matching"
+
 _PACKAGING_FAULTS = {
     r"is absent from the `packages` configuration|as data is deprecated, please list it in `packages`": (
         "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
@@ -81,14 +84,15 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     "log-backend-warning",
     "warning",
     summary="The backend or a build system warned. A package that is absent from the configuration and an include "
-    "pattern that matches nothing are warnings; the rest are notes.",
+    "pattern that matches nothing are warnings; the rest are notes. A `global-exclude` or `recursive-exclude` that "
+    "matches nothing is not reported.",
     cause="The configuration is out of step with the files, or uses something deprecated.",
     fix="do as the message says; the lines after it in the log often have more",
     needs=("log",),
 )
 def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
-    rest = [one for one in log.warnings if not _is_native(one)]
+    rest = [one for one in log.warnings if not (_is_native(one) or one.message.startswith(_NOTHING_TO_EXCLUDE))]
     rest = [one for one in rest if not re.search(_GAVE_UP, one.message) or log.outcome != "succeeded"]
     for pattern, hint in _PACKAGING_FAULTS.items():
         yield from _grouped((one for one in rest if re.search(pattern, one.message)), "warning", hint)

@@ -79,7 +79,7 @@ def _windows_fault(path: str) -> str | None:
 @rule(
     "tag-mismatch",
     "warning",
-    summary="The tags in WHEEL differ from those in the file name, or are lost.",
+    summary="The tags in WHEEL differ from those in the file name, or are lost. A note if only `py2` tags differ.",
     cause="The file was renamed to change its tags. uv then reinstalls it on every run, and `pip check` objects.",
     fix="change tags with `wheel tags`, which rewrites WHEEL and RECORD too",
 )
@@ -92,7 +92,9 @@ def tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     if re.search(r"(?m)^Tag:", wheel.wheel_file.rest):
         yield Problem("WHEEL has Tag lines below a blank line, where installers do not see them", paths)
     else:
-        yield Problem(f"the file name says {named}, and WHEEL says {declared or 'no tag'}", paths)
+        only_py2 = all(python_tag(tag).version[:1] == (2,) for tag in wheel.tags ^ wheel.declared_tags)
+        message = f"the file name says {named}, and WHEEL says {declared or 'no tag'}"
+        yield Problem(message, paths, severity="note" if only_py2 and wheel.tags & wheel.declared_tags else None)
 
 
 @rule(

@@ -1,0 +1,73 @@
+"""What a release adds to the previous one that may harm its users: bulk, or an __init__.py in a shared folder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._wheel.layout import parents
+from ..._wheel.paths import generic_kinds
+from ..._wheel.wheelfile import WheelFile
+from ..code.projects import provides, words
+from ..markers import is_namespace_declaration
+from .changes import changes
+from .manifest import Ignores, manifest_of
+
+_MOST_OF_THE_GROWTH = 0.8
+
+
+def unpacked_size(wheel: WheelFile) -> int:
+    return sum(info.file_size for info in wheel.archive.files.values())
+
+
+def main_growth(previous: WheelFile, wheel: WheelFile) -> dict[str, int]:
+    """The fewest files that make up most of the growth, each with the bytes that it adds, the largest first."""
+    old_names = manifest_of(previous).files
+    old_keys = {new: old for old, new in changes(previous, wheel, Ignores()).renamed.items()}
+    growth = {}
+    for key, name in manifest_of(wheel).files.items():
+        old = previous.archive.files.get(old_names.get(old_keys.get(key, key), name))
+        growth[name] = wheel.archive.files[name].file_size - (old.file_size if old else 0)
+    unexplained = _MOST_OF_THE_GROWTH * sum(size for size in growth.values() if size > 0)
+    found = {}
+    for name in sorted(growth, key=growth.__getitem__, reverse=True):
+        if unexplained <= 0:
+            break
+        found[name] = growth[name]
+        unexplained -= growth[name]
+    return found
+
+
+def closed_namespaces(previous: WheelFile, wheel: WheelFile) -> Iterator[str]:
+    """The __init__.py files, by their paths in site-packages, that make a regular package of a shared namespace."""
+    for path in wheel.layout.site:
+        folder, _, name = path.rpartition("/")
+        if name != "__init__.py" or folder not in previous.layout.folders or not _is_regular(wheel, folder):
+            continue
+        if all(_is_shared(previous, each) for each in (folder, *parents(folder))):
+            yield path
+
+
+def _is_shared(wheel: WheelFile, folder: str) -> bool:
+    """Whether a folder is a namespace that other projects may install into, and not just short of its __init__.py."""
+    if _is_regular(wheel, folder) or generic_kinds(folder):
+        return False
+    dotted = folder.replace("/", ".")
+    folder_words, project_words = _telling_words(dotted), _telling_words(wheel.name)
+    inside = [name for name in wheel.layout.modules if name.startswith(f"{dotted}.")]
+    if not inside or "".join(folder_words) == "".join(project_words):
+        return False
+    # `acme` of acme-tools is shared if it holds acme.tools.
+    if any(_telling_words(name)[: len(project_words)] == project_words for name in inside):
+        return len(folder_words) < len(project_words)
+    has_loose_modules = any(name.rpartition(".")[0] == dotted and not wheel.layout.is_package(name) for name in inside)
+    return not has_loose_modules and not provides(wheel.name, dotted.replace(".", "_"))
+
+
+def _is_regular(wheel: WheelFile, folder: str) -> bool:
+    """A package whose __init__.py extends its path is still a namespace, in the older style."""
+    init = f"{folder}/__init__.py"
+    return init in wheel.layout.site and not is_namespace_declaration(wheel, init)
+
+
+def _telling_words(name: str) -> list[str]:
+    return [word for word in words(name) if word not in ("py", "python")]

@@ -1,0 +1,180 @@
+"""Which losses since the previous release look deliberate, going by the code and the metadata that are left."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Iterable
+from itertools import product
+
+from packaging.markers import Marker
+from packaging.utils import canonicalize_name
+
+from ..._wheel.layout import module_name, parents
+from ..._wheel.metadata import extras_of
+from ..._wheel.paths import Kind, kinds_of_module
+from ..._wheel.pythons import Python
+from ..._wheel.wheelfile import WheelFile
+from ..code import projects, pythons
+from ..code.program import program_of
+from ..markers import is_marked
+from .manifest import Item
+
+# The words of an extra that serves the project's developers: dev, test-core, docs_build.
+_DEVELOPMENT_WORDS = frozenset(
+    "dev devel develop development maintainer test tests testing cov coverage doc docs documentation lint linting "
+    "linters style format formatting quality qa check checks checking typing typecheck typechecking types type mypy "
+    "pyright flake8 ruff pep8 precommit commit tox ci build release publish bench benchmark benchmarks".split()
+)
+_SYSTEMS = (
+    {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "platform_machine": "x86_64"},
+    {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix", "platform_machine": "arm64"},
+    {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt", "platform_machine": "AMD64"},
+)
+_IMPLEMENTATIONS = (
+    {"implementation_name": "cpython", "platform_python_implementation": "CPython"},
+    {"implementation_name": "pypy", "platform_python_implementation": "PyPy"},
+)
+
+
+def unneeded_files(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
+    """Of the lost paths, the internal modules that nothing imports, and whatever went with such a package."""
+    found = set()
+    for path in lost:
+        module = _module_gone_with(path, previous, wheel)
+        is_internal = module and (_is_private(module, wheel) or _served_its_package(module, previous))
+        if module and is_internal and not _is_wanted(module, wheel):
+            found.add(path)
+    return found
+
+
+def inlined_stubs(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
+    """Of the lost paths, the stubs whose modules have grown, in a package that still says that it is typed."""
+    found = set()
+    for stub in (path for path in lost if path.endswith(".pyi")):
+        before, after = (one.archive.files.get(stub.removesuffix("i")) for one in (previous, wheel))
+        if before and after and after.file_size > before.file_size and is_marked(wheel, posixpath.dirname(stub)):
+            found.add(stub)
+    return found
+
+
+def _module_gone_with(path: str, previous: WheelFile, wheel: WheelFile) -> str | None:
+    """The outermost lost package that held the file, or else the lost module whose source or stub it is."""
+    scheme, place = previous.layout.destination(path)
+    if scheme != "site":
+        return None
+    for folder in reversed(list(parents(place))):
+        if folder not in wheel.layout.folders and f"{folder}/__init__.py" in previous.layout.site:
+            return module_name(f"{folder}/__init__.py")
+    name = module_name(place.removesuffix("i")) if place.endswith((".py", ".pyi")) else None
+    if name is None or name in wheel.layout.modules or wheel.layout.has_folder(name):
+        return None
+    return name if name in previous.layout.modules else None
+
+
+def _is_private(module: str, wheel: WheelFile) -> bool:
+    is_marked = any(part.startswith("_") and not part.endswith("__") for part in module.split("."))
+    return is_marked or bool(kinds_of_module(module, wheel.name) & Kind.VENDORED)
+
+
+def _served_its_package(module: str, previous: WheelFile) -> bool:
+    """Whether the package imported this single module. A build that only loses a file leaves its imports behind."""
+    return "." in module and not previous.layout.is_package(module) and bool(program_of(previous).imports_of(module))
+
+
+def _is_wanted(module: str, wheel: WheelFile) -> bool:
+    targets = (entry.target[0] for entry in wheel.entry_points if entry.target)
+    return any(f"{target}.".startswith(f"{module}.") for target in targets) or bool(
+        program_of(wheel).imports_of(module)
+    )
+
+
+class DroppedItems:
+    """Judges each piece of metadata that `previous` has and `wheel` lacks."""
+
+    def __init__(self, previous: WheelFile, wheel: WheelFile) -> None:
+        self._previous = previous
+        self._wheel = wheel
+
+    def is_obsolete(self, item: Item) -> bool:
+        """Whether a requirement was only for Pythons that the wheel does not install on."""
+        if item.kind != "requires":
+            return False
+        markers = [
+            one.marker
+            for one in self._previous.metadata.requirements
+            if canonicalize_name(one.name) == item.name and item.extra in (extras_of(one) or [""])
+        ]
+        return all(marker and self._is_for_other_pythons(marker, item.extra) for marker in markers)
+
+    def looks_deliberate(self, item: Item) -> bool:
+        if item.kind == "extra":
+            return _is_for_development(item.name) or self._brought_nothing(item.name)
+        if item.kind == "requires":
+            return item.name == self._wheel.name or _is_for_development(item.extra) or not self._is_needed(item)
+        return False
+
+    def _is_for_other_pythons(self, marker: Marker, extra: str) -> bool:
+        # One that holds on no Python at all is for a platform that is not tried here.
+        return _holds(marker, extra, pythons.KNOWN) and not _holds(marker, extra, program_of(self._wheel).supported)
+
+    def _brought_nothing(self, extra: str) -> bool:
+        """Whether asking for the extra would add nothing to a plain install of the new wheel."""
+        added = (one for one in self._previous.metadata.requirements if extra in extras_of(one))
+        names = {
+            canonicalize_name(one.name)
+            for one in added
+            if not (one.marker and self._is_for_other_pythons(one.marker, extra))
+        }
+        return names <= _always_required(self._wheel)
+
+    def _is_needed(self, item: Item) -> bool:
+        program = program_of(self._wheel)
+        required = {canonicalize_name(one.name) for one in self._wheel.metadata.requirements} - {item.name}
+        is_in_an_extra = any(canonicalize_name(one.name) == item.name for one in self._wheel.metadata.requirements)
+        for module, found in program.unguarded_imports_of_project(item.name):
+            is_standard = pythons.is_standard(found.module.partition(".")[0], program.supported)
+            if is_standard and not pythons.too_old_for(found.module, found.guard.unguarded_on(program.pythons)):
+                continue  # `typing` only resembles typing-extensions
+            if self._has_another_provider(found.module, item.name, required):
+                continue
+            # A part that the package does not load by itself may have been made optional.
+            if not is_in_an_extra or (not item.extra and module.name in program.on_import and not found.guard.deferred):
+                return True
+        return not item.extra and self._lost_the_whole_list(item)
+
+    def _has_another_provider(self, module: str, dropped: str, required: Collection[str]) -> bool:
+        """Whether the import is that of another requirement, such as a fork or the same project under a new name."""
+        top = module.partition(".")[0]
+        if any(projects.provides(project, module) for project in required):
+            return True
+        if projects.provides(dropped, module):
+            before = {canonicalize_name(one.name) for one in self._previous.metadata.requirements}
+            required = set(required) - before
+        return any(projects.resembles(project, top) for project in required)
+
+    def _lost_the_whole_list(self, item: Item) -> bool:
+        """The code says nothing of a requirement that it never imported. It is lost if all the others are too."""
+        if _always_required(self._wheel) or len(_always_required(self._previous)) < 2:
+            return False
+        imported = program_of(self._previous).importers
+        return not any(projects.provides(item.name, top) or projects.resembles(item.name, top) for top in imported)
+
+
+def _always_required(wheel: WheelFile) -> set[str]:
+    return {canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one)}
+
+
+def _is_for_development(extra: str) -> bool:
+    return not _DEVELOPMENT_WORDS.isdisjoint(projects.words(extra))
+
+
+def _holds(marker: Marker, extra: str, versions: Iterable[Python]) -> bool:
+    """Whether a marker holds on one of these versions, on some common platform."""
+    for (major, minor), micro, system, implementation in product(versions, (0, 99), _SYSTEMS, _IMPLEMENTATIONS):
+        python = {"python_version": f"{major}.{minor}", "python_full_version": f"{major}.{minor}.{micro}"}
+        try:
+            if marker.evaluate({"extra": extra, **python, **system, **implementation}):
+                return True
+        except (ValueError, KeyError):  # it compares what cannot be compared
+            return True
+    return False
