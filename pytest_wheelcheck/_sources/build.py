@@ -14,12 +14,14 @@ from .._errors import BuildFailed, hide_expected
 from .._log.explain import explain_failure
 from .._log.reading import open_log
 from .._settings.build import BuildSettings
-from .._text import count, printable
-from . import cache, environment, frontends, interpreters, process
-from .checkout import Tree, own_repository
+from .._text import count, listing, printable
+from . import cache, environment, frontends, inputs, interpreters, process, submodules
+from .checkout import own_repository
 from .forms import SDIST_SUFFIXES, Form, shown
 from .origin import Found, Origin, Progress
+from .reuse import BuildWatch, Receipt
 from .sdist import unpack
+from .tree import Tree
 
 __tracebackhide__ = hide_expected
 
@@ -35,11 +37,11 @@ class _Input(NamedTuple):
     is_sdist: bool
     tree: Tree | None = None
 
-    def fingerprint(self, copy: Path | None = None) -> str | None:
-        """A hash of it, or of a copy of it. None for a folder that is built where it is."""
+    def outline(self, copy: Path | None = None) -> str | None:
+        """A hash of what counts in every build of it, or of a copy. None for a folder that is built where it is."""
         if self.is_sdist:
             return cache.file_hash(copy or self.path)
-        return self.tree.fingerprint(copy) if self.tree else None
+        return self.tree.outline(copy) if self.tree else None
 
 
 def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
@@ -49,7 +51,10 @@ def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progres
 
 def fingerprint(form: Form, options: BuildSettings) -> str | None:
     """Differs once a project or an sdist on disk has been changed."""
-    return _source(form, options).fingerprint() if form.kind in ("project", "sdist") else None
+    if form.kind not in ("project", "sdist"):
+        return None
+    source = _source(form, options)
+    return source.tree.fingerprint() if source.tree else source.outline()
 
 
 def _source(form: Form, options: BuildSettings) -> _Input:
@@ -74,7 +79,8 @@ class _Builder:
         self._progress = progress
         self._env = environment.for_tools(options.env)
         self._scrub = environment.Scrubber(self._env)
-        self._contents = source.fingerprint()
+        self._absent = [] if source.is_sdist else submodules.refuse_needed(source.path)
+        self._contents = source.outline()
         # A build in the tree can read anything there, so nothing tells that it would give the same wheel again.
         self._reusable = self._contents is not None
         self._started = 0.0
@@ -82,25 +88,35 @@ class _Builder:
     def get(self, rebuild: bool) -> Found:
         # Builds in one tree share their key, and so take turns, whatever their settings.
         key = self._key() if self._reusable else cache.key_of(self._source.path.resolve())
-        entry = None if rebuild else cache.find(key, MAX_AGE)
-        if entry is None:
+        found = None if rebuild else self._reused(key)
+        if found is None:
             with cache.locked(key, lambda: self._progress(f"waiting for another build of {self._source.name}")):
-                entry = None if rebuild else cache.find(key, MAX_AGE)
-                if entry is None:
+                found = None if rebuild else self._reused(key)
+                if found is None:
                     cache.forget(key)  # so that an older success cannot outlive a failure
                     return self._found(self._build(key), f"built {self._how()}")
-        return self._found(entry, f"reused from the cache, built {_duration(entry.age)} ago {self._how()}")
+        return found
+
+    def _reused(self, key: str) -> Found | None:
+        entry, tree = cache.find(key, MAX_AGE), self._source.tree
+        receipt = entry and Receipt.read(entry.folder)
+        if entry is None or receipt is None or not receipt.holds(tree):
+            return None
+        path, origin = self._found(entry, f"reused from the cache, built {_duration(entry.age)} ago {self._how()}")
+        return path, replace(origin, sdist_is_outdated=receipt.outdates_the_sdist(tree))
 
     def _key(self) -> str:
         options = self._options
-        arguments = [value for values in options.config_settings.values() for value in values]
+        variables = environment.counted(self._env, options.env)
         return cache.key_of(
             self._contents,
             vars(replace(options, python=None, timeout=None, env={})),
             self._python.identity(),
             None if options.isolation else self._python.packages(),
             frontends.fingerprint(options),
-            environment.fingerprint(self._env, options.env, arguments),
+            variables,
+            environment.compilers(self._env),
+            inputs.of_settings(variables, options, self._source.path),
             environment.stamp(__file__),
         )
 
@@ -120,11 +136,23 @@ class _Builder:
     def _found(self, entry: cache.Entry, description: str) -> Found:
         [path] = entry.folder.glob("*.whl")
         checkout = None if self._source.is_sdist else self._source.path
-        return path, Origin(description, entry.file(".whl.log"), checkout, entry.file(*SDIST_SUFFIXES))
+        description = "; ".join([description, *self._omissions()])
+        log, sdist = entry.file(".whl.log"), entry.file(*SDIST_SUFFIXES)
+        return path, Origin(description, log, checkout, sdist, include=self._options.include)
+
+    def _omissions(self) -> list[str]:
+        """What the project has, and the build did not get."""
+        lines = []
+        if self._absent:
+            lines.append(submodules.not_checked_out(self._absent))
+        if (tree := self._source.tree) and tree.left_out:
+            lines.append(f"not copied, being ignored by git and large or unreadable: {listing(tree.left_out, 3)}")
+        return [printable(line) for line in lines]
 
     def _build(self, key: str) -> cache.Entry:
         with cache.scratch() as work, cache.staging() as staged:
             folder, unchanged = self._prepare(work, staged)
+            watch = BuildWatch(self._source.tree, folder, self._source.path)
             self._progress(f"building a wheel {self._how()}")  # only now, since it may be piped into the project
             frontend = frontends.Frontend(self._options, self._python, work)
             log = work / "log"
@@ -138,6 +166,7 @@ class _Builder:
             self._scrub.copy(log, staged / ("build.log" if problem else f"{wheels[0].name}.log"))
             if problem:
                 raise self._failure(problem, cache.publish(staged, key, reusable=False).folder / "build.log")
+            watch.receipt(wheels[0], next(frontend.output.glob("*.tar.gz"), None)).write(staged)
             for product in (*wheels, *frontend.output.glob("*.tar.gz")):
                 shutil.move(product, staged)
             return cache.publish(staged, key, reusable=self._reusable and unchanged)
@@ -147,12 +176,12 @@ class _Builder:
         source = self._source
         if source.is_sdist:
             kept = Path(shutil.copyfile(source.path, staged / source.path.name))  # tox deletes its own
-            return unpack(kept, work / "src"), source.fingerprint(kept) == self._contents
+            return unpack(kept, work / "src"), source.outline(kept) == self._contents
         if source.tree is None:
             return source.path, False
         top = work / "src" / source.tree.top.name  # some tools take a version from the folder's name
         source.tree.copy_to(top)
-        return top / source.tree.prefix, source.fingerprint(top) == self._contents
+        return top / source.tree.prefix, source.outline(top) == self._contents
 
     def _run_steps(self, frontend: frontends.Frontend, folder: Path, work: Path, log: Path) -> str | None:
         """What went wrong, if anything."""
@@ -192,7 +221,8 @@ class _Builder:
         return "the build failed" if status else None
 
     def _failure(self, problem: str, path: Path) -> BuildFailed:
-        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(open_log(path)), f"full log: {path}"]
+        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(open_log(path))]
+        lines += [*self._omissions(), f"full log: {path}"]
         return BuildFailed("\n  ".join(map(printable, lines)), path)
 
 

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,7 +31,6 @@ _VOLATILE = (
     r"|SESSIONNAME|HOSTNAME|TEST_RUN_PIPE|RUN_TEST_IDS_PIPE|TMPDIR|TEMP|TMP|PYENV_DIR|UV_RUN_RECURSION_DEPTH"
     r"|GITHUB_(ACTION(_.*)?|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|_?TOX_.*|WHEELCHECK_(WHEEL|LOG|CACHE_DIR)"
 )
-_NAMES_A_FILE = r".*(CONSTRAINT|CONFIG|TOOLCHAIN).*|CC|CXX|FC"
 _SECRET = r"(?i)TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(^|_)(PASS|PAT|AUTH|(API)?KEY)$"
 _PROGRAMS = ("cc", "c++", "gcc", "clang", "cl", "gfortran", "nvcc", "rustc", "cmake", "meson", "swig", "pkg-config")
 
@@ -46,14 +45,15 @@ def for_tools(extra: Mapping[str, str]) -> dict[str, str]:
     return env | dict(extra)
 
 
-def fingerprint(env: Mapping[str, str], own: Mapping[str, str], arguments: Iterable[str]) -> object:
-    """The variables that count, and the compilers and configuration files that they and `arguments` lead to."""
-    counted = sorted((name, value) for name, value in env.items() if name in own or not re.fullmatch(_VOLATILE, name))
-    named = [value for name, value in counted if re.fullmatch(_NAMES_A_FILE, name)]
-    words = (word.rpartition("=")[2] for value in (*named, *arguments) for word in (value, *value.split()))
+def counted(env: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
+    """The variables that can alter a build, in order. `own` are those that the build settings add."""
+    return {name: env[name] for name in sorted(env) if name in own or not re.fullmatch(_VOLATILE, name)}
+
+
+def compilers(env: Mapping[str, str]) -> object:
+    """Differs once a compiler or build tool on PATH has been replaced."""
     programs = (shutil.which(name, path=env.get("PATH")) for name in _PROGRAMS)
-    paths = [*words, *filter(None, programs), *_configuration_files()]
-    return counted, [stamp(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113 - never raises
+    return [stamp(path) for path in programs if path]
 
 
 def stamp(path: str | Path) -> object:
@@ -87,7 +87,8 @@ class Scrubber:
                 output.write(self(line.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape"))
 
 
-def _configuration_files() -> Iterator[str | Path]:
+def configuration_files() -> Iterator[Path]:
+    """Where pip, uv, distutils and cargo may have settings."""
     from platformdirs import site_config_path, user_config_path
 
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 - never raises

@@ -18,7 +18,7 @@ LOCATION_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
 )
-_SUBMODULE = "160000"
+_SUBMODULE, _LINK = "160000", "120000"
 
 
 class Repository:
@@ -49,12 +49,24 @@ class Repository:
     def submodules(self) -> list[str]:
         return [path for path, entry in self.index.items() if entry.startswith(_SUBMODULE)]
 
+    @property
+    def links(self) -> list[str]:
+        return [path for path, entry in self.index.items() if entry.startswith(_LINK)]
+
     def untracked(self, below: str) -> list[str]:
         """What is neither tracked nor ignored. A repository of its own is listed as its folder, with a slash."""
         listed = self._git(
             "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", below or "."
         )
         return list(filter(None, listed.split("\0")))
+
+    def tracked_but_ignored(self, below: str) -> list[str]:
+        listed = self._git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return [path for path in listed.split("\0") if path and path.startswith(below)]
+
+    def is_dirty(self) -> bool:
+        """Whether a tracked file differs from the commit, which shows in a version that is taken from git."""
+        return bool(self._git("status", "--porcelain", "--untracked-files=no"))
 
     def state(self) -> object:
         """All that a version can be worked out from, apart from the files on disk."""
@@ -100,6 +112,7 @@ class Repository:
         return (
             f"[include]\n{includes}"
             f"[core]\nrepositoryformatversion = {int(sha256)}\nbare = false\nfsmonitor = false\n"
+            "trustctime = false\n"  # we set the access times of copies, which must not make git read them again
             f"[gc]\nauto = 0\n" + ("[extensions]\nobjectformat = sha256\n" if sha256 else "")
         )
 

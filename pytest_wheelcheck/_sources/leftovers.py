@@ -14,7 +14,7 @@ from .forms import PROJECT_FILES
 # Whatever they are called: virtual environments, caches (pip's has no tag), the build folders of CMake and meson, and
 # the temporary folder of pytest-xdist.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "http-v2", "CMakeCache.txt", "meson-private", "popen-gw0")
-_BESIDE_A_PROJECT = ("build", "_skbuild", ".pdm-build", "dist", "wheelhouse", "htmlcov")
+BUILD_OUTPUT = ("build", "_skbuild", ".pdm-build", "dist", "wheelhouse", "htmlcov")
 _FILES = r"coverage\.(xml|json|lcov)|\.testmondata.*|pytestdebug\.log|.+\.whl\.log"
 # How the output of pytest (plain, quiet or with workers) and of our commands begins.
 _REPORT = (
@@ -34,12 +34,14 @@ def is_leftover_folder(folder: Path) -> bool:
     if name.endswith(".egg-info"):
         # A stale SOURCES.txt would bring back files that the project no longer lists. That of an sdist is source.
         return not any(_has(parent, "PKG-INFO") for parent in folder.parents[:2])
-    return name in _BESIDE_A_PROJECT and _has(folder.parent, *PROJECT_FILES) and not any(folder.glob("*.py"))
+    if name not in BUILD_OUTPUT or not _has(folder.parent, *PROJECT_FILES):
+        return False
+    return any(folder.glob("bdist.*")) or not any(folder.glob("*.py"))
 
 
 def is_leftover_file(folder: Path, name: str) -> bool:
     path = folder / name
-    if litter_of(name) & Litter.TOOL_STATE or re.fullmatch(_FILES, name) or _takes_our_output(path):
+    if litter_of(name) & Litter.TOOL_STATE or re.fullmatch(_FILES, name) or takes_our_output(path):
         return True
     if name.endswith(".whl"):
         return _has(folder, f"{name}.log")  # from `wheelcheck build`
@@ -51,7 +53,7 @@ def is_leftover_file(folder: Path, name: str) -> bool:
     return False
 
 
-def _takes_our_output(path: Path) -> bool:
+def takes_our_output(path: Path) -> bool:
     """Whether standard output or error goes there. Such a file differs in each run, and grows during the build."""
     with suppress(OSError):
         streams = [status for status in map(os.fstat, (1, 2)) if stat.S_ISREG(status.st_mode) and status.st_ino]

@@ -77,7 +77,7 @@ def test_inputs_and_products_of_the_build_do_not_count(made, tmp_path):
 @pytest.mark.parametrize(
     "configuration",
     [
-        {"pyproject.toml": '[tool.hatch.build.targets.wheel]\nexclude = ["/demo/dev"]'},
+        {"pyproject.toml": 'build-system.build-backend = "hatchling.build"\ntool.hatch.build.exclude = ["/demo/dev"]'},
         {"pyproject.toml": '[tool.setuptools.packages.find]\nexclude = ["demo.dev*"]'},
         {"pyproject.toml": '[tool.setuptools.exclude-package-data]\ndemo = ["dev/*"]'},
         {"MANIFEST.in": "recursive-exclude demo tool.py"},

@@ -36,7 +36,7 @@ def lossy(tmp_path_factory):
     [
         ("demo/*.css", "demo/x.css    checkout: yes    sdist: no    wheel: no", 'add "x.css" to package-data for demo'),
         ("demo/in_sdist.json", "checkout: yes    sdist: yes    wheel: no", "package-data"),
-        ("demo/ignored.json", "checkout: ignored by git    sdist: no", "commit demo/ignored.json"),
+        ("demo/ignored.json", "checkout: ignored by git    sdist: no", 'add "ignored.json" to package-data'),
         ("demo/_c.abi3.so", "checkout: no    sdist: no    wheel: no", "use assert_extension()"),
         ("demo/never.txt", "checkout: no    sdist: no    wheel: no", "not in the checkout either"),
     ],

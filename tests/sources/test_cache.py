@@ -5,14 +5,14 @@ import pytest
 
 from pytest_wheelcheck import BuildError, WheelcheckError
 from pytest_wheelcheck._sources import build as building
-from pytest_wheelcheck._sources import cache, checkout
+from pytest_wheelcheck._sources import cache, tree
 from support.projects import make_quick_project, make_sdist, write_files
 from support.sources import origin_of
 
 
 @pytest.fixture
 def project(tmp_path):
-    return make_quick_project(tmp_path / "p", hook="assert not os.path.exists(os.environ.get('FAIL_IF', ''))")
+    return make_quick_project(tmp_path / "p", hook=f"assert not os.path.exists({str(tmp_path / 'flag')!r})")
 
 
 @pytest.fixture
@@ -81,8 +81,7 @@ def test_a_rebuild_leaves_the_wheel_that_another_run_is_reading(project, build):
     assert build(project, mode="direct").path == new.path
 
 
-def test_a_failure_is_not_kept_and_no_older_success_outlives_it(tmp_path, reused, monkeypatch):
-    monkeypatch.setenv("FAIL_IF", str(tmp_path / "flag"))
+def test_a_failure_is_not_kept_and_no_older_success_outlives_it(tmp_path, reused):
     reused()
     (tmp_path / "flag").touch()
     with pytest.raises(BuildError):
@@ -91,7 +90,7 @@ def test_a_failure_is_not_kept_and_no_older_success_outlives_it(tmp_path, reused
     assert not reused()
 
 
-@pytest.mark.parametrize("pattern", ["*.whl", "*.log", "entry.json"])
+@pytest.mark.parametrize("pattern", ["*.whl", "*.log", "entry.json", "receipt.json"])
 def test_a_damaged_entry_is_built_again(reused, cache_folder, pattern):
     reused()
     [path] = cache_folder.glob(f"*/{pattern}")
@@ -101,10 +100,10 @@ def test_a_damaged_entry_is_built_again(reused, cache_folder, pattern):
 
 
 def test_a_file_saved_while_the_copy_is_made_does_not_poison_the_cache(project, reused, monkeypatch):
-    copy_to = checkout.Tree.copy_to
+    copy_to = tree.Tree.copy_to
     with monkeypatch.context() as patch:
         patch.setattr(
-            checkout.Tree, "copy_to", lambda *both: write_files(project, {"demo/__init__.py": ""}) and copy_to(*both)
+            tree.Tree, "copy_to", lambda *both: write_files(project, {"demo/__init__.py": ""}) and copy_to(*both)
         )
         reused()
     write_files(project, {"demo/__init__.py": "VALUE = 1\n"})

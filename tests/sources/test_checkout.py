@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources.checkout import Tree, list_files
+from pytest_wheelcheck._sources.checkout import list_files
+from pytest_wheelcheck._sources.tree import Tree
 from support.projects import commit_all, git, needs_git, write_files
 
 pytestmark = needs_git
@@ -45,7 +46,7 @@ def repository(tmp_path):
 def copied(folder, tmp_path, include=()):
     tree = Tree(folder, include)
     tree.copy_to(tmp_path / "copy")
-    assert tree.fingerprint(tmp_path / "copy") == tree.fingerprint()
+    assert tree.outline(tmp_path / "copy") == tree.outline()
     return tmp_path / "copy" / tree.prefix
 
 
@@ -149,10 +150,10 @@ def test_submodules_are_listed_and_copied_with_their_own_history(repository, tmp
     assert git(copy, "status", "--short") == ""
 
 
-def test_ignored_files_are_copied_only_on_request(repository, tmp_path):
-    write_files(repository, {"pkg/a.gen": "", "pkg/b.gen": "", "web/deep/c.gen": ""})
-    copy = copied(repository, tmp_path, ["pkg/a.*", "web"])
-    assert sorted(path.name for path in copy.rglob("*.gen")) == ["a.gen", "c.gen"]
+def test_ignored_files_are_copied_and_leftovers_only_on_request(repository, tmp_path):
+    write_files(repository, {"pkg/a.gen": "", "web/deep/b.gen": "", "dist/c.gen": "", "build/lib/d.gen": ""})
+    copy = copied(repository, tmp_path, ["dist"])
+    assert sorted(path.name for path in copy.rglob("*.gen")) == ["a.gen", "b.gen", "c.gen"]
     with pytest.raises(WheelcheckError, match=r"include = 'pkg/\*.js' matches no file"):
         Tree(repository, ["pkg/*.js"])
 
@@ -186,6 +187,7 @@ def same_size_and_time(folder):
 CHANGES = {
     "contents": same_size_and_time,
     "new file": lambda folder: write_files(folder, {"new.py": ""}),
+    "ignored file": lambda folder: write_files(folder, {"a.gen": ""}),
     "newly tracked": lambda folder: git(folder, "add", "untracked.py"),
     "deletion": lambda folder: (folder / "setup.py").unlink(),
     "rename": lambda folder: (folder / "untracked.py").rename(folder / "renamed.py"),
@@ -207,8 +209,8 @@ def test_each_change_that_a_build_can_see_alters_the_fingerprint(repository, cha
     assert Tree(folder, ()).fingerprint() != before
 
 
-def test_leftovers_ignored_files_and_a_touch_do_not_alter_the_fingerprint(repository):
+def test_leftovers_and_a_touch_do_not_alter_the_fingerprint(repository):
     before = Tree(repository, ()).fingerprint()
-    write_files(repository, LEFTOVERS | {"a.gen": "", "pkg/a.py": ""})
+    write_files(repository, LEFTOVERS | {"pkg/a.py": ""})
     git(repository, "update-ref", "refs/remotes/origin/main", "HEAD")
     assert Tree(repository, ()).fingerprint() == before

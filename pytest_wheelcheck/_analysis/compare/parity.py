@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Sequence
 
-from ..._wheel.layout import is_extension, module_name
+from ... import _globs
+from ..._sources.buildsystem import PackageFile
+from ..._wheel.layout import is_extension, module_name, parents
 from ..._wheel.licences import is_licence_name
+from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
-from . import kinds
+from . import ignored, kinds
 from .source import SourceTree
 
 _GENERATED_NAME = (
@@ -26,7 +30,7 @@ def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
 def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """The source's modules and data that the wheel lacks: where each would install, to where it is."""
     site, modules = wheel.layout.site, wheel.layout.modules
-    expected = source.files_of(wheel) | _lost_packages(wheel, source)
+    expected = source.files_of(wheel) | _lost_packages(wheel, source) | ignored.meant_to_ship(wheel, source)
     # A backend can be told to install a package's folder into the .data folder instead.
     elsewhere = {posixpath.basename(name) for name in wheel.layout.files if wheel.layout.destination(name)[0] != "site"}
     return {
@@ -69,20 +73,42 @@ def _lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     }
 
 
-def not_in_source(wheel: WheelFile, source: SourceTree) -> list[str]:
-    """The archive paths in the wheel's packages that the source lacks, and that the build did not make."""
+def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] = ()) -> list[str]:
+    """The archive paths in the wheel's packages that the source lacks, and that the build did not make.
+
+    `include` is the build setting of that name, which vouches for the ignored files that it matches.
+    """
+    is_included = _globs.any_of(include)
     found = []
     for path, name in wheel.layout.site.items():
         source_path = source.source_path(wheel, path)
-        if source.strays is not None:
+        if source_path in source.files or name.endswith((".pyc", ".pyo")):
+            continue
+        if source_path and path in source.ignored(wheel):
+            is_vouched_for = any(map(is_included, (source_path, *parents(source_path))))
+            if not is_vouched_for and _is_ignored_stray(wheel, source, name, PackageFile(path, source_path)):
+                found.append(name)
+        elif source.strays is not None:
             if source_path in source.strays or path in source.strays or f"src/{path}" in source.strays:
                 found.append(name)
         elif source_path is None:
             if path.endswith(".py") and not _is_generated(wheel, source, name, path):
                 found.append(name)
-        elif source_path not in source.files and not _is_generated(wheel, source, name, source_path):
+        elif not _is_generated(wheel, source, name, source_path):
             found.append(name)
-    return sorted(name for name in found if not name.endswith((".pyc", ".pyo")))
+    return sorted(found)
+
+
+def _is_ignored_stray(wheel: WheelFile, source: SourceTree, name: str, file: PackageFile) -> bool:
+    """Whether a shipped file that git ignores came along by accident."""
+    if ignored.is_asked_for(source.backend, file):
+        return False
+    if is_extension(name):
+        # An editable install leaves one in the checkout, with the name of the one that the build compiles.
+        return ignored.is_swept_up(source.backend, file) and ignored.is_copy(wheel, name, source, file)
+    if source.strays is not None and not ignored.is_copy(wheel, name, source, file):
+        return False  # our build wrote it anew
+    return bool(litter_of(name)) or not _is_generated(wheel, source, name, file.source_path)
 
 
 def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: str) -> bool:

@@ -14,7 +14,7 @@ from ..._errors import hide_expected
 from ..._settings import Settings
 from ..._text import count, shortened
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_ship
+from ..ignored import how_to_restore
 from ..rule import Evidence, Problem, about
 from .arguments import having
 from .stages import Stages
@@ -36,10 +36,10 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
     for folder, paths in changes.by_folder(missing, wheel.layout.folders).items():
         [names] = changes.folder_lines({folder: paths})
         message = f"in {source.label} but not shipped: {names}"
-        plain = Problem(message, hint=how_to_ship(wheel.backend, paths[0], missing[paths[0]]))
+        plain = Problem(message, hint=how_to_restore(wheel, source, paths, missing))
         yield (stages.lost(message, paths[0]) or plain)._replace(paths=tuple(paths))
     yield from about(
-        (name for name in parity.not_in_source(wheel, source) if not ignored.file(name)),
+        (name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)),
         f"shipped but not in {source.label}",
         "commit or delete them, and remove build/; name generated files in ignore_files",
     )

@@ -14,6 +14,7 @@ from ..._analysis.compare.source import SourceTree, open_source
 from ..._errors import WheelcheckError
 from ..._text import listing, shortened
 from .. import backends
+from ..ignored import how_to_ship_ignored
 from ..rule import Evidence, Problem
 
 _MOST_ROWS = 8
@@ -70,8 +71,18 @@ class Stages:
         return trees
 
     def _hint(self, file: _Lost) -> str:
-        if "ignored" in file.stages:
-            return f"commit {file.source_path}, or add it to `include` in [tool.wheelcheck.build] if it is generated"
+        checkout = self._trees.get("checkout")
+        if checkout and file.path in checkout.ignored(self._wheel):
+            if hint := how_to_ship_ignored(checkout, {file.path: file.source_path}):
+                return hint
+        elif "ignored" in file.stages and "sdist" not in file.stages:
+            return (
+                f"if {file.source_path} lies in a cache or a build folder, which our copy leaves out, add it to "
+                f"`include` in [tool.wheelcheck.build]; otherwise {self._backends_hint(file)}"
+            )
+        return self._backends_hint(file)
+
+    def _backends_hint(self, file: _Lost) -> str:
         if "sdist" in self._trees and "sdist" not in file.stages:
             return backends.how_to_ship_in_sdist(self._wheel.backend, file.path, file.source_path)
         return backends.how_to_ship(self._wheel.backend, file.path, file.source_path)
@@ -84,7 +95,7 @@ class Stages:
 
     def _lost_files(self, pattern: str) -> list[_Lost]:
         found = {stage: self._find(pattern, tree, tree.files) for stage, tree in self._trees.items()}
-        if not any(found.values()):
+        if not found.get("checkout"):
             found["ignored"] = self._find_on_disk(pattern)
         lost: dict[str, _Lost] = {}
         for stage, matches in found.items():
@@ -108,8 +119,12 @@ class Stages:
 
     def _find_on_disk(self, pattern: str) -> dict[str, str]:
         root, folder, tree = pattern.partition("/")[0], self._origin.checkout, self._trees.get("checkout")
-        if not (folder and tree) or _globs.is_glob(root):
+        if not (folder and tree):
             return {}
+        matches = _globs.matcher(pattern)
+        ignored = {path: there for path, there in tree.ignored(self._wheel).items() if matches(path)}
+        if ignored or _globs.is_glob(root):
+            return ignored
         tops = [folder / prefix / root for prefix in self._prefixes(tree)]
         paths = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
         return self._find(pattern, tree, [path.relative_to(folder).as_posix() for path in paths])

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.compare import changes, excludes, parity
+from ..._analysis.compare import changes, kinds, parity
 from ..._analysis.compare.source import SourceTree
-from ..backends import how_to_ship
+from ..._sources import submodules
+from ..._sources.buildsystem import PackageFile
+from ..._wheel.wheelfile import WheelFile
+from ..ignored import how_to_restore
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
 
@@ -21,25 +24,55 @@ from ..rule import Evidence, Inconclusive, Problem, about, rule
 )
 def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel, source = evidence.wheel, _source(evidence)
-    is_excluded = excludes.deliberate(source.configuration)
-    missing = {path: there for path, there in parity.not_shipped(wheel, source).items() if not is_excluded(path, there)}
-    for paths in changes.by_folder(missing, wheel.layout.folders).values():
-        hint = how_to_ship(wheel.backend, paths[0], missing[paths[0]])
-        yield from about(paths, f"in {source.label} but not in the wheel", hint)
+    missing = {
+        path: there
+        for path, there in parity.not_shipped(wheel, source).items()
+        if not source.backend.excludes(PackageFile(path, there))
+    }
+    # One line of .gitignore, or one pattern, is one cause, however many folders its files lie in.
+    ignored = sorted(missing.keys() & source.ignored(wheel).keys())
+    if ignored:
+        hint = how_to_restore(wheel, source, ignored, missing)
+        yield from about(ignored, f"in {source.label}, where git ignores them, but not in the wheel", hint)
+    for paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).values():
+        yield from about(
+            paths, f"in {source.label} but not in the wheel", how_to_restore(wheel, source, paths, missing)
+        )
+    if absent := _absent_submodules(wheel, source):
+        raise Inconclusive(submodules.not_checked_out(list(absent.values())))
 
 
 @rule(
     "file-not-in-source",
     "warning",
-    summary="A shipped file is neither in the source nor generated or compiled by the build.",
-    cause="It is left over in a build folder, or was never committed, so another checkout would build without it.",
+    summary="A shipped file is neither in the source nor generated or compiled by the build. One that git ignores "
+    "counts unless the backend is told to ship it.",
+    cause="It is left over in a build folder, was never committed, or was swept up from the checkout, so another "
+    "checkout would build without it.",
     fix="commit the file or delete it; remove build/ before a direct build",
     needs=("archive", "source"),
 )
 def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
-    source = _source(evidence)
+    wheel, source = evidence.wheel, _source(evidence)
+    unknown = tuple(f"{folder}/" for folder in _absent_submodules(wheel, source))
+    names = [
+        name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not name.startswith(unknown)
+    ]
+    ignored = source.ignored(wheel) if names else {}
     lacking = "not tracked in" if source.label == "the checkout" else "not in"
-    yield from about(parity.not_in_source(evidence.wheel, source), f"shipped but {lacking} {source.label}")
+    yield from about((name for name in names if name not in ignored), f"shipped but {lacking} {source.label}")
+    yield from about(
+        (name for name in names if name in ignored),
+        "shipped although git ignores them",
+        "delete them, or exclude them in the backend's configuration; if they are meant to ship, name them among the "
+        "files that it includes",
+    )
+
+
+def _absent_submodules(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
+    """Those in the wheel's packages that are not checked out: where each would install, to where it is."""
+    absent = submodules.absent_submodules(source.folder) if source.folder else []
+    return {path: there for path, there in source.installed(wheel, absent).items() if not kinds.is_test(f"{path}/")}
 
 
 def _source(evidence: Evidence) -> SourceTree:

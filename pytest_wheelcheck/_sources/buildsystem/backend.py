@@ -1,0 +1,92 @@
+"""The questions that can be put to any backend's configuration."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from ..._errors import WheelcheckError
+from ..._settings import parse_toml
+
+
+class PackageFile(NamedTuple):
+    """`path` is where a file installs, and `source_path` where it lies in the project."""
+
+    path: str
+    source_path: str
+
+
+class Configuration:
+    """A project's build settings. What cannot be parsed, or has the wrong type, says nothing: the build reports it."""
+
+    def __init__(self, texts: Mapping[str, str], files: Collection[str]) -> None:
+        self.texts = texts
+        self.files = files
+
+    def toml(self, name: str) -> dict[str, Any]:
+        try:
+            return parse_toml(self.texts.get(name, ""), name)
+        except WheelcheckError:
+            return {}
+
+    def value(self, key: str) -> Any:
+        """The value of a dotted key of pyproject.toml, or None."""
+        return look_up(self._pyproject, key)
+
+    def strings(self, key: str) -> list[str]:
+        return strings_in(self.value(key))
+
+    @cached_property
+    def _pyproject(self) -> dict[str, Any]:
+        return self.toml("pyproject.toml")
+
+
+class Backend:
+    """A backend with one project's configuration. This class stands for one of which nothing is known."""
+
+    name: ClassVar[str] = ""  # of its distribution
+    module: ClassVar[str] = ""  # the first part of `build-backend`
+    table: ClassVar[str] = ""  # where pyproject.toml configures it
+    obeys_gitignore: ClassVar[bool] = False  # it leaves out what .gitignore matches, even if git tracks it
+    ships_whole_packages: ClassVar[bool] = True  # it takes all that lies in a package, without being told
+
+    def __init__(self, configuration: Configuration) -> None:
+        self.configuration = configuration
+
+    @property
+    def settings(self) -> Any:
+        """Its own table."""
+        return self.configuration.value(self.table)
+
+    def excludes(self, file: PackageFile) -> bool:
+        """Whether it is told to leave the file out of the wheel, or of the sdist that the wheel is built from.
+
+        A file that no setting selects, or that only .gitignore matches, may have been forgotten, and does not count.
+        """
+        return False
+
+    def including(self, file: PackageFile) -> list[str]:
+        """The patterns that tell it to ship the file, whether or not git ignores it."""
+        return []
+
+    def included_paths(self) -> list[str]:
+        """Those of its patterns for more files to ship that are paths or globs from the project's folder."""
+        return []
+
+
+def look_up(table: Any, key: str) -> Any:
+    for part in key.split("."):
+        table = as_table(table).get(part)
+    return table
+
+
+def as_table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def strings_in(value: Any) -> list[str]:
+    """The strings of a list."""
+    if not isinstance(value, (list, tuple)):
+        return []
+    return [item for item in value if isinstance(item, str) and item]
