@@ -34,22 +34,22 @@ def of_settings(variables: Mapping[str, str], options: BuildSettings, project: P
 
     Folders count if a setting or find-links names them. Other variables name such ones as HOME, which always change.
     """
-    inputs = _Inputs(project)
+    survey = _Survey(project)
     for name, value in variables.items():
         if _PACKAGE_SOURCES.search(name):
-            inputs.add_package_sources(value, Path.cwd())
+            survey.add_package_sources(value, Path.cwd())
         elif name in ("PIP_CONFIG_FILE", "UV_CONFIG_FILE"):
-            inputs.add_configuration(Path(value))
+            survey.add_configuration(Path(value))
         else:
-            inputs.add_named(value, folders=name in options.env)
+            survey.add_named(value, folders=name in options.env)
     for path in (*environment.configuration_files(), project / "uv.toml"):
-        inputs.add_configuration(path)
+        survey.add_configuration(path)
     for values in options.config_settings.values():
         for value in values:
-            inputs.add_named(value, folders=True)
+            survey.add_named(value, folders=True)
     for line in options.constraints:
-        inputs.add_package_sources(line, Path.cwd())
-    return inputs.states
+        survey.add_package_sources(line, Path.cwd())
+    return survey.states
 
 
 def local_requirements(folder: Path, project: Path) -> list[str]:
@@ -67,13 +67,15 @@ def local_requirements(folder: Path, project: Path) -> list[str]:
 
 def of_requirements(paths: Iterable[str]) -> str:
     """Differs once one of the `local_requirements` has changed."""
-    inputs = _Inputs(None)
+    survey = _Survey(None)
     for path in paths:
-        inputs.add_package(Path(path))
-    return key_of(inputs.states)
+        survey.add_package(Path(path))
+    return key_of(survey.states)
 
 
-class _Inputs:
+class _Survey:
+    """The state of each path that has been added."""
+
     def __init__(self, project: Path | None) -> None:
         self.states: dict[str, object] = {}
         self._project = project

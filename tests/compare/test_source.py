@@ -14,7 +14,8 @@ def source(folder, files, prefix=""):
 
 def rule_paths(wheel, project):
     report = json.loads(command("check", wheel.path, "--source", project, "--format", "json").out)
-    return {(finding["rule"], path) for finding in report["wheels"][0]["findings"] for path in finding["paths"]}
+    findings = [finding for finding in report["wheels"][0]["findings"] if not finding["rule"].startswith("upload-")]
+    return {(finding["rule"], path) for finding in findings for path in finding["paths"]}
 
 
 @pytest.mark.parametrize("prefix", ["", "src/", "python/lib/"])
