@@ -72,7 +72,12 @@ def constraint_files() -> list[str]:
     return _options().get("constraint", "").split()
 
 
-def _options() -> dict[str, str]:
+def install_options() -> dict[str, str]:
+    """All that the user's files and variables would set for `pip install`, by the options' long names."""
+    return _options(("global", "install"))
+
+
+def _options(sections: tuple[str, ...] = _SECTIONS) -> dict[str, str]:
     files = _ConfigFiles(strict=False)
     if os.environ.get("PIP_CONFIG_FILE") != os.devnull:
         for path in _config_files(frozenset(environment.for_tools({}).items())):
@@ -80,7 +85,7 @@ def _options() -> dict[str, str]:
                 files.read(path)
             except (configparser.Error, UnicodeError):
                 raise _unreadable(f"{path} is not a valid configuration file") from None
-    settings = [setting for section in _SECTIONS if files.has_section(section) for setting in files.items(section)]
+    settings = [setting for section in sections if files.has_section(section) for setting in files.items(section)]
     settings += [(name.removeprefix("PIP_"), value) for name, value in os.environ.items() if name.startswith("PIP_")]
     options = {_option_name(name): value for name, value in settings if value}
     for name, number in (("timeout", float), ("retries", int), ("resume-retries", int)):

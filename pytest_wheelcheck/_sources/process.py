@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from .._errors import hide_expected
 from .._text import printable, redact
@@ -28,6 +29,8 @@ def run(
     *,
     deadline: float | None = None,
     on_tick: Callable[[], object] | None = None,
+    stdin: IO[bytes] | int = subprocess.DEVNULL,
+    stderr: IO[bytes] | int = subprocess.STDOUT,
 ) -> int | None:
     """Append a command's output to `log` and return its status; None if `deadline`, a monotonic time, came first."""
     # A file, not a pipe: a daemon that a compiler starts would hold a pipe open for ever.
@@ -36,9 +39,9 @@ def run(
             command,
             cwd=cwd,
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=output,
-            stderr=subprocess.STDOUT,
+            stderr=stderr,
             start_new_session=True,
         )
     try:

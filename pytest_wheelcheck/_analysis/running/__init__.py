@@ -1,0 +1,1 @@
+"""What importing an installed wheel shows."""

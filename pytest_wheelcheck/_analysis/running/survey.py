@@ -1,0 +1,164 @@
+"""Importing all that a wheel offers: which modules and entry points work, which do not, and which were passed over."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._sources.installing.venv import Venv
+from ..._text import count, did_you_mean, printable
+from ..._wheel.layout import is_extension, module_name
+from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
+from ..._wheel.wheelfile import WheelFile
+from . import excuses
+from .trial import Raised, Trial, parent_of, try_each
+
+__tracebackhide__ = hide_expected
+
+_GIVEN_UP = "not tried after imports hung"
+
+
+@dataclass
+class Survey:
+    """`passed_over` has the reason for each module or entry point that neither worked nor failed."""
+
+    imported: list[str] = field(default_factory=list)
+    loaded: list[EntryPoint] = field(default_factory=list)
+    failed_modules: dict[str, Trial] = field(default_factory=dict)
+    failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
+    passed_over: dict[str | EntryPoint, str] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has shown nothing, either way."""
+        return not (self.imported or self.loaded or self.failed_modules or self.failed_entries)
+
+    def __str__(self) -> str:
+        text = f"{count(len(self.imported), 'module')} imported, {count(len(self.loaded), 'entry point')} loaded"
+        if reasons := Counter(self.passed_over.values()).most_common():
+            text += f", {len(self.passed_over):,} passed over: "
+        return text + ", ".join(f"{number:,} {reason}" for reason, number in reasons)
+
+
+def survey(venv: Venv, ignore: Collection[str] = ()) -> Survey:
+    """`ignore` has patterns over dotted names. One that matches a package stands for all that is in it."""
+    wheel, result = venv.wheel, Survey()
+    paths = _modules(wheel)
+    targets = {entry: entry.target for entry in wheel.entry_points if entry.target}
+    ignored = _matching(ignore, {*paths, *(module for module, _ in targets.values())}, wheel)
+    for module, path in paths.items():
+        if reason := "ignored" if module in ignored else _why_not_tried(wheel, module, path):
+            result.passed_over[module] = reason
+    modules = [module for module in paths if module not in result.passed_over]
+    entries = {}
+    for entry in wheel.entry_points:
+        if entry not in targets:
+            result.failed_entries[entry] = _failure("ValueError", "that is not of the form module:attribute")
+        elif targets[entry][0] in ignored:
+            result.passed_over[entry] = "ignored"
+        else:
+            entries[entry] = f"{targets[entry][0]}:{targets[entry][1] or ''}"
+    venv.progress(f"importing {count(len(modules), 'module')} of {wheel.filename}")
+    trials = try_each(venv, [*modules, *entries.values()])
+    for module in modules:
+        _judge_module(venv, module, trials, result)
+    for entry, step in entries.items():
+        _judge_entry(venv, entry, step, trials, result)
+    return result
+
+
+def deciding(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
+    """The step itself, or the package above it that failed. No trial if it was given up on."""
+    above = step
+    while above and above not in trials:
+        above = parent_of(above)
+    if above == step or (above and trials[above].failed):
+        return above, trials[above]
+    return step, None
+
+
+def _judge_module(venv: Venv, module: str, trials: dict[str, Trial], result: Survey) -> None:
+    culprit, trial = deciding(module, trials)
+    if trial is None:
+        result.passed_over[module] = _GIVEN_UP
+    elif not trial.failed:
+        result.imported.append(module)
+    elif reason := _excuse(venv, culprit, trial):
+        result.passed_over[module] = reason
+    else:
+        result.failed_modules[module] = trial
+
+
+def _judge_entry(venv: Venv, entry: EntryPoint, step: str, trials: dict[str, Trial], result: Survey) -> None:
+    culprit, trial = deciding(step, trials)
+    is_script = entry.group in SCRIPT_GROUPS
+    if trial is None:
+        result.passed_over[entry] = _GIVEN_UP
+    elif not trial.failed and is_script and not trial.is_callable:
+        result.failed_entries[entry] = _failure("TypeError", "a script's target must be a function, and this is none")
+    elif not trial.failed:
+        result.loaded.append(entry)
+    elif culprit.endswith("__main__") and trial.errors and trial.errors[0].kind == "SystemExit":
+        result.passed_over[entry] = "named __main__"  # the program has run, as it would for a user
+    else:
+        reason = _excuse(venv, culprit.partition(":")[0], trial)
+        # A script is on every user's PATH, so it has to name the extra that it needs, or at least tell of it.
+        is_silent = is_script and reason == excuses.EXTRA and "[" not in entry.value and not excuses.is_explained(trial)
+        if reason and not is_silent:
+            result.passed_over[entry] = reason
+        else:
+            result.failed_entries[entry] = trial
+
+
+def _excuse(venv: Venv, module: str, trial: Trial) -> str | None:
+    if excuses.for_platform(venv, module, trial):
+        return excuses.OTHER_PLATFORM
+    return None if _is_main_package(venv.wheel, module) else excuses.for_want_of_something(venv, module, trial)
+
+
+def _is_main_package(wheel: WheelFile, module: str) -> bool:
+    """Whether it is what users import: the package that is named for the project, or the only one."""
+    if "." in module or any(entry.target and entry.target[0] == module for entry in _plugins(wheel)):
+        return False
+    return wheel.layout.top_level == {module} or module.lower().replace("_", "-") == wheel.name
+
+
+def _plugins(wheel: WheelFile) -> list[EntryPoint]:
+    return [entry for entry in wheel.entry_points if entry.group not in SCRIPT_GROUPS]
+
+
+def _why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
+    if module.partition(".")[0] in sys.stdlib_module_names:
+        return "named as the standard library's"  # which would be imported in its place
+    return excuses.why_not_tried(wheel, module, path)
+
+
+def _modules(wheel: WheelFile) -> dict[str, str]:
+    """Each module, to its file in site-packages. A library that is only named like an extension is none."""
+    libraries = {binary.path for binary in wheel.binaries if not binary.is_extension}
+    found = {}
+    for path, member in sorted(wheel.layout.site.items()):
+        is_library = member in libraries or (path.endswith(".so") and not is_extension(path, has_init=True))
+        if (module := module_name(path)) and not is_library:
+            found[module] = path
+    return found
+
+
+def _matching(patterns: Collection[str], modules: set[str], wheel: WheelFile) -> set[str]:
+    found: set[str] = set()
+    for pattern in patterns:
+        package = pattern.removesuffix(".*")
+        matched = {name for name in modules if fnmatchcase(name, package) or fnmatchcase(name, f"{package}.*")}
+        if not matched:
+            guess = did_you_mean(package, modules) or "; it takes dotted names, as 'package.gui.*'"
+            raise WheelcheckError(printable(f"ignore: {pattern!r} matches no module of {wheel.filename}{guess}"))
+        found |= matched
+    return found
+
+
+def _failure(kind: str, text: str) -> Trial:
+    return Trial((Raised("builtins", kind, text, None, ()),))

@@ -1,0 +1,181 @@
+"""Importing modules in an environment, each as if it were the first, and what came of it."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..._sources import environment, process
+from ..._sources.installing import commands
+from ..._sources.installing.venv import Venv
+from ..._text import count
+from . import probe
+
+# Seconds for one import, and for all that one process takes on.
+IMPORT_TIMEOUT = 60
+_TOTAL_TIMEOUT = 3600
+_MOST_JOBS = 4
+
+
+class Frame(NamedTuple):
+    """`path` is relative to site-packages, for a file that lies there."""
+
+    path: str
+    line: int
+
+
+class Raised(NamedTuple):
+    """An exception. `missing` is the name of a module that was not found. The innermost frame is the last."""
+
+    module: str
+    kind: str
+    text: str
+    missing: str | None
+    frames: tuple[Frame, ...]
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.text}" if self.text else self.kind
+
+
+class Trial(NamedTuple):
+    """How one step went: it raised `errors`, of which the first came out; or Python `ended` under it; or neither."""
+
+    errors: tuple[Raised, ...] = ()
+    ended: str = ""
+    frames: tuple[Frame, ...] = ()
+    output: tuple[str, ...] = ()
+    is_callable: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.errors or self.ended)
+
+
+def parent_of(step: str) -> str:
+    """What Python imports before a module or a `module:attribute`. Empty for a top-level module."""
+    return step.partition(":")[0] if ":" in step else step.rpartition(".")[0]
+
+
+def try_each(venv: Venv, steps: Iterable[str], seconds: int | None = None) -> dict[str, Trial]:
+    """The trials of the steps and of the packages above them.
+
+    A step has none if one that it builds on has failed, or if it was given up on because others hung.
+    """
+    planned: set[str] = set()
+    for step in steps:
+        while step:
+            planned.add(step)
+            step = parent_of(step)
+    return _Trials(venv, sorted(planned), seconds or IMPORT_TIMEOUT).run()
+
+
+class _Trials:
+    def __init__(self, venv: Venv, steps: list[str], seconds: int) -> None:
+        self._venv = venv
+        self._steps = steps  # each after the one that it builds on
+        self._seconds = seconds
+        self._cwd = commands.empty_folder(venv)
+        self._folder = self._cwd.parent
+        self._env = commands.variables(venv, self._cwd)
+        self._scrub = environment.Scrubber(self._env)
+        self._started = self._last_word = time.monotonic()
+
+    def run(self) -> dict[str, Trial]:
+        numbers = {step: number for number, step in enumerate(self._steps)}
+        plan = "".join(f"{step} {numbers.get(parent_of(step), -1)}\n" for step in self._steps)
+        (self._folder / "plan").write_text(plan, encoding="utf-8")
+        (hangs := self._folder / "hangs").mkdir()
+        trials: dict[str, Trial] = {}
+        for number, step in enumerate(self._steps):
+            parent = parent_of(step)
+            if parent and (parent not in trials or trials[parent].failed):
+                continue
+            report = self._read(number, "report")
+            if report is None or self._may_be_due_to_forking(number, report):
+                if len(list(hangs.iterdir())) < probe.MOST_HANGS:
+                    report = self._in_fresh_process(number)
+                self._report_progress()
+            if report is not None:
+                trials[step] = self._trial(number, report)
+        return trials
+
+    def _may_be_due_to_forking(self, number: int, report: dict[str, Any]) -> bool:
+        """A fork loses its parent's threads, and shares files and ports with the forks beside it."""
+        fork = self._read(number, "fork")
+        if fork is None or not ("errors" in report or "status" in report):
+            return False
+        error = Raised(*report["errors"][0]) if "errors" in report else None
+        if error and error.kind in ("FileExistsError", "OSError"):
+            return True
+        return bool(fork["threads"] > 1 and not (error and error.kind.endswith(("ImportError", "NotFoundError"))))
+
+    def _in_fresh_process(self, number: int) -> dict[str, Any]:
+        for suffix in ("report", "fork"):
+            (self._folder / f"{number}.{suffix}").unlink(missing_ok=True)
+        (hang := self._folder / "hangs" / f"{number}.hang").unlink(missing_ok=True)
+        # On macOS, the system's own libraries do not survive a fork.
+        jobs = min(os.cpu_count() or 1, _MOST_JOBS) if sys.platform == "linux" else 0
+        arguments = [probe.__file__, str(self._folder), str(number), str(self._seconds), str(jobs)]
+        started = time.monotonic()
+        status = process.run(
+            [self._venv.python, "-I", "-u", *arguments],
+            self._cwd,
+            self._env,
+            self._folder / f"{number}.log",
+            deadline=started + (_TOTAL_TIMEOUT if jobs else 2 * self._seconds),
+            on_tick=self._report_progress,
+        )
+        if (report := self._read(number, "report")) is not None:
+            return report
+        if time.monotonic() - started >= self._seconds:
+            hang.touch()
+            return {"status": None}
+        return {"status": status}
+
+    def _report_progress(self) -> None:
+        now = time.monotonic()
+        if now - self._last_word >= process.TICK - 1:
+            self._last_word = now
+            done = f"{len(list(self._folder.glob('*.report'))):,} of {len(self._steps):,}"
+            self._venv.progress(f"still importing after {count(round(now - self._started), 'second')}: {done} done")
+
+    def _read(self, number: int, suffix: str) -> dict[str, Any] | None:
+        try:
+            return dict(ast.literal_eval((self._folder / f"{number}.{suffix}").read_text(encoding="ascii")))
+        except (FileNotFoundError, SyntaxError):  # the process was ended before it had written all
+            return None
+
+    def _trial(self, number: int, report: dict[str, Any]) -> Trial:
+        if "errors" in report:
+            errors = tuple(
+                Raised(module, kind, self._clean(text), missing, self._frames(frames))
+                for module, kind, text, missing, frames in report["errors"]
+            )
+            return Trial(errors, frames=errors[0].frames)
+        if "status" not in report:
+            return Trial(is_callable=report.get("callable", False))
+        if report["status"] is None:
+            ended = f"took over {count(self._seconds, 'second')}"
+        else:
+            ended = f"ended Python with {commands.describe_status(report['status'])}"
+        lines = process.last_lines(self._folder / f"{number}.log", 400)
+        # faulthandler's dump has the innermost frame first, and the importing thread last.
+        dump = next((at for at, line in enumerate(lines) if line.startswith(("Fatal Python", "Timeout ("))), len(lines))
+        last_thread = re.split(r"\(most recent call first\)", "\n".join(lines[dump:]))[-1]
+        frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', last_thread)]
+        output = tuple(map(self._clean, lines[:dump][-8:]))
+        return Trial(ended=ended, frames=self._frames(reversed(frames)), output=output)
+
+    def _frames(self, frames: Iterable[tuple[str, int]]) -> tuple[Frame, ...]:
+        real = ((path, line) for path, line in frames if not path.startswith("<") and path != probe.__file__)
+        return tuple(Frame(Path(self._clean(path)).as_posix(), line) for path, line in real)
+
+    def _clean(self, text: str) -> str:
+        """Without secrets, and without the temporary folder, which is gone by the time that this is read."""
+        return self._scrub(text.replace(f"{self._venv.site_packages}{os.sep}", ""))

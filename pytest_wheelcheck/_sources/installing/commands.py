@@ -1,0 +1,126 @@
+"""Running a command in an environment as a user would, with nothing of the checkout or of the test run in reach."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import count, printable
+from ..._wheel.metadata import SCRIPT_GROUPS
+from .. import environment, process
+from .venv import Venv
+
+__tracebackhide__ = hide_expected
+
+# Besides Python's own variables. pytest-django names a module of the checkout.
+_LEADS_TO_THE_HOST = ("VIRTUAL_ENV", "__PYVENV_LAUNCHER__", "OLDPWD", "DJANGO_SETTINGS_MODULE")
+
+
+class Ended(NamedTuple):
+    """`status` is None if the time ran out."""
+
+    status: int | None
+    stdout: str
+    stderr: str
+
+
+def variables(venv: Venv, cwd: Path) -> dict[str, str]:
+    """The user's variables, with the environment active and no other."""
+    inherited = environment.for_tools({}).keys() & os.environ.keys()
+    env = {name: os.environ[name] for name in inherited if not name.startswith(("PYTHON", *_LEADS_TO_THE_HOST))}
+    folders = [folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute() and not _is_venv(folder)]
+    return env | {
+        "PATH": os.pathsep.join(map(str, [venv.python.parent, *folders])),
+        "VIRTUAL_ENV": str(venv.python.parent.parent),
+        "PWD": str(cwd),
+        "PYTHONIOENCODING": "utf-8",
+        "PYTHONUNBUFFERED": "1",  # or a crash would take the last words with it
+    }
+
+
+def empty_folder(venv: Venv) -> Path:
+    """A new one, whose parent is free for files of ours."""
+    if not venv.work.is_dir():
+        raise WheelcheckError(printable(f"the environment of {venv.wheel.filename} has been removed"))
+    folder = Path(tempfile.mkdtemp(prefix="run-", dir=venv.work), "cwd")
+    folder.mkdir()
+    return folder
+
+
+def find_program(venv: Venv, name: str, env: Mapping[str, str]) -> str | None:
+    """The environment's own, or else a program of the system such as `sh`; never one that may stand in for ours."""
+    if Path(name).name != name:
+        return name if Path(name).is_absolute() and Path(name).exists() else None
+    if found := shutil.which(name, path=venv.python.parent):
+        return found
+    if (venv.python.parent / name).is_file():
+        return str(venv.python.parent / name)  # shipped, but not executable, which running it will tell
+    found = shutil.which(name, path=env["PATH"])
+    if found is None or _is_named_for_the_wheel(venv, Path(name).stem) or _is_python_tool(Path(found)):
+        return None
+    return found
+
+
+def scripts(venv: Venv) -> list[str]:
+    """The commands that the environment has."""
+    names = (path.name.removesuffix(".exe") for path in venv.python.parent.iterdir())
+    return sorted(name for name in names if not name.lower().startswith(("activate", "deactivate")))
+
+
+def execute(
+    venv: Venv, command: Sequence[str], cwd: Path, env: Mapping[str, str], given: str, timeout: float | None
+) -> Ended:
+    """`cwd` is an `empty_folder`, and `given` is the standard input."""
+    stdin, stdout, stderr = (cwd.with_name(name) for name in ("stdin", "stdout", "stderr"))
+    stdin.write_text(given, encoding="utf-8")
+    started = time.monotonic()
+
+    def report() -> None:
+        venv.progress(f"still running {Path(command[0]).name} after {count(round(time.monotonic() - started), 'second')}")
+
+    deadline = None if timeout is None else started + timeout
+    with stdin.open("rb") as source, stderr.open("wb") as errors:
+        status = process.run(command, cwd, env, stdout, deadline=deadline, on_tick=report, stdin=source, stderr=errors)
+    return Ended(status, *(path.read_text(encoding="utf-8", errors="replace") for path in (stdout, stderr)))
+
+
+def describe_status(status: int) -> str:
+    """'status 1', or 'signal SIGSEGV'."""
+    if -status in set(signal.Signals):
+        return f"signal {signal.Signals(-status).name}"
+    return f"status {status}"
+
+
+def _is_venv(folder: Path) -> bool:
+    return os.path.isfile(folder.parent / "pyvenv.cfg")  # noqa: PTH113 - never raises
+
+
+def _is_named_for_the_wheel(venv: Venv, name: str) -> bool:
+    wheel = venv.wheel
+    own = [wheel.name, *wheel.layout.top_level, *(entry.name for entry in wheel.entry_points.scripts)]
+    return any(f"{canonicalize_name(name)}-".startswith(f"{canonicalize_name(each)}-") for each in own)
+
+
+def _is_python_tool(program: Path) -> bool:
+    name = program.name.lower().removesuffix(".exe")
+    if re.fullmatch(r"(py|pythonw?|pypy|pip|pytest)[\d.t]*", name) or program.parent.name in ("shims", "Scripts"):
+        return True
+    if any(name in entry_points(group=group).names for group in SCRIPT_GROUPS) or _is_venv(program.resolve().parent):
+        return True
+    try:
+        with program.open("rb") as file:
+            first = file.readline(512)
+    except OSError:
+        return False
+    return first.startswith(b"#!") and b"python" in first

@@ -1,0 +1,197 @@
+"""Making a fresh environment, and installing a wheel and its dependencies into it."""
+
+from __future__ import annotations
+
+import atexit
+import re
+import tempfile
+import time
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import count, did_you_mean, listing, printable
+from ..._wheel.archive import DamagedArchive
+from ..._wheel.wheelfile import WheelFile
+from .. import cache, environment, index, pip_config, process
+from ..origin import Progress
+from ..tools import make_venv, site_packages, venv_python
+from . import installers
+from .installers import Invocation
+from .runtime import Runtime, applies, find_runtime
+from .venv import CannotRunHere, Unresolvable, Venv
+
+__tracebackhide__ = hide_expected
+
+TIMEOUT = 1800
+
+_DEPENDENCIES = ("newest", "lowest", "none")
+_NO_SOLUTION = ("No matching distribution", "ResolutionImpossible", "requires a different Python", "No solution found")
+
+
+class Order(NamedTuple):
+    """The arguments of `Wheel.install`, not yet checked. A path in `python` is relative to `root`."""
+
+    root: Path
+    python: object = None
+    extras: Collection[str] = ()
+    dependencies: object = "newest"
+
+
+def why_not_here(wheel: WheelFile) -> str | None:
+    """Why the running interpreter cannot run a wheel, if it cannot."""
+    return find_runtime(None, Path()).why_not(wheel)
+
+
+def install(wheel: WheelFile, order: Order, others: Callable[[], Sequence[WheelFile]], progress: Progress) -> Venv:
+    """`others` gives the wheels that may serve as dependencies. The environment lasts until we exit, at the latest."""
+    if order.dependencies not in _DEPENDENCIES:
+        raise WheelcheckError(f'dependencies is "newest", "lowest" or "none", not {order.dependencies!r}')
+    runtime = find_runtime(order.python, order.root)
+    if reason := runtime.why_not(wheel):
+        advice = "assert_installs() and assert_extension() check a wheel for any platform"
+        raise CannotRunHere(printable(f"cannot run {wheel.filename} here: {reason}; {advice}"), reason)
+    wheel.require_intact()
+    extras = _known_extras(wheel, order.extras)
+    required = [] if order.dependencies == "none" else _requirements(wheel, runtime, extras)
+    siblings = _siblings(wheel, required, others(), runtime) if required else []
+    if order.dependencies == "lowest":
+        installers.require_uv()
+    try:
+        work = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
+        atexit.register(cache.remove, work)
+        job = _Installing(wheel, runtime, required, work, progress)
+        try:
+            site = job.run(extras, siblings, str(order.dependencies))
+        except BaseException:
+            cache.remove(work)
+            raise
+    except OSError as error:
+        raise WheelcheckError(printable(f"cannot make an environment for {wheel.filename}: {error}")) from None
+    return Venv(wheel, work, job.python, site, runtime.markers, extras, order.dependencies != "none", progress)
+
+
+def _known_extras(wheel: WheelFile, names: Collection[str]) -> frozenset[str]:
+    """An installer only warns of an unknown extra, and a test of it would then prove nothing."""
+    known = wheel.metadata.extras
+    for name in names:
+        if canonicalize_name(name) not in known:
+            guess = did_you_mean(name, known) or f"; it has {listing(sorted(known), 20) or 'none'}"
+            raise WheelcheckError(printable(f"{wheel.filename} has no extra {name!r}{guess}"))
+    return frozenset(map(canonicalize_name, names))
+
+
+def _requirements(wheel: WheelFile, runtime: Runtime, extras: frozenset[str]) -> list[Requirement]:
+    """What the wheel requires of other projects. An extra may stand for others, as in all = ["demo[a,b]"]."""
+    found = [each for each in wheel.metadata.requirements if applies(each, runtime.markers, extras)]
+    on_itself = [each for each in found if canonicalize_name(each.name) == wheel.name]
+    if more := {canonicalize_name(extra) for each in on_itself for extra in each.extras} - extras:
+        return _requirements(wheel, runtime, extras | more)
+    return [each for each in found if each not in on_itself]
+
+
+def _siblings(
+    wheel: WheelFile, required: list[Requirement], others: Sequence[WheelFile], runtime: Runtime
+) -> list[WheelFile]:
+    """For each other project, the wheel that an installer would choose if all were published."""
+
+    def serves(other: WheelFile) -> bool:
+        wanted = [each for each in required if canonicalize_name(each.name) == other.name]
+        is_allowed = all(not each.url and each.specifier.contains(str(other.version), True) for each in wanted)
+        try:
+            return is_allowed and not runtime.why_not(other)
+        except DamagedArchive:
+            return is_allowed  # the installer refuses it, where the published wheel in its place would pass
+
+    candidates = [other for other in others if other.parsed_name and other.name != wheel.name and serves(other)]
+    candidates.sort(key=lambda other: runtime.rank(other) or (), reverse=True)
+    candidates.sort(key=lambda other: other.parsed_name.version if other.parsed_name else 0)
+    return list({other.name: other for other in candidates}.values())
+
+
+class _Installing:
+    def __init__(
+        self, wheel: WheelFile, runtime: Runtime, required: list[Requirement], work: Path, progress: Progress
+    ) -> None:
+        self._wheel = wheel
+        self._runtime = runtime
+        self._required = required
+        self._work = work
+        self._progress = progress
+        self._log = work / "install.log"
+        self._started = time.monotonic()
+        self.python = venv_python(work / "env")
+
+    def run(self, extras: frozenset[str], siblings: list[WheelFile], dependencies: str) -> Path:
+        """Gives site-packages."""
+        wheel, folder = self._wheel, self._work / "env"
+        self._progress(f"installing {wheel.filename} for {self._runtime}")
+        create = make_venv(self._runtime.interpreter.executable, folder)
+        self._execute(Invocation(create, environment.for_tools({})), self._work)
+        # By its path, so that no published wheel of the same version can take its place.
+        arguments = [f"{wheel.name}{_brackets(extras)} @ {wheel.path.as_uri()}"]
+        if siblings:  # as constraints, so that only those that are needed get installed
+            file = self._work / "siblings.txt"
+            file.write_text("".join(f"{each.name} @ {each.path.as_uri()}\n" for each in siblings), encoding="utf-8")
+            arguments += ["--constraint", file.as_uri()]
+        if dependencies == "lowest":
+            direct = [f"{each.name}{_brackets(each.extras)}{each.specifier}" for each in self._required if not each.url]
+            invocation = installers.with_uv_at_lowest(self.python, [*arguments, *direct])
+        else:
+            flags = ["--no-deps"] if dependencies == "none" else []
+            invocation = installers.with_pip(self._runtime, self.python, [*flags, *arguments])
+        # From the current folder, against which the paths in pip's and uv's settings are meant.
+        self._execute(invocation, Path.cwd())
+        site = site_packages(folder)
+        if not any(canonicalize_name(each.name).startswith(f"{wheel.name}-") for each in site.glob("*.dist-info")):
+            raise WheelcheckError(
+                printable(f"{wheel.filename} did not reach its environment; do the installer's settings redirect it?")
+            )
+        return site
+
+    def _execute(self, invocation: Invocation, cwd: Path) -> None:
+        scrub = environment.Scrubber(invocation.env)
+
+        def report() -> None:
+            last = "".join(f": {scrub(line).strip()[:100]}" for line in process.last_lines(self._log, 1))
+            self._progress(f"still installing after {count(round(time.monotonic() - self._started), 'second')}{last}")
+
+        deadline = self._started + TIMEOUT
+        status = process.run(invocation.command, cwd, invocation.env, self._log, deadline=deadline, on_tick=report)
+        if status != 0:
+            raise self._failure(status, list(map(scrub, process.last_lines(self._log, 60))))
+
+    def _failure(self, status: int | None, lines: list[str]) -> WheelcheckError:
+        first_error = next((at for at, line in enumerate(lines) if line.lower().startswith(("error", "\xd7"))), -8)
+        said = [line.strip()[:400] for line in lines[first_error:][:12]]
+        kind = WheelcheckError
+        if status is None:
+            said.insert(0, f"it took over {TIMEOUT:,} seconds")
+        elif _is_about_the_requirements("\n".join(lines)):
+            # To pip, an index that is down looks like one that has nothing.
+            silent = self._silent_indexes("\n".join(lines))
+            kind = WheelcheckError if silent else Unresolvable
+            said = [*(f"no answer from {each}" for each in silent), *said]
+        headline = f"cannot install {self._wheel.filename} and its dependencies: {said[0] if said else 'no output'}"
+        return kind("\n  ".join(map(printable, [headline, *said[1:]])))
+
+    def _silent_indexes(self, output: str) -> list[str]:
+        named = re.findall(r"No matching distribution found for ([\w.-]+)", output)
+        project = next(iter([*named, *(each.name for each in self._required)]), self._wheel.name)
+        result = index.search(project)
+        return [] if result.complete else result.failed
+
+
+def _is_about_the_requirements(output: str) -> bool:
+    """And neither about the user's own constraints, nor about what a dependency needs for its build."""
+    if "(constraint)" in output and pip_config.constraint_files():
+        return False
+    return any(words in output for words in _NO_SOLUTION) and "subprocess-exited-with-error" not in output
+
+
+def _brackets(extras: Collection[str]) -> str:
+    return f"[{','.join(sorted(extras))}]" if extras else ""

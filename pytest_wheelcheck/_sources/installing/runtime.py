@@ -1,0 +1,103 @@
+"""The Python that a wheel is installed for, and whether it can run the wheel."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import subprocess
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.markers import default_environment
+from packaging.requirements import Requirement
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import printable
+from ..._wheel.pythons import allows
+from ..._wheel.wheelfile import WheelFile
+from .. import interpreters
+from ..fit import Installable, Rank, best_rank
+
+__tracebackhide__ = hide_expected
+
+_OLDEST = (3, 6)
+_DESCRIBE = """\
+import glob, json, os, platform, sys, sysconfig
+folders = [sysconfig.get_config_var("WHEEL_PKG_DIR"), os.path.join(sysconfig.get_path("stdlib"), "ensurepip/_bundled")]
+print(json.dumps({
+    "markers": {
+        "implementation_name": sys.implementation.name,
+        "implementation_version": "%d.%d.%d" % sys.implementation.version[:3],
+        "platform_machine": platform.machine(),
+        "platform_python_implementation": platform.python_implementation(),
+        "python_full_version": platform.python_version().rstrip("+"),
+        "python_version": "%d.%d" % sys.version_info[:2],
+    },
+    "maxsize": sys.maxsize,
+    "platform": sysconfig.get_platform(),
+    "pips": [path for folder in folders if folder for path in glob.glob(os.path.join(folder, "pip-*.whl"))],
+}))
+"""
+
+
+class Runtime(NamedTuple):
+    """`bundled_pip` is the wheel that the interpreter's own ensurepip would install."""
+
+    interpreter: interpreters.Interpreter
+    markers: Mapping[str, str]
+    installable: Installable
+    bundled_pip: Path | None = None
+
+    def __str__(self) -> str:
+        return f"Python {self.markers['python_full_version']}"
+
+    def rank(self, wheel: WheelFile) -> Rank | None:
+        """Lower is better; None if the wheel's tags do not fit."""
+        return best_rank(self.installable, wheel.tags)
+
+    def why_not(self, wheel: WheelFile) -> str | None:
+        """Why the wheel cannot be run, if it cannot."""
+        if self.rank(wheel) is None:
+            return f"its tags are not for this Python and platform ({self.installable})"
+        if not allows(needed := wheel.metadata.requires_python, self.interpreter.version):
+            return f"it requires Python {needed}, and this is {self.markers['python_full_version']}"
+        return None
+
+
+def applies(requirement: Requirement, markers: Mapping[str, str], extras: Collection[str] = ()) -> bool:
+    """Whether an installation with these extras brings a requirement. One that cannot be judged is left to pip."""
+    if requirement.marker is None:
+        return True
+    try:
+        return any(requirement.marker.evaluate({**markers, "extra": extra}) for extra in ("", *extras))
+    except (ValueError, KeyError):
+        return False
+
+
+def find_runtime(python: object, root: Path) -> Runtime:
+    """For a version, a command's name, or a path relative to `root`. None is the running interpreter."""
+    if python is not None and not (isinstance(python, (str, os.PathLike)) and os.fspath(python).strip()):
+        raise WheelcheckError(f'python is a version in a string, as "3.10", or an interpreter\'s path, not {python!r}')
+    found = interpreters.find(None if python is None else os.fspath(python), root)
+    ours = {name: str(value) for name, value in default_environment().items()}
+    if found.is_ours:
+        return Runtime(found, ours, Installable(None, None))
+    if found.version < _OLDEST:
+        raise WheelcheckError(printable(f"{found.executable} is too old to install into; it takes Python 3.6 or later"))
+    try:
+        command = [found.executable, "-I", "-c", _DESCRIBE]
+        output = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60).stdout
+        facts = json.loads(output.splitlines()[-1])
+    except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+        raise WheelcheckError(printable(f"{found.executable} does not run")) from None
+    markers = ours | facts["markers"]
+    is_our_machine = (markers["platform_machine"], facts["maxsize"]) == (platform.machine(), sys.maxsize)
+    prefix = "pypy" if markers["implementation_name"] == "pypy" else ""
+    installable = Installable(
+        None if is_our_machine else facts["platform"].replace("-", "_"),
+        f"{prefix}{markers['python_version']}{'t' * found.free_threaded}",
+    )
+    return Runtime(found, markers, installable, next(map(Path, facts["pips"]), None))
