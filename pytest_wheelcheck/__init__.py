@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ._api.buildlog import BuildLog, WheelLike
     from ._api.errors import BuildError
     from ._api.factories import BuildWheel, FetchWheel
+    from ._api.installation import Installation
     from ._api.wheel import Wheel
     from ._api.wheelset import WheelSet
     from ._errors import WheelcheckError
@@ -28,6 +29,7 @@ __all__ = [
     "Diagnostic",
     "FetchWheel",
     "Finding",
+    "Installation",
     "RecordEntry",
     "Severity",
     "Wheel",
@@ -45,6 +47,7 @@ _HOMES = {
     "Diagnostic": "._log.facts",
     "FetchWheel": "._api.factories",
     "Finding": "._finding",
+    "Installation": "._api.installation",
     "RecordEntry": "._wheel.record",
     "Severity": "._finding",
     "Wheel": "._api.wheel",

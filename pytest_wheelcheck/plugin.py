@@ -16,6 +16,7 @@ from ._errors import hide_expected
 if TYPE_CHECKING:
     from ._api.buildlog import BuildLog
     from ._api.factories import BuildWheel, FetchWheel
+    from ._api.installation import Installation
     from ._api.wheel import Wheel
     from ._api.wheelset import WheelSet
     from ._engine.inputs import Target
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = hide_expected
 
-_FIXTURES = frozenset({"wheel", "wheels", "build_log", "build_wheel", "fetch_wheel"})
+_FIXTURES = frozenset({"wheel", "wheels", "installed_wheel", "build_log", "build_wheel", "fetch_wheel"})
 _SESSION = pytest.StashKey["PluginRun"]()
 
 
@@ -96,6 +97,12 @@ def wheel(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Whe
 def build_log(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> BuildLog:
     """The build log of the wheel under test; also of a failed build, and of --wheelcheck-log with no wheel."""
     return _session(pytestconfig).log(_wheelcheck_target)
+
+
+@pytest.fixture(scope="session")
+def installed_wheel(pytestconfig: pytest.Config, wheel: Wheel) -> Installation:
+    """The wheel under test in a fresh environment. One that this machine cannot run is skipped, if another can run."""
+    return _session(pytestconfig).installed(wheel)
 
 
 @pytest.fixture(scope="session")

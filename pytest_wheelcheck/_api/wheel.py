@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Literal
 
 from .._checks import expectations
 from .._checks.matchers import comparisons, contents, data, extension, imports, install, metadata
 from .._checks.matchers.arguments import ignores, strings
 from .._checks.matchers.packages import top_level_names, typed
 from .._checks.rule import Evidence, Problem
-from .._engine import judge
+from .._engine import judge, running
 from .._engine.selection import choose
 from .._engine.subject import Subject
 from .._engine.verdict import Verdict
@@ -20,6 +21,7 @@ from .._report.assertions import raise_findings, raise_problems
 from .._settings import values
 from .contents import StrPath, WheelContents
 from .errors import PublicErrors
+from .installation import Installation
 
 __tracebackhide__ = hide_expected
 
@@ -207,7 +209,32 @@ class Wheel(WheelContents):
             AssertionError: One is not shipped, or fails to import.
             WheelcheckError: There is no name, or the wheel or a dependency cannot be installed here.
         """
-        self._assert(imports.imports(self._evidence, modules))
+        with PublicErrors():
+            self._assert(imports.imports(self._subject.evidence_for_running(), modules))
+
+    def install(
+        self,
+        *,
+        python: StrPath | None = None,
+        extras: Iterable[str] = (),
+        dependencies: Literal["newest", "lowest", "none"] = "newest",
+    ) -> Installation:
+        """Install the wheel into a fresh environment. The other wheels under test serve as its dependencies.
+
+        Args:
+            python: A version such as "3.10", or an interpreter's path. By default, the running one.
+            extras: Extras to install with it.
+            dependencies: The "newest" that the wheel allows, the "lowest" that it declares (through uv), or "none".
+
+        Returns:
+            The installation, in which commands can be run.
+
+        Raises:
+            WheelcheckError: An argument is bad, that Python cannot run the wheel, or the installer fails.
+        """
+        installer = self._subject.installer
+        with PublicErrors():
+            return Installation(installer.fresh(python, strings(extras, "extras"), dependencies), installer)
 
     def assert_extension(self, *modules: str) -> None:
         """Each module has a binary that every tag of the wheel can load.
@@ -304,10 +331,13 @@ class Wheel(WheelContents):
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
         select, ignore = strings(select, "select"), strings(ignore, "ignore")
         selection = choose(self._subject.settings, select, ignore)
-        if not selection.rules or any(name.startswith(expectations.PREFIX) for name in select):
+        runs = selection.running and self._subject.is_under_test
+        if not (selection.rules or runs) or any(name.startswith(expectations.PREFIX) for name in select):
             raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
         with PublicErrors():
             verdict = judge.run_rules(self._subject, selection)
+            if runs:
+                verdict = verdict._replace(outcomes=(*verdict.outcomes, *running.run_rules(self._subject, selection)))
         self._subject.skipped.update(verdict.skipped)
         return verdict
 

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree
+from .._analysis.running.results import Survey
+from .._errors import WheelcheckError
 from .._finding import Severity
 from .._log.reading import Reading
+from .._sources.installing.venv import Venv
 from .._sources.origin import Origin
 from .._text import listing
 from .._wheel.wheelfile import WheelFile
 
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
 Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings"]
-Group = Literal["default", "pypi", "optional"]
+Group = Literal["default", "pypi", "optional", "run"]
+
+
+class Installs(Protocol):
+    """A wheel in an environment, which is made on first use. Each method runs the wheel's code, or may."""
+
+    def shared(self) -> Venv: ...
+
+    def survey(self) -> Survey: ...
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,13 @@ class Evidence:
     siblings: Release | None = None
     # For each of those four that is absent: why, and how to give it.
     why_absent: Mapping[Need, str] = field(default_factory=dict)
+    installer: Installs | None = None
+
+    @property
+    def installation(self) -> Installs:
+        if self.installer is None:
+            raise WheelcheckError("this check would run the wheel's code, which was not asked for")
+        return self.installer
 
     @property
     def installed(self) -> bool:

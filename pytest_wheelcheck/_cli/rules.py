@@ -12,7 +12,12 @@ from .._engine.selection import rules_named
 from .._errors import WheelcheckError
 from .common import CLEAN
 
-_WHEN = {"default": "by default", "pypi": "with the pypi profile", "optional": "only when selected"}
+_WHEN = {
+    "default": "by default",
+    "pypi": "with the pypi profile",
+    "optional": "only when selected",
+    "run": "with --run",
+}
 _NEEDS = {
     "log": "a build log",
     "source": "the source",

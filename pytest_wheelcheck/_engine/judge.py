@@ -38,8 +38,21 @@ def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
     return _judge(Evidence(wheel), Selection(rules_named(names)), Settings(fail_on="error")).failing
 
 
+def run_rule(subject: Subject, rule: Rule) -> Outcome:
+    """One of those that run the wheel's code."""
+    problems: list[Problem] = []
+    reason = None
+    try:
+        problems.extend(rule.check(subject.evidence_for_running()))
+    except Inconclusive as error:
+        reason = str(error)
+    kept = _not_ignored(rule.name, problems, subject.wheel, subject.settings)
+    return Outcome(rule.name, _findings(rule.name, rule.severity, rule.fix, kept), reason)
+
+
 def run_expectation(subject: Subject, name: str) -> Outcome:
-    problems = expectations.check(name, subject.evidence(), subject.settings)
+    evidence = subject.evidence_for_running() if name == expectations.IMPORTS else subject.evidence()
+    problems = expectations.check(name, evidence, subject.settings)
     return _outcome_of_expectation(name, list(problems), subject)
 
 

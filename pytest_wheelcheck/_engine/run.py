@@ -9,16 +9,19 @@ from .._checks import expectations
 from .._checks.rules import RULES
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings
+from .._sources.installing.venv import CannotRunHere
 from .._sources.origin import Found
 from .._sources.planned import Planned
 from .._text import listing
 from .._wheel.archive import DamagedArchive
 from .._wheel.selectors import matches
-from . import judge
+from .._wheel.wheelfile import WheelFile
+from . import judge, running
 from .inputs import Inputs, Target
+from .installer import Installer
 from .once import Once
 from .request import Host, Request
-from .selection import Selection, choose, expand
+from .selection import RUNNING, Selection, choose, expand
 from .subject import Subject
 from .verdict import Outcome, Verdict
 
@@ -43,7 +46,8 @@ class Run:
             self.inputs.log  # noqa: B018 - a bad one is refused before a long build
             path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
             subject = self._open((path, self.inputs.completed(origin)), target.settings)
-            subject.is_under_test = True
+            subject.is_under_test, subject.peers = True, self._subjects_to_be_had
+            subject.installer = Installer(subject.wheel, target.settings.root, self.host, self._wheels_under_test)
             return subject
 
         return self._once(("target", target.id), open_subject)
@@ -66,12 +70,19 @@ class Run:
                 "anew, with a log of its own; name the wheel"
             )
         self.subjects()
-        return [self._verdict(target) for target in self.targets()]
+        try:
+            return [self._verdict(target) for target in self.targets()]
+        finally:
+            self.remove_environments()
+
+    def remove_environments(self) -> None:
+        for subject in self.opened:
+            subject.installer.remove_all()
 
     def checks(self, target: Target) -> list[str]:
         """The checks that the settings or any override ask for, since a wheel that is yet to be built has no tags."""
         selection = self._choose(target.settings.with_every_selection())
-        return [*(rule.name for rule in selection.rules), *self._expectations(target, selection)]
+        return [*(rule.name for rule in (*selection.rules, *selection.running)), *self._expectations(target, selection)]
 
     def rules(self, target: Target) -> Verdict:
         """All the rules run together, since they share one pass over the wheel."""
@@ -86,16 +97,27 @@ class Run:
         """Of one of `checks(target)`."""
         if name not in expectations.NAMES:
             unselected = Outcome(name, not_checked="the overrides do not select this rule for this wheel")
-            return next((each for each in self.rules(target).outcomes if each.name == name), unselected)
+            outcomes = self._running(target) if name in RUNNING else self.rules(target).outcomes
+            return next((each for each in outcomes if each.name == name), unselected)
         subject = self.subject(target)
         selection = self._choose(subject.settings)
-        if reason := self._why_not(name, selection):
+        if reason := self._why_not(name, selection, subject):
             if name in selection.named:
                 raise WheelcheckError(f"cannot run {name}: {reason}")
             return Outcome(name, not_checked=reason)
         if name == expectations.COVERS:
             return judge.run_covers([self.subject(each) for each in self._sharing_settings(target)])
+        if name == expectations.IMPORTS and (reason := running.why_skipped(subject)):
+            return Outcome(name, not_checked=reason)
         return judge.run_expectation(subject, name)
+
+    def _running(self, target: Target) -> tuple[Outcome, ...]:
+        """Apart from the other rules, so that pytest runs the wheel's code only if one of these tests is chosen."""
+        subject = self.subject(target)
+        selection = self._choose(subject.settings)
+        if not selection.running:
+            return ()
+        return self._once(("running", target.id), lambda: running.run_rules(subject, selection))
 
     def _get(self, key: str, planned: Planned, named_by: str) -> Found:
         def get() -> Found:
@@ -107,8 +129,10 @@ class Run:
         return path, origin
 
     def _open(self, found: Found, settings: Settings) -> Subject:
-        self.opened.append(Subject.of(found, settings, self.request.names))
-        return self.opened[-1]
+        subject = Subject.of(found, settings, self.request.names)
+        subject.installer = Installer(subject.wheel, settings.root, self.host)
+        self.opened.append(subject)
+        return subject
 
     def _expectations(self, target: Target, selection: Selection) -> list[str]:
         """`covers` is about all the wheels, and stands with the first."""
@@ -127,8 +151,20 @@ class Run:
                 if not verdict.has_errors:
                     raise
                 outcomes.append(Outcome(name, not_checked=error.reason))
+        outcomes += self._running_after(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
         return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused))
+
+    def _running_after(self, verdict: Verdict, target: Target, selection: Selection) -> Iterator[Outcome]:
+        try:
+            yield from self._running(target)
+        except WheelcheckError as error:
+            # What keeps it from being installed is most likely among the errors, which would be lost with the report.
+            if isinstance(error, CannotRunHere) or not verdict.has_errors:
+                raise
+            yield from (Outcome(rule.name, not_checked=str(error).partition("\n")[0]) for rule in selection.running)
+        reason = "`run` is set, but the selection of rules leaves these out"
+        yield from (Outcome(name, not_checked=reason) for name in selection.not_running)
 
     def _unused_inputs(self, selection: Selection) -> Iterator[Outcome]:
         """The rules that an option gave an input to, if the selection leaves out every one of them."""
@@ -148,7 +184,7 @@ class Run:
                 reason = f"the override for {listing(override['match'])} fits no wheel here"
                 yield from (Outcome(name, not_checked=reason) for name in expectations.set_in(override))
 
-    def _why_not(self, name: str, selection: Selection) -> str | None:
+    def _why_not(self, name: str, selection: Selection, subject: Subject) -> str | None:
         """Why an expectation is not run."""
         if name in selection.left_out:
             return "the selection of rules leaves out the expectations; add 'expect-*' to it"
@@ -156,8 +192,8 @@ class Run:
             return f"`{expectations.setting_of(name)}` is an empty list"
         if name not in selection.expectations:
             return f"`{expectations.setting_of(name)}` is not set for this wheel"
-        if name == expectations.IMPORTS and not self.request.may_run_code:
-            return "`imports` runs the wheel's code, which only `pytest --wheelcheck` does"
+        if name == expectations.IMPORTS and not (self.request.may_run_code or subject.settings.run):
+            return "`imports` runs the wheel's code, which takes --run"
         if name == expectations.COVERS and not self.inputs.is_release:
             return f"`covers` is about a whole release, and this is one wheel; give {self.request.names.wheelhouse}"
         return None
@@ -167,6 +203,10 @@ class Run:
 
     def _sharing_settings(self, target: Target) -> list[Target]:
         return [each for each in self.targets() if each.settings is target.settings]
+
+    def _wheels_under_test(self) -> list[WheelFile]:
+        """All of them: were one passed over for a failed build, its published release would stand in for it."""
+        return [subject.wheel for subject in self.subjects()]
 
     def _subjects_to_be_had(self) -> list[Subject]:
         found = []

@@ -15,11 +15,15 @@ from .._text import did_you_mean
 
 __tracebackhide__ = hide_expected
 
+RUNNING = tuple(rule.name for rule in RULES.values() if rule.group == "run")
+
 
 class Selection(NamedTuple):
     """`named` were asked for by their own names, and may not be skipped.
 
     Of the expectations, `left_out` are set but not selected, and `empty` are set to nothing.
+    The rules that run the wheel's code are not among `rules`: they are `running`, or else `not_running` if the
+    settings ask for them and the selection does not.
     """
 
     rules: tuple[Rule, ...]
@@ -27,6 +31,8 @@ class Selection(NamedTuple):
     expectations: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     empty: tuple[str, ...] = ()
+    running: tuple[Rule, ...] = ()
+    not_running: tuple[str, ...] = ()
 
 
 def expand(names: Iterable[str]) -> set[str]:
@@ -59,20 +65,27 @@ def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[
         ignored = expand(ignore) | (expand(settings.ignore) - set(select))
     else:
         profile = (rule.name for rule in RULES.values() if rule.group == settings.profile)
-        wanted = expand([*settings.select, *profile, *configured])
+        wanted = expand([*settings.select, *profile, *configured, *RUNNING])
         ignored = expand([*ignore, *settings.ignore])
     wanted -= ignored
     named = wanted.intersection(select or settings.select)
     if unset := named.difference(RULES, configured):
         name = min(unset)
         raise WheelcheckError(f"cannot run {name}: `{expectations.setting_of(name)}` is not set in [tool.wheelcheck]")
+    if not settings.run and (unasked := named.intersection(RUNNING)):
+        raise WheelcheckError(
+            f"cannot run {min(unasked)}: it runs the wheel's code, which takes --run or the setting `run = true`"
+        )
+    running = RUNNING if settings.run else ()
     selection = Selection(
-        rules_named(wanted),
+        rules_named(wanted.difference(RUNNING)),
         frozenset(named),
         tuple(name for name in configured if name in wanted),
         tuple(name for name in configured if name not in wanted | ignored),
         tuple(name for name in expectations.left_empty(settings) if name not in (*configured, *ignored)),
+        rules_named(wanted.intersection(running)),
+        tuple(name for name in running if name not in wanted | ignored),
     )
-    if not (selection.rules or selection.expectations):
+    if not (selection.rules or selection.expectations or selection.running):
         raise WheelcheckError("every selected rule is also ignored or not set, so nothing would be checked")
     return selection

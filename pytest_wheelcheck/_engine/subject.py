@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import filecmp
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from .._text import printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
+from .installer import Installer
 from .request import OptionNames
 
 __tracebackhide__ = hide_expected
@@ -43,6 +44,9 @@ class Subject:
         self.origin = origin
         self.is_under_test = False
         self.skipped: dict[str, str] = {}
+        self.installer = Installer(self.wheel, project.root)
+        # The wheels under test, if this is one. Getting them may take a build.
+        self.peers: Callable[[], Sequence[Subject]] = tuple
         self._project = project
         self._options = options
 
@@ -96,6 +100,10 @@ class Subject:
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
         return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent)
+
+    def evidence_for_running(self) -> Evidence:
+        """For the checks that were asked to run the wheel's code. No other is given the means."""
+        return Evidence(self.wheel, self.origin, installer=self.installer)
 
     @property
     def log_path(self) -> Path | None:

@@ -10,12 +10,13 @@ from .._finding import SEVERITIES, Finding, Severity, fails
 class Outcome(NamedTuple):
     """Of one rule or expectation. It passed if it has no findings and no reason why it was `not_checked`.
 
-    It has both if it found something before it had to give up.
+    It has both if it found something before it had to give up. A `remark` tells how much it looked at.
     """
 
     name: str
     findings: tuple[Finding, ...] = ()
     not_checked: str | None = None
+    remark: str = ""
 
 
 class Verdict(NamedTuple):
@@ -43,6 +44,10 @@ class Verdict(NamedTuple):
     def skipped(self) -> dict[str, str]:
         """Each check that could not be made, to the reason."""
         return {outcome.name: outcome.not_checked for outcome in self.outcomes if outcome.not_checked}
+
+    @property
+    def remarks(self) -> list[str]:
+        return [outcome.remark for outcome in self.outcomes if outcome.remark]
 
     @property
     def ran(self) -> int:

@@ -20,6 +20,7 @@ __tracebackhide__ = hide_expected
 
 def start(config: pytest.Config) -> PluginRun:
     session = PluginRun(config)
+    config.add_cleanup(session.run.remove_environments)
     config.pluginmanager.register(Hooks(session))
     if config.getoption("wheelcheck"):
         config.pluginmanager.register(AddChecks(session))

@@ -13,6 +13,7 @@ from .._api.errors import PublicErrors
 from .._checks import expectations
 from .._engine.inputs import Target
 from .._engine.judge import UNREADABLE
+from .._engine.selection import RUNNING
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, fails
 from .._report.assertions import raise_findings
@@ -72,13 +73,17 @@ class Check(pytest.Item):
         """Get whatever may be missing. A failure here counts as "could not run", and is shown once."""
         with PublicErrors():
             self._run.subject(self.target)
-            if self.check not in expectations.NAMES:
+            if self.check in RUNNING:
+                self._run.outcome(self.target, self.check)
+            elif self.check not in expectations.NAMES:
                 self._run.rules(self.target)
 
     def runtest(self) -> None:
         subject = self._run.subject(self.target)
         with PublicErrors():
             outcome = self._run.outcome(self.target, self.check)
+        if outcome.remark:
+            subject.installer.remark(outcome.remark)
         failing = []
         for finding in outcome.findings:
             if fails(finding, subject.settings.fail_on):
@@ -102,7 +107,7 @@ class Check(pytest.Item):
 
     def _unclaimed_damage(self) -> list[Finding]:
         """No choice of tests makes an unreadable wheel pass: the first rule that it stopped reports it."""
-        if self.check in expectations.NAMES:
+        if self.check in (*expectations.NAMES, *RUNNING):
             return []
         verdict = self._run.rules(self.target)
         damage = [finding for finding in verdict.findings if finding.rule in UNREADABLE]

@@ -9,13 +9,16 @@ import pytest
 from .._api.buildlog import BuildLog
 from .._api.errors import BuildError, PublicErrors
 from .._api.factories import BuildWheel, FetchWheel
-from .._api.wheel import Wheel, wheel_of
+from .._api.installation import Installation
+from .._api.wheel import Wheel, subject_of, wheel_of
 from .._api.wheelset import WheelSet
 from .._engine.inputs import Target
+from .._engine.once import Once
 from .._engine.run import Run
+from .._engine.running import why_skipped
 from .._engine.subject import read_log
 from .._errors import WheelcheckError, hide_expected
-from .._text import count
+from .._text import count, printable
 from .host import PytestHost
 from .options import request_of
 
@@ -33,6 +36,7 @@ class PluginRun:
         self.build_wheel = BuildWheel(self.run)
         self.fetch_wheel = FetchWheel(self.run)
         self._wheels: dict[str, Wheel] = {}
+        self._installed = Once()
 
     def wheel(self, target: Target | None) -> Wheel:
         target = target or self._only_target()
@@ -43,6 +47,14 @@ class PluginRun:
 
     def wheels(self) -> WheelSet:
         return WheelSet([self.wheel(target) for target in self.run.targets()])
+
+    def installed(self, wheel: Wheel) -> Installation:
+        """Once for each wheel, even if pytest comes back to it after another, or if installing fails."""
+        subject = subject_of(wheel)
+        if reason := why_skipped(subject):
+            self.host.skipped[f"installed_wheel for {wheel.filename}"] = reason
+            raise pytest.skip.Exception(printable(f"{wheel.filename}: {reason}"), _use_item_location=True)
+        return self._installed(subject, wheel.install)
 
     def log(self, target: Target | None) -> BuildLog:
         if self.lone_log:

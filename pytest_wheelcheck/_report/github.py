@@ -21,6 +21,7 @@ def render(verdicts: Sequence[Verdict]) -> str:
             message = _escape("\n".join(describe(finding)))
             lines.append(f"::{_COMMANDS[finding.severity]} title={title}::{message}")
         lines.append(f"{name}: {tally(verdict.findings)}")
+        lines += [f"{name}: {remark}" for remark in verdict.remarks]
     if skips := list(skip_lines(verdicts)):
         # One annotation for all, since a step may make only ten notices.
         lines.append("::notice title=Skipped by wheelcheck::" + _escape("\n".join(skips)))

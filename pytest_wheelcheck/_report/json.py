@@ -19,6 +19,7 @@ def render(verdicts: Sequence[Verdict]) -> str:
             "findings": [asdict(finding) for finding in verdict.findings],
             "skipped": list(verdict.skipped),
             "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
+            **({"remarks": verdict.remarks} if verdict.remarks else {}),
         }
         for verdict in verdicts
     ]

@@ -16,6 +16,7 @@ def render(verdicts: Sequence[Verdict]) -> str:
     for verdict in verdicts:
         lines += [f"### {escape(verdict.filename)}: {tally(verdict.findings)}", ""]
         lines += [line for finding in verdict.findings for line in _item(finding)]
+        lines += [f"- {escape(remark)}" for remark in verdict.remarks]
         lines.append("")
     if skips := list(skip_lines(verdicts)):
         lines += ["### Skipped", "", *(f"- {escape(line)}" for line in skips)]

@@ -45,6 +45,7 @@ def render(verdicts: Sequence[Verdict], colour: bool = False) -> str:
         ran = f"{count(verdict.ran, 'check')} run, {len(verdict.skipped)} skipped"
         lines.append(f"{paint(printable(verdict.filename), 'name', colour)}: {summary} ({ran})")
         lines += [f"  {line}" for finding in verdict.findings for line in describe(finding, colour)]
+        lines += [f"  {remark}" for remark in verdict.remarks]
     lines += [f"skipped: {line}" for line in skip_lines(verdicts)]
     return "\n".join(lines)
 

@@ -55,6 +55,7 @@ class Settings:
     ignore: tuple[str, ...] = ()
     per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     profile: str | None = None
+    run: bool = False
     fail_on: Severity = "warning"
 
     top_level: tuple[str, ...] = ()
@@ -103,7 +104,8 @@ class Settings:
         """These settings, also selecting the rules that any override selects."""
         select = [name for table in (vars(self), *self.overrides) for name in table.get("select", ())]
         profiles = (table["profile"] for table in self.overrides if "profile" in table)
-        return replace(self, select=tuple(select), profile=next(profiles, self.profile))
+        run = any(table.get("run") for table in (vars(self), *self.overrides))
+        return replace(self, select=tuple(select), profile=next(profiles, self.profile), run=run)
 
     def with_options(self, options: Mapping[str, Any]) -> Settings:
         """These settings with the values of a command's options, which also win over the overrides."""
@@ -235,6 +237,7 @@ _PER_WHEEL: dict[str, values.Reader] = {
     "ignore": values.texts,
     "per-file-ignores": _per_file_ignores,
     "profile": values.one_of("pypi"),
+    "run": values.flag,
     "fail-on": values.one_of(*SEVERITIES),
     "top-level": values.texts,
     "contains": _glob_list,

@@ -17,7 +17,7 @@ from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from ..code import projects
-from .trial import Frame, Trial
+from .results import Frame, Trial
 
 OTHER_PLATFORM = "for another platform"
 EXTRA = "in need of an extra"
@@ -66,7 +66,7 @@ def for_platform(venv: Venv, module: str, trial: Trial) -> bool:
     if not trial.errors or _is_own_fault(venv.wheel, trial):
         return False
     missing = _missing(trial)
-    if missing and (missing.partition(".")[0] in _SYSTEM_MODULES or missing == "_curses" and _is_windows(venv)):
+    if missing and (missing.partition(".")[0] in _SYSTEM_MODULES or (missing == "_curses" and _is_windows(venv))):
         return True
     error = trial.errors[-1]
     if error.kind in ("AttributeError", "ImportError") and any(f"'{name}'" in error.text for name in _WINDOWS_NAMES):
@@ -83,7 +83,9 @@ def for_want_of_something(venv: Venv, module: str, trial: Trial) -> str | None:
     if not trial.errors or _is_own_fault(venv.wheel, trial):
         return None
     error = trial.errors[0]
-    if error.module == "django.core.exceptions" or error.text.startswith(("module 'alembic.context'", "Working outside")):
+    if error.module == "django.core.exceptions" or error.text.startswith(
+        ("module 'alembic.context'", "Working outside")
+    ):
         return "in need of a configured application"
     missing = _missing(trial)
     if missing is None:
@@ -126,7 +128,9 @@ def _missing(trial: Trial) -> str | None:
 def _is_own_fault(wheel: WheelFile, trial: Trial) -> bool:
     missing = _missing(trial) or ""
     # A namespace is shared with other projects, so only a regular package vouches for all that is below it.
-    lacks_own = any(wheel.layout.is_package(".".join(missing.split(".")[:end])) for end in range(missing.count(".") + 1))
+    lacks_own = any(
+        wheel.layout.is_package(".".join(missing.split(".")[:end])) for end in range(missing.count(".") + 1)
+    )
     return lacks_own or trial.errors[0].kind in ("SyntaxError", "IndentationError", "TabError")
 
 
@@ -189,5 +193,6 @@ def _tests_that_fail_at(tree: ast.AST, line: int) -> Iterator[ast.expr]:
         if isinstance(node, ast.Assert) and is_there(node):
             yield node.test
         elif isinstance(node, ast.If):
-            if any(isinstance(each, ast.Raise) and is_there(each) for each in (*node.body, *node.orelse)):
+            raises = (each for each in (*node.body, *node.orelse) if isinstance(each, ast.Raise))
+            if any(map(is_there, raises)):
                 yield node.test

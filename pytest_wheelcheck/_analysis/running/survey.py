@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from ..._errors import WheelcheckError, hide_expected
@@ -15,33 +13,12 @@ from ..._wheel.layout import is_extension, module_name
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
 from . import excuses
-from .trial import Raised, Trial, parent_of, try_each
+from .results import Raised, Survey, Trial
+from .trial import parent_of, try_each
 
 __tracebackhide__ = hide_expected
 
 _GIVEN_UP = "not tried after imports hung"
-
-
-@dataclass
-class Survey:
-    """`passed_over` has the reason for each module or entry point that neither worked nor failed."""
-
-    imported: list[str] = field(default_factory=list)
-    loaded: list[EntryPoint] = field(default_factory=list)
-    failed_modules: dict[str, Trial] = field(default_factory=dict)
-    failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
-    passed_over: dict[str | EntryPoint, str] = field(default_factory=dict)
-
-    @property
-    def is_empty(self) -> bool:
-        """Whether it has shown nothing, either way."""
-        return not (self.imported or self.loaded or self.failed_modules or self.failed_entries)
-
-    def __str__(self) -> str:
-        text = f"{count(len(self.imported), 'module')} imported, {count(len(self.loaded), 'entry point')} loaded"
-        if reasons := Counter(self.passed_over.values()).most_common():
-            text += f", {len(self.passed_over):,} passed over: "
-        return text + ", ".join(f"{number:,} {reason}" for reason, number in reasons)
 
 
 def survey(venv: Venv, ignore: Collection[str] = ()) -> Survey:

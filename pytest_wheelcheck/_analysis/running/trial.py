@@ -9,52 +9,19 @@ import sys
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..._sources import environment, process
 from ..._sources.installing import commands
 from ..._sources.installing.venv import Venv
 from ..._text import count
 from . import probe
+from .results import Frame, Raised, Trial
 
 # Seconds for one import, and for all that one process takes on.
 IMPORT_TIMEOUT = 60
 _TOTAL_TIMEOUT = 3600
 _MOST_JOBS = 4
-
-
-class Frame(NamedTuple):
-    """`path` is relative to site-packages, for a file that lies there."""
-
-    path: str
-    line: int
-
-
-class Raised(NamedTuple):
-    """An exception. `missing` is the name of a module that was not found. The innermost frame is the last."""
-
-    module: str
-    kind: str
-    text: str
-    missing: str | None
-    frames: tuple[Frame, ...]
-
-    def __str__(self) -> str:
-        return f"{self.kind}: {self.text}" if self.text else self.kind
-
-
-class Trial(NamedTuple):
-    """How one step went: it raised `errors`, of which the first came out; or Python `ended` under it; or neither."""
-
-    errors: tuple[Raised, ...] = ()
-    ended: str = ""
-    frames: tuple[Frame, ...] = ()
-    output: tuple[str, ...] = ()
-    is_callable: bool = False
-
-    @property
-    def failed(self) -> bool:
-        return bool(self.errors or self.ended)
 
 
 def parent_of(step: str) -> str:
@@ -82,7 +49,7 @@ class _Trials:
         self._seconds = seconds
         self._cwd = commands.empty_folder(venv)
         self._folder = self._cwd.parent
-        self._env = commands.variables(venv, self._cwd)
+        self._env = commands.variables(venv, self._cwd, {})
         self._scrub = environment.Scrubber(self._env)
         self._started = self._last_word = time.monotonic()
 

@@ -16,6 +16,7 @@ from . import (
     optional,
     portability,
     record,
+    running,
     source,
     typing,
     upload,
@@ -36,6 +37,7 @@ _FAMILIES = (
     source,
     comparison,
     log,
+    running,
     upload,
     optional,
 )

@@ -35,18 +35,19 @@ class Ended(NamedTuple):
     stderr: str
 
 
-def variables(venv: Venv, cwd: Path) -> dict[str, str]:
-    """The user's variables, with the environment active and no other."""
+def variables(venv: Venv, cwd: Path, extra: Mapping[str, str]) -> dict[str, str]:
+    """The user's variables, with the environment active and no other, and then the `extra` ones."""
     inherited = environment.for_tools({}).keys() & os.environ.keys()
     env = {name: os.environ[name] for name in inherited if not name.startswith(("PYTHON", *_LEADS_TO_THE_HOST))}
     folders = [folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute() and not _is_venv(folder)]
-    return env | {
-        "PATH": os.pathsep.join(map(str, [venv.python.parent, *folders])),
+    path = [str(venv.python.parent), *([extra["PATH"]] if "PATH" in extra else map(str, folders))]
+    env |= {
         "VIRTUAL_ENV": str(venv.python.parent.parent),
         "PWD": str(cwd),
         "PYTHONIOENCODING": "utf-8",
         "PYTHONUNBUFFERED": "1",  # or a crash would take the last words with it
     }
+    return {**env, **extra, "PATH": os.pathsep.join(path)}
 
 
 def empty_folder(venv: Venv) -> Path:
@@ -87,7 +88,9 @@ def execute(
     started = time.monotonic()
 
     def report() -> None:
-        venv.progress(f"still running {Path(command[0]).name} after {count(round(time.monotonic() - started), 'second')}")
+        venv.progress(
+            f"still running {Path(command[0]).name} after {count(round(time.monotonic() - started), 'second')}"
+        )
 
     deadline = None if timeout is None else started + timeout
     with stdin.open("rb") as source, stderr.open("wb") as errors:

@@ -7,8 +7,8 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -23,7 +23,7 @@ from ..tools import make_venv, site_packages, venv_python
 from . import installers
 from .installers import Invocation
 from .runtime import Runtime, applies, find_runtime
-from .venv import CannotRunHere, Unresolvable, Venv
+from .venv import CannotRunHere, Order, Unresolvable, Venv
 
 __tracebackhide__ = hide_expected
 
@@ -33,20 +33,6 @@ _DEPENDENCIES = ("newest", "lowest", "none")
 _NO_SOLUTION = ("No matching distribution", "ResolutionImpossible", "requires a different Python", "No solution found")
 
 
-class Order(NamedTuple):
-    """The arguments of `Wheel.install`, not yet checked. A path in `python` is relative to `root`."""
-
-    root: Path
-    python: object = None
-    extras: Collection[str] = ()
-    dependencies: object = "newest"
-
-
-def why_not_here(wheel: WheelFile) -> str | None:
-    """Why the running interpreter cannot run a wheel, if it cannot."""
-    return find_runtime(None, Path()).why_not(wheel)
-
-
 def install(wheel: WheelFile, order: Order, others: Callable[[], Sequence[WheelFile]], progress: Progress) -> Venv:
     """`others` gives the wheels that may serve as dependencies. The environment lasts until we exit, at the latest."""
     if order.dependencies not in _DEPENDENCIES:
@@ -54,7 +40,7 @@ def install(wheel: WheelFile, order: Order, others: Callable[[], Sequence[WheelF
     runtime = find_runtime(order.python, order.root)
     if reason := runtime.why_not(wheel):
         advice = "assert_installs() and assert_extension() check a wheel for any platform"
-        raise CannotRunHere(printable(f"cannot run {wheel.filename} here: {reason}; {advice}"), reason)
+        raise CannotRunHere(printable(f"cannot run {wheel.filename} here: {reason}; {advice}"))
     wheel.require_intact()
     extras = _known_extras(wheel, order.extras)
     required = [] if order.dependencies == "none" else _requirements(wheel, runtime, extras)
@@ -63,16 +49,16 @@ def install(wheel: WheelFile, order: Order, others: Callable[[], Sequence[WheelF
         installers.require_uv()
     try:
         work = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
-        atexit.register(cache.remove, work)
+        remove = atexit.register(partial(cache.remove, work))
         job = _Installing(wheel, runtime, required, work, progress)
         try:
             site = job.run(extras, siblings, str(order.dependencies))
         except BaseException:
-            cache.remove(work)
+            remove()
             raise
     except OSError as error:
         raise WheelcheckError(printable(f"cannot make an environment for {wheel.filename}: {error}")) from None
-    return Venv(wheel, work, job.python, site, runtime.markers, extras, order.dependencies != "none", progress)
+    return Venv(wheel, work, job.python, site, runtime.markers, extras, progress, remove)
 
 
 def _known_extras(wheel: WheelFile, names: Collection[str]) -> frozenset[str]:

@@ -75,7 +75,7 @@ def with_uv_at_lowest(python: Path, arguments: Sequence[str]) -> Invocation:
     # A test may change an installed file, which must not be a link into uv's cache.
     command.append("--link-mode=copy")
     own, pip = _uv_settings(env), pip_config.read_config()
-    handed = {}
+    handed: dict[str, str] = {}
     if own.isdisjoint(_UV_INDEX_SETTINGS):
         if pip.indexes:  # in variables, since anyone can read a command line, and a URL may have a password
             handed |= {"UV_DEFAULT_INDEX": pip.indexes[0], "UV_INDEX": " ".join(pip.indexes[1:])}

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..._errors import WheelcheckError
 from ..._wheel.wheelfile import WheelFile
 from ..origin import Progress
+
+
+class Order(NamedTuple):
+    """The arguments of `Wheel.install`, not yet checked. A path in `python` is relative to `root`."""
+
+    root: Path
+    python: object = None
+    extras: Collection[str] = ()
+    dependencies: object = "newest"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,19 +31,12 @@ class Venv:
     site_packages: Path
     markers: Mapping[str, str]
     extras: frozenset[str]
-    has_dependencies: bool
     progress: Progress
+    remove: Callable[[], None]
 
 
 class CannotRunHere(WheelcheckError):
     """The wheel is for another platform or Python."""
-
-    def __init__(self, message: str, reason: str) -> None:
-        super().__init__(message, reason)
-        self.reason = reason
-
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 class Unresolvable(WheelcheckError):

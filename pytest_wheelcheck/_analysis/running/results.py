@@ -1,0 +1,66 @@
+"""What came of importing a wheel's modules."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..._text import count
+from ..._wheel.metadata import EntryPoint
+
+
+class Frame(NamedTuple):
+    """`path` is relative to site-packages, for a file that lies there."""
+
+    path: str
+    line: int
+
+
+class Raised(NamedTuple):
+    """An exception. `missing` is the name of a module that was not found. The innermost frame is the last."""
+
+    module: str
+    kind: str
+    text: str
+    missing: str | None
+    frames: tuple[Frame, ...]
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.text}" if self.text else self.kind
+
+
+class Trial(NamedTuple):
+    """How one step went: it raised `errors`, of which the first came out; or Python `ended` under it; or neither."""
+
+    errors: tuple[Raised, ...] = ()
+    ended: str = ""
+    frames: tuple[Frame, ...] = ()
+    output: tuple[str, ...] = ()
+    is_callable: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.errors or self.ended)
+
+
+@dataclass
+class Survey:
+    """`passed_over` has the reason for each module or entry point that neither worked nor failed."""
+
+    imported: list[str] = field(default_factory=list)
+    loaded: list[EntryPoint] = field(default_factory=list)
+    failed_modules: dict[str, Trial] = field(default_factory=dict)
+    failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
+    passed_over: dict[str | EntryPoint, str] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has shown nothing, either way."""
+        return not (self.imported or self.loaded or self.failed_modules or self.failed_entries)
+
+    def __str__(self) -> str:
+        text = f"{count(len(self.imported), 'module')} imported, {count(len(self.loaded), 'entry point')} loaded"
+        if reasons := Counter(self.passed_over.values()).most_common():
+            text += f", {len(self.passed_over):,} passed over: "
+        return text + ", ".join(f"{number:,} {reason}" for reason, number in reasons)

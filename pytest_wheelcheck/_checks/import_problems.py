@@ -1,0 +1,109 @@
+"""Failed imports as problems: one for each cause, however many modules it breaks."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+
+from packaging.utils import canonicalize_name
+
+from .._analysis.code.projects import provides, usual_project
+from .._analysis.running.results import Frame, Survey, Trial
+from .._text import count, did_you_mean, listing
+from .._wheel.metadata import EntryPoint, extras_of
+from .._wheel.wheelfile import WheelFile
+from .rule import Problem
+
+
+def of_modules(wheel: WheelFile, survey: Survey) -> Iterator[Problem]:
+    """With the entry points that fail for the same cause."""
+    for cause, names in _by_cause(wheel, survey.failed_modules).items():
+        # The module in which it goes wrong leads, if it is one of them.
+        own = _own_frame(wheel, survey.failed_modules[names[0]])
+        member = own and wheel.layout.site[own.path]
+        first = next((name for name in names if member in wheel.layout.modules.get(name, ())), names[0])
+        problem = of_import(wheel, first, survey.failed_modules[first])
+        more = []
+        if others := [name for name in names if name != first]:
+            more.append(f"also fails: {listing(others)}")
+        if entries := [entry for entry, trial in survey.failed_entries.items() if _cause(wheel, trial) == cause]:
+            more.append(f"so {count(len(entries), 'entry point')} cannot load: {listing(map(_spelt, entries), 3)}")
+        paths = {path for name in names for path in _paths(wheel, name, survey.failed_modules[name])}
+        yield problem._replace(paths=tuple(sorted(paths)), details=(*problem.details, *more))
+
+
+def of_entry_points(wheel: WheelFile, survey: Survey) -> Iterator[Problem]:
+    """Those that fail for a cause of their own."""
+    told = _by_cause(wheel, survey.failed_modules)
+    trials = {_spelt(entry): trial for entry, trial in survey.failed_entries.items()}
+    for cause, names in _by_cause(wheel, trials).items():
+        if cause not in told:
+            problem = of_import(wheel, f"entry point {listing(names, 3)}", trials[names[0]])
+            yield problem._replace(paths=(*problem.paths, wheel.in_dist_info("entry_points.txt")))
+
+
+def entry_points_behind_modules(wheel: WheelFile, survey: Survey) -> int:
+    """How many entry points `of_entry_points` leaves to `of_modules`."""
+    told = _by_cause(wheel, survey.failed_modules)
+    return sum(_cause(wheel, trial) in told for trial in survey.failed_entries.values())
+
+
+def of_import(wheel: WheelFile, name: str, trial: Trial) -> Problem:
+    own = _own_frame(wheel, trial)
+    place = [f"at {own.path}:{own.line}"] if own else []
+    paths = _paths(wheel, name, trial)
+    if trial.ended:
+        hint = "make importing it do no more than define things; put a program under `if __name__ == '__main__':`"
+        is_crash = "signal" in trial.ended
+        return Problem(
+            f"{name}: importing it {trial.ended}", paths, "" if is_crash else hint, details=(*place, *trial.output)
+        )
+    error = trial.errors[0]
+    message, *details = str(error).strip().splitlines()[:10]
+    hint = _fix(wheel, error.missing) if error.missing else ""
+    return Problem(f"{name}: {message}", paths, hint, details=(*details, *place))
+
+
+def _by_cause(wheel: WheelFile, trials: Mapping[str, Trial]) -> dict[Hashable, list[str]]:
+    found: dict[Hashable, list[str]] = {}
+    for name in sorted(trials):
+        found.setdefault(_cause(wheel, trials[name]), []).append(name)
+    return found
+
+
+def _cause(wheel: WheelFile, trial: Trial) -> Hashable:
+    if trial.errors and trial.errors[0].missing:
+        return trial.errors[0].missing
+    if trial.errors and (trial.errors[0].kind == "SyntaxError" or not trial.frames):
+        return str(trial.errors[0])  # which names the file, or the attribute
+    if trial.errors:
+        return str(trial.errors[0]), trial.frames[-1]
+    # Without a traceback, two crashes cannot be known to be one.
+    return trial.ended, _own_frame(wheel, trial) or id(trial)
+
+
+def _own_frame(wheel: WheelFile, trial: Trial) -> Frame | None:
+    return next((frame for frame in reversed(trial.frames) if frame.path in wheel.layout.site), None)
+
+
+def _paths(wheel: WheelFile, module: str, trial: Trial) -> tuple[str, ...]:
+    if own := _own_frame(wheel, trial):
+        return (wheel.layout.site[own.path],)
+    return tuple(wheel.layout.modules.get(module, ()))
+
+
+def _spelt(entry: EntryPoint) -> str:
+    return f"{entry.name} = {entry.value} in [{entry.group}]"
+
+
+def _fix(wheel: WheelFile, missing: str) -> str:
+    top, layout = missing.partition(".")[0], wheel.layout
+    if top in layout.top_level and (layout.is_package(top) or top in layout.modules):
+        others = [name for name in layout.modules if not missing.startswith(f"{name}.")]
+        return f"ship {missing}, which the wheel lacks{did_you_mean(missing, others)}"
+    for requirement in wheel.metadata.requirements:
+        if provides(canonicalize_name(requirement.name), missing):
+            if extras_of(requirement):
+                return f"require {requirement.name} always, and not only as `{requirement}`, or guard the import"
+            return f"`{requirement}` is declared, and did not bring {missing} here; correct its bounds or its marker"
+    project = usual_project(missing) or f"the dependency that provides {top}"
+    return f"declare {project}, or ship {top} if it is your own"

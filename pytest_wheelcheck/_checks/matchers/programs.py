@@ -1,0 +1,74 @@
+"""Installation.run: a command of the installed wheel, and the cause if it fails."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+
+from ..._errors import hide_expected
+from ..._sources.environment import Scrubber
+from ..._sources.installing import commands
+from ..._sources.installing.commands import Ended
+from ..._sources.installing.venv import Venv
+from ..._text import did_you_mean, listing
+from ..rule import Problem
+
+__tracebackhide__ = hide_expected
+
+_MOST_LINES = 20
+_NOT_STARTED = Ended(None, "", "")
+
+
+def run(
+    venv: Venv, words: Sequence[str], extra: Mapping[str, str], given: str, timeout: float | None
+) -> tuple[Ended, list[Problem]]:
+    """How the command ended, and the problem with that, if any."""
+    cwd = commands.empty_folder(venv)
+    env = commands.variables(venv, cwd, extra)
+    scrub = Scrubber(env)
+    program = commands.find_program(venv, words[0], env)
+    if program is None:
+        return _NOT_STARTED, [_no_such_command(venv, scrub(words[0]))]
+    shown = scrub(shlex.join(words))
+    shown = f"`{shown if len(shown) <= 100 else shown[:97] + '...'}` from {venv.wheel.filename}"
+    try:
+        ended = commands.execute(venv, [program, *words[1:]], cwd, env, given, timeout)
+    except OSError as error:
+        return _NOT_STARTED, [Problem(f"{error.strerror}: {shown} cannot be started", hint="correct its #! line")]
+    if ended.status == 0:
+        return ended, []
+    stdout, stderr = (scrub(text.replace(f"{venv.site_packages}/", "")) for text in (ended.stdout, ended.stderr))
+    if ended.status is None:
+        headline = f"timed out after {timeout:g} seconds: {shown}"
+    elif ended.status > 0 and (cause := _cause(stderr) or _cause(stdout)):
+        headline = f"{cause}: {shown} ended with {commands.describe_status(ended.status)}"
+    else:
+        headline = f"ended with {commands.describe_status(ended.status)}: {shown}"
+    return ended, [Problem(headline, details=(*_tail("stderr", stderr), *_tail("stdout", stdout)))]
+
+
+def _no_such_command(venv: Venv, name: str) -> Problem:
+    known = commands.scripts(venv)
+    if " " in name:
+        hint = "pass the program and each argument as a string of its own"
+    else:
+        hint = "declare it in [project.scripts], or give the full path of a program from elsewhere"
+    message = f"there is no command {name!r} in the environment of {venv.wheel.filename}{did_you_mean(name, known)}"
+    return Problem(message, hint=hint, details=(f"it has: {listing(known, 20)}",))
+
+
+def _cause(output: str) -> str:
+    """The exception that ends a traceback, or else the last line that tells of an error, or else the last line."""
+    lines = [line.rstrip() for line in output.splitlines() if line.strip()]
+    starts = [at for at, line in enumerate(lines) if line == "Traceback (most recent call last):"]
+    exceptions = [line for line in lines[starts[-1] + 1 :] if not line[0].isspace()] if starts else []
+    errors = [line for line in lines[-_MOST_LINES:] if re.search(r"(?i)(error|fatal):", line)]
+    return next(iter([*exceptions[:1], *errors[-1:], *lines[-1:]]), "").strip()[:300]
+
+
+def _tail(name: str, output: str) -> list[str]:
+    lines = [f"  {line[:300]}" for line in output.rstrip().splitlines()]
+    if len(lines) > _MOST_LINES:
+        return [f"{name}, the last {_MOST_LINES} of {len(lines):,} lines:", *lines[-_MOST_LINES:]]
+    return [f"{name}:", *lines] if lines else []

@@ -1,0 +1,66 @@
+"""The installed wheel. These rules run its code, so only --run or `run = true` turns them on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._analysis.running.results import Survey
+from ..._sources.installing.venv import Unresolvable
+from ..._text import count
+from .. import import_problems
+from ..rule import Evidence, Inconclusive, Problem, rule
+
+
+@rule(
+    "install-failed",
+    "error",
+    summary="The wheel's requirements cannot be met from the indexes and the other wheels under test.",
+    cause="A requirement is misspelt or not published yet, its bounds admit no release for this Python, or two "
+    "requirements conflict.",
+    fix="correct `dependencies` in [project], or check the wheel together with that of the unpublished dependency",
+    group="run",
+)
+def install_failed(evidence: Evidence) -> Iterator[Problem]:
+    try:
+        evidence.installation.shared()
+    except Unresolvable as error:
+        message, *details = map(str.strip, str(error).splitlines())
+        yield Problem(message, details=tuple(details))
+
+
+@rule(
+    "import-failed",
+    "error",
+    summary="A public module of the installed wheel raises, crashes or hangs when it is imported.",
+    cause="A dependency is not declared, a module or data file is not shipped, or the module works only after another "
+    "has been imported.",
+    fix="mend the import; if the module is not meant to be imported, name it in `per-file-ignores`",
+    group="run",
+)
+def import_failed(evidence: Evidence) -> Iterator[Problem]:
+    yield from import_problems.of_modules(evidence.wheel, _survey(evidence))
+
+
+@rule(
+    "entry-point-failed",
+    "error",
+    summary="An entry point of the installed wheel does not load, or a script's target is no function.",
+    cause="The target was renamed or removed, or its module needs what the wheel does not require.",
+    fix="correct the target in [project.scripts] or [project.entry-points], or mend its module",
+    group="run",
+)
+def entry_point_failed(evidence: Evidence) -> Iterator[Problem]:
+    survey = _survey(evidence)
+    yield from import_problems.of_entry_points(evidence.wheel, survey)
+    if behind := import_problems.entry_points_behind_modules(evidence.wheel, survey):
+        raise Inconclusive(f"the module of {count(behind, 'entry point')} does not import; see import-failed")
+
+
+def _survey(evidence: Evidence) -> Survey:
+    try:
+        survey = evidence.installation.survey()
+    except Unresolvable:
+        raise Inconclusive("the wheel's requirements cannot be installed; see install-failed") from None
+    if survey.is_empty:
+        raise Inconclusive(f"nothing could be imported: {survey}")
+    return survey

@@ -1,0 +1,71 @@
+"""The environments of one wheel. Nothing is installed, nor the code for that loaded, until it is asked for."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from .._analysis.running.results import Survey
+from .._errors import hide_expected
+from .._sources.installing.venv import Order, Venv
+from .._text import printable, redact
+from .._wheel.wheelfile import WheelFile
+from .once import Once
+from .request import Host
+
+__tracebackhide__ = hide_expected
+
+
+class _Unhosted(Host):
+    """For a Wheel that was opened by its path, outside any run."""
+
+    def remark(self, line: str) -> None:
+        print(printable(redact(f"wheelcheck: {line}")), file=sys.stderr)
+
+
+class Installer:
+    """`others` gives the wheels that may serve as dependencies, and `root` is the project's folder."""
+
+    def __init__(
+        self, wheel: WheelFile, root: Path, host: Host | None = None, others: Callable[[], Sequence[WheelFile]] = tuple
+    ) -> None:
+        self._wheel = wheel
+        self._root = root
+        self._host = host or _Unhosted()
+        self._others = others
+        self._once = Once()
+        self._made: list[Venv] = []
+
+    def why_not_here(self) -> str | None:
+        """Why the running Python cannot run the wheel, if it cannot."""
+        from .._sources.installing.runtime import find_runtime
+
+        return find_runtime(None, self._root).why_not(self._wheel)
+
+    def fresh(self, python: object = None, extras: Collection[str] = (), dependencies: object = "newest") -> Venv:
+        from .._sources.installing.install import install
+
+        order = Order(self._root, python, extras, dependencies)
+        self._made.append(install(self._wheel, order, self._others, self._progress))
+        return self._made[-1]
+
+    def shared(self) -> Venv:
+        """Dependencies can take minutes to install, so the checks that only import share an environment."""
+        return self._once("venv", self.fresh)
+
+    def survey(self) -> Survey:
+        from .._analysis.running.survey import survey
+
+        return self._once("survey", lambda: survey(self.shared()))
+
+    def remark(self, text: str) -> None:
+        self._host.remark(f"{self._wheel.filename}: {text}")
+
+    def remove_all(self) -> None:
+        while self._made:
+            self._made.pop().remove()
+
+    def _progress(self, line: str) -> None:
+        with self._host.real_streams():
+            self._host.progress(line)

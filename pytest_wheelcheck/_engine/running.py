@@ -1,0 +1,55 @@
+"""The checks that run a wheel's code, and when one that could not be made is an error rather than a skip."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from .._checks.rules.running import import_failed, install_failed
+from .._errors import WheelcheckError, hide_expected
+from .._sources.installing.venv import CannotRunHere
+from .._text import printable
+from . import judge
+from .selection import Selection
+from .subject import Subject
+from .verdict import Outcome
+
+__tracebackhide__ = hide_expected
+
+
+def why_skipped(subject: Subject) -> str | None:
+    """Why a wheel is not run on this machine. Raises if no other can be either, since nothing would be shown."""
+    if not (reason := subject.installer.why_not_here()):
+        return None
+    for peer in subject.peers():
+        with suppress(WheelcheckError):
+            if not peer.installer.why_not_here():
+                return f"this machine cannot run the wheel: {reason}"
+    raise CannotRunHere(printable(f"no wheel can run here; as for {subject.wheel.filename}, {reason}"))
+
+
+def run_rules(subject: Subject, selection: Selection) -> tuple[Outcome, ...]:
+    """Those of the selection's rules that run the wheel."""
+    if reason := why_skipped(subject):
+        return tuple(Outcome(rule.name, not_checked=reason) for rule in selection.running)
+    if install_failed not in selection.running:
+        subject.installer.shared()  # raises what no rule is there to report
+    outcomes = [judge.run_rule(subject, rule) for rule in selection.running]
+    if selection.running == (install_failed,) or any(
+        each.findings for each in outcomes if each.name == install_failed.name
+    ):
+        return tuple(outcomes)
+    survey = subject.installer.survey()
+    if survey.is_empty and not any(map(_shows_something, subject.peers())):
+        raise WheelcheckError(printable(f"{subject.wheel.filename}: nothing could be imported: {survey}"))
+    if survey.failed_modules and import_failed not in selection.running:
+        # An entry point whose module is broken would otherwise be reported by no rule.
+        for outcome in outcomes:
+            if outcome.not_checked and not outcome.findings:
+                raise WheelcheckError(f"cannot run {outcome.name}: {outcome.not_checked}")
+    return (*outcomes[:-1], outcomes[-1]._replace(remark=str(survey)))
+
+
+def _shows_something(subject: Subject) -> bool:
+    with suppress(WheelcheckError):
+        return subject.settings.run and not subject.installer.survey().is_empty
+    return False
