@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from .._engine.selection import RUNNING, expand
+from .._engine.selection import RUNNING
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
 from .._report import github, json, markdown, text
@@ -42,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for option, summary in (("--select", "run only these rules"), ("--ignore", "leave out these rules")):
         add(option, type=_names, action="extend", default=[], metavar="RULES", help=f"{summary}; repeatable")
     add("--profile", choices=["pypi"], help="also check for what the public index refuses")
-    add("--run", action="store_true", default=None, help="also install the wheel and import it, which runs its code")
+    add(
+        "--run", action="store_true", dest="runs_code", help="also install the wheel and import it, which runs its code"
+    )
     add("--fail-on", choices=SEVERITIES, help="the least grave level that fails (default: warning)")
     add("--format", choices=list(_FORMATS), default="text")
     add_config_argument(parser)
@@ -54,7 +56,7 @@ def _names(value: str) -> list[str]:
 
 def run(arguments: argparse.Namespace) -> int:
     select = [*arguments.select, "upload-*"] if arguments.select and arguments.profile else arguments.select
-    if select and arguments.run and expand(select).isdisjoint(RUNNING):
+    if select and arguments.runs_code and set(select).isdisjoint(RUNNING):
         select = [*select, *RUNNING]
     verdicts = start(
         arguments,
@@ -70,9 +72,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _options(arguments: argparse.Namespace) -> dict[str, object]:
     """The settings that options replace. Their paths are relative to the working folder, not to the settings file."""
-    options = {name: getattr(arguments, name) for name in ("previous", "source", "profile", "fail_on", "run")}
+    options = {name: getattr(arguments, name) for name in ("previous", "source", "profile", "fail_on")}
     if isinstance(arguments.previous, str) and os.path.lexists(arguments.previous):
         options["previous"] = str(Path(arguments.previous).absolute())
+    if arguments.runs_code:
+        options["run"] = True
     if arguments.source:
         options["source"] = str(arguments.source.absolute())
     return {name: value for name, value in options.items() if value is not None}

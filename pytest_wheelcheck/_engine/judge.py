@@ -86,7 +86,7 @@ def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verd
     verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
     if not (is_damaged or wheel.has_shown_damage):
         for name, reason in verdict.skipped.items():
-            if name in selection.named or not verdict.ran:
+            if name in selection.named or not (verdict.ran or selection.running):
                 raise WheelcheckError(printable(f"{wheel.filename}: cannot run {name}: {reason}"))
     elif not verdict.has_errors:
         # No selection may turn a wheel that could not be read into a pass.

@@ -17,7 +17,7 @@ class Frame(NamedTuple):
     line: int
 
 
-class Raised(NamedTuple):
+class ImportFault(NamedTuple):
     """An exception. `missing` is the name of a module that was not found. The innermost frame is the last."""
 
     module: str
@@ -33,7 +33,7 @@ class Raised(NamedTuple):
 class Trial(NamedTuple):
     """How one step went: it raised `errors`, of which the first came out; or Python `ended` under it; or neither."""
 
-    errors: tuple[Raised, ...] = ()
+    errors: tuple[ImportFault, ...] = ()
     ended: str = ""
     frames: tuple[Frame, ...] = ()
     output: tuple[str, ...] = ()

@@ -13,7 +13,7 @@ from ..._wheel.layout import is_extension, module_name
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
 from . import excuses
-from .results import Raised, Survey, Trial
+from .results import ImportFault, Survey, Trial
 from .trial import parent_of, try_each
 
 __tracebackhide__ = hide_expected
@@ -138,4 +138,4 @@ def _matching(patterns: Collection[str], modules: set[str], wheel: WheelFile) ->
 
 
 def _failure(kind: str, text: str) -> Trial:
-    return Trial((Raised("builtins", kind, text, None, ()),))
+    return Trial((ImportFault("builtins", kind, text, None, ()),))

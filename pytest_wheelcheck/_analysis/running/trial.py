@@ -16,7 +16,7 @@ from ..._sources.installing import commands
 from ..._sources.installing.venv import Venv
 from ..._text import count
 from . import probe
-from .results import Frame, Raised, Trial
+from .results import Frame, ImportFault, Trial
 
 # Seconds for one import, and for all that one process takes on.
 IMPORT_TIMEOUT = 60
@@ -77,7 +77,7 @@ class _Trials:
         fork = self._read(number, "fork")
         if fork is None or not ("errors" in report or "status" in report):
             return False
-        error = Raised(*report["errors"][0]) if "errors" in report else None
+        error = ImportFault(*report["errors"][0]) if "errors" in report else None
         if error and error.kind in ("FileExistsError", "OSError"):
             return True
         return bool(fork["threads"] > 1 and not (error and error.kind.endswith(("ImportError", "NotFoundError"))))
@@ -121,7 +121,7 @@ class _Trials:
     def _trial(self, number: int, report: dict[str, Any]) -> Trial:
         if "errors" in report:
             errors = tuple(
-                Raised(module, kind, self._clean(text), missing, self._frames(frames))
+                ImportFault(module, kind, self._clean(text), missing, self._frames(frames))
                 for module, kind, text, missing, frames in report["errors"]
             )
             return Trial(errors, frames=errors[0].frames)

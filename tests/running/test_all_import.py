@@ -1,0 +1,121 @@
+import sys
+
+import pytest
+
+from pytest_wheelcheck._analysis.running import trial
+from support.verdicts import fails, refuses
+
+ENTRY_POINTS = "{dist_info}/entry_points.txt"
+OPTIONAL = """\
+Provides-Extra: yaml
+Requires-Dist: PyYAML; extra == "yaml"
+Provides-Extra: web
+Requires-Dist: fastapi; extra == "web"
+Requires-Dist: pyobjc; sys_platform == "emscripten"
+Requires-Dist: tomli; python_version < "3"
+"""
+BROKEN = "raise RuntimeError('imported')"
+
+
+def package(**modules):
+    return {"demo/__init__.py": "", **{f"demo/{name}.py": code for name, code in modules.items()}}
+
+
+def test_what_is_not_for_importing_here_is_passed_over_and_counted(made, capsys):
+    files = package(
+        __main__=BROKEN,
+        _private=BROKEN,
+        test_it=BROKEN,
+        fine="def main(): pass",
+        config="import yaml",
+        polite="try:\n import yaml\nexcept ImportError:\n raise RuntimeError('install demo[yaml]') from None",
+        fastapi="import starlette",
+        native="import objc",
+        browser="import pyodide",
+        guarded="import sys\nassert sys.platform == 'emscripten'",
+        android=BROKEN,
+        plugin="import pytest",
+    )
+    files |= {f"demo/{folder}/__init__.py": BROKEN for folder in ("tests", "examples", "gui")}
+    files |= {"demo/gui/window.py": ""}
+    files[ENTRY_POINTS] = "[console_scripts]\na = demo.fine:main\nb = demo.config:x [yaml]\n[pytest11]\nc = demo.plugin"
+    made(files, metadata=OPTIONAL).install().assert_all_import(ignore=["demo.gui.*"])
+    assert capsys.readouterr().err.strip().partition(".whl: ")[2] == (
+        "2 modules imported, 1 entry point loaded, 17 passed over: 4 for another platform, 4 in need of an extra, "
+        "2 ignored, 2 of tests, 2 in need of an optional project, 1 named __main__, 1 private, "
+        "1 of examples, benchmarks or documentation"
+    )
+
+
+def test_each_cause_is_one_problem_and_no_module_hides_another(made):
+    files = package(
+        a="import xml.dom.minidom, sys\nsys.modules['patched'] = sys",
+        b="import xml\nxml.dom",
+        c="import patched",
+        d="from demo.e import E\nD = 1",
+        e="E = 1\nfrom demo import d",
+        needy="import undeclared\ndef main(): pass",
+        needy_too="from . import needy",
+        old="import tomli",
+        lost_windows="import demo.lost",
+        crash="import ctypes\nctypes.string_at(0)",
+        quits="raise SystemExit(0)",
+        config="import yaml",
+        fine="VALUE = 1",
+    )
+    scripts = ["demo.needy:main", "demo.fine:gone", "demo.fine:VALUE", "demo.config:main", "demo._absent:main"]
+    files[ENTRY_POINTS] = "[console_scripts]\n" + "".join(f"s{at} = {each}\n" for at, each in enumerate(scripts))
+    message = fails(made(files, metadata=OPTIONAL).install().assert_all_import)
+    for text in (
+        "demo.b: AttributeError",
+        "demo.c: ModuleNotFoundError: No module named 'patched'",
+        "demo.crash: ",
+        "at demo/crash.py:2",
+        "demo.lost_windows: ModuleNotFoundError: No module named 'demo.lost'",
+        "demo.needy: ModuleNotFoundError: No module named 'undeclared'",
+        "also fails: demo.needy_too",
+        "so 1 entry point cannot load: s0 = demo.needy:main",
+        "demo.old: ModuleNotFoundError: No module named 'tomli'",
+        "demo.quits: SystemExit",
+        "s1 = demo.fine:gone in [console_scripts]: AttributeError",
+        "s2 = demo.fine:VALUE in [console_scripts]: TypeError",
+        "s3 = demo.config:main in [console_scripts]: ModuleNotFoundError",
+        "s4 = demo._absent:main in [console_scripts]: ModuleNotFoundError",
+    ):
+        assert text in message
+    assert "(and 10 more problems)" in message
+
+
+def test_an_import_that_works_only_after_another_fails(made):
+    files = package(a="A = 1\nimport demo.b", b="from demo.a import A\nB = 1", c="from demo.d import D\nC = 1")
+    files |= {"demo/d.py": "D = 1\nfrom demo.c import C"}
+    message = fails(made(files).install().assert_all_import)
+    assert "demo.c: ImportError: cannot import name 'C'" in message
+    assert "more problem" not in message
+
+
+def test_a_hang_is_found_and_not_waited_for_again_and_again(made, monkeypatch):
+    monkeypatch.setattr(trial, "IMPORT_TIMEOUT", 1)
+    files = package(_slow="import time\ntime.sleep(999)", **{f"m{n}": "from . import _slow" for n in range(200)})
+    message = fails(made(files).install().assert_all_import)
+    assert "demo.m0: importing it took over 1 second\n" in message
+    assert "at demo/_slow.py:2" in message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks only there")
+def test_a_package_is_imported_once_for_all_its_modules_unless_they_need_its_threads(made, tmp_path):
+    files = package(**{f"m{n}": "" for n in range(300)}, threads="import demo\nassert demo.worker.is_alive()")
+    files["demo/__init__.py"] = (
+        f"import threading, time\nopen({str(tmp_path / 'tally')!r}, 'a').write('x')\n"
+        "worker = threading.Thread(target=time.sleep, args=[999]); worker.start()"
+    )
+    made(files).install().assert_all_import()
+    assert (tmp_path / "tally").read_text() == "xx"
+
+
+def test_the_main_package_may_not_need_an_extra(made):
+    installation = made({"demo/__init__.py": "import yaml", "demo/a.py": ""}, metadata=OPTIONAL).install()
+    assert "fix: require PyYAML always" in fails(installation.assert_all_import)
+    assert "nothing could be imported" in refuses(installation.assert_all_import, ignore="demo")
+    assert "did you mean 'demo.a'" in refuses(installation.assert_all_import, ignore=["demo.aa"])
+    assert "matches no module" in refuses(installation.assert_all_import, ignore=["demo/*.py"])

@@ -1,0 +1,85 @@
+import json
+import tempfile
+
+import pytest
+
+from support.index import closed_index_url
+from support.verdicts import command
+from support.wheels import make_wheel
+
+RULES = ["install-failed", "import-failed", "entry-point-failed"]
+FOREIGN = "py3-none-win_ia64"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def check(*arguments):
+    status, out, _ = command("check", "--format=json", "--select=junk-file", *arguments)
+    return status, json.loads(out)["wheels"]
+
+
+def rules(wheel):
+    return [finding["rule"] for finding in wheel["findings"]]
+
+
+def test_nothing_runs_unless_asked(tmp_path):
+    wheel = make_wheel(tmp_path, {"demo/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"})
+    for options in ([], ["--select=*"]):
+        status, out, _ = command("check", wheel, *options)
+        assert status != 2
+        assert not any(name in out for name in RULES)
+    status, _, err = command("check", wheel, "--select=import-failed")
+    assert (status, "takes --run" in err) == (2, True)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_findings_the_imports_expectation_and_a_wheel_for_another_machine(tmp_path, monkeypatch):
+    files = {"demo/__init__.py": "", "demo/a.py": "1 / 0", "demo/b.py": "[][0]", "demo/__main__.py": ""}
+    files["{dist_info}/entry_points.txt"] = "[console_scripts]\ndemo = demo:gone"
+    wheels = [make_wheel(tmp_path, files), make_wheel(tmp_path, files, tag=FOREIGN)]
+    (tmp_path / "pyproject.toml").write_text(
+        '[tool.wheelcheck]\nimports = ["demo.a"]\nper-file-ignores = { "demo/b.py" = ["import-failed"] }'
+    )
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    status, (ours, foreign) = check("--run", "--select=expect-*", *wheels)
+    assert (status, rules(ours)) == (1, ["expect-imports", "import-failed", "entry-point-failed"])
+    assert ours["findings"][1]["paths"] == ["demo/a.py"]
+    assert ours["remarks"] == ["1 module imported, 0 entry points loaded, 1 passed over: 1 named __main__"]
+    assert foreign["skipped"] == ["expect-imports", *RULES]
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"tag": FOREIGN}, "no wheel can run here"), ({"files": {"demo/a.pyi": ""}}, "nothing could be imported")],
+)
+def test_running_nothing_is_no_pass(tmp_path, options, message):
+    status, _, err = command("check", "--run", make_wheel(tmp_path, **options))
+    assert status == 2
+    assert message in err
+
+
+def test_unmet_requirements_are_a_finding_only_while_the_index_answers(tmp_path, monkeypatch):
+    wheel = make_wheel(tmp_path, metadata="Requires-Dist: absent\n")
+    status, (result,) = check("--run", wheel)
+    assert (status, rules(result), result["skipped"]) == (1, ["install-failed"], RULES[1:])
+    assert "absent" in result["findings"][0]["message"].splitlines()[0]
+    monkeypatch.setenv("PIP_INDEX_URL", closed_index_url())
+    status, _, err = command("check", "--run", wheel)
+    assert (status, "no answer from" in err) == (2, True)
+
+
+def test_a_sibling_comes_before_the_index_and_only_if_it_is_required(tmp_path, index):
+    index.add_wheel({"core/__init__.py": "raise ValueError('published')"}, name="core", version="9.0")
+    code = "import core, importlib.util\nassert not importlib.util.find_spec('unrelated')"
+    make_wheel(tmp_path / "a b", {"demo/__init__.py": code}, metadata="Requires-Dist: Core\n")
+    for name in ("core", "unrelated"):
+        make_wheel(tmp_path / "a b", name=name)
+    (tmp_path / "pyproject.toml").write_text("[tool.wheelcheck]\nrun = true")
+    status, out, _ = command("check", "a b")
+    assert (status, out.count("1 module imported")) == (0, 3)
+    assert "import-failed" in check("a b")[1][0]["skipped"]
