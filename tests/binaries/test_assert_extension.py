@@ -60,7 +60,9 @@ def test_a_compiled_library_is_a_module_only_with_an_init_function(tmp_path):
     data = compile_c(tmp_path, "void *PyInit__core(void) { return 0; }", "-shared").read_bytes()
     names = ["demo/_core.so", "demo/libplain.so", "demo/tagged" + sysconfig.get_config_var("EXT_SUFFIX")]
     built = wheel(tmp_path, dict.fromkeys(names, data), str(next(iter(sys_tags()))))
-    built.assert_extension("demo._core", "demo.tagged")
+    built.assert_extension("demo._core")
+    with pytest.raises(AssertionError, match="without an init function"):
+        built.assert_extension("demo.tagged")
     with pytest.raises(AssertionError, match="a plain library"):
         built.assert_extension("demo.libplain")
 

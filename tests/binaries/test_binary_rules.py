@@ -4,6 +4,7 @@ from pytest_wheelcheck import Wheel, WheelcheckError
 from support.binaries import compile_c, elf, fat, macho, pe, wasm
 from support.wheels import findings, make_wheel
 
+PY = "cp312-cp312"
 LINUX = "cp312-cp312-manylinux_2_17_x86_64"
 ARM_LINUX = "cp312-cp312-manylinux_2_17_aarch64"
 MUSL = "cp312-cp312-musllinux_1_2_x86_64"
@@ -67,6 +68,13 @@ def short(value):
         ("cp27-cp27mu-manylinux1_x86_64", {"_c.so": elf(symbols=["init_c"])}),
         ("pp311-pypy311_pp73-manylinux2014_x86_64", {"_c.pypy311-pp73-x86_64-linux-gnu.so": elf()}),
         ("graalpy312-graalpy250_312_native-linux_x86_64", {"_c.graalpy250-312-native-x86_64-linux.so": elf()}),
+        ("cp312-cp312d-linux_x86_64", {SO.replace("312", "312d"): elf()}),
+        ("cp34-cp34m-manylinux1_x86_64", {"_c.cpython-34m.so": elf()}),
+        ("cp34-cp34m-win_amd64", {"_c.pyd": pe(needed=["MSVCR100.dll", "VSSAPI.DLL"])}),
+        (LINUX, {SO: elf(needed=["libstdc++.so.6"], versions=["GLIBCXX_3.4.19", "CXXABI_TM_1"])}),
+        (f"{PY}-manylinux_2_30_x86_64", {SO: elf(needed=["libstdc++.so.6"], versions=["GLIBCXX_3.4.26"])}),
+        (f"{PY}-manylinux_2_99_x86_64", {SO: elf(needed=["libstdc++.so.6"], versions=["GLIBCXX_3.4.99"])}),
+        (LINUX, {SO: elf(needed=["libstdc++.so.6"], versions=["GLIBCXX_3.4.30"]), "libstdc++.so.6": elf()}),
         (MAC, {DARWIN: BOTH}),
         (UNIVERSAL, {DARWIN: BOTH}),
         (WINDOWS, {PYD: pe(needed=["python312.dll", "VCRUNTIME140.dll", "api-ms-win-crt-heap-l1-1-0.dll"])}),
@@ -187,6 +195,14 @@ def test_an_unknown_system_cannot_be_judged(tmp_path):
         ("pp311-pypy311_pp73-linux_x86_64", {"_c.pypy310-pp73-x86_64-linux-gnu.so": elf()}, "pypy310"),
         (ARM_LINUX, {SO: elf("aarch64")}, "named for x86_64-linux-gnu"),
         (MUSL, {SO: ON_MUSL}, "named for x86_64-linux-gnu"),
+        (LINUX, {SO.replace("-linux", "-pc-linux"): elf()}, "named for x86_64-pc-linux-gnu"),
+        (ARM_LINUX, {SO.replace("x86_64", "arm64"): elf("aarch64")}, "named for arm64-linux-gnu"),
+        (MAC, {"_c.cpython-312-arm64-darwin.so": macho()}, "named for arm64-darwin"),
+        (LINUX, {SO.replace("312", "312d"): elf()}, "a debug build"),
+        (LINUX, {"_c.cpython-312.so": elf()}, "without the platform"),
+        (WINDOWS, {"_c.cp312.pyd": pe()}, "without the platform"),
+        ("cp311-abi3-linux_x86_64", {"_c.abi3t.so": elf()}, "3.15 and later"),
+        ("pp311-pypy311_pp73-linux_x86_64", {"_c.so": elf()}, "bare suffix"),
     ],
     ids=short,
 )
@@ -215,6 +231,11 @@ def test_one_build_that_loads_is_enough(tmp_path, tag, files, metadata):
     [
         (LINUX, {SO: elf(glibc=["2.2.5", "2.28"])}, "glibc 2.28"),
         (f"{LINUX}.manylinux1_x86_64", {SO: elf(glibc=["2.14"])}, "manylinux1_x86_64"),
+        (LINUX, {SO: elf(needed=["libstdc++.so.6"], versions=["GLIBCXX_3.4.30", "GLIBCXX_3.4.9"])}, "XX_3.4.30: "),
+        (LINUX, {SO: elf(needed=["libstdc++.so.6"], versions=["CXXABI_1.3.99"])}, "CXXABI_1.3.99"),
+        (LINUX, {SO: elf(needed=["libgcc_s.so.1"], versions=["GCC_7.0.0"])}, "GCC_7.0.0"),
+        (LINUX, {SO: elf(glibc=["2.28", "ABI_GNU2_TLS"])}, "glibc 2.28, GLIBC_ABI_GNU2_TLS"),
+        (f"{PY}-manylinux_2_99_x86_64", {SO: elf(glibc=["PRIVATE"])}, "GLIBC_PRIVATE"),
         (MAC, {DARWIN: macho(minimum=(14, 0))}, "macOS 14.0"),
         (UNIVERSAL, {DARWIN: fat(macho("x86_64", minimum=(12, 0)), macho(minimum=(12, 0)))}, "macOS 12.0"),
         (IOS, {"_c.cpython-313-iphoneos.so": macho(system="iphoneos", minimum=(17, 0))}, "iOS 17.0"),
@@ -240,6 +261,8 @@ def test_a_macos_tag_cannot_promise_a_minor_version(tmp_path):
         (MAC, {DARWIN: macho(needed=["@rpath/libomp.dylib"])}, "libomp.dylib"),
         (WINDOWS, {PYD: pe(needed=["zlib1.dll"])}, "zlib1.dll"),
         (WINDOWS, {PYD: pe(needed=["MSVCP140.dll"])}, "MSVCP140.dll"),
+        (WINDOWS, {PYD: pe(needed=["MSVCR100.dll"])}, "MSVCR100.dll"),
+        (LINUX, {SO: elf(needed=["libxcb.so.1"])}, "libxcb.so.1"),
         (PYODIDE, {"_c.abi3.so": wasm(["libx.so"])}, "libx.so"),
     ],
     ids=short,
@@ -253,6 +276,7 @@ def test_a_library_that_nobody_provides_is_found(tmp_path, tag, files, library):
     [
         (LINUX, {SO: elf(needed=["libx.so.1"]), "libs/libx.so.1.2": elf(soname="libx.so.1")}),
         (LINUX, {SO: elf(needed=["libcuda.so.1", "libz.so.1"])}),
+        (LINUX, {SO: elf(needed=["libX11.so.6", "libxcb.so.1"])}),
         (LINUX, {SO: elf(needed=["libtensors_cpu.so", "libc10.so"])}),
         (LINUX, {SO: elf(needed=["libc10.so"], runpath="$ORIGIN/../tensors/lib")}),
         (LINUX, {SO: elf(), "plugins/libsolver.so": elf(needed=["libcommercial.so"])}),
@@ -264,6 +288,20 @@ def test_a_library_that_nobody_provides_is_found(tmp_path, tag, files, library):
 )
 def test_libraries_of_the_wheel_its_dependencies_and_drivers_are_quiet(tmp_path, tag, files):
     assert check(tmp_path, tag, files, "Requires-Dist: tensors\n") == []
+
+
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [
+        ("try:\n    from . import _c\nexcept ImportError:\n    _c = None\n", "note"),
+        ("try:\n    from . import _c\nexcept ImportError:\n    raise RuntimeError('not built')\n", "warning"),
+        ("try:\n    from . import _c\nexcept ImportError:\n    pass\ndef run():\n    import demo._c\n", "warning"),
+        ("", "warning"),
+    ],
+)
+def test_a_lacking_library_is_a_note_if_the_package_does_without_the_module(tmp_path, code, severity):
+    files = {"__init__.py": code, SO: elf(needed=["liba.so"], runpath="$ORIGIN"), "liba.so": elf(needed=["libtbb.so"])}
+    assert only_finding(tmp_path, "library-not-bundled", LINUX, files, "libtbb.so").severity == severity
 
 
 def test_a_compiled_module_needs_the_library_that_it_was_linked_to(tmp_path):

@@ -9,7 +9,7 @@ from support.other_readers import assert_agrees
 
 pytestmark = pytest.mark.published
 
-RULES = [name for name, rule in RULES.items() if rule.family == "binaries" and rule.group == "default"]
+RULES = [name for name, rule in RULES.items() if rule.family in ("binaries", "loading") and rule.group == "default"]
 MARKUPSAFE = ("markupsafe==3.0.2", "markupsafe._speedups")
 
 
@@ -53,6 +53,8 @@ def test_a_sound_wheel_is_quiet_and_reads_as_other_libraries_read_it(tmp_path, r
         ("maturin==1.10.0", "macosx_12_0_universal2", "3.11", "library-not-bundled", "liblzma.5.dylib"),
         ("pillow==11.3.0", "ios_13_0_arm64_iphoneos", "3.13", "library-not-bundled", "libjpeg.62.dylib"),
         ("irspack==0.4.1", "manylinux_2_28_x86_64", "3.12", "extension-wrong-abi", "_core_evaluator"),
+        ("networkit==11.1", "manylinux2014_x86_64", "3.11", "library-unreachable", "libnetworkit.so"),
+        ("bonsai==1.5.4", "macosx_11_0_arm64", "3.12", "symbol-undefined", "ldap_install_tls"),
     ],
 )
 def test_a_release_that_is_broken_is_caught(tmp_path, requirement, platform, python, rule, words):

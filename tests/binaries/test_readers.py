@@ -1,8 +1,10 @@
 import dataclasses
 import io
 import platform
+import random
 import struct
 import typing
+from functools import partial
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -13,16 +15,16 @@ from pytest_wheelcheck import Binary, Wheel
 from pytest_wheelcheck._wheel import binaries as _binaries
 from pytest_wheelcheck._wheel.stream import MemberStream
 from support.binaries import ELF_MACHINES, PE_MACHINES, compile_c, describe, elf, fat, macho, pe, wasm
-from support.other_readers import assert_agrees
+from support.other_readers import assert_agrees, assert_symbols_agree
 from support.wheels import make_wheel
 
 SOURCE = "#include <math.h>\n#include <stdio.h>\nint main(int n, char **v) { return puts(*v) + (int)pow(n, n); }\n"
 SAMPLES = [
-    elf(glibc=["2.17", "2.28"], soname="libx.so", runpath="$ORIGIN"),
+    elf(glibc=["2.17", "2.28"], soname="libx.so", runpath="$ORIGIN", imports=["cog"]),
     elf("armv7l", glibc=["2.4"]),
-    macho(needed=["@rpath/libx.dylib"], rpath="@loader_path"),
+    macho(needed=["@rpath/libx.dylib"], rpath="@loader_path", imports=["cog", ("@rpath/libx.dylib", "gear")]),
     fat(macho("x86_64"), macho("arm64")),
-    pe(needed=["KERNEL32.dll", "python312.dll"]),
+    pe(needed=["KERNEL32.dll", "python312.dll"], imports=[("python312.dll", "PyList_New")]),
     wasm(["libx.so"]),
 ]
 
@@ -127,6 +129,65 @@ def test_no_damage_crashes_a_reader(sample, edits):
         data[at : at + len(patch)] = patch
     binary = describe(bytes(data), "demo/x.so")
     assert binary is None or bool(binary.damage) != bool(binary.images)
+
+
+NAMES = st.lists(st.from_regex(r"[A-Za-z_][A-Za-z0-9_]{0,30}", fullmatch=True), min_size=2, max_size=12, unique=True)
+BUILDERS = {
+    **{each: partial(elf, each) for each in ("x86_64", "i686", "ppc64", "s390x")},
+    "mach-o": macho,
+    "pe": lambda imports, symbols: pe(symbols=symbols, imports=[("KERNEL32.dll", name) for name in imports]),
+    "pe32": lambda imports, symbols: pe("x86", symbols=symbols, imports=[("KERNEL32.dll", name) for name in imports]),
+}
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@given(st.sampled_from(sorted(BUILDERS)), NAMES)
+def test_symbols_read_back_as_they_were_written(kind, names):
+    imports, exports = names[::2], names[1::2]
+    symbols = describe(BUILDERS[kind](imports=imports, symbols=exports)).images[0].symbols
+    assert [name for names in symbols.imports.values() for name in names] == imports
+    assert [name for name in names if name in symbols.exports] == exports
+
+
+@pytest.mark.parametrize("data", SAMPLES[:5])
+def test_symbols_read_as_other_libraries_read_them(tmp_path, data):
+    binary = describe(data)
+    assert binary.images[-1].symbols
+    assert_symbols_agree(binary, data, tmp_path)
+
+
+@pytest.fixture(scope="module", params=["gnu", "sysv"])
+def compiled(request, tmp_path_factory):
+    source = SOURCE + "int cog(void); int maybe(void) __attribute__((weak));\n"
+    source += "".join(f"int turn_{index}(void) {{ return cog() + maybe(); }}\n" for index in range(50))
+    flags = ["-shared", "-s", f"-Wl,--hash-style={request.param}"]
+    return compile_c(tmp_path_factory.mktemp("c"), source, *flags).read_bytes()
+
+
+def test_symbols_are_found_through_either_hash_table(tmp_path, compiled):
+    binary = describe(compiled)
+    assert_agrees(binary, compiled, tmp_path)
+    assert set(binary.images[0].symbols.imports[""]) >= {"cog", "pow"}
+    assert "maybe" not in binary.images[0].symbols.imports[""]
+    assert "turn_49" in binary.images[0].symbols.exports
+
+
+def test_no_damage_to_real_symbol_tables_crashes_the_reader(compiled):
+    choose = random.Random(0)
+    for _ in range(300):
+        data = bytearray(compiled)
+        for _ in range(4):
+            at = choose.randrange(4, 4000)
+            data[at : at + 4] = choose.choice([b"\xff" * 4, bytes(4), choose.randbytes(4)])
+        binary = describe(bytes(data), "demo/x.so")
+        assert bool(binary.damage) != bool(binary.images)
+
+
+def test_names_are_read_across_a_large_table():
+    names = [f"symbol_{index}_{'x' * 200}" for index in range(4000)]
+    symbols = describe(elf(imports=names[:2000], symbols=names[2000:])).images[0].symbols
+    assert list(symbols.imports[""]) == names[:2000]
+    assert all(name in symbols.exports for name in names[2000:])
 
 
 def test_a_wheel_gives_plain_binaries_whose_every_field_is_documented(made):

@@ -25,6 +25,14 @@ _TRIPLET_PROCESSORS = {
     "ppc64": ("powerpc64", "ppc_64"),
     "ppc": ("powerpc",),
 }
+# CPython's own spelling of the processor, where it is not the tag's.
+_CPYTHON_PROCESSORS = {
+    "x86": "i386",
+    "arm64": "aarch64",
+    "ppc64le": "powerpc64le",
+    "ppc64": "powerpc64",
+    "ppc": "powerpc",
+}
 _TRIPLET_SYSTEMS = {"macosx": "darwin", "android": "android", "win": "win"}
 _SUFFIX = (
     r"(?P<python>(?:cpython-|cp)(?P<version>\d{2,3})(?P<flags>[tdmu]*)|abi3t?|pypy\d*-(?:pp)?\d+|graalpy[\d.]*-\d+-native)"
@@ -157,9 +165,9 @@ def _accepts(wanted: _Abi, built: _Abi) -> bool:
             return not wanted.version or wanted.version >= (3, 15)
         return "t" not in wanted.flags
     if wanted.kind == built.kind == "cpython":
-        return wanted.version == built.version and (
-            wanted.flags == "*" or ("t" in wanted.flags) == ("t" in built.flags)
-        )
+        if wanted.version != built.version or ("d" in built.flags and "d" not in wanted.flags):
+            return False
+        return wanted.flags == "*" or ("t" in wanted.flags) == ("t" in built.flags)
     return wanted.kind == built.kind or (wanted.kind == "any" and built.kind != "cpython")
 
 
@@ -171,19 +179,38 @@ def _wrong_name(path: str, wanted: _Abi, target: NativeTarget) -> str | None:
     windows = target.system == "win"
     if (name.suffix == "pyd") != windows or (windows and name.abi.startswith(("abi3", "cpython-"))):
         return f"named with a suffix that Python does not try on {target.platform}"
+    if not name.abi and wanted.kind.startswith("pypy"):
+        return "named with a bare suffix, which PyPy does not try"
     match = re.fullmatch(_SUFFIX, name.abi)
-    if match and match["triplet"] and not _fits_triplet(match["triplet"], wanted, target):
-        return f"named for {match['triplet']}"
+    if not match:
+        return None
+    triplet, version = match["triplet"], match["version"]
+    if triplet and not (_fits_triplet(triplet, wanted, target) and (not version or _is_cpythons(triplet, target))):
+        return f"named for {triplet}"
+    # CPython has had the platform in its suffix since 3.5, but for some builds for Android.
+    if version and not triplet and _version(version) >= (3, 5) and target.system != "android":
+        return "named without the platform that Python has in its suffix"
     return None
 
 
 def _too_new(path: str, tag: Tag) -> str | None:
-    """CPython 3.15 began to put the platform into the stable ABI's suffix. Earlier ones do not look for that."""
+    """CPython 3.15 brought `.abi3t` (PEP 803), and a platform in the stable ABI's suffix."""
     name = split_extension(path)
     oldest = python_tag(tag)
-    if name and name.abi.startswith("abi3-") and oldest.implementation == "cp" and (3, 0) <= oldest.version < (3, 15):
+    is_new = name and name.abi.startswith(("abi3-", "abi3t"))
+    if is_new and oldest.implementation == "cp" and (3, 0) <= oldest.version < (3, 15):
         return "named with a suffix that only CPython 3.15 and later try"
     return None
+
+
+def _is_cpythons(triplet: str, target: NativeTarget) -> bool:
+    """Whether CPython spells a triplet so. Compilers have others for the same machine: x86_64-pc-linux-gnu."""
+    if target.system == "macosx":
+        return triplet == "darwin"
+    if "linux" not in target.system or not target.architecture:
+        return True
+    own = processor(target.architecture)
+    return triplet.startswith(f"{_CPYTHON_PROCESSORS.get(own, own)}-linux-")
 
 
 def _fits_triplet(triplet: str, wanted: _Abi, target: NativeTarget) -> bool:

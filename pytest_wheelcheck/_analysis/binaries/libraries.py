@@ -10,11 +10,11 @@ from functools import cache
 from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.wheelfile import WheelFile
+from .loader import ORIGINS
 from .placement import base_name, running_on
-from .systems import is_provided
+from .systems import comes_with_old_python, is_provided
 from .targets import NativeTarget
 
-_ORIGINS = ("$ORIGIN", "${ORIGIN}", "@loader_path")
 # Parts of a project's name that say nothing of the libraries in it.
 _FILLERS = frozenset({"python", "core", "base", "bin", "binary", "libs", "runtime", "tools", "utils", "extensions"})
 
@@ -32,20 +32,24 @@ def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile
     shipped = {fold(base_name(path)) for path in wheel.archive.files}
     shipped.update(fold(base_name(image.own_name)) for _, image in running)
 
+    # Where libX11 is, so is what it needs, and auditwheel leaves that out.
+    if any("libX11.so.6" in image.needed for _, image in running):
+        shipped.update(["libxcb.so.1", "libXau.so.6", "libXdmcp.so.6"])
+
     @cache
     def is_absent(library: str) -> bool:
         # A loader takes an absolute path literally, even when the wheel has a file of that name.
-        return (library.startswith("/") or fold(base_name(library)) not in shipped) and not is_provided(library, target)
+        if not library.startswith("/") and fold(base_name(library)) in shipped:
+            return False
+        return not (is_provided(library, target) or comes_with_old_python(library, wheel))
 
     lacking = [(binary, image, list(filter(is_absent, image.needed))) for binary, image in running]
     if not any(absent for _, _, absent in lacking):
         return
-    projects = {requirement.name.lower() for requirement in wheel.metadata.requirements}
-    words = {_stem(word) for project in projects for word in (project, *re.split(r"[-_.]", project))} - _FILLERS
     essential = _essential(running)
     for binary, image, absent in lacking:
         # An absolute path is the build machine's, whoever was meant to provide the library.
-        if absent and (binary.path not in essential or _borrows(wheel, binary, image, absent, words)):
+        if absent and (binary.path not in essential or borrows(wheel, binary, image, absent)):
             absent = [library for library in absent if library.startswith("/")]
         yield from ((binary, library) for library in absent)
 
@@ -83,8 +87,10 @@ def _key(library: str) -> str:
     return base_name(library).lower()
 
 
-def _borrows(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str], words: set[str]) -> bool:
-    """Whether the binary seems to take libraries from a dependency, given the words in the dependencies' names."""
+def borrows(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
+    """Whether the binary seems to take libraries from a dependency, going by the words in the dependencies' names."""
+    projects = {requirement.name.lower() for requirement in wheel.metadata.requirements}
+    words = {_stem(word) for project in projects for word in (project, *re.split(r"[-_.]", project))} - _FILLERS
     if not words:
         return False
     places = filter(None, (_place_outside(wheel, binary, path) for path in (*image.search_paths, *absent)))
@@ -109,7 +115,7 @@ def _resembles(stem: str, word: str) -> bool:
 def _place_outside(wheel: WheelFile, binary: NativeFile, search_path: str) -> str | None:
     """Where a path relative to the binary leads from site-packages, if that is no folder of this wheel."""
     origin, _, rest = search_path.partition("/")
-    if origin not in _ORIGINS:
+    if origin not in ORIGINS:
         return None
     scheme, path = wheel.layout.destination(binary.path)
     place = posixpath.normpath(posixpath.join("" if scheme == "site" else "..", posixpath.dirname(path), rest))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..._analysis.binaries.abi import objections, promises_of
+from ..._analysis.binaries.obstacles import obstacles_to
 from ..._analysis.binaries.targets import built_for
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import did_you_mean, listing, printable, shortened
@@ -22,6 +23,7 @@ _BUILD_IT = (
     "extension under this dotted name"
 )
 _REBUILD_IT = "build in a clean tree, with the Python and the compiler of the wheel's target"
+_ASK_THE_RULES = "run `wheelcheck check` on the wheel, which gives the cause and the fix for each of these"
 _RETAG_IT = "make the backend tag the wheel for its platform; it does so when it builds the extension itself"
 
 
@@ -54,6 +56,10 @@ def _problem(wheel: WheelFile, module: str) -> Problem | None:
         if reasons or not running:
             reasons = {binary.path: f"built for {built_for(binary)}" for binary in variants} | reasons | unusable
             return _explain(f"{module}: nothing loads under {tag}", reasons, _REBUILD_IT)
+        loading = [binary for binary in running if not objections(wheel, [binary], tag, target)]
+        obstacles = {binary.path: next(obstacles_to(wheel, binary, target), "") for binary in loading}
+        if all(obstacles.values()):
+            return _explain(f"{module}: nothing loads under {tag}", obstacles, _ASK_THE_RULES)
     return None
 
 
@@ -62,7 +68,7 @@ def _unusable(binary: NativeFile | None) -> str | None:
         return "not native code"
     if binary.damage:
         return f"damaged: {binary.damage}"
-    if all(image.has_init is False for image in binary.images):
+    if binary.has_init is False and not binary.is_extension:
         return "a plain library: it has no init function for this module name"
     return None
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from ..._analysis.binaries.abi import misfits
 from ..._analysis.binaries.libraries import missing
+from ..._analysis.binaries.linking import linkings_of
 from ..._analysis.binaries.placement import above_floor, foreign, has_abi_suffix, native_in_pure
 from ..._analysis.binaries.roles import is_fixture, is_program_code
+from ..._analysis.binaries.symbol_versions import beyond_policy, newest_of_each
 from ..._analysis.binaries.targets import built_for, targets_of
 from ..._text import listing
 from ..._wheel.layout import is_named_as_extension
@@ -22,7 +24,11 @@ _REPAIR = {
 }
 
 
-def _has_binaries(wheel: WheelFile) -> bool:
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
+
+
+def has_binaries(wheel: WheelFile) -> bool:
     wheel.require_intact()  # a member that cannot be read may be one
     return bool(wheel.binaries)
 
@@ -37,7 +43,7 @@ def _has_binaries(wheel: WheelFile) -> bool:
 )
 def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if "pure" not in wheel.platforms or not _has_binaries(wheel):
+    if "pure" not in wheel.platforms or not has_binaries(wheel):
         return
     found = native_in_pure(wheel.binaries)
     systems = listing(sorted(set(map(built_for, found))))
@@ -60,7 +66,7 @@ def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
 def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     yield from _unreadable(wheel)
-    if not _has_binaries(wheel):
+    if not has_binaries(wheel):
         return
     targets = targets_of(wheel.tags)
     if not targets and "pure" not in wheel.platforms:
@@ -104,7 +110,7 @@ def _unreadable(wheel: WheelFile) -> Iterator[Problem]:
     "Py_LIMITED_API and mark the extension as limited too; or tag the wheel for the Python that it is for",
 )
 def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
-    if not _has_binaries(evidence.wheel):
+    if not has_binaries(evidence.wheel):
         return
     groups: dict[str, list[str]] = {}
     for tag, reasons in misfits(evidence.wheel):
@@ -117,53 +123,70 @@ def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "platform-floor-too-low",
     "warning",
-    summary="A binary needs a newer glibc, macOS or iOS than the platform tag promises.",
+    summary="A binary needs a newer glibc, C++ runtime, macOS or iOS than the platform tag promises.",
     cause="The tag was set by hand, or a bundled library was built for the build machine's own system.",
     fix="build everything for the tag's version (in its manylinux image, or with MACOSX_DEPLOYMENT_TARGET), or raise "
     "the tag; auditwheel and delocate work out the right one",
 )
 def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if not _has_binaries(wheel):
+    if not has_binaries(wheel):
         return
-    groups: dict[tuple[str, str], dict[str, tuple[int, ...]]] = {}
+    floors: dict[str, dict[str, tuple[int, ...]]] = {}
+    labels: dict[str, dict[str, set[str]]] = {}
+    systems = {}
     for target in targets_of(wheel.tags):
-        system = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
+        systems[target.platform] = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
+        found = floors.setdefault(target.platform, {})
         for binary, version in above_floor(wheel.binaries, target):
-            found = groups.setdefault((target.platform, system), {})
             found[binary.path] = max(version, found.get(binary.path, ()))
-    for (platform, system), found in groups.items():
-        paths = tuple(sorted(found, key=found.__getitem__, reverse=True))
-        newest = ".".join(map(str, found[paths[0]]))
-        yield Problem(f"tagged {platform}, but needs {system} {newest}", paths, listed=True)
+        for binary, label in beyond_policy(wheel.binaries, target):
+            labels.setdefault(target.platform, {}).setdefault(binary.path, set()).add(label)
+    for platform, found in floors.items():
+        asked = labels.get(platform, {})
+        paths = sorted(found, key=found.__getitem__, reverse=True)
+        needs = [f"{systems[platform]} {dotted(found[path])}" for path in paths[:1]]
+        needs += newest_of_each(set().union(*asked.values()))
+        if needs:
+            paths += sorted(asked.keys() - found.keys())
+            yield Problem(f"tagged {platform}, but needs {listing(needs)}", tuple(paths), listed=True)
 
 
 @rule(
     "library-not-bundled",
     "warning",
-    summary="A binary needs a library that is neither in the wheel nor part of the platform.",
+    summary="A binary needs a library that is neither in the wheel nor part of the platform. A note if "
+    "the package survives the failure to import it.",
     cause="The wheel was not repaired, so it works only where the build machine's libraries are installed.",
     fix="bundle the library with auditwheel, delocate or delvewheel, or link it statically",
 )
 def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if not _has_binaries(wheel):
+    if not has_binaries(wheel):
         return
-    lacking: dict[str, dict[str, set[str]]] = {}
+    needs: dict[tuple[str, str], set[str]] = {}
+    essential = set()
     for target in targets_of(wheel.tags):
         for binary, library in missing(wheel, target):
-            lacking.setdefault(binary.format, {}).setdefault(library, set()).add(binary.path)
-    for kind, libraries in lacking.items():
+            needs.setdefault((binary.format, library), set()).add(binary.path)
+            if not any(each.is_optional(binary.path) for each in linkings_of(wheel) if each.target == target):
+                essential.add(library)
+    lacking: dict[tuple[str, bool], dict[str, set[str]]] = {}
+    for (kind, library), paths in needs.items():
+        lacking.setdefault((kind, library not in essential), {})[library] = paths
+    for (kind, is_optional), libraries in lacking.items():
         # One finding for each library can be ignored by file. With many, the one cause is a wheel not repaired.
         batches = [[name] for name in sorted(libraries)]
         if len(batches) > 3:
             batches = [sorted(libraries)]
         for names in batches:
+            needers = "needed by optional code" if is_optional else "needed by"
             yield from about(
                 {path for name in names for path in libraries[name]},
-                f"neither the wheel nor the platform provides {listing(names, 50)}, needed by",
+                f"neither the wheel nor the platform provides {listing(names, 50)}, {needers}",
                 f"run `{_REPAIR[kind]}` on the wheel, or link statically; if users are meant to install the library, "
                 "ignore this rule for these files",
+                severity="note" if is_optional else None,
             )
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Literal
 
 from ..layout import is_extension
 from ..stream import MemberStream
 from . import elf, macho, pe, wasm
 from .image import Damaged, Image, MemberBytes
+from .symbols import has_init, module_of
 
 Format = Literal["elf", "mach-o", "pe", "wasm"]
 
@@ -58,10 +60,19 @@ class NativeFile(Binary):
 
     images: tuple[Image, ...] = field(default=(), repr=False, compare=False)
 
-    @property
+    @cached_property
+    def has_init(self) -> bool | None:
+        """Whether it exports the function that Python calls to import a file of this name. None if not known."""
+        module = module_of(self.path)
+        known = [image.symbols.exports for image in self.images if image.symbols and image.symbols.exports]
+        if not (module and known):
+            return None
+        return any(has_init(module, exports) for exports in known)
+
+    @cached_property
     def is_extension(self) -> bool:
-        """Whether Python would import it."""
-        return is_extension(self.path, has_init=any(image.has_init for image in self.images))
+        """Whether it is named as a module, and where the name leaves doubt has a module's init function."""
+        return is_extension(self.path, has_init=bool(self.has_init))
 
     def public(self) -> Binary:
         """The same file, without the detail."""

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from .elf_symbols import SymbolReader, SymbolTables
 from .image import MOST_ENTRIES, Damaged, Image, ImageKind, MemberBytes
+from .symbols import Symbols
 
 _ET_REL, _ET_EXEC, _ET_CORE = 1, 2, 4
-_PT_LOAD, _PT_DYNAMIC, _PT_INTERP = 1, 2, 3
-_DT_NEEDED, _DT_STRTAB, _DT_STRSZ, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 1, 5, 10, 14, 15, 29
-_DT_FLAGS_1, _DT_VERNEED = 0x6FFFFFFB, 0x6FFFFFFE
+_PT_LOAD, _PT_DYNAMIC, _PT_INTERP, _PT_GNU_STACK = 1, 2, 3, 0x6474E551
+_PF_X = 1
+_DT_NEEDED, _DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 1, 4, 5, 6, 14, 15, 29
+_DT_GNU_HASH, _DT_VERSYM, _DT_FLAGS_1, _DT_VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFB, 0x6FFFFFFE
 _DF_1_PIE = 0x08000000
 _VER_FLG_WEAK = 2
 _LARGEST_VERSION_TABLE = 2**20
@@ -32,6 +36,8 @@ _PROCESSORS = {
 _DEVICES = {190: "cuda", 224: "amdgpu", 247: "bpf"}
 _OTHER_SYSTEMS = {2: "NetBSD", 6: "Solaris", 9: "FreeBSD", 12: "OpenBSD"}
 _ANDROID_SPELLING = {"aarch64": "arm64_v8a", "armv7l": "armeabi_v7a", "i686": "x86"}
+# Where glibc takes a file that says nothing of its stack to need an executable one.
+_EXECUTABLE_STACK_BY_DEFAULT = ("x86_64", "i686", "armv7l", "s390x")
 
 
 class _Segment(NamedTuple):
@@ -39,6 +45,15 @@ class _Segment(NamedTuple):
     offset: int
     address: int
     size: int
+
+
+class _Version(NamedTuple):
+    """A symbol version that is asked of a library. Both names are places in the string table."""
+
+    library: int
+    name: int
+    number: int
+    is_weak: bool
 
 
 def read(member: MemberBytes) -> list[Image]:
@@ -57,6 +72,8 @@ class _Elf:
         self.type, self.machine, segments_at, self.sections_at, count, self.section_count, self.names_index = header
         layout = self._layout("III4xI12x", "I4xQQ8xQ16x")
         segments = map(_Segment._make, member.table(layout, segments_at, count, "program headers"))
+        with_flags = member.table(self._layout("I20xI4x", "II48x"), segments_at, count, "program headers")
+        self.stack_flags = dict(with_flags).get(_PT_GNU_STACK)
         # A file of detached debug symbols keeps the segments, without their contents.
         self.segments = [segment for segment in segments if segment.size]
         self.loaded = [segment for segment in self.segments if segment.type == _PT_LOAD]
@@ -79,9 +96,15 @@ class _Elf:
         if self.type == _ET_EXEC or is_program or values.get(_DT_FLAGS_1, 0) & _DF_1_PIE:
             kind = "executable"
         system = _OTHER_SYSTEMS.get(self.os_abi) or _c_library(linkage)
+        executable_stack = architecture in _EXECUTABLE_STACK_BY_DEFAULT
+        if self.stack_flags is not None:
+            executable_stack = bool(self.stack_flags & _PF_X)
         if system == "android":
             architecture = _ANDROID_SPELLING.get(architecture, architecture)
-        return linkage._replace(architecture=architecture, kind=kind, system=system, debug=self._has_debug())
+        debug = self._has_debug()
+        return linkage._replace(
+            architecture=architecture, kind=kind, system=system, debug=debug, executable_stack=executable_stack
+        )
 
     def _layout(self, narrow: str, wide: str) -> str:
         return self.order + (wide if self.bits == 64 else narrow)
@@ -114,35 +137,48 @@ class _Elf:
         values = dict(entries)
         versions = list(self._versions(values[_DT_VERNEED])) if _DT_VERNEED in values else []
         table = self._approach(self._offset(values[_DT_STRTAB], "string table"))
-        has_init = self.member.has_init(table, values.get(_DT_STRSZ, 0))
         named = [(tag, at) for tag, at in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)]
-        wanted = sorted({*versions, *(at for _, at in named)})
-        strings = {at: self.member.string(table + at, "string table") for at in wanted}
-        paths = [strings[values[tag]] for tag in (_DT_RPATH, _DT_RUNPATH) if tag in values]
+        wanted = {at for _, at in named} | {at for version in versions for at in (version.library, version.name)}
+        strings = {at: self.member.string(table + at, "string table") for at in sorted(wanted)}
+        # The loader passes over RPATH where there is a RUNPATH.
+        paths = values.get(_DT_RUNPATH, values.get(_DT_RPATH))
+        required = tuple((strings[each.library], strings[each.name]) for each in versions if not each.is_weak)
         return Image(
             "",
             "library",
             needed=tuple(strings[at] for tag, at in named if tag == _DT_NEEDED),
             own_name=strings[values[_DT_SONAME]] if _DT_SONAME in values else "",
-            search_paths=tuple(folder for path in paths for folder in path.split(":")),
-            floor=max(filter(None, (_glibc_version(strings[at]) for at in versions)), default=None),
-            has_init=has_init,
+            search_paths=() if paths is None else tuple(strings[paths].split(":")),
+            inherits_paths=_DT_RUNPATH not in values,
+            floor=max(filter(None, (glibc_version(name) for _, name in required)), default=None),
+            versions=required,
+            symbols=self._symbols(values, table, {each.number: strings[each.library] for each in versions}),
         )
 
-    def _versions(self, address: int) -> Iterator[int]:
-        """Where in the string table the symbol versions are that the loader insists on."""
+    def _symbols(self, values: dict[int, int], names_at: int, libraries: dict[int, str]) -> Symbols | None:
+        # Tables that are odd or past our bounds leave the symbols unknown, and the rest of the headers good.
+        with suppress(Damaged):
+            tags = (_DT_SYMTAB, _DT_GNU_HASH, _DT_HASH, _DT_VERSYM)
+            at = {tag: self._offset(values[tag], "symbols") for tag in tags if tag in values}
+            if _DT_SYMTAB in at:
+                self._approach(max(at.values()))
+                tables = SymbolTables(at[_DT_SYMTAB], names_at, *map(at.get, tags[1:]))
+                sysv_word = "Q" if _PROCESSORS[self.machine, self.bits] == "s390x" else "I"
+                return SymbolReader(self.member, tables, self.order, self.bits, sysv_word).read(libraries)
+        return None
+
+    def _versions(self, address: int) -> Iterator[_Version]:
         what = "symbol versions"
         library = start = self._offset(address, what)
         entry = None
         for _ in range(MOST_ENTRIES):
             if entry is None:
-                first, next_library = self.member.unpack(self.order + "8xII", library, what)
+                file, first, next_library = self.member.unpack(self.order + "4xIII", library, what)
                 entry = library + first
             if entry - start > _LARGEST_VERSION_TABLE:  # leaping about would inflate the member over and over
                 break
-            flags, name, step = self.member.unpack(self.order + "4xH2xII", entry, what)
-            if not flags & _VER_FLG_WEAK:
-                yield name
+            flags, number, name, step = self.member.unpack(self.order + "4xHHII", entry, what)
+            yield _Version(file, name, number, bool(flags & _VER_FLG_WEAK))
             if step:
                 entry += step
             elif next_library:
@@ -166,7 +202,8 @@ class _Elf:
         return sum(kind == _SHT_PROGBITS and not flags & _SHF_ALLOC for kind, flags, _, _ in sections) >= 4
 
 
-def _glibc_version(name: str) -> tuple[int, ...] | None:
+def glibc_version(name: str) -> tuple[int, ...] | None:
+    """The glibc that brought a symbol version, if its name tells."""
     if name == "GLIBC_ABI_DT_RELR":  # packed relocations
         return (2, 36)
     match = re.match(r"GLIBC_([0-9]{1,4})\.([0-9]{1,4})", name)

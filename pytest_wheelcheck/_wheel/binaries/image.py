@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterator
 from typing import Any, Literal, NamedTuple
 
-from ..layout import is_named_as_extension, split_extension
 from ..stream import MemberStream
+from .symbols import Symbols
 
 # Real binaries need at most a few hundred libraries.
 MOST_ENTRIES = 4096
 _LARGEST_TABLE = 8 * 2**20
 _LONGEST_NAME = 4096
 _ALL_NAMES = 256 * 2**10
+_NAMES_AT_ONCE = 256 * 2**10
+# Imported names are kept, and exported ones only pass through.
+MOST_IMPORTS = 2**15
+_ALL_IMPORTED_NAMES = 2 * 2**20
+_ALL_EXPORTED_NAMES = 128 * 2**20
 
 # 'data' is what no loader runs as native code: object files, detached debug symbols, .NET assemblies, GPU kernels.
 ImageKind = Literal["library", "executable", "data"]
@@ -31,7 +35,11 @@ class Image(NamedTuple):
     search_paths: tuple[str, ...] = ()
     floor: tuple[int, ...] | None = None  # the oldest glibc, macOS or iOS that will do
     debug: bool = False
-    has_init: bool | None = None  # whether a bare NAME.so has the function that Python calls; None if not known
+    inherits_paths: bool = True  # whether search paths pass down a chain of needs, as with RPATH and not with RUNPATH
+    versions: tuple[tuple[str, str], ...] = ()  # the symbol versions that it insists on, as (library, version)
+    executable_stack: bool = False
+    signed: bool = False  # known for Mach-O only
+    symbols: Symbols | None = None  # None if they could not be read
 
 
 class Damaged(Exception):
@@ -76,19 +84,30 @@ class MemberBytes:
             raise Damaged(f"the names in its {what} do not end")
         return name
 
-    def has_init(self, offset: int, size: int) -> bool | None:
-        """Whether a table of symbol names has the module's init function. Only a bare NAME.so leaves that in doubt."""
-        name = split_extension(self.path)
-        if name is None or is_named_as_extension(self.path):
-            return None
-        if not name.stem.isascii() or not 1 < size <= _LARGEST_TABLE:
-            return None
-        module = PurePosixPath(self.path).parent.name if name.stem == "__init__" else name.stem
-        names = self.peek(offset, size)
-        if module.encode() + b"\0" not in names:
-            return False
-        starts = ("PyInit_", "PyModExport_", "HPyInit_", "\0init", "\0_init")  # the last two are Python 2's
-        return any(f"{start}{module}\0".encode() in names for start in starts)
+    def imported_names(self, table: int, places: Collection[int]) -> Iterator[tuple[int, bytes]]:
+        if len(places) > MOST_IMPORTS:
+            raise Damaged(f"it claims {len(places):,} imports")
+        return self._names(table, places, _ALL_IMPORTED_NAMES)
+
+    def exported_names(self, table: int, places: Collection[int]) -> Iterator[tuple[int, bytes]]:
+        return self._names(table, places, _ALL_EXPORTED_NAMES)
+
+    def _names(self, table: int, places: Collection[int], budget: int) -> Iterator[tuple[int, bytes]]:
+        """The C strings at these places in a table, in rising order. One too long to read is left out."""
+        rising = sorted(set(places))
+        window, start, end = b"", 0, -1
+        for place in rising:
+            if place > end:
+                self.require(table + place, 1, "symbol names")
+                start, end = place, min(place + _NAMES_AT_ONCE, rising[-1])
+                window = self.peek(table + start, end - start + _LONGEST_NAME)
+            at = place - start
+            stop = window.find(0, at, at + _LONGEST_NAME)
+            budget -= stop - at if stop >= 0 else _LONGEST_NAME
+            if budget < 0:
+                raise Damaged("its symbol names do not end")
+            if stop > at:
+                yield place, window[at:stop]
 
 
 def text(data: bytes) -> str:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from .image import Damaged, Image, ImageKind, MemberBytes, text
+from .symbols import ANYWHERE, UNRECORDED, Exports, Symbols, collect
 
 _THIN = {
     b"\xce\xfa\xed\xfe": ("<", False),
@@ -20,13 +23,35 @@ _SYSTEMS = {1: "macos", 2: "iphoneos", 6: "Mac Catalyst", 7: "iphonesimulator"}
 
 _LC_SEGMENT, _LC_SYMTAB, _LC_ID_DYLIB, _LC_SEGMENT_64, _LC_RPATH = 1, 2, 0xD, 0x19, 0x8000001C
 _LC_VERSION_MIN_MACOSX, _LC_VERSION_MIN_IPHONEOS, _LC_BUILD_VERSION = 0x24, 0x25, 0x32
-# Plain, re-exported and upward. A weak library may be absent.
-_LC_NEEDS = (0xC, 0x8000001F, 0x80000023)
-_N_OSO = 0x66
+_LC_DYSYMTAB, _LC_CODE_SIGNATURE, _LC_REEXPORT_DYLIB = 0xB, 0x1D, 0x8000001F
+# Plain, re-exported and upward. A weak or a lazy library may be absent.
+_LC_NEEDS = (0xC, _LC_REEXPORT_DYLIB, 0x80000023)
+_LC_MAY_USE = (0x80000018, 0x20)
+_MH_TWOLEVEL = 0x80
+_N_OSO, _N_WEAK_REF = 0x66, 0x40
+_DYNAMIC_LOOKUP = 0xFE
 
 # A Java class has a fat file's magic, followed by a version of at least this where the count of slices would be.
 _FIRST_JAVA_VERSION = 45
 _MOST_COMMANDS = 16_384
+
+
+class _SymbolTable(NamedTuple):
+    """LC_SYMTAB."""
+
+    at: int
+    length: int
+    names_at: int
+    names_size: int
+
+
+class _SymbolGroups(NamedTuple):
+    """From LC_DYSYMTAB: where the exported and the undefined symbols start in the table, and how many they are."""
+
+    exported: int
+    exported_count: int
+    undefined: int
+    undefined_count: int
 
 
 def read(member: MemberBytes) -> list[Image]:
@@ -59,43 +84,83 @@ def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
     if magic not in _THIN:
         raise Damaged("one of its architectures has no Mach-O header")
     order, wide = _THIN[magic]
-    processor, file_type, count, size = member.unpack(order + "4xI4xIII4x", start, "header")
+    processor, file_type, count, size, flags = member.unpack(order + "4xI4xIIII", start, "header")
     image = Image(_architecture(processor), _KINDS.get(file_type, "library"))
     needed: list[str] = []
     paths: list[str] = []
-    symbols = None
+    libraries: list[str] = []  # in the order by which symbols refer to them
+    table = groups = None
+    reexports = False
     commands_at = start + (32 if wide else 28)
     try:
         for command, body in _commands(member.read(commands_at, size, "load commands"), count, order):
-            if command in (*_LC_NEEDS, _LC_ID_DYLIB, _LC_RPATH):
+            if command in (*_LC_NEEDS, *_LC_MAY_USE, _LC_ID_DYLIB, _LC_RPATH):
                 name = text(body[struct.unpack_from(order + "I", body, 8)[0] :])
                 if command == _LC_ID_DYLIB:
                     image = image._replace(own_name=name)
+                elif command == _LC_RPATH:
+                    paths.append(name)
                 else:
-                    (paths if command == _LC_RPATH else needed).append(name)
+                    libraries.append(name)
+                    if command in _LC_NEEDS:
+                        needed.append(name)
+                    reexports |= command == _LC_REEXPORT_DYLIB
             elif command in (_LC_SEGMENT, _LC_SEGMENT_64):
                 layout = "16s16xQQ" if command == _LC_SEGMENT_64 else "16s8xII"
                 segment, offset, length = struct.unpack_from(order + layout, body, 8)
                 member.require(start + offset, length, "code and data")
                 image = image._replace(debug=image.debug or text(segment) == "__DWARF")
             elif command == _LC_SYMTAB:
-                symbols = struct.unpack_from(order + "IIII", body, 8)
+                table = _SymbolTable(*struct.unpack_from(order + "IIII", body, 8))
+            elif command == _LC_DYSYMTAB:
+                groups = _SymbolGroups(*struct.unpack_from(order + "IIII", body, 16))
+            elif command == _LC_CODE_SIGNATURE:
+                image = image._replace(signed=True)
             # A library for both macOS and Mac Catalyst names both.
             elif image.system != "macos" and (target := _target(command, body, order, image.architecture)):
                 image = image._replace(system=target[0], floor=(target[1] >> 16, target[1] >> 8 & 0xFF))
     except struct.error:
         raise Damaged("one of its load commands is cut short") from None
-    if symbols:
-        symbols_at, symbol_count, names_at, names_size = symbols
-        if start + max(symbols_at, names_at + names_size) > (end or member.size):
+    if table:
+        table = table._replace(at=start + table.at, names_at=start + table.names_at)
+        if max(table.at, table.names_at + table.names_size) > (end or member.size):
             raise Damaged("the file ends before its symbol table")
         # The linker leaves DWARF in the object files, and names each of those in a symbol that strip removes.
         width = 16 if wide else 12
-        symbol_types = b"" if image.debug else member.peek(start + symbols_at, symbol_count * width)[4::width]
-        debug = image.debug or _N_OSO in symbol_types
-        has_init = None if member.has_gone_by(start + names_at) else member.has_init(start + names_at, names_size)
-        image = image._replace(debug=debug, has_init=has_init)
+        symbol_types = b"" if image.debug else member.peek(table.at, table.length * width)[4::width]
+        image = image._replace(debug=image.debug or _N_OSO in symbol_types)
+        # Tables that are odd or past our bounds leave the symbols unknown, and the rest of the headers good.
+        with suppress(Damaged):
+            if groups:
+                layout = f"{order}I2xH{width - 8}x"
+                symbols = _symbols(member, layout, table, groups, libraries if flags & _MH_TWOLEVEL else None)
+                image = image._replace(symbols=symbols._replace(exports=None) if reexports else symbols)
     return image._replace(needed=tuple(needed), search_paths=tuple(paths))
+
+
+def _symbols(
+    member: MemberBytes, layout: str, table: _SymbolTable, groups: _SymbolGroups, libraries: Sequence[str] | None
+) -> Symbols:
+    """`libraries` is None for a flat namespace, in which no symbol is tied to a library."""
+
+    def entries(first: int, count: int) -> dict[int, int]:
+        """The place of each symbol's name, to its flags."""
+        return dict(member.table(layout, table.at + first * struct.calcsize(layout), count, "symbols"))
+
+    def exported_names() -> Iterator[bytes]:
+        return (name.removeprefix(b"_") for _, name in member.exported_names(table.names_at, exported))
+
+    exported = entries(groups.exported, groups.exported_count)
+    undefined = entries(groups.undefined, groups.undefined_count)
+    # With none at all, the table was stripped, and only the loader's own trie has them.
+    exports = Exports.of(exported_names()) if exported else None
+    sources = {_DYNAMIC_LOOKUP: ANYWHERE, **dict(enumerate(libraries, 1))} if libraries is not None else {}
+    imports = (
+        (sources.get(undefined[place] >> 8, UNRECORDED), name.removeprefix(b"_"))
+        for place, name in member.imported_names(table.names_at, undefined)
+        if not undefined[place] & _N_WEAK_REF
+    )
+    return collect(member.path, imports, exports, exported_names)
 
 
 def _commands(data: bytes, count: int, order: str) -> Iterator[tuple[int, bytes]]:

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from .image import MOST_ENTRIES, Damaged, Image, MemberBytes
+from .image import MOST_ENTRIES, MOST_IMPORTS, Damaged, Image, MemberBytes
+from .symbols import Exports, Symbols, collect
 
 _PROCESSORS = {0x14C: "x86", 0x8664: "amd64", 0xAA64: "arm64", 0x1C4: "arm32", 0x200: "ia64"}
-_DIRECTORIES_AT = {0x10B: 96, 0x20B: 112}
+_PE32, _PE32_PLUS = 0x10B, 0x20B
+_DIRECTORIES_AT = {_PE32: 96, _PE32_PLUS: 112}
 _EXPORTS, _IMPORTS, _CLR = 0, 1, 14
 _IS_DLL = 0x2000
 _IL_ONLY = 1
 _IMPORT_SIZE = 20
+_HINT_SIZE = 2
 
 
 class _Section(NamedTuple):
@@ -21,6 +26,11 @@ class _Section(NamedTuple):
     address: int
     size: int
     offset: int
+
+
+class _ImportedLibrary(NamedTuple):
+    name: str
+    lookup_table: int  # an address
 
 
 def read(member: MemberBytes) -> list[Image]:
@@ -44,13 +54,21 @@ def read(member: MemberBytes) -> list[Image]:
         # The assemblies that .NET compiles ahead of time for other systems have machine numbers of their own.
         if clr_flags & _IL_ONLY or machine not in _PROCESSORS:
             return [Image("", "data")]
-    needed = _imports(member, sections, directories[_IMPORTS]) if _IMPORTS in directories else ()
+    libraries = _imports(member, sections, directories[_IMPORTS]) if _IMPORTS in directories else []
+    needed = tuple(library.name for library in libraries)
+    symbols = None
+    # Tables that are odd or past our bounds leave the symbols unknown, and the rest of the headers good.
+    with suppress(Damaged):
+        (magic,) = member.unpack("<H", start + 24, "optional header")
+        imports = _imported_symbols(member, sections, libraries, "<Q" if magic == _PE32_PLUS else "<I")
+        symbols = _symbols(member, sections, imports, directories.get(_EXPORTS))
     # GNU tools keep DWARF in the image, under long names; Microsoft's keep debug data in a separate file.
     debug = bool(symbols_at) and b".debug_info\0" in member.peek(symbols_at + 18 * symbol_count, 4096)
     only_resources = bool(sections) and not (needed or _EXPORTS in directories or _has_code(sections))
     if only_resources:
         return [Image(architecture, "data")]
-    return [Image(architecture, "library" if flags & _IS_DLL else "executable", needed=needed, debug=debug)]
+    image = Image(architecture, "library" if flags & _IS_DLL else "executable")
+    return [image._replace(needed=needed, debug=debug, symbols=symbols)]
 
 
 def _has_code(sections: list[_Section]) -> bool:
@@ -74,10 +92,45 @@ def _offset(sections: list[_Section], address: int) -> int:
     raise Damaged("one of its tables lies in no section")
 
 
-def _imports(member: MemberBytes, sections: list[_Section], address: int) -> tuple[str, ...]:
+def _imports(member: MemberBytes, sections: list[_Section], address: int) -> list[_ImportedLibrary]:
     """The DLLs that must be there at load time, which those that are delay-loaded need not be."""
     at = _offset(sections, address)
-    entries = (member.unpack("<12xI4x", at + index * _IMPORT_SIZE, "imports")[0] for index in range(MOST_ENTRIES))
-    places = [_offset(sections, name) for name in takewhile(bool, entries)]
-    names = {place: member.string(place, "imports") for place in sorted(places)}
-    return tuple(names[place] for place in places)
+    entries = (member.unpack("<I8xII", at + index * _IMPORT_SIZE, "imports") for index in range(MOST_ENTRIES))
+    # Some linkers write no lookup table. The address table has the same contents until the file is loaded.
+    found = [(name, lookups or addresses) for lookups, name, addresses in takewhile(lambda each: each[1], entries)]
+    places = {name: _offset(sections, name) for name, _ in found}
+    names = {place: member.string(place, "imports") for place in sorted(places.values())}
+    return [_ImportedLibrary(names[places[name]], table) for name, table in found]
+
+
+def _imported_symbols(
+    member: MemberBytes, sections: list[_Section], libraries: list[_ImportedLibrary], layout: str
+) -> list[tuple[str, bytes]]:
+    """What is imported by name, and not by number."""
+    width = struct.calcsize(layout)
+    by_number = 1 << 8 * width - 1
+    sources: dict[int, str] = {}
+    left = MOST_IMPORTS
+    for at, library in sorted((_offset(sections, each.lookup_table), each.name) for each in libraries):
+        table = member.peek(at, min(left * width, (member.size - at) // width * width))
+        for (entry,) in takewhile(any, struct.iter_unpack(layout, table)):
+            left -= 1
+            if not entry & by_number:
+                sources[_offset(sections, entry) + _HINT_SIZE] = library
+        if not left:
+            raise Damaged("its imports do not end")
+    return [(sources[place], name) for place, name in member.imported_names(0, sources)]
+
+
+def _symbols(
+    member: MemberBytes, sections: list[_Section], imports: list[tuple[str, bytes]], exports_address: int | None
+) -> Symbols:
+    def exported_names() -> Iterator[bytes]:
+        return (name for _, name in member.exported_names(0, places))
+
+    places = []
+    if exports_address:
+        count, names = member.unpack("<24xI4xI", _offset(sections, exports_address), "exports")
+        addresses = member.table("<I", _offset(sections, names), count, "exports") if count else ()
+        places = [_offset(sections, address) for (address,) in addresses]
+    return collect(member.path, imports, Exports.of(exported_names()), exported_names)

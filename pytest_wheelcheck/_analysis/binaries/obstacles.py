@@ -1,0 +1,36 @@
+"""What keeps one extension module from loading on every machine of a target, whatever is installed there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._text import listing
+from ..._wheel.binaries import NativeFile
+from ..._wheel.wheelfile import WheelFile
+from .linking import linkings_of
+from .stable_abi import violations
+from .targets import NativeTarget
+
+
+def obstacles_to(wheel: WheelFile, module: NativeFile, target: NativeTarget) -> Iterator[str]:
+    """Each reads on from 'the file is'. What is in doubt is left out."""
+    for linking in linkings_of(wheel):
+        if (linking.target.system, linking.target.architecture) != (target.system, target.architecture):
+            continue
+        for start, load in linking.loads:
+            if start.path != module.path:
+                continue
+            if module.has_init is False and not linking.borrows_init(start):
+                yield "without an init function for this module name"
+            for path in linking.unsigned:
+                if path in load.loaded:
+                    yield "unsigned" if path == module.path else f"linked to {path}, which is unsigned"
+        for unreachable in linking.unreachable:
+            if unreachable.start.path == module.path and not unreachable.doubt:
+                yield f"unable to reach {unreachable.shipped.path}"
+        for undefined in linking.undefined:
+            if undefined.start.path == module.path and not undefined.doubt:
+                yield f"in need of symbols that nothing provides: {listing(undefined.symbols)}"
+        for violation in violations(linking):
+            if violation.start.path == module.path and violation.absent:
+                yield f"in need of a newer stable ABI, for {listing(violation.absent)}"

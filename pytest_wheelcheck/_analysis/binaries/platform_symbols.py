@@ -1,0 +1,104 @@
+"""The symbols that a binary has without the wheel's help: Python's, and those of the platform's libraries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from ..._wheel.pythons import python_tag
+from ..._wheel.wheelfile import WheelFile
+from .loader import Load
+from .tables import table, versions_of
+from .targets import NativeTarget
+
+_PYTHON_PREFIXES = ("Py", "_Py", "PY_", "HPy", "_HPy", "pypy_", "_pypy_", "Graal", "_Graal", "Truffle")
+# The C++ runtime, by mangled name: what is in std, __gnu_cxx or __cxxabiv1, new and delete, and the type
+# information of built-in types. It has too many names to list, and they differ from one processor to the next.
+_CXX_RUNTIME = (
+    r"_Z(?:T[VISTC]|G[VT]t?|T[hv][n\d_]+)?Z?N?[KVRO]*(?:S[tabsiod]|\d+__gnu_|10__cxxabiv1)|_Z(?:n[wa]|d[la])"
+    r"|_ZT[IS]P?K?D?[a-z]|__cxa_|__gxx_|__dynamic_cast|__once_proxy|_Unwind_"
+)
+# Any process on macOS has much of the system loaded, and a lookup by name alone searches all of it.
+_APPLE = r"k?(?:CF|CG|CV|CM|NS|SC|IO|Sec)[A-Z]|_?objc_|OBJC_|sel_|class_|dispatch_|dyld_|_dyld_|(?:lib)?iconv"
+# The rest of glibc, whose few names are in the table or have versions.
+_PARTS_OF_LIBC = (
+    "libc.",
+    "libm.so",
+    "libdl.so",
+    "libpthread.so",
+    "librt.so",
+    "libutil.so",
+    "libanl.so",
+    "ld-",
+    "ld64.",
+)
+_PREFIXES = {
+    "libatomic.so.1": ("__atomic_", "atomic_"),
+    "libmvec.so.1": ("_ZGV",),
+    "libexpat.so.1": ("XML_",),
+    "libglib-2.0.so.0": ("g_", "glib_", "_g_"),
+    "libgobject-2.0.so.0": ("g_", "glib_", "_g_"),
+    "libgthread-2.0.so.0": ("g_", "glib_", "_g_"),
+}
+
+
+class PlatformSymbols:
+    def __init__(self, wheel: WheelFile, target: NativeTarget) -> None:
+        self._wheel = wheel
+        self._target = target
+
+    def not_pythons(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """Without those that are named as part of an interpreter's C API, unless they are known to have left it."""
+        removed = self._removed
+        return tuple(name for name in names if not name.startswith(_PYTHON_PREFIXES) or name in removed)
+
+    def was_removed(self, name: str) -> bool:
+        """Whether CPython once had it, and no longer does in any version that the tags admit."""
+        return name in self._removed
+
+    @cached_property
+    def _removed(self) -> frozenset[str]:
+        pythons = [python_tag(tag) for tag in self._wheel.tags]
+        # The stable ABI has a rule of its own.
+        if not all(each.implementation == "cp" and each.abi.startswith("cp") for each in pythons):
+            return frozenset()
+        removals = versions_of("cpython_removals")
+        oldest = min(each.version for each in pythons)
+        if oldest > max(removals.values()):  # a name can come back
+            return frozenset()
+        return frozenset(name for name, version in removals.items() if version <= oldest)
+
+    def lacking(self, names: tuple[str, ...], load: Load) -> tuple[str, ...]:
+        """Those of the names that the platform does not give to what was loaded. Nothing if that cannot be known."""
+        if not names:
+            return ()
+        removed = tuple(filter(self.was_removed, names))
+        tests = [self._is_always_there, *map(self._test_for, {each.library for each in load.unmet})]
+        if None in tests:
+            return removed
+        return tuple(name for name in names if not any(test(name) for test in tests if test))
+
+    def _test_for(self, library: str) -> Callable[[str], object] | None:
+        """What tells whether a library outside the wheel has a name. None for a library that we do not know."""
+        if self._target.format == "mach-o":
+            # The linker ties a symbol to a library that has it. So one that it left open is in none that it was given.
+            return self._is_always_there if library.startswith(("/usr/lib/", "/System/")) else None
+        if library.startswith(_PARTS_OF_LIBC):
+            return self._is_always_there
+        if library == "libstdc++.so.6":
+            return lambda name: re.match(_CXX_RUNTIME, name) or name in table("glibc_symbols")["libgcc_s.so.1"]
+        if library in _PREFIXES:
+            return lambda name: name.startswith(_PREFIXES[library])
+        if library in table("glibc_symbols"):
+            return table("glibc_symbols")[library].__contains__
+        return None
+
+    def _is_always_there(self, name: str) -> bool:
+        """Whether the libraries that Python itself has loaded have a name."""
+        system = self._target.system
+        if system == "macosx":
+            return bool(re.match(f"{_APPLE}|{_CXX_RUNTIME}", name)) or name in table("glibc_symbols")["libz.so.1"]
+        if system != "musllinux" and name in table("glibc_symbols")["libc.so.6"]:
+            return True
+        return system != "manylinux" and name in table("musl_symbols")["libc.so"]

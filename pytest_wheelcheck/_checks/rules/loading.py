@@ -1,0 +1,192 @@
+"""What the system's loader, and then Python, will make of the installed binaries."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+
+from ..._analysis.binaries.linking import Linking, Undefined, Unreachable, linkings_of
+from ..._analysis.binaries.stable_abi import oldest_promised, violations
+from ..._finding import Severity
+from ..._text import listing
+from ..._wheel.binaries.symbols import module_of
+from ..rule import Evidence, Inconclusive, Problem, about, rule
+from .binaries import dotted, has_binaries
+
+
+def _linkings(evidence: Evidence) -> list[Linking]:
+    return linkings_of(evidence.wheel) if has_binaries(evidence.wheel) else []
+
+
+def _require_symbols(linkings: Iterable[Linking]) -> None:
+    """A file that needs no library is static, and has no table of symbols to read."""
+    files = (each for linking in linkings for each in linking.loader.installed)
+    if unread := sorted({each.path for each in files if each.image.needed and each.image.symbols is None}):
+        raise Inconclusive(f"cannot read the symbols of {listing(unread)}")
+
+
+def _level(doubt: object) -> Severity | None:
+    return "note" if doubt else None
+
+
+def _despite(doubt: str) -> str:
+    return f" ({doubt})" if doubt else ""
+
+
+@rule(
+    "library-unreachable",
+    "error",
+    summary="A binary needs a library that the wheel ships where the loader does not look. A note if the package may "
+    "load the library in another way.",
+    cause="The search path is the build tree's, a repair tool rewrote it, or the library was renamed or moved.",
+    fix="give the binary a search path relative to itself ($ORIGIN on Linux, @loader_path on macOS; CMake: "
+    "INSTALL_RPATH); on Windows, put the DLL beside it or call os.add_dll_directory",
+)
+def library_unreachable(evidence: Evidence) -> Iterator[Problem]:
+    groups: dict[tuple[str, str], dict[tuple[str, str], Unreachable]] = {}
+    for linking in _linkings(evidence):
+        certain = {(each.needer.path, each.library) for each in linking.unreachable if not each.doubt}
+        for each in linking.unreachable:
+            if not each.doubt or (each.needer.path, each.library) not in certain:
+                # One search path leads to all that is in a folder.
+                groups.setdefault((each.shipped.folder, each.doubt), {})[each.needer.path, each.library] = each
+    for (_, doubt), found in groups.items():
+        shipped = listing(sorted({each.shipped.path for each in found.values()}), 3)
+        yield from about(
+            {path for path, _ in found},
+            f"the loader does not find {shipped}{_despite(doubt)}, needed by",
+            _way_to_reach(found[min(found)]),
+            _level(doubt),
+        )
+
+
+def _way_to_reach(example: Unreachable) -> str:
+    needer, library, shipped = example.needer, example.library, example.shipped
+    name = posixpath.basename(library)
+    if shipped.binary.format == "pe":
+        if posixpath.basename(shipped.path).lower() != name.lower():
+            return f"ship {shipped.path} under the name {name}"
+        return (
+            f"ship {name} in the folder of {example.start.path}, or pass its folder to os.add_dll_directory before "
+            "the import; `delvewheel repair` does that"
+        )
+    if posixpath.basename(shipped.path) != name:
+        return f"ship {shipped.path} under the name {name}: a wheel cannot hold the symbolic link that had that name"
+    folder = f"/{posixpath.relpath(shipped.folder, needer.folder)}".removesuffix("/.")
+    if shipped.binary.format == "mach-o":
+        return f"run `install_name_tool -change {library} @loader_path{folder}/{name}` on {needer.path}"
+    if "/" in library:
+        return f"give {name} a soname (-Wl,-soname,{name}), and link {needer.path} with -Wl,-rpath,'$ORIGIN{folder}'"
+    return (
+        f"link {needer.path} with -Wl,-rpath,'$ORIGIN{folder}' (CMake: INSTALL_RPATH), and see that a repair keeps it"
+    )
+
+
+@rule(
+    "symbol-undefined",
+    "error",
+    summary="A binary uses a symbol that neither Python, the wheel nor the platform provides. A note if the package "
+    "may provide it at run time.",
+    cause="A source file or a library was left out of the link, a function was called without being declared, or the "
+    "shipped library is not the one that was linked to.",
+    fix="add the source file or the library that defines it (for names that start with _Z, link with the C++ "
+    "compiler), and compile with -Werror=implicit-function-declaration",
+)
+def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
+    linkings = _linkings(evidence)
+    groups: dict[tuple[str, str], list[Undefined]] = {}
+    for linking in linkings:
+        certain = {(each.needer.path, each.library) for each in linking.undefined if not each.doubt}
+        for each in linking.undefined:
+            if not each.doubt or (each.needer.path, each.library) not in certain:
+                groups.setdefault((each.library, each.doubt), []).append(each)
+    for (library, doubt), found in groups.items():
+        paths = {each.needer.path for each in found}
+        listed = listing(sorted({name for each in found for name in each.symbols}))
+        if library:
+            message = f"the wheel's {posixpath.basename(library)} does not export {listed}"
+            hint = "ship the build of the library that was linked to"
+        else:
+            message, hint = f"nothing provides {listed}", ""
+        yield from about(paths, f"{message}{_despite(doubt)}, needed by", hint, _level(doubt))
+    _require_symbols(linkings)
+
+
+@rule(
+    "extension-without-init",
+    "error",
+    summary="An extension module lacks the PyInit_ function for its name. A warning if no module imports it, and a "
+    "note if the package may load it by its path.",
+    cause="The module was renamed in the build and not in its source, or the function is not exported.",
+    fix="give the module one name in the build and in its source (PyInit_NAME, PYBIND11_MODULE, #[pymodule]), and "
+    "declare the function with PyMODINIT_FUNC",
+)
+def extension_without_init(evidence: Evidence) -> Iterator[Problem]:
+    linkings = _linkings(evidence)
+    found = {each.path: (linking, each) for linking in linkings for each in linking.without_init}
+    for path, (linking, file) in found.items():
+        others = file.image.symbols.other_modules if file.image.symbols else ()
+        instead = f", only {listing(f'PyInit_{other}' for other in others)}" if others else ""
+        severity: Severity | None = None
+        if not linking.preparation.would_be_imported(file):
+            severity = "note" if linking.may_be_loaded_by_path(file) else "warning"
+        yield from about([path], f"exports no PyInit_{module_of(path)}{instead}", severity=severity)
+    _require_symbols(linkings)
+
+
+@rule(
+    "abi3-violation",
+    "warning",
+    summary="A wheel for the stable ABI uses a function of Python's that is outside it, or newer than the tag. A note "
+    "if the oldest Python that the tag admits happens to have it, or a dependency's library may.",
+    cause="Py_LIMITED_API was not defined, or was set to a later version than the tag's.",
+    fix="compile every source file with Py_LIMITED_API set to the tag's version (PyO3: the feature abi3-pyXY), or tag "
+    "the wheel for the version that it needs",
+)
+def abi3_violation(evidence: Evidence) -> Iterator[Problem]:
+    oldest = oldest_promised(evidence.wheel)
+    if oldest is None:
+        return
+    linkings = _linkings(evidence)
+    found = [each for linking in linkings for each in violations(linking)]
+    outside = sorted({name for each in found for name in each.outside})
+    newer = {name: version for each in found for name, version in each.newer.items()}
+    faults = [f"{listing(outside)}, outside it"] if outside else []
+    if newer:
+        names = sorted(newer, key=lambda name: (newer[name], name), reverse=True)
+        faults.append(listing(f"{name} (added in {dotted(newer[name])})" for name in names))
+    message = f"tagged for the stable ABI of Python {dotted(oldest)}, but uses {'; and '.join(faults)}"
+    is_harmless = not any(each.absent or (each.outside and not each.has_other_sources) for each in found)
+    yield from about({each.user.path for each in found}, message, severity=_level(is_harmless))
+    _require_symbols(linkings)
+
+
+@rule(
+    "executable-stack",
+    "warning",
+    summary="A library asks for an executable stack, so glibc 2.41 and later refuse to load it. A note if nothing "
+    "shows that it is loaded.",
+    cause="An assembly file has no .note.GNU-stack section, or the code takes the address of a nested function.",
+    fix="link with -Wl,-z,noexecstack; for a library that you do not build, run `patchelf --clear-execstack`",
+)
+def executable_stack(evidence: Evidence) -> Iterator[Problem]:
+    found = {path: each.is_used(path) for each in _linkings(evidence) for path in each.with_executable_stack}
+    yield from _by_use(found, "asks for an executable stack, which glibc 2.41 and later refuse")
+
+
+@rule(
+    "binary-unsigned",
+    "error",
+    summary="A binary for macOS on arm64 has no code signature, so the system refuses it. A note if nothing shows "
+    "that it is loaded.",
+    cause="A cross linker did not sign it, or a later step removed the signature.",
+    fix="run `codesign --force --sign -` on it as the build's last step (on another system: `rcodesign sign`)",
+)
+def binary_unsigned(evidence: Evidence) -> Iterator[Problem]:
+    found = {path: each.is_used(path) for each in _linkings(evidence) for path in each.unsigned}
+    yield from _by_use(found, "has arm64 code without a signature")
+
+
+def _by_use(is_used: dict[str, bool], message: str) -> Iterator[Problem]:
+    yield from about((path for path in is_used if is_used[path]), message)
+    yield from about((path for path in is_used if not is_used[path]), f"{message} (it may be unused)", severity="note")

@@ -1,0 +1,105 @@
+"""The dynamic symbol table of an ELF file, found as the loader finds it: through its hash table."""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from .image import Damaged, MemberBytes
+from .symbols import ANYWHERE, Exports, Symbols, collect
+
+_STB_LOCAL, _STB_GLOBAL = 0, 1
+_VERSION_INDEX = 0x7FFF
+_LONGEST_CHAIN = 4096
+
+
+class SymbolTables(NamedTuple):
+    """Where the tables start in the file. Either hash table will do."""
+
+    symbols: int
+    names: int
+    gnu_hash: int | None
+    sysv_hash: int | None
+    versions: int | None
+
+
+class SymbolReader:
+    """`order` is the byte order, as `struct` spells it. `sysv_word` is the type of a word in the older hash table."""
+
+    def __init__(self, member: MemberBytes, tables: SymbolTables, order: str, bits: int, sysv_word: str) -> None:
+        self._member = member
+        self._tables = tables
+        self._order = order
+        self._bits = bits
+        self._sysv_word = sysv_word
+
+    def read(self, libraries: Mapping[int, str]) -> Symbols | None:
+        """`libraries` tells which library each version index belongs to."""
+        if self._tables.gnu_hash is not None:
+            # The undefined symbols come first, and the hash table has a digest of each of the others.
+            leading, digests = self._gnu_table(self._tables.gnu_hash)
+            count = leading + len(digests)
+            exports = Exports(digests, _gnu_digests)
+        elif self._tables.sysv_hash is not None:
+            _, count = self._member.unpack(self._order + 2 * self._sysv_word, self._tables.sysv_hash, "hash table")
+            leading = count
+            exports = Exports.of(self._defined(count))
+        else:
+            return None
+        return collect(self._member.path, self._undefined(leading, libraries), exports, lambda: self._defined(count))
+
+    def _gnu_table(self, at: int) -> tuple[int, array[int]]:
+        """How many symbols are not hashed, and the hashes of the rest."""
+        bucket_count, leading, filter_words = self._member.unpack(self._order + "III4x", at, "hash table")
+        buckets_at = at + 16 + filter_words * self._bits // 8
+        last_chain = max(self._words(self._member.read(buckets_at, 4 * bucket_count, "hash table")), default=0)
+        if last_chain < max(leading, 1):
+            return leading, array("I")
+        # The table's length is not stored. It ends with the last chain, whose last hash has its lowest bit set.
+        chains_at = buckets_at + 4 * bucket_count
+        digests = self._words(self._member.read(chains_at, 4 * (last_chain - leading), "hash table"))
+        for digest in self._words(self._member.peek(chains_at + 4 * len(digests), _LONGEST_CHAIN)):
+            digests.append(digest)
+            if digest & 1:
+                return leading, digests
+        raise Damaged("its hash table does not end")
+
+    def _words(self, data: bytes) -> array[int]:
+        words = array("I", data[: len(data) // 4 * 4])
+        if (self._order == "<") != (sys.byteorder == "little"):
+            words.byteswap()
+        return words
+
+    def _entries(self, count: int) -> Iterator[tuple[int, int, int]]:
+        """Each symbol's name, its binding and type, and its section."""
+        layout = "IBxH16x" if self._bits == 64 else "I8xBxH"
+        return self._member.table(self._order + layout, self._tables.symbols, count, "symbols")
+
+    def _defined(self, count: int) -> Iterator[bytes]:
+        places = [name for name, info, section in self._entries(count) if section and info >> 4 != _STB_LOCAL]
+        return (name for _, name in self._member.exported_names(self._tables.names, places))
+
+    def _undefined(self, count: int, libraries: Mapping[int, str]) -> Iterator[tuple[str, bytes]]:
+        indexes = {
+            name: index
+            for index, (name, info, section) in enumerate(self._entries(count))
+            if not section and info >> 4 == _STB_GLOBAL
+        }
+        versions = [0] * count
+        if self._tables.versions is not None:
+            table = self._member.table(self._order + "H", self._tables.versions, count, "symbol versions")
+            versions = [version & _VERSION_INDEX for (version,) in table]
+        for place, name in self._member.imported_names(self._tables.names, indexes):
+            yield libraries.get(versions[indexes[place]], ANYWHERE), name
+
+
+@lru_cache(maxsize=4096)  # a name is often sought in one library after another
+def _gnu_digests(name: bytes) -> tuple[int, int]:
+    """What the table may have for a name: its hash, with the lowest bit put to another use."""
+    value = 5381
+    for byte in name:
+        value = (value * 33 + byte) & 0xFFFFFFFF
+    return value, value ^ 1

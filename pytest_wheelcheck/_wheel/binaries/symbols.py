@@ -1,0 +1,90 @@
+"""The names that a binary takes from others, and those that it offers."""
+
+from __future__ import annotations
+
+import zlib
+from array import array
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from ..layout import split_extension
+
+# In place of a library's name, for a symbol that the loader looks for in all that is loaded.
+ANYWHERE = ""
+# Likewise, where the linker may have found it in a library, and does not say which: Mach-O's flat namespace.
+UNRECORDED = "?"
+
+# CPython's two, HPy's, that of cffi on PyPy, and Python 2's.
+_INIT_PREFIXES = ("PyInit_", "PyModExport_", "HPyInit_", "_cffi_pypyinit_", "init")
+
+
+class Exports:
+    """A set of names that keeps four bytes of each, since a large library has megabytes of them.
+
+    Two names may share a digest. That can hide a missing symbol, about once in 100,000 times, and never invents one.
+    """
+
+    def __init__(self, digests: array[int], digests_of: Callable[[bytes], Iterable[int]]) -> None:
+        self._digests = digests
+        self._digests_of = digests_of
+
+    @classmethod
+    def of(cls, names: Iterable[bytes]) -> Exports:
+        return cls(array("I", map(zlib.crc32, names)), lambda name: [zlib.crc32(name)])
+
+    def __contains__(self, name: str) -> bool:
+        return not self._lookup.isdisjoint(self._digests_of(name.encode("latin-1", "replace")))
+
+    @cached_property
+    def _lookup(self) -> frozenset[int]:
+        return frozenset(self._digests)
+
+
+class Symbols(NamedTuple):
+    """Names are as C spells them, without Mach-O's underscore, and have one character for each byte."""
+
+    # Those that must be found for it to load, by the library that the linker found them in.
+    imports: Mapping[str, tuple[str, ...]]
+    exports: Exports | None  # None if the table does not tell all of them
+    # Of a file named as a module that lacks its own init function: the modules whose init functions it has.
+    other_modules: tuple[str, ...] = ()
+
+
+def module_of(path: str) -> str | None:
+    """The last part of the name that Python would import this file by."""
+    name = split_extension(path)
+    if name is None:
+        return None
+    return PurePosixPath(path).parent.name if name.stem == "__init__" else name.stem
+
+
+def has_init(module: str, exports: Exports) -> bool:
+    """Whether Python finds a function to call for this module. PEP 489 and PEP 793 give the names."""
+    if module.isascii():
+        return any(prefix + module.replace("-", "_") in exports for prefix in _INIT_PREFIXES)
+    encoded = module.encode("punycode").decode().replace("-", "_")
+    return f"PyInitU_{encoded}" in exports or f"PyModExportU_{encoded}" in exports
+
+
+def collect(
+    path: str,
+    imports: Iterable[tuple[str, bytes]],
+    exports: Exports | None,
+    exported_names: Callable[[], Iterable[bytes]],
+) -> Symbols:
+    """`imports` are (library, name). `exported_names` may be costly, and is called only to explain a lacking init."""
+    by_library: dict[str, list[str]] = {}
+    for library, name in imports:
+        by_library.setdefault(library, []).append(name.decode("latin-1"))
+    others: list[bytes] = []
+    module = module_of(path)
+    # A libNAME.so is plainly no module, and may be huge.
+    if module and exports and not has_init(module, exports) and not path.endswith(f"/lib{module[3:]}.so"):
+        others = [name.removeprefix(b"PyInit_") for name in exported_names() if name.startswith(b"PyInit_")]
+    return Symbols(
+        {library: tuple(names) for library, names in by_library.items()},
+        exports,
+        tuple(name.decode("latin-1") for name in sorted(others)[:5]),
+    )
