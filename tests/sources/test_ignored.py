@@ -34,6 +34,7 @@ def findings_from_outside(path, project):
         ("setuptools", "", {"MANIFEST.in": "recursive-include demo *.bin"}),
         ("setuptools", "", {"setup.py": "import setuptools\nsetuptools.setup(package_data=dict(demo=['*/*.bin']))"}),
         ("poetry-core", '[tool.poetry]\ninclude = [{ path = "demo/words", format = ["sdist", "wheel"] }]', {}),
+        ("poetry-core", '[tool.poetry]\ninclude = ["demo/words/*"]', {}),
         ("flit-core", '[tool.flit.sdist]\ninclude = ["demo/words"]', {}),
     ],
 )

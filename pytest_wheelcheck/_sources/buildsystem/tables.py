@@ -78,19 +78,21 @@ class Poetry(Backend):
     def excludes(self, file: PackageFile) -> bool:
         patterns = self.configuration.strings("tool.poetry.exclude")
         is_named = any(found_by_glob(pattern, file.source_path) for pattern in patterns)
-        return is_named and not all(self._including(target, file) for target in _FORMATS)
+        if not is_named:
+            return False
+        includes = (_paths_for(target, self._entries, default=("sdist",)) for target in _FORMATS)
+        return not all(any(found_by_glob(each, file.source_path) for each in patterns) for patterns in includes)
 
     def including(self, file: PackageFile) -> list[str]:
-        return self._including("wheel", file)
+        return [pattern for pattern in self.included_paths() if found_by_glob(pattern, file.source_path)]
 
     def included_paths(self) -> list[str]:
-        return self._includes("wheel")
+        # An entry without a format is for the sdist, where git hides nothing from the wheel that is built next.
+        return _paths_for("wheel", self._entries, default=_FORMATS)
 
-    def _including(self, target: str, file: PackageFile) -> list[str]:
-        return [pattern for pattern in self._includes(target) if found_by_glob(pattern, file.source_path)]
-
-    def _includes(self, target: str) -> list[str]:
-        return _paths_for(target, self.configuration.value("tool.poetry.include"), default=("sdist",))
+    @property
+    def _entries(self) -> Any:
+        return self.configuration.value("tool.poetry.include")
 
 
 class Pdm(Backend):
