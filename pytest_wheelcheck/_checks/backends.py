@@ -29,7 +29,7 @@ _ADVICE = {
     ),
     "hatchling": _same_for_all_files(
         "check `packages`, `include` and `exclude` in [tool.hatch.build.targets.wheel]; if .gitignore matches it, "
-        'add "{source_path}" to `artifacts`',
+        'add "{source_path}" to `artifacts` in [tool.hatch.build]',
         "check `include` and `exclude` in [tool.hatch.build.targets.sdist]; if .gitignore matches it, "
         'add "{source_path}" to `artifacts` in [tool.hatch.build]',
         "set `packages`, or add to `exclude`, in [tool.hatch.build.targets.wheel]",

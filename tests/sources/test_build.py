@@ -73,14 +73,15 @@ def test_the_default_build_is_isolated_and_has_its_version_from_git(tmp_path, bu
 
 
 @needs_git
-def test_the_copy_has_the_files_as_they_are_on_disk_less_the_ignored(tmp_path, build):
+def test_the_copy_has_the_files_as_they_are_on_disk_less_leftovers(tmp_path, build):
     project = commit_all(make_quick_project(tmp_path / "p", {".gitignore": "*.gen\n", "demo/gone.py": ""}))
     write_files(project, {"demo/__init__.py": "edited", "demo/new.py": "", "demo/parser.gen": ""})
+    write_files(project, {"demo/.cache/table": ""})
     (project / "demo/gone.py").unlink()
     wheel = build(project)
-    assert wheel.glob("demo/*") == ["demo/__init__.py", "demo/new.py"]
+    assert wheel.glob("demo/**") == ["demo/__init__.py", "demo/new.py", "demo/parser.gen"]
     assert wheel.read_bytes("demo/__init__.py") == b"edited"
-    assert "demo/parser.gen" in build(project, include=["**/*.gen"]).files
+    assert "demo/.cache/table" in build(project, include=["**/table"]).files
 
 
 @needs_git
