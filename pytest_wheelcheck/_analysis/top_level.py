@@ -6,7 +6,7 @@ import re
 
 from packaging.utils import canonicalize_name
 
-from .._wheel.layout import Layout
+from .._wheel.layout import Layout, is_shared_library, module_name
 from .._wheel.litter import Litter, litter_of
 from .._wheel.paths import Kind, generic_kinds
 from .._wheel.wheelfile import WheelFile
@@ -16,6 +16,9 @@ _ALWAYS_STRAY = Kind.TEST | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION | Kind.WOR
 _STRAY_BESIDE_A_PACKAGE = Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.BENCHMARK | Kind.TOOL
 # What tutorials and trial projects call their main package, whatever the project's name.
 _TRIAL_PACKAGES = ("demo", "sample")
+# The folders of an installation prefix. Under a build backend, CMake's prefix is site-packages itself.
+PREFIX_FOLDERS = frozenset("bin cmake etc include lib lib32 lib64 libexec man sbin share".split())
+_FOR_BUILDING = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".a", ".la", ".lib", ".cmake", ".pc")
 
 
 def is_generated(name: str) -> bool:
@@ -41,7 +44,7 @@ def against_txt(wheel: WheelFile) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def stray_folders(wheel: WheelFile) -> list[str]:
-    """The top-level folders that belong to a checkout rather than to a package."""
+    """The top-level folders that belong to a checkout or a build rather than to a package."""
     roots = sorted(folder for folder in wheel.layout.folders if "/" not in folder)
     return [root for root in roots if _is_stray(wheel, root) and not is_own(wheel, root)]
 
@@ -52,7 +55,27 @@ def _is_stray(wheel: WheelFile, root: str) -> bool:
         return True
     if kinds & Kind.EXAMPLE and root.endswith("s"):  # a collection of them
         return True
-    return bool(kinds & _STRAY_BESIDE_A_PACKAGE) and len(wheel.layout.top_level) > 1 and root not in _TRIAL_PACKAGES
+    if root in PREFIX_FOLDERS:
+        return _is_left_by_cmake(wheel.layout, root)
+    return is_checkout_name(root) and len(wheel.layout.top_level) > 1
+
+
+def is_checkout_name(root: str) -> bool:
+    """Whether checkouts commonly have a folder of this name, which a package may have too."""
+    return bool(generic_kinds(root) & _STRAY_BESIDE_A_PACKAGE) and root not in _TRIAL_PACKAGES
+
+
+def _is_left_by_cmake(layout: Layout, root: str) -> bool:
+    """Whether it has files for building, beside a package, and nothing that the package might load."""
+    inside = [path for path in layout.site if path.startswith(f"{root}/")]
+    if any(module_name(path) or is_shared_library(path) for path in inside):
+        return False
+    return bool(with_code(layout)) and any(map(is_for_building, inside))
+
+
+def is_for_building(path: str) -> bool:
+    """Whether only the build of other native code reads such a file."""
+    return path.endswith(_FOR_BUILDING)
 
 
 def is_own(wheel: WheelFile, root: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import packaging.metadata
+from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 
 from .._text import listing
 from .._wheel.metadata import Metadata
@@ -28,6 +29,14 @@ _REPEATED = {
     "Import-Name": "import_names",
     "Import-Namespace": "import_namespaces",
 }
+# packaging evaluates every comparison in a marker. Whether one is defined can depend only on these values.
+_SOME_MACHINE = {
+    "python_version": "3.12",
+    "python_full_version": "3.12.0",
+    "implementation_version": "3.12.0",
+    "platform_release": "6.0",
+    "platform_version": "1",
+}
 # Fields that backends write after the free text of Summary and License.
 _LATER_FIELD = re.compile(
     r"^(Requires-Dist|Requires-Python|Provides-Extra|Classifier|License-File|Project-URL|Home-page|Author): ",
@@ -40,14 +49,10 @@ def faults(metadata: Metadata) -> Iterator[str]:
     if not metadata.data.strip():
         yield "it is empty"
         return
+    if fault := metadata.encoding_fault():
+        yield f"it {fault}"
     if metadata.is_utf16:
-        yield "it is not UTF-8: it has the NUL bytes of UTF-16"
         return
-    if metadata.has_bom:
-        yield "it starts with a byte order mark, which hides every field from installers"
-    if (offset := metadata.first_bad_byte()) is not None:
-        line = metadata.data.count(b"\n", 0, offset) + 1
-        yield f"it is not UTF-8: line {line} has the byte 0x{metadata.data[offset]:02x}"
     if lost := _swallowed(metadata):
         stray = metadata.rest.strip().splitlines()[0]
         yield f"the headers end early, before {stray[:60]!r}, so installers do not see {listing(lost)}"
@@ -57,8 +62,7 @@ def faults(metadata: Metadata) -> Iterator[str]:
 
 def is_readable(metadata: Metadata) -> bool:
     """Whether the file is plain UTF-8, so that every tool finds the same fields in it."""
-    is_misencoded = metadata.is_utf16 or metadata.has_bom or metadata.first_bad_byte() is not None
-    return bool(metadata.data.strip()) and not is_misencoded
+    return bool(metadata.data.strip()) and not metadata.encoding_fault()
 
 
 def invalid_fields(metadata: Metadata) -> set[str]:
@@ -86,6 +90,25 @@ def _bad_values(metadata: Metadata) -> Iterator[tuple[str, str]]:
             value = " ".join(folded.split())
             if reason := value_fault(attribute, [value]):
                 yield field, f"{field} {value[:200]!r} is invalid: {reason}"
+    for fault in _requirement_faults(metadata):
+        yield "Requires-Dist", fault
+    for name in sorted(metadata.names_in("Import-Name") & metadata.names_in("Import-Namespace")):
+        yield "Import-Name", f"{name} is both an Import-Name and an Import-Namespace, which PEP 794 forbids"
+
+
+def _requirement_faults(metadata: Metadata) -> Iterator[str]:
+    """What stops an installer though the requirement is not misspelt."""
+    for text in metadata.get_all("Requires-Dist"):
+        if not text:
+            yield "a Requires-Dist is empty, which pip and uv refuse"
+        elif "\n" in text:
+            yield f"Requires-Dist {text[:200]!r} is folded over several lines, which pip refuses"
+    for requirement in metadata.requirements:
+        try:
+            if requirement.marker:
+                requirement.marker.evaluate(_SOME_MACHINE)
+        except (UndefinedComparison, UndefinedEnvironmentName, KeyError, RecursionError) as error:
+            yield f"pip cannot evaluate the marker of Requires-Dist {str(requirement)[:200]!r}: {error}"
 
 
 def value_fault(attribute: str, value: str | list[str]) -> str | None:

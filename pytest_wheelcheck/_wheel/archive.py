@@ -26,7 +26,7 @@ LFS_POINTER = b"version https://git-lfs."
 STANDARD_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 ENCRYPTED = 0x1
 DATA_DESCRIPTOR = 0x8
-_UTF8_NAME = 0x800
+UTF8_NAME = 0x800
 
 # Structures and flags: APPNOTE.TXT, sections 4.3.7, 4.3.14 and 4.3.16.
 _LOCAL_HEADER = struct.Struct("<4s2xHH4xLLLHH")
@@ -51,16 +51,22 @@ class DamagedArchive(WheelcheckError):
 
 
 class LocalHeader(NamedTuple):
-    """Where a member's data lie, and the field in which its own header contradicts the directory."""
+    """Where a member's data lie, the field in which its own header contradicts the directory, and its extra fields."""
 
     start: int
     end: int
     disagreement: str | None
+    extra: bytes
+
+
+class _EndRecord(NamedTuple):
+    members: int
+    trailing_bytes: int
 
 
 class _Directory(NamedTuple):
     members: list[zipfile.ZipInfo]
-    trailing_bytes: int
+    end: _EndRecord
 
 
 class Archive:
@@ -76,7 +82,12 @@ class Archive:
 
     @property
     def trailing_bytes(self) -> int:
-        return self._directory.trailing_bytes
+        return self._directory.end.trailing_bytes
+
+    @property
+    def declared_members(self) -> int:
+        """The number of entries according to the end record, which zipfile does not go by."""
+        return self._directory.end.members
 
     @cached_property
     def files(self) -> dict[str, zipfile.ZipInfo]:
@@ -111,7 +122,7 @@ class Archive:
         if len(data) < _LOCAL_HEADER.size or not data.startswith(b"PK\x03\x04"):
             raise self._damaged(f"{info.orig_filename} is not where the directory says")
         _, flags, method, crc, packed_size, size, name_size, extra_size = _LOCAL_HEADER.unpack(data)
-        name = handle.read(name_size).decode("utf-8" if flags & _UTF8_NAME else "cp437", "replace")
+        name = handle.read(name_size).decode("utf-8" if flags & UTF8_NAME else "cp437", "replace")
         disagreement = None
         if name != info.orig_filename:
             disagreement = "name"
@@ -123,7 +134,7 @@ class Archive:
             elif size not in (info.file_size, _IN_ZIP64) or packed_size not in (info.compress_size, _IN_ZIP64):
                 disagreement = "size"
         start = info.header_offset + _LOCAL_HEADER.size + name_size + extra_size
-        return LocalHeader(start, start + info.compress_size, disagreement)
+        return LocalHeader(start, start + info.compress_size, disagreement, handle.read(extra_size))
 
     def chunks(self, handle: BinaryIO, info: zipfile.ZipInfo, header: LocalHeader) -> Iterator[bytes]:
         """A member's contents in pieces of bounded size, held against its declared size and CRC."""
@@ -169,7 +180,7 @@ class Archive:
     @cached_property
     def _directory(self) -> _Directory:
         with self.open() as handle:
-            trailing_bytes = self._read_end(handle)
+            end = self._read_end(handle)
             try:
                 members = zipfile.ZipFile(handle).infolist()
             except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, OverflowError, struct.error) as error:
@@ -178,10 +189,10 @@ class Archive:
         unpacked = sum(info.file_size for info in members)
         if unpacked > _limits.UNPACKED_SIZE:
             raise self._past_limit(f"it unpacks to {human_size(unpacked)}", human_size(_limits.UNPACKED_SIZE))
-        return _Directory(members, trailing_bytes)
+        return _Directory(members, end)
 
-    def _read_end(self, handle: BinaryIO) -> int:
-        """Hold the end record against the limits before the directory is loaded; return the bytes after it."""
+    def _read_end(self, handle: BinaryIO) -> _EndRecord:
+        """Hold the end record against the limits before the directory is loaded."""
         handle.seek(max(0, self._size - _LONGEST_COMMENT - _END.size - _END64.size))
         tail = handle.read()
         # A signature counts only where a whole record fits after it.
@@ -194,7 +205,7 @@ class Archive:
         if at >= _END64.size and tail.startswith(b"PK\x06\x06", at - _END64.size):
             _, members, _ = _END64.unpack_from(tail, at - _END64.size)
         self._check_count(members)
-        return max(0, len(tail) - at - _END.size - comment_size)
+        return _EndRecord(members, max(0, len(tail) - at - _END.size - comment_size))
 
     def _check_count(self, members: int) -> None:
         if members > _limits.MEMBERS:

@@ -70,6 +70,15 @@ class Metadata(Headers):
     def extras(self) -> frozenset[str]:
         return frozenset(map(canonicalize_name, self.get_all("Provides-Extra")))
 
+    def names_in(self, field: str) -> frozenset[str]:
+        """The modules that Import-Name or Import-Namespace lists, without the mark `; private`."""
+        return frozenset(value.partition(";")[0].strip() for value in self.get_all(field)) - {""}
+
+    @property
+    def import_names(self) -> frozenset[str]:
+        """The modules of both those fields."""
+        return self.names_in("Import-Name") | self.names_in("Import-Namespace")
+
     @property
     def description(self) -> str:
         """The body, or the older Description field without the margin that folds it."""

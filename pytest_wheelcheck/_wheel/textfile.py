@@ -28,3 +28,14 @@ class TextFile:
         except UnicodeDecodeError as error:
             return error.start
         return None
+
+    def encoding_fault(self) -> str | None:
+        """Why it is not plain UTF-8, in words that read on from the file's name."""
+        if self.is_utf16:
+            return "is not UTF-8: it has the NUL bytes of UTF-16"
+        if (offset := self.first_bad_byte()) is not None:
+            line = self.data.count(b"\n", 0, offset) + 1
+            return f"is not UTF-8: line {line} has the byte 0x{self.data[offset]:02x}"
+        if self.has_bom:
+            return "starts with a byte order mark, which hides its fields from installers"
+        return None

@@ -80,7 +80,7 @@ def test_fires(made, files, options, rule, severity, said):
         ({"{data}/purelib/demo/a.py": "", "{data}/data/share/doc/README": "x", "{data}/scripts/run": "x"}, {}),
         ({"demo/tests/test_a.py": "", "demo.pth": "x", "demo.libs/a.txt": "", "0a1b__mypyc.py": ""}, {}),
         ({"build/__init__.py": ""}, {"name": "build"}),
-        ({"{dist_info}/top_level.txt": "demo\ndemo/sub\n", "assets/a.css": "x"}, {}),
+        ({"{dist_info}/top_level.txt": "demo\ndemo/sub\n", "demo_assets/a.css": "x"}, {}),
         ({"ns/a/x.py": ""}, {"metadata": "Import-Name: demo\nImport-Name: ns.a ; private\nImport-Namespace: ns\n"}),
         ({"demo/a.py": "", "demo/a/table.csv": "x"}, {}),
         ({"demo/py.typed": "", "ns/a/__init__.py": "", "ns/a/py.typed": "", "solo.py": ""}, {"metadata": TYPED}),

@@ -58,7 +58,7 @@ def test_init_overwrites_nothing(made):
 def test_init_shows_what_it_had_to_ignore_and_keeps_names_as_strings(made):
     name = "demo/x\"')\nimport os#é.txt"
     wheel = made({"demo/__init__.py": "", name: "x", "demo/bad.json": "{"})
-    assert "windows-invalid-path" in command("init", wheel.path).err
+    assert "unsafe-path" in command("init", wheel.path).err
     nodes = list(ast.walk(ast.parse(WRITTEN.read_bytes())))
     assert not any(isinstance(node, ast.Import) for node in nodes)
     assert name in [node.value for node in nodes if isinstance(node, ast.Constant)]

@@ -33,6 +33,8 @@ INSTALL_RULES = (
     "metadata-invalid",
     "name-version-mismatch",
     "entry-point-invalid",
+    "tag-uninstallable",
+    "script-invalid",
     "case-collision",
     "windows-invalid-path",
 )

@@ -90,9 +90,9 @@ def zip_unsupported(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "unsafe-path",
     "error",
-    summary="A member's name is absolute, climbs with `..`, or has a backslash or a NUL.",
+    summary="A member's name is absolute, climbs with `..`, or has a backslash or a control character.",
     cause="A data rule names a path outside the project, or a script on Windows wrote its own separators.",
-    fix="give every member a relative name with forward slashes",
+    fix="give every member a relative name of printable characters, with forward slashes",
 )
 def unsafe_path(evidence: Evidence) -> Iterator[Problem]:
     faults: dict[str, list[str]] = {}
@@ -112,6 +112,8 @@ def why_unsafe(name: str) -> str | None:
         return "a backslash, which only Windows reads as a separator"
     if "\0" in name or not name:
         return "an empty name or a NUL character"
+    if re.search(r"[\x01-\x1f\x7f-\x9f]", name):
+        return "a control character, which uv refuses"
     return None
 
 

@@ -8,19 +8,17 @@ from collections.abc import Collection, Iterator
 from packaging.utils import canonicalize_name
 
 from ..._analysis import top_level
+from ..._analysis.entry_point_file import is_interpreter_name
+from ..._analysis.strays import Stray, is_document, strays
+from ..._finding import Severity
 from ..._text import listing
 from ..._wheel.layout import SCHEMES, is_named_as_extension
-from ..._wheel.licences import is_licence_name
 from ..._wheel.metadata import extras_of
-from ..._wheel.paths import Kind, generic_kinds, kinds_of
+from ..._wheel.paths import Kind, generic_kinds
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_exclude, how_to_ship
 from ..rule import Evidence, Problem, about, rule
 
-_STRAY_FILES = (
-    r"(__init__|__main__|setup|noxfile)\.py|py\.typed|pyproject\.toml|setup\.cfg|tox\.ini"
-    r"|MANIFEST(\.in)?|VERSION|Makefile|PKG-INFO|requirements[\w.-]*\.txt|(poetry|uv|pdm|Cargo)\.lock|Cargo\.toml"
-)
 _SAYS_META = (
     r"(?i)meta[ -]?(package|distribution)|\b(renamed|deprecated|alias|shim|dummy|placeholder|transitional|redirect"
     r"|empty (\w+ )?package|has (been )?moved|instead)\b"
@@ -31,15 +29,24 @@ _FOR_DEVELOPERS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"
 @rule(
     "data-scheme-invalid",
     "error",
-    summary="The .data folder is a file, or holds something other than purelib, platlib, headers, scripts and data.",
-    cause="A custom build step or an include rule wrote straight into the .data folder.",
+    summary="The .data folder is misnamed or is a file, or holds something other than purelib, platlib, headers, "
+    "scripts and data.",
+    cause="A custom build step or an include rule wrote straight into the .data folder, or the version changed "
+    "after it was made. pip takes every top-level name that ends in .data for that folder.",
     fix="put each file below one of the five scheme folders, such as NAME-VERSION.data/data/",
 )
 def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
-    yield from about((name for name in layout.files if name == layout.data), "the .data folder is a file")
+    own = layout.dist_info.removesuffix(".dist-info") + ".data" if layout.dist_info else layout.data
     unknown: dict[str, list[str]] = {}
+    misnamed: dict[str, list[str]] = {}
     for name in layout.files:
+        root = name.partition("/")[0]
+        if root.endswith(".data") and root != own:
+            misnamed.setdefault(root, []).append(name)
+            continue
+        if name == own:
+            yield Problem("the .data folder is a file", (name,), listed=True)
         scheme, path = layout.destination(name)
         if scheme == "site":
             continue
@@ -49,6 +56,31 @@ def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
             unknown.setdefault(f"the .data folder has the unknown scheme {scheme!r}", []).append(name)
     for message, names in unknown.items():
         yield from about(names, message)
+    for root, names in misnamed.items():
+        hint = f"rename it: to {own} if it holds scheme folders, or else to a name that does not end in .data"
+        yield from about(names, f"pip takes {root} for the .data folder, and uv looks only for {own}", hint)
+
+
+@rule(
+    "script-invalid",
+    "error",
+    summary="The scripts of the .data folder include a folder, or a file that is named like an interpreter.",
+    cause="A rule for scripts matched a whole tree. uv refuses such a wheel, where pip installs it.",
+    fix="list each script as a file, under a name of its own, or declare it in [project.scripts]",
+)
+def script_invalid(evidence: Evidence) -> Iterator[Problem]:
+    layout = evidence.wheel.layout
+    nested, reserved = set(), set()
+    for info in evidence.wheel.archive.members:  # an empty folder counts too
+        name = info.orig_filename
+        scheme, path = layout.destination(name)
+        is_in_bin = scheme == "scripts" or (scheme == "data" and path.startswith("bin/"))
+        if scheme == "scripts" and "/" in path:
+            nested.add(name)
+        elif is_in_bin and is_interpreter_name(path.removeprefix("bin/")):
+            reserved.add(name)
+    yield from about(nested, "a folder among the scripts, which uv refuses")
+    yield from about(reserved, "would replace the environment's interpreter")
 
 
 @rule(
@@ -80,16 +112,9 @@ def _is_empty(wheel: WheelFile) -> bool:
     is_manual = generic_kinds(wheel.name.rpartition("-")[2]) & Kind.DOCUMENTATION
     for name in _content(wheel):
         in_manual = generic_kinds(name.partition("/")[0]) & Kind.DOCUMENTATION or "/share/doc/" in name
-        if not (_is_document(name) or name.endswith("py.typed") or (in_manual and not is_manual)):
+        if not (is_document(name) or name.endswith("py.typed") or (in_manual and not is_manual)):
             return False
     return not _is_metapackage(wheel)
-
-
-def _is_document(path: str) -> bool:
-    base = path.rpartition("/")[2]
-    if base.endswith((".py", ".pyi", ".so", ".pyd", ".pth")):
-        return False
-    return is_licence_name(base) or bool(kinds_of(base) & Kind.NOTE) or base.endswith((".md", ".rst"))
 
 
 def _is_metapackage(wheel: WheelFile) -> bool:
@@ -117,32 +142,31 @@ def _is_metapackage(wheel: WheelFile) -> bool:
 @rule(
     "stray-top-level",
     "warning",
-    summary="The wheel installs tests, docs, examples or the like, or a README or __init__.py, into site-packages.",
-    cause="Package discovery took every folder of the project, or an include rule meant for the sdist also applies "
-    "to the wheel. Such names collide with those of every other project that made the same mistake.",
+    summary="The wheel installs tests, docs, a prefix's include/ or lib/, a common name such as app/, or loose files "
+    "at the top of site-packages. A note when the project may mean it, or for another folder without modules.",
+    cause="Package discovery took every folder of the project, an include rule meant for the sdist also applies to "
+    "the wheel, or CMake installed a dependency. Such names collide with those of every other project that did so.",
     fix="ship only the project's own packages",
 )
 def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if wheel.has("METADATA") and _is_empty(wheel):
         return  # empty-wheel lists the same documents
-    folders: dict[str, list[str]] = {root: [] for root in top_level.stray_folders(wheel)}
-    loose = []
-    for path, name in wheel.layout.site.items():
-        root, slash, _ = path.partition("/")
-        if slash and root in folders:
-            folders[root].append(name)
-        elif not slash and _is_stray_file(root) and not top_level.is_own(wheel, root):
-            loose.append(name)
-    hint = how_to_exclude(wheel.backend)
-    for root, names in folders.items():
-        yield from about(names, f"installs a top-level {root}/ folder", hint)
-    yield from about(loose, "installed loose in site-packages", hint)
+    for stray in strays(wheel):
+        yield from about(stray.paths, stray.what, _how_to_tidy(wheel, stray), "note" if stray.may_be_meant else None)
 
 
-def _is_stray_file(name: str) -> bool:
-    is_test = name.endswith(".py") and (kinds_of(name) | generic_kinds(name.removesuffix(".py"))) & Kind.TEST
-    return bool(is_test or re.fullmatch(_STRAY_FILES, name) or _is_document(name))
+def _how_to_tidy(wheel: WheelFile, stray: Stray) -> str:
+    exclude = how_to_exclude(wheel.backend)
+    if stray.folder not in top_level.stray_folders(wheel):
+        return f"move what the code needs into the project's own package; otherwise {exclude}"
+    if stray.folder in top_level.PREFIX_FOLDERS:
+        return f"if CMake installs it for a dependency, give that add_subdirectory() EXCLUDE_FROM_ALL; or {exclude}"
+    return exclude
+
+
+def _reported_as_stray(wheel: WheelFile) -> set[str]:
+    return {stray.folder for stray in strays(wheel) if not stray.may_be_meant}
 
 
 @rule(
@@ -156,7 +180,8 @@ def _is_stray_file(name: str) -> bool:
 def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     undeclared, unshipped = top_level.against_txt(wheel)
-    undeclared -= set(top_level.stray_folders(wheel))
+    if undeclared:
+        undeclared -= _reported_as_stray(wheel)
     if said := _disagreement(undeclared, unshipped):
         paths = (wheel.in_dist_info("top_level.txt"),)
         yield Problem(f"top_level.txt {said}", paths, severity="warning" if undeclared else "note")
@@ -165,23 +190,26 @@ def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "import-name-mismatch",
     "warning",
-    summary="Import-Name or Import-Namespace (PEP 794) disagrees with the files.",
+    summary="Import-Name or Import-Namespace (PEP 794) disagrees with the files. A note for a name that another "
+    "wheel of the release may have, since all of them carry one list.",
     cause="A package was renamed, added or lost, and import-names was not changed with it.",
     fix="make import-names and import-namespaces in [project] list what the wheel ships",
     needs=("METADATA",),
 )
 def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    values = [*wheel.metadata.get_all("Import-Name"), *wheel.metadata.get_all("Import-Namespace")]
-    if not values:
+    if not (wheel.metadata.get_all("Import-Name") or wheel.metadata.get_all("Import-Namespace")):
         return
-    declared = {value.partition(";")[0].strip() for value in values} - {""}
-    layout = wheel.layout
-    absent = [name for name in declared if name not in layout.modules and not layout.has_folder(name)]
-    roots = {name.partition(".")[0] for name in declared} | set(top_level.stray_folders(wheel))
+    declared, layout = wheel.metadata.import_names, wheel.layout
+    absent = {name for name in declared if name not in layout.modules and not layout.has_folder(name)}
+    roots = {name.partition(".")[0] for name in declared} | _reported_as_stray(wheel)
     undeclared = [name for name in top_level.with_code(layout) - roots if not name.startswith("_")]
     if said := _disagreement(undeclared, absent):
-        yield Problem(f"Import-Name {said}", (wheel.in_dist_info("METADATA"),))
+        # Beside native wheels, a pure one lacks only their private extensions.
+        are_private = all(name.rpartition(".")[2].startswith("_") for name in absent)
+        may_be_elsewhere = wheel.platforms != {"pure"} or are_private
+        severity: Severity = "note" if may_be_elsewhere and absent != declared and not undeclared else "warning"
+        yield Problem(f"Import-Name {said}", (wheel.in_dist_info("METADATA"),), severity=severity)
 
 
 def _disagreement(undeclared: Collection[str], unshipped: Collection[str]) -> str:

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from ..._analysis import validation
+from ..._analysis.entry_point_file import file_faults, is_interpreter_name
+from ..._finding import Severity
 from ..._text import listing
 from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import is_licence_name, licence_path
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
+from ..._wheel.tags import parse_platform
 from ..rule import Evidence, Problem, about, rule
-
-_INTERPRETERS = r"(?i)(pythonw?|pypy)[\d.]*(\.exe)?"
 
 
 @rule(
@@ -33,8 +34,11 @@ def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
         deeper = [name for name in wheel.archive.files if name.endswith(".dist-info/WHEEL")]
         where = f"; one lies deeper, in {posixpath.dirname(deeper[0])}" if deeper else ""
         yield Problem(f"there is no .dist-info folder at the archive's root{where}")
-    elif len(layout.dist_infos) > 1:
-        yield from about(layout.dist_infos, "more than one .dist-info folder")
+    else:
+        # Installers also count a folder that is empty, and pip a file with such a name.
+        roots = {info.orig_filename.partition("/")[0] for info in wheel.archive.members}
+        if len(counted := [root for root in roots if root.endswith(".dist-info")]) > 1:
+            yield from about(counted, "more than one .dist-info folder")
     if layout.dist_info is None:
         return
     if not split_dist_info(layout.dist_info)[1]:
@@ -43,8 +47,8 @@ def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
     yield from about(absent, "a required file is absent")
     if wheel.has("WHEEL"):
         path, version = wheel.in_dist_info("WHEEL"), wheel.wheel_file.get("Wheel-Version")
-        if wheel.wheel_file.has_bom:
-            yield Problem("WHEEL starts with a byte order mark, which hides its fields from installers", (path,))
+        if fault := wheel.wheel_file.encoding_fault():
+            yield Problem(f"WHEEL {fault}", (path,), "write it as plain UTF-8")
         elif not re.fullmatch(r"1\.\d+", version or ""):
             said = f"Wheel-Version {version}" if version else "no Wheel-Version"
             yield Problem(f"WHEEL has {said}, and installers support only 1.x", (path,), "write 'Wheel-Version: 1.0'")
@@ -80,15 +84,31 @@ def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
     names["the dist-info folder"], versions["the dist-info folder"] = split_dist_info(wheel.layout.dist_info or "")
     names["METADATA"] = wheel.metadata.get("Name") or ""
     versions["METADATA"] = wheel.metadata.get("Version") or ""
-    for field, said, normalise in (("name", names, canonicalize_name), ("version", versions, _comparable_version)):
+    for field, said, normalise in (("name", names, canonicalize_name), ("version", versions, comparable_version)):
         if len({normalise(value) for value in said.values() if value}) > 1:
             sides = ", ".join(f"{value} in {place}" for place, value in said.items() if value)
             yield Problem(f"the {field} is {sides}", (wheel.in_dist_info("METADATA"),))
 
 
-def _comparable_version(value: str) -> str:
+def comparable_version(value: str) -> str:
     # Old tools wrote '_' for the '+' and '!' of a version in file and folder names.
     return re.sub(r"[^a-z0-9]+", ".", canonicalize_version(value.replace("_", "+", 1)).lower())
+
+
+@rule(
+    "tag-uninstallable",
+    "error",
+    summary="No Mac installs a wheel with this platform tag. A note when the wheel has another that serves.",
+    cause="From macOS 11 on, installers look only for tags whose minor version is 0, and arm64 starts at 11. "
+    "A deployment target such as 13.3 was copied into the tag.",
+    fix="set MACOSX_DEPLOYMENT_TARGET to a whole version, such as 13.0 or 14.0, and build again",
+)
+def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
+    platforms = {tag.platform: parse_platform(tag.platform) for tag in evidence.wheel.tags}
+    dead = [tag for tag, platform in platforms.items() if not platform.installs(platform)]
+    if dead:
+        severity: Severity = "error" if len(dead) == len(platforms) else "note"
+        yield Problem(f"no installer takes the platform tag {listing(sorted(dead))}", severity=severity)
 
 
 @rule(
@@ -133,16 +153,17 @@ def license_file_missing(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "entry-point-invalid",
     "error",
-    summary="An entry point has bad syntax, or a script has no callable or a name that it may not take.",
+    summary="entry_points.txt has bad syntax or encoding or repeats an entry, or a script has no callable or a name "
+    "that it may not take.",
     cause="A script must be `name = module:function`. Installers refuse anything else, or write a broken launcher.",
     fix='write it as name = "package.module:function" in [project.scripts]',
 )
 def entry_point_invalid(evidence: Evidence) -> Iterator[Problem]:
     entry_points = evidence.wheel.entry_points
     paths = (evidence.wheel.in_dist_info("entry_points.txt"),)
-    if entry_points.bad_lines:
-        lines = listing(repr(line[:100]) for line in entry_points.bad_lines)
-        yield Problem(f"entry_points.txt has text that is no entry of a group: {lines}", paths)
+    for file_fault in file_faults(evidence.wheel):
+        hint = "declare each entry point once, in pyproject.toml; the backend then writes the file, in UTF-8"
+        yield Problem(f"entry_points.txt {file_fault}", paths, hint)
     for entry in entry_points:
         if fault := entry_fault(entry):
             yield Problem(f"[{entry.group}] {entry.name} = {entry.value}: {fault}", paths)
@@ -170,6 +191,6 @@ def entry_fault(entry: EntryPoint) -> str | None:
         return "the launcher cannot import a name that is not made of identifiers"
     if re.search(r"[/\\\0]", entry.name) or entry.name in (".", ".."):
         return "a script's name must not be a path"
-    if re.fullmatch(_INTERPRETERS, entry.name):
+    if is_interpreter_name(entry.name):
         return "the name is reserved: the script would replace the environment's interpreter"
     return None

@@ -2,32 +2,54 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
-from ..._analysis import upload_metadata
+from packaging.utils import canonicalize_name
+
+from ..._analysis import upload_archive, upload_metadata
 from ..._finding import Severity
 from ..._text import human_size, listing
 from ..._wheel.archive import DATA_DESCRIPTOR
+from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import licence_path
 from ..._wheel.tags import family
 from ..rule import Evidence, Inconclusive, Problem, about, rule
+from .metadata import comparable_version, entry_fault
 
 _LARGEST = 100 * 2**20
-_PLAIN_LINUX_ALLOWED = ("linux_armv6l", "linux_armv7l")
+# Above this size unpacked, the index takes a wheel that packs better than this for a zip bomb.
+_LARGEST_UNWATCHED = 64 * 2**20
+_BEST_RATIO = 50
+_HOW_TO_RETAG = {
+    "macos": "build with MACOSX_DEPLOYMENT_TARGET at 10.x, or at 11.0 to 15.0 or 26.0, for x86_64, arm64 or universal2",
+    "pyodide": "build with a current pyodide-build, which writes pyemscripten_YEAR_PATCH_wasm32",
+}
 
 
 @rule(
     "upload-platform-tag",
     "error",
     summary="A platform tag that the index does not accept, such as linux_x86_64.",
-    cause="A plain Linux tag promises nothing about the system libraries that the wheel needs.",
+    cause="The index has a list of systems, versions and processors. A plain Linux tag is not on it, since it "
+    "promises nothing about the system libraries that the wheel needs.",
     fix="run `auditwheel repair`, or build with cibuildwheel",
     group="pypi",
 )
 def upload_platform_tag(evidence: Evidence) -> Iterator[Problem]:
-    platforms = {tag.platform for tag in evidence.wheel.tags} - set(_PLAIN_LINUX_ALLOWED)
-    if refused := [name for name in platforms if name.startswith(("linux_", "emscripten_")) or not family(name)]:
-        yield Problem(f"the index refuses the platform tag {listing(sorted(refused))}")
+    by_fix: dict[str, list[str]] = {}
+    for platform in sorted({tag.platform for tag in evidence.wheel.tags}):
+        if not upload_archive.accepts_platform(platform):
+            by_fix.setdefault(_how_to_retag(platform), []).append(platform)
+    for fix, refused in by_fix.items():
+        yield Problem(f"the index refuses the platform tag {listing(refused)}", hint=fix)
+
+
+def _how_to_retag(platform: str) -> str:
+    if platform.startswith("linux_"):
+        return upload_platform_tag.fix
+    spelling = "spell the tag as installers do, as in manylinux_2_28_aarch64, win_amd64 or android_24_arm64_v8a"
+    return _HOW_TO_RETAG.get(family(platform) or "", f"{spelling}; for another system, publish the sdist")
 
 
 @rule(
@@ -74,7 +96,7 @@ def upload_unknown_classifier(evidence: Evidence) -> Iterator[Problem]:
     "error",
     summary="A field that installers read or pass over, and that the index or twine refuses: a bad URL, label or "
     "e-mail address, License beside License-Expression, or a field that is unknown, repeated, or newer than "
-    "Metadata-Version.",
+    "Metadata-Version. Also a License-File outside licenses/, and a script with an odd name.",
     cause="Backends check little of what they copy into METADATA, so such a fault first shows at the upload.",
     fix="correct the field in pyproject.toml, setup.cfg or setup.py, and build with a current backend",
     needs=("METADATA",),
@@ -88,21 +110,33 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
         if found and expected not in wheel.archive.files:  # for one that is not shipped, see license-file-missing
             hint = "build with a current backend (setuptools 77 or later)"
             yield Problem(f"the index looks for the License-File {name} at {expected}, not {found}", (found,), hint)
+    for script in wheel.entry_points.scripts:
+        if not (re.fullmatch(r"[\w.-]+", script.name) or entry_fault(script)):
+            paths, hint = (wheel.in_dist_info("entry_points.txt"),), "use only letters, digits, '_', '.' and '-'"
+            yield Problem(f"the index refuses the script name {script.name!r}", paths, hint)
 
 
 @rule(
     "upload-filename",
     "error",
-    summary="The name or the version in the file name is not normalised.",
-    cause="An old backend kept the capitals or dots of the project's name.",
+    summary="The name in the file name is not normalised, or the dist-info folder is spelt otherwise.",
+    cause="An old backend kept the capitals or dots of the project's name, or the file was renamed to mend that.",
     fix="build with a current backend (setuptools 75.8.1 or later)",
     group="pypi",
 )
 def upload_filename(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    start = f"{wheel.name.replace('-', '_')}-{wheel.version}-"
-    if wheel.parsed_name and not wheel.filename.startswith(start):
-        yield Problem(f"the file name is not normalised: it should start with {start}")
+    if not wheel.parsed_name:
+        return  # filename-invalid says so
+    name, version = wheel.filename.split("-")[:2]
+    normalised, folder = wheel.name.replace("-", "_"), wheel.layout.dist_info
+    if name != normalised:
+        yield Problem(f"the file name is not normalised: it should start with {normalised}-{version}-")
+    elif folder and folder != f"{name}-{version}.dist-info":
+        own_name, own_version = split_dist_info(folder)
+        # Another name or version altogether is for name-version-mismatch.
+        if (canonicalize_name(own_name), comparable_version(own_version)) == (wheel.name, comparable_version(version)):
+            yield Problem(f"the index looks for {name}-{version}.dist-info, and the wheel has {folder}", (folder,))
 
 
 @rule(
@@ -118,6 +152,24 @@ def upload_data_descriptor(evidence: Evidence) -> Iterator[Problem]:
     yield from about(
         (m.orig_filename for m in members if m.flag_bits & DATA_DESCRIPTOR), "written with a data descriptor"
     )
+
+
+@rule(
+    "upload-archive",
+    "error",
+    summary="The zip file has something that the index refuses: a comment on a member, a folder stored twice, "
+    "a malformed extra field, a name that is not UTF-8, or bytes between members.",
+    cause="The archive was written or changed by a general archiver or a script. The index accepts only what every "
+    "reader of zip files takes in the same way.",
+    fix="unpack it, and pack it again with `wheel pack`",
+    group="pypi",
+)
+def upload_zip(evidence: Evidence) -> Iterator[Problem]:
+    archive = evidence.wheel.archive
+    if archive.declared_members != len(archive.members):
+        yield Problem(f"the end record counts {archive.declared_members} members, and there are {len(archive.members)}")
+    for fault, names in upload_archive.member_faults(archive).items():
+        yield from about(names, f"the index refuses {fault}")
 
 
 @rule(
@@ -139,7 +191,8 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-size",
     "error",
-    summary="The wheel is larger than the index's default limit of 100 MiB.",
+    summary="The wheel is larger than the index's default limit of 100 MiB, or unpacks to over 64 MiB and to over "
+    "50 times its size.",
     cause="Debug symbols, test data or bundled libraries.",
     fix="see what is large with `wheelcheck show`; ignore this rule if the project has been granted more",
     group="pypi",
@@ -149,6 +202,13 @@ def upload_size(evidence: Evidence) -> Iterator[Problem]:
         raise Inconclusive("an installed distribution has no wheel file to measure")
     if (size := evidence.wheel.path.stat().st_size) > _LARGEST:
         yield Problem(f"the wheel is {human_size(size)}, and the index accepts {human_size(_LARGEST)}")
+    unpacked = sum(info.file_size for info in evidence.wheel.archive.members)
+    if unpacked > max(_LARGEST_UNWATCHED, size * _BEST_RATIO):
+        yield Problem(
+            f"the wheel unpacks to {human_size(unpacked)}, {unpacked // size:,} times its size, "
+            f"and above {human_size(_LARGEST_UNWATCHED)} the index accepts {_BEST_RATIO} times",
+            hint="see what is large with `wheelcheck show`, and ship it compressed, or make it at run time",
+        )
 
 
 def _problems(

@@ -1,0 +1,55 @@
+"""entry_points.txt as uv and the public index read it: as a strict INI file. pip goes line by line."""
+
+from __future__ import annotations
+
+import configparser
+import re
+from collections.abc import Iterator
+
+from .._text import listing
+from .._wheel.metadata import SCRIPT_GROUPS
+from .._wheel.textfile import TextFile
+from .._wheel.wheelfile import WheelFile
+
+_INTERPRETER = re.compile(r"(?i)(pythonw?|pypy|graalpy)([\d.]*|\d\.\d+t)(\.exe|\.py)?")
+
+
+class _CaseSensitiveParser(configparser.RawConfigParser):
+    def optionxform(self, optionstr: str) -> str:
+        return optionstr
+
+
+def is_interpreter_name(name: str) -> bool:
+    """Whether a script of this name would replace an environment's Python."""
+    return bool(_INTERPRETER.fullmatch(name))
+
+
+def file_faults(wheel: WheelFile) -> Iterator[str]:
+    """What is wrong with the file as a whole. Each fault reads on from the file's name."""
+    file = TextFile(wheel.read_dist_info("entry_points.txt"))
+    if fault := file.encoding_fault():
+        yield fault
+    elif bad_lines := wheel.entry_points.bad_lines:
+        yield f"has text that is no entry of a group: {listing(repr(line[:100]) for line in bad_lines)}"
+    else:
+        yield from _ini_faults(wheel, file.text)
+
+
+def _ini_faults(wheel: WheelFile, text: str) -> Iterator[str]:
+    parser = _CaseSensitiveParser(delimiters=("=",))
+    try:
+        parser.read_string(text)
+    except configparser.DuplicateSectionError as error:
+        yield f"has the group [{error.section}] twice, which uv refuses"
+    except configparser.DuplicateOptionError as error:
+        if error.section not in SCRIPT_GROUPS:  # the rule counts scripts over both of their groups
+            yield f"has {error.option} twice in [{error.section}], which uv refuses"
+    except configparser.Error as error:
+        if all(entry.name for entry in wheel.entry_points):  # the rule names an entry that has no name
+            yield f"is no INI file: {' '.join(error.message.split())}"
+    else:
+        # A line that is indented further than the entry above it continues that entry's value.
+        scripts = wheel.entry_points.scripts
+        misread = [each.name for each in scripts if parser.get(each.group, each.name, fallback=None) != each.value]
+        if misread:
+            yield f"has an indented line or a padded group name, so uv misreads the script {listing(misread)}"

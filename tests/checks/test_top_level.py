@@ -1,0 +1,79 @@
+import pytest
+
+from support.verdicts import fails, only
+from support.wheels import findings
+
+CODE = {"demo/__init__.py": "VALUE = 1\n"}
+LINUX = "py3-none-manylinux_2_28_x86_64"
+
+
+@pytest.mark.parametrize(
+    ("files", "severity", "said"),
+    [
+        (CODE | {"include/fmt/core.h": "x"}, "warning", "EXCLUDE_FROM_ALL"),
+        (CODE | {"lib64/libfmt.a": "x", "lib64/cmake/fmt/fmt.cmake": "x"}, "warning", "EXCLUDE_FROM_ALL"),
+        (CODE | {"lib/libfmt.so.9": "x", "lib/pkgconfig/fmt.pc": "x"}, "warning", "move what the code needs"),
+        (CODE | {"bin/tool": "x"}, "warning", "bin/"),
+        (CODE | {"share/doc/fmt.html": "x"}, "warning", "share/"),
+        *((CODE | {f"{name}/__init__.py": ""}, "warning", f"{name}/") for name in ("app", "cli", "data", "lib")),
+        (CODE | {"data/table.csv": "x"}, "warning", "data/"),
+        (CODE | {"config.yaml": "x", "logo.png": "x"}, "warning", "config.yaml, logo.png"),
+        (CODE | {"lib/libfmt.so.9": "x"}, "note", "lib/"),
+        (CODE | {"cli/main.py": "", "{dist_info}/entry_points.txt": "[a]\nb = cli.main\n"}, "note", "cli/"),
+        (CODE | {"assets/a.css": "x"}, "note", "no modules"),
+        (CODE | {"utils.py": ""}, "note", "utils.py"),
+        ({"app/__init__.py": ""}, "note", "app/"),
+        ({"scripts/__init__.py": ""}, "note", "scripts/"),
+        ({"include/demo.h": "x"}, "note", "include/"),
+        ({"demo.py": "", "table.json": "{}"}, "note", "table.json"),
+    ],
+)
+def test_strays(made, files, severity, said):
+    (finding,) = findings(made(files).path, "stray-top-level")
+    assert finding.severity == severity
+    assert said in f"{finding.message} {finding.hint}"
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("cmake", {"cmake/__init__.py": "", "cmake/data/a.cmake": "x"}),
+        ("app", {"app/__init__.py": ""}),
+        ("demo", CODE | {"demo/include/a.h": "x", "{data}/data/lib/liba.a": "x", "{data}/headers/a.h": "x"}),
+        ("demo", CODE | {"demo.libs/liba.so": "x", "_demo_data/a.txt": "x", "tool.prefix/bin/a": "x"}),
+        ("demo", CODE | {"_demo.pyi": "x", "a.dll": "x", ".load-order-demo-1.0": "x", "demo-nspkg.pth": "x"}),
+        ("vendor_blas", {"vendor/blas/include/a.h": "x"}),
+    ],
+)
+def test_what_belongs_at_the_top(made, name, files):
+    assert findings(made(files, name=name).path, "stray-top-level") == []
+
+
+def test_a_common_name_is_not_also_held_against_top_level_txt(made):
+    only(made(CODE | {"app/__init__.py": "", "{dist_info}/top_level.txt": "demo\n"}), "stray-top-level")
+
+
+def test_tidying_up_after_cmake_loses_nothing_but_a_common_name_may_be_needed(made):
+    previous = made(CODE | {"include/a.h": "x", "data/table.csv": "x"}, version="0.9")
+    said = fails(made(CODE).assert_no_regressions, previous)
+    assert "data/table.csv" in said
+    assert "include" not in said
+
+
+def test_one_name_as_import_name_and_as_namespace(made):
+    wheel = made(metadata="Import-Name: demo ; private\nImport-Namespace: demo\n", metadata_version="2.5")
+    assert "PEP 794" in only(wheel, "metadata-invalid").message
+
+
+@pytest.mark.parametrize(
+    ("tag", "names", "severity"),
+    [
+        (LINUX, ["demo", "demo_windows"], "note"),
+        ("py3-none-any", ["demo", "_speedups"], "note"),
+        ("py3-none-any", ["demo", "gone"], "warning"),
+        (LINUX, ["other"], "warning"),
+    ],
+)
+def test_an_import_name_may_be_another_wheels(made, tag, names, severity):
+    wheel = made(tag=tag, metadata="".join(f"Import-Name: {name}\n" for name in names), metadata_version="2.5")
+    assert only(wheel, "import-name-mismatch").severity == severity
