@@ -5,15 +5,17 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .._errors import WheelcheckError
-from .._log.explain import described_all, explain_failure, safe
-from .._log.facts import Diagnostic
+from .._globs import is_glob
+from .._log.explain import described_all, explain_failure, repeats_of, safe
+from .._log.facts import Diagnostic, LoggedBuild, Outcome, merged
 from .._log.reading import Reading, log_of_stdin, open_log
 from .._report.json import SCHEMA, inert
 from .._report.text import paint
+from .._sources.forms import glob_files
 from .._text import count, listing, redact, shortened
 from .common import CLEAN, FOUND, add_config_argument, settings_for, use_colour
 
@@ -21,42 +23,92 @@ _STYLES = {"succeeded": "ok", "failed": "error", "unknown": "warning"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="the log, or - for standard input")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="a log, a glob of logs, or - for standard input")
     parser.add_argument("--format", choices=["text", "json"], default="text")
     add_config_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     own = settings_for(arguments).log
-    if arguments.path == "-":
-        name, log = "standard input", log_of_stdin(sys.stdin.buffer, own.warning_patterns, own.error_patterns)
+    names = list(dict.fromkeys(name for word in arguments.paths for name in _expanded(word)))
+    is_one_file = len(arguments.paths) == 1 and names == arguments.paths
+    logs = ((name, _opened(name, own.warning_patterns, own.error_patterns)) for name in names)
+    if arguments.format == "text":
+        outcomes = _print_summaries(logs)
+    elif is_one_file:
+        [(_, log)] = logs
+        print(inert(json.dumps({"schema": SCHEMA, **_report(log)})))
+        outcomes = [log.outcome]
     else:
-        name, log = arguments.path, open_log(Path(arguments.path), own.warning_patterns, own.error_patterns)
+        outcomes = _print_joint_report(logs)
+    return FOUND if "failed" in outcomes else CLEAN
+
+
+def _expanded(word: str) -> list[str]:
+    """The files that a glob names. Windows' shells leave that to the program."""
+    if not is_glob(word) or Path(word).exists():
+        return [word]
+    if names := sorted(glob_files(word, Path())):
+        return names
+    raise WheelcheckError(f"no file matches {word}")
+
+
+def _opened(name: str, warning_patterns: Iterable[str], error_patterns: Iterable[str]) -> Reading:
+    if name == "-":
+        log = log_of_stdin(sys.stdin.buffer, warning_patterns, error_patterns)
+    else:
+        log = open_log(Path(name), warning_patterns, error_patterns)
     if log.is_empty:
-        raise WheelcheckError(f"{name}: the log is empty")
-    if arguments.format == "json":
-        data = _data(log)
-        builds = [data if build is log else _data(build) for build in log.builds()]
-        report = {"schema": SCHEMA, **data, "builds": builds}
-        print(inert(json.dumps(report)))
-    else:
-        print(*_text(log, name), sep="\n")
-    return FOUND if log.outcome == "failed" else CLEAN
+        raise WheelcheckError(f"{_shown_name(name)}: the log is empty")
+    return log
 
 
-def _data(log: Reading) -> dict[str, object]:
-    whole = log.whole
+def _shown_name(name: str) -> str:
+    return "standard input" if name == "-" else name
+
+
+def _print_summaries(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    for name, log in logs:
+        if outcomes:
+            print()
+        print(*_text(log, _shown_name(name)), sep="\n")
+        outcomes.append(log.outcome)
+    return outcomes
+
+
+def _print_joint_report(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
+    """It has the keys of one log's report, so that a script need not know how many files there are, and `logs`."""
+    wholes, builds, reports = [], [], []
+    for name, log in logs:
+        wholes.append(log.whole)
+        builds += [_data(build.whole) for build in log.builds()]
+        reports.append({"path": name, **_report(log)})
+    outcomes = [whole.outcome for whole in wholes]
+    joint = merged(wholes)
+    if set(outcomes) == {"succeeded"}:
+        joint.outcome = "succeeded"
+    print(inert(json.dumps({"schema": SCHEMA, **_data(joint), "builds": builds, "logs": reports})))
+    return outcomes
+
+
+def _report(log: Reading) -> dict[str, object]:
+    data = _data(log.whole)
+    return {**data, "builds": [data if build is log else _data(build.whole) for build in log.builds()]}
+
+
+def _data(whole: LoggedBuild) -> dict[str, object]:
     return {
-        "outcome": log.outcome,
-        "cause": _fields(log.cause) if log.cause else None,
+        "outcome": whole.outcome,
+        "cause": _fields(whole.cause) if whole.cause else None,
         "wheels": list(whole.wheels),
         "added": None if whole.added is None else list(whole.added),
         "found": whole.found,
         "not_found": list(whole.not_found),
         "compilers": whole.compilers,
         "steps": list(whole.steps),
-        "warnings": [_fields(warning) for warning in log.warnings],
-        "errors": [_fields(error) for error in log.errors],
+        "warnings": [_fields(warning) for warning in whole.warnings.listed()],
+        "errors": [_fields(error) for error in whole.errors.listed()],
     }
 
 
@@ -81,7 +133,8 @@ def _text(log: Reading, name: str) -> Iterator[str]:
     elif reason := log.blind_spot():
         yield f"note: {reason}"
     cause = log.cause
-    others = [error for error in log.errors if error != cause]
+    with_cause = {cause, *repeats_of(cause, log.errors)} if cause else set()
+    others = [error for error in log.errors if error not in with_cause]
     for heading, diagnostics in (("other errors" if cause else "errors", others), ("warnings", log.warnings)):
         if diagnostics:
             yield f"{heading}:"

@@ -2,71 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .._text import printable, redact
 from .facts import Diagnostic
+from .hints import hint_for_message
 from .lines import indent
 from .reading import Reading
 
 _WIDEST = 500
-_COMPILER = r"(?:[^\s']*[/\\-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|gfortran|nvcc|cl)(?:-[\d.]+)?(?:\.exe)?"
-
-# Each pattern's first group, if it has one, fills the {} of its hint. The first that matches counts.
-_HINTS = [
-    (
-        r"Python\.h\W.*(?:No such file|not found)",
-        "Python's own headers are missing; install its development package (python3-dev or python3-devel)",
-    ),
-    (
-        r"([^\s'\"]+\.(?:h|hh|hpp|hxx|cuh|inc))['\"]?(?:: No such file| file not found)|open source file \"([^\"]+)\"",
-        "the header {} is missing; install the development package that has it, or add its folder to the include"
-        " path. If it is the project's own, check that the sdist ships it",
-    ),
-    (
-        r"(?:cannot find|unable to find library|library not found for) -l([^\s:]+)|library '([^']+)' not found"
-        r"|cannot open (?:input )?file '([^']+\.lib)'",
-        "the library {} is missing; install its development package, or add its folder to the linker's search path",
-    ),
-    (
-        r"undefined reference to|unresolved external symbol|[Uu]ndefined symbol",
-        "no linked object or library defines this symbol; add the source file or the library that does",
-    ),
-    (r"Microsoft Visual C\+\+ [\d.]+ (?:or greater )?is required|vcvarsall", "install Microsoft's C++ Build Tools"),
-    (
-        rf"'{_COMPILER}'(?: failed)?: No such file|No such file or directory: '{_COMPILER}'|Unknown compiler"
-        r"|CMAKE_\w+_COMPILER\b.*(?:not set|could be found|not found)|Could not find (?:the )?compiler"
-        r"|linker `\S+` not found",
-        "the compiler is missing; install it, or name one that is installed in CC, CXX or FC",
-    ),
-    (r"[Cc]an't find Rust compiler|Cargo, the Rust package manager|cargo in your PATH", "install Rust and cargo"),
-    (
-        r"satisfies the requirement (\S+)|requirements are unsatisfiable|conflicting dependencies",
-        "a build requirement cannot be installed; check its name and version in [build-system] requires, any"
-        " constraints, and that the index has it for this Python",
-    ),
-    (
-        r"No module named '?pkg_resources",
-        "newer setuptools has no pkg_resources; stop importing it, or build with the constraint setuptools<81",
-    ),
-    (
-        r"No module named '?([\w.]+)|Cannot import '([\w.]+)'|Backend '([\w.:]+)' is not available",
-        "the build imports {}; add the project that provides it to [build-system] requires, or if it is the project's"
-        " own, check that the sdist ships it",
-    ),
-    (r"(?:Missing|Unmet) dependencies", "install these build requirements, or build with isolation"),
-    (
-        r"Could NOT find (\w+)|configuration file provided by \"([^\"]+)\"|Dependency \"([^\"]+)\" not found",
-        "install {} with its development files, or point CMAKE_PREFIX_PATH or PKG_CONFIG_PATH at it",
-    ),
-    (
-        r"No such file or directory|does not exist|Cannot find source file|doesn't match any files",
-        "if the file is in the checkout, the sdist that the wheel is built from may lack it",
-    ),
-    (r"Killed signal|out of memory|[Cc]annot allocate memory", "the machine ran out of memory; run fewer jobs at once"),
-]
+_LONGEST_LEADING_PATH = 40
+_LONG_MESSAGE = 160
+_FEWEST_TO_GROUP = 3
 
 
 def explain_failure(log: Reading) -> list[str]:
@@ -75,7 +24,10 @@ def explain_failure(log: Reading) -> list[str]:
     if not cause:
         tail = deque((pair for pair in log.numbered_lines() if pair[1].strip()), maxlen=15)
         return ["no cause was recognised; the log ends:", *_quoted(list(tail))] if tail else ["the log is empty"]
-    lines = [f"cause: {described(cause)}", *_quoted(_context(log, cause), cause.log_line)]
+    lines = [
+        f"cause: {described(cause, repeats_of(cause, log.errors))}",
+        *_quoted(_context(log, cause), cause.log_line),
+    ]
     if hint := hint_for(cause):
         lines.append(f"hint: {hint}")
     return lines
@@ -83,22 +35,61 @@ def explain_failure(log: Reading) -> list[str]:
 
 def hint_for(error: Diagnostic) -> str | None:
     """What to do about an error, if it is a well-known one."""
-    for pattern, hint in _HINTS:
-        if match := re.search(pattern, error.message[:_WIDEST]):
-            return safe(hint.format(match[match.lastindex or 0]))
-    return None
+    hint = hint_for_message(error.message[:_WIDEST])
+    return hint and safe(hint)
 
 
-def described(diagnostic: Diagnostic) -> str:
-    """One line that is safe to print."""
-    repeats = f", {diagnostic.count:,} times" if diagnostic.count > 1 else ""
-    return f"{safe(str(diagnostic))} ({diagnostic.tool}, log line {diagnostic.log_line}{repeats})"
+def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """The others that say the same in another place, if they are enough to be shown as one entry with it."""
+    others = [one for one in among if _wording(one) == _wording(diagnostic) and one != diagnostic]
+    return others if len(others) + 1 >= _FEWEST_TO_GROUP else []
+
+
+def described(diagnostic: Diagnostic, repeats: Sequence[Diagnostic] = ()) -> str:
+    """One line that is safe to print. A long path comes after the message, where it cannot push that out of sight."""
+    shown = replace(diagnostic, message=_brief(diagnostic))
+    notes = [diagnostic.tool, f"log line {diagnostic.log_line}"]
+    if len(diagnostic.file or "") > _LONGEST_LEADING_PATH:
+        shown = replace(shown, file=None, line=None)
+        notes.insert(0, safe(_place(diagnostic)))
+    if diagnostic.count > 1:
+        notes.append(f"{diagnostic.count:,} times")
+    if repeats:
+        notes.append(f"and in {len(repeats):,} more places")
+    return f"{safe(str(shown))} ({', '.join(notes)})"
 
 
 def described_all(diagnostics: Sequence[Diagnostic], most: int = 20) -> tuple[str, ...]:
     """The first few, each after a bullet, since CI systems obey lines that begin with their commands."""
-    lines = [f"- {described(one)}" for one in diagnostics[:most]]
-    return (*lines, f"... and {len(diagnostics) - most:,} more") if len(diagnostics) > most else tuple(lines)
+    alike: dict[tuple[str, str | None], list[Diagnostic]] = defaultdict(list)
+    for one in diagnostics:
+        alike[_wording(one)].append(one)
+    entries: list[list[Diagnostic]] = []
+    for one in diagnostics:
+        group = alike[_wording(one)]
+        if len(group) < _FEWEST_TO_GROUP:
+            entries.append([one])
+        elif one is group[0]:
+            entries.append(group)
+    lines = [f"- {described(first, repeats)}" for first, *repeats in entries[:most]]
+    left_out = sum(map(len, entries[most:]))
+    return (*lines, f"... and {left_out:,} more") if left_out else tuple(lines)
+
+
+def _wording(diagnostic: Diagnostic) -> tuple[str, str | None]:
+    return diagnostic.message, diagnostic.code
+
+
+def _place(diagnostic: Diagnostic) -> str:
+    return ":".join(str(part) for part in (diagnostic.file, diagnostic.line) if part is not None)
+
+
+def _brief(diagnostic: Diagnostic) -> str:
+    """CMake's messages run to paragraphs of advice, and the first sentence says what is wrong."""
+    message = diagnostic.message
+    if diagnostic.tool == "cmake" and len(message) > _LONG_MESSAGE and (end := message.find(". ", 20)) > 0:
+        return message[: end + 1]
+    return message
 
 
 def safe(text: str, widest: int = _WIDEST) -> str:

@@ -47,6 +47,11 @@ def is_probe(error: Diagnostic) -> bool:
     )
 
 
+def is_configure_test(text: str) -> bool:
+    """Whether the text names the file that numpy.distutils or autoconf compiles to try a feature."""
+    return "_configtest." in text or "conftest.c" in text
+
+
 class Tally:
     """Diagnostics, distinct by message and place."""
 
@@ -123,12 +128,21 @@ class LoggedBuild:
     spans: list[range] = field(default_factory=list)  # its line numbers
     suspect: Diagnostic | None = None  # the first error of the step in hand
     suspect_is_stale: bool = False  # the backend went on after it, so a later error is likelier the cause
+    suspect_is_sure: bool = False  # a reader knew its shape, and so it beats one that only looks like an error
     last_resort: Diagnostic | None = None  # the cause if there is no proper error
+    last_resort_is_relay: bool = True  # it only says that some other program failed
+    report_is_open: bool = False  # the front end has said that the build failed, and is quoting the backend's output
+    report_is_cut: bool = False  # the line that ends that output has not come
 
     @property
     def cause(self) -> Diagnostic | None:
         cause = self.suspect or self.last_resort
         return self.errors.counted(cause) if cause and self.outcome == "failed" else None
+
+    @property
+    def has_specific_cause(self) -> bool:
+        """Whether the cause says more than that some other program failed."""
+        return bool(self.suspect or (self.last_resort and not self.last_resort_is_relay))
 
     @property
     def is_over(self) -> bool:

@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 LONGEST = 4000  # of a line, only so much is read, which bounds the work of any pattern
+
+
+class Rows(NamedTuple):
+    """A clean log. A line that was broken over rows is whole in the first. `emptied` has the indexes of the rest."""
+
+    lines: list[str]
+    emptied: set[int]
 
 
 class Lines:
     """Iterating gives each line that is not blank, stripped. A reader takes the lines that belong to its own."""
 
-    def __init__(self, lines: Sequence[str], first_number: int = 1) -> None:
-        self._lines = lines
+    def __init__(self, lines: Sequence[str], first_number: int = 1, emptied: Collection[int] = ()) -> None:
+        """The rows with the `emptied` indexes were joined to an earlier one. They count only in the lines' numbers."""
+        self._lines = [line for index, line in enumerate(lines) if index not in emptied] if emptied else lines
+        self._gaps = [index - earlier for earlier, index in enumerate(sorted(emptied))]
         self._first_number = first_number
         self._current = -1
 
     @property
     def number(self) -> int:
         """The number of the line last given or taken."""
-        return self._first_number + self._current
+        return self.number_at(0) if self._gaps else self._first_number + self._current
+
+    def number_at(self, ahead: int) -> int:
+        index = self._current + ahead
+        return self._first_number + index + bisect_right(self._gaps, index)
 
     def __iter__(self) -> Iterator[str]:
         while self._current + 1 < len(self._lines):

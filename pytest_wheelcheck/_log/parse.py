@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from .decode import decoded
 from .facts import Level, LogFacts
-from .lines import Lines
+from .lines import Lines, Rows
 from .patterns import OwnPatterns
 from .readers import grammar
+from .rejoin import rejoined
 from .scan import Scan
 from .unwrap import unwrapped
 
 
-def clean_lines(content: str | bytes) -> list[str]:
+def clean_rows(content: str | bytes) -> Rows:
     """A log's text without its wrapping, split at each line break."""
-    text = content if isinstance(content, str) else decoded(content)
-    return unwrapped(text).split("\n")
+    return rejoined(unwrapped(content if isinstance(content, str) else decoded(content)))
 
 
-def parse(lines: Sequence[str], own_patterns: OwnPatterns) -> LogFacts:
+def parse(rows: Rows, own_patterns: OwnPatterns) -> LogFacts:
     """The facts of unwrapped lines."""
-    if not lines[-1]:  # what follows the last line break is no line
-        lines = lines[:-1]
-    scan = Scan(Lines(lines), grammar())
+    lines = rows.lines if rows.lines[-1] else rows.lines[:-1]  # what follows the last line break is no line
+    scan = Scan(Lines(lines, emptied=rows.emptied), grammar())
     scan.grammar.read(scan, _also_matched(scan, own_patterns) if own_patterns else scan.lines)
     return scan.finish()
 

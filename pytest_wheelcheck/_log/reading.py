@@ -12,6 +12,7 @@ from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from . import describe
 from .facts import Diagnostic, LogFacts, LoggedBuild, Outcome
+from .lines import Rows
 from .patterns import OwnPatterns, own_patterns
 from .source import file_or_bytes, log_bytes, read_limited
 
@@ -31,13 +32,17 @@ class LogSource:
     name: str
 
     @cached_property
-    def lines(self) -> list[str]:
-        """The clean text, split at each line break."""
-        from .parse import clean_lines  # a run that reads no log loads neither the decoder nor the readers
+    def rows(self) -> Rows:
+        from .parse import clean_rows  # a run that reads no log loads neither the decoder nor the readers
 
         if isinstance(self.content, str):
-            return clean_lines(self.content)
-        return clean_lines(log_bytes(self.content, self.name))
+            return clean_rows(self.content)
+        return clean_rows(log_bytes(self.content, self.name))
+
+    @property
+    def lines(self) -> list[str]:
+        """The clean text, split at each line break."""
+        return self.rows.lines
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Reading:
             return LogFacts(self.part, [self.part] if self.part.begun else [])
         from .parse import parse  # loads the readers
 
-        return parse(self.source.lines, self.own_patterns)
+        return parse(self.source.rows, self.own_patterns)
 
     @property
     def whole(self) -> LoggedBuild:
@@ -141,6 +146,8 @@ class Reading:
         if not whole.begun:
             if self.is_empty:
                 return "the log is empty"
+            if not self.facts.front_end_seen:
+                return "the log shows no build: it is not a build's log, or is in a form that wheelcheck does not know"
             return "the log shows no build (PIP_LOG records only what pip installs, and a cached wheel is not built)"
         if whole.outcome == "unknown":
             return "the log is cut short, before the build's last line"
@@ -162,6 +169,15 @@ class Reading:
         """Refuse unless the log has all that the build printed."""
         if reason := self.blind_spot():
             raise WheelcheckError(printable(f"{self.label}: cannot tell {question}: {reason}. {HOW_TO_CAPTURE}"))
+
+    def require_whole_report(self, question: str) -> None:
+        """Refuse if a build failed and its report was not understood, for then its warnings may not have been."""
+        for build in self.facts.builds:
+            if build.outcome == "failed" and (build.report_is_cut or not build.has_specific_cause):
+                reason = "its report is cut short" if build.report_is_cut else "no error in its report was recognised"
+                raise WheelcheckError(
+                    printable(f"{self.label}: cannot tell {question}: the build failed, and {reason}")
+                )
 
     def is_plain_text(self) -> bool:
         """Whether it is some text with no step of a build in it, of which nothing can be missing or hidden."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Protocol, TypeVar
 
-from .facts import Diagnostic, Digest, Level, LogFacts, LoggedBuild, is_probe, merged
+from .facts import Diagnostic, Digest, Level, LogFacts, LoggedBuild, is_configure_test, is_probe, merged
 from .lines import Lines, indent
 from .patterns import BACKENDS, COMPILERS
 
@@ -14,6 +14,14 @@ MOST_BUILDS = 2_000
 MOST_DIAGNOSTICS = 100_000
 MOST_NAMES = 500_000  # members, steps, packages and wheels together
 _MOST_ASIDES = 20
+
+# These say that some other program failed, and not why.
+_RELAY = (
+    r"(?i)\b(?:returned|failed with|exited with|finished with)(?: an?)?(?: non-zero)?(?: exit| error)? (?:status|code)"
+    r"[: ]*-?\d*\W*$|Bad exit status from|didn't exit successfully|did not run successfully|\bbuild failed\W*$"
+)
+# What a program prints as it goes, and so leaves as its last line when it is killed.
+_PROGRESS = r"(?i)(?!.*\b(?:not?|cannot|fail\w*|error|missing|requires?)\b)\W*(?!\w*thing)\w+ing\b|[\W\d_]*$"
 
 _State = TypeVar("_State")
 
@@ -37,6 +45,7 @@ class Scan:
         self.awaited: set[str] = set()  # front ends that have begun and not yet said their last word
         self.front_end_seen = False
         self.reported: tuple[Level, int] | None = None
+        self.in_other_command = False  # the shell's last command is no build, and has shown no step of one
         self._outer: list[tuple[str, LoggedBuild]] = []
         self._has_asides = False
         self._since = 1  # the number of the line from which the lines are the present build's
@@ -56,6 +65,11 @@ class Scan:
     def may_split(self) -> bool:
         """Whether a front end's lines can begin another build. Under cibuildwheel only its own headings do."""
         return not self._outer and "cibuildwheel" not in self.awaited
+
+    @property
+    def is_in_build(self) -> bool:
+        """Whether the line in hand is a build's output. Outside one, what a program says is the machine's business."""
+        return self.build.report_is_open or (self.build.begun and not self.build.is_over)
 
     def switch(self, build: LoggedBuild, *, after: bool = False) -> None:
         """Give the lines to another build, from this one on or from the next."""
@@ -97,7 +111,8 @@ class Scan:
             self._has_asides |= inner.begun
             if failed:
                 outer.errors.update(inner.errors)
-                outer.suspect = inner.suspect or outer.suspect
+                if inner.suspect:
+                    outer.suspect, outer.suspect_is_sure = inner.suspect, inner.suspect_is_sure
                 outer.last_resort = outer.last_resort or inner.last_resort
                 outer.outcome = "failed" if inner.outcome == "failed" else outer.outcome
             start = self._since if failed else self.lines.number
@@ -121,6 +136,7 @@ class Scan:
         """A backend begins a step. An earlier error may yet be the cause, as stdout and stderr can be out of order."""
         build = self.build
         build.begun = build.suspect_is_stale = True
+        self.in_other_command = False
         if name not in build.steps and self.has_room():
             build.steps[name] = None
 
@@ -178,10 +194,16 @@ class Scan:
         code: str | None = None,
         *,
         at: int | None = None,
+        is_sure: bool = True,
     ) -> None:
         """Record a diagnostic that begins on the log's line `at`, by default the one in hand."""
         build = self.build
         at = at or self.lines.number
+        if tool != "custom" and is_configure_test(file or message):
+            return
+        if level == "error" and (tool in BACKENDS or tool == "uv") and not code and re.search(_RELAY, message):
+            self.note_last_resort(tool, message, at=at)
+            return
         self.reported = level, at
         tally = build.errors if level == "error" else build.warnings
         message = " ".join(message.split()) or f"{level} without a message"
@@ -194,29 +216,44 @@ class Scan:
                 return
             diagnostic = Diagnostic(message, tool, file, number, code, at)
             tally.add(diagnostic)
-        if level == "error":
-            suspect = build.suspect
-            if not suspect or build.suspect_is_stale or (tool in BACKENDS and is_probe(suspect)):
-                build.suspect, build.suspect_is_stale = diagnostic, False
+        if level == "error" and self._is_likelier_cause(tool, is_sure=is_sure):
+            build.suspect, build.suspect_is_stale, build.suspect_is_sure = diagnostic, False, is_sure
 
-    def follow_on(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
-        """An error that only says that something else failed. It counts if nothing better is found."""
+    def _is_likelier_cause(self, tool: str, *, is_sure: bool) -> bool:
+        """Whether a new error is likelier to end the build than the suspect so far."""
+        build = self.build
+        if not build.suspect:
+            return True
+        if is_sure != build.suspect_is_sure:
+            return is_sure
+        return build.suspect_is_stale or (tool in BACKENDS and is_probe(build.suspect))
+
+    def note_last_resort(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
+        """Keep a line as the cause, in case the build fails and nothing better is found."""
         if not self.build.last_resort:
             self.build.last_resort = Diagnostic(
                 " ".join(message.split()), tool, None, None, code, at or self.lines.number
             )
+            self.build.last_resort_is_relay = tool != "shell"
+
+    def follow_on(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
+        """An error that only says that something else failed. It counts if nothing better is found."""
+        self.note_last_resort(tool, message, code, at=at)
         self.fail(ended=False)
 
     def last_words(self) -> None:
         """The backend's output ends here. `sys.exit("why")` leaves nothing but a plain last line."""
         back, line = next(self.lines.preceding(5), (0, ""))
         build = self.build
-        if not line or self.grammar.opens_line(line) or (build.last_resort and build.last_resort.tool != "shell"):
+        if not build.begun or self.grammar.opens_line(line) or re.match(_PROGRESS, line):
+            return
+        if build.last_resort and build.last_resort.tool != "shell":
             return
         if build.suspect and build.suspect.tool in COMPILERS and (build.suspect_is_stale or is_probe(build.suspect)):
             build.suspect = None  # the build went on after it, and no command is said to have failed
         build.last_resort = None
-        self.follow_on("backend", line, at=self.lines.number - back)
+        self.follow_on("backend", line, at=self.lines.number_at(-back))
+        build.last_resort_is_relay = False
 
     def continuation(self, *, deeper: bool = False, paragraphs: bool = False, most: int = 30) -> str:
         """Take the lines that go on with the one in hand: those indented `deeper`, or those that no tool begins so."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from .prefixes import without_learned_prefixes
 from .readers import grammar
 
 _LONGEST_REAL_LINE = 2**16
@@ -77,11 +78,9 @@ def _clean(text: str) -> str:
     if "\t" in text:  # `gh run view --log` puts the job and the step first
         text = re.sub(rf"\n[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?={_DATE_TIME})", "\n", text)
     text = re.sub(_PREFIXES, "\n", text)
-    if "NativeCommandError" in text:  # PowerShell puts the program's name before its first line on stderr
-        text = re.sub(r"\n(?:py|python|pip|uv|tox|cibuildwheel)(?:\.exe)? : ", "\n", text)
     if "\n > [" in text:  # docker repeats the end of a failed step, with the seconds alone
         text = re.sub(r"\n(?:\d\.\d{3}|\d\d\.\d\d|\d{3,6}\.\d)(?: |(?=\n))", "\n", text)
-    return text[1:]
+    return without_learned_prefixes(text)[1:]
 
 
 def _last_drawn(line: str) -> str:

@@ -85,7 +85,7 @@ def test_a_warning_is_read(output, expected):
         ),
         ("error: Microsoft Visual C++ 14.0 is required.", "Microsoft Visual C++ 14.0 is required.", "Build Tools"),
         ("error: command 'swig' failed with exit code 1", "command 'swig' failed with exit code 1", None),
-        ("/bin/sh: 1: tide-config: not found", "/bin/sh: 1: tide-config: not found", None),
+        ("/bin/sh: 1: tide-config: not found", "/bin/sh: 1: tide-config: not found", "tide-config is missing"),
         ("ninja: error: 'a.c' is missing", "'a.c' is missing", None),
         ("meson-python: error: no ninja", "no ninja", None),
         (

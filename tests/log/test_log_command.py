@@ -83,6 +83,54 @@ def test_text_from_the_log_stays_text(run, form):
     assert "##[" not in output
 
 
+@pytest.fixture
+def two_logs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.log").write_text(succeeded("a.c:1:1: warning: odd"))
+    (tmp_path / "b[1].log").write_text(failed("b.c:1:1: error: real"))
+
+
+@pytest.mark.parametrize("paths", [["a.log", "b[1].log"], ["*.log"], ["a.log", "*.log"]])
+def test_several_logs_are_summarised_in_turn(two_logs, capsys, paths):
+    assert main(["log", *paths]) == 1
+    headings = [line for line in capsys.readouterr().out.splitlines() if ".log: " in line]
+    assert headings == ["a.log: succeeded, 0 errors, 1 warning", "b[1].log: failed, 1 error, 0 warnings"]
+
+
+def test_json_of_several_logs_has_the_keys_of_one_and_a_report_of_each(two_logs, capsys):
+    def report(path):
+        main(["log", path, "--format", "json"])
+        return json.loads(capsys.readouterr().out)
+
+    one, both = report("a.log"), report("*.log")
+    assert list(both) == [*one, "logs"]
+    assert (both["outcome"], both["cause"]["message"], len(both["builds"])) == ("failed", "real", 2)
+    assert {"schema": 1, **both["logs"][0]} == {"path": "a.log", **one}
+    assert report("a*.log") == {**one, "logs": both["logs"][:1]}
+
+
+def test_a_glob_that_matches_nothing_is_refused(two_logs, capsys):
+    assert main(["log", "a.log", "*.txt"]) == 2
+    assert capsys.readouterr() == ("", "wheelcheck: error: no file matches *.txt\n")
+
+
+def test_a_message_comes_before_a_long_path(run):
+    path = "/tmp/" + "folder/" * 9 + "a.c"
+    assert f"cause: real ({path}:2, gcc, log line 2)" in run(failed(f"{path}:2:1: error: real"))[1]
+
+
+def test_one_error_in_many_files_is_one_entry(run):
+    _, output = run(failed("\n".join(f"unit{n}.c:1:1: error: real" for n in range(17)) + "\nb.c:1:1: error: other"))
+    assert "cause: unit0.c:1: real (gcc, log line 2, and in 16 more places)" in output
+    assert output.endswith("other errors:\n  - b.c:1: other (gcc, log line 19)\n")
+
+
+def test_a_long_cmake_message_is_cut_to_its_first_sentence_in_the_summary_alone(run):
+    text = succeeded("CMake Warning at CMakeLists.txt:3 (project):\n  Policy CMP0048 is not set.  " + "Advice. " * 30)
+    assert "CMakeLists.txt:3: Policy CMP0048 is not set. (cmake" in run(text)[1]
+    assert "Advice" in run(text, "--format", "json")[1]
+
+
 def test_an_empty_or_missing_log_cannot_be_checked(run):
     assert run("\n") == (2, "wheelcheck: error: build.log: the log is empty\n")
     assert main(["log", "absent.log"]) == 2

@@ -84,7 +84,9 @@ def test_a_warning_is_as_grave_as_its_kind(check, rule, output, severity):
 
 
 def test_many_warnings_of_a_kind_are_one_finding(check):
-    [finding] = check("log-compiler-warning", succeeded("\n".join(f"a.c:{n}:1: warning: odd" for n in range(1, 31))))
+    [finding] = check(
+        "log-compiler-warning", succeeded("\n".join(f"a.c:{n}:1: warning: odd {n}" for n in range(1, 31)))
+    )
     assert finding.message.startswith("30 warnings in the log\n- a.c:1: odd")
     assert finding.message.endswith("and 20 more")
 

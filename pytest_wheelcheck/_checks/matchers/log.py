@@ -30,7 +30,10 @@ def no_warnings(log: Reading, allow: Iterable[Pattern] = (), tool: str | None = 
     if tool is not None:
         tools = tools_named(tool)
         warnings = [warning for warning in warnings if warning.tool in tools]
-    return _only_allowed(log, "warning", warnings, allow)
+    problems = list(_only_allowed(log, "warning", warnings, allow))
+    if not problems:
+        log.require_whole_report("which warnings the build gave")
+    return iter(problems)
 
 
 def no_errors(log: Reading, allow: Iterable[Pattern] = ()) -> Iterator[Problem]:

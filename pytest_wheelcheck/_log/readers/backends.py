@@ -47,7 +47,7 @@ def _cmake_failed(scan: Scan, match: Match[str]) -> None:
     scan.follow_on("scikit-build-core", match["message"])
 
 
-@reader.on(r"(?:[^ -~]|[?\\])[^ ]{0,12} +Warning: (?P<message>.+)")
+@reader.on(r"(?:[^ -~]|[?\\])[^ ]{0,12}(?: [^ -~]{1,4})? +Warning: (?P<message>.+)")
 def _maturin_warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "maturin", match["message"])
 

@@ -87,4 +87,9 @@ def _in_makefile(scan: Scan, match: Match[str]) -> None:
     )
 
 
+@reader.on(r"-- +(?:Warning|WARNING): (?P<message>.+)")
+def _status_warning(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "cmake", match["message"])
+
+
 reader.ignore(r"-- |FAILED: ")

@@ -65,7 +65,7 @@ def _apple_symbols(scan: Scan, match: Match[str]) -> None:
     last = 0
     for ahead, line in scan.lines.following(400):
         if symbol := re.match(r"(?P<name>.+), referenced from:", line.lstrip()):
-            scan.report("error", "ld", f"{heading}: {symbol['name']}", at=scan.lines.number + ahead)
+            scan.report("error", "ld", f"{heading}: {symbol['name']}", at=scan.lines.number_at(ahead))
             last = ahead
         elif scan.grammar.opens_line(line.lstrip()):
             break

@@ -8,6 +8,7 @@ from ..grammar import Reader
 from ..scan import Scan
 
 _KIND = r"(?:[Cc]ommand line |fatal )?(?P<level>warning|error) (?P<code>[A-Z]{1,6}\d{3,5}) ?:"
+_TRANSLATED = r"(?:[^\s:]+ ){0,3}?"  # such as the words for "Command line"
 _TALLIES = ("LNK1120", "LNK1169", "MSB3721", "MSB6006", "MSB8066", "MSB3073", "U1077", "C1003")
 
 reader = Reader(
@@ -21,7 +22,9 @@ reader = Reader(
 
 
 @reader.on(
-    rf"(?:\d+>)?(?P<origin>[^\"]+?)(?:\((?P<line>\d{{1,9}})(?:,\d+)*\))? ?: {_KIND} (?P<message>.+)", "arning", "rror"
+    rf"(?:\d+>)?(?P<origin>[^\"]+?)(?:\((?P<line>\d{{1,9}})(?:,\d+)*\))? ?: {_TRANSLATED}{_KIND} ?(?P<message>.+)",
+    "arning",
+    "rror",
 )
 def _diagnostic(scan: Scan, match: Match[str]) -> None:
     message, code, origin = match["message"], match["code"], match["origin"]

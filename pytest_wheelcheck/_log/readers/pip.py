@@ -49,6 +49,7 @@ class _PipRun:
     installer_announced: bool = False  # by the first of the two lines that -v has for it
     boxes: list[bool] = field(default_factory=list)  # for each open box of output, whether it is the installer's
     installer_failed: bool = False
+    ahead: set[str] = field(default_factory=set)  # projects whose output on stderr came before their turn on stdout
 
 
 @reader.on(r"Collecting (?P<name>[\w.-]+)(?P<url>[+:])?")
@@ -70,6 +71,13 @@ def _requirement(scan: Scan, match: Match[str]) -> None:
 def _installed(scan: Scan, match: Match[str]) -> None:
     if scan.aside == "environment":
         scan.leave_aside("environment")
+    elif not scan.aside and "setup.py develop" in scan.build.steps:  # which makes no wheel, and has no closing line
+        scan.succeed()
+
+
+@reader.on(r"Running (?P<step>setup\.py develop) for ")
+def _develop(scan: Scan, match: Match[str]) -> None:
+    scan.substep(match["step"])
 
 
 def _prepare(scan: Scan, step: str) -> None:
@@ -137,14 +145,21 @@ def _queue(scan: Scan, match: Match[str]) -> None:
         nameless = [build for build in run.prepared if not build.name]
         if not run.prepared and not scan.build.is_over:
             nameless = [scan.build]
-        run.queue = {}
+        earlier, run.queue = run.queue, {}
         for name in names:
+            if name in run.ahead and name in earlier:
+                run.queue[name] = earlier[name]
+                nameless = [build for build in nameless if build is not earlier[name]]
+                continue
             build = run.queue[name] = known.get(name) or (nameless.pop(0) if nameless else scan.new_build())
             build.name, build.shown, build.begun = name, False, True
         for build in run.prepared:
             build.begun = build in run.queue.values() or build.outcome == "failed"
         run.prepared = []
         scan.switch(run.queue[names[0]])
+        is_ahead, run.ahead = names[0] in run.ahead, set()
+        if is_ahead:
+            return
     scan.build.shown = False
 
 
@@ -164,6 +179,8 @@ def _select(scan: Scan, name: str) -> None:
 def _wheel_step(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
     scan.build.shown |= bool(match["verbose"])
+    if match["verbose"] and "pip" not in scan.awaited and not scan.aside:
+        scan.state(_PipRun).ahead.add(canonicalize_name(match["name"]))
     if match["status"] in ("error", "canceled"):
         scan.fail()
         return
@@ -180,6 +197,7 @@ def _verbose(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"Created wheel for (?P<name>[\w.-]+): filename=(?P<wheel>\S+\.whl)(?: size=\d+ sha256=(?P<hash>\w{64}))?")
 def _created(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
+    scan.state(_PipRun).ahead.discard(canonicalize_name(match["name"]))
     scan.wheel(match["wheel"], Digest(match["hash"], final=False) if match["hash"] else None)
     scan.succeed()
 
@@ -196,7 +214,7 @@ def _all_built(scan: Scan, match: Match[str]) -> None:
 def _box_opened(scan: Scan, match: Match[str]) -> None:
     run = scan.state(_PipRun)
     run.boxes = [*run.boxes[-20:], run.installer_failed]
-    scan.build.shown = True
+    scan.build.shown = scan.build.report_is_open = scan.build.report_is_cut = True
     scan.fail()
     if run.installer_failed:
         run.installer_failed = False
@@ -209,11 +227,12 @@ def _box_closed(scan: Scan, match: Match[str]) -> None:
     boxes = scan.state(_PipRun).boxes
     if boxes and boxes.pop():
         scan.leave_aside("box", failed=True)
+    scan.build.report_is_open = scan.build.report_is_cut = False
 
 
 @reader.on(r"(?:ERROR: )?Complete output (?:from command|\(\d+ lines\))")
 def _old_box_opened(scan: Scan, match: Match[str]) -> None:
-    scan.build.shown = True
+    scan.build.shown = scan.build.report_is_open = True
     scan.fail()
 
 
@@ -221,6 +240,7 @@ def _old_box_opened(scan: Scan, match: Match[str]) -> None:
 def _old_box_closed(scan: Scan, match: Match[str]) -> None:
     if scan.build.outcome == "failed":
         scan.last_words()
+    scan.build.report_is_open = False
 
 
 @reader.on(r"(?:ERROR: )?Failed building (?:wheel|editable) for (?P<name>[\w.-]+)")

@@ -45,7 +45,7 @@ def _error(scan: Scan, match: Match[str]) -> None:
     "rror",
 )
 def _named(scan: Scan, match: Match[str]) -> None:
-    """Some program that the build runs, such as configure or swig. Outside a build it is the machine's business."""
-    if scan.build.begun and not scan.build.is_over:
+    """Some program that the build runs, such as configure or swig."""
+    if scan.is_in_build:
         level = match["level"]
         scan.report("error" if level == "error" else "warning", "backend", f"{match['tool']}: {match['message']}")

@@ -65,6 +65,24 @@ def _take_box(scan: Scan) -> bool:
     return True
 
 
+@reader.on(r"Fatal Python error: .+")
+def _fatal(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", "python", match[0])
+
+
+@reader.on(r"\S*python[\d.]*(?:\.exe)?: (?P<message>No module named \S+)", "No module")
+def _no_module_to_run(scan: Scan, match: Match[str]) -> None:
+    if scan.is_in_build:
+        scan.report("error", "python", match["message"], is_sure=False)
+
+
+@reader.on(r"(?P<code>(?:\w+\.)*[A-Z]\w*[a-zA-Z]Error): .+", "Error: ")
+def _bare_exception(scan: Scan, match: Match[str]) -> None:
+    """The build has caught and printed it, or someone has cut its traceback out."""
+    if scan.is_in_build and not scan.build.suspect and not re.match(_FOLLOW_ON, match[0]):
+        scan.report("error", "python", match[0], code=match["code"], is_sure=False)
+
+
 class _Raised(NamedTuple):
     name: str
     message: str
@@ -84,7 +102,7 @@ def _traceback(scan: Scan, match: Match[str]) -> None:
             break
         scan.lines.take(ahead)
         scan.lines.take(scan.lines.next_text()[0])
-    if not chain:
+    if not chain or scan.in_other_command:
         return
     last = chain[-1]
     if re.match(_FOLLOW_ON, last.message):

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from re import Match
 
 from ..facts import Tally
 from ..grammar import Reader
 from ..scan import Scan
+
+_PROMPT = r"[$%\u276f] |\[?[\w.-]+@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A-Z]:\\[^>:]{0,200}> ?"
+_MAY_BUILD = (
+    r"setup|build|install|wheel|make|docker|\.(?:sh|bat|ps1)\b|\b(?:pip\w*|uvx?|poetry|pdm|hatch|flit|[nt]ox|maturin)\b"
+)
 
 reader = Reader(
     openers=[
@@ -38,19 +44,26 @@ def _step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"> \[[^\]]*\d+/\d+\] RUN ")
 def _repeated_tail(scan: Scan, match: Match[str]) -> None:
-    if scan.build.outcome == "failed":
+    if scan.build.outcome == "failed" and scan.build.has_specific_cause:
         _take_until(scan, "------")
 
 
 @reader.on(r"(?:#\d+ )?ERROR: (?:failed to (?:solve|build): |process \"|executor failed)")
 @reader.on(r"(?:Error: )?Process completed with exit code [1-9]")
 @reader.on(r"ERROR: (?:script returned exit code|Job failed)")
-@reader.on(r"The command '.*' returned a non-zero code")
+@reader.on(r"(?:Error: )?The command '.*' returned a non-zero code")
 def _job_failed(scan: Scan, match: Match[str]) -> None:
     """After a build that succeeded, it was some other command."""
     scan.leave_aside(failed=True)
     if not any(build.ended for build in scan.builds[-2:]) or (scan.build.begun and not scan.build.ended):
         scan.fail()
+
+
+@reader.on(rf"(?:\([\w.-]+\) )?(?:{_PROMPT})(?P<command>\S.*)")
+def _command(scan: Scan, match: Match[str]) -> None:
+    """A terminal's transcript has other commands than the build, with tracebacks of their own."""
+    if not scan.is_in_build or scan.build.outcome == "failed":
+        scan.in_other_command = not re.search(_MAY_BUILD, match["command"])
 
 
 @reader.on(r"wheelcheck: error: (?P<message>.+)")
@@ -62,12 +75,11 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"(?P<message>(?:/\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found)")
+@reader.on(r"(?P<message>\S+: (?:line )?\d+: \S+: (?:command )?not found)", "not found")  # in a script
+@reader.on(r"(?P<message>'[^']+' is not recognized as an internal or external command)")
 def _no_command(scan: Scan, match: Match[str]) -> None:
     """Scripts probe for programs so, and go on."""
-    if not scan.build.last_resort:
-        outcome = scan.build.outcome
-        scan.follow_on("shell", match["message"])
-        scan.build.outcome = outcome
+    scan.note_last_resort("shell", match["message"])
 
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command

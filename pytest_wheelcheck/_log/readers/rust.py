@@ -43,6 +43,12 @@ def _build_script_panicked(scan: Scan, match: Match[str]) -> None:
     scan.report("error", "rustc", message or "panicked", match["file"], match["line"])
 
 
+@reader.on(r"error occurred(?: in cc-rs)?: (?P<message>.+)")
+def _c_compiler_failed(scan: Scan, match: Match[str]) -> None:
+    """The cc crate, which compiles C for build scripts. If the compiler ran, its own errors say more."""
+    scan.report("error", "rustc", match["message"], is_sure=False)
+
+
 @reader.on(r"error: (?P<message>(?:could not compile `|aborting due to|linking with `|`cargo .*` failed with).*)")
 @reader.on(r"error: (?P<message>failed to run custom build command.*)")
 def _tally(scan: Scan, match: Match[str]) -> None:

@@ -6,15 +6,20 @@ import re
 from re import Match
 
 from ..grammar import Reader
+from ..lines import indent
 from ..patterns import any_mark
 from ..scan import Scan
 
 _STEP = r"Building (?:source distribution|wheel from source distribution|wheel)(?: \(uv build backend\))?\.\.\."
-_CAUSE = rf"(?:cause:|Caused by:|[├╰?][─?][▶?]|{any_mark('├─▶', '╰─▶')}) "
-_ERROR = any_mark("error:", "\u00d7")
-_NOT_A_CAUSE = r"The build backend returned an error|Call to `.*` failed|Build backend failed to"
+_CAUSE = rf"(?:cause:|Caused by:|[├╰?][─?][▶?]|[|`]->|{any_mark('├─▶', '╰─▶')}) "
+_ERROR = any_mark("error:", "\u00d7", "x")
+_BAR = any_mark("│", "|")
+_NOT_A_CAUSE = (
+    r"The build backend returned an error|Call to `.*` failed|Build backend failed to|Failed to (?:build|run `)"
+    r"|Failed building wheel through"
+)
 
-reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]", rf"{_ERROR} Failed to "], closers=[_STEP])
+reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]|help: ", rf"{_ERROR} Failed to "], closers=[_STEP])
 
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
@@ -25,28 +30,64 @@ def _step(scan: Scan, match: Match[str]) -> None:
     scan.build.shown = scan.build.has_front_end = True
 
 
-@reader.on(rf"{_ERROR} (?P<message>Failed to (?:build|download and build)(?: `.*|$)|No solution found when.*)")
+@reader.on(rf"{_ERROR} (?P<message>Failed to (?:build|download and build)(?::? `.*|$)|No solution found when.*)")
+@reader.on(r"error: (?:The build backend returned an error|Build backend failed to )")
 def _failed(scan: Scan, match: Match[str]) -> None:
-    scan.last_words()
-    at, message = scan.lines.number, match["message"]
-    if not re.match(_CAUSE, scan.lines.next_text()[1]):
-        scan.continuation(deeper=True, most=4)  # uv wraps at the width in COLUMNS
-    causes = 0
-    while cause := re.match(_CAUSE + "(?P<message>.*)", (ahead := scan.lines.next_text())[1]):
-        scan.lines.take(ahead[0])
-        at, message = scan.lines.number, cause["message"]
-        causes += 1
-        # What follows a wrapper, other than its own wrapped words, is the backend's output.
-        rest = scan.continuation(deeper=bool(re.match(_NOT_A_CAUSE, message)))
-        message += " " + re.sub(any_mark("│"), "", rest)
-    if causes and not re.match(_NOT_A_CAUSE, message):
-        scan.report("error", "uv", message, at=at)
+    _read_causes(scan)
     scan.fail()
 
 
-@reader.on(r"\[std(?:out|err)\]$")
+@reader.on(rf"{_ERROR} Failed to (?:download|prepare|install|build|fetch|generate|resolve)\b")
+def _other_heading(scan: Scan, match: Match[str]) -> bool:
+    """Only the causes that follow show that such a line is uv's."""
+    if not re.match(_CAUSE, scan.lines.next_text(1 + len(_wrapped_words(scan)))[1]):
+        return False
+    _read_causes(scan)
+    scan.fail(ended=scan.build.outcome != "succeeded")  # what cannot be installed may have been built
+    return True
+
+
+def _read_causes(scan: Scan) -> None:
+    if scan.build.shown and not scan.build.ended:  # `uv build` has passed the output on. Otherwise it is still to come.
+        scan.last_words()
+    scan.lines.take(len(_wrapped_words(scan)))
+    at, message = 0, ""
+    while cause := re.match(_CAUSE + "(?P<message>.*)", (ahead := scan.lines.next_text())[1]):
+        scan.lines.take(ahead[0])
+        at, words = scan.lines.number, _wrapped_words(scan)
+        scan.lines.take(len(words))
+        message = " ".join([cause["message"], *words])
+    if message and not re.match(_NOT_A_CAUSE, message):
+        scan.report("error", "uv", f"{message} {scan.continuation()}", at=at)
+
+
+def _wrapped_words(scan: Scan) -> list[str]:
+    """The rows that go on with a heading or a cause, which uv wraps at the terminal's width."""
+    margin = indent(scan.lines.peek(0))
+    rows = []
+    for ahead in range(1, 30):
+        row = scan.lines.peek(ahead) or ""
+        if barred := re.match(rf" *{_BAR}(?: |$)(.*)", row):
+            rows.append(barred[1].strip())
+        elif indent(row) > margin and not scan.grammar.opens_line(row.lstrip()):
+            rows.append(row.strip())
+        else:
+            break
+    return rows
+
+
+@reader.on(r"\[std(?:out|err)\]$|--- std(?:out|err):?$")
 def _output(scan: Scan, match: Match[str]) -> None:
     scan.build.shown = True
+    scan.build.report_is_open |= scan.build.outcome == "failed"
+
+
+@reader.on(r"hint: (?:This usually indicates|This error likely indicates|Build failures usually)|---$")
+def _output_ended(scan: Scan, match: Match[str]) -> None:
+    if scan.build.report_is_open and not scan.build.report_is_cut:  # in pip's box, three dashes are the backend's
+        if not scan.build.suspect:
+            scan.last_words()
+        scan.build.report_is_open = False
 
 
 reader.ignore(r"warning: (?:Failed to hardlink files|`VIRTUAL_ENV=|The `\S+` (?:option|setting|environment variable))")

@@ -1,0 +1,145 @@
+"""What to do about well-known errors."""
+
+from __future__ import annotations
+
+import re
+
+_COMPILER = r"(?:[^\s']*[/\\-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|gfortran|cl)(?:-[\d.]+)?(?:\.exe)?"
+_ABSENT = r"(?:No such file|not found|[Cc]ommand not found|None|The system cannot find)"
+_TOOLS = r"(?:cmake|ninja|g?make|meson|git|swig|pkg-config|protoc|auto\w+|patchelf|bison|flex|nasm|perl|npm|go|java)"
+
+# Names that a release of Python took away or changed, in its library and in its C interface.
+_GONE_FROM_PYTHON = (
+    r"No module named '?(?:distutils|imp|lib2to3|pipes|cgi|asyncore)\b|ImpImporter|SafeConfigParser|'getargspec'"
+    r"|longintrepr\.h|[ '\"](?:code|eval|pytime)\.h\W.*(?:No such file|not found)|\bob_digit\b|\bcurexc_\w+"
+    r"|\b(?:_Py[A-Z]\w+|PyUnicode_(?:GET_SIZE|AS_UNICODE|FromUnicode)|PyEval_CallObject)\b.*(?:arguments|declared)"
+    r"|(?:arguments to|declaration of|undeclared) function\W+(?:_Py[A-Z]|PyCode_New|PyUnicode_(?:GET_SIZE|AS_UNI))"
+    r"|(?:PyThreadState|struct _ts|PyFrameObject|struct _frame|PyCodeObject)\b.*no member|incomplete type\w*\W+PyFrame"
+    r"|no member named .* in .(?:struct )?_ts|newer than PyO3's maximum|Cannot install on Python version"
+)
+
+# Each pattern's first group, if it has one, fills the {} of its hint. The first that matches counts.
+_HINTS = [
+    (
+        _GONE_FROM_PYTHON,
+        "the package is probably too old for this Python; use a newer release of it or an older Python. If its C was "
+        "generated, generate it with a newer Cython",
+    ),
+    (
+        r"requires a different Python|does not support (?:Windows|macOS|Python)",
+        "the package does not support this Python or system; use a release that does",
+    ),
+    (
+        r"use_2to3 is invalid|'cython_sources'|module '(?:setuptools|distutils)[\w.]*' has no attribute"
+        r"|cannot import name '\w+' from 'setuptools",
+        "the package is probably too old for the newest build tools; use a newer release of it, or constrain "
+        "setuptools or Cython to an older one",
+    ),
+    (
+        r"Python\.h\W.*(?:No such file|not found)|Cannot compile `Python\.h`",
+        "Python's own headers are missing; install its development package (python3-dev or python3-devel)",
+    ),
+    (
+        r"['\"](?:io|basetsd|windows|corecrt)\.h['\"]: No such|Cannot run 'rc\.exe'|'kernel32\.lib'",
+        "the Windows SDK is missing; add it in the Visual Studio Installer",
+    ),
+    (
+        r"invalid active developer path|No developer tools were found|SDK .* cannot be located"
+        r"|no such sysroot directory|Xcode license",
+        "Apple's developer tools or SDK are missing; run `xcode-select --install`, and check SDKROOT",
+    ),
+    (
+        rf"CUDA_HOME|nvcc\W+(?:was |failed: )?{_ABSENT}|No such file or directory: '\S*nvcc'|Failed to find nvcc"
+        r"|No CUDA toolset",
+        "the CUDA toolkit is missing; install it, and name its folder in CUDA_HOME",
+    ),
+    (r"\bpg_config\b", "pg_config is missing; install PostgreSQL's development package (libpq-dev or libpq-devel)"),
+    (
+        r"\b(?:mysql|mariadb)_config\b|MYSQLCLIENT_CFLAGS",
+        "MySQL's client library is missing; install its development package (default-libmysqlclient-dev or "
+        "mariadb-devel)",
+    ),
+    (
+        rf"(?<![\w-])(?!pkg-)(\w+[-_]config)\W+(?:executable |failed: )?{_ABSENT}"
+        r"|(?:No such file or directory: '|Unable to run \"|not run )(?!pkg-)(\w+[-_]config)\b",
+        "{} is missing; install the development package of its library, or add its folder to PATH",
+    ),
+    (
+        r"([^\s'\"]+\.(?:h|hh|hpp|hxx|cuh|inc))['\"]?(?:: No such file| file not found)"
+        r"|open source file \"([^\"]+)\"",
+        "the header {} is missing; install the development package that has it, or add its folder to the include "
+        "path. If it is the project's own, check that the sdist ships it",
+    ),
+    (
+        r"(?:cannot find|unable to find library|library not found for) -l([^\s:]+)|library '([^']+)' not found"
+        r"|cannot open (?:input )?file '([^']+\.lib)'",
+        "the library {} is missing; install its development package, or add its folder to the linker's search path",
+    ),
+    (
+        r"undefined reference to|unresolved external symbol|[Uu]ndefined symbol",
+        "no linked object or library defines this symbol; add the source file or the library that does",
+    ),
+    (
+        r"Microsoft Visual C\+\+ [\d.]+ (?:or greater )?is required|vcvarsall|vswhere|'nmake'|`link\.exe` not found"
+        r"|Unable to find a compatible Visual Studio",
+        "install Microsoft's C++ Build Tools",
+    ),
+    (
+        rf"'{_COMPILER}'(?: failed)?: {_ABSENT}|No such file or directory: '{_COMPILER}'|Unknown compiler"
+        rf"|: {_COMPILER}: {_ABSENT}|CMAKE_\w+_COMPILER\b.*(?:not set|could be found|not found|not a full path)"
+        r"|Could not find (?:the )?compiler|linker `\S+` not found|no acceptable C compiler|execute\W+cc1"
+        r"|failed to find tool",
+        "the compiler is missing; install it, or name one that is installed in CC, CXX or FC",
+    ),
+    (r"[Cc]an't find Rust compiler|Cargo, the Rust package manager|cargo in your PATH", "install Rust and cargo"),
+    (
+        r"[Cc]ommand '([^']+)' failed: (?:No such file|None)|unable to execute '?([^\s']+?)'?: No such file"
+        rf"|([^\s:]+): (?:[Cc]ommand )?not found$|No such file or directory: '({_TOOLS})'|^({_TOOLS}): No such file"
+        r"|'([^']+)' is not recognized as an internal|Program '([^']+)' not found|(CMake) must be installed"
+        r"|build program corresponding to \"([^\"]+)\"",
+        "the program {} is missing; install it, or add its folder to PATH",
+    ),
+    (
+        r"satisfies the requirement (\S+)|requirements are unsatisfiable|conflicting dependencies",
+        "a build requirement cannot be installed; check its name and version in [build-system] requires, any "
+        "constraints, and that the index has it for this Python",
+    ),
+    (
+        r"No module named '?pkg_resources",
+        "newer setuptools has no pkg_resources; stop importing it, or build with the constraint setuptools<81",
+    ),
+    (
+        r"No module named '?([\w.]+)|Cannot import '([\w.]+)'|Backend '([\w.:]+)' is not available",
+        "the build imports {}; add the project that provides it to [build-system] requires, or if it is the project's"
+        " own, check that the sdist ships it",
+    ),
+    (r"(?:Missing|Unmet) dependencies", "install these build requirements, or build with isolation"),
+    (
+        r"Could NOT find (\w+)|configuration file provided by \"([^\"]+)\"|Dependency \"([^\"]+)\" not found"
+        r"|Could not find directory of (\w+) installation",
+        "install {} with its development files, or point CMAKE_PREFIX_PATH or PKG_CONFIG_PATH at it",
+    ),
+    (
+        r"Compatibility with CMake < [\d.]+ has been removed",
+        "the project is too old for this CMake; raise its cmake_minimum_required, or set "
+        "CMAKE_POLICY_VERSION_MINIMUM=3.5",
+    ),
+    (
+        r"unable to detect version",
+        "the version comes from git; build from a clone with its tags or from the sdist, or set "
+        "SETUPTOOLS_SCM_PRETEND_VERSION",
+    ),
+    (
+        r"No such file or directory|does not exist|Cannot find source file|doesn't match any files",
+        "if the file is in the checkout, the sdist that the wheel is built from may lack it",
+    ),
+    (r"Killed signal|out of memory|[Cc]annot allocate memory", "the machine ran out of memory; run fewer jobs at once"),
+]
+
+
+def hint_for_message(message: str) -> str | None:
+    """The advice for an error's message, if it is a well-known one."""
+    for pattern, hint in _HINTS:
+        if match := re.search(pattern, message):
+            return hint.format(match[match.lastindex or 0])
+    return None

@@ -1,0 +1,84 @@
+"""Learn from a log what some wrapper has put before its lines, and take that off.
+
+A landmark is text that begins a line of a build's output and stands nowhere else. So what is before it is a wrapper's.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+_LANDMARKS = [
+    r"running (?:bdist_wheel|egg_info|dist_info|editable_wheel|develop|sdist|(?:build|install)(?:_\w+)?) *$",
+    r"building '[\w.]+' (?:extension|library)|creating build[/\\]|copying \S+ -> |adding '[^']+' *$",
+    r"\* (?:Creating|Installing packages|Getting build dependencies|Building (?:sdist|wheel))",
+    r"Collecting [\w.-]+(?:[<>=~!\[]| \(from | *$)|Requirement already satisfied: |Running command [A-Z]",
+    r"Building wheels for collected |Created wheel for \S+: |Successfully (?:built|installed) \S+(?:\.whl|-\d)",
+    r"(?:Building wheel for|Getting requirements to|Preparing metadata|Installing build) [^:]{1,80}: (?:started|fini)",
+    r"error: (?:subprocess-exited-with-error|command ')|\[end of output\]|\[std(?:out|err)\] *$",
+    r'Traceback \(most recent call last\)|File "[^"]+", line \d+, in ',
+    r"-- (?:The \w+ compiler identification|Detecting \w+ compile|Configuring |Build files have)",
+    r"The Meson build system|Build targets in project|(?:C|C\+\+) (?:compiler|linker) for the host",
+    r"Compiling [\w-]+ v\d|Building (?:cp|pp|gp)\d\w*-\w+ wheel|Building (?:source distribution|wheel)\.\.\.",
+]
+_LANDMARK = rf"(?<![^\s:|\]>])(?:{'|'.join(_LANDMARKS)})"
+
+# Lines that quote a landmark (a script, a shell's trace, a message), and pypa/build's mark for its installer's output.
+_NO_WRAPPER = r"""["'`]|^\s*(?:\+|echo\b|<$|-- )|\b(?:warning|error|note):"""
+
+_LONGEST_PREFIX = 160
+_MOST_SHAPES = 20
+_WINDOW = 8_000
+_WINDOWS = 32
+
+
+def without_learned_prefixes(text: str) -> str:
+    """The text begins with a line break, since a pattern finds the start of a line by that."""
+    if shapes := _learned(text):
+        # The longest first, as one wrapper can be inside another.
+        either = "|".join(sorted(shapes, key=len, reverse=True)[:_MOST_SHAPES])
+        return re.sub(rf"\n(?:{either})", "\n", text)
+    return text
+
+
+def _learned(text: str) -> list[str]:
+    """Patterns for the prefixes that stand before two different landmarks."""
+    landmarks: dict[str, set[str]] = defaultdict(set)
+    touching = set()  # those with no space after them, so that any space there is the line's own indentation
+    search = re.compile(_LANDMARK).search
+    for line in _sample(text):
+        if found := search(line, 0, 2 * _LONGEST_PREFIX):
+            prefix = line[: found.start()]
+            if prefix.strip() and len(prefix) <= _LONGEST_PREFIX and (shape := _shape(prefix)):
+                landmarks[shape].add(line[found.start() :])
+                if not prefix[-1].isspace():
+                    touching.add(shape)
+    shapes = [shape for shape, lines in landmarks.items() if len(lines) > 1]
+    return [shape if shape in touching else rf"{shape}(?:[ \t]|(?=\n))" for shape in shapes]
+
+
+def _sample(text: str) -> list[str]:
+    """All lines of a short log. Of a long one the start, the end, and stretches spread evenly between."""
+    if len(text) <= _WINDOW * _WINDOWS:
+        return text.split("\n")
+    starts = [(len(text) - _WINDOW) * index // (_WINDOWS - 1) for index in range(_WINDOWS)]
+    return [line for start in starts for line in text[start : start + _WINDOW].split("\n")[1:]]
+
+
+def _shape(prefix: str) -> str:
+    """A pattern for the prefix with any numbers in it, or nothing if it is no wrapper's. Indentation is not in it."""
+    marks = prefix.rstrip().removesuffix(" <").rstrip()
+    if re.search(_NO_WRAPPER, marks):
+        return ""
+    if not re.search(r"\d", marks):
+        return re.escape(marks)  # its exact indentation tells a bar from the gutter of a compiler's quoted source
+    pattern = ""
+    for piece in re.findall(r"\s*\d+|\s+|.", marks):
+        if piece[-1].isdigit():
+            # A number can be padded to its width. It is taken whole, or a row of digits could be split in many ways.
+            pattern += r"[ \t]*\d+(?!\d)"
+        elif piece.isspace():
+            pattern += r"[ \t]+"
+        else:
+            pattern += re.escape(piece)
+    return pattern

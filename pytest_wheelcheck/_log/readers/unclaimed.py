@@ -1,0 +1,105 @@
+"""The safety net: lines that look like a warning or an error, and that no other reader has claimed."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+from typing import NamedTuple
+
+from ..facts import Level
+from ..grammar import Reader
+from ..scan import Scan
+
+# As gcc's and Microsoft's translations have them.
+_WARNING = "warning|warnung|avertissement|attention|aviso|advertencia|avviso|предупреждение|警告|경고"
+_ERROR = "error|fehler|erreur|errore|erro|ошибка|错误|錯誤|エラー|오류"
+_COLON = " ?[:\uff1a]"
+
+_FLAG = r"\[(?P<flag>-W[a-z#][\w=+,#-]*)\]$"
+_MICROSOFT_CODE = r"(?<!\S)(?P<code>(?:[CD]|LNK)\d{4}) ?:"
+_MICROSOFT_WARNINGS = ("C4", "C5", "C6", "D9", "LNK4")
+_SEVERITY = (
+    rf"(?<![^\s\[(*:!])(?:(?i:(?P<warning>{_WARNING})|{_ERROR})|(?P<brief>WARN)|(?P<category>[A-Z]\w+Warning))"
+    rf"(?:(?: \(?[A-Z#]*\d+\)?| \([\w-]+\))?{_COLON}(?!:)|(?<=[A-Z])\]| - |!)"
+)
+# A compiler's remark on a diagnostic, quoted code, and a tally or a probe's result.
+_HARMLESS = (
+    r"\b(?:note|help|remark): |^(?:from |In |[Cc]hecking |# ?[a-z]|//|(?:echo|printf?|raise|except|case|if)\b)"
+    r"|[;{:]$|: (?i:0|yes|no|on|off|none|true|false)$"
+)
+_ANY_SIGN = re.compile(rf"warn|{_WARNING}|{_ERROR}|\[-w|[cdk]\d{{4}}")  # one quick search rules out most lines
+_LOCATED = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+?)(?::(?P<line>\d{1,9})(?::\d+)?|\((?P<row>\d{1,9})(?:,\d+)?\) ?): *"
+_MOST_WORDS_BEFORE = 6  # further on, the word is in a sentence or a command
+
+reader = Reader(fallback=True)
+
+
+class _Classified(NamedTuple):
+    level: Level
+    tool: str
+    code: str | None = None
+
+
+def has_severity(line: str) -> bool:
+    """Whether a line has what a diagnostic has near its start."""
+    return bool(re.search(_MICROSOFT_CODE, line) or _severity(line))
+
+
+def _severity(line: str) -> Match[str] | None:
+    found = re.search(_SEVERITY, line[:600])
+    if not found:
+        return None
+    before = line[: found.start()]
+    is_quoted = before.count('"') % 2 or before.count("'") % 2
+    is_in_sentence = found[0].islower() and re.search(r"(?:^| )[a-z]+ $", before) and not before.endswith("fatal ")
+    if is_quoted or is_in_sentence or len(before.split()) > _MOST_WORDS_BEFORE:
+        return None
+    return found
+
+
+@reader.on(r"\W{0,8}(?:WARN(?:ING)?|Warning|ERROR)(?:\]|!| - |:\S)")  # these need no colon before a space
+@reader.on("", ":")
+def _unclaimed(scan: Scan, match: Match[str]) -> bool:
+    line = match.string
+    if not _ANY_SIGN.search(line.lower()):
+        return False
+    kind = _by_code(line) or (_by_severity(line) if scan.is_in_build else None)
+    if not kind:
+        return False
+    file = number = None
+    if place := re.match(_LOCATED, line):
+        file, number, line = place["file"], place["line"] or place["row"], line[place.end() :]
+    scan.report(kind.level, kind.tool, line, file, number, kind.code, is_sure=kind.tool != "backend")
+    return True
+
+
+@reader.on(r"fatal: (?P<message>.+)", "fatal: ")
+def _git_failed(scan: Scan, match: Match[str]) -> None:
+    """Build scripts ask git for a version and go on without one, so this counts only in the report of a failure."""
+    build = scan.build
+    if build.report_is_open and build.last_resort and build.last_resort.tool == "uv":
+        scan.report("error", "uv", match["message"], is_sure=False)
+
+
+def _by_code(line: str) -> _Classified | None:
+    """A compiler's name for a diagnostic is the same in every language."""
+    if (found := re.search(_FLAG, line)) and ": note: " not in line:
+        return _Classified("error" if found["flag"].startswith("-Werror") else "warning", "gcc", found["flag"])
+    if found := re.search(_MICROSOFT_CODE, line):
+        code = found["code"]
+        level: Level = "warning" if code.startswith(_MICROSOFT_WARNINGS) else "error"
+        return _Classified(level, "link" if code.startswith("LNK") else "msvc", code)
+    return None
+
+
+def _by_severity(line: str) -> _Classified | None:
+    severity = _severity(line)
+    if not severity or re.search(_HARMLESS, line):
+        return None
+    level: Level = "warning" if severity.lastgroup else "error"
+    before = line[: severity.start()]
+    if ":(." in before:  # a section of an object file
+        return _Classified(level, "ld")
+    if re.search(r"\.[ch]\w{0,2}:\d", before):
+        return _Classified(level, "gcc")
+    return _Classified(level, "backend")

@@ -1,0 +1,147 @@
+"""Put together the lines that uv and PowerShell have broken at the width of a terminal.
+
+A line becomes whole in its first row. Its other rows are left empty, so that every line keeps its number.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from .lines import LONGEST, Rows, indent
+from .readers import grammar
+from .readers.unclaimed import has_severity
+
+_NARROWEST_FOR_UV = 60  # a report with no longer line is merely short
+_WIDEST_TERMINAL = 320
+_USUAL_WIDTH = 78  # uv's, where there is no terminal
+_USUAL_CONSOLE = 119  # PowerShell's
+
+# People shorten the names in paths before they publish a log, so a row can fall short of the width and yet be full.
+_NEARLY = 0.85
+_SLACK = 8
+
+_UV_HEADINGS = ("[stdout]", "[stderr]")
+_PLACE = r"(?::\d+|\(\d+(?:,\d+)?\)):"
+_RECORD_HEAD = r"(?:\S|[A-Za-z]:\\.*\.exe)\S* :(?: |$)"
+_RECORD_POSITION = r"\+ |At (?:line|[A-Za-z]):|.*:\d+ \S+ ?: ?\d+ *$"  # the last is that of any language
+
+
+def rejoined(text: str) -> Rows:
+    """The text's rows, with each broken line made whole."""
+    mender = _Mender(text.split("\n"))
+    if any(heading in text for heading in _UV_HEADINGS):
+        mender.rejoin_uv()
+    if "+ FullyQualifiedErrorId" in text:
+        mender.rejoin_powershell()
+    return Rows(mender.rows, mender.emptied)
+
+
+class _Mender:
+    def __init__(self, rows: list[str]) -> None:
+        self.rows = rows
+        self.emptied: set[int] = set()
+
+    def _join(self, span: range, continued: Callable[[str, str, str], str | None]) -> None:
+        """`continued` takes the line so far, its last row and the next row. It gives the longer line, or None."""
+        first, last_row = span.start, ""
+        for index in span:
+            if index in self.emptied:
+                continue
+            row = self.rows[index]
+            has_room = len(self.rows[first]) < 4 * LONGEST
+            if last_row and row.strip() and has_room and (whole := continued(self.rows[first], last_row, row)):
+                self.rows[first] = whole
+                self._empty(range(index, index + 1))
+            else:
+                first = index
+            last_row = row
+
+    def _empty(self, span: range) -> None:
+        self.rows[span.start : span.stop] = [""] * len(span)
+        self.emptied.update(span)
+
+    def rejoin_uv(self) -> None:
+        """The backend's output is indented in uv's report, and is broken at spaces, back to that margin."""
+        end = 0
+        for start, heading in enumerate(self.rows):
+            if start < end or not heading.startswith(" ") or heading.strip() not in _UV_HEADINGS:
+                continue
+            margin, end = indent(heading), start
+            while end < len(self.rows) and not self._is_past_report(end, margin):
+                end += 1
+            # A word that is too long for any row sticks out, and says nothing of the width.
+            width = max((len(row.rstrip()) for row in self.rows[start:end] if " " in row.strip()), default=0)
+            if _NARROWEST_FOR_UV <= width <= _WIDEST_TERMINAL:
+                self._join(range(start, end), _UvReport(margin, width).continued)
+
+    def _is_past_report(self, index: int, margin: int) -> bool:
+        """One row outside the margin, such as `[...]`, marks where someone has cut the report."""
+        return all(row[:margin].strip() for row in self.rows[index : index + 2])
+
+    def rejoin_powershell(self) -> None:
+        """PowerShell 5 makes an error record of a program's first line on stderr, and wraps that and all after it."""
+        ends = [index for index, row in enumerate(self.rows) if row.lstrip().startswith("+ FullyQualifiedErrorId")]
+        for end, next_end in zip(ends, [*ends[1:], len(self.rows)], strict=False):
+            if width := self._undo_record(end):
+                self._join(range(end, next_end), _Console(width).continued)
+
+    def _undo_record(self, last_field: int) -> int | None:
+        """Leave only the program's own line of a record. Give the console's width, or None if it is no such record."""
+        ends = range(last_field + 1, last_field + 5)
+        fields = ((end, "".join(row.strip() for row in self.rows[last_field:end])) for end in ends)
+        end = next((end for end, field in fields if "NativeCommandError" in field), None)
+        if end is None:
+            return None
+        above = range(last_field - 1, max(last_field - 60, -1), -1)
+        first_field = next((index for index in above if "+ CategoryInfo" in self.rows[index]), last_field)
+        # A field that is wrapped is padded to the console's width.
+        width = len(self.rows[first_field]) if first_field < last_field - 1 else _USUAL_CONSOLE
+        heads = (index for index in above if index < first_field and re.match(_RECORD_HEAD, self.rows[index]))
+        head = next(heads, None)
+        if head is not None:
+            positions = (index for index in range(head + 1, end) if re.match(_RECORD_POSITION, self.rows[index]))
+            line = "".join(self.rows[head : next(positions, first_field)])
+            self.rows[head] = re.sub(_RECORD_HEAD, "", line, count=1)
+            self._empty(range(head + 1, end))
+        return width
+
+
+class _UvReport:
+    def __init__(self, margin: int, width: int) -> None:
+        self._margin = margin
+        self._full = max(width * _NEARLY, min(width, _USUAL_WIDTH))
+
+    def continued(self, line: str, last_row: str, row: str) -> str | None:
+        last_row, text = last_row.rstrip(), row.strip()
+        word = text.partition(" ")[0]
+        if indent(row) != self._margin or not last_row or len(last_row) + 1 + len(word) <= self._full:
+            return None
+        whole = f"{line.rstrip()} {text}"
+        if re.search(rf"{_PLACE}$|[/\\].*:$", word):  # a diagnostic's place, or the path of the program that speaks
+            return whole if last_row.endswith((" at", " in", " from", " warning:", " error:")) else None
+        # A place can be parted from its severity, which then looks like the start of another diagnostic.
+        if re.fullmatch(rf"\S+:|(?:[A-Za-z]:)?[^:]+(?::\d+)?{_PLACE}(?: fatal)?(?: warning| error)?", line.strip()):
+            return whole
+        if grammar().opens_line(text) or has_severity(text) or last_row.strip() in _UV_HEADINGS:
+            return None
+        return whole
+
+
+class _Console:
+    def __init__(self, width: int) -> None:
+        self._width = width
+
+    def continued(self, line: str, last_row: str, row: str) -> str | None:
+        """A break between words leaves the space at the row's end. Only a word that is longer than a row is cut."""
+        if row.startswith(" "):  # indentation, unless it is the one space that did not fit
+            return line + row if len(last_row) == self._width and indent(row) == 1 else None
+        word = row.partition(" ")[0]
+        if last_row.endswith(" "):
+            is_full = len(last_row) + len(word) > self._width - _SLACK and not last_row.isspace()
+            is_padded = last_row.endswith("  ") and grammar().opens_line(row)
+            return line + row if is_full and not is_padded else None
+        if len(line.rpartition(" ")[2]) + len(word) <= self._width - _SLACK:
+            return None
+        is_nearly_full = abs(len(last_row) - self._width) <= _SLACK and not grammar().opens_line(row)
+        return line + row if len(last_row) == self._width or is_nearly_full else None
