@@ -36,6 +36,9 @@ def test_a_dead_target_is_named_with_its_entry(tmp_path, target, expected):
         "class App:\n    def main(self): ...",
         "# def main(): ...\nprint('main')",
         "import other\nother.main()",
+        '"""Shell.\n\nmain: runs it\n"""',
+        "import sys\ndef find(name):\n    return sys.modules[name], globals()[name]",
+        "from other import main as run\ndef f():\n    from other import main",
         "if __name__ == '__main__':\n    def main(): ...\n    main()",
     ],
 )
@@ -52,6 +55,9 @@ def test_a_name_that_is_only_mentioned_is_not_defined(tmp_path, cli):
         "from other import *",
         "try:\n    from other import main\nexcept ImportError:\n    pass",
         "def __getattr__(name): ...",
+        "import sys\nsetattr(sys.modules[__name__], name, run)",
+        "for name in names:\n    globals()[name] = run",
+        "if main := find():\n    pass",
         "def main():\n    print 'two'",
     ],
 )

@@ -15,6 +15,9 @@ def check(folder, init, files=None, **options):
     [
         "import demo.gone",
         "import os, demo.gone as g",
+        "import os; import demo.gone",
+        "with registry_lock:\n    import demo.gone",
+        "def first[T](rows: list[T]): ...\nimport demo.gone",
         "from demo.gone import thing",
         "from .gone import *",
         "from .gone.deeper import thing",
@@ -78,6 +81,9 @@ def test_guarded_quoted_and_foreign_imports_are_left_alone(tmp_path, code):
     ("init", "files"),
     [
         ("", {"demo/cli.py": "from .gone import a"}),
+        ("def f(window):\n    if window:\n        from .gone import b", {}),
+        ("import other\nif other.version_info < (3, 1):\n    from .gone import b", {}),
+        ("LOOPS = {'auto': 'demo.gone:make'}", {}),
         ("def f(\n    a,\n):\n    if a:\n        from .gone import b", {}),
         ('"""\nimport demo.cli\n"""', {"demo/cli.py": "from .gone import a"}),
         ("try:\n    from . import cli\nexcept ImportError:\n    pass", {"demo/cli.py": "from .gone import a"}),
@@ -85,6 +91,27 @@ def test_guarded_quoted_and_foreign_imports_are_left_alone(tmp_path, code):
 )
 def test_an_import_that_the_package_does_not_reach_is_a_warning(tmp_path, init, files):
     assert [finding.severity for finding in check(tmp_path, init, files)] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("init", "files", "doubt"),
+    [
+        ("", {"demo/_old.py": "from .gone import a"}, "nothing public imports it"),
+        ("if wanted:\n    from .gone import a", {}, "a test around the import"),
+        ("", {"demo/a.py": "from . import logger", "demo/b.py": "logger = 1"}, "meant as a plain name"),
+    ],
+)
+def test_doubt_lowers_a_finding_to_a_note(tmp_path, init, files, doubt):
+    [finding] = check(tmp_path, init, files)
+    assert finding.severity == "note"
+    assert doubt in finding.message
+
+
+def test_a_folder_in_other_letter_case_is_not_what_is_imported(tmp_path):
+    files = {"Demo/__init__.py": "from demo.a import b", "Demo/a.py": "b = 1"}
+    [finding] = findings(make_wheel(tmp_path, files), "missing-module")
+    assert finding.severity == "error"
+    assert finding.hint.startswith("the wheel has Demo, and Python minds letter case")
 
 
 def test_a_lost_subpackage_is_one_finding_that_names_what_is_wanted(tmp_path):

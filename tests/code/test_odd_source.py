@@ -22,7 +22,7 @@ def fired(folder, code, files=None):
         "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo:main\n",
         **(files or {}),
     }
-    return sorted({finding.rule for finding in Wheel(make_wheel(folder, files)).check(select=RULES)})
+    return sorted({finding.rule for finding in Wheel(make_wheel(folder, files)).check()} & set(RULES))
 
 
 ODD = {

@@ -6,9 +6,9 @@ BACKPORT = "if sys.version_info >= (3, 11):\n    import tomllib\nelse:\n    impo
 FALLBACK = "try:\n    import tomllib\nexcept ImportError:\n    import tomli"
 
 
-def check(folder, init, *requirements, files=None, python=">=3.10", name="demo"):
+def check(folder, init, *requirements, files=None, python=">=3.10", name="demo", **options):
     metadata = f"Requires-Python: {python}\n" + "".join(f"Requires-Dist: {each}\n" for each in requirements)
-    path = make_wheel(folder, {f"{name}/__init__.py": init, **(files or {})}, metadata=metadata, name=name)
+    path = make_wheel(folder, {f"{name}/__init__.py": init, **(files or {})}, metadata=metadata, name=name, **options)
     return findings(path, "undeclared-dependency")
 
 
@@ -25,7 +25,7 @@ def test_an_import_on_the_way_is_named_once_with_its_project(tmp_path):
         ("import requests, urllib3", ["requests"], "urllib3"),
         ("import requests, requests_oauthlib", ["requests-oauthlib"], "needs requests "),
         ("import packaging", ["packaging; extra == 'test'"], 'only packaging; extra == "test"'),
-        ("import tomli", ["tomli; python_version < '3.14'"], "on Python 3.14, 3.15"),
+        ("import tomli", ["tomli; python_version < '3.14'"], "on Python 3.14 and later"),
         ("import pkg_resources", ["demo-core"], "pkg_resources"),
         (BACKPORT, [], "on Python 3.10"),
         (FALLBACK, [], "on Python 3.10"),
@@ -49,8 +49,7 @@ def test_what_a_plain_install_does_not_require_is_reported(tmp_path, code, requi
         ("import colorama", "colorama; sys_platform == 'win32'"),
         ("import yaml", "server[yaml]"),
         ("import six", "six>=1 <2"),
-        ("import six", "demo-core"),
-        ("import six", "demo2==1.0"),
+        ("import passlib", "libpass"),
         ("import skfuzzy", "scikit-fuzzy"),
         (BACKPORT, "tomli; python_version < '3.11'"),
         (FALLBACK, "tomli; python_full_version < '3.11'"),
@@ -73,20 +72,58 @@ def test_a_requirement_covers_its_import_names(tmp_path, code, requirement):
     ],
 )
 def test_standard_and_guarded_imports_need_no_requirement(tmp_path, code):
-    assert check(tmp_path, code, files={"demo/optional.py": "import numpy"}) == []
+    assert check(tmp_path, code, files={"demo/contrib/arrays.py": "import numpy"}) == []
 
 
 def test_the_standard_library_is_that_of_the_wheels_own_pythons(tmp_path):
-    assert check(tmp_path, "import cgi", python=">=3.12") == []
-    assert len(check(tmp_path, "import cgi", python=">=3.13")) == 1
+    assert check(tmp_path, "import urllib2", python=">=2.7", tag="py2.py3-none-any") == []
+    assert len(check(tmp_path, "import urllib2")) == 1
 
 
 def test_an_extra_that_the_project_always_asks_for_counts(tmp_path):
     assert check(tmp_path, "import six", "demo[base]", "six; extra == 'base'") == []
 
 
-def test_a_plugin_may_count_on_its_host(tmp_path):
-    assert check(tmp_path, "import pytest, pluggy", name="pytest_demo") == []
+def levels(found):
+    return {finding.message.split()[3]: finding.severity for finding in found}
+
+
+def test_a_plugin_may_count_on_its_host_but_not_for_everything(tmp_path):
+    found = check(tmp_path, "import pytest, pluggy, filelock", name="pytest_demo")
+    assert levels(found) == {"filelock": "warning", "pluggy": "note"}
+
+
+def test_a_part_of_a_family_has_to_require_what_it_adds(tmp_path):
+    found = check(tmp_path, "import six, redis, filelock", "demo-core", name="demo_redis")
+    assert levels(found) == {"filelock": "warning", "redis": "warning", "six": "note"}
+    assert levels(check(tmp_path, "import filelock", "demo2==1.0")) == {"filelock": "note"}
+
+
+def test_the_message_says_that_another_requirement_may_bring_it(tmp_path):
+    [finding] = check(tmp_path, "import requests, urllib3", "requests")
+    assert "another requirement may happen to bring it" in finding.message
+
+
+def test_a_development_tool_is_for_tests_alone(tmp_path):
+    files = dict.fromkeys(["demo/helpers.py", "demo/testing.py", "demo/tests/a.py"], "import pytest")
+    [finding] = check(tmp_path, "", "pytest; extra == 'dev'", files=files)
+    assert (finding.severity, finding.paths) == ("warning", ("demo/helpers.py",))
+
+
+def test_off_the_import_chain_the_level_goes_by_how_much_is_lost(tmp_path):
+    files = {f"demo/part{number}.py": "" for number in range(8)} | {"demo/a.py": "import six, attr"}
+    [finding] = check(tmp_path, "", files=files)
+    assert finding.severity == "note"
+    assert "attr (demo/a.py:1), six (demo/a.py:1)" in finding.message
+    files |= {"demo/b.py": "import six", "demo/c.py": "from . import b"}
+    assert [each.severity for each in check(tmp_path, "", files=files)] == ["warning", "note"]
+    assert check(tmp_path, "", "six; extra == 'a'", "attrs; extra == 'a'", files=files) == []
+
+
+def test_an_extension_hides_the_source_beside_it(tmp_path):
+    files = {"demo/fast.py": "import six", "demo/fast.abi3.so": ""}
+    assert check(tmp_path, "from . import fast", files=files) == []
+    assert check(tmp_path, "from . import fast", files=files | {"a1__mypyc.abi3.so": ""})
 
 
 def test_a_bundled_module_is_found_through_the_path(tmp_path):
@@ -95,8 +132,8 @@ def test_a_bundled_module_is_found_through_the_path(tmp_path):
     assert len(check(tmp_path, "import six", files=files)) == 1
 
 
-def test_a_script_is_followed_when_nothing_at_all_is_required(tmp_path):
+def test_a_script_is_followed_unless_an_extra_provides_for_it(tmp_path):
     files = {"demo/cli.py": "import click", "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo.cli:main"}
-    [finding] = check(tmp_path, "", files=files)
+    [finding] = check(tmp_path, "", "six", files=files)
     assert "`import demo.cli` needs click" in finding.message
     assert check(tmp_path, "", "click; extra == 'cli'", files=files) == []

@@ -6,6 +6,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal
 
 from ..._wheel.pythons import Python
@@ -38,6 +39,7 @@ _WORDS: dict[Topic, str] = {
     "supported spec exists isfile isdir has have is use using with hasattr getattr modules found",
 }
 _TOPIC_OF = {word: topic for topic, known in _WORDS.items() for word in known.split()}
+_PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
 _TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
 _VERSION_INFO = "sys.version_info"
 _DEEPEST_ALIAS = 8
@@ -96,25 +98,13 @@ class Conditions:
                 if isinstance(node, ast.Compare) and any(map(_is_version_tuple, node.comparators)):
                     found.add("version")
                 elif name := last_name(node):
-                    found |= self._topics_of_name(node, name)
+                    found |= _topics_of_name(name, self.dotted(node))
                     if isinstance(node, ast.Name) and name not in followed and (value := self._flags.get(name)):
                         followed.add(name)
                         queue.append(value)
                 elif isinstance(node, ast.Constant) and node.value == "__main__":
                     found.add("main")
         return found - {"version"} if "python" in found else found
-
-    def _topics_of_name(self, node: ast.AST, name: str) -> set[Topic]:
-        dotted = self.dotted(node)
-        if name in _TYPE_CHECKING:
-            return {"type-checking"}
-        if dotted == "os.name":
-            return {"platform"}
-        words = words_of(f"{name} {dotted.rpartition('.')[2]}")
-        is_of_python = "py" in words or "python" in words or "pyver" in words or "pyversion" in words
-        if dotted in (_VERSION_INFO, "sys.version", "sys.hexversion") or is_of_python:
-            return {"platform"} if "implementation" in words else {"python"}
-        return {_TOPIC_OF[word] for word in words if word in _TOPIC_OF}
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
         """What a test comes to in an imported module on this version; None if more than that decides it."""
@@ -171,6 +161,18 @@ class Conditions:
             "sys.hexversion": major << 24 | minor << 16 | micro << 8 | 0xF0,
         }
         return known.get(self.dotted(node))
+
+
+@lru_cache(maxsize=4096)
+def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
+    if name in _TYPE_CHECKING:
+        return frozenset(["type-checking"])
+    words = words_of(f"{name} {dotted.rpartition('.')[2]}")
+    if dotted == "os.name" or "implementation" in words:
+        return frozenset(["platform"])
+    if dotted in (_VERSION_INFO, "sys.version", "sys.hexversion") or not _PYTHON_WORDS.isdisjoint(words):
+        return frozenset(["python"])
+    return frozenset(_TOPIC_OF[word] for word in words if word in _TOPIC_OF)
 
 
 def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int | None:

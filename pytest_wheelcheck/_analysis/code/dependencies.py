@@ -1,8 +1,8 @@
-"""Projects that importing the wheel needs, and that it does not require."""
+"""Projects that a wheel's modules import, and that it does not require."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,182 +10,170 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..._wheel.metadata import extras_of
-from . import old_imports as imports
-from . import projects, pythons
-from .old_guards import Setting
-from .old_program import OldModule, OldProgram, OldReach
+from ..._wheel.paths import Kind, kinds_of
+from . import projects, standard
+from .imports import Import
 from .ownership import ownership_of
+from .program import Module, Program
 from .pythons import Pythons
+from .requirements import Requirements
+from .usage import Exposure, Route, is_for_one_platform, usage_of
+
+# Installed wherever a package is developed, so that a stray import of one goes unnoticed there.
+_DEVELOPMENT_TOOLS = frozenset("pytest ipdb pudb pdbpp icecream nose mock snoop".split())
+# What frameworks are built on, and hand down to their parts and plugins.
+_FOUNDATIONS = frozenset(
+    "attr attrs click docutils httpx jinja2 jsonschema markupsafe numpy packaging pluggy py pydantic pydantic_core "
+    "pygments requests six tornado traitlets typing_extensions urllib3 werkzeug wrapt yaml".split()
+)
+# Folders and modules for those who have some other project already.
+_INTEGRATIONS = frozenset(
+    "adapters backend backends contrib ext extensions gui hooks implementations integration integrations plugin "
+    "plugins sphinx sphinxext".split()
+)
+# A project without which so many of a wheel's modules cannot be imported is no optional one.
+_CORE_SHARE = 1 / 4
 
 
 class Undeclared(NamedTuple):
-    """The first import of a project that fails, and the requirements that come near to covering it."""
+    """The import of a project that is surest to fail.
+
+    near: the requirements that come near to covering it.
+    is_optional: only a small part of the wheel needs it, which users may do without.
+    comes_with: a project that probably brings it.
+    """
 
     name: str
-    line: int
-    pythons: Pythons
     path: str
-    origin: str
-    near: list[Requirement]
+    line: int
+    route: Route
+    near: tuple[Requirement, ...] = ()
+    is_optional: bool = False
+    comes_with: str | None = None
 
 
-class _Requirements:
-    def __init__(self, program: OldProgram) -> None:
+class Dependencies:
+    """Holds the imports that run as soon as their modules are imported against what a plain install brings."""
+
+    def __init__(self, program: Program) -> None:
         self._program = program
-        self._by_project: dict[str, list[Requirement]] = {}
-        for each in program.facts.metadata.requirements:
-            self._by_project.setdefault(canonicalize_name(each.name), []).append(each)
+        self._requirements = Requirements(program)
 
-    def for_import(self, modules: set[str]) -> list[Requirement]:
-        """The requirements that may provide these modules, which share a top-level name."""
-        top = min(modules).partition(".")[0]
-        sure = {project for project in self._by_project if any(projects.provides(project, name) for name in modules)}
-        found = [each for project in sorted(sure) for each in self._by_project[project]]
-        for project, requirements in self._by_project.items():
-            if project not in sure and projects.resembles(project, top) and not self._is_accounted_for(project, top):
-                found += [each for each in requirements if not extras_of(each)]
-            # 'server[yaml]' is a way to ask for yaml.
-            found += [each for each in requirements if any(projects.resembles(extra, top) for extra in each.extras)]
-        return found
-
-    def _is_accounted_for(self, project: str, top: str) -> bool:
-        """Whether a requirement is there for some other top-level name."""
-        return any(projects.provides(project, name) for name in self._tops - {top})
+    def undeclared(self) -> Iterator[Undeclared]:
+        for top in self._foreign:
+            if not self._is_host(top) and (found := self._judge(top)):
+                yield found
 
     @cached_property
-    def _tops(self) -> set[str]:
-        return {name.partition(".")[0] for name in self._program.imported}
+    def _foreign(self) -> list[str]:
+        program = self._program
+        tops = (top for top in program.importers if not (program.has(top) or top.startswith("_")))
+        others = (top for top in tops if not standard.is_standard(top, program.supported))
+        return [top for top in others if not ownership_of(program).gap(top)]
 
-    def is_garbled(self, top: str) -> bool:
-        """Whether it is required in a line that does not parse, which is a finding of its own."""
-        lines = self._program.facts.metadata.get_all("Requires-Dist")
-        if len(lines) == len(self._program.facts.metadata.requirements):
-            return False
-        return any(projects.provides(canonicalize_name(re.split(r"[^\w.-]", line)[0]), top) for line in lines)
+    def _judge(self, top: str) -> Undeclared | None:
+        program, requirements = self._program, self._requirements
+        pairs = program.importers[top]
+        taken = {f"{found.module}.{name}" for _, found in pairs for name in found.names}
+        near = requirements.for_import(taken | {found.module for _, found in pairs})
+        uncovered = program.pythons.difference(*map(requirements.installed_on, near))
+        failures = list(self._failures(pairs, uncovered))
+        if not failures or requirements.is_garbled(top) or self._is_bundled(top):
+            return None
+        importers = {importer for importer, _ in failures}
+        found = max((each for _, each in failures), key=lambda each: (each.route.exposure, -each.path.count("/")))
+        named = (each for each in near if projects.provides(canonicalize_name(each.name), found.name))
+        found = found._replace(near=tuple(named))
+        if self._is_stray(found):
+            return found
+        # An extra is how a script or a module asks for more than the package needs.
+        has_extra = any(map(extras_of, near))
+        if has_extra and (found.route.exposure < Exposure.IMPORT or self._is_named_after(top)):
+            return None
+        if found.route.exposure >= Exposure.SCRIPT or self._is_core(top, importers):
+            return found._replace(comes_with=self._bringer(top))
+        if all(_is_integration(importer, top) for importer in importers):
+            return None
+        return found._replace(is_optional=True)
 
-    def leaves_to_family(self, top: str) -> bool:
-        """Whether the wheel is one part of a project that is published in several, such as x-cli with x-core.
+    def _failures(self, pairs: list[tuple[Module, Import]], uncovered: Pythons) -> Iterator[tuple[str, Undeclared]]:
+        """Each way in which these imports of one project fail without it, with the importer's name."""
+        program, explained = self._program, set()
+        for module, found in pairs if uncovered else ():
+            if found.guard.deferred or module.name in explained or program.is_hidden(module.name):
+                continue
+            if found.guard.explains():
+                explained.add(module.name)
+            elif pythons := _runs_on(found, uncovered):
+                for route in usage_of(program).routes(module.name):
+                    if route.exposure > Exposure.HARDLY and route.pythons & pythons:
+                        narrowed = route._replace(pythons=route.pythons & pythons)
+                        yield module.name, Undeclared(found.module, module.path, found.line, narrowed)
 
-        The parts share one set of requirements. None of them brings setuptools, which only used to be everywhere.
-        """
-        return self._has_family and projects.usual_project(top) != "setuptools"
+    def _is_core(self, top: str, importers: set[str]) -> bool:
+        general = {name for name in importers if not _is_integration(name, top)}
+        return len(general) > 1 and usage_of(self._program).share_that_runs(general) >= _CORE_SHARE
 
-    @cached_property
-    def _has_family(self) -> bool:
-        facts = self._program.facts
-        first = facts.name.partition("-")[0]
-        required = [
-            name for name, each in self._by_project.items() if name != facts.name and not all(map(extras_of, each))
-        ]
-        pins = (str(each.specifier) for name in required if first in name for each in self._by_project[name])
-        if f"=={facts.version}" in pins:
+    def _is_stray(self, found: Undeclared) -> bool:
+        """Whether it is a development tool, where nothing is about testing."""
+        is_about_tests = "test" in self._program.wheel.name or "test" in found.path
+        is_tool = found.name.partition(".")[0] in _DEVELOPMENT_TOOLS
+        return is_tool and not (is_about_tests or kinds_of(found.path) & Kind.PLACEHOLDER)
+
+    def _is_host(self, top: str) -> bool:
+        """Whether the wheel is a plugin for this project, which is then there before it."""
+        wheel = self._program.wheel
+        groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in wheel.entry_points}
+        if top in groups or (top == "setuptools" and not groups.isdisjoint(["distutils", "egg_info"])):
             return True
-        families = {first, *facts.layout.top_level} - projects.FILLERS - {*required}
-        return first.endswith("contrib") or any("-" in name and name.partition("-")[0] in families for name in required)
+        return any(wheel.name.startswith((f"{each}-", f"{each}contrib-")) for each in _spellings(top))
 
-    def installed_on(self, requirement: Requirement) -> Pythons:
-        """The versions on which a plain install brings a requirement, on some platform at least."""
-        everywhere = self._program.pythons
-        if extras := extras_of(requirement):
-            itself = self._by_project.get(self._program.facts.name, ())
-            always = {canonicalize_name(extra) for each in itself if not extras_of(each) for extra in each.extras}
-            return everywhere if extras & always else frozenset()
-        marker = requirement.marker
-        if not marker or re.search(r"platform|os_name|implementation|extra|groups", str(marker)):
-            return everywhere
-        try:
-            return frozenset(
-                (x, y)
-                for x, y in everywhere
-                for micro in (0, 99)
-                if marker.evaluate({"python_version": f"{x}.{y}", "python_full_version": f"{x}.{y}.{micro}"})
-            )
-        except (ValueError, KeyError):
-            return everywhere
+    def _is_named_after(self, top: str) -> bool:
+        return any(f"-{each}-" in f"-{self._program.wheel.name}-" for each in _spellings(top))
 
+    def _bringer(self, top: str) -> str | None:
+        """Nothing brings setuptools, which only used to be everywhere."""
+        requirements = self._requirements
+        if projects.usual_project(top) == "setuptools":
+            return None
+        if requirements.twin:
+            return requirements.twin
+        unnamed_hosts = (each for each in self._foreign if self._is_host(each) and not requirements.for_import({each}))
+        parent = requirements.family or next(unnamed_hosts, None)
+        if self._is_named_after(top):
+            # x-y may be a plugin for y. But if it is a part of x, then y is what it adds.
+            return None if parent else "the application"
+        return parent if parent and (top in _FOUNDATIONS or projects.resembles(parent, top)) else None
 
-def undeclared(program: OldProgram) -> list[Undeclared]:
-    """What importing the package imports without requiring it."""
-    facts, reach = program.facts, program.on_import
-    if not facts.metadata.requirements and facts.entry_points.scripts:
-        # With no requirement and no extra to bring it, what a script imports is certain to be absent too.
-        reach = OldReach(
-            program, [*program.roots, *(each.target[0] for each in facts.entry_points.scripts if each.target)]
-        )
-    requirements = _Requirements(program)
-    suspects = {}
-    for top, (modules, importers) in _foreign(program, reach).items():
-        near = requirements.for_import(modules)
-        if uncovered := program.pythons.difference(*map(requirements.installed_on, near)):
-            suspects[top] = importers, near, uncovered
-    if any(_is_host(program, top) for top in suspects):
-        return []
-    found = []
-    for top, (importers, near, uncovered) in suspects.items():
-        if requirements.leaves_to_family(top) or requirements.is_garbled(top):
-            continue
-        for importer in importers:
-            module = program.modules[importer]
-            if (failure := _first_failure(program, module, top, uncovered)) and (origin := reach.origin(importer)):
-                if not _is_bundled(program, reach, top):
-                    found.append(Undeclared(*failure, module.path, origin, near))
-                break
-    return found
+    def _is_bundled(self, top: str) -> bool:
+        """Whether a module of this name is shipped deeper down, where the import may find it."""
+        program = self._program
+        if not any(f".{top}." in f"{name}." for name in program.layout.modules):
+            return False
+        if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):
+            return True
+        return any("edits-path" in summary.namespace.traits for summary in program.summaries.values())
 
 
-def _foreign(program: OldProgram, reach: OldReach) -> dict[str, tuple[set[str], dict[str, None]]]:
-    """Each top-level name from outside that seems to be imported, with its modules and their importers."""
-    found: dict[str, tuple[set[str], dict[str, None]]] = {}
-    for importer in reach.reached:
-        for module, names, indent in program.mentions.get(importer, ()):
-            top = module.partition(".")[0]
-            if indent == "\t" or program.has(top) or top[:1] == "_" or pythons.is_standard(top, program.supported):
-                continue
-            # The compiler of a module that ships both ways has consumed this import.
-            if top == "cython" and len(program.layout.modules[importer]) > 1:
-                continue
-            modules, importers = found.setdefault(top, (set(), {}))
-            modules.update([module], (f"{module}.{name}" for name in names))
-            importers[importer] = None
-    return {top: each for top, each in found.items() if top.isidentifier() and not ownership_of(program).gap(top)}
+def _runs_on(found: Import, pythons: Pythons) -> Pythons:
+    guard = found.guard
+    # Code for both Python 2 and 3 tries a name that only one of them has.
+    if guard.survives(["NameError"]):
+        return frozenset()
+    pythons = guard._replace(handling=frozenset()).unguarded_on(pythons)
+    if not guard.handling:
+        return pythons
+    # A fallback runs where the standard library lacks the first choice.
+    first_choices = (f"{written}.{name}" for written, name in guard.first_choices)
+    return frozenset().union(*(standard.lacking(name, pythons) for name in first_choices))
 
 
-def _is_host(program: OldProgram, top: str) -> bool:
-    """Whether the wheel is a plugin for this project. One that leaves its host unnamed lives on what the host has."""
-    facts = program.facts
-    groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in facts.entry_points}
-    spellings = ("-".join(projects.words(top)), projects.usual_project(top))
-    return top in groups or any(f"-{each}-" in f"-{facts.name}-" for each in spellings)
+def _spellings(top: str) -> list[str]:
+    return list(filter(None, ["-".join(projects.words(top)), projects.usual_project(top)]))
 
 
-def _first_failure(
-    program: OldProgram, module: OldModule, top: str, uncovered: Pythons
-) -> tuple[str, int, Pythons] | None:
-    """The module and line of the first import that fails for want of `top`, and the versions on which it does."""
-    source = program.source(module)
-    for found, setting in program.confirmed(module, top):
-        if found.module.partition(".")[0] == top and not setting.deferred:
-            if setting.explained:
-                break
-            if failing := uncovered & _runs_on(program, module, setting):
-                return found.module, source.line_number(found.statement.start), failing
-    return None
-
-
-def _runs_on(program: OldProgram, module: OldModule, setting: Setting) -> Pythons:
-    if not setting.fallback_for:
-        return setting.pythons
-    first_choices = imports.imports_in(program.source(module), setting.fallback_for, module.package)
-    return frozenset().union(*(pythons.too_old_for(found.module, setting.pythons) for found in first_choices))
-
-
-def _is_bundled(program: OldProgram, reach: OldReach, top: str) -> bool:
-    """Whether a module of this name is shipped deeper down, where the import may find it."""
-    if not any(f".{top}." in f"{name}." for name in program.layout.modules):
-        return False
-    if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):
-        return True
-    with_sys = (name for name in reach.reached if any(each.module == "sys" for each in program.mentions.get(name, ())))
-    return any(
-        re.search(r"sys\.(path|meta_path|modules\[)", program.source(program.modules[name]).text) for name in with_sys
-    )
+def _is_integration(importer: str, top: str) -> bool:
+    """Whether a module's name says that it is for those who have the project, or some other."""
+    inner = importer.partition(".")[2].lower()
+    is_named = top.lower() in inner or not _INTEGRATIONS.isdisjoint(projects.words(inner))
+    return is_named or is_for_one_platform(inner)

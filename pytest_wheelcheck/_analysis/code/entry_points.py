@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint, extras_of
 from ..._wheel.wheelfile import WheelFile
-from . import old_names as names
-from . import projects, pythons
-from .old_program import OldProgram, program_of
+from . import projects, standard
+from .lookup import lacking
 from .ownership import ownership_of
+from .program import Program, program_of
 
 
-def target_fault(facts: WheelFile, entry: EntryPoint) -> str | None:
+def target_fault(wheel: WheelFile, entry: EntryPoint) -> str | None:
     """Why an entry point's target is not shipped. None if it is, if a dependency may have it, or if it is malformed."""
     if not entry.target:
         return None
-    program = program_of(facts)
+    program = program_of(wheel)
     name, attribute = entry.target
     if is_lost(program, entry):
         return f"module {name} is not in the wheel"
@@ -27,12 +27,12 @@ def target_fault(facts: WheelFile, entry: EntryPoint) -> str | None:
         fault = f"{name}.{first} is a module, which a script cannot call"
     else:
         fault = f"{name} does not define {first}"
-    if module := program.modules.get(name):
-        return fault if names.lacking(program, module, {first}) else None
+    if name in program.modules:
+        return fault if lacking(program, name, {first}) else None
     return None if name in program.layout.modules else f"{fault}; it is a folder with no __init__.py"
 
 
-def is_lost(program: OldProgram, entry: EntryPoint) -> bool:
+def is_lost(program: Program, entry: EntryPoint) -> bool:
     """Whether the target's module should be in this wheel, and is not."""
     name = entry.target[0] if entry.target else ""
     if not name or program.has(name):
@@ -40,19 +40,19 @@ def is_lost(program: OldProgram, entry: EntryPoint) -> bool:
     if entry.group not in SCRIPT_GROUPS:
         # Some hosts read 'package.Class' as a class, and tests of a host need plugins that fail.
         package, _, last = name.rpartition(".")
-        module = program.modules.get(package) if ":" not in entry.value else None
-        if program.is_aside(name) or (module and not names.lacking(program, module, {last})):
+        may_be_class = ":" not in entry.value and package in program.modules
+        if program.is_aside(name) or (may_be_class and not lacking(program, package, {last})):
             return False
     if gap := ownership_of(program).gap(name):
         return not ownership_of(program).is_inside_an_extension(gap)
-    facts, top = program.facts, name.partition(".")[0]
-    if program.has(top) or pythons.is_standard(top, program.supported):
+    wheel, top = program.wheel, name.partition(".")[0]
+    if program.has(top) or standard.is_standard(top, program.supported):
         return False
     if any(path.endswith(".pth") for path in program.layout.site):
         return False
-    required = [each for each in facts.metadata.requirements if not extras_of(each) or "[" in entry.value]
-    if projects.provides(facts.name, top):
+    required = [each for each in wheel.metadata.requirements if not extras_of(each) or "[" in entry.value]
+    if projects.provides(wheel.name, top):
         # A wheel with no code of its own stands for its requirements.
         return not any(projects.resembles(each.name, top) or not program.layout.modules for each in required)
     # A plugin may name its host's code, but a script has only what the wheel brings.
-    return entry.group in SCRIPT_GROUPS and not facts.metadata.requirements
+    return entry.group in SCRIPT_GROUPS and not wheel.metadata.requirements

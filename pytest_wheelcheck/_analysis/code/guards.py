@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from .conditions import Conditions, Topic, last_name, words_of
@@ -71,11 +72,13 @@ class Guards:
 
     statements: every statement, in the order of the text, those of functions and classes too.
     conditions: `conditions.dotted(node)` gives the name that an expression has where it was imported from.
+    tests_python: whether any test that has been looked at asks for Python's version.
     """
 
     def __init__(self, tree: ast.Module) -> None:
         self.conditions = Conditions()
         self.statements: list[Guarded] = []
+        self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
         # A stack of our own, since each `elif` of a long chain nests one deeper.
         stack = [self._block(tree.body, Guard(), tree)]
@@ -87,6 +90,10 @@ class Guards:
                     break
             else:
                 stack.pop()
+
+    @cached_property
+    def postpones_annotations(self) -> bool:
+        return "__future__.annotations" in self.conditions.origins.values()
 
     def expressions(self, statement: Guarded) -> Iterator[tuple[ast.AST, Guard]]:
         """Every node of a statement but for the statements in it, with the guards that `and`, `or`, `if` and
@@ -119,6 +126,7 @@ class Guards:
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
         if "python" not in topics:
             return {self.conditions.truth(test, max(KNOWN)): KNOWN}
+        self.tests_python = True
         truths = {python: self.conditions.truth(test, python) for python in KNOWN}
         return {answer: frozenset(each for each in KNOWN if truths[each] is answer) for answer in set(truths.values())}
 
@@ -133,6 +141,8 @@ class Guards:
             yield Guarded(node, guard, scope)
             if isinstance(node, ast.If):
                 guard = self._after(node, guard)
+            elif isinstance(node, ast.Assert):
+                guard = guard._replace(skipped_on=self.branches(node.test, guard)[0].skipped_on)
 
     def _after(self, node: ast.If, guard: Guard) -> Guard:
         """An `if` that leaves early guards the rest of its block."""

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from .guards import Guard, Guards
+from .conditions import last_name
+from .guards import Guard
+from .names import is_top_level
+from .search import TextSearch
 
 
 class Import(NamedTuple):
-    """One module that a statement imports. `names` is what `from` takes of it.
+    """One module that a statement imports. `names` is what `from` takes of it, and `unbound` are those
+    of them that do not become top-level names of the importer.
 
     In a summary `module` is as written, leading dots and all. `Program` gives it absolute.
     """
@@ -19,6 +23,7 @@ class Import(NamedTuple):
     line: int
     names: tuple[str, ...] = ()
     guard: Guard = Guard()
+    unbound: tuple[str, ...] = ()
 
     def asks_for(self, name: str) -> bool:
         """Whether this imports a module, something inside it, or a name that may be it."""
@@ -26,13 +31,47 @@ class Import(NamedTuple):
         return f"{self.module}.".startswith(f"{name}.") or (self.module == package and last in self.names)
 
 
-def imports_of(guards: Guards) -> Iterator[Import]:
-    for node, guard, _ in guards.statements:
+def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Import]:
+    """The import statements, and then `import_module` of a literal."""
+    for statement in search.guards.statements:
+        node, guard, _ = statement
+        if not isinstance(node, (ast.Import, ast.ImportFrom)):
+            continue
+        if node.lineno in lazy_lines:
+            guard = guard._replace(deferred=True)
         if isinstance(node, ast.Import):
             yield from (Import(alias.name, node.lineno, (), guard) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        else:
             names = tuple(alias.name for alias in node.names)
-            yield Import("." * node.level + (node.module or ""), node.lineno, names, guard)
+            bound = {alias.asname or alias.name for alias in node.names if is_top_level(statement)}
+            unbound = tuple(name for name in names if name not in bound)
+            yield Import("." * node.level + (node.module or ""), node.lineno, names, guard, unbound)
+    for call, guard, _ in search.nodes_near(r"import_module\(", r"__import__\("):
+        if isinstance(call, ast.Call) and (module := _imported_by(call)):
+            yield Import(module, call.lineno, (), guard)
+
+
+def references_of(search: TextSearch) -> Iterator[Import]:
+    """Texts such as 'package.module:name' among the values of a table, which is how code names what it loads later."""
+    for node, guard, _ in search.nodes_near(r""":(?<=\w:)\w+["']"""):
+        for value in node.values if isinstance(node, ast.Dict) else ():
+            if isinstance(value, ast.Constant) and isinstance(value.value, str):
+                module, _, name = value.value.partition(":")
+                if "." in module and all(map(str.isidentifier, [*module.split("."), name])):
+                    yield Import(module, value.lineno, (), guard._replace(deferred=True))
+
+
+def _imported_by(call: ast.Call) -> str | None:
+    if last_name(call.func) not in ("import_module", "__import__"):
+        return None
+    match [*call.args, *(each.value for each in call.keywords)]:
+        case [ast.Constant(str(name))] if not name.startswith("."):
+            pass
+        case [ast.Constant(str(name)), ast.Name("__name__" | "__package__")]:
+            pass
+        case _:
+            return None
+    return name if all(map(str.isidentifier, name.lstrip(".").split("."))) else None
 
 
 def absolute(written: str, package: str) -> str | None:

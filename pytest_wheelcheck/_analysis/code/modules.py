@@ -2,119 +2,126 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import old_imports as imports
-from . import old_names as names
-from .old_guards import Setting
-from .old_program import OldModule, OldProgram
+from .guards import Guard
+from .imports import Import
+from .lookup import lacking
 from .ownership import ownership_of
-
-_MOST_OWN_NAMES = 100
-_PLATFORM_WORD = (
-    r"(?i)(?:^|[._])(?:win(?:32|64|dows)?|nt|posix|unix|linux|darwin|mac(?:osx?)?|osx|android|ios|java"
-    r"|pypy|cffi|cuda|rocm|gpu)(?:[._]|$)"
-)
+from .program import Module, Program
+from .pythons import Pythons
+from .usage import is_for_one_platform, usage_of
 
 
 class ModuleUse(NamedTuple):
-    """A confirmed import of something absent. `origin` is the root whose import runs into it, if any does."""
+    """An import of something absent.
+
+    root: the module whose import runs into it, if any does.
+    doubt: why it may do no harm, if there is a reason.
+    """
 
     name: str
     path: str
     line: int
-    origin: str | None
+    root: str | None
+    doubt: str
 
 
-def missing(program: OldProgram) -> dict[str, list[ModuleUse]]:
+class _Absence(NamedTuple):
+    """`is_member`: it is taken with `from package import name`, so it may be meant as a plain name."""
+
+    name: str
+    module: Module
+    found: Import
+    is_member: bool = False
+
+
+def missing(program: Program) -> dict[str, list[ModuleUse]]:
     """Each absent package or module, with the imports that would fail for want of it."""
+    ownership = ownership_of(program)
     found: dict[str, list[ModuleUse]] = {}
-    for importer, suspects in _suspects(program).items():
-        if _matters(program, importer):
-            for name, gap in suspects.items():
-                if use := _confirm(program, program.modules[importer], name):
-                    found.setdefault(gap, []).append(use)
-    return {gap: uses for gap, uses in found.items() if not ownership_of(program).is_inside_an_extension(gap)}
+    for absence in _absences(program):
+        if (gap := ownership.gap(absence.name)) and (use := _use(program, absence)):
+            found.setdefault(_widened(program, gap), []).append(use)
+    return {gap: uses for gap, uses in found.items() if not ownership.is_inside_an_extension(gap)}
 
 
-def _suspects(program: OldProgram) -> dict[str, dict[str, str]]:
-    """For each module, the absent names that it seems to import, each with its gap."""
-    wanted: dict[str, list[str]] = {}
-    for module, takers in program.importers.items():
-        if not program.has(module):
-            wanted.setdefault(module, []).extend(importer for importer, _ in takers)
-        elif module not in program.modules or program.modules[module].package == module:
-            importers = dict(program.takers(module))
-            for member in _unbound(program, module, importers):
-                wanted.setdefault(f"{module}.{member}", []).extend(importers[member])
-    suspects: dict[str, dict[str, str]] = {}
-    for name, modules in wanted.items():
-        if gap := ownership_of(program).gap(name):
-            for importer in modules:
-                suspects.setdefault(importer, {})[name] = _widened(program, gap)
-    return suspects
+def _absences(program: Program) -> Iterator[_Absence]:
+    members: dict[str, list[_Absence]] = {}
+    for top, pairs in program.importers.items():
+        for module, found in pairs if program.has(top) or ownership_of(program).gap(top) else ():
+            if not program.has(found.module):
+                yield _Absence(found.module, module, found)
+            elif found.names and _is_folder(program, found.module):
+                absent = (name for name in found.names if name != "*" and not program.has(f"{found.module}.{name}"))
+                members.setdefault(found.module, []).extend(_Absence(name, module, found, True) for name in absent)
+    for package, taken in members.items():
+        yield from (each._replace(name=f"{package}.{each.name}") for each in _unbound(program, package, taken))
+    for name, summary in program.summaries.items():
+        absent_references = (each for each in summary.references if not program.has(each.module))
+        yield from (_Absence(each.module, program.modules[name], each) for each in absent_references)
 
 
-def _unbound(program: OldProgram, package: str, importers: dict[str, list[str]]) -> set[str]:
-    """Of the names taken from a package, those that are neither a submodule nor set by its __init__."""
-    members = {member for member in importers if member != "*" and not program.has(f"{package}.{member}")}
-    if not (module := program.modules.get(package)):
-        return set() if package in program.layout.modules else members
-    members.difference_update(*(each.names for each in program.mentions.get(package, ()) if each.module != package))
-    unbound = names.lacking(program, module, members) if members else set()
-    # What an __init__ takes from itself has to be there by then, whatever it does later.
-    for member in sorted(member for member in members - unbound if package in importers[member])[:_MOST_OWN_NAMES]:
-        for found, setting in program.confirmed(module, member):
-            if found.module == package and member in found.names and not setting.deferred:
-                if names.lacking(program, module, {member}, found.statement.start):
-                    importers[member] = [package]
-                    unbound.add(member)
-                break
-    return unbound
+def _is_folder(program: Program, name: str) -> bool:
+    module = program.modules.get(name)
+    return module.package == name if module else name not in program.layout.modules
 
 
-def _widened(program: OldProgram, gap: str) -> str:
+def _unbound(program: Program, package: str, taken: list[_Absence]) -> list[_Absence]:
+    """Of the names taken from a package that are no submodules, those that its __init__ does not set."""
+    if package not in program.modules:
+        return taken
+    never_set = lacking(program, package, {each.name for each in taken})
+
+    def is_too_early(each: _Absence) -> bool:
+        # What an __init__ takes from itself has to be there by then, whatever it does later.
+        is_own = each.module.name == package and not each.found.guard.deferred
+        return is_own and bool(lacking(program, package, {each.name}, each.found.line))
+
+    return [each for each in taken if each.name in never_set or is_too_early(each)]
+
+
+def _widened(program: Program, gap: str) -> str:
     """A folder that has lost its __init__.py along with other modules is one fault."""
     folder = gap.rpartition(".")[0]
     return folder if "." in folder and folder not in program.layout.modules else gap
 
 
-def _matters(program: OldProgram, name: str) -> bool:
-    """Whether a module is there for users to import on every platform."""
-    is_doubtful = program.is_aside(name) or re.search(_PLATFORM_WORD, name)
-    return not is_doubtful or name in program.on_import.reached
-
-
-def _confirm(program: OldProgram, module: OldModule, name: str) -> ModuleUse | None:
-    """The gravest unguarded import of a name in a module."""
-    uses = []
-    for statement, setting in _imports_of(program, module, name):
-        if setting.pythons and _has_no_alternative(program, module, setting):
-            origin = None if setting.deferred else program.on_import.origin(module.name)
-            # Away from the package's own import, an explained failure marks an optional feature.
-            is_optional = setting.explained or re.search(_PLATFORM_WORD, f"{module.name}.{name}")
-            if origin or not (is_optional or program.is_aside(module.name)):
-                uses.append((not origin, statement, origin))
-                if not setting.deferred:
-                    break
-    if not uses:
+def _use(program: Program, absence: _Absence) -> ModuleUse | None:
+    name, module, found, _ = absence
+    guard = found.guard
+    if not (failing := _fails_on(program, module, guard)):
         return None
-    _, offset, origin = min(uses, key=lambda use: use[:2])
-    return ModuleUse(name, module.path, program.source(module).line_number(offset), origin)
+    reached = program.on_import.get(module.name)
+    is_certain = not (guard.deferred or guard.conditions or program.is_hidden(module.name))
+    if reached and is_certain and failing & reached.pythons:
+        return ModuleUse(name, module.path, found.line, reached.root, "")
+    # Away from the package's own import, an explained failure marks an optional feature.
+    if guard.explains() or is_for_one_platform(f"{module.name}.{name}") or program.is_aside(module.name):
+        return None
+    return ModuleUse(name, module.path, found.line, None, _doubt(program, absence))
 
 
-def _imports_of(program: OldProgram, module: OldModule, name: str) -> Iterator[tuple[int, Setting]]:
-    package, _, last = name.rpartition(".")
-    for found, setting in program.confirmed(module, last):
-        if found.module == name or (found.module == package and last in found.names):
-            yield found.statement.start, setting
+def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
+    """A test of another project's version picks between modules that all have to be shipped."""
+    if guard.survives() or guard.conditions - {"choice", "version", "unknown"}:
+        return frozenset()
+    # A fallback runs only if the first choice is absent too.
+    if guard.handling and not any(map(ownership_of(program).gap, program.first_choices(module, guard))):
+        return frozenset()
+    return program.pythons - guard.skipped_on
 
 
-def _has_no_alternative(program: OldProgram, module: OldModule, setting: Setting) -> bool:
-    """A fallback runs only if the first choice is absent too."""
-    if not setting.fallback_for:
-        return True
-    first_choices = imports.imports_in(program.source(module), setting.fallback_for, module.package)
-    return any(ownership_of(program).gap(found.module) for found in first_choices)
+def _doubt(program: Program, absence: _Absence) -> str:
+    name, module, found, is_member = absence
+    if program.is_hidden(module.name):
+        return "an extension of the same name is imported in place of that file"
+    if usage_of(program).is_dead(module.name):
+        return "that module is private, and nothing public imports it"
+    if "unknown" in found.guard.conditions:
+        return "a test around the import may keep it from running"
+    last = name.rpartition(".")[2]
+    if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
+        return f"{last} may be meant as a plain name, which another module has"
+    return ""

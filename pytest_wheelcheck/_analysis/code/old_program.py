@@ -14,7 +14,7 @@ from ..._wheel.paths import Kind, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
 from . import old_guards as guards
 from . import old_imports as imports
-from . import projects, pythons
+from . import program, projects, pythons
 from .source import SourceCode
 
 _SOURCES_KEPT = 6
@@ -47,14 +47,15 @@ class Mention(NamedTuple):
 def program_of(facts: WheelFile) -> OldProgram:
     """The one `OldProgram` of a wheel, which lives as long as its facts do."""
     if facts not in _programs:
-        _programs[facts] = OldProgram(weakref.proxy(facts))
+        _programs[facts] = OldProgram(weakref.proxy(facts), program.program_of(facts))
     return _programs[facts]
 
 
 class OldProgram:
     """What the rules share."""
 
-    def __init__(self, facts: WheelFile) -> None:
+    def __init__(self, facts: WheelFile, current: program.Program) -> None:
+        self.current = current
         self.facts = facts
         self.layout = facts.layout
         self._takers: dict[str, dict[str, list[str]]] = {}

@@ -10,18 +10,14 @@ from functools import cached_property
 from packaging.utils import canonicalize_name
 
 from ..._wheel.metadata import extras_of
-from . import projects
-from .old_imports import lineage
-from .old_program import OldProgram
+from . import projects, standard
+from .imports import lineage
+from .program import Program
 
-# A package with one of these finds submodules elsewhere than in its folder.
-_OPEN_PACKAGE = r"__path__\s*(?:\+?=[^=]|\.(?:append|insert|extend)|\[:\])|declare_namespace|meta_path"
-_MOST_KEYS = 200
-
-_ownerships: weakref.WeakKeyDictionary[OldProgram, Ownership] = weakref.WeakKeyDictionary()
+_ownerships: weakref.WeakKeyDictionary[Program, Ownership] = weakref.WeakKeyDictionary()
 
 
-def ownership_of(program: OldProgram) -> Ownership:
+def ownership_of(program: Program) -> Ownership:
     """The one `Ownership` of a program, which lives as long as the program does."""
     if program not in _ownerships:
         _ownerships[program] = Ownership(weakref.proxy(program))
@@ -31,9 +27,8 @@ def ownership_of(program: OldProgram) -> Ownership:
 class Ownership:
     """Tells the names that this wheel should have shipped from those that may come from elsewhere."""
 
-    def __init__(self, program: OldProgram) -> None:
+    def __init__(self, program: Program) -> None:
         self._program = program
-        self._traits: dict[str, tuple[bool, list[str], set[str]]] = {}
         self._linked: dict[str, set[bytes]] = {}
 
     def gap(self, name: str) -> str | None:
@@ -42,7 +37,8 @@ class Ownership:
         nearest = program.nearest(name)
         if not nearest:
             gap = name.partition(".")[0]
-            return gap if gap in self._claimed and not self._may_be_in_a_requirement(gap, gap) else None
+            is_claimed = gap in self._claimed or self.in_other_case(gap)
+            return gap if is_claimed and not self._may_be_in_a_requirement(gap, gap) else None
         if nearest == name or not all(map(str.isidentifier, name.split("."))):
             return None
         gap = lineage(name)[nearest.count(".") + 1]
@@ -53,9 +49,24 @@ class Ownership:
             is_ours = program.layout.is_package(above[-1]) and not any(self._is_open(each, gap) for each in above)
         else:
             # A namespace package is shared, apart from the portion that is named after the project.
-            is_ours = projects.provides(program.facts.name, nearest)
+            is_ours = projects.provides(program.wheel.name, nearest)
         owner = above[0] if above else name.partition(".")[0]
         return gap if is_ours and not self._may_be_in_a_requirement(owner, gap) else None
+
+    def in_other_case(self, gap: str) -> str | None:
+        """What the wheel has under the same name, but for letter case. Python minds that on every system."""
+        if "." not in gap and (standard.is_standard(gap, self._program.supported) or self._is_required(gap)):
+            return None
+        return self._by_lower_case.get(gap.lower())
+
+    def _is_required(self, top: str) -> bool:
+        requirements = self._program.wheel.metadata.requirements
+        others = {canonicalize_name(each.name) for each in requirements} - {self._program.wheel.name}
+        return any(projects.provides(project, top) for project in others)
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {name.lower(): name for name in (*self._program.layout.modules, *self._program.layout.top_level)}
 
     @cached_property
     def _variants(self) -> set[str]:
@@ -71,7 +82,7 @@ class Ownership:
         return last.encode() in self._linked[package]
 
     def _inits(self, path: str) -> Iterator[bytes]:
-        archive = self._program.facts.archive
+        archive = self._program.wheel.archive
         info, tail = archive.files[path], b""
         with archive.open() as handle:
             for chunk in archive.chunks(handle, info, archive.local_header(handle, info)):
@@ -89,16 +100,16 @@ class Ownership:
     @cached_property
     def _claimed(self) -> set[str]:
         """Top-level names that the wheel's metadata, or their likeness to a shipped name, mark as its own."""
-        facts = self._program.facts
-        declared = [name.partition(";")[0].strip() for name in facts.metadata.get_all("Import-Name")]
-        return {*declared, *(f"_{name}" for name in facts.layout.top_level), *(facts.top_level_txt or ())}
+        wheel = self._program.wheel
+        declared = [name.partition(";")[0].strip() for name in wheel.metadata.get_all("Import-Name")]
+        return {*declared, *(f"_{name}" for name in wheel.layout.top_level), *(wheel.top_level_txt or ())}
 
     def _may_be_in_a_requirement(self, package: str, gap: str) -> bool:
         """Projects that are split up install into each other's packages, and are named alike."""
         ours = set(projects.words(package))
-        for requirement in self._program.facts.metadata.requirements:
+        for requirement in self._program.wheel.metadata.requirements:
             theirs = projects.words(requirement.name)
-            if ours <= set(theirs) and canonicalize_name(requirement.name) != self._program.facts.name:
+            if ours <= set(theirs) and canonicalize_name(requirement.name) != self._program.wheel.name:
                 if set(theirs) & set(projects.words(gap)) - ours:
                     return True
                 if not extras_of(requirement) and "-".join(theirs) not in self._elsewhere:
@@ -108,24 +119,16 @@ class Ownership:
     @cached_property
     def _elsewhere(self) -> set[str]:
         """The requirements that are imported under a top-level name of their own."""
-        tops = {name.partition(".")[0] for name in self._program.imported} - self._program.layout.top_level
+        tops = self._program.importers.keys() - self._program.layout.top_level
         return {"-".join(projects.words(top)) for top in tops}
 
     def _is_open(self, package: str, gap: str) -> bool:
         """Whether a package's __init__ may make a submodule appear."""
-        if not (module := self._program.modules.get(package)):
+        if package not in self._program.modules:
             return True
-        if package not in self._traits:
-            source = self._program.source(module)
-            # Lazy importers are handed the package's name and a table of what to put in it.
-            is_lazy = re.search(r"\(\s*__name__\s*,", source.text) and "__getattr__" not in source.text
-            self._traits[package] = (
-                bool(re.search(_OPEN_PACKAGE, source.code)),
-                re.findall(r"sys\.modules\[(.{1,200})\] *=[^=]", source.text)[:_MOST_KEYS],
-                set(re.findall(r"""["'](\w+)["']\s*:""", source.text) if is_lazy else ()),
-            )
-        is_open, keys, table = self._traits[package]
-        last = gap.rpartition(".")[2]
-        # A computed key may be any child. A literal one says which.
-        is_computed = gap == f"{package}.{last}" and any(not re.search(r"\w[\"']$|^__name__$", key) for key in keys)
-        return is_open or is_computed or last in table or any(key[:-1].endswith(last) for key in keys)
+        summary = self._program.summary(package)
+        parent, _, last = gap.rpartition(".")
+        traits = summary.namespace.traits
+        if "any-submodule" in traits or ("any-child" in traits and parent == package):
+            return True
+        return last in summary.namespace.submodules or any(part.may_have("__path__") for part in summary.unread)

@@ -219,7 +219,7 @@ class Evaluator:
     def _folder_of(self, written: str | None) -> Place | None:
         """The folder with a package's or module's resources. A package that should be in the wheel counts too."""
         name = absolute(written, self._module.package) if written and UNKNOWN not in written else None
-        if not name or not (self._program.has(name) or ownership_of(self._program).gap(name)):
+        if not name or not (self._program.has(name) or ownership_of(self._program.current).gap(name)):
             return None
         module = self._program.modules.get(name)
         return Place((module.package if module else name).replace(".", "/") or ".")

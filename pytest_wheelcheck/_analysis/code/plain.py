@@ -44,6 +44,8 @@ def loader(kind: Any) -> Loader:
     if origin is frozenset or (origin is tuple and arguments[-1] is ...):
         load_item = loader(arguments[0])
         return origin if load_item is _as_it_is else lambda data: origin(map(load_item, data))
+    if origin is tuple and all(loader(each) is _as_it_is for each in arguments):
+        return tuple
     if origin is tuple:
         return lambda data: tuple(loader(each)(item) for each, item in zip(arguments, data, strict=True))
     return lambda data: kind(*[load(item) for load, item in zip(_field_loaders(kind), data, strict=False)])

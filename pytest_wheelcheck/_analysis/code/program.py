@@ -9,11 +9,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ... import _limits
+from ..._wheel.layout import is_extension
 from ..._wheel.paths import Kind, kinds_of, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
 from . import projects, pythons
+from .guards import Guard
 from .imports import Import, absolute, lineage
-from .parsing import Unread
+from .pythons import Pythons
+from .recovery import Unread
 from .store import SummaryStore
 from .summary import ModuleSummary
 
@@ -38,7 +41,7 @@ class Reached(NamedTuple):
     """Importing `root` is certain to run a module, on these versions."""
 
     root: str
-    pythons: pythons.Pythons
+    pythons: Pythons
 
 
 def program_of(wheel: WheelFile) -> Program:
@@ -58,12 +61,12 @@ class Program:
         self._imports: dict[str, list[Import]] = {}
 
     @cached_property
-    def supported(self) -> pythons.Pythons:
+    def supported(self) -> Pythons:
         """The versions that the wheel installs on."""
         return pythons.supported(self.wheel)
 
     @cached_property
-    def pythons(self) -> pythons.Pythons:
+    def pythons(self) -> Pythons:
         """The versions that the wheel is held to."""
         return pythons.promised(self.wheel, self.supported)
 
@@ -94,6 +97,11 @@ class Program:
         top = name.partition(".")[0]
         project = top if projects.provides(self.wheel.name, top) else self.wheel.name
         return bool(kinds_of_module(name, project) & _ASIDE)
+
+    def is_hidden(self, name: str) -> bool:
+        """Whether an extension is imported in place of a module's source. mypyc's do just what the source says."""
+        paths = self.layout.modules[name]
+        return len(paths) > 1 and any(map(is_extension, paths)) and not self._has_mypyc
 
     @cached_property
     def summaries(self) -> dict[str, ModuleSummary]:
@@ -181,29 +189,44 @@ class Program:
         """The modules that importing the package is certain to run."""
         return self.reach(self.roots)
 
-    def reach(self, roots: Iterable[str]) -> dict[str, Reached]:
-        """The modules that are certain to run when these are imported, nearest first."""
+    def reach(self, roots: Iterable[str], *, calls: bool = False) -> dict[str, Reached]:
+        """The modules that are certain to run when these are imported, nearest first.
+
+        With `calls`, also those that their functions import.
+        """
         self.summaries  # noqa: B018 - all at once, they come from the cache and go into it
         reached = {root: Reached(root, self.pythons) for root in roots if root in self.modules}
         queue = list(reached)
         for name in queue:
             root, versions = reached[name]
-            steps = [(parent, versions) for parent in lineage(name)[:-1] if parent in self.modules]
-            for each in self.imports(name):
-                if not each.guard.deferred and (certain := each.guard.unguarded_on(versions)):
-                    steps += [(target, certain) for target in self.run_by(each)]
-            for target, certain in steps:
+            for target, certain in self.steps_from(name, versions, calls=calls):
                 known = reached.get(target, Reached(root, frozenset()))
                 if not certain <= known.pythons:
                     reached[target] = Reached(known.root, known.pythons | certain)
                     queue.append(target)
         return reached
 
+    def steps_from(self, name: str, versions: Pythons, *, calls: bool = False) -> Iterator[tuple[str, Pythons]]:
+        """The modules that one runs directly, its package too, each with those of these versions on which it does."""
+        if parent := next((each for each in reversed(lineage(name)[:-1]) if each in self.modules), None):
+            yield parent, versions
+        for each in self.imports(name):
+            if (calls or not each.guard.deferred) and (certain := each.guard.unguarded_on(versions)):
+                yield from ((target, certain) for target in self.run_by(each))
+
     def run_by(self, found: Import) -> Iterator[str]:
         """Those of `modules` that an import names."""
         if nearest := self.nearest(found.module):
             names = (nearest, *(f"{found.module}.{name}" for name in found.names))
             yield from (name for name in names if name in self.modules)
+
+    def first_choices(self, module: Module, guard: Guard) -> list[str]:
+        """The modules that the `try` imports, for an import in its handler."""
+        return list(filter(None, (absolute(written, module.package) for written, _ in guard.first_choices)))
+
+    @cached_property
+    def _has_mypyc(self) -> bool:
+        return any(name.endswith("__mypyc") for name in self.layout.modules)
 
     @cached_property
     def _present(self) -> frozenset[str]:
@@ -218,7 +241,7 @@ class Program:
         """`digest` is from the pass over the contents, which uses RECORD's algorithm, however weak."""
         archive, path = self.wheel.archive, self.modules[name].path
         if archive.files[path].file_size > _limits.SOURCE_SIZE:
-            self._summaries[name] = ModuleSummary(unread=(Unread(1, "it is too large"),))
+            self._summaries[name] = ModuleSummary(unread=(Unread(0, "it is too large"),))
             return
         if len(digest) < _SHORTEST_SAFE_DIGEST:
             digest = hashlib.sha256(archive.read(path)).digest()

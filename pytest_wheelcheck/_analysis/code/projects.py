@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 # Import names that the project's name does not spell out. `_spellings` covers prefixes such as 'py' and 'python-'.
 _TABLE = """
@@ -34,6 +34,7 @@ OCC:pythonocc-core blib2to3:black bluetooth:pybluez cassandra:cassandra-driver,s
 ntsecuritycon:pywin32 ot:pot pwn:pwntools pwnlib:pwntools pylsp:python-lsp-server shiboken6:shiboken6,pyside6
 tensorflow:tensorflow,tf-nightly win32clipboard:pywin32 win32pipe:pywin32 win32print:pywin32 win32security:pywin32
 win32service:pywin32 win32serviceutil:pywin32
+passlib:passlib,libpass paho:paho-mqtt
 google.protobuf:protobuf google.rpc:googleapis-common-protos tlz:toolz upath:universal-pathlib
 """
 # Words that a project's name may have around its import name.
@@ -57,6 +58,7 @@ def words(name: str) -> list[str]:
     return [word for word in re.split(r"[-_.]+", name.lower()) if word]
 
 
+@lru_cache(maxsize=4096)
 def _spellings(name: str) -> set[str]:
     parts = words(name)
     bare = "".join("sk" if part == "scikit" else part for part in parts if part not in FILLERS).rstrip("0123456789")

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from . import library_use, syntax
 from .guards import Guards
-from .imports import Import, imports_of
-from .parsing import Parsed, Unread, parse
+from .imports import Import, imports_of, references_of
+from .names import Namespace, namespace_of
+from .needs import VersionNeed, first_of_each
+from .parsing import Parsed, misplaced_statements, parse
+from .recovery import Unread
+from .search import TextSearch
+from .type_use import TypeUse
 
 
 class ModuleSummary(NamedTuple):
@@ -16,6 +22,10 @@ class ModuleSummary(NamedTuple):
     """
 
     imports: tuple[Import, ...] = ()
+    namespace: Namespace = Namespace({})
+    needs: tuple[VersionNeed, ...] = ()
+    tests_python: bool = False
+    references: tuple[Import, ...] = ()
     unread: tuple[Unread, ...] = ()
     # The files that the module uses.
     paths: tuple[str, ...] = ()
@@ -25,13 +35,28 @@ def summarise(source: bytes) -> ModuleSummary:
     try:
         return _summary_of(parse(source))
     except RecursionError:
-        return ModuleSummary(unread=(Unread(1, "it is nested too deeply"),))
+        return ModuleSummary(unread=(Unread(0, "it is nested too deeply"),))
 
 
 def _summary_of(parsed: Parsed) -> ModuleSummary:
     guards = Guards(parsed.tree)
+    search = TextSearch(parsed.text, guards)
+    syntax_needs = [*parsed.needs, *syntax.needs_of(search)]
+    imports = tuple(imports_of(search, {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}))
+    namespace = namespace_of(search)
+    origins = library_use.sure_origins(guards)
+    needs = [
+        *syntax_needs,
+        *library_use.needs_of_imports(imports),
+        *library_use.needs_of_uses(search, origins),
+        *TypeUse(search, origins, namespace.names).needs(),
+    ]
     return ModuleSummary(
-        imports=tuple(imports_of(guards)),
-        unread=parsed.unread,
+        imports=imports,
+        namespace=namespace,
+        needs=first_of_each(needs),
+        tests_python=guards.tests_python,
+        references=tuple(references_of(search)),
+        unread=parsed.unread or tuple(misplaced_statements(parsed.tree, guards)),
         paths=(),  # from parsed.tree, parsed.text and guards
     )

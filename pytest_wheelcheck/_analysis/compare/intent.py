@@ -14,7 +14,7 @@ from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of_module
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
-from ..code import projects, pythons
+from ..code import projects, pythons, standard
 from ..code.program import program_of
 from ..markers import is_marked
 from .manifest import Item
@@ -132,8 +132,8 @@ class DroppedItems:
         required = {canonicalize_name(one.name) for one in self._wheel.metadata.requirements} - {item.name}
         is_in_an_extra = any(canonicalize_name(one.name) == item.name for one in self._wheel.metadata.requirements)
         for module, found in program.unguarded_imports_of_project(item.name):
-            is_standard = pythons.is_standard(found.module.partition(".")[0], program.supported)
-            if is_standard and not pythons.too_old_for(found.module, found.guard.unguarded_on(program.pythons)):
+            is_standard = standard.is_standard(found.module.partition(".")[0], program.supported)
+            if is_standard and not standard.lacking(found.module, found.guard.unguarded_on(program.pythons)):
                 continue  # `typing` only resembles typing-extensions
             if self._has_another_provider(found.module, item.name, required):
                 continue

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.code import data, modules
-from ..._analysis.code.dependencies import undeclared
+from ..._analysis.code import data, modules, old_program, version_attribute
+from ..._analysis.code.dependencies import Dependencies, Undeclared
 from ..._analysis.code.entry_points import target_fault
-from ..._analysis.code.old_program import program_of
+from ..._analysis.code.ownership import ownership_of
+from ..._analysis.code.program import Program, program_of
 from ..._analysis.code.projects import usual_project
+from ..._analysis.code.pythons import versions_text
+from ..._analysis.code.requirements import Requirements
+from ..._analysis.code.versions import unread_modules
+from ..._finding import Severity
 from ..._text import listing
 from ..backends import how_to_ship
-from ..rule import Evidence, Problem, rule
+from ..rule import Evidence, Inconclusive, Problem, rule
 from .metadata import entry_fault
 
 
@@ -38,52 +43,105 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     "missing-module",
     "error",
     summary="Code imports a module of this project that is not shipped, and nothing guards the import. "
-    "A warning if importing the package does not reach it.",
+    "A warning if importing the package does not reach it, and a note if the import may never run.",
     cause="The build left out a subpackage, a generated module or a compiled extension; or the import is stale.",
     fix="add the module to the files that the build backend ships, or correct the import",
 )
 def missing_module(evidence: Evidence) -> Iterator[Problem]:
-    wheel = evidence.wheel
-    for gap, uses in sorted(modules.missing(program_of(wheel)).items()):
-        first = min(uses, key=lambda use: (not use.origin, use.path, use.line))
+    program = program_of(evidence.wheel)
+    for gap, uses in sorted(modules.missing(program).items()):
+        first = min(uses, key=lambda use: (not use.root, bool(use.doubt), use.path, use.line))
         inside = sorted({use.name for use in uses} - {gap})
         message = f"{gap} is not in the wheel, but {first.path}:{first.line} imports it"
-        if first.origin:
-            message += f", so `import {first.origin}` fails"
-        path = gap.replace(".", "/")
-        if f"{path}.pyi" in wheel.layout.site or (gap.rpartition(".")[2][0] == "_" and "pure" not in wheel.platforms):
-            hint = "if it is a compiled extension, look in the build log for why it was not built or not installed"
-        else:
-            hint = f"{how_to_ship(wheel.backend, f'{path}.py')}; if it is gone on purpose, correct the import"
+        severity: Severity = "warning"
+        if first.root:
+            message, severity = f"{message}, so `import {first.root}` fails", "error"
+        elif first.doubt:
+            message, severity = f"{message}; {first.doubt}", "note"
         yield Problem(
             message,
             tuple(sorted({use.path for use in uses})),
-            hint,
-            "error" if first.origin else "warning",
+            _how_to_supply(program, gap),
+            severity,
             details=(f"wanted from it: {listing(inside, 20)}",) if inside else (),
         )
+    _require_all_imports_read(program)
+
+
+def _how_to_supply(program: Program, gap: str) -> str:
+    wheel, path = program.wheel, gap.replace(".", "/")
+    if shipped := ownership_of(program).in_other_case(gap):
+        return (
+            f"the wheel has {shipped}, and Python minds letter case on every system: rename it, or correct the import"
+        )
+    if f"{path}.pyi" in wheel.layout.site or (gap.rpartition(".")[2][0] == "_" and "pure" not in wheel.platforms):
+        return "if it is a compiled extension, look in the build log for why it was not built or not installed"
+    return f"{how_to_ship(wheel.backend, f'{path}.py')}; if it is gone on purpose, correct the import"
 
 
 @rule(
     "undeclared-dependency",
     "warning",
-    summary="Importing the package imports a project that it does not require.",
+    summary="A project that is not required is imported by the package, by one of its scripts or by many of its "
+    "modules; or a development tool is, by a module that is no test. A note if few modules import it, or if it "
+    "probably comes with the wheel's host or family.",
     cause="The project is installed where the package is developed, or another requirement happens to bring it.",
     fix="add the project to `dependencies` in [project], or guard the import",
     needs=("METADATA",),
 )
 def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    for found in sorted(undeclared(program), key=lambda found: found.name):
-        project = usual_project(found.name)
-        message = f"`import {found.origin}` needs {found.name} ({found.path}:{found.line}), "
-        message += f"but {project} is not required" if project else "which is not required"
-        if found.pythons != program.pythons:
-            message += f" on Python {listing(f'{x}.{y}' for x, y in sorted(found.pythons))}"
-        if found.near:
-            message += f"; there is only {listing(map(str, found.near), 2)}"
-        project = project or f"the project that provides {found.name}"
-        yield Problem(message, (found.path,), f"add {project} to `dependencies` in [project], or guard the import")
+    found = sorted(Dependencies(program).undeclared(), key=lambda each: each.name)
+    yield from (_undeclared(program, each) for each in found if not each.is_optional)
+    if optional := [each for each in found if each.is_optional]:
+        yield Problem(
+            "some modules import what neither a requirement nor an extra names: "
+            + listing(f"{each.name} ({each.path}:{each.line})" for each in optional),
+            tuple(sorted({each.path for each in optional})),
+            "add each to `dependencies` in [project], or to an extra in [project.optional-dependencies]",
+            "note",
+        )
+    _require_all_imports_read(program)
+
+
+def _undeclared(program: Program, found: Undeclared) -> Problem:
+    project = usual_project(found.name)
+    message = f"`import {found.route.root}` needs {found.name} ({found.path}:{found.line}), "
+    message += f"but {project} is not required" if project else "which is not required"
+    if found.route.pythons != program.pythons:
+        message += f" on Python {versions_text(found.route.pythons)}"
+    if found.near:
+        message += f"; there is only {listing(map(str, found.near), 2)}"
+    details = []
+    if found.comes_with:
+        message += f"; it probably comes with {found.comes_with}"
+    elif Requirements(program).required:
+        details.append("another requirement may happen to bring it, but only until that one changes")
+    project = project or f"the project that provides {found.name}"
+    hint = f"add {project} to `dependencies` in [project], or guard the import"
+    return Problem(message, (found.path,), hint, "note" if found.comes_with else None, details=tuple(details))
+
+
+def _require_all_imports_read(program: Program) -> None:
+    unread = (each for each in unread_modules(program) if not each.is_broken)
+    if paths := [each.module.path for each in unread if any(part.may_have("import") for part in each.parts)]:
+        raise Inconclusive(f"there may be imports in the parts of {listing(sorted(paths), 3)} that could not be read")
+
+
+@rule(
+    "version-attribute-stale",
+    "warning",
+    summary="The package's literal `__version__` names another release than the wheel.",
+    cause="The version is written in two places, and only one was changed.",
+    fix="have the build backend read the version from `__version__`, or set `__version__` with "
+    "`importlib.metadata.version`",
+)
+def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    for found in version_attribute.stale(program_of(wheel)):
+        place = f"{found.path}:{found.line}"
+        message = f"{found.package}.__version__ is {found.text!r} ({place}), but the wheel's version is {wheel.version}"
+        yield Problem(message, (found.path,))
 
 
 @rule(
@@ -96,7 +154,7 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
 )
 def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    for gap, uses in sorted(data.missing(program_of(wheel)).items()):
+    for gap, uses in sorted(data.missing(old_program.program_of(wheel)).items()):
         first = min(uses, key=lambda use: (use.path, use.line))
         inside = sorted({use.wanted for use in uses} - {gap})
         yield Problem(

@@ -1,0 +1,43 @@
+"""What a piece of code needs of Python's version."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from ..._wheel.pythons import Python
+from .guards import Guard
+from .pythons import Pythons
+
+
+class VersionNeed(NamedTuple):
+    """`what` came with the version `change`, or went with it if `how` is 'removed'.
+
+    Syntax has to compile wherever it stands, so it has no guard. `backport` is a project that makes the code work.
+    """
+
+    what: str
+    line: int
+    change: Python
+    how: Literal["syntax", "added", "removed"] = "syntax"
+    deferred: bool = False
+    skipped_on: Pythons = frozenset()
+    backport: str = ""
+
+    def fails_on(self, pythons: Pythons) -> Pythons:
+        has_gone = self.how == "removed"
+        return frozenset(python for python in pythons - self.skipped_on if (python >= self.change) == has_gone)
+
+    def under(self, guard: Guard, errors: Iterable[str]) -> list[VersionNeed]:
+        """This need as it stands under a guard, if it can still fail there with one of these errors."""
+        if guard.handling or guard.conditions - {"choice"} or guard.survives(set(errors)):
+            return []
+        return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on)]
+
+
+def first_of_each(needs: Iterable[VersionNeed]) -> tuple[VersionNeed, ...]:
+    """Of the needs that fail alike and have one cure, the first in the text."""
+    kept: dict[VersionNeed, VersionNeed] = {}
+    for need in sorted(needs, key=lambda need: need.line):
+        kept.setdefault(need._replace(line=0, what="" if need.how == "syntax" else need.what), need)
+    return tuple(kept.values())

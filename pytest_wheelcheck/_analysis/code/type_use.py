@@ -1,0 +1,114 @@
+"""Types that older Pythons cannot evaluate: `X | Y`, and `list[int]` with its like."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterator
+
+from .conditions import last_name
+from .guards import Guard, Guarded
+from .library_use import standard_name
+from .needs import VersionNeed
+from .search import TextSearch
+from .standard import library
+
+_UNION_SINCE = (3, 10)
+_BUILTIN_TYPES = frozenset(
+    "bool bytes bytearray complex dict float frozenset int list object set str tuple type".split()
+)
+_MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel")
+# Lets pydantic evaluate these on any version.
+_MODEL_BACKPORT = "eval-type-backport"
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+class TypeUse:
+    """`origins` are the module's names for things of the standard library, and `bound` all its top-level names."""
+
+    def __init__(self, search: TextSearch, origins: dict[str, str], bound: Collection[str]) -> None:
+        self._search = search
+        self._guards = search.guards
+        shadowed = {*bound, *self._guards.conditions.origins}
+        self._origins = {name: f"builtins.{name}" for name in _BUILTIN_TYPES - shadowed} | origins
+        self._is_postponed = self._guards.postpones_annotations
+        self._models: set[str] = set()
+
+    def needs(self) -> Iterator[VersionNeed]:
+        for statement in self._guards.statements:
+            yield from self._of_statement(statement)
+        for node, guard, _ in self._search.nodes_near(r"is(?:instance|subclass)\([^|\n]*\|"):
+            match node:
+                case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
+                    yield from self._evaluated(classes, guard)
+
+    def _of_statement(self, statement: Guarded) -> Iterator[VersionNeed]:
+        node, guard, scope = statement
+        if isinstance(node, _FUNCTIONS) and not self._is_postponed:
+            each = node.args
+            arguments = filter(None, [*each.posonlyargs, *each.args, each.vararg, *each.kwonlyargs, each.kwarg])
+            for annotation in filter(None, [*(argument.annotation for argument in arguments), node.returns]):
+                yield from self._evaluated(annotation, guard)
+        elif isinstance(node, ast.ClassDef):
+            for base in node.bases:
+                yield from self._evaluated(base, guard)
+                if self._guards.conditions.dotted(base) in (*_MODELS, *self._models):
+                    self._models.add(node.name)
+        elif isinstance(node, ast.AnnAssign) and not isinstance(scope, _FUNCTIONS):
+            if not self._is_postponed:
+                yield from self._evaluated(node.annotation, guard)
+            elif getattr(scope, "name", "") in self._models and _is_field(node):
+                for need in self._evaluated(node.annotation, guard):
+                    yield need._replace(what=f"{need.what} in a pydantic model", backport=_MODEL_BACKPORT)
+        if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value and not guard.deferred:
+            for value in _alias_parts(node.value):
+                if self._is_surely_type(value):
+                    yield from self._evaluated(value, guard)
+
+    def _evaluated(self, annotation: ast.expr, guard: Guard) -> Iterator[VersionNeed]:
+        """The needs of an expression that is known to be a type."""
+        queue = [annotation]
+        for node in queue:
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+                yield from VersionNeed("`X | Y` of types", node.lineno, _UNION_SINCE, "added").under(
+                    guard, ["TypeError"]
+                )
+                queue += [node.left, node.right]
+            elif isinstance(node, (ast.Tuple, ast.List)):
+                queue += node.elts
+            elif isinstance(node, ast.Subscript):
+                name = standard_name(node.value, self._origins)
+                if since := library().subscripts.get(name):
+                    what = f"`{name.removeprefix('builtins.')}[...]`"
+                    yield from VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
+                # What follows the type in Annotated, and all in Literal, are values.
+                if last_name(node.value) == "Annotated":
+                    queue += getattr(node.slice, "elts", [])[:1]
+                elif last_name(node.value) != "Literal":
+                    queue.append(node.slice)
+
+    def _is_surely_type(self, node: ast.expr) -> bool:
+        """Outside an annotation, `a | b` may be of sets and `a[b]` a look-up."""
+        match node:
+            case ast.BinOp(left, ast.BitOr(), right):
+                return any(self._is_surely_type(each) or self._is_plain_type(each) for each in (right, left))
+            case ast.Subscript(value, index) if not isinstance(index, (ast.Constant, ast.Slice)):
+                name = standard_name(value, self._origins)
+                return name in library().subscripts or name.startswith("typing.")
+        return False
+
+    def _is_plain_type(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Constant):
+            return node.value is None
+        return isinstance(node, ast.Name) and self._origins.get(node.id, "").startswith("builtins.")
+
+
+def _alias_parts(value: ast.expr) -> list[ast.expr]:
+    """Where a type stands in `Row = list[int]`, `T = TypeVar('T', bound=int | str)` or `rows = list[int]()`."""
+    if isinstance(value, ast.Call):
+        return [value.func, *value.args, *(each.value for each in value.keywords)]
+    return [value]
+
+
+def _is_field(node: ast.AnnAssign) -> bool:
+    outermost = getattr(node.annotation, "value", node.annotation)
+    return not last_name(node.target).startswith("_") and last_name(outermost) != "ClassVar"

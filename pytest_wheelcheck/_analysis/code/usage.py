@@ -1,0 +1,160 @@
+"""Which modules of a wheel its users run: certainly, likely, or hardly."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from ..._wheel.paths import Kind, kinds_of_module
+from .conditions import words_of
+from .guards import Guard
+from .imports import lineage
+from .program import Program, Reached
+from .pythons import Pythons
+
+_PLATFORM_WORDS = frozenset(
+    "win windows nt posix unix linux darwin mac macos macosx osx android ios java pypy cffi cuda rocm gpu".split()
+)
+
+_usages: weakref.WeakKeyDictionary[Program, Usage] = weakref.WeakKeyDictionary()
+
+
+class Exposure(IntEnum):
+    """How sure it is that users run a piece of code."""
+
+    HARDLY = 0  # no public module leads to it without a guard
+    LIKELY = 1  # it is public, or something public leads to it
+    SCRIPT = 2  # running one of the scripts imports it
+    IMPORT = 3  # importing the package imports it
+
+
+class Route(NamedTuple):
+    """How users get to a module: from `root`, on these versions."""
+
+    exposure: Exposure
+    root: str
+    pythons: Pythons
+
+
+def usage_of(program: Program) -> Usage:
+    """The one `Usage` of a program, which lives as long as the program does."""
+    if program not in _usages:
+        _usages[program] = Usage(weakref.proxy(program))
+    return _usages[program]
+
+
+def is_public(name: str) -> bool:
+    return not any(part.startswith("_") and part != "__main__" for part in name.split("."))
+
+
+def is_for_one_platform(name: str) -> bool:
+    return not _PLATFORM_WORDS.isdisjoint(words_of(name))
+
+
+class Usage:
+    """The ways from what users start with to each module."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+
+    def routes(self, name: str) -> list[Route]:
+        """The ways to a module, surest first. None for a test, an example or the like that nothing else runs."""
+        program = self._program
+        reaches = {Exposure.IMPORT: program.on_import, Exposure.SCRIPT: self._by_scripts}
+        found = [Route(exposure, *reach[name]) for exposure, reach in reaches.items() if name in reach]
+        if not found and program.is_aside(name):
+            return []
+        if name in self._by_choice:
+            found.append(Route(Exposure.LIKELY, *self._by_choice[name]))
+        if name not in self._by_choice and not found:
+            found.append(Route(Exposure.HARDLY, name, self._possible.get(name, program.pythons)))
+        return found
+
+    def share_that_runs(self, names: set[str]) -> float:
+        """The share of the wheel's modules whose import runs one of these."""
+        queue, seen = list(names), set(names)
+        for name in queue:
+            more = self._run_by.get(name, set()) - seen
+            seen |= more
+            queue += more
+        return len(seen & self._own) / max(len(self._own), 1)
+
+    def is_dead(self, name: str) -> bool:
+        """Whether a module is private, and nothing that is public imports it under any guard."""
+        return name not in self._possible
+
+    @cached_property
+    def _own(self) -> set[str]:
+        return {name for name in self._program.summaries if not self._program.is_aside(name)}
+
+    @cached_property
+    def _run_by(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name in self._own:
+            for target, _ in self._program.steps_from(name, self._program.pythons):
+                found.setdefault(target, set()).add(name)
+        return found
+
+    @cached_property
+    def _by_scripts(self) -> dict[str, Reached]:
+        """A script that names an extra is not for every user."""
+        scripts = self._program.wheel.entry_points.scripts
+        return self._program.reach(each.target[0] for each in scripts if each.target and "[" not in each.value)
+
+    @cached_property
+    def _starts(self) -> list[str]:
+        """What users or other projects load by name."""
+        targets = (each.target[0] for each in self._program.wheel.entry_points if each.target)
+        return [name for name in (*self._program.roots, *targets) if name in self._program.modules]
+
+    @cached_property
+    def _public(self) -> list[str]:
+        program = self._program
+        public = (name for name in program.summaries if is_public(name) and not program.is_aside(name))
+        return [name for name in public if not kinds_of_module(name) & (Kind.STARTER | Kind.TOOL)]
+
+    @cached_property
+    def _by_choice(self) -> dict[str, Reached]:
+        """A public module that the package itself imports only behind a guard is not for users to import bare."""
+        program = self._program
+        certain = program.reach(self._starts, calls=True)
+        guarded = {
+            target
+            for name in self._own
+            for each in program.imports(name)
+            if "type-checking" not in each.guard.conditions
+            and each.guard.unguarded_on(program.pythons) != program.pythons
+            for target in program.run_by(each)
+            if target not in certain and not f"{name}.".startswith(f"{target}.")
+        }
+        sheltered = guarded | program.reach(guarded).keys() - certain.keys()
+        free = (name for name in self._public if name not in certain and sheltered.isdisjoint(lineage(name)))
+        partial = {name for name, reached in certain.items() if reached.pythons != program.pythons}
+        return program.reach([*self._starts, *(name for name in free if partial.isdisjoint(lineage(name)))], calls=True)
+
+    @cached_property
+    def _possible(self) -> dict[str, Pythons]:
+        """The modules that a start or a public module may lead to, with the versions that no test rules out."""
+        program = self._program
+        imported_on: dict[str, Pythons] = {}
+        queue = list(dict.fromkeys([*self._starts, *filter(is_public, program.summaries)]))
+        seen = set(queue)
+        for name in queue:
+            for each in program.imports(name):
+                for target in program.run_by(each):
+                    imported_on[target] = imported_on.get(target, frozenset()) | _allowed(program, each.guard)
+                    more = self._unseen(lineage(target), seen)
+                    seen.update(more)
+                    queue += more
+        return {name: imported_on.get(name, program.pythons) for name in seen}
+
+    def _unseen(self, names: Iterable[str], seen: set[str]) -> list[str]:
+        return [name for name in names if name not in seen and name in self._program.modules]
+
+
+def _allowed(program: Program, guard: Guard) -> Pythons:
+    """The versions on which an import is tried, and its failure is not provided for."""
+    return frozenset() if guard.survives() or "python" in guard.conditions else program.pythons - guard.skipped_on
