@@ -87,5 +87,5 @@ def pe_symbols(data):
     exports = file.DIRECTORY_ENTRY_EXPORT.symbols if hasattr(file, "DIRECTORY_ENTRY_EXPORT") else ()
     return (
         {each.name.decode() for each in imports if not each.import_by_ordinal},
-        {each.name.decode() for each in exports if each.name},
+        {each.name.decode() for each in exports if each.name and len(each.name) < 512},  # pefile cuts a name there
     )

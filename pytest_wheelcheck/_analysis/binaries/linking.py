@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..._wheel.binaries.symbols import ANYWHERE, has_init, module_of
+from ..._wheel.layout import is_extension
 from ..._wheel.wheelfile import WheelFile
 from ..code.program import Program, program_of
 from .libraries import borrows
@@ -220,7 +221,7 @@ class Linking:
         """
         found = []
         for each in self.loader.installed:
-            if each.binary.has_init is not False or self.borrows_init(each):
+            if not is_extension(each.path) or each.binary.has_init is not False or self.borrows_init(each):
                 continue
             is_renamed = each.binary.is_extension and each.image.symbols and each.image.symbols.other_modules
             if is_renamed or self.preparation.would_be_imported(each):

@@ -66,12 +66,8 @@ class Preparation:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._wheel = wheel = program.wheel
+        self._wheel = program.wheel
         self._found: list[_Helper] = []
-        # Outermost first, since that is where packages do these things.
-        sources = [path for path in wheel.layout.site if path.endswith(".py") and not kinds_of(path) & Kind.TEST]
-        sources.sort(key=lambda path: (path.count("/"), not path.endswith("__init__.py")), reverse=True)
-        self._unread = sources
 
     def uses(self, *means: Means) -> bool:
         return any(helper.means.intersection(means) for helper in self._helpers())
@@ -131,6 +127,12 @@ class Preparation:
                         stack += reversed(lineage(each.module))
         return order
 
+    @cached_property
+    def _unread(self) -> list[str]:
+        """The outermost come last, to be read first: that is where packages do these things."""
+        sources = [path for path in self._wheel.layout.site if path.endswith(".py")]
+        return sorted(sources, key=lambda path: (path.count("/"), not path.endswith("__init__.py")), reverse=True)
+
     def _helpers(self) -> Iterator[_Helper]:
         yield from tuple(self._found)
         while self._unread:
@@ -140,7 +142,7 @@ class Preparation:
 
     def _read(self, site_path: str) -> _Helper | None:
         path = self._wheel.layout.site[site_path]
-        if self._wheel.archive.files[path].file_size > _limits.SOURCE_SIZE:
+        if kinds_of(site_path) & Kind.TEST or self._wheel.archive.files[path].file_size > _limits.SOURCE_SIZE:
             return None
         source = self._wheel.archive.read(path)
         mentioned = {word for word in _MEANS if word.encode() in source}

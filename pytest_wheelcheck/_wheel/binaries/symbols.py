@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..layout import split_extension
+from ..layout import is_extension, split_extension
 
 # In place of a library's name, for a symbol that the loader looks for in all that is loaded.
 ANYWHERE = ""
@@ -80,8 +80,7 @@ def collect(
         by_library.setdefault(library, []).append(name.decode("latin-1"))
     others: list[bytes] = []
     module = module_of(path)
-    # A libNAME.so is plainly no module, and may be huge.
-    if module and exports and not has_init(module, exports) and not path.endswith(f"/lib{module[3:]}.so"):
+    if module and exports and is_extension(path) and not has_init(module, exports):
         others = [name.removeprefix(b"PyInit_") for name in exported_names() if name.startswith(b"PyInit_")]
     return Symbols(
         {library: tuple(names) for library, names in by_library.items()},
