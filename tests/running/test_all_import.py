@@ -54,7 +54,7 @@ def test_each_cause_is_one_problem_and_no_module_hides_another(made):
         c="import patched",
         d="from demo.e import E\nD = 1",
         e="E = 1\nfrom demo import d",
-        needy="import undeclared\ndef main(): pass",
+        needy="import undeclared_yaml\ndef main(): pass",
         needy_too="from . import needy",
         old="import tomli",
         lost_windows="import demo.lost",
@@ -72,7 +72,7 @@ def test_each_cause_is_one_problem_and_no_module_hides_another(made):
         "demo.crash: ",
         "at demo/crash.py:2",
         "demo.lost_windows: ModuleNotFoundError: No module named 'demo.lost'",
-        "demo.needy: ModuleNotFoundError: No module named 'undeclared'",
+        "demo.needy: ModuleNotFoundError: No module named 'undeclared_yaml'",
         "also fails: demo.needy_too",
         "so 1 entry point cannot load: s0 = demo.needy:main",
         "demo.old: ModuleNotFoundError: No module named 'tomli'",
@@ -104,13 +104,26 @@ def test_a_hang_is_found_and_not_waited_for_again_and_again(made, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks only there")
 def test_a_package_is_imported_once_for_all_its_modules_unless_they_need_its_threads(made, tmp_path):
-    files = package(**{f"m{n}": "" for n in range(300)}, threads="import demo\nassert demo.worker.is_alive()")
+    files = package(**{f"m{n}": "" for n in range(50)}, threads="import demo\nassert demo.worker.is_alive()")
     files["demo/__init__.py"] = (
         f"import threading, time\nopen({str(tmp_path / 'tally')!r}, 'a').write('x')\n"
         "worker = threading.Thread(target=time.sleep, args=[999]); worker.start()"
     )
     made(files).install().assert_all_import()
     assert (tmp_path / "tally").read_text() == "xx"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks only there")
+def test_what_modules_import_first_is_shared_and_hides_no_circular_import(made, tmp_path):
+    files = package(_heavy=f"open({str(tmp_path / 'tally')!r}, 'a').write('x')")
+    files |= package(**{f"m{n}": "import os\nfrom . import _heavy" for n in range(50)})
+    files |= package(hub="X = 1\nfrom .spoke import Y", spoke="from .hub import X\nY = 1")
+    files |= package(**dict.fromkeys("abc", "from .hub import X"), **dict.fromkeys("xyz", "import absent"))
+    message = fails(made(files).install().assert_all_import)
+    assert "demo.spoke: ImportError" in message
+    assert "also fails: demo.y, demo.z" in message
+    assert "(and 1 more problem)" in message
+    assert (tmp_path / "tally").read_text() == "x"
 
 
 def test_the_main_package_may_not_need_an_extra(made):

@@ -28,11 +28,12 @@ _SYSTEM_MODULES = frozenset(
     "posix syslog js pyodide pyodide_js java __pypy__".split()
 )
 _OPTIONAL_MODULES = frozenset("tkinter _tkinter turtle _curses readline _sqlite3 _lzma _bz2 _dbm _gdbm".split())
+_BINDINGS = {"pywin32": "win32", "pyobjc": "darwin"}
 _WINDOWS_NAMES = ("windll", "WinDLL", "oledll", "OleDLL", "WINFUNCTYPE", "WinError", "HRESULT", "STARTUPINFO")
 # A value of sys.platform, to the markers that go with it and the words for it in the names of modules.
 _SYSTEMS = {
     "win32": ({"platform_system": "Windows", "os_name": "nt"}, "win win32 win64 windows winapi nt"),
-    "darwin": ({"platform_system": "Darwin", "os_name": "posix"}, "darwin mac macos macosx osx cocoa posix unix"),
+    "darwin": ({"platform_system": "Darwin", "os_name": "posix"}, "darwin macos macosx osx cocoa posix unix"),
     "linux": ({"platform_system": "Linux", "os_name": "posix"}, "linux inotify posix unix"),
     "emscripten": ({"platform_system": "Emscripten", "os_name": "posix"}, "emscripten pyodide"),
     "other": ({}, "android ios bsd freebsd openbsd netbsd kqueue sunos solaris aix cygwin jython"),
@@ -66,14 +67,14 @@ def for_platform(venv: Venv, module: str, trial: Trial) -> bool:
     if not trial.errors or _is_own_fault(venv.wheel, trial):
         return False
     missing = _missing(trial)
-    if missing and (missing.partition(".")[0] in _SYSTEM_MODULES or (missing == "_curses" and _is_windows(venv))):
+    if missing and _is_of_another_system(venv, missing.partition(".")[0]):
         return True
     error = trial.errors[-1]
     if error.kind in ("AttributeError", "ImportError") and any(f"'{name}'" in error.text for name in _WINDOWS_NAMES):
         return not _is_windows(venv)
     elsewhere = {word for _, words in _SYSTEMS.values() for word in words.split()}
     elsewhere -= set(_SYSTEMS.get(venv.markers["sys_platform"], _SYSTEMS["other"])[1].split())
-    if not elsewhere.isdisjoint(projects.words(module)):
+    if not elsewhere.isdisjoint(projects.words(module.partition(".")[2])):
         return True
     return bool(trial.frames) and _refuses_the_platform(venv, trial.frames[-1])
 
@@ -134,6 +135,11 @@ def _is_own_fault(wheel: WheelFile, trial: Trial) -> bool:
     return lacks_own or trial.errors[0].kind in ("SyntaxError", "IndentationError", "TabError")
 
 
+def _is_of_another_system(venv: Venv, module: str) -> bool:
+    system = _BINDINGS.get(projects.usual_project(module) or "")
+    return module in _SYSTEM_MODULES or system not in (None, venv.markers["sys_platform"])
+
+
 def _is_windows(venv: Venv) -> bool:
     return venv.markers["sys_platform"] == "win32"
 
@@ -143,9 +149,11 @@ def _surely_provides(requirement: Requirement, module: str) -> bool:
 
 
 def _provides(requirement: Requirement, module: str) -> bool:
-    top = module.partition(".")[0]
-    names = (canonicalize_name(requirement.name), *requirement.extras)
-    return _surely_provides(requirement, module) or any(projects.resembles(name, top) for name in names)
+    """Or is named for it, as `flask-cors` and `server[yaml]` are. One word in common is too little for a pass."""
+    wanted = set(projects.words(module.partition(".")[0]))
+    names = (set(projects.words(name)) for name in (requirement.name, *requirement.extras))
+    is_named_for_it = any(wanted <= words and words.isdisjoint(("types", "stubs")) for words in names)
+    return is_named_for_it or _surely_provides(requirement, module)
 
 
 def _applies_elsewhere(venv: Venv, requirement: Requirement) -> bool:

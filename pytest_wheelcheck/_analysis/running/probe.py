@@ -2,7 +2,7 @@
 
     probe.py FOLDER NUMBER SECONDS JOBS
 
-FOLDER/plan has a line for each step: a module, or `module:attribute`, and the number of the step that it builds on.
+FOLDER/plan has a line for each step, with the fields of `plan.Step`.
 This process takes step NUMBER. With JOBS above 0, each step that builds on it is taken in a fork, which is where a
 fresh process would be by then: a package is imported once, and no module sees what its neighbour imported.
 
@@ -25,9 +25,13 @@ class Prober:
         self.jobs = jobs
         self.names: list[str] = []
         self.following: dict[int, list[int]] = {}
+        self.preparations: set[int] = set()
+        self.imported: set[str] = set()  # as the last step that was no preparation left them
         with open(os.path.join(folder, "plan"), encoding="utf-8") as plan:
             for number, line in enumerate(plan):
-                name, parent = line.split()
+                name, parent, is_preparation = line.split()
+                if is_preparation == "True":
+                    self.preparations.add(number)
                 self.names.append(name)
                 self.following.setdefault(int(parent), []).append(number)
 
@@ -44,17 +48,30 @@ class Prober:
             os._exit(0)
         faulthandler.cancel_dump_traceback_later()
         self.write(number, "report", report)
+        if number not in self.preparations:
+            self.imported = set(sys.modules)
         if self.jobs and "errors" not in report:
-            self.take_each(self.following.get(number, []))
+            following = self.following.get(number, [])
+            self.take_each(following)
+            self.take_each([each for step in following if step in self.preparations for each in self.left_by(step)])
+
+    def left_by(self, number: int) -> "list[int]":
+        """The steps that a preparation did not take, since it failed or imported their modules itself."""
+        if number in self.preparations:
+            return [each for step in self.following[number] for each in self.left_by(step)]
+        return [] if os.path.exists(self.path(number, "report")) else [number]
 
     def take_each(self, numbers: "list[int]") -> None:
         running: dict[int, tuple[int, float]] = {}
         for number in numbers:
-            if self.names[number] in sys.modules and number not in self.following:
+            name = self.names[number]
+            if name in self.imported and number not in self.following:
                 self.write(number, "report", {})
                 continue
+            if name in sys.modules and name not in self.imported and number not in self.preparations:
+                continue  # a circular import, which may work only from the other end
             # A package gets all the jobs for its own modules.
-            alone = len(self.following.get(number, ())) > self.jobs
+            alone = self.count_after(number) > self.jobs
             self.wait(running, 0 if alone else self.jobs - 1)
             if sum(name.endswith(".hang") for name in os.listdir(os.path.join(self.folder, "hangs"))) >= MOST_HANGS:
                 break
@@ -70,6 +87,9 @@ class Prober:
                 self.wait(running, 0)
         self.wait(running, 0)
 
+    def count_after(self, number: int) -> int:
+        return sum(1 + self.count_after(each) for each in self.following.get(number, ()))
+
     def wait(self, running: "dict[int, tuple[int, float]]", most: int) -> None:
         """Until no more than so many forks are running."""
         while len(running) > most:
@@ -81,7 +101,7 @@ class Prober:
                 code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
                 hung = time.monotonic() - started >= self.seconds
                 self.write(number, "report", {"status": None if hung else code})
-                if hung:
+                if hung and number not in self.preparations:
                     open(os.path.join(self.folder, "hangs", str(number) + ".hang"), "w").close()
 
     def path(self, number: int, suffix: str) -> str:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..._text import count
 from ..._wheel.metadata import EntryPoint
 
+GIVEN_UP = "not tried after imports hung"
+
 
 class Frame(NamedTuple):
     """`path` is relative to site-packages, for a file that lies there."""

@@ -13,12 +13,11 @@ from ..._wheel.layout import is_extension, module_name
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
 from . import excuses
-from .results import ImportFault, Survey, Trial
-from .trial import parent_of, try_each
+from .plan import parent_of
+from .results import GIVEN_UP, ImportFault, Survey, Trial
+from .trial import try_each
 
 __tracebackhide__ = hide_expected
-
-_GIVEN_UP = "not tried after imports hung"
 
 
 def survey(venv: Venv, ignore: Collection[str] = ()) -> Survey:
@@ -61,7 +60,7 @@ def deciding(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
 def _judge_module(venv: Venv, module: str, trials: dict[str, Trial], result: Survey) -> None:
     culprit, trial = deciding(module, trials)
     if trial is None:
-        result.passed_over[module] = _GIVEN_UP
+        result.passed_over[module] = GIVEN_UP
     elif not trial.failed:
         result.imported.append(module)
     elif reason := _excuse(venv, culprit, trial):
@@ -74,7 +73,7 @@ def _judge_entry(venv: Venv, entry: EntryPoint, step: str, trials: dict[str, Tri
     culprit, trial = deciding(step, trials)
     is_script = entry.group in SCRIPT_GROUPS
     if trial is None:
-        result.passed_over[entry] = _GIVEN_UP
+        result.passed_over[entry] = GIVEN_UP
     elif not trial.failed and is_script and not trial.is_callable:
         result.failed_entries[entry] = _failure("TypeError", "a script's target must be a function, and this is none")
     elif not trial.failed:

@@ -8,6 +8,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,52 +17,46 @@ from ..._sources.installing import commands
 from ..._sources.installing.venv import Venv
 from ..._text import count
 from . import probe
+from .plan import Step, parent_of, steps_for
 from .results import Frame, ImportFault, Trial
 
-# Seconds for one import, and for all that one process takes on.
+# Seconds for one import.
 IMPORT_TIMEOUT = 60
-_TOTAL_TIMEOUT = 3600
 _MOST_JOBS = 4
 
 
-def parent_of(step: str) -> str:
-    """What Python imports before a module or a `module:attribute`. Empty for a top-level module."""
-    return step.partition(":")[0] if ":" in step else step.rpartition(".")[0]
+def try_each(venv: Venv, names: Iterable[str], seconds: int | None = None) -> dict[str, Trial]:
+    """The trials of modules or `module:attribute`s, and of the packages above them.
 
-
-def try_each(venv: Venv, steps: Iterable[str], seconds: int | None = None) -> dict[str, Trial]:
-    """The trials of the steps and of the packages above them.
-
-    A step has none if one that it builds on has failed, or if it was given up on because others hung.
+    One has none if a package above it has failed, or if it was given up on because others hung.
     """
-    planned: set[str] = set()
-    for step in steps:
-        while step:
-            planned.add(step)
-            step = parent_of(step)
-    return _Trials(venv, sorted(planned), seconds or IMPORT_TIMEOUT).run()
+    return _Trials(venv, steps_for(venv, names), seconds or IMPORT_TIMEOUT).run()
+
+
+class _Stalled(Exception):
+    """The probe's own timer has not ended an import: a module has stopped it, or a .pth file hangs before it."""
 
 
 class _Trials:
-    def __init__(self, venv: Venv, steps: list[str], seconds: int) -> None:
+    def __init__(self, venv: Venv, steps: list[Step], seconds: int) -> None:
         self._venv = venv
-        self._steps = steps  # each after the one that it builds on
+        self._steps = steps
         self._seconds = seconds
         self._cwd = commands.empty_folder(venv)
         self._folder = self._cwd.parent
         self._env = commands.variables(venv, self._cwd, {})
         self._scrub = environment.Scrubber(self._env)
-        self._started = self._last_word = time.monotonic()
+        self._started = self._last_word = self._last_advance = time.monotonic()
+        self._done = 0
 
     def run(self) -> dict[str, Trial]:
-        numbers = {step: number for number, step in enumerate(self._steps)}
-        plan = "".join(f"{step} {numbers.get(parent_of(step), -1)}\n" for step in self._steps)
+        plan = "".join(f"{step.name} {step.after} {step.is_preparation}\n" for step in self._steps)
         (self._folder / "plan").write_text(plan, encoding="utf-8")
         (hangs := self._folder / "hangs").mkdir()
         trials: dict[str, Trial] = {}
         for number, step in enumerate(self._steps):
-            parent = parent_of(step)
-            if parent and (parent not in trials or trials[parent].failed):
+            parent = parent_of(step.name)
+            if step.is_preparation or (parent and (parent not in trials or trials[parent].failed)):
                 continue
             report = self._read(number, "report")
             if report is None or self._may_be_due_to_forking(number, report):
@@ -69,7 +64,7 @@ class _Trials:
                     report = self._in_fresh_process(number)
                 self._report_progress()
             if report is not None:
-                trials[step] = self._trial(number, report)
+                trials[step.name] = self._trial(number, report)
         return trials
 
     def _may_be_due_to_forking(self, number: int, report: dict[str, Any]) -> bool:
@@ -90,20 +85,24 @@ class _Trials:
         jobs = min(os.cpu_count() or 1, _MOST_JOBS) if sys.platform == "linux" else 0
         arguments = [probe.__file__, str(self._folder), str(number), str(self._seconds), str(jobs)]
         started = time.monotonic()
-        status = process.run(
-            [self._venv.python, "-I", "-u", *arguments],
-            self._cwd,
-            self._env,
-            self._folder / f"{number}.log",
-            deadline=started + (_TOTAL_TIMEOUT if jobs else 2 * self._seconds),
-            on_tick=self._report_progress,
-        )
+        command = [str(self._venv.python), "-I", "-u", *arguments]
+        self._last_advance, status = started, None
+        with suppress(_Stalled):
+            status = process.run(command, self._cwd, self._env, self._folder / f"{number}.log", on_tick=self._watch)
         if (report := self._read(number, "report")) is not None:
             return report
         if time.monotonic() - started >= self._seconds:
             hang.touch()
             return {"status": None}
         return {"status": status}
+
+    def _watch(self) -> None:
+        done = len(list(self._folder.glob("*.report")))
+        if done != self._done:
+            self._done, self._last_advance = done, time.monotonic()
+        elif time.monotonic() - self._last_advance > self._seconds + process.TICK:
+            raise _Stalled
+        self._report_progress()
 
     def _report_progress(self) -> None:
         now = time.monotonic()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.running.results import Survey
+from ..._analysis.running.results import GIVEN_UP, Survey
 from ..._sources.installing.venv import Unresolvable
 from ..._text import count
 from .. import import_problems
@@ -38,7 +38,10 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
     group="run",
 )
 def import_failed(evidence: Evidence) -> Iterator[Problem]:
-    yield from import_problems.of_modules(evidence.wheel, _survey(evidence))
+    survey = _survey(evidence)
+    yield from import_problems.of_modules(evidence.wheel, survey)
+    if GIVEN_UP in survey.passed_over.values():
+        raise Inconclusive(f"some modules were {GIVEN_UP}")
 
 
 @rule(

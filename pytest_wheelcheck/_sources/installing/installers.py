@@ -54,9 +54,12 @@ def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str]) -> Invoca
 
 def _pip(runtime: Runtime, python: Path) -> Command:
     """A pip that runs on the interpreter, without being installed into the environment."""
-    if allows(SpecifierSet(metadata("pip")["Requires-Python"]), runtime.interpreter.version):
+    ours, interpreter = metadata("pip"), runtime.interpreter
+    bundled = parse_wheel_filename(runtime.bundled_pip.name)[1] if runtime.bundled_pip else Version("0")
+    # An old pip claims every later Python, and does not start on them.
+    if allows(SpecifierSet(ours["Requires-Python"]), interpreter.version) and Version(ours["Version"]) >= bundled:
         return [*module(sys.executable, "pip"), "--python", python]
-    if runtime.bundled_pip and parse_wheel_filename(runtime.bundled_pip.name)[1] >= _OLDEST_PIP:
+    if bundled >= _OLDEST_PIP:
         return module(python, "pip", runtime.bundled_pip)
     return module(python, "pip", site_packages(tools_for(runtime.interpreter)))
 

@@ -68,7 +68,7 @@ class Runtime(NamedTuple):
 
 
 def applies(requirement: Requirement, markers: Mapping[str, str], extras: Collection[str] = ()) -> bool:
-    """Whether an installation with these extras brings a requirement. One that cannot be judged is left to pip."""
+    """Whether an installation with these extras brings a requirement. A marker that makes no sense does not hold."""
     if requirement.marker is None:
         return True
     try:
