@@ -85,7 +85,7 @@ class Installation:
 
         Raises:
             AssertionError: One raises, crashes or hangs.
-            WheelcheckError: A pattern matches no module, or nothing at all was imported.
+            WheelcheckError: A pattern could never match a module, or nothing at all was imported.
         """
         account, problems = imports.all_import(self._venv, strings(ignore, "ignore"))
         self._installer.remark(account)

@@ -107,7 +107,7 @@ class Run:
             return Outcome(name, not_checked=reason)
         if name == expectations.COVERS:
             return judge.run_covers([self.subject(each) for each in self._sharing_settings(target)])
-        if name == expectations.IMPORTS and (reason := running.why_skipped(subject)):
+        if name == expectations.IMPORTS and (reason := running.why_no_imports(subject, selection)):
             return Outcome(name, not_checked=reason)
         return judge.run_expectation(subject, name)
 

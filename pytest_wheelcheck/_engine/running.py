@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._checks.rules.running import import_failed, install_failed
+from .._checks.rules.running import NOT_INSTALLED, import_failed, install_failed
 from .._errors import WheelcheckError, hide_expected
 from .._sources.installing.venv import CannotRunHere
 from .._text import printable
@@ -25,6 +25,15 @@ def why_skipped(subject: Subject) -> str | None:
             if not peer.installer.why_not_here():
                 return f"this machine cannot run the wheel: {reason}"
     raise CannotRunHere(printable(f"no wheel can run here; as for {subject.wheel.filename}, {reason}"))
+
+
+def why_no_imports(subject: Subject, selection: Selection) -> str | None:
+    """Why the `imports` expectation is skipped."""
+    if reason := why_skipped(subject):
+        return reason
+    if install_failed in selection.running and judge.run_rule(subject, install_failed).findings:
+        return NOT_INSTALLED
+    return None
 
 
 def run_rules(subject: Subject, selection: Selection) -> tuple[Outcome, ...]:

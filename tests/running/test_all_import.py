@@ -130,5 +130,6 @@ def test_the_main_package_may_not_need_an_extra(made):
     installation = made({"demo/__init__.py": "import yaml", "demo/a.py": ""}, metadata=OPTIONAL).install()
     assert "fix: require PyYAML always" in fails(installation.assert_all_import)
     assert "nothing could be imported" in refuses(installation.assert_all_import, ignore="demo")
-    assert "did you mean 'demo.a'" in refuses(installation.assert_all_import, ignore=["demo.aa"])
-    assert "matches no module" in refuses(installation.assert_all_import, ignore=["demo/*.py"])
+    assert "'demo.aa' matches no module" in refuses(installation.assert_all_import, ignore=["demo", "demo.aa"])
+    for pattern in ("demo/a", "demo.a.py", "demo..a"):
+        assert "can match no module" in refuses(installation.assert_all_import, ignore=[pattern])

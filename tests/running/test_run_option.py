@@ -65,8 +65,9 @@ def test_running_nothing_is_no_pass(tmp_path, options, message):
 
 def test_unmet_requirements_are_a_finding_only_while_the_index_answers(tmp_path, monkeypatch):
     wheel = make_wheel(tmp_path, metadata="Requires-Dist: absent\n")
-    status, (result,) = check("--run", wheel)
-    assert (status, rules(result), result["skipped"]) == (1, ["install-failed"], RULES[1:])
+    (tmp_path / "pyproject.toml").write_text('[tool.wheelcheck]\nimports = ["demo"]')
+    status, (result,) = check("--run", "--select=expect-*", wheel)
+    assert (status, rules(result), result["skipped"]) == (1, ["install-failed"], ["expect-imports", *RULES[1:]])
     assert "absent" in result["findings"][0]["message"].splitlines()[0]
     monkeypatch.setenv("PIP_INDEX_URL", closed_index_url())
     status, _, err = command("check", "--run", wheel)

@@ -55,6 +55,7 @@ class Survey:
     failed_modules: dict[str, Trial] = field(default_factory=dict)
     failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
     passed_over: dict[str | EntryPoint, str] = field(default_factory=dict)
+    unused_patterns: list[str] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
@@ -65,4 +66,5 @@ class Survey:
         text = f"{count(len(self.imported), 'module')} imported, {count(len(self.loaded), 'entry point')} loaded"
         if reasons := Counter(self.passed_over.values()).most_common():
             text += f", {len(self.passed_over):,} passed over: "
-        return text + ", ".join(f"{number:,} {reason}" for reason, number in reasons)
+        text += ", ".join(f"{number:,} {reason}" for reason, number in reasons)
+        return text + "".join(f"; ignore: {pattern!r} matches no module" for pattern in self.unused_patterns)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources.installing.venv import Venv
-from ..._text import count, did_you_mean, printable
+from ..._text import count
 from ..._wheel.layout import is_extension, module_name
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
@@ -25,7 +26,10 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> Survey:
     wheel, result = venv.wheel, Survey()
     paths = _modules(wheel)
     targets = {entry: entry.target for entry in wheel.entry_points if entry.target}
-    ignored = _matching(ignore, {*paths, *(module for module, _ in targets.values())}, wheel)
+    known = {*paths, *(module for module, _ in targets.values())}
+    matches = {pattern: _matching(pattern, known) for pattern in ignore}
+    ignored = {module for matched in matches.values() for module in matched}
+    result.unused_patterns = [pattern for pattern, matched in matches.items() if not matched]
     for module, path in paths.items():
         if reason := "ignored" if module in ignored else _why_not_tried(wheel, module, path):
             result.passed_over[module] = reason
@@ -124,16 +128,14 @@ def _modules(wheel: WheelFile) -> dict[str, str]:
     return found
 
 
-def _matching(patterns: Collection[str], modules: set[str], wheel: WheelFile) -> set[str]:
-    found: set[str] = set()
-    for pattern in patterns:
-        package = pattern.removesuffix(".*")
-        matched = {name for name in modules if fnmatchcase(name, package) or fnmatchcase(name, f"{package}.*")}
-        if not matched:
-            guess = did_you_mean(package, modules) or "; it takes dotted names, as 'package.gui.*'"
-            raise WheelcheckError(printable(f"ignore: {pattern!r} matches no module of {wheel.filename}{guess}"))
-        found |= matched
-    return found
+def _matching(pattern: str, modules: set[str]) -> set[str]:
+    """One that matches nothing in this wheel may be meant for another. One that never could is a mistake."""
+    package = pattern.removesuffix(".*")
+    matched = {name for name in modules if fnmatchcase(name, package) or fnmatchcase(name, f"{package}.*")}
+    is_dotted = all(re.fullmatch(r"([\w*?]|\[[^]]+\])+", part) for part in pattern.split("."))
+    if not matched and (not is_dotted or pattern.endswith(".py")):
+        raise WheelcheckError(f"ignore: {pattern!r} can match no module; it takes dotted names, as 'package.gui.*'")
+    return matched
 
 
 def _failure(kind: str, text: str) -> Trial:

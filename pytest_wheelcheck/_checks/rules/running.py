@@ -10,6 +10,8 @@ from ..._text import count
 from .. import import_problems
 from ..rule import Evidence, Inconclusive, Problem, rule
 
+NOT_INSTALLED = "the wheel's requirements cannot be installed; see install-failed"
+
 
 @rule(
     "install-failed",
@@ -63,7 +65,7 @@ def _survey(evidence: Evidence) -> Survey:
     try:
         survey = evidence.installation.survey()
     except Unresolvable:
-        raise Inconclusive("the wheel's requirements cannot be installed; see install-failed") from None
+        raise Inconclusive(NOT_INSTALLED) from None
     if survey.is_empty:
         raise Inconclusive(f"nothing could be imported: {survey}")
     return survey
