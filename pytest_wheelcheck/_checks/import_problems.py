@@ -7,14 +7,14 @@ from collections.abc import Hashable, Iterator, Mapping
 from packaging.utils import canonicalize_name
 
 from .._analysis.code.projects import provides, usual_project
-from .._analysis.running.results import Frame, Survey, Trial
+from .._analysis.running.results import Frame, ImportSurvey, Trial
 from .._text import count, did_you_mean, listing
 from .._wheel.metadata import EntryPoint, extras_of
 from .._wheel.wheelfile import WheelFile
 from .rule import Problem
 
 
-def of_modules(wheel: WheelFile, survey: Survey) -> Iterator[Problem]:
+def of_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
     """With the entry points that fail for the same cause."""
     for cause, names in _by_cause(wheel, survey.failed_modules).items():
         # The module in which it goes wrong leads, if it is one of them.
@@ -31,7 +31,7 @@ def of_modules(wheel: WheelFile, survey: Survey) -> Iterator[Problem]:
         yield problem._replace(paths=tuple(sorted(paths)), details=(*problem.details, *more))
 
 
-def of_entry_points(wheel: WheelFile, survey: Survey) -> Iterator[Problem]:
+def of_entry_points(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
     """Those that fail for a cause of their own."""
     told = _by_cause(wheel, survey.failed_modules)
     trials = {_spelt(entry): trial for entry, trial in survey.failed_entries.items()}
@@ -41,7 +41,7 @@ def of_entry_points(wheel: WheelFile, survey: Survey) -> Iterator[Problem]:
             yield problem._replace(paths=(*problem.paths, wheel.in_dist_info("entry_points.txt")))
 
 
-def entry_points_behind_modules(wheel: WheelFile, survey: Survey) -> int:
+def entry_points_behind_modules(wheel: WheelFile, survey: ImportSurvey) -> int:
     """How many entry points `of_entry_points` leaves to `of_modules`."""
     told = _by_cause(wheel, survey.failed_modules)
     return sum(_cause(wheel, trial) in told for trial in survey.failed_entries.values())

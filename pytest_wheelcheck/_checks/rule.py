@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree
-from .._analysis.running.results import Survey
+from .._analysis.running.results import ImportSurvey
 from .._errors import WheelcheckError
 from .._finding import Severity
 from .._log.reading import Reading
@@ -27,7 +27,7 @@ class Installs(Protocol):
 
     def shared(self) -> Venv: ...
 
-    def survey(self) -> Survey: ...
+    def survey(self) -> ImportSurvey: ...
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from .._analysis.running.results import Survey
+from .._analysis.running.results import ImportSurvey
 from .._errors import hide_expected
 from .._sources.installing.venv import Order, Venv
 from .._text import printable, redact
@@ -54,7 +54,7 @@ class Installer:
         """Dependencies can take minutes to install, so the checks that only import share an environment."""
         return self._once("venv", self.fresh)
 
-    def survey(self) -> Survey:
+    def survey(self) -> ImportSurvey:
         from .._analysis.running.survey import survey
 
         return self._once("survey", lambda: survey(self.shared()))

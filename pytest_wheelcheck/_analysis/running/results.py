@@ -47,7 +47,7 @@ class Trial(NamedTuple):
 
 
 @dataclass
-class Survey:
+class ImportSurvey:
     """`passed_over` has the reason for each module or entry point that neither worked nor failed."""
 
     imported: list[str] = field(default_factory=list)

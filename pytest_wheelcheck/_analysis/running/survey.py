@@ -15,15 +15,15 @@ from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
 from . import excuses
 from .plan import parent_of
-from .results import GIVEN_UP, ImportFault, Survey, Trial
+from .results import GIVEN_UP, ImportFault, ImportSurvey, Trial
 from .trial import try_each
 
 __tracebackhide__ = hide_expected
 
 
-def survey(venv: Venv, ignore: Collection[str] = ()) -> Survey:
+def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
     """`ignore` has patterns over dotted names. One that matches a package stands for all that is in it."""
-    wheel, result = venv.wheel, Survey()
+    wheel, result = venv.wheel, ImportSurvey()
     paths = _modules(wheel)
     targets = {entry: entry.target for entry in wheel.entry_points if entry.target}
     known = {*paths, *(module for module, _ in targets.values())}
@@ -61,7 +61,7 @@ def deciding(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
     return step, None
 
 
-def _judge_module(venv: Venv, module: str, trials: dict[str, Trial], result: Survey) -> None:
+def _judge_module(venv: Venv, module: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
     culprit, trial = deciding(module, trials)
     if trial is None:
         result.passed_over[module] = GIVEN_UP
@@ -73,7 +73,7 @@ def _judge_module(venv: Venv, module: str, trials: dict[str, Trial], result: Sur
         result.failed_modules[module] = trial
 
 
-def _judge_entry(venv: Venv, entry: EntryPoint, step: str, trials: dict[str, Trial], result: Survey) -> None:
+def _judge_entry(venv: Venv, entry: EntryPoint, step: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
     culprit, trial = deciding(step, trials)
     is_script = entry.group in SCRIPT_GROUPS
     if trial is None:

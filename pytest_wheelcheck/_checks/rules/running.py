@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.running.results import GIVEN_UP, Survey
+from ..._analysis.running.results import GIVEN_UP, ImportSurvey
 from ..._sources.installing.venv import Unresolvable
 from ..._text import count
 from .. import import_problems
@@ -61,7 +61,7 @@ def entry_point_failed(evidence: Evidence) -> Iterator[Problem]:
         raise Inconclusive(f"the module of {count(behind, 'entry point')} does not import; see import-failed")
 
 
-def _survey(evidence: Evidence) -> Survey:
+def _survey(evidence: Evidence) -> ImportSurvey:
     try:
         survey = evidence.installation.survey()
     except Unresolvable:
