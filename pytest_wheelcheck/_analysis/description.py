@@ -48,5 +48,7 @@ def _rst_shows_something(text: str) -> bool:
         raise MarkupError(re.sub(r"^<string>:(\d*): \(\w+/\d\)", r"line \1:", first_line)) from None
     except RecursionError:
         raise MarkupError("it is nested too deeply") from None
+    if any(image.get("loading") == "embed" for image in document.findall(nodes.image)):
+        raise MarkupError("an image is to be embedded, and the index reads no files")
     unseen = (nodes.Invisible, nodes.meta, nodes.decoration, nodes.system_message)
     return not all(isinstance(child, unseen) for child in document.children)

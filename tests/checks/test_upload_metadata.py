@@ -41,6 +41,7 @@ def errors(wheel):
         ("2.4", "Description-Content-Type: UNKNOWN\n", "description-content-type"),
         ("2.4", f"{MARKDOWN}\n", "renders to nothing"),
         ("2.4", f"{MARKDOWN}[home]: https://example.org\n", "renders to nothing"),
+        ("2.4", "\n.. image:: a.png\n   :loading: embed\n", "embedded"),
         ("2.4", "\n\n", "renders to nothing"),
         ("2.4", "\n.. a comment\n\n.. _home: https://example.org\n", "renders to nothing"),
     ],
