@@ -28,6 +28,10 @@ VALIDATE = [
     "-c",
     "import sys; from installer.sources import WheelFile\nwith WheelFile.open(sys.argv[1]) as w: w.validate_record()",
 ]
+PARSE = (
+    "\nimport ast, warnings, zipfile; warnings.simplefilter('ignore'); wheel = zipfile.ZipFile(sys.argv[1])\n"
+    "for name in wheel.namelist():\n    if name.endswith('.py'): ast.parse(wheel.read(name))"
+)
 # A child's peak memory starts from its parent's, so a small process stands between.
 MEASURE = (
     "import os, sys, time; start = time.perf_counter()\n"
@@ -69,6 +73,24 @@ def download(requirement, folder):
     options = ["--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder]
     subprocess.run([sys.executable, "-m", "pip", "download", *options, requirement], check=True)
     return next(folder.glob("*.whl"))
+
+
+def reading_code(folder, numpy, torch, rounds):
+    cache = folder / "first"
+
+    def first_check(wheel):
+        shutil.rmtree(cache, ignore_errors=True)
+        return measure([shutil.which("env"), f"WHEELCHECK_CACHE_DIR={cache}", *PLAIN, wheel], folder)
+
+    parse = [*VALIDATE[:-1], VALIDATE[-1] + PARSE, numpy]
+    costs = [(first_check(numpy).cpu, measure(parse, folder).cpu) for _ in range(min(rounds, 3))]
+    ours, peer = map(min, zip(*costs, strict=True))
+    report("numpy, first check: CPU against validate_record and parsing", ours, peer, 0.75)
+    measure([*PLAIN, numpy], folder)
+    ours, peer = race([[*PLAIN, numpy], [*VALIDATE, numpy]], rounds, folder)
+    report("numpy, second check: CPU against validate_record", ours.cpu, peer.cpu, 1.2)
+    if torch:
+        report("torch, first check: peak memory", first_check(Path(torch).absolute()).mebibytes, 300, 1.0, "MiB")
 
 
 def against_peers(folder, large, rounds):
@@ -128,11 +150,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", default="tensorflow-cpu==2.19.0", help="a wheel of about 200 MB, or its requirement")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--torch", help="a wheel of torch for the CPU, for the memory that reading much code takes")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["WHEELCHECK_CACHE_DIR"] = str(folder / "cache")
         os.environ.pop("TOX_PACKAGE", None)
+        reading_code(folder, download("numpy==2.4.6", folder), arguments.torch, arguments.rounds)
         against_peers(folder, arguments.large, arguments.rounds)
         scaling(folder)
         under_pytest(folder, arguments.rounds)

@@ -83,6 +83,7 @@ def test_guarded_quoted_and_foreign_imports_are_left_alone(tmp_path, code):
         ("", {"demo/cli.py": "from .gone import a"}),
         ("def f(window):\n    if window:\n        from .gone import b", {}),
         ("import other\nif other.version_info < (3, 1):\n    from .gone import b", {}),
+        ("def f(p):\n    if not exists(p):\n        raise OSError\n    if is_ready(p):\n        import demo.gone", {}),
         ("LOOPS = {'auto': 'demo.gone:make'}", {}),
         ("def f(\n    a,\n):\n    if a:\n        from .gone import b", {}),
         ('"""\nimport demo.cli\n"""', {"demo/cli.py": "from .gone import a"}),

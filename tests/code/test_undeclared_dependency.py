@@ -136,4 +136,5 @@ def test_a_script_is_followed_unless_an_extra_provides_for_it(tmp_path):
     files = {"demo/cli.py": "import click", "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo.cli:main"}
     [finding] = check(tmp_path, "", "six", files=files)
     assert "`import demo.cli` needs click" in finding.message
+    files["demo/cli.py"] = "import click, colorama"
     assert check(tmp_path, "", "click; extra == 'cli'", files=files) == []

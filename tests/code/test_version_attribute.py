@@ -13,6 +13,10 @@ def test_a_literal_of_another_release_is_stale(tmp_path):
     assert finding.message == "demo.__version__ is '1.3.9' (demo/__init__.py:2), but the wheel's version is 1.4.0"
 
 
+def test_a_later_release_may_be_meant(tmp_path):
+    assert [finding.severity for finding in check(tmp_path, "__version__ = '2.2'")] == ["note"]
+
+
 def test_the_literal_is_followed_to_its_module(tmp_path):
     [finding] = check(tmp_path, "from ._about import __version__", {"demo/_about.py": "__version__ = v = '0.1'"})
     assert finding.paths == ("demo/_about.py",)

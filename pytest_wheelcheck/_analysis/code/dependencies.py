@@ -90,6 +90,8 @@ class Dependencies:
         has_extra = any(map(extras_of, near))
         if has_extra and (found.route.exposure < Exposure.IMPORT or self._is_named_after(top)):
             return None
+        if found.route.exposure < Exposure.IMPORT and all(map(self._is_for_an_extra, importers)):
+            return None
         if found.route.exposure >= Exposure.SCRIPT or self._is_core(top, importers):
             return found._replace(comes_with=self._bringer(top))
         if all(_is_integration(importer, top) for importer in importers):
@@ -109,6 +111,15 @@ class Dependencies:
                     if route.exposure > Exposure.HARDLY and route.pythons & pythons:
                         narrowed = route._replace(pythons=route.pythons & pythons)
                         yield module.name, Undeclared(found.module, module.path, found.line, narrowed)
+
+    def _is_for_an_extra(self, importer: str) -> bool:
+        """Whether a module needs what only an extra brings. That extra may bring the rest too."""
+        program = self._program
+        needed = (each for each in program.imports(importer) if _runs_on(each, program.pythons))
+        foreign = {each.module for each in needed if not each.guard.deferred and not program.has(each.module)}
+        tops = {name.partition(".")[0] for name in foreign}.intersection(self._foreign)
+        providers = (self._requirements.for_import({top}) for top in tops if not self._is_host(top))
+        return any(found and all(map(extras_of, found)) for found in providers)
 
     def _is_core(self, top: str, importers: set[str]) -> bool:
         general = {name for name in importers if not _is_integration(name, top)}
@@ -138,8 +149,9 @@ class Dependencies:
             return None
         if requirements.twin:
             return requirements.twin
-        unnamed_hosts = (each for each in self._foreign if self._is_host(each) and not requirements.for_import({each}))
-        parent = requirements.family or next(unnamed_hosts, None)
+        hosts = filter(self._is_host, self._foreign)
+        unrequired = (each for each in hosts if all(map(extras_of, requirements.for_import({each}))))
+        parent = requirements.family or next(unrequired, None)
         if self._is_named_after(top):
             # x-y may be a plugin for y. But if it is a part of x, then y is what it adds.
             return None if parent else "the application"

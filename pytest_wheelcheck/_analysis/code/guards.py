@@ -150,9 +150,10 @@ class Guards:
         if not isinstance(last, (ast.Return, ast.Continue)) and not self._is_failure(last):
             return guard
         otherwise = self.branches(node.test, guard)[1]
-        if guard.deferred:
+        is_about_system = not otherwise.conditions.isdisjoint(["platform", "python", "version"])
+        if guard.deferred and (is_about_system or not self._is_failure(last)):
             return otherwise
-        # A module that refuses to load in some surroundings still has to load in the others.
+        # Code that refuses to run in some surroundings still has to run in the others.
         return guard._replace(skipped_on=otherwise.skipped_on)
 
     def _blocks_in(self, node: ast.stmt, guard: Guard, scope: Scope) -> list[Iterator[Guarded]]:

@@ -23,6 +23,10 @@ class VersionAttribute(NamedTuple):
     path: str
     line: int
 
+    @property
+    def release(self) -> Version:
+        return Version(Version(self.text).base_version)
+
 
 def stale(program: Program) -> Iterator[VersionAttribute]:
     """Those that name another release than the wheel. A part such as 'rc1' or '+cpu' is often left to the build."""
@@ -30,7 +34,7 @@ def stale(program: Program) -> Iterator[VersionAttribute]:
     for root in program.roots if wheel.version else ():
         if projects.provides(wheel.name, root) and (found := _literal(program, root)):
             try:
-                release = Version(Version(found.text).base_version)
+                release = found.release
             except InvalidVersion:
                 continue
             if wheel.version and release != Version(wheel.version.base_version):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._wheel.pythons import allows
+from . import projects
 from .needs import VersionNeed
 from .program import Module, Program
 from .pythons import Pythons
@@ -54,8 +55,9 @@ def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
 
 
 def _is_own(program: Program, need: VersionNeed) -> bool:
-    """A backport ships a module under the standard one's name."""
-    return program.has(need.what.partition(".")[0])
+    """Whether the wheel is itself the backport."""
+    top = need.what.partition(".")[0]
+    return program.has(top) or projects.usual_project(top) == program.wheel.name
 
 
 def _route_to(need: VersionNeed, summary: ModuleSummary, route: Route) -> Route:

@@ -131,7 +131,8 @@ def _require_all_imports_read(program: Program) -> None:
 @rule(
     "version-attribute-stale",
     "warning",
-    summary="The package's literal `__version__` names another release than the wheel.",
+    summary="The package's literal `__version__` names an earlier release than the wheel. A note if it names a later "
+    "one, which may be that of a project that it stands in for.",
     cause="The version is written in two places, and only one was changed.",
     fix="have the build backend read the version from `__version__`, or set `__version__` with "
     "`importlib.metadata.version`",
@@ -141,7 +142,8 @@ def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
     for found in version_attribute.stale(program_of(wheel)):
         place = f"{found.path}:{found.line}"
         message = f"{found.package}.__version__ is {found.text!r} ({place}), but the wheel's version is {wheel.version}"
-        yield Problem(message, (found.path,))
+        is_ahead = wheel.version and found.release > wheel.version
+        yield Problem(message, (found.path,), severity="note" if is_ahead else None)
 
 
 @rule(
