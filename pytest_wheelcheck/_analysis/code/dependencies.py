@@ -31,8 +31,6 @@ _INTEGRATIONS = frozenset(
     "adapters backend backends contrib ext extensions gui hooks implementations integration integrations plugin "
     "plugins sphinx sphinxext".split()
 )
-# A project without which so many of a wheel's modules cannot be imported is no optional one.
-_CORE_SHARE = 1 / 4
 
 
 class Undeclared(NamedTuple):
@@ -123,7 +121,7 @@ class Dependencies:
 
     def _is_core(self, top: str, importers: set[str]) -> bool:
         general = {name for name in importers if not _is_integration(name, top)}
-        return len(general) > 1 and usage_of(self._program).share_that_runs(general) >= _CORE_SHARE
+        return usage_of(self._program).are_central(general)
 
     def _is_stray(self, found: Undeclared) -> bool:
         """Whether it is a development tool, where nothing is about testing."""

@@ -44,6 +44,14 @@ class Reached(NamedTuple):
     pythons: Pythons
 
 
+class Step(NamedTuple):
+    """One module imports `target` on these versions: in a function, if `deferred`."""
+
+    target: str
+    pythons: Pythons
+    deferred: bool = False
+
+
 def program_of(wheel: WheelFile) -> Program:
     """The one `Program` of a wheel, which lives as long as the wheel does."""
     if wheel not in _programs:
@@ -59,6 +67,7 @@ class Program:
         self.layout = wheel.layout
         self._summaries: dict[str, ModuleSummary] = {}
         self._imports: dict[str, list[Import]] = {}
+        self._steps: dict[str, list[Step]] = {}
 
     @cached_property
     def supported(self) -> Pythons:
@@ -114,7 +123,9 @@ class Program:
         for name in queue:
             self._summarise(name, self.wheel.scanned[self.modules[name].path].digest)
             if len(queued) < len(self.modules):
-                more = {target for each in self.imports(name) for target in self.run_by(each)} - queued
+                # Only a name with 'test' in it can be that of a test.
+                imports = (each for each in self.imports(name) if "test" in f"{each.module}{each.names}".lower())
+                more = {target for each in imports for target in self.run_by(each)} - queued
                 queued |= more
                 queue += sorted(more)
         self._store.save()
@@ -199,20 +210,26 @@ class Program:
         queue = list(reached)
         for name in queue:
             root, versions = reached[name]
-            for target, certain in self.steps_from(name, versions, calls=calls):
-                known = reached.get(target, Reached(root, frozenset()))
-                if not certain <= known.pythons:
-                    reached[target] = Reached(known.root, known.pythons | certain)
+            for target, pythons_of_step, deferred in self.steps_from(name):
+                known = reached.get(target)
+                if (deferred and not calls) or (known and versions <= known.pythons):
+                    continue
+                first_root, so_far = known or (root, frozenset())
+                if more := (versions & pythons_of_step) - so_far:
+                    reached[target] = Reached(first_root, so_far | more)
                     queue.append(target)
         return reached
 
-    def steps_from(self, name: str, versions: Pythons, *, calls: bool = False) -> Iterator[tuple[str, Pythons]]:
-        """The modules that one runs directly, its package too, each with those of these versions on which it does."""
-        if parent := next((each for each in reversed(lineage(name)[:-1]) if each in self.modules), None):
-            yield parent, versions
-        for each in self.imports(name):
-            if (calls or not each.guard.deferred) and (certain := each.guard.unguarded_on(versions)):
-                yield from ((target, certain) for target in self.run_by(each))
+    def steps_from(self, name: str) -> list[Step]:
+        """The modules that one runs directly and under no guard, its package too."""
+        if name not in self._steps:
+            parents = [each for each in lineage(name)[:-1] if each in self.modules]
+            steps = [Step(parent, self.pythons) for parent in parents[-1:]]
+            for each in self.imports(name):
+                if certain := each.guard.unguarded_on(self.pythons):
+                    steps += [Step(target, certain, each.guard.deferred) for target in self.run_by(each)]
+            self._steps[name] = list(dict.fromkeys(steps))
+        return self._steps[name]
 
     def run_by(self, found: Import) -> Iterator[str]:
         """Those of `modules` that an import names."""

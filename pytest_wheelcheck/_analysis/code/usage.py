@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from .pythons import Pythons
 _PLATFORM_WORDS = frozenset(
     "win windows nt posix unix linux darwin mac macos macosx osx android ios java pypy cffi cuda rocm gpu".split()
 )
+_CENTRAL_SHARE = 1 / 5
+_FEWEST_CENTRAL_PARTS = 3
 
 _usages: weakref.WeakKeyDictionary[Program, Usage] = weakref.WeakKeyDictionary()
 
@@ -73,14 +75,15 @@ class Usage:
             found.append(Route(Exposure.HARDLY, name, self._possible.get(name, program.pythons)))
         return found
 
-    def share_that_runs(self, names: set[str]) -> float:
-        """The share of the wheel's modules whose import runs one of these."""
+    def are_central(self, names: set[str]) -> bool:
+        """Whether a good share of the wheel's modules, in more than one part of the package, run one of these."""
         queue, seen = list(names), set(names)
         for name in queue:
             more = self._run_by.get(name, set()) - seen
             seen |= more
             queue += more
-        return len(seen & self._own) / max(len(self._own), 1)
+        parts = {tuple(name.split(".")[:2]) for name in seen}
+        return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._own)
 
     def is_dead(self, name: str) -> bool:
         """Whether a module is private, and nothing that is public imports it under any guard."""
@@ -94,8 +97,9 @@ class Usage:
     def _run_by(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for name in self._own:
-            for target, _ in self._program.steps_from(name, self._program.pythons):
-                found.setdefault(target, set()).add(name)
+            for step in self._program.steps_from(name):
+                if not step.deferred:
+                    found.setdefault(step.target, set()).add(name)
         return found
 
     @cached_property
@@ -121,19 +125,19 @@ class Usage:
         """A public module that the package itself imports only behind a guard is not for users to import bare."""
         program = self._program
         certain = program.reach(self._starts, calls=True)
-        guarded = {
-            target
-            for name in self._own
-            for each in program.imports(name)
-            if "type-checking" not in each.guard.conditions
-            and each.guard.unguarded_on(program.pythons) != program.pythons
-            for target in program.run_by(each)
-            if target not in certain and not f"{name}.".startswith(f"{target}.")
-        }
-        sheltered = guarded | program.reach(guarded).keys() - certain.keys()
+        guarded = {target for name in self._own for target in self._guarded_in(name) if target not in certain}
+        sheltered = program.reach(guarded).keys() - certain.keys()
+        sheltered |= {name for name, reached in certain.items() if reached.pythons != program.pythons}
         free = (name for name in self._public if name not in certain and sheltered.isdisjoint(lineage(name)))
-        partial = {name for name, reached in certain.items() if reached.pythons != program.pythons}
-        return program.reach([*self._starts, *(name for name in free if partial.isdisjoint(lineage(name)))], calls=True)
+        return program.reach([*self._starts, *free], calls=True)
+
+    def _guarded_in(self, name: str) -> Iterator[str]:
+        """The modules that one imports only when it may, its own packages aside."""
+        program = self._program
+        for each in program.imports(name):
+            is_bare = each.guard.unguarded_on(program.pythons) == program.pythons
+            if not is_bare and "type-checking" not in each.guard.conditions:
+                yield from (target for target in program.run_by(each) if target not in lineage(name))
 
     @cached_property
     def _possible(self) -> dict[str, Pythons]:
