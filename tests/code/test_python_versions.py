@@ -107,6 +107,12 @@ def test_a_module_that_is_imported_only_on_newer_pythons_may_use_them(tmp_path):
     assert findings(wheel(tmp_path, init, ">=3.8", files=files), FLOOR) == []
 
 
+def test_a_guarded_module_does_not_excuse_its_neighbours(tmp_path):
+    files = {"demo/sub/__init__.py": "", "demo/sub/a.py": "", "demo/sub/b.py": "import tomllib"}
+    [finding] = findings(wheel(tmp_path, "if HAS_A:\n    import demo.sub.a", ">=3.8", files=files), FLOOR)
+    assert finding.severity == "warning"
+
+
 def test_a_private_module_that_nothing_imports_is_a_note(tmp_path):
     [finding] = findings(wheel(tmp_path, "", ">=3.8", files={"demo/_old.py": "import tomllib"}), FLOOR)
     assert finding.severity == "note"

@@ -147,7 +147,8 @@ class Dependencies:
             return None
         if requirements.twin:
             return requirements.twin
-        hosts = filter(self._is_host, self._foreign)
+        # A wheel with a script of its own also runs without its host.
+        hosts = () if self._program.wheel.entry_points.scripts else filter(self._is_host, self._foreign)
         unrequired = (each for each in hosts if all(map(extras_of, requirements.for_import({each}))))
         parent = requirements.family or next(unrequired, None)
         if self._is_named_after(top):

@@ -126,9 +126,9 @@ class Usage:
         program = self._program
         certain = program.reach(self._starts, calls=True)
         guarded = {target for name in self._own for target in self._guarded_in(name) if target not in certain}
-        sheltered = program.reach(guarded).keys() - certain.keys()
-        sheltered |= {name for name, reached in certain.items() if reached.pythons != program.pythons}
-        free = (name for name in self._public if name not in certain and sheltered.isdisjoint(lineage(name)))
+        led_to = program.reach(guarded).keys() | certain.keys()
+        guarded |= {name for name, reached in certain.items() if reached.pythons != program.pythons}
+        free = (name for name in self._public if name not in led_to and guarded.isdisjoint(lineage(name)))
         return program.reach([*self._starts, *free], calls=True)
 
     def _guarded_in(self, name: str) -> Iterator[str]:
