@@ -5,6 +5,7 @@ import pytest
 
 from pytest_wheelcheck import Wheel
 from pytest_wheelcheck._checks.rules import RULES
+from support.binaries import describe
 from support.other_readers import assert_agrees
 
 pytestmark = pytest.mark.published
@@ -43,7 +44,8 @@ def test_a_sound_wheel_is_quiet_and_reads_as_other_libraries_read_it(tmp_path, r
     assert [finding for finding in wheel.check() if finding.rule in RULES] == []
     for binary in wheel.binaries:
         if binary.format != "wasm":  # for which no other reader is at hand
-            assert_agrees(binary, wheel.read_bytes(binary.path), tmp_path)
+            data = wheel.read_bytes(binary.path)
+            assert_agrees(describe(data, binary.path), data, tmp_path)
 
 
 @pytest.mark.parametrize(
