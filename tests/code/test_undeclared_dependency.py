@@ -120,6 +120,15 @@ def test_off_the_import_chain_the_level_goes_by_how_much_is_lost(tmp_path):
     assert check(tmp_path, "", "six; extra == 'a'", "attrs; extra == 'a'", files=files) == []
 
 
+def test_a_script_that_ships_as_a_file_is_followed_too(tmp_path):
+    files = {"{data}/scripts/tool": "#!python\nimport click\nfrom demo import cli", "demo/cli.py": "import six"}
+    found = check(tmp_path, "", files=files)
+    assert [each.message.partition(" (")[0] for each in found] == [
+        "a script needs click",
+        "`import demo.cli` needs six",
+    ]
+
+
 def test_an_extension_hides_the_source_beside_it(tmp_path):
     files = {"demo/fast.py": "import six", "demo/fast.abi3.so": ""}
     assert check(tmp_path, "from . import fast", files=files) == []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
@@ -63,15 +64,25 @@ class Dependencies:
                 yield found
 
     @cached_property
+    def _importers(self) -> dict[str, list[tuple[Module, Import]]]:
+        """A script may import the one beside it."""
+        found = dict(self._program.importers)
+        scripts = {PurePosixPath(script.path).stem for script, _ in self._program.script_imports}
+        for script, each in self._program.script_imports:
+            if (top := each.module.partition(".")[0]) not in scripts:
+                found[top] = [*found.get(top, ()), (script, each)]
+        return found
+
+    @cached_property
     def _foreign(self) -> list[str]:
         program = self._program
-        tops = (top for top in program.importers if not (program.has(top) or top.startswith("_")))
+        tops = (top for top in self._importers if not (program.has(top) or top.startswith("_")))
         others = (top for top in tops if not standard.is_standard(top, program.supported))
         return [top for top in others if not ownership_of(program).gap(top)]
 
     def _judge(self, top: str) -> Undeclared | None:
         program, requirements = self._program, self._requirements
-        pairs = program.importers[top]
+        pairs = self._importers[top]
         taken = {f"{found.module}.{name}" for _, found in pairs for name in found.names}
         near = requirements.for_import(taken | {found.module for _, found in pairs})
         uncovered = program.pythons.difference(*map(requirements.installed_on, near))
@@ -113,6 +124,8 @@ class Dependencies:
     def _is_for_an_extra(self, importer: str) -> bool:
         """Whether a module needs what only an extra brings. That extra may bring the rest too."""
         program = self._program
+        if importer not in program.modules:
+            return False
         needed = (each for each in program.imports(importer) if _runs_on(each, program.pythons))
         foreign = {each.module for each in needed if not each.guard.deferred and not program.has(each.module)}
         tops = {name.partition(".")[0] for name in foreign}.intersection(self._foreign)

@@ -109,7 +109,7 @@ class Program:
 
     def is_hidden(self, name: str) -> bool:
         """Whether an extension is imported in place of a module's source. mypyc's do just what the source says."""
-        paths = self.layout.modules[name]
+        paths = self.layout.modules.get(name, ())
         return len(paths) > 1 and any(map(is_extension, paths)) and not self._has_mypyc
 
     @cached_property
@@ -121,7 +121,8 @@ class Program:
         queue = [name for name, module in self.modules.items() if not kinds_of(module.path) & Kind.TEST]
         queued = set(queue)
         for name in queue:
-            self._summarise(name, self.wheel.scanned[self.modules[name].path].digest)
+            path = self.modules[name].path
+            self._summaries[name] = self._summary_of(path, self.wheel.scanned[path].digest)
             if len(queued) < len(self.modules):
                 # Only a name with 'test' in it can be that of a test.
                 imports = (each for each in self.imports(name) if "test" in f"{each.module}{each.names}".lower())
@@ -131,10 +132,21 @@ class Program:
         self._store.save()
         return {name: self._summaries[name] for name in queue}
 
+    @cached_property
+    def script_imports(self) -> list[tuple[Module, Import]]:
+        """The imports of the Python scripts that ship as files. Such a script's name is its path."""
+        found = []
+        for path, scanned in self.wheel.scanned.items():
+            if scanned.head.startswith(b"#!python") and self.layout.destination(path)[0] == "scripts":
+                imports = self._summary_of(path, scanned.digest).imports
+                found += [(Module(path, path, ""), each) for each in imports if not each.module.startswith(".")]
+        self._store.save()
+        return found
+
     def summary(self, name: str) -> ModuleSummary:
         """The summary of one of `modules`, without reading the rest of the wheel."""
         if name not in self._summaries:
-            self._summarise(name)
+            self._summaries[name] = self._summary_of(self.modules[name].path)
         return self._summaries[name]
 
     def imports(self, name: str) -> list[Import]:
@@ -254,12 +266,11 @@ class Program:
     def _store(self) -> SummaryStore:
         return SummaryStore(self.wheel.name)
 
-    def _summarise(self, name: str, digest: bytes = b"") -> None:
+    def _summary_of(self, path: str, digest: bytes = b"") -> ModuleSummary:
         """`digest` is from the pass over the contents, which uses RECORD's algorithm, however weak."""
-        archive, path = self.wheel.archive, self.modules[name].path
+        archive = self.wheel.archive
         if archive.files[path].file_size > _limits.SOURCE_SIZE:
-            self._summaries[name] = ModuleSummary(unread=(Unread(0, "it is too large"),))
-            return
+            return ModuleSummary(unread=(Unread(0, "it is too large"),))
         if len(digest) < _SHORTEST_SAFE_DIGEST:
             digest = hashlib.sha256(archive.read(path)).digest()
-        self._summaries[name] = self._store.get(digest.hex(), lambda: archive.read(path))
+        return self._store.get(digest.hex(), lambda: archive.read(path))

@@ -52,7 +52,7 @@ class SummaryStore:
 
     def save(self) -> None:
         """Of runs that save at once the last wins, and the others' work may have to be done again."""
-        if not self._has_changed:
+        if not (self._has_changed and _fingerprint()):
             return
         self._has_changed = False
         others = islice(self._stored.items(), max(_OTHERS_KEPT * len(self._used), _FEWEST_OTHERS))

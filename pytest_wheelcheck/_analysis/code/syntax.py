@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import sys
 import tokenize
 from collections.abc import Iterator
@@ -149,14 +150,12 @@ def _has_bracketed_items(node: ast.With | ast.AsyncWith, search: TextSearch) -> 
 
 def _shows_its_expression(node: ast.JoinedStr, search: TextSearch) -> bool:
     """The tree of f'{x=}' is that of f'x={x!r}', so the text has to tell them apart."""
-    for before, field in zip(node.values, node.values[1:], strict=False):
-        if isinstance(before, ast.Constant) and isinstance(field, ast.FormattedValue):
-            shown = "".join(ast.unparse(field.value).split()) + "="
-            if "".join(str(before.value).split()).endswith(shown):
-                written = "".join(search.source_of(node).split())
-                if any(f"{{{shown}{end}" in written.replace("{{", "") for end in "}!:"):
-                    return True
-    return False
+    texts = ["".join(str(each.value).split()) for each in node.values[:-1] if isinstance(each, ast.Constant)]
+    if not any(text.endswith("=") for text in texts):
+        return False
+    written = "".join(search.source_of(node).split()).replace("{{", "")
+    shown = tuple(re.findall(r"\{([^{}]+=)[}!:]", written))
+    return any(text.endswith(shown) for text in texts)
 
 
 def _is_free(source: str) -> bool:

@@ -105,8 +105,14 @@ class Usage:
     @cached_property
     def _by_scripts(self) -> dict[str, Reached]:
         """A script that names an extra is not for every user."""
-        scripts = self._program.wheel.entry_points.scripts
-        return self._program.reach(each.target[0] for each in scripts if each.target and "[" not in each.value)
+        program = self._program
+        roots = [each.target[0] for each in program.wheel.entry_points.scripts if each.target and "[" not in each.value]
+        files = {}
+        for script, found in program.script_imports:
+            files[script.name] = Reached(script.name, program.pythons)
+            if not found.guard.deferred and found.guard.unguarded_on(program.pythons) == program.pythons:
+                roots += program.run_by(found)
+        return program.reach(roots) | files
 
     @cached_property
     def _starts(self) -> list[str]:

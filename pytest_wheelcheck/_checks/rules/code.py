@@ -106,7 +106,8 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
 
 def _undeclared(program: Program, found: Undeclared) -> Problem:
     project = usual_project(found.name)
-    message = f"`import {found.route.root}` needs {found.name} ({found.path}:{found.line}), "
+    start = f"`import {found.route.root}`" if found.route.root in program.modules else "a script"
+    message = f"{start} needs {found.name} ({found.path}:{found.line}), "
     message += f"but {project} is not required" if project else "which is not required"
     if found.route.pythons != program.pythons:
         message += f" on Python {versions_text(found.route.pythons)}"
