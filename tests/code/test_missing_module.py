@@ -145,6 +145,7 @@ def test_a_first_choice_and_its_fallback_may_both_be_lost(tmp_path):
         "from os.path import *",
         "def __getattr__(name): ...",
         "globals().update(names)",
+        "fill(find_current_module())",
         "def setup():\n    global thing\n    thing = 1",
     ],
 )

@@ -158,6 +158,11 @@ def test_what_was_removed_is_named_with_its_python(tmp_path, code, minor):
     assert findings(wheel(tmp_path, code, f">=3.9,<3.{minor}"), REMOVED) == []
 
 
+def test_a_function_that_uses_what_was_removed_is_a_note(tmp_path):
+    [finding] = findings(wheel(tmp_path, "def f():\n    import cgi", ">=3.9"), REMOVED)
+    assert finding.severity == "note"
+
+
 @pytest.mark.parametrize(
     ("python", "code", "requirement"),
     [

@@ -66,8 +66,9 @@ def test_a_file_for_python_2_alone_may_be_in_its_syntax(tmp_path):
         ("a = b ?? c", ">=3.30"),
         ("a = " + "(" * 5_000 + ")" * 5_000, ">=3.10"),
         ("# coding: homemade\na = 1", ">=3.10"),
+        ("a = 1\n" * 2**21, ">=3.10"),
     ],
-    ids=["future", "deep", "codec"],
+    ids=["future", "deep", "codec", "huge"],
 )
 def test_what_cannot_be_judged_is_named_as_unread(tmp_path, code, python):
     status, out, _ = command("check", wheel(tmp_path, code, python))

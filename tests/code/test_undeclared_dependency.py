@@ -145,5 +145,8 @@ def test_a_script_is_followed_unless_an_extra_provides_for_it(tmp_path):
     files = {"demo/cli.py": "import click", "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo.cli:main"}
     [finding] = check(tmp_path, "", "six", files=files)
     assert "`import demo.cli` needs click" in finding.message
+    explained = "try:\n    import demo.app\nexcept ImportError:\n    raise ImportError('install demo[cli]')"
+    found = check(tmp_path, "", files=files | {"demo/cli.py": explained, "demo/app.py": "import click"})
+    assert [each.severity for each in found] == ["note"]
     files["demo/cli.py"] = "import click, colorama"
     assert check(tmp_path, "", "click; extra == 'cli'", files=files) == []

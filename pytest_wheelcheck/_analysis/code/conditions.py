@@ -36,7 +36,7 @@ _WORDS: dict[Topic, str] = {
     "pypy cpython ironpython implementation machine uname android ios emscripten wasi wasm pyodide",
     "version": "version versions ver",
     "surroundings": "frozen meipass environ getenv env debug avail available installed enabled support supports "
-    "supported spec exists isfile isdir has have use using hasattr getattr modules found",
+    "supported spec exists isfile isdir has have accepts use using hasattr getattr modules found",
 }
 _TOPIC_OF = {word: topic for topic, known in _WORDS.items() for word in known.split()}
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])

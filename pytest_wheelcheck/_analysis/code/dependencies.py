@@ -117,9 +117,16 @@ class Dependencies:
                 explained.add(module.name)
             elif pythons := _runs_on(found, uncovered):
                 for route in usage_of(program).routes(module.name):
-                    if route.exposure > Exposure.HARDLY and route.pythons & pythons:
+                    if route.pythons & pythons and self._is_for_everyone(route):
                         narrowed = route._replace(pythons=route.pythons & pythons)
                         yield module.name, Undeclared(found.module, module.path, found.line, narrowed)
+
+    def _is_for_everyone(self, route: Route) -> bool:
+        """A script that catches the failure of its own imports does so to tell which extra to install."""
+        program = self._program
+        if route.exposure == Exposure.SCRIPT and route.root in program.modules:
+            return not any(each.guard.explains() and program.has(each.module) for each in program.imports(route.root))
+        return route.exposure > Exposure.HARDLY
 
     def _is_for_an_extra(self, importer: str) -> bool:
         """Whether a module needs what only an extra brings. That extra may bring the rest too."""

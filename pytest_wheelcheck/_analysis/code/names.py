@@ -21,7 +21,8 @@ VERSION = "__version__"
 
 _HINTS = (
     *(r"globals\(", r"locals\(", r"vars\(", r"exec[ (]", r"modules\b", "__name__(?<!\\.__name__)\\s*,", "__path__"),
-    *("meta_path", "declare_namespace", "_getframe", "currentframe", r"sys\.path", "addsitedir", "global_enum", ":="),
+    *("meta_path", "declare_namespace", "_getframe", "currentframe", r"sys\.path", "addsitedir", "global_enum"),
+    *("current_module", ":="),
 )
 _CHANGING_METHODS = ("append", "insert", "extend", "update", "setdefault", "__setitem__")
 
@@ -144,7 +145,7 @@ class _Tricks:
             self._only_read.update(call.args)
         elif name == "globals" or (name == "sys.modules.get" and gives_own_name):
             self.traits.add("any-name")
-        elif name in ("locals", "vars", "exec") or method in ("_getframe", "currentframe"):
+        elif name in ("locals", "vars", "exec") or method.endswith(("_getframe", "currentframe", "current_module")):
             if not guard.deferred and (name != "vars" or not call.args):
                 self.traits.add("any-name")
         elif method == "declare_namespace" or (owner == "__path__" and method in _CHANGING_METHODS):

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ... import _limits
 from ..._wheel.layout import is_extension
 from ..._wheel.paths import Kind, kinds_of, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
@@ -25,6 +24,8 @@ _ASIDE = (
     Kind.TEST | Kind.TEST_SUPPORT | Kind.BENCHMARK | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TEMPLATE | Kind.VENDORED
 ) | Kind.BUILD
 _SHORTEST_SAFE_DIGEST = 32
+# A syntax tree can take over a hundred times the memory of its text.
+_LARGEST_SOURCE = 8 * 2**20
 
 _programs: weakref.WeakKeyDictionary[WheelFile, Program] = weakref.WeakKeyDictionary()
 
@@ -269,7 +270,7 @@ class Program:
     def _summary_of(self, path: str, digest: bytes = b"") -> ModuleSummary:
         """`digest` is from the pass over the contents, which uses RECORD's algorithm, however weak."""
         archive = self.wheel.archive
-        if archive.files[path].file_size > _limits.SOURCE_SIZE:
+        if archive.files[path].file_size > _LARGEST_SOURCE:
             return ModuleSummary(unread=(Unread(0, "it is too large"),))
         if len(digest) < _SHORTEST_SAFE_DIGEST:
             digest = hashlib.sha256(archive.read(path)).digest()

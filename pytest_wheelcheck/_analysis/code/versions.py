@@ -64,7 +64,9 @@ def _route_to(need: VersionNeed, summary: ModuleSummary, route: Route) -> Route:
     """Importing a module does not call its functions, and one that minds Python's version may choose among them."""
     if not need.deferred:
         return route
-    return route._replace(exposure=min(route.exposure, Exposure.HARDLY if summary.tests_python else Exposure.LIKELY))
+    # What was removed has long been deprecated, so a function that still uses it is seldom one that is called.
+    is_doubtful = summary.tests_python or need.how == "removed"
+    return route._replace(exposure=min(route.exposure, Exposure.HARDLY if is_doubtful else Exposure.LIKELY))
 
 
 def unread_modules(program: Program) -> Iterator[UnreadModule]:
