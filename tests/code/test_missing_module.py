@@ -98,6 +98,11 @@ def test_an_import_that_the_package_does_not_reach_is_a_warning(tmp_path, init, 
     ("init", "files", "doubt"),
     [
         ("", {"demo/_old.py": "from .gone import a"}, "nothing public imports it"),
+        (
+            "__version__ = '1'",
+            {"demo/a.py": "from . import __version__\nif __version__ < '1':\n    import demo.gone"},
+            "a test around",
+        ),
         ("if wanted:\n    from .gone import a", {}, "a test around the import"),
         ("", {"demo/a.py": "from . import logger", "demo/b.py": "logger = 1"}, "meant as a plain name"),
     ],

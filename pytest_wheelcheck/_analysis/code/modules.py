@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .guards import Guard
 from .imports import Import
 from .lookup import lacking
+from .names import VERSION
 from .ownership import ownership_of
 from .program import Module, Program
 from .pythons import Pythons
@@ -119,7 +120,8 @@ def _doubt(program: Program, absence: _Absence) -> str:
         return "an extension of the same name is imported in place of that file"
     if usage_of(program).is_dead(module.name):
         return "that module is private, and nothing public imports it"
-    if "unknown" in found.guard.conditions:
+    tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
+    if "unknown" in found.guard.conditions or ("version" in found.guard.conditions and tests_own_version):
         return "a test around the import may keep it from running"
     last = name.rpartition(".")[2]
     if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
