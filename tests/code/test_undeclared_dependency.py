@@ -117,6 +117,7 @@ def test_off_the_import_chain_the_level_goes_by_how_much_is_lost(tmp_path):
     assert "attr (demo/a.py:1), six (demo/a.py:1)" in finding.message
     files |= {"demo/b.py": "import six", "demo/c.py": "from . import b"}
     assert [each.severity for each in check(tmp_path, "", files=files)] == ["warning", "note"]
+    assert [each.severity for each in check(tmp_path, "", "one", "two", "three", files=files)] == ["note"]
     assert check(tmp_path, "", "six; extra == 'a'", "attrs; extra == 'a'", files=files) == []
 
 

@@ -32,13 +32,14 @@ _INTEGRATIONS = frozenset(
     "adapters backend backends contrib ext extensions gui hooks implementations integration integrations plugin "
     "plugins sphinx sphinxext".split()
 )
+_FEW_REQUIREMENTS = 2
 
 
 class Undeclared(NamedTuple):
     """The import of a project that is surest to fail.
 
     near: the requirements that come near to covering it.
-    is_optional: only a small part of the wheel needs it, which users may do without.
+    is_optional: neither the package nor a script imports it, so users may do without it.
     comes_with: a project that probably brings it.
     """
 
@@ -140,6 +141,9 @@ class Dependencies:
         return any(found and all(map(extras_of, found)) for found in providers)
 
     def _is_core(self, top: str, importers: set[str]) -> bool:
+        """Whether much of the wheel needs a project, and there is little that might bring it."""
+        if len(self._requirements.required) > _FEW_REQUIREMENTS or self._unrequired_host:
+            return False
         general = {name for name in importers if not _is_integration(name, top)}
         return usage_of(self._program).are_central(general)
 
@@ -157,6 +161,12 @@ class Dependencies:
             return True
         return any(wheel.name.startswith((f"{each}-", f"{each}contrib-")) for each in _spellings(top))
 
+    @cached_property
+    def _unrequired_host(self) -> str | None:
+        """A wheel with a script of its own also runs without its host."""
+        hosts = () if self._program.wheel.entry_points.scripts else filter(self._is_host, self._foreign)
+        return next((each for each in hosts if all(map(extras_of, self._requirements.for_import({each})))), None)
+
     def _is_named_after(self, top: str) -> bool:
         return any(f"-{each}-" in f"-{self._program.wheel.name}-" for each in _spellings(top))
 
@@ -167,10 +177,7 @@ class Dependencies:
             return None
         if requirements.twin:
             return requirements.twin
-        # A wheel with a script of its own also runs without its host.
-        hosts = () if self._program.wheel.entry_points.scripts else filter(self._is_host, self._foreign)
-        unrequired = (each for each in hosts if all(map(extras_of, requirements.for_import({each}))))
-        parent = requirements.family or next(unrequired, None)
+        parent = requirements.family or self._unrequired_host
         if self._is_named_after(top):
             # x-y may be a plugin for y. But if it is a part of x, then y is what it adds.
             return None if parent else "the application"
