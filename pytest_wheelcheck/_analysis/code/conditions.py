@@ -92,18 +92,26 @@ class Conditions:
     def topics(self, test: ast.expr) -> set[Topic]:
         """What a test asks about, as far as its names tell."""
         found: set[Topic] = set()
-        queue, followed = [test], set()
-        for expression in queue:
-            for node in ast.walk(expression):
-                if isinstance(node, ast.Compare) and any(map(_is_version_tuple, node.comparators)):
-                    found.add("version")
-                elif name := last_name(node):
-                    found |= _topics_of_name(name, self.dotted(node))
-                    if isinstance(node, ast.Name) and name not in followed and (value := self._flags.get(name)):
-                        followed.add(name)
-                        queue.append(value)
-                elif isinstance(node, ast.Constant) and node.value == "__main__":
+        queue: list[ast.AST] = [test]
+        followed = set()
+        for node in queue:
+            if isinstance(node, ast.Name):
+                found |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
+                if (value := self._flags.get(node.id)) and node.id not in followed:
+                    followed.add(node.id)
+                    queue.append(value)
+            elif isinstance(node, ast.Constant):
+                if node.value == "__main__":
                     found.add("main")
+            elif isinstance(node, ast.Attribute):
+                found |= _topics_of_name(node.attr, self.dotted(node))
+                queue.append(node.value)
+            elif isinstance(node, ast.Compare):
+                if any(map(_is_version_tuple, node.comparators)):
+                    found.add("version")
+                queue += [node.left, *node.comparators]
+            else:
+                queue += ast.iter_child_nodes(node)
         return found - {"version"} if "python" in found else found
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
@@ -122,6 +130,8 @@ class Conditions:
                 return None if None in answers else not decisive
             case ast.Compare(ast.Name("__name__"), [ast.Eq() | ast.NotEq() as sign], [ast.Constant("__main__")]):
                 return isinstance(sign, ast.NotEq)
+            case ast.Compare(_, [ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
+                return None
             case ast.Compare():
                 # The first and the last release of a series must agree.
                 first, last = (self._compare(node, (*python, micro)) for micro in (0, 99))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from .conditions import Conditions, Topic, last_name, words_of
@@ -85,8 +85,8 @@ class Guards:
         while stack:
             for statement in stack[-1]:
                 self.statements.append(statement)
-                if inner := self._blocks_in(*statement):
-                    stack += reversed(inner)
+                if hasattr(statement.node, "body") or hasattr(statement.node, "cases"):
+                    stack += reversed(self._blocks_in(*statement))
                     break
             else:
                 stack.pop()
@@ -119,8 +119,13 @@ class Guards:
         """The guards of what runs when a test holds, and of what runs when it does not."""
         if (test, guard) not in self._branches:
             topics = self.conditions.topics(test)
-            answers = self._answers(test, topics)
-            self._branches[test, guard] = _branch(guard, True, answers, topics), _branch(guard, False, answers, topics)
+            if guard.deferred and not topics and not isinstance(test, ast.Constant):
+                # Most tests in a function are the caller's choice, and there is nothing to work out.
+                self._branches[test, guard] = _by_choice(guard), _by_choice(guard)
+            else:
+                answers = self._answers(test, topics)
+                taken, not_taken = (_branch(guard, outcome, answers, topics) for outcome in (True, False))
+                self._branches[test, guard] = taken, not_taken
         return self._branches[test, guard]
 
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
@@ -157,12 +162,10 @@ class Guards:
         return guard._replace(skipped_on=otherwise.skipped_on)
 
     def _blocks_in(self, node: ast.stmt, guard: Guard, scope: Scope) -> list[Iterator[Guarded]]:
-        if isinstance(node, ast.Match):
-            inner = _under(guard, self.conditions.topics(node.subject))
-            return [self._block(case.body, inner, scope) for case in node.cases]
-        if not hasattr(node, "body"):
-            return []
         match node:
+            case ast.Match():
+                inner = _under(guard, self.conditions.topics(node.subject))
+                return [self._block(case.body, inner, scope) for case in node.cases]
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 return [self._block(node.body, _in_function(guard), node)]
             case ast.ClassDef():
@@ -219,6 +222,12 @@ def _under(guard: Guard, topics: set[Topic]) -> Guard:
     return guard._replace(conditions=guard.conditions | (topics or {unnamed}))
 
 
+@lru_cache(maxsize=256)
+def _by_choice(guard: Guard) -> Guard:
+    return _under(guard, set())
+
+
+@lru_cache(maxsize=256)
 def _in_function(guard: Guard) -> Guard:
     """A `try` around a definition does not protect the calls, but the function exists only where all went well."""
     if guard.survived:

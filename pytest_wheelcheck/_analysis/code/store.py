@@ -6,10 +6,11 @@ wheels of a release, and its next build, share one file. Whatever goes wrong wit
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache as remembered
 from itertools import islice
 from pathlib import Path
@@ -46,7 +47,8 @@ class SummaryStore:
             with suppress(ValueError, TypeError, RecursionError):
                 self._used[digest] = plain.loader(ModuleSummary)(self._stored.pop(digest))
         if digest not in self._used:
-            self._used[digest] = summarise(read())
+            with _without_collection():
+                self._used[digest] = summarise(read())
             self._has_changed = True
         return self._used[digest]
 
@@ -62,6 +64,18 @@ class SummaryStore:
             replaced, self._entry = self._entry, cache.publish(folder, self._key)
             if replaced:
                 cache.remove(replaced.folder)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A tree is many objects that are all freed at once. Searching it for cycles as it grows takes a fifth longer."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @remembered

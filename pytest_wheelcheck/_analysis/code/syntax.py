@@ -38,7 +38,7 @@ def type_alias(line: int, has_default: bool) -> VersionNeed:
 
 def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
     for node, _, _ in search.guards.statements:
-        if not isinstance(node, (ast.Assign, ast.If)):
+        if not isinstance(node, (ast.Assign, ast.If, ast.AugAssign, ast.Raise)):
             yield from _of_statement(node, search)
     patterns = [":=", "lambda [^:]*/"]
     if 'f"' in search.text or "f'" in search.text:

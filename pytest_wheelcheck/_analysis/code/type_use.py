@@ -35,7 +35,8 @@ class TypeUse:
 
     def needs(self) -> Iterator[VersionNeed]:
         for statement in self._guards.statements:
-            yield from self._of_statement(statement)
+            if not statement.guard.deferred or isinstance(statement.node, (*_FUNCTIONS, ast.ClassDef, ast.AnnAssign)):
+                yield from self._of_statement(statement)
         for node, guard, _ in self._search.nodes_near(r"is(?:instance|subclass)\([^|\n]*\|"):
             match node:
                 case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
