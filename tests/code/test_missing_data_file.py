@@ -31,6 +31,25 @@ LOADS = [
     "with resources.path('demo.data', 'a.json') as path:\n    open(path)",
     "import demo\n(resources.files(demo) / 'data/a.json').read_text()",
     "import demo\nopen(os.path.join(demo.__path__[0], 'data', 'a.json'))",
+    "import sys\nopen(Path(sys.modules[__name__].__file__).parent / 'data/a.json')",
+    "import importlib.util\nopen(Path(importlib.util.find_spec('demo').origin).parent / 'data/a.json')",
+    "import inspect\nclass A:\n  def f(self):\n    open(Path(inspect.getfile(A)).parent / 'data/a.json')",
+    HERE + "NAMES = ('data/a.json',)\ndef f():\n    return [(HERE / name).read_text() for name in NAMES]",
+    HERE + "FILES = {'a': 'a.json'}\ndef f(key):\n    open(HERE / 'data' / FILES[key])",
+    HERE + "PAIRS = [('a.json', 1)]\nfor name, size in PAIRS:\n    shutil.copy(HERE / 'data' / name, out)",
+    HERE + "class A:\n  def f(self):\n    open(HERE / 'data' / self.name)\nclass B(A):\n  name = 'a.json'",
+    HERE
+    + "class A:\n  def __init__(self, n):\n    self.n = n\n  def f(self):\n    open(HERE / self.n)\nA('data/a.json')",
+    HERE + "def f():\n    def get(name):\n        return open(HERE / 'data' / name)\n    get('a.json')",
+    HERE + "def f(path=None):\n    if path is None:\n        path = HERE / 'data/a.json'\n    use(path)",
+    HERE + "def f(path=HERE / 'data/a.json'):\n    return open(path)",
+    HERE + "def f(window):\n    if window:\n        return open(HERE / 'data/a.json')",
+    HERE + "path = HERE / 'use.json'\nif not path.exists():\n    path = HERE / 'data/a.json'\nopen(path)",
+    HERE + "try:\n    open(HERE / 'data/a.json')\nexcept OSError as error:\n    raise Broken from error",
+    HERE + "def f():\n  for p in [HERE / 'data/a.json']:\n    if p.exists():\n      return p\n  raise Broken",
+    HERE + "assert (HERE / 'data/a.json').is_file()",
+    HERE + "import jinja2\njinja2.Environment(loader=jinja2.FileSystemLoader(HERE)).get_template('data/a.json')",
+    "def get(package, name):\n    return resources.files(package) / name\nget('demo.data', 'a.json').read_text()",
 ]
 
 
@@ -43,7 +62,7 @@ def check(folder, code, files=None):
 def test_a_loaded_file_must_be_shipped(tmp_path, code):
     [finding] = check(tmp_path, code)
     assert "demo/data/a.json" in finding.message
-    assert finding.paths == ("demo/use.py",)
+    assert (finding.paths, finding.severity) == (("demo/use.py",), "warning")
     assert check(tmp_path, code, {"demo/data/a.json": "{}"}) == []
 
 
@@ -53,26 +72,28 @@ def test_a_loaded_file_must_be_shipped(tmp_path, code):
         "open(HERE / 'a.json', 'w')",
         "open(HERE / 'a.json', mode=mode)",
         "(HERE / 'a.json').write_text('')\n(HERE / 'a.json').read_text()",
-        "path = HERE / 'a.json'\nif path.exists():\n    open(path)",
-        "path = HERE / 'a.json'\ntext = path.read_text() if os.path.isfile(path) else ''",
-        "try:\n    open(HERE / 'a.json')\nexcept OSError:\n    pass",
         "cache = HERE / 'cache'\ncache.mkdir()\nopen(cache / 'a.json')",
         "shutil.copy(source, HERE / 'a.json')",
         "if __name__ == '__main__':\n    open(HERE / 'a.json')",
-        "def f():\n    open(HERE.parent / 'pyproject.toml')",
         "def f(HERE):\n    open(HERE / 'a.json')",
         "def f(name):\n    open(HERE / name)",
-        "def f(path=None):\n    if path is None:\n        path = HERE / 'a.json'\n    use(path)",
-        "def get(name):\n    if wanted:\n        open(HERE / name)\nget('a.json')",
         "CACHE = HERE / 'parser.bin'\nParser(cache=CACHE)",
         "LOG = HERE / 'debug.log'",
         "sys.path.insert(0, str(HERE / 'plugins'))",
         "pkgutil.get_data('other', 'a.json')",
+        "import sys\nif sys.version_info < (3,):\n    open(HERE / 'a.json')",
+        "import sys\nif getattr(sys, 'frozen', False):\n    open(HERE / 'a.json')",
+        "try:\n    open(HERE / 'use.py')\nexcept OSError:\n    open(HERE / 'a.json')",
+        "path = HERE / 'use.py'\nif not path.exists():\n    path = HERE / 'a.bin'\nopen(path)",
+        "def f():\n  for name in ('a.bin', 'use.py'):\n    if (HERE / name).exists():\n      return name\n  raise E",
+        "def get(name):\n    path = HERE / name\n    urlretrieve(url, path)\n    return open(path)\nget('a.bin')",
+        "log.info('see %s', HERE / 'a.bin')",
+        "run(f'{HERE}/use.py:main')",
         "import other\nopen(os.path.join(os.path.dirname(other.__file__), 'a.json'))",
         '"""open(HERE / \'a.json\')"""',
     ],
 )
-def test_files_that_are_written_tested_for_or_not_ours_are_left_alone(tmp_path, code):
+def test_files_that_are_written_spare_or_not_ours_are_left_alone(tmp_path, code):
     assert check(tmp_path, HERE + code) == []
 
 
@@ -92,7 +113,8 @@ def test_files_that_are_written_tested_for_or_not_ours_are_left_alone(tmp_path, 
 def test_a_folder_that_is_read_must_be_shipped(tmp_path, code, wanted):
     [finding] = check(tmp_path, code)
     assert wanted in finding.message
-    assert check(tmp_path, code, {"demo/templates/a.html": ""}) == []
+    shipped = "demo/templates" + (wanted.partition("templates")[2].replace("*", "a") or "/a.html")
+    assert check(tmp_path, code, {shipped: ""}) == []
 
 
 @pytest.mark.parametrize(
@@ -118,3 +140,105 @@ def test_a_lost_folder_is_one_finding(tmp_path):
 def test_a_file_of_the_source_tree_counts_when_importing_reads_it(tmp_path):
     [finding] = check(tmp_path, HERE + "(HERE.parent / 'VERSION').read_text()", {"demo/__init__.py": "import demo.use"})
     assert finding.message.startswith("VERSION is not")
+
+
+@pytest.mark.parametrize(
+    ("code", "doubt"),
+    [
+        ("path = HERE / 'a.json'\nif path.exists():\n    open(path)", "it can do without"),
+        ("path = HERE / 'a.json'\ntext = path.read_text() if os.path.isfile(path) else ''", "it can do without"),
+        ("try:\n    open(HERE / 'a.json')\nexcept OSError:\n    pass", "it can do without"),
+        ("def get():\n    open(HERE / 'a.json')\ntry:\n    get()\nexcept OSError:\n    pass", "it can do without"),
+        ("def f():\n    open(HERE.parent / 'pyproject.toml')", "only for a checkout"),
+        ("def get(name, wanted):\n    if wanted:\n        open(HERE / name)\nget('a.csv', x)", "never come to pass"),
+        ("DEFAULT = HERE / 'a.csv'", "not seen to read it"),
+    ],
+)
+def test_doubt_makes_a_note(tmp_path, code, doubt):
+    [finding] = check(tmp_path, HERE + code, {"demo/b.csv": ""})
+    assert finding.severity == "note"
+    assert doubt in finding.message
+
+
+@pytest.mark.parametrize(
+    ("code", "shipped"),
+    [
+        ("import gettext\ngettext.translation('demo', HERE / 'locale', fallback=True)", "locale/nl/demo.mo"),
+        ("def setup(app):\n    app.add_html_theme('plain', HERE / 'plain')", "plain/theme.toml"),
+        ("import flask\nflask.Blueprint('a', __name__, static_folder='public/assets')", "public/assets/a.css"),
+        ("import ctypes\nctypes.CDLL(str(HERE / 'libcog.so'))", "libcog.so"),
+        ("try:\n    ffi.dlopen(str(HERE / 'libcog.so'))\nexcept OSError:\n    ffi.dlopen('cog')", "libcog.so"),
+        ("if (HERE / 'static').is_dir():\n    app.mount(HERE / 'static')", "static/a.css"),
+        ("def get(name):\n    return resources.read_text('demo.rules', name)", "rules/a.rule"),
+    ],
+)
+def test_a_kind_of_file_that_is_lost_altogether_is_a_warning(tmp_path, code, shipped):
+    files = {"demo/rules/__init__.py": ""}
+    [finding] = check(tmp_path, HERE + code, files)
+    assert finding.message.startswith(f"demo/{shipped.partition('/')[0]}")
+    assert finding.severity == "warning"
+    assert check(tmp_path, HERE + code, {**files, f"demo/{shipped}": ""}) == []
+
+
+def test_a_helper_is_followed_through_a_package_that_passes_it_on(tmp_path):
+    files = {
+        "demo/io/__init__.py": "from ._raw import *",
+        "demo/io/_raw.py": "import pkgutil\ndef raw(name):\n    return pkgutil.get_data('demo', 'data/' + name)\n"
+        "def table(name):\n    return raw(name + '.csv').split()",
+        "demo/data/b.csv": "",
+    }
+    [finding] = check(tmp_path, "from .io import table\nROWS = table('a')", files)
+    assert finding.message == "demo/data/a.csv is not in the wheel, but demo/use.py:5 loads it"
+
+
+def test_files_of_one_suffix_are_one_finding(tmp_path):
+    [finding] = check(tmp_path, HERE + "open(HERE / 'a.json')\nopen(HERE / 'b.json')")
+    assert finding.message.endswith("also absent: demo/b.json")
+    assert 'add "*.json" to package-data for demo' in finding.hint
+
+
+@pytest.mark.parametrize(("tag", "count"), [("linux_x86_64", 0), ("win_amd64", 1), ("any", 1)])
+def test_the_tag_decides_which_branch_runs(tmp_path, tag, count):
+    code = IMPORTS + HERE + "import sys\nif sys.platform.startswith('win'):\n    open(HERE / 'zones.xml')"
+    path = make_wheel(tmp_path, {"demo/__init__.py": code}, tag=f"py3-none-{tag}")
+    assert len(findings(path, "missing-data-file")) == count
+
+
+@pytest.mark.parametrize("code", ["open('demo/a.ini')", "Path('./demo/a.ini').read_text()"])
+def test_a_path_from_the_working_folder_fails_though_the_file_is_shipped(tmp_path, code):
+    [finding] = check(tmp_path, code, {"demo/a.ini": ""})
+    assert "opens demo/a.ini from the working folder" in finding.message
+    assert check(tmp_path, code.replace("demo/", "conf/")) == []
+
+
+def test_a_file_in_the_data_scheme_is_pointed_out(tmp_path):
+    [finding] = check(tmp_path, HERE + "open(HERE / 'a.html')", {"{data}/data/demo/a.html": ""})
+    assert finding.hint.startswith("demo-1.0.data/data/demo/a.html installs outside site-packages")
+
+
+def test_what_only_a_tool_writes_has_to_ship(tmp_path):
+    tool = {"demo/refresh.py": IMPORTS + HERE + "def run():\n    (HERE / 'a.json').write_text('')"}
+    assert len(check(tmp_path, HERE + "open(HERE / 'a.json')", tool)) == 1
+    assert check(tmp_path, HERE + "from . import refresh\nopen(HERE / 'a.json')", tool) == []
+
+
+def test_a_template_among_shipped_ones_may_be_the_applications(tmp_path):
+    code = "from django.shortcuts import render\ndef view(request):\n    return render(request, '%s/a.html')"
+    [finding] = check(tmp_path, code % "demo", {"demo/templates/demo/b.html": ""})
+    assert finding.severity == "note"
+    assert check(tmp_path, code % "registration") == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f(name):\n    open(HERE / name)\n    f(name + '/a')\n    return f(f(name))",
+        "from .use import A\nclass A(A):\n    at = A.at / HERE",
+        "P = HERE\n" + "P = P / '.'\n" * 3000,
+        "a = (HERE, 'x')\n" + "a = (a, a, a)\n" * 40 + "use(a)",
+        "open('{'.format(HERE) % HERE)\nHERE.replace()\n'a'.split('')",
+    ],
+    ids=["recursion", "own-base", "long-chain", "nested-tuples", "wrong-arguments"],
+)
+def test_odd_code_ends_without_a_finding(tmp_path, code):
+    assert check(tmp_path, HERE + code) == []

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from . import library_use, syntax
+from .files.outline import FileCode
+from .files.statements import outline_of
 from .guards import Guards
 from .imports import Import, imports_of, references_of
 from .names import Namespace, namespace_of
@@ -28,7 +30,7 @@ class ModuleSummary(NamedTuple):
     references: tuple[Import, ...] = ()
     unread: tuple[Unread, ...] = ()
     # The files that the module uses.
-    paths: tuple[str, ...] = ()
+    files: FileCode = FileCode()
 
 
 def summarise(source: bytes) -> ModuleSummary:
@@ -58,5 +60,5 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         tests_python=guards.tests_python,
         references=tuple(references_of(search)),
         unread=parsed.unread or tuple(misplaced_statements(parsed.tree, guards)),
-        paths=(),  # from parsed.tree, parsed.text and guards
+        files=outline_of(parsed.tree, parsed.text, guards),
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.code import data, modules, old_program, version_attribute
+from ..._analysis.code import modules, version_attribute
 from ..._analysis.code.dependencies import Dependencies, Undeclared
 from ..._analysis.code.entry_points import target_fault
 from ..._analysis.code.ownership import ownership_of
@@ -145,24 +145,3 @@ def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
         message = f"{found.package}.__version__ is {found.text!r} ({place}), but the wheel's version is {wheel.version}"
         is_ahead = wheel.version and found.release > wheel.version
         yield Problem(message, (found.path,), severity="note" if is_ahead else None)
-
-
-@rule(
-    "missing-data-file",
-    "warning",
-    summary="Code loads a file or folder from its own package that is not shipped, and neither tests for it nor "
-    "writes it.",
-    cause="The build backend was not told about the data file, so it is found only in the source tree.",
-    fix="add the file to those that the build backend ships",
-)
-def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
-    wheel = evidence.wheel
-    for gap, uses in sorted(data.missing(old_program.program_of(wheel)).items()):
-        first = min(uses, key=lambda use: (use.path, use.line))
-        inside = sorted({use.wanted for use in uses} - {gap})
-        yield Problem(
-            f"{gap} is not in the wheel, but {first.path}:{first.line} loads it",
-            tuple(sorted({use.path for use in uses})),
-            how_to_ship(wheel.backend, f"{gap}/**" if inside else gap),
-            details=(f"wanted from it: {listing(inside, 20)}",) if inside else (),
-        )

@@ -1,0 +1,329 @@
+"""The values of an outline's steps, followed through the wheel's modules, functions and classes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from . import strings
+from .library import Library, look_up
+from .outline import OPAQUE, Outline
+from .package import Package
+from .values import (
+    ANYTHING,
+    ARGUMENT,
+    Alternative,
+    Bindings,
+    CallParts,
+    Instance,
+    Items,
+    Named,
+    OwnFunction,
+    Place,
+    Truth,
+    Value,
+    all_hold,
+    any_of,
+    either,
+    known_texts,
+    places_in,
+    sequence,
+    truth_of,
+)
+
+# Steps that wait for one another. Real paths need far fewer, and Python's own stack is not much deeper.
+_DEEPEST = 90
+_MOST_ANCESTORS = 20
+
+
+class Activation:
+    """One run of a function, or of a module's own code."""
+
+    def __init__(self, module: str, outline: Outline, bindings: Bindings, receiver: Instance | None) -> None:
+        self.module = module
+        self.outline = outline
+        self.arguments = dict(bindings)
+        self.receiver = receiver
+        self.known: dict[int, Value] = {OPAQUE: ANYTHING}
+        self.calls: dict[int, CallParts] = {}
+
+
+class Evaluator:
+    """Works out values. What the code does with them is left to `trace`."""
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self.library = Library(package.shipped, package.platforms, package.folder_of)
+        self._frames: dict[tuple[str, Bindings, Instance | None], Activation] = {}
+        self._lineages: dict[Instance, list[Instance]] = {}
+        self._depth = 0
+
+    def frame(self, module: str, bindings: Bindings = (), receiver: Instance | None = None) -> Activation:
+        key = (module, bindings, receiver)
+        if key not in self._frames:
+            self._frames[key] = Activation(module, self._package.outline(module), bindings, receiver)
+        return self._frames[key]
+
+    def frame_of(self, function: OwnFunction, bindings: Bindings) -> Activation:
+        receiver = function.receiver
+        return self.frame(function.module, (*receiver.arguments, *bindings) if receiver else bindings, receiver)
+
+    def value(self, frame: Activation, step: int) -> Value:
+        if step not in frame.known:
+            if self._depth > _DEEPEST:
+                return ANYTHING
+            frame.known[step] = ANYTHING  # the answer for a step that depends on itself
+            self._depth += 1
+            frame.known[step] = self._evaluate(frame, step)
+            self._depth -= 1
+        return frame.known[step]
+
+    def truth(self, frame: Activation, step: int) -> Truth:
+        return truth_of(self.value(frame, step))
+
+    def call(self, frame: Activation, step: int) -> CallParts:
+        if step in frame.calls:
+            return frame.calls[step]
+        steps = frame.outline.steps
+        _, listed, (callee, *given) = steps[step]
+        keywords = listed.split()
+        arguments: list[Value] = []
+        for argument in given[: len(given) - len(keywords)]:
+            value = self.value(frame, argument)
+            arguments += _spread(value) if steps[argument].operation == "starred" else [value]
+        named = {name: self.value(frame, each) for name, each in zip(keywords[::-1], given[::-1], strict=False)}
+        operation, written, inputs = steps[callee]
+        receiver = self.value(frame, inputs[0]) if operation == "attribute" else ()
+        targets = self.value(frame, callee)
+        dotted = next((each.dotted for each in targets if isinstance(each, Named)), "")
+        name = (dotted or written).rpartition(".")[2].partition("@")[0]
+        frame.calls[step] = CallParts(name, dotted, targets, receiver, arguments, named)
+        return frame.calls[step]
+
+    def bind(self, function: OwnFunction, call: CallParts) -> Bindings:
+        """The values that a call gives to a function's parameters. An empty one leaves the default."""
+        bound = []
+        arguments = list(call.arguments)
+        for name in self._package.outline(function.module).routines[function.name].parameters:
+            if name.startswith("*"):
+                value: Value = (sequence(arguments),)
+                arguments = []
+            else:
+                value = arguments.pop(0) if arguments else call.keywords.get(name, ())
+            # Objects that hold objects could nest without end, and it is text that names files.
+            bound.append((f"{function.name}:{name}", value if _is_plain(value) else ANYTHING))
+        return tuple(bound)
+
+    def result(self, function: OwnFunction, bindings: Bindings) -> Value:
+        frame = self.frame_of(function, bindings)
+        returns = (use for use in frame.outline.routines[function.name].uses if use.kind == "return")
+        live = (use for use in returns if self.truth(frame, use.condition).holds is not False)
+        return either(self.value(frame, use.step) for use in live)
+
+    def lineage(self, instance: Instance) -> list[Instance]:
+        """A class and those of its ancestors that are in the wheel, nearest first."""
+        kind = Instance(instance.module, instance.name, is_class=True)
+        if kind in self._lineages:
+            return self._lineages[kind]
+        found = self._lineages[kind] = [kind]
+        for each in found:
+            frame = self.frame(each.module)
+            for base in frame.outline.classes[each.name].bases:
+                parents = [parent for parent in self.value(frame, base) if isinstance(parent, Instance)]
+                found += [parent for parent in parents if parent not in found and len(found) < _MOST_ANCESTORS]
+        return found
+
+    def methods(self, instance: Instance) -> Iterator[OwnFunction]:
+        """The methods that an object has, the inherited ones too."""
+        seen = set()
+        for owner in self.lineage(instance):
+            outline = self._package.outline(owner.module)
+            for name, step in outline.classes[owner.name].members.items():
+                if name not in seen and outline.steps[step].operation == "function":
+                    yield OwnFunction(owner.module, outline.steps[step].text, instance)
+                seen.add(name)
+
+    def _evaluate(self, frame: Activation, step: int) -> Value:
+        operation, text, inputs = frame.outline.steps[step]
+        match operation:
+            case "text":
+                return (text,)
+            case "call":
+                return self._returned(frame, self.call(frame, step))
+            case "attribute":
+                return either([self._attribute(owner, text) for owner in self.value(frame, inputs[0])])
+            case "parameter":
+                return self._parameter(frame, text, inputs[0])
+            case "import":
+                return self._imported(self._package.absolute(text, frame.module))
+            case "free":
+                return self._free(frame.module, text)
+            case "self":
+                return (frame.receiver or Instance(frame.module, text),)
+            case "function":
+                return (OwnFunction(frame.module, text),)
+            case "class":
+                return (Instance(frame.module, text, is_class=True),)
+            case "choose":
+                holds = self.truth(frame, inputs[0]).holds
+                branches = inputs[1:] if holds is None else [inputs[1 if holds else 2]]
+                return either([self.value(frame, branch) for branch in branches])
+            case "item":
+                index_operation, index, _ = frame.outline.steps[inputs[1]]
+                position = int(index) if index_operation == "number" else None
+                key = self.value(frame, inputs[1])
+                return either(_item(whole, key, position) for whole in self.value(frame, inputs[0]))
+        return _operate(operation, text, [self.value(frame, each) for each in inputs])
+
+    def _parameter(self, frame: Activation, name: str, default: int) -> Value:
+        if name in frame.arguments:
+            return frame.arguments[name] or self.value(frame, default)
+        return either([(ARGUMENT,), self.value(frame, default)]) if default else (ARGUMENT,)
+
+    def _free(self, module: str, name: str) -> Value:
+        if own := self._package.special(module, name):
+            return own
+        return self._from_stars(module, name) or (Named(name),)
+
+    def _from_stars(self, module: str, name: str) -> Value:
+        for written in self._package.outline(module).stars:
+            source = self._package.absolute(written, module)
+            if source in self._package.modules and name in self._package.outline(source).names:
+                return self._attribute(Named(source), name)
+        return ()
+
+    def _imported(self, dotted: str) -> Value:
+        owner, _, name = dotted.rpartition(".")
+        return self._attribute(Named(owner), name) if owner else (Named(dotted),)
+
+    def _attribute(self, owner: Alternative, name: str) -> Value:
+        if isinstance(owner, Named):
+            return self._global(owner.dotted, name)
+        if isinstance(owner, Instance):
+            return self._member(owner, name)
+        if isinstance(owner, Place | str):
+            return _path_attribute((owner,), name)
+        return ANYTHING
+
+    def _global(self, module: str, name: str) -> Value:
+        dotted = f"{module}.{name}"
+        if own := self._package.special(module, name):
+            return own
+        if module not in self._package.modules or not self._package.outline(module).steps:
+            return self.library.constant(dotted)
+        frame = self.frame(module)
+        found = self.value(frame, frame.outline.names.get(name, OPAQUE))
+        if found != ANYTHING:
+            return found
+        return (Named(dotted),) if self._package.has(dotted) else self._from_stars(module, name) or ANYTHING
+
+    def _member(self, instance: Instance, name: str) -> Value:
+        if name in ("__class__", "__module__"):
+            return (instance if name == "__class__" else instance.module,)
+        for owner in self.lineage(instance):
+            frame = self.frame(owner.module, instance.arguments, instance)
+            step = frame.outline.classes[owner.name].members.get(name)
+            if step is None:
+                continue
+            operation, text, _ = frame.outline.steps[step]
+            if operation != "function":
+                return self.value(frame, step)
+            method = OwnFunction(owner.module, text, instance)
+            return self.result(method, ()) if frame.outline.routines[text].is_property else (method,)
+        return ANYTHING
+
+    def _returned(self, frame: Activation, call: CallParts) -> Value:
+        results = []
+        for callee in call.callee:
+            if isinstance(callee, OwnFunction):
+                results.append(self.result(callee, self.bind(callee, call)))
+            elif isinstance(callee, Instance) and callee.is_class:
+                results.append((self._constructed(callee, call),))
+        return either(results) if results else self.library.result(call, frame.module)
+
+    def _constructed(self, kind: Instance, call: CallParts) -> Instance:
+        starts = [each for each in self._member(kind, "__init__") if isinstance(each, OwnFunction)]
+        bindings = self.bind(starts[0], call) if starts else ()
+        is_told_anything = any(value not in ((), ANYTHING, (ARGUMENT,)) for _, value in bindings)
+        return Instance(kind.module, kind.name, bindings if is_told_anything else ())
+
+
+def _is_plain(value: Value) -> bool:
+    return not any(isinstance(each, Instance | OwnFunction) for each in value)
+
+
+def _spread(value: Value) -> list[Value]:
+    """The arguments that `*value` gives."""
+    if len(value) == 1 and isinstance(value[0], Items) and value[0].is_counted:
+        return list(value[0].values)
+    return [strings.forget(value)]
+
+
+def _path_attribute(path: Value, name: str) -> Value:
+    match name:
+        case "parent":
+            return strings.parent(path)
+        case "parents" if any(places_in(path)):
+            return (Items(tuple(strings.parent(path, levels) for levels in range(1, 8))),)
+        case "name":
+            return strings.basename(path)
+        case "stem":
+            return strings.stem(strings.basename(path))
+    return ANYTHING
+
+
+def _item(whole: Alternative, key: Value, position: int | None) -> Value:
+    if whole == Named("sys.modules"):
+        return any_of(map(Named, known_texts(key)))
+    if not isinstance(whole, Items):
+        return strings.forget((whole,))
+    if whole.keys:
+        return look_up(whole, key)
+    if position is not None and whole.is_counted:
+        return whole.values[position] if -len(whole.values) <= position < len(whole.values) else ANYTHING
+    return either(whole.values)
+
+
+def _operate(operation: str, text: str, operands: list[Value]) -> Value:
+    match operation, operands:
+        case "add", _:
+            return strings.concatenate(operands)
+        case "divide", _:
+            return strings.join(operands)
+        case "percent", [template, given]:
+            return strings.percent(template, given)
+        case "sequence", _:
+            return (sequence(operands),)
+        case "mapping", [keys, [Items(values)]]:
+            own = keys[0].values if isinstance(keys[0], Items) else (ANYTHING,) * len(values)
+            return (Items(values, own),)
+        case "each", [whole]:
+            return strings.items_of(whole)
+        case "starred", [whole]:
+            return whole
+        case "not", [condition]:
+            return (truth_of(condition).opposite(),)
+        case "and", [[Named(dotted)], last] if dotted.endswith(".__spec__"):
+            return last
+        case "and", _:
+            return (all_hold([truth_of(each) for each in operands]),)
+        case "or", _ if any(isinstance(each[0], Truth) for each in operands):
+            return (all_hold([truth_of(each).opposite() for each in operands]).opposite(),)
+        case "or", _:
+            return either(operands)
+        case "compare", [left, right]:
+            return (Truth(_compare(text, left, right)),)
+    return ANYTHING
+
+
+def _compare(comparison: str, left: Value, right: Value) -> bool | None:
+    """Only the alternatives of the left side may differ, as those of `sys.platform` do."""
+    is_membership = comparison == "in" and isinstance(right[0], Items)
+    others = strings.items_of(right) if is_membership else right
+    if len(known_texts(left + others)) < len(left + others):
+        return None
+    if is_membership:
+        answers = {text in others for text in left}
+    else:
+        pairs = [(text, other) for text in known_texts(left) for other in known_texts(right)]
+        answers = {text in other if comparison == "in" else text == other for text, other in pairs}
+    return answers.pop() if len(answers) == 1 else None

@@ -1,0 +1,77 @@
+"""Whether the wheel has what a path asks for. In a pattern, '*' stands for what is not known until the code runs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from bisect import bisect_left
+from fnmatch import fnmatchcase
+
+from ...._wheel.layout import Layout, parents
+from .values import ARGUMENT, UNKNOWN
+
+_NOT_FIXED = re.compile(rf"(?:[{UNKNOWN}{ARGUMENT}*?]|\[[^/]*\]|\{{[^/]*\}}|%\(\w+\)s|%[sd])+")
+_SUFFIX = re.compile(r"(?<=[^/])\.\w{1,12}$")
+_CODE = (".py", ".pyc", ".pyi", "/py.typed")
+
+
+def pattern_of(path: str) -> str:
+    return _NOT_FIXED.sub("*", path).rstrip("/")
+
+
+def fixed_folder(pattern: str) -> str:
+    """The folders before the first unknown part."""
+    return pattern.partition("*")[0].rpartition("/")[0]
+
+
+def suffix_of(pattern: str) -> str:
+    found = _SUFFIX.search(pattern)
+    return found[0] if found else ""
+
+
+class Shipped:
+    """The files and folders that the wheel puts into site-packages."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.files = layout.site
+        self.folders = layout.folders
+        self._sorted = sorted(layout.site)
+        self._answers: dict[str, bool] = {}
+
+    def has(self, pattern: str) -> bool:
+        if "*" not in pattern:
+            return pattern in self.files or pattern in self.folders or not pattern.strip("./")
+        if pattern not in self._answers:
+            self._answers[pattern] = self._may_match(pattern)
+        return self._answers[pattern]
+
+    def _may_match(self, pattern: str) -> bool:
+        folder = fixed_folder(pattern)
+        if not folder.strip("./"):
+            return True
+        # Only the ending is held against what is there, since the unknown part may bring folders or prefixes.
+        suffix = suffix_of(pattern)
+        return any(path.endswith(suffix) or f"{suffix}/" in path or f"{suffix}." in path for path in self.below(folder))
+
+    def below(self, folder: str) -> list[str]:
+        # '0' is the character after the slash.
+        return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
+
+    def data_below(self, folder: str) -> list[str]:
+        """The files below a folder that are not Python's own."""
+        return [path for path in self.below(folder) if not path.endswith(_CODE)]
+
+    def matching(self, pattern: str) -> list[str]:
+        if "*" not in pattern:
+            return [pattern] if pattern in self.files else []
+        return [path for path in self.below(fixed_folder(pattern)) if fnmatchcase(path, pattern)]
+
+    def is_inside(self, pattern: str) -> bool:
+        """Whether a path is in one of the wheel's own top folders."""
+        return pattern.partition("/")[0] in self.folders
+
+    def gap(self, pattern: str) -> str:
+        """The outermost folder that is absent with a path, or else the path."""
+        absent = [folder for folder in parents(pattern) if folder not in self.folders]
+        is_plain = absent and "*" not in absent[-1] and posixpath.basename(absent[-1]) != ".."
+        return absent[-1] if is_plain else pattern

@@ -1,0 +1,98 @@
+"""The files that the shipped code needs, against those that are shipped with it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from ..._analysis.code.files.needs import Need, missing_files, read_from_working_folder
+from ..._analysis.code.files.programs import stuck_commands, stuck_programs
+from ..._analysis.code.files.search import search
+from ..._analysis.code.files.shipped import suffix_of
+from ..._analysis.code.files.templates import missing_templates
+from ..._analysis.code.program import program_of
+from ..._text import listing
+from ..._wheel.wheelfile import WheelFile
+from ..backends import how_to_ship
+from ..rule import Evidence, Problem, about, rule
+
+_USE_RESOURCES = "and find it with importlib.resources"
+
+
+@rule(
+    "missing-data-file",
+    "warning",
+    summary="Code needs a file or folder of its own package that is not shipped, or looks for it where only a "
+    "checkout has it. A note if the code may do without.",
+    cause="The build backend was not told about the data file, so it is found only in the source tree.",
+    fix="add the file to those that the build backend ships",
+)
+def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
+    program = program_of(evidence.wheel)
+    shipped = search(program).package.shipped
+    causes: dict[tuple[str, str], list[Need]] = {}
+    for need in [*missing_files(program), *missing_templates(program)]:
+        causes.setdefault(_cause(shipped.gap(need.pattern), need), []).append(need)
+    for _, needs in sorted(causes.items()):
+        first = min(needs, key=lambda need: (bool(need.doubt), need.verb != "loads", need.path, need.line))
+        yield _absent(evidence.wheel, shipped.gap(first.pattern), first, needs)
+    for need in {need.pattern: need for need in read_from_working_folder(program)}.values():
+        yield Problem(
+            f"{need.path}:{need.line} opens {need.pattern} from the working folder, which works only in a checkout",
+            (need.path,),
+            f"ship the file in the package, {_USE_RESOURCES}",
+        )
+
+
+def _cause(gap: str, need: Need) -> tuple[str, str]:
+    """What absent paths share if one setting lost them: their folder, or a suffix in a folder that is shipped."""
+    suffix = suffix_of(gap) if gap == need.pattern else ""
+    return (posixpath.dirname(gap), suffix) if suffix else (gap, "")
+
+
+def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Problem:
+    others = sorted({need.pattern for need in needs} - {gap})
+    is_folder = gap != first.pattern or not suffix_of(gap)
+    wanted = gap
+    if is_folder:
+        wanted = f"{gap.removesuffix('/*')}/**"
+    elif others:
+        wanted = posixpath.join(posixpath.dirname(gap), f"*{suffix_of(gap)}")
+    message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
+    return Problem(
+        f"{message}; {first.doubt}" if first.doubt else message,
+        tuple(sorted({need.path for need in needs})),
+        _hint(wheel, wanted, {gap, *others}),
+        "note" if first.doubt else "warning",
+        details=(f"{'wanted from it' if is_folder else 'also absent'}: {listing(others, 20)}",) if others else (),
+    )
+
+
+def _hint(wheel: WheelFile, wanted: str, absent: set[str]) -> str:
+    if wanted.partition("/")[0] not in wheel.layout.folders:
+        return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}"
+    for name in wheel.archive.files:
+        scheme, path = wheel.layout.destination(name)
+        if scheme == "data" and any(f"/{path}".endswith(f"/{each}") for each in absent):
+            return f"{name} installs outside site-packages; {how_to_ship(wheel.backend, wanted)}"
+    return how_to_ship(wheel.backend, wanted)
+
+
+@rule(
+    "program-not-executable",
+    "warning",
+    summary="A command, or a program that the code runs or hands out, lacks its executable bit. A note if the code "
+    "may set the bit, or was not seen to use the program.",
+    cause="The file lost its mode on the way into the wheel: in a download, a CI artifact or a checkout on Windows.",
+    fix="run `chmod +x` on the file before the build; in Git, `git update-index --chmod=+x`",
+)
+def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
+    yield from about(stuck_commands(evidence.wheel), "pip installs a command that is not executable")
+    unsure: dict[str, list[str]] = {}
+    for found in stuck_programs(program_of(evidence.wheel)):
+        if found.doubt:
+            unsure.setdefault(found.doubt, []).append(found.path)
+        elif found.user:
+            yield Problem(f"{found.path} is not executable, but {found.user[0]}:{found.user[1]} uses it", (found.path,))
+    for doubt, paths in unsure.items():
+        yield from about(paths, f"a program is not executable, though {doubt}", severity="note")
