@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._api.errors import BuildError
     from ._api.factories import BuildWheel, FetchWheel
     from ._api.installation import Installation
+    from ._api.sdist import Sdist
     from ._api.wheel import Wheel
     from ._api.wheelset import WheelSet
     from ._errors import WheelcheckError
@@ -31,6 +32,7 @@ __all__ = [
     "Finding",
     "Installation",
     "RecordEntry",
+    "Sdist",
     "Severity",
     "Wheel",
     "WheelLike",
@@ -49,6 +51,7 @@ _HOMES = {
     "Finding": "._finding",
     "Installation": "._api.installation",
     "RecordEntry": "._wheel.record",
+    "Sdist": "._api.sdist",
     "Severity": "._finding",
     "Wheel": "._api.wheel",
     "WheelLike": "._api.buildlog",

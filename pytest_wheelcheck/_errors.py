@@ -19,6 +19,10 @@ class WheelcheckError(Exception):
         super().__init__(*(without_secrets(each) if isinstance(each, str) else each for each in args))
 
 
+class NoCounterpart(WheelcheckError):
+    """There are earlier wheels of the project, and none is for this wheel's platform."""
+
+
 class BuildFailed(WheelcheckError):
     """A build failed. Users get it as a BuildError, which has the log itself."""
 

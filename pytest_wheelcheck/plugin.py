@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ._api.buildlog import BuildLog
     from ._api.factories import BuildWheel, FetchWheel
     from ._api.installation import Installation
+    from ._api.sdist import Sdist
     from ._api.wheel import Wheel
     from ._api.wheelset import WheelSet
     from ._engine.inputs import Target
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = hide_expected
 
-_FIXTURES = frozenset({"wheel", "wheels", "installed_wheel", "build_log", "build_wheel", "fetch_wheel"})
+_FIXTURES = frozenset({"wheel", "wheels", "installed_wheel", "sdist", "build_log", "build_wheel", "fetch_wheel"})
 _SESSION = pytest.StashKey["PluginRun"]()
 
 
@@ -51,6 +52,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "wheel_platform(*platforms): run only for wheels of these platforms: linux, macos, windows, ios, android, "
         "pyodide, pure, or a glob over platform tags",
     )
+    config.addinivalue_line("markers", "wheelcheck: set on every test that uses a fixture of pytest-wheelcheck")
     # The controller of pytest-xdist collects nothing, so only the workers' reports tell it that we were used.
     distributed = config.getoption("dist", "no") != "no"
     was_asked = any(value for name, value in vars(config.option).items() if name.startswith("wheelcheck"))
@@ -65,13 +67,13 @@ def pytest_configure(config: pytest.Config) -> None:
 # Last, to see whether the user's own hook has given `wheel` other values.
 @pytest.hookimpl(trylast=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if not _FIXTURES.isdisjoint(metafunc.fixturenames):
-        from ._pytest import usage
+    if used := _our_fixtures(metafunc.definition):
+        _session(metafunc.config).parametrize(metafunc, used)  # made now, before a test can change the environment
 
-        if used := usage.our_fixtures(metafunc.definition):
-            session = _session(metafunc.config)  # now, before a test can change the environment
-            if used & usage.PER_WHEEL:
-                session.parametrize(metafunc)
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if item.get_closest_marker("wheel_platform") or _our_fixtures(item):
+        item.add_marker("wheelcheck")
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
@@ -106,6 +108,12 @@ def installed_wheel(pytestconfig: pytest.Config, wheel: Wheel) -> Installation:
 
 
 @pytest.fixture(scope="session")
+def sdist(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Sdist:
+    """The sdist beside the wheels under test, or tox's, or the one that the wheel was built from."""
+    return _session(pytestconfig).sdist(_wheelcheck_target)
+
+
+@pytest.fixture(scope="session")
 def wheels(pytestconfig: pytest.Config) -> WheelSet:
     """All the wheels under test."""
     return _session(pytestconfig).wheels()
@@ -121,6 +129,14 @@ def build_wheel(pytestconfig: pytest.Config) -> BuildWheel:
 def fetch_wheel(pytestconfig: pytest.Config) -> FetchWheel:
     """Download a published wheel: fetch_wheel(requirement_or_url, ...) gives a Wheel."""
     return _session(pytestconfig).fetch_wheel
+
+
+def _our_fixtures(item: pytest.Item) -> set[str]:
+    if _FIXTURES.isdisjoint(getattr(item, "fixturenames", ())):
+        return set()
+    from ._pytest import usage
+
+    return usage.our_fixtures(item)
 
 
 def _session(config: pytest.Config) -> PluginRun:

@@ -11,6 +11,7 @@ from .._checks.matchers import comparisons, contents, data, extension, imports, 
 from .._checks.matchers.arguments import ignores, strings
 from .._checks.matchers.packages import top_level_names, typed
 from .._checks.rule import Evidence, Problem
+from .._checks.rules import RULES
 from .._engine import judge, running
 from .._engine.selection import choose
 from .._engine.subject import Subject
@@ -90,6 +91,18 @@ class Wheel(WheelContents):
         """
         self._assert(contents.excludes(self._evidence, globs))
 
+    def assert_only(self, *globs: str) -> None:
+        """Every file outside the dist-info folder matches a glob, and every glob matches a file.
+
+        Args:
+            globs: One or more, from the archive's root.
+
+        Raises:
+            AssertionError: A file or a glob is left over.
+            WheelcheckError: There is no glob, or one could never match.
+        """
+        self._assert(contents.only(self._evidence, globs))
+
     def assert_data(
         self, *globs: str, count: int | None = None, parse: str | Callable[[bytes], object] | None = None
     ) -> None:
@@ -153,6 +166,19 @@ class Wheel(WheelContents):
             WheelcheckError: There is no requirement, one does not parse, or the wheel has no METADATA.
         """
         self._assert(metadata.requires(self._evidence, requirements, extra))
+
+    def assert_not_requires(self, *names: str, extra: str | None = None) -> None:
+        """None of these projects is required, on any platform or Python.
+
+        Args:
+            names: One or more, without versions.
+            extra: An extra that must not bring them either. By default, any extra may.
+
+        Raises:
+            AssertionError: One is required.
+            WheelcheckError: There is no name or no such extra, or the wheel's requirements cannot be read.
+        """
+        self._assert(metadata.not_requires(self._evidence, names, extra))
 
     def assert_scripts(self, *names: str) -> None:
         """These scripts exist, and point at code that this wheel ships.
@@ -248,21 +274,27 @@ class Wheel(WheelContents):
         """
         self._assert(extension.extensions(self._evidence, modules))
 
-    def assert_matches_source(self, source: StrPath | None = None, *, ignore_files: Iterable[str] = ()) -> None:
+    def assert_matches_source(
+        self, source: StrPath | None = None, *, ignore_files: Iterable[str] = (), exact: bool = False
+    ) -> None:
         """The shipped packages equal those of the source, both ways.
 
         Args:
             source: A project folder, whose tracked files count, or an sdist. By default the `source` setting, or what
                 the wheel was built from, or the project that is being tested.
             ignore_files: Globs of files to leave out of the comparison.
+            exact: Exempt no file, be it a test, a C source or one that the build made, and compare contents too.
 
         Raises:
-            AssertionError: A file is on one side only.
+            AssertionError: A file is on one side only, or differs.
             WheelcheckError: The source is unknown or unreadable, or is not this wheel's.
         """
         ignored = ignores(ignore_files)
         tree = self._subject.source(None if source is None else Path(source))
-        self._assert(comparisons.matches_source(self._evidence, tree, ignored))
+        if exact:
+            self._assert(comparisons.equals_source(self._file, tree, ignored))
+        else:
+            self._assert(comparisons.matches_source(self._evidence, tree, ignored))
 
     def assert_same_as(
         self, other: Wheel, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
@@ -334,6 +366,12 @@ class Wheel(WheelContents):
         runs = selection.running and self._subject.is_under_test
         if not (selection.rules or runs) or any(name.startswith(expectations.PREFIX) for name in select):
             raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
+        if foreign := [
+            rule
+            for rule in (*selection.for_sdists, *selection.for_releases)
+            if rule is RULES[rule.name] and rule.name in select
+        ]:
+            raise WheelcheckError(f"cannot run {foreign[0].name}: it does not judge a single wheel")
         with PublicErrors():
             verdict = judge.run_rules(self._subject, selection)
             if runs:

@@ -27,6 +27,7 @@ _MATCHERS: dict[str, Callable[[Evidence, Any], Iterable[Problem]]] = {
     "expect-top-level": packages.top_level_names,
     "expect-contains": contents.contains,
     "expect-excludes": contents.excludes,
+    "expect-only": contents.only,
     "expect-data": data.data,
     "expect-typed": lambda evidence, _: packages.typed(evidence),
     "expect-requires": metadata.requires,

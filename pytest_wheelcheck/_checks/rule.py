@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
+
+from packaging.tags import Tag
+from packaging.version import Version
 
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree
@@ -15,6 +18,7 @@ from .._log.reading import Reading
 from .._sources.installing.venv import Venv
 from .._sources.origin import Origin
 from .._text import listing
+from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
@@ -55,6 +59,35 @@ class Evidence:
         return self.origin.installed
 
 
+@dataclass(frozen=True)
+class SdistEvidence:
+    """An sdist, its checkout, and the wheels of its release."""
+
+    sdist: SdistFile
+    source: SourceTree | None = None
+    siblings: Sequence[WheelFile] | None = None
+    why_absent: Mapping[Need, str] = field(default_factory=dict)
+
+
+class EarlierRelease(NamedTuple):
+    """`tags` are those of all its wheels."""
+
+    version: Version
+    tags: frozenset[Tag]
+
+
+@dataclass(frozen=True)
+class ReleaseEvidence:
+    """The files of one project that were given. `folder_has` names all in their folder, if they are all its wheels."""
+
+    wheels: Sequence[WheelFile]
+    sdists: Sequence[SdistFile]
+    folder_has: Sequence[str] | None = None
+    previous: EarlierRelease | None = None
+    is_for_upload: bool = False
+    why_absent: Mapping[Need, str] = field(default_factory=dict)
+
+
 class Problem(NamedTuple):
     """One defect, as a rule or a matcher gives it. The hint and the severity default to those of the rule.
 
@@ -78,7 +111,9 @@ class Inconclusive(Exception):
     """Raised by a rule whose input is there but cannot answer it. The rule is then listed as skipped."""
 
 
-Check = Callable[[Evidence], Iterable[Problem]]
+# A check takes the evidence that goes with its rule's subject.
+RuleSubject = Literal["wheel", "sdist", "release"]
+Check = Callable[[Any], Iterable[Problem]]
 
 
 class Rule(NamedTuple):
@@ -92,6 +127,7 @@ class Rule(NamedTuple):
     needs: tuple[Need, ...]
     group: Group
     check: Check
+    subject: RuleSubject = "wheel"
 
     @property
     def family(self) -> str:
@@ -107,9 +143,15 @@ def rule(
     fix: str,
     needs: tuple[Need, ...] = ("archive",),
     group: Group = "default",
+    subject: RuleSubject = "wheel",
 ) -> Callable[[Check], Rule]:
     """Make a rule of a check. `severity` is the gravest that it gives; `summary` says when it gives less."""
-    return lambda check: Rule(name, severity, summary, cause, fix, needs, group, check)
+    return lambda check: Rule(name, severity, summary, cause, fix, needs, group, check, subject)
+
+
+def for_sdists(twin: Rule) -> Callable[[Check], Rule]:
+    """Have a wheel's rule judge sdists too, by this check. One name then selects or ignores it for both."""
+    return lambda check: twin._replace(check=check, subject="sdist", needs=("archive",))
 
 
 def about(paths: Iterable[str], message: str, hint: str = "", severity: Severity | None = None) -> Iterator[Problem]:

@@ -21,7 +21,7 @@ _COMMANDS = {
     "log": "summarise a build log, root cause first",
     "show": "show a wheel's files, tags, requirements and binaries",
     "diff": "show what changed between two wheels",
-    "build": "build a wheel, and leave its log beside it",
+    "build": "build a wheel, and keep its log",
     "init": "write a first test file from today's wheel",
     "rules": "list the rules, or explain one",
 }

@@ -25,34 +25,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--outdir", type=Path, default=Path("dist"), metavar="DIR", help="where the wheel goes (default: dist)"
     )
+    parser.add_argument("--sdist", action="store_true", help="also keep the sdist that the wheel was built from")
+    parser.add_argument(
+        "--log-dir",
+        type=Path,
+        metavar="DIR",
+        help="where the log goes (default: beside the wheel, where twine minds it)",
+    )
     parser.add_argument("--rebuild", action="store_true", help="ignore the build cache")
     add_config_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.outdir
-    if obstacle := next((path for path in (folder, *folder.parents) if path.is_file()), None):
-        raise WheelcheckError(f"cannot write to {folder}: {obstacle} is a file")  # known before a long build
+    log_folder: Path = arguments.log_dir or folder
+    for target in (folder, log_folder):  # known before a long build
+        if obstacle := next((path for path in (target, *target.parents) if path.is_file()), None):
+            raise WheelcheckError(f"cannot write to {target}: {obstacle} is a file")
     started = start(arguments, rebuild=arguments.rebuild)
     planned = plan_build(arguments.source, started.inputs.settings, {})
-    wheel = started.obtain(planned.key, planned, "").wheel
-    _deliver([wheel.path.with_name(f"{wheel.filename}.log"), wheel.path], folder)
-    print(printable(without_secrets(str(folder / wheel.filename))))
+    if arguments.sdist and not planned.has_sdist:
+        raise WheelcheckError("--sdist needs a build through the sdist; remove `mode` from [tool.wheelcheck.build]")
+    subject = started.obtain(planned.key, planned, "")
+    products = [started.current_sdist(planned, subject)] if arguments.sdist else []
+    products.append(subject.wheel.path)
+    log = subject.wheel.path.with_name(f"{subject.wheel.filename}.log")
+    _deliver({log: log_folder, **dict.fromkeys(products, folder)})
+    if log_folder.resolve() != folder.resolve():
+        (folder / log.name).unlink(missing_ok=True)  # an earlier build's, which would pass for this wheel's
+    for product in products:
+        print(printable(without_secrets(str(folder / product.name))))
     return CLEAN
 
 
-def _deliver(files: list[Path], folder: Path) -> None:
-    """Copy all before any takes its name, so that a full disk leaves no half wheel, nor one beside another's log."""
-    partial = {folder / f".{file.name}.{os.getpid()}.part": file for file in files}
+def _deliver(folders: dict[Path, Path]) -> None:
+    """Copy each file to its folder. None takes its name before all are there, so a full disk leaves no half wheel."""
+    drafts = {folder / f".{file.name}.{os.getpid()}.part": file for file, folder in folders.items()}
+    folder = None
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         try:
-            for copy, file in partial.items():
-                shutil.copyfile(file, copy)
-            for copy, file in partial.items():
-                copy.replace(folder / file.name)
+            for draft, file in drafts.items():
+                folder = draft.parent
+                folder.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, draft)
+            for draft, file in drafts.items():
+                draft.replace(draft.with_name(file.name))
         finally:
-            for copy in partial:
-                copy.unlink(missing_ok=True)
+            for draft in drafts:
+                draft.unlink(missing_ok=True)
     except OSError as error:
-        raise WheelcheckError(f"cannot write to {folder}: {error.strerror}; the wheel is at {files[-1]}") from None
+        raise WheelcheckError(f"cannot write to {folder}: {error.strerror}; the wheel is at {[*folders][-1]}") from None

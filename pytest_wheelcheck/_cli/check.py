@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from .._engine.gate import Gate
 from .._engine.selection import RUNNING
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
@@ -38,7 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the release to compare with (without a SOURCE: the last published one)",
     )
     add("--source", type=Path, metavar="PATH", help="the project folder or sdist to compare with")
-    add("--log", metavar="PATH", help="the build log (default: WHEELCHECK_LOG, or X.whl.log beside X.whl)")
+    add(
+        "--log",
+        metavar="PATH",
+        help="the build log, or a folder of logs (default: WHEELCHECK_LOG, or X.whl.log beside X.whl)",
+    )
     for option, summary in (("--select", "run only these rules"), ("--ignore", "leave out these rules")):
         add(option, type=_names, action="extend", default=[], metavar="RULES", help=f"{summary}; repeatable")
     add("--profile", choices=["pypi"], help="also check for what the public index refuses")
@@ -58,14 +63,15 @@ def run(arguments: argparse.Namespace) -> int:
     select = [*arguments.select, "upload-*"] if arguments.select and arguments.profile else arguments.select
     if select and arguments.runs_code and set(select).isdisjoint(RUNNING):
         select = [*select, *RUNNING]
-    verdicts = start(
+    started = start(
         arguments,
         arguments.sources,
         log=given(arguments.log, "--log"),
         options=_options(arguments),
         select=select,
         ignore=arguments.ignore,
-    ).verdicts()
+    )
+    verdicts = Gate(started).verdicts()
     print(_FORMATS[arguments.format](verdicts))
     return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
 

@@ -13,11 +13,12 @@ from .._analysis import top_level
 from .._analysis.compare import kinds
 from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
-from .._engine.judge import run_rules
-from .._engine.selection import choose
+from .._checks.rules import RULES
+from .._engine.gate import Gate
 from .._errors import WheelcheckError
 from .._report.text import describe
 from .._secrets import without_secrets
+from .._settings.edit import add_ignores
 from .._text import printable
 from .._wheel.layout import is_extension, module_name
 from .._wheel.metadata import extras_of
@@ -31,25 +32,21 @@ _MOST_DATA_CALLS = 12
 class _Call(NamedTuple):
     matcher: str
     arguments: Sequence[str] = ()
-    ignore: Sequence[str] = ()
 
     def holds_for(self, wheels: Sequence[Wheel]) -> bool:
         try:
             for wheel in wheels:
-                getattr(wheel, self.matcher)(*self.arguments, **({"ignore": self.ignore} if self.ignore else {}))
+                getattr(wheel, self.matcher)(*self.arguments)
         except (AssertionError, WheelcheckError):
             return False
         return True
 
     def code(self) -> str:
         parts = [*map(_literal, self.arguments)]
-        parts += [f"ignore=[{', '.join(map(_literal, self.ignore))}]"] if self.ignore else []
         line = f"    wheel.{self.matcher}({', '.join(parts)})"
-        if len(line) > _WIDTH:
-            line = "\n".join([f"    wheel.{self.matcher}(", *(f"        {part}," for part in parts), "    )"])
-        return (
-            f"    # Each ignored rule finds something today: see `wheelcheck check`.\n{line}" if self.ignore else line
-        )
+        if len(line) <= _WIDTH:
+            return line
+        return "\n".join([f"    wheel.{self.matcher}(", *(f"        {part}," for part in parts), "    )"])
 
 
 def _literal(text: str) -> str:
@@ -75,34 +72,42 @@ def run(arguments: argparse.Namespace) -> int:
     path: Path = arguments.output
     if path.exists() or path.is_symlink():
         raise WheelcheckError(f"{path} exists, and init overwrites nothing; choose another name with --output")
-    subjects = start(arguments, [arguments.source]).subjects()
-    wheels, first = [wheel_of(subject) for subject in subjects], subjects[0].wheel
-    failing = [found for subject in subjects for found in run_rules(subject, choose(subject.settings)).failing]
-    valid = _Call("assert_valid", ignore=sorted({finding.rule for finding in failing}))
-    tests = {
-        "layout": _layout(first),
-        "data": _data(first, wheels[0]),
-        "metadata": _metadata(first),
-        "rules": [valid],
-    }
-    blocks = ['"""Checks on the wheel that users get, run by pytest-wheelcheck."""']
-    for name, calls in tests.items():
-        if lines := [call.code() for call in calls if call.holds_for(wheels)]:
-            blocks.append("\n".join([f"def test_{name}(wheel):", *lines]))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as stream:
-        try:
-            stream.write(("\n\n\n".join(blocks) + "\n").encode())
-            stream.flush()
-        except OSError:
-            path.unlink()  # or the next attempt would refuse to replace half a file
-            raise
+    started = start(arguments, [arguments.source])
+    subjects = started.subjects()
+    verdicts = Gate(started).verdicts()
+    failing = [found for verdict in verdicts for found in verdict.failing if found.rule in RULES]
+    ignored = sorted({finding.rule for finding in failing})
+    _write_new(path, _tests([wheel_of(subject) for subject in subjects], subjects[0].wheel, ignored))
     if failing:
-        say("so that the file passes, it ignores the rules behind these findings; mend them and remove the ignores:")
+        settings_file = Path(arguments.config or "pyproject.toml")
+        add_ignores(settings_file, ignored)
+        say(f"so that the tests pass, {settings_file} now ignores the rules behind these findings; mend them:")
         for line in (line for finding in dict.fromkeys(failing) for line in describe(finding)):
             say(f"  {line}")
     print(printable(without_secrets(f"wrote {path}; run it with: pytest {path}")))
     return CLEAN
+
+
+def _tests(wheels: Sequence[Wheel], first: WheelFile, ignored: Sequence[str]) -> str:
+    """The calls that the first wheel suggests, and that hold for all."""
+    blocks = ['"""Checks on the wheel that users get, run by pytest-wheelcheck."""']
+    for name, calls in (("layout", _layout(first)), ("data", _data(first, wheels[0])), ("metadata", _metadata(first))):
+        if lines := [call.code() for call in calls if call.holds_for(wheels)]:
+            blocks.append("\n".join([f"def test_{name}(wheel):", *lines]))
+    comments = [f"    # The settings ignore {rule}, which finds something today." for rule in ignored]
+    blocks.append("\n".join(["def test_rules(wheel):", *comments, _Call("assert_valid").code()]))
+    return "\n\n\n".join(blocks) + "\n"
+
+
+def _write_new(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("xb") as stream:
+        try:
+            stream.write(text.encode())
+            stream.flush()
+        except OSError:
+            path.unlink()  # or the next attempt would refuse to replace half a file
+            raise
 
 
 def _layout(wheel: WheelFile) -> Iterator[_Call]:
@@ -118,21 +123,33 @@ def _layout(wheel: WheelFile) -> Iterator[_Call]:
 
 
 def _data(wheel: WheelFile, public: Wheel) -> Iterator[_Call]:
-    """A glob for each kind of data file in each folder directly below a package."""
-    strays = top_level.stray_folders(wheel)
+    """A glob for each kind of data file in each folder directly below a package, and likewise below {data}."""
     groups: dict[str, list[str]] = {}
-    for path, name in sorted(wheel.layout.site.items()):
+    for path in _data_files(wheel):
+        # The .data folder has one level more, for its schemes.
+        depth = 3 if path.startswith("{data}/") else 2
         parts, suffix = path.split("/"), posixpath.splitext(path)[1]
-        is_code = suffix in (".py", ".pyi", ".typed") or is_extension(path) or kinds.is_library(path)
-        if path == name and len(parts) > 1 and parts[0] not in strays and not (is_code or kinds.is_incidental(path)):
-            folder = "/".join(parts[:2]) + "/**" if len(parts) > 2 else parts[0]
-            plain = suffix and re.fullmatch(r"[\w./-]+", folder.removesuffix("/**") + suffix)
-            groups.setdefault(f"{folder}/*{suffix}" if plain else name, []).append(name)
+        folder = "/".join([*parts[:depth], "**"] if len(parts) > depth else parts[:-1])
+        is_plain = suffix and re.fullmatch(r"[\w./-]+", folder.removeprefix("{data}").removesuffix("/**") + suffix)
+        groups.setdefault(f"{folder}/*{suffix}" if is_plain else path, []).append(path)
     largest = sorted(groups, key=lambda pattern: -len(groups[pattern]))[:_MOST_DATA_CALLS]
     for pattern in sorted(largest):
         arguments = groups[pattern] if len(groups[pattern]) == 1 else [pattern]
         call = _Call("assert_data", arguments)
         yield call if call.holds_for([public]) else _Call("assert_contains", arguments)
+
+
+def _data_files(wheel: WheelFile) -> Iterator[str]:
+    """Scripts are left to assert_scripts."""
+    strays = top_level.stray_folders(wheel)
+    for name in sorted(wheel.archive.files):
+        scheme, path = wheel.layout.destination(name)
+        root, slash, rest = name.partition("/")
+        is_code = name.endswith((".py", ".pyi", ".typed")) or is_extension(name) or kinds.is_library(name)
+        if scheme in ("data", "headers") or (scheme == "site" and path != name and not is_code):
+            yield f"{{data}}/{rest}"
+        elif name in wheel.layout.site and slash and root not in strays and not (is_code or kinds.is_incidental(name)):
+            yield name
 
 
 def _metadata(wheel: WheelFile) -> Iterator[_Call]:

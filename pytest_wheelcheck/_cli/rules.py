@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from .._checks.rule import Rule
-from .._engine.selection import rules_named
+from .._checks.rules import ALL_RULES, RULES
+from .._engine.selection import expand
 from .._errors import WheelcheckError
 from .common import CLEAN
 
@@ -22,7 +23,7 @@ _NEEDS = {
     "log": "a build log",
     "source": "the source",
     "previous": "the previous release",
-    "siblings": "several wheels of one release",
+    "siblings": "other files of the same release",
 }
 
 
@@ -32,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    rules = rules_named([arguments.name or "*"])
+    wanted = expand([arguments.name or "*"])
+    rules = [rule for rule in RULES.values() if rule.name in wanted]
     if not rules:
         raise WheelcheckError(f"{arguments.name} is no rule: it runs a matcher on a setting of [tool.wheelcheck]")
     if arguments.format == "markdown":
@@ -49,7 +51,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _conditions(rule: Rule) -> str:
     needs = [_NEEDS[need] for need in rule.needs if need in _NEEDS]
-    return f"{rule.severity}; runs {_WHEN[rule.group]}" + (f", given {' and '.join(needs)}" if needs else "")
+    text = f"{rule.severity}; runs {_WHEN[rule.group]}"
+    if needs:
+        text += f", given {' and '.join(needs)}"
+    if any(each.name == rule.name and each.subject != rule.subject for each in ALL_RULES):
+        text += "; on sdists too"
+    return text
 
 
 def _explanation(rule: Rule) -> str:

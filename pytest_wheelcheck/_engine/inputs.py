@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings, load_settings
-from .._sources.forms import is_project
+from .._sources.forms import is_project, parse_all
 from .._sources.origin import Origin
 from .._sources.planned import Planned, plan
+from .._sources.workspace import workspace_packages
 from .._text import printable
+from .._wheel.sdistfile import SDIST_SUFFIXES
 from .request import Given, Host, Request
 from .selection import expand
 
@@ -31,6 +33,7 @@ class Target(NamedTuple):
     id: str
     planned: Planned
     settings: Settings
+    is_other_member: bool = False  # of the workspace of the project under test
 
 
 class _Sources(NamedTuple):
@@ -49,6 +52,7 @@ class Inputs:
         self._request = request
         self._host = host
         self._by_project: dict[str, Settings] = {}
+        self._other_members: set[str] = set()
 
     @cached_property
     def settings(self) -> Settings:
@@ -61,9 +65,11 @@ class Inputs:
             return self.settings
         if folder not in self._by_project:
             own = _with_known_rules(load_settings(Path(folder)))
-            self._by_project[folder] = self.settings
+            is_other = folder in self._other_members
+            outer = self._own_settings.for_another_project() if is_other else self._own_settings
+            self._by_project[folder] = outer.with_options(self._request.options) if is_other else self.settings
             if own.file and not self._request.config:
-                self._by_project[folder] = self._own_settings.extended_by(own).with_options(self._request.options)
+                self._by_project[folder] = outer.extended_by(own).with_options(self._request.options)
             elif own.file and own.file != self.settings.file:
                 self._host.remark(f"[tool.wheelcheck] in {own.file} is not used, since {self.settings.file} was named")
         return self._by_project[folder]
@@ -90,11 +96,12 @@ class Inputs:
 
     @cached_property
     def log(self) -> Path | None:
+        """A file, or a folder with a log for each wheel."""
         given = self._request.log or self._variable("WHEELCHECK_LOG")
         if given is None:
             return None
         path = self._path(given)
-        if not os.path.isfile(path):  # noqa: PTH113 - never raises
+        if not os.path.exists(path):  # noqa: PTH110 - never raises
             raise WheelcheckError(printable(f"{given.named_by}: there is no file {path}"))
         return path
 
@@ -114,7 +121,7 @@ class Inputs:
         if sources.is_default:
             self._refuse_inside_cibuildwheel("no wheel was named")
         try:
-            plans = {each.key: each for text in sources.texts for each in plan(text, settings, sources.base)}
+            plans = {each.key: each for text in self._texts for each in plan(text, settings, sources.base)}
         except WheelcheckError as error:
             # The user may not know that a variable is set.
             culprit = "no wheel was named, so the project is built" if sources.is_default else sources.named_by
@@ -123,18 +130,53 @@ class Inputs:
         if sources.named_by in (_BY_TOX, _BY_SETTING) and any(each.builds for each in plans.values()):
             self._refuse_inside_cibuildwheel(f"{sources.named_by} names a source to build")
         found = list(plans.values())
-        return [Target(name, each, self.settings_for(each)) for name, each in zip(_ids(found), found, strict=True)]
+        return [
+            Target(name, each, self.settings_for(each), each.form.location in self._other_members)
+            for name, each in zip(_ids(found), found, strict=True)
+        ]
 
-    def completed(self, origin: Origin) -> Origin:
+    @cached_property
+    def sdists(self) -> list[Path]:
+        """Those that were named, or lie among the wheels. tox's is not the one that will be uploaded."""
+        if self.named_by == _BY_TOX:
+            return []
+        found = (form for text in self._texts for form in parse_all(text, self._sources.base))
+        return list(dict.fromkeys(Path(form.location) for form in found if form.kind == "sdist"))
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        """The sources, with the members in the place of a workspace, and without the logs that `dist/*` brings."""
+        sources = self._sources
+        companions = tuple(f"{text}." for text in sources.texts if text.endswith((".whl", *SDIST_SUFFIXES)))
+        texts: list[str] = []
+        for text in sources.texts:
+            if not text.startswith(companions):
+                root = absolute(text, sources.base)
+                members = None if self.named_by == _BY_TOX else workspace_packages(root)
+                texts += map(str, members) if members else [text]
+                if members and members[0] == root:
+                    self._other_members.update(map(str, members[1:]))
+        return texts
+
+    def completed(self, filename: str, origin: Origin) -> Origin:
         """The origin of a wheel under test, with what only the run knows: its log, and under tox its checkout."""
         if self.log and not origin.was_built:
-            origin = replace(origin, log=self.log, log_was_named=True)
-        if self.named_by == _BY_TOX and not origin.checkout:
-            # With `change_dir`, the tests may run outside the checkout. tox's own folder lies in it by default.
-            for start in (self.project, Path(self._request.environment.get("TOX_WORK_DIR", self.project))):
-                if (checkout := _project_around(start)) and is_project(checkout):
-                    return replace(origin, checkout=checkout, by_tox=True)
+            log = self.log / f"{filename}.log" if self.log.is_dir() else self.log
+            if not log.is_file():
+                raise WheelcheckError(printable(f"{self.log} has no {log.name}"))
+            origin = replace(origin, log=log, log_was_named=True)
+        if self.tox_checkout and not origin.checkout:
+            origin = replace(origin, checkout=self.tox_checkout, by_tox=True)
         return origin
+
+    @cached_property
+    def tox_checkout(self) -> Path | None:
+        """The project that tox made its package from, if that is what is tested."""
+        if self.named_by != _BY_TOX:
+            return None
+        # With `change_dir`, the tests may run outside the checkout. tox's own folder lies in it by default.
+        starts = (self.project, Path(self._request.environment.get("TOX_WORK_DIR", self.project)))
+        return next((folder for folder in map(_project_around, starts) if folder and is_project(folder)), None)
 
     @property
     def is_release(self) -> bool:

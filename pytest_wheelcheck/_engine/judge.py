@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from .. import _globs
 from .._checks import expectations
 from .._checks.matchers import release
-from .._checks.rule import Evidence, Inconclusive, Problem, Rule
+from .._checks.rule import Evidence, Inconclusive, Problem, ReleaseEvidence, Rule, SdistEvidence
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
 from .._settings import Settings
@@ -23,6 +23,8 @@ __tracebackhide__ = hide_expected
 
 UNREADABLE = ("zip-corrupt", "zip-unsupported")
 
+AnyEvidence = Evidence | SdistEvidence | ReleaseEvidence
+
 
 def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] = ()) -> Verdict:
     """Those of `others` that belong to the same release are the wheel's siblings.
@@ -30,7 +32,19 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
     Raises when a rule that was selected by name cannot run, or when none can.
     """
     needs = {need for rule in selection.rules for need in rule.needs}
-    return _judge(subject.evidence(needs, others), selection, subject.settings)
+    # The index never gets the file that we build to check an sdist. It does get the same metadata.
+    not_uploaded = [
+        rule
+        for rule in selection.rules
+        if subject.is_from_sdist
+        and rule.group == "pypi"
+        and "METADATA" not in rule.needs
+        and rule.name not in selection.named
+    ]
+    rules = tuple(rule for rule in selection.rules if rule not in not_uploaded)
+    verdict = _judge(subject.evidence(needs, others), selection._replace(rules=rules), subject.settings)
+    skips = (Outcome(rule.name, not_checked="this wheel is built only to check the sdist") for rule in not_uploaded)
+    return verdict._replace(outcomes=(*verdict.outcomes, *skips))
 
 
 def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
@@ -40,14 +54,31 @@ def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
 
 def run_rule(subject: Subject, rule: Rule) -> Outcome:
     """One of those that run the wheel's code."""
+    return outcome_of(rule, subject.evidence_for_running(), subject.settings, subject.wheel.expand)
+
+
+def outcome_of(
+    rule: Rule, evidence: AnyEvidence, settings: Settings, in_archive: Callable[[str], str] = str
+) -> Outcome:
+    """`in_archive` fills in the placeholders of a glob."""
     problems: list[Problem] = []
-    reason = None
+    reason, met_damage = None, False
     try:
-        problems.extend(rule.check(subject.evidence_for_running()))
+        _require_inputs(rule, evidence)
+        problems.extend(rule.check(evidence))  # keeps what a rule found before it had to give up
     except Inconclusive as error:
         reason = str(error)
-    kept = _not_ignored(rule.name, problems, subject.wheel, subject.settings)
-    return Outcome(rule.name, _findings(rule.name, rule.severity, rule.fix, kept), reason)
+    except DamagedArchive as error:
+        reason, met_damage = error.reason, True
+    findings = _findings(rule.name, rule.severity, rule.fix, _not_ignored(rule.name, problems, settings, in_archive))
+    return Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
+
+
+def require_named(filename: str, outcomes: Iterable[Outcome], selection: Selection) -> None:
+    """A rule that was selected by its own name may not be skipped."""
+    for outcome in outcomes:
+        if outcome.not_checked and outcome.name in selection.named:
+            raise WheelcheckError(printable(f"{filename}: cannot run {outcome.name}: {outcome.not_checked}"))
 
 
 def run_expectation(subject: Subject, name: str) -> Outcome:
@@ -58,36 +89,22 @@ def run_expectation(subject: Subject, name: str) -> Outcome:
 
 def run_covers(subjects: Sequence[Subject]) -> Outcome:
     problems = release.covers([subject.wheel for subject in subjects], subjects[0].settings.covers)
-    return _outcome_of_expectation(expectations.COVERS, list(problems), subjects[0])
+    return _outcome_of_expectation(expectations.COVERS, list(problems), subjects[0])._replace(is_of_release=True)
 
 
 def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
     fix = f"mend the wheel, or `{expectations.setting_of(name)}` in [tool.wheelcheck]"
-    kept = _not_ignored(name, problems, subject.wheel, subject.settings)
+    kept = _not_ignored(name, problems, subject.settings, subject.wheel.expand)
     return Outcome(name, _findings(name, "error", fix, kept))
 
 
 def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:
     wheel = evidence.wheel
-    outcomes: dict[str, Outcome] = {}
-    is_damaged = False
-    for rule in selection.rules:
-        problems: list[Problem] = []
-        reason = None
-        try:
-            _require_inputs(rule, evidence)
-            problems.extend(rule.check(evidence))  # keeps what a rule found before it had to give up
-        except Inconclusive as error:
-            reason = str(error)
-        except DamagedArchive as error:
-            reason, is_damaged = error.reason, True
-        kept = _not_ignored(rule.name, problems, wheel, settings)
-        outcomes[rule.name] = Outcome(rule.name, _findings(rule.name, rule.severity, rule.fix, kept), reason)
+    outcomes = {rule.name: outcome_of(rule, evidence, settings, wheel.expand) for rule in selection.rules}
     verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
-    if not (is_damaged or wheel.has_shown_damage):
-        for name, reason in verdict.skipped.items():
-            if name in selection.named or not (verdict.ran or selection.running):
-                raise WheelcheckError(printable(f"{wheel.filename}: cannot run {name}: {reason}"))
+    if not (wheel.has_shown_damage or any(outcome.met_damage for outcome in verdict.outcomes)):
+        named = selection.named if verdict.ran or selection.running else frozenset(outcomes)
+        require_named(wheel.filename, verdict.outcomes, selection._replace(named=named))
     elif not verdict.has_errors:
         # No selection may turn a wheel that could not be read into a pass.
         for rule in rules_named(UNREADABLE):
@@ -96,24 +113,34 @@ def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verd
     return verdict._replace(outcomes=tuple(outcomes.values()))
 
 
-def _require_inputs(rule: Rule, evidence: Evidence) -> None:
+def _require_inputs(rule: Rule, evidence: AnyEvidence) -> None:
     for need in rule.needs:
         if need == "archive":
-            evidence.wheel.archive.members  # noqa: B018 - raises when the directory cannot be read
+            _require_readable(evidence)
         elif need in ("METADATA", "RECORD"):
-            if not evidence.wheel.has(need):
+            if isinstance(evidence, Evidence) and not evidence.wheel.has(need):
                 raise Inconclusive(f"the wheel has no {need}")
         elif getattr(evidence, need) is None:
             raise Inconclusive(evidence.why_absent[need])
 
 
-def _not_ignored(name: str, problems: list[Problem], wheel: WheelFile, settings: Settings) -> list[Problem]:
+def _require_readable(evidence: AnyEvidence) -> None:
+    """Listing the members raises if they cannot be read."""
+    if isinstance(evidence, Evidence):
+        len(evidence.wheel.archive.members)
+    elif isinstance(evidence, SdistEvidence):
+        len(evidence.sdist.members)
+
+
+def _not_ignored(
+    name: str, problems: list[Problem], settings: Settings, in_archive: Callable[[str], str]
+) -> list[Problem]:
     """The problems without the paths that per-file-ignores covers. One that is left with no path goes too."""
     if not problems:
         return []
     patterns = [pattern for pattern, names in settings.per_file_ignores.items() if name in expand(names)]
     try:
-        is_ignored = _globs.any_of(map(wheel.expand, patterns))
+        is_ignored = _globs.any_of(map(in_archive, patterns))
     except DamagedArchive:
         return problems
     kept = []

@@ -21,6 +21,14 @@ class OptionNames(NamedTuple):
     source: str = "`source` in [tool.wheelcheck]"
     previous: str = "`previous = true` in [tool.wheelcheck]"
 
+    @property
+    def no_source(self) -> str:
+        return f"there is no source to compare with; give one with {self.source}"
+
+    @property
+    def no_previous(self) -> str:
+        return f"there is no previous release to compare with; ask for it with {self.previous}"
+
 
 class Given(NamedTuple):
     """The value of an option or a variable, and the name of that."""

@@ -1,9 +1,11 @@
-"""The one run behind pytest and the command."""
+"""The one run behind pytest and the command: its wheels, and the checks on each. gate.py adds the rest of a release."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from .._checks import expectations
 from .._checks.rules import RULES
@@ -16,20 +18,20 @@ from .._text import listing
 from .._wheel.archive import DamagedArchive
 from .._wheel.selectors import matches
 from .._wheel.wheelfile import WheelFile
-from . import judge, running
+from . import judge, releases, running
 from .inputs import Inputs, Target
 from .installer import Installer
 from .once import Once
 from .request import Host, Request
-from .selection import RUNNING, Selection, choose, expand
-from .subject import Subject
+from .selection import RUNNING, Selection, choose
+from .subject import Subject, new_earlier_releases
 from .verdict import Outcome, Verdict
 
 __tracebackhide__ = hide_expected
 
 
 class Run:
-    """The command asks for all `verdicts`. pytest asks for the `outcome` of one check at a time, as a test each."""
+    """The command asks for a wheel's whole `verdict`, and pytest for the `outcome` of each check, as a test."""
 
     def __init__(self, request: Request, host: Host) -> None:
         self.request = request
@@ -37,6 +39,7 @@ class Run:
         self.inputs = Inputs(request, host)
         self.opened: list[Subject] = []
         self._once = Once()
+        self._earlier_releases = cache(new_earlier_releases)
 
     def targets(self) -> list[Target]:
         return self._once("targets", lambda: self.inputs.targets)
@@ -45,15 +48,19 @@ class Run:
         def open_subject() -> Subject:
             self.inputs.log  # noqa: B018 - a bad one is refused before a long build
             path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
-            subject = self._open((path, self.inputs.completed(origin)), target.settings)
-            subject.is_under_test, subject.peers = True, self._subjects_to_be_had
+            subject = self._open((path, self.inputs.completed(path.name, origin)), target.settings)
+            subject.is_under_test, subject.peers = True, self.subjects_to_be_had
             subject.installer = Installer(subject.wheel, target.settings.root, self.host, self._wheels_under_test)
             return subject
 
         return self._once(("target", target.id), open_subject)
 
+    def own_targets(self) -> list[Target]:
+        """Those that fixtures and most commands give: without the other members of a project's workspace."""
+        return [target for target in self.targets() if not target.is_other_member]
+
     def subjects(self) -> list[Subject]:
-        return [self.subject(target) for target in self.targets()]
+        return [self.subject(target) for target in self.own_targets()]
 
     def obtain(self, key: str, planned: Planned, named_by: str) -> Subject:
         """A wheel besides those under test. It is got once for each key in the whole run, even if that fails."""
@@ -61,19 +68,18 @@ class Run:
             ("other", key), lambda: self._open(self._get(key, planned, named_by), self.inputs.settings_for(planned))
         )
 
-    def verdicts(self) -> list[Verdict]:
-        """Every check on every wheel, and an account of whatever was given and could not be used."""
-        expand([*self.request.select, *self.request.ignore])  # a misspelt rule is refused before a long build
-        if self.request.log and not self.inputs.names_a_wheel:
-            raise WheelcheckError(
-                f"{self.request.log.named_by} is for a wheel that was built elsewhere, and this one would be built "
-                "anew, with a log of its own; name the wheel"
-            )
-        self.subjects()
-        try:
-            return [self._verdict(target) for target in self.targets()]
-        finally:
-            self.remove_environments()
+    def current_sdist(self, planned: Planned, subject: Subject) -> Path:
+        """The sdist of one of our builds. A wheel is reused after a test was edited, and its sdist is not."""
+        origin = subject.origin
+        if origin.sdist_is_outdated:
+            key = f"{planned.key} again"
+            _, origin = self._once(key, lambda: self._get(key, planned, "", rebuild=True))
+        if origin.sdist is None:
+            raise WheelcheckError(f"{subject.wheel.filename} was built without an sdist; see `mode` in the settings")
+        return origin.sdist
+
+    def fetch_previous(self) -> None:
+        self._once("previous", lambda: releases.fetch_previous(self.subjects_to_be_had(), self.host))
 
     def remove_environments(self) -> None:
         for subject in self.opened:
@@ -81,7 +87,7 @@ class Run:
 
     def checks(self, target: Target) -> list[str]:
         """The checks that the settings or any override ask for, since a wheel that is yet to be built has no tags."""
-        selection = self._choose(target.settings.with_every_selection())
+        selection = self.choose(target.settings.with_every_selection())
         return [*(rule.name for rule in (*selection.rules, *selection.running)), *self._expectations(target, selection)]
 
     def rules(self, target: Target) -> Verdict:
@@ -89,7 +95,10 @@ class Run:
 
         def run_rules() -> Verdict:
             subject = self.subject(target)
-            return judge.run_rules(subject, self._choose(subject.settings), self._subjects_to_be_had())
+            selection, others = self.choose(subject.settings), self.subjects_to_be_had()
+            if any("previous" in rule.needs for rule in selection.rules):
+                self.fetch_previous()
+            return judge.run_rules(subject, selection, others)
 
         return self._once(("rules", target.id), run_rules)
 
@@ -100,7 +109,7 @@ class Run:
             outcomes = self._running(target) if name in RUNNING else self.rules(target).outcomes
             return next((each for each in outcomes if each.name == name), unselected)
         subject = self.subject(target)
-        selection = self._choose(subject.settings)
+        selection = self.choose(subject.settings)
         if reason := self._why_not(name, selection, subject):
             if name in selection.named:
                 raise WheelcheckError(f"cannot run {name}: {reason}")
@@ -114,15 +123,15 @@ class Run:
     def _running(self, target: Target) -> tuple[Outcome, ...]:
         """Apart from the other rules, so that pytest runs the wheel's code only if one of these tests is chosen."""
         subject = self.subject(target)
-        selection = self._choose(subject.settings)
+        selection = self.choose(subject.settings)
         if not selection.running:
             return ()
         return self._once(("running", target.id), lambda: running.run_rules(subject, selection))
 
-    def _get(self, key: str, planned: Planned, named_by: str) -> Found:
+    def _get(self, key: str, planned: Planned, named_by: str, *, rebuild: bool = False) -> Found:
         def get() -> Found:
             with self.host.real_streams():
-                return planned.get(rebuild=self.request.rebuild, progress=self.host.progress)
+                return planned.get(rebuild=rebuild or self.request.rebuild, progress=self.host.progress)
 
         path, origin = self.host.share(key, get)
         self.host.announce(path.name, origin.description, named_by, was_built=planned.builds)
@@ -131,6 +140,7 @@ class Run:
     def _open(self, found: Found, settings: Settings) -> Subject:
         subject = Subject.of(found, settings, self.request.names)
         subject.installer = Installer(subject.wheel, settings.root, self.host)
+        subject.earlier_releases = self._earlier_releases
         self.opened.append(subject)
         return subject
 
@@ -140,9 +150,10 @@ class Run:
         names = (*selection.expectations, *selection.left_out, *selection.empty)
         return [name for name in names if is_first or name != expectations.COVERS]
 
-    def _verdict(self, target: Target) -> Verdict:
+    def verdict(self, target: Target) -> Verdict:
+        """Every check on one wheel, and an account of whatever was given and could not be used."""
         verdict = self.rules(target)
-        selection = self._choose(self.subject(target).settings)
+        selection = self.choose(self.subject(target).settings)
         outcomes = []
         for name in self._expectations(target, selection):
             try:
@@ -153,7 +164,9 @@ class Run:
                 outcomes.append(Outcome(name, not_checked=error.reason))
         outcomes += self._running_after(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
-        return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused))
+        was_compared = any("previous" in rule.needs for rule in selection.rules)
+        overview = releases.overview_of(self.subject(target), was_compared=was_compared)
+        return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused), overview=overview)
 
     def _running_after(self, verdict: Verdict, target: Target, selection: Selection) -> Iterator[Outcome]:
         try:
@@ -169,7 +182,14 @@ class Run:
     def _unused_inputs(self, selection: Selection) -> Iterator[Outcome]:
         """The rules that an option gave an input to, if the selection leaves out every one of them."""
         given = {"source", "previous"} & self.request.options.keys() | ({"log"} if self.request.log else set())
-        for need in sorted(given - {need for rule in selection.rules for need in rule.needs}):
+        for need in sorted(
+            given
+            - {
+                need
+                for rule in (*selection.rules, *selection.for_sdists, *selection.for_releases)
+                for need in rule.needs
+            }
+        ):
             names = (rule.name for rule in RULES.values() if need in rule.needs)
             yield from (Outcome(name, not_checked=f"no selected rule uses --{need}") for name in names)
 
@@ -198,7 +218,7 @@ class Run:
             return f"`covers` is about a whole release, and this is one wheel; give {self.request.names.wheelhouse}"
         return None
 
-    def _choose(self, settings: Settings) -> Selection:
+    def choose(self, settings: Settings) -> Selection:
         return choose(settings, self.request.select, self.request.ignore)
 
     def _sharing_settings(self, target: Target) -> list[Target]:
@@ -206,9 +226,9 @@ class Run:
 
     def _wheels_under_test(self) -> list[WheelFile]:
         """All of them: were one passed over for a failed build, its published release would stand in for it."""
-        return [subject.wheel for subject in self.subjects()]
+        return [self.subject(target).wheel for target in self.targets()]
 
-    def _subjects_to_be_had(self) -> list[Subject]:
+    def subjects_to_be_had(self) -> list[Subject]:
         found = []
         for target in self.targets():
             with suppress(WheelcheckError):  # that wheel's own checks report it

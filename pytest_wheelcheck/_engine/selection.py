@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from .._checks import expectations
-from .._checks.rule import Rule
-from .._checks.rules import RULES
+from .._checks.rule import Rule, RuleSubject
+from .._checks.rules import ALL_RULES, RULES
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings
 from .._text import did_you_mean
@@ -33,6 +33,8 @@ class Selection(NamedTuple):
     empty: tuple[str, ...] = ()
     running: tuple[Rule, ...] = ()
     not_running: tuple[str, ...] = ()
+    for_sdists: tuple[Rule, ...] = ()
+    for_releases: tuple[Rule, ...] = ()
 
 
 def expand(names: Iterable[str]) -> set[str]:
@@ -52,9 +54,9 @@ def expand(names: Iterable[str]) -> set[str]:
     return found
 
 
-def rules_named(names: Iterable[str]) -> tuple[Rule, ...]:
+def rules_named(names: Iterable[str], subject: RuleSubject = "wheel") -> tuple[Rule, ...]:
     wanted = expand(names)
-    return tuple(rule for rule in RULES.values() if rule.name in wanted)
+    return tuple(rule for rule in ALL_RULES if rule.name in wanted and rule.subject == subject)
 
 
 def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[str] = ()) -> Selection:
@@ -85,7 +87,11 @@ def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[
         tuple(name for name in expectations.left_empty(settings) if name not in (*configured, *ignored)),
         rules_named(wanted.intersection(running)),
         tuple(name for name in running if name not in wanted | ignored),
+        rules_named(wanted, "sdist"),
+        rules_named(wanted, "release"),
     )
-    if not (selection.rules or selection.expectations or selection.running):
+    if not (
+        selection.rules or selection.expectations or selection.running or selection.for_sdists or selection.for_releases
+    ):
         raise WheelcheckError("every selected rule is also ignored or not set, so nothing would be checked")
     return selection

@@ -5,8 +5,10 @@ from __future__ import annotations
 import filecmp
 import os
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.tags import Tag
 
@@ -16,10 +18,9 @@ from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version
 from .._checks.rule import Evidence, Need
-from .._errors import WheelcheckError, hide_expected
+from .._errors import NoCounterpart, WheelcheckError, hide_expected
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
-from .._sources import planned
 from .._sources.editable import refuse_editable
 from .._sources.origin import Found, Origin
 from .._text import printable
@@ -27,7 +28,11 @@ from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
 from .installer import Installer
+from .once import Once
 from .request import OptionNames
+
+if TYPE_CHECKING:
+    from .._sources.earlier import EarlierReleases
 
 __tracebackhide__ = hide_expected
 
@@ -47,6 +52,8 @@ class Subject:
         self.installer = Installer(self.wheel, project.root)
         # The wheels under test, if this is one. Getting them may take a build.
         self.peers: Callable[[], Sequence[Subject]] = tuple
+        self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
+        self._once = Once()
         self._project = project
         self._options = options
 
@@ -71,6 +78,12 @@ class Subject:
             return frozenset()
 
     @property
+    def is_from_sdist(self) -> bool:
+        """Whether we built it from an sdist that was given, by the user or by tox."""
+        origin = self.origin
+        return origin.was_built and origin.sdist is not None and (origin.checkout is None or origin.by_tox)
+
+    @property
     def identity(self) -> WheelName:
         wheel = self.wheel
         if wheel.version is None:
@@ -80,11 +93,11 @@ class Subject:
     def evidence(self, needs: Collection[Need] = (), others: Sequence[Subject] = ()) -> Evidence:
         why_absent: dict[Need, str] = {
             "log": f"there is no build log; give one with {self._options.log}",
-            "source": f"there is no source to compare with; give one with {self._options.source}",
-            "previous": f"there is no previous release to compare with; ask for it with {self._options.previous}",
+            "source": self._options.no_source,
+            "previous": self._options.no_previous,
             "siblings": "there is no other wheel of this release",
         }
-        if not (needs and _is_readable(self.wheel)):
+        if not (needs and is_readable(self.wheel)):
             return Evidence(self.wheel, self.origin, why_absent=dict.fromkeys(why_absent, "the wheel cannot be read"))
         log = source = previous = siblings = None
         if "log" in needs and self.log_path:
@@ -94,9 +107,7 @@ class Subject:
             if reason := self._why_not_its_source(self._source_path, source, others):
                 source, why_absent["source"] = None, reason
         if "previous" in needs and self.settings.previous is not False:
-            earlier = self.previous()
-            previous = earlier.wheel if earlier else None
-            why_absent["previous"] = self.first_release
+            previous, why_absent["previous"] = self._previous_as_evidence(others)
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
         return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent)
@@ -137,9 +148,17 @@ class Subject:
 
     def previous(self) -> Subject | None:
         """The configured previous release, or else the last published one. None for a first release."""
-        if not isinstance(self.settings.previous, str):
-            return self.last_published()
-        return self.refuse_itself(self.comparable(self.settings.previous, self.settings.root))
+
+        def get() -> Subject | None:
+            if self.named_previous is None:
+                return self.last_published()
+            return self.refuse_itself(self.comparable(self.named_previous, self.settings.root))
+
+        return self._once("previous", get)
+
+    @property
+    def named_previous(self) -> str | None:
+        return self.settings.previous if isinstance(self.settings.previous, str) else None
 
     def refuse_itself(self, previous: Subject) -> Subject:
         """The previous release that the user named, unless it is this wheel or a copy of it.
@@ -154,10 +173,12 @@ class Subject:
 
     def comparable(self, source: str, base: Path) -> Subject:
         """The wheel of a SOURCE that is best compared with this one."""
-        return self._earlier(planned.plan_comparable(source, self.identity, self._project, base).get())
+        found = self.earlier_releases().counterpart(self.identity, source, self._project, base)
+        assert found
+        return self._earlier(found)
 
     def last_published(self) -> Subject | None:
-        found = planned.fetch_previous(self.identity)
+        found = self.earlier_releases().counterpart(self.identity, None, self._project, self.settings.root)
         previous = self._earlier(found) if found else None
         return None if previous and self._equals(previous) else previous
 
@@ -175,13 +196,29 @@ class Subject:
             raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
         return log
 
+    def _previous_as_evidence(self, others: Sequence[Subject]) -> tuple[WheelFile | None, str]:
+        """The wheel, or why there is none. In a release that is compared with the last, a platform may be new."""
+        try:
+            earlier = self.previous()
+        except NoCounterpart:
+            if not any(other.has_previous for other in others if other.wheel.name == self.wheel.name):
+                raise
+            return None, "the previous release has no wheel for this platform"
+        return earlier.wheel if earlier else None, self.first_release
+
+    @property
+    def has_previous(self) -> bool:
+        with suppress(WheelcheckError):
+            return self.settings.previous is not False and self.previous() is not None
+        return False
+
     def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[Subject]) -> str | None:
         """Raises instead if the user named the source, unless it serves another wheel under test."""
         if parity.is_comparable(self.wheel, source):
             reason, is_excused = self._other_version(path, source), False
         else:
             reason = f"none of the packages of {self.wheel.filename} is in {path}, so there is nothing to compare"
-            readable = (other.wheel for other in others if _is_readable(other.wheel))
+            readable = (other.wheel for other in others if is_readable(other.wheel))
             is_excused = not self.wheel.layout.site or any(parity.is_comparable(each, source) for each in readable)
         if reason and self.is_under_test and self.settings.source and not is_excused:
             raise WheelcheckError(printable(reason))
@@ -198,7 +235,7 @@ class Subject:
 
     def _earlier(self, found: Found) -> Subject:
         previous = Subject.of(found, self._project, self._options)
-        if not _is_readable(previous.wheel):
+        if not is_readable(previous.wheel):
             raise WheelcheckError(f"the previous release {previous.wheel.filename} is not a readable wheel")
         return previous
 
@@ -216,6 +253,12 @@ class Subject:
         return source
 
 
+def new_earlier_releases() -> EarlierReleases:
+    from .._sources.earlier import EarlierReleases  # with all that it takes to fetch
+
+    return EarlierReleases()
+
+
 def read_log(path: Path, settings: Settings) -> Reading:
     return open_log(path, settings.log.warning_patterns, settings.log.error_patterns)
 
@@ -225,7 +268,7 @@ def _release_of(wheel: WheelFile, others: Sequence[WheelFile]) -> Release | None
     members = {
         other.path: other
         for other in (*others, wheel)
-        if other.parsed_name and (other.name, other.version) == (wheel.name, wheel.version) and _is_readable(other)
+        if other.parsed_name and (other.name, other.version) == (wheel.name, wheel.version) and is_readable(other)
     }
     return _release(tuple(members.values())) if wheel.parsed_name and len(members) > 1 else None
 
@@ -236,7 +279,7 @@ def _release(members: tuple[WheelFile, ...]) -> Release:
     return Release(members, Ignores())
 
 
-def _is_readable(wheel: WheelFile) -> bool:
+def is_readable(wheel: WheelFile) -> bool:
     try:
         return wheel.metadata is not None and wheel.entry_points is not None
     except DamagedArchive:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from packaging.tags import Tag
+from packaging.version import Version
+
+from .._analysis.compare.changes import Changes
 from .._finding import SEVERITIES, Finding, Severity, fails
 
 
@@ -17,14 +21,38 @@ class Outcome(NamedTuple):
     findings: tuple[Finding, ...] = ()
     not_checked: str | None = None
     remark: str = ""
+    is_of_release: bool = False  # it is about all the files of a project, and only stands with this one
+    met_damage: bool = False
+
+
+class Since(NamedTuple):
+    """A wheel's counterpart in the previous release, and what has changed."""
+
+    name: str
+    version: Version | None
+    size: int
+    changes: Changes
+
+
+class Overview(NamedTuple):
+    """What a report says of a file besides its findings."""
+
+    kind: Literal["wheel", "sdist"] = "wheel"
+    name: str = ""
+    version: Version | None = None
+    size: int = 0
+    tags: frozenset[Tag] = frozenset()
+    is_from_sdist: bool = False
+    previous: Since | None = None
 
 
 class Verdict(NamedTuple):
-    """The outcomes for one wheel."""
+    """The outcomes for one wheel or sdist."""
 
     filename: str
     outcomes: tuple[Outcome, ...]
     fail_on: Severity
+    overview: Overview = Overview()
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,19 @@ from .._checks import expectations
 from .._engine.inputs import Target
 from .._engine.judge import UNREADABLE
 from .._engine.selection import RUNNING
+from .._engine.verdict import Outcome, Verdict
 from .._errors import WheelcheckError, hide_expected
-from .._finding import Finding, fails
+from .._finding import Finding, Severity, fails
 from .._report.assertions import raise_findings
 from .._report.text import describe
+from .._text import printable
 from .marker import skip
 from .session import PluginRun
 from .summary import plain
 
 __tracebackhide__ = hide_expected
+
+_UNREADABLE = (*UNREADABLE, "sdist-corrupt")
 
 
 class AddChecks:
@@ -47,55 +51,62 @@ class Checks(pytest.Collector):
         self._ours = ours
 
     def collect(self) -> Iterator[Check]:
-        run = self._ours.run
         try:
-            checks = [(target, check) for target in run.targets() for check in run.checks(target)]
+            yield from [*self._of_release(), *self._of_wheels()]
         except WheelcheckError as error:
             raise self.CollectError(f"WheelcheckError: {error}") from None
-        for target, check in checks:
-            name = expectations.setting_of(check)
-            if len(run.targets()) > 1 and check != expectations.COVERS:
-                name += f"[{target.id}]"
-            yield Check.from_parent(self, name=name, ours=self._ours, target=target, check=check)
+
+    def _of_wheels(self) -> Iterator[Check]:
+        run = self._ours.run
+        for target in run.targets():
+            for check in run.checks(target):
+                name = expectations.setting_of(check)
+                if len(run.targets()) > 1 and check != expectations.COVERS:
+                    name += f"[{target.id}]"
+                yield WheelCheck.from_parent(self, name=name, ours=self._ours, check=check, target=target)
+
+    def _of_release(self) -> Iterator[Check]:
+        run, gate = self._ours.run, self._ours.gate
+        run.targets()  # a bad source is explained by this
+        for check in gate.release_checks():
+            yield ReleaseCheck.from_parent(self, name=check, ours=self._ours, check=check)
+        for path in run.inputs.sdists:
+            label = "sdist" if len(run.inputs.sdists) == 1 else printable(path.name)
+            for rule in gate.selection.for_sdists:
+                name = f"{rule.name}[{label}]"
+                yield SdistCheck.from_parent(self, name=name, ours=self._ours, check=rule.name, sdist=path)
 
 
 class Check(pytest.Item):
-    """One rule or expectation, for one wheel."""
+    """One rule or expectation. `setup` gets whatever may be missing: a failure there is "could not run", shown once."""
 
-    def __init__(self, *, ours: PluginRun, target: Target, check: str, **arguments: Any) -> None:
+    def __init__(self, *, ours: PluginRun, check: str, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.target = target
         self.check = check
-        self._run = ours.run
-        self._host = ours.host
+        self.ours = ours
+        self.add_marker("wheelcheck")
 
-    def setup(self) -> None:
-        """Get whatever may be missing. A failure here counts as "could not run", and is shown once."""
-        with PublicErrors():
-            self._run.subject(self.target)
-            if self.check in RUNNING:
-                self._run.outcome(self.target, self.check)
-            elif self.check not in expectations.NAMES:
-                self._run.rules(self.target)
-
-    def runtest(self) -> None:
-        subject = self._run.subject(self.target)
-        with PublicErrors():
-            outcome = self._run.outcome(self.target, self.check)
+    def conclude(self, subject: str, outcome: Outcome, fail_on: Severity, damage: Sequence[Finding] = ()) -> None:
+        host = self.ours.host
         if outcome.remark:
-            subject.installer.remark(outcome.remark)
+            host.remark(f"{subject}: {outcome.remark}")
         failing = []
         for finding in outcome.findings:
-            if fails(finding, subject.settings.fail_on):
+            if fails(finding, fail_on):
                 failing.append(finding)
             else:
-                lines = [f"{subject.wheel.filename}: does not fail the run:", *describe(finding)]
-                self._host.summary_lines.append("\n  ".join(lines))
-        raise_findings(subject.wheel.filename, [*failing, *self._unclaimed_damage()])
+                host.remark("\n  ".join([f"{subject}: does not fail the run:", *describe(finding)]))
+        raise_findings(subject, [*failing, *damage])
         if outcome.not_checked:
-            self._host.skipped[self.check] = outcome.not_checked
+            host.skipped[self.check] = outcome.not_checked
             if not outcome.findings:
                 skip(outcome.not_checked)
+
+    def unclaimed_damage(self, verdict: Verdict, chosen: Sequence[str]) -> list[Finding]:
+        """No choice of tests makes an unreadable file pass: the first chosen rule that it stopped reports it."""
+        if self.check != next((name for name in chosen if name in verdict.skipped), None):
+            return []
+        return [each for each in verdict.findings if each.rule in _UNREADABLE and each.rule not in chosen]
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.config.rootpath / "wheelcheck", 0, f"wheelcheck {self.name}"
@@ -105,15 +116,61 @@ class Check(pytest.Item):
             return plain(f"{excinfo.typename}: {excinfo.value}", self.location)
         return super().repr_failure(excinfo, style)
 
-    def _unclaimed_damage(self) -> list[Finding]:
-        """No choice of tests makes an unreadable wheel pass: the first rule that it stopped reports it."""
-        if self.check in (*expectations.NAMES, *RUNNING):
-            return []
-        verdict = self._run.rules(self.target)
-        damage = [finding for finding in verdict.findings if finding.rule in UNREADABLE]
-        if not damage:
-            return []
-        chosen = [item.check for item in self.session.items if isinstance(item, Check) and item.target is self.target]
-        if self.check != next((name for name in chosen if name in verdict.skipped), None):
-            return []
-        return [finding for finding in damage if finding.rule not in chosen]
+
+class WheelCheck(Check):
+    def __init__(self, *, target: Target, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.target = target
+
+    def setup(self) -> None:
+        with PublicErrors():
+            self.ours.run.subject(self.target)
+            if self.check not in expectations.NAMES:
+                self.ours.run.outcome(self.target, self.check)
+
+    def runtest(self) -> None:
+        run = self.ours.run
+        subject, damage = run.subject(self.target), []
+        with PublicErrors():
+            outcome = run.outcome(self.target, self.check)
+        if outcome.not_checked and self.check not in (*expectations.NAMES, *RUNNING):
+            items = (item for item in self.session.items if isinstance(item, WheelCheck))
+            damage = self.unclaimed_damage(
+                run.rules(self.target), [one.check for one in items if one.target is self.target]
+            )
+        self.conclude(subject.wheel.filename, outcome, subject.settings.fail_on, damage)
+
+
+class SdistCheck(Check):
+    def __init__(self, *, sdist: Path, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.sdist = sdist
+
+    def setup(self) -> None:
+        self.ours.gate.sdist_verdict(self.sdist)
+
+    def runtest(self) -> None:
+        verdict = self.ours.gate.sdist_verdict(self.sdist)
+        [outcome] = (each for each in verdict.outcomes if each.name == self.check)
+        chosen = [
+            item.check for item in self.session.items if isinstance(item, SdistCheck) and item.sdist == self.sdist
+        ]
+        self.conclude(verdict.filename, outcome, verdict.fail_on, self.unclaimed_damage(verdict, chosen))
+
+
+class ReleaseCheck(Check):
+    """A rule on the set, for all the projects in it."""
+
+    def setup(self) -> None:
+        with PublicErrors():
+            self.ours.wheels()
+            self.ours.gate.release_outcomes()
+
+    def runtest(self) -> None:
+        by_project = self.ours.gate.release_outcomes().values()
+        outcomes = [each for some in by_project for each in some if each.name == self.check]
+        findings = tuple(finding for each in outcomes for finding in each.findings)
+        reason = next((each.not_checked for each in outcomes if each.not_checked), None)
+        if not outcomes:
+            reason = "no wheel has a name that tells its project"
+        self.conclude("the release", Outcome(self.check, findings, reason), self.ours.run.inputs.settings.fail_on)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 import pytest
@@ -10,8 +12,10 @@ from .._api.buildlog import BuildLog
 from .._api.errors import BuildError, PublicErrors
 from .._api.factories import BuildWheel, FetchWheel
 from .._api.installation import Installation
+from .._api.sdist import Sdist, sdist_of
 from .._api.wheel import Wheel, subject_of, wheel_of
 from .._api.wheelset import WheelSet
+from .._engine.gate import Gate
 from .._engine.inputs import Target
 from .._engine.once import Once
 from .._engine.run import Run
@@ -19,8 +23,11 @@ from .._engine.running import why_skipped
 from .._engine.subject import read_log
 from .._errors import WheelcheckError, hide_expected
 from .._text import count, printable
+from .._wheel.sdistfile import split_sdist_name
+from .._wheel.tags import parse_filename
 from .host import PytestHost
 from .options import request_of
+from .usage import PER_WHEEL
 
 __tracebackhide__ = hide_expected
 
@@ -33,6 +40,7 @@ class PluginRun:
     def __init__(self, config: pytest.Config) -> None:
         self.host = PytestHost(config)
         self.run = Run(request_of(config), self.host)
+        self.gate = Gate(self.run)
         self.build_wheel = BuildWheel(self.run)
         self.fetch_wheel = FetchWheel(self.run)
         self._wheels: dict[str, Wheel] = {}
@@ -46,7 +54,7 @@ class PluginRun:
         return self._wheels[target.id]
 
     def wheels(self) -> WheelSet:
-        return WheelSet([self.wheel(target) for target in self.run.targets()])
+        return WheelSet([self.wheel(target) for target in self.run.own_targets()])
 
     def installed(self, wheel: Wheel) -> Installation:
         """Once for each wheel, even if pytest comes back to it after another, or if installing fails."""
@@ -55,6 +63,10 @@ class PluginRun:
             self.host.skipped[f"installed_wheel for {wheel.filename}"] = reason
             raise pytest.skip.Exception(printable(f"{wheel.filename}: {reason}"), _use_item_location=True)
         return self._installed(subject, wheel.install)
+
+    def sdist(self, target: Target | None) -> Sdist:
+        with PublicErrors():
+            return sdist_of(self.gate.sdist_for(target or self._only_target(_one_for_each_release)))
 
     def log(self, target: Target | None) -> BuildLog:
         if self.lone_log:
@@ -78,17 +90,22 @@ class PluginRun:
         """The lines for the summary, and the checks that were skipped, since the last time."""
         lines, skipped = self.host.summary_lines, self.host.skipped
         self.host.summary_lines, self.host.skipped = [], {}
-        for subject in self.run.opened:
-            skipped.update(subject.skipped)
-            subject.skipped.clear()
+        of_files = [wheel.skipped for wheel in self.run.opened] + [sdist.skipped for sdist in self.gate.opened.values()]
+        for each in of_files:
+            skipped.update(each)
+            each.clear()
         return lines, skipped
 
-    def parametrize(self, metafunc: pytest.Metafunc) -> None:
-        """Run a test once for each of several wheels."""
+    def parametrize(self, metafunc: pytest.Metafunc, used: set[str]) -> None:
+        """Run a test once for each of several wheels, or else for each of several sdists."""
+        per_wheel = bool(used & PER_WHEEL)
+        if not (per_wheel or "sdist" in used):
+            return
         try:
-            targets = self.run.targets()
+            targets = self.run.own_targets()
         except WheelcheckError:
             return  # the fixture raises it again, if the test is selected; other tests should still run
+        targets = targets if per_wheel else _one_for_each_release(targets)
         if len(targets) > 1:
             if _TARGET not in metafunc.fixturenames:  # pytest 8 does not look behind an override
                 metafunc.fixturenames.append(_TARGET)
@@ -98,11 +115,26 @@ class PluginRun:
         """The wheel that `parametrize` gave to this test."""
         return self.wheel(item.callspec.params.get(_TARGET) if hasattr(item, "callspec") else None)
 
-    def _only_target(self) -> Target:
-        targets = self.run.targets()
+    def _only_target(self, narrowed: Callable[[list[Target]], list[Target]] = list) -> Target:
+        targets = narrowed(self.run.own_targets())
         if len(targets) > 1:
             raise WheelcheckError(
                 f"there are {count(len(targets), 'wheel')} under test, and a fixture got with getfixturevalue() cannot "
                 "run for each; make `wheel` or `build_log` an argument of the test, or use `wheels`"
             )
         return targets[0]
+
+
+def _one_for_each_release(targets: list[Target]) -> list[Target]:
+    """A file's name begins with its project and version. A project folder is a release of its own."""
+    first: dict[object, Target] = {}
+    for target in targets:
+        planned = target.planned
+        release: object = planned.key
+        with suppress(ValueError):
+            if planned.form.kind == "sdist":
+                release = split_sdist_name(planned.name)
+            else:
+                release = parse_filename(f"{planned.name}.whl")[:2]
+        first.setdefault(release, target)
+    return list(first.values())

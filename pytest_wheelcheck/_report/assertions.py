@@ -8,7 +8,8 @@ from .._checks.rule import Problem
 from .._errors import hide_expected
 from .._finding import Finding
 from .._text import count, failure, redact
-from .text import describe, tally
+from .digest import tally
+from .text import describe
 
 __tracebackhide__ = hide_expected
 

@@ -13,17 +13,19 @@ SCHEMA = 1
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
-    wheels = [
-        {
-            "filename": verdict.filename,
-            "findings": [asdict(finding) for finding in verdict.findings],
-            "skipped": list(verdict.skipped),
-            "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
-            **({"remarks": verdict.remarks} if verdict.remarks else {}),
-        }
-        for verdict in verdicts
-    ]
-    return inert(json.dumps({"schema": SCHEMA, "wheels": wheels}, indent=2))
+    wheels = [_entry(verdict) for verdict in verdicts if verdict.overview.kind == "wheel"]
+    sdists = [_entry(verdict) for verdict in verdicts if verdict.overview.kind == "sdist"]
+    return inert(json.dumps({"schema": SCHEMA, "wheels": wheels, "sdists": sdists}, indent=2))
+
+
+def _entry(verdict: Verdict) -> dict[str, object]:
+    return {
+        "filename": verdict.filename,
+        "findings": [asdict(finding) for finding in verdict.findings],
+        "skipped": list(verdict.skipped),
+        "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
+        **({"remarks": verdict.remarks} if verdict.remarks else {}),
+    }
 
 
 def inert(text: str) -> str:

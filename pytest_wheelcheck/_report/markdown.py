@@ -1,4 +1,4 @@
-"""Findings as Markdown, for a job summary or a comment."""
+"""A run's result as Markdown: the page that a reviewer reads in a job summary."""
 
 from __future__ import annotations
 
@@ -8,32 +8,55 @@ from collections.abc import Iterator, Sequence
 from .._engine.verdict import Verdict
 from .._finding import Finding
 from .._text import listing, printable
-from .text import skip_lines, tally, unmentioned_paths
+from . import digest
+from .text import unmentioned_paths
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
-    lines = []
-    for verdict in verdicts:
-        lines += [f"### {escape(verdict.filename)}: {tally(verdict.findings)}", ""]
-        lines += [line for finding in verdict.findings for line in _item(finding)]
-        lines += [f"- {escape(remark)}" for remark in verdict.remarks]
-        lines.append("")
-    if skips := list(skip_lines(verdicts)):
-        lines += ["### Skipped", "", *(f"- {escape(line)}" for line in skips)]
-    return "\n".join(lines).rstrip()
+    word = "&#10060; Failed" if digest.has_failed(verdicts) else "&#9989; Passed"
+    blocks = [[f"## {word}"], [escape(digest.headline(verdicts))]]
+    blocks.append([line for finding, where in digest.shared_findings(verdicts) for line in _item(finding, where)])
+    if grids := list(digest.grids(verdicts)):
+        blocks.append(["### Files"])
+        blocks += [list(_table(grid)) for grid in grids]
+        blocks.append([f"- {escape(line)}" for grid in grids for line in grid.files])
+    for version, changes in digest.changes_since(verdicts).items():
+        blocks += [[f"### Since {escape(version)}"], _code_block(changes, "diff")]
+    blocks.append([f"- {escape(remark)}" for remark in digest.remarks(verdicts)])
+    if skips := [f"- {escape(line)}" for line in digest.skip_lines(verdicts)]:
+        blocks += [["### Skipped"], skips]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _item(finding: Finding) -> Iterator[str]:
+def _table(grid: digest.Grid) -> Iterator[str]:
+    if grid.rows:
+        yield _row([grid.title, *grid.head])
+        yield "|:--" + "|--:" * len(grid.head) + "|"
+        yield from (_row(row).replace("| FAILED ", "| &#10060; ") for row in grid.rows)
+
+
+def _row(cells: list[str]) -> str:
+    return f"| {' | '.join(map(escape, cells))} |"
+
+
+def _code_block(lines: list[str], language: str = "") -> list[str]:
+    """A fence that is longer than any inside cannot be closed early."""
+    longest = max(len(run) for line in lines for run in re.findall(r"`*", line))
+    fence = "`" * max(3, longest + 1)
+    return [fence + language, *map(printable, lines), fence]
+
+
+def _item(finding: Finding, where: str) -> Iterator[str]:
     first, *rest = finding.message.split("\n")
     yield f"- **{finding.severity}** `{finding.rule}`: {escape(first)}"
     if paths := unmentioned_paths(finding):
         yield f"  - In: {escape(listing(paths))}"
+    if where:
+        yield f"  - Of: {escape(where)}"
     if finding.hint:
         yield f"  - Fix: {escape(finding.hint)}"
     if rest:
-        # Lines of a table keep their columns in a code block. A fence longer than any inside cannot be closed early.
-        fence = "`" * max(3, 1 + max(map(len, re.findall(r"`*", finding.message))))
-        yield from ("", f"  {fence}", *(f"  {printable(line)}" for line in rest), f"  {fence}")
+        yield from ("", *(f"  {line}" for line in _code_block(rest)))  # so that the lines of a table keep their columns
 
 
 def escape(text: str) -> str:

@@ -61,6 +61,7 @@ class Settings:
     top_level: tuple[str, ...] = ()
     contains: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
     data: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
     scripts: tuple[str, ...] = ()
@@ -99,6 +100,12 @@ class Settings:
         # Snapshots stay where the run's own settings have them, unless the project says where they are.
         snapshot_root = None if "snapshot_dir" in other.given else self.snapshot_root or self.root
         return replace(other, given=self.given | other.given, snapshot_root=snapshot_root, **fields)
+
+    def for_another_project(self) -> Settings:
+        """Only the choice of rules and how to build, without what is expected of this project's own wheel."""
+        general = {"select", "ignore", "per_file_ignores", "profile", "run", "fail_on", "build", "log"}
+        kept = self.given & (general | ({"previous"} if self.previous is True else set()))
+        return Settings(self.root, self.file, given=kept, **{name: getattr(self, name) for name in kept})
 
     def with_every_selection(self) -> Settings:
         """These settings, also selecting the rules that any override selects."""
@@ -242,6 +249,7 @@ _PER_WHEEL: dict[str, values.Reader] = {
     "top-level": values.texts,
     "contains": _glob_list,
     "excludes": _glob_list,
+    "only": _glob_list,
     "data": _glob_list,
     "requires": values.texts,
     "scripts": values.texts,

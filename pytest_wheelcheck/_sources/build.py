@@ -15,9 +15,10 @@ from .._log.explain import explain_failure
 from .._log.reading import open_log
 from .._settings.build import BuildSettings
 from .._text import count, listing, printable
+from .._wheel.sdistfile import SDIST_SUFFIXES
 from . import cache, environment, frontends, inputs, interpreters, process, submodules
 from .checkout import own_repository
-from .forms import SDIST_SUFFIXES, Form, shown
+from .forms import Form, shown
 from .origin import Found, Origin, Progress
 from .reuse import BuildWatch, Receipt
 from .sdist import unpack

@@ -61,6 +61,16 @@ def list_ignored(folder: Path, places: Iterable[str]) -> list[str]:
     return sorted(name.removeprefix(prefix) for name in found)
 
 
+def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
+    """Those of a project's paths that git would ignore."""
+    folder = folder.resolve()
+    repository = own_repository(folder)
+    if repository is None:
+        return set()
+    prefix = prefix_of(folder, repository.top)
+    return {path.removeprefix(prefix) for path in repository.ignored_among(prefix + path for path in paths)}
+
+
 def prefix_of(folder: Path, top: Path) -> str:
     return "".join(f"{part}/" for part in folder.relative_to(top).parts)
 

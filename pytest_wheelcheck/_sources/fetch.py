@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -10,9 +11,9 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.utils import parse_wheel_filename
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from .._errors import WheelcheckError, hide_expected
+from .._errors import NoCounterpart, WheelcheckError, hide_expected
 from .._text import listing, printable
 from .._wheel.pythons import allows
 from .._wheel.tags import WheelName, tag_text
@@ -25,14 +26,29 @@ from .origin import Found, Origin
 __tracebackhide__ = hide_expected
 
 
-def wheel(form: Form, wanted: Preference, index_url: object) -> Found:
+class Searches:
+    """Asks the index once for each project, however many wheels and threads want to know."""
+
+    def __init__(self) -> None:
+        self._results: dict[tuple[str, str | None], SearchResult] = {}
+        self._lock = threading.Lock()
+
+    def __call__(self, project: str, index_url: str | None = None) -> SearchResult:
+        key = canonicalize_name(project), index_url
+        with self._lock:
+            if key not in self._results:
+                self._results[key] = index.search(*key)
+            return self._results[key]
+
+
+def wheel(form: Form, wanted: Preference, index_url: object, searches: Searches) -> Found:
     """The wheel at a URL, or the published one that fits a requirement and `wanted` best."""
     if index_url is not None and not (isinstance(index_url, str) and index_url.strip()):
         raise WheelcheckError(f"index_url is a URL in a string, not {shown(repr(index_url))}")
     if form.kind == "wheel-url":
         return download(_at_url(form, index_url))
     requirement = Requirement(form.location)
-    found = index.search(requirement.name, index_url)
+    found = searches(requirement.name, index_url)
     matching = _matching(requirement, found)
     wheels = [each for each in matching if each.tags]
     if not wheels:
@@ -53,7 +69,8 @@ def wheel(form: Form, wanted: Preference, index_url: object) -> Found:
     if _best(wheels, wanted):
         raise _refusal(found, f"{requirement} has no wheel for {wanted}: it requires Python {newest.requires_python}")
     offered = sorted({tag_text(each.file.name) for each in wheels if each.version == newest.version})
-    raise _refusal(found, f"{requirement} has no wheel for {wanted}; {newest.version} has {listing(offered, 12)}")
+    message = f"{requirement} has no wheel for {wanted}; {newest.version} has {listing(offered, 12)}"
+    raise NoCounterpart(str(_refusal(found, message))) if isinstance(wanted, Comparable) else _refusal(found, message)
 
 
 def sdist(form: Form) -> Path:
@@ -67,13 +84,8 @@ def sdist(form: Form) -> Path:
     raise _refusal(found, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
 
 
-def previous_file(of: WheelName) -> RemoteFile | None:
-    """The published wheel to compare a wheel with. None for a first release; or else that may be the wheel itself."""
-    return previous_among(index.search(of.name), of)
-
-
 def previous_among(found: SearchResult, of: WheelName) -> RemoteFile | None:
-    """As `previous_file`, from a search that may serve several wheels."""
+    """The published wheel to compare a wheel with. For a first release that is None, or may be the wheel itself."""
     earlier = [each for each in found.files if each.version < of.version]
     if not found.complete:
         raise _unreachable(f"the release before {of.name} {of.version}", found)
@@ -87,7 +99,7 @@ def previous_among(found: SearchResult, of: WheelName) -> RemoteFile | None:
         return chosen.file
     newest = max(each.version for each in standing)
     offered = sorted({tag_text(each.file.name) for each in standing if each.version == newest and each.tags})
-    raise WheelcheckError(
+    raise NoCounterpart(
         printable(
             f"no earlier release of {of.name} has a wheel to compare with {Comparable(of.tags)}: "
             f"{newest} has only {listing(offered) or 'an sdist'}. Name the previous wheel, or an sdist to build."

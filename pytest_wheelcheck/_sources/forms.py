@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
-from packaging.version import Version
 
 from .._errors import WheelcheckError, hide_expected
 from .._secrets import without_secrets
 from .._settings import read_toml
 from .._text import did_you_mean, listing, printable
+from .._wheel.sdistfile import SDIST_SUFFIXES, split_sdist_name
 
 __tracebackhide__ = hide_expected
 
-SDIST_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
@@ -31,7 +30,7 @@ class Form:
     kind: Literal["wheel", "sdist", "project", "wheel-url", "sdist-url", "requirement", "installed"]
     location: str = field(repr=False)
     sha256: str | None = None
-    is_in_wheelhouse: bool = False  # a wheel that was named by its folder, or by a glob
+    is_in_wheelhouse: bool = False  # it was named by its folder, or by a glob, and so is checked as it is
 
     @property
     def can_build(self) -> bool:
@@ -44,6 +43,12 @@ def shown(source: object) -> str:
 
 
 def parse(source: object, base: Path) -> list[Form]:
+    """The wheels that a SOURCE gives, or what they are to be got from."""
+    return [form for form in parse_all(source, base) if not (form.kind == "sdist" and form.is_in_wheelhouse)]
+
+
+def parse_all(source: object, base: Path) -> list[Form]:
+    """As `parse`, with the sdists that lie among the wheels."""
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise WheelcheckError(f"expected a wheel, an sdist, a folder, a URL or a requirement, not {source!r}")
@@ -84,15 +89,6 @@ def parse_remote(text: object, sha256: object) -> Form:
 def url_filename(url: str) -> str:
     """The last part of a URL's path, safe to join to a folder."""
     return re.split(r"[/\\:\0]", unquote(re.split(r"[?#]", url)[0]))[-1]
-
-
-def split_sdist_name(filename: str) -> tuple[str, Version]:
-    """Raises ValueError. Older sdists have hyphens in the project's name, and suffixes that packaging refuses."""
-    for suffix in SDIST_SUFFIXES:
-        if filename.endswith(suffix):
-            name, _, version = filename.removesuffix(suffix).rpartition("-")
-            return canonicalize_name(name), Version(version)
-    raise ValueError(f"{filename} is no sdist")
 
 
 def is_project(folder: Path) -> bool:
@@ -161,7 +157,7 @@ def _folder(folder: Path) -> list[Form]:
     except OSError as error:
         raise WheelcheckError(printable(f"cannot read {folder}: {error.strerror}")) from None
     if wheels := [Form("wheel", str(path), is_in_wheelhouse=True) for path in files if path.suffix == ".whl"]:
-        return wheels
+        return wheels + _sdists_beside(files)
     hint = ""
     if sdists := [path.name for path in files if path.name.endswith(SDIST_SUFFIXES)]:
         hint = f"; to build an sdist, name it: {listing(sdists)}"
@@ -177,13 +173,25 @@ def _folder(folder: Path) -> list[Form]:
 
 def _glob(pattern: str, base: Path) -> list[Form]:
     paths = sorted(base / name for name in glob_files(pattern, base))
-    # 'dist/*' means the wheels, and not the sdist and the logs beside them.
+    # 'dist/*' means the wheels and the sdists as they are, and not the logs beside them.
     wheels = [Form("wheel", str(path), is_in_wheelhouse=True) for path in paths if path.suffix == ".whl"]
-    if chosen := wheels or [Form("sdist", str(path)) for path in paths if path.name.endswith(SDIST_SUFFIXES)]:
-        return chosen
+    if wheels:
+        return wheels + _sdists_beside(paths)
+    if to_build := [Form("sdist", str(path)) for path in paths if path.name.endswith(SDIST_SUFFIXES)]:
+        return to_build
     only = f", only {listing(path.name for path in paths)}" if paths else ""
     where = "" if Path(pattern).is_absolute() else f" in {base}"
     raise WheelcheckError(printable(f"the glob {pattern!r} matches no wheel{where}{only}"))
+
+
+def _sdists_beside(paths: list[Path]) -> list[Form]:
+    """Archives of other kinds than today's count only if they are named as sdists are."""
+    found = []
+    for path in paths:
+        with suppress(ValueError):
+            if path.name.endswith(".tar.gz") or split_sdist_name(path.name):
+                found.append(Form("sdist", str(path), is_in_wheelhouse=True))
+    return found
 
 
 def _no_such_path(text: str, path: Path) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -63,6 +64,12 @@ class Repository:
     def tracked_but_ignored(self, below: str) -> list[str]:
         listed = self._git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
         return [path for path in listed.split("\0") if path and path.startswith(below)]
+
+    def ignored_among(self, paths: Iterable[str]) -> set[str]:
+        """Those that git would ignore, whether or not they exist."""
+        given = os.fsencode("".join(f"{path}\0" for path in paths))
+        listed = _run(self.top, "check-ignore", "-z", "--stdin", "--no-index", given=given).stdout
+        return set(os.fsdecode(listed).split("\0")) - {""}
 
     def is_dirty(self) -> bool:
         """Whether a tracked file differs from the commit, which shows in a version that is taken from git."""
@@ -135,11 +142,11 @@ class Repository:
         return _output(self.top, _run(self.top, *arguments))
 
 
-def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+def _run(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     env = {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
     env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
     command = ["git", "-c", "core.fsmonitor=false", *arguments]  # which could name a program to run
-    return subprocess.run(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    return subprocess.run(command, cwd=folder, env=env, input=given, capture_output=True, check=False)
 
 
 def _output(folder: Path, result: subprocess.CompletedProcess[bytes]) -> str:

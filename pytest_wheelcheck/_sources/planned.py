@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .._errors import WheelcheckError, hide_expected
+from .._errors import NoCounterpart, WheelcheckError, hide_expected
 from .._settings import Settings, load_settings
 from .._settings.build import BuildSettings, with_arguments
 from .._text import printable
@@ -39,6 +39,11 @@ class Planned:
     @property
     def builds(self) -> bool:
         return self.options is not None
+
+    @property
+    def has_sdist(self) -> bool:
+        """Whether the build makes one, or starts from one."""
+        return self.options is not None and (self.form.kind != "project" or self.options.mode == "sdist")
 
     @property
     def key(self) -> str:
@@ -71,7 +76,7 @@ class Planned:
     def get(self, *, rebuild: bool = False, progress: Progress = lambda line: None) -> Found:
         """Build, fetch or find the wheel."""
         form = self.form
-        with _explained():
+        with explained():
             if self.options:
                 from . import build
 
@@ -79,7 +84,7 @@ class Planned:
             if self.preference:
                 from . import fetch
 
-                return fetch.wheel(form, self.preference, self.index_url)
+                return fetch.wheel(form, self.preference, self.index_url, fetch.Searches())
             if form.kind == "installed":
                 from . import installed
 
@@ -126,18 +131,9 @@ def plan_comparable(source: str, wheel: WheelName, settings: Settings, base: Pat
         best = fit.best_on_disk(by_name, wheel)
         if best is None:
             like = f"{wheel.name} for {fit.Comparable(wheel.tags)}"
-            raise WheelcheckError(printable(f"{source} has no wheel that can be compared with {like}"))
+            raise NoCounterpart(printable(f"{source} has no wheel that can be compared with {like}"))
         found = [by_name[best]]
     return _plan(found[0], settings, fit.Comparable(wheel.tags))
-
-
-def fetch_previous(wheel: WheelName) -> Found | None:
-    """The newest published release below the wheel's version, for its platform. None if it is the first release."""
-    from . import fetch
-
-    with _explained():
-        file = fetch.previous_file(wheel)
-        return fetch.download(file) if file else None
 
 
 def _plan(form: Form, settings: Settings, preference: fit.Preference) -> Planned:
@@ -155,7 +151,7 @@ def _plan_build(form: Form, settings: Settings, arguments: Mapping[str, object])
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
     """Turn what the machine refuses into a plain message."""
     try:
         yield

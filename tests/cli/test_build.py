@@ -43,3 +43,17 @@ def test_bad_input_exits_2(tmp_path, capsys, words, message):
     write_files(tmp_path, {"file": ""})
     assert main(["build", *words]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_with_the_sdist_and_the_log_elsewhere_the_folder_can_be_uploaded(tmp_path):
+    make_quick_project(tmp_path / "p")
+    assert main(["build", "p"]) == 0
+    assert main(["build", "p", "--sdist", "--log-dir", "logs"]) == 0
+    assert sorted(path.name for path in (tmp_path / "dist").iterdir()) == [NAME, "demo-1.0.tar.gz"]
+    assert main(["check", "dist", "--log", "logs", "--select", "log-build-failed"]) == 0
+
+
+def test_a_build_without_an_sdist_cannot_keep_one(tmp_path, capsys):
+    make_quick_project(tmp_path, tables='[tool.wheelcheck.build]\nmode = "direct"')
+    assert main(["build", "--sdist"]) == 2
+    assert "--sdist needs a build through the sdist" in capsys.readouterr().err

@@ -100,7 +100,7 @@ def test_github_has_one_line_for_each_finding(made):
     out = command(
         "check", made(MESSY | {"demo/100%\n::error::x.pyc": ""}, tag="py3-none-linux_x86_64").path, "--format", "github"
     ).out
-    assert [line.partition(" ")[0] for line in out.splitlines()[:-2]] == ["::error", "::warning", "::notice"]
+    assert [line.partition(" ")[0] for line in out.splitlines()[:-1]] == ["FAILED", "::error", "::warning", "::notice"]
     assert "100%25" in out
 
 

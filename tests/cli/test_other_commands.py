@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from pytest_wheelcheck import Wheel
+from pytest_wheelcheck._settings import load_settings
 from support.binaries import elf
+from support.sources import open_wheel
 from support.verdicts import command, fails
 
 FILES = {
@@ -28,7 +29,7 @@ def run_written_tests(wheel):
     exec(WRITTEN.read_bytes(), names)
     for name, test in names.items():
         if name.startswith("test_"):
-            test(Wheel(wheel.path))
+            test(open_wheel(wheel.path, load_settings(Path.cwd())))
 
 
 def test_init_writes_a_file_that_passes_today_and_notices_a_loss(made):

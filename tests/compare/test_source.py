@@ -103,3 +103,19 @@ def test_no_source_or_the_wrong_one_is_no_pass(made, tmp_path):
     assert "nothing to compare" in refuses(wheel.assert_matches_source, source(tmp_path, {"other/__init__.py": ""}))
     assert "does not exist" in refuses(wheel.assert_matches_source, tmp_path / "absent")
     assert "as an sdist" in refuses(wheel.assert_matches_source, write_files(tmp_path, {"a.tar.gz": "x"}) / "a.tar.gz")
+
+
+@pytest.mark.parametrize(
+    ("in_source", "in_wheel", "said"),
+    [
+        ({"demo/tests/test_a.py": ""}, {}, "demo/tests/test_a.py"),
+        ({}, {"demo/_version.py": "# generated"}, "demo/_version.py"),
+        ({}, {"demo/core.py": "STALE = 1"}, "contents differ"),
+    ],
+)
+def test_exact_exempts_nothing(made, tmp_path, in_source, in_wheel, said):
+    project = commit_all(source(tmp_path, SHIPPED | in_source))
+    made(SHIPPED | in_source).assert_matches_source(project, exact=True)
+    wheel = made(SHIPPED | in_wheel)
+    wheel.assert_matches_source(project)
+    assert said in fails(wheel.assert_matches_source, project, exact=True)

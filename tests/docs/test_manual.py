@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pytest_wheelcheck import BuildLog, Wheel, WheelSet, _settings
+from pytest_wheelcheck import BuildLog, Sdist, Wheel, WheelSet, _settings
 from pytest_wheelcheck._checks.rule import Evidence
 from pytest_wheelcheck._wheel.wheelfile import WheelFile
 from support.index import index  # noqa: F401
@@ -44,7 +44,7 @@ def blocks(page, language):
 def execute(line, folder):
     """Run a line of the manual, less any redirection, as its reader would."""
     program, *arguments = shlex.split(line.partition(" >> ")[0])
-    module = {"wheelcheck": "pytest_wheelcheck", "pytest": "pytest"}[program]
+    module = {"wheelcheck": "pytest_wheelcheck"}.get(program, program)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     return subprocess.run(
         [sys.executable, "-m", module, *arguments], cwd=folder, env=environment, capture_output=True, text=True
@@ -72,6 +72,7 @@ def test_the_tutorial_and_the_readme(tmp_path):
     assert_all_succeed(rules, project)
     write_files(project, {"tests/test_wheel_contents.py": first + snapshot})
     assert_all_succeed([line for lines in later for line in lines], project)
+    assert_all_succeed(["twine check dist/*"], project)
     assert "file tides/ports/brest.json" in (project / "tests" / "snapshots" / "tides.txt").read_text()
 
 
@@ -81,6 +82,10 @@ def test_the_commands_and_the_ci_steps(tmp_path):
     )
     steps = [step.get("run", "") for step in yaml.safe_load(blocks("ci.md", "yaml")[0])["jobs"]["wheel"]["steps"]]
     assert_all_succeed([step for step in steps if step.startswith(("wheelcheck", "pytest"))], project)
+    assert_all_succeed(["twine check --strict dist/*"], project)
+    assert_all_succeed(blocks("release.md", "sh")[0].splitlines(), project)
+    write_files(project, {"tests/test_sdist.py": blocks("release.md", "python")[0]})
+    assert_all_succeed(["pytest tests/test_sdist.py --wheelcheck-wheel=dist"], project)
     assert_all_succeed(blocks("commands.md", "sh")[0].splitlines(), project)
 
 
@@ -138,9 +143,10 @@ def test_ci_runs_the_readmes_test_command():
         (dir(Wheel), ["matchers.md", "comparisons.md"]),
         (vars(WheelSet), ["comparisons.md"]),
         (vars(BuildLog), ["logs.md"]),
+        (vars(Sdist), ["release.md"]),
         (_settings.READERS, ["settings.md"]),
     ],
-    ids=["Wheel", "WheelSet", "BuildLog", "settings"],
+    ids=["Wheel", "WheelSet", "BuildLog", "Sdist", "settings"],
 )
 def test_every_public_name_is_documented(names, pages):
     text = "".join(map(text_of, pages))

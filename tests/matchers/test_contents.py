@@ -96,3 +96,11 @@ def test_a_missing_parser_is_no_pass(made, monkeypatch):
 )
 def test_nesting_past_the_limit_is_refused(made, depth, name, start, opening, closing):
     assert "200 levels deep" in refuses(made({name: start + opening * depth + closing * depth}).assert_data, name)
+
+
+def test_only(made):
+    wheel = made(FILES)
+    wheel.assert_only("demo/**", "tests/*.py")
+    assert "tests/a.py" in fails(wheel.assert_only, "demo/**")
+    assert "nothing matches docs/**" in fails(wheel.assert_only, "demo/**", "tests/**", "docs/**")
+    assert "at least one" in refuses(wheel.assert_only)

@@ -57,3 +57,13 @@ def test_licences_in_either_place(made):
     assert "(and 2 more problems)" in message
     assert "did you mean 'LICENSE'" in message
     assert "NOTICE is empty" in message
+
+
+def test_not_requires(made):
+    declared = "Requires-Dist: Py.Win; os_name == 'nt'\nProvides-Extra: test\nRequires-Dist: pytest; extra == 'test'\n"
+    wheel = made(metadata=declared)
+    wheel.assert_not_requires("six", "pytest")
+    assert "Py.Win" in fails(wheel.assert_not_requires, "py-win")
+    assert "pytest" in fails(wheel.assert_not_requires, "pytest", extra="test")
+    assert "tests" in refuses(wheel.assert_not_requires, "pytest", extra="tests")
+    assert "six>1" in refuses(wheel.assert_not_requires, "six>1")

@@ -15,6 +15,7 @@ from .manifest import Ignores, Item, manifest_of
 
 # What a bundler puts before an asset's suffixes, as in main.3f2a9c1b.js: a long word with a digit or a capital in it.
 _BUNDLER_HASH = r"(?<=[./-])(?=[a-z_]*[\dA-Z])[0-9A-Za-z_]{8,}(?=(\.\w+)+$)"
+_SEVERAL_FOLDERS = 3
 
 
 class Changes(NamedTuple):
@@ -150,12 +151,25 @@ def _licence_stem(item: Item) -> str:
 
 
 def by_folder(paths: Iterable[str], surviving: Collection[str]) -> dict[str, list[str]]:
-    """Group paths under their outermost folder that is not among `surviving`, or else under their own folder."""
+    """Group paths under their outermost folder that is not among `surviving`, or else under their own folder.
+
+    Several folders of one package with the same kinds of file, such as its locales, were lost for one reason. They
+    are one group, under the folder that holds them all.
+    """
     groups: dict[str, list[str]] = {}
     for path in sorted(paths):
         gone = [folder for folder in parents(path) if folder not in surviving]
         groups.setdefault(gone[-1] if gone else posixpath.dirname(path), []).append(path)
-    return groups
+    alike: dict[tuple[str, frozenset[str]], list[str]] = {}
+    for folder, members in groups.items():
+        suffixes = frozenset(posixpath.splitext(path)[1] for path in members)
+        alike.setdefault((folder.partition("/")[0], suffixes), []).append(folder)
+    merged: dict[str, list[str]] = {}
+    for folders in alike.values():
+        for folder in folders:
+            key = posixpath.commonpath(folders) if len(folders) >= _SEVERAL_FOLDERS else folder
+            merged.setdefault(key, []).extend(groups[folder])
+    return {folder: sorted(members) for folder, members in sorted(merged.items())}
 
 
 def folder_lines(groups: dict[str, list[str]]) -> Iterator[str]:

@@ -24,13 +24,13 @@ _GENERATED_MARK = rb"(?i)generated|do not edit|don't change"
 
 def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
     """Whether the source has any of the wheel's packages, or a package that the wheel should have had."""
-    return bool(source.places(wheel) or _lost_packages(wheel, source))
+    return bool(source.places(wheel) or lost_packages(wheel, source))
 
 
 def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """The source's modules and data that the wheel lacks: where each would install, to where it is."""
     site, modules = wheel.layout.site, wheel.layout.modules
-    expected = source.files_of(wheel) | _lost_packages(wheel, source) | ignored.meant_to_ship(wheel, source)
+    expected = source.files_of(wheel) | lost_packages(wheel, source) | ignored.meant_to_ship(wheel, source)
     # A backend can be told to install a package's folder into the .data folder instead.
     elsewhere = {posixpath.basename(name) for name in wheel.layout.files if wheel.layout.destination(name)[0] != "site"}
     return {
@@ -55,7 +55,7 @@ def _is_another_portion(wheel: WheelFile, path: str, expected: dict[str, str]) -
     return is_shared and len(below) > 1 and f"{root}/{below[0]}" not in folders
 
 
-def _lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
+def lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """Whole packages: any in src/, and the one that has the project's name."""
     shipped = set(source.places(wheel).values())
     own = wheel.name.replace("-", "_")
@@ -111,6 +111,10 @@ def _is_ignored_stray(wheel: WheelFile, source: SourceTree, name: str, file: Pac
     return bool(litter_of(name)) or not _is_generated(wheel, source, name, file.source_path)
 
 
+def has_generated_name(path: str) -> bool:
+    return bool(re.fullmatch(_GENERATED_NAME, posixpath.basename(path)))
+
+
 def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: str) -> bool:
     base, stem = posixpath.basename(name), posixpath.splitext(source_path)[0]
     scanned = wheel.scanned[name]
@@ -119,7 +123,7 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
         or is_extension(name)
         or kinds.is_library(name)
         or is_licence_name(name)
-        or re.fullmatch(_GENERATED_NAME, base)
+        or has_generated_name(name)
         or re.search(_GENERATED_MARK, scanned.head)
         or any(f"{source_path}{ending}" in source.files for ending in (".in", ".tp", ".tmpl", ".j2", ".template"))
         or any(f"{stem}{ending}" in source.files for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui"))

@@ -8,6 +8,7 @@ import re
 import tempfile
 from pathlib import Path
 
+from ..._disk import write_atomically
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import printable
 from ..._wheel.wheelfile import WheelFile
@@ -78,7 +79,8 @@ def update(path: Path, section: str, lines: set[str]) -> None:
         with FileLock(Path(tempfile.gettempdir()) / f"wheelcheck-{name}.lock", timeout=_LOCK_SECONDS):
             sections = read(path) or {}
             if sections.get(section) != lines:
-                _write(path, _render({**sections, section: lines}))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(path, _render({**sections, section: lines}).encode())
     except Timeout:
         raise WheelcheckError(f"another process has been updating {path} for {_LOCK_SECONDS} seconds") from None
     except OSError as error:
@@ -92,16 +94,3 @@ def in_order(lines: set[str]) -> list[str]:
 def _render(sections: Sections) -> str:
     blocks = ("\n".join([f"[{name}]", *in_order(sections[name]), ""]) for name in sorted(sections))
     return "\n".join([_HEADER, *blocks])
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.tmp")
-    try:
-        with draft.open("wb") as stream:
-            stream.write(text.encode())
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import tarfile
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -14,9 +11,12 @@ from weakref import WeakKeyDictionary
 from ... import _limits
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources.buildsystem import CONFIGURATION, Backend, backend_of, read_configuration
-from ..._sources.checkout import list_files, list_ignored
+from ..._sources.cache import file_hash
+from ..._sources.checkout import ignored_among, list_files, list_ignored
+from ..._wheel.archive import DamagedArchive
 from ..._wheel.litter import litter_of
 from ..._wheel.paths import Kind, kinds_of_folders
+from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
@@ -32,12 +32,18 @@ class SourceTree:
     """
 
     def __init__(
-        self, label: str, files: Iterable[str], configuration: dict[str, str], folder: Path | None = None
+        self,
+        label: str,
+        files: Iterable[str],
+        configuration: dict[str, str],
+        folder: Path | None = None,
+        sdist: SdistFile | None = None,
     ) -> None:
         self.label = label
         self.files = frozenset(files)
         self.configuration = configuration
         self.folder = folder
+        self._sdist = sdist
         self.strays: frozenset[str] | None = None
         self._ignored: WeakKeyDictionary[WheelFile, dict[str, str]] = WeakKeyDictionary()
         self._places: WeakKeyDictionary[WheelFile, dict[str, str]] = WeakKeyDictionary()
@@ -53,6 +59,16 @@ class SourceTree:
         if wheel not in self._ignored:
             self._ignored[wheel] = self.installed(wheel, list_ignored(self.folder, self.places(wheel).values()))
         return self._ignored[wheel]
+
+    def ignored_among(self, paths: Iterable[str]) -> set[str]:
+        return ignored_among(self.folder, paths) if self.folder else set()
+
+    def digest(self, path: str) -> bytes | None:
+        """The sha256 of one of `files`."""
+        if self.folder:
+            return bytes.fromhex(file_hash(self.folder / path))
+        member = self._sdist.resolve(path) if self._sdist else None
+        return member.digest if member else None
 
     def places(self, wheel: WheelFile) -> dict[str, str]:
         """Each top-level folder or module file of the wheel that the source has, to its path there."""
@@ -120,33 +136,14 @@ def open_source(path: Path, *, untracked: bool = False) -> SourceTree:
         raise WheelcheckError(f"the source {path} does not exist")
     if path.suffix == ".whl":
         raise WheelcheckError(f"a source is a project folder or an sdist, and {path.name} is a wheel")
-    return _read_sdist(path)
+    return tree_of_sdist(SdistFile(path))
 
 
-def _read_sdist(path: Path) -> SourceTree:
-    files: list[str] = []
-    texts: dict[str, str] = {}
-
-    def is_configuration(member: str, size: int) -> bool:
-        """Note one member, less the sdist's own top folder."""
-        files.append(member.removeprefix("./").partition("/")[2])
-        if len(files) > _limits.MEMBERS:
-            raise WheelcheckError(f"{path.name} has more than {_limits.MEMBERS:,} members, which is the limit")
-        return files[-1] in CONFIGURATION and size <= _limits.METADATA_SIZE
-
+def tree_of_sdist(sdist: SdistFile) -> SourceTree:
     try:
-        if path.suffix == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                for info in archive.infolist():
-                    if not info.is_dir() and is_configuration(info.filename, info.file_size):
-                        texts[files[-1]] = archive.read(info).decode("utf-8-sig", "replace")
-        else:
-            with tarfile.open(path) as tar:
-                for member in tar:
-                    if not member.isdir() and is_configuration(member.name, member.size) and member.isfile():
-                        stream = tar.extractfile(member)
-                        texts[files[-1]] = stream.read().decode("utf-8-sig", "replace") if stream else ""
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
-        reason = str(error).partition("\n")[0].rstrip(":")
-        raise WheelcheckError(f"{path} cannot be read as an sdist: {reason}") from None
-    return SourceTree("the sdist", filter(None, files), texts)
+        present = [name for name in CONFIGURATION if sdist.resolve(name)]
+        texts = {name: sdist.read(name, _limits.METADATA_SIZE).decode("utf-8-sig", "replace") for name in present}
+    except DamagedArchive as error:
+        # Not to be taken for damage to the wheel.
+        raise WheelcheckError(f"{sdist.path} cannot be read as an sdist: {error.reason}") from None
+    return SourceTree("the sdist", sdist.files, texts, sdist=sdist)

@@ -14,7 +14,7 @@ from packaging.version import InvalidVersion, Version
 
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
-from ..._sources.forms import split_sdist_name
+from ..._wheel.sdistfile import split_sdist_name
 from .source import SourceTree
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,6 +44,31 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
         f"shipped but not in {source.label}",
         "commit or delete them, and remove build/; name generated files in ignore_files",
     )
+
+
+def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Iterator[Problem]:
+    """No file is exempt, and contents count."""
+    wheel.require_intact()
+    site = {path: name for path, name in wheel.layout.site.items() if not ignored.file(name)}
+    expected = source.files_of(wheel) | parity.lost_packages(wheel, source)
+    missing = {
+        path: there
+        for path, there in expected.items()
+        if path not in wheel.layout.site and not (ignored.file(path) or ignored.file(there))
+    }
+    for paths in changes.by_folder(missing, wheel.layout.folders).values():
+        yield from about(paths, f"in {source.label} but not shipped", how_to_restore(wheel, source, paths, missing))
+    extra = (name for path, name in site.items() if path not in expected)
+    yield from about(extra, f"shipped but not in {source.label}", "commit or delete them, or name them in ignore_files")
+    # The pass hashes as RECORD does, which need not be with sha256.
+    changed = (
+        name
+        for path, name in site.items()
+        if path in expected
+        and (digest := source.digest(expected[path])) != wheel.scanned[name].digest
+        and digest != hashlib.sha256(wheel.archive.read(name)).digest()
+    )
+    yield from about(changed, f"contents differ from {source.label}", "build again from this source")
 
 
 def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Problem]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import count, human_size, listing, parse_size, shortened
+from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_exclude
 from ..rule import Evidence, Problem, about
@@ -19,15 +21,14 @@ def contains(evidence: Evidence, globs: Iterable[str], expected: int | None = No
     return absences(evidence, at_least_one(globs, "assert_contains", "glob"), expected)
 
 
-def matching(wheel: WheelFile, globs: Iterable[str]) -> list[str]:
+def matching(archive: WheelFile | SdistFile, globs: Iterable[str]) -> list[str]:
     """The files that any of the globs matches."""
-    return sorted({name for pattern in globs for name in wheel.glob(pattern)})
+    return sorted({name for pattern in globs for name in archive.glob(pattern)})
 
 
 def absences(evidence: Evidence, globs: Sequence[str], expected: int | None) -> Iterator[Problem]:
     """A problem for each glob that matches nothing, and one if all together do not match the expected number."""
-    if expected is not None and (isinstance(expected, bool) or not isinstance(expected, int) or expected < 1):
-        raise WheelcheckError(f"count must be a whole number from 1, not {expected!r}; for none, use assert_excludes()")
+    check_count(expected)
     stages = Stages(evidence)
     matched = []
     for pattern in dict.fromkeys(globs):
@@ -36,38 +37,66 @@ def absences(evidence: Evidence, globs: Sequence[str], expected: int | None) -> 
         else:
             yield stages.absent(f"nothing matches {pattern}", pattern)
     names = matching(evidence.wheel, matched)
-    if names and expected is not None and expected != len(names):
-        message = f"expected {count(expected, 'file')} for {listing(globs)}, found {len(names):,}"
-        yield Problem(message, tuple(names), details=tuple(shortened(names)))
+    if problem := wrong_count(names, globs, expected):
+        yield problem
         yield from filter(None, (stages.lost(f"the source has more for {pattern}", pattern) for pattern in matched))
 
 
+def check_count(expected: object) -> None:
+    if expected is not None and (isinstance(expected, bool) or not isinstance(expected, int) or expected < 1):
+        raise WheelcheckError(f"count must be a whole number from 1, not {expected!r}; for none, use assert_excludes()")
+
+
+def wrong_count(names: Sequence[str], globs: Sequence[str], expected: int | None) -> Problem | None:
+    if not names or expected is None or expected == len(names):
+        return None
+    message = f"expected {count(expected, 'file')} for {listing(globs)}, found {len(names):,}"
+    return Problem(message, tuple(names), details=tuple(shortened(names)))
+
+
 def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
-    wheel = evidence.wheel
-    for pattern in dict.fromkeys(at_least_one(globs, "assert_excludes", "glob")):
-        yield from about(_excluded(wheel, pattern), f"has files that {pattern} excludes", how_to_exclude(wheel.backend))
+    return excluded(evidence.wheel, globs, how_to_exclude(evidence.wheel.backend))
 
 
-def _excluded(wheel: WheelFile, pattern: str) -> list[str]:
+def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) -> Iterator[Problem]:
     """The files that match, and those in a folder that does. A bare `*` at the end is about files alone."""
-    names_folders = bool(pattern.rpartition("/")[2].strip("*?."))
-    found = matching(wheel, [pattern, f"{pattern}/**"] if names_folders else [pattern])
-    if not found and "/" not in pattern and wheel.layout.has_folder(pattern):
-        raise WheelcheckError(
-            f"{pattern!r} is a dotted name, and globs match paths; write {pattern.replace('.', '/')!r}"
-        )
-    return found
+    for pattern in dict.fromkeys(at_least_one(globs, "assert_excludes", "glob")):
+        names_folders = bool(pattern.rpartition("/")[2].strip("*?."))
+        found = matching(archive, [pattern, f"{pattern}/**"] if names_folders else [pattern])
+        as_path = pattern.replace(".", "/")
+        if not found and all(map(str.isidentifier, pattern.split("."))) and archive.glob(f"{as_path}/**"):
+            raise WheelcheckError(f"{pattern!r} is a dotted name, and globs match paths; write {as_path!r}")
+        yield from about(found, f"has files that {pattern} excludes", hint)
+
+
+def only(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
+    wheel, globs = evidence.wheel, at_least_one(globs, "assert_only", "glob")
+    yield from absences(evidence, globs, None)
+    names = (name for name in wheel.archive.files if not name.startswith(wheel.in_dist_info("")))
+    yield from unmatched(wheel, names, globs, how_to_exclude(wheel.backend))
+
+
+def unmatched(
+    archive: WheelFile | SdistFile, names: Iterable[str], globs: Iterable[str], hint: str
+) -> Iterator[Problem]:
+    others = set(names).difference(matching(archive, globs))
+    return about(others, "has files that no glob matches", f"add a glob for them, or {hint}")
 
 
 def size(evidence: Evidence, limit: int | str) -> Iterator[Problem]:
-    wheel, most = evidence.wheel, parse_size(limit)
+    wheel = evidence.wheel
     if evidence.installed:
         raise WheelcheckError(f"{wheel.name} is an installed distribution, which has no wheel file to measure")
-    largest = sorted(wheel.archive.files.values(), key=lambda info: info.compress_size, reverse=True)[:10]
-    if (actual := wheel.path.stat().st_size) > most:
+    return over_size(wheel.path, limit, {name: info.compress_size for name, info in wheel.archive.files.items()})
+
+
+def over_size(path: Path, limit: int | str, sizes: Mapping[str, int]) -> Iterator[Problem]:
+    most, actual = parse_size(limit), path.stat().st_size
+    if actual > most:
+        largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:10]
         yield Problem(
             f"is {human_size(actual)} ({actual:,} bytes), over the limit of {human_size(most)} ({most:,} bytes); "
-            "its largest files, compressed:",
-            tuple(info.orig_filename for info in largest),
-            details=tuple(f"{human_size(info.compress_size):>10}  {info.orig_filename}" for info in largest),
+            "its largest files:",
+            tuple(largest),
+            details=tuple(f"{human_size(sizes[name]):>10}  {name}" for name in largest),
         )

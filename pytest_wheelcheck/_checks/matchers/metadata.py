@@ -49,6 +49,27 @@ def requires(evidence: Evidence, requirements: Iterable[str], extra: str | None 
     yield Problem(message, (wheel.in_dist_info("METADATA"),), hint, details=tuple(details))
 
 
+def not_requires(evidence: Evidence, names: Iterable[str], extra: str | None = None) -> Iterator[Problem]:
+    unwanted = set()
+    for text in at_least_one(names, "assert_not_requires", "name"):
+        # With a version, another version of the same project would pass.
+        if str(requirement := _parse(text)) != requirement.name:
+            raise WheelcheckError(f"assert_not_requires() takes bare names; write {requirement.name!r}, not {text!r}")
+        unwanted.add(canonicalize_name(requirement.name))
+    wheel = having(evidence.wheel, "METADATA")
+    metadata = wheel.metadata
+    if len(metadata.requirements) < len(metadata.get_all("Requires-Dist")):
+        raise WheelcheckError(f"{wheel.filename} has a Requires-Dist that does not parse; see `wheelcheck check`")
+    if extra is not None and canonicalize_name(extra) not in metadata.extras:
+        raise WheelcheckError(f"{wheel.filename} has no extra {extra!r}{did_you_mean(extra, metadata.extras)}")
+    for each in metadata.requirements:
+        # Installing an extra also installs what every install needs.
+        applies = not extras_of(each) or (extra is not None and canonicalize_name(extra) in extras_of(each))
+        if applies and canonicalize_name(each.name) in unwanted:
+            hint = "remove it from the dependencies in [project], or move it to another extra"
+            yield Problem(f"requires {each}", (wheel.in_dist_info("METADATA"),), hint)
+
+
 def _parse(text: str) -> Requirement:
     try:
         return Requirement(text)

@@ -19,7 +19,9 @@ from . import (
     portability,
     pythons,
     record,
+    release,
     running,
+    sdist,
     source,
     typing,
     upload,
@@ -44,8 +46,13 @@ _FAMILIES = (
     comparison,
     log,
     running,
+    sdist,
+    release,
     upload,
     optional,
 )
 
-RULES = {rule.name: rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule)}
+ALL_RULES = tuple(rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule))
+_FOR_WHEELS = {rule.name for rule in ALL_RULES if rule.subject == "wheel"}
+# A rule that judges both wheels and sdists is here once, as the wheel's.
+RULES = {rule.name: rule for rule in ALL_RULES if rule.subject == "wheel" or rule.name not in _FOR_WHEELS}

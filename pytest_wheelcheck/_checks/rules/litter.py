@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from ..._analysis.secrets import LARGEST_SECRET, SKELETON, is_junk, kind_of_secret
 from ..._wheel.litter import Litter, litter_of
-from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
-from ..._wheel.wheelfile import WheelFile
+from ..._wheel.paths import kinds_of_folders
 from ..backends import how_to_exclude
 from ..rule import Evidence, Problem, about, rule
-
-# Where an odd file is there on purpose: to be tested with or shown, or to be copied out for the package's users.
-_FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.PLACEHOLDER
-_SKELETON = Kind.TEMPLATE | Kind.STARTER
-_CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
-_SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 
 
 @rule(
@@ -24,7 +17,7 @@ _SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
     summary="The wheel has .pyc files or a __pycache__ folder.",
     cause="A broad include rule swept up what an earlier run of Python left. Installers compile their own, and "
     "stale bytecode can stand in for source.",
-    fix='build from a clean checkout, or exclude "*.pyc" (`global-exclude *.py[cod]` in MANIFEST.in)',
+    fix='build from a clean checkout, or exclude "*.pyc" (`global-exclude *.pyc` in MANIFEST.in)',
 )
 def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
     names = evidence.wheel.archive.files
@@ -45,23 +38,13 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
     litter, settings = [], []
     for name in filter(litter_of, wheel.archive.files):
         if litter_of(name) & Litter.CHECKOUT_SETTINGS:
-            if not kinds_of_folders(name, wheel.name) & _SKELETON:
+            if not kinds_of_folders(name, wheel.name) & SKELETON:
                 settings.append(name)
-        elif _is_junk(wheel, name):
+        elif is_junk(name, wheel.name, wheel.archive.files):
             litter.append(name)
     hint = f"build from a clean checkout, or {how_to_exclude(wheel.backend)}"
     yield from about(litter, "litter", hint)
     yield from about(settings, "of use only in a checkout", hint, "note")
-
-
-def _is_junk(wheel: WheelFile, name: str) -> bool:
-    litter, place = litter_of(name), kinds_of_folders(name, wheel.name)
-    if litter & (Litter.TOOL_STATE | Litter.SYSTEM) or (litter & Litter.EDITOR_SETTINGS and not place & _SKELETON):
-        return True
-    # JupyterLab needs its package.json.orig, which stands beside no package.json.
-    is_patched = name.removesuffix(".orig") in wheel.archive.files or ".py." in name
-    is_backup = litter & Litter.BACKUP or (litter & Litter.ORIGINAL and is_patched)
-    return bool(is_backup and not place & _FIXTURE)
 
 
 @rule(
@@ -74,33 +57,10 @@ def _is_junk(wheel: WheelFile, name: str) -> bool:
 def secret_file(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     found: dict[str, list[str]] = {}
-    for name in wheel.archive.files:
-        if kind := _kind_of_secret(wheel, name):
+    for name, scanned in wheel.scanned.items():
+        if scanned.damage or wheel.archive.files[name].file_size > LARGEST_SECRET:
+            continue
+        if kind := kind_of_secret(name, wheel.name, scanned.head, wheel.archive.read):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
         yield from about(names, kind)
-
-
-def _kind_of_secret(wheel: WheelFile, name: str) -> str | None:
-    base = name.rpartition("/")[2]
-    head = wheel.scanned[name].head
-    if base == ".pypirc" or name.endswith(".aws/credentials"):
-        kind, telltale = "stored credentials", rb"\S"
-    elif base in _CREDENTIALS:
-        kind, telltale = "stored credentials", rb"(?i)password|token|://[^/\s]+:[^/\s]+@|^[^#\s:]+:\w+:"
-    elif base.startswith(".env") and re.fullmatch(r"\.env(\.(local|dev|development|prod|production|staging))*", base):
-        kind, telltale = "an environment file", rb"(?m)^[ \t]*(export )?\w+[ \t]*=[ \t]*\S"
-    elif base in _SSH_KEYS:
-        kind, telltale = "a private key", rb"\S"
-    elif base.endswith((".pem", ".key")):
-        kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY"
-    elif b"PRIVATE KEY" in head or b'"service_account"' in head:
-        # Code may quote the first line of a key, so here the key itself has to follow.
-        kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
-    else:
-        return None
-    if kinds_of(name, wheel.name) & _FIXTURE or kinds_of_folders(name, wheel.name) & _SKELETON:
-        return None
-    if wheel.scanned[name].damage or wheel.archive.files[name].file_size > 2**20:
-        return None
-    return kind if re.search(telltale, wheel.archive.read(name)) else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
@@ -62,7 +63,7 @@ def _how_to_retag(platform: str) -> str:
     group="pypi",
 )
 def upload_local_version(evidence: Evidence) -> Iterator[Problem]:
-    yield from _problems(upload_metadata.local_version(evidence.wheel.metadata))
+    yield from problems_of(upload_metadata.local_version(evidence.wheel.metadata))
 
 
 @rule(
@@ -75,7 +76,7 @@ def upload_local_version(evidence: Evidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_url_dependency(evidence: Evidence) -> Iterator[Problem]:
-    yield from _problems(upload_metadata.direct_references(evidence.wheel.metadata))
+    yield from problems_of(upload_metadata.direct_references(evidence.wheel.metadata))
 
 
 @rule(
@@ -88,7 +89,7 @@ def upload_url_dependency(evidence: Evidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_unknown_classifier(evidence: Evidence) -> Iterator[Problem]:
-    yield from _problems(upload_metadata.unknown_classifiers(evidence.wheel.metadata))
+    yield from problems_of(upload_metadata.unknown_classifiers(evidence.wheel.metadata))
 
 
 @rule(
@@ -104,7 +105,7 @@ def upload_unknown_classifier(evidence: Evidence) -> Iterator[Problem]:
 )
 def upload_fields(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    yield from _problems(upload_metadata.bad_fields(wheel.metadata), wheel.in_dist_info("METADATA"))
+    yield from problems_of(upload_metadata.bad_fields(wheel.metadata), wheel.in_dist_info("METADATA"))
     for name in upload_metadata.license_files(wheel.metadata):
         expected, found = wheel.in_dist_info(f"licenses/{name}"), licence_path(wheel, name)
         if found and expected not in wheel.archive.files:  # for one that is not shipped, see license-file-missing
@@ -184,8 +185,8 @@ def upload_zip(evidence: Evidence) -> Iterator[Problem]:
 )
 def upload_description(evidence: Evidence) -> Iterator[Problem]:
     metadata, path = evidence.wheel.metadata, evidence.wheel.in_dist_info("METADATA")
-    refused = list(_problems(upload_metadata.bad_description(metadata), path))
-    yield from refused or _problems(upload_metadata.description_gaps(metadata), path, severity="note")
+    refused = list(problems_of(upload_metadata.bad_description(metadata), path))
+    yield from refused or problems_of(upload_metadata.description_gaps(metadata), path, severity="note")
 
 
 @rule(
@@ -200,8 +201,8 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
 def upload_size(evidence: Evidence) -> Iterator[Problem]:
     if evidence.installed:
         raise Inconclusive("an installed distribution has no wheel file to measure")
-    if (size := evidence.wheel.path.stat().st_size) > _LARGEST:
-        yield Problem(f"the wheel is {human_size(size)}, and the index accepts {human_size(_LARGEST)}")
+    yield from too_large(evidence.wheel.path)
+    size = evidence.wheel.path.stat().st_size
     unpacked = sum(info.file_size for info in evidence.wheel.archive.members)
     if unpacked > max(_LARGEST_UNWATCHED, size * _BEST_RATIO):
         yield Problem(
@@ -211,7 +212,12 @@ def upload_size(evidence: Evidence) -> Iterator[Problem]:
         )
 
 
-def _problems(
+def too_large(file: Path) -> Iterator[Problem]:
+    if (size := file.stat().st_size) > _LARGEST:
+        yield Problem(f"the file is {human_size(size)}, and the index accepts {human_size(_LARGEST)}")
+
+
+def problems_of(
     refusals: Iterable[upload_metadata.Refusal], *paths: str, severity: Severity | None = None
 ) -> Iterator[Problem]:
     return (Problem(refusal.message, paths, refusal.fix, severity) for refusal in refusals)

@@ -1,0 +1,1 @@
+"""What an sdist needs, has and lacks, worked out without running it."""

@@ -1,0 +1,43 @@
+"""An sdist's PKG-INFO against the METADATA of a wheel of the same release."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from ..._text import listing, redact
+from ..._wheel.metadata import Metadata, extras_of
+
+
+def differences(sdist: Metadata, wheel: Metadata) -> Iterator[str]:
+    """In the fields that the sdist vouches for. Those are the ones that it has, and by PEP 643 all but the dynamic."""
+    dynamic = {name.lower() for name in sdist.get_all("Dynamic")}
+    is_complete = not re.fullmatch(r"1\.\d|2\.[01]", sdist.get("Metadata-Version") or "1.0")
+    for field, read in (("Requires-Python", _pythons), ("Requires-Dist", _requirements), ("Provides-Extra", _extras)):
+        ours, theirs = read(sdist), read(wheel)
+        if field.lower() in dynamic or not (ours or is_complete):
+            continue
+        sides = [(ours - theirs, "the sdist"), (theirs - ours, "the wheel")]
+        if said := [f"only {side} has {listing(sorted(values))}" for values, side in sides if values]:
+            yield redact(f"in {field}, {' and '.join(said)}")
+
+
+def _pythons(metadata: Metadata) -> set[str]:
+    return set(map(str, metadata.requires_python or ()))
+
+
+def _extras(metadata: Metadata) -> set[str]:
+    return set(metadata.extras)
+
+
+def _requirements(metadata: Metadata) -> set[str]:
+    return set(map(_spelling, metadata.requirements))
+
+
+def _spelling(requirement: Requirement) -> str:
+    """Without the marker, which backends bracket and order in different ways."""
+    extras = "".join(f" for {extra}" for extra in sorted(extras_of(requirement)))
+    return f"{canonicalize_name(requirement.name)}{requirement.specifier}{extras}"

@@ -1,0 +1,176 @@
+"""The files that a setup.py reads or compiles by a literal path.
+
+Only what runs when the script does is followed: its top level, and the functions of its own that this calls.
+"""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import warnings
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_DEEPEST_CALL = 4
+_OPENERS = ("open", "io.open", "codecs.open", "tokenize.open", "runpy.run_path", "run_path")
+_READERS = ("read_text", "read_bytes", "open")
+_SAME_PATH = ("abspath", "realpath", "normpath", "str", "fspath", "convert_path", "resolve", "absolute")
+_JOINERS = ("join", "Path", "PurePath", "joinpath")
+
+Values = dict[str, str]
+
+
+class FileRead(NamedTuple):
+    """`is_guarded` says that a condition or a `try` may let the script go on without the file."""
+
+    path: str
+    line: int
+    is_guarded: bool
+
+
+def files_read(source: bytes) -> list[FileRead]:
+    """Paths are relative to the script's folder. Raises SyntaxError or ValueError if it does not parse."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # on escapes in its strings
+        tree = ast.parse(source)
+    script = _Script(tree)
+    script.run(tree.body, script.globals, is_guarded=False)
+    return [read for read in script.reads if read.path not in script.written]
+
+
+class _Script:
+    def __init__(self, tree: ast.Module) -> None:
+        self.globals: Values = {"__file__": "setup.py"}
+        self.reads: list[FileRead] = []
+        self.written: set[str] = set()
+        self._functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        self._calls: list[str] = []
+
+    def run(self, nodes: Iterable[ast.AST], values: Values, *, is_guarded: bool) -> None:
+        for node in nodes:
+            if isinstance(node, ast.FunctionDef) and self._calls:
+                self._functions.setdefault(node.name, node)
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)):
+                continue
+            self.run(ast.iter_child_nodes(node), values, is_guarded=is_guarded or _guards(node))
+            if isinstance(node, ast.Call):
+                self._call(node, values, is_guarded=is_guarded)
+            elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.For)):
+                self._assign(node, values, is_guarded=is_guarded)
+            is_early_exit = isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return)
+            is_guarded = is_guarded or is_early_exit
+
+    def _assign(
+        self, node: ast.Assign | ast.AnnAssign | ast.AugAssign | ast.For, values: Values, *, is_guarded: bool
+    ) -> None:
+        """A name has a value only while there is no doubt which."""
+        value = _path(node.value, values) if isinstance(node, (ast.Assign, ast.AnnAssign)) else None
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            if not isinstance(target, ast.Name):
+                continue
+            if value is None or (is_guarded and target.id in values):
+                values.pop(target.id, None)
+            else:
+                values[target.id] = value
+
+    def _call(self, call: ast.Call, values: Values, *, is_guarded: bool) -> None:
+        name = ast.unparse(call.func)
+        if name in self._functions:
+            self._enter(self._functions[name], call, values, is_guarded=is_guarded)
+        elif name in _OPENERS and call.args:
+            self._note(call.args[0], call, values, is_write=_writes(call, call.args[1:2]), is_guarded=is_guarded)
+        elif isinstance(call.func, ast.Attribute) and call.func.attr in (*_READERS, "write_text", "write_bytes"):
+            is_write = call.func.attr.startswith("write") or (call.func.attr == "open" and _writes(call, call.args[:1]))
+            self._note(call.func.value, call, values, is_write=is_write, is_guarded=is_guarded)
+        elif name.endswith("Extension"):
+            sources = next((each.value for each in call.keywords if each.arg == "sources"), None)
+            for listed in filter(None, [sources, *call.args[1:2]]):
+                for item in listed.elts if isinstance(listed, (ast.List, ast.Tuple)) else ():
+                    self._note(item, call, values, is_write=False, is_guarded=is_guarded)
+
+    def _enter(self, function: ast.FunctionDef, call: ast.Call, values: Values, *, is_guarded: bool) -> None:
+        if function.name in self._calls or len(self._calls) >= _DEEPEST_CALL:
+            return
+        signature = function.args
+        names = [each.arg for each in signature.args]
+        given: dict[str, ast.expr] = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
+        given |= dict(zip(names, call.args, strict=False))
+        given |= {each.arg: each.value for each in call.keywords if each.arg}
+        # A nested function sees its caller's names, and any other's can only add to what is known.
+        inner = {name: value for name, value in (self.globals | values).items() if name not in names}
+        inner |= {name: path for name, node in given.items() if (path := _path(node, values)) is not None}
+        if signature.vararg and (rest := _joined(call.args[len(names) :], values)) is not None:
+            inner[signature.vararg.arg] = rest
+        self._calls.append(function.name)
+        self.run(function.body, inner, is_guarded=is_guarded)
+        self._calls.pop()
+
+    def _note(self, node: ast.expr, call: ast.Call, values: Values, *, is_write: bool, is_guarded: bool) -> None:
+        path = _path(node, values)
+        if not path or path.startswith(("/", "~")) or ":" in path or "*" in path:
+            return
+        if is_write:
+            self.written.add(posixpath.normpath(path))
+        else:
+            self.reads.append(FileRead(posixpath.normpath(path), call.lineno, is_guarded))
+
+
+def _guards(node: ast.AST) -> bool:
+    if isinstance(node, ast.If):
+        return "__name__" not in ast.unparse(node.test)
+    if isinstance(node, ast.With):
+        return any("suppress(" in ast.unparse(item) for item in node.items)
+    if isinstance(node, ast.Try):
+        return bool(node.handlers)
+    return isinstance(node, (ast.IfExp, ast.BoolOp, ast.While, ast.For, ast.Match))
+
+
+def _writes(call: ast.Call, positional: list[ast.expr]) -> bool:
+    modes = [*positional, *(each.value for each in call.keywords if each.arg == "mode")]
+    return any(not (isinstance(mode, ast.Constant) and str(mode.value).startswith("r")) for mode in modes)
+
+
+def _path(node: ast.expr | None, values: Values) -> str | None:
+    """The path that an expression stands for, where the script's own folder is ''. None if it cannot be known."""
+    if isinstance(node, ast.Constant):
+        return node.value if isinstance(node.value, str) else None
+    if isinstance(node, ast.Name):
+        return values.get(node.id)
+    if isinstance(node, ast.Starred):
+        return _path(node.value, values)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+        return _joined([node.left, node.right], values)
+    if isinstance(node, ast.Attribute) and node.attr == "parent":
+        return _parent(_path(node.value, values))
+    if isinstance(node, ast.Call):
+        return _path_of_call(node, values)
+    return None
+
+
+def _path_of_call(call: ast.Call, values: Values) -> str | None:
+    *owner, name = ast.unparse(call.func).split(".")
+    arguments = list(call.args)
+    if isinstance(call.func, ast.Attribute) and name in ("joinpath", "resolve", "absolute", "with_name"):
+        arguments.insert(0, call.func.value)
+    if not arguments or (name == "join" and owner[-1:] not in ([], ["path"], ["osp"], ["op"])):
+        return None
+    if name in _SAME_PATH:
+        return _path(arguments[0], values)
+    if name in _JOINERS:
+        return _joined(arguments, values)
+    if name == "dirname":
+        return _parent(_path(arguments[0], values))
+    if name == "with_name" and len(arguments) == 2:
+        folder, base = _parent(_path(arguments[0], values)), _path(arguments[1], values)
+        return None if folder is None or base is None else posixpath.join(folder, base)
+    return None
+
+
+def _joined(nodes: list[ast.expr], values: Values) -> str | None:
+    parts = [_path(node, values) for node in nodes]
+    known = [part for part in parts if part is not None]
+    return posixpath.join("", *known) if len(known) == len(parts) else None
+
+
+def _parent(path: str | None) -> str | None:
+    return None if path is None else posixpath.normpath(posixpath.join(path, ".."))

@@ -1,0 +1,50 @@
+"""Files that hold a secret, and litter that is there by accident. Both are asked of wheels and of sdists."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+
+from .._wheel.litter import Litter, litter_of
+from .._wheel.paths import Kind, kinds_of, kinds_of_folders
+
+LARGEST_SECRET = 2**20
+
+# Where an odd file is there on purpose: to be tested with or shown, or to be copied out for the package's users.
+FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.PLACEHOLDER
+SKELETON = Kind.TEMPLATE | Kind.STARTER
+_CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
+_SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
+
+
+def is_junk(name: str, project: str, files: Collection[str]) -> bool:
+    litter, place = litter_of(name), kinds_of_folders(name, project)
+    if litter & (Litter.TOOL_STATE | Litter.SYSTEM) or (litter & Litter.EDITOR_SETTINGS and not place & SKELETON):
+        return True
+    # JupyterLab needs its package.json.orig, which stands beside no package.json.
+    is_patched = name.removesuffix(".orig") in files or ".py." in name
+    is_backup = litter & Litter.BACKUP or (litter & Litter.ORIGINAL and is_patched)
+    return bool(is_backup and not place & FIXTURE)
+
+
+def kind_of_secret(name: str, project: str, head: bytes, read: Callable[[str], bytes]) -> str | None:
+    """`head` is the file's start. It is read whole only if that, or its name, is suspect."""
+    base = name.rpartition("/")[2]
+    if base == ".pypirc" or name.endswith(".aws/credentials"):
+        kind, telltale = "stored credentials", rb"\S"
+    elif base in _CREDENTIALS:
+        kind, telltale = "stored credentials", rb"(?i)password|token|://[^/\s]+:[^/\s]+@|^[^#\s:]+:\w+:"
+    elif base.startswith(".env") and re.fullmatch(r"\.env(\.(local|dev|development|prod|production|staging))*", base):
+        kind, telltale = "an environment file", rb"(?m)^[ \t]*(export )?\w+[ \t]*=[ \t]*\S"
+    elif base in _SSH_KEYS:
+        kind, telltale = "a private key", rb"\S"
+    elif base.endswith((".pem", ".key")):
+        kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY"
+    elif b"PRIVATE KEY" in head or b'"service_account"' in head:
+        # Code may quote the first line of a key, so here the key itself has to follow.
+        kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
+    else:
+        return None
+    if kinds_of(name, project) & FIXTURE or kinds_of_folders(name, project) & SKELETON:
+        return None
+    return kind if re.search(telltale, read(name)) else None

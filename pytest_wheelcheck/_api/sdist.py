@@ -1,0 +1,264 @@
+"""The public Sdist: data as attributes, checks as assert_* methods."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from packaging.version import Version
+from pkginfo import Distribution
+
+from .._checks.matchers import sdist as matchers
+from .._checks.matchers.arguments import ignores, strings
+from .._checks.matchers.stages import near_misses
+from .._engine import sdists
+from .._engine.request import OptionNames
+from .._engine.sdists import SdistSubject
+from .._engine.verdict import Verdict
+from .._errors import WheelcheckError, hide_expected
+from .._finding import SEVERITIES, Finding, Severity
+from .._report.assertions import raise_findings, raise_problems
+from .._settings import Settings, values
+from .._text import listing, printable
+from .._wheel.sdistfile import SdistFile
+from .contents import StrPath
+from .files import Files
+
+__tracebackhide__ = hide_expected
+
+
+class Sdist:
+    """A source distribution. Nothing is validated on load, and nothing in it is ever run.
+
+    Paths and globs start below its root folder. Each member that reads the archive raises WheelcheckError if it
+    cannot be read, apart from `check` and `assert_valid`, for which that is a finding.
+
+    Args:
+        path: The .tar.gz file, or an older sdist's .zip.
+
+    Raises:
+        WheelcheckError: There is no such file.
+    """
+
+    __module__ = "pytest_wheelcheck"
+
+    def __init__(self, path: StrPath) -> None:
+        file = Path(path).absolute()
+        if not file.is_file():
+            what = "is a folder, not an sdist" if file.is_dir() else "does not exist"
+            raise WheelcheckError(printable(f"{path} {what}"))
+        self._subject = SdistSubject(file, Settings(), OptionNames())
+
+    def __repr__(self) -> str:
+        return f"<Sdist {printable(self.filename)}>"
+
+    @property
+    def path(self) -> Path:
+        """The file, as an absolute path."""
+        return self._file.path
+
+    @property
+    def filename(self) -> str:
+        """The last part of `path`."""
+        return self._file.filename
+
+    @property
+    def name(self) -> str:
+        """The project's name, normalised."""
+        return self._file.name
+
+    @property
+    def version(self) -> Version:
+        """The project's version.
+
+        Raises:
+            WheelcheckError: Neither the file name nor PKG-INFO has a valid one.
+        """
+        if self._file.version is None:
+            raise WheelcheckError(printable(f"{self.filename}: neither its name nor PKG-INFO has a valid version"))
+        return self._file.version
+
+    @property
+    def size(self) -> int:
+        """The size of the file, in bytes."""
+        return self.path.stat().st_size
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        """The paths, sorted, without folders. `in` raises WheelcheckError for a glob or a folder."""
+        return Files(self._file)
+
+    @cached_property
+    def metadata(self) -> Distribution:
+        """PKG-INFO, read leniently.
+
+        Raises:
+            WheelcheckError: The sdist has no PKG-INFO.
+        """
+        self.read_bytes("PKG-INFO")
+        return self._file.metadata.lenient_view()
+
+    def glob(self, pattern: str) -> list[str]:
+        """Find files by name.
+
+        Args:
+            pattern: A glob.
+
+        Returns:
+            The paths that match, sorted.
+
+        Raises:
+            WheelcheckError: The pattern is one that could never match.
+        """
+        return self._file.glob(pattern)
+
+    def read_bytes(self, path: str) -> bytes:
+        """Read one file.
+
+        Args:
+            path: One of `files`.
+
+        Returns:
+            Its contents; for a link, those of its target.
+
+        Raises:
+            WheelcheckError: There is no such file, or it is too large.
+        """
+        if str(path) not in self._file.files:
+            near = listing(near_misses(str(path), self._file.files), 3)
+            raise WheelcheckError(printable(f"{self.filename} has no {path}" + (f"; near: {near}" if near else "")))
+        return self._file.read(str(path))
+
+    def read_text(self, path: str, encoding: str = "utf-8") -> str:
+        """Read one file as text.
+
+        Args:
+            path: As for `read_bytes`.
+            encoding: The file's encoding.
+
+        Returns:
+            Its text, with its line ends as they are.
+
+        Raises:
+            WheelcheckError: The file cannot be read, or is not in that encoding.
+        """
+        try:
+            return self.read_bytes(path).decode(encoding)
+        except (UnicodeDecodeError, LookupError) as error:
+            raise WheelcheckError(printable(f"{self.filename}: cannot read {path} as text: {error}")) from None
+
+    def check(self, *, select: Iterable[str] = (), ignore: Iterable[str] = ()) -> tuple[Finding, ...]:
+        """Run the rules that apply to sdists.
+
+        Args:
+            select: Names or globs of rules to run in the place of the configured ones.
+            ignore: Rules to leave out, besides those that the settings ignore.
+
+        Returns:
+            What they find, notes included, the gravest first.
+
+        Raises:
+            WheelcheckError: A rule is unknown, a rule that was selected by name lacks its input, or none can run.
+        """
+        return self._verdict(select, ignore).findings
+
+    def assert_valid(
+        self, *, select: Iterable[str] = (), ignore: Iterable[str] = (), fail_on: Severity | None = None
+    ) -> None:
+        """The rules find no error or warning.
+
+        Args:
+            select: As for `check`.
+            ignore: As for `check`.
+            fail_on: The least grave level that fails, in the place of the `fail-on` setting.
+
+        Raises:
+            AssertionError: They find one.
+            WheelcheckError: As for `check`.
+        """
+        level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
+        raise_findings(self.filename, self._verdict(select, ignore)._replace(fail_on=level).failing)
+
+    def assert_contains(self, *globs: str, count: int | None = None) -> None:
+        """Every glob matches a file.
+
+        Args:
+            globs: One or more.
+            count: The number of files that they must match together.
+
+        Raises:
+            AssertionError: One matches nothing, or the count is wrong.
+            WheelcheckError: There is no glob, or one could never match.
+        """
+        raise_problems(self.filename, matchers.contains(self._file, globs, count))
+
+    def assert_excludes(self, *globs: str) -> None:
+        """No glob matches a file, or a folder above one.
+
+        Args:
+            globs: One or more.
+
+        Raises:
+            AssertionError: One matches.
+            WheelcheckError: There is no glob, or one could never match.
+        """
+        raise_problems(self.filename, matchers.excludes(self._file, globs))
+
+    def assert_only(self, *globs: str) -> None:
+        """Every file but PKG-INFO and the egg-info matches a glob, and every glob matches a file.
+
+        Args:
+            globs: One or more.
+
+        Raises:
+            AssertionError: A file or a glob is left over.
+            WheelcheckError: There is no glob, or one could never match.
+        """
+        raise_problems(self.filename, matchers.only(self._file, globs))
+
+    def assert_size(self, limit: int | str) -> None:
+        """The file is no larger than a limit.
+
+        Args:
+            limit: Bytes, or text such as "5 MiB".
+
+        Raises:
+            AssertionError: It is larger.
+            WheelcheckError: The limit is no size.
+        """
+        raise_problems(self.filename, matchers.size(self._file, limit))
+
+    def assert_matches_source(
+        self, source: StrPath | None = None, *, ignore_files: Iterable[str] = (), exact: bool = False
+    ) -> None:
+        """The sdist has what git tracks, dotfiles aside, and nothing else but what the build made.
+
+        Args:
+            source: The project's folder. By default the `source` setting, or the project that is being tested.
+            ignore_files: Globs of files to leave out of the comparison.
+            exact: Exempt no file but PKG-INFO and the egg-info, and compare contents too.
+
+        Raises:
+            AssertionError: A file is on one side only, or differs.
+            WheelcheckError: The source is unknown or unreadable, or is not this sdist's.
+        """
+        ignored = ignores(ignore_files)
+        tree = self._subject.source(None if source is None else Path(source))
+        raise_problems(self.filename, matchers.matches_source(self._file, tree, ignored, exact=exact))
+
+    @property
+    def _file(self) -> SdistFile:
+        return self._subject.sdist
+
+    def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
+        verdict = sdists.check_alone(self._subject, strings(select, "select"), strings(ignore, "ignore"))
+        self._subject.skipped.update(verdict.skipped)
+        return verdict
+
+
+def sdist_of(subject: SdistSubject) -> Sdist:
+    """An sdist that knows its project's settings, its source and its wheels."""
+    sdist = Sdist(subject.sdist.path)
+    sdist._subject = subject  # noqa: SLF001 - users are given no way in
+    return sdist

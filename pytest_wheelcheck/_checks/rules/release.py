@@ -1,0 +1,114 @@
+"""The files of a release, taken together."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from packaging.utils import canonicalize_name
+
+from ..._analysis.compare.served import unserved
+from ..._text import count, listing
+from ..._wheel.sdistfile import SDIST_SUFFIXES
+from ..rule import Inconclusive, Problem, ReleaseEvidence, about, rule
+
+_SYSTEMS = {
+    "linux": "Linux",
+    "macos": "macOS",
+    "windows": "Windows",
+    "ios": "iOS",
+    "android": "Android",
+    "pyodide": "Pyodide",
+    "pure": "any platform (py3-none-any)",
+}
+
+
+@rule(
+    "mixed-versions",
+    "error",
+    summary="The files of one project are of several versions. A note without the pypi profile.",
+    cause="The folder was not emptied before the build, or one job built another commit.",
+    fix="delete the files of the other version; empty the folder before each build",
+    subject="release",
+    needs=(),
+)
+def mixed_versions(evidence: ReleaseEvidence) -> Iterator[Problem]:
+    versions = {wheel.filename: wheel.version for wheel in evidence.wheels if wheel.version}
+    versions |= {sdist.filename: sdist.version for sdist in evidence.sdists if sdist.version}
+    totals = Counter(versions.values())
+    if len(totals) > 1:
+        main = max(totals, key=lambda version: (totals[version], version))
+        others = listing(map(str, sorted(totals.keys() - {main})))
+        yield from about(
+            (filename for filename, version in versions.items() if version != main),
+            f"version {others} lies among {count(totals[main], 'file')} of {main}",
+            severity=None if evidence.is_for_upload else "note",
+        )
+
+
+@rule(
+    "platform-dropped",
+    "warning",
+    summary="A platform or Python that the previous release served has no wheel, though Requires-Python allows it.",
+    cause="A build job failed or was skipped, or its wheels were not collected. Users there get an older version, or "
+    "have to compile the sdist.",
+    fix="build and collect those wheels; if they were dropped on purpose, raise Requires-Python, or ignore this rule "
+    "for one release",
+    subject="release",
+    needs=("previous",),
+)
+def platform_dropped(evidence: ReleaseEvidence) -> Iterator[Problem]:
+    assert evidence.previous
+    newest = max(wheel.version for wheel in evidence.wheels if wheel.version)
+    wheels = [wheel for wheel in evidence.wheels if wheel.version == newest]
+    tags = {tag for wheel in wheels for tag in wheel.tags}
+    if all(tag.platform.startswith("linux_") for tag in tags):
+        raise Inconclusive("a plain linux tag shows a local build, and no whole release")
+    lost = unserved(evidence.previous.tags, tags, wheels[0].metadata.requires_python)
+    since = f"which {evidence.previous.version} had"
+    if lost.families:
+        yield Problem(f"there is no wheel for {listing(_SYSTEMS[name] for name in lost.families)}, {since}")
+    if lost.platforms:
+        yield Problem(f"there is no wheel for {listing(lost.platforms, 12)}, {since}")
+    by_platforms: dict[str, list[str]] = {}
+    for python, platforms in lost.pythons.items():
+        by_platforms.setdefault(listing(platforms), []).append(python)
+    if lines := [f"{listing(pythons, 12)} on {platforms}" for platforms, pythons in by_platforms.items()]:
+        yield Problem(
+            f"there is no wheel for {lines[0]}, {since}", details=tuple(f"nor for {line}" for line in lines[1:])
+        )
+
+
+@rule(
+    "sdist-missing",
+    "note",
+    summary="A folder of wheels has no sdist.",
+    cause="Only wheels were built or collected. Linux distributions and other platforms build from the sdist.",
+    fix="add it, with `wheelcheck build --sdist` or `python -m build --sdist`",
+    subject="release",
+    needs=(),
+)
+def sdist_missing(evidence: ReleaseEvidence) -> Iterator[Problem]:
+    if evidence.folder_has is None or evidence.sdists:
+        return
+    name = evidence.wheels[0].name
+    if not any(
+        each.endswith(SDIST_SUFFIXES) and canonicalize_name(each).startswith(name) for each in evidence.folder_has
+    ):
+        yield Problem(f"there is no sdist of {name} beside its wheels")
+
+
+@rule(
+    "upload-stray-file",
+    "note",
+    summary="The folder has a file that is neither a wheel nor an sdist, on which `twine upload dist/*` stops.",
+    cause="`wheelcheck build` leaves its log beside the wheel, unless it is told otherwise.",
+    fix="move it; build with `wheelcheck build --log-dir DIR`",
+    subject="release",
+    needs=(),
+    group="pypi",
+)
+def upload_stray_file(evidence: ReleaseEvidence) -> Iterator[Problem]:
+    uploadable = (".whl", ".tar.gz", ".zip", ".asc", ".attestation")
+    strays = (name for name in evidence.folder_has or () if not (name.endswith(uploadable) or name.startswith(".")))
+    yield from about(strays, "`twine upload` would stop at")

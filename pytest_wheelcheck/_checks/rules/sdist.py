@@ -1,0 +1,243 @@
+"""The sdist: rules of its own, and the checks by which some of the wheel's rules judge it too."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterator
+
+from packaging.utils import canonicalize_name, canonicalize_version
+
+from ..._analysis import upload_metadata, validation
+from ..._analysis.compare import changes, parity
+from ..._analysis.compare.source import tree_of_sdist
+from ..._analysis.sdist import build_inputs, contents, metadata
+from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret
+from ..._sources.buildsystem import PackageFile
+from ..._sources.forms import PROJECT_FILES
+from ..._text import listing
+from ..._wheel.archive import DamagedArchive
+from ..._wheel.litter import Litter, litter_of
+from ..._wheel.metadata import Metadata
+from ..._wheel.paths import kinds_of_folders
+from ..backends import how_to_ship_in_sdist
+from ..rule import Inconclusive, Problem, Rule, SdistEvidence, about, for_sdists, rule
+from . import archive, litter, upload
+from . import metadata as metadata_rules
+
+_EXCLUDE = "build from a clean checkout, or exclude it from the sdist in the backend's configuration"
+
+
+@rule(
+    "sdist-corrupt",
+    "error",
+    summary="An sdist is damaged or cut short, or is not one folder with a PKG-INFO and a project in it.",
+    cause="A download or copy was cut short, or the archive was made by hand or by `git archive`.",
+    fix="build or download the sdist again",
+    subject="sdist",
+    needs=(),
+)
+def sdist_corrupt(evidence: SdistEvidence) -> Iterator[Problem]:
+    sdist = evidence.sdist
+    try:
+        roots, files = sdist.roots, sdist.files
+    except DamagedArchive as error:
+        yield Problem(f"{sdist.filename} cannot be read: {error.reason}")
+        return
+    if len(roots) != 1 or not files:
+        yield Problem(f"an sdist has one folder at its top, and this has {listing(roots) or 'nothing'}")
+    elif "PKG-INFO" not in files:
+        yield Problem("the sdist has no PKG-INFO", ("PKG-INFO",))
+    elif files.keys().isdisjoint(PROJECT_FILES):
+        yield Problem("the sdist has no pyproject.toml or setup.py, so it cannot be built", ("pyproject.toml",))
+
+
+@rule(
+    "sdist-build-input-missing",
+    "error",
+    summary="The sdist lacks a file that its own build reads: a README, a licence, a dynamic `file`, or a literal path "
+    "in setup.py. A note if the build may go on without it.",
+    cause="The file is in the checkout, where the build works, and nothing tells the backend to put it in the sdist. "
+    "Installing from the sdist then fails, or silently loses what the file held.",
+    fix="add the file to the sdist",
+    subject="sdist",
+)
+def sdist_build_input_missing(evidence: SdistEvidence) -> Iterator[Problem]:
+    sdist = evidence.sdist
+    backend = tree_of_sdist(sdist).backend.name
+    for path, named_by, is_doubtful in build_inputs.missing_inputs(sdist):
+        hint = how_to_ship_in_sdist(backend, posixpath.basename(path), path)
+        if path.startswith("../"):
+            hint = "an sdist cannot hold a file from above the project; copy or link it into the project's folder"
+        message = f"{path} is not in the sdist, but {named_by} names it"
+        yield Problem(message, (path,), hint, "note" if is_doubtful else None)
+    if reason := build_inputs.unread_setup_script(sdist):
+        raise Inconclusive(reason)
+
+
+@rule(
+    "sdist-metadata-mismatch",
+    "warning",
+    summary="The sdist's PKG-INFO and the wheels disagree on the requirements, the extras or Requires-Python.",
+    cause="They were built from different states of the source. Resolvers take one file's word for the whole release.",
+    fix="build the sdist and the wheels from one commit; the surest way is to build the wheels from the sdist",
+    subject="sdist",
+    needs=("archive", "siblings"),
+)
+def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
+    found: dict[str, str] = {}
+    for wheel in evidence.siblings or ():
+        for difference in metadata.differences(evidence.sdist.metadata, wheel.metadata):
+            found.setdefault(difference, wheel.filename)
+    for difference, filename in found.items():
+        yield Problem(f"against {filename}: {difference}", ("PKG-INFO",))
+
+
+@rule(
+    "sdist-file-missing",
+    "warning",
+    summary="The sdist lacks a file of a package that git tracks, or a module that the wheels have. A note for other "
+    "tracked files, such as tests and documents. What the backend is told to exclude does not count.",
+    cause="The backend's configuration does not cover the file, so a wheel built from the sdist lacks it too.",
+    fix="add the files to the sdist",
+    subject="sdist",
+)
+def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
+    sdist, source = evidence.sdist, evidence.source
+    own = tree_of_sdist(sdist)
+    if source is None:
+        # With no checkout, the wheels still show what a build of the sdist should give.
+        shipped = {name for wheel in evidence.siblings or () for name in parity.not_in_source(wheel, own)}
+        modules = sorted(name for name in shipped if name.endswith(".py"))
+        hint = how_to_ship_in_sdist(own.backend.name, modules[0]) if modules else ""
+        yield from about(modules, "in the wheels but not in the sdist", hint)
+        raise Inconclusive(evidence.why_absent["source"])
+    reported = {each.path for each in build_inputs.missing_inputs(sdist)}
+    lacking = [path for path in contents.lacking(sdist, source.files) if path not in reported]
+    lacking = [path for path in lacking if not source.backend.excludes(PackageFile(path.removeprefix("src/"), path))]
+    needed = contents.in_packages(lacking, source.files, sdist.name)
+    folders = {posixpath.dirname(path) for path in sdist.files}
+    for paths in changes.by_folder(needed, folders).values():
+        hint = how_to_ship_in_sdist(source.backend.name, paths[0].removeprefix("src/"), paths[0])
+        yield from about(paths, "tracked by git but not in the sdist", hint)
+    yield from about(set(lacking) - set(needed), "outside the packages, tracked but not in the sdist", severity="note")
+
+
+@rule(
+    "sdist-file-untracked",
+    "warning",
+    summary="The sdist has a file that git neither tracks nor ignores, and that the build did not make.",
+    cause="It lay in the checkout when the sdist was built, so another checkout would build another sdist.",
+    fix="commit the file or delete it, and build again",
+    subject="sdist",
+    needs=("archive", "source"),
+)
+def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
+    assert evidence.source
+    names = contents.untracked(evidence.sdist, evidence.source)
+    yield from about((name for name in names if not _is_litter(evidence, name)), "in the sdist but not tracked by git")
+
+
+@for_sdists(archive.unsafe_path)
+def unsafe_path(evidence: SdistEvidence) -> Iterator[Problem]:
+    faults: dict[str, list[str]] = {}
+    for member in evidence.sdist.members:
+        fault = archive.why_unsafe(member.stored)
+        if member.is_special:
+            fault = "a device or a pipe"
+        elif member.link and posixpath.normpath(member.link).partition("/")[0] not in evidence.sdist.roots:
+            fault = "a link that leads out of the sdist"
+        if fault:
+            faults.setdefault(fault, []).append(member.stored)
+    for fault, names in faults.items():
+        yield from about(names, fault, "build the sdist with the backend, from files inside the project's folder")
+
+
+@for_sdists(metadata_rules.metadata_invalid)
+def metadata_invalid(evidence: SdistEvidence) -> Iterator[Problem]:
+    yield from (Problem(f"PKG-INFO: {fault}", ("PKG-INFO",)) for fault in validation.faults(_pkg_info(evidence)))
+
+
+@for_sdists(metadata_rules.name_version_mismatch)
+def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
+    sdist, declared = evidence.sdist, _pkg_info(evidence)
+    name, version = declared.get("Name"), declared.get("Version")
+    if not (name and version):
+        return  # metadata-invalid says so
+    if sdist.parsed_name is None:
+        yield Problem(f"{sdist.filename} is not named NAME-VERSION.tar.gz; PKG-INFO says {name} {version}")
+    elif (sdist.name, canonicalize_version(str(sdist.version))) != (
+        canonicalize_name(name),
+        canonicalize_version(version),
+    ):
+        message = f"the file name says {sdist.name} {sdist.version}, and PKG-INFO says {name} {version}"
+        yield Problem(message, ("PKG-INFO",))
+
+
+@for_sdists(litter.bytecode_file)
+def bytecode_file(evidence: SdistEvidence) -> Iterator[Problem]:
+    names = (name for name in evidence.sdist.files if litter_of(name) & Litter.BYTECODE)
+    yield from about((name for name in names if _is_litter(evidence, name)), "bytecode", _EXCLUDE)
+
+
+@for_sdists(litter.junk_file)
+def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
+    names = (name for name in evidence.sdist.files if not litter_of(name) & Litter.BYTECODE)
+    yield from about((name for name in names if _is_litter(evidence, name)), "litter", _EXCLUDE)
+
+
+@for_sdists(litter.secret_file)
+def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
+    sdist = evidence.sdist
+    found: dict[str, list[str]] = {}
+    for name, member in sdist.files.items():
+        if 0 < member.size <= LARGEST_SECRET and (kind := kind_of_secret(name, sdist.name, member.head, sdist.read)):
+            found.setdefault(kind, []).append(name)
+    for kind, names in found.items():
+        yield from about(names, kind, "remove the file and build again; if it was published, revoke the secret")
+
+
+@for_sdists(upload.upload_filename)
+def upload_filename(evidence: SdistEvidence) -> Iterator[Problem]:
+    sdist = evidence.sdist
+    start = f"{sdist.name.replace('-', '_')}-"
+    if sdist.parsed_name and not (sdist.filename.startswith(start) and sdist.filename.endswith(".tar.gz")):
+        yield Problem(f"the file name is not normalised: it should be {start}{sdist.version}.tar.gz")
+
+
+@for_sdists(upload.upload_size)
+def upload_size(evidence: SdistEvidence) -> Iterator[Problem]:
+    return upload.too_large(evidence.sdist.path)
+
+
+@for_sdists(upload.upload_fields)
+def upload_fields(evidence: SdistEvidence) -> Iterator[Problem]:
+    declared = _pkg_info(evidence)
+    yield from upload.problems_of(upload_metadata.bad_fields(declared), "PKG-INFO")
+    absent = (name for name in upload_metadata.license_files(declared) if not evidence.sdist.resolve(name))
+    yield from about(absent, "the index refuses a License-File that the sdist lacks", "add it to the sdist")
+
+
+def _on_pkg_info(twin: Rule, refusals: Callable[[Metadata], Iterator[upload_metadata.Refusal]]) -> Rule:
+    return for_sdists(twin)(lambda evidence: upload.problems_of(refusals(_pkg_info(evidence))))
+
+
+upload_local_version = _on_pkg_info(upload.upload_local_version, upload_metadata.local_version)
+upload_url_dependency = _on_pkg_info(upload.upload_url_dependency, upload_metadata.direct_references)
+upload_unknown_classifier = _on_pkg_info(upload.upload_unknown_classifier, upload_metadata.unknown_classifiers)
+upload_description = _on_pkg_info(upload.upload_description, upload_metadata.bad_description)
+
+
+def _pkg_info(evidence: SdistEvidence) -> Metadata:
+    if "PKG-INFO" not in evidence.sdist.files:
+        raise Inconclusive("the sdist has no PKG-INFO")
+    return evidence.sdist.metadata
+
+
+def _is_litter(evidence: SdistEvidence, name: str) -> bool:
+    """An sdist is a copy of the source, so it may hold the settings of editors and of git, and the tests' odd files."""
+    sdist, kinds = evidence.sdist, litter_of(name)
+    if not kinds or kinds & (Litter.EDITOR_SETTINGS | Litter.CHECKOUT_SETTINGS) or name == "pyproject.toml.orig":
+        return False
+    if kinds_of_folders(name, sdist.name) & FIXTURE and not (kinds & Litter.SYSTEM or "__pycache__/" in name):
+        return False
+    return bool(kinds & Litter.BYTECODE) or is_junk(name, sdist.name, sdist.files)

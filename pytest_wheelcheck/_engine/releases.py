@@ -1,0 +1,100 @@
+"""The files of a project taken together, and the release before them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+
+from .._analysis.compare.changes import changes
+from .._analysis.compare.manifest import Ignores
+from .._checks.rule import EarlierRelease, Need, ReleaseEvidence
+from .._errors import WheelcheckError, hide_expected
+from .._text import count
+from .._wheel.sdistfile import SdistFile
+from . import judge
+from .request import Host, OptionNames
+from .selection import Selection
+from .subject import Subject, is_readable
+from .verdict import Outcome, Overview, Since
+
+__tracebackhide__ = hide_expected
+
+_DOWNLOADS_AT_ONCE = 6
+_SECONDS_BETWEEN_LINES = 3
+
+
+def fetch_previous(subjects: Sequence[Subject], host: Host) -> None:
+    """Get each wheel's previous release, side by side. Each subject remembers its own, or why there is none."""
+    wanting = [each for each in subjects if each.settings.previous is not False and is_readable(each.wheel)]
+    if len(wanting) < 2:
+        return
+
+    def say(line: str) -> None:
+        with host.real_streams():
+            host.progress(line)
+
+    wanting[0].earlier_releases()  # made once, before the threads can race for that
+    say(f"getting the previous release for {count(len(wanting), 'wheel')}")
+    last_line = time.monotonic()
+    pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
+    try:
+        futures = [pool.submit(lambda each: each.has_previous, each) for each in wanting]
+        for done, future in enumerate(as_completed(futures), start=1):
+            future.result()
+            if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                say(f"got {done} of {len(wanting)}")
+                last_line = time.monotonic()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_rules(
+    subjects: Sequence[Subject], sdists: Sequence[SdistFile], selection: Selection, options: OptionNames
+) -> list[Outcome]:
+    """On one project's wheels that were built elsewhere, and its sdists."""
+    settings = subjects[0].settings
+    wheels = [each.wheel for each in subjects]
+    why_absent: dict[Need, str] = {"previous": options.no_previous}
+    previous = None
+    if settings.previous is not False and any("previous" in rule.needs for rule in selection.for_releases):
+        previous, why_absent["previous"] = _earlier_release(subjects), subjects[0].first_release
+    evidence = ReleaseEvidence(
+        wheels, sdists, _folder_listing(subjects), previous, settings.profile == "pypi", why_absent
+    )
+    outcomes = [judge.outcome_of(rule, evidence, settings) for rule in selection.for_releases]
+    judge.require_named(wheels[0].name, outcomes, selection)
+    return outcomes
+
+
+def overview_of(subject: Subject, *, was_compared: bool) -> Overview:
+    wheel = subject.wheel
+    overview = Overview("wheel", wheel.filename, None, wheel.path.stat().st_size, subject.tags, subject.is_from_sdist)
+    with suppress(WheelcheckError):  # the findings say why there is no more to show
+        overview = overview._replace(name=wheel.name, version=wheel.version)
+        if was_compared and subject.has_previous and (earlier := subject.previous()):
+            old = earlier.wheel
+            since = Since(old.name, old.version, old.path.stat().st_size, changes(old, wheel, Ignores()))
+            overview = overview._replace(previous=since)
+    return overview
+
+
+def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
+    counterparts = filter(None, (each.previous() for each in subjects if each.has_previous))
+    newest = max((each.identity for each in counterparts), key=lambda each: each.version, default=None)
+    if newest is None:
+        return None
+    first = subjects[0]
+    tags = first.earlier_releases().tags_of(newest, first.named_previous, first.settings.root)
+    return EarlierRelease(newest.version, tags)
+
+
+def _folder_listing(subjects: Sequence[Subject]) -> list[str] | None:
+    """The names of the files beside the wheels, if every wheel in that one folder is under test."""
+    folders = {each.wheel.path.parent for each in subjects}
+    if len(folders) > 1:
+        return None
+    files = sorted(path for path in folders.pop().iterdir() if path.is_file())
+    under_test = {each.wheel.path for each in subjects[0].peers()}
+    return [path.name for path in files] if all(path in under_test for path in files if path.suffix == ".whl") else None

@@ -1,0 +1,46 @@
+"""The members of a uv workspace."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from .._errors import WheelcheckError, hide_expected
+from .._settings import read_toml, values
+from .._text import printable
+
+__tracebackhide__ = hide_expected
+
+
+def workspace_packages(root: Path) -> list[Path] | None:
+    """The folders of the members that are packages, with the root if it is one. None if this is no workspace."""
+    file = root / "pyproject.toml"
+    workspace = _uv_table(read_toml(file)).get("workspace") if os.path.isfile(file) else None  # noqa: PTH113 - never raises
+    if not isinstance(workspace, dict):
+        return None
+    try:
+        listed, excluded = (_folders(root, workspace.get(key, ())) for key in ("members", "exclude"))
+    except (WheelcheckError, ValueError, NotImplementedError) as error:
+        raise WheelcheckError(printable(f"bad [tool.uv.workspace] in {file}: {error}")) from None
+    packages = [folder for folder in dict.fromkeys([root, *sorted(listed - excluded)]) if _is_package(folder)]
+    if not packages:
+        raise WheelcheckError(printable(f"no member of the uv workspace at {root} is a package that can be built"))
+    return packages
+
+
+def _folders(root: Path, patterns: object) -> set[Path]:
+    found = (root.glob(pattern) if pattern.strip("./") else [root] for pattern in values.texts(patterns))
+    return {path for paths in found for path in paths if (path / "pyproject.toml").is_file()}
+
+
+def _is_package(folder: Path) -> bool:
+    """As uv has it: a project with a build system, unless `package` says otherwise."""
+    document = read_toml(folder / "pyproject.toml")
+    return bool(_uv_table(document).get("package", "build-system" in document))
+
+
+def _uv_table(document: dict[str, Any]) -> dict[str, Any]:
+    tools = document.get("tool")
+    table = tools.get("uv") if isinstance(tools, dict) else None
+    return table if isinstance(table, dict) else {}

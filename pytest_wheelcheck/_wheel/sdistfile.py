@@ -1,0 +1,218 @@
+"""An sdist, read in one pass. Nothing is unpacked to disk, and nothing in it is run."""
+
+from __future__ import annotations
+
+import hashlib
+import lzma
+import posixpath
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from .. import _globs, _limits
+from .._errors import WheelcheckError, hide_expected
+from .._text import human_size, printable
+from .archive import DamagedArchive
+from .metadata import Metadata
+
+__tracebackhide__ = hide_expected
+
+SDIST_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
+
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_CHUNK = 2**18
+_HEAD_SIZE = 128
+# Reading a file again means unpacking all before it, so small ones are kept, up to this much in all.
+_KEPT_IN_ALL = 32 * 2**20
+
+
+class SdistMember(NamedTuple):
+    """An entry other than a folder. `stored` is its name in the archive, and `link` the stored name that it points at.
+
+    A device or a pipe `is_special`. `whole` holds the contents if they were kept.
+    """
+
+    stored: str
+    size: int = 0
+    link: str | None = None
+    is_special: bool = False
+    digest: bytes = b""
+    head: bytes = b""
+    whole: bytes | None = None
+
+
+def split_sdist_name(filename: str) -> tuple[str, Version]:
+    """Raises ValueError. Older sdists have hyphens in the project's name, and suffixes that packaging refuses."""
+    for suffix in SDIST_SUFFIXES:
+        if filename.endswith(suffix):
+            name, _, version = filename.removesuffix(suffix).rpartition("-")
+            return canonicalize_name(name), Version(version)
+    raise ValueError(f"{filename} is no sdist")
+
+
+class SdistFile:
+    """Whatever needs the contents raises DamagedArchive if they cannot be read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.filename = path.name
+
+    @cached_property
+    def parsed_name(self) -> tuple[str, Version] | None:
+        with suppress(ValueError):
+            return split_sdist_name(self.filename)
+        return None
+
+    @property
+    def name(self) -> str:
+        """The normalised project name: the file name's, or failing that PKG-INFO's."""
+        if self.parsed_name:
+            return self.parsed_name[0]
+        with suppress(DamagedArchive):
+            return canonicalize_name(self.metadata.get("Name") or self.filename)
+        return self.filename
+
+    @property
+    def version(self) -> Version | None:
+        if self.parsed_name:
+            return self.parsed_name[1]
+        with suppress(InvalidVersion, DamagedArchive):
+            return Version(self.metadata.get("Version") or "")
+        return None
+
+    @property
+    def members(self) -> list[SdistMember]:
+        if isinstance(self._members, DamagedArchive):
+            raise self._members
+        return self._members
+
+    @cached_property
+    def roots(self) -> list[str]:
+        """The names at the top of the archive. A sound sdist has one: its folder."""
+        names = {posixpath.normpath(member.stored).partition("/")[0] for member in self.members}
+        # macOS's tar adds a ._NAME beside each entry.
+        return sorted(name for name in names - {"", ".."} if not name.startswith("._"))
+
+    @cached_property
+    def files(self) -> dict[str, SdistMember]:
+        """By path below the root folder. Of duplicates the last counts, as it does on unpacking."""
+        below = {self._below_root(member.stored): member for member in self.members}
+        return {path: member for path, member in below.items() if path}
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return Metadata(self.read("PKG-INFO", _limits.METADATA_SIZE) if "PKG-INFO" in self.files else b"")
+
+    def glob(self, pattern: str) -> list[str]:
+        return sorted(_globs.select(pattern, self.files))
+
+    def resolve(self, path: str) -> SdistMember | None:
+        """The file at a path, through any links. None if there is none."""
+        member = self.files.get(path)
+        for _ in range(8):
+            if member is None or member.link is None:
+                return member
+            member = self.files.get(self._below_root(member.link))
+        return None
+
+    def read(self, path: str, limit: int = _limits.READ_SIZE) -> bytes:
+        """One of `files`."""
+        member = self.resolve(path)
+        if member is None or member.is_special:
+            raise DamagedArchive(self.filename, f"{path} is no file, and leads to none")
+        if member.size > limit:
+            raise self._past_limit(f"{path} unpacks to {human_size(member.size)}", human_size(limit))
+        if member.whole is not None:
+            return member.whole
+        copies = [stream.read() for entry, stream in self._entries() if stream and entry.stored == member.stored]
+        return copies[-1]
+
+    def _below_root(self, stored: str) -> str:
+        return posixpath.normpath(stored).partition("/")[2]
+
+    @cached_property
+    def _members(self) -> list[SdistMember] | DamagedArchive:
+        try:
+            return list(self._scan())
+        except OSError as error:
+            if error.errno:  # of the disk; gzip and bz2 raise theirs without a number
+                raise WheelcheckError(printable(f"cannot read {self.path}: {error.strerror}")) from None
+            return DamagedArchive(self.filename, f"its compressed data are damaged: {error}")
+        except _DAMAGE as error:
+            return DamagedArchive(self.filename, self._explain(error))
+
+    def _scan(self) -> Iterator[SdistMember]:
+        unpacked = kept = 0
+        for number, (member, stream) in enumerate(self._entries(), start=1):
+            unpacked += member.size
+            if number > _limits.MEMBERS:
+                raise self._past_limit(f"it has over {_limits.MEMBERS:,} members", f"{_limits.MEMBERS:,}")
+            if unpacked > _limits.UNPACKED_SIZE:
+                raise self._past_limit(
+                    f"it unpacks to {human_size(unpacked)} or more", human_size(_limits.UNPACKED_SIZE)
+                )
+            if stream is None:
+                yield member
+                continue
+            first = stream.read(_CHUNK)
+            hasher = hashlib.sha256(first)
+            while chunk := stream.read(_CHUNK):
+                hasher.update(chunk)
+            is_at_top = member.stored.count("/") < 2
+            is_kept = member.size <= _CHUNK and kept < _KEPT_IN_ALL * (2 if is_at_top else 1)
+            kept += member.size if is_kept else 0
+            yield member._replace(digest=hasher.digest(), head=first[:_HEAD_SIZE], whole=first if is_kept else None)
+
+    def _entries(self) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
+        return _zip_entries(self.path) if self.path.suffix == ".zip" else _tar_entries(self.path)
+
+    def _explain(self, error: Exception) -> str:
+        with self.path.open("rb") as file:
+            start = file.read(2)
+        if not start:
+            return "the file is empty"
+        if isinstance(error, EOFError) or "unexpected end" in str(error):
+            return "the archive is cut short"
+        if "could not be opened" in str(error):  # as none of the formats that tarfile tried
+            return "the archive is damaged or cut short" if start == b"\x1f\x8b" else "the file is no tar archive"
+        return f"the archive is damaged: {error}"
+
+    def _past_limit(self, fact: str, limit: str) -> WheelcheckError:
+        return WheelcheckError(printable(f"{self.filename}: {fact}; the limit is {limit}"))
+
+
+def _tar_entries(path: Path) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
+    with tarfile.open(path, encoding="utf-8") as archive:
+        for info in archive:
+            if info.isfile():
+                yield SdistMember(info.name, info.size), archive.extractfile(info)
+            elif info.issym():
+                yield SdistMember(info.name, link=posixpath.join(posixpath.dirname(info.name), info.linkname)), None
+            elif info.islnk():
+                yield SdistMember(info.name, link=info.linkname), None
+            elif not info.isdir():
+                yield SdistMember(info.name, is_special=True), None
+        # tarfile takes a damaged header for the end, and stops before the checksum of the compressed data.
+        for _ in range(_limits.UNPACKED_SIZE // _CHUNK):
+            rest = archive.fileobj.read(_CHUNK)
+            if not rest:
+                return
+            if rest.strip(b"\0"):
+                raise tarfile.ReadError("a member's header cannot be read")
+
+
+def _zip_entries(path: Path) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
+    with zipfile.ZipFile(path) as archive:
+        for info in archive.infolist():
+            if not (info.is_dir() or stat.S_ISDIR(info.external_attr >> 16)):
+                with archive.open(info) as stream:
+                    yield SdistMember(info.orig_filename, info.file_size), stream

@@ -1,0 +1,62 @@
+"""A report on many files fits on a screen."""
+
+import pytest
+from markdown_it import MarkdownIt
+
+from support.sdists import pack_sdist
+from support.verdicts import command
+from support.wheels import make_wheel
+
+PLATFORMS = ("macosx_11_0_arm64", "manylinux_2_28_x86_64", "musllinux_1_2_x86_64", "win_amd64")
+TAGS = [f"py3{minor}-none-{platform}" for minor in (9, 10, 11) for platform in PLATFORMS]
+QUIET = ("--ignore", "platform-wheel-without-binary,platform-contents-differ")
+FILES = {"demo/__init__.py": ""}
+
+
+@pytest.fixture
+def release(dist):
+    """Litter in every wheel, and bytecode in one."""
+    pack_sdist(dist)
+    for tag in TAGS:
+        make_wheel(dist, FILES | {"demo/.DS_Store": "x", "demo/a.pyc": "x" if tag == TAGS[-1] else None}, tag=tag)
+    return dist
+
+
+def test_the_verdict_leads_and_a_shared_finding_is_said_once(release):
+    lines = command("check", release, *QUIET).out.splitlines()
+    assert lines[0].startswith("FAILED demo 1.0, 12 wheels and 1 sdist: 2 warnings")
+    assert sum("[junk-file]" in line for line in lines) == 1
+    assert [line.strip() for line in lines if "  of: " in line] == ["of: all 12 wheels", "of: py311-win_amd64"]
+    assert len(lines) < 25
+
+
+def test_the_grid_shows_which_wheel_failed_and_which_is_absent(release):
+    (release / f"demo-1.0-{TAGS[0]}.whl").unlink()
+    out = command("check", release, "--select", "bytecode-file").out
+    rows = {line.split()[0]: line.split()[1:] for line in out.splitlines() if line}
+    assert rows["demo"] == ["1.0", "py39", "py310", "py311"]
+    assert rows["macosx_arm64"][0] == "-"
+    assert [name for name, cells in rows.items() if "FAILED" in cells] == ["win_amd64"]
+
+
+def test_lost_locales_are_one_finding_and_the_changes_are_listed(dist, tmp_path):
+    locales = {f"demo/locale/l{number}/LC_MESSAGES/demo.json": "{}" for number in range(35)}
+    kept = FILES | {"demo/locale/README": "Translations"}
+    old = make_wheel(tmp_path / "old", kept | locales, version="0.9")
+    make_wheel(dist, kept | {"demo/new.py": "A = 1"}, metadata="Requires-Dist: six\n")
+    out = command("check", dist, "--previous", old).out
+    assert out.count("[file-dropped]") == 1
+    assert "%)" in out
+    since = out.partition("since demo 0.9:\n")[2].splitlines()
+    assert since[0].startswith("  - demo/locale/ (35 files)")
+    assert since[1:3] == ["  + requires six", "  + demo/new.py"]
+
+
+def test_the_markdown_renders_as_a_page(release):
+    make_wheel(release, FILES | {"demo/<b>|*x*.pyc": ""}, tag=TAGS[0])
+    page = (
+        MarkdownIt("commonmark").enable("table").render(command("check", release, *QUIET, "--format", "markdown").out)
+    )
+    assert page.startswith("<h2>\N{CROSS MARK} Failed</h2>")
+    assert page.count("<tr>") == 1 + len(PLATFORMS)
+    assert "demo/&lt;b&gt;|*x*.pyc" in page

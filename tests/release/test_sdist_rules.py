@@ -1,0 +1,149 @@
+"""What an sdist needs, and what it must not have."""
+
+import json
+
+import pytest
+
+from support.projects import commit_all, needs_git, write_files
+from support.sdists import PYPROJECT, pack_sdist
+from support.verdicts import command, only
+from support.wheels import make_wheel
+
+RULE = "sdist-build-input-missing"
+HERE = "import os, pathlib\nhere = os.path.abspath(os.path.dirname(__file__))\n"
+SOURCE = {"pyproject.toml": PYPROJECT, "demo/__init__.py": "VALUE = 1\n"}
+
+
+def found_in_sdist(*arguments):
+    (sdist,) = json.loads(command("check", *arguments, "--format", "json").out)["sdists"]
+    return [(each["rule"], each["severity"], *each["paths"]) for each in sdist["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pyproject.toml", '[project]\nreadme = "a/b.txt"'),
+        ("pyproject.toml", '\ufeff[project]\r\nreadme = {file = "./a/b.txt"}\r\n'),
+        ("pyproject.toml", '[project]\nlicense = {file = "a/b.txt"}'),
+        ("pyproject.toml", '[project]\nlicense-files = ["a/b.txt"]'),
+        ("pyproject.toml", '[tool.setuptools.dynamic]\ndependencies = {file = ["a/b.txt"]}'),
+        ("pyproject.toml", '[tool.setuptools.dynamic.optional-dependencies]\ndev = {file = "a/b.txt"}'),
+        ("setup.cfg", "[metadata]\nlong_description = file: PKG-INFO, a/b.txt"),
+        ("setup.py", "open('a/b.txt').read()"),
+        ("setup.py", HERE + "with open(os.path.join(here, 'a', 'b.txt'), encoding='utf-8') as f: pass"),
+        ("setup.py", HERE + "(pathlib.Path(__file__).resolve().parent / 'a/b.txt').read_text()"),
+        ("setup.py", HERE + "def read(*parts): return open(os.path.join(here, *parts)).read()\nread('a', 'b.txt')"),
+        ("setup.py", "def main(): open('a/b.txt')\nif __name__ == '__main__': main()"),
+        ("setup.py", "Extension('x', sources=['a/b.txt'])"),
+    ],
+)
+def test_a_file_that_the_build_needs(packed, name, text):
+    finding = only(packed({name: text}), RULE)
+    assert (finding.severity, finding.paths) == ("error", ("a/b.txt",))
+    assert name in finding.message
+    assert "include a/b.txt" in finding.hint
+    assert not packed({name: text, "a/b.txt": ""}).check()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"setup.py": "try: open('a.txt')\nexcept OSError: pass"},
+        {"setup.py": "import os\nif os.path.exists('a.txt'): open('a.txt')"},
+        {"pyproject.toml": '[tool.hatch.version]\npath = "a.txt"'},
+    ],
+)
+def test_a_file_that_the_build_may_do_without_is_a_note(packed, files):
+    assert only(packed(files), RULE).severity == "note"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "open('a.txt', 'w').write('')\nopen('a.txt')",
+        "def unused(): open('a.txt')",
+        "class Release:\n def run(self): open('a.txt')",
+        "name = 'a.txt'\nname = other()\nopen(name)",
+        "open('/etc/os-release')",
+    ],
+)
+def test_what_is_no_input(packed, script):
+    assert not packed({"setup.py": script}).check()
+
+
+def test_a_script_that_cannot_be_read_is_not_passed_in_silence(packed, dist):
+    packed({"setup.py": "print 'two'"})
+    make_wheel(dist)
+    assert "setup.py cannot be read" in command("check", dist).out
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule"),
+    [
+        (".env", "API_KEY=a1b2c3d4e5f6a7b8c9d0\n", "secret-file"),
+        ("demo/__pycache__/a.cpython-311.pyc", "x", "bytecode-file"),
+        (".DS_Store", "x", "junk-file"),
+    ],
+)
+def test_secrets_and_litter(packed, name, text, rule):
+    assert only(packed({name: text}), rule).paths == (name,)
+
+
+def test_what_belongs_to_a_source_is_no_litter(packed):
+    names = [".gitignore", ".editorconfig", "demo.egg-info/SOURCES.txt", "tests/data/old.pyc", ".env.example"]
+    assert not packed(dict.fromkeys(names, "A=1\n")).check()
+
+
+@pytest.mark.parametrize("filename", ["demo-2.0.tar.gz", "other-1.0.tar.gz", "demo.tar.gz"])
+def test_the_file_name_against_pkg_info(packed, filename):
+    assert "demo 1.0" in only(packed(filename=filename), "name-version-mismatch").message
+
+
+@pytest.mark.parametrize(
+    ("in_sdist", "in_wheel", "differ"),
+    [
+        ("Requires-Dist: six\n", "", True),
+        ("", "Requires-Dist: six\n", True),
+        ("Requires-Python: >=3.9\n", "Requires-Python: >=3.10\n", True),
+        ("Requires-Dist: Six (<2,>=1)\n", "Requires-Dist: six>=1,<2\n", False),
+        ("Dynamic: requires-dist\n", "Requires-Dist: six\n", False),
+    ],
+)
+def test_pkg_info_against_the_wheels(dist, in_sdist, in_wheel, differ):
+    pack_sdist(dist, metadata=in_sdist)
+    make_wheel(dist, metadata=in_wheel)
+    assert found_in_sdist(dist) == [("sdist-metadata-mismatch", "warning", "PKG-INFO")] * differ
+
+
+def test_a_module_of_the_wheels_is_missed_without_a_checkout(dist):
+    pack_sdist(dist)
+    make_wheel(dist, {"demo/__init__.py": "", "demo/sub/__init__.py": ""})
+    assert found_in_sdist(dist) == [("sdist-file-missing", "warning", "demo/sub/__init__.py")]
+
+
+@needs_git
+def test_against_what_git_tracks(dist, tmp_path):
+    tracked = {"demo/a.json": "{}", "docs/a.md": "", ".github/ci.yml": "", ".gitignore": "built.js"}
+    source = commit_all(write_files(tmp_path / "source", SOURCE | tracked))
+    pack_sdist(dist, {"notes.txt": "mine", "demo/built.js": "", "setup.cfg": ""})
+    make_wheel(dist)
+    assert set(found_in_sdist(dist, "--source", source)) == {
+        ("sdist-file-missing", "warning", "demo/a.json"),
+        ("sdist-file-missing", "note", "docs/a.md"),
+        ("sdist-file-untracked", "warning", "notes.txt"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "rule"),
+    [
+        ({"version": "1.0+local"}, "upload-local-version"),
+        ({"name": "De-mo"}, "upload-filename"),
+        ({"metadata": "Classifier: No :: Such\n"}, "upload-unknown-classifier"),
+        ({"metadata": "License-File: COPYING\n"}, "upload-metadata"),
+    ],
+)
+def test_the_profile_judges_it_as_an_upload(packed, options, rule):
+    sdist = packed(**options)
+    assert not sdist.check()
+    assert [finding.rule for finding in sdist.check(select=["upload-*"]) if finding.severity == "error"] == [rule]
