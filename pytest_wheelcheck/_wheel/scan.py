@@ -11,8 +11,7 @@ from itertools import chain
 from typing import BinaryIO, NamedTuple
 from zipfile import ZipInfo
 
-from .. import _limits
-from . import binaries, sketch
+from . import binaries
 from .archive import Archive, DamagedArchive, LocalHeader
 from .stream import MemberStream
 
@@ -33,7 +32,6 @@ class Scanned(NamedTuple):
     digest: bytes = b""
     head: bytes = b""
     binary: binaries.NativeFile | None = None
-    code: sketch.Sketch | None = None
 
 
 def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
@@ -74,7 +72,7 @@ def _is_large(info: ZipInfo) -> bool:
 def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: str) -> Scanned:
     name = info.orig_filename
     hasher = hashlib.new(algorithm, usedforsecurity=False)
-    header = binary = code = None
+    header = binary = None
 
     def hashed(chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
@@ -93,10 +91,8 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
         if binaries.has_magic(head):
             stream = MemberStream(info.file_size, chain([first], rest), lambda: archive.chunks(handle, info, place))
             binary = binaries.describe(name, stream)
-        elif sketch.is_worth_sketching(name) and info.file_size <= _limits.SOURCE_SIZE:
-            code = sketch.sketch(b"".join([first, *rest]))
         for _ in rest:  # hash whatever has not been read
             pass
     except DamagedArchive as error:
         return Scanned(header, error.reason)
-    return Scanned(header, None, hasher.digest(), head, binary, code)
+    return Scanned(header, None, hasher.digest(), head, binary)

@@ -45,7 +45,7 @@ class Reached(NamedTuple):
     pythons: Pythons
 
 
-class Step(NamedTuple):
+class ImportStep(NamedTuple):
     """One module imports `target` on these versions: in a function, if `deferred`."""
 
     target: str
@@ -68,7 +68,7 @@ class Program:
         self.layout = wheel.layout
         self._summaries: dict[str, ModuleSummary] = {}
         self._imports: dict[str, list[Import]] = {}
-        self._steps: dict[str, list[Step]] = {}
+        self._steps: dict[str, list[ImportStep]] = {}
 
     @cached_property
     def supported(self) -> Pythons:
@@ -233,14 +233,14 @@ class Program:
                     queue.append(target)
         return reached
 
-    def steps_from(self, name: str) -> list[Step]:
+    def steps_from(self, name: str) -> list[ImportStep]:
         """The modules that one runs directly and under no guard, its package too."""
         if name not in self._steps:
             parents = [each for each in lineage(name)[:-1] if each in self.modules]
-            steps = [Step(parent, self.pythons) for parent in parents[-1:]]
+            steps = [ImportStep(parent, self.pythons) for parent in parents[-1:]]
             for each in self.imports(name):
                 if certain := each.guard.unguarded_on(self.pythons):
-                    steps += [Step(target, certain, each.guard.deferred) for target in self.run_by(each)]
+                    steps += [ImportStep(target, certain, each.guard.deferred) for target in self.run_by(each)]
             self._steps[name] = list(dict.fromkeys(steps))
         return self._steps[name]
 
