@@ -78,8 +78,11 @@ class Tally:
             self._first, self._repeats = dict(other._first), dict(other._repeats)
 
     def add(self, new: Diagnostic) -> None:
-        if not self.repeat(new.message, new.file, new.line, new.count):
-            self._first[new.message, _place(new.file), new.line] = new
+        key = (new.message, _place(new.file), new.line)
+        if key in self._first:
+            self._repeats[key] = self._repeats.get(key, 0) + new.count
+        else:
+            self._first[key] = new
 
     def counted(self, one: Diagnostic) -> Diagnostic:
         """The diagnostic, with its repeats in its count."""

@@ -76,7 +76,7 @@ def _no_module_to_run(scan: Scan, match: Match[str]) -> None:
         scan.report("error", "python", match["message"], is_sure=False)
 
 
-@reader.on(r"(?P<code>(?:\w+\.)*[A-Z]\w*[a-zA-Z]Error): .+", "Error: ")
+@reader.on(r"(?P<code>(?:\w+\.)*[A-Z]\w*[a-zA-Z]Error): .+", "rror")
 def _bare_exception(scan: Scan, match: Match[str]) -> None:
     """The build has caught and printed it, or someone has cut its traceback out."""
     if scan.is_in_build and not scan.build.suspect and not re.match(_FOLLOW_ON, match[0]):

@@ -9,7 +9,7 @@ from ..facts import Tally
 from ..grammar import Reader
 from ..scan import Scan
 
-_PROMPT = r"[$%\u276f] |\[?[\w.-]+@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A-Z]:\\[^>:]{0,200}> ?"
+_PROMPT = r"[$%\u276f] |\[?[\w-]{1,32}@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A-Z]:\\[^>:]{0,200}> ?"
 _MAY_BUILD = (
     r"setup|build|install|wheel|make|docker|\.(?:sh|bat|ps1)\b|\b(?:pip\w*|uvx?|poetry|pdm|hatch|flit|[nt]ox|maturin)\b"
 )
@@ -59,7 +59,8 @@ def _job_failed(scan: Scan, match: Match[str]) -> None:
         scan.fail()
 
 
-@reader.on(rf"(?:\([\w.-]+\) )?(?:{_PROMPT})(?P<command>\S.*)")
+@reader.on(rf"(?:{_PROMPT})(?P<command>\S.*)")
+@reader.on(rf"\([\w.-]+\) (?:{_PROMPT})(?P<command>\S.*)")  # in a virtual environment
 def _command(scan: Scan, match: Match[str]) -> None:
     """A terminal's transcript has other commands than the build, with tracebacks of their own."""
     if not scan.is_in_build or scan.build.outcome == "failed":

@@ -61,7 +61,8 @@ def _severity(line: str) -> Match[str] | None:
 @reader.on("", ":")
 def _unclaimed(scan: Scan, match: Match[str]) -> bool:
     line = match.string
-    if not _ANY_SIGN.search(line.lower()):
+    is_heading = line[-1] == ":" and not line[-2:-1].isdigit()  # such as gcc's "In function 'f':"
+    if is_heading or not _ANY_SIGN.search(line.lower()):
         return False
     kind = _by_code(line) or (_by_severity(line) if scan.is_in_build else None)
     if not kind:
@@ -73,7 +74,7 @@ def _unclaimed(scan: Scan, match: Match[str]) -> bool:
     return True
 
 
-@reader.on(r"fatal: (?P<message>.+)", "fatal: ")
+@reader.on(r"fatal: (?P<message>.+)")
 def _git_failed(scan: Scan, match: Match[str]) -> None:
     """Build scripts ask git for a version and go on without one, so this counts only in the report of a failure."""
     build = scan.build
