@@ -47,6 +47,7 @@ LOADS = [
     HERE + "path = HERE / 'use.json'\nif not path.exists():\n    path = HERE / 'data/a.json'\nopen(path)",
     HERE + "try:\n    open(HERE / 'data/a.json')\nexcept OSError as error:\n    raise Broken from error",
     HERE + "def f():\n  for p in [HERE / 'data/a.json']:\n    if p.exists():\n      return p\n  raise Broken",
+    "open(resources.files(__spec__ and __spec__.parent) / 'data/a.json')",
     HERE + "assert (HERE / 'data/a.json').is_file()",
     HERE + "import jinja2\njinja2.Environment(loader=jinja2.FileSystemLoader(HERE)).get_template('data/a.json')",
     "def get(package, name):\n    return resources.files(package) / name\nget('demo.data', 'a.json').read_text()",
@@ -233,12 +234,18 @@ def test_a_template_among_shipped_ones_may_be_the_applications(tmp_path):
     "code",
     [
         "def f(name):\n    open(HERE / name)\n    f(name + '/a')\n    return f(f(name))",
+        "def f(p):\n    return f(p + '/a') or f(p + '/b') or f(p + '/c')\nopen(f(str(HERE.parent.parent)), 'w')",
         "from .use import A\nclass A(A):\n    at = A.at / HERE",
         "P = HERE\n" + "P = P / '.'\n" * 3000,
         "a = (HERE, 'x')\n" + "a = (a, a, a)\n" * 40 + "use(a)",
         "open('{'.format(HERE) % HERE)\nHERE.replace()\n'a'.split('')",
     ],
-    ids=["recursion", "own-base", "long-chain", "nested-tuples", "wrong-arguments"],
+    ids=["recursion", "branching-recursion", "own-base", "long-chain", "nested-tuples", "wrong-arguments"],
 )
 def test_odd_code_ends_without_a_finding(tmp_path, code):
     assert check(tmp_path, HERE + code) == []
+
+
+def test_a_module_named_for_the_build_makes_a_note(tmp_path):
+    [finding] = check(tmp_path, "", {"demo/gen_stubs.py": IMPORTS + HERE + "open(HERE / 'a.in')"})
+    assert finding.severity == "note"

@@ -7,14 +7,16 @@ from collections.abc import Iterator
 
 from ..._analysis.code.files.needs import Need, missing_files, read_from_working_folder
 from ..._analysis.code.files.programs import stuck_commands, stuck_programs
+from ..._analysis.code.files.relevance import ORIGINS
 from ..._analysis.code.files.search import search
 from ..._analysis.code.files.shipped import suffix_of
 from ..._analysis.code.files.templates import missing_templates
-from ..._analysis.code.program import program_of
+from ..._analysis.code.program import Program, program_of
+from ..._analysis.code.versions import unread_modules
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_ship
-from ..rule import Evidence, Problem, about, rule
+from ..rule import Evidence, Inconclusive, Problem, about, rule
 
 _USE_RESOURCES = "and find it with importlib.resources"
 
@@ -42,6 +44,14 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
             (need.path,),
             f"ship the file in the package, {_USE_RESOURCES}",
         )
+    _require_all_paths_read(program)
+
+
+def _require_all_paths_read(program: Program) -> None:
+    unread = (each for each in unread_modules(program) if not each.is_broken)
+    paths = [each.module.path for each in unread if any(any(map(part.may_have, ORIGINS)) for part in each.parts)]
+    if paths:
+        raise Inconclusive(f"there may be paths in the parts of {listing(sorted(paths), 3)} that could not be read")
 
 
 def _cause(gap: str, need: Need) -> tuple[str, str]:

@@ -121,7 +121,7 @@ def _action_of(call: CallParts, is_path_method: bool) -> Action:
         return Action.READS if all(text_of(mode).startswith("r") for mode in modes) else Action.WRITES
     # ConfigParser.read passes over an absent file, and so does gettext when it is told to.
     if (call.name == "read" and not call.dotted and not is_path_method) or "fallback" in call.keywords:
-        return Action.NAMES
+        return Action.TESTS
     if call.dotted.startswith("sys.path."):
         return Action.MENTIONS
     if _RUNNERS.fullmatch(call.dotted):

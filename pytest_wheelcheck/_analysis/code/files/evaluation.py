@@ -32,6 +32,7 @@ from .values import (
 
 # Steps that wait for one another. Real paths need far fewer, and Python's own stack is not much deeper.
 _DEEPEST = 90
+_DEEPEST_CALL = 6
 _MOST_ANCESTORS = 20
 
 
@@ -55,6 +56,7 @@ class Evaluator:
         self.library = Library(package.shipped, package.platforms, package.folder_of)
         self._frames: dict[tuple[str, Bindings, Instance | None], Activation] = {}
         self._lineages: dict[Instance, list[Instance]] = {}
+        self._returning: list[OwnFunction] = []
         self._depth = 0
 
     def frame(self, module: str, bindings: Bindings = (), receiver: Instance | None = None) -> Activation:
@@ -114,10 +116,16 @@ class Evaluator:
         return tuple(bound)
 
     def result(self, function: OwnFunction, bindings: Bindings) -> Value:
+        # Each level of a recursion may call itself with several new arguments, so there would be no end to them.
+        if function in self._returning or len(self._returning) >= _DEEPEST_CALL:
+            return ANYTHING
+        self._returning.append(function)
         frame = self.frame_of(function, bindings)
         returns = (use for use in frame.outline.routines[function.name].uses if use.kind == "return")
         live = (use for use in returns if self.truth(frame, use.condition).holds is not False)
-        return either(self.value(frame, use.step) for use in live)
+        value = either(self.value(frame, use.step) for use in live)
+        self._returning.pop()
+        return value
 
     def lineage(self, instance: Instance) -> list[Instance]:
         """A class and those of its ancestors that are in the wheel, nearest first."""

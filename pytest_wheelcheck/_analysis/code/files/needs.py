@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
@@ -31,6 +31,8 @@ _NOT_SHIPPED = frozenset(
 )
 # A file of these kinds that the code can do without may well be one for the user to put there.
 _SETTINGS = frozenset(".cfg .conf .config .ini .json .toml .txt .yaml .yml .md .rst .info .version".split())
+# First words in the name of a module that makes the package, or is there to be copied.
+_BUILDING = frozenset(["setup", "gen", "template"])
 _SYSTEM_OF = {".dll": "windows", ".exe": "windows", ".pyd": "windows", ".lib": "windows", ".dylib": "macos"}
 _NATIVE = frozenset([*_SYSTEM_OF, ".so", ".a"])
 # Last words in the name of a folder that exists to hold package data.
@@ -89,7 +91,7 @@ class _Judge:
 
     def _is_absent(self, pattern: str, touches: list[Touch]) -> bool:
         if self._shipped.has(pattern):
-            return self._is_empty_holder(pattern) and any(touch.action is Action.READS for touch in touches)
+            return self._is_empty_holder(pattern) and any(touch.action in _USES for touch in touches)
         return True
 
     def _is_empty_holder(self, pattern: str) -> bool:
@@ -145,17 +147,27 @@ class _Judge:
         if any((test.module, test.line) in self._finds_another for test in tests):
             return None
         if is_used and not is_optional:
-            # A helper that reads only under some condition may be given names that it never reads.
-            if touch.protection and touch.is_passed_on and self._has_its_like(pattern):
-                return "that may never come to pass"
-            return ""
+            return self._doubt_of_use(pattern, touch)
         if self._is_kind_lost(pattern) and not (is_optional and suffix_of(pattern) in _SETTINGS):
             return ""
         if suffix_of(pattern) in _NOT_SHIPPED or (is_optional and not is_used):
             return None
+        if touch.action is Action.REQUIRES:
+            return None  # one of several places that are searched
         if is_optional:
             return "it can do without"
         return "it was not seen to read it"
+
+    def _doubt_of_use(self, pattern: str, touch: Touch) -> str:
+        first_word = words_of(touch.module.rpartition(".")[2])[:1]
+        if not _BUILDING.isdisjoint(first_word) and touch.module not in self._program.on_import:
+            return "that module may run only in a build"
+        # Of the names in a table or given to a helper, some may be meant for another branch than the one that reads.
+        is_one_of_several = touch.is_passed_on or (touch.module, touch.line) in self._uses_another
+        is_selective = bool(touch.protection) or touch.action is Action.RUNS
+        if is_one_of_several and is_selective and self._has_its_like(pattern):
+            return "that may never come to pass"
+        return ""
 
     def _doubt_outside(self, pattern: str, touch: Touch) -> str | None:
         """Around the package is the source tree, which tools for developers may count on. An import may not."""
@@ -165,13 +177,19 @@ class _Judge:
 
     @cached_property
     def _finds_another(self) -> set[tuple[str, int]]:
-        """The lines that test for several paths, of which one is shipped."""
+        return self._lines_with_a_shipped_file([Action.TESTS])
+
+    @cached_property
+    def _uses_another(self) -> set[tuple[str, int]]:
+        return self._lines_with_a_shipped_file(_USES)
+
+    def _lines_with_a_shipped_file(self, actions: Collection[Action]) -> set[tuple[str, int]]:
         shipped = (touches for pattern, touches in self._by_pattern.items() if self._shipped.matching(pattern))
-        return {(each.module, each.line) for touches in shipped for each in touches if each.action is Action.TESTS}
+        return {(each.module, each.line) for touches in shipped for each in touches if each.action in actions}
 
     def _has_its_like(self, pattern: str) -> bool:
-        """Whether the path's folder has other data with the same suffix."""
-        return any(suffix_of(path) == suffix_of(pattern) for path in self._shipped.data_below(fixed_folder(pattern)))
+        """Whether the path's folder has other data with its suffix, if it has one."""
+        return any(path.endswith(suffix_of(pattern)) for path in self._shipped.data_below(fixed_folder(pattern)))
 
     def _is_kind_lost(self, pattern: str) -> bool:
         """Whether the path is plainly data, and the wheel has nothing like it, as when a setting is forgotten."""
@@ -179,7 +197,7 @@ class _Judge:
         if suffix in _NOT_SHIPPED:
             return False
         if suffix:
-            return not any(path.endswith(suffix) for path in self._shipped.below(pattern.partition("/")[0]))
+            return not self._shipped.has(f"{pattern.partition('/')[0]}/*{suffix}")
         words = words_of(posixpath.basename(pattern.rstrip("/*")))
         return self._is_empty_holder(pattern) or (bool(words) and words[-1] in _DATA_FOLDERS)
 

@@ -29,6 +29,10 @@ def suffix_of(pattern: str) -> str:
     return found[0] if found else ""
 
 
+def _is_versioned(path: str, suffix: str) -> bool:
+    return suffix == ".so" and ".so." in path
+
+
 class Shipped:
     """The files and folders that the wheel puts into site-packages."""
 
@@ -51,7 +55,9 @@ class Shipped:
             return True
         # Only the ending is held against what is there, since the unknown part may bring folders or prefixes.
         suffix = suffix_of(pattern)
-        return any(path.endswith(suffix) or f"{suffix}/" in path or f"{suffix}." in path for path in self.below(folder))
+        return any(
+            path.endswith(suffix) or f"{suffix}/" in path or _is_versioned(path, suffix) for path in self.below(folder)
+        )
 
     def below(self, folder: str) -> list[str]:
         # '0' is the character after the slash.
