@@ -152,6 +152,8 @@ def test_a_file_of_the_source_tree_counts_when_importing_reads_it(tmp_path):
         ("def get():\n    open(HERE / 'a.json')\ntry:\n    get()\nexcept OSError:\n    pass", "it can do without"),
         ("def f():\n    open(HERE.parent / 'pyproject.toml')", "only for a checkout"),
         ("def get(name, wanted):\n    if wanted:\n        open(HERE / name)\nget('a.csv', x)", "never come to pass"),
+        ("PAGES = HERE / 'templates'", "not seen to read it"),
+        ("HERE.glob('extra/*/*.csv')", "meant to find nothing"),
         ("DEFAULT = HERE / 'a.csv'", "not seen to read it"),
     ],
 )

@@ -20,7 +20,8 @@ class Action(Enum):
     LISTS = auto()  # a folder, or the matches of a pattern
     RUNS = auto()
     REQUIRES = auto()  # tests for it, and fails without it
-    NAMES = auto()  # keeps it, returns it, or hands it to code whose purpose is not known
+    KEEPS = auto()  # in a global or an attribute
+    NAMES = auto()  # returns it, or hands it to code whose purpose is not known
     TESTS = auto()
     WRITES = auto()
     CHANGES_MODE = auto()

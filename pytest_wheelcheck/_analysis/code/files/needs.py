@@ -23,6 +23,7 @@ _VERBS = {
     Action.RUNS: "runs",
     Action.REQUIRES: "fails without",
     Action.NAMES: "names",
+    Action.KEEPS: "names",
     Action.TESTS: "looks for",
 }
 # Suffixes of what programs make as they run, or of what only a checkout has.
@@ -146,9 +147,13 @@ class _Judge:
             return self._doubt_outside(pattern, touch) if is_used and not is_optional else None
         if any((test.module, test.line) in self._finds_another for test in tests):
             return None
+        first_word = words_of(touch.module.rpartition(".")[2])[:1]
+        if not _BUILDING.isdisjoint(first_word) and touch.module not in self._program.on_import:
+            return "that module may run only in a build" if is_used else None
         if is_used and not is_optional:
             return self._doubt_of_use(pattern, touch)
-        if self._is_kind_lost(pattern) and not (is_optional and suffix_of(pattern) in _SETTINGS):
+        may_be_the_users = is_optional and suffix_of(pattern) in _SETTINGS
+        if self._is_kind_lost(pattern) and not may_be_the_users and not self._may_be_left_over(pattern, touch):
             return ""
         if suffix_of(pattern) in _NOT_SHIPPED or (is_optional and not is_used):
             return None
@@ -159,15 +164,19 @@ class _Judge:
         return "it was not seen to read it"
 
     def _doubt_of_use(self, pattern: str, touch: Touch) -> str:
-        first_word = words_of(touch.module.rpartition(".")[2])[:1]
-        if not _BUILDING.isdisjoint(first_word) and touch.module not in self._program.on_import:
-            return "that module may run only in a build"
+        if touch.action is Action.LISTS and "*/" in pattern and not self._is_kind_lost(pattern):
+            return "a search may be meant to find nothing"
         # Of the names in a table or given to a helper, some may be meant for another branch than the one that reads.
         is_one_of_several = touch.is_passed_on or (touch.module, touch.line) in self._uses_another
         is_selective = bool(touch.protection) or touch.action is Action.RUNS
         if is_one_of_several and is_selective and self._has_its_like(pattern):
             return "that may never come to pass"
         return ""
+
+    def _may_be_left_over(self, pattern: str, touch: Touch) -> bool:
+        """Whether this is only a constant for a folder, in a package whose other data is shipped."""
+        is_constant = touch.action is Action.KEEPS and touch.on_import and not suffix_of(pattern)
+        return is_constant and bool(self._shipped.data_below(pattern.partition("/")[0]))
 
     def _doubt_outside(self, pattern: str, touch: Touch) -> str | None:
         """Around the package is the source tree, which tools for developers may count on. An import may not."""

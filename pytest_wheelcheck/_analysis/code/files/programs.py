@@ -15,6 +15,7 @@ from .search import is_aside, search
 from .trace import Touch
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec")
+_HANDING_OUT = (Action.NAMES, Action.KEEPS)
 _FOR_WINDOWS = (".bat", ".cmd", ".exe", ".ps1")
 
 
@@ -46,7 +47,7 @@ def stuck_programs(program: Program) -> Iterator[StuckProgram]:
         users = [touch for touch in touches if touch.action is Action.RUNS]
         is_in_program_folder = posixpath.basename(posixpath.dirname(path)) in _PROGRAM_FOLDERS
         if _is_native(wheel, name):
-            users += [touch for touch in touches if touch.action is Action.NAMES and touch.pattern == path]
+            users += [touch for touch in touches if touch.action in _HANDING_OUT and touch.pattern == path]
             if not users and not is_in_program_folder:
                 continue
         elif not (users := [touch for touch in users if touch.pattern == path]):

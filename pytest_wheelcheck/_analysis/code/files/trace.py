@@ -230,7 +230,7 @@ class _Tracer:
             return
         actions: list[tuple[Action, Value]] = []
         if use.kind != "call":
-            actions.append((Action.NAMES, evaluator.value(frame, use.step)))
+            actions.append((Action.KEEPS if use.kind == "keep" else Action.NAMES, evaluator.value(frame, use.step)))
         elif own := self._own_callees(frame, use.step):
             call = evaluator.call(frame, use.step)
             yield from self._enter(own, call, frame.module, use.line)
