@@ -48,7 +48,7 @@ def _is_followed(step: PathStep, steps: list[PathStep], followed: Set[str]) -> b
 def _is_imported(step: PathStep, steps: list[PathStep]) -> bool:
     while step.operation == "attribute":
         step = steps[step.inputs[0]]
-    return step.operation == "import"
+    return step.operation == "import" and step.text != "os"  # `os.path` is everywhere, and never the wheel's
 
 
 def first_folder(text: str) -> str:

@@ -135,13 +135,14 @@ class _Tracer:
         return [function for function in [*found.values(), *inherited] if self._has_leads(function)]
 
     def _is_open(self, method: OwnFunction, instance: Instance) -> bool:
-        """Whether a method is inherited, and touches a path in the class that defines it."""
+        """Whether a method is inherited, and needs a path in the class that defines it."""
         owners = self._evaluator.lineage(instance)[1:] if self._has_leads(method) else []
         for owner in owners:
             outline = self._package.outline(owner.module)
             members = (outline.steps[step].text for step in outline.classes[owner.name].members.values())
             if owner.module == method.module and method.name in members:
-                return bool(self._whatever_given(OwnFunction(owner.module, method.name, owner)))
+                touches = self._whatever_given(OwnFunction(owner.module, method.name, owner))
+                return any(touch.protection != "optional" and touch.action in _NEEDS for touch in touches)
         return False
 
     def _leading(self, frame: Activation, functions: list[OwnFunction]) -> Iterator[str]:
