@@ -15,6 +15,7 @@ from .._analysis.running.results import ImportSurvey
 from .._errors import WheelcheckError
 from .._finding import Severity
 from .._log.reading import Reading
+from .._mending.goal import Goal
 from .._sources.installing.venv import Venv
 from .._sources.origin import Origin
 from .._text import listing
@@ -92,7 +93,7 @@ class Problem(NamedTuple):
     """One defect, as a rule or a matcher gives it. The hint and the severity default to those of the rule.
 
     With `listed`, the headline ends with the paths: those that are left once the user's ignores have been applied.
-    `details` are further lines.
+    `details` are further lines. The words for a `goal` go ahead of the hint, and `wheelcheck fix` acts on it.
     """
 
     message: str
@@ -101,6 +102,7 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     listed: bool = False
     details: tuple[str, ...] = ()
+    goal: Goal | None = None
 
     @property
     def headline(self) -> str:
@@ -154,7 +156,9 @@ def for_sdists(twin: Rule) -> Callable[[Check], Rule]:
     return lambda check: twin._replace(check=check, subject="sdist", needs=("archive",))
 
 
-def about(paths: Iterable[str], message: str, hint: str = "", severity: Severity | None = None) -> Iterator[Problem]:
+def about(
+    paths: Iterable[str], message: str, hint: str = "", severity: Severity | None = None, goal: Goal | None = None
+) -> Iterator[Problem]:
     """One problem for all the paths that share a cause, worded 'message: a, b and 3 more'. Nothing for no paths."""
     if found := tuple(sorted(paths)):
-        yield Problem(message, found, hint, severity, listed=True)
+        yield Problem(message, found, hint, severity, listed=True, goal=goal)

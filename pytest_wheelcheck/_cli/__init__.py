@@ -18,6 +18,7 @@ from .common import COULD_NOT_CHECK, FOUND, INTERRUPTED
 
 _COMMANDS = {
     "check": "run the rules on wheels",
+    "fix": "mend the build configuration, and prove the edit by a build",
     "log": "summarise a build log, root cause first",
     "show": "show a wheel's files, tags, requirements and binaries",
     "diff": "show what changed between two wheels",

@@ -7,10 +7,12 @@ from contextlib import suppress
 
 from .. import _globs
 from .._checks import expectations
+from .._checks.hints import advised
 from .._checks.matchers import release
 from .._checks.rule import Evidence, Inconclusive, Problem, ReleaseEvidence, Rule, SdistEvidence
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
+from .._mending.goal import Goal
 from .._settings import Settings
 from .._text import printable, redact
 from .._wheel.archive import DamagedArchive
@@ -70,8 +72,12 @@ def outcome_of(
         reason = str(error)
     except DamagedArchive as error:
         reason, met_damage = error.reason, True
-    findings = _findings(rule.name, rule.severity, rule.fix, _not_ignored(rule.name, problems, settings, in_archive))
-    return Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
+    problems = _not_ignored(rule.name, problems, settings, in_archive)
+    if not isinstance(evidence, ReleaseEvidence):
+        problems = [advised(problem, evidence) for problem in problems]
+    findings = _findings(rule.name, rule.severity, rule.fix, problems)
+    outcome = Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
+    return outcome._replace(goals=_goals(findings, problems))
 
 
 def require_named(filename: str, outcomes: Iterable[Outcome], selection: Selection) -> None:
@@ -95,7 +101,12 @@ def run_covers(subjects: Sequence[Subject]) -> Outcome:
 def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
     fix = f"mend the wheel, or `{expectations.setting_of(name)}` in [tool.wheelcheck]"
     kept = _not_ignored(name, problems, subject.settings, subject.wheel.expand)
-    return Outcome(name, _findings(name, "error", fix, kept))
+    findings = _findings(name, "error", fix, kept)
+    return Outcome(name, findings, goals=_goals(findings, kept))
+
+
+def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tuple[Finding, Goal], ...]:
+    return tuple((finding, problem.goal) for finding, problem in zip(findings, problems, strict=True) if problem.goal)
 
 
 def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:
@@ -147,7 +158,8 @@ def _not_ignored(
     for problem in problems:
         paths = tuple(path for path in problem.paths if not is_ignored(path))
         if paths or not problem.paths:
-            kept.append(problem._replace(paths=paths))
+            goal = problem.goal and problem.goal.without(set(problem.paths).difference(paths))
+            kept.append(problem._replace(paths=paths, goal=goal))
     return kept
 
 

@@ -9,6 +9,7 @@ from packaging.version import Version
 
 from .._analysis.compare.changes import Changes
 from .._finding import SEVERITIES, Finding, Severity, fails
+from .._mending.goal import Goal
 
 
 class Outcome(NamedTuple):
@@ -23,6 +24,7 @@ class Outcome(NamedTuple):
     remark: str = ""
     is_of_release: bool = False  # it is about all the files of a project, and only stands with this one
     met_damage: bool = False
+    goals: tuple[tuple[Finding, Goal], ...] = ()  # of the findings that the build configuration may be able to mend
 
 
 class Since(NamedTuple):

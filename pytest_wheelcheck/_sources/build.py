@@ -50,6 +50,12 @@ def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progres
     return _Builder(_source(form, options), options, python, progress).get(rebuild)
 
 
+def sdist_alone(form: Form, options: BuildSettings, root: Path, progress: Progress) -> Path:
+    """For a project whose wheel cannot be built from its sdist. It is never reused."""
+    python = interpreters.find(options.python, root)
+    return _Builder(_source(form, options), options, python, progress).sdist_alone()
+
+
 def fingerprint(form: Form, options: BuildSettings) -> str | None:
     """Differs once a project or an sdist on disk has been changed."""
     if form.kind not in ("project", "sdist"):
@@ -97,6 +103,20 @@ class _Builder:
                     cache.forget(key)  # so that an older success cannot outlive a failure
                     return self._found(self._build(key), f"built {self._how()}")
         return found
+
+    def sdist_alone(self) -> Path:
+        key = cache.key_of(self._key(), "sdist")
+        with cache.scratch() as work, cache.staging() as staged:
+            folder, _ = self._prepare(work, staged)
+            self._progress(f"building the sdist of {self._source.name} alone")
+            frontend = frontends.Frontend(self._options, self._python, work)
+            self._started = time.monotonic()
+            if problem := self._run(frontend.sdist(folder), self._environment(frontend, folder, work), work / "log"):
+                self._scrub.copy(work / "log", staged / "build.log")
+                raise self._failure(problem, cache.publish(staged, key, reusable=False).folder / "build.log")
+            sdist = next(frontend.output.iterdir())
+            shutil.move(sdist, staged)
+            return cache.publish(staged, key, reusable=False).folder / sdist.name
 
     def _reused(self, key: str) -> Found | None:
         entry, tree = cache.find(key, MAX_AGE), self._source.tree
@@ -186,7 +206,7 @@ class _Builder:
 
     def _run_steps(self, frontend: frontends.Frontend, folder: Path, work: Path, log: Path) -> str | None:
         """What went wrong, if anything."""
-        env = self._env | self._confinement(folder, work) | dict(self._options.env) | frontend.env
+        env = self._environment(frontend, folder, work)
         if self._source.is_sdist or self._options.mode != "sdist":
             return self._run(frontend.wheel(folder), env, log)
         if command := frontend.both(folder):
@@ -194,6 +214,9 @@ class _Builder:
         if problem := self._run(frontend.sdist(folder), env, log):
             return problem
         return self._run(frontend.wheel(unpack(next(frontend.output.iterdir()), work / "sdist")), env, log)
+
+    def _environment(self, frontend: frontends.Frontend, folder: Path, work: Path) -> dict[str, str]:
+        return self._env | self._confinement(folder, work) | dict(self._options.env) | frontend.env
 
     def _confinement(self, folder: Path, work: Path) -> dict[str, str]:
         ceilings = [work.parent]  # git must not find a repository that merely lies around the source

@@ -71,6 +71,10 @@ class Repository:
         listed = _run(self.top, "check-ignore", "-z", "--stdin", "--no-index", given=given).stdout
         return set(os.fsdecode(listed).split("\0")) - {""}
 
+    def add(self, paths: Iterable[str]) -> None:
+        """Have git track these files. Only for a copy that `replicate` has made."""
+        self._git("--literal-pathspecs", "add", "--force", "--intent-to-add", "--", *paths)
+
     def is_dirty(self) -> bool:
         """Whether a tracked file differs from the commit, which shows in a version that is taken from git."""
         return bool(self._git("status", "--porcelain", "--untracked-files=no"))

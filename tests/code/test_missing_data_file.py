@@ -216,7 +216,7 @@ def test_a_path_from_the_working_folder_fails_though_the_file_is_shipped(tmp_pat
 
 def test_a_file_in_the_data_scheme_is_pointed_out(tmp_path):
     [finding] = check(tmp_path, HERE + "open(HERE / 'a.html')", {"{data}/data/demo/a.html": ""})
-    assert finding.hint.startswith("demo-1.0.data/data/demo/a.html installs outside site-packages")
+    assert finding.hint.endswith("demo-1.0.data/data/demo/a.html, which installs outside site-packages")
 
 
 def test_what_only_a_tool_writes_has_to_ship(tmp_path):

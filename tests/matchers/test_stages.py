@@ -34,9 +34,9 @@ def lossy(tmp_path_factory):
 @pytest.mark.parametrize(
     ("pattern", "row", "fix"),
     [
-        ("demo/*.css", "demo/x.css    checkout: yes    sdist: no    wheel: no", 'add "x.css" to package-data for demo'),
+        ("demo/*.css", "demo/x.css    checkout: yes    sdist: no    wheel: no", 'add "x.css" to `demo` in [tool.setup'),
         ("demo/in_sdist.json", "checkout: yes    sdist: yes    wheel: no", "package-data"),
-        ("demo/ignored.json", "checkout: ignored by git    sdist: no", 'add "ignored.json" to package-data'),
+        ("demo/ignored.json", "checkout: ignored by git    sdist: no", 'add "*.json" to `demo`'),
         ("demo/_c.abi3.so", "checkout: no    sdist: no    wheel: no", "use assert_extension()"),
         ("demo/never.txt", "checkout: no    sdist: no    wheel: no", "not in the checkout either"),
     ],

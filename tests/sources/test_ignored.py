@@ -89,9 +89,9 @@ def test_the_fix_for_what_gitignore_kept_out_works(tmp_path, build, is_tracked):
         git(project, "add", "--force", "demo")
     wheel = build(project, isolation=False)
     assert findings(wheel) == {"source-file-missing": tuple(DATA)}
-    assert 'add "demo/words/**/*.bin" to `artifacts` in [tool.hatch.build]' in fails(wheel.assert_valid)
+    assert 'add "demo/words/*.bin" to `artifacts` in [tool.hatch.build]' in fails(wheel.assert_valid)
     assert "`artifacts` in [tool.hatch.build]" in fails(wheel.assert_contains, "**/*.bin")
-    make_project(project, "hatchling", tables='[tool.hatch.build]\nartifacts = ["demo/words/**/*.bin"]')
+    make_project(project, "hatchling", tables='[tool.hatch.build]\nartifacts = ["demo/words/*.bin"]')
     build(project, isolation=False).assert_contains(*DATA)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..._analysis.compare import changes, parity, snapshot
@@ -12,10 +13,11 @@ from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.top_level import stray_folders
 from ..._errors import hide_expected
+from ..._mending.goal import SHIP
 from ..._settings import Settings
 from ..._text import count, shortened
 from ..._wheel.wheelfile import WheelFile
-from ..ignored import how_to_restore
+from ..hints import advised
 from ..rule import Evidence, Problem, about
 from .arguments import having
 from .stages import Stages
@@ -37,8 +39,8 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
     for folder, paths in changes.by_folder(missing, wheel.layout.folders).items():
         [names] = changes.folder_lines({folder: paths})
         message = f"in {source.label} but not shipped: {names}"
-        plain = Problem(message, hint=how_to_restore(wheel, source, paths, missing))
-        yield (stages.lost(message, paths[0]) or plain)._replace(paths=tuple(paths))
+        problem = Problem(message, tuple(paths), details=stages.rows(paths[0]), goal=SHIP)
+        yield advised(problem, replace(evidence, source=source))
     yield from about(
         (name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)),
         f"shipped but not in {source.label}",
@@ -57,7 +59,8 @@ def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Ite
         if path not in wheel.layout.site and not (ignored.file(path) or ignored.file(there))
     }
     for paths in changes.by_folder(missing, wheel.layout.folders).values():
-        yield from about(paths, f"in {source.label} but not shipped", how_to_restore(wheel, source, paths, missing))
+        for problem in about(paths, f"in {source.label} but not shipped", goal=SHIP):
+            yield advised(problem, Evidence(wheel, source=source))
     extra = (name for path, name in site.items() if path not in expected)
     yield from about(extra, f"shipped but not in {source.label}", "commit or delete them, or name them in ignore_files")
     # The pass hashes as RECORD does, which need not be with sha256.

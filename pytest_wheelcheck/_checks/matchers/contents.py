@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ..._errors import WheelcheckError, hide_expected
+from ..._mending.goal import DROP
 from ..._text import count, human_size, listing, parse_size, shortened
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_exclude
+from ..hints import advised
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one
 from .stages import Stages
@@ -55,7 +57,7 @@ def wrong_count(names: Sequence[str], globs: Sequence[str], expected: int | None
 
 
 def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
-    return excluded(evidence.wheel, globs, how_to_exclude(evidence.wheel.backend))
+    return (advised(problem._replace(goal=DROP), evidence) for problem in excluded(evidence.wheel, globs, ""))
 
 
 def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) -> Iterator[Problem]:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from ..._analysis import markers, top_level
 from ..._errors import hide_expected
+from ..._mending.goal import DROP, ship_module
 from ..._text import did_you_mean, listing
-from ..backends import how_to_exclude
+from ..hints import advised
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one, strings
 from .stages import Stages
@@ -25,10 +26,14 @@ def top_level_names(evidence: Evidence, names: Iterable[str]) -> Iterator[Proble
             f"the top level lacks {name}{did_you_mean(name, unexpected)}; "
             f"it has {listing(sorted(present), 10) or 'nothing'}"
         )
-        yield stages.absent(message, f"{name}/__init__.py") if name.isidentifier() else Problem(message)
+        if name.isidentifier():
+            yield stages.absent(message, f"{name}/__init__.py", ship_module(name))
+        else:
+            yield Problem(message)
     for name in unexpected:
         files = (member for path, member in wheel.layout.site.items() if path.split("/")[0].split(".")[0] == name)
-        yield from about(files, f"the top level has the unexpected {name}", how_to_exclude(wheel.backend))
+        for problem in about(files, f"the top level has the unexpected {name}", goal=DROP):
+            yield advised(problem, evidence)
     undeclared, unshipped = top_level.against_txt(wheel)
     paths = (wheel.in_dist_info("top_level.txt"),)
     hint = "declare exactly the shipped packages, delete *.egg-info and build/, and build again"

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..._analysis.compare.manifest import Ignores
-from ..._analysis.compare.source import SourceTree, tree_of_sdist
+from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist.contents import is_metadata, lacking, untracked
 from ..._errors import hide_expected
+from ..._mending.goal import SHIP_IN_SDIST
 from ..._text import listing
 from ..._wheel.sdistfile import SdistFile
-from ..backends import how_to_ship_in_sdist
-from ..rule import Problem, about
+from ..hints import advised
+from ..rule import Problem, SdistEvidence, about
 from . import contents
 from .arguments import at_least_one
 from .stages import near_misses
@@ -28,9 +29,10 @@ def contains(sdist: SdistFile, globs: Iterable[str], expected: int | None = None
         if not sdist.glob(pattern):
             near = near_misses(pattern, sdist.files)
             details = (f"near: {listing(near, 3)}",) if near else ()
-            yield Problem(f"nothing matches {pattern}", (pattern,), _how_to_add(sdist, pattern), details=details)
-    if problem := contents.wrong_count(contents.matching(sdist, globs), globs, expected):
-        yield problem
+            problem = Problem(f"nothing matches {pattern}", (pattern,), details=details, goal=SHIP_IN_SDIST)
+            yield advised(problem, SdistEvidence(sdist))
+    if miscount := contents.wrong_count(contents.matching(sdist, globs), globs, expected):
+        yield miscount
 
 
 def excludes(sdist: SdistFile, globs: Iterable[str]) -> Iterator[Problem]:
@@ -54,8 +56,9 @@ def matches_source(sdist: SdistFile, source: SourceTree, ignored: Ignores, *, ex
         extra = [name for name in sdist.files if name not in source.files and not is_metadata(name)]
     else:
         absent, extra = lacking(sdist, source.files), untracked(sdist, source)
-    if absent := [name for name in absent if not ignored.file(name)]:
-        yield from about(absent, f"in {source.label} but not in the sdist", _how_to_add(sdist, absent[0]))
+    absent = [name for name in absent if not ignored.file(name)]
+    for problem in about(absent, f"in {source.label} but not in the sdist", goal=SHIP_IN_SDIST):
+        yield advised(problem, SdistEvidence(sdist, source))
     hint = "commit or delete them; name generated files in ignore_files"
     yield from about(
         (name for name in extra if not ignored.file(name)), f"in the sdist but not in {source.label}", hint
@@ -64,7 +67,3 @@ def matches_source(sdist: SdistFile, source: SourceTree, ignored: Ignores, *, ex
         both = (name for name in source.files & sdist.files.keys() if not ignored.file(name))
         changed = (name for name in both if (member := sdist.resolve(name)) and member.digest != source.digest(name))
         yield from about(changed, f"contents differ from {source.label}", "build again from this source")
-
-
-def _how_to_add(sdist: SdistFile, path: str) -> str:
-    return how_to_ship_in_sdist(tree_of_sdist(sdist).backend.name, path.rpartition("/")[2], path)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from ... import _globs
 from ..._analysis.compare.source import SourceTree, open_source
 from ..._errors import WheelcheckError
+from ..._mending.goal import SHIP, Goal
 from ..._text import listing, shortened
-from .. import backends
-from ..ignored import how_to_ship_ignored
+from ..hints import advised
 from ..rule import Evidence, Problem
 
 _MOST_ROWS = 8
@@ -32,34 +32,49 @@ class Stages:
     """The checkout and the sdist behind a wheel, as far as they are known. They are listed only for a failure."""
 
     def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
         self._wheel = evidence.wheel
         self._origin = evidence.origin
 
-    def absent(self, message: str, pattern: str) -> Problem:
+    def absent(self, message: str, pattern: str, goal: Goal = SHIP) -> Problem:
         """The problem of a path or glob that matches nothing in the wheel."""
-        if problem := self.lost(message, pattern):
+        if problem := self.lost(message, pattern, goal):
             return problem
         wheel = self._wheel
         path = wheel.expand(pattern)
         details = [self._row(_Lost(pattern, pattern, set()))]
         if near := near_misses(path, wheel.archive.files):
             details.append(f"near: {listing(near, 3)}")
-        hint = ""
+        problem = Problem(message, (path,), details=tuple(details))
         if pattern.endswith((".so", ".pyd")):
             hint = "an extension's suffix depends on the Python and the platform; use assert_extension()"
-        elif self._trees:
-            hint = f"it is not in the {next(iter(self._trees))} either; correct the name, or create the file"
-        elif not pattern.startswith(("{", "*")):
-            hint = backends.how_to_ship(wheel.backend, pattern)
-        return Problem(message, (path,), hint, details=tuple(details))
+            return problem._replace(hint=hint)
+        if self._trees and not goal.paths and not pattern.endswith("/py.typed"):
+            stage = next(iter(self._trees))
+            return problem._replace(hint=f"it is not in the {stage} either; correct the name, or create the file")
+        return problem if pattern.startswith(("{", "*")) else advised(problem._replace(goal=goal), self._evidence)
 
-    def lost(self, message: str, pattern: str) -> Problem | None:
+    def lost(self, message: str, pattern: str, goal: Goal = SHIP) -> Problem | None:
         """The problem of the matches that an earlier stage has and the wheel lacks; None if there are none."""
         files = self._lost_files(pattern)
         if not files:
             return None
-        rows = shortened([self._row(file) for file in files], _MOST_ROWS)
-        return Problem(message, tuple(file.path for file in files), self._hint(files[0]), details=tuple(rows))
+        problem = Problem(message, tuple(file.path for file in files), details=self._rows(files))
+        checkout, first = self._trees.get("checkout"), files[0]
+        if checkout and first.stages == {"ignored"} and first.path not in checkout.ignored(self._wheel):
+            hint = (
+                f"if {first.source_path} lies in a cache or a build folder, which our copy leaves out, add it to "
+                "`include` in [tool.wheelcheck.build]; the backend has to ship it too"
+            )
+            return problem._replace(hint=hint)
+        return advised(problem._replace(goal=goal), self._evidence)
+
+    def rows(self, pattern: str) -> tuple[str, ...]:
+        """For each match that the wheel lacks, the stages that have it."""
+        return self._rows(self._lost_files(pattern))
+
+    def _rows(self, files: list[_Lost]) -> tuple[str, ...]:
+        return tuple(shortened([self._row(file) for file in files], _MOST_ROWS))
 
     @cached_property
     def _trees(self) -> dict[str, SourceTree]:
@@ -69,23 +84,6 @@ class Stages:
                 with suppress(WheelcheckError):  # the verdict stands without the diagnosis
                     trees[stage] = open_source(path, untracked=True)
         return trees
-
-    def _hint(self, file: _Lost) -> str:
-        checkout = self._trees.get("checkout")
-        if checkout and file.path in checkout.ignored(self._wheel):
-            if hint := how_to_ship_ignored(checkout, {file.path: file.source_path}):
-                return hint
-        elif "ignored" in file.stages and "sdist" not in file.stages:
-            return (
-                f"if {file.source_path} lies in a cache or a build folder, which our copy leaves out, add it to "
-                f"`include` in [tool.wheelcheck.build]; otherwise {self._backends_hint(file)}"
-            )
-        return self._backends_hint(file)
-
-    def _backends_hint(self, file: _Lost) -> str:
-        if "sdist" in self._trees and "sdist" not in file.stages:
-            return backends.how_to_ship_in_sdist(self._wheel.backend, file.path, file.source_path)
-        return backends.how_to_ship(self._wheel.backend, file.path, file.source_path)
 
     def _row(self, file: _Lost) -> str:
         cells = {stage: "yes" if stage in file.stages else "no" for stage in (*self._trees, "wheel")}

@@ -11,12 +11,12 @@ from ..._analysis.assets.django import Migrations
 from ..._analysis.assets.references import AbsentFile, References
 from ..._analysis.assets.shebangs import fixed_shebang
 from ..._finding import Severity
+from ..._mending.goal import SHIP
 from ..._text import listing, shortened
 from ..._wheel.archive import LFS_POINTER
 from ..._wheel.layout import is_named_as_extension
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_ship
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
 # The specification of Git LFS keeps a pointer below this size, and gives it these lines.
@@ -92,19 +92,19 @@ def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
     references = References(wheel)
     absent = sorted(set(references.absent()))
     certain = {one.path for one in absent if one.is_certain}
-    yield from _absent_files(wheel, [one for one in absent if one.is_certain], "warning")
-    yield from _absent_files(wheel, [one for one in absent if one.path not in certain], "note")
+    yield from _absent_files([one for one in absent if one.is_certain], "warning")
+    yield from _absent_files([one for one in absent if one.path not in certain], "note")
     if references.unread:
         raise Inconclusive(f"cannot read {listing(references.unread)}")
 
 
-def _absent_files(wheel: WheelFile, absent: list[AbsentFile], severity: Severity) -> Iterator[Problem]:
+def _absent_files(absent: list[AbsentFile], severity: Severity) -> Iterator[Problem]:
     """Source maps have a finding of their own, since their usual fix is another."""
     maps = [one for one in absent if one.path.endswith(".map")]
     others = [one for one in absent if not one.path.endswith(".map")]
     if others:
-        hint = f"{how_to_ship(wheel.backend, others[0].path)}; or remove what names it"
-        yield _with_referrers("named, but not in the wheel", others, hint, severity)
+        problem = _with_referrers("named, but not in the wheel", others, "or remove what names it", severity)
+        yield problem._replace(goal=SHIP)
     if maps:
         hint = "remove the sourceMappingURL comment, or ship the map"
         yield _with_referrers("collectstatic with a manifest storage stops at an absent map", maps, hint, severity)

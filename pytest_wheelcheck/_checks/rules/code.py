@@ -14,8 +14,8 @@ from ..._analysis.code.pythons import versions_text
 from ..._analysis.code.requirements import Requirements
 from ..._analysis.code.versions import unread_modules
 from ..._finding import Severity
+from ..._mending.goal import Goal, ship_module
 from ..._text import listing
-from ..backends import how_to_ship
 from ..rule import Evidence, Inconclusive, Problem, rule
 from .metadata import entry_fault
 
@@ -58,25 +58,26 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             message, severity = f"{message}, so `import {first.root}` fails", "error"
         elif first.doubt:
             message, severity = f"{message}; {first.doubt}", "note"
+        hint, goal = _how_to_supply(program, gap)
         yield Problem(
             message,
             tuple(sorted({use.path for use in uses})),
-            _how_to_supply(program, gap),
+            hint,
             severity,
             details=(f"wanted from it: {listing(inside, 20)}",) if inside else (),
+            goal=goal,
         )
     _require_all_imports_read(program)
 
 
-def _how_to_supply(program: Program, gap: str) -> str:
+def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
     wheel, path = program.wheel, gap.replace(".", "/")
     if shipped := ownership_of(program).in_other_case(gap):
-        return (
-            f"the wheel has {shipped}, and Python minds letter case on every system: rename it, or correct the import"
-        )
+        cause = f"the wheel has {shipped}, and Python minds letter case on every system"
+        return f"{cause}: rename it, or correct the import", None
     if f"{path}.pyi" in wheel.layout.site or (gap.rpartition(".")[2][0] == "_" and "pure" not in wheel.platforms):
-        return "if it is a compiled extension, look in the build log for why it was not built or not installed"
-    return f"{how_to_ship(wheel.backend, f'{path}.py')}; if it is gone on purpose, correct the import"
+        return "if it is a compiled extension, look in the build log for why it was not built or not installed", None
+    return "if it is gone on purpose, correct the import", ship_module(gap)
 
 
 @rule(

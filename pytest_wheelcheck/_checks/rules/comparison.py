@@ -8,9 +8,9 @@ from ..._analysis.compare import additions, changes, intent, systems
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.top_level import stray_folders
 from ..._finding import Severity
+from ..._mending.goal import SHIP
 from ..._text import count, human_size, listing, shortened
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_ship
 from ..rule import Evidence, Problem, about, rule
 
 # A jump in size is one of these: so many times the previous size, and so many bytes more.
@@ -44,8 +44,8 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     inlined = intent.inlined_stubs(lost, previous, wheel)
     for folder, paths in changes.by_folder(set(lost) - unneeded - inlined, wheel.layout.folders).items():
         what = "gone" if not folder or folder in wheel.layout.folders else f"the folder {folder}/ is gone"
-        hint = f"unless that is meant, {how_to_ship(wheel.backend, paths[0])}"
-        yield from about(paths, f"{what} since {previous.version}", hint)
+        hint = "if they are gone on purpose, list them in per-file-ignores"
+        yield from about(paths, f"{what} since {previous.version}", hint, goal=SHIP)
     yield from about(unneeded, f"gone since {previous.version}, and nothing that is left imports it", severity="note")
     yield from about(inlined, f"gone since {previous.version}, probably into their modules", severity="note")
 

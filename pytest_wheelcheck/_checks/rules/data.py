@@ -13,9 +13,9 @@ from ..._analysis.code.files.shipped import suffix_of
 from ..._analysis.code.files.templates import missing_templates
 from ..._analysis.code.program import Program, program_of
 from ..._analysis.code.versions import unread_modules
+from ..._mending.goal import Goal, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_ship
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
 _USE_RESOURCES = "and find it with importlib.resources"
@@ -69,23 +69,25 @@ def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Probl
     elif others:
         wanted = posixpath.join(posixpath.dirname(gap), f"*{suffix_of(gap)}")
     message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
+    hint, goal = _how_to_supply(wheel, wanted, {gap, *others})
     return Problem(
         f"{message}; {first.doubt}" if first.doubt else message,
         tuple(sorted({need.path for need in needs})),
-        _hint(wheel, wanted, {gap, *others}),
+        hint,
         "note" if first.doubt else "warning",
         details=(f"{'wanted from it' if is_folder else 'also absent'}: {listing(others, 20)}",) if others else (),
+        goal=goal,
     )
 
 
-def _hint(wheel: WheelFile, wanted: str, absent: set[str]) -> str:
+def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str, Goal | None]:
     if wanted.partition("/")[0] not in wheel.layout.folders:
-        return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}"
+        return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}", None
     for name in wheel.archive.files:
         scheme, path = wheel.layout.destination(name)
         if scheme == "data" and any(f"/{path}".endswith(f"/{each}") for each in absent):
-            return f"{name} installs outside site-packages; {how_to_ship(wheel.backend, wanted)}"
-    return how_to_ship(wheel.backend, wanted)
+            return f"the wheel has it as {name}, which installs outside site-packages", ship(wanted)
+    return "", ship(wanted)
 
 
 @rule(

@@ -11,12 +11,13 @@ from ..._analysis import top_level
 from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
 from ..._finding import Severity
+from ..._mending.goal import DROP, ship_module
 from ..._text import listing
 from ..._wheel.layout import SCHEMES, is_named_as_extension
 from ..._wheel.metadata import extras_of
-from ..._wheel.paths import Kind, generic_kinds
+from ..._wheel.paths import Kind, generic_kinds, kinds_of
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_exclude, how_to_ship
+from ..backends import how_to_exclude
 from ..rule import Evidence, Problem, about, rule
 
 _SAYS_META = (
@@ -97,8 +98,7 @@ def empty_wheel(evidence: Evidence) -> Iterator[Problem]:
     if _is_empty(wheel):
         content = _content(wheel)
         holds = f"only {listing(content)}" if content else "nothing but its metadata"
-        hint = how_to_ship(wheel.backend, f"{wheel.name.replace('-', '_')}/__init__.py")
-        yield Problem(f"the wheel is empty: it holds {holds}", hint=hint)
+        yield Problem(f"the wheel is empty: it holds {holds}", goal=ship_module(wheel.name.replace("-", "_")))
 
 
 def _content(wheel: WheelFile) -> list[str]:
@@ -153,16 +153,22 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
     if wheel.has("METADATA") and _is_empty(wheel):
         return  # empty-wheel lists the same documents
     for stray in strays(wheel):
-        yield from about(stray.paths, stray.what, _how_to_tidy(wheel, stray), "note" if stray.may_be_meant else None)
+        severity: Severity | None = "note" if stray.may_be_meant else None
+        if _may_be_needed(wheel, stray):
+            hint = f"move what the code needs into the project's own package; otherwise {how_to_exclude(wheel.backend)}"
+            yield from about(stray.paths, stray.what, hint, severity)
+        elif stray.folder in top_level.PREFIX_FOLDERS:
+            hint = "if CMake installs it for a dependency, give that add_subdirectory() EXCLUDE_FROM_ALL; or "
+            yield from about(stray.paths, stray.what, hint + how_to_exclude(wheel.backend), severity)
+        else:
+            yield from about(stray.paths, stray.what, severity=severity, goal=DROP)
 
 
-def _how_to_tidy(wheel: WheelFile, stray: Stray) -> str:
-    exclude = how_to_exclude(wheel.backend)
-    if stray.folder not in top_level.stray_folders(wheel):
-        return f"move what the code needs into the project's own package; otherwise {exclude}"
-    if stray.folder in top_level.PREFIX_FOLDERS:
-        return f"if CMake installs it for a dependency, give that add_subdirectory() EXCLUDE_FROM_ALL; or {exclude}"
-    return exclude
+def _may_be_needed(wheel: WheelFile, stray: Stray) -> bool:
+    """Tests and documents are not. Code or data under any other name may be, and must not simply be dropped."""
+    if stray.folder:
+        return stray.folder not in top_level.stray_folders(wheel)
+    return not all(is_document(path) or kinds_of(path) & Kind.TEST for path in stray.paths)
 
 
 def _reported_as_stray(wheel: WheelFile) -> set[str]:

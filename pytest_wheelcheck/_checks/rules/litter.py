@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.secrets import LARGEST_SECRET, SKELETON, is_junk, kind_of_secret
+from ..._mending.goal import DROP
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import kinds_of_folders
-from ..backends import how_to_exclude
 from ..rule import Evidence, Problem, about, rule
 
 
@@ -22,7 +22,7 @@ from ..rule import Evidence, Problem, about, rule
 def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
     names = evidence.wheel.archive.files
     if not evidence.installed:
-        yield from about((name for name in names if litter_of(name) & Litter.BYTECODE), "bytecode")
+        yield from about((name for name in names if litter_of(name) & Litter.BYTECODE), "bytecode", goal=DROP)
 
 
 @rule(
@@ -42,9 +42,8 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
                 settings.append(name)
         elif is_junk(name, wheel.name, wheel.archive.files):
             litter.append(name)
-    hint = f"build from a clean checkout, or {how_to_exclude(wheel.backend)}"
-    yield from about(litter, "litter", hint)
-    yield from about(settings, "of use only in a checkout", hint, "note")
+    yield from about(litter, "litter", goal=DROP)
+    yield from about(settings, "of use only in a checkout", severity="note", goal=DROP)
 
 
 @rule(

@@ -12,6 +12,7 @@ from ..._analysis.compare import changes, parity
 from ..._analysis.compare.source import tree_of_sdist
 from ..._analysis.sdist import build_inputs, contents, metadata
 from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret
+from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
 from ..._sources.buildsystem import PackageFile
 from ..._sources.forms import PROJECT_FILES
 from ..._text import listing
@@ -19,12 +20,9 @@ from ..._wheel.archive import DamagedArchive
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.metadata import Metadata
 from ..._wheel.paths import kinds_of_folders
-from ..backends import how_to_ship_in_sdist
 from ..rule import Inconclusive, Problem, Rule, SdistEvidence, about, for_sdists, rule
 from . import archive, litter, upload
 from . import metadata as metadata_rules
-
-_EXCLUDE = "build from a clean checkout, or exclude it from the sdist in the backend's configuration"
 
 
 @rule(
@@ -63,13 +61,12 @@ def sdist_corrupt(evidence: SdistEvidence) -> Iterator[Problem]:
 )
 def sdist_build_input_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist = evidence.sdist
-    backend = tree_of_sdist(sdist).backend.name
     for path, named_by, is_doubtful in build_inputs.missing_inputs(sdist):
-        hint = how_to_ship_in_sdist(backend, posixpath.basename(path), path)
+        hint = ""
         if path.startswith("../"):
             hint = "an sdist cannot hold a file from above the project; copy or link it into the project's folder"
         message = f"{path} is not in the sdist, but {named_by} names it"
-        yield Problem(message, (path,), hint, "note" if is_doubtful else None)
+        yield Problem(message, (path,), hint, "note" if is_doubtful else None, goal=None if hint else SHIP_IN_SDIST)
     if reason := build_inputs.unread_setup_script(sdist):
         raise Inconclusive(reason)
 
@@ -108,8 +105,7 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
         # With no checkout, the wheels still show what a build of the sdist should give.
         shipped = {name for wheel in evidence.siblings or () for name in parity.not_in_source(wheel, own)}
         modules = sorted(name for name in shipped if name.endswith(".py"))
-        hint = how_to_ship_in_sdist(own.backend.name, modules[0]) if modules else ""
-        yield from about(modules, "in the wheels but not in the sdist", hint)
+        yield from about(modules, "in the wheels but not in the sdist", goal=SHIP_IN_SDIST)
         raise Inconclusive(evidence.why_absent["source"])
     reported = {each.path for each in build_inputs.missing_inputs(sdist)}
     lacking = [path for path in contents.lacking(sdist, source.files) if path not in reported]
@@ -117,8 +113,7 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     needed = contents.in_packages(lacking, source.files, sdist.name)
     folders = {posixpath.dirname(path) for path in sdist.files}
     for paths in changes.by_folder(needed, folders).values():
-        hint = how_to_ship_in_sdist(source.backend.name, paths[0].removeprefix("src/"), paths[0])
-        yield from about(paths, "tracked by git but not in the sdist", hint)
+        yield from about(paths, "tracked by git but not in the sdist", goal=SHIP_IN_SDIST)
     yield from about(set(lacking) - set(needed), "outside the packages, tracked but not in the sdist", severity="note")
 
 
@@ -176,13 +171,13 @@ def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
 @for_sdists(litter.bytecode_file)
 def bytecode_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if litter_of(name) & Litter.BYTECODE)
-    yield from about((name for name in names if _is_litter(evidence, name)), "bytecode", _EXCLUDE)
+    yield from about((name for name in names if _is_litter(evidence, name)), "bytecode", goal=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.junk_file)
 def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if not litter_of(name) & Litter.BYTECODE)
-    yield from about((name for name in names if _is_litter(evidence, name)), "litter", _EXCLUDE)
+    yield from about((name for name in names if _is_litter(evidence, name)), "litter", goal=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.secret_file)

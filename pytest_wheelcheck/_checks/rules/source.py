@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from ..._analysis.compare import changes, kinds, parity
 from ..._analysis.compare.source import SourceTree
+from ..._mending.goal import SHIP
 from ..._sources import submodules
 from ..._sources.buildsystem import PackageFile
 from ..._wheel.wheelfile import WheelFile
-from ..ignored import how_to_restore
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
 
@@ -31,13 +31,9 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     }
     # One line of .gitignore, or one pattern, is one cause, however many folders its files lie in.
     ignored = sorted(missing.keys() & source.ignored(wheel).keys())
-    if ignored:
-        hint = how_to_restore(wheel, source, ignored, missing)
-        yield from about(ignored, f"in {source.label}, where git ignores them, but not in the wheel", hint)
+    yield from about(ignored, f"in {source.label}, where git ignores them, but not in the wheel", goal=SHIP)
     for paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).values():
-        yield from about(
-            paths, f"in {source.label} but not in the wheel", how_to_restore(wheel, source, paths, missing)
-        )
+        yield from about(paths, f"in {source.label} but not in the wheel", goal=SHIP)
     if absent := _absent_submodules(wheel, source):
         raise Inconclusive(submodules.not_checked_out(list(absent.values())))
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from ..._analysis import markers
 from ..._analysis.top_level import stray_folders
+from ..._mending.goal import SHIP, ship
 from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_ship
 from ..rule import Evidence, Problem, rule
 
 
@@ -49,7 +49,7 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
                 why = "the package has stubs"
             else:
                 continue
-            yield Problem(f"{marker} is not shipped, though {why}", (marker,), how_to_ship(wheel.backend, marker))
+            yield Problem(f"{marker} is not shipped, though {why}", (marker,), goal=SHIP)
 
 
 def _is_described_by_stubs(wheel: WheelFile, package: str) -> bool:
@@ -73,4 +73,4 @@ def stub_package_invalid(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     for root in sorted(wheel.layout.top_level):
         if root.endswith("-stubs") and not markers.has_stubs(wheel, root):
-            yield Problem(f"{root} has no .pyi file", (root,), how_to_ship(wheel.backend, f"{root}/**/*.pyi"))
+            yield Problem(f"{root} has no .pyi file", (root,), goal=ship(f"{root}/**/*.pyi"))

@@ -17,7 +17,7 @@ from ..._wheel.layout import parents
 from .backend import Backend, PackageFile, as_table, strings_in
 from .patterns import glob_matches
 
-_FINDERS = ("find_packages", "find_namespace_packages")
+FINDERS = ("find_packages", "find_namespace_packages")
 
 
 class ManifestRule(NamedTuple):
@@ -34,18 +34,25 @@ class Setuptools(Backend):
     ships_whole_packages = False
 
     def excludes(self, file: PackageFile) -> bool:
-        rules = self._manifest_rules(file)
-        is_pruned = bool(rules) and not rules[-1].adds
-        return is_pruned or self._is_in_excluded_package(file) or self._is_excluded_data(file)
+        return self.is_pruned(file) or self._is_in_excluded_package(file) or self._is_excluded_data(file)
 
     def including(self, file: PackageFile) -> list[str]:
-        found = [rule.glob for rule in self._manifest_rules(file) if rule.adds]
+        found = self.in_manifest(file)
         if file.path.endswith(".py"):  # a module ships with its package, so a wildcard says nothing more of it
             found = [glob for glob in found if glob == file.source_path]
-        for pattern, rest in self._patterns_for(file, self._package_data):
-            if glob_matches(posixpath.normpath(pattern), rest, dotfiles=False):
-                found.append(pattern)
-        return found
+        return found + self.in_package_data(file)
+
+    def is_pruned(self, file: PackageFile) -> bool:
+        """Whether MANIFEST.in keeps it out of the sdist."""
+        rules = self._manifest_rules(file)
+        return bool(rules) and not rules[-1].adds
+
+    def in_manifest(self, file: PackageFile) -> list[str]:
+        return [rule.glob for rule in self._manifest_rules(file) if rule.adds]
+
+    def in_package_data(self, file: PackageFile) -> list[str]:
+        patterns = self._patterns_for(file, self._package_data)
+        return [each for each, rest in patterns if glob_matches(posixpath.normpath(each), rest, dotfiles=False)]
 
     def included_paths(self) -> list[str]:
         return [rule.glob for rule in self.manifest if rule.adds]
@@ -73,7 +80,7 @@ class Setuptools(Backend):
         """Here `*` spans folders, as it does not in package-data. A package's own modules are no data."""
         return any(
             fnmatchcase(rest, pattern) and ("/" in rest or not rest.endswith(".py"))
-            for pattern, rest in self._patterns_for(file, self._excluded_data)
+            for pattern, rest in self._patterns_for(file, self.excluded_data)
         )
 
     def _patterns_for(self, file: PackageFile, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -81,43 +88,40 @@ class Setuptools(Backend):
         for folder in parents(file.path):
             rest = file.path.removeprefix(f"{folder}/")
             keys = [folder.replace("/", ".")]
-            if (
-                self._finds_namespaces
-                or f"{file.source_path.removesuffix(rest)}__init__.py" in self.configuration.files
-            ):
+            if self.finds_namespaces or f"{file.source_path.removesuffix(rest)}__init__.py" in self.configuration.files:
                 keys += ["*", ""]
             yield from ((pattern, rest) for key in keys for pattern in strings_in(table.get(key)))
 
     @cached_property
-    def _finds_namespaces(self) -> bool:
+    def finds_namespaces(self) -> bool:
         """Whether a folder without an __init__.py may be a package."""
-        in_cfg = self._section("options").get("packages") == ["find:"]
+        in_cfg = self.section("options").get("packages") == ["find:"]
         in_pyproject = self.configuration.value("tool.setuptools.packages.find.namespaces") is False
-        return not (in_cfg or in_pyproject or self._script.calls("find_packages"))
+        return not (in_cfg or in_pyproject or self.script.calls("find_packages"))
 
     @cached_property
     def _excluded_packages(self) -> list[str]:
         if self.configuration.value("tool.setuptools.packages") is not None:
             return self.configuration.strings("tool.setuptools.packages.find.exclude")
-        calls = self._script.calls(*_FINDERS)
-        in_code = [name for call in calls for name in strings_in(self._script.argument(call, "exclude", 1))]
-        return in_code or self._section("options.packages.find").get("exclude", [])
+        calls = self.script.calls(*FINDERS)
+        in_code = [name for call in calls for name in strings_in(self.script.argument(call, "exclude", 1))]
+        return in_code or self.section("options.packages.find").get("exclude", [])
 
     @cached_property
     def _package_data(self) -> dict[str, Any]:
         return self._per_package("package_data")
 
     @cached_property
-    def _excluded_data(self) -> dict[str, Any]:
+    def excluded_data(self) -> dict[str, Any]:
         return self._per_package("exclude_package_data")
 
     def _per_package(self, option: str) -> dict[str, Any]:
         """pyproject.toml overrules setup.py, which overrules setup.cfg."""
         tables = [self.configuration.value(f"tool.setuptools.{option.replace('_', '-')}")]
-        tables += [self._script.argument(call, option) for call in self._script.calls("setup")]
-        return next(filter(None, map(as_table, tables)), self._section(f"options.{option}"))
+        tables += [self.script.argument(call, option) for call in self.script.calls("setup")]
+        return next(filter(None, map(as_table, tables)), self.section(f"options.{option}"))
 
-    def _section(self, name: str) -> dict[str, list[str]]:
+    def section(self, name: str) -> dict[str, list[str]]:
         """A section of setup.cfg whose values are lists, with an item on each line or else between commas."""
         parser = _SetupCfg()
         with suppress(configparser.Error):
@@ -129,7 +133,7 @@ class Setuptools(Backend):
         return {}
 
     @cached_property
-    def _script(self) -> SetupScript:
+    def script(self) -> SetupScript:
         return SetupScript(self.configuration.texts.get("setup.py", ""))
 
 

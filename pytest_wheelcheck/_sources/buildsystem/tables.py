@@ -137,7 +137,7 @@ class Uv(Backend):
 
     def excludes(self, file: PackageFile) -> bool:
         patterns = [each for key in ("source-exclude", "wheel-exclude") for each in self._patterns(key)]
-        return any(found_by_glob(self._anchored(pattern), file.source_path) for pattern in patterns)
+        return any(found_by_glob(self.anchored(pattern), file.source_path) for pattern in patterns)
 
     def including(self, file: PackageFile) -> list[str]:
         return [pattern for pattern in self.included_paths() if glob_matches(pattern, file.source_path)]
@@ -149,7 +149,7 @@ class Uv(Backend):
         return self.configuration.strings(f"{self.table}.{key}")
 
     @staticmethod
-    def _anchored(pattern: str) -> str:
+    def anchored(pattern: str) -> str:
         return pattern[1:] if pattern.startswith("/") else f"**/{pattern}"
 
 
@@ -204,10 +204,10 @@ class Maturin(Backend):
         entries = self.configuration.value("tool.maturin.exclude")
         # The sdist's patterns are held against paths in the source, and the wheel's against both kinds.
         cases = [("sdist", file.source_path), ("wheel", file.source_path), ("wheel", file.path)]
-        return any(self._matches(_paths_for(target, entries, _FORMATS), path) for target, path in cases)
+        return any(self.matches(_paths_for(target, entries, _FORMATS), path) for target, path in cases)
 
     @staticmethod
-    def _matches(patterns: list[str], path: str) -> bool:
+    def matches(patterns: list[str], path: str) -> bool:
         for pattern in reversed(patterns):
             glob = pattern.removeprefix("!")
             if "/" not in glob:

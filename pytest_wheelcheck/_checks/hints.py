@@ -1,0 +1,102 @@
+"""The hint of a problem that has a goal: the exact edit where the source is known, and otherwise where to look."""
+
+from __future__ import annotations
+
+import posixpath
+from contextlib import suppress
+from functools import lru_cache
+
+from .._analysis.compare import kinds
+from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
+from .._errors import WheelcheckError
+from .._mending.goal import Goal
+from .._mending.plan import fix_for, moves_for, with_their_like
+from .._mending.project import Project
+from .._sources.origin import Origin
+from .._wheel.layout import is_extension, parents
+from .._wheel.litter import litter_of
+from .._wheel.sdistfile import SdistFile
+from .._wheel.wheelfile import WheelFile
+from . import backends
+from .rule import Evidence, Problem, SdistEvidence
+
+_IN_THE_BUILD = "it is compiled, so look in the build log for why it was not built or not installed"
+
+
+def advised(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
+    """The problem with the words for its goal, ahead of any hint of its own. The goal then names its paths."""
+    if problem.goal is None:
+        return problem
+    goal = problem.goal._replace(paths=problem.goal.paths or problem.paths)
+    wheel = evidence.wheel if isinstance(evidence, Evidence) else None
+    if wheel and goal.action == "drop":
+        installed = {name: path for path, name in wheel.layout.site.items()}
+        goal = goal._replace(paths=tuple(installed.get(name, name) for name in goal.paths))
+    words = _words(goal, project_behind(evidence), wheel) if goal.paths else ""
+    return problem._replace(hint="; ".join(filter(None, [words, problem.hint])), goal=goal)
+
+
+def project_behind(evidence: Evidence | SdistEvidence) -> Project | None:
+    with suppress(WheelcheckError):  # the verdict stands without the diagnosis
+        if isinstance(evidence, SdistEvidence):
+            return Project(evidence.source or tree_of_sdist(evidence.sdist), None, evidence.sdist.files)
+        return _project_of_wheel(evidence.wheel, evidence.origin, evidence.source)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _project_of_wheel(wheel: WheelFile, origin: Origin, source: SourceTree | None) -> Project | None:
+    """Listed once for all the wheel's problems."""
+    earlier = origin.checkout or origin.sdist
+    if source is None and earlier:
+        source = open_source(earlier)
+    if source is None:
+        return None
+    return Project(source, wheel, SdistFile(origin.sdist).files if origin.sdist else None)
+
+
+def _words(goal: Goal, project: Project | None, wheel: WheelFile | None) -> str:
+    if goal.action == "ship" and wheel and all(is_extension(path) or kinds.is_library(path) for path in goal.paths):
+        return _IN_THE_BUILD
+    if project is None:
+        return _without_source(goal, wheel)
+    moves = moves_for(project, [with_their_like(project, goal)])
+    if not moves:
+        return _not_in_source(goal, project)
+    if (fix := fix_for(project, moves)).edits:
+        return str(fix)
+    name = project.backend.name
+    if goal.action == "drop":
+        return backends.how_to_exclude(name) if wheel else "exclude it from the sdist in the backend's configuration"
+    if moves.into_sdist:
+        return backends.how_to_ship_in_sdist(name, min(moves.into_sdist))
+    return backends.where_to_look(name, min(moves.into_wheel).source_path)
+
+
+def _not_in_source(goal: Goal, project: Project) -> str:
+    label = project.source.label
+    if goal.action == "drop":
+        return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
+    if project.source.folder is None:
+        return f"{label} lacks it, so {backends.how_to_ship_in_sdist(project.backend.name, goal.paths[0])}"
+    return f"it is not in {label} either, so no setting will ship it; create it, or have the build make it"
+
+
+def _without_source(goal: Goal, wheel: WheelFile | None) -> str:
+    backend, path = wheel.backend if wheel else None, goal.paths[0]
+    if goal.action == "drop":
+        start = "build from a clean checkout, or " if litter_of(path) else ""
+        return start + backends.how_to_exclude(backend)
+    site = wheel.layout.site if wheel else {}
+    if len(goal.paths) > 1 and not path.endswith(".py"):
+        path = _common_glob(goal.paths)
+    package = next((folder for folder in parents(path) if f"{folder}/__init__.py" in site), None)
+    start = "make sure that the source has it, and " if posixpath.basename(path) == "py.typed" else ""
+    return start + backends.how_to_ship(backend, path, package)
+
+
+def _common_glob(paths: tuple[str, ...]) -> str:
+    folders = {posixpath.dirname(path) for path in paths}
+    endings = {posixpath.splitext(path)[1] for path in paths}
+    ending = endings.pop() if len(endings) == 1 else ""
+    return posixpath.join(posixpath.commonpath(folders), "**" if len(folders) > 1 else "", f"*{ending}")

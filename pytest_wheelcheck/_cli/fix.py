@@ -1,0 +1,91 @@
+"""wheelcheck fix"""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from .._engine.inputs import absolute
+from .._engine.mend import Mending, mend
+from .._engine.request import Given
+from .._engine.run import Run
+from .._errors import WheelcheckError
+from .._mending.checkout import write_back
+from .._report import text
+from .._sources.forms import is_project
+from .._text import listing, printable
+from .common import CLEAN, FOUND, add_config_argument, start, use_colour
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", nargs="?", default=".", metavar="PROJECT", help="its folder (default: this one)")
+    parser.add_argument("--diff", action="store_true", help="print the edit, and write nothing")
+    add_config_argument(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    folder = absolute(arguments.project, Path.cwd())
+    if not (folder.is_dir() and is_project(folder)):
+        raise WheelcheckError(
+            f"{arguments.project} is not a project folder; `fix` edits the build configuration, so it needs the folder "
+            "that has the pyproject.toml or setup.py"
+        )
+    # The project is built and is its own source, whatever wheel or source the settings name.
+    started = start(arguments, options={"source": None})
+    request = replace(started.request, project=folder, sources=[Given(str(folder), "")])
+    mending = mend(Run(request, started.host), folder)
+    if arguments.diff:
+        _print_diff(mending)
+    elif mending.new:
+        write_back(folder, mending.old, mending.new)
+    # With --diff, standard output is the patch alone.
+    print(
+        "\n".join(_account(mending, is_written=not arguments.diff)), file=sys.stderr if arguments.diff else sys.stdout
+    )
+    if mending.result.failure:
+        raise mending.result.failure
+    is_left = mending.result.failing or (arguments.diff and mending.new)
+    return FOUND if is_left else CLEAN
+
+
+def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
+    mended, changed = ("mended", "changed") if is_written else ("would mend", "would change")
+    for finding in mending.mended:
+        yield printable(f"{mended} [{finding.rule}] {finding.message.splitlines()[0]}")
+    if mending.new:
+        yield printable(f"{changed} {listing(mending.new)}, as proved by a build of a copy:")
+        yield from (printable(f"  {edit}") for edit in mending.edits)
+    if mending.untracked:
+        yield printable(f"git has yet to track {listing(sorted(mending.untracked))}; `git add` before you commit")
+    for fix, reason in mending.refused:
+        yield printable(f"tried, and not kept: {fix}")
+        yield printable(f"  with that, {reason}")
+    if mending.result.failing:
+        yield "not mended:"
+    elif not (mending.new or mending.result.failure):
+        yield "nothing to mend"
+    if mending.result.verdicts:
+        report = text.render(mending.result.verdicts, is_written and use_colour())
+        yield report if is_written or not mending.new else f"with the edit: {report}"
+
+
+def _print_diff(mending: Mending) -> None:
+    """The very bytes of the files, so that `git apply` and `patch` take it."""
+    lines = []
+    for name, content in mending.new.items():
+        old = mending.old.get(name)
+        lines.append(f"diff --git a/{name} b/{name}\n".encode() + (b"new file mode 100644\n" if old is None else b""))
+        before = b"/dev/null" if old is None else f"a/{name}".encode()
+        pair = ((old or b"").splitlines(keepends=True), content.splitlines(keepends=True))
+        for line in difflib.diff_bytes(difflib.unified_diff, *pair, before, f"b/{name}".encode()):
+            lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
+    patch = b"".join(lines)
+    if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+        print("".join(f"{printable(line)}\n" for line in patch.decode("utf-8", "replace").splitlines()), end="")
+    else:
+        sys.stdout.buffer.write(patch)
+        sys.stdout.flush()

@@ -1,0 +1,1 @@
+"""From files that an archive lacks, or should not have, to the edit of the build configuration that mends it."""

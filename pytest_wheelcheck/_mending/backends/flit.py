@@ -1,0 +1,44 @@
+"""flit-core ships one package whole, so its only settings are those of the sdist."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._sources.buildsystem import PackageFile
+from ..._sources.buildsystem.patterns import found_by_glob
+from ..cover import cover
+from ..edits import ByHand, Edit, Setting, add
+from ..project import source_paths, top_places
+from .recipe import Recipe
+
+_INCLUDE, _EXCLUDE = Setting("tool.flit.sdist", "include"), Setting("tool.flit.sdist", "exclude")
+
+
+class FlitRecipe(Recipe):
+    def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        if outside := top_places(filter(self.project.is_in_a_lost_package, files)):
+            yield ByHand(f"flit ships one package and nothing beside it, so move {outside[0]} into that")
+        yield from self._stop_excluding(source_paths(files))
+
+    def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
+        yield from self._stop_excluding(paths)
+        taken = [*self.patterns(_INCLUDE), *self.project.roots.values()]
+        unnamed = [path for path in paths if not any(_matches(pattern, path) for pattern in taken)]
+        yield from add(_INCLUDE, (each.as_path() for each in self.project.to_include(unnamed)))
+
+    def drop(self, files: list[PackageFile]) -> list[Edit]:
+        """This holds only for a wheel that is built from the sdist."""
+        return self.drop_from_sdist(source_paths(files))
+
+    def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
+        return add(_EXCLUDE, (each.as_path() for each in self.project.to_exclude(paths)))
+
+    def _stop_excluding(self, paths: list[str]) -> list[Edit]:
+        """Nothing overrules `exclude`."""
+        edits, others = self.narrow(_EXCLUDE, _matches, paths, self.project.files)
+        narrower = cover(others, self.project.files, whole_folders=True)
+        return [*edits, *add(_EXCLUDE, (each.as_path() for each in narrower))]
+
+
+def _matches(pattern: str, path: str) -> bool:
+    return found_by_glob(pattern, path, dotfiles=False)

@@ -1,0 +1,46 @@
+"""maturin: globs over the source, in which a folder's name alone means nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._sources.buildsystem import PackageFile
+from ..._sources.buildsystem.tables import Maturin
+from ..cover import cover
+from ..edits import Edit, Setting, add
+from ..project import source_paths
+from .recipe import Recipe
+
+_PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.maturin", key) for key in ("python-packages", "include", "exclude"))
+
+
+class MaturinRecipe(Recipe):
+    def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        paths = source_paths(files)
+        lost = filter(self.project.is_in_a_lost_package, files)
+        yield from add(_PACKAGES, sorted({file.path.partition("/")[0].removesuffix(".py") for file in lost}))
+        yield from self._stop_excluding(paths)
+        yield from add(_INCLUDE, (each.as_glob() for each in self.project.to_include(self.project.ignored & {*paths})))
+
+    def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
+        patterns = self.project.to_include(paths)
+        included = add(_INCLUDE, ({"path": each.as_glob(), "format": "sdist"} for each in patterns))
+        return self._stop_excluding(paths) or included
+
+    def drop(self, files: list[PackageFile]) -> list[Edit]:
+        return self._exclude(source_paths(files), "wheel")
+
+    def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
+        return self._exclude(paths, "sdist")
+
+    def _exclude(self, paths: list[str], archive: str) -> list[Edit]:
+        return add(_EXCLUDE, ({"path": each.as_glob(), "format": archive} for each in self.project.to_exclude(paths)))
+
+    def _stop_excluding(self, paths: list[str]) -> list[Edit]:
+        edits, excluded = self.lift(_EXCLUDE, self._matches, paths, self.project.files)
+        return [*edits, *add(_EXCLUDE, (f"!{each.as_glob()}" for each in cover(excluded, self.project.files)))]
+
+    def _matches(self, pattern: str, path: str) -> bool:
+        """A pattern may also be for the path at which a file installs."""
+        installed = (root + path.removeprefix(place) for root, place in self.project.roots.items())
+        return any(Maturin.matches([pattern], name) for name in (path, *installed))

@@ -1,0 +1,91 @@
+"""poetry-core: globs from the project's folder. `include` overrules both `exclude` and .gitignore."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+
+from ..._sources.buildsystem import PackageFile
+from ..._sources.buildsystem.patterns import found_by_glob
+from ..._wheel.litter import litter_of
+from ..cover import cover
+from ..edits import Add, Edit, Entry, Remove, Setting, add
+from ..project import source_paths, top_places
+from .recipe import Recipe, pattern_of
+
+_PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.poetry", key) for key in ("packages", "include", "exclude"))
+
+
+class PoetryRecipe(Recipe):
+    def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        paths = source_paths(files)
+        edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.package_paths)
+        edits += self._add_packages([file for file in files if not self._is_in_packages(file)])
+        yield from edits
+        forced = excluded | self.project.ignored.intersection(paths)
+        yield from self._include(forced if edits or forced else paths, ["sdist", "wheel"])
+
+    def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
+        edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.project.files)
+        yield from edits
+        yield from self._include(
+            (path for path in paths if path in excluded or path not in self.package_paths), "sdist"
+        )
+
+    def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """An entry that brings nothing else is kept for the sdist."""
+        paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
+        left = set(paths)
+        for place in (_PACKAGES, _INCLUDE):
+            for entry in self.entries(place):
+                brought = {path for path in shipped if found_by_glob(_glob_of(entry), path)}
+                if brought and brought <= paths:
+                    left -= brought
+                    yield Remove(place, entry)
+                    if not any(map(litter_of, brought)):
+                        table = {"path": entry} if isinstance(entry, str) else entry
+                        yield Add(place, [table | {"format": "sdist"}])
+        yield from self.drop_from_sdist(sorted(left))
+
+    def drop_from_sdist(self, paths: list[str]) -> Iterator[Edit]:
+        """What `include` names has to be named more narrowly."""
+        for entry in self.entries(_INCLUDE):
+            brought = {path for path in self.project.files if found_by_glob(pattern_of(entry), path)}
+            if not brought.isdisjoint(paths):
+                table = {"path": entry} if isinstance(entry, str) else entry
+                yield Remove(_INCLUDE, entry)
+                narrower = cover(brought.difference(paths), self.project.files)
+                yield from add(_INCLUDE, (table | {"path": each.as_glob()} for each in narrower))
+        yield from add(_EXCLUDE, (each.as_path() for each in self.project.to_exclude(paths)))
+
+    def _include(self, paths: Iterable[str], formats: str | list[str]) -> list[Edit]:
+        patterns = self.project.to_include(sorted(paths))
+        return add(_INCLUDE, ({"path": each.as_glob(), "format": formats} for each in patterns))
+
+    def _is_in_packages(self, file: PackageFile) -> bool:
+        if entries := self.entries(_PACKAGES):
+            return any(found_by_glob(_glob_of(entry), file.source_path) for entry in entries)
+        return not self.project.is_in_a_lost_package(file)
+
+    def _add_packages(self, files: list[PackageFile]) -> list[Edit]:
+        """Once `packages` is set, poetry stops looking for one. Only there does a file lose the src/ of its path."""
+        if not files:
+            return []
+        found = [] if self.entries(_PACKAGES) else list(self.project.roots.values())
+        whole = top_places(filter(self.project.is_in_a_lost_package, files))
+        entries = [_package(*posixpath.split(place)) for place in (*found, *whole)]
+        for place in top_places(file for file in files if not self.project.is_in_a_lost_package(file)):
+            above = posixpath.dirname(place)
+            patterns = self.project.to_include([each for each in source_paths(files) if each.startswith(f"{place}/")])
+            entries += [_package(above, posixpath.relpath(each.as_glob(), above or ".")) for each in patterns]
+        return add(_PACKAGES, entries)
+
+
+def _package(folder: str, name: str) -> Entry:
+    return {"include": name, "from": folder} if folder else {"include": name}
+
+
+def _glob_of(entry: Entry) -> str:
+    if isinstance(entry, dict) and "include" in entry:
+        return posixpath.join(str(entry.get("from", "")), str(entry["include"]))
+    return pattern_of(entry)

@@ -1,0 +1,57 @@
+"""scikit-build-core: patterns as in .gitignore, over the source for the sdist and over the wheel for the wheel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._sources.buildsystem import PackageFile
+from ..._sources.buildsystem.patterns import gitignore_matches
+from ..cover import cover
+from ..edits import Edit, Setting, add
+from ..project import source_paths, top_places
+from .recipe import Recipe
+
+_SDIST_INCLUDE, _SDIST_EXCLUDE = (Setting("tool.scikit-build.sdist", key) for key in ("include", "exclude"))
+_PACKAGES, _WHEEL_EXCLUDE = (Setting("tool.scikit-build.wheel", key) for key in ("packages", "exclude"))
+
+
+class ScikitBuildRecipe(Recipe):
+    """What CMake installs is not known here."""
+
+    def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        if places := top_places(filter(self.project.is_in_a_lost_package, files)):
+            yield from add(_PACKAGES, places if self.entries(_PACKAGES) else [*self.project.roots.values(), *places])
+        installed = [file.path for file in self.project.in_packages]
+        edits, excluded = self.lift(_WHEEL_EXCLUDE, _matches_in_wheel, [file.path for file in files], installed)
+        yield from edits
+        yield from add(_WHEEL_EXCLUDE, (f"!{each.as_gitignore()}" for each in cover(excluded, installed)))
+        paths = source_paths(files)
+        edits, excluded = self.lift(_SDIST_EXCLUDE, _matches, paths, self.project.files)
+        yield from edits
+        unexplained = [path for path in paths if self.project.sdist_lacks(path) and not edits]
+        yield from self._include({*excluded, *unexplained, *self.project.ignored.intersection(paths)})
+
+    def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
+        edits, excluded = self.lift(_SDIST_EXCLUDE, _matches, paths, self.project.files)
+        return [*edits, *self._include(excluded if edits else set(paths))]
+
+    def drop(self, files: list[PackageFile]) -> list[Edit]:
+        shipped = (file.path for file in self.project.shipped)
+        patterns = cover((file.path for file in files), list(shipped), whole_folders=True)
+        # It tries a pattern on the path within a package too, where /tests would match more than is meant.
+        edits, _ = self.lift(_PACKAGES, _matches, source_paths(files), source_paths(self.project.shipped))
+        return edits or add(_WHEEL_EXCLUDE, (each.as_gitignore() for each in patterns))
+
+    def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
+        return add(_SDIST_EXCLUDE, (each.as_gitignore() for each in self.project.to_exclude(paths)))
+
+    def _include(self, paths: set[str]) -> list[Edit]:
+        return add(_SDIST_INCLUDE, (each.as_gitignore() for each in self.project.to_include(paths)))
+
+
+def _matches(pattern: str, path: str) -> bool:
+    return gitignore_matches([pattern], path)
+
+
+def _matches_in_wheel(pattern: str, path: str) -> bool:
+    return _matches(pattern, path) or _matches(pattern, path.partition("/")[2] or path)

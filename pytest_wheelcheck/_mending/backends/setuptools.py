@@ -1,0 +1,235 @@
+"""setuptools: modules ship by package and data by pattern, and each option may be set in any of three files."""
+
+from __future__ import annotations
+
+import glob
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from ..._sources.buildsystem import PackageFile
+from ..._sources.buildsystem.setuptools import Setuptools
+from ..._text import listing
+from ..._wheel.layout import parents
+from ..._wheel.litter import litter_of
+from ..cover import Pattern, cover
+from ..edits import AddCommands, ByHand, Create, Edit, Entry, Remove, Setting, add
+from ..project import source_paths
+from .recipe import Recipe
+from .setuptools_options import Options
+
+
+class SetuptoolsRecipe(Recipe):
+    must_be_told_of_data = True
+
+    def entries(self, place: Setting) -> list[Entry]:
+        return list(self._options.values(place))
+
+    def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        backend = self._backend
+        untracked = self.project.untracked.intersection(source_paths(files))
+        if untracked and self._options.takes_tracked_files and not any(map(_is_module, files)):
+            yield ByHand("setuptools-scm ships only what git tracks, so commit the files")
+            return
+        modules = [file for file in files if _is_module(file)]
+        data = [file for file in files if not _is_module(file)]
+        yield from self._ship_modules([file for file in modules if not self._is_in_a_shipped_package(file)])
+        yield from self._stop_excluding_data(data)
+        pruned = [file for file in files if backend.is_pruned(file)]
+        if self._options.data_belongs_in_the_manifest:
+            pruned += [file for file in data if not backend.including(file)]
+        else:
+            yield from self._add_data([file for file in data if not self._is_taken(file)], modules)
+        if pruned:
+            yield from self.ship_in_sdist(source_paths(pruned))
+
+    def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
+        return [AddCommands([_command("include", each) for each in self.project.to_include(paths)])]
+
+    def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
+        kept = set(self.project.shipped).difference(files)
+        kept_packages = {_package_of(file) for file in kept if _is_module(file)}
+        modules = [file for file in files if _is_module(file) and not litter_of(file.path)]
+        packages = sorted({_package_of(file) for file in modules} - kept_packages - {""})
+        yield from self._drop_packages(packages, kept_packages - {""})
+        for file in modules:
+            if "/" not in file.path and file.path.removesuffix(".py") in self.entries(self._options.py_modules):
+                yield Remove(self._options.py_modules, file.path.removesuffix(".py"))
+            elif _package_of(file) not in packages:
+                yield ByHand(f"setuptools ships every module of a package, so move {file.source_path} out of it")
+        # What lies in a package that stays can still come along as its data, even a subpackage that is excluded.
+        inside = [file for file in files if any(_dotted(each) in kept_packages for each in parents(file.path))]
+        if any(self._is_taken(file) for file in inside) or not packages:
+            for package, rests in self._by_package(inside, sorted(kept)).items():
+                others = [file.path.removeprefix(f"{package}/") for file in kept if file.path.startswith(f"{package}/")]
+                patterns = (
+                    each.as_glob().replace("**/", "*").replace("**", "*")
+                    for each in cover(rests, others, whole_folders=True)
+                )
+                yield from add(self._options.per_package("exclude_package_data", _dotted(package)), patterns)
+
+    def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
+        return [AddCommands([_command("exclude", each) for each in self.project.to_exclude(paths)])]
+
+    def _ship_modules(self, files: list[PackageFile]) -> Iterator[Edit]:
+        options = self._options
+        loose = [file.path.removesuffix(".py") for file in files if "/" not in file.path]
+        names = sorted({_package_of(file) for file in files} - {""})
+        if options.discovers_by_itself:
+            # Naming one would end the search for all the others.
+            shipped = sorted({_package_of(file) for file in self.project.shipped if _is_module(file)} - {""})
+            if loose or any(map(self.project.is_in_a_lost_package, files)):
+                yield from add(options.packages, [*shipped, *names])
+                yield from add(options.py_modules, loose)
+            return
+        yield from add(options.py_modules, loose)
+        if not options.has_finder:
+            yield from add(options.packages, names)
+            return
+        unwanted = {_package_of(file) for file in self.project.in_packages if _is_module(file)}.difference(
+            names, map(_package_of, self.project.shipped)
+        )
+        edits, others = self.narrow(options.finder("exclude"), _matches_name, names, unwanted)
+        yield from (*edits, *add(options.finder("exclude"), sorted(others)))
+        if patterns := self.patterns(options.finder("include")):
+            unnamed = [name for name in names if not any(_matches_name(each, name) for each in patterns)]
+            yield from add(options.finder("include"), _name_patterns(unnamed, unwanted - others))
+        if not self._backend.finds_namespaces:
+            yield from self._make_packages(files)
+
+    def _make_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """The finder passes over a folder without an __init__.py. A namespace must not get one."""
+        bare = set()
+        for file in files:
+            above = [posixpath.join(each, "__init__.py") for each in parents(file.source_path)][: file.path.count("/")]
+            if above[-1:] and above[-1] not in self.project.files:
+                yield ByHand(f"{posixpath.dirname(above[-1])} has no __init__.py, so find namespace packages too")
+                return
+            bare.update(above)
+        yield from map(Create, sorted(bare - self.project.files))
+
+    def _drop_packages(self, names: list[str], kept: set[str]) -> Iterator[Edit]:
+        options = self._options
+        if not names:
+            return
+        if not (options.has_finder or options.discovers_by_itself):
+            listed = self.entries(options.packages)
+            yield from (Remove(options.packages, name) for name in names if name in listed)
+            return
+        if options.discovers_by_itself:
+            if options.packages.file != "pyproject.toml":
+                yield ByHand(f"list only {listing(sorted(kept))} in {options.packages}")
+                return
+            if folders := sorted({posixpath.dirname(place) for place in self.project.roots.values()} - {""}):
+                yield from add(options.finder("where"), folders)
+            else:  # the finder would take every folder of the project
+                tops = sorted({name.partition(".")[0] for name in kept})
+                yield from add(options.finder("include"), (each for top in tops for each in (top, f"{top}.*")))
+        outermost = [name for name in names if not any(name.startswith(f"{other}.") for other in names)]
+        whole = [name for name in outermost if not any(other.startswith(f"{name}.") for other in kept)]
+        rest = [name for name in names if not any(f"{name}.".startswith(f"{top}.") for top in whole)]
+        yield from add(options.finder("exclude"), [*(each for top in whole for each in (top, f"{top}.*")), *rest])
+
+    def _add_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
+        for package, rests in self._by_package(files, [*self.project.shipped, *new_modules]).items():
+            place = next(
+                file.source_path.removesuffix(rests[0]) for file in files if file.path == f"{package}/{rests[0]}"
+            )
+            alike = {posixpath.splitext(rest)[1] for rest in rests} - {".py"}
+            harmless = {file.source_path for file in self.project.shipped if posixpath.splitext(file.path)[1] in alike}
+            others = [path.removeprefix(place) for path in self.project.files - harmless if path.startswith(place)]
+            patterns = (each.as_glob() for each in cover(rests, others))
+            yield from add(self._options.per_package("package_data", _dotted(package)), patterns)
+
+    def _stop_excluding_data(self, files: list[PackageFile]) -> Iterator[Edit]:
+        data = [file for file in self.project.in_packages if not _is_module(file)]
+        for key in self._backend.excluded_data:
+            place = self._options.per_package("exclude_package_data", key)
+            edits, others = self.narrow(place, _matches_name, self._within(key, files), self._within(key, data))
+            yield from (*edits, *add(place, map(glob.escape, sorted(others))))
+
+    def _within(self, key: str, files: list[PackageFile]) -> list[str]:
+        """The files' paths within the package that a key names, or within their own for the key that means all."""
+        if key in ("", "*"):
+            return [rest for rests in self._by_package(files, self.project.shipped).values() for rest in rests]
+        folder = f"{key.replace('.', '/')}/"
+        return [file.path.removeprefix(folder) for file in files if file.path.startswith(folder)]
+
+    def _by_package(self, files: list[PackageFile], shipped: list[PackageFile]) -> dict[str, list[str]]:
+        """Each file's path within the nearest package. The part of a namespace above that is no package itself."""
+        regular = {posixpath.dirname(file.path) for file in shipped if file.path.endswith("/__init__.py")}
+        with_code = {posixpath.dirname(file.path) for file in shipped if _is_module(file)}
+        found: dict[str, list[str]] = {}
+        for file in files:
+            above = list(parents(file.path))
+            nearest = [each for each in above if each in regular] or [each for each in above if each in with_code]
+            for package in nearest[:1] or above[-1:]:
+                found.setdefault(package, []).append(file.path.removeprefix(f"{package}/"))
+        return found
+
+    def _is_taken(self, file: PackageFile) -> bool:
+        """Whether it is data of its package already, were it not excluded."""
+        options = self._options
+        is_listed = options.takes_tracked_files or bool(self._backend.in_manifest(file))
+        return bool(self._backend.in_package_data(file)) or (options.includes_package_data and is_listed)
+
+    def _is_in_a_shipped_package(self, file: PackageFile) -> bool:
+        return "/" in file.path and _package_of(file) in self._shipped_packages
+
+    @cached_property
+    def _shipped_packages(self) -> set[str]:
+        return {_package_of(file) for file in self.project.shipped if _is_module(file)}
+
+    @cached_property
+    def _backend(self) -> Setuptools:
+        assert isinstance(self.project.backend, Setuptools)
+        return self.project.backend
+
+    @cached_property
+    def _options(self) -> Options:
+        return Options(self._backend)
+
+
+def _is_module(file: PackageFile) -> bool:
+    """A script in a folder that cannot be imported, such as a project template, is data."""
+    return file.path.endswith(".py") and all(map(str.isidentifier, file.path.split("/")[:-1]))
+
+
+def _package_of(file: PackageFile) -> str:
+    return _dotted(posixpath.dirname(file.path))
+
+
+def _dotted(folder: str) -> str:
+    return folder.replace("/", ".")
+
+
+def _matches_name(pattern: str, name: str) -> bool:
+    return fnmatchcase(name, pattern)
+
+
+def _name_patterns(names: list[str], unwanted: set[str]) -> list[str]:
+    """`demo.*` where that brings no package that is unwanted, so that the next subpackage is found too."""
+    found = []
+    for name in names:
+        wider = (f"{_dotted(each)}.*" for each in reversed(list(parents(name.replace(".", "/")))))
+        found.append(next((each for each in wider if not any(fnmatchcase(one, each) for one in unwanted)), name))
+    return list(dict.fromkeys(found))
+
+
+def _command(verb: str, pattern: Pattern) -> str:
+    """A line of MANIFEST.in. `verb` is include or exclude."""
+    folder = _escaped(pattern.folder)
+    if pattern.is_whole_folder:
+        return f"{'graft' if verb == 'include' else 'prune'} {folder}"
+    if not pattern.is_deep:
+        return f"{verb} {pattern.as_glob(_escaped)}"
+    return (
+        f"recursive-{verb} {folder} {pattern.base(_escaped)}" if folder else f"global-{verb} {pattern.base(_escaped)}"
+    )
+
+
+def _escaped(text: str) -> str:
+    """MANIFEST.in has no quotes, so a blank or a comment's sign can only be matched by a wildcard."""
+    return re.sub(r"[\s#]", "?", glob.escape(text))

@@ -1,0 +1,63 @@
+"""uv_build ships its modules whole, less what is excluded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..._sources.buildsystem import PackageFile
+from ..._sources.buildsystem.patterns import found_by_glob, glob_matches
+from ..._sources.buildsystem.tables import Uv
+from ..cover import Pattern, cover
+from ..edits import ByHand, Edit, Setting, add, spelt
+from ..project import source_paths
+from .recipe import Recipe
+
+_MODULES, _SOURCE_INCLUDE, _SOURCE_EXCLUDE, _WHEEL_EXCLUDE = (
+    Setting(Uv.table, key) for key in ("module-name", "source-include", "source-exclude", "wheel-exclude")
+)
+
+
+class UvRecipe(Recipe):
+    def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        paths = source_paths(files)
+        yield from self._stop_excluding(_SOURCE_EXCLUDE, paths, self.project.files)
+        yield from self._stop_excluding(_WHEEL_EXCLUDE, paths, self.package_paths)
+        lost = (file for file in files if self.project.is_in_a_lost_package(file))
+        if names := sorted({file.path.partition("/")[0] for file in lost if not self.project.backend.excludes(file)}):
+            given = self.table(_MODULES).get(_MODULES.key)
+            if isinstance(given, str):
+                yield ByHand(f"change {_MODULES} to {spelt([given, *names])}")
+            else:
+                yield from add(_MODULES, names if given else [*self.project.roots, *names])
+
+    def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
+        yield from self._stop_excluding(_SOURCE_EXCLUDE, paths, self.project.files)
+        taken = [*self.patterns(_SOURCE_INCLUDE), *(f"{place}/**" for place in self.project.roots.values())]
+        unnamed = [path for path in paths if not any(glob_matches(pattern, path) for pattern in taken)]
+        yield from add(_SOURCE_INCLUDE, (each.as_glob(_escaped) for each in self.project.to_include(unnamed)))
+
+    def drop(self, files: list[PackageFile]) -> list[Edit]:
+        return add(_WHEEL_EXCLUDE, map(_exclusion, self.project.to_exclude(source_paths(files))))
+
+    def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
+        return add(_SOURCE_EXCLUDE, map(_exclusion, self.project.to_exclude(paths)))
+
+    def _stop_excluding(self, place: Setting, paths: list[str], among: Iterable[str]) -> list[Edit]:
+        """Nothing overrules an exclude."""
+        edits, others = self.narrow(place, _excludes, paths, among)
+        return [*edits, *add(place, map(_exclusion, cover(others, self.project.files, whole_folders=True)))]
+
+
+def _excludes(pattern: str, path: str) -> bool:
+    return found_by_glob(Uv.anchored(pattern), path)
+
+
+def _exclusion(pattern: Pattern) -> str:
+    is_anywhere = pattern.is_deep and not pattern.folder
+    return pattern.base(_escaped) if is_anywhere else f"/{pattern.as_path(_escaped)}"
+
+
+def _escaped(text: str) -> str:
+    """uv refuses a glob with any other character that is not escaped."""
+    return re.sub(r"[^\w./-]", r"\\\g<0>", text)

@@ -1,0 +1,114 @@
+"""A fix as data. A hint's words and the change that `wheelcheck fix` makes both come from it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .._text import listing
+
+# An item of a list in a settings file: a string, or a table such as { path = "a", format = "sdist" }.
+Entry = str | dict[str, Any]
+
+
+class Setting(NamedTuple):
+    """A list in a settings file. `table` is dotted. In setup.py, it is the argument that holds `key`, if any does."""
+
+    table: str
+    key: str
+    file: str = "pyproject.toml"
+
+    def __str__(self) -> str:
+        if self.file == "setup.py":
+            name = f'{self.table}["{self.key}"]' if self.table else self.key
+            return f"`{name}` in setup.py"
+        # In TOML, a key with dots or stars is one key only in quotes.
+        is_bare = self.file == "setup.cfg" or self.key.replace("-", "_").isidentifier()
+        words = f"`{self.key if is_bare else spelt(self.key)}` in [{self.table}]"
+        return words if self.file == "pyproject.toml" else f"{words} of {self.file}"
+
+
+@dataclass(frozen=True)
+class Add:
+    """The list is made if it is not there."""
+
+    place: Setting
+    entries: list[Entry]
+
+    def __str__(self) -> str:
+        return f"add {listing(map(spelt, self.entries), 12)} to {self.place}"
+
+
+@dataclass(frozen=True)
+class Remove:
+    place: Setting
+    entry: Entry
+
+    def __str__(self) -> str:
+        return f"remove {spelt(self.entry)} from {self.place}"
+
+
+@dataclass(frozen=True)
+class AddCommands:
+    """Lines for the end of MANIFEST.in, where they overrule all others."""
+
+    lines: list[str]
+
+    def __str__(self) -> str:
+        return f"add {listing((f'`{line}`' for line in self.lines), 12)} to the end of MANIFEST.in"
+
+
+@dataclass(frozen=True)
+class Create:
+    path: str
+
+    def __str__(self) -> str:
+        return f"create an empty {self.path}"
+
+
+@dataclass(frozen=True)
+class ByHand:
+    """What only a person can do."""
+
+    words: str
+
+    def __str__(self) -> str:
+        return self.words
+
+
+Edit = Add | Remove | AddCommands | Create | ByHand
+
+
+class Fix(NamedTuple):
+    """`cause` says what kept the files out, where the edits do not. `untracked` are files that git has yet to get."""
+
+    edits: tuple[Edit, ...]
+    cause: str = ""
+    untracked: tuple[str, ...] = ()
+
+    @property
+    def can_be_made(self) -> bool:
+        """Whether it takes no person. setup.py is code, which we do not edit."""
+        in_code = any(isinstance(edit, Add | Remove) and edit.place.file == "setup.py" for edit in self.edits)
+        return bool(self.edits) and not in_code and not any(isinstance(edit, ByHand) for edit in self.edits)
+
+    def __str__(self) -> str:
+        steps = [str(edit) for edit in self.edits]
+        if self.untracked:
+            steps.append(f"`git add` {listing(self.untracked, 3)}")
+        return "; ".join(filter(None, [self.cause, ", and ".join(steps)]))
+
+
+def add(place: Setting, entries: Iterable[Entry]) -> list[Edit]:
+    """No edit for no entries."""
+    found = list(entries)
+    return [Add(place, found)] if found else []
+
+
+def spelt(entry: object) -> str:
+    """As it is written in TOML."""
+    if isinstance(entry, dict):
+        return f"{{ {', '.join(f'{key} = {spelt(value)}' for key, value in entry.items())} }}"
+    return json.dumps(entry, ensure_ascii=False)

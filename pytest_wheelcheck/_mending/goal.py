@@ -1,0 +1,33 @@
+"""What would put a problem right, in terms that hold for every backend."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+
+class Goal(NamedTuple):
+    """Files that an archive should have, or not have. Without `paths`, they are those of the problem.
+
+    A path to ship may be a folder or a glob. Paths are those of the archive: in a wheel, where a file installs.
+    """
+
+    action: Literal["ship", "drop"]
+    paths: tuple[str, ...] = ()
+    archive: Literal["wheel", "sdist"] = "wheel"
+
+    def without(self, paths: set[str]) -> Goal:
+        return self._replace(paths=tuple(path for path in self.paths if path not in paths))
+
+
+SHIP, DROP = Goal("ship"), Goal("drop")
+SHIP_IN_SDIST, DROP_FROM_SDIST = Goal("ship", archive="sdist"), Goal("drop", archive="sdist")
+
+
+def ship(*paths: str) -> Goal:
+    return Goal("ship", paths)
+
+
+def ship_module(name: str) -> Goal:
+    """Whether it is a file or a package shows only in the source."""
+    path = name.replace(".", "/")
+    return ship(f"{path}.py", path)

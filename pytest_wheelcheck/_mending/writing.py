@@ -1,0 +1,152 @@
+"""Making edits in the text of settings files, and leaving all else in them as it is."""
+
+from __future__ import annotations
+
+import codecs
+import configparser
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from difflib import SequenceMatcher
+from typing import Any
+
+import tomlkit
+from configupdater import ConfigUpdater
+from tomlkit.exceptions import TOMLKitError
+
+from .._errors import WheelcheckError
+from .._settings import parse_toml
+from .edits import Add, AddCommands, Create, Edit, Remove, spelt
+
+_WIDEST_LINE = 88
+
+
+class CannotEdit(Exception):
+    """The file is written in a way that an edit would spoil."""
+
+
+def edited(contents: Mapping[str, bytes], edits: Iterable[Edit]) -> dict[str, bytes]:
+    """The new contents of each file that the edits change or make. `contents` are those of the present ones."""
+    texts = {name: _decoded(content).replace("\r\n", "\n") for name, content in contents.items()}
+    changed = dict(texts)
+    for edit in edits:
+        if isinstance(edit, Create):
+            changed[edit.path] = ""
+        elif isinstance(edit, AddCommands):
+            changed["MANIFEST.in"] = _ended(changed.get("MANIFEST.in", "")) + _ended("\n".join(edit.lines))
+        elif isinstance(edit, Add | Remove):
+            write = _in_setup_cfg if edit.place.file == "setup.cfg" else _in_toml
+            changed[edit.place.file] = write(changed.get(edit.place.file, ""), edit)
+    return {
+        name: _saved_like(contents.get(name, b""), text) for name, text in changed.items() if text != texts.get(name)
+    }
+
+
+def _decoded(content: bytes) -> str:
+    return content.decode("utf-8-sig", "surrogateescape")
+
+
+def _saved_like(old: bytes, text: str) -> bytes:
+    """Each line that stays keeps its own line end, and new lines get the commoner one."""
+    before, after = _lines(_decoded(old)), _lines(text)
+    ending = "\r\n" if old.count(b"\r\n") * 2 > old.count(b"\n") else "\n"
+    lines = [line.replace("\n", ending) for line in after]
+    matcher = SequenceMatcher(None, [line.replace("\r\n", "\n") for line in before], after, autojunk=False)
+    for old_start, new_start, size in matcher.get_matching_blocks():
+        lines[new_start : new_start + size] = before[old_start : old_start + size]
+    return "".join(lines).encode("utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8", "surrogateescape")
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def _ended(text: str) -> str:
+    return text if not text or text.endswith("\n") else f"{text}\n"
+
+
+def _with_section(text: str, section: str) -> str:
+    gap = "\n" if text and not text.endswith("\n\n") else ""
+    return f"{_ended(text)}{gap}{section}"
+
+
+def _in_toml(text: str, edit: Add | Remove) -> str:
+    """TOML has several ways to write a table, so each way of editing is held against what the result should mean."""
+    with suppress(WheelcheckError, TOMLKitError, AttributeError):  # the last for a value that is no table or list
+        expected = parse_toml(text, edit.place.file)
+        table = expected
+        for part in edit.place.table.split("."):
+            table = table.setdefault(part, {})
+        _change(table.setdefault(edit.place.key, []), edit)
+        for attempt in _toml_attempts(text, edit):
+            with suppress(WheelcheckError):
+                if parse_toml(attempt, edit.place.file) == expected:
+                    return attempt
+    raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
+
+
+def _toml_attempts(text: str, edit: Add | Remove) -> Iterator[str]:
+    place = edit.place
+    new = tomlkit.array()
+    if isinstance(edit, Add):
+        _change(new, edit)
+        new.multiline(len(f"{place.key} = {new.as_string()}") > _WIDEST_LINE)
+        yield _with_section(text, f"[{place.table}]\n{tomlkit.dumps({place.key: new})}")
+    document = tomlkit.parse(text)
+    table: Any = document
+    for part in place.table.split("."):
+        if part not in table:
+            table[part] = tomlkit.inline_table()  # a heading would have done, were this not inside such a table
+        table = table[part]
+    if place.key in table:
+        _change(table[place.key], edit)
+    else:
+        table[place.key] = new
+    yield tomlkit.dumps(document)
+
+
+def _change(entries: list[Any], edit: Add | Remove) -> None:
+    if isinstance(edit, Remove):
+        while edit.entry in entries:
+            entries.remove(edit.entry)
+    else:
+        for entry in edit.entries:
+            if entry not in entries:
+                entries.append(tomlkit.value(spelt(entry)))
+
+
+def _in_setup_cfg(text: str, edit: Add | Remove) -> str:
+    section, key = edit.place.table, edit.place.key
+    document = ConfigUpdater()
+    document.optionxform = str  # type: ignore[method-assign,assignment]  # the case of a package's name counts
+    try:
+        document.read_string(_ended(text))
+    except configparser.Error as error:
+        raise CannotEdit(f"setup.cfg cannot be read: {error.message.splitlines()[0]}") from None
+    if not document.has_section(section):
+        return _in_setup_cfg(_with_section(text, f"[{section}]\n"), edit)
+    if not document.has_option(section, key):
+        blocks = document[section].option_blocks()
+        (blocks[-1].add_after if blocks else document[section].insert_at(0)).option(key, "")
+        return _in_setup_cfg(str(document), edit)
+    lines = document[section][key].lines
+    lines[:] = _changed_option(_lines("".join(lines)), edit)
+    return str(document)
+
+
+def _changed_option(lines: list[str], edit: Add | Remove) -> list[str]:
+    """A list has an item on each line, or else is one line with commas. Comments between its lines stay."""
+    head, first = re.split(r"(?<=[=:])", lines[0], maxsplit=1)
+    filled = [at for at, line in enumerate(lines) if at and line.strip() and line.lstrip()[0] not in "#;"]
+    if first.strip() and not filled:
+        items = [item.strip() for item in first.split(",") if item.strip()]
+        _change(items, edit)
+        return [f"{head} {', '.join(items)}".rstrip() + "\n", *lines[1:]]
+    if isinstance(edit, Remove):
+        start = f"{head}\n" if first.strip() == edit.entry else lines[0]
+        return [start, *(line for line in lines[1:] if line.strip() != edit.entry)]
+    last = max(filled, default=0)
+    indent = lines[last].removesuffix(lines[last].lstrip()) if filled else "    "
+    present = {first.strip(), *map(str.strip, lines)}
+    added = [f"{indent}{entry}\n" for entry in edit.entries if str(entry) not in present]
+    return [lines[0] if filled else f"{head}\n", *lines[1 : last + 1], *added, *lines[last + 1 :]]
