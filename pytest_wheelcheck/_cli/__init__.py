@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from .._errors import BuildFailed, WheelcheckError
 from .._secrets import without_secrets
@@ -35,27 +36,53 @@ class _CommandParser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not end the report
+    # A name that the locale lacks must not end the report. Windows' locale has a code page that no console reads.
+    _reconfigure([sys.stdout, sys.stderr], "utf-8" if sys.platform == "win32" else None)
     if argv is None:
         # The process is ours. A check frees next to nothing, so the collector's usual pace would only cost time.
         gc.set_threshold(100_000)
     try:
-        arguments = _parser(words[:1]).parse_args(words)
-        status: int = arguments.run(arguments)
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return _run(words)
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the flush at exit fails again
         return COULD_NOT_CHECK
+
+
+def _run(words: Sequence[str]) -> int:
+    try:
+        try:
+            arguments = _parser(words[:1]).parse_args(words)
+            if getattr(arguments, "format", "text") != "text":
+                _reconfigure([sys.stdout], "utf-8")  # its reader is a program, whatever the locale
+            status: int = arguments.run(arguments)
+            return status
+        finally:
+            sys.stdout.flush()
     except (WheelcheckError, OSError) as error:
+        if _is_closed_pipe(error):
+            raise
         message = "\n".join(map(printable, without_secrets(str(error)).split("\n")))
         print(f"wheelcheck: error: {message}", file=sys.stderr)
         return FOUND if isinstance(error, BuildFailed) else COULD_NOT_CHECK
     except KeyboardInterrupt:
         print("wheelcheck: interrupted", file=sys.stderr)
         return INTERRUPTED
+
+
+def _reconfigure(streams: Sequence[TextIO], encoding: str | None) -> None:
+    for stream in streams:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        # A write to a closed pipe has no code of its own there. Other invalid arguments name a file or a Windows error.
+        return error.filename is None and error.winerror is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -107,6 +108,16 @@ def test_json_of_several_logs_has_the_keys_of_one_and_a_report_of_each(two_logs,
     assert (both["outcome"], both["cause"]["message"], len(both["builds"])) == ("failed", "real", 2)
     assert {"schema": 1, **both["logs"][0]} == {"path": "a.log", **one}
     assert report("a*.log") == {**one, "logs": both["logs"][:1]}
+
+
+@pytest.mark.parametrize("is_absolute", [False, True])
+def test_a_glob_is_written_with_the_systems_separator(tmp_path, monkeypatch, capsys, is_absolute):
+    monkeypatch.chdir(tmp_path)
+    folder = (tmp_path if is_absolute else Path()) / "dist"
+    folder.mkdir()
+    (folder / "a.log").write_text(succeeded())
+    assert main(["log", str(folder / "*.log")]) == 0
+    assert capsys.readouterr().out.startswith(f"{folder / 'a.log'}: succeeded")
 
 
 def test_a_glob_that_matches_nothing_is_refused(two_logs, capsys):
