@@ -248,7 +248,8 @@ class WheelContents:
             That folder.
 
         Raises:
-            WheelcheckError: The wheel has unsafe paths or a wrong RECORD, or the folder has one of its names already.
+            WheelcheckError: The wheel has unsafe paths or a wrong RECORD, the folder has one of its names already,
+                or the file system cannot keep its names, as with A.txt beside a.txt on Windows.
         """
         try:
             raise_findings(self.filename, errors_of(self._file, install.STRUCTURE_RULES))

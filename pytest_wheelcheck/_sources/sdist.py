@@ -13,8 +13,9 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from .. import _limits
+from .._disk import is_device, not_kept
 from .._errors import WheelcheckError, hide_expected
-from .._text import human_size, printable
+from .._text import human_size, listing, printable
 from .forms import PROJECT_FILES
 
 __tracebackhide__ = hide_expected
@@ -33,6 +34,10 @@ def unpack(sdist: Path, folder: Path) -> Path:
             raise  # of the disk; gzip and bz2 raise theirs without a number
         reason = "it is no tar archive, or is cut short" if isinstance(error, tarfile.ReadError) else error
         raise WheelcheckError(printable(f"{sdist.name} is not a readable sdist: {reason}")) from None
+    if lost := not_kept(folder, writer.names):
+        raise WheelcheckError(
+            printable(f"cannot unpack {sdist.name}: this file system would merge, rename or lose {listing(lost)}")
+        )
     found = [top for top in (folder, *folder.iterdir()) if any((top / name).is_file() for name in PROJECT_FILES)]
     if not found or (len(found) > 1 and found[0] != folder):
         wheel = "; it looks like a renamed wheel" if any(folder.glob("*.dist-info")) else ""
@@ -53,6 +58,7 @@ class _Writer:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._size = self._members = 0
+        self.names: list[str] = []
 
     def path(self, name: str) -> Path:
         # Windows' reading of a name is the stricter one: it has drives, and both kinds of slash.
@@ -61,7 +67,7 @@ class _Writer:
         # The name's own bytes, whatever the locale, since the build runs in UTF-8 mode.
         return self._folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))
 
-    def write(self, name: str, stream: IO[bytes], size: int, mode: int) -> Path:
+    def write(self, name: str, stream: IO[bytes], size: int, mode: int, mtime: float | None = None) -> None:
         self._size += size
         self._members += 1
         if self._size > _limits.UNPACKED_SIZE or self._members > _limits.MEMBERS:
@@ -69,11 +75,15 @@ class _Writer:
                 f"it is past the limit of {human_size(_limits.UNPACKED_SIZE)} or {_limits.MEMBERS:,} files"
             )
         path = self.path(name)
+        self.names.append(path.relative_to(self._folder).as_posix())
+        if is_device(path):
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         with stream, path.open("wb") as file:
             shutil.copyfileobj(stream, file)
         path.chmod(0o755 if mode & 0o100 else 0o644)
-        return path
+        if mtime is not None:
+            os.utime(path, (mtime, mtime))
 
 
 def _unzip(sdist: Path, writer: _Writer) -> None:
@@ -90,7 +100,7 @@ def _untar(sdist: Path, writer: _Writer) -> None:
 
         def write(name: str, member: tarfile.TarInfo) -> None:
             if stream := archive.extractfile(member):
-                os.utime(writer.write(name, stream, member.size, member.mode), (member.mtime, member.mtime))
+                writer.write(name, stream, member.size, member.mode, member.mtime)
                 files[name] = member
 
         for member in archive:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
+from .._disk import is_device, not_kept
 from .._errors import WheelcheckError, hide_expected
-from .._text import printable
+from .._text import listing, printable
 from .wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
@@ -19,19 +21,40 @@ def unpack(wheel: WheelFile, folder: Path) -> None:
     roots = sorted({name.partition("/")[0] for name in wheel.archive.files} - {"."})
     if taken := [root for root in roots if (folder / root).exists() or (folder / root).is_symlink()]:
         raise WheelcheckError(printable(f"will not unpack {wheel.filename}: {folder / taken[0]} exists"))
+    names = wheel.archive.files
     try:
+        _refuse([name for name in names if is_device(folder / name)])
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            command = [sys.executable, "-m", "wheel", "unpack", "--dest", ".", str(wheel.path)]
-            done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False)
-            if done.returncode:
-                raise OSError((done.stderr.strip() or "`wheel unpack` failed").splitlines()[-1])
-            (unpacked,) = Path(scratch).iterdir()
+            unpacked = _extract(wheel, Path(scratch))
             _make_accessible(unpacked)
-            for path in list(unpacked.iterdir()):
-                path.rename(folder / path.name)
+            _refuse(not_kept(unpacked, names))
+            _move_all(unpacked, folder)
     except OSError as error:
         raise WheelcheckError(printable(f"cannot unpack {wheel.filename} into {folder}: {error}")) from None
+
+
+def _refuse(names: list[str]) -> None:
+    if names:
+        raise OSError(f"this file system would merge, rename or lose {listing(names)}")
+
+
+def _extract(wheel: WheelFile, scratch: Path) -> Path:
+    command = [sys.executable, "-m", "wheel", "unpack", "--dest", ".", str(wheel.path)]
+    done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        raise OSError((done.stderr.strip() or f"`wheel unpack` ended with status {done.returncode}").splitlines()[-1])
+    (unpacked,) = scratch.iterdir()
+    return unpacked
+
+
+def _move_all(source: Path, target: Path) -> None:
+    """If one entry cannot be moved, as when a virus scanner holds it open, the others are moved back."""
+    with ExitStack() as undo:
+        for path in sorted(source.iterdir()):
+            moved = path.rename(target / path.name)
+            undo.callback(moved.rename, path)
+        undo.pop_all()
 
 
 def _make_accessible(folder: Path) -> None:

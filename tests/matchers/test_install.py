@@ -1,5 +1,10 @@
+from pathlib import Path
+
 import pytest
 
+from pytest_wheelcheck import WheelcheckError
+from pytest_wheelcheck._disk import not_kept
+from support.projects import ODD_NAMES, contents_of, write_files
 from support.verdicts import fails, refuses
 
 SCRIPT = {
@@ -55,3 +60,34 @@ def test_unpack(made, tmp_path):
 def test_unpack_writes_nothing_outside_its_folder(made, tmp_path):
     assert "unsafe-path" in refuses(made({"../../escaped": "x"}).unpack, tmp_path / "a" / "b")
     assert not (tmp_path / "a").exists()
+
+
+@pytest.mark.parametrize("names", ODD_NAMES, ids=ascii)
+def test_unpack_keeps_every_name_or_leaves_nothing(made, tmp_path, names):
+    files = {f"demo/{name}": name.encode() for name in names}
+    wheel, folder = made(files), tmp_path / "out"
+    try:
+        wheel.unpack(folder)
+    except WheelcheckError as error:
+        said = str(error)
+        assert any(f"would merge, rename or lose {name}" in said for name in files)
+        assert not any(folder.glob("*"))
+    else:
+        assert contents_of(folder) == {name: wheel.read_bytes(name) for name in wheel.files}
+
+
+def test_a_name_is_kept_only_if_it_has_a_file_of_its_own(tmp_path):
+    write_files(tmp_path, {"A.txt": "", "b_c": "", "e\u0301": "", "o\u0301": ""})
+    written = ["./A.txt", "a.txt", "b:c", "aux.py", "\xe9", "\xf3", "o\u0301"]
+    assert not_kept(tmp_path, written) == ["a.txt", "aux.py", "b:c", "\xf3"]
+
+
+def test_unpack_takes_back_what_it_moved_when_the_rest_cannot_be(made, tmp_path, monkeypatch):
+    def rename(path, target, rename=Path.rename):
+        if path.name.endswith(".dist-info"):
+            raise PermissionError("in use")
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", rename)
+    assert "in use" in refuses(made().unpack, tmp_path / "out")
+    assert not any((tmp_path / "out").iterdir())

@@ -10,9 +10,12 @@ import pytest
 from pytest_wheelcheck import BuildError, WheelcheckError
 from pytest_wheelcheck._settings import load_settings
 from pytest_wheelcheck._sources import interpreters, process
+from pytest_wheelcheck._sources.sdist import unpack
 from support.projects import (
     BACKENDS,
+    ODD_NAMES,
     commit_all,
+    contents_of,
     git,
     make_extension_project,
     make_project,
@@ -233,9 +236,19 @@ def test_a_damaged_sdist_is_refused_before_any_build(tmp_path, build):
             build(tmp_path / name)
 
 
-def test_links_in_an_sdist_become_copies_and_lead_nowhere_outside(tmp_path):
-    from pytest_wheelcheck._sources.sdist import unpack
+@pytest.mark.parametrize("names", ODD_NAMES, ids=ascii)
+def test_an_sdist_is_built_with_every_name_or_not_at_all(tmp_path, names):
+    sdist = tar(tmp_path / "p.tar.gz", *((f"p/{name}", None) for name in ("setup.py", *names)))
+    try:
+        folder = unpack(sdist, tmp_path / "unpacked")
+    except WheelcheckError as error:
+        said = str(error)
+        assert any(f"would merge, rename or lose p/{name}" in said for name in names)
+    else:
+        assert contents_of(folder).keys() == {"setup.py", *names}
 
+
+def test_links_in_an_sdist_become_copies_and_lead_nowhere_outside(tmp_path):
     outside = write_files(tmp_path / "outside", {})
     members = [("p/setup.py", None), ("p/a/f", None), ("p/b", "a"), ("p/out", str(outside)), ("p/out/x", None)]
     folder = unpack(tar(tmp_path / "p.tar.gz", *members), tmp_path / "unpacked")

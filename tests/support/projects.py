@@ -21,6 +21,9 @@ needs_compiler = pytest.mark.skipif(
 )
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
+# What some file systems merge, change or take for a device.
+ODD_NAMES = [("A.txt", "a.txt"), ("Sub/a", "sub/b"), ("\xe9", "e\u0301"), ("aux.py",), ("nul",), ("a.", "a")]
+
 _EXTENSION = """\
 #include <Python.h>
 
@@ -80,6 +83,10 @@ def write_files(folder, files):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
     return folder
+
+
+def contents_of(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def make_project(folder, backend="setuptools", files=None, *, name="demo", version="1.0", project="", tables=""):
