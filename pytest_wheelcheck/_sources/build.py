@@ -242,6 +242,8 @@ class _Builder:
             return _note(log, f"the build timed out after {timeout:g} seconds")
         if status < 0:
             return _note(log, f"the build was ended by signal {-status}")
+        if status and not open_log(log).cause:
+            return f"the build failed with {process.describe_status(status)}"
         return "the build failed" if status else None
 
     def _failure(self, problem: str, path: Path) -> BuildFailed:

@@ -8,12 +8,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from .._errors import hide_expected
 from .._text import printable, redact
+from . import windows_job
 
 __tracebackhide__ = hide_expected
 
@@ -34,27 +35,23 @@ def run(
 ) -> int | None:
     """Append a command's output to `log` and return its status; None if `deadline`, a monotonic time, came first."""
     # A file, not a pipe: a daemon that a compiler starts would hold a pipe open for ever.
-    with log.open("ab") as output:
-        process = subprocess.Popen(
-            command,
-            cwd=cwd,
-            env=env,
-            stdin=stdin,
-            stdout=output,
-            stderr=stderr,
-            start_new_session=True,
-        )
-    try:
-        with _ended_with_us(process.pid):
-            while (left := TICK if deadline is None else deadline - time.monotonic()) > 0:
-                with suppress(subprocess.TimeoutExpired):
-                    return process.wait(min(left, TICK))
-                if on_tick and left >= TICK:
-                    on_tick()
-            return None
-    finally:
-        if process.poll() is None:
-            _end_tree(process)
+    with (
+        log.open("ab") as output,
+        _started(command, cwd=cwd, env=env, stdin=stdin, stdout=output, stderr=stderr) as process,
+    ):
+        while (left := TICK if deadline is None else deadline - time.monotonic()) > 0:
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(min(left, TICK))
+            if on_tick and left >= TICK:
+                on_tick()
+        return None
+
+
+def describe_status(status: int) -> str:
+    """'status 1', 'signal SIGSEGV', or 'status 0xC0000005' as Windows' documentation writes a crash."""
+    if -status in set(signal.Signals):
+        return f"signal {signal.Signals(-status).name}"
+    return f"status 0x{status:X}" if status >= 2**31 else f"status {status}"
 
 
 def last_lines(log: Path, most: int) -> list[str]:
@@ -65,30 +62,55 @@ def last_lines(log: Path, most: int) -> list[str]:
     return [printable(redact(line.rstrip())) for line in lines if line.strip()][-most:]
 
 
-@contextmanager
-def _ended_with_us(group: int) -> Iterator[None]:
-    """If we are killed outright, a shell sees its input close without a word, and ends the process group."""
-    if sys.platform == "win32" or not os.access("/bin/sh", os.X_OK):
-        yield
-        return
-    script = f"read _ || {{ kill -TERM -{group}; sleep 1; kill -KILL -{group}; }}"
-    with subprocess.Popen(
-        ["/bin/sh", "-c", script],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as watcher:
+if sys.platform == "win32":
+
+    @contextmanager
+    def _started(command: Sequence[str | Path], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+        """A process that is ended, with all that it has started, if it still runs when the block is left."""
+        process = subprocess.Popen(command, creationflags=windows_job.CREATE_SUSPENDED, **options)
         try:
-            yield
+            with closing(windows_job.Job()) as job:
+                job.start(process.pid)
+                yield process
+                if process.poll() is not None:
+                    job.release()  # a compiler's server may be working for other builds too
         finally:
-            watcher.communicate(b"\n")
+            process.kill()
+            process.wait()
 
+else:
 
-def _end_tree(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
+    @contextmanager
+    def _started(command: Sequence[str | Path], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+        """A process that is ended, with all that it has started, if it still runs when the block is left."""
+        process = subprocess.Popen(command, start_new_session=True, **options)
+        try:
+            with _ended_with_us(process.pid):
+                yield process
+        finally:
+            if process.poll() is None:
+                _end_tree(process)
+
+    @contextmanager
+    def _ended_with_us(group: int) -> Iterator[None]:
+        """If we are killed outright, a shell sees its input close without a word, and ends the process group."""
+        if not os.access("/bin/sh", os.X_OK):
+            yield
+            return
+        script = f"read _ || {{ kill -TERM -{group}; sleep 1; kill -KILL -{group}; }}"
+        with subprocess.Popen(
+            ["/bin/sh", "-c", script],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as watcher:
+            try:
+                yield
+            finally:
+                watcher.communicate(b"\n")
+
+    def _end_tree(process: subprocess.Popen[bytes]) -> None:
         # Tools such as ninja give their children process groups of their own.
         groups = _groups_below(process.pid)
         try:
@@ -97,10 +119,7 @@ def _end_tree(process: subprocess.Popen[bytes]) -> None:
                 process.wait(_GRACE)
         finally:
             _signal(groups, signal.SIGKILL)
-    process.wait()
-
-
-if sys.platform != "win32":
+        process.wait()
 
     def _signal(groups: set[int], number: int) -> None:
         for group in groups:

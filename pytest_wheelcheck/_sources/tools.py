@@ -55,10 +55,12 @@ def tools_for(python: Interpreter) -> Path:
             return entry.folder / "env"
         with cache.staging() as staged, cache.scratch() as work:
             env, log = environment.for_tools({"PIP_CONSTRAINT": os.devnull}), work / "log"
-            if process.run(make_venv(python.executable, staged / "env"), work, env, log) or process.run(
-                _install_tools(python, site_packages(staged / "env")), Path.cwd(), env, log
-            ):
-                headline = printable(f"cannot set up build and pip for {python.executable}:")
+            status = process.run(make_venv(python.executable, staged / "env"), work, env, log)
+            if not status:
+                status = process.run(_install_tools(python, site_packages(staged / "env")), Path.cwd(), env, log)
+            if status:
+                ending = process.describe_status(status)
+                headline = printable(f"cannot set up build and pip for {python.executable}: it ended with {ending}")
                 raise WheelcheckError("\n  ".join([headline, *process.last_lines(log, 5)]))
             return cache.publish(staged, key).folder / "env"
 

@@ -129,7 +129,7 @@ class _Trials:
         if report["status"] is None:
             ended = f"took over {count(self._seconds, 'second')}"
         else:
-            ended = f"ended Python with {commands.describe_status(report['status'])}"
+            ended = f"ended Python with {process.describe_status(report['status'])}"
         lines = process.last_lines(self._folder / f"{number}.log", 400)
         # faulthandler's dump has the innermost frame first, and the importing thread last.
         dump = next((at for at, line in enumerate(lines) if line.startswith(("Fatal Python", "Timeout ("))), len(lines))

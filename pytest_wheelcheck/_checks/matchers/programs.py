@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from ..._errors import hide_expected
+from ..._sources import process
 from ..._sources.environment import Scrubber
 from ..._sources.installing import commands
 from ..._sources.installing.commands import Ended
@@ -42,9 +43,9 @@ def run(
     if ended.status is None:
         headline = f"timed out after {timeout:g} seconds: {shown}"
     elif ended.status > 0 and (cause := _cause(stderr) or _cause(stdout)):
-        headline = f"{cause}: {shown} ended with {commands.describe_status(ended.status)}"
+        headline = f"{cause}: {shown} ended with {process.describe_status(ended.status)}"
     else:
-        headline = f"ended with {commands.describe_status(ended.status)}: {shown}"
+        headline = f"ended with {process.describe_status(ended.status)}: {shown}"
     return ended, [Problem(headline, details=(*_tail("stderr", stderr), *_tail("stdout", stdout)))]
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import signal
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -96,13 +95,6 @@ def execute(
     with stdin.open("rb") as source, stderr.open("wb") as errors:
         status = process.run(command, cwd, env, stdout, deadline=deadline, on_tick=report, stdin=source, stderr=errors)
     return Ended(status, *(path.read_text(encoding="utf-8", errors="replace") for path in (stdout, stderr)))
-
-
-def describe_status(status: int) -> str:
-    """'status 1', or 'signal SIGSEGV'."""
-    if -status in set(signal.Signals):
-        return f"signal {signal.Signals(-status).name}"
-    return f"status {status}"
 
 
 def _is_venv(folder: Path) -> bool:

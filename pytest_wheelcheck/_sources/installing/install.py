@@ -157,12 +157,14 @@ class _Installing:
         kind = WheelcheckError
         if status is None:
             said.insert(0, f"it took over {TIMEOUT:,} seconds")
+        elif not said:
+            said = [f"the installer ended with {process.describe_status(status)}, and printed nothing"]
         elif _is_about_the_requirements("\n".join(lines)):
             # To pip, an index that is down looks like one that has nothing.
             silent = self._silent_indexes("\n".join(lines))
             kind = WheelcheckError if silent else Unresolvable
             said = [*(f"no answer from {each}" for each in silent), *said]
-        headline = f"cannot install {self._wheel.filename} and its dependencies: {said[0] if said else 'no output'}"
+        headline = f"cannot install {self._wheel.filename} and its dependencies: {said[0]}"
         return kind("\n  ".join(map(printable, [headline, *said[1:]])))
 
     def _silent_indexes(self, output: str) -> list[str]:
