@@ -1,10 +1,11 @@
 """The recipes of docs/cibuildwheel.md, on a C extension whose compiler warns."""
 
 import shlex
+import sys
 
 import pytest
 
-from support.projects import make_extension_project, needs_compiler
+from support.projects import make_extension_project, needs_compiler, write_files
 
 pytestmark = needs_compiler
 
@@ -57,3 +58,26 @@ def test_audit_command_passes_and_the_teed_log_serves_the_wheelhouse(cibuildwhee
     (folder / "tests" / "test_wheel_contents.py").write_text(TESTS + LOG_TESTS)
     done = execute(*shlex.split(shown("cibuildwheel.md", "On the wheelhouse")), cwd=folder)
     lines(done).fnmatch_lines(["*test_wheel_contents.py .. *", "FAILED wheelcheck::covers *", "*= 1 failed, * passed*"])
+
+
+def test_only_targets_that_can_run_the_plugin_are_asked_to(tmp_path, shown, execute, monkeypatch):
+    pytest.importorskip("cibuildwheel")
+    from cibuildwheel.options import CommandLineArguments, compute_options
+    from cibuildwheel.platforms import ALL_PLATFORM_MODULES
+
+    files = {"tests/test_wheel_contents.py": TESTS, "tests/test_own.py": "def test(): pass"}
+    monkeypatch.chdir(write_files(tmp_path, files | {"pyproject.toml": shown("cibuildwheel.md", "In `test-command`")}))
+    without_us = set()
+    for platform, module in ALL_PLATFORM_MODULES.items():
+        everything = compute_options(platform, CommandLineArguments.defaults(), {})
+        for target in module.all_python_configurations():
+            options = everything.build_options(target.identifier)
+            version = tuple(map(int, target.version.split(".")[:2]))
+            can_run = platform in ("linux", "macos", "windows") and version >= (3, 10)
+            assert ("pytest-wheelcheck" in options.test_requires) == can_run, target.identifier
+            assert ("--wheelcheck" in options.test_command) == can_run, target.identifier
+            if not can_run:
+                without_us.add(options.test_command)
+    [command] = without_us
+    done = execute(sys.executable, *shlex.split(command)[1:], "-p", "no:wheelcheck", cwd=tmp_path)
+    lines(done).fnmatch_lines(["*= 1 passed in *"])
