@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from support.projects import need_uv
 from support.verdicts import fails, only
 
 CODE = {"demo/__init__.py": "def main(): pass\n"}
@@ -18,6 +19,8 @@ COMMANDS = {
 
 
 def installs(installer, wheel, *options):
+    if installer == "uv":
+        need_uv()
     target = wheel.path.parent / installer
     command = [sys.executable, "-m", *COMMANDS[installer], "--no-index", "--target", target, *options, wheel.path]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0

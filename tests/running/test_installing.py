@@ -6,7 +6,7 @@ import pytest
 
 from pytest_wheelcheck import Installation, WheelcheckError
 from pytest_wheelcheck._sources.installing import installers
-from pytest_wheelcheck._sources.interpreters import find_uv
+from support.projects import need_uv
 from support.verdicts import refuses
 
 EXTRAS = """\
@@ -53,10 +53,10 @@ def test_no_dependencies(made, index):
     assert index.requests == []
 
 
-@pytest.mark.skipif(not find_uv(), reason="needs uv")
 @pytest.mark.usefixtures("published")
 @pytest.mark.parametrize("place", ["pip's index", "pip's find-links", "uv's index"])
 def test_the_lowest_declared_dependencies(made, index, monkeypatch, place):
+    need_uv()
     monkeypatch.setenv("UV_REQUIRE_HASHES", "1")
     if place == "uv's index":
         monkeypatch.setenv("PIP_INDEX_URL", f"{index.url}/nothing")

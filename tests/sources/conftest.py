@@ -4,6 +4,7 @@ from pytest_wheelcheck._settings import Settings
 from pytest_wheelcheck._sources import planned
 from support import sources
 from support.index import index  # noqa: F401
+from support.projects import need_uv
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +17,12 @@ def cache_folder(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def build(tmp_path):
-    return lambda source, **arguments: sources.build_wheel(source, Settings(root=tmp_path), **arguments)
+    def build(source, **arguments):
+        if arguments.get("frontend") == "uv":
+            need_uv()
+        return sources.build_wheel(source, Settings(root=tmp_path), **arguments)
+
+    return build
 
 
 @pytest.fixture

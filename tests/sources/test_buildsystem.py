@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import pytest
 
 from pytest_wheelcheck._sources.buildsystem import PackageFile, backend_of, read_configuration
-from support.projects import write_files
+from support.projects import need_uv, write_files
 
 FILES = """
     __init__.py a.json b.txt c.csv d.ini e.yaml f.dat g.cfg
@@ -139,6 +139,7 @@ CASES = {
 
 def shipped_by_the_backend(project, package):
     if package == "uv":
+        need_uv()
         command = ["uv", "build", "--offline", "--python", sys.executable]  # it has its own backend built in
     else:
         command = ["build", "--no-isolation", "--skip-dependency-check"]

@@ -6,7 +6,7 @@ import pytest
 from pytest_wheelcheck import Wheel, WheelcheckError
 from pytest_wheelcheck._sources.frontends import make_venv, venv_python
 from pytest_wheelcheck._sources.interpreters import find_uv
-from support.projects import make_project, write_files
+from support.projects import make_project, need_uv, write_files
 from support.sources import obtain, origin_of
 from support.wheels import make_wheel
 
@@ -30,6 +30,7 @@ def install(tmp_path, monkeypatch):
         if installer == "pip":
             command = [sys.executable, "-m", "pip", "--python", python, "install"]
         else:
+            need_uv()
             command = [find_uv(), "pip", "install", "--no-cache", "--compile-bytecode", "--python", python]
         subprocess.run([*command, *what], check=True, capture_output=True)
         [site] = (tmp_path / "env").glob("[Ll]ib/**/site-packages")

@@ -4,8 +4,10 @@ import io
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tarfile
+from functools import cache
 
 import pytest
 
@@ -73,6 +75,17 @@ def metadata():
 def digest(data):
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
 """
+
+
+def need_uv():
+    """Skip the rest of the test where uv cannot start, as under Wine 8."""
+    if sys.platform == "win32" and not _uv_starts():
+        pytest.skip("needs uv")
+
+
+@cache
+def _uv_starts():
+    return subprocess.run([sys.executable, "-m", "uv", "--version"], capture_output=True).returncode == 0
 
 
 def write_files(folder, files):
@@ -149,7 +162,9 @@ def make_sdist(project, folder, *, name="demo", version="1.0"):
 
 
 def git(folder, *arguments):
-    """Run git there, apart from the user's own configuration, and return what it prints."""
+    """Run git there, apart from the user's own configuration, and return what it prints. Without git, skip the test."""
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     settings = (
