@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from pytest_wheelcheck import BuildLog, Sdist, Wheel, WheelSet, _settings
 from pytest_wheelcheck._checks.rule import Evidence
@@ -136,6 +137,21 @@ def test_the_rule_reference_is_current():
 
 def test_ci_runs_the_readmes_test_command():
     assert blocks("../README.md", "sh")[1].strip() in (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+
+
+def test_the_readmes_windows_commands_are_its_others():
+    posix = "".join(blocks("../README.md", "sh")[:2])
+    assert blocks("../README.md", "bat") == [
+        posix.replace("python3", "python").replace("bin/", "Scripts/").replace("/", "\\")
+    ]
+
+
+def test_installing_us_does_not_upgrade_the_pip_of_a_new_environment():
+    """On Windows, pip.exe refuses to replace itself, and with that the whole installation."""
+    ensurepip = pytest.importorskip("ensurepip")
+    declared = _settings.read_toml(ROOT / "pyproject.toml")["project"]["dependencies"]
+    [pip] = [each for each in map(Requirement, declared) if each.name == "pip"]
+    assert ensurepip.version() in pip.specifier
 
 
 @pytest.mark.parametrize(
