@@ -7,6 +7,7 @@ import csv
 import hashlib
 import io
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .textfile import TextFile
@@ -62,22 +63,26 @@ class Record(TextFile):
         lines = io.StringIO(self.text, newline="").readlines()
         reader = csv.reader(lines)
         while (start := reader.line_num) < len(lines):
-            try:
-                fields = next(reader)
-            except csv.Error:  # a field past csv's size limit; the reader goes on with the next line
-                fields = []
-            where = f"line {start + 1}"
-            if not lines[start].strip():
-                self._fault("has blank rows", where)
-            elif len(fields) != 3:
-                self._fault("has rows without exactly three fields (a comma in a path needs quotes)", where)
-                # A quote that is never closed takes the following lines with it.
-                self.unreadable_rows += [line.rstrip("\r\n") for line in lines[start : reader.line_num]]
-            elif not fields[0]:
-                self._fault("has rows without a path", where)
-            else:
-                self.rows.append(fields)
-                self._add_entry(*fields)
+            fields = _next_row(reader)
+            if len(fields) == 3:
+                self._add_row(fields, lines[start], start + 1)
+                continue
+            # A quote that is never closed takes the following lines with it, and each of those may be a sound row.
+            for number, line in enumerate(lines[start : reader.line_num], start + 1):
+                self._add_row(_next_row(csv.reader([line])) if number > start + 1 else fields, line, number)
+
+    def _add_row(self, fields: list[str], line: str, number: int) -> None:
+        where = f"line {number}"
+        if not line.strip():
+            self._fault("has blank rows", where)
+        elif len(fields) != 3:
+            self._fault("has rows without exactly three fields (a comma in a path needs quotes)", where)
+            self.unreadable_rows.append(line.rstrip("\r\n"))
+        elif not fields[0]:
+            self._fault("has rows without a path", where)
+        else:
+            self.rows.append(fields)
+            self._add_entry(*fields)
 
     def _add_entry(self, path: str, hash_text: str, size_text: str) -> None:
         path = path.replace("\\", "/")  # as installers do
@@ -120,6 +125,13 @@ class Record(TextFile):
 
     def _fault(self, kind: str, where: str) -> None:
         self.faults.setdefault(kind, []).append(where)
+
+
+def _next_row(reader: Iterator[list[str]]) -> list[str]:
+    try:
+        return next(reader)
+    except csv.Error:  # a field past csv's size limit; the reader goes on with the next line
+        return []
 
 
 def _from_base64(unpadded: str) -> bytes:

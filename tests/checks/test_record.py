@@ -97,3 +97,10 @@ def test_a_record_in_another_encoding_is_one_finding(made):
 def test_a_row_that_csv_cannot_split_does_not_make_the_later_files_unlisted(made, row):
     wheel = made(**record(b",10\n", b",10\n" + row + b"\n"))
     assert "three fields" in only(wheel, "record-malformed").message
+
+
+def test_the_rows_after_an_open_quote_are_still_checked(made):
+    wheel = made(**record(b"demo/__init__.py," + HASH, b'"never closed\ndemo/__init__.py,' + digest(b"other").encode()))
+    assert [each.paths for each in wheel.check(select=["record-*"]) if each.rule != "record-malformed"] == [
+        ("demo/__init__.py",)
+    ]
