@@ -68,7 +68,7 @@ def _validate(pattern: object) -> None:
     if pattern.startswith(("/", "./")) or "\\" in pattern:
         meant = re.sub(r"^\.?/+", "", pattern.replace("\\", "/"))
         raise WheelcheckError(f"globs start at the archive's root and use forward slashes; write {meant!r}")
-    if pattern.startswith("!"):
+    if re.search(r"^!|^\{(?:[^{}]*,)?!|(?:^|/)!\(", pattern):  # also among alternatives, and as the shell's !(...)
         raise WheelcheckError(f"the glob {pattern!r} cannot be negated with '!'; name the files that you do mean")
     if pattern != pattern.strip():
         raise WheelcheckError(f"the glob {pattern!r} has white space at an end; write {pattern.strip()!r}")

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from pytest_wheelcheck import WheelcheckError
 from support.verdicts import fails, refuses
 
 FILES = {"demo/__init__.py": "", "demo/hub/a.json": "{}", "demo/hub/b.json": "[]", "tests/a.py": ""}
@@ -104,3 +105,37 @@ def test_only(made):
     assert "tests/a.py" in fails(wheel.assert_only, "demo/**")
     assert "nothing matches docs/**" in fails(wheel.assert_only, "demo/**", "tests/**", "docs/**")
     assert "at least one" in refuses(wheel.assert_only)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "meant"),
+    [
+        ("**.json", "**/*.json"),
+        ("demo/**.json", "demo/**/*.json"),
+        ("**/*.{c, json}", "**/*.{c,json}"),
+        ("**/*.c, **/*.json", "{**/*.c,**/*.json}"),
+        ("src/demo/hub", "demo/hub"),
+    ],
+)
+def test_an_exclusion_that_misses_the_files_that_it_means_is_refused(made, pattern, meant):
+    wheel = made(FILES)
+    with pytest.raises(WheelcheckError) as caught:
+        wheel.assert_excludes(pattern)
+    assert str(caught.value).endswith(f"write {meant!r}")
+    assert "demo/hub/a.json" in fails(wheel.assert_excludes, meant)
+    made({"demo/__init__.py": ""}).assert_excludes(pattern)
+
+
+def test_an_exclusion_may_be_about_the_root_alone(made):
+    made(FILES).assert_excludes("src/**", "src/*", "src", "*.json", "hub")
+
+
+@pytest.mark.parametrize("pattern", ["{!demo/**,a}", "{a,!demo/**}", "demo/!(a).py"])
+def test_a_negation_inside_a_glob_is_refused(made, pattern):
+    with pytest.raises(WheelcheckError, match="cannot be negated"):
+        made(FILES).assert_excludes(pattern)
+
+
+@pytest.mark.parametrize("name", ["demo/!a", "demo/ a"])
+def test_an_absent_file_with_an_odd_name_is_a_failure(made, name):
+    assert f"nothing matches {name}" in fails(made(FILES).assert_contains, name)

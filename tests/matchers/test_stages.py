@@ -1,5 +1,7 @@
 """Real builds, in which a file is lost at each stage."""
 
+import sys
+
 import pytest
 
 from pytest_wheelcheck._settings import Settings
@@ -72,3 +74,9 @@ def test_the_fix_is_the_backends_own(tmp_path, backend, tables, said):
     wheel = build(make_project(tmp_path, backend, {"demo/a.json": "{}"}, tables=tables))
     assert said in fails(wheel.assert_data, "demo/a.json")
     wheel.assert_valid()  # to the rules, the exclusion is deliberate
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows drops the space")
+def test_a_lost_file_whose_name_is_no_glob_is_a_failure(made, tmp_path):
+    source = write_files(tmp_path / "source", {"demo/__init__.py": "", "demo/a.json ": "{}"})
+    assert "a.json" in fails(made({"demo/__init__.py": ""}).assert_matches_source, source)

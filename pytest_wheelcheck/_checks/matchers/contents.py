@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ... import _globs
 from ..._errors import WheelcheckError, hide_expected
 from ..._mending.goal import DROP
-from ..._text import count, human_size, listing, parse_size, shortened
+from ..._text import count, human_size, listing, parse_size, printable, shortened
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_exclude
@@ -63,12 +65,37 @@ def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
 def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) -> Iterator[Problem]:
     """The files that match, and those in a folder that does. A bare `*` at the end is about files alone."""
     for pattern in dict.fromkeys(at_least_one(globs, "assert_excludes", "glob")):
-        names_folders = bool(pattern.rpartition("/")[2].strip("*?."))
-        found = matching(archive, [pattern, f"{pattern}/**"] if names_folders else [pattern])
-        as_path = pattern.replace(".", "/")
-        if not found and all(map(str.isidentifier, pattern.split("."))) and archive.glob(f"{as_path}/**"):
-            raise WheelcheckError(f"{pattern!r} is a dotted name, and globs match paths; write {as_path!r}")
+        found = _in_or_below(archive, pattern)
+        if not found:
+            _refuse_misspelt(archive, pattern)
         yield from about(found, f"has files that {pattern} excludes", hint)
+
+
+def _in_or_below(archive: WheelFile | SdistFile, pattern: str) -> list[str]:
+    names_folders = bool(pattern.rpartition("/")[2].strip("*?."))
+    return matching(archive, [pattern, f"{pattern}/**"] if names_folders else [pattern])
+
+
+def _refuse_misspelt(archive: WheelFile | SdistFile, pattern: str) -> None:
+    """An exclusion that matches nothing is no pass if the archive has the very files that it was meant for."""
+    as_path = pattern.replace(".", "/")
+    if all(map(str.isidentifier, pattern.split("."))) and archive.glob(f"{as_path}/**"):
+        raise WheelcheckError(f"{pattern!r} is a dotted name, and globs match paths; write {as_path!r}")
+    for reason, meant in _other_readings(pattern, is_wheel=isinstance(archive, WheelFile)):
+        if meant != pattern and _globs.is_valid(meant) and (found := _in_or_below(archive, meant)):
+            raise WheelcheckError(printable(f"{pattern!r} misses {listing(found, 3)}: {reason}; write {meant!r}"))
+
+
+def _other_readings(pattern: str, *, is_wheel: bool) -> Iterator[tuple[str, str]]:
+    """What a glob means in the habits of other tools, each with the reason that it does not here."""
+    yield "'**' crosses folders only as a whole part of the path", re.sub(r"(^|/)\*\*(?=[^/*])", r"\1**/*", pattern)
+    yield "a space after a comma is part of the name", re.sub(r", +", ",", pattern)
+    several = re.split(r"[,;|\s]+", pattern)
+    if len(several) > 1 and "{" not in pattern and all("*" in each or "/" in each for each in several):
+        yield "it is one glob, not several", "{" + ",".join(several) + "}"
+    # 'src/**' and 'src/*.c' may well guard against a src folder that is shipped by mistake.
+    if is_wheel and re.match(r"src/\w+/", pattern):
+        yield "globs start at the wheel's root, not at the project's", pattern.removeprefix("src/")
 
 
 def only(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:

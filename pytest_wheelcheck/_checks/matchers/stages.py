@@ -56,7 +56,8 @@ class Stages:
 
     def lost(self, message: str, pattern: str, goal: Goal = SHIP) -> Problem | None:
         """The problem of the matches that an earlier stage has and the wheel lacks; None if there are none."""
-        files = self._lost_files(pattern)
+        # A real file may have a name that no glob may, such as '!a' or 'a '. The verdict stands without the diagnosis.
+        files = self._lost_files(pattern) if _globs.is_valid(pattern) else []
         if not files:
             return None
         problem = Problem(message, tuple(file.path for file in files), details=self._rows(files))
@@ -139,7 +140,7 @@ def near_misses(pattern: str, names: Iterable[str]) -> list[str]:
     if found := [name for name in names if folded(name.lower())]:
         return found
     folder, base = posixpath.split(pattern)
-    if base.strip("*") and base not in ("__init__.py", "py.typed"):
+    if _globs.is_valid(base) and base.strip("*") and base not in ("__init__.py", "py.typed"):
         same_base = _globs.matcher(base)
         if found := [name for name in names if same_base(posixpath.basename(name))]:
             return get_close_matches(pattern, found[:2000], cutoff=0)
