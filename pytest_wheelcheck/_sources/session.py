@@ -121,7 +121,9 @@ class Session:
 def refusal(response: Response) -> str:
     """Why a reply with this status is of no use."""
     answer = f"it answers {response.status_code} {response.reason_phrase}"
-    if response.status_code in (401, 403):
+    if response.status_code == 401:
+        return f"{answer}; check the credentials in the URL, in netrc, or in the keyring (see pip's keyring-provider)"
+    if response.status_code == 403:
         return f"{answer}; check the credentials"
     return answer
 

@@ -162,7 +162,7 @@ def test_a_password_is_taken_from_the_keyring(tmp_path, index, fetch, monkeypatc
     monkeypatch.setenv("PIP_KEYRING_PROVIDER", provider)
     assert fetch("demo").name == "demo"
     monkeypatch.setenv("PIP_KEYRING_PROVIDER", "disabled")
-    with pytest.raises(WheelcheckError, match=r"401.*check the credentials"):
+    with pytest.raises(WheelcheckError, match=r"401.*check the credentials.*keyring"):
         fetch("demo")
 
 
