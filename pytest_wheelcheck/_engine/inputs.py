@@ -78,21 +78,41 @@ class Inputs:
     def project(self) -> Path:
         """The folder that has the settings, and is built by default."""
         request = self._request
-        return (request.may_look_above and _project_around(request.project)) or request.project
+        if not request.may_look_above:
+            return request.project
+        # In a monorepo, one pytest.ini at the top serves the projects below it.
+        starts = [request.project, request.here] if request.here.is_relative_to(request.project) else [request.project]
+        return next(filter(None, map(_project_around, starts)), request.project)
 
     @cached_property
     def _own_settings(self) -> Settings:
         request = self._request
         if request.config:
-            return _with_known_rules(load_settings(request.project, self._path(request.config)))
+            settings = _with_known_rules(load_settings(request.project, path := self._path(request.config)))
+            if not settings.file:
+                self._host.remark(f"{request.config.named_by}: {path} has no settings")
+            return settings
         settings = _with_known_rules(load_settings(self.project))
         if self.project != request.project:
             return Settings(root=request.project).extended_by(settings)
-        with suppress(WheelcheckError):  # they are not this run's
-            above = _project_around(request.project)
-            if above and not settings.file and (unused := load_settings(above).file):
-                self._host.remark(f"[tool.wheelcheck] in {unused} is not used here; name that file with --config")
         return settings
+
+    def _mention_unused_settings(self, targets: list[Target]) -> None:
+        """Those of the projects around this folder, around the wheels and at the source, which nothing has read."""
+        request, settings = self._request, self.settings
+        if request.config:
+            return
+        folders = [request.here]
+        folders += [Path(each.planned.form.location).parent for each in targets if each.planned.form.kind == "wheel"]
+        if settings.source:
+            folders.append(settings.root / settings.source)
+        unused = dict.fromkeys(map(_settings_around, dict.fromkeys(folders)))
+        used = {settings.file, *(target.settings.file for target in targets)}
+        for file in filter(None, unused):
+            if file not in used:
+                self._host.remark(
+                    f"[tool.wheelcheck] in {file} is not used here; name that file with {request.names.config}"
+                )
 
     @cached_property
     def log(self) -> Path | None:
@@ -130,10 +150,12 @@ class Inputs:
         if sources.named_by in (_BY_TOX, _BY_SETTING) and any(each.builds for each in plans.values()):
             self._refuse_inside_cibuildwheel(f"{sources.named_by} names a source to build")
         found = list(plans.values())
-        return [
+        targets = [
             Target(name, each, self.settings_for(each), each.form.location in self._other_members)
             for name, each in zip(_ids(found), found, strict=True)
         ]
+        self._mention_unused_settings(targets)
+        return targets
 
     @cached_property
     def sdists(self) -> list[Path]:
@@ -162,9 +184,11 @@ class Inputs:
         """The origin of a wheel under test, with what only the run knows: its log, and under tox its checkout."""
         if self.log and not origin.was_built:
             log = self.log / f"{filename}.log" if self.log.is_dir() else self.log
-            if not log.is_file():
+            if log != self.log and not log.is_file():
                 raise WheelcheckError(printable(f"{self.log} has no {log.name}"))
             origin = replace(origin, log=log, log_was_named=True)
+        elif self.log:
+            self._host.remark(f"{self.log} is not used for {filename}, which was built anew, with a log of its own")
         if self.tox_checkout and not origin.checkout:
             origin = replace(origin, checkout=self.tox_checkout, by_tox=True)
         return origin
@@ -221,6 +245,13 @@ def _project_around(start: Path) -> Path | None:
             return folder
         if (folder / ".git").exists():
             break
+    return None
+
+
+def _settings_around(start: Path) -> Path | None:
+    with suppress(WheelcheckError, OSError):  # they are not this run's
+        if folder := _project_around(Path(os.path.normpath(start))):
+            return load_settings(folder).file
     return None
 
 

@@ -20,6 +20,7 @@ class OptionNames(NamedTuple):
     log: str = "--wheelcheck-log=PATH"
     source: str = "`source` in [tool.wheelcheck]"
     previous: str = "`previous = true` in [tool.wheelcheck]"
+    config: str = "--config"
 
     @property
     def no_source(self) -> str:

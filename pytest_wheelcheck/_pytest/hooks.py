@@ -24,6 +24,8 @@ def start(config: pytest.Config) -> PluginRun:
     config.pluginmanager.register(Hooks(session))
     if config.getoption("wheelcheck"):
         config.pluginmanager.register(AddChecks(session))
+    elif config.getoption("wheelcheck_config"):
+        session.mention_expectations()
     Summary.register(config)
     return session
 

@@ -20,7 +20,7 @@ def request_of(config: pytest.Config) -> Request:
     return Request(
         config.invocation_params.dir,
         _project(config),
-        OptionNames(),
+        OptionNames(config="--wheelcheck-config=PATH"),
         sources=[Given(text, "--wheelcheck-wheel") for text in config.getoption("wheelcheck_wheel") or ()],
         log=given("--wheelcheck-log"),
         config=given("--wheelcheck-config"),

@@ -15,6 +15,7 @@ from .._api.installation import Installation
 from .._api.sdist import Sdist, sdist_of
 from .._api.wheel import Wheel, subject_of, wheel_of
 from .._api.wheelset import WheelSet
+from .._checks import expectations
 from .._engine.gate import Gate
 from .._engine.inputs import Target
 from .._engine.once import Once
@@ -85,6 +86,12 @@ class PluginRun:
             return None
         self.host.summary_lines.append(f"{inputs.log}: a log with no wheel")
         return BuildLog(read_log(inputs.log, inputs.settings))
+
+    def mention_expectations(self) -> None:
+        """For a run that names its settings, and does not ask for the checks in them."""
+        with suppress(WheelcheckError):  # the fixtures raise it again
+            names = expectations.configured(self.run.inputs.settings)
+            self.host.skipped.update(dict.fromkeys(names, "the expectations run only with --wheelcheck"))
 
     def take_remarks(self) -> tuple[list[str], dict[str, str]]:
         """The lines for the summary, and the checks that were skipped, since the last time."""

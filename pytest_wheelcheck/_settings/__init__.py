@@ -27,7 +27,7 @@ else:
 
 __tracebackhide__ = hide_expected
 
-_PYTESTS_TABLES = ("tool.pytest", "tool.pytest.ini_options")
+_LIKELY_PARENTS = ("project", "tool.pytest", "tool.pytest.ini_options")
 
 
 @dataclass(frozen=True)
@@ -154,6 +154,8 @@ def _our_table(document: Mapping[str, Any], path: Path, *, is_named: bool) -> ob
         raise WheelcheckError(f"unknown table [{misplaced}] (did you mean [tool.wheelcheck]?)")
     tools = values.table(document.get("tool", {}))
     if "wheelcheck" in tools:
+        if path.name != "pyproject.toml" and (stray := document.keys() & READERS.keys()):
+            raise WheelcheckError(f"{min(stray)!r} stands outside [tool.wheelcheck]; move it there")
         return tools["wheelcheck"]
     if path.name != "pyproject.toml":
         return document  # a file of its own needs no heading
@@ -166,12 +168,12 @@ def _near_misses(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
     """The tables that look meant for us, and that nobody would read."""
     for key, value in table.items():
         heading = above + key
-        if not isinstance(value, Mapping) or heading == "tool.wheelcheck":
+        if not isinstance(value, Mapping) or (above, key) == ("tool.", "wheelcheck"):
             continue
         word = re.sub(r"[^a-z]", "", key.lower()).removeprefix("tool").removeprefix("pytest")
         if SequenceMatcher(None, word, "wheelcheck").ratio() >= 0.85:
-            yield heading
-        elif SequenceMatcher(None, heading.lower(), "tool").ratio() >= 0.75 or heading in _PYTESTS_TABLES:
+            yield f'{above}"{key}"' if "." in key else heading
+        elif SequenceMatcher(None, heading.lower(), "tool").ratio() >= 0.75 or heading in _LIKELY_PARENTS:
             yield from _near_misses(value, f"{heading}.")
 
 

@@ -91,6 +91,7 @@ def previous_among(found: SearchResult, of: WheelName) -> RemoteFile | None:
         raise _unreachable(f"the release before {of.name} {of.version}", found)
     if not earlier:
         return _same_version(found, of)
+    _refuse_untagged(found, of)
     # What users have today: a final release that is not yanked, unless there is none or this is itself a pre-release.
     standing = [each for each in earlier if not each.yanked] or earlier
     if not of.version.is_prerelease or of.version.is_devrelease:
@@ -105,6 +106,16 @@ def previous_among(found: SearchResult, of: WheelName) -> RemoteFile | None:
             f"{newest} has only {listing(offered) or 'an sdist'}. Name the previous wheel, or an sdist to build."
         )
     )
+
+
+def _refuse_untagged(found: SearchResult, of: WheelName) -> None:
+    """Without tags setuptools-scm and hatch-vcs give 0.1.devN, and an ancient 0.0.1 would pass for the last release."""
+    newest = max(each.version for each in found.files)
+    if of.version.is_devrelease and of.version.release in ((0, 0), (0, 1)) and newest.release[:2] > (0, 1):
+        raise WheelcheckError(
+            f"{of.name} {of.version} is the version of a clone without tags, and {newest} is published. "
+            "Fetch the tags (fetch-depth: 0), or name the previous release."
+        )
 
 
 def _same_version(found: SearchResult, of: WheelName) -> RemoteFile | None:

@@ -153,7 +153,7 @@ def _folder(folder: Path) -> list[Form]:
     try:
         if is_project(folder):
             return [Form("project", str(folder))]
-        files = sorted(path for path in folder.iterdir() if path.is_file())
+        files = sorted(path for path in folder.iterdir() if not path.is_dir())  # a link to nothing must be reported
     except OSError as error:
         raise WheelcheckError(printable(f"cannot read {folder}: {error.strerror}")) from None
     if wheels := [Form("wheel", str(path), is_in_wheelhouse=True) for path in files if path.suffix == ".whl"]:

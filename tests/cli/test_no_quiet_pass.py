@@ -247,3 +247,53 @@ def test_a_password_is_never_printed(words, password):
 def test_a_password_in_the_settings_is_never_printed(setting):
     write({"pyproject.toml": "[tool.wheelcheck]\n" + setting.replace("URL", "https://me:Hunter2@127.0.0.1/x")})
     assert "Hunter2" not in refusal("dist")
+
+
+@pytest.mark.parametrize("arguments", [["p/dist"], ["dist", "--source", "p"]], ids=" ".join)
+def test_the_settings_of_a_wheels_own_project_are_mentioned(arguments):
+    make_wheel(Path("p/dist"), INIT)
+    write_files(Path("p"), {**INIT, "pyproject.toml": f"[tool.wheelcheck]\n{MISSING}"})
+    assert "pyproject.toml is not used here; name that file with --config" in command("check", *arguments)[2]
+    status, _, err = command("check", *arguments, "--config", "p/pyproject.toml")
+    assert (status, "not used" in err) == (1, False)
+
+
+def test_settings_that_are_used_are_not_mentioned():
+    write({**INIT, "pyproject.toml": f"[tool.wheelcheck]\n{MISSING}"})
+    assert "not used" not in command("check", "dist", "--source", ".")[2]
+
+
+def test_a_named_settings_file_that_sets_nothing():
+    write({"empty.toml": "# to do\n"})
+    assert "empty.toml has no settings" in command("check", "dist", "--config", "empty.toml")[2]
+
+
+def test_a_setting_above_the_heading_of_its_file():
+    write({"own.toml": f"{MISSING}[tool.wheelcheck]\ntyped = false\n"})
+    assert "'contains' stands outside [tool.wheelcheck]" in refusal("dist", "--config", "own.toml")
+
+
+@pytest.mark.parametrize("table", ['"tool.wheelcheck"', "project.wheelcheck"])
+def test_our_table_in_a_place_that_nobody_reads(table):
+    write({"pyproject.toml": f"[{table}]\n{MISSING}"})
+    assert f"unknown table [{table}]" in refusal("dist")
+
+
+def test_a_link_to_nothing_in_a_wheelhouse():
+    try:
+        Path("dist/demo-1.0-py3-none-win32.whl").symlink_to("gone")
+    except OSError:
+        pytest.skip("no symbolic links here")
+    status, out, err = command("check", "dist")
+    assert status != 0
+    assert "win32.whl" in out + err
+
+
+def test_a_clone_without_tags_is_not_compared_with_an_ancient_release(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "published"))
+    untagged = make_wheel(tmp_path / "untagged", INIT, version="0.1.dev1+gabc1234")
+    make_wheel(tmp_path / "published", INIT, version="0.0.1")
+    assert command("check", untagged, "--previous")[0] == 0
+    make_wheel(tmp_path / "published", INIT, version="2.0")
+    assert "fetch-depth" in refusal(untagged, "--previous")

@@ -54,3 +54,30 @@ def test_toxs_sdist_is_held_against_the_checkout(run, project, pytester, monkeyp
     result = run("--wheelcheck", "-k", "source-file-missing")
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*demo/static/app.js*"])
+
+
+@pytest.mark.parametrize(
+    ("top", "said"),
+    [
+        ({"pytest.ini": "[pytest]\n"}, "*nothing matches demo/missing.json*"),
+        ({"pytest.ini": "[pytest]\n", "setup.py": ""}, "*is not used here; name that file with --wheelcheck-config*"),
+    ],
+    ids=["no project", "a project"],
+)
+def test_an_ini_file_above_the_project_does_not_hide_the_settings(run, pytester, monkeypatch, tmp_path, top, said):
+    write_files(pytester.path, {**top, "p/pyproject.toml": '[tool.wheelcheck]\ncontains = ["demo/missing.json"]'})
+    monkeypatch.chdir(pytester.path / "p")
+    run("--wheelcheck", f"--wheelcheck-wheel={make_wheel(tmp_path)}").stdout.fnmatch_lines([said])
+
+
+def test_a_log_that_a_new_build_replaces_is_mentioned(run, project, pytester):
+    project(folder=".")
+    write_files(pytester.path, {"old.log": ""})
+    run("--wheelcheck", "--wheelcheck-log=old.log").stdout.fnmatch_lines(["*old.log is not used for demo-*"])
+
+
+def test_named_expectations_that_nothing_runs_are_mentioned(run, pytester):
+    make_wheel(pytester.path / "dist")
+    write_files(pytester.path, {"own.toml": 'contains = ["demo/missing.json"]'})
+    result = run(DIST, "--wheelcheck-config=own.toml", tests="def test_it(wheel): assert wheel.files")
+    result.stdout.fnmatch_lines(["skipped: expect-contains (the expectations run only with --wheelcheck)"])
