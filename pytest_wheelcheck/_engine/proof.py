@@ -132,7 +132,7 @@ def _subjects(finding: Finding) -> set[tuple[str, str]]:
 
 
 def _headline(finding: Finding) -> str:
-    return f"[{finding.rule}] {finding.message.splitlines()[0]}"
+    return f"[{finding.rule}] {': '.join(finding.message.splitlines()[:2])}"
 
 
 def _to_the_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator[str]:

@@ -138,7 +138,8 @@ def _changed_option(lines: list[str], edit: Add | Remove) -> list[str]:
     """A list has an item on each line, or else is one line with commas. Comments between its lines stay."""
     head, first = re.split(r"(?<=[=:])", lines[0], maxsplit=1)
     filled = [at for at, line in enumerate(lines) if at and line.strip() and line.lstrip()[0] not in "#;"]
-    if first.strip() and not filled:
+    is_finder = isinstance(edit, Add) and edit.entries == ["find_namespace:"]  # it has to stand on the key's line
+    if (first.strip() or is_finder) and not filled:
         items = [item.strip() for item in first.split(",") if item.strip()]
         _change(items, edit)
         return [f"{head} {', '.join(items)}".rstrip() + "\n", *lines[1:]]

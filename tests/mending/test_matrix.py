@@ -36,7 +36,7 @@ class Layout(NamedTuple):
         return text
 
 
-LAYOUTS = {"flat": Layout("", "demo"), "src": Layout("src/", "demo"), "namespace": Layout("src/", "acme/demo")}
+LAYOUTS = {"flat": Layout("", "tides"), "src": Layout("src/", "tides"), "namespace": Layout("src/", "acme/tides")}
 
 # The module that builds, and the settings under which it finds the package.
 BACKENDS = {
@@ -120,6 +120,11 @@ FAULTS = {
             "pdm": '[tool.pdm.build]\nincludes = ["@PATH/*.py"]',
         },
         gained=("pages/a.html", "pages/b.html", "pages/deep/c.html"),
+    ),
+    "data-below-a-plain-finder": Fault(
+        PAGES | {"@ABOVE@TOP/__init__.py": "", "docs/conf.py": ""},
+        {"setup.cfg": "include_package_data = True\n" + FIND_CFG.replace("find_namespace", "find")},
+        gained=("pages/a.html", "pages/b.html", "pages/deep/c.html", "/@TOP/__init__.py"),
     ),
     "data-that-git-ignores": Fault(
         PAGES | {"@PATH/__init__.py": READS_PAGES, ".gitignore": "*.html\n"},
@@ -213,10 +218,8 @@ def plant(folder, backend, layout, fault):
         replaces = usual and cause.startswith(usual.partition("\n")[0])
         pyproject += '[project]\nname = "@NAME"\nversion = "1.0"\ndescription = "A sample."\n\n'
         pyproject += f"{cause}\n" if replaces else f"{usual}\n{cause}\n"
-    frontend = "uv" if backend == "uv" else "build"  # uv has its backend built in
-    pyproject += (
-        f'\n[tool.wheelcheck]\n{fault.expectations}\nbuild = {{ isolation = false, frontend = "{frontend}" }}\n'
-    )
+    # uv starts the fewest processes, and has its own backend built in.
+    pyproject += f'\n[tool.wheelcheck]\n{fault.expectations}\nbuild = {{ isolation = false, frontend = "uv" }}\n'
     files |= {"pyproject.toml": pyproject} | (RUST if backend == "maturin" else {})
     return commit_all(write_files(folder, {layout.fill(name): layout.fill(text) for name, text in files.items()}))
 
@@ -241,7 +244,7 @@ def test_the_edit_cures_the_fault_in_a_plain_build(tmp_path, backend, layout, fa
     done = command("fix", project)
     assert (done.status, "mended [" in done.out) == (0, True), done.out + done.err
     wheel, sdist = plain_build(project, backend, tmp_path / "plain")
-    gained = {name[1:] if name.startswith("/") else f"{layout.package}/{name}" for name in fault.gained}
+    gained = {layout.fill(name[1:]) if name.startswith("/") else f"{layout.package}/{name}" for name in fault.gained}
     may_come_along = {path.removeprefix(layout.above) for path in map(layout.fill, fault.in_sdist)}
     assert wheel - may_come_along == {f"{layout.package}/__init__.py", *gained}
     assert set(map(layout.fill, fault.in_sdist)) <= sdist

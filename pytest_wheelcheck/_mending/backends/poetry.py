@@ -20,9 +20,12 @@ class PoetryRecipe(Recipe):
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.package_paths)
-        edits += self._add_packages([file for file in files if not self._is_in_packages(file)])
+        # Only by way of `packages` does a file lose the src/ of its path.
+        outside = [file for file in files if not self._is_in_packages(file)]
+        beside = [file for file in outside if file.path == file.source_path and not self._is_code(file)]
+        edits += self._add_packages([file for file in outside if file not in beside])
         yield from edits
-        forced = excluded | self.project.ignored.intersection(paths)
+        forced = {*excluded, *source_paths(beside), *self.project.ignored.intersection(paths)}
         yield from self._include(forced if edits or forced else paths, ["sdist", "wheel"])
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
@@ -67,18 +70,24 @@ class PoetryRecipe(Recipe):
             return any(found_by_glob(_glob_of(entry), file.source_path) for entry in entries)
         return not self.project.is_in_a_lost_package(file)
 
-    def _add_packages(self, files: list[PackageFile]) -> list[Edit]:
-        """Once `packages` is set, poetry stops looking for one. Only there does a file lose the src/ of its path."""
+    def _is_code(self, file: PackageFile) -> bool:
+        return file.path.endswith(".py") or self.project.is_in_a_lost_package(file)
+
+    def _add_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """An entry must match modules, so data come with their whole package, less what stays out."""
         if not files:
-            return []
+            return
+        places = top_places(files)
+        for entry in self.entries(_PACKAGES):
+            if any(_glob_of(entry).startswith(f"{place}/") for place in places):
+                yield Remove(_PACKAGES, entry)
+        # Once `packages` is set, poetry stops looking for one.
         found = [] if self.entries(_PACKAGES) else list(self.project.roots.values())
-        whole = top_places(filter(self.project.is_in_a_lost_package, files))
-        entries = [_package(*posixpath.split(place)) for place in (*found, *whole)]
-        for place in top_places(file for file in files if not self.project.is_in_a_lost_package(file)):
-            above = posixpath.dirname(place)
-            patterns = self.project.to_include([each for each in source_paths(files) if each.startswith(f"{place}/")])
-            entries += [_package(above, posixpath.relpath(each.as_glob(), above or ".")) for each in patterns]
-        return add(_PACKAGES, entries)
+        yield from add(_PACKAGES, (_package(*posixpath.split(place)) for place in (*found, *places)))
+        absent = set(self.project.in_packages).difference(self.project.shipped, files)
+        unwanted = (file for file in absent if top_places([file])[0] in places and not self._is_in_packages(file))
+        patterns = cover(set(source_paths(unwanted)) - self.project.ignored, self.project.files, whole_folders=True)
+        yield from add(_EXCLUDE, (each.as_path() for each in patterns))
 
 
 def _package(folder: str, name: str) -> Entry:

@@ -24,7 +24,10 @@ class ScikitBuildRecipe(Recipe):
         installed = [file.path for file in self.project.in_packages]
         edits, excluded = self.lift(_WHEEL_EXCLUDE, _matches_in_wheel, [file.path for file in files], installed)
         yield from edits
-        yield from add(_WHEEL_EXCLUDE, (f"!{each.as_gitignore()}" for each in cover(excluded, installed)))
+        # It tries each pattern on the path within the package too, so both forms of a path need an exception.
+        for pattern in cover(excluded, installed):
+            within = pattern._replace(folder=pattern.folder.partition("/")[2])
+            yield from add(_WHEEL_EXCLUDE, [f"!{pattern.as_gitignore()}", f"!{within.as_gitignore()}"])
         paths = source_paths(files)
         edits, excluded = self.lift(_SDIST_EXCLUDE, _matches, paths, self.project.files)
         yield from edits
@@ -38,7 +41,6 @@ class ScikitBuildRecipe(Recipe):
     def drop(self, files: list[PackageFile]) -> list[Edit]:
         shipped = (file.path for file in self.project.shipped)
         patterns = cover((file.path for file in files), list(shipped), whole_folders=True)
-        # It tries a pattern on the path within a package too, where /tests would match more than is meant.
         edits, _ = self.lift(_PACKAGES, _matches, source_paths(files), source_paths(self.project.shipped))
         return edits or add(_WHEEL_EXCLUDE, (each.as_gitignore() for each in patterns))
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import glob
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import takewhile
 
 from ..._sources.buildsystem import PackageFile
 from ..._sources.buildsystem.setuptools import Setuptools
@@ -15,7 +16,7 @@ from ..._text import listing
 from ..._wheel.layout import parents
 from ..._wheel.litter import litter_of
 from ..cover import Pattern, cover
-from ..edits import AddCommands, ByHand, Create, Edit, Entry, Remove, Setting, add
+from ..edits import Add, AddCommands, ByHand, Create, Edit, Entry, Remove, Setting, add
 from ..project import source_paths
 from .recipe import Recipe
 from .setuptools_options import Options
@@ -42,6 +43,7 @@ class SetuptoolsRecipe(Recipe):
             pruned += [file for file in data if not backend.including(file)]
         else:
             yield from self._add_data([file for file in data if not self._is_taken(file)], modules)
+        yield from self._declare_data_folders(data, modules)
         if pruned:
             yield from self.ship_in_sdist(source_paths(pruned))
 
@@ -88,9 +90,7 @@ class SetuptoolsRecipe(Recipe):
         if not options.has_finder:
             yield from add(options.packages, names)
             return
-        unwanted = {_package_of(file) for file in self.project.in_packages if _is_module(file)}.difference(
-            names, map(_package_of, self.project.shipped)
-        )
+        unwanted = self._packages_left_out(files)
         edits, others = self.narrow(options.finder("exclude"), _matches_name, names, unwanted)
         yield from (*edits, *add(options.finder("exclude"), sorted(others)))
         if patterns := self.patterns(options.finder("include")):
@@ -98,6 +98,34 @@ class SetuptoolsRecipe(Recipe):
             yield from add(options.finder("include"), _name_patterns(unnamed, unwanted - others))
         if not self._backend.finds_namespaces:
             yield from self._make_packages(files)
+
+    def _declare_data_folders(self, data: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
+        """With include-package-data, setuptools warns of any folder of data that could be imported and is no package."""
+        options = self._options
+        if not options.includes_package_data or options.discovers_by_itself:
+            return
+        folders = set()
+        for package, rests in self._by_package(data, [*self.project.shipped, *new_modules]).items():
+            for rest in rests:
+                if importable := list(takewhile(str.isidentifier, rest.split("/")[:-1])):
+                    folders.add(".".join([_dotted(package), *importable]))
+        names = sorted(folders.difference(self.entries(options.packages)))
+        if not options.has_finder:
+            yield from add(options.packages, names)
+            return
+        patterns = self.patterns(options.finder("include"))
+        unnamed = [name for name in names if not any(fnmatchcase(name, each) for each in patterns)]
+        if names and self.entries(options.packages) == ["find:"]:
+            yield from (Remove(options.packages, "find:"), Add(options.packages, ["find_namespace:"]))
+            if not patterns:  # it would take every folder of the project
+                yield from add(options.finder("include"), _with_subpackages(self.project.roots))
+        if patterns and options.packages.file != "setup.py":
+            yield from add(options.finder("include"), _name_patterns(unnamed, self._packages_left_out(new_modules)))
+
+    def _packages_left_out(self, wanted: list[PackageFile]) -> set[str]:
+        """Those within the wheel's packages that are not shipped, and are not to be."""
+        present = {_package_of(file) for file in self.project.in_packages if _is_module(file)}
+        return present.difference(map(_package_of, [*wanted, *self.project.shipped]))
 
     def _make_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
         """The finder passes over a folder without an __init__.py. A namespace must not get one."""
@@ -126,11 +154,11 @@ class SetuptoolsRecipe(Recipe):
                 yield from add(options.finder("where"), folders)
             else:  # the finder would take every folder of the project
                 tops = sorted({name.partition(".")[0] for name in kept})
-                yield from add(options.finder("include"), (each for top in tops for each in (top, f"{top}.*")))
+                yield from add(options.finder("include"), _with_subpackages(tops))
         outermost = [name for name in names if not any(name.startswith(f"{other}.") for other in names)]
         whole = [name for name in outermost if not any(other.startswith(f"{name}.") for other in kept)]
         rest = [name for name in names if not any(f"{name}.".startswith(f"{top}.") for top in whole)]
-        yield from add(options.finder("exclude"), [*(each for top in whole for each in (top, f"{top}.*")), *rest])
+        yield from add(options.finder("exclude"), [*_with_subpackages(whole), *rest])
 
     def _add_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
         for package, rests in self._by_package(files, [*self.project.shipped, *new_modules]).items():
@@ -207,6 +235,10 @@ def _dotted(folder: str) -> str:
 
 def _matches_name(pattern: str, name: str) -> bool:
     return fnmatchcase(name, pattern)
+
+
+def _with_subpackages(names: Iterable[str]) -> list[str]:
+    return [pattern for name in names for pattern in (name, f"{name}.*")]
 
 
 def _name_patterns(names: list[str], unwanted: set[str]) -> list[str]:
