@@ -14,7 +14,7 @@ from .._mending.checkout import edited_copy, read_contents
 from .._mending.edits import Edit, Fix
 from .._mending.goal import Goal
 from .._mending.plan import Moves, fix_for, moves_for
-from .._mending.project import Project
+from .._mending.project import Project, source_paths
 from .._mending.writing import CannotEdit, edited
 from .._text import count
 from .proof import Examined, examine, new_findings, objections, target_in
@@ -61,64 +61,69 @@ class _Attempts:
         self._original = folder
         self._state = Mending(read_contents(folder), examine(run, folder))
         self._project: Project = self._state.result.project(folder)  # with the edits that are kept so far
-        self._tried: set[frozenset[tuple[str, bytes]]] = set()
+        self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # for each set of contents that was refused
 
     def mend(self) -> Mending:
         """All at once, which takes one build. Failing that, one finding at a time."""
         while goals := self._open_goals():
-            refusal = self._try(goals)
-            if refusal:
-                self._state.refused += self._try_each(goals, refusal)
+            if self._try(goals):
+                self._try_each(goals)
                 break
         return self._state
 
-    def _try_each(self, findings: Iterable[Finding], of_all: Refused) -> list[Refused]:
-        """The edits that are refused. `of_all` stands for them if no finding's edit differs from that for all."""
-        kept, refused = len(self._state.edits), []
+    def _try_each(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
             goal = self._open_goals().get(finding)  # an earlier edit may have mended it too
-            if goal and (refusal := self._try({finding: goal})) and refusal.reason:
-                refused.append(refusal)
-        return refused if refused or len(self._state.edits) > kept else [of_all]
+            refusal = self._try({finding: goal}) if goal else None
+            if refusal and refusal not in self._state.refused:
+                self._state.refused.append(refusal)
 
     def _open_goals(self) -> dict[Finding, Goal]:
         """Those for which there is an edit that takes no person."""
         goals = self._state.result.goals
+        # The edit that puts a file into the wheel puts it into the sdist too.
+        for_the_wheel = set(source_paths(moves_for(self._project, goals.values()).into_wheel))
+        for finding, goal in goals.items():
+            if (goal.action, goal.archive) == ("ship", "sdist"):
+                goals[finding] = goal.without(for_the_wheel)
         return {finding: goal for finding, goal in goals.items() if self._plan([goal])[1].can_be_made}
 
-    def _plan(self, goals: list[Goal]) -> tuple[Moves, Fix]:
+    def _plan(self, goals: Iterable[Goal]) -> tuple[Moves, Fix]:
         moves = moves_for(self._project, goals)
         return moves, fix_for(self._project, moves)
 
     def _try(self, goals: dict[Finding, Goal], additions: int = _MOST_ADDITIONS) -> Refused | None:
-        """None if the edit is kept. One that was refused before is refused again, without a reason."""
+        """None if the edit is kept."""
         state = self._state
-        moves, fix = self._plan(list(goals.values()))
+        moves, fix = self._plan(goals.values())
         try:
-            changed = edited(state.old | state.new, fix.edits)
+            contents = state.new | edited(state.old | state.new, fix.edits)
         except CannotEdit as error:
             return Refused(fix, str(error))
-        contents = state.new | changed
-        if not changed or frozenset(contents.items()) in self._tried:
-            return Refused(fix, "" if changed else "the configuration says so already")
-        self._tried.add(frozenset(contents.items()))
-        self._run.host.progress(f"trying {count(len(fix.edits), 'edit')} on a copy")
-        untracked = state.untracked.union(fix.untracked, changed.keys() - state.old.keys())
-        copy = self._copies.enter_context(
-            edited_copy(self._original, self._settings.build.include, contents, untracked)
-        )
-        after = self._examine(copy)
-        if reason := next(objections(state.result, after, moves, list(goals)), None):
-            more = {each: after.goals[each] for each in new_findings(state.result, after) if each in after.goals}
-            if additions and more and self._plan([*goals.values(), *more.values()])[1].can_be_made:
-                again = self._try(goals | more, additions - 1)
-                return again and Refused(fix, reason)
+        if contents == state.new:
+            return Refused(fix, "nothing changes, since the configuration says so already")
+        if reason := self._reasons.get(frozenset(contents.items())):
             return Refused(fix, reason)
-        state.mended += [finding for finding in goals if finding in state.result.failing]
+        self._run.host.progress(f"trying {count(len(fix.edits), 'edit')} on a copy")
+        untracked = state.untracked.union(fix.untracked, contents.keys() - state.old.keys())
+        include = self._settings.build.include
+        copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
+        after = self._examine(copy)
+        reason = next(objections(state.result, after, moves, list(goals)), None)
+        if reason is None:
+            self._keep(fix, contents, after, after.project(copy))
+            state.untracked = untracked if self._project.is_in_git else set()
+            return None
+        self._reasons[frozenset(contents.items())] = reason
+        wider = goals | {each: after.goals[each] for each in new_findings(state.result, after) if each in after.goals}
+        may_go_on = additions and wider != goals and self._plan(wider.values())[1].can_be_made
+        return None if may_go_on and not self._try(wider, additions - 1) else Refused(fix, reason)
+
+    def _keep(self, fix: Fix, contents: dict[str, bytes], after: Examined, project: Project) -> None:
+        state = self._state
+        state.mended += [finding for finding in state.result.goals if not after.has(finding)]
         state.edits += fix.edits
-        state.new, state.result, self._project = contents, after, after.project(copy)
-        state.untracked = untracked if self._project.is_in_git else set()
-        return None
+        state.new, state.result, self._project = contents, after, project
 
     def _examine(self, copy: Path) -> Examined:
         """By the original's settings, whose paths may lead to what a copy lacks, such as an environment."""

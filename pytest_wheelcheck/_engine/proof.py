@@ -55,6 +55,10 @@ class Examined:
         failing = self.failing
         return {finding: goal for finding, goal in pairs if finding in failing}
 
+    def has(self, finding: Finding) -> bool:
+        """Whether it fails here too, whatever its hint has become."""
+        return any((each.rule, each.message) == (finding.rule, finding.message) for each in self.failing)
+
     def project(self, folder: Path) -> Project:
         return Project(open_source(folder), self.wheel, self.sdist.files if self.sdist else None)
 
@@ -112,9 +116,7 @@ def objections(before: Examined, after: Examined, moves: Moves, mended: list[Fin
         yield from _to_the_wheel(before.wheel, after.wheel, moves)
     if before.sdist and after.sdist:
         yield from _to_the_sdist(before.sdist, after.sdist, moves)
-    for finding in after.failing:
-        if any((finding.rule, finding.message) == (each.rule, each.message) for each in mended):
-            yield f"the finding stays: {_headline(finding)}"
+    yield from (f"the finding stays: {_headline(finding)}" for finding in mended if after.has(finding))
     yield from (f"a new finding comes: {_headline(finding)}" for finding in new_findings(before, after))
 
 

@@ -114,7 +114,7 @@ class _Builder:
             if problem := self._run(frontend.sdist(folder), self._environment(frontend, folder, work), work / "log"):
                 self._scrub.copy(work / "log", staged / "build.log")
                 raise self._failure(problem, cache.publish(staged, key, reusable=False).folder / "build.log")
-            sdist = next(frontend.output.iterdir())
+            sdist = next(frontend.output.glob("*.tar.gz"))
             shutil.move(sdist, staged)
             return cache.publish(staged, key, reusable=False).folder / sdist.name
 

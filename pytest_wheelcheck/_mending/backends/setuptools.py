@@ -100,7 +100,7 @@ class SetuptoolsRecipe(Recipe):
             yield from self._make_packages(files)
 
     def _declare_data_folders(self, data: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
-        """With include-package-data, setuptools warns of any folder of data that could be imported and is no package."""
+        """With include-package-data, setuptools warns of a folder of data that could be imported and is no package."""
         options = self._options
         if not options.includes_package_data or options.discovers_by_itself:
             return

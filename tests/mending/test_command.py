@@ -1,0 +1,134 @@
+"""What `wheelcheck fix` writes, and when it does not. Most builds are uv's, which take a fraction of a second."""
+
+import subprocess
+
+import pytest
+
+from pytest_wheelcheck._cli import fix
+from support.projects import commit_all, git, make_project, needs_git, write_files
+from support.verdicts import command
+
+SETTINGS = '[tool.wheelcheck.build]\nisolation = false\nfrontend = "uv"\n'
+UV = f"""\
+[build-system]
+requires = ["uv_build"]
+build-backend = "uv_build"
+
+[project]
+name = "tides"
+version = "1.0"
+
+{SETTINGS}
+[tool.uv.build-backend]
+# Not for users.
+wheel-exclude = ["*.json", "*.log"]
+"""
+MENDED = UV.replace('"*.json", ', "")
+READS = "from pathlib import Path\nDATA = (Path(__file__).parent / 'ports.json').read_text()\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    files = {"pyproject.toml": UV, "src/tides/__init__.py": READS, "src/tides/ports.json": "{}"}
+    return write_files(tmp_path / "tides", files)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts}
+
+
+def test_it_edits_through_a_link_and_a_second_run_changes_nothing(project):
+    real = project / "real.toml"
+    (project / "pyproject.toml").unlink()
+    real.write_bytes(UV.replace("\n", "\r\n").encode())
+    (project / "pyproject.toml").symlink_to("real.toml")
+    first = command("fix", project)
+    assert first.status == 0
+    assert 'remove "*.json" from `wheel-exclude` in [tool.uv.build-backend]' in first.out
+    assert real.read_bytes() == MENDED.replace("\n", "\r\n").encode()
+    before = contents(project)
+    second = command("fix", project)
+    assert (second.status, contents(project)) == (0, before)
+    assert second.out.startswith("nothing to mend")
+
+
+@needs_git
+def test_diff_prints_a_patch_and_writes_nothing(project):
+    write_files(project, {"pyproject.toml": f"[tool.wheelcheck]\ntyped = true\n{UV.rstrip()}"})
+    before = contents(commit_all(project))
+    done = command("fix", "--diff", project)
+    assert (done.status, contents(project), git(project, "status", "--short")) == (1, before, "")
+    subprocess.run(["git", "apply"], cwd=project, input=done.out.encode(), check=True)
+    assert (project / "pyproject.toml").read_text().endswith(MENDED.rstrip())
+    assert (project / "src/tides/py.typed").exists()
+
+
+def test_a_read_only_file_is_left(project):
+    (project / "pyproject.toml").chmod(0o444)
+    done = command("fix", project)
+    assert (done.status, (project / "pyproject.toml").read_text()) == (2, UV)
+    assert "is read-only, so nothing was written" in done.err
+
+
+def test_a_file_that_is_saved_meanwhile_is_not_overwritten(project, monkeypatch):
+    def mend_and_save(*arguments, mend=fix.mend):
+        mending = mend(*arguments)
+        write_files(project, {"pyproject.toml": f"{UV}# mine\n"})
+        return mending
+
+    monkeypatch.setattr(fix, "mend", mend_and_save)
+    done = command("fix", project)
+    assert (done.status, (project / "pyproject.toml").read_text()) == (2, f"{UV}# mine\n")
+    assert "changed while the edit was being tried" in done.err
+
+
+def test_an_edit_that_brings_a_new_finding_is_refused_and_the_others_are_kept(project):
+    code = f"{READS}KEY = (Path(__file__).parent / '.env').read_text()\n"
+    write_files(project, {"src/tides/__init__.py": code, "src/tides/.env": "API_TOKEN=abc123def456\n"})
+    write_files(project, {"pyproject.toml": UV.replace("*.log", ".env")})
+    done = command("fix", project)
+    assert done.status == 1
+    assert "with that, a new finding comes: [secret-file]" in done.out
+    assert (project / "pyproject.toml").read_text() == MENDED.replace("*.log", ".env")
+
+
+def test_what_a_restored_module_needs_comes_with_it(project):
+    write_files(project, {"src/tides/__init__.py": "from . import data\n", "src/tides/data.py": READS})
+    write_files(project, {"pyproject.toml": UV.replace('"*.log"', '"*.log", "data.py"')})
+    assert command("fix", project).status == 0
+    assert (project / "pyproject.toml").read_text() == MENDED
+
+
+def test_a_file_that_the_source_lacks_gets_no_edit(project):
+    (project / "src/tides/ports.json").unlink()
+    done = command("fix", project)
+    assert (done.status, (project / "pyproject.toml").read_text()) == (1, UV)
+    assert "it is not in the checkout either" in done.out
+
+
+def test_what_is_ignored_is_not_mended(project):
+    text = f'[tool.wheelcheck]\nignore = ["missing-data-file"]\n{UV}'
+    done = command("fix", write_files(project, {"pyproject.toml": text}))
+    assert (done.status, (project / "pyproject.toml").read_text()) == (0, text)
+
+
+def test_setup_py_gets_words_only(tmp_path):
+    setup = "from setuptools import setup\nsetup(name='tides', version='1', packages=['tides'])\n"
+    files = {"setup.py": setup, "pyproject.toml": SETTINGS, "tides/__init__.py": READS, "tides/ports.json": "{}"}
+    before = contents(write_files(tmp_path / "p", files))
+    done = command("fix", tmp_path / "p")
+    assert (done.status, contents(tmp_path / "p")) == (1, before)
+    assert 'fix: add "ports.json" to `package_data["tides"]` in setup.py' in done.out
+
+
+def test_an_sdist_that_cannot_be_built_is_mended(tmp_path):
+    files = {"setup.py": "import setuptools\nopen('notes.txt').close()\nsetuptools.setup()\n", "notes.txt": ""}
+    project = make_project(tmp_path / "p", files=files, tables=SETTINGS)
+    assert command("fix", project).status == 0
+    assert (project / "MANIFEST.in").read_text() == "include notes.txt\n"
+
+
+def test_it_needs_a_project(tmp_path):
+    done = command("fix", tmp_path)
+    assert done.status == 2
+    assert "is not a project folder" in done.err

@@ -1,0 +1,118 @@
+"""An edit changes what it has to, however the file is written."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_wheelcheck._mending.cover import cover
+from pytest_wheelcheck._mending.edits import Add, AddCommands, Remove, Setting
+from pytest_wheelcheck._mending.writing import CannotEdit, edited
+
+EXCLUDE = Setting("tool.x.wheel", "exclude")
+PACKAGES = Setting("options", "packages", "setup.cfg")
+
+
+def after(text, edit):
+    name = "MANIFEST.in" if isinstance(edit, AddCommands) else edit.place.file
+    return edited({name: text.encode()}, [edit])[name].decode()
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ("", '[tool.x.wheel]\nexclude = ["b"]\n'),
+        ("a = 1  # one", 'a = 1  # one\n\n[tool.x.wheel]\nexclude = ["b"]\n'),
+        ("[tool.x.wheel]\nexclude = ['a']  # why\n", "[tool.x.wheel]\nexclude = ['a', \"b\"]  # why\n"),
+        (
+            '[tool.x.wheel]\nexclude = [\n  # why\n  "a",  # this\n]\n',
+            '[tool.x.wheel]\nexclude = [\n  # why\n  "a",  # this\n  "b",\n]\n',
+        ),
+        ("[tool.x.wheel]\nz = 1\n\n[other]\n", '[tool.x.wheel]\nz = 1\nexclude = ["b"]\n\n[other]\n'),
+        ('[tool]\nx.wheel.exclude = ["a"]\n', '[tool]\nx.wheel.exclude = ["a", "b"]\n'),
+        ("[tool.x]\nwheel.z = 1\ny = 2\n", '[tool.x]\nwheel.z = 1\nwheel.exclude = ["b"]\ny = 2\n'),
+        ('[tool.x]\nwheel = { exclude = ["a"] }\n', '[tool.x]\nwheel = { exclude = ["a", "b"] }\n'),
+        ("[tool.x.wheel.sub]\nz = 1\n", '[tool.x.wheel.sub]\nz = 1\n\n[tool.x.wheel]\nexclude = ["b"]\n'),
+        ("\ufeffa = 1\r\n", '\ufeffa = 1\r\n\r\n[tool.x.wheel]\r\nexclude = ["b"]\r\n'),
+        ("a = 1\nb = 2\r\nc = 3\r\n", 'a = 1\nb = 2\r\nc = 3\r\n\r\n[tool.x.wheel]\r\nexclude = ["b"]\r\n'),
+    ],
+)
+def test_adding_to_toml(before, expected):
+    assert after(before, Add(EXCLUDE, ["b"])) == expected
+    assert edited({"pyproject.toml": expected.encode()}, [Add(EXCLUDE, ["b"])]) == {}
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "[tool]\nx = { y = 1 }\n",
+        "[tool.x]\nwheel = { y = 1 }\n",
+        "[tool.x]\nwheel.y = 1\nsdist.y = 1\nwheel.z = 1\n",
+        "[tool.x.wheel]\ny = 1\n[project]\n[tool.x.sdist]\n",
+        "tool.x.wheel.y = 1\n[project]\n",
+    ],
+)
+def test_a_new_list_in_any_kind_of_table(before):
+    result = after(before, Add(EXCLUDE, [{"path": "b"}]))
+    assert 'exclude = [{ path = "b" }]' in result
+    assert len(result.splitlines()) <= len(before.splitlines()) + 1
+
+
+def test_removing_from_toml_keeps_the_other_comments():
+    before = '[tool.x.wheel]\nexclude = [\n  "a",  # stays\n  "b",\n]\n'
+    assert after(before, Remove(EXCLUDE, "b")) == '[tool.x.wheel]\nexclude = [\n  "a",  # stays\n]\n'
+
+
+@pytest.mark.parametrize("before", ['[tool.x.wheel]\nexclude = "a"\n', "[tool]\nx = 1\n", "["])
+def test_what_is_no_list_is_not_edited(before):
+    with pytest.raises(CannotEdit):
+        after(before, Add(EXCLUDE, ["b"]))
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ("[metadata]\nname = A", "[metadata]\nname = A\n\n[options]\npackages =\n    b\n"),
+        ("[options]\nZ: 1\n\n# next\n[c]\n", "[options]\nZ: 1\npackages =\n    b\n\n# next\n[c]\n"),
+        ("[options]\npackages = a\n", "[options]\npackages = a, b\n"),
+        ("[options]\r\npackages =\r\n\ta\r\n\t# why\r\n\tc\r\nz=1\r\n", None),
+    ],
+)
+def test_adding_to_setup_cfg(before, expected):
+    assert after(before, Add(PACKAGES, ["b"])) == (expected or before.replace("z=", "\tb\r\nz="))
+
+
+def test_removing_from_setup_cfg():
+    assert after("[options]\npackages = a, b\n", Remove(PACKAGES, "a")) == "[options]\npackages = b\n"
+    before = "[options]\npackages =\n  a\n  ; why\n  b\n"
+    assert after(before, Remove(PACKAGES, "b")) == before.removesuffix("  b\n")
+
+
+def test_a_manifest_in_another_encoding_keeps_its_bytes():
+    assert edited({"MANIFEST.in": b"# caf\xe9\r\ngraft a"}, [AddCommands(["graft b"])]) == {
+        "MANIFEST.in": b"# caf\xe9\r\ngraft a\r\ngraft b\r\n"
+    }
+
+
+@pytest.mark.parametrize(
+    ("meant", "others", "globs"),
+    [
+        ("p/t/a.html p/t/x/b.css", "p/m.py", "p/t/**/*"),
+        ("p/de/a.mo p/fr/a.mo", "p/m.py p/de/a.po", "p/**/*.mo"),
+        ("p/a.json p/b.json", "p/m.py", "p/*.json"),
+        ("p/a.json p/b.json", "p/secret.json", "p/a.json p/b.json"),
+        ("p/d/a.json p/d/.keep", "p/m.py", "p/d/.keep p/d/*.json"),
+        ("p/a[1].txt", "p/m.py", "p/a[[]1].txt"),
+    ],
+)
+def test_the_widest_patterns_that_match_nothing_else(meant, others, globs):
+    assert [pattern.as_glob() for pattern in cover(meant.split(), others.split())] == globs.split()
+
+
+NAMES = ("x", "x.c", "y.c", ".y.c", "x.bak")
+PATHS = st.sets(st.sampled_from([top + name for top in ("", "a/", "a/b/", "a/.c/", "b/") for name in NAMES]))
+
+
+@given(PATHS, PATHS, st.booleans())
+def test_patterns_match_all_that_is_meant_and_no_more(meant, others, whole_folders):
+    patterns = cover(meant, others, whole_folders=whole_folders)
+    assert {path for path in meant | others if any(pattern.matches(path) for pattern in patterns)} == meant
