@@ -147,11 +147,14 @@ def _to_the_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator
     # A package that comes back brings all its own files, and not just those that would be missed.
     restored = {folder for path in wanted for folder in parents(path)} - before.layout.folders
     others = {path for path in entered - wanted if posixpath.dirname(path) not in restored}
-    yield from _said("the wheel would also get", others)
-    # Litter that leaves the sdist leaves the wheel with it.
-    litter = {path for path in left if any(f"/{each}".endswith(f"/{path}") for each in moves.out_of_sdist)}
-    yield from _said("the wheel would lose", left - unwanted - litter)
+    # The wheel is built from the sdist, so a file that enters or leaves that may do the same here.
+    yield from _said("the wheel would also get", _apart_from(moves.into_sdist, others))
+    yield from _said("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))
     yield from _said("the wheel's metadata would change:", set(map(str, old.items ^ new.items)))
+
+
+def _apart_from(in_source: set[str], installed: set[str]) -> set[str]:
+    return {path for path in installed if not any(f"/{each}".endswith(f"/{path}") for each in in_source)}
 
 
 def _to_the_sdist(before: SdistFile, after: SdistFile, moves: Moves) -> Iterator[str]:

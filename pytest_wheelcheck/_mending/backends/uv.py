@@ -54,8 +54,9 @@ def _excludes(pattern: str, path: str) -> bool:
 
 
 def _exclusion(pattern: Pattern) -> str:
+    """In `wheel-exclude`, the path of a folder does not stand for its files."""
     is_anywhere = pattern.is_deep and not pattern.folder
-    return pattern.base(_escaped) if is_anywhere else f"/{pattern.as_path(_escaped)}"
+    return pattern.base(_escaped) if is_anywhere else f"/{pattern.as_glob(_escaped)}"
 
 
 def _escaped(text: str) -> str:
