@@ -8,27 +8,28 @@ from collections.abc import Iterator, Sequence
 from .._engine.verdict import Verdict
 from .._finding import Finding
 from .._text import listing, printable
-from . import digest
+from . import digest, sharing
+from .grid import Grid, grids
 from .text import unmentioned_paths
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
     word = "&#10060; Failed" if digest.has_failed(verdicts) else "&#9989; Passed"
     blocks = [[f"## {word}"], [escape(digest.headline(verdicts))]]
-    blocks.append([line for finding, where in digest.shared_findings(verdicts) for line in _item(finding, where)])
-    if grids := list(digest.grids(verdicts)):
+    blocks.append([line for finding, where in sharing.shared_findings(verdicts) for line in _item(finding, where)])
+    if tables := list(grids(verdicts)):
         blocks.append(["### Files"])
-        blocks += [list(_table(grid)) for grid in grids]
-        blocks.append([f"- {escape(line)}" for grid in grids for line in grid.files])
+        blocks += [list(_table(grid)) for grid in tables]
+        blocks.append([f"- {escape(line)}" for grid in tables for line in grid.files])
     for version, changes in digest.changes_since(verdicts).items():
         blocks += [[f"### Since {escape(version)}"], _code_block(changes, "diff")]
     blocks.append([f"- {escape(remark)}" for remark in digest.remarks(verdicts)])
-    if skips := [f"- {escape(line)}" for line in digest.skip_lines(verdicts)]:
+    if skips := [f"- {escape(line)}" for line in sharing.skip_lines(verdicts)]:
         blocks += [["### Skipped"], skips]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _table(grid: digest.Grid) -> Iterator[str]:
+def _table(grid: Grid) -> Iterator[str]:
     if grid.rows:
         yield _row([grid.title, *grid.head])
         yield "|:--" + "|--:" * len(grid.head) + "|"

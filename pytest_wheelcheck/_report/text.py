@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from .._engine.verdict import Verdict
 from .._finding import Finding
 from .._text import listing, printable
-from . import digest
+from . import digest, sharing
+from .grid import Grid, grids
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "name": "1"}
 
@@ -37,18 +38,18 @@ def unmentioned_paths(finding: Finding) -> tuple[str, ...]:
 def render(verdicts: Sequence[Verdict], colour: bool = False) -> str:
     word = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
     lines = [f"{word} {digest.headline(verdicts)}"]
-    for finding, where in digest.shared_findings(verdicts):
+    for finding, where in sharing.shared_findings(verdicts):
         lines += [f"  {line}" for line in describe(finding, colour, where)]
-    if files := [line for grid in digest.grids(verdicts) for line in _grid(grid)]:
+    if files := [line for grid in grids(verdicts) for line in _grid(grid)]:
         lines += ["", *files, ""]
     for version, changes in digest.changes_since(verdicts).items():
         lines += [f"since {version}:", *(f"  {line}" for line in changes)]
     lines += digest.remarks(verdicts)
-    lines += [f"skipped: {line}" for line in digest.skip_lines(verdicts)]
+    lines += [f"skipped: {line}" for line in sharing.skip_lines(verdicts)]
     return "\n".join(lines).rstrip()
 
 
-def _grid(grid: digest.Grid) -> Iterator[str]:
+def _grid(grid: Grid) -> Iterator[str]:
     if grid.rows:
         table = [[grid.title, *grid.head], *grid.rows]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]

@@ -60,3 +60,31 @@ def test_the_markdown_renders_as_a_page(release):
     assert page.startswith("<h2>\N{CROSS MARK} Failed</h2>")
     assert page.count("<tr>") == 1 + len(PLATFORMS)
     assert "demo/&lt;b&gt;|*x*.pyc" in page
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["cp437.pyc"], ["cp1252.pyc"]),
+        (["win32.pyc"], ["win_amd64.pyc"]),
+        ([f"{letter}.pyc" for letter in "abcdefgx"], [f"{letter}.pyc" for letter in "abcdefgy"]),
+    ],
+)
+def test_findings_on_different_files_stay_apart(dist, first, second):
+    for platform, names in (("win32", first), ("win_amd64", second)):
+        make_wheel(dist, FILES | {f"demo/{name}": "x" for name in names}, tag=f"py3-none-{platform}")
+    assert command("check", dist, "--select", "bytecode-file").out.count("[bytecode-file]") == 2
+
+
+def test_a_finding_in_each_wheels_own_words_is_said_once_and_says_whose_they_are(dist):
+    for processor in ("aarch64", "x86_64"):
+        make_wheel(dist, tag=f"py3-none-linux_{processor}")
+    out = command("check", dist, "--select", "upload-platform-tag").out
+    assert out.count("[upload-platform-tag]") == 1
+    assert "of: all 2 wheels; shown for py3-linux_aarch64\n" in out
+
+
+def test_many_losses_do_not_hide_what_came(dist, tmp_path):
+    old = make_wheel(tmp_path / "old", version="0.9", metadata="".join(f"Requires-Dist: a{n}\n" for n in range(12)))
+    make_wheel(dist, metadata="Requires-Dist: six\n")
+    assert "  + requires six" in command("check", dist, "--previous", old).out

@@ -1,0 +1,97 @@
+"""The files of a release as a table, platforms down and Pythons across, and the short names that this gives them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .._engine.verdict import Verdict
+from .._text import human_size, printable
+from .._wheel.pythons import python_tag
+from .._wheel.tags import parse_platform
+
+
+class Grid(NamedTuple):
+    """`head` names the Pythons, and each row begins with its platform. `files` are those that fit in no cell."""
+
+    title: str
+    head: list[str]
+    rows: list[list[str]]
+    files: list[str]
+
+
+class _GridPlace(NamedTuple):
+    """A wheel's row and column, as cibuildwheel names them."""
+
+    platform: str
+    python: str
+
+
+def grids(verdicts: Sequence[Verdict]) -> Iterator[Grid]:
+    """One for each release. Nothing for a lone file with no earlier size to show."""
+    if len(verdicts) > 1 or verdicts[0].overview.previous:
+        yield from (_grid(title, members) for title, members in by_release(verdicts).items())
+
+
+def by_release(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
+    """By name and version. The one with the most files is first."""
+    releases: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        releases.setdefault(f"{verdict.overview.name} {verdict.overview.version or ''}".strip(), []).append(verdict)
+    return dict(sorted(releases.items(), key=lambda item: -len(item[1])))
+
+
+def label(verdict: Verdict, *, short: bool) -> str:
+    if verdict.overview.is_from_sdist:
+        return f"{verdict.filename} (built from the sdist)"
+    place = _place(verdict)
+    return f"{place.python}-{place.platform}" if short and place else verdict.filename
+
+
+def _grid(title: str, members: Sequence[Verdict]) -> Grid:
+    places = [_place(verdict) for verdict in members]
+    is_worth_a_table = sum(place is not None for place in places) > 1
+    cells: dict[_GridPlace, str] = {}
+    files = []
+    for verdict, place in zip(members, places, strict=True):
+        if is_worth_a_table and place and place not in cells:
+            cells[place] = _cell(verdict)
+        else:
+            files.append(printable(f"{label(verdict, short=False)}: {_cell(verdict)}"))
+    pythons = sorted({place.python for place in cells}, key=_in_version_order)
+    platforms = sorted({place.platform for place in cells})
+    rows = [[platform, *(cells.get(_GridPlace(platform, python), "-") for python in pythons)] for platform in platforms]
+    return Grid(printable(title), pythons, rows, files)
+
+
+def _place(verdict: Verdict) -> _GridPlace | None:
+    """None for an sdist, and for the wheel that was built to check one."""
+    tags = verdict.overview.tags
+    if not tags or verdict.overview.is_from_sdist:
+        return None
+    tag = max(tags, key=str)  # any would do, as long as it is always the same one
+    platform, python = parse_platform(tag.platform), python_tag(tag)
+    row = f"{platform.canonical_system}_{platform.architecture}" if platform.floor else tag.platform
+    column = tag.interpreter
+    if python.is_stable_abi:
+        column += f"-{tag.abi}"
+    elif python.is_free_threaded:
+        column += "t"
+    return _GridPlace(printable(row), printable(column))
+
+
+def _in_version_order(python: str) -> list[str]:
+    """Puts cp39 before cp310."""
+    return [part.zfill(6) if part.isdigit() else part for part in re.split(r"(\d+)", python)]
+
+
+def _cell(verdict: Verdict) -> str:
+    """Its size, the change in that, and whether it fails. A fault of the whole release is no one file's."""
+    overview = verdict.overview
+    text = human_size(overview.size)
+    if overview.previous and overview.previous.size:
+        percent = round(100 * overview.size / overview.previous.size) - 100
+        text += f" ({percent:+}%)"
+    own_outcomes = tuple(outcome for outcome in verdict.outcomes if not outcome.is_of_release)
+    return f"FAILED {text}" if verdict._replace(outcomes=own_outcomes).failing else text

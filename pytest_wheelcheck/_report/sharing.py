@@ -1,0 +1,110 @@
+"""Saying once what several files have in common, and naming those files."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .._engine.verdict import Verdict
+from .._finding import SEVERITIES, Finding
+from .._text import listing, printable, redact
+from .grid import by_release, label
+
+_EXTENSION_SUFFIX = r"(\.(abi3|(cpython-|cp|pypy|graalpy)\d[\w-]*))?\.(so|pyd)\b"
+_SIZE = r"\b[\d.]+ (B|[KMG]iB)\b"
+_MOST_NAMED = 4
+
+
+class SharedFinding(NamedTuple):
+    """`where` names the files that have it. It is empty if there is only one file, or the finding is about them all."""
+
+    finding: Finding
+    where: str
+
+
+@dataclass
+class _Fault:
+    """One fault, as the first file with it has it. One of the whole release has no `holders`."""
+
+    finding: Finding
+    holders: list[Verdict] = field(default_factory=list)
+    is_worded_alike: bool = True
+
+
+def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
+    """The gravest first. Within a level: those of the release, then the sdist's, then the wheels'."""
+    sdists_first = sorted(verdicts, key=lambda verdict: verdict.overview.kind != "sdist")
+    faults = _faults(sdists_first)
+    faults.sort(key=lambda fault: (SEVERITIES.index(fault.finding.severity), bool(fault.holders)))
+    return [SharedFinding(fault.finding, _whose(fault, verdicts)) for fault in faults]
+
+
+def skip_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """What was not checked: one line for each reason, however many files share it."""
+    skips = [(verdict, outcome) for verdict in verdicts for outcome in verdict.outcomes if outcome.not_checked]
+    for reason in dict.fromkeys(outcome.not_checked for _, outcome in skips):
+        alike = [(verdict, outcome) for verdict, outcome in skips if outcome.not_checked == reason]
+        checks = listing(dict.fromkeys(outcome.name for _, outcome in alike))
+        holders = list({id(verdict): verdict for verdict, outcome in alike if not outcome.is_of_release}.values())
+        if not _has_every_wheel(holders, verdicts) and (where := _names(holders, verdicts)):
+            checks += f" for {where}"
+        yield printable(redact(f"{checks} ({reason})"))
+
+
+def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
+    own_words = _own_words(verdicts)
+    faults: dict[object, _Fault] = {}
+    for verdict in verdicts:
+        seen: Counter[object] = Counter()
+        for outcome in verdict.outcomes:
+            for finding in outcome.findings:
+                gist = _gist(finding, own_words)
+                seen[gist] += 1  # one file's two findings stay two
+                fault = faults.setdefault((gist, seen[gist]), _Fault(finding))
+                fault.is_worded_alike &= finding.message == fault.finding.message
+                if not outcome.is_of_release:
+                    fault.holders.append(verdict)
+    return list(faults.values())
+
+
+def _own_words(verdicts: Sequence[Verdict]) -> re.Pattern[str]:
+    """What differs from wheel to wheel in the words of one fault: its tags, its extensions' suffix, and sizes."""
+    tags = {tag for verdict in verdicts for tag in verdict.overview.tags}
+    parts = {part for tag in tags for part in (tag.interpreter, tag.abi, tag.platform)} - {"none", "any"}
+    # As whole words, so that py3.py and win32/ are still names of files.
+    words = [rf"(?<![\w/]){re.escape(part)}(?![\w/]|\.[a-z]+\b)" for part in sorted(parts)]
+    return re.compile("|".join([_EXTENSION_SUFFIX, _SIZE, *words]))
+
+
+def _gist(finding: Finding, own_words: re.Pattern[str]) -> tuple[str, ...]:
+    """Equal for findings of one fault. The paths count, since a message lists only the first few."""
+    texts = (" ".join(own_words.sub("", text).split()) for text in (finding.message, *finding.paths))
+    return (finding.rule, finding.severity, *texts)
+
+
+def _whose(fault: _Fault, verdicts: Sequence[Verdict]) -> str:
+    where = _names(fault.holders, verdicts)
+    if fault.finding.message.startswith(f"{where} "):
+        return ""
+    if where and not fault.is_worded_alike:
+        return f"{where}; shown for {_names(fault.holders[:1], verdicts)}"
+    return where
+
+
+def _names(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> str:
+    if len(verdicts) == 1 or not holders:
+        return ""
+    is_one_release = len(by_release(verdicts)) == 1
+    if not _has_every_wheel(holders, verdicts):
+        return printable(listing((label(each, short=is_one_release) for each in holders), _MOST_NAMED))
+    sdists = [each.filename for each in holders if each.overview.kind == "sdist"]
+    return printable(" and ".join([f"all {len(holders) - len(sdists)} wheels", *sdists]))
+
+
+def _has_every_wheel(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> bool:
+    """Of several."""
+    held, total = (sum(each.overview.kind == "wheel" for each in some) for some in (holders, verdicts))
+    return held == total > 1
