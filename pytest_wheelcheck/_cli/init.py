@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
 from .._checks.rules import RULES
 from .._engine.gate import Gate
+from .._engine.subject import Subject
 from .._errors import WheelcheckError
+from .._finding import Finding
 from .._report.text import describe
 from .._secrets import without_secrets
 from .._settings.edit import add_ignores
@@ -75,28 +78,51 @@ def run(arguments: argparse.Namespace) -> int:
     started = start(arguments, [arguments.source])
     subjects = started.subjects()
     verdicts = Gate(started).verdicts()
-    failing = [found for verdict in verdicts for found in verdict.failing if found.rule in RULES]
+    findings = dict.fromkeys(finding for verdict in verdicts for finding in verdict.failing)
+    failing = [finding for finding in findings if finding.rule in RULES]
     ignored = sorted({finding.rule for finding in failing})
-    _write_new(path, _tests([wheel_of(subject) for subject in subjects], subjects[0].wheel, ignored))
+    _write_new(path, _tests(subjects, ignored))
     if failing:
         settings_file = Path(arguments.config or "pyproject.toml")
         add_ignores(settings_file, ignored)
         say(f"so that the tests pass, {settings_file} now ignores the rules behind these findings; mend them:")
-        for line in (line for finding in dict.fromkeys(failing) for line in describe(finding)):
-            say(f"  {line}")
+        _say_findings(failing)
+    if unmet := [finding for finding in findings if finding.rule not in RULES]:
+        say("`pytest --wheelcheck` will fail until the wheel meets what the settings expect:")
+        _say_findings(unmet)
     print(printable(without_secrets(f"wrote {path}; run it with: pytest {path}")))
     return CLEAN
 
 
-def _tests(wheels: Sequence[Wheel], first: WheelFile, ignored: Sequence[str]) -> str:
-    """The calls that the first wheel suggests, and that hold for all."""
+def _say_findings(findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        for line in describe(finding):
+            say(f"  {line}")
+
+
+def _tests(subjects: Sequence[Subject], ignored: Sequence[str]) -> str:
+    projects: dict[str, list[Subject]] = {}
+    for subject in subjects:
+        projects.setdefault(subject.wheel.name, []).append(subject)
     blocks = ['"""Checks on the wheel that users get, run by pytest-wheelcheck."""']
-    for name, calls in (("layout", _layout(first)), ("data", _data(first, wheels[0])), ("metadata", _metadata(first))):
-        if lines := [call.code() for call in calls if call.holds_for(wheels)]:
+    for name, suggest in (("layout", _layout), ("data", _data), ("metadata", _metadata)):
+        bodies = (_body(suggest, members, is_one_of_several=len(projects) > 1) for members in projects.values())
+        if lines := [body for body in bodies if body]:
             blocks.append("\n".join([f"def test_{name}(wheel):", *lines]))
     comments = [f"    # The settings ignore {rule}, which finds something today." for rule in ignored]
     blocks.append("\n".join(["def test_rules(wheel):", *comments, _Call("assert_valid").code()]))
     return "\n\n\n".join(blocks) + "\n"
+
+
+def _body(
+    suggest: Callable[[Subject], Iterator[_Call]], subjects: Sequence[Subject], *, is_one_of_several: bool
+) -> str:
+    """For one project: the calls that its first wheel suggests, and that hold for all its wheels."""
+    wheels = [wheel_of(subject) for subject in subjects]
+    code = "\n".join(call.code() for call in suggest(subjects[0]) if call.holds_for(wheels))
+    if code and is_one_of_several:
+        return f"    if wheel.name == {_literal(wheels[0].name)}:\n{textwrap.indent(code, '    ')}"
+    return code
 
 
 def _write_new(path: Path, text: str) -> None:
@@ -110,8 +136,8 @@ def _write_new(path: Path, text: str) -> None:
             raise
 
 
-def _layout(wheel: WheelFile) -> Iterator[_Call]:
-    layout = wheel.layout
+def _layout(subject: Subject) -> Iterator[_Call]:
+    layout = subject.wheel.layout
     yield _Call("assert_top_level", sorted(name for name in layout.top_level if not top_level.is_generated(name)))
     subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
     yield _Call("assert_contains", sorted(name for name in subpackages if not kinds.is_test(name))[:40])
@@ -122,10 +148,10 @@ def _layout(wheel: WheelFile) -> Iterator[_Call]:
     )
 
 
-def _data(wheel: WheelFile, public: Wheel) -> Iterator[_Call]:
+def _data(subject: Subject) -> Iterator[_Call]:
     """A glob for each kind of data file in each folder directly below a package, and likewise below {data}."""
     groups: dict[str, list[str]] = {}
-    for path in _data_files(wheel):
+    for path in _data_files(subject.wheel):
         # The .data folder has one level more, for its schemes.
         depth = 3 if path.startswith("{data}/") else 2
         parts, suffix = path.split("/"), posixpath.splitext(path)[1]
@@ -136,7 +162,7 @@ def _data(wheel: WheelFile, public: Wheel) -> Iterator[_Call]:
     for pattern in sorted(largest):
         arguments = groups[pattern] if len(groups[pattern]) == 1 else [pattern]
         call = _Call("assert_data", arguments)
-        yield call if call.holds_for([public]) else _Call("assert_contains", arguments)
+        yield call if call.holds_for([wheel_of(subject)]) else _Call("assert_contains", arguments)
 
 
 def _data_files(wheel: WheelFile) -> Iterator[str]:
@@ -152,7 +178,8 @@ def _data_files(wheel: WheelFile) -> Iterator[str]:
             yield name
 
 
-def _metadata(wheel: WheelFile) -> Iterator[_Call]:
+def _metadata(subject: Subject) -> Iterator[_Call]:
+    wheel = subject.wheel
     yield _Call("assert_requires", sorted({each.name for each in wheel.metadata.requirements if not extras_of(each)}))
     yield _Call("assert_scripts", sorted({*(entry.name for entry in wheel.entry_points.scripts), *script_files(wheel)}))
     yield _Call("assert_licenses", sorted(wheel.licences, key=lambda name: (name.count("/"), name))[:10])

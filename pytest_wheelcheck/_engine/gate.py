@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 
-from .._errors import WheelcheckError, hide_expected
+from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt, unsafe_path
+from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._text import listing, printable
 from .._wheel.sdistfile import SDIST_SUFFIXES, SdistFile
 from .._wheel.wheelfile import WheelFile
@@ -21,61 +23,38 @@ __tracebackhide__ = hide_expected
 
 
 class Gate:
+    """The command asks for all the `verdicts`, and pytest for each part that makes a test or a fixture."""
+
     def __init__(self, run: Run) -> None:
         self.opened: dict[Path, SdistSubject] = {}
         self._run = run
         self._inputs = run.inputs
         self._once = Once()
 
-    def verdicts(self) -> list[Verdict]:
-        """Every check on every file. What is about a project's files together stands with the first of them."""
-        run, request = self._run, self._run.request
-        expand([*request.select, *request.ignore])  # a misspelt rule is refused before a long build
-        if request.log and not self._inputs.names_a_wheel:
-            raise WheelcheckError(
-                f"{request.log.named_by} is for a wheel that was built elsewhere, and this one would be built anew, "
-                "with a log of its own; name the wheel"
-            )
-        run.targets()
-        # An sdist that cannot be read is a finding, and gives no wheel.
-        damaged = {
-            str(path) for path in self._inputs.sdists if self.selection.for_sdists and self._open(path).is_damaged
-        }
-        targets = [target for target in run.targets() if target.planned.form.location not in damaged]
-        subjects = [run.subject(target) for target in targets]
-        try:
-            verdicts = [run.verdict(target) for target in targets]
-        finally:
-            run.remove_environments()
-        for subject, outcomes in self.release_outcomes().items():
-            at = subjects.index(subject)
-            verdicts[at] = verdicts[at]._replace(outcomes=(*outcomes, *verdicts[at].outcomes))
-        verdicts += [self.sdist_verdict(path) for path in self._inputs.sdists]
-        if not any(verdict.ran for verdict in verdicts):
-            reasons = (f": {reason}" for verdict in verdicts for reason in verdict.skipped.values())
-            raise WheelcheckError(f"none of the selected checks can run{next(reasons, ' on these files')}")
-        return verdicts
-
     @property
     def selection(self) -> Selection:
         """Overrides are for wheels, and play no part in it."""
         return self._run.choose(self._inputs.settings.for_tags(()))
 
+    def verdicts(self) -> list[Verdict]:
+        """Every check on every file: the wheels first, then the sdists."""
+        self._refuse_bad_request()
+        if unbuildable := [target for target in self._run.targets() if self._is_unbuildable_sdist(target)]:
+            self._run = _RunWithout(self._run, unbuildable)
+        verdicts = [*self._wheel_verdicts(), *map(self.sdist_verdict, self._inputs.sdists)]
+        _require_some_check(verdicts)
+        return verdicts
+
     def release_checks(self) -> list[str]:
         """The rules on the set that are to be accounted for. For one wheel, only those that were asked for."""
+        self._require_sdist_for_named_rules()
         selection = self.selection
-        names = {rule.name for rule in (*selection.rules, *selection.running)}
-        if not self._inputs.sdists and (
-            unusable := [r for r in selection.for_sdists if r.name in selection.named - names]
-        ):
-            raise WheelcheckError(f"cannot run {unusable[0].name}: there is no sdist among the files")
         if self._is_set:
             return [rule.name for rule in selection.for_releases]
-        is_compared = self._inputs.settings.previous is not False
-        asked = (
-            rule for rule in selection.for_releases if rule.name in selection.named or (is_compared and rule.needs)
-        )
-        return [rule.name for rule in asked]
+        asked_for = set(selection.named)
+        if self._inputs.settings.previous is not False:
+            asked_for.update(rule.name for rule in selection.for_releases if "previous" in rule.needs)
+        return [rule.name for rule in selection.for_releases if rule.name in asked_for]
 
     def release_outcomes(self) -> dict[Subject, list[Outcome]]:
         """For each project, by its first wheel."""
@@ -85,51 +64,94 @@ class Gate:
         return self._once(path, lambda: sdists.run_rules(self._open(path), self.selection))
 
     def sdist_for(self, target: Target) -> SdistSubject:
-        """The one that was named, or that lies beside the wheel, or that tox or we built."""
+        """The one that was named, or that tox or we built, or that lies beside the wheel."""
         form = target.planned.form
         if form.kind == "sdist":
             return self._open(Path(form.location), self._inputs.tox_checkout, target)
         subject = self._run.subject(target)
         if target.planned.builds:
-            return self._open(self._run.current_sdist(target.planned, subject), subject.origin.checkout, target)
-        wheel = subject.wheel
-        beside = sorted(wheel.path.parent.iterdir()) if form.kind == "wheel" else []
-        files = [SdistFile(path) for path in (*self._inputs.sdists, *beside) if path.name.endswith(SDIST_SUFFIXES)]
-        for file in files:
-            if (file.name, file.version) == (wheel.name, wheel.version):
-                return self._open(file.path, subject.origin.checkout, target)
-        others = f", only {listing(dict.fromkeys(file.filename for file in files))}" if files else ""
-        raise WheelcheckError(
-            printable(
-                f"there is no sdist of {wheel.name} {wheel.version} beside {wheel.filename}{others}; build one with "
-                "`wheelcheck build --sdist`, or let wheelcheck build the project"
+            path = self._run.current_sdist(target.planned, subject)
+        else:
+            beside = sorted(subject.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
+            path = _sdist_of(subject.wheel, [*self._inputs.sdists, *beside])
+        return self._open(path, subject.origin.checkout, target)
+
+    def _refuse_bad_request(self) -> None:
+        """Before a long build."""
+        request = self._run.request
+        expand([*request.select, *request.ignore])  # raises for a misspelt rule
+        if request.log and not self._inputs.names_a_wheel:
+            raise WheelcheckError(
+                f"{request.log.named_by} is for a wheel that was built elsewhere, and this one would be built anew, "
+                "with a log of its own; name the wheel"
             )
-        )
+
+    def _require_sdist_for_named_rules(self) -> None:
+        if self._inputs.sdists:
+            return
+        selection = self.selection
+        for_wheels = {rule.name for rule in (*selection.rules, *selection.running)}
+        for rule in selection.for_sdists:
+            if rule.name in selection.named and rule.name not in for_wheels:
+                raise WheelcheckError(f"cannot run {rule.name}: there is no sdist among the files")
+
+    def _is_unbuildable_sdist(self, target: Target) -> bool:
+        """Whether it gives no wheel, and its own findings say why. The report is then worth more than an error."""
+        path = Path(target.planned.form.location)
+        if path not in self._inputs.sdists:
+            return False
+        errors = {finding.rule for finding in self.sdist_verdict(path).findings if finding.severity == "error"}
+        if errors & {sdist_corrupt.name, unsafe_path.name}:
+            return True
+        try:
+            self._run.subject(target)
+        except BuildFailed as error:
+            if sdist_build_input_missing.name not in errors:
+                raise
+            self._run.host.progress(printable(f"the build of {path.name} failed; its log is {error.log_path}"))
+            return True
+        return False
+
+    def _wheel_verdicts(self) -> list[Verdict]:
+        """What is about a project's files together stands with the first of its wheels."""
+        run = self._run
+        subjects = [run.subject(target) for target in run.targets()]
+        try:
+            verdicts = [run.verdict(target) for target in run.targets()]
+        finally:
+            run.remove_environments()
+        of_release = self.release_outcomes()
+        return [
+            verdict._replace(outcomes=(*of_release.get(subject, ()), *verdict.outcomes))
+            for subject, verdict in zip(subjects, verdicts, strict=True)
+        ]
 
     @property
     def _is_set(self) -> bool:
+        """Whether the files stand for a whole release. So do one named wheel and its sdist."""
         return self._inputs.is_release or (bool(self._inputs.sdists) and self._inputs.names_a_wheel)
 
     def _judge_releases(self) -> dict[Subject, list[Outcome]]:
-        names, selection = self.release_checks(), self.selection
-        subjects = self._run.subjects_to_be_had() if names else []
-        if subjects and not self._is_set:
-            reason = f"it is about a whole release, and this is one wheel; give {self._run.request.names.wheelhouse}"
-            if named := selection.named.intersection(names):
-                raise WheelcheckError(f"cannot run {min(named)}: {reason}")
-            return {subjects[0]: [Outcome(name, not_checked=reason, is_of_release=True) for name in names]}
-        projects: dict[str, list[Subject]] = {}
-        for subject in subjects:
-            if subject.wheel.parsed_name and not subject.origin.was_built:
-                projects.setdefault(subject.wheel.name, []).append(subject)
-        if any(rule.needs for rule in selection.for_releases):
+        checks, selection = self.release_checks(), self.selection
+        subjects = self._run.subjects_to_be_had() if checks else []
+        if not subjects:
+            return {}
+        if not self._is_set:
+            return {subjects[0]: self._skipped_for_one_wheel(checks)}
+        if any("previous" in rule.needs for rule in selection.for_releases):
             self._run.fetch_previous()
         files = [self._open(path).sdist for path in self._inputs.sdists]
-        options = self._run.request.names
-        return {
-            members[0]: releases.run_rules(members, [each for each in files if each.name == name], selection, options)
-            for name, members in projects.items()
-        }
+        outcomes = {}
+        for project, wheels in _uploads_by_project(subjects).items():
+            its_sdists = [file for file in files if file.name == project]
+            outcomes[wheels[0]] = releases.run_rules(wheels, its_sdists, selection, self._run.request.names)
+        return outcomes
+
+    def _skipped_for_one_wheel(self, checks: list[str]) -> list[Outcome]:
+        reason = f"it is about a whole release, and this is one wheel; give {self._run.request.names.wheelhouse}"
+        if named := self.selection.named.intersection(checks):
+            raise WheelcheckError(f"cannot run {min(named)}: {reason}")
+        return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]
 
     def _open(self, path: Path, checkout: Path | None = None, target: Target | None = None) -> SdistSubject:
         if path not in self.opened:
@@ -140,3 +162,46 @@ class Gate:
     def _wheels_given(self) -> list[WheelFile]:
         """One that is built from the sdist has nothing to tell of it."""
         return [self._run.subject(target).wheel for target in self._run.targets() if not target.planned.builds]
+
+
+class _RunWithout(Run):
+    """The same run, less some of its wheels."""
+
+    def __init__(self, run: Run, left_out: Collection[Target]) -> None:
+        super().__init__(run.request, run.host)
+        self.inputs = run.inputs
+        self._left_out = {target.id for target in left_out}
+
+    def targets(self) -> list[Target]:
+        return [target for target in super().targets() if target.id not in self._left_out]
+
+
+def _require_some_check(verdicts: list[Verdict]) -> None:
+    if any(verdict.ran for verdict in verdicts):
+        return
+    reasons = [reason for verdict in verdicts for reason in verdict.skipped.values()]
+    why = f": {reasons[0]}" if reasons else " on these files"
+    raise WheelcheckError(f"none of the selected checks can run{why}")
+
+
+def _uploads_by_project(subjects: list[Subject]) -> dict[str, list[Subject]]:
+    """The wheels that were built elsewhere."""
+    projects: dict[str, list[Subject]] = {}
+    for subject in subjects:
+        if subject.wheel.parsed_name and not subject.origin.was_built:
+            projects.setdefault(subject.wheel.name, []).append(subject)
+    return projects
+
+
+def _sdist_of(wheel: WheelFile, paths: list[Path]) -> Path:
+    files = [SdistFile(path) for path in paths if path.name.endswith(SDIST_SUFFIXES)]
+    for file in files:
+        if (file.name, file.version) == (wheel.name, wheel.version):
+            return file.path
+    others = f", only {listing(dict.fromkeys(file.filename for file in files))}" if files else ""
+    raise WheelcheckError(
+        printable(
+            f"there is no sdist of {wheel.name} {wheel.version} beside {wheel.filename}{others}; build one with "
+            "`wheelcheck build --sdist`, or let wheelcheck build the project"
+        )
+    )

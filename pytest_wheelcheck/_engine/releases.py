@@ -91,10 +91,10 @@ def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
 
 
 def _folder_listing(subjects: Sequence[Subject]) -> list[str] | None:
-    """The names of the files beside the wheels, if every wheel in that one folder is under test."""
+    """The names beside the wheels, those of folders too, if every wheel in that one folder is under test."""
     folders = {each.wheel.path.parent for each in subjects}
     if len(folders) > 1:
         return None
-    files = sorted(path for path in folders.pop().iterdir() if path.is_file())
+    files = sorted(folders.pop().iterdir())
     under_test = {each.wheel.path for each in subjects[0].peers()}
     return [path.name for path in files] if all(path in under_test for path in files if path.suffix == ".whl") else None

@@ -12,6 +12,7 @@ from .._checks.rules.sdist import sdist_corrupt
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings
 from .._sources.forms import PROJECT_FILES
+from .._sources.workspace import member_named
 from .._text import printable
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
@@ -74,6 +75,7 @@ class SdistSubject:
 
     def _open(self, path: Path) -> SourceTree | str:
         """The checkout, or why it is none of this sdist."""
+        path = member_named(path, self.sdist.name) or path
         source = open_source(path)
         if not path.is_dir():
             return "an sdist is compared with a project folder, and the source is an sdist"

@@ -6,6 +6,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from packaging.utils import canonicalize_name
+
 from .._errors import WheelcheckError, hide_expected
 from .._settings import read_toml, values
 from .._text import printable
@@ -35,9 +37,18 @@ def _folders(root: Path, patterns: object) -> set[Path]:
 
 
 def _is_package(folder: Path) -> bool:
-    """As uv has it: a project with a build system, unless `package` says otherwise."""
+    """As uv has it: a project with a build system, unless `package` says otherwise. A setup.py is one too."""
     document = read_toml(folder / "pyproject.toml")
-    return bool(_uv_table(document).get("package", "build-system" in document))
+    return bool(_uv_table(document).get("package", "build-system" in document or (folder / "setup.py").is_file()))
+
+
+def member_named(root: Path, name: str) -> Path | None:
+    """The folder of the project with this normalised name, if `root` is a workspace that has it."""
+    for folder in workspace_packages(root) or ():
+        project = read_toml(folder / "pyproject.toml").get("project")
+        if isinstance(project, dict) and canonicalize_name(str(project.get("name"))) == name:
+            return folder
+    return None
 
 
 def _uv_table(document: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
@@ -48,6 +48,13 @@ class SdistMember(NamedTuple):
     digest: bytes = b""
     head: bytes = b""
     whole: bytes | None = None
+
+
+def project_of_sdist(filename: str) -> str | None:
+    """None if the file is not named as an sdist is."""
+    with suppress(ValueError):
+        return split_sdist_name(filename)[0]
+    return None
 
 
 def split_sdist_name(filename: str) -> tuple[str, Version]:
@@ -101,6 +108,13 @@ class SdistFile:
         names = {posixpath.normpath(member.stored).partition("/")[0] for member in self.members}
         # macOS's tar adds a ._NAME beside each entry.
         return sorted(name for name in names - {"", ".."} if not name.startswith("._"))
+
+    @property
+    def has_its_own_root(self) -> bool:
+        """Whether the folder has the name and version of the file, however they are spelt."""
+        with suppress(ValueError):
+            return [split_sdist_name(f"{root}.tar.gz") for root in self.roots] == [self.parsed_name]
+        return False
 
     @cached_property
     def files(self) -> dict[str, SdistMember]:
@@ -182,8 +196,10 @@ class SdistFile:
             return "the file is empty"
         if isinstance(error, EOFError) or "unexpected end" in str(error):
             return "the archive is cut short"
+        if "not a gzip file" in str(error):
+            return "the archive is damaged" if start == b"\x1f\x8b" else "the file is no tar archive packed with gzip"
         if "could not be opened" in str(error):  # as none of the formats that tarfile tried
-            return "the archive is damaged or cut short" if start == b"\x1f\x8b" else "the file is no tar archive"
+            return "the file is no tar archive"
         return f"the archive is damaged: {error}"
 
     def _past_limit(self, fact: str, limit: str) -> WheelcheckError:
@@ -191,7 +207,9 @@ class SdistFile:
 
 
 def _tar_entries(path: Path) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
-    with tarfile.open(path, encoding="utf-8") as archive:
+    # Installers go by the suffix, where tarfile would go by the contents.
+    mode: Literal["r:gz", "r"] = "r:gz" if path.name.endswith((".tar.gz", ".tgz")) else "r"
+    with tarfile.open(path, mode, encoding="utf-8") as archive:
         for info in archive:
             if info.isfile():
                 yield SdistMember(info.name, info.size), archive.extractfile(info)

@@ -1,9 +1,13 @@
 """What an sdist needs, and what it must not have."""
 
+import bz2
+import gzip
 import json
+import shutil
 
 import pytest
 
+from pytest_wheelcheck import Sdist
 from support.projects import commit_all, needs_git, write_files
 from support.sdists import PYPROJECT, pack_sdist
 from support.verdicts import command, only
@@ -131,6 +135,7 @@ def test_against_what_git_tracks(dist, tmp_path):
         ("sdist-file-missing", "warning", "demo/a.json"),
         ("sdist-file-missing", "note", "docs/a.md"),
         ("sdist-file-untracked", "warning", "notes.txt"),
+        ("sdist-file-untracked", "note", "demo/built.js"),
     }
 
 
@@ -147,3 +152,67 @@ def test_the_profile_judges_it_as_an_upload(packed, options, rule):
     sdist = packed(**options)
     assert not sdist.check()
     assert [finding.rule for finding in sdist.check(select=["upload-*"]) if finding.severity == "error"] == [rule]
+
+
+def test_data_of_the_wheels_is_a_note_without_a_checkout(dist):
+    pack_sdist(dist)
+    make_wheel(dist, {"demo/__init__.py": "", "demo/page.html": "<p>"})
+    assert found_in_sdist(dist) == [("sdist-file-missing", "note", "demo/page.html")]
+
+
+@needs_git
+@pytest.mark.parametrize(
+    ("path", "more"),
+    [
+        ("helper.py", {}),
+        ("space/part/a.py", {}),
+        ("demo/page.html", {"MANIFEST.in": "exclude demo/page.html"}),
+    ],
+)
+def test_a_tracked_file_that_the_wheels_have_is_needed(dist, tmp_path, path, more):
+    source = commit_all(write_files(tmp_path / "source", SOURCE | more | {path: "A = 1"}))
+    pack_sdist(dist, more)
+    make_wheel(dist, {"demo/__init__.py": "VALUE = 1\n", path: "A = 1"})
+    assert found_in_sdist(dist, "--source", source) == [("sdist-file-missing", "warning", path)]
+
+
+@needs_git
+def test_a_tracked_header_that_the_c_code_includes_is_needed(dist, tmp_path):
+    code = {"native/a.c": '#include "used.h"\n#include "made_by_the_build.h"\n'}
+    source = commit_all(write_files(tmp_path / "source", SOURCE | code | {"inc/used.h": "", "inc/other.h": ""}))
+    pack_sdist(dist, code)
+    make_wheel(dist)
+    assert found_in_sdist(dist, "--source", source) == [
+        ("sdist-file-missing", "warning", "inc/used.h"),
+        ("sdist-file-missing", "note", "inc/other.h"),
+    ]
+
+
+@needs_git
+def test_in_a_workspace_it_is_compared_with_its_own_member(dist, tmp_path):
+    member = SOURCE | {"pyproject.toml": PYPROJECT + '[project]\nname = "Demo"\nversion = "1.0"'}
+    files = {f"libs/one/{name}": text for name, text in member.items()}
+    source = commit_all(
+        write_files(tmp_path / "all", files | {"pyproject.toml": "tool.uv.workspace.members = ['libs/*']"})
+    )
+    pack_sdist(dist, {"notes.txt": "mine"})
+    make_wheel(dist)
+    assert found_in_sdist(dist, "--source", source) == [("sdist-file-untracked", "warning", "notes.txt")]
+
+
+def test_a_pyproject_that_does_not_parse(packed):
+    assert "pyproject.toml is not valid TOML" in only(packed({"pyproject.toml": "[project"}), "sdist-corrupt").message
+
+
+@pytest.mark.parametrize("pack", [bytes, bz2.compress])
+def test_a_tar_gz_that_gzip_did_not_pack(dist, pack):
+    path = pack_sdist(dist)
+    path.write_bytes(pack(gzip.decompress(path.read_bytes())))
+    assert "gzip" in only(Sdist(path), "sdist-corrupt").message
+
+
+@pytest.mark.parametrize(("root", "differs"), [("demo-0.9", True), ("package", True), ("Demo-1.0.0", False)])
+def test_the_name_of_the_root_folder(dist, tmp_path, root, differs):
+    write_files(tmp_path / root, SOURCE | {"PKG-INFO": "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\n"})
+    path = shutil.make_archive(dist / "demo-1.0", "gztar", tmp_path, root)
+    assert [finding.rule for finding in Sdist(path).check()] == ["name-version-mismatch"] * differs

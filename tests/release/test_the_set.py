@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pytest_wheelcheck._sources.workspace import workspace_packages
 from support.index import index  # noqa: F401
 from support.projects import make_quick_project, make_sdist, write_files
 from support.sdists import pack_sdist
@@ -117,3 +118,60 @@ def test_the_members_of_a_workspace(tmp_path):
     write_files(tmp_path, {"libs/app/pyproject.toml": '[project]\nname = "app"\nversion = "1"'})
     report = json.loads(command("check", "--format", "json").out)
     assert [each["filename"] for each in report["wheels"]] == ["a-1.0-py3-none-any.whl", "b-1.0-py3-none-any.whl"]
+
+
+def test_a_root_with_a_setup_py_is_a_member_too(tmp_path):
+    write_files(tmp_path, {"pyproject.toml": "tool.uv.workspace.members = ['a']", "setup.py": ""})
+    assert workspace_packages(tmp_path) == [tmp_path]
+
+
+def test_init_asserts_for_each_of_several_projects(dist, tmp_path):
+    for name in ("one", "two"):
+        make_wheel(dist, name=name)
+    assert command("init", dist).status == 0
+    text = (tmp_path / "tests/test_wheel_contents.py").read_text()
+    for name in ("one", "two"):
+        assert f'    if wheel.name == "{name}":\n        wheel.assert_top_level("{name}")\n' in text
+
+
+def test_init_tells_of_an_expectation_that_fails(dist, tmp_path):
+    write_files(tmp_path, {"pyproject.toml": '[tool.wheelcheck]\ncontains = ["demo/absent.txt"]'})
+    said = command("init", make_wheel(dist)).err
+    assert "will fail" in said
+    assert "demo/absent.txt" in said
+
+
+def test_the_sdist_of_a_project_with_a_longer_name_does_not_count(dist):
+    pack_sdist(dist, name="demo_extra")
+    make_wheel(dist)
+    assert levels(dist) == {"sdist-missing": "note"}
+
+
+def test_twine_would_stop_at_a_folder_and_at_any_other_zip(dist):
+    pack_sdist(dist)
+    make_wheel(dist)
+    write_files(dist, {"logs/a.log": "", "docs.zip": ""})
+    (stray,) = (each for each in found(dist, "--profile", "pypi") if each["rule"] == "upload-stray-file")
+    assert stray["paths"] == ["docs.zip", "logs"]
+
+
+@pytest.mark.parametrize(("fault", "rule"), [("cut", "sdist-corrupt"), ("unsafe", "unsafe-path")])
+def test_a_named_sdist_that_cannot_be_unpacked_is_a_finding_and_is_not_built(dist, fault, rule):
+    sdist = pack_sdist(dist, {"../../outside": "" if fault == "unsafe" else None})
+    if fault == "cut":
+        sdist.write_bytes(sdist.read_bytes()[:150])
+    run = command("check", make_wheel(dist, {"demo/__init__.py": "", "demo/.DS_Store": "x"}), sdist)
+    assert (run.status, run.err) == (1, "")
+    assert f"[{rule}]" in run.out.splitlines()[1]
+    assert "[junk-file]" in run.out
+
+
+def test_a_named_sdist_that_lacks_what_its_build_reads_still_gets_a_report(dist, tmp_path):
+    project = make_quick_project(
+        tmp_path / "project", hook="open('README.md')", tables='[project]\nreadme = "README.md"'
+    )
+    write_files(tmp_path, {"pyproject.toml": "[tool.wheelcheck.build]\nisolation = false"})
+    run = command("check", make_wheel(dist), make_sdist(project, dist))
+    assert run.status == 1
+    assert "[sdist-build-input-missing] README.md" in run.out.splitlines()[1]
+    assert "the build of demo-1.0.tar.gz failed; its log is" in run.err

@@ -70,6 +70,16 @@ def unread_setup_script(sdist: SdistFile) -> str | None:
     return None
 
 
+def invalid_pyproject(sdist: SdistFile) -> str | None:
+    """Why pyproject.toml does not parse, if it does not."""
+    text = _text(sdist, "pyproject.toml")
+    try:
+        parse_toml(text, "pyproject.toml")
+    except WheelcheckError as error:
+        return str(error)
+    return None
+
+
 def _has(sdist: SdistFile, path: str) -> bool:
     if path == "." or sdist.resolve(path):
         return True
@@ -90,7 +100,7 @@ def _text(sdist: SdistFile, path: str) -> str:
 
 
 def _in_pyproject(sdist: SdistFile) -> Iterator[BuildInput]:
-    with suppress(WheelcheckError):  # the build itself would say that it does not parse
+    with suppress(WheelcheckError):  # `invalid_pyproject` says so
         document = parse_toml(_text(sdist, "pyproject.toml"), "pyproject.toml")
         for key in _PATH_KEYS:
             paths = list(_strings_at(document, key.split(".")))

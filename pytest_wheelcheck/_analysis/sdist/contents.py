@@ -10,13 +10,15 @@ from ..._wheel.layout import parents
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.sdistfile import SdistFile
-from ..compare.parity import has_generated_name
-from ..compare.source import SourceTree
+from ..._wheel.wheelfile import WheelFile
+from ..compare.parity import has_generated_name, not_in_source
+from ..compare.source import SourceTree, tree_of_sdist
 
 _NO_PACKAGE = Kind.TEST | Kind.BENCHMARK_SUITE | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TOOL
 # What backends write into an sdist.
 _BY_THE_BACKEND = ("setup.cfg", "setup.py", "MANIFEST", "pyproject.toml.orig", "Cargo.lock")
 _MADE_FROM = (".pyx", ".py", ".i", ".in", ".tp", ".proto", ".po", ".ui", ".scss", ".ts", ".y", ".l")
+_C_FAMILY = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".m", ".mm", ".cu")
 
 
 def is_metadata(path: str) -> bool:
@@ -42,8 +44,42 @@ def in_packages(paths: Iterable[str], tracked: Iterable[str], project: str) -> l
     ]
 
 
+def only_in_wheels(sdist: SdistFile, wheels: Iterable[WheelFile]) -> set[str]:
+    """The wheels' files that it lacks, and that do not look made by the build."""
+    own = tree_of_sdist(sdist)
+    return {name for wheel in wheels for name in not_in_source(wheel, own)}
+
+
+def tracked_in_wheels(sdist: SdistFile, wheels: Iterable[WheelFile], source: SourceTree) -> set[str]:
+    """The paths in the checkout of what the wheels have, and a wheel built from the sdist would not."""
+    own = tree_of_sdist(sdist)
+    found: set[str] = set()
+    for wheel in wheels:
+        # By where they install, since a backend may move files when it makes the sdist.
+        lost = wheel.layout.site.keys() - own.files_of(wheel).keys()
+        found.update(tracked for installed, tracked in source.files_of(wheel).items() if installed in lost)
+    return {path for path in found if not kinds_of(path, sdist.name) & (Kind.TEST | Kind.NOTE)}
+
+
+def included_headers(sdist: SdistFile, paths: Iterable[str]) -> set[str]:
+    """Those that a C or C++ file of the sdist includes, while it has no other file of that name."""
+    wanted: set[str] = set()
+    for path, member in sdist.files.items():
+        if member.whole and path.endswith(_C_FAMILY) and not kinds_of(path, sdist.name) & _NO_PACKAGE:
+            names = re.findall(rb'(?m)^\s*#\s*include\s*"([^"]+)"', member.whole)
+            wanted.update(posixpath.basename(name.decode(errors="replace")) for name in names)
+    wanted -= set(map(posixpath.basename, sdist.files))
+    return {path for path in paths if posixpath.basename(path) in wanted}
+
+
 def untracked(sdist: SdistFile, source: SourceTree) -> list[str]:
     """The files that git neither tracks nor ignores, and that do not look made by the build."""
+    suspects = unexplained(sdist, source)
+    return sorted(suspects - source.ignored_among(suspects))
+
+
+def unexplained(sdist: SdistFile, source: SourceTree) -> set[str]:
+    """As `untracked`, with those that git ignores."""
     tracked = source.files
     stems = {posixpath.splitext(path)[0] for path in tracked if path.endswith(_MADE_FROM)}
 
@@ -53,8 +89,7 @@ def untracked(sdist: SdistFile, source: SourceTree) -> list[str]:
         return bool(path in _BY_THE_BACKEND or is_metadata(path) or is_derived or says_so)
 
     others = (path for path in sdist.files if path not in tracked and sdist.resolve(path))
-    suspects = {path for path in others if not (is_generated(path) or has_generated_name(path))}
-    return sorted(suspects - source.ignored_among(suspects))
+    return {path for path in others if not (is_generated(path) or has_generated_name(path))}
 
 
 def _is_where_packages_lie(package: str, packages: set[str], project: str) -> bool:

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from packaging.utils import canonicalize_name
-
 from ..._analysis.compare.served import unserved
 from ..._text import count, listing
-from ..._wheel.sdistfile import SDIST_SUFFIXES
+from ..._wheel.sdistfile import project_of_sdist
 from ..rule import Inconclusive, Problem, ReleaseEvidence, about, rule
 
 _SYSTEMS = {
@@ -92,9 +90,7 @@ def sdist_missing(evidence: ReleaseEvidence) -> Iterator[Problem]:
     if evidence.folder_has is None or evidence.sdists:
         return
     name = evidence.wheels[0].name
-    if not any(
-        each.endswith(SDIST_SUFFIXES) and canonicalize_name(each).startswith(name) for each in evidence.folder_has
-    ):
+    if name not in map(project_of_sdist, evidence.folder_has):
         yield Problem(f"there is no sdist of {name} beside its wheels")
 
 
@@ -109,6 +105,7 @@ def sdist_missing(evidence: ReleaseEvidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_stray_file(evidence: ReleaseEvidence) -> Iterator[Problem]:
-    uploadable = (".whl", ".tar.gz", ".zip", ".asc", ".attestation")
-    strays = (name for name in evidence.folder_has or () if not (name.endswith(uploadable) or name.startswith(".")))
+    uploadable = (".whl", ".tar.gz", ".asc", ".attestation")
+    visible = (name for name in evidence.folder_has or () if not name.startswith("."))
+    strays = (name for name in visible if not (name.endswith(uploadable) or project_of_sdist(name)))
     yield from about(strays, "`twine upload` would stop at")

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from ..._analysis import upload_metadata, validation
-from ..._analysis.compare import changes, parity
-from ..._analysis.compare.source import tree_of_sdist
+from ..._analysis.compare import changes
 from ..._analysis.sdist import build_inputs, contents, metadata
 from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret
 from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
@@ -47,6 +46,8 @@ def sdist_corrupt(evidence: SdistEvidence) -> Iterator[Problem]:
         yield Problem("the sdist has no PKG-INFO", ("PKG-INFO",))
     elif files.keys().isdisjoint(PROJECT_FILES):
         yield Problem("the sdist has no pyproject.toml or setup.py, so it cannot be built", ("pyproject.toml",))
+    elif reason := build_inputs.invalid_pyproject(sdist):
+        yield Problem(f"the sdist cannot be built: {reason}", ("pyproject.toml",), "mend the file, and build again")
 
 
 @rule(
@@ -92,35 +93,43 @@ def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
 @rule(
     "sdist-file-missing",
     "warning",
-    summary="The sdist lacks a file of a package that git tracks, or a module that the wheels have. A note for other "
-    "tracked files, such as tests and documents. What the backend is told to exclude does not count.",
+    summary="The sdist lacks a module that the wheels have, or a tracked file that a package or its C code needs. A "
+    "note for other files, such as tests and documents. What the backend is told to exclude counts only if the wheels "
+    "have it.",
     cause="The backend's configuration does not cover the file, so a wheel built from the sdist lacks it too.",
     fix="add the files to the sdist",
     subject="sdist",
 )
 def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist, source = evidence.sdist, evidence.source
-    own = tree_of_sdist(sdist)
+    wheels = evidence.siblings or ()
     if source is None:
-        # With no checkout, the wheels still show what a build of the sdist should give.
-        shipped = {name for wheel in evidence.siblings or () for name in parity.not_in_source(wheel, own)}
-        modules = sorted(name for name in shipped if name.endswith(".py"))
+        # With no checkout, the wheels still show what a build of the sdist should give. Data may be made by the build.
+        shipped = contents.only_in_wheels(sdist, wheels)
+        modules = {name for name in shipped if name.endswith(".py")}
+        data = (name for name in shipped - modules if not litter_of(name))
         yield from about(modules, "in the wheels but not in the sdist", goal=SHIP_IN_SDIST)
+        yield from about(data, "data in the wheels but not in the sdist", severity="note", goal=SHIP_IN_SDIST)
         raise Inconclusive(evidence.why_absent["source"])
     reported = {each.path for each in build_inputs.missing_inputs(sdist)}
-    lacking = [path for path in contents.lacking(sdist, source.files) if path not in reported]
-    lacking = [path for path in lacking if not source.backend.excludes(PackageFile(path.removeprefix("src/"), path))]
-    needed = contents.in_packages(lacking, source.files, sdist.name)
+    absent = [path for path in contents.lacking(sdist, source.files) if path not in reported]
+    lacking = [path for path in absent if not source.backend.excludes(PackageFile(path.removeprefix("src/"), path))]
+    needed = {
+        *contents.in_packages(lacking, source.files, sdist.name),
+        *contents.included_headers(sdist, lacking),
+        *contents.tracked_in_wheels(sdist, wheels, source).intersection(absent),
+    }
     folders = {posixpath.dirname(path) for path in sdist.files}
-    for paths in changes.by_folder(needed, folders).values():
+    for paths in changes.by_folder(sorted(needed), folders).values():
         yield from about(paths, "tracked by git but not in the sdist", goal=SHIP_IN_SDIST)
-    yield from about(set(lacking) - set(needed), "outside the packages, tracked but not in the sdist", severity="note")
+    yield from about(set(lacking) - needed, "outside the packages, tracked but not in the sdist", severity="note")
 
 
 @rule(
     "sdist-file-untracked",
     "warning",
-    summary="The sdist has a file that git neither tracks nor ignores, and that the build did not make.",
+    summary="The sdist has a file that git neither tracks nor ignores, and that the build did not make. A note if "
+    "git ignores it.",
     cause="It lay in the checkout when the sdist was built, so another checkout would build another sdist.",
     fix="commit the file or delete it, and build again",
     subject="sdist",
@@ -128,8 +137,10 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
 )
 def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     assert evidence.source
-    names = contents.untracked(evidence.sdist, evidence.source)
-    yield from about((name for name in names if not _is_litter(evidence, name)), "in the sdist but not tracked by git")
+    names = {name for name in contents.unexplained(evidence.sdist, evidence.source) if not _is_litter(evidence, name)}
+    ignored = evidence.source.ignored_among(names)
+    yield from about(names - ignored, "in the sdist but not tracked by git")
+    yield from about(ignored, "in the sdist but ignored by git", "unless the build makes it, delete it", "note")
 
 
 @for_sdists(archive.unsafe_path)
@@ -166,6 +177,8 @@ def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
     ):
         message = f"the file name says {sdist.name} {sdist.version}, and PKG-INFO says {name} {version}"
         yield Problem(message, ("PKG-INFO",))
+    elif not sdist.has_its_own_root:
+        yield Problem(f"{sdist.filename} unpacks to a folder of another name, {sdist.roots[0]}", severity="warning")
 
 
 @for_sdists(litter.bytecode_file)
