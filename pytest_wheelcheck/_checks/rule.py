@@ -24,6 +24,7 @@ from .._wheel.wheelfile import WheelFile
 
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
 Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings"]
+_PARTS_OF_THE_WHEEL = frozenset(["archive", "METADATA", "RECORD"])
 Group = Literal["default", "pypi", "optional", "run"]
 
 
@@ -130,10 +131,17 @@ class Rule(NamedTuple):
     group: Group
     check: Check
     subject: RuleSubject = "wheel"
+    may_use: tuple[Need, ...] = ()
 
     @property
     def family(self) -> str:
         return self.check.__module__.rpartition(".")[2]
+
+    @property
+    def reads_wheel_alone(self) -> bool:
+        """Such a check is given nothing else, so the same bytes always get the same answer from it."""
+        is_read = self.subject == "wheel" and self.group != "run"
+        return is_read and _PARTS_OF_THE_WHEEL.issuperset([*self.needs, *self.may_use])
 
 
 def rule(
@@ -146,9 +154,13 @@ def rule(
     needs: tuple[Need, ...] = ("archive",),
     group: Group = "default",
     subject: RuleSubject = "wheel",
+    may_use: tuple[Need, ...] = (),
 ) -> Callable[[Check], Rule]:
-    """Make a rule of a check. `severity` is the gravest that it gives; `summary` says when it gives less."""
-    return lambda check: Rule(name, severity, summary, cause, fix, needs, group, check, subject)
+    """Make a rule of a check. `severity` is the gravest that it gives; `summary` says when it gives less.
+
+    It is skipped without its `needs`, and runs without what it only `may_use`.
+    """
+    return lambda check: Rule(name, severity, summary, cause, fix, needs, group, check, subject, may_use)
 
 
 def for_sdists(twin: Rule) -> Callable[[Check], Rule]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 
 from .. import _globs
@@ -14,9 +14,11 @@ from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
 from .._mending.goal import Goal
 from .._settings import Settings
+from .._sources.origin import Origin
 from .._text import printable, redact
 from .._wheel.archive import DamagedArchive
 from .._wheel.wheelfile import WheelFile
+from .passes import Passes
 from .selection import Selection, expand, rules_named
 from .subject import Subject
 from .verdict import Outcome, Verdict
@@ -44,7 +46,11 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
         and rule.name not in selection.named
     ]
     rules = tuple(rule for rule in selection.rules if rule not in not_uploaded)
-    verdict = _judge(subject.evidence(needs, others), selection._replace(rules=rules), subject.settings)
+    evidence = subject.evidence(needs, others)
+    passes = Passes(evidence, subject.settings)
+    verdict = _judge(evidence, selection._replace(rules=rules), subject.settings, passes)
+    if not evidence.wheel.has_shown_damage:
+        passes.add(rule for rule in rules if Outcome(rule.name) in verdict.outcomes)
     skips = (Outcome(rule.name, not_checked="this wheel is built only to check the sdist") for rule in not_uploaded)
     return verdict._replace(outcomes=(*verdict.outcomes, *skips))
 
@@ -67,7 +73,7 @@ def outcome_of(
     reason, met_damage = None, False
     try:
         _require_inputs(rule, evidence)
-        problems.extend(rule.check(evidence))  # keeps what a rule found before it had to give up
+        problems.extend(rule.check(_given_to(rule, evidence)))  # keeps what a rule found before it had to give up
     except Inconclusive as error:
         reason = str(error)
     except DamagedArchive as error:
@@ -109,9 +115,12 @@ def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tu
     return tuple((finding, problem.goal) for finding, problem in zip(findings, problems, strict=True) if problem.goal)
 
 
-def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:
+def _judge(evidence: Evidence, selection: Selection, settings: Settings, passed: Container[Rule] = ()) -> Verdict:
     wheel = evidence.wheel
-    outcomes = {rule.name: outcome_of(rule, evidence, settings, wheel.expand) for rule in selection.rules}
+    outcomes = {
+        rule.name: Outcome(rule.name) if rule in passed else outcome_of(rule, evidence, settings, wheel.expand)
+        for rule in selection.rules
+    }
     verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
     if not (wheel.has_shown_damage or any(outcome.met_damage for outcome in verdict.outcomes)):
         named = selection.named if verdict.ran or selection.running else frozenset(outcomes)
@@ -122,6 +131,12 @@ def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verd
             with suppress(DamagedArchive):
                 outcomes[rule.name] = Outcome(rule.name, _findings(rule.name, "error", rule.fix, rule.check(evidence)))
     return verdict._replace(outcomes=tuple(outcomes.values()))
+
+
+def _given_to(rule: Rule, evidence: AnyEvidence) -> AnyEvidence:
+    if isinstance(evidence, Evidence) and rule.reads_wheel_alone:
+        return Evidence(evidence.wheel, Origin(installed=evidence.installed))
+    return evidence
 
 
 def _require_inputs(rule: Rule, evidence: AnyEvidence) -> None:

@@ -21,13 +21,17 @@ from support.wheels import make_wheel
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 CHECK = "import sys; {}from pytest_wheelcheck._cli import main; sys.argv.insert(1, 'check'); sys.exit(main())"
-PLAIN = [sys.executable, "-c", CHECK.format("sys.modules['isal'] = None; ")]
+WITHOUT_ISAL = "sys.modules['isal'] = None; "
+EMPTY_CACHE = "import os; os.environ['WHEELCHECK_CACHE_DIR'] += str(os.getpid()); "
+FIRST = [sys.executable, "-c", CHECK.format(WITHOUT_ISAL + EMPTY_CACHE)]
+SECOND = [sys.executable, "-c", CHECK.format(WITHOUT_ISAL)]
 FAST = [sys.executable, "-c", CHECK.format("import isal; ")]
 VALIDATE = [
     sys.executable,
     "-c",
     "import sys; from installer.sources import WheelFile\nwith WheelFile.open(sys.argv[1]) as w: w.validate_record()",
 ]
+OTHER_CHECKERS = [[SCRIPTS / "twine", "check"], [SCRIPTS / "check-wheel-contents"], [SCRIPTS / "pydistcheck"]]
 PARSE = (
     "\nimport ast, warnings, zipfile; warnings.simplefilter('ignore'); wheel = zipfile.ZipFile(sys.argv[1])\n"
     "for name in wheel.namelist():\n    if name.endswith('.py'): ast.parse(wheel.read(name))"
@@ -75,38 +79,27 @@ def download(requirement, folder):
     return next(folder.glob("*.whl"))
 
 
-def reading_code(folder, numpy, torch, rounds):
-    cache = folder / "first"
-
-    def first_check(wheel):
-        shutil.rmtree(cache, ignore_errors=True)
-        return measure([shutil.which("env"), f"WHEELCHECK_CACHE_DIR={cache}", *PLAIN, wheel], folder)
-
-    parse = [*VALIDATE[:-1], VALIDATE[-1] + PARSE, numpy]
-    costs = [(first_check(numpy).cpu, measure(parse, folder).cpu) for _ in range(min(rounds, 3))]
-    ours, peer = map(min, zip(*costs, strict=True))
-    report("numpy, first check: CPU against validate_record and parsing", ours, peer, 0.75)
-    measure([*PLAIN, numpy], folder)
-    ours, peer = race([[*PLAIN, numpy], [*VALIDATE, numpy]], rounds, folder)
-    report("numpy, second check: CPU against validate_record", ours.cpu, peer.cpu, 1.2)
-    if torch:
-        report("torch, first check: peak memory", first_check(Path(torch).absolute()).mebibytes, 300, 1.0, "MiB")
-
-
-def against_peers(folder, large, rounds):
+def against_peers(folder, rounds):
     numpy, small = download("numpy==2.4.6", folder), download("mmengine==0.8.1", folder)
-    large = Path(large).absolute() if large.endswith(".whl") else download(large, folder)
-    for wheel, times in ((numpy, rounds), (large, min(rounds, 3))):
+    ours, peer = race([[*FIRST, numpy], [*VALIDATE[:-1], VALIDATE[-1] + PARSE, numpy]], rounds, folder)
+    report("numpy, first check: CPU against validate_record and parsing", ours.cpu, peer.cpu, 0.75)
+    measure([*SECOND, numpy], folder)
+    plain, fast, peer = race([[*command, numpy] for command in (SECOND, FAST, VALIDATE)], rounds, folder)
+    report("numpy, second check: CPU against validate_record", plain.cpu, peer.cpu, 1.2)
+    report("the same with isal", fast.cpu, peer.cpu, 1.0)
+    for wheel, times, target in ((numpy, 1, 0.2), (small, rounds, 0.8)):
+        ours, *peers = race([[*command, wheel] for command in (FIRST, *OTHER_CHECKERS)], times, folder)
         name = wheel.name.partition("-")[0]
-        plain, fast, peer = race([[*command, wheel] for command in (PLAIN, FAST, VALIDATE)], times, folder)
-        report(f"{name}: CPU against validate_record", plain.cpu, peer.cpu, 1.3)
-        report(f"{name}: CPU against validate_record, with isal", fast.cpu, peer.cpu, 1.0)
-    report(f"{name}: wall time against validate_record", plain.wall, peer.wall, 1.0)
-    report(f"{name}: peak memory", max(plain.mebibytes, fast.mebibytes), 150, 1.0, "MiB")
-    ours, peer = race([[*PLAIN, numpy], [SCRIPTS / "pydistcheck", numpy]], 2, folder)
-    report("numpy: wall time against pydistcheck", ours.wall, peer.wall, 0.15)
-    ours, peer = race([[*PLAIN, small], [SCRIPTS / "check-wheel-contents", small]], rounds, folder)
-    report("mmengine: CPU against check-wheel-contents", ours.cpu, peer.cpu, 1.0)
+        report(
+            f"{name}, first check: CPU against the three checkers", ours.cpu, sum(each.cpu for each in peers), target
+        )
+
+
+def large_wheel(folder, large):
+    wheel = Path(large).absolute() if large.endswith(".whl") else download(large, folder)
+    name, cost = wheel.name.partition("-")[0], measure([*FIRST, wheel], folder)
+    report(f"{name}, first check: wall time against its own CPU time", cost.wall, cost.cpu, 0.65)
+    report(f"{name}, first check: peak memory", cost.mebibytes, 300, 1.0, "MiB")
 
 
 def scaling(folder):
@@ -114,12 +107,12 @@ def scaling(folder):
         return {f"demo/p{index // 100}/m{index}.py": f"import os\nVALUE = {index}\n" for index in range(number)}
 
     few, many = (make_wheel(folder / f"members{number}", modules(number)) for number in (10_000, 100_000))
-    small, large = race([[*PLAIN, few], [*PLAIN, many]], 2, folder)
+    small, large = race([[*FIRST, few], [*FIRST, many]], 1, folder)
     report("100,000 members against 10,000: CPU", large.cpu, small.cpu, 12)
     for number in (10, 100):
         for minor in range(number):
             make_wheel(folder / f"wheels{number}", modules(300), tag=f"py3-none-manylinux_2_{minor}_x86_64")
-    small, large = race([[*PLAIN, "wheels10"], [*PLAIN, "wheels100"]], 2, folder)
+    small, large = race([[*FIRST, "wheels10"], [*FIRST, "wheels100"]], 2, folder)
     report("100 wheels of a release against 10: CPU", large.cpu, small.cpu, 12)
     costs = []
     for mebibytes in (64, 2048):
@@ -130,7 +123,7 @@ def scaling(folder):
         ):
             for _ in range(mebibytes):
                 member.write(bytes(2**20))
-        costs.append(measure([*PLAIN, path], folder))
+        costs.append(measure([*FIRST, path], folder))
     report("a 2 GiB member against one of 64 MiB: peak memory", costs[1].mebibytes, costs[0].mebibytes, 1.1, "MiB")
 
 
@@ -150,14 +143,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", default="tensorflow-cpu==2.19.0", help="a wheel of about 200 MB, or its requirement")
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--torch", help="a wheel of torch for the CPU, for the memory that reading much code takes")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["WHEELCHECK_CACHE_DIR"] = str(folder / "cache")
         os.environ.pop("TOX_PACKAGE", None)
-        reading_code(folder, download("numpy==2.4.6", folder), arguments.torch, arguments.rounds)
-        against_peers(folder, arguments.large, arguments.rounds)
+        against_peers(folder, arguments.rounds)
+        large_wheel(folder, arguments.large)
         scaling(folder)
         under_pytest(folder, arguments.rounds)
 

@@ -126,7 +126,7 @@ def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
     summary="A binary needs a newer glibc, C++ runtime, macOS or iOS than the platform tag promises.",
     cause="The tag was set by hand, or a bundled library was built for the build machine's own system.",
     fix="build everything for the tag's version (in its manylinux image, or with MACOSX_DEPLOYMENT_TARGET), or raise "
-    "the tag; auditwheel and delocate work out the right one",
+    "the tag (for macOS 11 and later, to a whole version such as 14_0); auditwheel and delocate work out the right one",
 )
 def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel

@@ -21,6 +21,7 @@ from ..rule import Evidence, Problem, rule
     "package's annotations.",
     fix="add an empty py.typed to the package, and ship it as package data",
     needs=("METADATA",),
+    may_use=("source",),
 )
 def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel

@@ -1,0 +1,62 @@
+"""A large wheel is not read twice, and no finding is lost by that."""
+
+import os
+import random
+
+import pytest
+
+from pytest_wheelcheck import Wheel
+from pytest_wheelcheck._wheel.archive import Archive
+from support.projects import write_files
+from support.verdicts import command
+from support.wheels import make_wheel
+
+FILES = {"demo/__init__.py": "import demo.a", "demo/a.py": "", "demo/big.bin": random.Random(0).randbytes(2**20)}
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+
+
+def rules_of(path):
+    return [finding.rule for finding in Wheel(path).check()]
+
+
+def test_what_has_passed_is_not_read_again(tmp_path, monkeypatch):
+    path = make_wheel(tmp_path, FILES)
+    first = command("check", path)
+    read, chunks = [], Archive.chunks
+    monkeypatch.setattr(Archive, "chunks", lambda self, info, *more: read.append(info) or chunks(self, info, *more))
+    assert command("check", path) == first
+    assert "big.bin" not in str(read)
+
+
+def test_a_finding_is_found_again(tmp_path):
+    path = make_wheel(tmp_path, FILES | {"demo/a.py": None})
+    assert rules_of(path) == rules_of(path) == ["missing-module"]
+
+
+def test_a_changed_byte_is_seen_whatever_the_files_time(tmp_path):
+    path = make_wheel(tmp_path, FILES)
+    assert rules_of(path) == []
+    before, data = path.stat(), bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert rules_of(path) == ["zip-corrupt"]
+
+
+def test_what_an_ignore_hid_is_no_pass(tmp_path):
+    path = make_wheel(tmp_path, FILES | {"demo/.DS_Store": "x"})
+    write_files(tmp_path, {"quiet.toml": 'per-file-ignores = {"**" = ["junk-file"]}'})
+    assert command("check", path, "--config", "quiet.toml").status == 0
+    assert command("check", path).status == 1
+
+
+def test_a_pass_without_the_source_says_nothing_of_one_with_it(tmp_path):
+    path = make_wheel(tmp_path, FILES)
+    source = write_files(tmp_path / "source", FILES | {"demo/py.typed": ""})
+    assert command("check", path).status == 0
+    assert "py-typed-missing" in command("check", path, "--source", source).out
