@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin
 
+from httpx2 import Response
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 from packaging.version import Version
@@ -145,20 +146,23 @@ def _links(session: Session, location: str, page: str) -> list[Link]:
     try:
         if not location.lower().startswith(("http://", "https://")):
             return _local_links(local_path(location), page)
-        return _remote_links(session, f"{location.rstrip('/')}/{page}/" if page else location, is_index=bool(page))
+        return _remote_links(session, f"{location.rstrip('/')}/{page}/" if page else location, page)
     except OSError as error:
         raise _NoLinksError(Reply.FAILED, error.strerror or str(error)) from None
     except (RequestError, ValueError) as error:
         raise _NoLinksError(Reply.FAILED, str(error)) from None
 
 
-def _remote_links(session: Session, url: str, *, is_index: bool) -> list[Link]:
+def _remote_links(session: Session, url: str, project: str) -> list[Link]:
+    """`project` is empty for a find-links page, which may list any."""
     if not session.is_secure(url):
         raise _NoLinksError(Reply.FAILED, "pip does not trust it; use https, or set pip's trusted-host")
     if url_filename(url).endswith((".whl", *SDIST_SUFFIXES)):
         return [Link(url)]
     with session.get(url, _PAGE_HEADERS) as response:
         if response.status_code in (404, 410):
+            if project:
+                _refuse_disguised_login(response, project)
             raise _NoLinksError(Reply.NO_SUCH_PROJECT)
         if response.status_code == 403:
             raise _NoLinksError(Reply.CLOSED, refusal(response))
@@ -166,19 +170,31 @@ def _remote_links(session: Session, url: str, *, is_index: bool) -> list[Link]:
             raise _NoLinksError(Reply.FAILED, refusal(response))
         response.read()
         links = _page_links(response.text, str(response.url))
-    if not any(map(_is_distribution, links)) and not _is_empty_project_page(response.text):
+    if not any(_is_distribution(link, project) for link in links) and not _is_empty_page(response.text, project):
         # A find-links page may be an empty folder's, which only the first location must not be.
-        raise _NoLinksError(Reply.NO_INDEX_PAGE if is_index else Reply.CLOSED, "its answer is not a list of files")
+        raise _NoLinksError(Reply.NO_INDEX_PAGE if project else Reply.CLOSED, "its answer is not a list of files")
     return links
 
 
-def _is_distribution(link: Link) -> bool:
-    return url_filename(link.url).endswith((".whl", ".egg", ".exe", *SDIST_SUFFIXES))
+def _refuse_disguised_login(response: Response, project: str) -> None:
+    """A 404 says that there is no such project only if it is about the project's page, and asks for no password."""
+    if canonicalize_name(url_filename(response.url.path.rstrip("/"))) != project:
+        raise _NoLinksError(Reply.NO_INDEX_PAGE, f"it redirects to {response.url.path}, which is not a list of files")
+    response.read()
+    with suppress(AssertionError):  # html.parser's way to refuse markup
+        _PageParser().feed(response.text)
 
 
-def _is_empty_project_page(text: str) -> bool:
+def _is_distribution(link: Link, project: str) -> bool:
+    """A login page may offer downloads too, such as a certificate or a VPN client."""
+    name = url_filename(link.url)
+    return name.endswith((".whl", ".egg", ".exe", *SDIST_SUFFIXES)) and canonicalize_name(name).startswith(project)
+
+
+def _is_empty_page(text: str, project: str) -> bool:
     """Whether a page without files is an index's all the same: by PEP 691, PEP 629, or the usual heading."""
-    return text.lstrip().startswith("{") or "pypi:repository-version" in text or "links for " in text.lower()
+    has_heading = f"links for {project}" in canonicalize_name(text)
+    return has_heading or text.lstrip().startswith("{") or "pypi:repository-version" in text
 
 
 def _local_links(root: Path, page: str) -> list[Link]:

@@ -2,12 +2,13 @@
 
 import json
 import shutil
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 
 from pytest_wheelcheck._checks import expectations
-from support.index import index  # noqa: F401
+from support.index import index, serve  # noqa: F401
 from support.projects import make_quick_project, write_files
 from support.verdicts import command
 from support.wheels import make_wheel
@@ -121,6 +122,8 @@ def test_a_wheel_as_its_own_previous_release(previous):
         ("text/html", b""),
         ("text/plain", b"down for maintenance"),
         ("text/html", b"<form>Sign in</form><a href='/help'>help</a>"),
+        ("text/html", b"Sign in, or get the <a href='/vpn.exe'>VPN</a> and its <a href='/ca-1.zip'>certificate</a>"),
+        ("text/html", b"<h1>Sign in</h1>Useful links for staff"),
         ("application/json", b'{"error": "no"}'),
     ],
 )
@@ -135,6 +138,19 @@ def test_a_reply_that_is_no_index_page_is_no_first_release(index, page):  # noqa
 def test_a_first_release(index, page):  # noqa: F811
     index.page = page
     assert "first release" in reasons("dist", "--previous")["file-dropped"]
+
+
+def test_a_404_from_a_login_server_is_no_first_release(index, tmp_path):  # noqa: F811
+    with serve(tmp_path / "other") as other:
+        index.moved_to = f"http://{other.host}/login/page?next="
+        assert "it redirects to /login/page" in refusal("dist", "--previous")
+        index.moved_to = f"http://{other.host}"
+        assert "first release" in reasons("dist", "--previous")["file-dropped"]
+
+
+def test_a_404_that_asks_for_a_password_is_no_first_release(index, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(BaseHTTPRequestHandler, "error_message_format", '<form><input type="password"></form>')
+    assert "a login page" in refusal("dist", "--previous")
 
 
 def test_a_version_below_all_releases_is_no_first_release(index):  # noqa: F811
