@@ -129,6 +129,7 @@ class _Builder:
     def _key(self) -> str:
         options = self._options
         variables = environment.counted(self._env, options.env)
+        script_words = self._source.tree.script_words if self._source.tree else ()
         return cache.key_of(
             self._contents,
             vars(replace(options, python=None, timeout=None, env={})),
@@ -137,7 +138,7 @@ class _Builder:
             frontends.fingerprint(options),
             variables,
             environment.compilers(self._env),
-            inputs.of_settings(variables, options, self._source.path),
+            inputs.of_settings(variables, options, self._source.path, script_words),
             environment.stamp(__file__),
         )
 

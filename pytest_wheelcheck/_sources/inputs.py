@@ -5,7 +5,7 @@ from __future__ import annotations
 import configparser
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -27,12 +27,16 @@ _MOST_HASHED = 16 * 2**20  # a larger file is known by its size and time
 _MOST_IN_A_FOLDER = 20_000
 # Variables and options whose files are lists of requirements, or whose folders hold packages.
 _PACKAGE_SOURCES = re.compile(r"(?i)constraint|find.links")
+_ABOUT_THE_MACHINE = re.compile(r"PATH|HOME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|WINDIR|PROGRAMFILES|XDG_.*")
 
 
-def of_settings(variables: Mapping[str, str], options: BuildSettings, project: Path) -> object:
+def of_settings(
+    variables: Mapping[str, str], options: BuildSettings, project: Path, script_words: Collection[str] = ()
+) -> object:
     """Differs once a file that they name has changed.
 
-    Folders count if a setting or find-links names them. Other variables name such ones as HOME, which always change.
+    Folders count if a setting or find-links names them, or a variable that a build script speaks of. Other variables
+    name such ones as HOME, which always change.
     """
     survey = _Survey(project)
     for name, value in variables.items():
@@ -41,7 +45,8 @@ def of_settings(variables: Mapping[str, str], options: BuildSettings, project: P
         elif name in ("PIP_CONFIG_FILE", "UV_CONFIG_FILE"):
             survey.add_configuration(Path(value))
         else:
-            survey.add_named(value, folders=name in options.env)
+            is_read = name in script_words and not _ABOUT_THE_MACHINE.fullmatch(name)
+            survey.add_named(value, folders=is_read or name in options.env)
     for path in (*environment.configuration_files(), project / "uv.toml"):
         survey.add_configuration(path)
     for values in options.config_settings.values():

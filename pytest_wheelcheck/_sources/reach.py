@@ -69,7 +69,7 @@ class Reach:
 
     @property
     def fetches_submodules(self) -> bool:
-        return {"git", "submodule", "update"} <= self._script_words
+        return {"git", "submodule", "update"} <= self.script_words
 
     def _is_named(self, path: str) -> bool:
         """Whether the build names this path, or one below it."""
@@ -81,12 +81,12 @@ class Reach:
 
     @cached_property
     def _speaks_of_tests(self) -> bool:
-        words = (*self._script_words, *self._backend_path)
+        words = (*self.script_words, *self._backend_path)
         return any(re.search(r"(?i)(?<![a-z])(conf|unit)?test", word) for word in words)
 
     @cached_property
     def _paths(self) -> set[str]:
-        words = (*self._script_words, *self.backend.included_paths(), *self._backend_path)
+        words = (*self.script_words, *self.backend.included_paths(), *self._backend_path)
         return {posixpath.normpath(word.lstrip("/") or ".") for word in words}
 
     @property
@@ -102,7 +102,7 @@ class Reach:
         return _words(texts)
 
     @cached_property
-    def _script_words(self) -> set[str]:
+    def script_words(self) -> set[str]:
         """Those of the scripts that the backend runs, and of the project's modules that these name."""
         words = _words(list(_strings_of(_hooks_in(self.backend.settings))))
         waiting = {*_SCRIPTS, *self._scripts_among(self._setting_words)}

@@ -28,7 +28,7 @@ class Tree:
     """All that a build of the project can reach: in a monorepo, the whole repository. Paths are relative to `top`.
 
     `tests` and `ignored` are the files that count only for a build that used them.
-    `left_out` and `remote` are as in `IgnoredFiles`.
+    `left_out` and `remote` are as in `IgnoredFiles`, and `script_words` as in `Reach`.
     """
 
     def __init__(self, folder: Path, include: Iterable[str]) -> None:
@@ -40,6 +40,7 @@ class Tree:
         names = set(listed(repository, "", True, self._repositories) if repository else walk(folder))
         own = {name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)}
         reach = Reach(folder, own)
+        self.script_words = reach.script_words
         included = {self.prefix + name for pattern in include for name in _included(folder, pattern)}
         ignored = IgnoredFiles(self.top, self.prefix)
         if repository:

@@ -141,6 +141,17 @@ def test_a_file_that_a_variable_or_a_setting_leads_to_counts(tmp_path, monkeypat
     assert inputs.of_settings(variables, settings, tmp_path / "p") != states[0]
 
 
+def test_a_folder_counts_if_a_script_speaks_of_its_variable(tmp_path, reused, monkeypatch):
+    project_with(tmp_path, hook="import os; os.environ['DEMO_ASSETS']")
+    for name in ("DEMO_ASSETS", "OTHER"):
+        monkeypatch.setenv(name, str(write_files(tmp_path / name, {"a.js": "1"})))
+    reused()
+    write_files(tmp_path, {"OTHER/a.js": "22"})
+    assert reused()
+    write_files(tmp_path, {"DEMO_ASSETS/a.js": "22"})
+    assert not reused()
+
+
 def test_an_entry_without_a_receipt_is_not_reused(tmp_path, reused, monkeypatch):
     project_with(tmp_path)
     monkeypatch.setattr(reuse.Receipt, "write", lambda *_: None)
