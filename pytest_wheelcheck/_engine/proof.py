@@ -150,7 +150,7 @@ def _to_the_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator
     # The wheel is built from the sdist, so a file that enters or leaves that may do the same here.
     yield from _said("the wheel would also get", _apart_from(moves.into_sdist, others))
     yield from _said("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))
-    yield from _said("the wheel's metadata would change:", set(map(str, old.items ^ new.items)))
+    yield from _said("the wheel's metadata would change:", set(map(str, old.items)) ^ set(map(str, new.items)))
 
 
 def _apart_from(in_source: set[str], installed: set[str]) -> set[str]:

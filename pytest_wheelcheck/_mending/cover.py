@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from .._wheel.layout import parents
@@ -56,10 +57,11 @@ def cover(meant: Iterable[str], others: Collection[str], *, whole_folders: bool 
     left = sorted(set(meant))
     others = sorted(set(others).difference(left))
     busy = {"", *map(posixpath.dirname, others)}
+    is_safe = cache(lambda pattern: (pattern.name and not pattern.is_deep) or not any(map(pattern.matches, others)))
     found = []
     while left:
         candidates = _candidates(left[0], left, busy, whole_folders)
-        pattern = next(each for each in candidates if not any(map(each.matches, others)))
+        pattern = next(filter(is_safe, candidates))
         found.append(pattern)
         # Most dialects pass over a hidden file, so that gets a pattern of its own.
         left = [path for path in left[1:] if not pattern.matches(path) or _is_passed_over(path, pattern, whole_folders)]

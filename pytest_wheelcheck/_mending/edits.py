@@ -95,10 +95,8 @@ class Fix(NamedTuple):
         return bool(self.edits) and not in_code and not any(isinstance(edit, ByHand) for edit in self.edits)
 
     def __str__(self) -> str:
-        steps = [str(edit) for edit in self.edits]
-        if self.untracked:
-            steps.append(f"`git add` {listing(self.untracked, 3)}")
-        return "; ".join(filter(None, [self.cause, ", and ".join(steps)]))
+        tracking = f"`git add` {listing(self.untracked, 3)}" if self.untracked else ""
+        return "; ".join(filter(None, [self.cause, ", and ".join(map(str, self.edits)), tracking]))
 
 
 def add(place: Setting, entries: Iterable[Entry]) -> list[Edit]:

@@ -65,20 +65,18 @@ class Project:
     def find(self, pattern: str) -> list[PackageFile]:
         """The files that would install at this path, glob or folder. Of a folder, only what users would miss."""
         pattern = pattern.removesuffix("/**")
-        matches = _globs.matcher(pattern) if _globs.is_glob(pattern) and _globs.is_valid(pattern) else pattern.__eq__
-        for files in self._layouts:
-            found = [file for file in files if file.path == pattern or matches(file.path)]
-            inside = (file for file in files if any(map(matches, parents(file.path))))
-            if found := found or [file for file in inside if not kinds.is_incidental(file.path)]:
+        for layout in self._layouts:
+            names = [pattern]
+            if pattern not in layout and _globs.is_glob(pattern) and _globs.is_valid(pattern):
+                names = list(filter(_globs.matcher(pattern), layout))
+            below = ((name, file) for name in names for file in layout.get(name, ()))
+            if found := [file for name, file in below if file.path == name or not kinds.is_incidental(file.path)]:
                 return found
         return []
 
     def lost(self, patterns: Iterable[str]) -> list[PackageFile]:
         """What `find` gives and the wheel lacks. An extension module in a checkout is left from an earlier build."""
-        known = dict(self.in_packages)
-        found: set[PackageFile] = set()
-        for pattern in patterns:
-            found.update([PackageFile(pattern, known[pattern])] if pattern in known else self.find(pattern))
+        found = {file for pattern in patterns for file in self.find(pattern)}
         return sorted(file for file in found if file.path not in self._site and not is_extension(file.path))
 
     def is_in_a_lost_package(self, file: PackageFile) -> bool:
@@ -106,13 +104,21 @@ class Project:
         return self.wheel.layout.site if self.wheel else ()
 
     @cached_property
-    def _layouts(self) -> list[list[PackageFile]]:
+    def _layouts(self) -> list[dict[str, list[PackageFile]]]:
         """The files as they would install from each folder in which a package may lie."""
         folders = dict.fromkeys([*map(posixpath.dirname, self.roots.values()), "src", ""])
         prefixes = [posixpath.join(folder, "") for folder in folders]
         files = sorted(self.files)
         below = [[PackageFile(path[len(each) :], path) for path in files if path.startswith(each)] for each in prefixes]
-        return [self.in_packages, *below]
+        return list(map(_by_path_and_folder, [self.in_packages, *below]))
+
+
+def _by_path_and_folder(files: Iterable[PackageFile]) -> dict[str, list[PackageFile]]:
+    found: dict[str, list[PackageFile]] = {}
+    for file in files:
+        for name in (file.path, *parents(file.path)):
+            found.setdefault(name, []).append(file)
+    return found
 
 
 def source_paths(files: Iterable[PackageFile]) -> list[str]:

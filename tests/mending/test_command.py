@@ -128,6 +128,18 @@ def test_an_sdist_that_cannot_be_built_is_mended(tmp_path):
     assert (project / "MANIFEST.in").read_text() == "include notes.txt\n"
 
 
+@needs_git
+def test_a_version_that_changes_with_any_edit_does_not_count_against_it(tmp_path):
+    dirty = "import subprocess\nVERSION = '1.0+dirty' if subprocess.call(['git', 'diff', '--quiet']) else '1.0'\n"
+    tables = '[tool.hatch]\nversion = { source = "code", path = "version.py", expression = "VERSION" }\n'
+    tables += f'build.exclude = ["*.json"]\n[tool.wheelcheck]\nprofile = "pypi"\n{SETTINGS}'
+    files = {"version.py": dirty, "demo/__init__.py": READS, "demo/ports.json": "{}"}
+    settings = make_project(tmp_path / "p", "hatchling", files, tables=tables) / "pyproject.toml"
+    settings.write_text(settings.read_text().replace('version = "1.0"', 'dynamic = ["version"]'))
+    assert command("fix", commit_all(settings.parent)).out.startswith("mended [missing-data-file]")
+    assert "build.exclude = []" in settings.read_text()
+
+
 def test_it_needs_a_project(tmp_path):
     done = command("fix", tmp_path)
     assert done.status == 2

@@ -36,7 +36,7 @@ class FlitRecipe(Recipe):
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
         """Nothing overrules `exclude`."""
         edits, others = self.narrow(_EXCLUDE, _matches, paths, self.project.files)
-        narrower = cover(others, self.project.files, whole_folders=True)
+        narrower = cover(others, self.project.files)
         return [*edits, *add(_EXCLUDE, (each.as_path() for each in narrower))]
 
 

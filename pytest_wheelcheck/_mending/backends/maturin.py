@@ -37,10 +37,13 @@ class MaturinRecipe(Recipe):
         return add(_EXCLUDE, ({"path": each.as_glob(), "format": archive} for each in self.project.to_exclude(paths)))
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
-        edits, excluded = self.lift(_EXCLUDE, self._matches, paths, self.project.files)
-        return [*edits, *add(_EXCLUDE, (f"!{each.as_glob()}" for each in cover(excluded, self.project.files)))]
+        """Nothing overrules `exclude`."""
+        edits, others = self.narrow(_EXCLUDE, self._matches, paths, self.project.files)
+        narrower = cover(others, self.project.files)
+        return [*edits, *add(_EXCLUDE, (each.as_glob() for each in narrower))]
 
     def _matches(self, pattern: str, path: str) -> bool:
         """A pattern may also be for the path at which a file installs."""
-        installed = (root + path.removeprefix(place) for root, place in self.project.roots.items())
+        roots = self.project.roots.items()
+        installed = (root + path.removeprefix(place) for root, place in roots if path.startswith(f"{place}/"))
         return any(Maturin.matches([pattern], name) for name in (path, *installed))

@@ -62,7 +62,7 @@ class PdmRecipe(Recipe):
 
     def _stop_excluding(self, place: Setting, paths: list[str]) -> list[Edit]:
         edits, others = self.narrow(place, _matches, paths, self.project.files)
-        return [*edits, *add(place, (each.as_path() for each in cover(others, self.project.files, whole_folders=True)))]
+        return [*edits, *add(place, (each.as_path() for each in cover(others, self.project.files)))]
 
 
 def _matches(pattern: str, path: str) -> bool:

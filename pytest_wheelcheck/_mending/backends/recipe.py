@@ -68,9 +68,9 @@ class Recipe:
 
     def narrow(self, place: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Lifted:
         """Remove each pattern that matches any of the paths. The others that it matched need new patterns."""
-        culprits = [each for each in self.patterns(place) if any(matches(each, path) for path in paths)]
-        kept = [each for each in self.patterns(place) if each not in culprits]
-        freed = (path for path in set(among).difference(paths) if any(matches(each, path) for each in culprits))
+        culprits = [each for each in self.entries(place) if any(matches(pattern_of(each), path) for path in paths)]
+        gone, kept = list(map(pattern_of, culprits)), [each for each in self.patterns(place) if each not in culprits]
+        freed = (path for path in set(among).difference(paths) if any(matches(each, path) for each in gone))
         uncovered = {path for path in freed if not any(matches(each, path) for each in kept)}
         return Lifted([Remove(place, each) for each in culprits], uncovered)
 

@@ -32,11 +32,11 @@ class SetuptoolsRecipe(Recipe):
         backend = self._backend
         untracked = self.project.untracked.intersection(source_paths(files))
         if untracked and self._options.takes_tracked_files and not any(map(_is_module, files)):
-            yield ByHand("setuptools-scm ships only what git tracks, so commit the files")
+            yield ByHand("setuptools-scm ships only what git tracks")
             return
         modules = [file for file in files if _is_module(file)]
         data = [file for file in files if not _is_module(file)]
-        yield from self._ship_modules([file for file in modules if not self._is_in_a_shipped_package(file)])
+        yield from self._ship_modules([file for file in modules if _package_of(file) not in self._shipped_packages])
         yield from self._stop_excluding_data(data)
         pruned = [file for file in files if backend.is_pruned(file)]
         if self._options.data_belongs_in_the_manifest:
@@ -51,40 +51,34 @@ class SetuptoolsRecipe(Recipe):
         return [AddCommands([_command("include", each) for each in self.project.to_include(paths)])]
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
-        kept = set(self.project.shipped).difference(files)
-        kept_packages = {_package_of(file) for file in kept if _is_module(file)}
+        options = self._options
+        kept = sorted(set(self.project.shipped).difference(files))
         modules = [file for file in files if _is_module(file) and not litter_of(file.path)]
-        packages = sorted({_package_of(file) for file in modules} - kept_packages - {""})
-        yield from self._drop_packages(packages, kept_packages - {""})
-        for file in modules:
-            if "/" not in file.path and file.path.removesuffix(".py") in self.entries(self._options.py_modules):
-                yield Remove(self._options.py_modules, file.path.removesuffix(".py"))
-            elif _package_of(file) not in packages:
-                yield ByHand(f"setuptools ships every module of a package, so move {file.source_path} out of it")
+        staying = _packages_of(kept)
+        packages = sorted(_packages_of(modules) - staying)
+        if options.discovers_by_itself and (packages or _loose_modules(modules)):
+            yield from self._spell_out_discovery(kept)
+        yield from self._drop_packages(packages, staying)
+        listed = self.entries(options.py_modules)
+        yield from (Remove(options.py_modules, name) for name in _loose_modules(modules) if name in listed)
+        if stuck := [file.source_path for file in modules if _package_of(file) in staying]:
+            yield ByHand(f"setuptools ships every module of a package, so move {listing(stuck, 3)} out of it")
         # What lies in a package that stays can still come along as its data, even a subpackage that is excluded.
-        inside = [file for file in files if any(_dotted(each) in kept_packages for each in parents(file.path))]
-        if any(self._is_taken(file) for file in inside) or not packages:
-            for package, rests in self._by_package(inside, sorted(kept)).items():
-                others = [file.path.removeprefix(f"{package}/") for file in kept if file.path.startswith(f"{package}/")]
-                patterns = (
-                    each.as_glob().replace("**/", "*").replace("**", "*")
-                    for each in cover(rests, others, whole_folders=True)
-                )
-                yield from add(self._options.per_package("exclude_package_data", _dotted(package)), patterns)
+        inside = [file for file in files if not staying.isdisjoint(map(_dotted, parents(file.path)))]
+        if any(map(self._is_taken, inside)) or not modules:
+            yield from self._exclude_data(inside, kept)
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
         return [AddCommands([_command("exclude", each) for each in self.project.to_exclude(paths)])]
 
     def _ship_modules(self, files: list[PackageFile]) -> Iterator[Edit]:
         options = self._options
-        loose = [file.path.removesuffix(".py") for file in files if "/" not in file.path]
-        names = sorted({_package_of(file) for file in files} - {""})
+        loose, names = _loose_modules(files), sorted(_packages_of(files))
         if options.discovers_by_itself:
             # Naming one would end the search for all the others.
-            shipped = sorted({_package_of(file) for file in self.project.shipped if _is_module(file)} - {""})
             if loose or any(map(self.project.is_in_a_lost_package, files)):
-                yield from add(options.packages, [*shipped, *names])
-                yield from add(options.py_modules, loose)
+                yield from add(options.packages, [*sorted(self._shipped_packages), *names])
+                yield from add(options.py_modules, [*_loose_modules(self.project.shipped), *loose])
             return
         yield from add(options.py_modules, loose)
         if not options.has_finder:
@@ -124,8 +118,7 @@ class SetuptoolsRecipe(Recipe):
 
     def _packages_left_out(self, wanted: list[PackageFile]) -> set[str]:
         """Those within the wheel's packages that are not shipped, and are not to be."""
-        present = {_package_of(file) for file in self.project.in_packages if _is_module(file)}
-        return present.difference(map(_package_of, [*wanted, *self.project.shipped]))
+        return _packages_of(self.project.in_packages) - _packages_of(wanted) - self._shipped_packages
 
     def _make_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
         """The finder passes over a folder without an __init__.py. A namespace must not get one."""
@@ -138,23 +131,31 @@ class SetuptoolsRecipe(Recipe):
             bare.update(above)
         yield from map(Create, sorted(bare - self.project.files))
 
+    def _spell_out_discovery(self, kept: list[PackageFile]) -> Iterator[Edit]:
+        """Automatic discovery takes no exceptions, so the finder has to stand in for it."""
+        options = self._options
+        if options.packages.file != "pyproject.toml":
+            yield ByHand(f"set {options.packages} to a finder, or to {listing(sorted(_packages_of(kept)))}")
+        elif folders := sorted({posixpath.dirname(place) for place in self.project.roots.values()} - {""}):
+            yield from add(options.finder("where"), folders)
+        else:  # it would take every folder of the project
+            tops = sorted({name.partition(".")[0] for name in _packages_of(kept)})
+            yield from add(options.finder("include"), _with_subpackages(tops))
+        yield from add(options.py_modules, _loose_modules(kept))
+
+    def _exclude_data(self, files: list[PackageFile], kept: list[PackageFile]) -> Iterator[Edit]:
+        for package, rests in self._by_package(files, kept).items():
+            patterns = cover(rests, self._within(_dotted(package), kept), whole_folders=True)
+            # Here a single star spans folders.
+            globs = (each.as_glob().replace("**/*", "*").replace("**/", "*") for each in patterns)
+            yield from add(self._options.per_package("exclude_package_data", _dotted(package)), globs)
+
     def _drop_packages(self, names: list[str], kept: set[str]) -> Iterator[Edit]:
         options = self._options
-        if not names:
-            return
         if not (options.has_finder or options.discovers_by_itself):
             listed = self.entries(options.packages)
             yield from (Remove(options.packages, name) for name in names if name in listed)
             return
-        if options.discovers_by_itself:
-            if options.packages.file != "pyproject.toml":
-                yield ByHand(f"list only {listing(sorted(kept))} in {options.packages}")
-                return
-            if folders := sorted({posixpath.dirname(place) for place in self.project.roots.values()} - {""}):
-                yield from add(options.finder("where"), folders)
-            else:  # the finder would take every folder of the project
-                tops = sorted({name.partition(".")[0] for name in kept})
-                yield from add(options.finder("include"), _with_subpackages(tops))
         outermost = [name for name in names if not any(name.startswith(f"{other}.") for other in names)]
         whole = [name for name in outermost if not any(other.startswith(f"{name}.") for other in kept)]
         rest = [name for name in names if not any(f"{name}.".startswith(f"{top}.") for top in whole)]
@@ -179,9 +180,10 @@ class SetuptoolsRecipe(Recipe):
             yield from (*edits, *add(place, map(glob.escape, sorted(others))))
 
     def _within(self, key: str, files: list[PackageFile]) -> list[str]:
-        """The files' paths within the package that a key names, or within their own for the key that means all."""
+        """The files' paths within the package that a key names, or within any for the key that means all."""
         if key in ("", "*"):
-            return [rest for rests in self._by_package(files, self.project.shipped).values() for rest in rests]
+            packages = {folder for file in self.project.shipped for folder in parents(file.path)}
+            return [rest for package in packages for rest in self._within(_dotted(package), files)]
         folder = f"{key.replace('.', '/')}/"
         return [file.path.removeprefix(folder) for file in files if file.path.startswith(folder)]
 
@@ -203,12 +205,9 @@ class SetuptoolsRecipe(Recipe):
         is_listed = options.takes_tracked_files or bool(self._backend.in_manifest(file))
         return bool(self._backend.in_package_data(file)) or (options.includes_package_data and is_listed)
 
-    def _is_in_a_shipped_package(self, file: PackageFile) -> bool:
-        return "/" in file.path and _package_of(file) in self._shipped_packages
-
     @cached_property
     def _shipped_packages(self) -> set[str]:
-        return {_package_of(file) for file in self.project.shipped if _is_module(file)}
+        return _packages_of(self.project.shipped)
 
     @cached_property
     def _backend(self) -> Setuptools:
@@ -227,6 +226,15 @@ def _is_module(file: PackageFile) -> bool:
 
 def _package_of(file: PackageFile) -> str:
     return _dotted(posixpath.dirname(file.path))
+
+
+def _packages_of(files: Iterable[PackageFile]) -> set[str]:
+    return {_package_of(file) for file in files if _is_module(file)} - {""}
+
+
+def _loose_modules(files: Iterable[PackageFile]) -> list[str]:
+    """The names of those that lie in no package."""
+    return [file.path.removesuffix(".py") for file in files if _is_module(file) and "/" not in file.path]
 
 
 def _dotted(folder: str) -> str:

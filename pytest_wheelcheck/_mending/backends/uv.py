@@ -46,7 +46,7 @@ class UvRecipe(Recipe):
     def _stop_excluding(self, place: Setting, paths: list[str], among: Iterable[str]) -> list[Edit]:
         """Nothing overrules an exclude."""
         edits, others = self.narrow(place, _excludes, paths, among)
-        return [*edits, *add(place, map(_exclusion, cover(others, self.project.files, whole_folders=True)))]
+        return [*edits, *add(place, map(_exclusion, cover(others, self.project.files)))]
 
 
 def _excludes(pattern: str, path: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from contextlib import suppress
 from typing import Any, ClassVar, NamedTuple
 
 from ..._errors import WheelcheckError
@@ -23,23 +23,21 @@ class Configuration:
     def __init__(self, texts: Mapping[str, str], files: Collection[str]) -> None:
         self.texts = texts
         self.files = files
+        self._documents: dict[str, dict[str, Any]] = {}
 
     def toml(self, name: str) -> dict[str, Any]:
-        try:
-            return parse_toml(self.texts.get(name, ""), name)
-        except WheelcheckError:
-            return {}
+        if name not in self._documents:
+            self._documents[name] = {}
+            with suppress(WheelcheckError):
+                self._documents[name] = parse_toml(self.texts.get(name, ""), name)
+        return self._documents[name]
 
     def value(self, key: str) -> Any:
         """The value of a dotted key of pyproject.toml, or None."""
-        return look_up(self._pyproject, key)
+        return look_up(self.toml("pyproject.toml"), key)
 
     def strings(self, key: str) -> list[str]:
         return strings_in(self.value(key))
-
-    @cached_property
-    def _pyproject(self) -> dict[str, Any]:
-        return self.toml("pyproject.toml")
 
 
 class Backend:

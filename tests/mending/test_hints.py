@@ -1,0 +1,79 @@
+"""The words for a fault, where they depend on the source or on its absence. Nothing is built."""
+
+import json
+
+import pytest
+
+from support.projects import commit_all, needs_git, write_files
+from support.verdicts import command
+from support.wheels import make_wheel
+
+READS = "from pathlib import Path\nDATA = (Path(__file__).parent / 'data' / 'a.json').read_text()\n"
+SOURCE = {"src/demo/__init__.py": READS, "src/demo/data/a.json": "{}", "src/demo/data/b.json": "{}"}
+
+
+def pyproject(module, tables=""):
+    return f'[build-system]\nbuild-backend = "{module}"\n[project]\nname = "demo"\nversion = "1.0"\n{tables}'
+
+
+def hint_with_source(folder, files, rule="missing-data-file", shipped=None):
+    source = write_files(folder / "source", SOURCE | files)
+    wheel = make_wheel(folder / "dist", {"demo/__init__.py": READS} | (shipped or {}))
+    findings = json.loads(command("check", wheel, "--source", source, "--format", "json").out)["wheels"][0]["findings"]
+    return next(finding["hint"] for finding in findings if finding["rule"] == rule)
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        (
+            {"pyproject.toml": pyproject("setuptools.build_meta")},
+            'add "data/*.json" to `demo` in [tool.setuptools.package-data]',
+        ),
+        (
+            {"pyproject.toml": pyproject("setuptools.build_meta"), "MANIFEST.in": "include NEWS"},
+            "add `include src/demo/data/*.json` to the end of MANIFEST.in",
+        ),
+        (
+            {"pyproject.toml": pyproject("hatchling.build"), "hatch.toml": "build.targets.sdist.artifacts = []"},
+            'add "src/demo/data/*.json" to `artifacts` in [build.targets.sdist] of hatch.toml, and '
+            'add "src/demo/data/*.json" to `artifacts` in [build] of hatch.toml',
+        ),
+        (
+            {"pyproject.toml": pyproject("mesonpy")},
+            "add src/demo/data/a.json to py.install_sources() or install_subdir() in meson.build",
+        ),
+    ],
+)
+def test_the_hint_follows_the_projects_own_configuration(tmp_path, files, words):
+    assert hint_with_source(tmp_path, files) == words
+
+
+def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):
+    files = {"pyproject.toml": pyproject("pdm.backend"), "src/extra/__init__.py": ""}
+    words = hint_with_source(
+        tmp_path, files, "source-file-missing", dict.fromkeys(["demo/data/a.json", "demo/data/b.json"], "{}")
+    )
+    assert words == 'add "src/demo", "src/extra" to `includes` in [tool.pdm.build]'
+
+
+def test_a_marker_that_the_source_lacks_has_to_be_made(tmp_path):
+    files = {"pyproject.toml": pyproject("hatchling.build")}
+    words = hint_with_source(tmp_path, files, "py-typed-missing", {"demo/__init__.pyi": ""})
+    assert words == "create an empty src/demo/py.typed"
+
+
+@needs_git
+def test_a_file_that_git_does_not_track_is_lost_there(tmp_path):
+    settings = pyproject("setuptools.build_meta", "[tool.setuptools_scm]")
+    commit_all(write_files(tmp_path / "source", {"pyproject.toml": settings, "src/demo/__init__.py": READS}))
+    assert hint_with_source(tmp_path, {}) == (
+        "setuptools-scm ships only what git tracks; `git add` src/demo/data/a.json, src/demo/data/b.json"
+    )
+
+
+def test_without_a_source_the_key_is_the_nearest_package(tmp_path):
+    wheel = make_wheel(
+        tmp_path, {"demo/__init__.py": None, "acme/tides/__init__.py": READS}, name="acme_tides", generator="setuptools"
+    )
+    assert 'fix: add "data/**" to package-data for acme.tides' in command("check", wheel).out
