@@ -55,9 +55,18 @@ def _item(finding: Finding, where: str) -> Iterator[str]:
     if where:
         yield f"  - Of: {escape(where)}"
     if finding.hint:
-        yield f"  - Fix: {escape(finding.hint)}"
+        yield f"  - Fix: {_with_code(finding.hint)}"
     if rest:
         yield from ("", *(f"  {line}" for line in _code_block(rest)))  # so that the lines of a table keep their columns
+
+
+def _with_code(hint: str) -> str:
+    """Escaped, except that the commands and settings between backticks are shown as code, in which nothing acts."""
+    parts = hint.split("`")
+    is_balanced = len(parts) % 2 == 1 and all(parts[1:-1])
+    if not is_balanced:
+        return escape(hint)
+    return "`".join(printable(part) if at % 2 else escape(part) for at, part in enumerate(parts))
 
 
 def escape(text: str) -> str:

@@ -88,3 +88,9 @@ def test_many_losses_do_not_hide_what_came(dist, tmp_path):
     old = make_wheel(tmp_path / "old", version="0.9", metadata="".join(f"Requires-Dist: a{n}\n" for n in range(12)))
     make_wheel(dist, metadata="Requires-Dist: six\n")
     assert "  + requires six" in command("check", dist, "--previous", old).out
+
+
+def test_the_commands_in_a_fix_render_as_code(dist):
+    make_wheel(dist)
+    page = MarkdownIt("commonmark").render(command("check", dist, "--format", "markdown").out)
+    assert "<code>wheelcheck build --sdist</code>" in page
