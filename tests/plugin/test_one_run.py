@@ -27,7 +27,7 @@ def test_both_account_for_the_same_checks(run, pytester, named):
     def tests(outcome):
         return set(re.findall(rf"(?m)^wheelcheck::(\S+) {outcome}", text))
 
-    failed = {finding["rule"].removeprefix("expect-") for finding in report["findings"]}
+    failed = {each["rule"].removeprefix("expect-") for each in report["findings"] if each["severity"] != "note"}
     assert tests("FAILED") == failed
     assert failed - {"covers"} == {"contains", "excludes", "bytecode-file"}
     assert tests("SKIPPED") == {name.removeprefix("expect-") for name in report["skipped"]}
