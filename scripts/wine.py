@@ -21,9 +21,8 @@ class Wine:
     def __init__(self, folder):
         self.wheels = folder / "wheels"
         self.drive = folder / "prefix/drive_c"
-        # The host's settings for Python's tools name paths that mean nothing on the other side.
-        foreign = ("PIP_", "UV_", "SSL_", "REQUESTS_", "PYTHON", "VIRTUAL_ENV", "TMP", "DISPLAY", "WAYLAND_")
-        self._env = {name: value for name, value in os.environ.items() if not name.startswith(foreign)} | {
+        # Other variables would lead the tests to this system's Pythons, certificates and folders.
+        self._env = {name: os.environ[name] for name in ("HOME", "PATH", "USER") if name in os.environ} | {
             "LC_ALL": "C.UTF-8",  # how Wine writes file names; the Windows code page stays cp1252
             "WINEPREFIX": str(self.drive.parent),
             "WINEPATH": str(PYTHON.parent),
