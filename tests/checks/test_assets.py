@@ -149,6 +149,11 @@ def test_catalogues_are_compiled(made, files, metadata, severity):
     assert said(wheel, "translation-not-compiled") == ([(severity, f"{GERMAN}.po")] if severity else [])
 
 
+def test_the_absent_compiled_catalogue_is_named(made):
+    [finding] = made(INIT | {f"{GERMAN}.po": ""}).check(select=["translation-not-compiled"])
+    assert finding.message.endswith(f"gettext looks for {GERMAN}.mo")
+
+
 @pytest.mark.parametrize(
     ("name", "text", "severity"),
     [

@@ -136,7 +136,9 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     if translations.has_compiled(wheel):
         yield from about(catalogues, "not compiled, though other catalogues are", severity="note")
     else:
-        yield from about(catalogues, "the wheel has no .mo file for any catalogue")
+        wanted = f"gettext looks for {listing([path.removesuffix('.po') + '.mo' for path in sorted(catalogues)], 1)}"
+        for problem in about(catalogues, "the wheel has no .mo file for any catalogue"):
+            yield problem._replace(details=(wanted,))
 
 
 @rule(
