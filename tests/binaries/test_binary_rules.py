@@ -304,6 +304,19 @@ def test_a_lacking_library_is_a_note_if_the_package_does_without_the_module(tmp_
     assert only_finding(tmp_path, "library-not-bundled", LINUX, files, "libtbb.so").severity == severity
 
 
+def test_a_lost_library_that_a_repair_tool_renamed_is_a_warning_in_optional_code_too(tmp_path):
+    library = "libtbb-2-5ed6246f.0.so.0.1"
+    files = {"__init__.py": "try:\n    from . import _c\nexcept ImportError:\n    pass\n", SO: elf(needed=[library])}
+    assert only_finding(tmp_path, "library-not-bundled", LINUX, files, library).severity == "warning"
+
+
+@pytest.mark.parametrize(("name", "count"), [("maker_cufft", 1), ("demo", 0)])
+def test_a_toolkits_library_is_asked_of_the_wheel_that_is_named_for_it(tmp_path, name, count):
+    files = {"kit/include/cufft.h": "", "kit/lib/libcufftw.so.11": elf(needed=["libcufft.so.11"])}
+    path = make_wheel(tmp_path, files, name=name, tag="py3-none-manylinux_2_17_x86_64")
+    assert len(Wheel(path).check(select=["library-not-bundled"])) == count
+
+
 def test_a_compiled_module_needs_the_library_that_it_was_linked_to(tmp_path):
     compile_c(tmp_path, "int helper(void) { return 1; }", "-shared", name="libhelper.so")
     module = compile_c(tmp_path, "int helper(void); int f(void) { return helper(); }", "-shared", "-L.", "-lhelper")

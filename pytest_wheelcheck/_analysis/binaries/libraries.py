@@ -17,6 +17,13 @@ from .targets import NativeTarget
 
 # Parts of a project's name that say nothing of the libraries in it.
 _FILLERS = frozenset({"python", "core", "base", "bin", "binary", "libs", "runtime", "tools", "utils", "extensions"})
+# auditwheel and delvewheel put a hash in the name of each library that they bundle.
+_RENAMED = re.compile(r"-[0-9a-f]{8}\.(?:.*\.)?so\b|-[0-9a-f]{32}\.dll$")
+
+
+def was_bundled(library: str) -> bool:
+    """Whether a repair tool gave a library its name, so that no user can install it."""
+    return bool(_RENAMED.search(library))
 
 
 def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile, str]]:
@@ -41,6 +48,8 @@ def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile
         # A loader takes an absolute path literally, even when the wheel has a file of that name.
         if not library.startswith("/") and fold(base_name(library)) in shipped:
             return False
+        if _is_payload(wheel, library):
+            return True
         return not (is_provided(library, target) or comes_with_old_python(library, wheel))
 
     lacking = [(binary, image, list(filter(is_absent, image.needed))) for binary, image in running]
@@ -52,6 +61,18 @@ def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile
         if absent and (binary.path not in essential or borrows(wheel, binary, image, absent)):
             absent = [library for library in absent if library.startswith("/")]
         yield from ((binary, library) for library in absent)
+
+
+def _is_payload(wheel: WheelFile, library: str) -> bool:
+    """Whether the wheel is there to bring this library, which other wheels may leave to a toolkit on the machine.
+
+    Such a wheel has no extension module, and has the library's name in its own, in a header's and in another library's.
+    """
+    stem = _stem(library)
+    if stem not in wheel.name.split("-") or any(binary.is_extension for binary in wheel.binaries):
+        return False
+    has_header = any(path.endswith(f"/include/{stem}.h") for path in wheel.archive.files)
+    return has_header and any(_stem(binary.path).startswith(stem) for binary in wheel.binaries)
 
 
 def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.binaries.abi import misfits
-from ..._analysis.binaries.libraries import missing
+from ..._analysis.binaries.libraries import missing, was_bundled
 from ..._analysis.binaries.linking import linkings_of
 from ..._analysis.binaries.placement import above_floor, foreign, has_abi_suffix, native_in_pure
 from ..._analysis.binaries.roles import is_fixture, is_program_code
@@ -169,7 +169,8 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     for target in targets_of(wheel.tags):
         for binary, library in missing(wheel, target):
             needs.setdefault((binary.format, library), set()).add(binary.path)
-            if not any(each.is_optional(binary.path) for each in linkings_of(wheel) if each.target == target):
+            is_optional = any(each.is_optional(binary.path) for each in linkings_of(wheel) if each.target == target)
+            if was_bundled(library) or not is_optional:
                 essential.add(library)
     lacking: dict[tuple[str, bool], dict[str, set[str]]] = {}
     for (kind, library), paths in needs.items():
