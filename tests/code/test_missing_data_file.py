@@ -19,6 +19,8 @@ LOADS = [
     HERE + "class A:\n  def __init__(self):\n    self.at = HERE / 'data'\n  def f(self):\n    open(self.at / 'a.json')",
     HERE + "TABLE = Table(HERE / 'data' / 'a.json')",
     HERE + "path = HERE / 'data/a.json'\nif not path.exists():\n    raise RuntimeError",
+    "import sys\nopen(os.path.join(getattr(sys, '_MEIPASS', os.path.dirname(__file__)), 'data/a.json'))",
+    "from lark import Lark\nLark.open('data/a.json', rel_to=__file__)",
     "pkgutil.get_data(__name__, 'data/a.json')",
     "pkg_resources.resource_string('demo', 'data/a.json')",
     "open(pkg_resources.resource_filename(__name__, 'data/a.json'))",
@@ -169,6 +171,8 @@ def test_doubt_makes_a_note(tmp_path, code, doubt):
         ("import gettext\ngettext.translation('demo', HERE / 'locale', fallback=True)", "locale/nl/demo.mo"),
         ("def setup(app):\n    app.add_html_theme('plain', HERE / 'plain')", "plain/theme.toml"),
         ("import flask\nflask.Blueprint('a', __name__, static_folder='public/assets')", "public/assets/a.css"),
+        ("components.declare_component('a', path=str(HERE / 'web/build'))", "web/build/index.html"),
+        ("from textual.app import App\nclass A(App):\n    CSS_PATH = 'look.tcss'", "look.tcss"),
         ("import ctypes\nctypes.CDLL(str(HERE / 'libcog.so'))", "libcog.so"),
         ("try:\n    ffi.dlopen(str(HERE / 'libcog.so'))\nexcept OSError:\n    ffi.dlopen('cog')", "libcog.so"),
         ("if (HERE / 'static').is_dir():\n    app.mount(HERE / 'static')", "static/a.css"),
@@ -251,3 +255,17 @@ def test_odd_code_ends_without_a_finding(tmp_path, code):
 def test_a_module_named_for_the_build_makes_a_note(tmp_path):
     [finding] = check(tmp_path, "", {"demo/gen_stubs.py": IMPORTS + HERE + "open(HERE / 'a.in')"})
     assert finding.severity == "note"
+
+
+@pytest.mark.parametrize(("library", "severity"), [("urllib.request", "note"), ("pooch", "note"), ("csv", "warning")])
+def test_a_file_that_is_looked_for_may_be_downloaded_instead(tmp_path, library, severity):
+    code = f"def f():\n    if (HERE / 'a.xsd').exists():\n        return open(HERE / 'a.xsd')\n    import {library}"
+    assert [finding.severity for finding in check(tmp_path, HERE + code)] == [severity]
+
+
+@pytest.mark.parametrize(("project", "severity"), [("Demo_Cpp", "note"), ("demo-java", "warning")])
+def test_a_folder_may_come_with_a_requirement(tmp_path, project, severity):
+    code = IMPORTS + HERE + "def f():\n    if not (HERE / 'cpp').is_dir():\n        raise ValueError"
+    metadata = f"Provides-Extra: more\nRequires-Dist: {project}; extra == 'more'\n"
+    path = make_wheel(tmp_path, {"demo/__init__.py": code}, metadata=metadata)
+    assert [finding.severity for finding in findings(path, "missing-data-file")] == [severity]

@@ -45,7 +45,8 @@ _WRITING = frozenset(
 )
 _READING = frozenset(
     "open read load loads loadtxt loadmat genfromtxt imread parse from fromfile cdll dll windll pydll dlopen copy "
-    "copyfile copytree icon pixmap truetype font catalog bindtextdomain translation theme static response".split()
+    "copyfile copytree icon pixmap truetype font catalog bindtextdomain translation theme static response "
+    "component".split()
 )
 _OPENERS = ("open", "ZipFile", "GzipFile", "TarFile", "BZ2File", "File", "Dataset")
 _ASKS_FOR_TEMPLATE = ("get_template", "TemplateResponse")
@@ -65,6 +66,8 @@ def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[A
         yield Action.NAMES, folders
     elif call.name in _ASKS_FOR_TEMPLATE:
         yield from _template(call)
+    elif call.dotted == "lark.Lark.open" and "rel_to" in call.keywords:
+        yield Action.READS, strings.join([strings.parent(call.keywords["rel_to"]), call.argument(0)])
     elif not library.only_builds_a_path(call):
         yield from _by_name(call)
 

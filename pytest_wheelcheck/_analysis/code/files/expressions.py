@@ -51,7 +51,7 @@ class StepTable:
 
     def note_template(self, target: str, node: ast.expr) -> None:
         """Keep a literal that is given to something such as `template_name`."""
-        is_template = target.lower().endswith(("template", "template_name", "template_file"))
+        is_template = target.lower().endswith(("template", "template_name", "template_file", "css_path"))
         if is_template and isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
             self.templates.append((node.value[:_LONGEST_TEXT], node.lineno))
 

@@ -179,7 +179,10 @@ class Library:
         if call.dotted == "platform.system":
             return any_of(system[call.dotted] for system in self._systems)
         if call.name == "getattr" and first == (Named("sys"),):
-            return self.constant(f"sys.{''.join(known_texts(call.argument(1)))}")
+            name = "".join(known_texts(call.argument(1)))
+            if name == "_MEIPASS" and any(places_in(call.argument(2))):  # only PyInstaller sets it
+                return call.argument(2)
+            return self.constant(f"sys.{name}")
         if call.name == "import_module":
             return any_of(Named(name) for name in known_texts(first) if not name.startswith("."))
         if call.name == "find_spec":

@@ -8,6 +8,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from packaging.utils import canonicalize_name
+
 from ...._wheel.layout import parents
 from ..conditions import words_of
 from ..program import Program
@@ -34,6 +36,7 @@ _NOT_SHIPPED = frozenset(
 _SETTINGS = frozenset(".cfg .conf .config .ini .json .toml .txt .yaml .yml .md .rst .info .version".split())
 # First words in the name of a module that makes the package, or is there to be copied.
 _BUILDING = frozenset(["setup", "gen", "template"])
+_DOWNLOADERS = ("urllib.request", "requests", "httpx", "pooch", "huggingface_hub", "gdown")
 _SYSTEM_OF = {".dll": "windows", ".exe": "windows", ".pyd": "windows", ".lib": "windows", ".dylib": "macos"}
 _NATIVE = frozenset([*_SYSTEM_OF, ".so", ".a"])
 # Last words in the name of a folder that exists to hold package data.
@@ -151,10 +154,12 @@ class _Judge:
         if not _BUILDING.isdisjoint(first_word) and touch.module not in self._program.on_import:
             return "that module may run only in a build" if is_used else None
         if is_used and not is_optional:
-            return self._doubt_of_use(pattern, touch)
+            return self._other_supplier(pattern) or self._doubt_of_use(pattern, touch)
         may_be_the_users = is_optional and suffix_of(pattern) in _SETTINGS
         if self._is_kind_lost(pattern) and not may_be_the_users and not self._may_be_left_over(pattern, touch):
-            return ""
+            if suffix_of(pattern) and any(self._downloads(test.module) for test in tests):
+                return "it may download it instead"
+            return self._other_supplier(pattern)
         if suffix_of(pattern) in _NOT_SHIPPED or (is_optional and not is_used):
             return None
         if touch.action is Action.REQUIRES:
@@ -172,6 +177,15 @@ class _Judge:
         if is_one_of_several and is_selective and self._has_its_like(pattern):
             return "that may never come to pass"
         return ""
+
+    def _downloads(self, module: str) -> bool:
+        return any(each.asks_for(name) for each in self._program.imports(module) for name in _DOWNLOADERS)
+
+    def _other_supplier(self, pattern: str) -> str:
+        """The doubt about an absent folder that a requirement is named for, as 'demo-cpp' is for 'demo/cpp'."""
+        project = canonicalize_name(self._shipped.gap(pattern).replace("/", "-"))
+        required = {canonicalize_name(each.name) for each in self._program.wheel.metadata.requirements}
+        return f"{project} may install it" if project in required else ""
 
     def _may_be_left_over(self, pattern: str, touch: Touch) -> bool:
         """Whether this is only a constant for a folder, in a package whose other data is shipped."""

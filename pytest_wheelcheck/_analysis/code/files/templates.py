@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 
 from ..program import Program
@@ -24,6 +25,12 @@ def missing_templates(program: Program) -> Iterator[Need]:
             continue
         for name, line in source.code.templates:
             if not suffix_of(name) or pattern_of(name) != name or " " in name:
+                continue
+            if name.endswith((".tcss", ".css")) and any(each.asks_for("textual") for each in program.imports(module)):
+                # Textual looks for CSS_PATH beside the module of the class.
+                beside = posixpath.normpath(posixpath.join(source.package.replace(".", "/"), name))
+                if package.shipped.is_inside(beside) and not package.shipped.has(beside):
+                    yield Need(beside, source.path, line, "loads")
                 continue
             owner = _django_app(program, source.package, name) or _flask_application(program, source.package)
             if owner and not any(path.endswith(f"/{name}") for path in program.layout.site):
