@@ -32,6 +32,11 @@ NEEDS = [
     (10, "def f(limit: int | None = None): ..."),
     (10, "from typing import List\nclass A: ...\nclass B:\n    rows: List[A | A]"),
     (10, POSTPONED + "Number = int | float"),
+    (9, "import typing as t\ndef f(rows):\n    return t.cast(\n        list[int], rows)"),
+    (9, "def f(path):\n    return path.is_relative_to('a')"),
+    (10, "import abc\nclass A(abc.ABC): ...\nclass B(A): ...\nEither = A | B"),
+    (10, "from typing_extensions import TypeAlias\nfrom other import A, B\nEither: TypeAlias = A | B"),
+    (10, POSTPONED + "import typer\napp = typer.Typer()\n@app.command()\ndef f(limit: int | None = None): ..."),
     (10, "isinstance(1, int | str)"),
     (10, "match 1:\n    case _: ..."),
     (10, "from dataclasses import dataclass\n@dataclass(\n    slots=True)\nclass A: ..."),
@@ -67,6 +72,9 @@ def test_code_needs_exactly_its_python(tmp_path, minor, code):
     [
         POSTPONED + "def f(rows: list[int] | None) -> tuple[int]: ...\nsize: int | None = 1",
         POSTPONED + "import ast\ndef f(node: ast.Match) -> ast.TryStar: ...",
+        "from other import Rule\nclass A(Rule): ...\nclass B(metaclass=Rule): ...\nEITHER = A | B",
+        "from typing import cast\nfrom other import sql\ncast('list[int]', [1])\nsql.cast(1 | 2, int)",
+        POSTPONED + "import click\n@click.command()\ndef f(limit: int | None): ...",
         "from __future__ import annotations as _a\ndef f(a: int | None): ...",
         "def f(rows: 'list[int]'):\n    size: int | None = 1",
         "from typing_extensions import Annotated\ndef f(a: Annotated[int, READ | WRITE]): ...",
@@ -175,3 +183,8 @@ def test_a_function_that_uses_what_was_removed_is_a_note(tmp_path):
 def test_a_backport_stands_in_for_the_standard_library(tmp_path, python, code, requirement):
     assert len(Wheel(wheel(tmp_path, code, python)).check()) == 1
     assert list(Wheel(wheel(tmp_path, code, python, requirement)).check()) == []
+
+
+def test_a_backport_brings_the_removed_module_that_it_needs(tmp_path):
+    assert findings(wheel(tmp_path, "import audioop", ">=3.9", "standard-sunau"), REMOVED) == []
+    assert len(findings(wheel(tmp_path, "import audioop", ">=3.9", "standard-cgi"), REMOVED)) == 1

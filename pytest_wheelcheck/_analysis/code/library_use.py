@@ -14,8 +14,14 @@ from .search import TextSearch
 from .standard import change_of, library
 
 _BUILTINS = "builtins."
-# The tree does not tell what a method is called on, but only text has these (PEP 616).
-_STRING_METHODS = {"removeprefix": (3, 9), "removesuffix": (3, 9)}
+# The tree does not tell what a method is called on, but hardly another class has these.
+_METHODS = {
+    "removeprefix": ("str", (3, 9)),
+    "removesuffix": ("str", (3, 9)),
+    "is_relative_to": ("Path", (3, 9)),
+    "with_stem": ("Path", (3, 9)),
+    "hardlink_to": ("Path", (3, 10)),
+}
 
 
 def sure_origins(guards: Guards) -> dict[str, str]:
@@ -75,7 +81,7 @@ def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNe
 def _words_to_find(text: str, origins: dict[str, str]) -> set[str]:
     """The last word of each name that may have changed."""
     known = library()
-    words = {name for name in _STRING_METHODS if name in text}
+    words = {name for name in _METHODS if name in text}
     for alias, origin in origins.items():
         names = [origin]
         if origin in _changed_modules():
@@ -108,9 +114,10 @@ def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[tuple[set[str], Ve
                         VersionNeed(what, each.lineno, newer[each.arg], "added"),
                         "TypeError",
                     )
-        case ast.Call(ast.Attribute(owner, word), [_], []) if word in _STRING_METHODS:
+        case ast.Call(ast.Attribute(owner, word), [_], []) if word in _METHODS:
             if getattr(owner, "attr", "") != "str":  # pandas has them on every version
-                yield {word}, VersionNeed(f"str.{word}", node.lineno, _STRING_METHODS[word], "added"), "AttributeError"
+                kind, since = _METHODS[word]
+                yield {word}, VersionNeed(f"{kind}.{word}", node.lineno, since, "added"), "AttributeError"
 
 
 def _provided_by(node: ast.AST) -> list[str]:

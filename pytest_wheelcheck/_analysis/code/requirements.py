@@ -14,6 +14,9 @@ from .needs import VersionNeed
 from .program import Program
 from .pythons import Pythons
 
+# Backports that cannot work without another removed module, and so always bring its backport.
+_BROUGHT_BY = {"audioop": ("standard-aifc", "standard-sunau"), "chunk": ("standard-aifc",)}
+
 
 class Requirements:
     """Which project provides an import is judged by their names."""
@@ -60,7 +63,7 @@ class Requirements:
 
     def backported_on(self, need: VersionNeed) -> Pythons:
         """The versions on which a requirement stands in for what Python lacks, as legacy-cgi does for cgi."""
-        backports = [need.backport]
+        backports = [need.backport, *_BROUGHT_BY.get(need.what, ())]
         if need.what.isidentifier():
             backports += [
                 project

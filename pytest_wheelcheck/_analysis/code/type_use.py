@@ -32,19 +32,23 @@ class TypeUse:
         self._origins = {name: f"builtins.{name}" for name in _BUILTIN_TYPES - shadowed} | origins
         self._is_postponed = self._guards.postpones_annotations
         self._models: set[str] = set()
+        # The module's own classes that have no metaclass to give `|` another meaning.
+        self._plain_classes: set[str] = set()
 
     def needs(self) -> Iterator[VersionNeed]:
         for statement in self._guards.statements:
             if not statement.guard.deferred or isinstance(statement.node, (*_FUNCTIONS, ast.ClassDef, ast.AnnAssign)):
                 yield from self._of_statement(statement)
-        for node, guard, _ in self._search.nodes_near(r"is(?:instance|subclass)\([^|\n]*\|"):
+        for node, guard, _ in self._search.nodes_near(r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|]"):
             match node:
                 case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
                     yield from self._evaluated(classes, guard)
+                case ast.Call(function, [kind, _]) if standard_name(function, self._origins) == "typing.cast":
+                    yield from self._evaluated(kind, guard)
 
     def _of_statement(self, statement: Guarded) -> Iterator[VersionNeed]:
         node, guard, scope = statement
-        if isinstance(node, _FUNCTIONS) and not self._is_postponed:
+        if isinstance(node, _FUNCTIONS) and (not self._is_postponed or self._is_typer_command(node)):
             each = node.args
             arguments = filter(None, [*each.posonlyargs, *each.args, each.vararg, *each.kwonlyargs, each.kwarg])
             for annotation in filter(None, [*(argument.annotation for argument in arguments), node.returns]):
@@ -54,6 +58,8 @@ class TypeUse:
                 yield from self._evaluated(base, guard)
                 if self._guards.conditions.dotted(base) in (*_MODELS, *self._models):
                     self._models.add(node.name)
+            if not node.keywords and all(map(self._is_plain_base, node.bases)):
+                self._plain_classes.add(node.name)
         elif isinstance(node, ast.AnnAssign) and not isinstance(scope, _FUNCTIONS):
             if not self._is_postponed:
                 yield from self._evaluated(node.annotation, guard)
@@ -61,9 +67,21 @@ class TypeUse:
                 for need in self._evaluated(node.annotation, guard):
                     yield need._replace(what=f"{need.what} in a pydantic model", backport=_MODEL_BACKPORT)
         if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value and not guard.deferred:
+            is_alias = isinstance(node, ast.AnnAssign) and last_name(node.annotation) == "TypeAlias"
             for value in _alias_parts(node.value):
-                if self._is_surely_type(value):
+                if self._is_surely_type(value) or (is_alias and value is node.value):
                     yield from self._evaluated(value, guard)
+
+    def _is_typer_command(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+        """Typer evaluates the annotations of its commands, even postponed ones."""
+        decorators = (each.func for each in node.decorator_list if isinstance(each, ast.Call))
+        if not any(last_name(each) in ("command", "callback") for each in decorators):
+            return False
+        return any(origin.partition(".")[0] == "typer" for origin in self._guards.conditions.origins.values())
+
+    def _is_plain_base(self, base: ast.expr) -> bool:
+        name = self._guards.conditions.dotted(base)
+        return name in (*_MODELS, *self._plain_classes) or bool(standard_name(base, self._origins))
 
     def _evaluated(self, annotation: ast.expr, guard: Guard) -> Iterator[VersionNeed]:
         """The needs of an expression that is known to be a type."""
@@ -100,7 +118,9 @@ class TypeUse:
     def _is_plain_type(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Constant):
             return node.value is None
-        return isinstance(node, ast.Name) and self._origins.get(node.id, "").startswith("builtins.")
+        if not isinstance(node, ast.Name):
+            return False
+        return node.id in self._plain_classes or self._origins.get(node.id, "").startswith("builtins.")
 
 
 def _alias_parts(value: ast.expr) -> list[ast.expr]:
