@@ -188,3 +188,8 @@ def test_modules_that_come_about_otherwise_are_not_missing(tmp_path, init, files
 def test_a_requirement_of_the_same_family_may_install_into_the_package(tmp_path):
     assert check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-core\n") == []
     assert check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-theme; extra == 'docs'\n")
+
+
+def test_a_table_entry_beside_shipped_ones_may_be_stale(tmp_path):
+    table = "STORES = {'disk': 'demo.disk:Store', 'tape': 'demo.tape:Store'}"
+    assert [finding.severity for finding in check(tmp_path, table, {"demo/disk.py": ""})] == ["note"]

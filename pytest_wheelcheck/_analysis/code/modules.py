@@ -123,7 +123,11 @@ def _doubt(program: Program, absence: _Absence) -> str:
     tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
     if "unknown" in found.guard.conditions or ("version" in found.guard.conditions and tests_own_version):
         return "a test around the import may keep it from running"
-    last = name.rpartition(".")[2]
+    package, _, last = name.rpartition(".")
+    references = program.summaries[module.name].references if module.name in program.summaries else ()
+    beside = (each.module for each in references if each.module.rpartition(".")[0] == package)
+    if found in references and any(map(program.has, beside)):
+        return "it may be a stale entry in a table, whose neighbours are shipped"
     if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
         return f"{last} may be meant as a plain name, which another module has"
     return ""
