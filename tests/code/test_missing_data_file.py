@@ -21,6 +21,7 @@ LOADS = [
     HERE + "path = HERE / 'data/a.json'\nif not path.exists():\n    raise RuntimeError",
     "import sys\nopen(os.path.join(getattr(sys, '_MEIPASS', os.path.dirname(__file__)), 'data/a.json'))",
     "from lark import Lark\nLark.open('data/a.json', rel_to=__file__)",
+    HERE + "shutil.copy(src=HERE / 'data/a.json', dst=out)",
     "pkgutil.get_data(__name__, 'data/a.json')",
     "pkg_resources.resource_string('demo', 'data/a.json')",
     "open(pkg_resources.resource_filename(__name__, 'data/a.json'))",
@@ -81,6 +82,12 @@ def test_a_loaded_file_must_be_shipped(tmp_path, code):
         "def f(HERE):\n    open(HERE / 'a.json')",
         "def f(name):\n    open(HERE / name)",
         "CACHE = HERE / 'parser.bin'\nParser(cache=CACHE)",
+        "pyplot.savefig(HERE / 'a.png')",
+        "import shelve\nshelve.open(str(HERE / 'store'))",
+        "import sqlite3\nsqlite3.connect(HERE / 'a.db')",
+        "import sqlite3\n(HERE / 'data').mkdir()\nsqlite3.connect(HERE / 'data/a.db')",
+        "import subprocess\nsubprocess.run(['cc', '-o', HERE / 'a.so'])\nCDLL(HERE / 'a.so')",
+        "if (HERE.parent / 'setup.py').exists():\n    open(HERE / 'a.bin')",
         "LOG = HERE / 'debug.log'",
         "sys.path.insert(0, str(HERE / 'plugins'))",
         "pkgutil.get_data('other', 'a.json')",
@@ -173,6 +180,8 @@ def test_doubt_makes_a_note(tmp_path, code, doubt):
         ("import flask\nflask.Blueprint('a', __name__, static_folder='public/assets')", "public/assets/a.css"),
         ("components.declare_component('a', path=str(HERE / 'web/build'))", "web/build/index.html"),
         ("from textual.app import App\nclass A(App):\n    CSS_PATH = 'look.tcss'", "look.tcss"),
+        ("import sqlite3\nsqlite3.connect(HERE / 'words' / 'a.db')", "words/a.db"),
+        ("import subprocess\nsubprocess.run(['streamlit', 'run', str(HERE / 'ui/app.py')])", "ui/app.py"),
         ("import ctypes\nctypes.CDLL(str(HERE / 'libcog.so'))", "libcog.so"),
         ("try:\n    ffi.dlopen(str(HERE / 'libcog.so'))\nexcept OSError:\n    ffi.dlopen('cog')", "libcog.so"),
         ("if (HERE / 'static').is_dir():\n    app.mount(HERE / 'static')", "static/a.css"),
@@ -269,3 +278,9 @@ def test_a_folder_may_come_with_a_requirement(tmp_path, project, severity):
     metadata = f"Provides-Extra: more\nRequires-Dist: {project}; extra == 'more'\n"
     path = make_wheel(tmp_path, {"demo/__init__.py": code}, metadata=metadata)
     assert [finding.severity for finding in findings(path, "missing-data-file")] == [severity]
+
+
+@pytest.mark.parametrize(("init", "severity"), [("import demo.use", "warning"), ("", "note")])
+def test_data_above_the_package_counts_in_a_module_that_users_run(tmp_path, init, severity):
+    code = HERE + "def f():\n    open(HERE.parent / 'templates/a.html')"
+    assert [finding.severity for finding in check(tmp_path, code, {"demo/__init__.py": init})] == [severity]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 
 from ..conditions import words_of
 from . import library, strings
@@ -35,13 +36,13 @@ _LISTERS = frozenset("listdir scandir iterdir walk glob iglob rglob".split())
 _MENTIONERS = frozenset(
     "debug info warn warning error exception critical log echo format startswith endswith relpath relative_to "
     "is_relative_to commonpath commonprefix samefile addsitedir add_dll_directory replace rstrip compile "
-    "filterwarnings".split()
+    "filterwarnings stat lstat".split()
 )
 # Words in the name of a function or of a keyword argument.
 _WRITING = frozenset(
     "mkdir makedirs mkpath ensure write save savez savetxt dump touch unlink remove rmtree rmdir rename download "
     "urlretrieve to export create generate extract extractall handler lock connect cache dotenv output outputdir out "
-    "dest dst destination target symlink mkdtemp mkstemp temporary logfile".split()
+    "dest dst destination target symlink mkdtemp mkstemp temporary logfile savefig imwrite imsave tofile".split()
 )
 _READING = frozenset(
     "open read load loads loadtxt loadmat genfromtxt imread parse from fromfile cdll dll windll pydll dlopen copy "
@@ -49,6 +50,8 @@ _READING = frozenset(
     "component".split()
 )
 _OPENERS = ("open", "ZipFile", "GzipFile", "TarFile", "BZ2File", "File", "Dataset")
+_OUTPUT_FLAGS = (("-o",), ("--out",), ("--output",))
+_SCRIPTS = (".py", ".sh")
 _ASKS_FOR_TEMPLATE = ("get_template", "TemplateResponse")
 
 
@@ -68,6 +71,10 @@ def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[A
         yield from _template(call)
     elif call.dotted == "lark.Lark.open" and "rel_to" in call.keywords:
         yield Action.READS, strings.join([strings.parent(call.keywords["rel_to"]), call.argument(0)])
+    elif call.dotted == "sqlite3.connect":
+        # SQLite makes an absent database, but not its folder.
+        database = tuple(places_in(call.argument(0, "database")))
+        yield Action.LISTS, strings.parent(database)
     elif not library.only_builds_a_path(call):
         yield from _by_name(call)
 
@@ -115,9 +122,17 @@ def _command(call: CallParts) -> Iterator[tuple[Action, Value]]:
     )
     for argument in [*call.arguments, *call.keywords.values()]:
         yield Action.NAMES, argument
+    for words in (each.values for each in command if isinstance(each, Items)):
+        for before, word in pairwise(words):
+            if before in _OUTPUT_FLAGS:
+                yield Action.WRITES, word
+            elif all(isinstance(each, Place) and each.path.endswith(_SCRIPTS) for each in word):
+                yield Action.READS, word
 
 
 def _action_of(call: CallParts, is_path_method: bool) -> Action:
+    if call.dotted == "shelve.open":
+        return Action.WRITES
     if call.name in _OPENERS:
         # The mode comes after the path, which a method of paths is not given.
         is_method = is_path_method or any(isinstance(each, str) and "/" in each for each in call.receiver)

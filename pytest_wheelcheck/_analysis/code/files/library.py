@@ -57,7 +57,7 @@ def is_resource_function(call: CallParts) -> bool:
 def only_builds_a_path(call: CallParts) -> bool:
     """Whether a call makes one path of another, and does nothing with the file."""
     if call.name == "copy":
-        return not call.arguments
+        return not (call.arguments or call.keywords)
     return call.name in _UNCHANGED or call.name in _JOINS or call.name in _TAKEN_APART
 
 

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from ...._wheel.layout import parents
 from ..conditions import words_of
 from ..program import Program
+from ..usage import Exposure, usage_of
 from .actions import Action
 from .search import search
 from .shipped import fixed_folder, suffix_of
@@ -42,7 +43,7 @@ _NATIVE = frozenset([*_SYSTEM_OF, ".so", ".a"])
 # Last words in the name of a folder that exists to hold package data.
 _DATA_FOLDERS = frozenset(
     "template templates static assets data schema schemas resources fonts icons images locale locales translations "
-    "themes".split()
+    "themes prompts".split()
 )
 
 
@@ -178,6 +179,9 @@ class _Judge:
             return "that may never come to pass"
         return ""
 
+    def _is_for_users(self, module: str) -> bool:
+        return any(route.exposure >= Exposure.SCRIPT for route in usage_of(self._program).routes(module))
+
     def _downloads(self, module: str) -> bool:
         return any(each.asks_for(name) for each in self._program.imports(module) for name in _DOWNLOADERS)
 
@@ -195,6 +199,9 @@ class _Judge:
     def _doubt_outside(self, pattern: str, touch: Touch) -> str | None:
         """Around the package is the source tree, which tools for developers may count on. An import may not."""
         if touch.on_import and not touch.protection:
+            return ""
+        is_data = "/" in pattern.lstrip("./") and pattern.lstrip("./").partition("/")[0] in _DATA_FOLDERS
+        if is_data and not touch.protection and self._is_for_users(touch.module):
             return ""
         return "it may be meant only for a checkout" if suffix_of(pattern) else None
 

@@ -199,7 +199,9 @@ class _Tracer:
             if not touches:
                 continue
             truth = self._evaluator.truth(frame, use.condition)
-            if succeeds.get(use.handles) or (truth.holds is False and not truth.wishes):
+            # What waits for a file above the package, such as setup.py, runs only in a checkout.
+            is_for_the_wheel = any(map(self._package.shipped.is_inside, truth.wishes))
+            if succeeds.get(use.handles) or (truth.holds is False and not is_for_the_wheel):
                 yield from (touch._replace(action=Action.SPARES) for touch in touches)
                 continue
             if use.kind == "call":
