@@ -6,16 +6,22 @@ import re
 
 _COMPILER = r"(?:[^\s']*[/\\-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|gfortran|cl)(?:-[\d.]+)?(?:\.exe)?"
 _ABSENT = r"(?:No such file|not found|[Cc]ommand not found|None|The system cannot find)"
-_TOOLS = r"(?:cmake|ninja|g?make|meson|git|swig|pkg-config|protoc|auto\w+|patchelf|bison|flex|nasm|perl|npm|go|java)"
+_TOOLS = (
+    r"(?:cmake|ninja|g?make|meson|scons|bazel|git|swig|pkg-config|protoc|auto\w+|libtool\w*|patch(?:elf)?|bison|flex"
+    r"|m4|[ny]asm|perl|node|npm|yarn|go|javac?|cargo|rustc|cython|ar|(?:ba)?sh|curl|wget)"
+)
 
 # Names that a release of Python took away or changed, in its library and in its C interface.
 _GONE_FROM_PYTHON = (
-    r"No module named '?(?:distutils|imp|lib2to3|pipes|cgi|asyncore)\b|ImpImporter|SafeConfigParser|'getargspec'"
+    r"No module named '?(?:(?:numpy\.)?distutils|imp|lib2to3|pipes|cgi|asyncore)\b"
+    r"|ImpImporter|SafeConfigParser|'getargspec'"
     r"|longintrepr\.h|[ '\"](?:code|eval|pytime)\.h\W.*(?:No such file|not found)|\bob_digit\b|\bcurexc_\w+"
     r"|\b(?:_Py[A-Z]\w+|PyUnicode_(?:GET_SIZE|AS_UNICODE|FromUnicode)|PyEval_CallObject)\b.*(?:arguments|declared)"
     r"|(?:arguments to|declaration of|undeclared) function\W+(?:_Py[A-Z]|PyCode_New|PyUnicode_(?:GET_SIZE|AS_UNI))"
     r"|(?:PyThreadState|struct _ts|PyFrameObject|struct _frame|PyCodeObject)\b.*no member|incomplete type\w*\W+PyFrame"
     r"|no member named .* in .(?:struct )?_ts|newer than PyO3's maximum|Cannot install on Python version"
+    r"|cannot import name '\w+' from 'collections'|module 'collections' has no attribute"
+    r"|Missing parentheses in call to|name '(?:execfile|unicode|basestring|xrange)' is not defined"
 )
 
 # Each pattern's first group, if it has one, fills the {} of its hint. The first that matches counts.
@@ -60,7 +66,7 @@ _HINTS = [
         "mariadb-devel)",
     ),
     (
-        rf"(?<![\w-])(?!pkg-)(\w+[-_]config)\W+(?:executable |failed: )?{_ABSENT}"
+        rf"(?<![\w-])(?!pkg-)(\w+[-_]config)\W+(?:(?:executable |failed: )?{_ABSENT}|failed executing)"
         r"|(?:No such file or directory: '|Unable to run \"|not run )(?!pkg-)(\w+[-_]config)\b",
         "{} is missing; install the development package of its library, or add its folder to PATH",
     ),
@@ -88,7 +94,7 @@ _HINTS = [
         rf"'{_COMPILER}'(?: failed)?: {_ABSENT}|No such file or directory: '{_COMPILER}'|Unknown compiler"
         rf"|: {_COMPILER}: {_ABSENT}|CMAKE_\w+_COMPILER\b.*(?:not set|could be found|not found|not a full path)"
         r"|Could not find (?:the )?compiler|linker `\S+` not found|no acceptable C compiler|execute\W+cc1"
-        r"|failed to find tool",
+        r"|[Ff]ailed to find tool",
         "the compiler is missing; install it, or name one that is installed in CC, CXX or FC",
     ),
     (r"[Cc]an't find Rust compiler|Cargo, the Rust package manager|cargo in your PATH", "install Rust and cargo"),
@@ -96,9 +102,15 @@ _HINTS = [
         r"[Cc]ommand '([^']+)' failed: (?:No such file|None)|unable to execute '?([^\s']+?)'?: No such file"
         rf"|([^\s:]+): (?:[Cc]ommand )?not found$|No such file or directory: '({_TOOLS})'|^({_TOOLS}): No such file"
         r"|'([^']+)' is not recognized as an internal|Program '([^']+)' not found|(CMake) must be installed"
-        r"|build program corresponding to \"([^\"]+)\"",
+        rf"|build program corresponding to \"([^\"]+)\"|(?:Could not|Cannot) find ((?i:{_TOOLS})) (?:with )?(?:ver|exe)"
+        r"|(Pkg-config) (?:binary )?for machine .* not found",
         "the program {} is missing; install it, or add its folder to PATH",
     ),
+    (
+        r"\[WinError 2\] [^:]*$",  # with no file's name, it comes from starting a program
+        "a program that the build runs is probably missing; install it, or add its folder to PATH",
+    ),
+    (r"invalid command 'bdist_wheel'", "install wheel, or setuptools 70.1 or later"),
     (
         r"satisfies the requirement (\S+)|requirements are unsatisfiable|conflicting dependencies",
         "a build requirement cannot be installed; check its name and version in [build-system] requires, any "
@@ -116,7 +128,7 @@ _HINTS = [
     (r"(?:Missing|Unmet) dependencies", "install these build requirements, or build with isolation"),
     (
         r"Could NOT find (\w+)|configuration file provided by \"([^\"]+)\"|Dependency \"([^\"]+)\" not found"
-        r"|Could not find directory of (\w+) installation",
+        r"|Could not find directory of (\w+) installation|Package '?([^\s']+)'? was not found in the pkg-config",
         "install {} with its development files, or point CMAKE_PREFIX_PATH or PKG_CONFIG_PATH at it",
     ),
     (

@@ -22,6 +22,7 @@ class Lines:
     def __init__(self, lines: Sequence[str], first_number: int = 1, emptied: Collection[int] = ()) -> None:
         """The rows with the `emptied` indexes were joined to an earlier one. They count only in the lines' numbers."""
         self._lines = [line for index, line in enumerate(lines) if index not in emptied] if emptied else lines
+        # For each emptied row, how many kept lines come before it.
         self._gaps = [index - earlier for earlier, index in enumerate(sorted(emptied))]
         self._first_number = first_number
         self._current = -1

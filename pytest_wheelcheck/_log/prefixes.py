@@ -24,7 +24,7 @@ _LANDMARKS = [
 _LANDMARK = rf"(?<![^\s:|\]>])(?:{'|'.join(_LANDMARKS)})"
 
 # Lines that quote a landmark (a script, a shell's trace, a message), and pypa/build's mark for its installer's output.
-_NO_WRAPPER = r"""["'`]|^\s*(?:\+|echo\b|<$|-- )|\b(?:warning|error|note):"""
+_NO_WRAPPER = r"['`]|^\s*(?:\+|echo\b|<$|-- )|\b(?:warning|error|note):"
 
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 20
@@ -68,7 +68,8 @@ def _sample(text: str) -> list[str]:
 def _shape(prefix: str) -> str:
     """A pattern for the prefix with any numbers in it, or nothing if it is no wrapper's. Indentation is not in it."""
     marks = prefix.rstrip().removesuffix(" <").rstrip()
-    if re.search(_NO_WRAPPER, marks):
+    is_in_quotes = marks.count('"') % 2
+    if is_in_quotes or re.search(_NO_WRAPPER, marks):
         return ""
     if not re.search(r"\d", marks):
         return re.escape(marks)  # its exact indentation tells a bar from the gutter of a compiler's quoted source

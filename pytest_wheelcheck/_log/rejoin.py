@@ -23,6 +23,8 @@ _SLACK = 8
 
 _UV_HEADINGS = ("[stdout]", "[stderr]")
 _PLACE = r"(?::\d+|\(\d+(?:,\d+)?\)):"
+_LAST_FIELD = "+ FullyQualif"  # FullyQualifiedErrorId, which an editor's narrow panel cuts too
+_LONGEST_RECORD = 7000  # characters
 _RECORD_HEAD = r"(?:\S|[A-Za-z]:\\.*\.exe)\S* :(?: |$)"
 _RECORD_POSITION = r"\+ |At (?:line|[A-Za-z]):|.*:\d+ \S+ ?: ?\d+ *$"  # the last is that of any language
 
@@ -32,7 +34,7 @@ def rejoined(text: str) -> Rows:
     mender = _Mender(text.split("\n"))
     if any(heading in text for heading in _UV_HEADINGS):
         mender.rejoin_uv()
-    if "+ FullyQualifiedErrorId" in text:
+    if _LAST_FIELD in text:
         mender.rejoin_powershell()
     return Rows(mender.rows, mender.emptied)
 
@@ -81,7 +83,7 @@ class _Mender:
 
     def rejoin_powershell(self) -> None:
         """PowerShell 5 makes an error record of a program's first line on stderr, and wraps that and all after it."""
-        ends = [index for index, row in enumerate(self.rows) if row.lstrip().startswith("+ FullyQualifiedErrorId")]
+        ends = [index for index, row in enumerate(self.rows) if row.lstrip().startswith(_LAST_FIELD)]
         for end, next_end in zip(ends, [*ends[1:], len(self.rows)], strict=False):
             if width := self._undo_record(end):
                 self._join(range(end, next_end), _Console(width).continued)
@@ -97,7 +99,8 @@ class _Mender:
         first_field = next((index for index in above if "+ CategoryInfo" in self.rows[index]), last_field)
         # A field that is wrapped is padded to the console's width.
         width = len(self.rows[first_field]) if first_field < last_field - 1 else _USUAL_CONSOLE
-        heads = (index for index in above if index < first_field and re.match(_RECORD_HEAD, self.rows[index]))
+        before_fields = range(first_field - 1, max(first_field - _LONGEST_RECORD // width, -1), -1)
+        heads = (index for index in before_fields if re.match(_RECORD_HEAD, self.rows[index]))
         head = next(heads, None)
         if head is not None:
             positions = (index for index in range(head + 1, end) if re.match(_RECORD_POSITION, self.rows[index]))
@@ -131,6 +134,7 @@ class _UvReport:
 class _Console:
     def __init__(self, width: int) -> None:
         self._width = width
+        self._slack = min(_SLACK, width // 8)  # in a narrow console, most rows are a few characters short of full
 
     def continued(self, line: str, last_row: str, row: str) -> str | None:
         """A break between words leaves the space at the row's end. Only a word that is longer than a row is cut."""
@@ -138,10 +142,10 @@ class _Console:
             return line + row if len(last_row) == self._width and indent(row) == 1 else None
         word = row.partition(" ")[0]
         if last_row.endswith(" "):
-            is_full = len(last_row) + len(word) > self._width - _SLACK and not last_row.isspace()
+            is_full = len(last_row) + len(word) > self._width - self._slack and not last_row.isspace()
             is_padded = last_row.endswith("  ") and grammar().opens_line(row)
             return line + row if is_full and not is_padded else None
-        if len(line.rpartition(" ")[2]) + len(word) <= self._width - _SLACK:
+        if len(line.rpartition(" ")[2]) + len(word) <= self._width - self._slack:
             return None
-        is_nearly_full = abs(len(last_row) - self._width) <= _SLACK and not grammar().opens_line(row)
+        is_nearly_full = abs(len(last_row) - self._width) <= self._slack and not grammar().opens_line(row)
         return line + row if len(last_row) == self._width or is_nearly_full else None

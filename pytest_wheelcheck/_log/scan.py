@@ -20,10 +20,17 @@ _RELAY = (
     r"(?i)\b(?:returned|failed with|exited with|finished with)(?: an?)?(?: non-zero)?(?: exit| error)? (?:status|code)"
     r"[: ]*-?\d*\W*$|Bad exit status from|didn't exit successfully|did not run successfully|\bbuild failed\W*$"
 )
-# What a program prints as it goes, and so leaves as its last line when it is killed.
-_PROGRESS = r"(?i)(?!.*\b(?:not?|cannot|fail\w*|error|missing|requires?)\b)\W*(?!\w*thing)\w+ing\b|[\W\d_]*$"
+_COMPLAINT = r"(?i)\b(?:not?|cannot|fail\w*|error|missing|requires?)\b"
 
 _State = TypeVar("_State")
+
+
+def _is_progress(line: str) -> bool:
+    """Whether a program prints such a line as it goes, and so leaves it as its last when it is killed."""
+    if re.fullmatch(r"[\W\d_]*", line):  # a bar or a count
+        return True
+    begins_with_ing_verb = re.match(r"(?i)\W*(?!\w*thing)\w+ing\b", line)
+    return bool(begins_with_ing_verb) and not re.search(_COMPLAINT, line)
 
 
 class Dispatcher(Protocol):
@@ -236,7 +243,7 @@ class Scan:
             )
             self.build.last_resort_is_relay = tool != "shell"
 
-    def follow_on(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
+    def relay(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
         """An error that only says that something else failed. It counts if nothing better is found."""
         self.note_last_resort(tool, message, code, at=at)
         self.fail(ended=False)
@@ -245,14 +252,17 @@ class Scan:
         """The backend's output ends here. `sys.exit("why")` leaves nothing but a plain last line."""
         back, line = next(self.lines.preceding(5), (0, ""))
         build = self.build
-        if not build.begun or self.grammar.opens_line(line) or re.match(_PROGRESS, line):
+        if not build.begun or self.grammar.opens_line(line) or _is_progress(line):
             return
         if build.last_resort and build.last_resort.tool != "shell":
+            return
+        if re.search(_RELAY, line):
+            self.relay("backend", line, at=self.lines.number_at(-back))
             return
         if build.suspect and build.suspect.tool in COMPILERS and (build.suspect_is_stale or is_probe(build.suspect)):
             build.suspect = None  # the build went on after it, and no command is said to have failed
         build.last_resort = None
-        self.follow_on("backend", line, at=self.lines.number_at(-back))
+        self.relay("backend", line, at=self.lines.number_at(-back))
         build.last_resort_is_relay = False
 
     def continuation(self, *, deeper: bool = False, paragraphs: bool = False, most: int = 30) -> str:

@@ -9,6 +9,14 @@ REAL = "a.c:1:1: error: real"
 UV = "  \u00d7 Failed to build `tide==2.0`\n  ╰─▶ Call to `backend.build_wheel` failed (exit status: 1)\n"
 
 
+def poetry_report(output):
+    return (
+        "  - Installing tide (2.0): Failed\n\n  ChefBuildError\n\n"
+        f"  Backend subprocess exited when trying to invoke build_wheel\n\n  {output}\n\n"
+        "Note: This error originates from the build backend\n"
+    )
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -38,6 +46,7 @@ def test_no_cause_is_better_than_a_guess(text):
         "tide runs only on Linux",
         "kelpgen: Fehler: nicht gefunden",
         "ImportError: cannot import name 'ebb'",
+        "Exception: install the tide tables first",
         "Fatal Python error: no memory for the interpreter",
         "/src/missing: line 3: kelpgen: command not found",
     ],
@@ -45,7 +54,50 @@ def test_no_cause_is_better_than_a_guess(text):
 def test_the_cause_is_found_inside_a_front_ends_report(line):
     uv = f"{UV}\n      [stderr]\n      {line}\n\n      hint: This usually indicates a problem with the package\n"
     pip = f"Processing ./tide\n  [1 lines of output]\n  {line}\n  [end of output]\n"
-    assert [BuildLog.from_text(text).cause.message for text in (uv, pip)] == [line, line]
+    assert [BuildLog.from_text(text).cause.message for text in (uv, pip, poetry_report(line))] == [line] * 3
+
+
+def test_poetry_without_its_backend_has_failed():
+    log = BuildLog.from_text(poetry_report("Backend 'kelp.api' is not available."))
+    assert (log.outcome, log.cause.message) == ("failed", "Backend 'kelp.api' is not available")
+
+
+def test_poetrys_own_source_is_no_part_of_the_cause():
+    traceback = 'Traceback (most recent call last):\n    File "setup.py", line 1\n  KeyError: 1'
+    output = f"{traceback}\n\n  at /lib/poetry/installation/chef.py:164 in _prepare"
+    assert BuildLog.from_text(poetry_report(output)).cause.message == "KeyError: 1"
+
+
+def test_poetry_build_has_an_outcome():
+    text = "Building tide (2.0)\n  - Building sdist\n  - Built tide-2.0.tar.gz\n  - Building wheel\n"
+    assert BuildLog.from_text(text).outcome == "unknown"
+    log = BuildLog.from_text(f"{text}  - Built tide-2.0-py3-none-any.whl\n")
+    assert (log.outcome, log.wheels) == ("succeeded", ["tide-2.0-py3-none-any.whl"])
+    log.assert_no_warnings()
+
+
+def test_flit_build_has_an_outcome():
+    log = BuildLog.from_text("Built wheel: dist/tide-2.0-py3-none-any.whl      I-flit_core.wheel\n")
+    assert (log.outcome, log.wheels) == ("succeeded", ["tide-2.0-py3-none-any.whl"])
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        (
+            "error: failed to get `kelp`\n\nCaused by:\n  failed to clone\n\nCaused by:\n  the disk is full",
+            "failed to get `kelp`: the disk is full",
+        ),
+        ("thread 'main' panicked at 'no tables', build.rs:3:5\nnote: run with a backtrace", "no tables"),
+        (
+            "Package kelp was not found in the pkg-config search path.\n"
+            "Command '['pkg-config']' returned non-zero exit status 1.",
+            "Package kelp was not found in the pkg-config search path",
+        ),
+    ],
+)
+def test_the_cause_says_why(output, message):
+    assert BuildLog.from_text(failed(output)).cause.message == message
 
 
 def test_gits_own_words_beat_uvs_about_git():
@@ -63,6 +115,15 @@ def test_gits_own_words_beat_uvs_about_git():
         ("error: command 'cmake' failed: No such file or directory", "the program cmake is missing"),
         ("error: [Errno 2] No such file or directory: 'ninja'", "the program ninja is missing"),
         ("error: [Errno 2] No such file or directory: 'README.md'", "the sdist"),
+        ("error: [Errno 2] No such file or directory: 'cargo'", "the program cargo is missing"),
+        ("error: [WinError 2] The system cannot find the file specified", "a program that the build runs"),
+        ("meson-python: error: Could not find ninja version 1.8.2 or newer.", "the program ninja is missing"),
+        ("meson.build:3:0: ERROR: Pkg-config for machine host machine not found.", "the program Pkg-config"),
+        ("RuntimeError: llvm-config failed executing", "llvm-config is missing"),
+        ("error: invalid command 'bdist_wheel'", "install wheel"),
+        ("ImportError: cannot import name 'Mapping' from 'collections'", "too old for this Python"),
+        ("NameError: name 'execfile' is not defined", "too old for this Python"),
+        ("ModuleNotFoundError: No module named 'numpy.distutils'", "too old for this Python"),
         ("sh: 1: swig: not found", "the program swig is missing"),
         ("error: command 'g++' failed: No such file or directory", "the compiler is missing"),
         ('  error occurred in cc-rs: failed to find tool "cc"', "the compiler is missing"),

@@ -95,6 +95,11 @@ def test_patterns_match_where_utf8_and_a_legacy_code_page_are_mixed(read):
         log.assert_excludes(*patterns)
 
 
+def test_a_no_break_space_in_cp1252_hides_no_warning(read):
+    log = read(succeeded("cl\xa0: Ligne de commande warning D9002\xa0: option ignor\xe9e").encode("cp1252"))
+    assert [one.message for one in log.warnings] == ["option ignor\xe9e"]
+
+
 PIECES = [
     "\x1b[31m\u2502\x1b[0m",
     "\u2713 ok",

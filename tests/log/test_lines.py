@@ -102,7 +102,7 @@ def test_a_warning_is_read(output, expected):
         ),
     ],
 )
-def test_an_error_is_read_without_its_follow_ons(output, message, hint):
+def test_an_error_is_read_without_its_relays(output, message, hint):
     log = BuildLog.from_text(failed(output))
     assert [one.message for one in log.errors] == [log.cause.message] == [message]
     last = explain_failure(log)[-1]

@@ -21,6 +21,18 @@ from support.logs import failed, pip_run, succeeded
         ("a.o:(.text+0x1c): Warnung: gets ist unsicher", "ld", None),
         ("cl : Befehlszeile warning D9002 : Unbekannte Option", "msvc", "D9002"),
         ("a.c(3): avertissement C4244: perte possible", "msvc", "C4244"),
+        ("warning C1234: the word counts, whatever the number", "msvc", "C1234"),
+        ("a.c(3): warning C4244 with no colon", "msvc", "C4244"),
+        ("a.c:3:7: waarschuwing: ongebruikte variabele", "gcc", None),
+        ("a.c:3:7: Warnung: hier fehlt ein ;", "gcc", None),
+        ("/home/o'neil/a b c d e f g/a.c:3:7: Warnung: ungenutzt", "gcc", None),
+        ("ifx: command line warning #10006: ignoring an option", "backend", None),
+        ("2026-01-02 03:04:05,678 - codegen - WARNING - two names clash", "backend", None),
+        ("WARNING  padded to a column", "python", None),
+        ("warn: the cache is stale", "backend", None),
+        ("-- kelp: warning: the cache is stale", "cmake", None),
+        ("-- WARNING the cache is stale", "cmake", None),
+        ("Message: WARNING: the cache is stale", "meson", None),
     ],
 )
 def test_a_warning_in_an_unknown_shape_is_reported(line, tool, code):
@@ -28,6 +40,12 @@ def test_a_warning_in_an_unknown_shape_is_reported(line, tool, code):
     assert [(one.tool, one.code) for one in log.warnings] == [(tool, code)]
     with pytest.raises(AssertionError, match="1 warning"):
         log.assert_no_warnings()
+
+
+@pytest.mark.parametrize("heading", ["Warning:", "WARNING:", "codegen.py: Warning: left out:"])
+def test_a_warning_whose_text_is_on_the_next_line_is_reported(heading):
+    (warning,) = BuildLog.from_text(succeeded(f"{heading}\n  the tide tables")).warnings
+    assert (warning.message, warning.log_line) == (f"{heading} the tide tables", 3)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +58,10 @@ def test_a_warning_in_an_unknown_shape_is_reported(line, tool, code):
         "Compiler for C supports arguments -Wall: YES",
         "a.c:3:1: note: the warning: is issued here [-Wformat]",
         'log("warning: %s", text);',
+        "a.c: In function 'warning':",
+        "-- Warnings as errors: OFF",
+        "Message: no warning is enabled",
+        "Package kelp was not found in the pkg-config search path.",
         "a.cpp: In function 'void tide::error::raise()':",
         "WARNING: Running pip as the 'root' user can result in broken permissions",
         "_configtest.c:1:5: warning: conflicting types for built-in function 'sin' [-Wbuiltin-declaration-mismatch]",
@@ -62,6 +84,7 @@ def test_the_machines_warnings_around_a_build_stay_unreported():
     [
         (failed("running build_ext"), "no error in its report was recognised"),
         (failed("error: command 'gcc' failed with exit code 1"), "no error in its report was recognised"),
+        (failed("Command '['kelpgen']' returned non-zero exit status 1."), "no error in its report was recognised"),
         ("Processing ./a\n  [90 lines of output]\n  a.c:1:1: error: real\n", "its report is cut short"),
     ],
 )

@@ -50,7 +50,7 @@ def pip_report(output):
     return "Processing ./tide\n  Preparing metadata (setup.py): started\n", box
 
 
-def powershell(stdout, stderr, width):
+def powershell(stdout, stderr, width, first_line="  error: subprocess-exited-with-error"):
     def cut(row):
         return [row[start : start + width] for start in range(0, len(row), width)]
 
@@ -63,7 +63,7 @@ def powershell(stdout, stderr, width):
             rows[-1:] = cut(rows[-1] + word)
         return rows
 
-    record = [*broken("pip :   error: subprocess-exited-with-error"), "At line:1 char:1", "+ pip wheel .", "+ ~~~~~"]
+    record = [*broken(f"pip : {first_line}"), "At line:1 char:1", "+ pip wheel .", "+ ~~~~~"]
     for field in (
         "CategoryInfo : NotSpecified: (error: x:String) [], " * 3,
         "FullyQualifiedErrorId : NativeCommandError",
@@ -81,6 +81,7 @@ PREFIXES = [
     "2026-01-02 03:04:05,{n:03} - INFO - ",
     "[{n:>4}s] ",
     "Step #2 - {n}ms: ",
+    'Step #2 - "wheels": ',
     "Jan  2 03:04:05 host runner[{n}]: ",
 ]
 
@@ -113,10 +114,15 @@ def test_uvs_wrapping_leaves_the_facts_unchanged(width, marks):
 
 
 @seeded
-@given(st.integers(30, 120))
+@given(st.integers(22, 120))
 def test_powershells_wrapping_leaves_the_facts_unchanged(width):
     stdout, stderr = pip_report(OUTPUT)
     assert facts(BuildLog.from_text(powershell(stdout, stderr, width))) == facts(BuildLog.from_text(stdout + stderr))
+
+
+def test_a_narrow_powershell_with_a_long_first_line_is_rejoined():
+    line = f"ERROR: Cannot install {', '.join(f'tide=={n}.0' for n in range(150))} because they conflict"
+    assert BuildLog.from_text(powershell("", "", 22, first_line=line)).cause.message == line.removeprefix("ERROR: ")
 
 
 def test_a_rejoined_line_has_the_number_of_its_first_row():

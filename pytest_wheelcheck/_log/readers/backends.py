@@ -1,4 +1,4 @@
-"""The few lines of pdm-backend, scikit-build-core and maturin. hatchling, flit, poetry and uv_build print none."""
+"""The few lines of pdm-backend, scikit-build-core, maturin and flit. hatchling and uv_build print none."""
 
 from __future__ import annotations
 
@@ -35,6 +35,7 @@ def _scikit_build_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"\*\*\* Created:? (?P<wheel>.+\.whl)")
 @reader.on(rf"{GLYPH}Built wheel (?:for .{{1,80}}? )?to (?P<wheel>.+\.whl)")
+@reader.on(r"Built wheel: (?P<wheel>.+\.whl)")
 def _created(scan: Scan, match: Match[str]) -> None:
     scan.wheel(match["wheel"])
     scan.build.shown = True
@@ -44,7 +45,7 @@ def _created(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"\*\*\* (?P<message>CMake \w+ failed)")
 def _cmake_failed(scan: Scan, match: Match[str]) -> None:
-    scan.follow_on("scikit-build-core", match["message"])
+    scan.relay("scikit-build-core", match["message"])
 
 
 @reader.on(r"(?:[^ -~]|[?\\])[^ ]{0,12}(?: [^ -~]{1,4})? +Warning: (?P<message>.+)")
@@ -61,7 +62,7 @@ def _maturin_failed(scan: Scan, match: Match[str]) -> None:
         causes.append(f"{ahead[1].removeprefix('Caused by: ')} {scan.continuation(most=6)}".strip())
     message = ": ".join(causes) or "maturin failed"
     if not causes or re.search("Cargo build finished with|Cargo metadata failed", message):
-        scan.follow_on("maturin", message, at=at)
+        scan.relay("maturin", message, at=at)
     else:
         scan.report("error", "maturin", message, at=at)
         scan.fail(ended=False)
@@ -69,7 +70,7 @@ def _maturin_failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Error: (?P<message>command \['maturin'.*)")
 def _maturin_exited(scan: Scan, match: Match[str]) -> None:
-    scan.follow_on("maturin", match["message"])
+    scan.relay("maturin", match["message"])
 
 
 reader.ignore(r"Error running maturin: |Running `maturin")

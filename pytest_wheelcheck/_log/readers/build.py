@@ -103,7 +103,7 @@ def _error(scan: Scan, match: Match[str]) -> None:
         scan.report("warning", "backend", match["message"])
         return
     if re.match(r"Command '|Backend '.*' is not available", match["message"]):
-        scan.follow_on("build", match["message"])
+        scan.relay("build", match["message"])
     elif not (scan.build.suspect and match["message"] in scan.build.suspect.message):
         scan.report("error", "build", f"{match['message']} {scan.continuation(paragraphs=True)}", at=at)
     scan.fail(ended=scan.build.has_front_end)

@@ -105,12 +105,12 @@ def _test_failed(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"(?:✕|failed) [\d.]+s$")
-@reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<follow_on>(?:Command .* failed with code \d+|Test \w+ failed).*)")
+@reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<relay>(?:Command .* failed with code \d+|Test \w+ failed).*)")
 @reader.on(rf"(?:{_ERROR})(?P<message>.*)")
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside(failed=True)
-    if match.lastgroup == "follow_on":
-        scan.follow_on("cibuildwheel", match["follow_on"])
+    if match.lastgroup == "relay":
+        scan.relay("cibuildwheel", match["relay"])
     elif match.lastgroup == "message":
         at = scan.lines.number
         scan.report("error", "cibuildwheel", match["message"] or scan.announced(), at=at)

@@ -70,7 +70,7 @@ def _configured(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?P<tool>ninja): (?P<message>build stopped.*)")
 @reader.on(r"g?(?P<tool>make)(?:\[\d+\])?: \*\*\* (?P<message>\[.*(?<!\(ignored\)))$")
 def _stopped(scan: Scan, match: Match[str]) -> None:
-    scan.follow_on(match.groupdict().get("tool", "cmake"), match["message"])
+    scan.relay(match.groupdict().get("tool", "cmake"), match["message"])
 
 
 @reader.on(r"(?P<tool>ninja): (?:error|fatal): (?P<message>.+)")
@@ -87,7 +87,7 @@ def _in_makefile(scan: Scan, match: Match[str]) -> None:
     )
 
 
-@reader.on(r"-- +(?:Warning|WARNING): (?P<message>.+)")
+@reader.on(r"-- +(?:\S+: |\W{1,4} ?)?(?:[Ww]arning ?[:!]|WARNING\b[]:!]?) *(?P<message>.+)")
 def _status_warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "cmake", match["message"])
 

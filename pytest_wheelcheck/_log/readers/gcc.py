@@ -117,7 +117,7 @@ def _driver(scan: Scan, match: Match[str]) -> None:
     elif match["tool"].startswith(("gfortran", "f951")):
         tool = "gfortran"
     if re.match(r"(?:linker|clang frontend) command failed", match["message"]):
-        scan.follow_on(tool, match["message"])
+        scan.relay(tool, match["message"])
     else:
         _report(scan, tool, match, None, None, scan.lines.number)
 

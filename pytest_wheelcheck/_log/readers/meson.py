@@ -63,4 +63,9 @@ def _backend(scan: Scan, match: Match[str]) -> None:
     scan.report("error" if match["level"] == "error" else "warning", "meson", match["message"])
 
 
+@reader.on(r"Message: (?:Warning|WARNING): (?P<message>.+)")
+def _project_warning(scan: Scan, match: Match[str]) -> None:
+    scan.report("warning", "meson", match["message"])
+
+
 reader.ignore(r"Message: ")

@@ -33,7 +33,7 @@ def _diagnostic(scan: Scan, match: Match[str]) -> None:
     tool = "link" if code.startswith("LNK") else "msvc"
     scan.build.shown = True
     if code in _TALLIES:
-        scan.follow_on(tool, message, code)
+        scan.relay(tool, message, code)
     else:
         file = origin if "." in origin else None  # else it is the tool: cl, LINK, c1xx
         scan.report("error" if match["level"] == "error" else "warning", tool, message, file, match["line"], code)

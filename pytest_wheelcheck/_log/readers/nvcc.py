@@ -44,7 +44,7 @@ def _located(scan: Scan, match: Match[str]) -> None:
 )
 def _tool(scan: Scan, match: Match[str]) -> None:
     if "aborted due to errors" in match["message"]:
-        scan.follow_on(match["tool"], match["message"])
+        scan.relay(match["tool"], match["message"])
     else:
         level = match["level"]
         scan.report(

@@ -269,8 +269,8 @@ def _run_failed(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"(?:ERROR: )?(?P<message>(?:No matching distribution found|ResolutionImpossible|Failed cleaning).*)")
-def _follow_on(scan: Scan, match: Match[str]) -> None:
-    scan.follow_on("pip", match["message"])
+def _relay(scan: Scan, match: Match[str]) -> None:
+    scan.relay("pip", match["message"])
 
 
 @reader.on(r"error: (?P<code>[a-z]+(?:-[a-z]+)+)(?: +\S (?P<message>.+))?$")

@@ -17,7 +17,7 @@ _SURE_EXCEPTION = (
     r"(?:(?:\w+\.)*(?:\w+Error|\w*Exception|SystemExit|KeyboardInterrupt)|(?:\w+\.)+(?:[A-Z]\w+|error)(?=:))"
 )
 # These say only that another program failed, or are a front end's own way out.
-_FOLLOW_ON = (
+_RELAY = (
     r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|BackendUnavailable|SKBuildError|FailedLiveProcessError)\b"
     r"|pip\._|build\._exceptions|SystemExit: (?:\d|error: [Cc]ommand)|RuntimeError: Error compiling objects"
 )
@@ -38,7 +38,7 @@ reader = Reader(
     "arning",
     ".py:",
 )
-@reader.on(r"WARNING (?P<message>[^:\s].*)(?P<file>)(?P<line>)(?P<code>)")  # as pypa/build prints the same
+@reader.on(r"WARNING +(?P<message>[^:\s].*)(?P<file>)(?P<line>)(?P<code>)")  # as pypa/build prints the same
 def _warning(scan: Scan, match: Match[str]) -> None:
     at, message = scan.lines.number, match["message"].strip()
     if message in ("", "!!"):
@@ -76,10 +76,10 @@ def _no_module_to_run(scan: Scan, match: Match[str]) -> None:
         scan.report("error", "python", match["message"], is_sure=False)
 
 
-@reader.on(r"(?P<code>(?:\w+\.)*[A-Z]\w*[a-zA-Z]Error): .+", "rror")
+@reader.on(r"(?P<code>(?:\w+\.)*(?:[A-Z]\w*[a-zA-Z]Error|\w*Exception)): .+", "rror", "Exception: ")
 def _bare_exception(scan: Scan, match: Match[str]) -> None:
     """The build has caught and printed it, or someone has cut its traceback out."""
-    if scan.is_in_build and not scan.build.suspect and not re.match(_FOLLOW_ON, match[0]):
+    if scan.is_in_build and not scan.build.suspect and not re.match(_RELAY, match[0]):
         scan.report("error", "python", match[0], code=match["code"], is_sure=False)
 
 
@@ -105,8 +105,8 @@ def _traceback(scan: Scan, match: Match[str]) -> None:
     if not chain or scan.in_other_command:
         return
     last = chain[-1]
-    if re.match(_FOLLOW_ON, last.message):
-        scan.follow_on("python", last.message, last.name, at=last.at)
+    if re.match(_RELAY, last.message):
+        scan.relay("python", last.message, last.name, at=last.at)
     else:
         scan.report("error", "python", last.message, last.file, last.line, last.name, at=last.at)
         scan.fail(ended=False)

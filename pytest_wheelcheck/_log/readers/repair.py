@@ -49,7 +49,7 @@ def _logged(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"INFO:auditwheel\S*:(?P<message>This does not look like a platform wheel.*)")
 def _refused(scan: Scan, match: Match[str]) -> None:
     """Only the exit status shows that this is an error. With --allow-pure-python-wheel, the wheel is written next."""
-    scan.follow_on("auditwheel", match["message"])
+    scan.relay("auditwheel", match["message"])
 
 
 reader.ignore(r"(?:INFO|DEBUG):(?:auditwheel|delocate)")

@@ -78,8 +78,9 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?P<message>(?:/\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found)")
 @reader.on(r"(?P<message>\S+: (?:line )?\d+: \S+: (?:command )?not found)", "not found")  # in a script
 @reader.on(r"(?P<message>'[^']+' is not recognized as an internal or external command)")
-def _no_command(scan: Scan, match: Match[str]) -> None:
-    """Scripts probe for programs so, and go on."""
+@reader.on(r"(?P<message>Package '?\S+ was not found in the pkg-config search path)")
+def _not_installed(scan: Scan, match: Match[str]) -> None:
+    """Scripts probe for programs and libraries so, and go on."""
     scan.note_last_resort("shell", match["message"])
 
 

@@ -37,6 +37,7 @@ def _linker_output(scan: Scan, match: Match[str]) -> None:
 reader.ignore(r"= (?:note|help): ")
 
 
+@reader.on(r"thread '\w+' panicked at '(?P<message>.*?)(?:', (?P<file>[^']+):(?P<line>\d{1,9}):\d+)?$")  # before 1.73
 @reader.on(r"thread '\w+' (?:\(\d+\) )?panicked at (?P<file>.+?):(?P<line>\d{1,9}):\d+:(?P<message>.*)")
 def _build_script_panicked(scan: Scan, match: Match[str]) -> None:
     message = match["message"].strip() or scan.lines.next_text()[1]
@@ -52,7 +53,21 @@ def _c_compiler_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"error: (?P<message>(?:could not compile `|aborting due to|linking with `|`cargo .*` failed with).*)")
 @reader.on(r"error: (?P<message>failed to run custom build command.*)")
 def _tally(scan: Scan, match: Match[str]) -> None:
-    scan.follow_on("rustc", match["message"])
+    scan.relay("rustc", match["message"])
+
+
+@reader.on(r"error: (?P<message>failed to .+)")
+def _cargo_failed(scan: Scan, match: Match[str]) -> bool:
+    """cargo says what it was doing, and then gives a chain of causes. The last says why."""
+    at, reason = scan.lines.number, ""
+    while (heading := scan.lines.next_text())[1] == "Caused by:":
+        scan.lines.take(heading[0])
+        reason = scan.continuation(deeper=True, most=10)
+    if not reason:
+        return False
+    scan.report("error", "rustc", f"{match['message']}: {reason}", at=at)
+    scan.fail(ended=False)
+    return True
 
 
 @reader.on(r"(?P<level>warning|error)(?:\[(?P<code>\w+)\])?: (?P<message>.+)", "arning", "rror")

@@ -86,7 +86,7 @@ def _optional_extension(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"error: (?P<message>[Cc]ommand ['\"\[].* (?:failed with exit|returned non-zero exit|died with).*)")
 @reader.on(r"error: (?P<message>[Cc]ommand '\[.{3000}.*|Setup script exited with .*)")
 def _command_failed(scan: Scan, match: Match[str]) -> None:
-    scan.follow_on("setuptools", match["message"])
+    scan.relay("setuptools", match["message"])
 
 
 @reader.on(r"unable to execute '?[^\s']+'?: .+")  # older distutils, for a compiler that is not installed

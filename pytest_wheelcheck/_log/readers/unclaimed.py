@@ -11,22 +11,27 @@ from ..grammar import Reader
 from ..scan import Scan
 
 # As gcc's and Microsoft's translations have them.
-_WARNING = "warning|warnung|avertissement|attention|aviso|advertencia|avviso|предупреждение|警告|경고"
-_ERROR = "error|fehler|erreur|errore|erro|ошибка|错误|錯誤|エラー|오류"
+_WARNING = (
+    "warning|warnung|avertissement|attention|aviso|advertencia|avviso|varning|advarsel|varoitus|waarschuwing"
+    "|ostrzeżenie|varování|upozornění|upozorenje|uyar\u0131|peringatan|предупреждение|попередження|警告|경고"
+)
+_ERROR = "error|fehler|erreur|errore|erro|fejl|virhe|fout|błąd|chyba|hata|ошибка|помилка|错误|錯誤|エラー|오류"
 _COLON = " ?[:\uff1a]"
 
 _FLAG = r"\[(?P<flag>-W[a-z#][\w=+,#-]*)\]$"
 _MICROSOFT_CODE = r"(?<!\S)(?P<code>(?:[CD]|LNK)\d{4}) ?:"
+_WORD_AND_CODE = r"(?:^|: )(?P<word>warning|error) (?P<code>(?:[CD]|LNK)\d{4})\b"
 _MICROSOFT_WARNINGS = ("C4", "C5", "C6", "D9", "LNK4")
-_SEVERITY = (
-    rf"(?<![^\s\[(*:!])(?:(?i:(?P<warning>{_WARNING})|{_ERROR})|(?P<brief>WARN)|(?P<category>[A-Z]\w+Warning))"
-    rf"(?:(?: \(?[A-Z#]*\d+\)?| \([\w-]+\))?{_COLON}(?!:)|(?<=[A-Z])\]| - |!)"
-)
+_WORD_START = r"(?<![^\s\[(*:!])"
+_WORD = rf"(?:(?P<warning>(?i:{_WARNING})|WARN|warn|[A-Z]\w+Warning)|(?i:{_ERROR}))"
+_NUMBER_OR_KIND = r"(?: \(?[A-Z#]*\d+\)?| \([\w-]+\))"  # as in "Warning 401:" and "Warning (dev):"
+_SEVERITY = rf"{_WORD_START}{_WORD}(?:{_NUMBER_OR_KIND}?{_COLON}(?!:)|(?<=[A-Z])\]| - |!)"
 # A compiler's remark on a diagnostic, quoted code, and a tally or a probe's result.
 _HARMLESS = (
     r"\b(?:note|help|remark): |^(?:from |In |[Cc]hecking |# ?[a-z]|//|(?:echo|printf?|raise|except|case|if)\b)"
-    r"|[;{:]$|: (?i:0|yes|no|on|off|none|true|false)$"
+    r"|: (?i:0|yes|no|on|off|none|true|false)$"
 )
+_END_OF_CODE = (";", "{")
 _ANY_SIGN = re.compile(rf"warn|{_WARNING}|{_ERROR}|\[-w|[cdk]\d{{4}}")  # one quick search rules out most lines
 _LOCATED = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+?)(?::(?P<line>\d{1,9})(?::\d+)?|\((?P<row>\d{1,9})(?:,\d+)?\) ?): *"
 _MOST_WORDS_BEFORE = 6  # further on, the word is in a sentence or a command
@@ -50,19 +55,23 @@ def _severity(line: str) -> Match[str] | None:
     if not found:
         return None
     before = line[: found.start()]
+    if re.fullmatch(_LOCATED, before):  # a path can have any number of spaces and apostrophes
+        return found
     is_quoted = before.count('"') % 2 or before.count("'") % 2
-    is_in_sentence = found[0].islower() and re.search(r"(?:^| )[a-z]+ $", before) and not before.endswith("fatal ")
+    follows_a_word = re.search(r"(?:^| )[a-z]+ $", before) and not before.endswith(("fatal ", "command line "))
+    is_in_sentence = found[0].islower() and follows_a_word
     if is_quoted or is_in_sentence or len(before.split()) > _MOST_WORDS_BEFORE:
         return None
     return found
 
 
-@reader.on(r"\W{0,8}(?:WARN(?:ING)?|Warning|ERROR)(?:\]|!| - |:\S)")  # these need no colon before a space
+# The first two need no colon before a space. One is Python's logging, once its timestamp is off.
+@reader.on(r"- [\w.]+ - (?:WARNING|ERROR) - ")
+@reader.on(r"\W{0,8}(?:WARN(?:ING)?|Warning|ERROR)(?:\]|!| - |:\S)|warning [CD]\d{4} ")
 @reader.on("", ":")
 def _unclaimed(scan: Scan, match: Match[str]) -> bool:
     line = match.string
-    is_heading = line[-1] == ":" and not line[-2:-1].isdigit()  # such as gcc's "In function 'f':"
-    if is_heading or not _ANY_SIGN.search(line.lower()):
+    if not _ANY_SIGN.search(line.lower()):
         return False
     kind = _by_code(line) or (_by_severity(line) if scan.is_in_build else None)
     if not kind:
@@ -70,7 +79,9 @@ def _unclaimed(scan: Scan, match: Match[str]) -> bool:
     file = number = None
     if place := re.match(_LOCATED, line):
         file, number, line = place["file"], place["line"] or place["row"], line[place.end() :]
-    scan.report(kind.level, kind.tool, line, file, number, kind.code, is_sure=kind.tool != "backend")
+    at = scan.lines.number
+    message = f"{line} {scan.announced()}"
+    scan.report(kind.level, kind.tool, message, file, number, kind.code, at=at, is_sure=kind.tool != "backend")
     return True
 
 
@@ -86,19 +97,26 @@ def _by_code(line: str) -> _Classified | None:
     """A compiler's name for a diagnostic is the same in every language."""
     if (found := re.search(_FLAG, line)) and ": note: " not in line:
         return _Classified("error" if found["flag"].startswith("-Werror") else "warning", "gcc", found["flag"])
-    if found := re.search(_MICROSOFT_CODE, line):
-        code = found["code"]
-        level: Level = "warning" if code.startswith(_MICROSOFT_WARNINGS) else "error"
-        return _Classified(level, "link" if code.startswith("LNK") else "msvc", code)
-    return None
+    if found := re.search(_WORD_AND_CODE, line):
+        is_warning = found["word"] == "warning"
+    elif found := re.search(_MICROSOFT_CODE, line):
+        is_warning = found["code"].startswith(_MICROSOFT_WARNINGS)
+    else:
+        return None
+    tool = "link" if found["code"].startswith("LNK") else "msvc"
+    return _Classified("warning" if is_warning else "error", tool, found["code"])
 
 
 def _by_severity(line: str) -> _Classified | None:
     severity = _severity(line)
     if not severity or re.search(_HARMLESS, line):
         return None
-    level: Level = "warning" if severity.lastgroup else "error"
+    level: Level = "warning" if severity["warning"] else "error"
     before = line[: severity.start()]
+    if line.endswith(_END_OF_CODE) and not re.fullmatch(_LOCATED, before):
+        return None
+    if line.endswith(":") and level == "error":  # it announces the real one, or is Python's `except ... as error:`
+        return None
     if ":(." in before:  # a section of an object file
         return _Classified(level, "ld")
     if re.search(r"\.[ch]\w{0,2}:\d", before):
