@@ -23,8 +23,14 @@ _STAMP = "|".join(
         r"#\d{1,4} \d{1,6}\.\d{1,3}",  # docker buildx
     ]
 )
-# Two stay, since they alone say that a script is about to be echoed, and how grave cibuildwheel's message is.
-_MARKER = r"##\[(?:group\](?!Run )|(?:error|warning)\](?!cibuildwheel: ))|::group::"
+# A marker stays where it alone says something.
+_MARKER = "|".join(
+    [
+        r"##\[group\](?!Run )|::group::",  # that a script is about to be echoed
+        r"##\[error\](?!cibuildwheel: )",  # how grave cibuildwheel's message is
+        r"##\[warning\](?!cibuildwheel: )(?=.{0,500}(?i:warning))",  # that the line is a warning
+    ]
+)
 _PREFIXES = rf"\n(?=[\d\[#:])(?:(?:{_STAMP})(?: |(?=\n))|{_MARKER}){{1,6}}"
 
 

@@ -76,6 +76,12 @@ def test_poetry_build_has_an_outcome():
     log.assert_no_warnings()
 
 
+def test_cibuildwheel_2s_own_refusal_is_the_cause():
+    reason = "Build failed because a pure Python wheel was generated."
+    log = BuildLog.from_text(f"Building cp311-win_amd64 wheel\nBuilding wheel...\n##[error]{reason}\n")
+    assert (log.outcome, log.cause.message) == ("failed", reason)
+
+
 def test_flit_build_has_an_outcome():
     log = BuildLog.from_text("Built wheel: dist/tide-2.0-py3-none-any.whl      I-flit_core.wheel\n")
     assert (log.outcome, log.wheels) == ("succeeded", ["tide-2.0-py3-none-any.whl"])

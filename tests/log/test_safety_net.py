@@ -29,6 +29,9 @@ from support.logs import failed, pip_run, succeeded
         ("ifx: command line warning #10006: ignoring an option", "backend", None),
         ("2026-01-02 03:04:05,678 - codegen - WARNING - two names clash", "backend", None),
         ("WARNING  padded to a column", "python", None),
+        ("##[warning]the cache is stale", "backend", None),
+        ("::warning file=a.py,line=1::the cache is stale", "backend", None),
+        ("##[warning]a.c:3:7: warning: unused [-Wunused]", "gcc", "-Wunused"),
         ("warn: the cache is stale", "backend", None),
         ("-- kelp: warning: the cache is stale", "cmake", None),
         ("-- WARNING the cache is stale", "cmake", None),
@@ -75,7 +78,7 @@ def test_a_harmless_line_stays_unreported(line):
 
 
 def test_the_machines_warnings_around_a_build_stay_unreported():
-    line = "[WARNING] the disk is nearly full\n"
+    line = "[WARNING] the disk is nearly full\n##[warning]this action is old\n"
     assert BuildLog.from_text(line + succeeded() + line).warnings == []
 
 

@@ -42,6 +42,13 @@ def _step(scan: Scan, match: Match[str]) -> None:
         _take_until(scan, "##[endgroup]")
 
 
+@reader.on(r"(?:##\[warning\]|::warning(?: .{0,500}?)?::)(?P<message>.+)")
+def _annotation(scan: Scan, match: Match[str]) -> None:
+    """A warning for GitHub Actions to show. Outside a build, it is about the workflow."""
+    if scan.is_in_build:
+        scan.report("warning", "backend", match["message"])
+
+
 @reader.on(r"> \[[^\]]*\d+/\d+\] RUN ")
 def _repeated_tail(scan: Scan, match: Match[str]) -> None:
     if scan.build.outcome == "failed" and scan.build.has_specific_cause:
