@@ -20,7 +20,11 @@ from .._wheel.wheelfile import WheelFile
 from . import backends
 from .rule import Evidence, Problem, SdistEvidence
 
-_IN_THE_BUILD = "it is compiled, so look in the build log for why it was not built or not installed"
+# No list of files mends a fault with an extension module.
+_IN_THE_BUILD = {
+    "ship": "it is compiled, so look in the build log for why it was not built or not installed",
+    "drop": "it is compiled, so correct where the build installs it, or delete it if an earlier build left it",
+}
 
 
 def advised(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
@@ -56,8 +60,10 @@ def _project_of_wheel(wheel: WheelFile, origin: Origin, source: SourceTree | Non
 
 
 def _words(goal: Goal, project: Project | None, wheel: WheelFile | None) -> str:
-    if goal.action == "ship" and wheel and all(is_extension(path) or kinds.is_library(path) for path in goal.paths):
-        return _IN_THE_BUILD
+    compiled = set(filter(is_extension, goal.paths)) if wheel else set()
+    if compiled and not goal.without(compiled).paths:
+        return _IN_THE_BUILD[goal.action]
+    goal = goal.without(compiled)
     if project is None:
         return _without_source(goal, wheel)
     moves = moves_for(project, [with_their_like(project, goal)])
@@ -84,6 +90,8 @@ def _not_in_source(goal: Goal, project: Project) -> str:
 
 def _without_source(goal: Goal, wheel: WheelFile | None) -> str:
     backend, path = wheel.backend if wheel else None, goal.paths[0]
+    if goal.action == "ship" and kinds.is_library(path):
+        return _IN_THE_BUILD["ship"]
     if goal.action == "drop":
         start = "build from a clean checkout, or " if litter_of(path) else ""
         return start + backends.how_to_exclude(backend)

@@ -43,9 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
     elif mending.new:
         write_back(folder, mending.old, mending.new)
     # With --diff, standard output is the patch alone.
-    print(
-        "\n".join(_account(mending, is_written=not arguments.diff)), file=sys.stderr if arguments.diff else sys.stdout
-    )
+    stream = sys.stderr if arguments.diff else sys.stdout
+    for line in _account(mending, is_written=not arguments.diff):
+        print(line, file=stream)
     if mending.result.failure:
         raise mending.result.failure
     is_left = mending.result.failing or (arguments.diff and mending.new)
@@ -61,6 +61,10 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
         yield from (printable(f"  {edit}") for edit in mending.edits)
     if mending.untracked:
         yield printable(f"git has yet to track {listing(sorted(mending.untracked))}; `git add` before you commit")
+    if mending.ignored:
+        yield printable(
+            f"git ignores {listing(sorted(mending.ignored))}; make sure that the wheel is meant to have them"
+        )
     for fix, reason in mending.refused:
         yield printable(f"tried, and not kept: {fix}")
         yield printable(f"  with that, {reason}")

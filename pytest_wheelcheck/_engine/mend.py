@@ -44,6 +44,7 @@ class Mending:
     mended: list[Finding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     untracked: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)  # files that enter the wheel, though git ignores them
     refused: list[Refused] = field(default_factory=list)
 
 
@@ -111,6 +112,7 @@ class _Attempts:
         after = self._examine(copy)
         reason = next(objections(state.result, after, moves, list(goals)), None)
         if reason is None:
+            state.ignored |= self._project.ignored.intersection(source_paths(moves.into_wheel))
             self._keep(fix, contents, after, after.project(copy))
             state.untracked = untracked if self._project.is_in_git else set()
             return None

@@ -16,7 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from .._errors import WheelcheckError
 from .._settings import parse_toml
-from .edits import Add, AddCommands, Create, Edit, Remove, spelt
+from .edits import Add, AddCommands, Create, Edit, Remove, Setting, spelt
 
 _WIDEST_LINE = 88
 
@@ -72,17 +72,27 @@ def _with_section(text: str, section: str) -> str:
 
 def _in_toml(text: str, edit: Add | Remove) -> str:
     """TOML has several ways to write a table, so each way of editing is held against what the result should mean."""
-    with suppress(WheelcheckError, TOMLKitError, AttributeError):  # the last for a value that is no table or list
+    with suppress(WheelcheckError, TOMLKitError):
         expected = parse_toml(text, edit.place.file)
-        table = expected
-        for part in edit.place.table.split("."):
-            table = table.setdefault(part, {})
-        _change(table.setdefault(edit.place.key, []), edit)
+        _change(_list_in(expected, edit.place), edit)
         for attempt in _toml_attempts(text, edit):
             with suppress(WheelcheckError):
                 if parse_toml(attempt, edit.place.file) == expected:
                     return attempt
     raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
+
+
+def _list_in(document: dict[str, Any], place: Setting) -> list[Any]:
+    """It is made, with its tables, if it is not there."""
+    table = document
+    for part in place.table.split("."):
+        table = table.setdefault(part, {})
+        if not isinstance(table, dict):
+            raise CannotEdit(f"`{part}` in {place.file} is not a table")
+    entries = table.setdefault(place.key, [])
+    if not isinstance(entries, list):
+        raise CannotEdit(f"{place} is not a list")
+    return entries
 
 
 def _toml_attempts(text: str, edit: Add | Remove) -> Iterator[str]:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.projects import commit_all, needs_git, write_files
-from support.verdicts import command
+from support.verdicts import command, fails
 from support.wheels import make_wheel
 
 READS = "from pathlib import Path\nDATA = (Path(__file__).parent / 'data' / 'a.json').read_text()\n"
@@ -77,3 +77,8 @@ def test_without_a_source_the_key_is_the_nearest_package(tmp_path):
         tmp_path, {"demo/__init__.py": None, "acme/tides/__init__.py": READS}, name="acme_tides", generator="setuptools"
     )
     assert 'fix: add "data/**" to package-data for acme.tides' in command("check", wheel).out
+
+
+def test_a_fault_with_an_extension_is_in_the_build(made):
+    wheel = made({"_core.abi3.so": "x"}, tag="cp310-abi3-linux_x86_64", generator="setuptools")
+    assert "correct where the build installs it" in fails(wheel.assert_top_level, "demo")

@@ -62,7 +62,9 @@ def test_removing_from_toml_keeps_the_other_comments():
     assert after(before, Remove(EXCLUDE, "b")) == '[tool.x.wheel]\nexclude = [\n  "a",  # stays\n]\n'
 
 
-@pytest.mark.parametrize("before", ['[tool.x.wheel]\nexclude = "a"\n', "[tool]\nx = 1\n", "["])
+@pytest.mark.parametrize(
+    "before", ['[tool.x.wheel]\nexclude = "a"\n', "[tool.x]\nwheel.exclude = 1", "[tool]\nx = 1\n", "["]
+)
 def test_what_is_no_list_is_not_edited(before):
     with pytest.raises(CannotEdit):
         after(before, Add(EXCLUDE, ["b"]))
