@@ -10,7 +10,6 @@ from .._analysis.compare import kinds
 from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
 from .._errors import WheelcheckError
 from .._mending.goal import Goal
-from .._mending.plan import fix_for, moves_for, with_their_like
 from .._mending.project import Project
 from .._sources.origin import Origin
 from .._wheel.layout import is_extension, parents
@@ -66,6 +65,8 @@ def _words(goal: Goal, project: Project | None, wheel: WheelFile | None) -> str:
     goal = goal.without(compiled)
     if project is None:
         return _without_source(goal, wheel)
+    from .._mending.plan import fix_for, moves_for, with_their_like  # with every backend's recipe
+
     moves = moves_for(project, [with_their_like(project, goal)])
     if not moves:
         return _not_in_source(goal, project)
