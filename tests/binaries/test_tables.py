@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_wheelcheck._analysis.binaries.tables import parse_version, table, versions_of
+from pytest_wheelcheck._analysis.binaries.tables import table, versions_of
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts/loader_tables.py"))
 
@@ -33,7 +33,7 @@ def test_a_table_is_up_to_date(name):
 
 def test_the_symbols_of_this_machines_glibc_are_listed():
     folder = Path("/usr/lib/x86_64-linux-gnu")
-    if not (folder / "libc.so.6").exists() or parse_version(platform.libc_ver()[1]) != (2, 36):
+    if not (folder / "libc.so.6").exists() or platform.libc_ver() != ("glibc", "2.36"):
         pytest.skip("the table is from Debian's glibc 2.36")
     assert table("glibc_symbols") == SCRIPT["glibc_symbols"](folder)
 
