@@ -105,6 +105,9 @@ def main(folder, *arguments):
         if not installed.exists() or installed.read_bytes() != declared:
             install(wine, folder)
             installed.write_bytes(declared)
+        # Wine lets a test make names that it then cannot delete, so pytest could not clear away its older runs.
+        for earlier in list(wine.drive.glob("users/*/Temp/pytest-of-*")):
+            shutil.rmtree(earlier)
         wine.run(PYTHON, "-m", "pytest", *arguments)
 
 
