@@ -9,7 +9,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import trustme
 
 from pytest_wheelcheck import WheelcheckError
 from pytest_wheelcheck._sources.fetch import download
@@ -33,6 +32,14 @@ if __name__ == "__main__":
 """
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a script as a program")
+
+
+def new_authority():
+    try:
+        import trustme
+    except ImportError:
+        pytest.skip("needs cryptography, which Wine 8 cannot load")
+    return trustme.CA()
 
 
 @pytest.fixture
@@ -168,7 +175,7 @@ def test_a_password_is_taken_from_the_keyring(tmp_path, index, fetch, monkeypatc
 
 @pytest.mark.parametrize("option", ["PIP_CERT", "REQUESTS_CA_BUNDLE", "PIP_TRUSTED_HOST"])
 def test_a_private_certificate_needs_cert_or_trusted_host(tmp_path, index, fetch, monkeypatch, option):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority, tls = new_authority(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     with serve(tmp_path / "private", tls) as private:
@@ -180,7 +187,7 @@ def test_a_private_certificate_needs_cert_or_trusted_host(tmp_path, index, fetch
 
 
 def test_a_client_certificate_is_presented(tmp_path, index, fetch, monkeypatch):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority, tls = new_authority(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.configure_trust(tls)
     tls.verify_mode = ssl.CERT_REQUIRED
