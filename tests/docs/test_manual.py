@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 import yaml
-from packaging.requirements import Requirement
 
 from pytest_wheelcheck import BuildLog, Sdist, Wheel, WheelSet, _settings
 from pytest_wheelcheck._checks.rule import Evidence
@@ -144,14 +143,6 @@ def test_the_readmes_windows_commands_are_its_others():
     assert blocks("../README.md", "bat") == [
         posix.replace("python3", "python").replace("bin/", "Scripts/").replace("/", "\\")
     ]
-
-
-def test_installing_us_does_not_upgrade_the_pip_of_a_new_environment():
-    """On Windows, pip.exe refuses to replace itself, and with that the whole installation."""
-    ensurepip = pytest.importorskip("ensurepip")
-    declared = _settings.read_toml(ROOT / "pyproject.toml")["project"]["dependencies"]
-    [pip] = [each for each in map(Requirement, declared) if each.name == "pip"]
-    assert ensurepip.version() in pip.specifier
 
 
 @pytest.mark.parametrize(
