@@ -93,6 +93,15 @@ def test_a_plugin_may_count_on_its_host_but_not_for_everything(tmp_path):
     assert levels(found) == {"filelock": "warning", "pluggy": "note"}
 
 
+@pytest.mark.parametrize(("name", "severity"), [("pytest_demo", "note"), ("demo", "warning")])
+def test_a_plugin_may_count_on_the_framework_in_its_classifiers(tmp_path, name, severity):
+    files = {f"{name}/__init__.py": "import pytest, IPython"}
+    path = make_wheel(tmp_path, files, name=name, metadata="Classifier: Framework :: IPython\n")
+    assert [each.severity for each in findings(path, "undeclared-dependency") if "IPython" in each.message] == [
+        severity
+    ]
+
+
 def test_a_part_of_a_family_has_to_require_what_it_adds(tmp_path):
     found = check(tmp_path, "import six, redis, filelock", "demo-core", name="demo_redis")
     assert levels(found) == {"filelock": "warning", "redis": "warning", "six": "note"}

@@ -167,6 +167,11 @@ class Dependencies:
         hosts = () if self._program.wheel.entry_points.scripts else filter(self._is_host, self._foreign)
         return next((each for each in hosts if all(map(extras_of, self._requirements.for_import({each})))), None)
 
+    def _is_framework(self, top: str) -> bool:
+        """Whether a classifier says that the wheel is made for this project."""
+        classifiers = self._program.wheel.metadata.get_all("Classifier")
+        return f"framework :: {top.lower()}" in map(str.lower, classifiers)
+
     def _is_named_after(self, top: str) -> bool:
         return any(f"-{each}-" in f"-{self._program.wheel.name}-" for each in _spellings(top))
 
@@ -177,6 +182,8 @@ class Dependencies:
             return None
         if requirements.twin:
             return requirements.twin
+        if self._unrequired_host and self._is_framework(top):
+            return "the application"
         parent = requirements.family or self._unrequired_host
         if self._is_named_after(top):
             # x-y may be a plugin for y. But if it is a part of x, then y is what it adds.
