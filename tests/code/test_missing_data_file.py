@@ -284,3 +284,9 @@ def test_a_folder_may_come_with_a_requirement(tmp_path, project, severity):
 def test_data_above_the_package_counts_in_a_module_that_users_run(tmp_path, init, severity):
     code = HERE + "def f():\n    open(HERE.parent / 'templates/a.html')"
     assert [finding.severity for finding in check(tmp_path, code, {"demo/__init__.py": init})] == [severity]
+
+
+def test_rglob_finds_a_name_at_any_depth(tmp_path):
+    code = HERE + "(HERE / 'data').rglob('INDEX')"
+    assert check(tmp_path, code, {"demo/data/deep/INDEX": ""}) == []
+    assert [finding.severity for finding in check(tmp_path, code)] == ["note"]

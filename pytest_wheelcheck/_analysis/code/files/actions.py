@@ -92,7 +92,12 @@ def _by_name(call: CallParts) -> Iterator[tuple[Action, Value]]:
     operands = [call.receiver, *call.arguments] if is_path_method else list(call.arguments)
     action = _action_of(call, is_path_method)
     if call.name in ("glob", "iglob", "rglob") and is_path_method:
-        operands = [strings.join(operands[:2])]
+        # A plain name given to rglob may be found at any depth.
+        if call.name == "rglob" and not any("*" in text for text in known_texts(call.argument(0))):
+            operands.insert(1, ("*",))
+            operands = [strings.join(operands[:3])]
+        else:
+            operands = [strings.join(operands[:2])]
     elif action is Action.RUNS:
         yield from _command(call)
         return
