@@ -23,7 +23,7 @@ from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
-Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings"]
+Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings", "origin"]
 _PARTS_OF_THE_WHEEL = frozenset(["archive", "METADATA", "RECORD"])
 Group = Literal["default", "pypi", "optional", "run"]
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import _globs
 from .._analysis import top_level
 from .._analysis.compare import kinds
 from .._api.wheel import Wheel, wheel_of
@@ -30,6 +31,7 @@ from .common import CLEAN, add_config_argument, say, start
 
 _WIDTH = 88
 _MOST_DATA_CALLS = 12
+_MOST_IGNORED_PATHS = 10
 
 
 class _Call(NamedTuple):
@@ -84,14 +86,23 @@ def run(arguments: argparse.Namespace) -> int:
     _write_new(path, _tests(subjects, ignored))
     if failing:
         settings_file = Path(arguments.config or "pyproject.toml")
-        add_ignores(settings_file, ignored)
-        say(f"so that the tests pass, {settings_file} now ignores the rules behind these findings; mend them:")
+        add_ignores(settings_file, {rule: _paths_to_ignore(rule, failing) for rule in ignored})
+        say(f"so that the tests pass, {settings_file} now ignores these findings; mend them:")
         _say_findings(failing)
     if unmet := [finding for finding in findings if finding.rule not in RULES]:
         say("`pytest --wheelcheck` will fail until the wheel meets what the settings expect:")
         _say_findings(unmet)
     print(printable(without_secrets(f"wrote {path}; run it with: pytest {path}")))
     return CLEAN
+
+
+def _paths_to_ignore(rule: str, findings: Sequence[Finding]) -> list[str]:
+    """So that the rule goes on watching the other files. None where only an ignore of the whole rule would do."""
+    own = [finding for finding in findings if finding.rule == rule]
+    paths = {re.sub(r"^[^/]+\.dist-info/", "{dist_info}/", path) for finding in own for path in finding.paths}
+    paths = {re.sub(r"^[^/]+\.data/", "{data}/", path) for path in paths}
+    can_be_named = all(finding.paths for finding in own) and all(map(_globs.is_valid, paths))
+    return sorted(paths) if can_be_named and len(paths) <= _MOST_IGNORED_PATHS else []
 
 
 def _say_findings(findings: Sequence[Finding]) -> None:
@@ -109,7 +120,7 @@ def _tests(subjects: Sequence[Subject], ignored: Sequence[str]) -> str:
         bodies = (_body(suggest, members, is_one_of_several=len(projects) > 1) for members in projects.values())
         if lines := [body for body in bodies if body]:
             blocks.append("\n".join([f"def test_{name}(wheel):", *lines]))
-    comments = [f"    # The settings ignore {rule}, which finds something today." for rule in ignored]
+    comments = [f"    # The settings ignore what {rule} finds today." for rule in ignored]
     blocks.append("\n".join(["def test_rules(wheel):", *comments, _Call("assert_valid").code()]))
     return "\n\n\n".join(blocks) + "\n"
 

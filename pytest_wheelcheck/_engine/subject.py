@@ -23,6 +23,7 @@ from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
 from .._sources.editable import refuse_editable
 from .._sources.origin import Found, Origin
+from .._sources.workspace import member_named
 from .._text import printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
@@ -242,7 +243,10 @@ class Subject:
     @property
     def _source_path(self) -> Path | None:
         settings = self.settings
-        return settings.root / settings.source if settings.source else self.origin.checkout
+        if not settings.source:
+            return self.origin.checkout
+        path = settings.root / settings.source
+        return member_named(path, self.wheel.name) or path
 
     def _open_source(self, path: Path) -> SourceTree:
         source, origin = open_source(path), self.origin

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_wheelcheck._sources.workspace import workspace_packages
 from support.index import index  # noqa: F401
-from support.projects import make_quick_project, make_sdist, write_files
+from support.projects import make_project, make_quick_project, make_sdist, write_files
 from support.sdists import pack_sdist
 from support.verdicts import command
 from support.wheels import make_wheel
@@ -175,3 +175,17 @@ def test_a_named_sdist_that_lacks_what_its_build_reads_still_gets_a_report(dist,
     assert run.status == 1
     assert "[sdist-build-input-missing] README.md" in run.out.splitlines()[1]
     assert "the build of demo-1.0.tar.gz failed; its log is" in run.err
+
+
+def test_an_sdist_that_builds_another_version(dist, tmp_path):
+    write_files(tmp_path, {"pyproject.toml": "[tool.wheelcheck.build]\nisolation = false"})
+    sdist = make_sdist(make_quick_project(tmp_path / "project", version="1.2"), dist, version="1.1")
+    (message,) = (each["message"] for each in found(sdist) if each["rule"] == "name-version-mismatch")
+    assert "1.1 in the sdist that it was built from" in message
+
+
+def test_a_workspace_as_the_source_stands_for_each_wheels_member(dist, tmp_path):
+    root = '[project]\nname = "root"\nversion = "9"\n[tool.uv.workspace]\nmembers = ["libs/*"]'
+    make_project(write_files(tmp_path, {"pyproject.toml": root}) / "libs" / "demo", files={"demo/a.json": "{}"})
+    make_wheel(dist)
+    assert levels(dist, "--source", tmp_path)["source-file-missing"] == "warning"

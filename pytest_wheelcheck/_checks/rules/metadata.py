@@ -16,6 +16,7 @@ from ..._text import listing
 from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import is_licence_name, licence_path
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
+from ..._wheel.sdistfile import SdistFile
 from ..._wheel.tags import parse_platform
 from ..rule import Evidence, Problem, about, rule
 
@@ -71,10 +72,12 @@ def metadata_invalid(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "name-version-mismatch",
     "error",
-    summary="The file name, the dist-info folder and METADATA disagree on the name or the version.",
+    summary="The file name, the dist-info folder and METADATA disagree on the name or the version, or a wheel that "
+    "wheelcheck built has another version than its sdist.",
     cause="The file was renamed after the build, or the version changed during it.",
     fix="set the name and version in the project and build again; do not rename the file",
     needs=("METADATA",),
+    may_use=("origin",),
 )
 def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
@@ -84,6 +87,8 @@ def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
     names["the dist-info folder"], versions["the dist-info folder"] = split_dist_info(wheel.layout.dist_info or "")
     names["METADATA"] = wheel.metadata.get("Name") or ""
     versions["METADATA"] = wheel.metadata.get("Version") or ""
+    if evidence.origin.sdist and (sdist := SdistFile(evidence.origin.sdist).parsed_name):
+        versions["the sdist that it was built from"] = str(sdist[1])
     for field, said, normalise in (("name", names, canonicalize_name), ("version", versions, comparable_version)):
         if len({normalise(value) for value in said.values() if value}) > 1:
             sides = ", ".join(f"{value} in {place}" for place, value in said.items() if value)
