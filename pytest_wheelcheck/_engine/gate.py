@@ -8,7 +8,8 @@ from pathlib import Path
 from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt, unsafe_path
 from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._text import listing, printable
-from .._wheel.sdistfile import SDIST_SUFFIXES, SdistFile
+from .._wheel.sdistfile import SdistFile
+from .._wheel.sdistname import SDIST_SUFFIXES
 from .._wheel.wheelfile import WheelFile
 from . import releases, sdists
 from .inputs import Target

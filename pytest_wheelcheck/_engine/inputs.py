@@ -17,7 +17,7 @@ from .._sources.origin import Origin
 from .._sources.planned import Planned, plan
 from .._sources.workspace import workspace_packages
 from .._text import printable
-from .._wheel.sdistfile import SDIST_SUFFIXES
+from .._wheel.sdistname import SDIST_SUFFIXES
 from .request import Given, Host, Request
 from .selection import expand
 

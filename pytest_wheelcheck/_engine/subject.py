@@ -226,11 +226,11 @@ class Subject:
         return reason
 
     def _other_version(self, path: Path, source: SourceTree) -> str | None:
-        own = self.wheel.version
         was_built_from_it = (
             self.origin.was_built and not self.origin.by_tox and path in (self.origin.sdist, self.origin.checkout)
         )
-        if own and not was_built_from_it and (other := other_version(path, source, own)):
+        own = self.wheel.version
+        if own and not was_built_from_it and (other := other_version(path, source, own, self.wheel)):
             return f"{path} is the source of version {other}, not of {self.wheel.filename}; build the wheel again"
         return None
 

@@ -24,7 +24,7 @@ from .._engine.running import why_skipped
 from .._engine.subject import read_log
 from .._errors import WheelcheckError, hide_expected
 from .._text import count, printable
-from .._wheel.sdistfile import split_sdist_name
+from .._wheel.sdistname import split_sdist_name
 from .._wheel.tags import parse_filename
 from .host import PytestHost
 from .options import request_of

@@ -15,7 +15,7 @@ from .._log.explain import explain_failure
 from .._log.reading import open_log
 from .._settings.build import BuildSettings
 from .._text import count, listing, printable
-from .._wheel.sdistfile import SDIST_SUFFIXES
+from .._wheel.sdistname import SDIST_SUFFIXES
 from . import cache, environment, frontends, inputs, interpreters, process, submodules
 from .checkout import own_repository
 from .forms import Form, shown

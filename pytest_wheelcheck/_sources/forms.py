@@ -16,7 +16,7 @@ from .._errors import WheelcheckError, hide_expected
 from .._secrets import without_secrets
 from .._settings import read_toml
 from .._text import did_you_mean, listing, printable
-from .._wheel.sdistfile import SDIST_SUFFIXES, split_sdist_name
+from .._wheel.sdistname import SDIST_SUFFIXES, split_sdist_name
 
 __tracebackhide__ = hide_expected
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .._errors import WheelcheckError, hide_expected
 from .._text import human_size, printable
 from .._wheel.layout import parents
-from .._wheel.sdistfile import SDIST_SUFFIXES
+from .._wheel.sdistname import SDIST_SUFFIXES
 from .checkout import followed, walk
 from .forms import glob_files
 from .leftovers import is_leftover_file, is_leftover_folder

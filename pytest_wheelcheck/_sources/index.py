@@ -24,7 +24,7 @@ from unearth import Link
 from unearth.collector import IndexHTMLParser
 
 from .._errors import hide_expected
-from .._wheel.sdistfile import SDIST_SUFFIXES, split_sdist_name
+from .._wheel.sdistname import SDIST_SUFFIXES, split_sdist_name
 from .._wheel.tags import parse_filename
 from .forms import shown, url_filename
 from .pip_config import read_config

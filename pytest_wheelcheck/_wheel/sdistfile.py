@@ -23,10 +23,9 @@ from .._errors import WheelcheckError, hide_expected
 from .._text import human_size, printable
 from .archive import DamagedArchive
 from .metadata import Metadata
+from .sdistname import split_sdist_name
 
 __tracebackhide__ = hide_expected
-
-SDIST_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
 
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _CHUNK = 2**18
@@ -48,22 +47,6 @@ class SdistMember(NamedTuple):
     digest: bytes = b""
     head: bytes = b""
     whole: bytes | None = None
-
-
-def project_of_sdist(filename: str) -> str | None:
-    """None if the file is not named as an sdist is."""
-    with suppress(ValueError):
-        return split_sdist_name(filename)[0]
-    return None
-
-
-def split_sdist_name(filename: str) -> tuple[str, Version]:
-    """Raises ValueError. Older sdists have hyphens in the project's name, and suffixes that packaging refuses."""
-    for suffix in SDIST_SUFFIXES:
-        if filename.endswith(suffix):
-            name, _, version = filename.removesuffix(suffix).rpartition("-")
-            return canonicalize_name(name), Version(version)
-    raise ValueError(f"{filename} is no sdist")
 
 
 class SdistFile:

@@ -134,7 +134,7 @@ def test_an_extension_beside_a_package_is_shadowed(made):
         ({}, "Requires-Dist: six\n" + TYPED),
         ({}, "Requires-Dist: demo-core\n\n    import demo\n"),
         ({}, "Summary: Renamed to other\n"),
-        ({"{data}/scripts/tool": "#!/bin/sh\n"}, ""),
+        ({"{data}/scripts/tool": "greeting=hello\n"}, ""),
         ({"demo/table.csv": "a,b"}, ""),
     ],
 )

@@ -105,6 +105,36 @@ def test_a_source_of_another_version(name, text):
     assert "the source of version 2.0" in refusal("dist", "--source", "p")
 
 
+@pytest.mark.parametrize(
+    "configuration",
+    [
+        {"p/pyproject.toml": '[tool.setuptools.dynamic]\nversion = {file = "VERSION"}'},
+        {"p/setup.cfg": "[metadata]\nversion = file: VERSION"},
+    ],
+)
+def test_a_source_of_another_version_in_a_file(configuration):
+    write({"p/demo/__init__.py": "", "p/VERSION": "1.0\n"} | configuration)
+    assert "source-file-missing" not in reasons("dist", "--source", "p")
+    write({"p/VERSION": "2.0\r\n"})
+    assert "the source of version 2.0" in refusal("dist", "--source", "p")
+
+
+@pytest.mark.parametrize("module", ["demo/__init__.py", "demo/__about__.py", "demo/_version.py"])
+def test_a_source_of_another_version_in_a_module(module):
+    make_wheel(Path("dist"), INIT | {module: '__version__ = "1.0"'})
+    for same in ('__version__ = "1.0"  # edited', '__version__ = "0.0.0"', "__version__ = from_git()"):
+        write({"p/src/demo/__init__.py": "", f"p/src/{module}": same})
+        assert "source-file-missing" not in reasons("dist", "--source", "p")
+    write({f"p/src/{module}": '__version__ = "2.0"'})
+    assert "the source of version 2.0" in refusal("dist", "--source", "p")
+
+
+def test_a_version_of_something_else_says_nothing_of_the_source():
+    make_wheel(Path("dist"), INIT | {"demo/protocol/__init__.py": '__version__ = "3"'})
+    write({"p/demo/__init__.py": "", "p/demo/protocol/__init__.py": '__version__ = "4"'})
+    assert "source-file-missing" not in reasons("dist", "--source", "p")
+
+
 def test_an_sdist_of_another_version():
     write({"demo-2.0/demo/__init__.py": ""})
     assert "version 2.0" in refusal("dist", "--source", shutil.make_archive("demo-2.0", "gztar", ".", "demo-2.0"))

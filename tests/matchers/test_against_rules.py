@@ -43,6 +43,7 @@ def test_the_matcher_alone_fails(made, files, metadata, call):
 
 def test_what_the_backend_excludes_fails_the_matcher_alone(made, tmp_path):
     pyproject = '[project]\nname = "demo"\nversion = "1.0"\n[tool.hatch.build]\nexclude = ["*.json"]\n'
+    pyproject += '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
     project = write_files(tmp_path / "project", INIT | {"demo/a.json": "{}", "pyproject.toml": pyproject})
     wheel = open_wheel(made(generator="hatchling 1.27").path, Settings(root=project, source="."))
     assert failing_rules(wheel) == set()
@@ -64,7 +65,8 @@ def test_a_loss_that_looks_deliberate_fails_the_matcher_alone(made, files, metad
     assert lost in fails(wheel.assert_no_regressions, previous)
 
 
-def test_two_versions_fail_the_matcher_alone(made):
+def test_two_versions_fail_the_matcher_alone(made, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # away from our own settings, whose profile refuses two versions
     wheels = [made(version="1.0"), made(version="1.1")]
     assert command("check", *(wheel.path for wheel in wheels)).status == 0
     assert "not of one release" in fails(WheelSet(wheels).assert_consistent)

@@ -12,7 +12,7 @@ LIST_MODULES = """
     def pytest_terminal_summary(terminalreporter):
         terminalreporter.line("loaded: " + " ".join(sys.modules))
 """
-ALWAYS = {"pytest_wheelcheck", "pytest_wheelcheck._errors", "pytest_wheelcheck.plugin"}
+ALWAYS = {"pytest_wheelcheck", "pytest_wheelcheck._errors", "pytest_wheelcheck._secrets", "pytest_wheelcheck.plugin"}
 
 
 def loaded(result):

@@ -70,6 +70,10 @@ class SourceTree:
         member = self._sdist.resolve(path) if self._sdist else None
         return member.digest if member else None
 
+    def read(self, path: str) -> bytes:
+        """The contents of one of `files`."""
+        return self._sdist.read(path) if self._sdist else Path(self.folder or "", path).read_bytes()
+
     def places(self, wheel: WheelFile) -> dict[str, str]:
         """Each top-level folder or module file of the wheel that the source has, to its path there."""
         if wheel not in self._places:

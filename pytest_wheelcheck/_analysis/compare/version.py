@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import ast
 import configparser
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from email.parser import BytesHeaderParser
+from itertools import chain
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from ..._errors import WheelcheckError
-from ..._settings import parse_toml
-from ..._wheel.sdistfile import split_sdist_name
+from ..._wheel.archive import DamagedArchive
+from ..._wheel.paths import Kind, kinds_of
+from ..._wheel.sdistname import split_sdist_name
+from ..._wheel.wheelfile import WheelFile
+from ..code.summary import summarise
 from .source import SourceTree
 
+# The modules of a package in which backends, and scripts, look for `__version__`.
+_VERSION_MODULES = re.compile(r"(.*/)?(__init__|__about__|_*version_*)\.py|[^/]*\.py")
 
-def other_version(path: Path, source: SourceTree, built: Version) -> Version | None:
-    """The source's version, if it is known and a wheel of the version `built` cannot have come from it."""
-    for text in _declared(path, source):
+
+def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFile | None = None) -> Version | None:
+    """The source's version, if it is known and a wheel or sdist of the version `built` cannot have come from it."""
+    for text in chain(_declared(path, source), _in_version_module(source, wheel) if wheel else ()):
         with suppress(InvalidVersion):
             declared = Version(text)
             if not any(declared.release):
@@ -34,22 +41,41 @@ def other_version(path: Path, source: SourceTree, built: Version) -> Version | N
 
 def _declared(path: Path, source: SourceTree) -> Iterator[str]:
     """The surest first. A file that does not parse declares nothing."""
-    texts = source.configuration
+    texts, configuration = source.configuration, source.backend.configuration
     with suppress(ValueError):
         yield str(split_sdist_name(path.name)[1])
     with suppress(OSError):
         yield BytesHeaderParser().parsebytes((path / "PKG-INFO").read_bytes()).get("Version", "")
-    with suppress(WheelcheckError, LookupError, TypeError, AttributeError):
-        document = parse_toml(texts["pyproject.toml"], "pyproject.toml")
-        project = document.get("project", {})
-        yield str(project["version"] if "version" in project else document["tool"]["poetry"]["version"])
+    yield from (configuration.strings("project.version") or configuration.strings("tool.poetry.version"))
+    yield from _in_files(source, configuration.strings("tool.setuptools.dynamic.version.file"))
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # on escapes in its strings
         yield from _in_setup_call(ast.parse(texts.get("setup.py", "")))
     with suppress(configparser.Error):
         parser = configparser.RawConfigParser()
         parser.read_string(texts.get("setup.cfg", ""))
-        yield parser.get("metadata", "version")
+        text = parser.get("metadata", "version")
+        yield from _in_files(source, [text.removeprefix("file:").strip()]) if text.startswith("file:") else [text]
+
+
+def _in_files(source: SourceTree, paths: list[str]) -> Iterator[str]:
+    for path in source.files.intersection(paths):
+        with suppress(OSError):
+            yield source.read(path).decode("utf-8-sig", "replace")
+
+
+def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
+    """The source's `__version__`, in a module whose copy in the wheel has the wheel's own version."""
+    for path, source_path in source.files_of(wheel).items():
+        if path in wheel.layout.site and _VERSION_MODULES.fullmatch(path) and not kinds_of(path) & Kind.VENDORED:
+            with suppress(OSError, InvalidVersion, DamagedArchive):
+                ours, theirs = wheel.archive.read(wheel.layout.site[path]), source.read(source_path)
+                if ours != theirs and Version(_version_in(ours)) == wheel.version:
+                    yield _version_in(theirs)
+
+
+def _version_in(module: bytes) -> str:
+    return summarise(module).namespace.version or ""
 
 
 def _in_setup_call(tree: ast.Module) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..._analysis.compare.served import unserved
 from ..._text import count, listing
-from ..._wheel.sdistfile import project_of_sdist
+from ..._wheel.sdistname import project_of_sdist
 from ..rule import Inconclusive, Problem, ReleaseEvidence, about, rule
 
 _SYSTEMS = {
