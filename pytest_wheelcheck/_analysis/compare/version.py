@@ -14,6 +14,7 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
+from ..._sources.buildsystem.backend import strings_in
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.paths import Kind, kinds_of
 from ..._wheel.sdistname import split_sdist_name
@@ -46,8 +47,9 @@ def _declared(path: Path, source: SourceTree) -> Iterator[str]:
         yield str(split_sdist_name(path.name)[1])
     with suppress(OSError):
         yield BytesHeaderParser().parsebytes((path / "PKG-INFO").read_bytes()).get("Version", "")
-    yield from (configuration.strings("project.version") or configuration.strings("tool.poetry.version"))
-    yield from _in_files(source, configuration.strings("tool.setuptools.dynamic.version.file"))
+    yield str(configuration.value("project.version") or configuration.value("tool.poetry.version"))
+    files = configuration.value("tool.setuptools.dynamic.version.file")
+    yield from _in_files(source, strings_in(files) or [str(files)])
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # on escapes in its strings
         yield from _in_setup_call(ast.parse(texts.get("setup.py", "")))
