@@ -9,8 +9,9 @@ from functools import cached_property
 from .. import _globs
 from .._analysis.compare import kinds
 from .._analysis.compare.source import SourceTree
+from .._analysis.sdist import contents
 from .._sources.buildsystem import PackageFile
-from .._sources.checkout import list_files, own_repository
+from .._sources.checkout import list_files
 from .._wheel.layout import is_extension, parents
 from .._wheel.wheelfile import WheelFile
 from .cover import Pattern, cover
@@ -42,7 +43,7 @@ class Project:
 
     @cached_property
     def is_in_git(self) -> bool:
-        return bool(self.source.folder and own_repository(self.source.folder.resolve()))
+        return contents.is_in_git(self.source)
 
     @cached_property
     def roots(self) -> dict[str, str]:

@@ -74,7 +74,6 @@ class Fault(NamedTuple):
     in_sdist: tuple = ()
     not_in_sdist: tuple = ()
     expectations: str = ""
-    layouts: tuple = tuple(LAYOUTS)
 
 
 PAGES = {f"@PATH/pages/{name}": "<p>" for name in ("a.html", "b.html", "deep/c.html")}
@@ -189,7 +188,6 @@ FAULTS = {
             "pdm": '[tool.pdm.build]\nincludes = ["@PATH/*.py"]',
         },
         in_sdist=("@PATH/fast.pyx",),
-        layouts=("flat", "src"),  # in a namespace below src/, the finding is a note, which fails nothing
     ),
 }
 QUICK = [
@@ -206,7 +204,7 @@ QUICK = [
 
 def cases():
     for name, fault in FAULTS.items():
-        for case in ((backend, layout, name) for backend in fault.causes for layout in fault.layouts):
+        for case in ((backend, layout, name) for backend in fault.causes for layout in LAYOUTS):
             yield pytest.param(*case, id="-".join(case), marks=() if case in QUICK else pytest.mark.matrix)
 
 

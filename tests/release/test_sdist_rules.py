@@ -176,6 +176,35 @@ def test_a_tracked_file_that_the_wheels_have_is_needed(dist, tmp_path, path, mor
     assert found_in_sdist(dist, "--source", source) == [("sdist-file-missing", "warning", path)]
 
 
+@pytest.mark.parametrize(
+    ("module", "installed", "lost", "severity"),
+    [
+        ("src/acme/tides/__init__.py", None, "src/acme/tides/fast.pyx", "warning"),
+        ("src/demo/core.py", None, "src/demo/data/a.json", "warning"),
+        ("demo/part/core.py", None, "demo/a.json", "warning"),
+        ("lib/acme/tides/core.py", "acme/tides/core.py", "lib/acme/tides/a.json", "warning"),
+        ("src/acme/tides/__init__.py", "acme/tides/__init__.py", "src/acme/other/__init__.py", "note"),
+        ("src/native/generate.py", None, "src/native/a.txt", "note"),
+        ("demo/demo/__init__.py", None, "demo/a.json", "note"),
+    ],
+)
+def test_what_a_namespace_package_needs(dist, tmp_path, module, installed, lost, severity):
+    source = write_files(tmp_path / "source", {"pyproject.toml": PYPROJECT, "other.py": "", module: "", lost: ""})
+    pack_sdist(dist, {"demo/__init__.py": None, "other.py": "", module: ""})
+    make_wheel(dist, {"demo/__init__.py": None, installed or "other.py": ""})
+    assert found_in_sdist(dist, "--source", source) == [("sdist-file-missing", severity, lost)]
+
+
+def test_git_is_not_named_where_there_is_none(dist, tmp_path):
+    source = write_files(tmp_path / "source", SOURCE | {"demo/a.json": "{}", "docs/a.md": ""})
+    pack_sdist(dist, {"notes.txt": "mine"})
+    make_wheel(dist)
+    out = command("check", dist, "--source", source).out
+    assert "in the checkout but not in the sdist: demo/a.json" in out
+    assert "in the sdist but not in the checkout: notes.txt" in out
+    assert "tracked by" not in out
+
+
 @needs_git
 def test_a_tracked_header_that_the_c_code_includes_is_needed(dist, tmp_path):
     code = {"native/a.c": '#include "used.h"\n#include "made_by_the_build.h"\n'}

@@ -6,6 +6,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from packaging.utils import canonicalize_name
+
+from ..._sources.checkout import own_repository
 from ..._wheel.layout import parents
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
@@ -26,6 +29,11 @@ def is_metadata(path: str) -> bool:
     return path == "PKG-INFO" or bool(litter_of(path) & Litter.EGG_INFO)
 
 
+def is_in_git(source: SourceTree) -> bool:
+    """If not, its files are all that lie in its folder."""
+    return bool(source.folder and own_repository(source.folder.resolve()))
+
+
 def lacking(sdist: SdistFile, tracked: Iterable[str]) -> list[str]:
     """The tracked files that it lacks, but for those that serve only a checkout, such as the settings of CI."""
     links = {path for path, member in sdist.files.items() if member.link}
@@ -33,14 +41,13 @@ def lacking(sdist: SdistFile, tracked: Iterable[str]) -> list[str]:
     return sorted(path for path in absent if not litter_of(path))
 
 
-def in_packages(paths: Iterable[str], tracked: Iterable[str], project: str) -> list[str]:
+def in_packages(paths: Iterable[str], sdist: SdistFile, wheels: Iterable[WheelFile], source: SourceTree) -> list[str]:
     """Those that the project's packages need: their modules and data, and the sources of their extensions."""
-    packages = {posixpath.dirname(path) for path in tracked if path.endswith("/__init__.py")}
-    own = {package for package in packages if _is_where_packages_lie(package, packages, project)}
+    own = _package_folders(sdist, wheels, source)
     return [
         path
         for path in paths
-        if not own.isdisjoint(parents(path)) and not kinds_of(path, project) & (Kind.TEST | Kind.NOTE)
+        if not own.isdisjoint(parents(path)) and not kinds_of(path, sdist.name) & (Kind.TEST | Kind.NOTE)
     ]
 
 
@@ -92,7 +99,23 @@ def unexplained(sdist: SdistFile, source: SourceTree) -> set[str]:
     return {path for path in others if not (is_generated(path) or has_generated_name(path))}
 
 
-def _is_where_packages_lie(package: str, packages: set[str], project: str) -> bool:
-    """At the top, or in one folder such as src/, and no part of the tests or the examples."""
-    is_outermost = packages.isdisjoint(parents(package))
-    return is_outermost and package.count("/") <= 1 and not kinds_of_folders(f"{package}/", project) & _NO_PACKAGE
+def _package_folders(sdist: SdistFile, wheels: Iterable[WheelFile], source: SourceTree) -> set[str]:
+    """A namespace may hold the packages of other projects too, so a folder of one needs a sign that it is ours."""
+    modules = [path for path in source.files if path.endswith(".py")]
+    regular = {posixpath.dirname(path) for path in modules if path.endswith("/__init__.py")}
+    outermost = {folder for folder in regular if regular.isdisjoint(parents(folder))}
+    found = {folder for folder in outermost if folder.count("/") <= 1}  # at the top, or in a folder such as src/
+    found |= {folder for folder in outermost if folder.startswith("src/") and f"{folder}/__init__.py" in sdist.files}
+    with_code = {folder for path in modules for folder in parents(path)}
+    found |= {folder for folder in with_code if _is_named_for(sdist.name, folder, regular)}
+    for wheel in wheels:
+        shipped = (there for path, there in source.files_of(wheel).items() if "/" in path and path in wheel.layout.site)
+        found |= {posixpath.dirname(path) for path in shipped if path.endswith(".py")}
+    return {folder for folder in found if not kinds_of_folders(f"{folder}/", sdist.name) & _NO_PACKAGE}
+
+
+def _is_named_for(project: str, folder: str, packages: set[str]) -> bool:
+    """As acme/tides is for acme-tides. A folder of that name around the package itself only holds it."""
+    name = folder.removeprefix("src/")
+    is_around = not packages.isdisjoint([f"{folder}/{name}", f"{folder}/src/{name}"])
+    return canonicalize_name(name.replace("/", "-")) == project and not is_around

@@ -9,6 +9,7 @@ from packaging.utils import canonicalize_name, canonicalize_version
 
 from ..._analysis import upload_metadata, validation
 from ..._analysis.compare import changes
+from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist import build_inputs, contents, metadata
 from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret
 from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
@@ -115,14 +116,15 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     absent = [path for path in contents.lacking(sdist, source.files) if path not in reported]
     lacking = [path for path in absent if not source.backend.excludes(PackageFile(path.removeprefix("src/"), path))]
     needed = {
-        *contents.in_packages(lacking, source.files, sdist.name),
+        *contents.in_packages(lacking, sdist, wheels, source),
         *contents.included_headers(sdist, lacking),
         *contents.tracked_in_wheels(sdist, wheels, source).intersection(absent),
     }
     folders = {posixpath.dirname(path) for path in sdist.files}
+    message = f"{_among_the_sources(source)} but not in the sdist"
     for paths in changes.by_folder(sorted(needed), folders).values():
-        yield from about(paths, "tracked by git but not in the sdist", goal=SHIP_IN_SDIST)
-    yield from about(set(lacking) - needed, "outside the packages, tracked but not in the sdist", severity="note")
+        yield from about(paths, message, goal=SHIP_IN_SDIST)
+    yield from about(set(lacking) - needed, f"outside the packages, {message}", severity="note")
 
 
 @rule(
@@ -139,7 +141,7 @@ def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     assert evidence.source
     names = {name for name in contents.unexplained(evidence.sdist, evidence.source) if not _is_litter(evidence, name)}
     ignored = evidence.source.ignored_among(names)
-    yield from about(names - ignored, "in the sdist but not tracked by git")
+    yield from about(names - ignored, f"in the sdist but not {_among_the_sources(evidence.source)}")
     yield from about(ignored, "in the sdist but ignored by git", "unless the build makes it, delete it", "note")
 
 
@@ -233,6 +235,10 @@ upload_local_version = _on_pkg_info(upload.upload_local_version, upload_metadata
 upload_url_dependency = _on_pkg_info(upload.upload_url_dependency, upload_metadata.direct_references)
 upload_unknown_classifier = _on_pkg_info(upload.upload_unknown_classifier, upload_metadata.unknown_classifiers)
 upload_description = _on_pkg_info(upload.upload_description, upload_metadata.bad_description)
+
+
+def _among_the_sources(source: SourceTree) -> str:
+    return "tracked by git" if contents.is_in_git(source) else f"in {source.label}"
 
 
 def _pkg_info(evidence: SdistEvidence) -> Metadata:
