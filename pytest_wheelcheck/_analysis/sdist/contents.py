@@ -111,7 +111,7 @@ def _package_folders(sdist: SdistFile, wheels: Iterable[WheelFile], source: Sour
     for wheel in wheels:
         shipped = (there for path, there in source.files_of(wheel).items() if "/" in path and path in wheel.layout.site)
         found |= {posixpath.dirname(path) for path in shipped if path.endswith(".py")}
-    return {folder for folder in found if not kinds_of_folders(f"{folder}/", sdist.name) & _NO_PACKAGE}
+    return {each for each in found if not kinds_of_folders(f"{each}/".removeprefix("src/"), sdist.name) & _NO_PACKAGE}
 
 
 def _is_named_for(project: str, folder: str, packages: set[str]) -> bool:
