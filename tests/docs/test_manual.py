@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pytest_wheelcheck import BuildLog, Sdist, Wheel, WheelSet, _settings
+import pytest_wheelcheck
+from pytest_wheelcheck import BuildLog, Installation, Sdist, Wheel, WheelSet, _settings
 from pytest_wheelcheck._checks.rule import Evidence
 from pytest_wheelcheck._wheel.wheelfile import WheelFile
 from support.index import index  # noqa: F401
@@ -90,6 +91,19 @@ def test_the_commands_and_the_ci_steps(tmp_path):
     assert_all_succeed(blocks("commands.md", "sh")[0].splitlines(), project)
 
 
+def test_the_report_of_a_release(tmp_path):
+    code = {"demo/__init__.py": ""}
+    translations = {f"demo/locale/{language}/demo.mo": language for language in ("de", "fr")}
+    tags = [f"{python}-none-{system}" for python in ("cp312", "cp313") for system in ("manylinux1_x86_64", "win_amd64")]
+    for tag in tags:
+        make_wheel(tmp_path / "old", code | translations, tag=tag)
+    for tag in tags[:-1]:
+        make_wheel(tmp_path / "dist", code, version="1.1", tag=tag)
+    printed = execute("wheelcheck check dist --previous old", tmp_path).stdout.partition("skipped: ")[0]
+    figures = r"[\d.]+ \w*B \(.*?%\)|\d+ checks run, \d+ skipped"
+    assert re.sub(figures, "", printed).split() == re.sub(figures, "", blocks("release.md", "text")[0]).split()
+
+
 def test_the_examples_of_matchers(tmp_path, index):  # noqa: F811
     index.add_wheel(FILES, version="0.9", metadata=METADATA + "Requires-Dist: six\n")
     for platform in ("manylinux_2_28_x86_64", "win_amd64"):
@@ -152,13 +166,21 @@ def test_the_readmes_windows_commands_are_its_others():
         (vars(WheelSet), ["comparisons.md"]),
         (vars(BuildLog), ["logs.md"]),
         (vars(Sdist), ["release.md"]),
+        (vars(Installation), ["running.md"]),
+        (pytest_wheelcheck.__all__, [page.name for page in PAGES[1:]]),
         (_settings.READERS, ["settings.md"]),
     ],
-    ids=["Wheel", "WheelSet", "BuildLog", "Sdist", "settings"],
+    ids=["Wheel", "WheelSet", "BuildLog", "Sdist", "Installation", "exports", "settings"],
 )
 def test_every_public_name_is_documented(names, pages):
     text = "".join(map(text_of, pages))
     assert [name for name in names if not name.startswith("_") and not re.search(rf"[`.]{name}[`(]", text)] == []
+
+
+@pytest.mark.parametrize("name", ["check", "fix", "log", "show", "diff", "build", "init", "rules"])
+def test_every_option_of_a_command_is_documented(name):
+    options = set(re.findall(r"--[\w-]+", command(name, "--help").out)) - {"--help"}
+    assert options - set(re.findall(r"--[\w-]+", text_of("commands.md"))) == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
