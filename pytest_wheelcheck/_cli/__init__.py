@@ -10,8 +10,10 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn, TextIO
 
+from .._engine.request import IS_EMPTY
 from .._errors import BuildFailed, WheelcheckError
 from .._secrets import without_secrets
 from .._text import printable
@@ -99,9 +101,22 @@ def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name in wanted:
             module = import_module(f"{__name__}.{name}")
+            _refuse_empty_values(command)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser
+
+
+def _refuse_empty_values(command: argparse.ArgumentParser) -> None:
+    """For every argument that is a text or a path. An empty path would otherwise mean the working folder."""
+
+    def filled(value: str) -> str:
+        if not value.strip():
+            raise argparse.ArgumentTypeError(f"the value {IS_EMPTY}")
+        return value
+
+    command.register("type", None, filled)
+    command.register("type", Path, lambda value: Path(filled(value)))
 
 
 def _version() -> str:

@@ -18,7 +18,7 @@ from .._sources.planned import Planned, plan
 from .._sources.workspace import workspace_packages
 from .._text import printable
 from .._wheel.sdistname import SDIST_SUFFIXES
-from .request import Given, Host, Request
+from .request import IS_EMPTY, Given, Host, Request
 from .selection import expand
 
 __tracebackhide__ = hide_expected
@@ -262,7 +262,7 @@ def absolute(text: str, base: Path) -> Path:
 
 def _filled(given: Given) -> str:
     if not given.text.strip():
-        raise WheelcheckError(f"{given.named_by or 'a SOURCE'} is empty; was it given a variable that is not set?")
+        raise WheelcheckError(f"{given.named_by or 'a SOURCE'} {IS_EMPTY}")
     return given.text
 
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from .._sources.origin import Found
 
+IS_EMPTY = "is empty; was it given a variable that is not set?"
+
 
 class OptionNames(NamedTuple):
     """How the user gives each input, so that a message names an option that is really there."""

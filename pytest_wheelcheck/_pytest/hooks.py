@@ -12,6 +12,7 @@ from .._api.errors import BuildError
 from .._errors import WheelcheckError, hide_expected
 from . import marker, usage
 from .items import AddChecks, Check
+from .options import refuse_empty_values
 from .session import PluginRun
 from .summary import Remarks, Summary, plain
 
@@ -23,6 +24,7 @@ def start(config: pytest.Config) -> PluginRun:
     config.add_cleanup(session.run.remove_environments)
     config.pluginmanager.register(Hooks(session))
     if config.getoption("wheelcheck"):
+        refuse_empty_values(config)
         config.pluginmanager.register(AddChecks(session))
     elif config.getoption("wheelcheck_config"):
         session.mention_expectations()
@@ -33,6 +35,10 @@ def start(config: pytest.Config) -> PluginRun:
 class Hooks:
     def __init__(self, session: PluginRun) -> None:
         self._session = session
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # For a run that a fixture has started. Any earlier, pytest would show the exit as an error of each test file.
+        refuse_empty_values(session.config)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:

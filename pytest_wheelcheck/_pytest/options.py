@@ -7,9 +7,20 @@ from pathlib import Path
 import pytest
 
 from .._engine.inputs import absolute
-from .._engine.request import Given, OptionNames, Request
+from .._engine.request import IS_EMPTY, Given, OptionNames, Request
 
 _PATH_OPTIONS = ("--wheelcheck-wheel", "--wheelcheck-log", "--wheelcheck-config")
+
+
+def refuse_empty_values(config: pytest.Config) -> None:
+    """End the run with the status that the command has for a check that could not be made."""
+    if hasattr(config, "workerinput"):
+        return  # pytest-xdist would lose the message. The engine refuses the value for each test that needs it.
+    for option in _PATH_OPTIONS:
+        value = config.getoption(option)
+        texts = [value] if isinstance(value, str) else value or []
+        if not all(text.strip() for text in texts):
+            pytest.exit(f"{option} {IS_EMPTY}", returncode=pytest.ExitCode.INTERRUPTED)
 
 
 def request_of(config: pytest.Config) -> Request:

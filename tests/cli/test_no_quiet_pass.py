@@ -343,3 +343,20 @@ def test_a_clone_without_tags_is_not_compared_with_an_ancient_release(tmp_path, 
     assert command("check", untagged, "--previous")[0] == 0
     make_wheel(tmp_path / "published", INIT, version="2.0")
     assert "fetch-depth" in refusal(untagged, "--previous")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(["check", "dist", option] for option in ("--source", "--previous", "--log", "--config")),
+        *([name] for name in ("check", "fix", "log", "show", "diff", "build", "init")),
+        ["build", "--outdir"],
+        ["build", "--log-dir"],
+        ["init", "--output"],
+    ],
+    ids=" ".join,
+)
+def test_an_empty_value_does_not_mean_the_working_folder(words):
+    status, out, err = command(*words, "")
+    assert (status, out) == (2, "")
+    assert "is empty; was it given a variable that is not set?" in err

@@ -62,7 +62,6 @@ def test_an_option_written_with_a_space_does_not_lose_the_settings(run, pytester
     [
         ("--wheelcheck-wheel=dist", "", "--wheelcheck-wheel: *dist does not exist*"),
         ("--wheelcheck-wheel=dist/*.whl", "", "--wheelcheck-wheel: the glob * matches no wheel*"),
-        ("--wheelcheck-wheel=", "", "--wheelcheck-wheel is empty*"),
         ("--wheelcheck-config=none.toml", "", "cannot read *none.toml*"),
         ("--wheelcheck-log=none.log", "wheel = 'good'", "--wheelcheck-log: there is no file *none.log"),
         ("-ra", "contain = []", "bad settings in *'contain' (did you mean 'contains'?)"),
@@ -129,3 +128,12 @@ def test_inside_cibuildwheel_nothing_is_built_in_the_wheels_place(run, project, 
     result.assert_outcomes(errors=1)
     result.stdout.fnmatch_lines(['*inside cibuildwheel*--wheelcheck-wheel="{wheel}"*'])
     assert builds() == 0
+
+
+@pytest.mark.parametrize(
+    "options", [["--wheelcheck-wheel="], ["--wheelcheck-config= "], ["--wheelcheck-log=", "--wheelcheck"]]
+)
+def test_an_empty_value_ends_the_run(run, options):
+    result = run(*options, tests=THREE)
+    assert result.ret == 2
+    assert result.text.count(f"{options[0].partition('=')[0]} is empty; was it given a variable") == 1
