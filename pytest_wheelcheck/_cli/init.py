@@ -20,6 +20,7 @@ from .._engine.gate import Gate
 from .._engine.subject import Subject
 from .._errors import WheelcheckError
 from .._finding import Finding
+from .._report.repeats import by_cause
 from .._report.text import describe
 from .._secrets import without_secrets
 from .._settings.edit import add_ignores
@@ -106,8 +107,8 @@ def _paths_to_ignore(rule: str, findings: Sequence[Finding]) -> list[str]:
 
 
 def _say_findings(findings: Sequence[Finding]) -> None:
-    for finding in findings:
-        for line in describe(finding):
+    for cause in by_cause(findings):
+        for line in describe(cause):
             say(f"  {line}")
 
 

@@ -18,6 +18,7 @@ from .._engine.verdict import Outcome, Verdict
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity, fails
 from .._report.assertions import raise_findings
+from .._report.repeats import Cause
 from .._report.text import describe
 from .._text import printable
 from .marker import skip
@@ -95,7 +96,7 @@ class Check(pytest.Item):
             if fails(finding, fail_on):
                 failing.append(finding)
             else:
-                host.remark("\n  ".join([f"{subject}: does not fail the run:", *describe(finding)]))
+                host.remark("\n  ".join([f"{subject}: does not fail the run:", *describe(Cause(finding))]))
         raise_findings(subject, [*failing, *damage])
         if outcome.not_checked:
             host.skipped[self.check] = outcome.not_checked

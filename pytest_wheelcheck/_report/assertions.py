@@ -9,6 +9,7 @@ from .._errors import hide_expected
 from .._finding import Finding
 from .._text import count, failure, redact
 from .digest import tally
+from .repeats import by_cause
 from .text import describe
 
 __tracebackhide__ = hide_expected
@@ -37,5 +38,5 @@ def raise_problems(subject: str, problems: Iterable[Problem]) -> None:
 
 
 def raise_findings(filename: str, findings: Sequence[Finding]) -> None:
-    if findings:
-        raise failure(f"{filename}: {tally(findings)}", (line for each in findings for line in describe(each)))
+    if causes := by_cause(findings):
+        raise failure(f"{filename}: {tally(causes)}", (line for each in causes for line in describe(each)))

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 
 from .._analysis.compare.changes import Changes, by_folder, folder_lines
 from .._engine.verdict import Verdict
-from .._finding import SEVERITIES, Finding
+from .._finding import SEVERITIES
 from .._text import count, listing, printable, redact, shortened
 from .grid import by_release
+from .repeats import Cause
 from .sharing import shared_findings
 
 _MOST_CHANGES = 8
@@ -19,15 +20,15 @@ def has_failed(verdicts: Iterable[Verdict]) -> bool:
     return any(verdict.failing for verdict in verdicts)
 
 
-def tally(findings: Iterable[Finding]) -> str:
+def tally(causes: Iterable[Cause]) -> str:
     """'1 error, 2 warnings'."""
-    counts = Counter(finding.severity for finding in findings)
+    counts = Counter(cause.severity for cause in causes)
     return ", ".join(count(counts[level], level) for level in SEVERITIES if counts[level]) or "no findings"
 
 
 def headline(verdicts: Sequence[Verdict]) -> str:
     """What was checked and what was found, to follow the word for the verdict."""
-    found = tally(shared.finding for shared in shared_findings(verdicts))
+    found = tally(shared.cause for shared in shared_findings(verdicts))
     return printable(f"{_what_was_checked(verdicts)}: {found} ({_count_of_checks(verdicts)})")
 
 

@@ -15,11 +15,11 @@ _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 def render(verdicts: Sequence[Verdict]) -> str:
     """No annotation names a file: a path in a wheel is not a path in the repository."""
     lines = [f"{'FAILED' if digest.has_failed(verdicts) else 'PASSED'} {digest.headline(verdicts)}"]
-    for finding, where in sharing.shared_findings(verdicts):
+    for cause, where in sharing.shared_findings(verdicts):
         place = where or (printable(verdicts[0].filename) if len(verdicts) == 1 else "the release")
-        title = _escape(f"{finding.rule} in {place}").replace(":", "%3A").replace(",", "%2C")
-        message = _escape("\n".join(describe(finding, where=where)))
-        lines.append(f"::{_COMMANDS[finding.severity]} title={title}::{message}")
+        title = _escape(f"{cause.finding.rule} in {place}").replace(":", "%3A").replace(",", "%2C")
+        message = _escape("\n".join(describe(cause, where=where)))
+        lines.append(f"::{_COMMANDS[cause.severity]} title={title}::{message}")
     lines += digest.remarks(verdicts)
     if skips := list(sharing.skip_lines(verdicts)):
         # One annotation for all, since a step may make only ten notices.

@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from .._engine.verdict import Verdict
-from .._finding import Finding
 from .._text import listing, printable
 from . import digest, sharing
 from .grid import Grid, grids
-from .text import unmentioned_paths
+from .repeats import Cause
+from .text import repeat_lines, unmentioned_paths
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
     word = "&#10060; Failed" if digest.has_failed(verdicts) else "&#9989; Passed"
     blocks = [[f"## {word}"], [escape(digest.headline(verdicts))]]
-    blocks.append([line for finding, where in sharing.shared_findings(verdicts) for line in _item(finding, where)])
+    blocks.append([line for cause, where in sharing.shared_findings(verdicts) for line in _item(cause, where)])
     if tables := list(grids(verdicts)):
         blocks.append(["### Files"])
         blocks += [list(_table(grid)) for grid in tables]
@@ -47,11 +47,13 @@ def _code_block(lines: list[str], language: str = "") -> list[str]:
     return [fence + language, *map(printable, lines), fence]
 
 
-def _item(finding: Finding, where: str) -> Iterator[str]:
+def _item(cause: Cause, where: str) -> Iterator[str]:
+    finding = cause.finding
     first, *rest = finding.message.split("\n")
-    yield f"- **{finding.severity}** `{finding.rule}`: {escape(first)}"
+    yield f"- **{cause.severity}** `{finding.rule}`: {escape(first)}"
     if paths := unmentioned_paths(finding):
         yield f"  - In: {escape(listing(paths))}"
+    yield from (f"  - Also `{rule}`: {escape(line)}" for rule, line in repeat_lines(cause))
     if where:
         yield f"  - Of: {escape(where)}"
     if finding.hint:

@@ -12,6 +12,7 @@ from .._engine.verdict import Verdict
 from .._finding import SEVERITIES, Finding
 from .._text import listing, printable, redact
 from .grid import by_release, label
+from .repeats import Cause, by_cause
 
 _EXTENSION_SUFFIX = r"(\.(abi3|(cpython-|cp|pypy|graalpy)\d[\w-]*))?\.(so|pyd)\b"
 _SIZE = r"\b[\d.]+ (B|[KMG]iB)\b"
@@ -21,7 +22,7 @@ _MOST_NAMED = 4
 class SharedFinding(NamedTuple):
     """`where` names the files that have it. It is empty if there is only one file, or the finding is about them all."""
 
-    finding: Finding
+    cause: Cause
     where: str
 
 
@@ -29,7 +30,7 @@ class SharedFinding(NamedTuple):
 class _Fault:
     """One fault, as the first file with it has it. One of the whole release has no `holders`."""
 
-    finding: Finding
+    cause: Cause
     holders: list[Verdict] = field(default_factory=list)
     is_worded_alike: bool = True
 
@@ -38,8 +39,8 @@ def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
     """The gravest first. Within a level: those of the release, then the sdist's, then the wheels'."""
     sdists_first = sorted(verdicts, key=lambda verdict: verdict.overview.kind != "sdist")
     faults = _faults(sdists_first)
-    faults.sort(key=lambda fault: (SEVERITIES.index(fault.finding.severity), bool(fault.holders)))
-    return [SharedFinding(fault.finding, _whose(fault, verdicts)) for fault in faults]
+    faults.sort(key=lambda fault: (SEVERITIES.index(fault.cause.severity), bool(fault.holders)))
+    return [SharedFinding(fault.cause, _whose(fault, verdicts)) for fault in faults]
 
 
 def skip_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
@@ -59,15 +60,23 @@ def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
     faults: dict[object, _Fault] = {}
     for verdict in verdicts:
         seen: Counter[object] = Counter()
-        for outcome in verdict.outcomes:
-            for finding in outcome.findings:
-                gist = _gist(finding, own_words)
-                seen[gist] += 1  # one file's two findings stay two
-                fault = faults.setdefault((gist, seen[gist]), _Fault(finding))
-                fault.is_worded_alike &= finding.message == fault.finding.message
-                if not outcome.is_of_release:
-                    fault.holders.append(verdict)
+        of_release = {finding for outcome in verdict.outcomes if outcome.is_of_release for finding in outcome.findings}
+        for cause in by_cause(verdict.findings):
+            gist = _gist(cause.finding, own_words)
+            seen[gist] += 1  # one file's two findings stay two
+            fault = faults.setdefault((gist, seen[gist]), _Fault(cause))
+            fault.is_worded_alike &= cause.finding.message == fault.cause.finding.message
+            fault.cause = _with_repeats_of(cause, fault.cause, own_words)
+            if cause.finding not in of_release:
+                fault.holders.append(verdict)
     return list(faults.values())
+
+
+def _with_repeats_of(other: Cause, cause: Cause, own_words: re.Pattern[str]) -> Cause:
+    """One fault may show in more ways in one wheel than in another, as in the only one that can be run here."""
+    known = {_gist(each, own_words) for each in cause.repeats}
+    new = (each for each in other.repeats if _gist(each, own_words) not in known)
+    return cause._replace(repeats=(*cause.repeats, *new))
 
 
 def _own_words(verdicts: Sequence[Verdict]) -> re.Pattern[str]:
@@ -87,7 +96,7 @@ def _gist(finding: Finding, own_words: re.Pattern[str]) -> tuple[str, ...]:
 
 def _whose(fault: _Fault, verdicts: Sequence[Verdict]) -> str:
     where = _names(fault.holders, verdicts)
-    if fault.finding.message.startswith(f"{where} "):
+    if fault.cause.finding.message.startswith(f"{where} "):
         return ""
     if where and not fault.is_worded_alike:
         return f"{where}; shown for {_names(fault.holders[:1], verdicts)}"

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from .._engine.verdict import Verdict
 from .._finding import Finding
-from .._text import listing, printable
+from .._text import count, listing, printable
 from . import digest, sharing
 from .grid import Grid, grids
+from .repeats import Cause
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "name": "1"}
 
@@ -17,17 +18,27 @@ def paint(text: str, style: str, colour: bool) -> str:
     return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour else text
 
 
-def describe(finding: Finding, colour: bool = False, where: str = "") -> Iterator[str]:
-    """The lines of one finding, safe to print."""
+def describe(cause: Cause, colour: bool = False, where: str = "") -> Iterator[str]:
+    """The lines of one finding and its repeats, safe to print."""
+    finding = cause.finding
     first, *rest = map(printable, finding.message.split("\n"))
-    yield f"{paint(finding.severity, finding.severity, colour)} [{finding.rule}] {first}"
+    yield f"{paint(cause.severity, cause.severity, colour)} [{finding.rule}] {first}"
     yield from (f"    {line}" for line in rest)
     if paths := unmentioned_paths(finding):
         yield f"    in: {printable(listing(paths))}"
+    yield from (f"    also [{rule}] {printable(line)}" for rule, line in repeat_lines(cause))
     if where:
         yield f"    of: {where}"
     if finding.hint:
         yield f"    fix: {printable(finding.hint)}"
+
+
+def repeat_lines(cause: Cause) -> Iterator[tuple[str, str]]:
+    """Each rule that repeats the finding, with the first line that it has to say."""
+    for rule in dict.fromkeys(each.rule for each in cause.repeats):
+        first, *others = (each for each in cause.repeats if each.rule == rule)
+        more = f" (and {count(len(others), 'more finding')})" if others else ""
+        yield rule, first.message.partition("\n")[0] + more
 
 
 def unmentioned_paths(finding: Finding) -> tuple[str, ...]:
@@ -38,8 +49,8 @@ def unmentioned_paths(finding: Finding) -> tuple[str, ...]:
 def render(verdicts: Sequence[Verdict], colour: bool = False) -> str:
     word = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
     lines = [f"{word} {digest.headline(verdicts)}"]
-    for finding, where in sharing.shared_findings(verdicts):
-        lines += [f"  {line}" for line in describe(finding, colour, where)]
+    for cause, where in sharing.shared_findings(verdicts):
+        lines += [f"  {line}" for line in describe(cause, colour, where)]
     if files := [line for grid in grids(verdicts) for line in _grid(grid)]:
         lines += ["", *files, ""]
     for version, changes in digest.changes_since(verdicts).items():

@@ -1,4 +1,5 @@
 import json
+import re
 import tempfile
 
 import pytest
@@ -84,3 +85,24 @@ def test_a_sibling_comes_before_the_index_and_only_if_it_is_required(tmp_path, i
     status, out, _ = command("check", "a b")
     assert (status, out.count("1 module imported")) == (0, 3)
     assert "import-failed" in check("a b")[1][0]["skipped"]
+
+
+def test_a_failure_that_was_foreseen_stands_under_the_finding_that_has_the_fix(tmp_path):
+    files = {
+        "demo/__init__.py": "",
+        "demo/a.py": "from . import gone",
+        "demo/b.py": "def (:",
+        "demo/c.py": "import absent",
+        "demo/d.py": "1 / 0\nimport demo.other",
+        "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo:main",
+    }
+    out = command("check", "--run", make_wheel(tmp_path, files), make_wheel(tmp_path, files, tag=FOREIGN)).out
+    assert re.findall(r"(?m)^  error \[([\w-]+)\].*\n(?: +in: .*\n)?(?: +also \[([\w-]+)\])?", out) == [
+        ("import-failed", ""),
+        ("entry-point-target-missing", "entry-point-failed"),
+        ("syntax-error", "import-failed"),
+        ("missing-module", "import-failed"),
+        ("undeclared-dependency", "import-failed"),
+    ]
+    assert out.count("demo.gone is not in the wheel") == 1
+    assert "warning [missing-module] demo.other" in out
