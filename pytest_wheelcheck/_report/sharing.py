@@ -106,14 +106,18 @@ def _whose(fault: _Fault, verdicts: Sequence[Verdict]) -> str:
 def _names(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> str:
     if len(verdicts) == 1 or not holders:
         return ""
-    is_one_release = len(by_release(verdicts)) == 1
-    if not _has_every_wheel(holders, verdicts):
-        return printable(listing((label(each, short=is_one_release) for each in holders), _MOST_NAMED))
+    are_several = _count_wheels(verdicts) > 1
+    if not (are_several and _has_every_wheel(holders, verdicts)):
+        # A tag names a wheel only among others of its release.
+        short = are_several and len(by_release(verdicts)) == 1
+        return printable(listing((label(each, short=short) for each in holders), _MOST_NAMED))
     sdists = [each.filename for each in holders if each.overview.kind == "sdist"]
     return printable(" and ".join([f"all {len(holders) - len(sdists)} wheels", *sdists]))
 
 
 def _has_every_wheel(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> bool:
-    """Of several."""
-    held, total = (sum(each.overview.kind == "wheel" for each in some) for some in (holders, verdicts))
-    return held == total > 1
+    return _count_wheels(holders) == _count_wheels(verdicts) > 0
+
+
+def _count_wheels(verdicts: Sequence[Verdict]) -> int:
+    return sum(each.overview.kind == "wheel" for each in verdicts)
