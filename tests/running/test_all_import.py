@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from pytest_wheelcheck._analysis.running import trial
+from support.binaries import compile_c
 from support.verdicts import fails, refuses
 
 ENTRY_POINTS = "{dist_info}/entry_points.txt"
@@ -133,3 +134,19 @@ def test_the_main_package_may_not_need_an_extra(made):
     assert "'demo.aa' matches no module" in refuses(installation.assert_all_import, ignore=["demo", "demo.aa"])
     for pattern in ("demo/a", "demo.a.py", "demo..a"):
         assert "can match no module" in refuses(installation.assert_all_import, ignore=[pattern])
+
+
+def test_a_module_for_python_2_is_passed_over_only_as_a_guarded_fallback(made):
+    guarded = "try:\n from collections import OrderedDict\nexcept ImportError:\n from demo.old import OrderedDict"
+    files = package(__init__=guarded, old="import UserDict\nOrderedDict = dict", stale="import urllib2")
+    message = fails(made(files).install().assert_all_import)
+    assert "demo.stale: ModuleNotFoundError" in message
+    assert "UserDict" not in message
+
+
+def test_a_private_extension_is_tried_and_named_if_it_is_broken(made, tmp_path, capsys):
+    source = "void *PyInit__fast(void) { return 0; }"
+    files = package(__init__="try:\n from . import _fast\nexcept Exception:\n pass")
+    files["demo/_fast.so"] = compile_c(tmp_path, source, "-shared").read_bytes()
+    made(files).install().assert_all_import()
+    assert "1 private; private, and does not import: demo._fast (SystemError: " in capsys.readouterr().err

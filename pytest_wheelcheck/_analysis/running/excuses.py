@@ -16,10 +16,13 @@ from ..._sources.installing.venv import Venv
 from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
-from ..code import projects
+from ..code import projects, standard
+from ..code.program import program_of
+from ..code.usage import Exposure, usage_of
 from .results import Frame, Trial
 
 OTHER_PLATFORM = "for another platform"
+PRIVATE = "private"
 EXTRA = "in need of an extra"
 
 # The parts of the standard library that only some systems have, and those that a Python may be built without.
@@ -51,7 +54,7 @@ def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
     if kinds_of(path, wheel.name) & Kind.TEST and canonicalize_name(module) != wheel.name:
         return "of tests"
     if any(part.startswith("_") or not part.isidentifier() for part in parts):
-        return "private"
+        return PRIVATE
     if folders & (Kind.EXAMPLE | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION):
         return "of examples, benchmarks or documentation"
     if folders & Kind.VENDORED:
@@ -96,6 +99,8 @@ def for_want_of_something(venv: Venv, module: str, trial: Trial) -> str | None:
     top = missing.partition(".")[0]
     if top in _OPTIONAL_MODULES:
         return "in need of a part that this Python was built without"
+    if _is_fallback_for_python_2(venv.wheel, module, top):
+        return "kept for Python 2"
     providers = [each for each in venv.wheel.metadata.requirements if _provides(each, missing)]
     if any(applies(each, venv.markers, venv.extras) for each in providers if _surely_provides(each, missing)):
         return None  # it is required, so the wrong version of it is there
@@ -133,6 +138,15 @@ def _is_own_fault(wheel: WheelFile, trial: Trial) -> bool:
         wheel.layout.is_package(".".join(missing.split(".")[:end])) for end in range(missing.count(".") + 1)
     )
     return lacks_own or trial.errors[0].kind in ("SyntaxError", "IndentationError", "TabError")
+
+
+def _is_fallback_for_python_2(wheel: WheelFile, module: str, top: str) -> bool:
+    """Whether it wants what only Python 2 had, and the package imports it, but never without a guard."""
+    if standard.library().removed.get(top) != (3, 0):
+        return False
+    program = program_of(wheel)
+    routes = usage_of(program).routes(module)
+    return bool(program.imports_of(module)) and all(route.exposure == Exposure.HARDLY for route in routes)
 
 
 def _is_of_another_system(venv: Venv, module: str) -> bool:

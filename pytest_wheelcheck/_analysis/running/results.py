@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..._text import count
+from ..._text import count, listing
 from ..._wheel.metadata import EntryPoint
 
 GIVEN_UP = "not tried after imports hung"
@@ -55,6 +55,7 @@ class ImportSurvey:
     failed_modules: dict[str, Trial] = field(default_factory=dict)
     failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
     passed_over: dict[str | EntryPoint, str] = field(default_factory=dict)
+    broken_extensions: list[str] = field(default_factory=list)  # private ones, each with its error
     unused_patterns: list[str] = field(default_factory=list)
 
     @property
@@ -64,7 +65,11 @@ class ImportSurvey:
 
     def __str__(self) -> str:
         text = f"{count(len(self.imported), 'module')} imported, {count(len(self.loaded), 'entry point')} loaded"
+        if failures := len(self.failed_modules) + len(self.failed_entries):
+            text += f", {failures:,} failed"
         if reasons := Counter(self.passed_over.values()).most_common():
             text += f", {len(self.passed_over):,} passed over: "
         text += ", ".join(f"{number:,} {reason}" for reason, number in reasons)
+        if self.broken_extensions:
+            text += f"; private, and does not import: {listing(self.broken_extensions, 2)}"
         return text + "".join(f"; ignore: {pattern!r} matches no module" for pattern in self.unused_patterns)

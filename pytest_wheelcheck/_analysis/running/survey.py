@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources.installing.venv import Venv
-from ..._text import count
+from ..._text import count, printable, redact
 from ..._wheel.layout import is_extension, module_name
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
@@ -34,6 +34,8 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
         if reason := "ignored" if module in ignored else _why_not_tried(wheel, module, path):
             result.passed_over[module] = reason
     modules = [module for module in paths if module not in result.passed_over]
+    private = (module for module in paths if result.passed_over.get(module) == excuses.PRIVATE)
+    extensions = [module for module in private if _is_importable_extension(module, paths[module])]
     entries = {}
     for entry in wheel.entry_points:
         if entry not in targets:
@@ -42,10 +44,12 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
             result.passed_over[entry] = "ignored"
         else:
             entries[entry] = f"{targets[entry][0]}:{targets[entry][1] or ''}"
-    venv.progress(f"importing {count(len(modules), 'module')} of {wheel.filename}")
-    trials = try_each(venv, [*modules, *entries.values()])
+    venv.progress(f"importing {count(len(modules) + len(extensions), 'module')} of {wheel.filename}")
+    trials = try_each(venv, [*modules, *entries.values(), *extensions])
     for module in modules:
         _judge_module(venv, module, trials, result)
+    for module in extensions:
+        _note_private_extension(module, trials, result)
     for entry, step in entries.items():
         _judge_entry(venv, entry, step, trials, result)
     return result
@@ -71,6 +75,26 @@ def _judge_module(venv: Venv, module: str, trials: dict[str, Trial], result: Imp
         result.passed_over[module] = reason
     else:
         result.failed_modules[module] = trial
+
+
+def _is_importable_extension(module: str, path: str) -> bool:
+    return is_extension(path, has_init=True) and all(part.isidentifier() for part in module.split("."))
+
+
+def _note_private_extension(module: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
+    """A package that falls back on pure Python hides a broken extension, so the summary names it.
+
+    It is no failure, since it may be for other hardware, or load only after what its package does first.
+    """
+    culprit, trial = deciding(module, trials)
+    if trial is None or culprit != module:
+        return
+    if trial.failed:
+        why = str(trial.errors[0]).partition("\n")[0] if trial.errors else f"importing it {trial.ended}"
+        result.broken_extensions.append(printable(redact(f"{module} ({why})")))
+    else:
+        del result.passed_over[module]
+        result.imported.append(module)
 
 
 def _judge_entry(venv: Venv, entry: EntryPoint, step: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
