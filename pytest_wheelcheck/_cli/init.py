@@ -26,6 +26,7 @@ from .._secrets import without_secrets
 from .._settings.edit import add_ignores
 from .._text import printable
 from .._wheel.layout import is_extension, module_name
+from .._wheel.licences import is_licence_name
 from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
 from .common import CLEAN, add_config_argument, say, start
@@ -178,15 +179,16 @@ def _data(subject: Subject) -> Iterator[_Call]:
 
 
 def _data_files(wheel: WheelFile) -> Iterator[str]:
-    """Scripts are left to assert_scripts."""
+    """Scripts are left to assert_scripts. The licences of bundled code would crowd out the files that it loads."""
     strays = top_level.stray_folders(wheel)
     for name in sorted(wheel.archive.files):
         scheme, path = wheel.layout.destination(name)
         root, slash, rest = name.partition("/")
         is_code = name.endswith((".py", ".pyi", ".typed")) or is_extension(name) or kinds.is_library(name)
+        is_aside = kinds.is_incidental(name) or is_licence_name(name)
         if scheme in ("data", "headers") or (scheme == "site" and path != name and not is_code):
             yield f"{{data}}/{rest}"
-        elif name in wheel.layout.site and slash and root not in strays and not (is_code or kinds.is_incidental(name)):
+        elif name in wheel.layout.site and slash and root not in strays and not (is_code or is_aside):
             yield name
 
 

@@ -232,7 +232,7 @@ class _Builder:
 
     def _run(self, command: frontends.Command, env: dict[str, str], log: Path) -> str | None:
         def report() -> None:
-            last = "".join(f": {self._scrub(line).strip()[:100]}" for line in process.last_lines(log, 1))
+            last = "".join(f"; its last line: {self._scrub(line).strip()[:100]}" for line in process.last_lines(log, 1))
             self._progress(f"still building after {_duration(time.monotonic() - self._started)}{last}")
 
         timeout = self._options.timeout

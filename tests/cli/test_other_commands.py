@@ -49,6 +49,14 @@ def test_init_writes_a_file_that_passes_today_and_notices_a_loss(made):
     assert "demo/hub" in fails(run_written_tests, made(FILES | {"demo/hub/a.json": None, "demo/hub/b.json": None}))
 
 
+def test_init_passes_over_the_licences_of_bundled_code(made):
+    files = {"demo/__init__.py": "", "demo/static/lib/LICENSE": "MIT", "demo/static/lib/a.js": "a()"}
+    assert command("init", made(files).path).status == 0
+    assert [line.strip() for line in WRITTEN.read_text().splitlines() if "assert_data" in line] == [
+        'wheel.assert_data("demo/static/lib/a.js")'
+    ]
+
+
 def test_init_overwrites_nothing(made):
     WRITTEN.parent.mkdir()
     WRITTEN.write_text("mine")
