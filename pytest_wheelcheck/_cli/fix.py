@@ -17,6 +17,7 @@ from .._errors import WheelcheckError
 from .._mending.checkout import write_back
 from .._report import text
 from .._sources.forms import is_project
+from .._sources.git import Repository
 from .._text import listing, printable
 from .common import CLEAN, FOUND, add_config_argument, start, use_colour
 
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     request = replace(started.request, project=folder, sources=[Given(str(folder), "")])
     mending = mend(Run(request, started.host), folder)
     if arguments.diff:
-        _print_diff(mending)
+        _print_diff(mending, folder)
     elif mending.new:
         write_back(folder, mending.old, mending.new)
     # With --diff, standard output is the patch alone.
@@ -59,6 +60,9 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
     if mending.new:
         yield printable(f"{changed} {listing(mending.new)}, as proved by a build of a copy:")
         yield from (printable(f"  {edit}") for edit in mending.edits)
+    if mending.left_to_declare:
+        yield "with that the files ship, but setuptools warns of their folder, and the rest is an edit of setup.py:"
+        yield from (printable(f"  {edit}") for edit in dict.fromkeys(mending.left_to_declare))
     if mending.untracked:
         yield printable(f"git has yet to track {listing(sorted(mending.untracked))}; `git add` before you commit")
     if mending.ignored:
@@ -77,11 +81,20 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
         yield report if is_written or not mending.new else f"with the edit: {report}"
 
 
-def _print_diff(mending: Mending) -> None:
+def _name_in_patch(folder: Path, name: str) -> str:
+    """As in `git diff`. In a subfolder of a repository, `git apply` silently skips a path that is not from the top."""
+    folder = folder.resolve()
+    repository = Repository.around(folder)
+    top = repository.top if repository else folder
+    path = (folder / name).resolve()  # a link is edited where it leads
+    return (path if path.is_relative_to(top) else folder / name).relative_to(top).as_posix()
+
+
+def _print_diff(mending: Mending, folder: Path) -> None:
     """The very bytes of the files, so that `git apply` and `patch` take it."""
     lines = []
-    for name, content in mending.new.items():
-        old = mending.old.get(name)
+    for file, content in mending.new.items():
+        name, old = _name_in_patch(folder, file), mending.old.get(file)
         lines.append(f"diff --git a/{name} b/{name}\n".encode() + (b"new file mode 100644\n" if old is None else b""))
         before = b"/dev/null" if old is None else f"a/{name}".encode()
         pair = ((old or b"").splitlines(keepends=True), content.splitlines(keepends=True))

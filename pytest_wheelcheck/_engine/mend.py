@@ -23,8 +23,8 @@ from .run import Run
 
 __tracebackhide__ = hide_expected
 
-# A file that comes back may load others that were lost too. This many times, they are added to the edit.
-_MOST_ADDITIONS = 2
+# A file that comes back may need others that were lost too. This many times, they are added to the edit.
+_MOST_ADDITIONS = 4
 
 
 class Refused(NamedTuple):
@@ -43,6 +43,7 @@ class Mending:
     new: dict[str, bytes] = field(default_factory=dict)
     mended: list[Finding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
+    left_to_declare: list[Edit] = field(default_factory=list)
     untracked: set[str] = field(default_factory=set)
     ignored: set[str] = field(default_factory=set)  # files that enter the wheel, though git ignores them
     refused: list[Refused] = field(default_factory=list)
@@ -105,12 +106,12 @@ class _Attempts:
             return Refused(fix, "nothing changes, since the configuration says so already")
         if reason := self._reasons.get(frozenset(contents.items())):
             return Refused(fix, reason)
-        self._run.host.progress(f"trying {count(len(fix.edits), 'edit')} on a copy")
+        self._run.host.progress(f"trying {count(len(fix.ours), 'edit')} on a copy")
         untracked = state.untracked.union(fix.untracked, contents.keys() - state.old.keys())
         include = self._settings.build.include
         copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
         after = self._examine(copy)
-        reason = next(objections(state.result, after, moves, list(goals)), None)
+        reason = next(objections(state.result, after, moves, fix, list(goals)), None)
         if reason is None:
             state.ignored |= self._project.ignored.intersection(source_paths(moves.into_wheel))
             self._keep(fix, contents, after, after.project(copy))
@@ -124,7 +125,8 @@ class _Attempts:
     def _keep(self, fix: Fix, contents: dict[str, bytes], after: Examined, project: Project) -> None:
         state = self._state
         state.mended += [finding for finding in state.result.goals if not after.has(finding)]
-        state.edits += fix.edits
+        state.edits += fix.ours
+        state.left_to_declare += fix.left_to_declare
         state.new, state.result, self._project = contents, after, project
 
     def _examine(self, copy: Path) -> Examined:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._analysis.compare.manifest import manifest_of
 from .._analysis.compare.source import open_source
-from .._analysis.sdist.contents import is_metadata
+from .._analysis.sdist.contents import is_metadata, lacking, named_in
 from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._finding import Finding
-from .._mending.goal import Goal
-from .._mending.plan import Moves
+from .._log.reading import open_log
+from .._mending.edits import Fix
+from .._mending.goal import SHIP_IN_SDIST, Goal
+from .._mending.plan import Moves, kind_of
 from .._mending.project import Project, source_paths
 from .._sources import build
 from .._sources.buildsystem import CONFIGURATION
@@ -33,16 +35,22 @@ __tracebackhide__ = hide_expected
 _NOT_FOR_A_CHECKOUT = "sdist-file-untracked"
 # Any uncommitted edit gives a version that is taken from git a local part.
 _FOLLOWS_ANY_EDIT = "upload-local-version"
+_INPUT_MISSING = "sdist-build-input-missing"
 
 
 @dataclass(frozen=True)
 class Examined:
-    """If the build has a `failure`, there is no wheel, and the sdist is all that was judged."""
+    """If the build has a `failure`, there is no wheel, and the sdist is all that was judged.
+
+    `suspects` are then findings for the files that the failure names and the sdist lacks. Only a build that works
+    with those files shows them to be the cause, so they are in no verdict.
+    """
 
     verdicts: list[Verdict]
     wheel: WheelFile | None
     sdist: SdistFile | None
     failure: BuildFailed | None = None
+    suspects: dict[Finding, Goal] = field(default_factory=dict)
 
     @property
     def failing(self) -> list[Finding]:
@@ -53,7 +61,7 @@ class Examined:
         """Of the failing findings that have one."""
         pairs = (pair for verdict in self.verdicts for outcome in verdict.outcomes for pair in outcome.goals)
         failing = self.failing
-        return {finding: goal for finding, goal in pairs if finding in failing}
+        return {finding: goal for finding, goal in pairs if finding in failing} | self.suspects
 
     def has(self, finding: Finding) -> bool:
         """Whether it fails here too, whatever its hint has become."""
@@ -96,7 +104,22 @@ def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Exam
         raise failure from None
     settings = target.settings.for_tags(())
     subject = sdists.SdistSubject(path, settings, run.request.names, Path(planned.form.location))
-    return Examined(_judge_sdist(run, subject), None, subject.sdist, failure)
+    suspects = _suspects(failure, subject.sdist, Path(planned.form.location))
+    return Examined(_judge_sdist(run, subject), None, subject.sdist, failure, suspects)
+
+
+def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Finding, Goal]:
+    """No rule knows all that CMake, a compiler or a build script reads."""
+    cause = open_log(failure.log_path).cause
+    absent = lacking(sdist, open_source(folder).files)
+    named = named_in(cause.message, absent) if cause else []
+    if not named:
+        return {}
+    # A build stops at the first file that it misses, and would stop again at the next of that kind.
+    kinds = set(map(kind_of, named))
+    paths = tuple(path for path in absent if kind_of(path) in kinds and (path in named or "/" in path))
+    finding = Finding(_INPUT_MISSING, "error", f"the build needs {listing(named, 3)}, which the sdist lacks", paths)
+    return {finding: SHIP_IN_SDIST._replace(paths=paths)}
 
 
 def _judge_sdist(run: Run, subject: sdists.SdistSubject) -> list[Verdict]:
@@ -107,7 +130,7 @@ def _judge_sdist(run: Run, subject: sdists.SdistSubject) -> list[Verdict]:
     return [sdists.run_rules(subject, selection._replace(for_sdists=rules))] if rules else []
 
 
-def objections(before: Examined, after: Examined, moves: Moves, mended: list[Finding]) -> Iterator[str]:
+def objections(before: Examined, after: Examined, moves: Moves, fix: Fix, mended: list[Finding]) -> Iterator[str]:
     """Each way in which the edit did less, or more, than was meant."""
     if after.failure:
         yield f"the build fails: {' '.join(map(str.strip, str(after.failure).splitlines()[1:2]))}"
@@ -117,7 +140,9 @@ def objections(before: Examined, after: Examined, moves: Moves, mended: list[Fin
     if before.sdist and after.sdist:
         yield from _to_the_sdist(before.sdist, after.sdist, moves)
     yield from (f"the finding stays: {_headline(finding)}" for finding in mended if after.has(finding))
-    yield from (f"a new finding comes: {_headline(finding)}" for finding in new_findings(before, after))
+    for finding in new_findings(before, after):
+        if not (fix.left_to_declare and _is_about_an_undeclared_folder(finding)):
+            yield f"a new finding comes: {_headline(finding)}"
 
 
 def new_findings(before: Examined, after: Examined) -> list[Finding]:
@@ -125,7 +150,13 @@ def new_findings(before: Examined, after: Examined) -> list[Finding]:
     known = {subject for finding in before.failing for subject in _subjects(finding)}
     kinds = {verdict.overview.kind for verdict in before.verdicts}
     failing = (finding for verdict in after.verdicts if verdict.overview.kind in kinds for finding in verdict.failing)
-    return [each for each in failing if each.rule != _FOLLOWS_ANY_EDIT and not _subjects(each) <= known]
+    found = [each for each in failing if each.rule != _FOLLOWS_ANY_EDIT and not _subjects(each) <= known]
+    return [*found, *after.suspects]
+
+
+def _is_about_an_undeclared_folder(finding: Finding) -> bool:
+    """Where only setup.py can declare it, a wheel with its data and this warning is better than one with neither."""
+    return finding.rule == "log-backend-warning" and "`packages`" in finding.message
 
 
 def _subjects(finding: Finding) -> set[tuple[str, str]]:
@@ -161,6 +192,7 @@ def _to_the_sdist(before: SdistFile, after: SdistFile, moves: Moves) -> Iterator
     yield from _said("the sdist still lacks", moves.into_sdist - after.files.keys())
     yield from _said("the sdist still has", moves.out_of_sdist & after.files.keys())
     left = before.files.keys() - after.files.keys() - moves.out_of_sdist - set(source_paths(moves.out_of_wheel))
+    left -= {file.path for file in moves.into_wheel if file.source_path in after.files}  # back in its own place
     yield from _said("the sdist would lose", {path for path in left if not is_metadata(path)} - set(CONFIGURATION))
 
 

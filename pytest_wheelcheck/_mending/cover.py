@@ -91,7 +91,9 @@ def _candidates(path: str, meant: list[str], busy: set[str], whole_folders: bool
         for top in ("", *reversed(list(parents(path)))):
             folders = {posixpath.dirname(each) for each in alike if each.startswith(posixpath.join(top, ""))}
             pattern = Pattern(posixpath.commonpath(folders), suffix=suffix, is_deep=True)
-            if len(folders) > 1 and not _is_passed_over(path, pattern, whole_folders):
+            # From the top, it would also bring what no clean copy shows, such as the files of a virtual environment.
+            is_bounded = pattern.folder or whole_folders
+            if len(folders) > 1 and is_bounded and not _is_passed_over(path, pattern, whole_folders):
                 yield pattern
         is_one_of_a_kind = sum(posixpath.dirname(each) == folder for each in alike) == 1
         if not name.startswith(".") and not (is_one_of_a_kind and (whole_folders or folder in busy)):

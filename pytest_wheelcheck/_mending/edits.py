@@ -14,7 +14,7 @@ Entry = str | dict[str, Any]
 
 
 class Setting(NamedTuple):
-    """A list in a settings file. `table` is dotted. In setup.py, it is the argument that holds `key`, if any does."""
+    """A key of a settings file. `table` is dotted. In setup.py, it is the argument that holds `key`, if any does."""
 
     table: str
     key: str
@@ -51,6 +51,17 @@ class Remove:
 
 
 @dataclass(frozen=True)
+class Set:
+    """For a value that is no list, or is to become one."""
+
+    place: Setting
+    value: str | bool | list[str]
+
+    def __str__(self) -> str:
+        return f"set {self.place} to {spelt(self.value)}"
+
+
+@dataclass(frozen=True)
 class AddCommands:
     """Lines for the end of MANIFEST.in, where they overrule all others."""
 
@@ -78,7 +89,18 @@ class ByHand:
         return self.words
 
 
-Edit = Add | Remove | AddCommands | Create | ByHand
+@dataclass(frozen=True)
+class DeclareByHand:
+    """Folders of data that ship without this change to setup.py, though setuptools warns of them until it is made."""
+
+    words: str
+
+    def __str__(self) -> str:
+        return f"{self.words}, so that setuptools does not warn"
+
+
+Change = Add | Remove | Set
+Edit = Change | AddCommands | Create | ByHand | DeclareByHand
 
 
 class Fix(NamedTuple):
@@ -91,8 +113,16 @@ class Fix(NamedTuple):
     @property
     def can_be_made(self) -> bool:
         """Whether it takes no person. setup.py is code, which we do not edit."""
-        in_code = any(isinstance(edit, Add | Remove) and edit.place.file == "setup.py" for edit in self.edits)
-        return bool(self.edits) and not in_code and not any(isinstance(edit, ByHand) for edit in self.edits)
+        in_code = any(isinstance(edit, Change) and edit.place.file == "setup.py" for edit in self.edits)
+        return bool(self.ours) and not in_code and not any(isinstance(edit, ByHand) for edit in self.edits)
+
+    @property
+    def left_to_declare(self) -> list[Edit]:
+        return [edit for edit in self.edits if isinstance(edit, DeclareByHand)]
+
+    @property
+    def ours(self) -> list[Edit]:
+        return [edit for edit in self.edits if not isinstance(edit, DeclareByHand)]
 
     def __str__(self) -> str:
         tracking = f"`git add` {listing(self.untracked, 3)}" if self.untracked else ""

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from .. import _globs
 from .._sources.buildsystem import PackageFile
+from .._wheel.layout import is_extension
 from .backends import recipe_for
-from .edits import Create, Edit, Fix
+from .edits import Create, DeclareByHand, Edit, Fix
 from .goal import Goal
 from .project import Project, source_paths
 
@@ -29,26 +30,27 @@ class Moves:
 
 
 def moves_for(project: Project, goals: Iterable[Goal]) -> Moves:
-    """A file that the source lacks is passed over, since no setting can ship it."""
+    """A file to ship that the source lacks is passed over, since no setting can ship it."""
     moves = Moves()
     for action, paths, archive in goals:
         if (action, archive) == ("ship", "wheel"):
             moves.to_create.update(_markers_to_create(project, paths))
             moves.into_wheel.update(project.lost(paths), moves.to_create)
         elif archive == "wheel":
-            named = set(paths)
-            moves.out_of_wheel.update(file for file in project.shipped if file.path in named)
+            moves.out_of_wheel.update(_droppable(project, set(paths)))
         elif action == "ship":
             moves.into_sdist.update(filter(project.sdist_lacks, _in_source(project, paths)))
         else:
             moves.out_of_sdist.update(paths)
+    if not project.misplaced.isdisjoint(source_paths(moves.into_wheel | moves.out_of_wheel)):
+        _move_out_of_src(project, moves)
     moves.into_sdist -= set(source_paths(moves.into_wheel))  # the wheel is built from the sdist
     return moves
 
 
 def fix_for(project: Project, moves: Moves) -> Fix:
     """It has no edits if the backend is unknown, or nothing in its configuration explains the fault."""
-    recipe = recipe_for(project)
+    recipe = recipe_for(project)(project, moves.out_of_wheel)
     created = sorted(source_paths(moves.to_create))
     edits: list[Edit] = [Create(path) for path in created]
     to_ship = moves.into_wheel if recipe.must_be_told_of_data else moves.into_wheel - moves.to_create
@@ -56,11 +58,13 @@ def fix_for(project: Project, moves: Moves) -> Fix:
         edits += recipe.ship(sorted(to_ship))
     if moves.into_sdist:
         edits += recipe.ship_in_sdist(sorted(moves.into_sdist))
-    if moves.out_of_wheel:
-        edits += recipe.drop(sorted(moves.out_of_wheel))
+    moved = set(source_paths(to_ship))
+    if to_drop := [file for file in moves.out_of_wheel if file.source_path not in moved]:
+        edits += recipe.drop(sorted(to_drop))
     if moves.out_of_sdist:
         edits += recipe.drop_from_sdist(sorted(moves.out_of_sdist))
     edits = [edit for at, edit in enumerate(edits) if edit not in edits[:at]]
+    edits.sort(key=lambda edit: isinstance(edit, DeclareByHand))
     entering = {*source_paths(moves.into_wheel), *moves.into_sdist}
     untracked = set(entering & project.untracked)
     if project.is_in_git:
@@ -74,13 +78,32 @@ def with_their_like(project: Project, goal: Goal) -> Goal:
     """The goal, and the files of the same kind beside its own that were lost as well, for one cause loses them all."""
     if (goal.action, goal.archive) != ("ship", "wheel"):
         return goal
-    lost = {_kind(file) for file in project.lost(goal.paths)}
-    alike = (file for file in project.in_packages if _kind(file) in lost and file.source_path not in project.ignored)
+    lost = {kind_of(file.path) for file in project.lost(goal.paths)}
+    alike = (each for each in project.in_packages if kind_of(each.path) in lost)
+    alike = (each for each in alike if each.source_path not in project.ignored)
     return goal._replace(paths=(*goal.paths, *(file.path for file in alike if not project.backend.excludes(file))))
 
 
-def _kind(file: PackageFile) -> tuple[str, str]:
-    return posixpath.dirname(file.path), posixpath.splitext(file.path)[1]
+def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:
+    """An extension module in the wrong place is to be installed elsewhere, and not dropped."""
+    files = [file for file in project.shipped if file.path in paths]
+    if recipe_for(project).can_drop_what_is_built:
+        built = paths.intersection(project.site).difference(file.path for file in files)
+        files += [PackageFile(path, path) for path in built if not is_extension(path)]
+    return files
+
+
+def _move_out_of_src(project: Project, moves: Moves) -> None:
+    """To drop these files would empty the wheel. They leave one place in it, and enter another."""
+    paths = project.misplaced.union(file.path for file in moves.into_wheel if file.path.startswith("src/"))
+    moves.into_wheel = {file for file in moves.into_wheel if file.path not in paths}
+    moves.into_wheel.update(PackageFile(path.removeprefix("src/"), path) for path in paths)
+    moves.out_of_wheel.update(PackageFile(path, path) for path in project.misplaced)
+
+
+def kind_of(path: str) -> tuple[str, str]:
+    """What the files that one pattern loses have in common: their folder and their suffix."""
+    return posixpath.dirname(path), posixpath.splitext(path)[1]
 
 
 def _markers_to_create(project: Project, paths: Iterable[str]) -> Iterator[PackageFile]:

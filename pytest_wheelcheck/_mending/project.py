@@ -60,8 +60,15 @@ class Project:
     def shipped(self) -> list[PackageFile]:
         """Those of the wheel's files that come from the source."""
         places = dict(self.in_packages)
-        found = (PackageFile(path, places.get(path, path)) for path in self._site)
+        found = (PackageFile(path, places.get(path, path)) for path in self.site)
         return [file for file in found if file.source_path in self.files]
+
+    @cached_property
+    def misplaced(self) -> frozenset[str]:
+        """The shipped files that kept the src/ of their path, because the backend took that folder for a package."""
+        if "src/__init__.py" in self.files or not any(_is_module_in_src(file.path) for file in self.shipped):
+            return frozenset()
+        return frozenset(file.path for file in self.shipped if file.path.startswith("src/"))
 
     def find(self, pattern: str) -> list[PackageFile]:
         """The files that would install at this path, glob or folder. Of a folder, only what users would miss."""
@@ -78,7 +85,7 @@ class Project:
     def lost(self, patterns: Iterable[str]) -> list[PackageFile]:
         """What `find` gives and the wheel lacks. An extension module in a checkout is left from an earlier build."""
         found = {file for pattern in patterns for file in self.find(pattern)}
-        return sorted(file for file in found if file.path not in self._site and not is_extension(file.path))
+        return sorted(file for file in found if file.path not in self.site and not is_extension(file.path))
 
     def is_in_a_lost_package(self, file: PackageFile) -> bool:
         """Whether the wheel has nothing at all of the file's top-level package."""
@@ -101,7 +108,8 @@ class Project:
         return cover(paths, kept, whole_folders=True)
 
     @property
-    def _site(self) -> Collection[str]:
+    def site(self) -> Collection[str]:
+        """Where each of the wheel's files installs, in site-packages."""
         return self.wheel.layout.site if self.wheel else ()
 
     @cached_property
@@ -112,6 +120,10 @@ class Project:
         files = sorted(self.files)
         below = [[PackageFile(path[len(each) :], path) for path in files if path.startswith(each)] for each in prefixes]
         return list(map(_by_path_and_folder, [self.in_packages, *below]))
+
+
+def _is_module_in_src(path: str) -> bool:
+    return path.startswith("src/") and path.endswith(".py")
 
 
 def _by_path_and_folder(files: Iterable[PackageFile]) -> dict[str, list[PackageFile]]:

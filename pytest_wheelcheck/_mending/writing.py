@@ -13,12 +13,17 @@ from typing import Any
 import tomlkit
 from configupdater import ConfigUpdater
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT
 
 from .._errors import WheelcheckError
 from .._settings import parse_toml
-from .edits import Add, AddCommands, Create, Edit, Remove, Setting, spelt
+from .edits import Add, AddCommands, Change, Create, Edit, Remove, Set, Setting, spelt
 
 _WIDEST_LINE = 88
+# A line of a TOML list that has one entry and a comment. The groups are the indentation and the comment.
+_COMMENTED_ENTRY = r"""(?m)^([ \t]*)(?:"[^"\n]*"|'[^'\n]*'|\{.*\})[ \t]*,?[ \t]*(#.*)"""
+# The lines below a heading, up to the last that is no comment and not empty.
+_BODY_OF_A_TABLE = r"(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#\[].*(?:\n|\Z))*"
 
 
 class CannotEdit(Exception):
@@ -34,7 +39,7 @@ def edited(contents: Mapping[str, bytes], edits: Iterable[Edit]) -> dict[str, by
             changed[edit.path] = ""
         elif isinstance(edit, AddCommands):
             changed["MANIFEST.in"] = _ended(changed.get("MANIFEST.in", "")) + _ended("\n".join(edit.lines))
-        elif isinstance(edit, Add | Remove):
+        elif isinstance(edit, Change):
             write = _in_setup_cfg if edit.place.file == "setup.cfg" else _in_toml
             changed[edit.place.file] = write(changed.get(edit.place.file, ""), edit)
     return {
@@ -70,37 +75,52 @@ def _with_section(text: str, section: str) -> str:
     return f"{_ended(text)}{gap}{section}"
 
 
-def _in_toml(text: str, edit: Add | Remove) -> str:
+def _in_toml(text: str, edit: Change) -> str:
     """TOML has several ways to write a table, so each way of editing is held against what the result should mean."""
     with suppress(WheelcheckError, TOMLKitError):
         expected = parse_toml(text, edit.place.file)
-        _change(_list_in(expected, edit.place), edit)
+        if isinstance(edit, Set):
+            _table_in(expected, edit.place)[edit.place.key] = edit.value
+        else:
+            _change(_list_in(expected, edit.place), edit)
         for attempt in _toml_attempts(text, edit):
             with suppress(WheelcheckError):
-                if parse_toml(attempt, edit.place.file) == expected:
+                found = parse_toml(attempt, edit.place.file)
+                if isinstance(edit, Remove):
+                    _list_in(found, edit.place)  # a list of [[tables]] is gone with its last entry
+                if found == expected:
                     return attempt
     raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
 
 
-def _list_in(document: dict[str, Any], place: Setting) -> list[Any]:
-    """It is made, with its tables, if it is not there."""
+def _table_in(document: dict[str, Any], place: Setting) -> dict[str, Any]:
+    """It is made if it is not there."""
     table = document
     for part in place.table.split("."):
         table = table.setdefault(part, {})
         if not isinstance(table, dict):
             raise CannotEdit(f"`{part}` in {place.file} is not a table")
-    entries = table.setdefault(place.key, [])
+    return table
+
+
+def _list_in(document: dict[str, Any], place: Setting) -> list[Any]:
+    """It is made if it is not there."""
+    entries = _table_in(document, place).setdefault(place.key, [])
     if not isinstance(entries, list):
         raise CannotEdit(f"{place} is not a list")
     return entries
 
 
-def _toml_attempts(text: str, edit: Add | Remove) -> Iterator[str]:
+def _toml_attempts(text: str, edit: Change) -> Iterator[str]:
     place = edit.place
-    new = tomlkit.array()
+    new: Any = tomlkit.item(edit.value) if isinstance(edit, Set) else tomlkit.array()
     if isinstance(edit, Add):
         _change(new, edit)
         new.multiline(len(f"{place.key} = {new.as_string()}") > _WIDEST_LINE)
+    if isinstance(edit, Remove):  # tomlkit would take the comment out with its entry
+        for line in re.finditer(_COMMENTED_ENTRY, text):
+            yield text[: line.end(1)] + text[line.start(2) :]
+    else:
         yield _with_section(text, f"[{place.table}]\n{tomlkit.dumps({place.key: new})}")
     document = tomlkit.parse(text)
     table: Any = document
@@ -108,11 +128,27 @@ def _toml_attempts(text: str, edit: Add | Remove) -> Iterator[str]:
         if part not in table:
             table[part] = tomlkit.inline_table()  # a heading would have done, were this not inside such a table
         table = table[part]
-    if place.key in table:
-        _change(table[place.key], edit)
-    else:
+    if isinstance(edit, Set) or place.key not in table:
         table[place.key] = new
+    elif isinstance(table[place.key], AoT):
+        yield from _attempts_among_tables(text, edit, table[place.key].unwrap())
+        return
+    else:
+        _change(table[place.key], edit)
     yield tomlkit.dumps(document)
+
+
+def _attempts_among_tables(text: str, edit: Add | Remove, present: list[Any]) -> Iterator[str]:
+    """For a list of [[tables]]. To tomlkit, the comments above the next heading are part of such a table."""
+    heading = f"[[{edit.place.table}.{edit.place.key}]]"
+    for block in re.finditer(rf"(?m)^{re.escape(heading)}.*\n{_BODY_OF_A_TABLE}", text):
+        if isinstance(edit, Remove):
+            comments = re.findall(r"(?m)(?:^|(?<=\s))#.*", block[0])
+            yield text[: block.start()] + _ended("\n".join(comments)) + text[block.end() :]
+        else:
+            new = (entry for entry in edit.entries if isinstance(entry, dict) and entry not in present)
+            tables = "".join(f"\n{heading}\n{tomlkit.dumps(entry)}" for entry in new)
+            yield _ended(text[: block.end()]) + tables + text[block.end() :]
 
 
 def _change(entries: list[Any], edit: Add | Remove) -> None:
@@ -125,7 +161,7 @@ def _change(entries: list[Any], edit: Add | Remove) -> None:
                 entries.append(tomlkit.value(spelt(entry)))
 
 
-def _in_setup_cfg(text: str, edit: Add | Remove) -> str:
+def _in_setup_cfg(text: str, edit: Change) -> str:
     section, key = edit.place.table, edit.place.key
     document = ConfigUpdater()
     document.optionxform = str  # type: ignore[method-assign,assignment]  # the case of a package's name counts
@@ -144,12 +180,13 @@ def _in_setup_cfg(text: str, edit: Add | Remove) -> str:
     return str(document)
 
 
-def _changed_option(lines: list[str], edit: Add | Remove) -> list[str]:
+def _changed_option(lines: list[str], edit: Change) -> list[str]:
     """A list has an item on each line, or else is one line with commas. Comments between its lines stay."""
     head, first = re.split(r"(?<=[=:])", lines[0], maxsplit=1)
     filled = [at for at, line in enumerate(lines) if at and line.strip() and line.lstrip()[0] not in "#;"]
-    is_finder = isinstance(edit, Add) and edit.entries == ["find_namespace:"]  # it has to stand on the key's line
-    if (first.strip() or is_finder) and not filled:
+    if isinstance(edit, Set):
+        return [f"{head} {edit.value}\n", *(line for at, line in enumerate(lines) if at and at not in filled)]
+    if first.strip() and not filled:
         items = [item.strip() for item in first.split(",") if item.strip()]
         _change(items, edit)
         return [f"{head} {', '.join(items)}".rstrip() + "\n", *lines[1:]]

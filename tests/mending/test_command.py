@@ -63,6 +63,21 @@ def test_diff_prints_a_patch_and_writes_nothing(project):
     assert (project / "src/tides/py.typed").exists()
 
 
+@needs_git
+def test_the_patch_applies_in_a_subfolder_of_a_repository_and_through_a_link(project):
+    (project / "pyproject.toml").rename(project / "real.toml")
+    (project / "pyproject.toml").symlink_to("real.toml")
+    commit_all(project.parent)
+    subprocess.run(["git", "apply"], cwd=project, input=command("fix", "--diff", project).out.encode(), check=True)
+    assert (project / "real.toml").read_text() == MENDED
+
+
+def test_a_single_module_name_becomes_a_list(project):
+    write_files(project, {"pyproject.toml": f'{MENDED}module-name = "tides"\n', "src/extra/__init__.py": ""})
+    assert command("fix", project).status == 0
+    assert (project / "pyproject.toml").read_text() == f'{MENDED}module-name = ["tides", "extra"]\n'
+
+
 def test_a_read_only_file_is_left(project):
     (project / "pyproject.toml").chmod(0o444)
     done = command("fix", project)

@@ -39,6 +39,17 @@ def hint_with_source(folder, files, rule="missing-data-file", shipped=None):
             'add "src/demo/data/*.json" to `artifacts` in [build.targets.sdist] of hatch.toml, and '
             'add "src/demo/data/*.json" to `artifacts` in [build] of hatch.toml',
         ),
+        *(
+            (
+                {"setup.py": script},
+                'add `include src/demo/data/*.json` to the end of MANIFEST.in, and add "demo.data" to `packages` in '
+                "setup.py, so that setuptools does not warn",
+            )
+            for script in (
+                "options = dict(packages=['demo'], include_package_data=True)\nsetup(**options)",
+                "setup(**{'packages': ['demo'], 'include_package_data': True})",
+            )
+        ),
         (
             {"pyproject.toml": pyproject("mesonpy")},
             "add src/demo/data/a.json to py.install_sources() or install_subdir() in meson.build",
@@ -55,6 +66,13 @@ def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):
         tmp_path, files, "source-file-missing", dict.fromkeys(["demo/data/a.json", "demo/data/b.json"], "{}")
     )
     assert words == 'add "src/demo", "src/extra" to `includes` in [tool.pdm.build]'
+
+
+def test_a_shipped_src_folder_is_to_be_searched_and_not_excluded(tmp_path):
+    files = {"pyproject.toml": pyproject("setuptools.build_meta", "[tool.setuptools.packages.find]")}
+    shipped = {"demo/__init__.py": None, "src/demo/__init__.py": READS}
+    words = hint_with_source(tmp_path, files, "stray-top-level", shipped)
+    assert words == 'set `where` in [tool.setuptools.packages.find] to ["src"]'
 
 
 def test_a_marker_that_the_source_lacks_has_to_be_made(tmp_path):

@@ -1,15 +1,12 @@
 """For each backend, layout and fault: `wheelcheck fix` makes an edit, and a plain build then has the right files."""
 
 import shutil
-import subprocess
-import sys
-import tarfile
-import zipfile
 from importlib.util import find_spec
 from typing import NamedTuple
 
 import pytest
 
+from support.mending import plain_build
 from support.projects import commit_all, needs_git, write_files
 from support.verdicts import command
 
@@ -222,17 +219,6 @@ def plant(folder, backend, layout, fault):
     pyproject += f'\n[tool.wheelcheck]\n{fault.expectations}\nbuild = {{ isolation = false, frontend = "uv" }}\n'
     files |= {"pyproject.toml": pyproject} | (RUST if backend == "maturin" else {})
     return commit_all(write_files(folder, {layout.fill(name): layout.fill(text) for name, text in files.items()}))
-
-
-def plain_build(project, backend, folder):
-    """The paths in the wheel's packages, and in the sdist."""
-    copy = shutil.copytree(project, folder)
-    words = ["uv", "build", "--offline", "--python", sys.executable] if backend == "uv" else ["build", "-nx"]
-    done = subprocess.run([sys.executable, "-m", *words], cwd=copy, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    with zipfile.ZipFile(next(copy.glob("dist/*.whl"))) as wheel, tarfile.open(next(copy.glob("dist/*.gz"))) as sdist:
-        files = {name for name in wheel.namelist() if not name.endswith("/") and "-1.0." not in name}
-        return files, {name.partition("/")[2] for name in sdist.getnames()}
 
 
 @pytest.mark.parametrize(("backend", "layout", "fault"), list(cases()))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck._mending.cover import cover
-from pytest_wheelcheck._mending.edits import Add, AddCommands, Remove, Setting
+from pytest_wheelcheck._mending.edits import Add, AddCommands, Remove, Set, Setting
 from pytest_wheelcheck._mending.writing import CannotEdit, edited
 
 EXCLUDE = Setting("tool.x.wheel", "exclude")
@@ -62,6 +62,38 @@ def test_removing_from_toml_keeps_the_other_comments():
     assert after(before, Remove(EXCLUDE, "b")) == '[tool.x.wheel]\nexclude = [\n  "a",  # stays\n]\n'
 
 
+def test_the_comment_on_an_entry_outlasts_it():
+    before = '[tool.x.wheel]\nz = [\n  "b",  # other\n]\nexclude = [\n  "a",\n  "b",  # why\n]\n'
+    assert after(before, Remove(EXCLUDE, "b")) == before.replace('"b",  # why', "# why")
+
+
+def test_a_list_of_tables_with_headings():
+    first, second = (f'[[tool.x.wheel.exclude]]\npath = "{name}"\n' for name in "ab")
+    rest = "\n# next\n[other]\n"
+    assert after(first + rest, Add(EXCLUDE, [{"path": "b"}])) == f"{first}\n{second}{rest}"
+    assert after(f"{first}{second}{rest}", Remove(EXCLUDE, {"path": "b"})) == first + rest
+    assert after(f"{first[:-1]}  # why\n{rest}", Remove(EXCLUDE, {"path": "a"})) == f"# why\n{rest}"
+    with pytest.raises(CannotEdit):
+        after(first, Add(EXCLUDE, ["b"]))
+
+
+@pytest.mark.parametrize(
+    ("before", "edit", "expected"),
+    [
+        ('tool.x.wheel.exclude = "a"  # why\n', Set(EXCLUDE, ["a", "b"]), 'tool.x.wheel.exclude = ["a", "b"]  # why\n'),
+        ("[tool.x]\nwheel = { exclude = false }\n", Set(EXCLUDE, True), "[tool.x]\nwheel = { exclude = true }\n"),
+        ("", Set(EXCLUDE, "a"), '[tool.x.wheel]\nexclude = "a"\n'),
+        (
+            "[options]\npackages =\n  # why\n  a\nz = 1\n",
+            Set(PACKAGES, "b"),
+            "[options]\npackages = b\n  # why\nz = 1\n",
+        ),
+    ],
+)
+def test_setting_a_value(before, edit, expected):
+    assert after(before, edit) == expected
+
+
 @pytest.mark.parametrize(
     "before", ['[tool.x.wheel]\nexclude = "a"\n', "[tool.x]\nwheel.exclude = 1", "[tool]\nx = 1\n", "["]
 )
@@ -103,6 +135,7 @@ def test_a_manifest_in_another_encoding_keeps_its_bytes():
         ("p/a.json p/b.json", "p/m.py", "p/*.json"),
         ("p/a.json p/b.json", "p/secret.json", "p/a.json p/b.json"),
         ("p/d/a.json p/d/.keep", "p/m.py", "p/d/.keep p/d/*.json"),
+        ("c/a.h inc/b.h", "p/m.py", "c/*.h inc/*.h"),
         ("p/a[1].txt", "p/m.py", "p/a[[]1].txt"),
     ],
 )

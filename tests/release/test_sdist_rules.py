@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from pytest_wheelcheck import Sdist
+from pytest_wheelcheck._analysis.sdist.contents import named_in
 from support.projects import commit_all, needs_git, write_files
 from support.sdists import PYPROJECT, pack_sdist
 from support.verdicts import command, only
@@ -227,6 +228,21 @@ def test_in_a_workspace_it_is_compared_with_its_own_member(dist, tmp_path):
     pack_sdist(dist, {"notes.txt": "mine"})
     make_wheel(dist)
     assert found_in_sdist(dist, "--source", source) == [("sdist-file-untracked", "warning", "notes.txt")]
+
+
+@pytest.mark.parametrize(
+    ("error", "named"),
+    [
+        ("../inc/a.h: No such file or directory", ["inc/a.h"]),
+        ("a.h: No such file or directory", ["inc/a.h"]),
+        (r"cannot open C:\work\demo-1.0\inc\a.h.", ["inc/a.h"]),
+        ("No module named 'helper'", ["helper.py"]),
+        ('add_subdirectory given source "build" which is not an existing directory', ["build/a.txt"]),
+        ("the build of helper needs data.h", []),
+    ],
+)
+def test_the_files_that_an_error_names(error, named):
+    assert named_in(error, ["inc/a.h", "helper.py", "build/a.txt"]) == named
 
 
 def test_a_pyproject_that_does_not_parse(packed):

@@ -79,6 +79,21 @@ def included_headers(sdist: SdistFile, paths: Iterable[str]) -> set[str]:
     return {path for path in paths if posixpath.basename(path) in wanted}
 
 
+def named_in(error: str, paths: Iterable[str]) -> list[str]:
+    """Those that an error's message names: by the end of their path, by a longer one, as a folder or as a module."""
+    words = {word.rstrip(".") for word in re.findall(r"[\w./+-]+", error.replace("\\", "/"))}
+    quoted = set(re.findall(r"""['"]([\w./+-]+)['"]""", error))
+    modules = {name.replace(".", "/") for name in re.findall(r"No module named '([\w.]+)'", error)}
+    # A bare word of a sentence, such as "build", is no name of a file.
+    names = {word for word in words if "/" in word or "." in word} | quoted | modules
+    names = {posixpath.normpath(name).lstrip("./") for name in names} | {f"{name}.py" for name in modules}
+
+    def is_named(place: str) -> bool:
+        return any(f"/{place}".endswith(f"/{name}") or name.endswith(f"/{place}") for name in names)
+
+    return [path for path in paths if any(map(is_named, (path, *parents(path))))]
+
+
 def untracked(sdist: SdistFile, source: SourceTree) -> list[str]:
     """The files that git neither tracks nor ignores, and that do not look made by the build."""
     suspects = unexplained(sdist, source)

@@ -25,5 +25,5 @@ _RECIPES: dict[str, type[Recipe]] = {
 }
 
 
-def recipe_for(project: Project) -> Recipe:
-    return _RECIPES.get(project.backend.name, Recipe)(project)
+def recipe_for(project: Project) -> type[Recipe]:
+    return _RECIPES.get(project.backend.name, Recipe)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._sources.buildsystem import PackageFile
 from ..._sources.buildsystem.patterns import gitignore_matches, lies_in
 from ..cover import plain_paths
-from ..edits import Edit, Setting, add
+from ..edits import Edit, Remove, Setting, add
 from ..project import source_paths, top_places
 from .recipe import Recipe
 
@@ -16,6 +16,9 @@ class HatchlingRecipe(Recipe):
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         new_packages = top_places(filter(self.project.is_in_a_lost_package, files))
+        if moving := list(self._keep_packages_in_place(paths)):
+            yield from moving
+            return
         edits = list(self._add_packages(new_packages))
         overruled = self.project.ignored.intersection(paths)
         for target in ("sdist", "wheel"):
@@ -58,10 +61,24 @@ class HatchlingRecipe(Recipe):
         yield from self._extend(target, "artifacts", negations)
         yield from self._extend(target, "exclude", [each.as_gitignore() for each in self.project.to_exclude(paths)])
 
+    def _keep_packages_in_place(self, paths: list[str]) -> Iterator[Edit]:
+        """The general `packages` strips src/ in the sdist too, where the build of the wheel then finds nothing."""
+        place = self._place("sdist", "packages")
+        folders = self.patterns(place)
+        nested = [each for each in folders if "/" in each.strip("/")]
+        if any(self.project.sdist_lacks(path) and _lies_in_any(path, nested) for path in paths):
+            if self._place("wheel", "packages") == place:
+                yield from add(self._own("wheel", "packages"), folders)
+            if not self.entries(self._place("sdist", "only-include")):
+                yield from add(self._own("sdist", "only-include"), folders)
+            yield from (Remove(place, each) for each in folders)
+
     def _add_packages(self, places: list[str]) -> Iterator[Edit]:
         """Once anything is selected, hatchling stops looking for the package that has the project's name."""
         is_found = not any(self.entries(self._place("wheel", key)) for key in ("packages", "only-include", "include"))
         if places:
+            if self.project.misplaced and "src" in self.entries(packages := self._place("wheel", "packages")):
+                yield Remove(packages, "src")
             yield from self._extend(
                 "wheel", "packages", [*self.project.roots.values(), *places] if is_found else places
             )

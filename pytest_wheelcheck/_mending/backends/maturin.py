@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..._sources.buildsystem import PackageFile
 from ..._sources.buildsystem.tables import Maturin
-from ..cover import cover
+from ..cover import Pattern, cover
 from ..edits import Edit, Setting, add
 from ..project import source_paths
 from .recipe import Recipe
@@ -20,7 +20,7 @@ class MaturinRecipe(Recipe):
         lost = filter(self.project.is_in_a_lost_package, files)
         yield from add(_PACKAGES, sorted({file.path.partition("/")[0].removesuffix(".py") for file in lost}))
         yield from self._stop_excluding(paths)
-        yield from add(_INCLUDE, (each.as_glob() for each in self.project.to_include(self.project.ignored & {*paths})))
+        yield from self._add_for_both(_INCLUDE, self.project.to_include(self.project.ignored.intersection(paths)))
 
     def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
         patterns = self.project.to_include(paths)
@@ -39,8 +39,14 @@ class MaturinRecipe(Recipe):
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
         """Nothing overrules `exclude`."""
         edits, others = self.narrow(_EXCLUDE, self._matches, paths, self.project.files)
-        narrower = cover(others, self.project.files)
-        return [*edits, *add(_EXCLUDE, (each.as_glob() for each in narrower))]
+        return [*edits, *self._add_for_both(_EXCLUDE, cover(others, self.project.files))]
+
+    def _add_for_both(self, place: Setting, patterns: list[Pattern]) -> list[Edit]:
+        """For the sdist and the wheel. A list of tables may be written as [[tables]], which takes no string."""
+        globs = [each.as_glob() for each in patterns]
+        if self.entries(place) and not self.patterns(place):
+            return add(place, ({"path": each, "format": ["sdist", "wheel"]} for each in globs))
+        return add(place, globs)
 
     def _matches(self, pattern: str, path: str) -> bool:
         """A pattern may also be for the path at which a file installs."""

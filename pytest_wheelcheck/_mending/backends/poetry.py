@@ -66,9 +66,13 @@ class PoetryRecipe(Recipe):
         return add(_INCLUDE, ({"path": each.as_glob(), "format": formats} for each in patterns))
 
     def _is_in_packages(self, file: PackageFile) -> bool:
-        if entries := self.entries(_PACKAGES):
+        if entries := [each for each in self.entries(_PACKAGES) if not self._misplaces(each)]:
             return any(found_by_glob(_glob_of(entry), file.source_path) for entry in entries)
         return not self.project.is_in_a_lost_package(file)
+
+    def _misplaces(self, entry: Entry) -> bool:
+        """Whether it names src/ in `include`, where `from` should."""
+        return any(found_by_glob(_glob_of(entry), path) for path in self.project.misplaced)
 
     def _is_code(self, file: PackageFile) -> bool:
         return file.path.endswith(".py") or self.project.is_in_a_lost_package(file)
@@ -79,7 +83,7 @@ class PoetryRecipe(Recipe):
             return
         places = top_places(files)
         for entry in self.entries(_PACKAGES):
-            if any(_glob_of(entry).startswith(f"{place}/") for place in places):
+            if self._misplaces(entry) or any(_glob_of(entry).startswith(f"{place}/") for place in places):
                 yield Remove(_PACKAGES, entry)
         # Once `packages` is set, poetry stops looking for one.
         found = [] if self.entries(_PACKAGES) else list(self.project.roots.values())

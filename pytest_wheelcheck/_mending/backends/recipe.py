@@ -25,9 +25,12 @@ class Recipe:
     """Each method gives no edit where the configuration is not the cause. This class knows no backend."""
 
     must_be_told_of_data: ClassVar[bool] = False
+    can_drop_what_is_built: ClassVar[bool] = False  # and not only files of the source
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, leaving: Collection[PackageFile]) -> None:
+        """`leaving` are the files that the same fix takes out of the wheel."""
         self.project = project
+        self.staying = sorted(set(project.shipped).difference(leaving))
 
     def ship(self, files: list[PackageFile]) -> Iterable[Edit]:
         """Into the wheel, and into the sdist that it is built from."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 
 from ..._sources.buildsystem import PackageFile
 from ..._sources.buildsystem.patterns import gitignore_matches
 from ..cover import cover
-from ..edits import Edit, Setting, add
+from ..edits import Edit, Remove, Set, Setting, add
 from ..project import source_paths, top_places
 from .recipe import Recipe
 
@@ -16,11 +17,13 @@ _PACKAGES, _WHEEL_EXCLUDE = (Setting("tool.scikit-build.wheel", key) for key in 
 
 
 class ScikitBuildRecipe(Recipe):
-    """What CMake installs is not known here."""
+    """What CMake installs can be excluded here, but not added."""
+
+    can_drop_what_is_built = True
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         if places := top_places(filter(self.project.is_in_a_lost_package, files)):
-            yield from add(_PACKAGES, places if self.entries(_PACKAGES) else [*self.project.roots.values(), *places])
+            yield from self._add_packages(places)
         installed = [file.path for file in self.project.in_packages]
         edits, excluded = self.lift(_WHEEL_EXCLUDE, _matches_in_wheel, [file.path for file in files], installed)
         yield from edits
@@ -39,13 +42,22 @@ class ScikitBuildRecipe(Recipe):
         return [*edits, *self._include(excluded if edits else set(paths))]
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
-        shipped = (file.path for file in self.project.shipped)
-        patterns = cover((file.path for file in files), list(shipped), whole_folders=True)
+        patterns = cover((file.path for file in files), self.project.site, whole_folders=True)
         edits, _ = self.lift(_PACKAGES, _matches, source_paths(files), source_paths(self.project.shipped))
         return edits or add(_WHEEL_EXCLUDE, (each.as_gitignore() for each in patterns))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
         return add(_SDIST_EXCLUDE, (each.as_gitignore() for each in self.project.to_exclude(paths)))
+
+    def _add_packages(self, places: list[str]) -> Iterator[Edit]:
+        """`packages` is a list of folders, or a table from each package's name to its folder."""
+        if isinstance(self.table(_PACKAGES).get(_PACKAGES.key), dict):
+            table = f"{_PACKAGES.table}.{_PACKAGES.key}"
+            yield from (Set(Setting(table, posixpath.basename(place)), place) for place in places)
+            return
+        if self.project.misplaced and "src" in self.entries(_PACKAGES):
+            yield Remove(_PACKAGES, "src")
+        yield from add(_PACKAGES, places if self.entries(_PACKAGES) else [*self.project.roots.values(), *places])
 
     def _include(self, paths: set[str]) -> list[Edit]:
         return add(_SDIST_INCLUDE, (each.as_gitignore() for each in self.project.to_include(paths)))

@@ -10,13 +10,14 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
 
+from ..._analysis.compare.kinds import is_test
 from ..._sources.buildsystem import PackageFile
 from ..._sources.buildsystem.setuptools import Setuptools
 from ..._text import listing
 from ..._wheel.layout import parents
 from ..._wheel.litter import litter_of
 from ..cover import Pattern, cover
-from ..edits import Add, AddCommands, ByHand, Create, Edit, Entry, Remove, Setting, add
+from ..edits import Add, AddCommands, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add, spelt
 from ..project import source_paths
 from .recipe import Recipe
 from .setuptools_options import Options
@@ -52,7 +53,7 @@ class SetuptoolsRecipe(Recipe):
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
         options = self._options
-        kept = sorted(set(self.project.shipped).difference(files))
+        kept = self.staying
         modules = [file for file in files if _is_module(file) and not litter_of(file.path)]
         staying = _packages_of(kept)
         packages = sorted(_packages_of(modules) - staying)
@@ -67,6 +68,10 @@ class SetuptoolsRecipe(Recipe):
         inside = [file for file in files if not staying.isdisjoint(map(_dotted, parents(file.path)))]
         if any(map(self._is_taken, inside)) or not modules:
             yield from self._exclude_data(inside, kept)
+        # setuptools warns of a subpackage that is left out while the sdist's list has it, whatever excludes it later.
+        in_dropped = [file for file in inside if not set(packages).isdisjoint(map(_dotted, parents(file.path)))]
+        if options.includes_package_data and any(map(self._is_taken, in_dropped)):
+            yield from self.drop_from_sdist(source_paths(in_dropped))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
         return [AddCommands([_command("exclude", each) for each in self.project.to_exclude(paths)])]
@@ -84,14 +89,57 @@ class SetuptoolsRecipe(Recipe):
         if not options.has_finder:
             yield from add(options.packages, names)
             return
-        unwanted = self._packages_left_out(files)
-        edits, others = self.narrow(options.finder("exclude"), _matches_name, names, unwanted)
-        yield from (*edits, *add(options.finder("exclude"), sorted(others)))
-        if patterns := self.patterns(options.finder("include")):
-            unnamed = [name for name in names if not any(_matches_name(each, name) for each in patterns)]
-            yield from add(options.finder("include"), _name_patterns(unnamed, unwanted - others))
+        if any(file.source_path == f"src/{file.path}" and self.project.is_in_a_lost_package(file) for file in files):
+            yield from self._search_src()
+        yield from self._have_finder_take(names, files)
         if not self._backend.finds_namespaces:
             yield from self._make_packages(files)
+
+    def _search_src(self) -> Iterator[Edit]:
+        """Unlike automatic discovery, a finder has to be told of src/."""
+        options = self._options
+        where = options.finder("where")
+        if where.file == "setup.py":
+            if not options.has_package_dir:
+                yield ByHand('in setup.py, give the finder `where="src"`, and add `package_dir={"": "src"}`')
+        elif set(map(posixpath.normpath, self.patterns(where))) <= {"."}:
+            yield Set(where, ["src"] if where.file == "pyproject.toml" else "src")
+            if where.file == "setup.cfg" and not options.has_package_dir:
+                yield Add(where._replace(table="options", key="package_dir"), ["=src"])
+
+    def _have_finder_take(self, names: list[str], new_modules: list[PackageFile]) -> Iterator[Edit]:
+        include, exclude = map(self._options.finder, ("include", "exclude"))
+        unwanted = self._packages_left_out(new_modules)
+        edits, others = self.narrow(exclude, _matches_name, names, unwanted.difference(names))
+        yield from (*edits, *add(exclude, sorted(others)))
+        if self.patterns(include):
+            yield from add(include, _name_patterns(self._unmatched(include, names), unwanted - others))
+
+    def _find_namespaces(self, new_modules: list[PackageFile]) -> Iterator[Edit]:
+        """Such a finder takes every folder, so it has to be held to what ships."""
+        options = self._options
+        include = options.finder("include")
+        if include.file == "setup.py":
+            limit = "" if self.patterns(include) else f" with `include={spelt(self._own_packages(new_modules))}`"
+            yield ByHand(f"replace `find_packages` in setup.py by `find_namespace_packages`{limit}")
+            return
+        if include.file == "setup.cfg":
+            yield Set(options.packages, "find_namespace:")
+        else:
+            yield Set(options.finder("namespaces"), True)
+        if not self.patterns(include):
+            yield from add(include, self._own_packages(new_modules))
+        tests = [name for name in self._packages_left_out(new_modules) if is_test(f"{name.replace('.', '/')}/")]
+        yield from self._drop_packages(sorted(tests), _packages_of([*self.staying, *new_modules]))
+
+    def _own_packages(self, new_modules: list[PackageFile]) -> list[str]:
+        """Patterns for the finder's `include`."""
+        names = _packages_of([*self.staying, *new_modules])
+        return _with_subpackages(sorted({name.partition(".")[0] for name in names}))
+
+    def _unmatched(self, place: Setting, names: Iterable[str]) -> list[str]:
+        patterns = self.patterns(place)
+        return [name for name in names if not any(_matches_name(each, name) for each in patterns)]
 
     def _declare_data_folders(self, data: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
         """With include-package-data, setuptools warns of a folder of data that could be imported and is no package."""
@@ -104,17 +152,13 @@ class SetuptoolsRecipe(Recipe):
                 if importable := list(takewhile(str.isidentifier, rest.split("/")[:-1])):
                     folders.add(".".join([_dotted(package), *importable]))
         names = sorted(folders.difference(self.entries(options.packages)))
-        if not options.has_finder:
-            yield from add(options.packages, names)
-            return
-        patterns = self.patterns(options.finder("include"))
-        unnamed = [name for name in names if not any(fnmatchcase(name, each) for each in patterns)]
-        if names and self.entries(options.packages) == ["find:"]:
-            yield from (Remove(options.packages, "find:"), Add(options.packages, ["find_namespace:"]))
-            if not patterns:  # it would take every folder of the project
-                yield from add(options.finder("include"), _with_subpackages(self.project.roots))
-        if patterns and options.packages.file != "setup.py":
-            yield from add(options.finder("include"), _name_patterns(unnamed, self._packages_left_out(new_modules)))
+        edits = list(self._have_finder_take(names, new_modules)) if options.has_finder else add(options.packages, names)
+        if names and options.has_finder and not self._backend.finds_namespaces:
+            edits += self._find_namespaces(new_modules)
+        if options.packages.file != "setup.py":
+            yield from edits
+        elif edits:  # an __init__.py would end the warning too, but code that lists the folder would then find it
+            yield DeclareByHand(", and ".join(map(str, edits)))
 
     def _packages_left_out(self, wanted: list[PackageFile]) -> set[str]:
         """Those within the wheel's packages that are not shipped, and are not to be."""
@@ -126,7 +170,7 @@ class SetuptoolsRecipe(Recipe):
         for file in files:
             above = [posixpath.join(each, "__init__.py") for each in parents(file.source_path)][: file.path.count("/")]
             if above[-1:] and above[-1] not in self.project.files:
-                yield ByHand(f"{posixpath.dirname(above[-1])} has no __init__.py, so find namespace packages too")
+                yield from self._find_namespaces(files)
                 return
             bare.update(above)
         yield from map(Create, sorted(bare - self.project.files))
@@ -139,8 +183,7 @@ class SetuptoolsRecipe(Recipe):
         elif folders := sorted({posixpath.dirname(place) for place in self.project.roots.values()} - {""}):
             yield from add(options.finder("where"), folders)
         else:  # it would take every folder of the project
-            tops = sorted({name.partition(".")[0] for name in _packages_of(kept)})
-            yield from add(options.finder("include"), _with_subpackages(tops))
+            yield from add(options.finder("include"), self._own_packages([]))
         yield from add(options.py_modules, _loose_modules(kept))
 
     def _exclude_data(self, files: list[PackageFile], kept: list[PackageFile]) -> Iterator[Edit]:
@@ -156,10 +199,13 @@ class SetuptoolsRecipe(Recipe):
             listed = self.entries(options.packages)
             yield from (Remove(options.packages, name) for name in names if name in listed)
             return
-        outermost = [name for name in names if not any(name.startswith(f"{other}.") for other in names)]
-        whole = [name for name in outermost if not any(other.startswith(f"{name}.") for other in kept)]
-        rest = [name for name in names if not any(f"{name}.".startswith(f"{top}.") for top in whole)]
-        yield from add(options.finder("exclude"), [*_with_subpackages(whole), *rest])
+        exclude = options.finder("exclude")
+        needed = {each for name in kept for each in _with_parents(name)}
+        patterns = []
+        for name in self._unmatched(exclude, names):
+            outermost = [each for each in _with_parents(name) if each not in needed][-1:]
+            patterns += _with_subpackages(outermost) or [name]
+        yield from add(exclude, (each for each in dict.fromkeys(patterns) if each not in self.patterns(exclude)))
 
     def _add_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
         for package, rests in self._by_package(files, [*self.project.shipped, *new_modules]).items():
@@ -249,11 +295,16 @@ def _with_subpackages(names: Iterable[str]) -> list[str]:
     return [pattern for name in names for pattern in (name, f"{name}.*")]
 
 
+def _with_parents(name: str) -> list[str]:
+    """A package and those above it, nearest first."""
+    return [name, *map(_dotted, parents(name.replace(".", "/")))]
+
+
 def _name_patterns(names: list[str], unwanted: set[str]) -> list[str]:
     """`demo.*` where that brings no package that is unwanted, so that the next subpackage is found too."""
     found = []
     for name in names:
-        wider = (f"{_dotted(each)}.*" for each in reversed(list(parents(name.replace(".", "/")))))
+        wider = (f"{each}.*" for each in reversed(_with_parents(name)[1:]))
         found.append(next((each for each in wider if not any(fnmatchcase(one, each) for one in unwanted)), name))
     return list(dict.fromkeys(found))
 

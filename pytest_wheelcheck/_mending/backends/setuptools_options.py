@@ -22,6 +22,10 @@ class Options:
     def py_modules(self) -> Setting:
         return self._list("py_modules")
 
+    @property
+    def has_package_dir(self) -> bool:
+        return bool(self._file_with("package_dir"))
+
     def finder(self, key: str) -> Setting:
         file = self.packages.file
         tables = {"pyproject.toml": "tool.setuptools.packages.find", "setup.cfg": "options.packages.find"}
@@ -90,7 +94,7 @@ class Options:
         """The one that overrules the others."""
         if self._backend.configuration.value(f"tool.setuptools.{option.replace('_', '-')}") is not None:
             return "pyproject.toml"
-        if any(keyword.arg == option for call in self._script.calls("setup") for keyword in call.keywords):
+        if any(option in dict(self._script.keywords(call)) for call in self._script.calls("setup")):
             return "setup.py"
         if option in self._backend.section("options") or self._backend.section(f"options.{option}"):
             return "setup.cfg"

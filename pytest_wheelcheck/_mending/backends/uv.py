@@ -9,7 +9,7 @@ from ..._sources.buildsystem import PackageFile
 from ..._sources.buildsystem.patterns import found_by_glob, glob_matches
 from ..._sources.buildsystem.tables import Uv
 from ..cover import Pattern, cover
-from ..edits import ByHand, Edit, Setting, add, spelt
+from ..edits import Edit, Set, Setting, add
 from ..project import source_paths
 from .recipe import Recipe
 
@@ -27,7 +27,7 @@ class UvRecipe(Recipe):
         if names := sorted({file.path.partition("/")[0] for file in lost if not self.project.backend.excludes(file)}):
             given = self.table(_MODULES).get(_MODULES.key)
             if isinstance(given, str):
-                yield ByHand(f"change {_MODULES} to {spelt([given, *names])}")
+                yield Set(_MODULES, [given, *names])
             else:
                 yield from add(_MODULES, names if given else [*self.project.roots, *names])
 

@@ -149,7 +149,7 @@ class SetupScript:
 
     def argument(self, call: ast.Call, name: str, position: int | None = None) -> Any:
         """Its value if that is written out, there or in the one assignment to a variable. Otherwise None."""
-        given = [keyword.value for keyword in call.keywords if keyword.arg == name]
+        given = [value for key, value in self.keywords(call) if key == name]
         if position is not None:
             given += call.args[position : position + 1]
         if given and isinstance(given[0], ast.Name):
@@ -158,6 +158,19 @@ class SetupScript:
             if len(given) == 1:
                 return ast.literal_eval(given[0])
         return None
+
+    def keywords(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
+        """With those of a `**options` whose dictionary is written out."""
+        for keyword in call.keywords:
+            if keyword.arg:
+                yield keyword.arg, keyword.value
+                continue
+            for table in self._assigned(keyword.value.id) if isinstance(keyword.value, ast.Name) else [keyword.value]:
+                if isinstance(table, ast.Dict):
+                    pairs = zip(table.keys, table.values, strict=True)
+                    yield from ((str(key.value), value) for key, value in pairs if isinstance(key, ast.Constant))
+                elif isinstance(table, ast.Call) and table in self.calls("dict"):
+                    yield from ((each.arg, each.value) for each in table.keywords if each.arg)
 
     def _assigned(self, name: str) -> list[ast.expr]:
         assignments = (node for node in self._nodes if isinstance(node, ast.Assign))
