@@ -21,8 +21,8 @@ _ADVICE = {
         "list the package of {path} in `packages` (or the module in `py-modules`), or let the finder's `include` and "
         "`exclude` take it; find_packages() needs an __init__.py in each folder",
         "have MANIFEST.in include {path}",
-        "narrow `packages`, or `include` and `exclude` of the package finder, or use exclude-package-data; "
-        "delete a stale build/ folder and *.egg-info first",
+        "narrow `packages`, or `include` and `exclude` of the package finder ([tool.setuptools.packages.find]), or use "
+        "exclude-package-data; delete a stale build/ folder and *.egg-info first",
     ),
     "hatchling": _Advice(
         "check `packages`, `include` and `exclude` in [tool.hatch.build] and its targets; if .gitignore matches "
