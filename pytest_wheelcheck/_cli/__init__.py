@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import errno
 import gc
 import io
@@ -41,8 +42,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     # A name that the locale lacks must not end the report. Windows' locale has a code page that no console reads.
     _reconfigure([sys.stdout, sys.stderr], "utf-8" if sys.platform == "win32" else None)
     if argv is None:
-        # The process is ours. A check frees next to nothing, so the collector's usual pace would only cost time.
+        # The process is ours. A check leaves next to no cycles, so the collector's usual pace, and its last search
+        # of everything at the exit, would only cost time.
         gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         return _run(words)
     except OSError as error:

@@ -43,6 +43,8 @@ def expand(names: Iterable[str]) -> set[str]:
     for name in names:
         if name == "default":
             meant = {rule.name for rule in RULES.values() if rule.group == "default"}
+        elif name in RULES:
+            meant = {name}
         else:
             # A glob such as '*-size' is about rules, and must not switch off an expectation by chance.
             known = expectations.NAMES if name.startswith(expectations.PREFIX) else RULES

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from .conditions import Conditions, Topic, last_name, words_of
 from .pythons import KNOWN, Pythons
@@ -15,11 +16,13 @@ IMPORT_ERRORS = frozenset(["ImportError", "ModuleNotFoundError"])
 FILE_ERRORS = frozenset("OSError IOError EnvironmentError FileNotFoundError NotADirectoryError WindowsError".split())
 
 Scope = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
+Node = TypeVar("Node", bound=ast.stmt)
 
 # A context manager with one of these words in its name may put off an import, or swallow a failure.
 _LENIENT_WORDS = frozenset(
     "import imports importer optional lazy try except ignore ignoring ignored error errors raises".split()
 )
+_WITH_BLOCKS = frozenset(kind for kind in ast.stmt.__subclasses__() if {"body", "cases"}.intersection(kind._fields))
 _EXITS = ("sys.exit", "exit", "quit", "os._exit")
 
 
@@ -78,6 +81,7 @@ class Guards:
     def __init__(self, tree: ast.Module) -> None:
         self.conditions = Conditions()
         self.statements: list[Guarded] = []
+        self._by_kind: dict[type, list[Guarded]] = defaultdict(list)
         self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
         # A stack of our own, since each `elif` of a long chain nests one deeper.
@@ -85,11 +89,22 @@ class Guards:
         while stack:
             for statement in stack[-1]:
                 self.statements.append(statement)
-                if hasattr(statement.node, "body") or hasattr(statement.node, "cases"):
+                self._by_kind[type(statement.node)].append(statement)
+                if type(statement.node) in _WITH_BLOCKS:
                     stack += reversed(self._blocks_in(*statement))
                     break
             else:
                 stack.pop()
+
+    def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
+        """The statements of these kinds, in the order of the text."""
+        found = [each for kind in kinds for each in self._by_kind[kind]]
+        found.sort(key=lambda each: each.node.lineno)
+        return cast("list[tuple[Node, Guard, Scope]]", found)
+
+    @cached_property
+    def imports(self) -> Sequence[tuple[ast.Import | ast.ImportFrom, Guard, Scope]]:
+        return self.of_kind(ast.Import, ast.ImportFrom)
 
     @cached_property
     def postpones_annotations(self) -> bool:
@@ -163,6 +178,9 @@ class Guards:
 
     def _blocks_in(self, node: ast.stmt, guard: Guard, scope: Scope) -> list[Iterator[Guarded]]:
         match node:
+            case ast.If():
+                taken, not_taken = self.branches(node.test, guard)
+                blocks = [(node.body, taken), (node.orelse, not_taken)]
             case ast.Match():
                 inner = _under(guard, self.conditions.topics(node.subject))
                 return [self._block(case.body, inner, scope) for case in node.cases]
@@ -170,8 +188,6 @@ class Guards:
                 return [self._block(node.body, _in_function(guard), node)]
             case ast.ClassDef():
                 return [self._block(node.body, guard, node)]
-            case ast.If():
-                blocks = list(zip((node.body, node.orelse), self.branches(node.test, guard), strict=True))
             case ast.With() | ast.AsyncWith():
                 blocks = [(node.body, _inside_with(node.items, guard))]
             case ast.For() | ast.AsyncFor() | ast.While():

@@ -33,17 +33,14 @@ class Import(NamedTuple):
 
 def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Import]:
     """The import statements, and then `import_module` of a literal."""
-    for statement in search.guards.statements:
-        node, guard, _ = statement
-        if not isinstance(node, (ast.Import, ast.ImportFrom)):
-            continue
+    for node, guard, scope in search.guards.imports:
         if node.lineno in lazy_lines:
             guard = guard._replace(deferred=True)
         if isinstance(node, ast.Import):
             yield from (Import(alias.name, node.lineno, (), guard) for alias in node.names)
         else:
             names = tuple(alias.name for alias in node.names)
-            bound = {alias.asname or alias.name for alias in node.names if is_top_level(statement)}
+            bound = {alias.asname or alias.name for alias in node.names if is_top_level(scope, guard)}
             unbound = tuple(name for name in names if name not in bound)
             yield Import("." * node.level + (node.module or ""), node.lineno, names, guard, unbound)
     for call, guard, _ in search.nodes_near(r"import_module\(", r"__import__\("):

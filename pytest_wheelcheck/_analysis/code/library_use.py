@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from .guards import IMPORT_ERRORS, Guard, Guards
+from .guards import IMPORT_ERRORS, Guard, Guarded, Guards
 from .imports import Import
 from .needs import VersionNeed
 from .search import TextSearch
@@ -27,16 +27,15 @@ _METHODS = {
 def sure_origins(guards: Guards) -> dict[str, str]:
     """The names that stand for one thing of the standard library on every version, and the dotted name of each."""
     origins: dict[str, set[str]] = {}
-    for node, guard, _ in guards.statements:
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            is_sure = guard._replace(deferred=False) == Guard()
-            for alias in node.names:
-                if isinstance(node, ast.ImportFrom):
-                    name, origin = alias.asname or alias.name, f"{'.' * node.level}{node.module}.{alias.name}"
-                else:
-                    name = alias.asname or alias.name.partition(".")[0]
-                    origin = alias.name if alias.asname else name
-                origins.setdefault(name, set()).add(origin if is_sure else "")
+    for node, guard, _ in guards.imports:
+        is_sure = guard._replace(deferred=False) == Guard()
+        for alias in node.names:
+            if isinstance(node, ast.ImportFrom):
+                name, origin = alias.asname or alias.name, f"{'.' * node.level}{node.module}.{alias.name}"
+            else:
+                name = alias.asname or alias.name.partition(".")[0]
+                origin = alias.name if alias.asname else name
+            origins.setdefault(name, set()).add(origin if is_sure else "")
     single = {name: min(each) for name, each in origins.items() if len(each) == 1}
     return {name: origin for name, origin in single.items() if origin.partition(".")[0] in library().modules}
 
@@ -66,16 +65,22 @@ def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNe
     provided: set[str] = set()
     unevaluated: set[ast.AST] = set()
     for node, guard, statement in search.nodes_near(*_words_to_find(search.text, origins)):
+        if isinstance(node, ast.Constant | ast.expr_context):
+            continue
         provided.update(_provided_by(node))
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
-        is_local = isinstance(node, ast.AnnAssign) and not isinstance(statement.scope, (ast.Module, ast.ClassDef))
-        if annotation and (is_local or search.guards.postpones_annotations):
+        if annotation and (_is_local(node, statement) or search.guards.postpones_annotations):
             unevaluated.update(ast.walk(annotation))
         for words, need, error in () if node in unevaluated else _uses(node, origins):
             uses += [(words, each) for each in need.under(guard, [error])]
     if "import *" in search.text:
         provided.update(builtins)
     return [need for words, need in uses if words.isdisjoint(provided)]
+
+
+def _is_local(node: ast.AST, statement: Guarded) -> bool:
+    """Whether it annotates a function's variable, which Python never evaluates."""
+    return isinstance(node, ast.AnnAssign) and not isinstance(statement.scope, (ast.Module, ast.ClassDef))
 
 
 def _words_to_find(text: str, origins: dict[str, str]) -> set[str]:

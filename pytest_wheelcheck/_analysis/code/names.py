@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from .conditions import last_name
-from .guards import Guard, Guarded, Guards
+from .guards import Guard, Guards, Scope
 from .search import TextSearch
 
 Trait = Literal[
@@ -41,9 +41,9 @@ class Namespace(NamedTuple):
     version: str | None = None
 
 
-def is_top_level(statement: Guarded) -> bool:
+def is_top_level(scope: Scope, guard: Guard) -> bool:
     """Whether a statement binds in the module when it is imported. Tests other than for `__main__` may hold."""
-    return isinstance(statement.scope, ast.Module) and "main" not in statement.guard.conditions
+    return type(scope) is ast.Module and "main" not in guard.conditions
 
 
 def namespace_of(search: TextSearch) -> Namespace:
@@ -56,18 +56,17 @@ def namespace_of(search: TextSearch) -> Namespace:
     tricks = _Tricks(search.guards)
     for node, guard, statement in search.nodes_near(*_HINTS):
         tricks.look_at(node, guard)
-        if isinstance(node, ast.NamedExpr) and is_top_level(statement):
+        if isinstance(node, ast.NamedExpr) and is_top_level(statement.scope, statement.guard):
             names.setdefault(node.target.id, node.lineno)
     version = None if VERSION in rebound or VERSION not in names else _literal_version(search.guards)
     return Namespace(names, frozenset(tricks.traits), frozenset(tricks.submodules), version)
 
 
 def _bindings(guards: Guards) -> Iterator[tuple[str, int]]:
-    for statement in guards.statements:
-        node = statement.node
-        if isinstance(node, ast.Global):
+    for node, guard, scope in guards.statements:
+        if type(node) is ast.Global:
             yield from ((name, 0) for name in node.names)  # the function may be called at any time
-        elif is_top_level(statement):
+        elif is_top_level(scope, guard):
             yield from ((name, node.lineno) for name in _bound_by(node))
 
 

@@ -42,7 +42,7 @@ def misplaced_statements(tree: ast.Module, guards: Guards) -> Iterator[Unread]:
     """What the parser takes and the compiler does not, as far as that shows without compiling."""
     body = tree.body[ast.get_docstring(tree, clean=False) is not None :]
     opening = list(takewhile(_is_future, body))
-    for node, _, scope in guards.statements:
+    for node, _, scope in guards.of_kind(ast.Return, ast.ImportFrom):
         if isinstance(node, ast.Return) and isinstance(scope, (ast.Module, ast.ClassDef)):
             yield Unread(node.lineno, "`return` is outside a function", is_fault=True)
         elif _is_future(node) and node not in opening:

@@ -12,10 +12,17 @@ from .guards import Guard, Guarded, Guards
 
 
 class TextSearch:
-    """A search only says where to look in the tree. What it finds may be in a comment or a string."""
+    """A search only says where to look in the tree. What it finds may be in a comment or a string.
+
+    `text` has the module's lines, with those inside docstrings left empty. They can be most of a module.
+    """
 
     def __init__(self, text: str, guards: Guards) -> None:
-        self.text = text
+        lines = text.split("\n")
+        for node, _, _ in guards.of_kind(ast.Expr):
+            if type(node.value) is ast.Constant and (inside := (node.end_lineno or 0) - node.lineno - 1) > 0:
+                lines[node.lineno : node.lineno + inside] = [""] * inside
+        self.text = "\n".join(lines)
         self.guards = guards
 
     def nodes_near(self, *patterns: str) -> Iterator[tuple[ast.AST, Guard, Guarded]]:
@@ -66,8 +73,12 @@ class TextSearch:
 
     @cached_property
     def _first_lines(self) -> list[int]:
-        nodes = (statement.node for statement in self.guards.statements)
-        return [(getattr(node, "decorator_list", None) or [node])[0].lineno for node in nodes]
+        decorated: dict[ast.stmt, int] = {
+            node: decorators[0].lineno
+            for node, _, _ in self.guards.of_kind(ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+            if (decorators := getattr(node, "decorator_list", None))
+        }
+        return [decorated.get(node, node.lineno) for node, _, _ in self.guards.statements]
 
     @cached_property
     def _encoded_lines(self) -> list[bytes]:

@@ -60,5 +60,5 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         tests_python=guards.tests_python,
         references=tuple(references_of(search)),
         unread=parsed.unread or tuple(misplaced_statements(parsed.tree, guards)),
-        files=outline_of(parsed.tree, parsed.text, guards),
+        files=outline_of(parsed.tree, search.text, guards),
     )

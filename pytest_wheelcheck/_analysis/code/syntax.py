@@ -22,6 +22,7 @@ BARE_EXCEPTIONS = "`except A, B` without brackets"
 LAZY_IMPORT = "`lazy import`"
 READS_FREE_F_STRINGS = sys.version_info >= (3, 12)
 
+_SAME_IN_EVERY_VERSION = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise])  # but for their expressions
 _F_STRING_WITH_EQUALS = r"=(?<![=!<>]=)\s*[}!:]"
 _F_STRING_WITH_MORE = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
@@ -38,7 +39,7 @@ def type_alias(line: int, has_default: bool) -> VersionNeed:
 
 def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
     for node, _, _ in search.guards.statements:
-        if not isinstance(node, (ast.Assign, ast.If, ast.AugAssign, ast.Raise)):
+        if type(node) not in _SAME_IN_EVERY_VERSION:
             yield from _of_statement(node, search)
     patterns = [":=", "lambda [^:]*/"]
     if 'f"' in search.text or "f'" in search.text:

@@ -20,6 +20,7 @@ _MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSe
 # Lets pydantic evaluate these on any version.
 _MODEL_BACKPORT = "eval-type-backport"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_WITH_TYPES = frozenset([*_FUNCTIONS, ast.ClassDef, ast.AnnAssign])
 
 
 class TypeUse:
@@ -37,7 +38,7 @@ class TypeUse:
 
     def needs(self) -> Iterator[VersionNeed]:
         for statement in self._guards.statements:
-            if not statement.guard.deferred or isinstance(statement.node, (*_FUNCTIONS, ast.ClassDef, ast.AnnAssign)):
+            if not statement.guard.deferred or type(statement.node) in _WITH_TYPES:
                 yield from self._of_statement(statement)
         for node, guard, _ in self._search.nodes_near(r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|]"):
             match node:

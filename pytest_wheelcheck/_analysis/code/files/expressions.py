@@ -27,17 +27,14 @@ class StepTable:
     """The steps of one module, each once, and what it takes to find the module again."""
 
     def __init__(self) -> None:
-        self.numbers: dict[tuple[Operation, str, tuple[int, ...]], int] = {("opaque", "", ()): OPAQUE}
-        self.steps = [PathStep("opaque", "", ())]
+        self._numbers: dict[tuple[Operation, str, tuple[int, ...]], int] = {("opaque", "", ()): OPAQUE}
         self.templates: list[tuple[str, int]] = []
 
     def add(self, operation: Operation, text: str = "", *inputs: int) -> int:
-        key = (operation, text, inputs)
-        number = self.numbers.get(key)
-        if number is None:
-            number = self.numbers[key] = len(self.steps)
-            self.steps.append(PathStep(operation, text, inputs))
-        return number
+        return self._numbers.setdefault((operation, text, inputs), len(self._numbers))
+
+    def steps(self) -> list[PathStep]:
+        return list(map(PathStep._make, self._numbers))
 
     def combine(self, operation: Operation, *inputs: int) -> int:
         """Like `add`, but nothing comes of inputs that are all opaque."""

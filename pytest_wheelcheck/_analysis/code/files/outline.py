@@ -92,7 +92,7 @@ class Outline(NamedTuple):
     stars: list[str]
 
     def pack(self) -> str:
-        return json.dumps(self, separators=(",", ":"))
+        return json.dumps(self, separators=(",", ":"), check_circular=False)
 
     @classmethod
     def unpack(cls, packed: str) -> Outline:

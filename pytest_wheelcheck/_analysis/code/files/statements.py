@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections import ChainMap
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ..conditions import last_name
 from ..guards import FILE_ERRORS, Guard, Guards
@@ -77,7 +76,7 @@ class _ModuleReader:
         for function in self.deferred:
             routines[function.name] = self._read_function(function)
         names = {name: step for name, step in position.variables.items() if step}
-        return Outline(self.table.steps, routines, self.classes, names, self.stars)
+        return Outline(self.table.steps(), routines, self.classes, names, self.stars)
 
     def _read_function(self, function: _Deferred) -> Routine:
         position = Position(function.variables.new_child())
@@ -124,31 +123,20 @@ class _BlockReader:
             if protection is None:
                 continue
             self._at.protection = protection
-            match node:
-                case ast.FunctionDef() | ast.AsyncFunctionDef():
-                    self._function(node)
-                case ast.Import() | ast.ImportFrom():
-                    self._import(node)
-                case ast.ClassDef():
-                    self._class(node)
-                case ast.If():
-                    self._if(node)
-                case ast.For() | ast.AsyncFor() | ast.While():
-                    self._loop(node)
-                case ast.With() | ast.AsyncWith():
-                    self._with(node)
-                case ast.Try():
-                    self._try(node)
-                case ast.Match(cases=cases):
-                    for case in cases:
-                        self._merge(OPAQUE, self._branch(OPAQUE, case.body), {})
-                case ast.Assign([ast.Name("os")], ast.Call(args=[ast.Name("os")])):
-                    pass  # a wrapper of the module behaves as the module does
-                case _ if self._is_function or self._is_worth_reading(node):
-                    with suppress(RecursionError):  # generated code, such as a sum of thousands of terms
-                        self._simple(node)
-                case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
-                    self._at.variables[name] = OPAQUE
+            self._READERS.get(type(node), _BlockReader._plain)(self, node)
+
+    def _plain(self, node: ast.stmt) -> None:
+        """A statement that holds no others."""
+        match node:
+            case ast.Assign(value=ast.Call(args=[ast.Name("os")]), targets=[ast.Name("os")]):
+                pass  # a wrapper of the module behaves as the module does
+            case _ if self._is_function or self._is_worth_reading(node):
+                try:
+                    self._simple(node)
+                except RecursionError:
+                    return  # generated code, such as a sum of thousands of terms
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+                self._at.variables[name] = OPAQUE
 
     def _is_worth_reading(self, node: ast.stmt) -> bool:
         value = getattr(node, "value", None)
@@ -233,7 +221,7 @@ class _BlockReader:
         at.condition, self._cause = self._table.both(at.condition, condition), condition
         self.read(block)
         at.condition, self._cause = outside
-        changed = dict(variables.items() - before.items())
+        changed = {name: step for name, step in variables.items() if before.get(name) != step}
         variables.clear()
         variables.update(before)
         return changed
@@ -297,6 +285,21 @@ class _BlockReader:
             at.variables.update({name: step for name, step in changed.items() if not at.variables.get(name)})
         at.handles = handles
         self.read(node.finalbody)
+
+    def _match(self, node: ast.Match) -> None:
+        for case in node.cases:
+            self._merge(OPAQUE, self._branch(OPAQUE, case.body), {})
+
+    _READERS: ClassVar[dict[type, Callable[..., None]]] = {
+        **dict.fromkeys([ast.FunctionDef, ast.AsyncFunctionDef], _function),
+        **dict.fromkeys([ast.Import, ast.ImportFrom], _import),
+        **dict.fromkeys([ast.For, ast.AsyncFor, ast.While], _loop),
+        **dict.fromkeys([ast.With, ast.AsyncWith], _with),
+        ast.ClassDef: _class,
+        ast.If: _if,
+        ast.Try: _try,
+        ast.Match: _match,
+    }
 
 
 @lru_cache(maxsize=256)
