@@ -40,7 +40,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "with a version, or installed:NAME; repeatable (default: WHEELCHECK_WHEEL, TOX_PACKAGE, the `wheel` setting, "
         "or else a build of the project)",
     )
-    add("--wheelcheck-log", metavar="PATH", help="the log of a wheel built elsewhere (default: WHEELCHECK_LOG)")
+    add("--wheelcheck-log", metavar="PATH", help="a build log, or a folder of them (default: WHEELCHECK_LOG)")
     add("--wheelcheck-config", metavar="PATH", help="read the settings from this file instead of pyproject.toml")
     add("--wheelcheck-update", action="store_true", help="rewrite snapshots")
     add("--wheelcheck-rebuild", action="store_true", help="build even if the cache has a wheel of this source")

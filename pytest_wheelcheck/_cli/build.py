@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--log-dir",
         type=Path,
         metavar="DIR",
-        help="where the log goes (default: beside the wheel, where twine minds it)",
+        help="where the log goes (default: beside the wheel; twine refuses a folder with a log in it)",
     )
     parser.add_argument("--rebuild", action="store_true", help="ignore the build cache")
     add_config_argument(parser)

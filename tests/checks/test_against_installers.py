@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
+from packaging.version import Version
 
 from support.projects import need_uv
 from support.verdicts import fails, only
@@ -55,6 +57,8 @@ def installs(installer, wheel, *options):
     ],
 )
 def test_what_an_installer_refuses_is_one_error(made, installer, files, metadata, rule, said):
+    if said == "folded" and Version(version("pip")) < Version("24.1"):
+        pytest.skip("an older pip mends the line")
     wheel = made(CODE | files, metadata=metadata)
     assert not installs(installer, wheel)
     finding = only(wheel, rule)

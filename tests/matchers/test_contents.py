@@ -19,6 +19,11 @@ def test_contains(made):
     assert 'fix: add "x.txt" to package-data for demo' in message
 
 
+def test_a_folder_that_ships_is_not_blamed_on_the_backend(made):
+    message = fails(made(FILES).assert_contains, "demo/hub")
+    assert "fix: globs match files; for those in this folder, write demo/hub/**" in message
+
+
 @pytest.mark.parametrize(
     ("pattern", "near"),
     [

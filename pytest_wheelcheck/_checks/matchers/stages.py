@@ -49,6 +49,8 @@ class Stages:
         if pattern.endswith((".so", ".pyd")):
             hint = "an extension's suffix depends on the Python and the platform; use assert_extension()"
             return problem._replace(hint=hint)
+        if any(name.startswith(f"{path}/") for name in wheel.archive.files):
+            return problem._replace(hint=f"globs match files; for those in this folder, write {pattern}/**")
         if self._trees and not goal.paths and not pattern.endswith("/py.typed"):
             stage = next(iter(self._trees))
             return problem._replace(hint=f"it is not in the {stage} either; correct the name, or create the file")

@@ -14,7 +14,7 @@ from ..rule import Evidence, Problem, about, rule
 @rule(
     "bytecode-file",
     "warning",
-    summary="The wheel has .pyc files or a __pycache__ folder.",
+    summary="The archive has .pyc files or a __pycache__ folder.",
     cause="A broad include rule swept up what an earlier run of Python left. Installers compile their own, and "
     "stale bytecode can stand in for source.",
     fix='build from a clean checkout, or exclude "*.pyc" (`global-exclude *.pyc` in MANIFEST.in)',
@@ -28,7 +28,7 @@ def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "junk-file",
     "warning",
-    summary="The wheel has litter of version control, an editor, the operating system or a cache. "
+    summary="The archive has litter of version control, an editor, the operating system or a cache. "
     "A note for files such as .gitignore.",
     cause="A broad include rule swept up files that are no part of the project.",
     fix="build from a clean checkout, or exclude them",
@@ -49,7 +49,7 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "secret-file",
     "warning",
-    summary="The wheel has a .env file, stored credentials or a private key. Their contents are never shown.",
+    summary="The archive has a .env file, stored credentials or a private key. Their contents are never shown.",
     cause="An untracked file lay inside a package when the wheel was built.",
     fix="remove the file and build again; if this wheel was published, revoke the secret",
 )

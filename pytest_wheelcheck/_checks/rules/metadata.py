@@ -72,8 +72,8 @@ def metadata_invalid(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "name-version-mismatch",
     "error",
-    summary="The file name, the dist-info folder and METADATA disagree on the name or the version, or a wheel that "
-    "wheelcheck built has another version than its sdist.",
+    summary="The file name, the dist-info folder and METADATA disagree on the name or the version. A wheel that "
+    "wheelcheck built must also have the version of the sdist that it was built from.",
     cause="The file was renamed after the build, or the version changed during it.",
     fix="set the name and version in the project and build again; do not rename the file",
     needs=("METADATA",),

@@ -192,7 +192,7 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-size",
     "error",
-    summary="The wheel is larger than the index's default limit of 100 MiB, or unpacks to over 64 MiB and to over "
+    summary="The file is larger than the index's default limit of 100 MiB, or unpacks to over 64 MiB and to over "
     "50 times its size.",
     cause="Debug symbols, test data or bundled libraries.",
     fix="see what is large with `wheelcheck show`; ignore this rule if the project has been granted more",
