@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._sources.buildsystem import PackageFile
+from ..._sources.buildsystem.backend import as_table
 from ..._sources.buildsystem.patterns import gitignore_matches, lies_in
+from ..checkout import read_contents
 from ..cover import plain_paths
-from ..edits import Edit, Remove, Setting, add
+from ..edits import Edit, Remove, Set, Setting, add
 from ..project import source_paths, top_places
 from .recipe import Recipe
 
@@ -16,11 +18,8 @@ class HatchlingRecipe(Recipe):
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         new_packages = top_places(filter(self.project.is_in_a_lost_package, files))
-        if moving := list(self._keep_packages_in_place(paths)):
-            yield from moving
-            return
-        edits = list(self._add_packages(new_packages))
-        overruled = self.project.ignored.intersection(paths)
+        edits = list(self._keep_in_place(paths)) or list(self._add_packages(new_packages))
+        overruled = self.project.ignored.intersection(paths).union(self._in_gitignore(paths))
         for target in ("sdist", "wheel"):
             among = self.package_paths if target == "wheel" else self.project.files
             lifted = self.lift(self._place(target, "exclude"), _matches, paths, among)
@@ -29,12 +28,13 @@ class HatchlingRecipe(Recipe):
         edits += self._select("sdist", paths, overruled)
         edits += self._select("wheel", [each for each in paths if not _lies_in_any(each, new_packages)], overruled)
         yield from edits
-        # If nothing else explains the loss, it is `only-packages`, or a .gitignore outside a repository.
+        # If nothing else explains the loss, it is `only-packages`, or a .gitignore above the project.
         yield from self._add_artifacts(sorted(overruled) if edits or overruled else paths)
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         lifted = self.lift(self._place("sdist", "exclude"), _matches, paths, self.project.files)
-        edits = [*lifted.edits, *self._select("sdist", paths, frozenset(lifted.still_matched))]
+        selecting = self._select("sdist", paths, frozenset(lifted.still_matched))
+        edits = [*self._keep_in_place(paths), *lifted.edits, *selecting]
         yield from edits
         forced = sorted(lifted.still_matched) if edits else paths
         yield from self._extend("sdist", "artifacts", [each.as_gitignore() for each in self.project.to_include(forced)])
@@ -61,12 +61,24 @@ class HatchlingRecipe(Recipe):
         yield from self._extend(target, "artifacts", negations)
         yield from self._extend(target, "exclude", [each.as_gitignore() for each in self.project.to_exclude(paths)])
 
-    def _keep_packages_in_place(self, paths: list[str]) -> Iterator[Edit]:
-        """The general `packages` strips src/ in the sdist too, where the build of the wheel then finds nothing."""
+    def _in_gitignore(self, paths: list[str]) -> list[str]:
+        """hatchling reads the file itself, so it counts without a repository too."""
+        folder = self.project.source.folder
+        content = read_contents(folder, [".gitignore"]).get(".gitignore", b"") if folder else b""
+        patterns = content.decode(errors="replace").splitlines()
+        return [path for path in paths if gitignore_matches(patterns, path)]
+
+    def _keep_in_place(self, paths: list[str]) -> Iterator[Edit]:
+        """The general `sources` and `packages` strip src/ in the sdist too, where the wheel's build finds nothing."""
+        lacking = list(filter(self.project.sdist_lacks, paths))
+        sources = self._place("sdist", "sources")
+        stripped = [*self.patterns(sources), *as_table(self.table(sources).get(sources.key))]
+        if any(_lies_in_any(path, stripped) for path in lacking):
+            yield Set(self._own("sdist", "sources"), [])
         place = self._place("sdist", "packages")
         folders = self.patterns(place)
         nested = [each for each in folders if "/" in each.strip("/")]
-        if any(self.project.sdist_lacks(path) and _lies_in_any(path, nested) for path in paths):
+        if any(_lies_in_any(path, nested) for path in lacking):
             if self._place("wheel", "packages") == place:
                 yield from add(self._own("wheel", "packages"), folders)
             if not self.entries(self._place("sdist", "only-include")):
