@@ -8,10 +8,10 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import grimp
 import pytest
 
 import pytest_wheelcheck
+from support.projects import need_module
 
 TREES = {path: ast.parse(path.read_bytes()) for path in Path(pytest_wheelcheck.__file__).parent.rglob("*.py")}
 EXPORTS = {name: getattr(pytest_wheelcheck, name) for name in pytest_wheelcheck.__all__}
@@ -44,7 +44,7 @@ def unexported(hints):
 
 
 def test_no_modules_import_each_other_even_for_types_or_inside_functions():
-    graph = grimp.build_graph("pytest_wheelcheck", cache_dir=None)
+    graph = need_module("grimp").build_graph("pytest_wheelcheck", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) == len(TREES)
 

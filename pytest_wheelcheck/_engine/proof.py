@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -19,8 +20,9 @@ from .._mending.plan import Moves, kind_of
 from .._mending.project import Project, source_paths
 from .._sources import build
 from .._sources.buildsystem import CONFIGURATION
+from .._sources.workspace import workspace_packages
 from .._text import listing
-from .._wheel.layout import parents
+from .._wheel.layout import is_extension, parents
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 from . import sdists
@@ -75,6 +77,9 @@ def target_in(run: Run, folder: Path) -> Target:
     for target in run.targets():
         if target.planned.form.kind == "project" and Path(target.planned.form.location) == folder:
             return target
+    if members := workspace_packages(folder):
+        names = listing(os.path.relpath(member) for member in members)
+        raise WheelcheckError(f"{folder} is a workspace, and `fix` takes one project at a time; give one of {names}")
     raise WheelcheckError(f"{folder} is not one project that can be built; give the folder that has its pyproject.toml")
 
 
@@ -178,6 +183,8 @@ def _to_the_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator
     # A package that comes back brings all its own files, and not just those that would be missed.
     restored = {folder for path in wanted for folder in parents(path)} - before.layout.folders
     others = {path for path in entered - wanted if posixpath.dirname(path) not in restored}
+    if moves.into_sdist:  # an optional extension compiles once its sources are there
+        others = {path for path in others if not is_extension(path)}
     # The wheel is built from the sdist, so a file that enters or leaves that may do the same here.
     yield from _said("the wheel would also get", _apart_from(moves.into_sdist, others))
     yield from _said("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))

@@ -111,7 +111,7 @@ class Layout:
         """The scheme that a member installs into, and its path there. Both library schemes are 'site'."""
         root, _, rest = name.partition("/")
         if not (rest and _is_data(root)):
-            return "site", name
+            return "site", name.removeprefix("./")
         scheme, _, path = rest.partition("/")
         if path and scheme in ("purelib", "platlib"):
             return "site", path

@@ -18,6 +18,7 @@ LINUX, WINDOWS = "py3-none-manylinux_2_28_x86_64", "py3-none-win_amd64"
         ({"{data}/purelib": "x"}, {}, "data-scheme-invalid", "error", "directly in"),
         ({"{data}": "x"}, {}, "data-scheme-invalid", "error", "is a file"),
         ({"tests/test_a.py": "", "{dist_info}/top_level.txt": "demo"}, {}, "stray-top-level", "warning", "tests/"),
+        ({"./tests/test_a.py": ""}, {}, "stray-top-level", "warning", "tests/"),
         ({"README.md": "x", "__init__.py": ""}, {}, "stray-top-level", "warning", "README.md, __init__.py"),
         ({"{dist_info}/top_level.txt": "other\n"}, {}, "top-level-txt-mismatch", "warning", "leaves out demo"),
         ({"{dist_info}/top_level.txt": "demo\nold\n"}, {}, "top-level-txt-mismatch", "note", "names old"),

@@ -35,6 +35,11 @@ def test_a_command_needs_the_bit_except_on_windows(tmp_path, contents):
     assert check(tmp_path, "", contents, command, tag="py3-none-win_amd64") == []
 
 
+def test_a_python_script_is_left_to_the_installer(tmp_path):
+    [finding] = check(tmp_path, "", b"#!python\n", "demo-1.0.data/scripts/grind")
+    assert (finding.severity, "pip does not" in finding.message) == ("note", True)
+
+
 def test_code_that_sets_the_bit_is_spared(tmp_path):
     assert check(tmp_path, RUNS + "os.chmod(PATH, 0o755)") == []
 

@@ -57,6 +57,26 @@ def test_a_whole_package_that_was_lost(made, tmp_path):
     assert "demo/" in fails(made({}).assert_matches_source, project)
 
 
+@pytest.mark.parametrize("prefix", ["", "src/"])
+@pytest.mark.parametrize("neighbour", ["helper.py", "helper/__init__.py"])
+def test_a_neighbour_that_the_wheel_imports(made, tmp_path, prefix, neighbour):
+    files = {"demo.py": "import helper\n"}
+    project = source(tmp_path, files | {neighbour: "", "release.py": ""}, prefix)
+    lost = {path for rule, path in rule_paths(made(files), project) if rule == "source-file-missing"}
+    assert lost == {neighbour}
+
+
+def test_a_neighbour_that_is_a_project_of_its_own(made, tmp_path):
+    files = {"demo.py": "import helper\n"}
+    project = source(tmp_path, files | {"helper/__init__.py": ""})
+    assert rule_paths(made(files, metadata="Requires-Dist: helper\n"), project) == set()
+
+
+def test_a_package_of_which_only_the_extension_ships(made, tmp_path):
+    project = source(tmp_path, SHIPPED | {"tests/demo/__init__.py": ""}, "lib/")
+    assert "__init__.py, core.py" in fails(made({"demo/_core.abi3.so": ""}).assert_matches_source, project)
+
+
 def test_a_package_in_a_folder_of_another_name(made, tmp_path):
     project = source(tmp_path, {"lib/__init__.py": "", "lib/core.py": "", "lib/more.py": ""})
     assert "demo/more.py" in fails(made(SHIPPED).assert_matches_source, project)

@@ -6,16 +6,18 @@ import shutil
 from pathlib import Path
 
 import pytest
-from check_wheel_contents.__main__ import main as check_wheel_contents
-from check_wheel_contents.checker import COMMON_NAMES
-from check_wheel_contents.checks import Check
 from click.testing import CliRunner
 from pydistcheck.cli import check as pydistcheck
 
 from pytest_wheelcheck import Wheel
 from support.binaries import compile_c
+from support.projects import need_module
 from support.verdicts import command
 from support.wheels import make_wheel
+
+check_wheel_contents = need_module("check_wheel_contents.__main__").main
+COMMON_NAMES = need_module("check_wheel_contents.checker").COMMON_NAMES
+Check = need_module("check_wheel_contents.checks").Check
 
 PAGE = (Path(__file__).parents[2] / "docs" / "migrating.md").read_text(encoding="utf-8")
 ROWS = re.findall(r"(?m)^\| (.+?) \| (.+) \|$", PAGE)

@@ -155,6 +155,12 @@ def test_a_version_that_changes_with_any_edit_does_not_count_against_it(tmp_path
     assert "build.exclude = []" in settings.read_text()
 
 
+def test_a_workspace_is_mended_member_by_member(tmp_path):
+    files = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]', "libs/one/pyproject.toml": "[build-system]"}
+    done = command("fix", write_files(tmp_path, files))
+    assert (done.status, "is a workspace" in done.err, done.err.endswith("one\n")) == (2, True, True)
+
+
 def test_it_needs_a_project(tmp_path):
     done = command("fix", tmp_path)
     assert done.status == 2

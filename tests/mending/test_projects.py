@@ -105,6 +105,20 @@ def test_tests_in_a_package_that_the_manifest_takes_whole(tmp_path):
     assert mended_wheel(project, "setuptools") == set(PACKAGE)
 
 
+def test_a_module_that_another_imports(tmp_path):
+    files = {"tides.py": "import helper\n", "helper.py": "", "release.py": ""}
+    project = plant(tmp_path, "setuptools", f'{PROJECT}[tool.setuptools]\npy-modules = ["tides"]', files)
+    assert mended_wheel(project, "setuptools") == {"tides.py", "helper.py"}
+
+
+@needs_compiler
+def test_a_header_without_which_an_optional_extension_is_skipped(tmp_path):
+    script = setup_script("packages=['tides'], ext_modules=[Extension('tides._core', ['tides/core.c'], optional=True)]")
+    files = {"tides/core.c": NATIVE["native/core.c"], "tides/name.h": NATIVE["native/name.h"], "setup.py": script}
+    project = plant(tmp_path, "setuptools", "", files | {"tides/__init__.py": ""})
+    assert any(path.startswith("tides/_core.") for path in mended_wheel(project, "setuptools"))
+
+
 def test_a_module_that_setup_py_imports(tmp_path):
     script = "import versions\n" + setup_script("packages=['tides']")
     files = {"tides/__init__.py": "", "setup.py": script, "versions.py": "", "release.py": ""}

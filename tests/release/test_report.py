@@ -84,6 +84,13 @@ def test_a_finding_in_each_wheels_own_words_is_said_once_and_says_whose_they_are
     assert "of: all 2 wheels; shown for py3-linux_aarch64\n" in out
 
 
+def test_wheels_that_lack_the_same_share_one_matrix(dist):
+    make_wheel(dist, {"demo/__init__.py": "", "demo/a.json": "{}"}, tag="cp312-none-manylinux_2_28_x86_64")
+    make_wheel(dist, {"demo/__init__.py": ""}, tag="cp311-none-win_amd64")
+    make_wheel(dist, {"demo/__init__.py": ""}, tag="cp313-none-win_amd64")
+    assert command("check", dist).out.count("[platform-contents-differ]") == 1
+
+
 def test_many_losses_do_not_hide_what_came(dist, tmp_path):
     old = make_wheel(tmp_path / "old", version="0.9", metadata="".join(f"Requires-Dist: a{n}\n" for n in range(12)))
     make_wheel(dist, metadata="Requires-Dist: six\n")

@@ -124,6 +124,11 @@ def test_none_of_its_code_is_run(packed, dist, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_setup_cfg_that_breaks_off_is_no_crash(tmp_path):
+    path = pack_sdist(tmp_path, {"setup.cfg": "[metadata]\nname = demo\nname = again\n"})
+    assert Sdist(path).check(select=["sdist-build-input-missing"]) == ()
+
+
 @given(st.lists(st.tuples(st.integers(0, 4095), st.integers(0, 255)), min_size=1, max_size=6), st.booleans())
 def test_changed_bytes_never_crash(tmp_path_factory, edits, inside):
     path = pack_sdist(tmp_path_factory.getbasetemp() / "fuzzed", {"setup.py": "open('a').read()\n"})

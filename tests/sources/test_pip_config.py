@@ -15,7 +15,7 @@ from pytest_wheelcheck._sources.fetch import download
 from pytest_wheelcheck._sources.index import Reply, search
 from pytest_wheelcheck._sources.pip_config import read_config
 from support.index import closed_index_url, serve
-from support.projects import write_files
+from support.projects import need_module, write_files
 from support.wheels import make_wheel
 
 LOGIN_PAGE = b"<html><form><input name=secret type='password'></form></html>"
@@ -35,11 +35,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a script as a 
 
 
 def new_authority():
-    try:
-        import trustme
-    except ImportError:
-        pytest.skip("needs cryptography, which Wine 8 cannot load")
-    return trustme.CA()
+    return need_module("trustme").CA()
 
 
 @pytest.fixture

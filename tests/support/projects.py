@@ -1,5 +1,6 @@
 """Small real projects, made in a folder, that really build."""
 
+import importlib
 import io
 import os
 import shutil
@@ -75,6 +76,14 @@ def metadata():
 def digest(data):
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
 """
+
+
+def need_module(name):
+    """The module, or a skip. Wine 8 cannot load extensions that are written in Rust."""
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        pytest.skip(f"needs {name}: {error}", allow_module_level=True)
 
 
 def need_uv():

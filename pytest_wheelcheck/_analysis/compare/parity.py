@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import product
 
 from ... import _globs
 from ..._sources.buildsystem import PackageFile
@@ -12,6 +13,8 @@ from ..._wheel.layout import is_extension, module_name, parents
 from ..._wheel.licences import is_licence_name
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
+from ..code.dependencies import Dependencies
+from ..code.program import program_of
 from . import ignored, kinds
 from .source import SourceTree
 
@@ -31,6 +34,7 @@ def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """The source's modules and data that the wheel lacks: where each would install, to where it is."""
     site, modules = wheel.layout.site, wheel.layout.modules
     expected = source.files_of(wheel) | lost_packages(wheel, source) | ignored.meant_to_ship(wheel, source)
+    expected |= _imported_neighbours(wheel, source)
     # A backend can be told to install a package's folder into the .data folder instead.
     elsewhere = {posixpath.basename(name) for name in wheel.layout.files if wheel.layout.destination(name)[0] != "site"}
     return {
@@ -70,6 +74,20 @@ def lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
         if posixpath.basename(folder) not in wheel.layout.top_level
         for path in source.files
         if path.startswith(f"{folder}/")
+    }
+
+
+def _imported_neighbours(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
+    """The modules and packages that lie beside the wheel's own, which it imports and does not require."""
+    folders = {posixpath.join(posixpath.dirname(place), "") for place in source.places(wheel).values()}
+    undeclared = Dependencies(program_of(wheel)).undeclared() if folders and wheel.has("METADATA") else ()
+    names = {each.name.partition(".")[0] for each in undeclared if not (each.near or each.is_optional)}
+    return {
+        path.removeprefix(folder): path
+        for folder, name in product(folders, names)
+        if not source.files.isdisjoint([f"{folder}{name}.py", f"{folder}{name}/__init__.py"])
+        for path in source.files
+        if path.startswith(f"{folder}{name}/") or path == f"{folder}{name}.py"
     }
 
 

@@ -93,7 +93,8 @@ class Release:
             return (*has_items, *(key in self._files[one] for key in files))
 
         columns = {one: column(one) for one in (wheel, *self.wheels)}
-        shown = list(columns)
+        # Those that lack the most come next, so that wheels with one fault have one matrix, which is shown once.
+        shown = sorted(columns, key=columns.__getitem__)
         if len(shown) > _MOST_COLUMNS:
             first_of_each: dict[tuple[bool, ...], WheelFile] = {}
             for one, cells in columns.items():

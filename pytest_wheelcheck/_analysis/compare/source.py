@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -14,6 +15,7 @@ from ..._sources.buildsystem import CONFIGURATION, Backend, backend_of, read_con
 from ..._sources.cache import file_hash
 from ..._sources.checkout import ignored_among, list_files, list_ignored
 from ..._wheel.archive import DamagedArchive
+from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.sdistfile import SdistFile
@@ -115,7 +117,14 @@ class SourceTree:
             return min(named, key=lambda folder: (_plausibility(folder)[0], -votes[folder], folder))
         # package_dir can give a package another name than its folder has.
         modules = min(200, sum(rest.endswith(".py") for rest in rests))
-        return next((folder for folder, seen in votes.most_common(1) if seen >= max(2, 0.8 * modules)), None)
+        if renamed := [folder for folder, seen in votes.most_common(1) if seen >= max(2, 0.8 * modules)]:
+            return renamed[0]
+        if modules or not any(is_extension(f"{root}/{rest}") for rest in rests):
+            return None
+        # The build has installed an extension, and none of the package that it belongs in.
+        packages = [path for path in self._by_name.get("__init__.py", ()) if path.split("/")[-2:-1] == [root]]
+        own = [path for path in packages if not _plausibility(path)[0]]
+        return posixpath.dirname(min(own, key=_plausibility)) if own else None
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -127,8 +127,10 @@ def _strings_at(value: Any, keys: list[str]) -> Iterator[str]:
 
 def _in_setup_cfg(sdist: SdistFile) -> Iterator[BuildInput]:
     parser = configparser.RawConfigParser()
-    with suppress(configparser.Error):
+    try:
         parser.read_string(_text(sdist, "setup.cfg"))
+    except configparser.Error:
+        return  # the parser is then half filled, and the build says what is wrong
     for section in ("metadata", "options", "options.extras_require"):
         for key, value in parser.items(section) if parser.has_section(section) else ():
             if value.strip().startswith("file:"):

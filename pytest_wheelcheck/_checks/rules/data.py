@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 
 from ..._analysis.code.files.needs import Need, missing_files, read_from_working_folder
-from ..._analysis.code.files.programs import stuck_commands, stuck_programs
+from ..._analysis.code.files.programs import is_for_the_installer, stuck_commands, stuck_programs
 from ..._analysis.code.files.relevance import ORIGINS
 from ..._analysis.code.files.search import search
 from ..._analysis.code.files.shipped import suffix_of
@@ -94,12 +94,15 @@ def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str
     "program-not-executable",
     "warning",
     summary="A command, or a program that the code runs or hands out, lacks its executable bit. A note if the code "
-    "may set the bit, or was not seen to use the program.",
+    "may set the bit, or was not seen to use the program, and for a `#!python` script, whose bit installers may set.",
     cause="The file lost its mode on the way into the wheel: in a download, a CI artifact or a checkout on Windows.",
     fix="run `chmod +x` on the file before the build; in Git, `git update-index --chmod=+x`",
 )
 def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
-    yield from about(stuck_commands(evidence.wheel), "pip installs a command that is not executable")
+    commands = stuck_commands(evidence.wheel)
+    scripts = [name for name in commands if is_for_the_installer(evidence.wheel, name)]
+    yield from about(set(commands).difference(scripts), "pip installs a command that is not executable")
+    yield from about(scripts, "a Python script is not executable; uv mends that, and pip does not", severity="note")
     unsure: dict[str, list[str]] = {}
     for found in stuck_programs(program_of(evidence.wheel)):
         if found.doubt:

@@ -33,6 +33,11 @@ def stuck_commands(wheel: WheelFile) -> list[str]:
     return [name for name in commands if _is_native(wheel, name) or _is_script(wheel, name)]
 
 
+def is_for_the_installer(wheel: WheelFile, command: str) -> bool:
+    """Whether a command starts with `#!python`, which the wheel format leaves to installers to make runnable."""
+    return wheel.scanned[command].head.startswith(b"#!python")
+
+
 def stuck_programs(program: Program) -> Iterator[StuckProgram]:
     """Those in the packages. A script counts only if the code runs it directly, and not through an interpreter."""
     wheel = program.wheel
