@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +19,7 @@ from .._mending.checkout import write_back
 from .._report import text
 from .._sources.forms import is_project
 from .._sources.git import Repository
+from .._sources.workspace import workspace_packages
 from .._text import listing, printable
 from .common import CLEAN, FOUND, add_config_argument, start, use_colour
 
@@ -30,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     folder = absolute(arguments.project, Path.cwd())
+    if (members := workspace_packages(folder)) and folder not in members:
+        names = listing(str(Path(arguments.project, os.path.relpath(member, folder))) for member in members)
+        raise WheelcheckError(f"{folder} is a workspace, and `fix` takes one project at a time; give one of {names}")
     if not (folder.is_dir() and is_project(folder)):
         raise WheelcheckError(
             f"{arguments.project} is not a project folder; `fix` edits the build configuration, so it needs the folder "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,7 +19,6 @@ from .._mending.plan import Moves, kind_of
 from .._mending.project import Project, source_paths
 from .._sources import build
 from .._sources.buildsystem import CONFIGURATION
-from .._sources.workspace import workspace_packages
 from .._text import listing
 from .._wheel.layout import is_extension, parents
 from .._wheel.sdistfile import SdistFile
@@ -77,9 +75,6 @@ def target_in(run: Run, folder: Path) -> Target:
     for target in run.targets():
         if target.planned.form.kind == "project" and Path(target.planned.form.location) == folder:
             return target
-    if members := workspace_packages(folder):
-        names = listing(os.path.relpath(member) for member in members)
-        raise WheelcheckError(f"{folder} is a workspace, and `fix` takes one project at a time; give one of {names}")
     raise WheelcheckError(f"{folder} is not one project that can be built; give the folder that has its pyproject.toml")
 
 
