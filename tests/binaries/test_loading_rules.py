@@ -143,6 +143,14 @@ def test_a_library_that_may_be_reached_is_a_note(tmp_path, tag, files, words):
     wheel.assert_extension("demo._c")
 
 
+def test_a_module_that_was_imported_first_is_known_again_only_by_its_soname(tmp_path):
+    name = OTHER_SO.removeprefix("demo/")
+    files = {SO: elf(needed=[name]), INIT: "from . import _core, _c\n"}
+    assert check(build(tmp_path, LINUX, files | {OTHER_SO: elf(soname=name, symbols=["PyInit__core"])})) == []
+    wheel = build(tmp_path, LINUX, files | {OTHER_SO: elf(symbols=["PyInit__core"])})
+    only_finding(wheel, "library-unreachable", "error", "-rpath,'$ORIGIN'")
+
+
 def test_a_library_that_is_opened_by_name_has_to_reach_its_own(tmp_path):
     files = {**CHAIN, INIT: "import ctypes\nctypes.CDLL(__path__[0] + '/lib/libgear.so')\n"}
     only_finding(build(tmp_path, LINUX, files), "library-unreachable", "error", "libcog.so")

@@ -155,6 +155,20 @@ def test_the_absent_compiled_catalogue_is_named(made):
 
 
 @pytest.mark.parametrize(
+    ("generator", "advice"),
+    [
+        ("hatchling 1.27.0", ".gitignore matches demo/locale/*/LC_MESSAGES/*.mo, add its path in the source to `artif"),
+        ("poetry-core 2.1.0", "to `include`"),
+        ("setuptools (80.0.0)", 'add "locale/*/LC_MESSAGES/*.mo" to package-data for demo'),
+    ],
+)
+def test_the_backend_may_have_left_the_compiled_catalogues_out(made, generator, advice):
+    [finding] = made(INIT | {f"{GERMAN}.po": ""}, generator=generator).check(select=["translation-not-compiled"])
+    assert "msgfmt" in finding.hint
+    assert advice in finding.hint
+
+
+@pytest.mark.parametrize(
     ("name", "text", "severity"),
     [
         ("demo/model.bin", POINTER, "warning"),

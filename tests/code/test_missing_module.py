@@ -193,3 +193,12 @@ def test_a_requirement_of_the_same_family_may_install_into_the_package(tmp_path)
 def test_a_table_entry_beside_shipped_ones_may_be_stale(tmp_path):
     table = "STORES = {'disk': 'demo.disk:Store', 'tape': 'demo.tape:Store'}"
     assert [finding.severity for finding in check(tmp_path, table, {"demo/disk.py": ""})] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("test", "severity"),
+    [("config.is_internal()", "note"), ("config.is_internal(job)", "warning"), ("job.is_internal()", "warning")],
+)
+def test_a_question_that_the_caller_has_no_say_in_may_always_get_a_no(tmp_path, test, severity):
+    code = f"from . import config\ndef run(job):\n    if {test}:\n        from .internal import log"
+    assert [each.severity for each in check(tmp_path, code, {"demo/config.py": ""})] == [severity]

@@ -160,3 +160,57 @@ def test_a_script_is_followed_unless_an_extra_provides_for_it(tmp_path):
     assert [each.severity for each in found] == ["note"]
     files["demo/cli.py"] = "import click, colorama"
     assert check(tmp_path, "", "click; extra == 'cli'", files=files) == []
+
+
+SCRIPT = {"{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo.cli:main"}
+
+
+@pytest.mark.parametrize(
+    ("code", "severities"),
+    [
+        ("def main():\n    import click", ["warning"]),
+        ("def main():\n    from .app import run", ["warning"]),
+        ("def main():\n    if wanted:\n        from .app import run", ["note"]),
+        ("def main():\n    try:\n        import click\n    except ImportError:\n        exit('get click')", ["note"]),
+        ("def main(): ...\ndef other():\n    from .app import run", ["note"]),
+        ("def main(): ...\nclass A:\n    def main(self):\n        import click", ["note"]),
+    ],
+)
+def test_a_script_runs_the_bare_imports_of_its_function(tmp_path, code, severities):
+    found = check(tmp_path, "", files=SCRIPT | {"demo/cli.py": code, "demo/app.py": "import click"})
+    assert [each.severity for each in found] == severities
+
+
+def test_an_extra_for_developers_does_not_provide_for_a_script(tmp_path):
+    files = SCRIPT | {"demo/cli.py": "import click"}
+    [finding] = check(tmp_path, "", "click; extra == 'docs'", files=files)
+    assert finding.severity == "warning"
+    assert check(tmp_path, "", "click; extra == 'docs'", "click; extra == 'cli'", files=files) == []
+
+
+def test_what_the_only_module_needs_is_needed(tmp_path):
+    [finding] = check(tmp_path, "__version__ = '1.0'", files={"demo/locks.py": "import six"})
+    assert finding.severity == "warning"
+    [finding] = check(tmp_path, "def lock(): ...", files={"demo/locks.py": "import six"})
+    assert finding.severity == "note"
+
+
+@pytest.mark.parametrize(("module", "named"), [("jinja2.ext", "jinja2"), ("zope.interface", "zope.interface")])
+def test_the_hint_names_what_tells_the_project(tmp_path, module, named):
+    [finding] = check(tmp_path, f"import {module}")
+    assert f"provides {named} to" in finding.hint
+
+
+@pytest.mark.parametrize(
+    "code", ["from acme.greeter import hello", "from acme import greeter", "from .. import greeter"]
+)
+def test_a_sibling_in_a_shared_namespace_has_to_be_required(tmp_path, code):
+    def found(metadata):
+        files = {"acme/server/__init__.py": f"{code}\nfrom acme.server import app", "acme/server/app.py": ""}
+        return findings(make_wheel(tmp_path, files, name="acme_server", metadata=metadata), "undeclared-dependency")
+
+    [finding] = found("Requires-Dist: six\n")
+    assert finding.message.startswith("`import acme.server` needs acme.greeter (acme/server/__init__.py:1)")
+    assert "provides acme.greeter to" in finding.hint
+    for project in ("acme-greeter", "greeter", "acme-core"):
+        assert found(f"Requires-Dist: {project}\n") == []

@@ -35,3 +35,22 @@ def test_the_literal_is_followed_to_its_module(tmp_path):
 )
 def test_the_same_release_and_fallbacks_are_left_alone(tmp_path, init):
     assert check(tmp_path, init, {"other/__init__.py": "__version__ = '7'"}, version="1.4.0.post1") == []
+
+
+@pytest.mark.parametrize(
+    "init",
+    [
+        "from ._about import VERSION as __version__",
+        "from ._about import VERSION\n__version__ = VERSION",
+        "from . import _about\n__version__ = _about.VERSION",
+        "version = '0.1'\n__version__ = version",
+    ],
+)
+def test_the_literal_is_followed_under_another_name(tmp_path, init):
+    [finding] = check(tmp_path, init, {"demo/_about.py": "VERSION = '0.1'"})
+    assert "demo.__version__ is '0.1'" in finding.message
+
+
+def test_a_version_that_is_imported_as_something_else_is_not_the_packages(tmp_path):
+    files = {"demo/engine.py": "__version__ = '0.1'"}
+    assert check(tmp_path, "from .engine import __version__ as engine_version", files) == []

@@ -106,6 +106,9 @@ class Linking:
     def _loading(self, library: Placed) -> list[Placed]:
         """The modules and libraries that bring a library into the process without help."""
         starts = [each for each in self.loader.starts if each.image.kind != "executable"]
+        if self.target.format == "elf" and not library.image.own_name:
+            # Python opens a module by its path. Without a soname, the loader does not know it again by its name.
+            starts = [each for each in starts if each.path != library.path]
         return [each for each in starts if library.path in self._unaided[each.path].loaded]
 
     @cached_property

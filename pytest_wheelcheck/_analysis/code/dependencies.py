@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of
 from . import projects, standard
-from .imports import Import
+from .imports import Import, lineage
 from .ownership import ownership_of
 from .program import Module, Program
 from .pythons import Pythons
@@ -66,13 +66,26 @@ class Dependencies:
 
     @cached_property
     def _importers(self) -> dict[str, list[tuple[Module, Import]]]:
-        """A script may import the one beside it."""
+        """By top-level name, or in a shared namespace by the portion. A script may import the one beside it."""
         found = dict(self._program.importers)
+        for portion, module, each in self._sibling_imports():
+            found.setdefault(portion, []).append((module, each))
         scripts = {PurePosixPath(script.path).stem for script, _ in self._program.script_imports}
         for script, each in self._program.script_imports:
             if (top := each.module.partition(".")[0]) not in scripts:
                 found[top] = [*found.get(top, ()), (script, each)]
         return found
+
+    def _sibling_imports(self) -> Iterator[tuple[str, Module, Import]]:
+        """The imports of other projects' portions of a namespace package that the wheel has a portion of."""
+        program = self._program
+        namespaces = (top for top in program.importers if program.has(top) and top not in program.layout.modules)
+        for module, found in (pair for top in namespaces for pair in program.importers[top]):
+            members = [f"{found.module}.{name}" for name in found.names if name != "*"]
+            for name in members if program.has(found.module) else [found.module]:
+                portion = next((each for each in lineage(name) if not program.has(each)), None)
+                if portion and not any(each in program.layout.modules for each in lineage(portion)):
+                    yield portion, module, found._replace(module=name, names=())
 
     @cached_property
     def _foreign(self) -> list[str]:
@@ -86,6 +99,8 @@ class Dependencies:
         pairs = self._importers[top]
         taken = {f"{found.module}.{name}" for _, found in pairs for name in found.names}
         near = requirements.for_import(taken | {found.module for _, found in pairs})
+        if "." in top:  # a sibling may be named without the namespace
+            near += requirements.for_import({top.rpartition(".")[2]})
         uncovered = program.pythons.difference(*map(requirements.installed_on, near))
         failures = list(self._failures(pairs, uncovered))
         if not failures or requirements.is_garbled(top) or self._is_bundled(top):
@@ -96,11 +111,12 @@ class Dependencies:
         found = found._replace(near=tuple(named))
         if self._is_stray(found):
             return found
+        is_off_the_chain = found.route.exposure < Exposure.IMPORT
         # An extra is how a script or a module asks for more than the package needs.
-        has_extra = any(map(extras_of, near))
-        if has_extra and (found.route.exposure < Exposure.IMPORT or self._is_named_after(top)):
+        has_extra = any(_is_offered(each, found.route) for each in near)
+        if has_extra and (is_off_the_chain or self._is_named_after(top)):
             return None
-        if found.route.exposure < Exposure.IMPORT and all(map(self._is_for_an_extra, importers)):
+        if is_off_the_chain and all(self._is_for_an_extra(importer, found.route) for importer in importers):
             return None
         if found.route.exposure >= Exposure.SCRIPT or self._is_core(top, importers):
             return found._replace(comes_with=self._bringer(top))
@@ -112,9 +128,13 @@ class Dependencies:
         """Each way in which these imports of one project fail without it, with the importer's name."""
         program, explained = self._program, set()
         for module, found in pairs if uncovered else ():
-            if found.guard.deferred or module.name in explained or program.is_hidden(module.name):
+            if module.name in explained or program.is_hidden(module.name):
                 continue
-            if found.guard.explains():
+            if found.guard.deferred:
+                if usage_of(program).starts_a_script(module.name, found) and (pythons := _runs_on(found, uncovered)):
+                    route = Route(Exposure.SCRIPT, "", pythons)
+                    yield module.name, Undeclared(found.module, module.path, found.line, route)
+            elif found.guard.explains():
                 explained.add(module.name)
             elif pythons := _runs_on(found, uncovered):
                 for route in usage_of(program).routes(module.name):
@@ -129,7 +149,7 @@ class Dependencies:
             return not any(each.guard.explains() and program.has(each.module) for each in program.imports(route.root))
         return route.exposure > Exposure.HARDLY
 
-    def _is_for_an_extra(self, importer: str) -> bool:
+    def _is_for_an_extra(self, importer: str, route: Route) -> bool:
         """Whether a module needs what only an extra brings. That extra may bring the rest too."""
         program = self._program
         if importer not in program.modules:
@@ -138,7 +158,8 @@ class Dependencies:
         foreign = {each.module for each in needed if not each.guard.deferred and not program.has(each.module)}
         tops = {name.partition(".")[0] for name in foreign}.intersection(self._foreign)
         providers = (self._requirements.for_import({top}) for top in tops if not self._is_host(top))
-        return any(found and all(map(extras_of, found)) for found in providers)
+        optional = (each for found in providers if all(map(extras_of, found)) for each in found)
+        return any(_is_offered(each, route) for each in optional)
 
     def _is_core(self, top: str, importers: set[str]) -> bool:
         """Whether much of the wheel needs a project, and there is little that might bring it."""
@@ -198,6 +219,14 @@ class Dependencies:
         if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):
             return True
         return any("edits-path" in summary.namespace.traits for summary in program.summaries.values())
+
+
+def _is_offered(requirement: Requirement, route: Route) -> bool:
+    """Whether an extra brings it for those who take a route. Nobody installs `docs` or `test` to run a script."""
+    extras = extras_of(requirement)
+    if route.exposure == Exposure.SCRIPT and not projects.is_for_development(route.root):
+        return not all(map(projects.is_for_development, extras))
+    return bool(extras)
 
 
 def _runs_on(found: Import, pythons: Pythons) -> Pythons:

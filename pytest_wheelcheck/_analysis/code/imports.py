@@ -14,7 +14,8 @@ from .search import TextSearch
 
 class Import(NamedTuple):
     """One module that a statement imports. `names` is what `from` takes of it, and `unbound` are those
-    of them that do not become top-level names of the importer.
+    of them that do not become top-level names of the importer. `function` is the top-level function that it is
+    directly in, if any.
 
     In a summary `module` is as written, leading dots and all. `Program` gives it absolute.
     """
@@ -24,6 +25,7 @@ class Import(NamedTuple):
     names: tuple[str, ...] = ()
     guard: Guard = Guard()
     unbound: tuple[str, ...] = ()
+    function: str = ""
 
     def asks_for(self, name: str) -> bool:
         """Whether this imports a module, something inside it, or a name that may be it."""
@@ -36,13 +38,14 @@ def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Impo
     for node, guard, scope in search.guards.imports:
         if node.lineno in lazy_lines:
             guard = guard._replace(deferred=True)
+        function = scope.name if isinstance(scope, ast.FunctionDef) and not scope.col_offset else ""
         if isinstance(node, ast.Import):
-            yield from (Import(alias.name, node.lineno, (), guard) for alias in node.names)
+            yield from (Import(alias.name, node.lineno, (), guard, (), function) for alias in node.names)
         else:
             names = tuple(alias.name for alias in node.names)
             bound = {alias.asname or alias.name for alias in node.names if is_top_level(scope, guard)}
             unbound = tuple(name for name in names if name not in bound)
-            yield Import("." * node.level + (node.module or ""), node.lineno, names, guard, unbound)
+            yield Import("." * node.level + (node.module or ""), node.lineno, names, guard, unbound, function)
     for call, guard, _ in search.nodes_near(r"import_module\(", r"__import__\("):
         if isinstance(call, ast.Call) and (module := _imported_by(call)):
             yield Import(module, call.lineno, (), guard)

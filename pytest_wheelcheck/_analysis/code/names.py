@@ -18,6 +18,8 @@ Trait = Literal[
 ]
 
 VERSION = "__version__"
+# The names that `__version__` is commonly taken from.
+_VERSION_NAMES = frozenset([VERSION, "__VERSION__", "version", "VERSION", "_version", "_VERSION"])
 
 _HINTS = (
     *(r"globals\(", r"locals\(", r"vars\(", r"exec[ (]", r"modules\b", "__name__(?<!\\.__name__)\\s*,", "__path__"),
@@ -32,13 +34,19 @@ class Namespace(NamedTuple):
 
     names: each with the first line that binds it.
     submodules: the last parts of the names under which it makes modules appear.
-    version: the text of `__version__`, if that is bound just once, to a literal, under no guard.
+    versions: the text of `__version__` and of names like it, if that is bound just once, to a literal, under no guard.
+    version_aliases: for such a name that stands for another, that one: 'VERSION', or '.about.VERSION' if imported.
     """
 
     names: dict[str, int]
     traits: frozenset[Trait] = frozenset()
     submodules: frozenset[str] = frozenset()
-    version: str | None = None
+    versions: dict[str, str] = {}  # noqa: RUF012 - it is never changed
+    version_aliases: dict[str, str] = {}  # noqa: RUF012
+
+    @property
+    def version(self) -> str | None:
+        return self.versions.get(VERSION)
 
 
 def is_top_level(scope: Scope, guard: Guard) -> bool:
@@ -58,8 +66,8 @@ def namespace_of(search: TextSearch) -> Namespace:
         tricks.look_at(node, guard)
         if isinstance(node, ast.NamedExpr) and is_top_level(statement.scope, statement.guard):
             names.setdefault(node.target.id, node.lineno)
-    version = None if VERSION in rebound or VERSION not in names else _literal_version(search.guards)
-    return Namespace(names, frozenset(tricks.traits), frozenset(tricks.submodules), version)
+    versions, aliases = _versions(search.guards, {name for name in _VERSION_NAMES - rebound if name in names})
+    return Namespace(names, frozenset(tricks.traits), frozenset(tricks.submodules), versions, aliases)
 
 
 def _bindings(guards: Guards) -> Iterator[tuple[str, int]]:
@@ -96,13 +104,22 @@ def _bound_by(node: ast.stmt) -> list[str]:
     return [each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
 
 
-def _literal_version(guards: Guards) -> str | None:
-    for node, guard, scope in guards.statements:
-        match node:
-            case ast.Assign(_, ast.Constant(str(text))) | ast.AnnAssign(_, _, ast.Constant(str(text))):
-                if isinstance(scope, ast.Module) and guard == Guard() and VERSION in _bound_by(node):
-                    return text
-    return None
+def _versions(guards: Guards, wanted: set[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """Of these names, those that are set to a literal, and those that are set to another name."""
+    texts: dict[str, str] = {}
+    aliases: dict[str, str] = {}
+    for node, guard, scope in guards.of_kind(ast.Assign, ast.AnnAssign, ast.ImportFrom) if wanted else ():
+        if not isinstance(scope, ast.Module) or guard != Guard():
+            continue
+        for name in sorted(wanted.intersection(_bound_by(node))):
+            match node:
+                case ast.Assign(value=ast.Constant(str(text))) | ast.AnnAssign(value=ast.Constant(str(text))):
+                    texts[name] = text
+                case ast.Assign(value=ast.expr() as value) | ast.AnnAssign(value=ast.expr() as value):
+                    aliases[name] = guards.conditions.dotted(value)
+                case ast.ImportFrom():
+                    aliases[name] = guards.conditions.origins[name]
+    return texts, aliases
 
 
 class _Tricks:

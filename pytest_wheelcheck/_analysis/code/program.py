@@ -158,7 +158,7 @@ class Program:
                 if not each.module.startswith("."):
                     found.append(each)
                 elif module := absolute(each.module, package):
-                    found.append(Import(module, each.line, each.names, each.guard))
+                    found.append(Import(module, *each[1:]))
             self._imports[name] = found
         return self._imports[name]
 

@@ -41,6 +41,14 @@ google.protobuf:protobuf google.rpc:googleapis-common-protos tlz:toolz upath:uni
 FILLERS = frozenset(
     "py python python3 lib sdk client api core base bin binary cpu gpu headless nightly slim lite ng cffi js".split()
 )
+# The words of an extra that serves the project's developers: dev, test-core, docs_build.
+_DEVELOPMENT_WORDS = frozenset(
+    "dev devel develop development maintainer test tests testing cov coverage doc docs documentation lint linting "
+    "linters style format formatting quality qa check checks checking typing typecheck typechecking types type mypy "
+    "pyright flake8 ruff pep8 precommit commit tox ci build release publish bench benchmark benchmarks".split()
+)
+# Top-level names that many projects share, so that they say nothing of which one is meant.
+_NAMESPACES = frozenset("azure backports google jaraco nvidia opentelemetry sphinxcontrib zope".split())
 
 
 @cache
@@ -52,6 +60,16 @@ def usual_project(name: str) -> str | None:
     """The project that provides a module, where the name does not say."""
     parts = name.split(".")
     return next((found[0] for size in (2, 1) if (found := _providers().get(".".join(parts[:size])))), None)
+
+
+def telling_part(module: str) -> str:
+    """As much of a module's name as tells its project: 'jinja2' for 'jinja2.ext', but all of 'zope.interface'."""
+    top = module.partition(".")[0]
+    return module if top in _NAMESPACES else top
+
+
+def is_for_development(extra: str) -> bool:
+    return not _DEVELOPMENT_WORDS.isdisjoint(words(extra))
 
 
 def words(name: str) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..._wheel.paths import Kind, kinds_of_module
 from .conditions import words_of
 from .guards import Guard
-from .imports import lineage
+from .imports import Import, lineage
 from .program import Program, Reached
 from .pythons import Pythons
 
@@ -76,18 +76,32 @@ class Usage:
         return found
 
     def are_central(self, names: set[str]) -> bool:
-        """Whether a good share of the wheel's modules, in more than one part of the package, run one of these."""
+        """Whether all of the wheel's code, or a good share in several parts of the package, runs one of these."""
         queue, seen = list(names), set(names)
         for name in queue:
             more = self._run_by.get(name, set()) - seen
             seen |= more
             queue += more
+        if seen and not self._program.wheel.entry_points.scripts and all(map(self._is_blank, self._own - seen)):
+            return True
         parts = {tuple(name.split(".")[:2]) for name in seen}
         return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._own)
+
+    def starts_a_script(self, module: str, found: Import) -> bool:
+        """Whether an import stands bare in the function that a script calls."""
+        guard = found.guard
+        is_bare = not (guard.conditions or guard.handling or guard.survives() or guard.explains())
+        return is_bare and (module, found.function) in self._script_targets
 
     def is_dead(self, name: str) -> bool:
         """Whether a module is private, and nothing that is public imports it under any guard."""
         return name not in self._possible
+
+    def _is_blank(self, name: str) -> bool:
+        """Whether a module is an __init__.py that offers nothing but `__version__` and its like."""
+        summary = self._program.summary(name)
+        has_code = summary.imports or not all(each.startswith("__") for each in summary.namespace.names)
+        return self._program.layout.is_package(name) and not has_code
 
     @cached_property
     def _own(self) -> set[str]:
@@ -103,10 +117,19 @@ class Usage:
         return found
 
     @cached_property
-    def _by_scripts(self) -> dict[str, Reached]:
+    def _script_targets(self) -> list[tuple[str, str | None]]:
         """A script that names an extra is not for every user."""
+        scripts = self._program.wheel.entry_points.scripts
+        return [each.target for each in scripts if each.target and "[" not in each.value]
+
+    @cached_property
+    def _by_scripts(self) -> dict[str, Reached]:
         program = self._program
-        roots = [each.target[0] for each in program.wheel.entry_points.scripts if each.target and "[" not in each.value]
+        roots = [module for module, _ in self._script_targets]
+        for module in [name for name in dict.fromkeys(roots) if name in program.modules]:
+            for found in program.imports(module):
+                if self.starts_a_script(module, found) and program.pythons.isdisjoint(found.guard.skipped_on):
+                    roots += program.run_by(found)
         files = {}
         for script, found in program.script_imports:
             files[script.name] = Reached(script.name, program.pythons)

@@ -9,6 +9,7 @@ from packaging.version import InvalidVersion, Version
 
 from . import projects
 from .guards import Guard
+from .imports import absolute
 from .names import VERSION
 from .program import Program
 
@@ -42,16 +43,22 @@ def stale(program: Program) -> Iterator[VersionAttribute]:
 
 
 def _literal(program: Program, package: str) -> VersionAttribute | None:
-    """Follows `from ._version import __version__`, as long as each module has it in just one way."""
-    name = package
-    for _ in range(_MOST_STEPS):
-        if name not in program.modules or program.is_hidden(name):
+    """Follows imports and aliases, as long as each module has the name in just one way."""
+    module, name = package, VERSION
+    for _step in range(_MOST_STEPS):
+        if module not in program.modules or program.is_hidden(module):
             break
-        namespace = program.summary(name).namespace
-        imports = [each for each in program.imports(name) if VERSION in set(each.names).difference(each.unbound)]
-        if namespace.version and not imports:
-            return VersionAttribute(package, namespace.version, program.modules[name].path, namespace.names[VERSION])
-        if VERSION in namespace.names or [each.guard for each in imports] != [Guard()]:
+        source, namespace = program.modules[module], program.summary(module).namespace
+        imports = [each for each in program.imports(module) if name in set(each.names).difference(each.unbound)]
+        if imports:
+            if name in namespace.names or [each.guard for each in imports] != [Guard()]:
+                break
+            module = imports[0].module
+        elif name in namespace.versions:
+            return VersionAttribute(package, namespace.versions[name], source.path, namespace.names[name])
+        elif origin := absolute(namespace.version_aliases.get(name, ""), source.package):
+            owner, _, name = origin.rpartition(".")
+            module = owner or module
+        else:
             break
-        name = imports[0].module
     return None

@@ -19,12 +19,6 @@ from ..code.program import program_of
 from ..markers import is_marked
 from .manifest import Item
 
-# The words of an extra that serves the project's developers: dev, test-core, docs_build.
-_DEVELOPMENT_WORDS = frozenset(
-    "dev devel develop development maintainer test tests testing cov coverage doc docs documentation lint linting "
-    "linters style format formatting quality qa check checks checking typing typecheck typechecking types type mypy "
-    "pyright flake8 ruff pep8 precommit commit tox ci build release publish bench benchmark benchmarks".split()
-)
 _SYSTEMS = (
     {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "platform_machine": "x86_64"},
     {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix", "platform_machine": "arm64"},
@@ -108,9 +102,9 @@ class DroppedItems:
 
     def looks_deliberate(self, item: Item) -> bool:
         if item.kind == "extra":
-            return _is_for_development(item.name) or self._brought_nothing(item.name)
+            return projects.is_for_development(item.name) or self._brought_nothing(item.name)
         if item.kind == "requires":
-            return item.name == self._wheel.name or _is_for_development(item.extra) or not self._is_needed(item)
+            return item.name == self._wheel.name or projects.is_for_development(item.extra) or not self._is_needed(item)
         return False
 
     def _is_for_other_pythons(self, marker: Marker, extra: str) -> bool:
@@ -162,10 +156,6 @@ class DroppedItems:
 
 def _always_required(wheel: WheelFile) -> set[str]:
     return {canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one)}
-
-
-def _is_for_development(extra: str) -> bool:
-    return not _DEVELOPMENT_WORDS.isdisjoint(projects.words(extra))
 
 
 def _holds(marker: Marker, extra: str, versions: Iterable[Python]) -> bool:

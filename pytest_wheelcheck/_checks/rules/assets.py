@@ -17,8 +17,10 @@ from ..._wheel.archive import LFS_POINTER
 from ..._wheel.layout import is_named_as_extension
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
+from ..backends import how_to_ship, where_to_look
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
+_COMPILE = "run `msgfmt`, `pybabel compile` or `django-admin compilemessages`"
 # The specification of Git LFS keeps a pointer below this size, and gives it these lines.
 _POINTER_SIZE = 1024
 _POINTER_END = re.compile(rb"\noid sha256:[0-9a-f]{64}\r?\nsize \d+\s*\Z")
@@ -126,7 +128,7 @@ def _with_referrers(message: str, absent: list[AbsentFile], hint: str, severity:
     "catalogues, and packages that read .po files themselves, do not count.",
     cause="gettext reads only .mo files. The build does not compile them, or leaves them out because git ignores "
     "them, so users see no translation.",
-    fix="run `msgfmt`, `pybabel compile` or `django-admin compilemessages` before the build, and ship *.mo",
+    fix=f"{_COMPILE} before the build, and ship *.mo",
 )
 def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
@@ -137,8 +139,19 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
         yield from about(catalogues, "not compiled, though other catalogues are", severity="note")
     else:
         wanted = f"gettext looks for {listing([path.removesuffix('.po') + '.mo' for path in sorted(catalogues)], 1)}"
-        for problem in about(catalogues, "the wheel has no .mo file for any catalogue"):
+        hint = _how_to_ship_compiled(wheel, min(catalogues))
+        for problem in about(catalogues, "the wheel has no .mo file for any catalogue", hint):
             yield problem._replace(details=(wanted,))
+
+
+def _how_to_ship_compiled(wheel: WheelFile, catalogue: str) -> str:
+    """The wheel does not tell whether the .mo files were never made, or were made and left out."""
+    scheme, path = wheel.layout.destination(catalogue)
+    if scheme == "site" and path.count("/") >= 3:
+        shipping = how_to_ship(wheel.backend, f"{path.rsplit('/', 3)[0]}/*/LC_MESSAGES/*.mo")
+    else:
+        shipping = where_to_look(wheel.backend, "*.mo")
+    return f"unless the build compiles them, {_COMPILE} before it; to ship the .mo files, {shipping}"
 
 
 @rule(

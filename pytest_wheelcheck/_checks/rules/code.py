@@ -9,7 +9,7 @@ from ..._analysis.code.dependencies import Dependencies, Undeclared
 from ..._analysis.code.entry_points import target_fault
 from ..._analysis.code.ownership import ownership_of
 from ..._analysis.code.program import Program, program_of
-from ..._analysis.code.projects import usual_project
+from ..._analysis.code.projects import telling_part, usual_project
 from ..._analysis.code.pythons import versions_text
 from ..._analysis.code.requirements import Requirements
 from ..._analysis.code.versions import unread_modules
@@ -119,7 +119,8 @@ def _undeclared(program: Program, found: Undeclared) -> Problem:
         message += f"; it probably comes with {found.comes_with}"
     elif Requirements(program).required:
         details.append("another requirement may happen to bring it, but only until that one changes")
-    project = project or f"the project that provides {found.name}"
+    is_sibling = program.has(found.name.partition(".")[0])
+    project = project or f"the project that provides {found.name if is_sibling else telling_part(found.name)}"
     hint = f"add {project} to `dependencies` in [project], or guard the import"
     return Problem(message, (found.path,), hint, "note" if found.comes_with else None, details=tuple(details))
 

@@ -28,6 +28,7 @@ from .values import (
 _LONGEST_TEXT = 400
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[-+ #0-9.]*[a-zA-Z]")
 _TEXT_METHODS = frozenset("lower upper strip lstrip rstrip replace removeprefix removesuffix".split())
+_SPLITTING_METHODS = ("split", "partition", "rpartition")
 
 
 def concatenate(parts: Sequence[Value]) -> Value:
@@ -151,8 +152,8 @@ def _edited(subject: Alternative, method: str, arguments: list[str]) -> Alternat
             return place(getattr(subject.path, method)(*arguments))
         if isinstance(subject, str) and method in _TEXT_METHODS:
             return _text(getattr(subject, method)(*arguments))
-        if isinstance(subject, str) and method == "split" and is_known(subject):
-            return Items(tuple((part,) for part in subject.split(arguments[0] if arguments else None)))
+        if isinstance(subject, str) and method in _SPLITTING_METHODS and is_known(subject):
+            return Items(tuple((part,) for part in getattr(subject, method)(*arguments)))
     return forget((subject,))[0]
 
 
