@@ -54,6 +54,10 @@ LOADS = [
     HERE + "assert (HERE / 'data/a.json').is_file()",
     HERE + "import jinja2\njinja2.Environment(loader=jinja2.FileSystemLoader(HERE)).get_template('data/a.json')",
     "def get(package, name):\n    return resources.files(package) / name\nget('demo.data', 'a.json').read_text()",
+    "(resources.files(__name__.rpartition('.')[0]) / 'data/a.json').read_text()",
+    HERE + "def get(form):\n    path = HERE / form\n    open(path.parent / path.name.format('a'))\nget('data/{}.json')",
+    HERE + "from sphinx.util.template import SphinxRenderer\nSphinxRenderer(HERE / 'data').render('a.json', {})",
+    HERE + "from tornado import template\ntemplate.Loader(HERE / 'data').load('a.json')",
 ]
 
 
@@ -289,4 +293,80 @@ def test_data_above_the_package_counts_in_a_module_that_users_run(tmp_path, init
 def test_rglob_finds_a_name_at_any_depth(tmp_path):
     code = HERE + "(HERE / 'data').rglob('INDEX')"
     assert check(tmp_path, code, {"demo/data/deep/INDEX": ""}) == []
-    assert [finding.severity for finding in check(tmp_path, code)] == ["note"]
+    assert [finding.severity for finding in check(tmp_path, code)] == ["warning"]
+    assert [finding.severity for finding in check(tmp_path, code.replace("data", "sets"))] == ["note"]
+
+
+def severities(folder, code, files=None, **options):
+    path = make_wheel(
+        folder, {"demo/__init__.py": "from pathlib import Path\n" + HERE + code, **(files or {})}, **options
+    )
+    return [each.severity for each in findings(path, "missing-data-file")]
+
+
+SERVES = "def get(name):\n    try:\n        return open(HERE / '%s' / name)\n    except OSError:\n        return None"
+
+
+@pytest.mark.parametrize("code", [SERVES % "shared", "STUBS = HERE / 'third_party' / 'stubs'"])
+def test_a_folder_is_lost_if_the_package_has_no_data_at_all(tmp_path, code):
+    assert severities(tmp_path, code) == ["warning"]
+    assert severities(tmp_path, code, {"demo/other.csv": ""}) == ["note"]
+
+
+def test_a_folder_for_users_to_fill_may_be_absent_or_empty(tmp_path):
+    assert severities(tmp_path, SERVES % "plugins") == ["note"]
+    assert severities(tmp_path, "def has(name):\n    return (HERE / 'faces' / name).exists()") == []
+    assert severities(tmp_path, "(HERE / 'user_scripts').glob('*.js')", {"demo/user_scripts/.gitkeep": ""}) == ["note"]
+    assert severities(tmp_path, "(HERE / 'scripts').glob('*.js')", {"demo/scripts/.gitkeep": ""}) == ["warning"]
+
+
+def test_a_folder_inside_an_absent_one_for_data_is_lost(tmp_path):
+    assert severities(tmp_path, "def f():\n    return HERE / 'share' / 'grids'", {"demo/a.csv": ""}) == ["warning"]
+
+
+def test_a_wheel_for_one_platform_needs_its_folder_of_libraries(tmp_path):
+    code = (
+        "for folder in [HERE, HERE / 'lib']:\n    if (folder / name()).exists():\n        ctypes.CDLL(folder / name())"
+    )
+    files, tag = {"demo/cog.h": ""}, "py3-none-manylinux_2_17_x86_64"
+    assert severities(tmp_path, code, files, tag=tag) == ["warning"]
+    assert severities(tmp_path, code, files | {"demo/libcog.so": ""}, tag=tag) == []
+    assert severities(tmp_path, code, files) == []
+
+
+def test_a_search_for_a_static_library_may_find_nothing(tmp_path):
+    code = "(HERE / 'lib').rglob('libcog_static.a')\nif (HERE / 'lib/libcog.a').exists():\n    pass"
+    assert severities(tmp_path, code, {"demo/lib/libgear.so": ""}) == ["note"]
+
+
+def test_the_imports_of_an_absent_package_decide_for_the_data_in_it(tmp_path):
+    code = "TEMPLATES = HERE / 'internal' / 'templates'\n"
+    assert severities(tmp_path, code) == ["warning"]
+    assert severities(tmp_path, code + "if is_internal():\n    from .internal import log") == ["note"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class Editor(forms.Widget):\n    class Media:\n        js = ['%s/a.js']",
+        "def media():\n    return forms.Media(css={'all': ('%s/a.js',)})",
+        "def url():\n    return static('%s/a.js')",
+    ],
+)
+def test_a_django_app_has_to_ship_the_static_files_that_its_code_names(tmp_path, code):
+    code = f"from django import forms\n{code}"
+    [finding] = check(tmp_path, code % "demo")
+    assert finding.severity == "warning"
+    assert "demo/static/demo/a.js" in finding.message
+    assert severities(tmp_path, code % "demo", {"demo/static/demo/b.js": ""}) == ["note"]
+    assert check(tmp_path, code % "demo", {"demo/static/demo/a.js": ""}) == []
+    assert check(tmp_path, code % "admin/js") == []
+
+
+def test_a_template_that_no_other_project_can_have_is_the_apps_own(tmp_path):
+    code = "from django.template import loader\nloader.render_to_string('%s/a.txt')"
+    django = "Requires-Dist: Django\n"
+    assert severities(tmp_path, code % "emails", metadata=django) == ["warning"]
+    assert severities(tmp_path, code % "registration", metadata=django) == []
+    assert severities(tmp_path, code % "emails", metadata=django + "Requires-Dist: mailer\n") == []
+    assert severities(tmp_path, "import mailer\n" + code % "emails", metadata=django) == []

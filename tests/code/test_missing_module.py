@@ -175,7 +175,7 @@ def test_a_lost_top_level_module_is_known_by_the_metadata(tmp_path):
         ("from ._part import f", {f"demo/_all.{EXTENSION}": b"\0PyInit__all\0PyInit__part\0"}),
         ("from ._core import f", {f"demo/_core.avx2.{EXTENSION}": ""}),
         ("from .six.moves import f", {"demo/six.py": ""}),
-        ("from .sub import f", {"{data}/platlib/demo/sub.py": ""}),
+        ("from .sub import f", {"{data}/platlib/demo/sub.py": "def f(): ..."}),
         ("", {"demo/tests/test_a.py": "import demo.gone", "demo/templates/app.py": "from .gone import a"}),
         ("", {"demo/{{name}}/app.py": "import demo.gone"}),
         ("", {"space/one/__init__.py": "import space.two\nfrom .. import three"}),
@@ -202,3 +202,24 @@ def test_a_table_entry_beside_shipped_ones_may_be_stale(tmp_path):
 def test_a_question_that_the_caller_has_no_say_in_may_always_get_a_no(tmp_path, test, severity):
     code = f"from . import config\ndef run(job):\n    if {test}:\n        from .internal import log"
     assert [each.severity for each in check(tmp_path, code, {"demo/config.py": ""})] == [severity]
+
+
+def test_a_name_that_the_package_takes_from_a_module_has_to_be_there(tmp_path):
+    [finding] = check(tmp_path, "from .tools import old, new", {"demo/tools.py": "def old(): ..."})
+    assert finding.message.startswith("demo.tools.new is not in the wheel, but demo/__init__.py:1 imports it, so")
+    assert finding.hint.startswith("demo/tools.py does not define new")
+
+
+@pytest.mark.parametrize(
+    ("init", "tools"),
+    [
+        ("from .tools import new", "from os import *"),
+        ("from .tools import new", "globals().update(table())"),
+        ("from .tools import new", "def __getattr__(name): ..."),
+        ("try:\n    from .tools import new\nexcept ImportError:\n    pass", ""),
+        ("def f():\n    from .tools import new", ""),
+        ("from . import tools\ntools.new = 1\nfrom .tools import new", ""),
+    ],
+)
+def test_a_name_that_may_be_there_or_is_not_needed_is_left_alone(tmp_path, init, tools):
+    assert check(tmp_path, init, {"demo/tools.py": tools}) == []

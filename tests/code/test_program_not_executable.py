@@ -52,3 +52,11 @@ def test_a_script_that_an_interpreter_runs_needs_no_bit(tmp_path):
 def test_doubt_makes_a_note(tmp_path, code):
     [finding] = check(tmp_path, code)
     assert finding.severity == "note"
+
+
+def test_a_program_that_a_script_is_named_after_is_used(tmp_path):
+    files = {"demo/__init__.py": "", "{dist_info}/entry_points.txt": "[console_scripts]\ngrind = demo:main"}
+    path = make_wheel(tmp_path, files, tag=LINUX)
+    add_member(path, "demo/bin/grind", PROGRAM, mode=stat.S_IFREG | 0o644)
+    [finding] = findings(path, "program-not-executable")
+    assert (finding.severity, finding.paths) == ("warning", ("demo/bin/grind",))

@@ -214,3 +214,14 @@ def test_a_sibling_in_a_shared_namespace_has_to_be_required(tmp_path, code):
     assert "provides acme.greeter to" in finding.hint
     for project in ("acme-greeter", "greeter", "acme-core"):
         assert found(f"Requires-Dist: {project}\n") == []
+
+
+def test_a_plugin_that_the_wheel_registers_for_itself_needs_its_imports(tmp_path):
+    def found(group, scripts="[console_scripts]\ndemo = demo:main\n"):
+        files = {"demo/plugins/__init__.py": "", "demo/plugins/six.py": "import six"}
+        files["{dist_info}/entry_points.txt"] = f"{scripts}[{group}]\nsix = demo.plugins.six:Plugin"
+        return [each.severity for each in check(tmp_path, "import sys\nsys.path.append(folder)", files=files)]
+
+    assert found("demo.checks") == ["warning"]
+    assert found("other.checks") == []
+    assert found("demo.checks", scripts="") == []

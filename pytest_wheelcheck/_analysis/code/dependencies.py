@@ -118,7 +118,7 @@ class Dependencies:
             return None
         if is_off_the_chain and all(self._is_for_an_extra(importer, found.route) for importer in importers):
             return None
-        if found.route.exposure >= Exposure.SCRIPT or self._is_core(top, importers):
+        if found.route.exposure >= Exposure.SCRIPT or self._is_core(top, importers) or importers & self._built_in:
             return found._replace(comes_with=self._bringer(top))
         if all(_is_integration(importer, top) for importer in importers):
             return None
@@ -168,6 +168,15 @@ class Dependencies:
         general = {name for name in importers if not _is_integration(name, top)}
         return usage_of(self._program).are_central(general)
 
+    @cached_property
+    def _built_in(self) -> set[str]:
+        """The modules that a wheel with a script registers as plugins for itself, and those that they import."""
+        wheel = self._program.wheel
+        if not wheel.entry_points.scripts:
+            return set()
+        own = (each for each in wheel.entry_points if each.group.partition(".")[0] in wheel.layout.top_level)
+        return set(self._program.reach(each.target[0] for each in own if each.target and "[" not in each.value))
+
     def _is_stray(self, found: Undeclared) -> bool:
         """Whether it is a development tool, where nothing is about testing."""
         is_about_tests = "test" in self._program.wheel.name or "test" in found.path
@@ -214,7 +223,9 @@ class Dependencies:
     def _is_bundled(self, top: str) -> bool:
         """Whether a module of this name is shipped deeper down, where the import may find it."""
         program = self._program
-        if not any(f".{top}." in f"{name}." for name in program.layout.modules):
+        # A module that is named after what it imports is no copy of that.
+        others = program.layout.modules.keys() - {module.name for module, _ in self._importers[top]}
+        if not any(f".{top}." in f"{name}." for name in others):
             return False
         if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):
             return True

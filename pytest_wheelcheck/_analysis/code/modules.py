@@ -48,6 +48,23 @@ def missing(program: Program) -> dict[str, list[ModuleUse]]:
     return {gap: uses for gap, uses in found.items() if not ownership.is_inside_an_extension(gap)}
 
 
+def undefined_names(program: Program) -> Iterator[ModuleUse]:
+    """The names that importing the package is certain to ask of a shipped module, which does not have them."""
+    taken: dict[str, dict[str, ModuleUse]] = {}
+    for importer, (root, pythons) in program.on_import.items():
+        for found in () if program.is_hidden(importer) else program.imports(importer):
+            is_plain_module = found.module in program.modules and not _is_folder(program, found.module)
+            if is_plain_module and not found.guard.deferred and found.guard.unguarded_on(pythons):
+                path, uses = program.modules[importer].path, taken.setdefault(found.module, {})
+                for name in found.names:
+                    uses.setdefault(name, ModuleUse(f"{found.module}.{name}", path, found.line, root, ""))
+    for module, uses in taken.items():
+        names = lacking(program, module, set(uses))
+        # Code that holds the module itself may give it more names.
+        if names and all(found.module == module and found.names for _, found in program.imports_of(module)):
+            yield from (uses[name] for name in sorted(names))
+
+
 def _absences(program: Program) -> Iterator[_Absence]:
     members: dict[str, list[_Absence]] = {}
     for top, pairs in program.importers.items():

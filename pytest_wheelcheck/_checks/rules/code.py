@@ -43,6 +43,7 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     "missing-module",
     "error",
     summary="Code imports a module of this project that is not shipped, and nothing guards the import. "
+    "Or importing the package takes a name from a module that lacks it. "
     "A warning if importing the package does not reach it, and a note if the import may never run.",
     cause="The build left out a subpackage, a generated module or a compiled extension; or the import is stale.",
     fix="add the module to the files that the build backend ships, or correct the import",
@@ -66,6 +67,14 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             severity,
             details=(f"wanted from it: {listing(inside, 20)}",) if inside else (),
             goal=goal,
+        )
+    for use in modules.undefined_names(program):
+        module, _, name = use.name.rpartition(".")
+        yield Problem(
+            f"{use.name} is not in the wheel, but {use.path}:{use.line} imports it, so `import {use.root}` fails",
+            (use.path,),
+            f"{program.modules[module].path} does not define {name}: correct the import, or if the source has the "
+            "name, delete the stale build/ folder and build again",
         )
     _require_all_imports_read(program)
 

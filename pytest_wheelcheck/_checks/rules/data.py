@@ -10,7 +10,7 @@ from ..._analysis.code.files.programs import is_for_the_installer, stuck_command
 from ..._analysis.code.files.relevance import ORIGINS
 from ..._analysis.code.files.search import search
 from ..._analysis.code.files.shipped import suffix_of
-from ..._analysis.code.files.templates import missing_templates
+from ..._analysis.code.files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import Program, program_of
 from ..._analysis.code.versions import unread_modules
 from ..._mending.goal import Goal, ship
@@ -33,7 +33,7 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     shipped = search(program).package.shipped
     causes: dict[tuple[str, str], list[Need]] = {}
-    for need in [*missing_files(program), *missing_templates(program)]:
+    for need in [*missing_files(program), *missing_templates(program), *missing_static_files(program)]:
         causes.setdefault(_cause(shipped.gap(need.pattern), need), []).append(need)
     for _, needs in sorted(causes.items()):
         first = min(needs, key=lambda need: (bool(need.doubt), need.verb != "loads", need.path, need.line))
@@ -109,5 +109,7 @@ def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
             unsure.setdefault(found.doubt, []).append(found.path)
         elif found.user:
             yield Problem(f"{found.path} is not executable, but {found.user[0]}:{found.user[1]} uses it", (found.path,))
+        else:
+            yield Problem(f"{found.path} is not executable, but a script of that name stands for it", (found.path,))
     for doubt, paths in unsure.items():
         yield from about(paths, f"a program is not executable, though {doubt}", severity="note")

@@ -67,7 +67,7 @@ def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[A
         yield Action.LISTS, folders
     elif folders := known.flask_folders(call, module):
         yield Action.NAMES, folders
-    elif call.name in _ASKS_FOR_TEMPLATE:
+    elif call.name in _ASKS_FOR_TEMPLATE or (call.name in ("render", "load") and _template_folders(call)):
         yield from _template(call)
     elif call.dotted == "lark.Lark.open" and "rel_to" in call.keywords:
         yield Action.READS, strings.join([strings.parent(call.keywords["rel_to"]), call.argument(0)])
@@ -79,8 +79,12 @@ def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[A
         yield from _by_name(call)
 
 
+def _template_folders(call: CallParts) -> Value:
+    return tuple(each.folder for each in call.receiver if isinstance(each, TemplateFinder))
+
+
 def _template(call: CallParts) -> Iterator[tuple[Action, Value]]:
-    folders = tuple(each.folder for each in call.receiver if isinstance(each, TemplateFinder))
+    folders = _template_folders(call)
     # With several folders, the template may be in any of them.
     if len(folders) == 1:
         names = tuple(each for each in call.argument(0, "name") if isinstance(each, str))

@@ -29,6 +29,7 @@ class StepTable:
     def __init__(self) -> None:
         self._numbers: dict[tuple[Operation, str, tuple[int, ...]], int] = {("opaque", "", ()): OPAQUE}
         self.templates: list[tuple[str, int]] = []
+        self.static_files: list[tuple[str, int]] = []
 
     def add(self, operation: Operation, text: str = "", *inputs: int) -> int:
         return self._numbers.setdefault((operation, text, inputs), len(self._numbers))
@@ -51,6 +52,15 @@ class StepTable:
         is_template = target.lower().endswith(("template", "template_name", "template_file", "css_path"))
         if is_template and isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
             self.templates.append((node.value[:_LONGEST_TEXT], node.lineno))
+
+    def note_static_files(self, node: ast.expr) -> None:
+        """Keep a literal path, or those in a list or among the values of a dictionary."""
+        match node:
+            case ast.Constant(str(name)) if "/" in name and len(name) <= _LONGEST_TEXT:
+                self.static_files.append((name, node.lineno))
+            case ast.List(items) | ast.Tuple(items) | ast.Dict(values=items):
+                for item in items:
+                    self.note_static_files(item)
 
 
 @dataclass
@@ -168,6 +178,9 @@ class Expressions:
         if name in _RENDERERS:
             for argument in node.args[:2]:
                 self._table.note_template("template", argument)
+        elif name in ("Media", "static"):
+            for argument in [*node.args, *(each.value for each in node.keywords)]:
+                self._table.note_static_files(argument)
         if not callee:
             if name in _WITHOUT_PATHS or not any(arguments):
                 return OPAQUE

@@ -40,6 +40,7 @@ _UNCHANGED = frozenset(
 _JOINS = frozenset("join joinpath Path PurePath PosixPath PurePosixPath WindowsPath".split())
 _SEARCHES = frozenset("glob iglob rglob iterdir".split())
 _TAKEN_APART = frozenset("dirname basename split splitext with_name with_suffix".split())
+_TEMPLATE_FINDERS = ("FileSystemLoader", "Jinja2Templates", "TemplateLookup", "SphinxRenderer")
 _CONSTANTS = {"sep": "/", "pardir": "..", "curdir": ".", "extsep": "."}
 # What `sys.platform`, `os.name` and `platform.system()` give, for each family of platform tags.
 _SYSTEMS = {
@@ -103,12 +104,12 @@ class Library:
         return strings.join([self._folder_of(anchor, module), *relative])
 
     def template_folders(self, call: CallParts, module: str) -> Value:
-        """The folders in which a Jinja loader or a Flask application is told to look; empty for any other call."""
+        """The folders in which a loader of templates is told to look; empty for any other call."""
         if call.name == "PackageLoader":
             package = self._folder_of(call.argument(0, "package_name"), module)
             return strings.join([package, call.argument(1, "package_path") or ("templates",)])
-        if call.name in ("FileSystemLoader", "Jinja2Templates", "TemplateLookup"):
-            return tuple(places_in(call.argument(0, "searchpath", "directory", "directories")))
+        if call.name in _TEMPLATE_FINDERS or call.dotted == "tornado.template.Loader":
+            return tuple(places_in(call.argument(0, "searchpath", "directory", "directories", "template_path")))
         return ()
 
     def flask_folders(self, call: CallParts, module: str) -> Value:

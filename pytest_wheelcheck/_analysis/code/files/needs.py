@@ -40,10 +40,16 @@ _BUILDING = frozenset(["setup", "gen", "template"])
 _DOWNLOADERS = ("urllib.request", "requests", "httpx", "pooch", "huggingface_hub", "gdown")
 _SYSTEM_OF = {".dll": "windows", ".exe": "windows", ".pyd": "windows", ".lib": "windows", ".dylib": "macos"}
 _NATIVE = frozenset([*_SYSTEM_OF, ".so", ".a"])
+# Code looks for these to hand them to a compiler, in one folder after another.
+_FOR_LINKERS = (".a", ".lib")
 # Last words in the name of a folder that exists to hold package data.
 _DATA_FOLDERS = frozenset(
     "template templates static assets data schema schemas resources fonts icons images locale locales translations "
-    "themes prompts".split()
+    "themes prompts share www dist frontend".split()
+)
+# Last words in the name of a folder that users, or the program itself, may fill.
+_USERS_FOLDERS = frozenset(
+    "cache caches conf config configs custom local log logs output plugin plugins settings temp tmp user".split()
 )
 
 
@@ -149,7 +155,7 @@ class _Judge:
         is_optional = touch.protection == "optional" or (bool(tests) and touch.action is not Action.REQUIRES)
         if not self._shipped.is_inside(pattern):
             return self._doubt_outside(pattern, touch) if is_used and not is_optional else None
-        if any((test.module, test.line) in self._finds_another for test in tests):
+        if any((test.module, test.line) in self._finds_another for test in tests) and not self._lacks_library(pattern):
             return None
         first_word = words_of(touch.module.rpartition(".")[2])[:1]
         if not _BUILDING.isdisjoint(first_word) and touch.module not in self._program.on_import:
@@ -157,7 +163,10 @@ class _Judge:
         if is_used and not is_optional:
             return self._other_supplier(pattern) or self._doubt_of_use(pattern, touch)
         may_be_the_users = is_optional and suffix_of(pattern) in _SETTINGS
-        if self._is_kind_lost(pattern) and not may_be_the_users and not self._may_be_left_over(pattern, touch):
+        is_lost = self._is_kind_lost(pattern) or (not tests and self._is_all_data_lost(pattern, is_optional))
+        if is_lost and not may_be_the_users and not self._may_be_left_over(pattern, touch):
+            if self._is_in_absent_package(pattern):
+                return "it is in a package that is absent too"
             if suffix_of(pattern) and any(self._downloads(test.module) for test in tests):
                 return "it may download it instead"
             return self._other_supplier(pattern)
@@ -170,8 +179,11 @@ class _Judge:
         return "it was not seen to read it"
 
     def _doubt_of_use(self, pattern: str, touch: Touch) -> str:
-        if touch.action is Action.LISTS and "*/" in pattern and not self._is_kind_lost(pattern):
-            return "a search may be meant to find nothing"
+        if touch.action is Action.LISTS:
+            folder = fixed_folder(pattern)
+            is_for_users = folder in self._shipped.folders and not {"user", "custom"}.isdisjoint(words_of(folder))
+            if is_for_users or ("*/" in pattern and not self._is_kind_lost(pattern)):
+                return "a search may be meant to find nothing"
         # Of the names in a table or given to a helper, some may be meant for another branch than the one that reads.
         is_one_of_several = touch.is_passed_on or (touch.module, touch.line) in self._uses_another
         is_selective = bool(touch.protection) or touch.action is Action.RUNS
@@ -190,6 +202,11 @@ class _Judge:
         project = canonicalize_name(self._shipped.gap(pattern).replace("/", "-"))
         required = {canonicalize_name(each.name) for each in self._program.wheel.metadata.requirements}
         return f"{project} may install it" if project in required else ""
+
+    def _is_in_absent_package(self, pattern: str) -> bool:
+        """Whether code imports from the absent folder. How it does so tells better whether that has to ship."""
+        gap = self._shipped.gap(pattern)
+        return gap != pattern and bool(self._program.imports_of(gap.replace("/", ".")))
 
     def _may_be_left_over(self, pattern: str, touch: Touch) -> bool:
         """Whether this is only a constant for a folder, in a package whose other data is shipped."""
@@ -224,12 +241,32 @@ class _Judge:
     def _is_kind_lost(self, pattern: str) -> bool:
         """Whether the path is plainly data, and the wheel has nothing like it, as when a setting is forgotten."""
         suffix = suffix_of(pattern)
-        if suffix in _NOT_SHIPPED:
+        if suffix in _NOT_SHIPPED or suffix in _FOR_LINKERS:
             return False
         if suffix:
             return not self._shipped.has(f"{pattern.partition('/')[0]}/*{suffix}")
-        words = words_of(posixpath.basename(pattern.rstrip("/*")))
-        return self._is_empty_holder(pattern) or (bool(words) and words[-1] in _DATA_FOLDERS)
+        is_for_data = not self._folder_words(pattern).isdisjoint(_DATA_FOLDERS)
+        return is_for_data or self._is_empty_holder(pattern) or self._lacks_library(pattern)
+
+    def _lacks_library(self, pattern: str) -> bool:
+        """Whether a folder is one for libraries, and the package has none although the wheel is for one platform."""
+        if "pure" in self._package.platforms or self._folder_words(pattern).isdisjoint(["lib", "libs"]):
+            return False
+        return not any(self._shipped.has(f"{pattern.partition('/')[0]}/*{suffix}") for suffix in _NATIVE)
+
+    def _is_all_data_lost(self, pattern: str, is_optional: bool) -> bool:
+        """Whether a folder is absent from a package that has no data at all."""
+        if suffix_of(pattern) or self._shipped.data_below(pattern.partition("/")[0]):
+            return False
+        # An optional name with nothing after it may be a file that serves as a switch.
+        may_be_a_switch = is_optional and not pattern.endswith("/*")
+        return not may_be_a_switch and self._folder_words(pattern).isdisjoint(_USERS_FOLDERS)
+
+    def _folder_words(self, pattern: str) -> set[str]:
+        """The last word in the name of a folder, and of each absent one around it."""
+        folder = pattern.rstrip("/*")
+        absent = [folder, *(each for each in parents(folder) if each not in self._shipped.folders)]
+        return {word for each in absent for word in words_of(posixpath.basename(each))[-1:]}
 
 
 def _overlap(pattern: str, other: str) -> bool:

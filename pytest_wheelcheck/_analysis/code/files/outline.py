@@ -110,12 +110,14 @@ class FileCode(NamedTuple):
     """A module's outline, which stays packed until one of its `words` shows that it matters.
 
     `words` has a blank on either side of each name that the outline takes from elsewhere, and of each folder that a
-    literal starts with, slash included. `templates` has each template that is asked for by name, with its line.
+    literal starts with, slash included. `templates` has each template that is asked for by name, with its line,
+    and `static_files` each that a form's media or a call of `static` names.
     """
 
     words: str = ""
     templates: tuple[tuple[str, int], ...] = ()
     packed: str = ""
+    static_files: tuple[tuple[str, int], ...] = ()
 
     def mentions(self, word: str) -> bool:
         return f" {word} " in self.words

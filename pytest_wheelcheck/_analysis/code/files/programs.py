@@ -20,7 +20,10 @@ _FOR_WINDOWS = (".bat", ".cmd", ".exe", ".ps1")
 
 
 class StuckProgram(NamedTuple):
-    """A member without its executable bit. `user` is the file and line that runs it or hands it out, if any does."""
+    """A member without its executable bit. `user` is the file and line that runs it or hands it out, if any does.
+
+    With neither a user nor a doubt, one of the wheel's scripts is named after it.
+    """
 
     path: str
     user: tuple[str, int] | None = None
@@ -58,7 +61,8 @@ def stuck_programs(program: Program) -> Iterator[StuckProgram]:
         elif not (users := [touch for touch in users if touch.pattern == path]):
             continue
         user = (program.modules[users[0].module].path, users[0].line) if users else None
-        yield StuckProgram(name, user, _doubt(program, bool(users)))
+        is_command = any(each.name == posixpath.basename(path) for each in wheel.entry_points.scripts)
+        yield StuckProgram(name, user, _doubt(program, bool(users) or is_command))
 
 
 def _doubt(program: Program, is_named: bool) -> str:

@@ -29,7 +29,7 @@ def outline_of(tree: ast.Module, text: str, guards: Guards) -> FileCode:
     module = _ModuleReader(Relevance(text), guards)
     outline = module.read(tree)
     words = "".join(f"{word} " for word in sorted(_words_of(outline)))
-    return FileCode(f" {words}", tuple(module.table.templates), outline.pack())
+    return FileCode(f" {words}", tuple(module.table.templates), outline.pack(), tuple(module.table.static_files))
 
 
 def _words_of(outline: Outline) -> set[str]:
@@ -174,6 +174,8 @@ class _BlockReader:
         for target in targets:
             self._expressions.bind(target, step)
             self._table.note_template(last_name(target), value)
+            if self._owner.startswith("Media@"):
+                self._table.note_static_files(value)
             if not (self._is_function and isinstance(target, ast.Name | ast.Tuple)):
                 self._expressions.note("keep", step, value.lineno)
             match target:

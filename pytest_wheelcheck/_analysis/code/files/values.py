@@ -150,7 +150,7 @@ def place(path: str) -> Place | str:
     # What is unknown may be several folders deep, so nothing can be said of a way up from it.
     after_unknown = path.replace(ARGUMENT, UNKNOWN).partition(UNKNOWN)[2]
     if len(path) > _LONGEST_PATH or "/.." in after_unknown:
-        return ARGUMENT if ARGUMENT in path else UNKNOWN
+        return Place(ARGUMENT) if ARGUMENT in path else UNKNOWN
     return Place(posixpath.normpath(path) + "/" * path.endswith("/"))
 
 
