@@ -9,7 +9,7 @@ import pytest
 
 from pytest_wheelcheck._checks import expectations
 from support.index import index, serve  # noqa: F401
-from support.projects import make_quick_project, write_files
+from support.projects import make_quick_project, needs_links, write_files
 from support.verdicts import command
 from support.wheels import make_wheel
 
@@ -325,11 +325,9 @@ def test_our_table_in_a_place_that_nobody_reads(table):
     assert f"unknown table [{table}]" in refusal("dist")
 
 
+@needs_links
 def test_a_link_to_nothing_in_a_wheelhouse():
-    try:
-        Path("dist/demo-1.0-py3-none-win32.whl").symlink_to("gone")
-    except OSError:
-        pytest.skip("no symbolic links here")
+    Path("dist/demo-1.0-py3-none-win32.whl").symlink_to("gone")
     status, out, err = command("check", "dist")
     assert status != 0
     assert "win32.whl" in out + err

@@ -16,7 +16,7 @@ from pytest_wheelcheck import BuildLog, Installation, Sdist, Wheel, WheelSet, _s
 from pytest_wheelcheck._checks.rule import Evidence
 from pytest_wheelcheck._wheel.wheelfile import WheelFile
 from support.index import index  # noqa: F401
-from support.projects import make_project, write_files
+from support.projects import make_project, need_module, write_files
 from support.verdicts import command
 from support.wheels import make_wheel
 
@@ -59,6 +59,11 @@ def assert_all_succeed(lines, folder):
         assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
 
 
+def assert_twine_accepts(project, option=""):
+    need_module("nh3")  # for twine's renderer
+    assert_all_succeed([f"twine check {option} dist/*"], project)
+
+
 def test_the_tutorial_and_the_readme(tmp_path):
     project = shutil.copytree(ROOT / "docs" / "examples" / "tutorial", tmp_path / "tides")
     (first, snapshot), (failure,), (fix,) = (blocks("tutorial.md", kind) for kind in ("python", "text", "toml"))
@@ -74,8 +79,8 @@ def test_the_tutorial_and_the_readme(tmp_path):
     assert_all_succeed(rules, project)
     write_files(project, {"tests/test_wheel_contents.py": first + snapshot})
     assert_all_succeed([line for lines in later for line in lines], project)
-    assert_all_succeed(["twine check dist/*"], project)
     assert "file tides/ports/brest.json" in (project / "tests" / "snapshots" / "tides.txt").read_text()
+    assert_twine_accepts(project)
 
 
 def test_the_commands_and_the_ci_steps(tmp_path):
@@ -84,7 +89,7 @@ def test_the_commands_and_the_ci_steps(tmp_path):
     )
     steps = [step.get("run", "") for step in yaml.safe_load(blocks("ci.md", "yaml")[0])["jobs"]["wheel"]["steps"]]
     assert_all_succeed([step for step in steps if step.startswith(("wheelcheck", "pytest"))], project)
-    assert_all_succeed(["twine check --strict dist/*"], project)
+    assert_twine_accepts(project, "--strict")
     assert_all_succeed(blocks("release.md", "sh")[0].splitlines(), project)
     write_files(project, {"tests/test_sdist.py": blocks("release.md", "python")[0]})
     assert_all_succeed(["pytest tests/test_sdist.py --wheelcheck-wheel=dist"], project)

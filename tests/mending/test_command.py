@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from pytest_wheelcheck._cli import fix
-from support.projects import commit_all, git, make_project, needs_git, write_files
+from support.projects import commit_all, git, make_project, need_uv, needs_git, needs_links, write_files
 from support.verdicts import command
 
 SETTINGS = '[tool.wheelcheck.build]\nisolation = false\nfrontend = "uv"\n'
@@ -29,6 +29,7 @@ READS = "from pathlib import Path\nDATA = (Path(__file__).parent / 'ports.json')
 
 @pytest.fixture
 def project(tmp_path):
+    need_uv()
     files = {"pyproject.toml": UV, "src/tides/__init__.py": READS, "src/tides/ports.json": "{}"}
     return write_files(tmp_path / "tides", files)
 
@@ -37,6 +38,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts}
 
 
+@needs_links
 def test_it_edits_through_a_link_and_a_second_run_changes_nothing(project):
     real = project / "real.toml"
     (project / "pyproject.toml").unlink()
@@ -64,6 +66,7 @@ def test_diff_prints_a_patch_and_writes_nothing(project):
 
 
 @needs_git
+@needs_links
 def test_the_patch_applies_in_a_subfolder_of_a_repository_and_through_a_link(project):
     (project / "pyproject.toml").rename(project / "real.toml")
     (project / "pyproject.toml").symlink_to("real.toml")

@@ -1,15 +1,13 @@
 import os
-import sys
 
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
 from pytest_wheelcheck._sources.checkout import list_files
 from pytest_wheelcheck._sources.tree import Tree
-from support.projects import commit_all, git, needs_git, write_files
+from support.projects import commit_all, git, needs_git, needs_links, write_files
 
 pytestmark = needs_git
-needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links and modes need POSIX")
 
 LEFTOVERS = {
     ".hg/store": "",

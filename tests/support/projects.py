@@ -22,6 +22,7 @@ BACKENDS = {
 needs_compiler = pytest.mark.skipif(
     not shutil.which((sysconfig.get_config_var("CC") or "cl").split()[0]), reason="needs a C compiler"
 )
+needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links and modes need POSIX")
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 # What some file systems merge, change or take for a device.

@@ -72,7 +72,8 @@ def update(path: Path, section: str, lines: set[str]) -> None:
     """Replace one section and keep the others, whole or not at all, also when other processes do the same."""
     from filelock import FileLock, Timeout  # slow to import, and only an update needs it
 
-    path = path.resolve()
+    # Not the file itself: Windows opens what it resolves, and another process then cannot replace it.
+    path = path.parent.resolve() / path.name
     # The lock lies outside the checkout, where it would be an untracked file.
     name = hashlib.sha256(os.fsencode(path) + os.fsencode(Path.home())).hexdigest()[:32]
     try:
