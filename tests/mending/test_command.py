@@ -8,7 +8,8 @@ from pytest_wheelcheck._cli import fix
 from support.projects import commit_all, git, make_project, need_uv, needs_git, needs_links, write_files
 from support.verdicts import command
 
-SETTINGS = '[tool.wheelcheck.build]\nisolation = false\nfrontend = "uv"\n'
+PLAIN = "[tool.wheelcheck.build]\nisolation = false\n"
+SETTINGS = f'{PLAIN}frontend = "uv"\n'
 UV = f"""\
 [build-system]
 requires = ["uv_build"]
@@ -132,7 +133,7 @@ def test_what_is_ignored_is_not_mended(project):
 
 def test_setup_py_gets_words_only(tmp_path):
     setup = "from setuptools import setup\nsetup(name='tides', version='1', packages=['tides'])\n"
-    files = {"setup.py": setup, "pyproject.toml": SETTINGS, "tides/__init__.py": READS, "tides/ports.json": "{}"}
+    files = {"setup.py": setup, "pyproject.toml": PLAIN, "tides/__init__.py": READS, "tides/ports.json": "{}"}
     before = contents(write_files(tmp_path / "p", files))
     done = command("fix", tmp_path / "p")
     assert (done.status, contents(tmp_path / "p")) == (1, before)
@@ -141,7 +142,7 @@ def test_setup_py_gets_words_only(tmp_path):
 
 def test_an_sdist_that_cannot_be_built_is_mended(tmp_path):
     files = {"setup.py": "import setuptools\nopen('notes.txt').close()\nsetuptools.setup()\n", "notes.txt": ""}
-    project = make_project(tmp_path / "p", files=files, tables=SETTINGS)
+    project = make_project(tmp_path / "p", files=files, tables=PLAIN)
     assert command("fix", project).status == 0
     assert (project / "MANIFEST.in").read_text() == "include notes.txt\n"
 

@@ -221,6 +221,7 @@ def plant(folder, backend, layout, fault):
     return commit_all(write_files(folder, {layout.fill(name): layout.fill(text) for name, text in files.items()}))
 
 
+@needs_git
 @pytest.mark.parametrize(("backend", "layout", "fault"), list(cases()))
 def test_the_edit_cures_the_fault_in_a_plain_build(tmp_path, backend, layout, fault):
     if backend == "maturin" and not (find_spec("maturin") and shutil.which("cargo")):
