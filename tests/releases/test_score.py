@@ -7,22 +7,42 @@ import sys
 from pathlib import Path
 
 import pytest
+from packaging.utils import parse_wheel_filename
 from releases import score
 
 from pytest_wheelcheck._checks.rules import RULES
 from support.wheels import make_wheel
 
 HERE = Path(__file__).parent
+UNSEEN = HERE / "unseen"
 LOST_MODULE = 'about = "A module is gone."\nrule = "missing-module"\n'
 BAD, GOOD = "demo-1.0-py3-none-any.whl", "demo-1.1-py3-none-any.whl"
 
 
-def test_every_file_has_a_hash_and_every_rule_exists():
-    cases = score.read_cases(HERE)
+@pytest.mark.parametrize("folder", [HERE, UNSEEN], ids=["main", "unseen"])
+def test_every_file_has_a_hash(folder):
+    cases = score.read_cases(folder)
     files = {name for case in cases for inputs in (case.check, case.fixed) if inputs for name in inputs.files}
-    assert files == score.read_hashes(HERE).keys()
+    assert files == score.read_hashes(folder).keys()
+
+
+def test_every_rule_exists():
+    cases = score.read_cases(HERE)
     assert {case.rule for case in cases} - {None} <= set(RULES)
     assert all(case.rule for case in cases if case.kind == "sound" or not case.known_miss)
+
+
+def test_unseen_cases_name_no_rule_and_only_sound_ones_have_a_previous_release():
+    for case in score.read_cases(UNSEEN):
+        assert case.rule is None, case.release
+        assert bool(case.check.previous) == (case.kind == "sound"), case.release
+
+
+def test_no_unseen_project_is_in_the_main_lists():
+    def projects(folder):
+        return {parse_wheel_filename(case.check.wheel)[0] for case in score.read_cases(folder)}
+
+    assert not projects(HERE) & projects(UNSEEN)
 
 
 @pytest.fixture
