@@ -30,6 +30,10 @@ def check(folder, init, files=None, **options):
         "\ufefffrom .gone import thing\r\n",
         "import importlib\nimportlib.import_module('demo.gone')",
         "from importlib import import_module\nimport_module('.gone', __name__)",
+        "importlib.import_module(f'demo.gone.{kind}')",
+        "importlib.import_module('demo.gone.for_' + kind)",
+        "importlib.import_module('.gone.%s.api' % kind, __package__)",
+        "importlib.import_module('demo.gone.{}'.format(kind))",
         "try:\n    from . import gone\nexcept ImportError as error:\n    raise ImportError('build me') from error",
         "try:\n    from . import gone\nexcept KeyError:\n    pass",
         "if TYPE_CHECKING:\n    pass\nelse:\n    from .gone import thing",
@@ -208,6 +212,7 @@ def test_a_name_that_the_package_takes_from_a_module_has_to_be_there(tmp_path):
     [finding] = check(tmp_path, "from .tools import old, new", {"demo/tools.py": "def old(): ..."})
     assert finding.message.startswith("demo.tools.new is not in the wheel, but demo/__init__.py:1 imports it, so")
     assert finding.hint.startswith("demo/tools.py does not define new")
+    assert finding.severity == "warning"
 
 
 @pytest.mark.parametrize(
@@ -216,6 +221,7 @@ def test_a_name_that_the_package_takes_from_a_module_has_to_be_there(tmp_path):
         ("from .tools import new", "from os import *"),
         ("from .tools import new", "globals().update(table())"),
         ("from .tools import new", "def __getattr__(name): ..."),
+        ("from .tools import new", "def become(name):\n    sys.modules[name] = load()\nbecome(__name__)"),
         ("try:\n    from .tools import new\nexcept ImportError:\n    pass", ""),
         ("def f():\n    from .tools import new", ""),
         ("from . import tools\ntools.new = 1\nfrom .tools import new", ""),
@@ -223,3 +229,8 @@ def test_a_name_that_the_package_takes_from_a_module_has_to_be_there(tmp_path):
 )
 def test_a_name_that_may_be_there_or_is_not_needed_is_left_alone(tmp_path, init, tools):
     assert check(tmp_path, init, {"demo/tools.py": tools}) == []
+
+
+@pytest.mark.parametrize("name", ["f'demo.gone{kind}'", "f'.{kind}', __name__", "'%s.gone' % package"])
+def test_the_computed_part_of_a_name_may_be_anything(tmp_path, name):
+    assert check(tmp_path, f"importlib.import_module({name})") == []

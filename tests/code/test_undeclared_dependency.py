@@ -149,6 +149,8 @@ def test_a_bundled_module_is_found_through_the_path(tmp_path):
     files = {"demo/lib/six.py": ""}
     assert check(tmp_path, "import sys\nsys.path.insert(0, lib)\nimport six", files=files) == []
     assert len(check(tmp_path, "import six", files=files)) == 1
+    files = {"demo/lib/six/__init__.py": "import six.moves", "demo/lib/six/moves.py": "import six"}
+    assert check(tmp_path, "import sys\nsys.path.insert(0, lib)\nimport six", files=files) == []
 
 
 def test_a_script_is_followed_unless_an_extra_provides_for_it(tmp_path):
@@ -225,3 +227,10 @@ def test_a_plugin_that_the_wheel_registers_for_itself_needs_its_imports(tmp_path
     assert found("demo.checks") == ["warning"]
     assert found("other.checks") == []
     assert found("demo.checks", scripts="") == []
+
+
+def test_what_a_script_tells_users_to_install_may_bring_the_rest(tmp_path):
+    code = "try:\n    import frames\nexcept ImportError:\n    raise SystemExit('install frames')\nimport numpy"
+    files = SCRIPT | {"demo/cli.py": code}
+    assert [each.severity for each in check(tmp_path, "", files=files)] == ["note"]
+    assert [each.severity for each in check(tmp_path, "", "frames", files=files)] == ["warning"]

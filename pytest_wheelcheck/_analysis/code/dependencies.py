@@ -138,9 +138,18 @@ class Dependencies:
                 explained.add(module.name)
             elif pythons := _runs_on(found, uncovered):
                 for route in usage_of(program).routes(module.name):
+                    if route.exposure == Exposure.SCRIPT and self._asks_for_more_before(module, found.line):
+                        continue
                     if route.pythons & pythons and self._is_for_everyone(route):
                         narrowed = route._replace(pythons=route.pythons & pythons)
                         yield module.name, Undeclared(found.module, module.path, found.line, narrowed)
+
+    def _asks_for_more_before(self, module: Module, line: int) -> bool:
+        """Whether a module has told users to install a project that is not required, which may bring the rest."""
+        imports = self._program.imports(module.name) if module.name in self._program.modules else []
+        explained = (each for each in imports if each.line < line and each.guard.explains() and not each.guard.deferred)
+        tops = {each.module.partition(".")[0] for each in explained}.intersection(self._foreign)
+        return any(all(map(extras_of, self._requirements.for_import({top}))) for top in tops)
 
     def _is_for_everyone(self, route: Route) -> bool:
         """A script that catches the failure of its own imports does so to tell which extra to install."""
@@ -224,7 +233,8 @@ class Dependencies:
         """Whether a module of this name is shipped deeper down, where the import may find it."""
         program = self._program
         # A module that is named after what it imports is no copy of that.
-        others = program.layout.modules.keys() - {module.name for module, _ in self._importers[top]}
+        namesakes = {module.name for module, _ in self._importers[top] if module.path.endswith(f"/{top}.py")}
+        others = program.layout.modules.keys() - namesakes
         if not any(f".{top}." in f"{name}." for name in others):
             return False
         if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):

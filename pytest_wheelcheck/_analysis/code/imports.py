@@ -34,7 +34,7 @@ class Import(NamedTuple):
 
 
 def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Import]:
-    """The import statements, and then `import_module` of a literal."""
+    """The import statements, and then `import_module` of a name that is or starts with a literal."""
     for node, guard, scope in search.guards.imports:
         if node.lineno in lazy_lines:
             guard = guard._replace(deferred=True)
@@ -65,13 +65,27 @@ def _imported_by(call: ast.Call) -> str | None:
     if last_name(call.func) not in ("import_module", "__import__"):
         return None
     match [*call.args, *(each.value for each in call.keywords)]:
-        case [ast.Constant(str(name))] if not name.startswith("."):
+        case [first] if not (name := _certain_part(first)).startswith("."):
             pass
-        case [ast.Constant(str(name)), ast.Name("__name__" | "__package__")]:
-            pass
+        case [first, ast.Name("__name__" | "__package__")]:
+            name = _certain_part(first)
         case _:
             return None
     return name if all(map(str.isidentifier, name.lstrip(".").split("."))) else None
+
+
+def _certain_part(name: ast.expr) -> str:
+    """A literal name; or of one that is computed, such as f"app.backends.{kind}", the package that it starts with."""
+    match name:
+        case ast.Constant(str(text)):
+            return text
+        case (
+            ast.JoinedStr([ast.Constant(str(text)), *_])
+            | ast.BinOp(ast.Constant(str(text)), ast.Add() | ast.Mod())
+            | ast.Call(ast.Attribute(ast.Constant(str(text)), "format"))
+        ):
+            return text.partition("%")[0].partition("{")[0].rpartition(".")[0]
+    return ""
 
 
 def absolute(written: str, package: str) -> str | None:

@@ -59,7 +59,8 @@ def undefined_names(program: Program) -> Iterator[ModuleUse]:
                 for name in found.names:
                     uses.setdefault(name, ModuleUse(f"{found.module}.{name}", path, found.line, root, ""))
     for module, uses in taken.items():
-        names = lacking(program, module, set(uses))
+        may_replace_itself = "any-child" in program.summary(module).namespace.traits
+        names = set() if may_replace_itself else lacking(program, module, set(uses))
         # Code that holds the module itself may give it more names.
         if names and all(found.module == module and found.names for _, found in program.imports_of(module)):
             yield from (uses[name] for name in sorted(names))

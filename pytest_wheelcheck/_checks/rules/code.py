@@ -43,8 +43,8 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     "missing-module",
     "error",
     summary="Code imports a module of this project that is not shipped, and nothing guards the import. "
-    "Or importing the package takes a name from a module that lacks it. "
-    "A warning if importing the package does not reach it, and a note if the import may never run.",
+    "A warning if importing the package does not reach it, or takes a name from a shipped module that lacks it; a note "
+    "if the import may never run.",
     cause="The build left out a subpackage, a generated module or a compiled extension; or the import is stale.",
     fix="add the module to the files that the build backend ships, or correct the import",
 )
@@ -75,6 +75,7 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             (use.path,),
             f"{program.modules[module].path} does not define {name}: correct the import, or if the source has the "
             "name, delete the stale build/ folder and build again",
+            "warning",
         )
     _require_all_imports_read(program)
 
