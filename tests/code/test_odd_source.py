@@ -31,6 +31,8 @@ ODD = {
     "new syntax": b'type A[T] = list[T]\nx = t"{a["b"]}"\n',
     "template": b"{% if a %}\nx = {{ a }}\n{% endif %}\n",
     "warns": b"x = Path(__file__) is 1, '\\d'\n",
+    "open quote": b"x = 'a\n",
+    "bad dedent": b"if a:\n    b\n  c\n",
     "nul": b"x = __file__ + '\0'\n",
     "nested": b"x = " + b"(" * 5_000 + b"__file__" + b")" * 5_000 + b"\n",
     "chained": b"x = __file__" + b"+a" * 3_000 + b"\ny = Path(__file__)" + b".a" * 115 + b"\n",

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 _LAYOUT = (tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
+_MOST_RESTARTS = 30
 _CLAUSES = ("elif", "else", "except", "finally")
 
 
@@ -34,11 +35,12 @@ def all_tokens(text: str) -> Iterator[tokenize.TokenInfo]:
         yield from tokenize.generate_tokens(io.StringIO(text).readline)
 
 
-def logical_lines(text: str) -> Iterator[LogicalLine]:
-    """Where the tokenizer gives up, all the rest is one line."""
+def logical_lines(text: str, restarts: int = _MOST_RESTARTS) -> Iterator[LogicalLine]:
+    """Where the tokenizer gives up, all is one line until the next top-level statement."""
     tokens: list[tokenize.TokenInfo] = []
-    done = 0
+    done, reached = 0, 1
     for token in all_tokens(text):
+        reached = token.end[0] + (token.type in (tokenize.NL, tokenize.NEWLINE))
         if token.type == tokenize.NEWLINE and tokens:
             done = token.start[0]
             yield LogicalLine(tokens, tokens[0].start[0], done)
@@ -47,8 +49,21 @@ def logical_lines(text: str) -> Iterator[LogicalLine]:
             return
         elif token.type not in _LAYOUT and token.string.strip():
             tokens.append(token)
-    last = text.count("\n") + 1
-    yield LogicalLine(tokens, tokens[0].start[0] if tokens else min(done + 1, last), last)
+    rows = text.split("\n")
+    last = _end_of_trouble(rows, reached) if restarts else len(rows)
+    yield LogicalLine(tokens, tokens[0].start[0] if tokens else min(max(done + 1, reached), last), last)
+    if last < len(rows):
+        yield from logical_lines("\n" * last + "\n".join(rows[last:]), restarts - 1)
+
+
+def _end_of_trouble(rows: list[str], first: int) -> int:
+    """The last line before one that starts with a name. What follows triple quotes may be no code at all."""
+    for number in range(first, len(rows)):
+        if '"""' in rows[number - 1] or "'''" in rows[number - 1]:
+            break
+        if rows[number][:1].isidentifier():
+            return number
+    return len(rows)
 
 
 def top_level_statements(text: str) -> Iterator[list[LogicalLine]]:

@@ -133,7 +133,8 @@ class _Trials:
         lines = process.last_lines(self._folder / f"{number}.log", 400)
         # faulthandler's dump has the innermost frame first, and the importing thread last.
         dump = next((at for at, line in enumerate(lines) if line.startswith(("Fatal Python", "Timeout ("))), len(lines))
-        last_thread = re.split(r"\(most recent call first\)", "\n".join(lines[dump:]))[-1]
+        threads = "\n".join(lines[dump:]).partition("C stack trace")[0]  # which follows them since Python 3.14
+        last_thread = threads.rpartition("(most recent call first)")[2]
         frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', last_thread)]
         output = tuple(map(self._clean, lines[:dump][-8:]))
         return Trial(ended=ended, frames=self._frames(reversed(frames)), output=output)
