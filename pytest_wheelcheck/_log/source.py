@@ -14,6 +14,7 @@ from .._text import human_size, printable
 
 __tracebackhide__ = hide_expected
 
+_CHUNK = 2**20
 _GZIP = b"\x1f\x8b"
 _ZIP = b"PK\x03\x04"
 
@@ -43,11 +44,13 @@ def log_bytes(content: Path | bytes, name: str) -> bytes:
 
 def read_limited(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     """The rest of a stream. One that is too large to hold is refused, and not read to its end."""
-    data = stream.read(_limits.LOG_SIZE + 1)
-    if len(data) > _limits.LOG_SIZE:
-        limit = human_size(_limits.LOG_SIZE)
-        raise _unreadable(name, f"it is over the limit of {limit}; save each build's output to a file of its own")
-    return data
+    data = io.BytesIO()
+    while chunk := stream.read(_CHUNK):  # one read of the whole limit would have Windows commit that much memory
+        data.write(chunk)
+        if data.tell() > _limits.LOG_SIZE:
+            limit = human_size(_limits.LOG_SIZE)
+            raise _unreadable(name, f"it is over the limit of {limit}; save each build's output to a file of its own")
+    return data.getvalue()
 
 
 def _unreadable(name: str, reason: Exception | str) -> WheelcheckError:
