@@ -310,6 +310,7 @@ SERVES = "def get(name):\n    try:\n        return open(HERE / '%s' / name)\n   
 @pytest.mark.parametrize("code", [SERVES % "shared", "STUBS = HERE / 'third_party' / 'stubs'"])
 def test_a_folder_is_lost_if_the_package_has_no_data_at_all(tmp_path, code):
     assert severities(tmp_path, code) == ["warning"]
+    assert severities(tmp_path, code, {"demo/uploads/.gitkeep": ""}) == ["warning"]
     assert severities(tmp_path, code, {"demo/other.csv": ""}) == ["note"]
 
 

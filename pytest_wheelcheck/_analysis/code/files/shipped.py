@@ -13,6 +13,7 @@ from .values import ARGUMENT, UNKNOWN
 _NOT_FIXED = re.compile(rf"(?:[{UNKNOWN}{ARGUMENT}*?]|\[[^/]*\]|\{{[^/]*\}}|%\(\w+\)s|%[sd])+")
 _SUFFIX = re.compile(r"(?<=[^/])\.\w{1,12}$")
 _CODE = (".py", ".pyc", ".pyi", "/py.typed")
+_PLACEHOLDERS = ("/.gitkeep", "/.keep", "/.gitignore")
 
 
 def pattern_of(path: str) -> str:
@@ -64,8 +65,8 @@ class Shipped:
         return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
 
     def data_below(self, folder: str) -> list[str]:
-        """The files below a folder that are not Python's own."""
-        return [path for path in self.below(folder) if not path.endswith(_CODE)]
+        """The files below a folder that are not Python's own, and do not just keep their folder in Git."""
+        return [path for path in self.below(folder) if not path.endswith(_CODE + _PLACEHOLDERS)]
 
     def matching(self, pattern: str) -> list[str]:
         if "*" not in pattern:
