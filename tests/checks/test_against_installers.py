@@ -14,6 +14,7 @@ CODE = {"demo/__init__.py": "def main(): pass\n"}
 ENTRY_POINTS = "{dist_info}/entry_points.txt"
 SCRIPTS = "[console_scripts]\n"
 WHEEL = "Wheel-Version: 1.0\nGenerator: café\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+AS_STRICT_SINCE = {"pip": "24.1", "uv": "0.13"}
 COMMANDS = {
     "pip": ["pip", "install", "--isolated", "--disable-pip-version-check", "--no-compile"],
     "uv": ["uv", "pip", "install", "--no-config", "--no-cache", "--python", sys.executable],
@@ -57,8 +58,8 @@ def installs(installer, wheel, *options):
     ],
 )
 def test_what_an_installer_refuses_is_one_error(made, installer, files, metadata, rule, said):
-    if said == "folded" and Version(version("pip")) < Version("24.1"):
-        pytest.skip("an older pip mends the line")
+    if Version(version(installer)) < Version(AS_STRICT_SINCE[installer]):
+        pytest.skip(f"this {installer} lets more through")
     wheel = made(CODE | files, metadata=metadata)
     assert not installs(installer, wheel)
     finding = only(wheel, rule)

@@ -5,14 +5,14 @@ import subprocess
 import pytest
 
 from pytest_wheelcheck._cli import fix
-from support.projects import commit_all, git, make_project, need_uv, needs_git, needs_links, write_files
+from support.projects import commit_all, git, make_project, need_uv, needs_git, needs_links, uv_backend, write_files
 from support.verdicts import command
 
 PLAIN = "[tool.wheelcheck.build]\nisolation = false\n"
 SETTINGS = f'{PLAIN}frontend = "uv"\n'
 UV = f"""\
 [build-system]
-requires = ["uv_build"]
+requires = ["{uv_backend()}"]
 build-backend = "uv_build"
 
 [project]

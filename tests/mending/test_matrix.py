@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from support.mending import plain_build
-from support.projects import commit_all, needs_git, write_files
+from support.projects import commit_all, needs_git, uv_backend, write_files
 from support.verdicts import command
 
 pytestmark = needs_git
@@ -208,7 +208,8 @@ def cases():
 def plant(folder, backend, layout, fault):
     module, usual = BACKENDS[backend]
     cause, files = fault.causes[backend], {"@PATH/__init__.py": "", "README.md": "A sample.\n"} | fault.files
-    pyproject = f'[build-system]\nrequires = {["uv_build"] if backend == "uv" else []}\nbuild-backend = "{module}"\n\n'
+    requires = [uv_backend()] if backend == "uv" else []
+    pyproject = f'[build-system]\nrequires = {requires}\nbuild-backend = "{module}"\n\n'
     if backend == "setup.cfg":
         files["setup.cfg"] = SETUP_CFG + cause
     else:

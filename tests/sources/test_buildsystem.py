@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import pytest
 
 from pytest_wheelcheck._sources.buildsystem import PackageFile, backend_of, read_configuration
-from support.projects import need_uv, write_files
+from support.projects import need_uv, uv_backend, write_files
 
 FILES = """
     __init__.py a.json b.txt c.csv d.ini e.yaml f.dat g.cfg
@@ -154,7 +154,7 @@ def test_the_excluded_files_are_those_that_the_backend_leaves_out(tmp_path, case
     package, tables, more = CASES[case]
     if not find_spec(package) or (package == "maturin" and not shutil.which("cargo")):
         pytest.skip(f"needs {package}")
-    requirement = {"uv": "uv_build"}.get(package, package)
+    requirement = {"uv": uv_backend()}.get(package, package)
     pyproject = f'[build-system]\nrequires = ["{requirement}"]\nbuild-backend = "{MODULES[package]}"\n'
     if not case.startswith("setup."):
         pyproject += '[project]\nname = "demo"\nversion = "1.0"\ndescription = "A sample."\n'

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import tarfile
 from functools import cache
+from importlib import metadata
 
 import pytest
 
@@ -85,6 +86,11 @@ def need_module(name):
         return importlib.import_module(name)
     except ImportError as error:
         pytest.skip(f"needs {name}: {error}", allow_module_level=True)
+
+
+def uv_backend():
+    """The requirement for which the installed uv uses the backend that it has built in."""
+    return f"uv_build=={metadata.version('uv')}"
 
 
 def need_uv():
