@@ -80,14 +80,14 @@ def download(requirement, folder):
 
 
 def against_peers(folder, rounds):
-    numpy, small = download("numpy==2.4.6", folder), download("mmengine==0.8.1", folder)
+    numpy, small, tiny = (download(each, folder) for each in ("numpy==2.4.6", "mmengine==0.8.1", "requests==2.32.5"))
     ours, peer = race([[*FIRST, numpy], [*VALIDATE[:-1], VALIDATE[-1] + PARSE, numpy]], rounds, folder)
     report("numpy, first check: CPU against validate_record and parsing", ours.cpu, peer.cpu, 0.75)
     measure([*SECOND, numpy], folder)
     plain, fast, peer = race([[*command, numpy] for command in (SECOND, FAST, VALIDATE)], rounds, folder)
     report("numpy, second check: CPU against validate_record", plain.cpu, peer.cpu, 1.2)
     report("the same with isal", fast.cpu, peer.cpu, 1.0)
-    for wheel, times, target in ((numpy, 1, 0.2), (small, rounds, 0.8)):
+    for wheel, times, target in ((numpy, 1, 0.2), (small, rounds, 0.8), (tiny, rounds, 0.8)):
         ours, *peers = race([[*command, wheel] for command in (FIRST, *OTHER_CHECKERS)], times, folder)
         name = wheel.name.partition("-")[0]
         report(
