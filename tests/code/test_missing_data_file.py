@@ -131,6 +131,14 @@ def test_a_folder_that_is_read_must_be_shipped(tmp_path, code, wanted):
     assert check(tmp_path, code, {shipped: ""}) == []
 
 
+@pytest.mark.parametrize("name", ["f'demo/a.{ENDING}'", "'demo/%s.html'"])
+def test_a_template_with_a_computed_name_needs_its_folder(tmp_path, name):
+    code = f"from django.views import View\nclass A(View):\n    template_name = {name}"
+    [finding] = check(tmp_path, code)
+    assert "demo/templates/demo is not in the wheel" in finding.message
+    assert check(tmp_path, code, {"demo/templates/demo/b.html": ""}) == []
+
+
 @pytest.mark.parametrize(
     "code",
     [

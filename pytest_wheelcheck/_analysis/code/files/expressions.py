@@ -48,10 +48,13 @@ class StepTable:
         return self.add("and", "", first, second) if first and second else first or second
 
     def note_template(self, target: str, node: ast.expr) -> None:
-        """Keep a literal that is given to something such as `template_name`."""
-        is_template = target.lower().endswith(("template", "template_name", "template_file", "css_path"))
-        if is_template and isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
-            self.templates.append((node.value[:_LONGEST_TEXT], node.lineno))
+        """Keep a literal that is given to something such as `template_name`. An f-string's fields become '*'."""
+        if not target.lower().endswith(("template", "template_name", "template_file", "css_path")):
+            return
+        parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+        name = "".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in parts)
+        if "." in name:
+            self.templates.append((name[:_LONGEST_TEXT], node.lineno))
 
     def note_static_files(self, node: ast.expr) -> None:
         """Keep a literal path, or those in a list or among the values of a dictionary."""

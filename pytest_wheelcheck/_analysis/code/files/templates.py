@@ -11,7 +11,7 @@ from ..program import Program
 from ..requirements import Requirements
 from .needs import Need
 from .search import is_aside, search
-from .shipped import pattern_of, suffix_of
+from .shipped import fixed_folder, pattern_of, suffix_of
 
 _SUPPLIED = "the application may be meant to supply it"
 
@@ -29,6 +29,8 @@ def missing_templates(program: Program) -> Iterator[Need]:
         if is_aside(program, module):
             continue
         for name, line in source.code.templates:
+            if folder := _absent_folder(program, source.package, name, present):
+                yield Need(folder, source.path, line, "renders", doubt)
             if not suffix_of(name) or pattern_of(name) != name or " " in name:
                 continue
             if name.endswith((".tcss", ".css")) and any(each.asks_for("textual") for each in program.imports(module)):
@@ -55,6 +57,15 @@ def missing_static_files(program: Program) -> Iterator[Need]:
             if app and not any(path.endswith(f"/{name}") for path in program.layout.site):
                 has_its_like = package.shipped.has(f"{app}/static/*{suffix_of(name)}")
                 yield Need(f"{app}/static/{name}", source.path, line, "names", _SUPPLIED if has_its_like else "")
+
+
+def _absent_folder(program: Program, package: str, name: str, present: list[str]) -> str:
+    """For a name that is partly computed: its folder among a Django app's templates, if nothing at all is there."""
+    folder = fixed_folder(pattern_of(name))
+    if pattern_of(name) == name or " " in name or any(f"/{folder}/" in path for path in present):
+        return ""
+    app = _django_app(program, package, name) if folder else ""
+    return f"{app}/templates/{folder}" if app else ""
 
 
 def _django_app(program: Program, package: str, name: str, kind: str = "templates") -> str:
