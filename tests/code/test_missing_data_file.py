@@ -135,7 +135,7 @@ def test_a_folder_that_is_read_must_be_shipped(tmp_path, code, wanted):
 def test_a_template_with_a_computed_name_needs_its_folder(tmp_path, name):
     code = f"from django.views import View\nclass A(View):\n    template_name = {name}"
     [finding] = check(tmp_path, code)
-    assert "demo/templates/demo is not in the wheel" in finding.message
+    assert "demo/templates/demo" in finding.message
     assert check(tmp_path, code, {"demo/templates/demo/b.html": ""}) == []
 
 

@@ -48,11 +48,11 @@ class StepTable:
         return self.add("and", "", first, second) if first and second else first or second
 
     def note_template(self, target: str, node: ast.expr) -> None:
-        """Keep a literal that is given to something such as `template_name`. An f-string's fields become '*'."""
+        """Keep a literal that is given to something such as `template_name`. An f-string's fields become '{}'."""
         if not target.lower().endswith(("template", "template_name", "template_file", "css_path")):
             return
         parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-        name = "".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in parts)
+        name = "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
         if "." in name:
             self.templates.append((name[:_LONGEST_TEXT], node.lineno))
 
