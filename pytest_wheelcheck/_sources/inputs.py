@@ -87,6 +87,8 @@ class _Survey:
 
     def add_named(self, text: str, *, folders: bool) -> None:
         for path in _paths_in(text, Path.cwd(), self._project):
+            if path == self._project:  # where a bare drive such as 'C:' leads; its contents count anyway
+                continue
             if path.is_file():
                 self.states.setdefault(str(path), _state(path))
             elif folders and not (self._project and self._project.resolve().is_relative_to(path.resolve())):

@@ -18,5 +18,5 @@ def test_layout(torchgpipe):
 
 def test_one_package_is_not_marked_as_typed(torchgpipe):
     torchgpipe.assert_typed("torchgpipe")
-    with pytest.raises(AssertionError, match=r"(?s)1 of 2 packages.*torchgpipe_balancing/py\.typed"):
+    with pytest.raises(AssertionError, match=r"torchgpipe_balancing has no py\.typed"):
         torchgpipe.assert_typed()
