@@ -6,9 +6,11 @@ import ast
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from .guards import Guard, Guarded, Guards
+
+_compiled = lru_cache(maxsize=2048)(re.compile)  # re's own cache costs more than the search of a small module
 
 
 class TextSearch:
@@ -30,7 +32,7 @@ class TextSearch:
 
         A pattern that starts with plain text is the fastest.
         """
-        offsets = (match.start() for pattern in patterns for match in re.finditer(pattern, self.text))
+        offsets = (match.start() for pattern in patterns for match in _compiled(pattern).finditer(self.text))
         for statement in self._statements_on(self._lines_at(offsets)):
             for node, guard in self.guards.expressions(statement):
                 yield node, guard, statement
