@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import configparser
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from email.parser import BytesHeaderParser
@@ -15,6 +14,7 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from ..._sources.buildsystem.backend import strings_in
+from ..._sources.buildsystem.setuptools import parse_script
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.paths import Kind, kinds_of
 from ..._wheel.sdistname import split_sdist_name
@@ -50,9 +50,8 @@ def _declared(path: Path, source: SourceTree) -> Iterator[str]:
     yield str(configuration.value("project.version") or configuration.value("tool.poetry.version"))
     files = configuration.value("tool.setuptools.dynamic.version.file")
     yield from _in_files(source, strings_in(files) or [str(files)])
-    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # on escapes in its strings
-        yield from _in_setup_call(ast.parse(texts.get("setup.py", "")))
+    with suppress(ValueError, RecursionError):  # from writing out a huge expression
+        yield from _in_setup_call(parse_script(texts.get("setup.py", "")))
     with suppress(configparser.Error):
         parser = configparser.RawConfigParser()
         parser.read_string(texts.get("setup.cfg", ""))
