@@ -187,10 +187,13 @@ def test_secrets_are_neither_stored_nor_shown(tmp_path, build, monkeypatch, cach
     monkeypatch.setenv("DEPLOY_TOKEN", "t0ken-value")
     monkeypatch.setenv("DB_PASSWORD", "postgres")
     hook = "print('postgres'); raise RuntimeError(os.environ['DEPLOY_TOKEN'] + ' ' + os.environ['MIRROR'])"
+    mirror = "https://me:mirror-password@example.org/?key=mirror-key"
     with pytest.raises(BuildError) as caught:
-        build(make_quick_project(tmp_path / "p", hook=hook), env={"MIRROR": "https://me:pw-1@example.org/?key=k-1"})
+        build(make_quick_project(tmp_path / "p", hook=hook), env={"MIRROR": mirror})
     everything = str(caught.value) + repr(contents(cache_folder))
-    assert [word for word in ("t0ken-value", "pw-1", "k-1", "postgres") if word in everything] == ["postgres"]
+    # Each is too long to turn up by chance in the name of a temporary folder.
+    words = ("t0ken-value", "mirror-password", "mirror-key", "postgres")
+    assert [word for word in words if word in everything] == ["postgres"]
 
 
 def test_a_requirement_or_a_url_is_built_from_its_published_sdist(tmp_path, index, build, plan):

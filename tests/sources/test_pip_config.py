@@ -105,7 +105,7 @@ def test_the_pages_in_a_find_links_folder_are_read(tmp_path, index, fetch, monke
     assert fetch("demo").name == "demo"
 
 
-@pytest.mark.parametrize(("written", "sent"), [("me:s3%2Fcret", "me:s3/cret"), ("s3cret", "s3cret:")])
+@pytest.mark.parametrize(("written", "sent"), [("me:opensesame%2F1", "me:opensesame/1"), ("opensesame", "opensesame:")])
 def test_credentials_in_a_find_links_url_serve_for_its_files(index, fetch, monkeypatch, caplog, written, sent):
     index.page = "text/html", f'<a href="{index.url_of(index.add_wheel())}">demo</a>'.encode()
     index.credentials = sent
@@ -113,7 +113,7 @@ def test_credentials_in_a_find_links_url_serve_for_its_files(index, fetch, monke
     monkeypatch.setenv("PIP_FIND_LINKS", with_login(f"http://{index.host}/links/", written))
     with caplog.at_level(logging.DEBUG):
         assert fetch("demo").name == "demo"
-    assert "s3" not in caplog.text
+    assert "opensesame" not in caplog.text
 
 
 def test_credentials_do_not_follow_a_redirect_to_another_server(tmp_path, index, fetch):
