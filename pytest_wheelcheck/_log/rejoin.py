@@ -32,7 +32,7 @@ _RECORD_POSITION = r"\+ |At (?:line|[A-Za-z]):|.*:\d+ \S+ ?: ?\d+ *$"  # the las
 def rejoined(text: str) -> Rows:
     """The text's rows, with each broken line made whole."""
     mender = _Mender(text.split("\n"))
-    if any(heading in text for heading in _UV_HEADINGS):
+    if "[std" in text:  # both of uv's headings, in one search
         mender.rejoin_uv()
     if _LAST_FIELD in text:
         mender.rejoin_powershell()

@@ -5,6 +5,7 @@ Lines keep their numbers, except that a log pasted as one line is broken into li
 
 from __future__ import annotations
 
+import math
 import re
 
 from .prefixes import without_learned_prefixes
@@ -44,13 +45,23 @@ def unwrapped(text: str) -> str:
 
 def _with_line_breaks(text: str) -> str:
     """Break up each line that is many lines pasted as one."""
-    longest: float = _LONGEST_REAL_LINE
+    longest = _LONGEST_REAL_LINE
     if text.count("\n") <= 8:  # with so few lines, one that is long or is most of the log is suspect
-        longest = min(0.9 * len(text) - 2, 2000)
-    lines = text.split("\n")
-    if max(map(len, lines)) <= longest:
+        longest = min(math.floor(0.9 * len(text) - 2), 2000)
+    if not _has_line_over(longest, text):
         return text
-    return "\n".join(_broken(line) if len(line) > longest else line for line in lines)
+    return "\n".join(_broken(line) if len(line) > longest else line for line in text.split("\n"))
+
+
+def _has_line_over(length: int, text: str) -> bool:
+    """It leaps to the last line break within that length, again and again, and so looks at few of the lines."""
+    start = 0
+    while len(text) - start > length:
+        line_break = text.rfind("\n", start, start + length + 1)
+        if line_break < 0:
+            return True
+        start = line_break + 1
+    return False
 
 
 def _broken(line: str) -> str:
@@ -78,8 +89,7 @@ def _clean(text: str) -> str:
         text = "\n".join(_last_drawn(line) if "\r" in line else line for line in text.split("\n"))
     if "\b" in text:
         text = re.sub(r"(?:[-\\|/]\x08 ?\x08?)|\x08", "", text)  # pip's spinner
-    if " |\n" in text or " | \n" in text:
-        text = _out_of_table(text)
+    text = _out_of_table(text)
     text = _without_line_numbers(text)
     if "\t" in text:  # `gh run view --log` puts the job and the step first
         text = re.sub(rf"\n[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?={_DATE_TIME})", "\n", text)
@@ -98,7 +108,7 @@ def _last_drawn(line: str) -> str:
 def _out_of_table(text: str) -> str:
     """Rows of a table, as a page that shows a file is copied. A cell on either side is empty or has the line number."""
     rows = text.count("\n| ")
-    if rows < 3:
+    if rows < 3 or not (" |\n" in text or " | \n" in text):
         return text
     padded = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", text))
     lines = text.count("\n") - text.count("\n\n")

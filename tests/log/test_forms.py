@@ -64,6 +64,14 @@ def test_a_log_of_many_lines_loses_none(read, form):
     assert log.outcome == "succeeded"
 
 
+@pytest.mark.parametrize("lines_before", [10, 30_000])
+@pytest.mark.parametrize("after", ["", "\n", "\nlast\n"])
+@pytest.mark.parametrize(("length", "is_broken"), [(2**16, False), (2**16 + 1, True)])
+def test_only_a_line_that_is_too_long_to_be_real_is_broken(lines_before, after, length, is_broken):
+    text = "short\n" * lines_before + " running build_ext".rjust(length, "a") + after
+    assert ("a\nrunning build_ext" in BuildLog.from_text(text).text) == is_broken
+
+
 def test_an_endless_line_does_not_hide_what_follows(read):
     log = read(succeeded(f"{'x' * 10**6}\na.c:1:1: warning: after"))
     assert ([one.message for one in log.warnings], log.outcome) == (["after"], "succeeded")
