@@ -64,7 +64,11 @@ class Reader:
 
     def ignore(self, pattern: str) -> None:
         """Keep lines that only look like diagnostics from the other readers."""
-        self.on(pattern)(lambda scan, match: None)
+        self.shapes.append(Shape(re.compile(pattern), _ignored, cues=()))
+
+
+def _ignored(scan: Scan, match: re.Match[str]) -> None:
+    """The handler of lines that say nothing."""
 
 
 class Grammar:
@@ -81,11 +85,11 @@ class Grammar:
                 else:
                     self._separate.append(shape)
         # The only groups are an empty one after each pattern, so its number tells which pattern matched.
-        self._any_joined = re.compile("|".join(f"{_without_groups(shape.regex)}()" for shape in self._joined))
+        self._any_joined = re.compile("|".join(f"(?:{_without_groups(shape.regex)})()" for shape in self._joined))
         self._joined_from = [self._joined[index:] for index in range(len(self._joined))]
         self._uncued = [shape for shape in self._separate if not shape.cues]
-        self._cues = {cue for shape in self._separate for cue in shape.cues}
-        self._shapes_by_cues: dict[tuple[str, ...], list[Shape]] = {}
+        # A shape that needs no cue has the empty one, which is in every line.
+        self._cues_and_shapes = [(cue, shape) for shape in self._separate for cue in shape.cues or [""]]
 
     def read(self, scan: Scan, lines: Iterable[str]) -> None:
         """Give each line to the first reader that wants it."""
@@ -93,10 +97,11 @@ class Grammar:
             if first := self._any_joined.match(line):
                 assert first.lastindex
                 # The shapes after the one that matched are there in case its handler declines.
-                if _offer(scan, line, self._joined_from[first.lastindex - 1]):
+                shapes = self._joined_from[first.lastindex - 1]
+                if shapes[0].handler is _ignored or _offer(scan, line, shapes):
                     continue
             if ": " in line or line[-1] == ":":
-                _offer(scan, line, self._shapes_with_cues(line))
+                self._offer_by_cues(scan, line)
             elif self._uncued:
                 _offer(scan, line, self._uncued)
 
@@ -113,24 +118,28 @@ class Grammar:
         text = self._opener.sub(lambda opener: "\n" + (opener[0][1:] or " "), f" {text}")[1:]
         return self._closer.sub(lambda closer: closer[0][:-1] + "\n", text)
 
-    def _shapes_with_cues(self, line: str) -> list[Shape]:
-        """The separate shapes that have a cue in the line, or need none."""
-        cues = tuple([cue for cue in self._cues if cue in line])
-        if cues not in self._shapes_by_cues:
-            self._shapes_by_cues[cues] = [one for one in self._separate if not one.cues or set(cues) & set(one.cues)]
-        return self._shapes_by_cues[cues]
+    def _offer_by_cues(self, scan: Scan, line: str) -> None:
+        """Offer the line once to each separate shape that has a cue in it, until one takes it."""
+        tried = None
+        for cue, shape in self._cues_and_shapes:
+            if cue in line and shape is not tried:
+                if (match := shape.regex.match(line)) and shape.handler(scan, match) is not False:
+                    return
+                tried = shape
 
     @cached_property
     def _opener(self) -> re.Pattern[str]:
         """A space where a line break was. Three spaces in a row are a line break and indentation."""
         openers = [_without_groups(re.compile(opener)) for reader in self._readers for opener in reader.openers]
         places = [_without_groups(re.compile(place)) for reader in self._readers for place in reader.places]
-        word_with_colon = "(?=[^ :]{0,500} ?:)"
+        word_with_colon = "(?=[^ ]{0,500}:|[^ ]{0,500} :)"  # quicker than one choice with an optional space
+        # The openers get no brackets of their own: in one flat choice, `re` passes over most by their first letter.
         choices = [*openers, f"{word_with_colon}(?:{'|'.join(places)})", "(?<=   )"]
         return re.compile(rf" (?=\S)(?:{'|'.join(choices)})")
 
     @cached_property
     def _closer(self) -> re.Pattern[str]:
+        """The end of a line. The search is several times quicker if each closer begins with a fixed character."""
         closers = "|".join(closer for reader in self._readers for closer in reader.closers)
         return re.compile(rf"(?:{closers}) (?=\S| \S)")
 
@@ -144,8 +153,8 @@ def _offer(scan: Scan, line: str, shapes: list[Shape]) -> bool:
 
 
 def _without_groups(regex: re.Pattern[str]) -> str:
-    """The pattern as a part of a larger one, in which the names of its groups would clash with others."""
+    """The pattern for use in a larger one, in which the names of its groups would clash with others."""
     pattern = regex.pattern
     for name in regex.groupindex:
         pattern = pattern.replace(f"(?P<{name}>", "(?:")
-    return f"(?:{pattern})"
+    return pattern

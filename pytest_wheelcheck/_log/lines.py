@@ -37,10 +37,11 @@ class Lines:
         return self._first_number + index + bisect_right(self._gaps, index)
 
     def __iter__(self) -> Iterator[str]:
-        while self._current + 1 < len(self._lines):
-            self._current += 1
-            if line := self._lines[self._current].strip():
-                yield line[:LONGEST]
+        for index, row in enumerate(self._lines):
+            if index > self._current:  # or else a reader has taken it
+                self._current = index
+                if line := row.strip():
+                    yield line[:LONGEST]
 
     def peek(self, ahead: int = 1) -> str | None:
         """A line with its indentation: 1 is the next, 0 the current and -1 the one before. None past either end."""

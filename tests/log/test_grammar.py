@@ -47,6 +47,28 @@ def test_a_declined_line_goes_to_the_next_shape_and_no_further():
     assert seen == ["second", "cued"]
 
 
+def test_ignored_shapes_keep_their_places_among_the_others():
+    reader, seen = Reader(), []
+    reader.ignore("tool: noise")
+    reader.on("tool: n")(lambda scan, match: seen.append(match.string))
+    reader.ignore("tool")
+    read(reader, "tool: noise", "tool: news", "tool: other")
+    assert seen == ["tool: news"]
+
+
+def test_a_line_with_two_cues_of_a_shape_is_offered_to_it_once():
+    reader, seen = Reader(), []
+    reader.ignore("other")
+
+    @reader.on(".*: ", "one", "two")
+    def decline(scan, match):
+        seen.append(match.string)
+        return False
+
+    read(reader, "one: two", "only: two")
+    assert seen == ["one: two", "only: two"]
+
+
 def test_opening_a_log_loads_neither_the_decoder_nor_the_readers():
     script = (
         "import sys, pytest_wheelcheck._checks.rules.log; from pytest_wheelcheck import BuildLog;"

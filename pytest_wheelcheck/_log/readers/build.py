@@ -18,7 +18,11 @@ reader = Reader(
         rf"\* (?:{_STEP}|Installed build)|Successfully built(?= )|TIP pass|ERROR(?= [A-Z])|WARNING(?= \S)",
         r"< (?: {0,20}(?:[A-Z][A-Za-z]{3,20}:?|[a-z]{4,7}:|\S+:\d+: fatal error:)(?= )|(?= ))|> (?=\S*python)",
     ],
-    closers=[r"\.whl(?= (?! *(?:and|size|\d|\()))", r"(?:for|Building) (?:sdist|wheel)\.\.\."],
+    closers=[
+        r"\.whl(?= (?! *(?:and|size|\d|\()))",
+        r"for (?:sdist|wheel)\.\.\.",
+        r"Building (?:sdist|wheel)\.\.\.",
+    ],
 )
 
 

@@ -72,6 +72,7 @@ def take_quoted_source(scan: Scan) -> bool:
 
 
 reader.ignore(r"\d+ +\||\|(?: |$)")  # quoted source
+reader.ignore(r"[^\s:\"]+\.[ch]\w{0,2}: In (?:\w+ )?\w+ ['\u2018][^'\u2019]+['\u2019]:$")  # a function's signature
 
 
 @reader.on(

@@ -32,7 +32,8 @@ _HARMLESS = (
     r"|: (?i:0|yes|no|on|off|none|true|false)$"
 )
 _END_OF_CODE = (";", "{")
-_ANY_SIGN = re.compile(rf"warn|{_WARNING}|{_ERROR}|\[-w|[cdk]\d{{4}}")  # one quick search rules out most lines
+# One search rules out most lines. It is quick as long as each choice begins with a fixed character.
+_ANY_SIGN = re.compile(rf"warn|{_WARNING}|{_ERROR}|\[-w|c\d{{4}}|d\d{{4}}|k\d{{4}}")
 _LOCATED = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+?)(?::(?P<line>\d{1,9})(?::\d+)?|\((?P<row>\d{1,9})(?:,\d+)?\) ?): *"
 _MOST_WORDS_BEFORE = 6  # further on, the word is in a sentence or a command
 
