@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from ..._wheel.pythons import Python
+from .nodes import parts_of
 
 Topic = Literal[
     "type-checking",  # only a type checker goes this way
@@ -43,11 +44,12 @@ _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
 _TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
 _VERSION_INFO = "sys.version_info"
 _DEEPEST_ALIAS = 8
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 def words_of(name: str) -> list[str]:
     """['is', 'win', '32'] for 'IS_WIN32' and for 'isWin32'."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def last_name(node: ast.AST) -> str:
@@ -95,37 +97,39 @@ class Conditions:
         queue: list[ast.AST] = [test]
         followed = set()
         for node in queue:
-            if isinstance(node, ast.Name):
+            if type(node) is ast.Name:
                 found |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
                 if (value := self._flags.get(node.id)) and node.id not in followed:
                     followed.add(node.id)
                     queue.append(value)
-            elif isinstance(node, ast.Constant):
+            elif type(node) is ast.Constant:
                 if node.value == "__main__":
                     found.add("main")
-            elif isinstance(node, ast.Attribute):
+            elif type(node) is ast.Attribute:
                 found |= _topics_of_name(node.attr, self.dotted(node))
                 queue.append(node.value)
-            elif isinstance(node, ast.Compare):
+            elif type(node) is ast.Compare:
                 if any(map(_is_version_tuple, node.comparators)):
                     found.add("version")
                 queue += [node.left, *node.comparators]
-            elif isinstance(node, ast.Call) and self._is_question(node):
+            elif type(node) is ast.Call and self._is_question(node):
                 found.add("unknown")
                 queue.append(node.func)
             else:
-                queue += ast.iter_child_nodes(node)
+                queue += parts_of(node)
         if len(found) > 1:
             found.discard("unknown")
         return found - {"version"} if "python" in found else found
 
     def _is_question(self, call: ast.Call) -> bool:
         """Whether a call is like `config.is_internal()`: it asks another module, and tells it nothing."""
+        if call.args or call.keywords:
+            return False
         owner = call.func
         while isinstance(owner, ast.Attribute):
             owner = owner.value
         is_imported = isinstance(owner, ast.Name) and owner.id in self.origins
-        return is_imported and not (call.args or call.keywords) and last_name(call.func).lstrip("_").startswith("is_")
+        return is_imported and last_name(call.func).lstrip("_").startswith("is_")
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
         """What a test comes to in an imported module on this version; None if more than that decides it."""
@@ -190,12 +194,12 @@ class Conditions:
 def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
     if name in _TYPE_CHECKING:
         return frozenset(["type-checking"])
-    words = words_of(f"{name} {dotted.rpartition('.')[2]}")
+    words = words_of(name if name == dotted else f"{name} {dotted.rpartition('.')[2]}")
     if dotted == "os.name" or "implementation" in words:
         return frozenset(["platform"])
     if dotted in (_VERSION_INFO, "sys.version", "sys.hexversion") or not _PYTHON_WORDS.isdisjoint(words):
         return frozenset(["python"])
-    return frozenset(_TOPIC_OF[word] for word in words if word in _TOPIC_OF)
+    return frozenset(filter(None, map(_TOPIC_OF.get, words)))
 
 
 def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int | None:
@@ -208,5 +212,6 @@ def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int
 
 
 def _is_version_tuple(node: ast.expr) -> bool:
-    items = node.elts if isinstance(node, ast.Tuple) else []
-    return bool(items) and all(isinstance(item, ast.Constant) and type(item.value) is int for item in items)
+    if type(node) is not ast.Tuple or not node.elts:
+        return False
+    return all(type(item) is ast.Constant and type(item.value) is int for item in node.elts)

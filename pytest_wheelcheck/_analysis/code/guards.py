@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 from .conditions import Conditions, Topic, last_name, words_of
+from .nodes import parts_of
 from .pythons import KNOWN, Pythons
 
 ANY_ERROR = "Exception"
@@ -23,6 +24,8 @@ _LENIENT_WORDS = frozenset(
     "import imports importer optional lazy try except ignore ignoring ignored error errors raises".split()
 )
 _WITH_BLOCKS = frozenset(kind for kind in ast.stmt.__subclasses__() if {"body", "cases"}.intersection(kind._fields))
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_LEAVES = frozenset([ast.Name, ast.Constant])
 _EXITS = ("sys.exit", "exit", "quit", "os._exit")
 
 
@@ -84,17 +87,7 @@ class Guards:
         self._by_kind: dict[type, list[Guarded]] = defaultdict(list)
         self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
-        # A stack of our own, since each `elif` of a long chain nests one deeper.
-        stack = [self._block(tree.body, Guard(), tree)]
-        while stack:
-            for statement in stack[-1]:
-                self.statements.append(statement)
-                self._by_kind[type(statement.node)].append(statement)
-                if type(statement.node) in _WITH_BLOCKS:
-                    stack += reversed(self._blocks_in(*statement))
-                    break
-            else:
-                stack.pop()
+        self._read(tree.body, Guard(), tree)
 
     def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
         """The statements of these kinds, in the order of the text."""
@@ -117,31 +110,32 @@ class Guards:
         while stack:
             node, guard = stack.pop()
             yield node, guard
-            if isinstance(node, ast.IfExp):
+            if type(node) is ast.IfExp:
                 taken, not_taken = self.branches(node.test, guard)
                 stack += [(node.orelse, not_taken), (node.body, taken), (node.test, guard)]
-            elif isinstance(node, ast.BoolOp):
+            elif type(node) is ast.BoolOp:
                 for operand in node.values[:-1]:
                     stack.append((operand, guard))
                     guard = self.branches(operand, guard)[isinstance(node.op, ast.Or)]
                 stack.append((node.values[-1], guard))
-            elif isinstance(node, ast.Lambda):
+            elif type(node) is ast.Lambda:
                 stack += [(node.body, _in_function(guard)), (node.args, guard)]
-            elif not isinstance(node, (ast.Name, ast.Constant)):
-                stack += [(child, guard) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
+            elif type(node) not in _LEAVES:
+                stack += [(part, guard) for part in parts_of(node)]
 
     def branches(self, test: ast.expr, guard: Guard) -> tuple[Guard, Guard]:
         """The guards of what runs when a test holds, and of what runs when it does not."""
-        if (test, guard) not in self._branches:
-            topics = self.conditions.topics(test)
-            if guard.deferred and not topics and not isinstance(test, ast.Constant):
-                # Most tests in a function are the caller's choice, and there is nothing to work out.
-                self._branches[test, guard] = _by_choice(guard), _by_choice(guard)
-            else:
-                answers = self._answers(test, topics)
-                taken, not_taken = (_branch(guard, outcome, answers, topics) for outcome in (True, False))
-                self._branches[test, guard] = taken, not_taken
-        return self._branches[test, guard]
+        if known := self._branches.get((test, guard)):
+            return known
+        topics = self.conditions.topics(test)
+        if guard.deferred and not topics and type(test) is not ast.Constant:
+            # Most tests in a function are the caller's choice, and there is nothing to work out.
+            taken = not_taken = _by_choice(guard)
+        else:
+            answers = self._answers(test, topics)
+            taken, not_taken = (_branch(guard, outcome, answers, topics) for outcome in (True, False))
+        self._branches[test, guard] = taken, not_taken
+        return taken, not_taken
 
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
         if "python" not in topics:
@@ -150,19 +144,38 @@ class Guards:
         truths = {python: self.conditions.truth(test, python) for python in KNOWN}
         return {answer: frozenset(each for each in KNOWN if truths[each] is answer) for answer in set(truths.values())}
 
-    def _block(self, body: Sequence[ast.stmt], guard: Guard, scope: Scope) -> Iterator[Guarded]:
+    def _read(self, body: Sequence[ast.stmt], guard: Guard, scope: Scope) -> None:
         for node in body:
-            if isinstance(node, (ast.Import, ast.ImportFrom)):
+            self._add(node, guard, scope)
+            if type(node) is ast.If:
+                self._read_branches(node, guard, scope)
+                guard = self._after(node, guard)
+            elif type(node) in _WITH_BLOCKS:
+                for block, inner in self._blocks_in(node, guard):
+                    self._read(block, inner, node if isinstance(node, _SCOPES) else scope)
+            elif type(node) is ast.Import or type(node) is ast.ImportFrom:
                 self.conditions.note_import(node)
+            elif type(node) is ast.Assert:
+                guard = guard._replace(skipped_on=self.branches(node.test, guard)[0].skipped_on)
             elif not guard.deferred:
                 match node:
                     case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
                         self.conditions.note_assignment(name, value)
-            yield Guarded(node, guard, scope)
-            if isinstance(node, ast.If):
-                guard = self._after(node, guard)
-            elif isinstance(node, ast.Assert):
-                guard = guard._replace(skipped_on=self.branches(node.test, guard)[0].skipped_on)
+
+    def _add(self, node: ast.stmt, guard: Guard, scope: Scope) -> None:
+        statement = Guarded(node, guard, scope)
+        self.statements.append(statement)
+        self._by_kind[type(node)].append(statement)
+
+    def _read_branches(self, node: ast.If, guard: Guard, scope: Scope) -> None:
+        """In a loop, since each `elif` of a long chain nests one deeper."""
+        while True:
+            taken, guard = self.branches(node.test, guard)
+            self._read(node.body, taken, scope)
+            if len(node.orelse) != 1 or type(node.orelse[0]) is not ast.If:
+                return self._read(node.orelse, guard, scope)
+            node = node.orelse[0]
+            self._add(node, guard, scope)
 
     def _after(self, node: ast.If, guard: Guard) -> Guard:
         """An `if` that leaves early guards the rest of its block."""
@@ -174,27 +187,22 @@ class Guards:
         if guard.deferred and (is_about_system or not self._is_failure(last)):
             return otherwise
         # Code that refuses to run in some surroundings still has to run in the others.
-        return guard._replace(skipped_on=otherwise.skipped_on)
+        return guard if guard.skipped_on == otherwise.skipped_on else guard._replace(skipped_on=otherwise.skipped_on)
 
-    def _blocks_in(self, node: ast.stmt, guard: Guard, scope: Scope) -> list[Iterator[Guarded]]:
+    def _blocks_in(self, node: ast.stmt, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
         match node:
-            case ast.If():
-                taken, not_taken = self.branches(node.test, guard)
-                blocks = [(node.body, taken), (node.orelse, not_taken)]
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                return [(node.body, _in_function(guard))]
+            case ast.For() | ast.AsyncFor() | ast.While():
+                return [(node.body, guard), (node.orelse, guard)]
+            case ast.ClassDef():
+                return [(node.body, guard)]
+            case ast.With() | ast.AsyncWith():
+                return [(node.body, _inside_with(node.items, guard))]
             case ast.Match():
                 inner = _under(guard, self.conditions.topics(node.subject))
-                return [self._block(case.body, inner, scope) for case in node.cases]
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                return [self._block(node.body, _in_function(guard), node)]
-            case ast.ClassDef():
-                return [self._block(node.body, guard, node)]
-            case ast.With() | ast.AsyncWith():
-                blocks = [(node.body, _inside_with(node.items, guard))]
-            case ast.For() | ast.AsyncFor() | ast.While():
-                blocks = [(node.body, guard), (node.orelse, guard)]
-            case _:
-                blocks = self._clauses(node, guard)  # type: ignore[arg-type]  # Python 3.10 has no class for `except*`
-        return [self._block(body, inner, scope) for body, inner in blocks if body]
+                return [(case.body, inner) for case in node.cases]
+        return self._clauses(node, guard)  # type: ignore[arg-type]  # Python 3.10 has no class for `except*`
 
     def _clauses(self, node: ast.Try, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
         tried, handlers = guard, []

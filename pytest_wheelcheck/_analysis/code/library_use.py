@@ -58,14 +58,14 @@ def needs_of_imports(imports: tuple[Import, ...]) -> Iterator[VersionNeed]:
 
 
 def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNeed]:
-    hinted = {name for name, hint in _builtin_hints().items() if hint in search.text}
-    builtins = hinted.difference(search.guards.conditions.origins)
+    builtins = {name for name in _changed_builtins() if name in search.text}
+    builtins.difference_update(search.guards.conditions.origins)
     origins = origins | {name: _BUILTINS + name for name in builtins}
     uses: list[tuple[set[str], VersionNeed]] = []
     provided: set[str] = set()
     unevaluated: set[ast.AST] = set()
     for node, guard, statement in search.nodes_near(*_words_to_find(search.text, origins)):
-        if isinstance(node, ast.Constant | ast.expr_context):
+        if type(node) is ast.Constant:
             continue
         provided.update(_provided_by(node))
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
@@ -84,7 +84,7 @@ def _is_local(node: ast.AST, statement: Guarded) -> bool:
 
 
 def _words_to_find(text: str, origins: dict[str, str]) -> set[str]:
-    """The last word of each name that may have changed."""
+    """A pattern for the last word of each name that may have changed."""
     known = library()
     words = {name for name in _METHODS if name in text}
     for alias, origin in origins.items():
@@ -92,12 +92,12 @@ def _words_to_find(text: str, origins: dict[str, str]) -> set[str]:
         if origin in _changed_modules():
             names += [origin + rest for rest in set(re.findall(rf"{alias}((?:\.\w+)+)", text))]
         for name in names:
-            if any(keyword in text for keyword in known.keywords.get(name, ())):
+            if any(re.search(rf"{keyword}[\s\\]*=", text) for keyword in known.keywords.get(name, ())):
                 words.add(alias if name == origin else name.rpartition(".")[2])
             for changed, _ in filter(None, (change_of(name, known.added), change_of(name, known.removed))):
                 if len(changed) > len(origin) or origin.startswith(_BUILTINS):
                     words.add(changed.rpartition(".")[2])
-    return words
+    return {rf"{word}\b" for word in words}
 
 
 def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[tuple[set[str], VersionNeed, str]]:
@@ -154,8 +154,6 @@ def _changed_modules() -> frozenset[str]:
 
 
 @cache
-def _builtin_hints() -> dict[str, str]:
-    """The builtins that have changed, each with a piece of text without which a module does not use the change."""
-    hints = {name: name.removeprefix(_BUILTINS) for name in library().added if name.startswith(_BUILTINS)}
-    hints |= {name: min(each) for name, each in library().keywords.items() if name.startswith(_BUILTINS)}
-    return {name.removeprefix(_BUILTINS): hint for name, hint in hints.items()}
+def _changed_builtins() -> frozenset[str]:
+    names = (*library().added, *library().keywords)
+    return frozenset(name.removeprefix(_BUILTINS) for name in names if name.startswith(_BUILTINS))

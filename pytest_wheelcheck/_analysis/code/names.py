@@ -74,15 +74,18 @@ def _bindings(guards: Guards) -> Iterator[tuple[str, int]]:
     for node, guard, scope in guards.statements:
         if type(node) is ast.Global:
             yield from ((name, 0) for name in node.names)  # the function may be called at any time
-        elif is_top_level(scope, guard):
-            yield from ((name, node.lineno) for name in _bound_by(node))
+        elif not guard.deferred and is_top_level(scope, guard):
+            for name in _bound_by(node):
+                yield name, node.lineno
 
 
 def _bound_by(node: ast.stmt) -> list[str]:
     targets: list[ast.AST] = []
     match node:
-        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-            return [name]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return [node.name]
+        case ast.Expr() | ast.If():
+            return []
         case ast.Import(aliases):
             return [alias.asname or alias.name.partition(".")[0] for alias in aliases]
         case ast.ImportFrom(_, aliases):

@@ -22,7 +22,7 @@ BARE_EXCEPTIONS = "`except A, B` without brackets"
 LAZY_IMPORT = "`lazy import`"
 READS_FREE_F_STRINGS = sys.version_info >= (3, 12)
 
-_SAME_IN_EVERY_VERSION = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise])  # but for their expressions
+_ALWAYS_OLD = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise, ast.Continue, ast.Break, ast.Pass])
 _F_STRING_WITH_EQUALS = r"=(?<![=!<>]=)\s*[}!:]"
 _F_STRING_WITH_MORE = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
@@ -39,7 +39,7 @@ def type_alias(line: int, has_default: bool) -> VersionNeed:
 
 def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
     for node, _, _ in search.guards.statements:
-        if type(node) not in _SAME_IN_EVERY_VERSION:
+        if _may_be_new(node):
             yield from _of_statement(node, search)
     patterns = [":=", "lambda [^:]*/"]
     if 'f"' in search.text or "f'" in search.text:
@@ -53,14 +53,16 @@ def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
         yield from _of_expression(expression, search)
 
 
+def _may_be_new(node: ast.stmt) -> bool:
+    """Most statements are the same in every version, but for their expressions."""
+    if type(node) is ast.Return or type(node) is ast.Expr:
+        return type(node.value) in (ast.Tuple, ast.Yield)
+    return type(node) not in _ALWAYS_OLD
+
+
 def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
     line = node.lineno
     match node:
-        case ast.Return(value) | ast.Expr(ast.Yield(value)):
-            if _is_bare_unpacking(value, search):
-                yield VersionNeed("`return` or `yield` of `*values` without brackets", line, (3, 8))
-        case ast.Expr():
-            pass
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
             if not isinstance(node, ast.ClassDef) and node.args.posonlyargs:
                 yield VersionNeed("a positional-only parameter", line, (3, 8))
@@ -73,6 +75,8 @@ def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
                 yield VersionNeed(LAZY_IMPORT, line, (3, 15))
             elif getattr(node, "module", "") == "__future__" and "annotations" in (each.name for each in node.names):
                 yield VersionNeed("`from __future__ import annotations`", line, (3, 7))
+        case ast.Return(value) | ast.Expr(ast.Yield(value)) if _is_bare_unpacking(value, search):
+            yield VersionNeed("`return` or `yield` of `*values` without brackets", line, (3, 8))
         case ast.For(iter=values) if _is_bare_unpacking(values, search):
             yield VersionNeed("`for` over `*values` without brackets", line, (3, 9))
         case ast.With() | ast.AsyncWith() if _has_bracketed_items(node, search):

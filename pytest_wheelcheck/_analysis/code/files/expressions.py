@@ -7,12 +7,13 @@ from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..conditions import last_name
 from .outline import OPAQUE, Operation, PathStep, Protection, Use
 
 _LONGEST_TEXT = 160
 _MOST_ITEMS = 64
 _OPERATORS: dict[type, Operation] = {ast.Add: "add", ast.Div: "divide", ast.Mod: "percent"}
-_COMPARISONS = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
+_COMPARISONS: dict[type, str] = {ast.Eq: "==", ast.NotEq: "==", ast.In: "in", ast.NotIn: "in"}
 _WITHOUT_PATHS = frozenset(
     "len isinstance issubclass range int float bool print type hasattr repr min max sum abs round id ValueError "
     "TypeError RuntimeError".split()
@@ -87,26 +88,29 @@ class Expressions:
 
     def step(self, node: ast.expr | None) -> int:
         table = self._table
+        # Nearly all nodes are of these kinds, and a test of the type is several times faster than a pattern.
+        if type(node) is ast.Name:
+            return self._variable(node.id)
+        if type(node) is ast.Constant:
+            return self._constant(node.value)
+        if type(node) is ast.Attribute:
+            step = self.step(node.value)
+            return step and table.add("attribute", node.attr, step)
+        if type(node) is ast.Call:
+            return self._call(node)
         match node:
-            case ast.Name(name):
-                return self._variable(name)
-            case ast.Attribute(owner, name):
-                step = self.step(owner)
-                return step and table.add("attribute", name, step)
-            case ast.Constant(value):
-                return self._constant(value)
-            case ast.Call():
-                return self._call(node)
-            case ast.BinOp(left, operator, right):
-                sides = self.step(left), self.step(right)
-                return table.combine(_OPERATORS[type(operator)], *sides) if type(operator) in _OPERATORS else OPAQUE
-            case ast.Subscript(whole, index):
-                step = self.step(whole)
-                return step and table.add("item", "", step, self.step(index))
-            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-                return self._sequence(items)
+            case None:
+                return OPAQUE
             case ast.Compare() | ast.BoolOp() | ast.UnaryOp() | ast.IfExp():
                 return self._logic(node)
+            case ast.BinOp():
+                sides = self.step(node.left), self.step(node.right)
+                return table.combine(_OPERATORS[type(node.op)], *sides) if type(node.op) in _OPERATORS else OPAQUE
+            case ast.Subscript():
+                step = self.step(node.value)
+                return step and table.add("item", "", step, self.step(node.slice))
+            case ast.Tuple() | ast.List() | ast.Set():
+                return self._sequence(node.elts)
             case ast.JoinedStr(parts):
                 return table.combine("add", *map(self.step, parts))
             case ast.FormattedValue(inner) | ast.Await(inner) | ast.Lambda(body=inner):
@@ -169,7 +173,7 @@ class Expressions:
 
     def _call(self, node: ast.Call) -> int:
         callee = self.step(node.func)
-        arguments = [self.step(argument) for argument in node.args]
+        arguments = list(map(self.step, node.args))
         keywords = []
         for keyword in node.keywords:
             step = self.step(keyword.value)
@@ -177,7 +181,7 @@ class Expressions:
                 self._table.note_template(keyword.arg, keyword.value)
                 keywords.append(keyword.arg)
                 arguments.append(step)
-        name = getattr(node.func, "attr", "") or getattr(node.func, "id", "")
+        name = last_name(node.func)
         if name in _RENDERERS:
             for argument in node.args[:2]:
                 self._table.note_template("template", argument)
@@ -196,15 +200,15 @@ class Expressions:
     def _logic(self, node: ast.expr) -> int:
         table = self._table
         match node:
+            case ast.Compare() if len(node.ops) == 1:
+                sides, sign = (self.step(node.left), self.step(node.comparators[0])), type(node.ops[0])
+                if all(sides) and sign in _COMPARISONS:
+                    equal = table.add("compare", _COMPARISONS[sign], *sides)
+                    return table.add("not", "", equal) if sign in (ast.NotEq, ast.NotIn) else equal
             case ast.UnaryOp(ast.Not(), operand):
                 return table.combine("not", self.step(operand))
             case ast.UnaryOp(ast.USub(), ast.Constant(1)):
                 return self._constant(-1)
-            case ast.Compare(left, [comparison], [right]):
-                sides = self.step(left), self.step(right)
-                if all(sides) and isinstance(comparison, _COMPARISONS):
-                    equal = table.add("compare", "in" if isinstance(comparison, ast.In | ast.NotIn) else "==", *sides)
-                    return table.add("not", "", equal) if isinstance(comparison, ast.NotEq | ast.NotIn) else equal
             case ast.BoolOp(joiner, operands):
                 return self._short_circuit("and" if isinstance(joiner, ast.And) else "or", operands)
             case ast.IfExp(test, body, otherwise):

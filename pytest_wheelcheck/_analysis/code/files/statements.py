@@ -127,20 +127,21 @@ class _BlockReader:
 
     def _plain(self, node: ast.stmt) -> None:
         """A statement that holds no others."""
+        if type(node) is ast.Assign and last_name(node.targets[0]) == "os" and _wraps_os(node):
+            return
+        if self._is_function or self._is_worth_reading(node):
+            try:
+                self._simple(node)
+            except RecursionError:
+                return  # generated code, such as a sum of thousands of terms
+            return
         match node:
-            case ast.Assign(value=ast.Call(args=[ast.Name("os")]), targets=[ast.Name("os")]):
-                pass  # a wrapper of the module behaves as the module does
-            case _ if self._is_function or self._is_worth_reading(node):
-                try:
-                    self._simple(node)
-                except RecursionError:
-                    return  # generated code, such as a sum of thousands of terms
             case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
                 self._at.variables[name] = OPAQUE
 
     def _is_worth_reading(self, node: ast.stmt) -> bool:
         value = getattr(node, "value", None)
-        if isinstance(value, ast.Constant | ast.Name) and not self._is_class_body:
+        if isinstance(value, (ast.Constant, ast.Name)) and not self._is_class_body:
             return not isinstance(node, ast.Expr)
         if isinstance(node, ast.Expr) and isinstance(value, ast.Constant):
             return False
@@ -149,8 +150,10 @@ class _BlockReader:
     def _simple(self, node: ast.stmt) -> None:
         step, note = self._expressions.step, self._expressions.note
         match node:
-            case ast.Assign(targets, value):
-                self._assign(targets, value)
+            case ast.Assign():
+                self._assign(node.targets, node.value)
+            case ast.Return():
+                note("return", step(node.value), node.lineno)
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "add" as method), [value])):
                 added = step(value) if method == "extend" else self._table.combine("sequence", step(value))
                 self._at.variables[name] = self._table.combine("add", self._at.variables.get(name, OPAQUE), added)
@@ -158,8 +161,6 @@ class _BlockReader:
                 step(value)
                 if _fails([node]):
                     note("raise", self._cause, node.lineno)
-            case ast.Return(value):
-                note("return", step(value), node.lineno)
             case ast.AnnAssign(target, value=ast.expr() as value):
                 self._assign([target], value)
             case ast.AugAssign(ast.Name() as target, operator, value):
@@ -176,7 +177,7 @@ class _BlockReader:
             self._table.note_template(last_name(target), value)
             if self._owner.startswith("Media@"):
                 self._table.note_static_files(value)
-            if not (self._is_function and isinstance(target, ast.Name | ast.Tuple)):
+            if not (self._is_function and isinstance(target, (ast.Name, ast.Tuple))):
                 self._expressions.note("keep", step, value.lineno)
             match target:
                 case ast.Attribute(ast.Name("self" | "cls"), name) if self._owner:
@@ -223,6 +224,8 @@ class _BlockReader:
         at.condition, self._cause = self._table.both(at.condition, condition), condition
         self.read(block)
         at.condition, self._cause = outside
+        if variables == before:
+            return {}
         changed = {name: step for name, step in variables.items() if before.get(name) != step}
         variables.clear()
         variables.update(before)
@@ -314,6 +317,14 @@ def _protection(guard: Guard) -> Protection | None:
     if guard.conditions & _UNUSUAL:
         return "unusual"
     return "chosen" if guard.conditions else ""
+
+
+def _wraps_os(node: ast.Assign) -> bool:
+    """After `os = wrap(os)`, the wrapper behaves as the module does."""
+    match node:
+        case ast.Assign([ast.Name("os")], ast.Call(args=[ast.Name("os")])):
+            return True
+    return False
 
 
 def _fails(block: Sequence[ast.stmt]) -> bool:
