@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # The process is ours. A check leaves next to no cycles, so the collector's usual pace, and its last search
         # of everything at the exit, would only cost time.
-        gc.set_threshold(100_000)
+        gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     try:
         return _run(words)

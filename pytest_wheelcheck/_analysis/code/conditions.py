@@ -43,6 +43,8 @@ _TOPIC_OF = {word: topic for topic, known in _WORDS.items() for word in known.sp
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
 _TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
 _VERSION_INFO = "sys.version_info"
+# The attributes whose topic depends on the module that has them.
+_TOLD_BY_OWNER = ("name", "version_info", "version", "hexversion")
 _DEEPEST_ALIAS = 8
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
@@ -106,7 +108,7 @@ class Conditions:
                 if node.value == "__main__":
                     found.add("main")
             elif type(node) is ast.Attribute:
-                found |= _topics_of_name(node.attr, self.dotted(node))
+                found |= _topics_of_name(node.attr, self.dotted(node) if node.attr in _TOLD_BY_OWNER else node.attr)
                 queue.append(node.value)
             elif type(node) is ast.Compare:
                 if any(map(_is_version_tuple, node.comparators)):

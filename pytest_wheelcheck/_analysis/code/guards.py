@@ -6,6 +6,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
 from .conditions import Conditions, Topic, last_name, words_of
@@ -77,6 +78,7 @@ class Guards:
     """The guards of one module.
 
     statements: every statement, in the order of the text, those of functions and classes too.
+    outside_functions: those of them that importing the module may run.
     conditions: `conditions.dotted(node)` gives the name that an expression has where it was imported from.
     tests_python: whether any test that has been looked at asks for Python's version.
     """
@@ -84,6 +86,7 @@ class Guards:
     def __init__(self, tree: ast.Module) -> None:
         self.conditions = Conditions()
         self.statements: list[Guarded] = []
+        self.outside_functions: list[Guarded] = []
         self._by_kind: dict[type, list[Guarded]] = defaultdict(list)
         self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
@@ -92,7 +95,8 @@ class Guards:
     def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
         """The statements of these kinds, in the order of the text."""
         found = [each for kind in kinds for each in self._by_kind[kind]]
-        found.sort(key=lambda each: each.node.lineno)
+        if len(kinds) > 1:
+            found.sort(key=attrgetter("node.lineno"))
         return cast("list[tuple[Node, Guard, Scope]]", found)
 
     @cached_property
@@ -166,6 +170,8 @@ class Guards:
         statement = Guarded(node, guard, scope)
         self.statements.append(statement)
         self._by_kind[type(node)].append(statement)
+        if not guard.deferred:
+            self.outside_functions.append(statement)
 
     def _read_branches(self, node: ast.If, guard: Guard, scope: Scope) -> None:
         """In a loop, since each `elif` of a long chain nests one deeper."""

@@ -71,10 +71,10 @@ def namespace_of(search: TextSearch) -> Namespace:
 
 
 def _bindings(guards: Guards) -> Iterator[tuple[str, int]]:
-    for node, guard, scope in guards.statements:
-        if type(node) is ast.Global:
-            yield from ((name, 0) for name in node.names)  # the function may be called at any time
-        elif not guard.deferred and is_top_level(scope, guard):
+    for declaration, _, _ in guards.of_kind(ast.Global):
+        yield from ((name, 0) for name in declaration.names)  # the function may be called at any time
+    for node, guard, scope in guards.outside_functions:
+        if is_top_level(scope, guard):
             for name in _bound_by(node):
                 yield name, node.lineno
 

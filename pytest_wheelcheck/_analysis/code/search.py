@@ -10,21 +10,24 @@ from functools import cached_property, lru_cache
 
 from .guards import Guard, Guarded, Guards
 
+# A comment, or else text in a string that goes on in the next line. With a quote or a brace, code might follow.
+_WITHOUT_CODE = re.compile(r"""#[^#"'{}\n]*$""", re.MULTILINE)
 _compiled = lru_cache(maxsize=2048)(re.compile)  # re's own cache costs more than the search of a small module
 
 
 class TextSearch:
     """A search only says where to look in the tree. What it finds may be in a comment or a string.
 
-    `text` has the module's lines, with those inside docstrings left empty. They can be most of a module.
+    `text` has the module's lines without their indentation, and without most of the docstrings and comments.
     """
 
     def __init__(self, text: str, guards: Guards) -> None:
+        self._written = text
         lines = text.split("\n")
         for node, _, _ in guards.of_kind(ast.Expr):
-            if type(node.value) is ast.Constant and (inside := (node.end_lineno or 0) - node.lineno - 1) > 0:
+            if (inside := (node.end_lineno or 0) - node.lineno - 1) > 0 and type(node.value) is ast.Constant:
                 lines[node.lineno : node.lineno + inside] = [""] * inside
-        self.text = "\n".join(lines)
+        self.text = _WITHOUT_CODE.sub("", "\n".join(map(str.lstrip, lines)))
         self.guards = guards
 
     def nodes_near(self, *patterns: str) -> Iterator[tuple[ast.AST, Guard, Guarded]]:
@@ -84,4 +87,4 @@ class TextSearch:
 
     @cached_property
     def _encoded_lines(self) -> list[bytes]:
-        return self.text.encode(errors="replace").split(b"\n")
+        return self._written.encode(errors="replace").split(b"\n")

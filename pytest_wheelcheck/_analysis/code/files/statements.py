@@ -25,7 +25,7 @@ _EXITS = ("exit", "_exit")
 
 
 def outline_of(tree: ast.Module, text: str, guards: Guards) -> FileCode:
-    """`text` is the source of the tree. It only tells which statements need not be read."""
+    """`text` has the lines of the tree. It only tells which statements need not be read."""
     module = _ModuleReader(Relevance(text), guards)
     outline = module.read(tree)
     words = "".join(f"{word} " for word in sorted(_words_of(outline)))
@@ -37,7 +37,7 @@ def _words_of(outline: Outline) -> set[str]:
     is_imported = [False] * len(outline.steps)
     for number, (operation, text, inputs) in enumerate(outline.steps):
         if operation == "import":
-            is_imported[number] = True
+            is_imported[number] = text != "os"  # `os.path` is everywhere, and never the wheel's
             words.update(text.split(".")[-2:])
         elif operation == "attribute" and (is_imported[inputs[0]] or text in ("__file__", "__path__", "chmod")):
             is_imported[number] = True
