@@ -149,3 +149,16 @@ def test_a_well_known_error_gets_its_hint(line, hint):
     last = explain_failure(BuildLog.from_text(failed(line)))[-1]
     assert last.startswith("hint: ")
     assert hint in last
+
+
+def test_uvs_cause_goes_on_past_the_source_that_it_quotes():
+    log = BuildLog.from_text(
+        "Building source distribution...\n"
+        "error: Failed to build `/project`\n"
+        "  cause: TOML parse error at line 8, column 8\n"
+        "           |\n"
+        "         8 | oops = \n"
+        "           |        ^\n"
+        "         string values must be quoted\n"
+    )
+    assert log.cause.message == "TOML parse error at line 8, column 8 string values must be quoted"

@@ -67,7 +67,8 @@ def _wrapped_words(scan: Scan) -> list[str]:
     rows = []
     for ahead in range(1, 30):
         row = scan.lines.peek(ahead) or ""
-        if barred := re.match(rf" *{_BAR}(?: |$)(.*)", row):
+        barred = re.match(rf" *{_BAR}(?: |$)(.*)", row)
+        if barred and indent(row) <= margin:  # further in, a bar is the gutter of quoted source
             rows.append(barred[1].strip())
         elif indent(row) > margin and not scan.grammar.opens_line(row.lstrip()):
             rows.append(row.strip())
