@@ -116,6 +116,7 @@ class LoggedBuild:
     begun: bool = False  # a build tool has spoken
     ended: bool = False  # by a front end's word, which no later line takes back
     shown: bool = False  # the backend's own output is in the log
+    abridged: bool = False  # pdm has left that output out, or all but its end
     has_front_end: bool = False  # which has the last word, not the backend
     reused: bool = False  # cibuildwheel took the wheel of an earlier build
     repaired: bool = False

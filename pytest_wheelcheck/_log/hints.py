@@ -110,9 +110,11 @@ _HINTS = [
         r"\[WinError 2\] [^:]*$",  # with no file's name, it comes from starting a program
         "a program that the build runs is probably missing; install it, or add its folder to PATH",
     ),
+    (r"TOMLDecodeError|TOML parse error", "a TOML file, probably pyproject.toml, is not valid at that line"),
     (r"invalid command 'bdist_wheel'", "install wheel, or setuptools 70.1 or later"),
     (
-        r"satisfies the requirement (\S+)|requirements are unsatisfiable|conflicting dependencies",
+        r"satisfies the requirement (\S+)|requirements are unsatisfiable|conflicting dependencies"
+        r"|\[RequirementInformation\(",
         "a build requirement cannot be installed; check its name and version in [build-system] requires, any "
         "constraints, and that the index has it for this Python",
     ),

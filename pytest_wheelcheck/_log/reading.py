@@ -159,6 +159,8 @@ class Reading:
         """Why the absence of something from this log proves nothing."""
         if reason := self.disowned or self.lack_of_a_build():
             return reason
+        if any(build.abridged for build in self.facts.builds):
+            return "the log hides the backend's output, as pdm does without -v"
         if not all(build.shown or build.cause for build in self.facts.builds):
             return "the log hides the backend's output, as pip does without -v"
         if self.whole.overflowed:

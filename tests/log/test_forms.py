@@ -18,8 +18,9 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 TEXTS = {name: sample(name).text for name in SAMPLES}
 LINES = sorted({line for text in TEXTS.values() for line in text.splitlines()})
 
-# Once lines are joined, nothing tells these from their own quoted source or from their installer's output.
-AMBIGUOUS_WHEN_JOINED = {"build-clang-warnings", "build-dependency-built"}
+# Once lines are joined, nothing tells these from their own quoted source or from their installer's output, or
+# hatch's bare path from one in a sentence.
+AMBIGUOUS_WHEN_JOINED = {"build-clang-warnings", "build-dependency-built", "hatch-pdm-backend"}
 
 
 @pytest.fixture(scope="module")

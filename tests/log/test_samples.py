@@ -17,6 +17,7 @@ FAILURES = [
     ("build-rust-linker", "ld", "undefined symbol: frob", None, 1),
     ("build-undefined-reference", "ld", "undefined reference to `frob'", 2, 2),
     ("build-uv-no-version", "uv", "you require flit-core>=999", None, 1),
+    ("pdm-missing-header", "gcc", "kelp.h: No such file", 1, 1),
     ("pip-dependency-fails", "gcc", "nope.h: No such file", 1, 1),
     ("pip-exit", "backend", "libfoo 2 is required to build demo", None, 1),
     ("pip-logfile-import", "python", "No module named 'numpyx'", 1, 1),

@@ -20,6 +20,7 @@ _SURE_EXCEPTION = (
 _RELAY = (
     r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|BackendUnavailable|SKBuildError|FailedLiveProcessError)\b"
     r"|pip\._|build\._exceptions|SystemExit: (?:\d|error: [Cc]ommand)|RuntimeError: Error compiling objects"
+    r"|pdm\.exceptions\.BuildError: Build backend raised"
 )
 
 reader = Reader(
@@ -102,9 +103,27 @@ def _traceback(scan: Scan, match: Match[str]) -> None:
             break
         scan.lines.take(ahead)
         scan.lines.take(scan.lines.next_text()[0])
-    if not chain or scan.in_other_command:
+    if chain:
+        _report_raised(scan, chain[-1])
+
+
+@reader.on(r"[^\s\w]\S{2,600} Traceback \(most recent call last\) \S+$")
+def _boxed_traceback(scan: Scan, match: Match[str]) -> None:
+    """As the library rich draws it. The rows of the box quote source, and the exception stands below them."""
+    rows = ((ahead, line.lstrip()) for ahead, line in scan.lines.following(2000))
+    outside = ((ahead, row) for ahead, row in rows if re.match(r"[A-Za-z]", row) or match.re.match(row))
+    ahead, text = next(outside, (0, ""))
+    if said := re.match(rf"({_SURE_EXCEPTION})(?::|$)", text):
+        scan.lines.take(ahead)
+        at = scan.lines.number
+        raised = _Raised(said[1], f"{text} {scan.continuation()}", None, None, at)
+        if not scan.lines.next_text()[1].startswith(_CHAINED):
+            _report_raised(scan, raised)
+
+
+def _report_raised(scan: Scan, last: _Raised) -> None:
+    if scan.in_other_command:
         return
-    last = chain[-1]
     if re.match(_RELAY, last.message):
         scan.relay("python", last.message, last.name, at=last.at)
     else:

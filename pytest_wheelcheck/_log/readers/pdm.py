@@ -1,0 +1,89 @@
+"""`pdm build`. Without -v it hides the backend's output, but for the last ten lines of a failure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from re import Match
+
+from ..facts import LoggedBuild
+from ..grammar import Reader
+from ..scan import Scan
+
+_STEP = r"Building (?:sdist|wheel from sdist)\.\.\."  # with --no-sdist it prints the same line as uv
+_ERROR = r"\[(?P<code>[A-Z]\w+(?:Error|NotFound|Impossible))\]:"
+_BACKEND_FAILED = "Build backend raised error:"
+_LAST_LINE = r"WARNING: Add '-v' to see the detailed traceback"
+
+reader = Reader(
+    openers=[
+        _STEP,
+        r"Built (?:sdist|wheel) at |See \S+ for detailed debug",
+        rf"{_ERROR}(?: {_BACKEND_FAILED})?",
+        _LAST_LINE,
+    ],
+    closers=[r"lines of the build output:"],
+)
+
+
+@dataclass
+class _Verbose:
+    """The last build in which pdm printed a line that only -v gives."""
+
+    build: LoggedBuild | None = None
+
+
+def _is_building(scan: Scan) -> bool:
+    """pdm's other commands, before or after the build, print some of the same lines."""
+    return scan.build.has_front_end and not scan.build.is_over
+
+
+@reader.on(_STEP)
+def _step(scan: Scan, match: Match[str]) -> None:
+    scan.step("Building wheel" if "wheel" in match[0] else "Building sdist")
+    scan.build.has_front_end = True
+
+
+@reader.on(r"(?:pdm\.termui: )?Preparing environment ?\([\w-]+ mode\) for PEP 517 build")
+def _verbose(scan: Scan, match: Match[str]) -> None:
+    if _is_building(scan):
+        scan.state(_Verbose).build = scan.build
+        scan.build.shown = True
+
+
+@reader.on(r"Built sdist at .+\.tar\.gz")
+def _built_sdist(scan: Scan, match: Match[str]) -> None:
+    scan.succeed(ended=False)
+
+
+@reader.on(r"Built wheel at (?P<wheel>.+\.whl)")
+def _built_wheel(scan: Scan, match: Match[str]) -> None:
+    scan.wheel(match["wheel"])
+    scan.build.abridged = scan.state(_Verbose).build is not scan.build
+    scan.succeed()
+
+
+@reader.on(r"See .+ for detailed debug log\.$")
+def _failed(scan: Scan, match: Match[str]) -> None:
+    if _is_building(scan):
+        scan.build.abridged = scan.build.report_is_open = True
+        scan.fail()
+
+
+@reader.on(rf"{_ERROR} (?P<message>.+)")
+def _error(scan: Scan, match: Match[str]) -> bool:
+    if not (scan.build.abridged and scan.build.report_is_open):
+        return False
+    if not match["message"].startswith(_BACKEND_FAILED):  # after that, the backend's own lines say why
+        scan.report("error", "backend", match["message"], code=match["code"], is_sure=False)
+    return True
+
+
+@reader.on(_LAST_LINE)
+def _report_closed(scan: Scan, match: Match[str]) -> None:
+    if scan.build.report_is_open and not scan.build.suspect:
+        scan.last_words()
+    scan.build.report_is_open = False
+
+
+# These are about the virtual environment that pdm makes.
+reader.ignore(r"WARNING: Project requires a python version of |DEPRECATION: the --wheel and --no-wheel options")
