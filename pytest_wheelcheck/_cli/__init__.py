@@ -18,7 +18,7 @@ from .._engine.request import IS_EMPTY
 from .._errors import BuildFailed, WheelcheckError
 from .._secrets import without_secrets
 from .._text import printable
-from .common import COULD_NOT_CHECK, FOUND, INTERRUPTED
+from .status import COULD_NOT_CHECK, FOUND, INTERRUPTED
 
 _COMMANDS = {
     "check": "run the rules on wheels",

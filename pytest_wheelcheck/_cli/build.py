@@ -11,7 +11,8 @@ from .._errors import WheelcheckError
 from .._secrets import without_secrets
 from .._sources.planned import plan_build
 from .._text import printable
-from .common import CLEAN, add_config_argument, start
+from .common import add_config_argument, start
+from .status import CLEAN
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

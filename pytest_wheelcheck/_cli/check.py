@@ -12,7 +12,8 @@ from .._engine.selection import RUNNING
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
 from .._report import github, json, markdown, text
-from .common import CLEAN, FOUND, add_config_argument, given, start, use_colour
+from .common import add_config_argument, given, start, use_colour
+from .status import CLEAN, FOUND
 
 _FORMATS: dict[str, Callable[[Sequence[Verdict]], str]] = {
     "text": lambda verdicts: text.render(verdicts, use_colour()),

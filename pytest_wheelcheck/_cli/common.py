@@ -14,8 +14,6 @@ from .._engine.run import Run
 from .._settings import Settings
 from .._text import printable, redact
 
-CLEAN, FOUND, COULD_NOT_CHECK, INTERRUPTED = 0, 1, 2, 130
-
 _NAMES = OptionNames(
     wheel="`wheelcheck check {wheel}`",
     wheelhouse="the folder of its wheels",

@@ -11,7 +11,8 @@ from .._checks.matchers.arguments import having
 from .._errors import WheelcheckError
 from .._report.text import paint
 from .._text import count, human_size, printable
-from .common import CLEAN, FOUND, add_config_argument, start, use_colour
+from .common import add_config_argument, start, use_colour
+from .status import CLEAN, FOUND
 
 _STYLES = {"-": "error", "+": "ok", "~": "note"}
 

@@ -21,7 +21,8 @@ from .._sources.forms import is_project
 from .._sources.git import Repository
 from .._sources.workspace import workspace_packages
 from .._text import listing, printable
-from .common import CLEAN, FOUND, add_config_argument, start, use_colour
+from .common import add_config_argument, start, use_colour
+from .status import CLEAN, FOUND
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -29,7 +29,8 @@ from .._wheel.layout import is_extension, module_name
 from .._wheel.licences import is_licence_name
 from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
-from .common import CLEAN, add_config_argument, say, start
+from .common import add_config_argument, say, start
+from .status import CLEAN
 
 _WIDTH = 88
 _MOST_DATA_CALLS = 12

@@ -17,7 +17,8 @@ from .._report.json import SCHEMA, inert
 from .._report.text import paint
 from .._sources.forms import glob_files
 from .._text import count, listing, redact, shortened
-from .common import CLEAN, FOUND, add_config_argument, settings_for, use_colour
+from .common import add_config_argument, settings_for, use_colour
+from .status import CLEAN, FOUND
 
 _STYLES = {"succeeded": "ok", "failed": "error", "unknown": "warning"}
 

@@ -11,7 +11,7 @@ from .._checks.rule import Rule
 from .._checks.rules import ALL_RULES, RULES
 from .._engine.selection import expand
 from .._errors import WheelcheckError
-from .common import CLEAN
+from .status import CLEAN
 
 _WHEN = {
     "default": "by default",

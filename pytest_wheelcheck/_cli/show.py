@@ -10,7 +10,8 @@ from .._text import count, human_size, printable, redact
 from .._wheel.binaries import Binary
 from .._wheel.layout import parents
 from .._wheel.wheelfile import WheelFile
-from .common import CLEAN, add_config_argument, start
+from .common import add_config_argument, start
+from .status import CLEAN
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
