@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -13,6 +11,7 @@ from zipfile import ZipInfo
 
 from . import binaries
 from .archive import Archive, DamagedArchive, LocalHeader
+from .cores import cores_for
 from .stream import MemberStream
 
 HEAD_SIZE = 128
@@ -21,7 +20,6 @@ HEAD_SIZE = 128
 _WORTH_A_THREAD = 512 * 2**10
 # Threads cost CPU time, which is repaid only when the wait would be long.
 _BYTES_FOR_EACH_THREAD = 64 * 2**20
-_MOST_THREADS = 4
 
 
 class Scanned(NamedTuple):
@@ -46,7 +44,7 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
 
     members = archive.files.values()
     large = sorted(filter(_is_large, members), key=lambda info: info.file_size, reverse=True)
-    threads = _threads_for(large)
+    threads = cores_for(1 + sum(info.file_size for info in large) // _BYTES_FOR_EACH_THREAD)
     if threads == 1:
         return scan_members(members)
     small = [info for info in members if not _is_large(info)]
@@ -56,13 +54,6 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
         for batch in pool.map(scan_members, batches):
             results.update(batch)
     return {name: results[name] for name in archive.files}
-
-
-def _threads_for(large: list[ZipInfo]) -> int:
-    if sys.platform in ("emscripten", "wasi"):  # these cannot start threads
-        return 1
-    repaid = 1 + sum(info.file_size for info in large) // _BYTES_FOR_EACH_THREAD
-    return min(repaid, os.cpu_count() or 1, _MOST_THREADS)
 
 
 def _is_large(info: ZipInfo) -> bool:

@@ -18,12 +18,13 @@ from .pythons import Pythons
 from .recovery import Unread
 from .store import SummaryStore
 from .summary import ModuleSummary
+from .workers import summarise_side_by_side
 
 # Code that is shipped to be read, copied or run by a test runner, and may count on things outside the wheel.
 _ASIDE = (
     Kind.TEST | Kind.TEST_SUPPORT | Kind.BENCHMARK | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TEMPLATE | Kind.VENDORED
 ) | Kind.BUILD
-_SHORTEST_SAFE_DIGEST = 32
+_SHA256_SIZE = 32
 # A syntax tree can take over a hundred times the memory of its text.
 _LARGEST_SOURCE = 8 * 2**20
 
@@ -121,6 +122,7 @@ class Program:
         """
         queue = [name for name, module in self.modules.items() if not kinds_of(module.path) & Kind.TEST]
         queued = set(queue)
+        self._store.add(summarise_side_by_side(self.wheel.archive, self._yet_to_parse(queue)))
         for name in queue:
             path = self.modules[name].path
             self._summaries[name] = self._summary_of(path, self.wheel.scanned[path].digest)
@@ -267,11 +269,21 @@ class Program:
     def _store(self) -> SummaryStore:
         return SummaryStore(self.wheel.name)
 
+    def _yet_to_parse(self, names: Iterable[str]) -> list[str]:
+        """A path for each of these modules' contents that has a sha256 and no summary."""
+        paths = (self.modules[name].path for name in names)
+        by_digest = {self.wheel.scanned[path].digest: path for path in paths if not self._is_too_large(path)}
+        wanted = (digest for digest in by_digest if len(digest) == _SHA256_SIZE and not self._store.has(digest.hex()))
+        return [by_digest[digest] for digest in wanted]
+
+    def _is_too_large(self, path: str) -> bool:
+        return self.wheel.archive.files[path].file_size > _LARGEST_SOURCE
+
     def _summary_of(self, path: str, digest: bytes = b"") -> ModuleSummary:
         """`digest` is from the pass over the contents, which uses RECORD's algorithm, however weak."""
         archive = self.wheel.archive
-        if archive.files[path].file_size > _LARGEST_SOURCE:
+        if self._is_too_large(path):
             return ModuleSummary(unread=(Unread(0, "it is too large"),))
-        if len(digest) < _SHORTEST_SAFE_DIGEST:
+        if len(digest) < _SHA256_SIZE:
             digest = hashlib.sha256(archive.read(path)).digest()
         return self._store.get(digest.hex(), lambda: archive.read(path))

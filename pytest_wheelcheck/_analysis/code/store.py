@@ -9,7 +9,7 @@ from __future__ import annotations
 import gc
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache as remembered
 from itertools import islice
@@ -40,6 +40,15 @@ class SummaryStore:
             if _fingerprint() and (entry := cache.find(self._key)):
                 self._entry = entry
                 self._stored = dict(json.loads((entry.folder / _FILE).read_bytes()))
+
+    def has(self, digest: str) -> bool:
+        return digest in self._stored or digest in self._used
+
+    def add(self, dumped: Iterable[tuple[str, Any]]) -> None:
+        """Take summaries that were made elsewhere, each with its digest."""
+        for digest, summary in dumped:
+            self._stored[digest] = summary
+            self._has_changed = True
 
     def get(self, digest: str, read: Callable[[], bytes]) -> ModuleSummary:
         """`digest` must have been computed from the bytes that `read` gives."""
