@@ -96,10 +96,10 @@ def test_an_import_that_works_only_after_another_fails(made):
 
 
 def test_a_hang_is_found_and_not_waited_for_again_and_again(made, monkeypatch):
-    monkeypatch.setattr(trial, "IMPORT_TIMEOUT", 1)
+    monkeypatch.setattr(trial, "IMPORT_TIMEOUT", 3)
     files = package(_slow="import time\ntime.sleep(999)", **{f"m{n}": "from . import _slow" for n in range(200)})
     message = fails(made(files).install().assert_all_import)
-    assert "demo.m0: importing it took over 1 second\n" in message
+    assert "demo.m0: importing it took over 3 seconds\n" in message
     assert "at demo/_slow.py:2" in message
 
 

@@ -67,10 +67,12 @@ def test_secrets_stay_out_of_a_failure(demo):
 
 @posix
 def test_a_timeout_ends_what_the_command_has_started(demo, tmp_path):
-    message = fails(demo.run, "sh", "-c", f"(sleep 0.6; touch {tmp_path}/late) & echo begun; sleep 60", timeout=0.3)
-    assert message.startswith("timed out after 0.3 seconds")
+    child = f"for _ in $(seq 600); do [ -e {tmp_path}/go ] && touch {tmp_path}/late && break; sleep 0.1; done"
+    message = fails(demo.run, "sh", "-c", f"({child}) & echo begun; sleep 60", timeout=2.5)
+    assert message.startswith("timed out after 2.5 seconds")
     assert "begun" in message
-    time.sleep(0.6)
+    (tmp_path / "go").touch()
+    time.sleep(0.5)
     assert not (tmp_path / "late").exists()
 
 

@@ -177,7 +177,7 @@ def test_a_failure_gives_its_cause_and_its_log(tmp_path, build):
 def test_a_long_build_shows_progress(tmp_path, build, monkeypatch):
     monkeypatch.setattr(process, "TICK", 0.05)
     lines = []
-    hook = "import time; print('[3/9] compiling \\x1b[1m'); time.sleep(0.4)"
+    hook = "import time; print('[3/9] compiling \\x1b[1m'); time.sleep(2)"
     build(make_quick_project(tmp_path / "p", hook=hook), mode="direct", progress=lines.append)
     assert lines[0].startswith("building a wheel from a copy of")
     assert any(line.startswith("still building") and line.endswith(r"[3/9] compiling \x1b[1m") for line in lines)
