@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import configparser
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +13,7 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from ..._sources.buildsystem.backend import strings_in
-from ..._sources.buildsystem.setuptools import parse_script
+from ..._sources.buildsystem.setuptools import SetupScript, setup_cfg_section
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.paths import Kind, kinds_of
 from ..._wheel.sdistname import split_sdist_name
@@ -50,13 +49,9 @@ def _declared(path: Path, source: SourceTree) -> Iterator[str]:
     yield str(configuration.value("project.version") or configuration.value("tool.poetry.version"))
     files = configuration.value("tool.setuptools.dynamic.version.file")
     yield from _in_files(source, strings_in(files) or [str(files)])
-    with suppress(ValueError, RecursionError):  # from writing out a huge expression
-        yield from _in_setup_call(parse_script(texts.get("setup.py", "")))
-    with suppress(configparser.Error):
-        parser = configparser.RawConfigParser()
-        parser.read_string(texts.get("setup.cfg", ""))
-        text = parser.get("metadata", "version")
-        yield from _in_files(source, [text.removeprefix("file:").strip()]) if text.startswith("file:") else [text]
+    yield from _in_setup_call(SetupScript(texts.get("setup.py", "")))
+    text = setup_cfg_section(texts.get("setup.cfg", ""), "metadata").get("version", "")
+    yield from _in_files(source, [text.removeprefix("file:").strip()]) if text.startswith("file:") else [text]
 
 
 def _in_files(source: SourceTree, paths: list[str]) -> Iterator[str]:
@@ -79,8 +74,9 @@ def _version_in(module: bytes) -> str:
     return summarise(module).namespace.version or ""
 
 
-def _in_setup_call(tree: ast.Module) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("setup", "setuptools.setup"):
-            values = (keyword.value for keyword in node.keywords if keyword.arg == "version")
+def _in_setup_call(script: SetupScript) -> Iterator[str]:
+    """Only a literal in the call itself counts, since scripts add to a variable that holds the version."""
+    for call in script.calls("setup"):
+        values = (keyword.value for keyword in call.keywords if keyword.arg == "version")
+        with suppress(ValueError):  # a number too long to write out
             yield from (str(value.value) for value in values if isinstance(value, ast.Constant))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import configparser
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from ... import _globs, _limits
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
+from ..._sources.buildsystem.setuptools import setup_cfg_section
 from ..._wheel.sdistfile import SdistFile
 from .setup_script import files_read
 
@@ -126,13 +126,9 @@ def _strings_at(value: Any, keys: list[str]) -> Iterator[str]:
 
 
 def _in_setup_cfg(sdist: SdistFile) -> Iterator[BuildInput]:
-    parser = configparser.RawConfigParser()
-    try:
-        parser.read_string(_text(sdist, "setup.cfg"))
-    except configparser.Error:
-        return  # the parser is then half filled, and the build says what is wrong
+    text = _text(sdist, "setup.cfg")
     for section in ("metadata", "options", "options.extras_require"):
-        for key, value in parser.items(section) if parser.has_section(section) else ():
+        for key, value in setup_cfg_section(text, section).items():
             if value.strip().startswith("file:"):
                 paths = value.strip().removeprefix("file:").split(",")
                 yield from (BuildInput(path.strip(), f"{key} in setup.cfg") for path in paths if path.strip())

@@ -123,14 +123,10 @@ class Setuptools(Backend):
 
     def section(self, name: str) -> dict[str, list[str]]:
         """A section of setup.cfg whose values are lists, with an item on each line or else between commas."""
-        parser = _SetupCfg()
-        with suppress(configparser.Error):
-            parser.read_string(self.configuration.texts.get("setup.cfg", ""))
-            return {
-                key: strings_in([item.strip() for item in value.split("\n" if "\n" in value else ",")])
-                for key, value in parser.items(name)
-            }
-        return {}
+        return {
+            key: strings_in([item.strip() for item in value.split("\n" if "\n" in value else ",")])
+            for key, value in setup_cfg_section(self.configuration.texts.get("setup.cfg", ""), name).items()
+        }
 
     @cached_property
     def script(self) -> SetupScript:
@@ -180,6 +176,15 @@ class SetupScript:
 class _SetupCfg(configparser.RawConfigParser):
     def optionxform(self, optionstr: str) -> str:
         return optionstr  # a key may be a package's name, whose case counts
+
+
+def setup_cfg_section(text: str, name: str) -> dict[str, str]:
+    """Empty if it is absent, or if the file cannot be parsed: the build then says what is wrong."""
+    parser = _SetupCfg()
+    with suppress(configparser.Error):
+        parser.read_string(text)
+        return dict(parser.items(name))
+    return {}
 
 
 def parse_script(text: str) -> ast.Module:
