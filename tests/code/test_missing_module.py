@@ -234,3 +234,22 @@ def test_a_name_that_may_be_there_or_is_not_needed_is_left_alone(tmp_path, init,
 @pytest.mark.parametrize("name", ["f'demo.gone{kind}'", "f'.{kind}', __name__", "'%s.gone' % package"])
 def test_the_computed_part_of_a_name_may_be_anything(tmp_path, name):
     assert check(tmp_path, f"importlib.import_module({name})") == []
+
+
+@pytest.mark.parametrize(
+    ("code", "more", "metadata", "severity"),
+    [
+        ("import robots", {}, "", "note"),
+        ("import robots", {}, "Requires-Dist: robots; extra == 'lab'\n", "warning"),
+        ("import robots", {"{dist_info}/entry_points.txt": "[console_scripts]\na = demo.lab.arm:main"}, "", "warning"),
+        ("import robots", {"demo/api.py": "import robots, demo.gone"}, "", "warning"),
+        ("def f():\n    import robots", {}, "", "warning"),
+        ("import json, typing_extensions", {}, "", "warning"),
+        ("from google.protobuf import message", {}, "Requires-Dist: protobuf\n", "warning"),
+    ],
+)
+def test_a_module_that_lacks_another_project_too_may_be_left_over(tmp_path, code, more, metadata, severity):
+    files = {"demo/lab/__init__.py": "", "demo/lab/arm.py": f"import demo.gone\n{code}", **more}
+    [finding] = check(tmp_path, "", files, metadata=metadata)
+    assert finding.severity == severity
+    assert ("also needs robots" in finding.message) == (severity == "note")

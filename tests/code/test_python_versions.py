@@ -188,3 +188,32 @@ def test_a_backport_stands_in_for_the_standard_library(tmp_path, python, code, r
 def test_a_backport_brings_the_removed_module_that_it_needs(tmp_path):
     assert findings(wheel(tmp_path, "import audioop", ">=3.9", "standard-sunau"), REMOVED) == []
     assert len(findings(wheel(tmp_path, "import audioop", ">=3.9", "standard-cgi"), REMOVED)) == 1
+
+
+@pytest.mark.parametrize(
+    ("docstring", "other", "severity"),
+    [
+        ("Needs Python 3.11+.", "", "note"),
+        ("Needs Python >= 3.11.", "", "note"),
+        ("Needs Python 3.10.", "", "warning"),
+        ("New in version 3.11.", "", "warning"),
+        ("Needs Python 3.11+.", "def g():\n    import tomllib", "warning"),
+    ],
+)
+def test_a_function_may_say_which_python_it_is_for(tmp_path, docstring, other, severity):
+    code = f"def f():\n    {docstring!r}\n    import tomllib\n{other}"
+    assert [each.severity for each in findings(wheel(tmp_path, code, ">=3.9"), FLOOR)] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("init", "requirement", "severity"),
+    [
+        ("", "six", "note"),
+        ("", "oldweb; extra == 'web'", "warning"),
+        ("from .sub import web", "six", "warning"),
+    ],
+)
+def test_a_module_for_another_project_may_be_for_its_pythons_only(tmp_path, init, requirement, severity):
+    files = {"demo/sub/__init__.py": "", "demo/sub/web.py": "import cgi\nimport oldweb"}
+    [finding] = findings(wheel(tmp_path, init, ">=3.9", requirement, files=files), REMOVED)
+    assert finding.severity == severity

@@ -234,3 +234,34 @@ def test_what_a_script_tells_users_to_install_may_bring_the_rest(tmp_path):
     files = SCRIPT | {"demo/cli.py": code}
     assert [each.severity for each in check(tmp_path, "", files=files)] == ["note"]
     assert [each.severity for each in check(tmp_path, "", "frames", files=files)] == ["warning"]
+
+
+def test_a_script_may_tell_what_to_install_after_the_import(tmp_path):
+    code = "import numpy\ntry:\n    import frames\nexcept ImportError:\n    raise SystemExit('install frames')"
+    files = SCRIPT | {"demo/cli.py": code}
+    assert [each.severity for each in check(tmp_path, "", files=files)] == ["note"]
+    assert [each.severity for each in check(tmp_path, "", "frames", files=files)] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [
+        ("try:\n    from importlib.metadata import version\nexcept ImportError:\n    import pkg_resources", "note"),
+        ("import pkg_resources", "warning"),
+    ],
+)
+def test_the_environments_of_old_pythons_have_setuptools(tmp_path, code, severity):
+    assert [each.severity for each in check(tmp_path, code, python=">=3.7")] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("init", "more", "severity"),
+    [
+        ("def run(): ...", {}, "note"),
+        ("import demo_games", {}, "warning"),
+        ("", {"{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo_games:main"}, "warning"),
+    ],
+)
+def test_a_package_beside_the_main_one_may_be_an_add_on(tmp_path, init, more, severity):
+    files = {"demo_games/__init__.py": "import arcade", **more}
+    assert [each.severity for each in check(tmp_path, init, files=files)] == [severity]

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of
 from . import projects, standard
+from .guards import Guard
 from .imports import Import, lineage
 from .ownership import ownership_of
 from .program import Module, Program
@@ -33,6 +34,7 @@ _INTEGRATIONS = frozenset(
     "plugins sphinx sphinxext".split()
 )
 _FEW_REQUIREMENTS = 2
+_FIRST_VENV_WITHOUT_SETUPTOOLS = (3, 12)
 
 
 class Undeclared(NamedTuple):
@@ -63,6 +65,23 @@ class Dependencies:
         for top in self._foreign:
             if not self._is_host(top) and (found := self._judge(top)):
                 yield found
+
+    def unlisted_need(self, name: str) -> str | None:
+        """What a module of a subpackage cannot be imported without, though no requirement and no extra names it.
+
+        Such a module is left over, or is only for those who have that project. None if the package or a script runs
+        the module, and for what is likely to be there anyway.
+        """
+        program = self._program
+        if name.count(".") < 2 or any(route.exposure >= Exposure.SCRIPT for route in usage_of(program).routes(name)):
+            return None
+        for found in program.imports(name):
+            top = found.module.partition(".")[0]
+            if found.guard != Guard() or top not in self._foreign or top in _FOUNDATIONS or self._is_host(top):
+                continue
+            if not self._requirements.for_import({found.module, *(f"{found.module}.{each}" for each in found.names)}):
+                return projects.telling_part(found.module)
+        return None
 
     @cached_property
     def _importers(self) -> dict[str, list[tuple[Module, Import]]]:
@@ -119,7 +138,10 @@ class Dependencies:
         if is_off_the_chain and all(self._is_for_an_extra(importer, found.route) for importer in importers):
             return None
         if found.route.exposure >= Exposure.SCRIPT or self._is_core(top, importers) or importers & self._built_in:
-            return found._replace(comes_with=self._bringer(top))
+            if all(map(self._is_in_an_add_on, importers)):
+                return found._replace(is_optional=True)
+            pythons = frozenset().union(*(each.route.pythons for _, each in failures))
+            return found._replace(comes_with=self._bringer(top, pythons))
         if all(_is_integration(importer, top) for importer in importers):
             return None
         return found._replace(is_optional=True)
@@ -138,16 +160,16 @@ class Dependencies:
                 explained.add(module.name)
             elif pythons := _runs_on(found, uncovered):
                 for route in usage_of(program).routes(module.name):
-                    if route.exposure == Exposure.SCRIPT and self._asks_for_more_before(module, found.line):
+                    if route.exposure == Exposure.SCRIPT and self._asks_for_more(module):
                         continue
                     if route.pythons & pythons and self._is_for_everyone(route):
                         narrowed = route._replace(pythons=route.pythons & pythons)
                         yield module.name, Undeclared(found.module, module.path, found.line, narrowed)
 
-    def _asks_for_more_before(self, module: Module, line: int) -> bool:
-        """Whether a module has told users to install a project that is not required, which may bring the rest."""
+    def _asks_for_more(self, module: Module) -> bool:
+        """Whether a module tells users to install a project that is not required, which may bring the rest."""
         imports = self._program.imports(module.name) if module.name in self._program.modules else []
-        explained = (each for each in imports if each.line < line and each.guard.explains() and not each.guard.deferred)
+        explained = (each for each in imports if each.guard.explains() and not each.guard.deferred)
         tops = {each.module.partition(".")[0] for each in explained}.intersection(self._foreign)
         return any(all(map(extras_of, self._requirements.for_import({top}))) for top in tops)
 
@@ -176,6 +198,19 @@ class Dependencies:
             return False
         general = {name for name in importers if not _is_integration(name, top)}
         return usage_of(self._program).are_central(general)
+
+    def _is_in_an_add_on(self, importer: str) -> bool:
+        """Whether a module is in a package such as `demo_gui`, which ships beside `demo` and which that never imports.
+
+        A wheel's commands and plugins may well live in such a package.
+        """
+        program = self._program
+        main, top = program.wheel.name.replace("-", "_"), importer.partition(".")[0]
+        if main not in program.layout.modules or not top.startswith(f"{main}_"):
+            return False
+        if any(program.wheel.entry_points) or program.script_imports:
+            return False
+        return not any(module.name.partition(".")[0] == main for module, _ in program.imports_of(top))
 
     @cached_property
     def _built_in(self) -> set[str]:
@@ -214,11 +249,12 @@ class Dependencies:
     def _is_named_after(self, top: str) -> bool:
         return any(f"-{each}-" in f"-{self._program.wheel.name}-" for each in _spellings(top))
 
-    def _bringer(self, top: str) -> str | None:
-        """Nothing brings setuptools, which only used to be everywhere."""
+    def _bringer(self, top: str, pythons: Pythons) -> str | None:
+        """No project brings setuptools, which only used to be everywhere."""
         requirements = self._requirements
         if projects.usual_project(top) == "setuptools":
-            return None
+            is_only_for_old = max(pythons) < _FIRST_VENV_WITHOUT_SETUPTOOLS <= max(self._program.pythons)
+            return "the virtual environment" if is_only_for_old else None
         if requirements.twin:
             return requirements.twin
         if self._unrequired_host and self._is_framework(top):

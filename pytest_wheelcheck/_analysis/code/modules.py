@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .dependencies import Dependencies
 from .guards import Guard
 from .imports import Import
 from .lookup import lacking
@@ -40,10 +41,10 @@ class _Absence(NamedTuple):
 
 def missing(program: Program) -> dict[str, list[ModuleUse]]:
     """Each absent package or module, with the imports that would fail for want of it."""
-    ownership = ownership_of(program)
+    ownership, dependencies = ownership_of(program), Dependencies(program)
     found: dict[str, list[ModuleUse]] = {}
     for absence in _absences(program):
-        if (gap := ownership.gap(absence.name)) and (use := _use(program, absence)):
+        if (gap := ownership.gap(absence.name)) and (use := _use(program, dependencies, absence)):
             found.setdefault(_widened(program, gap), []).append(use)
     return {gap: uses for gap, uses in found.items() if not ownership.is_inside_an_extension(gap)}
 
@@ -107,7 +108,7 @@ def _widened(program: Program, gap: str) -> str:
     return folder if "." in folder and folder not in program.layout.modules else gap
 
 
-def _use(program: Program, absence: _Absence) -> ModuleUse | None:
+def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> ModuleUse | None:
     name, module, found, _ = absence
     guard = found.guard
     if not (failing := _fails_on(program, module, guard)):
@@ -119,7 +120,7 @@ def _use(program: Program, absence: _Absence) -> ModuleUse | None:
     # Away from the package's own import, an explained failure marks an optional feature.
     if guard.explains() or is_for_one_platform(f"{module.name}.{name}") or program.is_aside(module.name):
         return None
-    return ModuleUse(name, module.path, found.line, None, _doubt(program, absence))
+    return ModuleUse(name, module.path, found.line, None, _doubt(program, dependencies, absence))
 
 
 def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
@@ -132,7 +133,7 @@ def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
     return program.pythons - guard.skipped_on
 
 
-def _doubt(program: Program, absence: _Absence) -> str:
+def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> str:
     name, module, found, is_member = absence
     if program.is_hidden(module.name):
         return "an extension of the same name is imported in place of that file"
@@ -148,4 +149,6 @@ def _doubt(program: Program, absence: _Absence) -> str:
         return "it may be a stale entry in a table, whose neighbours are shipped"
     if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
         return f"{last} may be meant as a plain name, which another module has"
+    if unlisted := dependencies.unlisted_need(module.name):
+        return f"that module may be left over, since it also needs {unlisted}, which nothing requires"
     return ""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import ast
+import re
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from ..._wheel.pythons import Python
-from .guards import Guard
+from .guards import Guard, Guards
 from .pythons import Pythons
 
 
@@ -14,6 +16,7 @@ class VersionNeed(NamedTuple):
     """`what` came with the version `change`, or went with it if `how` is 'removed'.
 
     Syntax has to compile wherever it stands, so it has no guard. `backport` is a project that makes the code work.
+    `is_documented`: the docstring of the function that has the code names that version.
     """
 
     what: str
@@ -23,6 +26,7 @@ class VersionNeed(NamedTuple):
     deferred: bool = False
     skipped_on: Pythons = frozenset()
     backport: str = ""
+    is_documented: bool = False
 
     def fails_on(self, pythons: Pythons) -> Pythons:
         has_gone = self.how == "removed"
@@ -33,6 +37,24 @@ class VersionNeed(NamedTuple):
         if guard.handling or guard.conditions - {"choice"} or guard.survives(set(errors)):
             return []
         return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on)]
+
+
+def with_documentation(needs: Iterable[VersionNeed], guards: Guards) -> Iterator[VersionNeed]:
+    """The same needs, with `is_documented` set."""
+    for need in needs:
+        if need.deferred and need.how == "added":
+            functions = (node for node, _, _ in guards.of_kind(ast.FunctionDef, ast.AsyncFunctionDef))
+            need = need._replace(is_documented=any(_documents(node, need) for node in functions))
+        yield need
+
+
+def _documents(function: ast.stmt, need: VersionNeed) -> bool:
+    assert isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef))
+    if not function.lineno <= need.line <= (function.end_lineno or 0):
+        return False
+    # A bare number may be the project's own version.
+    major, minor = need.change
+    return bool(re.search(rf"(?i)python\W*{major}\.{minor}\b", ast.get_docstring(function) or ""))
 
 
 def first_of_each(needs: Iterable[VersionNeed]) -> tuple[VersionNeed, ...]:

@@ -10,7 +10,7 @@ from .files.statements import outline_of
 from .guards import Guards
 from .imports import Import, imports_of, references_of
 from .names import Namespace, namespace_of
-from .needs import VersionNeed, first_of_each
+from .needs import VersionNeed, first_of_each, with_documentation
 from .parsing import Parsed, misplaced_statements, parse
 from .recovery import Unread
 from .search import TextSearch
@@ -56,7 +56,7 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
     return ModuleSummary(
         imports=imports,
         namespace=namespace,
-        needs=first_of_each(needs),
+        needs=first_of_each(with_documentation(needs, guards)),
         tests_python=guards.tests_python,
         references=tuple(references_of(search)),
         unread=parsed.unread or tuple(misplaced_statements(parsed.tree, guards)),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..._wheel.pythons import allows
 from . import projects
+from .dependencies import Dependencies
 from .needs import VersionNeed
 from .program import Module, Program
 from .pythons import Pythons
@@ -38,7 +39,7 @@ class UnreadModule(NamedTuple):
 
 
 def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
-    requirements = Requirements(program)
+    requirements, dependencies = Requirements(program), Dependencies(program)
     for name, summary in program.summaries.items():
         for need in summary.needs:
             failing = need.fails_on(program.pythons)
@@ -51,7 +52,11 @@ def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
             routes = [route for route in usage_of(program).routes(name) if route.pythons & failing]
             if routes:
                 pythons = failing & frozenset().union(*(route.pythons for route in routes))
-                yield UnmetNeed(program.modules[name], need, pythons, _route_to(need, summary, routes[0]))
+                route = _route_to(need, summary, routes[0])
+                # The other project that a module is for may itself run only on the older Pythons.
+                if need.how == "removed" and dependencies.unlisted_need(name):
+                    route = route._replace(exposure=Exposure.HARDLY)
+                yield UnmetNeed(program.modules[name], need, pythons, route)
 
 
 def _is_own(program: Program, need: VersionNeed) -> bool:
@@ -65,7 +70,7 @@ def _route_to(need: VersionNeed, summary: ModuleSummary, route: Route) -> Route:
     if not need.deferred:
         return route
     # What was removed has long been deprecated, so a function that still uses it is seldom one that is called.
-    is_doubtful = summary.tests_python or need.how == "removed"
+    is_doubtful = summary.tests_python or need.is_documented or need.how == "removed"
     return route._replace(exposure=min(route.exposure, Exposure.HARDLY if is_doubtful else Exposure.LIKELY))
 
 

@@ -44,7 +44,7 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     "error",
     summary="Code imports a module of this project that is not shipped, and nothing guards the import. "
     "A warning if importing the package does not reach it, or takes a name from a shipped module that lacks it; a note "
-    "if the import may never run.",
+    "if the import may never run, or is in a module that seems left over.",
     cause="The build left out a subpackage, a generated module or a compiled extension; or the import is stale.",
     fix="add the module to the files that the build backend ships, or correct the import",
 )
@@ -94,8 +94,8 @@ def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
     "undeclared-dependency",
     "warning",
     summary="A project that is not required is imported by the package, by one of its scripts or by many of its "
-    "modules; or a development tool is, by a module that is no test. A note if only other modules import it, or if it "
-    "probably comes with the wheel's host or family.",
+    "modules; or a development tool is, by a module that is no test. A note if only other modules or an add-on "
+    "package import it, or if it probably comes with the wheel's host, its family or the environment.",
     cause="The project is installed where the package is developed, or another requirement happens to bring it.",
     fix="add the project to `dependencies` in [project], or guard the import",
     needs=("METADATA",),

@@ -52,7 +52,8 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
     "python-floor-too-low",
     "warning",
     summary="Code needs a newer Python than the oldest that Requires-Python and the tags admit: for its syntax, for "
-    "an evaluated `X | Y` or `list[int]`, or for something of the standard library. A note if it may never run there.",
+    "an evaluated `X | Y` or `list[int]`, or for something of the standard library. A note if it may never run there, "
+    "or is in a function whose docstring names the Python that it needs.",
     cause="The package is not tested on the oldest Python that it admits, or `requires-python` was not raised.",
     fix="raise `requires-python` in [project], or write the code for the oldest Python",
 )
@@ -75,7 +76,8 @@ def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     "stdlib-module-removed",
     "warning",
     summary="Code uses a module or a name that the standard library no longer has on a Python that the wheel admits, "
-    "and no requirement brings it back. A note if it may never run there.",
+    "and no requirement brings it back. A note if it may never run there: in a function, or in a module of a "
+    "subpackage that is only for those who have some other project.",
     cause="The package is not tested on the newest Python.",
     fix="use what replaces it, which the `What's New` of that Python names, or require a backport",
 )
