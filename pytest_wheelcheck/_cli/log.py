@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         outcomes = _print_summaries(logs)
     elif is_one_file:
         [(_, log)] = logs
-        print(inert(json.dumps({"schema": SCHEMA, **_report(log)})))
+        print(inert(_as_json(log)))
         outcomes = [log.outcome]
     else:
         outcomes = _print_joint_report(logs)
@@ -91,6 +91,14 @@ def _print_joint_report(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
         joint.outcome = "succeeded"
     print(inert(json.dumps({"schema": SCHEMA, **_data(joint), "builds": builds, "logs": reports})))
     return outcomes
+
+
+def _as_json(log: Reading) -> str:
+    if not log.is_one_build:
+        return json.dumps({"schema": SCHEMA, **_report(log)})
+    # The log's facts are also those of its only build. They can run to many megabytes, so they are encoded once.
+    build = json.dumps(_data(log.whole))
+    return f'{{"schema": {SCHEMA}, {build[1:-1]}, "builds": [{build}]}}'
 
 
 def _report(log: Reading) -> dict[str, object]:

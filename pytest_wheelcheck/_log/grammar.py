@@ -22,7 +22,8 @@ class Shape:
 
     regex: re.Pattern[str]
     handler: Handler
-    cues: tuple[str, ...]
+    cues: tuple[str, ...] = ()
+    is_common: bool = False
 
     @property
     def can_be_joined(self) -> bool:
@@ -47,24 +48,26 @@ class Reader:
     fallback: bool = False
     shapes: list[Shape] = field(default_factory=list)
 
-    def on(self, pattern: str, *cues: str) -> Callable[[Handler], Handler]:
+    def on(self, pattern: str, *cues: str, is_common: bool = False) -> Callable[[Handler], Handler]:
         """Call the function for stripped lines that begin with the pattern.
 
         A pattern that can begin with anything, such as a path, is slow to try on every line. It gives `cues`, and is
         tried after the others, on lines that have one of them and a colon before a space or at the end.
+
+        A shape that `is_common` fills large logs, and is tried before all others. No other may match its lines.
         """
 
         def register(handler: Handler) -> Handler:
             # Stacked decorators run from the bottom up, and their shapes are to be tried from the top down.
             stacked = sum(shape.handler is handler for shape in self.shapes)
-            self.shapes.insert(len(self.shapes) - stacked, Shape(re.compile(pattern), handler, cues))
+            self.shapes.insert(len(self.shapes) - stacked, Shape(re.compile(pattern), handler, cues, is_common))
             return handler
 
         return register
 
-    def ignore(self, pattern: str) -> None:
+    def ignore(self, pattern: str, *, is_common: bool = False) -> None:
         """Keep lines that only look like diagnostics from the other readers."""
-        self.shapes.append(Shape(re.compile(pattern), _ignored, cues=()))
+        self.shapes.append(Shape(re.compile(pattern), _ignored, is_common=is_common))
 
 
 def _ignored(scan: Scan, match: re.Match[str]) -> None:
@@ -84,6 +87,7 @@ class Grammar:
                     self._joined.append(shape)
                 else:
                     self._separate.append(shape)
+        self._joined.sort(key=lambda shape: not shape.is_common)
         # The only groups are an empty one after each pattern, so its number tells which pattern matched.
         self._any_joined = re.compile("|".join(f"(?:{_without_groups(shape.regex)})()" for shape in self._joined))
         self._joined_from = [self._joined[index:] for index in range(len(self._joined))]

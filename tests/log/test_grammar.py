@@ -5,10 +5,13 @@ import sys
 import typing
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pytest_wheelcheck import BuildLog
 from pytest_wheelcheck._log.grammar import Grammar, Reader
 from pytest_wheelcheck._log.lines import Lines
+from pytest_wheelcheck._log.readers import grammar
 from pytest_wheelcheck._log.scan import Scan
 
 
@@ -67,6 +70,14 @@ def test_a_line_with_two_cues_of_a_shape_is_offered_to_it_once():
 
     read(reader, "one: two", "only: two")
     assert seen == ["one: two", "only: two"]
+
+
+@pytest.mark.parametrize("common", [shape for shape in grammar()._joined if shape.is_common])
+@settings(derandomize=True, database=None, deadline=None)
+@given(data=st.data())
+def test_a_common_shape_takes_no_line_of_another(common, data):
+    line = data.draw(st.from_regex(f"^(?:{common.regex.pattern})"))
+    assert [shape for shape in grammar()._joined if shape.regex.match(line)] == [common]
 
 
 def test_opening_a_log_loads_neither_the_decoder_nor_the_readers():

@@ -41,7 +41,7 @@ def note_compiler(scan: Scan, language: str, description: str) -> None:
         scan.state(_Compiler).name = "clang" if "clang" in description.lower() else "gcc"
 
 
-@reader.on(_COMMAND)
+@reader.on(_COMMAND, is_common=True)
 def _command(scan: Scan, match: Match[str]) -> None:
     source = match.string.partition(" -c ")[2].partition(" ")[0]
     language = _LANGUAGES.get(source.rpartition(".")[2].lower())

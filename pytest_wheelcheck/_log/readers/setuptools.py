@@ -27,7 +27,7 @@ class _WheelBeingWritten:
     is_wheel: bool = True  # eggs and zipped sdists list their members in the same way
 
 
-reader.ignore(r"copying |writing |reading manifest")  # most lines of most logs, and a file's name can be anything
+reader.ignore(r"copying |writing |reading manifest", is_common=True)  # a file's name can be anything
 reader.ignore(r"warning: \w+: byte-compiling is disabled")  # PYTHONDONTWRITEBYTECODE, which says nothing of the project
 
 
