@@ -103,6 +103,10 @@ class Guards:
     def imports(self) -> Sequence[tuple[ast.Import | ast.ImportFrom, Guard, Scope]]:
         return self.of_kind(ast.Import, ast.ImportFrom)
 
+    @property
+    def functions(self) -> Sequence[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Guard, Scope]]:
+        return self.of_kind(ast.FunctionDef, ast.AsyncFunctionDef)
+
     @cached_property
     def postpones_annotations(self) -> bool:
         return "__future__.annotations" in self.conditions.origins.values()

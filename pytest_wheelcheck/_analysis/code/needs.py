@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from ..._wheel.pythons import Python
@@ -41,20 +42,23 @@ class VersionNeed(NamedTuple):
 
 def with_documentation(needs: Iterable[VersionNeed], guards: Guards) -> Iterator[VersionNeed]:
     """The same needs, with `is_documented` set."""
+    documented_lines = cache(partial(_documented_lines, guards))
     for need in needs:
         if need.deferred and need.how == "added":
-            functions = (node for node, _, _ in guards.of_kind(ast.FunctionDef, ast.AsyncFunctionDef))
-            need = need._replace(is_documented=any(_documents(node, need) for node in functions))
+            need = need._replace(is_documented=need.line in documented_lines(need.change))
         yield need
 
 
-def _documents(function: ast.stmt, need: VersionNeed) -> bool:
-    assert isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef))
-    if not function.lineno <= need.line <= (function.end_lineno or 0):
-        return False
-    # A bare number may be the project's own version.
-    major, minor = need.change
-    return bool(re.search(rf"(?i)python\W*{major}\.{minor}\b", ast.get_docstring(function) or ""))
+def _documented_lines(guards: Guards, python: Python) -> set[int]:
+    """The lines of the functions whose docstring names this Python. A bare number may be the project's own version."""
+    major, minor = python
+    mention = re.compile(rf"(?i)python\W*{major}\.{minor}\b")
+    return {
+        line
+        for function, _, _ in guards.functions
+        if mention.search(ast.get_docstring(function, clean=False) or "")
+        for line in range(function.lineno, (function.end_lineno or function.lineno) + 1)
+    }
 
 
 def first_of_each(needs: Iterable[VersionNeed]) -> tuple[VersionNeed, ...]:
