@@ -24,7 +24,7 @@ from .._settings import Settings
 from .._sources.editable import refuse_editable
 from .._sources.origin import Found, Origin
 from .._sources.workspace import member_named
-from .._text import printable
+from .._text import listing, printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
@@ -185,7 +185,10 @@ class Subject:
 
     @property
     def first_release(self) -> str:
-        return f"this is a first release: the index has no {self.wheel.name} below {self.wheel.version}"
+        """It says who was asked, since a wrong address answers 404 just as an index without the project does."""
+        name = self.wheel.name
+        asked = listing(self.earlier_releases().searched_for(name)) or "the index"
+        return printable(f"this is a first release: there is no {name} below {self.wheel.version} at {asked}")
 
     def _equals(self, other: Subject) -> bool:
         return filecmp.cmp(self.wheel.path, other.wheel.path, shallow=False)

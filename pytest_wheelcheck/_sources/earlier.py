@@ -34,6 +34,10 @@ class EarlierReleases:
                 return fetch.wheel(planned.form, planned.preference, None, self._searches)
         return planned.get()
 
+    def searched_for(self, project: str) -> list[str]:
+        """The indexes and find-links locations whose word was taken."""
+        return self._searches.answered(project)
+
     def tags_of(self, release: WheelName, source: str | None, base: Path) -> frozenset[Tag]:
         """Those of all the wheels that the source has of a release, of which `release` is one."""
         tags = set(release.tags)

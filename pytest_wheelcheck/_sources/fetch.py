@@ -40,6 +40,11 @@ class Searches:
                 self._results[key] = index.search(*key)
             return self._results[key]
 
+    def answered(self, project: str) -> list[str]:
+        """The locations of pip's that have answered about the project so far."""
+        found = self._results.get((canonicalize_name(project), None))
+        return found.answered if found else []
+
 
 def wheel(form: Form, wanted: Preference, index_url: object, searches: Searches) -> Found:
     """The wheel at a URL, or the published one that fits a requirement and `wanted` best."""

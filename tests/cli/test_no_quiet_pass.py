@@ -170,6 +170,13 @@ def test_a_first_release(index, page):  # noqa: F811
     assert "first release" in reasons("dist", "--previous")["file-dropped"]
 
 
+def test_a_first_release_names_the_index_that_was_asked_without_its_password(index, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("PIP_INDEX_URL", f"http://me:Open-Sesame@{index.host}/mistyped")
+    reason = reasons("dist", "--previous")["file-dropped"]
+    assert reason.endswith(f"{index.host}/mistyped")
+    assert "Open-Sesame" not in reason
+
+
 def test_a_404_from_a_login_server_is_no_first_release(index, tmp_path):  # noqa: F811
     with serve(tmp_path / "other") as other:
         index.moved_to = f"http://{other.host}/login/page?next="
