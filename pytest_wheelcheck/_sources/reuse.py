@@ -1,7 +1,8 @@
 """What one build proved to depend on, beyond its key in the cache.
 
 Tests are edited all day, and ignored files are written by every tool, so they count only if the build used them. A file
-was used if the wheel holds it, or if the build read it, which shows in its access time.
+was used if the wheel holds it, or if the build read it, which shows in its access time. A folder's access time shows
+likewise that the build listed it, as a glob does, and would find a new file there.
 """
 
 from __future__ import annotations
@@ -80,9 +81,12 @@ class BuildWatch:
         self._was_dirty = tree.is_dirty(self._top)
         # Every build reads one of these, so they tell whether the file system records reading at all.
         self._witnesses = [tree.prefix + name for name in PROJECT_FILES if (folder / name).is_file()]
-        for name in (*self._hashes, *self._witnesses, ".git/index"):
+        self._folders = {folder for name in tree.ignored for folder in parents(name)}.union(tree.remote)
+        for name in (*self._hashes, *self._witnesses, ".git/index", *self._folders, "."):
             with suppress(OSError):
                 os.utime(self._top / name, ns=(_LONG_AGO, (self._top / name).stat().st_mtime_ns))
+        list(self._top.iterdir())  # a file system may record the reading of files, and not that of folders
+        self._records_listing = self._was_read(".")
 
     def receipt(self, wheel: Path, sdist: Path | None) -> Receipt:
         """Once the build has made these."""
@@ -101,7 +105,8 @@ class BuildWatch:
         used |= tree.ignored if is_blind else tree.ignored & packed
         receipt.used = {name: digest for name, digest in self._hashes.items() if name in used}
         receipt.only_in_sdist = {name: self._hashes[name] for name in (packed - used) & self._hashes.keys()}
-        busy = {folder for name in used for folder in parents(name)}
+        listed = set(filter(self._was_read, self._folders)) if self._records_listing else self._folders
+        busy = listed.union(folder for name in (*used, *listed) for folder in parents(name))
         receipt.idle_folders = [folder for folder in tree.remote if folder not in busy]
         receipt.ignored_names = _names_outside(tree.ignored, receipt.idle_folders)
         if tree.in_git and (is_blind or self._was_read(".git/index")):
@@ -112,7 +117,7 @@ class BuildWatch:
         try:
             return (self._top / name).stat().st_atime_ns > _LONG_AGO
         except OSError:
-            return True  # the build moved it
+            return True  # the build moved it, or it is an empty folder, which is not copied
 
     def _shipped(self, wheel: Path) -> set[str]:
         """The watched files that the wheel has: under any name, or compiled under their own."""

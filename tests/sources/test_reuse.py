@@ -69,6 +69,18 @@ def test_what_the_build_used_rebuilds(tmp_path, reused, name, hook):
     assert not reused()
 
 
+@pytest.mark.parametrize(
+    ("pattern", "name"), [("o*/*.dat", "out/a.dat"), ("*/deep/*.dat", "out/deep/a.dat"), ("e*/*.dat", "empty/a.dat")]
+)
+def test_a_new_file_that_a_glob_of_the_build_would_find_rebuilds(tmp_path, build, pattern, name):
+    hook = f"import glob; files['demo/found'] = str(len(glob.glob({pattern!r}))).encode()"
+    project = project_with(tmp_path, hook, {".gitignore": "/out/\n/empty/\n", "out/deep/1": ""})
+    (project / "empty").mkdir()
+    assert build(project, mode="direct", isolation=False).read_text("demo/found") == "0"
+    write_files(project, {name: ""})
+    assert build(project, mode="direct", isolation=False).read_text("demo/found") == "1"
+
+
 def test_without_access_times_every_ignored_file_and_a_dirty_tree_count(tmp_path, reused, monkeypatch):
     monkeypatch.setattr(reuse.BuildWatch, "_was_read", lambda *_: False)
     project = project_with(tmp_path)
