@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from pathlib import Path
 
+from .._checks.rules import RULES
 from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt, unsafe_path
 from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._text import listing, printable
@@ -21,6 +22,8 @@ from .subject import Subject
 from .verdict import Outcome, Verdict
 
 __tracebackhide__ = hide_expected
+
+_SDIST_NOT_JUDGED = "only the project's wheel is judged; run `wheelcheck build --sdist`, and check its output folder"
 
 
 class Gate:
@@ -55,7 +58,7 @@ class Gate:
         asked_for = set(selection.named)
         if self._inputs.settings.previous is not False:
             asked_for.update(rule.name for rule in selection.for_releases if "previous" in rule.needs)
-        return [rule.name for rule in selection.for_releases if rule.name in asked_for]
+        return [*(rule.name for rule in selection.for_releases if rule.name in asked_for), *self._left_to_the_sdist()]
 
     def release_outcomes(self) -> dict[Subject, list[Outcome]]:
         """For each project, by its first wheel."""
@@ -76,6 +79,13 @@ class Gate:
             beside = sorted(subject.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
             path = _sdist_of(subject.wheel, [*self._inputs.sdists, *beside])
         return self._open(path, subject.origin.checkout, target)
+
+    def _left_to_the_sdist(self) -> list[str]:
+        """Only a project's wheel is judged. That needs saying under the profile, for an upload takes the sdist too."""
+        is_project = all(target.planned.form.kind == "project" for target in self._run.targets())
+        if not (is_project and self._inputs.settings.profile == "pypi"):
+            return []
+        return [rule.name for rule in self.selection.for_sdists if RULES[rule.name].subject == "sdist"]
 
     def _refuse_bad_request(self) -> None:
         """Before a long build."""
@@ -152,7 +162,8 @@ class Gate:
         reason = f"it is about a whole release, and this is one wheel; give {self._run.request.names.wheelhouse}"
         if named := self.selection.named.intersection(checks):
             raise WheelcheckError(f"cannot run {min(named)}: {reason}")
-        return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]
+        reasons = dict.fromkeys(checks, reason) | dict.fromkeys(self._left_to_the_sdist(), _SDIST_NOT_JUDGED)
+        return [Outcome(name, not_checked=why, is_of_release=True) for name, why in reasons.items()]
 
     def _open(self, path: Path, checkout: Path | None = None, target: Target | None = None) -> SdistSubject:
         if path not in self.opened:
