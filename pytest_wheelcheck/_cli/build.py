@@ -7,9 +7,11 @@ import os
 import shutil
 from pathlib import Path
 
+from .._engine.inputs import absolute
 from .._errors import WheelcheckError
 from .._secrets import without_secrets
 from .._sources.planned import plan_build
+from .._sources.workspace import refuse_workspace
 from .._text import printable
 from .common import add_config_argument, start
 from .status import CLEAN
@@ -43,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     for target in (folder, log_folder):  # known before a long build
         if obstacle := next((path for path in (target, *target.parents) if path.is_file()), None):
             raise WheelcheckError(f"cannot write to {target}: {obstacle} is a file")
+    refuse_workspace(absolute(arguments.source, Path.cwd()), arguments.source, "build")
     started = start(arguments, rebuild=arguments.rebuild)
     planned = plan_build(arguments.source, started.inputs.settings, {})
     if arguments.sdist and not planned.has_sdist:

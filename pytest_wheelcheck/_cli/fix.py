@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import difflib
-import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +18,7 @@ from .._mending.checkout import write_back
 from .._report import text
 from .._sources.forms import is_project
 from .._sources.git import Repository
-from .._sources.workspace import workspace_packages
+from .._sources.workspace import refuse_workspace
 from .._text import listing, printable
 from .common import add_config_argument, start, use_colour
 from .status import CLEAN, FOUND
@@ -33,9 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     folder = absolute(arguments.project, Path.cwd())
-    if (members := workspace_packages(folder)) and folder not in members:
-        names = listing(str(Path(arguments.project, os.path.relpath(member, folder))) for member in members)
-        raise WheelcheckError(f"{folder} is a workspace, and `fix` takes one project at a time; give one of {names}")
+    refuse_workspace(folder, arguments.project, "fix")
     if not (folder.is_dir() and is_project(folder)):
         raise WheelcheckError(
             f"{arguments.project} is not a project folder; `fix` edits the build configuration, so it needs the folder "

@@ -15,8 +15,8 @@ from .._settings import Settings, load_settings
 from .._sources.forms import is_project, parse_all
 from .._sources.origin import Origin
 from .._sources.planned import Planned, plan
-from .._sources.workspace import workspace_packages
-from .._text import printable
+from .._sources.workspace import members_without_a_build_system, workspace_packages
+from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .request import IS_EMPTY, Given, Host, Request
 from .selection import expand
@@ -178,6 +178,9 @@ class Inputs:
                 texts += map(str, members) if members else [text]
                 if members and members[0] == root:
                     self._other_members.update(map(str, members[1:]))
+                if members and (unbuilt := members_without_a_build_system(root)):
+                    names = listing(folder.relative_to(root).as_posix() for folder in unbuilt)
+                    self._host.remark(f"members of the workspace without a [build-system] are not checked: {names}")
         return texts
 
     def completed(self, filename: str, origin: Origin) -> Origin:

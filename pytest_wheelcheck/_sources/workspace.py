@@ -10,13 +10,38 @@ from packaging.utils import canonicalize_name
 
 from .._errors import WheelcheckError, hide_expected
 from .._settings import read_toml, values
-from .._text import printable
+from .._text import listing, printable
 
 __tracebackhide__ = hide_expected
 
 
 def workspace_packages(root: Path) -> list[Path] | None:
     """The folders of the members that are packages, with the root if it is one. None if this is no workspace."""
+    members = _members(root)
+    if members is None:
+        return None
+    packages = [folder for folder in dict.fromkeys([root, *members]) if _is_package(folder)]
+    if not packages:
+        raise WheelcheckError(printable(f"no member of the uv workspace at {root} is a package that can be built"))
+    return packages
+
+
+def refuse_workspace(root: Path, as_given: str, command: str) -> None:
+    """For a command that takes one project, unless the root is one."""
+    if (members := workspace_packages(root)) and root not in members:
+        names = listing(Path(as_given, os.path.relpath(member, root)).as_posix() for member in members)
+        raise WheelcheckError(
+            f"{root} is a workspace, and `{command}` takes one project at a time; give one of {names}"
+        )
+
+
+def members_without_a_build_system(root: Path) -> list[Path]:
+    """Those that do not say `package = false` either. Each may be an application, or a library that lacks the table."""
+    others = (folder for folder in _members(root) or () if folder != root and not _is_package(folder))
+    return [folder for folder in others if "package" not in _uv_table(read_toml(folder / "pyproject.toml"))]
+
+
+def _members(root: Path) -> list[Path] | None:
     file = root / "pyproject.toml"
     workspace = _uv_table(read_toml(file)).get("workspace") if os.path.isfile(file) else None  # noqa: PTH113 - never raises
     if not isinstance(workspace, dict):
@@ -25,10 +50,7 @@ def workspace_packages(root: Path) -> list[Path] | None:
         listed, excluded = (_folders(root, workspace.get(key, ())) for key in ("members", "exclude"))
     except (WheelcheckError, ValueError, NotImplementedError) as error:
         raise WheelcheckError(printable(f"bad [tool.uv.workspace] in {file}: {error}")) from None
-    packages = [folder for folder in dict.fromkeys([root, *sorted(listed - excluded)]) if _is_package(folder)]
-    if not packages:
-        raise WheelcheckError(printable(f"no member of the uv workspace at {root} is a package that can be built"))
-    return packages
+    return sorted(listed - excluded)
 
 
 def _folders(root: Path, patterns: object) -> set[Path]:

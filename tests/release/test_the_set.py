@@ -122,8 +122,12 @@ def test_the_members_of_a_workspace(tmp_path):
     for name in "abc":
         make_quick_project(tmp_path / "libs" / name, name=name)
     write_files(tmp_path, {"libs/app/pyproject.toml": '[project]\nname = "app"\nversion = "1"'})
-    report = json.loads(command("check", "--format", "json").out)
-    assert [each["filename"] for each in report["wheels"]] == ["a-1.0-py3-none-any.whl", "b-1.0-py3-none-any.whl"]
+    write_files(tmp_path, {"libs/site/pyproject.toml": "tool.uv.package = false"})
+    _, out, err = command("check", "--format", "json")
+    filenames = [each["filename"] for each in json.loads(out)["wheels"]]
+    assert filenames == ["a-1.0-py3-none-any.whl", "b-1.0-py3-none-any.whl"]
+    assert "without a [build-system] are not checked: libs/app\n" in err
+    assert "give one of libs/a, libs/b" in command("build").err
 
 
 def test_a_root_with_a_setup_py_is_a_member_too(tmp_path):
