@@ -10,6 +10,7 @@ from pathlib import Path
 from .._analysis.compare.manifest import manifest_of
 from .._analysis.compare.source import open_source
 from .._analysis.sdist.contents import is_metadata, lacking, named_in
+from .._checks.rules.log import DECLARE_THE_PACKAGE
 from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._finding import Finding
 from .._log.reading import open_log
@@ -156,7 +157,7 @@ def new_findings(before: Examined, after: Examined) -> list[Finding]:
 
 def _is_about_an_undeclared_folder(finding: Finding) -> bool:
     """Where only setup.py can declare it, a wheel with its data and this warning is better than one with neither."""
-    return finding.rule == "log-backend-warning" and "`packages`" in finding.message
+    return finding.hint == DECLARE_THE_PACKAGE
 
 
 def _subjects(finding: Finding) -> set[tuple[str, str]]:

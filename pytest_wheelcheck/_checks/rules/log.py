@@ -19,10 +19,12 @@ _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|bui
 # MANIFEST.in's global-exclude and recursive-exclude are precautions, which a clean checkout gives nothing to match.
 _NOTHING_TO_EXCLUDE = "no previously-included files matching"
 
+# `wheelcheck fix` knows the finding by this hint.
+DECLARE_THE_PACKAGE = (
+    "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
+)
 _PACKAGING_FAULTS = {
-    r"is absent from the `packages` configuration|as data is deprecated, please list it in `packages`": (
-        "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
-    ),
+    r"absent from the `packages` configuration|as data is deprecated, please list it in `packages`": DECLARE_THE_PACKAGE,
     r"^no (?:files|directories) found matching": "correct or remove the pattern in MANIFEST.in; it includes nothing",
 }
 
