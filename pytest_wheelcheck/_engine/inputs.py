@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
-from .._settings import Settings, load_settings
+from .._settings import Settings, load_settings, unread_settings
 from .._sources.forms import is_project, parse_all
 from .._sources.origin import Origin
 from .._sources.planned import Planned, plan
@@ -102,6 +102,8 @@ class Inputs:
         request, settings = self._request, self.settings
         if request.config:
             return
+        for path in unread_settings(self.project):
+            self._host.remark(f"the settings in {path} are not read; put them in [tool.wheelcheck] in pyproject.toml")
         folders = [request.here]
         folders += [Path(each.planned.form.location).parent for each in targets if each.planned.form.kind == "wheel"]
         if settings.source:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -175,6 +177,17 @@ def _near_misses(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
             yield f'{above}"{key}"' if "." in key else heading
         elif SequenceMatcher(None, heading.lower(), "tool").ratio() >= 0.75 or heading in _LIKELY_PARENTS:
             yield from _near_misses(value, f"{heading}.")
+
+
+def unread_settings(folder: Path) -> Iterator[Path]:
+    """The files in which other tools would look for their settings, if they seem to hold ours."""
+    for name in ("wheelcheck.toml", ".wheelcheck.toml"):
+        if os.path.isfile(folder / name):  # noqa: PTH113 - never raises
+            yield folder / name
+    for name in ("setup.cfg", "tox.ini", "pytest.ini"):
+        with suppress(OSError):
+            if re.search(rb"(?m)^\[(tool[.:])?wheelcheck\]", (folder / name).read_bytes()):
+                yield folder / name
 
 
 def read_toml(path: Path) -> dict[str, Any]:

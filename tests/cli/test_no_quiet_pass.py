@@ -214,6 +214,17 @@ def test_a_project_folder_is_held_to_its_own_settings_and_to_ours(tmp_path):
     assert "pyproject.toml is not used" in err
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("wheelcheck.toml", MISSING), ("setup.cfg", "[tool:wheelcheck]\n"), ("tox.ini", "[tox]\n[wheelcheck]\n")],
+)
+def test_settings_in_a_file_that_is_not_read_are_mentioned(name, text):
+    write({"tox.ini": "[testenv:wheelcheck]\n"})
+    assert "are not read" not in command("check", "dist").err
+    write({name: text})
+    assert f"{name} are not read" in command("check", "dist").err
+
+
 def test_settings_in_a_folder_above_are_mentioned(monkeypatch):
     write({"pyproject.toml": f"[tool.wheelcheck]\n{MISSING}"})
     monkeypatch.chdir("dist")

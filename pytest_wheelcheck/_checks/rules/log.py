@@ -24,7 +24,9 @@ DECLARE_THE_PACKAGE = (
     "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
 )
 _PACKAGING_FAULTS = {
-    r"absent from the `packages` configuration|as data is deprecated, please list it in `packages`": DECLARE_THE_PACKAGE,
+    r"is absent from the `packages` configuration|as data is deprecated, please list it in `packages`": (
+        DECLARE_THE_PACKAGE
+    ),
     r"^no (?:files|directories) found matching": "correct or remove the pattern in MANIFEST.in; it includes nothing",
 }
 
