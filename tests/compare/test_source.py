@@ -51,6 +51,30 @@ def test_a_template_is_data_whatever_its_ending(made, tmp_path):
     assert "vector.hpp" not in message
 
 
+@pytest.mark.parametrize(
+    ("path", "is_missed"),
+    [
+        ("templates/.gitignore", True),
+        ("templates/.github/ci.yml", True),
+        ("templates/LICENSE", True),
+        ("app_template/pyproject.toml", True),
+        ("{{name}}/tests/test_a.py", True),
+        (".env.example", True),
+        ("static/.well-known/a.json", True),
+        ("static/.eslintrc", False),
+        ("templates/.gitkeep", False),
+        ("templates/.DS_Store", False),
+        ("templates/tests/test_a.py", False),
+        ("tests/templates/.gitignore", False),
+        ("tests/.env.example", False),
+        (".github/ISSUE_TEMPLATE/bug.yml", False),
+    ],
+)
+def test_what_the_package_writes_out_is_missed_whatever_its_name(made, tmp_path, path, is_missed):
+    project = source(tmp_path, SHIPPED | {f"demo/{path}": ""})
+    assert rule_paths(made(SHIPPED), project) == ({("source-file-missing", f"demo/{path}")} if is_missed else set())
+
+
 def test_a_whole_package_that_was_lost(made, tmp_path):
     project = source(tmp_path, SHIPPED | {"second/__init__.py": ""}, "src/")
     assert "second/__init__.py" in fails(made(SHIPPED).assert_matches_source, project)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..._wheel.layout import is_shared_library
-from ..._wheel.litter import litter_of
+from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, generic_kinds, kinds_of, kinds_of_folders
 
 _BUILD_INPUT_ENDINGS = tuple(
@@ -16,17 +16,43 @@ _BUILD_INPUT_NAMES = frozenset(
     "cmakelists.txt meson.build meson.options makefile build build.bazel cargo.toml cargo.lock setup.py sconscript "
     "package-lock.json yarn.lock tsconfig.json pyproject.toml ruff.toml owners codeowners dockerfile".split()
 )
+_DOTFILE = Litter.HIDDEN | Litter.CHECKOUT_SETTINGS | Litter.EDITOR_SETTINGS
+_KEEP_A_FOLDER = (".gitkeep", ".keep", ".placeholder", ".empty")
+_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".jinja", ".jinja2")
 
 
 def is_incidental(path: str) -> bool:
     """Whether users would not miss the file: an input of the build, a test, a developer's note, or litter."""
     *folders, base = path.lower().split("/")
+    if is_for_users(path):
+        return False
     if is_test(path) or litter_of(path):
         return True
-    if any(generic_kinds(folder) & Kind.TEMPLATE for folder in folders) and {"src", "include"}.isdisjoint(folders):
-        return False  # what looks like a build's input here is what the package writes out
     is_note = bool(folders) and bool(kinds_of(path) & Kind.NOTE)
     return is_note or base.endswith(_BUILD_INPUT_ENDINGS) or base in _BUILD_INPUT_NAMES
+
+
+def is_for_users(path: str) -> bool:
+    """Whether the package writes the file out or serves it, though it may look like a checkout's or a build's own."""
+    *folders, base = path.split("/")
+    if litter_of(path) & ~_DOTFILE or base in _KEEP_A_FOLDER:
+        return False
+    for depth, folder in enumerate(folders):
+        above = "".join(f"{each}/" for each in folders[:depth])
+        if is_test(above) or litter_of(above):
+            return False
+        if "{{" in folder:  # a whole project for cookiecutter or copier to fill in, with its tests
+            return True
+        if folder == ".well-known" or _holds_templates(folder, is_top=not above):
+            return not is_test(path) and {"src", "include"}.isdisjoint(map(str.lower, folders[1:]))
+    is_among_the_package = not (is_test(path) or litter_of(path.removesuffix(base)))
+    return base.startswith(".") and base.endswith(_TEMPLATE_ENDINGS) and is_among_the_package
+
+
+def _holds_templates(folder: str, *, is_top: bool) -> bool:
+    """A top folder such as `email_templates` is only the name of the package."""
+    kinds = generic_kinds(folder) if is_top else kinds_of_folders(f"{folder}/", project="")
+    return bool(kinds & Kind.TEMPLATE)
 
 
 def is_interface(path: str) -> bool:

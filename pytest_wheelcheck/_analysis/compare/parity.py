@@ -44,7 +44,7 @@ def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
         and not _is_another_portion(wheel, path, expected)
         and posixpath.basename(path) not in elsewhere
         and not kinds.is_incidental(path)
-        and not is_licence_name(path)
+        and (kinds.is_for_users(path) or not is_licence_name(path))
         and not (path.endswith(".py") and any(map(is_extension, modules.get(module_name(path) or "", ()))))
         and path not in wheel.layout.folders  # a link to a folder
     }

@@ -14,6 +14,7 @@ from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
+from ..compare.kinds import is_for_users
 from ..compare.parity import has_generated_name, not_in_source
 from ..compare.source import SourceTree, tree_of_sdist
 
@@ -38,7 +39,7 @@ def lacking(sdist: SdistFile, tracked: Iterable[str]) -> list[str]:
     """The tracked files that it lacks, but for those that serve only a checkout, such as the settings of CI."""
     links = {path for path, member in sdist.files.items() if member.link}
     absent = (path for path in tracked if path not in sdist.files and links.isdisjoint(parents(path)))
-    return sorted(path for path in absent if not litter_of(path))
+    return sorted(path for path in absent if not litter_of(path) or is_for_users(path))
 
 
 def in_packages(paths: Iterable[str], sdist: SdistFile, wheels: Iterable[WheelFile], source: SourceTree) -> list[str]:
