@@ -104,3 +104,8 @@ def test_covers_refuses_what_is_no_identifier(made):
     assert "did you mean 'macosx'" in refuses(wheels.assert_covers, "cp312-macos_arm64")
     assert "at least one" in refuses(wheels.assert_covers)
     assert "no wheel" in fails(WheelSet([]).assert_covers, "cp312-win32")
+
+
+def test_a_lost_extension_is_named_as_on_its_own_system(release):
+    wheels = {MACOS: "demo/_c.abi3.so", WINDOWS: "", "cp312-cp312-win_arm64": "demo/_c.pyd"}
+    assert "demo/_c.pyd" in fails(release(wheels).assert_consistent)

@@ -71,7 +71,8 @@ class Release:
         target, own = target_of(wheel), self._files[wheel]
         found: dict[str, str] = {}
         for key in sorted(self._holders.keys() - own.keys()):
-            for holder, name in self._holders[key].items():
+            # A sibling of the same family has the name nearest to the one that is missing: a .pyd, and not a .so.
+            for holder, name in sorted(self._holders[key].items(), key=lambda pair: pair[0].family != target.family):
                 if _is_expected(name, holder, target) and not _is_compiled(key, own):
                     found.setdefault(key, name)
         return found
