@@ -75,6 +75,42 @@ def test_what_the_package_writes_out_is_missed_whatever_its_name(made, tmp_path,
     assert rule_paths(made(SHIPPED), project) == ({("source-file-missing", f"demo/{path}")} if is_missed else set())
 
 
+FAST = "Extension('demo._fast', ['demo/fast.c'])"
+BUILT = {"demo/_other.abi3.so": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"setup.py": f"setup(ext_modules=[{FAST}])"}, "warning"),
+        ({"setup.py": f"one = {FAST}\nboth = [one, other()]\nsetup(ext_modules=cythonize(both))"}, "warning"),
+        ({"pyproject.toml": 'tool.setuptools.ext-modules = [{name = "demo._fast", sources = ["a.c"]}]'}, "warning"),
+        ({"setup.py": f"setup(ext_modules=[{FAST}], cmdclass=ours)"}, "note"),
+        ({"demo/_fast.pyx": ""}, "note"),
+        ({"demo/core.pyx": "", "demo/_winapi.pyx": "", "demo/tests/_fast.pyx": ""}, None),
+        ({"demo/_fast.pyx": "", "setup.py": "setup(ext_modules=[Extension('demo._other', ['demo/_fast.pyx'])])"}, None),
+        ({"setup.py": f"setup(ext_modules=[{FAST}] if wanted else [])"}, None),
+        ({"setup.py": f"some = [{FAST}]\nif pure: some = []\nsetup(ext_modules=some)"}, None),
+        ({"setup.py": f"some = [{FAST}]\nif pure: some.pop()\nsetup(ext_modules=some)"}, None),
+        ({"setup.py": f"try: setup(ext_modules=[{FAST}])\nexcept SystemExit: setup()"}, None),
+        ({"setup.py": "setup(ext_modules=[Extension('demo._fast', sources=[])])"}, None),
+    ],
+)
+def test_an_extension_module_that_the_source_calls_for(made, tmp_path, files, severity):
+    project = source(tmp_path, SHIPPED | files)
+
+    def findings(wheel):
+        options = ("--source", project, "--select", "source-file-missing", "--format", "json")
+        [entry] = json.loads(command("check", wheel.path, *options).out)["wheels"]
+        return [(each["severity"], *each["paths"]) for each in entry["findings"]]
+
+    wheel = made(SHIPPED | BUILT)
+    assert findings(wheel) == ([(severity, "demo/_fast.so")] if severity else [])
+    if severity == "warning":
+        assert "look in the build log" in fails(wheel.assert_matches_source, project)
+    assert not findings(made(SHIPPED | BUILT | {"demo/_fast.cp312-win_amd64.pyd": ""}))
+
+
 def test_a_whole_package_that_was_lost(made, tmp_path):
     project = source(tmp_path, SHIPPED | {"second/__init__.py": ""}, "src/")
     assert "second/__init__.py" in fails(made(SHIPPED).assert_matches_source, project)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..._analysis.compare import changes, parity, snapshot
+from ..._analysis.compare import changes, extensions, parity, snapshot
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.top_level import stray_folders
@@ -40,6 +40,9 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
         [names] = changes.folder_lines({folder: paths})
         message = f"in {source.label} but not shipped: {names}"
         problem = Problem(message, tuple(paths), details=stages.rows(paths[0]), goal=SHIP)
+        yield advised(problem, replace(evidence, source=source))
+    unbuilt = (path for path in extensions.unbuilt(wheel, source).declared if not ignored.file(path))
+    for problem in about(unbuilt, f"declared in {source.label} but not shipped", goal=SHIP):
         yield advised(problem, replace(evidence, source=source))
     yield from about(
         (name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)),

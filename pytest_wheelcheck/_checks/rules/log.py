@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from ..._analysis.compare.extensions import is_built
 from ..._finding import Severity
 from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, LINKERS
 from ..._log.reading import Reading
 from ..._text import count
-from ..._wheel.layout import is_extension, is_shared_library
 from ..rule import Evidence, Inconclusive, Problem, rule
 
 _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
@@ -69,7 +69,7 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     if log.outcome == "failed":  # log-build-failed has the one cause
         return
     attempted = [step.split("'")[1] for step in log.whole.steps if re.fullmatch(r"building '.+' extension", step)]
-    lost = [name for name in attempted if not _ships(evidence, name)]
+    lost = [name for name in attempted if not is_built(evidence.wheel, name)]
     errors = [one for one in log.errors if _is_native(one)]
     admissions = [one for one in log.warnings if re.search(_GAVE_UP, one.message)]
     if not lost:
@@ -150,12 +150,6 @@ def _own_log(evidence: Evidence) -> Reading:
 def _require_all_output(log: Reading) -> None:
     if reason := log.blind_spot():
         raise Inconclusive(reason)
-
-
-def _ships(evidence: Evidence, extension: str) -> bool:
-    name = extension.rpartition(".")[2]
-    native = (path for path in evidence.wheel.archive.files if is_extension(path) or is_shared_library(path))
-    return any(path.rpartition("/")[2].partition(".")[0] in (name, f"lib{name}") for path in native)
 
 
 def _is_native(diagnostic: Diagnostic) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.compare import changes, kinds, parity
+from ..._analysis.compare import changes, extensions, kinds, parity
 from ..._analysis.compare.source import SourceTree
 from ..._mending.goal import SHIP
 from ..._sources import submodules
@@ -17,7 +17,8 @@ from ..rule import Evidence, Inconclusive, Problem, about, rule
     "source-file-missing",
     "warning",
     summary="A module or data file of a shipped package is in the source and not in the wheel. C sources, tests and "
-    "what the build configuration excludes do not count.",
+    "what the build configuration excludes do not count. An extension module that setuptools is told to build does; it "
+    "is a note if the build may leave it out, or if only a Cython file calls for it.",
     cause="A new subpackage or a new kind of data file is not covered by the backend's configuration.",
     fix="include it in the backend's configuration, or exclude it there if that is meant",
     needs=("archive", "source"),
@@ -34,6 +35,9 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     yield from about(ignored, f"in {source.label}, where git ignores them, but not in the wheel", goal=SHIP)
     for paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).values():
         yield from about(paths, f"in {source.label} but not in the wheel", goal=SHIP)
+    declared, doubtful = extensions.unbuilt(wheel, source)
+    yield from about(declared, f"declared in {source.label} but not in the wheel", goal=SHIP)
+    yield from about(doubtful, f"its source is in {source.label}, but the wheel lacks", severity="note", goal=SHIP)
     if absent := _absent_submodules(wheel, source):
         raise Inconclusive(submodules.not_checked_out(list(absent.values())))
 

@@ -64,6 +64,23 @@ class Setuptools(Backend):
         lines = re.sub(r"\\\r?\n[ \t]*", "", text).replace("\\#", "#").splitlines()
         return [rule for line in lines if line.strip() for rule in _rules_of(*map(posixpath.normpath, line.split()))]
 
+    @cached_property
+    def extensions(self) -> list[str]:
+        """The extension modules that are declared under no condition, and have sources."""
+        tables = self.configuration.value("tool.setuptools.ext-modules")
+        if isinstance(tables, list):
+            return strings_in([as_table(each).get("name") for each in tables if as_table(each).get("sources")])
+        return self.script.extensions()
+
+    @property
+    def has_own_commands(self) -> bool:
+        """Such a `build_ext` may leave extensions out, or build them under other names."""
+        in_script = any(
+            key == "cmdclass" for call in self.script.calls("setup") for key, _ in self.script.keywords(call)
+        )
+        in_files = self.configuration.value("tool.setuptools.cmdclass") or self.section("options").get("cmdclass")
+        return in_script or bool(in_files)
+
     def _manifest_rules(self, file: PackageFile) -> list[ManifestRule]:
         return [rule for rule in self.manifest if glob_matches(rule.glob, file.source_path)]
 
@@ -137,11 +154,42 @@ class SetupScript:
     """The calls in a setup.py, and their arguments."""
 
     def __init__(self, text: str) -> None:
-        self._nodes = list(ast.walk(parse_script(text)))
+        module = parse_script(text)
+        self._statements = module.body
+        self._nodes = list(ast.walk(module))
 
     def calls(self, *functions: str) -> list[ast.Call]:
-        calls = (node for node in self._nodes if isinstance(node, ast.Call))
-        return [call for call in calls if getattr(call.func, "id", getattr(call.func, "attr", "")) in functions]
+        return [node for node in self._nodes if isinstance(node, ast.Call) and _function_of(node) in functions]
+
+    def extensions(self) -> list[str]:
+        """The names in `ext_modules`. A script with several calls of setup() chooses among them, and gives none."""
+        calls = self.calls("setup")
+        given = [value for key, value in self.keywords(calls[0]) if key == "ext_modules"] if len(calls) == 1 else []
+        return [name for value in given for name in self._extensions_in(value, frozenset())]
+
+    def _extensions_in(self, node: ast.expr, followed: frozenset[str]) -> Iterator[str]:
+        parts: list[ast.expr] = []
+        if isinstance(node, (ast.List, ast.Tuple)):
+            parts = node.elts
+        elif isinstance(node, ast.Name) and node.id not in followed and self._is_constant(node.id):
+            parts, followed = self._assigned(node.id), followed | {node.id}
+        elif isinstance(node, ast.Call) and _function_of(node) == "cythonize":
+            parts = node.args[:1]
+        elif isinstance(node, ast.Call) and _function_of(node) in ("Extension", "Pybind11Extension"):
+            is_a_stand_in = self.argument(node, "sources", 1) in ([], ())  # to get the wheel a platform tag
+            if not is_a_stand_in:
+                yield from strings_in([self.argument(node, "name", 0)])
+        for part in parts:
+            yield from self._extensions_in(part, followed)
+
+    def _is_constant(self, name: str) -> bool:
+        """Whether it is assigned once, outside any condition, and nothing is taken out of it."""
+        values = self._assigned(name)
+        is_at_the_top = any(isinstance(node, ast.Assign) and [node.value] == values for node in self._statements)
+        is_shortened = any(
+            ast.unparse(call.func).startswith(f"{name}.") for call in self.calls("remove", "pop", "clear")
+        )
+        return is_at_the_top and not is_shortened
 
     def argument(self, call: ast.Call, name: str, position: int | None = None) -> Any:
         """Its value if that is written out, there or in the one assignment to a variable. Otherwise None."""
@@ -171,6 +219,11 @@ class SetupScript:
     def _assigned(self, name: str) -> list[ast.expr]:
         assignments = (node for node in self._nodes if isinstance(node, ast.Assign))
         return [node.value for node in assignments if any(getattr(each, "id", "") == name for each in node.targets)]
+
+
+def _function_of(call: ast.Call) -> str:
+    """Its name, without that of its module or object."""
+    return str(getattr(call.func, "id", getattr(call.func, "attr", "")))
 
 
 class _SetupCfg(configparser.RawConfigParser):

@@ -1,0 +1,46 @@
+"""The extension modules that a source calls for. The source holds only their inputs, which need not ship."""
+
+from __future__ import annotations
+
+import posixpath
+from typing import NamedTuple
+
+from ..._sources.buildsystem.setuptools import Setuptools
+from ..._wheel.layout import is_extension, is_shared_library
+from ..._wheel.wheelfile import WheelFile
+from . import kinds
+from .release import names_a_system
+from .source import SourceTree
+
+
+class Unbuilt(NamedTuple):
+    """Where the modules would install. Those that are `doubtful` may have been left out on purpose."""
+
+    declared: list[str]
+    doubtful: list[str]
+
+
+def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
+    """Those that setuptools is told to build, and those of the packages' Cython files, which the wheel lacks."""
+    backend = source.backend
+    declared, is_binding = [], False
+    if isinstance(backend, Setuptools):
+        declared, is_binding = backend.extensions, not backend.has_own_commands
+    stems = (path.removesuffix(".pyx") for path in source.files_of(wheel) if path.endswith(".pyx"))
+    of_cython = [stem.replace("/", ".") for stem in stems if f"{stem}.py" not in wheel.layout.site]
+    suffix = ".pyd" if wheel.platforms == {"windows"} else ".so"
+
+    def lacking(modules: list[str]) -> list[str]:
+        paths = (module.replace(".", "/") + suffix for module in modules if not is_built(wheel, module))
+        return sorted({path for path in paths if not (names_a_system(path) or kinds.is_incidental(path))})
+
+    if is_binding and declared:  # the declarations say what becomes of the Cython files
+        return Unbuilt(lacking(declared), [])
+    return Unbuilt([], lacking(declared or of_cython))
+
+
+def is_built(wheel: WheelFile, module: str) -> bool:
+    """In any folder, and as a plain library too, since a build may move or rename what it has compiled."""
+    name = module.rpartition(".")[2]
+    native = (path for path in wheel.archive.files if is_extension(path) or is_shared_library(path))
+    return any(posixpath.basename(path).partition(".")[0] in (name, f"lib{name}") for path in native)
