@@ -40,6 +40,11 @@ def found_in_sdist(*arguments):
         ("setup.py", HERE + "def read(*parts): return open(os.path.join(here, *parts)).read()\nread('a', 'b.txt')"),
         ("setup.py", "def main(): open('a/b.txt')\nif __name__ == '__main__': main()"),
         ("setup.py", "Extension('x', sources=['a/b.txt'])"),
+        ("setup.py", HERE + "open(file=here + '/a/b.txt')"),
+        ("setup.py", HERE + "def read(name): return open(f'{here}/a/{name}.txt').read()\nread('b')"),
+        ("setup.py", "setuptools.setup(scripts=['a/b.txt'])"),
+        ("setup.py", "setup(data_files=[('share', ['a/b.txt'])])"),
+        ("pyproject.toml", '[tool.setuptools]\nscript-files = ["a/b.txt"]'),
     ],
 )
 def test_a_file_that_the_build_needs(packed, name, text):
@@ -51,8 +56,30 @@ def test_a_file_that_the_build_needs(packed, name, text):
 
 
 @pytest.mark.parametrize(
+    ("backend", "tables", "path"),
+    [
+        ("hatchling.build", "[tool.hatch.build.hooks.custom]", "hatch_build.py"),
+        ("hatchling.build", '[tool.hatch.build.targets.wheel.force-include]\n"a.json" = "demo/a.json"', "a.json"),
+        ("maturin", "", "Cargo.toml"),
+        ("maturin", '[tool.maturin]\nmanifest-path = "rust/Cargo.toml"', "rust/Cargo.toml"),
+        ("mesonpy", "", "meson.build"),
+    ],
+)
+def test_a_file_that_the_backend_needs(packed, backend, tables, path):
+    files = {"pyproject.toml": f'[build-system]\nbuild-backend = "{backend}"\n{tables}'}
+    finding = only(packed(files), RULE)
+    assert (finding.severity, finding.paths) == ("error", (path,))
+    assert not packed(files | {path: ""}).check()
+
+
+@pytest.mark.parametrize(
     "files",
     [
+        {"setup.py": "setup(scripts=['a.txt'], cmdclass=ours)"},
+        {
+            "pyproject.toml": '[build-system]\nbuild-backend = "hatchling.build"\n'
+            '[tool.hatch.build]\nforce-include = {"a.txt" = "demo/a.txt"}\nhooks.bundler = {command = "make"}'
+        },
         {"setup.py": "try: open('a.txt')\nexcept OSError: pass"},
         {"setup.py": "import os\nif os.path.exists('a.txt'): open('a.txt')"},
         {"pyproject.toml": '[tool.hatch.version]\npath = "a.txt"'},
@@ -70,6 +97,7 @@ def test_a_file_that_the_build_may_do_without_is_a_note(packed, files):
         "class Release:\n def run(self): open('a.txt')",
         "name = 'a.txt'\nname = other()\nopen(name)",
         "open('/etc/os-release')",
+        "open(f'{prefix}/a.txt')",
     ],
 )
 def test_what_is_no_input(packed, script):

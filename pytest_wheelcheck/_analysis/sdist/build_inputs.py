@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ... import _globs, _limits
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
+from ..._sources.buildsystem.backend import as_table, look_up
 from ..._sources.buildsystem.setuptools import setup_cfg_section
 from ..._wheel.sdistfile import SdistFile
 from .setup_script import files_read
@@ -24,6 +25,7 @@ _PATH_KEYS = (
     "tool.setuptools.dynamic.*.file",
     "tool.setuptools.dynamic.optional-dependencies.*.file",
     "tool.setuptools.ext-modules.*.sources",
+    "tool.setuptools.script-files",
     "tool.hatch.version.path",
     "tool.hatch.metadata.hooks.fancy-pypi-readme.fragments.*.path",
     "tool.hatch.metadata.hooks.requirements_txt.files",
@@ -34,11 +36,21 @@ _PATH_KEYS = (
     "tool.poetry.build.script",
     "tool.pdm.version.path",
     "tool.flit.metadata.description-file",
+    "tool.flit.external-data.directory",
     "tool.maturin.manifest-path",
     "tool.scikit-build.metadata.*.input",
 )
 # Building from an sdist, these take the dynamic fields from what the sdist's own build wrote down.
 _SETTLED_IN_AN_SDIST = ("tool.hatch.version.", "tool.hatch.metadata.", "tool.pdm.version.")
+
+# Where hatchling takes the settings of a wheel from, and its tables there whose keys are paths.
+_HATCH_TABLES = ("tool.hatch.build", "tool.hatch.build.targets.wheel")
+_HATCH_MAPPINGS = ("force-include", "shared-data", "shared-scripts")
+# The file that a backend starts from, and the setting that would move it.
+_STARTING_FILES = {
+    "maturin": ("Cargo.toml", "tool.maturin.manifest-path"),
+    "mesonpy": ("meson.build", None),
+}
 
 
 class BuildInput(NamedTuple):
@@ -110,6 +122,28 @@ def _in_pyproject(sdist: SdistFile) -> Iterator[BuildInput]:
             for path in paths:
                 is_doubtful = (has_a_licence and _globs.is_glob(path)) or key.startswith(_SETTLED_IN_AN_SDIST)
                 yield BuildInput(path, named_by, is_doubtful)
+        backend = str(look_up(document, "build-system.build-backend"))
+        if backend == "hatchling.build":
+            yield from _of_hatchling(document)
+        elif backend in _STARTING_FILES:
+            path, setting = _STARTING_FILES[backend]
+            if not (setting and look_up(document, setting)):
+                yield BuildInput(path, f"the backend {backend}")
+
+
+def _of_hatchling(document: dict[str, Any]) -> Iterator[BuildInput]:
+    """A hook may make the files that are to be forced in."""
+    tables = {name: as_table(look_up(document, name)) for name in _HATCH_TABLES}
+    has_hooks = any(table.get("hooks") for table in tables.values())
+    for name, table in tables.items():
+        hook = look_up(table, "hooks.custom")
+        if isinstance(hook, dict) and "path" not in hook:
+            is_optional = hook.get("enable-by-default") is False
+            yield BuildInput("hatch_build.py", f"{name}.hooks.custom in pyproject.toml", is_optional)
+        for key in _HATCH_MAPPINGS:
+            is_replaced = name == _HATCH_TABLES[0] and key in tables[_HATCH_TABLES[1]]
+            paths = (path for path in as_table(table.get(key)) if not (is_replaced or path.startswith(("/", "~"))))
+            yield from (BuildInput(path, f"{name}.{key} in pyproject.toml", has_hooks) for path in paths)
 
 
 def _strings_at(value: Any, keys: list[str]) -> Iterator[str]:

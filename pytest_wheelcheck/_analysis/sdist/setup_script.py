@@ -1,4 +1,4 @@
-"""The files that a setup.py reads or compiles by a literal path.
+"""The files that a setup.py reads, compiles or installs by a literal path.
 
 Only what runs when the script does is followed: its top level, and the functions of its own that this calls.
 """
@@ -77,16 +77,21 @@ class _Script:
         name = ast.unparse(call.func)
         if name in self._functions:
             self._enter(self._functions[name], call, values, is_guarded=is_guarded)
-        elif name in _OPENERS and call.args:
-            self._note(call.args[0], call, values, is_write=_writes(call, call.args[1:2]), is_guarded=is_guarded)
+        elif name in _OPENERS:
+            for file in call.args[:1] or _keyword(call, "file"):
+                self._note(file, call, values, is_write=_writes(call, call.args[1:2]), is_guarded=is_guarded)
         elif isinstance(call.func, ast.Attribute) and call.func.attr in (*_READERS, "write_text", "write_bytes"):
             is_write = call.func.attr.startswith("write") or (call.func.attr == "open" and _writes(call, call.args[:1]))
             self._note(call.func.value, call, values, is_write=is_write, is_guarded=is_guarded)
         elif name.endswith("Extension"):
-            sources = next((each.value for each in call.keywords if each.arg == "sources"), None)
-            for listed in filter(None, [sources, *call.args[1:2]]):
-                for item in listed.elts if isinstance(listed, (ast.List, ast.Tuple)) else ():
-                    self._note(item, call, values, is_write=False, is_guarded=is_guarded)
+            for source in _items([*_keyword(call, "sources"), *call.args[1:2]]):
+                self._note(source, call, values, is_write=False, is_guarded=is_guarded)
+        elif name.rpartition(".")[2] == "setup":
+            # Commands of the script's own may make these files before they are installed.
+            may_be_made = bool(_keyword(call, "cmdclass"))
+            data = [pair for pair in _items(_keyword(call, "data_files")) if isinstance(pair, ast.Tuple)]
+            for file in _items([*_keyword(call, "scripts"), *(listed for pair in data for listed in pair.elts[1:])]):
+                self._note(file, call, values, is_write=False, is_guarded=is_guarded or may_be_made)
 
     def _enter(self, function: ast.FunctionDef, call: ast.Call, values: Values, *, is_guarded: bool) -> None:
         if function.name in self._calls or len(self._calls) >= _DEEPEST_CALL:
@@ -115,6 +120,15 @@ class _Script:
             self.reads.append(FileRead(posixpath.normpath(path), call.lineno, is_guarded))
 
 
+def _keyword(call: ast.Call, name: str) -> list[ast.expr]:
+    return [each.value for each in call.keywords if each.arg == name]
+
+
+def _items(nodes: Iterable[ast.expr]) -> list[ast.expr]:
+    """Of those nodes that are lists written out."""
+    return [item for node in nodes if isinstance(node, (ast.List, ast.Tuple)) for item in node.elts]
+
+
 def _guards(node: ast.AST) -> bool:
     if isinstance(node, ast.If):
         return "__name__" not in ast.unparse(node.test)
@@ -126,12 +140,12 @@ def _guards(node: ast.AST) -> bool:
 
 
 def _writes(call: ast.Call, positional: list[ast.expr]) -> bool:
-    modes = [*positional, *(each.value for each in call.keywords if each.arg == "mode")]
+    modes = [*positional, *_keyword(call, "mode")]
     return any(not (isinstance(mode, ast.Constant) and str(mode.value).startswith("r")) for mode in modes)
 
 
 def _path(node: ast.expr | None, values: Values) -> str | None:
-    """The path that an expression stands for, where the script's own folder is ''. None if it cannot be known."""
+    """The path that an expression stands for, where the script's own folder is '.'. None if it cannot be known."""
     if isinstance(node, ast.Constant):
         return node.value if isinstance(node.value, str) else None
     if isinstance(node, ast.Name):
@@ -140,6 +154,12 @@ def _path(node: ast.expr | None, values: Values) -> str | None:
         return _path(node.value, values)
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
         return _joined([node.left, node.right], values)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return _concatenated([node.left, node.right], values)
+    if isinstance(node, ast.JoinedStr):
+        return _concatenated(node.values, values)
+    if isinstance(node, ast.FormattedValue) and node.format_spec is None and node.conversion == -1:
+        return _path(node.value, values)
     if isinstance(node, ast.Attribute) and node.attr == "parent":
         return _parent(_path(node.value, values))
     if isinstance(node, ast.Call):
@@ -170,6 +190,12 @@ def _joined(nodes: list[ast.expr], values: Values) -> str | None:
     parts = [_path(node, values) for node in nodes]
     known = [part for part in parts if part is not None]
     return posixpath.join("", *known) if len(known) == len(parts) else None
+
+
+def _concatenated(nodes: list[ast.expr], values: Values) -> str | None:
+    parts = [_path(node, values) for node in nodes]
+    known = [part for part in parts if part is not None]
+    return "".join(known) if len(known) == len(parts) else None
 
 
 def _parent(path: str | None) -> str | None:
