@@ -9,6 +9,7 @@ from .._wheel.litter import Litter, litter_of
 from .._wheel.paths import Kind, kinds_of, kinds_of_folders
 
 LARGEST_SECRET = 2**20
+PRIVATE_KEY = "a private key"
 
 # Where an odd file is there on purpose: to be tested with or shown, or to be copied out for the package's users.
 FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.PLACEHOLDER
@@ -37,12 +38,12 @@ def kind_of_secret(name: str, project: str, head: bytes, read: Callable[[str], b
     elif base.startswith(".env") and re.fullmatch(r"\.env(\.(local|dev|development|prod|production|staging))*", base):
         kind, telltale = "an environment file", rb"(?m)^[ \t]*(export )?\w+[ \t]*=[ \t]*\S"
     elif base in _SSH_KEYS:
-        kind, telltale = "a private key", rb"\S"
+        kind, telltale = PRIVATE_KEY, rb"\S"
     elif base.endswith((".pem", ".key")):
-        kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY"
+        kind, telltale = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY"
     elif b"PRIVATE KEY" in head or b'"service_account"' in head:
         # Code may quote the first line of a key, so here the key itself has to follow.
-        kind, telltale = "a private key", rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
+        kind, telltale = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
     else:
         return None
     if kinds_of(name, project) & FIXTURE or kinds_of_folders(name, project) & SKELETON:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from .._checks.rules.litter import secret_file
 from .._engine.inputs import absolute
 from .._engine.mend import Mending, mend
 from .._engine.request import Given
@@ -58,14 +59,17 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
     mended, changed = ("mended", "changed") if is_written else ("would mend", "would change")
-    for finding in mending.mended:
-        yield printable(f"{mended} [{finding.rule}] {finding.message.splitlines()[0]}")
+    # The wheel and the sdist may have the same finding.
+    for headline in dict.fromkeys(f"[{each.rule}] {each.message.splitlines()[0]}" for each in mending.mended):
+        yield printable(f"{mended} {headline}")
     if mending.new:
         yield printable(f"{changed} {listing(mending.new)}, as proved by a build of a copy:")
         yield from (printable(f"  {edit}") for edit in mending.edits)
     if mending.left_to_declare:
         yield "with that the files ship, but setuptools warns of their folder, and the rest is an edit of setup.py:"
         yield from (printable(f"  {edit}") for edit in dict.fromkeys(mending.left_to_declare))
+    if any(finding.rule == secret_file.name for finding in mending.mended):
+        yield "if an earlier release had the secret, revoke it"
     if mending.untracked:
         yield printable(f"git has yet to track {listing(sorted(mending.untracked))}; `git add` before you commit")
     if mending.ignored:

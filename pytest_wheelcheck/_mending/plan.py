@@ -87,10 +87,10 @@ def with_their_like(project: Project, goal: Goal) -> Goal:
 def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:
     """An extension module in the wrong place is to be installed elsewhere, and not dropped."""
     files = [file for file in project.shipped if file.path in paths]
-    if recipe_for(project).can_drop_what_is_built:
-        built = paths.intersection(project.site).difference(file.path for file in files)
-        files += [PackageFile(path, path) for path in built if not is_extension(path)]
-    return files
+    built = paths.intersection(project.site).difference(file.path for file in files)
+    if not recipe_for(project).can_drop_what_is_built:
+        built &= set(project.sdist or ())  # to the wheel's build, the sdist's PKG-INFO is a source like any other
+    return files + [PackageFile(path, path) for path in built if not is_extension(path)]
 
 
 def _move_out_of_src(project: Project, moves: Moves) -> None:

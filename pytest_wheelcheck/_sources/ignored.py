@@ -15,7 +15,7 @@ from .._wheel.layout import parents
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .checkout import followed, walk
 from .forms import glob_files
-from .leftovers import is_leftover_file, is_leftover_folder
+from .leftovers import SETUPTOOLS_OUTPUT, is_leftover_file, is_leftover_folder
 from .reach import Reach
 
 __tracebackhide__ = hide_expected
@@ -124,8 +124,7 @@ class IgnoredFiles:
                 continue
             for name in glob_files(pattern, project) + glob_files(f"{pattern}/**", project):
                 name = Path(name).as_posix()
-                is_of_python = name.startswith(("build/lib/", "build/lib.", "build/bdist.", "build/temp."))
-                if not is_of_python and not name.endswith((".whl", ".whl.log", *SDIST_SUFFIXES)):
+                if not name.startswith(SETUPTOOLS_OUTPUT) and not name.endswith((".whl", ".whl.log", *SDIST_SUFFIXES)):
                     yield self._prefix + name
 
     def _relative(self, path: str) -> str:

@@ -15,6 +15,7 @@ from .forms import PROJECT_FILES
 # the temporary folder of pytest-xdist.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "http-v2", "CMakeCache.txt", "meson-private", "popen-gw0")
 BUILD_OUTPUT = ("build", "_skbuild", ".pdm-build", "dist", "wheelhouse", "htmlcov")
+SETUPTOOLS_OUTPUT = ("build/lib/", "build/lib.", "build/bdist.", "build/temp.")
 _FILES = r"coverage\.(xml|json|lcov)|\.testmondata.*|pytestdebug\.log|.+\.whl\.log"
 # How the output of pytest (plain, quiet or with workers) and of our commands begins.
 _REPORT = (

@@ -108,7 +108,8 @@ def test_an_edit_that_brings_a_new_finding_is_refused_and_the_others_are_kept(pr
     done = command("fix", project)
     assert done.status == 1
     assert "with that, a new finding comes: [secret-file]" in done.out
-    assert (project / "pyproject.toml").read_text() == MENDED.replace("*.log", ".env")
+    out_of_the_sdist = 'source-exclude = ["/src/tides/.env"]\n'
+    assert (project / "pyproject.toml").read_text() == MENDED.replace("*.log", ".env") + out_of_the_sdist
 
 
 def test_what_a_restored_module_needs_comes_with_it(project):
@@ -169,3 +170,14 @@ def test_it_needs_a_project(tmp_path):
     done = command("fix", tmp_path)
     assert done.status == 2
     assert "is not a project folder" in done.err
+
+
+def test_credentials_and_the_builds_own_files_are_kept_out(tmp_path):
+    tables = f'{PLAIN}[tool.hatch.build.targets.wheel]\ninclude = ["*"]'
+    project = make_project(tmp_path / "p", "hatchling", {"demo/.env": "API_KEY=a1b2c3\n"}, tables=tables)
+    done = command("fix", project)
+    assert done.status == 0, done.out
+    assert "mended [secret-file]" in done.out
+    assert "revoke it" in done.out
+    assert "mended [stray-top-level]" in done.out
+    assert (project / "demo/.env").is_file()

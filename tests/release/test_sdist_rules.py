@@ -116,6 +116,9 @@ def test_a_script_that_cannot_be_read_is_not_passed_in_silence(packed, dist):
         (".env", "API_KEY=a1b2c3d4e5f6a7b8c9d0\n", "secret-file"),
         ("demo/__pycache__/a.cpython-311.pyc", "x", "bytecode-file"),
         (".DS_Store", "x", "junk-file"),
+        ("env3/pyvenv.cfg", "x", "junk-file"),
+        ("build/lib/demo/old.py", "x", "junk-file"),
+        ("dist/demo-0.9-py3-none-any.whl", "x", "junk-file"),
     ],
 )
 def test_secrets_and_litter(packed, name, text, rule):
@@ -124,6 +127,7 @@ def test_secrets_and_litter(packed, name, text, rule):
 
 def test_what_belongs_to_a_source_is_no_litter(packed):
     names = [".gitignore", ".editorconfig", "demo.egg-info/SOURCES.txt", "tests/data/old.pyc", ".env.example"]
+    names += ["tests/env/pyvenv.cfg", "build/lib/bundle.js", "dist/bundle.js"]
     assert not packed(dict.fromkeys(names, "A=1\n")).check()
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from packaging.utils import canonicalize_name
 
 from ..._sources.checkout import own_repository
+from ..._sources.leftovers import SETUPTOOLS_OUTPUT
 from ..._wheel.layout import parents
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
@@ -17,6 +18,7 @@ from ..._wheel.wheelfile import WheelFile
 from ..compare.kinds import is_for_users
 from ..compare.parity import has_generated_name, not_in_source
 from ..compare.source import SourceTree, tree_of_sdist
+from ..secrets import FIXTURE
 
 _NO_PACKAGE = Kind.TEST | Kind.BENCHMARK_SUITE | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TOOL
 # What backends write into an sdist.
@@ -40,6 +42,17 @@ def lacking(sdist: SdistFile, tracked: Iterable[str]) -> list[str]:
     links = {path for path, member in sdist.files.items() if member.link}
     absent = (path for path in tracked if path not in sdist.files and links.isdisjoint(parents(path)))
     return sorted(path for path in absent if not litter_of(path) or is_for_users(path))
+
+
+def left_by_tools(sdist: SdistFile) -> set[str]:
+    """The files of virtual environments under any name, and what earlier builds of the project left."""
+    markers = (path for path in sdist.files if path.endswith("/pyvenv.cfg"))
+    folders = [path.removesuffix("pyvenv.cfg") for path in markers if not kinds_of_folders(path, sdist.name) & FIXTURE]
+    # A bundler writes to build/lib/ too, but no modules.
+    if any(path.startswith(SETUPTOOLS_OUTPUT) and path.endswith(".py") for path in sdist.files):
+        folders += SETUPTOOLS_OUTPUT
+    releases = (path for path in sdist.files if path.startswith("dist/") and path.endswith((".whl", ".tar.gz")))
+    return {*releases, *(path for path in sdist.files if path.startswith(tuple(folders)))}
 
 
 def in_packages(paths: Iterable[str], sdist: SdistFile, wheels: Iterable[WheelFile], source: SourceTree) -> list[str]:

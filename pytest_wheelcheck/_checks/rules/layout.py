@@ -12,6 +12,7 @@ from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
 from ..._finding import Severity
 from ..._mending.goal import DROP, ship_module
+from ..._sources.buildsystem import CONFIGURATION
 from ..._text import listing
 from ..._wheel.layout import SCHEMES, is_named_as_extension
 from ..._wheel.metadata import extras_of
@@ -19,6 +20,8 @@ from ..._wheel.paths import Kind, generic_kinds, kinds_of
 from ..._wheel.wheelfile import WheelFile
 from ..backends import how_to_exclude
 from ..rule import Evidence, Problem, about, rule
+
+_FOR_THE_BUILD = (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
 
 _SAYS_META = (
     r"(?i)meta[ -]?(package|distribution)|\b(renamed|deprecated|alias|shim|dummy|placeholder|transitional|redirect"
@@ -165,10 +168,10 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _may_be_needed(wheel: WheelFile, stray: Stray) -> bool:
-    """Tests and documents are not. Code or data under any other name may be, and must not simply be dropped."""
+    """Tests, documents and build settings are not. Other code or data may be, and must not simply be dropped."""
     if stray.folder:
         return stray.folder not in top_level.stray_folders(wheel)
-    return not all(is_document(path) or kinds_of(path) & Kind.TEST for path in stray.paths)
+    return not all(path in _FOR_THE_BUILD or is_document(path) or kinds_of(path) & Kind.TEST for path in stray.paths)
 
 
 def _reported_as_stray(wheel: WheelFile) -> set[str]:

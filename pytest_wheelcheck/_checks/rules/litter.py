@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.secrets import LARGEST_SECRET, SKELETON, is_junk, kind_of_secret
-from ..._mending.goal import DROP
+from ..._analysis.secrets import LARGEST_SECRET, PRIVATE_KEY, SKELETON, is_junk, kind_of_secret
+from ..._mending.goal import DROP, Goal
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import kinds_of_folders
 from ..rule import Evidence, Problem, about, rule
@@ -62,4 +62,12 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
         if kind := kind_of_secret(name, wheel.name, scanned.head, wheel.archive.read):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
-        yield from about(names, kind)
+        yield from about_secrets(names, kind, DROP)
+
+
+def about_secrets(names: list[str], kind: str, goal: Goal) -> Iterator[Problem]:
+    """The code may load a key in ways that no rule follows, so only its owner can take that out."""
+    revoke = "if it was published, revoke the secret"
+    if kind == PRIVATE_KEY:
+        return about(names, kind, f"remove the file and build again; {revoke}")
+    return about(names, kind, revoke, goal=goal)

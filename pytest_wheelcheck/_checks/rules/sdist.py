@@ -140,6 +140,7 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
 def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     assert evidence.source
     names = {name for name in contents.unexplained(evidence.sdist, evidence.source) if not _is_litter(evidence, name)}
+    names -= contents.left_by_tools(evidence.sdist)
     ignored = evidence.source.ignored_among(names)
     yield from about(names - ignored, f"in the sdist but not {_among_the_sources(evidence.source)}")
     yield from about(ignored, "in the sdist but ignored by git", "unless the build makes it, delete it", "note")
@@ -192,7 +193,10 @@ def bytecode_file(evidence: SdistEvidence) -> Iterator[Problem]:
 @for_sdists(litter.junk_file)
 def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if not litter_of(name) & Litter.BYTECODE)
-    yield from about((name for name in names if _is_litter(evidence, name)), "litter", goal=DROP_FROM_SDIST)
+    litter = {name for name in names if _is_litter(evidence, name)}
+    yield from about(litter, "litter", goal=DROP_FROM_SDIST)
+    leftovers = contents.left_by_tools(evidence.sdist) - litter
+    yield from about(leftovers, "a virtual environment, or the output of an earlier build", goal=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.secret_file)
@@ -203,7 +207,7 @@ def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
         if 0 < member.size <= LARGEST_SECRET and (kind := kind_of_secret(name, sdist.name, member.head, sdist.read)):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
-        yield from about(names, kind, "remove the file and build again; if it was published, revoke the secret")
+        yield from litter.about_secrets(names, kind, DROP_FROM_SDIST)
 
 
 @for_sdists(upload.upload_filename)
