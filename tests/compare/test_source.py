@@ -87,6 +87,7 @@ BUILT = {"demo/_other.abi3.so": ""}
         ({"pyproject.toml": 'tool.setuptools.ext-modules = [{name = "demo._fast", sources = ["a.c"]}]'}, "warning"),
         ({"setup.py": f"setup(ext_modules=[{FAST}], cmdclass=ours)"}, "note"),
         ({"demo/_fast.pyx": ""}, "note"),
+        ({"demo/_fast.pyx": "", "demo/_other.pyx": 'include "_fast.pyx"', "demo/_testapi.pyx": ""}, None),
         ({"demo/core.pyx": "", "demo/_winapi.pyx": "", "demo/tests/_fast.pyx": ""}, None),
         ({"demo/_fast.pyx": "", "setup.py": "setup(ext_modules=[Extension('demo._other', ['demo/_fast.pyx'])])"}, None),
         ({"setup.py": f"setup(ext_modules=[{FAST}] if wanted else [])"}, None),
@@ -104,7 +105,7 @@ def test_an_extension_module_that_the_source_calls_for(made, tmp_path, files, se
         [entry] = json.loads(command("check", wheel.path, *options).out)["wheels"]
         return [(each["severity"], *each["paths"]) for each in entry["findings"]]
 
-    wheel = made(SHIPPED | BUILT)
+    wheel = made(SHIPPED | BUILT, tag="cp312-abi3-manylinux_2_28_x86_64")
     assert findings(wheel) == ([(severity, "demo/_fast.so")] if severity else [])
     if severity == "warning":
         assert "look in the build log" in fails(wheel.assert_matches_source, project)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import posixpath
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..._sources.buildsystem.setuptools import Setuptools
@@ -26,8 +28,6 @@ def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
     declared, is_binding = [], False
     if isinstance(backend, Setuptools):
         declared, is_binding = backend.extensions, not backend.has_own_commands
-    stems = (path.removesuffix(".pyx") for path in source.files_of(wheel) if path.endswith(".pyx"))
-    of_cython = [stem.replace("/", ".") for stem in stems if f"{stem}.py" not in wheel.layout.site]
     suffix = ".pyd" if wheel.platforms == {"windows"} else ".so"
 
     def lacking(modules: list[str]) -> list[str]:
@@ -36,7 +36,23 @@ def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
 
     if is_binding and declared:  # the declarations say what becomes of the Cython files
         return Unbuilt(lacking(declared), [])
-    return Unbuilt([], lacking(declared or of_cython))
+    if declared:  # a pure wheel is then the fallback that the script provides for
+        return Unbuilt([], [] if wheel.platforms == {"pure"} else lacking(declared))
+    return Unbuilt([], lacking(_cython_modules(wheel, source)))
+
+
+def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
+    """Without those that another includes, that have a pure twin, or that serve the tests."""
+    files = {path: there for path, there in source.files_of(wheel).items() if path.endswith(".pyx")}
+    included = set()
+    for there in files.values():
+        with suppress(OSError):
+            included.update(
+                re.findall(r"""(?m)^\s*include\s+['"].*?(\w+)\.pyx""", source.read(there).decode("latin-1"))
+            )
+    stems = (path.removesuffix(".pyx") for path in files if path.removesuffix("x") not in wheel.layout.site)
+    names = {stem.replace("/", "."): posixpath.basename(stem) for stem in stems}
+    return [module for module, name in names.items() if not (name in included or name.lstrip("_").startswith("test"))]
 
 
 def is_built(wheel: WheelFile, module: str) -> bool:
