@@ -38,3 +38,11 @@ def is_namespace_declaration(wheel: WheelFile, path: str) -> bool:
     if not 0 < wheel.archive.files[name].file_size < 2000:
         return False
     return bool(re.search(rb"extend_path\(|declare_namespace\(", wheel.archive.read(name)))
+
+
+def is_made_by_delvewheel(wheel: WheelFile, name: str) -> bool:
+    """Whether an __init__.py has nothing but the code that finds the bundled DLLs. The source need not have one."""
+    if wheel.platforms != {"windows"} or not name.endswith("/__init__.py"):
+        return False
+    lines = wheel.archive.read(name).strip().splitlines()
+    return bool(lines) and lines[0].endswith(b"# start delvewheel patch") and lines[-1] == b"# end delvewheel patch"

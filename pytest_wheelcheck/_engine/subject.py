@@ -220,6 +220,9 @@ class Subject:
         """Raises instead if the user named the source, unless it serves another wheel under test."""
         if parity.is_comparable(self.wheel, source):
             reason, is_excused = self._other_version(path, source), False
+        elif parity.is_compiled_whole(self.wheel, source):
+            other = self._other_version(path, source)
+            reason, is_excused = other or "the project is all compiled code, with no package to compare", not other
         else:
             reason = f"none of the packages of {self.wheel.filename} is in {path}, so there is nothing to compare"
             readable = (other.wheel for other in others if is_readable(other.wheel))

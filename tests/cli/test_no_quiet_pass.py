@@ -81,6 +81,18 @@ def test_a_source_without_the_package():
     assert "none of the packages" in refusal("dist", "--source", "p/docs")
 
 
+def test_the_source_of_a_project_that_is_all_compiled_is_a_skip():
+    wheel = make_wheel(Path("native"), {"demo/__init__.py": "from .demo import *", "demo/demo.abi3.so": ""})
+    options = (wheel, "--source", "p", "--select", "source-file-*,junk-file")
+    write({"p/pyproject.toml": '[project]\nname = "Demo"\nversion = "1.0"', "p/src/lib.rs": ""})
+    assert "all compiled code" in reasons(*options)["source-file-missing"]
+    assert "none of the packages" in refusal("dist", "--source", "p")
+    write({"p/pyproject.toml": '[project]\nname = "demo"\nversion = "2.0"'})
+    assert "the source of version 2.0" in refusal(*options)
+    write({"p/pyproject.toml": '[project]\nname = "other"'})
+    assert "none of the packages" in refusal(*options)
+
+
 def test_a_source_of_one_project_among_several_is_a_skip_for_the_others():
     make_wheel(Path("dist"), name="aaa")
     write({"p/demo/__init__.py": ""})

@@ -109,3 +109,11 @@ def test_covers_refuses_what_is_no_identifier(made):
 def test_a_lost_extension_is_named_as_on_its_own_system(release):
     wheels = {MACOS: "demo/_c.abi3.so", WINDOWS: "", "cp312-cp312-win_arm64": "demo/_c.pyd"}
     assert "demo/_c.pyd" in fails(release(wheels).assert_consistent)
+
+
+def test_an_init_that_delvewheel_made_is_not_missed_elsewhere(made):
+    patch = '"""""" # start delvewheel patch\r\nimport os\r\n# end delvewheel patch\r\n'
+    linux = made({"demo/a.py": ""}, tag=LINUX)
+    WheelSet([linux, made({"demo/a.py": "", "demo/__init__.py": patch}, tag=WINDOWS)]).assert_consistent()
+    own = made({"demo/a.py": "", "demo/__init__.py": f"{patch}A = 1"}, tag=WINDOWS)
+    assert "demo/__init__.py" in fails(WheelSet([linux, own]).assert_consistent)

@@ -112,6 +112,14 @@ def test_an_extension_module_that_the_source_calls_for(made, tmp_path, files, se
     assert not findings(made(SHIPPED | BUILT | {"demo/_fast.cp312-win_amd64.pyd": ""}))
 
 
+def test_what_cmake_installs_need_not_lie_in_the_package(made, tmp_path):
+    project = source(tmp_path, SHIPPED | {"CMakeLists.txt": "", "include/a.h": "int a;", "demo/moved.py": "A = 1"})
+    installed = {"demo/include/a.h": "int a;", "demo/share/__init__.py": "", "demo/share/demoConfig.cmake": "set()"}
+    stale = {"demo/old/moved.py": "A = 1", "demo/old/a.h": "int b;"}
+    wheel = made(SHIPPED | installed | stale | {"demo/moved.py": "A = 1"})
+    assert rule_paths(wheel, project) == {("file-not-in-source", path) for path in stale}
+
+
 def test_a_whole_package_that_was_lost(made, tmp_path):
     project = source(tmp_path, SHIPPED | {"second/__init__.py": ""}, "src/")
     assert "second/__init__.py" in fails(made(SHIPPED).assert_matches_source, project)

@@ -76,10 +76,6 @@ def test_a_file_that_the_backend_needs(packed, backend, tables, path):
     "files",
     [
         {"setup.py": "setup(scripts=['a.txt'], cmdclass=ours)"},
-        {
-            "pyproject.toml": '[build-system]\nbuild-backend = "hatchling.build"\n'
-            '[tool.hatch.build]\nforce-include = {"a.txt" = "demo/a.txt"}\nhooks.bundler = {command = "make"}'
-        },
         {"setup.py": "try: open('a.txt')\nexcept OSError: pass"},
         {"setup.py": "import os\nif os.path.exists('a.txt'): open('a.txt')"},
         {"pyproject.toml": '[tool.hatch.version]\npath = "a.txt"'},
@@ -102,6 +98,19 @@ def test_a_file_that_the_build_may_do_without_is_a_note(packed, files):
 )
 def test_what_is_no_input(packed, script):
     assert not packed({"setup.py": script}).check()
+
+
+def test_what_a_hook_may_make_is_no_input(packed):
+    tables = '[tool.hatch.build]\nforce-include = {"a.txt" = "demo/a.txt"}\nhooks.bundler = {command = "make"}'
+    assert not packed({"pyproject.toml": f'[build-system]\nbuild-backend = "hatchling.build"\n{tables}'}).check()
+
+
+@pytest.mark.parametrize(("code", "is_missed"), [("from .demo import *\n", False), ("OWN = 1\n", True)])
+def test_the_init_that_maturin_writes_is_not_missed(dist, code, is_missed):
+    files = {"pyproject.toml": '[build-system]\nbuild-backend = "maturin"', "Cargo.toml": "", "demo/__init__.py": None}
+    pack_sdist(dist, files)
+    make_wheel(dist, {"demo/__init__.py": code})
+    assert found_in_sdist(dist) == [("sdist-file-missing", "warning", "demo/__init__.py")] * is_missed
 
 
 def test_a_script_that_cannot_be_read_is_not_passed_in_silence(packed, dist):

@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from itertools import product
 
+from packaging.utils import canonicalize_name
+
 from ... import _globs
 from ..._sources.buildsystem import PackageFile
 from ..._wheel.layout import is_extension, module_name, parents
@@ -15,6 +17,7 @@ from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
 from ..code.dependencies import Dependencies
 from ..code.program import program_of
+from ..markers import is_made_by_delvewheel
 from . import ignored, kinds
 from .source import SourceTree
 
@@ -22,12 +25,22 @@ _GENERATED_NAME = (
     r"_*(\w+_)?(version|revision|build_?(info|meta|config))_*\.(pyi?|txt|json)|VERSION|__config__\.py"
     r"|.+_pb2(_grpc)?\.pyi?|(\w*(parse|lex|yacc)_?tab|ui_\w+|\w+_(ui|rc))\.py|.+\.(mo|qm|exe|wasm|pc|min\.js|min\.css)"
 )
+_NATIVE_CODE = (".c", ".cc", ".cpp", ".cxx", ".rs", ".pyx", ".zig", ".go", ".f90")
 _GENERATED_MARK = rb"(?i)generated|do not edit|don't change"
 
 
 def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
     """Whether the source has any of the wheel's packages, or a package that the wheel should have had."""
     return bool(source.places(wheel) or lost_packages(wheel, source))
+
+
+def is_compiled_whole(wheel: WheelFile, source: SourceTree) -> bool:
+    """Whether this is the wheel's own project, which has no package to compare since it is all C or Rust."""
+    declared = source.backend.configuration.value("project.name")
+    is_named_otherwise = isinstance(declared, str) and canonicalize_name(declared) != wheel.name
+    has_native_code = any(path.endswith(_NATIVE_CODE) for path in source.files)
+    is_its_project = bool(source.configuration) and has_native_code and not is_named_otherwise
+    return is_its_project and any(map(is_extension, wheel.layout.site))
 
 
 def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
@@ -143,6 +156,9 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
         or is_licence_name(name)
         or has_generated_name(name)
         or re.search(_GENERATED_MARK, scanned.head)
+        or is_made_by_delvewheel(wheel, name)
+        or _is_installed_by_cmake(wheel, source, name)
+        or _is_written_by_maturin(wheel, source, name)
         or any(f"{source_path}{ending}" in source.files for ending in (".in", ".tp", ".tmpl", ".j2", ".template"))
         or any(f"{stem}{ending}" in source.files for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui"))
         or (
@@ -150,3 +166,23 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
         )
         or (base != "__init__.py" and any(f"/{base}" in text for text in source.configuration.values()))
     )
+
+
+def _is_installed_by_cmake(wheel: WheelFile, source: SourceTree, name: str) -> bool:
+    """CMake writes its own package files and empty markers, and copies files from anywhere in the source."""
+    if "CMakeLists.txt" not in source.files:
+        return False
+    if name.endswith(".cmake") or not wheel.archive.files[name].file_size:
+        return True
+    # A twin within the packages would be the new place of a file that is stale here.
+    packages = tuple(f"{place}/" for place in source.places(wheel).values())
+    twins = (path for path in source.named(posixpath.basename(name)) if not path.startswith(packages))
+    return any(source.digest(path) == wheel.scanned[name].digest for path in twins)
+
+
+def _is_written_by_maturin(wheel: WheelFile, source: SourceTree, name: str) -> bool:
+    """For a project without Python code, it writes an __init__.py that hands on the names of the extension."""
+    folder, base = posixpath.split(name)
+    if source.backend.name != "maturin" or base != "__init__.py":
+        return False
+    return f"from .{posixpath.basename(folder)} import *".encode() in wheel.scanned[name].head

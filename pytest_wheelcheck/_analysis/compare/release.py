@@ -12,6 +12,7 @@ from ..._wheel import tags
 from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
+from ..markers import is_made_by_delvewheel
 from . import kinds
 from .changes import lost_items
 from .manifest import Ignores, Item, manifest_of
@@ -60,10 +61,12 @@ class Release:
         self._manifests = {wheel: ignores.apply(manifest_of(wheel)) for wheel in wheels}
         self._files = {wheel: _comparable_files(manifest.files) for wheel, manifest in self._manifests.items()}
         self._holders: dict[str, dict[BuildTarget, str]] = {}
+        everywhere = set.intersection(*map(set, self._files.values())) if wheels else set()  # these need no reading
         for wheel, files in self._files.items():
             target = target_of(wheel)
             for key, name in files.items():
-                self._holders.setdefault(key, {}).setdefault(target, name)
+                if key in everywhere or not is_made_by_delvewheel(wheel, name):
+                    self._holders.setdefault(key, {}).setdefault(target, name)
         self._items = sorted({item for manifest in self._manifests.values() for item in manifest.items})
 
     def lacking_files(self, wheel: WheelFile) -> dict[str, str]:

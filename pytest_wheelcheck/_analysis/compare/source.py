@@ -76,6 +76,10 @@ class SourceTree:
         """The contents of one of `files`."""
         return self._sdist.read(path) if self._sdist else Path(self.folder or "", path).read_bytes()
 
+    def named(self, name: str) -> list[str]:
+        """The files of this name, in any folder."""
+        return self._by_name.get(name, [])
+
     def places(self, wheel: WheelFile) -> dict[str, str]:
         """Each top-level folder or module file of the wheel that the source has, to its path there."""
         if wheel not in self._places:

@@ -132,7 +132,7 @@ def _in_pyproject(sdist: SdistFile) -> Iterator[BuildInput]:
 
 
 def _of_hatchling(document: dict[str, Any]) -> Iterator[BuildInput]:
-    """A hook may make the files that are to be forced in."""
+    """With a hook, the files that are forced into the wheel are most often its products."""
     tables = {name: as_table(look_up(document, name)) for name in _HATCH_TABLES}
     has_hooks = any(table.get("hooks") for table in tables.values())
     for name, table in tables.items():
@@ -140,10 +140,10 @@ def _of_hatchling(document: dict[str, Any]) -> Iterator[BuildInput]:
         if isinstance(hook, dict) and "path" not in hook:
             is_optional = hook.get("enable-by-default") is False
             yield BuildInput("hatch_build.py", f"{name}.hooks.custom in pyproject.toml", is_optional)
-        for key in _HATCH_MAPPINGS:
+        for key in () if has_hooks else _HATCH_MAPPINGS:
             is_replaced = name == _HATCH_TABLES[0] and key in tables[_HATCH_TABLES[1]]
             paths = (path for path in as_table(table.get(key)) if not (is_replaced or path.startswith(("/", "~"))))
-            yield from (BuildInput(path, f"{name}.{key} in pyproject.toml", has_hooks) for path in paths)
+            yield from (BuildInput(path, f"{name}.{key} in pyproject.toml") for path in paths)
 
 
 def _strings_at(value: Any, keys: list[str]) -> Iterator[str]:
