@@ -16,6 +16,7 @@ from .repeats import Cause, by_cause
 
 _EXTENSION_SUFFIX = r"(\.(abi3|(cpython-|cp|pypy|graalpy)\d[\w-]*))?\.(so|pyd)\b"
 _SIZE = r"\b[\d.]+ (B|[KMG]iB)\b"
+_METADATA_FILE = r"\bPKG-INFO\b|(\S+\.dist-info/)?\bMETADATA\b"
 _MOST_NAMED = 4
 
 
@@ -80,12 +81,12 @@ def _with_repeats_of(other: Cause, cause: Cause, own_words: re.Pattern[str]) -> 
 
 
 def _own_words(verdicts: Sequence[Verdict]) -> re.Pattern[str]:
-    """What differs from wheel to wheel in the words of one fault: its tags, its extensions' suffix, and sizes."""
+    """What differs from file to file in the words of one fault: tags, suffixes, sizes, the metadata's place."""
     tags = {tag for verdict in verdicts for tag in verdict.overview.tags}
     parts = {part for tag in tags for part in (tag.interpreter, tag.abi, tag.platform)} - {"none", "any"}
     # As whole words, so that py3.py and win32/ are still names of files.
     words = [rf"(?<![\w/]){re.escape(part)}(?![\w/]|\.[a-z]+\b)" for part in sorted(parts)]
-    return re.compile("|".join([_EXTENSION_SUFFIX, _SIZE, *words]))
+    return re.compile("|".join([_EXTENSION_SUFFIX, _SIZE, _METADATA_FILE, *words]))
 
 
 def _gist(finding: Finding, own_words: re.Pattern[str]) -> tuple[str, ...]:

@@ -117,3 +117,13 @@ def test_an_init_that_delvewheel_made_is_not_missed_elsewhere(made):
     WheelSet([linux, made({"demo/a.py": "", "demo/__init__.py": patch}, tag=WINDOWS)]).assert_consistent()
     own = made({"demo/a.py": "", "demo/__init__.py": f"{patch}A = 1"}, tag=WINDOWS)
     assert "demo/__init__.py" in fails(WheelSet([linux, own]).assert_consistent)
+
+
+def test_a_script_may_be_named_for_the_python_of_its_wheel(made):
+    def with_script(name, tag):
+        return made(
+            {"demo/__init__.py": "", "{dist_info}/entry_points.txt": f"[console_scripts]\n{name} = a:b"}, tag=tag
+        )
+
+    WheelSet([with_script("demo-3.12", LINUX), with_script("demo-3.11", "py3-none-any")]).assert_consistent()
+    assert "demo3" in fails(WheelSet([with_script("demo3", LINUX), with_script("demo", WINDOWS)]).assert_consistent)

@@ -109,3 +109,12 @@ def test_the_only_wheel_goes_by_its_file_name_and_skips_need_not_name_it(dist):
     out = command("check", dist).out
     assert "of: demo-1.0-py3-none-any.whl\n" in out
     assert "\nskipped: platform-contents-differ (there is no other wheel" in out
+
+
+def test_a_fault_in_the_metadata_of_wheel_and_sdist_is_said_once(dist):
+    address = "Author-email: jane\n"
+    pack_sdist(dist, metadata=address)
+    make_wheel(dist, metadata=address)
+    out = command("check", dist, "--profile", "pypi").out
+    assert out.count("[upload-metadata]") == 1
+    assert "of: demo-1.0.tar.gz, demo-1.0-py3-none-any.whl" in out

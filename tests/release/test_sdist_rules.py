@@ -107,8 +107,8 @@ def test_what_a_hook_may_make_is_no_input(packed):
 
 @pytest.mark.parametrize(("code", "is_missed"), [("from .demo import *\n", False), ("OWN = 1\n", True)])
 def test_the_init_that_maturin_writes_is_not_missed(dist, code, is_missed):
-    files = {"pyproject.toml": '[build-system]\nbuild-backend = "maturin"', "Cargo.toml": "", "demo/__init__.py": None}
-    pack_sdist(dist, files)
+    pyproject = '[build-system]\nbuild-backend = "maturin"'
+    pack_sdist(dist, {"pyproject.toml": pyproject, "rust/Cargo.toml": "", "demo/__init__.py": None})
     make_wheel(dist, {"demo/__init__.py": code})
     assert found_in_sdist(dist) == [("sdist-file-missing", "warning", "demo/__init__.py")] * is_missed
 
@@ -136,7 +136,7 @@ def test_secrets_and_litter(packed, name, text, rule):
 
 def test_what_belongs_to_a_source_is_no_litter(packed):
     names = [".gitignore", ".editorconfig", "demo.egg-info/SOURCES.txt", "tests/data/old.pyc", ".env.example"]
-    names += ["tests/env/pyvenv.cfg", "build/lib/bundle.js", "dist/bundle.js"]
+    names += ["tests/env/pyvenv.cfg", "build/lib/bundle.js", "dist/bundle.js", "a/Cargo.toml", "a/Cargo.toml.orig"]
     assert not packed(dict.fromkeys(names, "A=1\n")).check()
 
 

@@ -28,6 +28,8 @@ _FOR_PROCESSOR = (
     r"x86|x64|amd64|i[36]86|arm(v?\d\w*|hf|el|eabi)?|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*"
     r"|rocm|aesni|shani|clmul|bmi2|simd"
 )
+# The end of a script's name that has the version of the Python which built the wheel, as pip3.12 has.
+_FOR_PYTHON = r"(?<![\d.])3\.\d+$"
 # What a compiler brings along differs with its version and the processor.
 _RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
@@ -84,7 +86,8 @@ class Release:
         """Bundled libraries bring licences of their own, so those count only for a wheel that has none."""
         own = self._manifests[wheel].items
         licensed = any(item.kind == "license" for item in own)
-        return lost_items((item for item in self._items if not (licensed and item.kind == "license")), own)
+        shared = (item for item in self._items if not (item.kind == "script" and re.search(_FOR_PYTHON, item.name)))
+        return lost_items((item for item in shared if not (licensed and item.kind == "license")), own)
 
     def matrix(self, wheel: WheelFile, files: dict[str, str], items: Sequence[Item]) -> list[str]:
         """Files and metadata against wheels, this wheel first. Wheels that agree are left out when there are many."""

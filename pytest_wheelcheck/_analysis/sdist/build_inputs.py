@@ -46,11 +46,6 @@ _SETTLED_IN_AN_SDIST = ("tool.hatch.version.", "tool.hatch.metadata.", "tool.pdm
 # Where hatchling takes the settings of a wheel from, and its tables there whose keys are paths.
 _HATCH_TABLES = ("tool.hatch.build", "tool.hatch.build.targets.wheel")
 _HATCH_MAPPINGS = ("force-include", "shared-data", "shared-scripts")
-# The file that a backend starts from, and the setting that would move it.
-_STARTING_FILES = {
-    "maturin": ("Cargo.toml", "tool.maturin.manifest-path"),
-    "mesonpy": ("meson.build", None),
-}
 
 
 class BuildInput(NamedTuple):
@@ -125,10 +120,10 @@ def _in_pyproject(sdist: SdistFile) -> Iterator[BuildInput]:
         backend = str(look_up(document, "build-system.build-backend"))
         if backend == "hatchling.build":
             yield from _of_hatchling(document)
-        elif backend in _STARTING_FILES:
-            path, setting = _STARTING_FILES[backend]
-            if not (setting and look_up(document, setting)):
-                yield BuildInput(path, f"the backend {backend}")
+        elif backend == "mesonpy":
+            yield BuildInput("meson.build", "meson-python")
+        elif backend == "maturin" and not look_up(document, "tool.maturin.manifest-path"):
+            yield BuildInput("rust/Cargo.toml" if _has(sdist, "rust/Cargo.toml") else "Cargo.toml", "maturin")
 
 
 def _of_hatchling(document: dict[str, Any]) -> Iterator[BuildInput]:

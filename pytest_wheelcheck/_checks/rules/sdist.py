@@ -254,8 +254,10 @@ def _pkg_info(evidence: SdistEvidence) -> Metadata:
 def _is_litter(evidence: SdistEvidence, name: str) -> bool:
     """An sdist is a copy of the source, so it may hold the settings of editors and of git, and the tests' odd files."""
     sdist, kinds = evidence.sdist, litter_of(name)
-    if not kinds or kinds & (Litter.EDITOR_SETTINGS | Litter.CHECKOUT_SETTINGS) or name == "pyproject.toml.orig":
+    if not kinds or kinds & (Litter.EDITOR_SETTINGS | Litter.CHECKOUT_SETTINGS):
         return False
+    if posixpath.basename(name) in ("pyproject.toml.orig", "Cargo.toml.orig"):
+        return False  # uv and cargo keep these beside the ones that they rewrite
     if kinds_of_folders(name, sdist.name) & FIXTURE and not (kinds & Litter.SYSTEM or "__pycache__/" in name):
         return False
     return bool(kinds & Litter.BYTECODE) or is_junk(name, sdist.name, sdist.files)
