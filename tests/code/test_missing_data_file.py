@@ -208,6 +208,33 @@ def test_a_kind_of_file_that_is_lost_altogether_is_a_warning(tmp_path, code, shi
     assert check(tmp_path, HERE + code, {**files, f"demo/{shipped}": ""}) == []
 
 
+@pytest.mark.parametrize(
+    ("code", "shipped"),
+    [
+        ("def f(kind):\n    return resources.read_text(f'demo.rules.{kind}', 'a.rule')", "rules/plain/a.rule"),
+        ("resources.files('.'.join(__name__.split('.')[:depth()])).joinpath('a.rule').read_text()", "rules/a.rule"),
+        (HERE + "def f(form):\n    return open(HERE / f'logo.{form}')", "logo.svg"),
+    ],
+    ids=["package", "own-name", "suffix"],
+)
+def test_a_path_with_a_computed_part_has_to_match_something(tmp_path, code, shipped):
+    files = {"demo/rules/__init__.py": "", "demo/other.csv": ""}
+    assert [finding.severity for finding in check(tmp_path, code, files)] == ["warning"]
+    assert check(tmp_path, code, {**files, f"demo/{shipped}": ""}) == []
+
+
+def test_a_subpackage_that_is_only_there_for_data_needs_it(tmp_path):
+    code, files = "DEFAULT = HERE / 'tables' / 'a.csv'", {"demo/b.csv": "", "demo/tables/__init__.py": ""}
+    assert severities(tmp_path, code, files) == ["warning"]
+    assert severities(tmp_path, code, {**files, "demo/tables/read.py": ""}) == ["note"]
+
+
+def test_a_module_named_for_templates_counts_if_ordinary_code_imports_it(tmp_path):
+    files = {"demo/templates.py": IMPORTS + HERE + "open(HERE / 'a.html')"}
+    assert len(check(tmp_path, "from . import templates", files)) == 1
+    assert check(tmp_path, "", files) == []
+
+
 def test_a_helper_is_followed_through_a_package_that_passes_it_on(tmp_path):
     files = {
         "demo/io/__init__.py": "from ._raw import *",

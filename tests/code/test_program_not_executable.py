@@ -54,6 +54,13 @@ def test_doubt_makes_a_note(tmp_path, code):
     assert finding.severity == "note"
 
 
+def test_a_chmod_in_a_module_that_never_gets_the_path_is_no_excuse(tmp_path):
+    files = {"demo/__init__.py": RUNS, "demo/keys.py": "import os\ndef hide(key):\n    os.chmod(key, 0o600)"}
+    path = make_wheel(tmp_path, files, tag=LINUX)
+    add_member(path, "demo/bin/grind", PROGRAM, mode=stat.S_IFREG | 0o644)
+    assert [finding.severity for finding in findings(path, "program-not-executable")] == ["warning"]
+
+
 def test_a_program_that_a_script_is_named_after_is_used(tmp_path):
     files = {"demo/__init__.py": "", "{dist_info}/entry_points.txt": "[console_scripts]\ngrind = demo:main"}
     path = make_wheel(tmp_path, files, tag=LINUX)

@@ -62,12 +62,13 @@ def _cause(gap: str, need: Need) -> tuple[str, str]:
 
 def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Problem:
     others = sorted({need.pattern for need in needs} - {gap})
-    is_folder = gap != first.pattern or not suffix_of(gap)
+    is_folder = gap != first.pattern or not (suffix_of(gap) or gap.endswith(".*"))
     wanted = gap
     if is_folder:
         wanted = f"{gap.removesuffix('/*')}/**"
     elif others:
         wanted = posixpath.join(posixpath.dirname(gap), f"*{suffix_of(gap)}")
+    wanted = wanted.replace("/*/", "/**/")  # an unknown folder may be several, or none
     message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
     hint, goal = _how_to_supply(wheel, wanted, {gap, *others})
     return Problem(

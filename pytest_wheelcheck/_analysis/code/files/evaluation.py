@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from . import strings
-from .library import Library, look_up
-from .outline import OPAQUE, Outline
+from .library import Library, is_resource_function, look_up
+from .outline import OPAQUE, Outline, PathStep
 from .package import Package
 from .values import (
     ANYTHING,
     ARGUMENT,
+    UNKNOWN,
     Alternative,
     Bindings,
     CallParts,
@@ -98,8 +99,12 @@ class Evaluator:
         targets = self.value(frame, callee)
         dotted = next((each.dotted for each in targets if isinstance(each, Named)), "")
         name = (dotted or written).rpartition(".")[2].partition("@")[0]
-        frame.calls[step] = CallParts(name, dotted, targets, receiver, arguments, named)
-        return frame.calls[step]
+        call = CallParts(name, dotted, targets, receiver, arguments, named)
+        if is_resource_function(call) and arguments[:1] == [ANYTHING] and _comes_of_own_name(steps, given[0]):
+            # However a module cuts its own name short, what is left is in the same top package.
+            arguments[0] = (f"{frame.module.partition('.')[0]}.{UNKNOWN}",)
+        frame.calls[step] = call
+        return call
 
     def bind(self, function: OwnFunction, call: CallParts) -> Bindings:
         """The values that a call gives to a function's parameters. An empty one leaves the default."""
@@ -253,6 +258,17 @@ class Evaluator:
         bindings = self.bind(starts[0], call) if starts else ()
         is_told_anything = any(value not in ((), ANYTHING, (ARGUMENT,)) for _, value in bindings)
         return Instance(kind.module, kind.name, bindings if is_told_anything else ())
+
+
+def _comes_of_own_name(steps: list[PathStep], step: int) -> bool:
+    """Whether `__name__` or `__package__` is the only name that goes into a step."""
+    names, queue = set(), [step]
+    for number in queue:
+        operation, text, inputs = steps[number]
+        if operation in ("free", "import", "parameter", "self", "function"):
+            names.add(text)
+        queue += set(inputs).difference(queue)
+    return bool(names) and names <= {"__name__", "__package__"}
 
 
 def _is_plain(value: Value) -> bool:

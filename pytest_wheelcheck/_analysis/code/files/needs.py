@@ -108,7 +108,10 @@ class _Judge:
     def _is_empty_holder(self, pattern: str) -> bool:
         """Whether a pattern is for anything in a subpackage that has only its __init__.py, and so is there for data."""
         folder = fixed_folder(pattern)
-        return pattern == f"{folder}/*" and "/" in folder and self._shipped.below(folder) == [f"{folder}/__init__.py"]
+        return pattern == f"{folder}/*" and self._has_only_init(folder)
+
+    def _has_only_init(self, folder: str) -> bool:
+        return "/" in folder and self._shipped.below(folder) == [f"{folder}/__init__.py"]
 
     def _is_for_another_system(self, pattern: str) -> bool:
         suffix, platforms = suffix_of(pattern), self._package.platforms
@@ -244,7 +247,8 @@ class _Judge:
         if suffix in _NOT_SHIPPED or suffix in _FOR_LINKERS:
             return False
         if suffix:
-            return not self._shipped.has(f"{pattern.partition('/')[0]}/*{suffix}")
+            has_none = not self._shipped.has(f"{pattern.partition('/')[0]}/*{suffix}")
+            return has_none or self._has_only_init(posixpath.dirname(pattern))
         is_for_data = not self._folder_words(pattern).isdisjoint(_DATA_FOLDERS)
         return is_for_data or self._is_empty_holder(pattern) or self._lacks_library(pattern)
 

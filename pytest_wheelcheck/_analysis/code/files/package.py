@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from importlib.util import resolve_name
+from itertools import takewhile
 from typing import NamedTuple
 
 from ...._wheel.layout import Layout
@@ -86,11 +87,19 @@ class Package:
             written = anchor.dotted if isinstance(anchor, Named) else anchor
             if not isinstance(written, str):
                 found.append(UNKNOWN)
+            elif not is_known(written) and (start := self._known_package(written)):
+                found.append(Place(f"{self._folder(start)}/{ARGUMENT if ARGUMENT in written else UNKNOWN}"))
             elif ARGUMENT in written:
                 found.append(Place(ARGUMENT))
             elif is_known(written) and (name := self.absolute(written, module)):
                 found.append(Place(self._folder(name)) if self.has(name) or self._is_lost(name) else UNKNOWN)
         return any_of(found)
+
+    def _known_package(self, written: str) -> str:
+        """The wheel's package that a computed name starts with, as f"demo.data.{kind}" does; empty if none."""
+        start = ".".join(takewhile(is_known, written.split(".")))
+        is_own = all(start.split(".")) and (self.layout.is_package(start) or self._is_lost(start))
+        return start if is_own else ""
 
     def _folder(self, name: str) -> str:
         is_plain_module = name in self.layout.modules and not self.layout.is_package(name)

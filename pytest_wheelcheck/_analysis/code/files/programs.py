@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 import stat
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ...._wheel.layout import is_shared_library, split_extension
+from ...._wheel.layout import is_shared_library, parents, split_extension
 from ...._wheel.wheelfile import WheelFile
 from ..program import Program
 from .actions import Action
@@ -62,14 +63,20 @@ def stuck_programs(program: Program) -> Iterator[StuckProgram]:
             continue
         user = (program.modules[users[0].module].path, users[0].line) if users else None
         is_command = any(each.name == posixpath.basename(path) for each in wheel.entry_points.scripts)
-        yield StuckProgram(name, user, _doubt(program, bool(users) or is_command))
+        yield StuckProgram(name, user, _doubt(program, path, bool(users), is_command))
 
 
-def _doubt(program: Program, is_named: bool) -> str:
-    for name, source in search(program).package.modules.items():
+def _doubt(program: Program, path: str, is_used: bool, is_command: bool) -> str:
+    """Where the path could be followed to its use, a chmod counts only in a module that the path gets to."""
+    package, touches = search(program)
+    places = (path, *parents(path))
+    on_the_way = (touch for touch in touches if any(fnmatchcase(place, touch.pattern) for place in places))
+    suspects = {touch.module for touch in on_the_way} if is_used else package.modules.keys()
+    for name in sorted(suspects):
+        source = package.modules[name]
         if source.code.mentions("chmod") and not is_aside(program, name):
             return f"{source.path} calls chmod, perhaps on it"
-    return "" if is_named else "no code was seen to use it"
+    return "" if is_used or is_command else "no code was seen to use it"
 
 
 def _touches_of(program: Program, path: str) -> list[Touch]:

@@ -6,6 +6,7 @@ import weakref
 from functools import partial
 from typing import NamedTuple
 
+from ...._wheel.paths import Kind, kinds_of_module
 from ..ownership import ownership_of
 from ..program import Program
 from .package import CodeFile, Package
@@ -35,7 +36,15 @@ def search(program: Program) -> Search:
 
 
 def is_aside(program: Program, module: str) -> bool:
-    return program.is_aside(module) and module not in program.on_import
+    return program.is_aside(module) and module not in program.on_import and not _loads_templates(program, module)
+
+
+def _loads_templates(program: Program, module: str) -> bool:
+    """Whether a module such as `templates.py` is no template itself, since ordinary code imports it."""
+    package = module.rpartition(".")[0]
+    if not kinds_of_module(module) & Kind.TEMPLATE or program.is_aside(package):
+        return False
+    return any(not program.is_aside(importer.name) for importer, _ in program.imports_of(module))
 
 
 def _is_lost(reference: weakref.ref[Program], dotted: str) -> bool:

@@ -54,6 +54,8 @@ class Shipped:
         folder = fixed_folder(pattern)
         if not folder.strip("./"):
             return True
+        if pattern.endswith(".*") and pattern.count("*") == 1:  # all but the suffix is known
+            return bool(self.matching(pattern))
         # Only the ending is held against what is there, since the unknown part may bring folders or prefixes.
         suffix = suffix_of(pattern)
         return any(
