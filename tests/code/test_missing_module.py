@@ -162,6 +162,13 @@ def test_a_name_that_the_package_sets_is_no_module(tmp_path, init):
     assert check(tmp_path, init, {"demo/kept.py": "class thing: ...", "demo/user.py": "from . import thing"}) == []
 
 
+def test_an_explained_failure_is_no_excuse_in_a_module_that_much_depends_on(tmp_path):
+    core = {"demo/core.py": "try:\n    from . import _fast\nexcept ImportError:\n    raise ImportError('build me')"}
+    for code, expected in [("from . import core", ["warning"]), ("size = 1", [])]:
+        users = {f"demo/{name}.py": code for name in "abc"}
+        assert [each.severity for each in check(tmp_path, "", core | users)] == expected
+
+
 def test_a_lost_extension_is_blamed_on_the_build(tmp_path):
     [finding] = check(tmp_path, "from ._core import f", tag=LINUX)
     assert "compiled extension" in finding.hint

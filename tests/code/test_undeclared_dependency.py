@@ -27,6 +27,7 @@ def test_an_import_on_the_way_is_named_once_with_its_project(tmp_path):
         ("import packaging", ["packaging; extra == 'test'"], 'only packaging; extra == "test"'),
         ("import tomli", ["tomli; python_version < '3.14'"], "on Python 3.14 and later"),
         ("import pkg_resources", ["demo-core"], "pkg_resources"),
+        ("import hub_client, hub_core", ["hub-client"], "needs hub_core "),
         (BACKPORT, [], "on Python 3.10"),
         (FALLBACK, [], "on Python 3.10"),
     ],
@@ -50,6 +51,7 @@ def test_what_a_plain_install_does_not_require_is_reported(tmp_path, code, requi
         ("import yaml", "server[yaml]"),
         ("import six", "six>=1 <2"),
         ("import passlib", "libpass"),
+        ("import pydantic, pydantic_core", "pydantic"),
         ("import skfuzzy", "scikit-fuzzy"),
         (BACKPORT, "tomli; python_version < '3.11'"),
         (FALLBACK, "tomli; python_full_version < '3.11'"),
@@ -89,8 +91,20 @@ def levels(found):
 
 
 def test_a_plugin_may_count_on_its_host_but_not_for_everything(tmp_path):
-    found = check(tmp_path, "import pytest, pluggy, filelock", name="pytest_demo")
+    files = {"{dist_info}/entry_points.txt": "[pytest11]\ndemo = pytest_demo"}
+    found = check(tmp_path, "import pytest, pluggy, filelock", name="pytest_demo", files=files)
     assert levels(found) == {"filelock": "warning", "pluggy": "note"}
+
+
+def test_a_host_that_only_the_name_tells_of_is_a_note(tmp_path):
+    assert levels(check(tmp_path, "import flask", name="flask_demo")) == {"flask": "note"}
+    assert check(tmp_path, "import flask", "flask; extra == 'test'", name="flask_demo") == []
+    assert check(tmp_path, "", name="flask_demo", files={"flask_demo/views.py": "import flask"}) == []
+
+
+def test_a_demo_under_main_does_not_make_a_module_optional(tmp_path):
+    files = {"demo/a.py": "if __name__ == '__main__':\n    from . import b", "demo/b.py": "import ipdb"}
+    assert [each.severity for each in check(tmp_path, "", files=files)] == ["warning"]
 
 
 @pytest.mark.parametrize(("name", "severity"), [("pytest_demo", "note"), ("demo", "warning")])

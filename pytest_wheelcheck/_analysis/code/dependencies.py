@@ -63,8 +63,13 @@ class Dependencies:
 
     def undeclared(self) -> Iterator[Undeclared]:
         for top in self._foreign:
-            if not self._is_host(top) and (found := self._judge(top)):
+            if self._is_registered_with(top) or not (found := self._judge(top)):
+                continue
+            if not self._is_host(top):
                 yield found
+            elif found.route.exposure == Exposure.IMPORT and not found.near:
+                # Only its name says that the wheel is a plugin.
+                yield found._replace(comes_with="the application", is_optional=False)
 
     def unlisted_need(self, name: str) -> str | None:
         """What a module of a subpackage cannot be imported without, though no requirement and no extra names it.
@@ -229,11 +234,12 @@ class Dependencies:
 
     def _is_host(self, top: str) -> bool:
         """Whether the wheel is a plugin for this project, which is then there before it."""
-        wheel = self._program.wheel
-        groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in wheel.entry_points}
-        if top in groups or (top == "setuptools" and not groups.isdisjoint(["distutils", "egg_info"])):
-            return True
-        return any(wheel.name.startswith((f"{each}-", f"{each}contrib-")) for each in _spellings(top))
+        starts = tuple(f"{each}{ending}" for each in _spellings(top) for ending in ("-", "contrib-"))
+        return self._is_registered_with(top) or self._program.wheel.name.startswith(starts)
+
+    def _is_registered_with(self, top: str) -> bool:
+        groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in self._program.wheel.entry_points}
+        return top in groups or (top == "setuptools" and not groups.isdisjoint(["distutils", "egg_info"]))
 
     @cached_property
     def _unrequired_host(self) -> str | None:

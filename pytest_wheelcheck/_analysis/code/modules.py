@@ -117,8 +117,10 @@ def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> Mod
     is_certain = not (guard.deferred or guard.conditions or program.is_hidden(module.name))
     if reached and is_certain and failing & reached.pythons:
         return ModuleUse(name, module.path, found.line, reached.root, "")
-    # Away from the package's own import, an explained failure marks an optional feature.
-    if guard.explains() or is_for_one_platform(f"{module.name}.{name}") or program.is_aside(module.name):
+    # Away from the package's own import, an explained failure marks an optional feature, unless much depends on it.
+    if guard.explains() and not (is_certain and usage_of(program).are_central({module.name})):
+        return None
+    if is_for_one_platform(f"{module.name}.{name}") or program.is_aside(module.name):
         return None
     return ModuleUse(name, module.path, found.line, None, _doubt(program, dependencies, absence))
 

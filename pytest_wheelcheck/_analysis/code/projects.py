@@ -90,8 +90,8 @@ def provides(project: str, module: str) -> bool:
         return True
     spellings = _spellings(project)
     starts = (words("_".join(parts[:size])) for size in range(1, len(parts) + 1))
-    # 'x_core' is a part of x that x pins.
-    return any("".join(start) in spellings or "".join(start).removesuffix("core") in spellings for start in starts)
+    core = "".join(words(project)) + "core"  # 'x_core' is a part of x that x pins
+    return any("".join(start) in spellings or "".join(start) == core for start in starts)
 
 
 def resembles(project: str, name: str) -> bool:

@@ -161,11 +161,11 @@ class Usage:
         return program.reach([*self._starts, *free], calls=True)
 
     def _guarded_in(self, name: str) -> Iterator[str]:
-        """The modules that one imports only when it may, its own packages aside."""
+        """The modules that one imports only when it may, its own packages aside. A demo under `__main__` is no sign."""
         program = self._program
         for each in program.imports(name):
             is_bare = each.guard.unguarded_on(program.pythons) == program.pythons
-            if not is_bare and "type-checking" not in each.guard.conditions:
+            if not is_bare and each.guard.conditions.isdisjoint(["type-checking", "main"]):
                 yield from (target for target in program.run_by(each) if target not in lineage(name))
 
     @cached_property
