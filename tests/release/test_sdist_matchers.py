@@ -49,3 +49,7 @@ def test_matches_source(packed, tmp_path):
 
 def test_a_source_that_is_another_project_is_refused(packed, tmp_path):
     assert "is not the project" in refuses(packed().assert_matches_source, write_files(tmp_path / "x", {"a.py": ""}))
+
+
+def test_an_exclusion_that_starts_with_the_root_folder_is_refused(packed):
+    assert "write '.env'" in refuses(packed({".env": ""}).assert_excludes, "demo-1.0/.env")

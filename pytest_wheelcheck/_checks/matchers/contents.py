@@ -81,20 +81,24 @@ def _refuse_misspelt(archive: WheelFile | SdistFile, pattern: str) -> None:
     as_path = pattern.replace(".", "/")
     if all(map(str.isidentifier, pattern.split("."))) and archive.glob(f"{as_path}/**"):
         raise WheelcheckError(f"{pattern!r} is a dotted name, and globs match paths; write {as_path!r}")
-    for reason, meant in _other_readings(pattern, is_wheel=isinstance(archive, WheelFile)):
+    for reason, meant in _other_readings(pattern, archive):
         if meant != pattern and _globs.is_valid(meant) and (found := _in_or_below(archive, meant)):
             raise WheelcheckError(printable(f"{pattern!r} misses {listing(found, 3)}: {reason}; write {meant!r}"))
 
 
-def _other_readings(pattern: str, *, is_wheel: bool) -> Iterator[tuple[str, str]]:
+def _other_readings(pattern: str, archive: WheelFile | SdistFile) -> Iterator[tuple[str, str]]:
     """What a glob means in the habits of other tools, each with the reason that it does not here."""
     yield "'**' crosses folders only as a whole part of the path", re.sub(r"(^|/)\*\*(?=[^/*])", r"\1**/*", pattern)
     yield "a space after a comma is part of the name", re.sub(r", +", ",", pattern)
     several = re.split(r"[,;|\s]+", pattern)
     if len(several) > 1 and "{" not in pattern and all("*" in each or "/" in each for each in several):
         yield "it is one glob, not several", "{" + ",".join(several) + "}"
+    if not isinstance(archive, WheelFile):
+        root, _, rest = pattern.partition("/")
+        if root in archive.roots and rest:
+            yield "globs start below the sdist's root folder", rest
     # 'src/**' and 'src/*.c' may well guard against a src folder that is shipped by mistake.
-    if is_wheel and re.match(r"src/\w+/", pattern):
+    elif re.match(r"src/\w+/", pattern):
         yield "globs start at the wheel's root, not at the project's", pattern.removeprefix("src/")
 
 
