@@ -141,6 +141,13 @@ def test_a_source_of_another_version_in_a_module(module):
     assert "the source of version 2.0" in refusal("dist", "--source", "p")
 
 
+def test_a_source_of_another_version_in_cargos_manifest():
+    write({"p/demo/__init__.py": "", "p/Cargo.toml": '[package]\nversion = "2.0.0"'})
+    assert command("check", "dist", "--source", "p").status == 0  # only maturin takes its version from there
+    write({"p/pyproject.toml": '[build-system]\nbuild-backend = "maturin"'})
+    assert "the source of version 2.0.0" in refusal("dist", "--source", "p")
+
+
 def test_a_version_of_something_else_says_nothing_of_the_source():
     make_wheel(Path("dist"), INIT | {"demo/protocol/__init__.py": '__version__ = "3"'})
     write({"p/demo/__init__.py": "", "p/demo/protocol/__init__.py": '__version__ = "4"'})

@@ -12,7 +12,9 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from ..._sources.buildsystem.backend import strings_in
+from ..._errors import WheelcheckError
+from ..._settings import parse_toml
+from ..._sources.buildsystem.backend import look_up, strings_in
 from ..._sources.buildsystem.setuptools import SetupScript, setup_cfg_section
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.paths import Kind, kinds_of
@@ -49,6 +51,8 @@ def _declared(path: Path, source: SourceTree) -> Iterator[str]:
     yield str(configuration.value("project.version") or configuration.value("tool.poetry.version"))
     files = configuration.value("tool.setuptools.dynamic.version.file")
     yield from _in_files(source, strings_in(files) or [str(files)])
+    if source.backend.name == "maturin":
+        yield from _in_cargo_manifest(source)
     yield from _in_setup_call(SetupScript(texts.get("setup.py", "")))
     text = setup_cfg_section(texts.get("setup.cfg", ""), "metadata").get("version", "")
     yield from _in_files(source, [text.removeprefix("file:").strip()]) if text.startswith("file:") else [text]
@@ -58,6 +62,13 @@ def _in_files(source: SourceTree, paths: list[str]) -> Iterator[str]:
     for path in source.files.intersection(paths):
         with suppress(OSError):
             yield source.read(path).decode("utf-8-sig", "replace")
+
+
+def _in_cargo_manifest(source: SourceTree) -> Iterator[str]:
+    path = source.backend.configuration.value("tool.maturin.manifest-path") or "Cargo.toml"
+    for text in _in_files(source, [str(path)]):
+        with suppress(WheelcheckError):
+            yield str(look_up(parse_toml(text, "Cargo.toml"), "package.version"))
 
 
 def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
