@@ -86,6 +86,8 @@ def _not_in_source(goal: Goal, project: Project) -> str:
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
     if project.source.folder is None:
         return f"{label} lacks it, so {backends.how_to_ship_in_sdist(project.backend.name, goal.paths[0])}"
+    if all(path.endswith(".mo") for path in goal.paths):
+        return f"{label} has no compiled catalogue either; run msgfmt on the .po files before the build"
     return f"it is not in {label} either, so no setting will ship it; create it, or have the build make it"
 
 

@@ -120,6 +120,13 @@ def test_what_cmake_installs_need_not_lie_in_the_package(made, tmp_path):
     assert rule_paths(wheel, project) == {("file-not-in-source", path) for path in stale}
 
 
+def test_lost_translations_that_the_checkout_lacks_too_are_to_be_compiled(made, tmp_path):
+    files = SHIPPED | {"demo/locale/de/LC_MESSAGES/demo.po": ""}
+    previous = made(files | {"demo/locale/de/LC_MESSAGES/demo.mo": ""}, version="0.9")
+    options = ("--source", source(tmp_path, files), "--previous", previous.path)
+    assert "run msgfmt" in command("check", made(files).path, *options).out
+
+
 def test_a_whole_package_that_was_lost(made, tmp_path):
     project = source(tmp_path, SHIPPED | {"second/__init__.py": ""}, "src/")
     assert "second/__init__.py" in fails(made(SHIPPED).assert_matches_source, project)
