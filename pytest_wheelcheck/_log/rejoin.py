@@ -91,7 +91,7 @@ class _Mender:
     def _undo_record(self, last_field: int) -> int | None:
         """Leave only the program's own line of a record. Give the console's width, or None if it is no such record."""
         ends = range(last_field + 1, last_field + 5)
-        fields = ((end, "".join(row.strip() for row in self.rows[last_field:end])) for end in ends)
+        fields = ((end, "".join(self.rows[last_field:end]).replace(" ", "")) for end in ends)
         end = next((end for end, field in fields if "NativeCommandError" in field), None)
         if end is None:
             return None
@@ -104,7 +104,10 @@ class _Mender:
         head = next(heads, None)
         if head is not None:
             positions = (index for index in range(head + 1, end) if re.match(_RECORD_POSITION, self.rows[index]))
-            line = "".join(self.rows[head : next(positions, first_field)])
+            position = next(positions, first_field)
+            # Where the fields were wrapped twice, they are narrower than the rows that quote the command.
+            width = max([width, *(len(row) for row in self.rows[position:first_field] if row.endswith("~"))])
+            line = "".join(self.rows[head:position])
             self.rows[head] = re.sub(_RECORD_HEAD, "", line, count=1)
             self._empty(range(head + 1, end))
         return width

@@ -162,3 +162,14 @@ def test_uvs_cause_goes_on_past_the_source_that_it_quotes():
         "         string values must be quoted\n"
     )
     assert log.cause.message == "TOML parse error at line 8, column 8 string values must be quoted"
+
+
+def test_a_missing_cargo_beats_the_progress_that_is_flushed_after_it():
+    said = "Cargo, the Rust package manager, is not installed or is not on PATH."
+    assert BuildLog.from_text(failed(f"{said}\n\nRust not found, fetching it")).cause.message == said
+
+
+def test_an_exception_does_not_take_in_dockers_closing_lines():
+    raised = 'Traceback (most recent call last):\n  File "setup.py", line 2, in <module>\nValueError: no tide'
+    log = BuildLog.from_text(f"running egg_info\n{raised}\n------\nDockerfile:4\n")
+    assert log.cause.message == "ValueError: no tide"

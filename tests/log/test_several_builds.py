@@ -136,3 +136,35 @@ def test_another_wheels_log_is_no_evidence(text):
     for matcher in (part.assert_no_warnings, part.assert_no_errors, part.assert_succeeded):
         with pytest.raises(WheelcheckError, match=r"not of demo-2\.0"):
             matcher()
+
+
+FAILED_TESTS = """\
+========== test session starts ==========
+E   TypeError: no tide
+tests/test_ebb.py:3: DeprecationWarning: in a test
+ERROR tests/test_ebb.py - TypeError: no tide
+========== 2 passed, 1 error in 0.31s ==========
+make: *** [Makefile:5: test] Error 2
+"""
+NEXT_STEP = "##[group]Run make test\n##[endgroup]\n"
+JOB_FAILED = "##[error]Process completed with exit code 2.\n"
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        FAILED_TESTS,
+        NEXT_STEP + FAILED_TESTS + JOB_FAILED,
+        NEXT_STEP + FAILED_TESTS.partition("========== 2")[0] + JOB_FAILED,
+        f"{NEXT_STEP}ERROR tests/test_ebb.py::test_low - TypeError: no tide\n1 error in 0.31s\n{JOB_FAILED}",
+    ],
+    ids=["script", "job", "crashed", "quiet"],
+)
+def test_tests_that_fail_after_a_build_do_not_fail_it(after):
+    log = BuildLog.from_text(succeeded() + after)
+    assert (log.outcome, len(log.builds), log.errors, log.warnings) == ("succeeded", 1, [], [])
+
+
+def test_a_build_after_the_tests_is_read():
+    log = BuildLog.from_text(succeeded() + FAILED_TESTS + failed("a.c:1:1: error: real"))
+    assert (log.outcome, log.cause.message) == ("failed", "real")

@@ -72,6 +72,23 @@ def powershell(stdout, stderr, width, first_line="  error: subprocess-exited-wit
     return stdout + "\n".join([*record, *(row for line in stderr.splitlines() for row in broken(line)), ""])
 
 
+def test_a_powershell_record_whose_fields_were_wrapped_twice():
+    rows = [
+        "pip : error: subprocess-exited-with-error",
+        "At line:1 char:1",
+        "+ " + "~" * 48,
+        "    + CategoryInfo : NotSpecified: (    ",
+        "error:String) [], RemoteException",
+        "    + FullyQualifiedErrorId : NativeComm    andError",
+        "  [1 lines of output]",
+        "  error: the tables for the spring tide are not ",
+        "in this folder",
+        "  [end of output]",
+    ]
+    cause = BuildLog.from_text("\n".join(rows)).cause
+    assert cause.message == "the tables for the spring tide are not in this folder"
+
+
 PREFIXES = [
     "    | ",
     "DEBUG ",

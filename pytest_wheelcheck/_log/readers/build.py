@@ -100,7 +100,7 @@ def _backend_failed(scan: Scan, match: Match[str]) -> None:
     scan.fail()
 
 
-@reader.on(r"ERROR (?P<message>[^:\s].*)")
+@reader.on(r"ERROR (?!\S+\.py(?:::\S| - |$))(?P<message>[^:\s].*)")  # with a test's name, it is pytest's
 def _error(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
     if re.match(r"\w+\.\w\S* ", match["message"]):  # a plugin's logger, such as setuptools_scm's, which goes on

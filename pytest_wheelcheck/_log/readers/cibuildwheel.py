@@ -97,13 +97,6 @@ def _warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "cibuildwheel", match["message"])
 
 
-@reader.on(r"E {3}(?P<message>\w+(?:Error|Exception): .+|assert .+)")
-def _test_failed(scan: Scan, match: Match[str]) -> None:
-    """pytest, in the test step."""
-    if scan.aside:
-        scan.report("error", "python", match["message"])
-
-
 @reader.on(r"(?:✕|failed) [\d.]+s$")
 @reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<relay>(?:Command .* failed with code \d+|Test \w+ failed).*)")
 @reader.on(rf"(?:{_ERROR})(?P<message>.*)")

@@ -39,6 +39,12 @@ def _diagnostic(scan: Scan, match: Match[str]) -> None:
         scan.report("error" if match["level"] == "error" else "warning", tool, message, file, match["line"], code)
 
 
+@reader.on(r"(?P<file>[^\"]+?)\((?P<line>\d{1,9})\) ?: Warning Msg: (?P<message>.+)", "Warning Msg")
+def _pragma_message(scan: Scan, match: Match[str]) -> None:
+    """Headers such as NumPy's print this with `#pragma message`, where other compilers get `#warning`."""
+    scan.report("warning", "msvc", match["message"], match["file"], match["line"])
+
+
 @reader.on(r'"?[A-Za-z]:\\[^"]*?\\cl\.exe"? .* /T(?P<language>[cp])')
 def _command(scan: Scan, match: Match[str]) -> None:
     scan.build.compilers.setdefault("C" if match["language"] == "c" else "CXX", "cl")

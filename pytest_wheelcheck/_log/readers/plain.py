@@ -24,6 +24,13 @@ def _speaker(scan: Scan) -> str:
     return "setuptools" if "egg_info" in steps or "build" in steps else "backend"
 
 
+@reader.on(r"(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:[\d:.,+Z-]+\]?:? +)+(?!\[?\d)(?P<rest>.{0,80}(?:WARN|[Ww]arning).*)")
+def _stamped(scan: Scan, match: Match[str]) -> None:
+    """A logger's timestamp is still on its line if a front end has indented that, or has put a prefix before it."""
+    if scan.is_in_build:
+        scan.grammar.read(scan, [match["rest"]])
+
+
 @reader.on(r"WARNING:root:(?P<message>.+)")  # a build script's use of logging
 @reader.on(r"(?:warning|Warning|WARNING): (?P<message>.+)", "arning", "WARNING")
 def _warning(scan: Scan, match: Match[str]) -> None:

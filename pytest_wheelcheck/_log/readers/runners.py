@@ -32,6 +32,7 @@ def _take_until(scan: Scan, end: str) -> None:
 @reader.on(r"##\[group\]Run |Post job cleanup\.|#\d+ (?:\[|exporting to )")
 def _step(scan: Scan, match: Match[str]) -> None:
     """What git, apt or pytest said in a step that built nothing, and did not fail, is not the build's."""
+    scan.leave_aside("pytest")
     build = scan.build
     if build.ended and not scan.awaited and scan.may_split:
         scan.switch(scan.new_build())
@@ -61,6 +62,7 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:Error: )?The command '.*' returned a non-zero code")
 def _job_failed(scan: Scan, match: Match[str]) -> None:
     """After a build that succeeded, it was some other command."""
+    scan.leave_aside("pytest")
     scan.leave_aside(failed=True)
     if not any(build.ended for build in scan.builds[-2:]) or (scan.build.begun and not scan.build.ended):
         scan.fail()
@@ -92,5 +94,6 @@ def _not_installed(scan: Scan, match: Match[str]) -> None:
 
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command
+reader.ignore(r"-{6}$")  # docker's rule around the end of a failed step, which no message goes on past
 reader.ignore(r"#\d+ (?:DONE|CACHED)|\[Pipeline\] ")
 reader.ignore(r"WARNING: (?:current commit information|No output specified with|The requested image's|apt does not)")

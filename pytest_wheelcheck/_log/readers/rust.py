@@ -56,6 +56,12 @@ def _tally(scan: Scan, match: Match[str]) -> None:
     scan.relay("rustc", match["message"])
 
 
+@reader.on(r"Cargo, the Rust package manager, is not installed.*")
+def _no_cargo(scan: Scan, match: Match[str]) -> None:
+    """maturin ends with this on stderr, but what it has printed to stdout can come later."""
+    scan.report("error", "maturin", match[0])
+
+
 @reader.on(r"error: (?P<message>failed to .+)")
 def _cargo_failed(scan: Scan, match: Match[str]) -> bool:
     """cargo says what it was doing, and then gives a chain of causes. The last says why."""

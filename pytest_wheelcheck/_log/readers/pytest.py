@@ -1,0 +1,34 @@
+"""pytest, which a job runs after its build or as one of cibuildwheel's and tox's steps."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..scan import Scan
+
+reader = Reader()
+
+
+@reader.on(r"=+ test session starts =+$")
+def _started(scan: Scan, match: Match[str]) -> None:
+    """What the tests print after a build has succeeded is not the build's, even if they fail."""
+    is_built = any(build.outcome == "succeeded" for build in scan.builds[-2:])
+    if is_built and not (scan.is_in_build or scan.aside or scan.awaited):
+        scan.enter_aside("pytest")
+
+
+@reader.on(r"=+ (?:\d+ \w+|no tests ran)[\w, ]* in [\d.]+ ?s")
+def _finished(scan: Scan, match: Match[str]) -> None:
+    if scan.aside != "pytest":
+        return
+    while re.match(r"g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving)", (ahead := scan.lines.next_text())[1]):
+        scan.lines.take(ahead[0])  # make passes the tests' failure on
+    scan.leave_aside("pytest")
+
+
+@reader.on(r"E {3}(?P<message>\w+(?:Error|Exception): .+|assert .+)")
+def _test_failed(scan: Scan, match: Match[str]) -> None:
+    if scan.aside:
+        scan.report("error", "python", match["message"])
