@@ -57,10 +57,8 @@ def wheel(form: Form, wanted: Preference, index_url: object, searches: Searches)
     matching = _matching(requirement, found)
     wheels = [each for each in matching if each.tags]
     if not wheels:
-        raise _refusal(
-            found,
-            f"{requirement} has no published wheel, only an sdist; build it with build_wheel({str(requirement)!r})",
-        )
+        advice = f"build it with build_wheel({str(requirement)!r}), or with `wheelcheck build`"
+        raise _refusal(found, f"{requirement} has no published wheel, only an sdist; {advice}")
     python = wanted.python
     # Nothing will be installed, so this process's own version is no reason to refuse a release that was named.
     if python is None and isinstance(wanted, Installable) and not _pinned(requirement):

@@ -31,6 +31,11 @@ def is_licence_name(path: str) -> bool:
     return bool(_LICENCE_ANYWHERE.search(name) or _OTHERS_AT_START.match(name))
 
 
+def names_the_authors(path: str) -> bool:
+    """Whether a file only lists people. Backends ship those as licence files, some of them unasked."""
+    return posixpath.basename(path).lower().startswith(("authors", "contributors"))
+
+
 def find_licences(paths: Iterable[str], prefix: str, license_files: list[str]) -> dict[str, str]:
     """Each licence file below the dist-info `prefix`: its name as the project has it, to its archive path."""
     declared = set(map(posixpath.basename, license_files))

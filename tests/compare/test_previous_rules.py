@@ -38,6 +38,8 @@ def levels(findings):
         ({"demo/_a.py": ""}, {INIT: "try:\n    from . import _a\nexcept ImportError:\n    pass"}, "warning"),
         ({"demo/_a.py": ""}, {"{dist_info}/entry_points.txt": "[pytest11]\na = demo._a"}, "warning"),
         ({"demo/a.py": ""}, {}, "warning"),
+        ({"demo/tests.py": ""}, {}, "note"),
+        ({"demo/test.py": ""}, {}, "warning"),
         ({"demo/__main__.py": ""}, {}, "warning"),
         ({INIT: "from . import a", "demo/a/__init__.py": ""}, {}, "warning"),
         ({"demo/_data/a.json": "{}"}, {}, "warning"),
@@ -55,6 +57,9 @@ def requires(*requirements, extra=None):
     return "".join(f"{line}\n" for line in lines)
 
 
+TRIES_FIRST = "def f():\n  try:\n    import yaml\n  except ImportError:\n    return\n  import yaml.nodes\n"
+
+
 @pytest.mark.parametrize(
     ("code", "old", "new", "level"),
     [
@@ -63,6 +68,8 @@ def requires(*requirements, extra=None):
         ("import yaml", requires("PyYAML"), requires("PyYAML", extra="yaml"), "warning"),
         ("def f():\n    import yaml", requires("PyYAML"), requires("PyYAML", extra="yaml"), "note"),
         ("try:\n    import yaml\nexcept ImportError:\n    pass", requires("PyYAML"), "", "note"),
+        (TRIES_FIRST, requires("PyYAML"), "", "note"),
+        (TRIES_FIRST + "def g():\n  import yaml", requires("PyYAML"), "", "warning"),
         ("import typing", requires("typing-extensions"), "", "note"),
         ("import fern", requires("fern", "types-fern"), requires("fern"), "note"),
         ("import fern", requires("fern-py"), requires("fern"), "note"),
@@ -79,6 +86,16 @@ def requires(*requirements, extra=None):
 )
 def test_dropped_metadata(compare, code, old, new, level):
     assert levels(compare("metadata-dropped", {INIT: code}, {INIT: code}, old, new)) == level
+
+
+@pytest.mark.parametrize(
+    ("gone", "level"),
+    [(["AUTHORS.rst"], "note"), (["NOTICE"], "warning"), (["AUTHORS.rst", "LICENSE", "NOTICE"], "warning")],
+)
+def test_a_list_of_authors_may_go_while_a_licence_stays(compare, gone, level):
+    before = {f"{{dist_info}}/licenses/{name}": "x" for name in ("AUTHORS.rst", "LICENSE", "NOTICE")}
+    after = before | {f"{{dist_info}}/licenses/{name}": None for name in gone}
+    assert levels(compare("metadata-dropped", before, after)) == level
 
 
 @pytest.mark.parametrize(

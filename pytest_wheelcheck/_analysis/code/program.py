@@ -180,15 +180,24 @@ class Program:
     def unguarded_imports_of_project(self, project: str) -> list[tuple[Module, Import]]:
         """The imports that would fail without a project, in functions too. `project` is a normalised name.
 
-        Tests, examples and the like count only if importing the package runs them.
+        Tests, examples and the like count only if importing the package runs them. A function that has tried the
+        project once is taken to know whether it is there.
         """
-        return [
+        imports = [
             (module, found)
             for top, pairs in self.importers.items()
             for module, found in pairs
-            if found.guard.unguarded_on(self.pythons) and not self.has(found.module)
+            if not self.has(found.module)
             if projects.resembles(project, top) or projects.provides(project, found.module)
             if module.name in self.on_import or not self.is_aside(module.name)
+        ]
+        tried = {
+            (module.name, found.function) for module, found in imports if found.function and found.guard.survives()
+        }
+        return [
+            (module, found)
+            for module, found in imports
+            if found.guard.unguarded_on(self.pythons) and (module.name, found.function) not in tried
         ]
 
     def is_optional(self, name: str) -> bool:

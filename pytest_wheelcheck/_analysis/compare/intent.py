@@ -10,6 +10,7 @@ from packaging.markers import Marker
 from packaging.utils import canonicalize_name
 
 from ..._wheel.layout import module_name, parents
+from ..._wheel.licences import names_the_authors
 from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of_module
 from ..._wheel.pythons import Python
@@ -67,7 +68,7 @@ def _module_gone_with(path: str, previous: WheelFile, wheel: WheelFile) -> str |
 
 def _is_private(module: str, wheel: WheelFile) -> bool:
     is_marked = any(part.startswith("_") and not part.endswith("__") for part in module.split("."))
-    return is_marked or bool(kinds_of_module(module, wheel.name) & Kind.VENDORED)
+    return is_marked or module.endswith(".tests") or bool(kinds_of_module(module, wheel.name) & Kind.VENDORED)
 
 
 def _served_its_package(module: str, previous: WheelFile) -> bool:
@@ -105,7 +106,8 @@ class DroppedItems:
             return projects.is_for_development(item.name) or self._brought_nothing(item.name)
         if item.kind == "requires":
             return item.name == self._wheel.name or projects.is_for_development(item.extra) or not self._is_needed(item)
-        return False
+        has_a_licence = not all(map(names_the_authors, self._wheel.licences))
+        return item.kind == "license" and names_the_authors(item.name) and has_a_licence
 
     def _is_for_other_pythons(self, marker: Marker, extra: str) -> bool:
         # One that holds on no Python at all is for a platform that is not tried here.

@@ -126,7 +126,7 @@ def _undeclared(program: Program, found: Undeclared) -> Problem:
         message += f"; there is only {listing(map(str, found.near), 2)}"
     details = []
     if found.comes_with:
-        message += f"; it probably comes with {found.comes_with}"
+        message += f"; it may come with {found.comes_with}"
     elif Requirements(program).required:
         details.append("another requirement may happen to bring it, but only until that one changes")
     is_sibling = program.has(found.name.partition(".")[0])
