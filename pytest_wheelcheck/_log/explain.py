@@ -28,7 +28,7 @@ def explain_failure(log: Reading) -> list[str]:
         f"cause: {described(cause, repeats_of(cause, log.errors))}",
         *_quoted(_context(log, cause), cause.log_line),
     ]
-    if hint := hint_for(cause):
+    if hint := _hint_from_warnings(cause, log.warnings) or hint_for(cause):
         lines.append(f"hint: {hint}")
     return lines
 
@@ -37,6 +37,13 @@ def hint_for(error: Diagnostic) -> str | None:
     """What to do about an error, if it is a well-known one."""
     hint = hint_for_message(error.message[:_WIDEST])
     return hint and safe(hint)
+
+
+def _hint_from_warnings(cause: Diagnostic, warnings: Sequence[Diagnostic]) -> str | None:
+    """clang only warns that Apple's SDK is missing, and then fails on the first header or library that is in it."""
+    if "not found" not in cause.message:
+        return None
+    return next((hint_for(one) for one in warnings if one.code == "-Wmissing-sysroot"), None)
 
 
 def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:

@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_wheelcheck import BuildLog
-from support.logs import explain_failure, failed
+from support.logs import explain_failure, failed, succeeded
 
 REAL = "a.c:1:1: error: real"
 UV = "  \u00d7 Failed to build `tide==2.0`\n  ╰─▶ Call to `backend.build_wheel` failed (exit status: 1)\n"
@@ -143,6 +143,35 @@ def test_gits_own_words_beat_uvs_about_git():
         ("a.c:1:1: error: too few arguments to function '_PyLong_AsByteArray'", "too old for this Python"),
         ("ModuleNotFoundError: No module named 'impala'", "the build imports impala"),
         ("error in tide setup command: use_2to3 is invalid.", "too old for the newest build tools"),
+        ("error: AttributeError: cython_sources", "too old for the newest build tools"),
+        ("a.c(7): error C2039: 'use_tracing': is not a member of '_ts'", "too old for this Python"),
+        ("a.c:1:1: error: too few arguments to function 'int _PyLong_AsByteArray(int)'", "too old for this Python"),
+        ("error: No module named 'termios'", "that Windows lacks"),
+        ("error: No module named 'winreg'", "does not support this Python or system"),
+        ("error: No module named 'imghdr'", "too old for this Python"),
+        ("error: No module named '_ssl'", "built without _ssl"),
+        ("error: No module named 'math'", "its standard library"),
+        ("error: No module named 'mathkit'", "the build imports mathkit"),
+        ("error: module 'setuptools.build_meta' has no attribute 'build_editable'", "setuptools 64"),
+        ("error: The detected CUDA version (1.0) mismatches the other", "that PyTorch was built with"),
+        ("error: The headers or library files could not be found for kelp", "the library kelp is missing"),
+        ("a.cc:1:1: error: 'uint8_t' does not name a type", "<cstdint>"),
+        ("gcc: error: unrecognized command-line option '-mtide=2'", "does not know -mtide=2;"),
+        ("meson.build:1:0: ERROR: Unknown compiler(s): [['cl'], ['cc']]", "Microsoft's C++ Build Tools"),
+        ("meson.build:1:0: ERROR: Unknown compiler(s): [['cc'], ['gcc']]", "the compiler is missing"),
+        ("error: package `kelp` cannot be built because it requires rustc 1.90", "rustup update"),
+        ("CMake Error: Running '/gone/bin/ninja' '--version' failed with: no such file", "delete the build folder"),
+        ("error: the required `project.version` field is not set", "give `version`"),
+        ("error: Multiple top-level packages discovered: ['a', 'b']", "[tool.setuptools]"),
+        ("error: Unable to determine which files to ship", "[tool.hatch.build.targets.wheel]"),
+        ("error: Expected a Python module at: src/tide/__init__.py", "module-name"),
+        ('error: required library "libkelp.so" could not be located', "cannot find libkelp.so"),
+        ("auditwheel: error: it has too-recent versioned symbols", "manylinux image"),
+        ("Build failed because a pure Python wheel was generated.", "no extension"),
+        ("error: ZIP does not support timestamps before 1980", "SOURCE_DATE_EPOCH"),
+        (r"error: could not create 'build\bdist.win-amd64\wheel\a.py': No such file or directory", "long paths"),
+        ("error: failed to execute command: No such file or directory (os error 2)", "a program that the build runs"),
+        ("Killed\nninja: build stopped: subcommand failed.", "lack of memory"),
     ],
 )
 def test_a_well_known_error_gets_its_hint(line, hint):
@@ -173,3 +202,52 @@ def test_an_exception_does_not_take_in_dockers_closing_lines():
     raised = 'Traceback (most recent call last):\n  File "setup.py", line 2, in <module>\nValueError: no tide'
     log = BuildLog.from_text(f"running egg_info\n{raised}\n------\nDockerfile:4\n")
     assert log.cause.message == "ValueError: no tide"
+
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "setup.py", line 2, in <module>\n    check()\n'
+STARS = "*" * 40
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        (f"{TRACEBACK}OSError: no tide\nReleased lock at `/cache/.lock`", "OSError: no tide"),
+        (f"{TRACEBACK}OSError:\n{STARS}\n\nno tide\n{STARS}\nmore", "OSError: no tide"),
+        (f"{TRACEBACK}RuntimeError: {TRACEBACK}OSError: no tide", "OSError: no tide"),
+        (f"{TRACEBACK}OSError: no tide\n\nNOTE: Shared object (.so) files found here.", "OSError: no tide"),
+        ("Error: Bad settings\n\nCaused by:\n    no tide", "Bad settings: no tide"),
+        ("CMake Error: The variable that is missing is:\nTIDE_ROOT", "The variable that is missing is: TIDE_ROOT"),
+        ("FAILED: a.o\nSegmentation fault\nninja: build stopped: subcommand failed.", "Segmentation fault"),
+        ("error: linking with `link.sh` failed\n  = note: link.sh: 2: exec: kelp: not found", "kelp: not found"),
+        (
+            "[2 lines of output]\nno Rust for this machine\nRust not found, installing into a folder\n[end of output]",
+            "no Rust for this machine",
+        ),
+    ],
+)
+def test_the_cause_is_the_whole_reason_and_no_more(output, message):
+    assert BuildLog.from_text(failed(output)).cause.message == message
+
+
+def test_a_probe_that_crashes_is_no_error_of_a_build_that_succeeds():
+    assert BuildLog.from_text(succeeded("Illegal instruction (core dumped)")).errors == []
+
+
+@pytest.mark.parametrize(
+    ("error", "hint"),
+    [("ld: library 'c++' not found", "xcode-select"), ("a.c:1:1: error: expected ';'", None)],
+)
+def test_a_missing_sdk_explains_only_what_is_not_found(error, hint):
+    warning = "clang: warning: no such sysroot directory: '/gone.sdk' [-Wmissing-sysroot]"
+    last = explain_failure(BuildLog.from_text(failed(f"{warning}\n{error}")))[-1]
+    assert hint in last if hint else not last.startswith("hint:")
+
+
+def test_the_end_of_a_docker_step_is_read_without_its_heading():
+    lines = ["  \u00d7 Failed to build `tide==2.0`", "  ╰─▶ the archive is empty"]
+    log = BuildLog.from_text("".join(f"11.47 {line}\n" for line in lines))
+    assert (log.outcome, log.cause.message) == ("failed", "the archive is empty")
+
+
+def test_docker_compose_fails_a_build_that_had_not_finished():
+    assert BuildLog.from_text("* Building wheel...\ntarget web: failed to solve: exit code: 1\n").outcome == "failed"

@@ -32,6 +32,8 @@ from support.logs import failed, pip_run, succeeded
         ("    2026-01-02 03:04:05,678 - scikit_build_core - WARNING - no licence", "scikit-build-core", None),
         ("    [2026-01-02 03:04:05,678] [WARNING] two names clash", "backend", None),
         (r"C:\kelp\old_api.h(14) : Warning Msg: this interface is going away", "msvc", None),
+        ("*** WARNING *** two names clash", "backend", None),
+        ("nvcc_wrapper - *warning* two options clash", "backend", None),
         ("WARNING  padded to a column", "python", None),
         ("##[warning]the cache is stale", "backend", None),
         ("::warning file=a.py,line=1::the cache is stale", "backend", None),

@@ -111,4 +111,5 @@ def _failed(scan: Scan, match: Match[str]) -> None:
     scan.fail()
 
 
+reader.ignore(r"NOTE: Shared object \(\.so\) files found")  # its advice after any failed repair, whatever the error
 reader.ignore(r"(?:[^ -~]\S{0,3}|\?) [\d.]+s$")  # the end of a step, whatever a code page made of its mark

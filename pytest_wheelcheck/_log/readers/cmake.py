@@ -32,6 +32,8 @@ def _message(scan: Scan, match: Match[str]) -> None:
     message = match["message"]
     if indented or not message:
         message += " " + scan.continuation(deeper=indented, paragraphs=True, most=200)
+    else:
+        message += " " + scan.announced()
     message = " ".join(message.split())
     missing = (
         rf'Could NOT find ({_NAME})|package configuration file provided by "({_NAME})"|file for package "({_NAME})"'

@@ -149,10 +149,19 @@ def _exception(scan: Scan) -> _Raised | None:
             name = rf"{_SURE_EXCEPTION}|(?:\w+\.)*_?[A-Z]+[a-z]\w*" if is_indented else _SURE_EXCEPTION
             if frame and (said := re.match(rf"({name})(?::|$)", text)):
                 scan.lines.take(ahead)
+                if text.endswith("(most recent call last):"):  # its message is a subprocess's traceback
+                    break
                 at = scan.lines.number
-                message = f"{text} {scan.continuation(paragraphs=True)}"
-                return _Raised(said[1], message, frame["file"], frame["line"], at)
+                return _Raised(said[1], f"{text} {_rest_of_message(scan)}", frame["file"], frame["line"], at)
             if ahead > 2 and scan.grammar.opens_line(text):
                 return None
         else:
             return None
+
+
+def _rest_of_message(scan: Scan) -> str:
+    """An exception's message can span paragraphs, and can be set between two rows of stars."""
+    ahead, line = scan.lines.next_text()
+    if (scan.lines.peek(0) or "").endswith(":") and re.fullmatch(r"\*{20,}", line):
+        scan.lines.take(ahead)
+    return scan.continuation(paragraphs=True)

@@ -57,6 +57,7 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"(?:#\d+ )?ERROR: (?:failed to (?:solve|build): |process \"|executor failed)")
+@reader.on(r"(?:target [\w.-]+: )?failed to solve: ")  # docker compose
 @reader.on(r"(?:Error: )?Process completed with exit code [1-9]")
 @reader.on(r"ERROR: (?:script returned exit code|Job failed)")
 @reader.on(r"(?:Error: )?The command '.*' returned a non-zero code")
@@ -91,6 +92,13 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 def _not_installed(scan: Scan, match: Match[str]) -> None:
     """Scripts probe for programs and libraries so, and go on."""
     scan.note_last_resort("shell", match["message"])
+
+
+@reader.on(r"(?:Segmentation fault|Illegal instruction|Bus error|Killed)(?:: \d+| \(core dumped\))?$")
+def _signalled(scan: Scan, match: Match[str]) -> None:
+    """A shell says so of a program that died. A probe may die without harm."""
+    if scan.is_in_build:
+        scan.note_last_resort("shell", match[0])
 
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command

@@ -34,6 +34,11 @@ def _linker_output(scan: Scan, match: Match[str]) -> None:
     scan.grammar.read(scan, [match["line"]])
 
 
+@reader.on(r"= note: +\S+: (?:line )?\d+: (?:exec: )?(?P<message>\S+: (?:command )?not found)")
+def _linker_script_failed(scan: Scan, match: Match[str]) -> None:
+    scan.report("error", "rustc", match["message"])
+
+
 reader.ignore(r"= (?:note|help): ")
 
 
@@ -62,16 +67,25 @@ def _no_cargo(scan: Scan, match: Match[str]) -> None:
     scan.report("error", "maturin", match[0])
 
 
+@reader.on(r"Rust not found, installing into ")
+def _fetching_rust(scan: Scan, match: Match[str]) -> None:
+    """This is on stdout, so in the report of a failure it follows maturin's last words."""
+    if scan.build.report_is_open and not scan.build.suspect:
+        scan.last_words()
+
+
 @reader.on(r"error: (?P<message>failed to .+)")
-def _cargo_failed(scan: Scan, match: Match[str]) -> bool:
-    """cargo says what it was doing, and then gives a chain of causes. The last says why."""
+@reader.on(r"Error: (?P<message>.+)")
+def _chain_of_causes(scan: Scan, match: Match[str]) -> bool:
+    """cargo, or a backend written in Rust, says what it was doing and then gives its causes. The last says why."""
     at, reason = scan.lines.number, ""
     while (heading := scan.lines.next_text())[1] == "Caused by:":
         scan.lines.take(heading[0])
         reason = scan.continuation(deeper=True, most=10)
     if not reason:
         return False
-    scan.report("error", "rustc", f"{match['message']}: {reason}", at=at)
+    tool = "rustc" if match[0].startswith("error") else "backend"
+    scan.report("error", tool, f"{match['message']}: {reason}", at=at)
     scan.fail(ended=False)
     return True
 

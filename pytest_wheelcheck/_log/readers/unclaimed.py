@@ -25,7 +25,7 @@ _MICROSOFT_WARNINGS = ("C4", "C5", "C6", "D9", "LNK4")
 _WORD_START = r"(?<![^\s\[(*:!])"
 _WORD = rf"(?:(?P<warning>(?i:{_WARNING})|WARN|warn|[A-Z]\w+Warning)|(?i:{_ERROR}))"
 _NUMBER_OR_KIND = r"(?: \(?[A-Z#]*\d+\)?| \([\w-]+\))"  # as in "Warning 401:" and "Warning (dev):"
-_SEVERITY = rf"{_WORD_START}{_WORD}(?:{_NUMBER_OR_KIND}?{_COLON}(?!:)|(?<=[A-Z])\]| - |!)"
+_SEVERITY = rf"{_WORD_START}{_WORD}(?:{_NUMBER_OR_KIND}?{_COLON}(?!:)|(?<=[A-Z])\]| - |!|\*(?= )| \*\*)"
 # A compiler's remark on a diagnostic, quoted code, and a tally or a probe's result.
 _HARMLESS = (
     r"\b(?:note|help|remark): |^(?:from |In |[Cc]hecking |# ?[a-z]|//|(?:echo|printf?|raise|except|case|if)\b)"
@@ -66,9 +66,10 @@ def _severity(line: str) -> Match[str] | None:
     return found
 
 
-# The first two need no colon before a space. One is Python's logging, once its timestamp is off.
+# All but the last need no colon before a space. One is Python's logging, once its timestamp is off.
 @reader.on(r"- [\w.]+ - (?:WARNING|ERROR) - ")
 @reader.on(r"\W{0,8}(?:WARN(?:ING)?|Warning|ERROR)(?:\]|!| - |:\S)|warning [CD]\d{4} ")
+@reader.on(r"(?:nvcc_wrapper - )?\*+ ?(?:WARNING|[Ww]arning) ?\*")
 @reader.on("", ":")
 def _unclaimed(scan: Scan, match: Match[str]) -> bool:
     line = match.string

@@ -92,3 +92,4 @@ def _output_ended(scan: Scan, match: Match[str]) -> None:
 
 
 reader.ignore(r"warning: (?:Failed to hardlink files|`VIRTUAL_ENV=|The `\S+` (?:option|setting|environment variable))")
+reader.ignore(r"(?:Acquired|Released) (?:\w+ )?lock (?:for|at) `")  # -v prints these amid the backend's output
