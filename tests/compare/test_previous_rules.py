@@ -98,6 +98,28 @@ def test_a_list_of_authors_may_go_while_a_licence_stays(compare, gone, level):
     assert levels(compare("metadata-dropped", before, after)) == level
 
 
+def test_a_licence_may_get_a_new_name(compare):
+    before = {"{dist_info}/licenses/COPYING": "x", "{dist_info}/licenses/LICENSE": None}
+    assert levels(compare("metadata-dropped", before, {"{dist_info}/licenses/LICENSE": "x"})) == "note"
+
+
+@pytest.mark.parametrize("group", ["console_scripts", "demo.plugins"])
+@pytest.mark.parametrize(
+    ("after", "level"),
+    [
+        ("new = demo:run", "note"),
+        ("new = demo:walk", "warning"),
+        ("[other]\nnew = demo:run", "warning"),
+        ("", "warning"),
+    ],
+)
+def test_an_entry_point_may_get_a_new_name(compare, group, after, level):
+    old, new = (
+        {"{dist_info}/entry_points.txt": f"[{group}]\nalias = demo:run\n{line}"} for line in ("old = demo:run", after)
+    )
+    assert levels(compare("metadata-dropped", old, new)) == level
+
+
 @pytest.mark.parametrize(
     ("before", "after", "level"),
     [(1, 7, "warning"), (0.1, 1.5, "warning"), (1, 3, "note"), (0.001, 0.9, ""), (4, 7, "")],

@@ -18,7 +18,7 @@ from ..._wheel.wheelfile import WheelFile
 from ..code import projects, pythons, standard
 from ..code.program import program_of
 from ..markers import is_marked
-from .manifest import Item
+from .manifest import Item, manifest_of
 
 _SYSTEMS = (
     {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "platform_machine": "x86_64"},
@@ -106,8 +106,22 @@ class DroppedItems:
             return projects.is_for_development(item.name) or self._brought_nothing(item.name)
         if item.kind == "requires":
             return item.name == self._wheel.name or projects.is_for_development(item.extra) or not self._is_needed(item)
-        has_a_licence = not all(map(names_the_authors, self._wheel.licences))
-        return item.kind == "license" and names_the_authors(item.name) and has_a_licence
+        if item.kind == "license":
+            return self._is_licensed_as_before(item)
+        return item.kind in ("script", "entry-point") and self._is_renamed(item)
+
+    def _is_licensed_as_before(self, item: Item) -> bool:
+        """Whether only a list of authors went, or the wheel has as many licences under other names."""
+        before, after = (
+            [name for name in one.licences if not names_the_authors(name)] for one in (self._previous, self._wheel)
+        )
+        return bool(after) and (names_the_authors(item.name) or len(after) >= len(before))
+
+    def _is_renamed(self, item: Item) -> bool:
+        """Whether a new entry point of the same group has the same target."""
+        added = manifest_of(self._wheel).items - manifest_of(self._previous).items
+        alike = (each for each in added if (each.kind, each.extra) == (item.kind, item.extra))
+        return any(each.text.rpartition(" = ")[2] == item.text.rpartition(" = ")[2] for each in alike)
 
     def _is_for_other_pythons(self, marker: Marker, extra: str) -> bool:
         # One that holds on no Python at all is for a platform that is not tried here.

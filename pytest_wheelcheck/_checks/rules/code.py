@@ -95,7 +95,7 @@ def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
     "warning",
     summary="A project that is not required is imported by the package, by one of its scripts or by many of its "
     "modules; or a development tool is, by a module that is no test. A note if only other modules or an add-on "
-    "package import it, or if it probably comes with the wheel's host, its family or the environment.",
+    "package import it, or if it may come with the wheel's host, its family or the environment.",
     cause="The project is installed where the package is developed, or another requirement happens to bring it.",
     fix="add the project to `dependencies` in [project], or guard the import",
     needs=("METADATA",),

@@ -54,8 +54,8 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     "metadata-dropped",
     "warning",
     summary="Requirements, extras, scripts, entry points or licence files of the previous release are gone. A note "
-    "for a requirement that the code does not import unguarded, a self-reference, an extra for development, and a "
-    "list of authors while a licence is left.",
+    "for a requirement that the code does not import unguarded, a self-reference, an extra for development, a "
+    "licence or an entry point that has a new name, and a list of authors while a licence is left.",
     cause="A file that the build reads is not in the sdist, or a change of backend lost a table.",
     fix="declare them again, or ignore this rule for one release if they were removed on purpose",
     needs=("METADATA", "previous"),
