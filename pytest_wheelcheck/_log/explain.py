@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from .._text import printable, redact
 from .facts import Diagnostic
-from .hints import hint_for_message
+from .hints import hint_for_failed_test, hint_for_message
 from .lines import indent
 from .reading import Reading
 
@@ -28,7 +28,7 @@ def explain_failure(log: Reading) -> list[str]:
         f"cause: {described(cause, repeats_of(cause, log.errors))}",
         *_quoted(_context(log, cause), cause.log_line),
     ]
-    if hint := _hint_from_warnings(cause, log.warnings) or hint_for(cause):
+    if hint := _hint_for_cause(log, cause):
         lines.append(f"hint: {hint}")
     return lines
 
@@ -39,11 +39,15 @@ def hint_for(error: Diagnostic) -> str | None:
     return hint and safe(hint)
 
 
-def _hint_from_warnings(cause: Diagnostic, warnings: Sequence[Diagnostic]) -> str | None:
-    """clang only warns that Apple's SDK is missing, and then fails on the first header or library that is in it."""
-    if "not found" not in cause.message:
-        return None
-    return next((hint_for(one) for one in warnings if one.code == "-Wmissing-sysroot"), None)
+def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
+    """The same message can call for other advice, given the rest of the log."""
+    steps = next((list(build.steps) for build in log.facts.builds if build.outcome == "failed"), [])
+    if steps and steps[-1].startswith("Testing wheel"):
+        hint = hint_for_failed_test(cause.message[:_WIDEST])
+        return hint and safe(hint)
+    # clang only warns that Apple's SDK is missing, and then fails on the first header or library that is in it.
+    no_sdk = next((one for one in log.warnings if one.code == "-Wmissing-sysroot"), None)
+    return hint_for(no_sdk if no_sdk and "not found" in cause.message else cause)
 
 
 def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:

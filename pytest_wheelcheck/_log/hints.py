@@ -11,6 +11,7 @@ _TOOLS = (
     r"(?:cmake|ninja|g?make|meson|scons|bazel|git|swig|pkg-config|protoc|auto\w+|libtool\w*|patch(?:elf)?|bison|flex"
     r"|m4|[ny]asm|perl|node|npm|yarn|go|javac?|cargo|rustc|cython|ar|(?:ba)?sh|curl|wget|ps|which|tar|unzip)"
 )
+_SHELL_SAYS = r"\b(?:ba|da|z)?sh: (?:line \d+: |\d+: )?"
 _ONLY_ON_UNIX = r"fcntl|grp|pwd|resource|termios"
 _OPTIONAL_IN_PYTHON = r"_(?:bz2|ctypes|curses|lzma|sqlite3|ssl|tkinter)|zlib"
 # Debian packages some modules apart, and a project may well have a `test` of its own.
@@ -148,11 +149,22 @@ _HINTS = [
         "CMake has cached the path of a {} that is gone, as from an earlier isolated build; delete the build folder",
     ),
     (
+        r"\b(yum|dnf|apt-get|apt|apk): (?:command )?not found",
+        "this system has no {}; use its own package manager. Most manylinux images have yum, and musllinux has apk",
+    ),
+    (
+        r"No package (\S+) available|Unable to (?:find a match:|locate package) (\S+)|(\S+) \(no such package\)",
+        "the system's repositories have no {}; check its name for this distribution, and refresh or add a repository",
+    ),
+    (r"exec format error", "the program is for another processor; build on that one, or set up QEMU for docker"),
+    (rf"{_SHELL_SAYS}(\S+): Permission denied", "{} is probably not executable; run it with `sh`, or `chmod +x` it"),
+    (
         r"[Cc]ommand '([^']+)' failed: (?:No such file|None)|unable to execute '?([^\s']+?)'?: No such file"
         rf"|([^\s:]+): (?:[Cc]ommand )?not found$|No such file or directory: '({_TOOLS})'|^({_TOOLS}): No such file"
         r"|'([^']+)' is not recognized as an internal|Program '([^']+)' not found|(CMake) must be installed"
         rf"|build program corresponding to \"([^\"]+)\"|(?:Could not|Cannot) find ((?i:{_TOOLS})) (?:with )?(?:ver|exe)"
-        r"|(Pkg-config) (?:binary )?for machine .* not found|(Git) executable not found|install (pkg-config) on",
+        r"|(Pkg-config) (?:binary )?for machine .* not found"
+        rf"|{_SHELL_SAYS}(\S+): No such file|(Git) executable not found|install (pkg-config) on",
         "the program {} is missing; install it, or add its folder to PATH",
     ),
     (
@@ -195,6 +207,24 @@ _HINTS = [
         "the wheel has it",
     ),
     (
+        r"(\S+\.dylib) not found",
+        "delocate cannot find {}; add its folder to the extension's RPATH, or set DYLD_LIBRARY_PATH in the repair "
+        "command itself",
+    ),
+    (
+        r"Unable to find library: (\S+\.dll)",
+        "delvewheel cannot find {}; name its folder with --add-path, or pass --ignore-existing if the wheel has it",
+    ),
+    (
+        r"do not satisfy target MacOS.*?has a minimum target of (\d+(?:\.\d+)*)",
+        "a library needs a newer macOS than the wheel's tag; set MACOSX_DEPLOYMENT_TARGET={}, or build the library "
+        "for the older one",
+    ),
+    (
+        r"binary with the required architecture|Some missing architectures",
+        "a binary was built for another processor; pass ARCHFLAGS on to the compiler, or build on that processor",
+    ),
+    (
         r"too-recent versioned symbols",
         "build in the manylinux image of that platform tag, or repair to a newer tag with --plat",
     ),
@@ -202,6 +232,7 @@ _HINTS = [
         r"pure Python wheel was generated",
         "the wheel has no extension; if it needs none, build it once with `python -m build` in place of cibuildwheel",
     ),
+    (r"No build identifiers selected", "check cibuildwheel's `build`, `skip` and `archs`, and `requires-python`"),
     (r"timestamps before 1980", "set SOURCE_DATE_EPOCH to 315532800 or later, or touch the files that are older"),
     (r"(?:Missing|Unmet) dependencies", "install these build requirements, or build with isolation"),
     (
@@ -242,4 +273,16 @@ def hint_for_message(message: str) -> str | None:
     for pattern, hint in _HINTS:
         if match := re.search(pattern, message):
             return hint.format(match[match.lastindex or 0])
+    return None
+
+
+def hint_for_failed_test(message: str) -> str | None:
+    """The advice for an error in the tests of a wheel that was built. Advice on building does not apply to it."""
+    if match := re.search(r"No module named '?([\w.]+)", message):
+        return (
+            f"the tests import {match[1]}; if it is the project's own, the wheel lacks it or the source tree hides the "
+            "installed package. Otherwise add it to the dependencies or to cibuildwheel's test-requires"
+        )
+    if match := re.search(r"([^\s:]+): (?:command )?not found$", message):
+        return f"the program {match[1]} is missing; add it to cibuildwheel's test-requires"
     return None

@@ -251,3 +251,42 @@ def test_the_end_of_a_docker_step_is_read_without_its_heading():
 
 def test_docker_compose_fails_a_build_that_had_not_finished():
     assert BuildLog.from_text("* Building wheel...\ntarget web: failed to solve: exit code: 1\n").outcome == "failed"
+
+
+STEP_FAILED = "\u2715 1.20s\ncibuildwheel: error: Command ['sh', '-c', 'step'] failed with code 1.\n"
+BEFORE_ALL = "Running before_all...\n"
+BUILT = f"Building cp312-macosx_arm64 wheel\nBuilding wheel...\n{succeeded()}"
+REPAIR = f"{BUILT}Repairing wheel...\n"
+TEST = f"{BUILT}Testing wheel...\n"
+
+
+@pytest.mark.parametrize(
+    ("step", "output", "cause", "hint"),
+    [
+        (BEFORE_ALL, "sh: yum: not found", "yum: not found", "musllinux has apk"),
+        (BEFORE_ALL, "No package kelp available.\nError: Nothing to do", "No package kelp", "have no kelp;"),
+        (BEFORE_ALL, "E: Unable to locate package kelp", "Unable to locate", "have no kelp;"),
+        (BEFORE_ALL, "sh: ./deps.sh: Permission denied", "Permission denied", "./deps.sh is probably not executable"),
+        (BEFORE_ALL, "sh: line 1: ./deps.sh: No such file or directory", "No such", "the program ./deps.sh is missing"),
+        ("", "exec /bin/entry: exec format error", "exec format error", "QEMU"),
+        ("", "cibuildwheel: No build identifiers selected: none", "No build identifiers", "`skip`"),
+        (REPAIR, "ERROR:delocate.libsana:libkelp.dylib not found", "not found", "cannot find libkelp.dylib"),
+        (REPAIR, f"{TRACEBACK}OSError: Unable to find library: kelp.dll", "kelp.dll", "--add-path"),
+        (REPAIR, f"{TRACEBACK}OSError: Some missing architectures in wheel", "architectures", "ARCHFLAGS"),
+        (
+            REPAIR,
+            f"{TRACEBACK}OSError: they do not satisfy target MacOS 11.0:\nlibkelp has a minimum target of 14.0",
+            "libkelp",
+            "MACOSX_DEPLOYMENT_TARGET=14.0,",
+        ),
+        (TEST, "E   ModuleNotFoundError: No module named 'kelp'", "kelp", "the tests import kelp"),
+        (TEST, "sh: pytest: command not found", "pytest", "test-requires"),
+        (TEST, "E       assert 1 == 2", "assert 1 == 2", None),
+        (TEST, "E       FileNotFoundError: No such file or directory: 'tides.csv'", "tides.csv", None),
+    ],
+)
+def test_a_failed_step_of_cibuildwheel_has_its_cause_and_hint(step, output, cause, hint):
+    log = BuildLog.from_text(f"{step}{output}\n{STEP_FAILED}")
+    assert cause in log.cause.message
+    last = explain_failure(log)[-1]
+    assert not last.startswith("hint:") if hint is None else hint in last

@@ -91,7 +91,7 @@ def test_a_warning_is_read(output, expected):
         (
             "ERROR:delocate.libsana:\nlibz.dylib not found:\n  Needed by: a.so",
             "libz.dylib not found: Needed by: a.so",
-            None,
+            "delocate cannot find libz.dylib",
         ),
         (
             'Traceback (most recent call last):\n  File "<string>", line 1, in f\nKeyError: 1\n\n'

@@ -100,6 +100,7 @@ def _warning(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:✕|failed) [\d.]+s$")
 @reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<relay>(?:Command .* failed with code \d+|Test \w+ failed).*)")
 @reader.on(rf"(?:{_ERROR})(?P<message>.*)")
+@reader.on(r"cibuildwheel: (?P<message>No build identifiers selected.*)")
 @reader.on(r"(?:Error: |::error::)?(?P<message>Build failed because a .+)")  # version 2 does not name itself
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside(failed=True)

@@ -19,7 +19,7 @@ def _started(scan: Scan, match: Match[str]) -> None:
         scan.enter_aside("pytest")
 
 
-@reader.on(r"=+ (?:\d+ \w+|no tests ran)[\w, ]* in [\d.]+ ?s")
+@reader.on(r"=+ (?:\d|no tests).{0,200} in [\d.]+ ?s")
 def _finished(scan: Scan, match: Match[str]) -> None:
     if scan.aside != "pytest":
         return
@@ -28,7 +28,7 @@ def _finished(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside("pytest")
 
 
-@reader.on(r"E {3}(?P<message>\w+(?:Error|Exception): .+|assert .+)")
+@reader.on(r"E {3,}(?P<message>\w+(?:Error|Exception): .+|assert .+)")
 def _test_failed(scan: Scan, match: Match[str]) -> None:
     if scan.aside:
         scan.report("error", "python", match["message"])

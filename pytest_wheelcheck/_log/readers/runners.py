@@ -87,11 +87,25 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?P<message>(?:/\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found)")
 @reader.on(r"(?P<message>\S+: (?:line )?\d+: \S+: (?:command )?not found)", "not found")  # in a script
+@reader.on(r"(?P<message>(?:/\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:Permission denied|No such file.*))")
+@reader.on(r"(?P<message>exec \S+: exec format error)")  # docker, with an image for another machine
+@reader.on(r"E: (?P<message>Unable to locate package .+)")
 @reader.on(r"(?P<message>'[^']+' is not recognized as an internal or external command)")
 @reader.on(r"(?P<message>Package '?\S+ was not found in the pkg-config search path)")
 def _not_installed(scan: Scan, match: Match[str]) -> None:
-    """Scripts probe for programs and libraries so, and go on."""
+    """Scripts probe for programs, packages and libraries so, and go on."""
     scan.note_last_resort("shell", match["message"])
+
+
+@reader.on(r"Error: (?:Nothing to do|Not tolerating missing names)")
+def _yum_failed(scan: Scan, match: Match[str]) -> bool:
+    """yum has named the package a little earlier."""
+    for back, line in scan.lines.preceding(20):
+        if re.fullmatch(r"No package \S+ available\.", line):
+            scan.report("error", "shell", line, at=scan.lines.number_at(-back))
+            scan.fail(ended=False)
+            return True
+    return False
 
 
 @reader.on(r"(?:Segmentation fault|Illegal instruction|Bus error|Killed)(?:: \d+| \(core dumped\))?$")
