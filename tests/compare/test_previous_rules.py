@@ -69,6 +69,7 @@ TRIES_FIRST = "def f():\n  try:\n    import yaml\n  except ImportError:\n    ret
         ("def f():\n    import yaml", requires("PyYAML"), requires("PyYAML", extra="yaml"), "note"),
         ("try:\n    import yaml\nexcept ImportError:\n    pass", requires("PyYAML"), "", "note"),
         (TRIES_FIRST, requires("PyYAML"), "", "note"),
+        (TRIES_FIRST.replace("  try:", "  import yaml\n  try:"), requires("PyYAML"), "", "warning"),
         (TRIES_FIRST + "def g():\n  import yaml", requires("PyYAML"), "", "warning"),
         ("import typing", requires("typing-extensions"), "", "note"),
         ("import fern", requires("fern", "types-fern"), requires("fern"), "note"),

@@ -191,14 +191,13 @@ class Program:
             if projects.resembles(project, top) or projects.provides(project, found.module)
             if module.name in self.on_import or not self.is_aside(module.name)
         ]
-        tried = {
-            (module.name, found.function) for module, found in imports if found.function and found.guard.survives()
-        }
-        return [
-            (module, found)
-            for module, found in imports
-            if found.guard.unguarded_on(self.pythons) and (module.name, found.function) not in tried
-        ]
+        tried, unguarded = set(), []
+        for module, found in sorted(imports, key=lambda pair: pair[1].line):
+            if found.function and found.guard.survives():
+                tried.add((module.name, found.function))
+            elif found.guard.unguarded_on(self.pythons) and (module.name, found.function) not in tried:
+                unguarded.append((module, found))
+        return unguarded
 
     def is_optional(self, name: str) -> bool:
         """Whether a module is imported, and only ever where an ImportError is survived."""
