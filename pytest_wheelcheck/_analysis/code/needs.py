@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from ..._wheel.pythons import Python
@@ -42,10 +41,12 @@ class VersionNeed(NamedTuple):
 
 def with_documentation(needs: Iterable[VersionNeed], guards: Guards) -> Iterator[VersionNeed]:
     """The same needs, with `is_documented` set."""
-    documented_lines = cache(partial(_documented_lines, guards))
+    documented: dict[Python, set[int]] = {}
     for need in needs:
         if need.deferred and need.how == "added":
-            need = need._replace(is_documented=need.line in documented_lines(need.change))
+            if need.change not in documented:
+                documented[need.change] = _documented_lines(guards, need.change)
+            need = need._replace(is_documented=need.line in documented[need.change])
         yield need
 
 

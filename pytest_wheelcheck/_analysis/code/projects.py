@@ -88,10 +88,9 @@ def provides(project: str, module: str) -> bool:
     parts = module.split(".", 4)[:4]
     if any(project in _providers().get(name, ()) for name in (parts[0], ".".join(parts[:2]))):
         return True
-    spellings = _spellings(project)
+    spellings = {*_spellings(project), "".join(words(project)) + "core"}  # 'x_core' is a part of x that x pins
     starts = (words("_".join(parts[:size])) for size in range(1, len(parts) + 1))
-    core = "".join(words(project)) + "core"  # 'x_core' is a part of x that x pins
-    return any("".join(start) in spellings or "".join(start) == core for start in starts)
+    return any("".join(start) in spellings for start in starts)
 
 
 def resembles(project: str, name: str) -> bool:
