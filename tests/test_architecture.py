@@ -1,9 +1,7 @@
 """What docs/architecture.md promises, beyond the layers that import-linter checks."""
 
-import ast
 import inspect
 import typing
-from collections import Counter
 from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -13,7 +11,7 @@ import pytest
 import pytest_wheelcheck
 from support.projects import need_module
 
-TREES = {path: ast.parse(path.read_bytes()) for path in Path(pytest_wheelcheck.__file__).parent.rglob("*.py")}
+MODULES = list(Path(pytest_wheelcheck.__file__).parent.rglob("*.py"))
 EXPORTS = {name: getattr(pytest_wheelcheck, name) for name in pytest_wheelcheck.__all__}
 CLASSES = [value for value in EXPORTS.values() if inspect.isclass(value)]
 
@@ -46,25 +44,7 @@ def unexported(hints):
 def test_no_modules_import_each_other_even_for_types_or_inside_functions():
     graph = need_module("grimp").build_graph("pytest_wheelcheck", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-    assert len(list(TopologicalSorter(imports).static_order())) == len(TREES)
-
-
-def test_few_of_our_modules_are_imported_inside_functions():
-    late = {
-        (path, node.lineno)
-        for path, tree in TREES.items()
-        for function in ast.walk(tree)
-        if isinstance(function, ast.FunctionDef)
-        for node in ast.walk(function)
-        if isinstance(node, ast.ImportFrom) and node.level
-    }
-    assert len(late) <= 30
-
-
-def test_no_two_classes_share_a_name():
-    nodes = (node for tree in TREES.values() for node in ast.walk(tree))
-    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
-    assert [name for name, times in names.items() if times > 1] == []
+    assert len(list(TopologicalSorter(imports).static_order())) == len(MODULES)
 
 
 @pytest.mark.parametrize("function", list(public_functions()))

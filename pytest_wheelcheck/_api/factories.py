@@ -8,8 +8,8 @@ from functools import cache
 from .._engine.run import Run
 from .._engine.subject import Subject
 from .._errors import hide_expected
+from .._sources.building.environment import for_tools
 from .._sources.cache import key_of
-from .._sources.environment import for_tools
 from .._sources.planned import Planned, plan_build, plan_fetch
 from .contents import StrPath
 from .errors import PublicErrors

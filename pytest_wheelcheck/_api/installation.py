@@ -9,7 +9,7 @@ from subprocess import CompletedProcess
 
 from .._checks.matchers import imports, programs
 from .._checks.matchers.arguments import strings
-from .._engine.installer import Installer
+from .._engine.environments import Installer
 from .._errors import WheelcheckError, hide_expected
 from .._report.assertions import raise_problems
 from .._sources.installing.venv import Venv

@@ -6,7 +6,7 @@ import posixpath
 from contextlib import suppress
 from functools import lru_cache
 
-from .._analysis.compare import kinds
+from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
 from .._errors import WheelcheckError
 from .._mending.goal import Goal
@@ -93,7 +93,7 @@ def _not_in_source(goal: Goal, project: Project) -> str:
 
 def _without_source(goal: Goal, wheel: WheelFile | None) -> str:
     backend, path = wheel.backend if wheel else None, goal.paths[0]
-    if goal.action == "ship" and kinds.is_library(path):
+    if goal.action == "ship" and file_roles.is_library(path):
         return _IN_THE_BUILD["ship"]
     if goal.action == "drop":
         start = "build from a clean checkout, or " if litter_of(path) else ""

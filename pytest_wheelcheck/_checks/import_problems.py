@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping
 
 from packaging.utils import canonicalize_name
 
-from .._analysis.code.projects import provides, usual_project
+from .._analysis.code.imports.projects import provides, usual_project
 from .._analysis.running.results import Frame, ImportSurvey, Trial
 from .._text import count, did_you_mean, listing
 from .._wheel.metadata import EntryPoint, extras_of

@@ -10,8 +10,8 @@ from pathlib import Path
 from .._engine.inputs import absolute
 from .._errors import WheelcheckError
 from .._secrets import without_secrets
+from .._sources.checkout.workspace import refuse_workspace
 from .._sources.planned import plan_build
-from .._sources.workspace import refuse_workspace
 from .._text import printable
 from .common import add_config_argument, start
 from .status import CLEAN

@@ -10,16 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from .._checks.rules.litter import secret_file
+from .._engine.fixing.mend import Mending, mend
 from .._engine.inputs import absolute
-from .._engine.mend import Mending, mend
 from .._engine.request import Given
 from .._engine.run import Run
 from .._errors import WheelcheckError
 from .._mending.checkout import write_back
 from .._report import text
+from .._sources.checkout.git import Repository
+from .._sources.checkout.workspace import refuse_workspace
 from .._sources.forms import is_project
-from .._sources.git import Repository
-from .._sources.workspace import refuse_workspace
 from .._text import listing, printable
 from .common import add_config_argument, start, use_colour
 from .status import CLEAN, FOUND

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from .. import _globs
 from .._analysis import top_level
-from .._analysis.compare import kinds
+from .._analysis.compare import file_roles
 from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
 from .._checks.rules import RULES
@@ -154,9 +154,9 @@ def _layout(subject: Subject) -> Iterator[_Call]:
     layout = subject.wheel.layout
     yield _Call("assert_top_level", sorted(name for name in layout.top_level if not top_level.is_generated(name)))
     subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
-    yield _Call("assert_contains", sorted(name for name in subpackages if not kinds.is_test(name))[:40])
+    yield _Call("assert_contains", sorted(name for name in subpackages if not file_roles.is_test(name))[:40])
     yield _Call("assert_typed")
-    extensions = {module_name(path) for path in layout.site if is_extension(path) and not kinds.is_library(path)}
+    extensions = {module_name(path) for path in layout.site if is_extension(path) and not file_roles.is_library(path)}
     yield _Call(
         "assert_extension", sorted(name for name in extensions if name and not top_level.is_generated(name))[:40]
     )
@@ -185,8 +185,8 @@ def _data_files(wheel: WheelFile) -> Iterator[str]:
     for name in sorted(wheel.archive.files):
         scheme, path = wheel.layout.destination(name)
         root, slash, rest = name.partition("/")
-        is_code = name.endswith((".py", ".pyi", ".typed")) or is_extension(name) or kinds.is_library(name)
-        is_aside = kinds.is_incidental(name) or is_licence_name(name)
+        is_code = name.endswith((".py", ".pyi", ".typed")) or is_extension(name) or file_roles.is_library(name)
+        is_aside = file_roles.is_incidental(name) or is_licence_name(name)
         if scheme in ("data", "headers") or (scheme == "site" and path != name and not is_code):
             yield f"{{data}}/{rest}"
         elif name in wheel.layout.site and slash and root not in strays and not (is_code or is_aside):

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings, load_settings, unread_settings
+from .._sources.checkout.workspace import members_without_a_build_system, workspace_packages
 from .._sources.forms import is_project, parse_all
 from .._sources.origin import Origin
 from .._sources.planned import Planned, plan
-from .._sources.workspace import members_without_a_build_system, workspace_packages
 from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .request import IS_EMPTY, Given, Host, Request

@@ -19,8 +19,8 @@ from .._wheel.archive import DamagedArchive
 from .._wheel.selectors import matches
 from .._wheel.wheelfile import WheelFile
 from . import judge, releases, running
+from .environments import Installer
 from .inputs import Inputs, Target
-from .installer import Installer
 from .once import Once
 from .request import Host, Request
 from .selection import RUNNING, Selection, choose

@@ -11,8 +11,8 @@ from .._checks.rule import Need, SdistEvidence
 from .._checks.rules.sdist import sdist_corrupt
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings
+from .._sources.checkout.workspace import member_named
 from .._sources.forms import PROJECT_FILES
-from .._sources.workspace import member_named
 from .._text import printable
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile

@@ -21,19 +21,19 @@ from .._checks.rule import Evidence, Need
 from .._errors import NoCounterpart, WheelcheckError, hide_expected
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
+from .._sources.checkout.workspace import member_named
 from .._sources.editable import refuse_editable
 from .._sources.origin import Found, Origin
-from .._sources.workspace import member_named
 from .._text import listing, printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
-from .installer import Installer
+from .environments import Installer
 from .once import Once
 from .request import OptionNames
 
 if TYPE_CHECKING:
-    from .._sources.earlier import EarlierReleases
+    from .._sources.index.earlier import EarlierReleases
 
 __tracebackhide__ = hide_expected
 
@@ -264,7 +264,7 @@ class Subject:
 
 
 def new_earlier_releases() -> EarlierReleases:
-    from .._sources.earlier import EarlierReleases  # with all that it takes to fetch
+    from .._sources.index.earlier import EarlierReleases  # with all that it takes to fetch
 
     return EarlierReleases()
 

@@ -12,8 +12,8 @@ from .._disk import write_atomically
 from .._errors import WheelcheckError
 from .._sources import cache
 from .._sources.buildsystem import CONFIGURATION
-from .._sources.git import Repository
-from .._sources.tree import Tree
+from .._sources.checkout.git import Repository
+from .._sources.checkout.tree import Tree
 
 
 def read_contents(folder: Path, names: Iterable[str] = CONFIGURATION) -> dict[str, bytes]:

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from .. import _globs
-from .._analysis.compare import kinds
+from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree
 from .._analysis.sdist import contents
 from .._sources.buildsystem import PackageFile
-from .._sources.checkout import list_files
+from .._sources.checkout.files import list_files
 from .._wheel.layout import is_extension, parents
 from .._wheel.wheelfile import WheelFile
 from .cover import Pattern, cover
@@ -78,7 +78,7 @@ class Project:
             if pattern not in layout and _globs.is_glob(pattern) and _globs.is_valid(pattern):
                 names = list(filter(_globs.matcher(pattern), layout))
             below = ((name, file) for name in names for file in layout.get(name, ()))
-            if found := [file for name, file in below if file.path == name or not kinds.is_incidental(file.path)]:
+            if found := [file for name, file in below if file.path == name or not file_roles.is_incidental(file.path)]:
                 return found
         return []
 

@@ -25,7 +25,7 @@ from .._wheel.metadata import SCRIPT_GROUPS, Headers
 from .._wheel.record import Record
 from .._wheel.wheelfile import WheelFile
 from . import cache
-from .environment import stamp
+from .building.environment import stamp
 from .origin import Found, Origin
 
 __tracebackhide__ = hide_expected

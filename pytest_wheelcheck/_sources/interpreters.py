@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
 from .._text import printable
-from .environment import stamp
+from .building.environment import stamp
 
 __tracebackhide__ = hide_expected
 

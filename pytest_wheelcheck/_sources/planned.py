@@ -19,8 +19,9 @@ from .._settings import Settings, load_settings
 from .._settings.build import BuildSettings, with_arguments
 from .._text import printable
 from .._wheel.tags import WheelName, tag_text
-from . import fit, forms
+from . import forms
 from .forms import Form, url_filename
+from .index import fit
 from .origin import Found, Origin, Progress
 
 __tracebackhide__ = hide_expected
@@ -67,7 +68,7 @@ class Planned:
 
     def fingerprint(self) -> str | None:
         """Differs once the project or sdist that is to be built has been changed."""
-        from . import build
+        from .building import build
 
         with suppress(OSError):  # `get` explains it
             return build.fingerprint(self.form, self.options) if self.options else None
@@ -78,11 +79,11 @@ class Planned:
         form = self.form
         with explained():
             if self.options:
-                from . import build
+                from .building import build
 
                 return build.wheel(form, self.options, self.root, rebuild, progress)
             if self.preference:
-                from . import fetch
+                from .index import fetch
 
                 return fetch.wheel(form, self.preference, self.index_url, fetch.Searches())
             if form.kind == "installed":

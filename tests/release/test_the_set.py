@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_wheelcheck._sources.workspace import workspace_packages
+from pytest_wheelcheck._sources.checkout.workspace import workspace_packages
 from support.index import index  # noqa: F401
 from support.projects import make_project, make_quick_project, make_sdist, write_files
 from support.sdists import pack_sdist

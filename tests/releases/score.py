@@ -18,7 +18,7 @@ from pathlib import Path
 from packaging.utils import parse_sdist_filename, parse_wheel_filename
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources import fetch, index
+from pytest_wheelcheck._sources.index import fetch, pages
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -92,7 +92,7 @@ def read_hashes(folder):
 
 @cache
 def published_files(project):
-    return {each.file.name: each.file for each in index.search(project).files}
+    return {each.file.name: each.file for each in pages.search(project).files}
 
 
 def download(name, hashes):

@@ -4,8 +4,9 @@ import time
 import pytest
 
 from pytest_wheelcheck import BuildError, WheelcheckError
-from pytest_wheelcheck._sources import build as building
-from pytest_wheelcheck._sources import cache, tree
+from pytest_wheelcheck._sources import cache
+from pytest_wheelcheck._sources.building import build as building
+from pytest_wheelcheck._sources.checkout import tree
 from support.projects import make_quick_project, make_sdist, write_files
 from support.sources import origin_of
 

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources.checkout import list_files
-from pytest_wheelcheck._sources.tree import Tree
+from pytest_wheelcheck._sources.checkout.files import list_files
+from pytest_wheelcheck._sources.checkout.tree import Tree
 from support.projects import commit_all, git, needs_git, needs_links, write_files
 
 pytestmark = needs_git

@@ -2,7 +2,7 @@ import pytest
 from packaging.tags import parse_tag, sys_tags
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources.fit import Comparable, Installable, best_rank
+from pytest_wheelcheck._sources.index.fit import Comparable, Installable, best_rank
 
 RELEASE = [
     "cp38-abi3-win_arm64",

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources import ignored
+from pytest_wheelcheck._sources.checkout import ignored
 from support.projects import commit_all, git, make_project, make_quick_project, needs_git, write_files
 from support.sources import origin_of
 from support.verdicts import command, fails

@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources.fetch import download
-from pytest_wheelcheck._sources.index import Reply, search
-from pytest_wheelcheck._sources.pip_config import read_config
+from pytest_wheelcheck._sources.index.fetch import download
+from pytest_wheelcheck._sources.index.pages import Reply, search
+from pytest_wheelcheck._sources.index.pip_config import read_config
 from support.index import closed_index_url, serve
 from support.projects import need_module, write_files
 from support.wheels import make_wheel
@@ -274,5 +274,5 @@ def test_the_files_of_one_search_can_be_downloaded_side_by_side(index):
 
 
 def test_building_loads_no_library_for_fetching():
-    code = "import sys, pytest_wheelcheck._sources.frontends; print({'httpx2', 'unearth', 'pip'} & set(sys.modules))"
+    code = "import sys, pytest_wheelcheck._sources.building.frontends; print({'httpx2', 'unearth', 'pip'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

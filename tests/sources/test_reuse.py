@@ -5,7 +5,7 @@ import os
 import pytest
 
 from pytest_wheelcheck._settings.build import BuildSettings
-from pytest_wheelcheck._sources import inputs, reuse
+from pytest_wheelcheck._sources.building import inputs, reuse
 from support.projects import commit_all, make_project, make_quick_project, make_sdist, needs_git, write_files
 from support.sources import origin_of
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import typeshed_client
 
-TABLE = Path(__file__).parents[2] / "pytest_wheelcheck/_analysis/code/standard_library.json"
+TABLE = Path(__file__).parents[2] / "pytest_wheelcheck/_analysis/code/python_versions/standard_library.json"
 # typeshed forgets old Pythons, so each release of mypy tells of the changes that came with some minor versions.
 RELEASES = {"0.971": (7, 8), "1.14.1": (9, 10), "2.5.0": (11, 12, 13, 14, 15)}
 NOT_TO_IMPORT = ("antigravity", "this", "idlelib", "turtledemo", "test")

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from ..._wheel.wheelfile import WheelFile
-from ..code.parsing import parse
+from ..code.parsing.source import parse
 
 
 def tree_of(wheel: WheelFile, path: str, *words: bytes) -> ast.Module | None:

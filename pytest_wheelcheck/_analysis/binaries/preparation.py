@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ... import _limits
 from ..._wheel.layout import module_name
 from ..._wheel.paths import Kind, kinds_of
-from ..code.conditions import last_name
-from ..code.imports import lineage
-from ..code.parsing import parse
+from ..code.imports.statements import lineage
+from ..code.parsing.conditions import last_name
+from ..code.parsing.source import parse
 from ..code.program import Program
 from .loader import Placed
 from .placement import base_name

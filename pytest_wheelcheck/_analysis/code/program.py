@@ -11,11 +11,12 @@ from typing import NamedTuple
 from ..._wheel.layout import is_extension
 from ..._wheel.paths import Kind, kinds_of, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
-from . import projects, pythons
-from .guards import Guard
-from .imports import Import, absolute, lineage
-from .pythons import Pythons
-from .recovery import Unread
+from .imports import projects
+from .imports.statements import Import, absolute, lineage
+from .parsing.guards import Guard
+from .parsing.recovery import Unread
+from .python_versions import pythons
+from .python_versions.pythons import Pythons
 from .store import SummaryStore
 from .summary import ModuleSummary
 from .workers import summarise_side_by_side

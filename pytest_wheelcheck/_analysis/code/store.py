@@ -18,7 +18,7 @@ from typing import Any
 
 from ..._errors import WheelcheckError
 from ..._sources import cache
-from . import plain
+from . import serialization
 from .summary import ModuleSummary, summarise
 
 _FILE = "summaries.json"
@@ -54,7 +54,7 @@ class SummaryStore:
         """`digest` must have been computed from the bytes that `read` gives."""
         if digest in self._stored:
             with suppress(ValueError, TypeError, RecursionError):
-                self._used[digest] = plain.loader(ModuleSummary)(self._stored.pop(digest))
+                self._used[digest] = serialization.loader(ModuleSummary)(self._stored.pop(digest))
         if digest not in self._used:
             with _without_collection():
                 self._used[digest] = summarise(read())
@@ -68,7 +68,7 @@ class SummaryStore:
         self._has_changed = False
         others = islice(self._stored.items(), max(_OTHERS_KEPT * len(self._used), _FEWEST_OTHERS))
         with suppress(OSError, RecursionError, WheelcheckError), cache.staging() as folder:
-            stored = {digest: plain.dump(summary) for digest, summary in self._used.items()} | dict(others)
+            stored = {digest: serialization.dump(summary) for digest, summary in self._used.items()} | dict(others)
             (folder / _FILE).write_text(json.dumps(stored, separators=(",", ":")), encoding="ascii")
             replaced, self._entry = self._entry, cache.publish(folder, self._key)
             if replaced:

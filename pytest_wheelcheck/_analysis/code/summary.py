@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from . import library_use, syntax
-from .files.outline import FileCode
-from .files.statements import outline_of
-from .guards import Guards
-from .imports import Import, imports_of, references_of
-from .names import Namespace, namespace_of
-from .needs import VersionNeed, first_of_each, with_documentation
-from .parsing import Parsed, misplaced_statements, parse
-from .recovery import Unread
-from .search import TextSearch
-from .type_use import TypeUse
+from .data_files.outline import FileCode
+from .data_files.statements import outline_of
+from .imports.statements import Import, imports_of, references_of
+from .parsing.guards import Guards
+from .parsing.names import Namespace, namespace_of
+from .parsing.recovery import Unread
+from .parsing.source import Parsed, misplaced_statements, parse
+from .parsing.statement_filter import TextSearch
+from .python_versions import library_use, syntax
+from .python_versions.type_use import TypeUse
+from .python_versions.version_requirement import VersionNeed, first_of_each, with_documentation
 
 
 class ModuleSummary(NamedTuple):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from . import projects
-from .guards import Guard
-from .imports import absolute
-from .names import VERSION
+from .imports import projects
+from .imports.statements import absolute
+from .parsing.guards import Guard
+from .parsing.names import VERSION
 from .program import Program
 
 _MOST_STEPS = 4

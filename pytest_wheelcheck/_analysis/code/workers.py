@@ -17,10 +17,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from ..._sources.tools import module
+from ..._sources.building.tools import module
 from ..._wheel.archive import Archive
 from ..._wheel.cores import cores_for
-from . import plain
+from . import serialization
 from .summary import summarise
 
 # Less source than this is parsed in about a second, and does not repay a process.
@@ -62,7 +62,7 @@ def _work(wheel: Path, share: Path) -> None:
     with share.with_suffix(".out").open("w", encoding="ascii") as lines:
         for path in json.loads(share.read_bytes()):
             source = archive.read(path)
-            print(json.dumps([hashlib.sha256(source).hexdigest(), plain.dump(summarise(source))]), file=lines)
+            print(json.dumps([hashlib.sha256(source).hexdigest(), serialization.dump(summarise(source))]), file=lines)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from ..._wheel.layout import parents
 from ..._wheel.paths import generic_kinds
 from ..._wheel.wheelfile import WheelFile
-from ..code.projects import provides, words
-from ..markers import is_namespace_declaration
+from ..code.imports.projects import provides, words
+from ..py_typed import is_namespace_declaration
 from .changes import changes
 from .manifest import Ignores, manifest_of
 

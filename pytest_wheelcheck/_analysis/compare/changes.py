@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..._text import count, listing
 from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
-from . import kinds
+from . import file_roles
 from .manifest import Ignores, Item, manifest_of
 
 # What a bundler puts before an asset's suffixes, as in main.3f2a9c1b.js: a long word with a digit or a capital in it.
@@ -108,15 +108,19 @@ def _root(key: str) -> str:
 def lost_files(found: Changes, new: WheelFile, not_missed: Collection[str]) -> list[str]:
     """The old wheel's paths that users would miss. `not_missed` are top-level folders that never belonged there."""
 
-    libraries = {kinds.library_stem(key) for key in manifest_of(new).files if kinds.is_library(key)}
+    libraries = {file_roles.library_stem(key) for key in manifest_of(new).files if file_roles.is_library(key)}
 
     def matters(key: str) -> bool:
-        if key in found.renamed or (kinds.is_incidental(key) and not kinds.is_interface(key)) or "__mypyc" in key:
+        if (
+            key in found.renamed
+            or (file_roles.is_incidental(key) and not file_roles.is_interface(key))
+            or "__mypyc" in key
+        ):
             return False
-        if kinds.is_library(key):
+        if file_roles.is_library(key):
             # library-not-bundled watches what a binary links to. Nothing else misses a library that ctypes loads.
-            is_linked = kinds.is_grafted(key) or key.endswith((".a", ".lib")) or "{hash}" in key
-            return not (is_linked or kinds.library_stem(key) in libraries or _root(key) in not_missed)
+            is_linked = file_roles.is_grafted(key) or key.endswith((".a", ".lib")) or "{hash}" in key
+            return not (is_linked or file_roles.library_stem(key) in libraries or _root(key) in not_missed)
         # A compiled module may give way to the pure one that was beside it only when the new wheel is pure.
         replaced = (
             key.endswith(".{ext}") and new.platforms == {"pure"} and key.replace("{ext}", "py") in new.layout.site

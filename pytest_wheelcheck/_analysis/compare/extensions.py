@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..._sources.buildsystem.setuptools import Setuptools
 from ..._wheel.layout import is_extension, is_shared_library
 from ..._wheel.wheelfile import WheelFile
-from . import kinds
+from . import file_roles
 from .release import names_a_system
 from .source import SourceTree
 
@@ -32,7 +32,7 @@ def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
 
     def lacking(modules: list[str]) -> list[str]:
         paths = (module.replace(".", "/") + suffix for module in modules if not is_built(wheel, module))
-        return sorted({path for path in paths if not (names_a_system(path) or kinds.is_incidental(path))})
+        return sorted({path for path in paths if not (names_a_system(path) or file_roles.is_incidental(path))})
 
     if is_binding and declared:  # the declarations say what becomes of the Cython files
         return Unbuilt(lacking(declared), [])

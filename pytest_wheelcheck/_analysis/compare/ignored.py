@@ -11,7 +11,7 @@ from ..._sources.cache import file_hash
 from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
-from . import kinds
+from . import file_roles
 from .source import SourceTree
 
 # What bundlers write. A backend that takes whole packages needs no setting to ship these.
@@ -39,7 +39,7 @@ def meant_to_ship(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     backend = source.backend
     files = (PackageFile(*pair) for pair in source.ignored(wheel).items())
     # Binaries in a checkout are for the machine that it is on, whatever the wheel is for.
-    portable = (file for file in files if not is_extension(file.path) and not kinds.is_library(file.path))
+    portable = (file for file in files if not is_extension(file.path) and not file_roles.is_library(file.path))
     # Where .gitignore is obeyed, even a broad pattern is there to bring ignored files back.
     return dict(
         file for file in portable if _is_named(backend, file) or (backend.obeys_gitignore and backend.including(file))

@@ -15,9 +15,10 @@ from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of_module
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
-from ..code import projects, pythons, standard
+from ..code.imports import projects
 from ..code.program import program_of
-from ..markers import is_marked
+from ..code.python_versions import pythons, standard
+from ..py_typed import is_marked
 from .manifest import Item, manifest_of
 
 _SYSTEMS = (

@@ -15,7 +15,7 @@ from ..._text import redact
 from ..._wheel.layout import is_extension
 from ..._wheel.metadata import SCRIPT_GROUPS, extras_of
 from ..._wheel.wheelfile import WheelFile
-from . import kinds
+from . import file_roles
 
 
 class Item(NamedTuple):
@@ -83,7 +83,7 @@ def _mask_native(path: str) -> str:
     folder, slash, base = path.rpartition("/")
     if not (base.endswith((".pyd", ".dll", ".dylib", ".lib", ".a", ".pth")) or ".so" in base):
         return path
-    if is_extension(path) and not kinds.is_grafted(path):
+    if is_extension(path) and not file_roles.is_grafted(path):
         base = re.sub(r"^[0-9a-f]{8,}__mypyc$", "{hash}__mypyc", base.partition(".")[0]) + ".{ext}"
     else:
         base = re.sub(r"(-(?:[0-9a-f]{32}|[0-9a-f]{8}))+(?=\.)", "-{hash}", base)  # auditwheel's and delvewheel's

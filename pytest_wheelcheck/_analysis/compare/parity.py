@@ -15,10 +15,10 @@ from ..._wheel.layout import is_extension, module_name, parents
 from ..._wheel.licences import is_licence_name
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
-from ..code.dependencies import Dependencies
+from ..code.imports.dependencies import Dependencies
 from ..code.program import program_of
-from ..markers import is_made_by_delvewheel
-from . import ignored, kinds
+from ..py_typed import is_made_by_delvewheel
+from . import file_roles, ignored
 from .source import SourceTree
 
 _GENERATED_NAME = (
@@ -56,8 +56,8 @@ def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
         if path not in site
         and not _is_another_portion(wheel, path, expected)
         and posixpath.basename(path) not in elsewhere
-        and not kinds.is_incidental(path)
-        and (kinds.is_for_users(path) or not is_licence_name(path))
+        and not file_roles.is_incidental(path)
+        and (file_roles.is_for_users(path) or not is_licence_name(path))
         and not (path.endswith(".py") and any(map(is_extension, modules.get(module_name(path) or "", ()))))
         and path not in wheel.layout.folders  # a link to a folder
     }
@@ -152,7 +152,7 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
     return bool(
         scanned.binary
         or is_extension(name)
-        or kinds.is_library(name)
+        or file_roles.is_library(name)
         or is_licence_name(name)
         or has_generated_name(name)
         or re.search(_GENERATED_MARK, scanned.head)

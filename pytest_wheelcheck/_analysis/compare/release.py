@@ -12,8 +12,8 @@ from ..._wheel import tags
 from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
-from ..markers import is_made_by_delvewheel
-from . import kinds
+from ..py_typed import is_made_by_delvewheel
+from . import file_roles
 from .changes import lost_items
 from .manifest import Ignores, Item, manifest_of
 
@@ -127,13 +127,13 @@ def _label(wheel: WheelFile) -> str:
 def _comparable_files(files: dict[str, str]) -> dict[str, str]:
     found = {}
     for key, name in files.items():
-        is_for_others = key.endswith(".h") or kinds.is_interface(key)
-        if litter_of(key) or "__mypyc" in key or (kinds.is_incidental(key) and not is_for_others):
+        is_for_others = key.endswith(".h") or file_roles.is_interface(key)
+        if litter_of(key) or "__mypyc" in key or (file_roles.is_incidental(key) and not is_for_others):
             continue
-        if kinds.is_library(name):
+        if file_roles.is_library(name):
             folder, base = posixpath.split(key)
             if not re.match(_RUNTIME, base):
-                found[f"{folder}/{kinds.library_stem(key)}{{library}}"] = name
+                found[f"{folder}/{file_roles.library_stem(key)}{{library}}"] = name
         else:
             found[key.removesuffix(".exe")] = name
     return found
@@ -146,7 +146,7 @@ def _is_compiled(key: str, own: dict[str, str]) -> bool:
 
 def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     """Whether a file of a wheel for `holder` should also be in a wheel for `target`."""
-    if kinds.is_library(name):
+    if file_roles.is_library(name):
         is_alike = (holder.system, holder.implementation) == (target.system, target.implementation)
         return is_alike and _suits(name, holder, target)
     if name.endswith(_HEADER_SUFFIXES) and holder.system != target.system and holder.family != "pure":

@@ -13,7 +13,7 @@ from ... import _limits
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources.buildsystem import CONFIGURATION, Backend, backend_of, read_configuration
 from ..._sources.cache import file_hash
-from ..._sources.checkout import ignored_among, list_files, list_ignored
+from ..._sources.checkout.files import ignored_among, list_files, list_ignored
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of

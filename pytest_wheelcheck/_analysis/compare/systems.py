@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._wheel.wheelfile import WheelFile
-from ..code.imports import Import
+from ..code.imports.statements import Import
 from ..code.program import Program, program_of
 from .release import names_a_system
 

@@ -16,9 +16,10 @@ from ..._sources.installing.venv import Venv
 from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
-from ..code import projects, standard
+from ..code.imports import projects
+from ..code.imports.usage import Exposure, usage_of
 from ..code.program import program_of
-from ..code.usage import Exposure, usage_of
+from ..code.python_versions import standard
 from .results import Frame, Trial
 
 OTHER_PLATFORM = "for another platform"

@@ -12,7 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..._sources import environment, process
+from ..._sources import process
+from ..._sources.building import environment
 from ..._sources.installing import commands
 from ..._sources.installing.venv import Venv
 from ..._text import count

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 
 from packaging.utils import canonicalize_name
 
-from ..._sources.checkout import own_repository
-from ..._sources.leftovers import SETUPTOOLS_OUTPUT
+from ..._sources.checkout.files import own_repository
+from ..._sources.checkout.leftovers import SETUPTOOLS_OUTPUT
 from ..._wheel.layout import parents
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
-from ..compare.kinds import is_for_users
+from ..compare.file_roles import is_for_users
 from ..compare.parity import has_generated_name, not_in_source
 from ..compare.source import SourceTree, tree_of_sdist
 from ..secrets import FIXTURE

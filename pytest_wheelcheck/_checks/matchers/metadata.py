@@ -9,7 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from ... import _globs
-from ..._analysis.code.entry_points import target_fault
+from ..._analysis.code.imports.entry_points import target_fault
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import count, did_you_mean, listing, redact
 from ..._wheel.licences import licence_path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..._analysis import markers, top_level
+from ..._analysis import py_typed, top_level
 from ..._errors import hide_expected
 from ..._mending.goal import DROP, ship_module
 from ..._text import did_you_mean, listing
@@ -52,7 +52,7 @@ def typed(evidence: Evidence, names: Iterable[str] = ()) -> Iterator[Problem]:
     for name in named or sorted(layout.top_level):
         root, *below = name.split(".")
         plain, stubs = "/".join([root, *below]), "/".join([f"{root}-stubs", *below])
-        if found := markers.packages(wheel, stubs) or markers.packages(wheel, plain):
+        if found := py_typed.packages(wheel, stubs) or py_typed.packages(wheel, plain):
             folders += found
         elif name in layout.modules and (named or not has_packages):
             message = f"{name} is a single module, which PEP 561 cannot mark"
@@ -64,7 +64,7 @@ def typed(evidence: Evidence, names: Iterable[str] = ()) -> Iterator[Problem]:
     yield from problems
     stages = Stages(evidence)
     for folder in dict.fromkeys(folders):
-        if markers.is_marked(wheel, folder):
+        if py_typed.is_marked(wheel, folder):
             continue
         if "-stubs" in folder:
             yield stages.absent(f"{folder} has no stubs", f"{folder}/**/*.pyi")

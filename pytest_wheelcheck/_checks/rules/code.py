@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.code import modules, version_attribute
-from ..._analysis.code.dependencies import Dependencies, Undeclared
-from ..._analysis.code.entry_points import target_fault
-from ..._analysis.code.ownership import ownership_of
+from ..._analysis.code import version_attribute
+from ..._analysis.code.imports import modules
+from ..._analysis.code.imports.dependencies import Dependencies, Undeclared
+from ..._analysis.code.imports.entry_points import target_fault
+from ..._analysis.code.imports.ownership import ownership_of
+from ..._analysis.code.imports.projects import telling_part, usual_project
+from ..._analysis.code.imports.requirements import Requirements
 from ..._analysis.code.program import Program, program_of
-from ..._analysis.code.projects import telling_part, usual_project
-from ..._analysis.code.pythons import versions_text
-from ..._analysis.code.requirements import Requirements
-from ..._analysis.code.versions import unread_modules
+from ..._analysis.code.python_versions.pythons import versions_text
+from ..._analysis.code.python_versions.versions import unread_modules
 from ..._finding import Severity
 from ..._mending.goal import Goal, ship_module
 from ..._text import listing

@@ -5,14 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from ..._analysis.code.files.needs import Need, missing_files, read_from_working_folder
-from ..._analysis.code.files.programs import is_for_the_installer, stuck_commands, stuck_programs
-from ..._analysis.code.files.relevance import ORIGINS
-from ..._analysis.code.files.search import search
-from ..._analysis.code.files.shipped import suffix_of
-from ..._analysis.code.files.templates import missing_static_files, missing_templates
+from ..._analysis.code.data_files.missing_files import Need, missing_files, read_from_working_folder
+from ..._analysis.code.data_files.programs import is_for_the_installer, stuck_commands, stuck_programs
+from ..._analysis.code.data_files.relevance import ORIGINS
+from ..._analysis.code.data_files.search import search
+from ..._analysis.code.data_files.shipped import suffix_of
+from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import Program, program_of
-from ..._analysis.code.versions import unread_modules
+from ..._analysis.code.python_versions.versions import unread_modules
 from ..._mending.goal import Goal, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._analysis.code.imports.usage import Exposure, Route
 from ..._analysis.code.program import program_of
-from ..._analysis.code.pythons import versions_text
-from ..._analysis.code.usage import Exposure, Route
-from ..._analysis.code.versions import UnmetNeed, unmet_needs, unread_modules
+from ..._analysis.code.python_versions.pythons import versions_text
+from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs, unread_modules
 from ..._finding import Severity
 from ..._text import shortened
 from ..._wheel.pythons import Python

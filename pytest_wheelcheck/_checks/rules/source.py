@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.compare import changes, extensions, kinds, parity
+from ..._analysis.compare import changes, extensions, file_roles, parity
 from ..._analysis.compare.source import SourceTree
 from ..._mending.goal import SHIP
-from ..._sources import submodules
 from ..._sources.buildsystem import PackageFile
+from ..._sources.checkout import submodules
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
@@ -72,7 +72,9 @@ def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
 def _absent_submodules(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """Those in the wheel's packages that are not checked out: where each would install, to where it is."""
     absent = submodules.absent_submodules(source.folder) if source.folder else []
-    return {path: there for path, there in source.installed(wheel, absent).items() if not kinds.is_test(f"{path}/")}
+    return {
+        path: there for path, there in source.installed(wheel, absent).items() if not file_roles.is_test(f"{path}/")
+    }
 
 
 def _source(evidence: Evidence) -> SourceTree:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis import markers
+from ..._analysis import py_typed
 from ..._analysis.top_level import stray_folders
 from ..._mending.goal import SHIP, ship
 from ..._wheel.layout import parents
@@ -36,8 +36,8 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
     for root in sorted(roots - set(stray_folders(wheel))):
         if f"{root}-stubs" in wheel.layout.folders or not (classified or in_source or root in stubbed):
             continue
-        for package in markers.packages(wheel, root):
-            if markers.is_marked(wheel, package):
+        for package in py_typed.packages(wheel, root):
+            if py_typed.is_marked(wheel, package):
                 continue
             marker = f"{package}/py.typed"
             if marker in in_source:
@@ -73,5 +73,5 @@ def _is_described_by_stubs(wheel: WheelFile, package: str) -> bool:
 def stub_package_invalid(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     for root in sorted(wheel.layout.top_level):
-        if root.endswith("-stubs") and not markers.has_stubs(wheel, root):
+        if root.endswith("-stubs") and not py_typed.has_stubs(wheel, root):
             yield Problem(f"{root} has no .pyi file", (root,), goal=ship(f"{root}/**/*.pyi"))

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
 
-from ..._analysis.compare.kinds import is_test
+from ..._analysis.compare.file_roles import is_test
 from ..._sources.buildsystem import PackageFile
 from ..._sources.buildsystem.setuptools import Setuptools
 from ..._text import listing

@@ -17,7 +17,8 @@ from packaging.utils import canonicalize_name
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import count, printable
 from ..._wheel.metadata import SCRIPT_GROUPS
-from .. import environment, process
+from .. import process
+from ..building import environment
 from .venv import Venv
 
 __tracebackhide__ = hide_expected

@@ -17,9 +17,11 @@ from ..._errors import WheelcheckError, hide_expected
 from ..._text import count, did_you_mean, listing, printable
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.wheelfile import WheelFile
-from .. import cache, environment, index, pip_config, process
+from .. import cache, process
+from ..building import environment
+from ..building.tools import make_venv, site_packages, venv_python
+from ..index import pages, pip_config
 from ..origin import Progress
-from ..tools import make_venv, site_packages, venv_python
 from . import installers
 from .installers import Invocation
 from .runtime import Runtime, applies, find_runtime
@@ -170,7 +172,7 @@ class _Installing:
     def _silent_indexes(self, output: str) -> list[str]:
         named = re.findall(r"No matching distribution found for ([\w.-]+)", output)
         project = next(iter([*named, *(each.name for each in self._required)]), self._wheel.name)
-        result = index.search(project)
+        result = pages.search(project)
         return [] if result.complete else result.failed
 
 

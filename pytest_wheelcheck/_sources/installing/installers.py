@@ -17,9 +17,10 @@ from platformdirs import user_config_path
 from ..._errors import WheelcheckError, hide_expected
 from ..._settings import read_toml
 from ..._wheel.pythons import allows
-from .. import environment, pip_config
+from ..building import environment
+from ..building.tools import Command, module, site_packages, tools_for
+from ..index import pip_config
 from ..interpreters import find_uv
-from ..tools import Command, module, site_packages, tools_for
 from .runtime import Runtime
 
 __tracebackhide__ = hide_expected

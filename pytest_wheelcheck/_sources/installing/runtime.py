@@ -19,7 +19,7 @@ from ..._text import printable
 from ..._wheel.pythons import allows
 from ..._wheel.wheelfile import WheelFile
 from .. import interpreters
-from ..fit import Installable, Rank, best_rank
+from ..index.fit import Installable, Rank, best_rank
 
 __tracebackhide__ = hide_expected
 

@@ -1,0 +1,173 @@
+"""What a call of something outside the wheel does with the paths that it is given, judged by its name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import pairwise
+
+from ..parsing.conditions import words_of
+from . import library, strings
+from .library import Library
+from .values import CallParts, Items, Place, TemplateFinder, Value, either, known_texts, places_in, text_of
+
+
+class Action(Enum):
+    """What is done with a path."""
+
+    READS = auto()
+    LISTS = auto()  # a folder, or the matches of a pattern
+    RUNS = auto()
+    REQUIRES = auto()  # tests for it, and fails without it
+    KEEPS = auto()  # in a global or an attribute
+    NAMES = auto()  # returns it, or hands it to code whose purpose is not known
+    TESTS = auto()
+    WRITES = auto()
+    CHANGES_MODE = auto()
+    MENTIONS = auto()  # in a message or a search path, where it need not exist
+    SPARES = auto()  # in code that does not run with this wheel: a fallback, or another system's branch
+    READS_FROM_WORKING_FOLDER = auto()
+
+
+_RUNNERS = re.compile(r"(subprocess\.\w+|os\.(exec|spawn|posix_spawn|system|popen)\w*|asyncio\.create_subprocess_\w+)")
+_LISTERS = frozenset("listdir scandir iterdir walk glob iglob rglob".split())
+_MENTIONERS = frozenset(
+    "debug info warn warning error exception critical log echo format startswith endswith relpath relative_to "
+    "is_relative_to commonpath commonprefix samefile addsitedir add_dll_directory replace rstrip compile "
+    "filterwarnings stat lstat".split()
+)
+# Words in the name of a function or of a keyword argument.
+_WRITING = frozenset(
+    "mkdir makedirs mkpath ensure write save savez savetxt dump touch unlink remove rmtree rmdir rename download "
+    "urlretrieve to export create generate extract extractall handler lock connect cache dotenv output outputdir out "
+    "dest dst destination target symlink mkdtemp mkstemp temporary logfile savefig imwrite imsave tofile".split()
+)
+_READING = frozenset(
+    "open read load loads loadtxt loadmat genfromtxt imread parse from fromfile cdll dll windll pydll dlopen copy "
+    "copyfile copytree icon pixmap truetype font catalog bindtextdomain translation theme static response "
+    "component".split()
+)
+_OPENERS = ("open", "ZipFile", "GzipFile", "TarFile", "BZ2File", "File", "Dataset")
+_OUTPUT_FLAGS = (("-o",), ("--out",), ("--output",))
+_SCRIPTS = (".py", ".sh")
+_ASKS_FOR_TEMPLATE = ("get_template", "TemplateResponse")
+
+
+def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[Action, Value]]:
+    """Each thing that a call does, with the value that it does it to."""
+    if library.is_resource_function(call):
+        if call.name in library.RESOURCE_READERS:
+            is_listing = call.name in ("contents", "resource_listdir")
+            yield Action.LISTS if is_listing else Action.READS, known.resource(call, module)
+        elif call.name in library.RESOURCE_TESTS:
+            yield Action.TESTS, known.resource(call, module)
+    elif folders := known.template_folders(call, module):
+        yield Action.LISTS, folders
+    elif folders := known.flask_folders(call, module):
+        yield Action.NAMES, folders
+    elif call.name in _ASKS_FOR_TEMPLATE or (call.name in ("render", "load") and _template_folders(call)):
+        yield from _template(call)
+    elif call.dotted == "lark.Lark.open" and "rel_to" in call.keywords:
+        yield Action.READS, strings.join([strings.parent(call.keywords["rel_to"]), call.argument(0)])
+    elif call.dotted == "sqlite3.connect":
+        # SQLite makes an absent database, but not its folder.
+        database = tuple(places_in(call.argument(0, "database")))
+        yield Action.LISTS, strings.parent(database)
+    elif not library.only_builds_a_path(call):
+        yield from _by_name(call)
+
+
+def _template_folders(call: CallParts) -> Value:
+    return tuple(each.folder for each in call.receiver if isinstance(each, TemplateFinder))
+
+
+def _template(call: CallParts) -> Iterator[tuple[Action, Value]]:
+    folders = _template_folders(call)
+    # With several folders, the template may be in any of them.
+    if len(folders) == 1:
+        names = tuple(each for each in call.argument(0, "name") if isinstance(each, str))
+        yield Action.READS, strings.join([folders, names])
+
+
+def _by_name(call: CallParts) -> Iterator[tuple[Action, Value]]:
+    is_path_method = any(isinstance(each, Place) for each in call.receiver)
+    operands = [call.receiver, *call.arguments] if is_path_method else list(call.arguments)
+    action = _action_of(call, is_path_method)
+    if call.name in ("glob", "iglob", "rglob") and is_path_method:
+        # A plain name given to rglob may be found at any depth.
+        if call.name == "rglob" and not any("*" in text for text in known_texts(call.argument(0))):
+            operands.insert(1, ("*",))
+            operands = [strings.join(operands[:3])]
+        else:
+            operands = [strings.join(operands[:2])]
+    elif action is Action.RUNS:
+        yield from _command(call)
+        return
+    elif call.name == "load_library" and len(operands) == 2:  # NumPy's: a name without its suffix, and a folder
+        operands = [strings.concatenate([strings.join(operands[::-1]), ("*",)])]
+    elif call.name == "add_html_theme" and len(operands) == 2:
+        operands = [strings.join([operands[1], ("theme.*",)])]
+    for position, operand in enumerate(operands):
+        is_destination = position > 0 and call.name.startswith(("copy", "move"))
+        yield Action.WRITES if is_destination else action, operand
+    for keyword, operand in call.keywords.items():
+        if any(places_in(operand)):
+            is_written = not _WRITING.isdisjoint(words_of(keyword))
+            yield Action.WRITES if is_written else Action.NAMES if keyword == "cwd" else action, operand
+    if action is Action.READS and call.name in ("open", "read_text", "read_bytes"):
+        subject = call.argument(0, "file") if call.dotted else call.receiver
+        relative = (text.removeprefix("./") for text in known_texts(subject) if "/" in text)
+        yield Action.READS_FROM_WORKING_FOLDER, tuple(map(Place, relative))
+
+
+def _command(call: CallParts) -> Iterator[tuple[Action, Value]]:
+    """The first word of a command is the program. Its arguments may be for reading or for writing."""
+    command = call.argument(int(call.name.startswith("spawn")), "args")
+    yield (
+        Action.RUNS,
+        either(each.values[0] if isinstance(each, Items) and each.values else (each,) for each in command),
+    )
+    for argument in [*call.arguments, *call.keywords.values()]:
+        yield Action.NAMES, argument
+    for words in (each.values for each in command if isinstance(each, Items)):
+        for before, word in pairwise(words):
+            if before in _OUTPUT_FLAGS:
+                yield Action.WRITES, word
+            elif all(isinstance(each, Place) and each.path.endswith(_SCRIPTS) for each in word):
+                yield Action.READS, word
+
+
+def _action_of(call: CallParts, is_path_method: bool) -> Action:
+    if call.dotted == "shelve.open":
+        return Action.WRITES
+    if call.name in _OPENERS:
+        # The mode comes after the path, which a method of paths is not given.
+        is_method = is_path_method or any(isinstance(each, str) and "/" in each for each in call.receiver)
+        modes = call.argument(0 if is_method else 1, "mode")
+        return Action.READS if all(text_of(mode).startswith("r") for mode in modes) else Action.WRITES
+    # ConfigParser.read passes over an absent file, and so does gettext when it is told to.
+    if (call.name == "read" and not call.dotted and not is_path_method) or "fallback" in call.keywords:
+        return Action.TESTS
+    if call.dotted.startswith("sys.path."):
+        return Action.MENTIONS
+    if _RUNNERS.fullmatch(call.dotted):
+        return Action.RUNS
+    return _action_by_name(call.name)
+
+
+@lru_cache(maxsize=1024)
+def _action_by_name(name: str) -> Action:
+    words = words_of(name)
+    if name in library.TESTS or "exists" in words:
+        return Action.TESTS
+    if name.endswith("chmod"):
+        return Action.CHANGES_MODE
+    if name in _LISTERS:
+        return Action.LISTS
+    if name in _MENTIONERS or name.endswith(("Error", "Exception", "Warning")):
+        return Action.MENTIONS
+    if not _WRITING.isdisjoint(words):
+        return Action.WRITES
+    return Action.NAMES if _READING.isdisjoint(words) else Action.READS

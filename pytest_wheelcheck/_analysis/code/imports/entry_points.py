@@ -1,0 +1,59 @@
+"""Whether what an entry point names is shipped."""
+
+from __future__ import annotations
+
+from ...._wheel.metadata import SCRIPT_GROUPS, EntryPoint, extras_of
+from ...._wheel.wheelfile import WheelFile
+from ..program import Program, program_of
+from ..python_versions import standard
+from . import projects
+from .lookup import lacking
+from .ownership import ownership_of
+
+
+def target_fault(wheel: WheelFile, entry: EntryPoint) -> str | None:
+    """Why an entry point's target is not shipped. None if it is, if a dependency may have it, or if it is malformed."""
+    if not entry.target:
+        return None
+    program = program_of(wheel)
+    name, attribute = entry.target
+    if is_lost(program, entry):
+        return f"module {name} is not in the wheel"
+    first = (attribute or "").partition(".")[0]
+    if not first or not program.has(name):
+        return None
+    if program.has(f"{name}.{first}"):
+        if first != attribute or entry.group not in SCRIPT_GROUPS:
+            return None
+        fault = f"{name}.{first} is a module, which a script cannot call"
+    else:
+        fault = f"{name} does not define {first}"
+    if name in program.modules:
+        return fault if lacking(program, name, {first}) else None
+    return None if name in program.layout.modules else f"{fault}; it is a folder with no __init__.py"
+
+
+def is_lost(program: Program, entry: EntryPoint) -> bool:
+    """Whether the target's module should be in this wheel, and is not."""
+    name = entry.target[0] if entry.target else ""
+    if not name or program.has(name):
+        return False
+    if entry.group not in SCRIPT_GROUPS:
+        # Some hosts read 'package.Class' as a class, and tests of a host need plugins that fail.
+        package, _, last = name.rpartition(".")
+        may_be_class = ":" not in entry.value and package in program.modules
+        if program.is_aside(name) or (may_be_class and not lacking(program, package, {last})):
+            return False
+    if gap := ownership_of(program).gap(name):
+        return not ownership_of(program).is_inside_an_extension(gap)
+    wheel, top = program.wheel, name.partition(".")[0]
+    if program.has(top) or standard.is_standard(top, program.supported):
+        return False
+    if any(path.endswith(".pth") for path in program.layout.site):
+        return False
+    required = [each for each in wheel.metadata.requirements if not extras_of(each) or "[" in entry.value]
+    if projects.provides(wheel.name, top):
+        # A wheel with no code of its own stands for its requirements.
+        return not any(projects.resembles(each.name, top) or not program.layout.modules for each in required)
+    # A plugin may name its host's code, but a script has only what the wheel brings.
+    return entry.group in SCRIPT_GROUPS and not wheel.metadata.requirements

@@ -1,0 +1,156 @@
+"""Imports of the wheel's own modules that it does not ship."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..parsing.guards import Guard
+from ..parsing.names import VERSION
+from ..program import Module, Program
+from ..python_versions.pythons import Pythons
+from .dependencies import Dependencies
+from .lookup import lacking
+from .ownership import ownership_of
+from .statements import Import
+from .usage import is_for_one_platform, usage_of
+
+
+class ModuleUse(NamedTuple):
+    """An import of something absent.
+
+    root: the module whose import runs into it, if any does.
+    doubt: why it may do no harm, if there is a reason.
+    """
+
+    name: str
+    path: str
+    line: int
+    root: str | None
+    doubt: str
+
+
+class _Absence(NamedTuple):
+    """`is_member`: it is taken with `from package import name`, so it may be meant as a plain name."""
+
+    name: str
+    module: Module
+    found: Import
+    is_member: bool = False
+
+
+def missing(program: Program) -> dict[str, list[ModuleUse]]:
+    """Each absent package or module, with the imports that would fail for want of it."""
+    ownership, dependencies = ownership_of(program), Dependencies(program)
+    found: dict[str, list[ModuleUse]] = {}
+    for absence in _absences(program):
+        if (gap := ownership.gap(absence.name)) and (use := _use(program, dependencies, absence)):
+            found.setdefault(_widened(program, gap), []).append(use)
+    return {gap: uses for gap, uses in found.items() if not ownership.is_inside_an_extension(gap)}
+
+
+def undefined_names(program: Program) -> Iterator[ModuleUse]:
+    """The names that importing the package is certain to ask of a shipped module, which does not have them."""
+    taken: dict[str, dict[str, ModuleUse]] = {}
+    for importer, (root, pythons) in program.on_import.items():
+        for found in () if program.is_hidden(importer) else program.imports(importer):
+            is_plain_module = found.module in program.modules and not _is_folder(program, found.module)
+            if is_plain_module and not found.guard.deferred and found.guard.unguarded_on(pythons):
+                path, uses = program.modules[importer].path, taken.setdefault(found.module, {})
+                for name in found.names:
+                    uses.setdefault(name, ModuleUse(f"{found.module}.{name}", path, found.line, root, ""))
+    for module, uses in taken.items():
+        may_replace_itself = "any-child" in program.summary(module).namespace.traits
+        names = set() if may_replace_itself else lacking(program, module, set(uses))
+        # Code that holds the module itself may give it more names.
+        if names and all(found.module == module and found.names for _, found in program.imports_of(module)):
+            yield from (uses[name] for name in sorted(names))
+
+
+def _absences(program: Program) -> Iterator[_Absence]:
+    members: dict[str, list[_Absence]] = {}
+    for top, pairs in program.importers.items():
+        for module, found in pairs if program.has(top) or ownership_of(program).gap(top) else ():
+            if not program.has(found.module):
+                yield _Absence(found.module, module, found)
+            elif found.names and _is_folder(program, found.module):
+                absent = (name for name in found.names if name != "*" and not program.has(f"{found.module}.{name}"))
+                members.setdefault(found.module, []).extend(_Absence(name, module, found, True) for name in absent)
+    for package, taken in members.items():
+        yield from (each._replace(name=f"{package}.{each.name}") for each in _unbound(program, package, taken))
+    for name, summary in program.summaries.items():
+        absent_references = (each for each in summary.references if not program.has(each.module))
+        yield from (_Absence(each.module, program.modules[name], each) for each in absent_references)
+
+
+def _is_folder(program: Program, name: str) -> bool:
+    module = program.modules.get(name)
+    return module.package == name if module else name not in program.layout.modules
+
+
+def _unbound(program: Program, package: str, taken: list[_Absence]) -> list[_Absence]:
+    """Of the names taken from a package that are no submodules, those that its __init__ does not set."""
+    if package not in program.modules:
+        return taken
+    never_set = lacking(program, package, {each.name for each in taken})
+
+    def is_too_early(each: _Absence) -> bool:
+        # What an __init__ takes from itself has to be there by then, whatever it does later.
+        is_own = each.module.name == package and not each.found.guard.deferred
+        return is_own and bool(lacking(program, package, {each.name}, each.found.line))
+
+    return [each for each in taken if each.name in never_set or is_too_early(each)]
+
+
+def _widened(program: Program, gap: str) -> str:
+    """A folder that has lost its __init__.py along with other modules is one fault."""
+    folder = gap.rpartition(".")[0]
+    return folder if "." in folder and folder not in program.layout.modules else gap
+
+
+def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> ModuleUse | None:
+    name, module, found, _ = absence
+    guard = found.guard
+    if not (failing := _fails_on(program, module, guard)):
+        return None
+    reached = program.on_import.get(module.name)
+    is_certain = not (guard.deferred or guard.conditions or program.is_hidden(module.name))
+    if reached and is_certain and failing & reached.pythons:
+        return ModuleUse(name, module.path, found.line, reached.root, "")
+    # Away from the package's own import, an explained failure marks an optional feature, unless much depends on it.
+    if guard.explains() and not (is_certain and usage_of(program).are_central({module.name})):
+        return None
+    if is_for_one_platform(f"{module.name}.{name}") or program.is_aside(module.name):
+        return None
+    return ModuleUse(name, module.path, found.line, None, _doubt(program, dependencies, absence))
+
+
+def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
+    """A test of another project's version picks between modules that all have to be shipped."""
+    if guard.survives() or guard.conditions - {"choice", "version", "unknown"}:
+        return frozenset()
+    # A fallback runs only if the first choice is absent too.
+    if guard.handling and not any(map(ownership_of(program).gap, program.first_choices(module, guard))):
+        return frozenset()
+    return program.pythons - guard.skipped_on
+
+
+def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> str:
+    name, module, found, is_member = absence
+    if program.is_hidden(module.name):
+        return "an extension of the same name is imported in place of that file"
+    if usage_of(program).is_dead(module.name):
+        return "that module is private, and nothing public imports it"
+    tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
+    if "unknown" in found.guard.conditions or ("version" in found.guard.conditions and tests_own_version):
+        return "a test around the import may keep it from running"
+    package, _, last = name.rpartition(".")
+    references = program.summaries[module.name].references if module.name in program.summaries else ()
+    beside = (each.module for each in references if each.module.rpartition(".")[0] == package)
+    if found in references and any(map(program.has, beside)):
+        return "it may be a stale entry in a table, whose neighbours are shipped"
+    if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
+        return f"{last} may be meant as a plain name, which another module has"
+    if unlisted := dependencies.unlisted_need(module.name):
+        return f"that module may be left over, since it also needs {unlisted}, which nothing requires"
+    return ""

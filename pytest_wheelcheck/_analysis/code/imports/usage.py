@@ -1,0 +1,193 @@
+"""Which modules of a wheel its users run: certainly, likely, or hardly."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from ...._wheel.paths import Kind, kinds_of_module
+from ..parsing.conditions import words_of
+from ..parsing.guards import Guard
+from ..program import Program, Reached
+from ..python_versions.pythons import Pythons
+from .statements import Import, lineage
+
+_PLATFORM_WORDS = frozenset(
+    "win windows nt posix unix linux darwin mac macos macosx osx android ios java pypy cffi cuda rocm gpu".split()
+)
+_CENTRAL_SHARE = 1 / 5
+_FEWEST_CENTRAL_PARTS = 3
+
+_usages: weakref.WeakKeyDictionary[Program, Usage] = weakref.WeakKeyDictionary()
+
+
+class Exposure(IntEnum):
+    """How sure it is that users run a piece of code."""
+
+    HARDLY = 0  # no public module leads to it without a guard
+    LIKELY = 1  # it is public, or something public leads to it
+    SCRIPT = 2  # running one of the scripts imports it
+    IMPORT = 3  # importing the package imports it
+
+
+class Route(NamedTuple):
+    """How users get to a module: from `root`, on these versions."""
+
+    exposure: Exposure
+    root: str
+    pythons: Pythons
+
+
+def usage_of(program: Program) -> Usage:
+    """The one `Usage` of a program, which lives as long as the program does."""
+    if program not in _usages:
+        _usages[program] = Usage(weakref.proxy(program))
+    return _usages[program]
+
+
+def is_public(name: str) -> bool:
+    return not any(part.startswith("_") and part != "__main__" for part in name.split("."))
+
+
+def is_for_one_platform(name: str) -> bool:
+    return not _PLATFORM_WORDS.isdisjoint(words_of(name))
+
+
+class Usage:
+    """The ways from what users start with to each module."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+
+    def routes(self, name: str) -> list[Route]:
+        """The ways to a module, surest first. None for a test, an example or the like that nothing else runs."""
+        program = self._program
+        reaches = {Exposure.IMPORT: program.on_import, Exposure.SCRIPT: self._by_scripts}
+        found = [Route(exposure, *reach[name]) for exposure, reach in reaches.items() if name in reach]
+        if not found and program.is_aside(name):
+            return []
+        if name in self._by_choice:
+            found.append(Route(Exposure.LIKELY, *self._by_choice[name]))
+        if name not in self._by_choice and not found:
+            found.append(Route(Exposure.HARDLY, name, self._possible.get(name, program.pythons)))
+        return found
+
+    def are_central(self, names: set[str]) -> bool:
+        """Whether all of the wheel's code, or a good share in several parts of the package, runs one of these."""
+        queue, seen = list(names), set(names)
+        for name in queue:
+            more = self._run_by.get(name, set()) - seen
+            seen |= more
+            queue += more
+        if seen and not self._program.wheel.entry_points.scripts and all(map(self._is_blank, self._own - seen)):
+            return True
+        parts = {tuple(name.split(".")[:2]) for name in seen}
+        return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._own)
+
+    def starts_a_script(self, module: str, found: Import) -> bool:
+        """Whether an import stands bare in the function that a script calls."""
+        guard = found.guard
+        is_bare = not (guard.conditions or guard.handling or guard.survives() or guard.explains())
+        return is_bare and (module, found.function) in self._script_targets
+
+    def is_dead(self, name: str) -> bool:
+        """Whether a module is private, and nothing that is public imports it under any guard."""
+        return name not in self._possible
+
+    def _is_blank(self, name: str) -> bool:
+        """Whether a module is an __init__.py that offers nothing but `__version__` and its like."""
+        summary = self._program.summary(name)
+        has_code = summary.imports or not all(each.startswith("__") for each in summary.namespace.names)
+        return self._program.layout.is_package(name) and not has_code
+
+    @cached_property
+    def _own(self) -> set[str]:
+        return {name for name in self._program.summaries if not self._program.is_aside(name)}
+
+    @cached_property
+    def _run_by(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name in self._own:
+            for step in self._program.steps_from(name):
+                if not step.deferred:
+                    found.setdefault(step.target, set()).add(name)
+        return found
+
+    @cached_property
+    def _script_targets(self) -> list[tuple[str, str | None]]:
+        """A script that names an extra is not for every user."""
+        scripts = self._program.wheel.entry_points.scripts
+        return [each.target for each in scripts if each.target and "[" not in each.value]
+
+    @cached_property
+    def _by_scripts(self) -> dict[str, Reached]:
+        program = self._program
+        roots = [module for module, _ in self._script_targets]
+        for module in [name for name in dict.fromkeys(roots) if name in program.modules]:
+            for found in program.imports(module):
+                if self.starts_a_script(module, found) and program.pythons.isdisjoint(found.guard.skipped_on):
+                    roots += program.run_by(found)
+        files = {}
+        for script, found in program.script_imports:
+            files[script.name] = Reached(script.name, program.pythons)
+            if not found.guard.deferred and found.guard.unguarded_on(program.pythons) == program.pythons:
+                roots += program.run_by(found)
+        return program.reach(roots) | files
+
+    @cached_property
+    def _starts(self) -> list[str]:
+        """What users or other projects load by name."""
+        targets = (each.target[0] for each in self._program.wheel.entry_points if each.target)
+        return [name for name in (*self._program.roots, *targets) if name in self._program.modules]
+
+    @cached_property
+    def _public(self) -> list[str]:
+        program = self._program
+        public = (name for name in program.summaries if is_public(name) and not program.is_aside(name))
+        return [name for name in public if not kinds_of_module(name) & (Kind.STARTER | Kind.TOOL)]
+
+    @cached_property
+    def _by_choice(self) -> dict[str, Reached]:
+        """A public module that the package itself imports only behind a guard is not for users to import bare."""
+        program = self._program
+        certain = program.reach(self._starts, calls=True)
+        guarded = {target for name in self._own for target in self._guarded_in(name) if target not in certain}
+        led_to = program.reach(guarded).keys() | certain.keys()
+        guarded |= {name for name, reached in certain.items() if reached.pythons != program.pythons}
+        free = (name for name in self._public if name not in led_to and guarded.isdisjoint(lineage(name)))
+        return program.reach([*self._starts, *free], calls=True)
+
+    def _guarded_in(self, name: str) -> Iterator[str]:
+        """The modules that one imports only when it may, its own packages aside. A demo under `__main__` is no sign."""
+        program = self._program
+        for each in program.imports(name):
+            is_bare = each.guard.unguarded_on(program.pythons) == program.pythons
+            if not is_bare and each.guard.conditions.isdisjoint(["type-checking", "main"]):
+                yield from (target for target in program.run_by(each) if target not in lineage(name))
+
+    @cached_property
+    def _possible(self) -> dict[str, Pythons]:
+        """The modules that a start or a public module may lead to, with the versions that no test rules out."""
+        program = self._program
+        imported_on: dict[str, Pythons] = {}
+        queue = list(dict.fromkeys([*self._starts, *filter(is_public, program.summaries)]))
+        seen = set(queue)
+        for name in queue:
+            for each in program.imports(name):
+                for target in program.run_by(each):
+                    imported_on[target] = imported_on.get(target, frozenset()) | _allowed(program, each.guard)
+                    more = self._unseen(lineage(target), seen)
+                    seen.update(more)
+                    queue += more
+        return {name: imported_on.get(name, program.pythons) for name in seen}
+
+    def _unseen(self, names: Iterable[str], seen: set[str]) -> list[str]:
+        return [name for name in names if name not in seen and name in self._program.modules]
+
+
+def _allowed(program: Program, guard: Guard) -> Pythons:
+    """The versions on which an import is tried, and its failure is not provided for."""
+    return frozenset() if guard.survives() or "python" in guard.conditions else program.pythons - guard.skipped_on

@@ -1,0 +1,219 @@
+"""What the test of an `if` asks about, and what it comes to on each version of Python."""
+
+from __future__ import annotations
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Literal
+
+from ...._wheel.pythons import Python
+from .nodes import parts_of
+
+Topic = Literal[
+    "type-checking",  # only a type checker goes this way
+    "main",  # only when the module is run as a program
+    "platform",  # the system, the processor or the implementation of Python
+    "python",  # Python's version, in a way that cannot be worked out
+    "version",  # the version of something else
+    "surroundings",  # what is installed, what exists or how the environment is set
+    "unknown",  # anything else, outside a function; or in one, a question that its caller has no say in
+    "choice",  # anything else, in a function: the caller decides
+]
+
+_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+}
+# Whole words of the names in a test: `window` says nothing of Windows.
+_WORDS: dict[Topic, str] = {
+    "platform": "platform system win windows iswindows nt linux darwin mac macos osx posix unix cygwin java jython "
+    "pypy cpython ironpython implementation machine uname android ios emscripten wasi wasm pyodide",
+    "version": "version versions ver",
+    "surroundings": "frozen meipass environ getenv env debug avail available installed enabled support supports "
+    "supported spec exists isfile isdir has have accepts use using hasattr getattr modules found",
+}
+_TOPIC_OF = {word: topic for topic, known in _WORDS.items() for word in known.split()}
+_PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
+_TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
+_VERSION_INFO = "sys.version_info"
+# The attributes whose topic depends on the module that has them.
+_TOLD_BY_OWNER = ("name", "version_info", "version", "hexversion")
+_DEEPEST_ALIAS = 8
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+def words_of(name: str) -> list[str]:
+    """['is', 'win', '32'] for 'IS_WIN32' and for 'isWin32'."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def last_name(node: ast.AST) -> str:
+    """'c' for `a.b.c` and for `c`; otherwise empty."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+class Conditions:
+    """Reads the tests of one module, knowing what it has imported and which flags it has set."""
+
+    def __init__(self) -> None:
+        self.origins: dict[str, str] = {}
+        self._flags: dict[str, ast.expr | None] = {}
+
+    def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            if isinstance(node, ast.ImportFrom):
+                module = "." * node.level + (f"{node.module}." if node.module else "")
+                self.origins[alias.asname or alias.name] = module + alias.name
+            elif alias.asname:
+                self.origins[alias.asname] = alias.name
+            else:
+                top = alias.name.partition(".")[0]
+                self.origins[top] = top
+
+    def note_assignment(self, name: str, value: ast.expr) -> None:
+        """A name that is assigned twice stands for neither value."""
+        self._flags[name] = None if name in self._flags else value
+
+    def dotted(self, node: ast.AST) -> str:
+        """'os.path.join' for `p.join` after `import os.path as p`. Empty for what is no dotted name."""
+        attributes = []
+        while isinstance(node, ast.Attribute):
+            attributes.append(node.attr)
+            node = node.value
+        if not isinstance(node, ast.Name):
+            return ""
+        return ".".join([self.origins.get(node.id, node.id), *reversed(attributes)])
+
+    def topics(self, test: ast.expr) -> set[Topic]:
+        """What a test asks about, as far as its names tell."""
+        found: set[Topic] = set()
+        queue: list[ast.AST] = [test]
+        followed = set()
+        for node in queue:
+            if type(node) is ast.Name:
+                found |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
+                if (value := self._flags.get(node.id)) and node.id not in followed:
+                    followed.add(node.id)
+                    queue.append(value)
+            elif type(node) is ast.Constant:
+                if node.value == "__main__":
+                    found.add("main")
+            elif type(node) is ast.Attribute:
+                found |= _topics_of_name(node.attr, self.dotted(node) if node.attr in _TOLD_BY_OWNER else node.attr)
+                queue.append(node.value)
+            elif type(node) is ast.Compare:
+                if any(map(_is_version_tuple, node.comparators)):
+                    found.add("version")
+                queue += [node.left, *node.comparators]
+            elif type(node) is ast.Call and self._is_question(node):
+                found.add("unknown")
+                queue.append(node.func)
+            else:
+                queue += parts_of(node)
+        if len(found) > 1:
+            found.discard("unknown")
+        return found - {"version"} if "python" in found else found
+
+    def _is_question(self, call: ast.Call) -> bool:
+        """Whether a call is like `config.is_internal()`: it asks another module, and tells it nothing."""
+        if call.args or call.keywords:
+            return False
+        owner = call.func
+        while isinstance(owner, ast.Attribute):
+            owner = owner.value
+        is_imported = isinstance(owner, ast.Name) and owner.id in self.origins
+        return is_imported and last_name(call.func).lstrip("_").startswith("is_")
+
+    def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
+        """What a test comes to in an imported module on this version; None if more than that decides it."""
+        match node:
+            case ast.Constant(value) if not depth:  # a flag that is set to a constant is there to be changed
+                return bool(value)
+            case ast.UnaryOp(ast.Not(), operand):
+                answer = self.truth(operand, python, depth)
+                return None if answer is None else not answer
+            case ast.BoolOp(joiner, operands):
+                answers = {self.truth(operand, python, depth) for operand in operands}
+                decisive = isinstance(joiner, ast.Or)
+                if decisive in answers:
+                    return decisive
+                return None if None in answers else not decisive
+            case ast.Compare(ast.Name("__name__"), [ast.Eq() | ast.NotEq() as sign], [ast.Constant("__main__")]):
+                return isinstance(sign, ast.NotEq)
+            case ast.Compare(_, [ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
+                return None
+            case ast.Compare():
+                # The first and the last release of a series must agree.
+                first, last = (self._compare(node, (*python, micro)) for micro in (0, 99))
+                return first if first == last else None
+            case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
+                if (answer := self.truth(flag, python, depth + 1)) is not None:
+                    return answer
+        if last_name(node) in _TYPE_CHECKING:
+            return False
+        return {"__package__": True, "PY2": python < (3, 0), "PY3": python >= (3, 0)}.get(last_name(node))
+
+    def _compare(self, node: ast.Compare, version: tuple[int, int, int]) -> bool | None:
+        values = [self._value(each, version) for each in (node.left, *node.comparators)]
+        for left, sign, right in zip(values, node.ops, values[1:], strict=False):
+            if left is None or type(left) is not type(right) or type(sign) not in _COMPARISONS:
+                return None
+            if not _COMPARISONS[type(sign)](left, right):
+                return False
+        return True
+
+    def _value(self, node: ast.expr, version: tuple[int, int, int], depth: int = 0) -> tuple[int, ...] | int | None:
+        match node:
+            case ast.Constant(int(number)) if not depth:
+                return number
+            case ast.Tuple(items):
+                numbers = tuple(each for item in items if isinstance(each := self._value(item, version, depth), int))
+                return numbers if len(numbers) == len(items) else None
+            case ast.Subscript(whole, index) if isinstance(parts := self._value(whole, version, depth), tuple):
+                return _part_of(parts, index)
+            case ast.Attribute(whole, "major" | "minor" as part) if self._value(whole, version, depth) == version:
+                return version[part == "minor"]
+            case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
+                return self._value(flag, version, depth + 1)
+        major, minor, micro = version
+        known: dict[str, tuple[int, ...] | int] = {
+            _VERSION_INFO: version,
+            "sys.hexversion": major << 24 | minor << 16 | micro << 8 | 0xF0,
+        }
+        return known.get(self.dotted(node))
+
+
+@lru_cache(maxsize=4096)
+def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
+    if name in _TYPE_CHECKING:
+        return frozenset(["type-checking"])
+    words = words_of(name if name == dotted else f"{name} {dotted.rpartition('.')[2]}")
+    if dotted == "os.name" or "implementation" in words:
+        return frozenset(["platform"])
+    if dotted in (_VERSION_INFO, "sys.version", "sys.hexversion") or not _PYTHON_WORDS.isdisjoint(words):
+        return frozenset(["python"])
+    return frozenset(filter(None, map(_TOPIC_OF.get, words)))
+
+
+def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int | None:
+    match index:
+        case ast.Constant(int(position)) if position < len(version):
+            return version[position]
+        case ast.Slice(None | ast.Constant(0), ast.Constant(int(stop)), None):
+            return version[:stop]
+    return None
+
+
+def _is_version_tuple(node: ast.expr) -> bool:
+    if type(node) is not ast.Tuple or not node.elts:
+        return False
+    return all(type(item) is ast.Constant and type(item.value) is int for item in node.elts)

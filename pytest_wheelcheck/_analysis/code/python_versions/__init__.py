@@ -1,0 +1,1 @@
+"""Which versions of Python the code of a wheel can run on."""

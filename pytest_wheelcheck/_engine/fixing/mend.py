@@ -1,0 +1,139 @@
+"""Finding edits for a project's failing findings, and keeping those that a build of a copy proves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ..._errors import BuildFailed, hide_expected
+from ..._finding import Finding
+from ..._mending.checkout import edited_copy, read_contents
+from ..._mending.edits import Edit, Fix
+from ..._mending.goal import Goal
+from ..._mending.plan import Moves, fix_for, moves_for
+from ..._mending.project import Project, source_paths
+from ..._mending.writing import CannotEdit, edited
+from ..._text import count
+from ..request import Given, Host
+from ..run import Run
+from .proof import Examined, examine, new_findings, objections, target_in
+
+__tracebackhide__ = hide_expected
+
+# A file that comes back may need others that were lost too. This many times, they are added to the edit.
+_MOST_ADDITIONS = 4
+
+
+class Refused(NamedTuple):
+    """An edit that was tried for some findings, and why it was not kept."""
+
+    fix: Fix
+    reason: str
+
+
+@dataclass
+class Mending:
+    """`old` and `new` are the contents of files, before and after. `result` is the project as `new` makes it."""
+
+    old: dict[str, bytes]
+    result: Examined
+    new: dict[str, bytes] = field(default_factory=dict)
+    mended: list[Finding] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    left_to_declare: list[Edit] = field(default_factory=list)
+    untracked: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)  # files that enter the wheel, though git ignores them
+    refused: list[Refused] = field(default_factory=list)
+
+
+def mend(run: Run, folder: Path) -> Mending:
+    """Nothing in the folder is written."""
+    with ExitStack() as copies:
+        return _Attempts(run, folder, copies).mend()
+
+
+class _Attempts:
+    def __init__(self, run: Run, folder: Path, copies: ExitStack) -> None:
+        self._run = run
+        self._settings = target_in(run, folder).settings
+        self._copies = copies
+        self._original = folder
+        self._state = Mending(read_contents(folder), examine(run, folder))
+        self._project: Project = self._state.result.project(folder)  # with the edits that are kept so far
+        self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # for each set of contents that was refused
+
+    def mend(self) -> Mending:
+        """All at once, which takes one build. Failing that, one finding at a time."""
+        while goals := self._open_goals():
+            if self._try(goals):
+                self._try_each(goals)
+                break
+        return self._state
+
+    def _try_each(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            goal = self._open_goals().get(finding)  # an earlier edit may have mended it too
+            refusal = self._try({finding: goal}) if goal else None
+            if refusal and refusal not in self._state.refused:
+                self._state.refused.append(refusal)
+
+    def _open_goals(self) -> dict[Finding, Goal]:
+        """Those for which there is an edit that takes no person."""
+        goals = self._state.result.goals
+        # The edit that puts a file into the wheel puts it into the sdist too.
+        for_the_wheel = set(source_paths(moves_for(self._project, goals.values()).into_wheel))
+        for finding, goal in goals.items():
+            if (goal.action, goal.archive) == ("ship", "sdist"):
+                goals[finding] = goal.without(for_the_wheel)
+        return {finding: goal for finding, goal in goals.items() if self._plan([goal])[1].can_be_made}
+
+    def _plan(self, goals: Iterable[Goal]) -> tuple[Moves, Fix]:
+        moves = moves_for(self._project, goals)
+        return moves, fix_for(self._project, moves)
+
+    def _try(self, goals: dict[Finding, Goal], additions: int = _MOST_ADDITIONS) -> Refused | None:
+        """None if the edit is kept."""
+        state = self._state
+        moves, fix = self._plan(goals.values())
+        try:
+            contents = state.new | edited(state.old | state.new, fix.edits)
+        except CannotEdit as error:
+            return Refused(fix, str(error))
+        if contents == state.new:
+            return Refused(fix, "nothing changes, since the configuration says so already")
+        if reason := self._reasons.get(frozenset(contents.items())):
+            return Refused(fix, reason)
+        self._run.host.progress(f"trying {count(len(fix.ours), 'edit')} on a copy")
+        untracked = state.untracked.union(fix.untracked, contents.keys() - state.old.keys())
+        include = self._settings.build.include
+        copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
+        after = self._examine(copy)
+        reason = next(objections(state.result, after, moves, fix, list(goals)), None)
+        if reason is None:
+            state.ignored |= self._project.ignored.intersection(source_paths(moves.into_wheel))
+            self._keep(fix, contents, after, after.project(copy))
+            state.untracked = untracked if self._project.is_in_git else set()
+            return None
+        self._reasons[frozenset(contents.items())] = reason
+        wider = goals | {each: after.goals[each] for each in new_findings(state.result, after) if each in after.goals}
+        may_go_on = additions and wider != goals and self._plan(wider.values())[1].can_be_made
+        return None if may_go_on and not self._try(wider, additions - 1) else Refused(fix, reason)
+
+    def _keep(self, fix: Fix, contents: dict[str, bytes], after: Examined, project: Project) -> None:
+        state = self._state
+        state.mended += [finding for finding in state.result.goals if not after.has(finding)]
+        state.edits += fix.ours
+        state.left_to_declare += fix.left_to_declare
+        state.new, state.result, self._project = contents, after, project
+
+    def _examine(self, copy: Path) -> Examined:
+        """By the original's settings, whose paths may lead to what a copy lacks, such as an environment."""
+        request, file = self._run.request, self._settings.file
+        config = Given(str(file), "") if file else None
+        try:
+            return examine(Run(replace(request, sources=[Given(str(copy), "")], config=config), Host()), copy)
+        except BuildFailed as failure:
+            return Examined([], None, None, failure)

@@ -1,0 +1,204 @@
+"""One build of a project with its verdicts, and whether a second, after an edit, shows that edit to be right."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..._analysis.compare.manifest import manifest_of
+from ..._analysis.compare.source import open_source
+from ..._analysis.sdist.contents import is_metadata, lacking, named_in
+from ..._checks.rules.log import DECLARE_THE_PACKAGE
+from ..._errors import BuildFailed, WheelcheckError, hide_expected
+from ..._finding import Finding
+from ..._log.reading import open_log
+from ..._mending.edits import Fix
+from ..._mending.goal import SHIP_IN_SDIST, Goal
+from ..._mending.plan import Moves, kind_of
+from ..._mending.project import Project, source_paths
+from ..._sources.building import build
+from ..._sources.buildsystem import CONFIGURATION
+from ..._text import listing
+from ..._wheel.layout import is_extension, parents
+from ..._wheel.sdistfile import SdistFile
+from ..._wheel.wheelfile import WheelFile
+from .. import sdists
+from ..gate import Gate
+from ..inputs import Target
+from ..run import Run
+from ..verdict import Verdict
+
+__tracebackhide__ = hide_expected
+
+# A project that is being worked on has untracked files, and `check` does not hold that against it.
+_NOT_FOR_A_CHECKOUT = "sdist-file-untracked"
+# Any uncommitted edit gives a version that is taken from git a local part.
+_FOLLOWS_ANY_EDIT = "upload-local-version"
+_INPUT_MISSING = "sdist-build-input-missing"
+
+
+@dataclass(frozen=True)
+class Examined:
+    """If the build has a `failure`, there is no wheel, and the sdist is all that was judged.
+
+    `suspects` are then findings for the files that the failure names and the sdist lacks. Only a build that works
+    with those files shows them to be the cause, so they are in no verdict.
+    """
+
+    verdicts: list[Verdict]
+    wheel: WheelFile | None
+    sdist: SdistFile | None
+    failure: BuildFailed | None = None
+    suspects: dict[Finding, Goal] = field(default_factory=dict)
+
+    @property
+    def failing(self) -> list[Finding]:
+        return [finding for verdict in self.verdicts for finding in verdict.failing]
+
+    @property
+    def goals(self) -> dict[Finding, Goal]:
+        """Of the failing findings that have one."""
+        pairs = (pair for verdict in self.verdicts for outcome in verdict.outcomes for pair in outcome.goals)
+        failing = self.failing
+        return {finding: goal for finding, goal in pairs if finding in failing} | self.suspects
+
+    def has(self, finding: Finding) -> bool:
+        """Whether it fails here too, whatever its hint has become."""
+        return any((each.rule, each.message) == (finding.rule, finding.message) for each in self.failing)
+
+    def project(self, folder: Path) -> Project:
+        return Project(open_source(folder), self.wheel, self.sdist.files if self.sdist else None)
+
+
+def target_in(run: Run, folder: Path) -> Target:
+    for target in run.targets():
+        if target.planned.form.kind == "project" and Path(target.planned.form.location) == folder:
+            return target
+    raise WheelcheckError(f"{folder} is not one project that can be built; give the folder that has its pyproject.toml")
+
+
+def examine(run: Run, folder: Path) -> Examined:
+    """Build the project in the folder, and run every check on the wheel and on its sdist."""
+    target = target_in(run, folder)
+    try:
+        wheel, verdict = run.subject(target).wheel, run.verdict(target)
+    except BuildFailed as failure:
+        return _examine_sdist_alone(run, target, failure)
+    finally:
+        run.remove_environments()
+    if not target.planned.has_sdist:
+        return Examined([verdict], wheel, None)
+    subject = Gate(run).sdist_for(target)
+    return Examined([verdict, *_judge_sdist(run, subject)], wheel, subject.sdist)
+
+
+def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Examined:
+    """No wheel can be built from an sdist that lacks a file which the build reads."""
+    planned = target.planned
+    if not (planned.options and planned.has_sdist):
+        raise failure
+    try:
+        path = build.sdist_alone(planned.form, planned.options, planned.root, run.host.progress)
+    except BuildFailed:
+        raise failure from None
+    settings = target.settings.for_tags(())
+    subject = sdists.SdistSubject(path, settings, run.request.names, Path(planned.form.location))
+    suspects = _suspects(failure, subject.sdist, Path(planned.form.location))
+    return Examined(_judge_sdist(run, subject), None, subject.sdist, failure, suspects)
+
+
+def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Finding, Goal]:
+    """No rule knows all that CMake, a compiler or a build script reads."""
+    cause = open_log(failure.log_path).cause
+    absent = lacking(sdist, open_source(folder).files)
+    named = named_in(cause.message, absent) if cause else []
+    if not named:
+        return {}
+    # A build stops at the first file that it misses, and would stop again at the next of that kind.
+    kinds = set(map(kind_of, named))
+    paths = tuple(path for path in absent if kind_of(path) in kinds and (path in named or "/" in path))
+    finding = Finding(_INPUT_MISSING, "error", f"the build needs {listing(named, 3)}, which the sdist lacks", paths)
+    return {finding: SHIP_IN_SDIST._replace(paths=paths)}
+
+
+def _judge_sdist(run: Run, subject: sdists.SdistSubject) -> list[Verdict]:
+    selection = run.choose(subject.settings)
+    rules = tuple(
+        rule for rule in selection.for_sdists if rule.name != _NOT_FOR_A_CHECKOUT and "siblings" not in rule.needs
+    )
+    return [sdists.run_rules(subject, selection._replace(for_sdists=rules))] if rules else []
+
+
+def objections(before: Examined, after: Examined, moves: Moves, fix: Fix, mended: list[Finding]) -> Iterator[str]:
+    """Each way in which the edit did less, or more, than was meant."""
+    if after.failure:
+        yield f"the build fails: {' '.join(map(str.strip, str(after.failure).splitlines()[1:2]))}"
+        return
+    if before.wheel and after.wheel:
+        yield from _to_the_wheel(before.wheel, after.wheel, moves)
+    if before.sdist and after.sdist:
+        yield from _to_the_sdist(before.sdist, after.sdist, moves)
+    yield from (f"the finding stays: {_headline(finding)}" for finding in mended if after.has(finding))
+    for finding in new_findings(before, after):
+        if not (fix.left_to_declare and _is_about_an_undeclared_folder(finding)):
+            yield f"a new finding comes: {_headline(finding)}"
+
+
+def new_findings(before: Examined, after: Examined) -> list[Finding]:
+    """Those that fail. A wheel that could not be built at all has nothing to be held against."""
+    known = {subject for finding in before.failing for subject in _subjects(finding)}
+    kinds = {verdict.overview.kind for verdict in before.verdicts}
+    failing = (finding for verdict in after.verdicts if verdict.overview.kind in kinds for finding in verdict.failing)
+    found = [each for each in failing if each.rule != _FOLLOWS_ANY_EDIT and not _subjects(each) <= known]
+    return [*found, *after.suspects]
+
+
+def _is_about_an_undeclared_folder(finding: Finding) -> bool:
+    """Where only setup.py can declare it, a wheel with its data and this warning is better than one with neither."""
+    return finding.hint == DECLARE_THE_PACKAGE
+
+
+def _subjects(finding: Finding) -> set[tuple[str, str]]:
+    """What a finding is about, apart from the version in the name of the dist-info folder."""
+    return {(finding.rule, path.rpartition(".dist-info/")[2]) for path in finding.paths or [""]}
+
+
+def _headline(finding: Finding) -> str:
+    return f"[{finding.rule}] {': '.join(finding.message.splitlines()[:2])}"
+
+
+def _to_the_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator[str]:
+    wanted, unwanted = {file.path for file in moves.into_wheel}, {file.path for file in moves.out_of_wheel}
+    yield from _said("the wheel still lacks", wanted - after.layout.site.keys())
+    yield from _said("the wheel still has", unwanted & after.layout.site.keys())
+    old, new = manifest_of(before), manifest_of(after)
+    entered = {new.files[key] for key in new.files.keys() - old.files.keys()}
+    left = {old.files[key] for key in old.files.keys() - new.files.keys()}
+    # A package that comes back brings all its own files, and not just those that would be missed.
+    restored = {folder for path in wanted for folder in parents(path)} - before.layout.folders
+    others = {path for path in entered - wanted if posixpath.dirname(path) not in restored}
+    if moves.into_sdist:  # an optional extension compiles once its sources are there
+        others = {path for path in others if not is_extension(path)}
+    # The wheel is built from the sdist, so a file that enters or leaves that may do the same here.
+    yield from _said("the wheel would also get", _apart_from(moves.into_sdist, others))
+    yield from _said("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))
+    yield from _said("the wheel's metadata would change:", set(map(str, old.items)) ^ set(map(str, new.items)))
+
+
+def _apart_from(in_source: set[str], installed: set[str]) -> set[str]:
+    return {path for path in installed if not any(f"/{each}".endswith(f"/{path}") for each in in_source)}
+
+
+def _to_the_sdist(before: SdistFile, after: SdistFile, moves: Moves) -> Iterator[str]:
+    yield from _said("the sdist still lacks", moves.into_sdist - after.files.keys())
+    yield from _said("the sdist still has", moves.out_of_sdist & after.files.keys())
+    left = before.files.keys() - after.files.keys() - moves.out_of_sdist - set(source_paths(moves.out_of_wheel))
+    left -= {file.path for file in moves.into_wheel if file.source_path in after.files}  # back in its own place
+    yield from _said("the sdist would lose", {path for path in left if not is_metadata(path)} - set(CONFIGURATION))
+
+
+def _said(words: str, paths: set[str]) -> Iterator[str]:
+    if paths:
+        yield f"{words} {listing(sorted(paths), 3)}"

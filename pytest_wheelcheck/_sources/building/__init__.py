@@ -1,0 +1,1 @@
+"""Running a build front end on a project or an sdist."""

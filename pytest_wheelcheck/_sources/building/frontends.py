@@ -1,0 +1,118 @@
+"""The command lines of build, pip and uv."""
+
+from __future__ import annotations
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from packaging.version import Version
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._settings.build import BuildSettings
+from ..index import pip_config
+from ..interpreters import Interpreter, find_uv
+from . import environment
+from .tools import Command, is_older, make_venv, module, site_packages, tools_for, venv_python
+
+__all__ = ["Command", "Frontend", "fingerprint", "make_venv", "module", "venv_python"]
+__tracebackhide__ = hide_expected
+
+# The releases that brought what we use.
+_BUILD_WITH_CONSTRAINTS = Version("1.4.1")
+_PIP_WITH_BUILD_CONSTRAINTS = Version("25.3")
+_PIP_WITH_REPEATED_SETTINGS = Version("23.1")
+
+
+def fingerprint(options: BuildSettings) -> object:
+    """Differs once the front end is upgraded."""
+    if options.frontend == "uv":
+        return environment.stamp(_uv())
+    return [environment.stamp(spec.origin) for spec in map(find_spec, ("build", "pip")) if spec and spec.origin]
+
+
+class Frontend:
+    """Commands that need `env` laid over their environment, and write to `output`."""
+
+    def __init__(self, options: BuildSettings, python: Interpreter, work: Path) -> None:
+        self.output = work / "out"
+        self.env: dict[str, str] = {}
+        self._options = options
+        self._python = python
+        self._tools = tools_for(python) if _needs_other_tools(options, python) else None
+        self._constraints = None
+        if options.constraints and options.isolation:
+            file = work / "constraints.txt"
+            file.write_text("".join(f"{line}\n" for line in options.constraints), encoding="utf-8")
+            if self._has_options_for_constraints():
+                self._constraints = file
+            else:
+                # The variable replaces the user's own constraints, so it has to name them too.
+                theirs = options.env.get("PIP_CONSTRAINT", "").split() or pip_config.constraint_files()
+                self.env["PIP_CONSTRAINT"] = " ".join([*theirs, file.as_uri()])
+
+    def both(self, source: Path) -> Command | None:
+        """Make an sdist, and a wheel from it. None for pip, which makes no sdists."""
+        return None if self._options.frontend == "pip" else self._build_or_uv(source)
+
+    def sdist(self, source: Path) -> Command:
+        return self._build_or_uv(source, "--sdist")
+
+    def wheel(self, source: Path) -> Command:
+        if self._options.frontend != "pip":
+            return self._build_or_uv(source, "--wheel")
+        command = module(venv_python(self._tools) if self._tools else sys.executable, "pip")
+        if self._tools and not self._options.isolation:
+            command += ["--python", self._python.executable]
+        # Without -v pip hides what the backend prints.
+        command += ["wheel", "-v", "--no-deps", "--use-pep517", "--wheel-dir", self.output]
+        if self._constraints:
+            command += ["--build-constraint", self._constraints.as_uri()]
+        return [*command, *self._shared("--no-build-isolation", "--config-settings"), source]
+
+    def _has_options_for_constraints(self) -> bool:
+        """Releases without one heed PIP_CONSTRAINT, which the newest pip keeps out of its isolated builds."""
+        if self._options.frontend == "pip":
+            return not is_older("pip", _PIP_WITH_BUILD_CONSTRAINTS, self._tools)
+        return self._options.frontend == "uv" or not is_older("build", _BUILD_WITH_CONSTRAINTS, self._tools)
+
+    def _build_or_uv(self, source: Path, *what: str) -> Command:
+        command: Command
+        if self._options.frontend == "uv":
+            command = [_uv(), "build", "--python", self._python.executable, "--project", source, "--no-progress"]
+            command += ["--out-dir", self.output, *self._shared("--no-build-isolation", "--config-setting")]
+            if self._constraints:
+                command += ["--build-constraints", self._constraints.as_uri()]  # uv splits a path at its spaces
+        else:
+            command = [*self._build(), "--outdir", self.output, *self._shared("--no-isolation", "--config-setting")]
+            if self._constraints:
+                command += ["--dependency-constraints-txt", self._constraints]
+        return [*command, *what, source]
+
+    def _build(self) -> Command:
+        if self._tools is None:
+            return module(sys.executable, "build")
+        if self._options.isolation:
+            return module(venv_python(self._tools), "build")
+        return module(self._python.executable, "build", site_packages(self._tools))
+
+    def _shared(self, no_isolation: str, config_setting: str) -> list[str]:
+        settings = self._options.config_settings
+        words = [f"{config_setting}={name}={value}" for name, values in settings.items() for value in values]
+        return words if self._options.isolation else [no_isolation, *words]
+
+
+def _needs_other_tools(options: BuildSettings, python: Interpreter) -> bool:
+    if options.frontend == "uv":
+        return False
+    if not python.is_ours:
+        return True
+    # An older pip would silently pass on only the last value of a setting.
+    repeats_a_setting = any(len(values) > 1 for values in options.config_settings.values())
+    return options.frontend == "pip" and repeats_a_setting and is_older("pip", _PIP_WITH_REPEATED_SETTINGS)
+
+
+def _uv() -> str:
+    if uv := find_uv():
+        return uv
+    raise WheelcheckError("frontend = \"uv\" needs uv, which was not found; install 'pytest-wheelcheck[uv]'")

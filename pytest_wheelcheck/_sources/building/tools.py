@@ -1,0 +1,74 @@
+"""Running build and pip: ours, or those that we keep for another interpreter."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.metadata import distributions
+from pathlib import Path
+
+from packaging.version import Version
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import printable
+from .. import cache, process
+from ..interpreters import Interpreter
+from . import environment
+
+__tracebackhide__ = hide_expected
+
+Command = list[str | Path]
+
+
+def module(python: str | Path, name: str, found_in: Path | None = None) -> Command:
+    """As `python -m NAME`, but a build.py in the current folder is not taken for the module."""
+    first = f"[{str(found_in)!a}]" if found_in else "[]"
+    others = "[each for each in sys.path if each not in ('', os.getcwd())]"  # PYTHONPATH=. gives the latter
+    run = f"import runpy; runpy.run_module({name!r}, run_name='__main__', alter_sys=True)"
+    return [python, "-c", f"import os, sys; sys.path[:] = {first} + {others}; {run}"]
+
+
+def make_venv(python: str, folder: Path) -> Command:
+    """Without pip, since not every Python has ensurepip."""
+    return [python, "-m", "venv", "--without-pip", folder]
+
+
+def venv_python(folder: Path) -> Path:
+    return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+def is_older(name: str, release: Version, venv: Path | None = None) -> bool:
+    """Whether the tool in `venv`, or else ours, came before a release."""
+    path = [str(site_packages(venv))] if venv else sys.path
+    installed = next(iter(distributions(name=name, path=path)), None)
+    return installed is not None and Version(installed.version) < release
+
+
+def site_packages(venv: Path) -> Path:
+    return next(venv.glob("Lib/site-packages" if sys.platform == "win32" else "lib/*/site-packages"))
+
+
+def tools_for(python: Interpreter) -> Path:
+    """A cached environment of an interpreter, with its newest build and pip. Nothing is installed into the user's."""
+    key = cache.key_of("tools", python.identity())
+    with cache.locked(key):
+        if entry := cache.find(key, cache.MAX_IDLE):
+            return entry.folder / "env"
+        with cache.staging() as staged, cache.scratch() as work:
+            env, log = environment.for_tools({"PIP_CONSTRAINT": os.devnull}), work / "log"
+            status = process.run(make_venv(python.executable, staged / "env"), work, env, log)
+            if not status:
+                status = process.run(_install_tools(python, site_packages(staged / "env")), Path.cwd(), env, log)
+            if status:
+                ending = process.describe_status(status)
+                headline = printable(f"cannot set up build and pip for {python.executable}: it ended with {ending}")
+                raise WheelcheckError("\n  ".join([headline, *process.last_lines(log, 5)]))
+            return cache.publish(staged, key).folder / "env"
+
+
+def _install_tools(python: Interpreter, target: Path) -> Command:
+    # Our pip judges markers by our own version, so what build needs on older Pythons is named here.
+    backports = ["tomli", "importlib-metadata", "typing-extensions"] if python.version < (3, 11) else []
+    command = [*module(sys.executable, "pip"), "install", "--only-binary=:all:", "--no-warn-conflicts", "--no-compile"]
+    command += ["--python-version", ".".join(map(str, python.version)), "--target", target]
+    return [*command, "build", "pip", *backports]

@@ -1,0 +1,160 @@
+"""A git repository: what it holds, and a stand-in for it that a build may do with as it likes."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import printable, redact
+
+__tracebackhide__ = hide_expected
+
+# Set while a git hook runs. They would aim every git command, the build's too, at the hook's repository.
+LOCATION_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+)
+_SUBMODULE, _LINK = "160000", "120000"
+
+
+class Repository:
+    """Paths are POSIX paths relative to `top`, the root of the working tree."""
+
+    def __init__(self, top: Path) -> None:
+        self.top = top
+
+    @classmethod
+    def around(cls, folder: Path) -> Repository | None:
+        """The repository whose working tree holds the folder; None also where git is not installed."""
+        if not any((parent / ".git").exists() for parent in (folder, *folder.parents)) or not shutil.which("git"):
+            return None
+        result = _run(folder, "rev-parse", "--show-toplevel")
+        if b"not a git repository" in result.stderr or b"must be run in a work tree" in result.stderr:
+            return None
+        top = _output(folder, result).rstrip("\n")
+        # In the folder's own spelling, which on macOS and Windows can differ from git's in case.
+        return next((cls(parent) for parent in (folder, *folder.parents) if parent.samefile(top)), None)
+
+    @cached_property
+    def index(self) -> dict[str, str]:
+        """Each tracked path, with its mode, object and stage."""
+        rows = (row.partition("\t") for row in self._git("ls-files", "-z", "--stage").split("\0") if row)
+        return {path: entry for entry, _, path in rows}
+
+    @property
+    def submodules(self) -> list[str]:
+        return [path for path, entry in self.index.items() if entry.startswith(_SUBMODULE)]
+
+    @property
+    def links(self) -> list[str]:
+        return [path for path, entry in self.index.items() if entry.startswith(_LINK)]
+
+    def untracked(self, below: str) -> list[str]:
+        """What is neither tracked nor ignored. A repository of its own is listed as its folder, with a slash."""
+        listed = self._git(
+            "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", below or "."
+        )
+        return list(filter(None, listed.split("\0")))
+
+    def tracked_but_ignored(self, below: str) -> list[str]:
+        listed = self._git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return [path for path in listed.split("\0") if path and path.startswith(below)]
+
+    def ignored_among(self, paths: Iterable[str]) -> set[str]:
+        """Those that git would ignore, whether or not they exist."""
+        given = os.fsencode("".join(f"{path}\0" for path in paths))
+        listed = _run(self.top, "check-ignore", "-z", "--stdin", "--no-index", given=given).stdout
+        return set(os.fsdecode(listed).split("\0")) - {""}
+
+    def add(self, paths: Iterable[str]) -> None:
+        """Have git track these files. Only for a copy that `replicate` has made."""
+        self._git("--literal-pathspecs", "add", "--force", "--intent-to-add", "--", *paths)
+
+    def is_dirty(self) -> bool:
+        """Whether a tracked file differs from the commit, which shows in a version that is taken from git."""
+        return bool(self._git("status", "--porcelain", "--untracked-files=no"))
+
+    def state(self) -> object:
+        """All that a version can be worked out from, apart from the files on disk."""
+        names = {name: commit for name, commit in self._refs.items() if name == "HEAD" or name.startswith("refs/tags/")}
+        shallow = self._folders[1] / "shallow"
+        return names, self._branch, self.index, shallow.read_bytes() if shallow.exists() else None
+
+    def replicate(self, top: Path) -> None:
+        """Make `top` a working tree in the same state. It borrows the objects, and whatever git writes stays there."""
+        own, common = self._folders
+        target = top / ".git"
+        refs = dict(self._refs)
+        head = refs.pop("HEAD", None)
+        files = {
+            "HEAD": f"ref: {self._branch}\n" if self._branch else f"{head}\n",
+            "objects/info/alternates": f"{(common / 'objects').as_posix()}\n",
+            "packed-refs": "".join(f"{commit} {name}\n" for name, commit in refs.items()),
+            "config": self._config(),
+        }
+        if self._branch and head:
+            files[self._branch] = f"{head}\n"  # some build scripts read this file themselves
+        for folder in ("refs/heads", "refs/tags", "info"):
+            (target / folder).mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (target / name).write_bytes(os.fsencode(text))
+        for parent, names in (
+            (common, ["shallow", "info/exclude", "info/attributes"]),
+            (own, ["index", "info/sparse-checkout", *(path.name for path in own.glob("sharedindex.*"))]),
+        ):
+            for name in names:
+                if (parent / name).is_file():
+                    shutil.copyfile(parent / name, target / name)
+        # The index has the originals' inode numbers, so `git diff-index` would call every copy modified.
+        _run(top, "update-index", "-q", "--refresh")
+
+    def _config(self) -> str:
+        """Includes the real configuration, whose credentials are thus not copied."""
+        own, common = self._folders
+        paths = (path.as_posix() for path in (common / "config", own / "config.worktree"))
+        includes = "".join('path = "{}"\n'.format(path.replace("\\", "\\\\").replace('"', '\\"')) for path in paths)
+        sha256 = self._git("rev-parse", "--show-object-format").strip() == "sha256"
+        return (
+            f"[include]\n{includes}"
+            f"[core]\nrepositoryformatversion = {int(sha256)}\nbare = false\nfsmonitor = false\n"
+            "trustctime = false\n"  # we set the access times of copies, which must not make git read them again
+            f"[gc]\nauto = 0\n" + ("[extensions]\nobjectformat = sha256\n" if sha256 else "")
+        )
+
+    @cached_property
+    def _folders(self) -> tuple[Path, Path]:
+        """This working tree's git folder, and the one that it shares with other worktrees."""
+        own, common = self._git("rev-parse", "--git-dir", "--git-common-dir").splitlines()
+        return (self.top / own).resolve(), (self.top / common).resolve()
+
+    @cached_property
+    def _refs(self) -> dict[str, str]:
+        listed = os.fsdecode(_run(self.top, "show-ref", "--head").stdout)  # fails where there is no commit yet
+        return {name: commit for commit, _, name in (row.partition(" ") for row in listed.split("\n") if row)}
+
+    @cached_property
+    def _branch(self) -> str:
+        return os.fsdecode(_run(self.top, "symbolic-ref", "-q", "HEAD").stdout).strip()
+
+    def _git(self, *arguments: str) -> str:
+        return _output(self.top, _run(self.top, *arguments))
+
+
+def _run(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    env = {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
+    env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]  # which could name a program to run
+    return subprocess.run(command, cwd=folder, env=env, input=given, capture_output=True, check=False)
+
+
+def _output(folder: Path, result: subprocess.CompletedProcess[bytes]) -> str:
+    if result.returncode:
+        said = " ".join(result.stderr.decode("utf-8", "replace").split())
+        raise WheelcheckError(printable(redact(f"git cannot read the repository at {folder}: {said}")))
+    return os.fsdecode(result.stdout)

@@ -1,0 +1,149 @@
+"""The files that git ignores, which a backend may be told to ship all the same: translations, bundled JavaScript."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import human_size, printable
+from ..._wheel.layout import parents
+from ..._wheel.sdistname import SDIST_SUFFIXES
+from ..forms import glob_files
+from .build_references import Reach
+from .files import followed, walk
+from .leftovers import SETUPTOOLS_OUTPUT, is_leftover_file, is_leftover_folder
+
+__tracebackhide__ = hide_expected
+
+
+class Bulk(NamedTuple):
+    files: int
+    size: int
+
+    def less(self, other: Bulk) -> Bulk:
+        return Bulk(self.files - other.files, self.size - other.size)
+
+    def holds(self, other: Bulk) -> bool:
+        return other.files <= self.files and other.size <= self.size
+
+
+# The most that is copied: of each ignored path that the build may use, and of all the others together.
+MOST_IN_REACH = Bulk(100_000, 2 * 2**30)
+MOST_ELSEWHERE = Bulk(5_000, 200 * 2**20)
+
+
+class _Part(NamedTuple):
+    """An ignored file, or a folder that has nothing else."""
+
+    path: str
+    names: list[str]
+    bulk: Bulk
+
+
+class IgnoredFiles:
+    """What a repository has on disk besides its source and leftovers. Paths are relative to `top`.
+
+    `names` are to be copied, and `left_out` is what is too large or cannot be read, relative to the project.
+    `remote` are the copied folders that the build shows no sign of using.
+    """
+
+    def __init__(self, top: Path, prefix: str) -> None:
+        self._top = top
+        self._prefix = prefix
+        self.names: list[str] = []
+        self.left_out: list[str] = []
+        self.remote: list[str] = []
+
+    def gather(self, source: Collection[str], included: Collection[str], reach: Reach) -> None:
+        """Where the `include` setting names files in a large folder, those are taken to be all that is needed."""
+        self.names += self._shipped_from_build_folders(reach)
+        chosen = {*included, *(folder for name in included for folder in parents(name))}
+        elsewhere = []
+        for path in _unlisted(self._top, source):
+            relative = self._relative(path)
+            in_reach = reach.may_use(relative) and not reach.is_excluded(relative)
+            part = self._measure(path, MOST_IN_REACH if in_reach else MOST_ELSEWHERE)
+            if part is None:
+                if path not in chosen:
+                    self._leave_out(path, is_needed=in_reach and reach.is_in_a_package(relative))
+            elif in_reach:
+                self.names += part.names
+            else:
+                elsewhere.append(part)
+        self._take_the_smallest(elsewhere)
+
+    def _take_the_smallest(self, parts: list[_Part]) -> None:
+        room = MOST_ELSEWHERE
+        for part in sorted(parts, key=lambda part: (not part.path.startswith(self._prefix), part.bulk)):
+            if not room.holds(part.bulk):
+                self._leave_out(part.path, is_needed=False)
+                continue
+            room = room.less(part.bulk)
+            self.names += part.names
+            if part.names != [part.path]:
+                self.remote.append(part.path)
+
+    def _leave_out(self, path: str, *, is_needed: bool) -> None:
+        if is_needed:
+            raise WheelcheckError(
+                printable(
+                    f"cannot copy {self._top / path}, which git ignores and the backend may ship: it cannot be read, "
+                    f"or is past {MOST_IN_REACH.files:,} files or {human_size(MOST_IN_REACH.size)}. Exclude it in the "
+                    "backend's configuration, or name what the wheel needs of it in the build setting `include`"
+                )
+            )
+        self.left_out.append(self._relative(path))
+
+    def _measure(self, path: str, most: Bulk) -> _Part | None:
+        """None as soon as it proves too large, so that a huge folder is never walked to its end."""
+        full = self._top / path
+        names, files, size = [], 0, 0
+        try:
+            for name in walk(full, f"{path}/") if full.is_dir() and not full.is_symlink() else [path]:
+                names.append(name)
+                for file in followed(self._top, name):
+                    files += 1
+                    with suppress(FileNotFoundError), (self._top / file).open("rb") as stream:
+                        size += os.fstat(stream.fileno()).st_size
+                    if not most.holds(Bulk(files, size)):
+                        return None
+        except OSError:
+            return None
+        return _Part(path, names, Bulk(files, size))
+
+    def _shipped_from_build_folders(self, reach: Reach) -> Iterator[str]:
+        """JavaScript bundlers write to build/ and dist/ too. What the backend is told to take from there is source."""
+        project = self._top / self._prefix
+        for pattern in map(posixpath.normpath, reach.backend.included_paths()):
+            if pattern.partition("/")[0] not in ("build", "dist"):
+                continue
+            for name in glob_files(pattern, project) + glob_files(f"{pattern}/**", project):
+                name = Path(name).as_posix()
+                if not name.startswith(SETUPTOOLS_OUTPUT) and not name.endswith((".whl", ".whl.log", *SDIST_SUFFIXES)):
+                    yield self._prefix + name
+
+    def _relative(self, path: str) -> str:
+        return posixpath.relpath(f"/{path}", f"/{self._prefix}")
+
+
+def _unlisted(top: Path, source: Collection[str]) -> Iterator[str]:
+    """The files and whole folders that lie beside the source, and are no leftovers."""
+    folders = {"", *(folder for name in source for folder in parents(name))}
+    for folder in sorted(folders):
+        if not (top / folder).is_dir():
+            continue
+        for entry in sorted((top / folder).iterdir()):
+            path = posixpath.join(folder, entry.name)
+            if path not in source and path not in folders and not _is_leftover(entry):
+                yield path
+
+
+def _is_leftover(path: Path) -> bool:
+    with suppress(OSError):  # it is then left out as unreadable
+        return is_leftover_folder(path) if path.is_dir() else is_leftover_file(path.parent, path.name)
+    return False

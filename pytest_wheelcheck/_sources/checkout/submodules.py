@@ -1,0 +1,70 @@
+"""Submodules that are not checked out. A backend sees an empty folder, and builds a wheel without their files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import listing, printable
+from ..buildsystem.patterns import lies_in
+from .build_references import Reach
+from .files import list_files, own_repository
+from .git import Repository
+
+__tracebackhide__ = hide_expected
+
+
+def absent_submodules(folder: Path) -> list[str]:
+    """Those of the project's repository, nested ones too, relative to the project's folder."""
+    folder = folder.resolve()
+    repository = own_repository(folder)
+    if repository is None:
+        return []
+    return sorted(_relative(path, folder) for path in _empty_folders(repository))
+
+
+def refuse_needed(folder: Path) -> list[str]:
+    """Raise if the wheel would be made from one of them. Returns the others."""
+    absent = absent_submodules(folder)
+    if not absent:
+        return []
+    reach = Reach(folder, frozenset(list_files(folder, untracked=True)))
+    linked = _link_targets(folder.resolve(), reach)
+    used = [path for path in absent if reach.feeds_the_wheel(path) or any(lies_in(each, path) for each in linked)]
+    needed = [path for path in used if not reach.is_excluded(path)]
+    if needed and not reach.fetches_submodules:
+        raise WheelcheckError(printable(f"cannot build a whole wheel of {folder}: {not_checked_out(needed)}"))
+    return absent
+
+
+def not_checked_out(paths: Sequence[str]) -> str:
+    subject = f"the submodule {paths[0]} is"
+    if len(paths) > 1:
+        subject = f"the submodules {listing(paths)} are"
+    return f"{subject} not checked out (run `git submodule update --init --recursive`)"
+
+
+def _link_targets(folder: Path, reach: Reach) -> list[str]:
+    """Where the symbolic links in the project's packages point."""
+    repository = own_repository(folder)
+    links = [repository.top / name for name in repository.links] if repository else []
+    shipped = (link for link in links if reach.is_in_a_package(_relative(link, folder)))
+    return [_relative(Path(os.path.realpath(link)), folder) for link in shipped]
+
+
+def _relative(path: Path, folder: Path) -> str:
+    with suppress(ValueError):  # on another drive
+        return Path(os.path.relpath(path, folder)).as_posix()
+    return path.as_posix()
+
+
+def _empty_folders(repository: Repository) -> Iterator[Path]:
+    for name in repository.submodules:
+        folder = repository.top / name
+        if not folder.is_dir() or all(path.name == ".git" for path in folder.iterdir()):
+            yield folder
+        elif (nested := Repository.around(folder)) and nested.top == folder:
+            yield from _empty_folders(nested)

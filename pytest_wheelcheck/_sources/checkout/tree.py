@@ -1,0 +1,142 @@
+"""A clean copy of a project: all that its own build would see, less what earlier builds and other tools left."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import printable
+from ..._wheel.layout import parents
+from ..._wheel.paths import Kind, kinds_of
+from ..building.environment import stamp
+from ..cache import file_hash, key_of
+from ..forms import glob_files
+from .build_references import Reach
+from .files import followed, listed, own_repository, prefix_of, walk
+from .git import Repository
+from .ignored import IgnoredFiles
+
+__tracebackhide__ = hide_expected
+
+
+class Tree:
+    """All that a build of the project can reach: in a monorepo, the whole repository. Paths are relative to `top`.
+
+    `tests` and `ignored` are the files that count only for a build that used them.
+    `left_out` and `remote` are as in `IgnoredFiles`, and `script_words` as in `Reach`.
+    """
+
+    def __init__(self, folder: Path, include: Iterable[str]) -> None:
+        folder = folder.resolve()
+        repository = own_repository(folder)
+        self.top = repository.top if repository else folder
+        self.prefix = prefix_of(folder, self.top)
+        self._repositories: list[Repository] = []
+        names = set(listed(repository, "", True, self._repositories) if repository else walk(folder))
+        own = {name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)}
+        reach = Reach(folder, own)
+        self.script_words = reach.script_words
+        included = {self.prefix + name for pattern in include for name in _included(folder, pattern)}
+        ignored = IgnoredFiles(self.top, self.prefix)
+        if repository:
+            ignored.gather(names, included, reach)
+        self.left_out, self.remote = ignored.left_out, ignored.remote
+        # Found first, so that nothing is listed below a link that stays one.
+        links = {name: self._inner_link(name) for name in sorted({*names, *included, *ignored.names})}
+        self._links: dict[str, str] = {}
+        for name, target in links.items():
+            if target is not None and not self._is_below_a_link(name):
+                self._links[name] = target
+        self._source = self._files_of(names | included)
+        self.ignored = self._files_of(ignored.names) - self._source
+        tests = (name for name in own if kinds_of(name) & Kind.TEST and not reach.may_read_test(name))
+        self.tests = self._source.intersection(self.prefix + name for name in tests)
+
+    @property
+    def in_git(self) -> bool:
+        return bool(self._repositories)
+
+    def outline(self, top: Path | None = None) -> str:
+        """A hash of the source here or in a copy, and of the state of git. Of `tests`, only names and modes count."""
+        root = os.fspath(top or self.top)
+        files = []
+        for name in sorted(self._source):
+            path = f"{root}/{name}"
+            with suppress(FileNotFoundError):  # a passing file of an editor's, or of another test's
+                files.append((name, _mode(path), name in self.tests or file_hash(path)))
+        states = [each.state() for each in self._repositories]
+        return key_of(self.top, self.prefix, files, self._links, self.left_out, states)
+
+    def fingerprint(self) -> str:
+        """Differs once anything that would be copied has changed."""
+        ignored = [stamp(self.top / name) for name in sorted(self.ignored)]
+        return key_of(self.outline(), self.hashes(self.tests), ignored)
+
+    def hashes(self, names: Iterable[str], top: Path | None = None) -> dict[str, str]:
+        """Of those of the files that exist, here or in a copy."""
+        found = {}
+        for name in sorted(names):
+            with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+                found[name] = file_hash((top or self.top) / name)
+        return found
+
+    def is_dirty(self, top: Path | None = None) -> bool:
+        """Whether git says so, here or in a copy."""
+        return self.in_git and Repository(top or self.top).is_dirty()
+
+    def copy_to(self, top: Path) -> None:
+        files = self._source | self.ignored
+        folders = {self.prefix, *(name.rpartition("/")[0] for name in (*files, *self._links))}
+        for repository in self._repositories:  # git takes a submodule without a folder as deleted
+            folders.update(prefix_of(repository.top, self.top) + name for name in repository.submodules)
+        for folder in folders:
+            (top / folder).mkdir(parents=True, exist_ok=True)
+        for name in files:
+            with suppress(FileNotFoundError):
+                _copy(self.top / name, top / name)
+        for name, target in self._links.items():
+            (top / name).symlink_to(target, target_is_directory=(self.top / name).is_dir())
+        for repository in reversed(self._repositories):
+            repository.replicate(top / repository.top.relative_to(self.top))
+
+    def _files_of(self, names: Iterable[str]) -> set[str]:
+        """The regular files that the names stand for."""
+        plain = (name for name in names if name not in self._links and not self._is_below_a_link(name))
+        return {file for name in plain for file in followed(self.top, name)}
+
+    def _is_below_a_link(self, name: str) -> bool:
+        """Then it would be written through the link."""
+        return bool(self._links) and any(parent in self._links for parent in parents(name))
+
+    def _inner_link(self, name: str) -> str | None:
+        """The target of a link that works in a copy as it does here. Any other is copied as what it points to."""
+        path = self.top / name
+        if not path.is_symlink():
+            return None
+        target = os.readlink(path)  # noqa: PTH115 - the text as it is
+        leaves = Path(target).is_absolute() or ".." in Path(os.path.normpath(Path(name).parent / target)).parts
+        return None if leaves and path.exists() else target
+
+
+def _copy(source: Path, copy: Path) -> None:
+    shutil.copyfile(source, copy)
+    copy.chmod(_mode(source))
+    status = source.stat()
+    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # or make would regenerate shipped files
+
+
+def _mode(path: str | Path) -> int:
+    """Always writable, since a build may write to its copy of a read-only checkout."""
+    return stat.S_IMODE(os.stat(path).st_mode) & 0o777 | stat.S_IWUSR  # noqa: PTH116
+
+
+def _included(folder: Path, pattern: str) -> list[str]:
+    names = glob_files(f"{pattern.rstrip('/')}/**" if (folder / pattern).is_dir() else pattern, folder)
+    if not names:
+        raise WheelcheckError(printable(f"the build setting include = {pattern!r} matches no file in {folder}"))
+    return [Path(name).as_posix() for name in names if ".git" not in Path(name).parts]

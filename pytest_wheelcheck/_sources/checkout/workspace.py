@@ -1,0 +1,79 @@
+"""The members of a uv workspace."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from packaging.utils import canonicalize_name
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._settings import read_toml, values
+from ..._text import listing, printable
+
+__tracebackhide__ = hide_expected
+
+
+def workspace_packages(root: Path) -> list[Path] | None:
+    """The folders of the members that are packages, with the root if it is one. None if this is no workspace."""
+    members = _members(root)
+    if members is None:
+        return None
+    packages = [folder for folder in dict.fromkeys([root, *members]) if _is_package(folder)]
+    if not packages:
+        raise WheelcheckError(printable(f"no member of the uv workspace at {root} is a package that can be built"))
+    return packages
+
+
+def refuse_workspace(root: Path, as_given: str, command: str) -> None:
+    """For a command that takes one project, unless the root is one."""
+    if (members := workspace_packages(root)) and root not in members:
+        names = listing(Path(as_given, os.path.relpath(member, root)).as_posix() for member in members)
+        raise WheelcheckError(
+            f"{root} is a workspace, and `{command}` takes one project at a time; give one of {names}"
+        )
+
+
+def members_without_a_build_system(root: Path) -> list[Path]:
+    """Those that do not say `package = false` either. Each may be an application, or a library that lacks the table."""
+    others = (folder for folder in _members(root) or () if folder != root and not _is_package(folder))
+    return [folder for folder in others if "package" not in _uv_table(read_toml(folder / "pyproject.toml"))]
+
+
+def _members(root: Path) -> list[Path] | None:
+    file = root / "pyproject.toml"
+    workspace = _uv_table(read_toml(file)).get("workspace") if os.path.isfile(file) else None  # noqa: PTH113 - never raises
+    if not isinstance(workspace, dict):
+        return None
+    try:
+        listed, excluded = (_folders(root, workspace.get(key, ())) for key in ("members", "exclude"))
+    except (WheelcheckError, ValueError, NotImplementedError) as error:
+        raise WheelcheckError(printable(f"bad [tool.uv.workspace] in {file}: {error}")) from None
+    return sorted(listed - excluded)
+
+
+def _folders(root: Path, patterns: object) -> set[Path]:
+    found = (root.glob(pattern) if pattern.strip("./") else [root] for pattern in values.texts(patterns))
+    return {path for paths in found for path in paths if (path / "pyproject.toml").is_file()}
+
+
+def _is_package(folder: Path) -> bool:
+    """As uv has it: a project with a build system, unless `package` says otherwise. A setup.py is one too."""
+    document = read_toml(folder / "pyproject.toml")
+    return bool(_uv_table(document).get("package", "build-system" in document or (folder / "setup.py").is_file()))
+
+
+def member_named(root: Path, name: str) -> Path | None:
+    """The folder of the project with this normalised name, if `root` is a workspace that has it."""
+    for folder in workspace_packages(root) or ():
+        project = read_toml(folder / "pyproject.toml").get("project")
+        if isinstance(project, dict) and canonicalize_name(str(project.get("name"))) == name:
+            return folder
+    return None
+
+
+def _uv_table(document: dict[str, Any]) -> dict[str, Any]:
+    tools = document.get("tool")
+    table = tools.get("uv") if isinstance(tools, dict) else None
+    return table if isinstance(table, dict) else {}

@@ -1,0 +1,172 @@
+"""How well a wheel's tags fit: what a target would install, or what compares best with another wheel."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Protocol
+
+from packaging.tags import Tag, platform_tags, sys_tags
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._globs import is_glob
+from ..._text import did_you_mean
+from ..._wheel.pythons import PythonBuild, PythonTag, preference, python_tag
+from ..._wheel.tags import FAMILIES, WheelName, family, parse_filename, parse_platform
+
+__tracebackhide__ = hide_expected
+
+Rank = tuple[object, ...]
+
+# Where any wheel of a family will do, the choice is the most used kind, and the same on every host.
+_USUAL = (
+    *("manylinux*_x86_64", "macosx_*_arm64", "macosx_*_universal2", "win_amd64"),
+    *("ios_*_arm64_iphoneos", "android_*_arm64_v8a", "manylinux*", "*"),
+)
+
+
+class Preference(Protocol):
+    """What a wheel is chosen for. `python` is a version to hold Requires-Python against."""
+
+    python: tuple[int, ...] | None
+
+    def rank(self, tag: Tag) -> Rank | None:
+        """Lower is better; None is no fit."""
+
+
+def best_rank(wanted: Preference, tags: Iterable[Tag]) -> Rank | None:
+    return min((rank for rank in map(wanted.rank, tags) if rank is not None), default=None)
+
+
+class Installable:
+    """A platform and a Python to install on. None stands for that of this process."""
+
+    def __init__(self, platform: object, python: object) -> None:
+        self._platform = None if platform is None else _platform(platform)
+        self._interpreter: PythonBuild | None = None
+        self.python: tuple[int, ...] | None = None
+        if python is not None:
+            self._interpreter, self.python = _python(python)
+
+    def __str__(self) -> str:
+        own = next(iter(sys_tags()))
+        running = own.abi if own.abi.startswith(own.interpreter) else own.interpreter
+        return f"{self._interpreter or running} on {self._platform or next(iter(self._host))}"
+
+    def rank(self, tag: Tag) -> Rank | None:
+        python, platform = preference(self._interpreter, tag), self._platform_rank(tag.platform)
+        if python is None or platform is None:
+            return None
+        # For a family the kind of machine comes first; on one machine, the Python does, as for an installer.
+        return tag.platform == "any", platform[0], python, platform, tag.abi
+
+    def _platform_rank(self, offered: str) -> Rank | None:
+        wanted = self._platform
+        if offered == "any":
+            return (0,)
+        if wanted is None:
+            return (0, self._host[offered]) if offered in self._host else None
+        has = parse_platform(offered)
+        newest = [-number for number in has.floor]
+        if wanted in FAMILIES or is_glob(wanted):
+            return (_usual(offered), newest) if family(offered) == wanted or fnmatchcase(offered, wanted) else None
+        target = parse_platform(wanted)
+        if target.installs(has):
+            return 0, newest, has.architecture != target.architecture
+        # A plain Linux is most likely one with glibc.
+        if target.system == "linux" and target._replace(system="manylinux").installs(has):
+            return 1, newest
+        return None
+
+    @cached_property
+    def _host(self) -> dict[str, int]:
+        return {platform: place for place, platform in enumerate(platform_tags())}
+
+
+class Comparable:
+    """A wheel to compare with one that has these tags: for the same kind of machine, and the nearest Python."""
+
+    python: tuple[int, ...] | None = None
+
+    def __init__(self, tags: Collection[Tag]) -> None:
+        self._tags = tags
+
+    def __str__(self) -> str:
+        return min(map(str, self._tags), default="a wheel without tags")
+
+    def rank(self, tag: Tag) -> Rank | None:
+        return min(filter(None, (_likeness(own, tag) for own in self._tags)), default=None)
+
+
+def best_on_disk(filenames: Iterable[str], wheel: WheelName) -> str | None:
+    """Of this project's wheels, the best to compare with: of an earlier version if there is one, then the newest."""
+    comparable = Comparable(wheel.tags)
+    ranked = []
+    for filename in filenames:
+        with suppress(ValueError):
+            name, version, tags = parse_filename(filename)
+            if name == wheel.name and (rank := best_rank(comparable, tags)) is not None:
+                ranked.append((rank, filename, version))
+    ranked.sort()
+    return max(ranked, key=lambda each: (each[2] < wheel.version, each[2]))[1] if ranked else None
+
+
+def _likeness(own: Tag, other: Tag) -> Rank | None:
+    distance = _machine_distance(own.platform, other.platform)
+    if distance is None:
+        return None
+    mine, theirs = python_tag(own), python_tag(other)
+    same_build = (mine.implementation, mine.is_free_threaded) == (theirs.implementation, theirs.is_free_threaded)
+    return (
+        distance,
+        mine != theirs,
+        not (same_build or other.abi in ("none", "abi3")),
+        abs(_minor(mine) - _minor(theirs)),
+        own.platform != other.platform,
+    )
+
+
+def _machine_distance(own: str, other: str) -> int | None:
+    """0 for the same kind of machine, and more the less alike they are. None if they are not to be compared."""
+    if "any" in (own, other):
+        return 0 if own == other else 3 + _usual(other)
+    mine, theirs = parse_platform(own), parse_platform(other)
+    systems = {mine.canonical_system, theirs.canonical_system}
+    if set(mine.processors).isdisjoint(theirs.processors):
+        return None
+    # A local build is tagged linux_x86_64 until it is repaired, most often to manylinux.
+    if len(systems) == 1 or systems == {"linux", "manylinux"}:
+        return 0 if mine.processors == theirs.processors else 1
+    return 2 if systems == {"linux", "musllinux"} else None
+
+
+def _minor(python: PythonTag) -> int:
+    return python.version[1] if len(python.version) > 1 else 0
+
+
+def _usual(platform_tag: str) -> int:
+    return next(place for place, pattern in enumerate(_USUAL) if fnmatchcase(platform_tag, pattern))
+
+
+def _platform(platform: object) -> str:
+    if isinstance(platform, str):
+        tag = platform if is_glob(platform) else re.sub(r"[-.]", "_", platform.lower())
+        if tag in FAMILIES or is_glob(tag) or tag in ("any", "win32") or ("-" not in platform and "_" in tag):
+            return tag
+    raise WheelcheckError(
+        f"unknown platform {platform!r}{did_you_mean(str(platform), FAMILIES)}; give a platform tag such as "
+        f"'win_amd64' or 'manylinux_2_28_aarch64', or one of {', '.join(FAMILIES)}"
+    )
+
+
+def _python(python: object) -> tuple[PythonBuild, tuple[int, ...]]:
+    """The interpreter, and its version as exactly as it was given."""
+    pattern = r"(cp|pp|pypy)?([23])\.?(\d{1,3})(?:\.(\d{1,3}))?(t?)"
+    if not isinstance(python, str) or not (match := re.fullmatch(pattern, python)):
+        raise WheelcheckError(f'python is a version in a string, as "3.12", "3.13t" or "pypy3.11", not {python!r}')
+    version = tuple(int(part) for part in match.group(2, 3, 4) if part)
+    implementation = "pp" if match[1] in ("pp", "pypy") else "cp"
+    return PythonBuild(implementation, (version[0], version[1]), bool(match[5])), version

@@ -1,0 +1,134 @@
+"""The user's pip configuration, as far as it says where packages are and how to reach them."""
+
+from __future__ import annotations
+
+import configparser
+import os
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from ..._errors import WheelcheckError, hide_expected
+from ..building import environment
+from ..building.tools import module
+from ..forms import shown
+
+__tracebackhide__ = hide_expected
+
+# A later one overrides an earlier one: https://pip.pypa.io/en/stable/topics/configuration/
+_KINDS_OF_FILE = ("global", "user", "site", "env")
+_SECTIONS = ("global", "install", "download")
+
+_OTHER_SPELLINGS = {"default-timeout": "timeout", "pypi-url": "index-url"}
+_YES = ("y", "yes", "t", "true", "on", "1")
+
+
+@dataclass(frozen=True, repr=False)  # the URLs may hold passwords
+class PipConfig:
+    """pip's options of the same names. `indexes` has the main index first, and is empty under no-index."""
+
+    indexes: tuple[str, ...]
+    find_links: tuple[str, ...]
+    trusted_hosts: tuple[str, ...]
+    cert: str | None
+    client_cert: str | None
+    proxy: str | None
+    no_proxy_env: bool
+    keyring_provider: str
+    timeout: float
+    retries: int
+    resume_retries: int
+
+
+def read_config(index_url: str | None = None) -> PipConfig:
+    """What pip would use here. With `index_url`, that is the only place to look."""
+    from unearth import PackageFinder  # heavy, and a build that only wants the constraints has no use for it
+
+    options = _options()
+    public_index = PackageFinder().sources[0]["url"]
+    config = PipConfig(
+        indexes=(options.get("index-url", public_index), *options.get("extra-index-url", "").split()),
+        find_links=tuple(options.get("find-links", "").split()),
+        trusted_hosts=tuple(options.get("trusted-host", "").split()),
+        cert=options.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE"),
+        client_cert=options.get("client-cert"),
+        proxy=options.get("proxy"),
+        no_proxy_env=options.get("no-proxy-env", "").lower() in _YES,
+        keyring_provider=options.get("keyring-provider", "auto"),
+        timeout=float(options.get("timeout", 15)),
+        retries=int(options.get("retries", 5)),
+        resume_retries=int(options.get("resume-retries", 5)),
+    )
+    if index_url:
+        return replace(config, indexes=(index_url,), find_links=())
+    if options.get("no-index", "").lower() in _YES:
+        return replace(config, indexes=())
+    return config
+
+
+def constraint_files() -> list[str]:
+    """The files that the user has as pip's `constraint`."""
+    return _options().get("constraint", "").split()
+
+
+def install_options() -> dict[str, str]:
+    """All that the user's files and variables would set for `pip install`, by the options' long names."""
+    return _options(("global", "install"))
+
+
+def _options(sections: tuple[str, ...] = _SECTIONS) -> dict[str, str]:
+    files = _ConfigFiles(strict=False)
+    if os.environ.get("PIP_CONFIG_FILE") != os.devnull:
+        for path in _config_files(frozenset(environment.for_tools({}).items())):
+            try:
+                files.read(path)
+            except (configparser.Error, UnicodeError):
+                raise _unreadable(f"{path} is not a valid configuration file") from None
+    settings = [setting for section in sections if files.has_section(section) for setting in files.items(section)]
+    settings += [(name.removeprefix("PIP_"), value) for name, value in os.environ.items() if name.startswith("PIP_")]
+    options = {_option_name(name): value for name, value in settings if value}
+    for name, number in (("timeout", float), ("retries", int), ("resume-retries", int)):
+        try:
+            number(options.get(name, 0))
+        except ValueError:
+            raise _unreadable(f"{name} must be a number, not {options[name]!r}") from None
+    return options
+
+
+class _ConfigFiles(configparser.RawConfigParser):
+    def optionxform(self, optionstr: str) -> str:
+        return _option_name(optionstr)
+
+
+def _option_name(spelling: str) -> str:
+    name = spelling.lower().replace("_", "-").removeprefix("--")
+    return _OTHER_SPELLINGS.get(name, name)
+
+
+@lru_cache(maxsize=1)
+def _config_files(variables: frozenset[tuple[str, str]]) -> list[str]:
+    """Where pip looks for its configuration, in the order in which the files override one another.
+
+    `pip config list` would give the values, but recent releases list each file's in the order of the files' names.
+    """
+    command = [*module(sys.executable, "pip"), "config", "debug"]
+    env = dict(variables) | {"PIP_QUIET": "0"}
+    result = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    if result.returncode:
+        # Not what pip says, which quotes the lines that it could not read, passwords and all.
+        raise _unreadable("`python -m pip config debug` fails; run it to see why")
+    files: dict[str, list[str]] = {}
+    heading = ""
+    for line in result.stdout.splitlines():
+        if line.removesuffix(":") in _KINDS_OF_FILE:
+            heading = line.removesuffix(":")
+        elif line.endswith((", exists: True", ", exists: False")):
+            files.setdefault(heading, []).append(line.strip().rpartition(", exists: ")[0])
+    if "site" not in files:
+        raise _unreadable("`pip config debug` names no files")
+    return [path for kind in _KINDS_OF_FILE for path in files.get(kind, [])]
+
+
+def _unreadable(reason: str) -> WheelcheckError:
+    return WheelcheckError(f"cannot read pip's configuration: {shown(reason)}")

@@ -1,0 +1,76 @@
+"""Copying a published file to disk, and resuming a download that is cut."""
+
+from __future__ import annotations
+
+import errno
+import shutil
+from pathlib import Path
+
+from httpx2 import Response, TransportError
+
+from ..._errors import WheelcheckError, hide_expected
+from ..forms import shown
+from .pages import RemoteFile, local_path
+from .pip_config import read_config
+from .session import RequestError, Session, refusal
+
+__tracebackhide__ = hide_expected
+
+
+def download(file: RemoteFile, path: Path) -> None:
+    """Write all of a file to `path`, or raise WheelcheckError. A full disk is an OSError."""
+    try:
+        if file.url.lower().startswith("file:"):
+            shutil.copyfile(local_path(file.url), path)
+        else:
+            _download(file, path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise OSError(error.errno, error.strerror, str(path.parent.parent)) from None
+        raise WheelcheckError(f"cannot download {shown(file.url)}: {shown(error.strerror or error)}") from None
+    except (RequestError, ValueError) as error:
+        raise WheelcheckError(f"cannot download {shown(file.url)}: {shown(error)}") from None
+
+
+def _download(file: RemoteFile, path: Path) -> None:
+    config = read_config(file.index_url)
+    session = Session(config)
+    resume: dict[str, str] = {}
+    for _ in range(1 + max(config.resume_retries, 0)):
+        # As it is stored: a server may call a .tar.gz 'gzip-encoded'.
+        with session.get(file.url, {"Accept-Encoding": "identity", **resume}) as response:
+            if _save(response, path, resumed=bool(resume)):
+                return
+            resume = _resume_headers(response, path, has_hash=file.digest is not None)
+    raise RequestError(f"the download was cut short, at {path.stat().st_size:,} bytes")
+
+
+def _save(response: Response, path: Path, resumed: bool) -> bool:
+    """Whether the body came to its end."""
+    is_the_rest = resumed and response.status_code == 206
+    if response.status_code != 200 and not is_the_rest:
+        raise RequestError(refusal(response))
+    if is_the_rest and not response.headers.get("Content-Range", "").startswith(f"bytes {path.stat().st_size}-"):
+        raise RequestError("the download was cut short, and the server resumed it at another place")
+    with path.open("ab" if is_the_rest else "wb") as output:
+        try:
+            output.writelines(response.iter_raw())
+        except TransportError:
+            return False
+    # The type alone does not tell: some servers give it to every file.
+    if response.headers.get("Content-Type", "").startswith("text/html") and _starts_as_html(path):
+        raise RequestError("it leads to a web page, perhaps a login page")
+    return True
+
+
+def _starts_as_html(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(1024).lstrip().startswith(b"<")
+
+
+def _resume_headers(response: Response, path: Path, has_hash: bool) -> dict[str, str]:
+    """Ask for the rest only if a file that was replaced meanwhile would be noticed; otherwise start again."""
+    rest = {"Range": f"bytes={path.stat().st_size}-"}
+    if version := response.headers.get("ETag") or response.headers.get("Last-Modified"):
+        return rest | {"If-Range": version}
+    return rest if has_hash else {}
