@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..._secrets import Scrubber
 from ..._sources import process
-from ..._sources.building import environment
 from ..._sources.installing import commands
 from ..._sources.installing.venv import Venv
 from ..._text import count
@@ -46,7 +46,7 @@ class _Trials:
         self._cwd = commands.empty_folder(venv)
         self._folder = self._cwd.parent
         self._env = commands.variables(venv, self._cwd, {})
-        self._scrub = environment.Scrubber(self._env)
+        self._scrub = Scrubber(self._env)
         self._started = self._last_word = self._last_advance = time.monotonic()
         self._done = 0
 

@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from ..._errors import hide_expected
+from ..._secrets import Scrubber
 from ..._sources import process
-from ..._sources.building.environment import Scrubber
 from ..._sources.installing import commands
 from ..._sources.installing.commands import Ended
 from ..._sources.installing.venv import Venv

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..._errors import BuildFailed, hide_expected
 from ..._log.explain import explain_failure
 from ..._log.reading import open_log
+from ..._secrets import Scrubber
 from ..._settings.build import BuildSettings
 from ..._text import count, listing, printable
 from ..._wheel.sdistname import SDIST_SUFFIXES
@@ -87,7 +88,7 @@ class _Builder:
         self._python = python
         self._progress = progress
         self._env = environment.for_tools(options.env)
-        self._scrub = environment.Scrubber(self._env)
+        self._scrub = Scrubber(self._env)
         self._absent = [] if source.is_sdist else submodules.refuse_needed(source.path)
         self._contents = source.outline()
         # A build in the tree can read anything there, so nothing tells that it would give the same wheel again.

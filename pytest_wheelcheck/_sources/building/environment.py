@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ..._text import redact
 from ..checkout.git import LOCATION_VARIABLES
 
 # The test run's own state, and what would only colour the log or add warnings that say nothing of the project.
@@ -31,7 +30,6 @@ _VOLATILE = (
     r"|SESSIONNAME|HOSTNAME|TEST_RUN_PIPE|RUN_TEST_IDS_PIPE|TMPDIR|TEMP|TMP|PYENV_DIR|UV_RUN_RECURSION_DEPTH"
     r"|GITHUB_(ACTION(_.*)?|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|_?TOX_.*|WHEELCHECK_(WHEEL|LOG|CACHE_DIR)"
 )
-_SECRET = r"(?i)TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(^|_)(PASS|PAT|AUTH|(API)?KEY)$"
 _PROGRAMS = ("cc", "c++", "gcc", "clang", "cl", "gfortran", "nvcc", "rustc", "cmake", "meson", "swig", "pkg-config")
 
 
@@ -62,29 +60,6 @@ def stamp(path: str | Path) -> object:
         status = Path(path).stat()
         return os.path.realpath(path), status.st_size, status.st_mtime_ns
     return None
-
-
-class Scrubber:
-    """Masks the credentials in URLs, and the values of variables that are named as secrets are."""
-
-    def __init__(self, env: Mapping[str, str]) -> None:
-        secrets = [value for name, value in env.items() if re.search(_SECRET, name) and not Path(value).is_absolute()]
-        secrets += (found for value in env.values() for found in re.findall(r"://[^/\s:@]*:([^/\s]+)@", value))
-        # A switch such as 'false', or a test database's 'postgres', is no secret, and masking it would ruin the log.
-        lines = {line.strip() for secret in secrets for line in secret.splitlines()}
-        worthy = (line for line in lines if not re.fullmatch(r".{0,7}|[a-z]{8,10}", line))
-        self._secrets = sorted(worthy, key=len, reverse=True)
-
-    def __call__(self, line: str) -> str:
-        for secret in self._secrets:
-            line = line.replace(secret, "****")
-        return redact(line)
-
-    def copy(self, source: Path, target: Path) -> None:
-        """Every other byte stays as it is."""
-        with source.open("rb") as lines, target.open("wb") as output:
-            for line in lines:
-                output.write(self(line.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape"))
 
 
 def configuration_files() -> Iterator[Path]:

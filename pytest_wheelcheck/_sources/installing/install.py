@@ -14,6 +14,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..._errors import WheelcheckError, hide_expected
+from ..._secrets import Scrubber
 from ..._text import count, did_you_mean, listing, printable
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.wheelfile import WheelFile
@@ -142,7 +143,7 @@ class _Installing:
         return site
 
     def _execute(self, invocation: Invocation, cwd: Path) -> None:
-        scrub = environment.Scrubber(invocation.env)
+        scrub = Scrubber(invocation.env)
 
         def report() -> None:
             last = "".join(f": {scrub(line).strip()[:100]}" for line in process.last_lines(self._log, 1))
