@@ -331,9 +331,10 @@ class Wheel(WheelContents):
         """
         ignored = ignores(ignore_files, ignore_metadata)
         with PublicErrors():
-            old = self._subject.previous() if previous is None else self._subject.refuse_itself(subject_of(previous))
+            finder = self._subject.previous
+            old = finder.get() if previous is None else finder.refuse_itself(subject_of(previous))
         if old is None:
-            raise WheelcheckError(f"{self.filename}: nothing to compare with; {self._subject.first_release}")
+            raise WheelcheckError(f"{self.filename}: nothing to compare with; {self._subject.previous.why_none}")
         self._assert(comparisons.no_regressions(self._file, old.wheel, ignored))
 
     def assert_matches_snapshot(

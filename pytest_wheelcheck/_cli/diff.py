@@ -28,9 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     differs, colour = False, use_colour()
     for subject in start(arguments, [arguments.new]).subjects():
-        earlier = subject.last_published() if arguments.old is None else subject.comparable(arguments.old, Path.cwd())
+        if arguments.old is None:
+            earlier = subject.previous.last_published()
+        else:
+            earlier = subject.previous.from_source(arguments.old, Path.cwd())
         if earlier is None:
-            raise WheelcheckError(f"nothing to compare {subject.wheel.filename} with; {subject.first_release}")
+            raise WheelcheckError(f"nothing to compare {subject.wheel.filename} with; {subject.previous.why_none}")
         old, new = having(earlier.wheel, "METADATA"), having(subject.wheel, "METADATA")
         lines = changes(old, new, Ignores()).lines()
         summary = count(len(lines), "difference") if lines else "the same files and metadata"

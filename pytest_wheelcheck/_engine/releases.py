@@ -40,7 +40,7 @@ def fetch_previous(subjects: Sequence[Subject], host: Host) -> None:
     last_line = time.monotonic()
     pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
     try:
-        futures = [pool.submit(lambda each: each.has_previous, each) for each in wanting]
+        futures = [pool.submit(lambda each: each.previous.exists, each) for each in wanting]
         for done, future in enumerate(as_completed(futures), start=1):
             future.result()
             if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
@@ -59,7 +59,7 @@ def run_rules(
     why_absent: dict[Need, str] = {"previous": options.no_previous}
     previous = None
     if settings.previous is not False and any("previous" in rule.needs for rule in selection.for_releases):
-        previous, why_absent["previous"] = _earlier_release(subjects), subjects[0].first_release
+        previous, why_absent["previous"] = _earlier_release(subjects), subjects[0].previous.why_none
     evidence = ReleaseEvidence(
         wheels, sdists, _folder_listing(subjects), previous, settings.profile == "pypi", why_absent
     )
@@ -73,7 +73,7 @@ def overview_of(subject: Subject, *, was_compared: bool) -> Overview:
     overview = Overview("wheel", wheel.filename, None, wheel.path.stat().st_size, subject.tags, subject.is_from_sdist)
     with suppress(WheelcheckError):  # the findings say why there is no more to show
         overview = overview._replace(name=wheel.name, version=wheel.version)
-        if was_compared and subject.has_previous and (earlier := subject.previous()):
+        if was_compared and subject.previous.exists and (earlier := subject.previous.get()):
             old = earlier.wheel
             since = Since(old.name, old.version, old.path.stat().st_size, changes(old, wheel, Ignores()))
             overview = overview._replace(previous=since)
@@ -81,12 +81,12 @@ def overview_of(subject: Subject, *, was_compared: bool) -> Overview:
 
 
 def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
-    counterparts = filter(None, (each.previous() for each in subjects if each.has_previous))
+    counterparts = filter(None, (each.previous.get() for each in subjects if each.previous.exists))
     newest = max((each.identity for each in counterparts), key=lambda each: each.version, default=None)
     if newest is None:
         return None
     first = subjects[0]
-    tags = first.earlier_releases().tags_of(newest, first.named_previous, first.settings.root)
+    tags = first.earlier_releases().tags_of(newest, first.previous.named, first.settings.root)
     return EarlierRelease(newest.version, tags)
 
 

@@ -22,9 +22,10 @@ from . import judge, releases, running
 from .environments import Installer
 from .inputs import Inputs, Target
 from .once import Once
+from .previous import new_earlier_releases
 from .request import Host, Request
 from .selection import RUNNING, Selection, choose
-from .subject import Subject, new_earlier_releases
+from .subject import Subject
 from .verdict import Outcome, Verdict
 
 __tracebackhide__ = hide_expected

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import filecmp
 import os
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,18 +16,18 @@ from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version
 from .._checks.rule import Evidence, Need
-from .._errors import NoCounterpart, WheelcheckError, hide_expected
+from .._errors import WheelcheckError, hide_expected
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
 from .._sources.checkout.workspace import member_named
 from .._sources.editable import refuse_editable
 from .._sources.origin import Found, Origin
-from .._text import listing, printable
+from .._text import printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
 from .environments import Installer
-from .once import Once
+from .previous import PreviousRelease, new_earlier_releases
 from .request import OptionNames
 
 if TYPE_CHECKING:
@@ -54,7 +52,7 @@ class Subject:
         # The wheels under test, if this is one. Getting them may take a build.
         self.peers: Callable[[], Sequence[Subject]] = tuple
         self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
-        self._once = Once()
+        self.previous = PreviousRelease(self, project, options)
         self._project = project
         self._options = options
 
@@ -108,7 +106,7 @@ class Subject:
             if reason := self._why_not_its_source(self._source_path, source, others):
                 source, why_absent["source"] = None, reason
         if "previous" in needs and self.settings.previous is not False:
-            previous, why_absent["previous"] = self._previous_as_evidence(others)
+            previous, why_absent["previous"] = self.previous.as_evidence(others)
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
         return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent)
@@ -147,74 +145,12 @@ class Subject:
             raise WheelcheckError(f"none of the packages of {filename} is in {named}, so there is nothing to compare")
         raise WheelcheckError(f"the source of {filename} is not known; pass a project folder or an sdist")
 
-    def previous(self) -> Subject | None:
-        """The configured previous release, or else the last published one. None for a first release."""
-
-        def get() -> Subject | None:
-            if self.named_previous is None:
-                return self.last_published()
-            return self.refuse_itself(self.comparable(self.named_previous, self.settings.root))
-
-        return self._once("previous", get)
-
-    @property
-    def named_previous(self) -> str | None:
-        return self.settings.previous if isinstance(self.settings.previous, str) else None
-
-    def refuse_itself(self, previous: Subject) -> Subject:
-        """The previous release that the user named, unless it is this wheel or a copy of it.
-
-        A reproducible build of ours may equal the published wheel, and has then been shown to have lost nothing.
-        """
-        if previous.wheel.path == self.wheel.path or (not self.origin.was_built and self._equals(previous)):
-            raise WheelcheckError(
-                printable(f"{self.wheel.filename} was given as its own previous release; name an earlier one")
-            )
-        return previous
-
-    def comparable(self, source: str, base: Path) -> Subject:
-        """The wheel of a SOURCE that is best compared with this one."""
-        found = self.earlier_releases().counterpart(self.identity, source, self._project, base)
-        assert found
-        return self._earlier(found)
-
-    def last_published(self) -> Subject | None:
-        found = self.earlier_releases().counterpart(self.identity, None, self._project, self.settings.root)
-        previous = self._earlier(found) if found else None
-        return None if previous and self._equals(previous) else previous
-
-    @property
-    def first_release(self) -> str:
-        """It says who was asked, since a wrong address answers 404 just as an index without the project does."""
-        name = self.wheel.name
-        asked = listing(self.earlier_releases().searched_for(name)) or "the index"
-        return printable(f"this is a first release: there is no {name} below {self.wheel.version} at {asked}")
-
-    def _equals(self, other: Subject) -> bool:
-        return filecmp.cmp(self.wheel.path, other.wheel.path, shallow=False)
-
     def _log_as_evidence(self) -> Reading:
         """A log of another wheel, or of a build that failed, is left for the rules to report."""
         log = self.log
         if self.origin.log_was_named and not log.disowned and (reason := log.lack_of_a_build()):
             raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
         return log
-
-    def _previous_as_evidence(self, others: Sequence[Subject]) -> tuple[WheelFile | None, str]:
-        """The wheel, or why there is none. In a release that is compared with the last, a platform may be new."""
-        try:
-            earlier = self.previous()
-        except NoCounterpart:
-            if not any(other.has_previous for other in others if other.wheel.name == self.wheel.name):
-                raise
-            return None, "the previous release has no wheel for this platform"
-        return earlier.wheel if earlier else None, self.first_release
-
-    @property
-    def has_previous(self) -> bool:
-        with suppress(WheelcheckError):
-            return self.settings.previous is not False and self.previous() is not None
-        return False
 
     def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[Subject]) -> str | None:
         """Raises instead if the user named the source, unless it serves another wheel under test."""
@@ -240,12 +176,6 @@ class Subject:
             return f"{path} is the source of version {other}, not of {self.wheel.filename}; build the wheel again"
         return None
 
-    def _earlier(self, found: Found) -> Subject:
-        previous = Subject.of(found, self._project, self._options)
-        if not is_readable(previous.wheel):
-            raise WheelcheckError(f"the previous release {previous.wheel.filename} is not a readable wheel")
-        return previous
-
     @property
     def _source_path(self) -> Path | None:
         settings = self.settings
@@ -261,12 +191,6 @@ class Subject:
         elif origin.sdist and origin.sdist.resolve() == path.resolve():
             source.strays = frozenset()
         return source
-
-
-def new_earlier_releases() -> EarlierReleases:
-    from .._sources.index.earlier import EarlierReleases  # with all that it takes to fetch
-
-    return EarlierReleases()
 
 
 def read_log(path: Path, settings: Settings) -> Reading:

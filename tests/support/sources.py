@@ -28,12 +28,12 @@ def fetch_wheel(source, settings, **arguments):
 
 
 def fetch_previous(wheel):
-    previous = subject_of(wheel).last_published()
+    previous = subject_of(wheel).previous.last_published()
     return previous and wheel_of(previous)
 
 
 def fetch_for(source, wheel, base):
-    return wheel_of(subject_of(wheel).comparable(source, base))
+    return wheel_of(subject_of(wheel).previous.from_source(source, base))
 
 
 def origin_of(wheel):
