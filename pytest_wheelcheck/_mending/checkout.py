@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .._backends import CONFIGURATION
 from .._disk import write_atomically
 from .._errors import WheelcheckError
 from .._sources import cache
-from .._sources.buildsystem import CONFIGURATION
 from .._sources.checkout.git import Repository
 from .._sources.checkout.tree import Tree
 

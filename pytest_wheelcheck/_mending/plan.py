@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .. import _globs
-from .._sources.buildsystem import PackageFile
+from .._backends import PackageFile
 from .._wheel.layout import is_extension
 from .backends import recipe_for
 from .edits import Create, DeclareByHand, Edit, Fix

@@ -10,7 +10,7 @@ from .. import _globs
 from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree
 from .._analysis.sdist import contents
-from .._sources.buildsystem import PackageFile
+from .._backends import PackageFile
 from .._sources.checkout.files import list_files
 from .._wheel.layout import is_extension, parents
 from .._wheel.wheelfile import WheelFile

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..._sources.buildsystem.setuptools import Setuptools
+from ..._backends.setuptools import Setuptools
 from ..._wheel.layout import is_extension, is_shared_library
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles

@@ -6,7 +6,7 @@ import posixpath
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from ..._sources.buildsystem import Backend, PackageFile
+from ..._backends import Backend, PackageFile
 from ..._sources.cache import file_hash
 from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of

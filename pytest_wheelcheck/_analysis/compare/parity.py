@@ -10,7 +10,7 @@ from itertools import product
 from packaging.utils import canonicalize_name
 
 from ... import _globs
-from ..._sources.buildsystem import PackageFile
+from ..._backends import PackageFile
 from ..._wheel.layout import is_extension, module_name, parents
 from ..._wheel.licences import is_licence_name
 from ..._wheel.litter import litter_of

@@ -10,8 +10,8 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from ... import _limits
+from ..._backends import CONFIGURATION, Backend, backend_of, read_configuration
 from ..._errors import WheelcheckError, hide_expected
-from ..._sources.buildsystem import CONFIGURATION, Backend, backend_of, read_configuration
 from ..._sources.cache import file_hash
 from ..._sources.checkout.files import ignored_among, list_files, list_ignored
 from ..._wheel.archive import DamagedArchive

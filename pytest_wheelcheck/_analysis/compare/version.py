@@ -12,10 +12,10 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
+from ..._backends.backend import look_up, strings_in
+from ..._backends.setuptools import SetupScript, setup_cfg_section
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
-from ..._sources.buildsystem.backend import look_up, strings_in
-from ..._sources.buildsystem.setuptools import SetupScript, setup_cfg_section
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.paths import Kind, kinds_of
 from ..._wheel.sdistname import split_sdist_name

@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ... import _globs, _limits
+from ..._backends.backend import as_table, look_up
+from ..._backends.setuptools import setup_cfg_section
+from ..._backends.setuptools.files_read import files_read
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
-from ..._sources.buildsystem.backend import as_table, look_up
-from ..._sources.buildsystem.setuptools import setup_cfg_section
 from ..._wheel.sdistfile import SdistFile
-from .setup_script import files_read
 
 # Keys of pyproject.toml whose values are paths, or lists of them. `*` stands for any key, or any item of a list.
 _PATH_KEYS = (

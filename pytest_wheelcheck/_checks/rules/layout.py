@@ -10,9 +10,9 @@ from packaging.utils import canonicalize_name
 from ..._analysis import top_level
 from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
+from ..._backends import CONFIGURATION
 from ..._finding import Severity
 from ..._mending.goal import DROP, ship_module
-from ..._sources.buildsystem import CONFIGURATION
 from ..._text import listing
 from ..._wheel.layout import SCHEMES, is_named_as_extension
 from ..._wheel.metadata import extras_of

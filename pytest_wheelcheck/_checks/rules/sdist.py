@@ -12,8 +12,8 @@ from ..._analysis.compare import changes
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist import build_inputs, contents, metadata
 from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret
+from ..._backends import PackageFile
 from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
-from ..._sources.buildsystem import PackageFile
 from ..._sources.forms import PROJECT_FILES
 from ..._text import listing
 from ..._wheel.archive import DamagedArchive

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ..._analysis.compare import changes, extensions, file_roles, parity
 from ..._analysis.compare.source import SourceTree
+from ..._backends import PackageFile
 from ..._mending.goal import SHIP
-from ..._sources.buildsystem import PackageFile
 from ..._sources.checkout import submodules
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule

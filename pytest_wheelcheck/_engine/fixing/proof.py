@@ -10,6 +10,7 @@ from pathlib import Path
 from ..._analysis.compare.manifest import manifest_of
 from ..._analysis.compare.source import open_source
 from ..._analysis.sdist.contents import is_metadata, lacking, named_in
+from ..._backends import CONFIGURATION
 from ..._checks.rules.log import DECLARE_THE_PACKAGE
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
 from ..._finding import Finding
@@ -19,7 +20,6 @@ from ..._mending.goal import SHIP_IN_SDIST, Goal
 from ..._mending.plan import Moves, kind_of
 from ..._mending.project import Project, source_paths
 from ..._sources.building import build
-from ..._sources.buildsystem import CONFIGURATION
 from ..._text import listing
 from ..._wheel.layout import is_extension, parents
 from ..._wheel.sdistfile import SdistFile

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.patterns import found_by_glob
+from ..._backends import PackageFile
+from ..._backends.patterns import found_by_glob
 from ..cover import cover
 from ..edits import ByHand, Edit, Setting, add
 from ..project import source_paths, top_places

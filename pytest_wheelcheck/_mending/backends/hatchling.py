@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.backend import as_table
-from ..._sources.buildsystem.patterns import gitignore_matches, lies_in
+from ..._backends import PackageFile
+from ..._backends.backend import as_table
+from ..._backends.patterns import gitignore_matches, lies_in
 from ..checkout import read_contents
 from ..cover import plain_paths
 from ..edits import Edit, Remove, Set, Setting, add

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.tables import Maturin
+from ..._backends import PackageFile
+from ..._backends.maturin import Maturin
 from ..cover import Pattern, cover
 from ..edits import Edit, Setting, add
 from ..project import source_paths

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.patterns import found_by_glob
+from ..._backends import PackageFile
+from ..._backends.patterns import found_by_glob
 from ..._wheel.litter import litter_of
 from ..cover import cover
 from ..edits import Edit, Setting, add

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.patterns import found_by_glob
+from ..._backends import PackageFile
+from ..._backends.patterns import found_by_glob
 from ..._wheel.litter import litter_of
 from ..cover import cover
 from ..edits import Add, Edit, Entry, Remove, Setting, add

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from typing import ClassVar, NamedTuple
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.backend import as_table, look_up
+from ..._backends import PackageFile
+from ..._backends.backend import as_table, look_up
 from ..edits import Edit, Entry, Remove, Setting
 from ..project import Project, source_paths
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.patterns import gitignore_matches
+from ..._backends import PackageFile
+from ..._backends.patterns import gitignore_matches
 from ..cover import cover
 from ..edits import Edit, Remove, Set, Setting, add
 from ..project import source_paths, top_places

@@ -11,8 +11,8 @@ from functools import cached_property
 from itertools import takewhile
 
 from ..._analysis.compare.file_roles import is_test
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.setuptools import Setuptools
+from ..._backends import PackageFile
+from ..._backends.setuptools import Setuptools
 from ..._text import listing
 from ..._wheel.layout import parents
 from ..._wheel.litter import litter_of

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..._sources.buildsystem.backend import as_table, strings_in
-from ..._sources.buildsystem.setuptools import FINDERS, Setuptools
+from ..._backends.backend import as_table, strings_in
+from ..._backends.setuptools import FINDERS, Setuptools
 from ..edits import Setting
 
 

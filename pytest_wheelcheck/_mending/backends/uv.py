@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ..._sources.buildsystem import PackageFile
-from ..._sources.buildsystem.patterns import found_by_glob, glob_matches
-from ..._sources.buildsystem.tables import Uv
+from ..._backends import PackageFile
+from ..._backends.patterns import found_by_glob, glob_matches
+from ..._backends.uv import Uv
 from ..cover import Pattern, cover
 from ..edits import Edit, Set, Setting, add
 from ..project import source_paths

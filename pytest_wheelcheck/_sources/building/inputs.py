@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from ..._backends import backend_of, read_configuration
+from ..._backends.backend import as_table, strings_in
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
 from ..._settings.build import BuildSettings
-from ..buildsystem import backend_of, read_configuration
-from ..buildsystem.backend import as_table, strings_in
 from ..cache import file_hash, key_of
 from ..checkout.files import walk
 from ..checkout.git import Repository

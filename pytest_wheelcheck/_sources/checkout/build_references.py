@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..._backends import PackageFile, backend_of, read_configuration
+from ..._backends.patterns import lies_in
+from ..._backends.setuptools import parse_script
 from ..._wheel.layout import parents
 from ..._wheel.paths import Kind, kinds_of_folders
-from ..buildsystem import PackageFile, backend_of, read_configuration
-from ..buildsystem.patterns import lies_in
-from ..buildsystem.setuptools import parse_script
 
 _SCRIPTS = ("setup.py", "hatch_build.py", "pdm_build.py", "build.rs", "Cargo.toml", "CMakeLists.txt", "meson.build")
 _NOT_SHIPPED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_SUITE

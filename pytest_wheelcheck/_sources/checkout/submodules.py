@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ..._backends.patterns import lies_in
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import listing, printable
-from ..buildsystem.patterns import lies_in
 from .build_references import Reach
 from .files import list_files, own_repository
 from .git import Repository

@@ -9,8 +9,15 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from .backend import Backend, Configuration, PackageFile
+from .flit import Flit
+from .hatchling import Hatchling
+from .maturin import Maturin
+from .meson_python import MesonPython
+from .pdm import Pdm
+from .poetry import Poetry
+from .scikit_build import ScikitBuild
 from .setuptools import Setuptools
-from .tables import Flit, Hatchling, Maturin, MesonPython, Pdm, Poetry, ScikitBuild, Uv
+from .uv import Uv
 
 __all__ = ["CONFIGURATION", "Backend", "PackageFile", "backend_of", "read_configuration"]
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from pytest_wheelcheck._sources.buildsystem import PackageFile, backend_of, read_configuration
+from pytest_wheelcheck._backends import PackageFile, backend_of, read_configuration
 from support.projects import need_uv, uv_backend, write_files
 
 FILES = """

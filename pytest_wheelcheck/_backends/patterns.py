@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from ..._wheel.layout import parents
+from .._wheel.layout import parents
 
 
 def gitignore_matches(patterns: Iterable[str], path: str) -> bool:

@@ -14,8 +14,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..._wheel.layout import parents
-from .backend import Backend, PackageFile, as_table, strings_in
-from .patterns import glob_matches
+from ..backend import Backend, PackageFile, as_table, strings_in
+from ..patterns import glob_matches
 
 FINDERS = ("find_packages", "find_namespace_packages")
 

@@ -6,8 +6,10 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any, ClassVar, NamedTuple
 
-from ..._errors import WheelcheckError
-from ..._settings import parse_toml
+from .._errors import WheelcheckError
+from .._settings import parse_toml
+
+FORMATS = ("sdist", "wheel")
 
 
 class PackageFile(NamedTuple):
@@ -88,3 +90,16 @@ def strings_in(value: Any) -> list[str]:
     if not isinstance(value, (list, tuple)):
         return []
     return [item for item in value if isinstance(item, str) and item]
+
+
+def paths_for(target: str, entries: Any, default: tuple[str, ...]) -> list[str]:
+    """Of a list of patterns and {path, format} tables, the patterns for the sdist or for the wheel."""
+    if not isinstance(entries, list):
+        return []
+    paths = []
+    for entry in entries:
+        table = as_table(entry) or {"path": entry}
+        formats = table.get("format", default)
+        if formats == target or target in strings_in(formats):
+            paths.append(table.get("path"))
+    return strings_in(paths)
