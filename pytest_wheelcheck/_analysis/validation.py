@@ -10,6 +10,7 @@ import packaging.metadata
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 
 from .._text import listing
+from .._wheel.environments import LINUX, Environment
 from .._wheel.metadata import Metadata
 
 # Field to its name in packaging.metadata. A field that is newer than the declared Metadata-Version is not reported:
@@ -29,14 +30,8 @@ _REPEATED = {
     "Import-Name": "import_names",
     "Import-Namespace": "import_namespaces",
 }
-# packaging evaluates every comparison in a marker. Whether one is defined can depend only on these values.
-_SOME_MACHINE = {
-    "python_version": "3.12",
-    "python_full_version": "3.12.0",
-    "implementation_version": "3.12.0",
-    "platform_release": "6.0",
-    "platform_version": "1",
-}
+# packaging evaluates every comparison in a marker, so one environment shows whether they are all defined.
+_SOME_MACHINE = next(Environment((3, 12), LINUX).marker_values())
 # Fields that backends write after the free text of Summary and License.
 _LATER_FIELD = re.compile(
     r"^(Requires-Dist|Requires-Python|Provides-Extra|Classifier|License-File|Project-URL|Home-page|Author): ",

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Collection, Iterable
-from itertools import product
 
 from packaging.markers import Marker
 from packaging.utils import canonicalize_name
 
+from ..._wheel.environments import IMPLEMENTATIONS, environments_of, may_hold
 from ..._wheel.layout import module_name, parents
 from ..._wheel.licences import names_the_authors
 from ..._wheel.metadata import extras_of
@@ -20,16 +20,6 @@ from ..code.program import program_of
 from ..code.python_versions import pythons, standard
 from ..py_typed import is_marked
 from .manifest import Item, manifest_of
-
-_SYSTEMS = (
-    {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "platform_machine": "x86_64"},
-    {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix", "platform_machine": "arm64"},
-    {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt", "platform_machine": "AMD64"},
-)
-_IMPLEMENTATIONS = (
-    {"implementation_name": "cpython", "platform_python_implementation": "CPython"},
-    {"implementation_name": "pypy", "platform_python_implementation": "PyPy"},
-)
 
 
 def unneeded_files(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
@@ -177,11 +167,4 @@ def _always_required(wheel: WheelFile) -> set[str]:
 
 def _holds(marker: Marker, extra: str, versions: Iterable[Python]) -> bool:
     """Whether a marker holds on one of these versions, on some common platform."""
-    for (major, minor), micro, system, implementation in product(versions, (0, 99), _SYSTEMS, _IMPLEMENTATIONS):
-        python = {"python_version": f"{major}.{minor}", "python_full_version": f"{major}.{minor}.{micro}"}
-        try:
-            if marker.evaluate({"extra": extra, **python, **system, **implementation}):
-                return True
-        except (ValueError, KeyError):  # it compares what cannot be compared
-            return True
-    return False
+    return may_hold(marker, environments_of(versions, implementations=IMPLEMENTATIONS), extra)

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ..._sources.installing.runtime import applies
 from ..._sources.installing.venv import Venv
+from ..._wheel.environments import applies
 from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile

@@ -17,6 +17,7 @@ from ..._errors import WheelcheckError, hide_expected
 from ..._secrets import Scrubber
 from ..._text import count, did_you_mean, listing, printable
 from ..._wheel.archive import DamagedArchive
+from ..._wheel.environments import applies
 from ..._wheel.wheelfile import WheelFile
 from .. import cache, process
 from ..building import environment
@@ -25,7 +26,7 @@ from ..index import pages, pip_config
 from ..origin import Progress
 from . import installers
 from .installers import Invocation
-from .runtime import Runtime, applies, find_runtime
+from .runtime import Runtime, find_runtime
 from .venv import CannotRunHere, Order, Unresolvable, Venv
 
 __tracebackhide__ = hide_expected

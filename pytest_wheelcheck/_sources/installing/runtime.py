@@ -7,12 +7,11 @@ import os
 import platform
 import subprocess
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from packaging.markers import default_environment
-from packaging.requirements import Requirement
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import printable
@@ -65,16 +64,6 @@ class Runtime(NamedTuple):
         if not allows(needed := wheel.metadata.requires_python, self.interpreter.version):
             return f"it requires Python {needed}, and this is {self.markers['python_full_version']}"
         return None
-
-
-def applies(requirement: Requirement, markers: Mapping[str, str], extras: Collection[str] = ()) -> bool:
-    """Whether an installation with these extras brings a requirement. A marker that makes no sense does not hold."""
-    if requirement.marker is None:
-        return True
-    try:
-        return any(requirement.marker.evaluate({**markers, "extra": extra}) for extra in ("", *extras))
-    except (ValueError, KeyError):
-        return False
 
 
 def find_runtime(python: object, root: Path) -> Runtime:

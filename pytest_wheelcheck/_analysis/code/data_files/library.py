@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ...._wheel.environments import systems_of
 from . import strings
 from .shipped import Shipped, pattern_of
 from .values import (
@@ -42,12 +43,6 @@ _SEARCHES = frozenset("glob iglob rglob iterdir".split())
 _TAKEN_APART = frozenset("dirname basename split splitext with_name with_suffix".split())
 _TEMPLATE_FINDERS = ("FileSystemLoader", "Jinja2Templates", "TemplateLookup", "SphinxRenderer")
 _CONSTANTS = {"sep": "/", "pardir": "..", "curdir": ".", "extsep": "."}
-# What `sys.platform`, `os.name` and `platform.system()` give, for each family of platform tags.
-_SYSTEMS = {
-    "linux": {"sys.platform": "linux", "os.name": "posix", "platform.system": "Linux"},
-    "macos": {"sys.platform": "darwin", "os.name": "posix", "platform.system": "Darwin"},
-    "windows": {"sys.platform": "win32", "os.name": "nt", "platform.system": "Windows"},
-}
 
 
 def is_resource_function(call: CallParts) -> bool:
@@ -67,7 +62,7 @@ class Library:
 
     def __init__(self, shipped: Shipped, platforms: frozenset[str], folder_of: Callable[[Value, str], Value]) -> None:
         self._shipped = shipped
-        self._systems = [_SYSTEMS[each] for each in sorted(platforms & _SYSTEMS.keys())] or list(_SYSTEMS.values())
+        self._systems = systems_of(platforms)
         self._folder_of = folder_of
 
     def constant(self, dotted: str) -> Value:
@@ -75,8 +70,10 @@ class Library:
         owner, _, name = dotted.rpartition(".")
         if name in _CONSTANTS and owner in ("os", "os.path", "posixpath"):
             return (_CONSTANTS[name],)
-        if dotted in ("sys.platform", "os.name"):
-            return any_of(system[dotted] for system in self._systems)
+        if dotted == "sys.platform":
+            return any_of(system.sys_platform for system in self._systems)
+        if dotted == "os.name":
+            return any_of(system.os_name for system in self._systems)
         if name == "TYPE_CHECKING" or dotted == "sys.frozen":
             return (Truth(False),)
         return (Named(dotted),)
@@ -178,7 +175,7 @@ class Library:
     def _other(self, call: CallParts, module: str) -> Value:
         first = call.argument(0)
         if call.dotted == "platform.system":
-            return any_of(system[call.dotted] for system in self._systems)
+            return any_of(system.platform_system for system in self._systems)
         if call.name == "getattr" and first == (Named("sys"),):
             name = "".join(known_texts(call.argument(1)))
             if name == "_MEIPASS" and any(places_in(call.argument(2))):  # only PyInstaller sets it
