@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from enum import Flag, auto
 from functools import lru_cache
 
+from .names import words_of
+
 
 class Kind(Flag):
     """A path may be of several kinds. One of none is false."""
@@ -157,10 +159,10 @@ def _kinds_of_file(name: str) -> Kind:
 
 def _words(name: str) -> list[str]:
     """'_TestKeys-v2' and 'testkeys_v2' are both ['test', 'keys', 'v', '2']."""
-    words = []
-    for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name):
-        compound = _COMPOUND.fullmatch(word.lower())
-        words += [compound[1], word[len(compound[1]) :].lower()] if compound else [word.lower()]
+    words: list[str] = []
+    for word in words_of(name):
+        compound = _COMPOUND.fullmatch(word)
+        words += [compound[1], word[len(compound[1]) :]] if compound else [word]
     return words
 
 

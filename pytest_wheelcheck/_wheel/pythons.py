@@ -12,6 +12,8 @@ from packaging.tags import Tag, compatible_tags, cpython_tags, generic_tags, sys
 
 Python = tuple[int, int]
 
+# The newest Python whose syntax and standard library the rules know.
+NEWEST: Python = (3, 15)
 # Far enough ahead that an open-ended tag or range never seems to end.
 VERSIONS: tuple[Python, ...] = (*((2, minor) for minor in range(8)), *((3, minor) for minor in range(40)))
 

@@ -6,20 +6,10 @@ import re
 
 from ..._wheel.binaries import NativeFile
 from ..._wheel.paths import Kind, kinds_of_folders
+from ..._wheel.platform_words import ALL_SYSTEM_WORDS, PROCESSOR_PATTERNS
 from .targets import processor
 
-_PROCESSOR_WORDS = {
-    "x86_64": r"x86[-_]?64|amd64|x64|win64|linux64|intel(?:64)?|64(?:[-_]?bits?)?",
-    "arm64": r"aarch64|arm[-_]?64(?:[-_]v8a)?|armv8",
-    "x86": r"x86(?![-_]?64)|i[3-6]86|ia32|win32|linux32|(?<!arm)32(?:[-_]?bits?)?",
-    "arm": r"arm(?![-_]?64)(?:32|hf|el|v[5-7]\w?|eabi(?:[-_]v7a)?)?",
-    "ppc64le": r"ppc64(?:le|el)|powerpc64le",
-    "ppc64": r"ppc64|powerpc64",
-    "s390x": r"s390x",
-    "riscv64": r"riscv64",
-    "loongarch64": r"loong(?:arch)?64",
-}
-_SYSTEM_WORDS = r"(?:many|musl)?linux|win(?:dows)?|darwin|mac(?:osx?)?|osx|android|ios|gnu|glibc|musl|alpine"
+_SYSTEM_PATTERN = "|".join(sorted(ALL_SYSTEM_WORDS))
 _LAUNCHER = r"(?i)(?:^|/)(?:(?:cli|gui|[tw])(?:[-_]?(?:32|64|arm|arm64))*|wininst[^/]*|[^/]*launcher[^/]*)\.exe$"
 _FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE
 
@@ -41,19 +31,19 @@ def is_labelled(binary: NativeFile) -> bool:
     """Whether its path names its processor, as in 'bin/inject_x86.dll': so nobody took it for another."""
     # A bare number at the end of a name, as in 'libsort64', is more often the width of an index.
     path = re.sub(r"(?<=[a-z]{6})(?<!linux)(?<!aarch)(?<!arm)(?<!amd)(?<!win)(?:32|64)\b", "", binary.path.lower())
-    words = (_PROCESSOR_WORDS.get(processor(architecture)) for architecture in binary.architectures)
+    words = (PROCESSOR_PATTERNS.get(processor(architecture)) for architecture in binary.architectures)
     return any(each and re.search(_word(each), path) for each in words)
 
 
 def names_system(binary: NativeFile) -> bool:
-    return bool(re.search(_word(_SYSTEM_WORDS), binary.path))
+    return bool(re.search(_word(_SYSTEM_PATTERN), binary.path))
 
 
 def variant_key(path: str) -> str:
     """What the builds of one library or module for several platforms or Pythons have in common."""
     folder, _, base = path.lower().rpartition("/")
     key = f"{folder}/{base.partition('.')[0].removeprefix('lib')}"
-    key = re.sub(_word("|".join([*_PROCESSOR_WORDS.values(), _SYSTEM_WORDS])), "", key)
+    key = re.sub(_word("|".join([*PROCESSOR_PATTERNS.values(), _SYSTEM_PATTERN])), "", key)
     key = re.sub(r"(?:cp|py|python)[-_]?[23][._]?\d{1,2}t?|(?<![a-z\d])3[._]?\d{1,2}(?!\d)", "", key)
     return re.sub(r"[\W_]+", "", key)
 

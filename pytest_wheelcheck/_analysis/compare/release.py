@@ -11,18 +11,19 @@ from ..._text import shortened
 from ..._wheel import tags
 from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of
+from ..._wheel.names import split_name
+from ..._wheel.platform_words import SYSTEM_WORDS
 from ..._wheel.wheelfile import WheelFile
 from ..py_typed import is_made_by_delvewheel
 from . import file_roles
 from .changes import lost_items
 from .manifest import Ignores, Item, manifest_of
 
-# Words in a path that tie a file to a system, or to a processor, and the targets on which to expect it.
-_FOR_SYSTEM = {
-    "windows": "win|win32|win64|windows|winapi|nt|msvc|mingw|dll|bat|cmd|ps1",
-    "macos": "mac|macos|macosx|osx|darwin|cocoa|metal|mps|accelerate|fsevents|framework",
-    "linux": "linux|manylinux|musllinux|musl|gnu|x11|xcb|wayland|inotify|epoll",
-    "linux macos": "posix|unix|sh|pc|pkgconfig",
+# Beside the names of the systems, these libraries and suffixes also tie a file to a system.
+_SYSTEM_FEATURES = {
+    "windows": "dll bat cmd ps1".split(),
+    "macos": "metal mps accelerate fsevents framework sh pc pkgconfig".split(),
+    "linux": "x11 xcb wayland inotify epoll sh pc pkgconfig".split(),
 }
 _FOR_PROCESSOR = (
     r"x86|x64|amd64|i[36]86|arm(v?\d\w*|hf|el|eabi)?|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*"
@@ -160,17 +161,22 @@ def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
 
 def names_a_system(path: str) -> bool:
     """Whether a word in the path ties the file to some operating systems."""
-    return any(re.fullmatch(pattern, word) for pattern in _FOR_SYSTEM.values() for word in _words(path))
+    return any(map(_systems_of, _words(path)))
+
+
+def _systems_of(word: str) -> set[str]:
+    return {system for system, features in _SYSTEM_FEATURES.items() if word in features or word in SYSTEM_WORDS[system]}
 
 
 def _words(path: str) -> list[str]:
-    return re.split(r"[^a-z0-9]+", path.lower().partition("/")[2] or path.lower())
+    """The words of a path below its top folder, which is named for the project."""
+    return split_name(path.partition("/")[2] or path)
 
 
 def _suits(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     words = _words(name)
-    for families, pattern in _FOR_SYSTEM.items():
-        if target.family not in families.split() and any(re.fullmatch(pattern, word) for word in words):
+    for systems in map(_systems_of, words):
+        if systems and target.family not in systems:
             return holder.family == target.family
     same = (holder.system, holder.architecture) == (target.system, target.architecture)
     return same or not any(re.fullmatch(_FOR_PROCESSOR, word) for word in words)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 from packaging.tags import Tag
 
-from ..._wheel.pythons import PythonBuild, allows, python_tag
+from ..._wheel.pythons import NEWEST, PythonBuild, allows, python_tag
 from ..._wheel.selectors import Identifier
 from ..._wheel.tags import Platform, family, parse_platform
 
 # What an open-ended tag such as py3 or abi3 is taken to have served, where Requires-Python says nothing.
-_OLDEST, _NEWEST = (3, 8), (3, 15)
+_OLDEST = (3, 8)
 _MACS_IN_USE = ("x86_64", "arm64")
 
 
@@ -51,7 +51,7 @@ def _targets(tag: Tag, requires_python: SpecifierSet | None) -> Iterator[Identif
     python, platform = python_tag(tag), parse_platform(tag.platform)
     versions = python.versions
     if len(versions) > 1:
-        versions = frozenset(version for version in versions if _OLDEST <= version <= _NEWEST)
+        versions = frozenset(version for version in versions if _OLDEST <= version <= NEWEST)
     implementation = "cp" if python.implementation == "py" else python.implementation
     for processor in platform.processors:
         if platform.system == "macosx" and processor not in _MACS_IN_USE:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
 
-from ..parsing.conditions import words_of
+from ...._wheel.names import words_of
 from . import library, strings
 from .library import Library
 from .values import CallParts, Items, Place, TemplateFinder, Value, either, known_texts, places_in, text_of

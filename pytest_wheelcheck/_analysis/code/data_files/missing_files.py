@@ -11,8 +11,8 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from ...._wheel.layout import parents
+from ...._wheel.names import words_of
 from ..imports.usage import Exposure, usage_of
-from ..parsing.conditions import words_of
 from ..program import Program
 from .actions import Action
 from .search import search

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from importlib.util import resolve_name
 from itertools import takewhile
 from typing import NamedTuple
 
 from ...._wheel.layout import Layout
+from ..imports.statements import absolute
 from .outline import FileCode, Outline
 from .shipped import Shipped
 from .values import ANYTHING, ARGUMENT, UNKNOWN, Items, Named, Place, Value, any_of, is_known
@@ -50,10 +50,7 @@ class Package:
         return dotted in self.layout.modules or self.layout.has_folder(dotted)
 
     def absolute(self, written: str, module: str) -> str:
-        try:
-            return resolve_name(written, self.modules[module].package)
-        except ImportError:  # more dots than packages
-            return ""
+        return absolute(written, self.modules[module].package) or ""
 
     def special(self, module: str, name: str) -> Value:
         """The value of `__file__` and its like in a module; empty for any other name."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator
+from importlib.util import resolve_name
 from typing import NamedTuple
 
 from ..parsing.conditions import last_name
@@ -90,13 +91,10 @@ def _certain_part(name: ast.expr) -> str:
 
 def absolute(written: str, package: str) -> str | None:
     """The module that a name with leading dots means inside a package; None if it climbs out of the top."""
-    name = written.lstrip(".")
-    if not (level := len(written) - len(name)):
-        return name
-    parts = package.rsplit(".", level - 1)
-    if not package or len(parts) < level:
+    try:
+        return resolve_name(written, package)
+    except ImportError:
         return None
-    return f"{parts[0]}.{name}" if name else parts[0]
 
 
 def lineage(name: str) -> list[str]:

@@ -9,15 +9,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...._wheel.paths import Kind, kinds_of_module
-from ..parsing.conditions import words_of
+from ...._wheel.platform_words import systems_named_in
 from ..parsing.guards import Guard
 from ..program import Program, Reached
 from ..python_versions.pythons import Pythons
 from .statements import Import, lineage
 
-_PLATFORM_WORDS = frozenset(
-    "win windows nt posix unix linux darwin mac macos macosx osx android ios java pypy cffi cuda rocm gpu".split()
-)
 _CENTRAL_SHARE = 1 / 5
 _FEWEST_CENTRAL_PARTS = 3
 
@@ -53,7 +50,7 @@ def is_public(name: str) -> bool:
 
 
 def is_for_one_platform(name: str) -> bool:
-    return not _PLATFORM_WORDS.isdisjoint(words_of(name))
+    return bool(systems_named_in(name))
 
 
 class Usage:

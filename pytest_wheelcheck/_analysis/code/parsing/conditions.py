@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import operator
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal
 
+from ...._wheel.names import words_of
+from ...._wheel.platform_words import ALL_SYSTEM_WORDS, IMPLEMENTATION_WORDS
 from ...._wheel.pythons import Python
 from .nodes import parts_of
 
@@ -32,26 +33,19 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.NotEq: operator.ne,
 }
 # Whole words of the names in a test: `window` says nothing of Windows.
-_WORDS: dict[Topic, str] = {
-    "platform": "platform system win windows iswindows nt linux darwin mac macos osx posix unix cygwin java jython "
-    "pypy cpython ironpython implementation machine uname android ios emscripten wasi wasm pyodide",
-    "version": "version versions ver",
+_WORDS: dict[Topic, list[str]] = {
+    "platform": [*ALL_SYSTEM_WORDS, *IMPLEMENTATION_WORDS, *"platform system iswindows machine uname".split()],
+    "version": "version versions ver".split(),
     "surroundings": "frozen meipass environ getenv env debug avail available installed enabled support supports "
-    "supported spec exists isfile isdir has have accepts use using hasattr getattr modules found",
+    "supported spec exists isfile isdir has have accepts use using hasattr getattr modules found".split(),
 }
-_TOPIC_OF = {word: topic for topic, known in _WORDS.items() for word in known.split()}
+_TOPIC_OF = {word: topic for topic, words in _WORDS.items() for word in words}
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
 _TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
 _VERSION_INFO = "sys.version_info"
 # The attributes whose topic depends on the module that has them.
 _TOLD_BY_OWNER = ("name", "version_info", "version", "hexversion")
 _DEEPEST_ALIAS = 8
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-
-
-def words_of(name: str) -> list[str]:
-    """['is', 'win', '32'] for 'IS_WIN32' and for 'isWin32'."""
-    return [word.lower() for word in _WORD.findall(name)]
 
 
 def last_name(node: ast.AST) -> str:

@@ -9,8 +9,10 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
+from ...._wheel.names import words_of
+from ...._wheel.pythons import NEWEST
 from ..python_versions.pythons import KNOWN, Pythons
-from .conditions import Conditions, Topic, last_name, words_of
+from .conditions import Conditions, Topic, last_name
 from .nodes import parts_of
 
 ANY_ERROR = "Exception"
@@ -147,7 +149,7 @@ class Guards:
 
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
         if "python" not in topics:
-            return {self.conditions.truth(test, max(KNOWN)): KNOWN}
+            return {self.conditions.truth(test, NEWEST): KNOWN}
         self.tests_python = True
         truths = {python: self.conditions.truth(test, python) for python in KNOWN}
         return {answer: frozenset(each for each in KNOWN if truths[each] is answer) for answer in set(truths.values())}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ...._wheel.pythons import Python, allows, python_tag
+from ...._wheel.pythons import NEWEST, Python, allows, python_tag
 from ...._wheel.wheelfile import WheelFile
 
 Pythons = frozenset[Python]
 
-KNOWN: Pythons = frozenset([(2, 7), *((3, minor) for minor in range(16))])
+KNOWN: Pythons = frozenset([(2, 7), *((3, minor) for minor in range(NEWEST[1] + 1))])
 _OLDEST_CHECKED = (3, 6)
 _OLDEST_ASSUMED = (3, 9)
 
@@ -20,7 +20,7 @@ def supported(wheel: WheelFile) -> Pythons:
         # A tag may name a version that is newer than all that are known.
         tagged |= versions.intersection(KNOWN) or set(sorted(versions)[:1])
     pythons = [python for python in tagged or KNOWN if allows(wheel.metadata.requires_python, python)]
-    return frozenset(pythons or [max(KNOWN)])
+    return frozenset(pythons or [NEWEST])
 
 
 def promised(wheel: WheelFile, pythons: Pythons) -> Pythons:
@@ -35,6 +35,6 @@ def versions_text(pythons: Pythons) -> str:
     names = [f"{major}.{minor}" for major, minor in sorted(pythons)]
     if pythons != {python for python in KNOWN if min(pythons) <= python <= max(pythons)}:
         return ", ".join(names)
-    if max(KNOWN) in pythons:
+    if NEWEST in pythons:
         return f"{names[0]} and later"
     return " and ".join(names) if len(names) < 3 else f"{names[0]} to {names[-1]}"
