@@ -2,11 +2,39 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class Location(NamedTuple):
+    """A line of a file."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Clues(NamedTuple):
+    """The private facts by which one finding is matched with another, so that nothing has to read a message.
+
+    Attributes:
+        absent: What the wheel lacks: files, folders, globs, and modules as paths with no suffix ('kite/_core').
+        libraries: The file names of the shared libraries that the loader does not find.
+        locations: Every line of code that the finding is about.
+        kind: A fixed name for the kind of fault, where the message varies from file to file or must be recognised.
+        exception: What Python raised, in Python's words, if the wheel was run.
+    """
+
+    absent: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    locations: tuple[Location, ...] = ()
+    kind: str = ""
+    exception: str = ""
 
 
 @dataclass(frozen=True)
@@ -19,6 +47,10 @@ class Finding:
         message: What is wrong. It may have several lines, and shortens long lists.
         paths: Every archive path concerned.
         hint: The fix.
+        subjects: What it is about, such as imports, scripts, requirements, paths or platforms. They are free of
+            wording, line numbers, versions and hashes, so they stay the same from one release to the next.
+        file: The file whose code shows the defect, or None.
+        line: The line of that file, or None.
     """
 
     rule: str
@@ -26,8 +58,17 @@ class Finding:
     message: str
     paths: tuple[str, ...] = ()
     hint: str = ""
+    subjects: tuple[str, ...] = ()
+    file: str | None = None
+    line: int | None = None
+    _clues: Clues = field(default_factory=Clues, repr=False, compare=False)
+
+
+def clues_of(finding: Finding) -> Clues:
+    """Return the facts of a finding that are no part of its public interface."""
+    return finding._clues  # noqa: SLF001
 
 
 def fails(finding: Finding, fail_on: Severity) -> bool:
-    """Whether the finding is at least as grave as `fail_on`."""
+    """Return whether the finding's severity is `fail_on` or higher."""
     return SEVERITIES.index(finding.severity) <= SEVERITIES.index(fail_on)

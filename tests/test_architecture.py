@@ -62,6 +62,6 @@ def test_a_public_member_is_documented_and_its_types_are_exported(function):
 
 @pytest.mark.parametrize("owner", CLASSES)
 def test_a_public_class_documents_its_fields(owner):
-    hints = typing.get_type_hints(owner)
-    assert [name for name in hints if not name.startswith("_") and f"{name}:" not in owner.__doc__] == []
+    hints = {name: hint for name, hint in typing.get_type_hints(owner).items() if not name.startswith("_")}
+    assert [name for name in hints if f"{name}:" not in owner.__doc__] == []
     assert unexported(hints) == []

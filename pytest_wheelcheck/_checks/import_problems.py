@@ -8,6 +8,7 @@ from packaging.utils import canonicalize_name
 
 from .._analysis.code.imports.projects import provides, usual_project
 from .._analysis.running.results import Frame, ImportSurvey, Trial
+from .._finding import Clues, Location
 from .._text import count, did_you_mean, listing
 from .._wheel.metadata import EntryPoint, extras_of
 from .._wheel.wheelfile import WheelFile
@@ -28,7 +29,7 @@ def of_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
         if entries := [entry for entry, trial in survey.failed_entries.items() if _cause(wheel, trial) == cause]:
             more.append(f"so {count(len(entries), 'entry point')} cannot load: {listing(map(_spelt, entries), 3)}")
         paths = {path for name in names for path in _paths(wheel, name, survey.failed_modules[name])}
-        yield problem._replace(paths=tuple(sorted(paths)), details=(*problem.details, *more))
+        yield problem._replace(paths=tuple(sorted(paths)), subjects=tuple(names), details=(*problem.details, *more))
 
 
 def of_entry_points(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
@@ -38,7 +39,9 @@ def of_entry_points(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]
     for cause, names in _by_cause(wheel, trials).items():
         if cause not in told:
             problem = of_import(wheel, f"entry point {listing(names, 3)}", trials[names[0]])
-            yield problem._replace(paths=(*problem.paths, wheel.in_dist_info("entry_points.txt")))
+            paths = (*problem.paths, wheel.in_dist_info("entry_points.txt"))
+            subjects = tuple(entry.name for entry in survey.failed_entries if _spelt(entry) in names)
+            yield problem._replace(paths=paths, subjects=subjects)
 
 
 def entry_points_behind_modules(wheel: WheelFile, survey: ImportSurvey) -> int:
@@ -49,18 +52,26 @@ def entry_points_behind_modules(wheel: WheelFile, survey: ImportSurvey) -> int:
 
 def of_import(wheel: WheelFile, name: str, trial: Trial) -> Problem:
     own = _own_frame(wheel, trial)
-    place = [f"at {own.path}:{own.line}"] if own else []
+    locations = (Location(own.path, own.line),) if own else ()
+    place = [f"at {location}" for location in locations]
     paths = _paths(wheel, name, trial)
     if trial.ended:
         hint = "make importing it do no more than define things; put a program under `if __name__ == '__main__':`"
         is_crash = "signal" in trial.ended
         return Problem(
-            f"{name}: importing it {trial.ended}", paths, "" if is_crash else hint, details=(*place, *trial.output)
+            f"{name}: importing it {trial.ended}",
+            paths,
+            "" if is_crash else hint,
+            details=(*place, *trial.output),
+            subjects=(name,),
+            clues=Clues(locations=locations),
         )
     error = trial.errors[0]
     message, *details = str(error).strip().splitlines()[:10]
     hint = _fix(wheel, error.missing) if error.missing else ""
-    return Problem(f"{name}: {message}", paths, hint, details=(*details, *place))
+    absent = (error.missing.replace(".", "/"),) if error.missing else ()
+    clues = Clues(absent=absent, locations=locations, exception=message)
+    return Problem(f"{name}: {message}", paths, hint, details=(*details, *place), subjects=(name,), clues=clues)
 
 
 def _by_cause(wheel: WheelFile, trials: Mapping[str, Trial]) -> dict[Hashable, list[str]]:

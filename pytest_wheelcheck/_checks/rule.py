@@ -13,7 +13,7 @@ from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree
 from .._analysis.running.results import ImportSurvey
 from .._errors import WheelcheckError
-from .._finding import Severity
+from .._finding import Clues, Severity
 from .._log.reading import Reading
 from .._mending.goal import Goal
 from .._sources.installing.venv import Venv
@@ -95,6 +95,7 @@ class Problem(NamedTuple):
 
     With `listed`, the headline ends with the paths: those that are left once the user's ignores have been applied.
     `details` are further lines. The words for a `goal` go ahead of the hint, and `wheelcheck fix` acts on it.
+    `subjects` are those of the `Finding`. They default to the paths, and without paths to the project's name.
     """
 
     message: str
@@ -104,6 +105,8 @@ class Problem(NamedTuple):
     listed: bool = False
     details: tuple[str, ...] = ()
     goal: Goal | None = None
+    subjects: tuple[str, ...] = ()
+    clues: Clues = Clues()
 
     @property
     def headline(self) -> str:
@@ -169,8 +172,14 @@ def for_sdists(twin: Rule) -> Callable[[Check], Rule]:
 
 
 def about(
-    paths: Iterable[str], message: str, hint: str = "", severity: Severity | None = None, goal: Goal | None = None
+    paths: Iterable[str],
+    message: str,
+    hint: str = "",
+    severity: Severity | None = None,
+    goal: Goal | None = None,
+    subjects: Iterable[str] = (),
+    clues: Clues = Clues(),  # noqa: B008 - it is immutable
 ) -> Iterator[Problem]:
     """One problem for all the paths that share a cause, worded 'message: a, b and 3 more'. Nothing for no paths."""
     if found := tuple(sorted(paths)):
-        yield Problem(message, found, hint, severity, listed=True, goal=goal)
+        yield Problem(message, found, hint, severity, listed=True, goal=goal, subjects=tuple(subjects), clues=clues)

@@ -15,9 +15,10 @@ from .._finding import Finding, Severity
 from .._mending.goal import Goal
 from .._settings import Settings
 from .._sources.origin import Origin
-from .._text import printable, redact
+from .._text import printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.wheelfile import WheelFile
+from .findings import finding_of
 from .passes import Passes
 from .selection import Selection, expand, rules_named
 from .subject import Subject
@@ -81,7 +82,7 @@ def outcome_of(
     problems = _not_ignored(rule.name, problems, settings, in_archive)
     if not isinstance(evidence, ReleaseEvidence):
         problems = [advised(problem, evidence) for problem in problems]
-    findings = _findings(rule.name, rule.severity, rule.fix, problems)
+    findings = _findings(rule.name, rule.severity, rule.fix, problems, evidence)
     outcome = Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
     return outcome._replace(goals=_goals(findings, problems))
 
@@ -107,7 +108,7 @@ def run_covers(subjects: Sequence[Subject]) -> Outcome:
 def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
     fix = f"mend the wheel, or `{expectations.setting_of(name)}` in [tool.wheelcheck]"
     kept = _not_ignored(name, problems, subject.settings, subject.wheel.expand)
-    findings = _findings(name, "error", fix, kept)
+    findings = _findings(name, "error", fix, kept, Evidence(subject.wheel))
     return Outcome(name, findings, goals=_goals(findings, kept))
 
 
@@ -129,7 +130,8 @@ def _judge(evidence: Evidence, selection: Selection, settings: Settings, passed:
         # No selection may turn a wheel that could not be read into a pass.
         for rule in rules_named(UNREADABLE):
             with suppress(DamagedArchive):
-                outcomes[rule.name] = Outcome(rule.name, _findings(rule.name, "error", rule.fix, rule.check(evidence)))
+                findings = _findings(rule.name, "error", rule.fix, rule.check(evidence), evidence)
+                outcomes[rule.name] = Outcome(rule.name, findings)
     return verdict._replace(outcomes=tuple(outcomes.values()))
 
 
@@ -178,14 +180,17 @@ def _not_ignored(
     return kept
 
 
-def _findings(name: str, severity: Severity, fix: str, problems: Iterable[Problem]) -> tuple[Finding, ...]:
-    return tuple(
-        Finding(
-            name,
-            problem.severity or severity,
-            "\n".join(printable(redact(line)) for line in (problem.headline, *problem.details)),
-            problem.paths,
-            printable(problem.hint or fix),
-        )
-        for problem in problems
-    )
+def _findings(
+    name: str, severity: Severity, fix: str, problems: Iterable[Problem], evidence: AnyEvidence
+) -> tuple[Finding, ...]:
+    return tuple(finding_of(problem, name, severity, fix, _project_of(evidence)) for problem in problems)
+
+
+def _project_of(evidence: AnyEvidence) -> str:
+    if isinstance(evidence, SdistEvidence):
+        return evidence.sdist.name
+    wheel = evidence.wheel if isinstance(evidence, Evidence) else evidence.wheels[0]
+    try:
+        return wheel.name
+    except DamagedArchive:
+        return wheel.filename

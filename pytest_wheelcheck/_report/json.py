@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from .._engine.verdict import Verdict
+from .._finding import Finding
 from .._text import redact
 
 SCHEMA = 1
@@ -21,11 +21,15 @@ def render(verdicts: Sequence[Verdict]) -> str:
 def _entry(verdict: Verdict) -> dict[str, object]:
     return {
         "filename": verdict.filename,
-        "findings": [asdict(finding) for finding in verdict.findings],
+        "findings": [_fields(finding) for finding in verdict.findings],
         "skipped": list(verdict.skipped),
         "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
         **({"remarks": verdict.remarks} if verdict.remarks else {}),
     }
+
+
+def _fields(finding: Finding) -> dict[str, object]:
+    return {name: value for name, value in vars(finding).items() if not name.startswith("_")}
 
 
 def inert(text: str) -> str:

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import re
+import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .._engine.verdict import Verdict
-from .._finding import SEVERITIES, Finding
+from .._finding import SEVERITIES, Finding, clues_of
 from .._text import listing, printable, redact
 from .grid import by_release, label
 from .repeats import Cause, by_cause
 
-_EXTENSION_SUFFIX = r"(\.(abi3|(cpython-|cp|pypy|graalpy)\d[\w-]*))?\.(so|pyd)\b"
-_SIZE = r"\b[\d.]+ (B|[KMG]iB)\b"
-_METADATA_FILE = r"\bPKG-INFO\b|(\S+\.dist-info/)?\bMETADATA\b"
+_METADATA_FILES = ("PKG-INFO", "{dist_info}/METADATA")
+_MOST_PATHS_IN_A_MESSAGE = 50
 _MOST_NAMED = 4
 
 
@@ -57,42 +56,53 @@ def skip_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 
 def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
-    own_words = _own_words(verdicts)
+    tag_parts = _tag_parts(verdicts)
     faults: dict[object, _Fault] = {}
     for verdict in verdicts:
         seen: Counter[object] = Counter()
         of_release = {finding for outcome in verdict.outcomes if outcome.is_of_release for finding in outcome.findings}
         for cause in by_cause(verdict.findings):
-            gist = _gist(cause.finding, own_words)
-            seen[gist] += 1  # one file's two findings stay two
-            fault = faults.setdefault((gist, seen[gist]), _Fault(cause))
+            identity = _identity(cause.finding, tag_parts)
+            seen[identity] += 1  # one file's two findings stay two
+            fault = faults.setdefault((identity, seen[identity]), _Fault(cause))
             fault.is_worded_alike &= cause.finding.message == fault.cause.finding.message
-            fault.cause = _with_repeats_of(cause, fault.cause, own_words)
+            fault.cause = _with_repeats_of(cause, fault.cause, tag_parts)
             if cause.finding not in of_release:
                 fault.holders.append(verdict)
     return list(faults.values())
 
 
-def _with_repeats_of(other: Cause, cause: Cause, own_words: re.Pattern[str]) -> Cause:
+def _with_repeats_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
     """One fault may show in more ways in one wheel than in another, as in the only one that can be run here."""
-    known = {_gist(each, own_words) for each in cause.repeats}
-    new = (each for each in other.repeats if _gist(each, own_words) not in known)
+    known = {_identity(each, tag_parts) for each in cause.repeats}
+    new = (each for each in other.repeats if _identity(each, tag_parts) not in known)
     return cause._replace(repeats=(*cause.repeats, *new))
 
 
-def _own_words(verdicts: Sequence[Verdict]) -> re.Pattern[str]:
-    """What differs from file to file in the words of one fault: tags, suffixes, sizes, the metadata's place."""
-    tags = {tag for verdict in verdicts for tag in verdict.overview.tags}
-    parts = {part for tag in tags for part in (tag.interpreter, tag.abi, tag.platform)} - {"none", "any"}
-    # As whole words, so that py3.py and win32/ are still names of files.
-    words = [rf"(?<![\w/]){re.escape(part)}(?![\w/]|\.[a-z]+\b)" for part in sorted(parts)]
-    return re.compile("|".join([_EXTENSION_SUFFIX, _SIZE, _METADATA_FILE, *words]))
+def _tag_parts(verdicts: Sequence[Verdict]) -> list[str]:
+    """Return the words of the files' tags, longest first. They differ from file to file in one fault's message."""
+    parts: set[str] = set()
+    for verdict in verdicts:
+        for tag in verdict.overview.tags:
+            parts.update((tag.interpreter, tag.abi, tag.platform))
+    return sorted(parts - {"none", "any"}, key=len, reverse=True)
 
 
-def _gist(finding: Finding, own_words: re.Pattern[str]) -> tuple[str, ...]:
-    """Equal for findings of one fault. The paths count, since a message lists only the first few."""
-    texts = (" ".join(own_words.sub("", text).split()) for text in (finding.message, *finding.paths))
-    return (finding.rule, finding.severity, *texts)
+def _identity(finding: Finding, tag_parts: Sequence[str]) -> tuple[str, ...]:
+    """Return a value that is equal for the findings of one fault in different files."""
+    subjects = [each for each in finding.subjects if each not in tag_parts and each not in _METADATA_FILES]
+    # One file can have several faults with the same subjects, so the kind or the message must be the same too.
+    kind = clues_of(finding).kind or _without_own_names(finding, tag_parts)
+    return (finding.rule, finding.severity, kind, *subjects)
+
+
+def _without_own_names(finding: Finding, tag_parts: Sequence[str]) -> str:
+    """Return the message without the paths and tags that differ from file to file."""
+    message = finding.message
+    paths = finding.paths[:_MOST_PATHS_IN_A_MESSAGE]
+    for name in (*paths, *map(posixpath.basename, paths), *tag_parts):
+        message = message.replace(name, "")
+    return " ".join(message.split())
 
 
 def _whose(fault: _Fault, verdicts: Sequence[Verdict]) -> str:

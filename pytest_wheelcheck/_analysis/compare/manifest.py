@@ -79,6 +79,16 @@ def _files(wheel: WheelFile) -> Iterator[tuple[str, str]]:
             yield (path if scheme == "site" else f"{{data}}/{scheme}/{path}"), name
 
 
+def masked_path(path: str) -> str:
+    """Return an archive path with placeholders for its version, ABI tag and hash, as in 'kite/_core.{ext}'."""
+    root, slash, rest = path.partition("/")
+    if root.endswith(".dist-info"):
+        root = "{dist_info}"
+    elif root.endswith(".data") and slash:
+        root = "{data}"
+    return _mask_native(root + slash + rest)
+
+
 def _mask_native(path: str) -> str:
     folder, slash, base = path.rpartition("/")
     if not (base.endswith((".pyd", ".dll", ".dylib", ".lib", ".a", ".pth")) or ".so" in base):

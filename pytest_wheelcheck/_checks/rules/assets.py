@@ -10,7 +10,7 @@ from ..._analysis.assets import translations
 from ..._analysis.assets.django import Migrations
 from ..._analysis.assets.references import AbsentFile, References
 from ..._analysis.assets.shebangs import fixed_shebang
-from ..._finding import Severity
+from ..._finding import Clues, Severity
 from ..._mending.goal import SHIP
 from ..._text import listing, shortened
 from ..._wheel.archive import LFS_POINTER
@@ -135,12 +135,13 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     catalogues = translations.uncompiled(wheel)
     if not catalogues or translations.reads_sources(wheel):
         return
+    clues = Clues(absent=tuple(path.removesuffix(".po") + ".mo" for path in sorted(catalogues)))
     if translations.has_compiled(wheel):
-        yield from about(catalogues, "not compiled, though other catalogues are", severity="note")
+        yield from about(catalogues, "not compiled, though other catalogues are", severity="note", clues=clues)
     else:
-        wanted = f"gettext looks for {listing([path.removesuffix('.po') + '.mo' for path in sorted(catalogues)], 1)}"
+        wanted = f"gettext looks for {listing(clues.absent, 1)}"
         hint = _how_to_ship_compiled(wheel, min(catalogues))
-        for problem in about(catalogues, "the wheel has no .mo file for any catalogue", hint):
+        for problem in about(catalogues, "the wheel has no .mo file for any catalogue", hint, clues=clues):
             yield problem._replace(details=(wanted,))
 
 

@@ -11,6 +11,8 @@ from ..._analysis.binaries.placement import above_floor, foreign, has_abi_suffix
 from ..._analysis.binaries.roles import is_fixture, is_program_code
 from ..._analysis.binaries.symbol_versions import beyond_policy, newest_of_each
 from ..._analysis.binaries.targets import built_for, targets_of
+from ..._analysis.compare.manifest import masked_path
+from ..._finding import Clues
 from ..._text import listing
 from ..._wheel.layout import is_named_as_extension
 from ..._wheel.wheelfile import WheelFile
@@ -188,6 +190,8 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
                 f"run `{_REPAIR[kind]}` on the wheel, or link statically; if users are meant to install the library, "
                 "ignore this rule for these files",
                 severity="note" if is_optional else None,
+                subjects=map(masked_path, names),
+                clues=Clues(libraries=tuple(names)),
             )
 
 

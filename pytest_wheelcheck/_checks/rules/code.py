@@ -14,9 +14,10 @@ from ..._analysis.code.imports.requirements import Requirements
 from ..._analysis.code.program import Program, program_of
 from ..._analysis.code.python_versions.pythons import versions_text
 from ..._analysis.code.python_versions.versions import unread_modules
-from ..._finding import Severity
+from ..._finding import Clues, Location, Severity
 from ..._mending.goal import Goal, ship_module
 from ..._text import listing
+from ..._wheel.metadata import EntryPoint
 from ..rule import Evidence, Inconclusive, Problem, rule
 from .metadata import entry_fault
 
@@ -30,13 +31,19 @@ from .metadata import entry_fault
 )
 def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    entries: dict[str, list[str]] = {}
+    entries: dict[str, list[EntryPoint]] = {}
     for entry in wheel.entry_points:
         if not entry_fault(entry) and (fault := target_fault(wheel, entry)):
-            entries.setdefault(fault, []).append(f"{entry.name} = {entry.value} in [{entry.group}]")
-    for fault, lines in entries.items():
+            entries.setdefault(fault, []).append(entry)
+    for fault, broken in entries.items():
+        lines = [f"{entry.name} = {entry.value} in [{entry.group}]" for entry in broken]
+        module = broken[0].target[0] if broken[0].target else ""
+        absent = () if program_of(wheel).has(module) else (module.replace(".", "/"),)
         yield Problem(
-            f"{fault}; entry point {listing(lines, 3)} cannot load", (wheel.in_dist_info("entry_points.txt"),)
+            f"{fault}; entry point {listing(lines, 3)} cannot load",
+            (wheel.in_dist_info("entry_points.txt"),),
+            subjects=tuple(entry.name for entry in broken),
+            clues=Clues(absent=absent),
         )
 
 
@@ -68,6 +75,8 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             severity,
             details=(f"wanted from it: {listing(inside, 20)}",) if inside else (),
             goal=goal,
+            subjects=(gap,),
+            clues=Clues(absent=(gap.replace(".", "/"),), locations=(Location(first.path, first.line),)),
         )
     for use in modules.undefined_names(program):
         module, _, name = use.name.rpartition(".")
@@ -77,6 +86,8 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             f"{program.modules[module].path} does not define {name}: correct the import, or if the source has the "
             "name, delete the stale build/ folder and build again",
             "warning",
+            subjects=(use.name,),
+            clues=Clues(absent=(use.name.replace(".", "/"),), locations=(Location(use.path, use.line),)),
         )
     _require_all_imports_read(program)
 
@@ -112,6 +123,8 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
             tuple(sorted({each.path for each in optional})),
             "add each to `dependencies` in [project], or to an extra in [project.optional-dependencies]",
             "note",
+            subjects=tuple(each.name for each in optional),
+            clues=Clues(locations=tuple(Location(each.path, each.line) for each in optional)),
         )
     _require_all_imports_read(program)
 
@@ -133,7 +146,15 @@ def _undeclared(program: Program, found: Undeclared) -> Problem:
     is_sibling = program.has(found.name.partition(".")[0])
     project = project or f"the project that provides {found.name if is_sibling else telling_part(found.name)}"
     hint = f"add {project} to `dependencies` in [project], or guard the import"
-    return Problem(message, (found.path,), hint, "note" if found.comes_with else None, details=tuple(details))
+    return Problem(
+        message,
+        (found.path,),
+        hint,
+        "note" if found.comes_with else None,
+        details=tuple(details),
+        subjects=(found.name,),
+        clues=Clues(locations=(Location(found.path, found.line),)),
+    )
 
 
 def _require_all_imports_read(program: Program) -> None:
@@ -154,7 +175,7 @@ def _require_all_imports_read(program: Program) -> None:
 def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     for found in version_attribute.stale(program_of(wheel)):
-        place = f"{found.path}:{found.line}"
+        place = Location(found.path, found.line)
         message = f"{found.package}.__version__ is {found.text!r} ({place}), but the wheel's version is {wheel.version}"
         is_ahead = wheel.version and found.release > wheel.version
-        yield Problem(message, (found.path,), severity="note" if is_ahead else None)
+        yield Problem(message, (found.path,), severity="note" if is_ahead else None, clues=Clues(locations=(place,)))

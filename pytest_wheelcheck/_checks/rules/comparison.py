@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._analysis.compare import additions, changes, intent, systems
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.top_level import stray_folders
-from ..._finding import Severity
+from ..._finding import Clues, Location, Severity
 from ..._mending.goal import SHIP
 from ..._text import count, human_size, listing, shortened
 from ..._wheel.wheelfile import WheelFile
@@ -74,7 +74,9 @@ def _gone(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]
     for kind, noun in _NOUNS.items():
         if texts := [item.text for item in items if item.kind == kind]:
             paths = tuple(item.path for item in items if item.kind == kind and item.path)
-            yield Problem(f"{noun} gone {when}: {listing(texts, len(texts))}", paths, severity=severity)
+            names = tuple(item.name for item in items if item.kind == kind)
+            message = f"{noun} gone {when}: {listing(texts, len(texts))}"
+            yield Problem(message, paths, severity=severity, subjects=names)
 
 
 @rule(
@@ -99,7 +101,13 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
     growth = additions.main_growth(previous, wheel)
     message = f"unpacks to {human_size(after)}, and {previous.version} to {human_size(before)}"
     details = shortened([f"{name} adds {human_size(size)}" for name, size in growth.items()], 5)
-    yield Problem(message, tuple(growth), severity=None if is_grave else "note", details=tuple(details))
+    yield Problem(
+        message,
+        tuple(growth),
+        severity=None if is_grave else "note",
+        details=tuple(details),
+        clues=Clues(kind="size"),
+    )
 
 
 @rule(
@@ -136,12 +144,12 @@ def platform_import_added(evidence: Evidence) -> Iterator[Problem]:
     for (path, line, module), added in sorted(by_place.items()):
         where = " or ".join(_SYSTEM_NAMES[one.system] for one in added)
         message = f"{path}:{line} imports {module}, which is not on {where}"
+        problem = Problem(message, (path,), subjects=(module,), clues=Clues(locations=(Location(path, line),)))
         if broken := [one.breaks for one in added if one.breaks and not systems.disclaims(wheel, one.system)]:
-            yield Problem(
-                f"{message}, so `import {broken[0]}` fails there; {previous.version} did not need it", (path,)
-            )
+            message += f", so `import {broken[0]}` fails there; {previous.version} did not need it"
+            yield problem._replace(message=message)
         else:
-            yield Problem(f"{message}; {previous.version} did not", (path,), severity="note")
+            yield problem._replace(message=f"{message}; {previous.version} did not", severity="note")
 
 
 def _previous(evidence: Evidence) -> WheelFile:
@@ -166,4 +174,5 @@ def platform_contents_differ(evidence: Evidence) -> Iterator[Problem]:
         yield Problem(message, tuple(files.values()), listed=True, details=tuple(release.matrix(wheel, files, ())))
     if items := release.lacking_items(wheel):
         message = f"lacks {count(len(items), 'declaration')} that other wheels have: {listing(map(str, items))}"
-        yield Problem(message, details=tuple(release.matrix(wheel, {}, items)))
+        names = tuple(item.name for item in items)
+        yield Problem(message, details=tuple(release.matrix(wheel, {}, items)), subjects=names)

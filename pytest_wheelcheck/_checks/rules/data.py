@@ -13,6 +13,7 @@ from ..._analysis.code.data_files.shipped import suffix_of
 from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import Program, program_of
 from ..._analysis.code.python_versions.versions import unread_modules
+from ..._finding import Clues, Location
 from ..._mending.goal import Goal, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
@@ -43,6 +44,8 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
             f"{need.path}:{need.line} opens {need.pattern} from the working folder, which works only in a checkout",
             (need.path,),
             f"ship the file in the package, {_USE_RESOURCES}",
+            subjects=(need.pattern,),
+            clues=Clues(locations=(Location(need.path, need.line),)),
         )
     _require_all_paths_read(program)
 
@@ -71,6 +74,7 @@ def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Probl
     wanted = wanted.replace("/*/", "/**/")  # an unknown folder may be several, or none
     message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
     hint, goal = _how_to_supply(wheel, wanted, {gap, *others})
+    absent = (gap,) if is_folder else (gap, *others)
     return Problem(
         f"{message}; {first.doubt}" if first.doubt else message,
         tuple(sorted({need.path for need in needs})),
@@ -78,6 +82,8 @@ def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Probl
         "note" if first.doubt else "warning",
         details=(f"{'wanted from it' if is_folder else 'also absent'}: {listing(others, 20)}",) if others else (),
         goal=goal,
+        subjects=absent,
+        clues=Clues(absent=absent, locations=(Location(first.path, first.line),)),
     )
 
 

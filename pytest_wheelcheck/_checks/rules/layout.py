@@ -193,7 +193,12 @@ def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
         undeclared -= _reported_as_stray(wheel)
     if said := _disagreement(undeclared, unshipped):
         paths = (wheel.in_dist_info("top_level.txt"),)
-        yield Problem(f"top_level.txt {said}", paths, severity="warning" if undeclared else "note")
+        yield Problem(
+            f"top_level.txt {said}",
+            paths,
+            severity="warning" if undeclared else "note",
+            subjects=tuple(sorted({*undeclared, *unshipped})),
+        )
 
 
 @rule(
@@ -218,7 +223,12 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
         are_private = all(name.rpartition(".")[2].startswith("_") for name in absent)
         may_be_elsewhere = wheel.platforms != {"pure"} or are_private
         severity: Severity = "note" if may_be_elsewhere and absent != declared and not undeclared else "warning"
-        yield Problem(f"Import-Name {said}", (wheel.in_dist_info("METADATA"),), severity=severity)
+        yield Problem(
+            f"Import-Name {said}",
+            (wheel.in_dist_info("METADATA"),),
+            severity=severity,
+            subjects=tuple(sorted({*undeclared, *absent})),
+        )
 
 
 def _disagreement(undeclared: Collection[str], unshipped: Collection[str]) -> str:

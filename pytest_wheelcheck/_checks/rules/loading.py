@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..._analysis.binaries.linking import Linking, Undefined, Unreachable, linkings_of
 from ..._analysis.binaries.stable_abi import oldest_promised, violations
-from ..._finding import Severity
+from ..._finding import Clues, Severity
 from ..._text import listing
 from ..._wheel.binaries.symbols import module_of
 from ..rule import Evidence, Inconclusive, Problem, about, rule
@@ -57,6 +57,7 @@ def library_unreachable(evidence: Evidence) -> Iterator[Problem]:
             f"the loader does not find {shipped}{_despite(doubt)}, needed by",
             _way_to_reach(found[min(found)]),
             _level(doubt),
+            clues=Clues(libraries=tuple(sorted({library for _, library in found}))),
         )
 
 

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..._analysis.compare.extensions import is_built
-from ..._finding import Severity
+from ..._finding import Clues, Location, Severity
 from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, LINKERS
 from ..._log.reading import Reading
+from ..._log.subjects import subject_of
 from ..._text import count
 from ..rule import Evidence, Inconclusive, Problem, rule
 
@@ -19,15 +20,19 @@ _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|bui
 # MANIFEST.in's global-exclude and recursive-exclude are precautions, which a clean checkout gives nothing to match.
 _NOTHING_TO_EXCLUDE = "no previously-included files matching"
 
-# `wheelcheck fix` knows the finding by this hint.
-DECLARE_THE_PACKAGE = (
+UNDECLARED_PACKAGE = "undeclared-package"  # `wheelcheck fix` recognises the finding by this kind
+_DECLARE_THE_PACKAGE = (
     "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
 )
 _PACKAGING_FAULTS = {
     r"is absent from the `packages` configuration|as data is deprecated, please list it in `packages`": (
-        DECLARE_THE_PACKAGE
+        UNDECLARED_PACKAGE,
+        _DECLARE_THE_PACKAGE,
     ),
-    r"^no (?:files|directories) found matching": "correct or remove the pattern in MANIFEST.in; it includes nothing",
+    r"^no (?:files|directories) found matching": (
+        "unmatched-pattern",
+        "correct or remove the pattern in MANIFEST.in; it includes nothing",
+    ),
 }
 
 # C that a compiler accepts for old times' sake, and that crashes or fails to load. The codes are MSVC's for the same.
@@ -80,7 +85,10 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
         what = f"the extension {', '.join(lost)} failed to build" if lost else "a compile failed"
         details = described_all([*errors[:5], *admissions], 10)
         hint = hint_for(errors[0]) if errors else None
-        yield Problem(f"{what}, and the build went on", hint=hint or "", details=details)
+        clues = Clues(absent=tuple(name.replace(".", "/") for name in lost))
+        yield Problem(
+            f"{what}, and the build went on", hint=hint or "", details=details, subjects=tuple(lost), clues=clues
+        )
     _require_all_output(log)
 
 
@@ -98,8 +106,8 @@ def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
     rest = [one for one in log.warnings if not (_is_native(one) or one.message.startswith(_NOTHING_TO_EXCLUDE))]
     rest = [one for one in rest if not re.search(_GAVE_UP, one.message) or log.outcome != "succeeded"]
-    for pattern, hint in _PACKAGING_FAULTS.items():
-        yield from _grouped((one for one in rest if re.search(pattern, one.message)), "warning", hint)
+    for pattern, (kind, hint) in _PACKAGING_FAULTS.items():
+        yield from _grouped((one for one in rest if re.search(pattern, one.message)), "warning", hint, kind)
         rest = [one for one in rest if not re.search(pattern, one.message)]
     yield from _grouped(rest, "note")
     _require_all_output(log)
@@ -160,10 +168,21 @@ def _means_broken_code(warning: Diagnostic) -> bool:
     return "discards" not in warning.message and bool(re.search(_BROKEN_CODE, f"{warning.message} [{warning.code}]"))
 
 
-def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "") -> Iterator[Problem]:
-    """One finding for all the warnings of a kind."""
-    kind = list(warnings)
-    if len(kind) == 1:
-        yield Problem(described(kind[0]), hint=hint, severity=severity)
-    elif kind:
-        yield Problem(f"{count(len(kind), 'warning')} in the log", (), hint, severity, details=described_all(kind, 10))
+def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "", kind: str = "") -> Iterator[Problem]:
+    """Yield one problem for all the warnings, if there are any."""
+    group = list(warnings)
+    if not group:
+        return
+    locations = tuple(Location(one.file, one.line) for one in group if one.file and one.line)
+    problem = Problem(
+        described(group[0]),
+        hint=hint,
+        severity=severity,
+        subjects=tuple(map(subject_of, group)),
+        clues=Clues(locations=locations, kind=kind),
+    )
+    if len(group) > 1:
+        problem = problem._replace(
+            message=f"{count(len(group), 'warning')} in the log", details=described_all(group, 10)
+        )
+    yield problem

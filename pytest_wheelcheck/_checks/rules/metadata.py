@@ -113,7 +113,11 @@ def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
     dead = [tag for tag, platform in platforms.items() if not platform.installs(platform)]
     if dead:
         severity: Severity = "error" if len(dead) == len(platforms) else "note"
-        yield Problem(f"no installer takes the platform tag {listing(sorted(dead))}", severity=severity)
+        yield Problem(
+            f"no installer takes the platform tag {listing(sorted(dead))}",
+            severity=severity,
+            subjects=tuple(sorted(dead)),
+        )
 
 
 @rule(
@@ -171,10 +175,14 @@ def entry_point_invalid(evidence: Evidence) -> Iterator[Problem]:
         yield Problem(f"entry_points.txt {file_fault}", paths, hint)
     for entry in entry_points:
         if fault := entry_fault(entry):
-            yield Problem(f"[{entry.group}] {entry.name} = {entry.value}: {fault}", paths)
+            yield Problem(
+                f"[{entry.group}] {entry.name} = {entry.value}: {fault}", paths, subjects=(entry.name or entry.value,)
+            )
     for name, times in Counter(entry.name for entry in entry_points.scripts).items():
         if times > 1:
-            yield Problem(f"the script {name} is declared {times} times", paths, "declare each script once")
+            yield Problem(
+                f"the script {name} is declared {times} times", paths, "declare each script once", subjects=(name,)
+            )
 
 
 def entry_fault(entry: EntryPoint) -> str | None:

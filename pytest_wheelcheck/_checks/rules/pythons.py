@@ -8,7 +8,7 @@ from ..._analysis.code.imports.usage import Exposure, Route
 from ..._analysis.code.program import program_of
 from ..._analysis.code.python_versions.pythons import versions_text
 from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs, unread_modules
-from ..._finding import Severity
+from ..._finding import Clues, Location, Severity
 from ..._text import shortened
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
@@ -30,7 +30,10 @@ def syntax_error(evidence: Evidence) -> Iterator[Problem]:
         if is_broken:
             message = f"{module.path}:{parts[0].line} does not compile{_consequence(route)}: {parts[0].reason}"
             severity: Severity = "note" if route.exposure == Exposure.HARDLY else "warning"
-            yield Problem(message, (module.path,), severity="error" if route.exposure >= Exposure.SCRIPT else severity)
+            if route.exposure >= Exposure.SCRIPT:
+                severity = "error"
+            clues = Clues(locations=(Location(module.path, parts[0].line),))
+            yield Problem(message, (module.path,), severity=severity, clues=clues)
 
 
 @rule(
@@ -116,6 +119,7 @@ def _problem(message: str, found: list[UnmetNeed], hint: str, details: list[str]
         hint,
         severity,
         details=tuple(shortened(details, _MOST_DETAILS)),
+        clues=Clues(locations=tuple(map(_place, found))),
     )
 
 
@@ -129,8 +133,8 @@ def _consequence(route: Route) -> str:
     return f", so `import {route.root}` fails" if route.exposure >= Exposure.SCRIPT else ""
 
 
-def _place(found: UnmetNeed) -> str:
-    return f"{found.module.path}:{found.need.line}"
+def _place(found: UnmetNeed) -> Location:
+    return Location(found.module.path, found.need.line)
 
 
 def _text(python: Python) -> str:

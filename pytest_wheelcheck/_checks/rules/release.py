@@ -41,6 +41,7 @@ def mixed_versions(evidence: ReleaseEvidence) -> Iterator[Problem]:
             (filename for filename, version in versions.items() if version != main),
             f"version {others} lies among {count(totals[main], 'file')} of {main}",
             severity=None if evidence.is_for_upload else "note",
+            subjects=[evidence.wheels[0].name],
         )
 
 
@@ -65,15 +66,20 @@ def platform_dropped(evidence: ReleaseEvidence) -> Iterator[Problem]:
     lost = unserved(evidence.previous.tags, tags, wheels[0].metadata.requires_python)
     since = f"which {evidence.previous.version} had"
     if lost.families:
-        yield Problem(f"there is no wheel for {listing(_SYSTEMS[name] for name in lost.families)}, {since}")
+        systems = listing(_SYSTEMS[name] for name in lost.families)
+        yield Problem(f"there is no wheel for {systems}, {since}", subjects=tuple(lost.families))
     if lost.platforms:
-        yield Problem(f"there is no wheel for {listing(lost.platforms, 12)}, {since}")
+        yield Problem(f"there is no wheel for {listing(lost.platforms, 12)}, {since}", subjects=tuple(lost.platforms))
     by_platforms: dict[str, list[str]] = {}
+    targets: list[str] = []
     for python, platforms in lost.pythons.items():
+        targets += [f"{python}-{platform}" for platform in platforms]
         by_platforms.setdefault(listing(platforms), []).append(python)
     if lines := [f"{listing(pythons, 12)} on {platforms}" for platforms, pythons in by_platforms.items()]:
         yield Problem(
-            f"there is no wheel for {lines[0]}, {since}", details=tuple(f"nor for {line}" for line in lines[1:])
+            f"there is no wheel for {lines[0]}, {since}",
+            details=tuple(f"nor for {line}" for line in lines[1:]),
+            subjects=tuple(targets),
         )
 
 

@@ -59,7 +59,7 @@ def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
         name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not name.startswith(unknown)
     ]
     ignored = source.ignored(wheel) if names else {}
-    lacking = "not tracked in" if source.label == "the checkout" else "not in"
+    lacking = "not tracked in" if source.folder else "not in"
     yield from about((name for name in names if name not in ignored), f"shipped but {lacking} {source.label}")
     yield from about(
         (name for name in names if name in ignored),

@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from ..._analysis import upload_archive, upload_metadata
-from ..._finding import Severity
+from ..._finding import Clues, Severity
 from ..._text import human_size, listing
 from ..._wheel.archive import DATA_DESCRIPTOR
 from ..._wheel.layout import split_dist_info
@@ -43,7 +43,7 @@ def upload_platform_tag(evidence: Evidence) -> Iterator[Problem]:
         if not upload_archive.accepts_platform(platform):
             by_fix.setdefault(_how_to_retag(platform), []).append(platform)
     for fix, refused in by_fix.items():
-        yield Problem(f"the index refuses the platform tag {listing(refused)}", hint=fix)
+        yield Problem(f"the index refuses the platform tag {listing(refused)}", hint=fix, subjects=tuple(refused))
 
 
 def _how_to_retag(platform: str) -> str:
@@ -114,7 +114,7 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
     for script in wheel.entry_points.scripts:
         if not (re.fullmatch(r"[\w.-]+", script.name) or entry_fault(script)):
             paths, hint = (wheel.in_dist_info("entry_points.txt"),), "use only letters, digits, '_', '.' and '-'"
-            yield Problem(f"the index refuses the script name {script.name!r}", paths, hint)
+            yield Problem(f"the index refuses the script name {script.name!r}", paths, hint, subjects=(script.name,))
 
 
 @rule(
@@ -209,12 +209,15 @@ def upload_size(evidence: Evidence) -> Iterator[Problem]:
             f"the wheel unpacks to {human_size(unpacked)}, {unpacked // size:,} times its size, "
             f"and above {human_size(_LARGEST_UNWATCHED)} the index accepts {_BEST_RATIO} times",
             hint="see what is large with `wheelcheck show`, and ship it compressed, or make it at run time",
+            clues=Clues(kind="compression-ratio"),
         )
 
 
 def too_large(file: Path) -> Iterator[Problem]:
     if (size := file.stat().st_size) > _LARGEST:
-        yield Problem(f"the file is {human_size(size)}, and the index accepts {human_size(_LARGEST)}")
+        yield Problem(
+            f"the file is {human_size(size)}, and the index accepts {human_size(_LARGEST)}", clues=Clues(kind="size")
+        )
 
 
 def problems_of(

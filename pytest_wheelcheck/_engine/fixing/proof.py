@@ -11,9 +11,9 @@ from ..._analysis.compare.manifest import manifest_of
 from ..._analysis.compare.source import open_source
 from ..._analysis.sdist.contents import is_metadata, lacking, named_in
 from ..._backends import CONFIGURATION
-from ..._checks.rules.log import DECLARE_THE_PACKAGE
+from ..._checks.rules.log import UNDECLARED_PACKAGE
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
-from ..._finding import Finding
+from ..._finding import Finding, clues_of
 from ..._log.reading import open_log
 from ..._mending.edits import Fix
 from ..._mending.goal import SHIP_IN_SDIST, Goal
@@ -157,7 +157,7 @@ def new_findings(before: Examined, after: Examined) -> list[Finding]:
 
 def _is_about_an_undeclared_folder(finding: Finding) -> bool:
     """Where only setup.py can declare it, a wheel with its data and this warning is better than one with neither."""
-    return finding.hint == DECLARE_THE_PACKAGE
+    return clues_of(finding).kind == UNDECLARED_PACKAGE
 
 
 def _subjects(finding: Finding) -> set[tuple[str, str]]:

@@ -1,0 +1,25 @@
+"""Naming a warning in a way that stays the same from one build to the next."""
+
+from __future__ import annotations
+
+import re
+
+from .facts import Diagnostic
+
+# The folders below which a path is the same in every build: an unpacked sdist's root, and an environment's packages.
+_BUILD_ROOT = r".*(?:^|/)(?:[^/]+-\d[^/]*|site-packages)/"
+
+
+def subject_of(diagnostic: Diagnostic) -> str:
+    """Return the diagnostic's file and code, as in 'src/core.c -Wreturn-type', or its message if it lacks either."""
+    if not diagnostic.file:
+        return diagnostic.message
+    return f"{_stable_path(diagnostic.file)} {diagnostic.code or diagnostic.message}"
+
+
+def _stable_path(path: str) -> str:
+    """Drop the part of a path that names a temporary folder or has a version in it."""
+    path = re.sub(_BUILD_ROOT, "", path.replace("\\", "/"), count=1)
+    if re.match(r"(?:[A-Za-z]:)?/", path):
+        return path.rpartition("/")[2]
+    return re.sub(r"^(?:\.\.?/)+", "", path)
