@@ -49,7 +49,7 @@ def test_json(made):
     report = json.loads(command("check", made(MESSY).path, "--format", "json").out)
     (entry,) = report["wheels"]
     assert (report["schema"], entry["filename"]) == (1, "demo-1.0-py3-none-any.whl")
-    assert list(entry["findings"][0]) == ["rule", "severity", "message", "paths", "hint"]
+    assert list(entry["findings"][0]) == ["rule", "severity", "message", "paths", "hint", "subjects", "file", "line"]
     assert entry["findings"][0]["paths"] == ["demo/a.pyc", "demo/t/b.pyc"]
     assert {"file-dropped", "log-mismatch"} <= set(entry["skipped"])
 

@@ -27,6 +27,33 @@ def levels(findings):
     return " ".join(finding["severity"] for finding in findings)
 
 
+STYLE = {"demo/web/look.css": "p { background: url(dot.png) }", "demo/web/dot.png": "dot"}
+ICONS = {"demo/icons/sun.svg": "sun", "demo/icons/rain.svg": "rain"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "level"),
+    [
+        ({INIT: "use('web/look.css')"} | STYLE, {INIT: "use('new/site.css')", "demo/new/site.css": "p {}"}, "note"),
+        ({INIT: "use('web/look.css')"} | STYLE, {INIT: "use('web/look.css')"}, "warning"),
+        (STYLE, {}, "warning"),
+        (STYLE | {"demo/web/look.css.map": "look.css"}, {}, "warning"),
+        (STYLE, {"demo/web/look.css": STYLE["demo/web/look.css"]}, "warning"),
+        (STYLE, {"demo/web/look.css": "p {}"}, "note"),
+        ({"demo/web/731.a1b2c3d4.js": "a"}, {"demo/web/main.0f9e8d7c.js": "b"}, "note"),
+        ({"demo/web/731.a1b2c3d4.js": "a"}, {}, "warning"),
+        (ICONS, {"demo/icons/sun.svg": "sun"}, "note"),
+        (ICONS, {"demo/icons/sun.svg": "sun", INIT: "def icon(name): return f'icons/{name}.svg'"}, "warning"),
+        (ICONS, {"demo/icons/sun.svg": "sun", INIT: "def icon(name): return 'icons/%s.svg' % name"}, "warning"),
+        ({"demo/data/a.json": "1", "demo/data/b.json": "2"}, {"demo/data/a.json": "1"}, "warning"),
+        ({INIT: "load('rates.json')", "demo/rates.json": "1"}, {INIT: "load('rates' + '.json')"}, "warning"),
+        ({INIT: "# see py.typed", "demo/py.typed": ""}, {}, "warning"),
+    ],
+)
+def test_a_data_file_that_went_with_its_uses_is_a_note(compare, before, after, level):
+    assert levels(compare("file-dropped", before, after)) == level
+
+
 @pytest.mark.parametrize(
     ("before", "after", "level"),
     [

@@ -101,6 +101,10 @@ def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dic
     return dict(sorted(renamed.items()))
 
 
+def has_bundler_hash(path: str) -> bool:
+    return bool(re.search(_BUNDLER_HASH, path))
+
+
 def _root(key: str) -> str:
     return key.partition("/")[0].partition(".")[0]
 

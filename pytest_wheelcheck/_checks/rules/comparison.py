@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..._analysis.compare import additions, changes, intent, systems
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
+from ..._analysis.compare.retired_assets import retired_assets
 from ..._analysis.top_level import stray_folders
 from ..._finding import Clues, Location, Severity
 from ..._mending.goal import SHIP
@@ -31,8 +32,8 @@ _NOUNS = {
     "file-dropped",
     "warning",
     summary="Modules, data, py.typed or extensions of the previous release are gone. Renames do not count. A note for "
-    "a module that nothing imports, if it was private or its imports went with it, and for a stub whose module has "
-    "grown.",
+    "a module that nothing imports, if it was private or its imports went with it; for a data file that went with "
+    "its uses; and for a stub whose module has grown.",
     cause="A change of backend or of its configuration lost them, or they were removed on purpose.",
     fix="ship them again, or list them in per-file-ignores if they were removed on purpose",
     needs=("archive", "previous"),
@@ -42,11 +43,14 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     lost = changes.lost_files(changes.changes(previous, wheel, Ignores()), wheel, stray_folders(previous))
     unneeded = intent.unneeded_files(lost, previous, wheel)
     inlined = intent.inlined_stubs(lost, previous, wheel)
-    for folder, paths in changes.by_folder(set(lost) - unneeded - inlined, wheel.layout.folders).items():
+    unexplained = set(lost) - unneeded - inlined
+    retired = retired_assets(unexplained, previous, wheel)
+    for folder, paths in changes.by_folder(unexplained - retired, wheel.layout.folders).items():
         what = "gone" if not folder or folder in wheel.layout.folders else f"the folder {folder}/ is gone"
         hint = "if they are gone on purpose, list them in per-file-ignores"
         yield from about(paths, f"{what} since {previous.version}", hint, goal=SHIP)
     yield from about(unneeded, f"gone since {previous.version}, and nothing that is left imports it", severity="note")
+    yield from about(retired, f"gone since {previous.version}, and nothing that is left names it", severity="note")
     yield from about(inlined, f"gone since {previous.version}, probably into their modules", severity="note")
 
 
