@@ -1,15 +1,15 @@
-"""The questions that can be put to any backend's configuration."""
+"""The facts that each backend's module states, and the questions that its configuration answers."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, NamedTuple
 
-from .._errors import WheelcheckError
-from .._settings import parse_toml
+from .configuration import Configuration
 
-FORMATS = ("sdist", "wheel")
+# Returns the text of a file of the project, or "" if there is no such file.
+ReadText = Callable[[str], str]
 
 
 class PackageFile(NamedTuple):
@@ -19,87 +19,133 @@ class PackageFile(NamedTuple):
     source_path: str
 
 
-class Configuration:
-    """A project's build settings. What cannot be parsed, or has the wrong type, says nothing: the build reports it."""
+class BuildInput(NamedTuple):
+    """A path or glob that a build reads, and the setting or line that names it.
 
-    def __init__(self, texts: Mapping[str, str], files: Collection[str]) -> None:
-        self.texts = texts
-        self.files = files
-        self._documents: dict[str, dict[str, Any]] = {}
+    The build may go on without an optional input. It can also do with any one of the `substitutes`.
+    """
 
-    def toml(self, name: str) -> dict[str, Any]:
-        if name not in self._documents:
-            self._documents[name] = {}
-            with suppress(WheelcheckError):
-                self._documents[name] = parse_toml(self.texts.get(name, ""), name)
-        return self._documents[name]
+    path: str
+    named_by: str
+    is_optional: bool = False
+    substitutes: tuple[str, ...] = ()
 
-    def value(self, key: str) -> Any:
-        """The value of a dotted key of pyproject.toml, or None."""
-        return look_up(self.toml("pyproject.toml"), key)
 
-    def strings(self, key: str) -> list[str]:
-        return strings_in(self.value(key))
+class DeclaredExtensions(NamedTuple):
+    """The extension modules that a configuration names. `are_certain` is false if a script may skip or rename some."""
+
+    modules: list[str]
+    are_certain: bool
 
 
 class Backend:
-    """A backend with one project's configuration. This class stands for one of which nothing is known."""
+    """A build backend, with one project's configuration. This class itself stands for a backend that we do not know."""
 
-    name: ClassVar[str] = ""  # of its distribution
+    # Its three spellings.
+    name: ClassVar[str] = ""  # its distribution, as in `requires`
     module: ClassVar[str] = ""  # the first part of `build-backend`
-    table: ClassVar[str] = ""  # where pyproject.toml configures it
+    generators: ClassVar[tuple[str, ...]] = ()  # the first word of `Generator` in the WHEEL file of its wheels
+
+    # What it reads.
+    table: ClassVar[str] = ""  # its table in pyproject.toml
+    settings_files: ClassVar[tuple[str, ...]] = ()  # besides pyproject.toml
+    scripts: ClassVar[tuple[str, ...]] = ()  # the hooks and build descriptions that it runs without being told
+    input_keys: ClassVar[tuple[str, ...]] = ()  # keys of pyproject.toml whose values are paths that it reads
+    optional_input_keys: ClassVar[tuple[str, ...]] = ()  # the same, for paths that a build from an sdist may not need
+
+    # What it ships.
     obeys_gitignore: ClassVar[bool] = False  # it leaves out what .gitignore matches, even if git tracks it
-    ships_whole_packages: ClassVar[bool] = True  # it takes all that lies in a package, without being told
+    ships_whole_packages: ClassVar[bool] = True  # it ships every file in a package, even one that git ignores
+    ships_only_listed_data: ClassVar[bool] = False  # it ships no data file unless a setting or a script asks for it
+
+    # What it writes.
+    output_folders: ClassVar[tuple[str, ...]] = ()  # in the project's folder
+    generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # besides PKG-INFO
+    editable_files: ClassVar[tuple[str, ...]] = ()  # globs for the files that mark its editable wheels
+
+    # What to advise when the source is not there to give the exact edit. Most backends match a file's path in the
+    # source, which a wheel does not tell, so the advice names settings and offers no pattern.
+    ship_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the wheel"
+    sdist_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the sdist"
+    exclude_advice: ClassVar[str] = "exclude it in the build backend's configuration"
+    py2_tag_advice: ClassVar[str] = ""
 
     def __init__(self, configuration: Configuration) -> None:
         self.configuration = configuration
 
+    @classmethod
+    def is_named_by(cls, build_backend: str) -> bool:
+        """Whether a value of `build-backend`, such as "flit_core.buildapi", means this backend."""
+        return re.split(r"[.:]", build_backend)[0] == cls.module
+
+    @classmethod
+    def how_to_ship(cls, path: str, package: str | None = None) -> str:
+        """Advise on a file that the wheel lacks. `package` is the folder of the nearest package above it, if known."""
+        return cls.ship_advice.format(path=path)
+
+    @classmethod
+    def where_to_look(cls, path: str) -> str:
+        """Advise on a file that the wheel lacks, though no setting that we can read leaves it out."""
+        return cls.ship_advice.format(path=path)
+
+    @classmethod
+    def how_to_ship_in_sdist(cls, path: str) -> str:
+        return cls.sdist_advice.format(path=path)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the project's `build-backend` names this backend, rather than a wrapper or nothing."""
+        build_backend = self.configuration.value("build-system.build-backend")
+        return isinstance(build_backend, str) and self.is_named_by(build_backend)
+
     @property
     def settings(self) -> Any:
-        """Its own table."""
+        """The contents of the backend's table."""
         return self.configuration.value(self.table)
 
+    @property
+    def other_settings(self) -> list[Any]:
+        """The values outside the backend's table that may name files which the build reads."""
+        return []
+
     def excludes(self, file: PackageFile) -> bool:
-        """Whether it is told to leave the file out of the wheel, or of the sdist that the wheel is built from.
+        """Whether the backend is told to leave the file out of the wheel, or of the sdist that the wheel is built from.
 
         A file that no setting selects, or that only .gitignore matches, may have been forgotten, and does not count.
         """
         return False
 
     def including(self, file: PackageFile) -> list[str]:
-        """The patterns that tell it to ship the file, whether or not git ignores it."""
+        """Return the patterns that tell the backend to ship the file, whether or not git ignores it."""
         return []
 
     def included_paths(self) -> list[str]:
-        """Those of its patterns for more files to ship that are paths or globs from the project's folder."""
+        """Return the paths and globs, relative to the project's folder, that the backend is told to ship."""
         return []
 
+    def build_inputs(self) -> Iterator[BuildInput]:
+        """Yield the files that the backend's own settings and scripts make it read."""
+        for key in (*self.input_keys, *self.optional_input_keys):
+            named_by = f"{key.replace('.*', '')} in pyproject.toml"
+            for path in self.configuration.all_strings(key):
+                yield BuildInput(path, named_by, is_optional=key in self.optional_input_keys)
 
-def look_up(table: Any, key: str) -> Any:
-    for part in key.split("."):
-        table = as_table(table).get(part)
-    return table
+    def why_inputs_are_incomplete(self) -> str | None:
+        """Return the reason why `build_inputs` could not read all that it should, if there is one."""
+        return None
 
+    def declared_versions(self, read: ReadText) -> Iterator[str]:
+        """Yield the values that may be the version, other than `project.version`. The most reliable comes first."""
+        yield from ()
 
-def as_table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+    @property
+    def may_add_version_suffix(self) -> bool:
+        """Whether the backend is told to add a suffix, such as .post1, to the declared version."""
+        return False
 
+    def declared_extensions(self) -> DeclaredExtensions:
+        return DeclaredExtensions([], are_certain=False)
 
-def strings_in(value: Any) -> list[str]:
-    """The strings of a list."""
-    if not isinstance(value, (list, tuple)):
-        return []
-    return [item for item in value if isinstance(item, str) and item]
-
-
-def paths_for(target: str, entries: Any, default: tuple[str, ...]) -> list[str]:
-    """Of a list of patterns and {path, format} tables, the patterns for the sdist or for the wheel."""
-    if not isinstance(entries, list):
-        return []
-    paths = []
-    for entry in entries:
-        table = as_table(entry) or {"path": entry}
-        formats = table.get("format", default)
-        if formats == target or target in strings_in(formats):
-            paths.append(table.get("path"))
-    return strings_in(paths)
+    def generates(self, path: str, head: bytes) -> bool:
+        """Whether the backend itself wrote this member of a wheel. `head` is the start of its contents."""
+        return False

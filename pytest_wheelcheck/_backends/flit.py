@@ -1,4 +1,4 @@
-"""Flit."""
+"""flit-core, which [tool.flit] configures."""
 
 from __future__ import annotations
 
@@ -7,9 +7,22 @@ from .patterns import found_by_glob
 
 
 class Flit(Backend):
-    """Globs from the project's folder, which pass over dotfiles. `exclude` overrules `include`."""
+    """Its globs start at the project's folder, and skip dotfiles. `exclude` overrides `include`."""
 
-    name, module, table = "flit-core", "flit_core", "tool.flit"
+    name = "flit-core"
+    module = "flit_core"
+    generators = ("flit", "flit-core")
+
+    table = "tool.flit"
+    input_keys = ("tool.flit.metadata.description-file", "tool.flit.external-data.directory")
+
+    generated_in_sdist = ("setup.py",)
+
+    ship_advice = (
+        "flit ships everything inside one package, so put {path} there, and check `exclude` in [tool.flit.sdist]"
+    )
+    sdist_advice = "check `include` and `exclude` in [tool.flit.sdist] for {path}"
+    exclude_advice = "flit ships everything inside the package, so move or delete it"
 
     def excludes(self, file: PackageFile) -> bool:
         patterns = self.configuration.strings("tool.flit.sdist.exclude")

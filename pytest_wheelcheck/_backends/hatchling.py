@@ -1,39 +1,91 @@
-"""Hatchling."""
+"""hatchling, which [tool.hatch] and hatch.toml configure."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from .backend import FORMATS, Backend, PackageFile, as_table, look_up, strings_in
+from .backend import Backend, BuildInput, PackageFile
+from .configuration import FORMATS, as_table, look_up, strings_in
 from .patterns import gitignore_matches, lies_in
+
+_GENERAL_TABLE = "tool.hatch.build"
+_WHEEL_TABLE = "tool.hatch.build.targets.wheel"
+# The options that map paths in the source to paths in the wheel.
+_MAPPINGS = ("force-include", "shared-data", "shared-scripts")
 
 
 class Hatchling(Backend):
-    """Patterns are those of .gitignore. `artifacts` and `force-include` overrule `exclude`."""
+    """Its patterns are those of .gitignore. `artifacts` and `force-include` override `exclude`."""
 
-    name, module, table = "hatchling", "hatchling", "tool.hatch"
-    obeys_gitignore, ships_whole_packages = True, False
+    name = "hatchling"
+    module = "hatchling"
+    generators = ("hatchling",)
+
+    table = "tool.hatch"
+    settings_files = ("hatch.toml",)
+    scripts = ("hatch_build.py",)
+    input_keys = (f"{_GENERAL_TABLE}.hooks.custom.path", f"{_WHEEL_TABLE}.hooks.custom.path")
+    # In an sdist, hatchling takes the dynamic fields from PKG-INFO.
+    optional_input_keys = (
+        "tool.hatch.version.path",
+        "tool.hatch.metadata.hooks.fancy-pypi-readme.fragments.*.path",
+        "tool.hatch.metadata.hooks.requirements_txt.files",
+    )
+
+    obeys_gitignore = True
+    ships_whole_packages = False
+
+    editable_files = ("_editable_impl_*",)
+
+    ship_advice = (
+        "check `packages`, `include` and `exclude` in [tool.hatch.build] and its targets; if .gitignore matches "
+        "{path}, add its path in the source to `artifacts` in [tool.hatch.build]"
+    )
+    sdist_advice = (
+        "check `include`, `only-include` and `exclude` in [tool.hatch.build.targets.sdist]; if .gitignore matches "
+        "{path}, add its path in the source to `artifacts` in [tool.hatch.build]"
+    )
+    exclude_advice = "set `packages`, or add its path in the source to `exclude`, in [tool.hatch.build.targets.wheel]"
 
     @cached_property
     def settings(self) -> Any:
         return as_table(self.configuration.value(self.table)) | self.configuration.toml("hatch.toml")
 
     def excludes(self, file: PackageFile) -> bool:
-        return any(
-            gitignore_matches(strings_in(self._option(target, "exclude")), file.source_path)
-            and not self._including(target, file.source_path)
-            for target in FORMATS
-        )
+        for target in FORMATS:
+            is_matched = gitignore_matches(strings_in(self._option(target, "exclude")), file.source_path)
+            if is_matched and not self._including(target, file.source_path):
+                return True
+        return False
 
     def including(self, file: PackageFile) -> list[str]:
         return self._including("wheel", file.source_path)
 
     def included_paths(self) -> list[str]:
-        artifacts = [pattern.lstrip("/") for pattern in strings_in(self._option("wheel", "artifacts"))]
-        tables = (as_table(self._option("wheel", key)) for key in ("force-include", "shared-data", "shared-scripts"))
-        packages = [name for key in ("packages", "only-include") for name in strings_in(self._option("wheel", key))]
-        return [*artifacts, *packages, *(source for table in tables for source in table)]
+        paths = [pattern.lstrip("/") for pattern in strings_in(self._option("wheel", "artifacts"))]
+        for key in ("packages", "only-include"):
+            paths += strings_in(self._option("wheel", key))
+        for key in _MAPPINGS:
+            paths += as_table(self._option("wheel", key))
+        return paths
+
+    def build_inputs(self) -> Iterator[BuildInput]:
+        yield from super().build_inputs()
+        tables = {name: as_table(self.configuration.value(name)) for name in (_GENERAL_TABLE, _WHEEL_TABLE)}
+        for name, table in tables.items():
+            hook = look_up(table, "hooks.custom")
+            if isinstance(hook, dict) and "path" not in hook:
+                is_optional = hook.get("enable-by-default") is False
+                yield BuildInput("hatch_build.py", f"{name}.hooks.custom in pyproject.toml", is_optional)
+        if any(table.get("hooks") for table in tables.values()):
+            return  # the files that are forced into the wheel are then most often made by a hook
+        for key in _MAPPINGS:
+            name = _WHEEL_TABLE if key in tables[_WHEEL_TABLE] else _GENERAL_TABLE
+            for path in as_table(tables[name].get(key)):
+                if not path.startswith(("/", "~")):
+                    yield BuildInput(path, f"{name}.{key} in pyproject.toml")
 
     def _including(self, target: str, path: str) -> list[str]:
         found = [source for source in as_table(self._option(target, "force-include")) if lies_in(path, source)]
@@ -43,6 +95,6 @@ class Hatchling(Backend):
         return found
 
     def _option(self, target: str, key: str) -> Any:
-        """A target's option replaces the general one, and does not add to it."""
+        """Return an option of a target. The target's own value replaces the general one, and does not add to it."""
         own = as_table(look_up(self.settings, f"build.targets.{target}"))
         return own.get(key, look_up(self.settings, f"build.{key}"))

@@ -1,30 +1,52 @@
-"""Maturin."""
+"""maturin, which [tool.maturin] and Cargo.toml configure."""
 
 from __future__ import annotations
 
-from .backend import FORMATS, Backend, PackageFile, paths_for
+import posixpath
+from collections.abc import Iterator
+
+from .backend import Backend, BuildInput, PackageFile, ReadText
+from .configuration import FORMATS, look_up, paths_for, toml_or_empty
 from .patterns import found_by_glob, glob_matches
 
 
 class Maturin(Backend):
-    """`exclude` is written like .gitignore, but naming a folder excludes nothing. It overrules `include`."""
+    """`exclude` overrides `include`. It is like .gitignore with braces, but a folder's name excludes nothing."""
 
-    name, module, table = "maturin", "maturin", "tool.maturin"
-    obeys_gitignore, ships_whole_packages = True, False
+    name = "maturin"
+    module = "maturin"
+    generators = ("maturin",)
+
+    table = "tool.maturin"
+    scripts = ("Cargo.toml", "build.rs")
+    input_keys = ("tool.maturin.manifest-path",)
+
+    obeys_gitignore = True
+    ships_whole_packages = False
+
+    generated_in_sdist = ("Cargo.lock",)
+
+    ship_advice = (
+        "check `python-source` and `exclude` in [tool.maturin]; if .gitignore matches {path}, add its path in the "
+        "source to `include`"
+    )
+    sdist_advice = "check `include` and `exclude` in [tool.maturin], and .gitignore, for {path}"
+    exclude_advice = "add a glob for its path in the source to `exclude` in [tool.maturin]"
 
     def excludes(self, file: PackageFile) -> bool:
         entries = self.configuration.value("tool.maturin.exclude")
-        # The sdist's patterns are held against paths in the source, and the wheel's against both kinds.
+        # The sdist's patterns match paths in the source, and the wheel's also match paths in the wheel.
         cases = [("sdist", file.source_path), ("wheel", file.source_path), ("wheel", file.path)]
         return any(self.matches(paths_for(target, entries, FORMATS), path) for target, path in cases)
 
     @staticmethod
     def matches(patterns: list[str], path: str) -> bool:
+        """Whether the patterns of `exclude` match a path. The last one that matches decides."""
         for pattern in reversed(patterns):
             glob = pattern.removeprefix("!")
             if "/" not in glob:
                 glob = f"**/{glob}"
-            if not glob.endswith("/") and glob_matches(glob.removeprefix("/"), path):
+            if not glob.endswith("/") and glob_matches(glob.removeprefix("/"), path, braces=True):
                 return not pattern.startswith("!")
         return False
 
@@ -33,3 +55,19 @@ class Maturin(Backend):
 
     def included_paths(self) -> list[str]:
         return paths_for("wheel", self.configuration.value("tool.maturin.include"), FORMATS)
+
+    def build_inputs(self) -> Iterator[BuildInput]:
+        yield from super().build_inputs()
+        if self.is_named and not self.configuration.value("tool.maturin.manifest-path"):
+            yield BuildInput("Cargo.toml", self.name, substitutes=("rust/Cargo.toml",))
+
+    def declared_versions(self, read: ReadText) -> Iterator[str]:
+        # A project of another backend may have a crate too, with a version of its own.
+        if self.is_named or self.settings:
+            manifest = self.configuration.value("tool.maturin.manifest-path") or "Cargo.toml"
+            yield str(look_up(toml_or_empty(read(str(manifest))), "package.version"))
+
+    def generates(self, path: str, head: bytes) -> bool:
+        """For a project without Python code, maturin writes an __init__.py that re-exports the extension's names."""
+        folder, name = posixpath.split(path)
+        return name == "__init__.py" and f"from .{posixpath.basename(folder)} import *".encode() in head

@@ -1,21 +1,41 @@
-"""MesonPython."""
+"""meson-python, which meson.build and [tool.meson-python] configure."""
 
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from .backend import Backend, PackageFile
+from .backend import Backend, BuildInput, PackageFile
 
 
 class MesonPython(Backend):
-    """Patterns are over the wheel, and `*` spans folders. `include` only takes back what `exclude` matches."""
+    """Its patterns match paths in the wheel, and `*` spans folders. `include` only undoes `exclude`."""
 
-    name, module, table = "meson-python", "mesonpy", "tool.meson-python"
+    name = "meson-python"
+    module = "mesonpy"
+    generators = ("meson", "meson-python")
+
+    table = "tool.meson-python"
+    scripts = ("meson.build",)
+
     ships_whole_packages = False
+    ships_only_listed_data = True
+
+    editable_files = ("_*_editable_loader.py", "*-editable.pth")
+
+    ship_advice = "add {path} to py.install_sources() or install_subdir() in meson.build"
+    sdist_advice = "commit {path}: meson makes the sdist from the last commit"
+    exclude_advice = (
+        "remove it from the install rules in meson.build, or add it to `exclude` in [tool.meson-python.wheel]"
+    )
 
     def excludes(self, file: PackageFile) -> bool:
         return self._matches("exclude", file.path) and not self._matches("include", file.path)
+
+    def build_inputs(self) -> Iterator[BuildInput]:
+        if self.is_named:
+            yield BuildInput("meson.build", self.name)
 
     def _matches(self, key: str, path: str) -> bool:
         patterns = self.configuration.strings(f"tool.meson-python.wheel.{key}")

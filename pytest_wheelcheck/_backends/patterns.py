@@ -7,17 +7,21 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from .. import _limits
 from .._wheel.layout import parents
 
 
 def gitignore_matches(patterns: Iterable[str], path: str) -> bool:
-    """The last pattern that matches decides, and one that begins with '!' says no."""
+    """Whether the patterns match a path. The last one that matches decides, and a leading '!' negates it."""
     return _gitignore(tuple(patterns))(path)
 
 
-def glob_matches(pattern: str, path: str, *, dotfiles: bool = True) -> bool:
-    """Anchored at both ends. `**` spans folders and `*` does not. Braces and '!' are plain characters."""
-    return _glob(pattern, dotfiles)(path)
+def glob_matches(pattern: str, path: str, *, dotfiles: bool = True, braces: bool = False) -> bool:
+    """Whether a glob matches the whole path. `**` spans folders, `*` does not, and '!' is a plain character.
+
+    With `braces`, `{a,b}` matches either alternative. Without, braces are plain characters too.
+    """
+    return _glob(pattern, dotfiles, braces)(path)
 
 
 def found_by_glob(pattern: str, path: str, *, dotfiles: bool = True) -> bool:
@@ -46,15 +50,17 @@ def _gitignore(patterns: tuple[str, ...]) -> Callable[[str], bool]:
 
 
 @lru_cache(maxsize=1024)
-def _glob(pattern: str, dotfiles: bool) -> Callable[[str], bool]:
+def _glob(pattern: str, dotfiles: bool, braces: bool) -> Callable[[str], bool]:
+    import bracex
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.CASE | glob.FORCEUNIX
     if dotfiles:
         flags |= glob.DOTGLOB
     try:
-        regexes = [re.compile(regex) for regex in glob.translate(pattern, flags=flags)[0]]
-    except re.error:
+        alternatives = bracex.expand(pattern, keep_escapes=True, limit=_limits.GLOB_EXPANSION) if braces else [pattern]
+        regexes = [re.compile(regex) for regex in glob.translate(alternatives, flags=flags)[0]]
+    except (re.error, bracex.ExpansionLimitException):
         return _nothing
     return lambda path: any(regex.match(path) for regex in regexes)
 

@@ -1,28 +1,45 @@
-"""Pdm."""
+"""pdm-backend, which [tool.pdm.build] configures."""
 
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterator
 
 from .._wheel.layout import parents
-from .backend import Backend, PackageFile
+from .backend import Backend, BuildInput, PackageFile
 from .patterns import found_by_glob, glob_matches
+from .setuptools import Setuptools
 
 
 class Pdm(Backend):
-    """Globs from the project's folder, which pass over dotfiles. `source-includes` are for the sdist alone."""
+    """Its globs start at the project's folder, and skip dotfiles. `source-includes` are for the sdist alone."""
 
-    name, module, table = "pdm-backend", "pdm", "tool.pdm.build"
+    name = "pdm-backend"
+    module = "pdm"
+    generators = ("pdm-backend", "pdm-pep517")
+
+    table = "tool.pdm.build"
+    scripts = ("pdm_build.py",)
+    optional_input_keys = ("tool.pdm.version.path",)  # it writes the version into the sdist's pyproject.toml
+
+    output_folders = (".pdm-build",)
+    editable_files = ("_editable_impl_*",)
+
+    ship_advice = "check `excludes` in [tool.pdm.build]; if `includes` is set, it has to match {path} too"
+    sdist_advice = "check `source-includes`, `includes` and `excludes` in [tool.pdm.build] for {path}"
+    exclude_advice = (
+        "add its path in the source to `excludes` in [tool.pdm.build], or to `source-includes` to keep it in the sdist"
+    )
 
     def excludes(self, file: PackageFile) -> bool:
         strings, path = self.configuration.strings, file.source_path
         patterns = [*strings("tool.pdm.build.excludes"), *strings("tool.pdm.build.source-includes")]
         # A file that `includes` finds by itself is shipped even from an excluded folder.
         names = [path]
-        if not self._finding(self.included_paths(), path):
+        if not self._matching(self.included_paths(), path):
             names += (f"{folder}/" for folder in parents(path))
         for name in names:
-            against, in_favour = self._finding(patterns, name), self._finding(self.included_paths(), name)
+            against, in_favour = self._matching(patterns, name), self._matching(self.included_paths(), name)
             if against and max(map(self._weight, against)) >= max(map(self._weight, in_favour), default=(0, 0)):
                 return True
         return False
@@ -33,12 +50,17 @@ class Pdm(Backend):
     def included_paths(self) -> list[str]:
         return self.configuration.strings("tool.pdm.build.includes")
 
+    def build_inputs(self) -> Iterator[BuildInput]:
+        yield from super().build_inputs()
+        if self.configuration.value("tool.pdm.build.run-setuptools"):
+            yield from Setuptools(self.configuration).build_inputs()
+
     @staticmethod
-    def _finding(patterns: list[str], name: str) -> list[str]:
+    def _matching(patterns: list[str], name: str) -> list[str]:
         return [each for each in patterns if glob_matches(posixpath.normpath(each), name, dotfiles=False)]
 
     @staticmethod
     def _weight(pattern: str) -> tuple[int, int]:
-        """Of two patterns for one path, the longer wins, and then the one with fewer wildcards."""
+        """Rank a pattern. If two match one path, the longer wins, and then the one with fewer wildcards."""
         parts = posixpath.normpath(pattern).split("/")
         return len(parts), -sum(any(char in part for char in "*?[") for part in parts) - parts.count("**")

@@ -1,33 +1,60 @@
-"""Poetry."""
+"""poetry-core, which [tool.poetry] configures."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
-from .backend import FORMATS, Backend, PackageFile, paths_for
+from .backend import Backend, PackageFile, ReadText
+from .configuration import FORMATS, paths_for
 from .patterns import found_by_glob
 
 
 class Poetry(Backend):
-    """Globs from the project's folder. `include` overrules `exclude`, in the formats that it is for."""
+    """Its globs start at the project's folder. `include` overrides `exclude`, in the formats that it names."""
 
-    name, module, table = "poetry-core", "poetry", "tool.poetry"
-    obeys_gitignore, ships_whole_packages = True, False
+    name = "poetry-core"
+    module = "poetry"
+    generators = ("poetry", "poetry-core")
+
+    table = "tool.poetry"
+    input_keys = ("tool.poetry.readme", "tool.poetry.build", "tool.poetry.build.script")
+
+    obeys_gitignore = True
+    ships_whole_packages = False
+
+    generated_in_sdist = ("setup.py",)
+
+    ship_advice = (
+        "check `packages` and `exclude` in [tool.poetry]; if .gitignore matches {path}, add its path in the source to "
+        '`include`, with format = ["sdist", "wheel"]'
+    )
+    sdist_advice = "check `include` and `exclude` in [tool.poetry], and .gitignore, for {path}"
+    exclude_advice = (
+        'in [tool.poetry], give the entry of `include` or `packages` that brings it format = "sdist"; if there is '
+        "none, add its path in the source to `exclude`"
+    )
 
     def excludes(self, file: PackageFile) -> bool:
         patterns = self.configuration.strings("tool.poetry.exclude")
-        is_named = any(found_by_glob(pattern, file.source_path) for pattern in patterns)
-        if not is_named:
+        if not any(found_by_glob(pattern, file.source_path) for pattern in patterns):
             return False
-        includes = (paths_for(target, self._entries, default=("sdist",)) for target in FORMATS)
-        return not all(any(found_by_glob(each, file.source_path) for each in patterns) for patterns in includes)
+        for target in FORMATS:
+            includes = paths_for(target, self._entries, default=("sdist",))
+            if not any(found_by_glob(pattern, file.source_path) for pattern in includes):
+                return True
+        return False
 
     def including(self, file: PackageFile) -> list[str]:
         return [pattern for pattern in self.included_paths() if found_by_glob(pattern, file.source_path)]
 
     def included_paths(self) -> list[str]:
-        # An entry without a format is for the sdist, where git hides nothing from the wheel that is built next.
+        # An entry without a format is for the sdist. Its files reach a wheel that is built from the sdist all the
+        # same, because git is not there to hide them.
         return paths_for("wheel", self._entries, default=FORMATS)
+
+    def declared_versions(self, read: ReadText) -> Iterator[str]:
+        yield str(self.configuration.value("tool.poetry.version"))
 
     @property
     def _entries(self) -> Any:

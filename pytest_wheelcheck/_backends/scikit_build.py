@@ -1,4 +1,4 @@
-"""ScikitBuild."""
+"""scikit-build-core, which [tool.scikit-build] and CMakeLists.txt configure."""
 
 from __future__ import annotations
 
@@ -7,10 +7,28 @@ from .patterns import gitignore_matches
 
 
 class ScikitBuild(Backend):
-    """Patterns are those of .gitignore. `sdist` ones are over the source, and `wheel.exclude` over the wheel."""
+    """Its patterns are those of .gitignore. `wheel.exclude` matches paths in the wheel, and the others the source."""
 
-    name, module, table = "scikit-build-core", "scikit_build_core", "tool.scikit-build"
-    obeys_gitignore, ships_whole_packages = True, False
+    name = "scikit-build-core"
+    module = "scikit_build_core"
+    generators = ("scikit-build-core",)
+
+    table = "tool.scikit-build"
+    scripts = ("CMakeLists.txt",)
+    input_keys = ("tool.scikit-build.metadata.*.input",)
+
+    obeys_gitignore = True
+    ships_whole_packages = False
+
+    output_folders = ("_skbuild",)
+    editable_files = ("_*_editable.pth", "_editable_skbc_*")
+
+    ship_advice = (
+        "check wheel.packages, wheel.exclude and .gitignore for [tool.scikit-build], or install() {path} in "
+        "CMakeLists.txt"
+    )
+    sdist_advice = "check sdist.include, sdist.exclude and .gitignore for [tool.scikit-build], for {path}"
+    exclude_advice = "add it to wheel.exclude in [tool.scikit-build]"
 
     def excludes(self, file: PackageFile) -> bool:
         strings = self.configuration.strings

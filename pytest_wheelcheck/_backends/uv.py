@@ -1,4 +1,4 @@
-"""Uv."""
+"""uv-build, which [tool.uv.build-backend] configures."""
 
 from __future__ import annotations
 
@@ -7,12 +7,25 @@ from .patterns import found_by_glob, glob_matches
 
 
 class Uv(Backend):
-    """An exclude matches at any depth unless it begins with a slash, and overrules an include."""
+    """An exclude pattern matches at any depth unless it begins with a slash, and overrides an include pattern."""
 
-    name, module, table = "uv-build", "uv_build", "tool.uv.build-backend"
+    name = "uv-build"
+    module = "uv_build"
+    generators = ("uv", "uv-build")
+
+    table = "tool.uv.build-backend"
+
+    generated_in_sdist = ("pyproject.toml.orig",)
+
+    ship_advice = (
+        "put {path} inside a module of `module-name`, and check `source-exclude` and `wheel-exclude`, in "
+        "[tool.uv.build-backend]"
+    )
+    sdist_advice = "check `source-include` and `source-exclude` in [tool.uv.build-backend] for {path}"
+    exclude_advice = "add it to `wheel-exclude` in [tool.uv.build-backend]"
 
     def excludes(self, file: PackageFile) -> bool:
-        patterns = [each for key in ("source-exclude", "wheel-exclude") for each in self._patterns(key)]
+        patterns = self._patterns("source-exclude") + self._patterns("wheel-exclude")
         return any(found_by_glob(self.anchored(pattern), file.source_path) for pattern in patterns)
 
     def including(self, file: PackageFile) -> list[str]:

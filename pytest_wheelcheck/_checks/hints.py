@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
+from .._backends import Backend, backend_of_wheel
 from .._errors import WheelcheckError
 from .._mending.goal import Goal
 from .._mending.project import Project
@@ -16,7 +17,6 @@ from .._wheel.layout import is_extension, parents
 from .._wheel.litter import litter_of
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
-from . import backends
 from .rule import Evidence, Problem, SdistEvidence
 
 # No list of files mends a fault with an extension module.
@@ -72,12 +72,12 @@ def _words(goal: Goal, project: Project | None, wheel: WheelFile | None) -> str:
         return _not_in_source(goal, project)
     if (fix := fix_for(project, moves)).edits:
         return str(fix)
-    name = project.backend.name
+    backend = project.backend
     if goal.action == "drop":
-        return backends.how_to_exclude(name) if wheel else "exclude it from the sdist in the backend's configuration"
+        return backend.exclude_advice if wheel else "exclude it from the sdist in the backend's configuration"
     if moves.into_sdist:
-        return backends.how_to_ship_in_sdist(name, min(moves.into_sdist))
-    return backends.where_to_look(name, min(moves.into_wheel).source_path)
+        return backend.how_to_ship_in_sdist(min(moves.into_sdist))
+    return backend.where_to_look(min(moves.into_wheel).source_path)
 
 
 def _not_in_source(goal: Goal, project: Project) -> str:
@@ -85,25 +85,26 @@ def _not_in_source(goal: Goal, project: Project) -> str:
     if goal.action == "drop":
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
     if project.source.folder is None:
-        return f"{label} lacks it, so {backends.how_to_ship_in_sdist(project.backend.name, goal.paths[0])}"
+        return f"{label} lacks it, so {project.backend.how_to_ship_in_sdist(goal.paths[0])}"
     if all(path.endswith(".mo") for path in goal.paths):
         return f"{label} has no compiled catalogue either; run msgfmt on the .po files before the build"
     return f"it is not in {label} either, so no setting will ship it; create it, or have the build make it"
 
 
 def _without_source(goal: Goal, wheel: WheelFile | None) -> str:
-    backend, path = wheel.backend if wheel else None, goal.paths[0]
+    backend = backend_of_wheel(wheel) if wheel else Backend
+    path = goal.paths[0]
     if goal.action == "ship" and file_roles.is_library(path):
         return _IN_THE_BUILD["ship"]
     if goal.action == "drop":
         start = "build from a clean checkout, or " if litter_of(path) else ""
-        return start + backends.how_to_exclude(backend)
+        return start + backend.exclude_advice
     site = wheel.layout.site if wheel else {}
     if len(goal.paths) > 1 and not path.endswith(".py"):
         path = _common_glob(goal.paths)
     package = next((folder for folder in parents(path) if f"{folder}/__init__.py" in site), None)
     start = "make sure that the source has it, and " if posixpath.basename(path) == "py.typed" else ""
-    return start + backends.how_to_ship(backend, path, package)
+    return start + backend.how_to_ship(path, package)
 
 
 def _common_glob(paths: tuple[str, ...]) -> str:

@@ -113,12 +113,10 @@ class WheelFile:
         return frozenset(self.read_dist_info("top_level.txt").decode("utf-8-sig", "replace").split())
 
     @cached_property
-    def backend(self) -> str | None:
-        """The build backend that WHEEL's Generator names, in lower case: 'setuptools', 'hatchling', 'flit'..."""
-        match = re.match(r"[a-z_-]+", (self.wheel_file.get("Generator") or "").lower())
-        if not match:
-            return None
-        return "setuptools" if match[0] == "bdist_wheel" else match[0]
+    def generator(self) -> str:
+        """The tool that WHEEL's Generator names, normalized and without its version: 'flit', 'bdist-wheel', or ''."""
+        match = re.match(r"[A-Za-z_-]+", self.wheel_file.get("Generator") or "")
+        return match[0].lower().replace("_", "-").rstrip("-") if match else ""
 
     @cached_property
     def licences(self) -> dict[str, str]:

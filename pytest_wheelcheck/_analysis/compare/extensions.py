@@ -7,7 +7,6 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..._backends.setuptools import Setuptools
 from ..._wheel.layout import is_extension, is_shared_library
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles
@@ -23,18 +22,15 @@ class Unbuilt(NamedTuple):
 
 
 def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
-    """Those that setuptools is told to build, and those of the packages' Cython files, which the wheel lacks."""
-    backend = source.backend
-    declared, is_binding = [], False
-    if isinstance(backend, Setuptools):
-        declared, is_binding = backend.extensions, not backend.has_own_commands
+    """Return the modules that the wheel lacks, of those that the backend is told to build or that have Cython files."""
+    declared, are_certain = source.backend.declared_extensions()
     suffix = ".pyd" if wheel.platforms == {"windows"} else ".so"
 
     def lacking(modules: list[str]) -> list[str]:
         paths = (module.replace(".", "/") + suffix for module in modules if not is_built(wheel, module))
         return sorted({path for path in paths if not (names_a_system(path) or file_roles.is_incidental(path))})
 
-    if is_binding and declared:  # the declarations say what becomes of the Cython files
+    if are_certain and declared:  # the declarations say what becomes of the Cython files
         return Unbuilt(lacking(declared), [])
     if declared:  # a pure wheel is then the fallback that the script provides for
         return Unbuilt([], [] if wheel.platforms == {"pure"} else lacking(declared))

@@ -24,8 +24,8 @@ def is_asked_for(backend: Backend, file: PackageFile) -> bool:
         return _is_named(backend, file)
     if backend.including(file):
         return True
-    if backend.name in ("setuptools", "meson-python"):
-        return not file.path.endswith(".py")  # they ship no data unasked, so a script that we cannot read has asked
+    if backend.ships_only_listed_data:
+        return not file.path.endswith(".py")  # a script that we cannot read must have asked for it
     return file.path.endswith(_WEB_ASSETS)
 
 

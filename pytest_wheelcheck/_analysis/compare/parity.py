@@ -158,7 +158,7 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
         or re.search(_GENERATED_MARK, scanned.head)
         or is_made_by_delvewheel(wheel, name)
         or _is_installed_by_cmake(wheel, source, name)
-        or _is_written_by_maturin(wheel, source, name)
+        or source.backend.generates(name, scanned.head)
         or any(f"{source_path}{ending}" in source.files for ending in (".in", ".tp", ".tmpl", ".j2", ".template"))
         or any(f"{stem}{ending}" in source.files for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui"))
         or (
@@ -178,11 +178,3 @@ def _is_installed_by_cmake(wheel: WheelFile, source: SourceTree, name: str) -> b
     packages = tuple(f"{place}/" for place in source.places(wheel).values())
     twins = (path for path in source.named(posixpath.basename(name)) if not path.startswith(packages))
     return any(source.digest(path) == wheel.scanned[name].digest for path in twins)
-
-
-def _is_written_by_maturin(wheel: WheelFile, source: SourceTree, name: str) -> bool:
-    """For a project without Python code, it writes an __init__.py that hands on the names of the extension."""
-    folder, base = posixpath.split(name)
-    if source.backend.name != "maturin" or base != "__init__.py":
-        return False
-    return f"from .{posixpath.basename(folder)} import *".encode() in wheel.scanned[name].head

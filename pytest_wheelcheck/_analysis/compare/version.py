@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email.parser import BytesHeaderParser
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from ..._backends.backend import look_up, strings_in
-from ..._backends.setuptools import SetupScript, setup_cfg_section
-from ..._errors import WheelcheckError
-from ..._settings import parse_toml
+from ..._backends import possible_backends
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.paths import Kind, kinds_of
 from ..._wheel.sdistname import split_sdist_name
@@ -34,41 +31,30 @@ def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFi
             declared = Version(text)
             if not any(declared.release):
                 return None  # a placeholder, which a plugin of the backend replaces
-            # A build may add a local part, and setuptools' `tag_build` a suffix such as .dev.
-            may_add_suffix = "tag_" in source.configuration.get("setup.cfg", "") or built.is_devrelease
+            # A build may add a local part, and some settings add a suffix such as .dev.
+            backends = possible_backends(source.backend)
+            may_add_suffix = built.is_devrelease or any(each.may_add_version_suffix for each in backends)
             versions = [built.public, built.base_version] if may_add_suffix else [built.public]
             return None if Version(declared.public) in map(Version, versions) else declared
     return None
 
 
 def _declared(path: Path, source: SourceTree) -> Iterator[str]:
-    """The surest first. A file that does not parse declares nothing."""
-    texts, configuration = source.configuration, source.backend.configuration
+    """Yield the values that may be the version, the most reliable first."""
     with suppress(ValueError):
         yield str(split_sdist_name(path.name)[1])
     with suppress(OSError):
         yield BytesHeaderParser().parsebytes((path / "PKG-INFO").read_bytes()).get("Version", "")
-    yield str(configuration.value("project.version") or configuration.value("tool.poetry.version"))
-    files = configuration.value("tool.setuptools.dynamic.version.file")
-    yield from _in_files(source, strings_in(files) or [str(files)])
-    if source.backend.name == "maturin":
-        yield from _in_cargo_manifest(source)
-    yield from _in_setup_call(SetupScript(texts.get("setup.py", "")))
-    text = setup_cfg_section(texts.get("setup.cfg", ""), "metadata").get("version", "")
-    yield from _in_files(source, [text.removeprefix("file:").strip()]) if text.startswith("file:") else [text]
+    yield str(source.backend.configuration.value("project.version"))
+    for backend in possible_backends(source.backend):
+        yield from backend.declared_versions(partial(_text_of, source))
 
 
-def _in_files(source: SourceTree, paths: list[str]) -> Iterator[str]:
-    for path in source.files.intersection(paths):
+def _text_of(source: SourceTree, path: str) -> str:
+    if path in source.files:
         with suppress(OSError):
-            yield source.read(path).decode("utf-8-sig", "replace")
-
-
-def _in_cargo_manifest(source: SourceTree) -> Iterator[str]:
-    path = source.backend.configuration.value("tool.maturin.manifest-path") or "Cargo.toml"
-    for text in _in_files(source, [str(path)]):
-        with suppress(WheelcheckError):
-            yield str(look_up(parse_toml(text, "Cargo.toml"), "package.version"))
+            return source.read(path).decode("utf-8-sig", "replace")
+    return ""
 
 
 def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
@@ -83,11 +69,3 @@ def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
 
 def _version_in(module: bytes) -> str:
     return summarise(module).namespace.version or ""
-
-
-def _in_setup_call(script: SetupScript) -> Iterator[str]:
-    """Only a literal in the call itself counts, since scripts add to a variable that holds the version."""
-    for call in script.calls("setup"):
-        values = (keyword.value for keyword in call.keywords if keyword.arg == "version")
-        with suppress(ValueError):  # a number too long to write out
-            yield from (str(value.value) for value in values if isinstance(value, ast.Constant))

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 
 from packaging.utils import canonicalize_name
 
+from ..._backends import GENERATED_IN_SDIST
+from ..._backends.setuptools import SETUPTOOLS_OUTPUT
 from ..._sources.checkout.files import own_repository
-from ..._sources.checkout.leftovers import SETUPTOOLS_OUTPUT
 from ..._wheel.layout import parents
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
@@ -21,8 +22,6 @@ from ..compare.source import SourceTree, tree_of_sdist
 from ..secrets import FIXTURE
 
 _NO_PACKAGE = Kind.TEST | Kind.BENCHMARK_SUITE | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TOOL
-# What backends write into an sdist.
-_BY_THE_BACKEND = ("setup.cfg", "setup.py", "MANIFEST", "pyproject.toml.orig", "Cargo.lock")
 _MADE_FROM = (".pyx", ".py", ".i", ".in", ".tp", ".proto", ".po", ".ui", ".scss", ".ts", ".y", ".l")
 _C_FAMILY = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".m", ".mm", ".cu")
 
@@ -122,7 +121,7 @@ def unexplained(sdist: SdistFile, source: SourceTree) -> set[str]:
     def is_generated(path: str) -> bool:
         is_derived = path in stems or (posixpath.splitext(path)[0] in stems and not path.endswith(".py"))
         says_so = re.search(rb"(?i)generated|do not edit", sdist.files[path].head)
-        return bool(path in _BY_THE_BACKEND or is_metadata(path) or is_derived or says_so)
+        return bool(path in GENERATED_IN_SDIST or is_metadata(path) or is_derived or says_so)
 
     others = (path for path in sdist.files if path not in tracked and sdist.resolve(path))
     return {path for path in others if not (is_generated(path) or has_generated_name(path))}

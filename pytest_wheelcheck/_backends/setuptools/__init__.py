@@ -2,36 +2,81 @@
 
 from __future__ import annotations
 
-import ast
-import configparser
 import posixpath
 import re
-import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..._wheel.layout import parents
-from ..backend import Backend, PackageFile, as_table, strings_in
+from ..backend import Backend, BuildInput, DeclaredExtensions, PackageFile, ReadText
+from ..configuration import as_table, strings_in
 from ..patterns import glob_matches
+from .manifest import ManifestRule, parse_manifest
+from .setup_cfg import files_named_by, parse_setup_cfg
+from .setup_script import SetupScript
 
 FINDERS = ("find_packages", "find_namespace_packages")
-
-
-class ManifestRule(NamedTuple):
-    """One pattern of a command of MANIFEST.in, as a glob from the project's folder."""
-
-    adds: bool
-    glob: str
+# The starts of the paths that it writes below build/, a name that other tools use too.
+SETUPTOOLS_OUTPUT = ("build/lib/", "build/lib.", "build/bdist.", "build/temp.")
 
 
 class Setuptools(Backend):
-    """Of setup.py, only values that are written out are known."""
+    """It ships modules by package, and data only where a setting asks for it."""
 
-    name, module, table = "setuptools", "setuptools", "tool.setuptools"
+    name = "setuptools"
+    module = "setuptools"
+    generators = ("setuptools", "bdist-wheel")
+
+    table = "tool.setuptools"
+    settings_files = ("setup.cfg", "setup.py", "MANIFEST.in")
+    scripts = ("setup.py",)
+    input_keys = (
+        "tool.setuptools.dynamic.*.file",
+        "tool.setuptools.dynamic.optional-dependencies.*.file",
+        "tool.setuptools.ext-modules.*.sources",
+        "tool.setuptools.script-files",
+    )
+
     ships_whole_packages = False
+    ships_only_listed_data = True
+
+    output_folders = ("build",)
+    generated_in_sdist = ("setup.cfg", "MANIFEST")
+    editable_files = ("__editable__[._]*",)
+
+    ship_advice = (
+        "list the package of {path} in `packages` (or the module in `py-modules`), or let the finder's `include` and "
+        "`exclude` take it; find_packages() needs an __init__.py in each folder"
+    )
+    sdist_advice = "have MANIFEST.in include {path}"
+    exclude_advice = (
+        "narrow `packages`, or `include` and `exclude` of the package finder ([tool.setuptools.packages.find]), or use "
+        "exclude-package-data; delete a stale build/ folder and *.egg-info first"
+    )
+    py2_tag_advice = "remove `universal = 1` from [bdist_wheel] in setup.cfg"
+
+    @classmethod
+    def is_named_by(cls, build_backend: str) -> bool:
+        return "setuptools" in build_backend  # also a wrapper, such as scikit_build_core.setuptools.build_meta
+
+    @classmethod
+    def how_to_ship(cls, path: str, package: str | None = None) -> str:
+        if "/" not in path or path.endswith(".py"):
+            return super().how_to_ship(path)
+        package = package or path.partition("/")[0]
+        within_package = path.removeprefix(f"{package}/")
+        return f'add "{within_package}" to package-data for {package.replace("/", ".")}'
+
+    @classmethod
+    def where_to_look(cls, path: str) -> str:
+        return f"look in setup.py, and in the build log, for what leaves {path} out"
+
+    @property
+    def other_settings(self) -> list[Any]:
+        directives = re.findall(r"(?:file|attr):(.*)", self.configuration.texts.get("setup.cfg", ""))
+        return [self.configuration.value("tool.setuptools_scm"), *directives]
 
     def excludes(self, file: PackageFile) -> bool:
         return self.is_pruned(file) or self._is_in_excluded_package(file) or self._is_excluded_data(file)
@@ -43,7 +88,7 @@ class Setuptools(Backend):
         return found + self.in_package_data(file)
 
     def is_pruned(self, file: PackageFile) -> bool:
-        """Whether MANIFEST.in keeps it out of the sdist."""
+        """Whether MANIFEST.in keeps the file out of the sdist."""
         rules = self._manifest_rules(file)
         return bool(rules) and not rules[-1].adds
 
@@ -57,29 +102,51 @@ class Setuptools(Backend):
     def included_paths(self) -> list[str]:
         return [rule.glob for rule in self.manifest if rule.adds]
 
-    @cached_property
-    def manifest(self) -> list[ManifestRule]:
-        """In order: the last that matches a file decides."""
-        text = re.sub(r"(?<!\\)#.*", "", self.configuration.texts.get("MANIFEST.in", ""))
-        lines = re.sub(r"\\\r?\n[ \t]*", "", text).replace("\\#", "#").splitlines()
-        return [rule for line in lines if line.strip() for rule in _rules_of(*map(posixpath.normpath, line.split()))]
+    def build_inputs(self) -> Iterator[BuildInput]:
+        for each in super().build_inputs():
+            yield each._replace(substitutes=_substitutes_for_pyx(each.path))
+        for section in ("metadata", "options", "options.extras_require"):
+            for key, value in self._setup_cfg.get(section, {}).items():
+                for path in files_named_by(value):
+                    yield BuildInput(path, f"{key} in setup.cfg")
+        for read in self.script.trace.reads:
+            substitutes = _substitutes_for_pyx(read.path) + _cython_sources_of(read.path)
+            yield BuildInput(read.path, f"setup.py:{read.line}", read.is_guarded, substitutes)
 
-    @cached_property
-    def extensions(self) -> list[str]:
-        """The extension modules that are declared under no condition, and have sources."""
-        tables = self.configuration.value("tool.setuptools.ext-modules")
-        if isinstance(tables, list):
-            return strings_in([as_table(each).get("name") for each in tables if as_table(each).get("sources")])
-        return self.script.extensions()
+    def why_inputs_are_incomplete(self) -> str | None:
+        if self.script.trace.error:
+            return f"setup.py cannot be read by this Python: {self.script.trace.error}"
+        return None
+
+    def declared_versions(self, read: ReadText) -> Iterator[str]:
+        yield from map(read, self.configuration.all_strings("tool.setuptools.dynamic.version.file"))
+        yield from self.script.versions()
+        in_setup_cfg = self._setup_cfg.get("metadata", {}).get("version", "")
+        yield from map(read, files_named_by(in_setup_cfg))
+        yield in_setup_cfg
 
     @property
-    def has_own_commands(self) -> bool:
-        """Such a `build_ext` may leave extensions out, or build them under other names."""
-        in_script = any(
-            key == "cmdclass" for call in self.script.calls("setup") for key, _ in self.script.keywords(call)
-        )
+    def may_add_version_suffix(self) -> bool:
+        return "tag_" in self.configuration.texts.get("setup.cfg", "")  # `tag_build` or `tag_date`
+
+    def declared_extensions(self) -> DeclaredExtensions:
+        """Return the extension modules that have sources and are declared under no condition."""
+        tables = self.configuration.value("tool.setuptools.ext-modules")
+        if isinstance(tables, list):
+            modules = strings_in([as_table(each).get("name") for each in tables if as_table(each).get("sources")])
+        else:
+            modules = self.script.extensions()
+        return DeclaredExtensions(modules, are_certain=not self._has_own_commands)
+
+    @property
+    def _has_own_commands(self) -> bool:
+        """Whether the project replaces a command. Its `build_ext` may then skip extensions or rename them."""
         in_files = self.configuration.value("tool.setuptools.cmdclass") or self.section("options").get("cmdclass")
-        return in_script or bool(in_files)
+        return bool(in_files) or self.script.has_setup_argument("cmdclass")
+
+    @cached_property
+    def manifest(self) -> list[ManifestRule]:
+        return parse_manifest(self.configuration.texts.get("MANIFEST.in", ""))
 
     def _manifest_rules(self, file: PackageFile) -> list[ManifestRule]:
         return [rule for rule in self.manifest if glob_matches(rule.glob, file.source_path)]
@@ -101,7 +168,7 @@ class Setuptools(Backend):
         )
 
     def _patterns_for(self, file: PackageFile, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
-        """Each pattern that a table has for a package above the file, with the file's path within that package."""
+        """Yield the table's patterns for each package above the file, with the file's path within that package."""
         for folder in parents(file.path):
             rest = file.path.removeprefix(f"{folder}/")
             keys = [folder.replace("/", ".")]
@@ -139,127 +206,33 @@ class Setuptools(Backend):
         return next(filter(None, map(as_table, tables)), self.section(f"options.{option}"))
 
     def section(self, name: str) -> dict[str, list[str]]:
-        """A section of setup.cfg whose values are lists, with an item on each line or else between commas."""
-        return {
-            key: strings_in([item.strip() for item in value.split("\n" if "\n" in value else ",")])
-            for key, value in setup_cfg_section(self.configuration.texts.get("setup.cfg", ""), name).items()
-        }
+        """Return a section of setup.cfg with each value as a list. Items are separated by lines, or else by commas."""
+        lists = {}
+        for key, value in self._setup_cfg.get(name, {}).items():
+            separator = "\n" if "\n" in value else ","
+            lists[key] = strings_in([item.strip() for item in value.split(separator)])
+        return lists
+
+    @cached_property
+    def _setup_cfg(self) -> dict[str, dict[str, str]]:
+        return parse_setup_cfg(self.configuration.texts.get("setup.cfg", ""))
 
     @cached_property
     def script(self) -> SetupScript:
         return SetupScript(self.configuration.texts.get("setup.py", ""))
 
 
-class SetupScript:
-    """The calls in a setup.py, and their arguments."""
-
-    def __init__(self, text: str) -> None:
-        module = parse_script(text)
-        self._statements = module.body
-        self._nodes = list(ast.walk(module))
-
-    def calls(self, *functions: str) -> list[ast.Call]:
-        return [node for node in self._nodes if isinstance(node, ast.Call) and _function_of(node) in functions]
-
-    def extensions(self) -> list[str]:
-        """The names in `ext_modules`. A script with several calls of setup() chooses among them, and gives none."""
-        calls = self.calls("setup")
-        given = [value for key, value in self.keywords(calls[0]) if key == "ext_modules"] if len(calls) == 1 else []
-        return [name for value in given for name in self._extensions_in(value, frozenset())]
-
-    def _extensions_in(self, node: ast.expr, followed: frozenset[str]) -> Iterator[str]:
-        parts: list[ast.expr] = []
-        if isinstance(node, (ast.List, ast.Tuple)):
-            parts = node.elts
-        elif isinstance(node, ast.Name) and node.id not in followed and self._is_constant(node.id):
-            parts, followed = self._assigned(node.id), followed | {node.id}
-        elif isinstance(node, ast.Call) and _function_of(node) == "cythonize":
-            parts = node.args[:1]
-        elif isinstance(node, ast.Call) and _function_of(node) in ("Extension", "Pybind11Extension"):
-            is_a_stand_in = self.argument(node, "sources", 1) in ([], ())  # to get the wheel a platform tag
-            if not is_a_stand_in:
-                yield from strings_in([self.argument(node, "name", 0)])
-        for part in parts:
-            yield from self._extensions_in(part, followed)
-
-    def _is_constant(self, name: str) -> bool:
-        """Whether it is assigned once, outside any condition, and nothing is taken out of it."""
-        values = self._assigned(name)
-        is_at_the_top = any(isinstance(node, ast.Assign) and [node.value] == values for node in self._statements)
-        is_shortened = any(
-            ast.unparse(call.func).startswith(f"{name}.") for call in self.calls("remove", "pop", "clear")
-        )
-        return is_at_the_top and not is_shortened
-
-    def argument(self, call: ast.Call, name: str, position: int | None = None) -> Any:
-        """Its value if that is written out, there or in the one assignment to a variable. Otherwise None."""
-        given = [value for key, value in self.keywords(call) if key == name]
-        if position is not None:
-            given += call.args[position : position + 1]
-        if given and isinstance(given[0], ast.Name):
-            given = self._assigned(given[0].id)
-        with suppress(ValueError, TypeError):
-            if len(given) == 1:
-                return ast.literal_eval(given[0])
-        return None
-
-    def keywords(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
-        """With those of a `**options` whose dictionary is written out."""
-        for keyword in call.keywords:
-            if keyword.arg:
-                yield keyword.arg, keyword.value
-                continue
-            for table in self._assigned(keyword.value.id) if isinstance(keyword.value, ast.Name) else [keyword.value]:
-                if isinstance(table, ast.Dict):
-                    pairs = zip(table.keys, table.values, strict=True)
-                    yield from ((str(key.value), value) for key, value in pairs if isinstance(key, ast.Constant))
-                elif isinstance(table, ast.Call) and table in self.calls("dict"):
-                    yield from ((each.arg, each.value) for each in table.keywords if each.arg)
-
-    def _assigned(self, name: str) -> list[ast.expr]:
-        assignments = (node for node in self._nodes if isinstance(node, ast.Assign))
-        return [node.value for node in assignments if any(getattr(each, "id", "") == name for each in node.targets)]
+def _substitutes_for_pyx(path: str) -> tuple[str, ...]:
+    """Return what can stand in for a Cython file: its output, which setuptools falls back on, or its template."""
+    stem, suffix = posixpath.splitext(path)
+    if suffix != ".pyx":
+        return ()
+    return (f"{stem}.c", f"{stem}.cpp", f"{path}.in", f"{path}.tp")
 
 
-def _function_of(call: ast.Call) -> str:
-    """Its name, without that of its module or object."""
-    return str(getattr(call.func, "id", getattr(call.func, "attr", "")))
-
-
-class _SetupCfg(configparser.RawConfigParser):
-    def optionxform(self, optionstr: str) -> str:
-        return optionstr  # a key may be a package's name, whose case counts
-
-
-def setup_cfg_section(text: str, name: str) -> dict[str, str]:
-    """Empty if it is absent, or if the file cannot be parsed: the build then says what is wrong."""
-    parser = _SetupCfg()
-    with suppress(configparser.Error):
-        parser.read_string(text)
-        return dict(parser.items(name))
-    return {}
-
-
-def parse_script(text: str) -> ast.Module:
-    """An empty module for code that cannot be parsed."""
-    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of escape sequences, in code that is not ours
-        return ast.parse(text)
-    return ast.Module([], [])
-
-
-def _rules_of(command: str, *words: str) -> list[ManifestRule]:
-    globs: list[str] = []
-    if command in ("include", "exclude"):
-        globs = list(words)
-    elif command in ("global-include", "global-exclude"):
-        globs = [f"**/{word}" for word in words]
-    elif command in ("recursive-include", "recursive-exclude"):
-        globs = [posixpath.join(words[0], "**", word) for word in words[1:]]
-    elif command in ("graft", "prune"):
-        globs = [posixpath.join(word, "**") for word in words[:1]]
-    if command == "include":
-        globs = [glob.replace("**", "*") for glob in globs]  # it alone does not search recursively
-    if command == "graft" or command.endswith("include"):
-        return [ManifestRule(True, posixpath.normpath(glob)) for glob in globs]
-    return [ManifestRule(False, glob) for glob in globs]
+def _cython_sources_of(path: str) -> tuple[str, ...]:
+    """Return the files from which setup.py may generate a C or C++ file."""
+    stem, suffix = posixpath.splitext(path)
+    if suffix not in (".c", ".cpp"):
+        return ()
+    return (f"{stem}.pyx", f"{stem}.pyx.in", f"{stem}.pyx.tp")

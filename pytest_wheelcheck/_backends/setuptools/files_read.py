@@ -1,13 +1,12 @@
 """The files that a setup.py reads, compiles or installs by a literal path.
 
-Only what runs when the script does is followed: its top level, and the functions of its own that this calls.
+This part of `SetupScript` follows only the code that runs: the top level, and the script's functions that it calls.
 """
 
 from __future__ import annotations
 
 import ast
 import posixpath
-import warnings
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -28,17 +27,16 @@ class FileRead(NamedTuple):
     is_guarded: bool
 
 
-def files_read(source: bytes) -> list[FileRead]:
-    """Paths are relative to the script's folder. Raises SyntaxError or ValueError if it does not parse."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # on escapes in its strings
-        tree = ast.parse(source)
-    script = _Script(tree)
-    script.run(tree.body, script.globals, is_guarded=False)
-    return [read for read in script.reads if read.path not in script.written]
+def files_read(tree: ast.Module) -> list[FileRead]:
+    """Return the files that the script reads and does not write. Paths are relative to the script's folder."""
+    tracer = _Tracer(tree)
+    tracer.run(tree.body, tracer.globals, is_guarded=False)
+    return [read for read in tracer.reads if read.path not in tracer.written]
 
 
-class _Script:
+class _Tracer:
+    """Walks the statements in the order in which they run, and tracks the variables that hold paths."""
+
     def __init__(self, tree: ast.Module) -> None:
         self.globals: Values = {"__file__": "setup.py"}
         self.reads: list[FileRead] = []
@@ -63,7 +61,7 @@ class _Script:
     def _assign(
         self, node: ast.Assign | ast.AnnAssign | ast.AugAssign | ast.For, values: Values, *, is_guarded: bool
     ) -> None:
-        """A name has a value only while there is no doubt which."""
+        """Record a variable's path. Forget it if the new value is unknown, or is assigned only under a condition."""
         value = _path(node.value, values) if isinstance(node, (ast.Assign, ast.AnnAssign)) else None
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             if not isinstance(target, ast.Name):
@@ -79,19 +77,19 @@ class _Script:
             self._enter(self._functions[name], call, values, is_guarded=is_guarded)
         elif name in _OPENERS:
             for file in call.args[:1] or _keyword(call, "file"):
-                self._note(file, call, values, is_write=_writes(call, call.args[1:2]), is_guarded=is_guarded)
+                self._record(file, call, values, is_write=_writes(call, call.args[1:2]), is_guarded=is_guarded)
         elif isinstance(call.func, ast.Attribute) and call.func.attr in (*_READERS, "write_text", "write_bytes"):
             is_write = call.func.attr.startswith("write") or (call.func.attr == "open" and _writes(call, call.args[:1]))
-            self._note(call.func.value, call, values, is_write=is_write, is_guarded=is_guarded)
+            self._record(call.func.value, call, values, is_write=is_write, is_guarded=is_guarded)
         elif name.endswith("Extension"):
             for source in _items([*_keyword(call, "sources"), *call.args[1:2]]):
-                self._note(source, call, values, is_write=False, is_guarded=is_guarded)
+                self._record(source, call, values, is_write=False, is_guarded=is_guarded)
         elif name.rpartition(".")[2] == "setup":
             # Commands of the script's own may make these files before they are installed.
             may_be_made = bool(_keyword(call, "cmdclass"))
             data = [pair for pair in _items(_keyword(call, "data_files")) if isinstance(pair, ast.Tuple)]
             for file in _items([*_keyword(call, "scripts"), *(listed for pair in data for listed in pair.elts[1:])]):
-                self._note(file, call, values, is_write=False, is_guarded=is_guarded or may_be_made)
+                self._record(file, call, values, is_write=False, is_guarded=is_guarded or may_be_made)
 
     def _enter(self, function: ast.FunctionDef, call: ast.Call, values: Values, *, is_guarded: bool) -> None:
         if function.name in self._calls or len(self._calls) >= _DEEPEST_CALL:
@@ -101,7 +99,7 @@ class _Script:
         given: dict[str, ast.expr] = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
         given |= dict(zip(names, call.args, strict=False))
         given |= {each.arg: each.value for each in call.keywords if each.arg}
-        # A nested function sees its caller's names, and any other's can only add to what is known.
+        # A nested function sees its caller's variables. Passing them to any other function does no harm.
         inner = {name: value for name, value in (self.globals | values).items() if name not in names}
         inner |= {name: path for name, node in given.items() if (path := _path(node, values)) is not None}
         if signature.vararg and (rest := _joined(call.args[len(names) :], values)) is not None:
@@ -110,7 +108,7 @@ class _Script:
         self.run(function.body, inner, is_guarded=is_guarded)
         self._calls.pop()
 
-    def _note(self, node: ast.expr, call: ast.Call, values: Values, *, is_write: bool, is_guarded: bool) -> None:
+    def _record(self, node: ast.expr, call: ast.Call, values: Values, *, is_write: bool, is_guarded: bool) -> None:
         path = _path(node, values)
         if not path or path.startswith(("/", "~")) or ":" in path or "*" in path:
             return
@@ -125,7 +123,7 @@ def _keyword(call: ast.Call, name: str) -> list[ast.expr]:
 
 
 def _items(nodes: Iterable[ast.expr]) -> list[ast.expr]:
-    """Of those nodes that are lists written out."""
+    """Return the items of those nodes that are list or tuple literals."""
     return [item for node in nodes if isinstance(node, (ast.List, ast.Tuple)) for item in node.elts]
 
 

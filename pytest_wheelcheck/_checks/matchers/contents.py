@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ... import _globs
+from ..._backends import backend_of_wheel
 from ..._errors import WheelcheckError, hide_expected
 from ..._mending.goal import DROP
 from ..._text import count, human_size, listing, parse_size, printable, shortened
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_exclude
 from ..hints import advised
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one
@@ -106,7 +106,7 @@ def only(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
     wheel, globs = evidence.wheel, at_least_one(globs, "assert_only", "glob")
     yield from absences(evidence, globs, None)
     names = (name for name in wheel.archive.files if not name.startswith(wheel.in_dist_info("")))
-    yield from unmatched(wheel, names, globs, how_to_exclude(wheel.backend))
+    yield from unmatched(wheel, names, globs, backend_of_wheel(wheel).exclude_advice)
 
 
 def unmatched(

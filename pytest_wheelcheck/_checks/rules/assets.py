@@ -10,6 +10,7 @@ from ..._analysis.assets import translations
 from ..._analysis.assets.django import Migrations
 from ..._analysis.assets.references import AbsentFile, References
 from ..._analysis.assets.shebangs import fixed_shebang
+from ..._backends import backend_of_wheel
 from ..._finding import Clues, Severity
 from ..._mending.goal import SHIP
 from ..._text import listing, shortened
@@ -17,7 +18,6 @@ from ..._wheel.archive import LFS_POINTER
 from ..._wheel.layout import is_named_as_extension
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_ship, where_to_look
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 
 _COMPILE = "run `msgfmt`, `pybabel compile` or `django-admin compilemessages`"
@@ -149,9 +149,9 @@ def _how_to_ship_compiled(wheel: WheelFile, catalogue: str) -> str:
     """The wheel does not tell whether the .mo files were never made, or were made and left out."""
     scheme, path = wheel.layout.destination(catalogue)
     if scheme == "site" and path.count("/") >= 3:
-        shipping = how_to_ship(wheel.backend, f"{path.rsplit('/', 3)[0]}/*/LC_MESSAGES/*.mo")
+        shipping = backend_of_wheel(wheel).how_to_ship(f"{path.rsplit('/', 3)[0]}/*/LC_MESSAGES/*.mo")
     else:
-        shipping = where_to_look(wheel.backend, "*.mo")
+        shipping = backend_of_wheel(wheel).where_to_look("*.mo")
     return f"unless the build compiles them, {_COMPILE} before it; to ship the .mo files, {shipping}"
 
 

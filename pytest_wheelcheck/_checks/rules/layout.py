@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from ..._analysis import top_level
 from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
-from ..._backends import CONFIGURATION
+from ..._backends import CONFIGURATION, backend_of_wheel
 from ..._finding import Severity
 from ..._mending.goal import DROP, ship_module
 from ..._text import listing
@@ -18,7 +18,6 @@ from ..._wheel.layout import SCHEMES, is_named_as_extension
 from ..._wheel.metadata import extras_of
 from ..._wheel.paths import Kind, generic_kinds, kinds_of
 from ..._wheel.wheelfile import WheelFile
-from ..backends import how_to_exclude
 from ..rule import Evidence, Problem, about, rule
 
 _FOR_THE_BUILD = (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
@@ -158,11 +157,14 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
     for stray in strays(wheel):
         severity: Severity | None = "note" if stray.may_be_meant else None
         if _may_be_needed(wheel, stray):
-            hint = f"move what the code needs into the project's own package; otherwise {how_to_exclude(wheel.backend)}"
+            hint = (
+                "move what the code needs into the project's own package; otherwise "
+                + backend_of_wheel(wheel).exclude_advice
+            )
             yield from about(stray.paths, stray.what, hint, severity)
         elif stray.folder in top_level.PREFIX_FOLDERS:
             hint = "if CMake installs it for a dependency, give that add_subdirectory() EXCLUDE_FROM_ALL; or "
-            yield from about(stray.paths, stray.what, hint + how_to_exclude(wheel.backend), severity)
+            yield from about(stray.paths, stray.what, hint + backend_of_wheel(wheel).exclude_advice, severity)
         else:
             yield from about(stray.paths, stray.what, severity=severity, goal=DROP)
 

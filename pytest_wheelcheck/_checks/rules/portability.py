@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 from packaging.tags import Tag
 
+from ..._backends import backend_of_wheel
 from ..._finding import Severity
 from ..._text import listing
 from ..._wheel.layout import parents
@@ -112,7 +113,7 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
         return  # metadata-invalid says so
     excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
     if excluded == {"py2"} and any(tag.interpreter != "py2" for tag in wheel.tags):
-        hint = "remove `universal = 1` from [bdist_wheel] in setup.cfg" if wheel.backend == "setuptools" else ""
+        hint = backend_of_wheel(wheel).py2_tag_advice
         yield Problem(f"tagged py2, though Requires-Python is {allowed}", hint=hint, severity="note")
     elif excluded:
         yield Problem(f"tagged {listing(sorted(excluded))}, which Requires-Python {allowed} excludes")

@@ -63,13 +63,13 @@ def sdist_corrupt(evidence: SdistEvidence) -> Iterator[Problem]:
 )
 def sdist_build_input_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist = evidence.sdist
-    for path, named_by, is_doubtful in build_inputs.missing_inputs(sdist):
+    for path, named_by, is_optional, _ in build_inputs.missing_inputs(sdist):
         hint = ""
         if path.startswith("../"):
             hint = "an sdist cannot hold a file from above the project; copy or link it into the project's folder"
         message = f"{path} is not in the sdist, but {named_by} names it"
-        yield Problem(message, (path,), hint, "note" if is_doubtful else None, goal=None if hint else SHIP_IN_SDIST)
-    if reason := build_inputs.unread_setup_script(sdist):
+        yield Problem(message, (path,), hint, "note" if is_optional else None, goal=None if hint else SHIP_IN_SDIST)
+    if reason := build_inputs.why_inputs_are_incomplete(sdist):
         raise Inconclusive(reason)
 
 

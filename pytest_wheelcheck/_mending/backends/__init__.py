@@ -13,17 +13,20 @@ from .scikit_build import ScikitBuildRecipe
 from .setuptools import SetuptoolsRecipe
 from .uv import UvRecipe
 
-_RECIPES: dict[str, type[Recipe]] = {
-    "flit-core": FlitRecipe,
-    "hatchling": HatchlingRecipe,
-    "maturin": MaturinRecipe,
-    "pdm-backend": PdmRecipe,
-    "poetry-core": PoetryRecipe,
-    "scikit-build-core": ScikitBuildRecipe,
-    "setuptools": SetuptoolsRecipe,
-    "uv-build": UvRecipe,
-}
+_RECIPES = (
+    FlitRecipe,
+    HatchlingRecipe,
+    MaturinRecipe,
+    PdmRecipe,
+    PoetryRecipe,
+    ScikitBuildRecipe,
+    SetuptoolsRecipe,
+    UvRecipe,
+)
 
 
 def recipe_for(project: Project) -> type[Recipe]:
-    return _RECIPES.get(project.backend.name, Recipe)
+    for recipe in _RECIPES:
+        if isinstance(project.backend, recipe.backend_class):
+            return recipe
+    return Recipe

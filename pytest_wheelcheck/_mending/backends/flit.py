@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._backends import PackageFile
+from ..._backends.flit import Flit
 from ..._backends.patterns import found_by_glob
 from ..cover import cover
 from ..edits import ByHand, Edit, Setting, add
@@ -15,6 +16,8 @@ _INCLUDE, _EXCLUDE = Setting("tool.flit.sdist", "include"), Setting("tool.flit.s
 
 
 class FlitRecipe(Recipe):
+    backend_class = Flit
+
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         if outside := top_places(filter(self.project.is_in_a_lost_package, files)):
             yield ByHand(f"flit ships one package and nothing beside it, so move {outside[0]} into that")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._backends import PackageFile
-from ..._backends.backend import as_table
+from ..._backends.configuration import as_table
+from ..._backends.hatchling import Hatchling
 from ..._backends.patterns import gitignore_matches, lies_in
 from ..checkout import read_contents
 from ..cover import plain_paths
@@ -15,6 +16,8 @@ from .recipe import Recipe
 
 
 class HatchlingRecipe(Recipe):
+    backend_class = Hatchling
+
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         new_packages = top_places(filter(self.project.is_in_a_lost_package, files))

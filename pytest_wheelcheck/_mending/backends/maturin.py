@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import re
 from collections.abc import Iterator
 
 from ..._backends import PackageFile
@@ -15,6 +17,8 @@ _PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.maturin", key) for key in ("pytho
 
 
 class MaturinRecipe(Recipe):
+    backend_class = Maturin
+
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         lost = filter(self.project.is_in_a_lost_package, files)
@@ -34,7 +38,8 @@ class MaturinRecipe(Recipe):
         return self._exclude(paths, "sdist")
 
     def _exclude(self, paths: list[str], archive: str) -> list[Edit]:
-        return add(_EXCLUDE, ({"path": each.as_glob(), "format": archive} for each in self.project.to_exclude(paths)))
+        globs = [each.as_glob(_escape_for_exclude) for each in self.project.to_exclude(paths)]
+        return add(_EXCLUDE, ({"path": each, "format": archive} for each in globs))
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
         """Nothing overrules `exclude`."""
@@ -43,7 +48,8 @@ class MaturinRecipe(Recipe):
 
     def _add_for_both(self, place: Setting, patterns: list[Pattern]) -> list[Edit]:
         """For the sdist and the wheel. A list of tables may be written as [[tables]], which takes no string."""
-        globs = [each.as_glob() for each in patterns]
+        escape = _escape_for_exclude if place == _EXCLUDE else glob.escape
+        globs = [each.as_glob(escape) for each in patterns]
         if self.entries(place) and not self.patterns(place):
             return add(place, ({"path": each, "format": ["sdist", "wheel"]} for each in globs))
         return add(place, globs)
@@ -53,3 +59,8 @@ class MaturinRecipe(Recipe):
         roots = self.project.roots.items()
         installed = (root + path.removeprefix(place) for root, place in roots if path.startswith(f"{place}/"))
         return any(Maturin.matches([pattern], name) for name in (path, *installed))
+
+
+def _escape_for_exclude(path: str) -> str:
+    """Escape a path for `exclude`, where braces are special too. In `include` they are not."""
+    return re.sub(r"[{}]", r"\\\g<0>", glob.escape(path))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..._backends import PackageFile
 from ..._backends.patterns import found_by_glob
+from ..._backends.pdm import Pdm
 from ..._wheel.litter import litter_of
 from ..cover import cover
 from ..edits import Edit, Setting, add
@@ -18,6 +19,8 @@ _INCLUDES, _EXCLUDES, _SOURCE_INCLUDES = (
 
 
 class PdmRecipe(Recipe):
+    backend_class = Pdm
+
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         for place in (_EXCLUDES, _SOURCE_INCLUDES):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..._backends import PackageFile
 from ..._backends.patterns import found_by_glob
+from ..._backends.poetry import Poetry
 from ..._wheel.litter import litter_of
 from ..cover import cover
 from ..edits import Add, Edit, Entry, Remove, Setting, add
@@ -17,6 +18,8 @@ _PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.poetry", key) for key in ("packag
 
 
 class PoetryRecipe(Recipe):
+    backend_class = Poetry
+
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.package_paths)

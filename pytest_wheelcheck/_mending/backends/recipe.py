@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from typing import ClassVar, NamedTuple
 
-from ..._backends import PackageFile
-from ..._backends.backend import as_table, look_up
+from ..._backends import Backend, PackageFile
+from ..._backends.configuration import as_table, look_up
 from ..edits import Edit, Entry, Remove, Setting
 from ..project import Project, source_paths
 
@@ -24,6 +24,7 @@ class Lifted(NamedTuple):
 class Recipe:
     """Each method gives no edit where the configuration is not the cause. This class knows no backend."""
 
+    backend_class: ClassVar[type[Backend]] = Backend
     must_be_told_of_data: ClassVar[bool] = False
     can_drop_what_is_built: ClassVar[bool] = False  # and not only files of the source
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..._backends import PackageFile
 from ..._backends.patterns import gitignore_matches
+from ..._backends.scikit_build import ScikitBuild
 from ..cover import cover
 from ..edits import Edit, Remove, Set, Setting, add
 from ..project import source_paths, top_places
@@ -19,6 +20,7 @@ _PACKAGES, _WHEEL_EXCLUDE = (Setting("tool.scikit-build.wheel", key) for key in 
 class ScikitBuildRecipe(Recipe):
     """What CMake installs can be excluded here, but not added."""
 
+    backend_class = ScikitBuild
     can_drop_what_is_built = True
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:

@@ -24,6 +24,7 @@ from .setuptools_options import Options
 
 
 class SetuptoolsRecipe(Recipe):
+    backend_class = Setuptools
     must_be_told_of_data = True
 
     def entries(self, place: Setting) -> list[Entry]:

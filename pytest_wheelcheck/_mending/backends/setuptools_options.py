@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._backends.backend import as_table, strings_in
+from ..._backends.configuration import as_table, strings_in
 from ..._backends.setuptools import FINDERS, Setuptools
 from ..edits import Setting
 

@@ -19,6 +19,8 @@ _MODULES, _SOURCE_INCLUDE, _SOURCE_EXCLUDE, _WHEEL_EXCLUDE = (
 
 
 class UvRecipe(Recipe):
+    backend_class = Uv
+
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
         yield from self._stop_excluding(_SOURCE_EXCLUDE, paths, self.project.files)

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..._backends import backend_of, read_configuration
-from ..._backends.backend import as_table, strings_in
+from ..._backends.configuration import as_table, strings_in
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
 from ..._settings.build import BuildSettings

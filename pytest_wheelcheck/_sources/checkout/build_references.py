@@ -10,13 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..._backends import PackageFile, backend_of, read_configuration
+from ..._backends import SCRIPTS, PackageFile, backend_of, read_configuration
 from ..._backends.patterns import lies_in
-from ..._backends.setuptools import parse_script
+from ..._backends.setuptools.setup_script import SetupScript
 from ..._wheel.layout import parents
 from ..._wheel.paths import Kind, kinds_of_folders
 
-_SCRIPTS = ("setup.py", "hatch_build.py", "pdm_build.py", "build.rs", "Cargo.toml", "CMakeLists.txt", "meson.build")
 _NOT_SHIPPED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_SUITE
 # Settings and arguments that name what a build does not use, or that hold prose.
 _NO_INPUTS = re.compile(r"exclude|envs|test_suite|tests_require|extras_require|classifiers|keywords|^description$")
@@ -96,16 +95,15 @@ class Reach:
     @cached_property
     def _setting_words(self) -> set[str]:
         configuration = self.backend.configuration
-        keys = ("build-system", "project.readme", "project.license", "project.license-files", "tool.setuptools_scm")
-        texts = list(_strings_of([self.backend.settings, *map(configuration.value, keys)]))
-        texts += re.findall(r"(?:file|attr):(.*)", configuration.texts.get("setup.cfg", ""))
-        return _words(texts)
+        keys = ("build-system", "project.readme", "project.license", "project.license-files")
+        values = [self.backend.settings, *self.backend.other_settings, *map(configuration.value, keys)]
+        return _words(list(_strings_of(values)))
 
     @cached_property
     def script_words(self) -> set[str]:
         """Those of the scripts that the backend runs, and of the project's modules that these name."""
         words = _words(list(_strings_of(_hooks_in(self.backend.settings))))
-        waiting = {*_SCRIPTS, *self._scripts_among(self._setting_words)}
+        waiting = {*SCRIPTS, *self._scripts_among(self._setting_words)}
         waiting.update(name for name in self._files if name.endswith(("/CMakeLists.txt", "/meson.build", ".cmake")))
         seen: set[str] = set()
         while waiting:
@@ -131,7 +129,7 @@ class Reach:
         if not path.is_file():
             return set()
         text = path.read_text(encoding="utf-8-sig", errors="replace")
-        if name.endswith(".py") and (module := parse_script(text)).body:
+        if name.endswith(".py") and (module := SetupScript(text).tree).body:
             return _words(list(_strings_in_code(module)))
         return _words([line for line in text.splitlines() if not line.lstrip().startswith(("#", "//"))])
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..._backends.setuptools import SETUPTOOLS_OUTPUT
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import human_size, printable
 from ..._wheel.layout import parents
@@ -16,7 +17,7 @@ from ..._wheel.sdistname import SDIST_SUFFIXES
 from ..forms import glob_files
 from .build_references import Reach
 from .files import followed, walk
-from .leftovers import SETUPTOOLS_OUTPUT, is_leftover_file, is_leftover_folder
+from .leftovers import is_leftover_file, is_leftover_folder
 
 __tracebackhide__ = hide_expected
 

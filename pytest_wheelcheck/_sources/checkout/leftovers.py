@@ -8,14 +8,14 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from ..._backends import OUTPUT_FOLDERS
 from ..._wheel.litter import Litter, litter_of
 from ..forms import PROJECT_FILES
 
 # Whatever they are called: virtual environments, caches (pip's has no tag), the build folders of CMake and meson, and
 # the temporary folder of pytest-xdist.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "http-v2", "CMakeCache.txt", "meson-private", "popen-gw0")
-BUILD_OUTPUT = ("build", "_skbuild", ".pdm-build", "dist", "wheelhouse", "htmlcov")
-SETUPTOOLS_OUTPUT = ("build/lib/", "build/lib.", "build/bdist.", "build/temp.")
+BUILD_OUTPUT = (*OUTPUT_FOLDERS, "dist", "wheelhouse", "htmlcov")
 _FILES = r"coverage\.(xml|json|lcov)|\.testmondata.*|pytestdebug\.log|.+\.whl\.log"
 # How the output of pytest (plain, quiet or with workers) and of our commands begins.
 _REPORT = (

@@ -1,0 +1,95 @@
+"""A project's build settings, read as data."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from .._errors import WheelcheckError
+from .._settings import parse_toml
+
+FORMATS = ("sdist", "wheel")
+
+
+class Configuration:
+    """`texts` holds the contents of the project's settings files by name, and `files` lists all its paths.
+
+    A file that does not parse, or a value of the wrong type, counts as absent. The build will report it.
+    """
+
+    def __init__(self, texts: Mapping[str, str], files: Collection[str]) -> None:
+        self.texts = texts
+        self.files = files
+        self._documents: dict[str, dict[str, Any]] = {}
+
+    def toml(self, name: str) -> dict[str, Any]:
+        if name not in self._documents:
+            self._documents[name] = toml_or_empty(self.texts.get(name, ""))
+        return self._documents[name]
+
+    def value(self, key: str) -> Any:
+        """Return the value of a dotted key of pyproject.toml, or None."""
+        return look_up(self.toml("pyproject.toml"), key)
+
+    def strings(self, key: str) -> list[str]:
+        """Return the strings in the list at a dotted key of pyproject.toml."""
+        return strings_in(self.value(key))
+
+    def all_strings(self, key: str) -> list[str]:
+        """Return the string or strings at a dotted key, in which `*` stands for any key or any item of a list."""
+        values: list[Any] = [self.toml("pyproject.toml")]
+        for part in key.split("."):
+            values = [child for value in values for child in _children(value, part)]
+        found = []
+        for value in values:
+            found += strings_in(value if isinstance(value, list) else [value])
+        return found
+
+
+def _children(value: Any, key: str) -> list[Any]:
+    if key != "*":
+        return [as_table(value).get(key)]
+    if isinstance(value, list):
+        return value
+    return list(as_table(value).values())
+
+
+def toml_or_empty(text: str) -> dict[str, Any]:
+    try:
+        return parse_toml(text, "the file")
+    except WheelcheckError:
+        return {}
+
+
+def look_up(table: Any, key: str) -> Any:
+    """Return the value of a dotted key in nested tables, or None."""
+    for part in key.split("."):
+        table = as_table(table).get(part)
+    return table
+
+
+def as_table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def strings_in(value: Any) -> list[str]:
+    """Return the non-empty strings in a list. Any other value has none."""
+    if not isinstance(value, (list, tuple)):
+        return []
+    return [item for item in value if isinstance(item, str) and item]
+
+
+def paths_for(target: str, entries: Any, default: tuple[str, ...]) -> list[str]:
+    """Return the patterns for `target`, "sdist" or "wheel", from a list of patterns and {path, format} tables.
+
+    An entry that names no format is for the formats in `default`.
+    """
+    if not isinstance(entries, list):
+        return []
+    paths = []
+    for entry in entries:
+        table = as_table(entry) or {"path": entry}
+        formats = table.get("format", default)
+        if formats == target or target in strings_in(formats):
+            paths.append(table.get("path"))
+    return strings_in(paths)

@@ -1,0 +1,149 @@
+"""The reader of setup.py. It parses the script and never runs it, so it knows only values that are written out."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..configuration import strings_in
+from .files_read import FileRead, files_read
+
+
+class Trace(NamedTuple):
+    """The files that a script reads, or the reason why the script could not be followed."""
+
+    reads: list[FileRead]
+    error: str | None
+
+
+class SetupScript:
+    """A parsed build script. If it does not parse, it is taken as empty."""
+
+    def __init__(self, text: str) -> None:
+        self._parse_error: str | None = None
+        self.tree = ast.Module([], [])
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # such as for invalid escape sequences, in code that is not ours
+                self.tree = ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError) as error:
+            self._parse_error = str(error)
+        self._calls: list[ast.Call] = []
+        self._assignments: dict[str, list[ast.expr]] = {}
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Call):
+                self._calls.append(node)
+            elif isinstance(node, ast.Assign):
+                for target in node.targets:
+                    if isinstance(target, ast.Name):
+                        self._assignments.setdefault(target.id, []).append(node.value)
+
+    def calls(self, *functions: str) -> list[ast.Call]:
+        """Return the calls of functions or methods with these names."""
+        return [call for call in self._calls if _function_name(call) in functions]
+
+    def has_setup_argument(self, name: str) -> bool:
+        return any(self._keyword_values(call, name) for call in self.calls("setup"))
+
+    def argument(self, call: ast.Call, name: str, position: int | None = None) -> Any:
+        """Return an argument's value if it is a literal, or a variable that is assigned a literal once. Else None."""
+        given = self._keyword_values(call, name)
+        if position is not None:
+            given += call.args[position : position + 1]
+        if given and isinstance(given[0], ast.Name):
+            given = self._assigned(given[0].id)
+        with suppress(ValueError, TypeError):
+            if len(given) == 1:
+                return ast.literal_eval(given[0])
+        return None
+
+    def keywords(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
+        """Yield a call's keyword arguments, including those of a `**options` whose dictionary is written out."""
+        for keyword in call.keywords:
+            if keyword.arg:
+                yield keyword.arg, keyword.value
+            elif isinstance(keyword.value, ast.Name):
+                for dictionary in self._assigned(keyword.value.id):
+                    yield from _entries(dictionary)
+            else:
+                yield from _entries(keyword.value)
+
+    def versions(self) -> Iterator[str]:
+        """Yield each literal `version=` of setup(). A variable does not count, because scripts append to it."""
+        for call in self.calls("setup"):
+            for keyword in call.keywords:
+                if keyword.arg == "version" and isinstance(keyword.value, ast.Constant):
+                    with suppress(ValueError):  # a number with too many digits to convert
+                        yield str(keyword.value.value)
+
+    @cached_property
+    def trace(self) -> Trace:
+        """The files that the script reads, compiles or installs by a literal path."""
+        try:
+            return Trace(files_read(self.tree), self._parse_error)
+        except (ValueError, RecursionError) as error:
+            return Trace([], str(error))
+
+    def extensions(self) -> list[str]:
+        """Return the names in `ext_modules`. A script with several calls of setup() picks one, so none is known."""
+        calls = self.calls("setup")
+        if len(calls) != 1:
+            return []
+        names: list[str] = []
+        for value in self._keyword_values(calls[0], "ext_modules"):
+            names += self._extensions_in(value, frozenset())
+        return names
+
+    def _extensions_in(self, node: ast.expr, followed: frozenset[str]) -> Iterator[str]:
+        parts: list[ast.expr] = []
+        if isinstance(node, (ast.List, ast.Tuple)):
+            parts = node.elts
+        elif isinstance(node, ast.Name) and node.id not in followed and self._is_constant(node.id):
+            parts, followed = self._assigned(node.id), followed | {node.id}
+        elif isinstance(node, ast.Call) and _function_name(node) == "cythonize":
+            parts = node.args[:1]
+        elif isinstance(node, ast.Call) and _function_name(node) in ("Extension", "Pybind11Extension"):
+            # An extension without sources is only there to give the wheel a platform tag.
+            is_placeholder = self.argument(node, "sources", 1) in ([], ())
+            if not is_placeholder:
+                yield from strings_in([self.argument(node, "name", 0)])
+        for part in parts:
+            yield from self._extensions_in(part, followed)
+
+    def _is_constant(self, name: str) -> bool:
+        """Whether a variable is assigned once, outside any condition, and no item is removed from it."""
+        values = self._assigned(name)
+        is_at_top_level = any(isinstance(node, ast.Assign) and [node.value] == values for node in self.tree.body)
+        removals = self.calls("remove", "pop", "clear")
+        return is_at_top_level and not any(ast.unparse(call.func).startswith(f"{name}.") for call in removals)
+
+    def _keyword_values(self, call: ast.Call, name: str) -> list[ast.expr]:
+        return [value for key, value in self.keywords(call) if key == name]
+
+    def _assigned(self, name: str) -> list[ast.expr]:
+        return self._assignments.get(name, [])
+
+
+def _entries(dictionary: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    """Yield the keys and values of `{"key": value}` or `dict(key=value)`."""
+    if isinstance(dictionary, ast.Dict):
+        for key, value in zip(dictionary.keys, dictionary.values, strict=True):
+            if isinstance(key, ast.Constant):
+                yield str(key.value), value
+    elif isinstance(dictionary, ast.Call) and _function_name(dictionary) == "dict":
+        for keyword in dictionary.keywords:
+            if keyword.arg:
+                yield keyword.arg, keyword.value
+
+
+def _function_name(call: ast.Call) -> str:
+    """Return the name of the called function, without its module or object: "setup" for `setuptools.setup()`."""
+    if isinstance(call.func, ast.Name):
+        return call.func.id
+    if isinstance(call.func, ast.Attribute):
+        return call.func.attr
+    return ""
