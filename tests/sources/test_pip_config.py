@@ -275,5 +275,5 @@ def test_the_files_of_one_search_can_be_downloaded_side_by_side(index):
 
 def test_building_loads_no_library_for_fetching():
     code = "import sys, pytest_wheelcheck._sources.building.frontends\n"
-    code += "print({'httpx2', 'unearth', 'pip'} & set(sys.modules))"
+    code += "print({'urllib3', 'truststore', 'pip'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,96 +1,137 @@
-"""The user name and password for a URL, from where pip takes them: https://pip.pypa.io/en/stable/topics/authentication/
-
-unearth's own handler will not do: it ignores keyring-provider, does not send a token that stands alone in a URL, passes
-over a ~/.netrc that others may read, and logs the index's URL with its password.
-"""
+"""The user name and password for a URL, from where pip takes them: https://pip.pypa.io/en/stable/topics/authentication/"""
 
 from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Generator, Iterable
+import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 from netrc import NetrcParseError, netrc
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from httpx2 import URL, Auth, BasicAuth, InvalidURL, Request, Response
-from unearth.auth import KeyringBaseProvider, KeyringCliProvider, KeyringModuleProvider
+from urllib3.util import Url, make_headers, parse_url
+
+# The user name that indexes expect with an API token.
+_TOKEN_USER = "__token__"
 
 
-class Credentials(Auth):
-    """Logs in with what a URL or netrc gives, and asks the keyring once a server refuses that.
+class Login(NamedTuple):
+    user: str
+    password: str
 
-    Those in `asked`, the URL before any redirect, and in each of pip's `locations` serve for that server alone.
+    @property
+    def header(self) -> str:
+        """The value for an Authorization or Proxy-Authorization header."""
+        # make_headers encodes as Latin-1, and servers expect UTF-8.
+        text = f"{self.user}:{self.password}".encode().decode("latin-1")
+        return make_headers(basic_auth=text)["authorization"]
+
+
+class Credentials:
+    """The logins for one request and its redirects.
+
+    A login in `requested`, which is the URL before any redirect, or in one of `locations` is sent to that server only.
     """
 
-    def __init__(self, asked: URL, locations: Iterable[str], keyring_provider: str) -> None:
+    def __init__(self, requested: Url, locations: Iterable[str], keyring_provider: str) -> None:
         self._keyring_provider = keyring_provider
-        self._locations: list[URL] = []
+        self._locations: list[Url] = []
         for location in locations:
-            with suppress(InvalidURL):  # which is reported when that location is searched
-                self._locations.append(URL(location))
-        # A link inherits the credentials of its index, and then the keyring knows it by the index's URL.
-        known = [(each.netloc, each.userinfo) for each in self._locations]
-        if asked.userinfo and (asked.netloc, asked.userinfo) not in known:
-            self._locations.append(asked)
+            with suppress(ValueError):  # An invalid location is reported when it is searched.
+                self._locations.append(parse_url(location))
+        # A link inherits the credentials of its index, and the keyring then knows them by the index's URL.
+        known = [(location.netloc, location.auth) for location in self._locations]
+        if requested.auth and (requested.netloc, requested.auth) not in known:
+            self._locations.append(requested)
 
-    def auth_flow(self, request: Request) -> Generator[Request, Response, None]:
-        location = self._nearest_location(request.url)
-        if login := _written_login(location):
-            request = next(BasicAuth(*login).auth_flow(request))
-        response = yield request
-        if response.status_code == 401 and (login := self._keyring_login(location)):
-            yield next(BasicAuth(*login).auth_flow(request))
+    def configured_login(self, url: Url) -> Login | None:
+        """Return the login that a URL or netrc gives."""
+        location = self._nearest_location(url)
+        login = login_in(location)
+        # Even an empty password, as in token:@host, comes before netrc.
+        if login and ":" in (location.auth or ""):
+            return login
+        return _netrc_login(location.host or "") or login
 
-    def _nearest_location(self, url: URL) -> URL:
-        """The URL whose credentials apply. One server may have several indexes, each with its own."""
-        usable = [each for each in self._locations if each.netloc == url.netloc]
+    def keyring_login(self, url: Url) -> Login | None:
+        """Return the login that the keyring has for the index, or else for its server."""
+        location = self._nearest_location(url)
+        index = f"{location.scheme}://{location.netloc}{location.path or ''}".rstrip("/")
+        login = login_in(location)
+        user = login.user if login else None
+        with suppress(Exception):  # A keyring's backend may raise anything. The server's refusal is then reported.
+            for service in (f"{index}/", index, location.netloc or ""):
+                if found := _ask_keyring(self._keyring_provider, service, user):
+                    return found
+        return None
+
+    def _nearest_location(self, url: Url) -> Url:
+        """Return the URL whose credentials apply. One server may have several indexes, each with its own."""
+        usable = [location for location in self._locations if location.netloc == url.netloc]
         # A password that was given for https is never sent in the clear.
-        usable = [each for each in usable if url.scheme in (each.scheme, "https")]
-        if url.userinfo:
-            usable = [each for each in usable if each.userinfo == url.userinfo]
+        usable = [location for location in usable if url.scheme in (location.scheme, "https")]
+        if url.auth:
+            usable = [location for location in usable if location.auth == url.auth]
 
-        def nearness(location: URL) -> tuple[bool, int, bool]:
-            holds_it = url.path.startswith(location.path.rstrip("/") + "/")
-            return holds_it, len(location.path) if holds_it else 0, bool(location.userinfo)
+        def nearness(location: Url) -> tuple[int, bool]:
+            folder = (location.path or "").rstrip("/") + "/"
+            shared_length = len(folder) if (url.path or "/").startswith(folder) else 0
+            return shared_length, bool(location.auth)
 
         return max(usable, key=nearness, default=url)
 
-    def _keyring_login(self, location: URL) -> tuple[str, str] | None:
-        index = f"{location.scheme}://{location.netloc.decode()}{location.path}".rstrip("/")
-        with suppress(Exception):  # a keyring's backend may raise anything; the server's refusal is then reported
-            if keyring := _keyring(self._keyring_provider):
-                for service in (f"{index}/", index, location.netloc.decode()):
-                    if login := keyring.get_auth_info(service, location.username or None):
-                        return login
+
+def login_in(url: Url) -> Login | None:
+    """Return the login that is written in a URL. A token that stands alone has an empty password."""
+    if not url.auth:
         return None
+    user, _, password = url.auth.partition(":")
+    return Login(unquote(user), unquote(password))
 
 
-def _written_login(location: URL) -> tuple[str, str] | None:
-    if location.password:
-        return location.username, location.password
-    if login := _netrc_login(location.host):
-        return login
-    if location.username:  # a token
-        return location.username, ""
-    return None
-
-
-def _netrc_login(host: str) -> tuple[str, str] | None:
+def _netrc_login(host: str) -> Login | None:
     names = [os.environ["NETRC"]] if "NETRC" in os.environ else ["~/.netrc", "~/_netrc"]
     for name in names:
         # pip too goes on without a file that it cannot find or read.
         with suppress(OSError, RuntimeError, UnicodeError, NetrcParseError):
-            if entry := netrc(Path(name).expanduser()).authenticators(host):
+            if entry := netrc(Path(name).expanduser()).authenticators(host.strip("[]")):
                 user, account, password = entry
-                return user or account or "", password or ""
+                return Login(user or account or "", password or "")
     return None
 
 
-def _keyring(provider: str) -> KeyringBaseProvider | None:
+def _ask_keyring(provider: str, service: str, user: str | None) -> Login | None:
     if provider in ("auto", "import") and find_spec("keyring"):
-        return KeyringModuleProvider()
+        return _ask_keyring_module(service, user)
     if provider in ("auto", "subprocess") and (program := shutil.which("keyring")):
-        return KeyringCliProvider(program)
+        return _ask_keyring_program(program, service, user)
     return None
+
+
+def _ask_keyring_module(service: str, user: str | None) -> Login | None:
+    keyring = import_module("keyring")
+    if hasattr(keyring, "get_credential") and (credential := keyring.get_credential(service, user)):
+        return Login(credential.username, credential.password)
+    user = user or _TOKEN_USER
+    password = keyring.get_password(service, user)
+    return Login(user, password) if password else None
+
+
+def _ask_keyring_program(program: str, service: str, user: str | None) -> Login | None:
+    def ask(*arguments: str) -> list[str]:
+        env = os.environ | {"PYTHONIOENCODING": "utf-8"}
+        result = subprocess.run(
+            [program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, env=env, encoding="utf-8", check=False
+        )
+        return result.stdout.splitlines() if result.returncode == 0 else []
+
+    if lines := ask("--mode=creds", "get", service, user or ""):
+        return Login(*lines)
+    user = user or _TOKEN_USER
+    lines = ask("get", service, user)
+    return Login(user, lines[0]) if lines else None

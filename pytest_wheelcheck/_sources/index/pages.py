@@ -1,40 +1,44 @@
 """What the user's package indexes and find-links have of a project (PEP 503 and PEP 691).
 
 `pip download` will not do: it runs an sdist's code, refuses a wheel whose metadata is broken, and takes an index that
-is down for one without the project. unearth's finder does the last too, so only its parts are used.
+is down for one without the project.
 """
 
 from __future__ import annotations
 
 import hashlib
-import json
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from httpx2 import Response
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 from packaging.version import Version
-from unearth import Link
-from unearth.collector import IndexHTMLParser
 
 from ..._errors import hide_expected
 from ..._wheel.sdistname import SDIST_SUFFIXES, split_sdist_name
 from ..._wheel.tags import parse_filename
 from ..forms import shown, url_filename
+from .links import Link, Page, link_to, read_page
 from .pip_config import read_config
 from .session import RequestError, Session, refusal
 
 __tracebackhide__ = hide_expected
 
-_ALGORITHMS = ("sha256", "sha512", "sha384", "sha224", "sha1", "md5")
+# The preferred hash comes first. A SHAKE digest has no fixed length, so it cannot be checked.
+_ALGORITHMS = (
+    "sha256",
+    *sorted(hashlib.algorithms_guaranteed - {"sha256", "sha1", "md5", "shake_128", "shake_256"}),
+    "sha1",
+    "md5",
+)
 _PAGE_HEADERS = {
     "Accept": "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html; q=0.1, text/html; q=0.01",
+    "Accept-Encoding": "gzip",
     "Cache-Control": "max-age=0",
 }
 
@@ -137,7 +141,9 @@ def search(project: str, index_url: str | None = None) -> SearchResult:
 def local_path(location: str) -> Path:
     """The path that a file: URL or a path in pip's configuration means."""
     if location.lower().startswith("file:"):
-        return Link(location).file_path.absolute()
+        url = urlsplit(location)
+        server = "" if url.netloc in ("", "localhost") else f"//{url.netloc}"
+        return Path(url2pathname(server + url.path)).absolute()
     return Path(location).expanduser().absolute()
 
 
@@ -158,43 +164,41 @@ def _remote_links(session: Session, url: str, project: str) -> list[Link]:
     if not session.is_secure(url):
         raise _NoLinksError(Reply.FAILED, "pip does not trust it; use https, or set pip's trusted-host")
     if url_filename(url).endswith((".whl", *SDIST_SUFFIXES)):
-        return [Link(url)]
-    with session.get(url, _PAGE_HEADERS) as response:
-        if response.status_code in (404, 410):
+        return [link_to(url)]
+    with session.get(url, _PAGE_HEADERS) as (response, final_url):
+        if response.status in (404, 410):
             if project:
-                _refuse_disguised_login(response, project)
+                _refuse_disguised_login(response.read(), final_url, project)
             raise _NoLinksError(Reply.NO_SUCH_PROJECT)
-        if response.status_code == 403:
+        if response.status == 403:
             raise _NoLinksError(Reply.CLOSED, refusal(response))
-        if response.status_code != 200:
+        if response.status != 200:
             raise _NoLinksError(Reply.FAILED, refusal(response))
-        response.read()
-        links = _page_links(response.text, str(response.url))
-    if not any(_is_distribution(link, project) for link in links) and not _is_empty_page(response.text, project):
+        page = _read_page(response.read(), final_url)
+    if any(_is_distribution(link, project) for link in page.links):
+        return page.links
+    if page.asks_for_password:
+        raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is a login page, not a list of files")
+    if not page.declares_simple_api and f"links for {project}" not in canonicalize_name(page.text):
         # A find-links page may be an empty folder's, which only the first location must not be.
         raise _NoLinksError(Reply.NO_INDEX_PAGE if project else Reply.CLOSED, "its answer is not a list of files")
-    return links
+    return page.links
 
 
-def _refuse_disguised_login(response: Response, project: str) -> None:
+def _refuse_disguised_login(body: bytes, url: str, project: str) -> None:
     """A 404 says that there is no such project only if it is about the project's page, and asks for no password."""
-    if canonicalize_name(url_filename(response.url.path.rstrip("/"))) != project:
-        raise _NoLinksError(Reply.NO_INDEX_PAGE, f"it redirects to {response.url.path}, which is not a list of files")
-    response.read()
-    with suppress(AssertionError):  # html.parser's way to refuse markup
-        _PageParser().feed(response.text)
+    path = urlsplit(url).path
+    if canonicalize_name(url_filename(path.rstrip("/"))) != project:
+        raise _NoLinksError(Reply.NO_INDEX_PAGE, f"it redirects to {path}, which is not a list of files")
+    with suppress(ValueError):
+        if read_page(body, url).asks_for_password:
+            raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is a login page, not a list of files")
 
 
 def _is_distribution(link: Link, project: str) -> bool:
     """A login page may offer downloads too, such as a certificate or a VPN client."""
     name = url_filename(link.url)
     return name.endswith((".whl", ".egg", ".exe", *SDIST_SUFFIXES)) and canonicalize_name(name).startswith(project)
-
-
-def _is_empty_page(text: str, project: str) -> bool:
-    """Whether a page without files is an index's all the same: by PEP 691, PEP 629, or the usual heading."""
-    has_heading = f"links for {project}" in canonicalize_name(text)
-    return has_heading or text.lstrip().startswith("{") or "pypi:repository-version" in text
 
 
 def _local_links(root: Path, page: str) -> list[Link]:
@@ -216,65 +220,32 @@ def _local_links(root: Path, page: str) -> list[Link]:
 
 def _file_links(file: Path) -> list[Link]:
     if file.suffix in (".html", ".htm") and file.is_file():
-        return _page_links(file.read_text(encoding="utf-8", errors="replace"), file.as_uri())
-    return [Link.from_path(file)]
+        return _read_page(file.read_bytes(), file.as_uri()).links
+    return [Link(file.as_uri())]
 
 
-def _page_links(text: str, url: str) -> list[Link]:
-    read = _json_links if text.lstrip().startswith("{") else _html_links
+def _read_page(body: bytes, url: str) -> Page:
     try:
-        return list(read(text, url))
-    except (ValueError, LookupError, TypeError, AttributeError, AssertionError):
+        return read_page(body, url)
+    except ValueError:
         raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is not a list of files") from None
-
-
-def _json_links(text: str, url: str) -> Iterator[Link]:
-    # unearth's reader takes any JSON object, such as an error's, for a project without files.
-    for file in json.loads(text)["files"]:
-        yield Link(
-            urljoin(url, file["url"]),
-            yank_reason="" if file.get("yanked") else None,
-            requires_python=file.get("requires-python"),
-            hashes=dict(file.get("hashes") or {}),
-        )
-
-
-def _html_links(text: str, url: str) -> Iterator[Link]:
-    page = _PageParser()
-    page.feed(text)
-    base = urljoin(url, page.base_url or "")
-    for anchor in page.anchors:
-        yield Link(
-            urljoin(base, anchor.get("href") or ""),
-            yank_reason="" if "data-yanked" in anchor else None,  # PEP 592 lets it stand without a value
-            requires_python=anchor.get("data-requires-python"),
-        )
-
-
-class _PageParser(IndexHTMLParser):
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "input" and ("type", "password") in attrs:
-            raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is a login page, not a list of files")
-        super().handle_starttag(tag, attrs)
 
 
 def _published(link: Link, project: str, index_url: str | None) -> Published | None:
     """None for a link that is no file of this project."""
     with suppress(ValueError):
-        file = RemoteFile(link.url.partition("#")[0], _digest(link), index_url)
+        file = RemoteFile(link.url, _digest(link), index_url)
         if file.name.endswith(".whl"):
             name, version, tags = parse_filename(file.name)
         else:
             (name, version), tags = split_sdist_name(file.name), frozenset()
         if name == project:
-            return Published(file, version, tags, link.requires_python or "", link.is_yanked)
+            return Published(file, version, tags, link.requires_python, link.yanked)
     return None
 
 
 def _digest(link: Link) -> tuple[str, str] | None:
-    hashes = link.hash_option or {}
     for algorithm in _ALGORITHMS:
-        [value] = hashes.get(algorithm, [""])
-        if value and algorithm in hashlib.algorithms_available:
+        if value := link.hashes.get(algorithm):
             return algorithm, str(value).lower()
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import configparser
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -43,12 +44,9 @@ class PipConfig:
 
 def read_config(index_url: str | None = None) -> PipConfig:
     """What pip would use here. With `index_url`, that is the only place to look."""
-    from unearth import PackageFinder  # heavy, and a build that only wants the constraints has no use for it
-
     options = _options()
-    public_index = PackageFinder().sources[0]["url"]
     config = PipConfig(
-        indexes=(options.get("index-url", public_index), *options.get("extra-index-url", "").split()),
+        indexes=(),
         find_links=tuple(options.get("find-links", "").split()),
         trusted_hosts=tuple(options.get("trusted-host", "").split()),
         cert=options.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE"),
@@ -63,8 +61,21 @@ def read_config(index_url: str | None = None) -> PipConfig:
     if index_url:
         return replace(config, indexes=(index_url,), find_links=())
     if options.get("no-index", "").lower() in _YES:
-        return replace(config, indexes=())
-    return config
+        return config
+    main_index = options.get("index-url") or public_index()
+    return replace(config, indexes=(main_index, *options.get("extra-index-url", "").split()))
+
+
+@lru_cache(maxsize=1)
+def public_index() -> str:
+    """Return the URL of the index that pip uses when nothing is configured."""
+    command = [*module(sys.executable, "pip"), "download", "--help"]
+    env = {name: value for name, value in environment.for_tools({}).items() if not name.startswith("PIP_")}
+    env |= {"PIP_CONFIG_FILE": os.devnull, "COLUMNS": "1000"}
+    result = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    if not (match := re.search(r"(?s)--index-url.*?(https://[\w./-]+/simple)", result.stdout)):
+        raise _unreadable("`pip download --help` names no default index; set pip's index-url")
+    return match[1]
 
 
 def constraint_files() -> list[str]:

@@ -5,24 +5,30 @@ from __future__ import annotations
 import ipaddress
 import logging
 import os
+import re
 import ssl
-import time
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.cookiejar import CookieJar
+from importlib.metadata import distribution
 from pathlib import Path
-from urllib.request import getproxies, proxy_bypass
+from typing import Any
+from urllib.parse import urljoin
+from urllib.request import Request, getproxies, proxy_bypass
 
-import certifi
-import httpx2
-from httpx2 import URL, Response
-from unearth.utils import parse_netloc
+import truststore
+from urllib3 import BaseHTTPResponse, PoolManager, ProxyManager, Retry
+from urllib3.exceptions import HTTPError, InsecureRequestWarning
+from urllib3.util import Url, parse_url
 
-from .credentials import Credentials
+from .credentials import Credentials, Login, login_in
 from .pip_config import PipConfig
 
 _MOST_REDIRECTS = 30
-_PASSING_FAILURES = (500, 502, 503, 520, 527)  # the statuses that pip retries
+# pip retries these statuses, and also 413 and 429 when they come with Retry-After.
+_RETRIED_STATUSES = (500, 502, 503, 520, 527)
+_LOGGERS_THAT_SHOW_URLS = ("urllib3.connection", "urllib3.connectionpool", "urllib3.util.retry")
 
 
 class RequestError(Exception):
@@ -37,132 +43,200 @@ class Session:
         self._cookies = CookieJar()
 
     def is_secure(self, url: str) -> bool:
-        """Whether pip would search there."""
-        address = _address(url)
+        """Return whether pip would search at this URL."""
+        address = _parse(url)
         with suppress(ValueError):
-            if ipaddress.ip_address(address.host).is_loopback:
+            if _ip_address(address).is_loopback:
                 return True
         return address.scheme == "https" or address.host == "localhost" or self._is_trusted(address)
 
     @contextmanager
-    def get(self, url: str, headers: Mapping[str, str]) -> Iterator[Response]:
-        """The reply after any redirects, whatever its status, with its body still to be read. Raises RequestError."""
-        address = _address(url)
-        locations = [*self._config.indexes, *self._config.find_links]
-        credentials = Credentials(address, locations, self._config.keyring_provider)
-        # Redirects are followed here because each server has its own credentials, proxy and trust.
+    def get(self, url: str, headers: Mapping[str, str]) -> Iterator[tuple[BaseHTTPResponse, str]]:
+        """Give the reply, whatever its status and with its body unread, and the URL that redirects led to.
+
+        Raises RequestError.
+        """
+        config = self._config
+        credentials = Credentials(_parse(url), [*config.indexes, *config.find_links], config.keyring_provider)
+        # urllib3 is not left to follow redirects, because each server has its own credentials, proxy and trust.
         for _ in range(_MOST_REDIRECTS):
+            address = _parse(url)
             with ExitStack() as stack:
-                client = stack.enter_context(self._client(address, credentials))
                 try:
-                    response = self._send(client, address, headers)
+                    pool = stack.enter_context(self._pool(address))
+                    response = self._send(pool, address, headers, credentials.configured_login(address))
                     stack.callback(response.close)
-                    if response.next_request is None:
-                        yield response
+                    if response.status == 401 and (login := credentials.keyring_login(address)):
+                        response = self._send(pool, address, headers, login)
+                        stack.callback(response.close)
+                    if not (location := response.get_redirect_location()):
+                        yield response, url
                         return
-                except httpx2.HTTPError as error:
+                except HTTPError as error:
                     raise RequestError(_reason(error)) from None
-                address = response.next_request.url
+            url = urljoin(url, location)
         raise RequestError("it redirects without end")
 
-    def _send(self, client: httpx2.Client, address: URL, headers: Mapping[str, str]) -> Response:
-        def send() -> Response:
-            with _unlogged():
-                return client.send(client.build_request("GET", address, headers=headers), stream=True)
+    def _send(
+        self, pool: PoolManager, address: Url, headers: Mapping[str, str], login: Login | None
+    ) -> BaseHTTPResponse:
+        request = Request(address._replace(auth=None, fragment=None).url, headers=dict(headers))
+        if login:
+            request.add_header("Authorization", login.header)
+        self._cookies.add_cookie_header(request)
+        retries = Retry(
+            self._config.retries, status_forcelist=_RETRIED_STATUSES, backoff_factor=0.25, raise_on_status=False
+        )
+        with _unlogged():
+            response = pool.urlopen(
+                "GET",
+                request.full_url,
+                headers=dict(request.header_items()),
+                retries=retries,
+                timeout=self._config.timeout,
+                redirect=False,
+                preload_content=False,
+                enforce_content_length=True,
+            )
+        self._cookies.extract_cookies(response, request)  # type: ignore[arg-type]  # It only calls info().
+        return response
 
-        for attempt in range(self._config.retries):
-            with suppress(httpx2.TransportError):
-                response = send()
-                if response.status_code not in _PASSING_FAILURES:
-                    return response
-                response.close()
-            time.sleep(min(0.25 * 2**attempt, 120))
-        return send()
-
-    def _client(self, address: URL, credentials: Credentials) -> httpx2.Client:
+    def _pool(self, address: Url) -> PoolManager:
+        tls = self._tls_options(address)
+        proxy = self._proxy(address)
+        if proxy is None:
+            return PoolManager(**tls)
+        login = login_in(proxy)
+        url = proxy._replace(auth=None).url
+        if proxy.scheme in ("http", "https"):
+            headers = {"Proxy-Authorization": login.header} if login else {}
+            context = self._verifying_context() if proxy.scheme == "https" else None
+            return ProxyManager(url, proxy_headers=headers, proxy_ssl_context=context, **tls)
+        if proxy.scheme not in ("socks4", "socks4a", "socks5", "socks5h"):
+            raise RequestError("the proxy is not a valid URL")
         try:
-            transport = httpx2.HTTPTransport(verify=self._tls(address), proxy=self._proxy(address))
-        except OSError as error:
-            raise RequestError(f"pip's cert or client-cert cannot be read: {_reason(error)}") from None
-        except (ValueError, httpx2.InvalidURL):
-            raise RequestError("the proxy is not a valid URL") from None
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # urllib3 warns that PySocks is missing before it raises.
+                from urllib3.contrib.socks import SOCKSProxyManager
         except ImportError:
-            raise RequestError("a SOCKS proxy needs the package socksio") from None
-        return httpx2.Client(transport=transport, auth=credentials, cookies=self._cookies, timeout=self._config.timeout)
+            raise RequestError("a SOCKS proxy needs the package PySocks") from None
+        user, password = login or (None, None)
+        return SOCKSProxyManager(url, user, password, **tls)
 
-    def _tls(self, address: URL) -> ssl.SSLContext:
-        verify = address.scheme == "https" and not self._is_trusted(address)
-        context = httpx2.create_ssl_context(verify=verify)
-        if verify:  # as in pip, these count beside the system's
-            authorities = Path(self._config.cert or certifi.where()).expanduser()
-            if authorities.is_dir():
-                context.load_verify_locations(capath=authorities)
-            else:
-                context.load_verify_locations(cafile=authorities)
+    def _tls_options(self, address: Url) -> dict[str, Any]:
+        if address.scheme != "https":
+            return {}
+        if self._is_trusted(address):
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname = False
+            context.verify_mode = ssl.CERT_NONE
+            # The user chose to trust this host, and pytest may turn the warning about that into an error.
+            host = re.escape((address.host or "").strip("[]"))
+            warnings.filterwarnings("ignore", f".*'{host}'", InsecureRequestWarning)
+        else:
+            context = self._verifying_context()
         if self._config.client_cert:
-            context.load_cert_chain(Path(self._config.client_cert).expanduser())
+            with _reading("client-cert"):
+                context.load_cert_chain(Path(self._config.client_cert).expanduser())
+        return {"ssl_context": context, "cert_reqs": context.verify_mode}
+
+    def _verifying_context(self) -> ssl.SSLContext:
+        """Trust what pip trusts: the system's certificates, and those of `cert` or else of pip's own bundle."""
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if self._config.cert:
+            path = Path(self._config.cert).expanduser()
+            with _reading("cert"):
+                if path.is_dir():
+                    context.load_verify_locations(capath=path)
+                else:
+                    context.load_verify_locations(cafile=path)
+        else:
+            with suppress(FileNotFoundError):  # Some Linux distributions remove the bundle in favour of their own.
+                context.load_verify_locations(str(distribution("pip").locate_file("pip/_vendor/certifi/cacert.pem")))
         return context
 
-    def _proxy(self, address: URL) -> str | None:
+    def _proxy(self, address: Url) -> Url | None:
         proxy = self._config.proxy
         if not proxy and not self._config.no_proxy_env and not _bypasses_proxy(address):
             proxies = getproxies()
-            proxy = proxies.get(address.scheme) or proxies.get("all")
-        if proxy and "://" not in proxy:
-            return f"http://{proxy}"
-        return proxy
+            proxy = proxies.get(address.scheme or "") or proxies.get("all")
+        if not proxy:
+            return None
+        try:
+            return parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        except ValueError:
+            raise RequestError("the proxy is not a valid URL") from None
 
-    def _is_trusted(self, address: URL) -> bool:
-        port = address.port or {"http": 80, "https": 443}.get(address.scheme)
-        trusted = map(parse_netloc, self._config.trusted_hosts)
-        return any(each in ((address.host, None), (address.host, port)) for each in trusted)
+    def _is_trusted(self, address: Url) -> bool:
+        port = address.port or (443 if address.scheme == "https" else 80)
+        host = address.host or ""
+        spellings = (host, host.strip("[]"), f"{host}:{port}")
+        return any(trusted.lower() in spellings for trusted in self._config.trusted_hosts)
 
 
-def refusal(response: Response) -> str:
-    """Why a reply with this status is of no use."""
-    answer = f"it answers {response.status_code} {response.reason_phrase}"
-    if response.status_code == 401:
+def refusal(response: BaseHTTPResponse) -> str:
+    """Say why a reply with this status is of no use."""
+    answer = f"it answers {response.status} {response.reason}"
+    if response.status == 401:
         return f"{answer}; check the credentials in the URL, in netrc, or in the keyring (see pip's keyring-provider)"
-    if response.status_code == 403:
+    if response.status == 403:
         return f"{answer}; check the credentials"
     return answer
 
 
-def _address(url: str) -> URL:
-    try:
-        return URL(url)
-    except httpx2.InvalidURL:  # whose message may quote a part of the password
-        raise RequestError("it is not a valid URL") from None
+def _parse(url: str) -> Url:
+    with suppress(ValueError):  # Its message may quote a part of the password.
+        address = parse_url(url)
+        if address.scheme in ("http", "https") and address.host:
+            return address
+    raise RequestError("it is not a valid URL")
 
 
-def _bypasses_proxy(address: URL) -> bool:
+def _ip_address(address: Url) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    return ipaddress.ip_address((address.host or "").strip("[]"))
+
+
+def _bypasses_proxy(address: Url) -> bool:
     """pip also takes networks in no_proxy, such as 10.0.0.0/8, which the standard library does not."""
     for entry in (os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")).split(","):
         with suppress(ValueError):
-            if ipaddress.ip_address(address.host) in ipaddress.ip_network(entry.strip(), strict=False):
+            if _ip_address(address) in ipaddress.ip_network(entry.strip(), strict=False):
                 return True
-    return bool(proxy_bypass(address.netloc.decode()))
+    return bool(proxy_bypass(address.netloc or ""))
+
+
+@contextmanager
+def _reading(option: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RequestError(f"pip's {option} cannot be read: {_reason(error)}") from None
 
 
 @contextmanager
 def _unlogged() -> Iterator[None]:
-    """httpx2 logs each URL with its password and tokens, and pytest shows the log of a test that fails."""
+    """urllib3 logs each URL with any token in it, and pytest shows the log of a test that fails."""
 
     def drop(record: logging.LogRecord) -> bool:
         return False
 
-    logger = logging.getLogger("httpx2")
-    logger.addFilter(drop)
-    try:
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, _LOGGERS_THAT_SHOW_URLS):
+            logger.addFilter(drop)
+            stack.callback(logger.removeFilter, drop)
         yield
-    finally:
-        logger.removeFilter(drop)
 
 
 def _reason(error: BaseException) -> str:
-    """The first cause, which is the plainest: 'Connection refused'."""
-    while cause := error.__cause__ or error.__context__:
+    """Return the message of the first cause, which is the plainest, such as 'Connection refused'."""
+    while cause := _cause(error):
         error = cause
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return str(error) or type(error).__name__
+
+
+def _cause(error: BaseException) -> BaseException | None:
+    # urllib3 raises each retry while it handles the one before, so MaxRetryError's `reason` is the last failure.
+    reason = getattr(error, "reason", None)
+    return reason if isinstance(reason, BaseException) else error.__cause__ or error.__context__

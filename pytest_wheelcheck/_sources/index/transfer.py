@@ -6,7 +6,8 @@ import errno
 import shutil
 from pathlib import Path
 
-from httpx2 import Response, TransportError
+from urllib3 import BaseHTTPResponse
+from urllib3.exceptions import HTTPError
 
 from ..._errors import WheelcheckError, hide_expected
 from ..forms import shown
@@ -37,25 +38,25 @@ def _download(file: RemoteFile, path: Path) -> None:
     session = Session(config)
     resume: dict[str, str] = {}
     for _ in range(1 + max(config.resume_retries, 0)):
-        # As it is stored: a server may call a .tar.gz 'gzip-encoded'.
-        with session.get(file.url, {"Accept-Encoding": "identity", **resume}) as response:
+        # The file is wanted as it is stored. A server may call a .tar.gz 'gzip-encoded'.
+        with session.get(file.url, {"Accept-Encoding": "identity", **resume}) as (response, _):
             if _save(response, path, resumed=bool(resume)):
                 return
             resume = _resume_headers(response, path, has_hash=file.digest is not None)
     raise RequestError(f"the download was cut short, at {path.stat().st_size:,} bytes")
 
 
-def _save(response: Response, path: Path, resumed: bool) -> bool:
-    """Whether the body came to its end."""
-    is_the_rest = resumed and response.status_code == 206
-    if response.status_code != 200 and not is_the_rest:
+def _save(response: BaseHTTPResponse, path: Path, resumed: bool) -> bool:
+    """Write the body to `path`, and return whether all of it arrived."""
+    is_the_rest = resumed and response.status == 206
+    if response.status != 200 and not is_the_rest:
         raise RequestError(refusal(response))
     if is_the_rest and not response.headers.get("Content-Range", "").startswith(f"bytes {path.stat().st_size}-"):
         raise RequestError("the download was cut short, and the server resumed it at another place")
     with path.open("ab" if is_the_rest else "wb") as output:
         try:
-            output.writelines(response.iter_raw())
-        except TransportError:
+            output.writelines(response.stream(decode_content=False))
+        except HTTPError:
             return False
     # The type alone does not tell: some servers give it to every file.
     if response.headers.get("Content-Type", "").startswith("text/html") and _starts_as_html(path):
@@ -68,7 +69,7 @@ def _starts_as_html(path: Path) -> bool:
         return file.read(1024).lstrip().startswith(b"<")
 
 
-def _resume_headers(response: Response, path: Path, has_hash: bool) -> dict[str, str]:
+def _resume_headers(response: BaseHTTPResponse, path: Path, has_hash: bool) -> dict[str, str]:
     """Ask for the rest only if a file that was replaced meanwhile would be noticed; otherwise start again."""
     rest = {"Range": f"bytes={path.stat().st_size}-"}
     if version := response.headers.get("ETag") or response.headers.get("Last-Modified"):
