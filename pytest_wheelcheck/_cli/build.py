@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._engine.inputs import absolute
@@ -12,6 +13,7 @@ from .._errors import WheelcheckError
 from .._secrets import without_secrets
 from .._sources.checkout.workspace import refuse_workspace
 from .._sources.planned import plan_build
+from .._sources.saved_logs import LOG_FOLDER, hash_line, log_name
 from .._text import printable
 from .common import add_config_argument, start
 from .status import CLEAN
@@ -33,49 +35,63 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--log-dir",
         type=Path,
         metavar="DIR",
-        help="where the log goes (default: beside the wheel; twine refuses a folder with a log in it)",
+        help=f"where the log goes (default: {LOG_FOLDER} in the output folder, where `check` and pytest find it)",
     )
-    parser.add_argument("--rebuild", action="store_true", help="ignore the build cache")
+    parser.add_argument("--rebuild", action="store_true", help="has no effect, since this command always builds")
     add_config_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.outdir
-    log_folder: Path = arguments.log_dir or folder
-    for target in (folder, log_folder):  # known before a long build
-        if obstacle := next((path for path in (target, *target.parents) if path.is_file()), None):
-            raise WheelcheckError(f"cannot write to {target}: {obstacle} is a file")
+    log_folder: Path = arguments.log_dir or folder / LOG_FOLDER
+    for target in (folder, log_folder):
+        _refuse_file_in_the_way(target)
     refuse_workspace(absolute(arguments.source, Path.cwd()), arguments.source, "build")
-    started = start(arguments, rebuild=arguments.rebuild)
+    started = start(arguments, rebuild=True)
     planned = plan_build(arguments.source, started.inputs.settings, {})
     if arguments.sdist and not planned.has_sdist:
         raise WheelcheckError("--sdist needs a build through the sdist; remove `mode` from [tool.wheelcheck.build]")
     subject = started.obtain(planned.key, planned, "")
-    products = [started.current_sdist(planned, subject)] if arguments.sdist else []
-    products.append(subject.wheel.path)
-    log = subject.wheel.path.with_name(f"{subject.wheel.filename}.log")
-    _deliver({log: log_folder, **dict.fromkeys(products, folder)})
-    if log_folder.resolve() != folder.resolve():
-        (folder / log.name).unlink(missing_ok=True)  # an earlier build's, which would pass for this wheel's
+    wheel, log = subject.wheel.path, subject.origin.log
+    assert log
+    products = [started.current_sdist(planned, subject), wheel] if arguments.sdist else [wheel]
+    try:
+        _deliver(products, folder, log, log_folder)
+    except OSError as error:
+        place = error.filename2 or error.filename or folder
+        raise WheelcheckError(f"cannot write to {place}: {error.strerror}; the wheel is at {wheel}") from None
     for product in products:
         print(printable(without_secrets(str(folder / product.name))))
     return CLEAN
 
 
-def _deliver(folders: dict[Path, Path]) -> None:
-    """Copy each file to its folder. None takes its name before all are there, so a full disk leaves no half wheel."""
-    drafts = {folder / f".{file.name}.{os.getpid()}.part": file for file, folder in folders.items()}
-    folder = None
+def _refuse_file_in_the_way(folder: Path) -> None:
+    """Fail before a long build if the folder cannot be made."""
+    for path in (folder, *folder.parents):
+        if path.is_file():
+            raise WheelcheckError(f"cannot write to {folder}: {path} is a file")
+
+
+def _deliver(products: Sequence[Path], folder: Path, log: Path, log_folder: Path) -> None:
+    """Copy the products, of which the wheel is the last, and the wheel's log.
+
+    No copy takes its name before all are complete, so a full disk leaves no half-written wheel.
+    """
+    wheel = products[-1]
+    saved_log = log_folder / log_name(wheel)
+    originals = {saved_log: log} | {folder / product.name: product for product in products}
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in originals}
     try:
-        try:
-            for draft, file in drafts.items():
-                folder = draft.parent
-                folder.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, draft)
-            for draft, file in drafts.items():
-                draft.replace(draft.with_name(file.name))
-        finally:
-            for draft in drafts:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise WheelcheckError(f"cannot write to {folder}: {error.strerror}; the wheel is at {[*folders][-1]}") from None
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(originals[path], draft)
+        with drafts[saved_log].open("ab") as file:
+            file.write(hash_line(wheel))
+        # A log of the wheel that is being replaced would pass for the new wheel's.
+        for place in (folder, folder / LOG_FOLDER):
+            (place / log_name(wheel)).unlink(missing_ok=True)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

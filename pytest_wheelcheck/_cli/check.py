@@ -43,7 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--log",
         metavar="PATH",
-        help="the build log, or a folder of logs (default: WHEELCHECK_LOG, or X.whl.log beside X.whl)",
+        help="the build log, or a folder of logs (default: WHEELCHECK_LOG, the log of `wheelcheck build`, or "
+        "X.whl.log beside X.whl)",
     )
     for option, summary in (("--select", "run only these rules"), ("--ignore", "leave out these rules")):
         add(option, type=_names, action="extend", default=[], metavar="RULES", help=f"{summary}; repeatable")

@@ -16,6 +16,7 @@ from .._sources.checkout.workspace import members_without_a_build_system, worksp
 from .._sources.forms import is_project, parse_all
 from .._sources.origin import Origin
 from .._sources.planned import Planned, plan
+from .._sources.saved_logs import is_of_another_build, log_name
 from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .request import IS_EMPTY, Given, Host, Request
@@ -185,15 +186,12 @@ class Inputs:
                     self._host.remark(f"members of the workspace without a [build-system] are not checked: {names}")
         return texts
 
-    def completed(self, filename: str, origin: Origin) -> Origin:
+    def completed(self, wheel: Path, origin: Origin) -> Origin:
         """The origin of a wheel under test, with what only the run knows: its log, and under tox its checkout."""
         if self.log and not origin.was_built:
-            log = self.log / f"{filename}.log" if self.log.is_dir() else self.log
-            if log != self.log and not log.is_file():
-                raise WheelcheckError(printable(f"{self.log} has no {log.name}"))
-            origin = replace(origin, log=log, log_was_named=True)
+            origin = replace(origin, log=_named_log(self.log, wheel), log_was_named=True)
         elif self.log:
-            self._host.remark(f"{self.log} is not used for {filename}, which was built anew, with a log of its own")
+            self._host.remark(f"{self.log} is not used for {wheel.name}, which was built anew, with a log of its own")
         if self.tox_checkout and not origin.checkout:
             origin = replace(origin, checkout=self.tox_checkout, by_tox=True)
         return origin
@@ -241,6 +239,19 @@ class Inputs:
 
     def _path(self, given: Given) -> Path:
         return absolute(_filled(given), self._request.here)
+
+
+def _named_log(given: Path, wheel: Path) -> Path:
+    """The wheel's log, where the user gave a file or a folder of logs."""
+    log = given / log_name(wheel) if given.is_dir() else given
+    if log != given and not log.is_file():
+        raise WheelcheckError(printable(f"{given} has no {log.name}"))
+    with suppress(OSError):  # whatever reads the log or the wheel explains it
+        if is_of_another_build(log, wheel):
+            raise WheelcheckError(
+                printable(f"{log} is the log of another build: {wheel.name} has since been replaced or changed")
+            )
+    return log
 
 
 def _project_around(start: Path) -> Path | None:

@@ -5,6 +5,7 @@ Only a clean pass of a rule that reads the wheel alone is kept. Whatever had any
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -21,19 +22,23 @@ _SMALLEST_WHEEL = 2**20  # a smaller one is read in about the time that the cach
 
 
 class Passes:
-    """A cache that is damaged or cannot be written only costs time."""
+    """The rules that one wheel is known to pass. A cache that is damaged or cannot be written only costs time."""
 
     def __init__(self, evidence: Evidence, settings: Settings) -> None:
-        self._path = evidence.wheel.path
+        self._archive = evidence.wheel.archive
         self._key = ""
         self._names: set[str] = set()
         with suppress(OSError, ValueError, WheelcheckError):
-            self._state = _state_of(self._path)
-            if self._path.stat().st_size >= _SMALLEST_WHEEL and not evidence.installed:
-                contents = cache.file_hash(self._path)
-                self._key = cache.key_of("passes", self._path.name, contents, settings.per_file_ignores, _checker())
-                if entry := cache.find(self._key):
-                    self._names = set((entry.folder / _FILE).read_text(encoding="ascii").split())
+            path = self._archive.path
+            if path.stat().st_size < _SMALLEST_WHEEL or evidence.installed:
+                return
+            self._archive.open().close()  # from here on at the latest, a replacement is noticed
+            contents = cache.file_hash(path)
+            if not self._is_the_file_that_was_read():
+                return
+            self._key = cache.key_of("passes", path.name, contents, settings.per_file_ignores, _checker())
+            if entry := cache.find(self._key):
+                self._names = set((entry.folder / _FILE).read_text(encoding="ascii").split())
 
     def __contains__(self, rule: object) -> bool:
         return isinstance(rule, Rule) and rule.name in self._names
@@ -43,19 +48,26 @@ class Passes:
         if not self._key or names == self._names:
             return
         with suppress(OSError, WheelcheckError), cache.staging() as folder:
-            if _state_of(self._path) == self._state:  # or the rules read other bytes than were hashed
+            if self._is_the_file_that_was_read():
                 (folder / _FILE).write_text("\n".join(sorted(names)), encoding="ascii")
                 cache.publish(folder, self._key)
 
+    def _is_the_file_that_was_read(self) -> bool:
+        """The rules also use what earlier tests read, so the file must be unchanged since it was first opened."""
+        first = self._archive.first_status
+        return first is not None and _signature(first) == _signature(self._archive.path.stat())
 
-def _state_of(path: Path) -> tuple[int, int, int]:
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+
+def _signature(status: os.stat_result) -> tuple[int, ...]:
+    """Values of which one changes when a file is written or replaced."""
+    # On Windows the two kinds of stat disagree on st_ctime, which is the time of creation for one of them.
+    changed = 0 if sys.platform == "win32" else status.st_ctime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns, changed
 
 
 @remembered
 def _checker() -> object:
-    """Changes with Python, with our own files, and when anything is installed in or removed from site-packages."""
-    ours = (path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".json", ".txt"))
-    libraries = (folder for folder in map(Path, sys.path) if folder.name.endswith("-packages") and folder.is_dir())
-    return sys.version, sorted(map(_state_of, [*ours, *libraries]))
+    """A value that changes with Python, with our own files, and with what is installed in site-packages."""
+    ours = [path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".json", ".txt")]
+    libraries = [folder for folder in map(Path, sys.path) if folder.name.endswith("-packages") and folder.is_dir()]
+    return sys.version, sorted(_signature(path.stat()) for path in ours + libraries)

@@ -49,7 +49,7 @@ class Run:
         def open_subject() -> Subject:
             self.inputs.log  # noqa: B018 - a bad one is refused before a long build
             path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
-            subject = self._open((path, self.inputs.completed(path.name, origin)), target.settings)
+            subject = self._open((path, self.inputs.completed(path, origin)), target.settings)
             subject.is_under_test, subject.peers = True, self.subjects_to_be_had
             subject.installer = Installer(subject.wheel, target.settings.root, self.host, self._wheels_under_test)
             return subject

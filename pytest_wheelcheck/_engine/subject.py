@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -22,6 +21,7 @@ from .._settings import Settings
 from .._sources.checkout.workspace import member_named
 from .._sources.editable import refuse_editable
 from .._sources.origin import Found, Origin
+from .._sources.saved_logs import find_log
 from .._text import printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
@@ -117,8 +117,7 @@ class Subject:
 
     @property
     def log_path(self) -> Path | None:
-        beside = self.wheel.path.with_name(f"{self.wheel.filename}.log")
-        return self.origin.log or (beside if os.path.isfile(beside) else None)  # noqa: PTH113 - never raises
+        return self.origin.log or find_log(self.wheel.path)
 
     @cached_property
     def log(self) -> Reading:

@@ -74,6 +74,7 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.first_status: os.stat_result | None = None  # of the file when it was first opened
 
     @property
     def members(self) -> list[zipfile.ZipInfo]:
@@ -95,10 +96,17 @@ class Archive:
         return {info.orig_filename: info for info in self.members if not info.orig_filename.endswith("/")}
 
     def open(self) -> BinaryIO:
+        """Refuses a file that has changed since the first call, so that no answer is a mix of two wheels."""
         try:
-            return self.path.open("rb")
+            handle = self.path.open("rb")
         except OSError as error:
             raise WheelcheckError(f"cannot read {self.path}: {error.strerror}") from None
+        now = os.fstat(handle.fileno())
+        first = self.first_status = self.first_status or now
+        if (now.st_size, now.st_mtime_ns) != (first.st_size, first.st_mtime_ns):
+            handle.close()
+            raise WheelcheckError(printable(f"{self.path} was replaced while it was being checked; check it again"))
+        return handle
 
     def read(self, name: str, limit: int = _limits.READ_SIZE) -> bytes:
         """One whole member."""

@@ -8,7 +8,7 @@ import pytest
 from pytest_wheelcheck import Wheel
 from pytest_wheelcheck._wheel.archive import Archive
 from support.projects import write_files
-from support.verdicts import command
+from support.verdicts import command, refuses
 from support.wheels import make_wheel
 
 FILES = {"demo/__init__.py": "import demo.a", "demo/a.py": "", "demo/big.bin": random.Random(0).randbytes(2**20)}
@@ -46,6 +46,14 @@ def test_a_changed_byte_is_seen_whatever_the_files_time(tmp_path):
     path.write_bytes(data)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert rules_of(path) == ["zip-corrupt"]
+
+
+def test_a_wheel_that_is_replaced_during_a_run_inherits_no_passes(tmp_path):
+    wheel = Wheel(make_wheel(tmp_path, FILES))
+    wheel.assert_record_valid()
+    make_wheel(tmp_path / "next", FILES | {"demo/.env": "API_KEY=made-up-0123456789"}).replace(wheel.path)
+    assert "was replaced while it was being checked" in refuses(wheel.check)
+    assert rules_of(wheel.path) == ["secret-file"]
 
 
 def test_what_an_ignore_hid_is_no_pass(tmp_path):

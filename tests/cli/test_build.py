@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import pytest
 
-from pytest_wheelcheck import Wheel
+from pytest_wheelcheck import Sdist, Wheel
 from pytest_wheelcheck._cli import main
 from support.projects import make_quick_project, write_files
+from support.verdicts import command
+from support.wheels import make_wheel
 
 NAME = "demo-1.0-py3-none-any.whl"
 
@@ -13,17 +17,31 @@ def _own_cache(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_wheel_and_its_log_are_left_in_the_folder_and_do_not_cause_a_rebuild(tmp_path, monkeypatch, capsys):
-    project = make_quick_project(tmp_path / "p")
-    monkeypatch.chdir(project)
-    said = []
-    for words in (["-o", "my out"], [], [], ["--rebuild"]):
-        assert main(["build", *words]) == 0
-        said.append(capsys.readouterr())
-    assert said[0].out == f"{(project / 'my out' / NAME).relative_to(project)}\n"
-    assert ["reused from the cache" in each.err for each in said] == [False, True, True, False]
-    assert sorted(path.name for path in (project / "dist").iterdir()) == [NAME, f"{NAME}.log"]
-    assert Wheel(project / "dist" / NAME).log.outcome == "succeeded"
+def test_it_always_builds_and_leaves_only_what_can_be_uploaded(tmp_path, monkeypatch):
+    outside = write_files(tmp_path, {"value.txt": "old"}) / "value.txt"
+    monkeypatch.chdir(
+        make_quick_project(tmp_path / "p", hook=f"files['demo/a.txt'] = open({str(outside)!r}, 'rb').read()")
+    )
+    assert command("build", "--sdist", "-o", "my out").out.splitlines()[1] == str(Path("my out", NAME))
+    outside.write_text("new")
+    write_files(Path("dist"), {f"{NAME}.log": "the log of an earlier build"})
+    assert main(["build", "--sdist"]) == 0
+    assert sorted(path.name for path in Path("dist").glob("[!.]*")) == [NAME, "demo-1.0.tar.gz"]
+    assert Wheel(Path("dist", NAME)).read_text("demo/a.txt") == "new"
+    assert Wheel(Path("dist", NAME)).log.outcome == "succeeded"
+    assert not Sdist("dist/demo-1.0.tar.gz").glob("my out/**")
+
+
+@pytest.mark.parametrize("logs", [None, "logs", "dist"])
+def test_the_log_of_an_earlier_build_does_not_pass_for_a_newer_wheels(tmp_path, logs):
+    make_quick_project(tmp_path / "p")
+    assert main(["build", "p", *(["--log-dir", logs] if logs else [])]) == 0
+    check = ["check", "dist", "--select", "log-build-failed", *(["--log", logs] if logs == "logs" else [])]
+    assert command(*check).status == 0
+    make_wheel(tmp_path / "dist")
+    result = command(*check)
+    assert result.status == 2
+    assert ("the log of another build" if logs == "logs" else "there is no build log") in result.err
 
 
 def test_a_failed_build_exits_1_with_its_cause_and_leaves_no_wheel(tmp_path, capsys):
@@ -43,14 +61,6 @@ def test_bad_input_exits_2(tmp_path, capsys, words, message):
     write_files(tmp_path, {"file": ""})
     assert main(["build", *words]) == 2
     assert message in capsys.readouterr().err
-
-
-def test_with_the_sdist_and_the_log_elsewhere_the_folder_can_be_uploaded(tmp_path):
-    make_quick_project(tmp_path / "p")
-    assert main(["build", "p"]) == 0
-    assert main(["build", "p", "--sdist", "--log-dir", "logs"]) == 0
-    assert sorted(path.name for path in (tmp_path / "dist").iterdir()) == [NAME, "demo-1.0.tar.gz"]
-    assert main(["check", "dist", "--log", "logs", "--select", "log-build-failed"]) == 0
 
 
 def test_a_build_without_an_sdist_cannot_keep_one(tmp_path, capsys):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import stat
@@ -11,6 +12,7 @@ from pathlib import Path
 from ..._backends import OUTPUT_FOLDERS
 from ..._wheel.litter import Litter, litter_of
 from ..forms import PROJECT_FILES
+from ..saved_logs import LOG_FOLDER
 
 # Whatever they are called: virtual environments, caches (pip's has no tag), the build folders of CMake and meson, and
 # the temporary folder of pytest-xdist.
@@ -44,14 +46,22 @@ def is_leftover_file(folder: Path, name: str) -> bool:
     path = folder / name
     if litter_of(name) & Litter.TOOL_STATE or re.fullmatch(_FILES, name) or takes_our_output(path):
         return True
-    if name.endswith(".whl"):
-        return _has(folder, f"{name}.log")  # from `wheelcheck build`
+    if name.endswith((".whl", ".tar.gz")):
+        return _is_product_of_a_build(folder, name)
     if name.endswith(".xml"):
         return b'<testsuite name="pytest"' in _start(path)  # from --junit-xml
     # Further down, such a file may be a package's data.
     if path.suffix in ("", ".log", ".out", ".txt") and _has(folder, *PROJECT_FILES, ".git"):
         return path.suffix == ".log" or bool(re.match(_REPORT, _start(path)))
     return False
+
+
+def _is_product_of_a_build(folder: Path, name: str) -> bool:
+    """Whether a wheel, or an sdist's wheel, has a build log here, as in the output folder of `wheelcheck build`."""
+    if name.endswith(".whl"):
+        return _has(folder, f"{name}.log", f"{LOG_FOLDER}/{name}.log")
+    release = glob.escape(name.removesuffix(".tar.gz"))
+    return any(folder.glob(f"{LOG_FOLDER}/{release}-*.whl.log"))
 
 
 def takes_our_output(path: Path) -> bool:
