@@ -1,68 +1,169 @@
-"""Masking secrets in text: the values of secret environment variables, and the credentials in URLs."""
+"""Masking secrets in text: the values of secret environment variables, and the credentials in URLs.
+
+A log is masked when it is stored and again when it is read, before anything parses or shortens it. So a harmless
+value must not be masked: a log in which "false" or the project's name is hidden would be misread.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 MASK = "****"
 
-_SECRET_NAME = r"(?i)TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(^|_)(PASS|PAT|AUTH|(API)?KEY)$"
+# These two patterns are searched for in a name's upper-case words, as in " API KEY PROD ".
+_SECRET_NAME = (
+    r"TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|WEBHOOK|CONNECTION ?STRING"
+    r"|(KEYS?|PASS|PWD)\d* | (AUTH|AUTHORIZATION|BEARER|COOKIE|CREDS|JWT|PAT|PW|SALT)\d* "
+)
+_HARMLESS_NAME = (
+    r"^ (OLD)?PWD $| (DIR|FILE|NAME|PATH|SOCK|TYPE|USERNAME) $"
+    r"|^( [A-Z]+)? (CACHE|CONFIG|PROJECT|PUBLIC) KEY |^ CIBW ENVIRONMENT PASS "
+)
+# A switch, a count or a short word occurs in any log. So do the stock passwords of test databases.
+_HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|changeme|password|postgres"
+
+# A value after the end of its name, as in `export API_TOKEN="..."`, `-DAPI_KEY=...` or `{'API_KEY': '...'}`. The
+# pattern starts with a word and not with the whole name, because that is many times faster to search for.
+_ASSIGNMENT = (
+    r"(?P<end_of_name>(?:TOKEN|SECRET|PASS|PWD|KEY|CREDENTIAL)[A-Z\d_]{0,40})"
+    r"""(?P<sign>=|["']: ?(?=["']))"""
+    r"""(?P<value>"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"']+)"""
+)
+_PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 # Given where a path is expected, a URL loses one of its slashes, and on Windows the other turns round. People also
 # leave '/', '#' and spaces unquoted in passwords, so the mask runs to the last '@'.
 _USER_AND_PASSWORD = (
     r"(?i)(\b(?:https?|ftps?|ssh|file):[/\\]{1,4})(?:[^/\\\s:]*:(?:\S*|(?!\d+\b)[^@\n]{0,100})@|[^/\\\s]+@)"
 )
-_QUERY = r"(?i)\bhttps?:[/\\][^\s'\"<>]+"
+_URL_AS_TYPED = r"(?i)\bhttps?:[/\\][^\s'\"<>]+"
+
+_BYTES_AT_ONCE = 2**20
+_LINES_AT_ONCE = 10_000
 
 
 class Scrubber:
     """Masks the values of secret variables, and the credentials in URLs.
 
-    The variables are those of this process, and those in `env`, which is the environment of a child process.
+    The variables are those of this process, and those in `env`, which is the environment of a child process. A log
+    from elsewhere may have others, and their values are masked where it shows them as NAME=value.
     """
 
     def __init__(self, env: Mapping[str, str] | None = None) -> None:
-        values = {*_secret_values(os.environ), *_secret_values(env or {})}
-        self._secrets = sorted(values, key=len, reverse=True)  # one secret may contain another
+        self._secrets = _secrets_of((*os.environ.items(), *(env or {}).items()))
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        return redact(text)
+        text = re.sub(_ASSIGNMENT, _masked_assignment, text)
+        if "://" in text:
+            text = re.sub(r"://[^/\s]+@", f"://{MASK}@", text)
+            text = re.sub(r"://[^\s'\"<>]+", _masked_query, text)
+        return text
+
+    def mask_lines(self, lines: list[str]) -> None:
+        """Mask lines in place. They have no line breaks."""
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            batch = slice(start, start + _LINES_AT_ONCE)
+            text = "\n".join(lines[batch])
+            masked = self(text)
+            if masked != text:
+                lines[batch] = masked.split("\n")
 
     def copy(self, source: Path, target: Path) -> None:
         """Copy a log with its secrets masked. Every other byte stays as it is."""
-        with source.open("rb") as lines, target.open("wb") as output:
-            for line in lines:
-                output.write(self(line.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape"))
-
-
-def _secret_values(env: Mapping[str, str]) -> Iterator[str]:
-    for name, value in env.items():
-        secrets = re.findall(r"://[^/\s:@]*:([^/\s]+)@", value)
-        if re.search(_SECRET_NAME, name) and not Path(value).is_absolute():
-            secrets += value.splitlines()
-        for secret in map(str.strip, secrets):
-            # Masking a switch such as 'false', or a test database's 'postgres', would only ruin the log.
-            if not re.fullmatch(r".{0,7}|[a-z]{8,10}", secret):
-                yield secret
+        with source.open("rb") as log, target.open("wb") as output:
+            while lines := log.readlines(_BYTES_AT_ONCE):
+                text = b"".join(lines).decode("utf-8", "surrogateescape")
+                output.write(self(text).encode("utf-8", "surrogateescape"))
 
 
 def redact(text: str) -> str:
-    """Mask the credentials of every well-formed URL in the text: its user part, and the values of its query."""
-    if "://" not in text:
-        return text
-    text = re.sub(r"(?<=://)[^/\s]+@", "****@", text)
-    return re.sub(r"://[^\s'\"<>]+", _masked_query, text)
+    """Mask the secrets in one message. For many lines, one `Scrubber` is faster."""
+    return Scrubber()(text)
 
 
 def without_secrets(text: str) -> str:
-    """As `redact`, for text that may quote what the user typed. It would sooner mask too much."""
-    return redact(re.sub(_QUERY, _masked_query, re.sub(_USER_AND_PASSWORD, r"\1****@", text)))
+    """Like `redact`, for text that may quote a malformed URL that the user typed. It would sooner mask too much."""
+    text = re.sub(_USER_AND_PASSWORD, rf"\1{MASK}@", redact(text))
+    return re.sub(_URL_AS_TYPED, _masked_query, text)
+
+
+@lru_cache(maxsize=4)
+def _secrets_of(variables: Iterable[tuple[str, str]]) -> list[str]:
+    """Return the strings to mask. The longest is first, since one secret may contain another."""
+    secrets: set[str] = set()
+    for name, value in variables:
+        for candidate in _candidates_in(name, value):
+            if _is_worth_masking(candidate):
+                secrets.update(filter(_is_worth_masking, _spellings_of(candidate)))
+    return sorted(secrets, key=len, reverse=True)
+
+
+def _candidates_in(name: str, value: str) -> Iterator[str]:
+    """Yield the parts of a variable that are secret. Any variable may hold a URL, or settings as CMAKE_ARGS does."""
+    if _is_secret_name(name):
+        for line in value.splitlines():
+            yield line.strip()
+    yield from re.findall(_PASSWORD_IN_URL, value)
+    for assignment in re.finditer(_ASSIGNMENT, value):
+        if _is_secret_name(_name_in(assignment)):
+            yield assignment["value"].strip("\"'")
+
+
+def _spellings_of(secret: str) -> set[str]:
+    """Return the secret as it is, and as tools print it: in a string literal, in a URL, or without its scheme."""
+    from urllib.parse import quote, unquote
+
+    spellings = {secret, repr(secret)[1:-1], quote(secret, safe="", errors="replace")}
+    spellings.add(secret.replace("\\", "\\\\").replace('"', '\\"'))
+    spellings.add(re.sub(r"(?i)^(basic|bearer|token) +", "", secret))
+    if unquote(secret).isprintable():
+        spellings.add(unquote(secret))
+    return spellings
+
+
+def _is_secret_name(name: str) -> bool:
+    words = re.sub(r"[^A-Z\d]+", " ", f" {name.upper()} ")
+    return bool(re.search(_SECRET_NAME, words)) and not re.search(_HARMLESS_NAME, words)
+
+
+def _is_worth_masking(value: str) -> bool:
+    return not re.fullmatch(_HARMLESS_VALUE, value) and not _is_path(value)
+
+
+def _is_path(value: str) -> bool:
+    """Whether the value names a place on this machine, such as a key's file or the project's folder.
+
+    A secret in base64 may start with a slash too, so the disk decides.
+    """
+    try:
+        path = Path(value)
+        if path.is_absolute() and len(path.parts) > 2:
+            return Path(*path.parts[:2]).is_dir()
+        return path.exists() or value in Path.cwd().parts
+    except (OSError, ValueError):  # it is too long for a path, or has characters that no path has
+        return False
+
+
+def _name_in(assignment: re.Match[str]) -> str:
+    end = assignment.end("end_of_name")
+    before = assignment.string[max(0, end - 100) : end]
+    return re.split(r"\W", before)[-1]
+
+
+def _masked_assignment(assignment: re.Match[str]) -> str:
+    value = assignment["value"].strip("\"'")
+    is_reference = value.startswith(("$", "%", MASK))  # as in a script's TOKEN=$OTHER
+    if is_reference or re.fullmatch(_HARMLESS_VALUE, value) or not _is_secret_name(_name_in(assignment)):
+        return assignment[0]
+    return assignment["end_of_name"] + assignment["sign"] + assignment["value"].replace(value, MASK)
 
 
 def _masked_query(url: re.Match[str]) -> str:
-    return re.sub(r"([?&][\w.-]+=)[^&#]+", r"\1****", url[0])
+    if "=" not in url[0]:
+        return url[0]
+    return re.sub(r"([?&][\w.-]+=)[^&#]+", rf"\1{MASK}", url[0])

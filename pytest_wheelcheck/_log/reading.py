@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from .._errors import WheelcheckError, hide_expected
+from .._secrets import Scrubber
 from .._text import listing, printable
 from . import describe
 from .facts import Diagnostic, LogFacts, LoggedBuild, Outcome
@@ -35,9 +36,10 @@ class LogSource:
     def rows(self) -> Rows:
         from .parse import clean_rows  # a run that reads no log loads neither the decoder nor the readers
 
-        if isinstance(self.content, str):
-            return clean_rows(self.content)
-        return clean_rows(log_bytes(self.content, self.name))
+        content = self.content if isinstance(self.content, str) else log_bytes(self.content, self.name)
+        rows = clean_rows(content)
+        Scrubber().mask_lines(rows.lines)  # before any message can quote a line, or cut one inside a secret
+        return rows
 
     @property
     def lines(self) -> list[str]:

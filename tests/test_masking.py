@@ -1,0 +1,71 @@
+"""Secrets are masked in what is stored and shown, and harmless values are not."""
+
+from urllib.parse import quote
+
+import pytest
+
+from pytest_wheelcheck import BuildLog
+from pytest_wheelcheck._secrets import Scrubber
+from support.verdicts import command
+from support.wheels import make_wheel
+
+VALUE = "madeUp-0123456789"
+LOG = """\
+* Building wheel...
+running bdist_wheel
+a.c:2:3: warning: {} [-Wcpp]
+Successfully built demo-1.0-py3-none-any.whl
+"""
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["API_KEY_PROD", "MYSQL_PWD", "PGPASSWORD", "npm_config__authToken", "GH_PAT", "DB_PASS_2", "SLACK_WEBHOOK_URL"],
+)
+def test_the_names_of_secret_variables(name):
+    assert Scrubber({name: VALUE})(f"using {VALUE}.") == "using ****."
+
+
+@pytest.mark.parametrize("value", ["/madeUp01234/56789abc+A", "hunterdog", "pa ss'wo\\rd/1"])
+def test_a_value_is_masked_however_it_is_spelt(value):
+    scrub = Scrubber({"MY_SECRET": value})
+    assert scrub(f"{value} {quote(value, safe='')} {repr(value)[1:-1]}") == "**** **** ****"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PWD", "/nowhere/project"),
+        ("TOKENIZERS_PARALLELISM", "sequential"),
+        ("USE_TOKEN", "false"),
+        ("DB_PASSWORD", "postgres"),
+        ("KEY_FILE", "keys/deploy.pem"),
+        ("GIT_AUTHOR_EMAIL", "someone@example.org"),
+    ],
+)
+def test_a_harmless_value_is_left(name, value):
+    assert Scrubber({name: value})(value) == value
+
+
+def test_a_path_to_a_key_is_left(tmp_path):
+    assert Scrubber({"SIGNING_KEY": str(tmp_path)})(f"in {tmp_path}/a.c") == f"in {tmp_path}/a.c"
+
+
+@pytest.mark.parametrize("line", ["+ export API_TOKEN={}", 'cmake -DAPI_KEY="{}" .', "env = {{'DB_PASSWORD': '{}'}}"])
+def test_a_variable_of_another_machine_is_masked_beside_its_name(line):
+    assert BuildLog.from_text(line.format(VALUE)).text == line.format("****")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_log_from_elsewhere_is_masked_in_every_format(tmp_path, monkeypatch, encoding):
+    monkeypatch.setenv("DEPLOY_TOKEN", VALUE)
+    monkeypatch.chdir(tmp_path)
+    log = tmp_path / "build.log"
+    log.write_text(LOG.format(f"using {VALUE[:9]}\x1b[0m{VALUE[9:]}"), encoding)
+    wheel = make_wheel(tmp_path / "dist")
+    runs = [("check", wheel, "--log", log, "--format", form) for form in ("text", "json", "github", "markdown")]
+    runs += [("log", log, "--format", form) for form in ("text", "json")]
+    for arguments in runs:
+        done = command(*arguments)
+        assert "using" in done.out
+        assert "madeUp" not in done.out + done.err
