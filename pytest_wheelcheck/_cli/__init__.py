@@ -10,6 +10,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn, TextIO
@@ -17,6 +18,7 @@ from typing import NoReturn, TextIO
 from .._engine.request import IS_EMPTY
 from .._errors import BuildFailed, WheelcheckError
 from .._secrets import without_secrets
+from .._signals import Terminated, termination_as_interrupt
 from .._text import printable
 from .status import COULD_NOT_CHECK, FOUND, INTERRUPTED
 
@@ -47,7 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     try:
-        return _run(words)
+        with termination_as_interrupt():
+            return _run(words)
     except OSError as error:
         if not _is_closed_pipe(error):
             raise
@@ -72,9 +75,10 @@ def _run(words: Sequence[str]) -> int:
         message = "\n".join(map(printable, without_secrets(str(error)).split("\n")))
         print(f"wheelcheck: error: {message}", file=sys.stderr)
         return FOUND if isinstance(error, BuildFailed) else COULD_NOT_CHECK
-    except KeyboardInterrupt:
-        print("wheelcheck: interrupted", file=sys.stderr)
-        return INTERRUPTED
+    except KeyboardInterrupt as interrupt:
+        with suppress(OSError):  # after SIGHUP there is no terminal
+            print("wheelcheck: interrupted", file=sys.stderr)
+        return interrupt.status if isinstance(interrupt, Terminated) else INTERRUPTED
 
 
 def _reconfigure(streams: Sequence[TextIO], encoding: str | None) -> None:

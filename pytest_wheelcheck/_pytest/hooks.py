@@ -10,6 +10,7 @@ import pytest
 
 from .._api.errors import BuildError
 from .._errors import WheelcheckError, hide_expected
+from .._signals import termination_as_interrupt
 from . import marker, usage
 from .items import AddChecks, Check
 from .options import refuse_empty_values
@@ -39,6 +40,14 @@ class Hooks:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         # For a run that a fixture has started. Any earlier, pytest would show the exit as an error of each test file.
         refuse_empty_values(session.config)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        # The project's other tests may be about signals, so they keep the handlers that they would have without us.
+        if not _is_wheel_test(item):
+            return (yield)
+        with termination_as_interrupt():
+            return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:

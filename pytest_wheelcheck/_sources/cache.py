@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import WheelcheckError, hide_expected
+from .._signals import termination_as_interrupt, uninterrupted
 from .._text import printable
 
 __tracebackhide__ = hide_expected
@@ -162,11 +163,13 @@ def remove(folder: Path) -> None:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A temporary folder. Not in the cache, which may lie in a project whose files a backend would find above it."""
-    folder = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
-    try:
-        yield folder
-    finally:
-        remove(folder)
+    with termination_as_interrupt():  # the folder may get a copy of the checkout, with its secrets
+        folder = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
+        try:
+            yield folder
+        finally:
+            with uninterrupted():
+                remove(folder)
 
 
 def _hashes(folder: Path) -> dict[str, str]:

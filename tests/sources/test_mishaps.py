@@ -78,13 +78,26 @@ def test_a_timeout_ends_the_whole_process_tree(tmp_path, held, build, monkeypatc
     assert until(lambda: all(map(is_gone, builds(tmp_path)[0])))
 
 
-def test_ctrl_c_ends_the_build_and_leaves_nothing(tmp_path, held, cache_folder):
-    run = start(held, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
+def test_a_signal_ends_the_build_and_leaves_nothing(tmp_path, held, cache_folder, name, status):
+    number = getattr(signal, name)
+    run = start(held, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     [pids] = until(lambda: builds(tmp_path))
-    run.send_signal(signal.SIGINT)
+    run.send_signal(number)
     assert run.communicate()[1].endswith("wheelcheck: interrupted\n")
+    assert run.returncode == status
     assert until(lambda: all(map(is_gone, pids)))
     assert not any(path.is_dir() for folder in (cache_folder, tmp_path / "tmp") for path in folder.iterdir())
+
+
+def test_sigterm_leaves_no_copy_under_pytest_either(tmp_path, held):
+    command = [sys.executable, "-m", "pytest", "--wheelcheck"]
+    run = subprocess.Popen(command, cwd=held, stdout=subprocess.PIPE, encoding="utf-8")
+    until(lambda: builds(tmp_path))
+    run.terminate()
+    assert "SIGTERM" in run.communicate()[0]
+    assert run.returncode == pytest.ExitCode.INTERRUPTED
+    assert list((tmp_path / "tmp").glob("wheelcheck-*")) == []
 
 
 def test_a_killed_run_frees_its_lock_and_takes_its_build_with_it(tmp_path, held):
