@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 
 from .. import _globs
+from .._analysis.code.program import program_of
 from .._checks import expectations
 from .._checks.hints import advised
 from .._checks.matchers import release
@@ -50,7 +51,7 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
     evidence = subject.evidence(needs, others)
     passes = Passes(evidence, subject.settings)
     verdict = _judge(evidence, selection._replace(rules=rules), subject.settings, passes)
-    if not evidence.wheel.has_shown_damage:
+    if not (evidence.wheel.has_shown_damage or program_of(evidence.wheel).ran_out_of_resources):
         passes.add(rule for rule in rules if Outcome(rule.name) in verdict.outcomes)
     skips = (Outcome(rule.name, not_checked="this wheel is built only to check the sdist") for rule in not_uploaded)
     return verdict._replace(outcomes=(*verdict.outcomes, *skips))

@@ -41,8 +41,13 @@ ODD = {
 
 
 @pytest.mark.parametrize("code", ODD.values(), ids=list(ODD))
-def test_odd_code_hides_no_fault(tmp_path, code):
-    assert fired(tmp_path, code + FAULTS) == sorted(RULES)
+def test_odd_code_hides_no_fault_of_another_module(tmp_path, code):
+    assert fired(tmp_path, FAULTS + b"import demo.odd", {"demo/odd.py": code}) == sorted(RULES)
+
+
+@pytest.mark.parametrize("name", ["latin-1", "warns", "circular"])
+def test_odd_code_that_compiles_is_read_to_its_end(tmp_path, name):
+    assert fired(tmp_path, ODD[name] + FAULTS) == sorted(RULES)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)

@@ -1,3 +1,6 @@
+import ast
+import sys
+
 import pytest
 
 from pytest_wheelcheck import Wheel
@@ -58,8 +61,18 @@ NEEDS = [
 ]
 
 
+def parses(code):
+    try:
+        ast.parse(code)
+    except SyntaxError:
+        return False
+    return True
+
+
 @pytest.mark.parametrize(("minor", "code"), NEEDS)
 def test_code_needs_exactly_its_python(tmp_path, minor, code):
+    if minor > sys.version_info.minor and not parses(code):
+        pytest.skip("the running Python is too old for this syntax")
     [finding] = findings(wheel(tmp_path, code, f">=3.{minor - 1}"), FLOOR)
     assert finding.severity == "warning"
     assert f"admits Python 3.{minor - 1}, but demo/__init__.py:" in finding.message

@@ -1,3 +1,5 @@
+import ast
+import random
 import sys
 
 import pytest
@@ -6,6 +8,7 @@ from pytest_wheelcheck import Wheel
 from support.verdicts import command, refuses
 from support.wheels import findings, make_wheel
 
+RUNNING, NEXT = f"3.{sys.version_info.minor}", f"3.{sys.version_info.minor + 1}"
 CONFLICT = f"{'<' * 7} ours\nRATE = 1\n{'=' * 7}\nRATE = 2\n{'>' * 7} theirs\n"
 FAULTS = {
     "conflict": (CONFLICT.encode(), 1),
@@ -13,6 +16,8 @@ FAULTS = {
     "indentation": (b"if x:\n    a = 1\n  b = 2\n", 3),
     "open bracket": (b"a = 1\nb = (\nc = 2\n", 2),
     "typo": (b"def f(a)\n    pass\n", 1),
+    "typo beside a star": (b"def f(a, *rest)\n    pass\n", 1),
+    "typo beside an f-string": (b"a = f'hi' b\n", 1),
     "utf-16": ("a = 1\n".encode("utf-16"), 1),
     "undeclared latin-1": (b"\n\n\nNAME = 'caf\xe9'\n", 4),
     "late future": (b"import os\nfrom __future__ import annotations\n", 2),
@@ -28,7 +33,7 @@ def wheel(folder, init, python=">=3.10", files=None):
 def test_a_fault_is_one_error_with_its_line(tmp_path, code, line):
     [finding] = Wheel(wheel(tmp_path, code)).check()
     assert (finding.rule, finding.severity) == ("syntax-error", "error")
-    assert f"demo/__init__.py:{line} does not compile, so `import demo` fails" in finding.message
+    assert f"demo/__init__.py:{line} does not compile on Python {RUNNING}, so `import demo` fails" in finding.message
 
 
 @pytest.mark.parametrize(
@@ -47,11 +52,11 @@ def test_the_level_goes_by_who_runs_the_file(tmp_path, path, levels):
         b"\xef\xbb\xbfa = 1\r\nb = 2\r",
         b"\n\n\na = 1  # caf\xe9\n",
         b"a = '\\d' is 1\n",
-        b"type Row[T] = list[T]\nclass Box[T]:\n    async def get[U](self, a: U): ...\nlazy import os\n",
+        b"# caf\xe9\na = 1\n",
     ],
 )
 def test_what_some_python_compiles_is_read_in_silence(tmp_path, code, capfd):
-    assert list(Wheel(wheel(tmp_path, code, ">=3.15")).check()) == []
+    assert list(Wheel(wheel(tmp_path, code)).check()) == []
     assert capfd.readouterr() == ("", "")
 
 
@@ -64,27 +69,56 @@ def test_a_file_for_python_2_alone_may_be_in_its_syntax(tmp_path):
     ("code", "python"),
     [
         ("a = b ?? c", ">=3.30"),
-        ("a = " + "(" * 5_000 + ")" * 5_000, ">=3.10"),
         ("# coding: homemade\na = 1", ">=3.10"),
         ("a = 1\n" * 2**21, ">=3.10"),
     ],
-    ids=["future", "deep", "codec", "huge"],
+    ids=["future", "codec", "huge"],
 )
 def test_what_cannot_be_judged_is_named_as_unread(tmp_path, code, python):
     status, out, _ = command("check", wheel(tmp_path, code, python))
     assert status == 0
-    assert "note [module-unread] not read in full: demo/__init__.py" in out
+    assert "note [module-unread] could not be read: demo/__init__.py" in out
 
 
-def test_the_lines_around_an_unread_one_keep_their_guards(tmp_path):
-    code = "try:\n    a = b ?? c\n    import demo.spare\nexcept ImportError:\n    pass\nimport demo.gone\n"
-    [finding] = findings(wheel(tmp_path, code, ">=3.30"), "missing-module")
-    assert finding.message.startswith("demo.gone is not in the wheel, but demo/__init__.py:6")
+@pytest.mark.parametrize("rule", ["syntax-error", "missing-module", "missing-data-file", "python-floor-too-low"])
+def test_a_wheel_for_a_newer_python_is_not_passed_unread(tmp_path, rule):
+    path = wheel(tmp_path, "eager import demo.gone", f">={NEXT}")
+    reason = f"demo/__init__.py could not be read; run the check on Python {NEXT} or later"
+    assert reason in refuses(findings, path, rule)
 
 
-def test_an_unread_import_is_not_passed(tmp_path):
-    path = wheel(tmp_path, "eager import demo.gone", ">=3.30")
-    assert "demo/__init__.py that could not be read" in refuses(findings, path, "missing-module")
+def test_the_modules_beside_an_unread_one_are_still_judged(tmp_path):
+    path = wheel(tmp_path, "import demo.gone", f">={NEXT}", {"demo/new.py": "a = b ?? c"})
+    assert sorted(each.rule for each in Wheel(path).check()) == ["missing-module", "module-unread"]
+
+
+@pytest.mark.parametrize(
+    ("init", "found"),
+    [
+        (f"if sys.version_info >= (3, {sys.version_info.minor + 1}):\n    from . import new", "module-unread note"),
+        ("try:\n    from . import new\nexcept SyntaxError:\n    pass", "syntax-error note"),
+        ("from . import new", "syntax-error error"),
+    ],
+)
+def test_newer_syntax_is_a_fault_only_where_an_older_python_meets_it(tmp_path, init, found):
+    [finding] = Wheel(wheel(tmp_path, f"import sys\n{init}", files={"demo/new.py": "a = b ?? c"})).check()
+    assert f"{finding.rule} {finding.severity}" == found
+
+
+def test_no_cache_remembers_a_lack_of_memory(tmp_path, monkeypatch):
+    def exhausted(*arguments, **options):
+        raise MemoryError
+
+    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
+    files = {
+        "demo/big.bin": random.Random(0).randbytes(2**20),  # so that passes are cached too
+        "{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo:main\n",
+    }
+    path = wheel(tmp_path, "import demo.gone", files=files)
+    with monkeypatch.context() as patch:
+        patch.setattr(ast, "parse", exhausted)
+        assert "there is not enough memory to parse it" in command("check", path).out
+    assert sorted(each.rule for each in Wheel(path).check()) == ["entry-point-target-missing", "missing-module"]
 
 
 def test_a_newer_f_string_is_no_fault_on_any_python(tmp_path):

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from ..._wheel.wheelfile import WheelFile
-from ..code.parsing.source import parse
+from ..code.program import program_of
 
 
 def tree_of(wheel: WheelFile, path: str, *words: bytes) -> ast.Module | None:
@@ -17,7 +17,7 @@ def tree_of(wheel: WheelFile, path: str, *words: bytes) -> ast.Module | None:
     source = wheel.archive.read(wheel.layout.site[path])
     if not any(word in source for word in words):
         return ast.Module([], [])
-    parsed = parse(source)
+    parsed = program_of(wheel).parse(source)
     return None if parsed.unread else parsed.tree
 
 

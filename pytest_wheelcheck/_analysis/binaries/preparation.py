@@ -13,7 +13,6 @@ from ..._wheel.layout import module_name
 from ..._wheel.paths import Kind, kinds_of
 from ..code.imports.statements import lineage
 from ..code.parsing.conditions import last_name
-from ..code.parsing.source import parse
 from ..code.program import Program
 from .loader import Placed
 from .placement import base_name
@@ -49,14 +48,17 @@ class _Helper(NamedTuple):
     folder: str
     means: frozenset[Means]
     parts: frozenset[str]
+    is_unread: bool = False  # It could not be parsed, so it may name anything.
 
     def names_file(self, library: Placed) -> bool:
         """Code often adds the prefix and the suffix for each system, so `cog` names libcog.so.1."""
         stems = {_stem(base_name(library.path)), _stem(base_name(library.image.own_name))} - {""}
-        return any(_stem(part) in stems for part in self.parts)
+        return self.is_unread or any(_stem(part) in stems for part in self.parts)
 
     def names_folder(self, library: Placed) -> bool:
         """A folder beside the package is often named as `__name__ + ".libs"`."""
+        if self.is_unread:
+            return True
         name = base_name(library.folder).lower()
         return library.folder.endswith(f"/{self.folder}") or bool({name, f".{name.rpartition('.')[2]}"} & self.parts)
 
@@ -148,7 +150,7 @@ class Preparation:
         mentioned = {word for word in _MEANS if word.encode() in source}
         if not mentioned:
             return None
-        parsed = parse(source)
+        parsed = self._program.parse(source)
         words, texts = _words_and_texts(parsed.tree)
         # What could not be parsed may do all that it mentions.
         means = {_MEANS[word] for word in mentioned if parsed.unread or word in words or word in texts}
@@ -159,7 +161,7 @@ class Preparation:
         if words & _LISTING_WORDS:
             means.add(Means.LIST_FOLDER)
         parts = frozenset(part for text in texts for part in text.lower().replace("\\", "/").split("/"))
-        return _Helper(site_path.rpartition("/")[0], frozenset(means), parts)
+        return _Helper(site_path.rpartition("/")[0], frozenset(means), parts, parsed.unread is not None)
 
 
 def _words_and_texts(tree: ast.Module) -> tuple[set[str], set[str]]:

@@ -14,7 +14,7 @@ from ..._wheel.wheelfile import WheelFile
 from .imports import projects
 from .imports.statements import Import, absolute, lineage
 from .parsing.guards import Guard
-from .parsing.recovery import Unread
+from .parsing.source import Parsed, Unread, parse
 from .python_versions import pythons
 from .python_versions.pythons import Pythons
 from .store import SummaryStore
@@ -68,6 +68,8 @@ class Program:
     def __init__(self, wheel: WheelFile) -> None:
         self.wheel = wheel
         self.layout = wheel.layout
+        # Whether a module went unread for want of memory or stack, so that another run may find more.
+        self.ran_out_of_resources = False
         self._summaries: dict[str, ModuleSummary] = {}
         self._imports: dict[str, list[Import]] = {}
         self._steps: dict[str, list[ImportStep]] = {}
@@ -152,6 +154,12 @@ class Program:
         if name not in self._summaries:
             self._summaries[name] = self._summary_of(self.modules[name].path)
         return self._summaries[name]
+
+    def parse(self, source: bytes) -> Parsed:
+        """Parse a module of this wheel afresh, for an analysis that needs more than its summary."""
+        parsed = parse(source)
+        self.ran_out_of_resources |= parsed.unread is not None and parsed.unread.cause == "resources"
+        return parsed
 
     def imports(self, name: str) -> list[Import]:
         """The imports of one of `modules`, with absolute names."""
@@ -292,7 +300,9 @@ class Program:
         """`digest` is from the pass over the contents, which uses RECORD's algorithm, however weak."""
         archive = self.wheel.archive
         if self._is_too_large(path):
-            return ModuleSummary(unread=(Unread(0, "it is too large"),))
+            return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))
         if len(digest) < _SHA256_SIZE:
             digest = hashlib.sha256(archive.read(path)).digest()
-        return self._store.get(digest.hex(), lambda: archive.read(path))
+        summary = self._store.get(digest.hex(), lambda: archive.read(path))
+        self.ran_out_of_resources |= not summary.may_be_cached
+        return summary

@@ -68,7 +68,8 @@ class SummaryStore:
         self._has_changed = False
         others = islice(self._stored.items(), max(_OTHERS_KEPT * len(self._used), _FEWEST_OTHERS))
         with suppress(OSError, RecursionError, WheelcheckError), cache.staging() as folder:
-            stored = {digest: serialization.dump(summary) for digest, summary in self._used.items()} | dict(others)
+            stored = {digest: serialization.dump(each) for digest, each in self._used.items() if each.may_be_cached}
+            stored.update(others)
             (folder / _FILE).write_text(json.dumps(stored, separators=(",", ":")), encoding="ascii")
             replaced, self._entry = self._entry, cache.publish(folder, self._key)
             if replaced:

@@ -9,8 +9,7 @@ from .data_files.statements import outline_of
 from .imports.statements import Import, imports_of, references_of
 from .parsing.guards import Guards
 from .parsing.names import Namespace, namespace_of
-from .parsing.recovery import Unread
-from .parsing.source import Parsed, misplaced_statements, parse
+from .parsing.source import Parsed, Unread, misplaced_statement, out_of_resources, parse
 from .parsing.statement_filter import TextSearch
 from .python_versions import library_use, syntax
 from .python_versions.type_use import TypeUse
@@ -18,9 +17,9 @@ from .python_versions.version_requirement import VersionNeed, first_of_each, wit
 
 
 class ModuleSummary(NamedTuple):
-    """It follows from the module's bytes alone, since it is cached by their hash: no name or path goes into it.
+    """A summary follows from the module's bytes alone, since it is cached by their hash: no path goes into it.
 
-    A field may be of any type that `plain` can store.
+    A field may be of any type that `serialization` can store.
     """
 
     imports: tuple[Import, ...] = ()
@@ -28,22 +27,28 @@ class ModuleSummary(NamedTuple):
     needs: tuple[VersionNeed, ...] = ()
     tests_python: bool = False
     references: tuple[Import, ...] = ()
-    unread: tuple[Unread, ...] = ()
+    unread: Unread | None = None
     # The files that the module uses.
     files: FileCode = FileCode()
+
+    @property
+    def may_be_cached(self) -> bool:
+        """A failure for want of memory or stack tells of this process, and not of the module."""
+        return self.unread is None or self.unread.cause != "resources"
 
 
 def summarise(source: bytes) -> ModuleSummary:
     try:
-        return _summary_of(parse(source))
-    except RecursionError:
-        return ModuleSummary(unread=(Unread(0, "it is nested too deeply"),))
+        parsed = parse(source)
+        return ModuleSummary(unread=parsed.unread) if parsed.unread else _summary_of(parsed)
+    except (MemoryError, RecursionError) as error:
+        return ModuleSummary(unread=out_of_resources(error))
 
 
 def _summary_of(parsed: Parsed) -> ModuleSummary:
     guards = Guards(parsed.tree)
     search = TextSearch(parsed.text, guards)
-    syntax_needs = [*parsed.needs, *syntax.needs_of(search)]
+    syntax_needs = list(syntax.needs_of(search))
     imports = tuple(imports_of(search, {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}))
     namespace = namespace_of(search)
     origins = library_use.sure_origins(guards)
@@ -59,6 +64,6 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         needs=first_of_each(with_documentation(needs, guards)),
         tests_python=guards.tests_python,
         references=tuple(references_of(search)),
-        unread=parsed.unread or tuple(misplaced_statements(parsed.tree, guards)),
+        unread=misplaced_statement(parsed.tree, guards),
         files=outline_of(parsed.tree, search.text, guards),
     )

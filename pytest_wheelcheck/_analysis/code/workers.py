@@ -62,7 +62,9 @@ def _work(wheel: Path, share: Path) -> None:
     with share.with_suffix(".out").open("w", encoding="ascii") as lines:
         for path in json.loads(share.read_bytes()):
             source = archive.read(path)
-            print(json.dumps([hashlib.sha256(source).hexdigest(), serialization.dump(summarise(source))]), file=lines)
+            summary = summarise(source)
+            if summary.may_be_cached:
+                print(json.dumps([hashlib.sha256(source).hexdigest(), serialization.dump(summary)]), file=lines)
 
 
 if __name__ == "__main__":

@@ -13,12 +13,12 @@ from ..._analysis.code.imports.projects import telling_part, usual_project
 from ..._analysis.code.imports.requirements import Requirements
 from ..._analysis.code.program import Program, program_of
 from ..._analysis.code.python_versions.pythons import versions_text
-from ..._analysis.code.python_versions.versions import unread_modules
 from ..._finding import Clues, Location, Severity
 from ..._mending.goal import Goal, ship_module
 from ..._text import listing
 from ..._wheel.metadata import EntryPoint
-from ..rule import Evidence, Inconclusive, Problem, rule
+from ..rule import Evidence, Problem, rule
+from ..unread_code import require_all_code_read
 from .metadata import entry_fault
 
 
@@ -89,7 +89,7 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             subjects=(use.name,),
             clues=Clues(absent=(use.name.replace(".", "/"),), locations=(Location(use.path, use.line),)),
         )
-    _require_all_imports_read(program)
+    require_all_code_read(program)
 
 
 def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
@@ -126,7 +126,7 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
             subjects=tuple(each.name for each in optional),
             clues=Clues(locations=tuple(Location(each.path, each.line) for each in optional)),
         )
-    _require_all_imports_read(program)
+    require_all_code_read(program)
 
 
 def _undeclared(program: Program, found: Undeclared) -> Problem:
@@ -155,12 +155,6 @@ def _undeclared(program: Program, found: Undeclared) -> Problem:
         subjects=(found.name,),
         clues=Clues(locations=(Location(found.path, found.line),)),
     )
-
-
-def _require_all_imports_read(program: Program) -> None:
-    unread = (each for each in unread_modules(program) if not each.is_broken)
-    if paths := [each.module.path for each in unread if any(part.may_have("import") for part in each.parts)]:
-        raise Inconclusive(f"there may be imports in the parts of {listing(sorted(paths), 3)} that could not be read")
 
 
 @rule(

@@ -7,17 +7,16 @@ from collections.abc import Iterator
 
 from ..._analysis.code.data_files.missing_files import Need, missing_files, read_from_working_folder
 from ..._analysis.code.data_files.programs import is_for_the_installer, stuck_commands, stuck_programs
-from ..._analysis.code.data_files.relevance import ORIGINS
 from ..._analysis.code.data_files.search import search
 from ..._analysis.code.data_files.shipped import suffix_of
 from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
-from ..._analysis.code.program import Program, program_of
-from ..._analysis.code.python_versions.versions import unread_modules
+from ..._analysis.code.program import program_of
 from ..._finding import Clues, Location
 from ..._mending.goal import Goal, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Inconclusive, Problem, about, rule
+from ..rule import Evidence, Problem, about, rule
+from ..unread_code import require_all_code_read
 
 _USE_RESOURCES = "and find it with importlib.resources"
 
@@ -47,14 +46,7 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
             subjects=(need.pattern,),
             clues=Clues(locations=(Location(need.path, need.line),)),
         )
-    _require_all_paths_read(program)
-
-
-def _require_all_paths_read(program: Program) -> None:
-    unread = (each for each in unread_modules(program) if not each.is_broken)
-    paths = [each.module.path for each in unread if any(any(map(part.may_have, ORIGINS)) for part in each.parts)]
-    if paths:
-        raise Inconclusive(f"there may be paths in the parts of {listing(sorted(paths), 3)} that could not be read")
+    require_all_code_read(program)
 
 
 def _cause(gap: str, need: Need) -> tuple[str, str]:

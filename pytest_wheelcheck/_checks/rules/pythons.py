@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from ..._analysis.code.imports.usage import Exposure, Route
 from ..._analysis.code.program import program_of
 from ..._analysis.code.python_versions.pythons import versions_text
-from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs, unread_modules
+from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs
+from ..._analysis.code.unread import RUNNING, unread_modules
 from ..._finding import Clues, Location, Severity
 from ..._text import shortened
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, rule
+from ..unread_code import advice_on_python, require_all_code_read
 
 _MOST_DETAILS = 8
 
@@ -20,35 +22,48 @@ _MOST_DETAILS = 8
 @rule(
     "syntax-error",
     "error",
-    summary="A module has a fault that no Python 3 compiles. A warning if importing the package does not reach it, "
-    "and a note if nothing public does. Tests and templates are left alone.",
-    cause="A merge was left unfinished, the file is for Python 2 or in the wrong encoding, or no test imports it.",
-    fix="mend the file, or leave it out of the wheel; `python -m compileall` finds such faults",
+    summary="A module does not compile on a Python that the wheel admits. A warning if importing the package does not "
+    "reach it, and a note if nothing public does. Tests and templates are left alone.",
+    cause="A merge was left unfinished, the file is for Python 2 or in the wrong encoding, or its syntax is newer than "
+    "`requires-python` allows.",
+    fix="correct the file, or leave it out of the wheel; if it is for a newer Python, raise `requires-python`",
 )
 def syntax_error(evidence: Evidence) -> Iterator[Problem]:
-    for module, parts, is_broken, route in unread_modules(program_of(evidence.wheel)):
-        if is_broken:
-            message = f"{module.path}:{parts[0].line} does not compile{_consequence(route)}: {parts[0].reason}"
-            severity: Severity = "note" if route.exposure == Exposure.HARDLY else "warning"
-            if route.exposure >= Exposure.SCRIPT:
-                severity = "error"
-            clues = Clues(locations=(Location(module.path, parts[0].line),))
-            yield Problem(message, (module.path,), severity=severity, clues=clues)
+    program = program_of(evidence.wheel)
+    for module, unread, route, is_broken in unread_modules(program):
+        if not is_broken:
+            continue
+        place = Location(module.path, unread.line)
+        message = f"{place} does not compile on Python {_text(RUNNING)}{_consequence(route)}: {unread.reason}"
+        severity: Severity = "note" if route.exposure == Exposure.HARDLY else "warning"
+        if route.exposure >= Exposure.SCRIPT:
+            severity = "error"
+        yield Problem(message, (module.path,), severity=severity, clues=Clues(locations=(place,)))
+    require_all_code_read(program)
 
 
 @rule(
     "module-unread",
     "note",
-    summary="A part of a module could not be parsed, so the rules that read code have not seen it.",
-    cause="The syntax is newer than the Python that runs the check, or the module is beyond the parser's limits.",
-    fix="run the check on the newest Python that the wheel is for",
+    summary="A module could not be parsed, so the rules that read code have not seen it, and are listed as skipped.",
+    cause="The wheel is for a newer Python than the one that runs the check, or the module is beyond our limits.",
+    fix="`--run` checks such a module by importing it",
 )
 def module_unread(evidence: Evidence) -> Iterator[Problem]:
-    unread = [each for each in unread_modules(program_of(evidence.wheel)) if not each.is_broken]
-    if unread:
-        details = [f"{module.path}:{parts[0].line or 1}: {parts[0].reason}" for module, parts, _, _ in unread]
-        paths = tuple(sorted(each.module.path for each in unread))
-        yield Problem("not read in full", paths, listed=True, details=tuple(shortened(sorted(details), _MOST_DETAILS)))
+    program = program_of(evidence.wheel)
+    unread = [each for each in unread_modules(program) if not each.is_broken]
+    if not unread:
+        return
+    reasons = {Location(each.module.path, each.unread.line): each.unread.reason for each in unread}
+    places = sorted(reasons)
+    yield Problem(
+        "could not be read",
+        tuple(place.file for place in places),
+        advice_on_python(program),
+        listed=True,
+        details=tuple(shortened([f"{place}: {reasons[place]}" for place in places], _MOST_DETAILS)),
+        clues=Clues(locations=tuple(places)),
+    )
 
 
 @rule(
@@ -61,10 +76,13 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
     fix="raise `requires-python` in [project], or write the code for the oldest Python",
 )
 def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
-    wheel = evidence.wheel
-    found = [each for each in unmet_needs(program_of(wheel)) if each.need.how != "removed"]
-    if not (found := _gravest(found)):
-        return
+    program = program_of(evidence.wheel)
+    if found := [each for each in unmet_needs(program) if each.need.how != "removed"]:
+        yield _too_new(evidence.wheel, _most_severe(found))
+    require_all_code_read(program)
+
+
+def _too_new(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
     first, floor = found[0], max(each.need.change for each in found)
     message = (
         f"{_promise(wheel)} Python {versions_text(first.pythons)}, but {_place(first)} uses {first.need.what}, "
@@ -72,7 +90,7 @@ def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     )
     details = [f"{_place(each)}: {each.need.what} needs {_text(each.need.change)}" for each in found[1:]]
     hint = f'set `requires-python = ">={_text(floor)}"` in [project], or write this code for the older Python'
-    yield _problem(message, found, hint, details)
+    return _problem(message, found, hint, details)
 
 
 @rule(
@@ -85,25 +103,28 @@ def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     fix="use what replaces it, which the `What's New` of that Python names, or require a backport",
 )
 def stdlib_module_removed(evidence: Evidence) -> Iterator[Problem]:
-    wheel = evidence.wheel
-    found = [each for each in unmet_needs(program_of(wheel)) if each.need.how == "removed"]
-    if not (found := _gravest(found)):
-        return
+    program = program_of(evidence.wheel)
+    if found := [each for each in unmet_needs(program) if each.need.how == "removed"]:
+        yield _removed(evidence.wheel, _most_severe(found))
+    require_all_code_read(program)
+
+
+def _removed(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
     first = found[0]
     message = (
         f"{_promise(wheel)} Python {versions_text(first.pythons)}, but {_place(first)} uses {first.need.what}, "
         f"which {_text(first.need.change)} removed{_consequence(first.route)}"
     )
     details = [f"{_place(each)}: {_text(each.need.change)} removed {each.need.what}" for each in found[1:]]
-    yield _problem(message, found, "", details)
+    return _problem(message, found, "", details)
 
 
 def _is_doubtful(found: UnmetNeed) -> bool:
     return found.route.exposure == Exposure.HARDLY
 
 
-def _gravest(found: list[UnmetNeed]) -> list[UnmetNeed]:
-    """The sure ones if there are any. First comes what users meet first, and of that what fails most widely."""
+def _most_severe(found: list[UnmetNeed]) -> list[UnmetNeed]:
+    """The needs that are certain, if any are, sorted by how soon users meet them and on how many Pythons."""
     kept = [each for each in found if not _is_doubtful(each)] or found
     return sorted(
         kept, key=lambda each: (-each.route.exposure, each.need.deferred, -len(each.pythons), each.module.path)

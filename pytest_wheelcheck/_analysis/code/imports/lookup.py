@@ -17,6 +17,8 @@ def lacking(program: Program, module: str, names: set[str], before: int | None =
             break
         end = before if before and current == module else float("inf")
         summary = program.summary(current)
+        if summary.unread:
+            return set()
         bound = {name for name, line in summary.namespace.names.items() if line < end}
         for found in program.imports(current):
             if found.line >= end:
@@ -34,5 +36,5 @@ def lacking(program: Program, module: str, names: set[str], before: int | None =
                 queue.append(found.module)
         if "__getattr__" in bound or "any-name" in summary.namespace.traits or len(program.layout.modules[current]) > 1:
             return set()
-        names = {name for name in names - bound if not any(part.may_have(name) for part in summary.unread)}
+        names -= bound
     return names

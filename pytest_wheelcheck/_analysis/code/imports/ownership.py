@@ -132,4 +132,4 @@ class Ownership:
         traits = summary.namespace.traits
         if "any-submodule" in traits or ("any-child" in traits and parent == package):
             return True
-        return last in summary.namespace.submodules or any(part.may_have("__path__") for part in summary.unread)
+        return last in summary.namespace.submodules or summary.unread is not None

@@ -1,40 +1,35 @@
-"""Syntax that only some versions of Python 3 compile, from 3.7 on, as the running Python's tree shows it.
-
-`recovery` names the same things, in the same words, where the running Python is too old to parse them.
-"""
+"""Syntax that only some versions of Python 3 compile, from 3.7 on, as the running Python's tree shows it."""
 
 from __future__ import annotations
 
 import ast
+import io
 import re
 import sys
 import tokenize
 from collections.abc import Iterator
+from contextlib import suppress
 
-from ..parsing import tokens
 from ..parsing.statement_filter import TextSearch
 from .version_requirement import VersionNeed
 
-EXCEPT_STAR = "`except*`"
-FREE_F_STRING = "an f-string with its own quotes, a backslash or a line break in its braces"
-TEMPLATE_STRING = "a t-string"
-BARE_EXCEPTIONS = "`except A, B` without brackets"
 LAZY_IMPORT = "`lazy import`"
-READS_FREE_F_STRINGS = sys.version_info >= (3, 12)
 
+_READS_FREE_F_STRINGS = sys.version_info >= (3, 12)
+_FREE_F_STRING = "an f-string with its own quotes, a backslash or a line break in its braces"
 _ALWAYS_OLD = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise, ast.Continue, ast.Break, ast.Pass])
 _F_STRING_WITH_EQUALS = r"=(?<![=!<>]=)\s*[}!:]"
 _F_STRING_WITH_MORE = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
 
-def type_parameters(line: int, has_default: bool) -> VersionNeed:
+def _type_parameters(line: int, has_default: bool) -> VersionNeed:
     if has_default:
         return VersionNeed("a type parameter with a default", line, (3, 13))
     return VersionNeed("a list of type parameters", line, (3, 12))
 
 
-def type_alias(line: int, has_default: bool) -> VersionNeed:
-    return type_parameters(line, True) if has_default else VersionNeed("a `type` statement", line, (3, 12))
+def _type_alias(line: int, has_default: bool) -> VersionNeed:
+    return _type_parameters(line, True) if has_default else VersionNeed("a `type` statement", line, (3, 12))
 
 
 def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
@@ -47,7 +42,7 @@ def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
     # What the running Python cannot parse is not in the tree.
     if sys.version_info >= (3, 11):
         patterns += [r"\[\*", r": \*", r", \*[\w.]+\]"]
-    if READS_FREE_F_STRINGS:
+    if _READS_FREE_F_STRINGS:
         patterns += [_F_STRING_WITH_MORE, r"""t(?<!\wt)["']"""]
     for expression, _, _ in search.nodes_near(*patterns):
         yield from _of_expression(expression, search)
@@ -69,7 +64,7 @@ def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
             if not all(map(_is_plain_decorator, node.decorator_list)):
                 yield VersionNeed("an expression as a decorator", line, (3, 9))
             if getattr(node, "type_params", None):
-                yield type_parameters(line, _has_default(node))
+                yield _type_parameters(line, _has_default(node))
         case ast.Import() | ast.ImportFrom():
             if getattr(node, "is_lazy", False):
                 yield VersionNeed(LAZY_IMPORT, line, (3, 15))
@@ -84,12 +79,12 @@ def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
         case ast.Match():
             yield VersionNeed("a `match` statement", line, (3, 10))
         case _ if type(node).__name__ == "TryStar":
-            yield VersionNeed(EXCEPT_STAR, node.handlers[0].lineno, (3, 11))  # type: ignore[attr-defined]
+            yield VersionNeed("`except*`", node.handlers[0].lineno, (3, 11))  # type: ignore[attr-defined]
         case ast.Try(handlers=handlers):
             bare = (each for each in handlers if isinstance(each.type, ast.Tuple) and _is_bare(each.type, search))
-            yield from (VersionNeed(BARE_EXCEPTIONS, each.lineno, (3, 14)) for each in bare)
+            yield from (VersionNeed("`except A, B` without brackets", each.lineno, (3, 14)) for each in bare)
         case _ if type(node).__name__ == "TypeAlias":
-            yield type_alias(line, _has_default(node))
+            yield _type_alias(line, _has_default(node))
 
 
 def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
@@ -105,12 +100,12 @@ def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
         case ast.JoinedStr():
             if _shows_its_expression(node, search):
                 yield VersionNeed("`{value=}` in an f-string", node.lineno, (3, 8))
-            if READS_FREE_F_STRINGS and _is_free(search.source_of(node)):
-                yield VersionNeed(FREE_F_STRING, node.lineno, (3, 12))
+            if _READS_FREE_F_STRINGS and _is_free(search.source_of(node)):
+                yield VersionNeed(_FREE_F_STRING, node.lineno, (3, 12))
         case ast.ListComp(ast.Starred()) | ast.SetComp(ast.Starred()) | ast.GeneratorExp(ast.Starred()):
             yield VersionNeed("`*` in a comprehension", node.lineno, (3, 15))
         case ast.expr() if type(node).__name__ == "TemplateStr":
-            yield VersionNeed(TEMPLATE_STRING, node.lineno, (3, 14))
+            yield VersionNeed("a t-string", node.lineno, (3, 14))
 
 
 def _has_default(node: ast.stmt) -> bool:
@@ -138,7 +133,7 @@ def _is_bare(node: ast.Tuple, search: TextSearch) -> bool:
     if not (source.startswith("(") and source.endswith(")")):
         return True
     words = _words(source)
-    return tokens.closing(words, 0) != len(words) - 1
+    return _closing_bracket(words, 0) != len(words) - 1
 
 
 def _has_bracketed_items(node: ast.With | ast.AsyncWith, search: TextSearch) -> bool:
@@ -150,7 +145,7 @@ def _has_bracketed_items(node: ast.With | ast.AsyncWith, search: TextSearch) -> 
     if not header.partition("with")[2].lstrip().startswith("("):
         return False
     words = _words(header)
-    return "(" in words and tokens.closing(words, words.index("(")) is None
+    return "(" in words and _closing_bracket(words, words.index("(")) is None
 
 
 def _shows_its_expression(node: ast.JoinedStr, search: TextSearch) -> bool:
@@ -166,7 +161,7 @@ def _shows_its_expression(node: ast.JoinedStr, search: TextSearch) -> bool:
 def _is_free(source: str) -> bool:
     """Whether f-strings use what PEP 701 allows in their braces. Only a tokenizer since 3.12 looks into them."""
     quotes: list[str] = []
-    for token in tokens.all_tokens(f"({source})"):
+    for token in _tokens(f"({source})"):
         kind = tokenize.tok_name[token.type]
         if kind == "FSTRING_END":
             quotes.pop()
@@ -180,5 +175,21 @@ def _is_free(source: str) -> bool:
     return False
 
 
+def _tokens(source: str) -> Iterator[tokenize.TokenInfo]:
+    """The tokens of a piece of code, which may end with a bracket still open."""
+    with suppress(tokenize.TokenError, SyntaxError):
+        yield from tokenize.generate_tokens(io.StringIO(source).readline)
+
+
 def _words(source: str) -> list[str]:
-    return [word for line in tokens.logical_lines(source) for word in line.words]
+    return [token.string for token in _tokens(source) if token.type != tokenize.COMMENT and token.string.strip()]
+
+
+def _closing_bracket(words: list[str], opening: int) -> int | None:
+    """The position of the bracket that closes the one at this position."""
+    depth = 0
+    for position in range(opening, len(words)):
+        depth += (words[position] in ("(", "[", "{")) - (words[position] in (")", "]", "}"))
+        if not depth:
+            return position
+    return None

@@ -1,0 +1,61 @@
+"""The modules that could not be read: those that are broken, and those that this Python cannot judge."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..._wheel.pythons import Python
+from .imports.usage import Exposure, Route, usage_of
+from .parsing.source import Unread
+from .program import Module, Program
+
+RUNNING: Python = (sys.version_info.major, sys.version_info.minor)
+# Since `async` became a keyword, each Python parses all that the one before it did.
+_OLDEST_COMPATIBLE_GRAMMAR = (3, 7)
+
+
+class UnreadModule(NamedTuple):
+    """A module that users may run, and why it was not read. `route` is the surest way to it."""
+
+    module: Module
+    unread: Unread
+    route: Route
+    is_broken: bool
+
+    @property
+    def python_to_check_on(self) -> Python | None:
+        """The oldest Python that runs the module, if its syntax may be too new for the running one."""
+        if self.is_broken or self.unread.cause != "syntax":
+            return None
+        return min((python for python in self.route.pythons if python > RUNNING), default=None)
+
+
+def unread_modules(program: Program) -> Iterator[UnreadModule]:
+    """The unread modules that users may run. One is broken if a Python that runs it is certain to reject it."""
+    for name, summary in program.summaries.items():
+        if not summary.unread or program.is_hidden(name):
+            continue
+        routes = [route for route in usage_of(program).routes(name) if route.pythons]
+        failing = [route for route in routes if _fails(summary.unread, route)]
+        if failing:
+            route = failing[0]
+            if _is_only_tried(program, name):
+                route = route._replace(exposure=Exposure.HARDLY)
+            yield UnreadModule(program.modules[name], summary.unread, route, is_broken=True)
+        elif routes:
+            yield UnreadModule(program.modules[name], summary.unread, routes[0], is_broken=False)
+
+
+def _fails(unread: Unread, route: Route) -> bool:
+    """Whether the module is certain not to compile on one of the Pythons that take this route."""
+    if unread.cause == "syntax":
+        return any(_OLDEST_COMPATIBLE_GRAMMAR <= python <= RUNNING for python in route.pythons)
+    return unread.cause == "statement"
+
+
+def _is_only_tried(program: Program, name: str) -> bool:
+    """Whether the package imports a module, and always survives a SyntaxError from it."""
+    imports = program.imports_of(name)
+    return bool(imports) and all(found.guard.survives(["SyntaxError"]) for _, found in imports)
