@@ -1,5 +1,6 @@
 """What docs/architecture.md promises, beyond the layers that import-linter checks."""
 
+import ast
 import inspect
 import typing
 from functools import cached_property
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import pytest_wheelcheck
+from pytest_wheelcheck._backends import BACKENDS
 from support.projects import need_module
 
 MODULES = list(Path(pytest_wheelcheck.__file__).parent.rglob("*.py"))
@@ -45,6 +47,42 @@ def test_no_modules_import_each_other_even_for_types_or_inside_functions():
     graph = need_module("grimp").build_graph("pytest_wheelcheck", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) == len(MODULES)
+
+
+def test_only_its_recipe_imports_the_module_of_a_backend():
+    graph = need_module("grimp").build_graph("pytest_wheelcheck", cache_dir=None)
+    allowed = ("pytest_wheelcheck._backends", "pytest_wheelcheck._mending.backends")
+    for backend in BACKENDS:
+        modules = [name for name in graph.modules if f"{name}.".startswith(f"{backend.__module__}.")]
+        importers = set().union(*map(graph.find_modules_that_directly_import, modules))
+        assert [name for name in importers if not name.startswith(allowed)] == []
+
+
+def comparisons_with_a_backends_name(code):
+    lines = []
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Compare):
+            operands = [node.left, *node.comparators]
+        elif isinstance(node, ast.Subscript):
+            operands = [node.slice]
+        elif isinstance(node, ast.Match):
+            operands = [node.subject]
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            operands = [node.func.value, *node.args[:1]] if node.func.attr in ("get", "startswith") else []
+        else:
+            continue
+        if any(ast.unparse(each).endswith(("backend.name", "backend.module", ".generator")) for each in operands):
+            lines.append(node.lineno)
+    return lines
+
+
+def test_no_other_layer_tests_the_name_of_a_backend():
+    sample = 'source.backend.name == "x"\nADVICE[wheel.generator]\nADVICE.get(backend.name)\nprint(backend.name)'
+    assert comparisons_with_a_backends_name(sample) == [1, 2, 3]
+    for path in MODULES:
+        code = path.read_text(encoding="utf-8")
+        if "_backends" not in path.parts and ("backend." in code or ".generator" in code):
+            assert comparisons_with_a_backends_name(code) == [], path
 
 
 @pytest.mark.parametrize("function", list(public_functions()))

@@ -30,6 +30,7 @@ __all__ = [
     "EDITABLE_FILES",
     "GENERATED_IN_SDIST",
     "OUTPUT_FOLDERS",
+    "OUTPUT_PREFIXES",
     "SCRIPTS",
     "Backend",
     "BuildInput",
@@ -47,6 +48,7 @@ BACKENDS = (Hatchling, Flit, Poetry, Pdm, Uv, ScikitBuild, MesonPython, Maturin,
 CONFIGURATION = ("pyproject.toml", *(name for backend in BACKENDS for name in backend.settings_files))
 SCRIPTS = frozenset(name for backend in BACKENDS for name in backend.scripts)
 OUTPUT_FOLDERS = frozenset(name for backend in BACKENDS for name in backend.output_folders)
+OUTPUT_PREFIXES = tuple(prefix for backend in BACKENDS for prefix in backend.output_prefixes)
 GENERATED_IN_SDIST = frozenset(name for backend in BACKENDS for name in backend.generated_in_sdist)
 EDITABLE_FILES = frozenset(glob for backend in BACKENDS for glob in backend.editable_files)
 

@@ -60,6 +60,7 @@ class Backend:
 
     # What it writes.
     output_folders: ClassVar[tuple[str, ...]] = ()  # in the project's folder
+    output_prefixes: ClassVar[tuple[str, ...]] = ()  # how its paths there begin, if other tools use the folder too
     generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # besides PKG-INFO
     editable_files: ClassVar[tuple[str, ...]] = ()  # globs for the files that mark its editable wheels
 

@@ -131,7 +131,7 @@ CASES = {
         python-source = "src"
         module-name = "demo"
         exclude = ["/a.json", "*.csv", "!keep.csv", "src/demo/b.txt", { path = "demo/*.ini", format = "wheel" },
-            { path = "src/demo/other/*", format = "sdist" }, "dev/", "deep"]""",
+            { path = "src/demo/other/*", format = "sdist" }, "dev/", "deep", "**/*.{dat,cfg}"]""",
         RUST,
     ),
 }

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from packaging.utils import canonicalize_name
 
-from ..._backends import GENERATED_IN_SDIST
-from ..._backends.setuptools import SETUPTOOLS_OUTPUT
+from ... import _limits
+from ..._backends import GENERATED_IN_SDIST, OUTPUT_PREFIXES
 from ..._sources.checkout.files import own_repository
 from ..._wheel.layout import parents
 from ..._wheel.litter import Litter, litter_of
@@ -48,8 +48,8 @@ def left_by_tools(sdist: SdistFile) -> set[str]:
     markers = (path for path in sdist.files if path.endswith("/pyvenv.cfg"))
     folders = [path.removesuffix("pyvenv.cfg") for path in markers if not kinds_of_folders(path, sdist.name) & FIXTURE]
     # A bundler writes to build/lib/ too, but no modules.
-    if any(path.startswith(SETUPTOOLS_OUTPUT) and path.endswith(".py") for path in sdist.files):
-        folders += SETUPTOOLS_OUTPUT
+    if any(path.startswith(OUTPUT_PREFIXES) and path.endswith(".py") for path in sdist.files):
+        folders += OUTPUT_PREFIXES
     releases = (path for path in sdist.files if path.startswith("dist/") and path.endswith((".whl", ".tar.gz")))
     return {*releases, *(path for path in sdist.files if path.startswith(tuple(folders)))}
 

@@ -18,8 +18,6 @@ from .setup_cfg import files_named_by, parse_setup_cfg
 from .setup_script import SetupScript
 
 FINDERS = ("find_packages", "find_namespace_packages")
-# The starts of the paths that it writes below build/, a name that other tools use too.
-SETUPTOOLS_OUTPUT = ("build/lib/", "build/lib.", "build/bdist.", "build/temp.")
 
 
 class Setuptools(Backend):
@@ -43,6 +41,7 @@ class Setuptools(Backend):
     ships_only_listed_data = True
 
     output_folders = ("build",)
+    output_prefixes = ("build/lib/", "build/lib.", "build/bdist.", "build/temp.")
     generated_in_sdist = ("setup.cfg", "MANIFEST")
     editable_files = ("__editable__[._]*",)
 

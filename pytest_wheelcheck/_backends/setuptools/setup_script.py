@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..configuration import strings_in
+from ..scripts import PARSE_ERRORS, parse_script
 from .files_read import FileRead, files_read
 
 
@@ -27,10 +27,8 @@ class SetupScript:
         self._parse_error: str | None = None
         self.tree = ast.Module([], [])
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # such as for invalid escape sequences, in code that is not ours
-                self.tree = ast.parse(text)
-        except (SyntaxError, ValueError, RecursionError) as error:
+            self.tree = parse_script(text)
+        except PARSE_ERRORS as error:
             self._parse_error = str(error)
         self._calls: list[ast.Call] = []
         self._assignments: dict[str, list[ast.expr]] = {}

@@ -6,13 +6,14 @@ import ast
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..._backends import SCRIPTS, PackageFile, backend_of, read_configuration
 from ..._backends.patterns import lies_in
-from ..._backends.setuptools.setup_script import SetupScript
+from ..._backends.scripts import PARSE_ERRORS, parse_script
 from ..._wheel.layout import parents
 from ..._wheel.paths import Kind, kinds_of_folders
 
@@ -129,8 +130,9 @@ class Reach:
         if not path.is_file():
             return set()
         text = path.read_text(encoding="utf-8-sig", errors="replace")
-        if name.endswith(".py") and (module := SetupScript(text).tree).body:
-            return _words(list(_strings_in_code(module)))
+        if name.endswith(".py"):
+            with suppress(*PARSE_ERRORS):
+                return _words(list(_strings_in_code(parse_script(text))))
         return _words([line for line in text.splitlines() if not line.lstrip().startswith(("#", "//"))])
 
 

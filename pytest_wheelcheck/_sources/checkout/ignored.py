@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._backends.setuptools import SETUPTOOLS_OUTPUT
+from ..._backends import OUTPUT_PREFIXES
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import human_size, printable
 from ..._wheel.layout import parents
@@ -125,7 +125,7 @@ class IgnoredFiles:
                 continue
             for name in glob_files(pattern, project) + glob_files(f"{pattern}/**", project):
                 name = Path(name).as_posix()
-                if not name.startswith(SETUPTOOLS_OUTPUT) and not name.endswith((".whl", ".whl.log", *SDIST_SUFFIXES)):
+                if not name.startswith(OUTPUT_PREFIXES) and not name.endswith((".whl", ".whl.log", *SDIST_SUFFIXES)):
                     yield self._prefix + name
 
     def _relative(self, path: str) -> str:
