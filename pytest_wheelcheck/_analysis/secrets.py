@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from .._wheel.litter import Litter, litter_of
 from .._wheel.paths import Kind, kinds_of, kinds_of_folders
@@ -28,8 +28,24 @@ def is_junk(name: str, project: str, files: Collection[str]) -> bool:
     return bool(is_backup and not place & FIXTURE)
 
 
-def kind_of_secret(name: str, project: str, head: bytes, read: Callable[[str], bytes]) -> str | None:
-    """`head` is the file's start. It is read whole only if that, or its name, is suspect."""
+def kind_of_secret(name: str, project: str, head: bytes, contents: bytes) -> str | None:
+    """Return the kind of secret that a file holds, if any. `head` is the start of its contents."""
+    suspicion = _suspicion(name, head)
+    if suspicion is None:
+        return None
+    kind, telltale = suspicion
+    if kinds_of(name, project) & FIXTURE or kinds_of_folders(name, project) & SKELETON:
+        return None
+    return kind if re.search(telltale, contents) else None
+
+
+def may_hold_a_secret(name: str, head: bytes) -> bool:
+    """Whether the file's name or its start is suspect, so that it is worth reading whole for `kind_of_secret`."""
+    return _suspicion(name, head) is not None
+
+
+def _suspicion(name: str, head: bytes) -> tuple[str, bytes] | None:
+    """Return the kind of secret that a file may hold, and a pattern for the contents that confirms it."""
     base = name.rpartition("/")[2]
     if base == ".pypirc" or name.endswith(".aws/credentials"):
         kind, telltale = "stored credentials", rb"\S"
@@ -46,6 +62,4 @@ def kind_of_secret(name: str, project: str, head: bytes, read: Callable[[str], b
         kind, telltale = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
     else:
         return None
-    if kinds_of(name, project) & FIXTURE or kinds_of_folders(name, project) & SKELETON:
-        return None
-    return kind if re.search(telltale, read(name)) else None
+    return kind, telltale

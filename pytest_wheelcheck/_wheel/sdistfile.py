@@ -9,8 +9,8 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
@@ -37,16 +37,22 @@ _KEPT_IN_ALL = 32 * 2**20
 class SdistMember(NamedTuple):
     """An entry other than a folder. `stored` is its name in the archive, and `link` the stored name that it points at.
 
-    A device or a pipe `is_special`. `whole` holds the contents if they were kept.
+    A device or a pipe `is_special`. `position` counts the members before it, and `whole` holds the contents if they
+    were kept.
     """
 
     stored: str
     size: int = 0
     link: str | None = None
     is_special: bool = False
+    position: int = 0
     digest: bytes = b""
     head: bytes = b""
     whole: bytes | None = None
+
+
+# Each member of an archive, with a stream of its contents if it is a regular file.
+_Entries = Generator[tuple[SdistMember, IO[bytes] | None], None, None]
 
 
 class SdistFile:
@@ -122,16 +128,37 @@ class SdistFile:
         return None
 
     def read(self, path: str, limit: int = _limits.READ_SIZE) -> bytes:
-        """One of `files`."""
+        """Return the contents of one of `files`. This may unpack the archive again, so use `read_each` for many."""
+        return dict(self.read_each([path], limit))[path]
+
+    def read_each(self, paths: Iterable[str], limit: int = _limits.READ_SIZE) -> Iterator[tuple[str, bytes]]:
+        """Yield each of these `files` with its contents, in any order. The archive is unpacked once at most."""
+        waiting: dict[int, list[str]] = {}
+        for path in paths:
+            member = self._readable(path, limit)
+            if member.whole is None:
+                waiting.setdefault(member.position, []).append(path)
+            else:
+                yield path, member.whole
+        if not waiting:
+            return
+        with closing(self._entries()) as entries:
+            for position, (_, stream) in enumerate(entries):
+                if stream and position in waiting:
+                    contents = stream.read()
+                    for path in waiting.pop(position):
+                        yield path, contents
+                if not waiting:
+                    return
+        raise DamagedArchive(self.filename, "the file changed while it was being read")
+
+    def _readable(self, path: str, limit: int) -> SdistMember:
         member = self.resolve(path)
         if member is None or member.is_special:
             raise DamagedArchive(self.filename, f"{path} is no file, and leads to none")
         if member.size > limit:
             raise self._past_limit(f"{path} unpacks to {human_size(member.size)}", human_size(limit))
-        if member.whole is not None:
-            return member.whole
-        copies = [stream.read() for entry, stream in self._entries() if stream and entry.stored == member.stored]
-        return copies[-1]
+        return member
 
     def _below_root(self, stored: str) -> str:
         return posixpath.normpath(stored).partition("/")[2]
@@ -149,9 +176,9 @@ class SdistFile:
 
     def _scan(self) -> Iterator[SdistMember]:
         unpacked = kept = 0
-        for number, (member, stream) in enumerate(self._entries(), start=1):
+        for position, (member, stream) in enumerate(self._entries()):
             unpacked += member.size
-            if number > _limits.MEMBERS:
+            if position >= _limits.MEMBERS:
                 raise self._past_limit(f"it has over {_limits.MEMBERS:,} members", f"{_limits.MEMBERS:,}")
             if unpacked > _limits.UNPACKED_SIZE:
                 raise self._past_limit(
@@ -167,9 +194,10 @@ class SdistFile:
             is_at_top = member.stored.count("/") < 2
             is_kept = member.size <= _CHUNK and kept < _KEPT_IN_ALL * (2 if is_at_top else 1)
             kept += member.size if is_kept else 0
-            yield member._replace(digest=hasher.digest(), head=first[:_HEAD_SIZE], whole=first if is_kept else None)
+            whole = first if is_kept else None
+            yield member._replace(position=position, digest=hasher.digest(), head=first[:_HEAD_SIZE], whole=whole)
 
-    def _entries(self) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
+    def _entries(self) -> _Entries:
         return _zip_entries(self.path) if self.path.suffix == ".zip" else _tar_entries(self.path)
 
     def _explain(self, error: Exception) -> str:
@@ -189,7 +217,7 @@ class SdistFile:
         return WheelcheckError(printable(f"{self.filename}: {fact}; the limit is {limit}"))
 
 
-def _tar_entries(path: Path) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
+def _tar_entries(path: Path) -> _Entries:
     # Installers go by the suffix, where tarfile would go by the contents.
     mode: Literal["r:gz", "r"] = "r:gz" if path.name.endswith((".tar.gz", ".tgz")) else "r"
     with tarfile.open(path, mode, encoding="utf-8") as archive:
@@ -211,7 +239,7 @@ def _tar_entries(path: Path) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
                 raise tarfile.ReadError("a member's header cannot be read")
 
 
-def _zip_entries(path: Path) -> Iterator[tuple[SdistMember, IO[bytes] | None]]:
+def _zip_entries(path: Path) -> _Entries:
     with zipfile.ZipFile(path) as archive:
         for info in archive.infolist():
             if not (info.is_dir() or stat.S_ISDIR(info.external_attr >> 16)):

@@ -5,12 +5,14 @@ import os
 import random
 import tarfile
 import zipfile
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import Sdist, _limits
+from pytest_wheelcheck._wheel import sdistfile
 from support.sdists import PYPROJECT, entry, pack_sdist
 from support.verdicts import command, fails, only, refuses
 from support.wheels import make_wheel
@@ -137,3 +139,19 @@ def test_changed_bytes_never_crash(tmp_path_factory, edits, inside):
         data[place % len(data)] = value
     path.write_bytes(gzip.compress(data) if inside else data)
     assert all(finding.message for finding in Sdist(path).check())
+
+
+def test_many_suspect_files_cost_one_more_pass_over_the_archive(packed, monkeypatch):
+    monkeypatch.setattr(sdistfile, "_KEPT_IN_ALL", 500)
+    files = {f"demo/{index}.pem": "-----BEGIN CERTIFICATE-----\n" * 20 for index in range(30)}
+    sdist = packed(files | {"demo/last.pem": "-----BEGIN PRIVATE KEY-----\nMIIE\n"})
+    with mock.patch.object(tarfile, "open", wraps=tarfile.open) as opening:
+        assert "demo/last.pem" in fails(sdist.assert_valid, select=["secret-file"])
+    assert opening.call_count == 2
+
+
+def test_a_file_that_was_not_kept_is_read_from_its_last_copy(dist, monkeypatch):
+    monkeypatch.setattr(sdistfile, "_KEPT_IN_ALL", 0)
+    link = entry("demo-1.0/link", tarfile.SYMTYPE, "a")
+    sdist = sdistfile.SdistFile(pack_sdist(dist, {"a": "first", "b": "other", "./a": "last"}, more=[link]))
+    assert dict(sdist.read_each(["link", "b", "a"])) == {"a": b"last", "b": b"other", "link": b"last"}

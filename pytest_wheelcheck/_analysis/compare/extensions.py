@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from ..._wheel.layout import is_extension, is_shared_library
@@ -41,11 +40,8 @@ def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
     """Without those that another includes, that have a pure twin, or that serve the tests."""
     files = {path: there for path, there in source.files_of(wheel).items() if path.endswith(".pyx")}
     included = set()
-    for there in files.values():
-        with suppress(OSError):
-            included.update(
-                re.findall(r"""(?m)^\s*include\s+['"].*?(\w+)\.pyx""", source.read(there).decode("latin-1"))
-            )
+    for code in source.read_each(files.values()):
+        included.update(re.findall(r"""(?m)^[ \t]*include\s+['"].*?(\w+)\.pyx""", code.decode("latin-1")))
     stems = (path.removesuffix(".pyx") for path in files if path.removesuffix("x") not in wheel.layout.site)
     names = {stem.replace("/", "."): posixpath.basename(stem) for stem in stems}
     return [module for module, name in names.items() if not (name in included or name.lstrip("_").startswith("test"))]

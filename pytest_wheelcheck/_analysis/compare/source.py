@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -75,6 +76,16 @@ class SourceTree:
     def read(self, path: str) -> bytes:
         """The contents of one of `files`."""
         return self._sdist.read(path) if self._sdist else Path(self.folder or "", path).read_bytes()
+
+    def read_each(self, paths: Iterable[str]) -> Iterator[bytes]:
+        """Yield the contents of these `files` in any order, and skip any that cannot be opened."""
+        if self._sdist:
+            for _, contents in self._sdist.read_each(filter(self._sdist.resolve, paths)):
+                yield contents
+            return
+        for path in paths:
+            with suppress(OSError):
+                yield self.read(path)
 
     def named(self, name: str) -> list[str]:
         """The files of this name, in any folder."""

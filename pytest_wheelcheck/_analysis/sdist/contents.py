@@ -82,14 +82,21 @@ def tracked_in_wheels(sdist: SdistFile, wheels: Iterable[WheelFile], source: Sou
 
 
 def included_headers(sdist: SdistFile, paths: Iterable[str]) -> set[str]:
-    """Those that a C or C++ file of the sdist includes, while it has no other file of that name."""
-    wanted: set[str] = set()
+    """Return the paths that a C or C++ file of the sdist includes, while it has no other file of that name."""
+    present = set(map(posixpath.basename, sdist.files))
+    candidates = [path for path in paths if posixpath.basename(path) not in present]
+    if not candidates:
+        return set()
+    sources = []
     for path, member in sdist.files.items():
-        if member.whole and path.endswith(_C_FAMILY) and not kinds_of(path, sdist.name) & _NO_PACKAGE:
-            names = re.findall(rb'(?m)^\s*#\s*include\s*"([^"]+)"', member.whole)
-            wanted.update(posixpath.basename(name.decode(errors="replace")) for name in names)
-    wanted -= set(map(posixpath.basename, sdist.files))
-    return {path for path in paths if posixpath.basename(path) in wanted}
+        is_readable = 0 < member.size <= _limits.SOURCE_SIZE
+        if is_readable and path.endswith(_C_FAMILY) and not kinds_of(path, sdist.name) & _NO_PACKAGE:
+            sources.append(path)
+    included = set()
+    for _, code in sdist.read_each(sources):
+        for name in re.findall(rb'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', code):
+            included.add(posixpath.basename(name.decode(errors="replace")))
+    return {path for path in candidates if posixpath.basename(path) in included}
 
 
 def named_in(error: str, paths: Iterable[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.secrets import LARGEST_SECRET, PRIVATE_KEY, SKELETON, is_junk, kind_of_secret
+from ..._analysis.secrets import LARGEST_SECRET, PRIVATE_KEY, SKELETON, is_junk, kind_of_secret, may_hold_a_secret
 from ..._mending.goal import DROP, Goal
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import kinds_of_folders
@@ -59,7 +59,9 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
     for name, scanned in wheel.scanned.items():
         if scanned.damage or wheel.archive.files[name].file_size > LARGEST_SECRET:
             continue
-        if kind := kind_of_secret(name, wheel.name, scanned.head, wheel.archive.read):
+        if not may_hold_a_secret(name, scanned.head):
+            continue
+        if kind := kind_of_secret(name, wheel.name, scanned.head, wheel.archive.read(name)):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
         yield from about_secrets(names, kind, DROP)

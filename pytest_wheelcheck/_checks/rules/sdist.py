@@ -11,7 +11,7 @@ from ..._analysis import upload_metadata, validation
 from ..._analysis.compare import changes
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist import build_inputs, contents, metadata
-from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret
+from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret, may_hold_a_secret
 from ..._backends import PackageFile
 from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
 from ..._sources.forms import PROJECT_FILES
@@ -202,9 +202,11 @@ def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
 @for_sdists(litter.secret_file)
 def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist = evidence.sdist
+    small = {name: member for name, member in sdist.files.items() if 0 < member.size <= LARGEST_SECRET}
+    suspects = [name for name, member in small.items() if may_hold_a_secret(name, member.head)]
     found: dict[str, list[str]] = {}
-    for name, member in sdist.files.items():
-        if 0 < member.size <= LARGEST_SECRET and (kind := kind_of_secret(name, sdist.name, member.head, sdist.read)):
+    for name, data in sdist.read_each(suspects):
+        if kind := kind_of_secret(name, sdist.name, small[name].head, data):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
         yield from litter.about_secrets(names, kind, DROP_FROM_SDIST)

@@ -1,0 +1,41 @@
+"""Inputs of any size, for the tests and the benchmark of how the work grows.
+
+Each function writes its files into a folder, and returns the arguments of `wheelcheck check` for them.
+"""
+
+import random
+
+from support.projects import make_project
+from support.sdists import pack_sdist
+from support.wheels import make_wheel
+
+PACKAGE = {"demo/__init__.py": "VALUE = 1\n"}
+
+
+def dropped_requirements(folder, number):
+    """The previous release had this many requirements, most of them in extras, and every second one is gone."""
+    extras = [f"extra{index}" for index in range(number // 10)]
+    lines = [f"Requires-Dist: base{index}; python_version >= '3.9'\n" for index in range(number // 10)]
+    for index in range(number - len(lines)):
+        lines.append(f"Requires-Dist: project{index // 3}; extra == '{extras[index % len(extras)]}'\n")
+    declared = "".join(f"Provides-Extra: {extra}\n" for extra in extras)
+    modules = {f"demo/part{index}.py": f"import project{index}\n" for index in range(number // 10)}
+    previous = make_wheel(folder / "previous", PACKAGE | modules, metadata=declared + "".join(lines))
+    wheel = make_wheel(folder, PACKAGE | modules, version="1.1", metadata=declared + "".join(lines[::2]))
+    return [wheel, f"--previous={previous}"]
+
+
+def lost_files(folder, number, backend="setuptools"):
+    """The checkout and the previous release have this many data files that the wheel lacks, among some that it has."""
+    lost = {f"demo/data/set{index // 10}/table{index}.json": f"[{index}]" for index in range(number)}
+    kept = {f"demo/data/set{index}/index.json": "{}" for index in range(0, number // 10, 2)}
+    project = make_project(folder / "project", backend, kept | lost)
+    previous = make_wheel(folder / "previous", PACKAGE | kept | lost, version="0.9")
+    return [make_wheel(folder, PACKAGE | kept), f"--previous={previous}", f"--source={project}"]
+
+
+def certificates_in_an_sdist(folder, number):
+    """An sdist has this many .pem files, each too large to stay in memory after the first pass."""
+    noise = random.Random(0).randbytes(150_000).hex()
+    files = {f"demo/certificates/{index}.pem": f"-----BEGIN CERTIFICATE-----\n{noise}" for index in range(number)}
+    return [pack_sdist(folder, files)]
