@@ -332,10 +332,10 @@ class Wheel(WheelContents):
         ignored = ignores(ignore_files, ignore_metadata)
         with PublicErrors():
             finder = self._subject.previous
-            old = finder.get() if previous is None else finder.refuse_itself(subject_of(previous))
+            old = finder.get() if previous is None else finder.refuse_itself(subject_of(previous).wheel)
         if old is None:
             raise WheelcheckError(f"{self.filename}: nothing to compare with; {self._subject.previous.why_none}")
-        self._assert(comparisons.no_regressions(self._file, old.wheel, ignored))
+        self._assert(comparisons.no_regressions(self._file, old, ignored))
 
     def assert_matches_snapshot(
         self, path: StrPath | None = None, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             earlier = subject.previous.from_source(arguments.old, Path.cwd())
         if earlier is None:
             raise WheelcheckError(f"nothing to compare {subject.wheel.filename} with; {subject.previous.why_none}")
-        old, new = having(earlier.wheel, "METADATA"), having(subject.wheel, "METADATA")
+        old, new = having(earlier, "METADATA"), having(subject.wheel, "METADATA")
         lines = changes(old, new, Ignores()).lines()
         summary = count(len(lines), "difference") if lines else "the same files and metadata"
         sizes = " -> ".join(human_size(wheel.path.stat().st_size) for wheel in (old, new))

@@ -14,9 +14,10 @@ from .._errors import WheelcheckError, hide_expected
 from .._text import count
 from .._wheel.sdistfile import SdistFile
 from . import judge
+from .identity import identity_of, is_readable
 from .request import Host, OptionNames
 from .selection import Selection
-from .subject import Subject, is_readable
+from .subject import Subject
 from .verdict import Outcome, Overview, Since
 
 __tracebackhide__ = hide_expected
@@ -73,8 +74,7 @@ def overview_of(subject: Subject, *, was_compared: bool) -> Overview:
     overview = Overview("wheel", wheel.filename, None, wheel.path.stat().st_size, subject.tags, subject.is_from_sdist)
     with suppress(WheelcheckError):  # the findings say why there is no more to show
         overview = overview._replace(name=wheel.name, version=wheel.version)
-        if was_compared and subject.previous.exists and (earlier := subject.previous.get()):
-            old = earlier.wheel
+        if was_compared and subject.previous.exists and (old := subject.previous.get()):
             since = Since(old.name, old.version, old.path.stat().st_size, changes(old, wheel, Ignores()))
             overview = overview._replace(previous=since)
     return overview
@@ -82,7 +82,7 @@ def overview_of(subject: Subject, *, was_compared: bool) -> Overview:
 
 def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
     counterparts = filter(None, (each.previous.get() for each in subjects if each.previous.exists))
-    newest = max((each.identity for each in counterparts), key=lambda each: each.version, default=None)
+    newest = max(map(identity_of, counterparts), key=lambda each: each.version, default=None)
     if newest is None:
         return None
     first = subjects[0]

@@ -17,9 +17,9 @@ from .._text import printable
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 from . import judge
+from .identity import is_readable
 from .request import OptionNames
 from .selection import Selection, choose
-from .subject import is_readable
 from .verdict import Outcome, Overview, Verdict
 
 __tracebackhide__ = hide_expected

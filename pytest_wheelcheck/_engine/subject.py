@@ -27,6 +27,7 @@ from .._wheel.archive import DamagedArchive
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
 from .environments import Installer
+from .identity import identity_of, is_readable
 from .previous import PreviousRelease, new_earlier_releases
 from .request import OptionNames
 
@@ -52,7 +53,9 @@ class Subject:
         # The wheels under test, if this is one. Getting them may take a build.
         self.peers: Callable[[], Sequence[Subject]] = tuple
         self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
-        self.previous = PreviousRelease(self, project, options)
+        self.previous = PreviousRelease(
+            self.wheel, origin, project, lambda: self.settings.previous, lambda: self.earlier_releases()
+        )
         self._project = project
         self._options = options
 
@@ -84,10 +87,7 @@ class Subject:
 
     @property
     def identity(self) -> WheelName:
-        wheel = self.wheel
-        if wheel.version is None:
-            raise WheelcheckError(printable(f"{wheel.filename}: neither its name nor METADATA has a valid version"))
-        return WheelName(wheel.name, wheel.version, wheel.tags)
+        return identity_of(self.wheel)
 
     def evidence(self, needs: Collection[Need] = (), others: Sequence[Subject] = ()) -> Evidence:
         why_absent: dict[Need, str] = {
@@ -106,7 +106,7 @@ class Subject:
             if reason := self._why_not_its_source(self._source_path, source, others):
                 source, why_absent["source"] = None, reason
         if "previous" in needs and self.settings.previous is not False:
-            previous, why_absent["previous"] = self.previous.as_evidence(others)
+            previous, why_absent["previous"] = self.previous.as_evidence([other.previous for other in others])
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
         return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent)
@@ -210,10 +210,3 @@ def _release_of(wheel: WheelFile, others: Sequence[WheelFile]) -> Release | None
 def _release(members: tuple[WheelFile, ...]) -> Release:
     """Indexed once for all its wheels."""
     return Release(members, Ignores())
-
-
-def is_readable(wheel: WheelFile) -> bool:
-    try:
-        return wheel.metadata is not None and wheel.entry_points is not None
-    except DamagedArchive:
-        return False

@@ -29,11 +29,11 @@ def fetch_wheel(source, settings, **arguments):
 
 def fetch_previous(wheel):
     previous = subject_of(wheel).previous.last_published()
-    return previous and wheel_of(previous)
+    return previous and open_wheel(previous.path)
 
 
 def fetch_for(source, wheel, base):
-    return wheel_of(subject_of(wheel).previous.from_source(source, base))
+    return open_wheel(subject_of(wheel).previous.from_source(source, base).path)
 
 
 def origin_of(wheel):
