@@ -135,6 +135,10 @@ class Backend:
         """Return the reason why `build_inputs` could not read all that it should, if there is one."""
         return None
 
+    def declared_names(self) -> Iterator[str]:
+        """Yield the values that may be the project's name, other than `project.name`."""
+        yield from ()
+
     def declared_versions(self, read: ReadText) -> Iterator[str]:
         """Yield the values that may be the version, other than `project.version`. The most reliable comes first."""
         yield from ()

@@ -53,6 +53,9 @@ class Poetry(Backend):
         # same, because git is not there to hide them.
         return paths_for("wheel", self._entries, default=FORMATS)
 
+    def declared_names(self) -> Iterator[str]:
+        yield from self.configuration.all_strings("tool.poetry.name")
+
     def declared_versions(self, read: ReadText) -> Iterator[str]:
         yield str(self.configuration.value("tool.poetry.version"))
 

@@ -19,6 +19,7 @@ from .._sources.planned import Planned, plan
 from .._sources.saved_logs import is_of_another_build, log_name
 from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
+from .own_project import OwnProjects, is_package, project_around
 from .request import IS_EMPTY, Given, Host, Request
 from .selection import expand
 
@@ -26,6 +27,7 @@ __tracebackhide__ = hide_expected
 
 _BY_TOX = "TOX_PACKAGE"
 _BY_SETTING = "the `wheel` setting"
+_FILES = ("wheel", "sdist")  # the forms of SOURCE that are a file on disk
 
 
 class Target(NamedTuple):
@@ -35,6 +37,7 @@ class Target(NamedTuple):
     planned: Planned
     settings: Settings
     is_other_member: bool = False  # of the workspace of the project under test
+    own_project: Path | None = None  # for a file that was built elsewhere and is checked inside its project
 
 
 class _Sources(NamedTuple):
@@ -52,7 +55,7 @@ class Inputs:
     def __init__(self, request: Request, host: Host) -> None:
         self._request = request
         self._host = host
-        self._by_project: dict[str, Settings] = {}
+        self._by_project: dict[Path, Settings] = {}
         self._other_members: set[str] = set()
 
     @cached_property
@@ -60,13 +63,24 @@ class Inputs:
         return self._own_settings.with_options(self._request.options)
 
     def settings_for(self, planned: Planned) -> Settings:
-        """A project folder is held to its own settings too, unless a settings file was named."""
-        folder = planned.form.location
-        if planned.form.kind != "project" or Path(folder) == self.settings.root:
+        """A project folder, or a file inside its own project, is held to that project's settings too."""
+        form = planned.form
+        if form.kind != "project":
+            return self.settings_for_file(Path(form.location)) if form.kind in _FILES else self.settings
+        return self._settings_of(Path(form.location), is_other=form.location in self._other_members)
+
+    def settings_for_file(self, file: Path) -> Settings:
+        folder = self.own_project(file)
+        if folder is None or folder == self.project:
+            return self.settings
+        return self._settings_of(folder, is_other=is_package(self.project))
+
+    def _settings_of(self, folder: Path, *, is_other: bool) -> Settings:
+        """If it `is_other` than the project under test, what the run expects of that one's wheel does not apply."""
+        if folder == self.settings.root:
             return self.settings
         if folder not in self._by_project:
-            own = _with_known_rules(load_settings(Path(folder)))
-            is_other = folder in self._other_members
+            own = _with_known_rules(load_settings(folder))
             outer = self._own_settings.for_another_project() if is_other else self._own_settings
             self._by_project[folder] = outer.with_options(self._request.options) if is_other else self.settings
             if own.file and not self._request.config:
@@ -74,6 +88,14 @@ class Inputs:
             elif own.file and own.file != self.settings.file:
                 self._host.remark(f"[tool.wheelcheck] in {own.file} is not used, since {self.settings.file} was named")
         return self._by_project[folder]
+
+    def own_project(self, file: Path) -> Path | None:
+        """The project that a wheel or sdist belongs to, if the run takes place inside it."""
+        return self._own_projects.of(file)
+
+    @cached_property
+    def _own_projects(self) -> OwnProjects:
+        return OwnProjects([self.project, self._request.here])
 
     @cached_property
     def project(self) -> Path:
@@ -83,7 +105,7 @@ class Inputs:
             return request.project
         # In a monorepo, one pytest.ini at the top serves the projects below it.
         starts = [request.project, request.here] if request.here.is_relative_to(request.project) else [request.project]
-        return next(filter(None, map(_project_around, starts)), request.project)
+        return next(filter(None, map(project_around, starts)), request.project)
 
     @cached_property
     def _own_settings(self) -> Settings:
@@ -153,12 +175,14 @@ class Inputs:
         if sources.named_by in (_BY_TOX, _BY_SETTING) and any(each.builds for each in plans.values()):
             self._refuse_inside_cibuildwheel(f"{sources.named_by} names a source to build")
         found = list(plans.values())
-        targets = [
-            Target(name, each, self.settings_for(each), each.form.location in self._other_members)
-            for name, each in zip(_ids(found), found, strict=True)
-        ]
+        targets = [self._target(name, each) for name, each in zip(_ids(found), found, strict=True)]
         self._mention_unused_settings(targets)
         return targets
+
+    def _target(self, name: str, planned: Planned) -> Target:
+        form = planned.form
+        own_project = self.own_project(Path(form.location)) if form.kind in _FILES else None
+        return Target(name, planned, self.settings_for(planned), form.location in self._other_members, own_project)
 
     @cached_property
     def sdists(self) -> list[Path]:
@@ -203,7 +227,7 @@ class Inputs:
             return None
         # With `change_dir`, the tests may run outside the checkout. tox's own folder lies in it by default.
         starts = (self.project, Path(self._request.environment.get("TOX_WORK_DIR", self.project)))
-        return next((folder for folder in map(_project_around, starts) if folder and is_project(folder)), None)
+        return next((folder for folder in map(project_around, starts) if folder and is_project(folder)), None)
 
     @property
     def is_release(self) -> bool:
@@ -212,6 +236,17 @@ class Inputs:
         if self.named_by == _BY_TOX:
             return False
         return any(each.form.is_in_wheelhouse for each in plans) or sum(not each.builds for each in plans) > 1
+
+    @property
+    def has_every_wheel(self) -> bool:
+        """Whether `covers` applies. A shell turns `wheelhouse/*.whl` into one argument if only one wheel is left."""
+        if self.is_release:
+            return True
+        if self.named_by or self._is_inside_cibuildwheel or len(self.targets) > 1:
+            return False
+        form = self.targets[0].planned.form
+        wheel = Path(form.location)
+        return form.kind == "wheel" and list(wheel.parent.glob("*.whl")) == [wheel]
 
     @cached_property
     def _sources(self) -> _Sources:
@@ -226,8 +261,12 @@ class Inputs:
             return _Sources(self.settings.wheel, self.settings.root, _BY_SETTING)
         return _Sources((str(self.project),), self.project, is_default=True)
 
+    @property
+    def _is_inside_cibuildwheel(self) -> bool:
+        return self._request.environment.get("CIBUILDWHEEL", "0") not in ("", "0")
+
     def _refuse_inside_cibuildwheel(self, reason: str) -> None:
-        if self._request.environment.get("CIBUILDWHEEL", "0") not in ("", "0"):
+        if self._is_inside_cibuildwheel:
             raise WheelcheckError(
                 f"inside cibuildwheel (CIBUILDWHEEL is set) {reason}, and a new build would not be the wheel that you "
                 f"ship; name the wheel with {self._request.names.wheel}"
@@ -254,19 +293,9 @@ def _named_log(given: Path, wheel: Path) -> Path:
     return log
 
 
-def _project_around(start: Path) -> Path | None:
-    """The nearest folder with a project or our settings in it, looking no further than the top of a repository."""
-    for folder in (start, *start.parents):
-        if is_project(folder) or load_settings(folder).file:
-            return folder
-        if (folder / ".git").exists():
-            break
-    return None
-
-
 def _settings_around(start: Path) -> Path | None:
     with suppress(WheelcheckError, OSError):  # they are not this run's
-        if folder := _project_around(Path(os.path.normpath(start))):
+        if folder := project_around(Path(os.path.normpath(start))):
             return load_settings(folder).file
     return None
 

@@ -51,6 +51,7 @@ class Run:
             path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
             subject = self._open((path, self.inputs.completed(path, origin)), target.settings)
             subject.is_under_test, subject.peers = True, self.subjects_to_be_had
+            subject.own_project = target.own_project
             subject.installer = Installer(subject.wheel, target.settings.root, self.host, self._wheels_under_test)
             return subject
 
@@ -215,7 +216,7 @@ class Run:
             return f"`{expectations.setting_of(name)}` is not set for this wheel"
         if name == expectations.IMPORTS and not (self.request.may_run_code or subject.settings.run):
             return "`imports` runs the wheel's code, which takes --run"
-        if name == expectations.COVERS and not self.inputs.is_release:
+        if name == expectations.COVERS and not self.inputs.has_every_wheel:
             return f"`covers` is about a whole release, and this is one wheel; give {self.request.names.wheelhouse}"
         return None
 

@@ -13,7 +13,7 @@ from .._analysis.compare import parity
 from .._analysis.compare.manifest import Ignores
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree, open_source
-from .._analysis.compare.version import other_version
+from .._analysis.compare.version import other_version, why_outdated
 from .._checks.rule import Evidence, Need
 from .._errors import WheelcheckError, hide_expected
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
@@ -24,10 +24,12 @@ from .._sources.origin import Found, Origin
 from .._sources.saved_logs import find_log
 from .._text import printable
 from .._wheel.archive import DamagedArchive
+from .._wheel.paths import kinds_of_folders
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
 from .environments import Installer
 from .identity import identity_of, is_readable
+from .own_project import declared_name
 from .previous import PreviousRelease, new_earlier_releases
 from .request import OptionNames
 
@@ -41,13 +43,15 @@ class Subject:
     """Each piece of evidence is got only when a check needs it, since a source is listed and a release downloaded.
 
     The source that the user named is meant for a wheel that `is_under_test`, so for that one it is an error if it
-    proves nothing. `skipped` gathers what the matchers did not check, for the front end to show.
+    proves nothing. Nobody named its `own_project`, so if that does not fit, the comparison is only skipped.
+    `skipped` gathers what the matchers did not check, for the front end to show.
     """
 
     def __init__(self, path: Path, origin: Origin, project: Settings, options: OptionNames) -> None:
         self.wheel = WheelFile(path)
         self.origin = origin
         self.is_under_test = False
+        self.own_project: Path | None = None
         self.skipped: dict[str, str] = {}
         self.installer = Installer(self.wheel, project.root)
         # The wheels under test, if this is one. Getting them may take a build.
@@ -105,6 +109,12 @@ class Subject:
             source = self._open_source(self._source_path)
             if reason := self._why_not_its_source(self._source_path, source, others):
                 source, why_absent["source"] = None, reason
+        elif "source" in needs and self.own_project:
+            found = self._open_own_project(self.own_project, others)
+            if isinstance(found, str):
+                why_absent["source"] = printable(found)
+            else:
+                source = found
         if "previous" in needs and self.settings.previous is not False:
             previous, why_absent["previous"] = self.previous.as_evidence([other.previous for other in others])
         if "siblings" in needs:
@@ -134,7 +144,7 @@ class Subject:
         root, filename = self.settings.root, self.wheel.filename
         named = named or self._source_path
         is_project = (root / "pyproject.toml").is_file() or (root / "setup.py").is_file()
-        candidates = [named] if named else [root if is_project else None, self.origin.sdist]
+        candidates = [named] if named else [self.own_project or (root if is_project else None), self.origin.sdist]
         for path in filter(None, candidates):
             if parity.is_comparable(self.wheel, source := self._open_source(path)):
                 if reason := self._other_version(path, source):
@@ -166,6 +176,19 @@ class Subject:
             raise WheelcheckError(printable(reason))
         return reason
 
+    def _open_own_project(self, folder: Path, others: Sequence[Subject]) -> SourceTree | str:
+        """Return the checkout, or the reason why the wheel cannot be compared with it."""
+        try:
+            source = open_source(folder)
+        except WheelcheckError as error:
+            return f"the checkout cannot be listed: {error}"
+        if declared_name(folder) is None and not _has_a_package_of(source, self.wheel):
+            return f"{folder} is not the project of {self.wheel.filename}; name that with {self._options.source}"
+        if reason := self._why_not_its_source(folder, source, others):
+            return reason
+        versions = [other.wheel.version for other in others if other.own_project == folder]
+        return why_outdated(folder, source, self.wheel.version, versions) or source
+
     def _other_version(self, path: Path, source: SourceTree) -> str | None:
         was_built_from_it = (
             self.origin.was_built and not self.origin.by_tox and path in (self.origin.sdist, self.origin.checkout)
@@ -190,6 +213,11 @@ class Subject:
         elif origin.sdist and origin.sdist.resolve() == path.resolve():
             source.strays = frozenset()
         return source
+
+
+def _has_a_package_of(source: SourceTree, wheel: WheelFile) -> bool:
+    """Unrelated projects share names such as tests/ and docs/, so those do not count."""
+    return any(not kinds_of_folders(f"{root}/", wheel.name) for root in source.places(wheel))
 
 
 def read_log(path: Path, settings: Settings) -> Reading:

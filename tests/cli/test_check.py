@@ -70,7 +70,6 @@ def test_covers_is_held_against_a_folder_of_wheels(made):
     Path("pyproject.toml").write_text('[tool.wheelcheck]\ncovers = ["cp312-win32"]\n')
     path = made(tag="py3-none-win_amd64").path
     assert "[expect-covers] no wheel for 1 of 1 target" in command("check", path.parent).out
-    assert "skipped: expect-covers" in command("check", path).out
 
 
 def test_without_a_source_it_takes_the_wheel_that_pytest_would(made, tmp_path, monkeypatch):

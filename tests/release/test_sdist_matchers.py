@@ -53,3 +53,6 @@ def test_a_source_that_is_another_project_is_refused(packed, tmp_path):
 
 def test_an_exclusion_that_starts_with_the_root_folder_is_refused(packed):
     assert "write '.env'" in refuses(packed({".env": ""}).assert_excludes, "demo-1.0/.env")
+    sdist = packed({"private/dump.sql": ""})
+    assert "write 'private/**'" in refuses(sdist.assert_excludes, "demo-*/private/**")
+    sdist.assert_excludes("*/private/**")  # about the folders inside the root

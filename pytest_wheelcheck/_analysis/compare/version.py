@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email.parser import BytesHeaderParser
 from functools import partial
@@ -36,6 +36,17 @@ def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFi
             may_add_suffix = built.is_devrelease or any(each.may_add_version_suffix for each in backends)
             versions = [built.public, built.base_version] if may_add_suffix else [built.public]
             return None if Version(declared.public) in map(Version, versions) else declared
+    return None
+
+
+def why_outdated(path: Path, source: SourceTree, built: Version | None, others: Iterable[Version | None]) -> str | None:
+    """Say why a file seems left over from an earlier state of a source whose version only a build can tell.
+
+    `others` are the versions of the project's other files. The newest is taken for the source's own.
+    """
+    newest = max(filter(None, others), default=None)
+    if built and newest and built < newest and not other_version(path, source, newest):
+        return f"{path} is taken for the source of the newest version here, {newest}"
     return None
 
 

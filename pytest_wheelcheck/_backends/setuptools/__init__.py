@@ -117,9 +117,13 @@ class Setuptools(Backend):
             return f"setup.py cannot be read by this Python: {self.script.trace.error}"
         return None
 
+    def declared_names(self) -> Iterator[str]:
+        yield from self.script.literals("name")
+        yield self._setup_cfg.get("metadata", {}).get("name", "")
+
     def declared_versions(self, read: ReadText) -> Iterator[str]:
         yield from map(read, self.configuration.all_strings("tool.setuptools.dynamic.version.file"))
-        yield from self.script.versions()
+        yield from self.script.literals("version")
         in_setup_cfg = self._setup_cfg.get("metadata", {}).get("version", "")
         yield from map(read, files_named_by(in_setup_cfg))
         yield in_setup_cfg

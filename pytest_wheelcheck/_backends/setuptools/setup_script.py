@@ -70,11 +70,11 @@ class SetupScript:
             else:
                 yield from _entries(keyword.value)
 
-    def versions(self) -> Iterator[str]:
-        """Yield each literal `version=` of setup(). A variable does not count, because scripts append to it."""
+    def literals(self, argument: str) -> Iterator[str]:
+        """Yield each literal value of an argument of setup(). A variable does not count: scripts append to it."""
         for call in self.calls("setup"):
             for keyword in call.keywords:
-                if keyword.arg == "version" and isinstance(keyword.value, ast.Constant):
+                if keyword.arg == argument and isinstance(keyword.value, ast.Constant):
                     with suppress(ValueError):  # a number with too many digits to convert
                         yield str(keyword.value.value)
 

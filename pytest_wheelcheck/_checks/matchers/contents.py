@@ -95,11 +95,19 @@ def _other_readings(pattern: str, archive: WheelFile | SdistFile) -> Iterator[tu
         yield "it is one glob, not several", "{" + ",".join(several) + "}"
     if not isinstance(archive, WheelFile):
         root, _, rest = pattern.partition("/")
-        if root in archive.roots and rest:
+        if rest and _can_only_mean_the_root(root, archive):
             yield "globs start below the sdist's root folder", rest
     # 'src/**' and 'src/*.c' may well guard against a src folder that is shipped by mistake.
     elif re.match(r"src/\w+/", pattern):
         yield "globs start at the wheel's root, not at the project's", pattern.removeprefix("src/")
+
+
+def _can_only_mean_the_root(start: str, sdist: SdistFile) -> bool:
+    """Whether the first part of a glob, such as 'demo-*', fits the sdist's root folder and no folder inside it."""
+    if not (start and _globs.is_valid(start)):
+        return False
+    folders = {path.partition("/")[0] for path in sdist.files if "/" in path}
+    return bool(_globs.select(start, sdist.roots)) and not _globs.select(start, folders)
 
 
 def only(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:

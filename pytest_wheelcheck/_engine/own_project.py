@@ -1,0 +1,106 @@
+"""The project folder that a wheel or sdist on disk belongs to, when nobody has named one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from .._backends import backend_of, possible_backends, read_configuration
+from .._errors import WheelcheckError
+from .._settings import load_settings
+from .._sources.checkout.workspace import workspace_packages
+from .._sources.forms import is_project
+from .._wheel.sdistname import SDIST_SUFFIXES, split_sdist_name
+from .._wheel.tags import parse_filename
+
+
+class OwnProjects:
+    """Searches the projects around the folders where the run takes place, and the members of their workspaces.
+
+    A project's settings can ask for code to be run. So the project around a file counts only if it lies in the
+    same git repository as the run: a stranger's download brings no settings with it.
+    """
+
+    def __init__(self, folders_of_the_run: Sequence[Path]) -> None:
+        self._folders_of_the_run = folders_of_the_run
+        self._names_around: dict[Path, dict[Path, str | None]] = {}
+
+    def of(self, file: Path) -> Path | None:
+        """Return the project that declares the file's name, or else one at the run whose name only a build tells."""
+        name = _project_name_in(file.name)
+        if name is None:
+            return None
+        at_the_run: dict[Path, str | None] = {}
+        for folder in self._folders_of_the_run:
+            at_the_run |= self._projects_around(folder)
+        candidates = dict(at_the_run)
+        if self._is_in_the_repository_of_the_run(file.parent):
+            candidates = self._projects_around(file.parent) | candidates
+        named = [folder for folder, declared in candidates.items() if declared == name]
+        unnamed = [folder for folder, declared in at_the_run.items() if declared is None]
+        return next(iter(named + unnamed), None)
+
+    def _projects_around(self, start: Path) -> dict[Path, str | None]:
+        """Return the nearest project, or the packages of the nearest workspace, each with its declared name."""
+        if start not in self._names_around:
+            self._names_around[start] = {}
+            with suppress(WheelcheckError, OSError):  # nobody asked for a project, so a broken one is no error
+                self._names_around[start] = {folder: declared_name(folder) for folder in _packages_around(start)}
+        return self._names_around[start]
+
+    def _is_in_the_repository_of_the_run(self, folder: Path) -> bool:
+        top = _top_of_repository(folder)
+        return top is not None and top in map(_top_of_repository, self._folders_of_the_run)
+
+
+def project_around(start: Path) -> Path | None:
+    """Return the nearest folder with a project or our settings, looking no further than the top of a repository."""
+    for folder in _up_to_the_repository(start):
+        if is_project(folder) or load_settings(folder).file:
+            return folder
+    return None
+
+
+def is_package(folder: Path) -> bool:
+    """Whether the folder is a project with a wheel of its own. The root of a workspace may have none."""
+    return folder in _packages_in(folder)
+
+
+def declared_name(folder: Path) -> str | None:
+    """Return the project's normalised name, if that can be read without a build."""
+    backend = backend_of(read_configuration(folder))
+    names = [backend.configuration.value("project.name")]
+    for each in possible_backends(backend):
+        names += each.declared_names()
+    return next((canonicalize_name(name) for name in names if name and isinstance(name, str)), None)
+
+
+def _packages_around(start: Path) -> list[Path]:
+    for folder in _up_to_the_repository(start):
+        if packages := _packages_in(folder):
+            return packages
+    return []
+
+
+def _packages_in(folder: Path) -> list[Path]:
+    return workspace_packages(folder) or ([folder] if is_project(folder) else [])
+
+
+def _up_to_the_repository(start: Path) -> list[Path]:
+    """Return the folder and those above it, as far as the top of its repository if it is in one."""
+    folders = [start, *start.parents]
+    top = _top_of_repository(start)
+    return folders[: folders.index(top) + 1] if top else folders
+
+
+def _top_of_repository(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+def _project_name_in(filename: str) -> str | None:
+    with suppress(ValueError):
+        return split_sdist_name(filename)[0] if filename.endswith(SDIST_SUFFIXES) else parse_filename(filename).name
+    return None
