@@ -20,6 +20,7 @@ from .._text import printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.wheelfile import WheelFile
 from .findings import finding_of
+from .identity import is_readable
 from .passes import Passes
 from .selection import Selection, expand, rules_named
 from .subject import Subject
@@ -51,7 +52,8 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
     evidence = subject.evidence(needs, others)
     passes = Passes(evidence, subject.settings)
     verdict = _judge(evidence, selection._replace(rules=rules), subject.settings, passes)
-    if not (evidence.wheel.has_shown_damage or program_of(evidence.wheel).ran_out_of_resources):
+    wheel = evidence.wheel
+    if is_readable(wheel) and not (wheel.has_shown_damage or program_of(wheel).ran_out_of_resources):
         passes.add(rule for rule in rules if Outcome(rule.name) in verdict.outcomes)
     skips = (Outcome(rule.name, not_checked="this wheel is built only to check the sdist") for rule in not_uploaded)
     return verdict._replace(outcomes=(*verdict.outcomes, *skips))
