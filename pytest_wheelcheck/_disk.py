@@ -3,26 +3,84 @@
 from __future__ import annotations
 
 import os
-import shutil
+import stat
+import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ._errors import WheelcheckError
+from ._signals import uninterrupted
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """The file has its old contents or the new, whatever happens. It keeps its mode, and a link to it stays a link."""
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with draft.open("wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+
+def write_all(contents: Mapping[Path, bytes]) -> None:
+    """Write all the files or none, whatever fails or interrupts. Modes and owners are kept, and a link stays a link.
+
+    Raises WheelcheckError for a file that is read-only, and OSError for any other failure.
+    """
+    for path in contents:
+        if _is_read_only(path.resolve()):
+            raise WheelcheckError(f"{path} is read-only, so nothing was written")
+    with uninterrupted(), ExitStack() as undo:
+        # All that takes room on the disk comes first, so that a full disk stops the work before any file has changed.
+        drafts = {}
+        for path, content in contents.items():
+            target = path.resolve()
+            _make_folder(target.parent, undo)
+            drafts[target] = _write_draft(target, content, undo)
+        for target, draft in drafts.items():
+            old = target.read_bytes() if target.exists() else None
+            draft.replace(target)
+            undo.callback(_restore, target, old)
+        undo.pop_all()
+
+
+def _is_read_only(path: Path) -> bool:
+    """Replacing a file needs only the right to write to its folder, so its own mode has to be asked for."""
+    if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        return True
+    return path.parent.exists() and not os.access(path.parent, os.W_OK)
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent, undo)
+        folder.mkdir(exist_ok=True)
+        undo.callback(_remove_if_empty, folder)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _write_draft(target: Path, content: bytes, undo: ExitStack) -> Path:
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    undo.callback(draft.unlink, missing_ok=True)
+    with draft.open("wb") as stream:
+        if target.exists():
+            _copy_owner_and_mode(target, draft)
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    return draft
+
+
+def _copy_owner_and_mode(source: Path, target: Path) -> None:
+    status = source.stat()
+    if sys.platform != "win32":
+        with suppress(OSError):  # only root can give a file away, as it must for a checkout mounted in a container
+            os.chown(target, status.st_uid, status.st_gid)
+    target.chmod(stat.S_IMODE(status.st_mode))
+
+
+def _restore(path: Path, content: bytes | None) -> None:
+    with suppress(OSError):  # the first error is the one to report
+        if content is None:
+            path.unlink()
+        else:
+            path.write_bytes(content)
 
 
 def is_device(path: Path) -> bool:

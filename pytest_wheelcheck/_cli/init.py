@@ -6,24 +6,25 @@ import argparse
 import posixpath
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import _globs
 from .._analysis import top_level
 from .._analysis.compare import file_roles
 from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
-from .._checks.rules import RULES
 from .._engine.gate import Gate
+from .._engine.ignores import edits_to_ignore, safe_to_ignore, secret_paths
 from .._engine.subject import Subject
 from .._errors import WheelcheckError
 from .._finding import Finding
+from .._mending.edits import Create, Edit
+from .._mending.writing import apply_edits
 from .._report.repeats import by_cause
 from .._report.text import describe
 from .._secrets import without_secrets
-from .._settings.edit import add_ignores
 from .._text import printable
 from .._wheel.layout import is_extension, module_name
 from .._wheel.licences import is_licence_name
@@ -34,7 +35,6 @@ from .status import CLEAN
 
 _WIDTH = 88
 _MOST_DATA_CALLS = 12
-_MOST_IGNORED_PATHS = 10
 
 
 class _Call(NamedTuple):
@@ -83,29 +83,21 @@ def run(arguments: argparse.Namespace) -> int:
     started = start(arguments, [arguments.source])
     subjects = started.subjects()
     verdicts = Gate(started).verdicts()
-    findings = dict.fromkeys(finding for verdict in verdicts for finding in verdict.failing)
-    failing = [finding for finding in findings if finding.rule in RULES]
-    ignored = sorted({finding.rule for finding in failing})
-    _write_new(path, _tests(subjects, ignored))
-    if failing:
-        settings_file = Path(arguments.config or "pyproject.toml")
-        add_ignores(settings_file, {rule: _paths_to_ignore(rule, failing) for rule in ignored})
-        say(f"so that the tests pass, {settings_file} now ignores these findings; mend them:")
-        _say_findings(failing)
-    if unmet := [finding for finding in findings if finding.rule not in RULES]:
-        say("`pytest --wheelcheck` will fail until the wheel meets what the settings expect:")
-        _say_findings(unmet)
+    found = [finding for verdict in verdicts for finding in verdict.findings]
+    failing = list(dict.fromkeys(finding for verdict in verdicts for finding in verdict.failing))
+    ignored = safe_to_ignore(failing, found)
+    settings_file = Path(arguments.config or "pyproject.toml")
+    tests = _tests(subjects, sorted({finding.rule for finding in ignored}), secret_paths(found))
+    edits: list[Edit] = [Create(str(path), tests), *edits_to_ignore(ignored, settings_file)]
+    apply_edits(Path(), edits)
+    if ignored:
+        say(f"{settings_file} now ignores these findings, so that they do not fail the tests; fix them:")
+        _say_findings(ignored)
+    if left := [finding for finding in failing if finding not in ignored]:
+        say("errors and secrets get no exception, so `pytest --wheelcheck` will fail until these are fixed:")
+        _say_findings(left)
     print(printable(without_secrets(f"wrote {path}; run it with: pytest {path}")))
     return CLEAN
-
-
-def _paths_to_ignore(rule: str, findings: Sequence[Finding]) -> list[str]:
-    """So that the rule goes on watching the other files. None where only an ignore of the whole rule would do."""
-    own = [finding for finding in findings if finding.rule == rule]
-    paths = {re.sub(r"^[^/]+\.dist-info/", "{dist_info}/", path) for finding in own for path in finding.paths}
-    paths = {re.sub(r"^[^/]+\.data/", "{data}/", path) for path in paths}
-    can_be_named = all(finding.paths for finding in own) and all(map(_globs.is_valid, paths))
-    return sorted(paths) if can_be_named and len(paths) <= _MOST_IGNORED_PATHS else []
 
 
 def _say_findings(findings: Sequence[Finding]) -> None:
@@ -114,12 +106,12 @@ def _say_findings(findings: Sequence[Finding]) -> None:
             say(f"  {line}")
 
 
-def _tests(subjects: Sequence[Subject], ignored: Sequence[str]) -> str:
+def _tests(subjects: Sequence[Subject], ignored: Sequence[str], secrets: Collection[str]) -> str:
     projects: dict[str, list[Subject]] = {}
     for subject in subjects:
         projects.setdefault(subject.wheel.name, []).append(subject)
     blocks = ['"""Checks on the wheel that users get, run by pytest-wheelcheck."""']
-    for name, suggest in (("layout", _layout), ("data", _data), ("metadata", _metadata)):
+    for name, suggest in (("layout", _layout), ("data", partial(_data, secrets=secrets)), ("metadata", _metadata)):
         bodies = (_body(suggest, members, is_one_of_several=len(projects) > 1) for members in projects.values())
         if lines := [body for body in bodies if body]:
             blocks.append("\n".join([f"def test_{name}(wheel):", *lines]))
@@ -139,17 +131,6 @@ def _body(
     return code
 
 
-def _write_new(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as stream:
-        try:
-            stream.write(text.encode())
-            stream.flush()
-        except OSError:
-            path.unlink()  # or the next attempt would refuse to replace half a file
-            raise
-
-
 def _layout(subject: Subject) -> Iterator[_Call]:
     layout = subject.wheel.layout
     yield _Call("assert_top_level", sorted(name for name in layout.top_level if not top_level.is_generated(name)))
@@ -162,10 +143,10 @@ def _layout(subject: Subject) -> Iterator[_Call]:
     )
 
 
-def _data(subject: Subject) -> Iterator[_Call]:
+def _data(subject: Subject, secrets: Collection[str]) -> Iterator[_Call]:
     """A glob for each kind of data file in each folder directly below a package, and likewise below {data}."""
     groups: dict[str, list[str]] = {}
-    for path in _data_files(subject.wheel):
+    for path in _data_files(subject.wheel, secrets):
         # The .data folder has one level more, for its schemes.
         depth = 3 if path.startswith("{data}/") else 2
         parts, suffix = path.split("/"), posixpath.splitext(path)[1]
@@ -179,10 +160,10 @@ def _data(subject: Subject) -> Iterator[_Call]:
         yield call if call.holds_for([wheel_of(subject)]) else _Call("assert_contains", arguments)
 
 
-def _data_files(wheel: WheelFile) -> Iterator[str]:
+def _data_files(wheel: WheelFile, secrets: Collection[str]) -> Iterator[str]:
     """Scripts are left to assert_scripts. The licences of bundled code would crowd out the files that it loads."""
     strays = top_level.stray_folders(wheel)
-    for name in sorted(wheel.archive.files):
+    for name in sorted(wheel.archive.files.keys() - secrets):
         scheme, path = wheel.layout.destination(name)
         root, slash, rest = name.partition("/")
         is_code = name.endswith((".py", ".pyi", ".typed")) or is_extension(name) or file_roles.is_library(name)

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import os
-import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from .._backends import CONFIGURATION
-from .._disk import write_atomically
+from .._disk import write_all
 from .._errors import WheelcheckError
 from .._sources import cache
 from .._sources.checkout.git import Repository
 from .._sources.checkout.tree import Tree
-
-
-def read_contents(folder: Path, names: Iterable[str] = CONFIGURATION) -> dict[str, bytes]:
-    """Of those of the files that are there."""
-    return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+from .writing import read_contents
 
 
 @contextmanager
@@ -41,35 +35,10 @@ def edited_copy(
 
 
 def write_back(folder: Path, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> None:
-    """All or nothing. `old` is what the configuration was when the project was first built."""
-    now = read_contents(folder, {*CONFIGURATION, *new})
-    if changed := sorted(name for name in {*old, *now} if old.get(name) != now.get(name)):
+    """Write all the files or none. `old` is what the configuration was when the project was first built."""
+    current = read_contents(folder, {*CONFIGURATION, *new})
+    if changed := sorted(name for name in {*old, *current} if old.get(name) != current.get(name)):
         raise WheelcheckError(
             f"{changed[0]} changed while the edit was being tried, so nothing was written; run it again"
         )
-    for name in new:
-        if not _is_writable((folder / name).resolve()):
-            raise WheelcheckError(f"{folder / name} is read-only, so nothing was written; --diff shows the edit")
-    written: list[str] = []
-    try:
-        for name, content in new.items():
-            write_atomically(folder / name, content)
-            written.append(name)
-    except BaseException:
-        _restore(folder, old, written)
-        raise
-
-
-def _is_writable(path: Path) -> bool:
-    """Replacing a file takes only its folder's leave, and would pass over the file's own mode."""
-    is_marked = path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK))
-    return not is_marked and os.access(path.parent, os.W_OK)
-
-
-def _restore(folder: Path, old: Mapping[str, bytes], names: Iterable[str]) -> None:
-    for name in names:
-        with suppress(OSError):  # the first error is the one to tell
-            if name in old:
-                write_atomically(folder / name, old[name])
-            else:
-                (folder / name).resolve().unlink()
+    write_all({folder / name: content for name, content in new.items()})

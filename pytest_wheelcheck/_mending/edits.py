@@ -20,13 +20,21 @@ class Setting(NamedTuple):
     key: str
     file: str = "pyproject.toml"
 
+    @property
+    def tables(self) -> list[str]:
+        """The names of the nested tables. There are none for a key at the top of the file."""
+        return self.table.split(".") if self.table else []
+
     def __str__(self) -> str:
         if self.file == "setup.py":
             name = f'{self.table}["{self.key}"]' if self.table else self.key
             return f"`{name}` in setup.py"
         # In TOML, a key with dots or stars is one key only in quotes.
         is_bare = self.file == "setup.cfg" or self.key.replace("-", "_").isidentifier()
-        words = f"`{self.key if is_bare else spelt(self.key)}` in [{self.table}]"
+        key = f"`{self.key if is_bare else spelt(self.key)}`"
+        if not self.table:
+            return f"{key} in {self.file}"
+        words = f"{key} in [{self.table}]"
         return words if self.file == "pyproject.toml" else f"{words} of {self.file}"
 
 
@@ -74,9 +82,10 @@ class AddCommands:
 @dataclass(frozen=True)
 class Create:
     path: str
+    text: str = ""
 
     def __str__(self) -> str:
-        return f"create an empty {self.path}"
+        return f"create {self.path}" if self.text else f"create an empty {self.path}"
 
 
 @dataclass(frozen=True)

@@ -64,14 +64,36 @@ def test_init_overwrites_nothing(made):
     assert WRITTEN.read_text() == "mine"
 
 
-def test_init_shows_what_it_had_to_ignore_and_keeps_names_as_strings(made):
+def test_init_keeps_names_as_strings(made):
     name = "demo/x\"')\nimport os#é.txt"
-    wheel = made({"demo/__init__.py": "", name: "x", "demo/bad.json": "{"})
-    assert "unsafe-path" in command("init", wheel.path).err
+    assert "unsafe-path" in command("init", made({"demo/__init__.py": "", name: "x"}).path).err
     nodes = list(ast.walk(ast.parse(WRITTEN.read_bytes())))
     assert not any(isinstance(node, ast.Import) for node in nodes)
     assert name in [node.value for node in nodes if isinstance(node, ast.Constant)]
-    run_written_tests(wheel)
+
+
+def test_init_ignores_warnings_and_neither_errors_nor_secrets(made):
+    files = {"demo/__init__.py": "from .gone import a\n", "demo/.env": "API_KEY=a1b2c3\n", "demo/a.pyc": "x"}
+    path = made(files).path
+    said = command("init", path).err
+    assert load_settings(Path.cwd()).per_file_ignores == {"demo/a.pyc": ("bytecode-file",)}
+    assert ".env" not in WRITTEN.read_text()
+    for text in (said.partition("will fail")[2], command("check", path).out):
+        assert [rule in text for rule in ("missing-module", "secret-file", "bytecode-file")] == [True, True, False]
+
+
+@pytest.mark.parametrize("text", ["", 'fail-on = "warning"\n', "[tool.wheelcheck]\n"])
+def test_init_writes_to_a_settings_file_of_any_form(made, text):
+    Path("own.toml").write_text(text)
+    path = made({"demo/__init__.py": "", "demo/a.pyc": "x"}).path
+    assert command("init", path, "--config", "own.toml").status == 0
+    assert command("check", path, "--config", "own.toml").status == 0
+
+
+def test_init_writes_nothing_if_the_settings_are_read_only(made):
+    Path("pyproject.toml").touch(0o444)
+    done = command("init", made({"demo/__init__.py": "", "demo/a.pyc": "x"}).path)
+    assert (done.status, WRITTEN.parent.exists(), Path("pyproject.toml").read_text()) == (2, False, "")
 
 
 def test_show(made):

@@ -1,12 +1,20 @@
 """An edit changes what it has to, however the file is written."""
 
+import errno
+import os
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_wheelcheck import WheelcheckError
 from pytest_wheelcheck._mending.cover import cover
-from pytest_wheelcheck._mending.edits import Add, AddCommands, Remove, Set, Setting
-from pytest_wheelcheck._mending.writing import CannotEdit, edited
+from pytest_wheelcheck._mending.edits import Add, AddCommands, Create, Remove, Set, Setting
+from pytest_wheelcheck._mending.writing import CannotEdit, apply_edits, edited
+from pytest_wheelcheck._settings import parse_toml
+from support.projects import needs_links, write_files
 
 EXCLUDE = Setting("tool.x.wheel", "exclude")
 PACKAGES = Setting("options", "packages", "setup.cfg")
@@ -119,6 +127,95 @@ def test_removing_from_setup_cfg():
     assert after("[options]\npackages = a, b\n", Remove(PACKAGES, "a")) == "[options]\npackages = b\n"
     before = "[options]\npackages =\n  a\n  ; why\n  b\n"
     assert after(before, Remove(PACKAGES, "b")) == before.removesuffix("  b\n")
+
+
+REQUIRES = Setting("options", "install_requires", "setup.cfg")
+
+
+@pytest.mark.parametrize(
+    ("before", "edit", "expected"),
+    [
+        ("install_requires = a>=1,<2; c\n", Add(REQUIRES, ["b"]), "install_requires =\n    a>=1,<2\n    c\n    b\n"),
+        ("    packages =\n", Add(PACKAGES, ["b"]), "    packages =\n        b\n"),
+        ("packages = a\n", Add(PACKAGES, ["b,c"]), "packages =\n    a\n    b,c\n"),
+        ("packages = a\n", Add(PACKAGES, ["5%"]), "packages = a, 5%%\n"),
+    ],
+)
+def test_a_list_in_setup_cfg_is_written_as_setuptools_reads_it(before, edit, expected):
+    assert after(f"[options]\n{before}", edit) == f"[options]\n{expected}"
+
+
+@pytest.mark.parametrize(
+    ("before", "edit"),
+    [
+        ("install_requires = file: requirements.txt\n", Add(REQUIRES, ["b"])),
+        ("install_requires = a; os_name == 'nt'\n  b\n", Remove(REQUIRES, "b")),
+        ("packages =\n  a\n", Add(PACKAGES, ["#b"])),
+        ("packages = a\npackages = c\n", Add(PACKAGES, ["b"])),
+    ],
+)
+def test_an_edit_that_setuptools_would_misread_is_refused(before, edit):
+    with pytest.raises(CannotEdit):
+        after(f"[options]\n{before}", edit)
+
+
+TOP_KEYS = ["", "tool.y.a = 1", "tool = { y = { a = 1 } }", "tool = {}", "tool.x.a = 1\nb = 2\ntool.y.a = 1"]
+TOP_KEYS += ["tool.x = { a = 1 }", "tool.x.wheel.a = 1\nb = 2\ntool.x.wheel.c = 1", "'tool' . x.wheel = {}"]
+TABLES = ["[project]\nd = '''\n[tool.x]\n'''", "[tool]\nx.b = 1\nz = 1\nx.wheel.b = 1", "[tool.x.sdist]", "[tool.x]"]
+TABLES += ["[[tool.y.b]]", '  [ "tool".x.wheel ]', "[tool.x.wheel.sub]", "[tool.x]\nwheel.exclude = ['a',]"]
+
+
+@given(st.sampled_from(TOP_KEYS), st.lists(st.sampled_from(TABLES), unique=True, max_size=3))
+def test_any_spelling_of_the_tables_can_be_edited_and_keeps_its_comments(top, tables):
+    before = "".join(f"{part}  # note {number}\n" for number, part in enumerate([top, *tables]))
+    try:
+        expected = parse_toml(before, "")
+    except WheelcheckError:
+        return
+    table = expected.setdefault("tool", {}).setdefault("x", {}).setdefault("wheel", {})
+    table.setdefault("exclude", []).append("b")
+    result = after(before, Add(EXCLUDE, ["b"]))
+    assert parse_toml(result, "") == expected
+    assert re.findall("# note .", result) == re.findall("# note .", before)
+
+
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_a_failure_at_the_last_file_leaves_all_as_they_were(tmp_path, monkeypatch, step):
+    owner = os if step == "fsync" else Path
+    real, calls = getattr(owner, step), []
+
+    def fail_the_third_time(*arguments):
+        calls.append(arguments)
+        if len(calls) == 3:
+            raise OSError(errno.ENOSPC, "No space left")
+        return real(*arguments)
+
+    write_files(tmp_path, {"pyproject.toml": "a = 1"})
+    monkeypatch.setattr(owner, step, fail_the_third_time)
+    with pytest.raises(OSError, match="No space"):
+        apply_edits(tmp_path, [Add(EXCLUDE, ["b"]), Create("new/deep/a.py", "a"), AddCommands(["graft b"])])
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("pyproject.toml", "a = 1")]
+
+
+@needs_links
+def test_the_mode_is_kept(tmp_path):
+    (tmp_path / "MANIFEST.in").touch(0o600)
+    apply_edits(tmp_path, [AddCommands(["graft b"])])
+    assert (tmp_path / "MANIFEST.in").stat().st_mode & 0o777 == 0o600
+
+
+def test_no_file_is_created_over_another():
+    with pytest.raises(CannotEdit, match="exists"):
+        edited({"a.py": b"mine"}, [Create("a.py")])
+
+
+def test_a_command_does_not_continue_the_last_line_of_a_manifest():
+    assert after("include a \\\n# b\n", AddCommands(["graft b"])) == "include a \\\n# b\n\ngraft b\n"
+
+
+def test_a_manifest_in_utf_16_is_refused():
+    with pytest.raises(CannotEdit, match="save it as UTF-8"):
+        edited({"MANIFEST.in": "graft a\r\n".encode("utf-16")}, [AddCommands(["graft b"])])
 
 
 def test_a_manifest_in_another_encoding_keeps_its_bytes():

@@ -8,7 +8,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from ..._disk import write_atomically
+from ..._disk import write_all
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import printable
 from ..._wheel.wheelfile import WheelFile
@@ -80,8 +80,7 @@ def update(path: Path, section: str, lines: set[str]) -> None:
         with FileLock(Path(tempfile.gettempdir()) / f"wheelcheck-{name}.lock", timeout=_LOCK_SECONDS):
             sections = read(path) or {}
             if sections.get(section) != lines:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(path, _render({**sections, section: lines}).encode())
+                write_all({path: _render({**sections, section: lines}).encode()})
     except Timeout:
         raise WheelcheckError(f"another process has been updating {path} for {_LOCK_SECONDS} seconds") from None
     except OSError as error:

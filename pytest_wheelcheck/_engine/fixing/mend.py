@@ -8,14 +8,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..._backends import CONFIGURATION
 from ..._errors import BuildFailed, hide_expected
 from ..._finding import Finding
-from ..._mending.checkout import edited_copy, read_contents
+from ..._mending.checkout import edited_copy
 from ..._mending.edits import Edit, Fix
 from ..._mending.goal import Goal
 from ..._mending.plan import Moves, fix_for, moves_for
 from ..._mending.project import Project, source_paths
-from ..._mending.writing import CannotEdit, edited
+from ..._mending.writing import CannotEdit, edited, read_contents
 from ..._text import count
 from ..request import Given, Host
 from ..run import Run
@@ -61,7 +62,7 @@ class _Attempts:
         self._settings = target_in(run, folder).settings
         self._copies = copies
         self._original = folder
-        self._state = Mending(read_contents(folder), examine(run, folder))
+        self._state = Mending(read_contents(folder, CONFIGURATION), examine(run, folder))
         self._project: Project = self._state.result.project(folder)  # with the edits that are kept so far
         self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # for each set of contents that was refused
 

@@ -1,0 +1,81 @@
+"""The one way in which the user's files are edited.
+
+Each edit is parsed and compared with what it should mean, so nothing else can change. Comments, order, line ends and
+a byte order mark are kept. `apply_edits` edits files on disk; `edited` only computes the new contents.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ..._disk import write_all
+from ..._settings import read_toml
+from ..edits import AddCommands, Change, Create, Edit, Setting
+from .setup_cfg import edit_setup_cfg
+from .text import CannotEdit, decoded, ended, saved_like
+from .toml import edit_toml
+
+__all__ = ["CannotEdit", "apply_edits", "edited", "own_setting", "read_contents"]
+
+
+def apply_edits(folder: Path, edits: Sequence[Edit]) -> None:
+    """Make all the edits, or raise WheelcheckError or OSError and make none. Their paths are relative to `folder`."""
+    old = read_contents(folder, filter(None, map(_file_of, edits)))
+    new = edited(old, edits)
+    write_all({folder / name: content for name, content in new.items()})
+
+
+def edited(contents: Mapping[str, bytes], edits: Iterable[Edit]) -> dict[str, bytes]:
+    """Return the new contents of each file that the edits change or create. `contents` has the existing files."""
+    before: dict[str, str] = {}
+    after: dict[str, str] = {}
+    for edit in edits:
+        name = _file_of(edit)
+        if name is None:
+            continue
+        if name in contents and name not in before:
+            before[name] = after[name] = decoded(contents[name], name)
+        after[name] = _with_edit(after.get(name, ""), edit)
+    changed = [name for name in after if after[name] != before.get(name)]
+    return {name: saved_like(contents.get(name, b""), after[name]) for name in changed}
+
+
+def read_contents(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """Return the contents of those of the files that exist."""
+    return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+
+
+def own_setting(file: Path, *keys: str) -> Setting:
+    """Return the place of one of wheelcheck's settings, such as ("ignore",) or ("per-file-ignores", "a/b.py")."""
+    # A settings file other than pyproject.toml needs no heading.
+    has_heading = file.name == "pyproject.toml" or (file.is_file() and "tool" in read_toml(file))
+    *tables, key = ("tool", "wheelcheck", *keys) if has_heading else keys
+    return Setting(".".join(tables), key, str(file))
+
+
+def _file_of(edit: Edit) -> str | None:
+    """Return the file that an edit changes, or None for an edit that only a person can make."""
+    if isinstance(edit, Change):
+        return edit.place.file
+    if isinstance(edit, Create):
+        return edit.path
+    return "MANIFEST.in" if isinstance(edit, AddCommands) else None
+
+
+def _with_edit(text: str, edit: Edit) -> str:
+    if isinstance(edit, Change):
+        return edit_setup_cfg(text, edit) if edit.place.file == "setup.cfg" else edit_toml(text, edit)
+    if isinstance(edit, AddCommands):
+        return _with_commands(text, edit.lines)
+    assert isinstance(edit, Create)
+    if text and text != edit.text:
+        raise CannotEdit(f"{edit.path} exists, and would be overwritten")
+    return edit.text
+
+
+def _with_commands(manifest: str, commands: Sequence[str]) -> str:
+    """Append commands to a MANIFEST.in. After a final backslash, only an empty line starts a new command."""
+    lines = [line for line in manifest.splitlines() if not line.lstrip().startswith("#")]
+    gap = "\n" if lines and lines[-1].endswith("\\") else ""
+    return ended(manifest) + gap + ended("\n".join(commands))

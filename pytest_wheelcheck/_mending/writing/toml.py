@@ -1,0 +1,148 @@
+"""Editing a key of a TOML file.
+
+TOML has several ways to write a table, and no one way of editing suits them all. So several candidates are made, and
+the first is taken that parses to what the edit means.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT
+
+from ..._errors import WheelcheckError
+from ..._settings import parse_toml
+from ..edits import Add, Change, Remove, Set, Setting, spelt
+from .text import CannotEdit, ended, with_section
+
+_WIDEST_LINE = 88
+# A line of a TOML list that has one entry and a comment. The groups are the indentation and the comment.
+_COMMENTED_ENTRY = r"""(?m)^([ \t]*)(?:"[^"\n]*"|'[^'\n]*'|\{.*\})[ \t]*,?[ \t]*(#.*)"""
+# The lines below a heading, up to the last that is no comment and not empty.
+_BODY_OF_A_TABLE = r"(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#\[].*(?:\n|\Z))*"
+_HEADING = r"(?m)^[ \t]*\[.*\n"
+
+
+def edit_toml(text: str, edit: Change) -> str:
+    """Return the text with the edit, having checked that it is the only change in meaning."""
+    try:
+        before = parse_toml(text, edit.place.file)
+    except WheelcheckError as error:
+        raise CannotEdit(str(error)) from None
+    expected = deepcopy(before)
+    if isinstance(edit, Set):
+        _table_in(expected, edit.place)[edit.place.key] = edit.value
+    else:
+        _change(_list_in(expected, edit.place), edit)
+    if _means(text, expected, edit):
+        return text
+    for candidate in _candidates(text, edit):
+        if _means(candidate, expected, edit):
+            return candidate
+    raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
+
+
+def _means(text: str, expected: dict[str, Any], edit: Change) -> bool:
+    try:
+        found = parse_toml(text, edit.place.file)
+        if isinstance(edit, Remove):
+            _list_in(found, edit.place)  # a list of [[tables]] is gone with its last entry
+    except WheelcheckError:
+        return False
+    return found == expected
+
+
+def _table_in(document: dict[str, Any], place: Setting) -> dict[str, Any]:
+    """Return the table of a setting, and create it if it is missing."""
+    table = document
+    for name in place.tables:
+        table = table.setdefault(name, {})
+        if not isinstance(table, dict):
+            raise CannotEdit(f"`{name}` in {place.file} is not a table")
+    return table
+
+
+def _list_in(document: dict[str, Any], place: Setting) -> list[Any]:
+    """Return the list that a setting has, and create it if it is missing."""
+    entries = _table_in(document, place).setdefault(place.key, [])
+    if not isinstance(entries, list):
+        raise CannotEdit(f"{place} is not a list")
+    return entries
+
+
+def _candidates(text: str, edit: Change) -> Iterator[str]:
+    if isinstance(edit, Remove):  # tomlkit would take the comment out with its entry
+        for line in re.finditer(_COMMENTED_ENTRY, text):
+            yield text[: line.end(1)] + text[line.start(2) :]
+    else:
+        yield with_section(text, f"[{edit.place.table}]\n{tomlkit.dumps({edit.place.key: _new_value(edit)})}")
+    with suppress(TOMLKitError, ValueError):  # tomlkit refuses some valid files, and some changes to inline tables
+        yield from _candidates_by_tomlkit(text, edit)
+    if not isinstance(edit, Remove):
+        yield from _candidates_with_a_dotted_key(text, edit)
+
+
+def _new_value(edit: Change) -> Any:
+    """Return the value for a key that the file lacks, or that is to be replaced."""
+    if isinstance(edit, Set):
+        return tomlkit.item(edit.value)
+    entries = tomlkit.array()
+    _change(entries, edit)
+    return entries.multiline(len(f"{edit.place.key} = {entries.as_string()}") > _WIDEST_LINE)
+
+
+def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
+    key = edit.place.key
+    document = tomlkit.parse(text)
+    table: Any = document
+    for name in edit.place.tables:
+        if name not in table:
+            table[name] = tomlkit.inline_table()  # a heading would have worked, except inside an inline table
+        table = table[name]
+    if isinstance(edit, Set) or key not in table:
+        table[key] = _new_value(edit)
+    elif isinstance(table[key], AoT):
+        yield from _candidates_among_tables(text, edit, table[key].unwrap())
+        return
+    else:
+        _change(table[key], edit)
+    yield tomlkit.dumps(document)
+
+
+def _candidates_with_a_dotted_key(text: str, edit: Add | Set) -> Iterator[str]:
+    """Put the key at the top or below a heading, with each length of dotted name, as in `wheelcheck.ignore = []`."""
+    text = ended(text)
+    assignment = tomlkit.dumps({edit.place.key: _new_value(edit)})
+    for position in [0, *(heading.end() for heading in re.finditer(_HEADING, text))]:
+        for depth in range(len(edit.place.tables) + 1):
+            line = ".".join([*edit.place.tables[depth:], assignment])
+            yield text[:position] + line + text[position:]
+
+
+def _candidates_among_tables(text: str, edit: Add | Remove, present: list[Any]) -> Iterator[str]:
+    """Edit a list of [[tables]] as text, since tomlkit takes the comments above the next heading for part of it."""
+    heading = f"[[{edit.place.table}.{edit.place.key}]]"
+    for block in re.finditer(rf"(?m)^{re.escape(heading)}.*\n{_BODY_OF_A_TABLE}", text):
+        if isinstance(edit, Remove):
+            comments = re.findall(r"(?m)(?:^|(?<=\s))#.*", block[0])
+            yield text[: block.start()] + ended("\n".join(comments)) + text[block.end() :]
+        else:
+            new = (entry for entry in edit.entries if isinstance(entry, dict) and entry not in present)
+            tables = "".join(f"\n{heading}\n{tomlkit.dumps(entry)}" for entry in new)
+            yield ended(text[: block.end()]) + tables + text[block.end() :]
+
+
+def _change(entries: list[Any], edit: Add | Remove) -> None:
+    if isinstance(edit, Remove):
+        while edit.entry in entries:
+            entries.remove(edit.entry)
+    else:
+        for entry in edit.entries:
+            if entry not in entries:
+                entries.append(tomlkit.value(spelt(entry)))
