@@ -30,6 +30,7 @@ class BuildSettings:
     timeout: float | None = None
     mode: Literal["sdist", "direct", "in-tree"] = "sdist"
     include: tuple[str, ...] = ()
+    reuse: bool = False
 
 
 def read_build(value: object) -> BuildSettings:
@@ -117,4 +118,5 @@ _READERS: dict[str, values.Reader] = {
     "timeout": _seconds,
     "mode": values.one_of("sdist", "direct", "in-tree"),
     "include": _include,
+    "reuse": values.flag,
 }

@@ -30,6 +30,8 @@ MAX_IDLE = 14 * DAY
 MAX_SIZE = 4 * 2**30
 IN_USE = 2 * HOUR  # an entry that was used so lately may be under test in another process
 
+ONE_RUN = "run"  # the key of what one run built and no other will look for. It stays for a day, to be inspected.
+
 _MANIFEST = "entry.json"
 
 
@@ -56,11 +58,11 @@ def file_hash(path: str | Path, algorithm: str = "sha256") -> str:
     return digest.hexdigest()
 
 
-def root() -> Path:
-    """The folder of the entries. It is a subfolder, so that pruning never touches what else is in the given one."""
+def root(name: str = "entries-1") -> Path:
+    """A folder of the cache, by default that of the entries. Pruning never touches what else is in the given one."""
     given = os.environ.get("WHEELCHECK_CACHE_DIR")
     try:
-        return _prepared(Path(given).expanduser().absolute()) if given else _default()
+        return _prepared(Path(given).expanduser().absolute() / name) if given else _default(name)
     except OSError as error:
         raise WheelcheckError(
             printable(
@@ -142,7 +144,8 @@ def prune() -> None:
             elif path.is_dir():
                 total += _size(path)
                 partial = path.name.startswith("partial.")
-                if idle > (DAY if partial else MAX_IDLE) or (total > MAX_SIZE and idle > IN_USE and not partial):
+                max_idle = DAY if path.name.startswith(("partial.", f"{ONE_RUN}-")) else MAX_IDLE
+                if idle > max_idle or (total > MAX_SIZE and idle > IN_USE and not partial):
                     (path / _MANIFEST).unlink(missing_ok=True)
                     remove(path)
 
@@ -180,11 +183,11 @@ def _size(folder: Path) -> int:
     return sum(Path(parent, name).lstat().st_size for parent, _, files in os.walk(folder) for name in files)
 
 
-def _default() -> Path:
+def _default(name: str) -> Path:
     from platformdirs import user_cache_path
 
     try:
-        return _prepared(user_cache_path("wheelcheck", appauthor=False))
+        return _prepared(user_cache_path("wheelcheck", appauthor=False) / name)
     except OSError:
         if sys.platform == "win32":
             raise
@@ -193,11 +196,10 @@ def _default() -> Path:
         folder.mkdir(mode=0o700, exist_ok=True)
         if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode != stat.S_IFDIR | 0o700:
             raise
-        return _prepared(folder)
+        return _prepared(folder / name)
 
 
-def _prepared(parent: Path) -> Path:
-    folder = parent / "entries-1"
+def _prepared(folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     if not (tag := folder / "CACHEDIR.TAG").exists() or not os.access(folder, os.W_OK):
         # Should the cache be put in a checkout, these keep it out of git, of backups and of our own copies.

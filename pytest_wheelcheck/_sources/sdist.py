@@ -48,12 +48,6 @@ def unpack(sdist: Path, folder: Path) -> Path:
     return found[0]
 
 
-def member_names(sdist: Path) -> set[str]:
-    """The paths in an sdist that a backend has just made, less its top folder."""
-    with tarfile.open(sdist, encoding="utf-8") as archive:
-        return {posixpath.normpath(name).partition("/")[2] for name in archive.getnames()}
-
-
 class _Writer:
     def __init__(self, folder: Path) -> None:
         self._folder = folder

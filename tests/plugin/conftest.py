@@ -9,7 +9,6 @@ TAGS = ("cp312-cp312-manylinux_2_28_x86_64", "cp312-cp312-musllinux_1_2_aarch64"
 @pytest.fixture
 def run(pytester, monkeypatch, tmp_path, tmp_path_factory):
     """Runs pytest in a process of its own, in pytester's folder, with `tests` as its only test file."""
-    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))  # empty, since builds are counted
     # Compiling is most of a short run's time, so the runs share their bytecode.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
@@ -42,9 +41,7 @@ def project(pytester, tmp_path):
 
     def make(hook="", tables="", folder="project"):
         counted = f"with open({str(tally)!r}, 'a') as tally: tally.write('x')\n{hook}"
-        make_quick_project(
-            pytester.path / folder, hook=counted, tables=f"{tables}\n[tool.wheelcheck.build]\nisolation = false"
-        )
+        make_quick_project(pytester.path / folder, hook=counted, tables=f"{tables}\n[tool.wheelcheck.build]")
         return lambda: len(tally.read_text())
 
     return make

@@ -1,6 +1,5 @@
 """One build for the whole run, in one process or in several."""
 
-import subprocess
 import sys
 
 import pytest
@@ -18,28 +17,20 @@ BROKEN = "raise RuntimeError('the frobnicator is missing')"
 PROCESSES = pytest.mark.parametrize("processes", ["-n0", "-n2"])
 
 
-def test_the_project_is_built_once_then_reused_then_rebuilt_on_request(run, project, pytester, monkeypatch):
+def test_each_run_builds_unless_the_wheel_may_be_reused(run, project, pytester):
     builds = project()
-    (pytester.path / "project" / "test_it.py").write_text("def test_it(wheel): assert wheel.name == 'demo'")
-    first = run("project", "-p", "no:cacheprovider")
+    test = "def test_it(wheel): assert wheel.name == 'demo'"
+    first = run("--wheelcheck-wheel=project", tests=test)
     first.stdout.fnmatch_lines(["wheelcheck: building a wheel *", "demo-1.0-py3-none-any.whl: built from *project*"])
-    run("project", "-p", "no:cacheprovider").stdout.fnmatch_lines(["demo-1.0-py3-none-any.whl: reused *"])
-    assert builds() == 1
-    run("project", "--wheelcheck-rebuild").assert_outcomes(passed=1)
+    run("--wheelcheck-wheel=project").assert_outcomes(passed=1)
     assert builds() == 2
-
-
-@pytest.mark.usefixtures("run")
-def test_what_a_run_writes_into_the_project_does_not_rebuild_it(project, pytester):
-    builds = project(folder=".")
-    pytester.makepyfile("def test_it(wheel): assert wheel.name == 'demo'")
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest"]
-    subprocess.run(command, capture_output=True, check=True)
-    with (pytester.mkdir("reports") / "today").open("wb") as output:
-        subprocess.run(command, stdout=output, check=True)
-    (pytester.path / "reports" / "today").unlink()
-    subprocess.run([*command, "-n1", "--basetemp=temp"], capture_output=True, check=True)
-    assert builds() == 1
+    with (pytester.path / "project/pyproject.toml").open("a") as settings:
+        settings.write("reuse = true\n")
+    run("--wheelcheck-wheel=project")
+    run("--wheelcheck-wheel=project").stdout.fnmatch_lines(["demo-1.0-py3-none-any.whl: reused *"])
+    assert builds() == 3
+    run("--wheelcheck-wheel=project", "--wheelcheck-rebuild").assert_outcomes(passed=1)
+    assert builds() == 4
 
 
 def test_nothing_is_built_for_tests_that_are_deselected_skipped_or_only_collected(run, project):

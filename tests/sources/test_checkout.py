@@ -44,7 +44,6 @@ def repository(tmp_path):
 def copied(folder, tmp_path, include=()):
     tree = Tree(folder, include)
     tree.copy_to(tmp_path / "copy")
-    assert tree.outline(tmp_path / "copy") == tree.outline()
     return tmp_path / "copy" / tree.prefix
 
 

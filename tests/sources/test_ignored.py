@@ -119,12 +119,9 @@ def test_a_link_in_a_package_needs_its_submodule(tmp_path, build):
 
 
 @pytest.mark.parametrize("place", ["docs/theme", "demo/tests/cases"])
-def test_any_other_submodule_is_mentioned_also_from_the_cache(tmp_path, build, place):
+def test_any_other_submodule_is_mentioned(tmp_path, build, place):
     clone = clone_without_submodule(tmp_path, place)
-    for start in ("built", "reused"):
-        description = origin_of(build(clone, **QUICK)).description
-        assert description.startswith(start)
-        assert f"the submodule {place} is not checked out" in description
+    assert f"the submodule {place} is not checked out" in origin_of(build(clone, **QUICK)).description
 
 
 def test_a_source_without_its_submodule_vouches_for_nothing_in_it(tmp_path, build):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from pytest_wheelcheck import Wheel, WheelcheckError
-from pytest_wheelcheck._sources.building.frontends import make_venv, venv_python
+from pytest_wheelcheck._sources.building.tools import make_venv, venv_python
 from pytest_wheelcheck._sources.interpreters import find_uv
 from support.projects import make_project, need_uv, write_files
 from support.sources import obtain, origin_of

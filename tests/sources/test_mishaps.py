@@ -32,7 +32,7 @@ def held(tmp_path, monkeypatch):
     """A project whose build does not end until `release`."""
     monkeypatch.setenv("SIGNALS", str(write_files(tmp_path, {"hold": "", "builds": ""})))
     monkeypatch.setenv("TMPDIR", str(write_files(tmp_path / "tmp", {})))
-    yield make_quick_project(tmp_path / "p", hook=HELD, tables='[tool.wheelcheck.build]\nmode = "direct"')
+    yield make_quick_project(tmp_path / "p", hook=HELD, tables="[tool.wheelcheck.build]\nreuse = true")
     release(tmp_path)
 
 
@@ -61,8 +61,8 @@ def is_gone(pid):
         return True
 
 
-def start(cwd, *words, **options):
-    command = [sys.executable, "-m", "pytest_wheelcheck", "build", *words]
+def start(cwd, *words, name="build", **options):
+    command = [sys.executable, "-m", "pytest_wheelcheck", name, *words]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     return subprocess.Popen(command, cwd=cwd, **pipes, **options)
 
@@ -103,8 +103,8 @@ def test_sigterm_leaves_no_copy_under_pytest_either(tmp_path, held):
 def test_a_killed_run_frees_its_lock_and_takes_its_build_with_it(tmp_path, held):
     first = start(held)
     [[backend, _]] = until(lambda: builds(tmp_path))
-    second = start(held)
-    assert "waiting for another build" in second.stderr.readline()
+    second = start(held, name="check")
+    assert any("waiting for another build" in line for line in iter(second.stderr.readline, ""))
     first.kill()
     first.communicate()
     assert until(lambda: is_gone(backend))
@@ -113,11 +113,11 @@ def test_a_killed_run_frees_its_lock_and_takes_its_build_with_it(tmp_path, held)
     assert len(builds(tmp_path)) == 2
 
 
-def test_two_runs_at_once_share_one_build(tmp_path, held):
+def test_two_runs_at_once_share_a_wheel_that_may_be_reused(tmp_path, held):
     first = start(held)
     until(lambda: builds(tmp_path))
-    second = start(held)
-    assert "waiting for another build" in second.stderr.readline()
+    second = start(held, name="check")
+    assert any("waiting for another build" in line for line in iter(second.stderr.readline, ""))
     release(tmp_path)
     assert first.communicate()[0] == "dist/demo-1.0-py3-none-any.whl\n"
     assert "reused from the cache" in second.communicate()[1]

@@ -162,4 +162,6 @@ def index(tmp_path_factory, monkeypatch):
     """An empty index, which is the only one that pip knows during the test."""
     with serve(tmp_path_factory.mktemp("index")) as served:
         use_index(monkeypatch, served.url)
+        # A later index may get the same port. A setting of its own keeps it from this one's build environments.
+        monkeypatch.setenv("PIP_CACHE_DIR", str(served.folder.with_suffix(".cache")))
         yield served

@@ -1,36 +1,35 @@
-"""Building a wheel, or finding that it has been built."""
+"""Building a wheel from a project folder or an sdist."""
 
 from __future__ import annotations
 
 import errno
 import os
 import shutil
-import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._errors import BuildFailed, hide_expected
+from ..._errors import BuildFailed, WheelcheckError, hide_expected
 from ..._log.explain import explain_failure
 from ..._log.reading import open_log
 from ..._secrets import Scrubber
 from ..._settings.build import BuildSettings
 from ..._text import count, listing, printable
 from ..._wheel.sdistname import SDIST_SUFFIXES
-from .. import cache, interpreters, process
+from .. import cache, interpreters
 from ..checkout import submodules
 from ..checkout.files import own_repository
 from ..checkout.tree import Tree
 from ..forms import Form, shown
 from ..origin import Found, Origin, Progress
 from ..sdist import unpack
-from . import environment, frontends, inputs
-from .reuse import BuildWatch, Receipt
+from . import environment, reuse
+from .frontends import Frontend
+from .runner import Runner, StepFailed, duration
 
 __tracebackhide__ = hide_expected
-
-# Build requirements are seldom pinned and system libraries never, so no entry is trusted for longer.
-MAX_AGE = cache.DAY
 
 
 class _Input(NamedTuple):
@@ -41,30 +40,38 @@ class _Input(NamedTuple):
     is_sdist: bool
     tree: Tree | None = None
 
-    def outline(self, copy: Path | None = None) -> str | None:
-        """A hash of what counts in every build of it, or of a copy. None for a folder that is built where it is."""
-        if self.is_sdist:
-            return cache.file_hash(copy or self.path)
-        return self.tree.outline(copy) if self.tree else None
-
 
 def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
-    python = interpreters.find(options.python, root)
-    return _Builder(_source(form, options), options, python, progress).get(rebuild)
+    """Build a wheel. With `rebuild`, the build environment is new and no wheel is reused."""
+    with _started(form, options, root, rebuild, progress) as build:
+        return build.wheel()
 
 
 def sdist_alone(form: Form, options: BuildSettings, root: Path, progress: Progress) -> Path:
-    """For a project whose wheel cannot be built from its sdist. It is never reused."""
-    python = interpreters.find(options.python, root)
-    return _Builder(_source(form, options), options, python, progress).sdist_alone()
+    """Build the sdist of a project whose wheel cannot be built from that sdist."""
+    with _started(form, options, root, False, progress) as build:
+        return build.sdist_alone()
 
 
 def fingerprint(form: Form, options: BuildSettings) -> str | None:
-    """Differs once a project or an sdist on disk has been changed."""
-    if form.kind not in ("project", "sdist"):
-        return None
+    """Return a hash that differs once a project or an sdist on disk has been changed."""
+    if form.kind == "sdist":
+        return cache.file_hash(form.location)
+    tree = _source(form, options).tree if form.kind == "project" else None
+    return tree.fingerprint() if tree else None
+
+
+@contextmanager
+def _started(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Iterator[_Build]:
+    """Give a build its temporary folders, and turn a failed step into the error that explains it."""
+    python = interpreters.find(options.python, root)
     source = _source(form, options)
-    return source.tree.fingerprint() if source.tree else source.outline()
+    with ExitStack() as held:
+        build = _Build(source, options, python, rebuild, progress, held)
+        try:
+            yield build
+        except StepFailed as failure:
+            raise build.explain(failure) from None
 
 
 def _source(form: Form, options: BuildSettings) -> _Input:
@@ -79,71 +86,127 @@ def _source(form: Form, options: BuildSettings) -> _Input:
     return _Input(shown(path), path, False, None if options.mode == "in-tree" else Tree(path, options.include))
 
 
-class _Builder:
+class _Build:
+    """One build. It works in a temporary folder, and leaves its results in the cache. `held` ends when it does."""
+
     def __init__(
-        self, source: _Input, options: BuildSettings, python: interpreters.Interpreter, progress: Progress
+        self,
+        source: _Input,
+        options: BuildSettings,
+        python: interpreters.Interpreter,
+        rebuild: bool,
+        progress: Progress,
+        held: ExitStack,
     ) -> None:
         self._source = source
         self._options = options
         self._python = python
+        self._rebuild = rebuild
         self._progress = progress
-        self._env = environment.for_tools(options.env)
-        self._scrub = Scrubber(self._env)
-        self._absent = [] if source.is_sdist else submodules.refuse_needed(source.path)
-        self._contents = source.outline()
-        # A build in the tree can read anything there, so nothing tells that it would give the same wheel again.
-        self._reusable = self._contents is not None
-        self._started = 0.0
+        self._held = held
+        self._absent_submodules = [] if source.is_sdist else submodules.refuse_needed(source.path)
+        self._work = held.enter_context(cache.scratch())
+        self._results = held.enter_context(cache.staging())
+        env = environment.for_build(options.env)
+        self._scrub = Scrubber(env)
+        env |= self._confinement() | dict(options.env)
+        self._runner = Runner(self._work / "log", env, options.timeout, progress, self._scrub)
+        self._frontend = Frontend(options, python, self._runner, self._work, renew=rebuild)
 
-    def get(self, rebuild: bool) -> Found:
-        # Builds in one tree share their key, and so take turns, whatever their settings.
-        key = self._key() if self._reusable else cache.key_of(self._source.path.resolve())
-        found = None if rebuild else self._reused(key)
-        if found is None:
-            with cache.locked(key, lambda: self._progress(f"waiting for another build of {self._source.name}")):
-                found = None if rebuild else self._reused(key)
-                if found is None:
-                    cache.forget(key)  # so that an older success cannot outlive a failure
-                    return self._found(self._build(key), f"built {self._how()}")
-        return found
+    def wheel(self) -> Found:
+        folder = self._prepare()
+        self._progress(f"building a wheel {self._how()}")  # only after the copy, since it may be piped into the project
+        if self._source.is_sdist:
+            return self._wheel_of_sdist(folder)
+        if self._options.mode != "sdist":
+            self._frontend.wheel(folder)
+        elif self._options.reuse or not self._frontend.sdist_and_wheel(folder):
+            return self._wheel_of_sdist(self._unpack(self._frontend.sdist(folder)))
+        return self._keep_wheel(None)
 
     def sdist_alone(self) -> Path:
-        key = cache.key_of(self._key(), "sdist")
-        with cache.scratch() as work, cache.staging() as staged:
-            folder, _ = self._prepare(work, staged)
-            self._progress(f"building the sdist of {self._source.name} alone")
-            frontend = frontends.Frontend(self._options, self._python, work)
-            self._started = time.monotonic()
-            if problem := self._run(frontend.sdist(folder), self._environment(frontend, folder, work), work / "log"):
-                self._scrub.copy(work / "log", staged / "build.log")
-                raise self._failure(problem, cache.publish(staged, key, reusable=False).folder / "build.log")
-            sdist = next(frontend.output.glob("*.tar.gz"))
-            shutil.move(sdist, staged)
-            return cache.publish(staged, key, reusable=False).folder / sdist.name
+        folder = self._prepare()
+        self._progress(f"building the sdist of {self._source.name} alone")
+        sdist = self._frontend.sdist(folder)
+        return self._keep(None).folder / sdist.name
 
-    def _reused(self, key: str) -> Found | None:
-        entry, tree = cache.find(key, MAX_AGE), self._source.tree
-        receipt = entry and Receipt.read(entry.folder)
-        if entry is None or receipt is None or not receipt.holds(tree):
-            return None
-        path, origin = self._found(entry, f"reused from the cache, built {_duration(entry.age)} ago {self._how()}")
-        return path, replace(origin, sdist_is_outdated=receipt.outdates_the_sdist(tree))
+    def explain(self, failure: StepFailed) -> BuildFailed:
+        """Keep the log of a failed build, and return the error that tells its cause."""
+        self._refuse_full_disk()
+        self._scrub.copy(self._runner.log, self._results / "build.log")
+        log = cache.publish(self._results, cache.ONE_RUN, reusable=False).folder / "build.log"
+        lines = [f"cannot build {self._source.name}: {self._scrub(str(failure))}", *explain_failure(open_log(log))]
+        lines += [*self._omissions(), f"full log: {log}"]
+        return BuildFailed("\n  ".join(map(printable, lines)), log)
 
-    def _key(self) -> str:
-        options = self._options
-        variables = environment.counted(self._env, options.env)
-        script_words = self._source.tree.script_words if self._source.tree else ()
-        return cache.key_of(
-            self._contents,
-            vars(replace(options, python=None, timeout=None, env={})),
-            self._python.identity(),
-            None if options.isolation else self._python.packages(),
-            frontends.fingerprint(options),
-            variables,
-            environment.compilers(self._env),
-            inputs.of_settings(variables, options, self._source.path, script_words),
-            environment.stamp(__file__),
-        )
+    def _prepare(self) -> Path:
+        """Return the folder to build in."""
+        source = self._source
+        if source.is_sdist:
+            copy = shutil.copyfile(source.path, self._results / source.path.name)  # tox deletes its own sdist
+            return unpack(copy, self._work / "src")
+        if source.tree is None:
+            self._wait_for(cache.key_of(source.path.resolve()))  # builds in one tree would overwrite each other's files
+            return source.path
+        top = self._work / "src" / source.tree.top.name  # some tools take a version from the folder's name
+        source.tree.copy_to(top)
+        return top / source.tree.prefix
+
+    def _unpack(self, sdist: Path) -> Path:
+        try:
+            return unpack(sdist, self._work / "sdist")
+        except WheelcheckError as error:
+            raise self._runner.own_failure(str(error)) from None
+
+    def _wheel_of_sdist(self, unpacked: Path) -> Found:
+        key = None
+        if self._options.reuse:
+            key = reuse.key_for(unpacked, self._source.path, self._options, self._python)
+            self._wait_for(key)
+            if not self._rebuild and (entry := reuse.find(key)):
+                return self._reused(entry)
+            cache.forget(key)  # so that an older success cannot outlive a failure
+        self._frontend.wheel(unpacked)
+        return self._keep_wheel(key)
+
+    def _wait_for(self, key: str) -> None:
+        """Take a lock for the rest of this build."""
+        message = f"waiting for another build of {self._source.name}"
+        self._held.enter_context(cache.locked(key, lambda: self._progress(message)))
+
+    def _reused(self, entry: cache.Entry) -> Found:
+        """Return an earlier wheel and its log, with the sdist of this build."""
+        description = f"reused from the cache, built {duration(entry.age)} ago {self._how()}"
+        path, origin = self._found(entry, description)
+        return path, replace(origin, sdist=self._keep(None).file(*SDIST_SUFFIXES))
+
+    def _keep_wheel(self, reuse_key: str | None) -> Found:
+        self._refuse_full_disk()
+        wheels = list(self._frontend.output.glob("*.whl"))
+        if len(wheels) != 1:
+            raise self._runner.own_failure(f"the build made {count(len(wheels), 'wheel')}, not one")
+        self._scrub.copy(self._runner.log, self._results / f"{wheels[0].name}.log")
+        if reuse_key:
+            reuse.record_requirements(self._frontend.isolated.requirements, self._results)
+        return self._found(self._keep(reuse_key), f"built {self._how()}")
+
+    def _keep(self, reuse_key: str | None) -> cache.Entry:
+        """Move what was built into the cache. Without a key, no later run will find it."""
+        output = self._frontend.output
+        for product in (*output.glob("*.whl"), *output.glob("*.tar.gz")):
+            shutil.move(product, self._results)
+        return cache.publish(self._results, reuse_key or cache.ONE_RUN, reusable=reuse_key is not None)
+
+    def _refuse_full_disk(self) -> None:
+        if shutil.disk_usage(self._work).free < 2**16:  # then not even the log can be believed
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._work.parent))
+
+    def _found(self, entry: cache.Entry, description: str) -> Found:
+        [path] = entry.folder.glob("*.whl")
+        checkout = None if self._source.is_sdist else self._source.path
+        description = "; ".join([description, *self._omissions()])
+        log, sdist = entry.file(".whl.log"), entry.file(*SDIST_SUFFIXES)
+        return path, Origin(description, log, checkout, sdist, include=self._options.include)
 
     def _how(self) -> str:
         source = self._source
@@ -158,112 +221,24 @@ class _Builder:
         isolation = "" if self._options.isolation else ", not isolated"
         return f"{origin} ({self._options.frontend}, Python {version}{isolation})"
 
-    def _found(self, entry: cache.Entry, description: str) -> Found:
-        [path] = entry.folder.glob("*.whl")
-        checkout = None if self._source.is_sdist else self._source.path
-        description = "; ".join([description, *self._omissions()])
-        log, sdist = entry.file(".whl.log"), entry.file(*SDIST_SUFFIXES)
-        return path, Origin(description, log, checkout, sdist, include=self._options.include)
-
     def _omissions(self) -> list[str]:
-        """What the project has, and the build did not get."""
+        """Return a line for each kind of thing that the project has, and the build did not get."""
         lines = []
-        if self._absent:
-            lines.append(submodules.not_checked_out(self._absent))
+        if self._absent_submodules:
+            lines.append(submodules.not_checked_out(self._absent_submodules))
         if (tree := self._source.tree) and tree.left_out:
             lines.append(f"not copied, being ignored by git and large or unreadable: {listing(tree.left_out, 3)}")
         return [printable(line) for line in lines]
 
-    def _build(self, key: str) -> cache.Entry:
-        with cache.scratch() as work, cache.staging() as staged:
-            folder, unchanged = self._prepare(work, staged)
-            watch = BuildWatch(self._source.tree, folder, self._source.path)
-            self._progress(f"building a wheel {self._how()}")  # only now, since it may be piped into the project
-            frontend = frontends.Frontend(self._options, self._python, work)
-            log = work / "log"
-            self._started = time.monotonic()
-            problem = self._run_steps(frontend, folder, work, log)
-            if shutil.disk_usage(work).free < 2**16:  # then not even the log can be believed
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(work.parent))
-            wheels = list(frontend.output.glob("*.whl"))
-            if problem is None and len(wheels) != 1:
-                problem = _note(log, f"the build made {count(len(wheels), 'wheel')}, not one")
-            self._scrub.copy(log, staged / ("build.log" if problem else f"{wheels[0].name}.log"))
-            if problem:
-                raise self._failure(problem, cache.publish(staged, key, reusable=False).folder / "build.log")
-            watch.receipt(wheels[0], next(frontend.output.glob("*.tar.gz"), None)).write(staged)
-            for product in (*wheels, *frontend.output.glob("*.tar.gz")):
-                shutil.move(product, staged)
-            return cache.publish(staged, key, reusable=self._reusable and unchanged)
-
-    def _prepare(self, work: Path, staged: Path) -> tuple[Path, bool]:
-        """The folder to build, and whether it is what the key stands for: a file may have been saved meanwhile."""
+    def _confinement(self) -> dict[str, str]:
+        """Return the variables that keep git and temporary files within the build's own folders."""
+        ceilings = [self._work.parent]  # git must not find a repository that merely lies around the source
         source = self._source
-        if source.is_sdist:
-            kept = Path(shutil.copyfile(source.path, staged / source.path.name))  # tox deletes its own
-            return unpack(kept, work / "src"), source.outline(kept) == self._contents
-        if source.tree is None:
-            return source.path, False
-        top = work / "src" / source.tree.top.name  # some tools take a version from the folder's name
-        source.tree.copy_to(top)
-        return top / source.tree.prefix, source.outline(top) == self._contents
-
-    def _run_steps(self, frontend: frontends.Frontend, folder: Path, work: Path, log: Path) -> str | None:
-        """What went wrong, if anything."""
-        env = self._environment(frontend, folder, work)
-        if self._source.is_sdist or self._options.mode != "sdist":
-            return self._run(frontend.wheel(folder), env, log)
-        if command := frontend.both(folder):
-            return self._run(command, env, log)
-        if problem := self._run(frontend.sdist(folder), env, log):
-            return problem
-        return self._run(frontend.wheel(unpack(next(frontend.output.iterdir()), work / "sdist")), env, log)
-
-    def _environment(self, frontend: frontends.Frontend, folder: Path, work: Path) -> dict[str, str]:
-        return self._env | self._confinement(folder, work) | dict(self._options.env) | frontend.env
-
-    def _confinement(self, folder: Path, work: Path) -> dict[str, str]:
-        ceilings = [work.parent]  # git must not find a repository that merely lies around the source
-        if not self._reusable and own_repository(folder.resolve()) is None:
-            ceilings.append(folder.resolve().parent)
+        if not source.is_sdist and source.tree is None and own_repository(source.path.resolve()) is None:
+            ceilings.append(source.path.resolve().parent)
         env = {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings))}
         # Then a build that is cut off leaves nothing behind. But sccache's server lives on, and needs its folder.
         if not shutil.which("sccache"):
-            (work / "tmp").mkdir()
-            env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(work / "tmp"))
+            (self._work / "tmp").mkdir()
+            env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._work / "tmp"))
         return env
-
-    def _run(self, command: frontends.Command, env: dict[str, str], log: Path) -> str | None:
-        def report() -> None:
-            last = "".join(f"; its last line: {self._scrub(line).strip()[:100]}" for line in process.last_lines(log, 1))
-            self._progress(f"still building after {_duration(time.monotonic() - self._started)}{last}")
-
-        timeout = self._options.timeout
-        deadline = None if timeout is None else self._started + timeout
-        # From the current folder, against which the paths in pip's and uv's variables are meant.
-        status = process.run(command, Path.cwd(), env, log, deadline=deadline, on_tick=report)
-        if status is None:
-            return _note(log, f"the build timed out after {timeout:g} seconds")
-        if status < 0:
-            return _note(log, f"the build was ended by signal {-status}")
-        if status and not open_log(log).cause:
-            return f"the build failed with {process.describe_status(status)}"
-        return "the build failed" if status else None
-
-    def _failure(self, problem: str, path: Path) -> BuildFailed:
-        lines = [f"cannot build {self._source.name}: {problem}", *explain_failure(open_log(path))]
-        lines += [*self._omissions(), f"full log: {path}"]
-        return BuildFailed("\n  ".join(map(printable, lines)), path)
-
-
-def _note(log: Path, problem: str) -> str:
-    """End the log with a cause that no tool printed."""
-    with log.open("ab") as file:
-        file.write(f"\nwheelcheck: error: {problem}\n".encode())
-    return problem
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return count(round(max(seconds, 0)), "second")
-    return count(round(seconds / 60), "minute") if seconds < 2 * cache.HOUR else count(round(seconds / 3600), "hour")

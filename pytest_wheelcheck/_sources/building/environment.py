@@ -20,16 +20,8 @@ _WITHHELD = (
     r"|PIP_(QUIET|LOG|TARGET|PREFIX|ROOT|PYTHON)"
     rf"|{'|'.join(LOCATION_VARIABLES)}"
 )
-# Passed on, but different in each shell, terminal, login or CI step, and read by no build. Any other variable counts.
-_VOLATILE = (
-    r"_|(OLD)?PWD|SHLVL|SHELL|PS\d|R?PROMPT(_COMMAND)?|HIST(FILE|SIZE|CONTROL)|EDITOR|VISUAL|PAGER|LESS(OPEN|CLOSE)?"
-    r"|TERM|TERMINFO|COLORTERM|COLORFGBG|LS_?COLORS|(.*_)?TTY|STY|WINDOW(ID)?|(WAYLAND_)?DISPLAY|XAUTHORITY|TMUX"
-    r"|(TERM|TERMINAL|TERMINATOR|TMUX|ITERM|KITTY|ALACRITTY|WEZTERM|GHOSTTY|KONSOLE|ZELLIJ|WT|VTE|GNOME_TERMINAL)_.*"
-    r"|(VSCODE|PYCHARM|PYDEVD|DEBUGPY|STARSHIP|ATUIN|DIRENV|POSH|_?P9K|__MISE|__CF|XPC|SSH|DBUS|XDG_SESSION)_.*|NVIM"
-    r"|GPG_AGENT_INFO|SESSION_MANAGER|SECURITYSESSIONID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|WSL_INTEROP"
-    r"|SESSIONNAME|HOSTNAME|TEST_RUN_PIPE|RUN_TEST_IDS_PIPE|TMPDIR|TEMP|TMP|PYENV_DIR|UV_RUN_RECURSION_DEPTH"
-    r"|GITHUB_(ACTION(_.*)?|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|_?TOX_.*|WHEELCHECK_(WHEEL|LOG|CACHE_DIR)"
-)
+# These differ from one run to the next. A build does not get them, so they cannot alter a wheel that is reused.
+_WITHHELD_FROM_BUILDS = ("_", "OLDPWD", "SHLVL", "TOX_PACKAGE", "WHEELCHECK_WHEEL", "WHEELCHECK_LOG")
 _PROGRAMS = ("cc", "c++", "gcc", "clang", "cl", "gfortran", "nvcc", "rustc", "cmake", "meson", "swig", "pkg-config")
 
 
@@ -43,9 +35,10 @@ def for_tools(extra: Mapping[str, str]) -> dict[str, str]:
     return env | dict(extra)
 
 
-def counted(env: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
-    """The variables that can alter a build, in order. `own` are those that the build settings add."""
-    return {name: env[name] for name in sorted(env) if name in own or not re.fullmatch(_VOLATILE, name)}
+def for_build(extra: Mapping[str, str]) -> dict[str, str]:
+    """The variables for a build. `extra` are those that the build settings add."""
+    inherited = {name: value for name, value in for_tools({}).items() if name not in _WITHHELD_FROM_BUILDS}
+    return inherited | dict(extra)
 
 
 def compilers(env: Mapping[str, str]) -> object:
@@ -62,15 +55,16 @@ def stamp(path: str | Path) -> object:
     return None
 
 
-def configuration_files() -> Iterator[Path]:
-    """Where pip, uv, distutils and cargo may have settings."""
-    from platformdirs import site_config_path, user_config_path
+def configuration_files(env: Mapping[str, str]) -> Iterator[Path]:
+    """Yield the places where pip and uv may have settings. To ask pip would take longer than a small build."""
+    from platformdirs import site_config_dir, user_config_path
 
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 - never raises
     for tool, name in (("pip", "pip.ini" if sys.platform == "win32" else "pip.conf"), ("uv", "uv.toml")):
-        yield user_config_path(tool, appauthor=False, roaming=True) / name
-        yield site_config_path(tool, appauthor=False) / name
-        for folder in (home / ".config" / tool, home / f".{tool}", Path("/etc"), Path("/etc", tool), Path(sys.prefix)):
+        folders = [user_config_path(tool, appauthor=False, roaming=True), home / ".config" / tool]
+        folders += [home / f".{tool}", home / tool, Path("/etc"), Path("/etc", tool), Path(sys.prefix)]
+        folders += map(Path, site_config_dir(tool, appauthor=False, multipath=True).split(os.pathsep))
+        for folder in folders:
             yield folder / name
-    yield home / ".pydistutils.cfg"
-    yield home / ".cargo" / "config.toml"
+        if named := env.get(f"{tool.upper()}_CONFIG_FILE"):
+            yield Path(named)

@@ -1,8 +1,9 @@
-"""The command lines of build, pip and uv."""
+"""Making an sdist or a wheel with the front end that the settings choose: build, pip or uv."""
 
 from __future__ import annotations
 
 import sys
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,18 +11,22 @@ from packaging.version import Version
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._settings.build import BuildSettings
+from ..._text import count
 from ..index import pip_config
 from ..interpreters import Interpreter, find_uv
-from . import environment
-from .tools import Command, is_older, make_venv, module, site_packages, tools_for, venv_python
+from . import environment, inputs
+from .isolated import BuildSystem, IsolatedBuilder
+from .runner import Runner
+from .tools import Command, is_older, module, site_packages, tools_for, venv_python
 
-__all__ = ["Command", "Frontend", "fingerprint", "make_venv", "module", "venv_python"]
 __tracebackhide__ = hide_expected
 
 # The releases that brought what we use.
 _BUILD_WITH_CONSTRAINTS = Version("1.4.1")
 _PIP_WITH_BUILD_CONSTRAINTS = Version("25.3")
 _PIP_WITH_REPEATED_SETTINGS = Version("23.1")
+# An older Python may not run the pyproject-hooks that we have, so it gets a release of build that supports it.
+_OLDEST_PYTHON_FOR_HOOKS = (3, 10)
 
 
 def fingerprint(options: BuildSettings) -> object:
@@ -32,13 +37,76 @@ def fingerprint(options: BuildSettings) -> object:
 
 
 class Frontend:
-    """Commands that need `env` laid over their environment, and write to `output`."""
+    """Builds into the folder `output`, and raises `StepFailed`. With `renew`, it trusts no earlier environment.
 
-    def __init__(self, options: BuildSettings, python: Interpreter, work: Path) -> None:
+    The front end "build" uses kept environments. pip and uv make their own, since they are chosen to see what they do.
+    """
+
+    def __init__(self, options: BuildSettings, python: Interpreter, runner: Runner, work: Path, renew: bool) -> None:
         self.output = work / "out"
+        self.isolated = IsolatedBuilder(options, python, runner, work, renew)
+        self._options = options
+        self._python = python
+        self._runner = runner
+        self._work = work
+        self._renew = renew
+
+    def sdist_and_wheel(self, project: Path) -> bool:
+        """Make an sdist and a wheel from it, if one command does both. Return whether it did."""
+        if self._options.frontend == "pip" or self._build_system(project):
+            return False
+        self._run(self._commands.both(project))
+        return True
+
+    def sdist(self, project: Path) -> Path:
+        system = self._build_system(project)
+        if system:
+            self.isolated.build("sdist", project, system, self.output)
+        else:
+            self._run(self._commands.sdist(project))
+        sdists = list(self.output.glob("*.tar.gz"))
+        if len(sdists) != 1:
+            raise self._runner.own_failure(f"the build made {count(len(sdists), 'sdist')}, not one")
+        if system and self._options.frontend == "pip":
+            self._runner.write(f"Successfully built {sdists[0].name}")
+        return sdists[0]
+
+    def wheel(self, project: Path) -> None:
+        system = self._build_system(project)
+        if system is None or self._options.frontend == "pip":
+            self._run(self._commands.wheel(project))
+            return
+        sdists = [path.name for path in self.output.glob("*.tar.gz")]
+        if sdists:
+            self._runner.write("* Building wheel from sdist")
+        self.isolated.build("wheel", project, system, self.output)
+        if wheels := [path.name for path in self.output.glob("*.whl")]:
+            self._runner.write(f"Successfully built {' and '.join([*sdists, *wheels])}")
+
+    def _build_system(self, project: Path) -> BuildSystem | None:
+        """Return the project's [build-system] if we call its backend ourselves, and None if a command does."""
+        options = self._options
+        if options.frontend == "uv" or not options.isolation or self._python.version < _OLDEST_PYTHON_FOR_HOOKS:
+            return None
+        return BuildSystem.read(project)
+
+    def _run(self, command: Command) -> None:
+        self._runner.check(command, self._commands.env)
+
+    @cached_property
+    def _commands(self) -> _Commands:
+        return _Commands(self._options, self._python, self._work, self.output, self._renew)
+
+
+class _Commands:
+    """The command lines of the front ends. They need `env` laid over their environment."""
+
+    def __init__(self, options: BuildSettings, python: Interpreter, work: Path, output: Path, renew: bool) -> None:
+        self.output = output
         self.env: dict[str, str] = {}
         self._options = options
         self._python = python
+        self._renew = renew
         self._tools = tools_for(python) if _needs_other_tools(options, python) else None
         self._constraints = None
         if options.constraints and options.isolation:
@@ -51,9 +119,9 @@ class Frontend:
                 theirs = options.env.get("PIP_CONSTRAINT", "").split() or pip_config.constraint_files()
                 self.env["PIP_CONSTRAINT"] = " ".join([*theirs, file.as_uri()])
 
-    def both(self, source: Path) -> Command | None:
-        """Make an sdist, and a wheel from it. None for pip, which makes no sdists."""
-        return None if self._options.frontend == "pip" else self._build_or_uv(source)
+    def both(self, source: Path) -> Command:
+        """Make an sdist, and a wheel from it. pip cannot, since it makes no sdists."""
+        return self._build_or_uv(source)
 
     def sdist(self, source: Path) -> Command:
         return self._build_or_uv(source, "--sdist")
@@ -83,6 +151,9 @@ class Frontend:
             command += ["--out-dir", self.output, *self._shared("--no-build-isolation", "--config-setting")]
             if self._constraints:
                 command += ["--build-constraints", self._constraints.as_uri()]  # uv splits a path at its spaces
+            # uv keeps the wheel of a local build requirement until its pyproject.toml changes, whatever its code does.
+            if self._renew or inputs.has_local_requirements(source):
+                command.append("--refresh")
         else:
             command = [*self._build(), "--outdir", self.output, *self._shared("--no-isolation", "--config-setting")]
             if self._constraints:

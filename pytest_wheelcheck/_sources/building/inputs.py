@@ -1,13 +1,12 @@
-"""What a build takes from outside its source: the files that settings, variables and build requirements name."""
+"""What decides the packages of a build environment: the installer's settings, and the local files that they lead to."""
 
 from __future__ import annotations
 
 import configparser
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,86 +19,91 @@ from ..._settings.build import BuildSettings
 from ..cache import file_hash, key_of
 from ..checkout.files import walk
 from ..checkout.git import Repository
-from ..checkout.leftovers import is_leftover_folder, takes_our_output
 from . import environment
 
 _MOST_HASHED = 16 * 2**20  # a larger file is known by its size and time
-_MOST_IN_A_FOLDER = 20_000
+_ARCHIVE_SUFFIXES = (".whl", ".tar.gz", ".tgz", ".tar.bz2", ".zip")
 # Variables and options whose files are lists of requirements, or whose folders hold packages.
-_PACKAGE_SOURCES = re.compile(r"(?i)constraint|find.links")
-_ABOUT_THE_MACHINE = re.compile(r"PATH|HOME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|WINDIR|PROGRAMFILES|XDG_.*")
+_PACKAGE_SOURCES = re.compile(r"(?i)constraint|requirement|find.links")
 
 
-def of_settings(
-    variables: Mapping[str, str], options: BuildSettings, project: Path, script_words: Collection[str] = ()
-) -> object:
-    """Differs once a file that they name has changed.
-
-    Folders count if a setting or find-links names them, or a variable that a build script speaks of. Other variables
-    name such ones as HOME, which always change.
-    """
-    survey = _Survey(project)
-    for name, value in variables.items():
-        if _PACKAGE_SOURCES.search(name):
-            survey.add_package_sources(value, Path.cwd())
-        elif name in ("PIP_CONFIG_FILE", "UV_CONFIG_FILE"):
-            survey.add_configuration(Path(value))
-        else:
-            is_read = name in script_words and not _ABOUT_THE_MACHINE.fullmatch(name)
-            survey.add_named(value, folders=is_read or name in options.env)
-    for path in (*environment.configuration_files(), project / "uv.toml"):
-        survey.add_configuration(path)
-    for values in options.config_settings.values():
-        for value in values:
-            survey.add_named(value, folders=True)
+def of_installation(requirements: Sequence[str], options: BuildSettings) -> str:
+    """Return a hash that differs once installing the requirements may give other packages, short of a new release."""
+    variables = environment.for_build(options.env)
+    survey = _Survey()
+    for path in local_paths(requirements):
+        survey.add_package(path)
     for line in options.constraints:
         survey.add_package_sources(line, Path.cwd())
-    return survey.states
+    for path in environment.configuration_files(variables):
+        survey.add_configuration(path)
+    expanded = set(re.findall(r"\$\{(\w+)\}", " ".join([*requirements, *options.constraints])))  # pip fills them in
+    counted = dict(options.env)
+    for name, value in variables.items():
+        is_installer_setting = name.startswith(("PIP_", "UV_"))
+        if is_installer_setting and _PACKAGE_SOURCES.search(name):
+            survey.add_package_sources(value, Path.cwd())
+        if is_installer_setting or name in expanded or survey.has_source_code:  # a build can read any variable
+            counted[name] = value
+    return key_of(options.constraints, sorted(counted.items()), sorted(survey.states.items()))
 
 
-def local_requirements(folder: Path, project: Path) -> list[str]:
-    """The paths that the build requirements in `folder` lead to. It is a copy of `project`, or that itself."""
+def of_packages(paths: Iterable[Path]) -> str:
+    """Return a hash that differs once one of these archives or project folders has changed."""
+    survey = _Survey()
+    for path in paths:
+        survey.add_package(path)
+    return key_of(sorted(survey.states.items()))
+
+
+def local_paths(requirements: Iterable[str]) -> list[Path]:
+    """Return the files and folders that requirements such as `helper @ file:///src/helper` or `./helper` lead to."""
+    paths: set[Path] = set()
+    for requirement in map(os.path.expandvars, requirements):
+        # A plain name is not a path, even if there is a folder of that name.
+        if re.search(r"[/\\]|file:|^\.", requirement) or requirement.endswith(_ARCHIVE_SUFFIXES):
+            paths.update(_paths_in(re.sub(r"\[[\w,. -]*\]", "", requirement), Path.cwd()))
+    return sorted(paths)
+
+
+def has_local_requirements(project: Path) -> bool:
+    """Return whether a project's build requirements come from this machine, as uv reads them."""
+    requirements = backend_of(read_configuration(project)).configuration.strings("build-system.requires")
+    return bool(local_paths(requirements) or of_uv_sources(project, project))
+
+
+def of_uv_sources(folder: Path, project: Path) -> list[Path]:
+    """Return the local places from which uv takes build requirements. `folder` is `project`, or a copy of it."""
     configuration = backend_of(read_configuration(folder)).configuration
     texts = configuration.strings("tool.uv.find-links")
+    sources = as_table(configuration.value("tool.uv.sources"))
     for requirement in configuration.strings("build-system.requires"):
-        if "/" in requirement or os.sep in requirement:
-            texts.append(re.sub(r"\{root:uri\}|file:/*\$\{PROJECT_ROOT\}", project.as_uri(), requirement))
         name = re.split(r"[^\w.-]", requirement)[0]
-        source = as_table(configuration.value("tool.uv.sources")).get(name)
-        texts += strings_in([as_table(source).get("path")])
-    return sorted({str(path) for text in texts for path in _paths_in(text, project, Path.cwd())})
-
-
-def of_requirements(paths: Iterable[str]) -> str:
-    """Differs once one of the `local_requirements` has changed."""
-    survey = _Survey(None)
-    for path in paths:
-        survey.add_package(Path(path))
-    return key_of(survey.states)
+        texts += strings_in([as_table(sources.get(name)).get("path")])
+    return sorted({path for text in texts for path in _paths_in(text, project)})
 
 
 class _Survey:
-    """The state of each path that has been added."""
+    """The state of each path that has been added. `has_source_code` says that pip would build one of them."""
 
-    def __init__(self, project: Path | None) -> None:
+    def __init__(self) -> None:
         self.states: dict[str, object] = {}
-        self._project = project
+        self.has_source_code = False
 
-    def add_named(self, text: str, *, folders: bool) -> None:
-        for path in _paths_in(text, Path.cwd(), self._project):
-            if path == self._project:  # where a bare drive such as 'C:' leads; its contents count anyway
-                continue
-            if path.is_file():
-                self.states.setdefault(str(path), _state(path))
-            elif folders and not (self._project and self._project.resolve().is_relative_to(path.resolve())):
-                self.states.setdefault(str(path), _folder_state(path))
+    def add_configuration(self, path: Path) -> None:
+        """Add a configuration file of pip or uv, with the constraints and the find-links that it names."""
+        if os.path.isfile(path):  # noqa: PTH113 - never raises
+            self.states[str(path)] = _state(path)
+            for name, value in _options_of(path):
+                if _PACKAGE_SOURCES.search(name):
+                    self.add_package_sources(" ".join(strings_in(value) or [str(value)]), path.parent)
 
     def add_package_sources(self, text: str, base: Path) -> None:
-        """Constraints files and find-links pages can name more of their kind, and packages."""
+        """Add the constraints files, find-links and packages that a text names, and all that those name in turn."""
         for path in _paths_in(text, base, Path.cwd()):
             if str(path.resolve()) in self.states:
                 continue
-            if path.is_dir() or path.name.endswith((".whl", ".tar.gz", ".zip")):
+            if path.is_dir() or path.name.endswith(_ARCHIVE_SUFFIXES):
                 self.add_package(path)
                 continue
             self.states[str(path.resolve())] = _state(path)
@@ -108,30 +112,26 @@ class _Survey:
                     self.add_package_sources(re.sub(r"(^|\s)#.*", "", line), path.parent)
 
     def add_package(self, path: Path) -> None:
-        """An archive, a folder of archives, or a project with what its own build requires."""
+        """Add an archive, a folder of archives, or a project folder with its own local build requirements."""
         path = path.resolve()
         if str(path) in self.states:
             return
         if not path.is_dir():
             self.states[str(path)] = _state(path)
-        elif not read_configuration(path):
-            self.states[str(path)] = [environment.stamp(file) for file in sorted(path.iterdir()) if file.is_file()]
-        else:
+            return
+        top_files = [environment.stamp(file) for file in sorted(path.iterdir()) if file.is_file()]
+        self.states[str(path)] = top_files
+        if texts := read_configuration(path):
+            self.has_source_code = True
             repository = Repository.around(path)
-            self.states[str(path)] = _folder_state(path), repository and repository.state()
-            for inner in local_requirements(path, path):
-                self.add_package(Path(inner))
-
-    def add_configuration(self, path: Path) -> None:
-        if os.path.isfile(path):  # noqa: PTH113 - never raises
-            self.states[str(path)] = _state(path)
-            for name, value in _options_of(path):
-                if _PACKAGE_SOURCES.search(name):
-                    self.add_package_sources(" ".join(strings_in(value) or [str(value)]), path.parent)
+            files = [(name, _state(path / name)) for name in walk(path)]
+            self.states[str(path)] = top_files, files, repository and repository.state()
+            for inner in local_paths(backend_of(texts).configuration.strings("build-system.requires")):
+                self.add_package(inner)
 
 
 def _options_of(path: Path) -> list[tuple[str, Any]]:
-    """A file that is not valid has none: its tool will say so."""
+    """Return the options in a configuration file. An invalid file has none, and its tool will report it."""
     with suppress(WheelcheckError, configparser.Error):
         if path.suffix == ".toml":
             return list(parse_toml(_text(path), path.name).items())
@@ -141,17 +141,14 @@ def _options_of(path: Path) -> list[tuple[str, Any]]:
     return []
 
 
-def _paths_in(text: str, *bases: Path | None) -> Iterator[Path]:
-    """The files and folders that a value names: as a whole, in a list, in an option, or as a `file:` URL."""
-    words = [text, text.partition("=")[2], *re.split(r"""[\s"',;=]+""", text)]
-    words += [part for word in words if "://" not in word for part in word.split(os.pathsep)]
+def _paths_in(text: str, *bases: Path) -> Iterator[Path]:
+    """Yield the files and folders that a value names: as a whole, in a list, in an option, or as a `file:` URL."""
+    words = [text, *re.split(r"""[\s"',;=]+""", text)]
     for word in dict.fromkeys(words):
         if url := re.search(r"\bfile:\S+", word):
             word = _path_of(url[0])
-        elif word.startswith("@"):  # a compiler's file of options
-            word = word[1:]
         for base in bases:
-            if base and word and os.path.exists(path := base / os.path.expanduser(word)):  # noqa: PTH110, PTH111
+            if word and os.path.exists(path := base / os.path.expanduser(word)):  # noqa: PTH110, PTH111 - never raise
                 yield path
 
 
@@ -165,21 +162,11 @@ def _path_of(url: str) -> str:
 
 
 def _state(path: Path) -> object:
-    if takes_our_output(path):
-        return None
     with suppress(OSError):
         # The kernel's files claim to be empty, and reading one may never end.
-        if 0 < path.stat().st_size <= _MOST_HASHED:
+        if path.is_file() and 0 < path.stat().st_size <= _MOST_HASHED:
             return file_hash(path)
-    return environment.stamp(path)
-
-
-def _folder_state(folder: Path) -> object:
-    """Empty for a cache or a build folder, as it is before the first build has made one."""
-    with suppress(OSError):
-        if not is_leftover_folder(folder):
-            return [environment.stamp(folder / name) for name in islice(walk(folder), _MOST_IN_A_FOLDER)]
-    return []
+    return environment.stamp(path) if path.is_file() else None
 
 
 def _text(path: Path) -> str:

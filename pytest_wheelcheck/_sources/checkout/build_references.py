@@ -60,16 +60,9 @@ class Reach:
         paths = (f"{folder}/{name}" for name in ("__init__.py", "data"))
         return all(self.backend.excludes(PackageFile(path.removeprefix("src/"), path)) for path in paths)
 
-    def may_read_test(self, path: str) -> bool:
-        """Whether a script speaks of tests at all, or a setting names this file."""
-        module = path.removesuffix(".py").replace("/", ".")
-        return self._speaks_of_tests or any(
-            word.endswith(path) or f"{word}.".startswith(f"{module}.") for word in self._setting_words
-        )
-
     @property
     def fetches_submodules(self) -> bool:
-        return {"git", "submodule", "update"} <= self.script_words
+        return {"git", "submodule", "update"} <= self._script_words
 
     def _is_named(self, path: str) -> bool:
         """Whether the build names this path, or one below it."""
@@ -80,13 +73,8 @@ class Reach:
         return {folder for path in self._paths for folder in parents(path)}
 
     @cached_property
-    def _speaks_of_tests(self) -> bool:
-        words = (*self.script_words, *self._backend_path)
-        return any(re.search(r"(?i)(?<![a-z])(conf|unit)?test", word) for word in words)
-
-    @cached_property
     def _paths(self) -> set[str]:
-        words = (*self.script_words, *self.backend.included_paths(), *self._backend_path)
+        words = (*self._script_words, *self.backend.included_paths(), *self._backend_path)
         return {posixpath.normpath(word.lstrip("/") or ".") for word in words}
 
     @property
@@ -101,7 +89,7 @@ class Reach:
         return _words(list(_strings_of(values)))
 
     @cached_property
-    def script_words(self) -> set[str]:
+    def _script_words(self) -> set[str]:
         """Those of the scripts that the backend runs, and of the project's modules that these name."""
         words = _words(list(_strings_of(_hooks_in(self.backend.settings))))
         waiting = {*SCRIPTS, *self._scripts_among(self._setting_words)}

@@ -75,10 +75,6 @@ class Repository:
         """Have git track these files. Only for a copy that `replicate` has made."""
         self._git("--literal-pathspecs", "add", "--force", "--intent-to-add", "--", *paths)
 
-    def is_dirty(self) -> bool:
-        """Whether a tracked file differs from the commit, which shows in a version that is taken from git."""
-        return bool(self._git("status", "--porcelain", "--untracked-files=no"))
-
     def state(self) -> object:
         """All that a version can be worked out from, apart from the files on disk."""
         names = {name: commit for name, commit in self._refs.items() if name == "HEAD" or name.startswith("refs/tags/")}
@@ -123,7 +119,6 @@ class Repository:
         return (
             f"[include]\n{includes}"
             f"[core]\nrepositoryformatversion = {int(sha256)}\nbare = false\nfsmonitor = false\n"
-            "trustctime = false\n"  # we set the access times of copies, which must not make git read them again
             f"[gc]\nauto = 0\n" + ("[extensions]\nobjectformat = sha256\n" if sha256 else "")
         )
 

@@ -50,7 +50,6 @@ class IgnoredFiles:
     """What a repository has on disk besides its source and leftovers. Paths are relative to `top`.
 
     `names` are to be copied, and `left_out` is what is too large or cannot be read, relative to the project.
-    `remote` are the copied folders that the build shows no sign of using.
     """
 
     def __init__(self, top: Path, prefix: str) -> None:
@@ -58,7 +57,6 @@ class IgnoredFiles:
         self._prefix = prefix
         self.names: list[str] = []
         self.left_out: list[str] = []
-        self.remote: list[str] = []
 
     def gather(self, source: Collection[str], included: Collection[str], reach: Reach) -> None:
         """Where the `include` setting names files in a large folder, those are taken to be all that is needed."""
@@ -86,8 +84,6 @@ class IgnoredFiles:
                 continue
             room = room.less(part.bulk)
             self.names += part.names
-            if part.names != [part.path]:
-                self.remote.append(part.path)
 
     def _leave_out(self, path: str, *, is_needed: bool) -> None:
         if is_needed:

@@ -12,8 +12,6 @@ from pathlib import Path
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import printable
 from ..._wheel.layout import parents
-from ..._wheel.paths import Kind, kinds_of
-from ..building.environment import stamp
 from ..cache import file_hash, key_of
 from ..forms import glob_files
 from .build_references import Reach
@@ -27,8 +25,7 @@ __tracebackhide__ = hide_expected
 class Tree:
     """All that a build of the project can reach: in a monorepo, the whole repository. Paths are relative to `top`.
 
-    `tests` and `ignored` are the files that count only for a build that used them.
-    `left_out` and `remote` are as in `IgnoredFiles`, and `script_words` as in `Reach`.
+    `left_out` is as in `IgnoredFiles`.
     """
 
     def __init__(self, folder: Path, include: Iterable[str]) -> None:
@@ -40,63 +37,39 @@ class Tree:
         names = set(listed(repository, "", True, self._repositories) if repository else walk(folder))
         own = {name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)}
         reach = Reach(folder, own)
-        self.script_words = reach.script_words
         included = {self.prefix + name for pattern in include for name in _included(folder, pattern)}
         ignored = IgnoredFiles(self.top, self.prefix)
         if repository:
             ignored.gather(names, included, reach)
-        self.left_out, self.remote = ignored.left_out, ignored.remote
+        self.left_out = ignored.left_out
         # Found first, so that nothing is listed below a link that stays one.
         links = {name: self._inner_link(name) for name in sorted({*names, *included, *ignored.names})}
         self._links: dict[str, str] = {}
         for name, target in links.items():
             if target is not None and not self._is_below_a_link(name):
                 self._links[name] = target
-        self._source = self._files_of(names | included)
-        self.ignored = self._files_of(ignored.names) - self._source
-        tests = (name for name in own if kinds_of(name) & Kind.TEST and not reach.may_read_test(name))
-        self.tests = self._source.intersection(self.prefix + name for name in tests)
+        self._files = self._files_of({*names, *included, *ignored.names})
 
     @property
     def in_git(self) -> bool:
         return bool(self._repositories)
 
-    def outline(self, top: Path | None = None) -> str:
-        """A hash of the source here or in a copy, and of the state of git. Of `tests`, only names and modes count."""
-        root = os.fspath(top or self.top)
+    def fingerprint(self) -> str:
+        """Return a hash that differs once a file that would be copied, or the state of git, has changed."""
         files = []
-        for name in sorted(self._source):
-            path = f"{root}/{name}"
+        for name in sorted(self._files):
             with suppress(FileNotFoundError):  # a passing file of an editor's, or of another test's
-                files.append((name, _mode(path), name in self.tests or file_hash(path)))
+                files.append((name, _mode(self.top / name), file_hash(self.top / name)))
         states = [each.state() for each in self._repositories]
         return key_of(self.top, self.prefix, files, self._links, self.left_out, states)
 
-    def fingerprint(self) -> str:
-        """Differs once anything that would be copied has changed."""
-        ignored = [stamp(self.top / name) for name in sorted(self.ignored)]
-        return key_of(self.outline(), self.hashes(self.tests), ignored)
-
-    def hashes(self, names: Iterable[str], top: Path | None = None) -> dict[str, str]:
-        """Of those of the files that exist, here or in a copy."""
-        found = {}
-        for name in sorted(names):
-            with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
-                found[name] = file_hash((top or self.top) / name)
-        return found
-
-    def is_dirty(self, top: Path | None = None) -> bool:
-        """Whether git says so, here or in a copy."""
-        return self.in_git and Repository(top or self.top).is_dirty()
-
     def copy_to(self, top: Path) -> None:
-        files = self._source | self.ignored
-        folders = {self.prefix, *(name.rpartition("/")[0] for name in (*files, *self._links))}
+        folders = {self.prefix, *(name.rpartition("/")[0] for name in (*self._files, *self._links))}
         for repository in self._repositories:  # git takes a submodule without a folder as deleted
             folders.update(prefix_of(repository.top, self.top) + name for name in repository.submodules)
         for folder in folders:
             (top / folder).mkdir(parents=True, exist_ok=True)
-        for name in files:
+        for name in self._files:
             with suppress(FileNotFoundError):
                 _copy(self.top / name, top / name)
         for name, target in self._links.items():

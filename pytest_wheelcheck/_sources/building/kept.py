@@ -1,0 +1,171 @@
+"""The build environments that are kept between runs.
+
+A virtual environment cannot be moved, and a build may write to it. So it is no ordinary entry of the cache:
+
+- One build at a time uses an environment, and holds its lock. A build that finds it locked takes or makes another.
+- A finished environment gets a seal, which lists the state of its files. One without a seal was left half made, and one
+  that does not match its seal was changed by a build. Both are thrown away.
+"""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from ..._errors import hide_expected
+from .. import cache
+
+__tracebackhide__ = hide_expected
+
+# Build requirements are seldom pinned, so a new release of a backend has to be picked up soon.
+MAX_AGE = cache.DAY
+
+_FOLDER = "environments-1"
+_SEAL = "seal.json"
+
+
+class KeptEnvironment(NamedTuple):
+    """`age` is in seconds, and None for an environment that has just been made."""
+
+    venv: Path
+    age: float | None
+
+
+class _Seal(NamedTuple):
+    made: float
+    state: str
+    size: int
+
+    @property
+    def is_expired(self) -> bool:
+        return not -60 < time.time() - self.made < MAX_AGE
+
+
+@contextmanager
+def borrow(key: str, make: Callable[[Path], None]) -> Iterator[KeptEnvironment]:
+    """Lend an environment for a key to one build. If there is none to be had, `make` creates it at the given path."""
+    with _free_folder(key) as folder:
+        venv = folder / "venv"
+        seal = _intact_seal(folder)
+        try:
+            if seal:
+                os.utime(folder)
+                yield KeptEnvironment(venv, time.time() - seal.made)
+            else:
+                _prune()
+                cache.remove(folder)
+                folder.mkdir(mode=0o700)
+                make(venv)
+                _write_seal(folder)
+                yield KeptEnvironment(venv, None)
+        finally:
+            if not _intact_seal(folder):
+                cache.remove(folder)
+
+
+def discard(key: str) -> None:
+    """Lend none of the present environments for a key again. A build that is using one can finish."""
+    for seal in cache.root(_FOLDER).glob(f"{key}-*/{_SEAL}"):
+        seal.unlink(missing_ok=True)
+
+
+@contextmanager
+def _free_folder(key: str) -> Iterator[Path]:
+    """Lock the first of a key's folders that no other build is using. The folder need not exist."""
+    for number in itertools.count():
+        folder = cache.root(_FOLDER) / f"{key}-{number}"
+        lock = _lock_of(folder)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            continue
+        except NotImplementedError:
+            break
+        try:
+            yield folder
+        finally:
+            lock.release()
+        return
+    with cache.scratch() as work:  # on a file system without locks, nothing can be shared safely
+        yield work / "environment"
+
+
+def _lock_of(folder: Path) -> FileLock:
+    """The system frees this lock if its holder dies."""
+    return FileLock(folder.with_suffix(".lock"))
+
+
+def _write_seal(folder: Path) -> None:
+    files = _files_of(folder / "venv")
+    seal = _Seal(time.time(), cache.key_of(files), sum(file.size for file in files))
+    (folder / _SEAL).write_text(json.dumps(seal), encoding="utf-8")
+
+
+def _read_seal(folder: Path) -> _Seal | None:
+    with suppress(OSError, ValueError, TypeError):
+        made, state, size = json.loads((folder / _SEAL).read_bytes())
+        return _Seal(float(made), str(state), int(size))
+    return None
+
+
+def _intact_seal(folder: Path) -> _Seal | None:
+    """Return the seal of an environment that is finished, young enough and unchanged."""
+    seal = _read_seal(folder)
+    with suppress(OSError):
+        if seal and not seal.is_expired and seal.state == cache.key_of(_files_of(folder / "venv")):
+            return seal
+    return None
+
+
+class _FileState(NamedTuple):
+    path: str
+    size: int = 0
+    mode: int = 0
+    modified: int = 0
+    changed: int = 0  # unlike the time of modification, a program cannot set this one back
+
+
+def _files_of(folder: str | Path) -> list[_FileState]:
+    """Return the state of all that is below a folder, apart from the bytecode that every build may write there."""
+    with os.scandir(folder) as scan:
+        entries = sorted(scan, key=lambda entry: entry.name)
+    files = []
+    for entry in entries:
+        if entry.name == "__pycache__":
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            files += [_FileState(entry.path), *_files_of(entry.path)]
+        elif entry.is_symlink():  # the interpreter is a link, and its target may be deleted
+            files.append(_FileState(f"{entry.path} -> {os.path.realpath(entry)}"))
+        else:
+            status = entry.stat()
+            files.append(_FileState(entry.path, status.st_size, status.st_mode, status.st_mtime_ns, status.st_ctime_ns))
+    return files
+
+
+def _prune() -> None:
+    """Remove the environments that cannot be lent again, then the least recently used ones past the size limit."""
+    paths = []
+    for path in cache.root(_FOLDER).iterdir():
+        with suppress(OSError):  # another process may be pruning too
+            paths.append((time.time() - path.stat().st_mtime, path))
+    total_size = 0
+    for idle, path in sorted(paths):
+        with suppress(OSError, NotImplementedError):  # Timeout is an OSError: a build is using that environment
+            if path.suffix == ".lock" and idle > cache.MAX_IDLE and not path.with_suffix("").exists():
+                path.unlink()
+            elif path.is_dir():
+                with _lock_of(path).acquire(timeout=0):
+                    seal = _read_seal(path)
+                    if seal and not seal.is_expired and total_size + seal.size <= cache.MAX_SIZE:
+                        total_size += seal.size
+                    else:
+                        cache.remove(path)
