@@ -5,11 +5,15 @@ from __future__ import annotations
 import ast
 import warnings
 
+from .._wheel.token_limit import TOO_MANY_TOKENS, has_too_many_tokens
+
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError)
 
 
 def parse_script(text: str) -> ast.Module:
     """Return the script's syntax tree, or raise one of PARSE_ERRORS."""
+    if has_too_many_tokens(text.encode(errors="replace")):
+        raise ValueError(TOO_MANY_TOKENS)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # such as for invalid escape sequences, in code that is not ours
         return ast.parse(text)

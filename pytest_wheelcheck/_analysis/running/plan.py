@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import ast
 import sys
-import warnings
 from collections.abc import Iterable, Iterator
 from importlib.util import resolve_name
 from typing import NamedTuple
 
 from ..._sources.installing.venv import Venv
+from ..code.parsing.source import parse
 
 # With fewer modules, the extra fork saves little.
 _FEWEST_TO_SHARE = 3
@@ -71,12 +71,10 @@ def _opening(venv: Venv, module: str) -> list[str]:
     if len(members) != 1 or not members[0].endswith(".py"):
         return []
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse((venv.site_packages / layout.destination(members[0])[1]).read_bytes())
+        tree = parse((venv.site_packages / layout.destination(members[0])[1]).read_bytes()).tree
         package = module if layout.is_package(module) else parent_of(module)
         names = dict.fromkeys(_leading_imports(venv, tree, package))
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError, ImportError):
+    except (OSError, ValueError, ImportError):
         return []
     # The packages above it have been imported already.
     new = (name for name in names if not f"{module}.".startswith(f"{name}."))

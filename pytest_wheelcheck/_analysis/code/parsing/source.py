@@ -9,6 +9,7 @@ import warnings
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from ...._wheel.token_limit import TOO_MANY_TOKENS, has_too_many_tokens
 from .guards import Guards
 
 Cause = Literal[
@@ -36,6 +37,8 @@ class Parsed(NamedTuple):
 
 
 def parse(source: bytes) -> Parsed:
+    if has_too_many_tokens(source):
+        return _nothing(Unread("limit", TOO_MANY_TOKENS))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The parser's warnings about a wheel's code are not for our user's terminal.
         try:
