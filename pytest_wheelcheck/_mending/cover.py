@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from .._wheel.layout import parents
+from .._wheel.layout import parents, paths_below
 from .._wheel.litter import Litter, litter_of
 
 
@@ -54,17 +54,20 @@ def cover(meant: Iterable[str], others: Collection[str], *, whole_folders: bool 
 
     `others` must not be matched. A folder whose files have one suffix is given by that, unless `whole_folders`.
     """
-    left = sorted(set(meant))
-    others = sorted(set(others).difference(left))
-    busy = {"", *map(posixpath.dirname, others)}
-    is_safe = cache(lambda pattern: (pattern.name and not pattern.is_deep) or not any(map(pattern.matches, others)))
+    search = _Search(meant, others, whole_folders)
     found = []
-    while left:
-        candidates = _candidates(left[0], left, busy, whole_folders)
-        pattern = next(filter(is_safe, candidates))
+    for path in search.meant:
+        if path in search.covered:
+            continue
+        pattern = next(filter(search.is_safe, search.candidates(path)), None)
+        if pattern is None:
+            found.append(Pattern(*posixpath.split(path)))
+            search.covered.add(path)
+            continue
         found.append(pattern)
-        # Most dialects pass over a hidden file, so that gets a pattern of its own.
-        left = [path for path in left[1:] if not pattern.matches(path) or _is_passed_over(path, pattern, whole_folders)]
+        # Most dialects skip a hidden file, so that gets a pattern of its own.
+        matched = search.matched_by(pattern)
+        search.covered.update(each for each in matched if not _is_skipped(each, pattern, whole_folders))
     return found
 
 
@@ -74,34 +77,68 @@ def plain_paths(meant: Collection[str], others: Collection[str]) -> list[str]:
     return sorted({min({path, *parents(path)} - shared, key=len) for path in meant})
 
 
-def _candidates(path: str, meant: list[str], busy: set[str], whole_folders: bool) -> Iterator[Pattern]:
-    """The widest first. The last matches the file alone. `busy` are the folders that hold other files too."""
-    folder, name = posixpath.split(path)
-    suffix = posixpath.splitext(name)[1]
-    if whole_folders and litter_of(name) & (Litter.SYSTEM | Litter.BYTECODE | Litter.BACKUP):
-        yield Pattern("", suffix=suffix, is_deep=True) if litter_of(f"a{suffix}") else Pattern("", name, is_deep=True)
-    for above in reversed(list(parents(path))):
-        inside = [each for each in meant if each.startswith(f"{above}/")]
-        whole = Pattern(above, is_deep=True)
-        is_mixed = len({posixpath.splitext(each)[1] for each in inside}) > 1
-        if whole_folders or (is_mixed and not _is_passed_over(path, whole, whole_folders)):
-            yield whole
-    if suffix and name != "py.typed":
-        alike = [each for each in meant if each.endswith(suffix)]
-        for top in ("", *reversed(list(parents(path)))):
-            folders = {posixpath.dirname(each) for each in alike if each.startswith(posixpath.join(top, ""))}
-            pattern = Pattern(posixpath.commonpath(folders), suffix=suffix, is_deep=True)
-            # From the top, it would also bring what no clean copy shows, such as the files of a virtual environment.
-            is_bounded = pattern.folder or whole_folders
-            if len(folders) > 1 and is_bounded and not _is_passed_over(path, pattern, whole_folders):
-                yield pattern
-        is_one_of_a_kind = sum(posixpath.dirname(each) == folder for each in alike) == 1
-        if not name.startswith(".") and not (is_one_of_a_kind and (whole_folders or folder in busy)):
-            yield Pattern(folder, suffix=suffix)
-    yield Pattern(folder, name)
+class _Search:
+    """The state of one call of `cover`. Each question is answered once, from the files below one folder."""
+
+    def __init__(self, meant: Iterable[str], others: Collection[str], whole_folders: bool) -> None:
+        self.meant = sorted(set(meant))
+        self.covered: set[str] = set()
+        self._others = sorted(set(others).difference(self.meant))
+        self._whole_folders = whole_folders
+        self._folders_with_others = {"", *map(posixpath.dirname, self._others)}
+        self.is_safe = cache(self._is_safe)
+        self.matched_by = cache(self._matched_by)
+        self.has_several_suffixes = cache(self._has_several_suffixes)
+        self.folder_around = cache(self._folder_around)
+
+    def candidates(self, path: str) -> Iterator[Pattern]:
+        """Yield the patterns with a wildcard that match the path, the widest first."""
+        folder, name = posixpath.split(path)
+        suffix = posixpath.splitext(name)[1]
+        if self._whole_folders and litter_of(name) & (Litter.SYSTEM | Litter.BYTECODE | Litter.BACKUP):
+            is_known_by_suffix = litter_of(f"a{suffix}")
+            yield Pattern("", suffix=suffix, is_deep=True) if is_known_by_suffix else Pattern("", name, is_deep=True)
+        outermost_first = list(parents(path))[::-1]
+        for above in outermost_first:
+            whole = Pattern(above, is_deep=True)
+            if self._whole_folders or (self.has_several_suffixes(above) and not _is_skipped(path, whole, False)):
+                yield whole
+        if not suffix or name == "py.typed":
+            return
+        for top in ("", *outermost_first):
+            around = self.folder_around(top, suffix)
+            # From the project's folder, it would also ship what no clean copy shows, such as a virtual environment.
+            if around is not None and (around or self._whole_folders):
+                deep = Pattern(around, suffix=suffix, is_deep=True)
+                if not _is_skipped(path, deep, self._whole_folders):
+                    yield deep
+        flat = Pattern(folder, suffix=suffix)
+        is_the_only_one = len(self.matched_by(flat)) == 1
+        is_better_named = is_the_only_one and (self._whole_folders or folder in self._folders_with_others)
+        if not (name.startswith(".") or is_better_named):
+            yield flat
+
+    def _is_safe(self, pattern: Pattern) -> bool:
+        return not any(map(pattern.matches, paths_below(pattern.folder, self._others)))
+
+    def _matched_by(self, pattern: Pattern) -> list[str]:
+        """Return the files that the pattern matches, of those that have no pattern yet."""
+        below = paths_below(pattern.folder, self.meant)
+        return [path for path in below if path not in self.covered and pattern.matches(path)]
+
+    def _has_several_suffixes(self, folder: str) -> bool:
+        whole = Pattern(folder, is_deep=True)
+        visible = [path for path in self.matched_by(whole) if not _is_skipped(path, whole, False)]
+        return len({posixpath.splitext(path)[1] for path in visible}) > 1
+
+    def _folder_around(self, top: str, suffix: str) -> str | None:
+        """Return the innermost folder around the files with this suffix below `top`, if they are in several folders."""
+        folders = set(map(posixpath.dirname, self.matched_by(Pattern(top, suffix=suffix, is_deep=True))))
+        return posixpath.commonpath(folders) if len(folders) > 1 else None
 
 
-def _is_passed_over(path: str, pattern: Pattern, whole_folders: bool) -> bool:
+def _is_skipped(path: str, pattern: Pattern, whole_folders: bool) -> bool:
+    """Whether a backend's wildcard would skip the path, because it is hidden or in a hidden folder."""
     if pattern.name or (whole_folders and pattern.is_whole_folder):
         return False
     return "/." in f"/{path.removeprefix(pattern.folder).lstrip('/')}"

@@ -12,7 +12,7 @@ from .._wheel.layout import is_extension
 from .backends import recipe_for
 from .edits import Create, DeclareByHand, Edit, Fix
 from .goal import Goal
-from .project import Project, source_paths
+from .project import Project, kind_of, source_paths
 
 
 @dataclass
@@ -63,7 +63,7 @@ def fix_for(project: Project, moves: Moves) -> Fix:
         edits += recipe.drop(sorted(to_drop))
     if moves.out_of_sdist:
         edits += recipe.drop_from_sdist(sorted(moves.out_of_sdist))
-    edits = [edit for at, edit in enumerate(edits) if edit not in edits[:at]]
+    edits = list({repr(edit): edit for edit in edits}.values())  # drops repeats; an edit with a list has no hash
     edits.sort(key=lambda edit: isinstance(edit, DeclareByHand))
     entering = {*source_paths(moves.into_wheel), *moves.into_sdist}
     untracked = set(entering & project.untracked)
@@ -79,8 +79,7 @@ def with_their_like(project: Project, goal: Goal) -> Goal:
     if (goal.action, goal.archive) != ("ship", "wheel"):
         return goal
     lost = {kind_of(file.path) for file in project.lost(goal.paths)}
-    alike = (each for each in project.in_packages if kind_of(each.path) in lost)
-    alike = (each for each in alike if each.source_path not in project.ignored)
+    alike = sorted(file for kind in lost for file in project.of_kind(kind) if file.source_path not in project.ignored)
     return goal._replace(paths=(*goal.paths, *(file.path for file in alike if not project.backend.excludes(file))))
 
 
@@ -101,11 +100,6 @@ def _move_out_of_src(project: Project, moves: Moves) -> None:
     moves.out_of_wheel.update(PackageFile(path, path) for path in project.misplaced)
 
 
-def kind_of(path: str) -> tuple[str, str]:
-    """What the files that one pattern loses have in common: their folder and their suffix."""
-    return posixpath.dirname(path), posixpath.splitext(path)[1]
-
-
 def _markers_to_create(project: Project, paths: Iterable[str]) -> Iterator[PackageFile]:
     """py.typed is the one file whose contents we know."""
     for path in paths:
@@ -124,4 +118,4 @@ def _in_source(project: Project, patterns: Iterable[str]) -> Iterator[str]:
         elif is_glob:
             yield from filter(_globs.matcher(pattern), project.files)
         else:
-            yield from (path for path in project.files if path.startswith(f"{pattern}/"))
+            yield from project.files_below(pattern)

@@ -12,7 +12,7 @@ from .._analysis.compare.source import SourceTree
 from .._analysis.sdist import contents
 from .._backends import PackageFile
 from .._sources.checkout.files import list_files
-from .._wheel.layout import is_extension, parents
+from .._wheel.layout import is_extension, parents, paths_below
 from .._wheel.wheelfile import WheelFile
 from .cover import Pattern, cover
 
@@ -87,6 +87,15 @@ class Project:
         found = {file for pattern in patterns for file in self.find(pattern)}
         return sorted(file for file in found if file.path not in self.site and not is_extension(file.path))
 
+    def of_kind(self, kind: tuple[str, str]) -> list[PackageFile]:
+        """Return the files in the wheel's packages, shipped or not, for which `kind_of` gives this."""
+        return self._by_kind.get(kind, [])
+
+    def shipped_beside(self, files: Iterable[PackageFile]) -> list[PackageFile]:
+        """Return the shipped files in the same top-level packages as these."""
+        roots = sorted({file.path.partition("/")[0] for file in files})
+        return [file for root in roots for file in self._shipped_by_folder.get(root, ())]
+
     def is_in_a_lost_package(self, file: PackageFile) -> bool:
         """Whether the wheel has nothing at all of the file's top-level package."""
         return self.wheel is not None and file.path.partition("/")[0] not in self.roots
@@ -98,13 +107,22 @@ class Project:
         """Patterns for these files that bring nothing else which the wheel lacks."""
         if self.source.folder is None:  # an sdist does not show what else a wildcard would match
             return [Pattern(*posixpath.split(path)) for path in sorted(paths)]
-        alike = {posixpath.splitext(path)[1] for path in paths} - {".py"}
-        harmless = {file.source_path for file in self.shipped if posixpath.splitext(file.path)[1] in alike}
-        return cover(paths, self.files - harmless)
+        return cover(paths, self.not_to_match(paths))
+
+    def not_to_match(self, paths: Iterable[str], folder: str = "") -> list[str]:
+        """Return the files in a folder that a pattern for `paths` must not match. Shipped data of their kind may."""
+        suffixes = {posixpath.splitext(path)[1] for path in paths} - {".py"}
+        inside = self.files_below(folder)
+        return [
+            path for path in inside if path not in self._shipped_paths or posixpath.splitext(path)[1] not in suffixes
+        ]
+
+    def files_below(self, folder: str) -> list[str]:
+        return paths_below(folder, self._sorted_files)
 
     def to_exclude(self, paths: Collection[str]) -> list[Pattern]:
         """Patterns for these files that take nothing else out of the wheel or the sdist."""
-        kept = {file.source_path for file in self.shipped}.union(self.files if self.sdist is None else self.sdist)
+        kept = self._shipped_paths.union(self.files if self.sdist is None else self.sdist)
         return cover(paths, kept, whole_folders=True)
 
     @property
@@ -113,13 +131,34 @@ class Project:
         return self.wheel.layout.site if self.wheel else ()
 
     @cached_property
+    def _by_kind(self) -> dict[tuple[str, str], list[PackageFile]]:
+        found: dict[tuple[str, str], list[PackageFile]] = {}
+        for file in self.in_packages:
+            found.setdefault(kind_of(file.path), []).append(file)
+        return found
+
+    @cached_property
+    def _shipped_by_folder(self) -> dict[str, list[PackageFile]]:
+        return _by_path_and_folder(self.shipped)
+
+    @cached_property
+    def _sorted_files(self) -> list[str]:
+        return sorted(self.files)
+
+    @cached_property
+    def _shipped_paths(self) -> frozenset[str]:
+        return frozenset(source_paths(self.shipped))
+
+    @cached_property
     def _layouts(self) -> list[dict[str, list[PackageFile]]]:
         """The files as they would install from each folder in which a package may lie."""
         folders = dict.fromkeys([*map(posixpath.dirname, self.roots.values()), "src", ""])
-        prefixes = [posixpath.join(folder, "") for folder in folders]
-        files = sorted(self.files)
-        below = [[PackageFile(path[len(each) :], path) for path in files if path.startswith(each)] for each in prefixes]
-        return list(map(_by_path_and_folder, [self.in_packages, *below]))
+        layouts = [_by_path_and_folder(self.in_packages)]
+        for folder in folders:
+            prefix = posixpath.join(folder, "")
+            files = [PackageFile(path.removeprefix(prefix), path) for path in self.files_below(folder)]
+            layouts.append(_by_path_and_folder(files))
+        return layouts
 
 
 def _is_module_in_src(path: str) -> bool:
@@ -132,6 +171,11 @@ def _by_path_and_folder(files: Iterable[PackageFile]) -> dict[str, list[PackageF
         for name in (file.path, *parents(file.path)):
             found.setdefault(name, []).append(file)
     return found
+
+
+def kind_of(path: str) -> tuple[str, str]:
+    """What the files that one pattern loses have in common: their folder and their suffix."""
+    return posixpath.dirname(path), posixpath.splitext(path)[1]
 
 
 def source_paths(files: Iterable[PackageFile]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -73,6 +74,14 @@ def parents(path: str) -> Iterator[str]:
     """The folders above a path, nearest first."""
     while path := path.rpartition("/")[0]:
         yield path
+
+
+def paths_below(folder: str, sorted_paths: list[str]) -> list[str]:
+    """Return the paths at any depth in a folder, without looking at the others. The folder "" holds them all."""
+    if not folder:
+        return sorted_paths
+    # "0" is the character after "/".
+    return sorted_paths[bisect_left(sorted_paths, f"{folder}/") : bisect_left(sorted_paths, f"{folder}0")]
 
 
 class Layout:

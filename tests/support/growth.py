@@ -34,8 +34,38 @@ def lost_files(folder, number, backend="setuptools"):
     return [make_wheel(folder, PACKAGE | kept), f"--previous={previous}", f"--source={project}"]
 
 
+def lost_files_in_subpackages(folder, number, backend="setuptools"):
+    """As `lost_files`, in many subpackages that each have files which must stay out, so that no wide pattern fits."""
+    kept = {f"demo/part{index}/__init__.py": "" for index in range(number // 10)}
+    lost = {f"demo/part{index // 10}/table{index}.json": f"[{index}]" for index in range(number)}
+    unwanted = {f"demo/part{index}/tests/case.json": "{}" for index in range(number // 10)}
+    project = make_project(folder / "project", backend, kept | lost | unwanted)
+    return [make_wheel(folder, PACKAGE | kept), f"--source={project}"]
+
+
 def certificates_in_an_sdist(folder, number):
     """An sdist has this many .pem files, each too large to stay in memory after the first pass."""
     noise = random.Random(0).randbytes(150_000).hex()
     files = {f"demo/certificates/{index}.pem": f"-----BEGIN CERTIFICATE-----\n{noise}" for index in range(number)}
-    return [pack_sdist(folder, files)]
+    pack_sdist(folder, files)
+    make_wheel(folder)
+    return [folder]
+
+
+def lost_files_in_packages(folder, number, backend="setuptools"):
+    """As `lost_files`, in many top-level packages, so that there are many findings that each need a hint."""
+    kept = {f"part{index}/__init__.py": "" for index in range(number // 10)}
+    lost = {f"part{index // 10}/table{index}.json": f"[{index}]" for index in range(number)}
+    project = make_project(folder / "project", backend, kept | lost)
+    return [make_wheel(folder, PACKAGE | kept), f"--source={project}"]
+
+
+def members_of_an_sdist(folder, number):
+    """An sdist has this many modules. It lacks half as many data files of the checkout, and has as many strays."""
+    files = {f"demo/part{index // 10}/module{index}.py": "" for index in range(number)}
+    lost = {f"demo/part{index // 10}/data{index}.json": "" for index in range(number // 2)}
+    stray = {f"demo/part{index // 10}/stray{index}.json": "" for index in range(number // 2)}
+    project = make_project(folder / "project", files=files | lost)
+    pack_sdist(folder / "dist", files | stray)
+    make_wheel(folder / "dist", PACKAGE | files | lost)
+    return [folder / "dist", f"--source={project}"]

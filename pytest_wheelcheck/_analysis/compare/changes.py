@@ -174,8 +174,9 @@ def by_folder(paths: Iterable[str], surviving: Collection[str]) -> dict[str, lis
         alike.setdefault((folder.partition("/")[0], suffixes), []).append(folder)
     merged: dict[str, list[str]] = {}
     for folders in alike.values():
+        holder = posixpath.commonpath(folders) if len(folders) >= _SEVERAL_FOLDERS else None
         for folder in folders:
-            key = posixpath.commonpath(folders) if len(folders) >= _SEVERAL_FOLDERS else folder
+            key = folder if holder is None else holder
             merged.setdefault(key, []).extend(groups[folder])
     return {folder: sorted(members) for folder, members in sorted(merged.items())}
 

@@ -16,7 +16,7 @@ from ..._errors import WheelcheckError, hide_expected
 from ..._sources.cache import file_hash
 from ..._sources.checkout.files import ignored_among, list_files, list_ignored
 from ..._wheel.archive import DamagedArchive
-from ..._wheel.layout import is_extension
+from ..._wheel.layout import is_extension, paths_below
 from ..._wheel.litter import litter_of
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.sdistfile import SdistFile
@@ -110,8 +110,9 @@ class SourceTree:
         """Those of the source's paths that lie in the wheel's packages: where each would install, to where it is."""
         roots = {place: root for root, place in self.places(wheel).items()}
         found = {root: place for place, root in roots.items() if place in paths}
+        sorted_paths = sorted(paths)
         for place, root in roots.items():
-            found |= {root + path[len(place) :]: path for path in paths if path.startswith(f"{place}/")}
+            found |= {root + path[len(place) :]: path for path in paths_below(place, sorted_paths)}
         return found
 
     def source_path(self, wheel: WheelFile, path: str) -> str | None:

@@ -17,8 +17,8 @@ from ..._finding import Finding, clues_of
 from ..._log.reading import open_log
 from ..._mending.edits import Fix
 from ..._mending.goal import SHIP_IN_SDIST, Goal
-from ..._mending.plan import Moves, kind_of
-from ..._mending.project import Project, source_paths
+from ..._mending.plan import Moves
+from ..._mending.project import Project, kind_of, source_paths
 from ..._sources.building import build
 from ..._text import listing
 from ..._wheel.layout import is_extension, parents

@@ -25,7 +25,7 @@ class PoetryRecipe(Recipe):
         edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.package_paths)
         # Only by way of `packages` does a file lose the src/ of its path.
         outside = [file for file in files if not self._is_in_packages(file)]
-        beside = [file for file in outside if file.path == file.source_path and not self._is_code(file)]
+        beside = {file for file in outside if file.path == file.source_path and not self._is_code(file)}
         edits += self._add_packages([file for file in outside if file not in beside])
         yield from edits
         forced = {*excluded, *source_paths(beside), *self.project.ignored.intersection(paths)}
@@ -34,9 +34,8 @@ class PoetryRecipe(Recipe):
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.project.files)
         yield from edits
-        yield from self._include(
-            (path for path in paths if path in excluded or path not in self.package_paths), "sdist"
-        )
+        in_packages = set(self.package_paths)
+        yield from self._include((path for path in paths if path in excluded or path not in in_packages), "sdist")
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
         """An entry that brings nothing else is kept for the sdist."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from ..._backends import Backend, PackageFile
@@ -31,7 +32,11 @@ class Recipe:
     def __init__(self, project: Project, leaving: Collection[PackageFile]) -> None:
         """`leaving` are the files that the same fix takes out of the wheel."""
         self.project = project
-        self.staying = sorted(set(project.shipped).difference(leaving))
+        self._leaving = leaving
+
+    @cached_property
+    def staying(self) -> list[PackageFile]:
+        return sorted(set(self.project.shipped).difference(self._leaving))
 
     def ship(self, files: list[PackageFile]) -> Iterable[Edit]:
         """Into the wheel, and into the sdist that it is built from."""

@@ -109,6 +109,8 @@ class SetuptoolsRecipe(Recipe):
                 yield Add(where._replace(table="options", key="package_dir"), ["=src"])
 
     def _have_finder_take(self, names: list[str], new_modules: list[PackageFile]) -> Iterator[Edit]:
+        if not names:
+            return
         include, exclude = map(self._options.finder, ("include", "exclude"))
         unwanted = self._packages_left_out(new_modules)
         edits, others = self.narrow(exclude, _matches_name, names, unwanted.difference(names))
@@ -148,7 +150,7 @@ class SetuptoolsRecipe(Recipe):
         if not options.includes_package_data or options.discovers_by_itself:
             return
         folders = set()
-        for package, rests in self._by_package(data, [*self.project.shipped, *new_modules]).items():
+        for package, rests in self._by_package(data, [*self.project.shipped_beside(data), *new_modules]).items():
             for rest in rests:
                 if importable := list(takewhile(str.isidentifier, rest.split("/")[:-1])):
                     folders.add(".".join([_dotted(package), *importable]))
@@ -209,17 +211,16 @@ class SetuptoolsRecipe(Recipe):
         yield from add(exclude, (each for each in dict.fromkeys(patterns) if each not in self.patterns(exclude)))
 
     def _add_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
-        for package, rests in self._by_package(files, [*self.project.shipped, *new_modules]).items():
-            place = next(
-                file.source_path.removesuffix(rests[0]) for file in files if file.path == f"{package}/{rests[0]}"
-            )
-            alike = {posixpath.splitext(rest)[1] for rest in rests} - {".py"}
-            harmless = {file.source_path for file in self.project.shipped if posixpath.splitext(file.path)[1] in alike}
-            others = [path.removeprefix(place) for path in self.project.files - harmless if path.startswith(place)]
+        source_path_of = dict(files)
+        for package, rests in self._by_package(files, [*self.project.shipped_beside(files), *new_modules]).items():
+            place = source_path_of[f"{package}/{rests[0]}"].removesuffix(rests[0])
+            others = [path.removeprefix(place) for path in self.project.not_to_match(rests, place.rstrip("/"))]
             patterns = (each.as_glob() for each in cover(rests, others))
             yield from add(self._options.per_package("package_data", _dotted(package)), patterns)
 
     def _stop_excluding_data(self, files: list[PackageFile]) -> Iterator[Edit]:
+        if not self._backend.excluded_data:
+            return
         data = [file for file in self.project.in_packages if not _is_module(file)]
         for key in self._backend.excluded_data:
             place = self._options.per_package("exclude_package_data", key)

@@ -1,0 +1,26 @@
+"""The work grows no faster than the input. Function calls are counted, since they do not vary as times do."""
+
+import cProfile
+import pstats
+
+import pytest
+
+from support import growth
+from support.verdicts import command
+
+
+def calls_to_check(arguments):
+    profile = cProfile.Profile()
+    status, _, errors = profile.runcall(command, "check", *arguments)
+    assert status in (0, 1), errors
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize(
+    "make_input",
+    [growth.lost_files, growth.lost_files_in_subpackages, growth.lost_files_in_packages, growth.members_of_an_sdist],
+)
+def test_each_further_item_costs_about_as_much_as_the_first_ones(tmp_path, make_input):
+    calls_to_check(make_input(tmp_path / "imports", 20))
+    few, more, most = (calls_to_check(make_input(tmp_path / str(number), number)) for number in (40, 120, 360))
+    assert (most - more) / 240 < 1.2 * (more - few) / 80
