@@ -15,6 +15,8 @@ PRIVATE_KEY = "a private key"
 FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.PLACEHOLDER
 SKELETON = Kind.TEMPLATE | Kind.STARTER
 _CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
+_PRIVATE_ENVIRONMENT_FILE = r"\.env(\.(local|dev|development|prod|production|staging))*"
+_ANY_ENVIRONMENT_FILE = r"(?!.*(example|sample|template))(\.env([._-].+)?|.+\.env|\.envrc|\.flaskenv)"
 _SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 
 
@@ -28,20 +30,31 @@ def is_junk(name: str, project: str, files: Collection[str]) -> bool:
     return bool(is_backup and not place & FIXTURE)
 
 
-def kind_of_secret(name: str, project: str, head: bytes, contents: bytes) -> str | None:
-    """Return the kind of secret that a file holds, if any. `head` is the start of its contents."""
+def kind_of_secret(name: str, project: str, head: bytes, contents: bytes, *, is_untracked: bool = False) -> str | None:
+    """Return the kind of secret that a file holds, if any. `head` is the start of its contents.
+
+    A fixture or a template is committed with the project. So a file that git does not track is never taken for one.
+    """
     suspicion = _suspicion(name, head)
-    if suspicion is None:
+    if suspicion is None or (not is_untracked and _may_be_public(name, project)):
         return None
     kind, telltale = suspicion
-    if kinds_of(name, project) & FIXTURE or kinds_of_folders(name, project) & SKELETON:
-        return None
-    return kind if re.search(telltale, contents) else None
+    # The patterns are ASCII, so this much makes them match a file that was saved with a byte order mark or as UTF-16.
+    plain = contents.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
+    return kind if re.search(telltale, plain) else None
 
 
 def may_hold_a_secret(name: str, head: bytes) -> bool:
     """Whether the file's name or its start is suspect, so that it is worth reading whole for `kind_of_secret`."""
     return _suspicion(name, head) is not None
+
+
+def _may_be_public(name: str, project: str) -> bool:
+    """Whether projects commit such a file on purpose, as they do a key for their tests, .env.test or .envrc."""
+    base = name.rpartition("/")[2]
+    if re.fullmatch(_ANY_ENVIRONMENT_FILE, base) and not re.fullmatch(_PRIVATE_ENVIRONMENT_FILE, base):
+        return True
+    return bool(kinds_of(name, project) & FIXTURE or kinds_of_folders(name, project) & SKELETON)
 
 
 def _suspicion(name: str, head: bytes) -> tuple[str, bytes] | None:
@@ -50,8 +63,8 @@ def _suspicion(name: str, head: bytes) -> tuple[str, bytes] | None:
     if base == ".pypirc" or name.endswith(".aws/credentials"):
         kind, telltale = "stored credentials", rb"\S"
     elif base in _CREDENTIALS:
-        kind, telltale = "stored credentials", rb"(?i)password|token|://[^/\s]+:[^/\s]+@|^[^#\s:]+:\w+:"
-    elif base.startswith(".env") and re.fullmatch(r"\.env(\.(local|dev|development|prod|production|staging))*", base):
+        kind, telltale = "stored credentials", rb"(?im)password|token|://[^/\s]+:[^/\s]+@|^[^#\s:]+:\w+:"
+    elif "env" in base and re.fullmatch(_ANY_ENVIRONMENT_FILE, base):
         kind, telltale = "an environment file", rb"(?m)^[ \t]*(export )?\w+[ \t]*=[ \t]*\S"
     elif base in _SSH_KEYS:
         kind, telltale = PRIVATE_KEY, rb"\S"

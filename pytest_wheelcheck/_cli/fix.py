@@ -72,10 +72,9 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
         yield "if an earlier release had the secret, revoke it"
     if mending.untracked:
         yield printable(f"git has yet to track {listing(sorted(mending.untracked))}; `git add` before you commit")
-    if mending.ignored:
-        yield printable(
-            f"git ignores {listing(sorted(mending.ignored))}; make sure that the wheel is meant to have them"
-        )
+    if mending.withheld:
+        yield printable(f"not shipped: {listing(sorted(mending.withheld))}, which git ignores and may hold a secret")
+        yield "  if that is meant for users, make the edit below, or name the file in `contains` in [tool.wheelcheck]"
     for fix, reason in mending.refused:
         yield printable(f"tried, and not kept: {fix}")
         yield printable(f"  with that, {reason}")

@@ -94,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
         say(f"{settings_file} now ignores these findings, so that they do not fail the tests; fix them:")
         _say_findings(ignored)
     if left := [finding for finding in failing if finding not in ignored]:
-        say("errors and secrets get no exception, so `pytest --wheelcheck` will fail until these are fixed:")
+        say("errors, secrets and untracked files get no ignore, so `pytest --wheelcheck` will fail on these:")
         _say_findings(left)
     print(printable(without_secrets(f"wrote {path}; run it with: pytest {path}")))
     return CLEAN

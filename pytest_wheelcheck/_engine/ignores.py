@@ -9,11 +9,15 @@ from pathlib import Path
 from .. import _globs
 from .._checks.rules import RULES
 from .._checks.rules.litter import secret_file
+from .._checks.rules.sdist import sdist_file_untracked
+from .._checks.rules.source import file_not_in_source
 from .._finding import Finding
 from .._mending.edits import Add
 from .._mending.writing import own_setting
 
 _MOST_IGNORED_PATHS = 10
+# Nobody has reviewed a file that git does not track, and no rule knows every form of secret.
+_ABOUT_UNTRACKED_FILES = (file_not_in_source.name, sdist_file_untracked.name)
 
 
 def secret_paths(findings: Iterable[Finding]) -> set[str]:
@@ -25,7 +29,8 @@ def safe_to_ignore(failing: Sequence[Finding], all_findings: Sequence[Finding]) 
     """Return the failing findings of rules for which an ignore would hide neither an error nor a secret."""
     secrets = secret_paths(all_findings)
     safe = []
-    for rule in sorted({finding.rule for finding in failing if finding.rule in RULES}):
+    rules = {finding.rule for finding in failing if finding.rule in RULES}
+    for rule in sorted(rules.difference(_ABOUT_UNTRACKED_FILES)):
         of_the_rule = [finding for finding in all_findings if finding.rule == rule]
         errors = [finding for finding in of_the_rule if finding.severity == "error"]
         if errors and not _paths_to_ignore(of_the_rule):

@@ -113,11 +113,15 @@ Edit = Change | AddCommands | Create | ByHand | DeclareByHand
 
 
 class Fix(NamedTuple):
-    """`cause` says what kept the files out, where the edits do not. `untracked` are files that git has yet to get."""
+    """`cause` says what kept the files out, where the edits do not.
+
+    Of the files that it would ship, git has yet to track those in `untracked`, and is told not to track `ignored`.
+    """
 
     edits: tuple[Edit, ...]
     cause: str = ""
     untracked: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
 
     @property
     def can_be_made(self) -> bool:
@@ -135,7 +139,8 @@ class Fix(NamedTuple):
 
     def __str__(self) -> str:
         tracking = f"`git add` {listing(self.untracked, 3)}" if self.untracked else ""
-        return "; ".join(filter(None, [self.cause, ", and ".join(map(str, self.edits)), tracking]))
+        caution = f"git ignores {listing(self.ignored, 3)}, so look for secrets there first" if self.ignored else ""
+        return "; ".join(filter(None, [self.cause, ", and ".join(map(str, self.edits)), tracking, caution]))
 
 
 def add(place: Setting, entries: Iterable[Entry]) -> list[Edit]:

@@ -71,7 +71,8 @@ def fix_for(project: Project, moves: Moves) -> Fix:
         untracked.update(edit.path for edit in edits if isinstance(edit, Create))
     is_gitignored = project.backend.obeys_gitignore and not entering.isdisjoint(project.ignored)
     cause = f"{project.backend.name} leaves out what .gitignore matches" if is_gitignored else ""
-    return Fix(tuple(edits), cause, tuple(sorted(untracked)))
+    ignored = (entering & project.ignored) - project.source.files
+    return Fix(tuple(edits), cause, tuple(sorted(untracked)), tuple(sorted(ignored)))
 
 
 def with_their_like(project: Project, goal: Goal) -> Goal:

@@ -7,6 +7,7 @@ import pytest
 from pytest_wheelcheck._cli import fix
 from support.projects import commit_all, git, make_project, need_uv, needs_git, needs_links, uv_backend, write_files
 from support.verdicts import command
+from support.wheels import make_wheel
 
 PLAIN = "[tool.wheelcheck.build]\nisolation = false\n"
 SETTINGS = f'{PLAIN}frontend = "uv"\n'
@@ -110,6 +111,49 @@ def test_an_edit_that_brings_a_new_finding_is_refused_and_the_others_are_kept(pr
     assert "with that, a new finding comes: [secret-file]" in done.out
     out_of_the_sdist = 'source-exclude = ["/src/tides/.env"]\n'
     assert (project / "pyproject.toml").read_text() == MENDED.replace("*.log", ".env") + out_of_the_sdist
+
+
+@needs_git
+@pytest.mark.parametrize(
+    ("settings", "is_shipped"),
+    [
+        ("", False),
+        ('contains = ["demo/*.json"]', False),
+        ('contains = ["demo/ports.json"]', True),
+        ('previous = "../old"', True),
+    ],
+)
+def test_a_file_that_git_ignores_ships_only_on_the_owners_word(tmp_path, settings, is_shipped):
+    need_uv()
+    files = {"demo/__init__.py": READS, "demo/ports.json": "{}", "demo/other.json": "[]"}
+    make_wheel(tmp_path / "old", files, version="0.9")
+    tables = f'[tool.wheelcheck]\nignore = ["metadata-dropped"]\n{settings}\n{SETTINGS}'
+    project = make_project(tmp_path / "p", "hatchling", files | {".gitignore": "ports.json\n"}, tables=tables)
+    done = command("fix", commit_all(project))
+    assert done.status == (0 if is_shipped else 1), done.out
+    assert ("not shipped: demo/ports.json" in done.out) != is_shipped
+    assert ("artifacts" in (project / "pyproject.toml").read_text()) == is_shipped
+
+
+@needs_git
+def test_tracked_files_ship_without_the_ignored_one_beside_them(tmp_path):
+    files = {"demo/__init__.py": READS, "demo/ports.json": "{}", "demo/other.json": "{}", ".gitignore": "ports.json\n"}
+    project = commit_all(make_project(tmp_path / "p", files=files, tables=PLAIN))
+    done = command("fix", project)
+    assert done.status == 1
+    assert 'fix: add "ports.json" to' in done.out
+    assert 'demo = ["other.json"]' in (project / "pyproject.toml").read_text()
+
+
+@needs_git
+def test_an_ignored_file_does_not_come_back_with_its_package(tmp_path):
+    files = {"demo/__init__.py": "import demo.sub\n", "demo/sub/__init__.py": "", "demo/sub/keys.json": "{}"}
+    setup = "[options]\npackages = demo\n[options.package_data]\n* = *.json\n"
+    files |= {"setup.cfg": f"[metadata]\nname = demo\n{setup}", "pyproject.toml": PLAIN, ".gitignore": "keys.json\n"}
+    before = contents(commit_all(write_files(tmp_path / "p", files)))
+    done = command("fix", tmp_path / "p")
+    assert (done.status, contents(tmp_path / "p")) == (1, before)
+    assert "would also get demo/sub/keys.json, which git ignores" in done.out
 
 
 def test_what_a_restored_module_needs_comes_with_it(project):

@@ -127,6 +127,7 @@ FAULTS = {
         PAGES | {"@PATH/__init__.py": READS_PAGES, ".gitignore": "*.html\n"},
         dict.fromkeys(["setuptools", "hatchling", "poetry", "scikit-build", "maturin"], ""),
         gained=("pages/a.html", "pages/b.html", "pages/deep/c.html"),
+        expectations='contains = ["**/pages/**/*.html"]',
     ),
     "subpackage": Fault(
         SUBPACKAGE,
@@ -231,7 +232,6 @@ def test_the_edit_cures_the_fault_in_a_plain_build(tmp_path, backend, layout, fa
     project = plant(tmp_path / "project", backend, layout, fault)
     done = command("fix", project)
     assert (done.status, "mended [" in done.out) == (0, True), done.out + done.err
-    assert ("git ignores" in done.out) == (".gitignore" in fault.files)
     wheel, sdist = plain_build(project, backend, tmp_path / "plain")
     gained = {layout.fill(name[1:]) if name.startswith("/") else f"{layout.package}/{name}" for name in fault.gained}
     may_come_along = {path.removeprefix(layout.above) for path in map(layout.fill, fault.in_sdist)}

@@ -134,6 +134,31 @@ def test_secrets_and_litter(packed, name, text, rule):
     assert only(packed({name: text}), rule).paths == (name,)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_environment_file_as_windows_saves_it(packed, encoding):
+    assert only(packed({".env": "API_KEY=a1b2c3\r\n".encode(encoding)}), "secret-file").paths == (".env",)
+
+
+@needs_git
+def test_a_secret_is_a_fixture_only_if_git_tracks_it(dist, tmp_path):
+    tracked = {**SOURCE, ".gitignore": "/tests/.env\n", "tests/app/.env": "A=1\n", ".env.test": "A=1\n"}
+    private = dict.fromkeys([".env.ci", "deploy/prod.env", "tests/.env"], "API_KEY=a1b2c3\n")
+    project = write_files(commit_all(write_files(tmp_path / "p", tracked)), private)
+    make_wheel(dist)
+    pack_sdist(dist, tracked | private)
+    assert ("secret-file", "warning", *private) in found_in_sdist(dist, "--source", project)
+
+
+@needs_git
+def test_a_broad_pattern_does_not_vouch_for_an_ignored_secret_in_a_wheel(dist, tmp_path):
+    settings = f'{PYPROJECT}\n[tool.setuptools.package-data]\ndemo = ["tests/.*"]\n'
+    files = {"demo/__init__.py": "", "demo/tests/.env": "API_KEY=a1b2c3\n"}
+    project = commit_all(write_files(tmp_path / "p", {**files, "pyproject.toml": settings, ".gitignore": ".env\n"}))
+    done = command("check", make_wheel(dist, files), "--source", project)
+    assert done.status == 1
+    assert "demo/tests/.env" in done.out
+
+
 def test_what_belongs_to_a_source_is_no_litter(packed):
     names = [".gitignore", ".editorconfig", "demo.egg-info/SOURCES.txt", "tests/data/old.pyc", ".env.example"]
     names += ["tests/env/pyvenv.cfg", "build/lib/bundle.js", "dist/bundle.js", "a/Cargo.toml", "a/Cargo.toml.orig"]

@@ -15,6 +15,7 @@ from ..._wheel.layout import is_extension, module_name, parents
 from ..._wheel.licences import is_licence_name
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
+from .. import secrets
 from ..code.imports.dependencies import Dependencies
 from ..code.program import program_of
 from ..py_typed import is_made_by_delvewheel
@@ -130,10 +131,16 @@ def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] =
     return sorted(found)
 
 
+def _holds_a_secret(wheel: WheelFile, name: str) -> bool:
+    if not secrets.may_hold_a_secret(name, b"") or wheel.archive.files[name].file_size > secrets.LARGEST_SECRET:
+        return False
+    return bool(secrets.kind_of_secret(name, wheel.name, b"", wheel.archive.read(name), is_untracked=True))
+
+
 def _is_ignored_stray(wheel: WheelFile, source: SourceTree, name: str, file: PackageFile) -> bool:
     """Whether a shipped file that git ignores came along by accident."""
     if ignored.is_asked_for(source.backend, file):
-        return False
+        return _holds_a_secret(wheel, name)  # a pattern such as "tests/**" or "*" was not written for it
     if is_extension(name):
         # An editable install leaves one in the checkout, with the name of the one that the build compiles.
         return ignored.is_swept_up(source.backend, file) and ignored.is_copy(wheel, name, source, file)

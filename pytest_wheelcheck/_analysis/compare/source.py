@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -14,7 +15,7 @@ from ... import _limits
 from ..._backends import CONFIGURATION, Backend, backend_of, read_configuration
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources.cache import file_hash
-from ..._sources.checkout.files import ignored_among, list_files, list_ignored
+from ..._sources.checkout.files import ignored_among, list_files, list_ignored, own_repository
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.layout import is_extension, paths_below
 from ..._wheel.litter import litter_of
@@ -65,6 +66,13 @@ class SourceTree:
 
     def ignored_among(self, paths: Iterable[str]) -> set[str]:
         return ignored_among(self.folder, paths) if self.folder else set()
+
+    def untracked_among(self, paths: Iterable[str]) -> set[str]:
+        """Return the paths that git does not track, and that it ignores or that lie in the checkout."""
+        others = set(paths) - self.files
+        if not (others and self.folder and own_repository(self.folder.resolve())):
+            return set()
+        return self.ignored_among(others).union(path for path in others if os.path.lexists(self.folder / path))
 
     def digest(self, path: str) -> bytes | None:
         """The sha256 of one of `files`."""

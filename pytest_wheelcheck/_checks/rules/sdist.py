@@ -204,9 +204,10 @@ def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist = evidence.sdist
     small = {name: member for name, member in sdist.files.items() if 0 < member.size <= LARGEST_SECRET}
     suspects = [name for name, member in small.items() if may_hold_a_secret(name, member.head)]
+    untracked = evidence.source.untracked_among(suspects) if evidence.source else set()
     found: dict[str, list[str]] = {}
     for name, data in sdist.read_each(suspects):
-        if kind := kind_of_secret(name, sdist.name, small[name].head, data):
+        if kind := kind_of_secret(name, sdist.name, small[name].head, data, is_untracked=name in untracked):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
         yield from litter.about_secrets(names, kind, DROP_FROM_SDIST)

@@ -17,9 +17,10 @@ from ..._mending.goal import Goal
 from ..._mending.plan import Moves, fix_for, moves_for
 from ..._mending.project import Project, source_paths
 from ..._mending.writing import CannotEdit, edited, read_contents
-from ..._text import count
+from ..._text import count, listing
 from ..request import Given, Host
 from ..run import Run
+from .private import PrivateFiles
 from .proof import Examined, examine, new_findings, objections, target_in
 
 __tracebackhide__ = hide_expected
@@ -46,7 +47,7 @@ class Mending:
     edits: list[Edit] = field(default_factory=list)
     left_to_declare: list[Edit] = field(default_factory=list)
     untracked: set[str] = field(default_factory=set)
-    ignored: set[str] = field(default_factory=set)  # files that enter the wheel, though git ignores them
+    withheld: set[str] = field(default_factory=set)  # private files that a finding asks for
     refused: list[Refused] = field(default_factory=list)
 
 
@@ -64,6 +65,7 @@ class _Attempts:
         self._original = folder
         self._state = Mending(read_contents(folder, CONFIGURATION), examine(run, folder))
         self._project: Project = self._state.result.project(folder)  # with the edits that are kept so far
+        self._private = PrivateFiles(self._project, self._state.result, self._settings)
         self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # for each set of contents that was refused
 
     def mend(self) -> Mending:
@@ -72,6 +74,7 @@ class _Attempts:
             if self._try(goals):
                 self._try_each(goals)
                 break
+        self._state.withheld = self._private.in_moves(moves_for(self._project, self._state.result.goals.values()))
         return self._state
 
     def _try_each(self, findings: Iterable[Finding]) -> None:
@@ -92,7 +95,7 @@ class _Attempts:
         return {finding: goal for finding, goal in goals.items() if self._plan([goal])[1].can_be_made}
 
     def _plan(self, goals: Iterable[Goal]) -> tuple[Moves, Fix]:
-        moves = moves_for(self._project, goals)
+        moves = self._private.left_out_of(moves_for(self._project, goals))
         return moves, fix_for(self._project, moves)
 
     def _try(self, goals: dict[Finding, Goal], additions: int = _MOST_ADDITIONS) -> Refused | None:
@@ -113,9 +116,11 @@ class _Attempts:
         copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
         after = self._examine(copy)
         reason = next(objections(state.result, after, moves, fix, list(goals)), None)
+        project = after.project(copy)
+        if reason is None and (private := self._private.added_between(self._project, project, moves)):
+            reason = f"the release would also get {listing(sorted(private), 3)}, which git ignores"
         if reason is None:
-            state.ignored |= self._project.ignored.intersection(source_paths(moves.into_wheel))
-            self._keep(fix, contents, after, after.project(copy))
+            self._keep(fix, contents, after, project)
             state.untracked = untracked if self._project.is_in_git else set()
             return None
         self._reasons[frozenset(contents.items())] = reason

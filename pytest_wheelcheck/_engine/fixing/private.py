@@ -1,0 +1,68 @@
+"""Keeping private files out of an edit.
+
+A file that git ignores and does not track may hold a secret, whatever its name. `fix` ships one only on the owner's
+word: an expectation names it, or the previous release had it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..._analysis.compare.parity import has_generated_name
+from ..._analysis.sdist.contents import is_metadata
+from ..._checks.rules.comparison import file_dropped
+from ..._mending.plan import Moves
+from ..._mending.project import Project, source_paths
+from ..._settings import Settings
+from ..._wheel.layout import is_extension
+from .proof import Examined
+
+
+class PrivateFiles:
+    """Of the project as it is on disk, where `first` is its build before any edit. Paths are the source's."""
+
+    def __init__(self, project: Project, first: Examined, settings: Settings) -> None:
+        self._source = project.source
+        self._allowed: set[str] = set()
+        if project.wheel is None:
+            return
+        settings = settings.for_tags(project.wheel.tags)
+        for pattern in (*settings.contains, *settings.data, *_in_the_previous_release(first)):
+            matches = source_paths(project.find(pattern))
+            # A glob that a tracked file satisfies was not written for the ignored file beside it.
+            if self._source.files.isdisjoint(matches):
+                self._allowed.update(matches)
+
+    def among(self, paths: Iterable[str]) -> set[str]:
+        """Return the paths that are private."""
+        untracked = self._source.untracked_among(set(paths) - self._allowed)
+        return self._source.ignored_among(untracked) if untracked else set()
+
+    def in_moves(self, moves: Moves) -> set[str]:
+        """Return the private files that the moves would ship."""
+        return self.among([*source_paths(moves.into_wheel - moves.to_create), *moves.into_sdist])
+
+    def left_out_of(self, moves: Moves) -> Moves:
+        """Return the moves without those that would ship a private file."""
+        private = self.in_moves(moves)
+        into_wheel = {file for file in moves.into_wheel if file.source_path not in private}
+        return replace(moves, into_wheel=into_wheel, into_sdist=moves.into_sdist - private)
+
+    def added_between(self, before: Project, after: Project, moves: Moves) -> set[str]:
+        """Return the private files that an edit shipped along with those that it was made for."""
+        added = {file.source_path for file in after.shipped if before.wheel and file.path not in before.site}
+        if before.sdist is not None and after.sdist is not None:
+            added.update(set(after.sdist).difference(before.sdist))
+        added.difference_update(source_paths(moves.to_create))
+        return self.among(path for path in added if not _is_made_by_the_build(path))
+
+
+def _is_made_by_the_build(path: str) -> bool:
+    """An earlier build may have left such a file in the checkout, but each build makes its own."""
+    return is_metadata(path) or is_extension(path) or has_generated_name(path)
+
+
+def _in_the_previous_release(examined: Examined) -> list[str]:
+    findings = (finding for verdict in examined.verdicts for finding in verdict.findings)
+    return [path for finding in findings if finding.rule == file_dropped.name for path in finding.paths]
