@@ -43,7 +43,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--wheelcheck-log", metavar="PATH", help="a build log, or a folder of them (default: WHEELCHECK_LOG)")
     add("--wheelcheck-config", metavar="PATH", help="read the settings from this file instead of pyproject.toml")
     add("--wheelcheck-update", action="store_true", help="rewrite snapshots")
-    add("--wheelcheck-rebuild", action="store_true", help="build even if the cache has a wheel of this source")
+    add("--wheelcheck-rebuild", action="store_true", help="build in a new environment, and reuse no wheel")
 
 
 def pytest_configure(config: pytest.Config) -> None:

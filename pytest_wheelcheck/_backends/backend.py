@@ -56,6 +56,7 @@ class Backend:
     # What it ships.
     obeys_gitignore: ClassVar[bool] = False  # it leaves out what .gitignore matches, even if git tracks it
     ships_whole_packages: ClassVar[bool] = True  # it ships every file in a package, even one that git ignores
+    packs_last_commit: ClassVar[bool] = False  # its sdist is `git archive HEAD`, whatever is on disk
     ships_only_listed_data: ClassVar[bool] = False  # it ships no data file unless a setting or a script asks for it
 
     # What it writes.

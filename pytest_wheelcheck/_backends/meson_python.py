@@ -20,6 +20,7 @@ class MesonPython(Backend):
     scripts = ("meson.build",)
 
     ships_whole_packages = False
+    packs_last_commit = True
     ships_only_listed_data = True
 
     editable_files = ("_*_editable_loader.py", "*-editable.pth")

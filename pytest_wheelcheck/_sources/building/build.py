@@ -150,6 +150,8 @@ class _Build:
             return source.path
         top = self._work / "src" / source.tree.top.name  # some tools take a version from the folder's name
         source.tree.copy_to(top)
+        if self._options.mode == "sdist":
+            source.tree.prepare_for_sdist(top)
         return top / source.tree.prefix
 
     def _unpack(self, sdist: Path) -> Path:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -75,6 +75,27 @@ class Repository:
         """Have git track these files. Only for a copy that `replicate` has made."""
         self._git("--literal-pathspecs", "add", "--force", "--intent-to-add", "--", *paths)
 
+    def replace_committed_files(self, untracked: Collection[str]) -> None:
+        """Make HEAD hold the tracked files as they are on disk, and these others. Only for a copy made by `replicate`.
+
+        A new commit would change a version that is taken from git. So HEAD stays, and `git replace` swaps its tree.
+        """
+        if "HEAD" not in self._refs:
+            return
+        self._git("add", "--update")
+        if untracked:
+            self._git("update-index", "--add", "-z", "--stdin", given=os.fsencode("\0".join([*untracked, ""])))
+        committed, on_disk = self._git("rev-parse", "HEAD^{tree}").strip(), self._git("write-tree").strip()
+        if on_disk == committed:
+            return
+        submodules = {path: self.index[path].split()[1] for path in self.submodules}
+        # With the committed files in the index again, `git describe --dirty` still sees that something differs.
+        self._git("read-tree", committed)
+        for path in submodules:  # the commit of each is read from the index
+            self._git("update-index", "--add", "--cacheinfo", f"{_SUBMODULE},{submodules[path]},{path}")
+        self._git("config", "core.useReplaceRefs", "true")
+        self._git("replace", "--force", committed, on_disk)
+
     def state(self) -> object:
         """All that a version can be worked out from, apart from the files on disk."""
         names = {name: commit for name, commit in self._refs.items() if name == "HEAD" or name.startswith("refs/tags/")}
@@ -137,8 +158,8 @@ class Repository:
     def _branch(self) -> str:
         return os.fsdecode(_run(self.top, "symbolic-ref", "-q", "HEAD").stdout).strip()
 
-    def _git(self, *arguments: str) -> str:
-        return _output(self.top, _run(self.top, *arguments))
+    def _git(self, *arguments: str, given: bytes = b"") -> str:
+        return _output(self.top, _run(self.top, *arguments, given=given))
 
 
 def _run(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import shutil
 import stat
 from collections.abc import Iterable
@@ -36,7 +37,7 @@ class Tree:
         self._repositories: list[Repository] = []
         names = set(listed(repository, "", True, self._repositories) if repository else walk(folder))
         own = {name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)}
-        reach = Reach(folder, own)
+        self._reach = reach = Reach(folder, own)
         included = {self.prefix + name for pattern in include for name in _included(folder, pattern)}
         ignored = IgnoredFiles(self.top, self.prefix)
         if repository:
@@ -76,6 +77,23 @@ class Tree:
             (top / name).symlink_to(target, target_is_directory=(self.top / name).is_dir())
         for repository in reversed(self._repositories):
             repository.replicate(top / repository.top.relative_to(self.top))
+
+    def prepare_for_sdist(self, top: Path) -> None:
+        """Have the sdist of the copy at `top` hold the files on disk, even if the backend packs the last commit.
+
+        Such a backend ships no untracked file, so only those are added that are in a package or that the build names.
+        """
+        if not self._reach.backend.packs_last_commit:
+            return
+        for repository in self._repositories:
+            prefix = prefix_of(repository.top, self.top)
+            copy = Repository(top / prefix)
+            needed = []
+            for name in copy.untracked(""):
+                in_project = posixpath.relpath(f"/{prefix}{name}", f"/{self.prefix}")
+                if not name.endswith("/") and self._reach.may_use(in_project):
+                    needed.append(name)
+            copy.replace_committed_files(needed)
 
     def _files_of(self, names: Iterable[str]) -> set[str]:
         """The regular files that the names stand for."""
