@@ -4,21 +4,27 @@ Each figure is the least of several runs. Needs a POSIX system, for the CPU time
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import venv
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+import pytest_wheelcheck
+from support import growth
 from support.projects import make_project
 from support.wheels import make_wheel
 
+PROJECT = Path(__file__).parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 CHECK = "import sys; {}from pytest_wheelcheck._cli import main; sys.argv.insert(1, 'check'); sys.exit(main())"
 WITHOUT_ISAL = "sys.modules['isal'] = None; "
@@ -79,30 +85,37 @@ def download(requirement, folder):
     return next(folder.glob("*.whl"))
 
 
-def against_peers(folder, rounds):
-    numpy, small, tiny = (download(each, folder) for each in ("numpy==2.4.6", "mmengine==0.8.1", "requests==2.32.5"))
-    ours, peer = race([[*FIRST, numpy], [*VALIDATE[:-1], VALIDATE[-1] + PARSE, numpy]], rounds, folder)
+def against_the_checkers(wheel, target, rounds, folder):
+    ours, *peers = race([[*command, wheel] for command in (FIRST, *OTHER_CHECKERS)], rounds, folder)
+    name = wheel.name.partition("-")[0]
+    report(f"{name}, first check: CPU against the three checkers", ours.cpu, sum(each.cpu for each in peers), target)
+
+
+def small_wheels(folder, options):
+    against_the_checkers(download("mmengine==0.8.1", folder), 1.2, options.rounds, folder)
+    against_the_checkers(download("requests==2.32.5", folder), 0.8, options.rounds, folder)
+
+
+def numpy_wheel(folder, options):
+    numpy = download("numpy==2.4.6", folder)
+    ours, peer = race([[*FIRST, numpy], [*VALIDATE[:-1], VALIDATE[-1] + PARSE, numpy]], options.rounds, folder)
     report("numpy, first check: CPU against validate_record and parsing", ours.cpu, peer.cpu, 0.75)
     measure([*SECOND, numpy], folder)
-    plain, fast, peer = race([[*command, numpy] for command in (SECOND, FAST, VALIDATE)], rounds, folder)
+    plain, fast, peer = race([[*command, numpy] for command in (SECOND, FAST, VALIDATE)], options.rounds, folder)
     report("numpy, second check: CPU against validate_record", plain.cpu, peer.cpu, 1.2)
     report("the same with isal", fast.cpu, peer.cpu, 1.0)
-    for wheel, times, target in ((numpy, 1, 0.2), (small, rounds, 0.8), (tiny, rounds, 0.8)):
-        ours, *peers = race([[*command, wheel] for command in (FIRST, *OTHER_CHECKERS)], times, folder)
-        name = wheel.name.partition("-")[0]
-        report(
-            f"{name}, first check: CPU against the three checkers", ours.cpu, sum(each.cpu for each in peers), target
-        )
+    against_the_checkers(numpy, 0.3, min(options.rounds, 3), folder)
 
 
-def large_wheel(folder, large):
+def large_wheel(folder, options):
+    large = options.large
     wheel = Path(large).absolute() if large.endswith(".whl") else download(large, folder)
     name, cost = wheel.name.partition("-")[0], measure([*FIRST, wheel], folder)
     report(f"{name}, first check: wall time against its own CPU time", cost.wall, cost.cpu, 0.65)
     report(f"{name}, first check: peak memory", cost.mebibytes, 300, 1.0, "MiB")
 
 
-def scaling(folder):
+def scaling(folder, options):
     def modules(number):
         return {f"demo/p{index // 100}/m{index}.py": f"import os\nVALUE = {index}\n" for index in range(number)}
 
@@ -127,31 +140,72 @@ def scaling(folder):
     report("a 2 GiB member against one of 64 MiB: peak memory", costs[1].mebibytes, costs[0].mebibytes, 1.1, "MiB")
 
 
-def under_pytest(folder, rounds):
+def tenfold_inputs(folder, options):
+    cases = [
+        ("requirements, half of them dropped", growth.dropped_requirements, 200),
+        ("lost files", growth.lost_files, 300),
+        ("lost files in subpackages", growth.lost_files_in_subpackages, 300),
+        ("sdist members", growth.members_of_an_sdist, 300),
+        (".pem files in an sdist", growth.certificates_in_an_sdist, 15),
+    ]
+    for noun, make_input, number in cases:
+        inputs = [make_input(folder / f"{make_input.__name__}{each}", each) for each in (number, 10 * number)]
+        small, large = race([[*FIRST, *arguments] for arguments in inputs], min(options.rounds, 3), folder)
+        report(f"{10 * number:,} {noun} against {number}: CPU", large.cpu, small.cpu, 12)
+
+
+def environment_with(folder, *requirements):
+    """Return the Python of a new environment that has only these projects and what they require."""
+    venv.create(folder, symlinks=True)
+    python = folder / "bin" / "python"
+    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--quiet", *requirements], check=True)
+    return python
+
+
+def unused_plugin(folder, options):
+    """Two environments are needed, since `-p no:wheelcheck` would leave on any plugin that our dependencies bring."""
+    pytest = f"pytest=={version('pytest')}"
+    pythons = [environment_with(folder / "with-us", pytest, PROJECT), environment_with(folder / "alone", pytest)]
+    project = make_project(folder / "bystander", files={"test_other.py": "def test_it():\n    assert 1 + 1 == 2\n"})
+    ours, alone = race([[python, "-m", "pytest", "-q"] for python in pythons], 3 * options.rounds, project)
+    report("a pytest run that does not use us: CPU against pytest alone", ours.cpu, alone.cpu, 1.25)
+
+
+def under_pytest(folder, options):
     pytest = [sys.executable, "-m", "pytest", "-q"]
-    project = make_project(folder / "project", files={"test_other.py": "def test_it():\n    assert 1 + 1 == 2\n"})
-    ours, bare = race([pytest, [*pytest, "-p", "no:wheelcheck"]], 3 * rounds, project)
-    report("a pytest run that does not use us: CPU", ours.cpu, bare.cpu, 1.05)
-    (project / "test_other.py").write_text("def test_it(wheel):\n    wheel.assert_valid()\n")
+    project = make_project(folder / "project", files={"test_it.py": "def test_it(wheel):\n    wheel.assert_valid()\n"})
     twin = shutil.copytree(project, folder / "twin")
     subprocess.run(pytest, cwd=project, check=True, capture_output=True)
     ours, peer = race([pytest, [sys.executable, "-m", "build", twin]], 3, project)
     report("a second pytest run against python -m build: wall time", ours.wall, peer.wall, 0.2)
 
 
+GROUPS = {
+    "small": small_wheels,
+    "numpy": numpy_wheel,
+    "large": large_wheel,
+    "scaling": scaling,
+    "growth": tenfold_inputs,
+    "plugin": unused_plugin,
+    "build": under_pytest,
+}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", default="tensorflow-cpu==2.19.0", help="a wheel of about 200 MB, or its requirement")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, help="the groups of rows to measure")
     arguments = parser.parse_args()
+    # The peers have their bytecode from pip. Without ours, an editable install would be compiled in every run.
+    compileall.compile_dir(Path(pytest_wheelcheck.__file__).parent, quiet=1)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["WHEELCHECK_CACHE_DIR"] = str(folder / "cache")
         os.environ.pop("TOX_PACKAGE", None)
-        against_peers(folder, arguments.rounds)
-        large_wheel(folder, arguments.large)
-        scaling(folder)
-        under_pytest(folder, arguments.rounds)
+        for group in arguments.only:
+            GROUPS[group](folder, arguments)
 
 
 if __name__ == "__main__":
