@@ -63,12 +63,22 @@ class Evidence:
 
 @dataclass(frozen=True)
 class SdistEvidence:
-    """An sdist, its checkout, and the wheels of its release."""
+    """An sdist, its checkout, and the wheels of its release.
+
+    An sdist that was built only on the way to a wheel `is_by_product`. Nobody uploads that file, so its untidiness
+    is a note. If its `siblings` were `built_from_it`, their files say nothing of what it lacks.
+    """
 
     sdist: SdistFile
     source: SourceTree | None = None
     siblings: Sequence[WheelFile] | None = None
     why_absent: Mapping[Need, str] = field(default_factory=dict)
+    built_from_it: bool = False
+    is_by_product: bool = False
+
+    @property
+    def wheels_built_apart(self) -> Sequence[WheelFile]:
+        return () if self.built_from_it else self.siblings or ()
 
 
 class EarlierRelease(NamedTuple):

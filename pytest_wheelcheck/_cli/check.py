@@ -10,6 +10,7 @@ from pathlib import Path
 from .._engine.gate import Gate
 from .._engine.selection import RUNNING
 from .._engine.verdict import Verdict
+from .._errors import BuildFailed
 from .._finding import SEVERITIES
 from .._report import github, json, markdown, text
 from .common import add_config_argument, given, start, use_colour
@@ -73,7 +74,13 @@ def run(arguments: argparse.Namespace) -> int:
         select=select,
         ignore=arguments.ignore,
     )
-    verdicts = Gate(started).verdicts()
+    gate = Gate(started)
+    try:
+        verdicts = gate.verdicts()
+    except BuildFailed as failure:
+        if arguments.format != "text":  # a person reads the same on standard error
+            print(_FORMATS[arguments.format]([gate.verdict_of_failure(failure)]))
+        raise
     print(_FORMATS[arguments.format](verdicts))
     return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
 

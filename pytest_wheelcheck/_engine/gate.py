@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from .._checks.rules import RULES
+from .._checks.rules.log import log_build_failed
 from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt, unsafe_path
 from .._errors import BuildFailed, WheelcheckError, hide_expected
+from .._finding import Finding
+from .._settings import Settings
 from .._text import listing, printable
 from .._wheel.sdistfile import SdistFile
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .._wheel.wheelfile import WheelFile
 from . import releases, sdists
 from .inputs import Target
-from .once import Once
+from .once import Once, attempt
 from .run import Run
 from .sdists import SdistSubject
 from .selection import Selection, expand
 from .subject import Subject
-from .verdict import Outcome, Verdict
+from .verdict import Outcome, Overview, Verdict
 
 __tracebackhide__ = hide_expected
 
-_SDIST_NOT_JUDGED = "only the project's wheel is judged; run `wheelcheck build --sdist`, and check its output folder"
+
+class SdistTarget(NamedTuple):
+    """An sdist under test: a `file` that was given, or the one that is built on the way to the wheel of `target`."""
+
+    id: str
+    settings: Settings
+    file: Path | None = None
+    target: Target | None = None
 
 
 class Gate:
@@ -45,7 +56,8 @@ class Gate:
         self._refuse_bad_request()
         if unbuildable := [target for target in self._run.targets() if self._is_unbuildable_sdist(target)]:
             self._run = _RunWithout(self._run, unbuildable)
-        verdicts = [*self._wheel_verdicts(), *map(self.sdist_verdict, self._inputs.sdists)]
+        verdicts = self._wheel_verdicts()
+        verdicts += [self.sdist_verdict(each) for each in self.sdist_targets()]
         _require_some_check(verdicts)
         return verdicts
 
@@ -58,34 +70,62 @@ class Gate:
         asked_for = set(selection.named)
         if self._inputs.settings.previous is not False:
             asked_for.update(rule.name for rule in selection.for_releases if "previous" in rule.needs)
-        return [*(rule.name for rule in selection.for_releases if rule.name in asked_for), *self._left_to_the_sdist()]
+        return [rule.name for rule in selection.for_releases if rule.name in asked_for]
 
     def release_outcomes(self) -> dict[Subject, list[Outcome]]:
         """For each project, by its first wheel."""
         return self._once("release", self._judge_releases)
 
-    def sdist_verdict(self, path: Path) -> Verdict:
-        return self._once(path, lambda: sdists.run_rules(self._open(path), self.selection))
+    def sdist_targets(self) -> list[SdistTarget]:
+        """Cheap enough for pytest's collection: nothing is built."""
+        found = [self._given_sdist(path) for path in self._inputs.sdists]
+        for target in self._run.targets():
+            if target.planned.has_sdist and Path(target.planned.form.location) not in self._inputs.sdists:
+                built = SdistTarget(target.planned.name, target.settings.for_tags(()), target=target)
+                if self.sdist_checks(built):
+                    found.append(built)
+        return found
+
+    def sdist_checks(self, sdist: SdistTarget) -> list[str]:
+        return [rule.name for rule in self._run.choose(sdist.settings).for_sdists]
+
+    def sdist_verdict(self, sdist: SdistTarget) -> Verdict:
+        def run_rules() -> Verdict:
+            selection = self._run.choose(sdist.settings)
+            if sdist.target is None:
+                assert sdist.file
+                return sdists.run_rules(self._open(sdist.file), selection)
+            is_by_product = sdist.target.planned.form.kind == "project" or self._inputs.tox_checkout is not None
+            return sdists.run_rules(self.sdist_for(sdist.target), selection, is_by_product=is_by_product)
+
+        return self._once(sdist.file or ("sdist of", sdist.target and sdist.target.id), run_rules)
 
     def sdist_for(self, target: Target) -> SdistSubject:
         """The one that was named, or that tox or we built, or that lies beside the wheel."""
         form = target.planned.form
         if form.kind == "sdist":
-            return self._open(Path(form.location), self._inputs.tox_checkout, target)
+            by_tox = self._inputs.tox_checkout
+            return self._open(Path(form.location), by_tox, built_for=target if by_tox else None)
         subject = self._run.subject(target)
         if target.planned.builds:
             path = self._run.current_sdist(target.planned, subject)
-        else:
-            beside = sorted(subject.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
-            path = _sdist_of(subject.wheel, [*self._inputs.sdists, *beside])
-        return self._open(path, subject.origin.checkout, target)
+            return self._open(path, subject.origin.checkout, built_for=target)
+        beside = sorted(subject.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
+        return self._open(_sdist_of(subject.wheel, [*self._inputs.sdists, *beside]), subject.origin.checkout)
 
-    def _left_to_the_sdist(self) -> list[str]:
-        """Only a project's wheel is judged. That needs saying under the profile, for an upload takes the sdist too."""
-        is_project = all(target.planned.form.kind == "project" for target in self._run.targets())
-        if not (is_project and self._inputs.settings.profile == "pypi"):
-            return []
-        return [rule.name for rule in self.selection.for_sdists if RULES[rule.name].subject == "sdist"]
+    def verdict_of_failure(self, failure: BuildFailed) -> Verdict:
+        """Return a failed build as a verdict, for the formats that programs read."""
+        name = "the previous release"
+        for target in self._run.targets():
+            if attempt(partial(self._run.subject, target)) is failure:
+                name = target.planned.name
+                break
+        rule = log_build_failed
+        finding = Finding(rule.name, "error", str(failure), hint=rule.fix, subjects=(name,))
+        return Verdict(name, (Outcome(rule.name, (finding,)),), "error", Overview(name=name))
+
+    def _given_sdist(self, path: Path) -> SdistTarget:
+        return SdistTarget(printable(path.name), self._inputs.settings_for_file(path).for_tags(()), file=path)
 
     def _refuse_bad_request(self) -> None:
         """Before a long build."""
@@ -98,7 +138,7 @@ class Gate:
             )
 
     def _require_sdist_for_named_rules(self) -> None:
-        if self._inputs.sdists:
+        if self.sdist_targets():
             return
         selection = self.selection
         for_wheels = {rule.name for rule in (*selection.rules, *selection.running)}
@@ -111,7 +151,8 @@ class Gate:
         path = Path(target.planned.form.location)
         if path not in self._inputs.sdists:
             return False
-        errors = {finding.rule for finding in self.sdist_verdict(path).findings if finding.severity == "error"}
+        findings = self.sdist_verdict(self._given_sdist(path)).findings
+        errors = {finding.rule for finding in findings if finding.severity == "error"}
         if errors & {sdist_corrupt.name, unsafe_path.name}:
             return True
         try:
@@ -162,14 +203,25 @@ class Gate:
         reason = f"it is about a whole release, and this is one wheel; give {self._run.request.names.wheelhouse}"
         if named := self.selection.named.intersection(checks):
             raise WheelcheckError(f"cannot run {min(named)}: {reason}")
-        reasons = dict.fromkeys(checks, reason) | dict.fromkeys(self._left_to_the_sdist(), _SDIST_NOT_JUDGED)
-        return [Outcome(name, not_checked=why, is_of_release=True) for name, why in reasons.items()]
+        return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]
 
-    def _open(self, path: Path, checkout: Path | None = None, target: Target | None = None) -> SdistSubject:
-        if path not in self.opened:
-            settings = (target.settings if target else self._inputs.settings).for_tags(())
-            self.opened[path] = SdistSubject(path, settings, self._run.request.names, checkout, self._wheels_given)
-        return self.opened[path]
+    def _open(self, path: Path, checkout: Path | None = None, built_for: Target | None = None) -> SdistSubject:
+        """`built_for` is the target whose wheel is built from this sdist, unless the user gave the sdist."""
+        if path in self.opened:
+            return self.opened[path]
+        names = self._run.request.names
+        if built_for:
+            settings = built_for.settings.for_tags(())
+            wheels = partial(self._wheel_of, built_for)
+            subject = SdistSubject(path, settings, names, checkout, wheels, built_from_it=True)
+        else:
+            settings, project = self._given_sdist(path).settings, self._inputs.own_project(path)
+            subject = SdistSubject(path, settings, names, checkout, self._wheels_given, own_project=project)
+        self.opened[path] = subject
+        return subject
+
+    def _wheel_of(self, target: Target) -> list[WheelFile]:
+        return [self._run.subject(target).wheel]
 
     def _wheels_given(self) -> list[WheelFile]:
         """One that is built from the sdist has nothing to tell of it."""

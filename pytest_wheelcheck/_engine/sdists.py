@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from .._analysis.compare.source import SourceTree, open_source
-from .._analysis.compare.version import other_version
+from .._analysis.compare.version import other_version, why_outdated
 from .._checks.rule import Need, SdistEvidence
 from .._checks.rules.sdist import sdist_corrupt
 from .._errors import WheelcheckError, hide_expected
@@ -14,6 +14,7 @@ from .._settings import Settings
 from .._sources.checkout.workspace import member_named
 from .._sources.forms import PROJECT_FILES
 from .._text import printable
+from .._wheel.paths import kinds_of
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 from . import judge
@@ -26,7 +27,10 @@ __tracebackhide__ = hide_expected
 
 
 class SdistSubject:
-    """`checkout` is what it was built from, if that is known. `wheels` gives the wheels under test."""
+    """`checkout` is what it was built from, if that is known. Otherwise it may be checked inside its `own_project`.
+
+    `wheels` gives the wheels to compare it with, and `built_from_it` says that they were made of this very file.
+    """
 
     def __init__(
         self,
@@ -35,43 +39,65 @@ class SdistSubject:
         options: OptionNames,
         checkout: Path | None = None,
         wheels: Callable[[], Sequence[WheelFile]] = tuple,
+        *,
+        own_project: Path | None = None,
+        built_from_it: bool = False,
     ) -> None:
         self.sdist = SdistFile(path)
         self.settings = settings
         self.skipped: dict[str, str] = {}
         self._source_path = settings.root / settings.source if settings.source else checkout
+        self._checkout = checkout
         self._options = options
         self._wheels = wheels
+        self._own_project = own_project
+        self._built_from_it = built_from_it
 
     def source(self, named: Path | None = None) -> SourceTree:
         """The named folder; or what the sdist was built from; or else the project that is being tested."""
-        path = named or self._source_path or self.settings.root
+        path = named or self._source_path or self._own_project or self.settings.root
         found = self._open(path)
         if isinstance(found, str):
             raise WheelcheckError(printable(f"{self.sdist.filename}: {found}"))
         return found
 
-    def evidence(self) -> SdistEvidence:
+    def evidence(self, *, is_by_product: bool = False) -> SdistEvidence:
         sdist = self.sdist
         why_absent: dict[Need, str] = {
             "source": self._options.no_source,
             "siblings": "there is no wheel of the sdist's release",
         }
-        source = None
+        wheels = [each for each in self._wheels() if is_readable(each) and each.has("METADATA")]
+        wheels = [each for each in wheels if each.name == sdist.name]
+        found: SourceTree | str = why_absent["source"]
         if self._source_path and not self.is_damaged:
             found = self._open(self._source_path)
-            if isinstance(found, str):
-                why_absent["source"] = found
-            else:
-                source = found
-        wheels = (each for each in self._wheels() if is_readable(each) and each.has("METADATA"))
-        siblings = [each for each in wheels if (each.name, each.version) == (sdist.name, sdist.version)]
-        return SdistEvidence(sdist, source, siblings or None, why_absent)
+        elif self._own_project and not self.is_damaged:
+            found = self._open_own_project(self._own_project, wheels)
+        source = None
+        if isinstance(found, str):
+            why_absent["source"] = printable(found)
+        else:
+            source = found
+        siblings = [each for each in wheels if each.version == sdist.version]
+        return SdistEvidence(sdist, source, siblings or None, why_absent, self._built_from_it, is_by_product)
 
     @property
     def is_damaged(self) -> bool:
         """Whether it is no sdist that could be built."""
         return any(sdist_corrupt.check(SdistEvidence(self.sdist)))
+
+    def _open_own_project(self, folder: Path, wheels: Sequence[WheelFile]) -> SourceTree | str:
+        """Return the checkout, or the reason why the sdist cannot be compared with it."""
+        try:
+            source = self._open(folder)
+        except WheelcheckError as error:
+            return f"the checkout cannot be listed: {error}"
+        if isinstance(source, str):
+            return source
+        if not _has_the_code_of(source, self.sdist):
+            return f"none of the sdist's modules is in {folder}"
+        return why_outdated(folder, source, self.sdist.version, [each.version for each in wheels]) or source
 
     def _open(self, path: Path) -> SourceTree | str:
         """The checkout, or why it is none of this sdist."""
@@ -81,14 +107,24 @@ class SdistSubject:
             return "an sdist is compared with a project folder, and the source is an sdist"
         if source.files.isdisjoint(self.sdist.files.keys() & PROJECT_FILES):
             return f"{path} is not the project that the sdist was made from"
+        if self._built_from_it and path == self._checkout:
+            return source
         if self.sdist.version and (other := other_version(path, source, self.sdist.version)):
             return f"{path} is the source of version {other}, not of the sdist"
         return source
 
 
-def run_rules(subject: SdistSubject, selection: Selection) -> Verdict:
+def _has_the_code_of(source: SourceTree, sdist: SdistFile) -> bool:
+    """Unrelated projects share paths such as setup.py and tests/__init__.py, so those do not count."""
+    modules = [path for path in sdist.files if path.endswith(".py")]
+    own = [path for path in modules if not kinds_of(path.removeprefix("src/"), sdist.name)]
+    return not own or not source.files.isdisjoint(own)
+
+
+def run_rules(subject: SdistSubject, selection: Selection, *, is_by_product: bool = False) -> Verdict:
+    """Under the profile, even an sdist that `is_by_product` is judged as the upload will be."""
     sdist, settings = subject.sdist, subject.settings
-    overview = Overview("sdist", sdist.name, sdist.version, sdist.path.stat().st_size)
+    overview = Overview("sdist", sdist.name, sdist.version, sdist.path.stat().st_size, is_by_product=is_by_product)
     if not selection.for_sdists:
         unselected = Outcome(sdist_corrupt.name, not_checked="no selected rule judges an sdist")
         return Verdict(sdist.filename, (unselected,), settings.fail_on, overview)
@@ -98,7 +134,7 @@ def run_rules(subject: SdistSubject, selection: Selection) -> Verdict:
         outcomes = [judge.outcome_of(sdist_corrupt, SdistEvidence(sdist), Settings())]
         outcomes += [Outcome(rule.name, not_checked="the sdist is damaged") for rule in others]
     else:
-        evidence = subject.evidence()
+        evidence = subject.evidence(is_by_product=is_by_product and settings.profile != "pypi")
         outcomes = [judge.outcome_of(rule, evidence, settings) for rule in selection.for_sdists]
         judge.require_named(sdist.filename, outcomes, selection)
     return Verdict(sdist.filename, tuple(outcomes), settings.fail_on, overview)

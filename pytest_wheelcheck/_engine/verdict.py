@@ -46,6 +46,7 @@ class Overview(NamedTuple):
     tags: frozenset[Tag] = frozenset()
     is_from_sdist: bool = False
     previous: Since | None = None
+    is_by_product: bool = False  # an sdist that was built on the way to one of the wheels
 
 
 class Verdict(NamedTuple):

@@ -11,6 +11,7 @@ from _pytest._code.code import TerminalRepr
 
 from .._api.errors import PublicErrors
 from .._checks import expectations
+from .._engine.gate import SdistTarget
 from .._engine.inputs import Target
 from .._engine.judge import UNREADABLE
 from .._engine.selection import RUNNING
@@ -20,7 +21,6 @@ from .._finding import Finding, Severity, fails
 from .._report.assertions import raise_findings
 from .._report.repeats import Cause
 from .._report.text import describe
-from .._text import printable
 from .marker import skip
 from .session import PluginRun
 from .summary import plain
@@ -53,7 +53,7 @@ class Checks(pytest.Collector):
 
     def collect(self) -> Iterator[Check]:
         try:
-            yield from [*self._of_release(), *self._of_wheels()]
+            yield from [*self._of_release(), *self._of_wheels(), *self._of_sdists()]
         except WheelcheckError as error:
             raise self.CollectError(f"WheelcheckError: {error}") from None
 
@@ -71,11 +71,14 @@ class Checks(pytest.Collector):
         run.targets()  # a bad source is explained by this
         for check in gate.release_checks():
             yield ReleaseCheck.from_parent(self, name=check, ours=self._ours, check=check)
-        for path in run.inputs.sdists:
-            label = "sdist" if len(run.inputs.sdists) == 1 else printable(path.name)
-            for rule in gate.selection.for_sdists:
-                name = f"{rule.name}[{label}]"
-                yield SdistCheck.from_parent(self, name=name, ours=self._ours, check=rule.name, sdist=path)
+
+    def _of_sdists(self) -> Iterator[Check]:
+        gate = self._ours.gate
+        sdists = gate.sdist_targets()
+        for sdist in sdists:
+            label = "sdist" if len(sdists) == 1 else sdist.id
+            for check in gate.sdist_checks(sdist):
+                yield SdistCheck.from_parent(self, name=f"{check}[{label}]", ours=self._ours, check=check, sdist=sdist)
 
 
 class Check(pytest.Item):
@@ -143,18 +146,19 @@ class WheelCheck(Check):
 
 
 class SdistCheck(Check):
-    def __init__(self, *, sdist: Path, **arguments: Any) -> None:
+    def __init__(self, *, sdist: SdistTarget, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.sdist = sdist
 
     def setup(self) -> None:
-        self.ours.gate.sdist_verdict(self.sdist)
+        with PublicErrors():
+            self.ours.gate.sdist_verdict(self.sdist)
 
     def runtest(self) -> None:
         verdict = self.ours.gate.sdist_verdict(self.sdist)
         [outcome] = (each for each in verdict.outcomes if each.name == self.check)
         chosen = [
-            item.check for item in self.session.items if isinstance(item, SdistCheck) and item.sdist == self.sdist
+            item.check for item in self.session.items if isinstance(item, SdistCheck) and item.sdist is self.sdist
         ]
         self.conclude(verdict.filename, outcome, verdict.fail_on, self.unclaimed_damage(verdict, chosen))
 

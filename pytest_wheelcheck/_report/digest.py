@@ -9,7 +9,7 @@ from .._analysis.compare.changes import Changes, by_folder, folder_lines
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
 from .._text import count, listing, printable, redact, shortened
-from .grid import by_release
+from .grid import by_release, without_by_products
 from .repeats import Cause
 from .sharing import shared_findings
 
@@ -43,7 +43,7 @@ def changes_since(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
 
 def remarks(verdicts: Sequence[Verdict]) -> list[str]:
     """How much the checks looked at."""
-    if len(verdicts) == 1:
+    if len(without_by_products(verdicts)) == 1:
         return verdicts[0].remarks
     return [printable(f"{verdict.filename}: {remark}") for verdict in verdicts for remark in verdict.remarks]
 
@@ -51,6 +51,8 @@ def remarks(verdicts: Sequence[Verdict]) -> list[str]:
 def _what_was_checked(verdicts: Sequence[Verdict]) -> str:
     if len(verdicts) == 1:
         return verdicts[0].filename
+    if len(without_by_products(verdicts)) == 1:
+        return f"{verdicts[0].filename} and its sdist"
     kinds = Counter(verdict.overview.kind for verdict in verdicts)
     files = " and ".join(count(kinds[kind], kind) for kind in ("wheel", "sdist") if kinds[kind])
     return f"{listing(by_release(verdicts), 3)}, {files}"

@@ -30,8 +30,14 @@ class _GridPlace(NamedTuple):
 
 def grids(verdicts: Sequence[Verdict]) -> Iterator[Grid]:
     """One for each release. Nothing for a lone file with no earlier size to show."""
+    verdicts = without_by_products(verdicts)
     if len(verdicts) > 1 or verdicts[0].overview.previous:
         yield from (_grid(title, members) for title, members in by_release(verdicts).items())
+
+
+def without_by_products(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Leave out the sdists that were built on the way to a wheel. A report names one only for its findings."""
+    return [verdict for verdict in verdicts if not verdict.overview.is_by_product]
 
 
 def by_release(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES, Finding, clues_of
 from .._text import listing, printable, redact
-from .grid import by_release, label
+from .grid import by_release, label, without_by_products
 from .repeats import Cause, by_cause
 
 _METADATA_FILES = ("PKG-INFO", "{dist_info}/METADATA")
@@ -115,7 +115,8 @@ def _whose(fault: _Fault, verdicts: Sequence[Verdict]) -> str:
 
 
 def _names(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> str:
-    if len(verdicts) == 1 or not holders:
+    is_the_only_file = len(holders) == 1 and list(holders) == without_by_products(verdicts)
+    if is_the_only_file or not holders:
         return ""
     are_several = _count_wheels(verdicts) > 1
     if not (are_several and _has_every_wheel(holders, verdicts)):

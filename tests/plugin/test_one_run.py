@@ -18,7 +18,8 @@ covers = ["cp312-win_amd64"]
 
 
 @pytest.mark.parametrize("named", ["dist", "dist/*.whl", "dist/demo-1.0-py3-none-win32.whl"])
-def test_both_account_for_the_same_checks(run, pytester, named):
+def test_both_account_for_the_same_checks(run, pytester, monkeypatch, named):
+    monkeypatch.setenv("CIBUILDWHEEL", "1")  # elsewhere the command takes a lone wheel for what a shell's glob found
     make_wheel(pytester.path / "dist", {"demo/__init__.py": "", "demo/a.c": "", "demo/a.pyc": ""}, tag="py3-none-win32")
     pytester.makepyprojecttoml(SETTINGS)
     [report] = json.loads(command("check", named, "--format=json").out)["wheels"]

@@ -1,6 +1,6 @@
 """The sdist, the set and the marker under pytest."""
 
-from support.projects import write_files
+from support.projects import make_quick_project, write_files
 from support.sdists import pack_sdist
 from support.verdicts import command
 from support.wheels import make_wheel
@@ -66,3 +66,13 @@ def test_init_leaves_a_project_that_passes_both_ways(run, pytester):
     assert (pytester.path / "pyproject.toml").read_bytes() == settings + added
     assert "{data}/data/share/demo/a.svg" in (pytester.path / "tests" / "test_wheel_contents.py").read_text()
     assert run("--wheelcheck").ret == 0
+
+
+def test_the_built_sdist_is_judged_as_tests_and_compared_with_its_wheel(run, pytester):
+    make_quick_project(
+        pytester.path, {".env": "API_KEY=made-up-0123456789\n"}, tables="[tool.wheelcheck.build]\nisolation = false"
+    )
+    text = run("--wheelcheck", "-v").text
+    assert "wheelcheck::secret-file PASSED" in text
+    assert "wheelcheck::secret-file[sdist] FAILED" in text
+    assert "wheelcheck::sdist-metadata-mismatch[sdist] PASSED" in text

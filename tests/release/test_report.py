@@ -16,7 +16,7 @@ FILES = {"demo/__init__.py": ""}
 @pytest.fixture
 def release(dist):
     """Litter in every wheel, and bytecode in one."""
-    pack_sdist(dist)
+    pack_sdist(dist, FILES)
     for tag in TAGS:
         make_wheel(dist, FILES | {"demo/.DS_Store": "x", "demo/a.pyc": "x" if tag == TAGS[-1] else None}, tag=tag)
     return dist

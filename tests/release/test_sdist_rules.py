@@ -188,7 +188,7 @@ def test_pkg_info_against_the_wheels(dist, in_sdist, in_wheel, differ):
 
 def test_a_module_of_the_wheels_is_missed_without_a_checkout(dist):
     pack_sdist(dist)
-    make_wheel(dist, {"demo/__init__.py": "", "demo/sub/__init__.py": ""})
+    make_wheel(dist, {"demo/__init__.py": "VALUE = 1\n", "demo/sub/__init__.py": ""})
     assert found_in_sdist(dist) == [("sdist-file-missing", "warning", "demo/sub/__init__.py")]
 
 
@@ -223,7 +223,7 @@ def test_the_profile_judges_it_as_an_upload(packed, options, rule):
 
 def test_data_of_the_wheels_is_a_note_without_a_checkout(dist):
     pack_sdist(dist)
-    make_wheel(dist, {"demo/__init__.py": "", "demo/page.html": "<p>"})
+    make_wheel(dist, {"demo/__init__.py": "VALUE = 1\n", "demo/page.html": "<p>"})
     assert found_in_sdist(dist) == [("sdist-file-missing", "note", "demo/page.html")]
 
 

@@ -110,12 +110,6 @@ def test_a_wheel_built_from_the_sdist_is_not_judged_as_an_upload(dist, tmp_path)
     assert report["sdists"][0].keys() == report["wheels"][0].keys()
 
 
-def test_the_profile_says_that_a_projects_sdist_is_not_judged(tmp_path):
-    make_quick_project(tmp_path, tables="[tool.wheelcheck.build]\nisolation = false")
-    assert "sdist-corrupt" not in command("check").out
-    assert "only the project's wheel is judged" in command("check", "--profile", "pypi").out
-
-
 def test_the_members_of_a_workspace(tmp_path):
     settings = '[tool.uv.workspace]\nmembers = ["libs/*"]\nexclude = ["libs/c"]\n'
     write_files(tmp_path, {"pyproject.toml": settings + "[tool.wheelcheck.build]\nisolation = false"})

@@ -64,6 +64,17 @@ def in_packages(paths: Iterable[str], sdist: SdistFile, wheels: Iterable[WheelFi
     ]
 
 
+def installed_among(paths: set[str], sdist: SdistFile, wheels: Iterable[WheelFile]) -> set[str]:
+    """Return those of the sdist's paths that the wheels install, or that are modules of its packages."""
+    own = tree_of_sdist(sdist)
+    found = {path for path in in_packages(paths, sdist, (), own) if path.endswith(".py")}
+    for wheel in wheels:
+        for installed, path in own.installed(wheel, paths).items():
+            if installed in wheel.layout.site or installed in wheel.layout.folders:
+                found.add(path)
+    return found
+
+
 def only_in_wheels(sdist: SdistFile, wheels: Iterable[WheelFile]) -> set[str]:
     """The wheels' files that it lacks, and that do not look made by the build."""
     own = tree_of_sdist(sdist)

@@ -10,9 +10,10 @@ from packaging.utils import canonicalize_name, canonicalize_version
 from ..._analysis import upload_metadata, validation
 from ..._analysis.compare import changes
 from ..._analysis.compare.source import SourceTree
-from ..._analysis.sdist import build_inputs, contents, metadata
+from ..._analysis.sdist import agreement, build_inputs, contents, metadata
 from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret, may_hold_a_secret
 from ..._backends import PackageFile
+from ..._finding import Severity
 from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
 from ..._sources.forms import PROJECT_FILES
 from ..._text import listing
@@ -92,18 +93,44 @@ def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
 
 
 @rule(
+    "sdist-contents-differ",
+    "warning",
+    summary="A module has other code in the sdist than in the wheels. A note if the build may have rewritten it: the "
+    "sdist's copy is valid Python, and no checkout shows that the module ships unchanged.",
+    cause="They were built from different states of the source, so users of the sdist get other code.",
+    fix="build the sdist and the wheels from one commit; the surest way is to build the wheels from the sdist",
+    subject="sdist",
+    needs=("archive", "siblings"),
+)
+def sdist_contents_differ(evidence: SdistEvidence) -> Iterator[Problem]:
+    broken, outdated, unexplained = [], [], []
+    for module in agreement.different_modules(evidence.sdist, evidence.wheels_built_apart):
+        if module.is_broken_in_sdist:
+            broken.append(module.path)
+        elif evidence.source and module.is_shipped_unchanged_from(evidence.source):
+            outdated.append(module.path)
+        else:
+            unexplained.append(module.path)
+    yield from about(broken, "valid Python in the wheels but not in the sdist")
+    yield from about(outdated, "other code in the sdist than in the wheels and the checkout")
+    hint = "unless the build rewrites these modules, build the sdist and the wheels from one commit"
+    yield from about(unexplained, "other code in the sdist than in the wheels", hint, "note")
+
+
+@rule(
     "sdist-file-missing",
     "warning",
     summary="The sdist lacks a module that the wheels have, or a tracked file that a package or its C code needs. A "
-    "note for other files, such as tests and documents. What the backend is told to exclude counts only if the wheels "
-    "have it.",
+    "link to nothing counts as absent. A note for other files, such as tests and documents. What the backend is told to "
+    "exclude counts only if the wheels have it.",
     cause="The backend's configuration does not cover the file, so a wheel built from the sdist lacks it too.",
     fix="add the files to the sdist",
     subject="sdist",
 )
 def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist, source = evidence.sdist, evidence.source
-    wheels = evidence.siblings or ()
+    wheels = evidence.wheels_built_apart
+    yield from _dangling_links(evidence)
     if source is None:
         # With no checkout, the wheels still show what a build of the sdist should give. Data may be made by the build.
         shipped = contents.only_in_wheels(sdist, wheels)
@@ -115,23 +142,37 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     reported = {each.path for each in build_inputs.missing_inputs(sdist)}
     absent = [path for path in contents.lacking(sdist, source.files) if path not in reported]
     lacking = [path for path in absent if not source.backend.excludes(PackageFile(path.removeprefix("src/"), path))]
+    message = f"{_among_the_sources(source)} but not in the sdist"
+    if evidence.is_by_product:
+        # The wheel was built from it, so source-file-missing reports the packages' files. Only a header that other
+        # platforms include can be lost unseen.
+        yield from about(contents.included_headers(sdist, lacking), message, goal=SHIP_IN_SDIST)
+        return
     needed = {
         *contents.in_packages(lacking, sdist, wheels, source),
         *contents.included_headers(sdist, lacking),
         *contents.tracked_in_wheels(sdist, wheels, source).intersection(absent),
     }
     folders = {posixpath.dirname(path) for path in sdist.files}
-    message = f"{_among_the_sources(source)} but not in the sdist"
     for paths in changes.by_folder(sorted(needed), folders).values():
         yield from about(paths, message, goal=SHIP_IN_SDIST)
     yield from about(set(lacking) - needed, f"outside the packages, {message}", severity="note")
+
+
+def _dangling_links(evidence: SdistEvidence) -> Iterator[Problem]:
+    sdist = evidence.sdist
+    links = set(agreement.dangling_links(sdist))
+    needed = contents.installed_among(links, sdist, evidence.siblings or ()) if links else set()
+    hint = "add the files that they lead to, or replace the links with copies"
+    yield from about(needed, "in a package, but a link to nothing in the sdist", hint)
+    yield from about(links - needed, "a link to nothing", hint, "note")
 
 
 @rule(
     "sdist-file-untracked",
     "warning",
     summary="The sdist has a file that git neither tracks nor ignores, and that the build did not make. A note if "
-    "git ignores it.",
+    "git ignores it, or if the sdist was built only on the way to a wheel.",
     cause="It lay in the checkout when the sdist was built, so another checkout would build another sdist.",
     fix="commit the file or delete it, and build again",
     subject="sdist",
@@ -142,7 +183,8 @@ def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     names = {name for name in contents.unexplained(evidence.sdist, evidence.source) if not _is_litter(evidence, name)}
     names -= contents.left_by_tools(evidence.sdist)
     ignored = evidence.source.ignored_among(names)
-    yield from about(names - ignored, f"in the sdist but not {_among_the_sources(evidence.source)}")
+    message = f"in the sdist but not {_among_the_sources(evidence.source)}"
+    yield from about(names - ignored, message, severity=_if_untidy(evidence))
     yield from about(ignored, "in the sdist but ignored by git", "unless the build makes it, delete it", "note")
 
 
@@ -187,16 +229,18 @@ def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
 @for_sdists(litter.bytecode_file)
 def bytecode_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if litter_of(name) & Litter.BYTECODE)
-    yield from about((name for name in names if _is_litter(evidence, name)), "bytecode", goal=DROP_FROM_SDIST)
+    bytecode = [name for name in names if _is_litter(evidence, name)]
+    yield from about(bytecode, "bytecode", severity=_if_untidy(evidence), goal=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.junk_file)
 def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if not litter_of(name) & Litter.BYTECODE)
     litter = {name for name in names if _is_litter(evidence, name)}
-    yield from about(litter, "litter", goal=DROP_FROM_SDIST)
+    yield from about(litter, "litter", severity=_if_untidy(evidence), goal=DROP_FROM_SDIST)
     leftovers = contents.left_by_tools(evidence.sdist) - litter
-    yield from about(leftovers, "a virtual environment, or the output of an earlier build", goal=DROP_FROM_SDIST)
+    message = "a virtual environment, or the output of an earlier build"
+    yield from about(leftovers, message, severity=_if_untidy(evidence), goal=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.secret_file)
@@ -242,6 +286,11 @@ upload_local_version = _on_pkg_info(upload.upload_local_version, upload_metadata
 upload_url_dependency = _on_pkg_info(upload.upload_url_dependency, upload_metadata.direct_references)
 upload_unknown_classifier = _on_pkg_info(upload.upload_unknown_classifier, upload_metadata.unknown_classifiers)
 upload_description = _on_pkg_info(upload.upload_description, upload_metadata.bad_description)
+
+
+def _if_untidy(evidence: SdistEvidence) -> Severity | None:
+    """Return the severity of a file that only does not belong in the sdist. None stands for the rule's own."""
+    return "note" if evidence.is_by_product else None
 
 
 def _among_the_sources(source: SourceTree) -> str:
