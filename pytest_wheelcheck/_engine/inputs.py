@@ -125,6 +125,11 @@ class Inputs:
         request, settings = self._request, self.settings
         if request.config:
             return
+        if self._is_inside_cibuildwheel and not (settings.file or is_project(self.project)):
+            self._host.remark(
+                f"{self.project} has no project, so no [tool.wheelcheck] is read; inside cibuildwheel, run the tests "
+                f"from {{project}}, or name the settings with {request.names.config}"
+            )
         for path in unread_settings(self.project):
             self._host.remark(f"the settings in {path} are not read; put them in [tool.wheelcheck] in pyproject.toml")
         folders = [request.here]

@@ -101,3 +101,8 @@ def test_covers_applies_to_the_only_wheel_that_a_shell_found(tmp_path, monkeypat
         assert "expect-covers" in report(wheel)[0]["skipped"]
     make_wheel(tmp_path / "wheelhouse", INIT, tag="py3-none-win32")
     assert "expect-covers" in report(wheel)[0]["skipped"]
+
+
+def test_a_run_in_cibuildwheels_empty_folder_says_that_it_has_no_settings(tmp_path, monkeypatch):
+    monkeypatch.setenv("CIBUILDWHEEL", "1")
+    assert "no [tool.wheelcheck] is read" in command("check", make_wheel(tmp_path / "dist", INIT)).err

@@ -121,8 +121,8 @@ def sdist_contents_differ(evidence: SdistEvidence) -> Iterator[Problem]:
     "sdist-file-missing",
     "warning",
     summary="The sdist lacks a module that the wheels have, or a tracked file that a package or its C code needs. A "
-    "link to nothing counts as absent. A note for other files, such as tests and documents. What the backend is told to "
-    "exclude counts only if the wheels have it.",
+    "link to nothing counts as absent. A note for other files, such as tests and documents. What the backend is told "
+    "to exclude counts only if the wheels have it.",
     cause="The backend's configuration does not cover the file, so a wheel built from the sdist lacks it too.",
     fix="add the files to the sdist",
     subject="sdist",
