@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import pytest_wheelcheck
 from support import growth
-from support.projects import make_project
+from support.projects import commit_all, make_project
 from support.wheels import make_wheel
 
 PROJECT = Path(__file__).parents[2]
@@ -171,13 +171,14 @@ def unused_plugin(folder, options):
     report("a pytest run that does not use us: CPU against pytest alone", ours.cpu, alone.cpu, 1.25)
 
 
-def under_pytest(folder, options):
-    pytest = [sys.executable, "-m", "pytest", "-q"]
-    project = make_project(folder / "project", files={"test_it.py": "def test_it(wheel):\n    wheel.assert_valid()\n"})
+def after_an_edit(folder, options):
+    project = commit_all(make_project(folder / "project"))
     twin = shutil.copytree(project, folder / "twin")
-    subprocess.run(pytest, cwd=project, check=True, capture_output=True)
-    ours, peer = race([pytest, [sys.executable, "-m", "build", twin]], 3, project)
-    report("a second pytest run against python -m build: wall time", ours.wall, peer.wall, 0.2)
+    measure(SECOND, project)  # makes the build environment
+    edit = "import pathlib, time; pathlib.Path('demo/__init__.py').write_text(f'VALUE = {time.time()}'); "
+    check = [sys.executable, "-c", CHECK.format(WITHOUT_ISAL + edit)]
+    ours, peer = race([check, [sys.executable, "-m", "build", twin]], options.rounds, project)
+    report("a check after an edit against python -m build: CPU", ours.cpu, peer.cpu, 0.4)
 
 
 GROUPS = {
@@ -187,7 +188,7 @@ GROUPS = {
     "scaling": scaling,
     "growth": tenfold_inputs,
     "plugin": unused_plugin,
-    "build": under_pytest,
+    "build": after_an_edit,
 }
 
 

@@ -12,8 +12,7 @@ NAME = "demo-1.0-py3-none-any.whl"
 
 
 @pytest.fixture(autouse=True)
-def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
+def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 

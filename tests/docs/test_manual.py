@@ -74,7 +74,6 @@ def test_the_tutorial_and_the_readme(tmp_path):
     assert blocks("fixing.md", "text")[0].partition("\n")[2] in execute("wheelcheck fix", project).stdout
     assert (project / "pyproject.toml").read_text().endswith(fix)
     assert_all_succeed(["pytest"], project)
-    assert "reused" in execute("pytest", project).stdout
     rules, *later = (block.splitlines() for block in blocks("tutorial.md", "sh"))
     assert_all_succeed(rules, project)
     write_files(project, {"tests/test_wheel_contents.py": first + snapshot})

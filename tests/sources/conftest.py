@@ -7,9 +7,9 @@ from support.index import index  # noqa: F401
 from support.projects import need_uv
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def cache_folder(tmp_path_factory, monkeypatch):
-    """An empty cache for each test. Gives the folder of its entries."""
+    """An empty cache, in place of the one that all tests share. Gives the folder of its entries."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(folder))
     return folder / "entries-1"
@@ -26,10 +26,10 @@ def build(tmp_path):
 
 
 @pytest.fixture
-def fetch(tmp_path):
+def fetch(tmp_path, cache_folder):
     return lambda source, **arguments: sources.fetch_wheel(source, Settings(root=tmp_path), **arguments)
 
 
 @pytest.fixture
-def plan(tmp_path):
+def plan(tmp_path, cache_folder):
     return lambda source: planned.plan(str(source), Settings(root=tmp_path), tmp_path)

@@ -13,6 +13,8 @@ from pytest_wheelcheck._sources import cache
 from pytest_wheelcheck._sources.building import inputs, kept
 from support.projects import make_quick_project, make_sdist, write_files
 
+pytestmark = pytest.mark.usefixtures("cache_folder")
+
 REPORT = "import helper, sys; files['demo/helper'] = str(helper.VALUE).encode()"
 
 

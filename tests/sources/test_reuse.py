@@ -9,6 +9,8 @@ from support.projects import commit_all, make_project, make_quick_project, make_
 from support.sources import build_wheel, origin_of
 from support.wheels import make_wheel
 
+pytestmark = pytest.mark.usefixtures("cache_folder")
+
 REUSE = "[tool.wheelcheck.build]\nreuse = true"
 
 

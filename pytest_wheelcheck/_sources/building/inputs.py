@@ -124,8 +124,7 @@ class _Survey:
         if texts := read_configuration(path):
             self.has_source_code = True
             repository = Repository.around(path)
-            files = [(name, _state(path / name)) for name in walk(path)]
-            self.states[str(path)] = top_files, files, repository and repository.state()
+            self.states[str(path)] = top_files, _folder_state(path), repository and repository.state()
             for inner in local_paths(backend_of(texts).configuration.strings("build-system.requires")):
                 self.add_package(inner)
 
@@ -167,6 +166,13 @@ def _state(path: Path) -> object:
         if path.is_file() and 0 < path.stat().st_size <= _MOST_HASHED:
             return file_hash(path)
     return environment.stamp(path) if path.is_file() else None
+
+
+def _folder_state(folder: Path) -> object:
+    try:
+        return [(name, _state(folder / name)) for name in walk(folder)]
+    except OSError:
+        return os.urandom(16)  # a part cannot be read, so the folder never counts as unchanged
 
 
 def _text(path: Path) -> str:
