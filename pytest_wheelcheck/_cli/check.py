@@ -54,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--run", action="store_true", dest="runs_code", help="also install the wheel and import it, which runs its code"
     )
     add("--fail-on", choices=SEVERITIES, help="the least grave level that fails (default: warning)")
+    add("--rebuild", action="store_true", help="build in a new environment, and reuse no wheel")
     add("--format", choices=list(_FORMATS), default="text")
     add_config_argument(parser)
 
@@ -73,6 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
         options=_options(arguments),
         select=select,
         ignore=arguments.ignore,
+        rebuild=arguments.rebuild,
     )
     gate = Gate(started)
     try:

@@ -66,3 +66,17 @@ def test_a_build_without_an_sdist_cannot_keep_one(tmp_path, capsys):
     make_quick_project(tmp_path, tables='[tool.wheelcheck.build]\nmode = "direct"')
     assert main(["build", "--sdist"]) == 2
     assert "--sdist needs a build through the sdist" in capsys.readouterr().err
+
+
+def test_check_keeps_the_build_environment_and_both_build_and_rebuild_make_a_new_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
+    tally = tmp_path / "uses"
+    # The build leaves a mark among the bytecode, the one part of the environment that it may change.
+    hook = (
+        "import pathlib, sys; mark = pathlib.Path(sys.prefix, '__pycache__')\n"
+        f"open({str(tally)!r}, 'a').write('kept ' if mark.exists() else 'new '); mark.mkdir(exist_ok=True)"
+    )
+    monkeypatch.chdir(make_quick_project(tmp_path / "p", hook=hook))
+    for words in (["check"], ["check"], ["check", "--rebuild"], ["check"], ["build"]):
+        command(*words)
+    assert tally.read_text().split() == ["new", "kept", "new", "kept", "new"]
