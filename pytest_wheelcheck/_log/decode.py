@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
-from bs4.dammit import UnicodeDammit
+import codecs
 
-# After the encoding of a byte order mark, the first of these that fits is taken. Latin-1 fits any bytes, also the five
-# that cp1252 leaves undefined, so the library never comes to guess.
-_ENCODINGS = ["utf-8", "cp1252", "latin-1"]
+import webencodings
+
+_STRAY_BYTES_AS_CP1252 = "wheelcheck-cp1252"
+
+
+def _read_as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    """Many programs write to one log, and those for Windows often write in its Western code page."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_STRAY_BYTES_AS_CP1252, _read_as_cp1252)
 
 
 def decoded(data: bytes) -> str:
-    """UTF-16 without a mark comes out with a NUL beside each ASCII character, and unwrapping drops those."""
-    if not data.strip(b"\xef\xbb\xbf\xff\xfe"):  # the library takes an empty result for a failure, and logs it
-        return ""
-    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    """Decode by the byte order mark, or else as UTF-8.
+
+    UTF-16 without a mark comes out with a NUL beside each ASCII character, and unwrapping drops those.
+    """
+    text, _ = webencodings.decode(data, "utf-8", errors=_STRAY_BYTES_AS_CP1252)
+    return text

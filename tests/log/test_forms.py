@@ -6,7 +6,7 @@ import pickle
 import threading
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import BuildLog, WheelcheckError, _limits
@@ -37,6 +37,8 @@ def read(tmp_path_factory):
 @seeded
 @given(st.sampled_from(list(TEXTS)), st.sets(st.sampled_from(list(DECORATIONS))), st.sampled_from(list(ENCODINGS)))
 def test_wrapping_leaves_the_facts_and_line_numbers_unchanged(read, name, decorations, encoding):
+    # In cp1252, pip's multiplication sign and a no-break space together are a valid letter of UTF-8.
+    assume(not (encoding == "cp1252" and "no-break spaces" in decorations and "\xd7 " in TEXTS[name]))
     text = TEXTS[name]
     for decoration in filter(decorations.__contains__, DECORATIONS):
         text = DECORATIONS[decoration](text)
@@ -93,6 +95,12 @@ def test_a_byte_that_does_not_fit_the_encoding_loses_no_diagnostic(read, damage)
 
     for name, text in TEXTS.items():
         assert outline(read(DAMAGED[damage](text))) == outline(sample(name)), name
+
+
+@pytest.mark.parametrize("stray", [b"\xe9", b"\x81", b"\xe2\x80"])
+def test_a_stray_byte_garbles_no_other_text(read, stray):
+    log = read(succeeded("a.c:1:1: warning: unused \u2018caf\xe9\u2019").encode() + stray)
+    assert [one.message for one in log.warnings] == ["unused \u2018caf\xe9\u2019"]
 
 
 def test_patterns_match_where_utf8_and_a_legacy_code_page_are_mixed(read):

@@ -84,7 +84,7 @@ def test_opening_a_log_loads_neither_the_decoder_nor_the_readers():
     script = (
         "import sys, pytest_wheelcheck._checks.rules.log; from pytest_wheelcheck import BuildLog;"
         "log = BuildLog.from_path(sys.argv[1]);"
-        "loaded = lambda: [name in sys.modules for name in ('bs4', 'pytest_wheelcheck._log.readers')];"
+        "loaded = lambda: [name in sys.modules for name in ('webencodings', 'pytest_wheelcheck._log.readers')];"
         "print(loaded()); log.outcome; print(loaded())"
     )
     output = subprocess.check_output([sys.executable, "-c", script, __file__], text=True)
