@@ -38,7 +38,7 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
 
     Raises when a rule that was selected by name cannot run, or when none can.
     """
-    needs = {need for rule in selection.rules for need in rule.needs}
+    needs = {need for rule in selection.rules for need in (*rule.needs, *rule.may_use)}
     # The index never gets the file that we build to check an sdist. It does get the same metadata.
     not_uploaded = [
         rule

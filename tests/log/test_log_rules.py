@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
+from pytest_wheelcheck._cli import main
 from support.logs import WHEEL, failed, pip_run, succeeded
 from support.wheels import findings, make_wheel
 
@@ -58,13 +61,16 @@ def test_no_extension_was_skipped(check, text):
     [
         ("log-backend-warning", "WARNING Package 'demo.x' is absent from the `packages` configuration.", "warning"),
         ("log-backend-warning", "warning: no files found matching 'NEWS'", "warning"),
-        ("log-backend-warning", "warning: no previously-included files found matching 'x'", "note"),
+        ("log-backend-warning", "warning: no previously-included files found matching 'x'", None),
         (
             "log-backend-warning",
             "warning: no previously-included files matching '*.o' found anywhere in distribution",
             None,
         ),
-        ("log-backend-warning", "WARNING License classifiers are deprecated.", "note"),
+        ("log-backend-warning", "WARNING License classifiers are deprecated.", None),
+        ("log-backend-warning", "WARNING `project.license` as a TOML table is deprecated", None),
+        ("log-backend-warning", "WARNING Cannot find any files for the license pattern 'COPYING'", "note"),
+        ("log-backend-warning", "WARNING Invalid dash-separated options", "note"),
         ("log-backend-warning", "a.c:1:1: warning: odd", None),
         ("log-compiler-warning", "a.c:1:1: warning: f [-Wimplicit-function-declaration]", "warning"),
         ("log-compiler-warning", "a.c:1:1: warning: p [-Wincompatible-pointer-types]", "warning"),
@@ -81,6 +87,35 @@ def test_no_extension_was_skipped(check, text):
 )
 def test_a_warning_is_as_grave_as_its_kind(check, rule, output, severity):
     assert [finding.severity for finding in check(rule, succeeded(output))] == ([severity] if severity else [])
+
+
+UNDECLARED = "WARNING Package 'demo.tables' is absent from the `packages` configuration."
+
+
+@pytest.mark.parametrize(
+    ("output", "lost", "severity"),
+    [
+        (UNDECLARED, None, "note"),
+        (UNDECLARED, "demo/tables/winter.csv", "warning"),
+        (UNDECLARED, "demo/tables_old/winter.csv", "note"),
+        ("warning: no files found matching 'demo/*.cvs'", None, "note"),
+        ("warning: no files found matching 'demo/*.cvs'", "demo/rates.csv", "warning"),
+        ("warning: no files found matching '*.csv' under directory 'deom'", "demo/rates.csv", "warning"),
+        ("warning: no files found matching 'NEWS.txt'", "demo/rates.txt", "note"),
+        ("warning: no files found matching '*.rst' under directory 'docs'", "demo/rates.csv", "note"),
+    ],
+)
+def test_a_packaging_warning_fails_only_if_the_checkout_shows_a_loss(capsys, tmp_path, output, lost, severity):
+    shipped = {"demo/__init__.py": "", "demo/tables/summer.txt": ""}
+    checkout = tmp_path / "checkout"
+    for path in filter(None, [*shipped, lost, "pyproject.toml"]):
+        (checkout / path).parent.mkdir(parents=True, exist_ok=True)
+        (checkout / path).touch()
+    path = make_wheel(tmp_path, shipped)
+    path.with_name(f"{path.name}.log").write_text(succeeded(output))
+    main(["check", str(path), "--source", str(checkout), "--select", "log-backend-warning", "--format", "json"])
+    [finding] = json.loads(capsys.readouterr().out)["wheels"][0]["findings"]
+    assert finding["severity"] == severity
 
 
 def test_many_warnings_of_a_kind_are_one_finding(check):

@@ -66,7 +66,7 @@ def test_data_ship_though_only_setup_py_can_end_the_warning(tmp_path, packages, 
     project = plant(tmp_path, "setuptools", "", PACKAGE | {"setup.py": script})
     before = contents_of(project)
     done = command("fix", project)
-    assert (done.status, advice in done.out) == (1, True), done.out
+    assert (done.status, advice in done.out) == (0, True), done.out
     assert contents_of(project) == before | {"MANIFEST.in": b"include tides/pages/*.html\n"}
     assert plain_build(project, "setuptools", tmp_path / "plain")[0] == set(PACKAGE)
     write_files(project, {"setup.py": script.replace(packages, advised)})

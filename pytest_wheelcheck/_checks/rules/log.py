@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import PurePosixPath
 
+from ..._analysis.compare import parity
 from ..._analysis.compare.extensions import is_built
+from ..._backends import PackageFile
 from ..._finding import Clues, Location, Severity
+from ..._globs import is_glob
 from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, LINKERS
@@ -17,25 +23,23 @@ from ..rule import Evidence, Inconclusive, Problem, rule
 
 _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
 
-# MANIFEST.in's global-exclude and recursive-exclude are precautions, which a clean checkout gives nothing to match.
-_NOTHING_TO_EXCLUDE = "no previously-included files matching"
+# Nobody needs to act on these. An exclusion in MANIFEST.in is a precaution that matches nothing in a clean checkout,
+# and the older ways to state a licence are the only ones that older versions of setuptools accept.
+_NOT_WORTH_A_NOTE = r"^no previously-included |(?i:licen[sc]e.{0,60} deprecated)"
 
-UNDECLARED_PACKAGE = "undeclared-package"  # `wheelcheck fix` recognises the finding by this kind
+_UNDECLARED_PACKAGE = (
+    r"Package '(?P<absent>[^']+)' is absent from the `packages` configuration"
+    r"|Installing '(?P<as_data>[^']+)' as data is deprecated"
+)
+_UNMATCHED_PATTERN = (
+    r"^no (?:files|directories) found matching '(?P<glob>[^']*)'(?: under directory '(?P<folder>[^']*)')?"
+)
 _DECLARE_THE_PACKAGE = (
     "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
 )
-_PACKAGING_FAULTS = {
-    r"is absent from the `packages` configuration|as data is deprecated, please list it in `packages`": (
-        UNDECLARED_PACKAGE,
-        _DECLARE_THE_PACKAGE,
-    ),
-    r"^no (?:files|directories) found matching": (
-        "unmatched-pattern",
-        "correct or remove the pattern in MANIFEST.in; it includes nothing",
-    ),
-}
+_CORRECT_THE_PATTERN = "correct or remove the pattern in MANIFEST.in; it includes nothing"
 
-# C that a compiler accepts for old times' sake, and that crashes or fails to load. The codes are MSVC's for the same.
+# Compilers accept this C for compatibility, but it crashes or fails to load. The numbers are MSVC's codes.
 _BROKEN_CODE = (
     r"implicit-function-declaration|implicit declaration of function|call to undeclared (?:library )?function"
     r"|implicit-int\b(?!-)|incompatible-(?:function-)?pointer-types\]|incompatible pointer type|-Wint-conversion"
@@ -96,21 +100,66 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     "log-backend-warning",
     "warning",
     summary="The backend or a build system warned. A package that is absent from the configuration and an include "
-    "pattern that matches nothing are warnings; the rest are notes. A `global-exclude` or `recursive-exclude` that "
-    "matches nothing is not reported.",
+    "pattern that matches nothing are warnings if the wheel lacks a file that they concern, or if there is no checkout "
+    "to compare with. The rest are notes. An exclusion that matches nothing and a deprecated way to state the licence "
+    "are not reported.",
     cause="The configuration is out of step with the files, or uses something deprecated.",
     fix="do as the message says; the lines after it in the log often have more",
     needs=("log",),
+    may_use=("source",),
 )
 def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
-    rest = [one for one in log.warnings if not (_is_native(one) or one.message.startswith(_NOTHING_TO_EXCLUDE))]
-    rest = [one for one in rest if not re.search(_GAVE_UP, one.message) or log.outcome != "succeeded"]
-    for pattern, (kind, hint) in _PACKAGING_FAULTS.items():
-        yield from _grouped((one for one in rest if re.search(pattern, one.message)), "warning", hint, kind)
-        rest = [one for one in rest if not re.search(pattern, one.message)]
-    yield from _grouped(rest, "note")
+    lost_files = cache(lambda: _lost_files(evidence))
+    groups: dict[tuple[Severity, str], list[Diagnostic]] = defaultdict(list)
+    for warning in log.warnings:
+        is_skipped_extension = log.outcome == "succeeded" and re.search(_GAVE_UP, warning.message)
+        if _is_native(warning) or is_skipped_extension or re.search(_NOT_WORTH_A_NOTE, warning.message):
+            continue
+        if package := re.search(_UNDECLARED_PACKAGE, warning.message):
+            is_harmful = _may_have_lost_package_file(package["absent"] or package["as_data"], lost_files())
+            hint = _DECLARE_THE_PACKAGE
+        elif pattern := re.search(_UNMATCHED_PATTERN, warning.message):
+            is_harmful = _may_have_lost_match(pattern["folder"] or "", pattern["glob"], lost_files())
+            hint = _CORRECT_THE_PATTERN
+        else:
+            is_harmful, hint = False, ""
+        groups["warning" if is_harmful else "note", hint].append(warning)
+    for (severity, hint), warnings in groups.items():
+        yield from _grouped(warnings, severity, hint)
     _require_all_output(log)
+
+
+def _lost_files(evidence: Evidence) -> dict[str, str] | None:
+    """Return the checkout's files that the wheel lacks, as `parity.not_shipped` does. None if that is not known.
+
+    An sdist cannot tell, since a fault in MANIFEST.in loses the same files from it.
+    """
+    wheel, source = evidence.wheel, evidence.source
+    if source is None or source.folder is None:
+        return None
+    if not parity.is_comparable(wheel, source):
+        return {} if parity.is_compiled_whole(wheel, source) else None
+    missing = parity.not_shipped(wheel, source)
+    return {path: there for path, there in missing.items() if not source.backend.excludes(PackageFile(path, there))}
+
+
+def _may_have_lost_package_file(package: str, lost_files: dict[str, str] | None) -> bool:
+    folder = package.replace(".", "/")
+    return lost_files is None or any(path.startswith(f"{folder}/") for path in lost_files)
+
+
+def _may_have_lost_match(folder: str, glob: str, lost_files: dict[str, str] | None) -> bool:
+    """A pattern can be mistyped in its folder or in its suffix, so a lost file that shares either one counts."""
+    if lost_files is None:
+        return True
+    pattern = PurePosixPath(folder.replace("\\", "/"), glob.replace("\\", "/"))
+    if len(pattern.parts) == 1 and not is_glob(glob):  # one file or folder beside pyproject.toml, such as NEWS.txt
+        return False
+    for lost in map(PurePosixPath, lost_files.values()):
+        if lost.suffix == pattern.suffix or lost.parts[:1] == pattern.parts[:1]:
+            return True
+    return False
 
 
 @rule(
@@ -168,7 +217,7 @@ def _means_broken_code(warning: Diagnostic) -> bool:
     return "discards" not in warning.message and bool(re.search(_BROKEN_CODE, f"{warning.message} [{warning.code}]"))
 
 
-def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "", kind: str = "") -> Iterator[Problem]:
+def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "") -> Iterator[Problem]:
     """Yield one problem for all the warnings, if there are any."""
     group = list(warnings)
     if not group:
@@ -179,7 +228,7 @@ def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "",
         hint=hint,
         severity=severity,
         subjects=tuple(map(subject_of, group)),
-        clues=Clues(locations=locations, kind=kind),
+        clues=Clues(locations=locations),
     )
     if len(group) > 1:
         problem = problem._replace(

@@ -115,7 +115,7 @@ class _Attempts:
         include = self._settings.build.include
         copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
         after = self._examine(copy)
-        reason = next(objections(state.result, after, moves, fix, list(goals)), None)
+        reason = next(objections(state.result, after, moves, list(goals)), None)
         project = after.project(copy)
         if reason is None and (private := self._private.added_between(self._project, project, moves)):
             reason = f"the release would also get {listing(sorted(private), 3)}, which git ignores"

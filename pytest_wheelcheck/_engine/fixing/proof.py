@@ -11,11 +11,9 @@ from ..._analysis.compare.manifest import manifest_of
 from ..._analysis.compare.source import open_source
 from ..._analysis.sdist.contents import is_metadata, lacking, named_in
 from ..._backends import CONFIGURATION
-from ..._checks.rules.log import UNDECLARED_PACKAGE
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
-from ..._finding import Finding, clues_of
+from ..._finding import Finding
 from ..._log.reading import open_log
-from ..._mending.edits import Fix
 from ..._mending.goal import SHIP_IN_SDIST, Goal
 from ..._mending.plan import Moves
 from ..._mending.project import Project, kind_of, source_paths
@@ -131,7 +129,7 @@ def _judge_sdist(run: Run, subject: sdists.SdistSubject) -> list[Verdict]:
     return [sdists.run_rules(subject, selection._replace(for_sdists=rules))] if rules else []
 
 
-def objections(before: Examined, after: Examined, moves: Moves, fix: Fix, mended: list[Finding]) -> Iterator[str]:
+def objections(before: Examined, after: Examined, moves: Moves, mended: list[Finding]) -> Iterator[str]:
     """Each way in which the edit did less, or more, than was meant."""
     if after.failure:
         yield f"the build fails: {' '.join(map(str.strip, str(after.failure).splitlines()[1:2]))}"
@@ -142,8 +140,7 @@ def objections(before: Examined, after: Examined, moves: Moves, fix: Fix, mended
         yield from _to_the_sdist(before.sdist, after.sdist, moves)
     yield from (f"the finding stays: {_headline(finding)}" for finding in mended if after.has(finding))
     for finding in new_findings(before, after):
-        if not (fix.left_to_declare and _is_about_an_undeclared_folder(finding)):
-            yield f"a new finding comes: {_headline(finding)}"
+        yield f"a new finding comes: {_headline(finding)}"
 
 
 def new_findings(before: Examined, after: Examined) -> list[Finding]:
@@ -153,11 +150,6 @@ def new_findings(before: Examined, after: Examined) -> list[Finding]:
     failing = (finding for verdict in after.verdicts if verdict.overview.kind in kinds for finding in verdict.failing)
     found = [each for each in failing if each.rule != _FOLLOWS_ANY_EDIT and not _subjects(each) <= known]
     return [*found, *after.suspects]
-
-
-def _is_about_an_undeclared_folder(finding: Finding) -> bool:
-    """Where only setup.py can declare it, a wheel with its data and this warning is better than one with neither."""
-    return clues_of(finding).kind == UNDECLARED_PACKAGE
 
 
 def _subjects(finding: Finding) -> set[tuple[str, str]]:
