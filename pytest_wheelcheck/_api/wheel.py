@@ -321,7 +321,7 @@ class Wheel(WheelContents):
         """Nothing was lost since an earlier release.
 
         Args:
-            previous: That release. By default the `previous` setting, or the newest one published below this version.
+            previous: That release. By default the `previous` setting, or the last published one.
             ignore_files: Globs of files to leave out of the comparison.
             ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
 

@@ -16,6 +16,7 @@ from .._errors import WheelcheckError
 from .._finding import Clues, Severity
 from .._log.reading import Reading
 from .._mending.goal import Goal
+from .._sources.index.listing import Listing
 from .._sources.installing.venv import Venv
 from .._sources.origin import Origin
 from .._text import listing
@@ -23,7 +24,7 @@ from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
-Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings", "origin"]
+Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings", "listing", "origin"]
 _PARTS_OF_THE_WHEEL = frozenset(["archive", "METADATA", "RECORD"])
 Group = Literal["default", "pypi", "optional", "run"]
 
@@ -49,6 +50,7 @@ class Evidence:
     # For each of those four that is absent: why, and how to give it.
     why_absent: Mapping[Need, str] = field(default_factory=dict)
     installer: Installs | None = None
+    listing: Listing | None = None
 
     @property
     def installation(self) -> Installs:
@@ -75,6 +77,7 @@ class SdistEvidence:
     why_absent: Mapping[Need, str] = field(default_factory=dict)
     built_from_it: bool = False
     is_by_product: bool = False
+    listing: Listing | None = None
 
     @property
     def wheels_built_apart(self) -> Sequence[WheelFile]:

@@ -23,6 +23,7 @@ _NEEDS = {
     "log": "a build log",
     "source": "the source",
     "previous": "the previous release",
+    "listing": "the index's page, which is read for the previous release",
     "siblings": "other files of the same release",
 }
 

@@ -217,6 +217,7 @@ class Gate:
         else:
             settings, project = self._given_sdist(path).settings, self._inputs.own_project(path)
             subject = SdistSubject(path, settings, names, checkout, self._wheels_given, own_project=project)
+        subject.earlier_releases = self._run.earlier_releases
         self.opened[path] = subject
         return subject
 

@@ -80,14 +80,12 @@ class PreviousRelease:
 
     def from_source(self, source: str, base: Path) -> WheelFile:
         """Return the wheel of a SOURCE that is best compared with the wheel under test."""
-        found = self._releases().counterpart(identity_of(self._wheel), source, self._project, base)
-        assert found
-        return _open(found)
+        return _open(self._releases().from_source(identity_of(self._wheel), source, self._project, base))
 
     def last_published(self) -> WheelFile | None:
-        found = self._releases().counterpart(identity_of(self._wheel), None, self._project, self._project.root)
-        previous = _open(found) if found else None
-        return None if previous and self._is_identical(previous) else previous
+        given_file = None if self._origin.was_built else self._wheel.path
+        found = self._releases().last_published(identity_of(self._wheel), self._project.root, given_file)
+        return _open(found) if found else None
 
     @property
     def why_none(self) -> str:

@@ -32,6 +32,10 @@ class OptionNames(NamedTuple):
     def no_previous(self) -> str:
         return f"there is no previous release to compare with; ask for it with {self.previous}"
 
+    @property
+    def no_listing(self) -> str:
+        return f"no index was asked about the project; one is with {self.previous}"
+
 
 class Given(NamedTuple):
     """The value of an option or a variable, and the name of that."""

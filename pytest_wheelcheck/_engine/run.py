@@ -40,7 +40,7 @@ class Run:
         self.inputs = Inputs(request, host)
         self.opened: list[Subject] = []
         self._once = Once()
-        self._earlier_releases = cache(new_earlier_releases)
+        self.earlier_releases = cache(new_earlier_releases)
 
     def targets(self) -> list[Target]:
         return self._once("targets", lambda: self.inputs.targets)
@@ -142,7 +142,7 @@ class Run:
     def _open(self, found: Found, settings: Settings) -> Subject:
         subject = Subject.of(found, settings, self.request.names)
         subject.installer = Installer(subject.wheel, settings.root, self.host)
-        subject.earlier_releases = self._earlier_releases
+        subject.earlier_releases = self.earlier_releases
         self.opened.append(subject)
         return subject
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version, why_outdated
@@ -19,9 +20,13 @@ from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 from . import judge
 from .identity import is_readable
+from .previous import new_earlier_releases
 from .request import OptionNames
 from .selection import Selection, choose
 from .verdict import Outcome, Overview, Verdict
+
+if TYPE_CHECKING:
+    from .._sources.index.earlier import EarlierReleases
 
 __tracebackhide__ = hide_expected
 
@@ -46,6 +51,7 @@ class SdistSubject:
         self.sdist = SdistFile(path)
         self.settings = settings
         self.skipped: dict[str, str] = {}
+        self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
         self._source_path = settings.root / settings.source if settings.source else checkout
         self._checkout = checkout
         self._options = options
@@ -65,6 +71,7 @@ class SdistSubject:
         sdist = self.sdist
         why_absent: dict[Need, str] = {
             "source": self._options.no_source,
+            "listing": self._options.no_listing,
             "siblings": "there is no wheel of the sdist's release",
         }
         wheels = [each for each in self._wheels() if is_readable(each) and each.has("METADATA")]
@@ -80,7 +87,10 @@ class SdistSubject:
         else:
             source = found
         siblings = [each for each in wheels if each.version == sdist.version]
-        return SdistEvidence(sdist, source, siblings or None, why_absent, self._built_from_it, is_by_product)
+        listing = None
+        if self.settings.previous is not False:
+            listing = self.earlier_releases().listing_of(sdist.path, sdist.name, self.settings)
+        return SdistEvidence(sdist, source, siblings or None, why_absent, self._built_from_it, is_by_product, listing)
 
     @property
     def is_damaged(self) -> bool:

@@ -98,11 +98,12 @@ class Subject:
             "log": f"there is no build log; give one with {self._options.log}",
             "source": self._options.no_source,
             "previous": self._options.no_previous,
+            "listing": self._options.no_listing,
             "siblings": "there is no other wheel of this release",
         }
         if not (needs and is_readable(self.wheel)):
             return Evidence(self.wheel, self.origin, why_absent=dict.fromkeys(why_absent, "the wheel cannot be read"))
-        log = source = previous = siblings = None
+        log = source = previous = siblings = listing = None
         if "log" in needs and self.log_path:
             log = self._log_as_evidence()
         if "source" in needs and self._source_path:
@@ -117,9 +118,11 @@ class Subject:
                 source = found
         if "previous" in needs and self.settings.previous is not False:
             previous, why_absent["previous"] = self.previous.as_evidence([other.previous for other in others])
+        if "listing" in needs and self.settings.previous is not False:
+            listing = self.earlier_releases().listing_of(self.wheel.path, self.wheel.name, self.settings)
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
-        return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent)
+        return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent, listing=listing)
 
     def evidence_for_running(self) -> Evidence:
         """For the checks that were asked to run the wheel's code. No other is given the means."""

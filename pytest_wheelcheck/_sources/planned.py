@@ -85,7 +85,7 @@ class Planned:
             if self.preference:
                 from .index import fetch
 
-                return fetch.wheel(form, self.preference, self.index_url, fetch.Searches())
+                return fetch.wheel_through_pip(form, self.preference, self.index_url)
             if form.kind == "installed":
                 from . import installed
 

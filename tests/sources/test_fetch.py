@@ -147,7 +147,10 @@ def test_a_first_release_has_no_previous_one(tmp_path, index):
     assert fetch_previous(wheel) is None
 
 
-@pytest.mark.parametrize(("version", "previous"), [("2.0", "1.9"), ("2.0rc2", "2.0rc1"), ("2.0.1.dev3+gabc", "2.0")])
+@pytest.mark.parametrize(
+    ("version", "previous"),
+    [("2.1", "2.0"), ("2.0.0", "2.0"), ("2.0rc2.dev1", "1.9"), ("2.0rc2", "2.0rc1"), ("2.0.1.dev3+gabc", "2.0")],
+)
 def test_the_previous_release_is_the_newest_that_users_have_for_the_platform(tmp_path, index, version, previous):
     for each in ("1.8", "1.9", "1.10", "2.0rc1", "2.0"):
         index.add_wheel(version=each, tag="cp311-cp311-manylinux_2_17_x86_64")

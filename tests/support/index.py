@@ -30,6 +30,8 @@ class Index:
         self.status = None  # to answer everything with this
         self.as_json = False  # PEP 691
         self.hashes = True
+        self.lists_projects = True  # to have a root page
+        self.project_status = None  # PEP 792
         self.page = None  # a content type and a body, to answer with these in place of any page
         self.moved_to = None  # a URL, to redirect everything to the same path there
         self.failures = 0  # to answer so many requests with 503
@@ -54,6 +56,8 @@ class Index:
             return ("application/zip", (self.folder / name).read_bytes()) if (self.folder / name).is_file() else None
         if self.page:
             return self.page
+        if (area, name) == ("simple", "") and self.lists_projects:
+            return "text/html", b'<html><body><h1>Packages</h1><a href="other/">other</a></body></html>'
         files = [file for file in sorted(self.folder.iterdir()) if canonicalize_name(file.name).startswith(f"{name}-")]
         if area != "simple" or not files:
             return None
@@ -69,8 +73,10 @@ class Index:
         ]
         if self.as_json:
             page = {"meta": {"api-version": "1.0"}, "name": name, "files": rows}
+            page["project-status"] = {"status": self.project_status or "active"}
             return "application/vnd.pypi.simple.v1+json", json.dumps(page).encode()
-        return "text/html", f"<!DOCTYPE html><html><body>{''.join(map(_anchor, rows))}</body></html>".encode()
+        head = f'<meta name="pypi:project-status" content="{self.project_status}">' if self.project_status else ""
+        return "text/html", f"<!DOCTYPE html><html>{head}<body>{''.join(map(_anchor, rows))}</body></html>".encode()
 
 
 def _anchor(row):

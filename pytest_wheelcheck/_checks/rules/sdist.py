@@ -270,6 +270,13 @@ def upload_size(evidence: SdistEvidence) -> Iterator[Problem]:
     return upload.too_large(evidence.sdist.path)
 
 
+@for_sdists(upload.upload_closed)
+def upload_closed(evidence: SdistEvidence) -> Iterator[Problem]:
+    if evidence.listing is None:
+        raise Inconclusive(evidence.why_absent["listing"])
+    return upload.closed_to(evidence.sdist.filename, evidence.listing)
+
+
 @for_sdists(upload.upload_fields)
 def upload_fields(evidence: SdistEvidence) -> Iterator[Problem]:
     declared = _pkg_info(evidence)

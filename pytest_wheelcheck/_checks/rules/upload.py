@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from ..._analysis import upload_archive, upload_metadata
 from ..._finding import Clues, Severity
+from ..._sources.index.listing import Listing
 from ..._text import human_size, listing
 from ..._wheel.archive import DATA_DESCRIPTOR
 from ..._wheel.layout import split_dist_info
@@ -224,3 +225,27 @@ def problems_of(
     refusals: Iterable[upload_metadata.Refusal], *paths: str, severity: Severity | None = None
 ) -> Iterator[Problem]:
     return (Problem(refusal.message, paths, refusal.fix, severity) for refusal in refusals)
+
+
+@rule(
+    "upload-closed",
+    "error",
+    summary="The index has another file under this name, or the project is archived and takes no uploads.",
+    cause="The version was not raised after the last release. An index never takes one file name twice.",
+    fix="raise the version, and build again",
+    needs=("listing",),
+    group="pypi",
+)
+def upload_closed(evidence: Evidence) -> Iterator[Problem]:
+    assert evidence.listing
+    return closed_to(evidence.wheel.filename, evidence.listing)
+
+
+def closed_to(filename: str, page: Listing) -> Iterator[Problem]:
+    if page.is_published:
+        return
+    if page.status in ("archived", "quarantined"):  # PEP 792
+        hint = "have an owner of the project, or an administrator of the index, make it active again"
+        yield Problem(f"the project is {page.status} at {page.location}, and takes no uploads", hint=hint)
+    if page.is_name_taken:
+        yield Problem(f"{filename} is already published at {page.location}, with other contents")

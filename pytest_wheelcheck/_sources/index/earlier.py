@@ -2,55 +2,171 @@
 
 from __future__ import annotations
 
+import filecmp
+import threading
 from contextlib import suppress
 from pathlib import Path
 
 from packaging.tags import Tag
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
-from ..._errors import hide_expected
+from ..._errors import NoCounterpart, WheelcheckError, hide_expected
 from ..._settings import Settings
-from ..._wheel.tags import WheelName, parse_filename
-from .. import forms
+from ..._text import listing, printable
+from ..._wheel.tags import WheelName, parse_filename, tag_text
+from .. import cache, forms
 from ..origin import Found
 from ..planned import explained, plan_comparable
-from . import fetch
+from . import fetch, in_order
+from .fit import Comparable
+from .listing import Listing
+from .named import read_named_indexes
+from .pages import Published, RemoteFile, SearchResult
 
 __tracebackhide__ = hide_expected
 
 
 class EarlierReleases:
-    """One serves all the wheels of a run, from several threads. A `source` of None stands for the index."""
+    """One serves all the wheels of a run, from several threads, and searches once for each project.
+
+    `root` is the folder of the project, whose settings may name its index.
+    """
 
     def __init__(self) -> None:
-        self._searches = fetch.Searches()
+        self._searches: dict[str, SearchResult] = {}
+        self._lock = threading.Lock()
 
-    def counterpart(self, wheel: WheelName, source: str | None, settings: Settings, base: Path) -> Found | None:
-        """None for a first release."""
+    def last_published(self, wheel: WheelName, root: Path, given_file: Path | None) -> Found | None:
+        """Return the published wheel to compare with, or None for a first release.
+
+        `given_file` is the wheel under test, unless we built it. It may be a published file itself.
+        """
         with explained():
-            if source is None:
-                file = fetch.previous_among(self._searches(wheel.name), wheel)
-                return fetch.download(file) if file else None
+            found = self._search(wheel.name, root)
+            _require_clear_answer(found, wheel)
+            is_published = given_file is not None and _listing(found, given_file).is_published
+            if previous := _previous_among(found, wheel, may_be_same_version=not is_published):
+                return fetch.download(previous.file)
+            in_order.confirm_first_release(wheel.name, found)
+        return None
+
+    def from_source(self, wheel: WheelName, source: str, settings: Settings, base: Path) -> Found:
+        """Return the wheel of a SOURCE that is best compared with `wheel`."""
+        with explained():
             planned = plan_comparable(source, wheel, settings, base)
             if planned.preference:
-                return fetch.wheel(planned.form, planned.preference, None, self._searches)
+                return fetch.wheel(planned.form, planned.preference, lambda name: self._search(name, settings.root))
         return planned.get()
 
     def searched_for(self, project: str) -> list[str]:
-        """The indexes and find-links locations whose word was taken."""
-        return self._searches.answered(project)
+        """Return the indexes and find-links locations that have answered about the project."""
+        found = self._searches.get(canonicalize_name(project))
+        return found.answered if found else []
 
-    def tags_of(self, release: WheelName, source: str | None, base: Path) -> frozenset[Tag]:
-        """Those of all the wheels that the source has of a release, of which `release` is one."""
+    def listing_of(self, file: Path, project: str, settings: Settings) -> Listing | None:
+        """Return what the index says of a wheel or sdist, or None if the previous release is not sought there."""
+        with explained():
+            if settings.previous is True:
+                self._search(project, settings.root)
+            found = self._searches.get(canonicalize_name(project), SearchResult([]))
+            indexes = [answer for answer in found.answers if answer.is_index and not answer.problem]
+            return _listing(SearchResult(indexes), file) if indexes else None
+
+    def tags_of(self, release: WheelName, source: str | None, root: Path) -> frozenset[Tag]:
+        """Return the tags of all the wheels that a SOURCE, or else the index, has of the same release."""
         tags = set(release.tags)
-        found = forms.parse(source, base) if source else []
+        found = forms.parse(source, root) if source else []
         if source is None or found[0].kind == "requirement":
-            files = self._searches(release.name).files
-            tags.update(
-                tag for file in files if file.version == release.version and not file.yanked for tag in file.tags
-            )
+            for file in self._search(release.name, root).files:
+                if file.version == release.version and not file.yanked:
+                    tags |= file.tags
         for form in found:
             with suppress(ValueError):
                 name, version, more = parse_filename(Path(form.location).name)
                 if (name, version) == (release.name, release.version):
                     tags |= more
         return frozenset(tags)
+
+    def _search(self, project: str, root: Path) -> SearchResult:
+        project = canonicalize_name(project)
+        with self._lock:
+            if project not in self._searches:
+                named = read_named_indexes(root)
+                self._searches[project] = in_order.search(project, named.for_own_releases(), named.find_links)
+            return self._searches[project]
+
+
+def _listing(found: SearchResult, file: Path) -> Listing:
+    answer = next((each for each in found.answers if each.files or each.status), found.answers[0])
+    namesakes = [each.file for each in found.files if each.file.name.lower() == file.name.lower()]
+    is_published = any(_has_contents_of(namesake, file) for namesake in namesakes)
+    return Listing(answer.location, answer.status, is_published, bool(namesakes) and not is_published)
+
+
+def _has_contents_of(published: RemoteFile, file: Path) -> bool:
+    if published.digest:
+        algorithm, value = published.digest
+        return cache.file_hash(file, algorithm) == value
+    downloaded, _ = fetch.download(published)
+    return filecmp.cmp(downloaded, file, shallow=False)
+
+
+def _require_clear_answer(found: SearchResult, of: WheelName) -> None:
+    if not found.complete:
+        raise fetch.unreachable(f"the release before {of.name} {of.version}", found)
+    for answer in found.answers:
+        if answer.status == "quarantined":
+            raise WheelcheckError(
+                printable(
+                    f"{of.name} is quarantined at {answer.location}, which hides its releases and takes no uploads. "
+                    "Ask the administrators of the index; until then, name the previous wheel."
+                )
+            )
+
+
+def _previous_among(found: SearchResult, of: WheelName, *, may_be_same_version: bool) -> Published | None:
+    """A tree whose version is published already has changed since that release, and is compared with it."""
+    wanted = Comparable(of.tags)
+    earlier = [each for each in found.files if each.version < of.version]
+    same = [each for each in found.files if each.version == of.version]
+    if may_be_same_version:
+        chosen = fetch.best(same, wanted)
+        if chosen and not (chosen.yanked and earlier):
+            return chosen
+    if not earlier:
+        if found.files and not same:
+            raise _below_every_release(of, min(each.version for each in found.files))
+        return None
+    _refuse_untagged(found, of)
+    # What users have today: a final release that is not yanked, unless there is none or this is itself a pre-release.
+    standing = [each for each in earlier if not each.yanked] or earlier
+    if not of.version.is_prerelease or of.version.is_devrelease:
+        standing = [each for each in standing if not each.version.is_prerelease] or standing
+    if chosen := fetch.best(standing, wanted):
+        return chosen
+    newest = max(each.version for each in standing)
+    offered = sorted({tag_text(each.file.name) for each in standing if each.version == newest and each.tags})
+    raise NoCounterpart(
+        printable(
+            f"no earlier release of {of.name} has a wheel to compare with {wanted}: "
+            f"{newest} has only {listing(offered) or 'an sdist'}. Name the previous wheel, or an sdist to build."
+        )
+    )
+
+
+def _below_every_release(of: WheelName, oldest: Version) -> WheelcheckError:
+    return WheelcheckError(
+        f"{of.name} {of.version} is below every published release (the oldest is {oldest}), so it is no first "
+        "release. If the version comes from git, fetch the tags (fetch-depth: 0); or name the previous release."
+    )
+
+
+def _refuse_untagged(found: SearchResult, of: WheelName) -> None:
+    """Without tags setuptools-scm and hatch-vcs give 0.1.devN, and an ancient 0.0.1 would pass for the last release."""
+    newest = max(each.version for each in found.files)
+    if of.version.is_devrelease and of.version.release in ((0, 0), (0, 1)) and newest.release[:2] > (0, 1):
+        raise WheelcheckError(
+            f"{of.name} {of.version} is the version of a clone without tags, and {newest} is published. "
+            "Fetch the tags (fetch-depth: 0), or name the previous release."
+        )

@@ -24,7 +24,7 @@ from ..._wheel.sdistname import SDIST_SUFFIXES, split_sdist_name
 from ..._wheel.tags import parse_filename
 from ..forms import shown, url_filename
 from .links import Link, Page, link_to, read_page
-from .pip_config import read_config
+from .pip_config import PipConfig, read_config
 from .session import RequestError, Session, refusal
 
 __tracebackhide__ = hide_expected
@@ -47,12 +47,12 @@ _PAGE_HEADERS = {
 class RemoteFile:
     """A file that can be downloaded.
 
-    `digest` is an algorithm and the value that the file must have. `index_url` is the index that was asked for.
+    `digest` is an algorithm and the value that the file must have. `config` is what it was found with.
     """
 
     url: str = field(repr=False)
     digest: tuple[str, str] | None = None
-    index_url: str | None = field(default=None, repr=False)
+    config: PipConfig | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
@@ -79,13 +79,25 @@ class Reply(Enum):
     FAILED = auto()
 
 
-class Answer(NamedTuple):
-    """One location's reply. `location` is fit to be shown, and so is `problem`, which is empty if there is none."""
+@dataclass(frozen=True)
+class Answer:
+    """The reply of one index or find-links location.
 
-    location: str
+    `problem` is fit to be shown, and is empty if there is none. `status` is the project's, as in PEP 792, unless
+    the project is active.
+    """
+
+    url: str = field(repr=False)
+    is_index: bool
     reply: Reply
     files: tuple[Published, ...] = ()
     problem: str = ""
+    status: str = ""
+
+    @property
+    def location(self) -> str:
+        """The URL without its secrets."""
+        return shown(self.url)
 
 
 @dataclass(frozen=True)
@@ -122,20 +134,29 @@ class _NoLinksError(Exception):
 
 def search(project: str, index_url: str | None = None) -> SearchResult:
     """Ask each of pip's locations, or only `index_url`, for the files of a project."""
+    return search_with(project, read_config(index_url))
+
+
+def search_with(project: str, config: PipConfig) -> SearchResult:
     project = canonicalize_name(project)
-    config = read_config(index_url)
     session = Session(config)
 
-    def ask(location: str, page: str) -> Answer:
+    def ask(location: str, *, is_index: bool) -> Answer:
         try:
-            links = _links(session, location, page)
+            page = _page(session, location, project if is_index else "")
         except _NoLinksError as error:
-            return Answer(shown(location), error.reply, problem=shown(error.problem))
-        files = (_published(link, project, index_url) for link in links)
-        return Answer(shown(location), Reply.LINKS, tuple(filter(None, files)))
+            return Answer(location, is_index, error.reply, problem=shown(error.problem))
+        files = (_published(link, project, config) for link in page.links)
+        status = "" if page.status == "active" else page.status
+        return Answer(location, is_index, Reply.LINKS, tuple(filter(None, files)), status=status)
 
-    answers = [ask(index, project) for index in config.indexes]
-    return SearchResult(answers + [ask(location, "") for location in config.find_links])
+    answers = [ask(index, is_index=True) for index in config.indexes]
+    answers += [ask(location, is_index=False) for location in config.find_links]
+    return SearchResult(answers)
+
+
+def is_remote(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
 
 
 def local_path(location: str) -> Path:
@@ -147,24 +168,24 @@ def local_path(location: str) -> Path:
     return Path(location).expanduser().absolute()
 
 
-def _links(session: Session, location: str, page: str) -> list[Link]:
-    """`page` is the project's name for an index, and empty for a find-links location."""
+def _page(session: Session, location: str, project: str) -> Page:
+    """`project` is empty for a find-links location."""
     try:
-        if not location.lower().startswith(("http://", "https://")):
-            return _local_links(local_path(location), page)
-        return _remote_links(session, f"{location.rstrip('/')}/{page}/" if page else location, page)
+        if not is_remote(location):
+            return _local_page(local_path(location), project)
+        return _remote_page(session, f"{location.rstrip('/')}/{project}/" if project else location, project)
     except OSError as error:
         raise _NoLinksError(Reply.FAILED, error.strerror or str(error)) from None
     except (RequestError, ValueError) as error:
         raise _NoLinksError(Reply.FAILED, str(error)) from None
 
 
-def _remote_links(session: Session, url: str, project: str) -> list[Link]:
+def _remote_page(session: Session, url: str, project: str) -> Page:
     """`project` is empty for a find-links page, which may list any."""
     if not session.is_secure(url):
         raise _NoLinksError(Reply.FAILED, "pip does not trust it; use https, or set pip's trusted-host")
     if url_filename(url).endswith((".whl", *SDIST_SUFFIXES)):
-        return [link_to(url)]
+        return Page([link_to(url)])
     with session.get(url, _PAGE_HEADERS) as (response, final_url):
         if response.status in (404, 410):
             if project:
@@ -176,13 +197,13 @@ def _remote_links(session: Session, url: str, project: str) -> list[Link]:
             raise _NoLinksError(Reply.FAILED, refusal(response))
         page = _read_page(response.read(), final_url)
     if any(_is_distribution(link, project) for link in page.links):
-        return page.links
+        return page
     if page.asks_for_password:
         raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is a login page, not a list of files")
     if not page.declares_simple_api and f"links for {project}" not in canonicalize_name(page.text):
         # A find-links page may be an empty folder's, which only the first location must not be.
         raise _NoLinksError(Reply.NO_INDEX_PAGE if project else Reply.CLOSED, "its answer is not a list of files")
-    return page.links
+    return page
 
 
 def _refuse_disguised_login(body: bytes, url: str, project: str) -> None:
@@ -201,27 +222,27 @@ def _is_distribution(link: Link, project: str) -> bool:
     return name.endswith((".whl", ".egg", ".exe", *SDIST_SUFFIXES)) and canonicalize_name(name).startswith(project)
 
 
-def _local_links(root: Path, page: str) -> list[Link]:
+def _local_page(root: Path, project: str) -> Page:
     if not root.exists():
         raise _NoLinksError(Reply.CLOSED, "there is no such folder")
-    path = root / page
+    path = root / project
     if not path.exists():
         raise _NoLinksError(Reply.NO_SUCH_PROJECT)
-    if page and (path / "index.html").is_file():
+    if project and (path / "index.html").is_file():
         path /= "index.html"
     if not path.is_dir():
-        return _file_links(path)
+        return _file_page(path)
     links = []
     for file in sorted(path.iterdir()):
-        with suppress(_NoLinksError):  # a folder may hold any web page
-            links += _file_links(file)
-    return links
+        with suppress(_NoLinksError):  # A folder may hold any web page.
+            links += _file_page(file).links
+    return Page(links)
 
 
-def _file_links(file: Path) -> list[Link]:
+def _file_page(file: Path) -> Page:
     if file.suffix in (".html", ".htm") and file.is_file():
-        return _read_page(file.read_bytes(), file.as_uri()).links
-    return [Link(file.as_uri())]
+        return _read_page(file.read_bytes(), file.as_uri())
+    return Page([Link(file.as_uri())])
 
 
 def _read_page(body: bytes, url: str) -> Page:
@@ -231,10 +252,10 @@ def _read_page(body: bytes, url: str) -> Page:
         raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is not a list of files") from None
 
 
-def _published(link: Link, project: str, index_url: str | None) -> Published | None:
+def _published(link: Link, project: str, config: PipConfig) -> Published | None:
     """None for a link that is no file of this project."""
     with suppress(ValueError):
-        file = RemoteFile(link.url, _digest(link), index_url)
+        file = RemoteFile(link.url, _digest(link), config)
         if file.name.endswith(".whl"):
             name, version, tags = parse_filename(file.name)
         else:

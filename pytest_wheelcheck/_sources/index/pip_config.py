@@ -23,6 +23,7 @@ _SECTIONS = ("global", "install", "download")
 
 _OTHER_SPELLINGS = {"default-timeout": "timeout", "pypi-url": "index-url"}
 _YES = ("y", "yes", "t", "true", "on", "1")
+_NO = ("n", "no", "f", "false", "off", "0")
 
 
 @dataclass(frozen=True, repr=False)  # the URLs may hold passwords
@@ -76,6 +77,12 @@ def public_index() -> str:
     if not (match := re.search(r"(?s)--index-url.*?(https://[\w./-]+/simple)", result.stdout)):
         raise _unreadable("`pip download --help` names no default index; set pip's index-url")
     return match[1]
+
+
+def is_set(*names: str) -> bool:
+    """Return whether the user has set any of these options, and not turned it off."""
+    options = _options()
+    return any(options.get(name, "no").lower() not in _NO for name in names)
 
 
 def constraint_files() -> list[str]:

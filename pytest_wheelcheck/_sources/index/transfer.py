@@ -34,7 +34,7 @@ def download(file: RemoteFile, path: Path) -> None:
 
 
 def _download(file: RemoteFile, path: Path) -> None:
-    config = read_config(file.index_url)
+    config = file.config or read_config()
     session = Session(config)
     resume: dict[str, str] = {}
     for _ in range(1 + max(config.resume_retries, 0)):

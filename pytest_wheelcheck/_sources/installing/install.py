@@ -22,10 +22,11 @@ from ..._wheel.wheelfile import WheelFile
 from .. import cache, process
 from ..building import environment
 from ..building.tools import make_venv, site_packages, venv_python
-from ..index import pages, pip_config
+from ..index import in_order, pip_config
 from ..origin import Progress
 from . import installers
 from .installers import Invocation
+from .locations import Locations, locations_for
 from .runtime import Runtime, find_runtime
 from .venv import CannotRunHere, Order, Unresolvable, Venv
 
@@ -51,10 +52,11 @@ def install(wheel: WheelFile, order: Order, others: Callable[[], Sequence[WheelF
     siblings = _siblings(wheel, required, others(), runtime) if required else []
     if order.dependencies == "lowest":
         installers.require_uv()
+    locations = locations_for(order.root, required, runtime.markers, extras)
     try:
         work = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
         remove = atexit.register(partial(cache.remove, work))
-        job = _Installing(wheel, runtime, required, work, progress)
+        job = _Installing(wheel, runtime, required, locations, work, progress)
         try:
             site = job.run(extras, siblings, str(order.dependencies))
         except BaseException:
@@ -105,11 +107,18 @@ def _siblings(
 
 class _Installing:
     def __init__(
-        self, wheel: WheelFile, runtime: Runtime, required: list[Requirement], work: Path, progress: Progress
+        self,
+        wheel: WheelFile,
+        runtime: Runtime,
+        required: list[Requirement],
+        locations: Locations,
+        work: Path,
+        progress: Progress,
     ) -> None:
         self._wheel = wheel
         self._runtime = runtime
         self._required = required
+        self._locations = locations
         self._work = work
         self._progress = progress
         self._log = work / "install.log"
@@ -130,10 +139,13 @@ class _Installing:
             arguments += ["--constraint", file.as_uri()]
         if dependencies == "lowest":
             direct = [f"{each.name}{_brackets(each.extras)}{each.specifier}" for each in self._required if not each.url]
-            invocation = installers.with_uv_at_lowest(self.python, [*arguments, *direct])
+            # Only the wheel's own requirements are lowered: the bounds of other projects are not its claims.
+            arguments += ["--resolution=lowest-direct", *direct]
+        if dependencies == "lowest" or installers.prefers_uv(self._locations):
+            invocation = installers.with_uv(self.python, arguments, self._locations, self._work)
         else:
             flags = ["--no-deps"] if dependencies == "none" else []
-            invocation = installers.with_pip(self._runtime, self.python, [*flags, *arguments])
+            invocation = installers.with_pip(self._runtime, self.python, [*flags, *arguments], self._locations)
         # From the current folder, against which the paths in pip's and uv's settings are meant.
         self._execute(invocation, Path.cwd())
         site = site_packages(folder)
@@ -174,7 +186,8 @@ class _Installing:
     def _silent_indexes(self, output: str) -> list[str]:
         named = re.findall(r"No matching distribution found for ([\w.-]+)", output)
         project = next(iter([*named, *(each.name for each in self._required)]), self._wheel.name)
-        result = pages.search(project)
+        pinned = self._locations.pinned.get(canonicalize_name(project))
+        result = in_order.search(project, [pinned] if pinned else self._locations.in_order)
         return [] if result.complete else result.failed
 
 

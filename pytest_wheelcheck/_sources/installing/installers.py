@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import metadata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
-from platformdirs import user_config_path
 
 from ..._errors import WheelcheckError, hide_expected
-from ..._settings import read_toml
+from ..._text import listing, printable
 from ..._wheel.pythons import allows
 from ..building import environment
 from ..building.tools import Command, module, site_packages, tools_for
-from ..index import pip_config
+from ..forms import shown
+from ..index import pip_config, uv_config
+from ..index.named import PIP
 from ..interpreters import find_uv
+from .locations import Locations, uv_variables, write_pins
 from .runtime import Runtime
 
 __tracebackhide__ = hide_expected
@@ -33,7 +35,6 @@ _MISLEADING_PIP = frozenset(
     "local-log config-file".split()
 )
 _MISLEADING_UV = ("UV_REQUIRE_HASHES", "UV_SYSTEM_PYTHON", "UV_PYTHON", "UV_OVERRIDE", "UV_EXCLUDE", "UV_NO_DEPS")
-_UV_INDEX_SETTINGS = frozenset(["index", "default-index", "index-url", "extra-index-url", "no-index"])
 # The first that takes a URL as a constraint. It also knows today's manylinux tags.
 _OLDEST_PIP = Version("21.1")
 
@@ -43,9 +44,15 @@ class Invocation(NamedTuple):
     env: dict[str, str]
 
 
-def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str]) -> Invocation:
+def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str], locations: Locations) -> Invocation:
     """pip reads no file: an option that is set in one could not be unset, and our own environment's would be lost."""
     options = {name: value for name, value in pip_config.install_options().items() if name not in _MISLEADING_PIP}
+    if (index := locations.only_index) and locations.named:
+        options.pop("extra-index-url", None)
+        options["index-url"] = index.url
+        options["trusted-host"] = " ".join([*options.get("trusted-host", "").split(), *index.plain_http_hosts])
+    if locations.find_links:
+        options["find-links"] = " ".join([*options.get("find-links", "").split(), *locations.find_links])
     env = {name: value for name, value in environment.for_tools({}).items() if not name.startswith("PIP_")}
     env |= {f"PIP_{name.upper().replace('-', '_')}": value for name, value in options.items()}
     env |= {"PIP_CONFIG_FILE": os.devnull, "PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_INPUT": "1"}
@@ -71,63 +78,54 @@ def require_uv() -> str:
     raise WheelcheckError("dependencies=\"lowest\" needs uv, which was not found; install 'pytest-wheelcheck[uv]'")
 
 
-def with_uv_at_lowest(python: Path, arguments: Sequence[str]) -> Invocation:
-    """Only the requirements among `arguments` are lowered: the bounds of other projects are not the wheel's claims."""
+def prefers_uv(locations: Locations) -> bool:
+    """Return whether to install with uv, because of the indexes. Raises if only uv could, and it is not there."""
+    if not locations.needs_uv:
+        return False
+    if find_uv():
+        return True
+    if unknown := [shown(index.url) for index in locations.named if index.is_the_projects]:
+        raise WheelcheckError(
+            printable(
+                f"the project takes some dependencies from {listing(unknown)}, and pip would seek each name on every "
+                "index. Install 'pytest-wheelcheck[uv]', or add that address to pip's extra-index-url."
+            )
+        )
+    return False
+
+
+def with_uv(python: Path, arguments: Sequence[str], locations: Locations, work: Path) -> Invocation:
+    """`work` is a folder for files that the command needs."""
     env = {name: value for name, value in environment.for_tools({}).items() if name not in _MISLEADING_UV}
-    command: Command = [require_uv(), "pip", "install", "--python", python, "--resolution=lowest-direct"]
-    command += ["--no-progress", "--no-sources", "--deps", "--no-require-hashes", "--no-system"]
+    command: Command = [require_uv(), "pip", "install", "--python", python]
+    command += ["--no-progress", "--deps", "--no-require-hashes", "--no-system"]
     # A test may change an installed file, which must not be a link into uv's cache.
     command.append("--link-mode=copy")
-    own, pip = _uv_settings(env), pip_config.read_config()
-    handed: dict[str, str] = {}
-    if own.isdisjoint(_UV_INDEX_SETTINGS):
-        if pip.indexes:  # in variables, since anyone can read a command line, and a URL may have a password
-            handed |= {"UV_DEFAULT_INDEX": pip.indexes[0], "UV_INDEX": " ".join(pip.indexes[1:])}
-        else:
-            command.append("--no-index")
-        if "index-strategy" not in own:
-            handed["UV_INDEX_STRATEGY"] = "unsafe-best-match"  # as pip searches
-        handed |= {"UV_INSECURE_HOST": " ".join(pip.trusted_hosts), "SSL_CERT_FILE": pip.cert or ""}
-        handed |= {"SSL_CLIENT_CERT": pip.client_cert or "", "ALL_PROXY": pip.proxy or ""}
-    if "find-links" not in own:
-        # pip passes over a folder that is not there, and uv stops at it.
-        usable = (each for each in map(os.path.expanduser, pip.find_links) if "://" in each or Path(each).exists())
-        handed["UV_FIND_LINKS"] = ",".join(usable)
-    return Invocation([*command, *arguments], {name: value for name, value in handed.items() if value} | env)
-
-
-def _uv_settings(env: Mapping[str, str]) -> set[str]:
-    """The names of all that the user has set for uv."""
-    variables = (name for name, value in env.items() if name.startswith("UV_") and value)
-    names = {name.removeprefix("UV_").lower().replace("_", "-") for name in variables}
-    for table in _uv_tables(env):
-        names.update(table, table.get("pip", ()))
-    return names
-
-
-def _uv_tables(env: Mapping[str, str]) -> Iterator[dict[str, Any]]:
-    """https://docs.astral.sh/uv/concepts/configuration-files/"""
-    if named := env.get("UV_CONFIG_FILE"):
-        yield read_toml(Path(named))
-        return
-    if env.get("UV_NO_CONFIG", "").lower() in ("1", "true", "yes", "on"):
-        return
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        table = _table(folder / "uv.toml") or _table(folder / "pyproject.toml").get("tool", {}).get("uv")
-        if table:
-            yield table
-            break
-    if sys.platform == "win32":
-        folders = [user_config_path(roaming=True), Path(env.get("PROGRAMDATA", "C:/ProgramData"))]
+    pip = pip_config.read_config()
+    forced = uv_variables(locations)
+    if not forced["UV_DEFAULT_INDEX"]:
+        command.append("--no-index")
+    if locations.pinned:
+        forced |= write_pins(locations.pinned, work / "pyproject.toml")
+        command += ["--requirement", work / "pyproject.toml"]
     else:
-        system = env.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":")
-        folders = [Path(env.get("XDG_CONFIG_HOME") or Path.home() / ".config"), *map(Path, system), Path("/etc")]
-    yield from (_table(folder / "uv" / "uv.toml") for folder in folders)
+        command.append("--no-sources")
+    # pip skips a folder that is not there, and uv stops at it.
+    find_links = [each for each in map(os.path.expanduser, pip.find_links) if "://" in each or Path(each).exists()]
+    find_links += [*locations.find_links, *(index.url for index in locations.in_order if index.is_flat)]
+    forced["UV_FIND_LINKS"] = ",".join(find_links)
+
+    defaults = {"UV_INSECURE_HOST": " ".join(pip.trusted_hosts), "SSL_CERT_FILE": pip.cert or ""}
+    defaults |= {"SSL_CLIENT_CERT": pip.client_cert or "", "ALL_PROXY": pip.proxy or ""}
+    if locations.in_order == (PIP,) and not _has_index_strategy():
+        defaults["UV_INDEX_STRATEGY"] = "unsafe-best-match"  # This is how pip searches.
+    return Invocation([*command, *arguments], _with_values(defaults) | env | _with_values(forced))
 
 
-def _table(path: Path) -> dict[str, Any]:
-    """uv itself reports a file that it cannot read."""
-    try:
-        return read_toml(path)
-    except WheelcheckError:
-        return {}
+def _with_values(variables: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in variables.items() if value}
+
+
+def _has_index_strategy() -> bool:
+    tables = [table.settings for table in (*uv_config.project_tables(Path.cwd()), *uv_config.machine_tables())]
+    return any("index-strategy" in table or "index-strategy" in table.get("pip", ()) for table in tables)

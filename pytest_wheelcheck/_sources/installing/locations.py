@@ -1,0 +1,98 @@
+"""Where the dependencies of a wheel come from, when its project names indexes that pip does not know of."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+import tomlkit
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._text import printable
+from ..._wheel.environments import applies
+from ..index import pip_config
+from ..index.named import PIP, Index, Pin, address_of, read_named_indexes
+
+__tracebackhide__ = hide_expected
+
+
+class Locations(NamedTuple):
+    """`in_order` is searched until an index has the project. `pinned` gives the only index for some projects."""
+
+    in_order: tuple[Index, ...] = (PIP,)
+    pinned: Mapping[str, Index] = {}
+    find_links: tuple[str, ...] = ()
+
+    @property
+    def named(self) -> list[Index]:
+        """The indexes that pip is not configured with."""
+        known = {address_of(url) for url in pip_config.read_config().indexes}
+        indexes = (index for index in (*self.in_order, *self.pinned.values()) if index is not PIP)
+        return [index for index in indexes if address_of(index.url) not in known]
+
+    @property
+    def only_index(self) -> Index | None:
+        """The index that serves every requirement, if there is one."""
+        indexes = {*self.in_order, *self.pinned.values()}
+        index = indexes.pop() if len(indexes) == 1 else PIP
+        return None if index is PIP or index.is_flat else index
+
+    @property
+    def needs_uv(self) -> bool:
+        """pip asks each of its indexes for every name, so a stranger's project could replace a private one."""
+        return bool(self.named) and self.only_index is None
+
+
+def locations_for(
+    root: Path, required: Sequence[Requirement], markers: Mapping[str, str], extras: Collection[str]
+) -> Locations:
+    if not required:
+        return Locations()
+    named = read_named_indexes(root)
+    names = {canonicalize_name(requirement.name) for requirement in required if not requirement.url}
+    pinned: dict[str, Index] = {}
+    for pin in named.pins:
+        if pin.project in names and pin.index is not PIP and _holds(pin, markers, extras):
+            pinned.setdefault(pin.project, pin.index)
+    return Locations(named.in_order, pinned, named.find_links)
+
+
+def uv_variables(locations: Locations) -> dict[str, str]:
+    """Return the order of the indexes as variables. Anyone can read a command line, and a URL may have a password."""
+    pip_indexes = pip_config.read_config().indexes
+    urls: list[str] = []
+    for index in locations.in_order:
+        if index is PIP:
+            urls += [*pip_indexes[1:], *pip_indexes[:1]]
+        elif not index.is_flat:
+            urls.append(index.url)
+    return {"UV_INDEX": " ".join(urls[:-1]), "UV_DEFAULT_INDEX": "".join(urls[-1:])}
+
+
+def write_pins(pinned: Mapping[str, Index], file: Path) -> dict[str, str]:
+    """Write a pyproject.toml, the only place where uv takes pins from. Return the logins for it, as variables."""
+    tables, sources, logins = [], {}, {}
+    for number, (project, index) in enumerate(pinned.items()):
+        name, url = f"pinned{number}", urlsplit(index.url)
+        kind = "flat" if index.is_flat else "simple"
+        tables.append({"name": name, "url": address_of(index.url), "explicit": True, "format": kind})
+        sources[project] = {"index": name}
+        logins[f"UV_INDEX_PINNED{number}_USERNAME"] = unquote(url.username or "")
+        logins[f"UV_INDEX_PINNED{number}_PASSWORD"] = unquote(url.password or "")
+    project_table = {"name": "wheelcheck-pins", "version": "0", "dependencies": list(pinned)}
+    document = {"project": project_table, "tool": {"uv": {"index": tables, "sources": sources}}}
+    file.write_text(tomlkit.dumps(document), encoding="utf-8")
+    return logins
+
+
+def _holds(pin: Pin, markers: Mapping[str, str], extras: Collection[str]) -> bool:
+    if pin.extra and canonicalize_name(pin.extra) not in extras:
+        return False
+    try:
+        return not pin.marker or applies(Requirement(f"{pin.project}; {pin.marker}"), markers, extras)
+    except InvalidRequirement:
+        raise WheelcheckError(printable(f"the source of {pin.project} has an invalid marker: {pin.marker}")) from None
