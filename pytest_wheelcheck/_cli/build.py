@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     subject = started.obtain(planned.key, planned, "")
     wheel, log = subject.wheel.path, subject.origin.log
     assert log
-    products = [started.current_sdist(planned, subject), wheel] if arguments.sdist else [wheel]
+    products = [started.built_sdist(subject), wheel] if arguments.sdist else [wheel]
     try:
         _deliver(products, folder, log, log_folder)
     except OSError as error:

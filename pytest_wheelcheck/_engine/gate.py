@@ -108,7 +108,7 @@ class Gate:
             return self._open(Path(form.location), by_tox, built_for=target if by_tox else None)
         subject = self._run.subject(target)
         if target.planned.builds:
-            path = self._run.current_sdist(target.planned, subject)
+            path = self._run.built_sdist(subject)
             return self._open(path, subject.origin.checkout, built_for=target)
         beside = sorted(subject.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
         return self._open(_sdist_of(subject.wheel, [*self._inputs.sdists, *beside]), subject.origin.checkout)

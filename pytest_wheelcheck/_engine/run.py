@@ -70,12 +70,9 @@ class Run:
             ("other", key), lambda: self._open(self._get(key, planned, named_by), self.inputs.settings_for(planned))
         )
 
-    def current_sdist(self, planned: Planned, subject: Subject) -> Path:
-        """The sdist of one of our builds. A wheel is reused after a test was edited, and its sdist is not."""
+    def built_sdist(self, subject: Subject) -> Path:
+        """Return the sdist that one of our builds made, or started from."""
         origin = subject.origin
-        if origin.sdist_is_outdated:
-            key = f"{planned.key} again"
-            _, origin = self._once(key, lambda: self._get(key, planned, "", rebuild=True))
         if origin.sdist is None:
             raise WheelcheckError(f"{subject.wheel.filename} was built without an sdist; see `mode` in the settings")
         return origin.sdist
@@ -130,10 +127,10 @@ class Run:
             return ()
         return self._once(("running", target.id), lambda: running.run_rules(subject, selection))
 
-    def _get(self, key: str, planned: Planned, named_by: str, *, rebuild: bool = False) -> Found:
+    def _get(self, key: str, planned: Planned, named_by: str) -> Found:
         def get() -> Found:
             with self.host.real_streams():
-                return planned.get(rebuild=rebuild or self.request.rebuild, progress=self.host.progress)
+                return planned.get(rebuild=self.request.rebuild, progress=self.host.progress)
 
         path, origin = self.host.share(key, get)
         self.host.announce(path.name, origin.description, named_by, was_built=planned.builds)

@@ -18,8 +18,6 @@ class Origin:
     # The file is our repacking of an installed distribution, so its size and hash are not those of the original.
     installed: bool = False
     include: tuple[str, ...] = ()  # the build setting: files of the checkout that are meant to be shipped untracked
-    # Tests were edited since the build. The sdist has the right names, but must be built again to be handed out.
-    sdist_is_outdated: bool = False
     log_was_named: bool = False  # by the user, for a wheel that was built elsewhere
     by_tox: bool = False  # which made the wheel, or the sdist that we built, from `checkout`
 
