@@ -19,6 +19,20 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+class Prediction(NamedTuple):
+    """The claim that importing a module fails, which a run can disprove.
+
+    Attributes:
+        module: The module whose import is said to fail.
+        needs: The module that is said not to be installed, if that is the cause.
+        environments: The Python versions and values of `sys.platform` that the claim is for; empty for all.
+    """
+
+    module: str
+    needs: str = ""
+    environments: frozenset[tuple[str, str]] = frozenset()
+
+
 class Clues(NamedTuple):
     """The private facts by which one finding is matched with another, so that nothing has to read a message.
 
@@ -28,6 +42,7 @@ class Clues(NamedTuple):
         locations: Every line of code that the finding is about.
         kind: A fixed name for the kind of fault, where the message varies from file to file or must be recognised.
         exception: What Python raised, in Python's words, if the wheel was run.
+        prediction: What the finding says will happen when the wheel is run.
     """
 
     absent: tuple[str, ...] = ()
@@ -35,6 +50,7 @@ class Clues(NamedTuple):
     locations: tuple[Location, ...] = ()
     kind: str = ""
     exception: str = ""
+    prediction: Prediction | None = None
 
 
 @dataclass(frozen=True)

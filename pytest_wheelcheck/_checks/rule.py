@@ -109,6 +109,8 @@ class Problem(NamedTuple):
     With `listed`, the headline ends with the paths: those that are left once the user's ignores have been applied.
     `details` are further lines. The words for a `goal` go ahead of the hint, and `wheelcheck fix` acts on it.
     `subjects` are those of the `Finding`. They default to the paths, and without paths to the project's name.
+    `by_file` has the same defect as each of the paths shows it, the worst first. If the user ignores the file that the
+    message names, the next one takes its place.
     """
 
     message: str
@@ -120,6 +122,7 @@ class Problem(NamedTuple):
     goal: Goal | None = None
     subjects: tuple[str, ...] = ()
     clues: Clues = Clues()
+    by_file: tuple[Problem, ...] = ()
 
     @property
     def headline(self) -> str:

@@ -179,7 +179,8 @@ def _not_ignored(
         paths = tuple(path for path in problem.paths if not is_ignored(path))
         if paths or not problem.paths:
             goal = problem.goal and problem.goal.without(set(problem.paths).difference(paths))
-            kept.append(problem._replace(paths=paths, goal=goal))
+            shown = next((each for each in problem.by_file if not is_ignored(each.paths[0])), problem)
+            kept.append(shown._replace(paths=paths, goal=goal))
     return kept
 
 

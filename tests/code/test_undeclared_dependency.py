@@ -1,5 +1,6 @@
 import pytest
 
+from support.verdicts import command
 from support.wheels import findings, make_wheel
 
 BACKPORT = "if sys.version_info >= (3, 11):\n    import tomllib\nelse:\n    import tomli"
@@ -16,25 +17,105 @@ def test_an_import_on_the_way_is_named_once_with_its_project(tmp_path):
     files = {"demo/a.py": "\nimport yaml\nfrom . import b", "demo/b.py": "from yaml import load"}
     [finding] = check(tmp_path, "from .a import x", files=files)
     assert finding.message == "`import demo` needs yaml (demo/a.py:2), but pyyaml is not required"
+    assert (finding.subjects, finding.paths) == (("yaml",), ("demo/a.py", "demo/b.py"))
+    assert (finding.file, finding.line) == ("demo/a.py", 2)
     assert finding.hint.startswith("add pyyaml to")
 
 
 @pytest.mark.parametrize(
     ("code", "requirements", "expected"),
     [
-        ("import requests, urllib3", ["requests"], "urllib3"),
-        ("import requests, requests_oauthlib", ["requests-oauthlib"], "needs requests "),
+        ("import numpy", ["numpydoc; extra == 'docs'"], "needs numpy "),
+        ("import pydantic", ["pydantic-core"], "needs pydantic "),
+        ("import requests", ["types-requests"], "needs requests "),
+        ("import fernlib", ["twig"], "it is not known what comes with twig"),
+        ("import typing_extensions", ["twig"], "it is not known what comes with twig"),
+        ("import _cffi_backend", [], "but cffi is not required"),
+        ("from google import protobuf, auth", ["protobuf"], "needs google.auth "),
+        ("import uvicorn", ["fastapi"], "needs uvicorn "),
+        ("import exceptiongroup", ["anyio"], "on Python 3.11 and later"),
+        ("import tzdata", ["django"], "on linux and macos"),
+        ("import colorama", ["colorama; sys_platform == 'win32'"], "on linux and macos; there is only colorama"),
         ("import packaging", ["packaging; extra == 'test'"], 'only packaging; extra == "test"'),
         ("import tomli", ["tomli; python_version < '3.14'"], "on Python 3.14 and later"),
         ("import pkg_resources", ["demo-core"], "pkg_resources"),
-        ("import hub_client, hub_core", ["hub-client"], "needs hub_core "),
         (BACKPORT, [], "on Python 3.10"),
         (FALLBACK, [], "on Python 3.10"),
     ],
 )
 def test_what_a_plain_install_does_not_require_is_reported(tmp_path, code, requirements, expected):
     [finding] = check(tmp_path, code, *requirements)
+    assert finding.severity == "warning"
     assert expected in finding.message
+
+
+@pytest.mark.parametrize(
+    ("code", "requirement", "expected"),
+    [
+        ("import requests, urllib3", "requests", "urllib3 (with requests)"),
+        ("import markupsafe, werkzeug.utils", "Flask>=3", "markupsafe (with flask), werkzeug (with flask)"),
+        ("import certifi", "requests-oauthlib", "certifi (with requests-oauthlib)"),
+        ("import uvicorn", "fastapi[standard]", "uvicorn (with fastapi)"),
+        ("import pydantic_core", "pydantic>=2,<3", "pydantic_core (with pydantic)"),
+        (BACKPORT, "pytest", "tomli (with pytest)"),
+    ],
+)
+def test_what_a_requirement_always_brings_is_a_note(tmp_path, code, requirement, expected):
+    [finding] = check(tmp_path, code, requirement)
+    assert finding.severity == "note"
+    assert finding.message.endswith(expected)
+
+
+def test_only_the_systems_of_the_tags_count(tmp_path):
+    [finding] = check(tmp_path, "import tzdata", "django", tag="py3-none-win_amd64")
+    assert finding.severity == "note"
+    assert check(tmp_path, "import colorama", "colorama; os_name == 'nt'", tag="py3-none-win_amd64") == []
+
+
+def test_a_module_may_be_for_the_systems_that_its_requirement_is_for(tmp_path):
+    files = {"demo/console.py": "import colorama"}
+    assert check(tmp_path, "", "colorama; os_name == 'nt'", files=files) == []
+    assert len(check(tmp_path, "", "colorama; python_version < '3.12'", files=files)) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "requirement", "source"),
+    [
+        ("import fernwoodx", "fernwood-extensions", "fernwood-extensions"),
+        ("import hub_core", "hub-client", "hub-client"),
+        ("import fernlib", "demo-core", "demo-core"),
+        ("import azure.identity", "azure-core", "azure-core"),
+        ("import yaml", "twig", "twig"),
+        ("import yaml", "flask[future]", "flask"),
+        ("import pydantic_core", "pydantic<2", "pydantic"),
+    ],
+)
+def test_an_unknown_requirement_lowers_a_finding_and_never_drops_it(tmp_path, code, requirement, source):
+    [finding] = check(tmp_path, code, requirement)
+    assert finding.severity == "note"
+    assert finding.message.endswith(f"it may come with {source}, whose contents are not known")
+    [finding] = check(tmp_path, code, f"{requirement}; extra == 'more'")
+    assert finding.severity == "warning"
+
+
+@pytest.mark.parametrize(("name", "severity"), [("soupsieve", "note"), ("soupsieve_fork", "warning")])
+def test_a_project_may_import_the_one_that_requires_it(tmp_path, name, severity):
+    assert [each.severity for each in check(tmp_path, "import bs4", name=name)] == [severity]
+
+
+def test_an_ignore_for_one_file_leaves_the_import_in_another(tmp_path, monkeypatch):
+    files = {"demo/__init__.py": "from . import a, b", "demo/a.py": "import fernlib", "demo/b.py": "\nimport fernlib"}
+    wheel = make_wheel(tmp_path, files)
+    monkeypatch.chdir(tmp_path)
+
+    def run(ignored):
+        settings = f'[tool.wheelcheck.per-file-ignores]\n"{ignored}" = ["undeclared-dependency"]'
+        (tmp_path / "pyproject.toml").write_text(settings)
+        return command("check", wheel, "--select=undeclared-dependency")
+
+    status, out, _ = run("demo/a.py")
+    assert (status, "demo/b.py:2" in out, "demo/a.py" in out) == (1, True, False)
+    assert run("demo/[ab].py")[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -47,11 +128,10 @@ def test_what_a_plain_install_does_not_require_is_reported(tmp_path, code, requi
         ("import iso639", "python-iso639"),
         ("from zope.interface import x", "zope.interface"),
         ("from google.protobuf import x", "protobuf"),
-        ("import colorama", "colorama; sys_platform == 'win32'"),
-        ("import yaml", "server[yaml]"),
+        ("from azure.storage import blob", "azure-storage-blob"),
+        ("import pymdownx.superfences", "pymdown-extensions"),
         ("import six", "six>=1 <2"),
         ("import passlib", "libpass"),
-        ("import pydantic, pydantic_core", "pydantic"),
         ("import skfuzzy", "scikit-fuzzy"),
         (BACKPORT, "tomli; python_version < '3.11'"),
         (FALLBACK, "tomli; python_full_version < '3.11'"),
@@ -74,7 +154,7 @@ def test_a_requirement_covers_its_import_names(tmp_path, code, requirement):
     ],
 )
 def test_standard_and_guarded_imports_need_no_requirement(tmp_path, code):
-    assert check(tmp_path, code, files={"demo/contrib/arrays.py": "import numpy"}) == []
+    assert check(tmp_path, code) == []
 
 
 def test_the_standard_library_is_that_of_the_wheels_own_pythons(tmp_path):
@@ -87,19 +167,26 @@ def test_an_extra_that_the_project_always_asks_for_counts(tmp_path):
 
 
 def levels(found):
-    return {finding.message.split()[3]: finding.severity for finding in found}
+    return {subject: finding.severity for finding in found for subject in finding.subjects}
 
 
-def test_a_plugin_may_count_on_its_host_but_not_for_everything(tmp_path):
-    files = {"{dist_info}/entry_points.txt": "[pytest11]\ndemo = pytest_demo"}
-    found = check(tmp_path, "import pytest, pluggy, filelock", name="pytest_demo", files=files)
+def test_a_plugin_may_count_on_its_host_and_what_that_brings(tmp_path):
+    files = {"{dist_info}/entry_points.txt": "[pytest11]\ndemo = demo"}
+    found = check(tmp_path, "import pytest, pluggy, filelock", files=files)
     assert levels(found) == {"filelock": "warning", "pluggy": "note"}
 
 
-def test_a_host_that_only_the_name_tells_of_is_a_note(tmp_path):
-    assert levels(check(tmp_path, "import flask", name="flask_demo")) == {"flask": "note"}
-    assert check(tmp_path, "import flask", "flask; extra == 'test'", name="flask_demo") == []
-    assert check(tmp_path, "", name="flask_demo", files={"flask_demo/views.py": "import flask"}) == []
+def test_a_library_that_also_has_a_plugin_is_imported_without_the_host(tmp_path):
+    files = {"{dist_info}/entry_points.txt": "[pytest11]\ndemo = demo.plugin", "demo/plugin.py": "import pytest"}
+    assert check(tmp_path, "X = 1", files=files) == []
+    assert levels(check(tmp_path, "import packaging", files=files)) == {"packaging": "warning"}
+    assert levels(check(tmp_path, "from . import plugin", files=files)) == {"pytest": "warning"}
+
+
+@pytest.mark.parametrize(("name", "severity"), [("flask_demo", "note"), ("flasky", "warning"), ("my_flask", "warning")])
+def test_a_host_that_only_the_name_tells_of_is_a_note(tmp_path, name, severity):
+    found = check(tmp_path, "import flask, werkzeug, filelock", name=name)
+    assert levels(found) == {"flask": severity, "werkzeug": severity, "filelock": "warning"}
 
 
 def test_a_demo_under_main_does_not_make_a_module_optional(tmp_path):
@@ -107,30 +194,16 @@ def test_a_demo_under_main_does_not_make_a_module_optional(tmp_path):
     assert [each.severity for each in check(tmp_path, "", files=files)] == ["warning"]
 
 
-@pytest.mark.parametrize(("name", "severity"), [("pytest_demo", "note"), ("demo", "warning")])
-def test_a_plugin_may_count_on_the_framework_in_its_classifiers(tmp_path, name, severity):
-    files = {f"{name}/__init__.py": "import pytest, IPython"}
-    path = make_wheel(tmp_path, files, name=name, metadata="Classifier: Framework :: IPython\n")
-    assert [each.severity for each in findings(path, "undeclared-dependency") if "IPython" in each.message] == [
-        severity
-    ]
-
-
-def test_a_part_of_a_family_has_to_require_what_it_adds(tmp_path):
-    found = check(tmp_path, "import six, redis, filelock", "demo-core", name="demo_redis")
-    assert levels(found) == {"filelock": "warning", "redis": "warning", "six": "note"}
-    assert levels(check(tmp_path, "import filelock", "demo2==1.0")) == {"filelock": "note"}
-
-
-def test_the_message_says_that_another_requirement_may_bring_it(tmp_path):
-    [finding] = check(tmp_path, "import requests, urllib3", "requests")
-    assert "another requirement may happen to bring it" in finding.message
-
-
 def test_a_development_tool_is_for_tests_alone(tmp_path):
     files = dict.fromkeys(["demo/helpers.py", "demo/testing.py", "demo/tests/a.py"], "import pytest")
-    [finding] = check(tmp_path, "", "pytest; extra == 'dev'", files=files)
-    assert (finding.severity, finding.paths) == ("warning", ("demo/helpers.py",))
+    [finding] = check(tmp_path, "", "pytest; extra == 'dev'", "pytest; extra == 'all'", files=files)
+    assert (finding.severity, finding.file) == ("warning", "demo/helpers.py")
+
+
+@pytest.mark.parametrize(("name", "module"), [("demo", "latest"), ("contest", "report")])
+def test_a_name_that_only_contains_test_does_not_excuse_a_development_tool(tmp_path, name, module):
+    found = check(tmp_path, "X = 1", name=name, files={f"{name}/{module}.py": "import pytest"})
+    assert [each.severity for each in found] == ["warning"]
 
 
 def test_off_the_import_chain_the_level_goes_by_how_much_is_lost(tmp_path):
@@ -140,7 +213,7 @@ def test_off_the_import_chain_the_level_goes_by_how_much_is_lost(tmp_path):
     assert "attr (demo/a.py:1), six (demo/a.py:1)" in finding.message
     files |= {"demo/b.py": "import six", "demo/c.py": "from . import b"}
     assert [each.severity for each in check(tmp_path, "", files=files)] == ["warning", "note"]
-    assert [each.severity for each in check(tmp_path, "", "one", "two", "three", files=files)] == ["note"]
+    assert [each.severity for each in check(tmp_path, "", "idna", "h11", "zipp", files=files)] == ["warning", "note"]
     assert check(tmp_path, "", "six; extra == 'a'", "attrs; extra == 'a'", files=files) == []
 
 
@@ -163,6 +236,7 @@ def test_a_bundled_module_is_found_through_the_path(tmp_path):
     files = {"demo/lib/six.py": ""}
     assert check(tmp_path, "import sys\nsys.path.insert(0, lib)\nimport six", files=files) == []
     assert len(check(tmp_path, "import six", files=files)) == 1
+    assert len(check(tmp_path, "import six", files=files, python=">=2.7", tag="py2.py3-none-any")) == 1
     files = {"demo/lib/six/__init__.py": "import six.moves", "demo/lib/six/moves.py": "import six"}
     assert check(tmp_path, "import sys\nsys.path.insert(0, lib)\nimport six", files=files) == []
 
@@ -174,8 +248,10 @@ def test_a_script_is_followed_unless_an_extra_provides_for_it(tmp_path):
     explained = "try:\n    import demo.app\nexcept ImportError:\n    raise ImportError('install demo[cli]')"
     found = check(tmp_path, "", files=files | {"demo/cli.py": explained, "demo/app.py": "import click"})
     assert [each.severity for each in found] == ["note"]
-    files["demo/cli.py"] = "import click, colorama"
-    assert check(tmp_path, "", "click; extra == 'cli'", files=files) == []
+    files["demo/cli.py"] = "import rich, pygments"
+    assert check(tmp_path, "", "rich; extra == 'cli'", files=files) == []
+    files["demo/cli.py"] = "import pygments"
+    assert [each.severity for each in check(tmp_path, "", "rich; extra == 'cli'", files=files)] == ["warning"]
 
 
 SCRIPT = {"{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo.cli:main"}
@@ -204,6 +280,22 @@ def test_an_extra_for_developers_does_not_provide_for_a_script(tmp_path):
     assert check(tmp_path, "", "click; extra == 'docs'", "click; extra == 'cli'", files=files) == []
 
 
+@pytest.mark.parametrize(("module", "number"), [("format", 0), ("formatter", 1)])
+def test_an_extra_for_developers_provides_only_for_the_module_of_its_name(tmp_path, module, number):
+    assert len(check(tmp_path, "", "black; extra == 'format'", files={f"demo/{module}.py": "import black"})) == number
+
+
+def test_a_module_may_need_what_an_extra_brings_at_one_remove(tmp_path):
+    files = {"demo/web.py": "import starlette"}
+    assert check(tmp_path, "", "fastapi; extra == 'web'", files=files) == []
+    assert len(check(tmp_path, "", "flask; extra == 'web'", files=files)) == 1
+
+
+def test_a_module_that_is_named_as_an_integration_is_still_named(tmp_path):
+    [finding] = check(tmp_path, "X = 1", files={"demo/contrib/numpy.py": "import numpy"})
+    assert (finding.severity, finding.subjects) == ("note", ("numpy",))
+
+
 def test_what_the_only_module_needs_is_needed(tmp_path):
     [finding] = check(tmp_path, "__version__ = '1.0'", files={"demo/locks.py": "import six"})
     assert finding.severity == "warning"
@@ -211,10 +303,18 @@ def test_what_the_only_module_needs_is_needed(tmp_path):
     assert finding.severity == "note"
 
 
-@pytest.mark.parametrize(("module", "named"), [("jinja2.ext", "jinja2"), ("zope.interface", "zope.interface")])
-def test_the_hint_names_what_tells_the_project(tmp_path, module, named):
+@pytest.mark.parametrize(
+    ("module", "named"),
+    [
+        ("jinja2.ext", "jinja2"),
+        ("zope.interface", "zope-interface"),
+        ("fernlib.fronds", "the project that provides fernlib"),
+        ("zope.fern.fronds", "the project that provides zope.fern"),
+    ],
+)
+def test_the_hint_names_a_project_only_if_the_table_does(tmp_path, module, named):
     [finding] = check(tmp_path, f"import {module}")
-    assert f"provides {named} to" in finding.hint
+    assert finding.hint.startswith(f"add {named} to")
 
 
 @pytest.mark.parametrize(
@@ -228,8 +328,9 @@ def test_a_sibling_in_a_shared_namespace_has_to_be_required(tmp_path, code):
     [finding] = found("Requires-Dist: six\n")
     assert finding.message.startswith("`import acme.server` needs acme.greeter (acme/server/__init__.py:1)")
     assert "provides acme.greeter to" in finding.hint
-    for project in ("acme-greeter", "greeter", "acme-core"):
-        assert found(f"Requires-Dist: {project}\n") == []
+    assert found("Requires-Dist: acme-greeter\n") == []
+    for project in ("greeter", "acme-common"):
+        assert [each.severity for each in found(f"Requires-Dist: {project}\n")] == ["note"]
 
 
 def test_a_plugin_that_the_wheel_registers_for_itself_needs_its_imports(tmp_path):
@@ -239,22 +340,8 @@ def test_a_plugin_that_the_wheel_registers_for_itself_needs_its_imports(tmp_path
         return [each.severity for each in check(tmp_path, "import sys\nsys.path.append(folder)", files=files)]
 
     assert found("demo.checks") == ["warning"]
-    assert found("other.checks") == []
-    assert found("demo.checks", scripts="") == []
-
-
-def test_what_a_script_tells_users_to_install_may_bring_the_rest(tmp_path):
-    code = "try:\n    import frames\nexcept ImportError:\n    raise SystemExit('install frames')\nimport numpy"
-    files = SCRIPT | {"demo/cli.py": code}
-    assert [each.severity for each in check(tmp_path, "", files=files)] == ["note"]
-    assert [each.severity for each in check(tmp_path, "", "frames", files=files)] == ["warning"]
-
-
-def test_a_script_may_tell_what_to_install_after_the_import(tmp_path):
-    code = "import numpy\ntry:\n    import frames\nexcept ImportError:\n    raise SystemExit('install frames')"
-    files = SCRIPT | {"demo/cli.py": code}
-    assert [each.severity for each in check(tmp_path, "", files=files)] == ["note"]
-    assert [each.severity for each in check(tmp_path, "", "frames", files=files)] == ["warning"]
+    assert found("other.checks") == ["note"]
+    assert found("demo.checks", scripts="") == ["note"]
 
 
 @pytest.mark.parametrize(
@@ -279,3 +366,9 @@ def test_the_environments_of_old_pythons_have_setuptools(tmp_path, code, severit
 def test_a_package_beside_the_main_one_may_be_an_add_on(tmp_path, init, more, severity):
     files = {"demo_games/__init__.py": "import arcade", **more}
     assert [each.severity for each in check(tmp_path, init, files=files)] == [severity]
+
+
+@pytest.mark.parametrize(("package", "number"), [("demo", 0), ("demo_sdk", 1)])
+def test_the_package_with_the_projects_exact_name_is_the_main_one(tmp_path, package, number):
+    files = {"demo/__init__.py": "", "demo_sdk/__init__.py": "", f"{package}/__init__.py": "import aiohttp"}
+    assert len(check(tmp_path, "", "aiohttp; extra == 'async'", name="demo_sdk", files=files)) == number

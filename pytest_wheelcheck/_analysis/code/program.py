@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from packaging.utils import canonicalize_name
+
 from ..._wheel.layout import is_extension
 from ..._wheel.paths import Kind, kinds_of, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
@@ -109,7 +111,7 @@ class Program:
     def is_aside(self, name: str) -> bool:
         """Whether a module is a test, an example, a template or borrowed code. A project may be so named itself."""
         top = name.partition(".")[0]
-        project = top if projects.provides(self.wheel.name, top) else self.wheel.name
+        project = top if projects.is_named_for(self.wheel.name, top) else self.wheel.name
         return bool(kinds_of_module(name, project) & _ASIDE)
 
     def is_hidden(self, name: str) -> bool:
@@ -223,7 +225,9 @@ class Program:
             if not any(parent in self.layout.modules for parent in lineage(name)[:-1])
             and not (self.is_aside(name) or name.endswith("__main__"))
         ]
-        named = [name for name in outermost if projects.provides(self.wheel.name, name)]
+        # Of `demo` and `demo_sdk`, users of the project demo-sdk import the one that has its exact name.
+        named = [name for name in outermost if canonicalize_name(name) == self.wheel.name]
+        named = named or [name for name in outermost if projects.is_named_for(self.wheel.name, name)]
         # Many loose modules in a folder without __init__.py are not what `import package` runs.
         return [name for name in named or outermost if "." not in name or self.modules[name].package == name]
 

@@ -6,18 +6,15 @@ from collections.abc import Iterator
 
 from ..._analysis.code import version_attribute
 from ..._analysis.code.imports import modules
-from ..._analysis.code.imports.dependencies import Dependencies, Undeclared
 from ..._analysis.code.imports.entry_points import target_fault
 from ..._analysis.code.imports.ownership import ownership_of
-from ..._analysis.code.imports.projects import telling_part, usual_project
-from ..._analysis.code.imports.requirements import Requirements
 from ..._analysis.code.program import Program, program_of
-from ..._analysis.code.python_versions.pythons import versions_text
 from ..._finding import Clues, Location, Severity
 from ..._mending.goal import Goal, ship_module
 from ..._text import listing
 from ..._wheel.metadata import EntryPoint
 from ..rule import Evidence, Problem, rule
+from ..undeclared_problems import undeclared_problems
 from ..unread_code import require_all_code_read
 from .metadata import entry_fault
 
@@ -105,56 +102,17 @@ def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
 @rule(
     "undeclared-dependency",
     "warning",
-    summary="A project that is not required is imported by the package, by one of its scripts or by many of its "
-    "modules; or a development tool is, by a module that is no test. A note if only other modules or an add-on "
-    "package import it, or if it may come with the wheel's host, its family or the environment.",
-    cause="The project is installed where the package is developed, or another requirement happens to bring it.",
+    summary="The package, one of its scripts or many of its modules import a project that no requirement brings, on "
+    "some Python or system that the wheel admits; or a module that is no test imports a development tool. A note if "
+    "a requirement always brings the project, if an unknown requirement may, or if only other modules import it.",
+    cause="The project is installed where the package is developed, or a marker leaves it out somewhere.",
     fix="add the project to `dependencies` in [project], or guard the import",
     needs=("METADATA",),
 )
 def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    found = sorted(Dependencies(program).undeclared(), key=lambda each: each.name)
-    yield from (_undeclared(program, each) for each in found if not each.is_optional)
-    if optional := [each for each in found if each.is_optional]:
-        yield Problem(
-            "some modules import what neither a requirement nor an extra names: "
-            + listing(f"{each.name} ({each.path}:{each.line})" for each in optional),
-            tuple(sorted({each.path for each in optional})),
-            "add each to `dependencies` in [project], or to an extra in [project.optional-dependencies]",
-            "note",
-            subjects=tuple(each.name for each in optional),
-            clues=Clues(locations=tuple(Location(each.path, each.line) for each in optional)),
-        )
+    yield from undeclared_problems(program)
     require_all_code_read(program)
-
-
-def _undeclared(program: Program, found: Undeclared) -> Problem:
-    project = usual_project(found.name)
-    start = f"`import {found.route.root}`" if found.route.root in program.modules else "a script"
-    message = f"{start} needs {found.name} ({found.path}:{found.line}), "
-    message += f"but {project} is not required" if project else "which is not required"
-    if found.route.pythons != program.pythons:
-        message += f" on Python {versions_text(found.route.pythons)}"
-    if found.near:
-        message += f"; there is only {listing(map(str, found.near), 2)}"
-    details = []
-    if found.comes_with:
-        message += f"; it may come with {found.comes_with}"
-    elif Requirements(program).required:
-        details.append("another requirement may happen to bring it, but only until that one changes")
-    is_sibling = program.has(found.name.partition(".")[0])
-    project = project or f"the project that provides {found.name if is_sibling else telling_part(found.name)}"
-    hint = f"add {project} to `dependencies` in [project], or guard the import"
-    return Problem(
-        message,
-        (found.path,),
-        hint,
-        "note" if found.comes_with else None,
-        details=tuple(details),
-        subjects=(found.name,),
-        clues=Clues(locations=(Location(found.path, found.line),)),
-    )
 
 
 @rule(

@@ -2,224 +2,214 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
-from pathlib import PurePosixPath
+from enum import IntEnum
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
-from ...._wheel.metadata import extras_of
-from ...._wheel.paths import Kind, kinds_of
-from ..parsing.guards import Guard
-from ..program import Module, Program
-from ..python_versions import standard
-from ..python_versions.pythons import Pythons
+from ...._wheel.environments import LINUX, Environment
+from ...._wheel.paths import Kind, kinds_of, kinds_of_module
+from ...._wheel.pythons import NEWEST
+from ...published.resolution import Resolution, resolve
+from ..program import Program
 from . import projects
-from .ownership import ownership_of
-from .requirements import Requirements
-from .statements import Import, lineage
-from .usage import Exposure, Route, is_for_one_platform, usage_of
+from .foreign import ForeignImport, foreign_imports
+from .hosts import Hosts
+from .requirements import Names, Requirements, bringer_of
+from .usage import Exposure, usage_of
 
-# Installed wherever a package is developed, so that a stray import of one goes unnoticed there.
-_DEVELOPMENT_TOOLS = frozenset("pytest ipdb pudb pdbpp icecream nose mock snoop".split())
-# What frameworks are built on, and hand down to their parts and plugins.
-_FOUNDATIONS = frozenset(
-    "attr attrs click docutils httpx jinja2 jsonschema markupsafe numpy packaging pluggy py pydantic pydantic_core "
-    "pygments requests six tornado traitlets typing_extensions urllib3 werkzeug wrapt yaml".split()
-)
-# Folders and modules for those who have some other project already.
-_INTEGRATIONS = frozenset(
-    "adapters backend backends contrib ext extensions gui hooks implementations integration integrations plugin "
-    "plugins sphinx sphinxext".split()
-)
-_FEW_REQUIREMENTS = 2
+# These are installed wherever a package is developed, so a stray import of one goes unnoticed there.
+_DEVELOPMENT_TOOLS = frozenset("pytest _pytest ipdb pudb pdbpp icecream nose mock snoop".split())
 _FIRST_VENV_WITHOUT_SETUPTOOLS = (3, 12)
 
 
-class Undeclared(NamedTuple):
-    """The import of a project that is surest to fail.
+class Harm(IntEnum):
+    """What an undeclared import does to users, from the least to the most."""
 
-    near: the requirements that come near to covering it.
-    is_optional: neither the package nor a script imports it, so users may do without it.
-    comes_with: a project that probably brings it.
+    BROUGHT = 0  # it works, since a requirement always brings the project
+    OPTIONAL = 1  # it fails, in a module that users may do without
+    UNKNOWN = 2  # users need it, and the table cannot tell whether it is installed
+    FAILS = 3  # users need it, and nothing brings it
+
+
+class Undeclared(NamedTuple):
+    """An import of a project that the wheel does not require.
+
+    environments: where nothing is known to bring the project.
+    source: what brings it, or for `Harm.UNKNOWN`, what may bring it and why that is unknown.
+    near: the requirements on the project, whose markers or extras leave this import out.
+    unknown: the installed projects whose own requirements are not known.
     """
 
-    name: str
-    path: str
-    line: int
-    route: Route
+    found: ForeignImport
+    harm: Harm
+    environments: tuple[Environment, ...] = ()
+    source: str = ""
     near: tuple[Requirement, ...] = ()
-    is_optional: bool = False
-    comes_with: str | None = None
+    unknown: tuple[str, ...] = ()
 
 
 class Dependencies:
-    """Holds the imports that run as soon as their modules are imported against what a plain install brings."""
+    """Compares the imports that users run into with what an installation has."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
         self._requirements = Requirements(program)
+        self._hosts = Hosts(program)
+        self._unrequired: dict[str, list[Environment]] = {}
+        self._bringers: dict[tuple[str, Environment, Names, Names], str | None] = {}
 
-    def undeclared(self) -> Iterator[Undeclared]:
-        for top in self._foreign:
-            if self._is_registered_with(top) or not (found := self._judge(top)):
-                continue
-            if not self._is_host(top):
-                yield found
-            elif found.route.exposure == Exposure.IMPORT and not found.near:
-                # Only its name says that the wheel is a plugin.
-                yield found._replace(comes_with="the application", is_optional=False)
+    def undeclared(self) -> dict[str, list[Undeclared]]:
+        """Return the undeclared imports of each import name: one for each file, with the most harmful first."""
+        by_name: dict[str, list[Undeclared]] = {}
+        for found in self._imports:
+            if undeclared := self._judge(found):
+                by_name.setdefault(found.name, []).append(undeclared)
+        return {name: self._ranked(by_name[name]) for name in sorted(by_name) if not self._is_bundled(name)}
 
-    def unlisted_need(self, name: str) -> str | None:
-        """What a module of a subpackage cannot be imported without, though no requirement and no extra names it.
+    def unlisted_need(self, module: str) -> str | None:
+        """Return what a module of a subpackage cannot be imported without, though no requirement or extra brings it.
 
-        Such a module is left over, or is only for those who have that project. None if the package or a script runs
-        the module, and for what is likely to be there anyway.
+        Such a module is left over, or is only for those who have that project. The answer is None if the package or
+        a script runs the module, and for a popular project, which users may well have.
         """
-        program = self._program
-        if name.count(".") < 2 or any(route.exposure >= Exposure.SCRIPT for route in usage_of(program).routes(name)):
+        imports = self._by_importer.get(module, [])
+        if module.count(".") < 2 or any(found.route.exposure >= Exposure.SCRIPT for found in imports):
             return None
-        for found in program.imports(name):
-            top = found.module.partition(".")[0]
-            if found.guard != Guard() or top not in self._foreign or top in _FOUNDATIONS or self._is_host(top):
-                continue
-            if not self._requirements.for_import({found.module, *(f"{found.module}.{each}" for each in found.names)}):
-                return projects.telling_part(found.module)
+        for found in imports:
+            undeclared = None if projects.usual_project(found.module) else self._judge(found)
+            if undeclared and undeclared.harm == Harm.FAILS and not undeclared.near:
+                return found.name
         return None
 
     @cached_property
-    def _importers(self) -> dict[str, list[tuple[Module, Import]]]:
-        """By top-level name, or in a shared namespace by the portion. A script may import the one beside it."""
-        found = dict(self._program.importers)
-        for portion, module, each in self._sibling_imports():
-            found.setdefault(portion, []).append((module, each))
-        scripts = {PurePosixPath(script.path).stem for script, _ in self._program.script_imports}
-        for script, each in self._program.script_imports:
-            if (top := each.module.partition(".")[0]) not in scripts:
-                found[top] = [*found.get(top, ()), (script, each)]
-        return found
-
-    def _sibling_imports(self) -> Iterator[tuple[str, Module, Import]]:
-        """The imports of other projects' portions of a namespace package that the wheel has a portion of."""
-        program = self._program
-        namespaces = (top for top in program.importers if program.has(top) and top not in program.layout.modules)
-        for module, found in (pair for top in namespaces for pair in program.importers[top]):
-            members = [f"{found.module}.{name}" for name in found.names if name != "*"]
-            for name in members if program.has(found.module) else [found.module]:
-                portion = next((each for each in lineage(name) if not program.has(each)), None)
-                if portion and not any(each in program.layout.modules for each in lineage(portion)):
-                    yield portion, module, found._replace(module=name, names=())
+    def _imports(self) -> list[ForeignImport]:
+        return list(dict.fromkeys(foreign_imports(self._program)))
 
     @cached_property
-    def _foreign(self) -> list[str]:
-        program = self._program
-        tops = (top for top in self._importers if not (program.has(top) or top.startswith("_")))
-        others = (top for top in tops if not standard.is_standard(top, program.supported))
-        return [top for top in others if not ownership_of(program).gap(top)]
+    def _by_importer(self) -> dict[str, list[ForeignImport]]:
+        by_importer: dict[str, list[ForeignImport]] = {}
+        for found in self._imports:
+            by_importer.setdefault(found.importer.name, []).append(found)
+        return by_importer
 
-    def _judge(self, top: str) -> Undeclared | None:
-        program, requirements = self._program, self._requirements
-        pairs = self._importers[top]
-        taken = {f"{found.module}.{name}" for _, found in pairs for name in found.names}
-        near = requirements.for_import(taken | {found.module for _, found in pairs})
-        if "." in top:  # a sibling may be named without the namespace
-            near += requirements.for_import({top.rpartition(".")[2]})
-        uncovered = program.pythons.difference(*map(requirements.installed_on, near))
-        failures = list(self._failures(pairs, uncovered))
-        if not failures or requirements.is_garbled(top) or self._is_bundled(top):
+    def _judge(self, found: ForeignImport) -> Undeclared | None:
+        """Judge one import as if users needed it. `_ranked` decides whether they do."""
+        unrequired = self._unrequired_in(found)
+        hosts = self._hosts.loading(found)
+        if not unrequired or any(projects.provides(host, found.module) for host in hosts):
             return None
-        importers = {importer for importer, _ in failures}
-        found = max((each for _, each in failures), key=lambda each: (each.route.exposure, -each.path.count("/")))
-        named = (each for each in near if projects.provides(canonicalize_name(each.name), found.name))
-        found = found._replace(near=tuple(named))
+        if self._requirements.is_garbled(found.module) or self._is_for_an_extra(found, unrequired):
+            return None
+        bringers = {each: self._bringer(found.module, each, hosts=hosts) for each in unrequired}
+        lacking = tuple(each for each in unrequired if not bringers[each])
+        if not lacking:
+            return Undeclared(found, Harm.BROUGHT, source=bringers[unrequired[-1]] or "")
+        near = tuple(self._requirements.naming(found.module))
+        source = self._possible_source(found, lacking, hosts)
+        unknown = tuple(self._requirements.resolution(lacking[-1]).unknown)
+        return Undeclared(found, Harm.UNKNOWN if source else Harm.FAILS, lacking, source, near, unknown)
+
+    def _unrequired_in(self, found: ForeignImport) -> list[Environment]:
+        """Return the environments in which users run the import, and the wheel does not require its project."""
+        requirements, module = self._requirements, found.module
+        if module not in self._unrequired:
+            self._unrequired[module] = [
+                each for each in requirements.environments if not requirements.is_required(module, each)
+            ]
+        unrequired = self._unrequired[module]
+        pythons = found.route.pythons
+        if found.route.exposure < Exposure.SCRIPT:
+            # A requirement that is only for some systems shows that the module is for those systems.
+            pythons -= {each.python for each in set(requirements.environments).difference(unrequired)}
+        return [each for each in unrequired if each.python in pythons]
+
+    def _bringer(
+        self, module: str, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
+    ) -> str | None:
+        key = module, environment, extras, hosts
+        if key not in self._bringers:
+            self._bringers[key] = bringer_of(module, self._requirements.resolution(environment, extras, hosts))
+        return self._bringers[key]
+
+    def _is_for_an_extra(self, found: ForeignImport, environments: list[Environment]) -> bool:
+        """Return whether an extra supplies a script or a module with more than the package itself needs."""
+        if found.route.exposure == Exposure.IMPORT or self._is_stray(found):
+            return False
+        if found.route.exposure == Exposure.SCRIPT:
+            extras = self._extras_needed_by(found)
+        else:
+            extras = self._requirements.extras_for_users_of(found.importer.name)
+        if not extras.isdisjoint(self._requirements.extras_naming(found.module)):
+            return True
+        if all(self._bringer(found.module, each) for each in environments):
+            return False
+        return bool(extras) and all(self._bringer(found.module, each, extras) for each in environments)
+
+    def _extras_needed_by(self, found: ForeignImport) -> Names:
+        """Return the extras without which the importer cannot be imported. Nobody installs `docs` to run a script."""
+        if found.route.exposure == Exposure.IMPORT:
+            return frozenset()
+        optional = {each.module for each in self._by_importer[found.importer.name] if self._unrequired_in(each)}
+        extras = frozenset().union(*map(self._requirements.extras_naming, optional))
+        return extras & self._requirements.extras_for_users_of(found.importer.name)
+
+    def _possible_source(self, found: ForeignImport, environments: tuple[Environment, ...], hosts: Names) -> str:
+        """Return what may bring an import in all these environments, where evidence is missing. Empty if nothing."""
+        for host in sorted(self._hosts.by_name(found) - hosts):
+            if all(self._bringer(found.module, each, hosts=hosts | {host}) for each in environments):
+                return f"{host}, if the wheel is a plugin for it"
+        project = projects.usual_project(found.module)
+        if project and self._program.wheel.name in resolve([Requirement(project)], environments[-1]).brought_by:
+            return f"{project}, which itself requires this project"
+        if project == "setuptools":
+            # Environments had setuptools for so long that few projects require it.
+            newest = max(each.python for each in environments)
+            is_only_for_old = newest < _FIRST_VENV_WITHOUT_SETUPTOOLS <= max(self._program.pythons)
+            return "the virtual environment" if is_only_for_old else ""
+        extras, hosts = self._extras_needed_by(found), hosts | self._hosts.by_name(found)
+        candidates = []
+        for environment in environments:
+            unknown = self._requirements.resolution(environment, extras, hosts).unknown
+            candidates.append(self._may_bring(found, unknown))
+        return f"{candidates[-1]}, whose contents are not known" if all(candidates) else ""
+
+    def _may_bring(self, found: ForeignImport, unknown: list[str]) -> str | None:
+        """Return the one of these unknown projects that is most likely to bring an import, if any is likely."""
+        unknown = [name for name in unknown if not (name.startswith("types-") or name.endswith("-stubs"))]
+        for name in unknown:
+            if projects.resembles(name, found.name):
+                return name
         if self._is_stray(found):
-            return found
-        is_off_the_chain = found.route.exposure < Exposure.IMPORT
-        # An extra is how a script or a module asks for more than the package needs.
-        has_extra = any(_is_offered(each, found.route) for each in near)
-        if has_extra and (is_off_the_chain or self._is_named_after(top)):
             return None
-        if is_off_the_chain and all(self._is_for_an_extra(importer, found.route) for importer in importers):
-            return None
-        if found.route.exposure >= Exposure.SCRIPT or self._is_core(top, importers) or importers & self._built_in:
-            if all(map(self._is_in_an_add_on, importers)):
-                return found._replace(is_optional=True)
-            pythons = frozenset().union(*(each.route.pythons for _, each in failures))
-            return found._replace(comes_with=self._bringer(top, pythons))
-        if all(_is_integration(importer, top) for importer in importers):
-            return None
-        return found._replace(is_optional=True)
+        # A plugin, or one part of a family of projects, often imports what its host or its core requires.
+        for name in unknown:
+            if projects.resembles(name, self._program.wheel.name):
+                return name
+        # Any project may require a popular one. But the one that the developers' own tools bring, as pytest brings
+        # packaging, is the one that is commonly forgotten: the project's tests pass whether or not users get it.
+        is_popular = projects.usual_project(found.module) and not bringer_of(found.module, _development_environment())
+        return unknown[0] if unknown and is_popular else None
 
-    def _failures(self, pairs: list[tuple[Module, Import]], uncovered: Pythons) -> Iterator[tuple[str, Undeclared]]:
-        """Each way in which these imports of one project fail without it, with the importer's name."""
-        program, explained = self._program, set()
-        for module, found in pairs if uncovered else ():
-            if module.name in explained or program.is_hidden(module.name):
-                continue
-            if found.guard.deferred:
-                if usage_of(program).starts_a_script(module.name, found) and (pythons := _runs_on(found, uncovered)):
-                    route = Route(Exposure.SCRIPT, "", pythons)
-                    yield module.name, Undeclared(found.module, module.path, found.line, route)
-            elif found.guard.explains():
-                explained.add(module.name)
-            elif pythons := _runs_on(found, uncovered):
-                for route in usage_of(program).routes(module.name):
-                    if route.exposure == Exposure.SCRIPT and self._asks_for_more(module):
-                        continue
-                    if route.pythons & pythons and self._is_for_everyone(route):
-                        narrowed = route._replace(pythons=route.pythons & pythons)
-                        yield module.name, Undeclared(found.module, module.path, found.line, narrowed)
-
-    def _asks_for_more(self, module: Module) -> bool:
-        """Whether a module tells users to install a project that is not required, which may bring the rest."""
-        imports = self._program.imports(module.name) if module.name in self._program.modules else []
-        explained = (each for each in imports if each.guard.explains() and not each.guard.deferred)
-        tops = {each.module.partition(".")[0] for each in explained}.intersection(self._foreign)
-        return any(all(map(extras_of, self._requirements.for_import({top}))) for top in tops)
-
-    def _is_for_everyone(self, route: Route) -> bool:
-        """A script that catches the failure of its own imports does so to tell which extra to install."""
-        program = self._program
-        if route.exposure == Exposure.SCRIPT and route.root in program.modules:
-            return not any(each.guard.explains() and program.has(each.module) for each in program.imports(route.root))
-        return route.exposure > Exposure.HARDLY
-
-    def _is_for_an_extra(self, importer: str, route: Route) -> bool:
-        """Whether a module needs what only an extra brings. That extra may bring the rest too."""
-        program = self._program
-        if importer not in program.modules:
-            return False
-        needed = (each for each in program.imports(importer) if _runs_on(each, program.pythons))
-        foreign = {each.module for each in needed if not each.guard.deferred and not program.has(each.module)}
-        tops = {name.partition(".")[0] for name in foreign}.intersection(self._foreign)
-        providers = (self._requirements.for_import({top}) for top in tops if not self._is_host(top))
-        optional = (each for found in providers if all(map(extras_of, found)) for each in found)
-        return any(_is_offered(each, route) for each in optional)
-
-    def _is_core(self, top: str, importers: set[str]) -> bool:
-        """Whether much of the wheel needs a project, and there is little that might bring it."""
-        if len(self._requirements.required) > _FEW_REQUIREMENTS or self._unrequired_host:
-            return False
-        general = {name for name in importers if not _is_integration(name, top)}
-        return usage_of(self._program).are_central(general)
-
-    def _is_in_an_add_on(self, importer: str) -> bool:
-        """Whether a module is in a package such as `demo_gui`, which ships beside `demo` and which that never imports.
-
-        A wheel's commands and plugins may well live in such a package.
-        """
-        program = self._program
-        main, top = program.wheel.name.replace("-", "_"), importer.partition(".")[0]
-        if main not in program.layout.modules or not top.startswith(f"{main}_"):
-            return False
-        if any(program.wheel.entry_points) or program.script_imports:
-            return False
-        return not any(module.name.partition(".")[0] == main for module, _ in program.imports_of(top))
+    def _ranked(self, imports: list[Undeclared]) -> list[Undeclared]:
+        """Lower the imports that users may do without, and keep the most harmful one of each file."""
+        failing = {each.found.importer.name for each in imports if each.harm > Harm.BROUGHT}
+        is_central = bool(failing) and usage_of(self._program).are_central(failing)
+        ranked = []
+        for each in imports:
+            found = each.found
+            is_run = found.route.exposure >= Exposure.SCRIPT or found.importer.name in self._own_plugins
+            is_needed = is_run or is_central or self._is_stray(found)
+            ranked.append(each if is_needed else each._replace(harm=min(each.harm, Harm.OPTIONAL)))
+        ranked.sort(key=lambda each: (-each.harm, -each.found.route.exposure, each.found.importer.path.count("/")))
+        by_path: dict[str, Undeclared] = {}
+        for each in ranked:
+            by_path.setdefault(each.found.importer.path, each)
+        return list(by_path.values())
 
     @cached_property
-    def _built_in(self) -> set[str]:
+    def _own_plugins(self) -> set[str]:
         """The modules that a wheel with a script registers as plugins for itself, and those that they import."""
         wheel = self._program.wheel
         if not wheel.entry_points.scripts:
@@ -227,91 +217,24 @@ class Dependencies:
         own = (each for each in wheel.entry_points if each.group.partition(".")[0] in wheel.layout.top_level)
         return set(self._program.reach(each.target[0] for each in own if each.target and "[" not in each.value))
 
-    def _is_stray(self, found: Undeclared) -> bool:
-        """Whether it is a development tool, where nothing is about testing."""
-        is_about_tests = "test" in self._program.wheel.name or "test" in found.path
-        is_tool = found.name.partition(".")[0] in _DEVELOPMENT_TOOLS
-        return is_tool and not (is_about_tests or kinds_of(found.path) & Kind.PLACEHOLDER)
-
-    def _is_host(self, top: str) -> bool:
-        """Whether the wheel is a plugin for this project, which is then there before it."""
-        starts = tuple(f"{each}{ending}" for each in _spellings(top) for ending in ("-", "contrib-"))
-        return self._is_registered_with(top) or self._program.wheel.name.startswith(starts)
-
-    def _is_registered_with(self, top: str) -> bool:
-        groups = {entry.group.partition(".")[0].rstrip("0123456789") for entry in self._program.wheel.entry_points}
-        return top in groups or (top == "setuptools" and not groups.isdisjoint(["distutils", "egg_info"]))
-
-    @cached_property
-    def _unrequired_host(self) -> str | None:
-        """A wheel with a script of its own also runs without its host."""
-        hosts = () if self._program.wheel.entry_points.scripts else filter(self._is_host, self._foreign)
-        return next((each for each in hosts if all(map(extras_of, self._requirements.for_import({each})))), None)
-
-    def _is_framework(self, top: str) -> bool:
-        """Whether a classifier says that the wheel is made for this project."""
-        classifiers = self._program.wheel.metadata.get_all("Classifier")
-        return f"framework :: {top.lower()}" in map(str.lower, classifiers)
-
-    def _is_named_after(self, top: str) -> bool:
-        return any(f"-{each}-" in f"-{self._program.wheel.name}-" for each in _spellings(top))
-
-    def _bringer(self, top: str, pythons: Pythons) -> str | None:
-        """No project brings setuptools, which only used to be everywhere."""
-        requirements = self._requirements
-        if projects.usual_project(top) == "setuptools":
-            is_only_for_old = max(pythons) < _FIRST_VENV_WITHOUT_SETUPTOOLS <= max(self._program.pythons)
-            return "the virtual environment" if is_only_for_old else None
-        if requirements.twin:
-            return requirements.twin
-        if self._unrequired_host and self._is_framework(top):
-            return "the application"
-        parent = requirements.family or self._unrequired_host
-        if self._is_named_after(top):
-            # x-y may be a plugin for y. But if it is a part of x, then y is what it adds.
-            return None if parent else "the application"
-        return parent if parent and (top in _FOUNDATIONS or projects.resembles(parent, top)) else None
+    def _is_stray(self, found: ForeignImport) -> bool:
+        """Return whether a development tool is imported by a module that does not serve its users' tests."""
+        if found.name not in _DEVELOPMENT_TOOLS:
+            return False
+        is_project_for_tests = kinds_of_module(self._program.wheel.name, "") & Kind.TEST_SUPPORT
+        return not (is_project_for_tests or kinds_of(found.importer.path) & (Kind.TEST_SUPPORT | Kind.PLACEHOLDER))
 
     def _is_bundled(self, top: str) -> bool:
-        """Whether a module of this name is shipped deeper down, where the import may find it."""
+        """Return whether a module of this name is shipped deeper down, in a wheel that changes `sys.path`."""
         program = self._program
         # A module that is named after what it imports is no copy of that.
-        namesakes = {module.name for module, _ in self._importers[top] if module.path.endswith(f"/{top}.py")}
-        others = program.layout.modules.keys() - namesakes
-        if not any(f".{top}." in f"{name}." for name in others):
+        namesakes = {module.name for module, _ in program.imports_of(top) if module.path.endswith(f"/{top}.py")}
+        if not any(f".{top}." in f"{name}." for name in program.layout.modules.keys() - namesakes):
             return False
-        if min(program.supported) < (3, 0) or any(path.endswith(".pth") for path in program.layout.site):
-            return True
         return any("edits-path" in summary.namespace.traits for summary in program.summaries.values())
 
 
-def _is_offered(requirement: Requirement, route: Route) -> bool:
-    """Whether an extra brings it for those who take a route. Nobody installs `docs` or `test` to run a script."""
-    extras = extras_of(requirement)
-    if route.exposure == Exposure.SCRIPT and not projects.is_for_development(route.root):
-        return not all(map(projects.is_for_development, extras))
-    return bool(extras)
-
-
-def _runs_on(found: Import, pythons: Pythons) -> Pythons:
-    guard = found.guard
-    # Code for both Python 2 and 3 tries a name that only one of them has.
-    if guard.survives(["NameError"]):
-        return frozenset()
-    pythons = guard._replace(handling=frozenset()).unguarded_on(pythons)
-    if not guard.handling:
-        return pythons
-    # A fallback runs where the standard library lacks the first choice.
-    first_choices = (f"{written}.{name}" for written, name in guard.first_choices)
-    return frozenset().union(*(standard.lacking(name, pythons) for name in first_choices))
-
-
-def _spellings(top: str) -> list[str]:
-    return list(filter(None, ["-".join(projects.words(top)), projects.usual_project(top)]))
-
-
-def _is_integration(importer: str, top: str) -> bool:
-    """Whether a module's name says that it is for those who have the project, or some other."""
-    inner = importer.partition(".")[2].lower()
-    is_named = top.lower() in inner or not _INTEGRATIONS.isdisjoint(projects.words(inner))
-    return is_named or is_for_one_platform(inner)
+@cache
+def _development_environment() -> Resolution:
+    """Return the projects that nearly every developer has installed."""
+    return resolve(map(Requirement, ["pytest", "mypy"]), Environment(NEWEST, LINUX))

@@ -50,7 +50,7 @@ class Ownership:
             is_ours = program.layout.is_package(above[-1]) and not any(self._is_open(each, gap) for each in above)
         else:
             # A namespace package is shared, apart from the portion that is named after the project.
-            is_ours = projects.provides(program.wheel.name, nearest)
+            is_ours = projects.is_named_for(program.wheel.name, nearest)
         owner = above[0] if above else name.partition(".")[0]
         return gap if is_ours and not self._may_be_in_a_requirement(owner, gap) else None
 

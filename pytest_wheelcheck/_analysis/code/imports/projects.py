@@ -1,44 +1,16 @@
-"""Which project provides which import name."""
+"""Which project provides which import name: by the table of published projects, or else by the project's name."""
 
 from __future__ import annotations
 
-import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
-# Import names that the project's name does not spell out. `_spellings` covers prefixes such as 'py' and 'python-'.
-_TABLE = """
-Bio:biopython Crypto:pycryptodome,pycrypto Cryptodome:pycryptodomex IPython:ipython Levenshtein:python-levenshtein
-MySQLdb:mysqlclient,mysql-python OpenGL:pyopengl OpenSSL:pyopenssl PIL:pillow,pillow-simd RPi:rpi-gpio Xlib:python-xlib
-AppKit:pyobjc,pyobjc-framework-cocoa Cocoa:pyobjc,pyobjc-framework-cocoa Foundation:pyobjc,pyobjc-framework-cocoa
-CoreFoundation:pyobjc,pyobjc-framework-cocoa PyObjCTools:pyobjc,pyobjc-core objc:pyobjc,pyobjc-core
-adodbapi:pywin32 allauth:django-allauth apiclient:google-api-python-client argon2:argon2-cffi attr:attrs
-bs4:beautifulsoup4 bson:pymongo cairo:pycairo cattr:cattrs cpuinfo:py-cpuinfo corsheaders:django-cors-headers
-cv2:opencv-python,opencv-python-headless,opencv-contrib-python,opencv-contrib-python-headless
-dateutil:python-dateutil distutils:setuptools dns:dnspython dotenv:python-dotenv elftools:pyelftools
-faiss:faiss-cpu,faiss-gpu fitz:pymupdf functorch:torch gi:pygobject git:gitpython github:pygithub
-googleapiclient:google-api-python-client gridfs:pymongo grpc:grpcio grpc_health:grpcio-health-checking
-grpc_reflection:grpcio-reflection grpc_status:grpcio-status grpc_tools:grpcio-tools haiku:dm-haiku hydra:hydra-core
-imblearn:imbalanced-learn jose:python-jose jwt:pyjwt kafka:kafka-python ldap:python-ldap libfuturize:future
-magic:python-magic,file-magic markdown_it:markdown-it-py mpl_toolkits:matplotlib multipart:python-multipart
-nacl:pynacl newspaper:newspaper3k,newspaper4k opensearchpy:opensearch-py osgeo:gdal paddle:paddlepaddle past:future
-pkg_resources:setuptools pptx:python-pptx proto:proto-plus psycopg2:psycopg2-binary py:pytest pylab:matplotlib
-pyximport:cython pythoncom:pywin32 pywintypes:pywin32 pywt:pywavelets readability:readability-lxml
-rest_framework:djangorestframework rest_framework_simplejwt:djangorestframework-simplejwt ruamel:ruamel-yaml
-serial:pyserial shapefile:pyshp skbio:scikit-bio skbuild:scikit-build skimage:scikit-image sklearn:scikit-learn
-skopt:scikit-optimize slugify:python-slugify snappy:python-snappy socks:pysocks sockshandler:pysocks
-speech_recognition:speechrecognition telegram:python-telegram-bot torchgen:torch tree:dm-tree umap:umap-learn
-usb:pyusb vcr:vcrpy vtkmodules:vtk websocket:websocket-client win32api:pywin32 win32com:pywin32 win32con:pywin32
-win32event:pywin32 win32file:pywin32 win32gui:pywin32 win32process:pywin32 winerror:pywin32 wx:wxpython
-xdist:pytest-xdist yaml:pyyaml z3:z3-solver zmq:pyzmq
-OCC:pythonocc-core blib2to3:black bluetooth:pybluez cassandra:cassandra-driver,scylla-driver clr:pythonnet
-ntsecuritycon:pywin32 ot:pot pwn:pwntools pwnlib:pwntools pylsp:python-lsp-server shiboken6:shiboken6,pyside6
-tensorflow:tensorflow,tf-nightly win32clipboard:pywin32 win32pipe:pywin32 win32print:pywin32 win32security:pywin32
-win32service:pywin32 win32serviceutil:pywin32
-passlib:passlib,libpass paho:paho-mqtt
-google.protobuf:protobuf google.rpc:googleapis-common-protos tlz:toolz upath:universal-pathlib
-"""
+from ...._wheel.names import split_name as words
+from ...published.table import is_namespace, providers_of, published_project
+
+__all__ = ["is_for_development", "is_named_for", "provides", "resembles", "usual_project", "words"]
+
 # Words that a project's name may have around its import name.
-FILLERS = frozenset(
+_FILLERS = frozenset(
     "py python python3 lib sdk client api core base bin binary cpu gpu headless nightly slim lite ng cffi js".split()
 )
 # The words of an extra that serves the project's developers: dev, test-core, docs_build.
@@ -47,54 +19,62 @@ _DEVELOPMENT_WORDS = frozenset(
     "linters style format formatting quality qa check checks checking typing typecheck typechecking types type mypy "
     "pyright flake8 ruff pep8 precommit commit tox ci build release publish bench benchmark benchmarks".split()
 )
-# Top-level names that many projects share, so that they say nothing of which one is meant.
-_NAMESPACES = frozenset("azure backports google jaraco nvidia opentelemetry sphinxcontrib zope".split())
+# A project's name spells out at most this many parts of a dotted import name.
+_MOST_PARTS = 4
 
 
-@cache
-def _providers() -> dict[str, list[str]]:
-    return {name: projects.split(",") for name, _, projects in (row.partition(":") for row in _TABLE.split())}
-
-
-def usual_project(name: str) -> str | None:
-    """The project that provides a module, where the name does not say."""
-    parts = name.split(".")
-    return next((found[0] for size in (2, 1) if (found := _providers().get(".".join(parts[:size])))), None)
-
-
-def telling_part(module: str) -> str:
-    """As much of a module's name as tells its project: 'jinja2' for 'jinja2.ext', but all of 'zope.interface'."""
-    top = module.partition(".")[0]
-    return module if top in _NAMESPACES else top
+def usual_project(module: str) -> str | None:
+    """Return the project that the table names for a module, or None. The name is never guessed."""
+    return next(iter(providers_of(module)), None)
 
 
 def is_for_development(extra: str) -> bool:
+    """Return whether an extra serves the project's own developers, as `dev` and `docs` do."""
     return not _DEVELOPMENT_WORDS.isdisjoint(words(extra))
 
 
-def words(name: str) -> list[str]:
-    return [word for word in re.split(r"[-_.]+", name.lower()) if word]
-
-
-@lru_cache(maxsize=4096)
-def _spellings(name: str) -> set[str]:
-    parts = words(name)
-    bare = "".join("sk" if part == "scikit" else part for part in parts if part not in FILLERS).rstrip("0123456789")
-    return {"".join(parts), bare, bare.removeprefix("py"), bare.removesuffix("py"), bare.removesuffix("python")} - {""}
-
-
+@lru_cache(maxsize=16384)
 def provides(project: str, module: str) -> bool:
-    """Whether a normalised project name stands for a module, or for a package above it."""
-    parts = module.split(".", 4)[:4]
-    if any(project in _providers().get(name, ()) for name in (parts[0], ".".join(parts[:2]))):
-        return True
-    spellings = {*_spellings(project), "".join(words(project)) + "core"}  # 'x_core' is a part of x that x pins
-    starts = (words("_".join(parts[:size])) for size in range(1, len(parts) + 1))
-    return any("".join(start) in spellings for start in starts)
+    """Return whether a project, given by its normalised name, installs a module or a package above it.
+
+    The name decides only where the table has not seen the project's modules. So numpydoc does not provide numpy.
+    """
+    published = published_project(project)
+    for name in published.imports if published else ():
+        if f"{module}.".startswith(f"{name}."):
+            return True
+    if published and published.version and published.imports:
+        return False
+    top, _, rest = module.partition(".")
+    if is_namespace(top) and project != top and is_named_for(project, top):
+        # azure-core is one portion of the namespace `azure`, and does not provide the others.
+        return words(rest)[:1] == words(project)[1:]
+    return is_named_for(project, module)
+
+
+def is_named_for(project: str, module: str) -> bool:
+    """Return whether a project's name spells a module, or a package above it, as python-iso639 spells iso639."""
+    parts = module.split(".")[:_MOST_PARTS]
+    starts = ("".join(words("_".join(parts[:size]))) for size in range(1, len(parts) + 1))
+    return not _spellings(project).isdisjoint(starts)
 
 
 def resembles(project: str, name: str) -> bool:
-    """Whether the two names have enough in common that the project might provide the top-level name."""
+    """Return whether two names have enough in common that the project might provide the other. This is a guess."""
     if any(a in b or b in a for a in _spellings(project) for b in _spellings(name) if min(len(a), len(b)) > 3):
         return True
-    return bool(set(words(project)) & set(words(name)) - FILLERS)
+    if set(words(project)) & set(words(name)) - _FILLERS:
+        return True
+    # An import name may abbreviate the later words of its project's name, as pymdownx does for pymdown-extensions.
+    first_word = next((word for word in words(project) if word not in _FILLERS), "")
+    return len(first_word) > 3 and name.lower().startswith(first_word)
+
+
+@lru_cache(maxsize=4096)
+def _spellings(name: str) -> frozenset[str]:
+    parts = words(name)
+    bare = "".join("sk" if part == "scikit" else part for part in parts if part not in _FILLERS)
+    spellings = {"".join(parts)}
+    for each in (bare, bare.rstrip("0123456789")):
+        spellings |= {each, each.removeprefix("py"), each.removesuffix("py"), each.removesuffix("python")}
+    return frozenset(spellings - {""})

@@ -1,84 +1,43 @@
-"""What a wheel's requirements provide for its imports."""
+"""What a wheel's requirements provide for its imports, and what they bring along."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from ...._wheel.environments import Environment, environments_of, may_hold, systems_of
 from ...._wheel.metadata import extras_of
+from ...published.resolution import Resolution, resolve
 from ..program import Program
 from ..python_versions.pythons import Pythons
 from ..python_versions.version_requirement import VersionNeed
 from . import projects
 
-# Backports that cannot work without another removed module, and so always bring its backport.
-_BROUGHT_BY = {"audioop": ("standard-aifc", "standard-sunau"), "chunk": ("standard-aifc",)}
+Names = frozenset[str]
 
 
 class Requirements:
-    """Which project provides an import is judged by their names."""
+    """A wheel's requirements, in each environment that the wheel admits."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
         self._by_project: dict[str, list[Requirement]] = {}
+        self._by_extra: dict[str, list[Requirement]] = {}
         for each in program.wheel.metadata.requirements:
             self._by_project.setdefault(canonicalize_name(each.name), []).append(each)
+            for extra in extras_of(each) or [""]:
+                self._by_extra.setdefault(extra, []).append(each)
+        self._naming: dict[str, list[Requirement]] = {}
+        self._resolutions: dict[tuple[Environment, Names, Names], Resolution] = {}
 
-    def for_import(self, modules: set[str]) -> list[Requirement]:
-        """The requirements that may provide these modules, which share a top-level name."""
-        top = min(modules).partition(".")[0]
-        starts = {".".join(name.split(".")[:4]) for name in modules}
-        sure = {project for project in self._by_project if any(projects.provides(project, name) for name in starts)}
-        found = [each for project in sorted(sure) for each in self._by_project[project]]
-        for project, requirements in self._by_project.items():
-            is_other = project not in sure and project != self._program.wheel.name
-            if is_other and projects.resembles(project, top) and not self._is_accounted_for(project, top):
-                found += requirements
-            # 'server[yaml]' is a way to ask for yaml.
-            found += [each for each in requirements if any(projects.resembles(extra, top) for extra in each.extras)]
-        return found
-
-    def installed_on(self, requirement: Requirement) -> Pythons:
-        """The versions on which a plain install brings a requirement, on some platform at least."""
-        everywhere = self._program.pythons
-        if extras := extras_of(requirement):
-            itself = self._by_project.get(self._program.wheel.name, ())
-            always = {canonicalize_name(extra) for each in itself if not extras_of(each) for extra in each.extras}
-            return everywhere if extras & always else frozenset()
-        marker = requirement.marker
-        if not marker or re.search(r"platform|os_name|implementation|extra|groups", str(marker)):
-            return everywhere
-        try:
-            return frozenset(
-                (x, y)
-                for x, y in everywhere
-                for micro in (0, 99)
-                if marker.evaluate({"python_version": f"{x}.{y}", "python_full_version": f"{x}.{y}.{micro}"})
-            )
-        except (ValueError, KeyError):
-            return everywhere
-
-    def backported_on(self, need: VersionNeed) -> Pythons:
-        """The versions on which a requirement stands in for what Python lacks, as legacy-cgi does for cgi."""
-        backports = [need.backport, *_BROUGHT_BY.get(need.what, ())]
-        if need.what.isidentifier():
-            backports += [
-                project
-                for project in self._by_project
-                if projects.provides(project, need.what) or need.what.lower() in projects.words(project)
-            ]
-        requirements = [each for project in backports for each in self._by_project.get(project, ())]
-        return frozenset().union(*map(self.installed_on, requirements))
-
-    def is_garbled(self, top: str) -> bool:
-        """Whether it is required in a line that does not parse, which is a finding of its own."""
-        lines = self._program.wheel.metadata.get_all("Requires-Dist")
-        if len(lines) == len(self._program.wheel.metadata.requirements):
-            return False
-        return any(projects.provides(canonicalize_name(re.split(r"[^\w.-]", line)[0]), top) for line in lines)
+    @cached_property
+    def environments(self) -> list[Environment]:
+        """Each Python that the wheel is held to, on each system that its tags admit."""
+        return environments_of(self._program.pythons, systems_of(self._program.wheel.platforms))
 
     @cached_property
     def required(self) -> list[str]:
@@ -86,31 +45,87 @@ class Requirements:
         others = (name for name in self._by_project if name != self._program.wheel.name)
         return [name for name in others if not all(map(extras_of, self._by_project[name]))]
 
-    @cached_property
-    def twin(self) -> str | None:
-        """A required project that is released together with the wheel, as x-core is if x pins it at its own version."""
-        wheel = self._program.wheel
-        for name in self.required:
-            pins = [str(each.specifier) for each in self._by_project[name]]
-            if f"=={wheel.version}" in pins and any(each in name for each in self._family_names):
-                return name
-        return None
+    def extras_for_users_of(self, importer: str) -> Names:
+        """Return the extras that users of one of the wheel's modules may install.
+
+        An extra for the project's developers, such as `docs`, counts only for the module that has the extra's name.
+        """
+        parts = frozenset(map(canonicalize_name, importer.split(".")[1:]))
+        return self._extras_for_users | parts.intersection(self._by_extra)
+
+    def naming(self, module: str) -> list[Requirement]:
+        """Return the requirements on a project that provides a module, whatever their markers."""
+        if module not in self._naming:
+            others = (name for name in self._by_project if name != self._program.wheel.name)
+            providers = (name for name in others if projects.provides(name, module))
+            self._naming[module] = [each for name in providers for each in self._by_project[name]]
+        return self._naming[module]
+
+    def extras_naming(self, module: str) -> Names:
+        """Return the extras that require a project that provides a module."""
+        return frozenset().union(*map(extras_of, self.naming(module)))
+
+    def is_required(self, module: str, environment: Environment) -> bool:
+        """Return whether the wheel itself requires a project that provides a module."""
+        names = {canonicalize_name(each.name) for each in self.naming(module)}
+        brought_by = self.resolution(environment).brought_by if names else {}
+        return any(brought_by.get(name) == name for name in names)
+
+    def resolution(
+        self, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
+    ) -> Resolution:
+        """Return what an installation with these extras has. `hosts` are projects that are installed already."""
+        key = environment, extras, hosts
+        if key not in self._resolutions:
+            requirements = [*self._applying(environment, extras), *map(Requirement, sorted(hosts))]
+            self._resolutions[key] = resolve(requirements, environment)
+        return self._resolutions[key]
+
+    def backported_on(self, need: VersionNeed) -> Pythons:
+        """Return the versions on which an installed project stands in for what Python lacks, as legacy-cgi does."""
+
+        def is_backport(project: str) -> bool:
+            if project == need.backport:
+                return True
+            is_named_for_it = project in self._by_project and need.what.lower() in projects.words(project)
+            return need.what.isidentifier() and (is_named_for_it or projects.provides(project, need.what))
+
+        return frozenset(
+            each.python for each in self.environments if any(map(is_backport, self.resolution(each).brought_by))
+        )
+
+    def is_garbled(self, module: str) -> bool:
+        """Return whether the module's project is required in a line that does not parse, which another rule reports."""
+        lines = self._program.wheel.metadata.get_all("Requires-Dist")
+        if len(lines) == len(self._program.wheel.metadata.requirements):
+            return False
+        return any(projects.provides(canonicalize_name(re.split(r"[^\w.-]", line)[0]), module) for line in lines)
 
     @cached_property
-    def family(self) -> str | None:
-        """A required project of which the wheel is one more part, as x-cli is of x-core."""
-        names = self._family_names.difference(self.required)
-        return next((name for name in self.required if "-" in name and name.partition("-")[0] in names), None)
+    def _extras_for_users(self) -> Names:
+        return frozenset(extra for extra in self._by_extra if extra and not projects.is_for_development(extra))
 
-    @cached_property
-    def _family_names(self) -> frozenset[str]:
-        wheel = self._program.wheel
-        return (wheel.layout.top_level | {wheel.name.partition("-")[0]}) - projects.FILLERS
+    def _applying(self, environment: Environment, extras: Iterable[str]) -> list[Requirement]:
+        """Return the requirements whose markers hold. One on the project itself, as `demo[all]`, adds its extras."""
+        variants = [environment]
+        if any(tag.interpreter.startswith("pp") for tag in self._program.wheel.tags):
+            variants.append(environment._replace(implementation="pypy"))
+        applying = []
+        queue = ["", *sorted(extras)]
+        for extra in queue:
+            for each in self._by_extra.get(extra, ()):
+                if each.marker and not may_hold(each.marker, variants, extra):
+                    continue
+                if canonicalize_name(each.name) == self._program.wheel.name:
+                    queue += sorted(set(map(canonicalize_name, each.extras)).difference(queue))
+                else:
+                    applying.append(each)
+        return applying
 
-    def _is_accounted_for(self, project: str, top: str) -> bool:
-        """Whether a requirement is there for some other top-level name."""
-        return any(projects.provides(project, each) for each in self._tops if each != top)
 
-    @cached_property
-    def _tops(self) -> list[str]:
-        return [top for top in self._program.importers if not self._program.has(top)]
+def bringer_of(module: str, resolution: Resolution) -> str | None:
+    """Return the requirement with which a module is installed, or None if nothing brings it."""
+    for project, bringer in resolution.brought_by.items():
+        if projects.provides(project, module):
+            return bringer
+    return None

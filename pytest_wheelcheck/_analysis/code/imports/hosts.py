@@ -1,0 +1,75 @@
+"""The projects that a wheel is a plugin for. Such a host is installed before its plugin, so it need not be required."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from packaging.utils import canonicalize_name
+
+from ...._wheel.metadata import SCRIPT_GROUPS, EntryPoint
+from ..program import Program
+from . import projects
+from .foreign import ForeignImport
+from .usage import Exposure
+
+# The entry point groups that are not named after the project that loads them.
+_OTHER_GROUPS = {"distutils": "setuptools", "egg_info": "setuptools", "hatch": "hatchling"}
+
+
+def host_of(entry: EntryPoint) -> str | None:
+    """Return the project that loads an entry point: pytest for `pytest11`, and flake8 for `flake8.extension`."""
+    if entry.group in SCRIPT_GROUPS:
+        return None
+    first = entry.group.partition(".")[0].rstrip("0123456789")
+    return _OTHER_GROUPS.get(first) or _project_of(first)
+
+
+def _project_of(top: str) -> str | None:
+    name = projects.usual_project(top) or canonicalize_name(top).strip("-")
+    return name if name.isascii() and name.replace("-", "").isalnum() else None
+
+
+class Hosts:
+    """Tells which hosts are there when an import runs. A script runs without any."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+
+    def loading(self, found: ForeignImport) -> frozenset[str]:
+        """Return the hosts that run the import through an entry point.
+
+        A library that also offers a plugin is imported without the host, unless the package itself is the plugin.
+        """
+        if found.route.exposure == Exposure.SCRIPT:
+            return frozenset()
+        if found.route.exposure == Exposure.IMPORT:
+            return frozenset(host for host, targets in self._targets.items() if found.route.root in targets)
+        return frozenset(host for host, modules in self._loaded.items() if found.importer.name in modules)
+
+    def by_name(self, found: ForeignImport) -> frozenset[str]:
+        """Return the hosts that the wheel's name suggests, as flask-demo suggests Flask. This is a guess."""
+        return frozenset() if found.route.exposure == Exposure.SCRIPT else self._named
+
+    @cached_property
+    def _targets(self) -> dict[str, list[str]]:
+        targets: dict[str, list[str]] = {}
+        for entry in self._program.wheel.entry_points:
+            host = host_of(entry)
+            if entry.target and host and host != self._program.wheel.name:
+                targets.setdefault(host, []).append(entry.target[0])
+        return targets
+
+    @cached_property
+    def _loaded(self) -> dict[str, set[str]]:
+        return {host: set(self._program.reach(targets, calls=True)) for host, targets in self._targets.items()}
+
+    @cached_property
+    def _named(self) -> frozenset[str]:
+        program = self._program
+        hosts = set()
+        for top in program.importers:
+            project = None if program.has(top) else _project_of(top)
+            starts = (f"{project}-", f"{project}contrib-", f"{canonicalize_name(top)}-")
+            if project and program.wheel.name.startswith(starts):
+                hosts.add(project)
+        return frozenset(hosts)

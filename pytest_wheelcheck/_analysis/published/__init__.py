@@ -1,0 +1,1 @@
+"""What popular published projects provide and require."""

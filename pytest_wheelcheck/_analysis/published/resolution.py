@@ -1,0 +1,96 @@
+"""Which projects an installation of some requirements has, according to the table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from packaging.markers import Marker
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from ..._wheel.environments import Environment, may_hold
+from .table import PublishedProject, published_project
+
+
+class Resolution(NamedTuple):
+    """The projects that some requirements install.
+
+    brought_by: for each project, the requirement that it comes with. A required project comes with itself.
+    unknown: the projects among them whose own requirements the table does not have, so that they may bring more.
+    """
+
+    brought_by: dict[str, str]
+    unknown: list[str]
+
+
+def resolve(requirements: Iterable[Requirement], environment: Environment) -> Resolution:
+    """Follow requirements through the table. Their own markers are for the caller to evaluate."""
+    brought_by: dict[str, str] = {}
+    unknown: dict[str, None] = {}
+    queue: list[tuple[str, str]] = []
+    for requirement in requirements:
+        name = canonicalize_name(requirement.name)
+        brought_by[name] = name
+        if _asks_for_an_older_series(requirement):
+            unknown[name] = None
+        else:
+            queue += [(name, extra) for extra in ("", *sorted(map(canonicalize_name, requirement.extras)))]
+    seen = set(queue)
+    for name, extra in queue:
+        project = published_project(name)
+        if project is None or not _has_requirements_of(project, extra):
+            unknown[name] = None
+            continue
+        for text in _required(project, extra, environment):
+            required, _, extras = text.removesuffix("]").partition("[")
+            brought_by.setdefault(required, brought_by[name])
+            for each in dict.fromkeys(["", *extras.split(",")]):
+                if (required, each) not in seen:
+                    seen.add((required, each))
+                    queue.append((required, each))
+    return Resolution(brought_by, list(unknown))
+
+
+def _has_requirements_of(project: PublishedProject, extra: str) -> bool:
+    if project.version is None:
+        return False
+    return not extra or any(f'extra == "{extra}"' in marker for marker in project.requires)
+
+
+def _required(project: PublishedProject, extra: str, environment: Environment) -> list[str]:
+    """Return what one extra of a project requires, or for no extra, what the project itself requires."""
+    required = []
+    for marker, requirements in project.requires.items():
+        is_of_this_extra = f'extra == "{extra}"' in marker if extra else "extra ==" not in marker
+        if is_of_this_extra and (not marker or _holds(marker, environment, extra)):
+            required += requirements
+    return required
+
+
+@lru_cache(maxsize=8192)
+def _holds(marker: str, environment: Environment, extra: str) -> bool:
+    return may_hold(_parsed(marker), [environment], extra)
+
+
+_parsed = lru_cache(maxsize=1024)(Marker)
+
+
+def _asks_for_an_older_series(requirement: Requirement) -> bool:
+    """Return whether a cap keeps a requirement below the major version in the table, as `pydantic<2` does."""
+    project = published_project(canonicalize_name(requirement.name))
+    if project is None or project.version is None:
+        return False
+    major = Version(project.version).major
+    for clause in requirement.specifier:
+        try:
+            bound = Version(clause.version.removesuffix(".*"))
+        except InvalidVersion:
+            continue
+        if clause.operator == "<" and bound <= Version(str(major)):
+            return True
+        if clause.operator in ("<=", "==", "~=") and bound.major < major:
+            return True
+    return False

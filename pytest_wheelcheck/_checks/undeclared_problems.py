@@ -1,0 +1,123 @@
+"""Undeclared imports as problems: one for each project that users need, and one note for each lesser kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from packaging.utils import canonicalize_name
+
+from .._analysis.code.imports.dependencies import Dependencies, Harm, Undeclared
+from .._analysis.code.imports.projects import usual_project
+from .._analysis.code.program import Program
+from .._analysis.code.python_versions.pythons import versions_text
+from .._finding import Clues, Location, Prediction
+from .._text import listing
+from .._wheel.environments import systems_of
+from .rule import Problem
+
+# The `kind` in the clues of the note on imports that a requirement brings.
+BROUGHT = "brought"
+
+
+def undeclared_problems(program: Program) -> Iterator[Problem]:
+    """Yield the problems of the rule `undeclared-dependency`."""
+    lesser: dict[Harm, list[Undeclared]] = {Harm.OPTIONAL: [], Harm.BROUGHT: []}
+    for imports in Dependencies(program).undeclared().values():
+        if imports[0].harm in lesser:
+            lesser[imports[0].harm] += (each for each in imports if each.harm == imports[0].harm)
+            continue
+        by_file = tuple(_problem(program, each) for each in imports)
+        yield by_file[0]._replace(paths=_paths(imports), by_file=by_file)
+    if lesser[Harm.OPTIONAL]:
+        yield _optional(lesser[Harm.OPTIONAL])
+    if lesser[Harm.BROUGHT]:
+        yield _brought(lesser[Harm.BROUGHT])
+
+
+def _problem(program: Program, undeclared: Undeclared) -> Problem:
+    if undeclared.harm == Harm.BROUGHT:
+        return _brought([undeclared])
+    if undeclared.harm == Harm.OPTIONAL:
+        return _optional([undeclared])
+    found, place = undeclared.found, _place(undeclared)
+    project = usual_project(found.module)
+    start = f"`import {found.route.root}`" if found.route.root in program.modules else "a script"
+    message = f"{start} needs {found.name} ({place}), "
+    if project and project != canonicalize_name(found.name):
+        message += f"but {project} is not required"
+    else:
+        message += "which is not required"
+    message += _where(program, undeclared)
+    if undeclared.near:
+        message += f"; there is only {listing(map(str, undeclared.near), 2)}"
+    if undeclared.source:
+        message += f"; it may come with {undeclared.source}"
+    details = []
+    if undeclared.unknown and undeclared.harm == Harm.FAILS:
+        details.append(f"it is not known what comes with {listing(undeclared.unknown, 3)}; --run would find out")
+    wanted = project or f"the project that provides {found.name}"
+    environments = frozenset(
+        (f"{each.python[0]}.{each.python[1]}", each.system.sys_platform) for each in undeclared.environments
+    )
+    return Problem(
+        message,
+        (place.file,),
+        f"add {wanted} to `dependencies` in [project], or guard the import",
+        "note" if undeclared.harm == Harm.UNKNOWN else None,
+        details=tuple(details),
+        subjects=(found.name,),
+        clues=Clues(locations=(place,), prediction=Prediction(found.route.root, found.name, environments)),
+    )
+
+
+def _where(program: Program, undeclared: Undeclared) -> str:
+    """Return words such as ' on Python 3.13 and later', or nothing if the import fails everywhere."""
+    pythons = frozenset(each.python for each in undeclared.environments)
+    systems = dict.fromkeys(each.system.family for each in undeclared.environments)
+    text = ""
+    if pythons != program.pythons:
+        text += f" on Python {versions_text(pythons)}"
+    if len(systems) < len(systems_of(program.wheel.platforms)):
+        text += f" on {' and '.join(systems)}"
+    return text
+
+
+def _optional(imports: Sequence[Undeclared]) -> Problem:
+    firsts = _first_of_each_name(imports)
+    return Problem(
+        "some modules import what no requirement or extra brings: "
+        + listing(f"{each.found.name} ({_place(each)})" for each in firsts),
+        _paths(imports),
+        "add each to `dependencies` in [project], or to an extra in [project.optional-dependencies]",
+        "note",
+        subjects=tuple(each.found.name for each in firsts),
+        clues=Clues(locations=tuple(map(_place, firsts))),
+    )
+
+
+def _brought(imports: Sequence[Undeclared]) -> Problem:
+    firsts = _first_of_each_name(imports)
+    return Problem(
+        "some imports are not required, and come with another project: "
+        + listing(f"{each.found.name} (with {each.source})" for each in firsts),
+        _paths(imports),
+        "add each to `dependencies` in [project], so that it stays installed if that project drops it",
+        "note",
+        subjects=tuple(each.found.name for each in firsts),
+        clues=Clues(locations=tuple(map(_place, firsts)), kind=BROUGHT),
+    )
+
+
+def _first_of_each_name(imports: Sequence[Undeclared]) -> list[Undeclared]:
+    firsts: dict[str, Undeclared] = {}
+    for each in imports:
+        firsts.setdefault(each.found.name, each)
+    return list(firsts.values())
+
+
+def _paths(imports: Sequence[Undeclared]) -> tuple[str, ...]:
+    return tuple(sorted({each.found.importer.path for each in imports}))
+
+
+def _place(undeclared: Undeclared) -> Location:
+    return Location(undeclared.found.importer.path, undeclared.found.line)
