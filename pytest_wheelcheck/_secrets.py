@@ -6,6 +6,7 @@ value must not be masked: a log in which "false" or the project's name is hidden
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -39,6 +40,7 @@ _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 _USER_AND_PASSWORD = (
     r"(?i)(\b(?:https?|ftps?|ssh|file):[/\\]{1,4})(?:[^/\\\s:]*:(?:\S*|(?!\d+\b)[^@\n]{0,100})@|[^/\\\s]+@)"
 )
+_PROJECT_OF_A_WHEEL = r"\b(\w{1,100})-\d[\w.+!]{0,100}-[\w.-]{1,200}\.whl"
 _URL_AS_TYPED = r"(?i)\bhttps?:[/\\][^\s'\"<>]+"
 
 _BYTES_AT_ONCE = 2**20
@@ -65,20 +67,44 @@ class Scrubber:
         return text
 
     def mask_lines(self, lines: list[str]) -> None:
-        """Mask lines in place. They have no line breaks."""
+        """Mask a log's lines in place. They have no line breaks."""
+        scrub = self._for_log(lines)
         for start in range(0, len(lines), _LINES_AT_ONCE):
             batch = slice(start, start + _LINES_AT_ONCE)
             text = "\n".join(lines[batch])
-            masked = self(text)
+            masked = scrub(text)
             if masked != text:
                 lines[batch] = masked.split("\n")
 
     def copy(self, source: Path, target: Path) -> None:
         """Copy a log with its secrets masked. Every other byte stays as it is."""
-        with source.open("rb") as log, target.open("wb") as output:
-            while lines := log.readlines(_BYTES_AT_ONCE):
-                text = b"".join(lines).decode("utf-8", "surrogateescape")
-                output.write(self(text).encode("utf-8", "surrogateescape"))
+        scrub = self._for_log(_pieces_of(source))
+        with target.open("wb") as output:
+            for text in _pieces_of(source):
+                output.write(scrub(text).encode("utf-8", "surrogateescape"))
+
+    def _for_log(self, pieces: Iterable[str]) -> Scrubber:
+        """Return a scrubber that leaves the names of the log's wheels, without which the log would fit no wheel.
+
+        Those are public, and a test database often has the project's name for a password.
+        """
+        if not self._secrets:
+            return self
+        projects: set[str] = set()
+        for text in pieces:
+            if ".whl" in text:
+                projects.update(re.findall(_PROJECT_OF_A_WHEEL, text))
+        names = " ".join(projects)
+        scrub = copy.copy(self)
+        scrub._secrets = [secret for secret in self._secrets if secret.replace("-", "_") not in names]  # noqa: SLF001
+        return scrub
+
+
+def _pieces_of(log: Path) -> Iterator[str]:
+    """Yield a file's text in pieces of whole lines."""
+    with log.open("rb") as stream:
+        while lines := stream.readlines(_BYTES_AT_ONCE):
+            yield b"".join(lines).decode("utf-8", "surrogateescape")
 
 
 def redact(text: str) -> str:

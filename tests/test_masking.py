@@ -51,6 +51,12 @@ def test_a_path_to_a_key_is_left(tmp_path):
     assert Scrubber({"SIGNING_KEY": str(tmp_path)})(f"in {tmp_path}/a.c") == f"in {tmp_path}/a.c"
 
 
+def test_a_password_that_is_the_projects_name_does_not_spoil_the_log(monkeypatch):
+    monkeypatch.setenv("POSTGRES_PASSWORD", "tidetables")
+    text = LOG.replace("demo", "tidetables")
+    assert BuildLog.from_text(text).text == text
+
+
 @pytest.mark.parametrize("line", ["+ export API_TOKEN={}", 'cmake -DAPI_KEY="{}" .', "env = {{'DB_PASSWORD': '{}'}}"])
 def test_a_variable_of_another_machine_is_masked_beside_its_name(line):
     assert BuildLog.from_text(line.format(VALUE)).text == line.format("****")
