@@ -204,6 +204,14 @@ def test_a_version_that_changes_with_any_edit_does_not_count_against_it(tmp_path
     assert "build.exclude = []" in settings.read_text()
 
 
+def test_a_secret_that_no_setting_of_flit_keeps_out_is_not_called_mended(tmp_path):
+    files = {"demo/__init__.py": '"""Demo."""', "demo/.env": "API_KEY=a1b2c3\n"}
+    before = contents(make_project(tmp_path / "p", "flit-core", files, tables=PLAIN))
+    done = command("fix", tmp_path / "p")
+    assert (done.status, "move demo/.env out" in done.out) == (1, True)
+    assert contents(tmp_path / "p") == before
+
+
 def test_a_workspace_is_mended_member_by_member(tmp_path):
     files = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]', "libs/one/pyproject.toml": "[build-system]"}
     done = command("fix", write_files(tmp_path, files))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._analysis.secrets import may_hold_a_secret
 from ..._backends import PackageFile
 from ..._backends.flit import Flit
 from ..._backends.patterns import found_by_glob
+from ..._text import listing
 from ..cover import cover
 from ..edits import ByHand, Edit, Setting, add
 from ..project import source_paths, top_places
@@ -34,6 +36,10 @@ class FlitRecipe(Recipe):
         return self.drop_from_sdist(source_paths(files))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
+        # An exclusion would hide a secret from our check, and leave it in a wheel that is built from the checkout.
+        in_the_wheel = set(source_paths(self.project.shipped)).intersection(paths)
+        if secrets := sorted(path for path in in_the_wheel if may_hold_a_secret(path, head=b"")):
+            return [ByHand(f"flit puts a package's whole folder in the wheel, so move {listing(secrets, 3)} out of it")]
         return add(_EXCLUDE, (each.as_path() for each in self.project.to_exclude(paths)))
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
