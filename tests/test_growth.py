@@ -18,7 +18,13 @@ def calls_to_check(arguments):
 
 @pytest.mark.parametrize(
     "make_input",
-    [growth.lost_files, growth.lost_files_in_subpackages, growth.lost_files_in_packages, growth.members_of_an_sdist],
+    [
+        growth.dropped_requirements,
+        growth.lost_files,
+        growth.lost_files_in_subpackages,
+        growth.lost_files_in_packages,
+        growth.members_of_an_sdist,
+    ],
 )
 def test_each_further_item_costs_about_as_much_as_the_first_ones(tmp_path, make_input):
     calls_to_check(make_input(tmp_path / "imports", 20))

@@ -19,7 +19,7 @@ def dropped_requirements(folder, number):
     for index in range(number - len(lines)):
         lines.append(f"Requires-Dist: project{index // 3}; extra == '{extras[index % len(extras)]}'\n")
     declared = "".join(f"Provides-Extra: {extra}\n" for extra in extras)
-    modules = {f"demo/part{index}.py": f"import project{index}\n" for index in range(number // 10)}
+    modules = {f"demo/part{index}.py": f"import project{index}\n" for index in range(10)}
     previous = make_wheel(folder / "previous", PACKAGE | modules, metadata=declared + "".join(lines))
     wheel = make_wheel(folder, PACKAGE | modules, version="1.1", metadata=declared + "".join(lines[::2]))
     return [wheel, f"--previous={previous}"]

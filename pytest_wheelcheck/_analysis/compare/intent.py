@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from functools import cache, cached_property
 
 from packaging.markers import Marker
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..._wheel.environments import IMPLEMENTATIONS, environments_of, may_hold
@@ -80,16 +82,14 @@ class DroppedItems:
     def __init__(self, previous: WheelFile, wheel: WheelFile) -> None:
         self._previous = previous
         self._wheel = wheel
+        self._before = _RequirementIndex(previous)
+        self._after = _RequirementIndex(wheel)
 
     def is_obsolete(self, item: Item) -> bool:
         """Whether a requirement was only for Pythons that the wheel does not install on."""
         if item.kind != "requires":
             return False
-        markers = [
-            one.marker
-            for one in self._previous.metadata.requirements
-            if canonicalize_name(one.name) == item.name and item.extra in (extras_of(one) or [""])
-        ]
+        markers = [one.marker for one in self._before.by_extra.get(item.extra, {}).get(item.name, ())]
         return all(marker and self._is_for_other_pythons(marker, item.extra) for marker in markers)
 
     def looks_deliberate(self, item: Item) -> bool:
@@ -110,9 +110,11 @@ class DroppedItems:
 
     def _is_renamed(self, item: Item) -> bool:
         """Whether a new entry point of the same group has the same target."""
-        added = manifest_of(self._wheel).items - manifest_of(self._previous).items
-        alike = (each for each in added if (each.kind, each.extra) == (item.kind, item.extra))
-        return any(each.text.rpartition(" = ")[2] == item.text.rpartition(" = ")[2] for each in alike)
+        return _group_and_target(item) in self._added_targets
+
+    @cached_property
+    def _added_targets(self) -> set[tuple[str, str, str]]:
+        return set(map(_group_and_target, manifest_of(self._wheel).items - manifest_of(self._previous).items))
 
     def _is_for_other_pythons(self, marker: Marker, extra: str) -> bool:
         # One that holds on no Python at all is for a platform that is not tried here.
@@ -120,49 +122,71 @@ class DroppedItems:
 
     def _brought_nothing(self, extra: str) -> bool:
         """Whether asking for the extra would add nothing to a plain install of the new wheel."""
-        added = (one for one in self._previous.metadata.requirements if extra in extras_of(one))
-        names = {
-            canonicalize_name(one.name)
-            for one in added
-            if not (one.marker and self._is_for_other_pythons(one.marker, extra))
-        }
-        return names <= _always_required(self._wheel)
+        for name, requirements in self._before.by_extra.get(extra, {}).items():
+            is_obsolete = all(one.marker and self._is_for_other_pythons(one.marker, extra) for one in requirements)
+            if not (is_obsolete or name in self._after.always):
+                return False
+        return True
 
     def _is_needed(self, item: Item) -> bool:
         program = program_of(self._wheel)
-        required = {canonicalize_name(one.name) for one in self._wheel.metadata.requirements} - {item.name}
-        is_in_an_extra = any(canonicalize_name(one.name) == item.name for one in self._wheel.metadata.requirements)
+        is_in_an_extra = item.name in self._after.names
         for module, found in program.unguarded_imports_of_project(item.name):
             is_standard = standard.is_standard(found.module.partition(".")[0], program.supported)
             if is_standard and not standard.lacking(found.module, found.guard.unguarded_on(program.pythons)):
                 continue  # `typing` only resembles typing-extensions
-            if self._has_another_provider(found.module, item.name, required):
+            if self._has_another_provider(found.module, item.name):
                 continue
             # A part that the package does not load by itself may have been made optional.
             if not is_in_an_extra or (not item.extra and module.name in program.on_import and not found.guard.deferred):
                 return True
         return not item.extra and self._lost_the_whole_list(item)
 
-    def _has_another_provider(self, module: str, dropped: str, required: Collection[str]) -> bool:
+    def _has_another_provider(self, module: str, dropped: str) -> bool:
         """Whether the import is that of another requirement, such as a fork or the same project under a new name."""
-        top = module.partition(".")[0]
-        if any(projects.provides(project, module) for project in required):
+        if self._after.providing(module) - {dropped}:
             return True
+        similar = self._after.resembling(module.partition(".")[0]) - {dropped}
         if projects.provides(dropped, module):
-            before = {canonicalize_name(one.name) for one in self._previous.metadata.requirements}
-            required = set(required) - before
-        return any(projects.resembles(project, top) for project in required)
+            return not similar <= self._before.names
+        return bool(similar)
 
     def _lost_the_whole_list(self, item: Item) -> bool:
         """The code says nothing of a requirement that it never imported. It is lost if all the others are too."""
-        if _always_required(self._wheel) or len(_always_required(self._previous)) < 2:
+        if self._after.always or len(self._before.always) < 2:
             return False
         imported = program_of(self._previous).importers
         return not any(projects.provides(item.name, top) or projects.resembles(item.name, top) for top in imported)
 
 
-def _always_required(wheel: WheelFile) -> set[str]:
-    return {canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one)}
+class _RequirementIndex:
+    """A wheel's requirements, arranged so that a question on one of them does not go over all the others.
+
+    by_extra: for each extra, and for "" as no extra, the requirements on each project.
+    always: the projects that are required without an extra. `names` has those of the extras too.
+    """
+
+    def __init__(self, wheel: WheelFile) -> None:
+        self.by_extra: dict[str, dict[str, list[Requirement]]] = {}
+        self.names: set[str] = set()
+        for requirement in wheel.metadata.requirements:
+            name = canonicalize_name(requirement.name)
+            self.names.add(name)
+            for extra in extras_of(requirement) or [""]:
+                self.by_extra.setdefault(extra, {}).setdefault(name, []).append(requirement)
+        self.always = set(self.by_extra.get("", ()))
+        self.providing = cache(self._providing)
+        self.resembling = cache(self._resembling)
+
+    def _providing(self, module: str) -> set[str]:
+        return {name for name in self.names if projects.provides(name, module)}
+
+    def _resembling(self, top: str) -> set[str]:
+        return {name for name in self.names if projects.resembles(name, top)}
+
+
+def _group_and_target(item: Item) -> tuple[str, str, str]:
+    return item.kind, item.extra, item.text.rpartition(" = ")[2]
 
 
 def _holds(marker: Marker, extra: str, versions: Iterable[Python]) -> bool:

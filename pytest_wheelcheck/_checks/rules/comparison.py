@@ -70,7 +70,8 @@ def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
     dropped = intent.DroppedItems(previous, wheel)
     lost = [item for item in lost if not dropped.is_obsolete(item)]
     deliberate = [item for item in lost if dropped.looks_deliberate(item)]
-    yield from _gone([item for item in lost if item not in deliberate], f"since {previous.version}", "warning")
+    accidental = sorted(set(lost).difference(deliberate))
+    yield from _gone(accidental, f"since {previous.version}", "warning")
     yield from _gone(deliberate, f"since {previous.version}, probably on purpose", "note")
 
 
