@@ -57,9 +57,7 @@ class Subject:
         # The wheels under test, if this is one. Getting them may take a build.
         self.peers: Callable[[], Sequence[Subject]] = tuple
         self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
-        self.previous = PreviousRelease(
-            self.wheel, origin, project, lambda: self.settings.previous, lambda: self.earlier_releases()
-        )
+        self.previous = PreviousRelease(self.wheel, origin, project, self._previous_setting, self._shared_releases)
         self._project = project
         self._options = options
 
@@ -156,6 +154,13 @@ class Subject:
         if named:
             raise WheelcheckError(f"none of the packages of {filename} is in {named}, so there is nothing to compare")
         raise WheelcheckError(f"the source of {filename} is not known; pass a project folder or an sdist")
+
+    def _previous_setting(self) -> str | bool:
+        return self.settings.previous
+
+    def _shared_releases(self) -> EarlierReleases:
+        """A run replaces `earlier_releases` after the subject is made."""
+        return self.earlier_releases()
 
     def _log_as_evidence(self) -> Reading:
         """A log of another wheel, or of a build that failed, is left for the rules to report."""
