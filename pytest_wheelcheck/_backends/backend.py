@@ -60,6 +60,7 @@ class Backend:
     ships_only_listed_data: ClassVar[bool] = False  # it ships no data file unless a setting or a script asks for it
 
     # What it writes.
+    logged_step: ClassVar[str] = ""  # a step that it announces in the log of every wheel, as `BuildLog.steps` has it
     output_folders: ClassVar[tuple[str, ...]] = ()  # in the project's folder
     output_prefixes: ClassVar[tuple[str, ...]] = ()  # how its paths there begin, if other tools use the folder too
     generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # besides PKG-INFO

@@ -18,7 +18,7 @@ from .._report.text import paint
 from .._sources.forms import glob_files
 from .._text import count, listing, redact, shortened
 from .common import add_config_argument, settings_for, use_colour
-from .status import CLEAN, FOUND
+from .status import CLEAN, COULD_NOT_CHECK, FOUND
 
 _STYLES = {"succeeded": "ok", "failed": "error", "unknown": "warning"}
 
@@ -42,7 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
         outcomes = [log.outcome]
     else:
         outcomes = _print_joint_report(logs)
-    return FOUND if "failed" in outcomes else CLEAN
+    if "failed" in outcomes:
+        return FOUND
+    return COULD_NOT_CHECK if "unknown" in outcomes else CLEAN
 
 
 def _expanded(word: str) -> list[str]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._text import printable, redact
-from .facts import Diagnostic
-from .hints import hint_for_failed_test, hint_for_message
+from .facts import Diagnostic, LoggedBuild
+from .hints import SDIST_MAY_LACK_IT, hint_for_failed_test, hint_for_message
 from .lines import indent
 from .reading import Reading
 
@@ -22,8 +22,8 @@ def explain_failure(log: Reading) -> list[str]:
     """The cause with its context and a hint, or the end of the log. The lines are safe to print."""
     cause = log.cause
     if not cause:
-        tail = deque((pair for pair in log.numbered_lines() if pair[1].strip()), maxlen=15)
-        return ["no cause was recognised; the log ends:", *_quoted(list(tail))] if tail else ["the log is empty"]
+        tail = _end_of_failed_step(log)
+        return ["no cause was recognised; the log ends:", *_quoted(tail)] if tail else ["the log is empty"]
     lines = [
         f"cause: {described(cause, repeats_of(cause, log.errors))}",
         *_quoted(_context(log, cause), cause.log_line),
@@ -31,6 +31,17 @@ def explain_failure(log: Reading) -> list[str]:
     if hint := _hint_for_cause(log, cause):
         lines.append(f"hint: {hint}")
     return lines
+
+
+def _end_of_failed_step(log: Reading) -> list[tuple[int, str]]:
+    """Return the last lines with text, before any later steps of the job."""
+    failed = _failed_build(log)
+    part = replace(log, part=failed) if failed and failed.spans else log
+    return list(deque((pair for pair in part.numbered_lines() if pair[1].strip()), maxlen=15))
+
+
+def _failed_build(log: Reading) -> LoggedBuild | None:
+    return next((build for build in log.facts.builds if build.outcome == "failed"), None)
 
 
 def hint_for(error: Diagnostic) -> str | None:
@@ -41,13 +52,17 @@ def hint_for(error: Diagnostic) -> str | None:
 
 def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
     """The same message can call for other advice, given the rest of the log."""
-    steps = next((list(build.steps) for build in log.facts.builds if build.outcome == "failed"), [])
+    if cause.tool == "wheelcheck" and cause.code:  # a failed rule, whose own fix is among the quoted lines
+        return None
+    failed = _failed_build(log) or LoggedBuild()
+    steps = list(failed.steps)
     if steps and steps[-1].startswith("Testing wheel"):
         hint = hint_for_failed_test(cause.message[:_WIDEST])
         return hint and safe(hint)
     # clang only warns that Apple's SDK is missing, and then fails on the first header or library that is in it.
     no_sdk = next((one for one in log.warnings if one.code == "-Wmissing-sysroot"), None)
-    return hint_for(no_sdk if no_sdk and "not found" in cause.message else cause)
+    hint = hint_for(no_sdk if no_sdk and "not found" in cause.message else cause)
+    return None if hint == SDIST_MAY_LACK_IT and failed.wheels else hint  # with the wheel built, the sdist had enough
 
 
 def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:
@@ -111,7 +126,9 @@ def safe(text: str, widest: int = _WIDEST) -> str:
 
 def _context(log: Reading, cause: Diagnostic) -> list[tuple[int, str]]:
     """A traceback or Cython's quoted source comes before its message, and a compiler's after."""
-    before, after = (5, 1) if cause.tool in ("python", "cython", "backend", "wheelcheck") else (2, 4)
+    is_failed_rule = cause.tool == "wheelcheck" and cause.code
+    comes_last = cause.tool in ("python", "cython", "backend", "wheelcheck") and not is_failed_rule
+    before, after = (5, 1) if comes_last else (2, 4)
     lines = []
     for number, line in log.numbered_lines():
         if number > cause.log_line + after:

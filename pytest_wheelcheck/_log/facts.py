@@ -114,8 +114,14 @@ class LoggedBuild:
     name: str | None = None  # pip's name for the project, or cibuildwheel's identifier
     outcome: Outcome = "unknown"
     begun: bool = False  # a build tool has spoken
+    is_packaging: bool = False  # a front end, a backend or a repair tool has, and not just a compiler or CMake
     ended: bool = False  # by a front end's word, which no later line takes back
     shown: bool = False  # the backend's own output is in the log
+    has_wheel_heading: bool = False  # pypa/build's or uv's, which is on stderr like a compiler's warnings
+    lacks_stderr: bool = False  # the front end's last line has come without that heading
+    awaits_backend: bool = False  # pip has announced the backend's output, which can come after pip's last line
+    skipped_build_ext: bool = False  # setuptools found nothing to compile
+    was_installed: bool = False  # pip built it in order to install it
     abridged: bool = False  # pdm has left that output out, or all but its end
     has_front_end: bool = False  # which has the last word, not the backend
     reused: bool = False  # cibuildwheel took the wheel of an earlier build
@@ -149,12 +155,27 @@ class LoggedBuild:
         return bool(self.suspect or (self.last_resort and not self.last_resort_is_relay))
 
     @property
+    def reuses_extensions(self) -> bool:
+        """Whether the wheel has extensions that were compiled before this log began, such as those left in build/."""
+        if not self.skipped_build_ext or self.compilers or any(step.startswith("building '") for step in self.steps):
+            return False
+        return any(re.search(r"\.(?:cpython-|cp3|pypy|abi3)[\w-]*\.(?:so|pyd)$", path) for path in self.added or ())
+
+    @property
     def is_over(self) -> bool:
         """Whether the next build to begin is another one."""
         return self.ended or (self.outcome == "succeeded" and bool(self.wheels))
 
     def note_found(self, name: str, version: str | None) -> None:
         self.found[name] = version or self.found.get(name)
+
+    def take_over(self, earlier: LoggedBuild) -> None:
+        """Go on from work that made no wheel, such as an sdist or `setup.py build_ext`."""
+        both = merged([earlier, self])
+        self.warnings, self.errors, self.steps = both.warnings, both.errors, both.steps
+        self.found, self.not_found, self.compilers = both.found, both.not_found, both.compilers
+        self.overflowed = both.overflowed
+        self.spans = [*earlier.spans, *self.spans]
 
 
 @dataclass
@@ -163,7 +184,7 @@ class LogFacts:
 
     whole: LoggedBuild
     builds: list[LoggedBuild]
-    has_asides: bool = False  # it holds the builds of build dependencies
+    has_asides: bool = False  # it holds other work too, such as the builds of build dependencies
     front_end_seen: bool = False
 
 

@@ -34,6 +34,8 @@ _GONE_FROM_PYTHON = (
     r"|Missing parentheses in call to|name '(?:execfile|file|unicode|basestring|xrange)' is not defined"
 )
 
+SDIST_MAY_LACK_IT = "if the file is in the checkout, the sdist that the wheel is built from may lack it"
+
 # Each pattern's first group, if it has one, fills the {} of its hint. The first that matches counts.
 _HINTS = [
     (
@@ -261,7 +263,7 @@ _HINTS = [
     (
         r"(?<!^)No such file or directory|does not exist|Cannot find source file|doesn't match any files"
         r"|Forced include not found",
-        "if the file is in the checkout, the sdist that the wheel is built from may lack it",
+        SDIST_MAY_LACK_IT,
     ),
     (r"Killed signal|out of memory|[Cc]annot allocate memory", "the machine ran out of memory; run fewer jobs at once"),
     (r"^Killed\b", "the system killed a program, most often for lack of memory; run fewer jobs at once"),

@@ -21,6 +21,7 @@ _LANDMARKS = [
     r"The Meson build system|Build targets in project|(?:C|C\+\+) (?:compiler|linker) for the host",
     r"Preparing environment ?\([\w-]+ mode\) for PEP 517|={8} (?:Start resolving requirements|Resolution Result)",
     r"[\u00d7x] Failed to (?:download and )?build `|[├╰]─▶ ",
+    r"INFO:(?:auditwheel|delocate)\.\w+:|Fixed-up wheel written to |auditwheel: error: ",
     r"Compiling [\w-]+ v\d|Building (?:cp|pp|gp)\d\w*-\w+ wheel|Building (?:source distribution|wheel)\.\.\.",
 ]
 _LANDMARK = rf"(?<![^\s:|\]>])(?:{'|'.join(_LANDMARKS)})"

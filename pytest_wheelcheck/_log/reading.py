@@ -56,6 +56,7 @@ class Reading:
     own_patterns: OwnPatterns
     part: LoggedBuild | None = None  # the one build to show, of the several in the source
     disowned: str | None = None  # why this is no log of the wheel that it was given for
+    is_silenced: bool = False  # the wheel's backend always prints, and the log has none of that
 
     @cached_property
     def facts(self) -> LogFacts:
@@ -119,9 +120,14 @@ class Reading:
         for span in self.part.spans:
             yield from enumerate(lines[span.start - 1 : span.stop - 1], span.start)
 
-    def part_for(self, wheel_filename: str) -> Reading:
-        """The wheel's own part of the log. If it has none, a log that the matchers refuse as evidence."""
+    def part_for(self, wheel_filename: str, backend_step: str = "") -> Reading:
+        """The wheel's own part of the log. If it has none, a log that the matchers refuse as evidence.
+
+        `backend_step` is a step that the wheel's backend announces in every build.
+        """
         if build := describe.build_of(self.facts, wheel_filename):
+            if backend_step and build.shown and backend_step not in build.steps and not build.added:
+                return replace(self, part=build, is_silenced=True)
             return self if self.is_one_build else replace(self, part=build)
         return self.disowned_by(wheel_filename) or self
 
@@ -163,8 +169,14 @@ class Reading:
             return reason
         if any(build.abridged for build in self.facts.builds):
             return "the log hides the backend's output, as pdm does without -v"
+        if any(build.lacks_stderr for build in self.facts.builds):
+            return "the log hides the backend's output on stderr: it lacks the front end's headings, as without 2>&1"
+        if self.is_silenced:
+            return "the log hides the backend's output, as `build -q` and `uv build --no-build-logs` do"
         if not all(build.shown or build.cause for build in self.facts.builds):
             return "the log hides the backend's output, as pip does without -v"
+        if any(build.reuses_extensions for build in self.facts.builds):
+            return "the build compiled none of the wheel's extensions; delete the build folder, or build from the sdist"
         if self.whole.overflowed:
             return "the log has more builds, diagnostics or names than the limit, so not all were kept"
         return None

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, Protocol, TypeVar
 
 from .facts import Diagnostic, Digest, Level, LogFacts, LoggedBuild, is_configure_test, is_probe, merged
+from .jobs import JobStep, joined_builds, steps_of_builds
 from .lines import Lines, indent
 from .patterns import BACKENDS, COMPILERS
 
@@ -49,10 +50,14 @@ class Scan:
         self.grammar = grammar
         self.build = LoggedBuild()
         self.builds = [self.build]
+        self.job_step = JobStep(builds=[self.build])
         self.awaited: set[str] = set()  # front ends that have begun and not yet said their last word
         self.front_end_seen = False
         self.reported: tuple[Level, int] | None = None
         self.in_other_command = False  # the shell's last command is no build, and has shown no step of one
+        self._job_steps = [self.job_step]
+        self._is_cut_short = False  # a step ended before the last word of a front end in it
+        self._discarded: set[LoggedBuild] = set()
         self._outer: list[tuple[str, LoggedBuild]] = []
         self._has_asides = False
         self._since = 1  # the number of the line from which the lines are the present build's
@@ -91,7 +96,32 @@ class Scan:
             self.builds[-1].overflowed = True
         else:
             self.builds.append(LoggedBuild(name))
+            self.job_step.builds.append(self.builds[-1])
         return self.builds[-1]
+
+    @property
+    def is_packaging(self) -> bool:
+        """Whether a packaging tool is at work, so that a line that looks like a runner's does not end its step."""
+        return bool(self.awaited or self._outer) or (self.build.is_packaging and self.is_in_build)
+
+    def begin_job_step(self, *, is_meant_to_build: bool = False) -> None:
+        """A runner begins a step, so whatever ran before has ended."""
+        self.leave_aside()
+        self._is_cut_short |= bool(self.awaited)
+        self.awaited.clear()
+        self._states.clear()
+        last = self.job_step
+        if not (last.is_packaging or last.has_failed or last.has_build_output):  # it takes no room under the limit
+            self._job_steps.pop()
+            del self.builds[len(self.builds) - len(last.builds) :]
+        self.job_step = JobStep(is_meant_to_build)
+        if len(self.builds) < MOST_BUILDS:
+            self._job_steps.append(self.job_step)
+        self.switch(self.new_build())
+
+    def discard(self, build: LoggedBuild) -> None:
+        """The build turns out to have been no build of the project's."""
+        self._discarded.add(build)
 
     def begin(self) -> None:
         """A tool starts work. That is another build if the one in hand is over."""
@@ -104,11 +134,11 @@ class Scan:
         """The kind of the aside that the line in hand is in."""
         return self._outer[-1][0] if self._outer else None
 
-    def enter_aside(self, kind: str) -> None:
+    def enter_aside(self, kind: str, resumed: LoggedBuild | None = None) -> None:
         """Lines follow that are not the build's own, such as a build dependency's or a test run's."""
         if len(self._outer) < _MOST_ASIDES:
             outer = self.build
-            self.switch(LoggedBuild(), after=True)
+            self.switch(resumed or LoggedBuild(), after=True)
             self._outer.append((kind, outer))
 
     def leave_aside(self, kind: str | None = None, *, failed: bool = False) -> None:
@@ -142,10 +172,14 @@ class Scan:
     def substep(self, name: str) -> None:
         """A backend begins a step. An earlier error may yet be the cause, as stdout and stderr can be out of order."""
         build = self.build
-        build.begun = build.suspect_is_stale = True
+        build.begun = build.is_packaging = build.suspect_is_stale = True
         self.in_other_command = False
-        if name not in build.steps and self.has_room():
-            build.steps[name] = None
+        self.note_step(name)
+
+    def note_step(self, name: str) -> None:
+        """List a step, and draw no conclusion from it."""
+        if name not in self.build.steps and self.has_room():
+            self.build.steps[name] = None
 
     def survived(self) -> None:
         """The errors so far did not stop the build."""
@@ -154,7 +188,8 @@ class Scan:
     def succeed(self, *, ended: bool = True) -> None:
         build = self.build
         if not (build.ended and build.outcome == "failed"):
-            build.outcome, build.begun = "succeeded", True
+            build.outcome = "succeeded"
+            build.begun = build.is_packaging = True
             build.ended |= ended
             self.survived()
 
@@ -164,6 +199,12 @@ class Scan:
         if ended or not build.ended:
             build.outcome, build.begun = "failed", True
             build.ended |= ended
+            build.is_packaging |= ended
+
+    def command_failed(self) -> None:
+        """A runner says that a command failed. That does not show whether the command was a build."""
+        self.build.outcome = "failed"
+        self.build.begun = self.build.ended = self.job_step.is_marked_failed = True
 
     def wheel(self, path: str, digest: Digest | None = None) -> None:
         name = re.split(r"[\\/]", path)[-1]
@@ -300,8 +341,12 @@ class Scan:
         for build in self.builds:
             if build.outcome == "failed" and build.last_resort and not build.suspect:
                 build.errors.add(build.last_resort)
-        builds = [build for build in self.builds if build.begun]
-        whole = merged(self.builds)
-        if builds and not self.awaited and all(build.outcome == "succeeded" for build in builds):
+        kept = [build for build in joined_builds(steps_of_builds(self._job_steps)) if build not in self._discarded]
+        builds = [build for build in kept if build.begun]
+        whole = merged(kept)
+        whole.overflowed |= self.builds[-1].overflowed
+        is_complete = not (self.awaited or self._is_cut_short)
+        if builds and is_complete and all(build.outcome == "succeeded" for build in builds):
             whole.outcome = "succeeded"
-        return LogFacts(whole, builds, self._has_asides, self.front_end_seen)
+        has_other_work = sum(build.begun or build.shown for build in self.builds) > len(builds)
+        return LogFacts(whole, builds, self._has_asides or has_other_work, self.front_end_seen)

@@ -121,7 +121,7 @@ def test_an_error_is_read_without_its_relays(output, message, hint):
         "warning: build_py: byte-compiling is disabled, skipping.",
         "WARNING: Running pip as the 'root' user can result in broken permissions",
         '+ echo "error: no"\nMessage: error: none',
-        "##[group]Run ./build.sh\nerror: an echoed script\n##[endgroup]",
+        "##[group]Run ./build.sh\nerror: an echoed script\nshell: bash\n##[endgroup]",
         "fatal: not a git repository",
         "cibuildwheel: note: using a default",
     ],
@@ -224,18 +224,6 @@ def test_the_tail_that_docker_repeats_is_not_counted_again():
 def test_an_error_has_its_own_place_and_words(output, expected):
     log = BuildLog.from_text(failed(output))
     assert summary(log.errors) == summary([log.cause]) == [expected]
-
-
-@pytest.mark.parametrize("step", ["##[group]Run make\n##[endgroup]", "#6 [3/4] RUN make"])
-def test_a_jobs_other_steps_count_only_if_they_built_or_failed(step):
-    def after(earlier):
-        later = "a.py:3: DeprecationWarning: in a test\nPost job cleanup."
-        return BuildLog.from_text(f"{step}\n{earlier}\n{step}\n{succeeded()}{step}\n{later}")
-
-    fetched = after("warning: redirecting to a mirror\nerror: pathspec 'old' did not match")
-    assert (fetched.outcome, fetched.warnings, fetched.errors) == ("succeeded", [], [])
-    assert len(after("a.c:1:1: warning: odd").warnings) == 1
-    assert after("error: no SDK\nProcess completed with exit code 1.").cause.message == "no SDK"
 
 
 def test_a_repair_in_a_later_step_is_of_the_same_build():

@@ -161,3 +161,10 @@ def test_standard_input_is_read_as_bytes(tmp_path):
     done = subprocess.run(command, input=data, capture_output=True, cwd=tmp_path)
     assert done.returncode == 1
     assert b"> 2 | a.c:2:1: error: real" in done.stdout
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_an_unknown_outcome_is_reported_and_is_no_pass(tmp_path, capsys, form):
+    (tmp_path / "killed.log").write_text("* Building wheel...\nrunning bdist_wheel\nKilled\n")
+    assert main(["log", str(tmp_path / "killed.log"), "--format", form]) == 2
+    assert "unknown" in capsys.readouterr().out

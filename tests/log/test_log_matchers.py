@@ -241,8 +241,19 @@ def test_a_name_that_a_code_page_garbled_is_no_mismatch(tmp_path):
 
 @pytest.mark.parametrize("wheel", ["demo-1-py3-none-any.whl", "demo-1-cp312-cp312-linux_x86_64.whl"])
 @pytest.mark.parametrize("output", ["running build_ext", "gcc -O2 -c a.c", "-- Found ZLIB: z", "warning: odd"])
-def test_a_backends_lines_are_evidence_without_the_front_ends_steps(output, wheel):
-    BuildLog.from_text(f"{output}\nSuccessfully built {wheel}\n").assert_no_warnings(allow=["odd"])
+def test_a_log_of_stdout_alone_is_no_evidence(output, wheel):
+    stdout = f"{output}\nSuccessfully built {wheel}\n"
+    BuildLog.from_text(f"* Building wheel...\n{stdout}").assert_no_warnings(allow=["odd"])
+    with pytest.raises(WheelcheckError, match="without 2>&1"):
+        BuildLog.from_text(stdout).assert_no_warnings(allow=["odd"])
+
+
+def test_a_build_that_compiled_nothing_is_no_evidence():
+    packed = "installing to build/bdist/wheel\nadding 'demo/_c.cpython-312-x86_64-linux-gnu.so'"
+    BuildLog.from_text(succeeded(f"running build_ext\nbuilding 'demo._c' extension\n{packed}")).assert_no_warnings()
+    BuildLog.from_text(succeeded(f"running build_ext\n{packed.replace('.so', '.txt')}")).assert_no_warnings()
+    with pytest.raises(WheelcheckError, match="compiled none of the wheel's extensions"):
+        BuildLog.from_text(succeeded(f"running build_ext\n{packed}")).assert_no_warnings()
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ class Setuptools(Backend):
     ships_whole_packages = False
     ships_only_listed_data = True
 
+    logged_step = "bdist_wheel"
     output_folders = ("build",)
     output_prefixes = ("build/lib/", "build/lib.", "build/bdist.", "build/temp.")
     generated_in_sdist = ("setup.cfg", "MANIFEST")

@@ -33,10 +33,17 @@ class _Progress:
 
 @reader.on(rf"\* (?P<step>{_STEP}[^.:(]*)")
 def _step(scan: Scan, match: Match[str]) -> None:
-    scan.step(match["step"].strip())
-    scan.build.shown |= match["step"].startswith("Building")
-    scan.build.has_front_end = True
-    scan.state(_Progress).is_installing = match["step"].startswith(("Creating", "Installing"))
+    step = match["step"].strip()
+    if scan.build.lacks_stderr:  # the closing line has overtaken this heading
+        scan.note_step(step)
+    else:
+        scan.step(step)
+    build = scan.build
+    build.has_front_end = True
+    build.shown |= step.startswith("Building")
+    if step in ("Building wheel", "Building editable"):
+        build.has_wheel_heading, build.lacks_stderr = True, False
+    scan.state(_Progress).is_installing = step.startswith(("Creating", "Installing"))
 
 
 @reader.on(r"Successfully built (?P<files>.*\.(?:whl|tar\.gz))")
@@ -45,20 +52,17 @@ def _built(scan: Scan, match: Match[str]) -> None:
     for wheel in wheels:
         scan.wheel(wheel)
         scan.build.shown = _backend_was_heard(scan, is_pure="-none-" in wheel)
+        scan.build.lacks_stderr = not scan.build.has_wheel_heading
     scan.succeed(ended=bool(wheels))  # after an sdist alone, its wheel is the same build
 
 
 def _backend_was_heard(scan: Scan, *, is_pure: bool) -> bool:
-    """`build -q` and `uv build --no-build-logs` look like a silent backend, but no compiler runs in silence."""
-    build = scan.build
+    """`uv build --no-build-logs` looks like a silent backend, but no compiler runs in silence."""
+    if is_pure or "bdist_wheel" in scan.build.steps:
+        return True
     before = next((line for _, line in scan.lines.preceding(5) if not line.startswith("Successfully built")), "")
-    only_warned = before == "!!" and "bdist_wheel" not in build.steps  # -q still prints setuptools' boxed warnings
-    if not is_pure and (only_warned or before.lstrip("* ").startswith("Building wheel")):
-        return False
-    if build.shown or build.has_front_end or scan.front_end_seen or scan.awaited:
-        return build.shown
-    # No front end's steps are in the log, so it is the backend's output and the closing line.
-    return bool(before) if is_pure else any((build.steps, build.warnings, build.compilers, build.found, build.added))
+    only_warned = before == "!!"  # `build -q` still prints setuptools' boxed warnings
+    return not (only_warned or before.lstrip("* ").startswith("Building wheel"))
 
 
 @reader.on(r"< ")

@@ -28,14 +28,23 @@ reader = Reader(
 )
 
 
+@reader.on(r"cibuildwheel version \d")
+def _banner(scan: Scan, match: Match[str]) -> None:
+    if not scan.is_packaging:
+        scan.begin_job_step(is_meant_to_build=True)
+
+
 @reader.on(rf"Building (?P<id>{_ID}) wheel")
 def _heading(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside()
-    if "cibuildwheel" not in scan.awaited:  # what came before prepared the machine
+    if "cibuildwheel" not in scan.awaited:
         scan.build.begun = scan.build.begun and bool(scan.build.wheels) and scan.build.has_front_end
+        for earlier in scan.builds:
+            if earlier.was_installed:  # to prepare the machine, as cibuildwheel itself is by its GitHub action
+                scan.discard(earlier)
     scan.awaited.add("cibuildwheel")
     scan.switch(scan.new_build(match["id"]))
-    scan.build.begun = scan.build.has_front_end = True
+    scan.build.begun = scan.build.has_front_end = scan.build.is_packaging = True
 
 
 @reader.on(rf"(?P<step>{_ASIDES})\.\.\.")

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from re import Match
 
+from ..facts import Level
 from ..grammar import Reader
 from ..scan import Scan
 
@@ -88,7 +89,10 @@ reader.ignore(r"[^\s:\"]+\.[ch]\w{0,2}: In (?:\w+ )?\w+ ['\u2018][^'\u2019]+['\u
     "rror",
 )
 def _located(scan: Scan, match: Match[str]) -> None:
-    if match["level"] != "note":
+    if match["level"] != "note" and match["file"].endswith((".py", ".pyi")):  # a type checker's or a linter's
+        level: Level = "warning" if match["level"].lower() == "warning" else "error"
+        scan.report(level, "backend", match["message"], match["file"], match["line"], is_sure=False)
+    elif match["level"] != "note":
         tool = "ld" if match["message"].startswith("undefined reference") else scan.state(_Compiler).name
         _report(scan, tool, match, match["file"], match["line"], scan.lines.number)
     take_quoted_source(scan)

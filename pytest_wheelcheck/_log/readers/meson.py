@@ -22,8 +22,9 @@ reader = Reader(
 
 @reader.on(r"\+ meson setup |The Meson build system")
 def _started(scan: Scan, match: Match[str]) -> None:
-    scan.substep("meson setup")
-    scan.build.shown = True
+    scan.note_step("meson setup")
+    scan.build.begun = scan.build.shown = scan.build.suspect_is_stale = True
+    scan.in_other_command = False
 
 
 @reader.on(

@@ -1,15 +1,22 @@
-"""pip, from version 18 on. It prepares every project first and builds them afterwards, so their lines interleave."""
+"""pip, from version 18 on. It prepares every project first and builds them afterwards, so their lines interleave.
+
+With -v, pip writes to two streams, and each keeps only its own order. Its progress and results are on stdout. Its
+`Running command` lines, the output of those commands, and its errors are on stderr. So only a line of stderr may say
+whose output follows, and a line of stdout must leave that as it was.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from re import Match
 
 from packaging.utils import canonicalize_name
 
 from ..facts import Digest, LoggedBuild
-from ..grammar import GLYPH, Reader
+from ..grammar import GLYPH, Handler, Reader
+from ..lines import indent
 from ..scan import Scan
 
 _WHEEL_STEP = r"(?:Building (?:wheel|editable)|Running setup\.py (?:bdist_wheel|install)) for (?P<name>[\w.-]+)"
@@ -46,15 +53,66 @@ class _PipRun:
     queue: dict[str, LoggedBuild] = field(default_factory=dict)  # those named for the wheel step
     requested: str | None = None  # the requirement in hand, until it turns out to need building
     is_new: bool = False  # no step of that requirement has been seen yet
-    installer_announced: bool = False  # by the first of the two lines that -v has for it
     boxes: list[bool] = field(default_factory=list)  # for each open box of output, whether it is the installer's
     installer_failed: bool = False
-    ahead: set[str] = field(default_factory=set)  # projects whose output on stderr came before their turn on stdout
+    installer_margin: int = 0  # the indentation of the line that announced the installer of build dependencies
+    open_installers: int = 0  # those that stdout says have started and not finished
+    is_verbose: bool = False  # a `Running command` line has come
+    heard: set[LoggedBuild] = field(default_factory=set)  # projects whose wheel step has begun on stderr
+    ahead: set[str] = field(default_factory=set)  # the names of those that stdout has yet to list
+    speaker: LoggedBuild | None = None  # the project whose wheel step is writing to stderr
+
+
+def _is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
+    """Whether the line is from the inner pip that installs build dependencies, whose output the outer pip indents.
+
+    pip's headings, such as `Collecting`, stand further left than its steps. If the log has lost its indentation, the
+    lines between `started` and `finished` are the installer's.
+    """
+    if scan.aside != "installer":
+        return False
+    run = scan.state(_PipRun)
+    if not run.installer_margin:
+        return run.open_installers > 0
+    depth = indent(scan.lines.peek(0)) - run.installer_margin
+    return depth >= 0 if is_heading else depth > 0
+
+
+def _on_stdout(*, is_heading: bool = False) -> Callable[[Handler], Handler]:
+    """Make a handler act on the outer pip's projects, and then return to the output that its line interrupted."""
+
+    def decorate(handler: Handler) -> Handler:
+        def handle(scan: Scan, match: Match[str]) -> None:
+            if scan.aside == "installer" and not _is_installers_line(scan, is_heading=is_heading):
+                installer = scan.build
+                scan.leave_aside("installer")
+                handler(scan, match)
+                scan.enter_aside("installer", installer)
+                return
+            handler(scan, match)
+            speaker = scan.state(_PipRun).speaker
+            if speaker and scan.may_split:
+                scan.switch(speaker, after=True)
+
+        return handle
+
+    return decorate
+
+
+def _command_begins(scan: Scan) -> None:
+    """A `Running command` line of the outer pip ends the output of the command before it."""
+    run = scan.state(_PipRun)
+    run.is_verbose = True
+    if scan.aside == "installer" and not _is_installers_line(scan):
+        scan.leave_aside("installer")
+    if not scan.aside:
+        run.speaker = None
 
 
 @reader.on(r"Collecting (?P<name>[\w.-]+)(?P<url>[+:])?")
 @reader.on(r"Processing (?P<url>[./~]|\w:|file:|\S+\.(?:gz|zip|whl))(?P<name>)")
 @reader.on(r"Obtaining (?P<url>\S)(?P<name>)")
+@_on_stdout(is_heading=True)
 def _requirement(scan: Scan, match: Match[str]) -> None:
     if scan.may_split and re.search(r"\(from -r \S*build-req", match.string):
         # PIP_LOG under pypa/build: pip is only filling the build environment.
@@ -71,8 +129,14 @@ def _requirement(scan: Scan, match: Match[str]) -> None:
 def _installed(scan: Scan, match: Match[str]) -> None:
     if scan.aside == "environment":
         scan.leave_aside("environment")
-    elif not scan.aside and "setup.py develop" in scan.build.steps:  # which makes no wheel, and has no closing line
+    if scan.aside:
+        return
+    if "setup.py develop" in scan.build.steps:  # which makes no wheel, and has no closing line
         scan.succeed()
+    run = scan.state(_PipRun)
+    if not run.is_new:  # or else this is a later run, which installs what `pip wheel` has built
+        for build in run.queue.values():
+            build.was_installed = True
 
 
 @reader.on(r"Running (?P<step>setup\.py develop) for ")
@@ -80,16 +144,24 @@ def _develop(scan: Scan, match: Match[str]) -> None:
     scan.substep(match["step"])
 
 
-def _prepare(scan: Scan, step: str) -> None:
+def _prepare(scan: Scan, step: str, *, on_stderr: bool = False) -> None:
     """The requirement in hand has to be built."""
     run = scan.state(_PipRun)
-    if run.is_new and scan.may_split:
+    is_new_project = run.is_new and scan.may_split
+    if is_new_project:
         run.is_new = False
         if scan.build.is_over or scan.build in run.prepared[-1:] or scan.build is run.queue.get(scan.build.name or ""):
             scan.switch(scan.new_build())
         scan.build.name = run.requested
         run.prepared = [*run.prepared[-500:], scan.build]
-    scan.step(step)
+    if on_stderr:
+        is_out_of_order = scan.build.ended and scan.build.has_front_end and scan.build not in run.heard
+    else:
+        is_out_of_order = run.is_verbose and not is_new_project and scan.build.begun
+    if is_out_of_order:  # so it does not show that the step before it went well
+        scan.note_step(step)
+    else:
+        scan.step(step)
     scan.build.has_front_end = True
 
 
@@ -99,31 +171,22 @@ def _named(scan: Scan, match: Match[str]) -> None:
         scan.build.name = canonicalize_name(match["name"])
 
 
-@reader.on(rf"(?P<step>{_INSTALL_STEP}): started")
-@reader.on(rf"Running command (?P<step>){_INSTALLER}")
-def _installer_started(scan: Scan, match: Match[str]) -> None:
-    run = scan.state(_PipRun)
-    if match["step"] or not run.installer_announced:
-        _prepare(scan, match["step"] or "Installing build dependencies")
-        scan.enter_aside("installer")
-    run.installer_announced = bool(match["step"])
+def _enter_installer(scan: Scan) -> None:
+    scan.state(_PipRun).installer_margin = indent(scan.lines.peek(0))
+    scan.enter_aside("installer")
 
 
-@reader.on(rf"(?P<step>{_INSTALL_STEP}){_STATUS}")
-def _installer_finished(scan: Scan, match: Match[str]) -> None:
-    scan.state(_PipRun).installer_announced = False
+@reader.on(rf"Running command (?:{_INSTALLER}|.* install --ignore-installed --no-user --prefix )")
+def _installer_runs(scan: Scan, match: Match[str]) -> None:
+    _command_begins(scan)
     if scan.aside != "installer":
-        _prepare(scan, match["step"])
-    scan.leave_aside("installer", failed=match["status"] != "done")
-    if match["status"] != "done":
-        scan.state(_PipRun).installer_failed = True
-        scan.fail()
+        _prepare(scan, "Installing build dependencies", on_stderr=True)
+        if not scan.state(_PipRun).installer_failed:  # or else its output has the cause
+            _enter_installer(scan)
 
 
-@reader.on(rf"(?P<step>{_EARLY_STEP})(?:: started|{_STATUS})")
-@reader.on(rf"Running command (?P<step>{_EARLY_STEP}|python setup\.py egg_info)(?P<status>)")
-@reader.on(r"Running setup\.py \(path:.*\) (?P<step>egg_info)(?P<status>)")
-def _early_step(scan: Scan, match: Match[str]) -> None:
+@_on_stdout()
+def _step_on_stdout(scan: Scan, match: Match[str]) -> None:
     if match["status"] in ("error", "canceled"):
         if scan.state(_PipRun).is_new:
             _prepare(scan, match["step"])
@@ -132,69 +195,135 @@ def _early_step(scan: Scan, match: Match[str]) -> None:
         _prepare(scan, match["step"])
 
 
+@reader.on(rf"(?P<step>{_INSTALL_STEP})(?:: started|{_STATUS})")
+def _installer_status(scan: Scan, match: Match[str]) -> None:
+    """These lines enclose the installer's output only if no `Running command` line does."""
+    run, has_failed = scan.state(_PipRun), match["status"] in ("error", "canceled")
+    if match["status"]:
+        run.open_installers = max(run.open_installers - 1, 0)
+    if not _is_installers_line(scan):
+        if has_failed or (match["status"] and not run.is_verbose):
+            scan.leave_aside("installer", failed=has_failed)
+        _step_on_stdout(scan, match)
+        run.installer_failed = has_failed
+        if not (match["status"] or run.is_verbose or scan.aside == "installer"):
+            _enter_installer(scan)
+    if not match["status"]:
+        run.open_installers += 1
+
+
+@reader.on(rf"(?P<step>{_EARLY_STEP})(?:: started|{_STATUS})")
+@reader.on(r"Running setup\.py \(path:.*\) (?P<step>egg_info)(?P<status>)")
+def _early_step(scan: Scan, match: Match[str]) -> None:
+    _step_on_stdout(scan, match)
+
+
+@reader.on(rf"Running command (?P<step>{_EARLY_STEP}|python setup\.py egg_info)")
+def _early_step_runs(scan: Scan, match: Match[str]) -> None:
+    _command_begins(scan)
+    _prepare(scan, match["step"], on_stderr=True)
+
+
 @reader.on(r"Building wheels for collected packages: (?P<names>[\w.-]+(?:, [\w.-]+)*)")
+@_on_stdout(is_heading=True)
 def _queue(scan: Scan, match: Match[str]) -> None:
+    run = scan.state(_PipRun)
     scan.front_end_seen = True
     if not scan.aside:
         scan.awaited.add("pip")
     if scan.may_split:
-        run = scan.state(_PipRun)
         names = [canonicalize_name(name) for name in match["names"].split(", ")]
-        known = {build.name: build for build in run.prepared if build.name in names}
-        # A folder's project has no name until now. They are built in the order in which they were prepared.
-        nameless = [build for build in run.prepared if not build.name]
-        if not run.prepared and not scan.build.is_over:
-            nameless = [scan.build]
-        earlier, run.queue = run.queue, {}
-        for name in names:
-            if name in run.ahead and name in earlier:
-                run.queue[name] = earlier[name]
-                nameless = [build for build in nameless if build is not earlier[name]]
-                continue
-            build = run.queue[name] = known.get(name) or (nameless.pop(0) if nameless else scan.new_build())
-            build.name, build.shown, build.begun = name, False, True
+        run.queue = _projects_named(scan, names)
         for build in run.prepared:
             build.begun = build in run.queue.values() or build.outcome == "failed"
-        run.prepared = []
+        run.prepared, run.ahead, run.is_new = [], set(), False
         scan.switch(run.queue[names[0]])
-        is_ahead, run.ahead = names[0] in run.ahead, set()
-        if is_ahead:
-            return
-    scan.build.shown = False
+    for build in run.queue.values() if scan.may_split else [scan.build]:
+        if build not in run.heard:  # the output of an earlier step is not that of the wheel step
+            build.shown = False
+
+
+def _projects_named(scan: Scan, names: Sequence[str]) -> dict[str, LoggedBuild]:
+    """Find or make the build of each project that pip is about to build."""
+    run = scan.state(_PipRun)
+    known = {build.name: build for build in run.prepared if build.name in names}
+    known.update({name: run.queue[name] for name in run.ahead if name in run.queue})
+    # A folder's project has no name until now. They are built in the order in which they were prepared.
+    nameless = [build for build in run.prepared if not build.name]
+    if not run.prepared and not scan.build.is_over and scan.build not in known.values():
+        nameless = [scan.build]
+    projects = {}
+    for name in names:
+        build = projects[name] = known.get(name) or (nameless.pop(0) if nameless else scan.new_build())
+        build.name = name
+        build.begun = build.has_front_end = build.is_packaging = True
+    return projects
 
 
 def _select(scan: Scan, name: str) -> None:
+    """Give the lines to the project that the line in hand names."""
     if not scan.may_split:
         return
     name, run = canonicalize_name(name), scan.state(_PipRun)
     if name not in run.queue:
-        build = scan.build  # `pip -q` names a project only after its failure
-        is_this = not build.ended or build.name == name or (not build.name and build.outcome == "failed")
-        run.queue = {name: build if is_this else scan.new_build()}
+        build = scan.build
+        if build in run.heard:
+            is_this = False
+        elif build.ended:  # `pip -q` names a project only after its failure
+            is_this = build.name == name or (not build.name and build.outcome == "failed")
+        else:
+            is_this = True
+        run.queue = {other: run.queue[other] for other in run.ahead if other in run.queue}
+        run.queue[name] = build if is_this else scan.new_build()
         run.queue[name].name = name
     scan.switch(run.queue[name])
 
 
-@reader.on(rf"(?P<verbose>Running command )?(?P<step>{_WHEEL_STEP})(?: \([\w. ]+\))?(?:{_STATUS})?")
+@reader.on(rf"(?P<step>{_WHEEL_STEP})(?: \([\w. ]+\))?(?:{_STATUS})?")
+@_on_stdout()
 def _wheel_step(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
-    scan.build.shown |= bool(match["verbose"])
-    if match["verbose"] and "pip" not in scan.awaited and not scan.aside:
-        scan.state(_PipRun).ahead.add(canonicalize_name(match["name"]))
     if match["status"] in ("error", "canceled"):
         scan.fail()
         return
-    scan.substep(match["step"])
+    scan.note_step(match["step"])
+    scan.build.begun = True
     if match["status"]:
         scan.succeed()
 
 
-@reader.on(r"Running command .*(?:bdist_wheel|build_wheel)")
-def _verbose(scan: Scan, match: Match[str]) -> None:
-    scan.build.shown = True
+@reader.on(rf"Running command (?P<step>{_WHEEL_STEP})")
+def _wheel_step_runs(scan: Scan, match: Match[str]) -> None:
+    _command_begins(scan)
+    run, name = scan.state(_PipRun), canonicalize_name(match["name"])
+    if scan.may_split and run.queue.get(name) in run.heard and "pip" not in scan.awaited:
+        del run.queue[name]  # that was an earlier run of pip
+    _select(scan, name)
+    scan.substep(match["step"])
+    _hear_backend(scan)
+    if scan.may_split and "pip" not in scan.awaited and not scan.build.ended:
+        run.ahead.add(name)
+    if scan.may_split and ("pip" in scan.awaited or not scan.build.ended):  # stdout has more to say
+        run.speaker = scan.build
+
+
+@reader.on(r"Running command (?P<builds>.*(?:bdist_wheel|build_wheel))?")
+def _other_command_runs(scan: Scan, match: Match[str]) -> None:
+    _command_begins(scan)
+    if match["builds"]:
+        _hear_backend(scan)
+
+
+def _hear_backend(scan: Scan) -> None:
+    """The backend's output for the wheel follows."""
+    scan.build.shown = scan.build.awaits_backend = True
+    if not scan.aside:
+        scan.build.has_front_end = True
+        scan.state(_PipRun).heard.add(scan.build)
 
 
 @reader.on(r"Created wheel for (?P<name>[\w.-]+): filename=(?P<wheel>\S+\.whl)(?: size=\d+ sha256=(?P<hash>\w{64}))?")
+@_on_stdout()
 def _created(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
     scan.state(_PipRun).ahead.discard(canonicalize_name(match["name"]))
@@ -202,10 +331,16 @@ def _created(scan: Scan, match: Match[str]) -> None:
     scan.succeed()
 
 
-@reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz)|[0-9a-f]{12}$)\w")  # not a file, nor docker's image
-def _all_built(scan: Scan, match: Match[str]) -> None:
+def _run_ended(scan: Scan) -> None:
     if not scan.aside:
         scan.awaited.discard("pip")
+        scan.state(_PipRun).speaker = None
+
+
+@reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz)|[0-9a-f]{12}$)\w")  # not a file, nor docker's image
+@_on_stdout(is_heading=True)
+def _all_built(scan: Scan, match: Match[str]) -> None:
+    _run_ended(scan)
     if scan.build.outcome != "failed":
         scan.succeed()
 
@@ -234,6 +369,10 @@ def _box_closed(scan: Scan, match: Match[str]) -> None:
 def _old_box_opened(scan: Scan, match: Match[str]) -> None:
     scan.build.shown = scan.build.report_is_open = True
     scan.fail()
+    ahead, line = scan.lines.next_text()
+    if match[0].startswith("ERROR: ") and line.startswith("ERROR: "):  # pip 19.1 marks the output's first line too
+        scan.lines.take(ahead)
+        scan.grammar.read(scan, [line.removeprefix("ERROR: ").lstrip()])
 
 
 @reader.on(r"-{40}$")
@@ -262,44 +401,6 @@ def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"ERROR: (?:ERROR: )?(?:Failed to build (?:one or more|installable|')|Could not build wheels for)")
 @reader.on(r"(?:error|ERROR): (?:metadata.generation.failed|legacy.install.failure|failed-(?:wheel-build|build-dep))")
 def _run_failed(scan: Scan, match: Match[str]) -> None:
-    if not scan.aside:
-        scan.awaited.discard("pip")
+    _run_ended(scan)
     if not any(build.outcome == "failed" for build in scan.state(_PipRun).queue.values()) or not scan.may_split:
         scan.fail()
-
-
-@reader.on(r"(?:ERROR: )?(?P<message>(?:No matching distribution found|ResolutionImpossible|Failed cleaning).*)")
-def _relay(scan: Scan, match: Match[str]) -> None:
-    scan.relay("pip", match["message"])
-
-
-@reader.on(r"error: (?P<code>[a-z]+(?:-[a-z]+)+)(?: +\S (?P<message>.+))?$")
-def _diagnostic(scan: Scan, match: Match[str]) -> None:
-    """A code, and then the message and its context behind drawn marks."""
-    at = scan.lines.number
-    message = f"{match['message'] or ''} {scan.continuation(paragraphs=True, most=6)}"
-    message = re.sub(r"(?<!\S)(?:[^\w\s]{2}>|[\u00d7│?])(?!\S)", "", message)
-    scan.report("error", "pip", message.strip() or match["code"], code=match["code"], at=at)
-    scan.fail(ended=False)
-
-
-@reader.on(r"(?:ERROR: )?(?P<message>Could not find a version that satisfies the requirement .*)")
-@reader.on(r"ERROR: (?P<message>(?:Cannot install|Could not install|Invalid requirement|Package '|Directory ').*)")
-def _error(scan: Scan, match: Match[str]) -> None:
-    scan.report("error", "pip", match["message"])
-    scan.fail(ended=False)
-
-
-@reader.on(r"DEPRECATION: (?!Python \d)(?P<message>.+)")
-def _deprecation(scan: Scan, match: Match[str]) -> None:
-    scan.report("warning", "pip", match["message"])
-
-
-# These speak of pip and the machine, not of the project.
-reader.ignore(
-    r"WARNING: (?:Running pip as|You are using pip|There was an error checking|Retrying \(|The directory '|Url '"
-    r"|Ignoring invalid distribution|Cache entry deserialization|Skipping \S+ as it is not|pip is (?:being|configured)"
-    r"|Target directory|The repository located|Location '|The scripts? |Building wheel for \S+ failed|Generating meta)"
-)
-reader.ignore(r"ERROR: (?:Exception:|Ignored the following|pip's dependency resolver does not)")
-reader.ignore(r"Skipping link|Found link |Link requires|full command: |command: ")

@@ -7,14 +7,16 @@ from re import Match
 
 from ..grammar import Reader
 from ..scan import Scan
+from .wheelcheck import report_findings
 
 reader = Reader()
 
 
 @reader.on(r"=+ test session starts =+$")
+@reader.on(r"running (?:py)?test$")  # setup.py's command
 def _started(scan: Scan, match: Match[str]) -> None:
     """What the tests print after a build has succeeded is not the build's, even if they fail."""
-    is_built = any(build.outcome == "succeeded" for build in scan.builds[-2:])
+    is_built = any(build.outcome == "succeeded" for build in scan.builds)
     if is_built and not (scan.is_in_build or scan.aside or scan.awaited):
         scan.enter_aside("pytest")
 
@@ -30,5 +32,5 @@ def _finished(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"E {3,}(?P<message>\w+(?:Error|Exception): .+|assert .+)")
 def _test_failed(scan: Scan, match: Match[str]) -> None:
-    if scan.aside:
+    if scan.aside and not report_findings(scan):
         scan.report("error", "python", match["message"])

@@ -75,6 +75,8 @@ def _fatal(scan: Scan, match: Match[str]) -> None:
 def _no_module_to_run(scan: Scan, match: Match[str]) -> None:
     if scan.is_in_build:
         scan.report("error", "python", match["message"], is_sure=False)
+    else:
+        scan.note_last_resort("shell", match["message"])
 
 
 @reader.on(r"(?P<code>(?:\w+\.)*(?:[A-Z]\w*[a-zA-Z]Error|\w*Exception)): .+", "rror", "Exception: ")

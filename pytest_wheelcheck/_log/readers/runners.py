@@ -1,17 +1,23 @@
-"""What runs a front end: a shell, docker, GitHub Actions, and wheelcheck itself."""
+"""What runs a front end: a shell, docker, a CI system, bazel, nix, and wheelcheck itself."""
 
 from __future__ import annotations
 
 import re
 from re import Match
 
-from ..facts import Tally
 from ..grammar import Reader
+from ..lines import Lines
 from ..scan import Scan
 
 _PROMPT = r"[$%\u276f] |\[?[\w-]{1,32}@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A-Z]:\\[^>:]{0,200}> ?"
 _MAY_BUILD = (
     r"setup|build|install|wheel|make|docker|\.(?:sh|bat|ps1)\b|\b(?:pip\w*|uvx?|poetry|pdm|hatch|flit|[nt]ox|maturin)\b"
+)
+_BUILDS_A_WHEEL = (
+    r"setup\.py (?!\w*test)|-m +build\b|pyproject-build|\bpip[\d.]* +wheel"
+    r"|\b(?:uv|poetry|pdm|hatch|flit|maturin) +build"
+    r"|cibuildwheel|maturin-action|auditwheel +repair|delocate-wheel|delvewheel +repair"
+    r"|wheels?\.(?:sh|bat|ps1|py)\b|\bmake +[\w-]*(?:wheel|dist)"
 )
 
 reader = Reader(
@@ -29,18 +35,77 @@ def _take_until(scan: Scan, end: str) -> None:
             return
 
 
-@reader.on(r"##\[group\]Run |Post job cleanup\.|#\d+ (?:\[|exporting to )")
-def _step(scan: Scan, match: Match[str]) -> None:
-    """What git, apt or pytest said in a step that built nothing, and did not fail, is not the build's."""
-    scan.leave_aside("pytest")
+def _begin_step(scan: Scan, command: str) -> None:
+    scan.begin_job_step(is_meant_to_build=bool(re.search(_BUILDS_A_WHEEL, command)))
+
+
+def _step_passed(scan: Scan) -> None:
+    """These runners mark each failure. So without a mark, the step's errors did not stop it."""
     build = scan.build
-    if build.ended and not scan.awaited and scan.may_split:
-        scan.switch(scan.new_build())
-    elif not (build.steps or build.shown or build.ended or build.has_front_end or scan.aside):
-        build.warnings, build.errors, build.outcome, build.begun = Tally(), Tally(), "unknown", False
+    if scan.job_step.is_marked_failed or scan.aside or build.ended:
+        return
+    # A front end and bdist_wheel have a last line of their own, while `setup.py build_ext` has none.
+    has_last_line = build.has_front_end or "bdist_wheel" in build.steps
+    if not build.is_packaging:
+        build.outcome, build.begun = "unknown", build.begun and build.outcome != "failed"
         scan.survived()
-    if match[0].startswith("##"):  # the step's script is echoed
-        _take_until(scan, "##[endgroup]")
+    elif build.outcome == "unknown" and not (has_last_line or build.repaired or build.last_resort or build.suspect):
+        scan.succeed(ended=False)
+
+
+def _take_echoed_script(scan: Scan) -> str | None:
+    """GitHub Actions echoes a step's script and settings in a group. None if the group is one that a script made."""
+    script: list[str] = []
+    has_settings = False
+    for ahead, row in scan.lines.following(500):
+        line = row.lstrip()
+        if line.startswith("##[endgroup]"):
+            if script and not has_settings and any(map(scan.grammar.opens_line, script)):
+                return None
+            scan.lines.take(ahead)
+            return "\n".join(script)
+        has_settings |= line.startswith("shell: ") or line in ("with:", "env:")
+        if not has_settings:
+            script.append(line)
+    return None
+
+
+@reader.on(r"##\[group\]Run (?P<command>.*)")
+def _actions_step(scan: Scan, match: Match[str]) -> None:
+    is_packaging = scan.is_packaging
+    script = _take_echoed_script(scan)
+    if script is not None or not is_packaging:
+        _step_passed(scan)
+        _begin_step(scan, f"{match['command']}\n{script or ''}")
+
+
+@reader.on(r"(?:Post job cleanup\.|Cleaning up orphan processes|Stop and remove container: |##\[section\]Starting: )")
+def _nameless_step(scan: Scan, match: Match[str]) -> None:
+    _step_passed(scan)
+    _begin_step(scan, "")
+
+
+@reader.on(r"Step \d+(?:/\d+)? : (?P<command>[A-Z]{3,} .*)")
+def _docker_step(scan: Scan, match: Match[str]) -> None:
+    if not (scan.awaited or scan.aside):
+        _step_passed(scan)
+        _begin_step(scan, match["command"])
+
+
+@reader.on(r"#\d+ (?:\[|exporting to )(?P<command>.*)")
+@reader.on(r"\[Pipeline\] (?:sh|bat|powershell)$(?P<command>)")
+def _parallel_step(scan: Scan, match: Match[str]) -> None:
+    """docker buildx and Jenkins run stages at the same time, so a heading can come in the middle of a build."""
+    scan.leave_aside("pytest")
+    if not scan.is_packaging:
+        _step_passed(scan)
+        _begin_step(scan, match["command"])
+
+
+@reader.on(r"(?:Error: )?The (?:operation was canceled|action .* has timed out|job .* has exceeded the maximum)")
+@reader.on(r"The runner has received a shutdown signal")
+def _cancelled(scan: Scan, match: Match[str]) -> None:
+    scan.job_step.is_marked_failed = True
 
 
 @reader.on(r"(?:##\[warning\]|::warning(?: .{0,500}?)?::)(?P<message>.+)")
@@ -61,20 +126,60 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:Error: )?Process completed with exit code [1-9]")
 @reader.on(r"ERROR: (?:script returned exit code|Job failed)")
 @reader.on(r"(?:Error: )?The command '.*' returned a non-zero code")
-def _job_failed(scan: Scan, match: Match[str]) -> None:
-    """After a build that succeeded, it was some other command."""
+@reader.on(r'The command ".*" failed and exited with [1-9]')  # Travis
+@reader.on(r"(?:Bash|PowerShell|Cmd\.exe) exited with code '[1-9]")  # Azure
+def _step_failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside("pytest")
     scan.leave_aside(failed=True)
-    if not any(build.ended for build in scan.builds[-2:]) or (scan.build.begun and not scan.build.ended):
-        scan.fail()
+    scan.job_step.is_marked_failed = True
+    is_building = scan.build.begun and not scan.build.is_over
+    has_built = scan.build.is_over or any(build.is_over for build in scan.job_step.builds)
+    if is_building or not has_built:  # or else it was a later command of the step that failed
+        scan.command_failed()
 
 
 @reader.on(rf"(?:{_PROMPT})(?P<command>\S.*)")
 @reader.on(rf"\([\w.-]+\) (?:{_PROMPT})(?P<command>\S.*)")  # in a virtual environment
 def _command(scan: Scan, match: Match[str]) -> None:
-    """A terminal's transcript has other commands than the build, with tracebacks of their own."""
-    if not scan.is_in_build or scan.build.outcome == "failed":
-        scan.in_other_command = not re.search(_MAY_BUILD, match["command"])
+    """A terminal's transcript has other commands than the build. Inside a build, such a line is advice."""
+    if scan.build.is_packaging and scan.is_in_build and scan.build.outcome != "failed":
+        return
+    scan.leave_aside("pytest")
+    if not scan.is_packaging:
+        _begin_step(scan, match["command"])
+    scan.in_other_command = not re.search(_MAY_BUILD, match["command"])
+
+
+@reader.on(r"ERROR: (?P<message>\S+/BUILD(?:\.bazel)?:\d+:\d+: .* failed: \((?:Exit|Killed|Segm).*)")
+@reader.on(r"ERROR: (?P<message>Build did NOT complete successfully)")
+def _bazel_action_failed(scan: Scan, match: Match[str]) -> None:
+    """The action's own output follows."""
+    scan.relay("backend", match["message"])
+
+
+@reader.on(r"error: (?P<message>builder for '\S+\.drv' failed.*|Cannot build '\S+\.drv'.*)")
+def _nix_builder_failed(scan: Scan, match: Match[str]) -> None:
+    """nix reports the failure first, and then quotes the end of the output."""
+    at = scan.lines.number
+    headings = ((ahead, re.match(r"\s*[Ll]ast (\d{1,4}) log lines:", line)) for ahead, line in scan.lines.following(8))
+    if quote := next(((ahead, int(found[1])) for ahead, found in headings if found), None):
+        scan.lines.take(quote[0])
+        _read_quoted_output(scan, length=quote[1])
+    scan.note_last_resort("backend", match["message"], at=at)
+    scan.command_failed()
+
+
+def _read_quoted_output(scan: Scan, length: int) -> None:
+    outer, first_number = scan.lines, scan.lines.number_at(1)
+    rows = [re.sub(r"^\s*> ?", "", outer.peek(ahead) or "") for ahead in range(1, length + 1)]
+    outer.take(length)
+    if scan.build.outcome == "failed" and scan.build.has_specific_cause:  # the whole output came before
+        return
+    scan.lines = Lines([*rows, ""], first_number)
+    scan.grammar.read(scan, scan.lines)
+    scan.build.ended = False  # a later phase can fail after the wheel is built
+    scan.last_words()
+    scan.lines = outer
 
 
 @reader.on(r"wheelcheck: error: (?P<message>.+)")
@@ -82,7 +187,7 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside()
     scan.survived()
     scan.report("error", "wheelcheck", match["message"])
-    scan.fail()
+    scan.command_failed()
 
 
 @reader.on(r"(?P<message>(?:/\S*/)?(?:ba|da|z)?sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found)")

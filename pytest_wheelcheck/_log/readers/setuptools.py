@@ -34,9 +34,11 @@ reader.ignore(r"warning: \w+: byte-compiling is disabled")  # PYTHONDONTWRITEBYT
 @reader.on(rf"running (?P<step>{_COMMAND})")
 def _command(scan: Scan, match: Match[str]) -> None:
     if match["step"] == "bdist_wheel":
-        if scan.build.outcome == "succeeded":
+        if scan.build.outcome == "succeeded" and not scan.build.awaits_backend:
             scan.begin()
-        scan.build.shown = True
+        scan.build.shown, scan.build.awaits_backend = True, False
+    elif match["step"] == "build_ext":
+        scan.build.skipped_build_ext = scan.lines.next_text()[1].startswith("installing to ")
     scan.substep(match["step"])
 
 
@@ -58,6 +60,8 @@ def _archive(scan: Scan, match: Match[str]) -> None:
 def _member(scan: Scan, match: Match[str]) -> None:
     if scan.state(_WheelBeingWritten).is_wheel:
         scan.member(match["member"])
+        if match["member"].endswith(".dist-info/RECORD"):  # older versions of wheel print nothing after it
+            _done(scan, match)
 
 
 @reader.on(r"removing \S*bdist\.\S+[/\\]wheel")

@@ -37,7 +37,7 @@ def _step(scan: Scan, match: Match[str]) -> None:
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside(failed=True)
     if not any(build.outcome == "failed" for build in scan.builds[-20:]) or scan.build.outcome == "failed":
-        scan.fail()
+        scan.command_failed()
 
 
 reader.ignore(r"SystemExit: error: ")  # its own line about the backend quotes this, before the backend's output

@@ -24,10 +24,14 @@ reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]|help: ", rf
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
 def _step(scan: Scan, match: Match[str]) -> None:
-    if "cibuildwheel" in scan.awaited:  # it has a step of the same name, whatever the front end
+    is_cibuildwheels = False  # it has a step of the same name, whatever the front end
+    if "cibuildwheel" in scan.awaited:
         scan.leave_aside()
+        is_cibuildwheels = "Building wheel" not in scan.build.steps
     scan.step("Building wheel" if "wheel" in match["step"] else "Building sdist")
-    scan.build.shown = scan.build.has_front_end = True
+    scan.build.has_front_end = True
+    if not is_cibuildwheels:
+        scan.build.shown = scan.build.has_wheel_heading = True
 
 
 @reader.on(rf"{_ERROR} (?P<message>Failed to (?:build|download and build)(?::? `.*|$)|No solution found when.*)")

@@ -1,0 +1,82 @@
+"""Which steps of a job belong to its builds.
+
+A runner, such as GitHub Actions, docker or a shell, divides a log into steps. A step belongs to the builds if a
+packaging tool speaks in it, or if its failure kept a wheel from being built. Any other step is dropped whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from .facts import LoggedBuild
+from .patterns import COMPILERS, LINKERS
+
+_BUILD_TOOLS = COMPILERS | LINKERS | {"cmake", "meson", "maturin"}
+
+
+@dataclass(eq=False)
+class JobStep:
+    """One command or script of a job. A log with no runner is one step."""
+
+    is_meant_to_build: bool = False  # its command builds or repairs a wheel
+    is_marked_failed: bool = False  # by the runner
+    builds: list[LoggedBuild] = field(default_factory=list)  # each of its lines belongs to one, begun or not
+
+    @property
+    def is_packaging(self) -> bool:
+        return any(build.is_packaging for build in self.builds)
+
+    @property
+    def has_failed(self) -> bool:
+        return any(build.outcome == "failed" for build in self.builds)
+
+    @property
+    def has_succeeded(self) -> bool:
+        return any(build.outcome == "succeeded" for build in self.builds)
+
+    @property
+    def has_build_output(self) -> bool:
+        """Whether any build tool has spoken, if only a compiler."""
+        return any(build.shown or (build.begun and build.outcome != "failed") for build in self.builds)
+
+    @property
+    def failed_in_build_tool(self) -> bool:
+        return any(build.cause and build.cause.tool in _BUILD_TOOLS for build in self.builds)
+
+
+def steps_of_builds(steps: Sequence[JobStep]) -> list[JobStep]:
+    """Return the steps that belong to the builds. With no packaging tool in the log, compiling counts as the build."""
+    packaging = [index for index, step in enumerate(steps) if step.is_packaging]
+    if not packaging:
+        return [step for step in steps if step.has_failed or step.has_build_output] or list(steps[-1:])
+    has_built = any(step.has_succeeded for step in steps)
+    kept = []
+    for index, step in enumerate(steps):
+        if step.is_packaging or _prevented_a_build(step, was_survived=index < packaging[-1], has_built=has_built):
+            kept.append(step)
+    return kept
+
+
+def _prevented_a_build(step: JobStep, *, was_survived: bool, has_built: bool) -> bool:
+    """Whether a step in which no packaging tool spoke is to blame. Tests and uploads that fail later are not."""
+    if not step.has_failed:
+        return False
+    if was_survived:
+        return step.is_meant_to_build and step.is_marked_failed
+    return not has_built or step.is_meant_to_build or step.failed_in_build_tool
+
+
+def joined_builds(steps: Iterable[JobStep]) -> list[LoggedBuild]:
+    """Return the steps' builds. One that a step leaves without a wheel or a verdict goes on in the next that builds."""
+    builds: list[LoggedBuild] = []
+    unfinished = None
+    for step in steps:
+        begun = [build for build in step.builds if build.begun and build.is_packaging]
+        if begun and unfinished:
+            begun[0].take_over(unfinished)
+            builds.remove(unfinished)
+        builds += step.builds
+        if begun:
+            unfinished = None if begun[-1].is_over else begun[-1]
+    return builds

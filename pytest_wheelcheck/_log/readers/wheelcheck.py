@@ -1,0 +1,43 @@
+"""Our own failed rules, as the command and the plugin print them in a test or audit step."""
+
+from __future__ import annotations
+
+import re
+from re import Match
+
+from ..grammar import Reader
+from ..lines import indent
+from ..scan import Scan
+
+_FINDING = r"(?:error|warning|note) \[(?P<rule>[a-z][a-z0-9-]*)\] (?P<message>.+)"
+_PYTESTS_MARK = r"^(\s*)E(?= )"
+
+reader = Reader()
+
+
+@reader.on(r"FAILED |AssertionError: ")
+def _headline(scan: Scan, match: Match[str]) -> bool:
+    return bool(scan.aside) and report_findings(scan)
+
+
+def report_findings(scan: Scan) -> bool:
+    """Report the findings that are indented below the line in hand, which says that a check failed.
+
+    Return whether there were any. The most severe comes first, and a note counts only if it is that one.
+    """
+    margin = indent(_unmarked(scan.lines.peek(0) or ""))
+    last = 0
+    for ahead, row in scan.lines.following(200):
+        line = _unmarked(row)
+        finding = re.match(_FINDING, line.lstrip())
+        if indent(line) <= margin or not (finding or last):
+            break
+        if finding and not (last and finding[0].startswith("note")):
+            scan.report("error", "wheelcheck", finding["message"], code=finding["rule"], at=scan.lines.number_at(ahead))
+        last = ahead
+    scan.lines.take(last)
+    return bool(last)
+
+
+def _unmarked(row: str) -> str:
+    return re.sub(_PYTESTS_MARK, r"\1 ", row)

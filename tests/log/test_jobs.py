@@ -1,0 +1,137 @@
+"""Which steps of a job belong to its builds."""
+
+import pytest
+
+from pytest_wheelcheck import BuildLog
+from pytest_wheelcheck._cli import main
+from support.logs import WHEEL, cibuildwheel_build, explain_failure, pip_run, succeeded
+from support.wheels import make_wheel
+
+# How each runner begins a step, and how it marks a failure.
+RUNNERS = {
+    "actions": ("##[group]Run {0}\n{0}\nshell: bash\n##[endgroup]", "##[error]Process completed with exit code 1."),
+    "buildx": ("#6 [3/4] RUN {0}", '#6 ERROR: process "/bin/sh -c x" did not complete successfully: exit code: 1'),
+    "docker": ("Step 3/4 : RUN {0}", "The command '/bin/sh -c x' returned a non-zero code: 1"),
+    "shell": ("$ {0}", "ERROR: Job failed: exit code 1"),
+}
+FAILS = "@"
+BUILD = ("python -m build", succeeded("ours.c:1:1: warning: ours"))
+CRASH = 'Traceback (most recent call last):\n  File "run.py", line 1, in <module>\nKeyError: 1\n'
+RECORD = "adding 'demo-1.0.dist-info/RECORD'"
+
+
+@pytest.fixture(params=RUNNERS)
+def job(request):
+    heading, failure = RUNNERS[request.param]
+
+    def job(*steps):
+        text = "".join(f"{heading.format(command)}\n{output}\n" for command, output in steps)
+        return BuildLog.from_text(text.replace(FAILS, failure))
+
+    return job
+
+
+def outline(log):
+    return log.outcome, [one.message for one in log.warnings + log.errors]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        ("git fetch", "warning: redirecting to a mirror\nerror: pathspec 'old' did not match"),
+        ("make -C zlib", "-- The C compiler identification is GNU 12.2.0\nz.c:1:1: warning: theirs"),
+        ("ninja -C zlib", "The Meson build system\nz.c:1:1: warning: theirs"),
+        ("pytest", f"{CRASH}{FAILS}"),
+        ("mypy src", f"src/a.py:3: error: no such name  [name-defined]\n{FAILS}"),
+        ("tox -e lint", f"lint: exit 1 (0.2 seconds) ruff\nevaluation failed :( (1 seconds)\n{FAILS}"),
+    ],
+    ids=lambda step: step[0],
+)
+def test_a_step_that_packages_nothing_is_dropped(job, other):
+    assert outline(job(other, BUILD)) == outline(job(BUILD, other)) == ("succeeded", ["ours"])
+
+
+@pytest.mark.parametrize(
+    "step",
+    [("python setup.py bdist_wheel", f"{CRASH}{FAILS}"), ("./compile.sh", f"a.c:1:1: error: KeyError: 1\n{FAILS}")],
+    ids=["by its command", "by its error"],
+)
+def test_a_failed_step_that_was_to_build_counts_after_another_build(job, step):
+    log = job(("pip install tool", pip_run()), step)
+    assert (log.outcome, log.cause.message) == ("failed", "KeyError: 1")
+
+
+def test_a_failed_step_counts_if_nothing_was_built(job):
+    log = job(("git fetch", "warning: redirecting"), ("./install-sdk.sh", f"error: no SDK\n{FAILS}"), ("rm -r x", ""))
+    assert outline(log) == ("failed", ["no SDK"])
+
+
+def test_extensions_that_an_earlier_step_compiles_belong_to_the_wheel(job):
+    compiled = ("python setup.py build_ext", "running build_ext\na.c:1:1: warning: early")
+    log = job(compiled, ("ls", ""), BUILD)
+    assert (outline(log), len(log.builds)) == (("succeeded", ["early", "ours"]), 1)
+
+
+def test_a_build_without_a_front_end_outlives_a_later_command(job):
+    log = job(("python setup.py bdist_wheel && false", f"creating '{WHEEL}' and adding '.' to it\n{RECORD}\n{FAILS}"))
+    assert (log.outcome, log.wheels) == ("succeeded", [WHEEL])
+
+
+def test_many_steps_do_not_count_against_the_limit_on_builds(job):
+    job(*[("ls", "")] * 2500, BUILD).assert_no_warnings(allow=["ours"])
+
+
+@pytest.mark.parametrize("output", ["running build_ext", "* Building wheel...", "Building cp312-win_amd64 wheel"])
+def test_a_cancelled_build_has_no_outcome(output):
+    log = BuildLog.from_text(f"{output}\n##[error]The operation was canceled.\nPost job cleanup.\n")
+    assert log.outcome == "unknown"
+
+
+def test_a_scripts_own_group_hides_no_build():
+    log = BuildLog.from_text(f"##[group]Run the build\n{BUILD[1]}##[endgroup]\n")
+    assert outline(log) == ("succeeded", ["ours"])
+
+
+def test_what_pip_installs_before_cibuildwheel_is_no_build():
+    tool = pip_run(name="tool", wheel="tool-1-py3-none-any.whl") + "Successfully installed tool-1\n"
+    build = cibuildwheel_build("cp312-manylinux_x86_64", WHEEL, WHEEL)
+    log = BuildLog.from_text(f"{tool}{build}1 wheel produced in 9 seconds\n")
+    assert log.wheels == [WHEEL]
+    log.assert_no_warnings()
+
+
+def test_a_failure_without_a_cause_is_quoted_without_the_clean_up():
+    cleanup = "Post job cleanup.\n" + "Entering 'vendor'\n" * 20
+    log = BuildLog.from_text(f"running bdist_wheel\ngiving up\nProcess completed with exit code 3.\n{cleanup}")
+    assert "giving up" in explain_failure(log)[-2]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"ERROR: /src/BUILD:2:9: Action wheel failed: (Exit 1): error executing command\n{CRASH}", "KeyError: 1"),
+        ("/usr/bin/python3: No module named build\nmake: *** [rules:4: all] Error 1\n", "No module named build"),
+        (
+            "error: builder for '/nix/store/a-demo.drv' failed with exit code 1;\n  last 3 log lines:\n"
+            f"  > * Building wheel...\n  > Successfully built {WHEEL}\n  > tide not installed\n",
+            "tide not installed",
+        ),
+    ],
+    ids=["bazel", "make", "nix"],
+)
+def test_a_runners_own_error_is_not_the_cause(text, cause):
+    assert BuildLog.from_text(text).cause.message == cause
+
+
+@pytest.mark.parametrize("step", ["Auditing wheel", "Testing wheel"])
+@pytest.mark.parametrize("mark", ["", "E   "], ids=["command", "assertion"])
+def test_our_own_failed_rule_is_the_cause(tmp_path, capsys, step, mark):
+    code = "from pathlib import Path\n(Path(__file__).parent / 'units.json').read_text()\n"
+    main(["check", str(make_wheel(tmp_path, {"demo/__init__.py": code}))])
+    report = capsys.readouterr().out.splitlines()
+    if mark:
+        report[0] = f"AssertionError: {WHEEL}: 1 warning"
+    output = "".join(f"{mark}{line}\n" for line in report)
+    failure = "cibuildwheel: error: Command x failed with code 1."
+    cause = BuildLog.from_text(f"Building cp312-win_amd64 wheel\n{step}...\n{output}{failure}").cause
+    assert (cause.tool, cause.code, "units.json" in cause.message) == ("wheelcheck", "missing-data-file", True)
