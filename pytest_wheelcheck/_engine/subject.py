@@ -14,6 +14,7 @@ from .._analysis.compare.manifest import Ignores
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version, why_outdated
+from .._backends import backend_of_wheel
 from .._checks.rule import Evidence, Need
 from .._errors import WheelcheckError, hide_expected
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
@@ -138,7 +139,8 @@ class Subject:
                 f"{printable(self.wheel.filename)} has no build log. Let wheelcheck build the wheel, give the log with "
                 f"{self._options.log}, or save it beside the wheel with '.log' added to its name."
             )
-        return read_log(self.log_path, self._project).part_for(self.wheel.filename)
+        backend_step = backend_of_wheel(self.wheel).logged_step if is_readable(self.wheel) else ""
+        return read_log(self.log_path, self._project).part_for(self.wheel.filename, backend_step)
 
     def source(self, named: Path | None = None) -> SourceTree:
         """The named source; or what the wheel was built from; or else the project that is being tested."""

@@ -139,3 +139,14 @@ def test_another_wheels_log_is_a_mismatch_and_nothing_else(check):
 def test_a_quiet_log_cannot_answer(check, rule):
     with pytest.raises(WheelcheckError, match="hides the backend's output"):
         check(rule, pip_run())
+
+
+def test_a_silent_log_cannot_answer_for_a_backend_that_always_prints(tmp_path):
+    def check(generator):
+        path = make_wheel(tmp_path, generator=generator)
+        path.with_name(f"{path.name}.log").write_text(f"* Building wheel...\nSuccessfully built {WHEEL}\n")
+        return findings(path, "log-backend-warning")
+
+    assert check("hatchling 1.27.0") == []
+    with pytest.raises(WheelcheckError, match="as `build -q`"):
+        check("setuptools (80.0.0)")

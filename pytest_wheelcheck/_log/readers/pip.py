@@ -1,22 +1,17 @@
-"""pip, from version 18 on. It prepares every project first and builds them afterwards, so their lines interleave.
-
-With -v, pip writes to two streams, and each keeps only its own order. Its progress and results are on stdout. Its
-`Running command` lines, the output of those commands, and its errors are on stderr. So only a line of stderr may say
-whose output follows, and a line of stdout must leave that as it was.
-"""
+"""pip, from version 18 on. It prepares every project first and builds them afterwards, so their lines interleave."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from re import Match
 
 from packaging.utils import canonicalize_name
 
 from ..facts import Digest, LoggedBuild
-from ..grammar import GLYPH, Handler, Reader
+from ..grammar import GLYPH, Reader
 from ..lines import indent
+from ..pip_run import PipRun, command_begins, is_installers_line, on_stdout
 from ..scan import Scan
 
 _WHEEL_STEP = r"(?:Building (?:wheel|editable)|Running setup\.py (?:bdist_wheel|install)) for (?P<name>[\w.-]+)"
@@ -45,81 +40,17 @@ reader = Reader(
 )
 
 
-@dataclass
-class _PipRun:
-    """One run of pip."""
-
-    prepared: list[LoggedBuild] = field(default_factory=list)  # projects whose wheel step is still to come
-    queue: dict[str, LoggedBuild] = field(default_factory=dict)  # those named for the wheel step
-    requested: str | None = None  # the requirement in hand, until it turns out to need building
-    is_new: bool = False  # no step of that requirement has been seen yet
-    boxes: list[bool] = field(default_factory=list)  # for each open box of output, whether it is the installer's
-    installer_failed: bool = False
-    installer_margin: int = 0  # the indentation of the line that announced the installer of build dependencies
-    open_installers: int = 0  # those that stdout says have started and not finished
-    is_verbose: bool = False  # a `Running command` line has come
-    heard: set[LoggedBuild] = field(default_factory=set)  # projects whose wheel step has begun on stderr
-    ahead: set[str] = field(default_factory=set)  # the names of those that stdout has yet to list
-    speaker: LoggedBuild | None = None  # the project whose wheel step is writing to stderr
-
-
-def _is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
-    """Whether the line is from the inner pip that installs build dependencies, whose output the outer pip indents.
-
-    pip's headings, such as `Collecting`, stand further left than its steps. If the log has lost its indentation, the
-    lines between `started` and `finished` are the installer's.
-    """
-    if scan.aside != "installer":
-        return False
-    run = scan.state(_PipRun)
-    if not run.installer_margin:
-        return run.open_installers > 0
-    depth = indent(scan.lines.peek(0)) - run.installer_margin
-    return depth >= 0 if is_heading else depth > 0
-
-
-def _on_stdout(*, is_heading: bool = False) -> Callable[[Handler], Handler]:
-    """Make a handler act on the outer pip's projects, and then return to the output that its line interrupted."""
-
-    def decorate(handler: Handler) -> Handler:
-        def handle(scan: Scan, match: Match[str]) -> None:
-            if scan.aside == "installer" and not _is_installers_line(scan, is_heading=is_heading):
-                installer = scan.build
-                scan.leave_aside("installer")
-                handler(scan, match)
-                scan.enter_aside("installer", installer)
-                return
-            handler(scan, match)
-            speaker = scan.state(_PipRun).speaker
-            if speaker and scan.may_split:
-                scan.switch(speaker, after=True)
-
-        return handle
-
-    return decorate
-
-
-def _command_begins(scan: Scan) -> None:
-    """A `Running command` line of the outer pip ends the output of the command before it."""
-    run = scan.state(_PipRun)
-    run.is_verbose = True
-    if scan.aside == "installer" and not _is_installers_line(scan):
-        scan.leave_aside("installer")
-    if not scan.aside:
-        run.speaker = None
-
-
 @reader.on(r"Collecting (?P<name>[\w.-]+)(?P<url>[+:])?")
 @reader.on(r"Processing (?P<url>[./~]|\w:|file:|\S+\.(?:gz|zip|whl))(?P<name>)")
 @reader.on(r"Obtaining (?P<url>\S)(?P<name>)")
-@_on_stdout(is_heading=True)
+@on_stdout(is_heading=True)
 def _requirement(scan: Scan, match: Match[str]) -> None:
     if scan.may_split and re.search(r"\(from -r \S*build-req", match.string):
         # PIP_LOG under pypa/build: pip is only filling the build environment.
         scan.front_end_seen = True
         scan.enter_aside("environment")
     elif scan.may_split:
-        run = scan.state(_PipRun)
+        run = scan.state(PipRun)
         run.requested = None if match["url"] else canonicalize_name(match["name"])
         run.is_new = True
         scan.front_end_seen = True
@@ -133,7 +64,7 @@ def _installed(scan: Scan, match: Match[str]) -> None:
         return
     if "setup.py develop" in scan.build.steps:  # which makes no wheel, and has no closing line
         scan.succeed()
-    run = scan.state(_PipRun)
+    run = scan.state(PipRun)
     if not run.is_new:  # or else this is a later run, which installs what `pip wheel` has built
         for build in run.queue.values():
             build.was_installed = True
@@ -146,7 +77,7 @@ def _develop(scan: Scan, match: Match[str]) -> None:
 
 def _prepare(scan: Scan, step: str, *, on_stderr: bool = False) -> None:
     """The requirement in hand has to be built."""
-    run = scan.state(_PipRun)
+    run = scan.state(PipRun)
     is_new_project = run.is_new and scan.may_split
     if is_new_project:
         run.is_new = False
@@ -172,23 +103,23 @@ def _named(scan: Scan, match: Match[str]) -> None:
 
 
 def _enter_installer(scan: Scan) -> None:
-    scan.state(_PipRun).installer_margin = indent(scan.lines.peek(0))
+    scan.state(PipRun).installer_margin = indent(scan.lines.peek(0))
     scan.enter_aside("installer")
 
 
 @reader.on(rf"Running command (?:{_INSTALLER}|.* install --ignore-installed --no-user --prefix )")
 def _installer_runs(scan: Scan, match: Match[str]) -> None:
-    _command_begins(scan)
+    command_begins(scan)
     if scan.aside != "installer":
         _prepare(scan, "Installing build dependencies", on_stderr=True)
-        if not scan.state(_PipRun).installer_failed:  # or else its output has the cause
+        if not scan.state(PipRun).installer_failed:  # or else its output has the cause
             _enter_installer(scan)
 
 
-@_on_stdout()
+@on_stdout()
 def _step_on_stdout(scan: Scan, match: Match[str]) -> None:
     if match["status"] in ("error", "canceled"):
-        if scan.state(_PipRun).is_new:
+        if scan.state(PipRun).is_new:
             _prepare(scan, match["step"])
         scan.fail()
     else:
@@ -198,10 +129,10 @@ def _step_on_stdout(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"(?P<step>{_INSTALL_STEP})(?:: started|{_STATUS})")
 def _installer_status(scan: Scan, match: Match[str]) -> None:
     """These lines enclose the installer's output only if no `Running command` line does."""
-    run, has_failed = scan.state(_PipRun), match["status"] in ("error", "canceled")
+    run, has_failed = scan.state(PipRun), match["status"] in ("error", "canceled")
     if match["status"]:
         run.open_installers = max(run.open_installers - 1, 0)
-    if not _is_installers_line(scan):
+    if not is_installers_line(scan):
         if has_failed or (match["status"] and not run.is_verbose):
             scan.leave_aside("installer", failed=has_failed)
         _step_on_stdout(scan, match)
@@ -220,14 +151,14 @@ def _early_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"Running command (?P<step>{_EARLY_STEP}|python setup\.py egg_info)")
 def _early_step_runs(scan: Scan, match: Match[str]) -> None:
-    _command_begins(scan)
+    command_begins(scan)
     _prepare(scan, match["step"], on_stderr=True)
 
 
 @reader.on(r"Building wheels for collected packages: (?P<names>[\w.-]+(?:, [\w.-]+)*)")
-@_on_stdout(is_heading=True)
+@on_stdout(is_heading=True)
 def _queue(scan: Scan, match: Match[str]) -> None:
-    run = scan.state(_PipRun)
+    run = scan.state(PipRun)
     scan.front_end_seen = True
     if not scan.aside:
         scan.awaited.add("pip")
@@ -245,7 +176,7 @@ def _queue(scan: Scan, match: Match[str]) -> None:
 
 def _projects_named(scan: Scan, names: Sequence[str]) -> dict[str, LoggedBuild]:
     """Find or make the build of each project that pip is about to build."""
-    run = scan.state(_PipRun)
+    run = scan.state(PipRun)
     known = {build.name: build for build in run.prepared if build.name in names}
     known.update({name: run.queue[name] for name in run.ahead if name in run.queue})
     # A folder's project has no name until now. They are built in the order in which they were prepared.
@@ -264,7 +195,7 @@ def _select(scan: Scan, name: str) -> None:
     """Give the lines to the project that the line in hand names."""
     if not scan.may_split:
         return
-    name, run = canonicalize_name(name), scan.state(_PipRun)
+    name, run = canonicalize_name(name), scan.state(PipRun)
     if name not in run.queue:
         build = scan.build
         if build in run.heard:
@@ -280,7 +211,7 @@ def _select(scan: Scan, name: str) -> None:
 
 
 @reader.on(rf"(?P<step>{_WHEEL_STEP})(?: \([\w. ]+\))?(?:{_STATUS})?")
-@_on_stdout()
+@on_stdout()
 def _wheel_step(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
     if match["status"] in ("error", "canceled"):
@@ -294,8 +225,8 @@ def _wheel_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"Running command (?P<step>{_WHEEL_STEP})")
 def _wheel_step_runs(scan: Scan, match: Match[str]) -> None:
-    _command_begins(scan)
-    run, name = scan.state(_PipRun), canonicalize_name(match["name"])
+    command_begins(scan)
+    run, name = scan.state(PipRun), canonicalize_name(match["name"])
     if scan.may_split and run.queue.get(name) in run.heard and "pip" not in scan.awaited:
         del run.queue[name]  # that was an earlier run of pip
     _select(scan, name)
@@ -309,7 +240,7 @@ def _wheel_step_runs(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Running command (?P<builds>.*(?:bdist_wheel|build_wheel))?")
 def _other_command_runs(scan: Scan, match: Match[str]) -> None:
-    _command_begins(scan)
+    command_begins(scan)
     if match["builds"]:
         _hear_backend(scan)
 
@@ -319,14 +250,14 @@ def _hear_backend(scan: Scan) -> None:
     scan.build.shown = scan.build.awaits_backend = True
     if not scan.aside:
         scan.build.has_front_end = True
-        scan.state(_PipRun).heard.add(scan.build)
+        scan.state(PipRun).heard.add(scan.build)
 
 
 @reader.on(r"Created wheel for (?P<name>[\w.-]+): filename=(?P<wheel>\S+\.whl)(?: size=\d+ sha256=(?P<hash>\w{64}))?")
-@_on_stdout()
+@on_stdout()
 def _created(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
-    scan.state(_PipRun).ahead.discard(canonicalize_name(match["name"]))
+    scan.state(PipRun).ahead.discard(canonicalize_name(match["name"]))
     scan.wheel(match["wheel"], Digest(match["hash"], final=False) if match["hash"] else None)
     scan.succeed()
 
@@ -334,11 +265,11 @@ def _created(scan: Scan, match: Match[str]) -> None:
 def _run_ended(scan: Scan) -> None:
     if not scan.aside:
         scan.awaited.discard("pip")
-        scan.state(_PipRun).speaker = None
+        scan.state(PipRun).speaker = None
 
 
 @reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz)|[0-9a-f]{12}$)\w")  # not a file, nor docker's image
-@_on_stdout(is_heading=True)
+@on_stdout(is_heading=True)
 def _all_built(scan: Scan, match: Match[str]) -> None:
     _run_ended(scan)
     if scan.build.outcome != "failed":
@@ -347,7 +278,7 @@ def _all_built(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{GLYPH}\[\d+ lines of output\]")
 def _box_opened(scan: Scan, match: Match[str]) -> None:
-    run = scan.state(_PipRun)
+    run = scan.state(PipRun)
     run.boxes = [*run.boxes[-20:], run.installer_failed]
     scan.build.shown = scan.build.report_is_open = scan.build.report_is_cut = True
     scan.fail()
@@ -359,7 +290,7 @@ def _box_opened(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"\[end of output\]")
 def _box_closed(scan: Scan, match: Match[str]) -> None:
     scan.last_words()
-    boxes = scan.state(_PipRun).boxes
+    boxes = scan.state(PipRun).boxes
     if boxes and boxes.pop():
         scan.leave_aside("box", failed=True)
     scan.build.report_is_open = scan.build.report_is_cut = False
@@ -402,5 +333,5 @@ def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:error|ERROR): (?:metadata.generation.failed|legacy.install.failure|failed-(?:wheel-build|build-dep))")
 def _run_failed(scan: Scan, match: Match[str]) -> None:
     _run_ended(scan)
-    if not any(build.outcome == "failed" for build in scan.state(_PipRun).queue.values()) or not scan.may_split:
+    if not any(build.outcome == "failed" for build in scan.state(PipRun).queue.values()) or not scan.may_split:
         scan.fail()

@@ -47,8 +47,10 @@ def _step_passed(scan: Scan) -> None:
     # A front end and bdist_wheel have a last line of their own, while `setup.py build_ext` has none.
     has_last_line = build.has_front_end or "bdist_wheel" in build.steps
     if not build.is_packaging:
-        build.outcome, build.begun = "unknown", build.begun and build.outcome != "failed"
-        scan.survived()
+        # A pipe into `tee` hides a command's failure from the runner, so a step that was to build keeps its own.
+        if build.outcome == "failed" and not scan.job_step.is_meant_to_build:
+            build.outcome, build.begun = "unknown", False
+            scan.survived()
     elif build.outcome == "unknown" and not (has_last_line or build.repaired or build.last_resort or build.suspect):
         scan.succeed(ended=False)
 
@@ -124,6 +126,7 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:#\d+ )?ERROR: (?:failed to (?:solve|build): |process \"|executor failed)")
 @reader.on(r"(?:target [\w.-]+: )?failed to solve: ")  # docker compose
 @reader.on(r"(?:Error: )?Process completed with exit code [1-9]")
+@reader.on(r"(?:Error: )?The process '.*' failed with exit code [1-9]")  # an action that is written in JavaScript
 @reader.on(r"ERROR: (?:script returned exit code|Job failed)")
 @reader.on(r"(?:Error: )?The command '.*' returned a non-zero code")
 @reader.on(r'The command ".*" failed and exited with [1-9]')  # Travis

@@ -1,0 +1,81 @@
+"""What is known of a run of pip while its lines are read.
+
+With -v, pip writes to two streams, and each keeps only its own order. Its progress and results are on stdout. Its
+`Running command` lines, the output of those commands, and its errors are on stderr. So only a line of stderr may say
+whose output follows, and a line of stdout must leave that as it was.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from re import Match
+
+from .facts import LoggedBuild
+from .grammar import Handler
+from .lines import indent
+from .scan import Scan
+
+
+@dataclass
+class PipRun:
+    """One run of pip."""
+
+    prepared: list[LoggedBuild] = field(default_factory=list)  # projects whose wheel step is still to come
+    queue: dict[str, LoggedBuild] = field(default_factory=dict)  # those named for the wheel step
+    requested: str | None = None  # the requirement in hand, until it turns out to need building
+    is_new: bool = False  # no step of that requirement has been seen yet
+    boxes: list[bool] = field(default_factory=list)  # for each open box of output, whether it is the installer's
+    installer_failed: bool = False
+    installer_margin: int = 0  # the indentation of the line that announced the installer of build dependencies
+    open_installers: int = 0  # those that stdout says have started and not finished
+    is_verbose: bool = False  # a `Running command` line has come
+    heard: set[LoggedBuild] = field(default_factory=set)  # projects whose wheel step has begun on stderr
+    ahead: set[str] = field(default_factory=set)  # the names of those that stdout has yet to list
+    speaker: LoggedBuild | None = None  # the project whose wheel step is writing to stderr
+
+
+def is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
+    """Whether the line is from the inner pip that installs build dependencies, whose output the outer pip indents.
+
+    pip's headings, such as `Collecting`, stand further left than its steps. If the log has lost its indentation, the
+    lines between `started` and `finished` are the installer's.
+    """
+    if scan.aside != "installer":
+        return False
+    run = scan.state(PipRun)
+    if not run.installer_margin:
+        return run.open_installers > 0
+    depth = indent(scan.lines.peek(0)) - run.installer_margin
+    return depth >= 0 if is_heading else depth > 0
+
+
+def on_stdout(*, is_heading: bool = False) -> Callable[[Handler], Handler]:
+    """Make a handler act on the outer pip's projects, and then return to the output that its line interrupted."""
+
+    def decorate(handler: Handler) -> Handler:
+        def handle(scan: Scan, match: Match[str]) -> None:
+            if scan.aside == "installer" and not is_installers_line(scan, is_heading=is_heading):
+                installer = scan.build
+                scan.leave_aside("installer")
+                handler(scan, match)
+                scan.enter_aside("installer", installer)
+                return
+            handler(scan, match)
+            speaker = scan.state(PipRun).speaker
+            if speaker and scan.may_split:
+                scan.switch(speaker, after=True)
+
+        return handle
+
+    return decorate
+
+
+def command_begins(scan: Scan) -> None:
+    """A `Running command` line of the outer pip ends the output of the command before it."""
+    run = scan.state(PipRun)
+    run.is_verbose = True
+    if scan.aside == "installer" and not is_installers_line(scan):
+        scan.leave_aside("installer")
+    if not scan.aside:
+        run.speaker = None
