@@ -24,13 +24,13 @@ class Prediction(NamedTuple):
 
     Attributes:
         module: The module whose import is said to fail.
-        needs: The module that is said not to be installed, if that is the cause.
-        environments: The Python versions and values of `sys.platform` that the claim is for; empty for all.
+        needs: The module that is said not to be installed.
+        environments: The Python versions and values of `sys.platform` that the claim is for.
     """
 
     module: str
-    needs: str = ""
-    environments: frozenset[tuple[str, str]] = frozenset()
+    needs: str
+    environments: frozenset[tuple[str, str]]
 
 
 class Clues(NamedTuple):

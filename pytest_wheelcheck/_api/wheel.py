@@ -13,6 +13,7 @@ from .._checks.matchers.packages import top_level_names, typed
 from .._checks.rule import Evidence, Problem
 from .._checks.rules import RULES
 from .._engine import judge, running
+from .._engine.overruling import overruled
 from .._engine.selection import choose
 from .._engine.subject import Subject
 from .._engine.verdict import Verdict
@@ -376,6 +377,7 @@ class Wheel(WheelContents):
         with PublicErrors():
             verdict = judge.run_rules(self._subject, selection)
             if runs:
+                verdict = overruled(verdict, self._subject, selection)
                 verdict = verdict._replace(outcomes=(*verdict.outcomes, *running.run_rules(self._subject, selection)))
         self._subject.skipped.update(verdict.skipped)
         return verdict

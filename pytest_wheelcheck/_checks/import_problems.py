@@ -32,6 +32,19 @@ def of_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
         yield problem._replace(paths=tuple(sorted(paths)), subjects=tuple(names), details=(*problem.details, *more))
 
 
+def of_doubtful_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
+    """Yield a note for each cause of the failures that only a guess excuses."""
+    for names in _by_cause(wheel, survey.doubtful).values():
+        problem = of_import(wheel, names[0], survey.doubtful[names[0]])
+        details = [*problem.details, f"it is {survey.passed_over[names[0]]}"]
+        if names[1:]:
+            details.append(f"also fails: {listing(names[1:])}")
+        paths = {path for name in names for path in _paths(wheel, name, survey.doubtful[name])}
+        yield problem._replace(
+            severity="note", paths=tuple(sorted(paths)), subjects=tuple(names), details=tuple(details)
+        )
+
+
 def of_entry_points(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
     """Those that fail for a cause of their own."""
     told = _by_cause(wheel, survey.failed_modules)

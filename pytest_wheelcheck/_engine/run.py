@@ -22,6 +22,7 @@ from . import judge, releases, running
 from .environments import Installer
 from .inputs import Inputs, Target
 from .once import Once
+from .overruling import overruled
 from .previous import new_earlier_releases
 from .request import Host, Request
 from .selection import RUNNING, Selection, choose
@@ -97,7 +98,7 @@ class Run:
             selection, others = self.choose(subject.settings), self.subjects_to_be_had()
             if any("previous" in rule.needs for rule in selection.rules):
                 self.fetch_previous()
-            return judge.run_rules(subject, selection, others)
+            return overruled(judge.run_rules(subject, selection, others), subject, selection)
 
         return self._once(("rules", target.id), run_rules)
 
@@ -120,7 +121,7 @@ class Run:
         return judge.run_expectation(subject, name)
 
     def _running(self, target: Target) -> tuple[Outcome, ...]:
-        """Apart from the other rules, so that pytest runs the wheel's code only if one of these tests is chosen."""
+        """Apart from the other rules, so that pytest runs the wheel's code only for a test that needs the run."""
         subject = self.subject(target)
         selection = self.choose(subject.settings)
         if not selection.running:

@@ -40,6 +40,7 @@ class Inputs:
     siblings: list[str] = field(default_factory=list)
     previous: str | None = None
     source: str | None = None
+    run: bool = False
 
     @property
     def files(self):
@@ -116,6 +117,8 @@ def check(inputs, hashes):
         command += ["--previous", paths[inputs.previous]]
     if inputs.source:
         command += ["--source", paths[inputs.source]]
+    if inputs.run:
+        command.append("--run")
     with tempfile.TemporaryDirectory() as folder_without_settings:
         result = subprocess.run(command, cwd=folder_without_settings, capture_output=True, encoding="utf-8")
     if result.returncode not in (0, 1) or not result.stdout:

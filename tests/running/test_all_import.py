@@ -1,3 +1,4 @@
+import platform
 import sys
 
 import pytest
@@ -30,12 +31,12 @@ def test_what_is_not_for_importing_here_is_passed_over_and_counted(made, capsys)
         fine="def main(): pass",
         config="import yaml",
         polite="try:\n import yaml\nexcept ImportError:\n raise RuntimeError('install demo[yaml]') from None",
-        fastapi="import starlette",
+        server="import starlette",
         native="import objc",
         browser="import pyodide",
         guarded="import sys\nassert sys.platform == 'emscripten'",
-        android=BROKEN,
-        plugin="import pytest",
+        registry="try:\n import winreg\nexcept ImportError:\n import _winreg as winreg",
+        plugin="import pluggy",
     )
     files |= {f"demo/{folder}/__init__.py": BROKEN for folder in ("tests", "examples", "gui")}
     files |= {"demo/gui/window.py": ""}
@@ -136,12 +137,41 @@ def test_the_main_package_may_not_need_an_extra(made):
         assert "can match no module" in refuses(installation.assert_all_import, ignore=[pattern])
 
 
-def test_a_module_for_python_2_is_passed_over_only_as_a_guarded_fallback(made):
+def test_a_module_that_lacks_another_is_passed_over_only_as_a_guarded_fallback(made):
     guarded = "try:\n from collections import OrderedDict\nexcept ImportError:\n from demo.old import OrderedDict"
     files = package(__init__=guarded, old="import UserDict\nOrderedDict = dict", stale="import urllib2")
     message = fails(made(files).install().assert_all_import)
     assert "demo.stale: ModuleNotFoundError" in message
     assert "UserDict" not in message
+
+
+def test_a_name_excuses_no_failure(made):
+    names = ["windows", "main_win", "ios", "android", "web", "yaml", "testing"]
+    files = package(**dict.fromkeys(names, "SIZE = undefined_name"))
+    files |= package(
+        core="import rich",
+        fernlib_client="import fernlib",
+        contest="import pytest",
+        arrays="import numpy",
+        console="try:\n import msvcrt\nexcept ImportError:\n import twig",
+        inner="import json.absent",
+        framework="raise RuntimeError('Working outside of application context.')",
+    )
+    extras = "Requires-Dist: rich; extra == 'dev'\nRequires-Dist: numpydoc; extra == 'more'\n"
+    message = fails(made(files, metadata=OPTIONAL + extras).install().assert_all_import)
+    assert "(and 13 more problems)" in message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the wheel is for Linux")
+def test_a_wheel_for_one_system_has_modules_for_another_only_behind_guards(made):
+    guarded = "import sys\nif sys.platform == 'win32':\n from . import guarded"
+    files = package(__init__=guarded, guarded="import winreg", bare="import winreg", _cli="import msvcrt")
+    files[ENTRY_POINTS] = "[console_scripts]\ndemo = demo._cli:main"
+    made(files).install().assert_all_import()
+    message = fails(made(files, tag=f"py3-none-linux_{platform.machine()}").install().assert_all_import)
+    assert "demo.bare: ModuleNotFoundError" in message
+    assert "demo = demo._cli:main in [console_scripts]: ModuleNotFoundError" in message
+    assert "demo.guarded" not in message
 
 
 def test_a_private_extension_is_tried_and_named_if_it_is_broken(made, tmp_path, capsys):

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 import tempfile
 
 import pytest
@@ -106,3 +107,51 @@ def test_a_failure_that_was_foreseen_stands_under_the_finding_that_has_the_fix(t
     ]
     assert out.count("demo.gone is not in the wheel") == 1
     assert "warning [missing-module] demo.other" in out
+
+
+def levels(wheel):
+    return {(each["rule"], *each["subjects"]): each["severity"] for each in wheel["findings"]}
+
+
+def test_a_failure_that_only_a_guess_excuses_is_a_note(tmp_path):
+    files = {"demo/contrib/fernlib.py": "import fernlib", "demo/web.py": "import twig"}
+    files |= {"demo/testing.py": "import pytest", "demo/sphinx.py": "import docutils"}
+    files["demo/native.py"] = "raise OSError('no such device')"
+    files["demo/__init__.py"] = "try:\n    from . import native\nexcept Exception:\n    pass"
+    wheel = make_wheel(tmp_path, files, metadata="Provides-Extra: web\nRequires-Dist: trunk; extra == 'web'\n")
+    status, (result,) = check("--run", wheel)
+    modules = ("demo.contrib.fernlib", "demo.web", "demo.testing", "demo.sphinx", "demo.native")
+    assert (status, levels(result)) == (0, {("import-failed", module): "note" for module in modules})
+
+
+def test_what_a_run_shows_to_work_is_not_reported_as_broken(tmp_path, index):
+    shared = {"fernlib.py": "", "demo/extra.py": "def main(): pass", "demo/rates.json": "{}"}
+    index.add_wheel({"twig/__init__.py": "", **shared}, name="twig")
+    code = "import pathlib, fernlib, demo.extra\n(pathlib.Path(__file__).parent / 'rates.json').read_text()"
+    files = {"demo/__init__.py": code, "demo/later.py": "def load():\n    import demo.gone"}
+    files["{dist_info}/entry_points.txt"] = "[console_scripts]\ndemo = demo.extra:main"
+    wheel = make_wheel(tmp_path / "dist", files, metadata="Requires-Dist: twig\n")
+    select = "--select=undeclared-dependency,missing-module,missing-data-file,entry-point-target-missing"
+    read = levels(check(select, wheel)[1][0])
+    assert len(read) == 5
+    assert "note" not in read.values()
+    run = levels(check(select, "--run", wheel)[1][0])
+    assert run == dict.fromkeys(read, "note") | {("missing-module", "demo.gone"): "warning"}
+
+
+def test_a_run_shows_nothing_of_another_python(tmp_path, index):
+    index.add_wheel({"fernlib.py": ""}, name="fernlib")
+    metadata = f"Requires-Dist: fernlib; python_version == '3.{sys.version_info.minor}'\n"
+    wheel = make_wheel(tmp_path / "dist", {"demo/__init__.py": "import fernlib"}, metadata=metadata)
+    status, (result,) = check("--select=undeclared-dependency", "--run", wheel)
+    assert (status, levels(result)) == (1, {("undeclared-dependency", "fernlib"): "warning"})
+
+
+def test_the_real_environment_overrules_the_table(tmp_path, index):
+    index.add_wheel({"requests.py": ""}, name="requests")
+    wheel = make_wheel(tmp_path / "dist", {"demo/__init__.py": "import urllib3"}, metadata="Requires-Dist: requests\n")
+    assert levels(check("--select=undeclared-dependency", wheel)[1][0]) == {
+        ("undeclared-dependency", "urllib3"): "note"
+    }
+    status, (result,) = check("--select=undeclared-dependency", "--run", wheel)
+    assert (status, levels(result)) == (1, {("import-failed", "demo"): "error"})

@@ -32,7 +32,7 @@ def resolve(requirements: Iterable[Requirement], environment: Environment) -> Re
     unknown: dict[str, None] = {}
     queue: list[tuple[str, str]] = []
     for requirement in requirements:
-        name = canonicalize_name(requirement.name)
+        name: str = canonicalize_name(requirement.name)
         brought_by[name] = name
         if _asks_for_an_older_series(requirement):
             unknown[name] = None

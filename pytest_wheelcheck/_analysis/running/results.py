@@ -45,6 +45,22 @@ class Trial(NamedTuple):
     def failed(self) -> bool:
         return bool(self.errors or self.ended)
 
+    @property
+    def is_explained(self) -> bool:
+        """Whether the code caught an error and raised its own for it. A fallback that fails explains nothing."""
+        if len(self.errors) < 2:
+            return False
+        raised, caught = self.errors[0], self.errors[-1]
+        is_accident = raised.text.startswith("No module named")
+        is_accident |= raised.kind in ("NameError", "AttributeError", "TypeError")
+        return raised.text != caught.text and not is_accident
+
+    @property
+    def missing(self) -> str | None:
+        """The module for want of which the import failed."""
+        errors = self.errors if self.is_explained else self.errors[:1]
+        return next((error.missing for error in errors if error.missing), None)
+
 
 @dataclass
 class ImportSurvey:
@@ -55,6 +71,7 @@ class ImportSurvey:
     failed_modules: dict[str, Trial] = field(default_factory=dict)
     failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
     passed_over: dict[str | EntryPoint, str] = field(default_factory=dict)
+    doubtful: dict[str, Trial] = field(default_factory=dict)  # the modules that only a guess passes over
     broken_extensions: list[str] = field(default_factory=list)  # private ones, each with its error
     unused_patterns: list[str] = field(default_factory=list)
 

@@ -13,7 +13,7 @@ from ..._text import count, printable, redact
 from ..._wheel.layout import is_extension, module_name
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
-from . import excuses
+from .excuses import PRIVATE, Excuses, why_not_tried
 from .plan import parent_of
 from .results import GIVEN_UP, ImportFault, ImportSurvey, Trial
 from .trial import try_each
@@ -34,7 +34,7 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
         if reason := "ignored" if module in ignored else _why_not_tried(wheel, module, path):
             result.passed_over[module] = reason
     modules = [module for module in paths if module not in result.passed_over]
-    private = (module for module in paths if result.passed_over.get(module) == excuses.PRIVATE)
+    private = (module for module in paths if result.passed_over.get(module) == PRIVATE)
     extensions = [module for module in private if _is_importable_extension(module, paths[module])]
     entries = {}
     for entry in wheel.entry_points:
@@ -46,12 +46,13 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
             entries[entry] = f"{targets[entry][0]}:{targets[entry][1] or ''}"
     venv.progress(f"importing {count(len(modules) + len(extensions), 'module')} of {wheel.filename}")
     trials = try_each(venv, [*modules, *entries.values(), *extensions])
+    excuses = Excuses(venv)
     for module in modules:
-        _judge_module(venv, module, trials, result)
+        _judge_module(wheel, excuses, module, trials, result)
     for module in extensions:
         _note_private_extension(module, trials, result)
     for entry, step in entries.items():
-        _judge_entry(venv, entry, step, trials, result)
+        _judge_entry(wheel, excuses, entry, step, trials, result)
     return result
 
 
@@ -65,14 +66,18 @@ def deciding(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
     return step, None
 
 
-def _judge_module(venv: Venv, module: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
+def _judge_module(
+    wheel: WheelFile, excuses: Excuses, module: str, trials: dict[str, Trial], result: ImportSurvey
+) -> None:
     culprit, trial = deciding(module, trials)
     if trial is None:
         result.passed_over[module] = GIVEN_UP
     elif not trial.failed:
         result.imported.append(module)
-    elif reason := _excuse(venv, culprit, trial):
-        result.passed_over[module] = reason
+    elif excuse := excuses.of(culprit, trial, is_main=_is_main_package(wheel, culprit)):
+        result.passed_over[module] = excuse.reason
+        if excuse.is_guess:
+            result.doubtful[module] = trial
     else:
         result.failed_modules[module] = trial
 
@@ -97,7 +102,9 @@ def _note_private_extension(module: str, trials: dict[str, Trial], result: Impor
         result.imported.append(module)
 
 
-def _judge_entry(venv: Venv, entry: EntryPoint, step: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
+def _judge_entry(
+    wheel: WheelFile, excuses: Excuses, entry: EntryPoint, step: str, trials: dict[str, Trial], result: ImportSurvey
+) -> None:
     culprit, trial = deciding(step, trials)
     is_script = entry.group in SCRIPT_GROUPS
     if trial is None:
@@ -109,19 +116,14 @@ def _judge_entry(venv: Venv, entry: EntryPoint, step: str, trials: dict[str, Tri
     elif culprit.endswith("__main__") and trial.errors and trial.errors[0].kind == "SystemExit":
         result.passed_over[entry] = "named __main__"  # the program has run, as it would for a user
     else:
-        reason = _excuse(venv, culprit.partition(":")[0], trial)
+        module = culprit.partition(":")[0]
+        excuse = excuses.of(module, trial, is_main=_is_main_package(wheel, module))
         # A script is on every user's PATH, so it has to name the extra that it needs, or at least tell of it.
-        is_silent = is_script and reason == excuses.EXTRA and "[" not in entry.value and not excuses.is_explained(trial)
-        if reason and not is_silent:
-            result.passed_over[entry] = reason
-        else:
+        is_silent = is_script and "[" not in entry.value and not trial.is_explained
+        if excuse is None or (is_silent and excuse.lacks_a_project):
             result.failed_entries[entry] = trial
-
-
-def _excuse(venv: Venv, module: str, trial: Trial) -> str | None:
-    if excuses.for_platform(venv, module, trial):
-        return excuses.OTHER_PLATFORM
-    return None if _is_main_package(venv.wheel, module) else excuses.for_want_of_something(venv, module, trial)
+        else:
+            result.passed_over[entry] = excuse.reason
 
 
 def _is_main_package(wheel: WheelFile, module: str) -> bool:
@@ -138,7 +140,7 @@ def _plugins(wheel: WheelFile) -> list[EntryPoint]:
 def _why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
     if module.partition(".")[0] in sys.stdlib_module_names:
         return "named as the standard library's"  # which would be imported in its place
-    return excuses.why_not_tried(wheel, module, path)
+    return why_not_tried(wheel, module, path)
 
 
 def _modules(wheel: WheelFile) -> dict[str, str]:

@@ -33,7 +33,8 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "import-failed",
     "error",
-    summary="A public module of the installed wheel raises, crashes or hangs when it is imported.",
+    summary="A public module of the installed wheel raises, crashes or hangs when it is imported. A note if "
+    "only its name suggests that it is for an extra or another project, or if every import of it has a guard.",
     cause="A dependency is not declared, a module or data file is not shipped, or the module works only after another "
     "has been imported.",
     fix="mend the import; if the module is not meant to be imported, name it in `per-file-ignores`",
@@ -42,6 +43,7 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
 def import_failed(evidence: Evidence) -> Iterator[Problem]:
     survey = _survey(evidence)
     yield from import_problems.of_modules(evidence.wheel, survey)
+    yield from import_problems.of_doubtful_modules(evidence.wheel, survey)
     if GIVEN_UP in survey.passed_over.values():
         raise Inconclusive(f"some modules were {GIVEN_UP}")
 

@@ -19,8 +19,6 @@ from .hosts import Hosts
 from .requirements import Names, Requirements, bringer_of
 from .usage import Exposure, usage_of
 
-# These are installed wherever a package is developed, so a stray import of one goes unnoticed there.
-_DEVELOPMENT_TOOLS = frozenset("pytest _pytest ipdb pudb pdbpp icecream nose mock snoop".split())
 _FIRST_VENV_WITHOUT_SETUPTOOLS = (3, 12)
 
 
@@ -219,7 +217,7 @@ class Dependencies:
 
     def _is_stray(self, found: ForeignImport) -> bool:
         """Return whether a development tool is imported by a module that does not serve its users' tests."""
-        if found.name not in _DEVELOPMENT_TOOLS:
+        if not projects.is_development_tool(found.name):
             return False
         is_project_for_tests = kinds_of_module(self._program.wheel.name, "") & Kind.TEST_SUPPORT
         return not (is_project_for_tests or kinds_of(found.importer.path) & (Kind.TEST_SUPPORT | Kind.PLACEHOLDER))

@@ -7,7 +7,15 @@ from functools import lru_cache
 from ...._wheel.names import split_name as words
 from ...published.table import is_namespace, providers_of, published_project
 
-__all__ = ["is_for_development", "is_named_for", "provides", "resembles", "usual_project", "words"]
+__all__ = [
+    "is_development_tool",
+    "is_for_development",
+    "is_named_for",
+    "provides",
+    "resembles",
+    "usual_project",
+    "words",
+]
 
 # Words that a project's name may have around its import name.
 _FILLERS = frozenset(
@@ -19,6 +27,8 @@ _DEVELOPMENT_WORDS = frozenset(
     "linters style format formatting quality qa check checks checking typing typecheck typechecking types type mypy "
     "pyright flake8 ruff pep8 precommit commit tox ci build release publish bench benchmark benchmarks".split()
 )
+# These are installed wherever a package is developed, so a stray import of one goes unnoticed there.
+_DEVELOPMENT_TOOLS = frozenset("pytest _pytest ipdb pudb pdbpp icecream nose mock snoop".split())
 # A project's name spells out at most this many parts of a dotted import name.
 _MOST_PARTS = 4
 
@@ -31,6 +41,11 @@ def usual_project(module: str) -> str | None:
 def is_for_development(extra: str) -> bool:
     """Return whether an extra serves the project's own developers, as `dev` and `docs` do."""
     return not _DEVELOPMENT_WORDS.isdisjoint(words(extra))
+
+
+def is_development_tool(top: str) -> bool:
+    """Return whether a top-level name is that of a test runner or a debugger."""
+    return top in _DEVELOPMENT_TOOLS
 
 
 @lru_cache(maxsize=16384)

@@ -1,0 +1,38 @@
+"""What a run shows about the findings that came from reading the wheel."""
+
+from __future__ import annotations
+
+import ast
+
+from ..._finding import Location, Prediction
+from ..._sources.installing.venv import Venv
+from ..._wheel.layout import module_name
+from ..code.parsing.source import parse
+from .results import ImportSurvey
+
+
+def disproves(venv: Venv, survey: ImportSurvey, prediction: Prediction) -> bool:
+    """Return whether an import that was predicted to fail in this very environment has what it needs."""
+    if (venv.markers["python_version"], venv.markers["sys_platform"]) not in prediction.environments:
+        return False
+    return prediction.module in survey.imported or is_installed(venv, prediction.needs.replace(".", "/"))
+
+
+def is_installed(venv: Venv, path: str) -> bool:
+    """Return whether site-packages has a file, a folder, or the module of a path with no suffix."""
+    target = venv.site_packages / path
+    if not path or ".." in target.parts:
+        return False
+    if target.exists():
+        return True
+    siblings = target.parent.iterdir() if target.parent.is_dir() else ()
+    return any(module_name(sibling.name) == target.name for sibling in siblings)
+
+
+def has_run(venv: Venv, survey: ImportSurvey, location: Location) -> bool:
+    """Return whether a line is an import statement that stands under no test, in a module that was imported."""
+    layout = venv.wheel.layout
+    if module_name(layout.destination(location.file)[1]) not in survey.imported:
+        return False
+    tree = parse(venv.wheel.archive.read(location.file)).tree
+    return any(isinstance(each, ast.Import | ast.ImportFrom) and each.lineno == location.line for each in tree.body)

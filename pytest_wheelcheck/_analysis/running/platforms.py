@@ -1,0 +1,99 @@
+"""Whether a failed import shows that the module is meant for another system. The module's name plays no part."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Iterator
+
+from ..._sources.installing.venv import Venv
+from ..._wheel.environments import LINUX, SYSTEMS, Environment, environments_of, may_hold
+from ..code.imports import projects
+from ..code.imports.requirements import Requirements
+from ..code.parsing.source import parse
+from ..code.program import program_of
+from ..code.python_versions import standard
+from .results import Frame, Trial
+
+# The parts of the standard library that a Python may be built without, on any system.
+OPTIONAL_MODULES = frozenset("tkinter _tkinter turtle readline _curses _sqlite3 _lzma _bz2 _dbm _gdbm".split())
+# The modules that another runtime of Python has built in.
+_RUNTIME_MODULES = frozenset("js pyodide pyodide_js __pypy__".split())
+# The projects that exist for one value of `sys.platform` only.
+_BINDINGS = {"pywin32": "win32", "pyobjc": "darwin"}
+# The names that the standard library has on one of the common systems only, each with that value of `sys.platform`.
+_SYSTEM_NAMES = {
+    **dict.fromkeys("windll WinDLL oledll OleDLL WINFUNCTYPE WinError HRESULT STARTUPINFO".split(), "win32"),
+    **dict.fromkeys("kqueue kevent KQ_FILTER_READ KQ_FILTER_VNODE".split(), "darwin"),
+}
+# How the path of a shared library shows its system, likewise.
+_LIBRARY_MARKS = {".framework/": "darwin", ".dylib": "darwin", ".dll": "win32"}
+_PLATFORM_TESTS = ("sys.platform", "os.name", "platform.system(")
+
+
+def environment_of(venv: Venv) -> Environment:
+    """Return the Python and the system of an installation. A rare system is taken to be like Linux."""
+    major, minor = map(int, venv.markers["python_version"].split("."))
+    system = next((each for each in SYSTEMS if each.sys_platform == venv.markers["sys_platform"]), LINUX)
+    return Environment((major, minor), system)
+
+
+def tags_allow_another_system(venv: Venv) -> bool:
+    """Return whether the wheel also installs on some other system than this one."""
+    return venv.wheel.platforms != {environment_of(venv).system.family}
+
+
+def shows_another_system(venv: Venv, trial: Trial) -> bool:
+    """Return whether an import failed for want of something that only other systems have, or refused this one."""
+    error = trial.errors[0]
+    missing = [each.missing for each in trial.errors if each.missing] if trial.missing else []
+    # A fallback for Python 2, as `_winreg` is after `winreg`, does not tell what the module is for.
+    missing = [name for name in missing if name != "_winreg" and standard.library().removed.get(name) != (3, 0)]
+    if missing and _is_only_on_other_systems(venv, missing[0]):
+        return True
+    systems = set()
+    if error.kind in ("AttributeError", "ImportError"):
+        systems = {system for name, system in _SYSTEM_NAMES.items() if f"'{name}'" in error.text}
+    elif error.kind == "OSError":
+        systems = {system for mark, system in _LIBRARY_MARKS.items() if mark in error.text}
+    if systems - {venv.markers["sys_platform"]}:
+        return True
+    return bool(trial.frames) and _refuses_the_platform(venv, trial.frames[-1])
+
+
+def _is_only_on_other_systems(venv: Venv, module: str) -> bool:
+    top, here = module.partition(".")[0], environment_of(venv)
+    if top in sys.stdlib_module_names:
+        # What this version's standard library has, and this installation lacks, is for another system.
+        is_of_this_version = not standard.lacking(module, frozenset([here.python]))
+        return module == top and is_of_this_version and top not in OPTIONAL_MODULES
+    if top in _RUNTIME_MODULES:
+        return True
+    if system := _BINDINGS.get(projects.usual_project(module) or ""):
+        return system != here.system.sys_platform
+    markers = [each.marker for each in Requirements(program_of(venv.wheel)).naming(module)]
+    if any(marker is None or may_hold(marker, [here]) for marker in markers):
+        return False
+    return any(marker and may_hold(marker, environments_of([here.python], SYSTEMS)) for marker in markers)
+
+
+def _refuses_the_platform(venv: Venv, frame: Frame) -> bool:
+    """Return whether a line is `assert sys.platform == ...`, or a `raise` directly under such a test."""
+    try:
+        tree = parse((venv.site_packages / frame.path).read_bytes()).tree
+    except OSError:
+        return False
+    return any(word in ast.unparse(test) for test in _tests_that_fail_at(tree, frame.line) for word in _PLATFORM_TESTS)
+
+
+def _tests_that_fail_at(tree: ast.AST, line: int) -> Iterator[ast.expr]:
+    def is_there(node: ast.stmt) -> bool:
+        return node.lineno <= line <= (node.end_lineno or node.lineno)
+
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assert) and is_there(node):
+            yield node.test
+        elif isinstance(node, ast.If):
+            raises = (each for each in (*node.body, *node.orelse) if isinstance(each, ast.Raise))
+            if any(map(is_there, raises)):
+                yield node.test
