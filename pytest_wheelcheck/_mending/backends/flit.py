@@ -37,10 +37,15 @@ class FlitRecipe(Recipe):
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
         # An exclusion would hide a secret from our check, and leave it in a wheel that is built from the checkout.
-        in_the_wheel = set(source_paths(self.project.shipped)).intersection(paths)
-        if secrets := sorted(path for path in in_the_wheel if may_hold_a_secret(path, head=b"")):
+        if secrets := [path for path in paths if self._is_in_the_package(path) and may_hold_a_secret(path, head=b"")]:
             return [ByHand(f"flit puts a package's whole folder in the wheel, so move {listing(secrets, 3)} out of it")]
         return add(_EXCLUDE, (each.as_path() for each in self.project.to_exclude(paths)))
+
+    def _is_in_the_package(self, path: str) -> bool:
+        configuration = self.project.backend.configuration
+        names = configuration.all_strings("tool.flit.module.name") or configuration.all_strings("project.name")
+        folders = tuple(name.replace("-", "_").replace(".", "/") + "/" for name in names)
+        return path.removeprefix("src/").startswith(folders)
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
         """Nothing overrules `exclude`."""

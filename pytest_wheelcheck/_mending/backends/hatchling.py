@@ -8,10 +8,10 @@ from ..._backends import PackageFile
 from ..._backends.configuration import as_table
 from ..._backends.hatchling import Hatchling
 from ..._backends.patterns import gitignore_matches, lies_in
-from ..checkout import read_contents
 from ..cover import plain_paths
 from ..edits import Edit, Remove, Set, Setting, add
 from ..project import source_paths, top_places
+from ..writing import read_contents
 from .recipe import Recipe
 
 
