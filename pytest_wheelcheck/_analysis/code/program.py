@@ -194,14 +194,10 @@ class Program:
         Tests, examples and the like count only if importing the package runs them. A function that has tried the
         project once is taken to know whether it is there.
         """
-        imports = [
-            (module, found)
-            for top, pairs in self.importers.items()
-            for module, found in pairs
-            if not self.has(found.module)
-            if projects.resembles(project, top) or projects.provides(project, found.module)
-            if module.name in self.on_import or not self.is_aside(module.name)
-        ]
+        imports = []
+        for name, pairs in self._imports_from_outside.items():
+            if projects.resembles(project, name.partition(".")[0]) or projects.provides(project, name):
+                imports += pairs
         tried, unguarded = set(), []
         for module, found in sorted(imports, key=lambda pair: pair[1].line):
             if found.function and found.guard.survives():
@@ -209,6 +205,16 @@ class Program:
             elif found.guard.unguarded_on(self.pythons) and (module.name, found.function) not in tried:
                 unguarded.append((module, found))
         return unguarded
+
+    @cached_property
+    def _imports_from_outside(self) -> dict[str, list[tuple[Module, Import]]]:
+        """For each module that the wheel does not have, the imports of it that users may run."""
+        by_name: dict[str, list[tuple[Module, Import]]] = {}
+        for pairs in self.importers.values():
+            for module, found in pairs:
+                if not self.has(found.module) and (module.name in self.on_import or not self.is_aside(module.name)):
+                    by_name.setdefault(found.module, []).append((module, found))
+        return by_name
 
     def is_optional(self, name: str) -> bool:
         """Whether a module is imported, and only ever where an ImportError is survived."""

@@ -17,7 +17,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from ..._sources.building.tools import module
 from ..._wheel.archive import Archive
 from ..._wheel.cores import cores_for
 from . import serialization
@@ -43,6 +42,8 @@ def summarise_side_by_side(archive: Archive, paths: Collection[str]) -> Iterator
 
 
 def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
+    from ..._sources.building.tools import module  # with importlib.metadata, which a small check does not need
+
     command = module(sys.executable, __name__, found_in=Path(__file__).parents[3])
     with ExitStack() as stack:
         workers = []

@@ -84,6 +84,8 @@ class DroppedItems:
         self._wheel = wheel
         self._before = _RequirementIndex(previous)
         self._after = _RequirementIndex(wheel)
+        # Many extras may have required the same project.
+        self._imports_of = cache(program_of(wheel).unguarded_imports_of_project)
 
     def is_obsolete(self, item: Item) -> bool:
         """Whether a requirement was only for Pythons that the wheel does not install on."""
@@ -131,7 +133,7 @@ class DroppedItems:
     def _is_needed(self, item: Item) -> bool:
         program = program_of(self._wheel)
         is_in_an_extra = item.name in self._after.names
-        for module, found in program.unguarded_imports_of_project(item.name):
+        for module, found in self._imports_of(item.name):
             is_standard = standard.is_standard(found.module.partition(".")[0], program.supported)
             if is_standard and not standard.lacking(found.module, found.guard.unguarded_on(program.pythons)):
                 continue  # `typing` only resembles typing-extensions

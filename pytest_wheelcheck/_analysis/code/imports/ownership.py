@@ -56,9 +56,10 @@ class Ownership:
 
     def in_other_case(self, gap: str) -> str | None:
         """What the wheel has under the same name, but for letter case. Python minds that on every system."""
-        if "." not in gap and (standard.is_standard(gap, self._program.supported) or self._is_required(gap)):
+        own = self._by_lower_case.get(gap.lower())
+        if own and "." not in gap and (standard.is_standard(gap, self._program.supported) or self._is_required(gap)):
             return None
-        return self._by_lower_case.get(gap.lower())
+        return own
 
     def _is_required(self, top: str) -> bool:
         requirements = self._program.wheel.metadata.requirements

@@ -69,11 +69,10 @@ def provides(project: str, module: str) -> bool:
 
 def is_named_for(project: str, module: str) -> bool:
     """Return whether a project's name spells a module, or a package above it, as python-iso639 spells iso639."""
-    parts = module.split(".")[:_MOST_PARTS]
-    starts = ("".join(words("_".join(parts[:size]))) for size in range(1, len(parts) + 1))
-    return not _spellings(project).isdisjoint(starts)
+    return not _spellings(project).isdisjoint(_starts(module))
 
 
+@lru_cache(maxsize=16384)
 def resembles(project: str, name: str) -> bool:
     """Return whether two names have enough in common that the project might provide the other. This is a guess."""
     if any(a in b or b in a for a in _spellings(project) for b in _spellings(name) if min(len(a), len(b)) > 3):
@@ -83,6 +82,13 @@ def resembles(project: str, name: str) -> bool:
     # An import name may abbreviate the later words of its project's name, as pymdownx does for pymdown-extensions.
     first_word = next((word for word in words(project) if word not in _FILLERS), "")
     return len(first_word) > 3 and name.lower().startswith(first_word)
+
+
+@lru_cache(maxsize=4096)
+def _starts(module: str) -> list[str]:
+    """Return the names of a module and of the packages above it, without punctuation: 'a' and 'abc' for `a.b_c`."""
+    parts = module.split(".")[:_MOST_PARTS]
+    return ["".join(words("_".join(parts[:size]))) for size in range(1, len(parts) + 1)]
 
 
 @lru_cache(maxsize=4096)
