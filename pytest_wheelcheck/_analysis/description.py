@@ -39,8 +39,14 @@ def _rst_shows_something(text: str) -> bool:
     # docutils is slow to import, and few runs need it.
     from docutils import nodes
     from docutils.core import publish_doctree
+    from docutils.parsers.rst import directives
+    from docutils.parsers.rst.directives.images import Figure, Image
     from docutils.utils import SystemMessage
 
+    # The index has docutils 0.21 or later, which knows this option. Ours may be older.
+    for directive in (Image, Figure):
+        assert directive.option_spec
+        directive.option_spec.setdefault("loading", lambda value: directives.choice(value, ("embed", "link", "lazy")))
     try:
         document = publish_doctree(text, settings_overrides={**_RST_SETTINGS, "warning_stream": io.StringIO()})
     except SystemMessage as error:
