@@ -94,7 +94,7 @@ def test_a_login_from_variables_goes_to_its_own_index_only(index, team, project,
     monkeypatch.setenv(f"{stem}_OUR_TEAM_PASSWORD", "p@ss/w0rd")
     index.add_wheel(version="0.7")
     assert str(fetch_previous(project(WAYS[way])).version) == "0.7"
-    assert [headers["Authorization"] for headers in index.headers] == [None, None]
+    assert {headers["Authorization"] for headers in index.headers} == {None}
     team.add_wheel(version="0.8")
     assert str(fetch_previous(project(WAYS[way])).version) == "0.8"
 
@@ -105,6 +105,14 @@ def test_the_public_index_means_pips_and_its_test_instance_is_not_asked(tmp_path
     assert read_named_indexes(tmp_path / "project").for_own_releases() == [PIP]
     project(WAYS["uv default"], public_index())
     assert read_named_indexes(tmp_path / "project").for_own_releases() == [PIP]
+
+
+def test_a_private_upload_address_without_an_index_is_refused(tmp_path, project, monkeypatch):
+    project({"pyproject.toml": '[tool.uv]\npublish-url = "{url}"'})
+    assert read_named_indexes(tmp_path / "project").for_own_releases() == [PIP]
+    monkeypatch.delenv("PIP_INDEX_URL")
+    with pytest.raises(WheelcheckError, match="names no index for it; set `check-url`"):
+        read_named_indexes(tmp_path / "project").for_own_releases()
 
 
 @pytest.mark.parametrize("text", ['[[tool.uv.index]]\nname = "x"', "[tool.poetry]\nsource = [1]"])

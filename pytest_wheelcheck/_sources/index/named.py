@@ -13,6 +13,7 @@ from urllib.parse import quote, urlsplit
 from packaging.utils import canonicalize_name
 
 from ..._errors import WheelcheckError, hide_expected
+from ..forms import shown
 from . import pip_config, uv_config
 from .uv_config import UvTable
 
@@ -63,12 +64,19 @@ class NamedIndexes:
     others: tuple[Index, ...] = ()
     pins: tuple[Pin, ...] = ()
     find_links: tuple[str, ...] = field(default=(), repr=False)
+    upload_url: str = field(default="", repr=False)
 
     def for_own_releases(self) -> list[Index]:
         """Return the indexes to ask for the project itself. The public one is last, since the name may be private."""
         named = _private([*self.in_order, *self.others])
         if targets := [index for index in named if index.takes_uploads]:
             return targets
+        is_uploaded_elsewhere = self.upload_url and not _is_public(self.upload_url, "", "upload.", "test.")
+        if is_uploaded_elsewhere and not (named or pip_config.is_set("index-url", "extra-index-url", "no-index")):
+            raise WheelcheckError(
+                f"the project is published to {shown(self.upload_url)}, and names no index for it; set `check-url` "
+                "in [tool.uv], or pip's index-url"
+            )
         return [*named, PIP] if PIP in self.in_order else list(named)
 
 
@@ -118,7 +126,9 @@ def _uv_indexes(root: Path) -> NamedIndexes:
         find_links += [_located(each, table.file) for each in table.settings.get("find-links", ())]
         pins += _pins(table.settings.get("sources", {}), "index", by_name)
     explicit = [index for index in indexes if index.is_explicit]
-    return NamedIndexes(_searched(in_order), tuple(explicit), tuple(pins), tuple(find_links))
+    upload_urls = (table.settings.get("publish-url") for table in project_tables)
+    upload_url = str(next(filter(None, upload_urls), ""))
+    return NamedIndexes(_searched(in_order), tuple(explicit), tuple(pins), tuple(find_links), upload_url)
 
 
 def _uv_variables() -> Iterator[Index]:
@@ -215,7 +225,7 @@ def _private(indexes: Iterable[Index]) -> tuple[Index, ...]:
 
 def _as_pip_has_it(index: Index) -> Index:
     """pip's configuration has any mirror of the public index, and may have the login for another index."""
-    if index is PIP or _is_public(index.url):
+    if index is PIP or _is_public(index.url, ""):
         return PIP
     for url in pip_config.read_config().indexes:
         if address_of(url) == address_of(index.url):
@@ -225,10 +235,12 @@ def _as_pip_has_it(index: Index) -> Index:
     return index
 
 
-def _is_public(url: str, prefix: str = "") -> bool:
+def _is_public(url: str, *prefixes: str) -> bool:
+    """Return whether the URL's host is that of the public index, with one of the prefixes before it."""
     if not url.startswith("https://"):
         return False
-    return urlsplit(url).hostname == f"{prefix}{urlsplit(pip_config.public_index()).hostname}"
+    public_host = urlsplit(pip_config.public_index()).hostname
+    return urlsplit(url).hostname in [f"{prefix}{public_host}" for prefix in prefixes]
 
 
 def _located(location: str, file: Path) -> str:
