@@ -191,8 +191,12 @@ def test_a_first_release(index, page):  # noqa: F811
 
 def test_a_first_release_names_the_index_that_was_asked_without_its_password(index, monkeypatch):  # noqa: F811
     monkeypatch.setenv("PIP_INDEX_URL", f"http://me:Open-Sesame@{index.host}/mistyped")
+    message = refusal("dist", "--previous")
+    assert f"{index.host}/mistyped has no page for it" in message
+    assert "Open-Sesame" not in message
+    monkeypatch.setenv("PIP_INDEX_URL", f"http://me:Open-Sesame@{index.host}/simple")
     reason = reasons("dist", "--previous")["file-dropped"]
-    assert reason.endswith(f"{index.host}/mistyped")
+    assert reason.endswith(f"{index.host}/simple")
     assert "Open-Sesame" not in reason
 
 
