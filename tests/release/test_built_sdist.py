@@ -28,8 +28,7 @@ def test_a_secret_that_only_the_sdist_has_fails_the_check(tmp_path):
 def test_untidiness_fails_only_under_the_profile_and_an_ignored_secret_is_no_fixture(tmp_path):
     commit_all(make_quick_project(tmp_path, {".gitignore": "/tests/.env\n", "tests/data/.env": ENV_FILE}, tables=QUICK))
     write_files(tmp_path, {"notes.txt": "", "tests/.env": ENV_FILE})
-    failing = {each for each in findings() if each[1] != "note"}
-    assert failing == {("secret-file", "warning", "tests/.env")}
+    assert findings() == {("secret-file", "warning", "tests/.env"), ("sdist-file-untracked", "note", "notes.txt")}
     assert ("sdist-file-untracked", "warning", "notes.txt") in findings("--profile=pypi")
 
 

@@ -174,7 +174,7 @@ def _dangling_links(evidence: SdistEvidence) -> Iterator[Problem]:
     summary="The sdist has a file that git neither tracks nor ignores, and that the build did not make. A note if "
     "git ignores it, or if the sdist was built only on the way to a wheel.",
     cause="It lay in the checkout when the sdist was built, so another checkout would build another sdist.",
-    fix="commit the file or delete it, and build again",
+    fix="commit the file if it is meant to be published; otherwise move it or exclude it from the sdist",
     subject="sdist",
     needs=("archive", "source"),
 )
@@ -182,6 +182,8 @@ def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     assert evidence.source
     names = {name for name in contents.unexplained(evidence.sdist, evidence.source) if not _is_litter(evidence, name)}
     names -= contents.left_by_tools(evidence.sdist)
+    if names:  # secret-file reports these, and nobody should be told to commit one
+        names = names.difference(*_secrets_by_kind(evidence).values())
     ignored = evidence.source.ignored_among(names)
     message = f"in the sdist but not {_among_the_sources(evidence.source)}"
     yield from about(names - ignored, message, severity=_if_untidy(evidence))
@@ -245,6 +247,11 @@ def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
 
 @for_sdists(litter.secret_file)
 def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
+    for kind, names in _secrets_by_kind(evidence).items():
+        yield from litter.about_secrets(names, kind, DROP_FROM_SDIST)
+
+
+def _secrets_by_kind(evidence: SdistEvidence) -> dict[str, list[str]]:
     sdist = evidence.sdist
     small = {name: member for name, member in sdist.files.items() if 0 < member.size <= LARGEST_SECRET}
     suspects = [name for name, member in small.items() if may_hold_a_secret(name, member.head)]
@@ -253,8 +260,7 @@ def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
     for name, data in sdist.read_each(suspects):
         if kind := kind_of_secret(name, sdist.name, small[name].head, data, is_untracked=name in untracked):
             found.setdefault(kind, []).append(name)
-    for kind, names in found.items():
-        yield from litter.about_secrets(names, kind, DROP_FROM_SDIST)
+    return found
 
 
 @for_sdists(upload.upload_filename)
