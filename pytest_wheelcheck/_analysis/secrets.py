@@ -6,13 +6,13 @@ import re
 from collections.abc import Collection
 
 from .._wheel.litter import Litter, litter_of
-from .._wheel.paths import Kind, kinds_of, kinds_of_folders
+from .._wheel.paths import HINTS, Kind, kinds_of, kinds_of_folders
 
 LARGEST_SECRET = 2**20
 PRIVATE_KEY = "a private key"
 
 # Where an odd file is there on purpose: to be tested with or shown, or to be copied out for the package's users.
-FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.PLACEHOLDER
+FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE
 SKELETON = Kind.TEMPLATE | Kind.STARTER
 _CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
 _PRIVATE_ENVIRONMENT_FILE = r"\.env(\.(local|dev|development|prod|production|staging))*"
@@ -54,7 +54,12 @@ def _may_be_public(name: str, project: str) -> bool:
     base = name.rpartition("/")[2]
     if re.fullmatch(_ANY_ENVIRONMENT_FILE, base) and not re.fullmatch(_PRIVATE_ENVIRONMENT_FILE, base):
         return True
-    return bool(kinds_of(name, project) & FIXTURE or kinds_of_folders(name, project) & SKELETON)
+    return bool(kinds_of_folders(name, project) & (FIXTURE | Kind.TEMPLATE) or kinds_of(name, project) & Kind.TEST)
+
+
+def is_named_as_made_up(name: str, project: str) -> bool:
+    """Whether a word in the path suggests that a secret is none, as in `dummy.key` or `project_template/.env`."""
+    return bool(kinds_of(name, project) & HINTS)
 
 
 def _suspicion(name: str, head: bytes) -> tuple[str, bytes] | None:

@@ -6,17 +6,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .. import _limits
 from .._wheel.layout import is_shared_library, module_name
 from .._wheel.licences import is_licence_name
 from .._wheel.litter import Litter, litter_of
 from .._wheel.paths import Kind, generic_kinds, kinds_of
 from .._wheel.wheelfile import WheelFile
 from . import top_level
+from .code.program import program_of
 
 _CHECKOUT_FILES = (
     r"(__init__|__main__|setup|noxfile)\.py|py\.typed|pyproject\.toml|setup\.cfg|tox\.ini"
     r"|MANIFEST(\.in)?|VERSION|Makefile|PKG-INFO|requirements[\w.-]*\.txt|(poetry|uv|pdm|Cargo)\.lock|Cargo\.toml"
 )
+_TEST_FOR_MAIN = re.compile(rb"(?m)^if __name__ == .__main__.:")
 # What applications call their parts. Two projects that ship one of these overwrite each other's files.
 _COMMON_NAMES = frozenset("app cli common config core data lib main util utils".split())
 # Python, type checkers and debuggers look for these at the top.
@@ -69,6 +72,41 @@ def _odd_folder(wheel: WheelFile, root: str, names: list[str]) -> Iterator[Stray
         yield Stray(what, names, root, may_be_meant=is_all_there_is or may_be_loaded or _is_declared(wheel, root))
     elif packages and root not in packages and _is_unrelated(wheel, root):
         yield Stray(f"installs a top-level {root}/ folder that has no modules", names, root, may_be_meant=True)
+    elif _holds_only_scripts(wheel, root, names) and _is_unrelated(wheel, root) and not _is_used(wheel, root):
+        yield Stray(f"installs a top-level {root}/ folder of scripts, which nothing imports", names, root)
+
+
+def leaked_folders(wheel: WheelFile) -> set[str]:
+    """The stray folders that the wheel does not use, so that nothing can be missing from them."""
+    folders = {stray.folder for stray in strays(wheel) if stray.folder and not stray.may_be_meant}
+    if not top_level.with_code(wheel.layout) - folders:
+        return set()
+    return {folder for folder in folders if not _is_used(wheel, folder)}
+
+
+def _is_used(wheel: WheelFile, root: str) -> bool:
+    """Whether the metadata names a top-level folder, or code outside the folder imports from it."""
+    if _is_declared(wheel, root):
+        return True
+    importers = program_of(wheel).importers.get(root, ())
+    return any(module.name.partition(".")[0] != root for module, _ in importers)
+
+
+def _holds_only_scripts(wheel: WheelFile, root: str, names: list[str]) -> bool:
+    """Whether a folder beside a package has no package in it, and has Python files that are there to be run."""
+    others = top_level.with_code(wheel.layout) - {root}
+    if not any(map(wheel.layout.is_package, others)) or any(name.endswith("/__init__.py") for name in names):
+        return False
+    sources = [name for name in names if name.endswith(".py")]
+    return any(_is_script(wheel, name) for name in sources)
+
+
+def _is_script(wheel: WheelFile, name: str) -> bool:
+    """Whether a Python file has a name that cannot be imported, a `#!` line, or a test for `__main__`."""
+    if not name.rpartition("/")[2].removesuffix(".py").isidentifier() or wheel.scanned[name].head.startswith(b"#!"):
+        return True
+    is_readable = wheel.archive.files[name].file_size <= _limits.SOURCE_SIZE
+    return is_readable and bool(_TEST_FOR_MAIN.search(wheel.archive.read(name)))
 
 
 def _is_declared(wheel: WheelFile, root: str) -> bool:
@@ -86,7 +124,7 @@ def _is_unrelated(wheel: WheelFile, root: str) -> bool:
         return False  # no import can collide with it, and a backend such as cmeel may have a use for it
     if root.endswith((".libs", ".dylibs", "-stubs", *_RESERVED)) or litter_of(f"{root}/") & ~Litter.HIDDEN:
         return False
-    own_names = {wheel.name.partition("-")[0], *top_level.with_code(wheel.layout)}
+    own_names = {wheel.name.partition("-")[0], *(top_level.with_code(wheel.layout) - {root})}
     return not any(name.lower() in root.lower() for name in own_names)
 
 

@@ -14,8 +14,6 @@ from .._wheel.wheelfile import WheelFile
 _ALWAYS_STRAY = Kind.TEST | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION | Kind.WORKSPACE
 # Any of these may be the real name of a wheel's only package.
 _STRAY_BESIDE_A_PACKAGE = Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.BENCHMARK | Kind.TOOL
-# What tutorials and trial projects call their main package, whatever the project's name.
-_TRIAL_PACKAGES = ("demo", "sample")
 # The folders of an installation prefix. Under a build backend, CMake's prefix is site-packages itself.
 PREFIX_FOLDERS = frozenset("bin cmake etc include lib lib32 lib64 libexec man sbin share".split())
 _FOR_BUILDING = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".a", ".la", ".lib", ".cmake", ".pc")
@@ -62,7 +60,7 @@ def _is_stray(wheel: WheelFile, root: str) -> bool:
 
 def is_checkout_name(root: str) -> bool:
     """Whether checkouts commonly have a folder of this name, which a package may have too."""
-    return bool(generic_kinds(root) & _STRAY_BESIDE_A_PACKAGE) and root not in _TRIAL_PACKAGES
+    return bool(generic_kinds(root) & _STRAY_BESIDE_A_PACKAGE)
 
 
 def _is_left_by_cmake(layout: Layout, root: str) -> bool:

@@ -1,6 +1,7 @@
-"""What a path or a module is there for, by its name: a test, an example, borrowed code.
+"""What a path or a module is there for, by its name: a test, an example, vendored code.
 
-Only whole parts of a path and whole words in them count: `democracy/` is no demo, and `samplers/` no sample.
+A kind comes from structure: the whole name of a folder, such as `tests/`, or a file name with a fixed meaning, such as
+`conftest.py`. A word within a name gives only one of the `HINTS`, which may lower a finding but never drop it.
 A caller combines the kinds that it means: `kinds_of(path) & (Kind.TEST | Kind.EXAMPLE)`.
 """
 
@@ -8,7 +9,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
 from enum import Flag, auto
 from functools import lru_cache
 
@@ -22,17 +22,21 @@ class Kind(Flag):
     TEST = auto()  # the project's own tests and their data: tests/, test_a.py
     TEST_SUPPORT = auto()  # to do with testing, and perhaps public: testing/, fixtures/, test_utils/
     BENCHMARK_SUITE = auto()  # the project's own: benchmarks/
-    BENCHMARK = auto()  # to do with timing, and perhaps public: benchmark/, io_benchmark.py
-    EXAMPLE = auto()
-    PLACEHOLDER = auto()  # made up for show: dummy.key, sample_certs/
+    BENCHMARK = auto()  # to do with timing, and perhaps public: benchmark/
+    EXAMPLE = auto()  # examples/, demo/
     DOCUMENTATION = auto()  # docs/
     NOTE = auto()  # README.md, CHANGES
-    TEMPLATE = auto()  # files that the package fills in or writes out: templates/, app_template/
-    STARTER = auto()  # perhaps a project to copy, and perhaps plain code: blueprints/, starter_kit/
-    VENDORED = auto()
-    BUILD = auto()  # build/, setup.py, generate_tables.py
+    TEMPLATE = auto()  # files that the package fills in or writes out: templates/, {{name}}/
+    VENDORED = auto()  # _vendor/, third_party/
+    BUILD = auto()  # build/, setup.py
     TOOL = auto()  # scripts/, tools/
     WORKSPACE = auto()  # what a checkout has around its packages: src/, dist/, .venv/
+    ABOUT_TESTS = auto()  # perhaps for testing: pytest_plugin.py, test_certs/
+    PLACEHOLDER = auto()  # perhaps made up for show: dummy.key, sample_certs/
+    STARTER = auto()  # perhaps a project to copy, and perhaps plain code: project_template/, email_templates/
+
+
+HINTS = Kind.ABOUT_TESTS | Kind.PLACEHOLDER | Kind.STARTER
 
 
 def _by_word(table: dict[Kind, str]) -> dict[str, Kind]:
@@ -48,37 +52,27 @@ _NAMES = _by_word(
     {
         Kind.TEST: "test tests unittests integrationtest integrationtests e2etest e2etests testsuite testssuite "
         "testdata testsdata testunit testsunit testintegration testsintegration teste2e testse2e",
-        Kind.TEST_SUPPORT: "testing unittest",
+        Kind.TEST_SUPPORT: "testing unittest fixture fixtures testutil testutils testhelpers testlib testapp "
+        "testproject testfiles testcases selftest selftests doctests gtest googletest",
         Kind.BENCHMARK_SUITE: "benchmarks",
         Kind.BENCHMARK: "bench benchmark benchmarks",
         Kind.EXAMPLE: "example examples sample samples demo demos tutorials",
         Kind.DOCUMENTATION: "doc docs documentation docssrc",
         Kind.TEMPLATE: "template templates skeleton skeletons scaffold scaffolds",
-        Kind.VENDORED: "thirdparty extern external externals",
-        Kind.BUILD: "setup build pyinstaller sandbox",
-        Kind.TOOL: "scripts tools ci notebooks",
+        Kind.VENDORED: "vendor vendored vendorized thirdparty extern externals",
+        Kind.BUILD: "build sandbox",
+        Kind.TOOL: "scripts tools ci notebooks dev devtools",
         Kind.WORKSPACE: "src build dist wheelhouse venv sitepackages nodemodules htmlcov",
     }
 )
 # A word anywhere in a name.
-_WORDS = _by_word(
+_HINTING_WORDS = _by_word(
     {
-        Kind.TEST_SUPPORT: "test tests testing fixture fixtures conftest pytest doctest doctests unittest unittests "
-        "selftest selftests runtests nosetests gtest googletest",
+        Kind.ABOUT_TESTS: "test tests testing fixture fixtures conftest pytest doctest doctests unittest unittests "
+        "selftest selftests runtests",
         Kind.PLACEHOLDER: "example examples sample samples demo demos dummy fake fakes mock mocks snakeoil",
         Kind.STARTER: "template templates skel skeleton skeletons scaffold scaffolds scaffolding cookiecutter "
-        "cookiecutters boilerplate boilerplates blueprint blueprints starter starters",
-        Kind.VENDORED: "vendor vendors vendored vendorized",
-    }
-)
-# The first or the last of several words. `cython_examples` holds examples, and `example_selectors` does not.
-_FIRST_WORDS = _by_word({Kind.BUILD: "build generate"})
-_LAST_WORDS = _by_word(
-    {
-        Kind.BENCHMARK: "benchmark benchmarks microbenchmark microbenchmarks",
-        Kind.EXAMPLE: "example examples",
-        Kind.TEMPLATE: "template templates",
-        Kind.BUILD: "scripts src",
+        "cookiecutters boilerplate boilerplates starter starters",
     }
 )
 # Words that are often written as one: testkey.pem, dummyserver/.
@@ -105,13 +99,13 @@ def kinds_of_folders(path: str, project: str | None = None) -> Kind:
 
 
 def kinds_of_module(dotted: str, project: str | None = None) -> Kind:
-    """The kinds of a module, by its own name and those of its packages. `project` is as for `kinds_of_folders`."""
-    return _kinds_of_parts(tuple(dotted.split(".")), project)
+    """The kinds of a module that is no package, by the names of its packages and its own file name."""
+    return kinds_of(dotted.replace(".", "/") + ".py", project)
 
 
 def generic_kinds(name: str) -> Kind:
     """The kinds of one name that any project might use: `examples` has one, and `numpy_examples` has none."""
-    return _look_up(_NAMES, ["".join(_words(name))])
+    return _NAMES.get("".join(_words(name)), Kind.NONE)
 
 
 @lru_cache(maxsize=256)
@@ -136,21 +130,24 @@ def _is_named_for(project: str | None, top: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _kinds_of_name(name: str) -> Kind:
-    words = _words(name)
-    kinds = generic_kinds(name) | _look_up(_WORDS, words)
-    if len(words) > 1:
-        kinds |= _look_up(_FIRST_WORDS, words[:1]) | _look_up(_LAST_WORDS, words[-1:])
+    kinds = generic_kinds(name)
+    for word in _words(name):
+        kinds |= _HINTING_WORDS.get(word, Kind.NONE)
     if "{{" in name:  # a variable for cookiecutter or copier to fill in
-        kinds |= Kind.STARTER
+        kinds |= Kind.TEMPLATE
     return kinds
 
 
 def _kinds_of_file(name: str) -> Kind:
+    """A folder's name means less as the name of a file: `templates.py` and `build.py` are ordinary modules."""
     stem, suffix = posixpath.splitext(name)
-    # A file is a test only by the names that pytest collects: werkzeug/test.py is a public module.
-    kinds = _kinds_of_name(stem) & ~Kind.TEST
+    kinds = _kinds_of_name(stem) & (HINTS | Kind.TEST_SUPPORT)
+    if generic_kinds(stem) & Kind.TEST:  # werkzeug/test.py is a public module
+        kinds |= Kind.TEST_SUPPORT
     if suffix == ".py" and (stem.startswith("test_") or stem.endswith("_test") or stem == "conftest"):
-        kinds |= Kind.TEST
+        kinds |= Kind.TEST | Kind.TEST_SUPPORT
+    if name == "setup.py":
+        kinds |= Kind.BUILD
     is_prose = suffix.lower() in _NOTE_SUFFIXES or (suffix == ".html" and stem.isupper())
     if is_prose and (stem.lower().partition(".")[0] in _NOTES or stem.startswith(("README", "CHANGELOG"))):
         kinds |= Kind.NOTE
@@ -164,10 +161,3 @@ def _words(name: str) -> list[str]:
         compound = _COMPOUND.fullmatch(word)
         words += [compound[1], word[len(compound[1]) :]] if compound else [word]
     return words
-
-
-def _look_up(table: dict[str, Kind], words: Sequence[str]) -> Kind:
-    kinds = Kind.NONE
-    for word in table.keys() & words:
-        kinds |= table[word]
-    return kinds

@@ -73,10 +73,10 @@ def test_metadata_that_installers_accept(made, text):
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("demo-1.1", "1.1 in the file name, 1.0 in"), ("other-1.0", "name is other")]
+    ("name", "said"), [("kite-1.1", "1.1 in the file name, 1.0 in"), ("other-1.0", "name is other")]
 )
 def test_a_renamed_file(made, name, said):
-    path = made().path
+    path = made({"kite/__init__.py": ""}, name="kite").path
     assert said in only(Wheel(path.rename(path.with_name(f"{name}-py3-none-any.whl"))), "name-version-mismatch").message
 
 

@@ -80,7 +80,7 @@ def test_fires(made, files, options, rule, severity, said):
     [
         ({"{data}/purelib/demo/a.py": "", "{data}/data/share/doc/README": "x", "{data}/scripts/run": "x"}, {}),
         ({"demo/tests/test_a.py": "", "demo.pth": "x", "demo.libs/a.txt": "", "0a1b__mypyc.py": ""}, {}),
-        ({"build/__init__.py": ""}, {"name": "build"}),
+        ({"build/__init__.py": "", "demo/__init__.py": None}, {"name": "build"}),
         ({"{dist_info}/top_level.txt": "demo\ndemo/sub\n", "demo_assets/a.css": "x"}, {}),
         ({"ns/a/x.py": ""}, {"metadata": "Import-Name: demo\nImport-Name: ns.a ; private\nImport-Namespace: ns\n"}),
         ({"demo/a.py": "", "demo/a/table.csv": "x"}, {}),
@@ -92,7 +92,6 @@ def test_fires(made, files, options, rule, severity, said):
         ({"demo/pem.py": 'START = "-----BEGIN PRIVATE KEY-----"'}, {}),
         ({"demo/templates/app/.gitignore": "x", "demo/templates/app/.env": "A=b", "demo/package.json.orig": "{}"}, {}),
         ({"demo/.env.example": "A=b", "demo/tests/a.key": KEY, "demo/ca.pem": "-----BEGIN CERTIFICATE-----"}, {}),
-        ({"demo/dummyserver/a.key": KEY, "demo/testkey.pem": KEY, "demo/sample_app/.env": "A=b"}, {}),
         ({"demo/A.txt": "", "demo/a.txt": "", "demo/aux.py": ""}, {"tag": LINUX}),
         ({"demo/auxiliary.py": "", "demo/com10.py": "", "demo/config.py": ""}, {"tag": WINDOWS}),
         ({}, {"tag": "py37-none-any", "metadata": "Requires-Python: >=3.9\n"}),
@@ -134,7 +133,7 @@ def test_an_extension_beside_a_package_is_shadowed(made):
     [
         ({}, "Requires-Dist: six\n" + TYPED),
         ({}, "Requires-Dist: demo-core\n\n    import demo\n"),
-        ({}, "Summary: Renamed to other\n"),
+        ({}, "Summary: Renamed to other\nRequires-Dist: other\n"),
         ({"{data}/scripts/tool": "greeting=hello\n"}, ""),
         ({"demo/table.csv": "a,b"}, ""),
     ],

@@ -1,6 +1,7 @@
 import pytest
 
-from support.verdicts import fails, only
+from support.projects import write_files
+from support.verdicts import command, fails, only
 from support.wheels import findings
 
 CODE = {"demo/__init__.py": "VALUE = 1\n"}
@@ -16,6 +17,10 @@ LINUX = "py3-none-manylinux_2_28_x86_64"
         (CODE | {"bin/tool": "x"}, "warning", "bin/"),
         (CODE | {"share/doc/fmt.html": "x"}, "warning", "share/"),
         *((CODE | {f"{name}/__init__.py": ""}, "warning", f"{name}/") for name in ("app", "cli", "data", "lib")),
+        (CODE | {"dev/__init__.py": ""}, "warning", "dev/"),
+        (CODE | {"sample/__init__.py": ""}, "warning", "sample/"),
+        (CODE | {"chores/count-lines.py": ""}, "warning", "nothing imports"),
+        (CODE | {"chores/bump.py": "if __name__ == '__main__':\n    pass"}, "warning", "nothing imports"),
         (CODE | {"data/table.csv": "x"}, "warning", "data/"),
         (CODE | {"config.yaml": "x", "logo.png": "x"}, "warning", "config.yaml, logo.png"),
         (CODE | {"lib/libfmt.so.9": "x"}, "note", "lib/"),
@@ -42,6 +47,8 @@ def test_strays(made, files, severity, said):
         ("demo", CODE | {"demo/include/a.h": "x", "{data}/data/lib/liba.a": "x", "{data}/headers/a.h": "x"}),
         ("demo", CODE | {"demo.libs/liba.so": "x", "_demo_data/a.txt": "x", "tool.prefix/bin/a": "x"}),
         ("demo", CODE | {"_demo.pyi": "x", "a.dll": "x", ".load-order-demo-1.0": "x", "demo-nspkg.pth": "x"}),
+        ("demo", CODE | {"sphinxcontrib/kite.py": "def setup(app): ..."}),
+        ("demo", {"demo/__init__.py": "import chores.bump", "chores/bump.py": "#!/usr/bin/env python"}),
         ("vendor_blas", {"vendor/blas/include/a.h": "x"}),
     ],
 )
@@ -77,3 +84,12 @@ def test_one_name_as_import_name_and_as_namespace(made):
 def test_an_import_name_may_be_another_wheels(made, tag, names, severity):
     wheel = made(tag=tag, metadata="".join(f"Import-Name: {name}\n" for name in names), metadata_version="2.5")
     assert only(wheel, "import-name-mismatch").severity == severity
+
+
+@pytest.mark.parametrize(("init", "is_lost"), [("", False), ("import dev.bump", True)])
+def test_a_leaked_folder_is_not_to_be_completed(made, tmp_path, init, is_lost):
+    files = {"demo/__init__.py": init, "dev/bump.py": ""}
+    source = write_files(tmp_path / "source", files | {"dev/publish.sh": "true"})
+    report = command("check", made(files).path, "--source", source).out
+    assert "[stray-top-level]" in report
+    assert ("dev/publish.sh" in report) is is_lost

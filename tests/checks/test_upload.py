@@ -26,7 +26,7 @@ def refused(wheel):
         ({"version": "1.0+dirty"}, "upload-local-version", "1.0+dirty"),
         ({"metadata": "Requires-Dist: a @ https://u:pw@example.org/a.zip\n"}, "upload-url-dependency", "****@"),
         ({"metadata": "Classifier: Typing :: Typd\n"}, "upload-unknown-classifier", "'Typing :: Typed'?"),
-        ({"name": "De.mo", "files": {"demo/a.py": ""}}, "upload-filename", "de_mo-1.0-"),
+        ({"name": "De.mo", "files": {"de_mo/a.py": ""}}, "upload-filename", "de_mo-1.0-"),
         ({"metadata": "\nSee :class:`Demo`.\n"}, "upload-description", "line 1"),
         ({"metadata": "\n.. include:: notes.txt\n"}, "upload-description", "disabled"),
         ({"metadata": f"Summary: {'x' * 513}\n"}, "upload-description", "513"),

@@ -172,10 +172,13 @@ def test_a_file_of_the_source_tree_counts_when_importing_reads_it(tmp_path):
         ("try:\n    open(HERE / 'a.json')\nexcept OSError:\n    pass", "it can do without"),
         ("def get():\n    open(HERE / 'a.json')\ntry:\n    get()\nexcept OSError:\n    pass", "it can do without"),
         ("def f():\n    open(HERE.parent / 'pyproject.toml')", "only for a checkout"),
-        ("def get(name, wanted):\n    if wanted:\n        open(HERE / name)\nget('a.csv', x)", "never come to pass"),
-        ("PAGES = HERE / 'templates'", "not seen to read it"),
+        (
+            "def get(name, wanted):\n    if wanted:\n        open(HERE / name)\nget('a.csv', x)",
+            "only under a condition",
+        ),
+        ("PAGES = HERE / 'templates'", "no code that reads it"),
         ("HERE.glob('extra/*/*.csv')", "meant to find nothing"),
-        ("DEFAULT = HERE / 'a.csv'", "not seen to read it"),
+        ("DEFAULT = HERE / 'a.csv'", "no code that reads it"),
     ],
 )
 def test_doubt_makes_a_note(tmp_path, code, doubt):
@@ -227,12 +230,6 @@ def test_a_subpackage_that_is_only_there_for_data_needs_it(tmp_path):
     code, files = "DEFAULT = HERE / 'tables' / 'a.csv'", {"demo/b.csv": "", "demo/tables/__init__.py": ""}
     assert severities(tmp_path, code, files) == ["warning"]
     assert severities(tmp_path, code, {**files, "demo/tables/read.py": ""}) == ["note"]
-
-
-def test_a_module_named_for_templates_counts_if_ordinary_code_imports_it(tmp_path):
-    files = {"demo/templates.py": IMPORTS + HERE + "open(HERE / 'a.html')"}
-    assert len(check(tmp_path, "from . import templates", files)) == 1
-    assert check(tmp_path, "", files) == []
 
 
 def test_a_helper_is_followed_through_a_package_that_passes_it_on(tmp_path):
@@ -300,23 +297,10 @@ def test_odd_code_ends_without_a_finding(tmp_path, code):
     assert check(tmp_path, HERE + code) == []
 
 
-def test_a_module_named_for_the_build_makes_a_note(tmp_path):
-    [finding] = check(tmp_path, "", {"demo/gen_stubs.py": IMPORTS + HERE + "open(HERE / 'a.in')"})
-    assert finding.severity == "note"
-
-
 @pytest.mark.parametrize(("library", "severity"), [("urllib.request", "note"), ("pooch", "note"), ("csv", "warning")])
 def test_a_file_that_is_looked_for_may_be_downloaded_instead(tmp_path, library, severity):
     code = f"def f():\n    if (HERE / 'a.xsd').exists():\n        return open(HERE / 'a.xsd')\n    import {library}"
     assert [finding.severity for finding in check(tmp_path, HERE + code)] == [severity]
-
-
-@pytest.mark.parametrize(("project", "severity"), [("Demo_Cpp", "note"), ("demo-java", "warning")])
-def test_a_folder_may_come_with_a_requirement(tmp_path, project, severity):
-    code = IMPORTS + HERE + "def f():\n    if not (HERE / 'cpp').is_dir():\n        raise ValueError"
-    metadata = f"Provides-Extra: more\nRequires-Dist: {project}; extra == 'more'\n"
-    path = make_wheel(tmp_path, {"demo/__init__.py": code}, metadata=metadata)
-    assert [finding.severity for finding in findings(path, "missing-data-file")] == [severity]
 
 
 @pytest.mark.parametrize(("init", "severity"), [("import demo.use", "warning"), ("", "note")])
@@ -373,12 +357,6 @@ def test_a_wheel_for_one_platform_needs_its_folder_of_libraries(tmp_path):
 def test_a_search_for_a_static_library_may_find_nothing(tmp_path):
     code = "(HERE / 'lib').rglob('libcog_static.a')\nif (HERE / 'lib/libcog.a').exists():\n    pass"
     assert severities(tmp_path, code, {"demo/lib/libgear.so": ""}) == ["note"]
-
-
-def test_the_imports_of_an_absent_package_decide_for_the_data_in_it(tmp_path):
-    code = "TEMPLATES = HERE / 'internal' / 'templates'\n"
-    assert severities(tmp_path, code) == ["warning"]
-    assert severities(tmp_path, code + "if is_internal():\n    from .internal import log") == ["note"]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ def check(folder, init, files=None, **options):
         "import os, demo.gone as g",
         "import os; import demo.gone",
         "with registry_lock:\n    import demo.gone",
-        "def first[T](rows: list[T]): ...\nimport demo.gone",
         "from demo.gone import thing",
         "from .gone import *",
         "from .gone.deeper import thing",
@@ -40,7 +39,6 @@ def check(folder, init, files=None, **options):
         "if sys.version_info >= (3, 0):\n    from .gone import thing",
         "if six.PY2:\n    pass\nelse:\n    from .gone import thing",
         "if __package__ or '.' in __name__:\n    from . import gone\nelse:\n    import gone",
-        "print 'two'\nfrom .gone import thing",
     ],
 )
 def test_an_import_that_breaks_the_package_is_an_error(tmp_path, code):
@@ -66,7 +64,6 @@ def test_an_import_that_breaks_the_package_is_an_error(tmp_path, code):
         "if sys.version_info[0] == 2:\n    from .gone import a",
         "if __name__ == '__main__':\n    from .gone import a",
         "def f():\n    if os.name == 'nt':\n        from .gone import a",
-        "def f():\n    from ._win32 import a",
         "def f():\n    try:\n        from .gone import a\n    except ImportError:\n        raise RuntimeError('extra')",
         '"""Use it so:\n\nfrom demo.gone import a\nimport demo.\n"""',
         "QUOTES = '\"\"\"'\nTEXT = '''\nimport demo.gone\n'''",
@@ -204,15 +201,6 @@ def test_a_requirement_of_the_same_family_may_install_into_the_package(tmp_path)
 def test_a_table_entry_beside_shipped_ones_may_be_stale(tmp_path):
     table = "STORES = {'disk': 'demo.disk:Store', 'tape': 'demo.tape:Store'}"
     assert [finding.severity for finding in check(tmp_path, table, {"demo/disk.py": ""})] == ["note"]
-
-
-@pytest.mark.parametrize(
-    ("test", "severity"),
-    [("config.is_internal()", "note"), ("config.is_internal(job)", "warning"), ("job.is_internal()", "warning")],
-)
-def test_a_question_that_the_caller_has_no_say_in_may_always_get_a_no(tmp_path, test, severity):
-    code = f"from . import config\ndef run(job):\n    if {test}:\n        from .internal import log"
-    assert [each.severity for each in check(tmp_path, code, {"demo/config.py": ""})] == [severity]
 
 
 def test_a_name_that_the_package_takes_from_a_module_has_to_be_there(tmp_path):

@@ -200,7 +200,6 @@ def test_against_what_git_tracks(dist, tmp_path):
     make_wheel(dist)
     assert set(found_in_sdist(dist, "--source", source)) == {
         ("sdist-file-missing", "warning", "demo/a.json"),
-        ("sdist-file-missing", "note", "docs/a.md"),
         ("sdist-file-untracked", "warning", "notes.txt"),
         ("sdist-file-untracked", "note", "demo/built.js"),
     }
@@ -278,10 +277,7 @@ def test_a_tracked_header_that_the_c_code_includes_is_needed(dist, tmp_path):
     source = commit_all(write_files(tmp_path / "source", SOURCE | code | {"inc/used.h": "", "inc/other.h": ""}))
     pack_sdist(dist, code)
     make_wheel(dist)
-    assert found_in_sdist(dist, "--source", source) == [
-        ("sdist-file-missing", "warning", "inc/used.h"),
-        ("sdist-file-missing", "note", "inc/other.h"),
-    ]
+    assert found_in_sdist(dist, "--source", source) == [("sdist-file-missing", "warning", "inc/used.h")]
 
 
 @needs_git

@@ -2,37 +2,44 @@ import pytest
 
 from pytest_wheelcheck._wheel.layout import is_extension, is_shared_library
 from pytest_wheelcheck._wheel.litter import Litter, litter_of
-from pytest_wheelcheck._wheel.paths import Kind, generic_kinds, kinds_of, kinds_of_folders, kinds_of_module
-
-TEST = Kind.TEST | Kind.TEST_SUPPORT
-EXAMPLE = Kind.EXAMPLE | Kind.PLACEHOLDER
+from pytest_wheelcheck._wheel.paths import HINTS, Kind, generic_kinds, kinds_of, kinds_of_folders, kinds_of_module
 
 
 @pytest.mark.parametrize(
     ("path", "kinds"),
     [
-        ("a/tests/b.json", TEST),
-        ("a/_Unit-Tests/b.json", TEST),
-        ("a/testdata/b.json", TEST),
-        ("a/test_b.py", TEST),
-        ("a/conftest.py", TEST),
+        ("a/tests/b.json", Kind.TEST),
+        ("a/_Unit-Tests/b.json", Kind.TEST),
+        ("a/testdata/b.json", Kind.TEST),
+        ("a/test_b.py", Kind.TEST | Kind.TEST_SUPPORT),
+        ("a/conftest.py", Kind.TEST | Kind.TEST_SUPPORT),
         ("a/test.py", Kind.TEST_SUPPORT),
         ("a/testing/b.py", Kind.TEST_SUPPORT),
-        ("a/testkey.pem", Kind.TEST_SUPPORT),
-        ("a/cython_examples/b.pyx", EXAMPLE),
-        ("a/example_selectors/b.py", Kind.PLACEHOLDER),
-        ("a/dummyserver/b.key", Kind.PLACEHOLDER),
         ("a/docs/README.md", Kind.DOCUMENTATION | Kind.NOTE),
-        ("a/app_template/b.py", Kind.TEMPLATE | Kind.STARTER),
-        ("a/{{name}}/b.py", Kind.STARTER),
+        ("a/{{name}}/b.py", Kind.TEMPLATE),
         ("a/_vendor/b.py", Kind.VENDORED),
         ("a/third-party/b.py", Kind.VENDORED),
         ("a/build/b.py", Kind.BUILD | Kind.WORKSPACE),
-        ("a/generate_tables.py", Kind.BUILD),
     ],
 )
 def test_a_path_has_the_kinds_of_its_parts(path, kinds):
-    assert kinds_of(path) == kinds
+    assert kinds_of(path) & ~HINTS == kinds
+
+
+@pytest.mark.parametrize(
+    ("path", "hints"),
+    [
+        ("a/testkey.pem", Kind.ABOUT_TESTS),
+        ("a/example_selectors/b.py", Kind.PLACEHOLDER),
+        ("a/dummyserver/b.key", Kind.PLACEHOLDER),
+        ("a/app_template/b.py", Kind.STARTER),
+        ("a/templates.py", Kind.STARTER),
+        ("a/generate_tables.py", Kind.NONE),
+        ("a/vendor_orders/docs.py", Kind.NONE),
+    ],
+)
+def test_a_word_within_a_name_is_a_hint_at_most(path, hints):
+    assert kinds_of(path) == hints
 
 
 @pytest.mark.parametrize(
@@ -49,14 +56,14 @@ def test_a_part_of_a_word_is_nothing(name):
         ("demo", "demo", Kind.NONE),
         ("demo", "demo-app", Kind.NONE),
         ("demo", None, Kind.NONE),
-        ("demo", "other", EXAMPLE),
+        ("demo", "other", Kind.EXAMPLE),
         ("testfixtures", "testfixtures", Kind.NONE),
-        ("tests", "other-tests", TEST),
-        ("tests", None, TEST),
+        ("tests", "other-tests", Kind.TEST),
+        ("tests", None, Kind.TEST),
     ],
 )
 def test_the_top_folder_may_be_the_project_itself(top, project, kinds):
-    assert kinds_of_folders(f"{top}/a.py", project) == kinds_of_module(f"{top}.a", project) == kinds
+    assert kinds_of_folders(f"{top}/a.py", project) & ~HINTS == kinds_of_module(f"{top}.a", project) & ~HINTS == kinds
 
 
 def test_a_name_with_a_word_of_its_own_is_not_generic():

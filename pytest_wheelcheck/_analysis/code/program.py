@@ -11,8 +11,9 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from ..._wheel.layout import is_extension
-from ..._wheel.paths import Kind, kinds_of, kinds_of_module
+from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
+from . import roles
 from .imports import projects
 from .imports.statements import Import, absolute, lineage
 from .parsing.guards import Guard
@@ -23,10 +24,6 @@ from .store import SummaryStore
 from .summary import ModuleSummary
 from .workers import summarise_side_by_side
 
-# Code that is shipped to be read, copied or run by a test runner, and may count on things outside the wheel.
-_ASIDE = (
-    Kind.TEST | Kind.TEST_SUPPORT | Kind.BENCHMARK | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TEMPLATE | Kind.VENDORED
-) | Kind.BUILD
 _SHA256_SIZE = 32
 # A syntax tree can take over a hundred times the memory of its text.
 _LARGEST_SOURCE = 8 * 2**20
@@ -73,6 +70,7 @@ class Program:
         # Whether a module went unread for want of memory or stack, so that another run may find more.
         self.ran_out_of_resources = False
         self._summaries: dict[str, ModuleSummary] = {}
+        self._is_aside: dict[str, bool] = {}
         self._imports: dict[str, list[Import]] = {}
         self._steps: dict[str, list[ImportStep]] = {}
 
@@ -109,10 +107,14 @@ class Program:
         return name
 
     def is_aside(self, name: str) -> bool:
-        """Whether a module is a test, an example, a template or borrowed code. A project may be so named itself."""
-        top = name.partition(".")[0]
-        project = top if projects.is_named_for(self.wheel.name, top) else self.wheel.name
-        return bool(kinds_of_module(name, project) & _ASIDE)
+        """Whether a module is a test, an example, a template or vendored, and so may need what the wheel lacks."""
+        if name not in self._is_aside:
+            self._is_aside[name] = self._is_in_auxiliary_folder(name) or self._is_test_or_setup_script(name)
+        return self._is_aside[name]
+
+    def site_path(self, name: str) -> str:
+        """Where a module's source is installed, or would be."""
+        return name.replace(".", "/") + ("/__init__.py" if self.layout.is_package(name) else ".py")
 
     def is_hidden(self, name: str) -> bool:
         """Whether an extension is imported in place of a module's source. mypyc's do just what the source says."""
@@ -125,12 +127,14 @@ class Program:
 
         Tests are most of the code in many wheels, and no rule judges them.
         """
-        queue = [name for name, module in self.modules.items() if not kinds_of(module.path) & Kind.TEST]
-        queued = set(queue)
-        self._store.add(summarise_side_by_side(self.wheel.archive, self._yet_to_parse(queue)))
-        for name in queue:
+        candidates = [name for name in self.modules if not kinds_of_folders(self.site_path(name)) & Kind.TEST]
+        self._store.add(summarise_side_by_side(self.wheel.archive, self._yet_to_parse(candidates)))
+        for name in candidates:
             path = self.modules[name].path
             self._summaries[name] = self._summary_of(path, self.wheel.scanned[path].digest)
+        queue = [name for name in candidates if not self._is_test(name)]
+        queued = set(queue)
+        for name in queue:
             if len(queued) < len(self.modules):
                 # Only a name with 'test' in it can be that of a test.
                 imports = (each for each in self.imports(name) if "test" in f"{each.module}{each.names}".lower())
@@ -138,7 +142,7 @@ class Program:
                 queued |= more
                 queue += sorted(more)
         self._store.save()
-        return {name: self._summaries[name] for name in queue}
+        return {name: self.summary(name) for name in queue}
 
     @cached_property
     def script_imports(self) -> list[tuple[Module, Import]]:
@@ -282,6 +286,24 @@ class Program:
     def first_choices(self, module: Module, guard: Guard) -> list[str]:
         """The modules that the `try` imports, for an import in its handler."""
         return list(filter(None, (absolute(written, module.package) for written, _ in guard.first_choices)))
+
+    def _is_in_auxiliary_folder(self, name: str) -> bool:
+        """The top package may have any name if it is the project's own."""
+        top = name.partition(".")[0]
+        project = top if projects.is_named_for(self.wheel.name, top) else self.wheel.name
+        return roles.is_in_auxiliary_folder(self.layout, self.site_path(name), project)
+
+    def _is_test_or_setup_script(self, name: str) -> bool:
+        if name not in self.modules:
+            return False
+        if name.rpartition(".")[2] == "setup":
+            return roles.is_setup_script(self.site_path(name), self.summary(name))
+        return self._is_test(name)
+
+    def _is_test(self, name: str) -> bool:
+        path = self.site_path(name)
+        is_the_project = "." not in name and projects.is_named_for(self.wheel.name, name)
+        return roles.is_named_as_test(path) and not is_the_project and roles.has_tests(path, self.summary(name))
 
     @cached_property
     def _has_mypyc(self) -> bool:

@@ -52,7 +52,7 @@ def is_for_users(path: str) -> bool:
 def _holds_templates(folder: str, *, is_top: bool) -> bool:
     """A top folder such as `email_templates` is only the name of the package."""
     kinds = generic_kinds(folder) if is_top else kinds_of_folders(f"{folder}/", project="")
-    return bool(kinds & Kind.TEMPLATE)
+    return bool(kinds & (Kind.TEMPLATE | Kind.STARTER))
 
 
 def is_interface(path: str) -> bool:

@@ -14,7 +14,7 @@ from ..._wheel.environments import IMPLEMENTATIONS, environments_of, may_hold
 from ..._wheel.layout import module_name, parents
 from ..._wheel.licences import names_the_authors
 from ..._wheel.metadata import extras_of
-from ..._wheel.paths import Kind, kinds_of_module
+from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
 from ..code.imports import projects
@@ -61,7 +61,8 @@ def _module_gone_with(path: str, previous: WheelFile, wheel: WheelFile) -> str |
 
 def _is_private(module: str, wheel: WheelFile) -> bool:
     is_marked = any(part.startswith("_") and not part.endswith("__") for part in module.split("."))
-    return is_marked or module.endswith(".tests") or bool(kinds_of_module(module, wheel.name) & Kind.VENDORED)
+    is_vendored = kinds_of_folders(module.replace(".", "/") + "/", wheel.name) & Kind.VENDORED
+    return is_marked or module.endswith(".tests") or bool(is_vendored)
 
 
 def _served_its_package(module: str, previous: WheelFile) -> bool:

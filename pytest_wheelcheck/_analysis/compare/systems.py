@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..._wheel.platform_words import ALL_SYSTEM_WORDS
 from ..._wheel.wheelfile import WheelFile
 from ..code.imports.statements import Import
 from ..code.program import Program, program_of
@@ -52,7 +53,8 @@ def added_imports(previous: WheelFile, wheel: WheelFile) -> Iterator[AddedImport
             elif not is_new or _is_for_some_systems(new, module) or module in unimportable:
                 continue
             elif module in old.modules and not found.guard.deferred and unimportable.isdisjoint(old.reach([module])):
-                breaks = module
+                # A name such as `unix_events` suggests that the module was never for this system, which makes a note.
+                breaks = None if names_a_system(new.modules[module].path) else module
             yield AddedImport(system, new.modules[module].path, found, breaks)
 
 
@@ -86,8 +88,9 @@ def _entrances(program: Program) -> list[str]:
 
 
 def _is_for_some_systems(program: Program, module: str) -> bool:
-    """Whether a module is not meant to load everywhere: by its name, or because each import of it is guarded."""
-    if program.is_aside(module) or names_a_system(program.modules[module].path):
+    """Whether a module is not meant to load everywhere: as `pkg.posix` is not, or one whose imports are all guarded."""
+    is_named_for_a_system = any(part.strip("_") in ALL_SYSTEM_WORDS for part in module.split(".")[1:])
+    if program.is_aside(module) or is_named_for_a_system:
         return True
     guards = [found.guard for _, found in program.imports_of(module)]
     return bool(guards) and not any(guard.unguarded_on(program.pythons) for guard in guards)

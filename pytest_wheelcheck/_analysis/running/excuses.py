@@ -152,7 +152,7 @@ class Excuses:
         is_for_a_project = named and self._comes_with(missing, hosts=named)
         if is_for_a_project or canonicalize_name(top.strip("_")) in parts:
             return _PERHAPS_ADAPTER
-        if projects.is_development_tool(top) and kinds_of_module(module, self._wheel.name) & Kind.TEST_SUPPORT:
+        if projects.is_development_tool(top) and kinds_of_module(module, self._wheel.name) & Kind.ABOUT_TESTS:
             return _PERHAPS_ADAPTER
         return None
 

@@ -75,6 +75,15 @@ def installed_among(paths: set[str], sdist: SdistFile, wheels: Iterable[WheelFil
     return found
 
 
+def in_incomplete_folders(sdist: SdistFile, paths: Iterable[str]) -> list[str]:
+    """Return the paths in a top folder of code or tests that the sdist has a part of. Packagers may need the rest."""
+    shipped = {path.partition("/")[0] for path in sdist.files if "/" in path}
+    folders = {
+        folder for folder in shipped if not kinds_of_folders(f"{folder}/", sdist.name) & _NO_PACKAGE & ~Kind.TEST
+    }
+    return [path for path in paths if path.partition("/")[0] in folders and not kinds_of(path) & Kind.NOTE]
+
+
 def only_in_wheels(sdist: SdistFile, wheels: Iterable[WheelFile]) -> set[str]:
     """The wheels' files that it lacks, and that do not look made by the build."""
     own = tree_of_sdist(sdist)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..._analysis.code.data_files.missing_files import Need, missing_files, read_from_working_folder
 from ..._analysis.code.data_files.programs import is_for_the_installer, stuck_commands, stuck_programs
-from ..._analysis.code.data_files.search import search
+from ..._analysis.code.data_files.search import places_given_up, search
 from ..._analysis.code.data_files.shipped import suffix_of
 from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import program_of
@@ -15,7 +15,7 @@ from ..._finding import Clues, Location
 from ..._mending.goal import Goal, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Problem, about, rule
+from ..rule import Evidence, Inconclusive, Problem, about, rule
 from ..unread_code import require_all_code_read
 
 _USE_RESOURCES = "and find it with importlib.resources"
@@ -36,7 +36,7 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
     for need in [*missing_files(program), *missing_templates(program), *missing_static_files(program)]:
         causes.setdefault(_cause(shipped.gap(need.pattern), need), []).append(need)
     for _, needs in sorted(causes.items()):
-        first = min(needs, key=lambda need: (bool(need.doubt), need.verb != "loads", need.path, need.line))
+        first = min(needs, key=_priority)
         yield _absent(evidence.wheel, shipped.gap(first.pattern), first, needs)
     for need in {need.pattern: need for need in read_from_working_folder(program)}.values():
         yield Problem(
@@ -47,6 +47,13 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
             clues=Clues(locations=(Location(need.path, need.line),)),
         )
     require_all_code_read(program)
+    if places := places_given_up(program):
+        raise Inconclusive(f"more files are read at {listing(map(str, places), 3)} than the search follows")
+
+
+def _priority(need: Need) -> tuple[bool, bool, bool, str, int]:
+    """Sorts first the line that shows best why a path is needed."""
+    return bool(need.doubt), need.verb != "loads", not need.spells_name, need.path, need.line
 
 
 def _cause(gap: str, need: Need) -> tuple[str, str]:

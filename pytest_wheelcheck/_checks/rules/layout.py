@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..._analysis import top_level
@@ -22,10 +23,6 @@ from ..rule import Evidence, Problem, about, rule
 
 _FOR_THE_BUILD = (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
 
-_SAYS_META = (
-    r"(?i)meta[ -]?(package|distribution)|\b(renamed|deprecated|alias|shim|dummy|placeholder|transitional|redirect"
-    r"|empty (\w+ )?package|has (been )?moved|instead)\b"
-)
 _FOR_DEVELOPERS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"))
 
 
@@ -110,11 +107,9 @@ def _content(wheel: WheelFile) -> list[str]:
 def _is_empty(wheel: WheelFile) -> bool:
     if wheel.layout.modules:
         return False
-    # A wheel that is named for its manual exists to bring it.
-    is_manual = generic_kinds(wheel.name.rpartition("-")[2]) & Kind.DOCUMENTATION
     for name in _content(wheel):
         in_manual = generic_kinds(name.partition("/")[0]) & Kind.DOCUMENTATION or "/share/doc/" in name
-        if not (is_document(name) or name.endswith("py.typed") or (in_manual and not is_manual)):
+        if not (is_document(name) or name.endswith("py.typed") or in_manual):
             return False
     return not _is_metapackage(wheel)
 
@@ -123,8 +118,6 @@ def _is_metapackage(wheel: WheelFile) -> bool:
     """A wheel with requirements may exist to bring them, unless it shows that it meant to have code of its own."""
     metadata = wheel.metadata
     description = metadata.description
-    if re.search(_SAYS_META, f"{metadata.get('Summary')}\n{description[:300]}"):
-        return True
     words = set(wheel.name.split("-")) - {"py", "python"}
     for requirement in metadata.requirements:
         name = canonicalize_name(requirement.name)
@@ -132,13 +125,20 @@ def _is_metapackage(wheel: WheelFile) -> bool:
             return True
         if any(spec.operator == "==" and spec.version == str(wheel.version) for spec in requirement.specifier):
             return True
-    if all(map(extras_of, metadata.requirements)) or metadata.extras & _FOR_DEVELOPERS:
-        return False  # it would install nothing at all, or it has tools for working on code
+    if metadata.extras & _FOR_DEVELOPERS or not metadata.requirements:
+        return False  # It has tools for working on code, or it would install nothing at all.
+    is_mostly_pinned = 2 * sum(map(_is_pinned, metadata.requirements)) > len(metadata.requirements)
+    if all(map(extras_of, metadata.requirements)) and not is_mostly_pinned:
+        return False  # These are the options of a library. A set of pinned extras is a product, as cuda-toolkit is.
     bare = "-".join(word for word in wheel.name.split("-") if word in words) or wheel.name
     own = "(?:{})".format("|".join(re.escape(name).replace(r"\-", "[_.]?") for name in (wheel.name, bare)))
     shows_import = re.search(rf"(?im)^[\s>]*(from|import) {own}\b", description)
     has_own_script = any(re.match(rf"(?i){own}\b", entry.value) for entry in wheel.entry_points)
     return not (shows_import or has_own_script or wheel.top_level_txt or metadata.get("Import-Name"))
+
+
+def _is_pinned(requirement: Requirement) -> bool:
+    return any(specifier.operator == "==" for specifier in requirement.specifier)
 
 
 @rule(

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.secrets import LARGEST_SECRET, PRIVATE_KEY, SKELETON, is_junk, kind_of_secret, may_hold_a_secret
+from ..._analysis.secrets import (
+    LARGEST_SECRET,
+    PRIVATE_KEY,
+    SKELETON,
+    is_junk,
+    is_named_as_made_up,
+    kind_of_secret,
+    may_hold_a_secret,
+)
 from ..._mending.goal import DROP, Goal
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import kinds_of_folders
@@ -49,7 +57,8 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "secret-file",
     "warning",
-    summary="The archive has a .env file, stored credentials or a private key. Their contents are never shown.",
+    summary="The archive has a .env file, stored credentials or a private key. Their contents are never shown. "
+    "A note if only a word in its path, such as dummy, suggests that it is made up.",
     cause="An untracked file lay inside a package when the wheel was built.",
     fix="remove the file and build again; if this wheel was published, revoke the secret",
 )
@@ -64,12 +73,17 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
         if kind := kind_of_secret(name, wheel.name, scanned.head, wheel.archive.read(name)):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
-        yield from about_secrets(names, kind, DROP)
+        made_up = [name for name in names if is_named_as_made_up(name, wheel.name)]
+        yield from about_secrets(names, kind, DROP, made_up)
 
 
-def about_secrets(names: list[str], kind: str, goal: Goal) -> Iterator[Problem]:
+def about_secrets(names: list[str], kind: str, goal: Goal, made_up: list[str]) -> Iterator[Problem]:
     """The code may load a key in ways that no rule follows, so only its owner can take that out."""
     revoke = "if it was published, revoke the secret"
+    real = set(names).difference(made_up)
     if kind == PRIVATE_KEY:
-        return about(names, kind, f"remove the file and build again; {revoke}")
-    return about(names, kind, revoke, goal=goal)
+        yield from about(real, kind, f"remove the file and build again; {revoke}")
+    else:
+        yield from about(real, kind, revoke, goal=goal)
+    hint = f"if it is real, remove the file and build again; {revoke}"
+    yield from about(made_up, f"{kind}, though its name suggests that it is made up", hint, "note")

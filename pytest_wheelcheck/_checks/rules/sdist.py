@@ -11,7 +11,14 @@ from ..._analysis import upload_metadata, validation
 from ..._analysis.compare import changes
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist import agreement, build_inputs, contents, metadata
-from ..._analysis.secrets import FIXTURE, LARGEST_SECRET, is_junk, kind_of_secret, may_hold_a_secret
+from ..._analysis.secrets import (
+    FIXTURE,
+    LARGEST_SECRET,
+    is_junk,
+    is_named_as_made_up,
+    kind_of_secret,
+    may_hold_a_secret,
+)
 from ..._backends import PackageFile
 from ..._finding import Severity
 from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
@@ -121,7 +128,7 @@ def sdist_contents_differ(evidence: SdistEvidence) -> Iterator[Problem]:
     "sdist-file-missing",
     "warning",
     summary="The sdist lacks a module that the wheels have, or a tracked file that a package or its C code needs. A "
-    "link to nothing counts as absent. A note for other files, such as tests and documents. What the backend is told "
+    "link to nothing counts as absent. A note for the rest of a folder of code or tests. What the backend is told "
     "to exclude counts only if the wheels have it.",
     cause="The backend's configuration does not cover the file, so a wheel built from the sdist lacks it too.",
     fix="add the files to the sdist",
@@ -156,7 +163,8 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     folders = {posixpath.dirname(path) for path in sdist.files}
     for paths in changes.by_folder(sorted(needed), folders).values():
         yield from about(paths, message, goal=SHIP_IN_SDIST)
-    yield from about(set(lacking) - needed, f"outside the packages, {message}", severity="note")
+    others = contents.in_incomplete_folders(sdist, set(lacking) - needed)
+    yield from about(others, f"outside the packages, {message}", severity="note")
 
 
 def _dangling_links(evidence: SdistEvidence) -> Iterator[Problem]:
@@ -248,7 +256,9 @@ def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
 @for_sdists(litter.secret_file)
 def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
     for kind, names in _secrets_by_kind(evidence).items():
-        yield from litter.about_secrets(names, kind, DROP_FROM_SDIST)
+        untracked = evidence.source.untracked_among(names) if evidence.source else set()
+        made_up = [name for name in names if name not in untracked and is_named_as_made_up(name, evidence.sdist.name)]
+        yield from litter.about_secrets(names, kind, DROP_FROM_SDIST, made_up)
 
 
 def _secrets_by_kind(evidence: SdistEvidence) -> dict[str, list[str]]:

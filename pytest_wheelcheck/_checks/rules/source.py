@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..._analysis.compare import changes, extensions, file_roles, parity
 from ..._analysis.compare.source import SourceTree
+from ..._analysis.strays import leaked_folders
 from ..._backends import PackageFile
 from ..._mending.goal import SHIP
 from ..._sources.checkout import submodules
@@ -30,6 +31,9 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
         for path, there in parity.not_shipped(wheel, source).items()
         if not source.backend.excludes(PackageFile(path, there))
     }
+    # stray-top-level asks for such a folder to go, so it is not to be completed.
+    leaked = leaked_folders(wheel) if missing else set()
+    missing = {path: there for path, there in missing.items() if path.partition("/")[0] not in leaked}
     # One line of .gitignore, or one pattern, is one cause, however many folders its files lie in.
     ignored = sorted(missing.keys() & source.ignored(wheel).keys())
     yield from about(ignored, f"in {source.label}, where git ignores them, but not in the wheel", goal=SHIP)

@@ -25,6 +25,7 @@ class Action(Enum):
     NAMES = auto()  # returns it, or hands it to code whose purpose is not known
     TESTS = auto()
     WRITES = auto()
+    MAY_WRITE = auto()  # hands it to an unknown function whose name, or keyword, suggests writing
     CHANGES_MODE = auto()
     MENTIONS = auto()  # in a message or a search path, where it need not exist
     SPARES = auto()  # in code that does not run with this wheel: a fallback, or another system's branch
@@ -38,11 +39,17 @@ _MENTIONERS = frozenset(
     "is_relative_to commonpath commonprefix samefile addsitedir add_dll_directory replace rstrip compile "
     "filterwarnings stat lstat".split()
 )
-# Words in the name of a function or of a keyword argument.
-_WRITING = frozenset(
-    "mkdir makedirs mkpath ensure write save savez savetxt dump touch unlink remove rmtree rmdir rename download "
-    "urlretrieve to export create generate extract extractall handler lock connect cache dotenv output outputdir out "
-    "dest dst destination target symlink mkdtemp mkstemp temporary logfile savefig imwrite imsave tofile".split()
+# Functions and classes of Python and of common libraries that write the path that they are given.
+_WRITERS = frozenset(
+    "mkdir makedirs mkpath write write_text write_bytes touch unlink remove rmtree rmdir rename symlink symlink_to "
+    "mkdtemp mkstemp TemporaryDirectory NamedTemporaryFile urlretrieve extract extractall unpack_archive FileHandler "
+    "RotatingFileHandler TimedRotatingFileHandler FileLock load_dotenv dump save savez savez_compressed savetxt "
+    "savefig imwrite imsave tofile to_csv to_json to_parquet to_pickle to_excel".split()
+)
+# Words in the name of another function, or of a keyword argument. They lower a finding to a note, and no more.
+_HINTS_OF_WRITING = frozenset(
+    "mkdir ensure write save dump remove download export create generate extract lock connect cache dotenv output "
+    "outputdir out dest dst destination target logfile".split()
 )
 _READING = frozenset(
     "open read load loads loadtxt loadmat genfromtxt imread parse from fromfile cdll dll windll pydll dlopen copy "
@@ -114,12 +121,17 @@ def _by_name(call: CallParts) -> Iterator[tuple[Action, Value]]:
         yield Action.WRITES if is_destination else action, operand
     for keyword, operand in call.keywords.items():
         if any(places_in(operand)):
-            is_written = not _WRITING.isdisjoint(words_of(keyword))
-            yield Action.WRITES if is_written else Action.NAMES if keyword == "cwd" else action, operand
+            yield _action_of_keyword(keyword, action), operand
     if action is Action.READS and call.name in ("open", "read_text", "read_bytes"):
         subject = call.argument(0, "file") if call.dotted else call.receiver
         relative = (text.removeprefix("./") for text in known_texts(subject) if "/" in text)
         yield Action.READS_FROM_WORKING_FOLDER, tuple(map(Place, relative))
+
+
+def _action_of_keyword(keyword: str, action_of_call: Action) -> Action:
+    if action_of_call is not Action.WRITES and not _HINTS_OF_WRITING.isdisjoint(words_of(keyword)):
+        return Action.MAY_WRITE
+    return Action.NAMES if keyword == "cwd" else action_of_call
 
 
 def _command(call: CallParts) -> Iterator[tuple[Action, Value]]:
@@ -168,6 +180,8 @@ def _action_by_name(name: str) -> Action:
         return Action.LISTS
     if name in _MENTIONERS or name.endswith(("Error", "Exception", "Warning")):
         return Action.MENTIONS
-    if not _WRITING.isdisjoint(words):
+    if name in _WRITERS:
         return Action.WRITES
+    if not _HINTS_OF_WRITING.isdisjoint(words):
+        return Action.MAY_WRITE
     return Action.NAMES if _READING.isdisjoint(words) else Action.READS

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from packaging.utils import canonicalize_name
+
 from . import strings
 from .library import Library, is_resource_function, look_up
 from .outline import OPAQUE, Outline, PathStep
@@ -180,6 +182,10 @@ class Evaluator:
                 holds = self.truth(frame, inputs[0]).holds
                 branches = inputs[1:] if holds is None else [inputs[1 if holds else 2]]
                 return either([self.value(frame, branch) for branch in branches])
+            case "installed":
+                names = self.value(frame, inputs[0])
+                is_own = any(canonicalize_name(name) == self._package.project for name in known_texts(names))
+                return (Truth(True if is_own else None),)
             case "item":
                 index_operation, index, _ = frame.outline.steps[inputs[1]]
                 position = int(index) if index_operation == "number" else None

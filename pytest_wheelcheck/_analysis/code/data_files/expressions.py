@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 from ..parsing.conditions import last_name
 from .outline import OPAQUE, Operation, PathStep, Protection, Use
+from .values import MOST_ALTERNATIVES, OMITTED
 
 _LONGEST_TEXT = 160
-_MOST_ITEMS = 64
 _OPERATORS: dict[type, Operation] = {ast.Add: "add", ast.Div: "divide", ast.Mod: "percent"}
 _COMPARISONS: dict[type, str] = {ast.Eq: "==", ast.NotEq: "==", ast.In: "in", ast.NotIn: "in"}
 _WITHOUT_PATHS = frozenset(
@@ -156,10 +156,12 @@ class Expressions:
             # Prose names no file.
             is_name = len(value) <= _LONGEST_TEXT and value.count(" ") < 3 and value.isprintable()
             return self._table.add("text", value) if is_name else OPAQUE
-        return self._table.add("number", str(value)) if type(value) is int and value < _MOST_ITEMS else OPAQUE
+        return self._table.add("number", str(value)) if type(value) is int and value < MOST_ALTERNATIVES else OPAQUE
 
     def _sequence(self, items: Sequence[ast.expr | None]) -> int:
-        steps = [self.step(item) for item in items[:_MOST_ITEMS]]
+        steps = [self.step(item) for item in items[:MOST_ALTERNATIVES]]
+        if len(items) > MOST_ALTERNATIVES and any(steps):
+            steps.append(self._table.add("text", OMITTED))
         return self._table.add("sequence", "", *steps) if any(steps) or not steps else OPAQUE
 
     def _wrapped(self, node: ast.expr, inner: ast.expr) -> int:

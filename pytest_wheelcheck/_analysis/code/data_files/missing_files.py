@@ -8,8 +8,6 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from packaging.utils import canonicalize_name
-
 from ...._wheel.layout import parents
 from ...._wheel.names import words_of
 from ..imports.usage import Exposure, usage_of
@@ -20,6 +18,7 @@ from .shipped import fixed_folder, suffix_of
 from .trace import Touch
 
 _USES = (Action.READS, Action.LISTS, Action.RUNS, Action.REQUIRES)
+_WRITES = (Action.WRITES, Action.MAY_WRITE)
 _VERBS = {
     Action.READS: "loads",
     Action.LISTS: "looks in",
@@ -35,8 +34,6 @@ _NOT_SHIPPED = frozenset(
 )
 # A file of these kinds that the code can do without may well be one for the user to put there.
 _SETTINGS = frozenset(".cfg .conf .config .ini .json .toml .txt .yaml .yml .md .rst .info .version".split())
-# First words in the name of a module that makes the package, or is there to be copied.
-_BUILDING = frozenset(["setup", "gen", "template"])
 _DOWNLOADERS = ("urllib.request", "requests", "httpx", "pooch", "huggingface_hub", "gdown")
 _SYSTEM_OF = {".dll": "windows", ".exe": "windows", ".pyd": "windows", ".lib": "windows", ".dylib": "macos"}
 _NATIVE = frozenset([*_SYSTEM_OF, ".so", ".a"])
@@ -61,6 +58,7 @@ class Need(NamedTuple):
     line: int
     verb: str
     doubt: str = ""
+    spells_name: bool = True  # The module has the name as a literal, and does not just get the path from another.
 
 
 def missing_files(program: Program) -> Iterator[Need]:
@@ -91,8 +89,7 @@ class _Judge:
 
     def needs(self) -> Iterator[Need]:
         for pattern, touches in self._by_pattern.items():
-            is_lacking = self._is_absent(pattern, touches) and not self._is_for_another_system(pattern)
-            if is_lacking and not self._is_written(pattern, touches):
+            if self._is_absent(pattern, touches) and not self._is_for_another_system(pattern):
                 yield from self._weigh(pattern, touches)
 
     def _is_a_path(self, pattern: str) -> bool:
@@ -119,11 +116,20 @@ class _Judge:
             return False
         return _SYSTEM_OF.get(suffix, "linux") not in platforms
 
-    def _is_written(self, pattern: str, touches: list[Touch]) -> bool:
-        """What only a module that nothing imports writes is made before the release, and has to ship."""
-        users = {touch.module for touch in touches if touch.action is not Action.WRITES}
-        writers = {touch.module for touch in self._about(pattern, Action.WRITES)}
-        return any(writer in users or self._is_imported(writer) for writer in writers)
+    def _writers(self, pattern: str, touches: list[Touch]) -> list[Touch]:
+        """The code that may make a path where the wheel is installed.
+
+        What only a module that nothing imports writes is made before the release, and has to ship.
+        """
+        users = {touch.module for touch in touches if touch.action not in _WRITES}
+        writers = [touch for action in _WRITES for touch in self._about(pattern, action)]
+        return [writer for writer in writers if writer.module in users or self._is_imported(writer.module)]
+
+    def _may_come_first(self, writer: Touch, reader: Touch) -> bool:
+        """A function cannot be called before its module, or the package, is imported."""
+        if writer.on_import or not reader.on_import or reader.protection:
+            return True
+        return writer.module != reader.module and reader.module not in self._program.on_import
 
     def _is_imported(self, module: str) -> bool:
         return module in self._program.on_import or bool(self._program.imports_of(module))
@@ -146,40 +152,55 @@ class _Judge:
 
     def _weigh(self, pattern: str, touches: list[Touch]) -> Iterator[Need]:
         tests = list(self._about(pattern, Action.TESTS))
+        writers = self._writers(pattern, touches)
         if any(touch.action is Action.SPARES for touch in touches):
             touches = [touch for touch in touches if touch.action in _USES]
         for touch in touches:
-            if touch.action in _VERBS and (doubt := self._doubt(pattern, touch, tests)) is not None:
-                yield Need(pattern, self._package.modules[touch.module].path, touch.line, _VERBS[touch.action], doubt)
+            doubt = self._doubt(pattern, touch, tests) if touch.action in _VERBS else None
+            if doubt is None:
+                continue
+            is_needed = touch.action in _USES and not doubt and not tests and touch.protection != "optional"
+            in_time = {writer.action for writer in writers if not is_needed or self._may_come_first(writer, touch)}
+            if Action.WRITES in in_time or (in_time and not is_needed):
+                continue
+            if in_time:
+                doubt = "other code may write it first"
+            path = self._package.modules[touch.module].path
+            yield Need(pattern, path, touch.line, _VERBS[touch.action], doubt, self._spells_name(touch))
+
+    def _spells_name(self, touch: Touch) -> bool:
+        name = posixpath.basename(self._shipped.gap(touch.pattern))
+        return any(step.operation == "text" and name in step.text for step in self._package.outline(touch.module).steps)
 
     def _doubt(self, pattern: str, touch: Touch, tests: list[Touch]) -> str | None:
         """Why the code may do without a path: empty if it cannot, and None if nothing suggests that it should ship."""
         is_used = touch.action in _USES
         is_optional = touch.protection == "optional" or (bool(tests) and touch.action is not Action.REQUIRES)
+        if self._program.is_aside(touch.module) and (touch.protection or not is_used):
+            return None  # The package uses only a part of its vendored code and its test helpers.
         if not self._shipped.is_inside(pattern):
             return self._doubt_outside(pattern, touch) if is_used and not is_optional else None
         if any((test.module, test.line) in self._finds_another for test in tests) and not self._lacks_library(pattern):
             return None
-        first_word = words_of(touch.module.rpartition(".")[2])[:1]
-        if not _BUILDING.isdisjoint(first_word) and touch.module not in self._program.on_import:
-            return "that module may run only in a build" if is_used else None
+        if is_optional and self._has_library_elsewhere(pattern):
+            return None
+        if touch.module in self._generators:
+            return "that module makes shipped files, and may run only before a release" if is_used else None
         if is_used and not is_optional:
-            return self._other_supplier(pattern) or self._doubt_of_use(pattern, touch)
+            return self._doubt_of_use(pattern, touch)
         may_be_the_users = is_optional and suffix_of(pattern) in _SETTINGS
         is_lost = self._is_kind_lost(pattern) or (not tests and self._is_all_data_lost(pattern, is_optional))
         if is_lost and not may_be_the_users and not self._may_be_left_over(pattern, touch):
-            if self._is_in_absent_package(pattern):
-                return "it is in a package that is absent too"
             if suffix_of(pattern) and any(self._downloads(test.module) for test in tests):
                 return "it may download it instead"
-            return self._other_supplier(pattern)
+            return ""
         if suffix_of(pattern) in _NOT_SHIPPED or (is_optional and not is_used):
             return None
         if touch.action is Action.REQUIRES:
             return None  # one of several places that are searched
         if is_optional:
             return "it can do without"
-        return "it was not seen to read it"
+        return "the search found no code that reads it"
 
     def _doubt_of_use(self, pattern: str, touch: Touch) -> str:
         if touch.action is Action.LISTS:
@@ -191,7 +212,7 @@ class _Judge:
         is_one_of_several = touch.is_passed_on or (touch.module, touch.line) in self._uses_another
         is_selective = bool(touch.protection) or touch.action is Action.RUNS
         if is_one_of_several and is_selective and self._has_its_like(pattern):
-            return "that may never come to pass"
+            return "it does so only under a condition"
         return ""
 
     def _is_for_users(self, module: str) -> bool:
@@ -200,30 +221,28 @@ class _Judge:
     def _downloads(self, module: str) -> bool:
         return any(each.asks_for(name) for each in self._program.imports(module) for name in _DOWNLOADERS)
 
-    def _other_supplier(self, pattern: str) -> str:
-        """The doubt about an absent folder that a requirement is named for, as 'demo-cpp' is for 'demo/cpp'."""
-        project = canonicalize_name(self._shipped.gap(pattern).replace("/", "-"))
-        required = {canonicalize_name(each.name) for each in self._program.wheel.metadata.requirements}
-        return f"{project} may install it" if project in required else ""
-
-    def _is_in_absent_package(self, pattern: str) -> bool:
-        """Whether code imports from the absent folder. How it does so tells better whether that has to ship."""
-        gap = self._shipped.gap(pattern)
-        return gap != pattern and bool(self._program.imports_of(gap.replace("/", ".")))
-
     def _may_be_left_over(self, pattern: str, touch: Touch) -> bool:
         """Whether this is only a constant for a folder, in a package whose other data is shipped."""
         is_constant = touch.action is Action.KEEPS and touch.on_import and not suffix_of(pattern)
         return is_constant and bool(self._shipped.data_below(pattern.partition("/")[0]))
 
     def _doubt_outside(self, pattern: str, touch: Touch) -> str | None:
-        """Around the package is the source tree, which tools for developers may count on. An import may not."""
+        """A path outside the package exists only in a checkout. That is a fault if it is read on import."""
         if touch.on_import and not touch.protection:
             return ""
         is_data = "/" in pattern.lstrip("./") and pattern.lstrip("./").partition("/")[0] in _DATA_FOLDERS
         if is_data and not touch.protection and self._is_for_users(touch.module):
             return ""
         return "it may be meant only for a checkout" if suffix_of(pattern) else None
+
+    @cached_property
+    def _generators(self) -> set[str]:
+        """The modules that nothing imports or starts, and that write files which the wheel has."""
+        writers: set[str] = set()
+        for pattern, touches in self._by_pattern.items():
+            if self._shipped.is_inside(pattern) and self._shipped.matching(pattern):
+                writers.update(touch.module for touch in touches if touch.action in _WRITES)
+        return {module for module in writers if not (self._is_imported(module) or self._is_for_users(module))}
 
     @cached_property
     def _finds_another(self) -> set[tuple[str, int]]:
@@ -253,10 +272,23 @@ class _Judge:
         return is_for_data or self._is_empty_holder(pattern) or self._lacks_library(pattern)
 
     def _lacks_library(self, pattern: str) -> bool:
-        """Whether a folder is one for libraries, and the package has none although the wheel is for one platform."""
+        """Whether a folder is one for libraries, and the wheel has none although it is for one platform."""
         if "pure" in self._package.platforms or self._folder_words(pattern).isdisjoint(["lib", "libs"]):
             return False
-        return not any(self._shipped.has(f"{pattern.partition('/')[0]}/*{suffix}") for suffix in _NATIVE)
+        return not self._libraries
+
+    def _has_library_elsewhere(self, pattern: str) -> bool:
+        """Whether a path is one candidate for a library that the wheel has in another place, or under a longer name."""
+        if suffix_of(pattern) in _NATIVE or ".so." in pattern:
+            stem = posixpath.basename(pattern).partition(".")[0].partition("*")[0].removeprefix("lib")
+            return any(name.removeprefix("lib").startswith(stem) for name in self._libraries)
+        return bool(self._libraries) and not self._folder_words(pattern).isdisjoint(["lib", "libs"])
+
+    @cached_property
+    def _libraries(self) -> list[str]:
+        """The names of the wheel's native files, wherever a repair tool put them."""
+        names = map(posixpath.basename, self._shipped.files)
+        return [name for name in names if suffix_of(name) in _NATIVE or ".so." in name]
 
     def _is_all_data_lost(self, pattern: str, is_optional: bool) -> bool:
         """Whether a folder is absent from a package that has no data at all."""

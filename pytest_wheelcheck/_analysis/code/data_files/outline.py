@@ -37,6 +37,7 @@ Operation = Literal[
     "and",
     "or",
     "compare",
+    "installed",  # whether the project that the input names is installed
 ]
 # From least to most. 'chosen': under a condition. 'unusual': under one about the surroundings. 'optional': the code
 # goes on if a file is absent.

@@ -28,11 +28,13 @@ class Package:
 
     def __init__(
         self,
+        project: str,
         layout: Layout,
         platforms: frozenset[str],
         modules: Mapping[str, CodeFile],
         is_lost: Callable[[str], bool],
     ) -> None:
+        self.project = project
         self.layout = layout
         self.platforms = platforms
         self.modules = modules

@@ -6,8 +6,9 @@ import weakref
 from functools import partial
 from typing import NamedTuple
 
-from ...._wheel.paths import Kind, kinds_of_module
+from ...._finding import Location
 from ..imports.ownership import ownership_of
+from ..imports.usage import usage_of
 from ..program import Program
 from .package import CodeFile, Package
 from .trace import Touch, trace
@@ -30,23 +31,22 @@ def search(program: Program) -> Search:
             for name, summary in program.summaries.items()
         }
         is_lost = partial(_is_lost, weakref.ref(program))
-        package = Package(program.layout, program.wheel.platforms, modules, is_lost)
+        package = Package(program.wheel.name, program.layout, program.wheel.platforms, modules, is_lost)
         _searches[program] = Search(package, trace(package, partial(is_aside, program)))
     return _searches[program]
 
 
 def is_aside(program: Program, module: str) -> bool:
-    return program.is_aside(module) and module not in program.on_import and not _loads_templates(program, module)
-
-
-def _loads_templates(program: Program, module: str) -> bool:
-    """Whether a module such as `templates.py` is no template itself, since ordinary code imports it."""
-    package = module.rpartition(".")[0]
-    if not kinds_of_module(module) & Kind.TEMPLATE or program.is_aside(package):
-        return False
-    return any(not program.is_aside(importer.name) for importer, _ in program.imports_of(module))
+    return not usage_of(program).is_for_users(module)
 
 
 def _is_lost(reference: weakref.ref[Program], dotted: str) -> bool:
     program = reference()
     return program is not None and ownership_of(program).gap(dotted) is not None
+
+
+def places_given_up(program: Program) -> list[Location]:
+    """The lines that read more files than the search follows."""
+    package, touches = search(program)
+    cut_short = [touch for touch in touches if touch.stands_for_omitted_reads]
+    return sorted({Location(package.modules[touch.module].path, touch.line) for touch in cut_short})

@@ -8,9 +8,9 @@ from bisect import bisect_left
 from fnmatch import fnmatchcase
 
 from ...._wheel.layout import Layout, parents
-from .values import ARGUMENT, UNKNOWN
+from .values import ARGUMENT, OMITTED
 
-_NOT_FIXED = re.compile(rf"(?:[{UNKNOWN}{ARGUMENT}*?]|\[[^/]*\]|\{{[^/]*\}}|%\(\w+\)s|%[sd])+")
+_NOT_FIXED = re.compile(rf"(?:[{OMITTED}{ARGUMENT}*?]|\[[^/]*\]|\{{[^/]*\}}|%\(\w+\)s|%[sd])+")
 _SUFFIX = re.compile(r"(?<=[^/])\.\w{1,12}$")
 _CODE = (".py", ".pyc", ".pyi", "/py.typed")
 _PLACEHOLDERS = ("/.gitkeep", "/.keep", "/.gitignore")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from ..parsing.conditions import last_name
-from ..parsing.guards import FILE_ERRORS, Guard, Guards
+from ..parsing.guards import FILE_ERRORS, IMPORT_ERRORS, Guard, Guards
 from ..python_versions.pythons import KNOWN
 from .expressions import Expressions, Position, StepTable
 from .leads import first_folder
@@ -22,6 +23,10 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _PYTHON_3 = frozenset(python for python in KNOWN if python >= (3, 0))
 _UNUSUAL = frozenset(["surroundings", "version", "python", "unknown"])
 _EXITS = ("exit", "_exit")
+_METADATA_LOOKUP = re.compile(r".*(metadata\.(version|metadata|distribution)|pkg_resources\.get_distribution)")
+_LOOKUP_ERRORS = frozenset(["PackageNotFoundError"])
+# A longer `try` with a broad handler may fail for other reasons than the lookup.
+_MOST_LOOKUP_STATEMENTS = 3
 
 
 def outline_of(tree: ast.Module, text: str, guards: Guards) -> FileCode:
@@ -63,6 +68,7 @@ class _ModuleReader:
 
     def __init__(self, relevance: Relevance, guards: Guards) -> None:
         self.guards = {statement.node: statement.guard for statement in guards.statements}
+        self.dotted = guards.conditions.dotted
         self.relevance = relevance
         self.table = StepTable()
         self.classes: dict[str, ClassBody] = {}
@@ -251,7 +257,7 @@ class _BlockReader:
             self._merge(condition, first, second)
 
     def _go_on(self, condition: int, changed: dict[str, int], is_failure: bool) -> None:
-        """Continue after an `if` of which one branch has left. To fail instead is no way to do without a file."""
+        """Continue after an `if` of which one branch has left. `if not exists: raise` leaves a file needed."""
         self._at.variables.update(changed)
         if not is_failure:
             self._at.condition = self._table.both(self._at.condition, condition)
@@ -284,12 +290,36 @@ class _BlockReader:
         self.read(node.body)
         self.read(node.orelse)
         at.attempt, at.handles = attempt, node.lineno
+        failure = self._failure_of_lookup(node)
         for handler in node.handlers:
-            changed = self._branch(OPAQUE, handler.body)
+            changed = self._branch(failure, handler.body)
             # The first choice stands, since a handler mostly imports the same thing from elsewhere, or sets None.
             at.variables.update({name: step for name, step in changed.items() if not at.variables.get(name)})
         at.handles = handles
         self.read(node.finalbody)
+        if failure and _leaves(node.orelse or node.body):
+            at.condition = self._table.both(at.condition, failure)
+
+    def _failure_of_lookup(self, node: ast.Try) -> int:
+        """The condition for the handlers of a `try` that asks for a project's metadata; opaque for any other `try`.
+
+        An installed wheel has its own metadata, so a fallback that reads pyproject.toml never runs.
+        """
+        caught = self._module.guards[node.body[0]]
+        if len(node.body) > _MOST_LOOKUP_STATEMENTS and caught.survived.isdisjoint(_LOOKUP_ERRORS):
+            return OPAQUE
+        if not caught.survives(_LOOKUP_ERRORS | IMPORT_ERRORS):
+            return OPAQUE
+        for statement in node.body:
+            for call in ast.walk(statement):
+                if (
+                    isinstance(call, ast.Call)
+                    and call.args
+                    and _METADATA_LOOKUP.fullmatch(self._module.dotted(call.func))
+                ):
+                    is_installed = self._table.combine("installed", self._expressions.step(call.args[0]))
+                    return self._table.combine("not", is_installed)
+        return OPAQUE
 
     def _match(self, node: ast.Match) -> None:
         for case in node.cases:

@@ -11,6 +11,8 @@ from string import Formatter
 from .values import (
     ANYTHING,
     ARGUMENT,
+    MOST_ALTERNATIVES,
+    OMITTED,
     UNKNOWN,
     Alternative,
     CallParts,
@@ -57,7 +59,10 @@ def _choices(value: Value) -> int:
 def _add(left: Alternative, right: Alternative) -> Alternative:
     if isinstance(left, Items):
         more = right.values if isinstance(right, Items) else (ANYTHING,)
-        return Items((*left.values, *more)[:64], is_counted=isinstance(right, Items))
+        values = (*left.values, *more)
+        if len(values) > MOST_ALTERNATIVES:
+            values = (*values[:MOST_ALTERNATIVES], (OMITTED,))
+        return Items(values, is_counted=isinstance(right, Items))
     if isinstance(right, Items):
         return Items((ANYTHING, *right.values), is_counted=False)
     if isinstance(left, Place):

@@ -19,6 +19,7 @@ from .relevance import ORIGINS
 from .shipped import pattern_of
 from .values import (
     ARGUMENT,
+    OMITTED,
     UNKNOWN,
     Bindings,
     CallParts,
@@ -51,6 +52,10 @@ class Touch(NamedTuple):
     @property
     def pattern(self) -> str:
         return pattern_of(self.path)
+
+    @property
+    def stands_for_omitted_reads(self) -> bool:
+        return OMITTED in self.path and self.action in _NEEDS
 
 
 def trace(package: Package, is_aside: Callable[[str], bool]) -> list[Touch]:
@@ -187,7 +192,7 @@ class _Tracer:
                 leads = self._leads.get(function.module, ())
                 uses = [use for use in uses if use.step in leads]
             touches = self._follow(frame, uses)
-            runs[function, bindings] = list(dict.fromkeys(touches))[:_MOST_TOUCHES]
+            runs[function, bindings] = _limited(list(dict.fromkeys(touches)))
             self._running.pop()
         return runs[function, bindings]
 
@@ -201,11 +206,11 @@ class _Tracer:
             truth = self._evaluator.truth(frame, use.condition)
             # What waits for a file above the package, such as setup.py, runs only in a checkout.
             is_for_the_wheel = any(map(self._package.shipped.is_inside, truth.wishes))
+            if use.kind == "call":
+                self._note_called(self._evaluator.call(frame, use.step))
             if succeeds.get(use.handles) or (truth.holds is False and not is_for_the_wheel):
                 yield from (touch._replace(action=Action.SPARES) for touch in touches)
                 continue
-            if use.kind == "call":
-                self._note_called(self._evaluator.call(frame, use.step))
             protection = use.protection
             if truth.wishes:
                 protection = "optional"
@@ -253,7 +258,7 @@ class _Tracer:
         return found
 
     def _enter(self, callees: list[OwnFunction | Instance], call: CallParts, module: str, line: int) -> Iterator[Touch]:
-        """The touches of a call. Those that come of its arguments are laid at the caller's door."""
+        """The touches of a call. If a path comes from an argument, its touch gets the caller's line."""
         is_given_a_path = any(map(_has_paths, [*call.arguments, *call.keywords.values()]))
         for callee in callees:
             is_object = isinstance(callee, Instance)
@@ -272,6 +277,12 @@ class _Tracer:
                         yield touch._replace(module=module, line=line, is_passed_on=True)
                     elif not is_object:
                         yield touch
+
+
+def _limited(touches: list[Touch]) -> list[Touch]:
+    """The first touches, and one that stands for the reads that are left out."""
+    omitted_reads = [touch for touch in touches[_MOST_TOUCHES:] if touch.action in _NEEDS]
+    return touches[:_MOST_TOUCHES] + [touch._replace(path=OMITTED) for touch in omitted_reads[:1]]
 
 
 def _has_paths(value: Value) -> bool:

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-# Two characters that no outline holds stand for text that is not known. The second is what a caller could tell.
+# Two characters that no literal keeps stand for text that is not known. The second is what a caller could tell.
 UNKNOWN = "\0"
 ARGUMENT = "\1"
+# Unknown text that stands for the entries past a limit. A path that is made of it shows that the search gave up.
+OMITTED = f"{UNKNOWN}\2"
 
-_MOST_ALTERNATIVES = 64
+MOST_ALTERNATIVES = 64
 _LONGEST_PATH = 400
 _DEEPEST_NESTING = 3
 
@@ -69,7 +71,7 @@ class TemplateFinder:
 class Truth:
     """A condition; `holds` is None if it depends on more than the wheel.
 
-    It would hold if the absent paths in `wishes` were there, and may hold because those in `misses` are not.
+    `wishes` are the absent paths that make it false, and `misses` the absent paths that may make it true.
     """
 
     holds: bool | None = None
@@ -105,7 +107,11 @@ class CallParts(NamedTuple):
 
 
 def any_of(alternatives: Iterable[Alternative]) -> Value:
-    return tuple(dict.fromkeys(alternatives))[:_MOST_ALTERNATIVES] or ANYTHING
+    distinct = tuple(dict.fromkeys(alternatives))
+    if len(distinct) <= MOST_ALTERNATIVES + 1:
+        return distinct or ANYTHING
+    omits_paths = any(isinstance(each, Place) for each in distinct[MOST_ALTERNATIVES:])
+    return (*distinct[:MOST_ALTERNATIVES], Place(OMITTED) if omits_paths else OMITTED)
 
 
 def either(values: Iterable[Value]) -> Value:

@@ -219,8 +219,8 @@ class Dependencies:
         """Return whether a development tool is imported by a module that does not serve its users' tests."""
         if not projects.is_development_tool(found.name):
             return False
-        is_project_for_tests = kinds_of_module(self._program.wheel.name, "") & Kind.TEST_SUPPORT
-        return not (is_project_for_tests or kinds_of(found.importer.path) & (Kind.TEST_SUPPORT | Kind.PLACEHOLDER))
+        is_project_for_tests = kinds_of_module(self._program.wheel.name, "") & Kind.ABOUT_TESTS
+        return not (is_project_for_tests or kinds_of(found.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER))
 
     def _is_bundled(self, top: str) -> bool:
         """Return whether a module of this name is shipped deeper down, in a wheel that changes `sys.path`."""

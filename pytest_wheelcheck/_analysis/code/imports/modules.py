@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...._wheel.platform_words import ALL_SYSTEM_WORDS, systems_named_in
 from ..parsing.guards import Guard
 from ..parsing.names import VERSION
 from ..program import Module, Program
@@ -13,7 +14,7 @@ from .dependencies import Dependencies
 from .lookup import lacking
 from .ownership import ownership_of
 from .statements import Import
-from .usage import is_for_one_platform, usage_of
+from .usage import usage_of
 
 
 class ModuleUse(NamedTuple):
@@ -120,7 +121,10 @@ def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> Mod
     # Away from the package's own import, an explained failure marks an optional feature, unless much depends on it.
     if guard.explains() and not (is_certain and usage_of(program).are_central({module.name})):
         return None
-    if is_for_one_platform(f"{module.name}.{name}") or program.is_aside(module.name):
+    if not usage_of(program).is_for_users(module.name):
+        return None
+    # The wheel for another system has the modules that only that system imports.
+    if "pure" not in program.wheel.platforms and usage_of(program).is_for_some_systems(module.name):
         return None
     return ModuleUse(name, module.path, found.line, None, _doubt(program, dependencies, absence))
 
@@ -141,6 +145,8 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
         return "an extension of the same name is imported in place of that file"
     if usage_of(program).is_dead(module.name):
         return "that module is private, and nothing public imports it"
+    if _is_named_for_another_system(program, module.name, name):
+        return "it may be in the wheel for another system"
     tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
     if "unknown" in found.guard.conditions or ("version" in found.guard.conditions and tests_own_version):
         return "a test around the import may keep it from running"
@@ -154,3 +160,12 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
     if unlisted := dependencies.unlisted_need(module.name):
         return f"that module may be left over, since it also needs {unlisted}, which nothing requires"
     return ""
+
+
+def _is_named_for_another_system(program: Program, importer: str, absent: str) -> bool:
+    """Whether the tags leave out the system that `pkg.windows` or an absent `pkg._native_win32` is named for."""
+    if "pure" in program.wheel.platforms:
+        return False
+    whole_names = [part for part in importer.split(".")[1:] if part.strip("_") in ALL_SYSTEM_WORDS]
+    systems = systems_named_in(".".join([*whole_names, absent.partition(".")[2]]))
+    return bool(systems) and systems.isdisjoint(program.wheel.platforms)

@@ -8,8 +8,8 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from ...._wheel.paths import Kind, kinds_of_module
-from ...._wheel.platform_words import systems_named_in
+from ...._wheel.paths import Kind
+from .. import roles
 from ..parsing.guards import Guard
 from ..program import Program, Reached
 from ..python_versions.pythons import Pythons
@@ -49,10 +49,6 @@ def is_public(name: str) -> bool:
     return not any(part.startswith("_") and part != "__main__" for part in name.split("."))
 
 
-def is_for_one_platform(name: str) -> bool:
-    return bool(systems_named_in(name))
-
-
 class Usage:
     """The ways from what users start with to each module."""
 
@@ -64,13 +60,21 @@ class Usage:
         program = self._program
         reaches = {Exposure.IMPORT: program.on_import, Exposure.SCRIPT: self._by_scripts}
         found = [Route(exposure, *reach[name]) for exposure, reach in reaches.items() if name in reach]
-        if not found and program.is_aside(name):
+        if not self.is_for_users(name):
             return []
         if name in self._by_choice:
             found.append(Route(Exposure.LIKELY, *self._by_choice[name]))
         if name not in self._by_choice and not found:
             found.append(Route(Exposure.HARDLY, name, self._possible.get(name, program.pythons)))
         return found
+
+    def is_for_users(self, name: str) -> bool:
+        """Whether a module is judged. A test, an example or the like is only if importing ordinary code runs it."""
+        return not self._program.is_aside(name) or name in self._run_by_ordinary_code or name in self._by_scripts
+
+    def is_for_some_systems(self, name: str) -> bool:
+        """Whether the package imports a module only behind a test of the platform, at any remove."""
+        return name in self._behind_platform_tests
 
     def are_central(self, names: set[str]) -> bool:
         """Whether all of the wheel's code, or a good share in several parts of the package, runs one of these."""
@@ -142,9 +146,29 @@ class Usage:
 
     @cached_property
     def _public(self) -> list[str]:
+        """The modules that users may import by name. Loose files in `scripts/` and the like are for developers."""
         program = self._program
-        public = (name for name in program.summaries if is_public(name) and not program.is_aside(name))
-        return [name for name in public if not kinds_of_module(name) & (Kind.STARTER | Kind.TOOL)]
+        public = [name for name in program.summaries if is_public(name) and not program.is_aside(name)]
+        return [
+            name for name in public if not roles.is_in_plain_folder(program.layout, program.site_path(name), Kind.TOOL)
+        ]
+
+    @cached_property
+    def _run_by_ordinary_code(self) -> dict[str, Reached]:
+        return self._program.reach([*self._program.roots, *self._public])
+
+    @cached_property
+    def _behind_platform_tests(self) -> set[str]:
+        program = self._program
+        chosen: set[str] = set()
+        for name in program.summaries:
+            for found in program.imports(name):
+                if "platform" in found.guard.conditions:
+                    chosen.update(target for target in program.run_by(found) if target not in lineage(name))
+        behind = set(program.reach(chosen, calls=True))
+        behind |= {name for name in program.summaries if not chosen.isdisjoint(lineage(name))}
+        others = [name for name in self._public if name not in behind]
+        return behind - program.reach([*self._starts, *others], calls=True).keys()
 
     @cached_property
     def _by_choice(self) -> dict[str, Reached]:

@@ -20,7 +20,7 @@ Topic = Literal[
     "python",  # Python's version, in a way that cannot be worked out
     "version",  # the version of something else
     "surroundings",  # what is installed, what exists or how the environment is set
-    "unknown",  # anything else, outside a function; or in one, a question that its caller has no say in
+    "unknown",  # anything else, outside a function
     "choice",  # anything else, in a function: the caller decides
 ]
 
@@ -108,24 +108,9 @@ class Conditions:
                 if any(map(_is_version_tuple, node.comparators)):
                     found.add("version")
                 queue += [node.left, *node.comparators]
-            elif type(node) is ast.Call and self._is_question(node):
-                found.add("unknown")
-                queue.append(node.func)
             else:
                 queue += parts_of(node)
-        if len(found) > 1:
-            found.discard("unknown")
         return found - {"version"} if "python" in found else found
-
-    def _is_question(self, call: ast.Call) -> bool:
-        """Whether a call is like `config.is_internal()`: it asks another module, and tells it nothing."""
-        if call.args or call.keywords:
-            return False
-        owner = call.func
-        while isinstance(owner, ast.Attribute):
-            owner = owner.value
-        is_imported = isinstance(owner, ast.Name) and owner.id in self.origins
-        return is_imported and last_name(call.func).lstrip("_").startswith("is_")
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
         """What a test comes to in an imported module on this version; None if more than that decides it."""

@@ -1,0 +1,54 @@
+"""Whether a module is shipped to be imported, or to be read, copied, or run by some tool.
+
+A word in a module's name decides nothing. A whole folder such as `tests/` does, and so does a file name with a fixed
+meaning if the module's contents agree: `ab_test.py` is a test only if it has tests.
+"""
+
+from __future__ import annotations
+
+from ..._wheel.layout import Layout, parents
+from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
+from .summary import ModuleSummary
+
+_AUXILIARY_FOLDERS = Kind.TEST | Kind.TEST_SUPPORT | Kind.BENCHMARK | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.VENDORED
+_TEST_FILES = ("test.py", "tests.py", "testutil.py", "testutils.py", "testtools.py")
+_TEST_FRAMEWORKS = ("pytest", "unittest", "doctest", "nose", "absl.testing", "django.test")
+_BUILD_TOOLS = ("setuptools", "distutils", "numpy.distutils", "Cython")
+
+
+def is_in_auxiliary_folder(layout: Layout, path: str, project: str) -> bool:
+    """Whether a path in site-packages is among tests, examples, documents, vendored code, templates or sources."""
+    if kinds_of_folders(path, project) & _AUXILIARY_FOLDERS or "/__pyinstaller/" in path:
+        return True
+    return is_in_plain_folder(layout, path, Kind.TEMPLATE | Kind.STARTER | Kind.WORKSPACE)
+
+
+def is_in_plain_folder(layout: Layout, path: str, kinds: Kind) -> bool:
+    """Whether a path is in a folder of one of these kinds that is no package, and so holds files and not modules."""
+    for folder in parents(path):
+        above, _, name = folder.rpartition("/")
+        if above and f"{folder}/__init__.py" not in layout.site and kinds_of_folders(f"{name}/", "") & kinds:
+            return True
+    return False
+
+
+def is_named_as_test(path: str) -> bool:
+    """Whether a test runner looks for tests in a file of this name, or it is the usual name for their helpers."""
+    name = path.rpartition("/")[2]
+    return name.lower() in _TEST_FILES or bool(kinds_of(name) & Kind.TEST)
+
+
+def has_tests(path: str, summary: ModuleSummary) -> bool:
+    """Whether a module that is named as a test is one."""
+    if path.rpartition("/")[2] == "conftest.py" or _imports_any(summary, _TEST_FRAMEWORKS):
+        return True
+    names = summary.namespace.names
+    return any(name.startswith(("test", "Test")) or name.endswith(("Test", "Tests", "TestCase")) for name in names)
+
+
+def is_setup_script(path: str, summary: ModuleSummary) -> bool:
+    return path.rpartition("/")[2] == "setup.py" and _imports_any(summary, _BUILD_TOOLS)
+
+
+def _imports_any(summary: ModuleSummary, modules: tuple[str, ...]) -> bool:
+    return any(found.asks_for(module) for found in summary.imports for module in modules)

@@ -1,0 +1,97 @@
+"""What shows that an absent data file is not needed, and what only seems to."""
+
+import pytest
+
+from support.verdicts import refuses
+from support.wheels import findings, make_wheel
+
+RULE = "missing-data-file"
+START = "import ctypes, other\nfrom importlib import metadata\nfrom pathlib import Path\nHERE = Path(__file__).parent\n"
+READ = "(HERE / 'rates.json').read_text()"
+WRITE = "(HERE / 'rates.json').write_text('')"
+
+
+def wheel(folder, code, files=None, **options):
+    return make_wheel(folder, {"demo/__init__.py": START + code, **(files or {})}, **options)
+
+
+def levels(*arguments, **options):
+    return [finding.severity for finding in findings(wheel(*arguments, **options), RULE)]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (f"{READ}\ndef save():\n    {WRITE}", ["warning"]),
+        (f"{READ}\ndef get():\n    other.download(HERE / 'rates.json')", ["warning"]),
+        (f"def save():\n    {WRITE}\nsave()\n{READ}", []),
+        (f"def save():\n    {WRITE}\ndef load():\n    {READ}", []),
+        (f"if (HERE / 'rates.json').exists():\n    {READ}\ndef save():\n    {WRITE}", []),
+        (f"def get():\n    other.download(HERE / 'rates.json')\ndef load():\n    {READ}", ["note"]),
+        (f"def get():\n    other.file_to_dict(HERE / 'rates.json')\ndef load():\n    {READ}", ["warning"]),
+    ],
+)
+def test_a_writer_supplies_a_file_only_if_it_can_run_first(tmp_path, code, expected):
+    assert levels(tmp_path, code) == expected
+
+
+@pytest.mark.parametrize("path", ["HERE.parent / 'pyproject.toml'", "HERE / 'VERSION'"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "try:\n    v = metadata.version({name})\nexcept metadata.PackageNotFoundError:\n    v = open({path})",
+        "def f():\n    return open({path})\ntry:\n    v = metadata.version({name})\nexcept Exception:\n    v = f()",
+        "def find():\n    try:\n        return metadata.version({name})\n    except metadata.PackageNotFoundError:\n"
+        "        pass\n    return open({path})\nv = find()",
+    ],
+)
+def test_an_installed_wheel_finds_its_own_metadata(tmp_path, code, path):
+    for name in ("'Demo'", "__name__"):
+        assert levels(tmp_path, code.format(name=name, path=path)) == []
+    assert levels(tmp_path, code.format(name="'demo-extras'", path=path)) != []
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [({"demo.libs/libtiny-0123abcd.so.1": ""}, []), ({"demo.libs/libz.so.1": ""}, ["warning"]), ({}, ["warning"])],
+)
+def test_a_candidate_for_a_library_may_be_absent_if_the_library_is_shipped(tmp_path, files, expected):
+    code = "if (HERE / 'libtiny.so').exists():\n    ctypes.CDLL(HERE / 'libtiny.so')"
+    assert levels(tmp_path, code, files, tag="py3-none-manylinux_2_28_x86_64") == expected
+
+
+def test_the_module_that_spells_the_name_is_blamed(tmp_path):
+    files = {
+        "demo/settings.py": f"{START}SKIN = HERE / 'skins' / 'plain'",
+        "demo/article.py": "import copy\nfrom .settings import SKIN\ndef start():\n    return copy.deepcopy(SKIN)",
+        "demo/skins/basic/page.html": "",
+    }
+    [finding] = findings(wheel(tmp_path, "", files), RULE)
+    assert (finding.file, finding.line) == ("demo/settings.py", 5)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"for name in {[f'{number}.json' for number in range(65)]}:\n    open(HERE / name)",
+        "".join(f"open(HERE / '{number}.json')\n" for number in range(2_001)),
+    ],
+    ids=["list", "lines"],
+)
+def test_a_search_that_gives_up_says_so(tmp_path, code):
+    shipped = {f"demo/{number}.json": "" for number in range(code.count(".json") - 1)}
+    assert "more files are read at demo/__init__.py:" in refuses(findings, wheel(tmp_path, code, shipped), RULE)
+
+
+def test_a_long_list_that_names_no_file_is_no_reason_to_skip(tmp_path):
+    code = f"for name in {[f'unit{number}' for number in range(99)]}:\n    other.register(name, HERE)"
+    assert levels(tmp_path, code) == []
+
+
+@pytest.mark.parametrize(
+    ("init", "output", "expected"),
+    [("", "table.json", ["note"]), ("import demo.refresh", "table.json", ["warning"]), ("", "out.json", ["warning"])],
+)
+def test_a_module_that_makes_a_shipped_file_may_run_before_the_release(tmp_path, init, output, expected):
+    code = f"{START}def main():\n    (HERE / {output!r}).write_text({READ})"
+    assert levels(tmp_path, init, {"demo/refresh.py": code, "demo/table.json": "{}"}) == expected
