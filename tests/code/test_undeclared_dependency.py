@@ -72,12 +72,6 @@ def test_only_the_systems_of_the_tags_count(tmp_path):
     assert check(tmp_path, "import colorama", "colorama; os_name == 'nt'", tag="py3-none-win_amd64") == []
 
 
-def test_a_module_may_be_for_the_systems_that_its_requirement_is_for(tmp_path):
-    files = {"demo/console.py": "import colorama"}
-    assert check(tmp_path, "", "colorama; os_name == 'nt'", files=files) == []
-    assert len(check(tmp_path, "", "colorama; python_version < '3.12'", files=files)) == 1
-
-
 @pytest.mark.parametrize(
     ("code", "requirement", "source"),
     [

@@ -154,12 +154,13 @@ def test_a_name_excuses_no_failure(made):
         contest="import pytest",
         arrays="import numpy",
         console="try:\n import msvcrt\nexcept ImportError:\n import twig",
+        blunt="raise ImportError('install demo[yaml]')",
         inner="import json.absent",
         framework="raise RuntimeError('Working outside of application context.')",
     )
     extras = "Requires-Dist: rich; extra == 'dev'\nRequires-Dist: numpydoc; extra == 'more'\n"
     message = fails(made(files, metadata=OPTIONAL + extras).install().assert_all_import)
-    assert "(and 13 more problems)" in message
+    assert "(and 14 more problems)" in message
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the wheel is for Linux")

@@ -116,11 +116,12 @@ def levels(wheel):
 def test_a_failure_that_only_a_guess_excuses_is_a_note(tmp_path):
     files = {"demo/contrib/fernlib.py": "import fernlib", "demo/web.py": "import twig"}
     files |= {"demo/testing.py": "import pytest", "demo/sphinx.py": "import docutils"}
+    files["demo/qt.py"] = "import importlib.util as u\nif not u.find_spec('qt'):\n    raise ImportError('install qt')"
     files["demo/native.py"] = "raise OSError('no such device')"
     files["demo/__init__.py"] = "try:\n    from . import native\nexcept Exception:\n    pass"
     wheel = make_wheel(tmp_path, files, metadata="Provides-Extra: web\nRequires-Dist: trunk; extra == 'web'\n")
     status, (result,) = check("--run", wheel)
-    modules = ("demo.contrib.fernlib", "demo.web", "demo.testing", "demo.sphinx", "demo.native")
+    modules = ("demo.contrib.fernlib", "demo.web", "demo.testing", "demo.sphinx", "demo.native", "demo.qt")
     assert (status, levels(result)) == (0, {("import-failed", module): "note" for module in modules})
 
 

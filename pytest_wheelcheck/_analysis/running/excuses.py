@@ -18,9 +18,10 @@ from ..code.imports.hosts import host_of
 from ..code.imports.requirements import Names, Requirements, bringer_of
 from ..code.imports.statements import lineage
 from ..code.imports.usage import Exposure, usage_of
+from ..code.parsing.guards import IMPORT_ERRORS
 from ..code.program import program_of
 from ..published.table import published_project
-from . import platforms
+from . import platforms, raising
 from .results import Trial
 
 PRIVATE = "private"
@@ -45,6 +46,7 @@ _GUARDED = Excuse("imported only behind a guard", lacks_a_project=True)
 _UNCONFIGURED = Excuse("in need of a configured application")
 _NOT_BUILT = Excuse("in need of a part that this Python was built without")
 _PERHAPS_EXPECTED = Excuse("perhaps expected to fail, as every import of it has a guard", is_guess=True)
+_PERHAPS_OPTIONAL = Excuse("perhaps in need of an optional project", is_guess=True)
 _PERHAPS_EXTRA = Excuse("perhaps in need of an extra", lacks_a_project=True, is_guess=True)
 _PERHAPS_ADAPTER = Excuse("perhaps only for those who have the missing project", lacks_a_project=True, is_guess=True)
 
@@ -94,10 +96,8 @@ class Excuses:
             return _UNCONFIGURED
         if trial.missing:
             return self._for_want_of(trial.missing, module, trial)
-        # The module may have looked for a project with find_spec, and says which extra to install.
-        extras = self._wheel.metadata.extras - self._venv.extras
-        if any(f"[{extra}]" in error.text for extra in extras):
-            return _EXTRA
+        if self._refuses_on_purpose(trial):
+            return _PERHAPS_OPTIONAL
         may_lack_something = error.kind in ("ImportError", "OSError", "AttributeError")
         return _PERHAPS_EXPECTED if may_lack_something and self._is_only_behind_guards(module) else None
 
@@ -155,6 +155,12 @@ class Excuses:
         if projects.is_development_tool(top) and kinds_of_module(module, self._wheel.name) & Kind.ABOUT_TESTS:
             return _PERHAPS_ADAPTER
         return None
+
+    def _refuses_on_purpose(self, trial: Trial) -> bool:
+        """Return whether the code has looked for something, as with `find_spec`, and then raised an ImportError."""
+        if not (trial.frames and trial.errors[0].kind in IMPORT_ERRORS):
+            return False
+        return any(raising.tests_that_fail_at(self._venv, trial.frames[-1]))
 
     def _own_modules_in(self, module: str, trial: Trial) -> list[str]:
         """Return the module, and those of the wheel through which its import failed."""

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Iterator
 
 from ..._sources.installing.venv import Venv
 from ..._wheel.environments import LINUX, SYSTEMS, Environment, environments_of, may_hold
 from ..code.imports import projects
 from ..code.imports.requirements import Requirements
-from ..code.parsing.source import parse
 from ..code.program import program_of
 from ..code.python_versions import standard
+from . import raising
 from .results import Frame, Trial
 
 # The parts of the standard library that a Python may be built without, on any system.
@@ -79,21 +78,5 @@ def _is_only_on_other_systems(venv: Venv, module: str) -> bool:
 
 def _refuses_the_platform(venv: Venv, frame: Frame) -> bool:
     """Return whether a line is `assert sys.platform == ...`, or a `raise` directly under such a test."""
-    try:
-        tree = parse((venv.site_packages / frame.path).read_bytes()).tree
-    except OSError:
-        return False
-    return any(word in ast.unparse(test) for test in _tests_that_fail_at(tree, frame.line) for word in _PLATFORM_TESTS)
-
-
-def _tests_that_fail_at(tree: ast.AST, line: int) -> Iterator[ast.expr]:
-    def is_there(node: ast.stmt) -> bool:
-        return node.lineno <= line <= (node.end_lineno or node.lineno)
-
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Assert) and is_there(node):
-            yield node.test
-        elif isinstance(node, ast.If):
-            raises = (each for each in (*node.body, *node.orelse) if isinstance(each, ast.Raise))
-            if any(map(is_there, raises)):
-                yield node.test
+    tests = map(ast.unparse, raising.tests_that_fail_at(venv, frame))
+    return any(word in test for test in tests for word in _PLATFORM_TESTS)

@@ -34,7 +34,7 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
     "import-failed",
     "error",
     summary="A public module of the installed wheel raises, crashes or hangs when it is imported. A note if "
-    "only its name suggests that it is for an extra or another project, or if every import of it has a guard.",
+    "only a guess says that it is optional: by its name, its own ImportError, or the guards around its imports.",
     cause="A dependency is not declared, a module or data file is not shipped, or the module works only after another "
     "has been imported.",
     fix="mend the import; if the module is not meant to be imported, name it in `per-file-ignores`",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 from ...._wheel.environments import LINUX, Environment
-from ...._wheel.paths import Kind, kinds_of, kinds_of_module
+from ...._wheel.paths import Kind, kinds_of
 from ...._wheel.pythons import NEWEST
 from ...published.resolution import Resolution, resolve
 from ..program import Program
@@ -116,12 +116,7 @@ class Dependencies:
             self._unrequired[module] = [
                 each for each in requirements.environments if not requirements.is_required(module, each)
             ]
-        unrequired = self._unrequired[module]
-        pythons = found.route.pythons
-        if found.route.exposure < Exposure.SCRIPT:
-            # A requirement that is only for some systems shows that the module is for those systems.
-            pythons -= {each.python for each in set(requirements.environments).difference(unrequired)}
-        return [each for each in unrequired if each.python in pythons]
+        return [each for each in self._unrequired[module] if each.python in found.route.pythons]
 
     def _bringer(
         self, module: str, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
@@ -217,10 +212,8 @@ class Dependencies:
 
     def _is_stray(self, found: ForeignImport) -> bool:
         """Return whether a development tool is imported by a module that does not serve its users' tests."""
-        if not projects.is_development_tool(found.name):
-            return False
-        is_project_for_tests = kinds_of_module(self._program.wheel.name, "") & Kind.ABOUT_TESTS
-        return not (is_project_for_tests or kinds_of(found.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER))
+        is_for_tests = kinds_of(found.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER)
+        return projects.is_development_tool(found.name) and not is_for_tests
 
     def _is_bundled(self, top: str) -> bool:
         """Return whether a module of this name is shipped deeper down, in a wheel that changes `sys.path`."""

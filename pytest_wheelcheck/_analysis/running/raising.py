@@ -1,0 +1,29 @@
+"""Whether the line at which an import failed refuses on purpose."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ..._sources.installing.venv import Venv
+from ..code.parsing.source import parse
+from .results import Frame
+
+
+def tests_that_fail_at(venv: Venv, frame: Frame) -> Iterator[ast.expr]:
+    """Yield the test of an `assert` at this line, or of the `if` or `for` that leads directly to a `raise` there."""
+
+    def is_there(node: ast.stmt) -> bool:
+        return node.lineno <= frame.line <= (node.end_lineno or node.lineno)
+
+    try:
+        tree = parse((venv.site_packages / frame.path).read_bytes()).tree
+    except OSError:
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assert) and is_there(node):
+            yield node.test
+        elif isinstance(node, ast.If | ast.For):
+            raises = (each for each in (*node.body, *node.orelse) if isinstance(each, ast.Raise))
+            if any(map(is_there, raises)):
+                yield node.test if isinstance(node, ast.If) else node.iter
