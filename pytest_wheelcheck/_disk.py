@@ -101,3 +101,12 @@ def not_kept(folder: Path, written: Iterable[str]) -> list[str]:
         if originals := [name for name in lost if unicodedata.normalize("NFD", name) == respelt]:
             lost.remove(originals[0])
     return lost
+
+
+def move_all(source: Path, target: Path) -> None:
+    """Move each entry of a folder. If one fails, as when a virus scanner holds it open, the others are moved back."""
+    with ExitStack() as undo:
+        for path in sorted(source.iterdir()):
+            moved = path.rename(target / path.name)
+            undo.callback(moved.rename, path)
+        undo.pop_all()

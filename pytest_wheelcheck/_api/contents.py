@@ -58,6 +58,9 @@ class WheelContents:
     def __repr__(self) -> str:
         return f"<Wheel {printable(self.filename)}>"
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     @property
     def path(self) -> Path:
         """The wheel file, as an absolute path."""

@@ -47,20 +47,24 @@ class Installation:
         input: str | None = None,
         env: Mapping[str, StrPath] | None = None,
         timeout: float | None = 300,
+        check: bool = True,
+        cwd: StrPath | None = None,
     ) -> CompletedProcess[str]:
-        """Run a command in a new, empty folder, with the environment's scripts and `python` first on PATH.
+        """Run a command, with the environment's scripts and `python` first on PATH.
 
         Args:
             command: The program and its arguments. No shell reads them.
             input: Text for its standard input, which is otherwise empty.
             env: Variables to add to its environment.
             timeout: Seconds after which it is ended, with all that it has started. None is no limit.
+            check: Whether a status other than 0 fails. If not, it is the result's `returncode`.
+            cwd: The folder to run in. By default a new, empty one, in which Python cannot find the checkout.
 
         Returns:
             The finished process, with `stdout` and `stderr` as text.
 
         Raises:
-            AssertionError: The environment has no such command, or it exits with a status other than 0 or times out.
+            AssertionError: The environment has no such command, it times out, or it fails with `check`.
             WheelcheckError: There is no command, or an argument is bad.
         """
         words = [_text(word, "run()") for word in command]
@@ -73,9 +77,13 @@ class Installation:
         if not isinstance(env, (Mapping, type(None))):
             raise WheelcheckError(f"env maps names to values, and is no {type(env).__name__}")
         variables = {_text(name, "env"): _text(value, "env") for name, value in (env or {}).items()}
-        ended, problems = programs.run(self._venv, words, variables, input or "", timeout)
-        raise_problems("", problems)
-        return CompletedProcess(words, 0, ended.stdout, ended.stderr)
+        folder = None if cwd is None else Path(_text(cwd, "cwd")).absolute()
+        if folder and not folder.is_dir():
+            raise WheelcheckError(printable(f"cwd is not a folder: {folder}"))
+        ended, problems = programs.run(self._venv, words, variables, input or "", timeout, folder)
+        if check or ended.status is None:
+            raise_problems("", problems)
+        return CompletedProcess(words, ended.status or 0, ended.stdout, ended.stderr)
 
     def assert_all_import(self, *, ignore: Iterable[str] = ()) -> None:
         """Every public module imports, and every entry point loads. What was passed over is counted in the summary.

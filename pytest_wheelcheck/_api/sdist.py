@@ -20,6 +20,7 @@ from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Finding, Severity
 from .._report.assertions import raise_findings, raise_problems
 from .._settings import Settings, values
+from .._sources.sdist import unpack_beside_others
 from .._text import listing, printable
 from .._wheel.sdistfile import SdistFile
 from .contents import StrPath
@@ -52,6 +53,9 @@ class Sdist:
 
     def __repr__(self) -> str:
         return f"<Sdist {printable(self.filename)}>"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     @property
     def path(self) -> Path:
@@ -147,6 +151,21 @@ class Sdist:
             return self.read_bytes(path).decode(encoding)
         except (UnicodeDecodeError, LookupError) as error:
             raise WheelcheckError(printable(f"{self.filename}: cannot read {path} as text: {error}")) from None
+
+    def unpack(self, folder: StrPath) -> Path:
+        """Unpack the sdist, whole or not at all. A link becomes a copy of its target.
+
+        Args:
+            folder: Where to. It is made if need be, and nothing in it is replaced.
+
+        Returns:
+            The project's folder inside it, such as `folder / "demo-1.0"`.
+
+        Raises:
+            WheelcheckError: The sdist is damaged or has unsafe paths, the folder has one of its names already, or
+                the file system cannot keep its names.
+        """
+        return unpack_beside_others(self.path, Path(folder))
 
     def check(self, *, select: Iterable[str] = (), ignore: Iterable[str] = ()) -> tuple[Finding, ...]:
         """Run the rules that apply to sdists.

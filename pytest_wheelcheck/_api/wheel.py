@@ -237,7 +237,7 @@ class Wheel(WheelContents):
             WheelcheckError: There is no name, or the wheel or a dependency cannot be installed here.
         """
         with PublicErrors():
-            self._assert(imports.imports(self._subject.evidence_for_running(), modules))
+            self._assert(imports.imports(self._subject.evidence_for_running(with_extras=False), modules))
 
     def install(
         self,
@@ -245,6 +245,7 @@ class Wheel(WheelContents):
         python: StrPath | None = None,
         extras: Iterable[str] = (),
         dependencies: Literal["newest", "lowest", "none"] = "newest",
+        packages: Iterable[StrPath] = (),
     ) -> Installation:
         """Install the wheel into a fresh environment. The other wheels under test serve as its dependencies.
 
@@ -252,6 +253,7 @@ class Wheel(WheelContents):
             python: A version such as "3.10", or an interpreter's path. By default, the running one.
             extras: Extras to install with it.
             dependencies: The "newest" that the wheel allows, the "lowest" that it declares (through uv), or "none".
+            packages: More requirements or wheels to install beside it, such as pytest or mypy.
 
         Returns:
             The installation, in which commands can be run.
@@ -261,7 +263,7 @@ class Wheel(WheelContents):
         """
         installer = self._subject.installer
         with PublicErrors():
-            return Installation(installer.fresh(python, strings(extras, "extras"), dependencies), installer)
+            return Installation(installer.fresh(python, strings(extras, "extras"), dependencies, packages), installer)
 
     def assert_extension(self, *modules: str) -> None:
         """Each module has a binary that every tag of the wheel can load.

@@ -25,15 +25,25 @@ class _Unhosted(Host):
 
 
 class Installer:
-    """`others` gives the wheels that may serve as dependencies, and `root` is the project's folder."""
+    """`others` gives the wheels that may serve as dependencies, and `root` is the project's folder.
+
+    The shared environment has the `extras`.
+    """
 
     def __init__(
-        self, wheel: WheelFile, root: Path, host: Host | None = None, others: Callable[[], Sequence[WheelFile]] = tuple
+        self,
+        wheel: WheelFile,
+        root: Path,
+        host: Host | None = None,
+        others: Callable[[], Sequence[WheelFile]] = tuple,
+        extras: Collection[str] = (),
     ) -> None:
         self._wheel = wheel
         self._root = root
         self._host = host or _Unhosted()
         self._others = others
+        self._extras = extras
+        self._plain: Installer | None = None
         self._once = Once()
         self._made: list[Venv] = []
 
@@ -43,16 +53,28 @@ class Installer:
 
         return find_runtime(None, self._root).why_not(self._wheel)
 
-    def fresh(self, python: object = None, extras: Collection[str] = (), dependencies: object = "newest") -> Venv:
+    def fresh(
+        self,
+        python: object = None,
+        extras: Collection[str] = (),
+        dependencies: object = "newest",
+        packages: object = (),
+    ) -> Venv:
         from .._sources.installing.install import install
 
-        order = Order(self._root, python, extras, dependencies)
+        order = Order(self._root, python, extras, dependencies, packages)
         self._made.append(install(self._wheel, order, self._others, self._progress))
         return self._made[-1]
 
     def shared(self) -> Venv:
         """Dependencies can take minutes to install, so the checks that only import share an environment."""
-        return self._once("venv", self.fresh)
+        return self._once("venv", lambda: self.fresh(extras=self._extras))
+
+    def without_extras(self) -> Installer:
+        """Return an installer whose shared environment has the wheel's plain requirements alone."""
+        if self._extras and self._plain is None:
+            self._plain = Installer(self._wheel, self._root, self._host, self._others)
+        return self._plain or self
 
     def survey(self) -> ImportSurvey:
         from .._analysis.running.survey import survey
@@ -63,6 +85,8 @@ class Installer:
         self._host.remark(f"{self._wheel.filename}: {text}")
 
     def remove_all(self) -> None:
+        if self._plain:
+            self._plain.remove_all()
         while self._made:
             self._made.pop().remove()
 

@@ -31,7 +31,9 @@ def overruled(verdict: Verdict, subject: Subject, selection: Selection) -> Verdi
         return verdict
     with suppress(WheelcheckError):
         if not subject.installer.why_not_here():
-            venv, survey = subject.installer.shared(), subject.installer.survey()
+            # What works with `run-extras` may still fail for a user who installs none.
+            installer = subject.installer.without_extras()
+            venv, survey = installer.shared(), installer.survey()
             return verdict._replace(outcomes=tuple(_revised(each, venv, survey) for each in verdict.outcomes))
     return verdict
 

@@ -53,7 +53,9 @@ class Run:
             subject = self._open((path, self.inputs.completed(path, origin)), target.settings)
             subject.is_under_test, subject.peers = True, self.subjects_to_be_had
             subject.own_project = target.own_project
-            subject.installer = Installer(subject.wheel, target.settings.root, self.host, self._wheels_under_test)
+            subject.installer = Installer(
+                subject.wheel, target.settings.root, self.host, self._wheels_under_test, subject.settings.run_extras
+            )
             return subject
 
         return self._once(("target", target.id), open_subject)

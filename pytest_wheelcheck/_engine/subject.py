@@ -123,9 +123,10 @@ class Subject:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
         return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent, listing=listing)
 
-    def evidence_for_running(self) -> Evidence:
+    def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:
         """For the checks that were asked to run the wheel's code. No other is given the means."""
-        return Evidence(self.wheel, self.origin, installer=self.installer)
+        installer = self.installer if with_extras else self.installer.without_extras()
+        return Evidence(self.wheel, self.origin, installer=installer)
 
     @property
     def log_path(self) -> Path | None:

@@ -58,6 +58,7 @@ class Settings:
     per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     profile: str | None = None
     run: bool = False
+    run_extras: tuple[str, ...] = ()
     fail_on: Severity = "warning"
 
     top_level: tuple[str, ...] = ()
@@ -260,6 +261,7 @@ _PER_WHEEL: dict[str, values.Reader] = {
     "per-file-ignores": _per_file_ignores,
     "profile": values.one_of("pypi"),
     "run": values.flag,
+    "run-extras": values.texts,
     "fail-on": values.one_of(*SEVERITIES),
     "top-level": values.texts,
     "contains": _glob_list,

@@ -7,13 +7,14 @@ import os
 import posixpath
 import shutil
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from .. import _limits
-from .._disk import is_device, not_kept
+from .._disk import is_device, move_all, not_kept
 from .._errors import WheelcheckError, hide_expected
 from .._text import human_size, listing, printable
 from .forms import PROJECT_FILES
@@ -46,6 +47,22 @@ def unpack(sdist: Path, folder: Path) -> Path:
             printable(f"{sdist.name} is not an sdist: it has no one folder with a pyproject.toml or setup.py{wheel}")
         )
     return found[0]
+
+
+def unpack_beside_others(sdist: Path, folder: Path) -> Path:
+    """As `unpack`, into a folder that may hold other files. It unpacks whole or not at all, and replaces nothing."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            unpacked = Path(scratch, "sdist")
+            project = unpack(sdist, unpacked)
+            for entry in unpacked.iterdir():
+                if os.path.lexists(folder / entry.name):
+                    raise WheelcheckError(printable(f"will not unpack {sdist.name}: {folder / entry.name} exists"))
+            move_all(unpacked, folder)
+    except OSError as error:
+        raise WheelcheckError(printable(f"cannot unpack {sdist.name} into {folder}: {error}")) from None
+    return folder / project.relative_to(unpacked)
 
 
 class _Writer:

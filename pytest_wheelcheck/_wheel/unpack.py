@@ -5,10 +5,9 @@ from __future__ import annotations
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
-from .._disk import is_device, not_kept
+from .._disk import is_device, move_all, not_kept
 from .._errors import WheelcheckError, hide_expected
 from .._text import listing, printable
 from .wheelfile import WheelFile
@@ -29,7 +28,7 @@ def unpack(wheel: WheelFile, folder: Path) -> None:
             unpacked = _extract(wheel, Path(scratch))
             _make_accessible(unpacked)
             _refuse(not_kept(unpacked, names))
-            _move_all(unpacked, folder)
+            move_all(unpacked, folder)
     except OSError as error:
         raise WheelcheckError(printable(f"cannot unpack {wheel.filename} into {folder}: {error}")) from None
 
@@ -46,15 +45,6 @@ def _extract(wheel: WheelFile, scratch: Path) -> Path:
         raise OSError((done.stderr.strip() or f"`wheel unpack` ended with status {done.returncode}").splitlines()[-1])
     (unpacked,) = scratch.iterdir()
     return unpacked
-
-
-def _move_all(source: Path, target: Path) -> None:
-    """If one entry cannot be moved, as when a virus scanner holds it open, the others are moved back."""
-    with ExitStack() as undo:
-        for path in sorted(source.iterdir()):
-            moved = path.rename(target / path.name)
-            undo.callback(moved.rename, path)
-        undo.pop_all()
 
 
 def _make_accessible(folder: Path) -> None:

@@ -120,6 +120,18 @@ def test_the_examples_of_matchers(tmp_path, index):  # noqa: F811
     assert "11 passed" in execute("pytest --wheelcheck-wheel=dist", tmp_path).stdout
 
 
+@pytest.mark.published
+@pytest.mark.parametrize(("lost", "result"), [((), "2 passed"), (("demo/table.csv", "demo/py.typed"), "2 failed")])
+def test_the_examples_of_a_suite_and_mypy_against_the_wheel(tmp_path, lost, result):
+    sources = {"demo/__init__.py": "def main() -> None: ...\n", "demo/py.typed": "", "demo/table.csv": "a,b\n"}
+    make_wheel(tmp_path / "dist", {name: text for name, text in sources.items() if name not in lost})
+    suite = "import demo, os\ndef test_table(): assert 'table.csv' in os.listdir(demo.__path__[0])\n"
+    examples = blocks("running.md", "python")[1]
+    tests = {"tests/__init__.py": "", "tests/test_table.py": suite, "tests/test_wheel_runs.py": examples}
+    write_files(tmp_path, sources | tests | {"pytest.ini": "[pytest]\n"})
+    assert result in execute("pytest tests/test_wheel_runs.py --wheelcheck-wheel=dist", tmp_path).stdout
+
+
 def test_the_example_of_a_rule(made):
     names = {"__name__": "example"}
     exec(blocks("architecture.md", "python")[0], names)

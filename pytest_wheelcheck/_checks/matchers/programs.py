@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from ..._errors import hide_expected
 from ..._secrets import Scrubber
@@ -22,19 +23,20 @@ _NOT_STARTED = Ended(None, "", "")
 
 
 def run(
-    venv: Venv, words: Sequence[str], extra: Mapping[str, str], given: str, timeout: float | None
+    venv: Venv, words: Sequence[str], extra: Mapping[str, str], given: str, timeout: float | None, cwd: Path | None
 ) -> tuple[Ended, list[Problem]]:
     """How the command ended, and the problem with that, if any."""
-    cwd = commands.empty_folder(venv)
+    scratch = commands.empty_folder(venv)
+    cwd = cwd or scratch
     env = commands.variables(venv, cwd, extra)
     scrub = Scrubber(env)
-    program = commands.find_program(venv, words[0], env)
+    program = commands.find_program(venv, words[0], env, cwd)
     if program is None:
         return _NOT_STARTED, [_no_such_command(venv, scrub(words[0]))]
     shown = scrub(shlex.join(words))
     shown = f"`{shown if len(shown) <= 100 else shown[:97] + '...'}` from {venv.wheel.filename}"
     try:
-        ended = commands.execute(venv, [program, *words[1:]], cwd, env, given, timeout)
+        ended = commands.execute(venv, [program, *words[1:]], cwd, env, given, timeout, scratch.parent)
     except OSError as error:
         return _NOT_STARTED, [Problem(f"{error.strerror}: {shown} cannot be started", hint="correct its #! line")]
     if ended.status == 0:

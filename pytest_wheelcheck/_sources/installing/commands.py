@@ -24,7 +24,7 @@ from .venv import Venv
 __tracebackhide__ = hide_expected
 
 # Besides Python's own variables. pytest-django names a module of the checkout.
-_LEADS_TO_THE_HOST = ("VIRTUAL_ENV", "__PYVENV_LAUNCHER__", "OLDPWD", "DJANGO_SETTINGS_MODULE")
+_LEADS_TO_THE_HOST = ("VIRTUAL_ENV", "__PYVENV_LAUNCHER__", "OLDPWD", "MYPYPATH", "DJANGO_SETTINGS_MODULE")
 
 
 class Ended(NamedTuple):
@@ -59,10 +59,10 @@ def empty_folder(venv: Venv) -> Path:
     return folder
 
 
-def find_program(venv: Venv, name: str, env: Mapping[str, str]) -> str | None:
+def find_program(venv: Venv, name: str, env: Mapping[str, str], cwd: Path) -> str | None:
     """The environment's own, or else a program of the system such as `sh`; never one that may stand in for ours."""
     if Path(name).name != name:
-        return name if Path(name).is_absolute() and Path(name).exists() else None
+        return str(cwd / name) if (cwd / name).exists() else None
     if found := shutil.which(name, path=venv.python.parent):
         return found
     if (venv.python.parent / name).is_file():
@@ -80,10 +80,16 @@ def scripts(venv: Venv) -> list[str]:
 
 
 def execute(
-    venv: Venv, command: Sequence[str], cwd: Path, env: Mapping[str, str], given: str, timeout: float | None
+    venv: Venv,
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    given: str,
+    timeout: float | None,
+    streams: Path,
 ) -> Ended:
-    """`cwd` is an `empty_folder`, and `given` is the standard input."""
-    stdin, stdout, stderr = (cwd.with_name(name) for name in ("stdin", "stdout", "stderr"))
+    """`given` is the standard input. The files that hold the three streams go into the folder `streams`."""
+    stdin, stdout, stderr = (streams / name for name in ("stdin", "stdout", "stderr"))
     stdin.write_text(given, encoding="utf-8")
     started = time.monotonic()
 

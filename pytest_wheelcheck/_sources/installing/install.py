@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from importlib.metadata import distributions
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -27,6 +28,7 @@ from ..origin import Progress
 from . import installers
 from .installers import Invocation
 from .locations import Locations, locations_for
+from .packages import read_packages
 from .runtime import Runtime, find_runtime
 from .venv import CannotRunHere, Order, Unresolvable, Venv
 
@@ -49,16 +51,18 @@ def install(wheel: WheelFile, order: Order, others: Callable[[], Sequence[WheelF
     wheel.require_intact()
     extras = _known_extras(wheel, order.extras)
     required = [] if order.dependencies == "none" else _requirements(wheel, runtime, extras)
-    siblings = _siblings(wheel, required, others(), runtime) if required else []
+    packages = read_packages(order.packages, order.root, wheel.name)
+    wanted = [*required, *packages]
+    siblings = _siblings(wheel, wanted, others(), runtime) if wanted else []
     if order.dependencies == "lowest":
         installers.require_uv()
-    locations = locations_for(order.root, required, runtime.markers, extras)
+    locations = locations_for(order.root, wanted, runtime.markers, extras)
     try:
         work = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
         remove = atexit.register(partial(cache.remove, work))
         job = _Installing(wheel, runtime, required, locations, work, progress)
         try:
-            site = job.run(extras, siblings, str(order.dependencies))
+            site = job.run(extras, siblings, str(order.dependencies), packages)
         except BaseException:
             remove()
             raise
@@ -125,35 +129,55 @@ class _Installing:
         self._started = time.monotonic()
         self.python = venv_python(work / "env")
 
-    def run(self, extras: frozenset[str], siblings: list[WheelFile], dependencies: str) -> Path:
-        """Gives site-packages."""
+    def run(
+        self, extras: frozenset[str], siblings: list[WheelFile], dependencies: str, packages: list[Requirement]
+    ) -> Path:
+        """Make the environment, install into it, and return its site-packages."""
         wheel, folder = self._wheel, self._work / "env"
         self._progress(f"installing {wheel.filename} for {self._runtime}")
         create = make_venv(self._runtime.interpreter.executable, folder)
         self._execute(Invocation(create, environment.for_tools({})), self._work)
-        # By its path, so that no published wheel of the same version can take its place.
-        arguments = [f"{wheel.name}{_brackets(extras)} @ {wheel.path.as_uri()}"]
-        if siblings:  # as constraints, so that only those that are needed get installed
-            file = self._work / "siblings.txt"
-            file.write_text("".join(f"{each.name} @ {each.path.as_uri()}\n" for each in siblings), encoding="utf-8")
-            arguments += ["--constraint", file.as_uri()]
-        if dependencies == "lowest":
-            direct = [f"{each.name}{_brackets(each.extras)}{each.specifier}" for each in self._required if not each.url]
-            # Only the wheel's own requirements are lowered: the bounds of other projects are not its claims.
-            arguments += ["--resolution=lowest-direct", *direct]
-        if dependencies == "lowest" or installers.prefers_uv(self._locations):
-            invocation = installers.with_uv(self.python, arguments, self._locations, self._work)
+        # The wheel is given by its path, so that no published wheel of the same version can take its place.
+        own = f"{wheel.name}{_brackets(extras)} @ {wheel.path.as_uri()}"
+        # The siblings are constraints, so that only those that are needed get installed.
+        constraints = [f"{each.name} @ {each.path.as_uri()}" for each in siblings]
+        if dependencies == "newest":
+            self._install([own, *map(str, packages)], constraints)
+        elif dependencies == "none":
+            self._install(["--no-deps", own], constraints)
         else:
-            flags = ["--no-deps"] if dependencies == "none" else []
-            invocation = installers.with_pip(self._runtime, self.python, [*flags, *arguments], self._locations)
-        # From the current folder, against which the paths in pip's and uv's settings are meant.
-        self._execute(invocation, Path.cwd())
+            # Only the wheel's own requirements are lowered: the bounds of other projects are not its claims.
+            direct = [f"{each.name}{_brackets(each.extras)}{each.specifier}" for each in self._required if not each.url]
+            self._install([own, "--resolution=lowest-direct", *direct], constraints, needs_uv=True)
         site = site_packages(folder)
         if not any(canonicalize_name(each.name).startswith(f"{wheel.name}-") for each in site.glob("*.dist-info")):
             raise WheelcheckError(
                 printable(f"{wheel.filename} did not reach its environment; do the installer's settings redirect it?")
             )
+        if packages and dependencies != "newest":
+            # The packages are the newest and have their own dependencies, but they may replace nothing under test.
+            constraints += [f"{wheel.name} @ {wheel.path.as_uri()}", *self._installed_requirements(site)]
+            self._install(list(map(str, packages)), constraints, needs_uv=dependencies == "lowest")
         return site
+
+    def _installed_requirements(self, site: Path) -> list[str]:
+        """Return a pin for each of the wheel's own requirements, at the version that is installed."""
+        required = {canonicalize_name(requirement.name) for requirement in self._required}
+        installed = distributions(path=[str(site)])
+        return [f"{each.name}=={each.version}" for each in installed if canonicalize_name(each.name) in required]
+
+    def _install(self, arguments: list[str], constraints: list[str], *, needs_uv: bool = False) -> None:
+        if constraints:
+            file = self._work / "constraints.txt"
+            file.write_text("".join(f"{line}\n" for line in constraints), encoding="utf-8")
+            arguments = [*arguments, "--constraint", file.as_uri()]
+        # A wheel without its dependencies needs no index, so pip will do for it.
+        if needs_uv or ("--no-deps" not in arguments and installers.prefers_uv(self._locations)):
+            invocation = installers.with_uv(self.python, arguments, self._locations, self._work)
+        else:
+            invocation = installers.with_pip(self._runtime, self.python, arguments, self._locations)
+        # The paths in pip's and uv's settings are relative to the current folder.
+        self._execute(invocation, Path.cwd())
 
     def _execute(self, invocation: Invocation, cwd: Path) -> None:
         scrub = Scrubber(invocation.env)

@@ -13,12 +13,13 @@ from ..origin import Progress
 
 
 class Order(NamedTuple):
-    """The arguments of `Wheel.install`, not yet checked. A path in `python` is relative to `root`."""
+    """The arguments of `Wheel.install`, not yet checked. A path in `python` or `packages` is relative to `root`."""
 
     root: Path
     python: object = None
     extras: Collection[str] = ()
     dependencies: object = "newest"
+    packages: object = ()
 
 
 @dataclass(frozen=True, eq=False)
