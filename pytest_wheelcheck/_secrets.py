@@ -29,8 +29,9 @@ _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|
 
 # A value after the end of its name, as in `export API_TOKEN="..."`, `-DAPI_KEY=...` or `{'API_KEY': '...'}`. The
 # pattern starts with a word and not with the whole name, because that is many times faster to search for.
+_WORDS_OF_SECRETS = ("TOKEN", "SECRET", "PASS", "PWD", "KEY", "CREDENTIAL")
 _ASSIGNMENT = (
-    r"(?P<end_of_name>(?:TOKEN|SECRET|PASS|PWD|KEY|CREDENTIAL)[A-Z\d_]{0,40})"
+    rf"(?P<end_of_name>(?:{'|'.join(_WORDS_OF_SECRETS)})[A-Z\d_]{{0,40}})"
     r"""(?P<sign>=|["']: ?(?=["']))"""
     r"""(?P<value>"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"']+)"""
 )
@@ -60,7 +61,10 @@ class Scrubber:
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        text = re.sub(_ASSIGNMENT, _masked_assignment, text)
+        for word in _WORDS_OF_SECRETS:
+            if word in text:  # several times faster than the pattern, and most text has none
+                text = re.sub(_ASSIGNMENT, _masked_assignment, text)
+                break
         if "://" in text:
             text = re.sub(r"://[^/\s]+@", f"://{MASK}@", text)
             text = re.sub(r"://[^\s'\"<>]+", _masked_query, text)

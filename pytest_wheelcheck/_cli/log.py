@@ -15,8 +15,9 @@ from .._log.facts import Diagnostic, LoggedBuild, Outcome, merged
 from .._log.reading import Reading, log_of_stdin, open_log
 from .._report.json import SCHEMA, inert
 from .._report.text import paint
+from .._secrets import Scrubber
 from .._sources.forms import glob_files
-from .._text import count, listing, redact, shortened
+from .._text import count, listing, shortened
 from .common import add_config_argument, settings_for, use_colour
 from .status import CLEAN, COULD_NOT_CHECK, FOUND
 
@@ -109,25 +110,26 @@ def _report(log: Reading) -> dict[str, object]:
 
 
 def _data(whole: LoggedBuild) -> dict[str, object]:
+    scrub = Scrubber()  # the lines are masked already, but a message can join the halves of a wrapped secret
     return {
         "outcome": whole.outcome,
-        "cause": _fields(whole.cause) if whole.cause else None,
+        "cause": _fields(whole.cause, scrub) if whole.cause else None,
         "wheels": list(whole.wheels),
         "added": None if whole.added is None else list(whole.added),
         "found": whole.found,
         "not_found": list(whole.not_found),
         "compilers": whole.compilers,
         "steps": list(whole.steps),
-        "warnings": [_fields(warning) for warning in whole.warnings.listed()],
-        "errors": [_fields(error) for error in whole.errors.listed()],
+        "warnings": [_fields(warning, scrub) for warning in whole.warnings.listed()],
+        "errors": [_fields(error, scrub) for error in whole.errors.listed()],
     }
 
 
-def _fields(diagnostic: Diagnostic) -> dict[str, object]:
+def _fields(diagnostic: Diagnostic, scrub: Scrubber) -> dict[str, object]:
     return {
-        "message": redact(diagnostic.message),
+        "message": scrub(diagnostic.message),
         "tool": diagnostic.tool,
-        "file": diagnostic.file and redact(diagnostic.file),
+        "file": diagnostic.file and scrub(diagnostic.file),
         "line": diagnostic.line,
         "code": diagnostic.code,
         "log_line": diagnostic.log_line,
