@@ -62,7 +62,8 @@ def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
     # clang only warns that Apple's SDK is missing, and then fails on the first header or library that is in it.
     no_sdk = next((one for one in log.warnings if one.code == "-Wmissing-sysroot"), None)
     hint = hint_for(no_sdk if no_sdk and "not found" in cause.message else cause)
-    return None if hint == SDIST_MAY_LACK_IT and failed.wheels else hint  # with the wheel built, the sdist had enough
+    is_after_the_build = failed.wheels or ".whl" in cause.message
+    return None if hint == SDIST_MAY_LACK_IT and is_after_the_build else hint
 
 
 def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:

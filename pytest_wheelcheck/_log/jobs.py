@@ -6,6 +6,7 @@ packaging tool speaks in it, or if its failure kept a wheel from being built. An
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -13,15 +14,27 @@ from .facts import LoggedBuild
 from .patterns import COMPILERS, LINKERS
 
 _BUILD_TOOLS = COMPILERS | LINKERS | {"cmake", "meson", "maturin"}
+_BUILDS_A_WHEEL = (
+    r"setup\.py (?!\w*test)|-m +build\b|pyproject-build|\bpip[\d.]* +wheel"
+    r"|\b(?:uv|poetry|pdm|hatch|flit|maturin) +build"
+    r"|cibuildwheel|maturin-action|auditwheel +repair|delocate-wheel|delvewheel +repair"
+    r"|wheels?\.(?:sh|bat|ps1|py)\b|\bmake +[\w-]*(?:wheel|dist)"
+)
+_RUNS_CHECKS = r"(?<![a-z])(?:(?:py|c|unit|doc)?tests?|check|lint|clippy|docs?|bench)(?![a-z])"
 
 
 @dataclass(eq=False)
 class JobStep:
     """One command or script of a job. A log with no runner is one step."""
 
-    is_meant_to_build: bool = False  # its command builds or repairs a wheel
+    command: str = ""
     is_marked_failed: bool = False  # by the runner
     builds: list[LoggedBuild] = field(default_factory=list)  # each of its lines belongs to one, begun or not
+
+    @property
+    def is_meant_to_build(self) -> bool:
+        """Whether its command builds or repairs a wheel. That is all that tells, if it fails before it prints."""
+        return bool(re.search(_BUILDS_A_WHEEL, self.command))
 
     @property
     def is_packaging(self) -> bool:
@@ -42,6 +55,8 @@ class JobStep:
 
     @property
     def failed_in_build_tool(self) -> bool:
+        if re.search(_RUNS_CHECKS, self.command):  # `cargo test` and `make check` compile too
+            return False
         return any(build.cause and build.cause.tool in _BUILD_TOOLS for build in self.builds)
 
 

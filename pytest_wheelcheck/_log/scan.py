@@ -100,21 +100,22 @@ class Scan:
         return self.builds[-1]
 
     @property
-    def is_packaging(self) -> bool:
+    def tool_is_at_work(self) -> bool:
         """Whether a packaging tool is at work, so that a line that looks like a runner's does not end its step."""
         return bool(self.awaited or self._outer) or (self.build.is_packaging and self.is_in_build)
 
-    def begin_job_step(self, *, is_meant_to_build: bool = False) -> None:
+    def begin_job_step(self, command: str) -> None:
         """A runner begins a step, so whatever ran before has ended."""
         self.leave_aside()
         self._is_cut_short |= bool(self.awaited)
         self.awaited.clear()
         self._states.clear()
         last = self.job_step
-        if not (last.is_packaging or last.has_failed or last.has_build_output):  # it takes no room under the limit
+        can_count = last.is_packaging or last.has_failed or last.has_build_output
+        if last.builds and not can_count:  # so that it takes no room under the limit
             self._job_steps.pop()
             del self.builds[len(self.builds) - len(last.builds) :]
-        self.job_step = JobStep(is_meant_to_build)
+        self.job_step = JobStep(command)
         if len(self.builds) < MOST_BUILDS:
             self._job_steps.append(self.job_step)
         self.switch(self.new_build())
@@ -336,6 +337,7 @@ class Scan:
 
     def finish(self) -> LogFacts:
         """The facts, once the last line is read."""
+        self.leave_aside("tests")
         self.leave_aside(failed=True)
         self.switch(LoggedBuild(), after=True)
         for build in self.builds:

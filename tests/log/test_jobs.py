@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_wheelcheck import BuildLog
+from pytest_wheelcheck import BuildLog, WheelcheckError
 from pytest_wheelcheck._cli import main
 from support.logs import WHEEL, cibuildwheel_build, explain_failure, pip_run, succeeded
 from support.wheels import make_wheel
@@ -42,6 +42,7 @@ def outline(log):
         ("make -C zlib", "-- The C compiler identification is GNU 12.2.0\nz.c:1:1: warning: theirs"),
         ("ninja -C zlib", "The Meson build system\nz.c:1:1: warning: theirs"),
         ("pytest", f"{CRASH}{FAILS}"),
+        ("cargo test", f"thread 'tide' panicked at src/lib.rs:3:9:\nassertion failed\n{FAILS}"),
         ("mypy src", f"src/a.py:3: error: no such name  [name-defined]\n{FAILS}"),
         ("tox -e lint", f"lint: exit 1 (0.2 seconds) ruff\nevaluation failed :( (1 seconds)\n{FAILS}"),
     ],
@@ -77,8 +78,55 @@ def test_a_build_without_a_front_end_outlives_a_later_command(job):
     assert (log.outcome, log.wheels) == ("succeeded", [WHEEL])
 
 
+@pytest.mark.parametrize(
+    "tests",
+    [
+        f"ERROR: test_low (test_ebb.Tide)\n{CRASH}\nRan 1 test in 0.1s\nFAILED (errors=1)\n",
+        f"===== FAILURES =====\n{CRASH}\n1 failed in 0.1s\n",
+    ],
+    ids=["unittest", "pytest -q"],
+)
+def test_tests_in_the_step_of_a_build_are_not_the_builds(tests):
+    built = "Built wheel to dist/demo-2.0-py3-none-any.whl\n"
+    assert outline(BuildLog.from_text(built + tests)) == ("succeeded", [])
+    assert outline(BuildLog.from_text(built + tests + BUILD[1])) == ("succeeded", ["ours"])
+
+
+def test_a_build_with_no_last_line_succeeded_if_the_runner_went_on():
+    output = "Step 1/1 : RUN python setup.py bdist_wheel\nrunning bdist_wheel\n"
+    went_on = "Removing intermediate container 0123456789ab\n"
+    assert BuildLog.from_text(f"{output}running install_scripts\n{went_on}").outcome == "succeeded"
+    assert BuildLog.from_text(f"{output}running install_scripts\nKilled\n{went_on}").outcome == "unknown"
+    assert BuildLog.from_text(output + went_on).outcome == "unknown"
+
+
+def test_a_missing_file_after_the_build_is_not_blamed_on_the_sdist():
+    missing = "error: [Errno 2] No such file or directory: 'notes.txt'"
+    built = f"creating '{WHEEL}' and adding '.' to it\n{RECORD}\n"
+    assert "the sdist" in explain_failure(BuildLog.from_text(f"running bdist_wheel\n{missing}"))[-1]
+    assert "the sdist" not in explain_failure(BuildLog.from_text(f"running bdist_wheel\n{built}{missing}"))[-1]
+
+
+def test_a_type_checkers_error_is_not_a_compilers():
+    [error] = BuildLog.from_text("src/a.py:3: error: no such name  [name-defined]").errors
+    assert (error.tool, error.file, error.line) == ("backend", "src/a.py", 3)
+
+
 def test_many_steps_do_not_count_against_the_limit_on_builds(job):
     job(*[("ls", "")] * 2500, BUILD).assert_no_warnings(allow=["ours"])
+
+
+def test_steps_past_the_limit_on_builds_are_no_evidence():
+    log = BuildLog.from_text(f"$ make\n{BUILD[1]}" * 2100 + "$ ls\n" * 2100)
+    with pytest.raises(WheelcheckError, match="than the limit"):
+        log.assert_no_warnings(allow=["ours"])
+
+
+@pytest.mark.parametrize(
+    "line", ["error: builder for 'a.drv' failed\nlast 9999 log lines:", "ERROR: ERROR: Complete output from command"]
+)
+def test_quotes_inside_quotes_are_read_without_recursion(line):
+    assert BuildLog.from_text("ERROR: Complete output from command\n" + f"{line}\n" * 1500).outcome == "failed"
 
 
 @pytest.mark.parametrize("output", ["running build_ext", "* Building wheel...", "Building cp312-win_amd64 wheel"])
@@ -124,10 +172,10 @@ def test_a_runners_own_error_is_not_the_cause(text, cause):
 
 
 @pytest.mark.parametrize("step", ["Auditing wheel", "Testing wheel"])
-@pytest.mark.parametrize("mark", ["", "E   "], ids=["command", "assertion"])
-def test_our_own_failed_rule_is_the_cause(tmp_path, capsys, step, mark):
+@pytest.mark.parametrize(("form", "mark"), [("text", ""), ("github", ""), ("text", "E   ")])
+def test_our_own_failed_rule_is_the_cause(tmp_path, capsys, step, form, mark):
     code = "from pathlib import Path\n(Path(__file__).parent / 'units.json').read_text()\n"
-    main(["check", str(make_wheel(tmp_path, {"demo/__init__.py": code}))])
+    main(["check", str(make_wheel(tmp_path, {"demo/__init__.py": code})), "--format", form])
     report = capsys.readouterr().out.splitlines()
     if mark:
         report[0] = f"AssertionError: {WHEEL}: 1 warning"

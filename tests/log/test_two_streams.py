@@ -132,6 +132,17 @@ def test_each_of_cibuildwheels_builds_keeps_its_output(front_end, first, second)
     assert_each_has_its_own(text, ["ebb", "flow"])
 
 
+@pytest.mark.parametrize("front_end", FRONT_ENDS)
+@seeded
+@given(turns)
+def test_a_warning_that_outlasts_cibuildwheels_headings_is_no_pass(front_end, turns):
+    lines = [*FRONT_ENDS[front_end]("ebb"), "1Repairing wheel...", "1\u2713 cp312-win_amd64 finished in 9s"]
+    text = interleaved([*lines, "11 wheel produced in 9 seconds"], turns)
+    log = BuildLog.from_text(f"Building cp312-win_amd64 wheel\nBuilding wheel...\n{text}")
+    with pytest.raises((AssertionError, WheelcheckError)):
+        log.assert_no_warnings()
+
+
 @seeded
 @given(turns)
 def test_each_project_of_one_pip_run_keeps_its_output(turns):

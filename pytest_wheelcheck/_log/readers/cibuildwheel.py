@@ -30,8 +30,16 @@ reader = Reader(
 
 @reader.on(r"cibuildwheel version \d")
 def _banner(scan: Scan, match: Match[str]) -> None:
-    if not scan.is_packaging:
-        scan.begin_job_step(is_meant_to_build=True)
+    if not scan.tool_is_at_work:
+        scan.begin_job_step("cibuildwheel")
+        _discard_installed(scan)
+
+
+def _discard_installed(scan: Scan) -> None:
+    """What pip has built and installed so far prepared the machine. The GitHub action installs cibuildwheel so."""
+    for earlier in scan.builds:
+        if earlier.was_installed or (earlier.name == "cibuildwheel" and earlier.outcome == "succeeded"):
+            scan.discard(earlier)
 
 
 @reader.on(rf"Building (?P<id>{_ID}) wheel")
@@ -39,9 +47,7 @@ def _heading(scan: Scan, match: Match[str]) -> None:
     scan.leave_aside()
     if "cibuildwheel" not in scan.awaited:
         scan.build.begun = scan.build.begun and bool(scan.build.wheels) and scan.build.has_front_end
-        for earlier in scan.builds:
-            if earlier.was_installed:  # to prepare the machine, as cibuildwheel itself is by its GitHub action
-                scan.discard(earlier)
+        _discard_installed(scan)
     scan.awaited.add("cibuildwheel")
     scan.switch(scan.new_build(match["id"]))
     scan.build.begun = scan.build.has_front_end = scan.build.is_packaging = True

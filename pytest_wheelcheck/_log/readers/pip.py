@@ -301,7 +301,8 @@ def _old_box_opened(scan: Scan, match: Match[str]) -> None:
     scan.build.shown = scan.build.report_is_open = True
     scan.fail()
     ahead, line = scan.lines.next_text()
-    if match[0].startswith("ERROR: ") and line.startswith("ERROR: "):  # pip 19.1 marks the output's first line too
+    # pip 19.1 marks the first line of the output as an error too.
+    if match[0].startswith("ERROR: ") and line.startswith("ERROR: ") and "Complete output" not in line:
         scan.lines.take(ahead)
         scan.grammar.read(scan, [line.removeprefix("ERROR: ").lstrip()])
 

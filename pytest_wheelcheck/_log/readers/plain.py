@@ -31,7 +31,7 @@ def _stamped(scan: Scan, match: Match[str]) -> None:
         scan.grammar.read(scan, [match["rest"]])
 
 
-@reader.on(r"\.\. WARNING:: (?P<message>.+)")  # in the manner of reStructuredText
+@reader.on(r"(?:\.\. )?(?:WARNING|[Ww]arning):: (?P<message>.+)")  # in the manner of reStructuredText
 @reader.on(r"WARNING:root:(?P<message>.+)")  # a build script's use of logging
 @reader.on(r"(?:warning|Warning|WARNING): (?P<message>.+)", "arning", "WARNING")
 def _warning(scan: Scan, match: Match[str]) -> None:
@@ -39,7 +39,7 @@ def _warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", _speaker(scan), f"{match['message']} {scan.announced()}", at=at)
 
 
-@reader.on(r"\.\. ERROR:: (?P<message>.+)")
+@reader.on(r"(?:\.\. )?(?:ERROR|[Ee]rror):: (?P<message>.+)")
 @reader.on(r"(?:fatal |Fatal )?(?:error|Error|ERROR): (?P<message>.+)", "rror", "ERROR")
 def _error(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number

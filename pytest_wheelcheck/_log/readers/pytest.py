@@ -1,4 +1,4 @@
-"""pytest, which a job runs after its build or as one of cibuildwheel's and tox's steps."""
+"""pytest and unittest, which a job runs after its build or as one of cibuildwheel's and tox's steps."""
 
 from __future__ import annotations
 
@@ -12,22 +12,26 @@ from .wheelcheck import report_findings
 reader = Reader()
 
 
-@reader.on(r"=+ test session starts =+$")
+@reader.on(r"=+ (?:test session starts|FAILURES|ERRORS|warnings summary) =+$")  # with -q, the first is left out
+@reader.on(r"(?:FAIL|ERROR): \w+ \([\w.]+\)$")  # unittest
 @reader.on(r"running (?:py)?test$")  # setup.py's command
-def _started(scan: Scan, match: Match[str]) -> None:
+def _started(scan: Scan, match: Match[str]) -> bool:
     """What the tests print after a build has succeeded is not the build's, even if they fail."""
-    is_built = any(build.outcome == "succeeded" for build in scan.builds)
-    if is_built and not (scan.is_in_build or scan.aside or scan.awaited):
-        scan.enter_aside("pytest")
+    if scan.is_in_build or scan.aside or scan.awaited or not any(one.outcome == "succeeded" for one in scan.builds):
+        return False
+    scan.enter_aside("tests")
+    return True
 
 
 @reader.on(r"=+ (?:\d|no tests).{0,200} in [\d.]+ ?s")
+@reader.on(r"\d+ (?:passed|failed|error|skipped|warning).{0,200} in [\d.]+ ?s")
+@reader.on(r"FAILED \((?:failures|errors)=|OK(?: \(\w+.*\))?$")  # unittest
 def _finished(scan: Scan, match: Match[str]) -> None:
-    if scan.aside != "pytest":
+    if scan.aside != "tests":
         return
     while re.match(r"g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving)", (ahead := scan.lines.next_text())[1]):
         scan.lines.take(ahead[0])  # make passes the tests' failure on
-    scan.leave_aside("pytest")
+    scan.leave_aside("tests")
 
 
 @reader.on(r"E {3,}(?P<message>\w+(?:Error|Exception): .+|assert .+)")

@@ -13,12 +13,6 @@ _PROMPT = r"[$%\u276f] |\[?[\w-]{1,32}@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A
 _MAY_BUILD = (
     r"setup|build|install|wheel|make|docker|\.(?:sh|bat|ps1)\b|\b(?:pip\w*|uvx?|poetry|pdm|hatch|flit|[nt]ox|maturin)\b"
 )
-_BUILDS_A_WHEEL = (
-    r"setup\.py (?!\w*test)|-m +build\b|pyproject-build|\bpip[\d.]* +wheel"
-    r"|\b(?:uv|poetry|pdm|hatch|flit|maturin) +build"
-    r"|cibuildwheel|maturin-action|auditwheel +repair|delocate-wheel|delvewheel +repair"
-    r"|wheels?\.(?:sh|bat|ps1|py)\b|\bmake +[\w-]*(?:wheel|dist)"
-)
 
 reader = Reader(
     openers=[
@@ -35,17 +29,14 @@ def _take_until(scan: Scan, end: str) -> None:
             return
 
 
-def _begin_step(scan: Scan, command: str) -> None:
-    scan.begin_job_step(is_meant_to_build=bool(re.search(_BUILDS_A_WHEEL, command)))
-
-
 def _step_passed(scan: Scan) -> None:
     """These runners mark each failure. So without a mark, the step's errors did not stop it."""
     build = scan.build
     if scan.job_step.is_marked_failed or scan.aside or build.ended:
         return
     # A front end and bdist_wheel have a last line of their own, while `setup.py build_ext` has none.
-    has_last_line = build.has_front_end or "bdist_wheel" in build.steps
+    # Old versions of bdist_wheel print nothing of their own after its last command, install_scripts.
+    has_last_line = build.has_front_end or ("bdist_wheel" in build.steps and "install_scripts" not in build.steps)
     if not build.is_packaging:
         # A pipe into `tee` hides a command's failure from the runner, so a step that was to build keeps its own.
         if build.outcome == "failed" and not scan.job_step.is_meant_to_build:
@@ -74,34 +65,38 @@ def _take_echoed_script(scan: Scan) -> str | None:
 
 @reader.on(r"##\[group\]Run (?P<command>.*)")
 def _actions_step(scan: Scan, match: Match[str]) -> None:
-    is_packaging = scan.is_packaging
+    was_at_work = scan.tool_is_at_work
     script = _take_echoed_script(scan)
-    if script is not None or not is_packaging:
+    if script is not None or not was_at_work:
         _step_passed(scan)
-        _begin_step(scan, f"{match['command']}\n{script or ''}")
+        scan.begin_job_step(f"{match['command']}\n{script or ''}")
 
 
-@reader.on(r"(?:Post job cleanup\.|Cleaning up orphan processes|Stop and remove container: |##\[section\]Starting: )")
+@reader.on(r"(?:Post job cleanup\.|Cleaning up orphan processes|Stop and remove container: )")
+@reader.on(r"Current runner version: |##\[section\]Starting: ")  # another job of GitHub Actions, and a step of Azure's
+@reader.on(r"#!/bin/bash (?:--login )?-eo pipefail$")  # CircleCI
+@reader.on(r'The command ".*" exited with 0\.$')  # Travis
 def _nameless_step(scan: Scan, match: Match[str]) -> None:
     _step_passed(scan)
-    _begin_step(scan, "")
+    scan.begin_job_step("")
 
 
+@reader.on(r"(?:Removing intermediate container|Successfully built) [0-9a-f]{12}$(?P<command>)")
 @reader.on(r"Step \d+(?:/\d+)? : (?P<command>[A-Z]{3,} .*)")
 def _docker_step(scan: Scan, match: Match[str]) -> None:
     if not (scan.awaited or scan.aside):
         _step_passed(scan)
-        _begin_step(scan, match["command"])
+        scan.begin_job_step(match["command"])
 
 
 @reader.on(r"#\d+ (?:\[|exporting to )(?P<command>.*)")
 @reader.on(r"\[Pipeline\] (?:sh|bat|powershell)$(?P<command>)")
 def _parallel_step(scan: Scan, match: Match[str]) -> None:
     """docker buildx and Jenkins run stages at the same time, so a heading can come in the middle of a build."""
-    scan.leave_aside("pytest")
-    if not scan.is_packaging:
+    scan.leave_aside("tests")
+    if not scan.tool_is_at_work:
         _step_passed(scan)
-        _begin_step(scan, match["command"])
+        scan.begin_job_step(match["command"])
 
 
 @reader.on(r"(?:Error: )?The (?:operation was canceled|action .* has timed out|job .* has exceeded the maximum)")
@@ -131,8 +126,9 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:Error: )?The command '.*' returned a non-zero code")
 @reader.on(r'The command ".*" failed and exited with [1-9]')  # Travis
 @reader.on(r"(?:Bash|PowerShell|Cmd\.exe) exited with code '[1-9]")  # Azure
+@reader.on(r"Exited with code (?:exit status )?[1-9]")  # CircleCI
 def _step_failed(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside("pytest")
+    scan.leave_aside("tests")
     scan.leave_aside(failed=True)
     scan.job_step.is_marked_failed = True
     is_building = scan.build.begun and not scan.build.is_over
@@ -147,13 +143,13 @@ def _command(scan: Scan, match: Match[str]) -> None:
     """A terminal's transcript has other commands than the build. Inside a build, such a line is advice."""
     if scan.build.is_packaging and scan.is_in_build and scan.build.outcome != "failed":
         return
-    scan.leave_aside("pytest")
-    if not scan.is_packaging:
-        _begin_step(scan, match["command"])
+    scan.leave_aside("tests")
+    if not scan.tool_is_at_work:
+        scan.begin_job_step(match["command"])
     scan.in_other_command = not re.search(_MAY_BUILD, match["command"])
 
 
-@reader.on(r"ERROR: (?P<message>\S+/BUILD(?:\.bazel)?:\d+:\d+: .* failed: \((?:Exit|Killed|Segm).*)")
+@reader.on(r"ERROR: (?P<message>\S+/BUILD(?:\.bazel)?:\d+:\d+: .* failed:? \((?:Exit|Killed|Segm).*)")
 @reader.on(r"ERROR: (?P<message>Build did NOT complete successfully)")
 def _bazel_action_failed(scan: Scan, match: Match[str]) -> None:
     """The action's own output follows."""
@@ -174,8 +170,13 @@ def _nix_builder_failed(scan: Scan, match: Match[str]) -> None:
 
 def _read_quoted_output(scan: Scan, length: int) -> None:
     outer, first_number = scan.lines, scan.lines.number_at(1)
-    rows = [re.sub(r"^\s*> ?", "", outer.peek(ahead) or "") for ahead in range(1, length + 1)]
-    outer.take(length)
+    rows = []
+    for ahead in range(1, length + 1):
+        row = outer.peek(ahead)
+        if row is None or "log lines:" in row:  # the quote is cut short, or another one begins
+            break
+        rows.append(re.sub(r"^\s*> ?", "", row))
+    outer.take(len(rows))
     if scan.build.outcome == "failed" and scan.build.has_specific_cause:  # the whole output came before
         return
     scan.lines = Lines([*rows, ""], first_number)
@@ -225,5 +226,6 @@ def _signalled(scan: Scan, match: Match[str]) -> None:
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command
 reader.ignore(r"-{6}$")  # docker's rule around the end of a failed step, which no message goes on past
+reader.ignore(r"Target @*//\S+ failed to build")  # bazel's line after the output of the action that failed
 reader.ignore(r"#\d+ (?:DONE|CACHED)|\[Pipeline\] ")
 reader.ignore(r"WARNING: (?:current commit information|No output specified with|The requested image's|apt does not)")

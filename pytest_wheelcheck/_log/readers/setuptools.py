@@ -60,7 +60,9 @@ def _archive(scan: Scan, match: Match[str]) -> None:
 def _member(scan: Scan, match: Match[str]) -> None:
     if scan.state(_WheelBeingWritten).is_wheel:
         scan.member(match["member"])
-        if match["member"].endswith(".dist-info/RECORD"):  # older versions of wheel print nothing after it
+        if match["member"].endswith(
+            (".dist-info/RECORD", ".dist-info\\RECORD")
+        ):  # older versions of wheel print nothing after it
             _done(scan, match)
 
 

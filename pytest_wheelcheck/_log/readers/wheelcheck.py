@@ -9,7 +9,10 @@ from ..grammar import Reader
 from ..lines import indent
 from ..scan import Scan
 
-_FINDING = r"(?:error|warning|note) \[(?P<rule>[a-z][a-z0-9-]*)\] (?P<message>.+)"
+_ANNOTATION = r"::(?:error|warning) title=[^:]*::"  # of --format github, which writes a line break as %0A
+_FINDING = (
+    rf"(?:{_ANNOTATION})?(?P<severity>error|warning|note) \[(?P<rule>[a-z][a-z0-9-]*)\] (?P<message>.+?)(?:%0A|$)"
+)
 _PYTESTS_MARK = r"^(\s*)E(?= )"
 
 reader = Reader()
@@ -21,7 +24,7 @@ def _headline(scan: Scan, match: Match[str]) -> bool:
 
 
 def report_findings(scan: Scan) -> bool:
-    """Report the findings that are indented below the line in hand, which says that a check failed.
+    """Report the findings that are listed below the line in hand, which says that a check failed.
 
     Return whether there were any. The most severe comes first, and a note counts only if it is that one.
     """
@@ -30,9 +33,10 @@ def report_findings(scan: Scan) -> bool:
     for ahead, row in scan.lines.following(200):
         line = _unmarked(row)
         finding = re.match(_FINDING, line.lstrip())
-        if indent(line) <= margin or not (finding or last):
+        is_detail = last and indent(line) > margin
+        if not (finding or is_detail):
             break
-        if finding and not (last and finding[0].startswith("note")):
+        if finding and not (last and finding["severity"] == "note"):
             scan.report("error", "wheelcheck", finding["message"], code=finding["rule"], at=scan.lines.number_at(ahead))
         last = ahead
     scan.lines.take(last)
