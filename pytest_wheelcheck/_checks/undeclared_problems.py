@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from packaging.utils import canonicalize_name
 
-from .._analysis.code.imports.dependencies import Dependencies, Harm, Undeclared
+from .._analysis.code.imports.dependencies import Harm, Undeclared, dependencies_of
 from .._analysis.code.imports.projects import usual_project
 from .._analysis.code.program import Program
 from .._analysis.code.python_versions.pythons import versions_text
@@ -22,7 +22,7 @@ BROUGHT = "brought"
 def undeclared_problems(program: Program) -> Iterator[Problem]:
     """Yield the problems of the rule `undeclared-dependency`."""
     lesser: dict[Harm, list[Undeclared]] = {Harm.OPTIONAL: [], Harm.BROUGHT: []}
-    for imports in Dependencies(program).undeclared().values():
+    for imports in dependencies_of(program).undeclared().values():
         if imports[0].harm in lesser:
             lesser[imports[0].harm] += (each for each in imports if each.harm == imports[0].harm)
             continue

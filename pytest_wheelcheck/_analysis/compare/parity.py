@@ -16,7 +16,7 @@ from ..._wheel.licences import is_licence_name
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile
 from .. import secrets
-from ..code.imports.dependencies import Dependencies, Harm
+from ..code.imports.dependencies import Harm, dependencies_of
 from ..code.program import program_of
 from ..py_typed import is_made_by_delvewheel
 from . import file_roles, ignored
@@ -94,7 +94,7 @@ def lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
 def _imported_neighbours(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """The modules and packages that lie beside the wheel's own, which it imports and does not require."""
     folders = {posixpath.join(posixpath.dirname(place), "") for place in source.places(wheel).values()}
-    undeclared = Dependencies(program_of(wheel)).undeclared() if folders and wheel.has("METADATA") else {}
+    undeclared = dependencies_of(program_of(wheel)).undeclared() if folders and wheel.has("METADATA") else {}
     names = {
         name.partition(".")[0]
         for name, (worst, *_) in undeclared.items()

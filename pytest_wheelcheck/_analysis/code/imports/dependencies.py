@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
@@ -48,12 +48,18 @@ class Undeclared(NamedTuple):
     unknown: tuple[str, ...] = ()
 
 
+@lru_cache(maxsize=1)
+def dependencies_of(program: Program) -> Dependencies:
+    """Return the `Dependencies` that all the rules on one wheel share."""
+    return Dependencies(program)
+
+
 class Dependencies:
     """Compares the imports that users run into with what an installation has."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._requirements = Requirements(program)
+        self.requirements = Requirements(program)
         self._hosts = Hosts(program)
         self._unrequired: dict[str, list[Environment]] = {}
         self._bringers: dict[tuple[str, Environment, Names, Names], str | None] = {}
@@ -98,20 +104,20 @@ class Dependencies:
         hosts = self._hosts.loading(found)
         if not unrequired or any(projects.provides(host, found.module) for host in hosts):
             return None
-        if self._requirements.is_garbled(found.module) or self._is_for_an_extra(found, unrequired):
+        if self.requirements.is_garbled(found.module) or self._is_for_an_extra(found, unrequired):
             return None
         bringers = {each: self._bringer(found.module, each, hosts=hosts) for each in unrequired}
         lacking = tuple(each for each in unrequired if not bringers[each])
         if not lacking:
             return Undeclared(found, Harm.BROUGHT, source=bringers[unrequired[-1]] or "")
-        near = tuple(self._requirements.naming(found.module))
+        near = tuple(self.requirements.naming(found.module))
         source = self._possible_source(found, lacking, hosts)
-        unknown = tuple(self._requirements.resolution(lacking[-1]).unknown)
+        unknown = tuple(self.requirements.resolution(lacking[-1]).unknown)
         return Undeclared(found, Harm.UNKNOWN if source else Harm.FAILS, lacking, source, near, unknown)
 
     def _unrequired_in(self, found: ForeignImport) -> list[Environment]:
         """Return the environments in which users run the import, and the wheel does not require its project."""
-        requirements, module = self._requirements, found.module
+        requirements, module = self.requirements, found.module
         if module not in self._unrequired:
             self._unrequired[module] = [
                 each for each in requirements.environments if not requirements.is_required(module, each)
@@ -123,7 +129,7 @@ class Dependencies:
     ) -> str | None:
         key = module, environment, extras, hosts
         if key not in self._bringers:
-            self._bringers[key] = bringer_of(module, self._requirements.resolution(environment, extras, hosts))
+            self._bringers[key] = bringer_of(module, self.requirements.resolution(environment, extras, hosts))
         return self._bringers[key]
 
     def _is_for_an_extra(self, found: ForeignImport, environments: list[Environment]) -> bool:
@@ -133,8 +139,8 @@ class Dependencies:
         if found.route.exposure == Exposure.SCRIPT:
             extras = self._extras_needed_by(found)
         else:
-            extras = self._requirements.extras_for_users_of(found.importer.name)
-        if not extras.isdisjoint(self._requirements.extras_naming(found.module)):
+            extras = self.requirements.extras_for_users_of(found.importer.name)
+        if not extras.isdisjoint(self.requirements.extras_naming(found.module)):
             return True
         if all(self._bringer(found.module, each) for each in environments):
             return False
@@ -145,8 +151,8 @@ class Dependencies:
         if found.route.exposure == Exposure.IMPORT:
             return frozenset()
         optional = {each.module for each in self._by_importer[found.importer.name] if self._unrequired_in(each)}
-        extras = frozenset().union(*map(self._requirements.extras_naming, optional))
-        return extras & self._requirements.extras_for_users_of(found.importer.name)
+        extras = frozenset().union(*map(self.requirements.extras_naming, optional))
+        return extras & self.requirements.extras_for_users_of(found.importer.name)
 
     def _possible_source(self, found: ForeignImport, environments: tuple[Environment, ...], hosts: Names) -> str:
         """Return what may bring an import in all these environments, where evidence is missing. Empty if nothing."""
@@ -164,7 +170,7 @@ class Dependencies:
         extras, hosts = self._extras_needed_by(found), hosts | self._hosts.by_name(found)
         candidates = []
         for environment in environments:
-            unknown = self._requirements.resolution(environment, extras, hosts).unknown
+            unknown = self.requirements.resolution(environment, extras, hosts).unknown
             candidates.append(self._may_bring(found, unknown))
         return f"{candidates[-1]}, whose contents are not known" if all(candidates) else ""
 

@@ -33,6 +33,7 @@ _DEVELOPMENT_TOOLS = frozenset("pytest _pytest ipdb pudb pdbpp icecream nose moc
 _MOST_PARTS = 4
 
 
+@lru_cache(maxsize=4096)
 def usual_project(module: str) -> str | None:
     """Return the project that the table names for a module, or None. The name is never guessed."""
     return next(iter(providers_of(module)), None)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..imports import projects
-from ..imports.dependencies import Dependencies
-from ..imports.requirements import Requirements
+from ..imports.dependencies import dependencies_of
 from ..imports.usage import Exposure, Route, usage_of
 from ..program import Module, Program
 from ..summary import ModuleSummary
@@ -25,7 +24,7 @@ class UnmetNeed(NamedTuple):
 
 
 def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
-    requirements, dependencies = Requirements(program), Dependencies(program)
+    dependencies = dependencies_of(program)
     for name, summary in program.summaries.items():
         for need in summary.needs:
             failing = need.fails_on(program.pythons)
@@ -34,7 +33,7 @@ def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
             # setuptools brings its own distutils, and whoever imports it has to have it.
             if need.what.startswith("distutils") and any(each.asks_for("setuptools") for each in summary.imports):
                 continue
-            failing -= requirements.backported_on(need)
+            failing -= dependencies.requirements.backported_on(need)
             routes = [route for route in usage_of(program).routes(name) if route.pythons & failing]
             if routes:
                 pythons = failing & frozenset().union(*(route.pythons for route in routes))
