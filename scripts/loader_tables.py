@@ -84,9 +84,25 @@ def cpython_exports(files):
 
 
 def cpython_additions(exports):
-    """By version: the members of the stable ABI that it exported, and the one before it did not."""
+    """By version: the names that it exported, and the one before it did not.
+
+    Patch releases add private names, so those count only in the stable ABI. The first entry has no other public
+    names either, except those that went and came back, so that each name's first entry tells since when it existed.
+    """
     stable = set().union(*stable_abi().values())
-    return {after: (exports[after] - exports[before]) & stable for before, after in pairwise(exports)}
+    table = {}
+    for before, after in pairwise(exports):
+        added = exports[after] - exports[before]
+        table[after] = {name for name in added if name in stable or (table and _is_public(name))}
+    first, *later = table
+    for key in later:
+        table[first] |= table[key] & exports[first]
+    return table
+
+
+def _is_public(name):
+    """Which modules are built in, and so export an init function, differs from build to build."""
+    return name.startswith("Py") and not name.startswith("PyInit_")
 
 
 def cpython_removals(exports):

@@ -34,6 +34,7 @@ _IN_A_BINARY = (
     "binary-wrong-platform",
     "library-not-bundled",
     "library-unreachable",
+    "binary-unloadable",
     "symbol-undefined",
     "extension-without-init",
     "executable-stack",

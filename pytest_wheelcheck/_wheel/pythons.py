@@ -58,6 +58,34 @@ def python_tag(tag: Tag) -> PythonTag:
     return PythonTag(match[1], tuple(int(part) for part in match.group(2, 3) if part), tag.abi)
 
 
+def is_taken_by_some_python(tag: Tag) -> bool:
+    """Whether any interpreter has this Python tag together with this ABI tag. Unknown interpreters are trusted."""
+    if tag.platform == "any" and tag.abi != "none":
+        return False
+    python = python_tag(tag)
+    if re.match(r"py\d", tag.interpreter):
+        return bool(python.version) and tag.abi == "none"
+    if python.implementation == "pp" and len(python.version) == 2:
+        digits = tag.interpreter.removeprefix("pp")
+        return not re.match(r"cp\d|pypy\d\d", tag.abi) or tag.abi.startswith(f"pypy{digits}_")
+    if not re.match(r"cp\d", tag.interpreter):
+        return True
+    if len(python.version) < 2:
+        return False
+    if python.is_stable_abi:
+        return python.version >= (3, 2)
+    return tag.abi == "none" or bool(re.fullmatch(tag.interpreter + _abi_flags(python.version), tag.abi))
+
+
+def _abi_flags(version: tuple[int, ...]) -> str:
+    """Return a pattern for the flags that builds of this CPython can have: free threading, debug, pymalloc, UCS-4."""
+    if version >= (3, 13):
+        return "t?d?"
+    if version >= (3, 8):
+        return "d?"
+    return "d?m?" if version >= (3, 3) else "d?m?u?"
+
+
 class PythonBuild(NamedTuple):
     """A release build of 'cp', 'pp' or 'graalpy'. `release` is PyPy's or GraalPy's own; without it, any will do."""
 

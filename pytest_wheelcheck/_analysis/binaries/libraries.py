@@ -10,7 +10,7 @@ from functools import cache
 from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.wheelfile import WheelFile
-from .loader import ORIGINS
+from .loader import after_origin
 from .placement import base_name, running_on
 from .systems import comes_with_old_python, is_provided
 from .targets import NativeTarget
@@ -135,9 +135,10 @@ def _resembles(stem: str, word: str) -> bool:
 
 def _place_outside(wheel: WheelFile, binary: NativeFile, search_path: str) -> str | None:
     """Where a path relative to the binary leads from site-packages, if that is no folder of this wheel."""
-    origin, _, rest = search_path.partition("/")
-    if origin not in ORIGINS:
+    rest = after_origin(search_path, binary.format)
+    if rest is None:
         return None
     scheme, path = wheel.layout.destination(binary.path)
-    place = posixpath.normpath(posixpath.join("" if scheme == "site" else "..", posixpath.dirname(path), rest))
+    folder = posixpath.join("." if scheme == "site" else "..", posixpath.dirname(path))
+    place = posixpath.normpath(folder + rest)
     return None if place in wheel.layout.folders else place

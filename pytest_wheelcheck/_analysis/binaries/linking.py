@@ -199,7 +199,7 @@ class Linking:
         return tuple(name for name in names if name not in exports) if exports else ()
 
     def _doubt_of_symbols(self, start: Placed, library: str, symbols: tuple[str, ...]) -> str:
-        if library != ANYWHERE or any(map(self._platform.was_removed, symbols)):
+        if library != ANYWHERE or any(map(self._platform.python_lacks, symbols)):
             return ""
         if self.preparation.uses(Means.SHARE_SYMBOLS):
             return "the package's code may load them from elsewhere, with RTLD_GLOBAL"

@@ -8,6 +8,7 @@ from ..._text import listing
 from ..._wheel.binaries import NativeFile
 from ..._wheel.wheelfile import WheelFile
 from .linking import linkings_of
+from .refusals import refusals
 from .stable_abi import violations
 from .targets import NativeTarget
 
@@ -25,6 +26,10 @@ def obstacles_to(wheel: WheelFile, module: NativeFile, target: NativeTarget) -> 
             for path in linking.unsigned:
                 if path in load.loaded:
                     yield "unsigned" if path == module.path else f"linked to {path}, which is unsigned"
+        for refusal in refusals(linking):
+            if refusal.start.path == module.path:
+                is_itself = refusal.path == module.path
+                yield refusal.reason if is_itself else f"linked to {refusal.path}, which is {refusal.reason}"
         for unreachable in linking.unreachable:
             if unreachable.start.path == module.path and not unreachable.doubt:
                 yield f"unable to reach {unreachable.shipped.path}"

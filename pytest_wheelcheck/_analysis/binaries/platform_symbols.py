@@ -9,7 +9,7 @@ from functools import cached_property
 from ..._wheel.pythons import python_tag
 from ..._wheel.wheelfile import WheelFile
 from .loader import Load
-from .tables import table, versions_of
+from .tables import parse_version, table, versions_of
 from .targets import NativeTarget
 
 _PYTHON_PREFIXES = ("Py", "_Py", "PY_", "HPy", "_HPy", "pypy_", "_pypy_", "Graal", "_Graal", "Truffle")
@@ -49,34 +49,38 @@ class PlatformSymbols:
         self._target = target
 
     def not_pythons(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        """Without those that are named as part of an interpreter's C API, unless they are known to have left it."""
-        removed = self._removed
-        return tuple(name for name in names if not name.startswith(_PYTHON_PREFIXES) or name in removed)
+        """Drop the names of an interpreter's C API, except those that the tagged Python is known to lack."""
+        absent = self._absent_from_python
+        return tuple(name for name in names if not name.startswith(_PYTHON_PREFIXES) or name in absent)
 
-    def was_removed(self, name: str) -> bool:
-        """Whether CPython once had it, and no longer does in any version that the tags admit."""
-        return name in self._removed
+    def python_lacks(self, name: str) -> bool:
+        """Whether the name is CPython's, but only in versions before or after those that the tags admit."""
+        return name in self._absent_from_python
 
     @cached_property
-    def _removed(self) -> frozenset[str]:
+    def _absent_from_python(self) -> frozenset[str]:
         pythons = [python_tag(tag) for tag in self._wheel.tags]
         # The stable ABI has a rule of its own.
         if not all(each.implementation == "cp" and each.abi.startswith("cp") for each in pythons):
             return frozenset()
-        removals = versions_of("cpython_removals")
-        oldest = min(each.version for each in pythons)
-        if oldest > max(removals.values()):  # a name can come back
-            return frozenset()
-        return frozenset(name for name, version in removals.items() if version <= oldest)
+        versions = [each.version for each in pythons]
+        oldest, newest = min(versions), max(versions)
+        removals, additions = versions_of("cpython_removals"), versions_of("cpython_additions")
+        absent: set[str] = set()
+        if oldest <= max(removals.values()):  # After the table's end, a name may have come back.
+            absent.update(name for name, version in removals.items() if version <= oldest)
+        so_far = [names for key, names in table("cpython_additions").items() if parse_version(key) <= newest]
+        if so_far:  # Of a Python before the table's start, nothing is known.
+            absent.update(set(additions).difference(*so_far))
+        return frozenset(absent)
 
     def lacking(self, names: tuple[str, ...], load: Load) -> tuple[str, ...]:
         """Those of the names that the platform does not give to what was loaded. Nothing if that cannot be known."""
         if not names:
             return ()
-        removed = tuple(filter(self.was_removed, names))
         tests = [self._is_always_there, *map(self._test_for, {each.library for each in load.unmet})]
         if None in tests:
-            return removed
+            return tuple(filter(self.python_lacks, names))
         return tuple(name for name in names if not any(test(name) for test in tests if test))
 
     def _test_for(self, library: str) -> Callable[[str], object] | None:

@@ -6,7 +6,9 @@ import posixpath
 from collections.abc import Iterable, Iterator
 
 from ..._analysis.binaries.linking import Linking, Undefined, Unreachable, linkings_of
+from ..._analysis.binaries.refusals import Refusal, refusals
 from ..._analysis.binaries.stable_abi import oldest_promised, violations
+from ..._analysis.binaries.tables import versions_of
 from ..._finding import Clues, Severity
 from ..._text import listing
 from ..._wheel.binaries.symbols import module_of
@@ -84,6 +86,25 @@ def _way_to_reach(example: Unreachable) -> str:
 
 
 @rule(
+    "binary-unloadable",
+    "error",
+    summary="The loader refuses an extension module, or a shipped library that one needs: the file is empty, text or "
+    "only debug data, lacks a symbol version, or is linked in a way that dlopen rejects.",
+    cause="A symbolic link, a linker script, a debug file or another build was shipped in place of the library, or it "
+    "was built with -pie, -z nodlopen or -ftls-model=initial-exec.",
+    fix="ship the library that was linked to, built with -shared and without those flags",
+)
+def binary_unloadable(evidence: Evidence) -> Iterator[Problem]:
+    first_for_file: dict[str, Refusal] = {}
+    for linking in _linkings(evidence):
+        for refusal in refusals(linking):
+            first_for_file.setdefault(refusal.path, refusal)
+    for path, refusal in first_for_file.items():
+        clues = Clues(libraries=(posixpath.basename(path),))
+        yield Problem(f"{path} does not load: it is {refusal.reason}", (path,), refusal.fix, clues=clues)
+
+
+@rule(
     "symbol-undefined",
     "error",
     summary="A binary uses a symbol that neither Python, the wheel nor the platform provides. A note if the package "
@@ -108,9 +129,22 @@ def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
             message = f"the wheel's {posixpath.basename(library)} does not export {listed}"
             hint = "ship the build of the library that was linked to"
         else:
-            message, hint = f"nothing provides {listed}", ""
+            message, hint = f"nothing provides {listed}", _newer_python_hint(found)
         yield from about(paths, f"{message}{_despite(doubt)}, needed by", hint, _level(doubt))
     _require_symbols(linkings)
+
+
+def _newer_python_hint(found: Iterable[Undefined]) -> str:
+    """Return the fix for a function of a later Python, or "" if none of the symbols is one."""
+    additions = versions_of("cpython_additions")
+    for undefined in found:
+        for name in undefined.symbols:
+            if name in additions and name not in versions_of("cpython_removals"):
+                return (
+                    f"{name} came with Python {dotted(additions[name])}; guard its use with PY_VERSION_HEX, or include "
+                    "pythoncapi_compat.h, and compile with -Werror=implicit-function-declaration"
+                )
+    return ""
 
 
 @rule(

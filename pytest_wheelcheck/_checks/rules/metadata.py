@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from packaging.tags import Tag
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from ..._analysis import validation
@@ -16,6 +17,7 @@ from ..._text import listing
 from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import is_licence_name, licence_path
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
+from ..._wheel.pythons import is_taken_by_some_python
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.tags import parse_platform
 from ..rule import Evidence, Problem, about, rule
@@ -103,10 +105,11 @@ def comparable_version(value: str) -> str:
 @rule(
     "tag-uninstallable",
     "error",
-    summary="No Mac installs a wheel with this platform tag. A note when the wheel has another that serves.",
-    cause="From macOS 11 on, installers look only for tags whose minor version is 0, and arm64 starts at 11. "
-    "A deployment target such as 13.3 was copied into the tag.",
-    fix="set MACOSX_DEPLOYMENT_TARGET to a whole version, such as 13.0 or 14.0, and build again",
+    summary="No installer takes a tag: no Mac has its platform, or no interpreter has its Python and ABI together, as "
+    "in py3-abi3 or cp313t-cp313t. A note when the wheel has another tag that serves.",
+    cause="The tag was set by hand, or a deployment target such as 13.3 was copied into it. From macOS 11 on, "
+    "installers look only for tags whose minor version is 0, and arm64 starts at 11.",
+    fix="let the backend choose the Python and ABI tags, and set MACOSX_DEPLOYMENT_TARGET to a whole version",
 )
 def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
     platforms = {tag.platform: parse_platform(tag.platform) for tag in evidence.wheel.tags}
@@ -115,8 +118,26 @@ def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
         severity: Severity = "error" if len(dead) == len(platforms) else "note"
         yield Problem(
             f"no installer takes the platform tag {listing(sorted(dead))}",
+            hint="set MACOSX_DEPLOYMENT_TARGET to a whole version, such as 13.0 or 14.0, and build again",
             severity=severity,
             subjects=tuple(sorted(dead)),
+        )
+    yield from _uninstallable_pythons(evidence.wheel.tags)
+
+
+def _uninstallable_pythons(tags: frozenset[Tag]) -> Iterator[Problem]:
+    taken = set(filter(is_taken_by_some_python, tags))
+    interpreters, abis = {tag.interpreter for tag in taken}, {tag.abi for tag in taken}
+    # A name such as cp312.cp313-cp312.cp313 cannot avoid mixed pairs. Those do no harm while each part serves.
+    dead = [tag for tag in tags - taken if tag.interpreter not in interpreters or tag.abi not in abis]
+    names = sorted({str(tag) if tag.platform == "any" else f"{tag.interpreter}-{tag.abi}" for tag in dead})
+    if names:
+        yield Problem(
+            f"no installer takes the tag {listing(names)}",
+            hint="use a pair that an interpreter has: cp312-cp312, cp313-cp313t for free threading, cp310-abi3 for the "
+            "stable ABI, or py3-none; an ABI also needs a platform",
+            severity="note" if taken else "error",
+            subjects=tuple(names),
         )
 
 

@@ -12,11 +12,12 @@ from .image import MOST_ENTRIES, Damaged, Image, ImageKind, MemberBytes
 from .symbols import Symbols
 
 _ET_REL, _ET_EXEC, _ET_CORE = 1, 2, 4
-_PT_LOAD, _PT_DYNAMIC, _PT_INTERP, _PT_GNU_STACK = 1, 2, 3, 0x6474E551
+_PT_LOAD, _PT_DYNAMIC, _PT_INTERP, _PT_TLS, _PT_GNU_STACK = 1, 2, 3, 7, 0x6474E551
 _PF_X = 1
 _DT_NEEDED, _DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 1, 4, 5, 6, 14, 15, 29
 _DT_GNU_HASH, _DT_VERSYM, _DT_FLAGS_1, _DT_VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFB, 0x6FFFFFFE
-_DF_1_PIE = 0x08000000
+_DT_FLAGS, _DT_VERDEF = 30, 0x6FFFFFFC
+_DF_STATIC_TLS, _DF_1_NOOPEN, _DF_1_PIE = 0x10, 0x40, 0x08000000
 _VER_FLG_WEAK = 2
 _LARGEST_VERSION_TABLE = 2**20
 _SHT_PROGBITS, _SHF_ALLOC = 1, 2
@@ -74,6 +75,8 @@ class _Elf:
         segments = map(_Segment._make, member.table(layout, segments_at, count, "program headers"))
         with_flags = member.table(self._layout("I20xI4x", "II48x"), segments_at, count, "program headers")
         self.stack_flags = dict(with_flags).get(_PT_GNU_STACK)
+        in_memory = member.table(self._layout("I16xI8x", "I36xQ8x"), segments_at, count, "program headers")
+        self.tls_size = dict(in_memory).get(_PT_TLS, 0)
         # A file of detached debug symbols keeps the segments, without their contents.
         self.segments = [segment for segment in segments if segment.size]
         self.loaded = [segment for segment in self.segments if segment.type == _PT_LOAD]
@@ -92,9 +95,8 @@ class _Elf:
         values = dict(entries)
         linkage = self._linkage(entries) if _DT_STRTAB in values else Image("", "data")
         is_program = self._segment(_PT_INTERP) and not linkage.own_name
-        kind: ImageKind = "library"
-        if self.type == _ET_EXEC or is_program or values.get(_DT_FLAGS_1, 0) & _DF_1_PIE:
-            kind = "executable"
+        is_linked_as_program = self.type == _ET_EXEC or bool(values.get(_DT_FLAGS_1, 0) & _DF_1_PIE)
+        kind: ImageKind = "executable" if is_program or is_linked_as_program else "library"
         system = _OTHER_SYSTEMS.get(self.os_abi) or _c_library(linkage)
         executable_stack = architecture in _EXECUTABLE_STACK_BY_DEFAULT
         if self.stack_flags is not None:
@@ -103,7 +105,15 @@ class _Elf:
             architecture = _ANDROID_SPELLING.get(architecture, architecture)
         debug = self._has_debug()
         return linkage._replace(
-            architecture=architecture, kind=kind, system=system, debug=debug, executable_stack=executable_stack
+            architecture=architecture,
+            kind=kind,
+            system=system,
+            debug=debug,
+            executable_stack=executable_stack,
+            is_dynamic=bool(entries),
+            is_linked_as_program=is_linked_as_program,
+            forbids_dlopen=bool(values.get(_DT_FLAGS_1, 0) & _DF_1_NOOPEN),
+            static_tls=self.tls_size if values.get(_DT_FLAGS, 0) & _DF_STATIC_TLS else 0,
         )
 
     def _layout(self, narrow: str, wide: str) -> str:
@@ -135,11 +145,12 @@ class _Elf:
 
     def _linkage(self, entries: list[tuple[int, int]]) -> Image:
         values = dict(entries)
+        defined = self._defined_versions(values[_DT_VERDEF]) if _DT_VERDEF in values else []
         versions = list(self._versions(values[_DT_VERNEED])) if _DT_VERNEED in values else []
         table = self._approach(self._offset(values[_DT_STRTAB], "string table"))
         named = [(tag, at) for tag, at in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)]
         wanted = {at for _, at in named} | {at for version in versions for at in (version.library, version.name)}
-        strings = {at: self.member.string(table + at, "string table") for at in sorted(wanted)}
+        strings = {at: self.member.string(table + at, "string table") for at in sorted(wanted.union(defined))}
         # The loader passes over RPATH where there is a RUNPATH.
         paths = values.get(_DT_RUNPATH, values.get(_DT_RPATH))
         required = tuple((strings[each.library], strings[each.name]) for each in versions if not each.is_weak)
@@ -152,6 +163,7 @@ class _Elf:
             inherits_paths=_DT_RUNPATH not in values,
             floor=max(filter(None, (glibc_version(name) for _, name in required)), default=None),
             versions=required,
+            defined_versions=frozenset(strings[at] for at in defined),
             symbols=self._symbols(values, table, {each.number: strings[each.library] for each in versions}),
         )
 
@@ -186,6 +198,20 @@ class _Elf:
             else:
                 return
         raise Damaged(f"its {what} do not end")
+
+    def _defined_versions(self, address: int) -> list[int]:
+        """Return the places of their names in the string table. A table that is odd or too long counts as unknown."""
+        what = "version definitions"
+        names = []
+        with suppress(Damaged):
+            entry = start = self._offset(address, what)
+            while len(names) < MOST_ENTRIES and entry - start <= _LARGEST_VERSION_TABLE:
+                to_name, step = self.member.unpack(self.order + "12xII", entry, what)
+                names += self.member.unpack(self.order + "I", entry + to_name, what)
+                if not step:
+                    return names
+                entry += step
+        return []
 
     def _has_debug(self) -> bool:
         if self.debug is None:

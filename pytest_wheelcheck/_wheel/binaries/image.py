@@ -40,6 +40,12 @@ class Image(NamedTuple):
     executable_stack: bool = False
     signed: bool = False  # known for Mach-O only
     symbols: Symbols | None = None  # None if they could not be read
+    # The rest is known for ELF only.
+    defined_versions: frozenset[str] = frozenset()  # the symbol versions that it offers
+    is_dynamic: bool = True  # False for a static program, and for debug data that was split from a library
+    is_linked_as_program: bool = False
+    forbids_dlopen: bool = False
+    static_tls: int = 0  # bytes of thread-local storage that must lie in the block that is made at start-up
 
 
 class Damaged(Exception):
