@@ -158,9 +158,10 @@ def test_a_name_excuses_no_failure(made):
         inner="import json.absent",
         framework="raise RuntimeError('Working outside of application context.')",
     )
+    files["demo/email_templates/welcome.py"] = "1 / 0"
     extras = "Requires-Dist: rich; extra == 'dev'\nRequires-Dist: numpydoc; extra == 'more'\n"
     message = fails(made(files, metadata=OPTIONAL + extras).install().assert_all_import)
-    assert "(and 14 more problems)" in message
+    assert "(and 15 more problems)" in message
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the wheel is for Linux")

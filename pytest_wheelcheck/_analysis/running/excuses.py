@@ -66,7 +66,7 @@ def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
     if folders & Kind.VENDORED:
         return "vendored"
     is_loose = not wheel.layout.is_package(path.rpartition("/")[0].replace("/", "."))
-    if folders & (Kind.TEMPLATE | Kind.STARTER) and is_loose:
+    if folders & Kind.TEMPLATE and is_loose:
         return "of templates"
     return None
 
