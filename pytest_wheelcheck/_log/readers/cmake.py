@@ -95,3 +95,4 @@ def _status_warning(scan: Scan, match: Match[str]) -> None:
 
 
 reader.ignore(r"-- |FAILED: ")
+reader.ignore(r"\[[ \d/%]+\] Building [A-Z]\w* object \S+$", is_common=True)  # the progress of ninja or make
