@@ -43,6 +43,7 @@ class Clues(NamedTuple):
         kind: A fixed name for the kind of fault, where the message varies from file to file or must be recognised.
         exception: What Python raised, in Python's words, if the wheel was run.
         prediction: What the finding says will happen when the wheel is run.
+        removed_folder: The folder that has all the finding's paths, if the wheel has nothing left in it.
     """
 
     absent: tuple[str, ...] = ()
@@ -51,6 +52,7 @@ class Clues(NamedTuple):
     kind: str = ""
     exception: str = ""
     prediction: Prediction | None = None
+    removed_folder: str = ""
 
 
 @dataclass(frozen=True)

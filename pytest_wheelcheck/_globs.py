@@ -31,10 +31,22 @@ def any_of(patterns: Iterable[str]) -> Callable[[str], bool]:
 def matcher(pattern: str) -> Callable[[str], bool]:
     """A test for names that match the pattern."""
     _validate(pattern)
+    return text_matcher(pattern)
+
+
+def text_matcher(pattern: str) -> Callable[[str], bool]:
+    """A test for texts that match the pattern. They need not be paths in an archive, so any pattern is allowed."""
     if not is_glob(pattern):
         return pattern.__eq__
     regex = _compile(pattern)
     return lambda name: name == pattern or regex.match(name) is not None
+
+
+def escape(text: str) -> str:
+    """Return a pattern that matches only this text. A placeholder such as {ext} is plain text already."""
+    if not re.search(r"[*?[]|\{.*(?:,|\.\.).*\}", text):
+        return text
+    return re.sub(r"[*?[{\\]", r"\\\g<0>", text)
 
 
 def expand_braces(text: str) -> list[str]:

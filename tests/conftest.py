@@ -23,6 +23,15 @@ def _own_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "wheelcheck-cache"))
 
 
+@pytest.fixture(autouse=True)
+def _stable_subjects(request, monkeypatch):
+    """Each rule has a test in which it fires. Whatever it finds there must have subjects that can be accepted."""
+    if request.path.parent.name in ("binaries", "checks", "code", "compare", "log", "release", "running"):
+        from support.subjects import watch_subjects
+
+        watch_subjects(monkeypatch)
+
+
 @pytest.fixture
 def made(tmp_path):
     """Makes a Wheel from the arguments of `make_wheel`, each in a folder of its own."""

@@ -27,10 +27,11 @@ _CURRENT_BACKEND = "build with a current backend"
 
 
 class Refusal(NamedTuple):
-    """What is refused, and the fix."""
+    """What is refused, and the fix. `subject` names the value, where a field may have several."""
 
     message: str
     fix: str
+    subject: str = ""
 
 
 def refusals(metadata: Metadata) -> Iterator[Refusal]:
@@ -50,14 +51,14 @@ def direct_references(metadata: Metadata) -> Iterator[Refusal]:
     for requirement in metadata.requirements:
         if requirement.url:
             message = f"the index refuses the direct reference {requirement.name} @ {requirement.url}"
-            yield Refusal(message, "depend on a published release")
+            yield Refusal(message, "depend on a published release", requirement.name)
 
 
 def unknown_classifiers(metadata: Metadata) -> Iterator[Refusal]:
     for classifier in _as_received(metadata).get("classifiers", ()):
         if classifier not in classifiers:
             message = f"the index refuses the classifier {classifier!r}{did_you_mean(classifier, classifiers)}"
-            yield Refusal(message, "correct or remove it; if it is new, upgrade trove-classifiers")
+            yield Refusal(message, "correct or remove it; if it is new, upgrade trove-classifiers", classifier)
 
 
 def bad_description(metadata: Metadata) -> Iterator[Refusal]:

@@ -273,6 +273,7 @@ class Sdist:
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
         verdict = sdists.check_alone(self._subject, strings(select, "select"), strings(ignore, "ignore"))
         self._subject.skipped.update(verdict.skipped)
+        self._subject.excused.update(verdict.excused)
         return verdict
 
 

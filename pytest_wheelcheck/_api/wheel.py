@@ -16,6 +16,7 @@ from .._engine import judge, running
 from .._engine.overruling import overruled
 from .._engine.selection import choose
 from .._engine.subject import Subject
+from .._engine.unused import with_unused_of_wheel
 from .._engine.verdict import Verdict
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Finding, Severity
@@ -381,7 +382,9 @@ class Wheel(WheelContents):
             if runs:
                 verdict = overruled(verdict, self._subject, selection)
                 verdict = verdict._replace(outcomes=(*verdict.outcomes, *running.run_rules(self._subject, selection)))
+            verdict = with_unused_of_wheel(verdict, self._subject, selection)
         self._subject.skipped.update(verdict.skipped)
+        self._subject.excused.update(verdict.excused)
         return verdict
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from packaging.tags import Tag
 from packaging.version import Version
@@ -26,6 +26,7 @@ from .._wheel.wheelfile import WheelFile
 # A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
 Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings", "listing", "origin"]
 _PARTS_OF_THE_WHEEL = frozenset(["archive", "METADATA", "RECORD"])
+_Item = TypeVar("_Item")
 Group = Literal["default", "pypi", "optional", "run"]
 
 
@@ -103,6 +104,14 @@ class ReleaseEvidence:
     why_absent: Mapping[Need, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class SettingsEvidence:
+    """The entries of two settings that matched no finding in a run, though their rules ran."""
+
+    unused_accept: Sequence[str]
+    unused_per_file_ignores: Sequence[str]
+
+
 class Problem(NamedTuple):
     """One defect, as a rule or a matcher gives it. The hint and the severity default to those of the rule.
 
@@ -110,7 +119,8 @@ class Problem(NamedTuple):
     `details` are further lines. The words for a `goal` go ahead of the hint, and `wheelcheck fix` acts on it.
     `subjects` are those of the `Finding`. They default to the paths, and without paths to the project's name.
     `by_file` has the same defect as each of the paths shows it, the worst first. If the user ignores the file that the
-    message names, the next one takes its place.
+    message names, the next one takes its place. `narrowed` words the problem again for those of its subjects
+    that pass a test, once the user has accepted the others; see `divisible`.
     """
 
     message: str
@@ -123,6 +133,7 @@ class Problem(NamedTuple):
     subjects: tuple[str, ...] = ()
     clues: Clues = Clues()
     by_file: tuple[Problem, ...] = ()
+    narrowed: Callable[[Callable[[str], bool]], Problem] | None = None
 
     @property
     def headline(self) -> str:
@@ -134,7 +145,7 @@ class Inconclusive(Exception):
 
 
 # A check takes the evidence that goes with its rule's subject.
-RuleSubject = Literal["wheel", "sdist", "release"]
+RuleSubject = Literal["wheel", "sdist", "release", "settings"]
 Check = Callable[[Any], Iterable[Problem]]
 
 
@@ -199,3 +210,17 @@ def about(
     """One problem for all the paths that share a cause, worded 'message: a, b and 3 more'. Nothing for no paths."""
     if found := tuple(sorted(paths)):
         yield Problem(message, found, hint, severity, listed=True, goal=goal, subjects=tuple(subjects), clues=clues)
+
+
+def divisible(
+    items: Iterable[_Item], subject_of: Callable[[_Item], str], describe: Callable[[list[_Item]], Problem]
+) -> Iterator[Problem]:
+    """One problem for all the items, or nothing for none. If the user accepts some, `describe` words the rest."""
+    found = list(items)
+
+    def narrowed(is_left: Callable[[str], bool]) -> Problem:
+        left = [item for item in found if is_left(subject_of(item))]
+        return describe(left)._replace(subjects=tuple(map(subject_of, left)), narrowed=narrowed)
+
+    if found:
+        yield narrowed(lambda _: True)

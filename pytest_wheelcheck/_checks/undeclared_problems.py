@@ -13,7 +13,7 @@ from .._analysis.code.python_versions.pythons import versions_text
 from .._finding import Clues, Location, Prediction
 from .._text import listing
 from .._wheel.environments import systems_of
-from .rule import Problem
+from .rule import Problem, divisible
 
 # The `kind` in the clues of the note on imports that a requirement brings.
 BROUGHT = "brought"
@@ -28,10 +28,12 @@ def undeclared_problems(program: Program) -> Iterator[Problem]:
             continue
         by_file = tuple(_problem(program, each) for each in imports)
         yield by_file[0]._replace(paths=_paths(imports), by_file=by_file)
-    if lesser[Harm.OPTIONAL]:
-        yield _optional(lesser[Harm.OPTIONAL])
-    if lesser[Harm.BROUGHT]:
-        yield _brought(lesser[Harm.BROUGHT])
+    yield from divisible(lesser[Harm.OPTIONAL], _import_name, _optional)
+    yield from divisible(lesser[Harm.BROUGHT], _import_name, _brought)
+
+
+def _import_name(undeclared: Undeclared) -> str:
+    return undeclared.found.name
 
 
 def _problem(program: Program, undeclared: Undeclared) -> Problem:

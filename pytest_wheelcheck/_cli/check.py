@@ -54,6 +54,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--run", action="store_true", dest="runs_code", help="also install the wheel and import it, which runs its code"
     )
     add("--fail-on", choices=SEVERITIES, help="the least grave level that fails (default: warning)")
+    add(
+        "--accept",
+        action="store_true",
+        help="add each failing warning to `accept` in the settings, remove the unused entries, and check again",
+    )
     add("--rebuild", action="store_true", help="build in a new environment, and reuse no wheel")
     add("--format", choices=list(_FORMATS), default="text")
     add_config_argument(parser)
@@ -64,6 +69,18 @@ def _names(value: str) -> list[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gate = _gate(arguments, rebuild=arguments.rebuild)
+    verdicts = _verdicts(gate, arguments.format)
+    if arguments.accept:
+        from .accept import accept  # with the TOML editor
+
+        if accept(verdicts, gate.settings_files()):
+            verdicts = _verdicts(_gate(arguments, rebuild=False), arguments.format)
+    print(_FORMATS[arguments.format](verdicts))
+    return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
+
+
+def _gate(arguments: argparse.Namespace, *, rebuild: bool) -> Gate:
     select = [*arguments.select, "upload-*"] if arguments.select and arguments.profile else arguments.select
     if select and arguments.runs_code and set(select).isdisjoint(RUNNING):
         select = [*select, *RUNNING]
@@ -74,17 +91,18 @@ def run(arguments: argparse.Namespace) -> int:
         options=_options(arguments),
         select=select,
         ignore=arguments.ignore,
-        rebuild=arguments.rebuild,
+        rebuild=rebuild,
     )
-    gate = Gate(started)
+    return Gate(started)
+
+
+def _verdicts(gate: Gate, output_format: str) -> list[Verdict]:
     try:
-        verdicts = gate.verdicts()
+        return gate.verdicts()
     except BuildFailed as failure:
-        if arguments.format != "text":  # a person reads the same on standard error
-            print(_FORMATS[arguments.format]([gate.verdict_of_failure(failure)]))
+        if output_format != "text":  # a person reads the same on standard error
+            print(_FORMATS[output_format]([gate.verdict_of_failure(failure)]))
         raise
-    print(_FORMATS[arguments.format](verdicts))
-    return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
 
 
 def _options(arguments: argparse.Namespace) -> dict[str, object]:

@@ -16,7 +16,7 @@ from .._analysis.compare import file_roles
 from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
 from .._engine.gate import Gate
-from .._engine.ignores import edits_to_ignore, safe_to_ignore, secret_paths
+from .._engine.ignores import plan_acceptance, secret_paths
 from .._engine.subject import Subject
 from .._errors import WheelcheckError
 from .._finding import Finding
@@ -25,11 +25,12 @@ from .._mending.writing import apply_edits
 from .._report.repeats import by_cause
 from .._report.text import describe
 from .._secrets import without_secrets
-from .._text import printable
+from .._text import listing, printable
 from .._wheel.layout import is_extension, module_name
 from .._wheel.licences import is_licence_name
 from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
+from .accept import shown
 from .common import add_config_argument, say, start
 from .status import CLEAN
 
@@ -82,31 +83,31 @@ def run(arguments: argparse.Namespace) -> int:
         raise WheelcheckError(f"{path} exists, and init overwrites nothing; choose another name with --output")
     started = start(arguments, [arguments.source])
     subjects = started.subjects()
-    verdicts = Gate(started).verdicts()
-    found = [finding for verdict in verdicts for finding in verdict.findings]
-    failing = list(dict.fromkeys(finding for verdict in verdicts for finding in verdict.failing))
-    ignored = safe_to_ignore(failing, found)
-    settings_file = Path(arguments.config or "pyproject.toml")
-    tests = _tests(subjects, sorted({finding.rule for finding in ignored}), secret_paths(found))
-    edits: list[Edit] = [Create(str(path), tests), *edits_to_ignore(ignored, settings_file)]
+    gate = Gate(started)
+    verdicts = gate.verdicts()
+    plan = plan_acceptance(verdicts, gate.settings_files())
+    secrets = secret_paths(finding for verdict in verdicts for finding in verdict.findings)
+    tests = _tests(subjects, sorted({finding.rule for finding in plan.accepted}), secrets)
+    edits: list[Edit] = [Create(str(path), tests), *plan.edits]
     apply_edits(Path(), edits)
-    if ignored:
-        say(f"{settings_file} now ignores these findings, so that they do not fail the tests; fix them:")
-        _say_findings(ignored)
-    if left := [finding for finding in failing if finding not in ignored]:
-        say("errors, secrets and untracked files get no ignore, so `pytest --wheelcheck` will fail on these:")
-        _say_findings(left)
+    if plan.accepted:
+        files = listing(str(shown(edit.place.file)) for edit in plan.edits)
+        say(f"{files} now accepts these findings, so that they do not fail the tests; fix them:")
+        _say_findings(plan.accepted)
+    if plan.refused:
+        say("errors, secrets and untracked files are not accepted, so `pytest --wheelcheck` will fail on these:")
+        _say_findings(plan.refused)
     print(printable(without_secrets(f"wrote {path}; run it with: pytest {path}")))
     return CLEAN
 
 
 def _say_findings(findings: Sequence[Finding]) -> None:
     for cause in by_cause(findings):
-        for line in describe(cause):
+        for line in describe(cause, offers_entries=False):
             say(f"  {line}")
 
 
-def _tests(subjects: Sequence[Subject], ignored: Sequence[str], secrets: Collection[str]) -> str:
+def _tests(subjects: Sequence[Subject], accepted: Sequence[str], secrets: Collection[str]) -> str:
     projects: dict[str, list[Subject]] = {}
     for subject in subjects:
         projects.setdefault(subject.wheel.name, []).append(subject)
@@ -115,7 +116,7 @@ def _tests(subjects: Sequence[Subject], ignored: Sequence[str], secrets: Collect
         bodies = (_body(suggest, members, is_one_of_several=len(projects) > 1) for members in projects.values())
         if lines := [body for body in bodies if body]:
             blocks.append("\n".join([f"def test_{name}(wheel):", *lines]))
-    comments = [f"    # The settings ignore what {rule} finds today." for rule in ignored]
+    comments = [f"    # The settings accept what {rule} finds today." for rule in accepted]
     blocks.append("\n".join(["def test_rules(wheel):", *comments, _Call("assert_valid").code()]))
     return "\n\n\n".join(blocks) + "\n"
 

@@ -53,6 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _conditions(rule: Rule) -> str:
     needs = [_NEEDS[need] for need in rule.needs if need in _NEEDS]
     text = f"{rule.severity}; runs {_WHEN[rule.group]}"
+    if rule.subject == "settings":
+        needs.append("such entries")
     if needs:
         text += f", given {' and '.join(needs)}"
     if any(each.name == rule.name and each.subject != rule.subject for each in ALL_RULES):

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+import re
+from typing import NamedTuple
+
+from packaging.version import Version
+
 from .._analysis.compare.manifest import masked_path
 from .._checks.rule import Problem
 from .._finding import Finding, Severity
 from .._text import printable, redact
 
 
-def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, project: str) -> Finding:
-    """Make a finding of a problem. `severity` and `fix` are the rule's defaults; `project` is the project's name."""
+class Owner(NamedTuple):
+    """The project and version of the file that is being judged."""
+
+    name: str
+    version: Version | None = None
+
+
+def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, owner: Owner) -> Finding:
+    """Make a finding of a problem. `severity` and `fix` are the rule's defaults."""
     lines = [printable(redact(line)) for line in (problem.headline, *problem.details)]
     locations = problem.clues.locations
     file, line = locations[0] if locations else (None, None)
@@ -19,14 +31,26 @@ def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, projec
         message="\n".join(lines),
         paths=problem.paths,
         hint=printable(problem.hint or fix),
-        subjects=subjects_of(problem, project),
+        subjects=subjects_of(problem, owner),
         file=file,
         line=line,
         _clues=problem.clues,
     )
 
 
-def subjects_of(problem: Problem, project: str) -> tuple[str, ...]:
+def subjects_of(problem: Problem, owner: Owner) -> tuple[str, ...]:
     """Return the subjects that the check named, or else the problem's paths, or else the project as a whole."""
-    subjects = problem.subjects or [masked_path(path) for path in problem.paths] or [project]
-    return tuple(dict.fromkeys(redact(subject) for subject in subjects))
+    subjects = problem.subjects or [masked_path(path) for path in problem.paths] or [owner.name]
+    return tuple(dict.fromkeys(stable(subject, owner) for subject in subjects))
+
+
+def subject_of_path(path: str, owner: Owner) -> str:
+    return stable(masked_path(path), owner)
+
+
+def stable(subject: str, owner: Owner) -> str:
+    """Return a subject as a settings file can hold it, with a placeholder for the version in 'kite-1.0.egg-info'."""
+    if owner.version and f"-{owner.version}" in subject:
+        name = "[-_.]+".join(map(re.escape, owner.name.split("-")))
+        subject = re.sub(rf"(?i)({name})-{re.escape(str(owner.version))}(?!\.?\d)", r"\1-{version}", subject)
+    return printable(redact(subject)).strip() or owner.name

@@ -23,6 +23,7 @@ from .run import Run
 from .sdists import SdistSubject
 from .selection import Selection, expand
 from .subject import Subject
+from .unused import Judged, rules_with_exceptions, unused_exceptions
 from .verdict import Outcome, Overview, Verdict
 
 __tracebackhide__ = hide_expected
@@ -59,7 +60,40 @@ class Gate:
         verdicts = self._wheel_verdicts()
         verdicts += [self.sdist_verdict(each) for each in self.sdist_targets()]
         _require_some_check(verdicts)
+        if self.checks_exceptions:
+            settings = [self._run.subject(target).settings for target in self._run.targets()]
+            settings += [each.settings for each in self.sdist_targets()]
+            files = [Judged(own, verdict.outcomes) for own, verdict in zip(settings, verdicts, strict=True)]
+            verdicts[0] = verdicts[0]._replace(outcomes=(*verdicts[0].outcomes, unused_exceptions(files)))
         return verdicts
+
+    def settings_files(self) -> list[Path]:
+        """Return, for each of the `verdicts`, the file in which its findings are to be accepted."""
+        files = [self._inputs.file_to_edit(_project_of(target)) for target in self._run.targets()]
+        for sdist in self.sdist_targets():
+            project = self._inputs.own_project(sdist.file) if sdist.file else sdist.target and _project_of(sdist.target)
+            files.append(self._inputs.file_to_edit(project))
+        return files
+
+    @property
+    def checks_exceptions(self) -> bool:
+        """Whether `unused-exception` is selected, and there is an entry for it to check."""
+        return bool(self.selection.for_settings and self._rules_with_exceptions())
+
+    def unused_exceptions(self) -> Outcome:
+        """Return that rule's outcome alone. The wheel's code runs only if an entry names a check that runs it."""
+        run, names = self._run, self._rules_with_exceptions()
+        files = []
+        for target in run.targets():
+            outcomes = [run.outcome(target, name) for name in run.checks(target) if name in names]
+            files.append(Judged(run.subject(target).settings, outcomes))
+        files += [Judged(subject.settings, outcomes) for subject, outcomes in self.release_outcomes().items()]
+        files += [Judged(each.settings, self.sdist_verdict(each).outcomes) for each in self.sdist_targets()]
+        return unused_exceptions(files)
+
+    def _rules_with_exceptions(self) -> set[str]:
+        settings = [self._inputs.settings, *(target.settings for target in self._run.targets())]
+        return {name for each in settings for name in rules_with_exceptions(each)}
 
     def release_checks(self) -> list[str]:
         """The rules on the set that are to be accounted for. For one wheel, only those that were asked for."""
@@ -239,6 +273,11 @@ class _RunWithout(Run):
 
     def targets(self) -> list[Target]:
         return [target for target in super().targets() if target.id not in self._left_out]
+
+
+def _project_of(target: Target) -> Path | None:
+    form = target.planned.form
+    return Path(form.location) if form.kind == "project" else target.own_project
 
 
 def _require_some_check(verdicts: list[Verdict]) -> None:

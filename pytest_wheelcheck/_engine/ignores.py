@@ -1,23 +1,34 @@
-"""Which findings may get an exception without a person writing it, and the edits of the settings that make one."""
+"""Which findings may be accepted without a person writing the entry, and the edits of the settings that do so."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from .. import _globs
 from .._checks.rules import RULES
 from .._checks.rules.litter import secret_file
 from .._checks.rules.sdist import sdist_file_untracked
+from .._checks.rules.settings import unused_exception
 from .._checks.rules.source import file_not_in_source
 from .._finding import Finding
-from .._mending.edits import Add
+from .._mending.edits import Add, Remove
 from .._mending.writing import own_setting
+from .._settings import load_settings
+from .._settings.accept import entries_for
+from .._wheel.selectors import matches
+from .verdict import Verdict
 
-_MOST_IGNORED_PATHS = 10
 # Nobody has reviewed a file that git does not track, and no rule knows every form of secret.
-_ABOUT_UNTRACKED_FILES = (file_not_in_source.name, sdist_file_untracked.name)
+_NEEDS_A_PERSON = (secret_file.name, file_not_in_source.name, sdist_file_untracked.name)
+
+
+class Acceptance(NamedTuple):
+    """The failing findings that get an entry, the edits that add those, and the findings that get none."""
+
+    accepted: list[Finding]
+    edits: list[Add]
+    refused: list[Finding]
 
 
 def secret_paths(findings: Iterable[Finding]) -> set[str]:
@@ -25,36 +36,45 @@ def secret_paths(findings: Iterable[Finding]) -> set[str]:
     return {path for finding in findings if finding.rule == secret_file.name for path in finding.paths}
 
 
-def safe_to_ignore(failing: Sequence[Finding], all_findings: Sequence[Finding]) -> list[Finding]:
-    """Return the failing findings of rules for which an ignore would hide neither an error nor a secret."""
-    secrets = secret_paths(all_findings)
-    safe = []
-    rules = {finding.rule for finding in failing if finding.rule in RULES}
-    for rule in sorted(rules.difference(_ABOUT_UNTRACKED_FILES)):
-        of_the_rule = [finding for finding in all_findings if finding.rule == rule]
-        errors = [finding for finding in of_the_rule if finding.severity == "error"]
-        if errors and not _paths_to_ignore(of_the_rule):
-            continue  # an ignore of the whole rule would hide the errors too
-        watched = secrets.union(*(error.paths for error in errors))
-        safe += [finding for finding in failing if finding.rule == rule and watched.isdisjoint(finding.paths)]
-    return safe
+def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> Acceptance:
+    """Accept each failing finding whose entries would hide neither an error nor a secret.
+
+    `settings_files` has, for each verdict, the file that gets its entries.
+    """
+    findings = [finding for verdict in verdicts for finding in verdict.findings]
+    secrets = secret_paths(findings)
+    errors = {(each.rule, subject) for each in findings if each.severity == "error" for subject in each.subjects}
+    accepted: dict[Finding, None] = {}
+    refused: dict[Finding, None] = {}
+    entries: dict[Path, set[str]] = {}
+    for verdict, file in zip(verdicts, settings_files, strict=True):
+        for finding in verdict.failing:
+            if finding.rule == unused_exception.name:
+                continue
+            hides_an_error = any((finding.rule, subject) in errors for subject in finding.subjects)
+            needs_a_person = finding.rule in _NEEDS_A_PERSON or finding.rule not in RULES
+            if hides_an_error or needs_a_person or not secrets.isdisjoint(finding.paths):
+                refused[finding] = None
+            else:
+                accepted[finding] = None
+                entries.setdefault(file, set()).update(entries_for(finding))
+    edits = [Add(own_setting(file, "accept"), [*sorted(new)], one_per_line=True) for file, new in entries.items()]
+    return Acceptance(list(accepted), edits, list(refused))
 
 
-def edits_to_ignore(findings: Sequence[Finding], settings_file: Path) -> list[Add]:
-    """Ignore each rule for the paths of its findings, so that it still watches other files, or else everywhere."""
-    edits = []
-    for rule in sorted({finding.rule for finding in findings}):
-        paths = _paths_to_ignore([finding for finding in findings if finding.rule == rule])
-        for path in paths:
-            edits.append(Add(own_setting(settings_file, "per-file-ignores", path), [rule]))
-        if not paths:
-            edits.append(Add(own_setting(settings_file, "ignore"), [rule]))
-    return edits
-
-
-def _paths_to_ignore(findings: Sequence[Finding]) -> list[str]:
-    """Return the paths of one rule's findings, or none if only an ignore of the whole rule would cover them."""
-    paths = {re.sub(r"^[^/]+\.dist-info/", "{dist_info}/", path) for finding in findings for path in finding.paths}
-    paths = {re.sub(r"^[^/]+\.data/", "{data}/", path) for path in paths}
-    can_be_named = all(finding.paths for finding in findings) and all(map(_globs.is_valid, paths))
-    return sorted(paths) if can_be_named and len(paths) <= _MOST_IGNORED_PATHS else []
+def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable[Path]) -> Iterator[Remove]:
+    """Remove the entries of `accept` that `unused-exception` reported, from the general list and the overrides."""
+    findings = (finding for verdict in verdicts for finding in verdict.findings)
+    unused = {subject for finding in findings if finding.rule == unused_exception.name for subject in finding.subjects}
+    # An override that fits none of these wheels keeps its entries, even if another list has the same one.
+    tags = {tag for verdict in verdicts for tag in verdict.overview.tags}
+    for file in dict.fromkeys(settings_files):
+        if not (unused and file.is_file()):
+            continue
+        settings = load_settings(file.parent, None if file.name == "pyproject.toml" else file)
+        lists = {own_setting(file, "accept"): settings.accept}
+        for index, override in enumerate(settings.overrides):
+            if any(matches(selector, tags) for selector in override["match"]):
+                lists[own_setting(file, "overrides", str(index), "accept")] = override.get("accept", ())
+        for place, entries in lists.items():
+            yield from (Remove(place, entry.text) for entry in entries if entry.text.strip() in unused)

@@ -21,7 +21,7 @@ from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .own_project import OwnProjects, is_package, project_around
 from .request import IS_EMPTY, Given, Host, Request
-from .selection import expand
+from .selection import expand, why_not_a_check
 
 __tracebackhide__ = hide_expected
 
@@ -88,6 +88,12 @@ class Inputs:
             elif own.file and own.file != self.settings.file:
                 self._host.remark(f"[tool.wheelcheck] in {own.file} is not used, since {self.settings.file} was named")
         return self._by_project[folder]
+
+    def file_to_edit(self, project: Path | None) -> Path:
+        """Return the settings file that is read for a project's wheels, or that would be read if it existed."""
+        if self._request.config:
+            return self._path(self._request.config)
+        return (project or self.project) / "pyproject.toml"
 
     def own_project(self, file: Path) -> Path | None:
         """The project that a wheel or sdist belongs to, if the run takes place inside it."""
@@ -317,6 +323,10 @@ def _filled(given: Given) -> str:
 
 
 def _with_known_rules(settings: Settings) -> Settings:
+    for table in (vars(settings), *settings.overrides):
+        for entry in table.get("accept", ()):
+            if fault := why_not_a_check(entry.rule):
+                raise WheelcheckError(f"bad settings in {settings.file}: accept: {entry.text!r}: {fault}")
     for setting, name in settings.rule_names():
         try:
             expand([name])

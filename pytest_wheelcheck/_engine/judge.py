@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 
-from .. import _globs
 from .._analysis.code.program import program_of
 from .._checks import expectations
 from .._checks.hints import advised
 from .._checks.matchers import release
-from .._checks.rule import Evidence, Inconclusive, Problem, ReleaseEvidence, Rule, SdistEvidence
+from .._checks.rule import Evidence, Inconclusive, Problem, ReleaseEvidence, Rule, SdistEvidence, SettingsEvidence
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
 from .._mending.goal import Goal
@@ -19,10 +18,11 @@ from .._sources.origin import Origin
 from .._text import printable
 from .._wheel.archive import DamagedArchive
 from .._wheel.wheelfile import WheelFile
-from .findings import finding_of
+from .excusing import apply_exceptions
+from .findings import Owner, finding_of
 from .identity import is_readable
 from .passes import Passes
-from .selection import Selection, expand, rules_named
+from .selection import Selection, rules_named
 from .subject import Subject
 from .verdict import Outcome, Verdict
 
@@ -30,7 +30,7 @@ __tracebackhide__ = hide_expected
 
 UNREADABLE = ("zip-corrupt", "zip-unsupported")
 
-AnyEvidence = Evidence | SdistEvidence | ReleaseEvidence
+AnyEvidence = Evidence | SdistEvidence | ReleaseEvidence | SettingsEvidence
 
 
 def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] = ()) -> Verdict:
@@ -50,13 +50,20 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
     ]
     rules = tuple(rule for rule in selection.rules if rule not in not_uploaded)
     evidence = subject.evidence(needs, others)
-    passes = Passes(evidence, subject.settings)
+    passes = Passes(evidence)
     verdict = _judge(evidence, selection._replace(rules=rules), subject.settings, passes)
     wheel = evidence.wheel
     if is_readable(wheel) and not (wheel.has_shown_damage or program_of(wheel).ran_out_of_resources):
         passes.add(rule for rule in rules if Outcome(rule.name) in verdict.outcomes)
     skips = (Outcome(rule.name, not_checked="this wheel is built only to check the sdist") for rule in not_uploaded)
-    return verdict._replace(outcomes=(*verdict.outcomes, *skips))
+    return verdict._replace(outcomes=(*verdict.outcomes, *skips), ignored=selection.ignored)
+
+
+def outcomes_for(subject: Subject, rules: Sequence[Rule]) -> list[Outcome]:
+    """Run some rules on a wheel under test. One that lacks its input is skipped."""
+    needs = {need for rule in rules for need in (*rule.needs, *rule.may_use)}
+    evidence = subject.evidence(needs, subject.peers())
+    return [outcome_of(rule, evidence, subject.settings, subject.wheel.expand) for rule in rules]
 
 
 def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
@@ -82,12 +89,14 @@ def outcome_of(
         reason = str(error)
     except DamagedArchive as error:
         reason, met_damage = error.reason, True
-    problems = _not_ignored(rule.name, problems, settings, in_archive)
-    if not isinstance(evidence, ReleaseEvidence):
+    if not problems:
+        return Outcome(rule.name, (), reason, is_of_release=rule.subject == "release", met_damage=met_damage)
+    problems, excused = apply_exceptions(rule.name, problems, settings, _owner_of(evidence), in_archive)
+    if isinstance(evidence, Evidence | SdistEvidence):
         problems = [advised(problem, evidence) for problem in problems]
     findings = _findings(rule.name, rule.severity, rule.fix, problems, evidence)
     outcome = Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
-    return outcome._replace(goals=_goals(findings, problems))
+    return outcome._replace(goals=_goals(findings, problems), excused=excused)
 
 
 def require_named(filename: str, outcomes: Iterable[Outcome], selection: Selection) -> None:
@@ -110,9 +119,10 @@ def run_covers(subjects: Sequence[Subject]) -> Outcome:
 
 def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
     fix = f"mend the wheel, or `{expectations.setting_of(name)}` in [tool.wheelcheck]"
-    kept = _not_ignored(name, problems, subject.settings, subject.wheel.expand)
-    findings = _findings(name, "error", fix, kept, Evidence(subject.wheel))
-    return Outcome(name, findings, goals=_goals(findings, kept))
+    evidence = Evidence(subject.wheel)
+    kept, excused = apply_exceptions(name, problems, subject.settings, _owner_of(evidence), subject.wheel.expand)
+    findings = _findings(name, "error", fix, kept, evidence)
+    return Outcome(name, findings, goals=_goals(findings, kept), excused=excused)
 
 
 def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tuple[Finding, Goal], ...]:
@@ -151,7 +161,7 @@ def _require_inputs(rule: Rule, evidence: AnyEvidence) -> None:
         elif need in ("METADATA", "RECORD"):
             if isinstance(evidence, Evidence) and not evidence.wheel.has(need):
                 raise Inconclusive(f"the wheel has no {need}")
-        elif getattr(evidence, need) is None:
+        elif not isinstance(evidence, SettingsEvidence) and getattr(evidence, need) is None:
             raise Inconclusive(evidence.why_absent[need])
 
 
@@ -163,38 +173,19 @@ def _require_readable(evidence: AnyEvidence) -> None:
         len(evidence.sdist.members)
 
 
-def _not_ignored(
-    name: str, problems: list[Problem], settings: Settings, in_archive: Callable[[str], str]
-) -> list[Problem]:
-    """The problems without the paths that per-file-ignores covers. One that is left with no path goes too."""
-    if not problems:
-        return []
-    patterns = [pattern for pattern, names in settings.per_file_ignores.items() if name in expand(names)]
-    try:
-        is_ignored = _globs.any_of(map(in_archive, patterns))
-    except DamagedArchive:
-        return problems
-    kept = []
-    for problem in problems:
-        paths = tuple(path for path in problem.paths if not is_ignored(path))
-        if paths or not problem.paths:
-            goal = problem.goal and problem.goal.without(set(problem.paths).difference(paths))
-            shown = next((each for each in problem.by_file if not is_ignored(each.paths[0])), problem)
-            kept.append(shown._replace(paths=paths, goal=goal))
-    return kept
-
-
 def _findings(
     name: str, severity: Severity, fix: str, problems: Iterable[Problem], evidence: AnyEvidence
 ) -> tuple[Finding, ...]:
-    return tuple(finding_of(problem, name, severity, fix, _project_of(evidence)) for problem in problems)
+    return tuple(finding_of(problem, name, severity, fix, _owner_of(evidence)) for problem in problems)
 
 
-def _project_of(evidence: AnyEvidence) -> str:
+def _owner_of(evidence: AnyEvidence) -> Owner:
+    if isinstance(evidence, SettingsEvidence):
+        return Owner("the settings")
     if isinstance(evidence, SdistEvidence):
-        return evidence.sdist.name
+        return Owner(evidence.sdist.name, evidence.sdist.version)
     wheel = evidence.wheel if isinstance(evidence, Evidence) else evidence.wheels[0]
     try:
-        return wheel.name
+        return Owner(wheel.name, wheel.version)
     except DamagedArchive:
-        return wheel.filename
+        return Owner(wheel.filename)

@@ -1,6 +1,7 @@
 """The rules that a large wheel has passed, kept by the hash of the file, so that a second check need not read it.
 
-Only a clean pass of a rule that reads the wheel alone is kept. Whatever had anything to say is run again.
+Only a clean pass of a rule that reads the wheel alone is kept. Whatever had anything to say is run again, also
+if the settings excused it. So a pass holds under any settings.
 """
 
 from __future__ import annotations
@@ -14,7 +15,6 @@ from pathlib import Path
 
 from .._checks.rule import Evidence, Rule
 from .._errors import WheelcheckError
-from .._settings import Settings
 from .._sources import cache
 
 _FILE = "passes.txt"
@@ -24,7 +24,7 @@ _SMALLEST_WHEEL = 2**20  # a smaller one is read in about the time that the cach
 class Passes:
     """The rules that one wheel is known to pass. A cache that is damaged or cannot be written only costs time."""
 
-    def __init__(self, evidence: Evidence, settings: Settings) -> None:
+    def __init__(self, evidence: Evidence) -> None:
         self._archive = evidence.wheel.archive
         self._key = ""
         self._names: set[str] = set()
@@ -36,7 +36,7 @@ class Passes:
             contents = cache.file_hash(path)
             if not self._is_the_file_that_was_read():
                 return
-            self._key = cache.key_of("passes", path.name, contents, settings.per_file_ignores, _checker())
+            self._key = cache.key_of("passes", path.name, contents, _checker())
             if entry := cache.find(self._key):
                 self._names = set((entry.folder / _FILE).read_text(encoding="ascii").split())
 

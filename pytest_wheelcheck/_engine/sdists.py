@@ -23,7 +23,8 @@ from .identity import is_readable
 from .previous import new_earlier_releases
 from .request import OptionNames
 from .selection import Selection, choose
-from .verdict import Outcome, Overview, Verdict
+from .unused import with_unused_of_sdist
+from .verdict import Excused, Outcome, Overview, Verdict
 
 if TYPE_CHECKING:
     from .._sources.index.earlier import EarlierReleases
@@ -51,6 +52,7 @@ class SdistSubject:
         self.sdist = SdistFile(path)
         self.settings = settings
         self.skipped: dict[str, str] = {}
+        self.excused: set[Excused] = set()
         self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
         self._source_path = settings.root / settings.source if settings.source else checkout
         self._checkout = checkout
@@ -147,16 +149,17 @@ def run_rules(subject: SdistSubject, selection: Selection, *, is_by_product: boo
         evidence = subject.evidence(is_by_product=is_by_product and settings.profile != "pypi")
         outcomes = [judge.outcome_of(rule, evidence, settings) for rule in selection.for_sdists]
         judge.require_named(sdist.filename, outcomes, selection)
-    return Verdict(sdist.filename, tuple(outcomes), settings.fail_on, overview)
+    return Verdict(sdist.filename, tuple(outcomes), settings.fail_on, overview, selection.ignored)
 
 
 def check_alone(subject: SdistSubject, select: Collection[str], ignore: Collection[str]) -> Verdict:
     """For a call on this one sdist, in which every rule that is named has to run, and at least one."""
     selection = choose(subject.settings, select, ignore)
-    if foreign := selection.named.intersection(select) - {rule.name for rule in selection.for_sdists}:
+    applicable = {rule.name for rule in (*selection.for_sdists, *selection.for_settings)}
+    if foreign := selection.named.intersection(select) - applicable:
         raise WheelcheckError(f"cannot run {min(foreign)}: it does not judge an sdist")
     verdict = run_rules(subject, selection)
     if not verdict.ran:
         name, reason = next(iter(verdict.skipped.items()))
         raise WheelcheckError(printable(f"{subject.sdist.filename}: cannot run {name}: {reason}"))
-    return verdict
+    return with_unused_of_sdist(verdict, subject.settings, selection)

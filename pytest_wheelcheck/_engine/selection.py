@@ -23,7 +23,7 @@ class Selection(NamedTuple):
 
     Of the expectations, `left_out` are set but not selected, and `empty` are set to nothing.
     The rules that run the wheel's code are not among `rules`: they are `running`, or else `not_running` if the
-    settings ask for them and the selection does not.
+    settings ask for them and the selection does not. The `ignore` setting has turned off those in `ignored`.
     """
 
     rules: tuple[Rule, ...]
@@ -35,6 +35,8 @@ class Selection(NamedTuple):
     not_running: tuple[str, ...] = ()
     for_sdists: tuple[Rule, ...] = ()
     for_releases: tuple[Rule, ...] = ()
+    for_settings: tuple[Rule, ...] = ()
+    ignored: tuple[str, ...] = ()
 
 
 def expand(names: Iterable[str]) -> set[str]:
@@ -50,10 +52,16 @@ def expand(names: Iterable[str]) -> set[str]:
             known = expectations.NAMES if name.startswith(expectations.PREFIX) else RULES
             meant = {each for each in known if fnmatchcase(each, name)}
         if not meant:
-            guess = did_you_mean(name, [*RULES, *expectations.NAMES])
-            raise WheelcheckError(f"unknown rule {name!r}{guess}; see `wheelcheck rules`")
+            raise WheelcheckError(why_not_a_check(name))
         found |= meant
     return found
+
+
+def why_not_a_check(name: str) -> str | None:
+    """Return the message for a name that is not exactly that of a rule or an expectation."""
+    if name in RULES or name in expectations.NAMES:
+        return None
+    return f"unknown rule {name!r}{did_you_mean(name, [*RULES, *expectations.NAMES])}; see `wheelcheck rules`"
 
 
 def rules_named(names: Iterable[str], subject: RuleSubject = "wheel") -> tuple[Rule, ...]:
@@ -71,6 +79,9 @@ def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[
         profile = (rule.name for rule in RULES.values() if rule.group == settings.profile)
         wanted = expand([*settings.select, *profile, *configured, *RUNNING])
         ignored = expand([*ignore, *settings.ignore])
+    turned_off = wanted & ignored & expand(settings.ignore)
+    if not settings.run:
+        turned_off -= set(RUNNING)
     wanted -= ignored
     named = wanted.intersection(select or settings.select)
     if unset := named.difference(RULES, configured):
@@ -91,6 +102,8 @@ def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[
         tuple(name for name in running if name not in wanted | ignored),
         rules_named(wanted, "sdist"),
         rules_named(wanted, "release"),
+        rules_named(wanted, "settings"),
+        tuple(sorted(turned_off)),
     )
     if not (
         selection.rules or selection.expectations or selection.running or selection.for_sdists or selection.for_releases

@@ -33,6 +33,7 @@ from .identity import identity_of, is_readable
 from .own_project import declared_name
 from .previous import PreviousRelease, new_earlier_releases
 from .request import OptionNames
+from .verdict import Excused
 
 if TYPE_CHECKING:
     from .._sources.index.earlier import EarlierReleases
@@ -54,6 +55,7 @@ class Subject:
         self.is_under_test = False
         self.own_project: Path | None = None
         self.skipped: dict[str, str] = {}
+        self.excused: set[Excused] = set()
         self.installer = Installer(self.wheel, project.root)
         # The wheels under test, if this is one. Getting them may take a build.
         self.peers: Callable[[], Sequence[Subject]] = tuple

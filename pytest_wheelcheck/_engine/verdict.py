@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from packaging.tags import Tag
@@ -10,6 +11,19 @@ from packaging.version import Version
 from .._analysis.compare.changes import Changes
 from .._finding import SEVERITIES, Finding, Severity, fails
 from .._mending.goal import Goal
+
+
+class Excused(NamedTuple):
+    """What an entry of a setting kept out of the report. For `ignore` that is a whole rule, with no subject."""
+
+    setting: Literal["accept", "per-file-ignores", "ignore"]
+    entry: str
+    rule: str
+    subject: str = ""
+
+
+def ignored_rules(names: Iterable[str]) -> list[Excused]:
+    return [Excused("ignore", name, name) for name in names]
 
 
 class Outcome(NamedTuple):
@@ -25,6 +39,7 @@ class Outcome(NamedTuple):
     is_of_release: bool = False  # it is about all the files of a project, and only stands with this one
     met_damage: bool = False
     goals: tuple[tuple[Finding, Goal], ...] = ()  # of the findings that the build configuration may be able to mend
+    excused: tuple[Excused, ...] = ()
 
 
 class Since(NamedTuple):
@@ -56,6 +71,11 @@ class Verdict(NamedTuple):
     outcomes: tuple[Outcome, ...]
     fail_on: Severity
     overview: Overview = Overview()
+    ignored: tuple[str, ...] = ()  # the checks that the `ignore` setting turned off
+
+    @property
+    def excused(self) -> list[Excused]:
+        return [*(each for outcome in self.outcomes for each in outcome.excused), *ignored_rules(self.ignored)]
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -13,13 +13,20 @@ _BUILD_ROOT = r".*(?:^|/)(?:[^/]+-\d[^/]*|site-packages)/"
 def subject_of(diagnostic: Diagnostic) -> str:
     """Return the diagnostic's file and code, as in 'src/core.c -Wreturn-type', or its message if it lacks either."""
     if not diagnostic.file:
-        return diagnostic.message
-    return f"{_stable_path(diagnostic.file)} {diagnostic.code or diagnostic.message}"
+        return _stable_message(diagnostic.message)
+    return f"{_stable_path(diagnostic.file)} {diagnostic.code or _stable_message(diagnostic.message)}"
+
+
+def _stable_message(message: str) -> str:
+    """Return the first line without the folders of a build, line numbers and addresses."""
+    words = message.partition("\n")[0].split()
+    text = " ".join(_stable_path(word) if re.search(r"[/\\]", word) and "://" not in word else word for word in words)
+    return re.sub(r"(?<=\w)(?::\d+)+\b|\+0x[0-9a-f]+|,? (?:at |on )?line \d+", "", text)
 
 
 def _stable_path(path: str) -> str:
     """Drop the part of a path that names a temporary folder or has a version in it."""
     path = re.sub(_BUILD_ROOT, "", path.replace("\\", "/"), count=1)
-    if re.match(r"(?:[A-Za-z]:)?/", path):
+    if re.match(r"['\"`(]?(?:[A-Za-z]:)?/", path):
         return path.rpartition("/")[2]
     return re.sub(r"^(?:\.\.?/)+", "", path)

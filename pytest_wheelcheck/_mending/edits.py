@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._text import listing
@@ -14,7 +14,10 @@ Entry = str | dict[str, Any]
 
 
 class Setting(NamedTuple):
-    """A key of a settings file. `table` is dotted. In setup.py, it is the argument that holds `key`, if any does."""
+    """A key of a settings file. `table` is dotted, and a number in it picks one of a list of tables.
+
+    In setup.py, `table` is the argument that holds `key`, if any does.
+    """
 
     table: str
     key: str
@@ -40,10 +43,11 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Add:
-    """The list is made if it is not there."""
+    """The list is made if it is not there. With `one_per_line`, a TOML list leaves room for a comment on each."""
 
     place: Setting
     entries: list[Entry]
+    one_per_line: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         return f"add {listing(map(spelt, self.entries), 12)} to {self.place}"

@@ -13,6 +13,7 @@ import pytest
 
 from .._engine.once import attempt, result
 from .._engine.request import Host
+from .._engine.verdict import Excused
 from .._errors import WheelcheckError, hide_expected
 from .._sources.origin import Found
 from .._text import printable, redact
@@ -25,6 +26,7 @@ class PytestHost(Host):
         self._config = config
         self.summary_lines: list[str] = []  # they leave with the next test's report
         self.skipped: dict[str, str] = {}  # and so do these: the name of a check, to the reason
+        self.excused: set[Excused] = set()
 
     def progress(self, line: str) -> None:
         line = printable(redact(f"wheelcheck: {line}"))

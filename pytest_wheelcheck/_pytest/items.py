@@ -11,11 +11,12 @@ from _pytest._code.code import TerminalRepr
 
 from .._api.errors import PublicErrors
 from .._checks import expectations
+from .._checks.rules.settings import unused_exception
 from .._engine.gate import SdistTarget
 from .._engine.inputs import Target
 from .._engine.judge import UNREADABLE
 from .._engine.selection import RUNNING
-from .._engine.verdict import Outcome, Verdict
+from .._engine.verdict import Outcome, Verdict, ignored_rules
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity, fails
 from .._report.assertions import raise_findings
@@ -53,7 +54,7 @@ class Checks(pytest.Collector):
 
     def collect(self) -> Iterator[Check]:
         try:
-            yield from [*self._of_release(), *self._of_wheels(), *self._of_sdists()]
+            yield from [*self._of_release(), *self._of_wheels(), *self._of_sdists(), *self._of_settings()]
         except WheelcheckError as error:
             raise self.CollectError(f"WheelcheckError: {error}") from None
 
@@ -80,6 +81,11 @@ class Checks(pytest.Collector):
             for check in gate.sdist_checks(sdist):
                 yield SdistCheck.from_parent(self, name=f"{check}[{label}]", ours=self._ours, check=check, sdist=sdist)
 
+    def _of_settings(self) -> Iterator[Check]:
+        if self._ours.gate.checks_exceptions:
+            name = unused_exception.name
+            yield SettingsCheck.from_parent(self, name=name, ours=self._ours, check=name)
+
 
 class Check(pytest.Item):
     """One rule or expectation. `setup` gets whatever may be missing: a failure there is "could not run", shown once."""
@@ -92,6 +98,7 @@ class Check(pytest.Item):
 
     def conclude(self, subject: str, outcome: Outcome, fail_on: Severity, damage: Sequence[Finding] = ()) -> None:
         host = self.ours.host
+        host.excused.update(outcome.excused)
         if outcome.remark:
             host.remark(f"{subject}: {outcome.remark}")
         failing = []
@@ -142,6 +149,7 @@ class WheelCheck(Check):
             damage = self.unclaimed_damage(
                 run.rules(self.target), [one.check for one in items if one.target is self.target]
             )
+        self.ours.host.excused.update(ignored_rules(run.choose(subject.settings).ignored))
         self.conclude(subject.wheel.filename, outcome, subject.settings.fail_on, damage)
 
 
@@ -178,4 +186,19 @@ class ReleaseCheck(Check):
         reason = next((each.not_checked for each in outcomes if each.not_checked), None)
         if not outcomes:
             reason = "no wheel has a name that tells its project"
-        self.conclude("the release", Outcome(self.check, findings, reason), self.ours.run.inputs.settings.fail_on)
+        excused = tuple(one for each in outcomes for one in each.excused)
+        outcome = Outcome(self.check, findings, reason, excused=excused)
+        self.conclude("the release", outcome, self.ours.run.inputs.settings.fail_on)
+
+
+class SettingsCheck(Check):
+    """The rule on the exceptions in the settings, for all the files."""
+
+    def setup(self) -> None:
+        with PublicErrors():
+            self.ours.wheels()
+
+    def runtest(self) -> None:
+        with PublicErrors():
+            outcome = self.ours.gate.unused_exceptions()
+        self.conclude("the settings", outcome, self.ours.run.inputs.settings.fail_on)

@@ -103,6 +103,15 @@ class PluginRun:
             each.clear()
         return lines, skipped
 
+    def take_excused(self) -> list[tuple[str, str, str, str]]:
+        """What the settings excused since the last time, as plain tuples."""
+        of_files = [wheel.excused for wheel in self.run.opened] + [sdist.excused for sdist in self.gate.opened.values()]
+        excused: list[tuple[str, str, str, str]] = []
+        for some in (self.host.excused, *of_files):
+            excused += [(each.setting, each.entry, each.rule, each.subject) for each in some]
+            some.clear()
+        return excused
+
     def parametrize(self, metafunc: pytest.Metafunc, used: set[str]) -> None:
         """Run a test once for each of several wheels, or else for each of several sdists."""
         per_wheel = bool(used & PER_WHEEL)

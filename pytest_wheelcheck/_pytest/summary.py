@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pytest
 
+from .._report.excused import count_of_excused
 from .._text import count, listing, printable, redact, shortened
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Remarks(NamedTuple):
     skipped: dict[str, str]  # the name of a check, to the reason
     cause: str
     generated: bool  # by --wheelcheck
+    excused: list[tuple[str, str, str, str]]
 
     def attach(self, report: pytest.TestReport) -> None:
         # As plain values, which is all that pytest-xdist carries from a worker to the controller.
@@ -36,6 +38,7 @@ class Summary:
         self._lines: dict[str, None] = {}
         self._skipped: dict[str, dict[str, None]] = {}
         self._outcomes: dict[str, str] = {}
+        self._excused: list[tuple[str, str, str, str]] = []
         self._first_with: dict[str, str] = {}
 
     @classmethod
@@ -50,6 +53,7 @@ class Summary:
             return
         remarks = Remarks(**vars(report)["wheelcheck"])
         self._lines.update(dict.fromkeys(remarks.lines))
+        self._excused += remarks.excused
         for name, reason in remarks.skipped.items():
             self._skipped.setdefault(reason, {})[name] = None
         if report.when == "setup":
@@ -74,6 +78,7 @@ class Summary:
             terminalreporter.line(printable(redact(line)))
         tally = Counter(self._outcomes.values())
         others = [f"{tally[outcome]:,} {outcome}" for outcome in ("skipped", "could not run") if tally[outcome]]
+        others += count_of_excused(self._excused)
         terminalreporter.line(", ".join([f"{count(tally['ran'], 'wheel test')} ran", *others]), yellow=not tally["ran"])
 
 

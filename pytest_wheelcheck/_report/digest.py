@@ -9,6 +9,7 @@ from .._analysis.compare.changes import Changes, by_folder, folder_lines
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
 from .._text import count, listing, printable, redact, shortened
+from .excused import count_of_excused
 from .grid import by_release, without_by_products
 from .repeats import Cause
 from .sharing import shared_findings
@@ -62,7 +63,8 @@ def _count_of_checks(verdicts: Sequence[Verdict]) -> str:
     """A check counts as skipped only if it ran on no file."""
     ran = {outcome.name for verdict in verdicts for outcome in verdict.outcomes if not outcome.not_checked}
     skipped = {name for verdict in verdicts for name in verdict.skipped} - ran
-    return f"{count(len(ran), 'check')} run, {len(skipped)} skipped"
+    excused = count_of_excused(each for verdict in verdicts for each in verdict.excused)
+    return ", ".join([f"{count(len(ran), 'check')} run", f"{len(skipped)} skipped", *excused])
 
 
 def _change_lines(changes: Sequence[Changes]) -> list[str]:

@@ -19,12 +19,14 @@ def render(verdicts: Sequence[Verdict]) -> str:
 
 
 def _entry(verdict: Verdict) -> dict[str, object]:
+    accepted = sorted({f"{each.rule}: {each.subject}" for each in verdict.excused if each.setting == "accept"})
     return {
         "filename": verdict.filename,
         "findings": [_fields(finding) for finding in verdict.findings],
         "skipped": list(verdict.skipped),
         "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
         **({"remarks": verdict.remarks} if verdict.remarks else {}),
+        **({"accepted": accepted} if accepted else {}),
     }
 
 

@@ -10,7 +10,7 @@ from .._text import listing, printable
 from . import digest, sharing
 from .grid import Grid, grids
 from .repeats import Cause
-from .text import repeat_lines, unmentioned_paths
+from .text import how_to_accept, repeat_lines, unmentioned_paths
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
@@ -58,6 +58,8 @@ def _item(cause: Cause, where: str) -> Iterator[str]:
         yield f"  - Of: {escape(where)}"
     if finding.hint:
         yield f"  - Fix: {_with_code(finding.hint)}"
+    if advice := how_to_accept(cause):
+        yield f"  - If it is meant: {escape(advice.replace('`accept`', 'accept'))}"
     if rest:
         yield from ("", *(f"  {line}" for line in _code_block(rest)))  # so that the lines of a table keep their columns
 

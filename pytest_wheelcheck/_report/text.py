@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from .._engine.verdict import Verdict
 from .._finding import Finding
+from .._mending.edits import spelt
+from .._settings.accept import entries_for
 from .._text import count, listing, printable
 from . import digest, sharing
 from .grid import Grid, grids
@@ -18,7 +20,7 @@ def paint(text: str, style: str, colour: bool) -> str:
     return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour else text
 
 
-def describe(cause: Cause, colour: bool = False, where: str = "") -> Iterator[str]:
+def describe(cause: Cause, colour: bool = False, where: str = "", *, offers_entries: bool = True) -> Iterator[str]:
     """The lines of one finding and its repeats, safe to print."""
     finding = cause.finding
     first, *rest = map(printable, finding.message.split("\n"))
@@ -31,6 +33,19 @@ def describe(cause: Cause, colour: bool = False, where: str = "") -> Iterator[st
         yield f"    of: {where}"
     if finding.hint:
         yield f"    fix: {printable(finding.hint)}"
+    if offers_entries and (advice := how_to_accept(cause)):
+        yield f"    if it is meant: {printable(advice)}"
+
+
+def how_to_accept(cause: Cause) -> str:
+    """Return the words that give the entries for a warning and its repeats. An error or a note gets none."""
+    if cause.severity != "warning":
+        return ""
+    warnings = [each for each in (cause.finding, *cause.repeats) if each.severity == "warning"]
+    entries = dict.fromkeys(spelt(entry) for finding in warnings for entry in entries_for(finding))
+    if not entries:
+        return ""
+    return f"add {listing(entries)} to `accept` in [tool.wheelcheck]"
 
 
 def repeat_lines(cause: Cause) -> Iterator[tuple[str, str]]:

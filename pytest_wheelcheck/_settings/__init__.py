@@ -20,6 +20,7 @@ from .._finding import SEVERITIES, Severity
 from .._text import parse_size
 from .._wheel.selectors import check_selector, matches
 from . import values
+from .accept import AcceptEntry, read_entries
 from .build import BuildSettings, read_build
 
 if sys.version_info >= (3, 11):
@@ -56,6 +57,7 @@ class Settings:
     select: tuple[str, ...] = ("default",)
     ignore: tuple[str, ...] = ()
     per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    accept: tuple[AcceptEntry, ...] = ()
     profile: str | None = None
     run: bool = False
     run_extras: tuple[str, ...] = ()
@@ -106,7 +108,7 @@ class Settings:
 
     def for_another_project(self) -> Settings:
         """Only the choice of rules and how to build, without what is expected of this project's own wheel."""
-        general = {"select", "ignore", "per_file_ignores", "profile", "run", "fail_on", "build", "log"}
+        general = {"select", "ignore", "per_file_ignores", "accept", "profile", "run", "fail_on", "build", "log"}
         kept = self.given & (general | ({"previous"} if self.previous is True else set()))
         return Settings(self.root, self.file, given=kept, **{name: getattr(self, name) for name in kept})
 
@@ -129,6 +131,7 @@ class Settings:
                 yield from ((setting, name) for name in table.get(setting, ()))
             for names in table.get("per_file_ignores", {}).values():
                 yield from (("per-file-ignores", name) for name in names)
+            yield from (("accept", entry.rule) for entry in table.get("accept", ()))
 
 
 def _merged(old: Any, new: Any) -> Any:
@@ -259,6 +262,7 @@ _PER_WHEEL: dict[str, values.Reader] = {
     "select": _selected,
     "ignore": values.texts,
     "per-file-ignores": _per_file_ignores,
+    "accept": read_entries,
     "profile": values.one_of("pypi"),
     "run": values.flag,
     "run-extras": values.texts,

@@ -52,7 +52,7 @@ def test_refused_on_upload_and_not_by_installers(made, version, fields, said):
     assert finding.rule.startswith("upload-")
     assert said in finding.message
     (refusal,) = upload_metadata.refusals(Metadata(wheel.read_bytes("{dist_info}/METADATA")))
-    assert refusal == (finding.message, finding.hint)
+    assert (refusal.message, refusal.fix) == (finding.message, finding.hint)
 
 
 @pytest.mark.parametrize(

@@ -72,11 +72,11 @@ def test_init_keeps_names_as_strings(made):
     assert name in [node.value for node in nodes if isinstance(node, ast.Constant)]
 
 
-def test_init_ignores_warnings_and_neither_errors_nor_secrets(made):
+def test_init_accepts_warnings_and_neither_errors_nor_secrets(made):
     files = {"demo/__init__.py": "from .gone import a\n", "demo/.env": "API_KEY=a1b2c3\n", "demo/a.pyc": "x"}
     path = made(files).path
     said = command("init", path).err
-    assert load_settings(Path.cwd()).per_file_ignores == {"demo/a.pyc": ("bytecode-file",)}
+    assert [entry.text for entry in load_settings(Path.cwd()).accept] == ["bytecode-file: demo/a.pyc"]
     assert ".env" not in WRITTEN.read_text()
     for text in (said.partition("will fail")[2], command("check", path).out):
         assert [rule in text for rule in ("missing-module", "secret-file", "bytecode-file")] == [True, True, False]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -12,7 +13,14 @@ from ..._text import listing, redact
 from ..._wheel.metadata import Metadata, extras_of
 
 
-def differences(sdist: Metadata, wheel: Metadata) -> Iterator[str]:
+class Difference(NamedTuple):
+    """How one field differs. `names` are the requirements or extras concerned, or "python"."""
+
+    words: str
+    names: tuple[str, ...]
+
+
+def differences(sdist: Metadata, wheel: Metadata) -> Iterator[Difference]:
     """In the fields that the sdist vouches for. Those are the ones that it has, and by PEP 643 all but the dynamic."""
     dynamic = {name.lower() for name in sdist.get_all("Dynamic")}
     is_complete = not re.fullmatch(r"1\.\d|2\.[01]", sdist.get("Metadata-Version") or "1.0")
@@ -22,7 +30,8 @@ def differences(sdist: Metadata, wheel: Metadata) -> Iterator[str]:
             continue
         sides = [(ours - theirs, "the sdist"), (theirs - ours, "the wheel")]
         if said := [f"only {side} has {listing(sorted(values))}" for values, side in sides if values]:
-            yield redact(f"in {field}, {' and '.join(said)}")
+            names = {re.split(r"[^\w.-]", value)[0] or "python" for value in ours ^ theirs}
+            yield Difference(redact(f"in {field}, {' and '.join(said)}"), tuple(sorted(names)))
 
 
 def _pythons(metadata: Metadata) -> set[str]:

@@ -22,6 +22,7 @@ from . import (
     release,
     running,
     sdist,
+    settings,
     source,
     typing,
     upload,
@@ -50,6 +51,7 @@ _FAMILIES = (
     release,
     upload,
     optional,
+    settings,
 )
 
 ALL_RULES = tuple(rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule))

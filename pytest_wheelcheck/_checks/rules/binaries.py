@@ -178,7 +178,7 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     for (kind, library), paths in needs.items():
         lacking.setdefault((kind, library not in essential), {})[library] = paths
     for (kind, is_optional), libraries in lacking.items():
-        # One finding for each library can be ignored by file. With many, the one cause is a wheel not repaired.
+        # One finding for each library is easier to read. With many, the one cause is a wheel not repaired.
         batches = [[name] for name in sorted(libraries)]
         if len(batches) > 3:
             batches = [sorted(libraries)]
@@ -187,8 +187,7 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
             yield from about(
                 {path for name in names for path in libraries[name]},
                 f"neither the wheel nor the platform provides {listing(names, 50)}, {needers}",
-                f"run `{_REPAIR[kind]}` on the wheel, or link statically; if users are meant to install the library, "
-                "ignore this rule for these files",
+                f"run `{_REPAIR[kind]}` on the wheel, or link statically, unless users are meant to install it",
                 severity="note" if is_optional else None,
                 subjects=map(masked_path, names),
                 clues=Clues(libraries=tuple(names)),

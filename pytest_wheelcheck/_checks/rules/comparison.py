@@ -12,7 +12,7 @@ from ..._finding import Clues, Location, Severity
 from ..._mending.goal import SHIP
 from ..._text import count, human_size, listing, shortened
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Problem, about, rule
+from ..rule import Evidence, Problem, about, divisible, rule
 
 # A jump in size is one of these: so many times the previous size, and so many bytes more.
 _JUMPS = ((3, 5 * 2**20), (10, 2**20))
@@ -35,7 +35,7 @@ _NOUNS = {
     "a module that nothing imports, if it was private or its imports went with it; for a data file that went with "
     "its uses; and for a stub whose module has grown.",
     cause="A change of backend or of its configuration lost them, or they were removed on purpose.",
-    fix="ship them again, or list them in per-file-ignores if they were removed on purpose",
+    fix="ship them again, or accept their removal",
     needs=("archive", "previous"),
 )
 def file_dropped(evidence: Evidence) -> Iterator[Problem]:
@@ -46,9 +46,10 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     unexplained = set(lost) - unneeded - inlined
     retired = retired_assets(unexplained, previous, wheel)
     for folder, paths in changes.by_folder(unexplained - retired, wheel.layout.folders).items():
-        what = "gone" if not folder or folder in wheel.layout.folders else f"the folder {folder}/ is gone"
-        hint = "if they are gone on purpose, list them in per-file-ignores"
-        yield from about(paths, f"{what} since {previous.version}", hint, goal=SHIP)
+        removed_folder = "" if folder in wheel.layout.folders else folder
+        what = f"the folder {folder}/ is gone" if removed_folder else "gone"
+        clues = Clues(removed_folder=removed_folder)
+        yield from about(paths, f"{what} since {previous.version}", goal=SHIP, clues=clues)
     yield from about(unneeded, f"gone since {previous.version}, and nothing that is left imports it", severity="note")
     yield from about(retired, f"gone since {previous.version}, and nothing that is left names it", severity="note")
     yield from about(inlined, f"gone since {previous.version}, probably into their modules", severity="note")
@@ -61,7 +62,7 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     "for a requirement that the code does not import unguarded, a self-reference, an extra for development, a "
     "licence or an entry point that has a new name, and a list of authors while a licence is left.",
     cause="A file that the build reads is not in the sdist, or a change of backend lost a table.",
-    fix="declare them again, or ignore this rule for one release if they were removed on purpose",
+    fix="declare them again, or accept their removal",
     needs=("METADATA", "previous"),
 )
 def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
@@ -76,12 +77,17 @@ def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _gone(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]:
-    for kind, noun in _NOUNS.items():
-        if texts := [item.text for item in items if item.kind == kind]:
-            paths = tuple(item.path for item in items if item.kind == kind and item.path)
-            names = tuple(item.name for item in items if item.kind == kind)
-            message = f"{noun} gone {when}: {listing(texts, len(texts))}"
-            yield Problem(message, paths, severity=severity, subjects=names)
+    def describe(alike: list[Item]) -> Problem:
+        texts = [item.text for item in alike]
+        paths = tuple(item.path for item in alike if item.path)
+        return Problem(f"{_NOUNS[alike[0].kind]} gone {when}: {listing(texts, len(texts))}", paths, severity=severity)
+
+    for kind in _NOUNS:
+        yield from divisible((item for item in items if item.kind == kind), _name_of, describe)
+
+
+def _name_of(item: Item) -> str:
+    return item.name
 
 
 @rule(
@@ -90,7 +96,7 @@ def _gone(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]
     summary="The wheel unpacks to three times the previous release's size and 5 MiB more, or ten times and 1 MiB more. "
     "A note from twice the size and 1 MiB more, and when the previous wheel is for another platform.",
     cause="Debug symbols were not stripped, or test data, node_modules or a build folder got in.",
-    fix="strip the binaries or exclude the files; if they are meant, ignore this rule for one release",
+    fix="strip the binaries or exclude the files, or accept the growth",
     needs=("archive", "previous"),
 )
 def size_jump(evidence: Evidence) -> Iterator[Problem]:
@@ -177,7 +183,9 @@ def platform_contents_differ(evidence: Evidence) -> Iterator[Problem]:
     if files := release.lacking_files(wheel):
         message = "lacks what other wheels of this release have"
         yield Problem(message, tuple(files.values()), listed=True, details=tuple(release.matrix(wheel, files, ())))
-    if items := release.lacking_items(wheel):
+
+    def describe(items: list[Item]) -> Problem:
         message = f"lacks {count(len(items), 'declaration')} that other wheels have: {listing(map(str, items))}"
-        names = tuple(item.name for item in items)
-        yield Problem(message, details=tuple(release.matrix(wheel, {}, items)), subjects=names)
+        return Problem(message, details=tuple(release.matrix(wheel, {}, items)))
+
+    yield from divisible(release.lacking_items(wheel), _name_of, describe)

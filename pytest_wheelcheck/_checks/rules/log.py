@@ -19,7 +19,7 @@ from ..._log.patterns import COMPILERS, LINKERS
 from ..._log.reading import Reading
 from ..._log.subjects import subject_of
 from ..._text import count
-from ..rule import Evidence, Inconclusive, Problem, rule
+from ..rule import Evidence, Inconclusive, Problem, divisible, rule
 
 _GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
 
@@ -90,8 +90,9 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
         details = described_all([*errors[:5], *admissions], 10)
         hint = hint_for(errors[0]) if errors else None
         clues = Clues(absent=tuple(name.replace(".", "/") for name in lost))
+        subjects = tuple(lost or map(subject_of, errors))
         yield Problem(
-            f"{what}, and the build went on", hint=hint or "", details=details, subjects=tuple(lost), clues=clues
+            f"{what}, and the build went on", hint=hint or "", details=details, subjects=subjects, clues=clues
         )
     _require_all_output(log)
 
@@ -219,19 +220,21 @@ def _means_broken_code(warning: Diagnostic) -> bool:
 
 def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "") -> Iterator[Problem]:
     """Yield one problem for all the warnings, if there are any."""
-    group = list(warnings)
-    if not group:
-        return
+    return divisible(warnings, _subject, lambda group: _problem_of(group, severity, hint))
+
+
+def _subject(warning: Diagnostic) -> str:
+    """Return the package or the pattern that a backend warns of, since its wording changes between versions."""
+    if package := re.search(_UNDECLARED_PACKAGE, warning.message):
+        return package["absent"] or package["as_data"]
+    if pattern := re.search(_UNMATCHED_PATTERN, warning.message):
+        return "/".join(filter(None, [pattern["folder"], pattern["glob"]]))
+    return subject_of(warning)
+
+
+def _problem_of(group: list[Diagnostic], severity: Severity, hint: str) -> Problem:
     locations = tuple(Location(one.file, one.line) for one in group if one.file and one.line)
-    problem = Problem(
-        described(group[0]),
-        hint=hint,
-        severity=severity,
-        subjects=tuple(map(subject_of, group)),
-        clues=Clues(locations=locations),
-    )
-    if len(group) > 1:
-        problem = problem._replace(
-            message=f"{count(len(group), 'warning')} in the log", details=described_all(group, 10)
-        )
-    yield problem
+    problem = Problem(described(group[0]), hint=hint, severity=severity, clues=Clues(locations=locations))
+    if len(group) == 1:
+        return problem
+    return problem._replace(message=f"{count(len(group), 'warning')} in the log", details=described_all(group, 10))

@@ -45,7 +45,7 @@ def duplicate_content(evidence: Evidence) -> Iterator[Problem]:
     "warning",
     summary="A .py file lies at a path that an import statement cannot name.",
     cause="A hyphen, a dot, a leading digit or a keyword in its name or in a folder above it.",
-    fix="rename it, or ignore it if it is a script or a template",
+    fix="rename it, or accept it if it is a script or a template",
     group="optional",
 )
 def module_unimportable(evidence: Evidence) -> Iterator[Problem]:

@@ -114,9 +114,10 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
     if excluded == {"py2"} and any(tag.interpreter != "py2" for tag in wheel.tags):
         hint = backend_of_wheel(wheel).py2_tag_advice
-        yield Problem(f"tagged py2, though Requires-Python is {allowed}", hint=hint, severity="note")
+        yield Problem(f"tagged py2, though Requires-Python is {allowed}", hint=hint, severity="note", subjects=("py2",))
     elif excluded:
-        yield Problem(f"tagged {listing(sorted(excluded))}, which Requires-Python {allowed} excludes")
+        tags = tuple(sorted(excluded))
+        yield Problem(f"tagged {listing(tags)}, which Requires-Python {allowed} excludes", subjects=tags)
 
 
 def _admits(allowed: SpecifierSet, tag: Tag) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from ..._analysis.code.imports.usage import Exposure, Route
 from ..._analysis.code.program import program_of
@@ -13,7 +14,7 @@ from ..._finding import Clues, Location, Severity
 from ..._text import shortened
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Problem, rule
+from ..rule import Evidence, Problem, divisible, rule
 from ..unread_code import advice_on_python, require_all_code_read
 
 _MOST_DETAILS = 8
@@ -78,7 +79,7 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
 def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     if found := [each for each in unmet_needs(program) if each.need.how != "removed"]:
-        yield _too_new(evidence.wheel, _most_severe(found))
+        yield from divisible(_most_severe(found), _subject, partial(_too_new, evidence.wheel))
     require_all_code_read(program)
 
 
@@ -105,7 +106,7 @@ def _too_new(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
 def stdlib_module_removed(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     if found := [each for each in unmet_needs(program) if each.need.how == "removed"]:
-        yield _removed(evidence.wheel, _most_severe(found))
+        yield from divisible(_most_severe(found), _subject, partial(_removed, evidence.wheel))
     require_all_code_read(program)
 
 
@@ -117,6 +118,12 @@ def _removed(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
     )
     details = [f"{_place(each)}: {_text(each.need.change)} removed {each.need.what}" for each in found[1:]]
     return _problem(message, found, "", details)
+
+
+def _subject(found: UnmetNeed) -> str:
+    """Return the name in the standard library, such as 'tomllib'. Syntax has no name, so its file stands for it."""
+    is_a_name = all(part.isidentifier() for part in found.need.what.split("."))
+    return found.need.what if is_a_name else found.module.path
 
 
 def _is_doubtful(found: UnmetNeed) -> bool:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..._analysis.compare.served import unserved
 from ..._text import count, listing
 from ..._wheel.sdistname import project_of_sdist
-from ..rule import Inconclusive, Problem, ReleaseEvidence, about, rule
+from ..rule import Inconclusive, Problem, ReleaseEvidence, about, divisible, rule
 
 _SYSTEMS = {
     "linux": "Linux",
@@ -51,8 +51,7 @@ def mixed_versions(evidence: ReleaseEvidence) -> Iterator[Problem]:
     summary="A platform or Python that the previous release served has no wheel, though Requires-Python allows it.",
     cause="A build job failed or was skipped, or its wheels were not collected. Users there get an older version, or "
     "have to compile the sdist.",
-    fix="build and collect those wheels; if they were dropped on purpose, raise Requires-Python, or ignore this rule "
-    "for one release",
+    fix="build and collect those wheels; if they were dropped on purpose, raise Requires-Python or accept that",
     subject="release",
     needs=("previous",),
 )
@@ -65,22 +64,26 @@ def platform_dropped(evidence: ReleaseEvidence) -> Iterator[Problem]:
         raise Inconclusive("a plain linux tag shows a local build, and no whole release")
     lost = unserved(evidence.previous.tags, tags, wheels[0].metadata.requires_python)
     since = f"which {evidence.previous.version} had"
-    if lost.families:
-        systems = listing(_SYSTEMS[name] for name in lost.families)
-        yield Problem(f"there is no wheel for {systems}, {since}", subjects=tuple(lost.families))
-    if lost.platforms:
-        yield Problem(f"there is no wheel for {listing(lost.platforms, 12)}, {since}", subjects=tuple(lost.platforms))
-    by_platforms: dict[str, list[str]] = {}
-    targets: list[str] = []
-    for python, platforms in lost.pythons.items():
-        targets += [f"{python}-{platform}" for platform in platforms]
-        by_platforms.setdefault(listing(platforms), []).append(python)
-    if lines := [f"{listing(pythons, 12)} on {platforms}" for platforms, pythons in by_platforms.items()]:
-        yield Problem(
-            f"there is no wheel for {lines[0]}, {since}",
-            details=tuple(f"nor for {line}" for line in lines[1:]),
-            subjects=tuple(targets),
-        )
+
+    def no_wheel_for(names: Iterable[str]) -> Problem:
+        return Problem(f"there is no wheel for {listing(names, 12)}, {since}")
+
+    yield from divisible(lost.families, str, lambda families: no_wheel_for(_SYSTEMS[name] for name in families))
+    yield from divisible(lost.platforms, str, no_wheel_for)
+    targets = [(python, platform) for python, platforms in lost.pythons.items() for platform in platforms]
+    yield from divisible(targets, "-".join, lambda some: _no_wheel_for_pythons(some, since))
+
+
+def _no_wheel_for_pythons(targets: list[tuple[str, str]], since: str) -> Problem:
+    """Word pairs of a Python and a platform, with one line for the Pythons that lack the same platforms."""
+    platforms_of: dict[str, list[str]] = {}
+    for python, platform in targets:
+        platforms_of.setdefault(python, []).append(platform)
+    pythons_on: dict[str, list[str]] = {}
+    for python, platforms in platforms_of.items():
+        pythons_on.setdefault(listing(platforms), []).append(python)
+    first, *rest = (f"{listing(pythons, 12)} on {platforms}" for platforms, pythons in pythons_on.items())
+    return Problem(f"there is no wheel for {first}, {since}", details=tuple(f"nor for {line}" for line in rest))
 
 
 @rule(

@@ -37,7 +37,7 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
     "only a guess says that it is optional: by its name, its own ImportError, or the guards around its imports.",
     cause="A dependency is not declared, a module or data file is not shipped, or the module works only after another "
     "has been imported.",
-    fix="mend the import; if the module is not meant to be imported, name it in `per-file-ignores`",
+    fix="mend the import; if the module is not meant to be imported, accept `import-failed: MODULE`",
     group="run",
 )
 def import_failed(evidence: Evidence) -> Iterator[Problem]:

@@ -91,12 +91,12 @@ def sdist_build_input_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     needs=("archive", "siblings"),
 )
 def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
-    found: dict[str, str] = {}
+    found: dict[metadata.Difference, str] = {}
     for wheel in evidence.siblings or ():
         for difference in metadata.differences(evidence.sdist.metadata, wheel.metadata):
             found.setdefault(difference, wheel.filename)
     for difference, filename in found.items():
-        yield Problem(f"against {filename}: {difference}", ("PKG-INFO",))
+        yield Problem(f"against {filename}: {difference.words}", ("PKG-INFO",), subjects=difference.names)
 
 
 @rule(

@@ -196,7 +196,7 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
     summary="The file is larger than the index's default limit of 100 MiB, or unpacks to over 64 MiB and to over "
     "50 times its size.",
     cause="Debug symbols, test data or bundled libraries.",
-    fix="see what is large with `wheelcheck show`; ignore this rule if the project has been granted more",
+    fix="see what is large with `wheelcheck show`; if the index has granted more, accept `upload-size: PROJECT`",
     group="pypi",
 )
 def upload_size(evidence: Evidence) -> Iterator[Problem]:
@@ -224,7 +224,9 @@ def too_large(file: Path) -> Iterator[Problem]:
 def problems_of(
     refusals: Iterable[upload_metadata.Refusal], *paths: str, severity: Severity | None = None
 ) -> Iterator[Problem]:
-    return (Problem(refusal.message, paths, refusal.fix, severity) for refusal in refusals)
+    for refusal in refusals:
+        subjects = (refusal.subject,) if refusal.subject else ()
+        yield Problem(refusal.message, paths, refusal.fix, severity, subjects=subjects)
 
 
 @rule(

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-from typing import Any
+from typing import Any, cast
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -60,12 +60,12 @@ def _means(text: str, expected: dict[str, Any], edit: Change) -> bool:
 
 def _table_in(document: dict[str, Any], place: Setting) -> dict[str, Any]:
     """Return the table of a setting, and create it if it is missing."""
-    table = document
-    for name in place.tables:
-        table = table.setdefault(name, {})
-        if not isinstance(table, dict):
+    table: Any = document
+    for name, following in zip(place.tables, [*place.tables[1:], ""], strict=False):
+        table = table[int(name)] if isinstance(table, list) else table.setdefault(name, {})
+        if not isinstance(table, list if following.isdigit() else dict):
             raise CannotEdit(f"`{name}` in {place.file} is not a table")
-    return table
+    return cast("dict[str, Any]", table)
 
 
 def _list_in(document: dict[str, Any], place: Setting) -> list[Any]:
@@ -94,7 +94,12 @@ def _new_value(edit: Change) -> Any:
         return tomlkit.item(edit.value)
     entries = tomlkit.array()
     _change(entries, edit)
-    return entries.multiline(len(f"{edit.place.key} = {entries.as_string()}") > _WIDEST_LINE)
+    is_too_wide = len(f"{edit.place.key} = {entries.as_string()}") > _WIDEST_LINE
+    return entries.multiline(is_too_wide or _wants_lines(edit))
+
+
+def _wants_lines(edit: Change) -> bool:
+    return isinstance(edit, Add) and edit.one_per_line
 
 
 def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
@@ -102,6 +107,9 @@ def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
     document = tomlkit.parse(text)
     table: Any = document
     for name in edit.place.tables:
+        if isinstance(table, list):
+            table = table[int(name)]
+            continue
         if name not in table:
             table[name] = tomlkit.inline_table()  # a heading would have worked, except inside an inline table
         table = table[name]
@@ -111,6 +119,8 @@ def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
         yield from _candidates_among_tables(text, edit, table[key].unwrap())
         return
     else:
+        if _wants_lines(edit) and "#" not in table[key].as_string():  # tomlkit may move comments when it rewraps
+            table[key].multiline(True)
         _change(table[key], edit)
     yield tomlkit.dumps(document)
 

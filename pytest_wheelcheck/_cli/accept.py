@@ -1,0 +1,37 @@
+"""wheelcheck check --accept"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .._engine.ignores import edits_to_remove_unused, plan_acceptance
+from .._engine.verdict import Verdict
+from .._mending.edits import Add, Remove, spelt
+from .._mending.writing import apply_edits
+from .._text import shortened
+from .common import say
+
+
+def accept(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> bool:
+    """Bring `accept` up to date with the verdicts, and return whether a file was changed."""
+    plan = plan_acceptance(verdicts, settings_files)
+    edits: list[Add | Remove] = [*plan.edits, *edits_to_remove_unused(verdicts, settings_files)]
+    apply_edits(Path(), edits)
+    lines = []
+    for edit in edits:
+        if isinstance(edit, Add):
+            lines += [f"accepted {spelt(entry)} in {shown(edit.place.file)}" for entry in edit.entries]
+        else:
+            lines.append(f"removed the unused {spelt(edit.entry)} from {shown(edit.place.file)}")
+    for line in shortened(lines):
+        say(line)
+    if plan.refused:
+        say("--accept takes no error, secret or untracked file; fix those, or write their entries by hand")
+    return bool(edits)
+
+
+def shown(file: str) -> Path:
+    """Return a path from the working folder, if it lies there."""
+    path = Path(file)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

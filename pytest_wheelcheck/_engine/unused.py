@@ -1,0 +1,84 @@
+"""Finding the entries of `accept` and `per-file-ignores` that excused nothing in a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .._checks.rule import SettingsEvidence
+from .._checks.rules import ALL_RULES
+from .._checks.rules.settings import unused_exception
+from .._settings import Settings
+from . import judge
+from .excusing import per_file_entry
+from .selection import Selection, expand
+from .subject import Subject
+from .verdict import Outcome, Verdict
+
+_FOR_WHEELS = {rule.name for rule in ALL_RULES if rule.subject == "wheel"}
+_FOR_SDISTS = {rule.name for rule in ALL_RULES if rule.subject == "sdist"}
+
+
+class Judged(NamedTuple):
+    """The outcomes for one file, and the settings that applied to it."""
+
+    settings: Settings
+    outcomes: Sequence[Outcome]
+
+
+def rules_with_exceptions(settings: Settings) -> set[str]:
+    """Return the checks that an entry of `accept` or `per-file-ignores` names, also in an override."""
+    return expand({name for setting, name in settings.rule_names() if setting in ("accept", "per-file-ignores")})
+
+
+def unused_exceptions(files: Sequence[Judged]) -> Outcome:
+    """Return the outcome of the rule `unused-exception` for all the files of a run."""
+    outcomes = [outcome for file in files for outcome in file.outcomes]
+    used = {each.entry for outcome in outcomes for each in outcome.excused}
+    # A rule that was skipped for one file might have needed its entry there.
+    skipped = {outcome.name for outcome in outcomes if outcome.not_checked}
+    accept: dict[str, None] = {}
+    per_file: dict[str, None] = {}
+    for file in files:
+        ran = {outcome.name for outcome in file.outcomes} - skipped
+        for entry in file.settings.accept:
+            if entry.rule in ran and entry.text not in used:
+                accept[entry.text] = None
+        for pattern, names in file.settings.per_file_ignores.items():
+            for name in names:
+                if ran.issuperset(expand([name])) and per_file_entry(pattern, name) not in used:
+                    per_file[per_file_entry(pattern, name)] = None
+    evidence = SettingsEvidence(list(accept), list(per_file))
+    return judge.outcome_of(unused_exception, evidence, files[0].settings)._replace(is_of_release=True)
+
+
+def with_unused_of_wheel(verdict: Verdict, subject: Subject, selection: Selection) -> Verdict:
+    """Add the rule to the verdict on one wheel. An entry that another wheel under test needs is not unused."""
+    names = rules_with_exceptions(subject.settings)
+    if not (names and selection.for_settings and subject.is_under_test):
+        return verdict
+    if subject.origin.sdist:  # the sdist may need the entry, and this call does not judge it
+        names -= _FOR_SDISTS
+    files = [Judged(subject.settings, _named(verdict.outcomes, names))]
+    outcome = unused_exceptions(files)
+    others = [peer for peer in subject.peers() if peer is not subject] if outcome.findings else []
+    if others:
+        for peer in others:
+            outcomes = judge.outcomes_for(peer, [rule for rule in selection.rules if rule.name in names])
+            outcomes += [Outcome(rule.name, not_checked="this call runs one wheel") for rule in selection.running]
+            files.append(Judged(peer.settings, outcomes))
+        outcome = unused_exceptions(files)
+    return verdict._replace(outcomes=(*verdict.outcomes, outcome))
+
+
+def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Selection) -> Verdict:
+    """Add the rule to the verdict on one sdist, for the entries that no wheel can need."""
+    names = rules_with_exceptions(settings) - _FOR_WHEELS
+    if not (names and selection.for_settings):
+        return verdict
+    outcome = unused_exceptions([Judged(settings, _named(verdict.outcomes, names))])
+    return verdict._replace(outcomes=(*verdict.outcomes, outcome))
+
+
+def _named(outcomes: Iterable[Outcome], names: set[str]) -> list[Outcome]:
+    return [outcome for outcome in outcomes if outcome.name in names]

@@ -1,0 +1,47 @@
+"""The entries of the `accept` setting, such as "metadata-dropped: kite-old"."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from .. import _globs
+from .._errors import WheelcheckError, hide_expected
+from .._finding import Finding, clues_of
+from . import values
+
+__tracebackhide__ = hide_expected
+
+
+class AcceptEntry(NamedTuple):
+    """One entry. `subject` may be a glob, and `text` is the entry as the settings file spells it."""
+
+    rule: str
+    subject: str
+    text: str
+
+    def matches(self, subject: str) -> bool:
+        return _globs.text_matcher(self.subject)(subject)
+
+
+def read_entries(value: object) -> tuple[AcceptEntry, ...]:
+    """Parse the setting. Whether each rule exists is not known here."""
+    return tuple(map(parse_entry, values.texts(value)))
+
+
+def parse_entry(text: str) -> AcceptEntry:
+    rule, _, subject = map(str.strip, text.partition(":"))
+    if not (rule and subject):
+        raise WheelcheckError(f"{text!r} is not RULE: SUBJECT, as in 'undeclared-dependency: fernlib'")
+    if not re.fullmatch(r"[\w-]+", rule):
+        raise WheelcheckError(f"{text!r} must begin with the name of one rule; only its subject may be a glob")
+    _globs.text_matcher(subject)  # raises for a glob that cannot be read
+    return AcceptEntry(rule, subject, text)
+
+
+def entries_for(finding: Finding) -> list[str]:
+    """Return the entries that accept this finding and nothing else."""
+    folder = clues_of(finding).removed_folder
+    if folder and len(finding.subjects) > 1 and all(each.startswith(f"{folder}/") for each in finding.subjects):
+        return [f"{finding.rule}: {_globs.escape(folder)}/**"]
+    return [f"{finding.rule}: {_globs.escape(subject)}" for subject in finding.subjects]
