@@ -23,11 +23,10 @@ def levels(*arguments, **options):
     ("code", "expected"),
     [
         (f"{READ}\ndef save():\n    {WRITE}", ["warning"]),
-        (f"{READ}\ndef get():\n    other.download(HERE / 'rates.json')", ["warning"]),
         (f"def save():\n    {WRITE}\nsave()\n{READ}", []),
         (f"def save():\n    {WRITE}\ndef load():\n    {READ}", []),
         (f"if (HERE / 'rates.json').exists():\n    {READ}\ndef save():\n    {WRITE}", []),
-        (f"def get():\n    other.download(HERE / 'rates.json')\ndef load():\n    {READ}", ["note"]),
+        (f"def get():\n    other.fetch(dest=HERE / 'rates.json')\ndef load():\n    {READ}", []),
         (f"def get():\n    other.file_to_dict(HERE / 'rates.json')\ndef load():\n    {READ}", ["warning"]),
     ],
 )

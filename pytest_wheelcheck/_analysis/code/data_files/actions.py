@@ -25,7 +25,6 @@ class Action(Enum):
     NAMES = auto()  # returns it, or hands it to code whose purpose is not known
     TESTS = auto()
     WRITES = auto()
-    MAY_WRITE = auto()  # hands it to an unknown function whose name, or keyword, suggests writing
     CHANGES_MODE = auto()
     MENTIONS = auto()  # in a message or a search path, where it need not exist
     SPARES = auto()  # in code that does not run with this wheel: a fallback, or another system's branch
@@ -46,11 +45,8 @@ _WRITERS = frozenset(
     "RotatingFileHandler TimedRotatingFileHandler FileLock load_dotenv dump save savez savez_compressed savetxt "
     "savefig imwrite imsave tofile to_csv to_json to_parquet to_pickle to_excel".split()
 )
-# Words in the name of another function, or of a keyword argument. They lower a finding to a note, and no more.
-_HINTS_OF_WRITING = frozenset(
-    "mkdir ensure write save dump remove download export create generate extract lock connect cache dotenv output "
-    "outputdir out dest dst destination target logfile".split()
-)
+_OUTPUT_KEYWORDS = frozenset("dst dest destination out output outdir output_dir extract_dir cache cache_dir".split())
+# Words in the name of a function that reads the path that it is given.
 _READING = frozenset(
     "open read load loads loadtxt loadmat genfromtxt imread parse from fromfile cdll dll windll pydll dlopen copy "
     "copyfile copytree icon pixmap truetype font catalog bindtextdomain translation theme static response "
@@ -129,8 +125,8 @@ def _by_name(call: CallParts) -> Iterator[tuple[Action, Value]]:
 
 
 def _action_of_keyword(keyword: str, action_of_call: Action) -> Action:
-    if action_of_call is not Action.WRITES and not _HINTS_OF_WRITING.isdisjoint(words_of(keyword)):
-        return Action.MAY_WRITE
+    if keyword in _OUTPUT_KEYWORDS:
+        return Action.WRITES
     return Action.NAMES if keyword == "cwd" else action_of_call
 
 
@@ -182,6 +178,4 @@ def _action_by_name(name: str) -> Action:
         return Action.MENTIONS
     if name in _WRITERS:
         return Action.WRITES
-    if not _HINTS_OF_WRITING.isdisjoint(words):
-        return Action.MAY_WRITE
     return Action.NAMES if _READING.isdisjoint(words) else Action.READS

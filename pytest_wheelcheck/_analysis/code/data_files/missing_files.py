@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -18,7 +19,6 @@ from .shipped import fixed_folder, suffix_of
 from .trace import Touch
 
 _USES = (Action.READS, Action.LISTS, Action.RUNS, Action.REQUIRES)
-_WRITES = (Action.WRITES, Action.MAY_WRITE)
 _VERBS = {
     Action.READS: "loads",
     Action.LISTS: "looks in",
@@ -121,8 +121,8 @@ class _Judge:
 
         What only a module that nothing imports writes is made before the release, and has to ship.
         """
-        users = {touch.module for touch in touches if touch.action not in _WRITES}
-        writers = [touch for action in _WRITES for touch in self._about(pattern, action)]
+        users = {touch.module for touch in touches if touch.action is not Action.WRITES}
+        writers = self._about(pattern, Action.WRITES)
         return [writer for writer in writers if writer.module in users or self._is_imported(writer.module)]
 
     def _may_come_first(self, writer: Touch, reader: Touch) -> bool:
@@ -160,11 +160,8 @@ class _Judge:
             if doubt is None:
                 continue
             is_needed = touch.action in _USES and not doubt and not tests and touch.protection != "optional"
-            in_time = {writer.action for writer in writers if not is_needed or self._may_come_first(writer, touch)}
-            if Action.WRITES in in_time or (in_time and not is_needed):
+            if any(not is_needed or self._may_come_first(writer, touch) for writer in writers):
                 continue
-            if in_time:
-                doubt = "other code may write it first"
             path = self._package.modules[touch.module].path
             yield Need(pattern, path, touch.line, _VERBS[touch.action], doubt, self._spells_name(touch))
 
@@ -241,7 +238,7 @@ class _Judge:
         writers: set[str] = set()
         for pattern, touches in self._by_pattern.items():
             if self._shipped.is_inside(pattern) and self._shipped.matching(pattern):
-                writers.update(touch.module for touch in touches if touch.action in _WRITES)
+                writers.update(touch.module for touch in touches if touch.action is Action.WRITES)
         return {module for module in writers if not (self._is_imported(module) or self._is_for_users(module))}
 
     @cached_property
@@ -278,10 +275,11 @@ class _Judge:
         return not self._libraries
 
     def _has_library_elsewhere(self, pattern: str) -> bool:
-        """Whether a path is one candidate for a library that the wheel has in another place, or under a longer name."""
+        """Whether a path is one candidate for a library that the wheel has in another place, or in another build."""
         if suffix_of(pattern) in _NATIVE or ".so." in pattern:
-            stem = posixpath.basename(pattern).partition(".")[0].partition("*")[0].removeprefix("lib")
-            return any(name.removeprefix("lib").startswith(stem) for name in self._libraries)
+            wanted = _library_stem(posixpath.basename(pattern))
+            shipped = filter(None, map(_library_stem, self._libraries))
+            return any(stem.startswith(wanted) or wanted.startswith(f"{stem}_") for stem in shipped)
         return bool(self._libraries) and not self._folder_words(pattern).isdisjoint(["lib", "libs"])
 
     @cached_property
@@ -303,6 +301,11 @@ class _Judge:
         folder = pattern.rstrip("/*")
         absent = [folder, *(each for each in parents(folder) if each not in self._shipped.folders)]
         return {word for each in absent for word in words_of(posixpath.basename(each))[-1:]}
+
+
+def _library_stem(name: str) -> str:
+    """'libtiny-0123abcd.so.1' and 'libtiny*.so' give 'tiny'."""
+    return re.split(r"[-.*]", name)[0].removeprefix("lib")
 
 
 def _overlap(pattern: str, other: str) -> bool:

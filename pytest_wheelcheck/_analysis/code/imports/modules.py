@@ -123,6 +123,8 @@ def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> Mod
         return None
     if not usage_of(program).is_for_users(module.name):
         return None
+    if "surroundings" in guard.conditions and any(each.guard.survives() for _, each in program.imports_of(name)):
+        return None  # The test is for whether an attempt to import it has succeeded.
     # The wheel for another system has the modules that only that system imports.
     if "pure" not in program.wheel.platforms and usage_of(program).is_for_some_systems(module.name):
         return None
@@ -130,8 +132,10 @@ def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> Mod
 
 
 def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
-    """A test of another project's version picks between modules that all have to be shipped."""
-    if guard.survives() or guard.conditions - {"choice", "version", "unknown"}:
+    """The Pythons on which an import may be tried and fail. Most tests pick between modules that all have to ship."""
+    if guard.survives() or not guard.conditions.isdisjoint(["type-checking", "main", "python"]):
+        return frozenset()
+    if "platform" in guard.conditions and "pure" not in program.wheel.platforms:
         return frozenset()
     # A fallback runs only if the first choice is absent too.
     if guard.handling and not any(map(ownership_of(program).gap, program.first_choices(module, guard))):
@@ -148,7 +152,8 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
     if _is_named_for_another_system(program, module.name, name):
         return "it may be in the wheel for another system"
     tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
-    if "unknown" in found.guard.conditions or ("version" in found.guard.conditions and tests_own_version):
+    conditions = found.guard.conditions
+    if conditions & {"unknown", "surroundings", "platform"} or ("version" in conditions and tests_own_version):
         return "a test around the import may keep it from running"
     package, _, last = name.rpartition(".")
     references = program.summaries[module.name].references if module.name in program.summaries else ()

@@ -46,7 +46,9 @@ def usage_of(program: Program) -> Usage:
 
 
 def is_public(name: str) -> bool:
-    return not any(part.startswith("_") and part != "__main__" for part in name.split("."))
+    """Whether no part of a module's name starts with an underscore, and it is in no subpackage called `internal`."""
+    parts = name.split(".")
+    return "internal" not in parts[1:-1] and not any(part.startswith("_") and part != "__main__" for part in parts)
 
 
 class Usage:
@@ -166,7 +168,8 @@ class Usage:
                 if "platform" in found.guard.conditions:
                     chosen.update(target for target in program.run_by(found) if target not in lineage(name))
         behind = set(program.reach(chosen, calls=True))
-        behind |= {name for name in program.summaries if not chosen.isdisjoint(lineage(name))}
+        packages = chosen - program.reach(self._starts, calls=True).keys()
+        behind |= {name for name in program.summaries if not packages.isdisjoint(lineage(name))}
         others = [name for name in self._public if name not in behind]
         return behind - program.reach([*self._starts, *others], calls=True).keys()
 
