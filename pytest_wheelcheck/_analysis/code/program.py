@@ -70,7 +70,7 @@ class Program:
         # Whether a module went unread for want of memory or stack, so that another run may find more.
         self.ran_out_of_resources = False
         self._summaries: dict[str, ModuleSummary] = {}
-        self._is_aside: dict[str, bool] = {}
+        self._is_auxiliary: dict[str, bool] = {}
         self._imports: dict[str, list[Import]] = {}
         self._steps: dict[str, list[ImportStep]] = {}
 
@@ -106,11 +106,11 @@ class Program:
             name = name.rpartition(".")[0]
         return name
 
-    def is_aside(self, name: str) -> bool:
+    def is_auxiliary(self, name: str) -> bool:
         """Whether a module is a test, an example, a template or vendored, and so may need what the wheel lacks."""
-        if name not in self._is_aside:
-            self._is_aside[name] = self._is_in_auxiliary_folder(name) or self._is_test_or_setup_script(name)
-        return self._is_aside[name]
+        if name not in self._is_auxiliary:
+            self._is_auxiliary[name] = self._is_in_auxiliary_folder(name) or self._is_test_or_setup_script(name)
+        return self._is_auxiliary[name]
 
     def site_path(self, name: str) -> str:
         """Where a module's source is installed, or would be."""
@@ -216,7 +216,7 @@ class Program:
         by_name: dict[str, list[tuple[Module, Import]]] = {}
         for pairs in self.importers.values():
             for module, found in pairs:
-                if not self.has(found.module) and (module.name in self.on_import or not self.is_aside(module.name)):
+                if not self.has(found.module) and (module.name in self.on_import or not self.is_auxiliary(module.name)):
                     by_name.setdefault(found.module, []).append((module, found))
         return by_name
 
@@ -233,7 +233,7 @@ class Program:
             name
             for name in self.modules
             if not any(parent in self.layout.modules for parent in lineage(name)[:-1])
-            and not (self.is_aside(name) or name.endswith("__main__"))
+            and not (self.is_auxiliary(name) or name.endswith("__main__"))
         ]
         # Of `demo` and `demo_sdk`, users of the project demo-sdk import the one that has its exact name.
         named = [name for name in outermost if canonicalize_name(name) == self.wheel.name]

@@ -90,7 +90,7 @@ def _entrances(program: Program) -> list[str]:
 def _is_for_some_systems(program: Program, module: str) -> bool:
     """Whether a module is not meant to load everywhere: as `pkg.posix` is not, or one whose imports are all guarded."""
     is_named_for_a_system = any(part.strip("_") in ALL_SYSTEM_WORDS for part in module.split(".")[1:])
-    if program.is_aside(module) or is_named_for_a_system:
+    if program.is_auxiliary(module) or is_named_for_a_system:
         return True
     guards = [found.guard for _, found in program.imports_of(module)]
     return bool(guards) and not any(guard.unguarded_on(program.pythons) for guard in guards)

@@ -173,7 +173,7 @@ class _Judge:
         """Why the code may do without a path: empty if it cannot, and None if nothing suggests that it should ship."""
         is_used = touch.action in _USES
         is_optional = touch.protection == "optional" or (bool(tests) and touch.action is not Action.REQUIRES)
-        if self._program.is_aside(touch.module) and (touch.protection or not is_used):
+        if self._program.is_auxiliary(touch.module) and (touch.protection or not is_used):
             return None  # The package uses only a part of its vendored code and its test helpers.
         if not self._shipped.is_inside(pattern):
             return self._doubt_outside(pattern, touch) if is_used and not is_optional else None
@@ -212,7 +212,7 @@ class _Judge:
             return "it does so only under a condition"
         return ""
 
-    def _is_for_users(self, module: str) -> bool:
+    def _is_run_by_users(self, module: str) -> bool:
         return any(route.exposure >= Exposure.SCRIPT for route in usage_of(self._program).routes(module))
 
     def _downloads(self, module: str) -> bool:
@@ -228,7 +228,7 @@ class _Judge:
         if touch.on_import and not touch.protection:
             return ""
         is_data = "/" in pattern.lstrip("./") and pattern.lstrip("./").partition("/")[0] in _DATA_FOLDERS
-        if is_data and not touch.protection and self._is_for_users(touch.module):
+        if is_data and not touch.protection and self._is_run_by_users(touch.module):
             return ""
         return "it may be meant only for a checkout" if suffix_of(pattern) else None
 
@@ -239,7 +239,7 @@ class _Judge:
         for pattern, touches in self._by_pattern.items():
             if self._shipped.is_inside(pattern) and self._shipped.matching(pattern):
                 writers.update(touch.module for touch in touches if touch.action is Action.WRITES)
-        return {module for module in writers if not (self._is_imported(module) or self._is_for_users(module))}
+        return {module for module in writers if not (self._is_imported(module) or self._is_run_by_users(module))}
 
     @cached_property
     def _finds_another(self) -> set[tuple[str, int]]:

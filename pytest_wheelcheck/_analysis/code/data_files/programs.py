@@ -12,7 +12,7 @@ from ...._wheel.layout import is_shared_library, parents, split_extension
 from ...._wheel.wheelfile import WheelFile
 from ..program import Program
 from .actions import Action
-from .search import is_aside, search
+from .search import is_left_out, search
 from .trace import Touch
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec")
@@ -74,7 +74,7 @@ def _doubt(program: Program, path: str, is_used: bool, is_command: bool) -> str:
     suspects = {touch.module for touch in on_the_way} if is_used else package.modules.keys()
     for name in sorted(suspects):
         source = package.modules[name]
-        if source.code.mentions("chmod") and not is_aside(program, name):
+        if source.code.mentions("chmod") and not is_left_out(program, name):
             return f"{source.path} calls chmod, perhaps on it"
     return "" if is_used or is_command else "no code was seen to use it"
 

@@ -32,11 +32,11 @@ def search(program: Program) -> Search:
         }
         is_lost = partial(_is_lost, weakref.ref(program))
         package = Package(program.wheel.name, program.layout, program.wheel.platforms, modules, is_lost)
-        _searches[program] = Search(package, trace(package, partial(is_aside, program)))
+        _searches[program] = Search(package, trace(package, partial(is_left_out, program)))
     return _searches[program]
 
 
-def is_aside(program: Program, module: str) -> bool:
+def is_left_out(program: Program, module: str) -> bool:
     return not usage_of(program).is_for_users(module)
 
 

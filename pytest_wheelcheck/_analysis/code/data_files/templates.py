@@ -10,7 +10,7 @@ from ..imports.requirements import Requirements
 from ..program import Program
 from ..python_versions import standard
 from .missing_files import Need
-from .search import is_aside, search
+from .search import is_left_out, search
 from .shipped import fixed_folder, pattern_of, suffix_of
 
 _SUPPLIED = "the application may be meant to supply it"
@@ -26,7 +26,7 @@ def missing_templates(program: Program) -> Iterator[Need]:
     # An application may be meant to supply some templates, but hardly all of them.
     doubt = _SUPPLIED if present else ""
     for module, source in asked:
-        if is_aside(program, module):
+        if is_left_out(program, module):
             continue
         for name, line in source.code.templates:
             if folder := _absent_folder(program, source.package, name, present):
@@ -51,7 +51,7 @@ def missing_static_files(program: Program) -> Iterator[Need]:
     package = search(program).package
     for module, source in package.modules.items():
         for name, line in source.code.static_files:
-            if not suffix_of(name) or pattern_of(name) != name or is_aside(program, module):
+            if not suffix_of(name) or pattern_of(name) != name or is_left_out(program, module):
                 continue
             app = _django_app(program, source.package, name, "static")
             if app and not any(path.endswith(f"/{name}") for path in program.layout.site):

@@ -58,17 +58,17 @@ class Touch(NamedTuple):
         return OMITTED in self.path and self.action in _NEEDS
 
 
-def trace(package: Package, is_aside: Callable[[str], bool]) -> list[Touch]:
-    """`is_aside` tells the modules that are not run where the wheel is installed, such as tests."""
-    return _Tracer(package, is_aside).touches()
+def trace(package: Package, is_left_out: Callable[[str], bool]) -> list[Touch]:
+    """`is_left_out` tells the modules that are not run where the wheel is installed, such as tests."""
+    return _Tracer(package, is_left_out).touches()
 
 
 class _Tracer:
     """Runs the outlines, each function once for each set of arguments."""
 
-    def __init__(self, package: Package, is_aside: Callable[[str], bool]) -> None:
+    def __init__(self, package: Package, is_left_out: Callable[[str], bool]) -> None:
         self._package = package
-        self._is_aside = is_aside
+        self._is_left_out = is_left_out
         self._evaluator = Evaluator(package)
         # For each module that the search has come to, the touches of each of its functions.
         self._reached: dict[str, dict[OwnFunction, list[Touch]]] = {}
@@ -105,7 +105,7 @@ class _Tracer:
             return []
         modules = self._package.modules.items()
         found = (name for name, source in modules if any(map(source.code.mentions, words)))
-        return [name for name in found if not self._is_aside(name)]
+        return [name for name in found if not self._is_left_out(name)]
 
     def _visit(self, module: str) -> Iterator[str]:
         """Run all of a module. Yields the names through which its paths may reach other modules."""

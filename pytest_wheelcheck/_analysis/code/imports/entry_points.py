@@ -42,7 +42,7 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
         # Some hosts read 'package.Class' as a class, and tests of a host need plugins that fail.
         package, _, last = name.rpartition(".")
         may_be_class = ":" not in entry.value and package in program.modules
-        if program.is_aside(name) or (may_be_class and not lacking(program, package, {last})):
+        if program.is_auxiliary(name) or (may_be_class and not lacking(program, package, {last})):
             return False
     if gap := ownership_of(program).gap(name):
         return not ownership_of(program).is_inside_an_extension(gap)

@@ -72,7 +72,7 @@ class Usage:
 
     def is_for_users(self, name: str) -> bool:
         """Whether a module is judged. A test, an example or the like is only if importing ordinary code runs it."""
-        return not self._program.is_aside(name) or name in self._run_by_ordinary_code or name in self._by_scripts
+        return not self._program.is_auxiliary(name) or name in self._run_by_ordinary_code or name in self._by_scripts
 
     def is_for_some_systems(self, name: str) -> bool:
         """Whether the package imports a module only behind a test of the platform, at any remove."""
@@ -108,7 +108,7 @@ class Usage:
 
     @cached_property
     def _own(self) -> set[str]:
-        return {name for name in self._program.summaries if not self._program.is_aside(name)}
+        return {name for name in self._program.summaries if not self._program.is_auxiliary(name)}
 
     @cached_property
     def _run_by(self) -> dict[str, set[str]]:
@@ -150,7 +150,7 @@ class Usage:
     def _public(self) -> list[str]:
         """The modules that users may import by name. Loose files in `scripts/` and the like are for developers."""
         program = self._program
-        public = [name for name in program.summaries if is_public(name) and not program.is_aside(name)]
+        public = [name for name in program.summaries if is_public(name) and not program.is_auxiliary(name)]
         return [
             name for name in public if not roles.is_in_plain_folder(program.layout, program.site_path(name), Kind.TOOL)
         ]
