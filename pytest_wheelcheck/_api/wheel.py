@@ -186,7 +186,7 @@ class Wheel(WheelContents):
         """These scripts exist, and point at code that this wheel ships.
 
         Args:
-            names: One or more commands.
+            names: One or more commands. "demo = demo.cli:main" also checks the target.
 
         Raises:
             AssertionError: One is not declared, or would not run.

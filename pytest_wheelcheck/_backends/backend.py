@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from .configuration import Configuration
 
 # Returns the text of a file of the project, or "" if there is no such file.
 ReadText = Callable[[str], str]
+
+# The keys of pyproject.toml by which plugins for several backends are told where to write a version.
+_PLUGIN_OUTPUT_KEYS = (
+    "tool.setuptools_scm.write_to",
+    "tool.setuptools_scm.version_file",
+    "tool.versioningit.write.file",
+    "tool.versioneer.versionfile_build",
+)
 
 
 class PackageFile(NamedTuple):
@@ -29,6 +39,14 @@ class BuildInput(NamedTuple):
     named_by: str
     is_optional: bool = False
     substitutes: tuple[str, ...] = ()
+
+
+class Place(NamedTuple):
+    """Where a project declares a field of its metadata: a table or a file, and the key in it if there is one."""
+
+    container: str
+    key: str = ""
+    has_quotes: bool = True  # around a value that is a string
 
 
 class DeclaredExtensions(NamedTuple):
@@ -61,6 +79,7 @@ class Backend:
 
     # What it writes.
     logged_step: ClassVar[str] = ""  # a step that it announces in the log of every wheel, as `BuildLog.steps` has it
+    output_keys: ClassVar[tuple[str, ...]] = ()  # keys of pyproject.toml whose values are files that the build writes
     output_folders: ClassVar[tuple[str, ...]] = ()  # in the project's folder
     output_prefixes: ClassVar[tuple[str, ...]] = ()  # how its paths there begin, if other tools use the folder too
     generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # besides PKG-INFO
@@ -152,6 +171,24 @@ class Backend:
 
     def declared_extensions(self) -> DeclaredExtensions:
         return DeclaredExtensions([], are_certain=False)
+
+    def declared_outputs(self) -> Iterator[str]:
+        """Yield the paths that the build is told to write. Each may start at the project's folder or further down."""
+        for key in (*self.output_keys, *_PLUGIN_OUTPUT_KEYS):
+            yield from self.configuration.all_strings(key)
+
+    def is_told_to_write(self, file: PackageFile) -> bool:
+        """Whether a setting or a script makes the file. One that only includes or excludes it does not."""
+        return any(f"/{path}".endswith(self._output_endings) for path in file)
+
+    @cached_property
+    def _output_endings(self) -> tuple[str, ...]:
+        paths = (posixpath.normpath(path).lstrip("/") for path in self.declared_outputs())
+        return tuple(f"/{path}" for path in paths if path != "__init__.py")
+
+    def place_of(self, field: str) -> Place | None:
+        """Return where this project declares a field of [project], such as "dependencies", if it does so elsewhere."""
+        return None
 
     def generates(self, path: str, head: bytes) -> bool:
         """Whether the backend itself wrote this member of a wheel. `head` is the start of its contents."""

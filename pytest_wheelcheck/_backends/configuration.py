@@ -31,6 +31,10 @@ class Configuration:
         """Return the value of a dotted key of pyproject.toml, or None."""
         return look_up(self.toml("pyproject.toml"), key)
 
+    def declares(self, field: str) -> bool:
+        """Whether a field belongs in [project]: there is such a table, and it does not list the field as dynamic."""
+        return bool(self.value("project")) and field not in self.strings("project.dynamic")
+
     def strings(self, key: str) -> list[str]:
         """Return the strings in the list at a dotted key of pyproject.toml."""
         return strings_in(self.value(key))
@@ -52,6 +56,13 @@ def _children(value: Any, key: str) -> list[Any]:
     if isinstance(value, list):
         return value
     return list(as_table(value).values())
+
+
+def nested_strings(value: Any) -> list[str]:
+    """Return every string in a value, however deep in its lists and tables."""
+    if isinstance(value, str):
+        return [value]
+    return [text for child in _children(value, "*") for text in nested_strings(child)]
 
 
 def toml_or_empty(text: str) -> dict[str, Any]:

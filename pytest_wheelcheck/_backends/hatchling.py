@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from .backend import Backend, BuildInput, PackageFile
-from .configuration import FORMATS, as_table, look_up, strings_in
+from .configuration import FORMATS, as_table, look_up, nested_strings, strings_in
 from .patterns import gitignore_matches, lies_in
 
 _GENERAL_TABLE = "tool.hatch.build"
@@ -86,6 +86,13 @@ class Hatchling(Backend):
             for path in as_table(tables[name].get(key)):
                 if not path.startswith(("/", "~")):
                     yield BuildInput(path, f"{name}.{key} in pyproject.toml")
+
+    def declared_outputs(self) -> Iterator[str]:
+        yield from super().declared_outputs()
+        yield from nested_strings(look_up(self.settings, "build.hooks"))
+        yield from nested_strings(look_up(self.settings, "build.targets.wheel.hooks"))
+        yield from strings_in(self._option("wheel", "artifacts"))
+        yield from nested_strings(self._option("wheel", "force-include"))
 
     def _including(self, target: str, path: str) -> list[str]:
         found = [source for source in as_table(self._option(target, "force-include")) if lies_in(path, source)]

@@ -21,6 +21,7 @@ class Pdm(Backend):
     table = "tool.pdm.build"
     scripts = ("pdm_build.py",)
     optional_input_keys = ("tool.pdm.version.path",)  # it writes the version into the sdist's pyproject.toml
+    output_keys = ("tool.pdm.version.write_to",)
 
     output_folders = (".pdm-build",)
     editable_files = ("_editable_impl_*",)

@@ -5,9 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .backend import Backend, PackageFile, ReadText
-from .configuration import FORMATS, paths_for
+from .backend import Backend, PackageFile, Place, ReadText
+from .configuration import FORMATS, as_table, paths_for
 from .patterns import found_by_glob
+
+_PLACES = {
+    "dependencies": Place("[tool.poetry.dependencies]"),
+    "optional-dependencies": Place("[tool.poetry.extras]"),
+    "requires-python": Place("[tool.poetry.dependencies]", "python"),
+    "scripts": Place("[tool.poetry.scripts]"),
+    "entry-points": Place("[tool.poetry.plugins]"),
+    "urls": Place("[tool.poetry.urls]"),
+    "readme": Place("[tool.poetry]", "readme"),
+    "classifiers": Place("[tool.poetry]", "classifiers"),
+    "license-files": Place("a [project] table, since [tool.poetry] has no such key", "license-files"),
+}
 
 
 class Poetry(Backend):
@@ -52,6 +64,15 @@ class Poetry(Backend):
         # An entry without a format is for the sdist. Its files reach a wheel that is built from the sdist all the
         # same, because git is not there to hide them.
         return paths_for("wheel", self._entries, default=FORMATS)
+
+    def declared_outputs(self) -> Iterator[str]:
+        yield from super().declared_outputs()
+        yield from as_table(self.configuration.value("tool.poetry-dynamic-versioning.files"))
+        if self.configuration.value("tool.poetry.build"):  # what a build script writes ships only through `include`
+            yield from self.included_paths()
+
+    def place_of(self, field: str) -> Place | None:
+        return None if self.configuration.declares(field) else _PLACES.get(field)
 
     def declared_names(self) -> Iterator[str]:
         yield from self.configuration.all_strings("tool.poetry.name")

@@ -16,6 +16,7 @@ class ScikitBuild(Backend):
     table = "tool.scikit-build"
     scripts = ("CMakeLists.txt",)
     input_keys = ("tool.scikit-build.metadata.*.input",)
+    output_keys = ("tool.scikit-build.generate.*.path",)
 
     obeys_gitignore = True
     ships_whole_packages = False

@@ -6,6 +6,7 @@ import posixpath
 from contextlib import suppress
 from functools import lru_cache
 
+from .. import _globs
 from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
 from .._backends import Backend, backend_of_wheel
@@ -13,6 +14,7 @@ from .._errors import WheelcheckError
 from .._mending.goal import Goal
 from .._mending.project import Project
 from .._sources.origin import Origin
+from .._text import listing
 from .._wheel.layout import is_extension, parents
 from .._wheel.litter import litter_of
 from .._wheel.sdistfile import SdistFile
@@ -86,9 +88,27 @@ def _not_in_source(goal: Goal, project: Project) -> str:
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
     if project.source.folder is None:
         return f"{label} lacks it, so {project.backend.how_to_ship_in_sdist(goal.paths[0])}"
+    if hint := tracked_elsewhere(goal.paths[0], project.source):
+        return hint
     if all(path.endswith(".mo") for path in goal.paths):
         return f"{label} has no compiled catalogue either; run msgfmt on the .po files before the build"
     return f"it is not in {label} either, so no setting will ship it; create it, or have the build make it"
+
+
+def tracked_elsewhere(pattern: str, source: SourceTree) -> str:
+    """Return advice if the source has the absent file, or the folder of an absent glob, at another path."""
+    parts = pattern.split("/")
+    for start in range(1, len(parts)):
+        tail = "/".join(parts[start:])
+        # A name that every package has, or a mere suffix, would match unrelated files.
+        if _globs.is_glob(parts[start]) or tail in ("__init__.py", "py.typed") or not _globs.is_valid(tail):
+            continue
+        if found := sorted(_globs.select(f"**/{tail}", source.files)):
+            return (
+                f"{source.label} has {listing(found, 3)}; if that is the file, have the backend ship it at this path, "
+                "or move it into the package"
+            )
+    return ""
 
 
 def _without_source(goal: Goal, wheel: WheelFile | None) -> str:

@@ -17,6 +17,7 @@ from .._text import printable, redact
 _NAMES = OptionNames(
     wheel="`wheelcheck check {wheel}`",
     wheelhouse="the folder of its wheels",
+    project="`wheelcheck check .`",
     log="--log",
     source="--source",
     previous="--previous",

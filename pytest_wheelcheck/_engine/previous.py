@@ -118,7 +118,7 @@ class PreviousRelease:
 def _open(found: Found) -> WheelFile:
     path, _ = found
     previous = WheelFile(path)
-    refuse_editable(previous)
+    refuse_editable(previous, "Give a regular wheel as the previous release")
     if not is_readable(previous):
         raise WheelcheckError(f"the previous release {previous.filename} is not a readable wheel")
     return previous

@@ -19,10 +19,18 @@ class OptionNames(NamedTuple):
 
     wheel: str = '--wheelcheck-wheel="{wheel}"'
     wheelhouse: str = "--wheelcheck-wheel=wheelhouse"
+    project: str = "--wheelcheck-wheel=."
     log: str = "--wheelcheck-log=PATH"
     source: str = "`source` in [tool.wheelcheck]"
     previous: str = "`previous = true` in [tool.wheelcheck]"
     config: str = "--config"
+
+    @property
+    def not_editable(self) -> str:
+        return (
+            f"Give a regular wheel, or have the project built with {self.project}. Under tox's `usedevelop` or "
+            "`package = editable`, do the latter, or set `package = wheel`"
+        )
 
     @property
     def no_source(self) -> str:

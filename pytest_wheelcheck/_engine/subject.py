@@ -68,7 +68,7 @@ class Subject:
     def of(cls, found: Found, project: Settings, options: OptionNames) -> Subject:
         """The wheel that a SOURCE gave, unless it is an editable one."""
         subject = cls(*found, project, options)
-        refuse_editable(subject.wheel)
+        refuse_editable(subject.wheel, options.not_editable)
         return subject
 
     @cached_property
@@ -208,7 +208,13 @@ class Subject:
         )
         own = self.wheel.version
         if own and not was_built_from_it and (other := other_version(path, source, own, self.wheel)):
-            return f"{path} is the source of version {other}, not of {self.wheel.filename}; build the wheel again"
+            is_superseded = any(self.wheel.path.parent.glob(f"{self.wheel.filename.partition('-')[0]}-{other}-*.whl"))
+            advice = (
+                f"delete this wheel, since {other} lies beside it"
+                if is_superseded
+                else "delete this wheel, and build a new one"
+            )
+            return f"{path} is the source of version {other}, not of {self.wheel.filename}; {advice}"
         return None
 
     @property

@@ -17,7 +17,7 @@ from .._wheel.wheelfile import WheelFile
 __tracebackhide__ = hide_expected
 
 
-def refuse_editable(wheel: WheelFile) -> None:
+def refuse_editable(wheel: WheelFile, advice: str) -> None:
     sign = None
     with suppress(WheelcheckError):  # an unreadable wheel is for the rules to report
         sign = _sign(wheel)
@@ -25,7 +25,7 @@ def refuse_editable(wheel: WheelFile) -> None:
         raise WheelcheckError(
             printable(
                 f"{wheel.filename} is an editable wheel ({sign}): it points at a checkout, and is not what users get. "
-                "Give a regular wheel, an sdist or the project folder; in tox, set package = sdist or package = wheel."
+                f"{advice}."
             )
         )
 

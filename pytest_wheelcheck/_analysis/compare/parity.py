@@ -135,7 +135,7 @@ def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] =
     return sorted(found)
 
 
-def _holds_a_secret(wheel: WheelFile, name: str) -> bool:
+def holds_a_secret(wheel: WheelFile, name: str) -> bool:
     if not secrets.may_hold_a_secret(name, b"") or wheel.archive.files[name].file_size > secrets.LARGEST_SECRET:
         return False
     return bool(secrets.kind_of_secret(name, wheel.name, b"", wheel.archive.read(name), is_untracked=True))
@@ -144,7 +144,7 @@ def _holds_a_secret(wheel: WheelFile, name: str) -> bool:
 def _is_ignored_stray(wheel: WheelFile, source: SourceTree, name: str, file: PackageFile) -> bool:
     """Whether a shipped file that git ignores came along by accident."""
     if ignored.is_asked_for(source.backend, file):
-        return _holds_a_secret(wheel, name)  # a pattern such as "tests/**" or "*" was not written for it
+        return holds_a_secret(wheel, name)  # a pattern such as "tests/**" or "*" was not written for it
     if is_extension(name):
         # An editable install leaves one in the checkout, with the name of the one that the build compiles.
         return ignored.is_swept_up(source.backend, file) and ignored.is_copy(wheel, name, source, file)
@@ -175,7 +175,7 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
         or (
             base.endswith(".pyi") and any(map(is_extension, wheel.layout.modules.get(module_name(name[:-1]) or "", ())))
         )
-        or (base != "__init__.py" and any(f"/{base}" in text for text in source.configuration.values()))
+        or source.backend.is_told_to_write(PackageFile(name, source_path))
     )
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from ..._wheel.layout import parents
-from ..backend import Backend, BuildInput, DeclaredExtensions, PackageFile, ReadText
+from ..backend import Backend, BuildInput, DeclaredExtensions, PackageFile, Place, ReadText
 from ..configuration import as_table, strings_in
 from ..patterns import glob_matches
 from .manifest import ManifestRule, parse_manifest
@@ -18,6 +18,18 @@ from .setup_cfg import files_named_by, parse_setup_cfg
 from .setup_script import SetupScript
 
 FINDERS = ("find_packages", "find_namespace_packages")
+# For each field of [project]: its argument of setup(), and its place in setup.cfg.
+_OLDER_FIELDS = {
+    "dependencies": ("install_requires", "options"),
+    "optional-dependencies": ("extras_require", "options.extras_require"),
+    "requires-python": ("python_requires", "options"),
+    "scripts": ("entry_points", "options.entry_points"),
+    "entry-points": ("entry_points", "options.entry_points"),
+    "urls": ("project_urls", "metadata"),
+    "readme": ("long_description", "metadata"),
+    "classifiers": ("classifiers", "metadata"),
+    "license-files": ("license_files", "metadata"),
+}
 
 
 class Setuptools(Backend):
@@ -101,6 +113,22 @@ class Setuptools(Backend):
 
     def included_paths(self) -> list[str]:
         return [rule.glob for rule in self.manifest if rule.adds]
+
+    def declared_outputs(self) -> Iterator[str]:
+        yield from super().declared_outputs()
+        yield from self.section("versioneer").get("versionfile_build", ())
+        yield from self.script.paths_it_may_write()
+
+    def place_of(self, field: str) -> Place | None:
+        if self.configuration.declares(field) or field not in _OLDER_FIELDS:
+            return None
+        if files := self.configuration.all_strings(f"tool.setuptools.dynamic.{field}.file"):
+            return Place(files[0])
+        key, section = _OLDER_FIELDS[field]
+        is_in_cfg = "name" in self.section("metadata") or key in self.section(section)
+        if is_in_cfg and not self.script.has_setup_argument(key):
+            return Place(f"[{section}] of setup.cfg", "" if "." in section else key, has_quotes=False)
+        return Place("setup.py", key) if "setup.py" in self.configuration.texts else None
 
     def build_inputs(self) -> Iterator[BuildInput]:
         for each in super().build_inputs():

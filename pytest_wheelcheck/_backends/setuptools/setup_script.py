@@ -86,6 +86,20 @@ class SetupScript:
         except (ValueError, RecursionError) as error:
             return Trace([], str(error))
 
+    def paths_it_may_write(self) -> list[str]:
+        """Return the paths in the script's own code, less those that it reads or passes to setup() to be packed."""
+        packed: set[ast.AST] = set()
+        for call in self.calls("setup"):
+            for key, value in self.keywords(call):
+                if key != "use_scm_version":
+                    values = self._assigned(value.id) if isinstance(value, ast.Name) else [value]
+                    packed.update(node for each in values for node in ast.walk(each))
+        read = {each.path for each in self.trace.reads}
+        constants = [
+            node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant) and node not in packed
+        ]
+        return [text for text in strings_in(constants) if "/" in text and text not in read]
+
     def extensions(self) -> list[str]:
         """Return the names in `ext_modules`. A script with several calls of setup() picks one, so none is known."""
         calls = self.calls("setup")

@@ -19,6 +19,7 @@ from ..._text import count, shortened
 from ..._wheel.wheelfile import WheelFile
 from ..hints import advised
 from ..rule import Evidence, Problem, about
+from ..untracked_problems import MOVE_OR_ADD, untracked_problems
 from .arguments import having
 from .stages import Stages
 
@@ -44,11 +45,9 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
     unbuilt = (path for path in extensions.unbuilt(wheel, source).declared if not ignored.file(path))
     for problem in about(unbuilt, f"declared in {source.label} but not shipped", goal=SHIP):
         yield advised(problem, replace(evidence, source=source))
-    yield from about(
-        (name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)),
-        f"shipped but not in {source.label}",
-        "commit or delete them, and remove build/; name generated files in ignore_files",
-    )
+    extra = [name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)]
+    for problem in untracked_problems(evidence, source, extra):
+        yield problem._replace(hint=f"{problem.hint}; name generated files in ignore_files")
 
 
 def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Iterator[Problem]:
@@ -65,7 +64,7 @@ def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Ite
         for problem in about(paths, f"in {source.label} but not shipped", goal=SHIP):
             yield advised(problem, Evidence(wheel, source=source))
     extra = (name for path, name in site.items() if path not in expected)
-    yield from about(extra, f"shipped but not in {source.label}", "commit or delete them, or name them in ignore_files")
+    yield from about(extra, f"shipped but not in {source.label}", f"{MOVE_OR_ADD}; or name it in ignore_files")
     # The pass hashes as RECORD does, which need not be with sha256.
     changed = (
         name

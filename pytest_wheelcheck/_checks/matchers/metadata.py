@@ -66,7 +66,7 @@ def not_requires(evidence: Evidence, names: Iterable[str], extra: str | None = N
         # Installing an extra also installs what every install needs.
         applies = not extras_of(each) or (extra is not None and canonicalize_name(extra) in extras_of(each))
         if applies and canonicalize_name(each.name) in unwanted:
-            hint = "remove it from the dependencies in [project], or move it to another extra"
+            hint = "remove it from `dependencies` in [project], or move it to another extra"
             yield Problem(f"requires {each}", (wheel.in_dist_info("METADATA"),), hint)
 
 
@@ -102,9 +102,14 @@ def scripts(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
     wheel = evidence.wheel
     files = script_files(wheel)
     paths = (wheel.in_dist_info("entry_points.txt"),)
-    for name in dict.fromkeys(at_least_one(names, "assert_scripts", "name")):
+    for given in dict.fromkeys(at_least_one(names, "assert_scripts", "name")):
+        name, _, target = (part.strip() for part in given.partition("="))
         entries = [entry for entry in wheel.entry_points.scripts if entry.name == name]
+        if target and name in files:
+            yield Problem(f"the script {name} is a file, and does not point at {target}", (files[name],))
         for entry in entries:
+            if target and target.split() != entry.value.split():
+                yield Problem(f"the script {name} points at {entry.value}, not at {target}", paths)
             if fault := entry_fault(entry) or target_fault(wheel, entry) or _foreign_target(wheel, entry):
                 yield Problem(f"the script {name} would not run: {entry.value}: {fault}", paths)
         file = files.get(name) or files.get(f"{name}.exe")
@@ -116,7 +121,7 @@ def scripts(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
                 f"the script {name} is not declared{did_you_mean(name, known)}; "
                 f"the wheel has {listing(known) or 'no scripts'}",
                 paths,
-                f'add {name} = "package.module:function" to [project.scripts]',
+                f'add {name} = "{target or "package.module:function"}" to [project.scripts]',
             )
 
 

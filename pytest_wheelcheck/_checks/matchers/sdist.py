@@ -13,6 +13,7 @@ from ..._text import listing
 from ..._wheel.sdistfile import SdistFile
 from ..hints import advised
 from ..rule import Problem, SdistEvidence, about
+from ..untracked_problems import MOVE_OR_ADD
 from . import contents
 from .arguments import at_least_one
 from .stages import near_misses
@@ -59,7 +60,7 @@ def matches_source(sdist: SdistFile, source: SourceTree, ignored: Ignores, *, ex
     absent = [name for name in absent if not ignored.file(name)]
     for problem in about(absent, f"in {source.label} but not in the sdist", goal=SHIP_IN_SDIST):
         yield advised(problem, SdistEvidence(sdist, source))
-    hint = "commit or delete them; name generated files in ignore_files"
+    hint = f"{MOVE_OR_ADD}; name generated files in ignore_files"
     yield from about(
         (name for name in extra if not ignored.file(name)), f"in the sdist but not in {source.label}", hint
     )

@@ -14,7 +14,7 @@ from ..._analysis.compare.source import SourceTree, open_source
 from ..._errors import WheelcheckError
 from ..._mending.goal import SHIP, Goal
 from ..._text import listing, shortened
-from ..hints import advised
+from ..hints import advised, tracked_elsewhere
 from ..rule import Evidence, Problem
 
 _MOST_ROWS = 8
@@ -52,8 +52,9 @@ class Stages:
         if any(name.startswith(f"{path}/") for name in wheel.archive.files):
             return problem._replace(hint=f"globs match files; for those in this folder, write {pattern}/**")
         if self._trees and not goal.paths and not pattern.endswith("/py.typed"):
-            stage = next(iter(self._trees))
-            return problem._replace(hint=f"it is not in the {stage} either; correct the name, or create the file")
+            stage, tree = next(iter(self._trees.items()))
+            nowhere = f"it is not in the {stage} either; correct the name, or create the file"
+            return problem._replace(hint=tracked_elsewhere(pattern, tree) or nowhere)
         return problem if pattern.startswith(("{", "*")) else advised(problem._replace(goal=goal), self._evidence)
 
     def lost(self, message: str, pattern: str, goal: Goal = SHIP) -> Problem | None:

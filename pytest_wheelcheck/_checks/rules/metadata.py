@@ -165,7 +165,7 @@ def placeholder_version(evidence: Evidence) -> Iterator[Problem]:
     "error",
     summary="A License-File that METADATA declares is not shipped. A note when there is no licence file at all.",
     cause="The licence file is not in the sdist, or has a name that the backend does not look for.",
-    fix='set license-files = ["LICENSE"] in [project], and check that the sdist has the file',
+    fix='set `license-files = ["LICENSE"]` in [project], and check that the sdist has the file',
     needs=("METADATA",),
 )
 def license_file_missing(evidence: Evidence) -> Iterator[Problem]:

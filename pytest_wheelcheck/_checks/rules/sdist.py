@@ -182,9 +182,10 @@ def _dangling_links(evidence: SdistEvidence) -> Iterator[Problem]:
     summary="The sdist has a file that git neither tracks nor ignores, and that the build did not make. A note if "
     "git ignores it, or if the sdist was built only on the way to a wheel.",
     cause="It lay in the checkout when the sdist was built, so another checkout would build another sdist.",
-    fix="commit the file if it is meant to be published; otherwise move it or exclude it from the sdist",
+    fix="move it out of the project, or exclude it from the sdist; `git add` it only if it is meant to be published",
     subject="sdist",
     needs=("archive", "source"),
+    may_use=("siblings",),
 )
 def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     assert evidence.source
@@ -192,6 +193,10 @@ def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     names -= contents.left_by_tools(evidence.sdist)
     if names:  # secret-file reports these, and nobody should be told to commit one
         names = names.difference(*_secrets_by_kind(evidence).values())
+    if evidence.is_by_product:  # file-not-in-source reports those that went on into the wheel
+        for wheel in evidence.siblings or ():
+            installed = evidence.source.installed(wheel, names)
+            names -= {there for path, there in installed.items() if path in wheel.layout.site}
     ignored = evidence.source.ignored_among(names)
     message = f"in the sdist but not {_among_the_sources(evidence.source)}"
     yield from about(names - ignored, message, severity=_if_untidy(evidence))

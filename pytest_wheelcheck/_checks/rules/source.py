@@ -12,6 +12,7 @@ from ..._mending.goal import SHIP
 from ..._sources.checkout import submodules
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
+from ..untracked_problems import untracked_problems
 
 
 @rule(
@@ -50,10 +51,11 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     "file-not-in-source",
     "warning",
     summary="A shipped file is neither in the source nor generated or compiled by the build. One that git ignores "
-    "counts unless the backend is told to ship it.",
+    "counts unless the backend is told to ship it. A new module that is not yet added to git is a note if the wheel "
+    "was built only to be tested, by wheelcheck or tox.",
     cause="It is left over in a build folder, was never committed, or was swept up from the checkout, so another "
     "checkout would build without it.",
-    fix="commit the file or delete it; remove build/ before a direct build",
+    fix="if the file is left from an earlier build, delete build/ and build again",
     needs=("archive", "source"),
 )
 def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
@@ -62,15 +64,7 @@ def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
     names = [
         name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not name.startswith(unknown)
     ]
-    ignored = source.ignored(wheel) if names else {}
-    lacking = "not tracked in" if source.folder else "not in"
-    yield from about((name for name in names if name not in ignored), f"shipped but {lacking} {source.label}")
-    yield from about(
-        (name for name in names if name in ignored),
-        "shipped although git ignores them",
-        "delete them, or exclude them in the backend's configuration; if they are meant to ship, name them among the "
-        "files that it includes",
-    )
+    yield from untracked_problems(evidence, source, names)
 
 
 def _absent_submodules(wheel: WheelFile, source: SourceTree) -> dict[str, str]:

@@ -1,0 +1,200 @@
+"""The test file that `wheelcheck init` writes: assertions that hold today, and fail when something is lost."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import textwrap
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from .._analysis import top_level
+from .._analysis.compare import changes, file_roles
+from .._api.wheel import Wheel, wheel_of
+from .._checks.matchers.metadata import script_files
+from .._engine.subject import Subject
+from .._errors import WheelcheckError
+from .._wheel.layout import is_extension, module_name
+from .._wheel.licences import is_licence_name
+from .._wheel.metadata import extras_of
+from .._wheel.wheelfile import WheelFile
+
+_WIDTH = 88
+# A larger group of data files is counted instead, which keeps the file short but fails when one is added.
+_MOST_NAMED = 50
+
+
+class _Call(NamedTuple):
+    """A call of a matcher. With a `platform`, it is only for the wheels of that family."""
+
+    matcher: str
+    arguments: Sequence[str] = ()
+    number: int | None = None
+    platform: str = ""
+
+    def holds_for(self, wheels: Sequence[Wheel]) -> bool:
+        keywords = {"count": self.number} if self.number else {}
+        try:
+            for wheel in wheels:
+                if not self.platform or self.platform in wheel.platforms:
+                    getattr(wheel, self.matcher)(*self.arguments, **keywords)
+        except (AssertionError, WheelcheckError):
+            return False
+        return True
+
+    def code(self) -> str:
+        parts = [*map(_literal, self.arguments), *([f"count={self.number}"] if self.number else [])]
+        code = f"wheel.{self.matcher}({', '.join(parts)})"
+        if len(_indented(code)) > _WIDTH:
+            code = "\n".join([f"wheel.{self.matcher}(", *(f"    {part}," for part in parts), ")"])
+        return f"if {_literal(self.platform)} in wheel.platforms:\n{_indented(code)}" if self.platform else code
+
+
+_Suggest = Callable[[Sequence[Subject]], Iterator[_Call]]
+
+
+def first_tests(subjects: Sequence[Subject], accepted: Sequence[str], secrets: Collection[str], fixture: str) -> str:
+    """Return the file's text. `accepted` names rules with accepted findings, and `fixture` is "wheel" or "wheels"."""
+    projects: dict[str, list[Subject]] = {}
+    for subject in subjects:
+        projects.setdefault(subject.wheel.name, []).append(subject)
+    suggestions: dict[str, _Suggest] = {
+        "layout": _layout,
+        "data": partial(_data, secrets=secrets),
+        "libraries": _libraries,
+        "metadata": _metadata,
+    }
+    blocks = ['"""Checks on the wheel that users get, run by pytest-wheelcheck."""']
+    for name, suggest in suggestions.items():
+        bodies = [_body(suggest, members, is_one_of_several=len(projects) > 1) for members in projects.values()]
+        if any(bodies):
+            blocks.append(_function(name, "\n".join(filter(None, bodies)), fixture))
+    comments = [f"# The settings accept what {rule} finds today." for rule in accepted]
+    blocks.append(_function("rules", "\n".join([*comments, _Call("assert_valid").code()]), fixture))
+    return "\n\n\n".join(blocks) + "\n"
+
+
+def _function(name: str, body: str, fixture: str) -> str:
+    if fixture == "wheels":
+        body = f"for wheel in wheels:\n{_indented(body)}"
+    return f"def test_{name}({fixture}):\n{_indented(body)}"
+
+
+def _body(suggest: _Suggest, subjects: Sequence[Subject], *, is_one_of_several: bool) -> str:
+    """For one project: the suggested calls that hold for all its wheels."""
+    wheels = [wheel_of(subject) for subject in subjects]
+    code = "\n".join(call.code() for call in suggest(subjects) if call.holds_for(wheels))
+    if code and is_one_of_several:
+        return f"if wheel.name == {_literal(wheels[0].name)}:\n{_indented(code)}"
+    return code
+
+
+def _indented(code: str) -> str:
+    return textwrap.indent(code, "    ")
+
+
+def _literal(text: str) -> str:
+    """Whatever a wheel's names hold, they stay strings."""
+    code = repr(text)
+    return f'"{code[1:-1]}"' if '"' not in text and "'" not in text else code
+
+
+def _layout(subjects: Sequence[Subject]) -> Iterator[_Call]:
+    layout = subjects[0].wheel.layout
+    yield _Call("assert_top_level", sorted(name for name in layout.top_level if not top_level.is_generated(name)))
+    subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
+    yield _Call("assert_contains", sorted(name for name in subpackages if not file_roles.is_test(name))[:40])
+    yield _Call("assert_typed")
+    yield _Call("assert_extension", sorted(set(_extensions(subjects[0]).values())))
+
+
+def _extensions(subject: Subject) -> dict[str, str]:
+    """Return the module of each binary that Python can import. A library for cffi or ctypes may be named like one."""
+    found = {}
+    for path, name in subject.wheel.layout.site.items():
+        module = module_name(path) if is_extension(path) and not file_roles.is_library(path) else None
+        if module and _Call("assert_extension", [module]).holds_for([wheel_of(subject)]):
+            found[name] = module
+    return {name: module for name, module in found.items() if not top_level.is_generated(module)}
+
+
+def _libraries(subjects: Sequence[Subject]) -> Iterator[_Call]:
+    """The libraries that the code loads itself. Their names differ between platforms, so each has its own call."""
+    by_platform: dict[str, list[set[str]]] = {}
+    for subject in subjects:
+        for platform in sorted(subject.wheel.platforms):
+            by_platform.setdefault(platform, []).append(set(_library_globs(subject)))
+    for platform, globs in by_platform.items():
+        yield _Call("assert_contains", sorted(set.intersection(*globs)), platform=platform)
+
+
+def _library_globs(subject: Subject) -> Iterator[str]:
+    extensions = _extensions(subject)
+    for path, name in subject.wheel.layout.site.items():
+        if (
+            not _is_native(path)
+            or name in extensions
+            or file_roles.is_grafted(path)
+            or top_level.is_generated(posixpath.basename(path).partition(".")[0])
+        ):
+            continue
+        # A version or an ABI tag in the name changes from one build to the next.
+        folder, base = posixpath.split(_with_placeholder(subject.wheel, name))
+        yield posixpath.join(folder, re.sub(r"\..+(?=\.(so|pyd|dll|dylib)$)|(?<=\.so)(\.\d+)+$", ".*", base))
+
+
+def _is_native(path: str) -> bool:
+    return is_extension(path) or file_roles.is_library(path)
+
+
+def _data(subjects: Sequence[Subject], secrets: Collection[str]) -> Iterator[_Call]:
+    """A call for each kind of data file in each folder directly below a package, and likewise below {data}."""
+    in_every_wheel = set.intersection(*(set(_data_files(subject.wheel, secrets)) for subject in subjects))
+    groups: dict[str, list[str]] = {}
+    for path in sorted(in_every_wheel):
+        groups.setdefault(_group_of(path), []).append(path)
+    wheels = [wheel_of(subject) for subject in subjects]
+    for glob, paths in sorted(groups.items()):
+        # A bundler renames its files with each change, so those can only be counted.
+        is_counted = len(paths) > _MOST_NAMED or any(map(changes.has_bundler_hash, paths))
+        calls = [_Call("assert_data", paths), _Call("assert_contains", paths)]
+        if is_counted:
+            calls[:0] = [_Call("assert_data", [glob], len(paths)), _Call("assert_contains", [glob], len(paths))]
+        yield next((call for call in calls if call.holds_for(wheels)), calls[-1])
+
+
+def _group_of(path: str) -> str:
+    """Return the glob for the file and its like, or the path itself if it has characters that a glob would misread."""
+    depth = 3 if path.startswith("{data}/") else 2  # the .data folder has one level more, for its schemes
+    parts, suffix = path.split("/"), posixpath.splitext(path)[1]
+    folder = "/".join([*parts[:depth], "**"] if len(parts) > depth else parts[:-1])
+    is_plain = suffix and re.fullmatch(r"[\w./-]+", folder.removeprefix("{data}").removesuffix("/**") + suffix)
+    return posixpath.join(folder, f"*{suffix}") if is_plain else path
+
+
+def _data_files(wheel: WheelFile, secrets: Collection[str]) -> Iterator[str]:
+    """Scripts are left to assert_scripts, and the licences of bundled code are no data."""
+    strays = top_level.stray_folders(wheel)
+    for name in sorted(wheel.archive.files.keys() - secrets):
+        scheme, path = wheel.layout.destination(name)
+        root, slash, _ = name.partition("/")
+        is_code = name.endswith((".py", ".pyi", ".typed")) or _is_native(name)
+        is_unused = file_roles.is_incidental(name) or is_licence_name(name)
+        if scheme in ("data", "headers") or (scheme == "site" and path != name and not is_code):
+            yield _with_placeholder(wheel, name)
+        elif name in wheel.layout.site and slash and root not in strays and not (is_code or is_unused):
+            yield name
+
+
+def _with_placeholder(wheel: WheelFile, name: str) -> str:
+    """Return an archive path with {data} for the .data folder, whose name has the version."""
+    _, path = wheel.layout.destination(name)
+    return name if path == name else f"{{data}}/{name.partition('/')[2]}"
+
+
+def _metadata(subjects: Sequence[Subject]) -> Iterator[_Call]:
+    wheel = subjects[0].wheel
+    yield _Call("assert_requires", sorted({each.name for each in wheel.metadata.requirements if not extras_of(each)}))
+    yield _Call("assert_scripts", sorted({*(entry.name for entry in wheel.entry_points.scripts), *script_files(wheel)}))
+    yield _Call("assert_licenses", sorted(wheel.licences, key=lambda name: (name.count("/"), name))[:10])

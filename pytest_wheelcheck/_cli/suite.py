@@ -1,0 +1,84 @@
+"""What `wheelcheck init` needs to know of a project's tests: where they are, and which fixtures they define."""
+
+from __future__ import annotations
+
+import ast
+import configparser
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .._backends.configuration import Configuration
+from .._backends.scripts import PARSE_ERRORS, parse_script
+from .._errors import WheelcheckError
+from .._sources.checkout.files import list_files
+from .._sources.forms import is_project
+from .._wheel.paths import Kind, kinds_of_folders
+
+_TEST_FILE = r"test_.*\.py|.*_test\.py"
+_INI_SECTIONS = {"pytest.ini": "pytest", ".pytest.ini": "pytest", "tox.ini": "pytest", "setup.cfg": "tool:pytest"}
+_NOT_THE_SUITE = Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TEMPLATE
+
+
+def folder_of_tests(root: Path) -> Path:
+    """Return the folder with the most tests, relative to `root`. It is within pytest's `testpaths`, if that is set."""
+    named = [Path(path) for path in _testpaths(root) if (root / path).is_dir()]
+    counts = Counter(_suite_of(path) for path in _test_files(root))
+    by_size = [folder for folder, _ in counts.most_common()]
+    if named:
+        # `testpaths` may also name the package or the documentation, for their doctests.
+        by_size = [folder for folder in by_size if any(map(folder.is_relative_to, named))]
+    return next(iter([*by_size, *named]), Path("tests"))
+
+
+def conftest_defining(fixture: str, folder: Path) -> Path | None:
+    """Return a conftest.py that gives the tests in `folder` a fixture of this name, which would hide ours."""
+    for each in (folder, *folder.parents):
+        conftest = each / "conftest.py"
+        with suppress(OSError, *PARSE_ERRORS):
+            if fixture in _fixture_names(parse_script(conftest.read_text(encoding="utf-8-sig"))):
+                return conftest
+    return None
+
+
+def _testpaths(root: Path) -> Iterator[str]:
+    for name, section in _INI_SECTIONS.items():
+        parser = configparser.ConfigParser(interpolation=None)
+        with suppress(configparser.Error, UnicodeDecodeError):
+            parser.read(root / name, encoding="utf-8-sig")
+            yield from parser.get(section, "testpaths").split()
+    with suppress(OSError, UnicodeDecodeError):
+        text = (root / "pyproject.toml").read_text(encoding="utf-8-sig")
+        configuration = Configuration({"pyproject.toml": text}, ())
+        for key in ("tool.pytest.ini_options.testpaths", "tool.pytest.testpaths"):
+            for value in configuration.all_strings(key):
+                yield from value.split()
+
+
+def _test_files(root: Path) -> list[Path]:
+    names: list[str] = []
+    with suppress(WheelcheckError):
+        names = list_files(root, untracked=True) if is_project(root) else []
+    own = [Path(name) for name in names if not kinds_of_folders(name, project="") & _NOT_THE_SUITE]
+    return [path for path in sorted(own) if re.fullmatch(_TEST_FILE, path.name)]
+
+
+def _suite_of(test_file: Path) -> Path:
+    """Return the outermost folder of tests around the file: tests for tests/unit/test_a.py."""
+    for folder in reversed(test_file.parents):
+        if kinds_of_folders(f"{folder.name}/", project="") & (Kind.TEST | Kind.TEST_SUPPORT):
+            return folder
+    return test_file.parent
+
+
+def _fixture_names(module: ast.Module) -> Iterator[str]:
+    for node in ast.walk(module):
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            continue
+        for decorator in node.decorator_list:
+            call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
+            if ast.unparse(call.func).endswith("fixture"):
+                renamed = [keyword.value for keyword in call.keywords if keyword.arg == "name"]
+                yield str(renamed[0].value) if renamed and isinstance(renamed[0], ast.Constant) else node.name
