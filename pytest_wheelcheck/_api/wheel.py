@@ -363,7 +363,7 @@ class Wheel(WheelContents):
         return self._subject.evidence()
 
     def _assert(self, problems: Iterable[Problem]) -> None:
-        raise_problems(self.filename, problems)
+        raise_problems(self.filename, problems, self._evidence.backend)
 
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
         select, ignore = strings(select, "select"), strings(ignore, "ignore")

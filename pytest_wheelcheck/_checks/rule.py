@@ -12,6 +12,7 @@ from packaging.version import Version
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree
 from .._analysis.running.results import ImportSurvey
+from .._backends import Backend
 from .._errors import WheelcheckError
 from .._finding import Clues, Severity
 from .._log.reading import Reading
@@ -52,6 +53,7 @@ class Evidence:
     why_absent: Mapping[Need, str] = field(default_factory=dict)
     installer: Installs | None = None
     listing: Listing | None = None
+    backend: Backend | None = None  # of the project at hand, so that hints can name the settings that it uses
 
     @property
     def installation(self) -> Installs:

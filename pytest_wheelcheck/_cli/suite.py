@@ -19,7 +19,6 @@ from .._wheel.paths import Kind, kinds_of_folders
 
 _TEST_FILE = r"test_.*\.py|.*_test\.py"
 _INI_SECTIONS = {"pytest.ini": "pytest", ".pytest.ini": "pytest", "tox.ini": "pytest", "setup.cfg": "tool:pytest"}
-_NOT_THE_SUITE = Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.TEMPLATE
 
 
 def folder_of_tests(root: Path) -> Path:
@@ -61,8 +60,15 @@ def _test_files(root: Path) -> list[Path]:
     names: list[str] = []
     with suppress(WheelcheckError):
         names = list_files(root, untracked=True) if is_project(root) else []
-    own = [Path(name) for name in names if not kinds_of_folders(name, project="") & _NOT_THE_SUITE]
+    own = [Path(name) for name in names if not _is_for_readers(name)]
     return [path for path in sorted(own) if re.fullmatch(_TEST_FILE, path.name)]
+
+
+def _is_for_readers(name: str) -> bool:
+    """Whether the file is in a template, or in the examples or the documentation at the project's top."""
+    top = name.partition("/")[0]
+    is_shown = kinds_of_folders(f"{top}/", project="") & (Kind.EXAMPLE | Kind.DOCUMENTATION)
+    return bool(is_shown or kinds_of_folders(name, project="") & Kind.TEMPLATE)
 
 
 def _suite_of(test_file: Path) -> Path:

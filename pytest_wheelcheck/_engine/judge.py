@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from .._analysis.code.program import program_of
 from .._checks import expectations
 from .._checks.hints import advised
 from .._checks.matchers import release
+from .._checks.metadata_hints import fitted
 from .._checks.rule import Evidence, Inconclusive, Problem, ReleaseEvidence, Rule, SdistEvidence, SettingsEvidence
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
@@ -119,7 +121,7 @@ def run_covers(subjects: Sequence[Subject]) -> Outcome:
 
 def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
     fix = f"mend the wheel, or `{expectations.setting_of(name)}` in [tool.wheelcheck]"
-    evidence = Evidence(subject.wheel)
+    evidence = subject.evidence()
     kept, excused = apply_exceptions(name, problems, subject.settings, _owner_of(evidence), subject.wheel.expand)
     findings = _findings(name, "error", fix, kept, evidence)
     return Outcome(name, findings, goals=_goals(findings, kept), excused=excused)
@@ -176,7 +178,9 @@ def _require_readable(evidence: AnyEvidence) -> None:
 def _findings(
     name: str, severity: Severity, fix: str, problems: Iterable[Problem], evidence: AnyEvidence
 ) -> tuple[Finding, ...]:
-    return tuple(finding_of(problem, name, severity, fix, _owner_of(evidence)) for problem in problems)
+    backend = evidence.backend if isinstance(evidence, Evidence) else None
+    findings = (finding_of(problem, name, severity, fix, _owner_of(evidence)) for problem in problems)
+    return tuple(replace(finding, hint=fitted(finding.hint, backend)) for finding in findings)
 
 
 def _owner_of(evidence: AnyEvidence) -> Owner:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from .._analysis.compare.manifest import Ignores
 from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version, why_outdated
-from .._backends import backend_of_wheel
+from .._backends import Backend, backend_of, backend_of_wheel, read_configuration
 from .._checks.rule import Evidence, Need
 from .._errors import WheelcheckError, hide_expected
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
@@ -103,7 +104,8 @@ class Subject:
             "siblings": "there is no other wheel of this release",
         }
         if not (needs and is_readable(self.wheel)):
-            return Evidence(self.wheel, self.origin, why_absent=dict.fromkeys(why_absent, "the wheel cannot be read"))
+            unreadable = dict.fromkeys(why_absent, "the wheel cannot be read")
+            return Evidence(self.wheel, self.origin, why_absent=unreadable, backend=self._backend)
         log = source = previous = siblings = listing = None
         if "log" in needs and self.log_path:
             log = self._log_as_evidence()
@@ -123,12 +125,22 @@ class Subject:
             listing = self.earlier_releases().listing_of(self.wheel.path, self.wheel.name, self.settings)
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
-        return Evidence(self.wheel, self.origin, log, source, previous, siblings, why_absent, listing=listing)
+        return Evidence(
+            self.wheel, self.origin, log, source, previous, siblings, why_absent, listing=listing, backend=self._backend
+        )
 
     def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:
         """For the checks that were asked to run the wheel's code. No other is given the means."""
         installer = self.installer if with_extras else self.installer.without_extras()
-        return Evidence(self.wheel, self.origin, installer=installer)
+        return Evidence(self.wheel, self.origin, installer=installer, backend=self._backend)
+
+    @cached_property
+    def _backend(self) -> Backend | None:
+        """The backend and the settings of the wheel's project, if its folder is known."""
+        folder = self._source_path or self.own_project
+        with suppress(OSError):  # a verdict does not depend on it
+            return backend_of(read_configuration(folder)) if folder else None
+        return None
 
     @property
     def log_path(self) -> Path | None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from .._backends import Backend
+from .._checks.metadata_hints import fitted
 from .._checks.rule import Problem
 from .._errors import hide_expected
 from .._finding import Finding
@@ -17,7 +19,7 @@ __tracebackhide__ = hide_expected
 _MOST_PROBLEMS = 25
 
 
-def raise_problems(subject: str, problems: Iterable[Problem]) -> None:
+def raise_problems(subject: str, problems: Iterable[Problem], backend: Backend | None = None) -> None:
     """Raise with all the problems, if there are any. The first leads, since pytest's summary shows one line."""
     found = list(problems)
     if not found:
@@ -28,7 +30,7 @@ def raise_problems(subject: str, problems: Iterable[Problem]) -> None:
     for problem, following in zip(shown, [*shown[1:], Problem("")], strict=True):
         lines += [problem.headline, *(indent + line for line in problem.details)]
         if problem.hint and problem.hint != following.hint:
-            lines.append(f"{indent}fix: {problem.hint}")
+            lines.append(f"{indent}fix: {fitted(problem.hint, backend)}")
     if len(found) > len(shown):
         lines.append(f"... and {len(found) - len(shown):,} more")
     first, *rest = map(redact, lines)

@@ -5,6 +5,7 @@ import pytest
 
 from pytest_wheelcheck._settings import load_settings
 from support.binaries import elf
+from support.projects import write_files
 from support.sources import open_wheel
 from support.verdicts import command, fails
 
@@ -39,14 +40,51 @@ def test_init_writes_a_file_that_passes_today_and_notices_a_loss(made):
         'wheel.assert_top_level("demo")',
         'wheel.assert_contains("demo/sub/__init__.py")',
         "wheel.assert_typed()",
-        'wheel.assert_data("demo/hub/**/*.json")',
+        'wheel.assert_data("demo/hub/a.json", "demo/hub/b.json")',
         'wheel.assert_requires("six")',
         'wheel.assert_scripts("run")',
         'wheel.assert_licenses("LICENSE")',
         "wheel.assert_valid()",
     ]
     run_written_tests(wheel)
-    assert "demo/hub" in fails(run_written_tests, made(FILES | {"demo/hub/a.json": None, "demo/hub/b.json": None}))
+    assert "demo/hub" in fails(run_written_tests, made(FILES | {"demo/hub/a.json": None}))
+    run_written_tests(made(FILES | {"demo/hub/new.json": "{}"}, metadata="Requires-Dist: six\n"))
+
+
+@pytest.mark.parametrize("lost", ["demo/many/7.txt", "demo/kind19/a.txt", "demo/libfast.so.2", "demo/native.so"])
+def test_init_notices_the_loss_of_any_data_file_or_library(made, lost):
+    files = FILES | {f"demo/many/{n}.txt": "x" for n in range(60)} | {f"demo/kind{n}/a.txt": "x" for n in range(20)}
+    files |= {"demo/libfast.so.2": elf(), "demo/native.so": elf()}
+    tag = "py3-none-linux_x86_64"
+    wheel = made(files, tag=tag)
+    assert command("init", wheel.path).status == 0
+    WRITTEN.write_text(WRITTEN.read_text().partition("def test_rules")[0])
+    run_written_tests(wheel)
+    assert lost.rpartition("/")[0] in fails(run_written_tests, made(files | {lost: None}, tag=tag))
+
+
+@pytest.mark.parametrize(
+    ("files", "folder"),
+    [
+        ({"src/demo/tests/unit/test_a.py": "", "examples/test_a.py": "", "examples/test_b.py": ""}, "src/demo/tests"),
+        ({"tox.ini": "[pytest]\ntestpaths = docs checks", "docs/a.md": "", "checks/test_a.py": ""}, "checks"),
+        ({"pyproject.toml": 'tool.pytest.testpaths = ["qa"]', "qa/conftest.py": "", "other/test_a.py": ""}, "qa"),
+    ],
+)
+def test_init_writes_where_the_tests_are(made, files, folder):
+    write_files(Path.cwd(), {"setup.py": ""} | files)
+    assert command("init", made().path).status == 0
+    assert Path(folder, WRITTEN.name).is_file()
+
+
+def test_init_avoids_a_wheel_fixture_of_the_project(made):
+    write_files(Path.cwd(), {"conftest.py": "import pytest\n@pytest.fixture(name='wheel')\ndef own(): ...\n"})
+    wheel = made(FILES)
+    assert "conftest.py has a `wheel` fixture" in command("init", wheel.path).err
+    names = {}
+    exec(WRITTEN.read_bytes(), names)
+    names["test_data"](wheels=[wheel])
+    assert "a.json" in fails(names["test_data"], wheels=[made(FILES | {"demo/hub/a.json": None})])
 
 
 def test_init_passes_over_the_licences_of_bundled_code(made):
