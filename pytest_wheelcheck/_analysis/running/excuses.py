@@ -15,7 +15,7 @@ from ..._wheel.paths import Kind, kinds_of, kinds_of_folders, kinds_of_module
 from ..._wheel.wheelfile import WheelFile
 from ..code.imports import projects
 from ..code.imports.hosts import host_of
-from ..code.imports.requirements import Names, Requirements, bringer_of
+from ..code.imports.requirements import Names, Requirements
 from ..code.imports.statements import lineage
 from ..code.imports.usage import Exposure, usage_of
 from ..code.parsing.guards import IMPORT_ERRORS
@@ -122,9 +122,9 @@ class Excuses:
     def _comes_with(self, missing: str, extras: Names = frozenset(), hosts: Names = frozenset()) -> bool:
         """Return whether the table has these extras or hosts bring what is missing."""
         # If a plain install should have brought it too, the run has shown the table to be wrong.
-        if bringer_of(missing, self._requirements.resolution(self._environment)):
+        if self._requirements.bringer_of(missing, self._environment):
             return False
-        return bringer_of(missing, self._requirements.resolution(self._environment, extras, hosts)) is not None
+        return self._requirements.bringer_of(missing, self._environment, extras, hosts) is not None
 
     def _comes_with_a_host(self, missing: str, module: str) -> bool:
         """Return whether the module is run by a plugin's entry point, and the plugin's host brings what is missing."""

@@ -12,11 +12,12 @@ from ...._wheel.environments import LINUX, Environment
 from ...._wheel.paths import Kind, kinds_of
 from ...._wheel.pythons import NEWEST
 from ...published.resolution import Resolution, resolve
+from ...published.table import providers_of
 from ..program import Program
 from . import projects
 from .foreign import ForeignImport, foreign_imports
 from .hosts import Hosts
-from .requirements import Names, Requirements, bringer_of
+from .requirements import Names, Requirements
 from .usage import Exposure, usage_of
 
 _FIRST_VENV_WITHOUT_SETUPTOOLS = (3, 12)
@@ -61,8 +62,8 @@ class Dependencies:
         self._program = program
         self.requirements = Requirements(program)
         self._hosts = Hosts(program)
+        self._needed_extras: dict[str, Names] = {}
         self._unrequired: dict[str, list[Environment]] = {}
-        self._bringers: dict[tuple[str, Environment, Names, Names], str | None] = {}
 
     def undeclared(self) -> dict[str, list[Undeclared]]:
         """Return the undeclared imports of each import name: one for each file, with the most harmful first."""
@@ -106,7 +107,7 @@ class Dependencies:
             return None
         if self.requirements.is_garbled(found.module) or self._is_for_an_extra(found, unrequired):
             return None
-        bringers = {each: self._bringer(found.module, each, hosts=hosts) for each in unrequired}
+        bringers = {each: self.requirements.bringer_of(found.module, each, hosts=hosts) for each in unrequired}
         lacking = tuple(each for each in unrequired if not bringers[each])
         if not lacking:
             return Undeclared(found, Harm.BROUGHT, source=bringers[unrequired[-1]] or "")
@@ -124,14 +125,6 @@ class Dependencies:
             ]
         return [each for each in self._unrequired[module] if each.python in found.route.pythons]
 
-    def _bringer(
-        self, module: str, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
-    ) -> str | None:
-        key = module, environment, extras, hosts
-        if key not in self._bringers:
-            self._bringers[key] = bringer_of(module, self.requirements.resolution(environment, extras, hosts))
-        return self._bringers[key]
-
     def _is_for_an_extra(self, found: ForeignImport, environments: list[Environment]) -> bool:
         """Return whether an extra supplies a script or a module with more than the package itself needs."""
         if found.route.exposure == Exposure.IMPORT or self._is_stray(found):
@@ -142,22 +135,25 @@ class Dependencies:
             extras = self.requirements.extras_for_users_of(found.importer.name)
         if not extras.isdisjoint(self.requirements.extras_naming(found.module)):
             return True
-        if all(self._bringer(found.module, each) for each in environments):
+        if all(self.requirements.bringer_of(found.module, each) for each in environments):
             return False
-        return bool(extras) and all(self._bringer(found.module, each, extras) for each in environments)
+        return bool(extras) and all(self.requirements.bringer_of(found.module, each, extras) for each in environments)
 
     def _extras_needed_by(self, found: ForeignImport) -> Names:
         """Return the extras without which the importer cannot be imported. Nobody installs `docs` to run a script."""
         if found.route.exposure == Exposure.IMPORT:
             return frozenset()
-        optional = {each.module for each in self._by_importer[found.importer.name] if self._unrequired_in(each)}
-        extras = frozenset().union(*map(self.requirements.extras_naming, optional))
-        return extras & self.requirements.extras_for_users_of(found.importer.name)
+        importer = found.importer.name
+        if importer not in self._needed_extras:
+            optional = {each.module for each in self._by_importer[importer] if self._unrequired_in(each)}
+            extras = frozenset().union(*map(self.requirements.extras_naming, optional))
+            self._needed_extras[importer] = extras & self.requirements.extras_for_users_of(importer)
+        return self._needed_extras[importer]
 
     def _possible_source(self, found: ForeignImport, environments: tuple[Environment, ...], hosts: Names) -> str:
         """Return what may bring an import in all these environments, where evidence is missing. Empty if nothing."""
         for host in sorted(self._hosts.by_name(found) - hosts):
-            if all(self._bringer(found.module, each, hosts=hosts | {host}) for each in environments):
+            if all(self.requirements.bringer_of(found.module, each, hosts=hosts | {host}) for each in environments):
                 return f"{host}, if the wheel is a plugin for it"
         project = projects.usual_project(found.module)
         if project and self._program.wheel.name in resolve([Requirement(project)], environments[-1]).brought_by:
@@ -168,11 +164,14 @@ class Dependencies:
             is_only_for_old = newest < _FIRST_VENV_WITHOUT_SETUPTOOLS <= max(self._program.pythons)
             return "the virtual environment" if is_only_for_old else ""
         extras, hosts = self._extras_needed_by(found), hosts | self._hosts.by_name(found)
-        candidates = []
+        candidate = None
         for environment in environments:
             unknown = self.requirements.resolution(environment, extras, hosts).unknown
-            candidates.append(self._may_bring(found, unknown))
-        return f"{candidates[-1]}, whose contents are not known" if all(candidates) else ""
+            if candidate not in unknown:
+                candidate = self._may_bring(found, unknown)
+            if candidate is None:
+                return ""
+        return f"{candidate}, whose contents are not known"
 
     def _may_bring(self, found: ForeignImport, unknown: list[str]) -> str | None:
         """Return the one of these unknown projects that is most likely to bring an import, if any is likely."""
@@ -188,7 +187,8 @@ class Dependencies:
                 return name
         # Any project may require a popular one. But the one that the developers' own tools bring, as pytest brings
         # packaging, is the one that is commonly forgotten: the project's tests pass whether or not users get it.
-        is_popular = projects.usual_project(found.module) and not bringer_of(found.module, _development_environment())
+        providers = providers_of(found.module)
+        is_popular = providers and _development_environment().brought_by.keys().isdisjoint(providers)
         return unknown[0] if unknown and is_popular else None
 
     def _ranked(self, imports: list[Undeclared]) -> list[Undeclared]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ...._wheel.names import split_name as words
 from ...published.table import is_namespace, providers_of, published_project
 
 __all__ = [
+    "ProviderIndex",
     "is_development_tool",
     "is_for_development",
     "is_named_for",
@@ -31,6 +33,24 @@ _DEVELOPMENT_WORDS = frozenset(
 _DEVELOPMENT_TOOLS = frozenset("pytest _pytest ipdb pudb pdbpp icecream nose mock snoop".split())
 # A project's name spells out at most this many parts of a dotted import name.
 _MOST_PARTS = 4
+
+
+class ProviderIndex:
+    """Finds the providers of a module among some projects, without asking each of them."""
+
+    def __init__(self, projects: Iterable[str]) -> None:
+        self._order = {project: number for number, project in enumerate(projects)}
+        self._by_start: dict[str, list[str]] = {}
+        for project in self._order:
+            published = published_project(project)
+            tops = {_starts(name)[0] for name in published.imports} if published else set()
+            for start in tops | _spellings(project):
+                self._by_start.setdefault(start, []).append(project)
+
+    def providers(self, module: str) -> list[str]:
+        """Return the projects that provide a module, in the order in which they were given."""
+        candidates = {project for start in _starts(module) for project in self._by_start.get(start, ())}
+        return sorted((project for project in candidates if provides(project, module)), key=self._order.__getitem__)
 
 
 @lru_cache(maxsize=4096)

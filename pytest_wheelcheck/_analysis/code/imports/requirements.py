@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -31,7 +32,8 @@ class Requirements:
             self._by_project.setdefault(canonicalize_name(each.name), []).append(each)
             for extra in extras_of(each) or [""]:
                 self._by_extra.setdefault(extra, []).append(each)
-        self._naming: dict[str, list[Requirement]] = {}
+        self._named_projects = projects.ProviderIndex(name for name in self._by_project if name != program.wheel.name)
+        self._indexes: dict[tuple[Environment, Names, Names], projects.ProviderIndex] = {}
         self._resolutions: dict[tuple[Environment, Names, Names], Resolution] = {}
 
     @cached_property
@@ -55,11 +57,7 @@ class Requirements:
 
     def naming(self, module: str) -> list[Requirement]:
         """Return the requirements on a project that provides a module, whatever their markers."""
-        if module not in self._naming:
-            others = (name for name in self._by_project if name != self._program.wheel.name)
-            providers = (name for name in others if projects.provides(name, module))
-            self._naming[module] = [each for name in providers for each in self._by_project[name]]
-        return self._naming[module]
+        return [each for name in self._named_projects.providers(module) for each in self._by_project[name]]
 
     def extras_naming(self, module: str) -> Names:
         """Return the extras that require a project that provides a module."""
@@ -67,7 +65,7 @@ class Requirements:
 
     def is_required(self, module: str, environment: Environment) -> bool:
         """Return whether the wheel itself requires a project that provides a module."""
-        names = {canonicalize_name(each.name) for each in self.naming(module)}
+        names = self._named_projects.providers(module)
         brought_by = self.resolution(environment).brought_by if names else {}
         return any(brought_by.get(name) == name for name in names)
 
@@ -80,6 +78,16 @@ class Requirements:
             requirements = [*self._applying(environment, extras), *map(Requirement, sorted(hosts))]
             self._resolutions[key] = resolve(requirements, environment)
         return self._resolutions[key]
+
+    def bringer_of(
+        self, module: str, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
+    ) -> str | None:
+        """Return the requirement or host with which a module is installed, or None if nothing brings it."""
+        key = environment, extras, hosts
+        brought_by = self.resolution(*key).brought_by
+        if key not in self._indexes:
+            self._indexes[key] = projects.ProviderIndex(brought_by)
+        return next((brought_by[project] for project in self._indexes[key].providers(module)), None)
 
     def backported_on(self, need: VersionNeed) -> Pythons:
         """Return the versions on which an installed project stands in for what Python lacks, as legacy-cgi does."""
@@ -96,10 +104,14 @@ class Requirements:
 
     def is_garbled(self, module: str) -> bool:
         """Return whether the module's project is required in a line that does not parse, which another rule reports."""
-        lines = self._program.wheel.metadata.get_all("Requires-Dist")
-        if len(lines) == len(self._program.wheel.metadata.requirements):
-            return False
-        return any(projects.provides(canonicalize_name(re.split(r"[^\w.-]", line)[0]), module) for line in lines)
+        return bool(self._garbled.providers(module))
+
+    @cached_property
+    def _garbled(self) -> projects.ProviderIndex:
+        metadata = self._program.wheel.metadata
+        names = (canonicalize_name(re.split(r"[^\w.-]", line)[0]) for line in metadata.get_all("Requires-Dist"))
+        unparsed = Counter(names) - Counter(canonicalize_name(each.name) for each in metadata.requirements)
+        return projects.ProviderIndex(unparsed)
 
     @cached_property
     def _extras_for_users(self) -> Names:
@@ -121,11 +133,3 @@ class Requirements:
                 else:
                     applying.append(each)
         return applying
-
-
-def bringer_of(module: str, resolution: Resolution) -> str | None:
-    """Return the requirement with which a module is installed, or None if nothing brings it."""
-    for project, bringer in resolution.brought_by.items():
-        if projects.provides(project, module):
-            return bringer
-    return None
