@@ -199,7 +199,9 @@ def test_modules_that_come_about_otherwise_are_not_missing(tmp_path, init, files
 
 
 def test_a_requirement_of_the_same_family_may_install_into_the_package(tmp_path):
-    assert check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-core\n") == []
+    assert check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-engine\n") == []
+    [guess] = check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-core\n")
+    assert (guess.severity, guess.message.endswith("demo-core may install it")) == ("note", True)
     assert check(tmp_path, "import demo.engine", metadata="Requires-Dist: demo-theme; extra == 'docs'\n")
 
 

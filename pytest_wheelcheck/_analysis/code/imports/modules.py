@@ -45,7 +45,9 @@ def missing(program: Program) -> dict[str, list[ModuleUse]]:
     ownership, dependencies = ownership_of(program), Dependencies(program)
     found: dict[str, list[ModuleUse]] = {}
     for absence in _absences(program):
-        if (gap := ownership.gap(absence.name)) and (use := _use(program, dependencies, absence)):
+        if (gap := ownership.possible_gap(absence.name)) and (use := _use(program, dependencies, absence)):
+            if relative := ownership.relative_that_may_have(gap):
+                use = use._replace(root=None, doubt=f"{relative} may install it")
             found.setdefault(_widened(program, gap), []).append(use)
     return {gap: uses for gap, uses in found.items() if not ownership.is_inside_an_extension(gap)}
 

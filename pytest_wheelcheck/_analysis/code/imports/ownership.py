@@ -7,9 +7,11 @@ import weakref
 from collections.abc import Iterator
 from functools import cached_property
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ...._wheel.metadata import extras_of
+from ...published.table import published_project
 from ..program import Program
 from ..python_versions import standard
 from . import projects
@@ -34,12 +36,17 @@ class Ownership:
 
     def gap(self, name: str) -> str | None:
         """For a module that is ours and absent, the outermost package or module that is absent with it."""
+        gap = self.possible_gap(name)
+        return gap if gap and not self.relative_that_may_have(gap) else None
+
+    def possible_gap(self, name: str) -> str | None:
+        """As `gap`, but also where only a related requirement's name suggests that the module is not ours."""
         program = self._program
         nearest = program.nearest(name)
         if not nearest:
             gap = name.partition(".")[0]
             is_claimed = gap in self._claimed or self.in_other_case(gap)
-            return gap if is_claimed and not self._may_be_in_a_requirement(gap, gap) else None
+            return gap if is_claimed and not self._is_in_a_requirement(gap) else None
         if nearest == name or not all(map(str.isidentifier, name.split("."))):
             return None
         gap = lineage(name)[nearest.count(".") + 1]
@@ -51,8 +58,7 @@ class Ownership:
         else:
             # A namespace package is shared, apart from the portion that is named after the project.
             is_ours = projects.is_named_for(program.wheel.name, nearest)
-        owner = above[0] if above else name.partition(".")[0]
-        return gap if is_ours and not self._may_be_in_a_requirement(owner, gap) else None
+        return gap if is_ours and not self._is_in_a_requirement(gap) else None
 
     def in_other_case(self, gap: str) -> str | None:
         """What the wheel has under the same name, but for letter case. Python minds that on every system."""
@@ -106,17 +112,39 @@ class Ownership:
         declared = [name.partition(";")[0].strip() for name in wheel.metadata.get_all("Import-Name")]
         return {*declared, *(f"_{name}" for name in wheel.layout.top_level), *(wheel.top_level_txt or ())}
 
-    def _may_be_in_a_requirement(self, package: str, gap: str) -> bool:
+    def _is_in_a_requirement(self, gap: str) -> bool:
+        """Whether a related requirement is named for the module, or the table of projects says who has it."""
+        own_words = set(projects.words(self._outermost_package(gap)))
+        telling_words = set(projects.words(gap)) - own_words
+        relatives = [canonicalize_name(requirement.name) for requirement in self._relatives(gap)]
+        if any(telling_words.intersection(projects.words(project)) for project in relatives):
+            return True
+        if not self.relative_that_may_have(gap):
+            return False
+        required = [canonicalize_name(each.name) for each in self._program.wheel.metadata.requirements]
+        published = filter(None, map(published_project, required))
+        names = [name for project in published for name in project.imports]
+        return any(gap in lineage(name) or name in lineage(gap) for name in names)
+
+    def relative_that_may_have(self, gap: str) -> str | None:
+        """A related requirement that the code imports under no name of its own, and so may install into our package."""
+        for requirement in self._relatives(gap):
+            if not extras_of(requirement) and "-".join(projects.words(requirement.name)) not in self._elsewhere:
+                return requirement.name
+        return None
+
+    def _relatives(self, gap: str) -> Iterator[Requirement]:
         """Projects that are split up install into each other's packages, and are named alike."""
-        ours = set(projects.words(package))
+        own_words = set(projects.words(self._outermost_package(gap)))
         for requirement in self._program.wheel.metadata.requirements:
-            theirs = projects.words(requirement.name)
-            if ours <= set(theirs) and canonicalize_name(requirement.name) != self._program.wheel.name:
-                if set(theirs) & set(projects.words(gap)) - ours:
-                    return True
-                if not extras_of(requirement) and "-".join(theirs) not in self._elsewhere:
-                    return True
-        return False
+            is_other = canonicalize_name(requirement.name) != self._program.wheel.name
+            if is_other and own_words <= set(projects.words(requirement.name)):
+                yield requirement
+
+    def _outermost_package(self, gap: str) -> str:
+        """The outermost regular package around a module, or else its top-level name."""
+        names = lineage(gap)
+        return next((name for name in names if name in self._program.layout.modules), names[0])
 
     @cached_property
     def _elsewhere(self) -> set[str]:
