@@ -17,6 +17,7 @@ from typing import NoReturn, TextIO
 
 from .._engine.request import IS_EMPTY
 from .._errors import BuildFailed, WheelcheckError
+from .._report.terminal import width_of, wrapped
 from .._secrets import without_secrets
 from .._signals import Terminated, termination_as_interrupt
 from .._text import printable
@@ -72,8 +73,8 @@ def _run(words: Sequence[str]) -> int:
     except (WheelcheckError, OSError) as error:
         if _is_closed_pipe(error):
             raise
-        message = "\n".join(map(printable, without_secrets(str(error)).split("\n")))
-        print(f"wheelcheck: error: {message}", file=sys.stderr)
+        for line in f"wheelcheck: error: {without_secrets(str(error))}".split("\n"):
+            print(wrapped(printable(line), width_of(sys.stderr)), file=sys.stderr)
         return FOUND if isinstance(error, BuildFailed) else COULD_NOT_CHECK
     except KeyboardInterrupt as interrupt:
         with suppress(OSError):  # after SIGHUP there is no terminal

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,11 +14,11 @@ from .._engine.verdict import Verdict
 from .._errors import BuildFailed
 from .._finding import SEVERITIES
 from .._report import github, json, markdown, text
-from .common import add_config_argument, given, start, use_colour
+from .._report.terminal import width_of
+from .common import NAMES, add_config_argument, given, start, use_colour
 from .status import CLEAN, FOUND
 
 _FORMATS: dict[str, Callable[[Sequence[Verdict]], str]] = {
-    "text": lambda verdicts: text.render(verdicts, use_colour()),
     "json": json.render,
     "github": github.render,
     "markdown": markdown.render,
@@ -60,7 +61,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add each failing warning to `accept` in the settings, remove the unused entries, and check again",
     )
     add("--rebuild", action="store_true", help="build in a new environment, and reuse no wheel")
-    add("--format", choices=list(_FORMATS), default="text")
+    add("--format", choices=["text", *_FORMATS], default="text")
+    add("-v", "--verbose", action="store_true", help="show every step, every file and every skipped check")
     add_config_argument(parser)
 
 
@@ -76,7 +78,11 @@ def run(arguments: argparse.Namespace) -> int:
 
         if accept(verdicts, gate.settings_files()):
             verdicts = _verdicts(_gate(arguments, rebuild=False), arguments.format)
-    print(_FORMATS[arguments.format](verdicts))
+    if arguments.format == "text":
+        width, inputs = width_of(sys.stdout), NAMES.missing_inputs
+        print(text.render(verdicts, use_colour(), width=width, missing_inputs=inputs, is_verbose=arguments.verbose))
+    else:
+        print(_FORMATS[arguments.format](verdicts))
     return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
 
 

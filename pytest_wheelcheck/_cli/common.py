@@ -5,16 +5,18 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from .._engine.request import Given, Host, OptionNames, Request
 from .._engine.run import Run
+from .._report.terminal import width_of, wrapped
 from .._settings import Settings
 from .._text import printable, redact
 
-_NAMES = OptionNames(
+NAMES = OptionNames(
     wheel="`wheelcheck check {wheel}`",
     wheelhouse="the folder of its wheels",
     project="`wheelcheck check .`",
@@ -22,17 +24,32 @@ _NAMES = OptionNames(
     source="--source",
     previous="--previous",
 )
+_QUIET_SECONDS = 20
 
 
 class _Terminal(Host):
+    """Unless it `is_verbose`, it shows the first step, and a later one only when the user has been kept waiting."""
+
+    def __init__(self, *, is_verbose: bool) -> None:
+        self._is_verbose = is_verbose
+        self._last_shown: float | None = None
+        self._steps: list[str] = []
+
     def progress(self, line: str) -> None:
-        say(line)
+        self._steps.append(line)
+        now = time.monotonic()
+        if self._is_verbose or self._last_shown is None or now - self._last_shown >= _QUIET_SECONDS:
+            self._last_shown = now
+            say(line)
 
     def remark(self, line: str) -> None:
         say(line)
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
-        if was_built or named_by:  # any other is the very file that the user typed
+        if not (was_built or named_by):
+            return  # it is the very file that the user typed
+        # The description of a plain build only repeats how the step said that it would be built.
+        if not any(step.endswith(description.removeprefix("built")) for step in self._steps):
             say(f"{filename}: {description}")
 
 
@@ -44,7 +61,9 @@ def start(arguments: argparse.Namespace, sources: Iterable[str | None] = (), **m
     """A run on the given sources, or else on those that pytest would test. `more` are fields of the request."""
     here = Path.cwd()
     named = [Given(text, "") for text in sources if text is not None]
-    return Run(Request(here, here, _NAMES, named, config=given(arguments.config, "--config"), **more), _Terminal())
+    # Only `check` has -v, and is brief without it.
+    terminal = _Terminal(is_verbose=getattr(arguments, "verbose", True))
+    return Run(Request(here, here, NAMES, named, config=given(arguments.config, "--config"), **more), terminal)
 
 
 def given(text: str | None, option: str) -> Given | None:
@@ -62,4 +81,4 @@ def use_colour() -> bool:
 
 def say(line: str) -> None:
     """On standard error, so that standard output is the result alone."""
-    print(f"wheelcheck: {printable(redact(line))}", file=sys.stderr, flush=True)
+    print(wrapped(f"wheelcheck: {printable(redact(line))}", width_of(sys.stderr)), file=sys.stderr, flush=True)

@@ -194,7 +194,7 @@ class Gate:
         except BuildFailed as error:
             if sdist_build_input_missing.name not in errors:
                 raise
-            self._run.host.progress(printable(f"the build of {path.name} failed; its log is {error.log_path}"))
+            self._run.host.remark(printable(f"the build of {path.name} failed; its log is {error.log_path}"))
             return True
         return False
 

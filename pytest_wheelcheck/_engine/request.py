@@ -12,6 +12,7 @@ from typing import NamedTuple
 from .._sources.origin import Found
 
 IS_EMPTY = "is empty; was it given a variable that is not set?"
+NO_SIBLINGS = "there is no other wheel of this release"
 
 
 class OptionNames(NamedTuple):
@@ -33,6 +34,21 @@ class OptionNames(NamedTuple):
         )
 
     @property
+    def missing_inputs(self) -> dict[str, str]:
+        """Each reason for a skip that only says an input was not given, to a short name for that input."""
+        return {
+            self.no_previous: self.previous,
+            self.no_listing: self.previous,
+            self.no_source: self.source,
+            self.no_log: self.log,
+            NO_SIBLINGS: "a second wheel",
+        }
+
+    @property
+    def no_log(self) -> str:
+        return f"there is no build log; give one with {self.log}"
+
+    @property
     def no_source(self) -> str:
         return f"there is no source to compare with; give one with {self.source}"
 
@@ -42,7 +58,7 @@ class OptionNames(NamedTuple):
 
     @property
     def no_listing(self) -> str:
-        return f"no index was asked about the project; one is with {self.previous}"
+        return f"the index was not searched for the project; ask for that with {self.previous}"
 
 
 class Given(NamedTuple):

@@ -33,7 +33,7 @@ from .environments import Installer
 from .identity import identity_of, is_readable
 from .own_project import declared_name
 from .previous import PreviousRelease, new_earlier_releases
-from .request import OptionNames
+from .request import NO_SIBLINGS, OptionNames
 from .verdict import Excused
 
 if TYPE_CHECKING:
@@ -97,11 +97,11 @@ class Subject:
 
     def evidence(self, needs: Collection[Need] = (), others: Sequence[Subject] = ()) -> Evidence:
         why_absent: dict[Need, str] = {
-            "log": f"there is no build log; give one with {self._options.log}",
+            "log": self._options.no_log,
             "source": self._options.no_source,
             "previous": self._options.no_previous,
             "listing": self._options.no_listing,
-            "siblings": "there is no other wheel of this release",
+            "siblings": NO_SIBLINGS,
         }
         if not (needs and is_readable(self.wheel)):
             unreadable = dict.fromkeys(why_absent, "the wheel cannot be read")

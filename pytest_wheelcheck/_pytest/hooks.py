@@ -72,7 +72,7 @@ class Hooks:
         lines, skipped = self._session.take_remarks()
         if lines or skipped or isinstance(error, WheelcheckError) or _is_wheel_test(item):
             cause = str(error) if unready or isinstance(error, BuildError) else ""
-            Remarks(lines, skipped, cause, isinstance(item, Check), self._session.take_excused()).attach(report)
+            Remarks(lines, skipped, cause, isinstance(item, Check), self._session.take_excused(), self._session.take_notes()).attach(report)
         return report
 
 

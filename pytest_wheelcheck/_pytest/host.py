@@ -17,6 +17,7 @@ from .._engine.verdict import Excused
 from .._errors import WheelcheckError, hide_expected
 from .._sources.origin import Found
 from .._text import printable, redact
+from .summary import Note
 
 __tracebackhide__ = hide_expected
 
@@ -26,6 +27,7 @@ class PytestHost(Host):
         self._config = config
         self.summary_lines: list[str] = []  # they leave with the next test's report
         self.skipped: dict[str, str] = {}  # and so do these: the name of a check, to the reason
+        self.notes: list[Note] = []
         self.excused: set[Excused] = set()
 
     def progress(self, line: str) -> None:

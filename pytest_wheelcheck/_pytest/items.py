@@ -21,6 +21,7 @@ from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity, fails
 from .._report.assertions import raise_findings
 from .._report.repeats import Cause
+from .._report.sharing import identity_in
 from .._report.text import describe
 from .marker import skip
 from .session import PluginRun
@@ -106,7 +107,7 @@ class Check(pytest.Item):
             if fails(finding, fail_on):
                 failing.append(finding)
             else:
-                host.remark("\n  ".join([f"{subject}: does not fail the run:", *describe(Cause(finding))]))
+                host.notes.append((identity_in(finding, subject), subject, list(describe(Cause(finding)))))
         raise_findings(subject, [*failing, *damage])
         if outcome.not_checked:
             host.skipped[self.check] = outcome.not_checked

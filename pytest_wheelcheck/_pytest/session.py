@@ -29,6 +29,7 @@ from .._wheel.tags import parse_filename
 from .host import PytestHost
 from .options import request_of
 from .usage import PER_WHEEL
+from .summary import Note
 
 __tracebackhide__ = hide_expected
 
@@ -102,6 +103,11 @@ class PluginRun:
             skipped.update(each)
             each.clear()
         return lines, skipped
+
+    def take_notes(self) -> list[Note]:
+        """The findings that did not fail a test, since the last time."""
+        notes, self.host.notes = self.host.notes, []
+        return notes
 
     def take_excused(self) -> list[tuple[str, str, str, str]]:
         """What the settings excused since the last time, as plain tuples."""

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
 import pytest
 
+from .._engine.request import OptionNames
 from .._report.excused import count_of_excused
+from .._report.skips import lack_of_inputs
+from .._report.terminal import width_of, wrapped
 from .._text import count, listing, printable, redact, shortened
 
 if TYPE_CHECKING:
@@ -15,6 +19,9 @@ if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
 
 _NAME = "wheelcheck-summary"
+
+# A finding that does not fail: what identifies it across files, the file that has it, and its lines.
+Note = tuple[str, str, list[str]]
 
 
 class Remarks(NamedTuple):
@@ -25,6 +32,7 @@ class Remarks(NamedTuple):
     cause: str
     generated: bool  # by --wheelcheck
     excused: list[tuple[str, str, str, str]]
+    notes: list[Note]
 
     def attach(self, report: pytest.TestReport) -> None:
         # As plain values, which is all that pytest-xdist carries from a worker to the controller.
@@ -39,6 +47,7 @@ class Summary:
         self._skipped: dict[str, dict[str, None]] = {}
         self._outcomes: dict[str, str] = {}
         self._excused: list[tuple[str, str, str, str]] = []
+        self._notes: dict[str, dict[str, list[str]]] = {}  # by identity, then by file
         self._first_with: dict[str, str] = {}
 
     @classmethod
@@ -54,6 +63,8 @@ class Summary:
         remarks = Remarks(**vars(report)["wheelcheck"])
         self._lines.update(dict.fromkeys(remarks.lines))
         self._excused += remarks.excused
+        for identity, filename, lines in remarks.notes:
+            self._notes.setdefault(identity, {}).setdefault(filename, []).extend(lines)
         for name, reason in remarks.skipped.items():
             self._skipped.setdefault(reason, {})[name] = None
         if report.when == "setup":
@@ -69,17 +80,32 @@ class Summary:
         if not (self._outcomes or self._was_asked) or self._config.getoption("collectonly"):
             return
         terminalreporter.section("wheelcheck")
-        lines = sorted(self._lines, key=lambda line: ("\n" in line, line))  # the wheels, then notes on them
-        for line in lines if self._config.getoption("verbose") > 0 else shortened(lines, 60):
-            for part in line.split("\n"):
-                terminalreporter.line(printable(redact(part)))
-        skips = [f"skipped: {listing(names)} ({reason})" for reason, names in self._skipped.items()]
-        for line in shortened(skips):
-            terminalreporter.line(printable(redact(line)))
+        is_verbose = self._config.getoption("verbose") > 0
+        blocks = [*sorted(self._lines), *self._note_blocks()]
+        for block in [*(blocks if is_verbose else shortened(blocks, 60)), *self._skip_lines(is_verbose=is_verbose)]:
+            for line in block.split("\n"):
+                terminalreporter.line(wrapped(printable(redact(line)), width_of(sys.stdout)))
         tally = Counter(self._outcomes.values())
         others = [f"{tally[outcome]:,} {outcome}" for outcome in ("skipped", "could not run") if tally[outcome]]
         others += count_of_excused(self._excused)
         terminalreporter.line(", ".join([f"{count(tally['ran'], 'wheel test')} ran", *others]), yellow=not tally["ran"])
+
+    def _note_blocks(self) -> list[str]:
+        """Each note once, as the first of the files that share it has it."""
+        blocks = []
+        for by_file in self._notes.values():
+            first, *others = sorted(by_file)
+            files = f"{first} and {count(len(others), 'other file')}" if others else first
+            blocks.append("\n  ".join([f"{files}: does not fail the run:", *by_file[first]]))
+        return sorted(blocks)
+
+    def _skip_lines(self, *, is_verbose: bool) -> list[str]:
+        if is_verbose:
+            return [f"skipped: {', '.join(names)} ({reason})" for reason, names in self._skipped.items()]
+        missing_inputs = OptionNames().missing_inputs
+        lines = [f"{listing(names)} ({why})" for why, names in self._skipped.items() if why not in missing_inputs]
+        skips = [(name, reason) for reason, names in self._skipped.items() for name in names]
+        return [f"skipped: {line}" for line in [*shortened(lines), lack_of_inputs(skips, missing_inputs)] if line]
 
 
 def _point_to(first: str, report: pytest.TestReport, *, skip: bool) -> None:

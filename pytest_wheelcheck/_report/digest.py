@@ -34,12 +34,26 @@ def headline(verdicts: Sequence[Verdict]) -> str:
 
 
 def changes_since(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
-    """For each earlier version: what went from any of the wheels ('-'), and what came ('+')."""
+    """For each earlier version: what was removed from any of the wheels ('-'), and what was added ('+')."""
+    return {version: _change_lines(changes) for version, changes in _changes_by_version(verdicts).items()}
+
+
+def counts_of_changes(verdicts: Sequence[Verdict]) -> list[str]:
+    """For each earlier version, a phrase that counts the files and the items of metadata."""
+    phrases = []
+    for version, changes in _changes_by_version(verdicts).items():
+        added = {str(each) for one in changes for each in (*one.added, *one.added_items)}
+        removed = {str(each) for one in changes for each in (*one.removed, *one.removed_items)}
+        phrases.append(printable(f"since {version}: {len(added):,} added, {len(removed):,} removed"))
+    return phrases
+
+
+def _changes_by_version(verdicts: Sequence[Verdict]) -> dict[str, list[Changes]]:
     by_version: dict[str, list[Changes]] = {}
     for verdict in verdicts:
         if previous := verdict.overview.previous:
             by_version.setdefault(f"{previous.name} {previous.version}", []).append(previous.changes)
-    return {version: _change_lines(changes) for version, changes in by_version.items()}
+    return by_version
 
 
 def remarks(verdicts: Sequence[Verdict]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -43,16 +43,25 @@ def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
     return [SharedFinding(fault.cause, _whose(fault, verdicts)) for fault in faults]
 
 
-def skip_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    """What was not checked: one line for each reason, however many files share it."""
+def skip_lines(verdicts: Sequence[Verdict], left_out: Container[str | None] = (), most: int = 5) -> Iterator[str]:
+    """Yield a line for each reason to skip checks, except those `left_out`. It names the first `most` checks."""
     skips = [(verdict, outcome) for verdict in verdicts for outcome in verdict.outcomes if outcome.not_checked]
     for reason in dict.fromkeys(outcome.not_checked for _, outcome in skips):
+        if reason in left_out:
+            continue
         alike = [(verdict, outcome) for verdict, outcome in skips if outcome.not_checked == reason]
-        checks = listing(dict.fromkeys(outcome.name for _, outcome in alike))
+        checks = listing(dict.fromkeys(outcome.name for _, outcome in alike), most)
         holders = list({id(verdict): verdict for verdict, outcome in alike if not outcome.is_of_release}.values())
         if not _has_every_wheel(holders, verdicts) and (where := _names(holders, verdicts)):
             checks += f" for {where}"
         yield printable(redact(f"{checks} ({reason})"))
+
+
+def identity_in(finding: Finding, filename: str) -> str:
+    """Return a text that is equal for the findings of one fault in different files, given the name of this file."""
+    tags = filename.removesuffix(".whl").split("-")[-3:] if filename.endswith(".whl") else []
+    parts = {part for tag in tags for part in tag.split(".")} - {"none", "any"}
+    return repr(_identity(finding, sorted(parts, key=len, reverse=True)))
 
 
 def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:

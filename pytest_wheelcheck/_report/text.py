@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 
 from .._engine.verdict import Verdict
 from .._finding import Finding
@@ -12,6 +13,8 @@ from .._text import count, listing, printable
 from . import digest, sharing
 from .grid import Grid, grids
 from .repeats import Cause
+from .skips import lack_of_inputs
+from .terminal import wrapped
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "name": "1"}
 
@@ -61,18 +64,48 @@ def unmentioned_paths(finding: Finding) -> tuple[str, ...]:
     return () if any(printable(path) in finding.message for path in finding.paths[:5]) else finding.paths
 
 
-def render(verdicts: Sequence[Verdict], colour: bool = False) -> str:
+def render(
+    verdicts: Sequence[Verdict],
+    colour: bool = False,
+    *,
+    width: int | None = None,
+    missing_inputs: Mapping[str, str] | None = None,
+    is_verbose: bool = False,
+) -> str:
+    """Unless it `is_verbose`, a run without findings has no tables, and the `missing_inputs` share one line."""
     word = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
     lines = [f"{word} {digest.headline(verdicts)}"]
-    for cause, where in sharing.shared_findings(verdicts):
+    findings = sharing.shared_findings(verdicts)
+    for cause, where in findings:
         lines += [f"  {line}" for line in describe(cause, colour, where)]
+    lines = [wrapped(line, width) for line in lines]
+    if findings or is_verbose:
+        lines += _details(verdicts, width)
+    elif looked_at := [*digest.counts_of_changes(verdicts), *digest.remarks(verdicts)]:
+        lines.append(wrapped("; ".join(looked_at), width))
+    if is_verbose:
+        skips = list(sharing.skip_lines(verdicts, most=sys.maxsize))
+    else:
+        skips = _brief_skips(verdicts, missing_inputs or {})
+    lines += [wrapped(f"skipped: {line}", width) for line in skips]
+    return "\n".join(lines).rstrip()
+
+
+def _details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
+    """The files, and what has changed. A table is never wrapped, so that it keeps its columns."""
+    lines: list[str] = []
     if files := [line for grid in grids(verdicts) for line in _grid(grid)]:
         lines += ["", *files, ""]
     for version, changes in digest.changes_since(verdicts).items():
-        lines += [f"since {version}:", *(f"  {line}" for line in changes)]
-    lines += digest.remarks(verdicts)
-    lines += [f"skipped: {line}" for line in sharing.skip_lines(verdicts)]
-    return "\n".join(lines).rstrip()
+        lines += [f"since {version}:", *(wrapped(f"  {line}", width) for line in changes)]
+    lines += [wrapped(remark, width) for remark in digest.remarks(verdicts)]
+    return lines
+
+
+def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str]) -> list[str]:
+    skips = [skip for verdict in verdicts for skip in verdict.skipped.items()]
+    lines = [*sharing.skip_lines(verdicts, left_out=missing_inputs), lack_of_inputs(skips, missing_inputs)]
+    return [line for line in lines if line]
 
 
 def _grid(grid: Grid) -> Iterator[str]:

@@ -305,7 +305,7 @@ def test_what_select_leaves_out():
 def test_every_format_says_what_was_skipped_with_this_front_ends_option(form):
     write({"pyproject.toml": '[tool.wheelcheck]\nimports = ["demo"]'})
     out = command("check", "dist", "--format", form).out
-    assert all(text in out for text in ("expect-imports", "runs the wheel's code", "with --log", "with --source"))
+    assert all(text in out for text in ("expect-imports", "runs the wheel's code", " --log", " --source"))
     assert "--wheelcheck-log" not in out
 
 

@@ -27,7 +27,7 @@ def test_an_ini_file_among_the_tests_does_not_hide_the_settings(run, pytester, n
 def test_the_summary_says_what_was_skipped_with_pytests_option(run, pytester, way, processes):
     make_wheel(pytester.path / "dist")
     result = run(DIST, *way, processes, tests="def test_it(wheel): wheel.assert_valid()")
-    result.stdout.fnmatch_lines(["skipped: log-* (there is no build log; give one with --wheelcheck-log=PATH)"])
+    result.stdout.fnmatch_lines(["skipped: * need --wheelcheck-log=PATH*"])
 
 
 @pytest.mark.parametrize("option", ["--wheelcheck-log=x", "--wheelcheck-config=x", "--wheelcheck-update"])

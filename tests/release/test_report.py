@@ -106,7 +106,7 @@ def test_the_commands_in_a_fix_render_as_code(dist):
 def test_the_only_wheel_goes_by_its_file_name_and_skips_need_not_name_it(dist):
     pack_sdist(dist)
     make_wheel(dist, FILES | {"demo/.DS_Store": "x"})
-    out = command("check", dist).out
+    out = command("check", dist, "-v").out
     assert "of: demo-1.0-py3-none-any.whl\n" in out
     assert "\nskipped: platform-contents-differ (there is no other wheel" in out
 

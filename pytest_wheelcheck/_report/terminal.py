@@ -1,0 +1,35 @@
+"""Fitting lines to the terminal. Output that goes to a pipe or a file keeps its long lines, for `grep`."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import textwrap
+from typing import TextIO
+
+from .._text import printable
+
+_NARROWEST = 40
+# A command or a setting that the user will copy stays on one line.
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
+_KEPT_SPACE = "\0"  # `printable` leaves none in the text
+
+
+def width_of(stream: TextIO) -> int | None:
+    """Return the width to wrap at: that of the terminal, or COLUMNS if it is set."""
+    if stream.isatty() or os.environ.get("COLUMNS", "").isdecimal():
+        return max(shutil.get_terminal_size().columns, _NARROWEST)
+    return None
+
+
+def wrapped(line: str, width: int | None) -> str:
+    """Break a printable line between words, and indent its later parts. A long path stays whole."""
+    if width is None or len(line) <= width:
+        return line
+    indent = " " * (len(line) - len(line.lstrip()) + 4)
+    protected = _QUOTED.sub(lambda match: match[0].replace(" ", _KEPT_SPACE), line)
+    parts = textwrap.wrap(protected, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    first, *rest = [part.replace(_KEPT_SPACE, " ") for part in parts] or [""]
+    # A part may start with text that a CI runner would take for a command.
+    return "\n".join([first, *map(printable, rest)])
