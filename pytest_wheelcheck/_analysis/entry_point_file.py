@@ -30,7 +30,7 @@ def file_faults(wheel: WheelFile) -> Iterator[str]:
     if fault := file.encoding_fault():
         yield fault
     elif bad_lines := wheel.entry_points.bad_lines:
-        yield f"has text that is no entry of a group: {listing(repr(line[:100]) for line in bad_lines)}"
+        yield f"has text that is not an entry of a group: {listing(repr(line[:100]) for line in bad_lines)}"
     else:
         yield from _ini_faults(wheel, file.text)
 

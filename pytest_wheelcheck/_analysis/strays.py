@@ -24,7 +24,7 @@ _TEST_FOR_MAIN = re.compile(rb"(?m)^if __name__ == .__main__.:")
 _COMMON_NAMES = frozenset("app cli common config core data lib main util utils".split())
 # Python, type checkers and debuggers look for these at the top.
 _AT_HOME_AT_THE_TOP = (".pth", ".start", ".pyi", ".pdb", ".egg-link")
-# Installers take any such name for one of the wheel's own folders, which is a graver fault.
+# Installers take any such name for one of the wheel's own folders, which is a worse fault.
 _RESERVED = (".data", ".dist-info")
 
 

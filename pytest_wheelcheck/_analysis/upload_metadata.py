@@ -74,7 +74,7 @@ def bad_description(metadata: Metadata) -> Iterator[Refusal]:
             yield Refusal("the description renders to nothing", "write something in the README, or leave `readme` out")
     except description.MarkupError as error:
         message = f"the description does not render as reStructuredText: {error}"
-        yield Refusal(message, 'mend the markup, or declare Markdown with readme = "README.md"')
+        yield Refusal(message, 'correct the markup, or declare Markdown with readme = "README.md"')
 
 
 def description_gaps(metadata: Metadata) -> Iterator[Refusal]:

@@ -75,7 +75,7 @@ class Installation:
         if timeout is not None and not (isinstance(timeout, (int, float)) and timeout > 0):
             raise WheelcheckError(f"timeout is a number of seconds above 0, not {timeout!r}")
         if not isinstance(env, (Mapping, type(None))):
-            raise WheelcheckError(f"env maps names to values, and is no {type(env).__name__}")
+            raise WheelcheckError(f"env maps names to values, not {type(env).__name__}")
         variables = {_text(name, "env"): _text(value, "env") for name, value in (env or {}).items()}
         folder = None if cwd is None else Path(_text(cwd, "cwd")).absolute()
         if folder and not folder.is_dir():
@@ -86,7 +86,7 @@ class Installation:
         return CompletedProcess(words, ended.status or 0, ended.stdout, ended.stderr)
 
     def assert_all_import(self, *, ignore: Iterable[str] = ()) -> None:
-        """Every public module imports, and every entry point loads. What was passed over is counted in the summary.
+        """Every public module imports, and every entry point loads. What was skipped is counted in the summary.
 
         Args:
             ignore: Dotted names of modules to leave out, or globs over them. A package stands for all that is in it.

@@ -175,7 +175,7 @@ class Sdist:
             ignore: Rules to leave out, besides those that the settings ignore.
 
         Returns:
-            What they find, notes included, the gravest first.
+            What they find, notes included, the highest severity first.
 
         Raises:
             WheelcheckError: A rule is unknown, a rule that was selected by name lacks its input, or none can run.
@@ -190,7 +190,7 @@ class Sdist:
         Args:
             select: As for `check`.
             ignore: As for `check`.
-            fail_on: The least grave level that fails, in the place of the `fail-on` setting.
+            fail_on: The lowest severity that fails, in the place of the `fail-on` setting.
 
         Raises:
             AssertionError: They find one.

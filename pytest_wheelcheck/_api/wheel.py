@@ -44,7 +44,7 @@ class Wheel(WheelContents):
             ignore: Rules to leave out, besides those that the settings ignore.
 
         Returns:
-            What they find, notes included, the gravest first.
+            What they find, notes included, the highest severity first.
 
         Raises:
             WheelcheckError: A rule is unknown, a rule that was selected by name lacks its input, or none can run.
@@ -59,7 +59,7 @@ class Wheel(WheelContents):
         Args:
             select: As for `check`.
             ignore: As for `check`.
-            fail_on: The least grave level that fails, in the place of the `fail-on` setting.
+            fail_on: The lowest severity that fails, in the place of the `fail-on` setting.
 
         Raises:
             AssertionError: They find one.
@@ -376,7 +376,7 @@ class Wheel(WheelContents):
             for rule in (*selection.for_sdists, *selection.for_releases)
             if rule is RULES[rule.name] and rule.name in select
         ]:
-            raise WheelcheckError(f"cannot run {foreign[0].name}: it does not judge a single wheel")
+            raise WheelcheckError(f"cannot run {foreign[0].name}: it does not apply to a single wheel")
         with PublicErrors():
             verdict = judge.run_rules(self._subject, selection)
             if runs:

@@ -36,7 +36,7 @@ def of_doubtful_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Prob
     """Yield a note for each cause of the failures that only a guess excuses."""
     for names in _by_cause(wheel, survey.doubtful).values():
         problem = of_import(wheel, names[0], survey.doubtful[names[0]])
-        details = [*problem.details, f"it is {survey.passed_over[names[0]]}"]
+        details = [*problem.details, f"it is {survey.skipped[names[0]]}"]
         if names[1:]:
             details.append(f"also fails: {listing(names[1:])}")
         paths = {path for name in names for path in _paths(wheel, name, survey.doubtful[name])}

@@ -188,7 +188,7 @@ def rule(
     subject: RuleSubject = "wheel",
     may_use: tuple[Need, ...] = (),
 ) -> Callable[[Check], Rule]:
-    """Make a rule of a check. `severity` is the gravest that it gives; `summary` says when it gives less.
+    """Make a rule of a check. `severity` is the highest that it gives; `summary` says when it gives a lower one.
 
     It is skipped without its `needs`, and runs without what it only `may_use`.
     """

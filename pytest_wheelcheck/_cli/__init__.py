@@ -25,7 +25,7 @@ from .status import COULD_NOT_CHECK, FOUND, INTERRUPTED
 
 _COMMANDS = {
     "check": "run the rules on wheels",
-    "fix": "mend the build configuration, and prove the edit by a build",
+    "fix": "fix the project's configuration, and verify the edit with a build",
     "log": "summarise a build log, root cause first",
     "show": "show a wheel's files, tags, requirements and binaries",
     "diff": "show what changed between two wheels",

@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--run", action="store_true", dest="runs_code", help="also install the wheel and import it, which runs its code"
     )
-    add("--fail-on", choices=SEVERITIES, help="the least grave level that fails (default: warning)")
+    add("--fail-on", choices=SEVERITIES, help="the lowest severity that fails (default: warning)")
     add(
         "--accept",
         action="store_true",

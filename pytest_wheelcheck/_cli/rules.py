@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     wanted = expand([arguments.name or "*"])
     rules = [rule for rule in RULES.values() if rule.name in wanted]
     if not rules:
-        raise WheelcheckError(f"{arguments.name} is no rule: it runs a matcher on a setting of [tool.wheelcheck]")
+        raise WheelcheckError(f"{arguments.name} is not a rule: it runs a matcher on a setting of [tool.wheelcheck]")
     if arguments.format == "markdown":
         print(*_reference(rules), sep="\n")
     elif arguments.name:

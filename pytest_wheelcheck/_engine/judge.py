@@ -120,7 +120,7 @@ def run_covers(subjects: Sequence[Subject]) -> Outcome:
 
 
 def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
-    fix = f"mend the wheel, or `{expectations.setting_of(name)}` in [tool.wheelcheck]"
+    fix = f"fix the wheel, or change `{expectations.setting_of(name)}` in [tool.wheelcheck]"
     evidence = subject.evidence()
     kept, excused = apply_exceptions(name, problems, subject.settings, _owner_of(evidence), subject.wheel.expand)
     findings = _findings(name, "error", fix, kept, evidence)

@@ -215,7 +215,7 @@ class Run:
         if name not in selection.expectations:
             return f"`{expectations.setting_of(name)}` is not set for this wheel"
         if name == expectations.IMPORTS and not (self.request.may_run_code or subject.settings.run):
-            return "`imports` runs the wheel's code, which takes --run"
+            return "`imports` runs the wheel's code, which needs --run"
         if name == expectations.COVERS and not self.inputs.has_every_wheel:
             return f"`covers` is about a whole release, and this is one wheel; give {self.request.names.wheelhouse}"
         return None
@@ -227,7 +227,7 @@ class Run:
         return [each for each in self.targets() if each.settings is target.settings]
 
     def _wheels_under_test(self) -> list[WheelFile]:
-        """All of them: were one passed over for a failed build, its published release would stand in for it."""
+        """All of them: were one skipped for a failed build, its published release would stand in for it."""
         return [self.subject(target).wheel for target in self.targets()]
 
     def subjects_to_be_had(self) -> list[Subject]:

@@ -138,7 +138,7 @@ def run_rules(subject: SdistSubject, selection: Selection, *, is_by_product: boo
     sdist, settings = subject.sdist, subject.settings
     overview = Overview("sdist", sdist.name, sdist.version, sdist.path.stat().st_size, is_by_product=is_by_product)
     if not selection.for_sdists:
-        unselected = Outcome(sdist_corrupt.name, not_checked="no selected rule judges an sdist")
+        unselected = Outcome(sdist_corrupt.name, not_checked="no selected rule applies to an sdist")
         return Verdict(sdist.filename, (unselected,), settings.fail_on, overview)
     if subject.is_damaged:
         # No selection may turn it into a pass, and whatever else is wrong would only follow from this.
@@ -157,7 +157,7 @@ def check_alone(subject: SdistSubject, select: Collection[str], ignore: Collecti
     selection = choose(subject.settings, select, ignore)
     applicable = {rule.name for rule in (*selection.for_sdists, *selection.for_settings)}
     if foreign := selection.named.intersection(select) - applicable:
-        raise WheelcheckError(f"cannot run {min(foreign)}: it does not judge an sdist")
+        raise WheelcheckError(f"cannot run {min(foreign)}: it does not apply to an sdist")
     verdict = run_rules(subject, selection)
     if not verdict.ran:
         name, reason = next(iter(verdict.skipped.items()))

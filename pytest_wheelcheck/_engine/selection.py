@@ -89,7 +89,7 @@ def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[
         raise WheelcheckError(f"cannot run {name}: `{expectations.setting_of(name)}` is not set in [tool.wheelcheck]")
     if not settings.run and (unasked := named.intersection(RUNNING)):
         raise WheelcheckError(
-            f"cannot run {min(unasked)}: it runs the wheel's code, which takes --run or the setting `run = true`"
+            f"cannot run {min(unasked)}: it runs the wheel's code, which needs --run or the setting `run = true`"
         )
     running = RUNNING if settings.run else ()
     selection = Selection(

@@ -79,7 +79,7 @@ class Verdict(NamedTuple):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """The gravest first."""
+        """The highest severity first."""
         found = (finding for outcome in self.outcomes for finding in outcome.findings)
         return tuple(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
 

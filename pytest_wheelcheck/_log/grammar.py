@@ -137,7 +137,7 @@ class Grammar:
         openers = [_without_groups(re.compile(opener)) for reader in self._readers for opener in reader.openers]
         places = [_without_groups(re.compile(place)) for reader in self._readers for place in reader.places]
         word_with_colon = "(?=[^ ]{0,500}:|[^ ]{0,500} :)"  # quicker than one choice with an optional space
-        # The openers get no brackets of their own: in one flat choice, `re` passes over most by their first letter.
+        # The openers get no brackets of their own: in one flat choice, `re` skips most by their first letter.
         choices = [*openers, f"{word_with_colon}(?:{'|'.join(places)})", "(?<=   )"]
         return re.compile(rf" (?=\S)(?:{'|'.join(choices)})")
 

@@ -148,7 +148,7 @@ _HINTS = [
     ),
     (
         r"Running '[^']*[/\\](ninja|g?make)(?:\.exe)?' '--version' failed with: [Nn]o such file",
-        "CMake has cached the path of a {} that is gone, as from an earlier isolated build; delete the build folder",
+        "CMake has cached the path of a {} that was deleted, as after an isolated build; delete the build folder",
     ),
     (
         r"\b(yum|dnf|apt-get|apt|apk): (?:command )?not found",

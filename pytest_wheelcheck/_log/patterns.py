@@ -90,7 +90,7 @@ def not_allowed(diagnostics: Iterable[Diagnostic], allow: list[re.Pattern[str]])
 
 
 def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> OwnPatterns:
-    """A project's own regular expressions for lines that are diagnostics, the graver first."""
+    """A project's own regular expressions for lines that are diagnostics, the errors first."""
     levels: dict[Level, Iterable[str]] = {"error": errors, "warning": warnings}
     return tuple(
         (level, _own_pattern(pattern, f"{level}-patterns"))

@@ -28,7 +28,7 @@ _STAMP = "|".join(
 _MARKER = "|".join(
     [
         r"##\[group\](?!Run )|::group::",  # that a script is about to be echoed
-        r"##\[error\](?!cibuildwheel: )",  # how grave cibuildwheel's message is
+        r"##\[error\](?!cibuildwheel: )",  # the severity of cibuildwheel's message
         r"##\[warning\](?!cibuildwheel: )(?=.{0,500}(?i:warning))",  # that the line is a warning
     ]
 )

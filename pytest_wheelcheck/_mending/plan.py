@@ -30,7 +30,7 @@ class Moves:
 
 
 def moves_for(project: Project, goals: Iterable[Goal]) -> Moves:
-    """A file to ship that the source lacks is passed over, since no setting can ship it."""
+    """A file to ship that the source lacks is skipped, since no setting can ship it."""
     moves = Moves()
     for action, paths, archive in goals:
         if (action, archive) == ("ship", "wheel"):

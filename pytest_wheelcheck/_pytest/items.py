@@ -186,7 +186,7 @@ class ReleaseCheck(Check):
         findings = tuple(finding for each in outcomes for finding in each.findings)
         reason = next((each.not_checked for each in outcomes if each.not_checked), None)
         if not outcomes:
-            reason = "no wheel has a name that tells its project"
+            reason = "no wheel has a valid file name"
         excused = tuple(one for each in outcomes for one in each.excused)
         outcome = Outcome(self.check, findings, reason, excused=excused)
         self.conclude("the release", outcome, self.ours.run.inputs.settings.fail_on)

@@ -46,7 +46,7 @@ def _project(config: pytest.Config) -> Path:
     """pytest's rootdir, but for two cases in which the project's expectations would be lost without a word.
 
     pytest chooses its rootdir before it knows our options, and takes the PATH of `--option PATH` for a test. And
-    pytest 8.0 passes over a pyproject.toml that has no table for pytest.
+    pytest 8.0 skips a pyproject.toml that has no table for pytest.
     """
     here = config.invocation_params.dir
     fixed = config.getoption("rootdir") or config.getoption("inifilename")

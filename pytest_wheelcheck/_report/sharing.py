@@ -36,7 +36,7 @@ class _Fault:
 
 
 def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
-    """The gravest first. Within a level: those of the release, then the sdist's, then the wheels'."""
+    """The highest severity first. Within a severity: those of the release, then the sdist's, then the wheels'."""
     sdists_first = sorted(verdicts, key=lambda verdict: verdict.overview.kind != "sdist")
     faults = _faults(sdists_first)
     faults.sort(key=lambda fault: (SEVERITIES.index(fault.cause.severity), bool(fault.holders)))

@@ -33,7 +33,7 @@ def unpack(sdist: Path, folder: Path) -> Path:
     except (*_DAMAGE, OSError) as error:
         if isinstance(error, OSError) and error.errno:
             raise  # of the disk; gzip and bz2 raise theirs without a number
-        reason = "it is no tar archive, or is cut short" if isinstance(error, tarfile.ReadError) else error
+        reason = "it is not a tar archive, or is cut short" if isinstance(error, tarfile.ReadError) else error
         raise WheelcheckError(printable(f"{sdist.name} is not a readable sdist: {reason}")) from None
     if lost := not_kept(folder, writer.names):
         raise WheelcheckError(
@@ -44,7 +44,9 @@ def unpack(sdist: Path, folder: Path) -> Path:
         wheel = "; it looks like a renamed wheel" if any(folder.glob("*.dist-info")) else ""
         wheel = "; unpack it to check the wheels in it" if any(folder.rglob("*.whl")) else wheel
         raise WheelcheckError(
-            printable(f"{sdist.name} is not an sdist: it has no one folder with a pyproject.toml or setup.py{wheel}")
+            printable(
+                f"{sdist.name} is not an sdist: it needs exactly one folder with a pyproject.toml or setup.py{wheel}"
+            )
         )
     return found[0]
 

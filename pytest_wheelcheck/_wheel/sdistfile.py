@@ -155,7 +155,7 @@ class SdistFile:
     def _readable(self, path: str, limit: int) -> SdistMember:
         member = self.resolve(path)
         if member is None or member.is_special:
-            raise DamagedArchive(self.filename, f"{path} is no file, and leads to none")
+            raise DamagedArchive(self.filename, f"{path} is not a file, or a link to one")
         if member.size > limit:
             raise self._past_limit(f"{path} unpacks to {human_size(member.size)}", human_size(limit))
         return member
@@ -208,9 +208,11 @@ class SdistFile:
         if isinstance(error, EOFError) or "unexpected end" in str(error):
             return "the archive is cut short"
         if "not a gzip file" in str(error):
-            return "the archive is damaged" if start == b"\x1f\x8b" else "the file is no tar archive packed with gzip"
+            return (
+                "the archive is damaged" if start == b"\x1f\x8b" else "the file is not a tar archive packed with gzip"
+            )
         if "could not be opened" in str(error):  # as none of the formats that tarfile tried
-            return "the file is no tar archive"
+            return "the file is not a tar archive"
         return f"the archive is damaged: {error}"
 
     def _past_limit(self, fact: str, limit: str) -> WheelcheckError:

@@ -136,7 +136,7 @@ def test_text_in_place_of_a_dll(tmp_path):
 def test_a_function_of_a_later_python(tmp_path, name, python):
     files = {f"demo/_c.cpython-{python}-x86_64-linux-gnu.so": elf(imports=[name])}
     found = judge(Wheel(make_wheel(tmp_path, files, tag=f"cp{python}-cp{python}-manylinux_2_17_x86_64")))
-    expected = [("symbol-undefined", f"{name} came with Python 3.13")] if python == "311" else []
+    expected = [("symbol-undefined", f"{name} was added in Python 3.13")] if python == "311" else []
     assert [(each.rule, each.hint.partition(";")[0]) for each in found] == expected
 
 

@@ -108,8 +108,8 @@ def test_licences(made):
         ("[console_scripts]\npython3 = demo:main\n", "reserved"),
         ("[console_scripts]\nrun = demo:main\nrun = demo:main\n", "2 times"),
         ("[console-scripts]\nrun = demo:main\n", "only for the groups"),
-        ("run = demo:main\n", "no entry of a group"),
-        ("[console_scripts\nrun = demo:main\n", "no entry of a group"),
+        ("run = demo:main\n", "not an entry of a group"),
+        ("[console_scripts\nrun = demo:main\n", "not an entry of a group"),
         ("[plugins]\none = not a target\n", "not module or module:attribute"),
     ],
 )

@@ -41,7 +41,7 @@ def test_a_finding_keeps_its_other_subjects(tmp_path, pyproject):
     accepting(pyproject, "metadata-dropped: fly-old")
     status, out, _ = command("check", new, "--previous", old)
     assert (status, "1 accepted" in out) == (1, True)
-    assert "scripts gone since 1.0: fly = demo:main\n" in out
+    assert "scripts removed since 1.0: fly = demo:main\n" in out
     assert 'add "metadata-dropped: fly" to `accept`' in out
 
 

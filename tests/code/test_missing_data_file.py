@@ -167,18 +167,24 @@ def test_a_file_of_the_source_tree_counts_when_importing_reads_it(tmp_path):
 @pytest.mark.parametrize(
     ("code", "doubt"),
     [
-        ("path = HERE / 'a.json'\nif path.exists():\n    open(path)", "it can do without"),
-        ("path = HERE / 'a.json'\ntext = path.read_text() if os.path.isfile(path) else ''", "it can do without"),
-        ("try:\n    open(HERE / 'a.json')\nexcept OSError:\n    pass", "it can do without"),
-        ("def get():\n    open(HERE / 'a.json')\ntry:\n    get()\nexcept OSError:\n    pass", "it can do without"),
+        ("path = HERE / 'a.json'\nif path.exists():\n    open(path)", "it also works without the file"),
+        (
+            "path = HERE / 'a.json'\ntext = path.read_text() if os.path.isfile(path) else ''",
+            "it also works without the file",
+        ),
+        ("try:\n    open(HERE / 'a.json')\nexcept OSError:\n    pass", "it also works without the file"),
+        (
+            "def get():\n    open(HERE / 'a.json')\ntry:\n    get()\nexcept OSError:\n    pass",
+            "it also works without the file",
+        ),
         ("def f():\n    open(HERE.parent / 'pyproject.toml')", "only for a checkout"),
         (
             "def get(name, wanted):\n    if wanted:\n        open(HERE / name)\nget('a.csv', x)",
             "only under a condition",
         ),
-        ("PAGES = HERE / 'templates'", "no code that reads it"),
+        ("PAGES = HERE / 'templates'", "no code was found that reads it"),
         ("HERE.glob('extra/*/*.csv')", "meant to find nothing"),
-        ("DEFAULT = HERE / 'a.csv'", "no code that reads it"),
+        ("DEFAULT = HERE / 'a.csv'", "no code was found that reads it"),
     ],
 )
 def test_doubt_makes_a_note(tmp_path, code, doubt):

@@ -102,13 +102,17 @@ def test_an_import_that_the_package_does_not_reach_is_a_warning(tmp_path, init, 
         (
             "__version__ = '1'",
             {"demo/a.py": "from . import __version__\nif __version__ < '1':\n    import demo.gone"},
-            "a test around",
+            "a condition around",
         ),
-        ("try:\n    import other\nexcept ImportError:\n    pass\nelse:\n    from .gone import a", {}, "a test around"),
-        ("def f(use_gpu):\n    if use_gpu:\n        from .gone import a", {}, "a test around"),
-        ("if sys.platform == 'win32':\n    from .gone import a", {}, "a test around"),
+        (
+            "try:\n    import other\nexcept ImportError:\n    pass\nelse:\n    from .gone import a",
+            {},
+            "a condition around",
+        ),
+        ("def f(use_gpu):\n    if use_gpu:\n        from .gone import a", {}, "a condition around"),
+        ("if sys.platform == 'win32':\n    from .gone import a", {}, "a condition around"),
         ("", {"demo/internal/old.py": "import demo.gone"}, "nothing public imports it"),
-        ("if wanted:\n    from .gone import a", {}, "a test around the import"),
+        ("if wanted:\n    from .gone import a", {}, "a condition around the import"),
         ("", {"demo/a.py": "from . import logger", "demo/b.py": "logger = 1"}, "meant as a plain name"),
     ],
 )
@@ -122,7 +126,7 @@ def test_a_folder_in_other_letter_case_is_not_what_is_imported(tmp_path):
     files = {"Demo/__init__.py": "from demo.a import b", "Demo/a.py": "b = 1"}
     [finding] = findings(make_wheel(tmp_path, files), "missing-module")
     assert finding.severity == "error"
-    assert finding.hint.startswith("the wheel has Demo, and Python minds letter case")
+    assert finding.hint.startswith("the wheel has Demo, and imports are case-sensitive")
 
 
 def test_a_lost_subpackage_is_one_finding_that_names_what_is_wanted(tmp_path):

@@ -50,11 +50,11 @@ def test_losses_are_grouped_by_folder(made):
         command("check", new.path, "--previous", old.path, "--select", "*-dropped", "--format", "json").out
     )
     assert [finding["message"] for finding in report["wheels"][0]["findings"]] == [
-        "gone since 1.0: demo/py.typed",
-        "the folder demo/templates/ is gone since 1.0: demo/templates/a.html, demo/templates/deep/b.html",
-        "extras gone since 1.0: cli",
-        "scripts gone since 1.0: run = other:main",
-        "requirements gone since 1.0, probably on purpose: six>=1",
+        "removed since 1.0: demo/py.typed",
+        "the folder demo/templates/ was removed since 1.0: demo/templates/a.html, demo/templates/deep/b.html",
+        "extras removed since 1.0: cli",
+        "scripts removed since 1.0: run = other:main",
+        "requirements removed since 1.0, probably on purpose: six>=1",
     ]
 
 

@@ -39,8 +39,8 @@ def test_the_scheme_and_launchers_are_the_targets(made, name, clashes_on, fine_o
         ({"{dist_info}/entry_points.txt": "[console_scripts]\nrun = demo\n"}, "entry-point-invalid"),
         ({"{dist_info}/entry_points.txt": "[a]\nx = y\n[a]\nz = y\n"}, "the group [a] twice"),
         ({"{dist_info}/METADATA": None}, "dist-info-invalid"),
-        ({"./{data}/scripts/x": "x"}, "no place in a scheme"),
-        ({"{data}base": "x"}, "no place in a scheme"),
+        ({"./{data}/scripts/x": "x"}, "not inside a scheme folder"),
+        ({"{data}base": "x"}, "not inside a scheme folder"),
         ({"../x": ""}, "unsafe-path"),
     ],
 )

@@ -64,7 +64,7 @@ def test_the_option_beats_the_variable_and_the_projects_patterns_apply(run, pyte
     run("--wheelcheck-log=build.log", *with_wheel, tests=tests).assert_outcomes(passed=1)
 
 
-def test_a_given_log_is_not_passed_over_for_a_build_of_what_tox_made(run, project, wheelhouse, pytester, monkeypatch):
+def test_a_given_log_is_not_skipped_for_a_build_of_what_tox_made(run, project, wheelhouse, pytester, monkeypatch):
     builds = project()
     (pytester.path / "build.log").write_text(build_of(wheelhouse[2]))
     monkeypatch.setenv("TOX_PACKAGE", "project")

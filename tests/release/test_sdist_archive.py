@@ -71,7 +71,7 @@ def with_a_bad_header(data):
         (lambda data: data[:-8] + b"\0" * 8, "damaged"),
         (with_a_bad_header, "header"),
         (lambda data: b"", "empty"),
-        (lambda data: b"<html>404</html>", "no tar archive"),
+        (lambda data: b"<html>404</html>", "not a tar archive"),
     ],
 )
 def test_damage_is_one_finding_that_no_selection_hides(packed, dist, damage, words):

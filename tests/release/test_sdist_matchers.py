@@ -31,7 +31,7 @@ def test_valid(packed):
     sdist = packed({".DS_Store": "x"})
     assert "junk-file" in fails(sdist.assert_valid)
     sdist.assert_valid(ignore=["junk-file"])
-    assert "does not judge an sdist" in refuses(sdist.assert_valid, select=["library-not-bundled"])
+    assert "does not apply to an sdist" in refuses(sdist.assert_valid, select=["library-not-bundled"])
     assert "cannot run sdist-file-untracked" in refuses(sdist.assert_valid, select=["sdist-file-untracked"])
 
 

@@ -23,7 +23,7 @@ def package(**modules):
     return {"demo/__init__.py": "", **{f"demo/{name}.py": code for name, code in modules.items()}}
 
 
-def test_what_is_not_for_importing_here_is_passed_over_and_counted(made, capsys):
+def test_what_is_not_for_importing_here_is_skipped_and_counted(made, capsys):
     files = package(
         __main__=BROKEN,
         _private=BROKEN,
@@ -43,7 +43,7 @@ def test_what_is_not_for_importing_here_is_passed_over_and_counted(made, capsys)
     files[ENTRY_POINTS] = "[console_scripts]\na = demo.fine:main\nb = demo.config:x [yaml]\n[pytest11]\nc = demo.plugin"
     made(files, metadata=OPTIONAL).install().assert_all_import(ignore=["demo.gui.*"])
     assert capsys.readouterr().err.strip().partition(".whl: ")[2] == (
-        "2 modules imported, 1 entry point loaded, 17 passed over: 4 for another platform, 4 in need of an extra, "
+        "2 modules imported, 1 entry point loaded, 17 skipped: 4 for another platform, 4 in need of an extra, "
         "2 ignored, 2 of tests, 2 in need of an optional project, 1 named __main__, 1 private, "
         "1 of examples, benchmarks or documentation"
     )
@@ -137,7 +137,7 @@ def test_the_main_package_may_not_need_an_extra(made):
         assert "can match no module" in refuses(installation.assert_all_import, ignore=[pattern])
 
 
-def test_a_module_that_lacks_another_is_passed_over_only_as_a_guarded_fallback(made):
+def test_a_module_that_lacks_another_is_skipped_only_as_a_guarded_fallback(made):
     guarded = "try:\n from collections import OrderedDict\nexcept ImportError:\n from demo.old import OrderedDict"
     files = package(__init__=guarded, old="import UserDict\nOrderedDict = dict", stale="import urllib2")
     message = fails(made(files).install().assert_all_import)

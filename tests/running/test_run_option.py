@@ -34,7 +34,7 @@ def test_nothing_runs_unless_asked(tmp_path):
         assert status != 2
         assert not any(name in out for name in RULES)
     status, _, err = command("check", wheel, "--select=import-failed")
-    assert (status, "takes --run" in err) == (2, True)
+    assert (status, "needs --run" in err) == (2, True)
     assert not (tmp_path / "ran").exists()
 
 
@@ -50,7 +50,7 @@ def test_findings_the_imports_expectation_and_a_wheel_for_another_machine(tmp_pa
     status, (ours, foreign) = check("--run", "--select=expect-*", *wheels)
     assert (status, rules(ours)) == (1, ["expect-imports", "import-failed", "entry-point-failed"])
     assert ours["findings"][1]["paths"] == ["demo/a.py"]
-    assert ours["remarks"] == ["1 module imported, 0 entry points loaded, 3 failed, 1 passed over: 1 named __main__"]
+    assert ours["remarks"] == ["1 module imported, 0 entry points loaded, 3 failed, 1 skipped: 1 named __main__"]
     assert foreign["skipped"] == ["expect-imports", *RULES]
     assert list(scratch.iterdir()) == []
 

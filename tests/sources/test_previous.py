@@ -64,14 +64,14 @@ def test_a_root_page_must_list_projects(tmp_path, index, root_page, is_index):
     if is_index:
         assert fetch_previous(wheel) is None
     else:
-        with pytest.raises(WheelcheckError, match="it may be no index"):
+        with pytest.raises(WheelcheckError, match="it may not be an index"):
             fetch_previous(wheel)
 
 
 def test_the_folder_above_an_index_is_no_index(tmp_path, monkeypatch):
     make_wheel(tmp_path / "site/simple/demo", version="0.9")
     use_index(monkeypatch, (tmp_path / "site").as_uri())
-    with pytest.raises(WheelcheckError, match="it may be no index"):
+    with pytest.raises(WheelcheckError, match="it may not be an index"):
         fetch_previous(Wheel(make_wheel(tmp_path)))
 
 

@@ -49,7 +49,7 @@ class Migrations:
         self._folders: dict[str, list[str]] = {}
         for path in wheel.layout.site:
             folder, _, name = path.rpartition("/")
-            # Django's loader passes over names that start so.
+            # Django's loader skips names that start so.
             if folder.endswith("/migrations") and name.endswith(".py") and not name.startswith(("_", "~")):
                 self._folders.setdefault(folder, []).append(path)
 

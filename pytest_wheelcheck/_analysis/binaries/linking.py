@@ -188,7 +188,7 @@ class Linking:
         return self._left_open[key]
 
     def _is_meant_to_come_from_a_foreign_file(self, name: str) -> bool:
-        """Apple's linker passes over a library for another processor. That library is the cause, and is reported."""
+        """Apple's linker skips a library for another processor. That library is the cause, and is reported."""
         images = (image for binary in foreign(self.wheel.binaries, self.target) for image in binary.images)
         exports = (image.symbols and image.symbols.exports for image in images)
         return any(not each or name in each for each in exports)

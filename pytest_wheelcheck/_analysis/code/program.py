@@ -67,7 +67,7 @@ class Program:
     def __init__(self, wheel: WheelFile) -> None:
         self.wheel = wheel
         self.layout = wheel.layout
-        # Whether a module went unread for want of memory or stack, so that another run may find more.
+        # Whether a module went unread for lack of memory or stack, so that another run may find more.
         self.ran_out_of_resources = False
         self._summaries: dict[str, ModuleSummary] = {}
         self._is_auxiliary: dict[str, bool] = {}

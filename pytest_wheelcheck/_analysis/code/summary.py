@@ -33,7 +33,7 @@ class ModuleSummary(NamedTuple):
 
     @property
     def may_be_cached(self) -> bool:
-        """A failure for want of memory or stack tells of this process, and not of the module."""
+        """A failure for lack of memory or stack tells of this process, and not of the module."""
         return self.unread is None or self.unread.cause != "resources"
 
 

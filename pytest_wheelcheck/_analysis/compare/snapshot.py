@@ -63,7 +63,9 @@ def read(path: Path) -> Sections | None:
             current.add(line)
         elif line and not line.startswith("#"):
             raise WheelcheckError(
-                printable(f"{path}, line {number}: cannot read {line[:80]!r}; mend it, or delete the file and update")
+                printable(
+                    f"{path}, line {number}: cannot read {line[:80]!r}; correct it, or delete the file and update"
+                )
             )
     return sections
 

@@ -48,7 +48,7 @@ _NOT_BUILT = Excuse("in need of a part that this Python was built without")
 _PERHAPS_EXPECTED = Excuse("perhaps expected to fail, as every import of it has a guard", is_guess=True)
 _PERHAPS_OPTIONAL = Excuse("perhaps in need of an optional project", is_guess=True)
 _PERHAPS_EXTRA = Excuse("perhaps in need of an extra", lacks_a_project=True, is_guess=True)
-_PERHAPS_ADAPTER = Excuse("perhaps only for those who have the missing project", lacks_a_project=True, is_guess=True)
+_PERHAPS_ADAPTER = Excuse("perhaps only for users of the missing project", lacks_a_project=True, is_guess=True)
 
 
 def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:

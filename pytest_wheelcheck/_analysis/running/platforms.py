@@ -43,7 +43,7 @@ def tags_allow_another_system(venv: Venv) -> bool:
 
 
 def shows_another_system(venv: Venv, trial: Trial) -> bool:
-    """Return whether an import failed for want of something that only other systems have, or refused this one."""
+    """Return whether an import failed for lack of something that only other systems have, or refused this one."""
     error = trial.errors[0]
     missing = [each.missing for each in trial.errors if each.missing] if trial.missing else []
     # A fallback for Python 2, as `_winreg` is after `winreg`, does not tell what the module is for.

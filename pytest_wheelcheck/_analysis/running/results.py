@@ -57,21 +57,21 @@ class Trial(NamedTuple):
 
     @property
     def missing(self) -> str | None:
-        """The module for want of which the import failed."""
+        """The module for lack of which the import failed."""
         errors = self.errors if self.is_explained else self.errors[:1]
         return next((error.missing for error in errors if error.missing), None)
 
 
 @dataclass
 class ImportSurvey:
-    """`passed_over` has the reason for each module or entry point that neither worked nor failed."""
+    """`skipped` has the reason for each module or entry point that neither worked nor failed."""
 
     imported: list[str] = field(default_factory=list)
     loaded: list[EntryPoint] = field(default_factory=list)
     failed_modules: dict[str, Trial] = field(default_factory=dict)
     failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
-    passed_over: dict[str | EntryPoint, str] = field(default_factory=dict)
-    doubtful: dict[str, Trial] = field(default_factory=dict)  # the modules that only a guess passes over
+    skipped: dict[str | EntryPoint, str] = field(default_factory=dict)
+    doubtful: dict[str, Trial] = field(default_factory=dict)  # the modules that only a guess skips
     broken_extensions: list[str] = field(default_factory=list)  # private ones, each with its error
     unused_patterns: list[str] = field(default_factory=list)
 
@@ -84,8 +84,8 @@ class ImportSurvey:
         text = f"{count(len(self.imported), 'module')} imported, {count(len(self.loaded), 'entry point')} loaded"
         if failures := len(self.failed_modules) + len(self.failed_entries):
             text += f", {failures:,} failed"
-        if reasons := Counter(self.passed_over.values()).most_common():
-            text += f", {len(self.passed_over):,} passed over: "
+        if reasons := Counter(self.skipped.values()).most_common():
+            text += f", {len(self.skipped):,} skipped: "
         text += ", ".join(f"{number:,} {reason}" for reason, number in reasons)
         if self.broken_extensions:
             text += f"; private, and does not import: {listing(self.broken_extensions, 2)}"

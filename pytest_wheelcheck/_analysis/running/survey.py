@@ -1,4 +1,4 @@
-"""Importing all that a wheel offers: which modules and entry points work, which do not, and which were passed over."""
+"""Importing all that a wheel offers: which modules and entry points work, which do not, and which were skipped."""
 
 from __future__ import annotations
 
@@ -32,16 +32,16 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
     result.unused_patterns = [pattern for pattern, matched in matches.items() if not matched]
     for module, path in paths.items():
         if reason := "ignored" if module in ignored else _why_not_tried(wheel, module, path):
-            result.passed_over[module] = reason
-    modules = [module for module in paths if module not in result.passed_over]
-    private = (module for module in paths if result.passed_over.get(module) == PRIVATE)
+            result.skipped[module] = reason
+    modules = [module for module in paths if module not in result.skipped]
+    private = (module for module in paths if result.skipped.get(module) == PRIVATE)
     extensions = [module for module in private if _is_importable_extension(module, paths[module])]
     entries = {}
     for entry in wheel.entry_points:
         if entry not in targets:
             result.failed_entries[entry] = _failure("ValueError", "that is not of the form module:attribute")
         elif targets[entry][0] in ignored:
-            result.passed_over[entry] = "ignored"
+            result.skipped[entry] = "ignored"
         else:
             entries[entry] = f"{targets[entry][0]}:{targets[entry][1] or ''}"
     venv.progress(f"importing {count(len(modules) + len(extensions), 'module')} of {wheel.filename}")
@@ -71,11 +71,11 @@ def _judge_module(
 ) -> None:
     culprit, trial = deciding(module, trials)
     if trial is None:
-        result.passed_over[module] = GIVEN_UP
+        result.skipped[module] = GIVEN_UP
     elif not trial.failed:
         result.imported.append(module)
     elif excuse := excuses.of(culprit, trial, is_main=_is_main_package(wheel, culprit)):
-        result.passed_over[module] = excuse.reason
+        result.skipped[module] = excuse.reason
         if excuse.is_guess:
             result.doubtful[module] = trial
     else:
@@ -98,7 +98,7 @@ def _note_private_extension(module: str, trials: dict[str, Trial], result: Impor
         why = str(trial.errors[0]).partition("\n")[0] if trial.errors else f"importing it {trial.ended}"
         result.broken_extensions.append(printable(redact(f"{module} ({why})")))
     else:
-        del result.passed_over[module]
+        del result.skipped[module]
         result.imported.append(module)
 
 
@@ -108,13 +108,13 @@ def _judge_entry(
     culprit, trial = deciding(step, trials)
     is_script = entry.group in SCRIPT_GROUPS
     if trial is None:
-        result.passed_over[entry] = GIVEN_UP
+        result.skipped[entry] = GIVEN_UP
     elif not trial.failed and is_script and not trial.is_callable:
-        result.failed_entries[entry] = _failure("TypeError", "a script's target must be a function, and this is none")
+        result.failed_entries[entry] = _failure("TypeError", "a script's target must be callable, and this is not")
     elif not trial.failed:
         result.loaded.append(entry)
     elif culprit.endswith("__main__") and trial.errors and trial.errors[0].kind == "SystemExit":
-        result.passed_over[entry] = "named __main__"  # the program has run, as it would for a user
+        result.skipped[entry] = "named __main__"  # the program has run, as it would for a user
     else:
         module = culprit.partition(":")[0]
         excuse = excuses.of(module, trial, is_main=_is_main_package(wheel, module))
@@ -123,7 +123,7 @@ def _judge_entry(
         if excuse is None or (is_silent and excuse.lacks_a_project):
             result.failed_entries[entry] = trial
         else:
-            result.passed_over[entry] = excuse.reason
+            result.skipped[entry] = excuse.reason
 
 
 def _is_main_package(wheel: WheelFile, module: str) -> bool:
@@ -139,7 +139,7 @@ def _plugins(wheel: WheelFile) -> list[EntryPoint]:
 
 def _why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
     if module.partition(".")[0] in sys.stdlib_module_names:
-        return "named as the standard library's"  # which would be imported in its place
+        return "named like a standard module"  # which would be imported in its place
     return why_not_tried(wheel, module, path)
 
 

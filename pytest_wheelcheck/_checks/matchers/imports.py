@@ -40,7 +40,7 @@ def imports(evidence: Evidence, modules: Iterable[str]) -> Iterator[Problem]:
 
 
 def all_import(venv: Venv, ignore: Collection[str]) -> tuple[str, list[Problem]]:
-    """An account of what was tried and what was passed over, and the problems."""
+    """An account of what was tried and what was skipped, and the problems."""
     wheel, found = venv.wheel, survey(venv, ignore)
     if found.is_empty:
         raise WheelcheckError(printable(f"{wheel.filename}: nothing could be imported: {found}"))

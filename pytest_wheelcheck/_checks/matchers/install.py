@@ -115,4 +115,4 @@ def installs(wheel: WheelFile) -> Iterator[Problem]:
 def _endless(wheel: WheelFile, data: str) -> list[str]:
     """installer never returns from a name that starts as the .data folder's does, without lying below that folder."""
     inside = (name for name in wheel.archive.files if posixpath.normpath(name).startswith(data))
-    return [f"{name} has no place in a scheme" for name in inside if not name.startswith(f"{data}/")]
+    return [f"{name} is not inside a scheme folder" for name in inside if not name.startswith(f"{data}/")]

@@ -77,7 +77,7 @@ def added(log: Reading, globs: Sequence[str]) -> Iterator[Problem]:
 def describes(log: Reading, wheel: Path, files: Collection[str]) -> Iterator[Problem]:
     mismatches = log.mismatches(wheel, files)
     if mismatches is None:
-        raise WheelcheckError(f"{log.label}: the log names no wheel to hold this one against. {HOW_TO_CAPTURE}")
+        raise WheelcheckError(f"{log.label}: the log names no wheel to compare this one with. {HOW_TO_CAPTURE}")
     if mismatches:
         paths = tuple(path for mismatch in mismatches for path in mismatch.paths)
         yield Problem(f"not the log of {wheel.name}", paths, details=tuple(one.message for one in mismatches))
@@ -88,7 +88,7 @@ def _only_allowed(log: Reading, noun: str, found: list[Diagnostic], allow: Itera
     if not left:
         log.require_evidence(f"which {noun}s the build gave")
         return
-    # If the log hides or lacks some output, the user is to mend that first, since the list would be incomplete.
+    # If the log hides or lacks some output, the user has to fix that first, since the list would be incomplete.
     if not (log.outcome == "failed" or log.whole.overflowed or log.is_plain_text()):
         log.require_evidence(f"which {noun}s the build gave (it has at least {len(left):,})")
     advice = f"fix {'them' if len(left) > 1 else 'it'}, or pass a part of the message in allow=[...]"

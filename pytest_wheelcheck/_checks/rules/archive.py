@@ -21,7 +21,7 @@ _METHODS = {9: "deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
 @rule(
     "zip-corrupt",
     "error",
-    summary="The file is no zip archive, or a member's data are damaged.",
+    summary="The file is not a zip archive, or a member's data are damaged.",
     cause="A download or copy was cut short, an error page or a Git LFS pointer was saved in its place, "
     "or the file was transferred as text.",
     fix="build or download the wheel again",
@@ -107,7 +107,7 @@ def why_unsafe(name: str) -> str | None:
     if name.startswith("/") or re.match(r"[A-Za-z]:", name):
         return "an absolute path"
     if ".." in re.split(r"[/\\]", name):
-        return "a path that climbs with '..'"
+        return "a path that leaves its folder with '..'"
     if "\\" in name:
         return "a backslash, which only Windows reads as a separator"
     if "\0" in name or not name:

@@ -87,7 +87,7 @@ def script_shebang(evidence: Evidence) -> Iterator[Problem]:
     "where another project may have the file, and for stylesheets and Jinja templates outside Django.",
     cause="The backend's patterns miss the file, the front end was not built, or a library was copied in part. "
     "Pages break, and so does `collectstatic` with a manifest storage, even for a source map.",
-    fix="ship the file, or remove what names it",
+    fix="ship the file, or remove the reference to it",
 )
 def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
@@ -105,7 +105,7 @@ def _absent_files(absent: list[AbsentFile], severity: Severity) -> Iterator[Prob
     maps = [one for one in absent if one.path.endswith(".map")]
     others = [one for one in absent if not one.path.endswith(".map")]
     if others:
-        problem = _with_referrers("named, but not in the wheel", others, "or remove what names it", severity)
+        problem = _with_referrers("referenced, but not in the wheel", others, "or remove the reference to it", severity)
         yield problem._replace(goal=SHIP)
     if maps:
         hint = "remove the sourceMappingURL comment, or ship the map"

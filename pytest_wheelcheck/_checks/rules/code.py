@@ -92,18 +92,18 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
 def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
     wheel, path = program.wheel, gap.replace(".", "/")
     if shipped := ownership_of(program).in_other_case(gap):
-        cause = f"the wheel has {shipped}, and Python minds letter case on every system"
+        cause = f"the wheel has {shipped}, and imports are case-sensitive on every system"
         return f"{cause}: rename it, or correct the import", None
     if f"{path}.pyi" in wheel.layout.site or (gap.rpartition(".")[2][0] == "_" and "pure" not in wheel.platforms):
         return "if it is a compiled extension, look in the build log for why it was not built or not installed", None
-    return "if it is gone on purpose, correct the import", ship_module(gap)
+    return "if it was removed on purpose, correct the import", ship_module(gap)
 
 
 @rule(
     "undeclared-dependency",
     "warning",
     summary="The package, one of its scripts or many of its modules import a project that no requirement brings, on "
-    "some Python or system that the wheel admits; or a module that is no test imports a development tool. A note if "
+    "some Python or system that the wheel admits; or a module other than a test imports a development tool. A note if "
     "a requirement always brings the project, if an unknown requirement may, or if only other modules import it.",
     cause="The project is installed where the package is developed, or a marker leaves it out somewhere.",
     fix="add the project to `dependencies` in [project], or guard the import",

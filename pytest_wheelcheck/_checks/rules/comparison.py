@@ -31,9 +31,9 @@ _NOUNS = {
 @rule(
     "file-dropped",
     "warning",
-    summary="Modules, data, py.typed or extensions of the previous release are gone. Renames do not count. A note for "
-    "a module that nothing imports, if it was private or its imports went with it; for a data file that went with "
-    "its uses; and for a stub whose module has grown.",
+    summary="Modules, data, py.typed or extensions of the previous release are missing. Renames do not count. A note "
+    "for a module that nothing imports, if it was private or its imports were removed too; for a data file removed "
+    "with its uses; and for a stub whose module has grown.",
     cause="A change of backend or of its configuration lost them, or they were removed on purpose.",
     fix="ship them again, or accept their removal",
     needs=("archive", "previous"),
@@ -47,18 +47,18 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     retired = retired_assets(unexplained, previous, wheel)
     for folder, paths in changes.by_folder(unexplained - retired, wheel.layout.folders).items():
         removed_folder = "" if folder in wheel.layout.folders else folder
-        what = f"the folder {folder}/ is gone" if removed_folder else "gone"
+        what = f"the folder {folder}/ was removed" if removed_folder else "removed"
         clues = Clues(removed_folder=removed_folder)
         yield from about(paths, f"{what} since {previous.version}", goal=SHIP, clues=clues)
-    yield from about(unneeded, f"gone since {previous.version}, and nothing that is left imports it", severity="note")
-    yield from about(retired, f"gone since {previous.version}, and nothing that is left names it", severity="note")
-    yield from about(inlined, f"gone since {previous.version}, probably into their modules", severity="note")
+    yield from about(unneeded, f"removed since {previous.version}, and no remaining module imports it", severity="note")
+    yield from about(retired, f"removed since {previous.version}, and no remaining file names it", severity="note")
+    yield from about(inlined, f"removed since {previous.version}, probably merged into their modules", severity="note")
 
 
 @rule(
     "metadata-dropped",
     "warning",
-    summary="Requirements, extras, scripts, entry points or licence files of the previous release are gone. A note "
+    summary="Requirements, extras, scripts, entry points or licence files of the previous release are missing. A note "
     "for a requirement that the code does not import unguarded, a self-reference, an extra for development, a "
     "licence or an entry point that has a new name, and a list of authors while a licence is left.",
     cause="A file that the build reads is not in the sdist, or a change of backend lost a table.",
@@ -80,7 +80,9 @@ def _gone(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]
     def describe(alike: list[Item]) -> Problem:
         texts = [item.text for item in alike]
         paths = tuple(item.path for item in alike if item.path)
-        return Problem(f"{_NOUNS[alike[0].kind]} gone {when}: {listing(texts, len(texts))}", paths, severity=severity)
+        return Problem(
+            f"{_NOUNS[alike[0].kind]} removed {when}: {listing(texts, len(texts))}", paths, severity=severity
+        )
 
     for kind in _NOUNS:
         yield from divisible((item for item in items if item.kind == kind), _name_of, describe)
@@ -108,14 +110,14 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
 
     if not reaches(*_SMALLER_JUMP):
         return
-    is_grave = any(reaches(*jump) for jump in _JUMPS) and wheel.platforms == previous.platforms
+    is_large = any(reaches(*jump) for jump in _JUMPS) and wheel.platforms == previous.platforms
     growth = additions.main_growth(previous, wheel)
     message = f"unpacks to {human_size(after)}, and {previous.version} to {human_size(before)}"
     details = shortened([f"{name} adds {human_size(size)}" for name, size in growth.items()], 5)
     yield Problem(
         message,
         tuple(growth),
-        severity=None if is_grave else "note",
+        severity=None if is_large else "note",
         details=tuple(details),
         clues=Clues(kind="size"),
     )
@@ -140,7 +142,7 @@ def namespace_init_added(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "platform-import-added",
     "warning",
-    summary="A module that the previous release could import on some system of the tags has come to need a standard "
+    summary="A module that the previous release could import on some system of the tags newly needs a standard "
     "module which that system lacks, such as fcntl or winreg. A note for such an import in a function or a new "
     "module, and for a system that the classifiers leave out.",
     cause="The change was tested on one operating system.",

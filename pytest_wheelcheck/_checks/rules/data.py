@@ -25,7 +25,7 @@ _USE_RESOURCES = "and find it with importlib.resources"
     "missing-data-file",
     "warning",
     summary="Code needs a file or folder of its own package that is not shipped, or looks for it where only a "
-    "checkout has it. A note if the code may do without.",
+    "checkout has it. A note if the code may work without it.",
     cause="The build backend was not told about the data file, so it is found only in the source tree.",
     fix="add the file to those that the build backend ships",
 )
@@ -100,7 +100,7 @@ def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str
     "program-not-executable",
     "warning",
     summary="A command, or a program that the code runs or hands out, lacks its executable bit. A note if the code "
-    "may set the bit, or was not seen to use the program, and for a `#!python` script, whose bit installers may set.",
+    "may set the bit, or no use of the program is found, and for a `#!python` script, whose bit installers may set.",
     cause="The file lost its mode on the way into the wheel: in a download, a CI artifact or a checkout on Windows.",
     fix="run `chmod +x` on the file before the build; in Git, `git update-index --chmod=+x`",
 )
@@ -108,7 +108,7 @@ def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
     commands = stuck_commands(evidence.wheel)
     scripts = [name for name in commands if is_for_the_installer(evidence.wheel, name)]
     yield from about(set(commands).difference(scripts), "pip installs a command that is not executable")
-    yield from about(scripts, "a Python script is not executable; uv mends that, and pip does not", severity="note")
+    yield from about(scripts, "a Python script is not executable; uv makes it so, and pip does not", severity="note")
     unsure: dict[str, list[str]] = {}
     for found in stuck_programs(program_of(evidence.wheel)):
         if found.doubt:
@@ -116,6 +116,6 @@ def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
         elif found.user:
             yield Problem(f"{found.path} is not executable, but {found.user[0]}:{found.user[1]} uses it", (found.path,))
         else:
-            yield Problem(f"{found.path} is not executable, but a script of that name stands for it", (found.path,))
+            yield Problem(f"{found.path} is not executable, but a script of that name runs it", (found.path,))
     for doubt, paths in unsure.items():
         yield from about(paths, f"a program is not executable, though {doubt}", severity="note")

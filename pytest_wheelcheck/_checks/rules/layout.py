@@ -86,7 +86,7 @@ def script_invalid(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "empty-wheel",
     "warning",
-    summary="The wheel installs nothing, or only documents, and is no metapackage.",
+    summary="The wheel installs nothing, or only documents, and is not a metapackage.",
     cause="The backend found no package: a src layout that it was not told of, a folder without __init__.py, "
     "or a package whose name differs from the project's.",
     fix="name the packages in the backend's configuration",

@@ -36,7 +36,7 @@ def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "junk-file",
     "warning",
-    summary="The archive has litter of version control, an editor, the operating system or a cache. "
+    summary="The archive has files left by version control, an editor, the operating system or a cache. "
     "A note for files such as .gitignore.",
     cause="A broad include rule swept up files that are no part of the project.",
     fix="build from a clean checkout, or exclude them",
@@ -51,7 +51,7 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
         elif is_junk(name, wheel.name, wheel.archive.files):
             litter.append(name)
     yield from about(litter, "litter", goal=DROP)
-    yield from about(settings, "of use only in a checkout", severity="note", goal=DROP)
+    yield from about(settings, "only useful in a checkout", severity="note", goal=DROP)
 
 
 @rule(

@@ -141,8 +141,8 @@ def _newer_python_hint(found: Iterable[Undefined]) -> str:
         for name in undefined.symbols:
             if name in additions and name not in versions_of("cpython_removals"):
                 return (
-                    f"{name} came with Python {dotted(additions[name])}; guard its use with PY_VERSION_HEX, or include "
-                    "pythoncapi_compat.h, and compile with -Werror=implicit-function-declaration"
+                    f"{name} was added in Python {dotted(additions[name])}; guard its use with PY_VERSION_HEX, or "
+                    "include pythoncapi_compat.h, and compile with -Werror=implicit-function-declaration"
                 )
     return ""
 

@@ -53,7 +53,7 @@ _BROKEN_CODE = (
     "error",
     summary="The log shows that the build failed.",
     cause="A step failed. The wheel is left from an earlier build, or failed its repair or its tests.",
-    fix="mend the cause and build again",
+    fix="fix the cause and build again",
     needs=("log",),
 )
 def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
@@ -70,7 +70,7 @@ def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
     "warning",
     summary="A compile or link failed and the build went on without it.",
     cause="The extension is optional, or setup.py catches the failure, so users get the slow or reduced fallback.",
-    fix="mend the error, or make the extension required for released wheels",
+    fix="fix the error, or make the extension required for released wheels",
     needs=("log",),
 )
 def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
@@ -169,7 +169,7 @@ def _may_have_lost_match(folder: str, glob: str, lost_files: dict[str, str] | No
     summary="A compiler or linker warned. The kinds that mean broken code (implicit declarations, incompatible "
     "pointers, a missing return value) are warnings; the rest are notes.",
     cause="The code is wrong or untidy. Newer compilers refuse most of the broken kinds.",
-    fix="mend the code at the place given",
+    fix="fix the code at the place given",
     needs=("log",),
 )
 def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:

@@ -105,8 +105,8 @@ def comparable_version(value: str) -> str:
 @rule(
     "tag-uninstallable",
     "error",
-    summary="No installer takes a tag: no Mac has its platform, or no interpreter has its Python and ABI together, as "
-    "in py3-abi3 or cp313t-cp313t. A note when the wheel has another tag that serves.",
+    summary="No installer accepts a tag: no Mac has its platform, or no interpreter has its Python and ABI together, "
+    "as in py3-abi3 or cp313t-cp313t. A note when the wheel has another tag that works.",
     cause="The tag was set by hand, or a deployment target such as 13.3 was copied into it. From macOS 11 on, "
     "installers look only for tags whose minor version is 0, and arm64 starts at 11.",
     fix="let the backend choose the Python and ABI tags, and set MACOSX_DEPLOYMENT_TARGET to a whole version",
@@ -117,7 +117,7 @@ def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
     if dead:
         severity: Severity = "error" if len(dead) == len(platforms) else "note"
         yield Problem(
-            f"no installer takes the platform tag {listing(sorted(dead))}",
+            f"no installer accepts the platform tag {listing(sorted(dead))}",
             hint="set MACOSX_DEPLOYMENT_TARGET to a whole version, such as 13.0 or 14.0, and build again",
             severity=severity,
             subjects=tuple(sorted(dead)),
@@ -133,7 +133,7 @@ def _uninstallable_pythons(tags: frozenset[Tag]) -> Iterator[Problem]:
     names = sorted({str(tag) if tag.platform == "any" else f"{tag.interpreter}-{tag.abi}" for tag in dead})
     if names:
         yield Problem(
-            f"no installer takes the tag {listing(names)}",
+            f"no installer accepts the tag {listing(names)}",
             hint="use a pair that an interpreter has: cp312-cp312, cp313-cp313t for free threading, cp310-abi3 for the "
             "stable ABI, or py3-none; an ABI also needs a platform",
             severity="note" if taken else "error",

@@ -100,7 +100,7 @@ def startup_hook(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
     hooks = [name for path, name in layout.site.items() if "/" not in path and path.endswith((".pth", ".start"))]
     hooks += [name for module in ("sitecustomize", "usercustomize") for name in layout.modules.get(module, ())]
-    yield from about(hooks, "acts at every start of Python")
+    yield from about(hooks, "runs at every start of Python")
 
 
 @rule(

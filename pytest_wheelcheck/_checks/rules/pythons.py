@@ -46,8 +46,8 @@ def syntax_error(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "module-unread",
     "note",
-    summary="A module could not be parsed, so the rules that read code have not seen it, and are listed as skipped.",
-    cause="The wheel is for a newer Python than the one that runs the check, or the module is beyond our limits.",
+    summary="A module could not be parsed, so the rules that read code are listed as skipped.",
+    cause="The wheel is for a newer Python than the one that runs the check, or the module is over a size limit.",
     fix="`--run` checks such a module by importing it",
 )
 def module_unread(evidence: Evidence) -> Iterator[Problem]:

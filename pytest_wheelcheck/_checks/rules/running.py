@@ -37,23 +37,23 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
     "only a guess says that it is optional: by its name, its own ImportError, or the guards around its imports.",
     cause="A dependency is not declared, a module or data file is not shipped, or the module works only after another "
     "has been imported.",
-    fix="mend the import; if the module is not meant to be imported, accept `import-failed: MODULE`",
+    fix="fix the import; if the module is not meant to be imported, accept `import-failed: MODULE`",
     group="run",
 )
 def import_failed(evidence: Evidence) -> Iterator[Problem]:
     survey = _survey(evidence)
     yield from import_problems.of_modules(evidence.wheel, survey)
     yield from import_problems.of_doubtful_modules(evidence.wheel, survey)
-    if GIVEN_UP in survey.passed_over.values():
+    if GIVEN_UP in survey.skipped.values():
         raise Inconclusive(f"some modules were {GIVEN_UP}")
 
 
 @rule(
     "entry-point-failed",
     "error",
-    summary="An entry point of the installed wheel does not load, or a script's target is no function.",
+    summary="An entry point of the installed wheel does not load, or a script's target is not a function.",
     cause="The target was renamed or removed, or its module needs what the wheel does not require.",
-    fix="correct the target in [project.scripts] or [project.entry-points], or mend its module",
+    fix="correct the target in [project.scripts] or [project.entry-points], or fix its module",
     group="run",
 )
 def entry_point_failed(evidence: Evidence) -> Iterator[Problem]:

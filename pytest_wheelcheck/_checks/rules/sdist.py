@@ -56,7 +56,7 @@ def sdist_corrupt(evidence: SdistEvidence) -> Iterator[Problem]:
     elif files.keys().isdisjoint(PROJECT_FILES):
         yield Problem("the sdist has no pyproject.toml or setup.py, so it cannot be built", ("pyproject.toml",))
     elif reason := build_inputs.invalid_pyproject(sdist):
-        yield Problem(f"the sdist cannot be built: {reason}", ("pyproject.toml",), "mend the file, and build again")
+        yield Problem(f"the sdist cannot be built: {reason}", ("pyproject.toml",), "correct the file, and build again")
 
 
 @rule(

@@ -96,7 +96,7 @@ def upload_unknown_classifier(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-metadata",
     "error",
-    summary="A field that installers read or pass over, and that the index or twine refuses: a bad URL, label or "
+    summary="A field that installers read or ignore, and that the index or twine refuses: a bad URL, label or "
     "e-mail address, License beside License-Expression, or a field that is unknown, repeated, or newer than "
     "Metadata-Version. Also a License-File outside licenses/, and a script with an odd name.",
     cause="Backends check little of what they copy into METADATA, so such a fault first shows at the upload.",
@@ -122,7 +122,7 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
     "upload-filename",
     "error",
     summary="The name in the file name is not normalised, or the dist-info folder is spelt otherwise.",
-    cause="An old backend kept the capitals or dots of the project's name, or the file was renamed to mend that.",
+    cause="An old backend kept the capitals or dots of the project's name, or the file was renamed to hide that.",
     fix="build with a current backend (setuptools 75.8.1 or later)",
     group="pypi",
 )
@@ -180,7 +180,7 @@ def upload_zip(evidence: Evidence) -> Iterator[Problem]:
     summary="The description does not render, or renders to nothing, or the summary is longer than 512 characters. "
     "A note when the description or its content type is absent, which `twine check --strict` refuses.",
     cause="A description with no content type is read as reStructuredText, strictly and without Sphinx's roles.",
-    fix='mend the markup, or declare Markdown with readme = "README.md"',
+    fix='correct the markup, or declare Markdown with readme = "README.md"',
     needs=("METADATA",),
     group="pypi",
 )

@@ -168,7 +168,7 @@ class SetuptoolsRecipe(Recipe):
         return _packages_of(self.project.in_packages) - _packages_of(wanted) - self._shipped_packages
 
     def _make_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """The finder passes over a folder without an __init__.py. A namespace must not get one."""
+        """The finder skips a folder without an __init__.py. A namespace must not get one."""
         bare = set()
         for file in files:
             above = [posixpath.join(each, "__init__.py") for each in parents(file.source_path)][: file.path.count("/")]

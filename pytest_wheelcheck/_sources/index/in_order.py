@@ -48,7 +48,7 @@ def confirm_first_release(project: str, found: SearchResult) -> None:
             raise WheelcheckError(
                 printable(
                     f"cannot tell whether this is the first release of {project}: {answer.location} has no page for "
-                    "it, and no list of projects either, so it may be no index. Check the address. For a first "
+                    "it, and no list of projects either, so it may not be an index. Check the address. For a first "
                     "release, do not ask for the previous one."
                 )
             )

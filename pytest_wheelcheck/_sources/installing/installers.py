@@ -87,8 +87,8 @@ def prefers_uv(locations: Locations) -> bool:
     if unknown := [shown(index.url) for index in locations.named if index.is_the_projects]:
         raise WheelcheckError(
             printable(
-                f"the project takes some dependencies from {listing(unknown)}, and pip would seek each name on every "
-                "index. Install 'pytest-wheelcheck[uv]', or add that address to pip's extra-index-url."
+                f"the project takes some dependencies from {listing(unknown)}, and pip would look for each name on "
+                "every index. Install 'pytest-wheelcheck[uv]', or add that address to pip's extra-index-url."
             )
         )
     return False

@@ -75,7 +75,9 @@ def find_runtime(python: object, root: Path) -> Runtime:
     if found.is_ours:
         return Runtime(found, ours, Installable(None, None))
     if found.version < _OLDEST:
-        raise WheelcheckError(printable(f"{found.executable} is too old to install into; it takes Python 3.6 or later"))
+        raise WheelcheckError(
+            printable(f"{found.executable} is too old to install into; that needs Python 3.6 or later")
+        )
     try:
         command = [found.executable, "-I", "-c", _DESCRIBE]
         output = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60).stdout

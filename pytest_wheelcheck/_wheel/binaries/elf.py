@@ -151,7 +151,7 @@ class _Elf:
         named = [(tag, at) for tag, at in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)]
         wanted = {at for _, at in named} | {at for version in versions for at in (version.library, version.name)}
         strings = {at: self.member.string(table + at, "string table") for at in sorted(wanted.union(defined))}
-        # The loader passes over RPATH where there is a RUNPATH.
+        # The loader skips RPATH where there is a RUNPATH.
         paths = values.get(_DT_RUNPATH, values.get(_DT_RPATH))
         required = tuple((strings[each.library], strings[each.name]) for each in versions if not each.is_weak)
         return Image(

@@ -155,7 +155,7 @@ def _action_of(call: CallParts, is_path_method: bool) -> Action:
         is_method = is_path_method or any(isinstance(each, str) and "/" in each for each in call.receiver)
         modes = call.argument(0 if is_method else 1, "mode")
         return Action.READS if all(text_of(mode).startswith("r") for mode in modes) else Action.WRITES
-    # ConfigParser.read passes over an absent file, and so does gettext when it is told to.
+    # ConfigParser.read skips an absent file, and so does gettext when it is told to.
     if (call.name == "read" and not call.dotted and not is_path_method) or "fallback" in call.keywords:
         return Action.TESTS
     if call.dotted.startswith("sys.path."):

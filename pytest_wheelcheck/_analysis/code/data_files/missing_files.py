@@ -196,15 +196,15 @@ class _Judge:
         if touch.action is Action.REQUIRES:
             return None  # one of several places that are searched
         if is_optional:
-            return "it can do without"
-        return "the search found no code that reads it"
+            return "it also works without the file"
+        return "no code was found that reads it"
 
     def _doubt_of_use(self, pattern: str, touch: Touch) -> str:
         if touch.action is Action.LISTS:
             folder = fixed_folder(pattern)
             is_for_users = folder in self._shipped.folders and not {"user", "custom"}.isdisjoint(words_of(folder))
             if is_for_users or ("*/" in pattern and not self._is_kind_lost(pattern)):
-                return "a search may be meant to find nothing"
+                return "it only searches, and may be meant to find nothing"
         # Of the names in a table or given to a helper, some may be meant for another branch than the one that reads.
         is_one_of_several = touch.is_passed_on or (touch.module, touch.line) in self._uses_another
         is_selective = bool(touch.protection) or touch.action is Action.RUNS

@@ -76,7 +76,7 @@ def _doubt(program: Program, path: str, is_used: bool, is_command: bool) -> str:
         source = package.modules[name]
         if source.code.mentions("chmod") and not is_left_out(program, name):
             return f"{source.path} calls chmod, perhaps on it"
-    return "" if is_used or is_command else "no code was seen to use it"
+    return "" if is_used or is_command else "no code was found that uses it"
 
 
 def _touches_of(program: Program, path: str) -> list[Touch]:

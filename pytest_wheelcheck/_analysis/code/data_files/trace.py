@@ -197,7 +197,7 @@ class _Tracer:
         return runs[function, bindings]
 
     def _follow(self, frame: Activation, uses: list[Use]) -> Iterator[Touch]:
-        # For each `try`, whether all that it needs is shipped. Its handlers are then not reached for want of a file.
+        # For each `try`, whether all that it needs is shipped. Its handlers are then not reached for lack of a file.
         succeeds: dict[int, bool] = {}
         for use in uses:
             touches = list(self._touches_of(frame, use))

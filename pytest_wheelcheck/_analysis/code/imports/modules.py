@@ -41,7 +41,7 @@ class _Absence(NamedTuple):
 
 
 def missing(program: Program) -> dict[str, list[ModuleUse]]:
-    """Each absent package or module, with the imports that would fail for want of it."""
+    """Each absent package or module, with the imports that would fail for lack of it."""
     ownership, dependencies = ownership_of(program), Dependencies(program)
     found: dict[str, list[ModuleUse]] = {}
     for absence in _absences(program):
@@ -156,7 +156,7 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
     tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
     conditions = found.guard.conditions
     if conditions & {"unknown", "surroundings", "platform"} or ("version" in conditions and tests_own_version):
-        return "a test around the import may keep it from running"
+        return "a condition around the import may keep it from running"
     package, _, last = name.rpartition(".")
     references = program.summaries[module.name].references if module.name in program.summaries else ()
     beside = (each.module for each in references if each.module.rpartition(".")[0] == package)
