@@ -72,7 +72,8 @@ class Hooks:
         lines, skipped = self._session.take_remarks()
         if lines or skipped or isinstance(error, WheelcheckError) or _is_wheel_test(item):
             cause = str(error) if unready or isinstance(error, BuildError) else ""
-            Remarks(lines, skipped, cause, isinstance(item, Check), self._session.take_excused(), self._session.take_notes()).attach(report)
+            excused, notes = self._session.take_excused(), self._session.take_notes()
+            Remarks(lines, skipped, cause, isinstance(item, Check), excused, notes).attach(report)
         return report
 
 

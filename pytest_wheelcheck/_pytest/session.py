@@ -28,8 +28,8 @@ from .._wheel.sdistname import split_sdist_name
 from .._wheel.tags import parse_filename
 from .host import PytestHost
 from .options import request_of
-from .usage import PER_WHEEL
 from .summary import Note
+from .usage import PER_WHEEL
 
 __tracebackhide__ = hide_expected
 

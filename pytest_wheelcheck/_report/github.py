@@ -26,7 +26,8 @@ def render(verdicts: Sequence[Verdict]) -> str:
         room = _MOST_OF_A_LEVEL - 1 if command == "notice" and skips else _MOST_OF_A_LEVEL
         shown_alone = len(alike) if len(alike) <= room else room - 1
         for cause, where in alike[:shown_alone]:
-            lines.append(_annotation(command, f"{cause.finding.rule} in {where or whole}", describe(cause, where=where)))
+            title = f"{cause.finding.rule} in {where or whole}"
+            lines.append(_annotation(command, title, describe(cause, where=where)))
         if rest := alike[shown_alone:]:
             message = (line for cause, where in rest for line in describe(cause, where=where))
             lines.append(_annotation(command, count(len(rest), f"more {severity}"), message))
