@@ -33,6 +33,20 @@ class Prediction(NamedTuple):
     environments: frozenset[tuple[str, str]]
 
 
+class Correction(NamedTuple):
+    """The change to a project's metadata that would end a finding.
+
+    Attributes:
+        field: What changes. "py2" stands for the removal of that tag, and has no values.
+        new: The requirement, the oldest Python as in "3.11", or the classifier.
+        old: The import that needs the requirement, or the misspelt classifier.
+    """
+
+    field: Literal["dependency", "python", "classifier", "py2"]
+    new: str = ""
+    old: str = ""
+
+
 class Clues(NamedTuple):
     """The private facts by which one finding is matched with another, so that nothing has to read a message.
 
@@ -43,6 +57,7 @@ class Clues(NamedTuple):
         kind: A fixed name for the kind of fault, where the message varies from file to file or must be recognised.
         exception: What Python raised, in Python's words, if the wheel was run.
         prediction: What the finding says will happen when the wheel is run.
+        correction: What `wheelcheck fix` is to change in the metadata.
         removed_folder: The folder that has all the finding's paths, if the wheel has nothing left in it.
     """
 
@@ -52,6 +67,7 @@ class Clues(NamedTuple):
     kind: str = ""
     exception: str = ""
     prediction: Prediction | None = None
+    correction: Correction | None = None
     removed_folder: str = ""
 
 

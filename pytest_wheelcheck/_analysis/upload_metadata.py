@@ -57,8 +57,12 @@ def direct_references(metadata: Metadata) -> Iterator[Refusal]:
 def unknown_classifiers(metadata: Metadata) -> Iterator[Refusal]:
     for classifier in _as_received(metadata).get("classifiers", ()):
         if classifier not in classifiers:
-            message = f"the index refuses the classifier {classifier!r}{did_you_mean(classifier, classifiers)}"
-            yield Refusal(message, "correct or remove it; if it is new, upgrade trove-classifiers", classifier)
+            yield classifier_refusal(classifier)
+
+
+def classifier_refusal(classifier: str) -> Refusal:
+    message = f"the index refuses the classifier {classifier!r}{did_you_mean(classifier, classifiers)}"
+    return Refusal(message, "correct or remove it; if it is new, upgrade trove-classifiers", classifier)
 
 
 def bad_description(metadata: Metadata) -> Iterator[Refusal]:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from packaging.utils import canonicalize_name
 
 from .._analysis.code.imports.dependencies import Harm, Undeclared, dependencies_of
-from .._analysis.code.imports.projects import usual_project
+from .._analysis.code.imports.projects import is_development_tool, usual_project
 from .._analysis.code.program import Program
 from .._analysis.code.python_versions.pythons import versions_text
-from .._finding import Clues, Location, Prediction
+from .._finding import Clues, Correction, Location, Prediction
 from .._text import listing
 from .._wheel.environments import systems_of
+from .._wheel.metadata import extras_of
+from .._wheel.pythons import Python
 from .rule import Problem, divisible
 
 # The `kind` in the clues of the note on imports that a requirement brings.
@@ -26,7 +28,8 @@ def undeclared_problems(program: Program) -> Iterator[Problem]:
         if imports[0].harm in lesser:
             lesser[imports[0].harm] += (each for each in imports if each.harm == imports[0].harm)
             continue
-        by_file = tuple(_problem(program, each) for each in imports)
+        correction = _correction(program, imports)
+        by_file = tuple(_problem(program, each, correction) for each in imports)
         yield by_file[0]._replace(paths=_paths(imports), by_file=by_file)
     yield from divisible(lesser[Harm.OPTIONAL], _import_name, _optional)
     yield from divisible(lesser[Harm.BROUGHT], _import_name, _brought)
@@ -36,7 +39,35 @@ def _import_name(undeclared: Undeclared) -> str:
     return undeclared.found.name
 
 
-def _problem(program: Program, undeclared: Undeclared) -> Problem:
+def _correction(program: Program, imports: Sequence[Undeclared]) -> Correction | None:
+    """Return the requirement that the imports of one name lack, if the table knows its project."""
+    found, near = imports[0].found, imports[0].near
+    project = usual_project(found.module)
+    if project is None or project == program.wheel.name or is_development_tool(found.name):
+        return None
+    # `import utils` beside utils.py is a broken relative import, whoever has published that name.
+    sibling = f"{found.importer.name.rpartition('.')[0] or found.importer.name}.{found.name}"
+    if sibling != found.importer.name and program.has(sibling):
+        return None
+    if not all(extras_of(each) and not each.url for each in near):
+        return None  # only its author can say why a marker leaves the project out
+    requirement = f"{near[0].name}{near[0].specifier}" if near else project
+    pythons = {environment.python for each in imports for environment in each.environments}
+    return Correction("dependency", requirement + _marker_for(pythons, program.pythons), found.name)
+
+
+def _marker_for(needing: Set[Python], admitted: Set[Python]) -> str:
+    """Return the marker that limits a requirement to the Pythons that need it, as for a backport, or nothing."""
+    oldest, newest = min(needing), max(needing)
+    clauses = []
+    if oldest > min(admitted):
+        clauses.append(f'python_version >= "{oldest[0]}.{oldest[1]}"')
+    if newest < max(admitted):
+        clauses.append(f'python_version < "{newest[0]}.{newest[1] + 1}"')
+    return f"; {' and '.join(clauses)}" if clauses else ""
+
+
+def _problem(program: Program, undeclared: Undeclared, correction: Correction | None) -> Problem:
     if undeclared.harm == Harm.BROUGHT:
         return _brought([undeclared])
     if undeclared.harm == Harm.OPTIONAL:
@@ -68,7 +99,9 @@ def _problem(program: Program, undeclared: Undeclared) -> Problem:
         "note" if undeclared.harm == Harm.UNKNOWN else None,
         details=tuple(details),
         subjects=(found.name,),
-        clues=Clues(locations=(place,), prediction=Prediction(found.route.root, found.name, environments)),
+        clues=Clues(
+            locations=(place,), prediction=Prediction(found.route.root, found.name, environments), correction=correction
+        ),
     )
 
 

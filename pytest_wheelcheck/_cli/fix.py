@@ -24,6 +24,9 @@ from .._text import listing, printable
 from .common import add_config_argument, start, use_colour
 from .status import CLEAN, FOUND
 
+# The rules whose corrections change what a lock file records.
+_LOCKED = ("undeclared-dependency", "python-floor-too-low")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", default=".", metavar="PROJECT", help="its folder (default: this one)")
@@ -70,6 +73,8 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
         yield from (printable(f"  {edit}") for edit in dict.fromkeys(mending.left_to_declare))
     if any(finding.rule == secret_file.name for finding in mending.mended):
         yield "if an earlier release had the secret, revoke it"
+    if any(finding.rule in _LOCKED for finding in mending.mended):
+        yield "if the project has a lock file, update it"
     if mending.untracked:
         yield printable(f"git has yet to track {listing(sorted(mending.untracked))}; `git add` before you commit")
     if mending.withheld:

@@ -67,10 +67,30 @@ class Set:
     """For a value that is no list, or is to become one."""
 
     place: Setting
-    value: str | bool | list[str]
+    value: str | bool | list[str] | dict[str, str]
 
     def __str__(self) -> str:
         return f"set {self.place} to {spelt(self.value)}"
+
+
+@dataclass(frozen=True)
+class Replace:
+    """The new entry takes the old one's place in the list."""
+
+    place: Setting
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return f"change {spelt(self.old)} to {spelt(self.new)} in {self.place}"
+
+
+@dataclass(frozen=True)
+class Unset:
+    place: Setting
+
+    def __str__(self) -> str:
+        return f"remove {self.place}"
 
 
 @dataclass(frozen=True)
@@ -113,7 +133,7 @@ class DeclareByHand:
 
 
 Change = Add | Remove | Set
-Edit = Change | AddCommands | Create | ByHand | DeclareByHand
+Edit = Change | Replace | Unset | AddCommands | Create | ByHand | DeclareByHand
 
 
 class Fix(NamedTuple):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from .. import _globs
 from .._backends import PackageFile
+from .._finding import Correction
 from .._wheel.layout import is_extension
 from .backends import recipe_for
 from .edits import Create, DeclareByHand, Edit, Fix
@@ -17,22 +18,30 @@ from .project import Project, kind_of, source_paths
 
 @dataclass
 class Moves:
-    """The files of the source that are to enter or leave each archive. `to_create` are among `into_wheel`."""
+    """The files of the source that are to enter or leave each archive. `to_create` are among `into_wheel`.
+
+    `corrections` are the changes to the metadata that go with them.
+    """
 
     into_wheel: set[PackageFile] = field(default_factory=set)
     out_of_wheel: set[PackageFile] = field(default_factory=set)
     into_sdist: set[str] = field(default_factory=set)
     out_of_sdist: set[str] = field(default_factory=set)
     to_create: set[PackageFile] = field(default_factory=set)
+    corrections: set[Correction] = field(default_factory=set)
 
     def __bool__(self) -> bool:
         return bool(self.into_wheel or self.out_of_wheel or self.into_sdist or self.out_of_sdist)
 
 
-def moves_for(project: Project, goals: Iterable[Goal]) -> Moves:
+def moves_for(project: Project, goals: Iterable[Goal | Correction]) -> Moves:
     """A file to ship that the source lacks is skipped, since no setting can ship it."""
     moves = Moves()
-    for action, paths, archive in goals:
+    for goal in goals:
+        if isinstance(goal, Correction):
+            moves.corrections.add(goal)
+            continue
+        action, paths, archive = goal
         if (action, archive) == ("ship", "wheel"):
             moves.to_create.update(_markers_to_create(project, paths))
             moves.into_wheel.update(project.lost(paths), moves.to_create)
@@ -63,6 +72,8 @@ def fix_for(project: Project, moves: Moves) -> Fix:
         edits += recipe.drop(sorted(to_drop))
     if moves.out_of_sdist:
         edits += recipe.drop_from_sdist(sorted(moves.out_of_sdist))
+    for correction in sorted(moves.corrections):
+        edits += recipe.declarations(project).edits_for(correction)
     edits = list({repr(edit): edit for edit in edits}.values())  # drops repeats; an edit with a list has no hash
     edits.sort(key=lambda edit: isinstance(edit, DeclareByHand))
     entering = {*source_paths(moves.into_wheel), *moves.into_sdist}

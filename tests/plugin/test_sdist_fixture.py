@@ -62,7 +62,7 @@ def test_init_leaves_a_project_that_passes_both_ways(run, pytester):
     settings = b'# Mine\r\n[tool.wheelcheck]\r\nwheel = "dist"\r\n'
     write_files(pytester.path, {"pyproject.toml": settings})
     assert command("init").status == 0
-    added = b'\r\n[tool.wheelcheck.per-file-ignores]\r\n"demo/.DS_Store" = ["junk-file"]\r\n'
+    added = b'accept = [\r\n    "junk-file: demo/.DS_Store",\r\n]\r\n'
     assert (pytester.path / "pyproject.toml").read_bytes() == settings + added
     assert "{data}/data/share/demo/a.svg" in (pytester.path / "tests" / "test_wheel_contents.py").read_text()
     assert run("--wheelcheck").ret == 0

@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.tags import Tag
 
 from ..._backends import backend_of_wheel
-from ..._finding import Severity
+from ..._finding import Clues, Correction, Severity
 from ..._text import listing
 from ..._wheel.layout import parents
 from ..._wheel.pythons import allows, python_tag
@@ -114,7 +114,14 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
     if excluded == {"py2"} and any(tag.interpreter != "py2" for tag in wheel.tags):
         hint = backend_of_wheel(wheel).py2_tag_advice
-        yield Problem(f"tagged py2, though Requires-Python is {allowed}", hint=hint, severity="note", subjects=("py2",))
+        clues = Clues(correction=Correction("py2"))
+        yield Problem(
+            f"tagged py2, though Requires-Python is {allowed}",
+            hint=hint,
+            severity="note",
+            subjects=("py2",),
+            clues=clues,
+        )
     elif excluded:
         tags = tuple(sorted(excluded))
         yield Problem(f"tagged {listing(tags)}, which Requires-Python {allowed} excludes", subjects=tags)

@@ -10,7 +10,7 @@ from ..._analysis.code.program import program_of
 from ..._analysis.code.python_versions.pythons import versions_text
 from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs
 from ..._analysis.code.unread import RUNNING, unread_modules
-from ..._finding import Clues, Location, Severity
+from ..._finding import Clues, Correction, Location, Severity
 from ..._text import shortened
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
@@ -91,7 +91,8 @@ def _too_new(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
     )
     details = [f"{_place(each)}: {each.need.what} needs {_text(each.need.change)}" for each in found[1:]]
     hint = f'set `requires-python = ">={_text(floor)}"` in [project], or write this code for the older Python'
-    return _problem(message, found, hint, details)
+    problem = _problem(message, found, hint, details)
+    return problem._replace(clues=problem.clues._replace(correction=Correction("python", _text(floor))))
 
 
 @rule(

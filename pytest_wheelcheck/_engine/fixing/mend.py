@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..._backends import CONFIGURATION
 from ..._errors import BuildFailed, hide_expected
-from ..._finding import Finding
+from ..._finding import Correction, Finding
 from ..._mending.checkout import edited_copy
 from ..._mending.edits import Edit, Fix
 from ..._mending.goal import Goal
@@ -27,6 +27,9 @@ __tracebackhide__ = hide_expected
 
 # A file that comes back may need others that were lost too. This many times, they are added to the edit.
 _MOST_ADDITIONS = 4
+
+
+Goals = Mapping[Finding, Goal | Correction]
 
 
 class Refused(NamedTuple):
@@ -57,6 +60,10 @@ def mend(run: Run, folder: Path) -> Mending:
         return _Attempts(run, folder, copies).mend()
 
 
+def _untried(goals: Goals, tried: set[tuple[str, str]]) -> Goals:
+    return {finding: goal for finding, goal in goals.items() if (finding.rule, finding.message) not in tried}
+
+
 class _Attempts:
     def __init__(self, run: Run, folder: Path, copies: ExitStack) -> None:
         self._run = run
@@ -69,20 +76,29 @@ class _Attempts:
         self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # for each set of contents that was refused
 
     def mend(self) -> Mending:
-        """All at once, which takes one build. Failing that, one finding at a time."""
-        while goals := self._open_goals():
+        """All at once, which takes one build. Failing that, one finding at a time.
+
+        Files come before metadata, since the code that ships decides what the metadata has to say.
+        """
+        tried: set[tuple[str, str]] = set()
+        while goals := _untried(self._open_goals(), tried) or _untried(self._open_corrections(), tried):
+            tried.update((finding.rule, finding.message) for finding in goals)
             if self._try(goals):
                 self._try_each(goals)
-                break
         self._state.withheld = self._private.in_moves(moves_for(self._project, self._state.result.goals.values()))
         return self._state
 
     def _try_each(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            goal = self._open_goals().get(finding)  # an earlier edit may have mended it too
+            # An earlier edit may have mended it too.
+            goal = self._open_goals().get(finding) or self._open_corrections().get(finding)
             refusal = self._try({finding: goal}) if goal else None
             if refusal and refusal not in self._state.refused:
                 self._state.refused.append(refusal)
+
+    def _open_corrections(self) -> dict[Finding, Correction]:
+        corrections = self._state.result.corrections
+        return {finding: each for finding, each in corrections.items() if self._plan([each])[1].can_be_made}
 
     def _open_goals(self) -> dict[Finding, Goal]:
         """Those for which there is an edit that takes no person."""
@@ -94,11 +110,11 @@ class _Attempts:
                 goals[finding] = goal.without(for_the_wheel)
         return {finding: goal for finding, goal in goals.items() if self._plan([goal])[1].can_be_made}
 
-    def _plan(self, goals: Iterable[Goal]) -> tuple[Moves, Fix]:
+    def _plan(self, goals: Iterable[Goal | Correction]) -> tuple[Moves, Fix]:
         moves = self._private.left_out_of(moves_for(self._project, goals))
         return moves, fix_for(self._project, moves)
 
-    def _try(self, goals: dict[Finding, Goal], additions: int = _MOST_ADDITIONS) -> Refused | None:
+    def _try(self, goals: Goals, additions: int = _MOST_ADDITIONS) -> Refused | None:
         """None if the edit is kept."""
         state = self._state
         moves, fix = self._plan(goals.values())
@@ -124,13 +140,16 @@ class _Attempts:
             state.untracked = untracked if self._project.is_in_git else set()
             return None
         self._reasons[frozenset(contents.items())] = reason
-        wider = goals | {each: after.goals[each] for each in new_findings(state.result, after) if each in after.goals}
+        further = {each: after.goals[each] for each in new_findings(state.result, after) if each in after.goals}
+        wider = {**goals, **further}
         may_go_on = additions and wider != goals and self._plan(wider.values())[1].can_be_made
         return None if may_go_on and not self._try(wider, additions - 1) else Refused(fix, reason)
 
     def _keep(self, fix: Fix, contents: dict[str, bytes], after: Examined, project: Project) -> None:
         state = self._state
-        state.mended += [finding for finding in state.result.goals if not after.has(finding)]
+        state.mended += [
+            finding for finding in (*state.result.goals, *state.result.corrections) if not after.has(finding)
+        ]
         state.edits += fix.ours
         state.left_to_declare += fix.left_to_declare
         state.new, state.result, self._project = contents, after, project

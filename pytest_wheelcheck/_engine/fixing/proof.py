@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..._analysis.compare.manifest import manifest_of
 from ..._analysis.compare.source import open_source
 from ..._analysis.sdist.contents import is_metadata, lacking, named_in
 from ..._backends import CONFIGURATION
+from ..._checks.rules import RULES
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
-from ..._finding import Finding
+from ..._finding import Correction, Finding, clues_of
 from ..._log.reading import open_log
 from ..._mending.goal import SHIP_IN_SDIST, Goal
 from ..._mending.plan import Moves
@@ -27,6 +28,7 @@ from ..gate import Gate
 from ..inputs import Target
 from ..run import Run
 from ..verdict import Verdict
+from .metadata import misspelt_classifiers, objections_to_metadata
 
 __tracebackhide__ = hide_expected
 
@@ -35,6 +37,11 @@ _NOT_FOR_A_CHECKOUT = "sdist-file-untracked"
 # Any uncommitted edit gives a version that is taken from git a local part.
 _FOLLOWS_ANY_EDIT = "upload-local-version"
 _INPUT_MISSING = "sdist-build-input-missing"
+_NEEDLESS_TAG = "python-tag-mismatch"
+# These rules say that a file should not have shipped at all.
+_LEAKS = ("secret-file", "junk-file", "bytecode-file", "stray-top-level")
+# The rules of these families say what the shipped code and assets need.
+_ABOUT_CONTENTS = ("code", "pythons", "data", "assets", "typing")
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Examined:
     """If the build has a `failure`, there is no wheel, and the sdist is all that was judged.
 
     `suspects` are then findings for the files that the failure names and the sdist lacks. Only a build that works
-    with those files shows them to be the cause, so they are in no verdict.
+    with those files shows them to be the cause, so they are in no verdict. Nor are the `misspelt` classifiers.
     """
 
     verdicts: list[Verdict]
@@ -50,6 +57,7 @@ class Examined:
     sdist: SdistFile | None
     failure: BuildFailed | None = None
     suspects: dict[Finding, Goal] = field(default_factory=dict)
+    misspelt: tuple[Finding, ...] = ()
 
     @property
     def failing(self) -> list[Finding]:
@@ -62,9 +70,17 @@ class Examined:
         failing = self.failing
         return {finding: goal for finding, goal in pairs if finding in failing} | self.suspects
 
+    @property
+    def corrections(self) -> dict[Finding, Correction]:
+        """Of the failing findings that have one, and of those whose correction can only be right."""
+        findings = [finding for verdict in self.verdicts for finding in verdict.findings]
+        candidates = [*self.failing, *self.misspelt, *(each for each in findings if each.rule == _NEEDLESS_TAG)]
+        return {finding: correction for finding in candidates if (correction := clues_of(finding).correction)}
+
     def has(self, finding: Finding) -> bool:
         """Whether it fails here too, whatever its hint has become."""
-        return any((each.rule, each.message) == (finding.rule, finding.message) for each in self.failing)
+        here = [*self.failing, *self.corrections]
+        return any((each.rule, each.message) == (finding.rule, finding.message) for each in here)
 
     def project(self, folder: Path) -> Project:
         return Project(open_source(folder), self.wheel, self.sdist.files if self.sdist else None)
@@ -80,6 +96,16 @@ def target_in(run: Run, folder: Path) -> Target:
 def examine(run: Run, folder: Path) -> Examined:
     """Build the project in the folder, and run every check on the wheel and on its sdist."""
     target = target_in(run, folder)
+    misspelt = tuple(misspelt_classifiers(Project(open_source(folder), None, None), target.settings))
+    try:
+        return replace(_examine_build(run, target), misspelt=misspelt)
+    except BuildFailed as failure:
+        if not misspelt:
+            raise
+        return Examined([], None, None, failure, misspelt=misspelt)
+
+
+def _examine_build(run: Run, target: Target) -> Examined:
     try:
         wheel, verdict = run.subject(target).wheel, run.verdict(target)
     except BuildFailed as failure:
@@ -136,11 +162,27 @@ def objections(before: Examined, after: Examined, moves: Moves, mended: list[Fin
         return
     if before.wheel and after.wheel:
         yield from _to_the_wheel(before.wheel, after.wheel, moves)
+    if after.wheel:
+        yield from objections_to_metadata(before.wheel, after.wheel, moves.corrections)
     if before.sdist and after.sdist:
         yield from _to_the_sdist(before.sdist, after.sdist, moves)
     yield from (f"the finding stays: {_headline(finding)}" for finding in mended if after.has(finding))
     for finding in new_findings(before, after):
-        yield f"a new finding comes: {_headline(finding)}"
+        if not _is_of_restored_files(finding, before, after):
+            yield f"a new finding comes: {_headline(finding)}"
+
+
+def _is_of_restored_files(finding: Finding, before: Examined, after: Examined) -> bool:
+    """Return whether the fault lay in files that came back, where no rule could see it. It is not the edit's."""
+    if not (before.wheel and after.wheel) or finding.rule in _LEAKS:
+        return False
+    old, new = before.wheel.layout.site, after.wheel.layout.site
+    restored = {new[path] for path in new.keys() - old.keys()}
+    if not restored or old.keys() - new.keys():  # restored code may need a file that the same edit dropped
+        return False
+    # Restored code can also need an absent file, or import a module that users did not reach before.
+    rule = RULES.get(finding.rule)
+    return not restored.isdisjoint(finding.paths) or (rule is not None and rule.family in _ABOUT_CONTENTS)
 
 
 def new_findings(before: Examined, after: Examined) -> list[Finding]:
@@ -176,7 +218,6 @@ def _to_the_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator
     # The wheel is built from the sdist, so a file that enters or leaves that may do the same here.
     yield from _said("the wheel would also get", _apart_from(moves.into_sdist, others))
     yield from _said("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))
-    yield from _said("the wheel's metadata would change:", set(map(str, old.items)) ^ set(map(str, new.items)))
 
 
 def _apart_from(in_source: set[str], installed: set[str]) -> set[str]:

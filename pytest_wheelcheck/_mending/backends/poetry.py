@@ -12,6 +12,7 @@ from ..._wheel.litter import litter_of
 from ..cover import cover
 from ..edits import Add, Edit, Entry, Remove, Setting, add
 from ..project import source_paths, top_places
+from .poetry_declarations import PoetryDeclarations
 from .recipe import Recipe, pattern_of
 
 _PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.poetry", key) for key in ("packages", "include", "exclude"))
@@ -19,6 +20,7 @@ _PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.poetry", key) for key in ("packag
 
 class PoetryRecipe(Recipe):
     backend_class = Poetry
+    declarations = PoetryDeclarations
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 
 from ..._backends import Backend, PackageFile
 from ..._backends.configuration import as_table, look_up
+from ..declarations import Declarations
 from ..edits import Edit, Entry, Remove, Setting
 from ..project import Project, source_paths
 
@@ -28,6 +29,7 @@ class Recipe:
     backend_class: ClassVar[type[Backend]] = Backend
     must_be_told_of_data: ClassVar[bool] = False
     can_drop_what_is_built: ClassVar[bool] = False  # and not only files of the source
+    declarations: ClassVar[type[Declarations]] = Declarations  # where the metadata is edited
 
     def __init__(self, project: Project, leaving: Collection[PackageFile]) -> None:
         """`leaving` are the files that the same fix takes out of the wheel."""

@@ -20,11 +20,13 @@ from ..cover import Pattern, cover
 from ..edits import Add, AddCommands, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add, spelt
 from ..project import source_paths
 from .recipe import Recipe
+from .setuptools_declarations import SetuptoolsDeclarations
 from .setuptools_options import Options
 
 
 class SetuptoolsRecipe(Recipe):
     backend_class = Setuptools
+    declarations = SetuptoolsDeclarations
     must_be_told_of_data = True
 
     def entries(self, place: Setting) -> list[Entry]:

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from configupdater import ConfigUpdater
 
-from ..edits import Add, Change, Remove, Set, Setting
-from .text import CannotEdit, ended, lines_of, with_section
+from ..edits import Add, Change, Remove, Replace, Set, Setting
+from .text import CannotEdit, ended, lines_of, with_one_replaced, with_section
 
 # A value that starts so is no list, but tells setuptools where to find one.
 _DIRECTIVES = ("file:", "attr:", "find:", "find_namespace:")
@@ -34,6 +34,34 @@ def edit_setup_cfg(text: str, edit: Change) -> str:
     if new_options != options or _items_in(new_value, place) != expected:
         raise CannotEdit(f"{place} cannot be edited without changing its meaning")
     return result
+
+
+def replace_in_setup_cfg(text: str, edit: Replace) -> str:
+    """Return the text with one item of a list spelt anew, and no other change."""
+    key = (edit.place.table, edit.place.key)
+    options = _options_in(text)
+    expected = [edit.new if item == edit.old else item for item in _items_in(options.pop(key, ""), edit.place)]
+    for candidate in with_one_replaced(text, edit.old, edit.new):
+        new_options = _options_in(candidate)
+        if _items_in(new_options.pop(key, ""), edit.place) == expected and new_options == options:
+            return candidate
+    raise CannotEdit(f"{edit.place} cannot be edited without changing its meaning")
+
+
+def unset_in_setup_cfg(text: str, place: Setting) -> str:
+    """Return the text without an option of one line, and without its section if nothing else is in that."""
+    expected = _options_in(text)
+    expected.pop((place.table, place.key), None)
+    option = rf"^[ \t]*{re.escape(place.key)}[ \t]*[=:].*\n?"
+    whole_section = rf"^\[{re.escape(place.table)}\][ \t]*\n{option}\s*(?=^\[|\Z)"
+    for pattern in (whole_section, option):
+        for match in re.finditer(pattern, text, re.MULTILINE):
+            candidate = text[: match.start()] + text[match.end() :]
+            if match.end() == len(text):
+                candidate = ended(candidate.rstrip("\n"))
+            if _options_in(candidate) == expected:
+                return candidate
+    raise CannotEdit(f"{place} cannot be removed without changing the meaning of the rest")
 
 
 def _escaped(edit: Change) -> Change:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ..._errors import WheelcheckError
@@ -46,3 +47,9 @@ def with_section(text: str, section: str) -> str:
     """Append a section after an empty line."""
     gap = "\n" if text and not text.endswith("\n\n") else ""
     return f"{ended(text)}{gap}{section}"
+
+
+def with_one_replaced(text: str, old: str, new: str) -> Iterator[str]:
+    """Yield the text once for each place in which `old` stands, with `new` in that place alone."""
+    for match in re.finditer(re.escape(old), text):
+        yield text[: match.start()] + new + text[match.end() :]

@@ -18,8 +18,8 @@ from tomlkit.items import AoT
 
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
-from ..edits import Add, Change, Remove, Set, Setting, spelt
-from .text import CannotEdit, ended, with_section
+from ..edits import Add, Change, Remove, Replace, Set, Setting, Unset, spelt
+from .text import CannotEdit, ended, with_one_replaced, with_section
 
 _WIDEST_LINE = 88
 # A line of a TOML list that has one entry and a comment. The groups are the indentation and the comment.
@@ -48,7 +48,29 @@ def edit_toml(text: str, edit: Change) -> str:
     raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
 
 
-def _means(text: str, expected: dict[str, Any], edit: Change) -> bool:
+def replace_in_toml(text: str, edit: Replace) -> str:
+    """Return the text with one entry of a list spelt anew, and no other change."""
+    expected = parse_toml(text, edit.place.file)
+    entries = _list_in(expected, edit.place)
+    entries[:] = [edit.new if entry == edit.old else entry for entry in entries]
+    for candidate in with_one_replaced(text, edit.old, edit.new):
+        if _means(candidate, expected, edit):
+            return candidate
+    raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
+
+
+def unset_in_toml(text: str, place: Setting) -> str:
+    """Return the text without a key, and with no other change in meaning."""
+    expected = parse_toml(text, place.file)
+    _table_in(expected, place).pop(place.key, None)
+    for line in re.finditer(rf"(?m)^[ \t]*{re.escape(place.key)}[ \t]*=.*\n?", text):
+        candidate = text[: line.start()] + text[line.end() :]
+        if _means(candidate, expected, Unset(place)):
+            return candidate
+    raise CannotEdit(f"{place} cannot be removed without rewriting its table")
+
+
+def _means(text: str, expected: dict[str, Any], edit: Change | Replace | Unset) -> bool:
     try:
         found = parse_toml(text, edit.place.file)
         if isinstance(edit, Remove):
@@ -91,7 +113,7 @@ def _candidates(text: str, edit: Change) -> Iterator[str]:
 def _new_value(edit: Change) -> Any:
     """Return the value for a key that the file lacks, or that is to be replaced."""
     if isinstance(edit, Set):
-        return tomlkit.item(edit.value)
+        return tomlkit.value(spelt(edit.value)) if isinstance(edit.value, dict) else tomlkit.item(edit.value)
     entries = tomlkit.array()
     _change(entries, edit)
     is_too_wide = len(f"{edit.place.key} = {entries.as_string()}") > _WIDEST_LINE

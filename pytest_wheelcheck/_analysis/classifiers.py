@@ -1,0 +1,45 @@
+"""Telling a misspelt classifier from one that is private, retired or newer than our list."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+
+from trove_classifiers import classifiers, deprecated_classifiers
+
+# A typing mistake changes at most this many letters.
+_MOST_MISTAKES = 2
+
+
+def meant_classifier(text: str) -> str | None:
+    """Return the one known classifier that the text misspells, or None if there is any doubt."""
+    if text in classifiers or text in deprecated_classifiers or text.lower().startswith("private"):
+        return None
+    mistakes: dict[int, list[str]] = {}
+    for known in classifiers:
+        # Another number is another version, as in "Python :: 3.17", and no typing mistake.
+        if _numbers(known) == _numbers(text) and abs(len(_folded(known)) - len(_folded(text))) <= _MOST_MISTAKES:
+            mistakes.setdefault(_distance(_folded(text), _folded(known)), []).append(known)
+    fewest = min(mistakes, default=_MOST_MISTAKES + 1)
+    if fewest > _MOST_MISTAKES or len(mistakes[fewest]) > 1:
+        return None
+    [meant] = mistakes[fewest]
+    # Two letters are all that tells many short names apart, such as those of languages and frameworks.
+    return meant if fewest * 4 <= len(meant.rpartition(" :: ")[2]) else None
+
+
+def _numbers(text: str) -> list[str]:
+    return re.findall(r"\d+", text)
+
+
+def _folded(text: str) -> str:
+    return "".join(text.lower().split())
+
+
+def _distance(first: str, second: str) -> int:
+    """Return about how many letters must be added, removed or replaced to make one text of the other."""
+    total = 0
+    for action, start, end, other_start, other_end in SequenceMatcher(None, first, second).get_opcodes():
+        if action != "equal":
+            total += max(end - start, other_end - other_start)
+    return total

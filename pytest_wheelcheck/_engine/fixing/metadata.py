@@ -1,0 +1,62 @@
+"""The corrections of metadata that `fix` looks for by itself, and whether a build shows a correction to be right."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from ..._analysis.classifiers import meant_classifier
+from ..._analysis.compare.manifest import Item, manifest_of
+from ..._analysis.upload_metadata import classifier_refusal
+from ..._checks.rules.upload import upload_unknown_classifier
+from ..._finding import Clues, Correction, Finding
+from ..._mending.backends import recipe_for
+from ..._mending.project import Project
+from ..._settings import Settings
+from ..._text import listing
+from ..._wheel.wheelfile import WheelFile
+from ..selection import expand
+
+
+def misspelt_classifiers(project: Project, settings: Settings) -> Iterator[Finding]:
+    """Read them from the configuration: their rule needs the profile, and some backends refuse to build with one."""
+    rule = upload_unknown_classifier.name
+    if rule in expand(settings.ignore):
+        return
+    _, listed = recipe_for(project).declarations(project).classifiers()
+    for classifier in listed:
+        is_accepted = any(entry.rule == rule and entry.matches(classifier) for entry in settings.accept)
+        if not is_accepted and (meant := meant_classifier(classifier)):
+            clues = Clues(correction=Correction("classifier", meant, classifier))
+            yield Finding(rule, "error", classifier_refusal(classifier).message, subjects=(classifier,), _clues=clues)
+
+
+def objections_to_metadata(
+    before: WheelFile | None, after: WheelFile, corrections: Collection[Correction]
+) -> Iterator[str]:
+    """Yield each way in which the metadata changed less, or more, than the corrections ask."""
+    classifiers = after.metadata.get_all("Classifier")
+    for correction in corrections:
+        if correction.field == "classifier" and (correction.old in classifiers or correction.new not in classifiers):
+            yield f"the wheel does not have {correction.new!r} in the place of {correction.old!r}"
+        if correction.field == "py2" and any(tag.interpreter == "py2" for tag in after.tags):
+            yield "the wheel is still tagged py2"
+    if before is None:
+        return
+    old, new = _items_of(before), _items_of(after)
+    required = {canonicalize_name(Requirement(each.new).name) for each in corrections if each.field == "dependency"}
+    added = {item for item in new - old if item.kind == "requires" and item.name in required and not item.extra}
+    if absent := required - {item.name for item in added}:
+        yield f"the wheel still does not require {listing(sorted(absent), 3)}"
+    changed: Collection[Item] = (old ^ new) - added
+    if any(correction.field == "python" for correction in corrections):
+        changed = [item for item in changed if item.kind != "requires-python"]
+    if changed:
+        yield f"the wheel's metadata would change: {listing(sorted(set(map(str, changed))), 3)}"
+
+
+def _items_of(wheel: WheelFile) -> set[Item]:
+    """Leave out the path of a licence file, which has the version in it. Any edit may change a version from git."""
+    return {item._replace(path="") for item in manifest_of(wheel).items}

@@ -1,0 +1,51 @@
+"""Metadata in [tool.poetry], which poetry-core reads for each field that [project] does not set."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from ..._backends.configuration import as_table
+from ..declarations import Declarations
+from ..edits import Edit, Set, Setting
+
+_DEPENDENCIES = "tool.poetry.dependencies"
+
+
+class PoetryDeclarations(Declarations):
+    def require(self, requirement: Requirement) -> Iterable[Edit]:
+        others = {canonicalize_name(name) for name in self._dependencies} - {"python"}
+        if not self._is_in_own_table("dependencies", is_set_there=bool(others)):
+            return super().require(requirement)
+        if canonicalize_name(requirement.name) in others:  # an optional one, which an extra relies on
+            return ()
+        version = str(requirement.specifier) or "*"
+        place = Setting(_DEPENDENCIES, requirement.name)
+        if requirement.marker:
+            return [Set(place, {"version": version, "markers": str(requirement.marker).replace('"', "'")})]
+        return [Set(place, version)]
+
+    def require_python(self, specifier: str) -> Iterable[Edit]:
+        old = self._dependencies.get("python")
+        if not self._is_in_own_table("requires-python", is_set_there=old is not None):
+            return super().require_python(specifier)
+        if isinstance(old, str) and re.fullmatch(r"\^3[\d.]*", old.strip()):
+            specifier = "^" + specifier.removeprefix(">=").partition(",")[0]
+        return [Set(Setting(_DEPENDENCIES, "python"), specifier)]
+
+    def classifiers(self) -> tuple[Setting, list[str]]:
+        if self.configuration.value("project.classifiers"):
+            return super().classifiers()
+        return Setting("tool.poetry", "classifiers"), self.configuration.strings("tool.poetry.classifiers")
+
+    @property
+    def _dependencies(self) -> dict[str, object]:
+        return as_table(self.configuration.value(_DEPENDENCIES))
+
+    def _is_in_own_table(self, key: str, *, is_set_there: bool) -> bool:
+        if self.configuration.value(f"project.{key}"):
+            return False
+        return is_set_there or not self.is_in_project(key)

@@ -1,0 +1,78 @@
+"""The edits that correct a project's metadata in [project]. A backend with a table of its own has a subclass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from .._backends.configuration import as_table
+from .._finding import Correction
+from .._wheel.pythons import allows
+from .edits import Add, Edit, Remove, Replace, Set, Setting
+from .project import Project
+
+
+class Declarations:
+    """Each method gives no edit if the field is dynamic, or is set where we do not edit, as in setup.py."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.configuration = project.backend.configuration
+
+    def edits_for(self, correction: Correction) -> Iterable[Edit]:
+        if correction.field == "dependency":
+            return () if self._has_own_module(correction.old) else self.require(Requirement(correction.new))
+        if correction.field == "python":
+            specifier = self._with_floor(correction.new)
+            return self.require_python(specifier) if specifier else ()
+        if correction.field == "classifier":
+            return self._respell(correction.old, correction.new)
+        return self.drop_py2_tag()
+
+    def require(self, requirement: Requirement) -> Iterable[Edit]:
+        if self.is_in_project("dependencies"):
+            yield Add(Setting("project", "dependencies"), [str(requirement).replace('"', "'")])
+
+    def require_python(self, specifier: str) -> Iterable[Edit]:
+        if self.is_in_project("requires-python"):
+            yield Set(Setting("project", "requires-python"), specifier)
+
+    def drop_py2_tag(self) -> Iterable[Edit]:
+        return ()
+
+    def classifiers(self) -> tuple[Setting, list[str]]:
+        """Return the place of the classifiers, and those that it lists."""
+        return Setting("project", "classifiers"), self.configuration.strings("project.classifiers")
+
+    def is_in_project(self, key: str) -> bool:
+        """Return whether [project] is where the build takes a field from, even if it is not set yet."""
+        has_table = bool(as_table(self.configuration.value("project")))
+        return has_table and key not in self.configuration.strings("project.dynamic")
+
+    def _respell(self, old: str, new: str) -> Iterable[Edit]:
+        place, listed = self.classifiers()
+        if old in listed:
+            yield Remove(place, old) if new in listed else Replace(place, old, new)
+
+    def _has_own_module(self, name: str) -> bool:
+        """An import that the checkout satisfies is no dependency, though a published project has the same name."""
+        path = name.replace(".", "/")
+        return bool(self.project.find(f"{path}.py") or self.project.find(f"{path}/__init__.py"))
+
+    def _with_floor(self, floor: str) -> str | None:
+        """Return Requires-Python with a higher lower bound, or None if its other clauses exclude that Python."""
+        old = (self.project.wheel and self.project.wheel.metadata.requires_python) or SpecifierSet()
+        version = Version(floor)
+        if not allows(old, (version.major, version.minor)):
+            return None
+        clauses = [f">={floor}"]
+        for clause in sorted(old, key=str):
+            bound = Version(clause.version.removesuffix(".*"))
+            if clause.operator == "~=" and len(bound.release) == 2:
+                clauses[0] = f"~={floor}"
+            elif clause.operator not in (">", ">=", "!=") or bound >= version:
+                clauses.append(str(clause))
+        return ",".join(clauses)
