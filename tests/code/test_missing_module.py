@@ -259,3 +259,13 @@ def test_a_module_that_lacks_another_project_too_may_be_left_over(tmp_path, code
     [finding] = check(tmp_path, "", files, metadata=metadata)
     assert finding.severity == severity
     assert ("also needs robots" in finding.message) == (severity == "note")
+
+
+@pytest.mark.parametrize(
+    ("marker", "severity"),
+    [("implementation_name == 'pypy'", "note"), ("os_name == 'nt'", "warning"), ("extra == 'fast'", "warning")],
+)
+def test_a_module_may_be_for_where_its_requirement_applies(tmp_path, marker, severity):
+    files = {"demo/__init__.py": "", "demo/ffi/__init__.py": "import cffi", "demo/ffi/a.py": "import demo.gone"}
+    wheel = make_wheel(tmp_path, files, metadata=f"Requires-Dist: cffi; {marker}\n")
+    assert [each.severity for each in findings(wheel, "missing-module")] == [severity]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 from ...._wheel.environments import LINUX, Environment
+from ...._wheel.metadata import extras_of
 from ...._wheel.paths import Kind, kinds_of
 from ...._wheel.pythons import NEWEST
 from ...published.resolution import Resolution, resolve
@@ -18,6 +19,7 @@ from . import projects
 from .foreign import ForeignImport, foreign_imports
 from .hosts import Hosts
 from .requirements import Names, Requirements
+from .statements import lineage
 from .usage import Exposure, usage_of
 
 _FIRST_VENV_WITHOUT_SETUPTOOLS = (3, 12)
@@ -86,6 +88,20 @@ class Dependencies:
             undeclared = None if projects.usual_project(found.module) else self._judge(found)
             if undeclared and undeclared.harm == Harm.FAILS and not undeclared.near:
                 return found.name
+        return None
+
+    def need_required_elsewhere(self, module: str) -> str | None:
+        """Return what a module cannot be imported without, if a marker requires it only where the wheel does not run.
+
+        A wheel for CPython may ship a backend for PyPy, and require cffi only there.
+        """
+        imports = (found for name in lineage(module) for found in self._by_importer.get(name, []))
+        for found in imports:
+            has_plain_requirement = not all(map(extras_of, self.requirements.naming(found.module)))
+            if found.route.exposure < Exposure.SCRIPT and has_plain_requirement:
+                undeclared = self._judge(found)
+                if undeclared and list(undeclared.environments) == self.requirements.environments:
+                    return found.name
         return None
 
     @cached_property

@@ -164,6 +164,8 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
         return "it may be a stale entry in a table, whose neighbours are shipped"
     if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
         return f"{last} may be meant as a plain name, which another module has"
+    if needed := dependencies.need_required_elsewhere(module.name):
+        return f"that module also needs {needed}, which is required only on other platforms or Pythons"
     if unlisted := dependencies.unlisted_need(module.name):
         return f"that module may be left over, since it also needs {unlisted}, which nothing requires"
     return ""
