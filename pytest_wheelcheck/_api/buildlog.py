@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from .._checks.matchers import log as matchers
-from .._checks.matchers import log_packages
+from .._checks.matchers import log_flags, log_packages
 from .._checks.rule import Problem
 from .._errors import WheelcheckError, hide_expected
 from .._log.facts import Diagnostic, Outcome
@@ -242,6 +242,30 @@ class BuildLog:
             WheelcheckError: The log would have hidden it, or the name is empty.
         """
         self._assert(log_packages.not_found(self._reading, name))
+
+    def assert_compiled_with(self, *flags: str) -> None:
+        """Assert that each flag is in effect in every compile command. A later `-O0` undoes `-O3`.
+
+        Args:
+            *flags: One flag each, such as '-O3', '-DNDEBUG', '/O2' or '-arch arm64'.
+
+        Raises:
+            AssertionError: A command lacks one, or undoes it. The message names the source files.
+            WheelcheckError: The log is no evidence or hides the commands, or no flag is given.
+        """
+        self._assert(log_flags.compiled_with(self._reading, flags))
+
+    def assert_not_compiled_with(self, *flags: str) -> None:
+        """Assert that no flag is in effect in any compile command.
+
+        Args:
+            *flags: One flag each, such as '-march=native' or '-ffast-math'.
+
+        Raises:
+            AssertionError: One is in effect. The message names the source files.
+            WheelcheckError: The log is no evidence or hides the commands, or no flag is given.
+        """
+        self._assert(log_flags.not_compiled_with(self._reading, flags))
 
     def assert_added(self, *globs: str) -> None:
         """Assert that every glob matches a member that the log lists.

@@ -1,9 +1,9 @@
-"""What a Wheel holds. The matchers are in wheel.py."""
+"""What a Wheel holds. The matchers are in wheel.py and native.py."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -17,11 +17,12 @@ from pkginfo import Distribution
 from .._checks.matchers import formats, install
 from .._checks.matchers.arguments import having
 from .._checks.matchers.stages import near_misses
+from .._checks.rule import Evidence, Problem
 from .._engine.judge import errors_of
 from .._engine.request import OptionNames
 from .._engine.subject import Subject
 from .._errors import WheelcheckError, hide_expected
-from .._report.assertions import raise_findings
+from .._report.assertions import raise_findings, raise_problems
 from .._settings import Settings
 from .._sources.origin import Origin
 from .._text import listing, printable
@@ -264,3 +265,10 @@ class WheelContents:
     @property
     def _file(self) -> WheelFile:
         return self._subject.wheel
+
+    @property
+    def _evidence(self) -> Evidence:
+        return self._subject.evidence()
+
+    def _assert(self, problems: Iterable[Problem]) -> None:
+        raise_problems(self.filename, problems, self._evidence.backend)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from .._checks import expectations
-from .._checks.matchers import comparisons, contents, data, extension, imports, install, metadata
+from .._checks.matchers import comparisons, contents, data, imports, install, metadata
 from .._checks.matchers.arguments import ignores, strings
 from .._checks.matchers.packages import top_level_names, typed
-from .._checks.rule import Evidence, Problem
+from .._checks.rule import Problem
 from .._checks.rules import RULES
 from .._engine import judge, running
 from .._engine.overruling import overruled
@@ -20,16 +20,17 @@ from .._engine.unused import with_unused_of_wheel
 from .._engine.verdict import Verdict
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Finding, Severity
-from .._report.assertions import raise_findings, raise_problems
+from .._report.assertions import raise_findings
 from .._settings import values
-from .contents import StrPath, WheelContents
+from .contents import StrPath
 from .errors import PublicErrors
 from .installation import Installation
+from .native import NativeMatchers
 
 __tracebackhide__ = hide_expected
 
 
-class Wheel(WheelContents):
+class Wheel(NativeMatchers):
     """A wheel file. Nothing is validated on load, so a broken wheel opens, and nothing in it is run by reading.
 
     A matcher returns None when it holds. It raises AssertionError, with every problem at once, when it checked and
@@ -266,18 +267,6 @@ class Wheel(WheelContents):
         with PublicErrors():
             return Installation(installer.fresh(python, strings(extras, "extras"), dependencies, packages), installer)
 
-    def assert_extension(self, *modules: str) -> None:
-        """Each module has a binary that every tag of the wheel can load.
-
-        Args:
-            modules: One or more dotted names.
-
-        Raises:
-            AssertionError: One is absent, is not native code, or is built for another platform or Python.
-            WheelcheckError: There is no name, or the tags name a system whose binaries are not known.
-        """
-        self._assert(extension.extensions(self._evidence, modules))
-
     def assert_matches_source(
         self, source: StrPath | None = None, *, ignore_files: Iterable[str] = (), exact: bool = False
     ) -> None:
@@ -357,13 +346,6 @@ class Wheel(WheelContents):
         """
         ignored, file = ignores(ignore_files, ignore_metadata), Path(path) if path else None
         self._assert(comparisons.matches_snapshot(self._file, self._subject.settings, file, ignored))
-
-    @property
-    def _evidence(self) -> Evidence:
-        return self._subject.evidence()
-
-    def _assert(self, problems: Iterable[Problem]) -> None:
-        raise_problems(self.filename, problems, self._evidence.backend)
 
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
         select, ignore = strings(select, "select"), strings(ignore, "ignore")

@@ -54,6 +54,7 @@ class Evidence:
     installer: Installs | None = None
     listing: Listing | None = None
     backend: Backend | None = None  # of the project at hand, so that hints can name the settings that it uses
+    previous_tags: frozenset[Tag] = frozenset()  # of the previous release's wheels, if this wheel has siblings
 
     @property
     def installation(self) -> Installs:

@@ -6,6 +6,8 @@ import argparse
 from collections import Counter
 from collections.abc import Iterator
 
+from .._analysis.binaries.footprint import Footprint, footprint_of
+from .._analysis.compare.floors import floors_of
 from .._text import count, human_size, printable, redact
 from .._wheel.binaries import Binary
 from .._wheel.layout import parents
@@ -37,6 +39,8 @@ def _page(wheel: WheelFile, depth: int | None) -> Iterator[str]:
         "requires python": wheel.metadata.get_all("Requires-Python"),
         "requires": wheel.metadata.get_all("Requires-Dist"),
         "entry points": [f"[{entry.group}] {entry.name} = {entry.value}" for entry in wheel.entry_points],
+        "oldest systems": [f"{floor} on {floor.platform}" for floor in sorted(floors_of(wheel.tags).values())],
+        "libraries": _libraries(footprint_of(wheel)),
         "binaries": [_binary(binary) for binary in wheel.binaries],
     }
     for heading, lines in sections.items():
@@ -45,6 +49,10 @@ def _page(wheel: WheelFile, depth: int | None) -> Iterator[str]:
             yield from (f"  {line}" for line in lines)
     yield "files:"
     yield from _tree(sizes, depth)
+
+
+def _libraries(footprint: Footprint) -> list[str]:
+    return [f"{kind}: {', '.join(names)}" for kind, names in footprint._asdict().items() if names]
 
 
 def _binary(binary: Binary) -> str:

@@ -16,6 +16,7 @@ from pathlib import Path
 from .._checks.rule import Evidence, Rule
 from .._errors import WheelcheckError
 from .._sources import cache
+from .._wheel.archive import Archive
 
 _FILE = "passes.txt"
 _SMALLEST_WHEEL = 2**20  # a smaller one is read in about the time that the cache takes
@@ -29,15 +30,8 @@ class Passes:
         self._key = ""
         self._names: set[str] = set()
         with suppress(OSError, ValueError, WheelcheckError):
-            path = self._archive.path
-            if path.stat().st_size < _SMALLEST_WHEEL or evidence.installed:
-                return
-            self._archive.open().close()  # from here on at the latest, a replacement is noticed
-            contents = cache.file_hash(path)
-            if not self._is_the_file_that_was_read():
-                return
-            self._key = cache.key_of("passes", path.name, contents, _checker())
-            if entry := cache.find(self._key):
+            self._key = "" if evidence.installed else key_of_contents(self._archive, "passes")
+            if self._key and (entry := cache.find(self._key)):
                 self._names = set((entry.folder / _FILE).read_text(encoding="ascii").split())
 
     def __contains__(self, rule: object) -> bool:
@@ -48,14 +42,26 @@ class Passes:
         if not self._key or names == self._names:
             return
         with suppress(OSError, WheelcheckError), cache.staging() as folder:
-            if self._is_the_file_that_was_read():
+            if is_the_file_that_was_read(self._archive):
                 (folder / _FILE).write_text("\n".join(sorted(names)), encoding="ascii")
                 cache.publish(folder, self._key)
 
-    def _is_the_file_that_was_read(self) -> bool:
-        """The rules also use what earlier tests read, so the file must be unchanged since it was first opened."""
-        first = self._archive.first_status
-        return first is not None and _signature(first) == _signature(self._archive.path.stat())
+
+def key_of_contents(archive: Archive, *parts: object) -> str:
+    """Return the cache's key for something that follows from a wheel's bytes. Empty if it is not to be cached."""
+    if archive.path.stat().st_size < _SMALLEST_WHEEL:
+        return ""
+    archive.open().close()  # From here on at the latest, a replacement is noticed.
+    contents = cache.file_hash(archive.path)
+    if not is_the_file_that_was_read(archive):
+        return ""
+    return cache.key_of(*parts, archive.path.name, contents, _checker())
+
+
+def is_the_file_that_was_read(archive: Archive) -> bool:
+    """The rules also use what earlier tests read, so the file must be unchanged since it was first opened."""
+    first = archive.first_status
+    return first is not None and _signature(first) == _signature(archive.path.stat())
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:

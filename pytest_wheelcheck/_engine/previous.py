@@ -8,11 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from packaging.tags import Tag
+
 from .._errors import NoCounterpart, WheelcheckError, hide_expected
 from .._settings import Settings
 from .._sources.editable import refuse_editable
 from .._sources.origin import Found, Origin
 from .._text import listing, printable
+from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
 from .identity import identity_of, is_readable
 from .once import Once
@@ -86,6 +89,10 @@ class PreviousRelease:
         given_file = None if self._origin.was_built else self._wheel.path
         found = self._releases().last_published(identity_of(self._wheel), self._project.root, given_file)
         return _open(found) if found else None
+
+    def tags_of_release(self, previous: WheelName) -> frozenset[Tag]:
+        """Return the tags of all the wheels that were released together with `previous`."""
+        return self._releases().tags_of(previous, self.named, self._project.root)
 
     @property
     def why_none(self) -> str:

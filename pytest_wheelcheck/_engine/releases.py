@@ -14,6 +14,7 @@ from .._errors import WheelcheckError, hide_expected
 from .._text import count
 from .._wheel.sdistfile import SdistFile
 from . import judge
+from .footprints import cached_footprint
 from .identity import identity_of, is_readable
 from .request import Host, OptionNames
 from .selection import Selection
@@ -69,13 +70,20 @@ def run_rules(
     return outcomes
 
 
-def overview_of(subject: Subject, *, was_compared: bool) -> Overview:
+def overview_of(subject: Subject, selection: Selection) -> Overview:
+    """Describe a wheel. Its binaries and its previous release are read only if a selected rule reads them too."""
+    was_compared = any("previous" in rule.needs for rule in selection.rules)
+    shows_binaries = any(rule.family == "binaries" for rule in selection.rules)
     wheel = subject.wheel
     overview = Overview("wheel", wheel.filename, None, wheel.path.stat().st_size, subject.tags, subject.is_from_sdist)
     with suppress(WheelcheckError):  # the findings say why there is no more to show
         overview = overview._replace(name=wheel.name, version=wheel.version)
+        if shows_binaries:
+            overview = overview._replace(footprint=cached_footprint(wheel))
         if was_compared and subject.previous.exists and (old := subject.previous.get()):
-            since = Since(old.name, old.version, old.path.stat().st_size, changes(old, wheel, Ignores()))
+            since = Since(old.name, old.version, old.path.stat().st_size, changes(old, wheel, Ignores()), old.tags)
+            if shows_binaries:
+                since = since._replace(footprint=cached_footprint(old))
             overview = overview._replace(previous=since)
     return overview
 
@@ -85,9 +93,7 @@ def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
     newest = max(map(identity_of, counterparts), key=lambda each: each.version, default=None)
     if newest is None:
         return None
-    first = subjects[0]
-    tags = first.earlier_releases().tags_of(newest, first.previous.named, first.settings.root)
-    return EarlierRelease(newest.version, tags)
+    return EarlierRelease(newest.version, subjects[0].previous.tags_of_release(newest))
 
 
 def _folder_listing(subjects: Sequence[Subject]) -> list[str] | None:

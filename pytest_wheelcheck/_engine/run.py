@@ -166,8 +166,7 @@ class Run:
                 outcomes.append(Outcome(name, not_checked=error.reason))
         outcomes += self._running_after(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
-        was_compared = any("previous" in rule.needs for rule in selection.rules)
-        overview = releases.overview_of(self.subject(target), was_compared=was_compared)
+        overview = releases.overview_of(self.subject(target), selection)
         return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused), overview=overview)
 
     def _running_after(self, verdict: Verdict, target: Target, selection: Selection) -> Iterator[Outcome]:

@@ -125,8 +125,18 @@ class Subject:
             listing = self.earlier_releases().listing_of(self.wheel.path, self.wheel.name, self.settings)
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
+        tags = self.previous.tags_of_release(identity_of(previous)) if previous and siblings else frozenset()
         return Evidence(
-            self.wheel, self.origin, log, source, previous, siblings, why_absent, listing=listing, backend=self._backend
+            self.wheel,
+            self.origin,
+            log,
+            source,
+            previous,
+            siblings,
+            why_absent,
+            listing=listing,
+            backend=self._backend,
+            previous_tags=tags,
         )
 
     def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from packaging.tags import Tag
 from packaging.version import Version
 
+from .._analysis.binaries.footprint import Footprint
 from .._analysis.compare.changes import Changes
 from .._finding import SEVERITIES, Finding, Severity, fails
 from .._mending.goal import Goal
@@ -49,6 +50,8 @@ class Since(NamedTuple):
     version: Version | None
     size: int
     changes: Changes
+    tags: frozenset[Tag] = frozenset()
+    footprint: Footprint | None = None
 
 
 class Overview(NamedTuple):
@@ -62,6 +65,7 @@ class Overview(NamedTuple):
     is_from_sdist: bool = False
     previous: Since | None = None
     is_by_product: bool = False  # an sdist that was built on the way to one of the wheels
+    footprint: Footprint | None = None  # None if the binaries were not read
 
 
 class Verdict(NamedTuple):

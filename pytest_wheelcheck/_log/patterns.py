@@ -21,6 +21,18 @@ LINKERS = frozenset({"ld", "link", "nvlink"})
 BACKENDS = frozenset({"setuptools", "python", "backend", "maturin", "scikit-build-core"})
 _OTHERS = "cmake meson ninja make pip build uv cibuildwheel auditwheel delocate shell wheelcheck custom"
 
+_EXTENSION = r"(?:extensions?|speed-?ups?|accelerators?|(?:C|C\+\+|Cython|Rust|native|compiled) modules?)(?![/\\])"
+_UNABLE = r"(?:could ?n[o']t|can ?not|unable to|fail(?:ed|ure)(?: to)?|error)"
+# How build scripts say that they go on without an optional extension.
+GAVE_UP = (
+    rf"(?i:\b{_EXTENSION}\b.{{0,200}}\b(?:failed|{_UNABLE} be (?:compiled|built)|not (?:be )?(?:enabled|built))"
+    rf"|\b{_UNABLE} (?:build|compil)\w* .{{0,60}}\b{_EXTENSION}\b"
+    rf"|\b(?:build|install|continu|retry|proceed)ing .{{0,30}}\bwithout .{{0,30}}\b{_EXTENSION}\b"
+    r"|\bfall(?:ing)?[ -]?back (?:to|on) .{0,30}\b(?:pure|plain|slow\w*)[ -]python)"
+)
+# Such words in a sentence by itself. A line with a label such as "error:" is left to the reader of that label.
+GAVE_UP_LINE = rf"(?:[*!#=]+ )?(?=[A-Z])(?![^:]{{0,40}}:)(?:[^ ]{{1,40}} ){{0,12}}?{GAVE_UP}"
+
 # Tools that a log does not always tell apart stand for each other, so that naming one cannot pass by accident.
 _SELECTS = {
     **{tool: frozenset({tool}) for tool in (*COMPILERS, *LINKERS, *_OTHERS.split())},

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 from .facts import Diagnostic, Digest, Level, LogFacts, LoggedBuild, is_configure_test, is_probe, merged
 from .jobs import JobStep, joined_builds, steps_of_builds
 from .lines import Lines, indent
-from .patterns import BACKENDS, COMPILERS
+from .patterns import BACKENDS, COMPILERS, GAVE_UP_LINE
 
 MOST_BUILDS = 2_000
 MOST_DIAGNOSTICS = 100_000
@@ -294,7 +294,8 @@ class Scan:
         """The backend's output ends here. `sys.exit("why")` leaves nothing but a plain last line."""
         back, line = next(self.lines.preceding(5), (0, ""))
         build = self.build
-        if not build.begun or self.grammar.opens_line(line) or _is_progress(line):
+        is_of_a_known_tool = self.grammar.opens_line(line) and not re.match(GAVE_UP_LINE, line)
+        if not build.begun or is_of_a_known_tool or _is_progress(line):
             return
         if build.last_resort and build.last_resort.tool != "shell":
             return

@@ -14,6 +14,7 @@ from .grid import by_release, without_by_products
 from .repeats import Cause
 from .sharing import shared_findings
 
+NO_CHANGES = "no files or metadata were added or removed"
 _MOST_CHANGES = 8
 
 
@@ -87,7 +88,7 @@ def _change_lines(changes: Sequence[Changes]) -> list[str]:
     # Each side is shortened by itself, so that many losses do not hide what came.
     lines = [f"- {line}" for line in shortened(went, _MOST_CHANGES)]
     lines += [f"+ {line}" for line in shortened(came, _MOST_CHANGES)]
-    return [printable(redact(line)) for line in lines] or ["nothing came into these wheels, and nothing went"]
+    return [printable(redact(line)) for line in lines] or [NO_CHANGES]
 
 
 def _united(items: Iterable[Iterable[object]], files: Iterable[Iterable[str]]) -> list[str]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
+
+from packaging.tags import Tag
 
 from .._engine.verdict import Verdict
 from .._text import human_size, printable
@@ -55,6 +57,13 @@ def label(verdict: Verdict, *, short: bool) -> str:
     return f"{place.python}-{place.platform}" if short and place else verdict.filename
 
 
+def platform_label(tags: Collection[Tag]) -> str:
+    """Name a wheel's platform without its floor. Of several tags, the one for the most processors decides."""
+    widest = max((tag.platform for tag in tags), key=lambda each: (len(parse_platform(each).processors), each))
+    platform = parse_platform(widest)
+    return printable(f"{platform.canonical_system}_{platform.architecture}" if platform.floor else widest)
+
+
 def _grid(title: str, members: Sequence[Verdict]) -> Grid:
     places = [_place(verdict) for verdict in members]
     is_worth_a_table = sum(place is not None for place in places) > 1
@@ -77,14 +86,13 @@ def _place(verdict: Verdict) -> _GridPlace | None:
     if not tags or verdict.overview.is_from_sdist:
         return None
     tag = max(tags, key=str)  # any would do, as long as it is always the same one
-    platform, python = parse_platform(tag.platform), python_tag(tag)
-    row = f"{platform.canonical_system}_{platform.architecture}" if platform.floor else tag.platform
+    python = python_tag(tag)
     column = tag.interpreter
     if python.is_stable_abi:
         column += f"-{tag.abi}"
     elif python.is_free_threaded:
         column += "t"
-    return _GridPlace(printable(row), printable(column))
+    return _GridPlace(platform_label(tags), printable(column))
 
 
 def _in_version_order(python: str) -> list[str]:

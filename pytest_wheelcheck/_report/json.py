@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from .._engine.verdict import Verdict
+from .._engine.verdict import Overview, Verdict
 from .._finding import Finding
 from .._text import redact
+from .binaries import Entry, cells_of
 
 SCHEMA = 1
 
@@ -27,7 +28,20 @@ def _entry(verdict: Verdict) -> dict[str, object]:
         "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
         **({"remarks": verdict.remarks} if verdict.remarks else {}),
         **({"accepted": accepted} if accepted else {}),
+        **_binaries(verdict.overview),
     }
+
+
+def _binaries(overview: Overview) -> dict[str, object]:
+    """Return the key `binaries`, or nothing for a wheel that has neither a floor nor a library."""
+    cells = cells_of([overview]) if overview.footprint else {}
+    if not any(cells.values()):
+        return {}
+    return {"binaries": {heading: list(map(_binary_entry, entries)) for heading, entries in cells.items()}}
+
+
+def _binary_entry(entry: Entry) -> dict[str, object]:
+    return {"name": redact(entry.name), "change": entry.change or None}
 
 
 def _fields(finding: Finding) -> dict[str, object]:

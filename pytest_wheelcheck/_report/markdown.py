@@ -7,10 +7,17 @@ from collections.abc import Iterator, Sequence
 
 from .._engine.verdict import Verdict
 from .._text import listing, printable
-from . import digest, sharing
+from . import binaries, digest, sharing
 from .grid import Grid, grids
 from .repeats import Cause
 from .text import how_to_accept, repeat_lines, unmentioned_paths
+
+_BINARY_HEADINGS = {
+    "oldest": "Oldest system",
+    "bundled": "Bundled by a repair",
+    "shipped": "Other shipped libraries",
+    "external": "Needed from outside",
+}
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
@@ -21,8 +28,12 @@ def render(verdicts: Sequence[Verdict]) -> str:
         blocks.append(["### Files"])
         blocks += [list(_table(grid)) for grid in tables]
         blocks.append([f"- {escape(line)}" for grid in tables for line in grid.files])
+    for release, rows in binaries.tables(verdicts):
+        blocks += [[f"### Binaries of {escape(release)}"], list(_binaries(rows))]
     for version, changes in digest.changes_since(verdicts).items():
-        blocks += [[f"### Since {escape(version)}"], _code_block(changes, "diff")]
+        is_unchanged = changes == [digest.NO_CHANGES]
+        body = [f"{digest.NO_CHANGES.capitalize()}."] if is_unchanged else _code_block(changes, "diff")
+        blocks += [[f"### Since {escape(version)}"], body]
     blocks.append([f"- {escape(remark)}" for remark in digest.remarks(verdicts)])
     if skips := [f"- {escape(line)}" for line in sharing.skip_lines(verdicts)]:
         blocks += [["### Skipped"], skips]
@@ -34,6 +45,21 @@ def _table(grid: Grid) -> Iterator[str]:
         yield _row([grid.title, *grid.head])
         yield "|:--" + "|--:" * len(grid.head) + "|"
         yield from (_row(row).replace("| FAILED ", "| &#10060; ") for row in grid.rows)
+
+
+def _binaries(rows: Sequence[binaries.Row]) -> Iterator[str]:
+    headings = [heading for heading in binaries.HEADINGS if any(row.cells[heading] for row in rows)]
+    yield _row(["Platform", *(_BINARY_HEADINGS[heading] for heading in headings)])
+    yield "|:--" * (1 + len(headings)) + "|"
+    for row in rows:
+        cells = [", ".join(map(_entry, binaries.shortened(row.cells[heading]))) or "-" for heading in headings]
+        yield f"| {escape(row.platform)} | {' | '.join(cells)} |"
+
+
+def _entry(entry: binaries.Entry) -> str:
+    """A change stands out in bold."""
+    text = escape(str(entry)).strip()
+    return f"**{text}**" if entry.change else text
 
 
 def _row(cells: list[str]) -> str:

@@ -10,7 +10,7 @@ from .._finding import Finding
 from .._mending.edits import spelt
 from .._settings.accept import entries_for
 from .._text import count, listing, printable
-from . import digest, sharing
+from . import binaries, digest, sharing
 from .grid import Grid, grids
 from .repeats import Cause
 from .skips import lack_of_inputs
@@ -81,8 +81,11 @@ def render(
     lines = [wrapped(line, width) for line in lines]
     if findings or is_verbose:
         lines += _details(verdicts, width)
-    elif looked_at := [*digest.counts_of_changes(verdicts), *digest.remarks(verdicts)]:
-        lines.append(wrapped("; ".join(looked_at), width))
+    else:
+        if looked_at := [*digest.counts_of_changes(verdicts), *digest.remarks(verdicts)]:
+            lines.append(wrapped("; ".join(looked_at), width))
+        for release, rows in binaries.tables(verdicts):
+            lines += _binaries(release, [row for row in rows if row.has_changes], width)
     if is_verbose:
         skips = list(sharing.skip_lines(verdicts, most=sys.maxsize))
     else:
@@ -96,6 +99,8 @@ def _details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
     lines: list[str] = []
     if files := [line for grid in grids(verdicts) for line in _grid(grid)]:
         lines += ["", *files, ""]
+    for release, rows in binaries.tables(verdicts):
+        lines += _binaries(release, rows, width)
     for version, changes in digest.changes_since(verdicts).items():
         lines += [f"since {version}:", *(wrapped(f"  {line}", width) for line in changes)]
     lines += [wrapped(remark, width) for remark in digest.remarks(verdicts)]
@@ -106,6 +111,19 @@ def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str])
     skips = [skip for verdict in verdicts for skip in verdict.skipped.items()]
     lines = [*sharing.skip_lines(verdicts, left_out=missing_inputs), lack_of_inputs(skips, missing_inputs)]
     return [line for line in lines if line]
+
+
+def _binaries(release: str, rows: Sequence[binaries.Row], width: int | None) -> Iterator[str]:
+    if not rows:
+        return
+    yield f"binaries of {release}:"
+    longest = max(len(row.platform) for row in rows)
+    for row in rows:
+        parts = []
+        for heading, entries in row.cells.items():
+            if text := ", ".join(map(str, binaries.shortened(entries))):
+                parts.append(text if heading == "oldest" else f"{heading}: {text}")
+        yield wrapped(f"  {row.platform:<{longest}}  {'; '.join(parts)}", width)
 
 
 def _grid(grid: Grid) -> Iterator[str]:

@@ -28,6 +28,8 @@ FAMILIES = (*_PREFIXES, "pure")
 _LEGACY_MANYLINUX = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}
 # For each of the Mac's processors, a macOS at least as new as any that runs on it.
 _NEWEST_MACOS = {"x86_64": (99, 0), "arm64": (99, 0), "i386": (10, 14), "ppc64": (10, 5), "ppc": (10, 6)}
+# Whatever a tag says, no older system runs on these processors, or runs a Python that is still to be had.
+OLDEST_IN_USE = {("macosx", "x86_64"): (10, 9), ("macosx", "arm64"): (11, 0), ("iphonesimulator", "arm64"): (14, 0)}
 
 
 class WheelName(NamedTuple):

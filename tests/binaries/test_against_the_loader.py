@@ -31,7 +31,8 @@ def link_core(folder, *flags, path=TO_LIBRARY, more=""):
 
 
 def judge(wheel):
-    return [each for each in wheel.check() if RULES[each.rule].family in ("binaries", "loading")]
+    found = wheel.check(ignore=["bundled-license-missing"])
+    return [each for each in found if RULES[each.rule].family in ("binaries", "loading")]
 
 
 def assert_agreement(folder, rule=None, words=""):

@@ -38,7 +38,8 @@ def build(folder, tag, files, metadata=""):
 
 
 def check(wheel):
-    return [each for each in wheel.check() if RULES[each.rule].family in ("binaries", "loading")]
+    found = wheel.check(ignore=["bundled-license-missing"])
+    return [each for each in found if RULES[each.rule].family in ("binaries", "loading")]
 
 
 def only_finding(wheel, rule, severity, words):

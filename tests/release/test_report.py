@@ -58,7 +58,7 @@ def test_the_markdown_renders_as_a_page(release):
         MarkdownIt("commonmark").enable("table").render(command("check", release, *QUIET, "--format", "markdown").out)
     )
     assert page.startswith("<h2>\N{CROSS MARK} Failed</h2>")
-    assert page.count("<tr>") == 1 + len(PLATFORMS)
+    assert page.partition("</table>")[0].count("<tr>") == 1 + len(PLATFORMS)
     assert "demo/&lt;b&gt;|*x*.pyc" in page
 
 

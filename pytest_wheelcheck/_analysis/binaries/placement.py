@@ -7,11 +7,9 @@ from collections.abc import Iterator, Sequence
 from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.layout import split_extension
+from ..._wheel.tags import OLDEST_IN_USE
 from .roles import is_labelled, is_program_code, names_system, variant_key
 from .targets import NativeTarget, processor
-
-# Whatever a tag says, no older system runs on these processors, or runs a Python that is still to be had.
-_OLDEST = {("macosx", "x86_64"): (10, 9), ("macosx", "arm64"): (11, 0), ("iphonesimulator", "arm64"): (14, 0)}
 
 
 def base_name(path: str) -> str:
@@ -92,7 +90,7 @@ def above_floor(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterato
     """The binaries that need a newer glibc, macOS or iOS than this target's, each with the version that it needs."""
     if target.system != "manylinux" and target.format != "mach-o":
         return
-    floor = max(target.floor, _OLDEST.get((target.system, target.architecture), ()))
+    floor = max(target.floor, OLDEST_IN_USE.get((target.system, target.architecture), ()))
     if target.system == "macosx" and floor >= (10, 16):
         # 10.16 is 11 by another name, and from there on a tag has only the major version.
         floor = (max(floor[0], 11), 255)

@@ -30,7 +30,7 @@ def unserved(before: Collection[Tag], now: Collection[Tag], requires_python: Spe
     lost = Unserved([], [], {})
     if "any" in {tag.platform for tag in before} - {tag.platform for tag in now}:
         lost.families.append("pure")
-    targets = {target: family(tag.platform) for tag in before for target in _targets(tag, requires_python)}
+    targets = {target: family(tag.platform) for tag in before for target in served_by(tag, requires_python)}
     for target, its_family in sorted(targets.items()):
         if any(map(target.takes, now)):
             continue
@@ -45,7 +45,8 @@ def unserved(before: Collection[Tag], now: Collection[Tag], requires_python: Spe
     return lost
 
 
-def _targets(tag: Tag, requires_python: SpecifierSet | None) -> Iterator[Identifier]:
+def served_by(tag: Tag, requires_python: SpecifierSet | None) -> Iterator[Identifier]:
+    """Yield each Python and platform that installs a wheel with this tag, whatever the version of its system."""
     if tag.platform == "any" or tag.platform.startswith("linux_"):  # the latter is a local build's
         return
     python, platform = python_tag(tag), parse_platform(tag.platform)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.binaries.abi import misfits
+from ..._analysis.binaries.bundled import library_name, without_licence
 from ..._analysis.binaries.libraries import missing, was_bundled
 from ..._analysis.binaries.linking import linkings_of
 from ..._analysis.binaries.placement import above_floor, foreign, has_abi_suffix, native_in_pure
@@ -16,7 +17,7 @@ from ..._finding import Clues
 from ..._text import listing
 from ..._wheel.layout import is_named_as_extension
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Inconclusive, Problem, about, rule
+from ..rule import Evidence, Inconclusive, Problem, about, divisible, rule
 
 _REPAIR = {
     "elf": "auditwheel repair",
@@ -192,6 +193,24 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
                 subjects=map(masked_path, names),
                 clues=Clues(libraries=tuple(names)),
             )
+
+
+@rule(
+    "bundled-license-missing",
+    "note",
+    summary="A repair tool bundled a library, and no licence file in the wheel names that library.",
+    cause="auditwheel, delocate and delvewheel copy a library without its licence. Most licences ask that their text "
+    "goes with every copy.",
+    fix="add the library's licence to license-files, in a file that has the library's name in its own or in its text",
+    needs=("archive", "METADATA"),
+)
+def bundled_license_missing(evidence: Evidence) -> Iterator[Problem]:
+    def describe(paths: list[str]) -> Problem:
+        names = listing(sorted(set(map(library_name, paths))), 12)
+        return Problem(f"no licence file names these bundled libraries: {names}", tuple(paths))
+
+    if has_binaries(evidence.wheel):
+        yield from divisible(without_licence(evidence.wheel), library_name, describe)
 
 
 @rule(

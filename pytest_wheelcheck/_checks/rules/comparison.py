@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.compare import additions, changes, intent, systems
+from ..._analysis.compare.floors import raised_floors
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.retired_assets import retired_assets
 from ..._analysis.top_level import stray_folders
@@ -121,6 +122,31 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
         details=tuple(details),
         clues=Clues(kind="size"),
     )
+
+
+@rule(
+    "platform-floor-raised",
+    "warning",
+    summary="The wheel needs a newer glibc, musl, macOS, iOS or Android than the previous release's did for the same "
+    "Python. A note if the release has a pure wheel for the older systems.",
+    cause="The build moved to a newer image, runner or deployment target, often with an upgrade of cibuildwheel. Users "
+    "of the older systems get an older version, or have to compile the sdist.",
+    fix="build for the earlier floor again (cibuildwheel: manylinux-*-image, musllinux-*-image, "
+    "MACOSX_DEPLOYMENT_TARGET)",
+    needs=("METADATA", "previous"),
+    may_use=("siblings",),
+)
+def platform_floor_raised(evidence: Evidence) -> Iterator[Problem]:
+    wheel, previous = evidence.wheel, _previous(evidence)
+    release = {tag for each in (evidence.siblings.wheels if evidence.siblings else [wheel]) for tag in each.tags}
+    earlier = previous.tags | evidence.previous_tags
+    for before, now, has_fallback in raised_floors(wheel.tags, release, earlier, wheel.metadata.requires_python):
+        loss = "get the pure wheel" if has_fallback else "have no wheel"
+        yield Problem(
+            f"{now.platform} needs {now}, and {previous.version} needed {before.number}: older systems {loss}",
+            severity="note" if has_fallback else None,
+            subjects=(now.platform,),
+        )
 
 
 @rule(

@@ -13,15 +13,17 @@ from ..._analysis.compare.extensions import is_built
 from ..._backends import PackageFile
 from ..._finding import Clues, Location, Severity
 from ..._globs import is_glob
+from ..._log.commands import HOW_TO_SHOW_COMMANDS, CompileCommand, compilation_of
 from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
-from ..._log.patterns import COMPILERS, LINKERS
+from ..._log.patterns import COMPILERS, GAVE_UP, LINKERS
 from ..._log.reading import Reading
 from ..._log.subjects import subject_of
-from ..._text import count
+from ..._text import count, shortened
 from ..rule import Evidence, Inconclusive, Problem, divisible, rule
 
-_GAVE_UP = r"(?i)\bextensions?\b.{0,200}\b(?:failed|could not be (?:compiled|built))"
+# These let the compiler use every instruction that the build machine's processor has.
+_FOR_THE_BUILD_MACHINE = re.compile(r"-m(?:arch|cpu)=native|-Q?x[Hh]ost")
 
 # Nobody needs to act on these. An exclusion in MANIFEST.in is a precaution that matches nothing in a clean checkout,
 # and the older ways to state a licence are the only ones that older versions of setuptools accept.
@@ -68,7 +70,7 @@ def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "log-extension-skipped",
     "warning",
-    summary="A compile or link failed and the build went on without it.",
+    summary="A compile or link failed, or the log says that an extension was given up, and the build went on.",
     cause="The extension is optional, or setup.py catches the failure, so users get the slow or reduced fallback.",
     fix="fix the error, or make the extension required for released wheels",
     needs=("log",),
@@ -80,13 +82,15 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     attempted = [step.split("'")[1] for step in log.whole.steps if re.fullmatch(r"building '.+' extension", step)]
     lost = [name for name in attempted if not is_built(evidence.wheel, name)]
     errors = [one for one in log.errors if _is_native(one)]
-    admissions = [one for one in log.warnings if re.search(_GAVE_UP, one.message)]
+    admissions = [one for one in log.warnings if re.search(GAVE_UP, one.message)]
     if not lost:
         # With every extension in the wheel, an error was a probe's or was mended by a second try.
         errors = [] if attempted else [one for one in errors if one.file and not is_probe(one)]
         admissions = [one for one in admissions if not attempted or one.message.startswith("building extension")]
     if (errors or admissions) and log.outcome == "succeeded":
-        what = f"the extension {', '.join(lost)} failed to build" if lost else "a compile failed"
+        what = "a compile failed" if errors else "an optional extension was given up"
+        if lost:
+            what = f"the extension {', '.join(lost)} failed to build"
         details = described_all([*errors[:5], *admissions], 10)
         hint = hint_for(errors[0]) if errors else None
         clues = Clues(absent=tuple(name.replace(".", "/") for name in lost))
@@ -114,7 +118,7 @@ def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
     lost_files = cache(lambda: _lost_files(evidence))
     groups: dict[tuple[Severity, str], list[Diagnostic]] = defaultdict(list)
     for warning in log.warnings:
-        is_skipped_extension = log.outcome == "succeeded" and re.search(_GAVE_UP, warning.message)
+        is_skipped_extension = log.outcome == "succeeded" and re.search(GAVE_UP, warning.message)
         if _is_native(warning) or is_skipped_extension or re.search(_NOT_WORTH_A_NOTE, warning.message):
             continue
         if package := re.search(_UNDECLARED_PACKAGE, warning.message):
@@ -178,6 +182,33 @@ def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
     yield from _grouped((one for one in warnings if _means_broken_code(one)), "warning")
     yield from _grouped((one for one in warnings if not _means_broken_code(one)), "note")
     _require_all_output(log)
+
+
+@rule(
+    "log-march-native",
+    "warning",
+    summary="A wheel for other machines was compiled with -march=native, -mcpu=native or -xHost. A plain linux tag is "
+    "taken for a local build.",
+    cause="The code may use any instruction of the build machine's processor. On an older one it crashes with "
+    '"Illegal instruction".',
+    fix="leave the flag out of release builds, or choose among builds for several processors at run time",
+    needs=("log",),
+)
+def log_march_native(evidence: Evidence) -> Iterator[Problem]:
+    log = _own_log(evidence)
+    if all(tag.platform == "any" or tag.platform.startswith("linux_") for tag in evidence.wheel.tags):
+        return
+    compilation = compilation_of(log)
+    by_flag: dict[str, list[CompileCommand]] = defaultdict(list)
+    for command in compilation.commands(_FOR_THE_BUILD_MACHINE):
+        for flag in filter(_FOR_THE_BUILD_MACHINE.match, command.arguments.flags.values()):
+            by_flag[flag].append(command)
+    for flag, commands in by_flag.items():
+        message = f"compiled with {flag}, so it can crash on another processor than the build machine's"
+        yield Problem(message, details=tuple(shortened(list(map(str, commands)), 5)), subjects=(flag,))
+    _require_all_output(log)
+    if compilation.unexplained_objects and not by_flag:
+        raise Inconclusive(f"the log hides the compile commands. {HOW_TO_SHOW_COMMANDS}")
 
 
 @rule(

@@ -12,6 +12,9 @@ from .gcc import note_compiler
 
 _HEADING = r"CMake (?:Deprecation )?(?P<level>Warning|Error)(?: \(\w+\))?"
 _NAME = r"[\w+.-]+"
+# A name in a sentence has no full stop at its end, and what follows it must show that it is whole.
+_OWN_NAME = r"(?!(?i:an?|the|no|not|none|package|library|assembler)\b)(?P<name>[A-Za-z][\w+-]*(?:\.[\w+-]+)*)"
+_REMARK = r"[.,!]?$|[.,;] | (?:with|at|in|under|-) | \("
 
 reader = Reader(
     openers=[
@@ -48,11 +51,24 @@ def _message(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"-- +Found (?!assembler)(?P<name>{_NAME})(?:: (?P<rest>.*)|:$|, version (?P<version>\S+))")
 def _found(scan: Scan, match: Match[str]) -> None:
     version = re.search(r'\(found (?:suitable )?(?:exact )?version "([^"]+)"', match["rest"] or "")
-    scan.package(match["name"], found=True, version=version[1] if version else match["version"])
+    is_found = not re.fullmatch(r"\S*NOTFOUND|FALSE|NO|OFF", match["rest"] or "")
+    scan.package(match["name"], found=is_found, version=version[1] if version else match["version"])
+
+
+@reader.on(rf"-- +Found a library with (?P<name>{_NAME}) API")
+@reader.on(rf"-- +Found {_OWN_NAME}(?: library)?(?:,? (?:version:? )?v?(?P<version>\d+(?:\.\w+)+)|{_REMARK})")
+@reader.on(rf"-- +{_OWN_NAME}(?: library)?(?::| was| is)? [Ff]ound(?:: (?!FALSE|NO|OFF|0$|\S*NOTFOUND)|{_REMARK})")
+@reader.on(rf"-- +Library (?P<name>{_NAME}): (?:/|[A-Z]:)")
+def _found_in_own_words(scan: Scan, match: Match[str]) -> None:
+    """A project's own `message(STATUS ...)`, which has no fixed form."""
+    scan.package(match["name"], found=True, version=match.groupdict().get("version"))
 
 
 @reader.on(rf"-- Could NOT find (?P<name>{_NAME})")
 @reader.on(rf"-- +(?:No package|Package) '(?P<name>{_NAME})'(?:,? required by '[^']*',)?(?: not)? found")
+@reader.on(rf"-- +(?:Cannot|Could not) find a library with (?P<name>{_NAME}) API")
+@reader.on(rf"-- +(?i:not found:?|(?:could not|cannot|did not|unable to) find) {_OWN_NAME}(?: library)?(?::|{_REMARK})")
+@reader.on(rf"-- +(?:Library )?{_OWN_NAME}(?: library)?(?::| was| is)? (?i:not found|found: (?:false|no|off)$)")
 def _not_found(scan: Scan, match: Match[str]) -> None:
     scan.package(match["name"].rstrip("."), found=False)
 

@@ -202,7 +202,7 @@ class _Elf:
     def _defined_versions(self, address: int) -> list[int]:
         """Return the places of their names in the string table. A table that is odd or too long counts as unknown."""
         what = "version definitions"
-        names = []
+        names: list[int] = []
         with suppress(Damaged):
             entry = start = self._offset(address, what)
             while len(names) < MOST_ENTRIES and entry - start <= _LARGEST_VERSION_TABLE:

@@ -1,0 +1,76 @@
+"""The shared libraries that a repair tool copied into a wheel, and whether their licences came along."""
+
+from __future__ import annotations
+
+import re
+
+from ... import _limits
+from ..._wheel.licences import is_licence_name
+from ..._wheel.wheelfile import WheelFile
+from ..compare.file_roles import is_grafted
+from .libraries import was_bundled
+from .placement import base_name
+
+_HASH = r"-(?:[0-9a-f]{32}|[0-9a-f]{8})(?=[-.]|$)"
+# The projects that these libraries come from, as their licences name them.
+_PROJECTS = {
+    "z": ("zlib",),
+    "bz2": ("bzip2",),
+    "lzma": ("xz",),
+    "zstd": ("zstandard",),
+    **dict.fromkeys(("ssl", "crypto"), ("openssl", "libressl", "boringssl")),
+    **dict.fromkeys(("gomp", "gfortran", "quadmath", "stdc++", "gcc_s", "atomic"), ("gcc runtime",)),
+    **dict.fromkeys(("omp", "c++"), ("llvm",)),
+}
+# Microsoft lets these be redistributed without a notice.
+_MICROSOFT_RUNTIME = r"(?:msvc[pr]|vcruntime|vcomp|concrt|vccorlib)\d"
+_COLLECTED_NOTICES = r"(?i)(?:third|3rd)[-_ ]?party|bundled"
+
+
+def bundled_paths(wheel: WheelFile) -> list[str]:
+    """Return the libraries that lie in a repair tool's folder, or have its hash in their name."""
+    libraries = [binary.path for binary in wheel.binaries if not binary.is_extension]
+    return sorted(path for path in libraries if is_grafted(path) or was_bundled(base_name(path)))
+
+
+def library_name(path: str) -> str:
+    """Return a library's name without 'lib', hash, version and suffix: 'z' for 'demo.libs/libz-1a2b3c4d.so.1.3'."""
+    stem = re.sub(_HASH, "", base_name(path)).partition(".")[0]
+    return re.sub(r"^lib(?=.)|(?<=.)-\d+$", "", stem)
+
+
+def library_version(path: str) -> str:
+    """Return the numbers in the suffixes of a file name: '1.3' for both 'libz.so.1.3' and 'libz.1.3.dylib'."""
+    _, *suffixes = re.sub(_HASH, "", base_name(path)).split(".")
+    return ".".join(suffix for suffix in suffixes if suffix.isdecimal())
+
+
+def without_licence(wheel: WheelFile) -> list[str]:
+    """Return the bundled libraries that no licence file names, in its path or in its text."""
+    paths = [path for path in bundled_paths(wheel) if not re.match(_MICROSOFT_RUNTIME, library_name(path).lower())]
+    if not paths:
+        return []
+    licences = {*wheel.licences.values(), *filter(is_licence_name, wheel.archive.files)}
+    licences -= {binary.path for binary in wheel.binaries}
+    if any(is_grafted(path) or re.search(_COLLECTED_NOTICES, path) for path in licences):
+        return []
+    paths = _not_named_in(wheel.metadata.get("License") or "", paths)
+    for licence in sorted(licences):
+        # The first folder is named for the wheel's own project, which is often named for the library that it wraps.
+        paths = _not_named_in(licence.partition("/")[2], paths)
+        if paths and wheel.archive.files[licence].file_size <= _limits.METADATA_SIZE:
+            paths = _not_named_in(wheel.archive.read(licence).decode(errors="replace"), paths)
+    return paths
+
+
+def _not_named_in(text: str, paths: list[str]) -> list[str]:
+    text = text.lower()
+    return [path for path in paths if not re.search(_mention(library_name(path).lower()), text)]
+
+
+def _mention(name: str) -> str:
+    """Return a pattern for a library's name as a licence may have it: 'png16' is also 'png' and 'libpng'."""
+    project = re.split(r"[-_]", name)[0].rstrip("0123456789") or name
+    words = [f"lib{name}", f"lib{project}", *_PROJECTS.get(name, _PROJECTS.get(project, ()))]
+    words += [word for word in (name, project) if len(word) > 2]
+    return rf"(?<![a-z])(?:{'|'.join(map(re.escape, words))})(?![a-z])"

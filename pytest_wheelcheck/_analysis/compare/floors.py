@@ -1,0 +1,74 @@
+"""The oldest version of each system that a wheel's tags serve, and where that has risen since an earlier release."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from packaging.specifiers import SpecifierSet
+from packaging.tags import Tag
+
+from ..._wheel.selectors import Identifier
+from ..._wheel.tags import OLDEST_IN_USE, parse_platform
+from .served import served_by
+
+# Pyodide's tags have a year too, but that names an ABI and is no lower bound.
+_SYSTEM_NAMES = {"manylinux": "glibc", "musllinux": "musl", "macosx": "macOS", "ios": "iOS", "android": "Android API"}
+
+
+class Floor(NamedTuple):
+    """The oldest version of a system on one processor. `platform` is spelt as in 'manylinux_x86_64'."""
+
+    version: tuple[int, ...]
+    system: str
+    platform: str
+
+    @property
+    def number(self) -> str:
+        return ".".join(map(str, self.version))
+
+    def __str__(self) -> str:
+        return f"{self.system} {self.number}"
+
+
+class RaisedFloor(NamedTuple):
+    """With `has_fallback`, the older systems get a pure wheel."""
+
+    before: Floor
+    now: Floor
+    has_fallback: bool
+
+
+def floors_of(tags: Iterable[Tag]) -> dict[str, Floor]:
+    """Return the lowest floor for each platform. A universal2 tag is for two platforms."""
+    floors: dict[str, Floor] = {}
+    for tag in tags:
+        platform = parse_platform(tag.platform)
+        if platform.system not in _SYSTEM_NAMES or not platform.floor:
+            continue
+        for processor in platform.processors:
+            version = max(platform.floor, OLDEST_IN_USE.get((platform.system, processor), ()))
+            floor = Floor(version, _SYSTEM_NAMES[platform.system], f"{platform.system}_{processor}")
+            floors[floor.platform] = min(floor, floors.get(floor.platform, floor))
+    return floors
+
+
+def raised_floors(
+    own: Collection[Tag], release: Collection[Tag], earlier: Collection[Tag], requires_python: SpecifierSet | None
+) -> list[RaisedFloor]:
+    """Compare the tags of two releases, for each Python and platform that the wheel with the `own` tags serves.
+
+    A Python that is new has lost nothing, and neither has one for which a sibling wheel keeps the earlier floor.
+    """
+    raised: dict[str, RaisedFloor] = {}
+    for target in sorted({target for tag in own for target in served_by(tag, requires_python)}):
+        before, now = _floor_for(target, earlier), _floor_for(target, release)
+        if before and now and before.version < now.version and now == _floor_for(target, own):
+            has_fallback = any(tag.platform == "any" and target.takes(tag) for tag in release)
+            raised.setdefault(now.platform, RaisedFloor(before, now, has_fallback))
+    return list(raised.values())
+
+
+def _floor_for(target: Identifier, tags: Collection[Tag]) -> Floor | None:
+    platform = f"{target.platform.system}_{target.platform.architecture}"
+    return floors_of(filter(target.takes, tags)).get(platform)

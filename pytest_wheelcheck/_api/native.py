@@ -1,0 +1,36 @@
+"""The matchers of a Wheel that are about native code."""
+
+from __future__ import annotations
+
+from .._checks.matchers import bundles, extension
+from .._errors import hide_expected
+from .contents import WheelContents
+
+__tracebackhide__ = hide_expected
+
+
+class NativeMatchers(WheelContents):
+    """The part of a Wheel that asserts on extension modules and shared libraries."""
+
+    def assert_extension(self, *modules: str) -> None:
+        """Each module has a binary that every tag of the wheel can load.
+
+        Args:
+            modules: One or more dotted names.
+
+        Raises:
+            AssertionError: One is absent, is not native code, or is built for another platform or Python.
+            WheelcheckError: There is no name, or the tags name a system whose binaries are not known.
+        """
+        self._assert(extension.extensions(self._evidence, modules))
+
+    def assert_bundles(self, *names: str) -> None:
+        """The shared libraries that a repair tool bundled are exactly these. With no name, there are none.
+
+        Args:
+            names: Libraries without 'lib', hash and suffix, such as 'z' and 'gomp'.
+
+        Raises:
+            AssertionError: One is not bundled, or another one is.
+        """
+        self._assert(bundles.bundles(self._evidence, names))

@@ -1,0 +1,86 @@
+"""The matchers of what the compiler was told."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from ..._errors import WheelcheckError, hide_expected
+from ..._log.commands import HOW_TO_SHOW_COMMANDS, CompileCommand, compilation_of
+from ..._log.flags import Dialect, parse_arguments
+from ..._log.reading import Reading
+from ..._text import count, listing, printable, shortened
+from ..rule import Problem
+from .arguments import at_least_one
+
+__tracebackhide__ = hide_expected
+
+_MOST_FILES = 10
+
+
+def compiled_with(log: Reading, flags: Iterable[str]) -> Iterator[Problem]:
+    yield from _check(log, _flags(flags, "assert_compiled_with"), is_wanted=True)
+
+
+def not_compiled_with(log: Reading, flags: Iterable[str]) -> Iterator[Problem]:
+    yield from _check(log, _flags(flags, "assert_not_compiled_with"), is_wanted=False)
+
+
+def _flags(values: Iterable[str], matcher: str) -> tuple[str, ...]:
+    flags = at_least_one(values, matcher, "flag")
+    for flag in flags:
+        if not flag.startswith(("-", "/")) or len(_settings(flag, "gcc")) > 1 or len(_settings(flag, "clang-cl")) > 1:
+            raise WheelcheckError(
+                f"{matcher}() takes one flag in each argument, such as '-O3', '/O2' or '-arch arm64', not {flag!r}"
+            )
+    return flags
+
+
+def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[Problem]:
+    """A fault in the commands that are shown is a failure, even if the log hides other commands."""
+    question = f"whether {listing(flags)} was in effect"
+    if log.disowned:
+        log.require_evidence(question)
+    compilation = compilation_of(log)
+    commands = list(compilation.commands())
+    legible = [command for command in commands if not command.arguments.response_files]
+    headlines, details = [], []
+    for flag in flags:
+        if wrong := [command for command in legible if _is_in_effect(flag, command) != is_wanted]:
+            state = "is not" if is_wanted else "is"
+            headlines.append(f"{flag} {state} in effect in {len(wrong)} of {count(len(commands), 'compile command')}")
+            details += shortened([_describe(flag, command) for command in wrong], _MOST_FILES)
+    if headlines:
+        yield Problem("; ".join(headlines), details=tuple(details))
+        return
+    if not (commands and log.is_plain_text()):
+        log.require_evidence(question)
+    if compilation.unexplained_objects:
+        reason = f"the log hides the commands for {listing(compilation.unexplained_objects, 3)}. {HOW_TO_SHOW_COMMANDS}"
+    elif not commands:
+        reason = f"the log shows no compile command. {HOW_TO_SHOW_COMMANDS}"
+    elif len(legible) < len(commands):
+        command = next(each for each in commands if each.arguments.response_files)
+        reason = f"the flags for {command} are in the file {command.arguments.response_files[0]}"
+    else:
+        return
+    raise WheelcheckError(printable(f"{log.label}: cannot tell {question}: {reason}"))
+
+
+@lru_cache(maxsize=256)
+def _settings(flag: str, dialect: Dialect) -> tuple[tuple[str, str], ...]:
+    """Return the flag as a command's own flags are read. It is empty if that compiler has no such flag."""
+    return tuple(parse_arguments(flag, dialect).flags.items())
+
+
+def _is_in_effect(flag: str, command: CompileCommand) -> bool:
+    return any(command.arguments.has(*setting) for setting in _settings(flag, command.dialect))
+
+
+def _describe(flag: str, command: CompileCommand) -> str:
+    """Name the source files, and the flag that decides the setting if that is another one."""
+    for setting, spelling in _settings(flag, command.dialect):
+        actual = command.arguments.flags.get(setting, spelling)
+        if actual != spelling:
+            return f"{command} has {flag[0]}{actual[1:]}"
+    return str(command)

@@ -1,0 +1,110 @@
+"""The compile commands in a log. Only a check on flags reads them, so they cost other checks nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .facts import is_configure_test
+from .flags import Arguments, Dialect, parse_arguments
+from .reading import Reading
+
+HOW_TO_SHOW_COMMANDS = (
+    "Build from a clean tree, and have the build print its commands: VERBOSE=1 for CMake, -Cbuild.verbose=true for "
+    "scikit-build-core, -Ccompile-args=-v for meson-python, V=1 for make, and -v for pip"
+)
+
+# The name may follow a folder, a cross compiler's prefix, a launcher such as ccache, or a counter such as [1/9].
+_COMPILER = re.compile(
+    r"""(?<![^\s/\\"'-])(?P<name>gcc|g\+\+|cc|c\+\+|clang-cl|clang(?:\+\+)?|cl|CL|nvcc"""
+    r"|hipcc|emcc|em\+\+|ic[cx]|icp[cx]|mpicc|mpicxx|gfortran|flang)"
+    r"""(?:-[\d.]+)?(?:-posix|-win32)?(?:\.exe|\.EXE)?["']? +(?=["']?[-/@]|\S+\.\w+(?: |$))"""
+)
+# What precedes the compiler in a line that only quotes a command, or sets a variable to one.
+_QUOTING = re.compile(r"(?i)\b(?:error|warning|command|checking|compiler|linker)\b[: ]|--mode=compile|^-- |=[\"']?\S*$")
+# ninja and make print this in place of a command, or before it.
+_PROGRESS = re.compile(r"\] (?:Building|Compiling) [\w+]+ object (?:\S*[/\\])?(?P<object>\S+)")
+_OBJECT = re.compile(r""" (?:-o |[-/]Fo)["']?(?:\S*[/\\])?(?P<object>[^\s"']+)""")
+_COMPILES_NOTHING = frozenset(["-E", "-M", "-MM", "-EP", "-fsyntax-only"])
+# The files with which CMake, meson, setuptools and pybind11 try out a flag or a function.
+_TRIAL_SOURCE = re.compile(
+    r"(?:CMakeTmp|CMakeScratch|CompilerId\w+|meson-private)/|(?:^|/)(?:flagcheck|tmp\w{6,8})\.\w+$"
+    r"|(?:^/tmp|/Temp|/T)/(?:tmp[\w-]+/)?[^/]+$"
+)
+
+
+@dataclass
+class CompileCommand:
+    """A line that runs a compiler. `text` is what follows the compiler's name."""
+
+    dialect: Dialect
+    text: str
+    log_line: int
+
+    @cached_property
+    def arguments(self) -> Arguments:
+        return parse_arguments(self.text, self.dialect)
+
+    @property
+    def compiles_the_project(self) -> bool:
+        """Whether it compiles a source file, and does not just link, preprocess or try something out."""
+        if not _COMPILES_NOTHING.isdisjoint(self.arguments.flags):
+            return False
+        sources = (source.replace("\\", "/") for source in self.arguments.sources)
+        return any(not (is_configure_test(source) or _TRIAL_SOURCE.search(source)) for source in sources)
+
+    def __str__(self) -> str:
+        return f"{', '.join(self.arguments.sources)} (log line {self.log_line})"
+
+
+@dataclass
+class Compilation:
+    """The lines that run a compiler, and the object files that were built with no command in sight."""
+
+    candidates: list[CompileCommand] = field(default_factory=list)
+    unexplained_objects: list[str] = field(default_factory=list)
+
+    def commands(self, containing: re.Pattern[str] | None = None) -> Iterator[CompileCommand]:
+        """Yield the commands that compile the project. Those without the given pattern are not even parsed."""
+        for command in self.candidates:
+            if (containing is None or containing.search(command.text)) and command.compiles_the_project:
+                yield command
+
+
+def compilation_of(log: Reading) -> Compilation:
+    """Read the lines of the log's builds. Those of a build dependency or of another step are left out."""
+    compilation = Compilation()
+    for build in log.builds() or [log]:
+        announced, compiled = [], set()
+        for number, line in _joined(build.numbered_lines()):
+            if " object " in line and (progress := _PROGRESS.search(line)):
+                announced.append(progress["object"])
+            elif (" -" in line or " /" in line) and (command := _command_in(line, number)):
+                compilation.candidates.append(command)
+                if announced and (output := _OBJECT.search(line)):
+                    compiled.add(output["object"])
+        compilation.unexplained_objects += [name for name in announced if name not in compiled]
+    return compilation
+
+
+def _joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Join the lines that a backslash continues, as make prints them."""
+    pending: list[str] = []
+    for number, line in lines:
+        if line.endswith(" \\"):
+            pending.append(line[:-1])
+        elif pending:
+            yield number - len(pending), "".join([*pending, line])
+            pending.clear()
+        else:
+            yield number, line
+
+
+def _command_in(line: str, number: int) -> CompileCommand | None:
+    compiler = _COMPILER.search(line)
+    if not compiler or _QUOTING.search(line[: compiler.start()][-300:].lstrip()):
+        return None
+    dialects: dict[str, Dialect] = {"cl": "msvc", "CL": "msvc", "clang-cl": "clang-cl"}
+    return CompileCommand(dialects.get(compiler["name"], "gcc"), line[compiler.end() :], number)

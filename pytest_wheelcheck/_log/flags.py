@@ -1,0 +1,117 @@
+"""A compiler's arguments: its source files, and the flags that are in effect once later ones have undone earlier."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+# gcc's spelling is also that of clang, nvcc and gfortran. clang-cl takes Microsoft's, and some of gcc's.
+Dialect = Literal["gcc", "msvc", "clang-cl"]
+
+_WORD = re.compile(r"""(?:\\["']|"[^"]*"|'[^']*'|\S)+""")
+_QUOTE = re.compile(r"""\\?["']""")
+_SOURCE = re.compile(r".+\.(?:c|cc|cpp|cxx|c\+\+|cu|mm?|f|f77|f9[05]|f0[38])", re.IGNORECASE)
+_END_OF_COMMAND = frozenset(["&&", "||", ";", "|", "-link"])
+# The value of these can be the next word.
+_JOINED_TO_VALUE = frozenset(["-D", "-U", "-I"])
+_TAKES_A_VALUE = re.compile(
+    r"-(?:o|x|MF|MT|MQ|include|isystem|iquote|isysroot|arch|target|gencode|ccbin|mllvm|-param"
+    r"|X(?:clang|linker|assembler|preprocessor|ptxas|arch_\w+))"
+)
+_PASSES_FLAGS_ON = re.compile(r"(?:-Xcompiler|--compiler-options)(?:=|$)|-Wp,")
+# cl says that it does not know these, and goes on.
+_IGNORED_BY_MSVC = re.compile(r"-(?:std=|m[a-z]|O3|f[\w-]{3,}(?:=|$))")
+
+# Of the flags that one pattern matches, only the last counts.
+_GCC_ALTERNATIVES = (
+    r"-O(?:\d|s|z|g|fast)?",
+    r"-g(?:gdb)?\d?",
+    r"-f(?:no-)?(?:pic|PIC|pie|PIE)",
+    r"-f(?:no-)?stack-protector(?:-\w+)?",
+    r"-m(?:32|64|x32)",
+)
+_MSVC_ALTERNATIVES = (r"-O[d12x]", r"-M[DT]d?", r"-W(?:\d|all)|-w", r"-Z[7iI]")
+# Each value of these is a setting of its own, which the next value does not replace.
+_CUMULATIVE = re.compile(r"-(?:fsanitize[\w-]*|Werror|f\w+-prefix-map|fplugin[\w-]*)=")
+_LIST_OF_SANITIZERS = re.compile(r"(-f(?:no-)?sanitize=)(.+)")
+
+
+class Arguments(NamedTuple):
+    """`flags` maps each setting to the flag that decides it. Microsoft's flags are spelt with '-', as in '-O2'."""
+
+    sources: list[str]
+    flags: dict[str, str]
+    response_files: list[str]
+
+    def has(self, setting: str, flag: str) -> bool:
+        """Whether a flag is in effect. '-g' and '-DNAME' stand for any level or value but 0."""
+        actual = self.flags.get(setting)
+        if actual is None:
+            is_fast = "-Ofast" in self.flags.values()
+            return flag == "-ffast-math" and is_fast
+        if flag == "-g":
+            return not actual.endswith("0")
+        if flag.startswith("-D") and actual.startswith(f"{flag}="):
+            return actual != f"{flag}=0"
+        return actual == flag
+
+
+def parse_arguments(text: str, dialect: Dialect) -> Arguments:
+    """Read what follows the compiler's name on a command line."""
+    arguments = Arguments([], {}, [])
+    flags: list[str] = []
+    words = _words(text, dialect)
+    for word in words:
+        if word in _JOINED_TO_VALUE:
+            flags.append(word + next(words, ""))
+        elif dialect == "gcc" and _TAKES_A_VALUE.fullmatch(word):
+            flags.append(f"{word} {next(words, '')}")
+        elif passed_on := _PASSES_FLAGS_ON.match(word):
+            flags += re.split(r"[, ]+", word[passed_on.end() :] or next(words, ""))
+        elif sanitizers := _LIST_OF_SANITIZERS.fullmatch(word):
+            flags += [sanitizers[1] + name for name in sanitizers[2].split(",")]
+        elif dialect != "gcc" and word.startswith(("-Tc", "-Tp")):
+            arguments.sources.append(word[3:] or next(words, ""))
+        elif word.startswith("-"):
+            flags.append(word)
+        elif word.startswith("@"):
+            if not word.endswith(".modmap"):  # CMake's list of C++ modules has no flags of the project's.
+                arguments.response_files.append(word[1:])
+        elif _SOURCE.fullmatch(word):
+            arguments.sources.append(word)
+    for flag in flags:
+        if not (dialect == "msvc" and _IGNORED_BY_MSVC.match(flag)):
+            arguments.flags[_setting_of(flag, dialect)] = flag
+    return arguments
+
+
+def _words(text: str, dialect: Dialect) -> Iterator[str]:
+    """Yield the words of the first command, without quotes. A backslash stays, since it may be part of a path."""
+    for match in _WORD.finditer(text):
+        word = _QUOTE.sub("", match[0])
+        is_posix_source = word.count("/") > 1 and _SOURCE.fullmatch(word) and not word.startswith(("/Tc", "/Tp"))
+        if dialect != "gcc" and word.startswith("/") and not is_posix_source:
+            word = f"-{word[1:]}"
+        if word in _END_OF_COMMAND:
+            return
+        yield word.removesuffix(";")
+        if match[0].endswith(";"):
+            return
+
+
+def _setting_of(flag: str, dialect: Dialect) -> str:
+    """Return a key that is equal for flags which undo each other, such as -O3 and -O0, or -DX and -UX."""
+    if flag.startswith(("-D", "-U")):
+        return f"-D{flag[2:].partition('=')[0]}"
+    for alternatives in _GCC_ALTERNATIVES if dialect == "gcc" else _MSVC_ALTERNATIVES:
+        if re.fullmatch(alternatives, flag):
+            return alternatives
+    if dialect != "gcc":
+        if flag.startswith(("-std:", "-arch:", "-fp:")):
+            return flag.partition(":")[0]
+        flag = flag.removesuffix("-")
+    positive = re.sub(r"^(-[fmW])no-", r"\1", flag)
+    if re.match(r"-[fm]|-W(?![al],)|--?std=|-arch=", positive) and not _CUMULATIVE.match(positive):
+        return positive.partition("=")[0]
+    return positive
