@@ -5,9 +5,14 @@ from __future__ import annotations
 import argparse
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
-from .._analysis.binaries.footprint import Footprint, footprint_of
-from .._analysis.compare.floors import floors_of
+from .._analysis.binaries.footprint import footprint_of
+from .._engine.releases import since
+from .._engine.subject import Subject
+from .._engine.verdict import Overview
+from .._errors import WheelcheckError
+from .._report.binaries import cells_of
 from .._text import count, human_size, printable, redact
 from .._wheel.binaries import Binary
 from .._wheel.layout import parents
@@ -19,17 +24,36 @@ from .status import CLEAN
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help="default: the wheel that pytest would test")
     parser.add_argument("--depth", type=int, metavar="N", help="show the tree only this many levels deep")
+    parser.add_argument(
+        "--previous",
+        nargs="?",
+        const=True,
+        metavar="SOURCE",
+        help="show how the floor and the libraries have changed since this release (default: the last published one)",
+    )
     add_config_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    wheels = [subject.wheel for subject in start(arguments, [arguments.source]).subjects()]
-    pages = ["\n".join(printable(redact(line)) for line in _page(wheel, arguments.depth)) for wheel in wheels]
+    pages = []
+    for subject in start(arguments, [arguments.source]).subjects():
+        lines = _page(subject.wheel, _previous(subject, arguments.previous), arguments.depth)
+        pages.append("\n".join(printable(redact(line)) for line in lines))
     print(*pages, sep="\n\n")
     return CLEAN
 
 
-def _page(wheel: WheelFile, depth: int | None) -> Iterator[str]:
+def _previous(subject: Subject, option: str | bool | None) -> WheelFile | None:
+    if option is None:
+        return None
+    if isinstance(option, str):
+        return subject.previous.from_source(option, Path.cwd())
+    if previous := subject.previous.last_published():
+        return previous
+    raise WheelcheckError(f"nothing to compare {subject.wheel.filename} with; {subject.previous.why_none}")
+
+
+def _page(wheel: WheelFile, previous: WheelFile | None, depth: int | None) -> Iterator[str]:
     sizes = {name: info.file_size for name, info in wheel.archive.files.items()}
     unpacked = human_size(sum(sizes.values()))
     packed = human_size(wheel.path.stat().st_size)
@@ -39,8 +63,7 @@ def _page(wheel: WheelFile, depth: int | None) -> Iterator[str]:
         "requires python": wheel.metadata.get_all("Requires-Python"),
         "requires": wheel.metadata.get_all("Requires-Dist"),
         "entry points": [f"[{entry.group}] {entry.name} = {entry.value}" for entry in wheel.entry_points],
-        "oldest systems": [f"{floor} on {floor.platform}" for floor in sorted(floors_of(wheel.tags).values())],
-        "libraries": _libraries(footprint_of(wheel)),
+        f"platform, since {previous.version}" if previous else "platform": _platform(wheel, previous),
         "binaries": [_binary(binary) for binary in wheel.binaries],
     }
     for heading, lines in sections.items():
@@ -51,8 +74,13 @@ def _page(wheel: WheelFile, depth: int | None) -> Iterator[str]:
     yield from _tree(sizes, depth)
 
 
-def _libraries(footprint: Footprint) -> list[str]:
-    return [f"{kind}: {', '.join(names)}" for kind, names in footprint._asdict().items() if names]
+def _platform(wheel: WheelFile, previous: WheelFile | None) -> list[str]:
+    """Return the wheel's row in the report on binaries, with no library left out."""
+    overview = Overview(tags=wheel.tags, footprint=footprint_of(wheel))
+    if previous:
+        overview = overview._replace(previous=since(previous, wheel, with_binaries=True))
+    cells = cells_of([overview])
+    return [f"{heading}: {', '.join(map(str, entries))}" for heading, entries in cells.items() if entries]
 
 
 def _binary(binary: Binary) -> str:

@@ -13,6 +13,7 @@ from .._checks.rule import EarlierRelease, Need, ReleaseEvidence
 from .._errors import WheelcheckError, hide_expected
 from .._text import count
 from .._wheel.sdistfile import SdistFile
+from .._wheel.wheelfile import WheelFile
 from . import judge
 from .footprints import cached_footprint
 from .identity import identity_of, is_readable
@@ -81,11 +82,13 @@ def overview_of(subject: Subject, selection: Selection) -> Overview:
         if shows_binaries:
             overview = overview._replace(footprint=cached_footprint(wheel))
         if was_compared and subject.previous.exists and (old := subject.previous.get()):
-            since = Since(old.name, old.version, old.path.stat().st_size, changes(old, wheel, Ignores()), old.tags)
-            if shows_binaries:
-                since = since._replace(footprint=cached_footprint(old))
-            overview = overview._replace(previous=since)
+            overview = overview._replace(previous=since(old, wheel, with_binaries=shows_binaries))
     return overview
+
+
+def since(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> Since:
+    footprint = cached_footprint(old) if with_binaries else None
+    return Since(old.name, old.version, old.path.stat().st_size, changes(old, new, Ignores()), old.tags, footprint)
 
 
 def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:

@@ -21,13 +21,18 @@ LINKERS = frozenset({"ld", "link", "nvlink"})
 BACKENDS = frozenset({"setuptools", "python", "backend", "maturin", "scikit-build-core"})
 _OTHERS = "cmake meson ninja make pip build uv cibuildwheel auditwheel delocate shell wheelcheck custom"
 
-_EXTENSION = r"(?:extensions?|speed-?ups?|accelerators?|(?:C|C\+\+|Cython|Rust|native|compiled) modules?)(?![/\\])"
+# "Extensions" alone can also be those of a processor or a language, so only a failure to build them counts.
+_COMPILED_PART = (
+    r"(?:speed-?ups?|(?:C|C\+\+|Cython|Rust|native|compiled|binary|optional)[ -](?:extension|module|accelerator)s?)"
+)
+_EXTENSION = rf"(?:{_COMPILED_PART}|extensions?|accelerators?)(?![/\\])"
 _UNABLE = r"(?:could ?n[o']t|can ?not|unable to|fail(?:ed|ure)(?: to)?|error)"
 # How build scripts say that they go on without an optional extension.
 GAVE_UP = (
-    rf"(?i:\b{_EXTENSION}\b.{{0,200}}\b(?:failed|{_UNABLE} be (?:compiled|built)|not (?:be )?(?:enabled|built))"
+    rf"(?i:\b{_EXTENSION}\b.{{0,200}}\b(?:failed|{_UNABLE} be (?:compiled|built))"
     rf"|\b{_UNABLE} (?:build|compil)\w* .{{0,60}}\b{_EXTENSION}\b"
-    rf"|\b(?:build|install|continu|retry|proceed)ing .{{0,30}}\bwithout .{{0,30}}\b{_EXTENSION}\b"
+    rf"|\b{_COMPILED_PART}\b.{{0,40}}\bnot (?:be )?(?:enabled|built|compiled)"
+    rf"|\b(?:build|install|continu|retry|proceed)ing .{{0,30}}\bwithout (?:the )?(?:{_COMPILED_PART}|extension)"
     r"|\bfall(?:ing)?[ -]?back (?:to|on) .{0,30}\b(?:pure|plain|slow\w*)[ -]python)"
 )
 # Such words in a sentence by itself. A line with a label such as "error:" is left to the reader of that label.

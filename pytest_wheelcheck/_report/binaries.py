@@ -23,9 +23,10 @@ class Entry(NamedTuple):
 
     name: str
     change: str = ""
+    version: str = ""  # of a floor, and of a library if it has changed
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.change})" if self.change else self.name
+        return " ".join(filter(None, [self.name, self.version, self.change and f"({self.change})"]))
 
 
 class Row(NamedTuple):
@@ -97,7 +98,7 @@ def _floor_entries(wheels: Sequence[Overview]) -> list[Entry]:
             earlier.add(before)
     entries = []
     for floor, earlier in sorted(earlier_floors.items()):
-        entries.append(Entry(str(floor), f"was {min(earlier).number}" if earlier else ""))
+        entries.append(Entry(floor.system, f"was {min(earlier).number}" if earlier else "", floor.number))
     return entries
 
 
@@ -118,7 +119,7 @@ def _library_entries(now: Mapping[str, str], before: Mapping[str, str]) -> list[
         elif name not in now:
             entries.append(Entry(name, "removed"))
         elif now[name] and before[name] and now[name] != before[name]:
-            entries.append(Entry(f"{name} {now[name]}", f"was {before[name]}"))
+            entries.append(Entry(name, f"was {before[name]}", now[name]))
         else:
             entries.append(Entry(name))
     return entries

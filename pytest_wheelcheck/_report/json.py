@@ -41,7 +41,7 @@ def _binaries(overview: Overview) -> dict[str, object]:
 
 
 def _binary_entry(entry: Entry) -> dict[str, object]:
-    return {"name": redact(entry.name), "change": entry.change or None}
+    return {"name": redact(entry.name), "version": entry.version or None, "change": entry.change or None}
 
 
 def _fields(finding: Finding) -> dict[str, object]:

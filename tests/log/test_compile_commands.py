@@ -206,7 +206,13 @@ def test_an_extension_that_is_given_up_in_words(tmp_path, line):
 
 @pytest.mark.parametrize(
     "line",
-    ["Building with the C extension", "Compiling extensions/failed.pyx because it changed.", "Pure Python build"],
+    [
+        "Building with the C extension",
+        "Compiling extensions/failed.pyx because it changed.",
+        "Pure Python build",
+        "Building without AVX2 extensions",
+        "The GNU extensions are not enabled",
+    ],
 )
 def test_words_that_give_nothing_up(line):
     assert log_of(line).warnings == []

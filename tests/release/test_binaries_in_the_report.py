@@ -53,13 +53,15 @@ def test_each_change_is_bold_in_markdown(changed):
 
 def test_each_change_is_in_json(changed):
     (wheel,) = json.loads(command(*changed, "--format", "json").out)["wheels"]
-    assert wheel["binaries"]["oldest"] == [{"name": "glibc 2.28", "change": "was 2.17"}]
-    assert {"name": "png16", "change": None} in wheel["binaries"]["bundled"]
+    assert wheel["binaries"]["oldest"] == [{"name": "glibc", "version": "2.28", "change": "was 2.17"}]
+    assert {"name": "png16", "version": None, "change": None} in wheel["binaries"]["bundled"]
 
 
 def test_show_lists_the_floor_and_the_libraries(changed, dist):
     lines = command("show", dist).out.splitlines()
-    assert {"  glibc 2.28 on manylinux_x86_64", "  bundled: gomp, png16, ssl", "  external: libGL.so.1"} <= set(lines)
+    assert {"  oldest: glibc 2.28", "  bundled: gomp, png16, ssl", "  external: libGL.so.1"} <= set(lines)
+    lines = command("show", *changed[1:]).out.splitlines()
+    assert {"  oldest: glibc 2.28 (was 2.17)", "  bundled: gomp (added), png16, ssl 3 (was 1.1)"} <= set(lines)
 
 
 def test_a_librarys_name_stays_text_in_markdown(dist):

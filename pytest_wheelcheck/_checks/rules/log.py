@@ -82,7 +82,7 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     attempted = [step.split("'")[1] for step in log.whole.steps if re.fullmatch(r"building '.+' extension", step)]
     lost = [name for name in attempted if not is_built(evidence.wheel, name)]
     errors = [one for one in log.errors if _is_native(one)]
-    admissions = [one for one in log.warnings if re.search(GAVE_UP, one.message)]
+    admissions = [one for one in log.warnings if not _is_native(one) and re.search(GAVE_UP, one.message)]
     if not lost:
         # With every extension in the wheel, an error was a probe's or was mended by a second try.
         errors = [] if attempted else [one for one in errors if one.file and not is_probe(one)]
