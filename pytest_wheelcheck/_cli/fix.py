@@ -61,10 +61,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
-    mended, changed = ("mended", "changed") if is_written else ("would mend", "would change")
+    fixed, changed = ("fixed", "changed") if is_written else ("would fix", "would change")
     # The wheel and the sdist may have the same finding.
     for headline in dict.fromkeys(f"[{each.rule}] {each.message.splitlines()[0]}" for each in mending.mended):
-        yield printable(f"{mended} {headline}")
+        yield printable(f"{fixed} {headline}")
     if mending.new:
         yield printable(f"{changed} {listing(mending.new)}, as proved by a build of a copy:")
         yield from (printable(f"  {edit}") for edit in mending.edits)
@@ -76,7 +76,7 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
     if any(finding.rule in _LOCKED for finding in mending.mended):
         yield "if the project has a lock file, update it"
     if mending.untracked:
-        yield printable(f"git has yet to track {listing(sorted(mending.untracked))}; `git add` before you commit")
+        yield printable(f"not tracked by git: {listing(sorted(mending.untracked))}; `git add` before you commit")
     if mending.withheld:
         yield printable(f"not shipped: {listing(sorted(mending.withheld))}, which git ignores and may hold a secret")
         yield "  if that is meant for users, make the edit below, or name the file in `contains` in [tool.wheelcheck]"
@@ -84,9 +84,9 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
         yield printable(f"tried, and not kept: {fix}")
         yield printable(f"  with that, {reason}")
     if mending.result.failing:
-        yield "not mended:"
+        yield "not fixed:"
     elif not (mending.new or mending.result.failure):
-        yield "nothing to mend"
+        yield "nothing to fix"
     if mending.result.verdicts:
         report = text.render(mending.result.verdicts, is_written and use_colour())
         yield report if is_written or not mending.new else f"with the edit: {report}"

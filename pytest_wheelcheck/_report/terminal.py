@@ -13,6 +13,7 @@ from .._text import printable
 _NARROWEST = 40
 # A command or a setting that the user will copy stays on one line.
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _KEPT_SPACE = "\0"  # `printable` leaves none in the text
 
 
@@ -25,11 +26,13 @@ def width_of(stream: TextIO) -> int | None:
 
 def wrapped(line: str, width: int | None) -> str:
     """Break a printable line between words, and indent its later parts. A long path stays whole."""
-    if width is None or len(line) <= width:
+    plain = _COLOUR.sub("", line)
+    if width is None or len(plain) <= width:
         return line
     indent = " " * (len(line) - len(line.lstrip()) + 4)
-    protected = _QUOTED.sub(lambda match: match[0].replace(" ", _KEPT_SPACE), line)
+    protected = _QUOTED.sub(lambda match: match[0].replace(" ", _KEPT_SPACE), plain)
     parts = textwrap.wrap(protected, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
     first, *rest = [part.replace(_KEPT_SPACE, " ") for part in parts] or [""]
+    first = line.removesuffix(plain[len(first) :])  # with its colour, which only a line's first word has
     # A part may start with text that a CI runner would take for a command.
     return "\n".join([first, *map(printable, rest)])

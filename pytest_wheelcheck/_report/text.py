@@ -37,7 +37,7 @@ def describe(cause: Cause, colour: bool = False, where: str = "", *, offers_entr
     if finding.hint:
         yield f"    fix: {printable(finding.hint)}"
     if offers_entries and (advice := how_to_accept(cause)):
-        yield f"    if it is meant: {printable(advice)}"
+        yield f"    if intended: {printable(advice)}"
 
 
 def how_to_accept(cause: Cause) -> str:

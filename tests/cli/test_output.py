@@ -44,6 +44,11 @@ def test_text_wraps_at_the_terminal_and_not_in_a_pipe(tmp_path, monkeypatch):
     assert '"bytecode-file: demo/a.pyc"' in narrow
 
 
+def test_colour_takes_no_room():
+    line = "\x1b[1;31merror\x1b[0m " + "word " * 8 + "end"
+    assert wrapped(line, 40).splitlines() == ["\x1b[1;31merror\x1b[0m" + " word" * 7, "    word end"]
+
+
 def test_a_wrapped_line_cannot_start_with_a_command_for_the_runner():
     assert wrapped(f"{'x' * 40} ::error::made-up", 40).splitlines()[1].strip() == "\\::error::made-up"
 

@@ -53,7 +53,7 @@ def test_it_edits_through_a_link_and_a_second_run_changes_nothing(project):
     before = contents(project)
     second = command("fix", project)
     assert (second.status, contents(project)) == (0, before)
-    assert second.out.startswith("nothing to mend")
+    assert second.out.startswith("nothing to fix")
 
 
 @needs_git
@@ -200,7 +200,7 @@ def test_a_version_that_changes_with_any_edit_does_not_count_against_it(tmp_path
     files = {"version.py": dirty, "demo/__init__.py": READS, "demo/ports.json": "{}"}
     settings = make_project(tmp_path / "p", "hatchling", files, tables=tables) / "pyproject.toml"
     settings.write_text(settings.read_text().replace('version = "1.0"', 'dynamic = ["version"]'))
-    assert command("fix", commit_all(settings.parent)).out.startswith("mended [missing-data-file]")
+    assert command("fix", commit_all(settings.parent)).out.startswith("fixed [missing-data-file]")
     assert "build.exclude = []" in settings.read_text()
 
 
@@ -229,7 +229,7 @@ def test_credentials_and_the_builds_own_files_are_kept_out(tmp_path):
     project = make_project(tmp_path / "p", "hatchling", {"demo/.env": "API_KEY=a1b2c3\n"}, tables=tables)
     done = command("fix", project)
     assert done.status == 0, done.out
-    assert "mended [secret-file]" in done.out
+    assert "fixed [secret-file]" in done.out
     assert "revoke it" in done.out
-    assert "mended [stray-top-level]" in done.out
+    assert "fixed [stray-top-level]" in done.out
     assert (project / "demo/.env").is_file()

@@ -231,7 +231,7 @@ def test_the_edit_cures_the_fault_in_a_plain_build(tmp_path, backend, layout, fa
     layout, fault = LAYOUTS[layout], FAULTS[fault]
     project = plant(tmp_path / "project", backend, layout, fault)
     done = command("fix", project)
-    assert (done.status, "mended [" in done.out) == (0, True), done.out + done.err
+    assert (done.status, "fixed [" in done.out) == (0, True), done.out + done.err
     wheel, sdist = plain_build(project, backend, tmp_path / "plain")
     gained = {layout.fill(name[1:]) if name.startswith("/") else f"{layout.package}/{name}" for name in fault.gained}
     may_come_along = {path.removeprefix(layout.above) for path in map(layout.fill, fault.in_sdist)}

@@ -88,7 +88,7 @@ def test_restored_code_may_have_findings_of_its_own(tmp_path):
     files = {INIT: "import tides.core", "src/tides/core.py": "import fernlib, yaml"}
     done, text = fix(tmp_path, {"pyproject.toml": with_uv(tables=tables), **files})
     assert (done.status, "core.py" in text, "pyyaml" in text) == (1, False, True)
-    assert "fernlib" in done.out.partition("not mended")[2]
+    assert "fernlib" in done.out.partition("not fixed")[2]
 
 
 @needs_git
@@ -98,7 +98,7 @@ def test_an_ignored_file_of_the_previous_release_comes_back(tmp_path):
     files = {"pyproject.toml": with_uv(tables=tables), INIT: "", ".gitignore": "*.json\n", "src/tides/ports.json": "{}"}
     commit_all(write_files(tmp_path / "tides", files))
     done, text = fix(tmp_path / "tides", {})
-    assert ("mended [file-dropped]" in done.out, "*.json" in text) == (True, False)
+    assert ("fixed [file-dropped]" in done.out, "*.json" in text) == (True, False)
 
 
 @pytest.mark.parametrize(

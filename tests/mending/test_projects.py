@@ -42,7 +42,7 @@ def plant(folder, backend, tables, files, expectations=""):
 def mended_wheel(project, backend):
     """The files of a plain build's wheel, after a run that left nothing failing."""
     done = command("fix", project)
-    assert (done.status, "mended [" in done.out) == (0, True), done.out + done.err
+    assert (done.status, "fixed [" in done.out) == (0, True), done.out + done.err
     return plain_build(project, backend, project.parent / "plain")[0]
 
 
@@ -70,7 +70,7 @@ def test_data_ship_though_only_setup_py_can_end_the_warning(tmp_path, packages, 
     assert contents_of(project) == before | {"MANIFEST.in": b"include tides/pages/*.html\n"}
     assert plain_build(project, "setuptools", tmp_path / "plain")[0] == set(PACKAGE)
     write_files(project, {"setup.py": script.replace(packages, advised)})
-    assert command("fix", project).out.startswith("nothing to mend")
+    assert command("fix", project).out.startswith("nothing to fix")
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def add_member(path, name, data, **options):
 
 def _write(archive, name, data, mode=stat.S_IFREG | 0o644, compression=zipfile.ZIP_DEFLATED):
     info = zipfile.ZipInfo()
-    info.filename = name  # the constructor would mend a backslash on Windows
+    info.filename = name  # the constructor would fix a backslash on Windows
     info.external_attr = mode << 16
     archive.writestr(info, data, compression)
 
