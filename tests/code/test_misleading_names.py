@@ -108,18 +108,3 @@ def test_a_set_of_pinned_extras_is_a_metapackage(tmp_path, specifier, count):
 def test_a_word_in_its_path_does_not_hide_a_secret(tmp_path, path, levels):
     wheel = make_wheel(tmp_path, {"demo/__init__.py": "", f"demo/{path}": "key"})
     assert [each.severity for each in findings(wheel, "secret-file")] == levels
-
-
-@pytest.mark.parametrize(
-    ("requirement", "severity"),
-    [
-        ("cffi; implementation_name == 'pypy'", "note"),
-        ("cffi; implementation_name == 'cpython'", "warning"),
-        ("cffi; extra == 'fast'", "warning"),
-        ("cffi", "warning"),
-    ],
-)
-def test_a_back_end_may_be_for_a_requirement_of_other_wheels(tmp_path, requirement, severity):
-    files = {"demo/__init__.py": "", "demo/cffi/__init__.py": "from ._core import lib"}
-    path = make_wheel(tmp_path, files, tag=LINUX, metadata=f"Requires-Dist: {requirement}\n")
-    assert [each.severity for each in findings(path, "missing-module")] == [severity]

@@ -5,10 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from packaging.utils import canonicalize_name
-
-from ...._wheel.environments import may_hold
-from ...._wheel.metadata import extras_of
 from ...._wheel.platform_words import ALL_SYSTEM_WORDS, systems_named_in
 from ..parsing.guards import Guard
 from ..parsing.names import VERSION
@@ -157,8 +153,6 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
         return "that module is private, and nothing public imports it"
     if _is_named_for_another_system(program, module.name, name):
         return "it may be in the wheel for another system"
-    if project := _project_for_other_wheels(program, dependencies, module.name):
-        return f"that module may be for {project}, which only the wheels for other platforms require"
     tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
     conditions = found.guard.conditions
     if conditions & {"unknown", "surroundings", "platform"} or ("version" in conditions and tests_own_version):
@@ -184,16 +178,3 @@ def _is_named_for_another_system(program: Program, importer: str, absent: str) -
     whole_names = [part for part in importer.split(".")[1:] if part.strip("_") in ALL_SYSTEM_WORDS]
     systems = systems_named_in(".".join([*whole_names, absent.partition(".")[2]]))
     return bool(systems) and systems.isdisjoint(program.wheel.platforms)
-
-
-def _project_for_other_wheels(program: Program, dependencies: Dependencies, importer: str) -> str | None:
-    """The requirement that a subpackage is named after, if its marker leaves out this wheel: cffi, on PyPy alone."""
-    if "pure" in program.wheel.platforms:
-        return None
-    parts = {canonicalize_name(part) for part in importer.split(".")[1:]}
-    named = [each for each in program.wheel.metadata.requirements if canonicalize_name(each.name) in parts]
-    for requirement in named:
-        marker = requirement.marker
-        if marker is None or extras_of(requirement) or may_hold(marker, dependencies.requirements.environments):
-            return None
-    return named[0].name if named else None
