@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .._engine.ignores import edits_to_remove_unused, plan_acceptance
 from .._engine.verdict import Verdict
-from .._mending.edits import Add, Remove, spelt
+from .._mending.edits import Add, Prune, spelt
 from .._mending.writing import apply_edits
 from .._text import shortened
 from .common import say
@@ -16,14 +16,14 @@ from .common import say
 def accept(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> bool:
     """Bring `accept` up to date with the verdicts, and return whether a file was changed."""
     plan = plan_acceptance(verdicts, settings_files)
-    edits: list[Add | Remove] = [*plan.edits, *edits_to_remove_unused(verdicts, settings_files)]
+    edits: list[Add | Prune] = [*plan.edits, *edits_to_remove_unused(verdicts, settings_files)]
     apply_edits(Path(), edits)
     lines = []
     for edit in edits:
         if isinstance(edit, Add):
             lines += [f"accepted {spelt(entry)} in {shown(edit.place.file)}" for entry in edit.entries]
         else:
-            lines.append(f"removed the unused {spelt(edit.entry)} from {shown(edit.place.file)}")
+            lines += [f"removed the unused {spelt(entry)} from {shown(edit.place.file)}" for entry in edit.entries]
     for line in shortened(lines):
         say(line)
     if plan.refused:

@@ -12,7 +12,7 @@ from .._checks.rules.sdist import sdist_file_untracked
 from .._checks.rules.settings import unused_exception
 from .._checks.rules.source import file_not_in_source
 from .._finding import Finding
-from .._mending.edits import Add, Remove
+from .._mending.edits import Add, Prune
 from .._mending.writing import own_setting
 from .._settings import load_settings
 from .._settings.accept import entries_for
@@ -62,7 +62,7 @@ def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path])
     return Acceptance(list(accepted), edits, list(refused))
 
 
-def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable[Path]) -> Iterator[Remove]:
+def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable[Path]) -> Iterator[Prune]:
     """Remove the entries of `accept` that `unused-exception` reported, from the general list and the overrides."""
     findings = (finding for verdict in verdicts for finding in verdict.findings)
     unused = {subject for finding in findings if finding.rule == unused_exception.name for subject in finding.subjects}
@@ -77,4 +77,5 @@ def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable
             if any(matches(selector, tags) for selector in override["match"]):
                 lists[own_setting(file, "overrides", str(index), "accept")] = override.get("accept", ())
         for place, entries in lists.items():
-            yield from (Remove(place, entry.text) for entry in entries if entry.text.strip() in unused)
+            if texts := [entry.text for entry in entries if entry.text.strip() in unused]:
+                yield Prune(place, texts)

@@ -63,6 +63,17 @@ class Remove:
 
 
 @dataclass(frozen=True)
+class Prune:
+    """Many entries leave a TOML list at once. One that has a line to itself takes its comment along."""
+
+    place: Setting
+    entries: list[str]
+
+    def __str__(self) -> str:
+        return f"remove {listing(map(spelt, self.entries), 12)} from {self.place}"
+
+
+@dataclass(frozen=True)
 class Set:
     """For a value that is no list, or is to become one."""
 
@@ -133,7 +144,7 @@ class DeclareByHand:
 
 
 Change = Add | Remove | Set
-Edit = Change | Replace | Unset | AddCommands | Create | ByHand | DeclareByHand
+Edit = Change | Prune | Replace | Unset | AddCommands | Create | ByHand | DeclareByHand
 
 
 class Fix(NamedTuple):

@@ -103,6 +103,14 @@ def test_only_an_override_that_fits_loses_its_unused_entries(tmp_path, pyproject
     assert [len(each["accept"]) for each in load_settings(tmp_path).overrides] == [1, 0]
 
 
+def test_an_unused_entry_takes_only_its_own_comment(tmp_path, pyproject):
+    unused = '  "junk-file: demo/.DS_Store",  # gone\n'
+    text = f'[tool.wheelcheck]\naccept = [\n  # all\n{unused}  "bytecode-file: demo/a.pyc",  # stays\n]\n'
+    pyproject.write_text(text)
+    command("check", make_wheel(tmp_path, {"demo/a.pyc": "x"}), "--accept")
+    assert pyproject.read_text() == text.replace(unused, "")
+
+
 def test_the_verdict_counts_what_the_ignores_hid(tmp_path, pyproject):
     more = 'ignore = ["junk-file"]\nper-file-ignores = {"demo/*.pyc" = ["bytecode-file", "secret-file"]}'
     accepting(pyproject, more=more)

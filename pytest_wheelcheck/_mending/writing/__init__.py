@@ -11,10 +11,10 @@ from pathlib import Path
 
 from ..._disk import write_all
 from ..._settings import read_toml
-from ..edits import AddCommands, Change, Create, Edit, Replace, Setting, Unset
+from ..edits import AddCommands, Change, Create, Edit, Prune, Replace, Setting, Unset
 from .setup_cfg import edit_setup_cfg, replace_in_setup_cfg, unset_in_setup_cfg
 from .text import CannotEdit, decoded, ended, saved_like
-from .toml import edit_toml, replace_in_toml, unset_in_toml
+from .toml import edit_toml, prune_toml, replace_in_toml, unset_in_toml
 
 __all__ = ["CannotEdit", "apply_edits", "edited", "own_setting", "read_contents"]
 
@@ -56,7 +56,7 @@ def own_setting(file: Path, *keys: str) -> Setting:
 
 def _file_of(edit: Edit) -> str | None:
     """Return the file that an edit changes, or None for an edit that only a person can make."""
-    if isinstance(edit, Change | Replace | Unset):
+    if isinstance(edit, Change | Prune | Replace | Unset):
         return edit.place.file
     if isinstance(edit, Create):
         return edit.path
@@ -66,6 +66,8 @@ def _file_of(edit: Edit) -> str | None:
 def _with_edit(text: str, edit: Edit) -> str:
     if isinstance(edit, Change):
         return edit_setup_cfg(text, edit) if edit.place.file == "setup.cfg" else edit_toml(text, edit)
+    if isinstance(edit, Prune):
+        return prune_toml(text, edit)
     if isinstance(edit, Replace):
         return replace_in_setup_cfg(text, edit) if edit.place.file == "setup.cfg" else replace_in_toml(text, edit)
     if isinstance(edit, Unset):

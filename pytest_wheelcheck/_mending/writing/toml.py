@@ -18,12 +18,14 @@ from tomlkit.items import AoT
 
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
-from ..edits import Add, Change, Remove, Replace, Set, Setting, Unset, spelt
+from ..edits import Add, Change, Prune, Remove, Replace, Set, Setting, Unset, spelt
 from .text import CannotEdit, ended, with_one_replaced, with_section
 
 _WIDEST_LINE = 88
 # A line of a TOML list that has one entry and a comment. The groups are the indentation and the comment.
 _COMMENTED_ENTRY = r"""(?m)^([ \t]*)(?:"[^"\n]*"|'[^'\n]*'|\{.*\})[ \t]*,?[ \t]*(#.*)"""
+# A line of a TOML list that has one string, which is the group, and perhaps a comment.
+_LINE_OF_A_STRING = r'(?m)^[ \t]*("(?:[^"\\\n]|\\.)*")[ \t]*,?[ \t]*(?:#.*)?\n'
 # The lines below a heading, up to the last that is no comment and not empty.
 _BODY_OF_A_TABLE = r"(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#\[].*(?:\n|\Z))*"
 _HEADING = r"(?m)^[ \t]*\[.*\n"
@@ -48,6 +50,20 @@ def edit_toml(text: str, edit: Change) -> str:
     raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
 
 
+def prune_toml(text: str, edit: Prune) -> str:
+    """Return the text without the entries. If each has its own line, a list of thousands takes one pass."""
+    expected = parse_toml(text, edit.place.file)
+    entries, unwanted = _list_in(expected, edit.place), set(edit.entries)
+    entries[:] = [entry for entry in entries if entry not in unwanted]
+    spellings = set(map(spelt, unwanted))
+    candidate = re.sub(_LINE_OF_A_STRING, lambda line: "" if line[1] in spellings else line[0], text)
+    if _means(candidate, expected, edit):
+        return candidate
+    for entry in edit.entries:
+        text = edit_toml(text, Remove(edit.place, entry))
+    return text
+
+
 def replace_in_toml(text: str, edit: Replace) -> str:
     """Return the text with one entry of a list spelt anew, and no other change."""
     expected = parse_toml(text, edit.place.file)
@@ -70,7 +86,7 @@ def unset_in_toml(text: str, place: Setting) -> str:
     raise CannotEdit(f"{place} cannot be removed without rewriting its table")
 
 
-def _means(text: str, expected: dict[str, Any], edit: Change | Replace | Unset) -> bool:
+def _means(text: str, expected: dict[str, Any], edit: Change | Prune | Replace | Unset) -> bool:
     try:
         found = parse_toml(text, edit.place.file)
         if isinstance(edit, Remove):
