@@ -1,6 +1,7 @@
 """Runs what the docs show. The package that they name is always this checkout, never one from an index."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -40,16 +41,22 @@ def shown(docs):
 
 
 @pytest.fixture(scope="session")
-def environment(tmp_path_factory):
-    """Variables under which pip and uv install pytest-wheelcheck from a wheel of this checkout."""
+def own_wheel(tmp_path_factory):
+    """A wheel of this checkout."""
     folder = tmp_path_factory.mktemp("installable")
+    done = run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT, env=None)
+    assert done.returncode == 0
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="session")
+def environment(own_wheel):
+    """Variables under which pip and uv install pytest-wheelcheck from a wheel of this checkout."""
+    folder = own_wheel.parent
     ours = ("WHEELCHECK_", "TOX_", "CIBW_", "CIBUILDWHEEL", "PYTEST_", "GITHUB_", "PYTHONDONTWRITEBYTECODE")
     env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    assert (
-        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT, env=env).returncode == 0
-    )
     constraints = folder / "constraints.txt"
-    constraints.write_text(f"pytest-wheelcheck @ {next(folder.glob('*.whl')).as_uri()}\n")
+    constraints.write_text(f"pytest-wheelcheck @ {own_wheel.as_uri()}\n")
     return env | {
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), env["PATH"]]),
         "PIP_CONSTRAINT": constraints.as_uri(),
@@ -75,13 +82,22 @@ def tox(execute, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cibuildwheel(execute):
-    """Builds, audits and tests a project as cibuildwheel would, into its folder `wheelhouse`."""
-    pytest.importorskip("cibuildwheel")
-    if sys.platform != "linux":
-        pytest.skip("follows cibuildwheel's steps for Linux")
-    script = Path(__file__).with_name("cibuildwheel_steps.py")
-    return lambda project, **variables: execute(sys.executable, "-u", script, cwd=project, **variables)
+def cibuildwheel(environment, own_wheel):
+    """Runs a script that calls cibuildwheel, for some Pythons on this machine's manylinux."""
+    assert shutil.which("docker"), "these tests need docker on PATH"
+    # A container cannot see this machine's files, so the project carries our wheel, and names it by its path.
+    env = {name: value for name, value in environment.items() if name not in ("PIP_CONSTRAINT", "UV_OVERRIDE")}
+    env |= {"CIBW_PLATFORM": "linux", "CIBW_DEPENDENCY_VERSIONS": "latest"}
+    env["CIBW_BEFORE_ALL"] = "command -v uv || pip install --quiet --prefix /usr/local uv"  # not every image has it
+
+    def cibuildwheel(project, script="cibuildwheel", pythons="cp311", **variables):
+        shutil.copy(own_wheel, project)
+        settings = project / "pyproject.toml"
+        settings.write_text(settings.read_text().replace('"pytest-wheelcheck"', f'"./{own_wheel.name}"'))
+        variables["CIBW_BUILD"] = f"{pythons}-manylinux_{platform.machine()}"
+        return run("bash", "-e", "-c", script, cwd=project, env=env | variables)
+
+    return cibuildwheel
 
 
 @pytest.fixture

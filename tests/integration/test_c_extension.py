@@ -38,8 +38,7 @@ def test_tox_passes_and_the_suggested_mistake_is_caught(tox, example, execute):
     pytest.LineMatcher(done.stdout.splitlines()).fnmatch_lines(["*cx/_core.c*", "FAILED wheelcheck::excludes *"])
 
 
-@needs_compiler
-@needs_older_python
+@pytest.mark.cibuildwheel
 def test_the_release_passes_with_every_platform_and_fails_without_one(cibuildwheel, tox, example, execute):
     # The default audit installs abi3audit, which is no part of what the page teaches.
     done = cibuildwheel(example, CIBW_AUDIT_COMMAND="")
@@ -48,7 +47,8 @@ def test_the_release_passes_with_every_platform_and_fails_without_one(cibuildwhe
     wheelhouse = example / "wheelhouse"
     [real] = wheelhouse.iterdir()
     (wheelhouse / "linux.log").write_text(done.stdout, encoding="utf-8")
-    imitate(real, "manylinux_x86_64", "manylinux_2_28_x86_64", "_core.abi3.so", elf())
+    if "x86_64" not in real.name:
+        imitate(real, "manylinux_x86_64", "manylinux_2_28_x86_64", "_core.abi3.so", elf())
     imitate(real, "musllinux_x86_64", "musllinux_1_2_x86_64", "_core.abi3.so", elf(needed=["libc.musl-x86_64.so.1"]))
     imitate(real, "macosx_arm64", "macosx_11_0_arm64", "_core.abi3.so", macho("arm64"))
     windows = imitate(real, "win_amd64", "win_amd64", "_core.pyd", pe())
@@ -59,7 +59,7 @@ def test_the_release_passes_with_every_platform_and_fails_without_one(cibuildwhe
     arguments = check.removeprefix("pipx run tox").split()
     done = tox(example, *arguments)
     assert done.returncode == 0
-    assert done.stdout.count(".whl: found in ") == 5
+    assert done.stdout.count(".whl: found in ") == len(list(wheelhouse.glob("*.whl")))
 
     windows.unlink()
     done = tox(example, *arguments)
