@@ -126,6 +126,7 @@ class LoggedBuild:
     has_front_end: bool = False  # which has the last word, not the backend
     reused: bool = False  # cibuildwheel took the wheel of an earlier build
     repaired: bool = False
+    postponed_step: str | None = None  # cibuildwheel's next step, whose heading came before the repair's last line
     overflowed: bool = False  # past a limit, so that not all is here
     wheels: dict[str, Digest | None] = field(default_factory=dict)
     added: dict[str, None] | None = None

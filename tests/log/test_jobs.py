@@ -10,6 +10,9 @@ from support.wheels import make_wheel
 # How each runner begins a step, and how it marks a failure.
 RUNNERS = {
     "actions": ("##[group]Run {0}\n{0}\nshell: bash\n##[endgroup]", "##[error]Process completed with exit code 1."),
+    "azure": ("##[section]Starting: Bash\nScript contents:\n{0}", "##[error]Bash exited with code '1'."),
+    "circleci": ("#!/bin/bash -eo pipefail\n{0}", "Exited with code exit status 1"),
+    "jenkins": ("[Pipeline] sh\n+ {0}", "ERROR: script returned exit code 1"),
     "buildx": ("#6 [3/4] RUN {0}", '#6 ERROR: process "/bin/sh -c x" did not complete successfully: exit code: 1'),
     "docker": ("Step 3/4 : RUN {0}", "The command '/bin/sh -c x' returned a non-zero code: 1"),
     "shell": ("$ {0}", "ERROR: Job failed: exit code 1"),

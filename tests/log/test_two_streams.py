@@ -143,6 +143,28 @@ def test_a_warning_that_outlasts_cibuildwheels_headings_is_no_pass(front_end, tu
         log.assert_no_warnings()
 
 
+@pytest.mark.parametrize("front_end", ["pip", "build"])
+@seeded
+@given(turns)
+def test_stderr_that_lags_into_the_test_step_stays_with_the_build(front_end, turns):
+    repaired = wheel_of("ebb").replace("linux", "manylinux_2_28")
+    lines = [
+        *FRONT_ENDS[front_end]("ebb"),
+        "1Repairing wheel...",
+        f"2INFO:auditwheel.main_repair:Repairing {wheel_of('ebb')}",
+        f"2Fixed-up wheel written to /tmp/repaired_wheel/{repaired}",
+        "1Auditing wheel...",
+        "1Testing wheel...",
+    ]
+    text = f"Building cp312-manylinux_x86_64 wheel\nBuilding wheel...\n{interleaved(lines, turns)}"
+    text += "helper.c:1:1: warning: in a test\n"
+    assert BuildLog.from_text(text).outcome == "unknown"
+    text += "\u2713 cp312-manylinux_x86_64 finished in 9s\n1 wheel produced in 9 seconds\n"
+    part = part_for(BuildLog.from_text(text), repaired)
+    assert (part.outcome, [one.message for one in part.warnings]) == ("succeeded", ["in ebb"])
+    part.assert_no_warnings(allow=["in ebb"])
+
+
 @seeded
 @given(turns)
 def test_each_project_of_one_pip_run_keeps_its_output(turns):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import chain
 from re import Match
 
@@ -17,6 +18,7 @@ _ASIDES = (
     r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running (?:test suite|before_build)"
 )
 _ERROR = r"cibuildwheel: error: ?|(?:::error::|##\[error\]|Error: )cibuildwheel: ?(?:error: ?)?"
+_LONGEST_LAG = 2_000  # lines
 
 reader = Reader(
     openers=[
@@ -60,8 +62,27 @@ def _step(scan: Scan, match: Match[str]) -> None:
     scan.step(match["step"])
     if match["step"] == "Repairing wheel":
         scan.build.repaired = True
+    elif _is_stderr_behind(scan):
+        scan.build.postponed_step = match["step"]
     else:
         scan.enter_aside("cibuildwheel")
+
+
+def _is_stderr_behind(scan: Scan) -> bool:
+    """Whether auditwheel's last line for this build is still to come, although the repair step is over.
+
+    That line ends the build's stderr, while the headings are on stdout. The next step begins only after it.
+    """
+    build = scan.build
+    has_repaired_name = len(build.wheels) > 1
+    if not build.repaired or has_repaired_name:
+        return False
+    for _, line in scan.lines.following(_LONGEST_LAG):
+        if written := re.search(r"Fixed-up wheel written to .*/(.+\.whl)", line):
+            return not build.wheels or same_build(build, written[1])
+        if re.search(rf"{_ID} (?:finished in|wheel$)", line):
+            break
+    return False
 
 
 @reader.on(r"Running before_all\.\.\.")

@@ -34,6 +34,10 @@ def _written(scan: Scan, match: Match[str]) -> None:
     scan.wheel(match["wheel"])
     scan.build.repaired = True
     scan.succeed()
+    if step := scan.build.postponed_step:
+        scan.build.postponed_step = None
+        scan.step(step)
+        scan.enter_aside("cibuildwheel")
 
 
 @reader.on(r"(?P<level>WARNING|ERROR):(?P<tool>auditwheel|delocate)[\w.]*:(?P<message>.*)")

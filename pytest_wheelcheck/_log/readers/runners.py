@@ -73,12 +73,25 @@ def _actions_step(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"(?:Post job cleanup\.|Cleaning up orphan processes|Stop and remove container: )")
-@reader.on(r"Current runner version: |##\[section\]Starting: ")  # another job of GitHub Actions, and a step of Azure's
-@reader.on(r"#!/bin/bash (?:--login )?-eo pipefail$")  # CircleCI
+@reader.on(r"Current runner version: ")  # another job of GitHub Actions
+@reader.on(r"##\[section\]Starting: ")  # Azure
 @reader.on(r'The command ".*" exited with 0\.$')  # Travis
 def _nameless_step(scan: Scan, match: Match[str]) -> None:
     _step_passed(scan)
     scan.begin_job_step("")
+
+
+@reader.on(r"Script contents:$")
+def _azure_script(scan: Scan, match: Match[str]) -> None:
+    """Azure echoes a script of one line, below the step's heading and the description of its task."""
+    scan.job_step.command = scan.lines.next_text()[1]
+
+
+@reader.on(r"#!/bin/bash (?:--login )?-eo pipefail$")
+def _circleci_step(scan: Scan, match: Match[str]) -> None:
+    """CircleCI echoes the script. Nothing marks its end, so only its first line is known to be a command."""
+    _step_passed(scan)
+    scan.begin_job_step(scan.lines.next_text()[1])
 
 
 @reader.on(r"(?:Removing intermediate container|Successfully built) [0-9a-f]{12}$(?P<command>)")
@@ -90,13 +103,23 @@ def _docker_step(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"#\d+ (?:\[|exporting to )(?P<command>.*)")
-@reader.on(r"\[Pipeline\] (?:sh|bat|powershell)$(?P<command>)")
-def _parallel_step(scan: Scan, match: Match[str]) -> None:
+def _buildx_step(scan: Scan, match: Match[str]) -> None:
+    _begin_parallel_step(scan, match["command"])
+
+
+@reader.on(r"\[Pipeline\] (?:sh|bat|powershell)$")
+def _jenkins_step(scan: Scan, match: Match[str]) -> None:
+    """Jenkins runs a shell script with `-x`, which echoes each command after a plus sign."""
+    first_line = scan.lines.next_text()[1]
+    _begin_parallel_step(scan, first_line[2:] if first_line.startswith("+ ") else "")
+
+
+def _begin_parallel_step(scan: Scan, command: str) -> None:
     """docker buildx and Jenkins run stages at the same time, so a heading can come in the middle of a build."""
     scan.leave_aside("tests")
     if not scan.tool_is_at_work:
         _step_passed(scan)
-        scan.begin_job_step(match["command"])
+        scan.begin_job_step(command)
 
 
 @reader.on(r"(?:Error: )?The (?:operation was canceled|action .* has timed out|job .* has exceeded the maximum)")
