@@ -174,15 +174,18 @@ def test_a_runners_own_error_is_not_the_cause(text, cause):
     assert BuildLog.from_text(text).cause.message == cause
 
 
-@pytest.mark.parametrize("step", ["Auditing wheel", "Testing wheel"])
+@pytest.mark.parametrize(
+    ("step", "error"),
+    [("Auditing wheel", "Audit command failed: x"), ("Testing wheel", "Command x failed with code 1.")],
+)
 @pytest.mark.parametrize(("form", "mark"), [("text", ""), ("github", ""), ("text", "E   ")])
-def test_our_own_failed_rule_is_the_cause(tmp_path, capsys, step, form, mark):
+def test_our_own_failed_rule_is_the_cause(tmp_path, capsys, step, error, form, mark):
     code = "from pathlib import Path\n(Path(__file__).parent / 'units.json').read_text()\n"
     main(["check", str(make_wheel(tmp_path, {"demo/__init__.py": code})), "--format", form])
     report = capsys.readouterr().out.splitlines()
     if mark:
         report[0] = f"AssertionError: {WHEEL}: 1 warning"
     output = "".join(f"{mark}{line}\n" for line in report)
-    failure = "cibuildwheel: error: Command x failed with code 1."
+    failure = f"cibuildwheel: error: {error}"
     cause = BuildLog.from_text(f"Building cp312-win_amd64 wheel\n{step}...\n{output}{failure}").cause
     assert (cause.tool, cause.code, "units.json" in cause.message) == ("wheelcheck", "missing-data-file", True)

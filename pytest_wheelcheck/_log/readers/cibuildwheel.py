@@ -18,6 +18,7 @@ _ASIDES = (
     r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running (?:test suite|before_build)"
 )
 _ERROR = r"cibuildwheel: error: ?|(?:::error::|##\[error\]|Error: )cibuildwheel: ?(?:error: ?)?"
+_RELAY = r"Command .* failed with code \d+|Test \w+ failed|Audit command failed:"  # these do not say why
 _LONGEST_LAG = 2_000  # lines
 
 reader = Reader(
@@ -134,7 +135,7 @@ def _warning(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"(?:✕|failed) [\d.]+s$")
-@reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<relay>(?:Command .* failed with code \d+|Test \w+ failed).*)")
+@reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<relay>(?:{_RELAY}).*)")
 @reader.on(rf"(?:{_ERROR})(?P<message>.*)")
 @reader.on(r"cibuildwheel: (?P<message>No build identifiers selected.*)")
 @reader.on(r"(?:Error: |::error::)?(?P<message>Build failed because a .+)")  # version 2 does not name itself
