@@ -5,13 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .._errors import WheelcheckError
 from .._globs import is_glob
 from .._log.explain import described_all, explain_failure, repeats_of, safe
 from .._log.facts import Diagnostic, LoggedBuild, Outcome, merged
+from .._log.names import identity
 from .._log.reading import Reading, log_of_stdin, open_log
 from .._report.json import SCHEMA, inert
 from .._report.text import paint
@@ -153,18 +154,23 @@ def _text(log: Reading, name: str) -> Iterator[str]:
             yield f"{heading}:"
             yield from (f"  {line}" for line in described_all(diagnostics, 50))
     whole = log.whole
+    builds = log.builds()
     rows = {
-        "wheels": list(whole.wheels),
+        "wheels": [] if _titles_name_every_wheel(builds) else list(whole.wheels),
         "added": [count(len(whole.added), "file")] if whole.added else [],
         "compilers": [f"{language}: {compiler}" for language, compiler in whole.compilers.items()],
         "found": [f"{package} {version or ''}".strip() for package, version in whole.found.items()],
         "not found": list(whole.not_found),
     }
     yield from (f"{label}: {listing(map(safe, items), 40)}" for label, items in rows.items() if items)
-    builds = log.builds()
     if len(builds) > 1:
         yield "builds:"
         yield from shortened([f"  - {_title(build)}: {build.outcome}, {_counts(build)}" for build in builds], 100)
+
+
+def _titles_name_every_wheel(builds: Sequence[Reading]) -> bool:
+    """Whether the builds are listed, and none made more than one wheel, apart from renaming it in a repair."""
+    return len(builds) > 1 and all(len(set(map(identity, build.whole.wheels))) <= 1 for build in builds)
 
 
 def _title(build: Reading) -> str:

@@ -91,13 +91,17 @@ class Summary:
         terminalreporter.line(", ".join([f"{count(tally['ran'], 'wheel test')} ran", *others]), yellow=not tally["ran"])
 
     def _note_blocks(self) -> list[str]:
-        """Each note once, as the first of the files that share it has it."""
-        blocks = []
+        """Each note once, as the first of the files that share it has it. The same files have one heading."""
+        notes_of: dict[str, list[str]] = {}
         for by_file in self._notes.values():
             first, *others = sorted(by_file)
             files = f"{first} and {count(len(others), 'other file')}" if others else first
-            blocks.append("\n  ".join([f"{files}: does not fail the run:", *by_file[first]]))
-        return sorted(blocks)
+            notes_of.setdefault(files, []).append("\n".join(f"  {line}" for line in by_file[first]))
+        blocks = []
+        for files, notes in sorted(notes_of.items()):
+            first_note, *other_notes = sorted(notes)
+            blocks += [f"{files}: does not fail the run:\n{first_note}", *other_notes]
+        return blocks
 
     def _skip_lines(self, *, is_verbose: bool) -> list[str]:
         if is_verbose:

@@ -68,3 +68,12 @@ def test_pytest_shows_a_note_that_wheels_share_once(pytester):
     out = pytester.runpytest_subprocess("--wheelcheck", "--wheelcheck-wheel=dist", "-k", "junk-file").stdout.str()
     assert out.count("note [junk-file]") == 1
     assert "and 1 other file: does not fail" in out
+
+
+def test_pytest_gives_the_notes_of_a_wheel_one_heading(pytester):
+    files = {"demo/__init__.py": "", "demo/.gitignore": "a", "{dist_info}/licenses/LICENSE": None}
+    make_wheel(pytester.path / "dist", files)
+    out = pytester.runpytest_subprocess("--wheelcheck", "--wheelcheck-wheel=dist").stdout.str()
+    assert "note [junk-file]" in out
+    assert "note [license-file-missing]" in out
+    assert out.count(".whl: does not fail the run") == 1

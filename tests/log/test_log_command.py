@@ -8,7 +8,7 @@ import pytest
 
 from pytest_wheelcheck import _limits
 from pytest_wheelcheck._cli import main
-from support.logs import ENCODINGS, SAMPLES, WHEEL, failed, pip_run, succeeded
+from support.logs import ENCODINGS, SAMPLES, WHEEL, cibuildwheel_build, failed, pip_run, succeeded
 
 
 @pytest.fixture
@@ -33,6 +33,16 @@ def test_a_failure_leads_with_the_cause_its_context_and_a_hint(run):
     ]
     assert "> 3 | a.c:2:10: fatal error: tide.h: No such file or directory" in lines
     assert "hint: the header tide.h is missing" in output
+
+
+def test_several_builds_name_each_wheel_once(run):
+    wheels = [f"demo-1.0-{python}-{python}-manylinux_2_28_x86_64.whl" for python in ("cp312", "cp313")]
+    builds = [
+        cibuildwheel_build(f"{wheel.split('-')[2]}-manylinux_x86_64", wheel.replace("manylinux_2_28", "linux"), wheel)
+        for wheel in wheels
+    ]
+    _, output = run("".join(builds) + "2 wheels produced in 9 seconds\n")
+    assert [word.rstrip(":") for word in output.split() if ".whl" in word] == wheels
 
 
 def test_warnings_do_not_fail_the_command(run):
