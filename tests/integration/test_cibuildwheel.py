@@ -127,6 +127,15 @@ class TestWheelhouse:
         cause = cause_of(done)
         assert (cause["file"], cause["message"]) == ("csrc/core.c", "#error planted")
 
+    def test_a_library_that_the_repair_cannot_find_is_the_cause(self, cibuildwheel, project, recipe, cause_of):
+        tables = (
+            "[tool.cibuildwheel]\n"
+            'before-build = "cc -shared -x c /dev/null -o /tmp/libtide.so"\n'
+            'environment = { LDFLAGS = "-L/tmp -Wl,--no-as-needed -ltide" }\n'
+        )
+        done = cibuildwheel(project(tables), recipe(WHEELHOUSE), GITHUB_ACTIONS="true", **FRONT_ENDS["uv"])
+        assert '"libtide.so" could not be located' in cause_of(done)["message"]
+
 
 @pytest.mark.cibuildwheel
 class TestTestCommand:
@@ -164,6 +173,7 @@ class TestAuditCommand:
         lines(done).fnmatch_lines(["Running audit command: wheelcheck check *", "*checks run*"])
 
     def test_a_lost_file_is_the_cause(self, cibuildwheel, project, recipe, cause_of):
-        done = cibuildwheel(project(recipe(AUDIT_COMMAND), LOST_FILE), pythons="cp39", **FRONT_ENDS["uv"])
+        folder = project(recipe(AUDIT_COMMAND), LOST_FILE)
+        done = cibuildwheel(folder, pythons="cp39", GITHUB_ACTIONS="true", **FRONT_ENDS["uv"])
         cause = cause_of(done)
         assert (cause["tool"], "units.json" in cause["message"]) == ("wheelcheck", True)
