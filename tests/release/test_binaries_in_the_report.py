@@ -143,6 +143,11 @@ def test_bundled_libraries_and_their_licences(dist, licences, unnamed):
     assert all(each.severity == "note" for each in found)
 
 
+def test_one_licence_covers_the_parts_of_its_project(dist):
+    files = linux_files(["libbrotlidec.so.1", "libwebpmux.so.3"]) | {"{dist_info}/LICENSE": "Brotli; libwebp"}
+    assert not Wheel(make_wheel(dist, files, tag=f"cp310-abi3-{NEW_GLIBC}")).check(select=["bundled-license-missing"])
+
+
 @pytest.mark.parametrize(
     ("platform", "files"),
     [

@@ -18,6 +18,8 @@ _PROJECTS = {
     "bz2": ("bzip2",),
     "lzma": ("xz",),
     "zstd": ("zstandard",),
+    "zmq": ("zeromq",),
+    "openjp": ("openjpeg",),
     **dict.fromkeys(("ssl", "crypto"), ("openssl", "libressl", "boringssl")),
     **dict.fromkeys(("gomp", "gfortran", "quadmath", "stdc++", "gcc_s", "atomic"), ("gcc runtime",)),
     **dict.fromkeys(("omp", "c++"), ("llvm",)),
@@ -73,4 +75,7 @@ def _mention(name: str) -> str:
     project = re.split(r"[-_]", name)[0].rstrip("0123456789") or name
     words = [f"lib{name}", f"lib{project}", *_PROJECTS.get(name, _PROJECTS.get(project, ()))]
     words += [word for word in (name, project) if len(word) > 2]
+    # The parts of one project begin with its name, as 'brotlidec' and 'webpmux' do. A short beginning needs its 'lib'.
+    beginnings = [project[:length] for length in range(4, min(len(project), 20))]
+    words += [f"lib{each}" for each in beginnings] + [each for each in beginnings if len(each) > 5]
     return rf"(?<![a-z])(?:{'|'.join(map(re.escape, words))})(?![a-z])"
