@@ -17,8 +17,8 @@ MASK = "****"
 
 # These two patterns are searched for in a name's upper-case words, as in " API KEY PROD ".
 _SECRET_NAME = (
-    r"TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|WEBHOOK|CONNECTION ?STRING"
-    r"|(KEYS?|PASS|PWD)\d* | (AUTH|AUTHORIZATION|BEARER|COOKIE|CREDS|JWT|PAT|PW|SALT)\d* "
+    r"TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|PASSCODE|CREDENTIAL|WEBHOOK|CONNECTION ?STRING"
+    r"|(KEYS?|PASS|PWD)\d* | (AUTH|AUTHORIZATION|BEARER|COOKIE|CREDS|JWT|PAT|PW|SALT|SAS)\d* "
 )
 _HARMLESS_NAME = (
     r"^ (OLD)?PWD $| (DIR|FILE|NAME|PATH|SOCK|TYPE|USERNAME) $"
@@ -120,6 +120,11 @@ def without_secrets(text: str) -> str:
     """Like `redact`, for text that may quote a malformed URL that the user typed. It would sooner mask too much."""
     text = re.sub(_USER_AND_PASSWORD, rf"\1{MASK}@", redact(text))
     return re.sub(_URL_AS_TYPED, _masked_query, text)
+
+
+def assigns_a_secret(text: str) -> bool:
+    """Whether the text gives a secret variable a value that would be masked, as in `API_KEY=...`."""
+    return any(_masked_assignment(assignment) != assignment[0] for assignment in re.finditer(_ASSIGNMENT, text))
 
 
 @lru_cache(maxsize=4)

@@ -20,7 +20,7 @@ Successfully built demo-1.0-py3-none-any.whl
 
 @pytest.mark.parametrize(
     "name",
-    ["API_KEY_PROD", "MYSQL_PWD", "PGPASSWORD", "npm_config__authToken", "GH_PAT", "DB_PASS_2", "SLACK_WEBHOOK_URL"],
+    "API_KEY_PROD MYSQL_PWD PGPASSWORD npm_config__authToken GH_PAT DB_PASS_2 SLACK_WEBHOOK_URL AZURE_SAS".split(),
 )
 def test_the_names_of_secret_variables(name):
     assert Scrubber({name: VALUE})(f"using {VALUE}.") == "using ****."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from .._secrets import assigns_a_secret
 from .._wheel.litter import Litter, litter_of
 from .._wheel.paths import HINTS, Kind, kinds_of, kinds_of_folders
 
@@ -17,6 +18,16 @@ SKELETON = Kind.TEMPLATE | Kind.STARTER
 _CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
 _PRIVATE_ENVIRONMENT_FILE = r"\.env(\.(local|dev|development|prod|production|staging))*"
 _ANY_ENVIRONMENT_FILE = r"(?!.*(example|sample|template))(\.env([._-].+)?|.+\.env|\.envrc|\.flaskenv)"
+# As in prod.env or .env.bak. Projects also commit such files with harmless settings, so their contents decide.
+_PRIVATE_WORD = (
+    r"(?i)(?<![a-z])(prod|production|staging|live|local|private|secrets?|credentials|bak|backup|old)(?![a-z])"
+)
+_SETTINGS_SUFFIXES = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".properties", ".tfvars")
+# As in `"api_key": "..."` or `password: ...`, with a long value that has both letters and digits.
+_CREDENTIAL_SETTING = (
+    rb"(?i)((api|access|secret|private)[_-]?key|secret|token|password)[\"']?[ \t]*[:=][ \t]*[\"']?"
+    rb"(?=[\w+/=.-]{0,200}\d)(?=[\w+/=.-]{0,200}[a-z])[\w+/=.-]{12}"
+)
 _SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 
 
@@ -36,12 +47,23 @@ def kind_of_secret(name: str, project: str, head: bytes, contents: bytes, *, is_
     A fixture or a template is committed with the project. So a file that git does not track is never taken for one.
     """
     suspicion = _suspicion(name, head)
-    if suspicion is None or (not is_untracked and _may_be_public(name, project)):
+    if suspicion is None:
         return None
     kind, telltale = suspicion
     # The patterns are ASCII, so this much makes them match a file that was saved with a byte order mark or as UTF-16.
     plain = contents.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
+    if not is_untracked and _may_be_public(name, project, plain):
+        return None
     return kind if re.search(telltale, plain) else None
+
+
+def is_settings_file(name: str) -> bool:
+    return name.endswith(_SETTINGS_SUFFIXES)
+
+
+def sets_a_credential(contents: bytes) -> bool:
+    """Whether a settings file has a key, token or password. Committed ones have samples, so ask of untracked ones."""
+    return bool(re.search(_CREDENTIAL_SETTING, contents.replace(b"\0", b"")))
 
 
 def may_hold_a_secret(name: str, head: bytes) -> bool:
@@ -49,11 +71,13 @@ def may_hold_a_secret(name: str, head: bytes) -> bool:
     return _suspicion(name, head) is not None
 
 
-def _may_be_public(name: str, project: str) -> bool:
+def _may_be_public(name: str, project: str, contents: bytes) -> bool:
     """Whether projects commit such a file on purpose, as they do a key for their tests, .env.test or .envrc."""
     base = name.rpartition("/")[2]
     if re.fullmatch(_ANY_ENVIRONMENT_FILE, base) and not re.fullmatch(_PRIVATE_ENVIRONMENT_FILE, base):
-        return True
+        holds_live_secrets = re.search(_PRIVATE_WORD, base) and assigns_a_secret(contents.decode("latin-1"))
+        if not holds_live_secrets:
+            return True
     return bool(kinds_of_folders(name, project) & (FIXTURE | Kind.TEMPLATE) or kinds_of(name, project) & Kind.TEST)
 
 

@@ -78,6 +78,7 @@ class Backend:
     ships_only_listed_data: ClassVar[bool] = False  # it ships no data file unless a setting or a script asks for it
 
     # What it writes.
+    copies_modules: ClassVar[bool] = False  # it ships modules as they are, unless a script or a plugin steps in
     logged_step: ClassVar[str] = ""  # a step that it announces in the log of every wheel, as `BuildLog.steps` has it
     output_keys: ClassVar[tuple[str, ...]] = ()  # keys of pyproject.toml whose values are files that the build writes
     output_folders: ClassVar[tuple[str, ...]] = ()  # in the project's folder
@@ -185,6 +186,21 @@ class Backend:
     def _output_endings(self) -> tuple[str, ...]:
         paths = (posixpath.normpath(path).lstrip("/") for path in self.declared_outputs())
         return tuple(f"/{path}" for path in paths if path != "__init__.py")
+
+    @property
+    def may_rewrite_modules(self) -> bool:
+        """Whether a module in the wheel may differ from its source: the build runs more than the backend itself."""
+        configuration = self.configuration
+        if not (self.copies_modules and self.is_named) or configuration.value("build-system.backend-path"):
+            return True
+        has_plugins = len(configuration.strings("build-system.requires")) > 1
+        has_scripts = any(name in configuration.files for name in self.scripts)
+        return has_plugins or has_scripts or self.names_a_hook
+
+    @property
+    def names_a_hook(self) -> bool:
+        """Whether a setting makes the backend run code that is not its own."""
+        return False
 
     def place_of(self, field: str) -> Place | None:
         """Return where this project declares a field of [project], such as "dependencies", if it does so elsewhere."""

@@ -16,6 +16,7 @@ class Flit(Backend):
     table = "tool.flit"
     input_keys = ("tool.flit.metadata.description-file", "tool.flit.external-data.directory")
 
+    copies_modules = True
     generated_in_sdist = ("setup.py",)
 
     ship_advice = (

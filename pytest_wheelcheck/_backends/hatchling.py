@@ -37,6 +37,7 @@ class Hatchling(Backend):
     obeys_gitignore = True
     ships_whole_packages = False
 
+    copies_modules = True
     editable_files = ("_editable_impl_*",)
 
     ship_advice = (
@@ -52,6 +53,11 @@ class Hatchling(Backend):
     @cached_property
     def settings(self) -> Any:
         return as_table(self.configuration.value(self.table)) | self.configuration.toml("hatch.toml")
+
+    @property
+    def names_a_hook(self) -> bool:
+        tables = ("build", "build.targets.wheel", "build.targets.sdist")
+        return any(look_up(self.settings, f"{table}.hooks") for table in tables)
 
     def excludes(self, file: PackageFile) -> bool:
         for target in FORMATS:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .._wheel.layout import parents
 from .backend import Backend, BuildInput, PackageFile
+from .configuration import look_up
 from .patterns import found_by_glob, glob_matches
 from .setuptools import Setuptools
 
@@ -23,6 +24,7 @@ class Pdm(Backend):
     optional_input_keys = ("tool.pdm.version.path",)  # it writes the version into the sdist's pyproject.toml
     output_keys = ("tool.pdm.version.write_to",)
 
+    copies_modules = True
     output_folders = (".pdm-build",)
     editable_files = ("_editable_impl_*",)
 
@@ -31,6 +33,10 @@ class Pdm(Backend):
     exclude_advice = (
         "add its path in the source to `excludes` in [tool.pdm.build], or to `source-includes` to keep it in the sdist"
     )
+
+    @property
+    def names_a_hook(self) -> bool:
+        return any(look_up(self.settings, key) for key in ("custom-hook", "run-setuptools"))
 
     def excludes(self, file: PackageFile) -> bool:
         strings, path = self.configuration.strings, file.source_path

@@ -35,6 +35,7 @@ class Poetry(Backend):
     obeys_gitignore = True
     ships_whole_packages = False
 
+    copies_modules = True
     generated_in_sdist = ("setup.py",)
 
     ship_advice = (
@@ -46,6 +47,10 @@ class Poetry(Backend):
         'in [tool.poetry], give the entry of `include` or `packages` that brings it format = "sdist"; if there is '
         "none, add its path in the source to `exclude`"
     )
+
+    @property
+    def names_a_hook(self) -> bool:
+        return any(map(self.configuration.value, ("tool.poetry.build", "tool.poetry-dynamic-versioning")))
 
     def excludes(self, file: PackageFile) -> bool:
         patterns = self.configuration.strings("tool.poetry.exclude")

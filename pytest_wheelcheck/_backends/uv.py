@@ -15,6 +15,7 @@ class Uv(Backend):
 
     table = "tool.uv.build-backend"
 
+    copies_modules = True
     generated_in_sdist = ("pyproject.toml.orig",)
 
     ship_advice = (

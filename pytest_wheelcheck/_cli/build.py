@@ -8,15 +8,21 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._engine.gate import verdict_of_failed_build, verdict_of_finished_build
 from .._engine.inputs import absolute
-from .._errors import WheelcheckError
+from .._engine.sdists import check_unpackable
+from .._engine.verdict import Verdict
+from .._errors import BuildFailed, WheelcheckError
+from .._report.formats import FOR_PROGRAMS
+from .._report.repeats import by_cause
+from .._report.text import describe
 from .._secrets import without_secrets
 from .._sources.checkout.workspace import refuse_workspace
 from .._sources.planned import plan_build
 from .._sources.saved_logs import LOG_FOLDER, hash_line, log_name
 from .._text import printable
-from .common import add_config_argument, start
-from .status import CLEAN
+from .common import add_config_argument, say, start
+from .status import CLEAN, FOUND
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"where the log goes (default: {LOG_FOLDER} in the output folder, where `check` and pytest find it)",
     )
     parser.add_argument("--rebuild", action="store_true", help="has no effect, since this command always builds")
+    parser.add_argument(
+        "--format", choices=["text", *FOR_PROGRAMS], default="text", help="of the result (default: the files' paths)"
+    )
     add_config_argument(parser)
 
 
@@ -51,7 +60,21 @@ def run(arguments: argparse.Namespace) -> int:
     planned = plan_build(arguments.source, started.inputs.settings, {})
     if arguments.sdist and not planned.has_sdist:
         raise WheelcheckError("--sdist needs a build through the sdist; remove `mode` from [tool.wheelcheck.build]")
-    subject = started.obtain(planned.key, planned, "")
+    try:
+        subject = started.obtain(planned.key, planned, "")
+    except BuildFailed as failure:
+        _report([verdict_of_failed_build(planned.name, failure)], arguments.format)
+        raise
+    verdicts = [verdict_of_finished_build(subject)]
+    if planned.form.kind == "project" and planned.has_sdist:
+        # `python -m build` stops at such an sdist too. Our wheel would lack what a link outside it leads to.
+        of_sdist = check_unpackable(started.built_sdist(subject), subject.settings)
+        if of_sdist.failing:
+            _report([of_sdist], arguments.format)
+            _say_unusable(of_sdist)
+            return FOUND
+        if arguments.sdist:
+            verdicts.append(of_sdist)
     wheel, log = subject.wheel.path, subject.origin.log
     assert log
     products = [started.built_sdist(subject), wheel] if arguments.sdist else [wheel]
@@ -60,9 +83,23 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         place = error.filename2 or error.filename or folder
         raise WheelcheckError(f"cannot write to {place}: {error.strerror}; the wheel is at {wheel}") from None
-    for product in products:
-        print(printable(without_secrets(str(folder / product.name))))
+    _report(verdicts, arguments.format)
+    if arguments.format == "text":
+        for product in products:
+            print(printable(without_secrets(str(folder / product.name))))
     return CLEAN
+
+
+def _report(verdicts: Sequence[Verdict], output_format: str) -> None:
+    if output_format in FOR_PROGRAMS:
+        print(FOR_PROGRAMS[output_format](verdicts))
+
+
+def _say_unusable(sdist: Verdict) -> None:
+    say(f"the build made an sdist that cannot be installed, {sdist.filename}, so no file was written:")
+    for cause in by_cause(sdist.failing):
+        for line in describe(cause, offers_entries=False):
+            say(f"  {line}")
 
 
 def _refuse_file_in_the_way(folder: Path) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .._engine.gate import Gate
@@ -13,16 +12,11 @@ from .._engine.selection import RUNNING
 from .._engine.verdict import Verdict
 from .._errors import BuildFailed
 from .._finding import SEVERITIES
-from .._report import github, json, markdown, text
+from .._report import text
+from .._report.formats import FOR_PROGRAMS
 from .._report.terminal import width_of
 from .common import NAMES, add_config_argument, given, start, use_colour
 from .status import CLEAN, FOUND
-
-_FORMATS: dict[str, Callable[[Sequence[Verdict]], str]] = {
-    "json": json.render,
-    "github": github.render,
-    "markdown": markdown.render,
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add each failing warning to `accept` in the settings, remove the unused entries, and check again",
     )
     add("--rebuild", action="store_true", help="build in a new environment, and reuse no wheel")
-    add("--format", choices=["text", *_FORMATS], default="text")
+    add("--format", choices=["text", *FOR_PROGRAMS], default="text")
     add("-v", "--verbose", action="store_true", help="show every step, every file and every skipped check")
     add_config_argument(parser)
 
@@ -72,17 +66,17 @@ def _names(value: str) -> list[str]:
 
 def run(arguments: argparse.Namespace) -> int:
     gate = _gate(arguments, rebuild=arguments.rebuild)
-    verdicts = _verdicts(gate, arguments.format)
+    verdicts = _verdicts(gate, arguments)
     if arguments.accept:
         from .accept import accept  # with the TOML editor
 
         if accept(verdicts, gate.settings_files()):
-            verdicts = _verdicts(_gate(arguments, rebuild=False), arguments.format)
+            verdicts = _verdicts(_gate(arguments, rebuild=False), arguments)
     if arguments.format == "text":
         width, inputs = width_of(sys.stdout), NAMES.missing_inputs
         print(text.render(verdicts, use_colour(), width=width, missing_inputs=inputs, is_verbose=arguments.verbose))
     else:
-        print(_FORMATS[arguments.format](verdicts))
+        print(FOR_PROGRAMS[arguments.format](verdicts))
     return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
 
 
@@ -102,12 +96,14 @@ def _gate(arguments: argparse.Namespace, *, rebuild: bool) -> Gate:
     return Gate(started)
 
 
-def _verdicts(gate: Gate, output_format: str) -> list[Verdict]:
+def _verdicts(gate: Gate, arguments: argparse.Namespace) -> list[Verdict]:
+    output_format = arguments.format
     try:
-        return gate.verdicts()
+        # `--accept` removes unused entries, so it needs every wheel.
+        return gate.verdicts(despite_failed_builds=not arguments.accept)
     except BuildFailed as failure:
         if output_format != "text":  # a person reads the same on standard error
-            print(_FORMATS[output_format]([gate.verdict_of_failure(failure)]))
+            print(FOR_PROGRAMS[output_format]([gate.verdict_of_failure(failure)]))
         raise
 
 

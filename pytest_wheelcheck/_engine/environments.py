@@ -84,6 +84,10 @@ class Installer:
     def remark(self, text: str) -> None:
         self._host.remark(f"{self._wheel.filename}: {text}")
 
+    @property
+    def has_environments(self) -> bool:
+        return bool(self._made or (self._plain and self._plain.has_environments))
+
     def remove_all(self) -> None:
         if self._plain:
             self._plain.remove_all()

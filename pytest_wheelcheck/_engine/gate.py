@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -52,20 +51,23 @@ class Gate:
         """Overrides are for wheels, and play no part in it."""
         return self._run.choose(self._inputs.settings.for_tags(()))
 
-    def verdicts(self) -> list[Verdict]:
-        """Every check on every file: the wheels first, then the sdists."""
+    def verdicts(self, *, despite_failed_builds: bool = False) -> list[Verdict]:
+        """Return every check on every file: the wheels first, then the sdists.
+
+        A failed build is raised. With `despite_failed_builds`, one among several wheels is a last verdict.
+        """
         self._refuse_bad_request()
-        if unbuildable := [target for target in self._run.targets() if self._is_unbuildable_sdist(target)]:
-            self._run = _RunWithout(self._run, unbuildable)
+        self._run.leave_out([target for target in self._run.targets() if self._is_unbuildable_sdist(target)])
+        failures = self._leave_out_failed_builds() if despite_failed_builds else []
         verdicts = self._wheel_verdicts()
         verdicts += [self.sdist_verdict(each) for each in self.sdist_targets()]
-        _require_some_check(verdicts)
-        if self.checks_exceptions:
+        _require_some_check([*verdicts, *failures])
+        if self.checks_exceptions and not failures:  # an entry may be for a wheel that was not built
             settings = [self._run.subject(target).settings for target in self._run.targets()]
             settings += [each.settings for each in self.sdist_targets()]
             files = [Judged(own, verdict.outcomes) for own, verdict in zip(settings, verdicts, strict=True)]
             verdicts[0] = verdicts[0]._replace(outcomes=(*verdicts[0].outcomes, unused_exceptions(files)))
-        return verdicts
+        return [*verdicts, *failures]
 
     def settings_files(self) -> list[Path]:
         """Return, for each of the `verdicts`, the file in which its findings are to be accepted."""
@@ -154,9 +156,17 @@ class Gate:
             if attempt(partial(self._run.subject, target)) is failure:
                 name = target.planned.name
                 break
-        rule = log_build_failed
-        finding = Finding(rule.name, "error", str(failure), hint=rule.fix, subjects=(name,))
-        return Verdict(name, (Outcome(rule.name, (finding,)),), "error", Overview(name=name))
+        return verdict_of_failed_build(name, failure)
+
+    def _leave_out_failed_builds(self) -> list[Verdict]:
+        """Return a verdict for each failed build, unless it is the run's only build and only wheel."""
+        targets = self._run.targets()
+        results = [(target, attempt(partial(self._run.subject, target))) for target in targets if target.planned.builds]
+        failed = [(target, result) for target, result in results if isinstance(result, BuildFailed)]
+        if len(failed) == len(targets) == 1:
+            return []
+        self._run.leave_out(target for target, _ in failed)
+        return [verdict_of_failed_build(target.planned.name, failure) for target, failure in failed]
 
     def _given_sdist(self, path: Path) -> SdistTarget:
         return SdistTarget(printable(path.name), self._inputs.settings_for_file(path).for_tags(()), file=path)
@@ -217,12 +227,17 @@ class Gate:
         """Whether the files stand for a whole release. So do one named wheel and its sdist."""
         return self._inputs.is_release or (bool(self._inputs.sdists) and self._inputs.names_a_wheel)
 
+    @property
+    def _is_whole_upload(self) -> bool:
+        """Whether a wheel that is alone in its folder is checked for upload, as `dist/*.whl` gives with one left."""
+        return self._inputs.settings.profile == "pypi" and self._inputs.has_every_wheel
+
     def _judge_releases(self) -> dict[Subject, list[Outcome]]:
         checks, selection = self.release_checks(), self.selection
         subjects = self._run.subjects_to_be_had() if checks else []
         if not subjects:
             return {}
-        if not self._is_set:
+        if not (self._is_set or self._is_whole_upload):
             return {subjects[0]: self._skipped_for_one_wheel(checks)}
         if any("previous" in rule.needs for rule in selection.for_releases):
             self._run.fetch_previous()
@@ -263,16 +278,16 @@ class Gate:
         return [self._run.subject(target).wheel for target in self._run.targets() if not target.planned.builds]
 
 
-class _RunWithout(Run):
-    """The same run, less some of its wheels."""
+def verdict_of_failed_build(name: str, failure: BuildFailed) -> Verdict:
+    """`name` is that of the project or sdist, and stands in for the wheel's."""
+    rule = log_build_failed
+    finding = Finding(rule.name, "error", str(failure), hint=rule.fix, subjects=(name,))
+    return Verdict(name, (Outcome(rule.name, (finding,)),), "error", Overview(name=name))
 
-    def __init__(self, run: Run, left_out: Collection[Target]) -> None:
-        super().__init__(run.request, run.host)
-        self.inputs = run.inputs
-        self._left_out = {target.id for target in left_out}
 
-    def targets(self) -> list[Target]:
-        return [target for target in super().targets() if target.id not in self._left_out]
+def verdict_of_finished_build(subject: Subject) -> Verdict:
+    overview = releases.overview_of(subject, was_compared=False)
+    return Verdict(subject.wheel.filename, (Outcome(log_build_failed.name),), "error", overview)
 
 
 def _project_of(target: Target) -> Path | None:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from .._checks import expectations
 from .._checks.rules import RULES
-from .._errors import WheelcheckError, hide_expected
+from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._settings import Settings
 from .._sources.installing.venv import CannotRunHere
 from .._sources.origin import Found
@@ -41,10 +41,15 @@ class Run:
         self.inputs = Inputs(request, host)
         self.opened: list[Subject] = []
         self._once = Once()
+        self._left_out: set[str] = set()
         self.earlier_releases = cache(new_earlier_releases)
 
     def targets(self) -> list[Target]:
-        return self._once("targets", lambda: self.inputs.targets)
+        return [each for each in self._once("targets", lambda: self.inputs.targets) if each.id not in self._left_out]
+
+    def leave_out(self, targets: Iterable[Target]) -> None:
+        """Go on without these targets, which give no wheel. The caller has to report them."""
+        self._left_out.update(target.id for target in targets)
 
     def subject(self, target: Target) -> Subject:
         def open_subject() -> Subject:
@@ -82,6 +87,10 @@ class Run:
 
     def fetch_previous(self) -> None:
         self._once("previous", lambda: releases.fetch_previous(self.subjects_to_be_had(), self.host))
+
+    @property
+    def has_environments(self) -> bool:
+        return any(subject.installer.has_environments for subject in self.opened)
 
     def remove_environments(self) -> None:
         for subject in self.opened:
@@ -164,6 +173,8 @@ class Run:
                 if not verdict.has_errors:
                     raise
                 outcomes.append(Outcome(name, not_checked=error.reason))
+            except BuildFailed as failure:  # of another member of the workspace, which `imports` would install
+                outcomes.append(Outcome(name, not_checked=str(failure).partition("\n")[0]))
         outcomes += self._running_after(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
         overview = releases.overview_of(self.subject(target), selection)
@@ -174,7 +185,8 @@ class Run:
             yield from self._running(target)
         except WheelcheckError as error:
             # What keeps it from being installed is most likely among the errors, which would be lost with the report.
-            if isinstance(error, CannotRunHere) or not verdict.has_errors:
+            is_reported = verdict.has_errors or (isinstance(error, BuildFailed) and self._left_out)
+            if isinstance(error, CannotRunHere) or not is_reported:
                 raise
             yield from (Outcome(rule.name, not_checked=str(error).partition("\n")[0]) for rule in selection.running)
         reason = "`run` is set, but the selection of rules leaves these out"
@@ -226,8 +238,10 @@ class Run:
         return [each for each in self.targets() if each.settings is target.settings]
 
     def _wheels_under_test(self) -> list[WheelFile]:
-        """All of them: were one skipped for a failed build, its published release would stand in for it."""
-        return [self.subject(target).wheel for target in self.targets()]
+        """A project whose build failed raises here, or its published release would be installed in its place."""
+        projects = [target for target in self.inputs.targets if target.planned.form.kind == "project"]
+        needed = {target.id: target for target in (*self.targets(), *projects)}
+        return [self.subject(target).wheel for target in needed.values()]
 
     def subjects_to_be_had(self) -> list[Subject]:
         found = []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version, why_outdated
 from .._checks.rule import Need, SdistEvidence
-from .._checks.rules.sdist import sdist_corrupt
+from .._checks.rules.sdist import sdist_corrupt, unsafe_path
 from .._errors import WheelcheckError, hide_expected
 from .._settings import Settings
 from .._sources.checkout.workspace import member_named
@@ -150,6 +150,16 @@ def run_rules(subject: SdistSubject, selection: Selection, *, is_by_product: boo
         outcomes = [judge.outcome_of(rule, evidence, settings) for rule in selection.for_sdists]
         judge.require_named(sdist.filename, outcomes, selection)
     return Verdict(sdist.filename, tuple(outcomes), settings.fail_on, overview, selection.ignored)
+
+
+def check_unpackable(path: Path, settings: Settings) -> Verdict:
+    """Judge only whether an installer could unpack the sdist and build from it."""
+    sdist = SdistFile(path)
+    outcomes = [judge.outcome_of(sdist_corrupt, SdistEvidence(sdist), Settings())]
+    if not outcomes[0].findings:
+        outcomes.append(judge.outcome_of(unsafe_path, SdistEvidence(sdist), settings))
+    overview = Overview("sdist", sdist.name, sdist.version, path.stat().st_size)
+    return Verdict(sdist.filename, tuple(outcomes), "error", overview)
 
 
 def check_alone(subject: SdistSubject, select: Collection[str], ignore: Collection[str]) -> Verdict:

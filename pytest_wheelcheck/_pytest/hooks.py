@@ -43,8 +43,9 @@ class Hooks:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        # The project's other tests may be about signals, so they keep the handlers that they would have without us.
-        if not _is_wheel_test(item):
+        # The project's other tests may be about signals, so they keep the handlers that they would have without us,
+        # except while there is an installed wheel to remove.
+        if not (_is_wheel_test(item) or self._session.run.has_environments):
             return (yield)
         with termination_as_interrupt():
             return (yield)

@@ -1,3 +1,5 @@
+import json
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from pytest_wheelcheck import Sdist, Wheel
 from pytest_wheelcheck._cli import main
 from support.projects import make_quick_project, write_files
+from support.sdists import entry, pack_sdist
 from support.verdicts import command
 from support.wheels import make_wheel
 
@@ -80,3 +83,32 @@ def test_check_keeps_the_build_environment_and_both_build_and_rebuild_make_a_new
     for words in (["check"], ["check"], ["check", "--rebuild"], ["check"], ["build"]):
         command(*words)
     assert tally.read_text().split() == ["new", "kept", "new", "kept", "new"]
+
+
+@pytest.mark.parametrize("form", ["json", "markdown", "github"])
+def test_a_failed_build_is_reported_in_each_format(tmp_path, form):
+    make_quick_project(tmp_path, hook="raise RuntimeError('no luck')")
+    status, out, _ = command("build", "--format", form)
+    assert (status, "log-build-failed" in out, "no luck" in out) == (1, True, True)
+
+
+def test_json_names_the_files_that_were_built(tmp_path):
+    make_quick_project(tmp_path)
+    report = json.loads(command("build", "--sdist", "--format=json").out)
+    assert [each["filename"] for each in report["wheels"] + report["sdists"]] == [NAME, "demo-1.0.tar.gz"]
+
+
+@pytest.mark.parametrize(("link", "rule"), [(None, "sdist-corrupt"), ("../../outside.py", "unsafe-path")])
+def test_an_sdist_that_cannot_be_installed_is_not_delivered(tmp_path, link, rule):
+    project = make_quick_project(tmp_path / "p")
+    files = {name: (project / name).read_text() for name in ("pyproject.toml", "backend.py")}
+    if link:
+        sdist = pack_sdist(tmp_path, files, more=[entry("demo-1.0/demo/core.py", tarfile.SYMTYPE, link)])
+    else:
+        sdist = pack_sdist(tmp_path, files | {"PKG-INFO": None})
+    with (project / "backend.py").open("a") as backend:
+        backend.write("\ndef build_sdist(out, config_settings=None):\n")
+        backend.write(f"    import shutil; shutil.copy({str(sdist)!r}, out); return {sdist.name!r}\n")
+    status, _, err = command("build", "p", "--sdist")
+    assert (status, f"[{rule}]" in err) == (1, True)
+    assert not (tmp_path / "dist").exists()

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,19 @@ def test_the_setting_adds_tests_that_alone_run_the_code(run, pytester):
     result.assert_outcomes(passed=4, failed=1)
     assert "ZeroDivisionError" in result.text
     assert "installing" not in run("--wheelcheck", "-k", "junk-file").text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="SIGTERM cannot be handled there")
+def test_sigterm_during_another_test_leaves_no_environment(pytester):
+    make_wheel(pytester.path / "dist")
+    pytester.makepyfile("""
+        import pathlib, signal
+
+        def test_installs(installed_wheel):
+            pathlib.Path("environment").write_text(str(installed_wheel.python))
+
+        def test_other():
+            signal.raise_signal(signal.SIGTERM)
+    """)
+    assert pytester.runpytest_subprocess("--wheelcheck-wheel=dist").ret == pytest.ExitCode.INTERRUPTED
+    assert not Path((pytester.path / "environment").read_text()).parent.exists()

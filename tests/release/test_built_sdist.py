@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.index import index  # noqa: F401
 from support.projects import commit_all, make_quick_project, needs_git, write_files
 from support.verdicts import command
 
@@ -44,3 +45,42 @@ def test_a_failed_build_is_reported_in_each_format(tmp_path, form):
         assert (entry["filename"], entry["findings"][0]["rule"]) == ("p", "log-build-failed")
     elif form == "github":
         assert "\n::error title=log-build-failed in p::" in out
+
+
+@pytest.mark.usefixtures("index")
+@pytest.mark.parametrize("options", [[], ["--run"]])
+def test_a_failed_build_of_one_member_hides_no_other_member(tmp_path, options):
+    write_files(tmp_path, {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["packages/*"]\n'})
+    for name, hook in (("ebb", "raise RuntimeError('no luck')"), ("flow", "")):
+        tables = f'[project]\nname = "{name}"\nversion = "1.0"\n{QUICK}'
+        make_quick_project(tmp_path / "packages" / name, {".env": ENV_FILE}, name=name, hook=hook, tables=tables)
+    with (tmp_path / "packages/flow/backend.py").open("a") as backend:
+        backend.write("\nplain = metadata\nmetadata = lambda: plain().rstrip() + '\\nRequires-Dist: ebb\\n'\n")
+    status, out, _ = command("check", *options, "--format=json")
+    files = json.loads(out)["wheels"] + json.loads(out)["sdists"]
+    found = {(each["filename"], finding["rule"]) for each in files for finding in each["findings"]}
+    assert status == 1
+    assert {("ebb", "log-build-failed"), ("flow-1.0.tar.gz", "secret-file")} <= found
+    # With `--run`, a published ebb must not be installed in place of the one that failed.
+    assert ("install-failed" in files[0]["skipped"]) == bool(options)
+
+
+def test_outside_git_a_possible_secret_is_not_passed_in_silence(tmp_path):
+    files = {"prod.env": ENV_FILE, ".env.old": ENV_FILE, "tests/.env": ENV_FILE, "local.env": "DEBUG=1\n"}
+    make_quick_project(tmp_path, files, tables=QUICK)
+    assert findings() == {
+        ("secret-file", "warning", ".env.old", "prod.env"),
+        ("secret-file", "note", "local.env", "tests/.env"),
+    }
+
+
+@needs_git
+def test_an_untracked_settings_file_with_a_credential_is_a_secret(tmp_path):
+    key = '{"api_key": "made-up-0123456789"}'
+    commit_all(make_quick_project(tmp_path, {".gitignore": "config.json\n", "sample.json": key}, tables=QUICK))
+    harmless = '{"js-tokens": "^4.0.0", "token": "your-token-goes-here"}'
+    write_files(tmp_path, {"config.json": key, "deploy.yml": "db_password: madeUp0123456789", "lock.json": harmless})
+    assert findings() == {
+        ("secret-file", "warning", "config.json", "deploy.yml"),
+        ("sdist-file-untracked", "note", "lock.json"),
+    }

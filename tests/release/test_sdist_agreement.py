@@ -33,9 +33,29 @@ def findings():
 def test_a_module_with_other_code(tmp_path, dist, in_sdist, checkout, severity):
     write_files(tmp_path, checkout)
     make_wheel(dist, CODE | {"demo/_version.py": "v = '1.0'"})
-    pack_sdist(dist, {"demo/core.py": in_sdist, "demo/_version.py": "v = None"})
+    pack_sdist(dist, {"setup.py": "", "demo/core.py": in_sdist, "demo/_version.py": "v = None"})
     found = [each for each in findings() if each[0] == "sdist-contents-differ"]
     assert found == ([("sdist-contents-differ", severity, "demo/core.py")] if severity else [])
+
+
+@pytest.mark.parametrize(
+    ("requires", "backend", "tables", "severity"),
+    [
+        (["setuptools"], "setuptools.build_meta", "", "warning"),
+        (["flit_core"], "flit_core.buildapi", "", "warning"),
+        (["hatchling"], "hatchling.build", "", "warning"),
+        (["hatchling", "a-plugin"], "hatchling.build", "", "note"),
+        (["hatchling"], "hatchling.build", "[tool.hatch.build.hooks.custom]\npath = 'demo/core.py'", "note"),
+        (["setuptools"], "setuptools.build_meta", "[tool.setuptools.cmdclass]\nbuild_py = 'demo.Build'", "note"),
+        (["pdm-backend"], "pdm.backend", "[tool.pdm.version]\nwrite_to = 'demo/core.py'", "note"),
+        (["unknown"], "unknown.api", "", "note"),
+    ],
+)
+def test_only_a_build_that_runs_more_than_its_backend_can_rewrite_a_module(dist, requires, backend, tables, severity):
+    make_wheel(dist, CODE)
+    pyproject = f"[build-system]\nrequires = {requires}\nbuild-backend = {backend!r}\n{tables}"
+    pack_sdist(dist, {"pyproject.toml": pyproject, "demo/core.py": "x = 2\n"})
+    assert findings() == [("sdist-contents-differ", severity, "demo/core.py")]
 
 
 @pytest.mark.parametrize(

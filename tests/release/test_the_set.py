@@ -84,6 +84,8 @@ def test_one_wheel_is_not_taken_for_the_release(dist, tmp_path):
     wheel = make_wheel(dist, tag=f"py3-none-{LINUX}")
     assert "platform-dropped (it is about a whole release" in command("check", wheel, "--previous", "old").out
     assert command("check", wheel, "--previous", "old", *ONLY_THE_SET).status == 2
+    # For an upload, it is all that the shell found for `dist/*.whl`.
+    assert "[platform-dropped]" in command("check", wheel, "--previous", "old", "--profile=pypi").out
 
 
 def test_the_index_is_asked_once_and_progress_is_shown(dist, index):  # noqa: F811

@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from support.index import closed_index_url
+from support.index import closed_index_url, use_index
 from support.verdicts import command
 from support.wheels import make_wheel
 
@@ -71,7 +71,7 @@ def test_unmet_requirements_are_a_finding_only_while_the_index_answers(tmp_path,
     status, (result,) = check("--run", "--select=expect-*", wheel)
     assert (status, rules(result), result["skipped"]) == (1, ["install-failed"], ["expect-imports", *RULES[1:]])
     assert "absent" in result["findings"][0]["message"].splitlines()[0]
-    monkeypatch.setenv("PIP_INDEX_URL", closed_index_url())
+    use_index(monkeypatch, closed_index_url())
     status, _, err = command("check", "--run", wheel)
     assert (status, "no answer from" in err) == (2, True)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..._backends import PackageFile
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.layout import parents
 from ..._wheel.sdistfile import SdistFile
@@ -25,6 +26,7 @@ class DifferentModule(NamedTuple):
     path: str
     in_sdist: bytes
     in_wheel: bytes
+    may_be_rewritten: bool  # by the build, going by the sdist's own configuration
 
     @property
     def is_broken_in_sdist(self) -> bool:
@@ -48,7 +50,8 @@ def different_modules(sdist: SdistFile, wheels: Iterable[WheelFile]) -> Iterator
                 copies.setdefault(path, []).append((wheel, site[installed]))
     for path, in_sdist in sdist.read_each(copies):
         if (in_wheel := _first_different(in_sdist, copies[path])) is not None:
-            yield DifferentModule(path, in_sdist, in_wheel)
+            is_written = tree.backend.is_told_to_write(PackageFile(path, path))
+            yield DifferentModule(path, in_sdist, in_wheel, is_written or tree.backend.may_rewrite_modules)
 
 
 def _first_different(in_sdist: bytes, copies: Iterable[tuple[WheelFile, str]]) -> bytes | None:

@@ -52,6 +52,7 @@ class Setuptools(Backend):
     ships_whole_packages = False
     ships_only_listed_data = True
 
+    copies_modules = True
     logged_step = "bdist_wheel"
     output_folders = ("build",)
     output_prefixes = ("build/lib/", "build/lib.", "build/bdist.", "build/temp.")
@@ -168,10 +169,10 @@ class Setuptools(Backend):
             modules = strings_in([as_table(each).get("name") for each in tables if as_table(each).get("sources")])
         else:
             modules = self.script.extensions()
-        return DeclaredExtensions(modules, are_certain=not self._has_own_commands)
+        return DeclaredExtensions(modules, are_certain=not self.names_a_hook)
 
     @property
-    def _has_own_commands(self) -> bool:
+    def names_a_hook(self) -> bool:
         """Whether the project replaces a command. Its `build_ext` may then skip extensions or rename them."""
         in_files = self.configuration.value("tool.setuptools.cmdclass") or self.section("options").get("cmdclass")
         return bool(in_files) or self.script.has_setup_argument("cmdclass")

@@ -16,8 +16,10 @@ from ..._analysis.secrets import (
     LARGEST_SECRET,
     is_junk,
     is_named_as_made_up,
+    is_settings_file,
     kind_of_secret,
     may_hold_a_secret,
+    sets_a_credential,
 )
 from ..._backends import PackageFile
 from ..._finding import Severity
@@ -103,23 +105,26 @@ def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
     "sdist-contents-differ",
     "warning",
     summary="A module has other code in the sdist than in the wheels. A note if the build may have rewritten it: the "
-    "sdist's copy is valid Python, and no checkout shows that the module ships unchanged.",
+    "build runs a script or a plugin, the sdist's copy is valid Python, and no checkout shows that it ships unchanged.",
     cause="They were built from different states of the source, so users of the sdist get other code.",
     fix="build the sdist and the wheels from one commit; the surest way is to build the wheels from the sdist",
     subject="sdist",
     needs=("archive", "siblings"),
 )
 def sdist_contents_differ(evidence: SdistEvidence) -> Iterator[Problem]:
-    broken, outdated, unexplained = [], [], []
+    broken, outdated, of_another_source, unexplained = [], [], [], []
     for module in agreement.different_modules(evidence.sdist, evidence.wheels_built_apart):
         if module.is_broken_in_sdist:
             broken.append(module.path)
         elif evidence.source and module.is_shipped_unchanged_from(evidence.source):
             outdated.append(module.path)
-        else:
+        elif module.may_be_rewritten:
             unexplained.append(module.path)
+        else:
+            of_another_source.append(module.path)
     yield from about(broken, "valid Python in the wheels but not in the sdist")
     yield from about(outdated, "other code in the sdist than in the wheels and the checkout")
+    yield from about(of_another_source, "other code in the sdist than in the wheels, and the build rewrites no module")
     hint = "unless the build rewrites these modules, build the sdist and the wheels from one commit"
     yield from about(unexplained, "other code in the sdist than in the wheels", hint, "note")
 
@@ -260,21 +265,34 @@ def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
 
 @for_sdists(litter.secret_file)
 def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
-    for kind, names in _secrets_by_kind(evidence).items():
+    found = _secrets_by_kind(evidence)
+    for kind, names in found.items():
         untracked = evidence.source.untracked_among(names) if evidence.source else set()
         made_up = [name for name in names if name not in untracked and is_named_as_made_up(name, evidence.sdist.name)]
         yield from litter.about_secrets(names, kind, DROP_FROM_SDIST, made_up)
+    if evidence.source and not contents.is_in_git(evidence.source):
+        certain = {name for names in found.values() for name in names}
+        possible = {name for names in _secrets_by_kind(evidence, trusts_fixtures=False).values() for name in names}
+        message = "a secret or a fixture; without git, nothing shows that it is meant to be published"
+        yield from about(possible - certain, message, "if it is real, move it out of the project", "note")
 
 
-def _secrets_by_kind(evidence: SdistEvidence) -> dict[str, list[str]]:
+def _secrets_by_kind(evidence: SdistEvidence, *, trusts_fixtures: bool = True) -> dict[str, list[str]]:
     sdist = evidence.sdist
     small = {name: member for name, member in sdist.files.items() if 0 < member.size <= LARGEST_SECRET}
     suspects = [name for name, member in small.items() if may_hold_a_secret(name, member.head)]
     untracked = evidence.source.untracked_among(suspects) if evidence.source else set()
     found: dict[str, list[str]] = {}
     for name, data in sdist.read_each(suspects):
-        if kind := kind_of_secret(name, sdist.name, small[name].head, data, is_untracked=name in untracked):
+        is_untracked = name in untracked or not trusts_fixtures
+        if kind := kind_of_secret(name, sdist.name, small[name].head, data, is_untracked=is_untracked):
             found.setdefault(kind, []).append(name)
+    if evidence.source:
+        reported = {name for names in found.values() for name in names}
+        settings = evidence.source.untracked_among(filter(is_settings_file, small.keys() - reported))
+        for name, data in sdist.read_each(settings):
+            if sets_a_credential(data):
+                found.setdefault("an untracked settings file with a credential", []).append(name)
     return found
 
 
