@@ -7,6 +7,11 @@ from __future__ import annotations
 
 import io
 import re
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from docutils.nodes import document
 
 _RST_SETTINGS = {
     "halt_level": 2,  # the first warning ends the rendering
@@ -17,7 +22,7 @@ _RST_SETTINGS = {
     "doctitle_xform": False,
     "sectsubtitle_xform": False,
     "smart_quotes": True,
-    "syntax_highlight": "none",
+    "syntax_highlight": "short",  # a `code` role fails in a language that Pygments lacks
     "_disable_config": True,
 }
 _LINK_DEFINITION = re.compile(r""" {0,3}\[[^\]^]+\]:\s*\S+(\s+["'(].*["')])?\s*""")
@@ -27,17 +32,47 @@ class MarkupError(Exception):
     """The text is not valid reStructuredText. The message gives the line and the reason."""
 
 
+class Address(NamedTuple):
+    """Where a link leads, or where an image comes from."""
+
+    target: str
+    is_image: bool
+
+
+def markup_of(content_type: str | None) -> str:
+    return (content_type or "text/x-rst").partition(";")[0].strip().lower()
+
+
 def renders_to_nothing(text: str, content_type: str | None) -> bool:
     """Whether the page would be empty. Raises MarkupError; Markdown and plain text have no errors."""
-    markup = (content_type or "text/x-rst").partition(";")[0].strip().lower()
+    markup = markup_of(content_type)
     if markup == "text/markdown":
         return all(_LINK_DEFINITION.fullmatch(line) for line in text.splitlines() if line.strip())
     return markup == "text/x-rst" and not _rst_shows_something(text)
 
 
-def _rst_shows_something(text: str) -> bool:
-    # docutils is slow to import, and few runs need it.
+def rst_addresses(text: str) -> list[Address]:
+    """Return the images and links of a text in reStructuredText. Raises MarkupError."""
     from docutils import nodes
+
+    tree = _parse_rst(text)
+    images = [Address(each["uri"], is_image=True) for each in tree.findall(nodes.image)]
+    return images + [Address(each.get("refuri", ""), is_image=False) for each in tree.findall(nodes.reference)]
+
+
+def _rst_shows_something(text: str) -> bool:
+    from docutils import nodes
+
+    tree = _parse_rst(text)
+    if any(image.get("loading") == "embed" for image in tree.findall(nodes.image)):
+        raise MarkupError("an image is to be embedded, and the index reads no files")
+    unseen = (nodes.Invisible, nodes.meta, nodes.decoration, nodes.system_message)
+    return not all(isinstance(child, unseen) for child in tree.children)
+
+
+@lru_cache(maxsize=1)
+def _parse_rst(text: str) -> document:
+    # docutils is slow to import, and few runs need it.
     from docutils.core import publish_doctree
     from docutils.parsers.rst import directives
     from docutils.parsers.rst.directives.images import Figure, Image
@@ -48,13 +83,10 @@ def _rst_shows_something(text: str) -> bool:
         assert directive.option_spec
         directive.option_spec.setdefault("loading", lambda value: directives.choice(value, ("embed", "link", "lazy")))
     try:
-        document = publish_doctree(text, settings_overrides={**_RST_SETTINGS, "warning_stream": io.StringIO()})
+        tree: document = publish_doctree(text, settings_overrides={**_RST_SETTINGS, "warning_stream": io.StringIO()})
     except SystemMessage as error:
         first_line = str(error).partition("\n")[0]
         raise MarkupError(re.sub(r"^<string>:(\d*): \(\w+/\d\)", r"line \1:", first_line)) from None
     except RecursionError:
         raise MarkupError("it is nested too deeply") from None
-    if any(image.get("loading") == "embed" for image in document.findall(nodes.image)):
-        raise MarkupError("an image is to be embedded, and the index reads no files")
-    unseen = (nodes.Invisible, nodes.meta, nodes.decoration, nodes.system_message)
-    return not all(isinstance(child, unseen) for child in document.children)
+    return tree

@@ -17,7 +17,7 @@ from trove_classifiers import classifiers
 
 from .._text import did_you_mean
 from .._wheel.metadata import Metadata
-from . import description, validation
+from . import description, description_links, validation
 
 _METADATA_VERSIONS = ("1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5")
 _BEFORE_PEP_639 = ("1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "2.3")
@@ -89,6 +89,12 @@ def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
     elif "description_content_type" not in fields:
         message = "the description has no content type, so it is read as reStructuredText"
         yield Refusal(message, "set `readme` in [project], or long_description_content_type in setup.py")
+
+
+def broken_addresses(metadata: Metadata) -> list[description.Address]:
+    """The images and links that the index accepts and its page cannot serve. The description must render."""
+    fields = _as_received(metadata)
+    return description_links.broken_addresses(fields.get("description", ""), fields.get("description_content_type"))
 
 
 def license_files(metadata: Metadata) -> list[str]:

@@ -19,7 +19,13 @@ from .._wheel.layout import is_extension, module_name, parents
 _LOSSES = ("log-extension-skipped", "source-file-missing", "file-dropped", "platform-contents-differ")
 # These rules say what breaks because a file is absent. For the first group, the finding's paths are the absent files.
 _NEEDS_ITS_PATHS = ("static-file-missing", "migration-missing", "py-typed-missing")
-_NEEDS_OTHER_FILES = ("translation-not-compiled", "missing-module", "missing-data-file", "entry-point-target-missing")
+_NEEDS_OTHER_FILES = (
+    "translation-not-compiled",
+    "missing-module",
+    "missing-data-file",
+    "entry-point-target-missing",
+    "stub-broken",
+)
 _NO_BINARY = "platform-wheel-without-binary"
 # These rules predict that an import fails, either at a line of code or while a binary is loaded.
 _AT_A_LINE = (
@@ -29,6 +35,7 @@ _AT_A_LINE = (
     "syntax-error",
     "python-floor-too-low",
     "stdlib-module-removed",
+    "version-lookup-wrong",
 )
 _IN_A_BINARY = (
     "binary-wrong-platform",

@@ -35,7 +35,7 @@ _KEPT_IN_ALL = 32 * 2**20
 
 
 class SdistMember(NamedTuple):
-    """An entry other than a folder. `stored` is its name in the archive, and `link` the stored name that it points at.
+    """An entry. `stored` is its name in the archive, and `link` the stored name that it points at.
 
     A device or a pipe `is_special`. `position` counts the members before it, and `whole` holds the contents if they
     were kept.
@@ -49,6 +49,9 @@ class SdistMember(NamedTuple):
     digest: bytes = b""
     head: bytes = b""
     whole: bytes | None = None
+    is_folder: bool = False
+    is_hard_link: bool = False
+    is_sparse: bool = False
 
 
 # Each member of an archive, with a stream of its contents if it is a regular file.
@@ -86,10 +89,16 @@ class SdistFile:
         return None
 
     @property
-    def members(self) -> list[SdistMember]:
+    def entries(self) -> list[SdistMember]:
+        """All that the archive holds, in its order. The folders of a zip file are left out."""
         if isinstance(self._members, DamagedArchive):
             raise self._members
         return self._members
+
+    @cached_property
+    def members(self) -> list[SdistMember]:
+        """The entries other than folders."""
+        return [entry for entry in self.entries if not entry.is_folder]
 
     @cached_property
     def roots(self) -> list[str]:
@@ -225,12 +234,14 @@ def _tar_entries(path: Path) -> _Entries:
     with tarfile.open(path, mode, encoding="utf-8") as archive:
         for info in archive:
             if info.isfile():
-                yield SdistMember(info.name, info.size), archive.extractfile(info)
+                yield SdistMember(info.name, info.size, is_sparse=info.issparse()), archive.extractfile(info)
             elif info.issym():
                 yield SdistMember(info.name, link=posixpath.join(posixpath.dirname(info.name), info.linkname)), None
             elif info.islnk():
-                yield SdistMember(info.name, link=info.linkname), None
-            elif not info.isdir():
+                yield SdistMember(info.name, link=info.linkname, is_hard_link=True), None
+            elif info.isdir():
+                yield SdistMember(info.name, is_folder=True), None
+            else:
                 yield SdistMember(info.name, is_special=True), None
         # tarfile takes a damaged header for the end, and stops before the checksum of the compressed data.
         for _ in range(_limits.UNPACKED_SIZE // _CHUNK):

@@ -58,6 +58,17 @@ NEEDS = [
     (14, "try: ...\nexcept OSError, KeyError: ..."),
     (14, "text = t'{1}'"),
     (15, "lazy import os"),
+    (11, "from typing import Generic, TypedDict, AnyStr\nclass Box(TypedDict, Generic[AnyStr]): ..."),
+    (11, "import typing as t\nclass Pair(t.NamedTuple, t.Generic[t.AnyStr]): ..."),
+    (11, "def cell(table, args):\n    return table[0, *args, 2]"),
+    (11, "def cell(table, rest):\n    return table[\n        0,\n        *rest(1),\n    ]"),
+    (12, "import shutil\nshutil.rmtree('a', onexc=print)"),
+    (13, "from typing import Generator\ndef rows() -> Generator[int]: ..."),
+    (13, "import typing\nOpened = typing.ContextManager[int, bool]"),
+    (14, "def view(data: memoryview[int]): ..."),
+    (15, "flat = [*row for row in []]"),
+    (15, "flat = sum(*row for row in [])"),
+    (15, "merged = {**row for row in []}"),
 ]
 
 
@@ -90,7 +101,7 @@ def test_code_needs_exactly_its_python(tmp_path, minor, code):
         POSTPONED + "import click\n@click.command()\ndef f(limit: int | None): ...",
         "from __future__ import annotations as _a\ndef f(a: int | None): ...",
         "def f(rows: 'list[int]'):\n    size: int | None = 1",
-        "from typing_extensions import Annotated\ndef f(a: Annotated[int, READ | WRITE]): ...",
+        "from other import Annotated, READ, WRITE\ndef f(a: Annotated[int, READ | WRITE]): ...",
         "flags = READ | WRITE\nlist = [1]\nfirst = list[zero]",
         "def f(type, list):\n    return type[a], list[a]",
         "if TYPE_CHECKING:\n    from typing import Self\n    Row = list[int]",

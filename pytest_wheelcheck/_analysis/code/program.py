@@ -155,6 +155,14 @@ class Program:
         self._store.save()
         return found
 
+    def stub_summaries(self, paths: dict[str, str]) -> dict[str, ModuleSummary]:
+        """Return the summary of the stub at each of these paths, under the same key."""
+        if not paths:
+            return {}
+        found = {name: self._summary_of(path, self.wheel.scanned[path].digest) for name, path in paths.items()}
+        self._store.save()
+        return found
+
     def summary(self, name: str) -> ModuleSummary:
         """The summary of one of `modules`, without reading the rest of the wheel."""
         if name not in self._summaries:
@@ -335,6 +343,6 @@ class Program:
             return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))
         if len(digest) < _SHA256_SIZE:
             digest = hashlib.sha256(archive.read(path)).digest()
-        summary = self._store.get(digest.hex(), lambda: archive.read(path))
+        summary = self._store.get(digest.hex(), lambda: archive.read(path), is_stub=path.endswith(".pyi"))
         self.ran_out_of_resources |= not summary.may_be_cached
         return summary

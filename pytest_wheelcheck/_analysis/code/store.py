@@ -19,7 +19,7 @@ from typing import Any
 from ..._errors import WheelcheckError
 from ..._sources import cache
 from . import serialization
-from .summary import ModuleSummary, summarise
+from .summary import ModuleSummary, summarise, summarise_stub
 
 _FILE = "summaries.json"
 # Beside the summaries of the wheel in hand, an entry keeps so many times as many of other wheels', latest first.
@@ -50,14 +50,16 @@ class SummaryStore:
             self._stored[digest] = summary
             self._has_changed = True
 
-    def get(self, digest: str, read: Callable[[], bytes]) -> ModuleSummary:
+    def get(self, digest: str, read: Callable[[], bytes], *, is_stub: bool = False) -> ModuleSummary:
         """`digest` must have been computed from the bytes that `read` gives."""
+        if is_stub:
+            digest += ".pyi"
         if digest in self._stored:
             with suppress(ValueError, TypeError, RecursionError):
                 self._used[digest] = serialization.loader(ModuleSummary)(self._stored.pop(digest))
         if digest not in self._used:
             with _without_collection():
-                self._used[digest] = summarise(read())
+                self._used[digest] = summarise_stub(read()) if is_stub else summarise(read())
             self._has_changed = True
         return self._used[digest]
 

@@ -14,6 +14,7 @@ from .parsing.statement_filter import TextSearch
 from .python_versions import library_use, syntax
 from .python_versions.type_use import TypeUse
 from .python_versions.version_requirement import VersionNeed, first_of_each, with_documentation
+from .version_lookups import Lookup, lookups_of
 
 
 class ModuleSummary(NamedTuple):
@@ -30,6 +31,7 @@ class ModuleSummary(NamedTuple):
     unread: Unread | None = None
     # The files that the module uses.
     files: FileCode = FileCode()
+    lookups: tuple[Lookup, ...] = ()
 
     @property
     def may_be_cached(self) -> bool:
@@ -45,6 +47,16 @@ def summarise(source: bytes) -> ModuleSummary:
         return ModuleSummary(unread=out_of_resources(error))
 
 
+def summarise_stub(source: bytes) -> ModuleSummary:
+    """A stub is never run, so only its imports and its names matter."""
+    try:
+        parsed = parse(source)
+        search = TextSearch(parsed.text, Guards(parsed.tree))
+        return ModuleSummary(tuple(imports_of(search, ())), namespace_of(search), unread=parsed.unread)
+    except (MemoryError, RecursionError) as error:
+        return ModuleSummary(unread=out_of_resources(error))
+
+
 def _summary_of(parsed: Parsed) -> ModuleSummary:
     guards = Guards(parsed.tree)
     search = TextSearch(parsed.text, guards)
@@ -56,7 +68,7 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         *syntax_needs,
         *library_use.needs_of_imports(imports),
         *library_use.needs_of_uses(search, origins),
-        *TypeUse(search, origins, namespace.names).needs(),
+        *TypeUse(search, origins, namespace).needs(),
     ]
     return ModuleSummary(
         imports=imports,
@@ -66,4 +78,5 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),
         files=outline_of(parsed.tree, search.text, guards),
+        lookups=tuple(lookups_of(search)),
     )

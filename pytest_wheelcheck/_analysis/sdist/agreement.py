@@ -74,7 +74,11 @@ def _with_lf(code: bytes) -> bytes:
 def dangling_links(sdist: SdistFile) -> list[str]:
     """Return the links that lead to no file or folder. A link that leads out of the sdist is unsafe instead."""
     stored = {posixpath.normpath(member.stored): member for member in sdist.members}
-    links = {path: posixpath.normpath(member.link) for path, member in stored.items() if member.link}
+    links = {
+        path: posixpath.normpath(member.link)
+        for path, member in stored.items()
+        if member.link and not member.is_hard_link
+    }
     if not links:
         return []
     present = set(stored)

@@ -21,12 +21,21 @@ class Difference(NamedTuple):
 
 
 def differences(sdist: Metadata, wheel: Metadata) -> Iterator[Difference]:
-    """In the fields that the sdist vouches for. Those are the ones that it has, and by PEP 643 all but the dynamic."""
+    """In the fields that the sdist vouches for. Those are the ones that it has, and by PEP 643 all but the dynamic.
+
+    From metadata 2.6 on, a wheel may add values to a dynamic list, and must keep those of the sdist (PEP 808).
+    """
     dynamic = {name.lower() for name in sdist.get_all("Dynamic")}
-    is_complete = not re.fullmatch(r"1\.\d|2\.[01]", sdist.get("Metadata-Version") or "1.0")
+    version = sdist.get("Metadata-Version") or "1.0"
+    is_complete = not re.fullmatch(r"1\.\d|2\.[01]", version)
+    keeps_dynamic_lists = not re.fullmatch(r"1\.\d|2\.[0-5]", version)
     for field, read in (("Requires-Python", _pythons), ("Requires-Dist", _requirements), ("Provides-Extra", _extras)):
         ours, theirs = read(sdist), read(wheel)
-        if field.lower() in dynamic or not (ours or is_complete):
+        if field.lower() in dynamic:
+            if not keeps_dynamic_lists or field == "Requires-Python":
+                continue
+            theirs &= ours
+        if not (ours or is_complete):
             continue
         sides = [(ours - theirs, "the sdist"), (theirs - ours, "the wheel")]
         if said := [f"only {side} has {listing(sorted(values))}" for values, side in sides if values]:

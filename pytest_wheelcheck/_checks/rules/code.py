@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from ..._analysis.code import version_attribute
 from ..._analysis.code.imports import modules
 from ..._analysis.code.imports.entry_points import target_fault
+from ..._analysis.code.imports.examples import Example, broken_examples
 from ..._analysis.code.imports.ownership import ownership_of
+from ..._analysis.code.imports.usage import Exposure
+from ..._analysis.code.own_name import wrong_lookups
 from ..._analysis.code.program import Program, program_of
 from ..._finding import Clues, Location, Severity
 from ..._mending.goal import Goal, ship_module
@@ -49,13 +52,14 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     "error",
     summary="Code imports a module of this project that is not shipped, and nothing guards the import. "
     "A warning if importing the package does not reach it, or takes a name from a shipped module that lacks it; a note "
-    "if the import may never run, or is in a module that seems left over.",
+    "if the import may never run, or is in a module that seems left over. A warning too for an example in the README.",
     cause="The build left out a subpackage, a generated module or a compiled extension; or the import is stale.",
     fix="add the module to the files that the build backend ships, or correct the import",
 )
 def missing_module(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    for gap, uses in sorted(modules.missing(program).items()):
+    missing = modules.missing(program)
+    for gap, uses in sorted(missing.items()):
         first = min(uses, key=lambda use: (not use.root, bool(use.doubt), use.path, use.line))
         inside = sorted({use.name for use in uses} - {gap})
         message = f"{gap} is not in the wheel, but {first.path}:{first.line} imports it"
@@ -86,7 +90,25 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             subjects=(use.name,),
             clues=Clues(absent=(use.name.replace(".", "/"),), locations=(Location(use.path, use.line),)),
         )
+    for gap, example in sorted(broken_examples(program).items()):
+        if gap not in missing:
+            yield _broken_example(program, example)
     require_all_code_read(program)
+
+
+def _broken_example(program: Program, example: Example) -> Problem:
+    message = f"{example.gap} is not in the wheel, but an example in the README has `{example.statement}`"
+    if example.doubt:
+        message += f"; {example.doubt}"
+    return Problem(
+        message,
+        (program.wheel.in_dist_info("METADATA"),),
+        "if it is gone on purpose, correct the README",
+        "note" if example.doubt else "warning",
+        goal=ship_module(example.gap),
+        subjects=(example.gap,),
+        clues=Clues(absent=(example.gap.replace(".", "/"),)),
+    )
 
 
 def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
@@ -131,3 +153,29 @@ def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
         message = f"{found.package}.__version__ is {found.text!r} ({place}), but the wheel's version is {wheel.version}"
         is_ahead = wheel.version and found.release > wheel.version
         yield Problem(message, (found.path,), severity="note" if is_ahead else None, clues=Clues(locations=(place,)))
+
+
+@rule(
+    "version-lookup-wrong",
+    "error",
+    summary="The package asks `importlib.metadata` or `pkg_resources` for its own version under a name that is not the "
+    "project's. A warning if importing the package does not reach the call; a note if the failure is caught, or the "
+    "call may never run.",
+    cause="The call has the import name, or the project was renamed and the old one is still installed where it is "
+    "developed.",
+    fix="pass the `name` of [project]",
+    needs=("METADATA",),
+)
+def version_lookup_wrong(evidence: Evidence) -> Iterator[Problem]:
+    wheel, program = evidence.wheel, program_of(evidence.wheel)
+    for found in wrong_lookups(program):
+        place = Location(found.module.path, found.lookup.line)
+        message = f"{place} looks up the project {found.name!r}, but this wheel installs {wheel.name}"
+        severity: Severity = "warning" if found.is_certain else "note"
+        if found.is_caught:
+            message += ", so the fallback is always taken"
+        elif found.is_certain and not found.lookup.guard.deferred and found.route.exposure >= Exposure.SCRIPT:
+            message, severity = f"{message}, so `import {found.route.root}` fails", "error"
+        hint = f'look up "{wheel.name}"'
+        yield Problem(message, (place.file,), hint, severity, clues=Clues(locations=(place,)))
+    require_all_code_read(program)

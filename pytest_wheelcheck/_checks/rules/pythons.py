@@ -10,8 +10,9 @@ from ..._analysis.code.program import program_of
 from ..._analysis.code.python_versions.pythons import versions_text
 from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs
 from ..._analysis.code.unread import RUNNING, unread_modules
+from ..._analysis.python_classifiers import excluded_pythons
 from ..._finding import Clues, Correction, Location, Severity
-from ..._text import shortened
+from ..._text import listing, shortened
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, divisible, rule
@@ -71,8 +72,9 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
     "python-floor-too-low",
     "warning",
     summary="Code needs a newer Python than the oldest that Requires-Python and the tags admit: for its syntax, for "
-    "an evaluated `X | Y` or `list[int]`, or for something of the standard library. A note if it may never run there, "
-    "or is in a function whose docstring names the Python that it needs.",
+    "an evaluated `X | Y` or `list[int]`, for an annotation that uses a name before it exists, or for something of the "
+    "standard library. A note if it may never run there, or is in a function whose docstring names the Python "
+    "that it needs.",
     cause="The package is not tested on the oldest Python that it admits, or `requires-python` was not raised.",
     fix="raise `requires-python` in [project], or write the code for the oldest Python",
 )
@@ -84,23 +86,35 @@ def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _too_new(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
-    first, floor = found[0], max(each.need.change for each in found)
+    first = found[0]
     message = (
         f"{_promise(wheel)} Python {versions_text(first.pythons)}, but {_place(first)} uses {first.need.what}, "
         f"which needs {_text(first.need.change)}{_consequence(first.route)}"
     )
     details = [f"{_place(each)}: {each.need.what} needs {_text(each.need.change)}" for each in found[1:]]
-    hint = f'set `requires-python = ">={_text(floor)}"` in [project], or write this code for the older Python'
-    problem = _problem(message, found, hint, details)
+    problem = _problem(message, found, _how_to_meet(found), details)
+    if any(each.need.is_forward_reference for each in found):
+        return problem  # A pair of quotes corrects it, so `wheelcheck fix` must not drop Pythons for it.
+    floor = max(each.need.change for each in found)
     return problem._replace(clues=problem.clues._replace(correction=Correction("python", _text(floor))))
+
+
+def _how_to_meet(found: list[UnmetNeed]) -> str:
+    steps = []
+    if any(each.need.is_forward_reference for each in found):
+        steps.append("put such an annotation in quotes, or start its module with `from __future__ import annotations`")
+    if floors := [each.need.change for each in found if not each.need.is_forward_reference]:
+        floor = _text(max(floors))
+        steps.append(f'set `requires-python = ">={floor}"` in [project], or write this code for the older Python')
+    return "; for the rest, ".join(steps)
 
 
 @rule(
     "stdlib-module-removed",
     "warning",
-    summary="Code uses a module or a name that the standard library no longer has on a Python that the wheel admits, "
-    "and no requirement brings it back. A note if it may never run there: in a function, or in a module of a "
-    "subpackage that is only for those who have some other project.",
+    summary="Code uses a module, a name or a keyword that the standard library no longer has on a Python that the "
+    "wheel admits, and no requirement brings it back. A note if it may never run there: in a function, or in a module "
+    "of a subpackage that is only for those who have some other project.",
     cause="The package is not tested on the newest Python.",
     fix="use what replaces it, which the `What's New` of that Python names, or require a backport",
 )
@@ -125,6 +139,22 @@ def _subject(found: UnmetNeed) -> str:
     """Return the name in the standard library, such as 'tomllib'. Syntax has no name, so its file stands for it."""
     is_a_name = all(part.isidentifier() for part in found.need.what.split("."))
     return found.need.what if is_a_name else found.module.path
+
+
+@rule(
+    "python-classifier-excluded",
+    "note",
+    summary="A classifier names a version of Python that Requires-Python excludes.",
+    cause="`requires-python` was changed and the classifiers were not. The project's page and its badges show them.",
+    fix="remove the classifier, or correct `requires-python`",
+    needs=("METADATA",),
+)
+def python_classifier_excluded(evidence: Evidence) -> Iterator[Problem]:
+    wheel = evidence.wheel
+    if excluded := excluded_pythons(wheel.metadata):
+        requires_python = wheel.metadata.get("Requires-Python")
+        message = f"the classifiers name Python {listing(excluded)}, which Requires-Python {requires_python} excludes"
+        yield Problem(message, (wheel.in_dist_info("METADATA"),), subjects=tuple(excluded))
 
 
 def _is_doubtful(found: UnmetNeed) -> bool:

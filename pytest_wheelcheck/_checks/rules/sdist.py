@@ -11,6 +11,7 @@ from ..._analysis import upload_metadata, validation
 from ..._analysis.compare import changes
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist import agreement, build_inputs, contents, metadata
+from ..._analysis.sdist.archive import broken_hard_links, filename_for_the_index, refused_entries
 from ..._analysis.secrets import (
     FIXTURE,
     LARGEST_SECRET,
@@ -57,6 +58,9 @@ def sdist_corrupt(evidence: SdistEvidence) -> Iterator[Problem]:
         yield Problem("the sdist has no PKG-INFO", ("PKG-INFO",))
     elif files.keys().isdisjoint(PROJECT_FILES):
         yield Problem("the sdist has no pyproject.toml or setup.py, so it cannot be built", ("pyproject.toml",))
+    elif links := broken_hard_links(sdist):
+        paths = (link.partition("/")[2] for link in links)
+        yield from about(paths, "the sdist cannot be unpacked, since a hard link leads to no file before it")
     elif reason := build_inputs.invalid_pyproject(sdist):
         yield Problem(f"the sdist cannot be built: {reason}", ("pyproject.toml",), "correct the file, and build again")
 
@@ -299,9 +303,14 @@ def _secrets_by_kind(evidence: SdistEvidence, *, trusts_fixtures: bool = True) -
 @for_sdists(upload.upload_filename)
 def upload_filename(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist = evidence.sdist
-    start = f"{sdist.name.replace('-', '_')}-"
-    if sdist.parsed_name and not (sdist.filename.startswith(start) and sdist.filename.endswith(".tar.gz")):
-        yield Problem(f"the file name is not normalised: it should be {start}{sdist.version}.tar.gz")
+    if sdist.parsed_name and sdist.filename != (expected := filename_for_the_index(sdist)):
+        yield Problem(f"the file name is not normalised: it should be {expected}")
+
+
+@for_sdists(upload.upload_zip)
+def upload_archive(evidence: SdistEvidence) -> Iterator[Problem]:
+    for fault, names in refused_entries(evidence.sdist).items():
+        yield from about(names, f"the index refuses {fault}", "upload the sdist as the build backend wrote it")
 
 
 @for_sdists(upload.upload_size)

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis import py_typed
+from ..._analysis.code.program import program_of
+from ..._analysis.code.stubs import StubFault, Stubs
 from ..._analysis.top_level import stray_folders
+from ..._finding import Clues, Location, Severity
 from ..._mending.goal import SHIP, ship
 from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Problem, rule
+from ..rule import Evidence, Problem, about, rule
 
 
 @rule(
@@ -75,3 +78,52 @@ def stub_package_invalid(evidence: Evidence) -> Iterator[Problem]:
     for root in sorted(wheel.layout.top_level):
         if root.endswith("-stubs") and not py_typed.has_stubs(wheel, root):
             yield Problem(f"{root} has no .pyi file", (root,), goal=ship(f"{root}/**/*.pyi"))
+
+
+@rule(
+    "stub-broken",
+    "warning",
+    summary="A stub does not parse, or imports a module of its own package that the wheel has neither as a stub nor as "
+    "code. A note in a package without py.typed.",
+    cause="Nothing runs a stub, so a generator's mistake or a .pyi file that the build left out goes unnoticed. A type "
+    "checker stops at a syntax error, and takes all that comes from a lost module for `Any`.",
+    fix="correct the stub, or ship what it imports",
+)
+def stub_broken(evidence: Evidence) -> Iterator[Problem]:
+    stubs = Stubs(program_of(evidence.wheel))
+    importers: dict[str, list[StubFault]] = {}
+    for fault in stubs.faults():
+        if fault.lost:
+            importers.setdefault(fault.lost, []).append(fault)
+            continue
+        place = Location(fault.stub.path, fault.line)
+        message, clues = f"{place} does not parse: {fault.reason}", Clues(locations=(place,))
+        yield Problem(message, (place.file,), "correct the stub", _severity_of(stubs, [fault]), clues=clues)
+    for lost, faults in sorted(importers.items()):
+        places = tuple(Location(fault.stub.path, fault.line) for fault in faults)
+        path = lost.replace(".", "/")
+        yield Problem(
+            f"{lost} is not in the wheel, but the stub {places[0]} imports it",
+            tuple(sorted({place.file for place in places})),
+            'ship "*.pyi" as package data, in subpackages too; if the module is gone on purpose, correct the import',
+            _severity_of(stubs, faults),
+            subjects=(lost,),
+            clues=Clues(absent=(f"{path}.pyi",), locations=places),
+        )
+
+
+def _severity_of(stubs: Stubs, faults: list[StubFault]) -> Severity:
+    return "warning" if any(stubs.is_promised(fault.stub) for fault in faults) else "note"
+
+
+@rule(
+    "extension-without-stub",
+    "note",
+    summary="A package with py.typed has an extension module that no .pyi file describes, "
+    "neither its own nor those of the modules that import it.",
+    cause="A type checker cannot read a compiled module, so it takes all that comes from there for `Any`.",
+    fix="write a stub beside the extension, and ship it as package data",
+)
+def extension_without_stub(evidence: Evidence) -> Iterator[Problem]:
+    found = Stubs(program_of(evidence.wheel)).extensions_without_stub()
+    yield from about(found.values(), "in a typed package, but without a stub", subjects=sorted(found))

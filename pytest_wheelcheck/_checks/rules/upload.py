@@ -15,6 +15,7 @@ from ..._text import human_size, listing
 from ..._wheel.archive import DATA_DESCRIPTOR
 from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import licence_path
+from ..._wheel.metadata import Metadata
 from ..._wheel.tags import family
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 from .metadata import comparable_version, entry_fault
@@ -121,7 +122,8 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-filename",
     "error",
-    summary="The name in the file name is not normalised, or the dist-info folder is spelt otherwise.",
+    summary="The name in the file name, or an sdist's version there, is not normalised, or the dist-info folder is "
+    "spelt otherwise.",
     cause="An old backend kept the capitals or dots of the project's name, or the file was renamed to hide that.",
     fix="build with a current backend (setuptools 75.8.1 or later)",
     group="pypi",
@@ -160,7 +162,8 @@ def upload_data_descriptor(evidence: Evidence) -> Iterator[Problem]:
     "upload-archive",
     "error",
     summary="The zip file has something that the index refuses: a comment on a member, a folder stored twice, "
-    "a malformed extra field, a name that is not UTF-8, or bytes between members.",
+    "a malformed extra field, a name that is not UTF-8, or bytes between members. In an sdist: an entry beside "
+    "its folder, names that start with `./`, or a sparse member.",
     cause="The archive was written or changed by a general archiver or a script. The index accepts only what every "
     "reader of zip files takes in the same way.",
     fix="unpack it, and pack it again with `wheel pack`",
@@ -178,7 +181,8 @@ def upload_zip(evidence: Evidence) -> Iterator[Problem]:
     "upload-description",
     "error",
     summary="The description does not render, or renders to nothing, or the summary is longer than 512 characters. "
-    "A note when the description or its content type is absent, which `twine check --strict` refuses.",
+    "A note when the description or its content type is absent, which `twine check --strict` refuses, "
+    "and for an image or a relative link that does not work on the project's page.",
     cause="A description with no content type is read as reStructuredText, strictly and without Sphinx's roles.",
     fix='correct the markup, or declare Markdown with readme = "README.md"',
     needs=("METADATA",),
@@ -188,6 +192,18 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
     metadata, path = evidence.wheel.metadata, evidence.wheel.in_dist_info("METADATA")
     refused = list(problems_of(upload_metadata.bad_description(metadata), path))
     yield from refused or problems_of(upload_metadata.description_gaps(metadata), path, severity="note")
+    if not refused:
+        yield from _broken_addresses(metadata, path)
+
+
+def _broken_addresses(metadata: Metadata, path: str) -> Iterator[Problem]:
+    broken = upload_metadata.broken_addresses(metadata)
+    if images := tuple(each.target for each in broken if each.is_image):
+        hint = "give each image the whole https address of the file itself; on GitHub, that is its raw address"
+        yield Problem(f"the project's page cannot show {listing(images)}", (path,), hint, "note", subjects=images)
+    if links := tuple(each.target for each in broken if not each.is_image):
+        message = f"on the project's page, these relative links lead nowhere: {listing(links)}"
+        yield Problem(message, (path,), "give each link its whole https address", "note", subjects=links)
 
 
 @rule(

@@ -77,6 +77,10 @@ class Conditions:
         """A name that is assigned twice stands for neither value."""
         self._flags[name] = None if name in self._flags else value
 
+    def value_of(self, name: str) -> ast.expr | None:
+        """Return what a name is set to outside functions, if it is set just once."""
+        return self._flags.get(name)
+
     def dotted(self, node: ast.AST) -> str:
         """'os.path.join' for `p.join` after `import os.path as p`. Empty for what is no dotted name."""
         attributes = []

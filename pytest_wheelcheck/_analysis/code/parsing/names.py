@@ -75,11 +75,12 @@ def _bindings(guards: Guards) -> Iterator[tuple[str, int]]:
         yield from ((name, 0) for name in declaration.names)  # the function may be called at any time
     for node, guard, scope in guards.outside_functions:
         if is_top_level(scope, guard):
-            for name in _bound_by(node):
+            for name in bound_by(node):
                 yield name, node.lineno
 
 
-def _bound_by(node: ast.stmt) -> list[str]:
+def bound_by(node: ast.stmt) -> list[str]:
+    """Return the names that a statement binds, apart from those that `from` imports under their own name."""
     targets: list[ast.AST] = []
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -114,7 +115,7 @@ def _versions(guards: Guards, wanted: set[str]) -> tuple[dict[str, str], dict[st
     for node, guard, scope in guards.of_kind(ast.Assign, ast.AnnAssign, ast.ImportFrom) if wanted else ():
         if not isinstance(scope, ast.Module) or guard != Guard():
             continue
-        for name in sorted(wanted.intersection(_bound_by(node))):
+        for name in sorted(wanted.intersection(bound_by(node))):
             match node:
                 case ast.Assign(value=ast.Constant(str(text))) | ast.AnnAssign(value=ast.Constant(str(text))):
                     texts[name] = text

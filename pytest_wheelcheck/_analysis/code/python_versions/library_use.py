@@ -92,7 +92,8 @@ def _words_to_find(text: str, origins: dict[str, str]) -> set[str]:
         if origin in _changed_modules():
             names += [origin + rest for rest in set(re.findall(rf"{alias}((?:\.\w+)+)", text))]
         for name in names:
-            if any(re.search(rf"{keyword}[\s\\]*=", text) for keyword in known.keywords.get(name, ())):
+            keywords = [*known.keywords.get(name, ()), *known.removed_keywords.get(name, ())]
+            if any(re.search(rf"{keyword}[\s\\]*=", text) for keyword in keywords):
                 words.add(alias if name == origin else name.rpartition(".")[2])
             for changed, _ in filter(None, (change_of(name, known.added), change_of(name, known.removed))):
                 if len(changed) > len(origin) or origin.startswith(_BUILTINS):
@@ -110,19 +111,21 @@ def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[tuple[set[str], Ve
                 if need.what == name:  # otherwise it is what comes before the dot that has changed
                     yield {word}, need, "AttributeError"
         case ast.Call(function, _, keywords) if name := standard_name(function, origins):
-            newer = library().keywords.get(name, {})
-            for each in keywords:
-                if each.arg in newer:
-                    what = f"{name.removeprefix(_BUILTINS)}({each.arg}=...)"
-                    yield (
-                        {name.rpartition(".")[2]},
-                        VersionNeed(what, each.lineno, newer[each.arg], "added"),
-                        "TypeError",
-                    )
+            for keyword in keywords:
+                for need in _keyword_changes(name, keyword):
+                    yield {name.rpartition(".")[2]}, need, "TypeError"
         case ast.Call(ast.Attribute(owner, word), [_], []) if word in _METHODS:
             if getattr(owner, "attr", "") != "str":  # pandas has them on every version
                 kind, since = _METHODS[word]
                 yield {word}, VersionNeed(f"{kind}.{word}", node.lineno, since, "added"), "AttributeError"
+
+
+def _keyword_changes(function: str, keyword: ast.keyword) -> Iterator[VersionNeed]:
+    what = f"{function.removeprefix(_BUILTINS)}({keyword.arg}=...)"
+    if added := library().keywords.get(function, {}).get(keyword.arg or ""):
+        yield VersionNeed(what, keyword.lineno, added, "added")
+    if removed := library().removed_keywords.get(function, {}).get(keyword.arg or ""):
+        yield VersionNeed(what, keyword.lineno, removed, "removed")
 
 
 def _provided_by(node: ast.AST) -> list[str]:
@@ -149,7 +152,7 @@ def _changes(name: str, line: int) -> Iterator[VersionNeed]:
 
 @cache
 def _changed_modules() -> frozenset[str]:
-    names = (*library().added, *library().removed, *library().keywords)
+    names = (*library().added, *library().removed, *library().keywords, *library().removed_keywords)
     return frozenset(name.rsplit(".", depth)[0] for name in names for depth in range(1, name.count(".") + 1))
 
 

@@ -1,4 +1,4 @@
-"""What the standard library of each Python has. tests/tables/standard_library.py writes the table."""
+"""What the standard library of each Python has. scripts/standard_library.py writes the table."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ class StandardLibrary(NamedTuple):
 
     subscripts: since when a class takes one, as in `list[int]`.
     keywords: since when a function or class takes each of its newer keywords.
+    removed_keywords: since when it refuses each keyword that it once took.
+    type_counts: since when a generic takes a number of types, as in `Generator[int]`.
     """
 
     modules: frozenset[str]
@@ -23,12 +25,14 @@ class StandardLibrary(NamedTuple):
     removed: dict[str, Python]
     subscripts: dict[str, Python]
     keywords: dict[str, dict[str, Python]]
+    removed_keywords: dict[str, dict[str, Python]]
+    type_counts: dict[tuple[str, int], Python]
 
 
 @cache
 def library() -> StandardLibrary:
     table = json.loads(files(__package__).joinpath("standard_library.json").read_bytes())
-    found = StandardLibrary(frozenset(table["modules"]), {}, {}, {}, {})
+    found = StandardLibrary(frozenset(table["modules"]), {}, {}, {}, {}, {}, {})
     for text, changes in table["changes"].items():
         major, minor = map(int, text.split("."))
         found.added.update(dict.fromkeys(changes.get("added", ()), (major, minor)))
@@ -36,6 +40,10 @@ def library() -> StandardLibrary:
         found.subscripts.update(dict.fromkeys(changes.get("subscripts", ()), (major, minor)))
         for name, keyword in map(str.split, changes.get("keywords", ())):
             found.keywords.setdefault(name, {})[keyword] = major, minor
+        for name, keyword in map(str.split, changes.get("removed_keywords", ())):
+            found.removed_keywords.setdefault(name, {}).setdefault(keyword, (major, minor))
+        for name, count in map(str.split, changes.get("type_counts", ())):
+            found.type_counts[name, int(count)] = major, minor
     return found
 
 

@@ -18,6 +18,8 @@ LAZY_IMPORT = "`lazy import`"
 _READS_FREE_F_STRINGS = sys.version_info >= (3, 12)
 _FREE_F_STRING = "an f-string with its own quotes, a backslash or a line break in its braces"
 _ALWAYS_OLD = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise, ast.Continue, ast.Break, ast.Pass])
+# This leaves out the usual forms of parameters and arguments: `*,`, `**kwargs`, `*args)`, `*args:` and `*args, **`.
+_STAR_AFTER_A_COMMA = r",\s*\*(?![*,]|\w+(?:[):]|,\s*\*\*))"
 _F_STRING_WITH_EQUALS = r"=(?<![=!<>]=)\s*[}!:]"
 _F_STRING_WITH_MORE = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
@@ -41,7 +43,9 @@ def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
         patterns.append(_F_STRING_WITH_EQUALS)
     # What the running Python cannot parse is not in the tree.
     if sys.version_info >= (3, 11):
-        patterns += [r"\[\*", r": \*", r", \*[\w.]+\]"]
+        patterns += [r"\[\s*\*", r":[ ]*\*", _STAR_AFTER_A_COMMA]
+    if sys.version_info >= (3, 15):
+        patterns += [r"\(\s*\*(?!\*|\w+[,):])", r"\{\s*\*"]
     if _READS_FREE_F_STRINGS:
         patterns += [_F_STRING_WITH_MORE, r"""t(?<!\wt)["']"""]
     for expression, _, _ in search.nodes_near(*patterns):
@@ -104,6 +108,8 @@ def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
                 yield VersionNeed(_FREE_F_STRING, node.lineno, (3, 12))
         case ast.ListComp(ast.Starred()) | ast.SetComp(ast.Starred()) | ast.GeneratorExp(ast.Starred()):
             yield VersionNeed("`*` in a comprehension", node.lineno, (3, 15))
+        case ast.DictComp(value=None):
+            yield VersionNeed("`**` in a comprehension", node.lineno, (3, 15))
         case ast.expr() if type(node).__name__ == "TemplateStr":
             yield VersionNeed("a t-string", node.lineno, (3, 14))
 

@@ -1,14 +1,19 @@
-"""Types that older Pythons cannot evaluate: `X | Y`, and `list[int]` with its like."""
+"""Types that older Pythons cannot evaluate: `X | Y`, `list[int]` with its like, and forward references."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from functools import cache
 
+from ...._text import count
 from ..parsing.conditions import last_name
 from ..parsing.guards import Guard, Guarded
+from ..parsing.names import Namespace
 from ..parsing.statement_filter import TextSearch
+from .forward_references import ForwardReferences
 from .library_use import standard_name
+from .pythons import KNOWN
 from .standard import library
 from .version_requirement import VersionNeed
 
@@ -16,6 +21,9 @@ _UNION_SINCE = (3, 10)
 _BUILTIN_TYPES = frozenset(
     "bool bytes bytearray complex dict float frozenset int list object set str tuple type".split()
 )
+_GENERIC_RECORDS_SINCE = (3, 11)
+# For each kind of record, the first Python that refuses `Generic` as its second base. Older ones ignore that base.
+_REFUSES_GENERIC_FROM = {"typing.TypedDict": (3, 8), "typing.NamedTuple": (3, 9)}
 _MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel")
 # Lets pydantic evaluate these on any version.
 _MODEL_BACKPORT = "eval-type-backport"
@@ -24,13 +32,14 @@ _WITH_TYPES = frozenset([*_FUNCTIONS, ast.ClassDef, ast.AnnAssign])
 
 
 class TypeUse:
-    """`origins` are the module's names for things of the standard library, and `bound` all its top-level names."""
+    """`origins` are the module's names for things of the standard library."""
 
-    def __init__(self, search: TextSearch, origins: dict[str, str], bound: Collection[str]) -> None:
+    def __init__(self, search: TextSearch, origins: dict[str, str], namespace: Namespace) -> None:
         self._search = search
         self._guards = search.guards
-        shadowed = {*bound, *self._guards.conditions.origins}
-        self._origins = {name: f"builtins.{name}" for name in _BUILTIN_TYPES - shadowed} | origins
+        self._forward_references = ForwardReferences(search.guards, namespace)
+        shadowed = {*namespace.names, *self._guards.conditions.origins}
+        self._origins = {name: f"builtins.{name}" for name in _builtin_types() - shadowed} | origins
         self._is_postponed = self._guards.postpones_annotations
         self._models: set[str] = set()
         # The module's own classes that have no metaclass to give `|` another meaning.
@@ -53,8 +62,9 @@ class TypeUse:
             each = node.args
             arguments = filter(None, [*each.posonlyargs, *each.args, each.vararg, *each.kwonlyargs, each.kwarg])
             for annotation in filter(None, [*(argument.annotation for argument in arguments), node.returns]):
-                yield from self._evaluated(annotation, guard)
+                yield from self._of_annotation(annotation, statement)
         elif isinstance(node, ast.ClassDef):
+            yield from self._of_generic_record(node, guard)
             for base in node.bases:
                 yield from self._evaluated(base, guard)
                 if self._guards.conditions.dotted(base) in (*_MODELS, *self._models):
@@ -63,7 +73,7 @@ class TypeUse:
                 self._plain_classes.add(node.name)
         elif isinstance(node, ast.AnnAssign) and not isinstance(scope, _FUNCTIONS):
             if not self._is_postponed:
-                yield from self._evaluated(node.annotation, guard)
+                yield from self._of_annotation(node.annotation, statement)
             elif getattr(scope, "name", "") in self._models and _is_field(node):
                 for need in self._evaluated(node.annotation, guard):
                     yield need._replace(what=f"{need.what} in a pydantic model", backport=_MODEL_BACKPORT)
@@ -72,6 +82,22 @@ class TypeUse:
             for value in _alias_parts(node.value):
                 if self._is_surely_type(value) or (is_alias and value is node.value):
                     yield from self._evaluated(value, guard)
+
+    def _of_annotation(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
+        yield from self._evaluated(annotation, statement.guard)
+        if not self._is_postponed:
+            yield from self._forward_references.needs(annotation, statement)
+
+    def _of_generic_record(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
+        generics = (base.value for base in node.bases if isinstance(base, ast.Subscript))
+        if not any(standard_name(each, self._origins) == "typing.Generic" for each in generics):
+            return
+        for base in node.bases:
+            name = standard_name(base, self._origins)
+            if name in _REFUSES_GENERIC_FROM:
+                lenient = frozenset(python for python in KNOWN if python < _REFUSES_GENERIC_FROM[name])
+                need = VersionNeed(f"a generic {name}", node.lineno, _GENERIC_RECORDS_SINCE, "added")
+                yield from need.under(guard._replace(skipped_on=guard.skipped_on | lenient), ["TypeError"])
 
     def _is_typer_command(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
         """Typer evaluates the annotations of its commands, even postponed ones."""
@@ -100,6 +126,10 @@ class TypeUse:
                 if since := library().subscripts.get(name):
                     what = f"`{name.removeprefix('builtins.')}[...]`"
                     yield from VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
+                types = len(node.slice.elts) if isinstance(node.slice, ast.Tuple) else 1
+                if since := library().type_counts.get((name, types)):
+                    what = f"`{name}[...]` with {count(types, 'type')}"
+                    yield from VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
                 # What follows the type in Annotated, and all in Literal, are values.
                 if last_name(node.value) == "Annotated":
                     queue += getattr(node.slice, "elts", [])[:1]
@@ -122,6 +152,12 @@ class TypeUse:
         if not isinstance(node, ast.Name):
             return False
         return node.id in self._plain_classes or self._origins.get(node.id, "").startswith("builtins.")
+
+
+@cache
+def _builtin_types() -> frozenset[str]:
+    generic = (name for name in library().subscripts if name.startswith("builtins."))
+    return _BUILTIN_TYPES.union(name.removeprefix("builtins.") for name in generic)
 
 
 def _alias_parts(value: ast.expr) -> list[ast.expr]:

@@ -17,6 +17,7 @@ class VersionNeed(NamedTuple):
 
     Syntax has to compile wherever it stands, so it has no guard. `backport` is a project that makes the code work.
     `is_documented`: the docstring of the function that has the code names that version.
+    `is_forward_reference`: an annotation uses a name that does not exist yet.
     """
 
     what: str
@@ -27,6 +28,7 @@ class VersionNeed(NamedTuple):
     skipped_on: Pythons = frozenset()
     backport: str = ""
     is_documented: bool = False
+    is_forward_reference: bool = False
 
     def fails_on(self, pythons: Pythons) -> Pythons:
         has_gone = self.how == "removed"

@@ -1,0 +1,139 @@
+"""Names that an annotation uses before they exist. Python evaluates annotations at once up to 3.13 (PEP 649)."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+
+from ..parsing.guards import Guarded, Guards, Scope
+from ..parsing.names import Namespace, bound_by
+from ..parsing.nodes import parts_of
+from .pythons import KNOWN
+from .standard import library
+from .version_requirement import VersionNeed
+
+_LAZY_ANNOTATIONS_SINCE = (3, 14)
+_DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+# These evaluate all their parts, and bind no name.
+_PLAIN_EXPRESSIONS = frozenset(
+    [ast.Attribute, ast.Subscript, ast.BinOp, ast.Tuple, ast.List, ast.Starred, ast.Call, ast.keyword]
+)
+# Some systems and modules add these to the builtins.
+_OCCASIONAL_BUILTINS = frozenset(["WindowsError", "_"])
+
+
+class _Bindings(NamedTuple):
+    """For a module and each of its classes, the line from which each name exists when the module is imported."""
+
+    lines: dict[Scope, dict[str, int]]
+    for_type_checkers: set[str]
+
+
+class ForwardReferences:
+    """Judges the annotations of one module that Python evaluates."""
+
+    def __init__(self, guards: Guards, namespace: Namespace) -> None:
+        self._guards = guards
+        self._namespace = namespace
+        self._local_names: dict[ast.stmt, set[str]] = {}
+
+    def needs(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
+        for name in _names_in(annotation):
+            if not _is_builtin(name.id) and (reason := self._why_undefined(name.id, statement)):
+                what = f"`{name.id}` in an annotation {reason}"
+                need = VersionNeed(what, name.lineno, _LAZY_ANNOTATIONS_SINCE, "added", is_forward_reference=True)
+                yield from need.under(statement.guard, ["NameError"])
+
+    def _why_undefined(self, name: str, statement: Guarded) -> str:
+        """Return words that follow 'in an annotation', or nothing if the name exists by then, or may."""
+        lines, for_type_checkers = self._bindings
+        module = self._guards.statements[0].scope
+        defined_at = [lines[scope][name] for scope in (module, statement.scope) if name in lines.get(scope, ())]
+        if defined_at and (statement.guard.deferred or min(defined_at) <= statement.node.lineno):
+            return ""
+        if "*" in lines[module] or name in self._type_parameters:
+            return ""
+        if defined_at:
+            return "before it is defined"
+        if "any-name" in self._namespace.traits or (statement.guard.deferred and self._may_be_local(name, statement)):
+            return ""
+        if name in for_type_checkers:
+            return "though it exists only for type checkers"
+        # A name that the module binds in a way that is not followed here, such as by `:=`, may exist.
+        return "" if name in self._namespace.names else "though nothing defines it"
+
+    @cached_property
+    def _bindings(self) -> _Bindings:
+        module = self._guards.statements[0].scope
+        found = _Bindings({module: {}}, set())
+        for declaration, _, _ in self._guards.of_kind(ast.Global):
+            found.lines[module].update(dict.fromkeys(declaration.names, 0))
+        for node, guard, scope in self._guards.outside_functions:
+            if guard.skipped_on == KNOWN and "type-checking" in guard.conditions:
+                found.for_type_checkers.update(_names_bound_by(node))
+                continue
+            # A class or a function gets its name only after its own annotations have been evaluated.
+            line = (node.end_lineno or node.lineno) + 1 if isinstance(node, _DEFINITIONS) else node.lineno
+            in_scope = found.lines.setdefault(scope, {})
+            for name in _names_bound_by(node):
+                in_scope.setdefault(name, line)
+        return found
+
+    @cached_property
+    def _type_parameters(self) -> set[str]:
+        definitions = self._guards.of_kind(*_DEFINITIONS)
+        return {each.name for node, _, _ in definitions for each in getattr(node, "type_params", ())}
+
+    def _may_be_local(self, name: str, statement: Guarded) -> bool:
+        """Whether the outermost function around a statement binds the name anywhere."""
+        position = bisect_right(self._outermost_functions, statement.node.lineno, key=attrgetter("lineno"))
+        function = self._outermost_functions[position - 1]
+        if function not in self._local_names:
+            self._local_names[function] = set(map(_name_bound_at, ast.walk(function)))
+        return name in self._local_names[function]
+
+    @cached_property
+    def _outermost_functions(self) -> list[ast.stmt]:
+        return [function for function, guard, _ in self._guards.functions if not guard.deferred]
+
+
+def _names_in(annotation: ast.expr) -> Iterator[ast.Name]:
+    queue: list[ast.AST] = [annotation]
+    for node in queue:
+        if type(node) is ast.Name:
+            yield node
+        elif type(node) in _PLAIN_EXPRESSIONS:
+            queue += parts_of(node)
+
+
+def _is_builtin(name: str) -> bool:
+    """A name with two leading underscores is Python's own, or is mangled in a class."""
+    if hasattr(builtins, name) or name in _OCCASIONAL_BUILTINS or name.startswith("__"):
+        return True
+    return f"builtins.{name}" in library().added
+
+
+def _names_bound_by(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.ImportFrom):
+        return [alias.asname or alias.name for alias in node.names]
+    if isinstance(node, ast.AnnAssign) and node.value is None:
+        return []
+    if isinstance(node, ast.Try):
+        return [handler.name for handler in node.handlers if handler.name]
+    return bound_by(node)
+
+
+def _name_bound_at(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.arg(name) | ast.MatchMapping(rest=str(name)):
+            return name
+        case ast.alias(imported, alias):
+            return alias or imported.partition(".")[0]
+    # Definitions, `except ... as` and the patterns of `match` all keep theirs in this field.
+    bound = getattr(node, "name", "")
+    return bound if isinstance(bound, str) else ""

@@ -1,0 +1,162 @@
+"""Stubs that a type checker cannot follow, and extensions that it cannot see into."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ..._wheel.layout import is_extension
+from .. import py_typed
+from . import roles
+from .imports.statements import Import, absolute, lineage
+from .program import Module, Program
+from .summary import ModuleSummary
+from .unread import RUNNING
+
+# A type checker reads these forms of PEP 695 and PEP 696 in a stub, whichever Python the stub is for.
+_TYPE_PARAMETERS = re.compile(rb"^[ \t]*(type \w+ *[=\[]|(class|def|async def) \w+ *\[)", re.MULTILINE)
+_PARSES_TYPE_PARAMETERS = RUNNING >= (3, 13)
+_SILENCED = re.compile(rb"#\s*(type|pyright|ty|pyrefly):\s*ignore")
+
+
+class StubFault(NamedTuple):
+    """A stub does not parse for this `reason`, or it imports the module `lost`."""
+
+    stub: Module
+    line: int
+    reason: str = ""
+    lost: str = ""
+
+
+class Stubs:
+    """The stubs of a wheel, by the names of the modules that they describe."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._layout = program.layout
+        self._stubs: dict[str, Module] = {}
+        self._site_paths: dict[str, str] = {}
+        for site_path, path in self._layout.site.items():
+            if site_path.endswith(".pyi") and (stub := _module_of(site_path, path)):
+                self._stubs[stub.name] = stub
+                self._site_paths[stub.name] = site_path
+
+    def faults(self) -> Iterator[StubFault]:
+        for name, summary in self._summaries.items():
+            stub = self._stubs[name]
+            if summary.unread and summary.unread.cause == "syntax" and not self._may_be_too_new(stub):
+                yield StubFault(stub, summary.unread.line, reason=summary.unread.reason)
+            losses = [(found.line, lost) for found in summary.imports for lost in self._lost_modules(stub, found)]
+            lines = self._program.wheel.archive.read(stub.path).splitlines() if losses else []
+            for line, lost in losses:
+                if not _SILENCED.search(lines[line - 1]):
+                    yield StubFault(stub, line, lost=lost)
+
+    def is_promised(self, stub: Module) -> bool:
+        """Whether the package tells type checkers to use this stub (PEP 561)."""
+        return py_typed.is_marked(self._program.wheel, self._site_paths[stub.name].rpartition("/")[0])
+
+    def extensions_without_stub(self) -> dict[str, str]:
+        """Return the path of each extension of a typed package that neither a stub nor a source file describes."""
+        found = {}
+        for name, paths in self._layout.modules.items():
+            if name in self._stubs or name.endswith("__mypyc") or not all(map(is_extension, paths)):
+                continue
+            folder = self._program.site_path(name).rpartition("/")[0]
+            if not py_typed.is_marked(self._program.wheel, folder) or self._program.is_auxiliary(name):
+                continue
+            binary = self._program.wheel.scanned[paths[0]].binary
+            is_plain_library = binary is not None and binary.has_init is False
+            if not is_plain_library and not self._is_behind_stubs(name):
+                found[name] = paths[0]
+        return found
+
+    def _is_behind_stubs(self, extension: str) -> bool:
+        """Whether only modules with a stub import an extension, and those stubs describe its contents themselves."""
+        importers = {module.name for module, _ in self._program.imports_of(extension)}
+        if not importers or not importers.issubset(self._summaries):
+            return False
+        for name in importers:
+            for found in self._summaries[name].imports:
+                if found._replace(module=_absolute(found, self._stubs[name])).asks_for(extension):
+                    return False
+        return True
+
+    @cached_property
+    def _summaries(self) -> dict[str, ModuleSummary]:
+        """The stubs that describe the wheel's modules. Those among tests, templates or vendored code are left out."""
+        judged = {}
+        for name, site_path in self._site_paths.items():
+            if not roles.is_in_auxiliary_folder(self._layout, site_path, self._program.wheel.name):
+                judged[name] = self._stubs[name].path
+        return self._program.stub_summaries(judged)
+
+    def _lost_modules(self, stub: Module, found: Import) -> list[str]:
+        module = _absolute(found, stub)
+        if not module or found.guard.survives() or found.guard.handling:
+            return []
+        if gap := self._gap(module):
+            return [gap]
+        absent = (name for name in found.names if name != "*" and self._gap(f"{module}.{name}"))
+        return [f"{module}.{name}" for name in absent if self._lacks_name(module, name)]
+
+    def _gap(self, module: str) -> str | None:
+        """Return the outermost absent part of a module's name, if the package that should hold it is this wheel's."""
+        for name in lineage(module):
+            if name not in self._present and not self._program.has(name):
+                package = name.rpartition(".")[0]
+                return name if self._is_whole_package(package) and not name.endswith(".__init__") else None
+        return None
+
+    def _is_whole_package(self, name: str) -> bool:
+        """Other projects may add to a namespace package, and partial stubs leave the rest to the package itself."""
+        if name in self._stubs and self._stubs[name].package == name:
+            return not self._is_partial(self._site_paths[name])
+        init = self._program.site_path(name)
+        return self._layout.is_package(name) and not (
+            init in self._layout.site and py_typed.is_namespace_declaration(self._program.wheel, init)
+        )
+
+    def _is_partial(self, site_path: str) -> bool:
+        top = site_path.partition("/")[0]
+        marker = self._layout.site.get(f"{top}/py.typed")
+        return top.endswith("-stubs") and bool(marker and b"partial" in self._program.wheel.archive.read(marker))
+
+    def _lacks_name(self, package: str, name: str) -> bool:
+        """Whether `from package import name` can only mean a submodule, to judge by the package's own stub."""
+        summary = self._summaries.get(package)
+        if summary is None or summary.unread or name.startswith("__"):
+            return False
+        if name in summary.namespace.names or "__getattr__" in summary.namespace.names:
+            return False
+        for found in summary.imports:
+            is_from_itself = found.module in (".", package)
+            if "*" in found.names or (name in found.names and not is_from_itself):
+                return False
+        # A stub that leaves out a plain name is incomplete, and nothing was lost from the wheel.
+        return any(name in found.names for found in summary.imports)
+
+    def _may_be_too_new(self, stub: Module) -> bool:
+        if _PARSES_TYPE_PARAMETERS:
+            return False
+        return bool(_TYPE_PARAMETERS.search(self._program.wheel.archive.read(stub.path)))
+
+    @cached_property
+    def _present(self) -> set[str]:
+        return {each for name in self._stubs for each in lineage(name)}
+
+
+def _absolute(found: Import, stub: Module) -> str:
+    return absolute(found.module, stub.package) or ""
+
+
+def _module_of(site_path: str, path: str) -> Module | None:
+    """Return the module that a stub describes, or None if no import can name it."""
+    parts = site_path.removesuffix(".pyi").split("/")
+    parts[0] = parts[0].removesuffix("-stubs")
+    if not all(map(str.isidentifier, parts)):
+        return None
+    package = ".".join(parts[:-1])
+    return Module(package if parts[-1] == "__init__" else ".".join(parts), path, package)

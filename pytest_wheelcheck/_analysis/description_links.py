@@ -1,0 +1,80 @@
+"""The images and links of a description that do not work on the project's page at the index."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from html.parser import HTMLParser
+
+from .description import Address, markup_of, rst_addresses
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_INLINE_CODE = re.compile(r"``[^`\n]*``|`[^`\n]*`")
+# The text of a link may hold one more pair of brackets, as a badge does.
+_INLINE_LINK = re.compile(r"(?<!!)(?=(!?)\[(?:[^\[\]]|\[[^\[\]]{0,500}\]){0,1000}\]\(\s*<?([^\s()<>]{1,1000}))")
+_DEFINITION = re.compile(r"^ {0,3}\[([^\]^\n][^\]\n]*)\]: *<?([^\s<>]+)>?(?: +[\"'(].*)? *$", re.MULTILINE)
+_REFERENCE = re.compile(r"(!?)(?:\[[^\[\]\n]*\])?\[([^\[\]\n]+)\](?![:(\[])")
+_ABSOLUTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|#")
+_PAGE_ABOUT_A_FILE = re.compile(r"https?://(www\.)?github\.com/[^/]+/[^/]+/blob/(?!.*[?&]raw=)")
+
+
+def broken_addresses(text: str, content_type: str | None) -> list[Address]:
+    """Return those that are relative to the repository, and images whose address gives a web page."""
+    markup = markup_of(content_type)
+    if markup == "text/markdown":
+        addresses = list(_markdown_addresses(text))
+    else:
+        addresses = rst_addresses(text) if markup == "text/x-rst" else []
+    return list(dict.fromkeys(filter(_is_broken, addresses)))
+
+
+def _is_broken(address: Address) -> bool:
+    if address.is_image and _PAGE_ABOUT_A_FILE.match(address.target):
+        return True
+    return bool(address.target) and not _ABSOLUTE.match(address.target)
+
+
+def _markdown_addresses(text: str) -> Iterator[Address]:
+    page = _Page()
+    page.feed(_INLINE_CODE.sub("code", "\n".join(_lines_outside_code(text))))
+    page.close()
+    yield from page.addresses
+    prose = "".join(page.texts)
+    for mark, target in _INLINE_LINK.findall(prose):
+        yield Address(target, is_image=bool(mark))
+    definitions = {label.lower(): target for label, target in _DEFINITION.findall(prose)}
+    for mark, label in _REFERENCE.findall(prose):
+        if label.lower() in definitions:
+            yield Address(definitions[label.lower()], is_image=bool(mark))
+
+
+def _lines_outside_code(text: str) -> Iterator[str]:
+    opening = ""
+    for line in text.splitlines():
+        fence = _FENCE.match(line)
+        if opening:
+            opening = "" if fence and fence[1].startswith(opening) else opening
+        elif fence:
+            opening = fence[1]
+        else:
+            yield line
+
+
+class _Page(HTMLParser):
+    """Gathers the addresses in the HTML that Markdown may hold, and the text outside its tags and comments."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.addresses: list[Address] = []
+        self.texts: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attribute = {"img": "src", "a": "href"}.get(tag)
+        self.addresses += [Address(value.strip(), tag == "img") for name, value in attrs if name == attribute and value]
+
+    def handle_data(self, data: str) -> None:
+        self.texts.append(data)
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """Read `<![` as text. The parser of some Pythons fails an assertion on a section that it does not know."""
+        return i + len("<![")

@@ -1,0 +1,22 @@
+"""What a project's classifiers say of Python, against its Requires-Python."""
+
+from __future__ import annotations
+
+import re
+
+from .._wheel.metadata import Metadata
+from .._wheel.pythons import VERSIONS, allows
+
+_PYTHON = re.compile(r"Programming Language :: Python :: ([23])(?:\.(\d{1,2}))?(?: :: Only)?")
+
+
+def excluded_pythons(metadata: Metadata) -> list[str]:
+    """Return the versions, such as '2' or '3.8', that a classifier names and Requires-Python excludes."""
+    excluded = []
+    for classifier in metadata.get_all("Classifier"):
+        if match := _PYTHON.fullmatch(classifier.strip()):
+            version = tuple(int(part) for part in match.groups() if part)
+            meant = [version] if match[2] else [python for python in VERSIONS if python[:1] == version]
+            if not any(allows(metadata.requires_python, python) for python in meant):
+                excluded.append(".".join(map(str, version)))
+    return list(dict.fromkeys(excluded))

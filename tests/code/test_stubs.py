@@ -1,0 +1,70 @@
+import pytest
+
+from support.wheels import findings, make_wheel
+
+TYPED = {"demo/__init__.py": "", "demo/py.typed": ""}
+INIT = "demo/__init__.pyi"
+EXTENSION = "demo/_core.cpython-312-x86_64-linux-gnu.so"
+
+
+def broken(folder, files):
+    return [(each.severity, *each.subjects) for each in findings(make_wheel(folder, files), "stub-broken")]
+
+
+@pytest.mark.parametrize(
+    "stub",
+    [
+        "from ._shapes import Shape as Shape",
+        "import demo._shapes",
+        "from . import _shapes as _shapes",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from demo._shapes import *",
+    ],
+)
+def test_a_stub_imports_a_lost_module(tmp_path, stub):
+    assert broken(tmp_path, TYPED | {INIT: stub}) == [("warning", "demo._shapes")]
+    for shipped in ("demo/_shapes.pyi", "demo/_shapes.py", "demo/_shapes/__init__.pyi"):
+        assert broken(tmp_path, TYPED | {INIT: stub, shipped: ""}) == []
+
+
+def test_a_stub_that_does_not_parse_fails_only_where_types_are_promised(tmp_path):
+    assert broken(tmp_path, TYPED | {INIT: "def main(: ..."}) == [("warning", INIT)]
+    assert broken(tmp_path, {INIT: "def main(: ..."}) == [("note", INIT)]
+
+
+def test_only_partial_stubs_may_leave_a_module_out(tmp_path):
+    files = {"other-stubs/__init__.pyi": "from other.core import Shape"}
+    assert broken(tmp_path, files) == [("warning", "other.core")]
+    assert broken(tmp_path, files | {"other-stubs/py.typed": "partial\n"}) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {INIT: "import fernlib.core\nfrom fernlib import Shape"},
+        {INIT: "from .gone import Shape  # type: ignore[import-not-found]"},
+        {INIT: "type Row = int\ndef first[T = int](rows: list[T]) -> T: ..."},
+        {INIT: "class Shape: ...", "demo/a.pyi": "from . import Shape"},
+        {INIT: "\ufeffclass Shape: ...\r\n"},
+        {"demo/tests/data/a.pyi": "def main(: ...", "demo/{{name}}/a.pyi": "def {{name}}(): ..."},
+        {"acme-stubs/server/__init__.pyi": "import acme.client"},
+    ],
+)
+def test_sound_stubs_are_left_alone(tmp_path, files):
+    assert broken(tmp_path, TYPED | files) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "is_noted"),
+    [
+        (TYPED, True),
+        ({}, False),
+        (TYPED | {"demo/_core.pyi": ""}, False),
+        (TYPED | {"demo/_core/__init__.pyi": ""}, False),
+        (TYPED | {"demo/_core.py": ""}, False),
+        (TYPED | {"demo/__init__.py": "from ._core import *", INIT: "def add() -> int: ..."}, False),
+        (TYPED | {"demo/__init__.py": "from ._core import *", INIT: "from ._core import *"}, True),
+    ],
+)
+def test_an_extension_of_a_typed_package_needs_a_stub(tmp_path, files, is_noted):
+    found = findings(make_wheel(tmp_path, files | {EXTENSION: "x"}), "extension-without-stub")
+    assert [(each.severity, each.subjects) for each in found] == [("note", ("demo._core",))] * is_noted
