@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     except BuildFailed as failure:
         _report([verdict_of_failed_build(planned.name, failure)], arguments.format)
         raise
-    verdicts = [verdict_of_finished_build(subject)]
+    verdicts = [verdict_of_finished_build(subject.wheel)]
     if planned.form.kind == "project" and planned.has_sdist:
         # `python -m build` stops at such an sdist too. Our wheel would lack what a link outside it leads to.
         of_sdist = check_unpackable(started.built_sdist(subject), subject.settings)

@@ -285,9 +285,9 @@ def verdict_of_failed_build(name: str, failure: BuildFailed) -> Verdict:
     return Verdict(name, (Outcome(rule.name, (finding,)),), "error", Overview(name=name))
 
 
-def verdict_of_finished_build(subject: Subject) -> Verdict:
-    overview = releases.overview_of(subject, was_compared=False)
-    return Verdict(subject.wheel.filename, (Outcome(log_build_failed.name),), "error", overview)
+def verdict_of_finished_build(wheel: WheelFile) -> Verdict:
+    overview = Overview("wheel", wheel.name, wheel.version, wheel.path.stat().st_size)
+    return Verdict(wheel.filename, (Outcome(log_build_failed.name),), "error", overview)
 
 
 def _project_of(target: Target) -> Path | None:
