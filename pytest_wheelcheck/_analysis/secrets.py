@@ -11,6 +11,7 @@ from .._wheel.paths import HINTS, Kind, kinds_of, kinds_of_folders
 
 LARGEST_SECRET = 2**20
 PRIVATE_KEY = "a private key"
+PRIVATE_SETTINGS = "an untracked settings file with a credential"
 
 # Where an odd file is there on purpose: to be tested with or shown, or to be copied out for the package's users.
 FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE

@@ -84,3 +84,5 @@ def test_an_untracked_settings_file_with_a_credential_is_a_secret(tmp_path):
         ("secret-file", "warning", "config.json", "deploy.yml"),
         ("sdist-file-untracked", "note", "lock.json"),
     }
+    # An exclusion from the sdist would leave the file in a wheel that is built straight from the checkout.
+    assert "fix: remove the file" in command("check").out

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..._analysis.secrets import (
     LARGEST_SECRET,
     PRIVATE_KEY,
+    PRIVATE_SETTINGS,
     SKELETON,
     is_junk,
     is_named_as_made_up,
@@ -78,10 +79,10 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
 
 
 def about_secrets(names: list[str], kind: str, goal: Goal, made_up: list[str]) -> Iterator[Problem]:
-    """The code may load a key in ways that no rule follows, so only its owner can take that out."""
+    """The code may load a key or its settings in ways that no rule follows, so only its owner can take that out."""
     revoke = "if it was published, revoke the secret"
     real = set(names).difference(made_up)
-    if kind == PRIVATE_KEY:
+    if kind in (PRIVATE_KEY, PRIVATE_SETTINGS):
         yield from about(real, kind, f"remove the file and build again; {revoke}")
     else:
         yield from about(real, kind, revoke, goal=goal)

@@ -15,6 +15,7 @@ from ..._analysis.sdist.archive import broken_hard_links, filename_for_the_index
 from ..._analysis.secrets import (
     FIXTURE,
     LARGEST_SECRET,
+    PRIVATE_SETTINGS,
     is_junk,
     is_named_as_made_up,
     is_settings_file,
@@ -296,7 +297,7 @@ def _secrets_by_kind(evidence: SdistEvidence, *, trusts_fixtures: bool = True) -
         settings = evidence.source.untracked_among(filter(is_settings_file, small.keys() - reported))
         for name, data in sdist.read_each(settings):
             if sets_a_credential(data):
-                found.setdefault("an untracked settings file with a credential", []).append(name)
+                found.setdefault(PRIVATE_SETTINGS, []).append(name)
     return found
 
 
