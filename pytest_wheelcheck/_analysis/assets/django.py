@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,16 @@ from .syntax import class_attributes, imported_names, text_of, tree_of
 # The names under which Django's own apps keep migrations, templates and static files. Other apps add to those folders.
 CONTRIB_NAMES = frozenset(
     "admin admin_doc auth contenttypes flatpages gis redirects registration sessions sites".split()
+)
+# The static files of Django's own apps, from 2.2 to 5.2. Other apps add files to the same folders.
+_STATIC_FILES = re.compile(
+    r"""admin/css/(autocomplete|base|changelists|dark_mode|dashboard|fonts|forms|login|nav_sidebar|responsive
+                  |responsive_rtl|rtl|unusable_password_field|widgets)\.css
+    | admin/img/(icon-[\w-]+|calendar-icons|inline-delete|search|selector-icons|sorting-icons|tooltag-\w+|gis/\w+)\.svg
+    | admin/fonts/Roboto-\w+-webfont\.woff
+    | admin/(css/vendor/select2|js)/.+\.(css|js)
+    | gis/(css|img|js)/.+""",
+    re.VERBOSE,
 )
 _USUAL_MODULES = ("apps", "models", "models/__init__", "urls", "views", "views/__init__", "admin", "forms", "__init__")
 _CONFIG_MODULES = ("apps", "apps/__init__", "app", "config", "__init__")
@@ -30,6 +41,11 @@ def is_app(wheel: WheelFile, folder: str) -> bool:
         return True
     trees = _trees(wheel, folder, _USUAL_MODULES, b"django")
     return any(name.partition(".")[0] == "django" for tree in trees for name in imported_names(tree))
+
+
+def is_djangos_static_file(name: str) -> bool:
+    """Whether Django itself has a static file of this name, such as 'admin/img/search.svg'."""
+    return bool(_STATIC_FILES.fullmatch(name))
 
 
 class AbsentParent(NamedTuple):

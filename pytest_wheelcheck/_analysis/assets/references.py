@@ -1,4 +1,4 @@
-"""The files that a wheel's stylesheets, scripts and templates name, and that it lacks."""
+"""The files that a wheel's pages, stylesheets, scripts and templates name, and that it lacks."""
 
 from __future__ import annotations
 
@@ -7,22 +7,14 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ... import _limits
-from ..._wheel.paths import Kind, kinds_of_folders
+from ..._wheel.paths import kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from . import stylesheets, templates
-from .django import CONTRIB_NAMES, is_app
+from .django import is_app, is_djangos_static_file
+from .files import NOT_SERVED, AbsentFile, AssetFiles
+from .front_end import FrontEnd
 
-_NOT_SERVED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.WORKSPACE
 _TEMPLATE_SUFFIXES = (".html", ".htm", ".txt", ".xml", ".js", ".css", ".md", ".svg", ".j2", ".jinja", ".jinja2")
-
-
-class AbsentFile(NamedTuple):
-    """`path` is where the file should be in site-packages, and `referrer` is the file that names it."""
-
-    path: str
-    referrer: str
-    is_certain: bool
 
 
 class AppFile(NamedTuple):
@@ -42,11 +34,15 @@ class References:
 
     def __init__(self, wheel: WheelFile) -> None:
         self._wheel = wheel
-        self.unread: list[str] = []
+        self._files = AssetFiles(wheel)
+        self.unread = self._files.unread
         self._app_files = _app_files(wheel)
         self._names = {(file.folder, file.name) for file in self._app_files.values()}
 
     def absent(self) -> Iterator[AbsentFile]:
+        pages = (path for path in self._wheel.layout.site if path not in self._app_files)
+        front_end = FrontEnd(self._wheel, self._files, pages)
+        yield from front_end.absent()
         for path in self._wheel.layout.site:
             if not path.endswith(_TEMPLATE_SUFFIXES):
                 continue
@@ -57,11 +53,11 @@ class References:
                 found = self._in_static_file(file)
             elif not file and "/templates/" in path:
                 found = self._in_jinja_template(path)
-            elif path.endswith(".css"):
+            elif path.endswith(".css") and path not in front_end.loaded:
                 found = self._in_plain_stylesheet(path)
             else:
                 continue
-            if not kinds_of_folders(file.app + "/" if file else path, self._wheel.name) & _NOT_SERVED:
+            if not kinds_of_folders(file.app + "/" if file else path, self._wheel.name) & NOT_SERVED:
                 yield from found
 
     def _in_static_file(self, file: AppFile) -> Iterator[AbsentFile]:
@@ -70,7 +66,7 @@ class References:
         def is_absent(name: str) -> bool:
             return not (self._has(AppFile(file.app, "static", name)) or self._is_of_another_project(name))
 
-        text = self._text(file.path)
+        text = self._files.text(file.path)
         names = _resolved(file.name, stylesheets.source_maps(file.name, text))
         if file.name.endswith(".css"):
             names += self._named_by_stylesheet(file.path, file.name, text, is_absent)
@@ -80,13 +76,13 @@ class References:
             yield AbsentFile(posixpath.normpath(f"{file.app}/static/{name}"), file.path, is_certain=not leaves)
 
     def _in_django_template(self, file: AppFile) -> Iterator[AbsentFile]:
-        for command, name in templates.naming_tags(self._text(file.path), templates.DJANGO):
+        for command, name in templates.naming_tags(self._files.text(file.path), templates.DJANGO):
             if command != "static" and name.startswith(("./", "../")):
                 name = _beside(file.name, name)
             folder = "static" if command == "static" else "templates"
             named = AppFile(file.app, folder, posixpath.normpath(stylesheets.relative_path(name) or "."))
             # An app inside a package may be named for the project that it adapts to, whose files it then uses.
-            is_own = _first(named.name) in self._own_names
+            is_own = _first(named.name) in self._own_names or self._is_in_own_admin_folder(named)
             may_be_own = is_own or _first(named.name) == posixpath.basename(file.app)
             if may_be_own and not (self._has(named) or self._is_of_another_project(named.name)):
                 yield AbsentFile(named.path, file.path, is_certain=is_own)
@@ -96,19 +92,19 @@ class References:
 
         def is_absent(name: str) -> bool:
             base = posixpath.basename(name)
-            # A name with no suffix is a package, for a bundler. Sphinx makes a.css of a.css_t or a.css.jinja.
-            return "." in base and not any(base + suffix in self._base_names for suffix in ("", "_t", ".jinja"))
+            # A name with no suffix is a package, for a bundler.
+            return "." in base and not self._files.can_serve(base)
 
-        for name in filter(is_absent, self._named_by_stylesheet(path, path, self._text(path), is_absent)):
+        for name in filter(is_absent, self._named_by_stylesheet(path, path, self._files.text(path), is_absent)):
             yield AbsentFile(name, path, is_certain=False)
 
     def _in_jinja_template(self, path: str) -> Iterator[AbsentFile]:
         """A loader may search other packages too, and the user's folders."""
         root = path.rpartition("/templates/")[0]
-        for _, name in templates.naming_tags(self._text(path), templates.JINJA):
+        for _, name in templates.naming_tags(self._files.text(path), templates.JINJA):
             is_own = "/" not in name or _first(name) in self._own_names
             # Sphinx marks a template of the theme with '!'.
-            if is_own and not name.startswith("!") and posixpath.basename(name) not in self._base_names:
+            if is_own and not name.startswith("!") and not self._files.named(posixpath.basename(name)):
                 yield AbsentFile(f"{root}/templates/{name}", path, is_certain=False)
 
     def _named_by_stylesheet(self, path: str, name: str, text: str, is_absent: Callable[[str], bool]) -> list[str]:
@@ -125,19 +121,18 @@ class References:
         if (file.folder, file.name) in self._names or file.path in self._wheel.layout.folders:
             return True
         # A project may list further folders in its settings.
-        places = self._base_names.get(posixpath.basename(file.name), ())
+        places = self._files.named(posixpath.basename(file.name))
         elsewhere = (place for place in places if place in self._wheel.layout.site and place not in self._app_files)
         return any(place.endswith(f"/{file.name}") for place in elsewhere)
 
     def _is_of_another_project(self, name: str) -> bool:
-        return _first(name) in self._others_names
+        return _first(name) in self._others_names or is_djangos_static_file(name)
 
-    def _text(self, path: str) -> str:
-        name = self._wheel.layout.site[path]
-        if self._wheel.archive.files[name].file_size > _limits.SOURCE_SIZE:
-            self.unread.append(path)
-            return ""
-        return self._wheel.archive.read(name).decode("utf-8-sig", "replace")
+    def _is_in_own_admin_folder(self, file: AppFile) -> bool:
+        """Whether a static file's folder is one that the app has added to Django's admin/, as admin/skin/ would be."""
+        folder = posixpath.dirname(file.name)
+        is_added = folder.startswith("admin/") and folder.split("/")[1] not in ("css", "img", "js", "fonts")
+        return file.folder == "static" and is_added and posixpath.dirname(file.path) in self._wheel.layout.folders
 
     @cached_property
     def _own_names(self) -> set[str]:
@@ -150,15 +145,7 @@ class References:
     def _others_names(self) -> set[str]:
         required = {one.name.lower().replace("-", "_") for one in self._wheel.metadata.requirements}
         short = {name.removeprefix("django_") for name in required}
-        return (required | short | CONTRIB_NAMES) - self._own_names
-
-    @cached_property
-    def _base_names(self) -> dict[str, list[str]]:
-        """The last part of every file, to the paths that end with it."""
-        found: dict[str, list[str]] = {}
-        for path in {*self._wheel.archive.files, *self._wheel.layout.site}:
-            found.setdefault(posixpath.basename(path), []).append(path)
-        return found
+        return (required | short) - self._own_names
 
 
 def _app_files(wheel: WheelFile) -> dict[str, AppFile]:

@@ -27,6 +27,11 @@ JINJA = Dialect(re.compile(_TOKENS, re.DOTALL), ("raw",), ("extends", "include",
 
 # A literal that is the whole argument: no filter or operator follows it.
 _LITERAL = re.compile(r"""(["'])(?P<name>[^"'\\]+)\1(?:$|\s+(?:with|without|only|as|import)\b)""")
+_STATIC_URL = re.compile(
+    r"""url_for\(\s*(["'])(?P<endpoint>[\w.:-]+)\1\s*,\s*(?:filename|path)\s*=\s*(["'])(?P<name>[^"'\\]{1,300})\3\s*[,)]"""
+)
+_COMMENT = re.compile(r"\{#(?:(?!\{#).)*?#\}", re.DOTALL)
+_HTML_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 class NamingTag(NamedTuple):
@@ -51,3 +56,19 @@ def naming_tags(template: str, dialect: Dialect) -> Iterator[NamingTag]:
             awaited = f"end{command}"
         elif command in dialect.naming and (literal := _LITERAL.match(argument)):
             yield NamingTag(command, literal["name"])
+
+
+def static_urls(template: str) -> Iterator[tuple[str, str]]:
+    """Yield the endpoint and the file of each `url_for("static", filename="a.css")`, or of Starlette's `path=`."""
+    if "url_for(" in template:
+        for call in _STATIC_URL.finditer(_HTML_COMMENT.sub("", without_comments(template))):
+            yield call["endpoint"], call["name"]
+
+
+def without_comments(template: str) -> str:
+    return _COMMENT.sub("", template) if "#}" in template else template
+
+
+def has_markup(text: str) -> bool:
+    """Whether a template engine has yet to fill the text in."""
+    return "{%" in text or "{{" in text

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from ..._analysis.assets import translations
 from ..._analysis.assets.django import Migrations
-from ..._analysis.assets.references import AbsentFile, References
+from ..._analysis.assets.files import AbsentFile
+from ..._analysis.assets.references import References
 from ..._analysis.assets.shebangs import fixed_shebang
 from ..._backends import backend_of_wheel
 from ..._finding import Clues, Severity
@@ -83,8 +84,8 @@ def script_shebang(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "static-file-missing",
     "warning",
-    summary="A stylesheet, script or template of a Django app names a file of its own that the wheel lacks. A note "
-    "where another project may have the file, and for stylesheets and Jinja templates outside Django.",
+    summary="A page, stylesheet, script or template names a file of its own that the wheel lacks. A note where "
+    "another project may have the file, or where no page may ever ask for it.",
     cause="The backend's patterns miss the file, the front end was not built, or a library was copied in part. "
     "Pages break, and so does `collectstatic` with a manifest storage, even for a source map.",
     fix="ship the file, or remove the reference to it",
@@ -97,7 +98,7 @@ def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
     yield from _absent_files([one for one in absent if one.is_certain], "warning")
     yield from _absent_files([one for one in absent if one.path not in certain], "note")
     if references.unread:
-        raise Inconclusive(f"cannot read {listing(references.unread)}")
+        raise Inconclusive(f"cannot read {listing(sorted(set(references.unread)))}")
 
 
 def _absent_files(absent: list[AbsentFile], severity: Severity) -> Iterator[Problem]:

@@ -1,0 +1,61 @@
+"""The text of a wheel's assets, and where files of a name are."""
+
+from __future__ import annotations
+
+import posixpath
+from functools import cached_property
+from typing import NamedTuple
+
+from ... import _limits
+from ..._wheel.paths import Kind
+from ..._wheel.wheelfile import WheelFile
+
+NOT_SERVED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.WORKSPACE
+# A server can make a.css of a.css.gz, and Sphinx makes it of a.css_t or a.css.jinja.
+_SOURCE_ENDINGS = ("", ".gz", ".br", "_t", ".jinja", ".jinja2", ".j2", ".tmpl", ".template")
+
+
+class AbsentFile(NamedTuple):
+    """`path` is where the file should be in site-packages, and `referrer` is the file that names it."""
+
+    path: str
+    referrer: str
+    is_certain: bool
+
+
+class AssetFiles:
+    """`unread` are the files that were too large or too odd to read."""
+
+    def __init__(self, wheel: WheelFile) -> None:
+        self._wheel = wheel
+        self.unread: list[str] = []
+
+    def text(self, path: str) -> str:
+        name = self._wheel.layout.site[path]
+        if self._wheel.archive.files[name].file_size > _limits.SOURCE_SIZE:
+            self.unread.append(path)
+            return ""
+        return self._wheel.archive.read(name).decode("utf-8-sig", "replace")
+
+    def named(self, name: str) -> list[str]:
+        """Return the paths, in the archive and in site-packages, of the files that have this name."""
+        return self._by_name.get(name, [])
+
+    def can_serve(self, name: str) -> bool:
+        """Return whether any folder has a file of this name, or one that such a file is made of."""
+        return any(self.named(name + ending) for ending in _SOURCE_ENDINGS)
+
+    def has_other_format(self, name: str) -> bool:
+        """Return whether the wheel has a.woff2 for a.eot. A browser takes the first format that it knows."""
+        return posixpath.splitext(name)[0] in self._stems
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in sorted({*self._wheel.archive.files, *self._wheel.layout.site}):
+            found.setdefault(posixpath.basename(path), []).append(path)
+        return found
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {posixpath.splitext(name)[0] for name in self._by_name if not name.endswith((".css", ".js", ".py"))}

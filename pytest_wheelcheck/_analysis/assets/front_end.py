@@ -1,0 +1,180 @@
+"""The files that a web front end loads, and that its wheel lacks.
+
+The search starts at each page, and follows the scripts and stylesheets that it loads. A server may lay its folders
+out in any way, so a file counts as absent only if no folder of the wheel has one of that name.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from ..._wheel.paths import Kind, kinds_of_folders
+from ..._wheel.wheelfile import WheelFile
+from . import scripts, stylesheets, templates
+from .files import AbsentFile, AssetFiles
+from .pages import Link, Page, read_page
+from .servers import Server
+
+_PAGES = (".html", ".htm", ".html.j2", ".html.jinja", ".html.jinja2", ".jinja", ".jinja2", ".j2")
+_SCRIPTS = (".js", ".mjs")
+_FOR_A_BUNDLER = (".ts", ".tsx", ".jsx", ".vue", ".svelte", ".scss", ".less")
+_FOR_A_BROWSER = (
+    *(*_SCRIPTS, ".css", ".json", ".webmanifest", ".wasm", ".woff", ".woff2", ".ttf", ".otf", ".eot"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".mp3", ".mp4", ".ogg", ".wav", ".webm"),
+)
+_NOT_SERVED = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.VENDORED | Kind.STARTER
+# A bundler's name for its output: main.3f2a91c7.js, or index-BehxU5yM.js.
+_HASHED_NAME = re.compile(
+    r"[.-](?:(?=[a-f]*\d)[\da-f]{8,32}|(?=[\w-]{1,7}[A-Z\d])(?![A-Z]?[a-z]+\d*\.)[\w-]{8})\.\w+(\.\w+)?$"
+)
+_ANY_LINK = re.compile(r"(?i)<(?:script|link|img|source|video|audio|embed|object|style)\b")
+_LIBRARY_BANNER = re.compile(r"(?i)/\*!|licen[cs]e|copyright")
+
+
+class FrontEnd:
+    """`pages` are paths in site-packages. `loaded` are the scripts and stylesheets that the search has come to."""
+
+    def __init__(self, wheel: WheelFile, files: AssetFiles, pages: Iterable[str]) -> None:
+        self._wheel = wheel
+        self._files = files
+        self._server = Server(wheel)
+        self._pages = [path for path in pages if path.endswith(_PAGES) and self._is_served(path)]
+        self.loaded: set[str] = set()
+        self._queue: list[str] = []
+
+    def absent(self) -> list[AbsentFile]:
+        found: list[AbsentFile] = []
+        for path in self._pages:
+            text = self._files.text(path)
+            found += self._named_by_url_for(path, text)
+            found += self._in_page(path, text)
+        unused = self._unused_templates({each.referrer for each in found})
+        found = [each._replace(is_certain=False) if each.referrer in unused else each for each in found]
+        for path in self._queue:
+            text = self._files.text(path)
+            found += self._in_script(path, text) if path.endswith(_SCRIPTS) else self._in_stylesheet(path, text)
+        # A file that the Python code names may have a route of its own, or be written or downloaded.
+        supplied = self._server.named_among({posixpath.basename(each.path) for each in found})
+        return [each for each in found if posixpath.basename(each.path) not in supplied]
+
+    def _unused_templates(self, pages: set[str]) -> set[str]:
+        """Return those of the pages that are templates, and that neither the code nor another template names."""
+        names = {posixpath.basename(path) for path in pages if "/templates/" in path} - {"index.html"}
+        names -= self._server.named_among(names)
+        for path in self._pages if names else ():
+            tags = templates.naming_tags(self._files.text(path), templates.JINJA)
+            names -= {posixpath.basename(tag.name) for tag in tags}
+        return {path for path in pages if posixpath.basename(path) in names}
+
+    def _is_served(self, path: str) -> bool:
+        """A page beside a package.json is the input of a bundler, and one below {{name}}/ is for a new project."""
+        kinds = kinds_of_folders(path.replace("/templates/", "/"), self._wheel.name)
+        is_input = f"{posixpath.dirname(path)}/package.json" in self._wheel.layout.site
+        return not (kinds & _NOT_SERVED or is_input or "node_modules/" in path or "{{" in path)
+
+    def _named_by_url_for(self, path: str, text: str) -> Iterator[AbsentFile]:
+        """Yield what a template asks of a static folder of Flask or Starlette, if that folder is the wheel's own."""
+        for endpoint, url in templates.static_urls(text):
+            name = stylesheets.relative_path(url.lstrip("/"))
+            if not name or not name.endswith(_FOR_A_BROWSER) or self._finds(name):
+                continue
+            if endpoint in self._server.static_endpoints:
+                root = path.rpartition("/templates/")[0] or posixpath.dirname(path)
+                yield AbsentFile(posixpath.normpath(f"{root}/static/{name}"), path, is_certain=True)
+
+    def _in_page(self, path: str, text: str) -> Iterator[AbsentFile]:
+        page = self._parsed(path, text)
+        if not page or any(link.url.endswith(_FOR_A_BUNDLER) for link in page.links):
+            return
+        if page.base.startswith(("http:", "https:", "//")):
+            return
+        links = [*page.links, *scripts.links("\n".join(page.modules))]
+        styles = self._links_of_stylesheet(path, "\n".join(page.styles))
+        links += [Link(link.url, is_optional=link.url.startswith("/")) for link in styles]
+        local = {target: link for link in links if (target := _target(path, link.url))}
+        absent = {target: link for target, link in local.items() if not self._finds(target)}
+        # A page that finds some of its files is served with the wheel's. One that finds none may be a template for
+        # a report or a site that has its own, unless it is a finished start page.
+        is_start_page = posixpath.basename(path) == "index.html" and not templates.has_markup(text)
+        is_served_from_wheel = is_start_page or len(absent) < len(local)
+        for target, link in absent.items():
+            if is_served_from_wheel or _is_hashed(target):
+                yield AbsentFile(target, path, is_certain=not link.is_optional)
+            elif target.endswith((*_SCRIPTS, ".css")) and not templates.has_markup(text):
+                yield AbsentFile(target, path, is_certain=False)
+
+    def _parsed(self, path: str, text: str) -> Page | None:
+        if not _ANY_LINK.search(text):
+            return None
+        try:
+            return read_page(templates.without_comments(text))
+        except ValueError:
+            self._files.unread.append(path)
+            return None
+
+    def _in_script(self, path: str, text: str) -> Iterator[AbsentFile]:
+        links = {target: link for link in scripts.links(text) if (target := _target(path, link.url))}
+        # All that a bundler has resolved has a hash. Any other import in its output is text, or is never run.
+        is_bundle = _is_hashed(path) or ".min." in path
+        for target, link in links.items():
+            if not self._finds(target):
+                is_doubtful = link.is_optional or (is_bundle and target.endswith((*_SCRIPTS, ".css", ".json")))
+                yield AbsentFile(target, path, is_certain=_is_hashed(target) or not is_doubtful)
+
+    def _in_stylesheet(self, path: str, text: str) -> Iterator[AbsentFile]:
+        """A page uses few of the rules of a library such as Bootstrap, so it may never ask for the library's images."""
+        is_library = ".min." in path or _is_hashed(path) or bool(_LIBRARY_BANNER.search(text))
+        is_library = is_library or bool(kinds_of_folders(path) & Kind.VENDORED)
+        for link in self._links_of_stylesheet(path, text):
+            target = _target(path, link.url)
+            if not target or self._finds(target):
+                continue
+            if target.endswith(".css") or _is_hashed(target):
+                yield AbsentFile(target, path, is_certain=True)
+            else:
+                has_substitute = self._files.has_other_format(posixpath.basename(target))
+                yield AbsentFile(
+                    target, path, is_certain=not (is_library or has_substitute or link.url.startswith("/"))
+                )
+
+    def _links_of_stylesheet(self, path: str, text: str) -> list[Link]:
+        """Parsing is slow, so it is left out where nothing that looks like a URL is absent."""
+        urls = stylesheets.possible_urls(text)
+        targets = filter(None, (_target(path, url) for url in urls))
+        if not all(self._files.can_serve(posixpath.basename(target)) for target in targets):
+            try:
+                urls = list(stylesheets.urls(text))
+            except ValueError:
+                self._files.unread.append(path)
+                return []
+        return list(map(Link, urls))
+
+    def _finds(self, target: str) -> bool:
+        """Return whether the wheel has a file for a link. A script or a stylesheet is then queued to be read."""
+        name = posixpath.basename(target)
+        site = self._wheel.layout.site
+        places = [target] if target in site else [path for path in self._files.named(name) if path in site]
+        if len(places) == 1 and name.endswith((*_SCRIPTS, ".css")) and places[0] not in self.loaded:
+            self.loaded.add(places[0])
+            self._queue.append(places[0])
+        return self._files.can_serve(name)
+
+
+def _target(referrer: str, url: str) -> str | None:
+    """Return where the file of a URL would be, taking the referrer's folder for the site's root. None if not local."""
+    is_from_root = url.startswith("/") and not url.startswith("//")
+    path = stylesheets.relative_path(url[1:] if is_from_root else url)
+    if not path or not path.endswith(_FOR_A_BROWSER) or re.search(r"[%\\]|__\w+__/|\[\[", path):
+        return None
+    folder = posixpath.dirname(referrer)
+    if is_from_root:
+        # The URL /static/a.js of demo/static/index.html means demo/static/a.js.
+        above, slash, _ = f"/{referrer}".rpartition(f"/{path.partition('/')[0]}/")
+        folder = above[1:] if slash else folder.removesuffix("/templates")
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def _is_hashed(path: str) -> bool:
+    return bool(_HASHED_NAME.search(posixpath.basename(path)[-60:]))

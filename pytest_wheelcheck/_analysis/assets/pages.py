@@ -1,0 +1,83 @@
+"""The files that an HTML page makes a browser load."""
+
+from __future__ import annotations
+
+from html.parser import HTMLParser
+from typing import NamedTuple
+
+# For each element, the attributes that hold the URL of something that the page shows or runs.
+_LOADING_ATTRIBUTES = {
+    "script": ("src",),
+    "img": ("src",),
+    "source": ("src",),
+    "video": ("src", "poster"),
+    "audio": ("src",),
+    "embed": ("src",),
+    "object": ("data",),
+}
+_NEEDED_LINKS = frozenset(["stylesheet", "modulepreload"])
+_OTHER_LINKS = frozenset(["icon", "apple-touch-icon", "mask-icon", "manifest", "preload"])
+
+
+class Link(NamedTuple):
+    """A URL as it is written. Without the file of a link that `is_optional`, the page looks and works the same."""
+
+    url: str
+    is_optional: bool = False
+
+
+class Page(NamedTuple):
+    """`base` is the URL of the <base> element. `modules` and `styles` are the code that stands in the page itself."""
+
+    links: list[Link]
+    base: str
+    modules: list[str]
+    styles: list[str]
+
+
+def read_page(text: str) -> Page:
+    """Raises ValueError for markup that the standard parser refuses."""
+    parser = _Parser()
+    try:
+        # The parser is not closed, since older Pythons then take quadratic time over an unfinished tag.
+        parser.feed(text)
+    except AssertionError as error:  # how it reports an unknown marked section, such as <![x]>
+        raise ValueError(str(error)) from None
+    return Page(parser.links, parser.base, parser.modules, parser.styles)
+
+
+class _Parser(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.links: list[Link] = []
+        self.base = ""
+        self.modules: list[str] = []
+        self.styles: list[str] = []
+        self._code: list[str] | None = None
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        values = {name: value or "" for name, value in attrs}
+        self.links += [Link(values[name]) for name in _LOADING_ATTRIBUTES.get(tag, ()) if name in values]
+        if tag == "base":
+            self.base = values.get("href", "")
+        elif tag == "link":
+            self._add_link(values.get("href", ""), set(values.get("rel", "").lower().split()))
+        elif tag == "style":
+            self._code = self.styles
+        elif tag == "script" and values.get("type") == "module":
+            self._code = self.modules
+
+    def _add_link(self, url: str, relations: set[str]) -> None:
+        # An icon at the site's root, such as /favicon.ico, is most often left over from a project template.
+        is_own_icon = "icon" in relations and not url.startswith("/")
+        if is_own_icon or relations & _NEEDED_LINKS:
+            self.links.append(Link(url))
+        elif relations & _OTHER_LINKS:
+            self.links.append(Link(url, is_optional=True))
+
+    def handle_data(self, data: str) -> None:
+        if self._code is not None:
+            self._code.append(data)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._code = None

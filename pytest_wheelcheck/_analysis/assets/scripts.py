@@ -1,0 +1,40 @@
+"""The files that a JavaScript module names.
+
+A bundle can have megabytes, so it is not parsed. Each search starts at fixed text, and then reads a little way back.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .pages import Link
+
+_LOOK_BACK = 300
+_RELATIVE_MODULE = re.compile(r"""\./[\w@./~-]{1,200}\.(?:m?js|css|json)(?=["'`])""")
+_IMPORT_BEFORE = re.compile(r"""\b(?:from|import\s*\(?)\s*["'`](?P<dot>\.?)\Z""")
+_OWN_URL = re.compile(r"import\.meta\.url")
+_URL_BEFORE = re.compile(r"""new URL\(\s*(["'`])(?P<url>[^"'`\s]+)\1\s*,\s*(?:(?:""|''|``)\s*\+\s*)?\Z""")
+# Libraries look for their code beside themselves by default, and their users most often give another place.
+_CONFIGURABLE = (".wasm", ".js", ".mjs", ".data")
+
+
+def links(script: str) -> Iterator[Link]:
+    """Yield the relative targets of `import`, of `export ... from` and of `new URL(x, import.meta.url)`."""
+    for path in _RELATIVE_MODULE.finditer(script):
+        before = _before(script, path.start())
+        if (statement := _IMPORT_BEFORE.search(before[-30:])) and not _is_in_comment(before):
+            yield Link(statement["dot"] + path[0])
+    for own_url in _OWN_URL.finditer(script):
+        before = _before(script, own_url.start())
+        if (call := _URL_BEFORE.search(before)) and not _is_in_comment(before[: call.start()]):
+            yield Link(call["url"], is_optional=call["url"].endswith(_CONFIGURABLE))
+
+
+def _before(script: str, position: int) -> str:
+    return script[max(0, position - _LOOK_BACK) : position]
+
+
+def _is_in_comment(before: str) -> bool:
+    line = before.rpartition("\n")[2]
+    return line.lstrip().startswith(("//", "*")) or " // " in line or before.rfind("/*") > before.rfind("*/")

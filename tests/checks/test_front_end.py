@@ -1,0 +1,126 @@
+"""Pages, and the scripts and stylesheets that they load."""
+
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_wheelcheck._analysis.assets import pages, scripts, templates
+
+INIT = {"demo/__init__.py": ""}
+INDEX, SCRIPT, SHEET = "demo/web/index.html", "demo/web/app.js", "demo/web/app.css"
+SITE = {
+    INDEX: '<script type="module" src="app.js"></script><link rel="stylesheet" href="/app.css">',
+    SCRIPT: "",
+    SHEET: "",
+}
+FLASK = {"demo/app.py": "from flask import Flask, render_template\napp = Flask(__name__)\nrender_template('a.html')"}
+TEMPLATE = "demo/templates/a.html"
+
+
+def said(made, files, **options):
+    findings = made(INIT | files, **options).check(select=["static-file-missing"])
+    return [(finding.severity, *finding.paths) for finding in findings]
+
+
+@pytest.mark.parametrize(
+    ("files", "absent"),
+    [
+        ({INDEX: "\ufeff<SCRIPT SRC=main.js?v=1></SCRIPT>\r\n"}, "web/main.js"),
+        ({INDEX: '<link rel="shortcut icon" href="./a%20b.ico">'}, "web/a b.ico"),
+        ({INDEX: '<script src="/assets/index-BehxU5yM.js"></script>'}, "web/assets/index-BehxU5yM.js"),
+        ({INDEX: '<img src="/web/logo.png">'}, "web/logo.png"),
+        ({INDEX: '<script type="module">import {a} from "./lib.js"</script>'}, "web/lib.js"),
+        ({INDEX: "<style>a{b:url(a.png)}</style>"}, "web/a.png"),
+        (SITE | {SCRIPT: 'export * from"../lib/a.mjs";'}, "lib/a.mjs"),
+        (SITE | {SCRIPT: "import './a.js'", "demo/web/a.js": "x=()=>import(`./b.js`)"}, "web/b.js"),
+        (SITE | {SCRIPT: "x=new URL(`img/sky.jpg`,``+import.meta.url).href"}, "web/img/sky.jpg"),
+        (SITE | {SHEET: "/*! A library */@import 'base.css';"}, "web/base.css"),
+        (SITE | {SHEET: "@font-face{src:url(ink.woff2)}"}, "web/ink.woff2"),
+        (FLASK | {TEMPLATE: "{{ url_for('static', filename='js/a.js') }}"}, "static/js/a.js"),
+        (
+            {
+                "demo/app.py": "app.mount('/s', StaticFiles(directory=folder), name='files')\nrender('a.html')",
+                TEMPLATE: "{% extends 'base.html' %}",
+                "demo/templates/base.html": '{{ url_for("files", path="/a.css") }}',
+            },
+            "static/a.css",
+        ),
+    ],
+)
+def test_a_front_end_needs_what_it_loads(made, files, absent):
+    assert said(made, files) == [("warning", f"demo/{absent}")]
+    assert said(made, files | {f"demo/{absent}": ""}) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {INDEX: '<link rel="icon" href="/vite.svg">'},
+        {"demo/report.html": '<script src="data.js"></script>'},
+        SITE | {SCRIPT: "new URL('engine.wasm', import.meta.url)"},
+        SITE | {SHEET: "/*! A library */a{b:url(icons.png)}"},
+        SITE | {SHEET: "a{src:url(ink.eot),url(ink.woff2)}", "demo/web/ink.woff2": ""},
+        FLASK | {"demo/templates/old.html": "{{ url_for('static', filename='a.js') }}"},
+    ],
+)
+def test_a_file_that_may_not_be_missed_is_a_note(made, files):
+    assert [severity for severity, *_ in said(made, files)] == ["note"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {INDEX: '<!-- <img src="a.png"> --><a href="b.png"></a><script>"<img src=c.png>"</script>'},
+        {INDEX: '<img src="//cdn.example/a.png"><img src="{{ root }}/b.png"><img src="%PUBLIC_URL%/c.png"><img src>'},
+        {INDEX: '<base href="https://cdn.example/"><img src="a.png">'},
+        {INDEX: '<script src="/src/main.tsx"></script><img src="a.png">'},
+        {INDEX: '<script src="/s/a.js"></script>', "demo/other/a.js.gz": ""},
+        {INDEX: '<script src="config.js"></script>', "demo/app.py": "@app.get('/config.js')\ndef config(): ..."},
+        {"demo/docs/index.html": '<img src="a.png">'},
+        SITE | {SCRIPT: '// import "./a.js"\n/** @type {import("./b.js")} */\nx = "./c.js"; new URL("d.png", base)'},
+        {SCRIPT: "import './a.js'"},
+        {"demo/app.py": "render('a.html')", TEMPLATE: "{{ url_for('static', filename='a.js') }}"},
+        FLASK | {TEMPLATE: "{{ url_for('other.static', filename='a.js') }}{# url_for('static', filename='b.js') #}"},
+        FLASK | {TEMPLATE: "{{ url_for('static', filename='flags/' + code) }}"},
+    ],
+)
+def test_what_asks_for_no_file_of_the_wheel(made, files):
+    assert said(made, files) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "absent"),
+    [
+        ("static/admin/skin/a.css", "a{b:url(../fonts/ink.woff2),url(../img/icon-no.svg)}", "admin/fonts/ink.woff2"),
+        ("static/admin/css/a.css", "@import 'base.css';@import 'mine.css';", "admin/css/mine.css"),
+        ("templates/a.html", "{% static 'admin/skin/b.js' %}{% static 'admin/js/core.js' %}", "admin/skin/b.js"),
+    ],
+)
+def test_only_djangos_own_admin_files_are_djangos(made, name, text, absent):
+    files = {"demo/static/admin/skin/c.js": "", f"demo/{name}": text}
+    assert said(made, files, metadata="Requires-Dist: django\n") == [("warning", f"demo/static/{absent}")]
+
+
+def read_in_every_way(text):
+    try:
+        links = pages.read_page(text).links
+    except ValueError:
+        links = []
+    return [*(link.url for link in [*links, *scripts.links(text)]), *(name for _, name in templates.static_urls(text))]
+
+
+PIECES = "<img <![ <!-- --> > src= ./a.js import ' \" ( ) import.meta.url url_for( {# #} <style> </"
+
+
+@given(st.lists(st.sampled_from([*PIECES.split(), " "]) | st.text(max_size=2), max_size=30).map("".join))
+def test_the_readers_take_any_text(text):
+    assert all(isinstance(url, str) for url in read_in_every_way(text))
+
+
+@pytest.mark.parametrize("piece", ["<img ", "<!--url_for(", "./", "import './a.js'", "import.meta.url"])
+def test_one_long_line_takes_linear_time(piece):
+    start = time.process_time()
+    read_in_every_way(piece * 20_000)
+    assert time.process_time() - start < 5
