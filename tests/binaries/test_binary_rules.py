@@ -98,6 +98,7 @@ def test_a_sound_wheel_of_each_platform_is_quiet(tmp_path, tag, files):
         ({"libx.so": elf()}, "warning"),
         ({"libx.so": elf(), "cli-64.exe": pe(dll=False)}, "warning"),
         ({"libx.dylib": BOTH}, "warning"),
+        ({"bin/tool": elf(needed=[], kind=2), "bin/tool.exe": pe(dll=False)}, "warning"),
     ],
     ids=short,
 )
@@ -110,6 +111,7 @@ def test_native_code_under_a_pure_tag_is_found(tmp_path, files, severity):
     "files",
     [
         {"libx.so": elf(), "x.dll": pe()},
+        {"linux/tool": elf(needed=[], kind=2), "windows/tool.exe": pe(dll=False)},
         {"x86/x.dll": pe("x86"), "x64/x.dll": pe()},
         {SO: elf(), PYD: pe()},
         {"t64.exe": pe(dll=False)},

@@ -94,3 +94,48 @@ def test_a_long_list_that_names_no_file_is_no_reason_to_skip(tmp_path):
 def test_a_module_that_makes_a_shipped_file_may_run_before_the_release(tmp_path, init, output, expected):
     code = f"{START}def main():\n    (HERE / {output!r}).write_text({READ})"
     assert levels(tmp_path, init, {"demo/refresh.py": code, "demo/table.json": "{}"}) == expected
+
+
+def listing(folder):
+    return f"SHELF = {folder}\ndef names():\n    if SHELF.is_dir():\n        return list(SHELF.glob('*.md'))"
+
+
+@pytest.mark.parametrize(
+    ("code", "files", "expected"),
+    [
+        (listing("HERE.parent / 'recipes'"), {}, ["warning"]),
+        (listing("HERE.parents[1] / 'recipes'"), {}, ["warning"]),
+        (
+            "def f():\n    p = HERE.parent / 'data' / 'a.csv'\n    if p.exists():\n        p.read_text()",
+            {},
+            ["warning"],
+        ),
+        (listing("HERE.parent / 'recipes'"), {"demo/recipes/a.md": ""}, []),
+        (listing("HERE.parent / 'recipes'"), {"{data}/data/recipes/a.md": ""}, []),
+        *((listing(f"HERE.parent / {name!r}"), {}, []) for name in ["tests", ".git", "numpy", "share", "plugins"]),
+    ],
+)
+def test_a_test_does_not_excuse_a_data_folder_above_the_package(tmp_path, code, files, expected):
+    assert levels(tmp_path, code, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "needed"),
+    [
+        ("app = Flask(__name__)\ndef home():\n    return app.send_static_file('a.html')", "static/a.html"),
+        (
+            "app = Flask(__name__, static_folder='web')\n"
+            "def home():\n    return send_from_directory(app.static_folder, 'a.html')",
+            "web/a.html",
+        ),
+        ("def home():\n    return send_from_directory(HERE / 'web', 'a.html')", "web/a.html"),
+        ("files = StaticFiles(directory=HERE / 'ui')", "ui/a.js"),
+        ("files = StaticFiles(packages=['demo', 'other'])", "statics/a.js"),
+        ("files = StaticFiles(packages=[('demo', 'ui')])", "ui/a.js"),
+    ],
+)
+def test_the_static_folders_of_flask_and_starlette(tmp_path, code, needed):
+    start = "from flask import Flask, send_from_directory\nfrom starlette.staticfiles import StaticFiles\n"
+    others = {"demo/web/b.html": "", "demo/static/b.html": ""}
+    assert levels(tmp_path / "broken", start + code, others) == ["warning"]
+    assert levels(tmp_path / "sound", start + code, others | {f"demo/{needed}": ""}) == []

@@ -77,3 +77,19 @@ def test_a_plugin_may_name_a_module_or_a_dotted_class(tmp_path):
     assert check(tmp_path, "demo.cli", group="host") == []
     assert check(tmp_path, "demo.Store", group="host", files=files) == []
     assert len(check(tmp_path, "demo.gone", group="host", files=files)) == 1
+
+
+@pytest.mark.parametrize(
+    ("target", "required", "is_lost"),
+    [
+        ("main:main", "pyyaml", True),
+        ("main:main", "some-unknown-project", True),
+        ("yaml:dump", "click", True),
+        ("yaml:dump", "pyyaml", False),
+        ("click:echo", "flask", False),
+        ("click:echo", "some-unknown-project", False),
+        ("fernlib.cli:main", "fernlib-engine", False),
+    ],
+)
+def test_only_a_requirement_that_may_have_the_target_excuses_a_script(tmp_path, target, required, is_lost):
+    assert bool(check(tmp_path, target, metadata=f"Requires-Dist: {required}\n")) == is_lost

@@ -26,11 +26,23 @@ def native_in_pure(binaries: Sequence[NativeFile]) -> list[NativeFile]:
         platforms.setdefault(variant_key(binary.path), set()).add((binary.format, binary.architectures))
     # The libraries that come with a bundle differ from system to system, so they have no counterparts by name.
     is_bundle = len({binary.format for binary in code}) > 1 or any(len(each) > 1 for each in platforms.values())
-    return [
-        binary
-        for binary in code
-        if not is_bundle or (has_abi_suffix(binary) and len(platforms[variant_key(binary.path)]) == 1)
-    ]
+    if not is_bundle:
+        return code
+    # A program such as bin/tool, whose path names no system, is what every system but Windows is given.
+    for_any_unix = {variant_key(binary.path) for binary in code if _is_unnamed_unix_program(binary)}
+    found = []
+    for binary in code:
+        key = variant_key(binary.path)
+        formats = {binary_format for binary_format, _ in platforms[key]}
+        is_only_build = has_abi_suffix(binary) and len(platforms[key]) == 1
+        if is_only_build or (key in for_any_unix and "pe" in formats):
+            found.append(binary)
+    return found
+
+
+def _is_unnamed_unix_program(binary: NativeFile) -> bool:
+    is_program = bool(binary.images) and binary.images[0].kind == "executable"
+    return is_program and binary.format in ("elf", "mach-o") and not names_system(binary)
 
 
 def has_abi_suffix(binary: NativeFile) -> bool:

@@ -39,7 +39,8 @@ def has_binaries(wheel: WheelFile) -> bool:
 @rule(
     "binary-in-pure-wheel",
     "error",
-    summary="A wheel for any platform has native code for one. A warning unless the file has an ABI suffix.",
+    summary="A wheel for any platform has native code for one, or a program for Windows and for only one other "
+    "system. A warning unless the file has an ABI suffix.",
     cause="The binary was added as package data, or built by a step that the backend does not know of.",
     fix="make the backend tag the wheel for its platform (setuptools: declare an Extension, or override "
     "Distribution.has_ext_modules; hatchling: set infer_tag in a build hook), or leave the file out",

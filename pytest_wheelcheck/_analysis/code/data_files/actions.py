@@ -11,7 +11,19 @@ from itertools import pairwise
 from ...._wheel.names import words_of
 from . import library, strings
 from .library import Library
-from .values import CallParts, Items, Place, TemplateFinder, Value, either, known_texts, places_in, text_of
+from .values import (
+    ANYTHING,
+    CallParts,
+    FlaskApp,
+    Items,
+    Place,
+    TemplateFinder,
+    Value,
+    either,
+    known_texts,
+    places_in,
+    text_of,
+)
 
 
 class Action(Enum):
@@ -70,6 +82,18 @@ def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[A
         yield Action.LISTS, folders
     elif folders := known.flask_folders(call, module):
         yield Action.NAMES, folders
+    elif folders := known.starlette_folders(call, module):
+        yield Action.LISTS, folders
+    elif call.name == "StaticFiles" and "check_dir" in call.keywords:
+        yield Action.NAMES, call.argument(0, "directory")
+    elif call.name == "send_from_directory":
+        yield (
+            Action.READS,
+            strings.join([call.argument(0, "directory"), call.argument(1, "path", "filename") or ANYTHING]),
+        )
+    elif call.name == "send_static_file":
+        folders = tuple(each.static_folder for each in call.receiver if isinstance(each, FlaskApp))
+        yield Action.READS, strings.join([folders or ANYTHING, call.argument(0, "filename") or ANYTHING])
     elif call.name in _ASKS_FOR_TEMPLATE or (call.name in ("render", "load") and _template_folders(call)):
         yield from _template(call)
     elif call.dotted == "lark.Lark.open" and "rel_to" in call.keywords:
@@ -172,6 +196,8 @@ def _action_by_name(name: str) -> Action:
         return Action.TESTS
     if name.endswith("chmod"):
         return Action.CHANGES_MODE
+    if name == "send_file":
+        return Action.READS
     if name in _LISTERS:
         return Action.LISTS
     if name in _MENTIONERS or name.endswith(("Error", "Exception", "Warning")):

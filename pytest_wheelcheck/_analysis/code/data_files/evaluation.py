@@ -17,6 +17,7 @@ from .values import (
     Alternative,
     Bindings,
     CallParts,
+    FlaskApp,
     Instance,
     Items,
     Named,
@@ -219,6 +220,8 @@ class Evaluator:
             return self._global(owner.dotted, name)
         if isinstance(owner, Instance):
             return self._member(owner, name)
+        if isinstance(owner, FlaskApp) and name == "static_folder":
+            return (owner.static_folder,)
         if isinstance(owner, Place | str):
             return _path_attribute((owner,), name)
         return ANYTHING

@@ -11,6 +11,7 @@ from .values import (
     ANYTHING,
     UNKNOWN,
     CallParts,
+    FlaskApp,
     Instance,
     Items,
     Named,
@@ -20,6 +21,7 @@ from .values import (
     Value,
     any_of,
     either,
+    is_known,
     known_texts,
     places_in,
 )
@@ -42,6 +44,7 @@ _JOINS = frozenset("join joinpath Path PurePath PosixPath PurePosixPath WindowsP
 _SEARCHES = frozenset("glob iglob rglob iterdir".split())
 _TAKEN_APART = frozenset("dirname basename split splitext with_name with_suffix".split())
 _TEMPLATE_FINDERS = ("FileSystemLoader", "Jinja2Templates", "TemplateLookup", "SphinxRenderer")
+_FLASK_APPLICATIONS = ("Flask", "Quart")
 _CONSTANTS = {"sep": "/", "pardir": "..", "curdir": ".", "extsep": "."}
 
 
@@ -111,11 +114,33 @@ class Library:
 
     def flask_folders(self, call: CallParts, module: str) -> Value:
         """The folders that a Flask application or blueprint names itself."""
-        if call.name not in ("Flask", "Blueprint") or "root_path" in call.keywords:
+        root = self._flask_root(call, module)
+        if not root:
             return ()
-        root = self._folder_of(call.argument(int(call.name == "Blueprint"), "import_name"), module)
         folders = [call.keywords[name] for name in ("template_folder", "static_folder") if name in call.keywords]
-        return either(strings.join([root, folder]) for folder in folders)
+        return either(_below_root(root, folder) for folder in folders)
+
+    def starlette_folders(self, call: CallParts, module: str) -> Value:
+        """The folders of `StaticFiles(packages=["demo", ("demo", "web")])`; empty for any other call."""
+        if call.name != "StaticFiles" or "packages" not in call.keywords:
+            return ()
+        folders = []
+        for entry in strings.items_of(call.keywords["packages"]):
+            is_pair = isinstance(entry, Items) and len(entry.values) == 2
+            package, folder = entry.values if isinstance(entry, Items) and is_pair else ((entry,), ("statics",))
+            folders.append(strings.join([self._folder_of(package, module), folder]))
+        return either([*folders, call.argument(0, "directory")])
+
+    def _flask_root(self, call: CallParts, module: str) -> Value:
+        """The folder from which an application or a blueprint counts its own; empty for any other call."""
+        if call.name not in (*_FLASK_APPLICATIONS, "Blueprint") or "root_path" in call.keywords:
+            return ()
+        return self._folder_of(call.argument(int(call.name == "Blueprint"), "import_name"), module)
+
+    def _flask_app(self, call: CallParts, root: Value) -> Value:
+        default = ("static",) if call.name in _FLASK_APPLICATIONS else ANYTHING
+        folder = call.argument(2, "static_folder") or default
+        return any_of(FlaskApp(each) for each in places_in(_below_root(root, folder)) if is_known(each.path))
 
     def _exists(self, paths: Value, test: str) -> Truth:
         patterns = {pattern_of(each.path) for each in paths if isinstance(each, Place)}
@@ -198,9 +223,16 @@ class Library:
             return (Items(((Items((ANYTHING, strings.items_of(first))),),), is_counted=False),)
         if folders := self.template_folders(call, module):
             return any_of(map(TemplateFinder, places_in(folders)))
+        if root := self._flask_root(call, module):
+            return self._flask_app(call, root)
         if call.name.endswith("Environment"):
             return any_of(each for each in call.keywords.get("loader", ()) if isinstance(each, TemplateFinder))
         return strings.forget(*call.arguments)
+
+
+def _below_root(root: Value, folder: Value) -> Value:
+    """A folder that is given either as a whole path, or as text that counts from the root."""
+    return either((each,) if isinstance(each, Place) else strings.join([root, (each,)]) for each in folder)
 
 
 def look_up(table: Items, key: Value) -> Value:

@@ -13,6 +13,7 @@ from ...._wheel.layout import parents
 from ...._wheel.names import words_of
 from ..imports.usage import Exposure, usage_of
 from ..program import Program
+from . import outside
 from .actions import Action
 from .search import search
 from .shipped import fixed_folder, suffix_of
@@ -176,6 +177,8 @@ class _Judge:
         if self._program.is_auxiliary(touch.module) and (touch.protection or not is_used):
             return None  # The package uses only a part of its vendored code and its test helpers.
         if not self._shipped.is_inside(pattern):
+            if self._is_data_above_the_package(pattern, touch, tests):
+                return ""
             return self._doubt_outside(pattern, touch) if is_used and not is_optional else None
         if any((test.module, test.line) in self._finds_another for test in tests) and not self._lacks_library(pattern):
             return None
@@ -231,6 +234,26 @@ class _Judge:
         if is_data and not touch.protection and self._is_run_by_users(touch.module):
             return ""
         return "it may be meant only for a checkout" if suffix_of(pattern) else None
+
+    def _is_data_above_the_package(self, pattern: str, touch: Touch, tests: list[Touch]) -> bool:
+        """Whether the code takes its data from a folder of the checkout, behind a test that fails once installed."""
+        if not tests or touch.action not in (Action.READS, Action.LISTS) or not self._is_run_by_users(touch.module):
+            return False
+        folder = outside.data_folder(pattern, is_listed=touch.action is Action.LISTS)
+        if not folder or folder in _USERS_FOLDERS or outside.may_be_installed(self._program, folder):
+            return False
+        # With a copy inside the package, the folder is only the place of that data during development.
+        has_copy = any(posixpath.basename(each).strip("_") == folder for each in self._shipped.folders)
+        has_copy = has_copy or (bool(suffix_of(pattern)) and self._uses_shipped_data(touch.module, suffix_of(pattern)))
+        return not has_copy and not any((test.module, test.line) in self._finds_another for test in tests)
+
+    def _uses_shipped_data(self, module: str, suffix: str) -> bool:
+        shipped = (
+            touches
+            for each, touches in self._by_pattern.items()
+            if each.endswith(suffix) and self._shipped.matching(each)
+        )
+        return any(touch.module == module for touches in shipped for touch in touches)
 
     @cached_property
     def _generators(self) -> set[str]:

@@ -8,11 +8,12 @@ import re
 # A path into the wheel starts at one of these names.
 ORIGINS = (
     *("__file__", "__path__", "__spec__", "getfile", "getsourcefile", "find_spec"),
-    *("resources", "importlib_resources", "pkg_resources", "get_data", "PackageLoader", "Flask", "Blueprint"),
+    *("resources", "importlib_resources", "pkg_resources", "get_data", "PackageLoader"),
+    *("Flask", "Quart", "Blueprint", "StaticFiles"),
 )
 _WORDS = (
     *("path", "dir", "file", "folder", "resource", "template", "open(", "get_data", "load", "chmod", "exists"),
-    *("platform", "os.name", "flask(", "blueprint(", '/ "', "/ '", "}/", "%s/"),
+    *("platform", "os.name", "flask(", "quart(", "blueprint(", '/ "', "/ '", "}/", "%s/"),
 )
 _QUOTED_FILE_NAME = re.compile(r"""\.\w{1,10}["']""")
 # A short function or statement beside an origin is often a wrapper, with no telling word of its own.

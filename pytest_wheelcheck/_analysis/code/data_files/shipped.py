@@ -81,6 +81,5 @@ class Shipped:
 
     def gap(self, pattern: str) -> str:
         """The outermost folder that is absent with a path, or else the path."""
-        absent = [folder for folder in parents(pattern) if folder not in self.folders]
-        is_plain = absent and "*" not in absent[-1] and posixpath.basename(absent[-1]) != ".."
-        return absent[-1] if is_plain else pattern
+        absent = [each for each in parents(pattern) if each not in self.folders and posixpath.basename(each) != ".."]
+        return absent[-1] if absent and "*" not in absent[-1] else pattern

@@ -23,6 +23,7 @@ from .values import (
     UNKNOWN,
     Bindings,
     CallParts,
+    FlaskApp,
     Instance,
     Named,
     OwnFunction,
@@ -208,8 +209,11 @@ class _Tracer:
             is_for_the_wheel = any(map(self._package.shipped.is_inside, truth.wishes))
             if use.kind == "call":
                 self._note_called(self._evaluator.call(frame, use.step))
-            if succeeds.get(use.handles) or (truth.holds is False and not is_for_the_wheel):
+            if succeeds.get(use.handles):
                 yield from (touch._replace(action=Action.SPARES) for touch in touches)
+                continue
+            if truth.holds is False and not is_for_the_wheel:
+                yield from (_in_checkout_only(touch, truth.wishes) for touch in touches)
                 continue
             protection = use.protection
             if truth.wishes:
@@ -279,6 +283,14 @@ class _Tracer:
                         yield touch
 
 
+def _in_checkout_only(touch: Touch, tested: frozenset[str]) -> Touch:
+    """Of the code behind a test for a path above the package, only the use of that very path is kept."""
+    is_tested = any(f"{touch.pattern}/".startswith(f"{path}/") for path in tested)
+    if is_tested and touch.action in _NEEDS:
+        return touch._replace(protection="optional")
+    return touch._replace(action=Action.SPARES)
+
+
 def _limited(touches: list[Touch]) -> list[Touch]:
     """The first touches, and one that stands for the reads that are left out."""
     omitted_reads = [touch for touch in touches[_MOST_TOUCHES:] if touch.action in _NEEDS]
@@ -290,9 +302,11 @@ def _has_paths(value: Value) -> bool:
 
 
 def _leads_on(value: Value, leading: set[str]) -> bool:
-    """Whether a global is a path, one of the `leading` functions and classes, or part of a resource library."""
+    """Whether a global is a path, a Flask application, one of the `leading` names, or part of a resource library."""
     for each in value:
         if isinstance(each, OwnFunction | Instance) and each.name in leading:
+            return True
+        if isinstance(each, FlaskApp):
             return True
         if isinstance(each, Named) and "resources." in f"{each.dotted}.":
             return True

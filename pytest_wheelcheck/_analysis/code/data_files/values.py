@@ -68,6 +68,13 @@ class TemplateFinder:
 
 
 @dataclass(frozen=True)
+class FlaskApp:
+    """A Flask application or blueprint whose static folder is in the wheel's packages."""
+
+    static_folder: Place
+
+
+@dataclass(frozen=True)
 class Truth:
     """A condition; `holds` is None if it depends on more than the wheel.
 
@@ -82,7 +89,7 @@ class Truth:
         return Truth(None if self.holds is None else not self.holds, self.misses, self.wishes)
 
 
-Alternative = str | Place | Items | Named | Instance | OwnFunction | TemplateFinder | Truth
+Alternative = str | Place | Items | Named | Instance | OwnFunction | TemplateFinder | FlaskApp | Truth
 Value = tuple[Alternative, ...]
 Bindings = tuple[tuple[str, Value], ...]
 

@@ -9,6 +9,7 @@ from ..python_versions import standard
 from . import projects
 from .lookup import lacking
 from .ownership import ownership_of
+from .requirements import Requirements
 
 
 def target_fault(wheel: WheelFile, entry: EntryPoint) -> str | None:
@@ -56,4 +57,21 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
         # A wheel with no code of its own stands for its requirements.
         return not any(projects.resembles(each.name, top) or not program.layout.modules for each in required)
     # A plugin may name its host's code, but a script has only what the wheel brings.
-    return entry.group in SCRIPT_GROUPS and not wheel.metadata.requirements
+    return entry.group in SCRIPT_GROUPS and not _may_come_with_a_requirement(program, name)
+
+
+def _may_come_with_a_requirement(program: Program, module: str) -> bool:
+    """Whether the table of projects says so, or lacks a requirement that there is a reason to think of."""
+    requirements = Requirements(program)
+    if requirements.naming(module) or requirements.is_garbled(module):
+        return True
+    extras = requirements.extras_for_users_of(module)
+    unknown: set[str] = set()
+    for environment in requirements.environments:
+        if requirements.bringer_of(module, environment, extras):
+            return True
+        unknown.update(requirements.resolution(environment, extras).unknown)
+    # An unknown project may bring a popular one, and a wheel with no code of its own stands for its requirements.
+    if unknown and (projects.usual_project(module) or not program.layout.modules):
+        return True
+    return any(projects.resembles(project, module.partition(".")[0]) for project in unknown)

@@ -1,0 +1,45 @@
+"""What a path outside the wheel's packages may lead to: a folder of the checkout, or something that is installed."""
+
+from __future__ import annotations
+
+from ...._wheel.paths import Kind, generic_kinds
+from ...published.table import is_namespace
+from ..imports import projects
+from ..imports.requirements import Requirements
+from ..program import Program
+from .shipped import suffix_of
+
+# An environment has these above its site-packages.
+_PREFIX_FOLDERS = frozenset(
+    "bin sbin scripts lib lib64 libs libexec library include share etc var dlls conda-meta".split()
+)
+
+
+def data_folder(pattern: str, *, is_listed: bool) -> str | None:
+    """Return the first folder of a path above the package, unless only developers would look for such a folder.
+
+    So '../recipes/*.md' gives 'recipes', and '../tests/a.json', '.git/HEAD' and 'setup.cfg' give None.
+    """
+    first, *below = [part for part in pattern.split("/") if part not in (".", "..")] or [""]
+    is_folder = bool(below) or is_listed
+    if (
+        not is_folder
+        or suffix_of(first)
+        or "*" in first
+        or first.startswith(".")
+        or generic_kinds(first) & ~Kind.TEMPLATE
+    ):
+        return None
+    return first or None
+
+
+def may_be_installed(program: Program, folder: str) -> bool:
+    """Return whether an environment may have the folder: as its own, from another project, or as the wheel's data."""
+    if folder.lower() in _PREFIX_FOLDERS or folder.startswith(("python", *program.layout.top_level)):
+        return True
+    if folder in program.importers or projects.usual_project(folder) or is_namespace(folder):
+        return True
+    if Requirements(program).naming(folder):
+        return True
+    elsewhere = (name for name in program.layout.files if program.layout.destination(name)[0] == "data")
+    return any(f"/{folder}/" in name for name in elsewhere)
