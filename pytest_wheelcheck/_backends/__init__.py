@@ -12,10 +12,11 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from .._wheel.wheelfile import WheelFile
-from .backend import Backend, BuildInput, PackageFile
+from .backend import Backend, BuildInput
 from .configuration import Configuration
 from .flit import Flit
 from .hatchling import Hatchling
+from .listing import CopiedFile, IncludePattern, PackageFile, Setting
 from .maturin import Maturin
 from .meson_python import MesonPython
 from .pdm import Pdm
@@ -34,7 +35,10 @@ __all__ = [
     "SCRIPTS",
     "Backend",
     "BuildInput",
+    "CopiedFile",
+    "IncludePattern",
     "PackageFile",
+    "Setting",
     "backend_of",
     "backend_of_wheel",
     "possible_backends",

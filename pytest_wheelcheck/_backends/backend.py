@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from .configuration import Configuration
+from .listing import CopiedFile, IncludePattern, PackageFile
 
 # Returns the text of a file of the project, or "" if there is no such file.
 ReadText = Callable[[str], str]
@@ -20,13 +21,6 @@ _PLUGIN_OUTPUT_KEYS = (
     "tool.versioningit.write.file",
     "tool.versioneer.versionfile_build",
 )
-
-
-class PackageFile(NamedTuple):
-    """`path` is where a file installs, and `source_path` where it lies in the project."""
-
-    path: str
-    source_path: str
 
 
 class BuildInput(NamedTuple):
@@ -145,6 +139,14 @@ class Backend:
     def included_paths(self) -> list[str]:
         """Return the paths and globs, relative to the project's folder, that the backend is told to ship."""
         return []
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        """Yield the entries that select files to ship, and that the backend lets match nothing without a word."""
+        yield from ()
+
+    def copied_files(self) -> Iterator[CopiedFile]:
+        """Yield the project's files that a setting puts at a place of its own choice, inside a package or not."""
+        yield from ()
 
     def build_inputs(self) -> Iterator[BuildInput]:
         """Yield the files that the backend's own settings and scripts make it read."""

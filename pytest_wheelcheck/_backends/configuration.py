@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from .._errors import WheelcheckError
+from .._finding import Location
 from .._settings import parse_toml
 
 FORMATS = ("sdist", "wheel")
@@ -30,6 +32,20 @@ class Configuration:
     def value(self, key: str) -> Any:
         """Return the value of a dotted key of pyproject.toml, or None."""
         return look_up(self.toml("pyproject.toml"), key)
+
+    def location_of(self, key: str, entry: str) -> Location | None:
+        """Return the first line that has an entry, from a line that has its key on. The parsers keep no lines."""
+        whole_key = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])")
+        whole_entry = re.compile(rf"(?<![\w./*-]){re.escape(entry)}(?![\w./*-])")
+        for name, text in self.texts.items():
+            has_passed_key = False
+            for number, line in enumerate(text.split("\n"), 1):
+                if line.lstrip().startswith("#"):
+                    continue
+                has_passed_key = has_passed_key or bool(whole_key.search(line))
+                if has_passed_key and whole_entry.search(line):
+                    return Location(name, number)
+        return None
 
     def declares(self, field: str) -> bool:
         """Whether a field belongs in [project]: there is such a table, and it does not list the field as dynamic."""

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from .backend import Backend, PackageFile
+from collections.abc import Iterator
+
+from .backend import Backend
+from .listing import CopiedFile, IncludePattern, PackageFile, Setting, copies_of, patterns_of
 from .patterns import found_by_glob
 
 
@@ -31,6 +34,13 @@ class Flit(Backend):
 
     def including(self, file: PackageFile) -> list[str]:
         return [each for each in self.included_paths() if found_by_glob(each, file.source_path, dotfiles=False)]
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        return patterns_of("include", self.included_paths(), found_by_glob)
+
+    def copied_files(self) -> Iterator[CopiedFile]:
+        for folder in self.configuration.all_strings("tool.flit.external-data.directory"):
+            yield from copies_of(Setting("directory", folder), self.configuration.files, "data")
 
     def included_paths(self) -> list[str]:
         return self.configuration.strings("tool.flit.sdist.include")

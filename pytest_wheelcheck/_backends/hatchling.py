@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from .backend import Backend, BuildInput, PackageFile
+from .backend import Backend, BuildInput
 from .configuration import FORMATS, as_table, look_up, nested_strings, strings_in
-from .patterns import gitignore_matches, lies_in
+from .listing import CopiedFile, IncludePattern, PackageFile, Setting, copies_of, patterns_of
+from .patterns import gitignore_line_matches, gitignore_matches, lies_in
 
 _GENERAL_TABLE = "tool.hatch.build"
 _WHEEL_TABLE = "tool.hatch.build.targets.wheel"
-# The options that map paths in the source to paths in the wheel.
-_MAPPINGS = ("force-include", "shared-data", "shared-scripts")
+# The options that map paths in the source to paths in the wheel, each with the scheme that it installs into.
+_MAPPINGS = {"force-include": "site", "shared-data": "data", "shared-scripts": "scripts"}
 
 
 class Hatchling(Backend):
@@ -69,6 +70,18 @@ class Hatchling(Backend):
     def including(self, file: PackageFile) -> list[str]:
         return self._including("wheel", file.source_path)
 
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        for key in ("artifacts", "include"):
+            yield from patterns_of(key, strings_in(self._option("wheel", key)), gitignore_line_matches)
+        for key in ("only-include", "packages"):
+            yield from patterns_of(key, strings_in(self._option("wheel", key)), _holds)
+
+    def copied_files(self) -> Iterator[CopiedFile]:
+        for key, scheme in _MAPPINGS.items():
+            for source, target in as_table(self._option("wheel", key)).items():
+                if isinstance(target, str):
+                    yield from copies_of(Setting(key, source), self.configuration.files, scheme, target)
+
     def included_paths(self) -> list[str]:
         paths = [pattern.lstrip("/") for pattern in strings_in(self._option("wheel", "artifacts"))]
         for key in ("packages", "only-include"):
@@ -111,3 +124,7 @@ class Hatchling(Backend):
         """Return an option of a target. The target's own value replaces the general one, and does not add to it."""
         own = as_table(look_up(self.settings, f"build.targets.{target}"))
         return own.get(key, look_up(self.settings, f"build.{key}"))
+
+
+def _holds(place: str, path: str) -> bool:
+    return place.strip("./") == "" or lies_in(path, place.lstrip("/"))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from functools import partial
 
-from .backend import Backend, BuildInput, PackageFile, ReadText
+from .backend import Backend, BuildInput, ReadText
 from .configuration import FORMATS, look_up, paths_for, toml_or_empty
+from .listing import IncludePattern, PackageFile, Setting
 from .patterns import found_by_glob, glob_matches
 
 
@@ -51,7 +53,11 @@ class Maturin(Backend):
         return False
 
     def including(self, file: PackageFile) -> list[str]:
-        return [each for each in self.included_paths() if any(found_by_glob(each, name) for name in file)]
+        return [each for each in self.included_paths() if _finds_either_path(each, file)]
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        for entry in self.included_paths():
+            yield IncludePattern(Setting("include", entry), partial(_finds_either_path, entry))
 
     def included_paths(self) -> list[str]:
         return paths_for("wheel", self.configuration.value("tool.maturin.include"), FORMATS)
@@ -71,3 +77,7 @@ class Maturin(Backend):
         """For a project without Python code, maturin writes an __init__.py that re-exports the extension's names."""
         folder, name = posixpath.split(path)
         return name == "__init__.py" and f"from .{posixpath.basename(folder)} import *".encode() in head
+
+
+def _finds_either_path(pattern: str, file: PackageFile) -> bool:
+    return any(found_by_glob(pattern, name) for name in file)

@@ -6,7 +6,8 @@ import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from .backend import Backend, BuildInput, PackageFile
+from .backend import Backend, BuildInput
+from .listing import PackageFile
 
 
 class MesonPython(Backend):

@@ -16,6 +16,10 @@ def gitignore_matches(patterns: Iterable[str], path: str) -> bool:
     return _gitignore(tuple(patterns))(path)
 
 
+def gitignore_line_matches(pattern: str, path: str) -> bool:
+    return gitignore_matches([pattern], path)
+
+
 def glob_matches(pattern: str, path: str, *, dotfiles: bool = True, braces: bool = False) -> bool:
     """Whether a glob matches the whole path. `**` spans folders, `*` does not, and '!' is a plain character.
 

@@ -6,8 +6,9 @@ import posixpath
 from collections.abc import Iterator
 
 from .._wheel.layout import parents
-from .backend import Backend, BuildInput, PackageFile
+from .backend import Backend, BuildInput
 from .configuration import look_up
+from .listing import IncludePattern, PackageFile, patterns_of
 from .patterns import found_by_glob, glob_matches
 from .setuptools import Setuptools
 
@@ -53,6 +54,9 @@ class Pdm(Backend):
 
     def including(self, file: PackageFile) -> list[str]:
         return [each for each in self.included_paths() if found_by_glob(each, file.source_path, dotfiles=False)]
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        return patterns_of("includes", self.included_paths(), found_by_glob)
 
     def included_paths(self) -> list[str]:
         return self.configuration.strings("tool.pdm.build.includes")

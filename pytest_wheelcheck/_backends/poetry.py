@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .backend import Backend, PackageFile, Place, ReadText
+from .backend import Backend, Place, ReadText
 from .configuration import FORMATS, as_table, paths_for
+from .listing import IncludePattern, PackageFile, patterns_of
 from .patterns import found_by_glob
 
 _PLACES = {
@@ -64,6 +65,9 @@ class Poetry(Backend):
 
     def including(self, file: PackageFile) -> list[str]:
         return [pattern for pattern in self.included_paths() if found_by_glob(pattern, file.source_path)]
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        return patterns_of("include", self.included_paths(), found_by_glob)
 
     def included_paths(self) -> list[str]:
         # An entry without a format is for the sdist. Its files reach a wheel that is built from the sdist all the

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from .backend import Backend, PackageFile
-from .patterns import gitignore_matches
+from collections.abc import Iterator
+
+from .backend import Backend
+from .listing import IncludePattern, PackageFile, patterns_of
+from .patterns import gitignore_line_matches, gitignore_matches
 
 
 class ScikitBuild(Backend):
@@ -47,6 +50,10 @@ class ScikitBuild(Backend):
         if not gitignore_matches(patterns, file.source_path):
             return []
         return [pattern for pattern in patterns if gitignore_matches([pattern], file.source_path)]
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        entries = self.configuration.strings("tool.scikit-build.sdist.include")
+        return patterns_of("include", entries, gitignore_line_matches)
 
     def included_paths(self) -> list[str]:
         return [pattern.lstrip("/") for pattern in self.configuration.strings("tool.scikit-build.sdist.include")]

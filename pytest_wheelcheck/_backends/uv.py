@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from .backend import Backend, PackageFile
+from collections.abc import Iterator
+
+from .backend import Backend
+from .listing import CopiedFile, IncludePattern, PackageFile, Setting, copies_of, patterns_of
 from .patterns import found_by_glob, glob_matches
+
+_DATA_SCHEMES = {"data": "data", "scripts": "scripts", "headers": "headers", "purelib": "site", "platlib": "site"}
 
 
 class Uv(Backend):
@@ -31,6 +36,14 @@ class Uv(Backend):
 
     def including(self, file: PackageFile) -> list[str]:
         return [pattern for pattern in self.included_paths() if glob_matches(pattern, file.source_path)]
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        return patterns_of("source-include", self.included_paths(), found_by_glob)
+
+    def copied_files(self) -> Iterator[CopiedFile]:
+        for key, scheme in _DATA_SCHEMES.items():
+            for folder in self.configuration.all_strings(f"{self.table}.data.{key}"):
+                yield from copies_of(Setting(key, folder), self.configuration.files, scheme)
 
     def included_paths(self) -> list[str]:
         return self._patterns("source-include")

@@ -6,13 +6,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from ..._wheel.layout import parents
-from ..backend import Backend, BuildInput, DeclaredExtensions, PackageFile, Place, ReadText
+from ..backend import Backend, BuildInput, DeclaredExtensions, Place, ReadText
 from ..configuration import as_table, strings_in
+from ..listing import CopiedFile, IncludePattern, PackageFile, Setting, patterns_of
 from ..patterns import glob_matches
+from . import data_files
 from .manifest import ManifestRule, parse_manifest
 from .setup_cfg import files_named_by, parse_setup_cfg
 from .setup_script import SetupScript
@@ -111,6 +113,18 @@ class Setuptools(Backend):
     def in_package_data(self, file: PackageFile) -> list[str]:
         patterns = self._patterns_for(file, self._package_data)
         return [each for each, rest in patterns if glob_matches(posixpath.normpath(each), rest, dotfiles=False)]
+
+    def include_patterns(self) -> Iterator[IncludePattern]:
+        """MANIFEST.in is not among them, since setuptools warns of a line there that matches nothing."""
+        for package, entries in self._package_data.items():
+            for entry in strings_in(entries):
+                setting = Setting(self._spelling("package_data"), entry)
+                yield IncludePattern(setting, partial(self._is_package_data, package, entry))
+        for entries in self._data_files.values():
+            yield from patterns_of(self._spelling("data_files"), entries, data_files.matches)
+
+    def copied_files(self) -> Iterator[CopiedFile]:
+        return data_files.copies(self._spelling("data_files"), self._data_files, self.configuration.files)
 
     def included_paths(self) -> list[str]:
         return [rule.glob for rule in self.manifest if rule.adds]
@@ -231,6 +245,23 @@ class Setuptools(Backend):
     @cached_property
     def excluded_data(self) -> dict[str, Any]:
         return self._per_package("exclude_package_data")
+
+    @cached_property
+    def _data_files(self) -> dict[str, list[str]]:
+        values = [self.configuration.value("tool.setuptools.data-files")]
+        values += [self.script.argument(call, "data_files") for call in self.script.calls("setup")]
+        return data_files.by_folder(next(filter(None, values), self.section("options.data_files")))
+
+    def _spelling(self, option: str) -> str:
+        """Return an option's name as this project writes it: pyproject.toml has hyphens."""
+        hyphenated = option.replace("_", "-")
+        return hyphenated if self.configuration.value(f"tool.setuptools.{hyphenated}") else option
+
+    def _is_package_data(self, package: str, entry: str, file: PackageFile) -> bool:
+        """Whether an entry of package-data matches a file. It may lead out of its package, as `../web/*` does."""
+        if package in ("*", ""):
+            return glob_matches(f"**/{posixpath.normpath(entry).replace('../', '')}", file.path)
+        return glob_matches(posixpath.normpath(f"{package.replace('.', '/')}/{entry}"), file.path)
 
     def _per_package(self, option: str) -> dict[str, Any]:
         """pyproject.toml overrules setup.py, which overrules setup.cfg."""

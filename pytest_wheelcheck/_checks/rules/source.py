@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.compare import changes, extensions, file_roles, parity
+from ..._analysis.compare import changes, extensions, file_roles, listed_files, parity
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.strays import leaked_folders
-from ..._backends import PackageFile
+from ..._backends import PackageFile, Setting
+from ..._finding import Clues
 from ..._mending.goal import SHIP
 from ..._sources.checkout import submodules
 from ..._wheel.wheelfile import WheelFile
@@ -20,7 +21,8 @@ from ..untracked_problems import untracked_problems
     "warning",
     summary="A module or data file of a shipped package is in the source and not in the wheel. C sources, tests and "
     "what the build configuration excludes do not count. An extension module that setuptools is told to build does; it "
-    "is a note if the build may leave it out, or if only a Cython file calls for it.",
+    "is a note if the build may leave it out, or if only a Cython file calls for it. So does a file that `data-files`, "
+    "`shared-data` or `force-include` ships from outside the package; one beside those that they list is a note.",
     cause="A new subpackage or a new kind of data file is not covered by the backend's configuration.",
     fix="include it in the backend's configuration, or exclude it there if that is meant",
     needs=("archive", "source"),
@@ -43,8 +45,44 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     declared, doubtful = extensions.unbuilt(wheel, source)
     yield from about(declared, f"declared in {source.label} but not in the wheel", goal=SHIP)
     yield from about(doubtful, f"its source is in {source.label}, but the wheel lacks", severity="note", goal=SHIP)
+    yield from _outside_the_packages(wheel, source)
     if absent := _absent_submodules(wheel, source):
         raise Inconclusive(submodules.not_checked_out(list(absent.values())))
+
+
+def _outside_the_packages(wheel: WheelFile, source: SourceTree) -> Iterator[Problem]:
+    for paths, setting in listed_files.lost_copies(wheel, source):
+        named, clues = _place_of(source, setting)
+        hint = f"build again; if the wheel is made from an sdist, {source.backend.how_to_ship_in_sdist(paths[0])}"
+        yield from about(paths, f"listed by {named}, but not in the wheel", hint, clues=clues)
+    for paths, setting in listed_files.unlisted_siblings(wheel, source):
+        named, clues = _place_of(source, setting)
+        hint = f"if users need it, add it to `{setting.key}`"
+        yield from about(paths, f"left out by {named}, which lists others of its folder", hint, "note", clues=clues)
+
+
+def _place_of(source: SourceTree, setting: Setting) -> tuple[str, Clues]:
+    """Return the words for a setting, such as '`artifacts` at pyproject.toml:12', and the clue to its line."""
+    location = source.backend.configuration.location_of(*setting)
+    if location is None:
+        return f"`{setting.key}`", Clues()
+    return f"`{setting.key}` at {location}", Clues(locations=(location,))
+
+
+@rule(
+    "include-pattern-unmatched",
+    "note",
+    summary="A pattern that tells the backend to ship files matches none, in the source or in the wheel. Patterns for "
+    "compiled files do not count, since they may be for another platform.",
+    cause="The pattern is misspelt, its files have moved, or the step that generates them did not run.",
+    fix="correct the pattern or remove it; if its files are generated, make them before the build",
+    needs=("archive", "source"),
+)
+def include_pattern_unmatched(evidence: Evidence) -> Iterator[Problem]:
+    source = _source(evidence)
+    for setting in dict.fromkeys(each.setting for each in listed_files.unmatched_patterns(evidence.wheel, source)):
+        named, clues = _place_of(source, setting)
+        yield Problem(f'"{setting.entry}" of {named} matches no file', subjects=(setting.entry,), clues=clues)
 
 
 @rule(

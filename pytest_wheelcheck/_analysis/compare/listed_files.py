@@ -1,0 +1,98 @@
+"""The files and patterns that a build configuration lists, against the source and the wheel."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..._backends import CopiedFile, IncludePattern, PackageFile, Setting
+from ..._sources.checkout.files import list_ignored
+from ..._wheel.wheelfile import WheelFile
+from . import file_roles
+from .source import SourceTree
+
+# One configuration serves every platform, so a pattern for compiled files may be for another one.
+_FOR_COMPILED_FILES = re.compile(r"\.(so|pyd|dll|dylib|exe|lib|a|pdb|wasm)\b")
+
+
+class LeftOut(NamedTuple):
+    """Paths of the source that the wheel lacks, and the setting that is about them."""
+
+    paths: list[str]
+    setting: Setting
+
+
+def lost_copies(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
+    """Yield the files that a setting copies into the wheel from outside its packages, and that the wheel lacks."""
+    installed = {wheel.layout.destination(name) for name in wheel.layout.files}
+    lost: dict[Setting, list[str]] = {}
+    for copy in _copies(wheel, source):
+        if (copy.scheme, copy.path) in installed or file_roles.is_incidental(copy.source_path):
+            continue
+        is_excluded = source.backend.excludes(PackageFile(copy.path, copy.source_path))
+        if not is_excluded and not _is_shipped_elsewhere(wheel, source, copy.source_path):
+            lost.setdefault(copy.setting, []).append(copy.source_path)
+    for setting, paths in lost.items():
+        yield LeftOut(paths, setting)
+
+
+def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
+    """Yield the files that lie beside listed ones and are not listed, where the folder seems meant to ship whole."""
+    listed: dict[str, dict[str, Setting]] = {}
+    for copy in _copies(wheel, source):
+        if folder := posixpath.dirname(copy.source_path):
+            listed.setdefault(folder, {})[copy.source_path] = copy.setting
+    unlisted: dict[str, list[str]] = {}
+    for path in sorted(source.files):
+        folder = posixpath.dirname(path)
+        if folder in listed and path not in listed[folder] and not file_roles.is_incidental(path):
+            unlisted.setdefault(folder, []).append(path)
+    for folder, paths in unlisted.items():
+        if len(paths) > len(listed[folder]):  # only a part of the folder ships, such as the manual pages of docs/
+            suffixes = {posixpath.splitext(path)[1] for path in listed[folder]}
+            paths = [path for path in paths if posixpath.splitext(path)[1] in suffixes]
+        if paths := [path for path in paths if not _is_shipped_elsewhere(wheel, source, path)]:
+            yield LeftOut(paths, next(iter(listed[folder].values())))
+
+
+def unmatched_patterns(wheel: WheelFile, source: SourceTree) -> Iterator[IncludePattern]:
+    """Yield the patterns that match no file of the source, none that git ignores, and none that the build made."""
+    patterns = [
+        each for each in source.backend.include_patterns() if not _FOR_COMPILED_FILES.search(each.setting.entry)
+    ]
+    if not patterns:
+        return
+    files = [PackageFile(path, source.source_path(wheel, path) or path) for path in wheel.layout.site]
+    files += [PackageFile(*paths) for paths in (source.files_of(wheel) | source.ignored(wheel)).items()]
+    files += [PackageFile(path.removeprefix("src/"), path) for path in sorted(source.files)]
+    for pattern in patterns:
+        if not any(map(pattern.matches, files)) and not _matches_an_ignored_file(source, pattern):
+            yield pattern
+
+
+def _copies(wheel: WheelFile, source: SourceTree) -> list[CopiedFile]:
+    """The files inside the wheel's packages have a comparison of their own."""
+    copies = list(source.backend.copied_files())
+    in_packages = set(source.files_of(wheel).values()) if copies else set()
+    return [copy for copy in copies if copy.source_path not in in_packages]
+
+
+def _is_shipped_elsewhere(wheel: WheelFile, source: SourceTree, path: str) -> bool:
+    """Whether the wheel has the same contents under the same name, since other settings can move a file."""
+    ending = f"/{posixpath.basename(path)}"
+    digests = {wheel.scanned[name].digest for name in wheel.archive.files if f"/{name}".endswith(ending)}
+    return bool(digests) and source.digest(path) in digests
+
+
+def _matches_an_ignored_file(source: SourceTree, pattern: IncludePattern) -> bool:
+    """Look outside the packages too, in the folder that the pattern starts with."""
+    fixed_part = re.split(r"[*?\[{]", pattern.setting.entry.lstrip("/"))[0]
+    if source.folder is None or not fixed_part or ".." in fixed_part.split("/"):
+        return False
+    if fixed_part == pattern.setting.entry.lstrip("/"):
+        return (source.folder / fixed_part).exists() and pattern.matches(PackageFile(fixed_part, fixed_part))
+    folder = posixpath.dirname(fixed_part)
+    ignored = list_ignored(source.folder, [folder]) if folder else []
+    return any(pattern.matches(PackageFile(path, path)) for path in ignored)

@@ -1,0 +1,56 @@
+"""The entries by which a configuration lists files to ship."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from .patterns import lies_in
+
+
+class PackageFile(NamedTuple):
+    """`path` is where a file installs, and `source_path` where it lies in the project."""
+
+    path: str
+    source_path: str
+
+
+class Setting(NamedTuple):
+    """One entry, as it is written, and the last part of the key that lists it: ("artifacts", "demo/static/*.js")."""
+
+    key: str
+    entry: str
+
+
+class CopiedFile(NamedTuple):
+    """A file that a setting copies into the wheel. `scheme` is "site" for site-packages, or one of the .data folder."""
+
+    source_path: str
+    scheme: str
+    path: str
+    setting: Setting
+
+
+class IncludePattern(NamedTuple):
+    """An entry that is there to ship the files that it matches."""
+
+    setting: Setting
+    matches: Callable[[PackageFile], bool]
+
+
+def copies_of(setting: Setting, files: Iterable[str], scheme: str, target: str = "") -> Iterator[CopiedFile]:
+    """Yield the copies that an entry makes if it names a file or a whole folder, which installs as `target`."""
+    place = posixpath.normpath(setting.entry)
+    for path in sorted(path for path in files if lies_in(path, place)):
+        installed = posixpath.normpath(target + path.removeprefix(place)).lstrip("/")
+        yield CopiedFile(path, scheme, installed, setting)
+
+
+def patterns_of(key: str, entries: Iterable[str], matches: Callable[[str, str], bool]) -> Iterator[IncludePattern]:
+    """Yield a pattern for each entry. `matches` is given the entry, and a path in the source."""
+
+    def pattern(entry: str) -> IncludePattern:
+        return IncludePattern(Setting(key, entry), lambda file: matches(entry, file.source_path))
+
+    return (pattern(entry) for entry in entries if not entry.startswith("!"))
