@@ -1,8 +1,5 @@
 """The work grows no faster than the input. Function calls are counted, since they do not vary as times do."""
 
-import cProfile
-import pstats
-
 import pytest
 
 from support import growth
@@ -10,10 +7,11 @@ from support.verdicts import command
 
 
 def calls_to_check(arguments):
-    profile = cProfile.Profile()
-    status, _, errors = profile.runcall(command, "check", *arguments)
-    assert status in (0, 1), errors
-    return pstats.Stats(profile).total_calls
+    def check():
+        status, _, errors = command("check", *arguments)
+        assert status in (0, 1), errors
+
+    return growth.calls_made_by(check)
 
 
 @pytest.mark.parametrize(

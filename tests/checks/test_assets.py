@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck._analysis.assets import shebangs, stylesheets, templates
+from support.growth import calls_made_by
 from support.verdicts import command, only
 
 INIT = {"demo/__init__.py": ""}
@@ -122,7 +123,18 @@ def test_the_readers_take_any_text(text):
     assert shebang is None or not (shebang.is_looked_up and shebang.is_of_the_system)
 
 
-@pytest.mark.parametrize("piece", ["{% ", "{# ", "url(", "a{", "@import ", " ", "/*# sourceMappingURL="])
+UNCLOSED = ["{% ", "{# ", "url(", "a{", "@import ", " ", "/*# sourceMappingURL="]
+
+
+@pytest.mark.parametrize("piece", UNCLOSED)
+def test_the_work_grows_no_faster_than_one_long_line(piece):
+    read_in_every_way(piece)  # The first call imports the parser, which is not to be counted.
+    few, many = (calls_made_by(read_in_every_way, piece * times) for times in (200, 1_600))
+    assert many < 9 * few
+
+
+@pytest.mark.timing
+@pytest.mark.parametrize("piece", UNCLOSED)
 def test_one_long_line_takes_linear_time(piece):
     start = time.process_time()
     read_in_every_way(piece * 40_000)

@@ -1,12 +1,13 @@
 import json
 import os
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from pytest_wheelcheck import Wheel
+from support.clock import LONG_TIMEOUT, time_out_when
 from support.index import closed_index_url, use_index
 from support.projects import write_files
 from support.verdicts import fails, refuses
@@ -66,14 +67,19 @@ def test_secrets_stay_out_of_a_failure(demo):
 
 
 @posix
-def test_a_timeout_ends_what_the_command_has_started(demo, tmp_path):
-    child = f"for _ in $(seq 600); do [ -e {tmp_path}/go ] && touch {tmp_path}/late && break; sleep 0.1; done"
-    message = fails(demo.run, "sh", "-c", f"({child}) & echo begun; sleep 60", timeout=2.5)
-    assert message.startswith("timed out after 2.5 seconds")
+def test_a_timeout_ends_what_the_command_has_started(demo, tmp_path, monkeypatch):
+    lock, ready = tmp_path / "lock", tmp_path / "ready"
+    child = (
+        f"import fcntl, time; lock = open({str(lock)!r}, 'w'); fcntl.flock(lock, fcntl.LOCK_EX); "
+        f"open({str(ready)!r}, 'w'); time.sleep(300)"
+    )
+    time_out_when(monkeypatch, ready.exists)
+    message = fails(demo.run, "sh", "-c", 'echo be""gun; python -c "$0" & wait', child, timeout=LONG_TIMEOUT)
+    assert message.startswith(f"timed out after {LONG_TIMEOUT} seconds")
     assert "begun" in message
-    (tmp_path / "go").touch()
-    time.sleep(0.5)
-    assert not (tmp_path / "late").exists()
+    # The child holds the lock for as long as it lives.
+    with FileLock(lock, timeout=120) as acquired:
+        assert acquired.is_locked
 
 
 @posix

@@ -177,8 +177,18 @@ def test_a_failure_gives_its_cause_and_its_log(tmp_path, build):
 def test_a_long_build_shows_progress(tmp_path, build, monkeypatch):
     monkeypatch.setattr(process, "TICK", 0.05)
     lines = []
-    hook = "import time; print('[3/9] compiling \\x1b[1m'); time.sleep(2)"
-    build(make_quick_project(tmp_path / "p", hook=hook), mode="direct", progress=lines.append)
+    hold = write_files(tmp_path, {"hold": ""}) / "hold"
+    hook = (
+        "import os, time; print('[3/9] compiling \\x1b[1m', flush=True)\n"
+        f"while os.path.exists({str(hold)!r}): time.sleep(0.02)"
+    )
+
+    def progress(line):
+        lines.append(line)
+        if "[3/9]" in line:
+            hold.unlink(missing_ok=True)
+
+    build(make_quick_project(tmp_path / "p", hook=hook), mode="direct", progress=progress, timeout=300)
     assert lines[0].startswith("building a wheel from a copy of")
     assert any(line.startswith("still building") and line.endswith(r"[3/9] compiling \x1b[1m") for line in lines)
 

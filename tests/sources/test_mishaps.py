@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from pytest_wheelcheck import BuildError, Wheel, WheelcheckError
+from support.clock import LONG_TIMEOUT, time_out_when
 from support.projects import commit_all, make_quick_project, make_sdist, needs_git, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and modes")
@@ -68,12 +69,9 @@ def start(cwd, *words, name="build", **options):
 
 
 def test_a_timeout_ends_the_whole_process_tree(tmp_path, held, build, monkeypatch):
-    # The clock jumps once the build is under way, so that a slow machine cannot make the timeout come too soon.
-    monotonic = time.monotonic
-    monkeypatch.setattr("pytest_wheelcheck._sources.process.TICK", 0.05)
-    monkeypatch.setattr(time, "monotonic", lambda: monotonic() + 1000 * len(builds(tmp_path)))
-    with pytest.raises(BuildError, match="timed out after 500 seconds") as caught:
-        build(held, timeout=500)
+    time_out_when(monkeypatch, lambda: builds(tmp_path))
+    with pytest.raises(BuildError, match=f"timed out after {LONG_TIMEOUT} seconds") as caught:
+        build(held, timeout=LONG_TIMEOUT)
     assert "timed out" in caught.value.log.cause.message
     assert until(lambda: all(map(is_gone, builds(tmp_path)[0])))
 

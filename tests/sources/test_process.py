@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from pytest_wheelcheck import BuildError
 from pytest_wheelcheck._sources import process
+from support.clock import LONG_TIMEOUT, time_out_when
 from support.projects import write_files
 
 # Each generation starts the next. The second then ends, which leaves the third an orphan.
@@ -34,9 +35,13 @@ def family(tmp_path):
     (tmp_path / "hold").unlink()
 
 
+def are_ready(folder, names):
+    return all((folder / f"{name}.ready").exists() for name in names)
+
+
 def wait_for(folder, names):
     deadline = time.monotonic() + 120
-    while not all((folder / f"{name}.ready").exists() for name in names):
+    while not are_ready(folder, names):
         assert time.monotonic() < deadline
         time.sleep(0.02)
 
@@ -52,14 +57,8 @@ def has_ended(folder, name, patience=30):
 def test_a_deadline_ends_the_tree_without_another_program(tmp_path, family, monkeypatch):
     env = dict(os.environ)
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(process, "TICK", 0.01)
-
-    def pass_the_deadline():
-        wait_for(tmp_path, MEMBERS)
-        monkeypatch.setattr(time, "monotonic", lambda clock=time.monotonic: clock() + 1000)
-
-    deadline = time.monotonic() + 500
-    assert process.run(family, tmp_path, env, tmp_path / "log", deadline=deadline, on_tick=pass_the_deadline) is None
+    time_out_when(monkeypatch, lambda: are_ready(tmp_path, MEMBERS))
+    assert process.run(family, tmp_path, env, tmp_path / "log", deadline=time.monotonic() + LONG_TIMEOUT) is None
     assert all(has_ended(tmp_path, name) for name in MEMBERS)
 
 

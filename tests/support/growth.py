@@ -1,8 +1,10 @@
 """Inputs of any size, for the tests and the benchmark of how the work grows.
 
-Each function writes its files into a folder, and returns the arguments of `wheelcheck check` for them.
+Each function that takes a folder writes its files there, and returns the arguments of `wheelcheck check` for them.
 """
 
+import cProfile
+import pstats
 import random
 
 from support.projects import make_project
@@ -10,6 +12,13 @@ from support.sdists import pack_sdist
 from support.wheels import make_wheel
 
 PACKAGE = {"demo/__init__.py": "VALUE = 1\n"}
+
+
+def calls_made_by(function, *arguments):
+    """Count the function calls that a call makes. Unlike a time, the count is the same on a busy machine."""
+    profile = cProfile.Profile()
+    profile.runcall(function, *arguments)
+    return pstats.Stats(profile).total_calls
 
 
 def dropped_requirements(folder, number):
