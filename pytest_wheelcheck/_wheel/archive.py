@@ -51,7 +51,14 @@ class DamagedArchive(WheelcheckError):
 
 
 class LocalHeader(NamedTuple):
-    """Where a member's data lie, the field in which its own header contradicts the directory, and its extra fields."""
+    """The header in front of a member's data.
+
+    Attributes:
+        start: The offset in the archive at which the data start.
+        end: The offset at which the data end.
+        disagreement: The field, such as "CRC", in which this header contradicts the central directory.
+        extra: The header's extra fields.
+    """
 
     start: int
     end: int
@@ -74,7 +81,7 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.first_status: os.stat_result | None = None  # of the file when it was first opened
+        self.first_status: os.stat_result | None = None  # the file's size and time when it was first opened
 
     @property
     def members(self) -> list[zipfile.ZipInfo]:
@@ -87,7 +94,7 @@ class Archive:
 
     @property
     def declared_members(self) -> int:
-        """The number of entries according to the end record, which zipfile does not go by."""
+        """The number of entries that the end record states. zipfile ignores that number."""
         return self._directory.end.members
 
     @cached_property
@@ -96,7 +103,7 @@ class Archive:
         return {info.orig_filename: info for info in self.members if not info.orig_filename.endswith("/")}
 
     def open(self) -> BinaryIO:
-        """Refuses a file that has changed since the first call, so that no answer is a mix of two wheels."""
+        """Open the file. Raise if it has changed since the first call, so that no result mixes two wheels."""
         try:
             handle = self.path.open("rb")
         except OSError as error:
@@ -109,7 +116,7 @@ class Archive:
         return handle
 
     def read(self, name: str, limit: int = _limits.READ_SIZE) -> bytes:
-        """One whole member."""
+        """Return the whole contents of one member."""
         info = self.files[name]
         if info.file_size > limit:
             raise self._past_limit(f"{name} unpacks to {human_size(info.file_size)}", human_size(limit))
@@ -117,10 +124,11 @@ class Archive:
             return b"".join(self.chunks(handle, info, self.local_header(handle, info)))
 
     def head(self, name: str) -> bytes:
-        """The start of a member, however large it is."""
+        """Return the first chunk of a member. This works for a member of any size."""
         info = self.files[name]
         with self.open() as handle:
-            return next(filter(None, self.chunks(handle, info, self.local_header(handle, info))), b"")
+            chunks = self.chunks(handle, info, self.local_header(handle, info))
+            return next((chunk for chunk in chunks if chunk), b"")
 
     def local_header(self, handle: BinaryIO, info: zipfile.ZipInfo) -> LocalHeader:
         data = b""
@@ -145,7 +153,7 @@ class Archive:
         return LocalHeader(start, start + info.compress_size, disagreement, handle.read(extra_size))
 
     def chunks(self, handle: BinaryIO, info: zipfile.ZipInfo, header: LocalHeader) -> Iterator[bytes]:
-        """A member's contents in pieces of bounded size, held against its declared size and CRC."""
+        """Yield a member's contents in pieces of bounded size, and verify its declared size and CRC."""
         name, size, crc = info.orig_filename, 0, 0
         if info.flag_bits & ENCRYPTED:
             raise self._damaged(f"{name} is encrypted")
@@ -200,7 +208,7 @@ class Archive:
         return _Directory(members, end)
 
     def _read_end(self, handle: BinaryIO) -> _EndRecord:
-        """Hold the end record against the limits before the directory is loaded."""
+        """Read the end record, so that too many members are refused before the directory is loaded."""
         handle.seek(max(0, self._size - _LONGEST_COMMENT - _END.size - _END64.size))
         tail = handle.read()
         # A signature counts only where a whole record fits after it.

@@ -51,7 +51,10 @@ class Environment(NamedTuple):
     implementation: str = "cpython"
 
     def marker_values(self) -> Iterator[dict[str, str]]:
-        """Each set of values that this stands for. They are complete, so that the host's values never count."""
+        """Yield the marker values for each micro version and processor.
+
+        Every marker gets a value, because packaging would fill in a missing one from the host.
+        """
         minor_version = f"{self.python[0]}.{self.python[1]}"
         for micro, machine in product(_MICRO_VERSIONS, self.system.machines):
             yield {
@@ -70,7 +73,7 @@ class Environment(NamedTuple):
 
 
 def systems_of(families: Collection[str]) -> tuple[System, ...]:
-    """The systems of a wheel with these families of tags. A pure wheel is taken to be for the common ones."""
+    """Return the systems for these families of platform tags. A pure wheel gets Linux, macOS and Windows."""
     return tuple(system for system in SYSTEMS if system.family in families) or COMMON_SYSTEMS
 
 
@@ -82,7 +85,7 @@ def environments_of(
 
 
 def evaluate(marker: Marker, values: Mapping[str, str], extra: str = "") -> bool | None:
-    """Whether a marker holds for these values. None if it compares what cannot be compared."""
+    """Whether a marker holds for these values. Return None if it cannot be evaluated."""
     try:
         return marker.evaluate({**values, "extra": extra})
     except (ValueError, KeyError, RecursionError):

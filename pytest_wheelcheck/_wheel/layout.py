@@ -26,28 +26,34 @@ class ExtensionName(NamedTuple):
 
 
 def split_extension(path: str) -> ExtensionName | None:
-    """The parts of a name that Python would try as an extension module. A plain library can have such a name too."""
-    match = _EXTENSION.fullmatch(path.rpartition("/")[2]) if path.endswith((".so", ".pyd")) else None
-    return ExtensionName(match["stem"], match["abi"] or "", match["suffix"]) if match else None
+    """Split a file name that Python would try as an extension module. A plain library can have such a name too."""
+    if not path.endswith((".so", ".pyd")):
+        return None
+    match = _EXTENSION.fullmatch(path.rpartition("/")[2])
+    if match is None:
+        return None
+    return ExtensionName(match["stem"], match["abi"] or "", match["suffix"])
 
 
 def is_extension(path: str, *, has_init: bool | None = None) -> bool:
     """Whether a file is an extension module.
 
-    An ABI suffix or .pyd settles it, but a bare NAME.so may as well be a library. For that, `has_init` decides:
-    whether it is known to have Python's init function. With only the name to go by, libNAME.so is a library.
-    Snapshots are written by this answer, so it is part of their format.
+    A name with an ABI suffix or .pyd always is one. A bare NAME.so may be a plain library, so `has_init` decides:
+    whether the file exports Python's init function. If that is None, libNAME.so is a library and any other name is
+    an extension. Snapshots depend on this result, so it is part of their format.
     """
     name = split_extension(path)
     if name is None:
         return False
     if name.abi or name.suffix == "pyd":
         return True
-    return not name.stem.startswith("lib") if has_init is None else has_init
+    if has_init is None:
+        return not name.stem.startswith("lib")
+    return has_init
 
 
 def is_named_as_extension(path: str) -> bool:
-    """Whether the name alone leaves no doubt."""
+    """Whether the file name proves an extension module: it has an ABI suffix, or ends in .pyd."""
     return is_extension(path, has_init=False)
 
 
@@ -57,7 +63,10 @@ def is_shared_library(path: str) -> bool:
 
 
 def module_name(site_path: str) -> str | None:
-    """The dotted name under which a path in site-packages is found, whether or not its parts are identifiers."""
+    """Return the dotted name of a file in site-packages: 'a/b/__init__.py' gives 'a.b'.
+
+    The parts need not be identifiers. A file that is not a module gives None.
+    """
     folder, _, base = site_path.rpartition("/")
     if base.endswith((".py", ".pyc")):
         stem = base.rpartition(".")[0]
@@ -67,11 +76,12 @@ def module_name(site_path: str) -> str | None:
         return None
     if not stem or "." in stem or "." in folder:
         return None
-    return (folder if stem == "__init__" else f"{folder}/{stem}").strip("/").replace("/", ".") or None
+    module_path = folder if stem == "__init__" else f"{folder}/{stem}"
+    return module_path.strip("/").replace("/", ".") or None
 
 
 def parents(path: str) -> Iterator[str]:
-    """The folders above a path, nearest first."""
+    """Yield the folders above a path, nearest first: 'a/b/c.py' gives 'a/b' and 'a'."""
     while path := path.rpartition("/")[0]:
         yield path
 
@@ -85,7 +95,7 @@ def paths_below(folder: str, sorted_paths: list[str]) -> list[str]:
 
 
 class Layout:
-    """Built from the archive's file names and the project's name."""
+    """The folders, modules and install locations of a wheel, worked out from its file names and project name."""
 
     def __init__(self, files: Collection[str], project: str | None) -> None:
         self.files = files
@@ -114,10 +124,12 @@ class Layout:
         """The .data folder, or the name that it would have."""
         expected = self.dist_info and self.dist_info.removesuffix(".dist-info") + ".data"
         present = [root for root in self.roots if _is_data(root)]
-        return present[0] if present and expected not in present else expected
+        if present and expected not in present:
+            return present[0]
+        return expected
 
     def destination(self, name: str) -> tuple[str, str]:
-        """The scheme that a member installs into, and its path there. Both library schemes are 'site'."""
+        """Return the scheme that a member installs into, and its path there. purelib and platlib are both 'site'."""
         root, _, rest = name.partition("/")
         if not (rest and _is_data(root)):
             return "site", name.removeprefix("./")
@@ -128,10 +140,16 @@ class Layout:
 
     @cached_property
     def site(self) -> dict[str, str]:
-        """Path in site-packages to archive path, for all but the metadata folders."""
+        """A map from each file's path in site-packages to its path in the archive, without the dist-info folders."""
         metadata = tuple(f"{root}/" for root in self.dist_infos)
-        placed = ((self.destination(name), name) for name in self.files if not name.startswith(metadata))
-        return {path: name for (scheme, path), name in placed if scheme == "site"}
+        found = {}
+        for name in self.files:
+            if name.startswith(metadata):
+                continue
+            scheme, path = self.destination(name)
+            if scheme == "site":
+                found[path] = name
+        return found
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -146,7 +164,7 @@ class Layout:
 
     @cached_property
     def modules(self) -> dict[str, list[str]]:
-        """Dotted name to the archive paths that provide it. A regular package is here through its __init__."""
+        """A map from each module's dotted name to its files in the archive. A package's file is its __init__."""
         found: dict[str, list[str]] = {}
         for path, name in self.site.items():
             if module := module_name(path):
@@ -163,20 +181,23 @@ class Layout:
     @cached_property
     def top_level(self) -> frozenset[str]:
         """The names that the wheel adds to site-packages for Python or a type checker to import."""
-        folders = {folder for folder in self.folders if "/" not in folder} - {"__pycache__"}
-        loose = (path for path in self.site if "/" not in path and not is_shared_library(path))
-        names = folders | set(filter(None, map(module_name, loose)))
+        names = {folder for folder in self.folders if "/" not in folder} - {"__pycache__"}
+        for path in self.site:
+            if "/" not in path and not is_shared_library(path) and (module := module_name(path)):
+                names.add(module)
         return frozenset(name for name in names if name.removesuffix("-stubs").isidentifier())
 
 
 def split_dist_info(folder: str) -> tuple[str, str]:
-    """The name and the version in a metadata folder's name."""
+    """Split the name of a metadata folder: 'my-app-1.0.dist-info' gives ('my-app', '1.0')."""
     stem = folder.removesuffix(".dist-info")
-    match = re.fullmatch(r"(.+?)-(v?\d.*)", stem)
+    if match := re.fullmatch(r"(.+?)-(v?\d.*)", stem):
+        return match[1], match[2]
     name, _, version = stem.partition("-")
-    return (match[1], match[2]) if match else (name, version)
+    return name, version
 
 
 def _is_data(root: str) -> bool:
-    # pip takes any root that ends so; the hyphen spares a package's own 'x.data' folder.
+    # pip accepts any top folder that ends in .data. We also ask for the hyphen of NAME-VERSION.data, so that a
+    # project's own folder 'x.data' is not mistaken for it.
     return root.endswith(".data") and "-" in root

@@ -9,7 +9,7 @@ from typing import Protocol
 
 # Some backends used other names while PEP 639 was a draft.
 _FOLDERS = ("licenses/", "license_files/", "license/")
-# These words count where they stand apart: LICENSE.txt, MIT-LICENCE, COPYING3.
+# These match only as whole words: LICENSE.txt, MIT-LICENCE, COPYING3.
 _LICENCE_ANYWHERE = re.compile(r"(^|[._ -])(un)?licen[cs]es?($|[._ \d-])")
 _OTHERS_AT_START = re.compile(r"(copying|copyright|notice|authors)($|[._ \d-])")
 
@@ -24,7 +24,7 @@ class Licensed(Protocol):
 
 
 def is_licence_name(path: str) -> bool:
-    """Whether a file is named as licences are."""
+    """Whether a file has a usual name of a licence file, such as LICENSE.txt, COPYING or NOTICE."""
     if path.endswith((".py", ".pyi", ".pyc")):
         return False
     name = posixpath.basename(path).lower()
@@ -32,12 +32,12 @@ def is_licence_name(path: str) -> bool:
 
 
 def names_the_authors(path: str) -> bool:
-    """Whether a file only lists people. Backends ship those as licence files, some of them unasked."""
+    """Whether a file is named AUTHORS or CONTRIBUTORS. Some backends ship such files as licence files by default."""
     return posixpath.basename(path).lower().startswith(("authors", "contributors"))
 
 
 def find_licences(paths: Iterable[str], prefix: str, license_files: list[str]) -> dict[str, str]:
-    """Each licence file below the dist-info `prefix`: its name as the project has it, to its archive path."""
+    """Map the project's own name for each licence file to its archive path. `prefix` is the dist-info folder."""
     declared = set(map(posixpath.basename, license_files))
     found = {}
     for path in paths:
@@ -51,13 +51,16 @@ def find_licences(paths: Iterable[str], prefix: str, license_files: list[str]) -
 
 
 def licence_path(wheel: Licensed, name: str) -> str | None:
-    """Where the licence file of this name ships. The older place keeps only the last part of a path."""
+    """Return the archive path of a licence file, or None if the wheel lacks it.
+
+    Before PEP 639, backends dropped the folders: docs/LICENSE became LICENSE in the dist-info folder.
+    """
     name = posixpath.normpath(name.replace("\\", "/"))
     if name in wheel.licences:
         return wheel.licences[name]
     base = posixpath.basename(name)
     flat = wheel.licences.get(base)
-    # In the newer place, a file of the same name in another folder is another licence.
+    # PEP 639 keeps the folders, so licenses/LICENSE does not stand for docs/LICENSE.
     if name.startswith(("../", "/")) or flat == wheel.in_dist_info(base):
         return flat
     return None

@@ -1,4 +1,4 @@
-"""Files that nobody wrote for the package, by their names: what tools, editors and desktops leave behind."""
+"""Recognising by name the files that tools, editors and desktops leave behind."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 
 class Litter(Flag):
-    """A path may be of several kinds. One of none is false."""
+    """The kinds of litter. A path may be of several kinds, and `NONE` is false."""
 
     NONE = 0
     TOOL_STATE = auto()  # the data of version control, caches, coverage data, an open editor's swap file
@@ -18,7 +18,7 @@ class Litter(Flag):
     EDITOR_SETTINGS = auto()
     CHECKOUT_SETTINGS = auto()  # .gitignore
     EGG_INFO = auto()
-    HIDDEN = auto()  # any name with a leading dot, but for the folders that repair tools make
+    HIDDEN = auto()  # any name with a leading dot, except the .libs and .dylibs folders of repair tools
 
 
 _FOLDERS = {
@@ -33,7 +33,7 @@ _CHECKOUT_FILES = (".gitignore", ".gitattributes", ".gitmodules", ".hgignore", "
 
 
 def litter_of(path: str) -> Litter:
-    """The kinds of litter that a file is, or lies in. Give a folder with a slash at its end."""
+    """Return the kinds of litter of a file and of the folders above it. A folder's path must end in a slash."""
     folder, _, name = path.rpartition("/")
     return _litter_of_folder(folder) | _litter_of_file(name)
 

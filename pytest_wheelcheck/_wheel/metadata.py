@@ -30,7 +30,7 @@ class Headers(TextFile):
         self._message = HeaderParser().parsestr(self.text)
 
     def get(self, field: str) -> str | None:
-        """A field's first value; None when it is absent."""
+        """Return a field's first value, or None if the field is absent."""
         return next(iter(self.get_all(field)), None)
 
     def get_all(self, field: str) -> list[str]:
@@ -38,7 +38,7 @@ class Headers(TextFile):
 
     @property
     def rest(self) -> str:
-        """What follows the headers."""
+        """The text after the headers."""
         return str(self._message.get_payload())
 
     @property
@@ -52,7 +52,7 @@ class Metadata(Headers):
 
     @cached_property
     def requirements(self) -> tuple[Requirement, ...]:
-        """Every Requires-Dist that parses, those of extras too."""
+        """Every Requires-Dist that parses, including the requirements of extras."""
         found = []
         for text in self.get_all("Requires-Dist"):
             with suppress(InvalidRequirement, RecursionError):
@@ -61,7 +61,7 @@ class Metadata(Headers):
 
     @cached_property
     def requires_python(self) -> SpecifierSet | None:
-        """Empty when it is absent, and None when it does not parse."""
+        """Requires-Python. The set is empty if the field is absent, and None if the field does not parse."""
         with suppress(InvalidSpecifier):
             return SpecifierSet(self.get("Requires-Python") or "")
         return None
@@ -76,7 +76,7 @@ class Metadata(Headers):
 
     @property
     def import_names(self) -> frozenset[str]:
-        """The modules of both those fields."""
+        """The modules that Import-Name and Import-Namespace list."""
         return self.names_in("Import-Name") | self.names_in("Import-Namespace")
 
     @property
@@ -87,8 +87,8 @@ class Metadata(Headers):
         return self.rest.lstrip("\r\n")
 
     def lenient_view(self) -> Distribution:
-        """The same text as pkginfo's object, which also reads it with `email`."""
-        # pkginfo loads its readers for every kind of distribution, and no rule needs it.
+        """Return this metadata as a pkginfo object, which is what `Wheel.metadata` gives to users."""
+        # The import is late because pkginfo loads readers for every kind of distribution, and no rule needs it.
         from pkginfo import Distribution
         from pkginfo.distribution import HEADER_ATTRS
 
@@ -96,7 +96,7 @@ class Metadata(Headers):
         # pkginfo reads only the fields of the declared version, and real wheels often use later ones.
         view.metadata_version = list(HEADER_ATTRS)[-1]
         view.parse(self.text.encode())
-        # Every field becomes the object's own, so that vars() lists them whatever version is declared.
+        # Class defaults are copied to the instance, so that vars() lists every field whatever version is declared.
         for attribute in view:
             setattr(view, attribute, getattr(view, attribute, None))
         view.metadata_version = self.get("Metadata-Version")
@@ -118,7 +118,7 @@ class EntryPoint(NamedTuple):
 
     @property
     def target(self) -> tuple[str, str | None] | None:
-        """The module and the attribute; None when the value is not of that form."""
+        """The module and the attribute, as ('a.b', 'main') for 'a.b:main [extra]'. None if the value is malformed."""
         match = re.fullmatch(r"([\w.-]+)\s*(?::\s*([\w.]+)\s*)?(?:\[[^\]]*\])?", self.value)
         return (match[1], match[2]) if match else None
 

@@ -1,4 +1,4 @@
-"""What a path or a module is there for, by its name: a test, an example, vendored code.
+"""Classifying a path or a module by its name: as a test, an example, vendored code and so on.
 
 A kind comes from structure: the whole name of a folder, such as `tests/`, or a file name with a fixed meaning, such as
 `conftest.py`. A word within a name gives only one of the `HINTS`, which may lower a finding but never drop it.
@@ -16,7 +16,7 @@ from .names import words_of
 
 
 class Kind(Flag):
-    """A path may be of several kinds. One of none is false."""
+    """The purposes that a name can show. A path may be of several kinds, and `NONE` is false."""
 
     NONE = 0
     TEST = auto()  # the project's own tests and their data: tests/, test_a.py
@@ -90,21 +90,21 @@ def kinds_of(path: str, project: str | None = None) -> Kind:
 
 
 def kinds_of_folders(path: str, project: str | None = None) -> Kind:
-    """The kinds of the folders that a file lies in.
+    """Return the kinds of the folders that a file lies in.
 
-    The top folder says nothing if it is named for the project, as `demo/` or `testfixtures/` may be. Without a
-    project it is taken to be so named, unless it is plainly one of tests. With an empty one, it always counts.
+    The top folder is skipped if it is named after the project: `demo/` is no example in the project "demo". If
+    `project` is None, the top folder is skipped unless it has a name such as `tests`. If it is "", none is skipped.
     """
     return _kinds_of_parts(tuple(path.split("/")[:-1]), project)
 
 
 def kinds_of_module(dotted: str, project: str | None = None) -> Kind:
-    """The kinds of a module that is no package, by the names of its packages and its own file name."""
+    """Return the kinds of a module's file: 'a.tests.b' is classified as a/tests/b.py."""
     return kinds_of(dotted.replace(".", "/") + ".py", project)
 
 
 def generic_kinds(name: str) -> Kind:
-    """The kinds of one name that any project might use: `examples` has one, and `numpy_examples` has none."""
+    """Return the kinds of a name that is generic as a whole: `examples` has a kind, and `numpy_examples` has none."""
     return _NAMES.get("".join(_words(name)), Kind.NONE)
 
 
@@ -139,7 +139,7 @@ def _kinds_of_name(name: str) -> Kind:
 
 
 def _kinds_of_file(name: str) -> Kind:
-    """A folder's name means less as the name of a file: `templates.py` and `build.py` are ordinary modules."""
+    """Classify a file name. Most names of folders mean nothing here: `templates.py` is an ordinary module."""
     stem, suffix = posixpath.splitext(name)
     kinds = _kinds_of_name(stem) & (HINTS | Kind.TEST_SUPPORT)
     if generic_kinds(stem) & Kind.TEST:  # werkzeug/test.py is a public module
@@ -158,6 +158,8 @@ def _words(name: str) -> list[str]:
     """'_TestKeys-v2' and 'testkeys_v2' are both ['test', 'keys', 'v', '2']."""
     words: list[str] = []
     for word in words_of(name):
-        compound = _COMPOUND.fullmatch(word)
-        words += [compound[1], word[len(compound[1]) :]] if compound else [word]
+        if compound := _COMPOUND.fullmatch(word):
+            words += [compound[1], word.removeprefix(compound[1])]
+        else:
+            words.append(word)
     return words

@@ -25,7 +25,7 @@ _OWN_RELEASE = r"(?<=_pp)\d+$|(?<=^graalpy)\d+"
 class PythonTag(NamedTuple):
     """The Python half of a tag: cp313-cp313t is ('cp', (3, 13), 'cp313t').
 
-    `version` is (3,) for 'py3', and empty where the tag does not tell.
+    `version` is (3,) for 'py3', and empty if the tag names no version of Python.
     """
 
     implementation: str
@@ -42,10 +42,11 @@ class PythonTag(NamedTuple):
 
     @property
     def versions(self) -> frozenset[Python]:
-        """The versions that the tag admits; none where it does not tell."""
+        """The versions of Python that the tag admits. The set is empty if the tag names no version."""
         if not self.version:
             return frozenset()
-        if len(self.version) == 1 or self.implementation == "py" or self.is_stable_abi:
+        admits_later_versions = len(self.version) == 1 or self.implementation == "py" or self.is_stable_abi
+        if admits_later_versions:
             return frozenset(each for each in VERSIONS if each[0] == self.version[0] and each >= self.version)
         return frozenset([(self.version[0], self.version[1])])
 
@@ -87,7 +88,10 @@ def _abi_flags(version: tuple[int, ...]) -> str:
 
 
 class PythonBuild(NamedTuple):
-    """A release build of 'cp', 'pp' or 'graalpy'. `release` is PyPy's or GraalPy's own; without it, any will do."""
+    """An interpreter that is not a debug build. `implementation` is 'cp', 'pp' or 'graalpy'.
+
+    `release` is the version of PyPy or GraalPy itself, such as '73'. An empty one stands for any release.
+    """
 
     implementation: str
     version: Python
@@ -99,19 +103,19 @@ class PythonBuild(NamedTuple):
 
 
 def preference(interpreter: PythonBuild | None, tag: Tag) -> int | None:
-    """A tag's place in the interpreter's order of preference, the platform aside. None if it is not taken.
+    """Return a tag's rank in an interpreter's order of preference, or None if the interpreter does not support it.
 
-    No interpreter stands for the one that is running.
+    The tag's platform is ignored. If `interpreter` is None, the running interpreter is used.
     """
     if interpreter and not interpreter.release:
         tag = Tag(tag.interpreter, re.sub(_OWN_RELEASE, "", tag.abi), tag.platform)
-    return _places(interpreter).get(_without_platform(tag))
+    return _ranks(interpreter).get(_without_platform(tag))
 
 
 def allows(requires_python: SpecifierSet | None, version: tuple[int, ...]) -> bool:
     """Whether Requires-Python allows a version. (3, 9) means any 3.9, so '>3.9.1,<3.9.5' allows it.
 
-    None, for a field that does not parse, allows everything, as it does for installers.
+    A field that does not parse is given as None. It allows every version, because installers ignore such a field.
     """
     if not requires_python:
         return True
@@ -125,13 +129,14 @@ def allows(requires_python: SpecifierSet | None, version: tuple[int, ...]) -> bo
 
 
 @cache
-def _places(interpreter: PythonBuild | None) -> dict[Tag, int]:
+def _ranks(interpreter: PythonBuild | None) -> dict[Tag, int]:
     tags = _tags_taken_by(interpreter) if interpreter else sys_tags()
-    return {tag: place for place, tag in enumerate(dict.fromkeys(map(_without_platform, tags)))}
+    distinct = dict.fromkeys(map(_without_platform, tags))
+    return {tag: rank for rank, tag in enumerate(distinct)}
 
 
 def _without_platform(tag: Tag) -> Tag:
-    """'any' stays, since no installer takes it together with an ABI."""
+    """Replace the platform with a placeholder. 'any' is kept, because no installer accepts 'any' with an ABI."""
     return tag if tag.platform == "any" else Tag(tag.interpreter, tag.abi, _SOME_PLATFORM)
 
 

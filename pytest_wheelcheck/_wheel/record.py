@@ -27,7 +27,7 @@ class RecordEntry(NamedTuple):
     size: int | None
 
 
-class Claim(NamedTuple):
+class RecordedHash(NamedTuple):
     """A row's hash, decoded in spite of faults in its spelling."""
 
     algorithm: str
@@ -47,7 +47,7 @@ class Record(TextFile):
         self.rows: list[list[str]] = []
         self.unreadable_rows: list[str] = []
         self.entries: dict[str, RecordEntry] = {}
-        self.claims: dict[str, Claim] = {}
+        self.hashes: dict[str, RecordedHash] = {}
         self.faults: dict[str, list[str]] = {}
         if self.has_bom:
             self._fault("starts with a byte order mark, which installers read as part of the first path", "line 1")
@@ -96,11 +96,11 @@ class Record(TextFile):
             self._fault("has contradictory rows for one path", path)
         self.entries[path] = entry
         if hash_text:
-            self._add_claim(path, hash_text)
+            self._add_hash(path, hash_text)
         elif not (self.is_exempt(path) or path.endswith(("/", ".pyc"))):
             self._fault("has rows without a hash", path)
 
-    def _add_claim(self, path: str, hash_text: str) -> None:
+    def _add_hash(self, path: str, hash_text: str) -> None:
         algorithm, _, value = hash_text.partition("=")
         if algorithm not in hashlib.algorithms_guaranteed or algorithm.startswith("shake"):
             self._fault("has hashes that do not start with a known algorithm, such as 'sha256='", path)
@@ -110,7 +110,7 @@ class Record(TextFile):
         size = hashlib.new(algorithm, usedforsecurity=False).digest_size
         if len(value) == 2 * size and re.fullmatch(r"[0-9a-fA-F]+", value):
             self._fault("has hexadecimal digests, where URL-safe base64 is required", path)
-            self.claims[path] = Claim(algorithm, bytes.fromhex(value))
+            self.hashes[path] = RecordedHash(algorithm, bytes.fromhex(value))
             return
         bare = value.rstrip("=")
         digest = _from_base64(bare)
@@ -121,7 +121,7 @@ class Record(TextFile):
             self._fault("has digests padded with '=', which must be left off", path)
         if "+" in bare or "/" in bare:
             self._fault("has digests in standard base64, where the URL-safe alphabet is required", path)
-        self.claims[path] = Claim(algorithm, digest)
+        self.hashes[path] = RecordedHash(algorithm, digest)
 
     def _fault(self, kind: str, where: str) -> None:
         self.faults.setdefault(kind, []).append(where)

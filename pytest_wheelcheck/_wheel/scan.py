@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 from zipfile import ZipInfo
@@ -23,7 +24,7 @@ _BYTES_FOR_EACH_THREAD = 64 * 2**20
 
 
 class Scanned(NamedTuple):
-    """What the pass learned of one file. With `damage` set, its contents are unknown."""
+    """The result of scanning one file. If `damage` is set, the contents could not be read, and it says why."""
 
     header: LocalHeader | None = None
     damage: str | None = None
@@ -36,11 +37,12 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
     """Inflate and hash every file once. `algorithms` names the files to hash with something other than sha256."""
 
     def scan_members(members: Iterable[ZipInfo]) -> dict[str, Scanned]:
+        scanned = {}
         with archive.open() as handle:
-            return {
-                info.orig_filename: _scan_member(archive, handle, info, algorithms.get(info.orig_filename, "sha256"))
-                for info in members
-            }
+            for info in members:
+                name = info.orig_filename
+                scanned[name] = _scan_member(archive, handle, info, algorithms.get(name, "sha256"))
+        return scanned
 
     members = archive.files.values()
     large = sorted(filter(_is_large, members), key=lambda info: info.file_size, reverse=True)
@@ -71,8 +73,9 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
             yield chunk
 
     try:
-        header = place = archive.local_header(handle, info)
-        rest = hashed(archive.chunks(handle, info, place))
+        header = archive.local_header(handle, info)
+        read_chunks = partial(archive.chunks, handle, info, header)
+        rest = hashed(read_chunks())
         first = b""
         for chunk in rest:
             first += chunk
@@ -80,7 +83,7 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
                 break
         head = first[:HEAD_SIZE]
         if binaries.has_magic(head):
-            stream = MemberStream(info.file_size, chain([first], rest), lambda: archive.chunks(handle, info, place))
+            stream = MemberStream(info.file_size, chain([first], rest), read_chunks)
             binary = binaries.describe(name, stream)
         for _ in rest:  # hash whatever has not been read
             pass

@@ -30,15 +30,21 @@ __tracebackhide__ = hide_expected
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _CHUNK = 2**18
 _HEAD_SIZE = 128
-# Reading a file again means unpacking all before it, so small ones are kept, up to this much in all.
+# To read a file again, everything before it must be unpacked. So small files stay in memory, up to this total size.
 _KEPT_IN_ALL = 32 * 2**20
 
 
 class SdistMember(NamedTuple):
-    """An entry. `stored` is its name in the archive, and `link` the stored name that it points at.
+    """A file, folder or link in an sdist.
 
-    A device or a pipe `is_special`. `position` counts the members before it, and `whole` holds the contents if they
-    were kept.
+    Attributes:
+        stored: Its name in the archive, with the root folder.
+        link: For a link, the stored name of its target.
+        is_special: Whether it is a device or a pipe.
+        position: The number of entries before it.
+        digest: The SHA-256 of its contents.
+        head: The first bytes of its contents.
+        whole: Its contents, if they were kept in memory.
     """
 
     stored: str
@@ -59,7 +65,7 @@ _Entries = Generator[tuple[SdistMember, IO[bytes] | None], None, None]
 
 
 class SdistFile:
-    """Whatever needs the contents raises DamagedArchive if they cannot be read."""
+    """An sdist on disk. Methods that need its contents raise DamagedArchive if the archive cannot be read."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -116,7 +122,7 @@ class SdistFile:
 
     @cached_property
     def files(self) -> dict[str, SdistMember]:
-        """By path below the root folder. Of duplicates the last counts, as it does on unpacking."""
+        """The members by their paths below the root folder. Of duplicates the last counts, as it does on unpacking."""
         below = {self._below_root(member.stored): member for member in self.members}
         return {path: member for path, member in below.items() if path}
 
@@ -128,7 +134,7 @@ class SdistFile:
         return sorted(_globs.select(pattern, self.files))
 
     def resolve(self, path: str) -> SdistMember | None:
-        """The file at a path, through any links. None if there is none."""
+        """Return the file at a path, following links. Return None for a missing file or a broken link."""
         member = self.files.get(path)
         for _ in range(8):
             if member is None or member.link is None:
@@ -177,7 +183,7 @@ class SdistFile:
         try:
             return list(self._scan())
         except OSError as error:
-            if error.errno:  # of the disk; gzip and bz2 raise theirs without a number
+            if error.errno:  # The disk has failed. gzip and bz2 also raise OSError, but without an errno.
                 raise WheelcheckError(printable(f"cannot read {self.path}: {error.strerror}")) from None
             return DamagedArchive(self.filename, f"its compressed data are damaged: {error}")
         except _DAMAGE as error:
@@ -200,10 +206,13 @@ class SdistFile:
             hasher = hashlib.sha256(first)
             while chunk := stream.read(_CHUNK):
                 hasher.update(chunk)
+            # Files at the top, such as PKG-INFO, are read most often, so they get twice the allowance.
             is_at_top = member.stored.count("/") < 2
-            is_kept = member.size <= _CHUNK and kept < _KEPT_IN_ALL * (2 if is_at_top else 1)
-            kept += member.size if is_kept else 0
-            whole = first if is_kept else None
+            allowance = 2 * _KEPT_IN_ALL if is_at_top else _KEPT_IN_ALL
+            whole = None
+            if member.size <= _CHUNK and kept < allowance:
+                whole = first
+                kept += member.size
             yield member._replace(position=position, digest=hasher.digest(), head=first[:_HEAD_SIZE], whole=whole)
 
     def _entries(self) -> _Entries:
@@ -217,10 +226,9 @@ class SdistFile:
         if isinstance(error, EOFError) or "unexpected end" in str(error):
             return "the archive is cut short"
         if "not a gzip file" in str(error):
-            return (
-                "the archive is damaged" if start == b"\x1f\x8b" else "the file is not a tar archive packed with gzip"
-            )
-        if "could not be opened" in str(error):  # as none of the formats that tarfile tried
+            is_gzip = start == b"\x1f\x8b"
+            return "the archive is damaged" if is_gzip else "the file is not a tar archive packed with gzip"
+        if "could not be opened" in str(error):  # tarfile has tried every format that it knows
             return "the file is not a tar archive"
         return f"the archive is damaged: {error}"
 

@@ -1,4 +1,4 @@
-"""What an sdist's file name says. This is apart from `sdistfile`, so that to know a name loads no archive reader."""
+"""Parsing an sdist's file name. This is separate from `sdistfile`, so that using it does not import tarfile."""
 
 from __future__ import annotations
 
@@ -11,14 +11,17 @@ SDIST_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
 
 
 def project_of_sdist(filename: str) -> str | None:
-    """None if the file is not named as an sdist is."""
+    """Return the project's normalised name, or None if this is not the file name of an sdist."""
     with suppress(ValueError):
         return split_sdist_name(filename)[0]
     return None
 
 
 def split_sdist_name(filename: str) -> tuple[str, Version]:
-    """Raises ValueError. Older sdists have hyphens in the project's name, and suffixes that packaging refuses."""
+    """Return the project's name and version, or raise ValueError.
+
+    Unlike packaging's parser, this accepts the suffixes of older sdists, such as .tar.bz2.
+    """
     for suffix in SDIST_SUFFIXES:
         if filename.endswith(suffix):
             name, _, version = filename.removesuffix(suffix).rpartition("-")

@@ -30,7 +30,7 @@ _ARCHITECTURES = {
     "pyemscripten": "wasm32",
     "emscripten": "wasm32",
 }
-# We know nothing of these but their names, so whatever follows one is taken on trust.
+# We have no list of architectures for these systems, so any selector that names one of them is accepted.
 _OTHER_SYSTEMS = r"bsd|dragonfly|aix|solaris|sunos|illumos|cygwin|mingw|msys|haiku|wasi"
 _PYTHON_WORDS = "py cp pp gp ip jy pypy graalpy pyston native abi none any t d m mu dm td"
 _WORDS = frozenset(re.findall(r"[a-z]+", " ".join([_PYTHON_WORDS, *_ARCHITECTURES, *_ARCHITECTURES.values()])))
@@ -43,7 +43,7 @@ class Identifier(NamedTuple):
     platform: Platform
 
     def takes(self, tag: Tag) -> bool:
-        """Whether an installer there would take a wheel with this tag."""
+        """Whether an installer on this target accepts a wheel with this tag."""
         fits = tag.platform == "any" or self.platform.installs(parse_platform(tag.platform))
         return fits and preference(self.interpreter, tag) is not None
 
@@ -60,7 +60,7 @@ def parse_identifier(text: str) -> Identifier:
 
 
 def check_selector(selector: object) -> str:
-    """Refuse what could fit no wheel, since its checks would never run."""
+    """Return the selector. Raise if it can match no wheel, because the checks that it selects would never run."""
     if isinstance(selector, str) and selector and all(map(_can_fit, expand_braces(selector))):
         return selector
     raise WheelcheckError(
@@ -82,11 +82,13 @@ def _fits(selector: str, tag: Tag) -> bool:
     if identifier := _identifier(selector):
         return tag.platform != "any" and identifier.takes(tag)  # a pure wheel is for no platform in particular
     wanted, own = parse_platform(selector), parse_platform(tag.platform)
-    return wanted == own if wanted.floor else wanted.installs(own)
+    if wanted.floor:  # manylinux_2_28_x86_64 selects that version only, and manylinux_x86_64 selects any
+        return wanted == own
+    return wanted.installs(own)
 
 
 def _spellings(tag: Tag) -> list[str]:
-    """The tag as a file name has it, and as cibuildwheel would, with and without its Python."""
+    """Return the names that a glob may match: the whole tag, and its short forms such as cp312-manylinux_x86_64."""
     platform = parse_platform(tag.platform)
     short = f"{platform.canonical_system}_{platform.architecture}" if platform.floor else tag.platform
     python = tag.interpreter + ("t" if python_tag(tag).is_free_threaded else "")
@@ -102,10 +104,12 @@ def _identifier(text: str) -> Identifier | None:
     if platform.system not in _ARCHITECTURES or not platform.architecture:
         return None
     implementation = match[1].replace("gp", "graalpy")
-    return Identifier(PythonBuild(implementation, (3, int(match[2])), bool(match[3]), match[4] or ""), platform)
+    interpreter = PythonBuild(implementation, (3, int(match[2])), free_threaded=bool(match[3]), release=match[4] or "")
+    return Identifier(interpreter, platform)
 
 
 def _can_fit(selector: str) -> bool:
+    """Whether some real tag could match a selector without braces."""
     if selector in FAMILIES or re.search(_OTHER_SYSTEMS, selector):
         return True
     *python, platform = selector.split("-")
@@ -123,9 +127,13 @@ def _can_fit(selector: str) -> bool:
 
 
 def _has_only_known_words(selector: str) -> bool:
-    """Beside a wildcard, a word may be cut short."""
+    """Whether each word occurs in real tags. Next to a wildcard, part of a word is enough: 'many*' or '*linux'."""
     plain = re.sub(r"\[[^\]]*\]|\?", "*", selector)
     if not re.fullmatch(r"[a-z0-9_*-]+", plain):
         return False
     words = re.findall(r"\*?[a-z]+\*?", plain.replace("*", "**"))
-    return all(any(fnmatchcase(known, word) for known in _WORDS) for word in words)
+    return all(map(_is_known_word, words))
+
+
+def _is_known_word(pattern: str) -> bool:
+    return any(fnmatchcase(known, pattern) for known in _WORDS)

@@ -10,10 +10,10 @@ _KEPT_BEHIND = 8 * 2**20
 
 
 class MemberStream:
-    """Lets a header parser ride on the pass that hashes the member, in bounded memory.
+    """Gives a header parser random access to a member while the member is being hashed, in bounded memory.
 
-    Reading forward advances that pass. The member's start and the stretch just read stay in memory; reading anything
-    else that has gone by inflates the member again, so a parser should ask for offsets in rising order where it can.
+    Reading forward advances the hashing. The member's start and the most recent chunks stay in memory. To read any
+    other earlier offset, the member is inflated again, so a parser should read offsets in rising order where it can.
     """
 
     def __init__(self, size: int, chunks: Iterator[bytes], reopen: Callable[[], Iterator[bytes]]) -> None:
@@ -26,7 +26,7 @@ class MemberStream:
         self._second: MemberStream | None = None
 
     def read_at(self, offset: int, size: int) -> bytes:
-        """Up to `size` bytes; fewer at the member's end, and none outside it. The caller bounds `size`."""
+        """Return `size` bytes, or fewer at the member's end. The caller must put a limit on `size`."""
         end = min(offset + size, self.size)
         pieces = []
         while 0 <= offset < end and (piece := self.piece_at(offset, end)):
@@ -35,10 +35,11 @@ class MemberStream:
         return b"".join(pieces)
 
     def has_gone_by(self, offset: int) -> bool:
-        """Whether reading here would inflate the member again."""
+        """Whether this offset has left memory, so that reading it would inflate the member again."""
         return offset >= _KEPT_AT_START and not self.reaches(offset)
 
     def piece_at(self, offset: int, end: int) -> bytes:
+        """Return the bytes from `offset` to `end`, or to the end of the chunk that holds `offset`."""
         while self._position <= offset:
             if not self._advance():
                 return b""
@@ -50,13 +51,15 @@ class MemberStream:
         return self._second.piece_at(offset, end)
 
     def reaches(self, offset: int) -> bool:
+        """Whether the offset lies in the recent chunks, or after them."""
         return not self._recent or offset >= self._recent[0][0]
 
     def _advance(self) -> bool:
         chunk = next(self._chunks, None)
         if chunk is None:
             return False
-        (self._start if self._position < _KEPT_AT_START else self._recent).append((self._position, chunk))
+        kept = self._start if self._position < _KEPT_AT_START else self._recent
+        kept.append((self._position, chunk))
         self._position += len(chunk)
         while len(self._recent) > 1 and self._position - self._recent[1][0] >= _KEPT_BEHIND:
             self._recent.popleft()

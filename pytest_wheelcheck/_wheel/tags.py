@@ -28,7 +28,7 @@ FAMILIES = (*_PREFIXES, "pure")
 _LEGACY_MANYLINUX = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}
 # For each of the Mac's processors, a macOS at least as new as any that runs on it.
 _NEWEST_MACOS = {"x86_64": (99, 0), "arm64": (99, 0), "i386": (10, 14), "ppc64": (10, 5), "ppc": (10, 6)}
-# Whatever a tag says, no older system runs on these processors, or runs a Python that is still to be had.
+# The oldest system that exists for each processor and runs a Python that is still available. A tag may name an older.
 OLDEST_IN_USE = {("macosx", "x86_64"): (10, 9), ("macosx", "arm64"): (11, 0), ("iphonesimulator", "arm64"): (14, 0)}
 
 
@@ -61,7 +61,7 @@ class Platform(NamedTuple):
         return fitting or (self.architecture,)
 
     def installs(self, offered: Platform) -> bool:
-        """Whether this platform takes a wheel for another. Without a floor it stands for any version of its system."""
+        """Whether this platform accepts a wheel tagged `offered`. With no floor, it is any version of its system."""
         if self.canonical_system != offered.canonical_system or not set(self.processors) <= set(offered.processors):
             return False
         # Installers list only some versions: never macosx_13_3_arm64, nor macosx_10_9_arm64.
@@ -69,12 +69,13 @@ class Platform(NamedTuple):
             return False
         if not self.floor:
             return True
-        # Each year's Pyodide has an ABI of its own. Other systems run what was built for their older versions.
-        return offered.floor == self.floor if self.system in _PYODIDE else offered.floor <= self.floor
+        if self.system in _PYODIDE:  # each year's Pyodide has an ABI of its own
+            return offered.floor == self.floor
+        return offered.floor <= self.floor
 
 
 def parse_filename(filename: str) -> WheelName:
-    """The name's parts. Raises ValueError with the reason."""
+    """Split a wheel's file name, or raise ValueError with the reason why it is invalid."""
     if copy_mark := re.search(r"( ?\(\d+\)| (- )?[Cc]opy( \d+)?)\.whl$", filename):
         raise ValueError(f"it ends in {copy_mark[1]!r}, which a browser or file manager adds to a copy")
     try:
@@ -103,7 +104,8 @@ def family(platform_tag: str) -> str | None:
 
 
 def families(tags: Iterable[Tag]) -> frozenset[str]:
-    return frozenset(filter(None, (family(tag.platform) for tag in tags)))
+    found = {family(tag.platform) for tag in tags}
+    return frozenset(name for name in found if name)
 
 
 def parse_platform(platform_tag: str) -> Platform:
@@ -121,7 +123,7 @@ def parse_platform(platform_tag: str) -> Platform:
 
 @cache
 def _mac_platforms(processor: str) -> frozenset[Platform]:
-    """All that some Mac with this processor installs."""
+    """Return every platform tag that some Mac with this processor accepts."""
     return frozenset(map(parse_platform, mac_platforms(_NEWEST_MACOS.get(processor, (99, 0)), processor)))
 
 

@@ -13,14 +13,14 @@ from .. import _limits
 TOO_MANY_TOKENS = f"it has over {_limits.PYTHON_TOKENS:,} tokens"
 
 _CODE = rb"[\w\x80-\xff]+|\S|(?:\r|\n)\s*"
-# For source without escaped quotes. A string that is never closed runs to the end, and the parser stops there too.
+# This expects escaped quotes to be removed. A string that is never closed runs to the end of the source.
 _STRING = rb"""(?P<quote>"{3}|'{3}|"|').*?(?:(?P=quote)|\Z)"""
 _TOKEN = re.compile(rb"#[^\r\n]*|(?i:(?P<formatted>r?[ft]r?)|[bru]{0,2})(?:%s)|%s" % (_STRING, _CODE), re.DOTALL)
 _TOKEN_OF_CODE = re.compile(_CODE)
 
 
 def has_too_many_tokens(source: bytes) -> bool:
-    """A plain string or a comment is one token, however long. All of an f-string is counted as code."""
+    """Whether the source is over the limit. A plain string or a comment is one token; an f-string counts as code."""
     if len(source) <= _limits.PYTHON_TOKENS:
         return False
     for escape in (b"\\\\", b'\\"', b"\\'"):

@@ -16,7 +16,7 @@ __tracebackhide__ = hide_expected
 
 
 def unpack(wheel: WheelFile, folder: Path) -> None:
-    """Unpack whole or not at all, and replace nothing that is there."""
+    """Unpack every file into the folder, or none if a step fails. An existing file is never replaced."""
     roots = sorted({name.partition("/")[0] for name in wheel.archive.files} - {"."})
     if taken := [root for root in roots if (folder / root).exists() or (folder / root).is_symlink()]:
         raise WheelcheckError(printable(f"will not unpack {wheel.filename}: {folder / taken[0]} exists"))
@@ -42,13 +42,14 @@ def _extract(wheel: WheelFile, scratch: Path) -> Path:
     command = [sys.executable, "-m", "wheel", "unpack", "--dest", ".", str(wheel.path)]
     done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
-        raise OSError((done.stderr.strip() or f"`wheel unpack` ended with status {done.returncode}").splitlines()[-1])
+        errors = done.stderr.strip() or f"`wheel unpack` ended with status {done.returncode}"
+        raise OSError(errors.splitlines()[-1])
     (unpacked,) = scratch.iterdir()
     return unpacked
 
 
 def _make_accessible(folder: Path) -> None:
-    """`wheel unpack` applies the archive's modes as they are, and some archivers store none."""
+    """Let the owner read and write everything. `wheel unpack` applies the archive's modes, even a mode of 0."""
     for path in folder.iterdir():
         path.chmod(path.stat().st_mode | (0o700 if path.is_dir() else 0o600))
         if path.is_dir():

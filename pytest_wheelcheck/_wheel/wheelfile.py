@@ -26,7 +26,7 @@ __tracebackhide__ = hide_expected
 
 
 class WheelFile:
-    """An absent metadata file reads as an empty one; `has` tells the two apart."""
+    """A wheel on disk. A missing metadata file reads as an empty one; use `has` to tell the two apart."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -66,7 +66,7 @@ class WheelFile:
         found: set[Tag] = set()
         for text in self.wheel_file.get_all("Tag"):
             with suppress(ValueError):
-                if text.count(".") < 64:  # a tag set is a product, so it grows fast
+                if text.count(".") < 64:  # a.b-c.d-e.f expands to every combination, which grows fast
                     found |= parse_tag(text)
         return frozenset(found)
 
@@ -120,21 +120,21 @@ class WheelFile:
 
     @cached_property
     def licences(self) -> dict[str, str]:
-        """Name to archive path."""
+        """A map from the project's own name for each licence file to its path in the archive."""
         return find_licences(self.archive.files, self.in_dist_info(""), self.metadata.get_all("License-File"))
 
     @cached_property
     def scanned(self) -> dict[str, Scanned]:
-        """Every file, inflated once."""
+        """The result of inflating and hashing each file, by its path."""
         algorithms = {}
         with suppress(DamagedArchive):  # the pass itself reports a damaged RECORD
-            algorithms = {path: claim.algorithm for path, claim in self.record.claims.items()}
+            algorithms = {path: recorded.algorithm for path, recorded in self.record.hashes.items()}
         self._scanned = scan(self.archive, algorithms)
         return self._scanned
 
     @property
     def has_shown_damage(self) -> bool:
-        """Whether the pass over the contents has been made, and met a file that it could not read."""
+        """Whether `scanned` has found a file that cannot be read. Asking this does not start the scan."""
         return any(result.damage for result in self._scanned.values())
 
     def require_intact(self) -> None:

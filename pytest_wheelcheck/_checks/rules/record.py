@@ -44,10 +44,10 @@ def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
     _require_rows(wheel)
     wrong_hash, wrong_size = [], []
     for name, scanned in wheel.scanned.items():
-        entry, claim = wheel.record.entries.get(name), wheel.record.claims.get(name)
+        entry, recorded = wheel.record.entries.get(name), wheel.record.hashes.get(name)
         if entry is None or scanned.damage or wheel.record.is_exempt(name):
             continue
-        if claim and claim.digest != scanned.digest:
+        if recorded and recorded.digest != scanned.digest:
             wrong_hash.append(name)
         elif entry.size not in (None, wheel.archive.files[name].file_size):
             wrong_size.append(name)

@@ -56,7 +56,7 @@ class Binary:
 
 @dataclass(frozen=True)
 class NativeFile(Binary):
-    """A binary with the detail that the analysis needs. It has no images if it is damaged."""
+    """A binary with its images, which the analysis needs and users do not see. A damaged file has no images."""
 
     images: tuple[Image, ...] = field(default=(), repr=False, compare=False)
 
@@ -71,11 +71,11 @@ class NativeFile(Binary):
 
     @cached_property
     def is_extension(self) -> bool:
-        """Whether it is named as a module, and where the name leaves doubt has a module's init function."""
+        """Whether it is an extension module. A bare NAME.so is one only if it exports the init function for NAME."""
         return is_extension(self.path, has_init=bool(self.has_init))
 
     def public(self) -> Binary:
-        """The same file, without the detail."""
+        """Return the public description of this file, without its images."""
         return Binary(**{each.name: getattr(self, each.name) for each in fields(Binary)})
 
 
@@ -84,7 +84,7 @@ def has_magic(head: bytes) -> bool:
 
 
 def describe(path: str, stream: MemberStream) -> NativeFile | None:
-    """Read a member that `has_magic`. None for what only looks like native code."""
+    """Read a member for which `has_magic` is true. Return None if it is not native code, as a Java class is not."""
     head = stream.read_at(0, 4)
     kind = _FORMATS.get(head) or _FORMATS[head[:2]]
     try:
@@ -93,13 +93,16 @@ def describe(path: str, stream: MemberStream) -> NativeFile | None:
         return NativeFile(path, kind, damage=str(error))
     if not images:
         return None
+    architectures = {image.architecture for image in images if image.architecture}
+    needed = [name for image in images for name in image.needed]
+    macos_floors = [image.floor for image in images if image.floor and image.system == "macos"]
     return NativeFile(
         path,
         kind,
-        architectures=tuple(sorted({image.architecture for image in images if image.architecture})),
-        needed=tuple(dict.fromkeys(name for image in images for name in image.needed)),
+        architectures=tuple(sorted(architectures)),
+        needed=tuple(dict.fromkeys(needed)),
         min_glibc=images[0].floor if kind == "elf" else None,
-        min_macos=min((image.floor for image in images if image.floor and image.system == "macos"), default=None),
+        min_macos=min(macos_floors, default=None),
         has_debug_symbols=any(image.debug for image in images),
         images=tuple(images),
     )

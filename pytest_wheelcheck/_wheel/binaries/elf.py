@@ -1,4 +1,7 @@
-"""ELF, as the System V ABI has it. Like the loader, this goes by the program headers; sections only show debug data."""
+"""The reader of ELF files, following the System V ABI.
+
+Like the loader, it uses the program headers. It reads the section headers only to find debug data.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ _VER_FLG_WEAK = 2
 _LARGEST_VERSION_TABLE = 2**20
 _SHT_PROGBITS, _SHF_ALLOC = 1, 2
 
-# By e_machine and word size. Code for any other machine (a GPU, BPF, a microcontroller) is a program's data.
+# The keys are e_machine and the word size. Code for any other machine (a GPU, BPF, a microcontroller) counts as data.
 _PROCESSORS = {
     (3, 32): "i686",
     (20, 32): "ppc",
@@ -37,7 +40,7 @@ _PROCESSORS = {
 _DEVICES = {190: "cuda", 224: "amdgpu", 247: "bpf"}
 _OTHER_SYSTEMS = {2: "NetBSD", 6: "Solaris", 9: "FreeBSD", 12: "OpenBSD"}
 _ANDROID_SPELLING = {"aarch64": "arm64_v8a", "armv7l": "armeabi_v7a", "i686": "x86"}
-# Where glibc takes a file that says nothing of its stack to need an executable one.
+# On these processors, glibc assumes that a file without a PT_GNU_STACK header needs an executable stack.
 _EXECUTABLE_STACK_BY_DEFAULT = ("x86_64", "i686", "armv7l", "s390x")
 
 
@@ -49,7 +52,7 @@ class _Segment(NamedTuple):
 
 
 class _Version(NamedTuple):
-    """A symbol version that is asked of a library. Both names are places in the string table."""
+    """A symbol version that the file needs from a library. `library` and `name` are offsets in the string table."""
 
     library: int
     name: int
@@ -117,18 +120,23 @@ class _Elf:
         )
 
     def _layout(self, narrow: str, wide: str) -> str:
+        """Return the `struct` format for this file, given the formats for 32 bits and for 64 bits."""
         return self.order + (wide if self.bits == 64 else narrow)
 
     def _segment(self, kind: int) -> _Segment | None:
         return next((segment for segment in self.segments if segment.type == kind), None)
 
-    def _approach(self, offset: int) -> int:
-        """Read the section headers on the way to this offset: patchelf appends tables after them."""
+    def _read_up_to(self, offset: int) -> int:
+        """Return the offset, after reading the section headers if they come before it.
+
+        patchelf appends tables after the section headers, and going back would inflate the member again.
+        """
         if self.sections_at < offset:
             self._has_debug()
         return offset
 
     def _offset(self, address: int, what: str) -> int:
+        """Convert an address in memory to an offset in the file."""
         for segment in self.loaded:
             if 0 <= address - segment.address < segment.size:
                 return segment.offset + address - segment.address
@@ -137,7 +145,7 @@ class _Elf:
     def _dynamic(self) -> Iterator[tuple[int, int]]:
         if segment := self._segment(_PT_DYNAMIC):
             count = min(segment.size // (self.bits // 4), MOST_ENTRIES)
-            at = self._approach(segment.offset)
+            at = self._read_up_to(segment.offset)
             for tag, value in self.member.table(self._layout("II", "QQ"), at, count, "dynamic section"):
                 if not tag:
                     return
@@ -147,13 +155,17 @@ class _Elf:
         values = dict(entries)
         defined = self._defined_versions(values[_DT_VERDEF]) if _DT_VERDEF in values else []
         versions = list(self._versions(values[_DT_VERNEED])) if _DT_VERNEED in values else []
-        table = self._approach(self._offset(values[_DT_STRTAB], "string table"))
+        table = self._read_up_to(self._offset(values[_DT_STRTAB], "string table"))
         named = [(tag, at) for tag, at in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)]
-        wanted = {at for _, at in named} | {at for version in versions for at in (version.library, version.name)}
-        strings = {at: self.member.string(table + at, "string table") for at in sorted(wanted.union(defined))}
+        wanted = {at for _, at in named}.union(defined)
+        for version in versions:
+            wanted.update((version.library, version.name))
+        strings = {at: self.member.string(table + at, "string table") for at in sorted(wanted)}
         # The loader skips RPATH where there is a RUNPATH.
         paths = values.get(_DT_RUNPATH, values.get(_DT_RPATH))
         required = tuple((strings[each.library], strings[each.name]) for each in versions if not each.is_weak)
+        glibc_versions = [glibc_version(name) for _, name in required]
+        library_of_version = {each.number: strings[each.library] for each in versions}
         return Image(
             "",
             "library",
@@ -161,20 +173,22 @@ class _Elf:
             own_name=strings[values[_DT_SONAME]] if _DT_SONAME in values else "",
             search_paths=() if paths is None else tuple(strings[paths].split(":")),
             inherits_paths=_DT_RUNPATH not in values,
-            floor=max(filter(None, (glibc_version(name) for _, name in required)), default=None),
+            floor=max(filter(None, glibc_versions), default=None),
             versions=required,
             defined_versions=frozenset(strings[at] for at in defined),
-            symbols=self._symbols(values, table, {each.number: strings[each.library] for each in versions}),
+            symbols=self._symbols(values, table, library_of_version),
         )
 
     def _symbols(self, values: dict[int, int], names_at: int, libraries: dict[int, str]) -> Symbols | None:
-        # Tables that are odd or past our bounds leave the symbols unknown, and the rest of the headers good.
+        # If a table is malformed or over our limits, only the symbols are unknown. The other headers still count.
         with suppress(Damaged):
             tags = (_DT_SYMTAB, _DT_GNU_HASH, _DT_HASH, _DT_VERSYM)
             at = {tag: self._offset(values[tag], "symbols") for tag in tags if tag in values}
             if _DT_SYMTAB in at:
-                self._approach(max(at.values()))
-                tables = SymbolTables(at[_DT_SYMTAB], names_at, *map(at.get, tags[1:]))
+                self._read_up_to(max(at.values()))
+                tables = SymbolTables(
+                    at[_DT_SYMTAB], names_at, at.get(_DT_GNU_HASH), at.get(_DT_HASH), at.get(_DT_VERSYM)
+                )
                 sysv_word = "Q" if _PROCESSORS[self.machine, self.bits] == "s390x" else "I"
                 return SymbolReader(self.member, tables, self.order, self.bits, sysv_word).read(libraries)
         return None
@@ -187,7 +201,7 @@ class _Elf:
             if entry is None:
                 file, first, next_library = self.member.unpack(self.order + "4xIII", library, what)
                 entry = library + first
-            if entry - start > _LARGEST_VERSION_TABLE:  # leaping about would inflate the member over and over
+            if entry - start > _LARGEST_VERSION_TABLE:  # distant entries would inflate the member over and over
                 break
             flags, number, name, step = self.member.unpack(self.order + "4xHHII", entry, what)
             yield _Version(file, name, number, bool(flags & _VER_FLG_WEAK))
@@ -200,7 +214,7 @@ class _Elf:
         raise Damaged(f"its {what} do not end")
 
     def _defined_versions(self, address: int) -> list[int]:
-        """Return the places of their names in the string table. A table that is odd or too long counts as unknown."""
+        """Return the offsets in the string table of the versions that the file defines. A malformed table has none."""
         what = "version definitions"
         names: list[int] = []
         with suppress(Damaged):
@@ -224,12 +238,13 @@ class _Elf:
         _, _, names_at, names_size = sections[self.names_index]
         if not self.member.has_gone_by(names_at):
             return b"debug_info\0" in self.member.peek(names_at, names_size)
-        # patchelf moves the headers far from their names. Little but DWARF is stored and never loaded.
+        # patchelf has moved the section headers far behind their names, which would be slow to go back to. So count
+        # the sections that are stored but never loaded: few sections other than DWARF's are.
         return sum(kind == _SHT_PROGBITS and not flags & _SHF_ALLOC for kind, flags, _, _ in sections) >= 4
 
 
 def glibc_version(name: str) -> tuple[int, ...] | None:
-    """The glibc that brought a symbol version, if its name tells."""
+    """Return the glibc release that added a symbol version: (2, 17) for 'GLIBC_2.17'. Other names give None."""
     if name == "GLIBC_ABI_DT_RELR":  # packed relocations
         return (2, 36)
     match = re.match(r"GLIBC_([0-9]{1,4})\.([0-9]{1,4})", name)
@@ -237,7 +252,10 @@ def glibc_version(name: str) -> tuple[int, ...] | None:
 
 
 def _c_library(image: Image) -> str:
-    """Nothing for a static binary, and for a plain libc.so, which both musl and Android have."""
+    """Return "glibc", "musl" or "android", or "" if that is unknown.
+
+    It is unknown for a static binary, and for one that needs only libc.so, which both musl and Android have.
+    """
     if any(name.startswith(("libc.musl-", "ld-musl-")) for name in image.needed):
         return "musl"
     if "libc.so.6" in image.needed or (image.floor and image.floor > (2, 0)):  # libgcc has a GLIBC_2.0 of its own

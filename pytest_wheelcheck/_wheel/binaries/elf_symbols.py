@@ -17,7 +17,7 @@ _LONGEST_CHAIN = 4096
 
 
 class SymbolTables(NamedTuple):
-    """Where the tables start in the file. Either hash table will do."""
+    """Where the tables start in the file. One of the two hash tables is enough."""
 
     symbols: int
     names: int
@@ -27,7 +27,10 @@ class SymbolTables(NamedTuple):
 
 
 class SymbolReader:
-    """`order` is the byte order, as `struct` spells it. `sysv_word` is the type of a word in the older hash table."""
+    """Reads the imported and exported symbols of one ELF file.
+
+    `order` and `sysv_word` are `struct` codes: the byte order, and the type of a word in the System V hash table.
+    """
 
     def __init__(self, member: MemberBytes, tables: SymbolTables, order: str, bits: int, sysv_word: str) -> None:
         self._member = member
@@ -37,7 +40,7 @@ class SymbolReader:
         self._sysv_word = sysv_word
 
     def read(self, libraries: Mapping[int, str]) -> Symbols | None:
-        """`libraries` tells which library each version index belongs to."""
+        """Return the symbols, or None without a hash table. `libraries` maps each version index to its library."""
         if self._tables.gnu_hash is not None:
             # The undefined symbols come first, and the hash table has a digest of each of the others.
             leading, digests = self._gnu_table(self._tables.gnu_hash)
@@ -52,7 +55,7 @@ class SymbolReader:
         return collect(self._member.path, self._undefined(leading, libraries), exports, lambda: self._defined(count))
 
     def _gnu_table(self, at: int) -> tuple[int, array[int]]:
-        """How many symbols are not hashed, and the hashes of the rest."""
+        """Return the number of symbols that the GNU hash table leaves out, and the hashes of the other symbols."""
         bucket_count, leading, filter_words = self._member.unpack(self._order + "III4x", at, "hash table")
         buckets_at = at + 16 + filter_words * self._bits // 8
         last_chain = max(self._words(self._member.read(buckets_at, 4 * bucket_count, "hash table")), default=0)
@@ -74,7 +77,7 @@ class SymbolReader:
         return words
 
     def _entries(self, count: int) -> Iterator[tuple[int, int, int]]:
-        """Each symbol's name, its binding and type, and its section."""
+        """Yield st_name, st_info (binding and type) and st_shndx (section, or 0 if undefined) for each symbol."""
         layout = "IBxH16x" if self._bits == 64 else "I8xBxH"
         return self._member.table(self._order + layout, self._tables.symbols, count, "symbols")
 
@@ -98,7 +101,7 @@ class SymbolReader:
 
 @lru_cache(maxsize=4096)  # a name is often sought in one library after another
 def _gnu_digests(name: bytes) -> tuple[int, int]:
-    """What the table may have for a name: its hash, with the lowest bit put to another use."""
+    """Return both values that the GNU hash table may store for a name. Their lowest bit marks the end of a chain."""
     value = 5381
     for byte in name:
         value = (value * 33 + byte) & 0xFFFFFFFF

@@ -15,7 +15,7 @@ _LARGEST_TABLE = 8 * 2**20
 _LONGEST_NAME = 4096
 _ALL_NAMES = 256 * 2**10
 _NAMES_AT_ONCE = 256 * 2**10
-# Imported names are kept, and exported ones only pass through.
+# Imported names stay in memory, so their limit is lower. Of an exported name, only a digest is kept.
 MOST_IMPORTS = 2**15
 _ALL_IMPORTED_NAMES = 2 * 2**20
 _ALL_EXPORTED_NAMES = 128 * 2**20
@@ -29,14 +29,14 @@ class Image(NamedTuple):
 
     architecture: str
     kind: ImageKind
-    system: str = ""  # where the headers say more than the format does: glibc, musl, macos, iphoneos...
+    system: str = ""  # glibc, musl, macos, iphoneos and so on; empty if the headers do not say
     needed: tuple[str, ...] = ()
     own_name: str = ""
     search_paths: tuple[str, ...] = ()
-    floor: tuple[int, ...] | None = None  # the oldest glibc, macOS or iOS that will do
+    floor: tuple[int, ...] | None = None  # the oldest glibc, macOS or iOS that it runs on
     debug: bool = False
-    inherits_paths: bool = True  # whether search paths pass down a chain of needs, as with RPATH and not with RUNPATH
-    versions: tuple[tuple[str, str], ...] = ()  # the symbol versions that it insists on, as (library, version)
+    inherits_paths: bool = True  # whether search paths are passed on to the libraries it loads: RPATH, not RUNPATH
+    versions: tuple[tuple[str, str], ...] = ()  # the symbol versions that it requires, as (library, version)
     executable_stack: bool = False
     signed: bool = False  # known for Mach-O only
     symbols: Symbols | None = None  # None if they could not be read
@@ -53,7 +53,10 @@ class Damaged(Exception):
 
 
 class MemberBytes:
-    """A member's bytes. Every read is bounded, and one that cannot be met raises Damaged, naming `what` was read."""
+    """Bounded access to a member's bytes.
+
+    A read that is too large, or goes past the end, raises Damaged. `what` names the structure for that message.
+    """
 
     def __init__(self, path: str, stream: MemberStream) -> None:
         self.path = path
@@ -73,7 +76,7 @@ class MemberBytes:
         return self._stream.read_at(offset, size)
 
     def peek(self, offset: int, size: int) -> bytes:
-        """As much of a stretch as there is, within the bound."""
+        """Like `read`, but return fewer bytes where `read` would raise."""
         return self._stream.read_at(offset, min(size, _LARGEST_TABLE))
 
     def unpack(self, layout: str, offset: int, what: str) -> tuple[Any, ...]:
@@ -99,7 +102,10 @@ class MemberBytes:
         return self._names(table, places, _ALL_EXPORTED_NAMES)
 
     def _names(self, table: int, places: Collection[int], budget: int) -> Iterator[tuple[int, bytes]]:
-        """The C strings at these places in a table, in rising order. One too long to read is left out."""
+        """Yield each offset in a string table with the C string there, in rising order.
+
+        An empty or overlong string is skipped. `budget` limits the total length of the strings.
+        """
         rising = sorted(set(places))
         window, start, end = b"", 0, -1
         for place in rising:
@@ -117,5 +123,5 @@ class MemberBytes:
 
 
 def text(data: bytes) -> str:
-    """A C string."""
+    """Decode a C string, which ends at its first NUL."""
     return data[:_LONGEST_NAME].partition(b"\0")[0].decode("utf-8", "replace")

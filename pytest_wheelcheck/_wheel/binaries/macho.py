@@ -1,4 +1,4 @@
-"""Mach-O, thin and fat, as <mach-o/loader.h> and <mach-o/fat.h> have it."""
+"""The reader of thin and fat Mach-O files, following <mach-o/loader.h> and <mach-o/fat.h>."""
 
 from __future__ import annotations
 
@@ -17,15 +17,16 @@ _THIN = {
     b"\xfe\xed\xfa\xcf": (">", True),
 }
 _PROCESSORS = {7: "i386", 0x1000007: "x86_64", 12: "arm", 0x100000C: "arm64", 18: "ppc", 0x1000012: "ppc64"}
-# By file type: an executable; then an object file, a core dump, a stub and a dSYM. The others are libraries.
+# The file types MH_EXECUTE, MH_OBJECT, MH_CORE, MH_DYLIB_STUB and MH_DSYM. Every other type is a library.
 _KINDS: dict[int, ImageKind] = {2: "executable", 1: "data", 4: "data", 9: "data", 10: "data"}
 _SYSTEMS = {1: "macos", 2: "iphoneos", 6: "Mac Catalyst", 7: "iphonesimulator"}
 
 _LC_SEGMENT, _LC_SYMTAB, _LC_ID_DYLIB, _LC_SEGMENT_64, _LC_RPATH = 1, 2, 0xD, 0x19, 0x8000001C
 _LC_VERSION_MIN_MACOSX, _LC_VERSION_MIN_IPHONEOS, _LC_BUILD_VERSION = 0x24, 0x25, 0x32
 _LC_DYSYMTAB, _LC_CODE_SIGNATURE, _LC_REEXPORT_DYLIB = 0xB, 0x1D, 0x8000001F
-# Plain, re-exported and upward. A weak or a lazy library may be absent.
+# The commands for libraries that must be present: LC_LOAD_DYLIB, LC_REEXPORT_DYLIB and LC_LOAD_UPWARD_DYLIB.
 _LC_NEEDS = (0xC, _LC_REEXPORT_DYLIB, 0x80000023)
+# The commands for libraries that may be absent: LC_LOAD_WEAK_DYLIB and LC_LAZY_LOAD_DYLIB.
 _LC_MAY_USE = (0x80000018, 0x20)
 _MH_TWOLEVEL = 0x80
 _N_OSO, _N_WEAK_REF = 0x66, 0x40
@@ -37,7 +38,7 @@ _MOST_COMMANDS = 16_384
 
 
 class _SymbolTable(NamedTuple):
-    """LC_SYMTAB."""
+    """From LC_SYMTAB: where the symbols and their names are. `length` is the number of symbols."""
 
     at: int
     length: int
@@ -61,10 +62,11 @@ def read(member: MemberBytes) -> list[Image]:
     (count,) = member.unpack(">I", 4, "header")
     if not 0 < count < _FIRST_JAVA_VERSION:
         return []
-    slices = member.table(">I4xQQ8x" if magic.endswith(b"\xbf") else ">I4xII4x", 8, count, "list of architectures")
+    has_64_bit_offsets = magic.endswith(b"\xbf")
+    slices = member.table(">I4xQQ8x" if has_64_bit_offsets else ">I4xII4x", 8, count, "list of architectures")
     images = []
     end = 0
-    # In rising order and never overlapping, so that the member is inflated once.
+    # The slices are read in rising order and may not overlap, so that the member is inflated only once.
     for offset, size, processor in sorted((offset, size, processor) for processor, offset, size in slices):
         member.require(offset, size, f"{_architecture(processor)} code")
         if offset < end:
@@ -95,7 +97,8 @@ def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
     try:
         for command, body in _commands(member.read(commands_at, size, "load commands"), count, order):
             if command in (*_LC_NEEDS, *_LC_MAY_USE, _LC_ID_DYLIB, _LC_RPATH):
-                name = text(body[struct.unpack_from(order + "I", body, 8)[0] :])
+                (name_at,) = struct.unpack_from(order + "I", body, 8)
+                name = text(body[name_at:])
                 if command == _LC_ID_DYLIB:
                     image = image._replace(own_name=name)
                 elif command == _LC_RPATH:
@@ -116,9 +119,10 @@ def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
                 groups = _SymbolGroups(*struct.unpack_from(order + "IIII", body, 16))
             elif command == _LC_CODE_SIGNATURE:
                 image = image._replace(signed=True)
-            # A library for both macOS and Mac Catalyst names both.
+            # A library may name both macOS and Mac Catalyst as its target. macOS is then the one that counts.
             elif image.system != "macos" and (target := _target(command, body, order, image.architecture)):
-                image = image._replace(system=target[0], floor=(target[1] >> 16, target[1] >> 8 & 0xFF))
+                system, version = target
+                image = image._replace(system=system, floor=(version >> 16, version >> 8 & 0xFF))
     except struct.error:
         raise Damaged("one of its load commands is cut short") from None
     if table:
@@ -129,22 +133,24 @@ def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
         width = 16 if wide else 12
         symbol_types = b"" if image.debug else member.peek(table.at, table.length * width)[4::width]
         image = image._replace(debug=image.debug or _N_OSO in symbol_types)
-        # Tables that are odd or past our bounds leave the symbols unknown, and the rest of the headers good.
+        # If a table is malformed or over our limits, only the symbols are unknown. The other headers still count.
         with suppress(Damaged):
             if groups:
                 layout = f"{order}I2xH{width - 8}x"
                 symbols = _symbols(member, layout, table, groups, libraries if flags & _MH_TWOLEVEL else None)
-                image = image._replace(symbols=symbols._replace(exports=None) if reexports else symbols)
+                if reexports:  # it also offers the symbols of another library, which its table does not list
+                    symbols = symbols._replace(exports=None)
+                image = image._replace(symbols=symbols)
     return image._replace(needed=tuple(needed), search_paths=tuple(paths))
 
 
 def _symbols(
     member: MemberBytes, layout: str, table: _SymbolTable, groups: _SymbolGroups, libraries: Sequence[str] | None
 ) -> Symbols:
-    """`libraries` is None for a flat namespace, in which no symbol is tied to a library."""
+    """Read the imports and exports. `libraries` is None for a flat namespace, which ties no symbol to a library."""
 
     def entries(first: int, count: int) -> dict[int, int]:
-        """The place of each symbol's name, to its flags."""
+        """Map the offset of each symbol's name to the symbol's flags."""
         return dict(member.table(layout, table.at + first * struct.calcsize(layout), count, "symbols"))
 
     def exported_names() -> Iterator[bytes]:
@@ -152,7 +158,7 @@ def _symbols(
 
     exported = entries(groups.exported, groups.exported_count)
     undefined = entries(groups.undefined, groups.undefined_count)
-    # With none at all, the table was stripped, and only the loader's own trie has them.
+    # A table without exports was stripped. They are then only in the loader's export trie, which we do not read.
     exports = Exports.of(exported_names()) if exported else None
     sources = {_DYNAMIC_LOOKUP: ANYWHERE, **dict(enumerate(libraries, 1))} if libraries is not None else {}
     imports = (
@@ -176,11 +182,14 @@ def _commands(data: bytes, count: int, order: str) -> Iterator[tuple[int, bytes]
 
 
 def _target(command: int, body: bytes, order: str, architecture: str) -> tuple[str, int] | None:
-    """The system and the packed deployment target, if this command gives them."""
+    """Return the system and the deployment target, packed as 0xXXXXYYZZ, or None for any other kind of command."""
     if command == _LC_BUILD_VERSION:
         system, version = struct.unpack_from(order + "II", body, 8)
         return _SYSTEMS.get(system, f"Apple platform {system}"), version
     if command not in (_LC_VERSION_MIN_MACOSX, _LC_VERSION_MIN_IPHONEOS):
         return None
-    ios = "iphoneos" if architecture.startswith("arm") else "iphonesimulator"
-    return "macos" if command == _LC_VERSION_MIN_MACOSX else ios, struct.unpack_from(order + "I", body, 8)[0]
+    (version,) = struct.unpack_from(order + "I", body, 8)
+    if command == _LC_VERSION_MIN_MACOSX:
+        return "macos", version
+    system = "iphoneos" if architecture.startswith("arm") else "iphonesimulator"
+    return system, version

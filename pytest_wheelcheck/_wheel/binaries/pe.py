@@ -1,4 +1,4 @@
-"""Windows executables and DLLs, as Microsoft's PE format specification has them."""
+"""The reader of Windows executables and DLLs, following Microsoft's PE format specification."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class _ImportedLibrary(NamedTuple):
 def read(member: MemberBytes) -> list[Image]:
     start = int.from_bytes(member.peek(0x3C, 4), "little")
     if member.peek(start, 4) != b"PE\0\0":
-        # Two letters are little evidence: text and DOS programs start so too.
+        # A text file or a DOS program may also start with "MZ", so only a file named as a DLL counts as damaged.
         if member.path.lower().endswith((".pyd", ".dll")):
             raise Damaged("it has no PE header")
         return []
@@ -57,7 +57,7 @@ def read(member: MemberBytes) -> list[Image]:
     libraries = _imports(member, sections, directories[_IMPORTS]) if _IMPORTS in directories else []
     needed = tuple(library.name for library in libraries)
     symbols = None
-    # Tables that are odd or past our bounds leave the symbols unknown, and the rest of the headers good.
+    # If a table is malformed or over our limits, only the symbols are unknown. The other headers still count.
     with suppress(Damaged):
         (magic,) = member.unpack("<H", start + 24, "optional header")
         imports = _imported_symbols(member, sections, libraries, "<Q" if magic == _PE32_PLUS else "<I")
@@ -76,11 +76,12 @@ def _has_code(sections: list[_Section]) -> bool:
 
 
 def _directories(header: bytes) -> dict[int, int]:
-    """The address of each data directory that is present."""
+    """Map the index of each data directory that is present to its address."""
     at = _DIRECTORIES_AT.get(int.from_bytes(header[:2], "little"))
     if at is None or len(header) < at:
         raise Damaged("its optional header is neither PE32 nor PE32+")
-    count = min(int.from_bytes(header[at - 4 : at], "little"), (len(header) - at) // 8, 16)
+    declared_count = int.from_bytes(header[at - 4 : at], "little")
+    count = min(declared_count, (len(header) - at) // 8, 16)
     addresses = struct.unpack_from("<" + "I4x" * count, header, at)
     return {index: address for index, address in enumerate(addresses) if address}
 
@@ -93,11 +94,15 @@ def _offset(sections: list[_Section], address: int) -> int:
 
 
 def _imports(member: MemberBytes, sections: list[_Section], address: int) -> list[_ImportedLibrary]:
-    """The DLLs that must be there at load time, which those that are delay-loaded need not be."""
+    """Return the DLLs that must be present at load time. Delay-loaded DLLs are in another table, and are left out."""
     at = _offset(sections, address)
-    entries = (member.unpack("<I8xII", at + index * _IMPORT_SIZE, "imports") for index in range(MOST_ENTRIES))
-    # Some linkers write no lookup table. The address table has the same contents until the file is loaded.
-    found = [(name, lookups or addresses) for lookups, name, addresses in takewhile(lambda each: each[1], entries)]
+    found = []
+    for index in range(MOST_ENTRIES):
+        lookup_table, name, address_table = member.unpack("<I8xII", at + index * _IMPORT_SIZE, "imports")
+        if not name:
+            break
+        # Some linkers write no lookup table. The address table has the same contents until the file is loaded.
+        found.append((name, lookup_table or address_table))
     places = {name: _offset(sections, name) for name, _ in found}
     names = {place: member.string(place, "imports") for place in sorted(places.values())}
     return [_ImportedLibrary(names[places[name]], table) for name, table in found]
@@ -106,7 +111,7 @@ def _imports(member: MemberBytes, sections: list[_Section], address: int) -> lis
 def _imported_symbols(
     member: MemberBytes, sections: list[_Section], libraries: list[_ImportedLibrary], layout: str
 ) -> list[tuple[str, bytes]]:
-    """What is imported by name, and not by number."""
+    """Return the DLL and the name of each symbol that is imported by name. Imports by ordinal are left out."""
     width = struct.calcsize(layout)
     by_number = 1 << 8 * width - 1
     sources: dict[int, str] = {}

@@ -1,4 +1,4 @@
-"""The names that a binary takes from others, and those that it offers."""
+"""The symbols that a binary imports and exports."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from ..layout import is_extension, split_extension
 
-# In place of a library's name, for a symbol that the loader looks for in all that is loaded.
+# This stands in for a library's name if the loader looks for the symbol in everything that is loaded.
 ANYWHERE = ""
-# Likewise, where the linker may have found it in a library, and does not say which: Mach-O's flat namespace.
+# This stands in for a library's name if the linker did not record the library, as in Mach-O's flat namespace.
 UNRECORDED = "?"
 
-# CPython's two, HPy's, that of cffi on PyPy, and Python 2's.
+# The prefixes of a module's init function: two of CPython, then those of HPy, cffi on PyPy, and Python 2.
 _INIT_PREFIXES = ("PyInit_", "PyModExport_", "HPyInit_", "_cffi_pypyinit_", "init")
 
 
@@ -43,17 +43,17 @@ class Exports:
 
 
 class Symbols(NamedTuple):
-    """Names are as C spells them, without Mach-O's underscore, and have one character for each byte."""
+    """The symbols of one image. Names are decoded as Latin-1, and Mach-O's leading underscore is removed."""
 
-    # Those that must be found for it to load, by the library that the linker found them in.
+    # The symbols that must be found for the image to load, grouped by the library in which the linker found them.
     imports: Mapping[str, tuple[str, ...]]
-    exports: Exports | None  # None if the table does not tell all of them
-    # Of a file named as a module that lacks its own init function: the modules whose init functions it has.
+    exports: Exports | None  # None if the symbol table does not list every export
+    # If a.so has no PyInit_a but has PyInit_b, this is ("b",): the file was probably renamed.
     other_modules: tuple[str, ...] = ()
 
 
 def module_of(path: str) -> str | None:
-    """The last part of the name that Python would import this file by."""
+    """Return the last part of an extension's module name: 'core' for both a/core.so and a/core/__init__.so."""
     name = split_extension(path)
     if name is None:
         return None
@@ -74,7 +74,10 @@ def collect(
     exports: Exports | None,
     exported_names: Callable[[], Iterable[bytes]],
 ) -> Symbols:
-    """`imports` are (library, name). `exported_names` may be costly, and is called only to explain a lacking init."""
+    """Build the `Symbols` of a file from its imports, which are pairs of library and name, and its exports.
+
+    `exported_names` may be slow. It is called only for an extension module that lacks its init function.
+    """
     by_library: dict[str, list[str]] = {}
     for library, name in imports:
         by_library.setdefault(library, []).append(name.decode("latin-1"))

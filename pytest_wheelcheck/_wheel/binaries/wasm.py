@@ -15,7 +15,7 @@ class _Cursor:
         self.position = position
 
     def number(self) -> int:
-        """An unsigned LEB128 of at most 32 bits."""
+        """Read an unsigned LEB128 number of at most 32 bits."""
         value = 0
         for index, byte in enumerate(self.member.peek(self.position, 5)):
             value |= (byte & 0x7F) << 7 * index
@@ -25,7 +25,7 @@ class _Cursor:
         raise Damaged("one of its sections has no valid size")
 
     def span(self) -> int:
-        """Read a length, and return where the stretch of that length ends."""
+        """Read the length of a section or a name, and return the offset at which that section or name ends."""
         size = self.number()
         self.member.require(self.position, size, "last section")
         return self.position + size
@@ -37,7 +37,7 @@ class _Cursor:
 
 
 def read(member: MemberBytes) -> list[Image]:
-    if member.read(4, 4, "header") != _VERSION:  # a component, whose sections are others
+    if member.read(4, 4, "header") != _VERSION:  # a WebAssembly component, which has other kinds of section
         return [Image("wasm32", "data")]
     cursor = _Cursor(member, 8)
     needed: tuple[str, ...] = ()
