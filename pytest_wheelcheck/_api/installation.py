@@ -80,10 +80,10 @@ class Installation:
         folder = None if cwd is None else Path(_text(cwd, "cwd")).absolute()
         if folder and not folder.is_dir():
             raise WheelcheckError(printable(f"cwd is not a folder: {folder}"))
-        ended, problems = programs.run(self._venv, words, variables, input or "", timeout, folder)
-        if check or ended.status is None:
+        result, problems = programs.run(self._venv, words, variables, input or "", timeout, folder)
+        if check or result.status is None:
             raise_problems("", problems)
-        return CompletedProcess(words, ended.status or 0, ended.stdout, ended.stderr)
+        return CompletedProcess(words, result.status or 0, result.stdout, result.stderr)
 
     def assert_all_import(self, *, ignore: Iterable[str] = ()) -> None:
         """Every public module imports, and every entry point loads. What was skipped is counted in the summary.

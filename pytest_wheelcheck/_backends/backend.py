@@ -35,7 +35,7 @@ class BuildInput(NamedTuple):
     substitutes: tuple[str, ...] = ()
 
 
-class Place(NamedTuple):
+class FieldLocation(NamedTuple):
     """Where a project declares a field of its metadata: a table or a file, and the key in it if there is one."""
 
     container: str
@@ -204,7 +204,7 @@ class Backend:
         """Whether a setting makes the backend run code that is not its own."""
         return False
 
-    def place_of(self, field: str) -> Place | None:
+    def place_of(self, field: str) -> FieldLocation | None:
         """Return where this project declares a field of [project], such as "dependencies", if it does so elsewhere."""
         return None
 

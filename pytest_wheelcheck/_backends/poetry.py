@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .backend import Backend, Place, ReadText
+from .backend import Backend, FieldLocation, ReadText
 from .configuration import FORMATS, as_table, paths_for
 from .listing import IncludePattern, PackageFile, patterns_of
 from .patterns import found_by_glob
 
 _PLACES = {
-    "dependencies": Place("[tool.poetry.dependencies]"),
-    "optional-dependencies": Place("[tool.poetry.extras]"),
-    "requires-python": Place("[tool.poetry.dependencies]", "python"),
-    "scripts": Place("[tool.poetry.scripts]"),
-    "entry-points": Place("[tool.poetry.plugins]"),
-    "urls": Place("[tool.poetry.urls]"),
-    "readme": Place("[tool.poetry]", "readme"),
-    "classifiers": Place("[tool.poetry]", "classifiers"),
-    "license-files": Place("a [project] table, since [tool.poetry] has no such key", "license-files"),
+    "dependencies": FieldLocation("[tool.poetry.dependencies]"),
+    "optional-dependencies": FieldLocation("[tool.poetry.extras]"),
+    "requires-python": FieldLocation("[tool.poetry.dependencies]", "python"),
+    "scripts": FieldLocation("[tool.poetry.scripts]"),
+    "entry-points": FieldLocation("[tool.poetry.plugins]"),
+    "urls": FieldLocation("[tool.poetry.urls]"),
+    "readme": FieldLocation("[tool.poetry]", "readme"),
+    "classifiers": FieldLocation("[tool.poetry]", "classifiers"),
+    "license-files": FieldLocation("a [project] table, since [tool.poetry] has no such key", "license-files"),
 }
 
 
@@ -80,7 +80,7 @@ class Poetry(Backend):
         if self.configuration.value("tool.poetry.build"):  # what a build script writes ships only through `include`
             yield from self.included_paths()
 
-    def place_of(self, field: str) -> Place | None:
+    def place_of(self, field: str) -> FieldLocation | None:
         return None if self.configuration.declares(field) else _PLACES.get(field)
 
     def declared_names(self) -> Iterator[str]:

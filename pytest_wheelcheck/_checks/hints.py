@@ -11,7 +11,7 @@ from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
 from .._backends import Backend, backend_of_wheel
 from .._errors import WheelcheckError
-from .._mending.goal import Goal
+from .._mending.goal import WantedChange
 from .._mending.project import Project
 from .._sources.origin import Origin
 from .._text import listing
@@ -60,7 +60,7 @@ def _project_of_wheel(wheel: WheelFile, origin: Origin, source: SourceTree | Non
     return Project(source, wheel, SdistFile(origin.sdist).files if origin.sdist else None)
 
 
-def _words(goal: Goal, project: Project | None, wheel: WheelFile | None) -> str:
+def _words(goal: WantedChange, project: Project | None, wheel: WheelFile | None) -> str:
     compiled = set(filter(is_extension, goal.paths)) if wheel else set()
     if compiled and not goal.without(compiled).paths:
         return _IN_THE_BUILD[goal.action]
@@ -82,7 +82,7 @@ def _words(goal: Goal, project: Project | None, wheel: WheelFile | None) -> str:
     return backend.where_to_look(min(moves.into_wheel).source_path)
 
 
-def _not_in_source(goal: Goal, project: Project) -> str:
+def _not_in_source(goal: WantedChange, project: Project) -> str:
     label = project.source.label
     if goal.action == "drop":
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
@@ -111,7 +111,7 @@ def tracked_elsewhere(pattern: str, source: SourceTree) -> str:
     return ""
 
 
-def _without_source(goal: Goal, wheel: WheelFile | None) -> str:
+def _without_source(goal: WantedChange, wheel: WheelFile | None) -> str:
     backend = backend_of_wheel(wheel) if wheel else Backend
     path = goal.paths[0]
     if goal.action == "ship" and file_roles.is_library(path):

@@ -16,7 +16,7 @@ from .._backends import Backend
 from .._errors import WheelcheckError
 from .._finding import Clues, Severity
 from .._log.reading import Reading
-from .._mending.goal import Goal
+from .._mending.goal import WantedChange
 from .._sources.index.listing import Listing
 from .._sources.installing.venv import Venv
 from .._sources.origin import Origin
@@ -132,7 +132,7 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     listed: bool = False
     details: tuple[str, ...] = ()
-    goal: Goal | None = None
+    goal: WantedChange | None = None
     subjects: tuple[str, ...] = ()
     clues: Clues = Clues()
     by_file: tuple[Problem, ...] = ()
@@ -206,7 +206,7 @@ def about(
     message: str,
     hint: str = "",
     severity: Severity | None = None,
-    goal: Goal | None = None,
+    goal: WantedChange | None = None,
     subjects: Iterable[str] = (),
     clues: Clues = Clues(),  # noqa: B008 - it is immutable
 ) -> Iterator[Problem]:

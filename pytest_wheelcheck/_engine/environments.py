@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .._analysis.running.results import ImportSurvey
 from .._errors import hide_expected
-from .._sources.installing.venv import Order, Venv
+from .._sources.installing.venv import InstallRequest, Venv
 from .._text import printable, redact
 from .._wheel.wheelfile import WheelFile
 from .once import Once
@@ -62,8 +62,8 @@ class Installer:
     ) -> Venv:
         from .._sources.installing.install import install
 
-        order = Order(self._root, python, extras, dependencies, packages)
-        self._made.append(install(self._wheel, order, self._others, self._progress))
+        request = InstallRequest(self._root, python, extras, dependencies, packages)
+        self._made.append(install(self._wheel, request, self._others, self._progress))
         return self._made[-1]
 
     def shared(self) -> Venv:

@@ -14,7 +14,7 @@ from .._checks.metadata_hints import fitted
 from .._checks.rule import Evidence, Inconclusive, Problem, ReleaseEvidence, Rule, SdistEvidence, SettingsEvidence
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
-from .._mending.goal import Goal
+from .._mending.goal import WantedChange
 from .._settings import Settings
 from .._sources.origin import Origin
 from .._text import printable
@@ -127,7 +127,7 @@ def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject
     return Outcome(name, findings, goals=_goals(findings, kept), excused=excused)
 
 
-def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tuple[Finding, Goal], ...]:
+def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tuple[Finding, WantedChange], ...]:
     return tuple((finding, problem.goal) for finding, problem in zip(findings, problems, strict=True) if problem.goal)
 
 

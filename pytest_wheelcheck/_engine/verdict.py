@@ -11,7 +11,7 @@ from packaging.version import Version
 from .._analysis.binaries.footprint import Footprint
 from .._analysis.compare.changes import Changes
 from .._finding import SEVERITIES, Finding, Severity, fails
-from .._mending.goal import Goal
+from .._mending.goal import WantedChange
 
 
 class Excused(NamedTuple):
@@ -39,7 +39,9 @@ class Outcome(NamedTuple):
     remark: str = ""
     is_of_release: bool = False  # it is about all the files of a project, and only stands with this one
     met_damage: bool = False
-    goals: tuple[tuple[Finding, Goal], ...] = ()  # of the findings that the build configuration may be able to mend
+    goals: tuple[
+        tuple[Finding, WantedChange], ...
+    ] = ()  # of the findings that the build configuration may be able to mend
     excused: tuple[Excused, ...] = ()
 
 

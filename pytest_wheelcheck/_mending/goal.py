@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 
-class Goal(NamedTuple):
+class WantedChange(NamedTuple):
     """Files that an archive should have, or not have. Without `paths`, they are those of the problem.
 
     A path to ship may be a folder or a glob. Paths are those of the archive: in a wheel, where a file installs.
@@ -15,19 +15,19 @@ class Goal(NamedTuple):
     paths: tuple[str, ...] = ()
     archive: Literal["wheel", "sdist"] = "wheel"
 
-    def without(self, paths: set[str]) -> Goal:
+    def without(self, paths: set[str]) -> WantedChange:
         return self._replace(paths=tuple(path for path in self.paths if path not in paths))
 
 
-SHIP, DROP = Goal("ship"), Goal("drop")
-SHIP_IN_SDIST, DROP_FROM_SDIST = Goal("ship", archive="sdist"), Goal("drop", archive="sdist")
+SHIP, DROP = WantedChange("ship"), WantedChange("drop")
+SHIP_IN_SDIST, DROP_FROM_SDIST = WantedChange("ship", archive="sdist"), WantedChange("drop", archive="sdist")
 
 
-def ship(*paths: str) -> Goal:
-    return Goal("ship", paths)
+def ship(*paths: str) -> WantedChange:
+    return WantedChange("ship", paths)
 
 
-def ship_module(name: str) -> Goal:
+def ship_module(name: str) -> WantedChange:
     """Whether it is a file or a package shows only in the source."""
     path = name.replace(".", "/")
     return ship(f"{path}.py", path)

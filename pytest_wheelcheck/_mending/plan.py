@@ -12,7 +12,7 @@ from .._finding import Correction
 from .._wheel.layout import is_extension
 from .backends import recipe_for
 from .edits import Create, DeclareByHand, Edit, Fix
-from .goal import Goal
+from .goal import WantedChange
 from .project import Project, kind_of, source_paths
 
 
@@ -34,7 +34,7 @@ class Moves:
         return bool(self.into_wheel or self.out_of_wheel or self.into_sdist or self.out_of_sdist)
 
 
-def moves_for(project: Project, goals: Iterable[Goal | Correction]) -> Moves:
+def moves_for(project: Project, goals: Iterable[WantedChange | Correction]) -> Moves:
     """A file to ship that the source lacks is skipped, since no setting can ship it."""
     moves = Moves()
     for goal in goals:
@@ -86,7 +86,7 @@ def fix_for(project: Project, moves: Moves) -> Fix:
     return Fix(tuple(edits), cause, tuple(sorted(untracked)), tuple(sorted(ignored)))
 
 
-def with_their_like(project: Project, goal: Goal) -> Goal:
+def with_their_like(project: Project, goal: WantedChange) -> WantedChange:
     """The goal, and the files of the same kind beside its own that were lost as well, for one cause loses them all."""
     if (goal.action, goal.archive) != ("ship", "wheel"):
         return goal

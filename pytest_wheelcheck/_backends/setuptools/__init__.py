@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from ..._wheel.layout import parents
-from ..backend import Backend, BuildInput, DeclaredExtensions, Place, ReadText
+from ..backend import Backend, BuildInput, DeclaredExtensions, FieldLocation, ReadText
 from ..configuration import as_table, strings_in
 from ..listing import CopiedFile, IncludePattern, PackageFile, Setting, patterns_of
 from ..patterns import glob_matches
@@ -134,16 +134,16 @@ class Setuptools(Backend):
         yield from self.section("versioneer").get("versionfile_build", ())
         yield from self.script.paths_it_may_write()
 
-    def place_of(self, field: str) -> Place | None:
+    def place_of(self, field: str) -> FieldLocation | None:
         if self.configuration.declares(field) or field not in _OLDER_FIELDS:
             return None
         if files := self.configuration.all_strings(f"tool.setuptools.dynamic.{field}.file"):
-            return Place(files[0])
+            return FieldLocation(files[0])
         key, section = _OLDER_FIELDS[field]
         is_in_cfg = "name" in self.section("metadata") or key in self.section(section)
         if is_in_cfg and not self.script.has_setup_argument(key):
-            return Place(f"[{section}] of setup.cfg", "" if "." in section else key, has_quotes=False)
-        return Place("setup.py", key) if "setup.py" in self.configuration.texts else None
+            return FieldLocation(f"[{section}] of setup.cfg", "" if "." in section else key, has_quotes=False)
+        return FieldLocation("setup.py", key) if "setup.py" in self.configuration.texts else None
 
     def build_inputs(self) -> Iterator[BuildInput]:
         for each in super().build_inputs():

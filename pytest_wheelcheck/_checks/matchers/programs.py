@@ -11,7 +11,7 @@ from ..._errors import hide_expected
 from ..._secrets import Scrubber
 from ..._sources import process
 from ..._sources.installing import commands
-from ..._sources.installing.commands import Ended
+from ..._sources.installing.commands import CommandResult
 from ..._sources.installing.venv import Venv
 from ..._text import did_you_mean, listing
 from ..rule import Problem
@@ -19,12 +19,12 @@ from ..rule import Problem
 __tracebackhide__ = hide_expected
 
 _MOST_LINES = 20
-_NOT_STARTED = Ended(None, "", "")
+_NOT_STARTED = CommandResult(None, "", "")
 
 
 def run(
     venv: Venv, words: Sequence[str], extra: Mapping[str, str], given: str, timeout: float | None, cwd: Path | None
-) -> tuple[Ended, list[Problem]]:
+) -> tuple[CommandResult, list[Problem]]:
     """How the command ended, and the problem with that, if any."""
     scratch = commands.empty_folder(venv)
     cwd = cwd or scratch
@@ -36,19 +36,19 @@ def run(
     shown = scrub(shlex.join(words))
     shown = f"`{shown if len(shown) <= 100 else shown[:97] + '...'}` from {venv.wheel.filename}"
     try:
-        ended = commands.execute(venv, [program, *words[1:]], cwd, env, given, timeout, scratch.parent)
+        result = commands.execute(venv, [program, *words[1:]], cwd, env, given, timeout, scratch.parent)
     except OSError as error:
         return _NOT_STARTED, [Problem(f"{error.strerror}: {shown} cannot be started", hint="correct its #! line")]
-    if ended.status == 0:
-        return ended, []
-    stdout, stderr = (scrub(text.replace(f"{venv.site_packages}/", "")) for text in (ended.stdout, ended.stderr))
-    if ended.status is None:
+    if result.status == 0:
+        return result, []
+    stdout, stderr = (scrub(text.replace(f"{venv.site_packages}/", "")) for text in (result.stdout, result.stderr))
+    if result.status is None:
         headline = f"timed out after {timeout:g} seconds: {shown}"
-    elif ended.status > 0 and (cause := _cause(stderr) or _cause(stdout)):
-        headline = f"{cause}: {shown} ended with {process.describe_status(ended.status)}"
+    elif result.status > 0 and (cause := _cause(stderr) or _cause(stdout)):
+        headline = f"{cause}: {shown} ended with {process.describe_status(result.status)}"
     else:
-        headline = f"ended with {process.describe_status(ended.status)}: {shown}"
-    return ended, [Problem(headline, details=(*_tail("stderr", stderr), *_tail("stdout", stdout)))]
+        headline = f"ended with {process.describe_status(result.status)}: {shown}"
+    return result, [Problem(headline, details=(*_tail("stderr", stderr), *_tail("stdout", stdout)))]
 
 
 def _no_such_command(venv: Venv, name: str) -> Problem:

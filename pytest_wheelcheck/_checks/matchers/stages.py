@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ... import _globs
 from ..._analysis.compare.source import SourceTree, open_source
 from ..._errors import WheelcheckError
-from ..._mending.goal import SHIP, Goal
+from ..._mending.goal import SHIP, WantedChange
 from ..._text import listing, shortened
 from ..hints import advised, tracked_elsewhere
 from ..rule import Evidence, Problem
@@ -36,7 +36,7 @@ class Stages:
         self._wheel = evidence.wheel
         self._origin = evidence.origin
 
-    def absent(self, message: str, pattern: str, goal: Goal = SHIP) -> Problem:
+    def absent(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem:
         """The problem of a path or glob that matches nothing in the wheel."""
         if problem := self.lost(message, pattern, goal):
             return problem
@@ -57,7 +57,7 @@ class Stages:
             return problem._replace(hint=tracked_elsewhere(pattern, tree) or nowhere)
         return problem if pattern.startswith(("{", "*")) else advised(problem._replace(goal=goal), self._evidence)
 
-    def lost(self, message: str, pattern: str, goal: Goal = SHIP) -> Problem | None:
+    def lost(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem | None:
         """The problem of the matches that an earlier stage has and the wheel lacks; None if there are none."""
         # A real file may have a name that no glob may, such as '!a' or 'a '. The verdict stands without the diagnosis.
         files = self._lost_files(pattern) if _globs.is_valid(pattern) else []

@@ -13,7 +13,7 @@ from ..._analysis.code.imports.usage import Exposure
 from ..._analysis.code.own_name import wrong_lookups
 from ..._analysis.code.program import Program, program_of
 from ..._finding import Clues, Location, Severity
-from ..._mending.goal import Goal, ship_module
+from ..._mending.goal import WantedChange, ship_module
 from ..._text import listing
 from ..._wheel.metadata import EntryPoint
 from ..rule import Evidence, Problem, rule
@@ -111,7 +111,7 @@ def _broken_example(program: Program, example: Example) -> Problem:
     )
 
 
-def _how_to_supply(program: Program, gap: str) -> tuple[str, Goal | None]:
+def _how_to_supply(program: Program, gap: str) -> tuple[str, WantedChange | None]:
     wheel, path = program.wheel, gap.replace(".", "/")
     if shipped := ownership_of(program).in_other_case(gap):
         cause = f"the wheel has {shipped}, and imports are case-sensitive on every system"

@@ -12,7 +12,7 @@ from ..._analysis.code.data_files.shipped import suffix_of
 from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import program_of
 from ..._finding import Clues, Location
-from ..._mending.goal import Goal, ship
+from ..._mending.goal import WantedChange, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
@@ -86,7 +86,7 @@ def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Probl
     )
 
 
-def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str, Goal | None]:
+def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str, WantedChange | None]:
     if wanted.partition("/")[0] not in wheel.layout.folders:
         return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}", None
     for name in wheel.archive.files:

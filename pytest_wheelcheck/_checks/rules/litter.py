@@ -14,7 +14,7 @@ from ..._analysis.secrets import (
     kind_of_secret,
     may_hold_a_secret,
 )
-from ..._mending.goal import DROP, Goal
+from ..._mending.goal import DROP, WantedChange
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import kinds_of_folders
 from ..rule import Evidence, Problem, about, rule
@@ -78,7 +78,7 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
         yield from about_secrets(names, kind, DROP, made_up)
 
 
-def about_secrets(names: list[str], kind: str, goal: Goal, made_up: list[str]) -> Iterator[Problem]:
+def about_secrets(names: list[str], kind: str, goal: WantedChange, made_up: list[str]) -> Iterator[Problem]:
     """The code may load a key or its settings in ways that no rule follows, so only its owner can take that out."""
     revoke = "if it was published, revoke the secret"
     real = set(names).difference(made_up)

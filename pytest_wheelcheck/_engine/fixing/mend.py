@@ -13,7 +13,7 @@ from ..._errors import BuildFailed, hide_expected
 from ..._finding import Correction, Finding
 from ..._mending.checkout import edited_copy
 from ..._mending.edits import Edit, Fix
-from ..._mending.goal import Goal
+from ..._mending.goal import WantedChange
 from ..._mending.plan import Moves, fix_for, moves_for
 from ..._mending.project import Project, source_paths
 from ..._mending.writing import CannotEdit, edited, read_contents
@@ -29,7 +29,7 @@ __tracebackhide__ = hide_expected
 _MOST_ADDITIONS = 4
 
 
-Goals = Mapping[Finding, Goal | Correction]
+Goals = Mapping[Finding, WantedChange | Correction]
 
 
 class Refused(NamedTuple):
@@ -100,7 +100,7 @@ class _Attempts:
         corrections = self._state.result.corrections
         return {finding: each for finding, each in corrections.items() if self._plan([each])[1].can_be_made}
 
-    def _open_goals(self) -> dict[Finding, Goal]:
+    def _open_goals(self) -> dict[Finding, WantedChange]:
         """Those for which there is an edit that takes no person."""
         goals = self._state.result.goals
         # The edit that puts a file into the wheel puts it into the sdist too.
@@ -110,7 +110,7 @@ class _Attempts:
                 goals[finding] = goal.without(for_the_wheel)
         return {finding: goal for finding, goal in goals.items() if self._plan([goal])[1].can_be_made}
 
-    def _plan(self, goals: Iterable[Goal | Correction]) -> tuple[Moves, Fix]:
+    def _plan(self, goals: Iterable[WantedChange | Correction]) -> tuple[Moves, Fix]:
         moves = self._private.left_out_of(moves_for(self._project, goals))
         return moves, fix_for(self._project, moves)
 

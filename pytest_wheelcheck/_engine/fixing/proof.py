@@ -15,7 +15,7 @@ from ..._checks.rules import RULES
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
 from ..._finding import Correction, Finding, clues_of
 from ..._log.reading import open_log
-from ..._mending.goal import SHIP_IN_SDIST, Goal
+from ..._mending.goal import SHIP_IN_SDIST, WantedChange
 from ..._mending.plan import Moves
 from ..._mending.project import Project, kind_of, source_paths
 from ..._sources.building import build
@@ -56,7 +56,7 @@ class Examined:
     wheel: WheelFile | None
     sdist: SdistFile | None
     failure: BuildFailed | None = None
-    suspects: dict[Finding, Goal] = field(default_factory=dict)
+    suspects: dict[Finding, WantedChange] = field(default_factory=dict)
     misspelt: tuple[Finding, ...] = ()
 
     @property
@@ -64,7 +64,7 @@ class Examined:
         return [finding for verdict in self.verdicts for finding in verdict.failing]
 
     @property
-    def goals(self) -> dict[Finding, Goal]:
+    def goals(self) -> dict[Finding, WantedChange]:
         """Of the failing findings that have one."""
         pairs = (pair for verdict in self.verdicts for outcome in verdict.outcomes for pair in outcome.goals)
         failing = self.failing
@@ -133,7 +133,7 @@ def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Exam
     return Examined(_judge_sdist(run, subject), None, subject.sdist, failure, suspects)
 
 
-def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Finding, Goal]:
+def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Finding, WantedChange]:
     """No rule knows all that CMake, a compiler or a build script reads."""
     cause = open_log(failure.log_path).cause
     absent = lacking(sdist, open_source(folder).files)

@@ -22,20 +22,22 @@ from .leftovers import is_leftover_file, is_leftover_folder
 __tracebackhide__ = hide_expected
 
 
-class Bulk(NamedTuple):
+class FolderSize(NamedTuple):
+    """A number of files, and their total size in bytes."""
+
     files: int
     size: int
 
-    def less(self, other: Bulk) -> Bulk:
-        return Bulk(self.files - other.files, self.size - other.size)
+    def less(self, other: FolderSize) -> FolderSize:
+        return FolderSize(self.files - other.files, self.size - other.size)
 
-    def holds(self, other: Bulk) -> bool:
+    def holds(self, other: FolderSize) -> bool:
         return other.files <= self.files and other.size <= self.size
 
 
 # The most that is copied: of each ignored path that the build may use, and of all the others together.
-MOST_IN_REACH = Bulk(100_000, 2 * 2**30)
-MOST_ELSEWHERE = Bulk(5_000, 200 * 2**20)
+MOST_IN_REACH = FolderSize(100_000, 2 * 2**30)
+MOST_ELSEWHERE = FolderSize(5_000, 200 * 2**20)
 
 
 class _Part(NamedTuple):
@@ -43,7 +45,7 @@ class _Part(NamedTuple):
 
     path: str
     names: list[str]
-    bulk: Bulk
+    total: FolderSize
 
 
 class IgnoredFiles:
@@ -78,11 +80,11 @@ class IgnoredFiles:
 
     def _take_the_smallest(self, parts: list[_Part]) -> None:
         room = MOST_ELSEWHERE
-        for part in sorted(parts, key=lambda part: (not part.path.startswith(self._prefix), part.bulk)):
-            if not room.holds(part.bulk):
+        for part in sorted(parts, key=lambda part: (not part.path.startswith(self._prefix), part.total)):
+            if not room.holds(part.total):
                 self._leave_out(part.path, is_needed=False)
                 continue
-            room = room.less(part.bulk)
+            room = room.less(part.total)
             self.names += part.names
 
     def _leave_out(self, path: str, *, is_needed: bool) -> None:
@@ -96,7 +98,7 @@ class IgnoredFiles:
             )
         self.left_out.append(self._relative(path))
 
-    def _measure(self, path: str, most: Bulk) -> _Part | None:
+    def _measure(self, path: str, most: FolderSize) -> _Part | None:
         """None as soon as it proves too large, so that a huge folder is never walked to its end."""
         full = self._top / path
         names, files, size = [], 0, 0
@@ -107,11 +109,11 @@ class IgnoredFiles:
                     files += 1
                     with suppress(FileNotFoundError), (self._top / file).open("rb") as stream:
                         size += os.fstat(stream.fileno()).st_size
-                    if not most.holds(Bulk(files, size)):
+                    if not most.holds(FolderSize(files, size)):
                         return None
         except OSError:
             return None
-        return _Part(path, names, Bulk(files, size))
+        return _Part(path, names, FolderSize(files, size))
 
     def _shipped_from_build_folders(self, reach: Reach) -> Iterator[str]:
         """JavaScript bundlers write to build/ and dist/ too. What the backend is told to take from there is source."""

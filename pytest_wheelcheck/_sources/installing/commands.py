@@ -27,8 +27,8 @@ __tracebackhide__ = hide_expected
 _LEADS_TO_THE_HOST = ("VIRTUAL_ENV", "__PYVENV_LAUNCHER__", "OLDPWD", "MYPYPATH", "DJANGO_SETTINGS_MODULE")
 
 
-class Ended(NamedTuple):
-    """`status` is None if the time ran out."""
+class CommandResult(NamedTuple):
+    """The exit status and output of a command. `status` is None if the command timed out."""
 
     status: int | None
     stdout: str
@@ -87,7 +87,7 @@ def execute(
     given: str,
     timeout: float | None,
     streams: Path,
-) -> Ended:
+) -> CommandResult:
     """`given` is the standard input. The files that hold the three streams go into the folder `streams`."""
     stdin, stdout, stderr = (streams / name for name in ("stdin", "stdout", "stderr"))
     stdin.write_text(given, encoding="utf-8")
@@ -101,7 +101,7 @@ def execute(
     deadline = None if timeout is None else started + timeout
     with stdin.open("rb") as source, stderr.open("wb") as errors:
         status = process.run(command, cwd, env, stdout, deadline=deadline, on_tick=report, stdin=source, stderr=errors)
-    return Ended(status, *(path.read_text(encoding="utf-8", errors="replace") for path in (stdout, stderr)))
+    return CommandResult(status, *(path.read_text(encoding="utf-8", errors="replace") for path in (stdout, stderr)))
 
 
 def _is_venv(folder: Path) -> bool:

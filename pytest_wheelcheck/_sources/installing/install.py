@@ -30,7 +30,7 @@ from .installers import Invocation
 from .locations import Locations, locations_for
 from .packages import read_packages
 from .runtime import Runtime, find_runtime
-from .venv import CannotRunHere, Order, Unresolvable, Venv
+from .venv import CannotRunHere, InstallRequest, Unresolvable, Venv
 
 __tracebackhide__ = hide_expected
 
@@ -40,29 +40,31 @@ _DEPENDENCIES = ("newest", "lowest", "none")
 _NO_SOLUTION = ("No matching distribution", "ResolutionImpossible", "requires a different Python", "No solution found")
 
 
-def install(wheel: WheelFile, order: Order, others: Callable[[], Sequence[WheelFile]], progress: Progress) -> Venv:
+def install(
+    wheel: WheelFile, request: InstallRequest, others: Callable[[], Sequence[WheelFile]], progress: Progress
+) -> Venv:
     """`others` gives the wheels that may serve as dependencies. The environment lasts until we exit, at the latest."""
-    if order.dependencies not in _DEPENDENCIES:
-        raise WheelcheckError(f'dependencies is "newest", "lowest" or "none", not {order.dependencies!r}')
-    runtime = find_runtime(order.python, order.root)
+    if request.dependencies not in _DEPENDENCIES:
+        raise WheelcheckError(f'dependencies is "newest", "lowest" or "none", not {request.dependencies!r}')
+    runtime = find_runtime(request.python, request.root)
     if reason := runtime.why_not(wheel):
         advice = "assert_installs() and assert_extension() check a wheel for any platform"
         raise CannotRunHere(printable(f"cannot run {wheel.filename} here: {reason}; {advice}"))
     wheel.require_intact()
-    extras = _known_extras(wheel, order.extras)
-    required = [] if order.dependencies == "none" else _requirements(wheel, runtime, extras)
-    packages = read_packages(order.packages, order.root, wheel.name)
+    extras = _known_extras(wheel, request.extras)
+    required = [] if request.dependencies == "none" else _requirements(wheel, runtime, extras)
+    packages = read_packages(request.packages, request.root, wheel.name)
     wanted = [*required, *packages]
     siblings = _siblings(wheel, wanted, others(), runtime) if wanted else []
-    if order.dependencies == "lowest":
+    if request.dependencies == "lowest":
         installers.require_uv()
-    locations = locations_for(order.root, wanted, runtime.markers, extras)
+    locations = locations_for(request.root, wanted, runtime.markers, extras)
     try:
         work = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
         remove = atexit.register(partial(cache.remove, work))
         job = _Installing(wheel, runtime, required, locations, work, progress)
         try:
-            site = job.run(extras, siblings, str(order.dependencies), packages)
+            site = job.run(extras, siblings, str(request.dependencies), packages)
         except BaseException:
             remove()
             raise

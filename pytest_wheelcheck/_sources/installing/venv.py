@@ -12,7 +12,7 @@ from ..._wheel.wheelfile import WheelFile
 from ..origin import Progress
 
 
-class Order(NamedTuple):
+class InstallRequest(NamedTuple):
     """The arguments of `Wheel.install`, not yet checked. A path in `python` or `packages` is relative to `root`."""
 
     root: Path
