@@ -41,6 +41,13 @@ def said(made, files, **options):
         (FLASK | {TEMPLATE: "{{ url_for('static', filename='js/a.js') }}"}, "static/js/a.js"),
         (
             {
+                "demo/app.py": "own = StaticFiles(packages=['demo'])\nMount('/s', app=own, name='s')\nrender('a.html')",
+                TEMPLATE: "{{ url_for('admin:s', path='a.css') }}",
+            },
+            "static/a.css",
+        ),
+        (
+            {
                 "demo/app.py": "app.mount('/s', StaticFiles(directory=folder), name='files')\nrender('a.html')",
                 TEMPLATE: "{% extends 'base.html' %}",
                 "demo/templates/base.html": '{{ url_for("files", path="/a.css") }}',

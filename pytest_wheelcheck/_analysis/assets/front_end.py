@@ -80,7 +80,8 @@ class FrontEnd:
             name = stylesheets.relative_path(url.lstrip("/"))
             if not name or not name.endswith(_FOR_A_BROWSER) or self._finds(name):
                 continue
-            if endpoint in self._server.static_endpoints:
+            # Starlette puts the names of the mounts above before a colon.
+            if endpoint.rpartition(":")[2] in self._server.static_endpoints:
                 root = path.rpartition("/templates/")[0] or posixpath.dirname(path)
                 yield AbsentFile(posixpath.normpath(f"{root}/static/{name}"), path, is_certain=True)
 

@@ -31,11 +31,11 @@ def lost_copies(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
     for copy in _copies(wheel, source):
         if (copy.scheme, copy.path) in installed or file_roles.is_incidental(copy.source_path):
             continue
-        is_excluded = source.backend.excludes(PackageFile(copy.path, copy.source_path))
-        if not is_excluded and not _is_shipped_elsewhere(wheel, source, copy.source_path):
+        if not source.backend.excludes(PackageFile(copy.path, copy.source_path)):
             lost.setdefault(copy.setting, []).append(copy.source_path)
-    for setting, paths in lost.items():
-        yield LeftOut(paths, setting)
+    for setting, listed in lost.items():
+        if paths := _not_shipped_elsewhere(wheel, source, listed):
+            yield LeftOut(paths, setting)
 
 
 def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
@@ -53,7 +53,7 @@ def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]
         if len(paths) > len(listed[folder]):  # only a part of the folder ships, such as the manual pages of docs/
             suffixes = {posixpath.splitext(path)[1] for path in listed[folder]}
             paths = [path for path in paths if posixpath.splitext(path)[1] in suffixes]
-        if paths := [path for path in paths if not _is_shipped_elsewhere(wheel, source, path)]:
+        if paths := _not_shipped_elsewhere(wheel, source, paths):
             yield LeftOut(paths, next(iter(listed[folder].values())))
 
 
@@ -79,11 +79,16 @@ def _copies(wheel: WheelFile, source: SourceTree) -> list[CopiedFile]:
     return [copy for copy in copies if copy.source_path not in in_packages]
 
 
-def _is_shipped_elsewhere(wheel: WheelFile, source: SourceTree, path: str) -> bool:
-    """Whether the wheel has the same contents under the same name, since other settings can move a file."""
-    ending = f"/{posixpath.basename(path)}"
-    digests = {wheel.scanned[name].digest for name in wheel.archive.files if f"/{name}".endswith(ending)}
-    return bool(digests) and source.digest(path) in digests
+def _not_shipped_elsewhere(wheel: WheelFile, source: SourceTree, paths: list[str]) -> list[str]:
+    """Leave out the files whose contents the wheel has under the same name, since other settings can move a file."""
+    names = set(map(posixpath.basename, paths))
+    digests: dict[str, set[bytes | None]] = {}
+    for member in wheel.archive.files:
+        if (name := posixpath.basename(member)) in names:
+            digests.setdefault(name, set()).add(wheel.scanned[member].digest)
+    with_namesakes = (path for path in paths if posixpath.basename(path) in digests)
+    shipped = {path for path in with_namesakes if source.digest(path) in digests[posixpath.basename(path)]}
+    return [path for path in paths if path not in shipped]
 
 
 def _matches_an_ignored_file(source: SourceTree, pattern: IncludePattern) -> bool:
