@@ -24,6 +24,8 @@ _HARMLESS_NAME = (
     r"^ (OLD)?PWD $| (DIR|FILE|NAME|PATH|SOCK|TYPE|USERNAME) $"
     r"|^( [A-Z]+)? (CACHE|CONFIG|PROJECT|PUBLIC) KEY |^ CIBW ENVIRONMENT PASS "
 )
+# The public index, GitHub, GitLab, Slack and Hugging Face start their tokens so that scanners can recognise them.
+_ISSUED_TOKEN = r"\b(?:pypi-AgE|gh[pousr]_|github_pat_|xox[abprs]-|hf_)[\w-]{30,}|\bglpat-[\w-]{20,}"
 # A switch, a count or a short word occurs in any log. So do the stock passwords of test databases.
 _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|changeme|password|postgres"
 
@@ -144,6 +146,7 @@ def _candidates_in(name: str, value: str) -> Iterator[str]:
         for line in value.splitlines():
             yield line.strip()
     yield from re.findall(_PASSWORD_IN_URL, value)
+    yield from re.findall(_ISSUED_TOKEN, value)
     for assignment in re.finditer(_ASSIGNMENT, value):
         if _is_secret_name(_name_in(assignment)):
             yield assignment["value"].strip("\"'")

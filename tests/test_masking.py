@@ -47,6 +47,12 @@ def test_a_harmless_value_is_left(name, value):
     assert Scrubber({name: value})(value) == value
 
 
+@pytest.mark.parametrize("prefix", ["pypi-AgE", "ghp_", "github_pat_", "glpat-"])
+def test_an_issued_token_is_masked_whatever_its_variable_is_called(prefix):
+    token = prefix + "madeUp" * 6
+    assert Scrubber({"RELEASE_LOGIN": token})(f"using {token}.") == "using ****."
+
+
 def test_a_path_to_a_key_is_left(tmp_path):
     assert Scrubber({"SIGNING_KEY": str(tmp_path)})(f"in {tmp_path}/a.c") == f"in {tmp_path}/a.c"
 
