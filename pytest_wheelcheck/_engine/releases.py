@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 
 from .._analysis.compare.changes import changes
+from .._analysis.compare.floors import Floor, raised_floors
 from .._analysis.compare.manifest import Ignores
 from .._checks.rule import EarlierRelease, Need, ReleaseEvidence
 from .._errors import WheelcheckError, hide_expected
@@ -82,8 +83,20 @@ def overview_of(subject: Subject, selection: Selection) -> Overview:
         if shows_binaries:
             overview = overview._replace(footprint=cached_footprint(wheel))
         if was_compared and subject.previous.exists and (old := subject.previous.get()):
-            overview = overview._replace(previous=since(old, wheel, with_binaries=shows_binaries))
+            previous = since(old, wheel, with_binaries=shows_binaries)
+            overview = overview._replace(previous=previous._replace(lost_floors=_lost_floors(subject, old)))
     return overview
+
+
+def _lost_floors(subject: Subject, old: WheelFile) -> tuple[Floor, ...]:
+    """Compare whole releases, since either may have had wheels with two floors for one platform."""
+    wheel = subject.wheel
+    release = set(wheel.tags)
+    for peer in subject.peers():
+        if is_readable(peer.wheel) and (peer.wheel.name, peer.wheel.version) == (wheel.name, wheel.version):
+            release.update(peer.tags)
+    earlier = old.tags | subject.previous.tags_of_release(identity_of(old))
+    return tuple(raised.before for raised in raised_floors(wheel.tags, release, earlier, None))
 
 
 def since(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> Since:

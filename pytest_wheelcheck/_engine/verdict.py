@@ -9,6 +9,7 @@ from packaging.tags import Tag
 from packaging.version import Version
 
 from .._analysis.binaries.footprint import Footprint
+from .._analysis.compare.floors import Floor
 from .._analysis.compare.changes import Changes
 from .._finding import SEVERITIES, Finding, Severity, fails
 from .._mending.goal import WantedChange
@@ -54,6 +55,7 @@ class Since(NamedTuple):
     changes: Changes
     tags: frozenset[Tag] = frozenset()
     footprint: Footprint | None = None
+    lost_floors: tuple[Floor, ...] = ()  # The previous release served these with any of its wheels.
 
 
 class Overview(NamedTuple):

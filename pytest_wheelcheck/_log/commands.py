@@ -18,12 +18,26 @@ HOW_TO_SHOW_COMMANDS = (
 
 # The name may follow a folder, a cross compiler's prefix, a launcher such as ccache, or a counter such as [1/9].
 _COMPILER = re.compile(
-    r"""(?<![^\s/\\"'-])(?P<name>gcc|g\+\+|cc|c\+\+|clang-cl|clang(?:\+\+)?|cl|CL|nvcc"""
-    r"|hipcc|emcc|em\+\+|ic[cx]|icp[cx]|mpicc|mpicxx|gfortran|flang)"
-    r"""(?:-[\d.]+)?(?:-posix|-win32)?(?:\.exe|\.EXE)?["']? +(?=["']?[-/@]|\S+\.\w+(?: |$))"""
+    r"""[ \t/\\"'-](?P<name>gcc|g\+\+|cc|c\+\+|clang-cl|(?:amd|arm)?clang(?:\+\+)?|cl|CL|nvcc|nvc(?:\+\+)?|hipcc"""
+    r"|emcc|em\+\+|icx-cl|ic[clx]|icp[cx]|dpcpp|mpi(?:cc|cxx|c\+\+|f90|fort)|gfortran|flang(?:-new)?|ifx|ifort|f95)"
+    r"""(?:-mp)?(?:-[\d.]+)?(?:-posix|-win32)?(?:\.exe|\.EXE)?["']? +(?=["']?[-/@]|\S+\.\w+(?: |$))"""
 )
+_DIALECTS: dict[str, Dialect] = {
+    "cl": "msvc",
+    "CL": "msvc",
+    "icl": "clang-cl",
+    "clang-cl": "clang-cl",
+    "icx-cl": "clang-cl",
+}
 # What precedes the compiler in a line that only quotes a command, or sets a variable to one.
-_QUOTING = re.compile(r"(?i)\b(?:error|warning|command|checking|compiler|linker)\b[: ]|--mode=compile|^-- |=[\"']?\S*$")
+_QUOTING = re.compile(
+    r"(?i)(?<![\w/\\-])(?:error|warning|command|checking|compiler|linker)[: ]|--mode=compile|^-- |=[\"']?\S*$"
+)
+# cargo -v prints rustc's commands, and setuptools-rust prints cargo's command with its RUSTFLAGS.
+_RUST_COMMAND = re.compile(r"\brustc(?:\.exe)?['\"]? (?!--crate-name build_script)|^\s*\[RUSTFLAGS=")
+_RUST_TARGET_CPU = re.compile(r"target[-_]cpu=([\w-]+)")
+# automake's silent rules print this in place of a command.
+_SILENT_RULE = re.compile(r"\s*(?:CC|CXX|FC|F77) +(?:\S*/)?(?P<object>\S+\.l?o)")
 # ninja and make print this in place of a command, or before it.
 _PROGRESS = re.compile(r"\] (?:Building|Compiling) [\w+]+ object (?:\S*[/\\])?(?P<object>\S+)")
 _OBJECT = re.compile(r""" (?:-o |[-/]Fo)["']?(?:\S*[/\\])?(?P<object>[^\s"']+)""")
@@ -61,10 +75,17 @@ class CompileCommand:
 
 @dataclass
 class Compilation:
-    """The lines that run a compiler, and the object files that were built with no command in sight."""
+    """What a log shows of compiling.
+
+    Attributes:
+        candidates: The lines that run a compiler of C, C++, CUDA or Fortran, whether to compile or to link.
+        unexplained_objects: The object files that were built with no command in sight.
+        rust_target_cpus: For each log line that gives rustc a `target-cpu`, the value that is in effect.
+    """
 
     candidates: list[CompileCommand] = field(default_factory=list)
     unexplained_objects: list[str] = field(default_factory=list)
+    rust_target_cpus: dict[int, str] = field(default_factory=dict)
 
     def commands(self, containing: re.Pattern[str] | None = None) -> Iterator[CompileCommand]:
         """Yield the commands that compile the project. Those without the given pattern are not even parsed."""
@@ -81,7 +102,11 @@ def compilation_of(log: Reading) -> Compilation:
         for number, line in _joined(build.numbered_lines()):
             if " object " in line and (progress := _PROGRESS.search(line)):
                 announced.append(progress["object"])
-            elif (" -" in line or " /" in line) and (command := _command_in(line, number)):
+            elif line.endswith((".o", ".lo")) and (progress := _SILENT_RULE.fullmatch(line)):
+                announced.append(progress["object"])
+            elif "cpu=" in line and (cpus := _RUST_TARGET_CPU.findall(line)) and _RUST_COMMAND.search(line):
+                compilation.rust_target_cpus[number] = cpus[-1]
+            elif _may_have_a_flag(line) and (command := _command_in(line, number)):
                 compilation.candidates.append(command)
                 if announced and (output := _OBJECT.search(line)):
                     compiled.add(output["object"])
@@ -102,9 +127,18 @@ def _joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
+def _may_have_a_flag(line: str) -> bool:
+    """Rule out most lines at less cost than a search for a compiler's name."""
+    has_a_mark = " -" in line or " /" in line or ' "-' in line or ' "/' in line or " @" in line
+    return has_a_mark and not line.lstrip().startswith(("copying ", "-- "))
+
+
 def _command_in(line: str, number: int) -> CompileCommand | None:
+    line = f" {line}"  # The pattern begins with the character before the name, which makes the search faster.
     compiler = _COMPILER.search(line)
-    if not compiler or _QUOTING.search(line[: compiler.start()][-300:].lstrip()):
+    if not compiler:
         return None
-    dialects: dict[str, Dialect] = {"cl": "msvc", "CL": "msvc", "clang-cl": "clang-cl"}
-    return CompileCommand(dialects.get(compiler["name"], "gcc"), line[compiler.end() :], number)
+    before = line[: compiler.start("name")]
+    if _QUOTING.search(before[-300:].lstrip()):
+        return None
+    return CompileCommand(_DIALECTS.get(compiler["name"], "gcc"), line[compiler.end() :], number)

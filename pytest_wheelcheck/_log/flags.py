@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 # gcc's spelling is also that of clang, nvcc and gfortran. clang-cl takes Microsoft's, and some of gcc's.
 Dialect = Literal["gcc", "msvc", "clang-cl"]
 
-_WORD = re.compile(r"""(?:\\["']|"[^"]*"|'[^']*'|\S)+""")
+_WORD = re.compile(r"""(?:[^\s"'\\]+|\\["']|"[^"]*"|'[^']*'|\S)+""")
 _QUOTE = re.compile(r"""\\?["']""")
 _SOURCE = re.compile(r".+\.(?:c|cc|cpp|cxx|c\+\+|cu|mm?|f|f77|f9[05]|f0[38])", re.IGNORECASE)
 _END_OF_COMMAND = frozenset(["&&", "||", ";", "|", "-link"])
@@ -17,9 +18,12 @@ _END_OF_COMMAND = frozenset(["&&", "||", ";", "|", "-link"])
 _JOINED_TO_VALUE = frozenset(["-D", "-U", "-I"])
 _TAKES_A_VALUE = re.compile(
     r"-(?:o|x|MF|MT|MQ|include|isystem|iquote|isysroot|arch|target|gencode|ccbin|mllvm|-param"
-    r"|X(?:clang|linker|assembler|preprocessor|ptxas|arch_\w+))"
+    r"|X(?:clang|linker|assembler|ptxas|arch_\w+))"
 )
-_PASSES_FLAGS_ON = re.compile(r"(?:-Xcompiler|--compiler-options)(?:=|$)|-Wp,")
+_PASSES_FLAGS_ON = re.compile(r"(?:-Xcompiler|--compiler-options|-Xpreprocessor)(?:=|$)|-Wp,|-clang:")
+_OPTIONS_FILE = frozenset(["--options-file", "-optf"])  # nvcc's spelling of @FILE
+# CMake writes these response files, which hold only C++ modules and include paths.
+_HAS_NO_FLAGS = re.compile(r".*(?:\.modmap|includes_\w+\.rsp)")
 # cl says that it does not know these, and goes on.
 _IGNORED_BY_MSVC = re.compile(r"-(?:std=|m[a-z]|O3|f[\w-]{3,}(?:=|$))")
 
@@ -45,26 +49,37 @@ class Arguments(NamedTuple):
     response_files: list[str]
 
     def has(self, setting: str, flag: str) -> bool:
-        """Whether a flag is in effect. '-g' and '-DNAME' stand for any level or value but 0."""
+        """Whether a flag is in effect. '-g', '-DNAME' and '-flto' stand for any level or value that is not off."""
+        if flag == "-fsanitize":
+            return any(each.startswith("-fsanitize=") for each in self.flags.values())
         actual = self.flags.get(setting)
         if actual is None:
             is_fast = "-Ofast" in self.flags.values()
             return flag == "-ffast-math" and is_fast
         if flag == "-g":
             return not actual.endswith("0")
-        if flag.startswith("-D") and actual.startswith(f"{flag}="):
-            return actual != f"{flag}=0"
-        return actual == flag
+        if actual.startswith(f"{flag}="):
+            return actual not in (f"{flag}=0", f"{flag}=none")
+        is_defined_as_one = actual.startswith("-D") and flag == f"{actual}=1"
+        return actual == flag or is_defined_as_one
 
 
 def parse_arguments(text: str, dialect: Dialect) -> Arguments:
     """Read what follows the compiler's name on a command line."""
     arguments = Arguments([], {}, [])
     flags: list[str] = []
+    response_files = []
     words = _words(text, dialect)
     for word in words:
-        if word in _JOINED_TO_VALUE:
+        if word.startswith("@"):
+            response_files.append(word[1:])
+        elif not word.startswith("-"):
+            if _SOURCE.fullmatch(word):
+                arguments.sources.append(word)
+        elif word in _JOINED_TO_VALUE:
             flags.append(word + next(words, ""))
+        elif word in _OPTIONS_FILE:
+            response_files.append(next(words, ""))
         elif dialect == "gcc" and _TAKES_A_VALUE.fullmatch(word):
             flags.append(f"{word} {next(words, '')}")
         elif passed_on := _PASSES_FLAGS_ON.match(word):
@@ -73,33 +88,36 @@ def parse_arguments(text: str, dialect: Dialect) -> Arguments:
             flags += [sanitizers[1] + name for name in sanitizers[2].split(",")]
         elif dialect != "gcc" and word.startswith(("-Tc", "-Tp")):
             arguments.sources.append(word[3:] or next(words, ""))
-        elif word.startswith("-"):
-            flags.append(word)
-        elif word.startswith("@"):
-            if not word.endswith(".modmap"):  # CMake's list of C++ modules has no flags of the project's.
-                arguments.response_files.append(word[1:])
-        elif _SOURCE.fullmatch(word):
-            arguments.sources.append(word)
+        else:
+            flags.append(word[1:] if word.startswith("--std=") else word)
+    arguments.response_files.extend(path for path in response_files if not _HAS_NO_FLAGS.fullmatch(path))
     for flag in flags:
-        if not (dialect == "msvc" and _IGNORED_BY_MSVC.match(flag)):
+        if flag.startswith("/"):  # nvcc passes it on to cl.
+            arguments.flags[_setting_of(f"-{flag[1:]}", "msvc")] = f"-{flag[1:]}"
+        elif not (dialect == "msvc" and _IGNORED_BY_MSVC.match(flag)):
             arguments.flags[_setting_of(flag, dialect)] = flag
     return arguments
 
 
 def _words(text: str, dialect: Dialect) -> Iterator[str]:
     """Yield the words of the first command, without quotes. A backslash stays, since it may be part of a path."""
-    for match in _WORD.finditer(text):
-        word = _QUOTE.sub("", match[0])
-        is_posix_source = word.count("/") > 1 and _SOURCE.fullmatch(word) and not word.startswith(("/Tc", "/Tp"))
-        if dialect != "gcc" and word.startswith("/") and not is_posix_source:
+    for written in _WORD.findall(text):
+        word = _QUOTE.sub("", written) if '"' in written or "'" in written else written
+        if dialect != "gcc" and word.startswith("/") and not _is_posix_source(word):
             word = f"-{word[1:]}"
         if word in _END_OF_COMMAND:
             return
         yield word.removesuffix(";")
-        if match[0].endswith(";"):
+        if written.endswith(";"):
             return
 
 
+def _is_posix_source(word: str) -> bool:
+    """Whether a word of a Microsoft compiler's command is a path such as '/src/a.c', and no flag such as '/Tca/b.c'."""
+    return word.count("/") > 1 and bool(_SOURCE.fullmatch(word)) and not word.startswith(("/Tc", "/Tp"))
+
+
+@lru_cache(maxsize=4096)
 def _setting_of(flag: str, dialect: Dialect) -> str:
     """Return a key that is equal for flags which undo each other, such as -O3 and -O0, or -DX and -UX."""
     if flag.startswith(("-D", "-U")):
@@ -112,6 +130,6 @@ def _setting_of(flag: str, dialect: Dialect) -> str:
             return flag.partition(":")[0]
         flag = flag.removesuffix("-")
     positive = re.sub(r"^(-[fmW])no-", r"\1", flag)
-    if re.match(r"-[fm]|-W(?![al],)|--?std=|-arch=", positive) and not _CUMULATIVE.match(positive):
+    if re.match(r"-[fm]|-W(?![al],)|-std=|-arch=", positive) and not _CUMULATIVE.match(positive):
         return positive.partition("=")[0]
     return positive

@@ -15,11 +15,13 @@ from .patterns import COMPILERS, LINKERS
 
 _BUILD_TOOLS = COMPILERS | LINKERS | {"cmake", "meson", "maturin"}
 _BUILDS_A_WHEEL = (
-    r"setup\.py (?!\w*test)|-m +build\b|pyproject-build|\bpip[\d.]* +wheel"
-    r"|\b(?:uv|poetry|pdm|hatch|flit|maturin) +build"
+    r"setup\.py .*\b(?:bdist_wheel|sdist|build|build_ext)\b|-m +build\b|pyproject-build"
+    r"|\bpip[\d.]* +wheel|\b(?:uv|poetry|pdm|hatch|flit|maturin) +build"
     r"|cibuildwheel|maturin-action|auditwheel +repair|delocate-wheel|delvewheel +repair"
     r"|wheels?\.(?:sh|bat|ps1|py)\b|\bmake +[\w-]*(?:wheel|dist)"
 )
+# These commands only name a build tool or a script, as in `pip install cibuildwheel` and `pytest test_wheel.py`.
+_TAKES_NAMES = r"\b(?:pip[\d.x]*|conda|mamba|brew|tool) +install\b|\b(?:pytest|unittest|echo)\b"
 _RUNS_CHECKS = r"(?<![a-z])(?:(?:py|c|unit|doc)?tests?|check|lint|clippy|docs?|bench)(?![a-z])"
 
 
@@ -33,8 +35,9 @@ class JobStep:
 
     @property
     def is_meant_to_build(self) -> bool:
-        """Whether its command builds or repairs a wheel. That is all that tells, if it fails before it prints."""
-        return bool(re.search(_BUILDS_A_WHEEL, self.command))
+        """Whether the step's script builds or repairs a wheel. For a step that fails at once, nothing else tells."""
+        commands = re.split(r"\n|&&|;", self.command)
+        return any(re.search(_BUILDS_A_WHEEL, each) and not re.search(_TAKES_NAMES, each) for each in commands)
 
     @property
     def is_packaging(self) -> bool:

@@ -22,6 +22,7 @@ _LANDMARKS = [
     r"Preparing environment ?\([\w-]+ mode\) for PEP 517|={8} (?:Start resolving requirements|Resolution Result)",
     r"[\u00d7x] Failed to (?:download and )?build `|[├╰]─▶ ",
     r"INFO:(?:auditwheel|delocate)\.\w+:|Fixed-up wheel written to |auditwheel: error: ",
+    r"(?:Fixing:|repairing) \S+\.whl|fixed wheel written to |(?:Previous|New) filename tags: ",
     r"Compiling [\w-]+ v\d|Building (?:cp|pp|gp)\d\w*-\w+ wheel|Building (?:source distribution|wheel)\.\.\.",
 ]
 _LANDMARK = rf"(?<![^\s:|\]>])(?:{'|'.join(_LANDMARKS)})"

@@ -93,9 +93,9 @@ def _floor_entries(wheels: Sequence[Overview]) -> list[Entry]:
             continue
         oldest = min(floors.values())
         earlier = earlier_floors.setdefault(oldest, set())
-        before = floors_of(wheel.previous.tags).get(oldest.platform) if wheel.previous else None
-        if before and before != oldest:
-            earlier.add(before)
+        if wheel.previous:
+            candidates = [*floors_of(wheel.previous.tags).values(), *wheel.previous.lost_floors]
+            earlier.update(floor for floor in candidates if floor.platform == oldest.platform and floor != oldest)
     entries = []
     for floor, earlier in sorted(earlier_floors.items()):
         entries.append(Entry(floor.system, f"was {min(earlier).number}" if earlier else "", floor.number))

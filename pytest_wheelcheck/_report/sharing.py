@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .._analysis.compare.floors import floors_of
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES, Finding, clues_of
 from .._text import listing, printable, redact
@@ -94,6 +95,7 @@ def _tag_parts(verdicts: Sequence[Verdict]) -> list[str]:
     for verdict in verdicts:
         for tag in verdict.overview.tags:
             parts.update((tag.interpreter, tag.abi, tag.platform))
+        parts.update(floors_of(verdict.overview.tags).keys())  # a platform without its floor: manylinux_x86_64
     return sorted(parts - {"none", "any"}, key=len, reverse=True)
 
 

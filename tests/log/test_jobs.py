@@ -15,6 +15,13 @@ RUNNERS = {
     "jenkins": ("[Pipeline] sh\n+ {0}", "ERROR: script returned exit code 1"),
     "buildx": ("#6 [3/4] RUN {0}", '#6 ERROR: process "/bin/sh -c x" did not complete successfully: exit code: 1'),
     "docker": ("Step 3/4 : RUN {0}", "The command '/bin/sh -c x' returned a non-zero code: 1"),
+    "copied actions": ("Run {0}\n  {0}\n  shell: bash", "Error: Process completed with exit code 1."),
+    "podman": ("STEP 3/4: RUN {0}", 'Error: building at STEP "RUN x": while running runtime: exit status 1'),
+    "codebuild": (
+        "[Container] 2026/01/02 03:04:05.123 Running command {0}",
+        "[Container] 2026/01/02 03:04:05.123 Command did not exit successfully x exit status 1",
+    ),
+    "trace": ("+ {0}", "Build step 'Execute shell' marked build as failure"),
     "shell": ("$ {0}", "ERROR: Job failed: exit code 1"),
 }
 FAILS = "@"
@@ -47,6 +54,10 @@ def outline(log):
         ("pytest", f"{CRASH}{FAILS}"),
         ("cargo test", f"thread 'tide' panicked at src/lib.rs:3:9:\nassertion failed\n{FAILS}"),
         ("mypy src", f"src/a.py:3: error: no such name  [name-defined]\n{FAILS}"),
+        ("make html", f"index.rst:4: ERROR: Unknown directive\nmake: *** [Makefile:9: html] Error 1\n{FAILS}"),
+        ("make style", f"README.md:4:1: error: line too long\n{FAILS}"),
+        ("pytest tests/test_wheel.py", f"{CRASH}{FAILS}"),
+        ("python setup.py flake8", f"{CRASH}{FAILS}"),
         ("tox -e lint", f"lint: exit 1 (0.2 seconds) ruff\nevaluation failed :( (1 seconds)\n{FAILS}"),
     ],
     ids=lambda step: step[0],
@@ -101,6 +112,34 @@ def test_a_build_with_no_last_line_succeeded_if_the_runner_went_on():
     assert BuildLog.from_text(f"{output}running install_scripts\n{went_on}").outcome == "succeeded"
     assert BuildLog.from_text(f"{output}running install_scripts\nKilled\n{went_on}").outcome == "unknown"
     assert BuildLog.from_text(output + went_on).outcome == "unknown"
+
+
+def test_a_prompt_ends_an_old_bdist_wheel():
+    text = f"$ python setup.py bdist_wheel\nrunning bdist_wheel\nrunning install_scripts\n$ ./test.sh\n{CRASH}"
+    assert outline(BuildLog.from_text(text)) == ("succeeded", [])
+
+
+def test_gitlabs_uploads_are_not_the_builds():
+    upload = "Uploading artifacts for successful job\nWARNING: out/: no matching files\nERROR: No files to upload\n"
+    assert outline(BuildLog.from_text(f"{BUILD[1]}{upload}Job succeeded\n")) == ("succeeded", ["ours"])
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        "Command exited with code 1",
+        "Error: The command exited with status 137",
+        'The command "python setup.py bdist_wheel" exited with 1.',
+        "==> ERROR: A failure occurred in build().",
+    ],
+)
+def test_a_runners_mark_fails_a_build_that_gave_no_error(mark):
+    assert BuildLog.from_text(f"running bdist_wheel\ngiving up\n{mark}\n").outcome == "failed"
+
+
+def test_a_repair_behind_a_services_name():
+    text = f"win_1  | repairing dist/{WHEEL}\nwin_1  | fixed wheel written to out/{WHEEL}\n"
+    assert BuildLog.from_text(text).wheels == [WHEEL]
 
 
 def test_a_missing_file_after_the_build_is_not_blamed_on_the_sdist():
@@ -167,8 +206,13 @@ def test_a_failure_without_a_cause_is_quoted_without_the_clean_up():
             f"  > * Building wheel...\n  > Successfully built {WHEEL}\n  > tide not installed\n",
             "tide not installed",
         ),
+        (
+            "ERROR: /src/BUILD:2:9: Executing genrule //:w failed (Exit 127): bash\nsh: 1: patchelf: not found\n",
+            "sh: 1: patchelf: not found",
+        ),
+        ("/usr/bin/python3: No module named build\n", "No module named build"),
     ],
-    ids=["bazel", "make", "nix"],
+    ids=["bazel", "make", "nix", "bazel's shell", "no front end"],
 )
 def test_a_runners_own_error_is_not_the_cause(text, cause):
     assert BuildLog.from_text(text).cause.message == cause

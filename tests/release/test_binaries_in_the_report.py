@@ -120,6 +120,25 @@ def test_a_new_python_may_have_a_higher_floor(tmp_path, dist):
     assert raised_floors(dist, tmp_path / "old") == []
 
 
+def test_an_upgraded_image_is_one_warning(tmp_path, dist):
+    for machine in ("x86_64", "aarch64"):
+        make_wheel(tmp_path / "old", {"demo/__init__.py": ""}, version="0.9", tag=f"py3-none-manylinux_2_17_{machine}")
+        make_wheel(dist, {"demo/__init__.py": ""}, tag=f"py3-none-manylinux_2_28_{machine}")
+    out = command("check", dist, "--previous", tmp_path / "old").out
+    assert out.count("needs glibc 2.28") == 1
+    assert "all 2 wheels" in out
+
+
+@pytest.mark.parametrize(("now", "shows_a_change"), [([NEW_GLIBC], True), ([OLD_GLIBC, NEW_GLIBC], False)])
+def test_the_table_shows_the_loss_of_one_of_two_floors(tmp_path, dist, now, shows_a_change):
+    for platform in (OLD_GLIBC, NEW_GLIBC):
+        make_wheel(tmp_path / "old", linux_files(), version="0.9", tag=f"cp310-abi3-{platform}")
+    for platform in now:
+        make_wheel(dist, linux_files(), tag=f"cp310-abi3-{platform}")
+    out = command("check", dist, "--previous", tmp_path / "old").out
+    assert ("glibc 2.28 (was 2.17)" in out) is shows_a_change
+
+
 def raised_floors(dist, old):
     report = json.loads(command("check", dist, "--previous", old, "--format", "json").out)
     findings = [each for wheel in report["wheels"] for each in wheel["findings"]]
@@ -144,7 +163,8 @@ def test_bundled_libraries_and_their_licences(dist, licences, unnamed):
 
 
 def test_one_licence_covers_the_parts_of_its_project(dist):
-    files = linux_files(["libbrotlidec.so.1", "libwebpmux.so.3"]) | {"{dist_info}/LICENSE": "Brotli; libwebp"}
+    parts = ["libbrotlidec.so.1", "libwebpmux.so.3", "libsharpyuv.so.0", "libsqlite3.so.0"]
+    files = linux_files(parts) | {"{dist_info}/LICENSE": "Brotli; libwebp"}
     assert not Wheel(make_wheel(dist, files, tag=f"cp310-abi3-{NEW_GLIBC}")).check(select=["bundled-license-missing"])
 
 

@@ -20,12 +20,20 @@ _PROJECTS = {
     "zstd": ("zstandard",),
     "zmq": ("zeromq",),
     "openjp": ("openjpeg",),
+    "sharpyuv": ("webp", "libwebp"),
+    "pq": ("postgresql",),
+    "asound": ("alsa",),
+    "cudart": ("cuda",),
+    **dict.fromkeys(("avcodec", "avdevice", "avfilter", "avformat", "avutil", "swresample", "swscale"), ("ffmpeg",)),
+    **dict.fromkeys(("amd", "btf", "camd", "ccolamd", "cholmod", "colamd", "klu", "umfpack"), ("suitesparse",)),
+    **dict.fromkeys(("krb", "k5crypto", "krb5support", "gssapi", "com_err"), ("kerberos", "krb5")),
+    **dict.fromkeys(("ldap", "lber"), ("openldap",)),
     **dict.fromkeys(("ssl", "crypto"), ("openssl", "libressl", "boringssl")),
     **dict.fromkeys(("gomp", "gfortran", "quadmath", "stdc++", "gcc_s", "atomic"), ("gcc runtime",)),
     **dict.fromkeys(("omp", "c++"), ("llvm",)),
 }
-# Microsoft lets these be redistributed without a notice.
-_MICROSOFT_RUNTIME = r"(?:msvc[pr]|vcruntime|vcomp|concrt|vccorlib)\d"
+# Microsoft lets its runtimes be redistributed without a notice, and SQLite is in the public domain.
+_NEEDS_NO_NOTICE = r"(?:msvc[pr]|vcruntime|vcomp|concrt|vccorlib|sqlite)\d"
 _COLLECTED_NOTICES = r"(?i)(?:third|3rd)[-_ ]?party|bundled"
 
 
@@ -49,7 +57,7 @@ def library_version(path: str) -> str:
 
 def without_licence(wheel: WheelFile) -> list[str]:
     """Return the bundled libraries that no licence file names, in its path or in its text."""
-    paths = [path for path in bundled_paths(wheel) if not re.match(_MICROSOFT_RUNTIME, library_name(path).lower())]
+    paths = [path for path in bundled_paths(wheel) if not re.match(_NEEDS_NO_NOTICE, library_name(path).lower())]
     if not paths:
         return []
     licences = {*wheel.licences.values(), *filter(is_licence_name, wheel.archive.files)}

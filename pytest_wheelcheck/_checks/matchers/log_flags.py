@@ -70,6 +70,8 @@ def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[P
 @lru_cache(maxsize=256)
 def _settings(flag: str, dialect: Dialect) -> tuple[tuple[str, str], ...]:
     """Return the flag as a command's own flags are read. It is empty if that compiler has no such flag."""
+    if dialect == "gcc" and flag.startswith("/"):  # Only nvcc takes such a flag, to pass it on to cl.
+        flag = f"-Xcompiler={flag}"
     return tuple(parse_arguments(flag, dialect).flags.items())
 
 

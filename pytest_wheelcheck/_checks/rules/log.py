@@ -13,7 +13,7 @@ from ..._analysis.compare.extensions import is_built
 from ..._backends import PackageFile
 from ..._finding import Clues, Location, Severity
 from ..._globs import is_glob
-from ..._log.commands import HOW_TO_SHOW_COMMANDS, CompileCommand, compilation_of
+from ..._log.commands import HOW_TO_SHOW_COMMANDS, Compilation, compilation_of
 from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, GAVE_UP, LINKERS
@@ -23,7 +23,7 @@ from ..._text import count, shortened
 from ..rule import Evidence, Inconclusive, Problem, divisible, rule
 
 # These let the compiler use every instruction that the build machine's processor has.
-_FOR_THE_BUILD_MACHINE = re.compile(r"-m(?:arch|cpu)=native|-Q?x[Hh]ost")
+_FOR_THE_BUILD_MACHINE = re.compile(r"-(?:march|mcpu|arch|-gpu-architecture|-offload-arch)[= ]native\b|-Q?x[Hh]ost\b")
 
 # Nobody needs to act on these. An exclusion in MANIFEST.in is a precaution that matches nothing in a clean checkout,
 # and the older ways to state a licence are the only ones that older versions of setuptools accept.
@@ -187,8 +187,9 @@ def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "log-march-native",
     "warning",
-    summary="A wheel for other machines was compiled with -march=native, -mcpu=native or -xHost. A plain linux tag is "
-    "taken for a local build.",
+    summary="A wheel for other machines was compiled with -march=native, -mcpu=native, -xHost, nvcc's -arch=native or "
+    "rustc's target-cpu=native. The last shows only where cargo prints its commands. A plain linux tag is taken for a "
+    "local build.",
     cause="The code may use any instruction of the build machine's processor. On an older one it crashes with "
     '"Illegal instruction".',
     fix="leave the flag out of release builds, or choose among builds for several processors at run time",
@@ -199,16 +200,28 @@ def log_march_native(evidence: Evidence) -> Iterator[Problem]:
     if all(tag.platform == "any" or tag.platform.startswith("linux_") for tag in evidence.wheel.tags):
         return
     compilation = compilation_of(log)
-    by_flag: dict[str, list[CompileCommand]] = defaultdict(list)
-    for command in compilation.commands(_FOR_THE_BUILD_MACHINE):
-        for flag in filter(_FOR_THE_BUILD_MACHINE.match, command.arguments.flags.values()):
-            by_flag[flag].append(command)
-    for flag, commands in by_flag.items():
+    by_flag = _uses_of_native_flags(compilation)
+    for flag, places in by_flag.items():
         message = f"compiled with {flag}, so it can crash on another processor than the build machine's"
-        yield Problem(message, details=tuple(shortened(list(map(str, commands)), 5)), subjects=(flag,))
+        yield Problem(message, details=tuple(shortened(places, 5)), subjects=(flag,))
     _require_all_output(log)
     if compilation.unexplained_objects and not by_flag:
         raise Inconclusive(f"the log hides the compile commands. {HOW_TO_SHOW_COMMANDS}")
+
+
+def _uses_of_native_flags(compilation: Compilation) -> dict[str, list[str]]:
+    """Return each flag that is for the build machine's processor, with the places where it is in effect."""
+    by_flag: dict[str, list[str]] = defaultdict(list)
+    for command in compilation.commands(_FOR_THE_BUILD_MACHINE):
+        for flag in command.arguments.flags.values():
+            if flag.startswith("-Xarch_"):  # Apple's clang applies the next word to one half of a universal2 binary.
+                flag = flag.partition(" ")[2]
+            if _FOR_THE_BUILD_MACHINE.match(flag):
+                by_flag[flag].append(str(command))
+    for log_line, cpu in compilation.rust_target_cpus.items():
+        if cpu == "native":
+            by_flag["target-cpu=native"].append(f"rustc (log line {log_line})")
+    return by_flag
 
 
 @rule(

@@ -13,6 +13,8 @@ from ..scan import Scan
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+)"
 _DRIVER = r"(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl)?|gfortran|nvcc|cc1(?:plus)?|f951)(?:-[\d.]+)?(?:\.exe)?"
 _COMMAND = rf"(?:ccache )?(?:(?:/|x86_64-|aarch64-|arm-|i686-)(?:\S*[/-])?)?(?P<driver>{_DRIVER}) (?=-)"
+# A diagnostic in such a file is from a type checker, a linter or a documentation tool.
+_NOT_COMPILED = (".py", ".pyi", ".rst", ".md", ".toml", ".yml", ".yaml", ".json", ".cfg", ".ini", ".sh", ".js", ".ts")
 _LANGUAGES = {"c": "C", "cc": "CXX", "cpp": "CXX", "cxx": "CXX", "cu": "CUDA", "f": "Fortran", "f90": "Fortran"}
 
 reader = Reader(
@@ -89,7 +91,7 @@ reader.ignore(r"[^\s:\"]+\.[ch]\w{0,2}: In (?:\w+ )?\w+ ['\u2018][^'\u2019]+['\u
     "rror",
 )
 def _located(scan: Scan, match: Match[str]) -> None:
-    if match["level"] != "note" and match["file"].endswith((".py", ".pyi")):  # a type checker's or a linter's
+    if match["level"] != "note" and match["file"].endswith(_NOT_COMPILED):
         level: Level = "warning" if match["level"].lower() == "warning" else "error"
         scan.report(level, "backend", match["message"], match["file"], match["line"], is_sure=False)
     elif match["level"] != "note":

@@ -54,7 +54,8 @@ def _located(scan: Scan, match: Match[str]) -> None:
     if not take_quoted_source(scan):
         rest = scan.continuation() if is_error else scan.announced()
     message = f"{match['message']} {rest}"
-    scan.report("error" if is_error else "warning", "meson", message, match["file"], match["line"], at=at)
+    tool = "meson" if "meson" in match["file"] else "backend"  # Sphinx prints the same shape.
+    scan.report("error" if is_error else "warning", tool, message, match["file"], match["line"], at=at)
     if is_error:
         scan.fail(ended=False)
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from re import Match
 
+from ..facts import LoggedBuild
 from ..grammar import Reader
-from ..lines import Lines
+from ..jobs import JobStep
+from ..lines import Lines, indent
 from ..scan import Scan
 
 _PROMPT = r"[$%\u276f] |\[?[\w-]{1,32}@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A-Z]:\\[^>:]{0,200}> ?"
+_BAZEL_ACTION = r"\S+/BUILD(?:\.bazel)?:\d+:\d+: "
 _MAY_BUILD = (
     r"setup|build|install|wheel|make|docker|\.(?:sh|bat|ps1)\b|\b(?:pip\w*|uvx?|poetry|pdm|hatch|flit|[nt]ox|maturin)\b"
 )
@@ -30,20 +33,27 @@ def _take_until(scan: Scan, end: str) -> None:
 
 
 def _step_passed(scan: Scan) -> None:
-    """These runners mark each failure. So without a mark, the step's errors did not stop it."""
+    """End a step of a runner that marks each failure. Without that mark, the step's errors did not stop it."""
     build = scan.build
     if scan.job_step.is_marked_failed or scan.aside or build.ended:
         return
-    # A front end and bdist_wheel have a last line of their own, while `setup.py build_ext` has none.
-    # Old versions of bdist_wheel print nothing of their own after its last command, install_scripts.
-    has_last_line = build.has_front_end or ("bdist_wheel" in build.steps and "install_scripts" not in build.steps)
     if not build.is_packaging:
-        # A pipe into `tee` hides a command's failure from the runner, so a step that was to build keeps its own.
+        # A pipe into `tee` hides a command's failure from the runner, so a step that was to build keeps its failure.
         if build.outcome == "failed" and not scan.job_step.is_meant_to_build:
             build.outcome, build.begun = "unknown", False
             scan.survived()
-    elif build.outcome == "unknown" and not (has_last_line or build.repaired or build.last_resort or build.suspect):
+        return
+    # A front end, bdist_wheel and a repair tool each print a closing line, while `setup.py build_ext` has none.
+    is_writing_a_wheel = "bdist_wheel" in build.steps and not _old_bdist_wheel_is_done(build)
+    owes_a_closing_line = build.has_front_end or is_writing_a_wheel or build.repaired
+    has_an_error = build.last_resort or build.suspect
+    if build.outcome == "unknown" and not owes_a_closing_line and not has_an_error:
         scan.succeed(ended=False)
+
+
+def _old_bdist_wheel_is_done(build: LoggedBuild) -> bool:
+    """Old versions of bdist_wheel print no closing line. Their last command is install_scripts."""
+    return not build.has_front_end and "bdist_wheel" in build.steps and "install_scripts" in build.steps
 
 
 def _take_echoed_script(scan: Scan) -> str | None:
@@ -72,6 +82,34 @@ def _actions_step(scan: Scan, match: Match[str]) -> None:
         scan.begin_job_step(f"{match['command']}\n{script or ''}")
 
 
+@reader.on(r"Run (?P<command>\S.*)")
+def _copied_actions_step(scan: Scan, match: Match[str]) -> bool:
+    """A log that is copied from GitHub's page has no group markers. The step's settings show that this is a heading."""
+    script = [match["command"]]
+    for ahead, row in scan.lines.following(100):
+        line = row.lstrip()
+        if line.startswith("shell: ") or line == "with:":
+            scan.lines.take(ahead)
+            _step_passed(scan)
+            scan.begin_job_step("\n".join(script))
+            return True
+        is_script = indent(row) > indent(scan.lines.peek(0)) or line == match["command"]
+        if not is_script:
+            break
+        script.append(line)
+    return False
+
+
+@reader.on(r"(?:Uploading artifacts|Saving cache) for (?:successful|failed) job$")
+def _gitlab_clean_up(scan: Scan, match: Match[str]) -> None:
+    """Skip the warnings of GitLab's own uploads, which come between the script and the job's verdict."""
+    for ahead, line in scan.lines.following(100):
+        if line.lstrip().startswith(("Job succeeded", "ERROR: Job failed")):
+            scan.lines.take(ahead - 1)
+            return
+
+
+@reader.on(r"(?:Job succeeded|Build success|Finished: SUCCESS)$")  # GitLab, AppVeyor, Jenkins
 @reader.on(r"(?:Post job cleanup\.|Cleaning up orphan processes|Stop and remove container: )")
 @reader.on(r"Current runner version: ")  # another job of GitHub Actions
 @reader.on(r"##\[section\]Starting: ")  # Azure
@@ -96,7 +134,10 @@ def _circleci_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?:Removing intermediate container|Successfully built) [0-9a-f]{12}$(?P<command>)")
 @reader.on(r"Step \d+(?:/\d+)? : (?P<command>[A-Z]{3,} .*)")
-def _docker_step(scan: Scan, match: Match[str]) -> None:
+@reader.on(r"(?:\[\d+/\d+\] )?STEP \d+(?:/\d+)?: (?P<command>[A-Z]{3,} .*)")  # podman
+@reader.on(r"Executing\(%(?P<command>\w+)\): ")  # rpmbuild
+@reader.on(r"\[Container\] [\d/]+ [\d:.]+ Running command (?P<command>.*)")  # CodeBuild
+def _named_step(scan: Scan, match: Match[str]) -> None:
     if not (scan.awaited or scan.aside):
         _step_passed(scan)
         scan.begin_job_step(match["command"])
@@ -104,6 +145,11 @@ def _docker_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"#\d+ (?:\[|exporting to )(?P<command>.*)")
 def _buildx_step(scan: Scan, match: Match[str]) -> None:
+    _begin_parallel_step(scan, match["command"])
+
+
+@reader.on(r"Starting Step #\d+(?P<command>.*)")  # Cloud Build
+def _cloud_build_step(scan: Scan, match: Match[str]) -> None:
     _begin_parallel_step(scan, match["command"])
 
 
@@ -148,6 +194,13 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"ERROR: (?:script returned exit code|Job failed)")
 @reader.on(r"(?:Error: )?The command '.*' returned a non-zero code")
 @reader.on(r'The command ".*" failed and exited with [1-9]')  # Travis
+@reader.on(r"Command exited with code -?[1-9]")  # AppVeyor
+@reader.on(r"(?:\S{1,8} )?Error: The command exited with status -?[1-9]")  # Buildkite
+@reader.on(r"\[Container\] [\d/]+ [\d:.]+ Command did not exit successfully ")  # CodeBuild
+@reader.on(r"ERROR: build step \d+ .* failed: ")  # Cloud Build
+@reader.on(r"Build step '.*' marked build as failure")  # Jenkins
+@reader.on(r'Error: (?:error )?building at STEP "')  # podman
+@reader.on(r"==> ERROR: A failure occurred in ")  # makepkg
 @reader.on(r"(?:Bash|PowerShell|Cmd\.exe) exited with code '[1-9]")  # Azure
 @reader.on(r"Exited with code (?:exit status )?[1-9]")  # CircleCI
 def _step_failed(scan: Scan, match: Match[str]) -> None:
@@ -160,10 +213,21 @@ def _step_failed(scan: Scan, match: Match[str]) -> None:
         scan.command_failed()
 
 
+@reader.on(r'The command "(?P<command>.*)" exited with [1-9]')
+def _travis_command_failed(scan: Scan, match: Match[str]) -> None:
+    """Travis goes on after a failure in `script`, which is most often that of the tests."""
+    if JobStep(match["command"]).is_meant_to_build:
+        _step_failed(scan, match)
+
+
 @reader.on(rf"(?:{_PROMPT})(?P<command>\S.*)")
 @reader.on(rf"\([\w.-]+\) (?:{_PROMPT})(?P<command>\S.*)")  # in a virtual environment
 def _command(scan: Scan, match: Match[str]) -> None:
     """A terminal's transcript has other commands than the build. Inside a build, such a line is advice."""
+    if _old_bdist_wheel_is_done(scan.build):
+        _step_passed(scan)
+        if scan.build.outcome == "succeeded":
+            scan.begin_job_step(match["command"])
     if scan.build.is_packaging and scan.is_in_build and scan.build.outcome != "failed":
         return
     scan.leave_aside("tests")
@@ -172,7 +236,14 @@ def _command(scan: Scan, match: Match[str]) -> None:
     scan.in_other_command = not re.search(_MAY_BUILD, match["command"])
 
 
-@reader.on(r"ERROR: (?P<message>\S+/BUILD(?:\.bazel)?:\d+:\d+: .* failed:? \((?:Exit|Killed|Segm).*)")
+@reader.on(r"\+ (?!meson setup|\S+(?:==|  ))(?P<command>[a-z/.].*)")  # uv and conda list packages after a plus too.
+def _traced_command(scan: Scan, match: Match[str]) -> None:
+    """A script that runs with `set -x` echoes each command after a plus sign."""
+    if not scan.tool_is_at_work:
+        scan.begin_job_step(match["command"])
+
+
+@reader.on(rf"ERROR: (?P<message>{_BAZEL_ACTION}.* failed:? \((?:Exit|Killed|Segm).*)")
 @reader.on(r"ERROR: (?P<message>Build did NOT complete successfully)")
 def _bazel_action_failed(scan: Scan, match: Match[str]) -> None:
     """The action's own output follows."""
@@ -225,7 +296,10 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?P<message>'[^']+' is not recognized as an internal or external command)")
 @reader.on(r"(?P<message>Package '?\S+ was not found in the pkg-config search path)")
 def _not_installed(scan: Scan, match: Match[str]) -> None:
-    """Scripts probe for programs, packages and libraries so, and go on."""
+    """Scripts also probe for programs, packages and libraries in this way, and then go on."""
+    last_resort = scan.build.last_resort
+    if last_resort and re.match(_BAZEL_ACTION, last_resort.message):  # bazel reports a failure before its output.
+        scan.build.last_resort = None
     scan.note_last_resort("shell", match["message"])
 
 

@@ -31,7 +31,7 @@ reader.ignore(r"copying |writing |reading manifest", is_common=True)  # a file's
 reader.ignore(r"warning: \w+: byte-compiling is disabled")  # PYTHONDONTWRITEBYTECODE, which says nothing of the project
 
 
-@reader.on(rf"running (?P<step>{_COMMAND})")
+@reader.on(rf"running (?!build_sphinx)(?P<step>{_COMMAND})")
 def _command(scan: Scan, match: Match[str]) -> None:
     if match["step"] == "bdist_wheel":
         if scan.build.outcome == "succeeded" and not scan.build.awaits_backend:
