@@ -9,8 +9,8 @@ from packaging.tags import Tag
 from packaging.version import Version
 
 from .._analysis.binaries.footprint import Footprint
-from .._analysis.compare.floors import Floor
 from .._analysis.compare.changes import Changes
+from .._analysis.compare.floors import Floor
 from .._finding import SEVERITIES, Finding, Severity, fails
 from .._mending.goal import WantedChange
 

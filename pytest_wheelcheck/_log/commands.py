@@ -100,10 +100,8 @@ def compilation_of(log: Reading) -> Compilation:
     for build in log.builds() or [log]:
         announced, compiled = [], set()
         for number, line in _joined(build.numbered_lines()):
-            if " object " in line and (progress := _PROGRESS.search(line)):
-                announced.append(progress["object"])
-            elif line.endswith((".o", ".lo")) and (progress := _SILENT_RULE.fullmatch(line)):
-                announced.append(progress["object"])
+            if object_file := _announced_object(line):
+                announced.append(object_file)
             elif "cpu=" in line and (cpus := _RUST_TARGET_CPU.findall(line)) and _RUST_COMMAND.search(line):
                 compilation.rust_target_cpus[number] = cpus[-1]
             elif _may_have_a_flag(line) and (command := _command_in(line, number)):
@@ -112,6 +110,16 @@ def compilation_of(log: Reading) -> Compilation:
                     compiled.add(output["object"])
         compilation.unexplained_objects += [name for name in announced if name not in compiled]
     return compilation
+
+
+def _announced_object(line: str) -> str | None:
+    """Return the object file that a progress line names, as `[1/9] Building C object a.c.o` does."""
+    progress = None
+    if " object " in line:
+        progress = _PROGRESS.search(line)
+    elif line.endswith((".o", ".lo")):
+        progress = _SILENT_RULE.fullmatch(line)
+    return progress["object"] if progress else None
 
 
 def _joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
