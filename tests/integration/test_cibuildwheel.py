@@ -134,7 +134,7 @@ class TestWheelhouse:
             'environment = { LDFLAGS = "-L/tmp -Wl,--no-as-needed -ltide" }\n'
         )
         done = cibuildwheel(project(tables), recipe(WHEELHOUSE), GITHUB_ACTIONS="true", **FRONT_ENDS["uv"])
-        assert '"libtide.so" could not be located' in cause_of(done)["message"]
+        assert cause_of(done)["message"].endswith('"libtide.so" could not be located')
 
 
 @pytest.mark.cibuildwheel

@@ -233,3 +233,10 @@ def test_our_own_failed_rule_is_the_cause(tmp_path, capsys, step, error, form, m
     failure = f"cibuildwheel: error: {error}"
     cause = BuildLog.from_text(f"Building cp312-win_amd64 wheel\n{step}...\n{output}{failure}").cause
     assert (cause.tool, cause.code, "units.json" in cause.message) == ("wheelcheck", "missing-data-file", True)
+
+
+@pytest.mark.parametrize("end", ["::endgroup::Repairing wheel...", "##[endgroup]", "travis_fold:end:repairing_wheel"])
+def test_the_end_of_a_fold_is_no_part_of_the_cause(end):
+    failure = "cibuildwheel: error: Command x failed with code 1."
+    log = BuildLog.from_text(f"Building cp312-win_amd64 wheel\nRepairing wheel...\n{CRASH}{end}\n\n{failure}")
+    assert log.cause.message == "KeyError: 1"

@@ -19,6 +19,7 @@ _ASIDES = (
 )
 _ERROR = r"cibuildwheel: error: ?|(?:::error::|##\[error\]|Error: )cibuildwheel: ?(?:error: ?)?"
 _RELAY = r"Command .* failed with code \d+|Test \w+ failed|Audit command failed:"  # these do not say why
+_END_OF_FOLD = r"::endgroup::|travis_fold:end:"  # follows the last line of a step in CI
 _LONGEST_LAG = 2_000  # lines
 
 reader = Reader(
@@ -26,6 +27,7 @@ reader = Reader(
         rf"Building {_ID} wheel|{GLYPH}{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
         rf"(?:{_ASIDES}|Repairing wheel|Running before_all)\.\.\.|[✓✕] [\d.]+s(?= )",
         r"cibuildwheel(?:: error:| version)|\+ (?=[a-z/])|Found previously built wheel",
+        _END_OF_FOLD,
     ],
     closers=[r"seconds:", r"minutes:", r" [kM]B(?! in)"],
 )
@@ -151,3 +153,4 @@ def _failed(scan: Scan, match: Match[str]) -> None:
 
 reader.ignore(r"NOTE: Shared object \(\.so\) files found")  # its advice after any failed repair, whatever the error
 reader.ignore(r"(?:[^ -~]\S{0,3}|\?) [\d.]+s$")  # the end of a step, whatever a code page made of its mark
+reader.ignore(_END_OF_FOLD)
