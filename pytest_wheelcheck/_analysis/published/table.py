@@ -51,6 +51,11 @@ def providers_of(module: str) -> list[str]:
     return sorted(_providers()[name], key=lambda project: (project != own_name, -_dependents()[project], len(project)))
 
 
+def has_dependents(project: str) -> bool:
+    """Return whether any project in the table requires this one, if only in an extra."""
+    return _dependents()[project] > 0
+
+
 def is_namespace(package: str) -> bool:
     """Return whether projects install their packages inside this one, as they do in `google`."""
     return package in _namespaces()

@@ -244,16 +244,7 @@ class _Judge:
             return False
         # With a copy inside the package, the folder is only the place of that data during development.
         has_copy = any(posixpath.basename(each).strip("_") == folder for each in self._shipped.folders)
-        has_copy = has_copy or (bool(suffix_of(pattern)) and self._uses_shipped_data(touch.module, suffix_of(pattern)))
         return not has_copy and not any((test.module, test.line) in self._finds_another for test in tests)
-
-    def _uses_shipped_data(self, module: str, suffix: str) -> bool:
-        shipped = (
-            touches
-            for each, touches in self._by_pattern.items()
-            if each.endswith(suffix) and self._shipped.matching(each)
-        )
-        return any(touch.module == module for touches in shipped for touch in touches)
 
     @cached_property
     def _generators(self) -> set[str]:

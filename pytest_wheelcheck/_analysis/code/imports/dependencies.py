@@ -13,7 +13,7 @@ from ...._wheel.metadata import extras_of
 from ...._wheel.paths import Kind, kinds_of
 from ...._wheel.pythons import NEWEST
 from ...published.resolution import Resolution, resolve
-from ...published.table import providers_of
+from ...published.table import has_dependents, providers_of
 from ..program import Program
 from . import projects
 from .foreign import ForeignImport, foreign_imports
@@ -204,6 +204,9 @@ class Dependencies:
         # Any project may require a popular one. But the one that the developers' own tools bring, as pytest brings
         # packaging, is the one that is commonly forgotten: the project's tests pass whether or not users get it.
         providers = providers_of(found.module)
+        if self.requirements.extras_naming(found.module):
+            # The author put it in an extra, and so expects no requirement to bring it.
+            providers = list(filter(has_dependents, providers))
         is_popular = providers and _development_environment().brought_by.keys().isdisjoint(providers)
         return unknown[0] if unknown and is_popular else None
 
