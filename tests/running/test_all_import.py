@@ -115,17 +115,13 @@ def test_a_package_is_imported_once_for_all_its_modules_unless_they_need_its_thr
     assert (tmp_path / "tally").read_text() == "xx"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="forks only there")
-def test_what_modules_import_first_is_shared_and_hides_no_circular_import(made, tmp_path):
-    files = package(_heavy=f"open({str(tmp_path / 'tally')!r}, 'a').write('x')")
-    files |= package(**{f"m{n}": "import os\nfrom . import _heavy" for n in range(50)})
-    files |= package(hub="X = 1\nfrom .spoke import Y", spoke="from .hub import X\nY = 1")
+def test_a_module_that_others_import_first_hides_no_circular_import(made):
+    files = package(hub="X = 1\nfrom .spoke import Y", spoke="from .hub import X\nY = 1")
     files |= package(**dict.fromkeys("abc", "from .hub import X"), **dict.fromkeys("xyz", "import absent"))
     message = fails(made(files).install().assert_all_import)
     assert "demo.spoke: ImportError" in message
     assert "also fails: demo.y, demo.z" in message
     assert "(and 1 more problem)" in message
-    assert (tmp_path / "tally").read_text() == "x"
 
 
 def test_the_main_package_may_not_need_an_extra(made):

@@ -25,13 +25,9 @@ class Prober:
         self.jobs = jobs
         self.names: list[str] = []
         self.following: dict[int, list[int]] = {}
-        self.preparations: set[int] = set()
-        self.imported: set[str] = set()  # as the last step that was no preparation left them
         with open(os.path.join(folder, "plan"), encoding="utf-8") as plan:
             for number, line in enumerate(plan):
-                name, parent, is_preparation = line.split()
-                if is_preparation == "True":
-                    self.preparations.add(number)
+                name, parent = line.split()
                 self.names.append(name)
                 self.following.setdefault(int(parent), []).append(number)
 
@@ -48,28 +44,15 @@ class Prober:
             os._exit(0)
         faulthandler.cancel_dump_traceback_later()
         self.write(number, "report", report)
-        if number not in self.preparations:
-            self.imported = set(sys.modules)
         if self.jobs and "errors" not in report:
-            following = self.following.get(number, [])
-            self.take_each(following)
-            self.take_each([each for step in following if step in self.preparations for each in self.left_by(step)])
-
-    def left_by(self, number: int) -> "list[int]":
-        """The steps that a preparation did not take, since it failed or imported their modules itself."""
-        if number in self.preparations:
-            return [each for step in self.following[number] for each in self.left_by(step)]
-        return [] if os.path.exists(self.path(number, "report")) else [number]
+            self.take_each(self.following.get(number, []))
 
     def take_each(self, numbers: "list[int]") -> None:
         running: dict[int, tuple[int, float]] = {}
         for number in numbers:
-            name = self.names[number]
-            if name in self.imported and number not in self.following:
+            if self.names[number] in sys.modules and number not in self.following:
                 self.write(number, "report", {})
                 continue
-            if name in sys.modules and name not in self.imported and number not in self.preparations:
-                continue  # a circular import, which may work only from the other end
             # A package gets all the jobs for its own modules.
             alone = self.count_after(number) > self.jobs
             self.wait(running, 0 if alone else self.jobs - 1)
@@ -101,7 +84,7 @@ class Prober:
                 code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
                 hung = time.monotonic() - started >= self.seconds
                 self.write(number, "report", {"status": None if hung else code})
-                if hung and number not in self.preparations:
+                if hung:
                     open(os.path.join(self.folder, "hangs", str(number) + ".hang"), "w").close()
 
     def path(self, number: int, suffix: str) -> str:

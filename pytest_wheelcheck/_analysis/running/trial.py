@@ -31,7 +31,7 @@ def try_each(venv: Venv, names: Iterable[str], seconds: int | None = None) -> di
 
     One has none if a package above it has failed, or if it was given up on because others hung.
     """
-    return _Trials(venv, steps_for(venv, names), seconds or IMPORT_TIMEOUT).run()
+    return _Trials(venv, steps_for(names), seconds or IMPORT_TIMEOUT).run()
 
 
 class _Stalled(Exception):
@@ -51,13 +51,13 @@ class _Trials:
         self._done = 0
 
     def run(self) -> dict[str, Trial]:
-        plan = "".join(f"{step.name} {step.after} {step.is_preparation}\n" for step in self._steps)
+        plan = "".join(f"{step.name} {step.after}\n" for step in self._steps)
         (self._folder / "plan").write_text(plan, encoding="utf-8")
         (hangs := self._folder / "hangs").mkdir()
         trials: dict[str, Trial] = {}
         for number, step in enumerate(self._steps):
             parent = parent_of(step.name)
-            if step.is_preparation or (parent and (parent not in trials or trials[parent].failed)):
+            if parent and (parent not in trials or trials[parent].failed):
                 continue
             report = self._read(number, "report")
             if report is None or self._may_be_due_to_forking(number, report):
