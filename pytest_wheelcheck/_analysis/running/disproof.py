@@ -12,7 +12,7 @@ from .results import ImportSurvey
 
 
 def disproves(venv: Venv, survey: ImportSurvey, prediction: Prediction) -> bool:
-    """Return whether an import that was predicted to fail in this very environment has what it needs."""
+    """Return whether a run disproves a predicted failure: the module imported, or what it needs is installed."""
     if (venv.markers["python_version"], venv.markers["sys_platform"]) not in prediction.environments:
         return False
     return prediction.module in survey.imported or is_installed(venv, prediction.needs.replace(".", "/"))
@@ -30,7 +30,7 @@ def is_installed(venv: Venv, path: str) -> bool:
 
 
 def has_run(venv: Venv, survey: ImportSurvey, location: Location) -> bool:
-    """Return whether a line is an import statement that stands under no test, in a module that was imported."""
+    """Return whether a line is an unconditional import statement, in a module that was imported."""
     layout = venv.wheel.layout
     if module_name(layout.destination(location.file)[1]) not in survey.imported:
         return False

@@ -5,6 +5,7 @@ Each answer is a few words that follow a count, as in "3 for another platform".
 
 from __future__ import annotations
 
+import sys
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -52,9 +53,11 @@ _PERHAPS_ADAPTER = Excuse("perhaps only for users of the missing project", lacks
 
 
 def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
-    """`path` is the module's file in site-packages."""
+    """Return why a module is not imported at all, or None. `path` is the module's file in site-packages."""
     parts = module.split(".")
     folders = kinds_of_folders(path, wheel.name)
+    if parts[0] in sys.stdlib_module_names:
+        return "named like a standard module"  # Python would import that module instead
     if parts[-1] == "__main__":
         return "named __main__"
     if kinds_of(path, wheel.name) & Kind.TEST and canonicalize_name(module) != wheel.name:
@@ -86,7 +89,7 @@ class Excuses:
         if not trial.errors or self._is_own_fault(trial):
             return None
         if platforms.shows_another_system(self._venv, trial):
-            # A wheel for one system may ship the modules for the others, but only if it keeps them from running.
+            # A wheel for one system may ship the modules for the others, but only if every import of them is guarded.
             is_allowed = platforms.tags_allow_another_system(self._venv) or self._is_only_behind_guards(module)
             return _OTHER_PLATFORM if is_allowed else None
         if is_main:
@@ -95,19 +98,22 @@ class Excuses:
         if error.module == "django.core.exceptions" or error.text.startswith("module 'alembic.context'"):
             return _UNCONFIGURED
         if trial.missing:
-            return self._for_want_of(trial.missing, module, trial)
+            return self._for_missing_module(trial.missing, module, trial)
         if self._refuses_on_purpose(trial):
             return _PERHAPS_OPTIONAL
         may_lack_something = error.kind in ("ImportError", "OSError", "AttributeError")
         return _PERHAPS_EXPECTED if may_lack_something and self._is_only_behind_guards(module) else None
 
-    def _for_want_of(self, missing: str, module: str, trial: Trial) -> Excuse | None:
+    def _for_missing_module(self, missing: str, module: str, trial: Trial) -> Excuse | None:
+        """Return why it is acceptable that `module` fails because the module `missing` is not installed."""
         requirements, installed = self._requirements, self._venv.extras
         if missing.partition(".")[0] in platforms.OPTIONAL_MODULES:
             return _NOT_BUILT
         if requirements.is_required(missing, self._environment) or requirements.extras_naming(missing) & installed:
             return None  # the project is required, so the wrong version of it is installed
-        extras = frozenset().union(*map(requirements.extras_for_users_of, self._own_modules_in(module, trial)))
+        extras: Names = frozenset()
+        for name in self._own_modules_in(module, trial):
+            extras |= requirements.extras_for_users_of(name)
         if self._comes_with_an_extra(missing, extras - installed):
             return _EXTRA
         if trial.is_explained or self._comes_with_a_host(missing, module):
@@ -120,8 +126,8 @@ class Excuses:
         return bool(self._requirements.extras_naming(missing) & extras) or self._comes_with(missing, extras=extras)
 
     def _comes_with(self, missing: str, extras: Names = frozenset(), hosts: Names = frozenset()) -> bool:
-        """Return whether the table has these extras or hosts bring what is missing."""
-        # If a plain install should have brought it too, the run has shown the table to be wrong.
+        """Return whether these extras or hosts install the missing module, by our table of published projects."""
+        # If the table says that a plain install brings the module, this run has shown the table to be wrong.
         if self._requirements.bringer_of(missing, self._environment):
             return False
         return self._requirements.bringer_of(missing, self._environment, extras, hosts) is not None
@@ -139,8 +145,10 @@ class Excuses:
     def _guess(self, missing: str, module: str, trial: Trial) -> Excuse | None:
         """Guess from the names of the modules that ran, where the metadata says nothing of the missing project."""
         requirements = self._requirements
-        below_top = (part for name in self._own_modules_in(module, trial) for part in name.split(".")[1:])
-        parts = frozenset(canonicalize_name(part.strip("_")) for part in below_top)
+        parts: set[str] = set()
+        for name in self._own_modules_in(module, trial):
+            parts.update(canonicalize_name(part.strip("_")) for part in name.split(".")[1:])
+        # An extra may bring the module through a requirement that our table does not know.
         plain = requirements.resolution(self._environment).unknown
         for extra in requirements.extras_for_users_of(module) - self._venv.extras:
             unknown = set(requirements.resolution(self._environment, frozenset([extra])).unknown).difference(plain)
@@ -148,6 +156,7 @@ class Excuses:
             if unknown and (is_named_for_it or any(_may_provide(each, missing) for each in unknown)):
                 return _PERHAPS_EXTRA
         top = missing.partition(".")[0]
+        # A module that is named after a project, such as demo.contrib.flask, may be only for that project's users.
         named = frozenset(part for part in parts if published_project(part))
         is_for_a_project = named and self._comes_with(missing, hosts=named)
         if is_for_a_project or canonicalize_name(top.strip("_")) in parts:
@@ -173,13 +182,17 @@ class Excuses:
         return bool(self._program.imports_of(module)) and {route.exposure for route in routes} == {Exposure.HARDLY}
 
     def _is_own_fault(self, trial: Trial) -> bool:
-        # A namespace is shared with other projects, so only a regular package vouches for all that is below it.
+        """Return whether the import hit a syntax error, or lacks a module of one of the wheel's own packages."""
+        # Only a regular package counts, because other projects may add modules to a namespace package.
         lacks_own = any(map(self._wheel.layout.is_package, lineage(trial.missing or "")[:-1]))
         return lacks_own or trial.errors[0].kind in ("SyntaxError", "IndentationError", "TabError")
 
 
 def _may_provide(project: str, module: str) -> bool:
-    """Guess whether an unknown project brings a module. For a popular one, a part of a word is too little: numpydoc."""
+    """Guess from its name whether an unknown project provides a module.
+
+    A popular module must be a whole word of that name: "numpydoc" does not provide numpy.
+    """
     top = module.partition(".")[0]
     if projects.usual_project(module):
         return top.lower() in projects.words(project)

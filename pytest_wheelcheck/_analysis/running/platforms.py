@@ -25,7 +25,7 @@ _SYSTEM_NAMES = {
     **dict.fromkeys("windll WinDLL oledll OleDLL WINFUNCTYPE WinError HRESULT STARTUPINFO".split(), "win32"),
     **dict.fromkeys("kqueue kevent KQ_FILTER_READ KQ_FILTER_VNODE".split(), "darwin"),
 }
-# How the path of a shared library shows its system, likewise.
+# The parts of a shared library's path that show its system, each with that value of `sys.platform`.
 _LIBRARY_MARKS = {".framework/": "darwin", ".dylib": "darwin", ".dll": "win32"}
 _PLATFORM_TESTS = ("sys.platform", "os.name", "platform.system(")
 
@@ -45,10 +45,8 @@ def tags_allow_another_system(venv: Venv) -> bool:
 def shows_another_system(venv: Venv, trial: Trial) -> bool:
     """Return whether an import failed for lack of something that only other systems have, or refused this one."""
     error = trial.errors[0]
-    missing = [each.missing for each in trial.errors if each.missing] if trial.missing else []
-    # A fallback for Python 2, as `_winreg` is after `winreg`, does not tell what the module is for.
-    missing = [name for name in missing if name != "_winreg" and standard.library().removed.get(name) != (3, 0)]
-    if missing and _is_only_on_other_systems(venv, missing[0]):
+    missing = _first_missing_module(trial)
+    if missing and _is_only_on_other_systems(venv, missing):
         return True
     systems = set()
     if error.kind in ("AttributeError", "ImportError"):
@@ -60,10 +58,21 @@ def shows_another_system(venv: Venv, trial: Trial) -> bool:
     return bool(trial.frames) and _refuses_the_platform(venv, trial.frames[-1])
 
 
+def _first_missing_module(trial: Trial) -> str | None:
+    """Return the missing module, skipping any fallback for Python 2, such as `_winreg` after `winreg`."""
+    if not trial.missing:
+        return None
+    for error in trial.errors:
+        name = error.missing
+        if name and name != "_winreg" and standard.library().removed.get(name) != (3, 0):
+            return name
+    return None
+
+
 def _is_only_on_other_systems(venv: Venv, module: str) -> bool:
     top, here = module.partition(".")[0], environment_of(venv)
     if top in sys.stdlib_module_names:
-        # What this version's standard library has, and this installation lacks, is for another system.
+        # A module that this version's standard library has, but this installation lacks, is for another system.
         is_of_this_version = not standard.lacking(module, frozenset([here.python]))
         return module == top and is_of_this_version and top not in OPTIONAL_MODULES
     if top in _RUNTIME_MODULES:

@@ -3,10 +3,11 @@
     probe.py FOLDER NUMBER SECONDS JOBS
 
 FOLDER/plan has a line for each step, with the fields of `plan.Step`.
-This process takes step NUMBER. With JOBS above 0, each step that builds on it is taken in a fork, which is where a
-fresh process would be by then: a package is imported once, and no module sees what its neighbour imported.
+This process takes step NUMBER. If JOBS is above 0, it then forks for each step that follows from that one. A fork is in
+the state that a fresh process would have reached, so a package is imported only once, and no module sees what its
+sibling has imported. For each step N, FOLDER gets N.report with the result, and N.log with the output.
 
-It imports only what is built in, since any other module could hide an import that was forgotten.
+The script imports as little as it can, because any module that it loads could hide a forgotten import.
 """
 
 import faulthandler
@@ -14,7 +15,7 @@ import os
 import sys
 import time
 
-# Each costs the whole time limit, and the likely cause of a second is that of the first.
+# We give up after this many imports hang. Each hang costs the whole time limit, and they usually have one cause.
 MOST_HANGS = 2
 
 
@@ -32,7 +33,7 @@ class Prober:
                 self.following.setdefault(int(parent), []).append(number)
 
     def take(self, number: int) -> None:
-        """Take a step, and then those that build on it."""
+        """Import a step's module in this process, and then take the steps that follow from it."""
         with open(self.path(number, "log"), "wb") as log:
             os.dup2(log.fileno(), 1)
             os.dup2(log.fileno(), 2)
@@ -48,15 +49,16 @@ class Prober:
             self.take_each(self.following.get(number, []))
 
     def take_each(self, numbers: "list[int]") -> None:
-        running: dict[int, tuple[int, float]] = {}
+        """Take each step in a fork of its own, up to `jobs` of them at a time."""
+        running: dict[int, tuple[int, float]] = {}  # the step and the start time of each fork, by process id
         for number in numbers:
-            if self.names[number] in sys.modules and number not in self.following:
+            if self.names[number] in sys.modules and number not in self.following:  # its package imported it
                 self.write(number, "report", {})
                 continue
-            # A package gets all the jobs for its own modules.
+            # A large package runs alone, because it forks `jobs` processes for its own modules.
             alone = self.count_after(number) > self.jobs
             self.wait(running, 0 if alone else self.jobs - 1)
-            if sum(name.endswith(".hang") for name in os.listdir(os.path.join(self.folder, "hangs"))) >= MOST_HANGS:
+            if self.count_hangs() >= MOST_HANGS:
                 break
             self.write(number, "fork", {"threads": count_threads()})
             child = os.fork()
@@ -70,14 +72,18 @@ class Prober:
                 self.wait(running, 0)
         self.wait(running, 0)
 
+    def count_hangs(self) -> int:
+        return sum(name.endswith(".hang") for name in os.listdir(os.path.join(self.folder, "hangs")))
+
     def count_after(self, number: int) -> int:
+        """Count the steps that follow from this one, at any depth."""
         return sum(1 + self.count_after(each) for each in self.following.get(number, ()))
 
     def wait(self, running: "dict[int, tuple[int, float]]", most: int) -> None:
-        """Until no more than so many forks are running."""
+        """Wait until at most `most` forks are running. Write the report of a fork that crashed or hung."""
         while len(running) > most:
             child, status = os.wait()
-            if child not in running:  # one that a module has started
+            if child not in running:  # an imported module has started this process
                 continue
             number, started = running.pop(child)
             if not os.path.exists(self.path(number, "report")):
@@ -108,7 +114,7 @@ def attempt(name: str) -> "dict[str, object]":
 
 
 def chain(error: "BaseException | None") -> "list[object]":
-    """An error, and those that it was raised for."""
+    """Describe an exception and its chain of causes, each with the fields of `results.ImportFault`."""
     found: list[object] = []
     while error is not None and len(found) < 10:
         frames = []

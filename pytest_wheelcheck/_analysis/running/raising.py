@@ -1,4 +1,4 @@
-"""Whether the line at which an import failed refuses on purpose."""
+"""Finding the condition under which a module raised on purpose while it was being imported."""
 
 from __future__ import annotations
 

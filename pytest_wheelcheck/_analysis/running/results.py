@@ -1,4 +1,4 @@
-"""What came of importing a wheel's modules."""
+"""The results of importing a wheel's modules."""
 
 from __future__ import annotations
 
@@ -13,14 +13,21 @@ GIVEN_UP = "not tried after imports hung"
 
 
 class Frame(NamedTuple):
-    """`path` is relative to site-packages, for a file that lies there."""
+    """A frame of a traceback. For a file in site-packages, `path` is relative to that folder."""
 
     path: str
     line: int
 
 
 class ImportFault(NamedTuple):
-    """An exception. `missing` is the name of a module that was not found. The innermost frame is the last."""
+    """An exception that an import raised.
+
+    Attributes:
+        module: The module that defines the exception's class.
+        kind: The name of that class.
+        missing: For a ModuleNotFoundError, the module that was not found.
+        frames: The traceback, with the innermost frame last.
+    """
 
     module: str
     kind: str
@@ -33,7 +40,15 @@ class ImportFault(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """How one step went: it raised `errors`, of which the first came out; or Python `ended` under it; or neither."""
+    """The result of one import.
+
+    Attributes:
+        errors: The exception that the import raised, followed by its chain of causes.
+        ended: How the process died, if it crashed or hung, such as "took over 60 seconds".
+        frames: Where the import failed, with the innermost frame last.
+        output: The last lines that a process printed before it died.
+        is_callable: Whether the imported object can be called, as a script's target must.
+    """
 
     errors: tuple[ImportFault, ...] = ()
     ended: str = ""
@@ -47,7 +62,10 @@ class Trial(NamedTuple):
 
     @property
     def is_explained(self) -> bool:
-        """Whether the code caught an error and raised its own for it. A fallback that fails explains nothing."""
+        """Whether the code caught an error and raised its own, as in `raise ImportError("install demo[yaml]")`.
+
+        A second error that is an accident, such as a fallback import that fails too, does not count.
+        """
         if len(self.errors) < 2:
             return False
         raised, caught = self.errors[0], self.errors[-1]
@@ -57,27 +75,27 @@ class Trial(NamedTuple):
 
     @property
     def missing(self) -> str | None:
-        """The module for lack of which the import failed."""
+        """The missing module that made the import fail, if that was the cause."""
         errors = self.errors if self.is_explained else self.errors[:1]
         return next((error.missing for error in errors if error.missing), None)
 
 
 @dataclass
 class ImportSurvey:
-    """`skipped` has the reason for each module or entry point that neither worked nor failed."""
+    """The results for all modules and entry points of a wheel. `skipped` has the reason for each that was skipped."""
 
     imported: list[str] = field(default_factory=list)
     loaded: list[EntryPoint] = field(default_factory=list)
     failed_modules: dict[str, Trial] = field(default_factory=dict)
     failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
     skipped: dict[str | EntryPoint, str] = field(default_factory=dict)
-    doubtful: dict[str, Trial] = field(default_factory=dict)  # the modules that only a guess skips
-    broken_extensions: list[str] = field(default_factory=list)  # private ones, each with its error
+    doubtful: dict[str, Trial] = field(default_factory=dict)  # failed modules that are skipped on a guess
+    broken_extensions: list[str] = field(default_factory=list)  # private extension modules, each with its error
     unused_patterns: list[str] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
-        """Whether it has shown nothing, either way."""
+        """Whether nothing has either worked or failed."""
         return not (self.imported or self.loaded or self.failed_modules or self.failed_entries)
 
     def __str__(self) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
@@ -22,28 +21,23 @@ __tracebackhide__ = hide_expected
 
 
 def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
-    """`ignore` has patterns over dotted names. One that matches a package stands for all that is in it."""
+    """Import the wheel's public modules and load its entry points.
+
+    `ignore` has globs over dotted names. A glob that matches a package also ignores everything in that package.
+    """
     wheel, result = venv.wheel, ImportSurvey()
     paths = _modules(wheel)
-    targets = {entry: entry.target for entry in wheel.entry_points if entry.target}
-    known = {*paths, *(module for module, _ in targets.values())}
-    matches = {pattern: _matching(pattern, known) for pattern in ignore}
-    ignored = {module for matched in matches.values() for module in matched}
-    result.unused_patterns = [pattern for pattern, matched in matches.items() if not matched]
+    ignored = _ignored_modules(wheel, paths, ignore, result)
+    modules, extensions = [], []
     for module, path in paths.items():
-        if reason := "ignored" if module in ignored else _why_not_tried(wheel, module, path):
-            result.skipped[module] = reason
-    modules = [module for module in paths if module not in result.skipped]
-    private = (module for module in paths if result.skipped.get(module) == PRIVATE)
-    extensions = [module for module in private if _is_importable_extension(module, paths[module])]
-    entries = {}
-    for entry in wheel.entry_points:
-        if entry not in targets:
-            result.failed_entries[entry] = _failure("ValueError", "that is not of the form module:attribute")
-        elif targets[entry][0] in ignored:
-            result.skipped[entry] = "ignored"
-        else:
-            entries[entry] = f"{targets[entry][0]}:{targets[entry][1] or ''}"
+        reason = "ignored" if module in ignored else why_not_tried(wheel, module, path)
+        if reason is None:
+            modules.append(module)
+            continue
+        result.skipped[module] = reason
+        if reason == PRIVATE and _is_importable_extension(module, path):
+            extensions.append(module)
+    entries = _entries_to_load(wheel, ignored, result)
     venv.progress(f"importing {count(len(modules) + len(extensions), 'module')} of {wheel.filename}")
     trials = try_each(venv, [*modules, *entries.values(), *extensions])
     excuses = Excuses(venv)
@@ -56,8 +50,40 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
     return result
 
 
-def deciding(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
-    """The step itself, or the package above it that failed. No trial if it was given up on."""
+def _ignored_modules(
+    wheel: WheelFile, modules: Collection[str], patterns: Collection[str], result: ImportSurvey
+) -> set[str]:
+    """Return the modules that the patterns match. Record each pattern that matches none in `result`."""
+    known = set(modules).union(entry.target[0] for entry in wheel.entry_points if entry.target)
+    ignored: set[str] = set()
+    for pattern in dict.fromkeys(patterns):
+        matched = _matching(pattern, known)
+        ignored |= matched
+        if not matched:
+            result.unused_patterns.append(pattern)
+    return ignored
+
+
+def _entries_to_load(wheel: WheelFile, ignored: set[str], result: ImportSurvey) -> dict[EntryPoint, str]:
+    """Map each entry point to its `module:attribute`. Record a malformed or ignored one in `result` instead."""
+    entries = {}
+    for entry in wheel.entry_points:
+        if entry.target is None:
+            result.failed_entries[entry] = _failure("ValueError", "that is not of the form module:attribute")
+            continue
+        module, attribute = entry.target
+        if module in ignored:
+            result.skipped[entry] = "ignored"
+        else:
+            entries[entry] = f"{module}:{attribute or ''}"
+    return entries
+
+
+def deciding_trial(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
+    """Return the name and the trial that decide a step: its own, or those of the package above it that failed.
+
+    The trial is None if the step was not tried, because other imports hung.
+    """
     above = step
     while above and above not in trials:
         above = parent_of(above)
@@ -69,7 +95,7 @@ def deciding(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
 def _judge_module(
     wheel: WheelFile, excuses: Excuses, module: str, trials: dict[str, Trial], result: ImportSurvey
 ) -> None:
-    culprit, trial = deciding(module, trials)
+    culprit, trial = deciding_trial(module, trials)
     if trial is None:
         result.skipped[module] = GIVEN_UP
     elif not trial.failed:
@@ -87,11 +113,11 @@ def _is_importable_extension(module: str, path: str) -> bool:
 
 
 def _note_private_extension(module: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
-    """A package that falls back on pure Python hides a broken extension, so the summary names it.
+    """Record whether a private extension imports. A package that falls back on pure Python would hide a broken one.
 
-    It is no failure, since it may be for other hardware, or load only after what its package does first.
+    A broken one is named in the summary, but is no failure. It may be for other hardware, or need some set-up first.
     """
-    culprit, trial = deciding(module, trials)
+    culprit, trial = deciding_trial(module, trials)
     if trial is None or culprit != module:
         return
     if trial.failed:
@@ -105,7 +131,7 @@ def _note_private_extension(module: str, trials: dict[str, Trial], result: Impor
 def _judge_entry(
     wheel: WheelFile, excuses: Excuses, entry: EntryPoint, step: str, trials: dict[str, Trial], result: ImportSurvey
 ) -> None:
-    culprit, trial = deciding(step, trials)
+    culprit, trial = deciding_trial(step, trials)
     is_script = entry.group in SCRIPT_GROUPS
     if trial is None:
         result.skipped[entry] = GIVEN_UP
@@ -118,7 +144,7 @@ def _judge_entry(
     else:
         module = culprit.partition(":")[0]
         excuse = excuses.of(module, trial, is_main=_is_main_package(wheel, module))
-        # A script is on every user's PATH, so it has to name the extra that it needs, or at least tell of it.
+        # A script is on every user's PATH, so it has to name the extra that it needs, or explain its failure.
         is_silent = is_script and "[" not in entry.value and not trial.is_explained
         if excuse is None or (is_silent and excuse.lacks_a_project):
             result.failed_entries[entry] = trial
@@ -128,23 +154,18 @@ def _judge_entry(
 
 def _is_main_package(wheel: WheelFile, module: str) -> bool:
     """Whether it is what users import: the package that is named for the project, or the only one."""
-    if "." in module or any(entry.target and entry.target[0] == module for entry in _plugins(wheel)):
+    if "." in module or module in _plugin_modules(wheel):
         return False
     return wheel.layout.top_level == {module} or module.lower().replace("_", "-") == wheel.name
 
 
-def _plugins(wheel: WheelFile) -> list[EntryPoint]:
-    return [entry for entry in wheel.entry_points if entry.group not in SCRIPT_GROUPS]
-
-
-def _why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
-    if module.partition(".")[0] in sys.stdlib_module_names:
-        return "named like a standard module"  # which would be imported in its place
-    return why_not_tried(wheel, module, path)
+def _plugin_modules(wheel: WheelFile) -> set[str]:
+    """Return the modules that the entry points other than scripts refer to."""
+    return {entry.target[0] for entry in wheel.entry_points if entry.target and entry.group not in SCRIPT_GROUPS}
 
 
 def _modules(wheel: WheelFile) -> dict[str, str]:
-    """Each module, to its file in site-packages. A library that is only named like an extension is none."""
+    """Map each module to its path in site-packages. A plain library with a name such as libz.so is left out."""
     libraries = {binary.path for binary in wheel.binaries if not binary.is_extension}
     found = {}
     for path, member in sorted(wheel.layout.site.items()):
@@ -155,7 +176,10 @@ def _modules(wheel: WheelFile) -> dict[str, str]:
 
 
 def _matching(pattern: str, modules: set[str]) -> set[str]:
-    """One that matches nothing in this wheel may be meant for another. One that never could is a mistake."""
+    """Return the modules that an `ignore` pattern matches.
+
+    A pattern may match nothing, since it may be meant for another wheel. Raise only if it is not a dotted name.
+    """
     package = pattern.removesuffix(".*")
     matched = {name for name in modules if fnmatchcase(name, package) or fnmatchcase(name, f"{package}.*")}
     is_dotted = all(re.fullmatch(r"([\w*?]|\[[^]]+\])+", part) for part in pattern.split("."))

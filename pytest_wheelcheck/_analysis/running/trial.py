@@ -1,4 +1,4 @@
-"""Importing modules in an environment, each as if it were the first, and what came of it."""
+"""Running the probe, which imports each module as if nothing else had been imported, and reading its reports."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ _MOST_JOBS = 4
 
 
 def try_each(venv: Venv, names: Iterable[str], seconds: int | None = None) -> dict[str, Trial]:
-    """The trials of modules or `module:attribute`s, and of the packages above them.
+    """Import each module or `module:attribute`, and the packages above them. Return the results by name.
 
-    One has none if a package above it has failed, or if it was given up on because others hung.
+    A name has no result if a package above it failed, or if it was not tried because other imports hung.
     """
     return _Trials(venv, steps_for(names), seconds or IMPORT_TIMEOUT).run()
 
@@ -47,7 +47,7 @@ class _Trials:
         self._folder = self._cwd.parent
         self._env = commands.variables(venv, self._cwd, {})
         self._scrub = Scrubber(self._env)
-        self._started = self._last_word = self._last_advance = time.monotonic()
+        self._started = self._last_message = self._last_advance = time.monotonic()
         self._done = 0
 
     def run(self) -> dict[str, Trial]:
@@ -69,14 +69,18 @@ class _Trials:
         return trials
 
     def _may_be_due_to_forking(self, number: int, report: dict[str, Any]) -> bool:
-        """A fork loses its parent's threads, and shares files and ports with the forks beside it."""
+        """Whether a failure in a fork might not happen in a fresh process.
+
+        A fork loses its parent's threads, and competes for files and ports with the forks that run beside it.
+        """
         fork = self._read(number, "fork")
         if fork is None or not ("errors" in report or "status" in report):
             return False
         error = ImportFault(*report["errors"][0]) if "errors" in report else None
         if error and error.kind in ("FileExistsError", "OSError"):
             return True
-        return bool(fork["threads"] > 1 and not (error and error.kind.endswith(("ImportError", "NotFoundError"))))
+        lacks_something = error is not None and error.kind.endswith(("ImportError", "NotFoundError"))
+        return bool(fork["threads"] > 1) and not lacks_something
 
     def _in_fresh_process(self, number: int) -> dict[str, Any]:
         for suffix in ("report", "fork"):
@@ -107,8 +111,8 @@ class _Trials:
 
     def _report_progress(self) -> None:
         now = time.monotonic()
-        if now - self._last_word >= process.TICK - 1:
-            self._last_word = now
+        if now - self._last_message >= process.TICK - 1:
+            self._last_message = now
             done = f"{len(list(self._folder.glob('*.report'))):,} of {len(self._steps):,}"
             self._venv.progress(f"still importing after {count(round(now - self._started), 'second')}: {done} done")
 
@@ -131,19 +135,24 @@ class _Trials:
             ended = f"took over {count(self._seconds, 'second')}"
         else:
             ended = f"ended Python with {process.describe_status(report['status'])}"
-        lines = process.last_lines(self._folder / f"{number}.log", 400)
-        # faulthandler's dump has the innermost frame first, and the importing thread last.
-        dump = next((at for at, line in enumerate(lines) if line.startswith(("Fatal Python", "Timeout ("))), len(lines))
-        threads = "\n".join(lines[dump:]).partition("C stack trace")[0]  # which follows them since Python 3.14
-        last_thread = threads.rpartition("(most recent call first)")[2]
-        frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', last_thread)]
-        output = tuple(map(self._clean, lines[:dump][-8:]))
-        return Trial(ended=ended, frames=self._frames(reversed(frames)), output=output)
+        output, frames = _split_at_dump(process.last_lines(self._folder / f"{number}.log", 400))
+        return Trial(ended=ended, frames=self._frames(frames), output=tuple(map(self._clean, output[-8:])))
 
     def _frames(self, frames: Iterable[tuple[str, int]]) -> tuple[Frame, ...]:
         real = ((path, line) for path, line in frames if not path.startswith("<") and path != probe.__file__)
         return tuple(Frame(Path(self._clean(path)).as_posix(), line) for path, line in real)
 
     def _clean(self, text: str) -> str:
-        """Without secrets, and without the temporary folder, which is gone by the time that this is read."""
+        """Remove secrets from a text, and the path of the temporary site-packages, which the user will never see."""
         return self._scrub(text.replace(f"{self._venv.site_packages}{os.sep}", ""))
+
+
+def _split_at_dump(lines: list[str]) -> tuple[list[str], list[tuple[str, int]]]:
+    """Return a log's lines before faulthandler's dump, and the importing thread's frames, the innermost last."""
+    starts = (at for at, line in enumerate(lines) if line.startswith(("Fatal Python", "Timeout (")))
+    start = next(starts, len(lines))
+    threads = "\n".join(lines[start:]).partition("C stack trace")[0]  # Python 3.14 adds that after the threads
+    # The dump has the importing thread last, and the innermost frame of each thread first.
+    importing_thread = threads.rpartition("(most recent call first)")[2]
+    frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', importing_thread)]
+    return lines[:start], frames[::-1]

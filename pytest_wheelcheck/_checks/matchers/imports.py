@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Collection, Iterable, Iterator
 
-from ..._analysis.running.survey import deciding, survey
+from ..._analysis.running.survey import deciding_trial, survey
 from ..._analysis.running.trial import try_each
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources.installing.venv import Venv
@@ -30,7 +30,7 @@ def imports(evidence: Evidence, modules: Iterable[str]) -> Iterator[Problem]:
     shipped = [name for name in names if name not in absent]
     trials = try_each(evidence.installation.shared(), shipped, IMPORT_TIMEOUT) if shipped else {}
     for name in names:
-        _, trial = deciding(name, trials)
+        _, trial = deciding_trial(name, trials)
         if name in absent:
             yield Problem(f"{name}: {absent[name].message}")
         elif trial is None:
