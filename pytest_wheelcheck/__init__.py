@@ -41,7 +41,7 @@ __all__ = [
 ]
 
 # Every pytest run imports this package, so the names load on first use.
-_HOMES = {
+_MODULE_OF = {
     "Binary": "._wheel.binaries",
     "BuildError": "._api.errors",
     "BuildLog": "._api.buildlog",
@@ -62,9 +62,9 @@ _HOMES = {
 if not TYPE_CHECKING:  # a visible __getattr__ would hide users' typos from their type checker
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_HOMES[name], __name__), name)
+        return getattr(import_module(_MODULE_OF[name], __name__), name)
 
 
 def __dir__() -> list[str]:

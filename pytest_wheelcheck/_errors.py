@@ -24,7 +24,7 @@ class NoCounterpart(WheelcheckError):
 
 
 class BuildFailed(WheelcheckError):
-    """A build failed. Users get it as a BuildError, which has the log itself."""
+    """A build failed. The public API turns this into a BuildError, which holds the parsed log."""
 
     def __init__(self, message: str, log_path: Path) -> None:
         super().__init__(message, log_path)
@@ -35,5 +35,5 @@ class BuildFailed(WheelcheckError):
 
 
 def hide_expected(excinfo: object) -> bool:
-    """A `__tracebackhide__` that hides our frames for verdicts and refusals, and keeps them for our bugs."""
+    """A `__tracebackhide__` that hides our frames for AssertionError and WheelcheckError, and shows them for bugs."""
     return isinstance(getattr(excinfo, "value", None), (AssertionError, WheelcheckError))

@@ -34,7 +34,7 @@ class Prediction(NamedTuple):
 
 
 class Correction(NamedTuple):
-    """The change to a project's metadata that would end a finding.
+    """The change to a project's metadata that would fix a finding.
 
     Attributes:
         field: What changes. "py2" stands for the removal of that tag, and has no values.

@@ -18,24 +18,24 @@ def is_glob(pattern: str) -> bool:
 
 
 def select(pattern: str, names: Iterable[str]) -> list[str]:
-    """The names that match. A name always matches itself, whatever characters it has."""
+    """Return the names that match. A name always matches itself, whatever characters it has."""
     return list(filter(matcher(pattern), names))
 
 
 def any_of(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """A test for names that match at least one of the patterns."""
+    """Return a function that tells whether a name matches at least one of the patterns."""
     matchers = [matcher(pattern) for pattern in patterns]
     return lambda name: any(matches(name) for matches in matchers)
 
 
 def matcher(pattern: str) -> Callable[[str], bool]:
-    """A test for names that match the pattern."""
+    """Return a function that tells whether an archive path matches. Raise for a pattern that no path could match."""
     _validate(pattern)
     return text_matcher(pattern)
 
 
 def text_matcher(pattern: str) -> Callable[[str], bool]:
-    """A test for texts that match the pattern. They need not be paths in an archive, so any pattern is allowed."""
+    """Like `matcher`, but for text that need not be an archive path. Any pattern is allowed."""
     if not is_glob(pattern):
         return pattern.__eq__
     regex = _compile(pattern)
@@ -70,7 +70,7 @@ def is_valid(pattern: str) -> bool:
 
 
 def _validate(pattern: object) -> None:
-    """Refuse what could never match, since an exclusion would then pass on no evidence."""
+    """Raise for a glob that could never match, because `assert_excludes` would always pass with it."""
     if not isinstance(pattern, str):
         raise WheelcheckError(f"a glob must be a string, not {pattern!r}; pass several as separate arguments")
     if not pattern.strip():

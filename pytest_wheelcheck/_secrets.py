@@ -38,8 +38,8 @@ _ASSIGNMENT = (
     r"""(?P<value>"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"']+)"""
 )
 _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
-# Given where a path is expected, a URL loses one of its slashes, and on Windows the other turns round. People also
-# leave '/', '#' and spaces unquoted in passwords, so the mask runs to the last '@'.
+# A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. People also leave
+# '/', '#' and spaces unquoted in passwords, so the mask runs to the last '@'.
 _USER_AND_PASSWORD = (
     r"(?i)(\b(?:https?|ftps?|ssh|file):[/\\]{1,4})(?:[^/\\\s:]*:(?:\S*|(?!\d+\b)[^@\n]{0,100})@|[^/\\\s]+@)"
 )
@@ -90,9 +90,10 @@ class Scrubber:
                 output.write(scrub(text).encode("utf-8", "surrogateescape"))
 
     def _for_log(self, pieces: Iterable[str]) -> Scrubber:
-        """Return a scrubber that leaves the names of the log's wheels, without which the log would fit no wheel.
+        """Return a scrubber that does not mask the project names in the log's wheel file names.
 
-        Those are public, and a test database often has the project's name for a password.
+        A test database often has the project's name as its password. That name is public, and masking it would stop
+        the log from being matched with its wheel.
         """
         if not self._secrets:
             return self
@@ -119,7 +120,7 @@ def redact(text: str) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """Like `redact`, for text that may quote a malformed URL that the user typed. It would sooner mask too much."""
+    """Like `redact`, for text that may quote a malformed URL that the user typed. It may mask too much."""
     text = re.sub(_USER_AND_PASSWORD, rf"\1{MASK}@", redact(text))
     return re.sub(_URL_AS_TYPED, _masked_query, text)
 
@@ -141,7 +142,7 @@ def _secrets_of(variables: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _candidates_in(name: str, value: str) -> Iterator[str]:
-    """Yield the parts of a variable that are secret. Any variable may hold a URL, or settings as CMAKE_ARGS does."""
+    """Yield the secret parts of a variable. Any variable may hold a URL, or NAME=value pairs as CMAKE_ARGS does."""
     if _is_secret_name(name):
         for line in value.splitlines():
             yield line.strip()
@@ -176,7 +177,7 @@ def _is_worth_masking(value: str) -> bool:
 def _is_path(value: str) -> bool:
     """Whether the value names a place on this machine, such as a key's file or the project's folder.
 
-    A secret in base64 may start with a slash too, so the disk decides.
+    A secret in base64 may start with a slash too, so the path, or its top folder, must exist.
     """
     try:
         path = Path(value)

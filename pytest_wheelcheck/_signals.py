@@ -1,4 +1,4 @@
-"""Ending tidily: a request to terminate unwinds the stack as Ctrl-C does, and neither cuts a short step in two."""
+"""Handling signals: SIGTERM and SIGHUP unwind the stack as Ctrl-C does, and a critical step can defer all three."""
 
 from __future__ import annotations
 

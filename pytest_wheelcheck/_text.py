@@ -1,4 +1,4 @@
-"""Small pieces that every message is made of."""
+"""Helpers for wording messages: counts, lists, sizes and escaping."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from ._errors import WheelcheckError
-from ._secrets import redact as redact  # messages take it from here, with the other pieces
+from ._secrets import redact as redact  # re-exported, so that a message needs only this module
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
 def printable(text: str) -> str:
-    """One line that can act neither on a terminal nor on a CI runner. Applying it twice changes nothing more."""
+    """Escape control characters, line breaks and the commands of CI runners. A second call changes nothing."""
     if not text.isprintable():
         text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
     # Runners take '::name' after any indent, and '##[name]' or '##vso[name]' anywhere, as a command.
@@ -22,12 +22,14 @@ def printable(text: str) -> str:
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    """'1 file', '2 files'."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Return a number with its noun: '1 file', '2 files'."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def listing(names: Iterable[str], most: int = 5) -> str:
-    """'a, b and 3 more'."""
+    """Join at most `most` names, and count the rest: 'a, b and 3 more'."""
     items = list(names)
     if len(items) <= most:
         return ", ".join(items)
@@ -35,14 +37,14 @@ def listing(names: Iterable[str], most: int = 5) -> str:
 
 
 def shortened(lines: Sequence[str], most: int = 20) -> list[str]:
-    """The first lines, and a last one that counts the rest."""
+    """Return the first `most` lines, and one more line that counts the rest."""
     if len(lines) <= most + 1:
         return list(lines)
     return [*lines[:most], f"... and {len(lines) - most:,} more"]
 
 
 def did_you_mean(word: str, known: Collection[str]) -> str:
-    """' (did you mean ...?)' for the nearest known word, or nothing."""
+    """Return ' (did you mean ...?)' with the nearest known word, or '' if no word is near."""
     from difflib import get_close_matches
 
     folded = {name.lower(): name for name in known}
@@ -51,12 +53,12 @@ def did_you_mean(word: str, known: Collection[str]) -> str:
 
 
 def failure(headline: str, details: Iterable[str] = ()) -> AssertionError:
-    """The error of a matcher that checked and found a fault: a headline, then indented lines."""
+    """Return the error that a failed matcher raises: a headline, then the details as indented lines."""
     return AssertionError("\n  ".join(map(printable, [headline, *details])))
 
 
 def human_size(size: int) -> str:
-    """'1.5 MiB'."""
+    """Format a number of bytes, as in '1.5 MiB'."""
     for unit in ("Gi", "Mi", "Ki"):
         if size >= _UNITS[unit.lower()]:
             return f"{size / _UNITS[unit.lower()]:.1f} {unit}B"
@@ -64,7 +66,7 @@ def human_size(size: int) -> str:
 
 
 def parse_size(limit: object) -> int:
-    """Bytes from an integer or from text such as '5 MiB' or '300kB'."""
+    """Return the number of bytes that an integer, or text such as '5 MiB' or '300kB', stands for."""
     if isinstance(limit, int) and not isinstance(limit, bool) and limit >= 0:
         return limit
     if isinstance(limit, str) and (match := re.fullmatch(r"(\d+(?:\.\d+)?) *([kmg]i?|)b?", limit.strip().lower())):

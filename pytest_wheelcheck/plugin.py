@@ -64,11 +64,12 @@ def pytest_configure(config: pytest.Config) -> None:
         _session(config)
 
 
-# Last, to see whether the user's own hook has given `wheel` other values.
+# This hook runs last, so that it sees whether the user's own hook has given `wheel` other values.
 @pytest.hookimpl(trylast=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if used := _our_fixtures(metafunc.definition):
-        _session(metafunc.config).parametrize(metafunc, used)  # made now, before a test can change the environment
+        # The session starts during collection, before a test can change the environment variables.
+        _session(metafunc.config).parametrize(metafunc, used)
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -97,13 +98,13 @@ def wheel(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Whe
 
 @pytest.fixture(scope="session")
 def build_log(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> BuildLog:
-    """The build log of the wheel under test; also of a failed build, and of --wheelcheck-log with no wheel."""
+    """The build log of the wheel under test. It also works for a failed build, and for --wheelcheck-log alone."""
     return _session(pytestconfig).log(_wheelcheck_target)
 
 
 @pytest.fixture(scope="session")
 def installed_wheel(pytestconfig: pytest.Config, wheel: Wheel) -> Installation:
-    """The wheel under test in a fresh environment. One that this machine cannot run is skipped, if another can run."""
+    """The wheel under test in a fresh environment. A wheel for another platform is skipped if another wheel runs."""
     return _session(pytestconfig).installed(wheel)
 
 
