@@ -39,7 +39,7 @@ class WheelLike(Protocol):
 class BuildLog:
     """What a build printed. Make one with `from_path` or `from_text`.
 
-    The log is read when it is first asked, so any member but `path` raises `WheelcheckError` if the file is damaged or
+    The log is read on first use, so any member but `path` raises `WheelcheckError` if the file is damaged or
     too large. A log is *no evidence* if it is empty or cut short, shows no build, hides the backend's output, or is
     another wheel's.
     """
@@ -60,7 +60,7 @@ class BuildLog:
         Args:
             path: A file or a pipe, in UTF-8, UTF-16 or cp1252, with or without gzip.
             warning_patterns: Regular expressions for further lines that are warnings.
-            error_patterns: The same for errors.
+            error_patterns: Regular expressions for further lines that are errors.
 
         Returns:
             The log.
@@ -79,7 +79,7 @@ class BuildLog:
         Args:
             text: What the build printed.
             warning_patterns: Regular expressions for further lines that are warnings.
-            error_patterns: The same for errors.
+            error_patterns: Regular expressions for further lines that are errors.
 
         Returns:
             The log.
@@ -127,7 +127,7 @@ class BuildLog:
 
     @cached_property
     def errors(self) -> list[Diagnostic]:
-        """Each distinct error, also those that the build survived."""
+        """Each distinct error, including errors that the build survived."""
         return self._reading.errors
 
     @property
@@ -142,7 +142,7 @@ class BuildLog:
 
     @property
     def not_found(self) -> list[str]:
-        """Those that were looked for and not found."""
+        """CMake packages and meson dependencies that were looked for and not found."""
         return list(self._reading.whole.not_found)
 
     @property
@@ -164,7 +164,7 @@ class BuildLog:
         """Assert that the build ran to its end and succeeded.
 
         Raises:
-            AssertionError: It failed. The message gives the cause.
+            AssertionError: The build failed. The message gives the cause.
             WheelcheckError: The log does not say, or is another wheel's.
         """
         self._assert(matchers.succeeded(self._reading))
@@ -173,7 +173,7 @@ class BuildLog:
         """Assert that the build gave no warning.
 
         Args:
-            allow: Substrings or compiled regular expressions. A warning that one matches is let pass.
+            allow: Substrings or compiled regular expressions. A warning that matches any of them is allowed.
             tool: Count only this tool's warnings, or those of any 'compiler', 'linker' or 'backend'.
 
         Raises:
@@ -186,7 +186,7 @@ class BuildLog:
         """Assert that there is no error, not even one that the build survived.
 
         Args:
-            allow: Substrings or compiled regular expressions. An error that one matches is let pass.
+            allow: Substrings or compiled regular expressions. An error that matches any of them is allowed.
 
         Raises:
             AssertionError: There is an error that is not allowed, or the build failed for no known cause.
@@ -201,8 +201,8 @@ class BuildLog:
             *patterns: Substrings or compiled regular expressions.
 
         Raises:
-            AssertionError: One does not occur.
-            WheelcheckError: The log would have hidden it, or no pattern or an empty one is given.
+            AssertionError: A pattern does not occur.
+            WheelcheckError: The log hides output that might have it, or no pattern or an empty one is given.
         """
         self._assert(matchers.contains(self._reading, patterns))
 
@@ -213,7 +213,7 @@ class BuildLog:
             *patterns: Substrings or compiled regular expressions.
 
         Raises:
-            AssertionError: One occurs.
+            AssertionError: A pattern occurs.
             WheelcheckError: The log is no evidence, or no pattern or an empty one is given.
         """
         self._assert(matchers.excludes(self._reading, patterns))
@@ -223,11 +223,11 @@ class BuildLog:
 
         Args:
             name: The package, in any letter case.
-            specifier: The versions that will do, such as '>=1.2'.
+            specifier: The acceptable versions, such as '>=1.2'.
 
         Raises:
-            AssertionError: It was not looked for, not found, or found in another version.
-            WheelcheckError: The log would have hidden it or gives no version to compare, or an argument is invalid.
+            AssertionError: The package was not looked for, not found, or found in another version.
+            WheelcheckError: The log hides the search or gives no version to compare, or an argument is invalid.
         """
         self._assert(log_packages.found(self._reading, name, specifier))
 
@@ -238,8 +238,8 @@ class BuildLog:
             name: The package, in any letter case.
 
         Raises:
-            AssertionError: It was found, or not looked for.
-            WheelcheckError: The log would have hidden it, or the name is empty.
+            AssertionError: The package was found, or not looked for.
+            WheelcheckError: The log hides the search, or the name is empty.
         """
         self._assert(log_packages.not_found(self._reading, name))
 
@@ -250,7 +250,7 @@ class BuildLog:
             *flags: One flag each, such as '-O3', '-DNDEBUG', '/O2' or '-arch arm64'.
 
         Raises:
-            AssertionError: A command lacks one, or undoes it. The message names the source files.
+            AssertionError: A command lacks a flag, or undoes it. The message names the source files.
             WheelcheckError: The log is no evidence or hides the commands, or no flag is given.
         """
         self._assert(log_flags.compiled_with(self._reading, flags))
@@ -262,7 +262,7 @@ class BuildLog:
             *flags: One flag each, such as '-march=native' or '-ffast-math'.
 
         Raises:
-            AssertionError: One is in effect. The message names the source files.
+            AssertionError: A flag is in effect. The message names the source files.
             WheelcheckError: The log is no evidence or hides the commands, or no flag is given.
         """
         self._assert(log_flags.not_compiled_with(self._reading, flags))
@@ -274,7 +274,7 @@ class BuildLog:
             *globs: Globs over paths in the wheel. They can use {dist_info} and {data}.
 
         Raises:
-            AssertionError: One matches nothing.
+            AssertionError: A glob matches nothing.
             WheelcheckError: The log lists no members, or no glob or an invalid one is given.
         """
         self._assert(matchers.added(self._reading, globs))
@@ -287,7 +287,7 @@ class BuildLog:
 
         Raises:
             AssertionError: The log contradicts the wheel.
-            WheelcheckError: The log names no wheel, or `wheel` is not one.
+            WheelcheckError: The log names no wheel, or `wheel` is not a `Wheel`.
         """
         if not hasattr(wheel, "files"):
             raise WheelcheckError(f"assert_describes takes a Wheel, not {wheel!r}; for a path pass Wheel(path)")

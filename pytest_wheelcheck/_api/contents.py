@@ -16,7 +16,6 @@ from pkginfo import Distribution
 
 from .._checks.matchers import formats, install
 from .._checks.matchers.arguments import having
-from .._checks.matchers.stages import near_misses
 from .._checks.rule import Evidence, Problem
 from .._engine.judge import errors_of
 from .._engine.request import OptionNames
@@ -25,13 +24,13 @@ from .._errors import WheelcheckError, hide_expected
 from .._report.assertions import raise_findings, raise_problems
 from .._settings import Settings
 from .._sources.origin import Origin
-from .._text import listing, printable
+from .._text import printable
 from .._wheel.binaries import Binary
 from .._wheel.record import RecordEntry
 from .._wheel.unpack import unpack
 from .._wheel.wheelfile import WheelFile
 from .buildlog import BuildLog
-from .files import Files
+from .files import Files, no_such_file
 
 __tracebackhide__ = hide_expected
 
@@ -136,7 +135,7 @@ class WheelContents:
 
     @property
     def requires(self) -> tuple[Requirement, ...]:
-        """Every Requires-Dist that parses, those of extras too.
+        """Every Requires-Dist that parses, including the requirements of extras.
 
         Raises:
             WheelcheckError: The wheel has no METADATA.
@@ -145,7 +144,7 @@ class WheelContents:
 
     @property
     def entry_points(self) -> dict[str, dict[str, str]]:
-        """Group to name to target."""
+        """The entry points by group and name, as in {"console_scripts": {"demo": "demo.cli:main"}}."""
         groups: dict[str, dict[str, str]] = {}
         for entry in self._file.entry_points:
             groups.setdefault(entry.group, {})[entry.name] = entry.value
@@ -156,22 +155,22 @@ class WheelContents:
         """Each member that is native code, known by its first bytes.
 
         Raises:
-            WheelcheckError: A member cannot be read, so that the list may be short.
+            WheelcheckError: A member cannot be read, so the list would be incomplete.
         """
         self._file.require_intact()
         return tuple(binary.public() for binary in self._file.binaries)
 
     @property
     def has_log(self) -> bool:
-        """Whether `log` is there to be read."""
+        """Whether the wheel has a build log, which `log` gives."""
         return self._subject.log_path is not None
 
     @cached_property
     def log(self) -> BuildLog:
-        """The log of this wheel's build; of a log with several builds, its own part.
+        """The log of this wheel's build. If the file has several builds, this is only the part for this wheel.
 
         Raises:
-            WheelcheckError: There is none, or it cannot be read.
+            WheelcheckError: The wheel has no log, or the log cannot be read.
         """
         return BuildLog(self._subject.log)
 
@@ -203,8 +202,7 @@ class WheelContents:
         """
         archive, name = self._file.archive, self._file.expand(str(path))
         if name not in archive.files:
-            near = listing(near_misses(name, archive.files), 3)
-            raise WheelcheckError(printable(f"{self.filename} has no {name}" + (f"; near: {near}" if near else "")))
+            raise no_such_file(self.filename, name, archive.files)
         return archive.read(name)
 
     def read_text(self, path: str, encoding: str = "utf-8") -> str:
@@ -246,7 +244,7 @@ class WheelContents:
         """Unpack the wheel, whole or not at all.
 
         Args:
-            folder: Where to. It is made if need be, and nothing in it is replaced.
+            folder: The destination. It is created if it is missing, and nothing in it is replaced.
 
         Returns:
             That folder.

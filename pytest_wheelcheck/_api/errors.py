@@ -30,7 +30,10 @@ class BuildError(WheelcheckError):
 
 
 class PublicErrors:
-    """Encloses a call that may build. The layers below cannot raise BuildError, since they do not know BuildLog."""
+    """A context manager that turns the internal BuildFailed into the public BuildError.
+
+    The layers below cannot raise BuildError themselves, because they may not import BuildLog.
+    """
 
     def __enter__(self) -> None:
         pass

@@ -117,7 +117,10 @@ class FetchWheel:
 
 
 def _remembered(run: Run, factory: str, planned: Planned, state: object) -> Subject:
-    """Calls are equal only if a compiler or pip would see the same variables."""
+    """Build or fetch the wheel, or reuse the result of an equal call earlier in this run.
+
+    The environment variables are part of the key, because they can change what a compiler or pip does.
+    """
     key = key_of(factory, planned.key, state, sorted(for_tools({}).items()))
     with PublicErrors():
         return run.obtain(key, planned, factory)

@@ -1,22 +1,37 @@
-"""The type of `wheel.files` and `sdist.files`."""
+"""The type of `wheel.files` and `sdist.files`, and the error for a path that is not among them."""
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import PurePath
 
+from .._checks.matchers.stages import near_misses
 from .._errors import WheelcheckError, hide_expected
 from .._globs import is_glob
+from .._text import listing, printable
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
 
 
+def no_such_file(filename: str, path: str, paths: Collection[str]) -> WheelcheckError:
+    """Return the error for a path that the archive `filename` lacks. It names up to three similar paths."""
+    message = f"{filename} has no {path}"
+    if near := listing(near_misses(path, paths), 3):
+        message += f"; near: {near}"
+    return WheelcheckError(printable(message))
+
+
 class Files(tuple[str, ...]):
-    """Sorted paths whose `in` refuses a glob or a folder, since `not in` would hold for those whatever ships."""
+    """The sorted paths of an archive.
+
+    `in` raises for a glob or a folder, because `assert "*.pyc" not in wheel.files` would otherwise always pass.
+    """
 
     def __new__(cls, file: WheelFile | SdistFile) -> Files:
-        return super().__new__(cls, sorted(file.archive.files if isinstance(file, WheelFile) else file.files))
+        paths = file.archive.files if isinstance(file, WheelFile) else file.files
+        return super().__new__(cls, sorted(paths))
 
     def __init__(self, file: WheelFile | SdistFile) -> None:
         self._file = file

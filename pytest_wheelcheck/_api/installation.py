@@ -57,7 +57,7 @@ class Installation:
             input: Text for its standard input, which is otherwise empty.
             env: Variables to add to its environment.
             timeout: Seconds after which it is ended, with all that it has started. None is no limit.
-            check: Whether a status other than 0 fails. If not, it is the result's `returncode`.
+            check: Whether an exit status other than 0 raises. The status is also the result's `returncode`.
             cwd: The folder to run in. By default a new, empty one, in which Python cannot find the checkout.
 
         Returns:
@@ -92,7 +92,7 @@ class Installation:
             ignore: Dotted names of modules to leave out, or globs over them. A package stands for all that is in it.
 
         Raises:
-            AssertionError: One raises, crashes or hangs.
+            AssertionError: An import raises, crashes or hangs.
             WheelcheckError: A pattern could never match a module, or nothing at all was imported.
         """
         account, problems = imports.all_import(self._venv, strings(ignore, "ignore"))

@@ -19,7 +19,7 @@ class NativeMatchers(WheelContents):
             modules: One or more dotted names.
 
         Raises:
-            AssertionError: One is absent, is not native code, or is built for another platform or Python.
+            AssertionError: A module is absent, is not native code, or is built for another platform or Python.
             WheelcheckError: There is no name, or the tags name a system whose binaries are not known.
         """
         self._assert(extension.extensions(self._evidence, modules))
@@ -31,6 +31,6 @@ class NativeMatchers(WheelContents):
             names: Libraries without 'lib', hash and suffix, such as 'z' and 'gomp'.
 
         Raises:
-            AssertionError: One is not bundled, or another one is.
+            AssertionError: A named library is not bundled, or a bundled library is not named.
         """
         self._assert(bundles.bundles(self._evidence, names))

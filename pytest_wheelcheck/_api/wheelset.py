@@ -22,7 +22,7 @@ class WheelSet(Sequence[Wheel]):
         wheels: The wheels, in their order.
 
     Raises:
-        WheelcheckError: One of them is no Wheel.
+        WheelcheckError: An item is not a Wheel.
     """
 
     def __init__(self, wheels: Iterable[Wheel]) -> None:
@@ -52,7 +52,7 @@ class WheelSet(Sequence[Wheel]):
             ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
 
         Raises:
-            AssertionError: One lacks something, or they are of several projects or versions.
+            AssertionError: A wheel lacks something, or the wheels are of several projects or versions.
             WheelcheckError: There are fewer than two wheels, or one cannot be read.
         """
         raise_problems("", release.consistent(self._files, ignores(ignore_files, ignore_metadata)))
