@@ -26,7 +26,7 @@ _PLUGIN_OUTPUT_KEYS = (
 class BuildInput(NamedTuple):
     """A path or glob that a build reads, and the setting or line that names it.
 
-    The build may go on without an optional input. It can also do with any one of the `substitutes`.
+    The build may succeed without an optional input. Any one of the `substitutes` can replace the input.
     """
 
     path: str
@@ -40,7 +40,7 @@ class FieldLocation(NamedTuple):
 
     container: str
     key: str = ""
-    has_quotes: bool = True  # around a value that is a string
+    has_quotes: bool = True  # whether a string is written in quotes there, as in TOML and not in setup.cfg
 
 
 class DeclaredExtensions(NamedTuple):
@@ -53,30 +53,30 @@ class DeclaredExtensions(NamedTuple):
 class Backend:
     """A build backend, with one project's configuration. This class itself stands for a backend that we do not know."""
 
-    # Its three spellings.
+    # The three names that identify the backend.
     name: ClassVar[str] = ""  # its distribution, as in `requires`
     module: ClassVar[str] = ""  # the first part of `build-backend`
     generators: ClassVar[tuple[str, ...]] = ()  # the first word of `Generator` in the WHEEL file of its wheels
 
-    # What it reads.
+    # What the backend reads.
     table: ClassVar[str] = ""  # its table in pyproject.toml
     settings_files: ClassVar[tuple[str, ...]] = ()  # besides pyproject.toml
     scripts: ClassVar[tuple[str, ...]] = ()  # the hooks and build descriptions that it runs without being told
     input_keys: ClassVar[tuple[str, ...]] = ()  # keys of pyproject.toml whose values are paths that it reads
     optional_input_keys: ClassVar[tuple[str, ...]] = ()  # the same, for paths that a build from an sdist may not need
 
-    # What it ships.
+    # What the backend ships.
     obeys_gitignore: ClassVar[bool] = False  # it leaves out what .gitignore matches, even if git tracks it
     ships_whole_packages: ClassVar[bool] = True  # it ships every file in a package, even one that git ignores
     packs_last_commit: ClassVar[bool] = False  # its sdist is `git archive HEAD`, whatever is on disk
     ships_only_listed_data: ClassVar[bool] = False  # it ships no data file unless a setting or a script asks for it
 
-    # What it writes.
+    # What the backend writes.
     copies_modules: ClassVar[bool] = False  # it ships modules as they are, unless a script or a plugin steps in
     logged_step: ClassVar[str] = ""  # a step that it announces in the log of every wheel, as `BuildLog.steps` has it
     output_keys: ClassVar[tuple[str, ...]] = ()  # keys of pyproject.toml whose values are files that the build writes
     output_folders: ClassVar[tuple[str, ...]] = ()  # in the project's folder
-    output_prefixes: ClassVar[tuple[str, ...]] = ()  # how its paths there begin, if other tools use the folder too
+    output_prefixes: ClassVar[tuple[str, ...]] = ()  # its own paths in those folders, if other tools share them
     generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # besides PKG-INFO
     editable_files: ClassVar[tuple[str, ...]] = ()  # globs for the files that mark its editable wheels
 
@@ -141,11 +141,11 @@ class Backend:
         return []
 
     def include_patterns(self) -> Iterator[IncludePattern]:
-        """Yield the entries that select files to ship, and that the backend lets match nothing without a word."""
+        """Yield the entries that select files to ship, and that can match nothing without an error."""
         yield from ()
 
     def copied_files(self) -> Iterator[CopiedFile]:
-        """Yield the project's files that a setting puts at a place of its own choice, inside a package or not."""
+        """Yield the project's files that a setting copies to a given path, inside a package or not."""
         yield from ()
 
     def build_inputs(self) -> Iterator[BuildInput]:
@@ -181,7 +181,7 @@ class Backend:
             yield from self.configuration.all_strings(key)
 
     def is_told_to_write(self, file: PackageFile) -> bool:
-        """Whether a setting or a script makes the file. One that only includes or excludes it does not."""
+        """Whether a setting or a script generates the file. Merely including or excluding the file does not count."""
         return any(f"/{path}".endswith(self._output_endings) for path in file)
 
     @cached_property

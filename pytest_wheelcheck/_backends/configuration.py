@@ -14,7 +14,7 @@ FORMATS = ("sdist", "wheel")
 
 
 class Configuration:
-    """`texts` holds the contents of the project's settings files by name, and `files` lists all its paths.
+    """A project's settings files. `texts` holds their contents by name, and `files` lists every path in the project.
 
     A file that does not parse, or a value of the wrong type, counts as absent. The build will report it.
     """

@@ -10,7 +10,7 @@ from .patterns import found_by_glob
 
 
 class Flit(Backend):
-    """Its globs start at the project's folder, and skip dotfiles. `exclude` overrides `include`."""
+    """flit-core's globs start at the project's folder, and skip dotfiles. `exclude` overrides `include`."""
 
     name = "flit-core"
     module = "flit_core"

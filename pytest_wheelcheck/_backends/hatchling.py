@@ -18,7 +18,7 @@ _MAPPINGS = {"force-include": "site", "shared-data": "data", "shared-scripts": "
 
 
 class Hatchling(Backend):
-    """Its patterns are those of .gitignore. `artifacts` and `force-include` override `exclude`."""
+    """hatchling's patterns are those of .gitignore. `artifacts` and `force-include` override `exclude`."""
 
     name = "hatchling"
     module = "hatchling"

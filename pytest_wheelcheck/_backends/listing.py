@@ -10,7 +10,7 @@ from .patterns import lies_in
 
 
 class PackageFile(NamedTuple):
-    """`path` is where a file installs, and `source_path` where it lies in the project."""
+    """A file of a package, with its `path` in site-packages and its `source_path` in the project."""
 
     path: str
     source_path: str

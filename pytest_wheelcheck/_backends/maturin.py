@@ -13,7 +13,7 @@ from .patterns import found_by_glob, glob_matches
 
 
 class Maturin(Backend):
-    """`exclude` overrides `include`. It is like .gitignore with braces, but a folder's name excludes nothing."""
+    """`exclude` overrides `include`. Its patterns are as in .gitignore, with braces, but match only files."""
 
     name = "maturin"
     module = "maturin"

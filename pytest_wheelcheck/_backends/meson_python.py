@@ -11,7 +11,7 @@ from .listing import PackageFile
 
 
 class MesonPython(Backend):
-    """Its patterns match paths in the wheel, and `*` spans folders. `include` only undoes `exclude`."""
+    """meson-python's patterns match paths in the wheel, and `*` spans folders. `include` only undoes `exclude`."""
 
     name = "meson-python"
     module = "mesonpy"

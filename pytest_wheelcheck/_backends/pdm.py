@@ -14,7 +14,7 @@ from .setuptools import Setuptools
 
 
 class Pdm(Backend):
-    """Its globs start at the project's folder, and skip dotfiles. `source-includes` are for the sdist alone."""
+    """pdm-backend's globs start at the project's folder, and skip dotfiles. `source-includes` is for the sdist only."""
 
     name = "pdm-backend"
     module = "pdm"
@@ -47,8 +47,9 @@ class Pdm(Backend):
         if not self._matching(self.included_paths(), path):
             names += (f"{folder}/" for folder in parents(path))
         for name in names:
-            against, in_favour = self._matching(patterns, name), self._matching(self.included_paths(), name)
-            if against and max(map(self._weight, against)) >= max(map(self._weight, in_favour), default=(0, 0)):
+            exclusions = [self._weight(each) for each in self._matching(patterns, name)]
+            inclusions = [self._weight(each) for each in self._matching(self.included_paths(), name)]
+            if exclusions and max(exclusions) >= max(inclusions, default=(0, 0)):
                 return True
         return False
 
@@ -74,4 +75,8 @@ class Pdm(Backend):
     def _weight(pattern: str) -> tuple[int, int]:
         """Rank a pattern. If two match one path, the longer wins, and then the one with fewer wildcards."""
         parts = posixpath.normpath(pattern).split("/")
-        return len(parts), -sum(any(char in part for char in "*?[") for part in parts) - parts.count("**")
+        wildcards = parts.count("**")  # `**` counts twice
+        for part in parts:
+            if any(char in part for char in "*?["):
+                wildcards += 1
+        return len(parts), -wildcards

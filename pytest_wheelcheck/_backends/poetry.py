@@ -24,7 +24,7 @@ _PLACES = {
 
 
 class Poetry(Backend):
-    """Its globs start at the project's folder. `include` overrides `exclude`, in the formats that it names."""
+    """poetry-core's globs start at the project's folder. `include` overrides `exclude` in the formats it names."""
 
     name = "poetry-core"
     module = "poetry"

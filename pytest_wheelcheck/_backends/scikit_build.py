@@ -10,7 +10,7 @@ from .patterns import gitignore_line_matches, gitignore_matches
 
 
 class ScikitBuild(Backend):
-    """Its patterns are those of .gitignore. `wheel.exclude` matches paths in the wheel, and the others the source."""
+    """Patterns are as in .gitignore. `wheel.exclude` matches paths in the wheel, and `sdist.*` paths in the source."""
 
     name = "scikit-build-core"
     module = "scikit_build_core"
@@ -36,7 +36,7 @@ class ScikitBuild(Backend):
 
     def excludes(self, file: PackageFile) -> bool:
         strings = self.configuration.strings
-        # It tries each pattern on the path within the package too.
+        # scikit-build-core tries each pattern on the path within the package too.
         names = (file.path, file.path.partition("/")[2] or file.path)
         if any(gitignore_matches(strings("tool.scikit-build.wheel.exclude"), name) for name in names):
             return True

@@ -35,7 +35,7 @@ _OLDER_FIELDS = {
 
 
 class Setuptools(Backend):
-    """It ships modules by package, and data only where a setting asks for it."""
+    """setuptools ships modules by package, and data only where a setting asks for it."""
 
     name = "setuptools"
     module = "setuptools"
@@ -199,7 +199,10 @@ class Setuptools(Backend):
         return [rule for rule in self.manifest if glob_matches(rule.glob, file.source_path)]
 
     def _is_in_excluded_package(self, file: PackageFile) -> bool:
-        """Excluding a package leaves its subpackages in, and takes the folders of its data with it."""
+        """Whether the package finder excludes the file's package.
+
+        Excluding a package also excludes its folders of data, but not its subpackages.
+        """
         for folder, source_folder in zip(parents(file.path), parents(file.source_path), strict=False):
             if any(fnmatchcase(folder.replace("/", "."), pattern) for pattern in self._excluded_packages):
                 return True
@@ -208,11 +211,12 @@ class Setuptools(Backend):
         return False
 
     def _is_excluded_data(self, file: PackageFile) -> bool:
-        """Here `*` spans folders, as it does not in package-data. A package's own modules are no data."""
-        return any(
-            fnmatchcase(rest, pattern) and ("/" in rest or not rest.endswith(".py"))
-            for pattern, rest in self._patterns_for(file, self.excluded_data)
-        )
+        """Whether exclude-package-data matches the file. Unlike in package-data, `*` spans folders there."""
+        for pattern, rest in self._patterns_for(file, self.excluded_data):
+            is_module_of_the_package = "/" not in rest and rest.endswith(".py")
+            if fnmatchcase(rest, pattern) and not is_module_of_the_package:
+                return True
+        return False
 
     def _patterns_for(self, file: PackageFile, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
         """Yield the table's patterns for each package above the file, with the file's path within that package."""
@@ -221,7 +225,9 @@ class Setuptools(Backend):
             keys = [folder.replace("/", ".")]
             if self.finds_namespaces or f"{file.source_path.removesuffix(rest)}__init__.py" in self.configuration.files:
                 keys += ["*", ""]
-            yield from ((pattern, rest) for key in keys for pattern in strings_in(table.get(key)))
+            for key in keys:
+                for pattern in strings_in(table.get(key)):
+                    yield pattern, rest
 
     @cached_property
     def finds_namespaces(self) -> bool:
@@ -234,8 +240,9 @@ class Setuptools(Backend):
     def _excluded_packages(self) -> list[str]:
         if self.configuration.value("tool.setuptools.packages") is not None:
             return self.configuration.strings("tool.setuptools.packages.find.exclude")
-        calls = self.script.calls(*FINDERS)
-        in_code = [name for call in calls for name in strings_in(self.script.argument(call, "exclude", 1))]
+        in_code = []
+        for call in self.script.calls(*FINDERS):
+            in_code += strings_in(self.script.argument(call, "exclude", 1))
         return in_code or self.section("options.packages.find").get("exclude", [])
 
     @cached_property
@@ -264,10 +271,13 @@ class Setuptools(Backend):
         return glob_matches(posixpath.normpath(f"{package.replace('.', '/')}/{entry}"), file.path)
 
     def _per_package(self, option: str) -> dict[str, Any]:
-        """pyproject.toml overrules setup.py, which overrules setup.cfg."""
+        """Return an option that maps packages to patterns. pyproject.toml overrides setup.py, and that setup.cfg."""
         tables = [self.configuration.value(f"tool.setuptools.{option.replace('_', '-')}")]
         tables += [self.script.argument(call, option) for call in self.script.calls("setup")]
-        return next(filter(None, map(as_table, tables)), self.section(f"options.{option}"))
+        for table in map(as_table, tables):
+            if table:
+                return table
+        return self.section(f"options.{option}")
 
     def section(self, name: str) -> dict[str, list[str]]:
         """Return a section of setup.cfg with each value as a list. Items are separated by lines, or else by commas."""

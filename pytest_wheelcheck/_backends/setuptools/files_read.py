@@ -20,7 +20,7 @@ Values = dict[str, str]
 
 
 class FileRead(NamedTuple):
-    """`is_guarded` says that a condition or a `try` may let the script go on without the file."""
+    """A file that setup.py reads. `is_guarded` is true if a condition or a `try` may let it go on without the file."""
 
     path: str
     line: int
@@ -87,11 +87,15 @@ class _Tracer:
         elif name.rpartition(".")[2] == "setup":
             # Commands of the script's own may make these files before they are installed.
             may_be_made = bool(_keyword(call, "cmdclass"))
-            data = [pair for pair in _items(_keyword(call, "data_files")) if isinstance(pair, ast.Tuple)]
-            for file in _items([*_keyword(call, "scripts"), *(listed for pair in data for listed in pair.elts[1:])]):
+            lists = _keyword(call, "scripts")
+            for pair in _items(_keyword(call, "data_files")):  # each is (folder, [file, ...])
+                if isinstance(pair, ast.Tuple):
+                    lists += pair.elts[1:]
+            for file in _items(lists):
                 self._record(file, call, values, is_write=False, is_guarded=is_guarded or may_be_made)
 
     def _enter(self, function: ast.FunctionDef, call: ast.Call, values: Values, *, is_guarded: bool) -> None:
+        """Follow a call into a function of the script, with its arguments as variables."""
         if function.name in self._calls or len(self._calls) >= _DEEPEST_CALL:
             return
         signature = function.args
@@ -128,6 +132,7 @@ def _items(nodes: Iterable[ast.expr]) -> list[ast.expr]:
 
 
 def _guards(node: ast.AST) -> bool:
+    """Whether the code inside a node may be skipped, or may fail without stopping the script."""
     if isinstance(node, ast.If):
         return "__name__" not in ast.unparse(node.test)
     if isinstance(node, ast.With):
@@ -138,12 +143,13 @@ def _guards(node: ast.AST) -> bool:
 
 
 def _writes(call: ast.Call, positional: list[ast.expr]) -> bool:
+    """Whether a call of `open` may write: it has a mode, and that is not a literal that starts with "r"."""
     modes = [*positional, *_keyword(call, "mode")]
     return any(not (isinstance(mode, ast.Constant) and str(mode.value).startswith("r")) for mode in modes)
 
 
 def _path(node: ast.expr | None, values: Values) -> str | None:
-    """The path that an expression stands for, where the script's own folder is '.'. None if it cannot be known."""
+    """Return the path that an expression stands for, relative to the script's folder, or None if it is unknown."""
     if isinstance(node, ast.Constant):
         return node.value if isinstance(node.value, str) else None
     if isinstance(node, ast.Name):
@@ -170,7 +176,8 @@ def _path_of_call(call: ast.Call, values: Values) -> str | None:
     arguments = list(call.args)
     if isinstance(call.func, ast.Attribute) and name in ("joinpath", "resolve", "absolute", "with_name"):
         arguments.insert(0, call.func.value)
-    if not arguments or (name == "join" and owner[-1:] not in ([], ["path"], ["osp"], ["op"])):
+    is_join_of_strings = name == "join" and owner and owner[-1] not in ("path", "osp", "op")
+    if not arguments or is_join_of_strings:
         return None
     if name in _SAME_PATH:
         return _path(arguments[0], values)

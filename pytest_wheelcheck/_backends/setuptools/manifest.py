@@ -36,7 +36,7 @@ def _rules_of(command: str, *words: str) -> list[ManifestRule]:
     elif command in ("graft", "prune"):
         globs = [posixpath.join(word, "**") for word in words[:1]]
     if command == "include":
-        globs = [glob.replace("**", "*") for glob in globs]  # it alone does not search recursively
+        globs = [glob.replace("**", "*") for glob in globs]  # in `include`, `**` does not span folders
     if command == "graft" or command.endswith("include"):
         return [ManifestRule(True, posixpath.normpath(glob)) for glob in globs]
     return [ManifestRule(False, glob) for glob in globs]

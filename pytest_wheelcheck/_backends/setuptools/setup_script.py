@@ -93,7 +93,8 @@ class SetupScript:
             for key, value in self.keywords(call):
                 if key != "use_scm_version":
                     values = self._assigned(value.id) if isinstance(value, ast.Name) else [value]
-                    packed.update(node for each in values for node in ast.walk(each))
+                    for expression in values:
+                        packed.update(ast.walk(expression))
         read = {each.path for each in self.trace.reads}
         constants = [
             node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant) and node not in packed
