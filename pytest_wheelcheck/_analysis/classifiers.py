@@ -25,7 +25,9 @@ def meant_classifier(text: str) -> str | None:
         return None
     [meant] = mistakes[fewest]
     # Two letters are all that tells many short names apart, such as those of languages and frameworks.
-    return meant if fewest * 4 <= len(meant.rpartition(" :: ")[2]) else None
+    typed = re.split(":+", _folded(text))
+    misspelt = [name for name in meant.split(" :: ") if _folded(name) not in typed]
+    return meant if all(fewest * 4 <= len(name) for name in misspelt) else None
 
 
 def _numbers(text: str) -> list[str]:

@@ -27,11 +27,11 @@ _CURRENT_BACKEND = "build with a current backend"
 
 
 class Refusal(NamedTuple):
-    """What is refused, and the fix. `subject` names the value, where a field may have several."""
+    """What is refused, and the fix. `subject` names the field, or the value where a field may have several."""
 
     message: str
     fix: str
-    subject: str = ""
+    subject: str
 
 
 def refusals(metadata: Metadata) -> Iterator[Refusal]:
@@ -44,7 +44,9 @@ def local_version(metadata: Metadata) -> Iterator[Refusal]:
     with suppress(InvalidVersion):
         version = Version(metadata.get("Version") or "")
         if version.local:
-            yield Refusal(f"the index refuses the local version {version}", "build from a clean, tagged commit")
+            yield Refusal(
+                f"the index refuses the local version {version}", "build from a clean, tagged commit", "Version"
+            )
 
 
 def direct_references(metadata: Metadata) -> Iterator[Refusal]:
@@ -69,26 +71,36 @@ def bad_description(metadata: Metadata) -> Iterator[Refusal]:
     fields = _as_received(metadata)
     if (length := len(fields.get("summary", ""))) > _LONGEST_SUMMARY:
         message = f"the summary has {length} characters, and the index allows {_LONGEST_SUMMARY}"
-        yield Refusal(message, "shorten `description`")
+        yield Refusal(message, "shorten `description`", "Summary")
     if "description" not in fields:
         return
     text, content_type = fields["description"], fields.get("description_content_type")
     try:
         if description.renders_to_nothing(text, content_type):
-            yield Refusal("the description renders to nothing", "write something in the README, or leave `readme` out")
+            yield Refusal(
+                "the description renders to nothing",
+                "write something in the README, or leave `readme` out",
+                "Description",
+            )
     except description.MarkupError as error:
         message = f"the description does not render as reStructuredText: {error}"
-        yield Refusal(message, 'correct the markup, or declare Markdown with readme = "README.md"')
+        yield Refusal(message, 'correct the markup, or declare Markdown with readme = "README.md"', "Description")
 
 
 def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
     """What the index accepts, and only `twine check --strict` refuses."""
     fields = _as_received(metadata)
     if "description" not in fields:
-        yield Refusal("there is no description, so the project's page is blank", "set `readme` in [project]")
+        yield Refusal(
+            "there is no description, so the project's page is blank", "set `readme` in [project]", "Description"
+        )
     elif "description_content_type" not in fields:
         message = "the description has no content type, so it is read as reStructuredText"
-        yield Refusal(message, "set `readme` in [project], or long_description_content_type in setup.py")
+        yield Refusal(
+            message,
+            "set `readme` in [project], or long_description_content_type in setup.py",
+            "Description-Content-Type",
+        )
 
 
 def broken_addresses(metadata: Metadata) -> list[description.Address]:
@@ -113,7 +125,7 @@ def bad_fields(metadata: Metadata) -> Iterator[Refusal]:
     yield from _bad_relations(fields)
     if "license" in fields and "license_expression" in fields:
         fix = 'keep license = "EXPRESSION" in [project], and remove the other, as from setup.py or setup.cfg'
-        yield Refusal("the index refuses License beside License-Expression", fix)
+        yield Refusal("the index refuses License beside License-Expression", fix, "License")
 
 
 def _as_read(metadata: Metadata) -> tuple[dict[str, Any], dict[str, list[str]]]:
@@ -146,7 +158,9 @@ def _against_the_specification(metadata: Metadata) -> Iterator[Refusal]:
         if version and "metadata-version" not in known:
             accepted = ", ".join(_METADATA_VERSIONS)
             fix = "build with a backend that writes one of those"
-            yield Refusal(f"the index refuses Metadata-Version {version}; it accepts {accepted}", fix)
+            yield Refusal(
+                f"the index refuses Metadata-Version {version}; it accepts {accepted}", fix, "Metadata-Version"
+            )
         return
     raw: Any = fields
     try:
@@ -156,16 +170,18 @@ def _against_the_specification(metadata: Metadata) -> Iterator[Refusal]:
     except packaging.metadata.ExceptionGroup as group:
         for error in sorted(group.exceptions, key=str):
             if isinstance(error, packaging.metadata.InvalidMetadata) and error.field not in {*known, *unparsed}:
-                yield Refusal(f"an upload is refused: {error}", f"correct or remove the field, or {_CURRENT_BACKEND}")
+                yield Refusal(
+                    f"an upload is refused: {error}", f"correct or remove the field, or {_CURRENT_BACKEND}", error.field
+                )
 
 
 def _unparsed(name: str, values: list[str]) -> Refusal:
     if name == "project-url":
-        return Refusal("twine refuses two Project-URL fields with one label", "give each URL a label of its own")
+        return Refusal("twine refuses two Project-URL fields with one label", "give each URL a label of its own", name)
     if name in packaging.metadata.parse_email(f"{name}: x\n")[1]:
-        return Refusal(f"twine refuses the unknown field {name!r}", f"remove it, or {_CURRENT_BACKEND}")
+        return Refusal(f"twine refuses the unknown field {name!r}", f"remove it, or {_CURRENT_BACKEND}", name)
     return Refusal(
-        f"twine refuses the field {name!r} given {len(values)} times", f"give it once, or {_CURRENT_BACKEND}"
+        f"twine refuses the field {name!r} given {len(values)} times", f"give it once, or {_CURRENT_BACKEND}", name
     )
 
 
@@ -175,11 +191,15 @@ def _bad_urls(fields: dict[str, Any]) -> Iterator[Refusal]:
         urls[f"Project-URL {label!r}"] = url
         if not 0 < len(label) <= _LONGEST_LABEL:
             message = f"the Project-URL label {label!r} has {len(label)} characters"
-            yield Refusal(f"{message}, and the index allows 1 to {_LONGEST_LABEL}", "reword it in [project.urls]")
+            yield Refusal(
+                f"{message}, and the index allows 1 to {_LONGEST_LABEL}",
+                "reword it in [project.urls]",
+                f"Project-URL {label!r}",
+            )
     for field, url in urls.items():
         if url is not None and not _is_web_address(url):
             message = f"{field} is {url!r}, and the index accepts only a valid http or https URL"
-            yield Refusal(message, "write the whole address, starting with https://, or remove it")
+            yield Refusal(message, "write the whole address, starting with https://, or remove it", field)
 
 
 def _is_web_address(url: str) -> bool:
@@ -200,7 +220,7 @@ def _bad_addresses(fields: dict[str, Any]) -> Iterator[Refusal]:
         # The index reads the field as one address, and lets it pass when it cannot, as for a list of several.
         if len(addresses) == 1 and addresses[0] and (fault := _address_fault(addresses[0])):
             message = f"the index refuses {addresses[0]!r} as {field}: {fault}"
-            yield Refusal(message, "correct or remove `email` in `authors` or `maintainers`")
+            yield Refusal(message, "correct or remove `email` in `authors` or `maintainers`", field)
 
 
 def _address_fault(address: str) -> str | None:
@@ -219,7 +239,7 @@ def _bad_relations(fields: dict[str, Any]) -> Iterator[Refusal]:
         for value in fields.get(name, ()):
             if not _is_plain_requirement(value):
                 message = f"the index refuses {field} {value[:200]!r}: it must be a requirement without a URL"
-                yield Refusal(message, "write it as in name==1.0, or remove it: installers do not read it")
+                yield Refusal(message, "write it as in name==1.0, or remove it: installers do not read it", field)
 
 
 def _is_plain_requirement(text: str) -> bool:

@@ -40,19 +40,19 @@ _LATER_FIELD = re.compile(
 _START_OF_QUOTATION = re.compile(r"^(```|~~~|Metadata-Version:)", re.MULTILINE)
 
 
-def faults(metadata: Metadata) -> Iterator[str]:
+def faults(metadata: Metadata) -> Iterator[tuple[str, str]]:
+    """Each fault, after its subject: the name of a field, or a word for what is wrong with the whole file."""
     if not metadata.data.strip():
-        yield "it is empty"
+        yield "contents", "it is empty"
         return
     if fault := metadata.encoding_fault():
-        yield f"it {fault}"
+        yield "encoding", f"it {fault}"
     if metadata.is_utf16:
         return
     if lost := _swallowed(metadata):
         stray = metadata.rest.strip().splitlines()[0]
-        yield f"the headers end early, before {stray[:60]!r}, so installers do not see {listing(lost)}"
-    for _, fault in _bad_values(metadata):
-        yield fault
+        yield "headers", f"the headers end early, before {stray[:60]!r}, so installers do not see {listing(lost)}"
+    yield from _bad_values(metadata)
 
 
 def is_readable(metadata: Metadata) -> bool:

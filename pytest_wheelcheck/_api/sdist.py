@@ -15,6 +15,7 @@ from .._checks.matchers.stages import near_misses
 from .._engine import sdists
 from .._engine.request import OptionNames
 from .._engine.sdists import SdistSubject
+from .._engine.unused import notes_of_unused
 from .._engine.verdict import Verdict
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Finding, Severity
@@ -197,7 +198,9 @@ class Sdist:
             WheelcheckError: As for `check`.
         """
         level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
-        raise_findings(self.filename, self._verdict(select, ignore)._replace(fail_on=level).failing)
+        verdict = self._verdict(select, ignore)._replace(fail_on=level)
+        self._subject.unused_exceptions += notes_of_unused(verdict)
+        raise_findings(self.filename, verdict.failing)
 
     def assert_contains(self, *globs: str, count: int | None = None) -> None:
         """Every glob matches a file.

@@ -16,7 +16,7 @@ from .._engine import judge, running
 from .._engine.overruling import overruled
 from .._engine.selection import choose
 from .._engine.subject import Subject
-from .._engine.unused import with_unused_of_wheel
+from .._engine.unused import notes_of_unused, with_unused_of_wheel
 from .._engine.verdict import Verdict
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Finding, Severity
@@ -67,7 +67,9 @@ class Wheel(NativeMatchers):
             WheelcheckError: As for `check`.
         """
         level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
-        raise_findings(self.filename, self._verdict(select, ignore)._replace(fail_on=level).failing)
+        verdict = self._verdict(select, ignore)._replace(fail_on=level)
+        self._subject.unused_exceptions += notes_of_unused(verdict)
+        raise_findings(self.filename, verdict.failing)
 
     def assert_contains(self, *globs: str, count: int | None = None) -> None:
         """Every glob matches a file.

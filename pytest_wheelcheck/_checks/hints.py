@@ -88,25 +88,32 @@ def _not_in_source(goal: WantedChange, project: Project) -> str:
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
     if project.source.folder is None:
         return f"{label} lacks it, so {project.backend.how_to_ship_in_sdist(goal.paths[0])}"
-    if hint := tracked_elsewhere(goal.paths[0], project.source):
+    if hint := tracked_elsewhere(goal.paths[0], project.source, project.wheel):
         return hint
     if all(path.endswith(".mo") for path in goal.paths):
         return f"{label} has no compiled catalogue either; run msgfmt on the .po files before the build"
-    return f"it is not in {label} either, so no setting will ship it; create it, or have the build make it"
+    return f"it is not in {label} either, so no setting will ship it; restore or create it, or have the build make it"
 
 
-def tracked_elsewhere(pattern: str, source: SourceTree) -> str:
-    """Return advice if the source has the absent file, or the folder of an absent glob, at another path."""
+def tracked_elsewhere(pattern: str, source: SourceTree, wheel: WheelFile | None) -> str:
+    """Return advice if the source has the absent file, or the folder of an absent glob, at another path.
+
+    A file that the wheel ships already is only a namesake, as the same template of another theme is.
+    """
     parts = pattern.split("/")
     for start in range(1, len(parts)):
         tail = "/".join(parts[start:])
         # A name that every package has, or a mere suffix, would match unrelated files.
         if _globs.is_glob(parts[start]) or tail in ("__init__.py", "py.typed") or not _globs.is_valid(tail):
             continue
-        if found := sorted(_globs.select(f"**/{tail}", source.files)):
+        found = _globs.select(f"**/{tail}", source.files)
+        if found and wheel:
+            shipped = {there for path, there in source.installed(wheel, found).items() if path in wheel.layout.site}
+            found = [path for path in found if path not in shipped]
+        if found:
             return (
-                f"{source.label} has {listing(found, 3)}; if that is the file, have the backend ship it at this path, "
-                "or move it into the package"
+                f"{source.label} has {listing(sorted(found), 3)}; if that is the file, have the backend ship it at "
+                "this path, or move it into the package"
             )
     return ""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._analysis.code.program import Program
 from .._analysis.code.unread import unread_modules
-from .._text import listing
+from .._text import count
 from .rule import Inconclusive
 
 
@@ -16,7 +16,8 @@ def require_all_code_read(program: Program) -> None:
     unread = [each for each in unread_modules(program) if not each.is_broken]
     if not unread:
         return
-    reason = f"{listing(sorted(each.module.path for each in unread), 3)} could not be read"
+    modules = unread[0].module.path if len(unread) == 1 else count(len(unread), "module")
+    reason = f"{modules} could not be read"
     if advice := advice_on_python(program):
         reason += f"; {advice}"
     raise Inconclusive(reason)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-import time
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from .._engine.request import Given, Host, OptionNames, Request
 from .._engine.run import Run
@@ -24,25 +24,34 @@ NAMES = OptionNames(
     source="--source",
     previous="--previous",
 )
-_QUIET_SECONDS = 20
+_ERASE_LINE_ABOVE = "\x1b[F\x1b[K"
 
 
 class _Terminal(Host):
-    """Unless it `is_verbose`, it shows the first step, and a later one only when the user has been kept waiting."""
+    """Unless it `is_verbose`, the steps take one line: a terminal shows the latest, and a pipe gets the first."""
 
     def __init__(self, *, is_verbose: bool) -> None:
         self._is_verbose = is_verbose
-        self._last_shown: float | None = None
+        self._is_step_last = False  # whether the last line on the terminal is a step
         self._steps: list[str] = []
 
     def progress(self, line: str) -> None:
         self._steps.append(line)
-        now = time.monotonic()
-        if self._is_verbose or self._last_shown is None or now - self._last_shown >= _QUIET_SECONDS:
-            self._last_shown = now
+        if self._is_verbose:
+            say(line)
+        elif _takes_escapes(sys.stderr):
+            self._replace_step(line)
+        elif len(self._steps) == 1:
             say(line)
 
+    def _replace_step(self, line: str) -> None:
+        # A line that the terminal breaks in two could not be erased whole.
+        text = textwrap.shorten(_labelled(line), (width_of(sys.stderr) or 80) - 1, placeholder=" ...")
+        print(_ERASE_LINE_ABOVE if self._is_step_last else "", text, sep="", file=sys.stderr, flush=True)
+        self._is_step_last = True
+
     def remark(self, line: str) -> None:
+        self._is_step_last = False
         say(line)
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
@@ -50,7 +59,7 @@ class _Terminal(Host):
             return  # it is the very file that the user typed
         # The description of a plain build only repeats how the step said that it would be built.
         if not any(step.endswith(description.removeprefix("built")) for step in self._steps):
-            say(f"{filename}: {description}")
+            self.remark(f"{filename}: {description}")
 
 
 def add_config_argument(parser: argparse.ArgumentParser) -> None:
@@ -75,10 +84,18 @@ def settings_for(arguments: argparse.Namespace) -> Settings:
 
 
 def use_colour() -> bool:
-    """Only on a terminal, and not against NO_COLOR."""
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return _takes_escapes(sys.stdout)
+
+
+def _takes_escapes(stream: TextIO) -> bool:
+    """Only a terminal does, and not against NO_COLOR."""
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def say(line: str) -> None:
     """On standard error, so that standard output is the result alone."""
-    print(wrapped(f"wheelcheck: {printable(redact(line))}", width_of(sys.stderr)), file=sys.stderr, flush=True)
+    print(wrapped(_labelled(line), width_of(sys.stderr)), file=sys.stderr, flush=True)
+
+
+def _labelled(line: str) -> str:
+    return f"wheelcheck: {printable(redact(line))}"

@@ -21,8 +21,8 @@ from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
 
 _WIDTH = 88
-# A larger group of data files is counted instead, which keeps the file short but fails when one is added.
-_MOST_NAMED = 50
+# A larger group of data files is counted instead, which misses a loss if another file is added at the same time.
+_MOST_NAMED = 200
 
 
 class _Call(NamedTuple):
@@ -30,28 +30,39 @@ class _Call(NamedTuple):
 
     matcher: str
     arguments: Sequence[str] = ()
-    number: int | None = None
     platform: str = ""
 
     def holds_for(self, wheels: Sequence[Wheel]) -> bool:
-        keywords = {"count": self.number} if self.number else {}
         try:
             for wheel in wheels:
                 if not self.platform or self.platform in wheel.platforms:
-                    getattr(wheel, self.matcher)(*self.arguments, **keywords)
+                    getattr(wheel, self.matcher)(*self.arguments)
         except (AssertionError, WheelcheckError):
             return False
         return True
 
     def code(self) -> str:
-        parts = [*map(_literal, self.arguments), *([f"count={self.number}"] if self.number else [])]
+        parts = list(map(_literal, self.arguments))
         code = f"wheel.{self.matcher}({', '.join(parts)})"
         if len(_indented(code)) > _WIDTH:
             code = "\n".join([f"wheel.{self.matcher}(", *(f"    {part}," for part in parts), ")"])
         return f"if {_literal(self.platform)} in wheel.platforms:\n{_indented(code)}" if self.platform else code
 
 
-_Suggest = Callable[[Sequence[Subject]], Iterator[_Call]]
+class _AtLeast(NamedTuple):
+    """An assertion on the number of files that match. Unlike a matcher's `count`, it allows more to be added."""
+
+    glob: str
+    number: int
+
+    def holds_for(self, wheels: Sequence[Wheel]) -> bool:
+        return all(len(wheel.glob(self.glob)) >= self.number for wheel in wheels)
+
+    def code(self) -> str:
+        return f"assert len(wheel.glob({_literal(self.glob)})) >= {self.number}"
+
+
+_Suggest = Callable[[Sequence[Subject]], Iterator[_Call | _AtLeast]]
 
 
 def first_tests(subjects: Sequence[Subject], accepted: Sequence[str], secrets: Collection[str], fixture: str) -> str:
@@ -148,7 +159,7 @@ def _is_native(path: str) -> bool:
     return is_extension(path) or file_roles.is_library(path)
 
 
-def _data(subjects: Sequence[Subject], secrets: Collection[str]) -> Iterator[_Call]:
+def _data(subjects: Sequence[Subject], secrets: Collection[str]) -> Iterator[_Call | _AtLeast]:
     """A call for each kind of data file in each folder directly below a package, and likewise below {data}."""
     in_every_wheel = set.intersection(*(set(_data_files(subject.wheel, secrets)) for subject in subjects))
     groups: dict[str, list[str]] = {}
@@ -156,12 +167,20 @@ def _data(subjects: Sequence[Subject], secrets: Collection[str]) -> Iterator[_Ca
         groups.setdefault(_group_of(path), []).append(path)
     wheels = [wheel_of(subject) for subject in subjects]
     for glob, paths in sorted(groups.items()):
-        # A bundler renames its files with each change, so those can only be counted.
-        is_counted = len(paths) > _MOST_NAMED or any(map(changes.has_bundler_hash, paths))
-        calls = [_Call("assert_data", paths), _Call("assert_contains", paths)]
-        if is_counted:
-            calls[:0] = [_Call("assert_data", [glob], len(paths)), _Call("assert_contains", [glob], len(paths))]
-        yield next((call for call in calls if call.holds_for(wheels)), calls[-1])
+        patterns = [glob] if len(paths) > _MOST_NAMED else list(dict.fromkeys(map(_without_hash, paths)))
+        usable = _Call("assert_data", patterns)
+        yield usable if usable.holds_for(wheels) else _Call("assert_contains", patterns)
+        # A glob that several files match would still hold after the loss of one.
+        for pattern in sorted(set(patterns).difference(paths)):
+            number = min(len(wheel.glob(pattern)) for wheel in wheels)
+            if number > 1:
+                yield _AtLeast(pattern, number)
+
+
+def _without_hash(path: str) -> str:
+    """Return a glob for a file that a bundler renames with each change, and otherwise the path."""
+    is_plain = re.fullmatch(r"[\w./@~ -]+", path.removeprefix("{data}"))
+    return changes.with_star_for_bundler_hash(path) if is_plain else path
 
 
 def _group_of(path: str) -> str:

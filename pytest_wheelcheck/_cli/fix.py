@@ -17,11 +17,12 @@ from .._engine.run import Run
 from .._errors import WheelcheckError
 from .._mending.checkout import write_back
 from .._report import text
+from .._report.terminal import width_of, wrapped
 from .._sources.checkout.git import Repository
 from .._sources.checkout.workspace import refuse_workspace
 from .._sources.forms import is_project
 from .._text import listing, printable
-from .common import add_config_argument, start, use_colour
+from .common import NAMES, add_config_argument, start, use_colour
 from .status import CLEAN, FOUND
 
 # The rules whose corrections change what a lock file records.
@@ -52,8 +53,11 @@ def run(arguments: argparse.Namespace) -> int:
         write_back(folder, mending.old, mending.new)
     # With --diff, standard output is the patch alone.
     stream = sys.stderr if arguments.diff else sys.stdout
+    width = width_of(stream)
     for line in _account(mending, is_written=not arguments.diff):
-        print(line, file=stream)
+        print(wrapped(line, width), file=stream)
+    if mending.result.verdicts:
+        print(_report(mending, width, is_written=not arguments.diff), file=stream)
     if mending.result.failure:
         raise mending.result.failure
     is_left = mending.result.failing or (arguments.diff and mending.new)
@@ -87,9 +91,12 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
         yield "not fixed:"
     elif not (mending.new or mending.result.failure):
         yield "nothing to fix"
-    if mending.result.verdicts:
-        report = text.render(mending.result.verdicts, is_written and use_colour())
-        yield report if is_written or not mending.new else f"with the edit: {report}"
+
+
+def _report(mending: Mending, width: int | None, *, is_written: bool) -> str:
+    colour, inputs = is_written and use_colour(), NAMES.missing_inputs
+    report = text.render(mending.result.verdicts, colour, width=width, missing_inputs=inputs, names_inputs=False)
+    return report if is_written or not mending.new else f"with the edit: {report}"
 
 
 def _name_in_patch(folder: Path, name: str) -> str:

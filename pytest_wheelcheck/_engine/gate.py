@@ -249,7 +249,7 @@ class Gate:
         return outcomes
 
     def _skipped_for_one_wheel(self, checks: list[str]) -> list[Outcome]:
-        reason = f"it is about a whole release, and this is one wheel; give {self._run.request.names.wheelhouse}"
+        reason = self._run.request.names.no_release
         if named := self.selection.named.intersection(checks):
             raise WheelcheckError(f"cannot run {min(named)}: {reason}")
         return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]

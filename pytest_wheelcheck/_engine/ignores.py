@@ -8,19 +8,14 @@ from typing import NamedTuple
 
 from .._checks.rules import RULES
 from .._checks.rules.litter import secret_file
-from .._checks.rules.sdist import sdist_file_untracked
 from .._checks.rules.settings import unused_exception
-from .._checks.rules.source import file_not_in_source
 from .._finding import Finding
 from .._mending.edits import Add, Prune
 from .._mending.writing import own_setting
 from .._settings import load_settings
-from .._settings.accept import entries_for
+from .._settings.accept import ACCEPTED_ONLY_BY_HAND, entries_for
 from .._wheel.selectors import matches
 from .verdict import Verdict
-
-# Nobody has reviewed a file that git does not track, and no rule knows every form of secret.
-_NEEDS_A_PERSON = (secret_file.name, file_not_in_source.name, sdist_file_untracked.name)
 
 
 class Acceptance(NamedTuple):
@@ -52,7 +47,7 @@ def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path])
             if finding.rule == unused_exception.name:
                 continue
             hides_an_error = any((finding.rule, subject) in errors for subject in finding.subjects)
-            needs_a_person = finding.rule in _NEEDS_A_PERSON or finding.rule not in RULES
+            needs_a_person = finding.rule in ACCEPTED_ONLY_BY_HAND or finding.rule not in RULES
             if hides_an_error or needs_a_person or not secrets.isdisjoint(finding.paths):
                 refused[finding] = None
             else:

@@ -38,11 +38,16 @@ class OptionNames(NamedTuple):
         """Each reason for a skip that only says an input was not given, to a short name for that input."""
         return {
             self.no_previous: self.previous,
-            self.no_listing: self.previous,
+            self.no_listing: f"{self.previous} from an index",
             self.no_source: self.source,
             self.no_log: self.log,
             NO_SIBLINGS: "a second wheel",
+            self.no_release: self.wheelhouse,
         }
+
+    @property
+    def no_release(self) -> str:
+        return f"it is about a whole release, and this is one wheel; give {self.wheelhouse}"
 
     @property
     def no_log(self) -> str:

@@ -11,6 +11,7 @@ from .._analysis.compare.version import other_version, why_outdated
 from .._checks.rule import Need, SdistEvidence
 from .._checks.rules.sdist import sdist_corrupt, unsafe_path
 from .._errors import WheelcheckError, hide_expected
+from .._finding import Finding
 from .._settings import Settings
 from .._sources.checkout.workspace import member_named
 from .._sources.forms import PROJECT_FILES
@@ -53,6 +54,7 @@ class SdistSubject:
         self.settings = settings
         self.skipped: dict[str, str] = {}
         self.excused: set[Excused] = set()
+        self.unused_exceptions: list[Finding] = []
         self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
         self._source_path = settings.root / settings.source if settings.source else checkout
         self._checkout = checkout

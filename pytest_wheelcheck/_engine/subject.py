@@ -18,6 +18,7 @@ from .._analysis.compare.version import other_version, why_outdated
 from .._backends import Backend, backend_of, backend_of_wheel, read_configuration
 from .._checks.rule import Evidence, Need
 from .._errors import WheelcheckError, hide_expected
+from .._finding import Finding
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
 from .._sources.checkout.workspace import member_named
@@ -57,6 +58,7 @@ class Subject:
         self.own_project: Path | None = None
         self.skipped: dict[str, str] = {}
         self.excused: set[Excused] = set()
+        self.unused_exceptions: list[Finding] = []
         self.installer = Installer(self.wheel, project.root)
         # The wheels under test, if this is one. Getting them may take a build.
         self.peers: Callable[[], Sequence[Subject]] = tuple

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .._checks.rule import SettingsEvidence
 from .._checks.rules import ALL_RULES
 from .._checks.rules.settings import unused_exception
+from .._finding import Finding
 from .._settings import Settings
 from . import judge
 from .excusing import per_file_entry
@@ -78,6 +79,11 @@ def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Select
         return verdict
     outcome = unused_exceptions([Judged(settings, _named(verdict.outcomes, names))])
     return verdict._replace(outcomes=(*verdict.outcomes, outcome))
+
+
+def notes_of_unused(verdict: Verdict) -> list[Finding]:
+    """Return the rule's findings that do not fail. An assertion that passes would keep them from the user."""
+    return [each for each in verdict.findings if each.rule == unused_exception.name and each not in verdict.failing]
 
 
 def _named(outcomes: Iterable[Outcome], names: set[str]) -> list[Outcome]:

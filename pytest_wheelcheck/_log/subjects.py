@@ -3,11 +3,36 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from .facts import Diagnostic
 
 # The folders below which a path is the same in every build: an unpacked sdist's root, and an environment's packages.
 _BUILD_ROOT = r".*(?:^|/)(?:[^/]+-\d[^/]*|site-packages)/"
+
+
+class NumberedWarning(NamedTuple):
+    """`kind` is the warning's file and code, and `number` counts the places that have that kind, from 1."""
+
+    warning: Diagnostic
+    kind: str
+    number: int
+
+    @property
+    def subject(self) -> str:
+        return self.kind if self.number == 1 else f"{self.kind} #{self.number}"
+
+
+def numbered_warnings(warnings: Iterable[Diagnostic]) -> list[NumberedWarning]:
+    """Number the warnings of each kind. A line that is compiled twice, as for two Pythons, counts once."""
+    numbers_by_kind: dict[str, dict[int | None, int]] = {}
+    numbered = []
+    for warning in warnings:
+        kind = subject_of(warning)
+        by_line = numbers_by_kind.setdefault(kind, {})
+        numbered.append(NumberedWarning(warning, kind, by_line.setdefault(warning.line, len(by_line) + 1)))
+    return numbered
 
 
 def subject_of(diagnostic: Diagnostic) -> str:

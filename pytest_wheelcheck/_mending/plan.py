@@ -90,7 +90,8 @@ def with_their_like(project: Project, goal: WantedChange) -> WantedChange:
     """The goal, and the files of the same kind beside its own that were lost as well, for one cause loses them all."""
     if (goal.action, goal.archive) != ("ship", "wheel"):
         return goal
-    lost = {kind_of(file.path) for file in project.lost(goal.paths)}
+    # Files without a suffix, such as LICENSE and VERSION, have nothing in common.
+    lost = {kind_of(file.path) for file in project.lost(goal.paths) if posixpath.splitext(file.path)[1]}
     alike = sorted(file for kind in lost for file in project.of_kind(kind) if file.source_path not in project.ignored)
     return goal._replace(paths=(*goal.paths, *(file.path for file in alike if not project.backend.excludes(file))))
 

@@ -15,6 +15,10 @@ from .._engine.once import attempt, result
 from .._engine.request import Host
 from .._engine.verdict import Excused
 from .._errors import WheelcheckError, hide_expected
+from .._finding import Finding
+from .._report.repeats import Cause
+from .._report.sharing import identity_in
+from .._report.text import describe
 from .._sources.origin import Found
 from .._text import printable, redact
 from .summary import Note
@@ -44,6 +48,10 @@ class PytestHost(Host):
 
     def remark(self, line: str) -> None:
         self.summary_lines.append(line)
+
+    def note(self, finding: Finding, filename: str) -> None:
+        """Have the summary show a finding that does not fail."""
+        self.notes.append((identity_in(finding, filename), filename, list(describe(Cause(finding)))))
 
     def real_streams(self) -> AbstractContextManager[object]:
         capture = self._config.pluginmanager.get_plugin("capturemanager")

@@ -20,9 +20,6 @@ from .._engine.verdict import Outcome, Verdict, ignored_rules
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity, fails
 from .._report.assertions import raise_findings
-from .._report.repeats import Cause
-from .._report.sharing import identity_in
-from .._report.text import describe
 from .marker import skip
 from .session import PluginRun
 from .summary import plain
@@ -107,7 +104,7 @@ class Check(pytest.Item):
             if fails(finding, fail_on):
                 failing.append(finding)
             else:
-                host.notes.append((identity_in(finding, subject), subject, list(describe(Cause(finding)))))
+                host.note(finding, subject)
         raise_findings(subject, [*failing, *damage])
         if outcome.not_checked:
             host.skipped[self.check] = outcome.not_checked

@@ -106,6 +106,10 @@ class PluginRun:
 
     def take_notes(self) -> list[Note]:
         """The findings that did not fail a test, since the last time."""
+        of_wheels = [wheel.unused_exceptions for wheel in self.run.opened]
+        for findings in of_wheels + [sdist.unused_exceptions for sdist in self.gate.opened.values()]:
+            while findings:
+                self.host.note(findings.pop(), "the settings")
         notes, self.host.notes = self.host.notes, []
         return notes
 

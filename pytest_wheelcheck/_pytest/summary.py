@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -64,7 +65,9 @@ class Summary:
         self._lines.update(dict.fromkeys(remarks.lines))
         self._excused += remarks.excused
         for identity, filename, lines in remarks.notes:
-            self._notes.setdefault(identity, {}).setdefault(filename, []).extend(lines)
+            known = self._notes.setdefault(identity, {}).setdefault(filename, [])
+            if "\n".join(lines) not in known:  # each call of assert_valid reports the unused entries
+                known.append("\n".join(lines))
         for name, reason in remarks.skipped.items():
             self._skipped.setdefault(reason, {})[name] = None
         if report.when == "setup":
@@ -96,7 +99,7 @@ class Summary:
         for by_file in self._notes.values():
             first, *others = sorted(by_file)
             files = f"{first} and {count(len(others), 'other file')}" if others else first
-            notes_of.setdefault(files, []).append("\n".join(f"  {line}" for line in by_file[first]))
+            notes_of.setdefault(files, []).append(textwrap.indent("\n".join(by_file[first]), "  "))
         blocks = []
         for files, notes in sorted(notes_of.items()):
             first_note, *other_notes = sorted(notes)

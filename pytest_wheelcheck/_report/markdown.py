@@ -85,7 +85,7 @@ def _item(cause: Cause, where: str) -> Iterator[str]:
     if finding.hint:
         yield f"  - Fix: {_with_code(finding.hint)}"
     if advice := how_to_accept(cause):
-        yield f"  - If intended: {escape(advice.replace('`accept`', 'accept'))}"
+        yield f"  - If intended: {escape(advice.replace('`', ''))}"
     if rest:
         yield from ("", *(f"  {line}" for line in _code_block(rest)))  # so that the lines of a table keep their columns
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from .._engine.verdict import Verdict
 from .._finding import Finding
 from .._mending.edits import spelt
-from .._settings.accept import entries_for
+from .._settings.accept import ACCEPTED_ONLY_BY_HAND, entries_for
 from .._text import count, listing, printable
 from . import binaries, digest, sharing
 from .grid import Grid, grids
@@ -17,6 +17,7 @@ from .skips import lack_of_inputs
 from .terminal import wrapped
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "name": "1"}
+_MOST_ENTRIES = 5
 
 
 def paint(text: str, style: str, colour: bool) -> str:
@@ -48,7 +49,11 @@ def how_to_accept(cause: Cause) -> str:
     entries = dict.fromkeys(spelt(entry) for finding in warnings for entry in entries_for(finding))
     if not entries:
         return ""
-    return f"add {listing(entries)} to `accept` in [tool.wheelcheck]"
+    if len(entries) <= _MOST_ENTRIES:
+        return f"add {listing(entries, _MOST_ENTRIES)} to `accept` in [tool.wheelcheck]"
+    is_by_hand = any(finding.rule in ACCEPTED_ONLY_BY_HAND for finding in warnings)
+    shortcut = "a glob can stand for them" if is_by_hand else "`wheelcheck check --accept` writes them"
+    return f"add {listing(entries, 1)} to `accept` in [tool.wheelcheck]; {shortcut}"
 
 
 def repeat_lines(cause: Cause) -> Iterator[tuple[str, str]]:
@@ -71,8 +76,13 @@ def render(
     width: int | None = None,
     missing_inputs: Mapping[str, str] | None = None,
     is_verbose: bool = False,
+    names_inputs: bool = True,
 ) -> str:
-    """Unless it `is_verbose`, a run without findings has no tables, and the `missing_inputs` share one line."""
+    """Unless it `is_verbose`, a run without findings has no tables, and one line for all that was skipped.
+
+    The checks that only lack one of the `missing_inputs` are counted. A command that has no options to give those
+    inputs passes False for `names_inputs`.
+    """
     word = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
     lines = [f"{word} {digest.headline(verdicts)}"]
     findings = sharing.shared_findings(verdicts)
@@ -89,7 +99,9 @@ def render(
     if is_verbose:
         skips = list(sharing.skip_lines(verdicts, most=sys.maxsize))
     else:
-        skips = _brief_skips(verdicts, missing_inputs or {})
+        skips = _brief_skips(verdicts, missing_inputs or {}, names_inputs=names_inputs)
+        if skips and not findings:
+            skips = ["; ".join(skips)]
     lines += [wrapped(f"skipped: {line}", width) for line in skips]
     return "\n".join(lines).rstrip()
 
@@ -107,10 +119,12 @@ def _details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
     return lines
 
 
-def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str]) -> list[str]:
+def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str], *, names_inputs: bool) -> list[str]:
+    lines = list(sharing.skip_lines(verdicts, left_out=missing_inputs))
     skips = [skip for verdict in verdicts for skip in verdict.skipped.items()]
-    lines = [*sharing.skip_lines(verdicts, left_out=missing_inputs), lack_of_inputs(skips, missing_inputs)]
-    return [line for line in lines if line]
+    if names_inputs and (lacking := lack_of_inputs(skips, missing_inputs)):
+        lines.append(lacking)
+    return lines
 
 
 def _binaries(release: str, rows: Sequence[binaries.Row], width: int | None) -> Iterator[str]:

@@ -12,6 +12,9 @@ from . import values
 
 __tracebackhide__ = hide_expected
 
+# Nobody has reviewed a file that git does not track, and no rule knows every form of secret.
+ACCEPTED_ONLY_BY_HAND = ("secret-file", "file-not-in-source", "sdist-file-untracked")
+
 
 class AcceptEntry(NamedTuple):
     """One entry. `subject` may be a glob, and `text` is the entry as the settings file spells it."""

@@ -9,6 +9,7 @@ import pytest
 from pytest_wheelcheck import _globs
 from pytest_wheelcheck._checks.rules import ALL_RULES
 from pytest_wheelcheck._settings import load_settings
+from support.projects import write_files
 from support.verdicts import command
 from support.wheels import make_wheel
 
@@ -86,6 +87,44 @@ def test_compiler_warnings_have_a_baseline(tmp_path, pyproject):
     assert check("/tmp/x/demo-1.1/src/a.c:90").status == 0
     status, out, _ = check("src/a.c:9", "src/b.c:3")
     assert (status, "src/b.c" in out, "src/a.c" in out) == (1, True, False)
+    status, out, _ = check("src/a.c:5", "src/a.c:9")
+    assert (status, "src/a.c:5" in out, "src/a.c:9" in out, "-Wreturn-type #2" in out) == (1, True, True, True)
+    assert check("src/a.c:5", "src/a.c:9", options=["--accept"]).status == 0
+    assert check("src/a.c:50", "src/a.c:90").status == 0
+
+
+def test_an_entry_for_one_bad_field_leaves_the_others(tmp_path, pyproject):
+    accepting(pyproject, "metadata-invalid: Requires-Python", "upload-metadata: Home-page")
+    fields = "Requires-Python: new\nRequires-Dist: a b\nHome-page: here\nDownload-URL: there\n"
+    report = command("check", make_wheel(tmp_path, metadata=fields), "--select=metadata-invalid,upload-metadata").out
+    assert ("Requires-Python" in report, "Home-page" in report) == (False, False)
+    assert ("Requires-Dist" in report, "Download-URL" in report) == (True, True)
+
+
+def test_many_entries_are_left_to_the_command(tmp_path):
+    wheel = make_wheel(tmp_path, {INIT: "", **{f"demo/a{n}.pyc": "x" for n in range(9)}})
+    advice = '"bytecode-file: demo/a0.pyc" and 8 more to `accept` in [tool.wheelcheck]; `wheelcheck check --accept`'
+    assert advice in command("check", wheel).out
+
+
+def test_a_large_folder_that_is_left_out_takes_one_entry(tmp_path, pyproject):
+    lost = [*(f"demo/raw/{n}.json" for n in range(30)), "demo/few/a.css", "demo/few/b.css"]
+    write_files(tmp_path, {INIT: "", **dict.fromkeys(lost, "{}")})
+    pyproject.write_text('[project]\nname = "demo"\nversion = "1.0"\n')
+    command(
+        "check", make_wheel(tmp_path / "dist", {INIT: ""}), "--source=.", "--select=source-file-missing", "--accept"
+    )
+    subjects = [entry.removeprefix("source-file-missing: ") for entry in entries(pyproject)]
+    assert subjects == ["demo/few/a.css", "demo/few/b.css", "demo/raw/**"]
+
+
+def test_a_shipped_namesake_is_not_taken_for_a_deleted_file(tmp_path, pyproject):
+    files = {INIT: "", "demo/dark/page.html": "<p>dark</p>", "demo/light/index.html": "<p></p>"}
+    write_files(tmp_path, files)
+    pyproject.write_text('[project]\nname = "demo"\nversion = "1.0"\n')
+    old = make_wheel(tmp_path / "old", files | {"demo/light/page.html": "<b>light</b>"}, version="0.9")
+    out = command("check", make_wheel(tmp_path / "dist", files), "--source=.", "--previous", old).out
+    assert ("restore or create it" in out, "demo/dark/page.html" in out) == (True, False)
 
 
 def test_an_entry_is_used_if_any_wheel_needs_it(tmp_path, pyproject):

@@ -51,6 +51,16 @@ def test_init_writes_a_file_that_passes_today_and_notices_a_loss(made):
     run_written_tests(made(FILES | {"demo/hub/new.json": "{}"}, metadata="Requires-Dist: six\n"))
 
 
+def test_init_allows_additions_and_new_hashes_where_it_counts(made):
+    files = FILES | {f"demo/many/{n}.txt": "x" for n in range(201)} | {"demo/web/DejaVuSans.js": "x"}
+    before, after = ({f"demo/web/chunk.{n}{hash}.js": "x" for n in (1, 2)} for hash in ("a2b3c4d", "f9e8d7c"))
+    assert command("init", made(files | before).path).status == 0
+    run_written_tests(made(files | after | {"demo/many/new.txt": "x", "demo/web/chunk.00aa11bb.js": "x"}))
+    for lost in ("demo/many/7.txt", "demo/web/chunk.1a2b3c4d.js", "demo/web/DejaVuSans.js"):
+        with pytest.raises(AssertionError):
+            run_written_tests(made(files | before | {lost: None}))
+
+
 @pytest.mark.parametrize("lost", ["demo/many/7.txt", "demo/kind19/a.txt", "demo/libfast.so.2", "demo/native.so"])
 def test_init_notices_the_loss_of_any_data_file_or_library(made, lost):
     files = FILES | {f"demo/many/{n}.txt": "x" for n in range(60)} | {f"demo/kind{n}/a.txt": "x" for n in range(20)}

@@ -1,9 +1,11 @@
 """How much a run says, and how it fits a terminal and a CI runner."""
 
 import re
+from argparse import Namespace
 
 import pytest
 
+from pytest_wheelcheck._cli.common import start
 from pytest_wheelcheck._report.terminal import wrapped
 from support.projects import make_project
 from support.verdicts import command
@@ -18,10 +20,21 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 def test_a_clean_run_is_four_lines_whatever_it_does(tmp_path):
     project = make_project(tmp_path, "flit-core")
     previous = make_wheel(tmp_path / "old", version="0.1")
-    status, out, err = command("check", project, "--run", "--previous", previous, "--ignore=*-dropped,upload-*")
+    status, out, err = command("check", project, "--run", "--previous", previous, "--ignore=file-dropped,metadata-*")
     assert status == 0
     assert len((out + err).splitlines()) <= 4
     assert re.search(r"since demo 0.1: \d+ added, \d+ removed; \d+ modules? imported", out)
+
+
+@pytest.mark.parametrize(("is_terminal", "rest"), [(False, ""), (True, "\x1b[F\x1b[Kwheelcheck: second\n")])
+def test_progress_takes_one_line(capsys, monkeypatch, is_terminal, rest):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    host = start(Namespace(verbose=False, config=None)).host
+    host.progress("first")
+    host.progress("second")
+    assert capsys.readouterr().err == f"wheelcheck: first\n{rest}"
 
 
 def test_the_missing_inputs_share_a_line_and_verbose_names_every_check(tmp_path):

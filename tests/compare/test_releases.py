@@ -94,4 +94,4 @@ def test_the_last_release_is_fetched_and_a_first_release_says_so(made, index):  
     assert "first release" in refuses(first.assert_no_regressions)
     status, out, _ = command("check", first.path, "--previous")
     assert status == 0
-    assert re.search(r"skipped: file-dropped, metadata-dropped.* \(this is a first release", out)
+    assert re.search(r"skipped: .*file-dropped, metadata-dropped.* \(this is a first release", out)

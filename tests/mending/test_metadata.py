@@ -107,6 +107,8 @@ def test_an_ignored_file_of_the_previous_release_comes_back(tmp_path):
         (WRONG, RIGHT),
         ("programming language::python::3", "Programming Language :: Python :: 3"),
         ("Intended Audience :: Developer", "Intended Audience :: Developers"),
+        ("Programing Language :: Python :: 3", "Programming Language :: Python :: 3"),
+        ("Programming Language :: Python : 3", "Programming Language :: Python :: 3"),
         ("Programming Language :: Python :: 3.99", None),
         ("Programming Language :: Zag", None),
         ("Development Status :: 4 - Alpha", None),

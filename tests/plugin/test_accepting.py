@@ -18,6 +18,7 @@ def test_entries_are_counted_and_one_that_no_wheel_needs_is_named(run, pytester)
     in_tests = run("--wheelcheck-wheel=wheelhouse", tests=TESTS)
     in_tests.assert_outcomes(passed=2)
     assert "2 wheel tests ran, 1 accepted" in in_tests.text
+    assert in_tests.text.count("matched no finding: junk-file: demo/.DS_Store") == 1
     as_tests = run("--wheelcheck", "--wheelcheck-wheel=wheelhouse", "-k", "bytecode or unused")
     as_tests.assert_outcomes(passed=3)
     assert "3 wheel tests ran, 1 accepted" in as_tests.text

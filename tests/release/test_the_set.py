@@ -82,7 +82,7 @@ def test_one_wheel_is_not_taken_for_the_release(dist, tmp_path):
     for platform in (LINUX, WINDOWS):
         make_wheel(tmp_path / "old", version="0.9", tag=f"py3-none-{platform}")
     wheel = make_wheel(dist, tag=f"py3-none-{LINUX}")
-    assert "platform-dropped (it is about a whole release" in command("check", wheel, "--previous", "old").out
+    assert "1 needs the folder of its wheels" in command("check", wheel, "--previous", "old").out
     assert command("check", wheel, "--previous", "old", *ONLY_THE_SET).status == 2
     # For an upload, it is all that the shell found for `dist/*.whl`.
     assert "[platform-dropped]" in command("check", wheel, "--previous", "old", "--profile=pypi").out

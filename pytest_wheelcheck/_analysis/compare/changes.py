@@ -105,6 +105,16 @@ def has_bundler_hash(path: str) -> bool:
     return bool(re.search(_BUNDLER_HASH, path))
 
 
+def with_star_for_bundler_hash(path: str) -> str:
+    """A name that has nothing but the hash counts only in hexadecimal, so that DejaVuSans.ttf stays as it is."""
+
+    def replacement(match: re.Match[str]) -> str:
+        is_a_word = path[match.start() - 1] == "/" and not re.fullmatch(r"[0-9a-f]+", match[0])
+        return match[0] if is_a_word else "*"
+
+    return re.sub(_BUNDLER_HASH, replacement, path)
+
+
 def _root(key: str) -> str:
     return key.partition("/")[0].partition(".")[0]
 

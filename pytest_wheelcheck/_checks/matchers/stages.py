@@ -54,7 +54,7 @@ class Stages:
         if self._trees and not goal.paths and not pattern.endswith("/py.typed"):
             stage, tree = next(iter(self._trees.items()))
             nowhere = f"it is not in the {stage} either; correct the name, or create the file"
-            return problem._replace(hint=tracked_elsewhere(pattern, tree) or nowhere)
+            return problem._replace(hint=tracked_elsewhere(pattern, tree, wheel) or nowhere)
         return problem if pattern.startswith(("{", "*")) else advised(problem._replace(goal=goal), self._evidence)
 
     def lost(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem | None:

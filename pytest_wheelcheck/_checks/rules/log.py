@@ -18,7 +18,7 @@ from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, GAVE_UP, LINKERS
 from ..._log.reading import Reading
-from ..._log.subjects import subject_of
+from ..._log.subjects import NumberedWarning, numbered_warnings, subject_of
 from ..._text import count, shortened
 from ..rule import Evidence, Inconclusive, Problem, divisible, rule
 
@@ -179,8 +179,8 @@ def _may_have_lost_match(folder: str, glob: str, lost_files: dict[str, str] | No
 def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
     warnings = [one for one in log.warnings if _is_native(one)]
-    yield from _grouped((one for one in warnings if _means_broken_code(one)), "warning")
-    yield from _grouped((one for one in warnings if not _means_broken_code(one)), "note")
+    yield from _counted([one for one in warnings if _means_broken_code(one)], "warning")
+    yield from _counted([one for one in warnings if not _means_broken_code(one)], "note")
     _require_all_output(log)
 
 
@@ -265,6 +265,22 @@ def _means_broken_code(warning: Diagnostic) -> bool:
 def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "") -> Iterator[Problem]:
     """Yield one problem for all the warnings, if there are any."""
     return divisible(warnings, _subject, lambda group: _problem_of(group, severity, hint))
+
+
+def _counted(warnings: list[Diagnostic], severity: Severity) -> Iterator[Problem]:
+    """As `_grouped`, but a file's second warning with the same code has a subject of its own, and is not accepted."""
+
+    def describe(left: list[NumberedWarning]) -> Problem:
+        # Lines move, so any warning with that file and code may be the new one.
+        kinds = {each.kind for each in left}
+        candidates = [each.warning for each in numbered if each.kind in kinds]
+        problem = _problem_of(candidates, severity, "")
+        if len(candidates) == len(left):
+            return problem
+        return problem._replace(message=f"{problem.message}, {len(left):,} more than `accept` has for them")
+
+    numbered = numbered_warnings(warnings)
+    return divisible(numbered, lambda each: each.subject, describe)
 
 
 def _subject(warning: Diagnostic) -> str:

@@ -67,8 +67,8 @@ def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
 )
 def metadata_invalid(evidence: Evidence) -> Iterator[Problem]:
     path = evidence.wheel.in_dist_info("METADATA")
-    for fault in validation.faults(evidence.wheel.metadata):
-        yield Problem(f"METADATA: {fault}", (path,))
+    for subject, fault in validation.faults(evidence.wheel.metadata):
+        yield Problem(f"METADATA: {fault}", (path,), subjects=(subject,))
 
 
 @rule(

@@ -58,12 +58,15 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
         return
     reasons = {Location(each.module.path, each.unread.line): each.unread.reason for each in unread}
     places = sorted(reasons)
+    details = [f"{place}: {reasons[place]}" for place in places]
+    is_too_new = all(each.python_to_check_on for each in unread)
     yield Problem(
         "could not be read",
         tuple(place.file for place in places),
         advice_on_python(program),
         listed=True,
-        details=tuple(shortened([f"{place}: {reasons[place]}" for place in places], _MOST_DETAILS)),
+        # If a newer Python would read them, one example of this Python's complaints is enough.
+        details=tuple(details[:1] if is_too_new else shortened(details, _MOST_DETAILS)),
         clues=Clues(locations=tuple(places)),
     )
 

@@ -230,7 +230,8 @@ def unsafe_path(evidence: SdistEvidence) -> Iterator[Problem]:
 
 @for_sdists(metadata_rules.metadata_invalid)
 def metadata_invalid(evidence: SdistEvidence) -> Iterator[Problem]:
-    yield from (Problem(f"PKG-INFO: {fault}", ("PKG-INFO",)) for fault in validation.faults(_pkg_info(evidence)))
+    for subject, fault in validation.faults(_pkg_info(evidence)):
+        yield Problem(f"PKG-INFO: {fault}", ("PKG-INFO",), subjects=(subject,))
 
 
 @for_sdists(metadata_rules.name_version_mismatch)

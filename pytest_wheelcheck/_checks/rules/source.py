@@ -15,6 +15,8 @@ from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 from ..untracked_problems import untracked_problems
 
+_MOST_ACCEPTED_BY_NAME = 20
+
 
 @rule(
     "source-file-missing",
@@ -39,9 +41,12 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     missing = {path: there for path, there in missing.items() if path.partition("/")[0] not in leaked}
     # One line of .gitignore, or one pattern, is one cause, however many folders its files lie in.
     ignored = sorted(missing.keys() & source.ignored(wheel).keys())
-    yield from about(ignored, f"in {source.label}, where git ignores them, but not in the wheel", goal=SHIP)
-    for paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).values():
-        yield from about(paths, f"in {source.label} but not in the wheel", goal=SHIP)
+    yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", goal=SHIP)
+    for folder, paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).items():
+        # One entry of `accept` may stand for a large folder that is left out whole.
+        is_left_out = folder not in wheel.layout.folders and len(paths) > _MOST_ACCEPTED_BY_NAME
+        clues = Clues(removed_folder=folder if is_left_out else "")
+        yield from about(paths, f"in {source.label} but not in the wheel", goal=SHIP, clues=clues)
     declared, doubtful = extensions.unbuilt(wheel, source)
     yield from about(declared, f"declared in {source.label} but not in the wheel", goal=SHIP)
     yield from about(doubtful, f"its source is in {source.label}, but the wheel lacks", severity="note", goal=SHIP)

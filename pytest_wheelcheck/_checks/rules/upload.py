@@ -241,8 +241,7 @@ def problems_of(
     refusals: Iterable[upload_metadata.Refusal], *paths: str, severity: Severity | None = None
 ) -> Iterator[Problem]:
     for refusal in refusals:
-        subjects = (refusal.subject,) if refusal.subject else ()
-        yield Problem(refusal.message, paths, refusal.fix, severity, subjects=subjects)
+        yield Problem(refusal.message, paths, refusal.fix, severity, subjects=(refusal.subject,))
 
 
 @rule(
