@@ -1,7 +1,8 @@
-"""Writing to the user's files."""
+"""Writing to the user's files, and hashing a file."""
 
 from __future__ import annotations
 
+import hashlib
 import os
 import stat
 import sys
@@ -12,6 +13,15 @@ from pathlib import Path
 
 from ._errors import WheelcheckError
 from ._signals import uninterrupted
+
+
+def file_hash(path: str | Path, algorithm: str = "sha256") -> str:
+    """Return the digest of a file's contents in hexadecimal."""
+    digest = hashlib.new(algorithm)
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - called for every file of a checkout
+        while chunk := file.read(2**18):
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 def write_all(contents: Mapping[Path, bytes]) -> None:

@@ -14,6 +14,7 @@ from functools import cache as remembered
 from pathlib import Path
 
 from .._checks.rule import Evidence, Rule
+from .._disk import file_hash
 from .._errors import WheelcheckError
 from .._sources import cache
 from .._wheel.archive import Archive
@@ -52,7 +53,7 @@ def key_of_contents(archive: Archive, *parts: object) -> str:
     if archive.path.stat().st_size < _SMALLEST_WHEEL:
         return ""
     archive.open().close()  # From here on at the latest, a replacement is noticed.
-    contents = cache.file_hash(archive.path)
+    contents = file_hash(archive.path)
     if not is_the_file_that_was_read(archive):
         return ""
     return cache.key_of(*parts, archive.path.name, contents, _checker())

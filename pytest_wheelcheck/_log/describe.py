@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Collection
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from .._disk import file_hash
 from .._errors import WheelcheckError, hide_expected
 from .._text import count, listing
 from .facts import LogFacts, LoggedBuild
@@ -91,11 +91,7 @@ def _plain(path: str) -> str:
 
 
 def _sha256(wheel: Path) -> str:
-    digest = hashlib.sha256()
     try:
-        with wheel.open("rb") as file:
-            while block := file.read(2**20):
-                digest.update(block)
+        return file_hash(wheel)
     except OSError as error:
         raise WheelcheckError(f"cannot read {wheel}: {error.strerror}") from None
-    return digest.hexdigest()

@@ -19,6 +19,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from .._disk import file_hash
 from .._errors import WheelcheckError, hide_expected
 from .._signals import termination_as_interrupt, uninterrupted
 from .._text import printable
@@ -48,14 +49,6 @@ class Entry(NamedTuple):
 def key_of(*parts: object) -> str:
     """The only form in which settings, variables and URLs reach the disk."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
-
-
-def file_hash(path: str | Path, algorithm: str = "sha256") -> str:
-    digest = hashlib.new(algorithm)
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - called for every file of a checkout
-        while chunk := file.read(2**18):
-            digest.update(chunk)
-    return digest.hexdigest()
 
 
 def root(name: str = "entries-1") -> Path:

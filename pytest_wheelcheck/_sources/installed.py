@@ -18,6 +18,7 @@ from urllib.request import url2pathname
 from packaging.tags import Tag, parse_tag
 from packaging.utils import canonicalize_name
 
+from .._disk import file_hash
 from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean, printable
 from .._wheel.layout import split_dist_info
@@ -170,4 +171,4 @@ class _Installed:
 
 
 def _record_hash(path: Path) -> str:
-    return "sha256=" + base64.urlsafe_b64encode(bytes.fromhex(cache.file_hash(path))).decode().rstrip("=")
+    return "sha256=" + base64.urlsafe_b64encode(bytes.fromhex(file_hash(path))).decode().rstrip("=")

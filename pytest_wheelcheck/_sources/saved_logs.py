@@ -9,7 +9,7 @@ import os
 import re
 from pathlib import Path
 
-from .cache import file_hash
+from .._disk import file_hash
 
 # Hidden, so that `twine upload dist/*` does not get it.
 LOG_FOLDER = ".wheelcheck-logs"

@@ -62,6 +62,11 @@ def is_shared_library(path: str) -> bool:
     return bool(re.fullmatch(r"(?i).+\.(dll|dylib|so(\.[\w.]+)?)", path)) and not is_extension(path)
 
 
+def library_stem(name: str) -> str:
+    """Return the word by which code asks for a library: 'cog' for 'libcog-1a2b3c4d.so.1', 'cog.dll' and 'libcog*'."""
+    return re.split(r"[-.*]", name.lower().removeprefix("lib"))[0]
+
+
 def module_name(site_path: str) -> str | None:
     """Return the dotted name of a file in site-packages: 'a/b/__init__.py' gives 'a.b'.
 

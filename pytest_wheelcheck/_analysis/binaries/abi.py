@@ -66,47 +66,56 @@ class _Abi(NamedTuple):
         return self.kind in ("abi3", "any")
 
 
-class Misfit(NamedTuple):
-    """The builds of one module, none of which loads under a tag."""
+class AbiMismatch(NamedTuple):
+    """A module that cannot be imported under a tag. `reasons` maps the path of each of its builds to why not."""
 
     tag: Tag
     reasons: dict[str, str]
 
 
-def misfits(wheel: WheelFile) -> Iterator[Misfit]:
-    """The extension modules that are there for the right machine, and for the wrong Python."""
+def abi_mismatches(wheel: WheelFile) -> Iterator[AbiMismatch]:
+    """Yield the extension modules that are built for the right machine, but for the wrong Python."""
     extensions = [binary for binary in wheel.binaries if binary.is_extension]
-    promises = promises_of(wheel)
+    promises = tags_with_targets(wheel)
     modules: dict[str, list[NativeFile]] = {}
     for binary in extensions:
         modules.setdefault(variant_key(binary.path), []).append(binary)
     for variants in modules.values():
         for tag, target in promises:
             running = [binary for binary in variants if target.image_of(binary)]
-            if reasons := objections(wheel, running, tag, target):
-                yield Misfit(tag, reasons)
+            if reasons := reasons_not_importable(wheel, running, tag, target):
+                yield AbiMismatch(tag, reasons)
                 break
 
 
-def promises_of(wheel: WheelFile) -> list[tuple[Tag, NativeTarget]]:
-    return [(tag, target) for tag in sorted(wheel.tags, key=str) for target in targets_of([tag])]
+def tags_with_targets(wheel: WheelFile) -> list[tuple[Tag, NativeTarget]]:
+    """Pair each of the wheel's tags with each target of its platform."""
+    pairs = []
+    for tag in sorted(wheel.tags, key=str):
+        pairs += [(tag, target) for target in targets_of([tag])]
+    return pairs
 
 
-def objections(wheel: WheelFile, variants: Sequence[NativeFile], tag: Tag, target: NativeTarget) -> dict[str, str]:
-    """For each build of a module, why it does not load. Nothing as soon as one of them does."""
+def reasons_not_importable(
+    wheel: WheelFile, variants: Sequence[NativeFile], tag: Tag, target: NativeTarget
+) -> dict[str, str]:
+    """Map the path of each build of a module to why it cannot be imported. Return {} if any build can be."""
     wanted = _python_of_tag(tag)
     built = {binary.path: _python_of(binary) for binary in variants}
     versions = {python.version for python in built.values() if python and python.version}
-    # A tag for many Pythons is honest about version-specific builds if it has a choice of them, or admits only one.
-    excused = wanted.spans_versions and (len(versions) > 1 or _is_pinned(wheel, versions))
+    # A wheel tagged py3 or abi3 may hold version-specific builds if it has one for each of several versions, or if it
+    # can be installed on only that version.
+    any_python_will_do = wanted.spans_versions and (len(versions) > 1 or _is_pinned(wheel, versions))
     reasons = {}
     for binary in variants:
-        python = built[binary.path]
         reason = _wrong_name(binary.path, wanted, target) or _too_new(binary.path, tag)
-        if python and not excused and not _accepts(wanted, python):
-            reason = f"built for {python}{' alone' if wanted.spans_versions and python.version else ''}"
-        elif not reason and (linked := _linked_python(binary)) and not excused and not _accepts(wanted, linked):
-            reason = f"linked to {linked}"
+        if not any_python_will_do:
+            python, linked = built[binary.path], _linked_python(binary)
+            if python and not _accepts(wanted, python):
+                is_too_specific = wanted.spans_versions and python.version
+                reason = f"built for {python} alone" if is_too_specific else f"built for {python}"
+            elif not reason and linked and not _accepts(wanted, linked):
+                reason = f"linked to {linked}"
         if not reason:
             return {}
         reasons[binary.path] = reason
@@ -132,7 +141,7 @@ def _version(digits: str) -> Python:
 
 
 def _python_of(binary: NativeFile) -> _Abi | None:
-    """From the suffix, or failing that from the Python library that it needs. None if neither tells."""
+    """Return the Python that a binary was built for, from its suffix or else from the libpython that it links."""
     name = split_extension(binary.path)
     if not (name and name.abi):
         return _linked_python(binary)
@@ -157,7 +166,7 @@ def _linked_python(binary: NativeFile) -> _Abi | None:
 
 def _accepts(wanted: _Abi, built: _Abi) -> bool:
     if built.kind == "abi3":
-        # Only those releases of PyPy and GraalPy that are known to lack it.
+        # These releases of PyPy and GraalPy are known to lack the stable ABI, as Python 2 does.
         if re.match(r"pypy\d*-(?:pp)?[4-7]|graalpy2[0-5]", wanted.kind) or wanted.version[:1] == (2,):
             return False
         # The stable ABI of PEP 384 is not that of free threading, which PEP 803 adds in 3.15.
@@ -172,7 +181,7 @@ def _accepts(wanted: _Abi, built: _Abi) -> bool:
 
 
 def _wrong_name(path: str, wanted: _Abi, target: NativeTarget) -> str | None:
-    """Python tries only its own suffixes, so a cross build that took the build machine's is never found."""
+    """Say why Python would not try a file of this name, as when a cross build took the build machine's suffix."""
     name = split_extension(path)
     if name is None:
         return None
@@ -185,9 +194,11 @@ def _wrong_name(path: str, wanted: _Abi, target: NativeTarget) -> str | None:
     if not match:
         return None
     triplet, version = match["triplet"], match["version"]
-    if triplet and not (_fits_triplet(triplet, wanted, target) and (not version or _is_cpythons(triplet, target))):
-        return f"named for {triplet}"
-    # CPython has had the platform in its suffix since 3.5, but for some builds for Android.
+    if triplet:
+        is_misspelt = version and not _is_spelt_as_in_cpython(triplet, target)
+        if is_misspelt or not _fits_triplet(triplet, wanted, target):
+            return f"named for {triplet}"
+    # CPython has had the platform in its suffix since 3.5, except in some builds for Android.
     if version and not triplet and _version(version) >= (3, 5) and target.system != "android":
         return "named without the platform that Python has in its suffix"
     return None
@@ -203,8 +214,8 @@ def _too_new(path: str, tag: Tag) -> str | None:
     return None
 
 
-def _is_cpythons(triplet: str, target: NativeTarget) -> bool:
-    """Whether CPython spells a triplet so. Compilers have others for the same machine: x86_64-pc-linux-gnu."""
+def _is_spelt_as_in_cpython(triplet: str, target: NativeTarget) -> bool:
+    """CPython says x86_64-linux-gnu, for example, where a compiler may say x86_64-pc-linux-gnu."""
     if target.system == "macosx":
         return triplet == "darwin"
     if "linux" not in target.system or not target.architecture:

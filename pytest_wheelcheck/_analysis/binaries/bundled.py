@@ -8,7 +8,7 @@ from ... import _limits
 from ..._wheel.licences import is_licence_name
 from ..._wheel.wheelfile import WheelFile
 from ..compare.file_roles import is_grafted
-from .libraries import was_bundled
+from .libraries import has_repair_hash
 from .placement import base_name
 
 _HASH = r"-(?:[0-9a-f]{32}|[0-9a-f]{8})(?=[-.]|$)"
@@ -40,7 +40,7 @@ _COLLECTED_NOTICES = r"(?i)(?:third|3rd)[-_ ]?party|bundled"
 def bundled_paths(wheel: WheelFile) -> list[str]:
     """Return the libraries that lie in a repair tool's folder, or have its hash in their name."""
     libraries = [binary.path for binary in wheel.binaries if not binary.is_extension]
-    return sorted(path for path in libraries if is_grafted(path) or was_bundled(base_name(path)))
+    return sorted(path for path in libraries if is_grafted(path) or has_repair_hash(base_name(path)))
 
 
 def library_name(path: str) -> str:

@@ -34,16 +34,19 @@ class Footprint(NamedTuple):
 
 def footprint_of(wheel: WheelFile) -> Footprint:
     """Return the libraries of the code that runs on the platforms of the tags. A pure wheel is not read."""
-    running = [pair for target in targets_of(wheel.tags) for pair in running_on(wheel.binaries, target)]
+    running = []
+    for target in targets_of(wheel.tags):
+        running += running_on(wheel.binaries, target)
     if not running:
         return Footprint({}, {}, [])
     bundled = bundled_paths(wheel)
     others = {binary.path for binary, _ in running if is_shared_library(binary.path) and not binary.is_extension}
-    at_hand = {base_name(name).lower() for binary, image in running for name in (binary.path, image.own_name)}
+    shipped_names = {base_name(binary.path).lower() for binary, _ in running}
+    shipped_names |= {base_name(image.own_name).lower() for _, image in running}
     external = set()
     for binary, image in running:
         for library in image.needed:
-            if library.startswith("/") or base_name(library).lower() not in at_hand:
+            if library.startswith("/") or base_name(library).lower() not in shipped_names:
                 external.add(library.lower() if binary.format == "pe" else _without_system_folder(library))
     return Footprint(
         _versions(bundled),
@@ -62,5 +65,5 @@ def _versions(paths: list[str]) -> dict[str, str]:
 
 
 def _without_system_folder(library: str) -> str:
-    """Any other absolute path stays whole, since it shows where the build machine had the library."""
+    """Drop a system folder or @rpath. Any other folder stays, since it shows where the build machine had the file."""
     return base_name(library) if library.startswith(("/usr/lib/", "/System/", "@")) else library

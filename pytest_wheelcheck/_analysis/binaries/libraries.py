@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 
 from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
@@ -21,13 +22,13 @@ _FILLERS = frozenset({"python", "core", "base", "bin", "binary", "libs", "runtim
 _RENAMED = re.compile(r"-[0-9a-f]{8}\.(?:.*\.)?so\b|-[0-9a-f]{32}\.dll$")
 
 
-def was_bundled(library: str) -> bool:
+def has_repair_hash(library: str) -> bool:
     """Whether a repair tool gave a library its name, so that no user can install it."""
     return bool(_RENAMED.search(library))
 
 
-def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile, str]]:
-    """Each binary with each library that it lacks on this target."""
+def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile, str]]:
+    """Yield a binary and a library's name for each library that neither the wheel nor the target provides."""
     running = running_on(wheel.binaries, target)
     if target.system == "linux" or not running:  # a plain linux tag promises nothing about other machines
         return
@@ -39,7 +40,7 @@ def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile
     shipped = {fold(base_name(path)) for path in wheel.archive.files}
     shipped.update(fold(base_name(image.own_name)) for _, image in running)
 
-    # Where libX11 is, so is what it needs, and auditwheel leaves that out.
+    # A machine that has libX11 also has the libraries that libX11 needs, so auditwheel does not bundle them.
     if any("libX11.so.6" in image.needed for _, image in running):
         shipped.update(["libxcb.so.1", "libXau.so.6", "libXdmcp.so.6"])
 
@@ -52,47 +53,51 @@ def missing(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile
             return True
         return not (is_provided(library, target) or comes_with_old_python(library, wheel))
 
-    lacking = [(binary, image, list(filter(is_absent, image.needed))) for binary, image in running]
-    if not any(absent for _, _, absent in lacking):
-        return
-    essential = _essential(running)
-    for binary, image, absent in lacking:
-        # An absolute path is the build machine's, whoever was meant to provide the library.
-        if absent and (binary.path not in essential or borrows(wheel, binary, image, absent)):
-            absent = [library for library in absent if library.startswith("/")]
-        yield from ((binary, library) for library in absent)
+    essential = cache(lambda: _essential(running))
+    for binary, image in running:
+        absent = [library for library in image.needed if is_absent(library)]
+        if not absent:
+            continue
+        may_lack_them = binary.path not in essential() or may_come_from_a_dependency(wheel, binary, image, absent)
+        for library in absent:
+            # An absolute path exists only on the build machine, whoever was meant to provide the library.
+            if library.startswith("/") or not may_lack_them:
+                yield binary, library
 
 
 def _is_payload(wheel: WheelFile, library: str) -> bool:
-    """Whether the wheel is there to bring this library, which other wheels may leave to a toolkit on the machine.
+    """Whether the wheel exists to ship this library, so that it cannot be left to a toolkit on the user's machine.
 
-    Such a wheel has no extension module, and has the library's name in its own, in a header's and in another library's.
+    An example is a wheel nvidia-cudnn with no extension module, with include/cudnn.h and with libcudnn_ops.so.
     """
-    stem = _stem(library)
+    stem = _comparable_name(library)
     if stem not in wheel.name.split("-") or any(binary.is_extension for binary in wheel.binaries):
         return False
     has_header = any(path.endswith(f"/include/{stem}.h") for path in wheel.archive.files)
-    return has_header and any(_stem(binary.path).startswith(stem) for binary in wheel.binaries)
+    return has_header and any(_comparable_name(binary.path).startswith(stem) for binary in wheel.binaries)
 
 
 def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:
-    """The paths of all but optional plugins, which exist to reach a library that only some users have.
+    """Return the paths of all binaries except optional plugins, which may need a library that only some users have.
 
-    Beside extension modules, a plugin is a library that nothing links to, and that either links to a library of the
-    wheel, its host, or lies in a folder for plugins.
+    Only a wheel with extension modules has plugins. A plugin is a library that nothing links, and that either links
+    another library of the wheel (its host) or has "plugin" in its path.
     """
     by_name: dict[str, list[tuple[NativeFile, Image]]] = {}
     for binary, image in running:
         for name in {_key(binary.path), _key(image.own_name)} - {""}:
             by_name.setdefault(name, []).append((binary, image))
-    linked = {_key(name) for _, image in running for name in image.needed}
+    linked: set[str] = set()
+    for _, image in running:
+        linked.update(map(_key, image.needed))
     has_modules = any(binary.is_extension for binary, _ in running)
 
     def is_start(binary: NativeFile, image: Image) -> bool:
         if not has_modules or image.kind == "executable" or binary.is_extension:
             return True
         is_plugin = "plugin" in binary.path.lower() or any(_key(name) in by_name for name in image.needed)
-        return not (is_plugin or linked & {_key(binary.path), _key(image.own_name)})
+        is_linked = _key(binary.path) in linked or _key(image.own_name) in linked
+        return not is_plugin and not is_linked
 
     pending = [(binary, image) for binary, image in running if is_start(binary, image)]
     reached = set()
@@ -108,37 +113,48 @@ def _key(library: str) -> str:
     return base_name(library).lower()
 
 
-def borrows(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
+def may_come_from_a_dependency(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
     """Whether the binary seems to take libraries from a dependency, going by the words in the dependencies' names."""
-    projects = {requirement.name.lower() for requirement in wheel.metadata.requirements}
-    words = {_stem(word) for project in projects for word in (project, *re.split(r"[-_.]", project))} - _FILLERS
+    words: set[str] = set()
+    for requirement in wheel.metadata.requirements:
+        project = requirement.name.lower()
+        words.update(map(_comparable_name, [project, *re.split(r"[-_.]", project)]))
+    words -= _FILLERS
     if not words:
         return False
-    places = filter(None, (_place_outside(wheel, binary, path) for path in (*image.search_paths, *absent)))
-    folders = [part for place in places for part in place.split("/")]
-    # Above site-packages is the environment's own lib folder, which any dependency may fill.
-    return ".." in folders or any(_resembles(_stem(name), word) for name in (*absent, *folders) for word in words)
+    folders = []
+    for path in (*image.search_paths, *absent):
+        if destination := _destination_outside(wheel, binary, path):
+            folders += destination.split("/")
+    if ".." in folders:  # Above site-packages is the environment's own lib folder, which any dependency may fill.
+        return True
+    names = [_comparable_name(name) for name in (*absent, *folders)]
+    return any(_resembles(name, word) for name, word in product(names, words))
 
 
-def _stem(name: str) -> str:
-    """'libQt6Core.so.6' is 'qt6core', and 'PyQt6' is 'qt6'."""
+def _comparable_name(name: str) -> str:
+    """Reduce the name of a library or a project for comparison: 'libQt6Core.so.6' gives 'qt6core', 'PyQt6' 'qt6'."""
     return re.sub(r"^(?:lib|py(?!thon))|[-_]", "", _key(name).partition(".")[0])
 
 
-def _resembles(stem: str, word: str) -> bool:
-    name = word.rstrip("0123456789")
-    if len(name) > 3:
-        return name in stem
-    # A short word turns up anywhere by chance, so it has to be the whole name, or a numbered product's prefix.
-    return len(name) > 1 and (stem.rstrip("0123456789") == name or (name != word and stem.startswith(name)))
+def _resembles(name: str, word: str) -> bool:
+    """Whether the name of a library or a folder has a word of a dependency's name in it."""
+    letters = word.rstrip("0123456789")
+    if len(letters) > 3:
+        return letters in name
+    if len(letters) < 2:
+        return False
+    # A short word turns up anywhere by chance. It must be the whole name, or, if it is numbered like 'qt6', begin it.
+    is_numbered = letters != word
+    return name.rstrip("0123456789") == letters or (is_numbered and name.startswith(letters))
 
 
-def _place_outside(wheel: WheelFile, binary: NativeFile, search_path: str) -> str | None:
-    """Where a path relative to the binary leads from site-packages, if that is no folder of this wheel."""
+def _destination_outside(wheel: WheelFile, binary: NativeFile, search_path: str) -> str | None:
+    """Return where an $ORIGIN path leads, relative to site-packages. Return None for a folder of this wheel."""
     rest = after_origin(search_path, binary.format)
     if rest is None:
         return None
     scheme, path = wheel.layout.destination(binary.path)
     folder = posixpath.join("." if scheme == "site" else "..", posixpath.dirname(path))
-    place = posixpath.normpath(folder + rest)
-    return None if place in wheel.layout.folders else place
+    destination = posixpath.normpath(folder + rest)
+    return None if destination in wheel.layout.folders else destination

@@ -23,37 +23,45 @@ _ORIGINS = {"elf": r"\$ORIGIN\b|\$\{ORIGIN\}", "mach-o": r"@loader_path(?=/|$)"}
 _SCHEME_FOLDERS = {"site": "/env/lib/python/site-packages", "scripts": "/env/bin", "data": "/env"}
 
 
-class Placed(NamedTuple):
-    """A binary's code for the target, and where it lies in an imagined environment."""
+class InstalledBinary(NamedTuple):
+    """A binary's code for the target. `installed_path` is its absolute path in an imaginary environment, /env."""
 
     binary: NativeFile
     image: Image
-    place: str
+    installed_path: str
 
     @property
     def path(self) -> str:
+        """The path in the archive."""
         return self.binary.path
 
     @property
     def folder(self) -> str:
-        return posixpath.dirname(self.place)
+        """The folder in the environment."""
+        return posixpath.dirname(self.installed_path)
 
 
-class Unmet(NamedTuple):
+class UnmetNeed(NamedTuple):
     """A library that is needed and that the loader does not find in the wheel."""
 
-    needer: Placed
+    needer: InstalledBinary
     library: str
 
 
-class Load(NamedTuple):
-    """The outcome of loading one binary. `loaded` is by archive path, and starts with that binary."""
+class LoadResult(NamedTuple):
+    """The outcome of loading one binary.
 
-    loaded: dict[str, Placed]
-    # For each binary's path and each name that it needs, the file of the wheel that the loader takes.
-    bound: dict[tuple[str, str], Placed]
-    unmet: list[Unmet]
-    # For some unmet needs, with the keys of `bound`: the file that has the library's name and is no native code.
+    Attributes:
+        loaded: The wheel's binaries that are loaded, by archive path, beginning with that binary.
+        bound: Maps a binary's archive path and the name of a library that it needs to the file that the loader takes.
+        unmet: The needed libraries that the loader does not find in the wheel.
+        not_native: Has keys like those of `bound`, for unmet needs. Each value is the archive path of a file that has
+            the library's name but is no native code, such as a linker script.
+    """
+
+    loaded: dict[str, InstalledBinary]
+    bound: dict[tuple[str, str], InstalledBinary]
+    unmet: list[UnmetNeed]
     not_native: dict[tuple[str, str], str]
 
 
@@ -63,101 +71,109 @@ class Loader:
     def __init__(self, wheel: WheelFile, target: NativeTarget) -> None:
         self._wheel = wheel
         self.target = target
-        self.installed = [
-            Placed(binary, image, _place(wheel, binary.path)) for binary, image in running_on(wheel.binaries, target)
-        ]
-        self._by_place = {self._fold(each.place): each for each in self.installed}
-        self._by_name: dict[str, list[Placed]] = {}
+        self.installed: list[InstalledBinary] = []
+        for binary, image in running_on(wheel.binaries, target):
+            self.installed.append(InstalledBinary(binary, image, _installed_path(wheel, binary.path)))
+        self._by_installed_path = {self._fold_case(each.installed_path): each for each in self.installed}
+        self._by_name: dict[str, list[InstalledBinary]] = {}
         for each in self.installed:
             for name in {base_name(each.path), base_name(each.image.own_name)} - {""}:
-                self._by_name.setdefault(self._fold(name), []).append(each)
+                self._by_name.setdefault(self._fold_case(name), []).append(each)
 
-    def shipped_as(self, library: str) -> Sequence[Placed]:
-        """The files of the wheel that have this name, or give it as their own."""
-        return self._by_name.get(self._fold(base_name(library)), ())
+    def shipped_as(self, library: str) -> Sequence[InstalledBinary]:
+        """Return the wheel's binaries that have this file name, soname or install name."""
+        return self._by_name.get(self._fold_case(base_name(library)), ())
 
     @cached_property
-    def starts(self) -> list[Placed]:
+    def starts(self) -> list[InstalledBinary]:
         """Where loading may begin: extension modules, programs, and libraries that nothing links to."""
-        linked = {each.path for one in self.installed for name in one.image.needed for each in self.shipped_as(name)}
+        linked: set[str] = set()
+        for name in self._needed_names():
+            linked.update(library.path for library in self.shipped_as(name))
         return [each for each in self.installed if each.binary.is_extension or each.path not in linked]
 
-    def load(self, start: Placed, preloaded: Sequence[Placed] = ()) -> Load:
-        """Load breadth first. `preloaded` are libraries that are taken to be at hand wherever they lie."""
-        result = Load({start.path: start}, {}, [], {})
-        known = {self._fold(start.image.own_name): start}
-        at_hand = {each.path for each in preloaded}
-        queue: list[tuple[Placed, tuple[str, ...]]] = [(start, ())]
+    def load(self, start: InstalledBinary, preloaded: Sequence[InstalledBinary] = ()) -> LoadResult:
+        """Load a binary and what it needs, breadth first. The `preloaded` libraries are found wherever they are."""
+        result = LoadResult({start.path: start}, {}, [], {})
+        known = {self._fold_case(start.image.own_name): start}
+        preloaded_paths = {each.path for each in preloaded}
+        queue: list[tuple[InstalledBinary, tuple[str, ...]]] = [(start, ())]
         for needer, inherited in queue:
             folders, handed_down = self._folders(needer, start, inherited)
             for name in needer.image.needed:
-                found, place = known.get(self._fold(name)), ""
+                found, tried_path = known.get(self._fold_case(name)), ""
                 if found is None:
-                    place = self._search(name, needer, start, folders)
-                    found = self._by_place.get(place)
-                found = found or next((each for each in self.shipped_as(name) if each.path in at_hand), None)
+                    tried_path = self._search(name, needer, start, folders)
+                    found = self._by_installed_path.get(tried_path)
                 if found is None:
-                    result.unmet.append(Unmet(needer, name))
-                    if path := self._not_native.get(place) or self._only_namesake(name):
+                    found = next((each for each in self.shipped_as(name) if each.path in preloaded_paths), None)
+                if found is None:
+                    result.unmet.append(UnmetNeed(needer, name))
+                    if path := self._not_native.get(tried_path) or self._only_namesake(name):
                         result.not_native[needer.path, name] = path
                     continue
-                result.bound[needer.path, name] = known[self._fold(name)] = found
-                known.setdefault(self._fold(found.image.own_name), found)
+                result.bound[needer.path, name] = known[self._fold_case(name)] = found
+                known.setdefault(self._fold_case(found.image.own_name), found)
                 if found.path not in result.loaded:
                     result.loaded[found.path] = found
                     queue.append((found, handed_down))
         return result
 
-    def out_of_reach(self, load: Load) -> Iterator[Unmet]:
-        """The unmet needs that the wheel has a file for. An absolute path is no attempt to find that file."""
+    def out_of_reach(self, load: LoadResult) -> Iterator[UnmetNeed]:
+        """Yield the unmet needs for which the wheel ships a library. A need with an absolute path does not count."""
         for each in load.unmet:
             is_shipped = self.shipped_as(each.library) and not each.library.startswith("/")
             is_blocked = (each.needer.path, each.library) in load.not_native
             if is_shipped and not is_blocked and not is_provided(each.library, self.target):
                 yield each
 
+    def _needed_names(self) -> Iterator[str]:
+        for binary in self.installed:
+            yield from binary.image.needed
+
     @cached_property
     def _not_native(self) -> dict[str, str]:
-        """The files that are named like a needed library and are no native code: each one's place, to its path."""
-        needed = {self._fold(base_name(name)) for each in self.installed for name in each.image.needed}
+        """The files that are named like a needed library but are no native code, from installed to archive path."""
+        needed = {self._fold_case(base_name(name)) for name in self._needed_names()}
         found = {}
         for path, scanned in self._wheel.scanned.items():
-            if not (scanned.binary or scanned.damage) and self._fold(base_name(path)) in needed:
-                found[self._fold(_place(self._wheel, path))] = path
+            if not (scanned.binary or scanned.damage) and self._fold_case(base_name(path)) in needed:
+                found[self._fold_case(_installed_path(self._wheel, path))] = path
         return found
 
     def _only_namesake(self, library: str) -> str | None:
         """Return a file of this name that is no native code, if neither the wheel nor the platform has the library."""
         if library.startswith("/") or self.shipped_as(library) or is_provided(library, self.target):
             return None
-        name = self._fold(base_name(library))
-        return next((path for place, path in self._not_native.items() if base_name(place) == name), None)
+        name = self._fold_case(base_name(library))
+        return next((path for installed, path in self._not_native.items() if base_name(installed) == name), None)
 
     def _folders(
-        self, needer: Placed, start: Placed, inherited: tuple[str, ...]
+        self, needer: InstalledBinary, start: InstalledBinary, inherited: tuple[str, ...]
     ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The folders that are searched for a binary's needs, and those that its libraries inherit."""
-        if self.target.format == "pe":  # Python has the module's folder searched for the whole chain
+        """Return the folders that are searched for a binary's needs, and the folders that its libraries inherit."""
+        if self.target.format == "pe":  # Python makes Windows search the module's folder for indirect needs too.
             return (start.folder,), ()
-        own = tuple(filter(None, (self._expand(path, needer, start) for path in needer.image.search_paths)))
+        expanded = [self._expand(path, needer, start) for path in needer.image.search_paths]
+        own = tuple(folder for folder in expanded if folder)
         if needer.image.inherits_paths or self.target.system == "musllinux":  # musl treats RUNPATH as RPATH
             both = tuple(dict.fromkeys(own + inherited))
             return both, both
         return own, inherited
 
-    def _search(self, name: str, needer: Placed, start: Placed, folders: Sequence[str]) -> str:
-        """Return the place of the first file that the loader tries for a library, or "" if it finds none."""
+    def _search(self, name: str, needer: InstalledBinary, start: InstalledBinary, folders: Sequence[str]) -> str:
+        """Return the installed path of the first file that the loader tries for a library, or "" if it finds none."""
         if name.startswith("@rpath/") or "/" not in name:
             places = [f"{folder}/{name.removeprefix('@rpath/')}" for folder in folders]
         else:
             places = [self._expand(name, needer, start)]
         for place in places:
-            key = self._fold(_normal(place))
-            if key in self._by_place or key in self._not_native:
+            key = self._fold_case(_normal(place))
+            if key in self._by_installed_path or key in self._not_native:
                 return key
         return ""
 
-    def _expand(self, path: str, needer: Placed, start: Placed) -> str:
+    def _expand(self, path: str, needer: InstalledBinary, start: InstalledBinary) -> str:
         """Return where a path leads in the environment. Empty if it is absolute, or cannot be followed."""
         if (rest := after_origin(path, self.target.format)) is not None:
             place = needer.folder + rest
@@ -179,17 +195,18 @@ class Loader:
                 return True
         return False
 
-    def _fold(self, name: str) -> str:
+    def _fold_case(self, name: str) -> str:
         """Windows and macOS find a library whatever its letter case."""
         return name if self.target.format == "elf" else name.lower()
 
 
-def _place(wheel: WheelFile, path: str) -> str:
+def _installed_path(wheel: WheelFile, path: str) -> str:
     scheme, rest = wheel.layout.destination(path)
     return _normal(f"{_SCHEME_FOLDERS.get(scheme, '/env/include')}/{rest}")
 
 
 def _normal(place: str) -> str:
+    """Resolve '..', and give one spelling to lib/python3.12, lib64/python3.13 and the like."""
     return re.sub(r"^/env/lib(64)?/python[^/]*/", "/env/lib/python/", posixpath.normpath(place))
 
 

@@ -14,14 +14,14 @@ from .targets import NativeTarget
 
 
 def obstacles_to(wheel: WheelFile, module: NativeFile, target: NativeTarget) -> Iterator[str]:
-    """Each reads on from 'the file is'. What is in doubt is left out."""
+    """Yield reasons that complete the sentence "the file is ...". A failure that has a caveat is left out."""
     for linking in linkings_of(wheel):
         if (linking.target.system, linking.target.architecture) != (target.system, target.architecture):
             continue
         for start, load in linking.loads:
             if start.path != module.path:
                 continue
-            if module.has_init is False and not linking.borrows_init(start):
+            if module.has_init is False and not linking.has_init_in_a_library(start):
                 yield "without an init function for this module name"
             for path in linking.unsigned:
                 if path in load.loaded:
@@ -31,10 +31,10 @@ def obstacles_to(wheel: WheelFile, module: NativeFile, target: NativeTarget) -> 
                 is_itself = refusal.path == module.path
                 yield refusal.reason if is_itself else f"linked to {refusal.path}, which is {refusal.reason}"
         for unreachable in linking.unreachable:
-            if unreachable.start.path == module.path and not unreachable.doubt:
+            if unreachable.start.path == module.path and not unreachable.caveat:
                 yield f"unable to reach {unreachable.shipped.path}"
         for undefined in linking.undefined:
-            if undefined.start.path == module.path and not undefined.doubt:
+            if undefined.start.path == module.path and not undefined.caveat:
                 yield f"in need of symbols that nothing provides: {listing(undefined.symbols)}"
         for violation in violations(linking):
             if violation.start.path == module.path and violation.absent:

@@ -1,4 +1,4 @@
-"""Binaries that are not for the machines that the tags promise, less those that are foreign on purpose."""
+"""Finding the binaries that are meant to run on the machines of the tags, and cannot."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.layout import split_extension
 from ..._wheel.tags import OLDEST_IN_USE
-from .roles import is_labelled, is_program_code, names_system, variant_key
+from .roles import is_program_code, names_its_processor, names_system, variant_key
 from .targets import NativeTarget, processor
 
 
@@ -17,14 +17,14 @@ def base_name(path: str) -> str:
 
 
 def native_in_pure(binaries: Sequence[NativeFile]) -> list[NativeFile]:
-    """The native code of a wheel for every platform, unless it comes in builds for several."""
+    """Return the native code in a wheel tagged `any`, unless the wheel has builds of it for several platforms."""
     code = list(filter(is_program_code, binaries))
     if len({binary.format for binary in code if not binary.is_extension}) > 2:
-        return []  # a package that serves Linux, macOS and Windows chooses what to load
+        return []  # A package with libraries for Linux, macOS and Windows chooses among them.
     platforms: dict[str, set[tuple[str, tuple[str, ...]]]] = {}
     for binary in code:
         platforms.setdefault(variant_key(binary.path), set()).add((binary.format, binary.architectures))
-    # The libraries that come with a bundle differ from system to system, so they have no counterparts by name.
+    # A wheel with builds for several platforms needs other libraries for each, so a library need have no counterpart.
     is_bundle = len({binary.format for binary in code}) > 1 or any(len(each) > 1 for each in platforms.values())
     if not is_bundle:
         return code
@@ -50,17 +50,21 @@ def has_abi_suffix(binary: NativeFile) -> bool:
     return bool(name and name.abi)
 
 
-def foreign(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[NativeFile]:
-    """The binaries that are meant to run on this target, and cannot."""
+def foreign_binaries(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[NativeFile]:
+    """Yield the binaries that are meant to run on this target, but were built for another."""
     code = [binary for binary in binaries if is_program_code(binary) and not binary.damage]
-    running = [(binary, image) for binary in code if (image := target.image_of(binary))]
+    running = running_on(code, target)
     if len(running) == len(code):
         return
     provided = {_role(binary) for binary, _ in running}
-    linked = {base_name(name).lower() for _, image in running for name in image.needed}
+    linked: set[str] = set()
+    linked_on_any_processor: set[str] = set()
+    for binary, image in running:
+        linked.update(base_name(name).lower() for name in image.needed)
+        linked_on_any_processor.update(base_name(name).lower() for name in binary.needed)
     linked -= {base_name(binary.path).lower() for binary, _ in running}
-    # Each half of a universal2 wheel may bring libraries that the other half does without.
-    for_other_half = {base_name(name).lower() for binary, _ in running for name in binary.needed} - linked
+    # Each half of a universal2 wheel may bring libraries that the other half does not need.
+    for_other_half = linked_on_any_processor - linked
     for binary in code:
         if target.image_of(binary):
             continue
@@ -69,17 +73,17 @@ def foreign(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[Na
             yield binary
         elif _role(binary) in provided or name in for_other_half or _is_emulated(binary, target, running):
             continue
-        elif not running or binary.is_extension or not _is_helper(binary, target):
+        elif not running or binary.is_extension or not _is_for_another_machine(binary, target):
             yield binary
 
 
 def _role(binary: NativeFile) -> tuple[str, str]:
-    """Equal for the builds of one thing, but not for a module, a library and a program that share a name."""
+    """Return a key that is equal for one binary's builds for several platforms. A module and a program differ in it."""
     return variant_key(binary.path), "module" if binary.is_extension else binary.images[0].kind
 
 
 def _is_emulated(binary: NativeFile, target: NativeTarget, running: Sequence[object]) -> bool:
-    """64-bit Windows runs x86 programs. On ARM it emulates, which will do for a helper but not for the whole wheel."""
+    """Whether Windows runs a program for another processor. On ARM that is accepted only beside native code."""
     if not (binary.format == target.format == "pe" and binary.images[0].kind == "executable"):
         return False
     if target.architecture == "arm64":
@@ -87,19 +91,19 @@ def _is_emulated(binary: NativeFile, target: NativeTarget, running: Sequence[obj
     return target.architecture == "amd64" and binary.architectures == ("x86",)
 
 
-def _is_helper(binary: NativeFile, target: NativeTarget) -> bool:
-    """Beside code that does run: whether this is for another machine, to be copied, flashed or injected there."""
+def _is_for_another_machine(binary: NativeFile, target: NativeTarget) -> bool:
+    """Whether a foreign binary is shipped on purpose, to be copied, flashed or injected into another machine."""
     image = binary.images[0]
-    if binary.format != target.format or is_labelled(binary):
+    if binary.format != target.format or names_its_processor(binary):
         return True
-    if processor(image.architecture) == processor(target.architecture):  # so it is for another C library or system
+    if processor(image.architecture) == processor(target.architecture):  # Then its C library or system differs.
         return names_system(binary)
     is_firmware = binary.format == "elf" and processor(image.architecture) == "arm" and not image.needed
     return is_firmware or (image.system == "android" and target.system != "android")
 
 
 def above_floor(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[tuple[NativeFile, tuple[int, ...]]]:
-    """The binaries that need a newer glibc, macOS or iOS than this target's, each with the version that it needs."""
+    """Yield each binary that needs a newer glibc, macOS or iOS than the target's, with the version that it needs."""
     if target.system != "manylinux" and target.format != "mach-o":
         return
     floor = max(target.floor, OLDEST_IN_USE.get((target.system, target.architecture), ()))
@@ -112,4 +116,10 @@ def above_floor(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterato
 
 
 def running_on(binaries: Sequence[NativeFile], target: NativeTarget) -> list[tuple[NativeFile, Image]]:
-    return [(binary, image) for binary in binaries if (image := target.image_of(binary)) and is_program_code(binary)]
+    """Return each binary that the package may run on the target, with its image for that target."""
+    running = []
+    for binary in binaries:
+        image = target.image_of(binary)
+        if image and is_program_code(binary):
+            running.append((binary, image))
+    return running

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..._wheel.pythons import python_tag
 from ..._wheel.wheelfile import WheelFile
-from .loader import Load
+from .loader import LoadResult
 from .tables import parse_version, table, versions_of
 from .targets import NativeTarget
 
@@ -21,7 +21,7 @@ _CXX_RUNTIME = (
 )
 # Any process on macOS has much of the system loaded, and a lookup by name alone searches all of it.
 _APPLE = r"k?(?:CF|CG|CV|CM|NS|SC|IO|Sec)[A-Z]|_?objc_|OBJC_|sel_|class_|dispatch_|dyld_|_dyld_|(?:lib)?iconv"
-# The rest of glibc, whose few names are in the table or have versions.
+# The libraries that make up glibc. Their symbols are in libc's table, or are checked by their symbol version.
 _PARTS_OF_LIBC = (
     "libc.",
     "libm.so",
@@ -33,6 +33,7 @@ _PARTS_OF_LIBC = (
     "ld-",
     "ld64.",
 )
+# Every symbol of these libraries begins with one of the prefixes.
 _PREFIXES = {
     "libatomic.so.1": ("__atomic_", "atomic_"),
     "libmvec.so.1": ("_ZGV",),
@@ -44,11 +45,13 @@ _PREFIXES = {
 
 
 class PlatformSymbols:
+    """The symbols that Python and the system's libraries provide to one wheel on one target."""
+
     def __init__(self, wheel: WheelFile, target: NativeTarget) -> None:
         self._wheel = wheel
         self._target = target
 
-    def not_pythons(self, names: tuple[str, ...]) -> tuple[str, ...]:
+    def not_from_python(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """Drop the names of an interpreter's C API, except those that the tagged Python is known to lack."""
         absent = self._absent_from_python
         return tuple(name for name in names if not name.startswith(_PYTHON_PREFIXES) or name in absent)
@@ -69,24 +72,30 @@ class PlatformSymbols:
         absent: set[str] = set()
         if oldest <= max(removals.values()):  # After the table's end, a name may have come back.
             absent.update(name for name, version in removals.items() if version <= oldest)
-        so_far = [names for key, names in table("cpython_additions").items() if parse_version(key) <= newest]
-        if so_far:  # Of a Python before the table's start, nothing is known.
-            absent.update(set(additions).difference(*so_far))
+        added_by_newest = [names for key, names in table("cpython_additions").items() if parse_version(key) <= newest]
+        if added_by_newest:  # The table says nothing of a Python that is older than its first entry.
+            absent.update(set(additions).difference(*added_by_newest))
         return frozenset(absent)
 
-    def lacking(self, names: tuple[str, ...], load: Load) -> tuple[str, ...]:
-        """Those of the names that the platform does not give to what was loaded. Nothing if that cannot be known."""
+    def lacking(self, names: tuple[str, ...], load: LoadResult) -> tuple[str, ...]:
+        """Return the names that no library outside the wheel provides.
+
+        If an unknown library is needed, it may have any name, so only names that the Python lacks are returned.
+        """
         if not names:
             return ()
-        tests = [self._is_always_there, *map(self._test_for, {each.library for each in load.unmet})]
-        if None in tests:
-            return tuple(filter(self.python_lacks, names))
-        return tuple(name for name in names if not any(test(name) for test in tests if test))
+        tests: list[Callable[[str], object]] = [self._is_always_there]
+        for library in {unmet.library for unmet in load.unmet}:
+            test = self._test_for(library)
+            if test is None:
+                return tuple(filter(self.python_lacks, names))
+            tests.append(test)
+        return tuple(name for name in names if not any(test(name) for test in tests))
 
     def _test_for(self, library: str) -> Callable[[str], object] | None:
-        """What tells whether a library outside the wheel has a name. None for a library that we do not know."""
+        """Return a function that tells whether a system library exports a name. Return None for an unknown library."""
         if self._target.format == "mach-o":
-            # The linker ties a symbol to a library that has it. So one that it left open is in none that it was given.
+            # Apple's linker binds a symbol to the library that has it, so an unbound symbol is in no linked library.
             return self._is_always_there if library.startswith(("/usr/lib/", "/System/")) else None
         if library.startswith(_PARTS_OF_LIBC):
             return self._is_always_there

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..._text import human_size, listing
 from ..._wheel.layout import is_extension
 from .linking import Linking
-from .loader import Load, Placed
+from .loader import InstalledBinary, LoadResult
 from .placement import base_name
 
 # glibc sets 1,664 bytes aside for all the libraries that a process opens later. Alignment can add a little.
@@ -23,7 +23,7 @@ _SHIP_THE_LIBRARY = (
 class Refusal(NamedTuple):
     """Loading `start` fails because of the file at `path`. The `reason` completes "the file is"."""
 
-    start: Placed
+    start: InstalledBinary
     path: str
     reason: str
     fix: str
@@ -35,7 +35,7 @@ def refusals(linking: Linking) -> Iterator[Refusal]:
         is_module = start.binary.is_extension or (
             is_extension(start.path) and linking.preparation.would_be_imported(start)
         )
-        if not is_module and linking.doubt_of_use(start):
+        if not is_module and linking.caveat_on_use(start):
             continue
         yield from _not_native(linking, start, load)
         if linking.target.format != "elf":
@@ -50,20 +50,20 @@ def refusals(linking: Linking) -> Iterator[Refusal]:
             yield from _refused_by_dlopen(start, libraries)
 
 
-def _not_native(linking: Linking, start: Placed, load: Load) -> Iterator[Refusal]:
+def _not_native(linking: Linking, start: InstalledBinary, load: LoadResult) -> Iterator[Refusal]:
     for (needer, _), path in load.not_native.items():
         what = "not native code" if linking.wheel.archive.files[path].file_size else "empty"
         yield Refusal(start, path, f"{what}, though {base_name(needer)} needs it as a library", _SHIP_THE_LIBRARY)
 
 
-def _without_code(start: Placed, libraries: list[Placed]) -> Iterator[Refusal]:
+def _without_code(start: InstalledBinary, libraries: list[InstalledBinary]) -> Iterator[Refusal]:
     for library in libraries:
         if not library.image.is_dynamic:
             reason = "without a dynamic section, as a file of debug data is"
             yield Refusal(start, library.path, reason, "ship the stripped library, not its `--only-keep-debug` copy")
 
 
-def _lacking_versions(start: Placed, load: Load) -> Iterator[Refusal]:
+def _lacking_versions(start: InstalledBinary, load: LoadResult) -> Iterator[Refusal]:
     for needer in load.loaded.values():
         lacking: dict[str, list[str]] = {}
         for name, version in needer.image.versions:
@@ -76,7 +76,7 @@ def _lacking_versions(start: Placed, load: Load) -> Iterator[Refusal]:
             yield Refusal(start, path, reason, "ship the build of the library that was linked to")
 
 
-def _refused_by_dlopen(start: Placed, libraries: list[Placed]) -> Iterator[Refusal]:
+def _refused_by_dlopen(start: InstalledBinary, libraries: list[InstalledBinary]) -> Iterator[Refusal]:
     for library in libraries:
         if library.image.is_linked_as_program:
             yield Refusal(start, library.path, "linked as a program", "link it with -shared, and without -pie")

@@ -15,7 +15,7 @@ _FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE
 
 
 def is_program_code(binary: NativeFile) -> bool:
-    """Whether the package may run it on the user's processor, rather than read it, test with it or hand it on."""
+    """Whether the package may run the binary on the user's machine. Data, test fixtures and launchers do not count."""
     if binary.is_extension:
         return not (is_fixture(binary.path) and re.search(r"(?:data|fixtures?)/", binary.path))
     if binary.format == "wasm" or re.search(_LAUNCHER, binary.path) or is_fixture(binary.path):
@@ -27,12 +27,12 @@ def is_fixture(path: str) -> bool:
     return bool(kinds_of_folders(path) & _FIXTURE)
 
 
-def is_labelled(binary: NativeFile) -> bool:
-    """Whether its path names its processor, as in 'bin/inject_x86.dll': so nobody took it for another."""
+def names_its_processor(binary: NativeFile) -> bool:
+    """Whether the binary's path names its processor, as 'bin/inject_x86.dll' does. Then the processor is intended."""
     # A bare number at the end of a name, as in 'libsort64', is more often the width of an index.
     path = re.sub(r"(?<=[a-z]{6})(?<!linux)(?<!aarch)(?<!arm)(?<!amd)(?<!win)(?:32|64)\b", "", binary.path.lower())
-    words = (PROCESSOR_PATTERNS.get(processor(architecture)) for architecture in binary.architectures)
-    return any(each and re.search(_word(each), path) for each in words)
+    patterns = [PROCESSOR_PATTERNS.get(processor(architecture)) for architecture in binary.architectures]
+    return any(re.search(_word(pattern), path) for pattern in patterns if pattern)
 
 
 def names_system(binary: NativeFile) -> bool:
@@ -40,7 +40,7 @@ def names_system(binary: NativeFile) -> bool:
 
 
 def variant_key(path: str) -> str:
-    """What the builds of one library or module for several platforms or Pythons have in common."""
+    """Drop the words for a platform or a Python from a path, so that 'linux/liba.so' and 'windows/a.dll' agree."""
     folder, _, base = path.lower().rpartition("/")
     key = f"{folder}/{base.partition('.')[0].removeprefix('lib')}"
     key = re.sub(_word("|".join([*PROCESSOR_PATTERNS.values(), _SYSTEM_PATTERN])), "", key)
@@ -49,5 +49,5 @@ def variant_key(path: str) -> str:
 
 
 def _word(choices: str) -> str:
-    """A pattern for these as whole words. Those that end no ordinary word may be joined to what comes before."""
+    """Return a pattern for the choices as whole words. '64', 'x86' and the like may also end a word, as in 'tool64'."""
     return rf"(?i)(?:(?<![a-z\d])|(?<=[a-z])(?=32|64|x86|x64|amd64|arm64|aarch64))(?:{choices})(?![a-z\d])"

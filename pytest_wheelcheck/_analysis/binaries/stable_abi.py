@@ -10,31 +10,40 @@ from ..._wheel.layout import split_extension
 from ..._wheel.pythons import VERSIONS, allows, python_tag
 from ..._wheel.wheelfile import WheelFile
 from .linking import Linking
-from .loader import Load, Placed
+from .loader import InstalledBinary, LoadResult
 from .systems import is_provided
 from .tables import versions_of
 
 
 class Violation(NamedTuple):
-    """`newer` has the version that added each symbol; `outside` are in no version of the stable ABI that we know.
+    """Python's symbols that a binary uses although the stable ABI of the tag's version does not have them.
 
-    `absent` are those of the newer ones that the oldest Python really lacks. Many were exported long before they
-    joined the stable ABI, though not by Windows' python3.dll.
+    Attributes:
+        start: The extension module.
+        user: The binary that uses the symbols: that module, or a library that it loads.
+        newer: The symbols that joined the stable ABI later, each with that version of Python.
+        absent: Those of `newer` that the oldest Python really lacks. Many symbols were exported long before they
+            joined the stable ABI, though not by Windows' python3.dll.
+        outside: The symbols that are in no known version of the stable ABI.
+        has_other_sources: Whether an unknown library is needed, which may export names like Python's.
     """
 
-    start: Placed
-    user: Placed
+    start: InstalledBinary
+    user: InstalledBinary
     newer: dict[str, tuple[int, ...]]
     absent: tuple[str, ...]
     outside: tuple[str, ...]
-    has_other_sources: bool  # whether it needs a library from elsewhere, which may have names like Python's
+    has_other_sources: bool
 
 
 def oldest_promised(wheel: WheelFile) -> tuple[int, ...] | None:
     """The oldest Python that installs the wheel for its stable ABI. None if it has no such tag."""
     tags = [python for python in map(python_tag, wheel.tags) if python.is_stable_abi]
-    admitted = (each for each in VERSIONS if any(each in tag.versions for tag in tags))
-    return next((each for each in admitted if each >= (3, 2) and allows(wheel.metadata.requires_python, each)), None)
+    for version in VERSIONS:
+        is_tagged = any(version in tag.versions for tag in tags)
+        if is_tagged and version >= (3, 2) and allows(wheel.metadata.requires_python, version):
+            return version
+    return None
 
 
 def violations(linking: Linking) -> Iterator[Violation]:
@@ -44,7 +53,7 @@ def violations(linking: Linking) -> Iterator[Violation]:
     added = versions_of("stable_abi")
     for start, load in linking.loads:
         name = split_extension(start.path)
-        # A build for one version makes no such promise. Whether it belongs here is for another rule.
+        # A build for one version of Python may use any symbol. The rule extension-wrong-abi judges such a file.
         if not (name and start.binary.is_extension) or (name.abi and not name.abi.startswith("abi3")):
             continue
         for user in load.loaded.values():
@@ -56,30 +65,30 @@ def violations(linking: Linking) -> Iterator[Violation]:
                 yield Violation(start, user, newer, tuple(absent), outside, _has_other_sources(linking, load))
 
 
-def _has_other_sources(linking: Linking, load: Load) -> bool:
-    """Only ELF leaves open which library a symbol is from."""
+def _has_other_sources(linking: Linking, load: LoadResult) -> bool:
+    """Whether a library from outside may export the symbols. Only ELF leaves open which library a symbol is from."""
     target = linking.target
     return target.format == "elf" and not all(is_provided(each.library, target) for each in load.unmet)
 
 
 def _exported_since(name: str) -> tuple[int, ...]:
-    """Of a member of the stable ABI."""
+    """Return the first Python that exported a member of the stable ABI, or () if that is before the table's start."""
     joined, additions = versions_of("stable_abi")[name], versions_of("cpython_additions")
     if joined > max(additions.values()):
         return additions.get(name, joined)
     return min(additions.get(name, ()), joined)
 
 
-def _taken_from_python(user: Placed, load: Load) -> list[str]:
-    """A library of the wheel, or of a dependency, may have names that look like Python's."""
+def _taken_from_python(user: InstalledBinary, load: LoadResult) -> list[str]:
+    """Return the symbols that a binary takes from Python. A shipped library's own `Py...` names do not count."""
     imports = user.image.symbols.imports if user.image.symbols else {}
-    names = [
-        name
-        for library, names in imports.items()
-        if library in (ANYWHERE, UNRECORDED) or library.lower() in ("python3.dll", "python3t.dll")
-        for name in names
-        if name.startswith(("Py", "_Py"))
-    ]
-    known = versions_of("stable_abi")
-    exports = [each.image.symbols.exports for each in load.loaded.values() if each.image.symbols]
-    return sorted(name for name in names if name in known or not any(name in each for each in exports if each))
+    names = []
+    for library, imported in imports.items():
+        if library in (ANYWHERE, UNRECORDED) or library.lower() in ("python3.dll", "python3t.dll"):
+            names += [name for name in imported if name.startswith(("Py", "_Py"))]
+
+    def is_shipped(name: str) -> bool:
+        tables = (library.image.symbols for library in load.loaded.values())
+        return any(symbols and symbols.exports and name in symbols.exports for symbols in tables)
+
+    return sorted(name for name in names if name in versions_of("stable_abi") or not is_shipped(name))

@@ -14,18 +14,21 @@ _FAMILIES = ("GLIBC_", "GLIBCXX_", "CXXABI_", "GCC_", "ZLIB_", "LIBATOMIC_")
 
 
 def beyond_policy(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[tuple[NativeFile, str]]:
-    """Each binary with each version that the tag does not promise, but for those that name a release of glibc."""
+    """Yield a binary and a symbol version, such as GLIBCXX_3.4.30, for each version that the tag does not promise.
+
+    Versions that name a release of glibc are left to `above_floor`.
+    """
     if target.system != "manylinux":
         return
     running = running_on(binaries, target)
     shipped = {base_name(binary.path) for binary, _ in running} | {image.own_name for _, image in running}
-    asked = [
-        (binary, version)
-        for binary, image in running
-        for library, version in image.versions
-        if version.startswith(_FAMILIES) and not glibc_version(version) and library not in shipped
-        if library in table("platform_libraries")["manylinux"] or library.startswith("ld")
-    ]
+    asked = []
+    for binary, image in running:
+        for library, version in image.versions:
+            if library in shipped or not version.startswith(_FAMILIES) or glibc_version(version):
+                continue
+            if library in table("platform_libraries")["manylinux"] or library.startswith("ld"):
+                asked.append((binary, version))
     allowed = _allowed(target) if asked else None
     for binary, version in asked:
         if version == "GLIBC_PRIVATE" or (allowed is not None and version not in allowed):
@@ -33,7 +36,7 @@ def beyond_policy(binaries: Sequence[NativeFile], target: NativeTarget) -> Itera
 
 
 def _allowed(target: NativeTarget) -> frozenset[str] | None:
-    """A tag between two policies is given the later one. None for a tag past the last."""
+    """Return the versions in auditwheel's policy for the tag, or in the next later one. None if there is no later."""
     allowed: frozenset[str] = frozenset()
     for key, names in table("manylinux_versions").items():
         architecture, glibc = key.split()
@@ -45,7 +48,7 @@ def _allowed(target: NativeTarget) -> frozenset[str] | None:
 
 
 def newest_of_each(versions: set[str]) -> list[str]:
-    """GLIBCXX_3.4.30 stands for GLIBCXX_3.4.29 too."""
+    """Keep the newest version of each family: GLIBCXX_3.4.30 stands for GLIBCXX_3.4.29 too."""
     numbered = [version for version in versions if version.rpartition("_")[2].replace(".", "").isdecimal()]
     numbered.sort(key=lambda version: [part.zfill(4) for part in version.rpartition("_")[2].split(".")])
     newest = {version.rpartition("_")[0]: version for version in numbered}

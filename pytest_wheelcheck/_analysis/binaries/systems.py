@@ -40,8 +40,11 @@ def is_provided(library: str, target: NativeTarget) -> bool:
 
 
 def comes_with_old_python(library: str, wheel: WheelFile) -> bool:
+    """Whether the library is a C runtime that every Python of the tags installs, as 2.7 does msvcr90.dll."""
     last = _OLD_RUNTIMES.get(library.lower())
-    return bool(last and all(version <= last for tag in wheel.tags for version in python_tag(tag).versions))
+    if not last:
+        return False
+    return all(max(python_tag(tag).versions, default=()) <= last for tag in wheel.tags)
 
 
 def _is_own(library: str, target: NativeTarget) -> bool:

@@ -59,7 +59,7 @@ class NativeTarget(NamedTuple):
         return _SYSTEMS[self.system][0]
 
     def image_of(self, binary: NativeFile) -> Image | None:
-        """The code in this binary that runs here."""
+        """Return the binary's code for this target, or None if it has none."""
         format, systems = _SYSTEMS[self.system]
         if binary.format == format:
             for image in binary.images:
@@ -75,7 +75,7 @@ def processor(architecture: str) -> str:
 
 
 def targets_of(tags: Iterable[Tag]) -> list[NativeTarget]:
-    """The targets of the tags; of those that differ only in their floor, the oldest. None for an unknown system."""
+    """Return one target for each system and processor of the tags, with the oldest floor. Skip unknown systems."""
     found = []
     for text in {tag.platform for tag in tags}:
         platform = parse_platform(text)
@@ -95,7 +95,7 @@ def targets_of(tags: Iterable[Tag]) -> list[NativeTarget]:
 
 
 def built_for(binary: NativeFile) -> str:
-    """'macOS on x86_64'."""
+    """Describe the platform that a binary is for, as in 'macOS on x86_64'."""
     system = binary.images[0].system if binary.images else ""
     name = _SYSTEM_NAMES.get(system or binary.format, system)
     if binary.architectures:

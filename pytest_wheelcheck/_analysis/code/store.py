@@ -16,6 +16,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..._disk import file_hash
 from ..._errors import WheelcheckError
 from ..._sources import cache
 from . import serialization
@@ -94,4 +95,4 @@ def _without_collection() -> Iterator[None]:
 def _fingerprint() -> list[str]:
     """Changes with the code and the tables that make a summary. Empty where they are not there as files."""
     files = Path(__file__).parent.rglob("*")
-    return sorted(cache.file_hash(path) for path in files if path.suffix in (".py", ".json"))
+    return sorted(file_hash(path) for path in files if path.suffix in (".py", ".json"))

@@ -122,7 +122,7 @@ def _root(key: str) -> str:
 def lost_files(found: Changes, new: WheelFile, not_missed: Collection[str]) -> list[str]:
     """The old wheel's paths that users would miss. `not_missed` are top-level folders that never belonged there."""
 
-    libraries = {file_roles.library_stem(key) for key in manifest_of(new).files if file_roles.is_library(key)}
+    libraries = {file_roles.unversioned_name(key) for key in manifest_of(new).files if file_roles.is_library(key)}
 
     def matters(key: str) -> bool:
         if (
@@ -134,7 +134,7 @@ def lost_files(found: Changes, new: WheelFile, not_missed: Collection[str]) -> l
         if file_roles.is_library(key):
             # library-not-bundled watches what a binary links to. Nothing else misses a library that ctypes loads.
             is_linked = file_roles.is_grafted(key) or key.endswith((".a", ".lib")) or "{hash}" in key
-            return not (is_linked or file_roles.library_stem(key) in libraries or _root(key) in not_missed)
+            return not (is_linked or file_roles.unversioned_name(key) in libraries or _root(key) in not_missed)
         # A compiled module may give way to the pure one that was beside it only when the new wheel is pure.
         replaced = (
             key.endswith(".{ext}") and new.platforms == {"pure"} and key.replace("{ext}", "py") in new.layout.site

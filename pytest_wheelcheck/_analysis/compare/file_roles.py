@@ -75,6 +75,6 @@ def is_grafted(path: str) -> bool:
     return any(folder.endswith((".libs", ".dylibs")) for folder in path.split("/")[:-1])
 
 
-def library_stem(path: str) -> str:
+def unversioned_name(path: str) -> str:
     """What stays of a library's name from one version or system to the next: 'z' for 'libz-{hash}.so.1'."""
     return re.sub(r"^lib|[-_.]?(\d.*|\{hash\}.*|\{version\}.*)|\..*", "", path.rpartition("/")[2])

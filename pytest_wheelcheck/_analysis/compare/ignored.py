@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from ..._backends import Backend, PackageFile
-from ..._sources.cache import file_hash
+from ..._disk import file_hash
 from ..._wheel.layout import is_extension
 from ..._wheel.litter import litter_of
 from ..._wheel.wheelfile import WheelFile

@@ -134,7 +134,7 @@ def _comparable_files(files: dict[str, str]) -> dict[str, str]:
         if file_roles.is_library(name):
             folder, base = posixpath.split(key)
             if not re.match(_RUNTIME, base):
-                found[f"{folder}/{file_roles.library_stem(key)}{{library}}"] = name
+                found[f"{folder}/{file_roles.unversioned_name(key)}{{library}}"] = name
         else:
             found[key.removesuffix(".exe")] = name
     return found

@@ -13,8 +13,8 @@ from weakref import WeakKeyDictionary
 
 from ... import _limits
 from ..._backends import CONFIGURATION, Backend, backend_of, read_configuration
+from ..._disk import file_hash
 from ..._errors import WheelcheckError, hide_expected
-from ..._sources.cache import file_hash
 from ..._sources.checkout.files import ignored_among, list_files, list_ignored, own_repository
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.layout import is_extension, paths_below

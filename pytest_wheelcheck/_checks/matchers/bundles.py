@@ -25,17 +25,17 @@ def bundles(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
     for path in bundled_paths(wheel):
         bundled.setdefault(library_name(path), []).append(path)
     for library, paths in bundled.items():
-        if not any(_means(name, library) for name in expected):
+        if not any(_is_name_of(name, library) for name in expected):
             yield from about(paths, f"{library} is bundled, and was not named", _DROP_IT)
     for name in dict.fromkeys(expected):
-        if any(_means(name, library) for library in bundled):
+        if any(_is_name_of(name, library) for library in bundled):
             continue
         details = [f"the wheel bundles {listing(bundled, 20) or 'no library'}"]
-        if any(_means(name, library) for library in footprint_of(wheel).shipped):
+        if any(_is_name_of(name, library) for library in footprint_of(wheel).shipped):
             details.append("it ships a library of that name, which no repair tool put there")
         yield Problem(f"{name} is not bundled{did_you_mean(name, bundled)}", hint=_BUNDLE_IT, details=tuple(details))
 
 
-def _means(name: str, library: str) -> bool:
+def _is_name_of(name: str, library: str) -> bool:
     """A name may also be written as a file's, such as 'libz.so.1'. Systems differ in letter case."""
     return library.lower() in (name.lower(), library_name(name.lower()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..._analysis.binaries.abi import objections, promises_of
+from ..._analysis.binaries.abi import reasons_not_importable, tags_with_targets
 from ..._analysis.binaries.obstacles import obstacles_to
 from ..._analysis.binaries.targets import built_for
 from ..._errors import WheelcheckError, hide_expected
@@ -40,23 +40,29 @@ def _problem(wheel: WheelFile, module: str) -> Problem | None:
     paths = [path for path in wheel.layout.modules.get(module, ()) if split_extension(path)]
     if not paths:
         return _absent(wheel, module)
-    unusable = {path: reason for path in paths if (reason := _unusable(wheel.scanned[path].binary))}
-    variants = [binary for path in paths if path not in unusable and (binary := wheel.scanned[path].binary)]
+    unusable: dict[str, str] = {}
+    variants: list[NativeFile] = []
+    for path in paths:
+        native = wheel.scanned[path].binary
+        if reason := _unusable(native):
+            unusable[path] = reason
+        elif native:
+            variants.append(native)
     if not variants:
         return _explain(f"{module}: not an extension module", unusable, _BUILD_IT)
     if "pure" in wheel.platforms:
         reasons = {binary.path: f"built for {built_for(binary)}" for binary in variants}
         return _explain(f"{module}: compiled, but the wheel is tagged for any platform", reasons, _RETAG_IT)
-    promises = promises_of(wheel)
+    promises = tags_with_targets(wheel)
     if not promises:
         raise WheelcheckError(printable(f"{wheel.filename}: cannot tell what loads under {tag_text(wheel.filename)}"))
     for tag, target in promises:
         running = [binary for binary in variants if target.image_of(binary)]
-        reasons = objections(wheel, running, tag, target)
+        reasons = reasons_not_importable(wheel, running, tag, target)
         if reasons or not running:
-            reasons = {binary.path: f"built for {built_for(binary)}" for binary in variants} | reasons | unusable
-            return _explain(f"{module}: nothing loads under {tag}", reasons, _REBUILD_IT)
-        loading = [binary for binary in running if not objections(wheel, [binary], tag, target)]
+            platforms = {binary.path: f"built for {built_for(binary)}" for binary in variants}
+            return _explain(f"{module}: nothing loads under {tag}", platforms | reasons | unusable, _REBUILD_IT)
+        loading = [binary for binary in running if not reasons_not_importable(wheel, [binary], tag, target)]
         obstacles = {binary.path: next(obstacles_to(wheel, binary, target), "") for binary in loading}
         if all(obstacles.values()):
             return _explain(f"{module}: nothing loads under {tag}", obstacles, _ASK_THE_RULES)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.binaries.abi import misfits
+from ..._analysis.binaries.abi import abi_mismatches
 from ..._analysis.binaries.bundled import library_name, without_licence
-from ..._analysis.binaries.libraries import missing, was_bundled
+from ..._analysis.binaries.libraries import has_repair_hash, missing_libraries
 from ..._analysis.binaries.linking import linkings_of
-from ..._analysis.binaries.placement import above_floor, foreign, has_abi_suffix, native_in_pure
+from ..._analysis.binaries.placement import above_floor, foreign_binaries, has_abi_suffix, native_in_pure
 from ..._analysis.binaries.roles import is_fixture, is_program_code
 from ..._analysis.binaries.symbol_versions import beyond_policy, newest_of_each
-from ..._analysis.binaries.targets import built_for, targets_of
+from ..._analysis.binaries.targets import NativeTarget, built_for, targets_of
 from ..._analysis.compare.manifest import masked_path
 from ..._finding import Clues
 from ..._text import listing
@@ -78,7 +78,7 @@ def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
     groups: dict[str, list[str]] = {}
     seen = set()
     for target in targets:
-        for binary in foreign(wheel.binaries, target):
+        for binary in foreign_binaries(wheel.binaries, target):
             if binary.path not in seen:
                 seen.add(binary.path)
                 half = f", with no {target.architecture} code" if "universal" in target.platform else ""
@@ -91,7 +91,7 @@ def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
 def _unreadable(wheel: WheelFile) -> Iterator[Problem]:
     is_pure = wheel.platforms <= {"pure"}
     hint = "build it again; check each step that strips, patches or copies it, and that Git LFS files were fetched"
-    # Whole or damaged, these do not belong in the wheel, and binary-in-pure-wheel says so.
+    # binary-in-pure-wheel reports these files, whether or not they are damaged.
     misplaced = {binary.path for binary in native_in_pure(wheel.binaries)} if "pure" in wheel.platforms else set()
     groups: dict[str, list[str]] = {}
     for path, scanned in wheel.scanned.items():
@@ -117,7 +117,7 @@ def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
     if not has_binaries(evidence.wheel):
         return
     groups: dict[str, list[str]] = {}
-    for tag, reasons in misfits(evidence.wheel):
+    for tag, reasons in abi_mismatches(evidence.wheel):
         for path, reason in reasons.items():
             groups.setdefault(f"tagged {tag}, but {reason}", []).append(path)
     for message, paths in groups.items():
@@ -136,23 +136,26 @@ def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if not has_binaries(wheel):
         return
-    floors: dict[str, dict[str, tuple[int, ...]]] = {}
-    labels: dict[str, dict[str, set[str]]] = {}
-    systems = {}
+    targets_by_platform: dict[str, list[NativeTarget]] = {}
     for target in targets_of(wheel.tags):
-        systems[target.platform] = {"manylinux": "glibc", "macosx": "macOS"}.get(target.system, "iOS")
-        found = floors.setdefault(target.platform, {})
-        for binary, version in above_floor(wheel.binaries, target):
-            found[binary.path] = max(version, found.get(binary.path, ()))
-        for binary, label in beyond_policy(wheel.binaries, target):
-            labels.setdefault(target.platform, {}).setdefault(binary.path, set()).add(label)
-    for platform, found in floors.items():
-        asked = labels.get(platform, {})
-        paths = sorted(found, key=found.__getitem__, reverse=True)
-        needs = [f"{systems[platform]} {dotted(found[path])}" for path in paths[:1]]
-        needs += newest_of_each(set().union(*asked.values()))
+        targets_by_platform.setdefault(target.platform, []).append(target)
+    for platform, targets in targets_by_platform.items():
+        floor_by_path: dict[str, tuple[int, ...]] = {}
+        symbol_versions: set[str] = set()
+        beyond_policy_paths = set()
+        for target in targets:
+            for binary, floor in above_floor(wheel.binaries, target):
+                floor_by_path[binary.path] = max(floor, floor_by_path.get(binary.path, ()))
+            for binary, symbol_version in beyond_policy(wheel.binaries, target):
+                symbol_versions.add(symbol_version)
+                beyond_policy_paths.add(binary.path)
+        needs = newest_of_each(symbol_versions)
+        if floor_by_path:
+            system = {"manylinux": "glibc", "macosx": "macOS"}.get(targets[0].system, "iOS")
+            needs.insert(0, f"{system} {dotted(max(floor_by_path.values()))}")
         if needs:
-            paths += sorted(asked.keys() - found.keys())
+            paths = sorted(floor_by_path, key=floor_by_path.__getitem__, reverse=True)
+            paths += sorted(beyond_policy_paths.difference(floor_by_path))
             yield Problem(f"tagged {platform}, but needs {listing(needs)}", tuple(paths), listed=True)
 
 
@@ -171,16 +174,16 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     needs: dict[tuple[str, str], set[str]] = {}
     essential = set()
     for target in targets_of(wheel.tags):
-        for binary, library in missing(wheel, target):
+        for binary, library in missing_libraries(wheel, target):
             needs.setdefault((binary.format, library), set()).add(binary.path)
             is_optional = any(each.is_optional(binary.path) for each in linkings_of(wheel) if each.target == target)
-            if was_bundled(library) or not is_optional:
+            if has_repair_hash(library) or not is_optional:
                 essential.add(library)
     lacking: dict[tuple[str, bool], dict[str, set[str]]] = {}
     for (kind, library), paths in needs.items():
         lacking.setdefault((kind, library not in essential), {})[library] = paths
     for (kind, is_optional), libraries in lacking.items():
-        # One finding for each library is easier to read. With many, the one cause is a wheel not repaired.
+        # Each library gets its own finding, unless there are many. Then the likely cause is an unrepaired wheel.
         batches = [[name] for name in sorted(libraries)]
         if len(batches) > 3:
             batches = [sorted(libraries)]
@@ -229,15 +232,12 @@ def platform_wheel_without_binary(evidence: Evidence) -> Iterator[Problem]:
         return
     if any(is_program_code(binary) or is_fixture(binary.path) for binary in wheel.binaries):
         return
-    if any(map(is_named_as_extension, wheel.archive.files)):  # there, but unreadable, which another rule reports
+    if any(map(is_named_as_extension, wheel.archive.files)):  # binary-wrong-platform reports it as unreadable.
         return
     wheel.require_intact()
     site = wheel.layout.site
-    sources = [
-        path
-        for path in site
-        if path.endswith((".pyx", ".c", ".cpp")) or (path.endswith(".pyi") and path[:-1] not in site)
-    ]
+    sources = [path for path in site if path.endswith((".pyx", ".c", ".cpp"))]
+    sources += [path for path in site if path.endswith(".pyi") and path.removesuffix("i") not in site]
     clue = f"; it does have {listing(sorted(sources), 3)}" if sources else ""
     yield Problem(f"tagged {'.'.join(abis)} for one platform, but has no extension module or other native code{clue}")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..._analysis.binaries.linking import Linking, Undefined, Unreachable, linkings_of
 from ..._analysis.binaries.refusals import Refusal, refusals
-from ..._analysis.binaries.stable_abi import oldest_promised, violations
+from ..._analysis.binaries.stable_abi import Violation, oldest_promised, violations
 from ..._analysis.binaries.tables import versions_of
 from ..._finding import Clues, Severity
 from ..._text import listing
@@ -21,18 +21,21 @@ def _linkings(evidence: Evidence) -> list[Linking]:
 
 
 def _require_symbols(linkings: Iterable[Linking]) -> None:
-    """A file that needs no library is static, and has no table of symbols to read."""
-    files = (each for linking in linkings for each in linking.loader.installed)
-    if unread := sorted({each.path for each in files if each.image.needed and each.image.symbols is None}):
-        raise Inconclusive(f"cannot read the symbols of {listing(unread)}")
+    """Skip the rule if a binary's symbols could not be read. A file that needs no library is static, and has none."""
+    unread: set[str] = set()
+    for linking in linkings:
+        unread.update(file.path for file in linking.loader.installed if file.image.needed and not file.image.symbols)
+    if unread:
+        raise Inconclusive(f"cannot read the symbols of {listing(sorted(unread))}")
 
 
-def _level(doubt: object) -> Severity | None:
-    return "note" if doubt else None
+def _note_if(is_uncertain: object) -> Severity | None:
+    """Return "note", or None for the rule's own severity."""
+    return "note" if is_uncertain else None
 
 
-def _despite(doubt: str) -> str:
-    return f" ({doubt})" if doubt else ""
+def _in_brackets(caveat: str) -> str:
+    return f" ({caveat})" if caveat else ""
 
 
 @rule(
@@ -47,18 +50,18 @@ def _despite(doubt: str) -> str:
 def library_unreachable(evidence: Evidence) -> Iterator[Problem]:
     groups: dict[tuple[str, str], dict[tuple[str, str], Unreachable]] = {}
     for linking in _linkings(evidence):
-        certain = {(each.needer.path, each.library) for each in linking.unreachable if not each.doubt}
+        certain = {(each.needer.path, each.library) for each in linking.unreachable if not each.caveat}
         for each in linking.unreachable:
-            if not each.doubt or (each.needer.path, each.library) not in certain:
-                # One search path leads to all that is in a folder.
-                groups.setdefault((each.shipped.folder, each.doubt), {})[each.needer.path, each.library] = each
-    for (_, doubt), found in groups.items():
+            if not each.caveat or (each.needer.path, each.library) not in certain:
+                # Libraries in one folder share a finding, since one search path fixes them all.
+                groups.setdefault((each.shipped.folder, each.caveat), {})[each.needer.path, each.library] = each
+    for (_, caveat), found in groups.items():
         shipped = listing(sorted({each.shipped.path for each in found.values()}), 3)
         yield from about(
             {path for path, _ in found},
-            f"the loader does not find {shipped}{_despite(doubt)}, needed by",
+            f"the loader does not find {shipped}{_in_brackets(caveat)}, needed by",
             _way_to_reach(found[min(found)]),
-            _level(doubt),
+            _note_if(caveat),
             clues=Clues(libraries=tuple(sorted({library for _, library in found}))),
         )
 
@@ -118,11 +121,11 @@ def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
     linkings = _linkings(evidence)
     groups: dict[tuple[str, str], list[Undefined]] = {}
     for linking in linkings:
-        certain = {(each.needer.path, each.library) for each in linking.undefined if not each.doubt}
+        certain = {(each.needer.path, each.library) for each in linking.undefined if not each.caveat}
         for each in linking.undefined:
-            if not each.doubt or (each.needer.path, each.library) not in certain:
-                groups.setdefault((each.library, each.doubt), []).append(each)
-    for (library, doubt), found in groups.items():
+            if not each.caveat or (each.needer.path, each.library) not in certain:
+                groups.setdefault((each.library, each.caveat), []).append(each)
+    for (library, caveat), found in groups.items():
         paths = {each.needer.path for each in found}
         listed = listing(sorted({name for each in found for name in each.symbols}))
         if library:
@@ -130,7 +133,7 @@ def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
             hint = "ship the build of the library that was linked to"
         else:
             message, hint = f"nothing provides {listed}", _newer_python_hint(found)
-        yield from about(paths, f"{message}{_despite(doubt)}, needed by", hint, _level(doubt))
+        yield from about(paths, f"{message}{_in_brackets(caveat)}, needed by", hint, _note_if(caveat))
     _require_symbols(linkings)
 
 
@@ -183,16 +186,21 @@ def abi3_violation(evidence: Evidence) -> Iterator[Problem]:
     if oldest is None:
         return
     linkings = _linkings(evidence)
-    found = [each for linking in linkings for each in violations(linking)]
-    outside = sorted({name for each in found for name in each.outside})
-    newer = {name: version for each in found for name, version in each.newer.items()}
-    faults = [f"{listing(outside)}, outside it"] if outside else []
+    found: list[Violation] = []
+    for linking in linkings:
+        found += violations(linking)
+    outside: set[str] = set()
+    newer: dict[str, tuple[int, ...]] = {}
+    for violation in found:
+        outside.update(violation.outside)
+        newer.update(violation.newer)
+    faults = [f"{listing(sorted(outside))}, outside it"] if outside else []
     if newer:
         names = sorted(newer, key=lambda name: (newer[name], name), reverse=True)
         faults.append(listing(f"{name} (added in {dotted(newer[name])})" for name in names))
     message = f"tagged for the stable ABI of Python {dotted(oldest)}, but uses {'; and '.join(faults)}"
     is_harmless = not any(each.absent or (each.outside and not each.has_other_sources) for each in found)
-    yield from about({each.user.path for each in found}, message, severity=_level(is_harmless))
+    yield from about({each.user.path for each in found}, message, severity=_note_if(is_harmless))
     _require_symbols(linkings)
 
 
@@ -205,8 +213,10 @@ def abi3_violation(evidence: Evidence) -> Iterator[Problem]:
     fix="link with -Wl,-z,noexecstack; for a library that you do not build, run `patchelf --clear-execstack`",
 )
 def executable_stack(evidence: Evidence) -> Iterator[Problem]:
-    found = {path: each.is_used(path) for each in _linkings(evidence) for path in each.with_executable_stack}
-    yield from _by_use(found, "asks for an executable stack, which glibc 2.41 and later refuse")
+    is_used = {}
+    for linking in _linkings(evidence):
+        is_used.update({path: linking.is_used(path) for path in linking.with_executable_stack})
+    yield from _by_use(is_used, "asks for an executable stack, which glibc 2.41 and later refuse")
 
 
 @rule(
@@ -218,10 +228,13 @@ def executable_stack(evidence: Evidence) -> Iterator[Problem]:
     fix="run `codesign --force --sign -` on it as the build's last step (on another system: `rcodesign sign`)",
 )
 def binary_unsigned(evidence: Evidence) -> Iterator[Problem]:
-    found = {path: each.is_used(path) for each in _linkings(evidence) for path in each.unsigned}
-    yield from _by_use(found, "has arm64 code without a signature")
+    is_used = {}
+    for linking in _linkings(evidence):
+        is_used.update({path: linking.is_used(path) for path in linking.unsigned})
+    yield from _by_use(is_used, "has arm64 code without a signature")
 
 
 def _by_use(is_used: dict[str, bool], message: str) -> Iterator[Problem]:
+    """Report the files that are sure to be loaded at the rule's severity, and the other files as a note."""
     yield from about((path for path in is_used if is_used[path]), message)
     yield from about((path for path in is_used if not is_used[path]), f"{message} (it may be unused)", severity="note")

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..._disk import file_hash
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
 from ..._log.explain import explain_failure
 from ..._log.reading import open_log
@@ -56,7 +57,7 @@ def sdist_alone(form: Form, options: BuildSettings, root: Path, progress: Progre
 def fingerprint(form: Form, options: BuildSettings) -> str | None:
     """Return a hash that differs once a project or an sdist on disk has been changed."""
     if form.kind == "sdist":
-        return cache.file_hash(form.location)
+        return file_hash(form.location)
     tree = _source(form, options).tree if form.kind == "project" else None
     return tree.fingerprint() if tree else None
 

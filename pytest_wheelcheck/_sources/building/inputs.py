@@ -13,10 +13,11 @@ from urllib.parse import urlsplit
 
 from ..._backends import backend_of, read_configuration
 from ..._backends.configuration import as_table, strings_in
+from ..._disk import file_hash
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
 from ..._settings.build import BuildSettings
-from ..cache import file_hash, key_of
+from ..cache import key_of
 from ..checkout.files import walk
 from ..checkout.git import Repository
 from . import environment

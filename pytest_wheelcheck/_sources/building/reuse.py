@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..._backends import backend_of, read_configuration
+from ..._disk import file_hash
 from ..._settings.build import BuildSettings
 from .. import cache
 from ..interpreters import Interpreter
@@ -61,5 +62,5 @@ def _contents(folder: Path) -> object:
     contents = []
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
-        contents.append((name, os.access(path, os.X_OK), path.is_file() and cache.file_hash(path)))
+        contents.append((name, os.access(path, os.X_OK), path.is_file() and file_hash(path)))
     return contents

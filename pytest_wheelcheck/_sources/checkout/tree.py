@@ -10,10 +10,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ..._disk import file_hash
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import printable
 from ..._wheel.layout import parents
-from ..cache import file_hash, key_of
+from ..cache import key_of
 from ..forms import glob_files
 from .build_references import Reach
 from .files import followed, listed, own_repository, prefix_of, walk

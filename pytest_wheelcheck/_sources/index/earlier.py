@@ -11,11 +11,12 @@ from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from ..._disk import file_hash
 from ..._errors import NoCounterpart, WheelcheckError, hide_expected
 from ..._settings import Settings
 from ..._text import listing, printable
 from ..._wheel.tags import WheelName, parse_filename, tag_text
-from .. import cache, forms
+from .. import forms
 from ..origin import Found
 from ..planned import explained, plan_comparable
 from . import fetch, in_order
@@ -107,7 +108,7 @@ def _listing(found: SearchResult, file: Path) -> Listing:
 def _has_contents_of(published: RemoteFile, file: Path) -> bool:
     if published.digest:
         algorithm, value = published.digest
-        return cache.file_hash(file, algorithm) == value
+        return file_hash(file, algorithm) == value
     downloaded, _ = fetch.download(published)
     return filecmp.cmp(downloaded, file, shallow=False)
 

@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import parse_wheel_filename
 
+from ..._disk import file_hash
 from ..._errors import NoCounterpart, WheelcheckError, hide_expected
 from ..._text import listing, printable
 from ..._wheel.pythons import allows
@@ -84,7 +85,7 @@ def download(file: RemoteFile) -> Found:
     with cache.staging() as staged:
         transfer.download(file, staged / file.name)
         algorithm = file.digest[0] if file.digest else "sha256"
-        digest = algorithm, cache.file_hash(staged / file.name, algorithm)
+        digest = algorithm, file_hash(staged / file.name, algorithm)
         if file.digest and digest != file.digest:
             raise WheelcheckError(
                 printable(f"{file.name} from {where} has the {algorithm} hash {digest[1]}, not {file.digest[1]}")

@@ -16,9 +16,11 @@ def table(name: str) -> Mapping[str, frozenset[str]]:
 
 @cache
 def versions_of(name: str) -> Mapping[str, tuple[int, ...]]:
-    """A table whose keys are versions, the other way round."""
-    versions = {key: parse_version(key) for key in table(name)}
-    return {each: versions[key] for key, names in table(name).items() for each in names}
+    """Invert a table whose keys are versions, so that it maps each name to its version."""
+    versions: dict[str, tuple[int, ...]] = {}
+    for key, names in table(name).items():
+        versions.update(dict.fromkeys(names, parse_version(key)))
+    return versions
 
 
 def parse_version(key: str) -> tuple[int, ...]:

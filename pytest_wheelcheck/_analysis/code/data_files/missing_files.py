@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from ...._wheel.layout import parents
+from ...._wheel.layout import library_stem, parents
 from ...._wheel.names import words_of
 from ..imports.usage import Exposure, usage_of
 from ..program import Program
@@ -291,8 +290,8 @@ class _Judge:
     def _has_library_elsewhere(self, pattern: str) -> bool:
         """Whether a path is one candidate for a library that the wheel has in another place, or in another build."""
         if suffix_of(pattern) in _NATIVE or ".so." in pattern:
-            wanted = _library_stem(posixpath.basename(pattern))
-            shipped = filter(None, map(_library_stem, self._libraries))
+            wanted = library_stem(posixpath.basename(pattern))
+            shipped = filter(None, map(library_stem, self._libraries))
             return any(stem.startswith(wanted) or wanted.startswith(f"{stem}_") for stem in shipped)
         return bool(self._libraries) and not self._folder_words(pattern).isdisjoint(["lib", "libs"])
 
@@ -315,11 +314,6 @@ class _Judge:
         folder = pattern.rstrip("/*")
         absent = [folder, *(each for each in parents(folder) if each not in self._shipped.folders)]
         return {word for each in absent for word in words_of(posixpath.basename(each))[-1:]}
-
-
-def _library_stem(name: str) -> str:
-    """'libtiny-0123abcd.so.1' and 'libtiny*.so' give 'tiny'."""
-    return re.split(r"[-.*]", name)[0].removeprefix("lib")
 
 
 def _overlap(pattern: str, other: str) -> bool:
