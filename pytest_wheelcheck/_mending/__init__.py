@@ -1,1 +1,1 @@
-"""From files that an archive lacks, or should not have, to the edit of the build configuration that mends it."""
+"""Working out the edit of a build configuration that adds missing files to an archive, or removes unwanted ones."""

@@ -19,14 +19,15 @@ from .writing import read_contents
 def edited_copy(
     folder: Path, include: Iterable[str], contents: Mapping[str, bytes], untracked: Collection[str]
 ) -> Iterator[Path]:
-    """A clean copy of the project with these contents, in which git also tracks what is `untracked`."""
+    """Yield a temporary clean copy of the project, with `contents` written and the `untracked` files added to git."""
     tree = Tree(folder, include)
     with cache.scratch() as work:
         top = work / tree.top.name
         tree.copy_to(top)
         copy = top / tree.prefix
         for name, content in contents.items():
-            if not (copy / name).resolve().is_relative_to(top):  # a link to a file that is yet to be made elsewhere
+            # Writing through a link that leaves the copy would create or change a file outside it.
+            if not (copy / name).resolve().is_relative_to(top):
                 (copy / name).unlink()
             (copy / name).write_bytes(content)
         if tree.in_git and untracked:

@@ -1,4 +1,4 @@
-"""A few patterns that match the files that are meant, and no others."""
+"""Finding a few patterns that match a given set of files, and no other file."""
 
 from __future__ import annotations
 
@@ -13,7 +13,11 @@ from .._wheel.litter import Litter, litter_of
 
 
 class Pattern(NamedTuple):
-    """The files in `folder`, or at any depth below it, that have this `name`, or else end in `suffix`."""
+    """A set of files, which can be written in each backend's dialect.
+
+    It matches the files in `folder` that have this `name` or, if there is no name, end in `suffix`. If `is_deep`, it
+    also matches in subfolders. So Pattern("a", suffix=".json", is_deep=True) is a/**/*.json.
+    """
 
     folder: str
     name: str = ""
@@ -31,18 +35,18 @@ class Pattern(NamedTuple):
         return name == self.name if self.name else name.endswith(self.suffix)
 
     def base(self, escape: Callable[[str], str] = glob.escape) -> str:
-        """The glob for a file's own name."""
+        """Return the last part of the glob: the name, or a star and the suffix."""
         return escape(self.name) or f"*{escape(self.suffix)}"
 
     def as_glob(self, escape: Callable[[str], str] = glob.escape) -> str:
         return posixpath.join(escape(self.folder), "**" if self.is_deep else "", self.base(escape))
 
     def as_path(self, escape: Callable[[str], str] = glob.escape) -> str:
-        """For a backend that takes a folder's name to mean all that is in it."""
+        """Like `as_glob`, but write a whole folder as its plain path, for backends that read that as all its files."""
         return escape(self.folder) if self.is_whole_folder else self.as_glob(escape)
 
     def as_gitignore(self) -> str:
-        """There, a pattern without a slash matches at any depth."""
+        """Write the pattern as in .gitignore. A name at the top gets a leading slash, or it would match anywhere."""
         if self.is_deep and not self.folder:
             return self.as_glob()
         path = self.as_path()
@@ -50,9 +54,10 @@ class Pattern(NamedTuple):
 
 
 def cover(meant: Iterable[str], others: Collection[str], *, whole_folders: bool = False) -> list[Pattern]:
-    """Wide patterns are preferred, so that the next file of the same kind is covered too.
+    """Return patterns that together match every path in `meant`, and none in `others`.
 
-    `others` must not be matched. A folder whose files have one suffix is given by that, unless `whole_folders`.
+    Wide patterns are preferred, so that the next file of the same kind is covered too. A folder whose files have one
+    suffix gives data/*.json. With `whole_folders`, which is meant for exclusions, it gives the whole folder.
     """
     search = _Search(meant, others, whole_folders)
     found = []
@@ -72,13 +77,20 @@ def cover(meant: Iterable[str], others: Collection[str], *, whole_folders: bool 
 
 
 def plain_paths(meant: Collection[str], others: Collection[str]) -> list[str]:
-    """For a list that takes no globs: the folders that hold nothing else, and the files outside those."""
+    """Like `cover`, for a setting that takes no globs.
+
+    Each path is given by the outermost folder that holds none of the `others`, or else by itself.
+    """
     shared = {folder for path in set(others).difference(meant) for folder in parents(path)}
-    return sorted({min({path, *parents(path)} - shared, key=len) for path in meant})
+    found = set()
+    for path in meant:
+        candidates = {path, *parents(path)} - shared
+        found.add(min(candidates, key=len))
+    return sorted(found)
 
 
 class _Search:
-    """The state of one call of `cover`. Each question is answered once, from the files below one folder."""
+    """The state of one call of `cover`. Its methods are cached, and each looks only below one folder."""
 
     def __init__(self, meant: Iterable[str], others: Collection[str], whole_folders: bool) -> None:
         self.meant = sorted(set(meant))
@@ -96,8 +108,11 @@ class _Search:
         folder, name = posixpath.split(path)
         suffix = posixpath.splitext(name)[1]
         if self._whole_folders and litter_of(name) & (Litter.SYSTEM | Litter.BYTECODE | Litter.BACKUP):
-            is_known_by_suffix = litter_of(f"a{suffix}")
-            yield Pattern("", suffix=suffix, is_deep=True) if is_known_by_suffix else Pattern("", name, is_deep=True)
+            # Such litter is unwanted everywhere, so match it by its suffix (*.pyc) or by its name (.DS_Store).
+            if litter_of(f"a{suffix}"):
+                yield Pattern("", suffix=suffix, is_deep=True)
+            else:
+                yield Pattern("", name, is_deep=True)
         outermost_first = list(parents(path))[::-1]
         for above in outermost_first:
             whole = Pattern(above, is_deep=True)
@@ -107,7 +122,7 @@ class _Search:
             return
         for top in ("", *outermost_first):
             around = self.folder_around(top, suffix)
-            # From the project's folder, it would also ship what no clean copy shows, such as a virtual environment.
+            # To include **/*.json from the project's folder would also ship ignored files, as in a virtual environment.
             if around is not None and (around or self._whole_folders):
                 deep = Pattern(around, suffix=suffix, is_deep=True)
                 if not _is_skipped(path, deep, self._whole_folders):

@@ -16,7 +16,7 @@ from .project import Project
 
 
 class Declarations:
-    """Each method gives no edit if the field is dynamic, or is set where we do not edit, as in setup.py."""
+    """Turns corrections into edits. There is no edit for a field that is dynamic, or is set in setup.py."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -58,13 +58,14 @@ class Declarations:
             yield Remove(place, old) if new in listed else Replace(place, old, new)
 
     def _has_own_module(self, name: str) -> bool:
-        """An import that the checkout satisfies is no dependency, though a published project has the same name."""
+        """Whether the checkout has this module. It is then no dependency, even if a published project has its name."""
         path = name.replace(".", "/")
         return bool(self.project.find(f"{path}.py") or self.project.find(f"{path}/__init__.py"))
 
     def _with_floor(self, floor: str) -> str | None:
         """Return Requires-Python with a higher lower bound, or None if its other clauses exclude that Python."""
-        old = (self.project.wheel and self.project.wheel.metadata.requires_python) or SpecifierSet()
+        wheel = self.project.wheel
+        old = (wheel.metadata.requires_python if wheel else None) or SpecifierSet()
         version = Version(floor)
         if not allows(old, (version.major, version.minor)):
             return None

@@ -43,7 +43,10 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Add:
-    """The list is made if it is not there. With `one_per_line`, a TOML list leaves room for a comment on each."""
+    """Add entries to a list, and create the list if it is missing.
+
+    With `one_per_line`, each entry of a TOML list gets a line of its own, which leaves room for a comment.
+    """
 
     place: Setting
     entries: list[Entry]
@@ -55,6 +58,8 @@ class Add:
 
 @dataclass(frozen=True)
 class Remove:
+    """Remove one entry from a list."""
+
     place: Setting
     entry: Entry
 
@@ -64,7 +69,7 @@ class Remove:
 
 @dataclass(frozen=True)
 class Prune:
-    """Many entries leave a TOML list at once. One that has a line to itself takes its comment along."""
+    """Remove many entries from a TOML list at once. The comment on an entry's own line is removed with it."""
 
     place: Setting
     entries: list[str]
@@ -75,7 +80,7 @@ class Prune:
 
 @dataclass(frozen=True)
 class Set:
-    """For a value that is no list, or is to become one."""
+    """Give a key a new value, replacing any value that it has."""
 
     place: Setting
     value: str | bool | list[str] | dict[str, str]
@@ -86,7 +91,7 @@ class Set:
 
 @dataclass(frozen=True)
 class Replace:
-    """The new entry takes the old one's place in the list."""
+    """Replace one entry of a list, keeping its position."""
 
     place: Setting
     old: str
@@ -98,6 +103,8 @@ class Replace:
 
 @dataclass(frozen=True)
 class Unset:
+    """Remove a key."""
+
     place: Setting
 
     def __str__(self) -> str:
@@ -106,16 +113,19 @@ class Unset:
 
 @dataclass(frozen=True)
 class AddCommands:
-    """Lines for the end of MANIFEST.in, where they overrule all others."""
+    """Append commands to MANIFEST.in. At the end of the file, they override the earlier commands."""
 
     lines: list[str]
 
     def __str__(self) -> str:
-        return f"add {listing((f'`{line}`' for line in self.lines), 12)} to the end of MANIFEST.in"
+        quoted = [f"`{line}`" for line in self.lines]
+        return f"add {listing(quoted, 12)} to the end of MANIFEST.in"
 
 
 @dataclass(frozen=True)
 class Create:
+    """Create a file."""
+
     path: str
     text: str = ""
 
@@ -125,7 +135,7 @@ class Create:
 
 @dataclass(frozen=True)
 class ByHand:
-    """What only a person can do."""
+    """A step that the user has to take, described in words. It stops the fix from being made automatically."""
 
     words: str
 
@@ -135,7 +145,10 @@ class ByHand:
 
 @dataclass(frozen=True)
 class DeclareByHand:
-    """Folders of data that ship without this change to setup.py, though setuptools warns of them until it is made."""
+    """A change to setup.py that declares folders of data as packages, described in words.
+
+    The fix works without this change, but setuptools warns about those folders until the user makes it.
+    """
 
     words: str
 
@@ -148,9 +161,12 @@ Edit = Change | Prune | Replace | Unset | AddCommands | Create | ByHand | Declar
 
 
 class Fix(NamedTuple):
-    """`cause` says what kept the files out, where the edits do not.
+    """The edits that fix a problem, and what the user should know about them.
 
-    Of the files that it would ship, git has yet to track those in `untracked`, and is told not to track `ignored`.
+    Attributes:
+        cause: Why the files were left out, if the edits do not show that.
+        untracked: The files to ship that still need `git add`.
+        ignored: The files to ship that git ignores.
     """
 
     edits: tuple[Edit, ...]
@@ -160,32 +176,39 @@ class Fix(NamedTuple):
 
     @property
     def can_be_made(self) -> bool:
-        """Whether it takes no person. setup.py is code, which we do not edit."""
-        in_code = any(isinstance(edit, Change) and edit.place.file == "setup.py" for edit in self.edits)
-        return bool(self.ours) and not in_code and not any(isinstance(edit, ByHand) for edit in self.edits)
+        """Whether `wheelcheck fix` can make the edits by itself. It never edits setup.py, which is code."""
+        for edit in self.edits:
+            if isinstance(edit, ByHand) or (isinstance(edit, Change) and edit.place.file == "setup.py"):
+                return False
+        return bool(self.required_edits)
 
     @property
     def left_to_declare(self) -> list[Edit]:
         return [edit for edit in self.edits if isinstance(edit, DeclareByHand)]
 
     @property
-    def ours(self) -> list[Edit]:
+    def required_edits(self) -> list[Edit]:
+        """The edits without which the fix does not work."""
         return [edit for edit in self.edits if not isinstance(edit, DeclareByHand)]
 
     def __str__(self) -> str:
-        tracking = f"`git add` {listing(self.untracked, 3)}" if self.untracked else ""
-        caution = f"git ignores {listing(self.ignored, 3)}, so look for secrets there first" if self.ignored else ""
-        return "; ".join(filter(None, [self.cause, ", and ".join(map(str, self.edits)), tracking, caution]))
+        parts = [self.cause, ", and ".join(map(str, self.edits))]
+        if self.untracked:
+            parts.append(f"`git add` {listing(self.untracked, 3)}")
+        if self.ignored:
+            parts.append(f"git ignores {listing(self.ignored, 3)}, so look for secrets there first")
+        return "; ".join(part for part in parts if part)
 
 
 def add(place: Setting, entries: Iterable[Entry]) -> list[Edit]:
-    """No edit for no entries."""
+    """Return a list with one `Add`, or an empty list if there are no entries."""
     found = list(entries)
     return [Add(place, found)] if found else []
 
 
 def spelt(entry: object) -> str:
-    """As it is written in TOML."""
+    """Return a value as it is written in TOML."""
     if isinstance(entry, dict):
-        return f"{{ {', '.join(f'{key} = {spelt(value)}' for key, value in entry.items())} }}"
+        pairs = [f"{key} = {spelt(value)}" for key, value in entry.items()]
+        return "{ " + ", ".join(pairs) + " }"
     return json.dumps(entry, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""What would put a problem right, in terms that hold for every backend."""
+"""The change to an archive that would fix a problem, described without reference to any backend."""
 
 from __future__ import annotations
 
@@ -28,6 +28,6 @@ def ship(*paths: str) -> WantedChange:
 
 
 def ship_module(name: str) -> WantedChange:
-    """Whether it is a file or a package shows only in the source."""
+    """Ask for a module both as a file and as a package, because only the source shows which of the two it is."""
     path = name.replace(".", "/")
     return ship(f"{path}.py", path)

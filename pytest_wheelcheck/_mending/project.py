@@ -18,7 +18,11 @@ from .cover import Pattern, cover
 
 
 class Project:
-    """`sdist` has the paths in the sdist, where that is known. Other paths are the source's, unless they install."""
+    """A project's source, with the wheel and the sdist that were built from it.
+
+    `sdist` lists the paths in the sdist, or is None if they are unknown. A path is relative to the project's folder,
+    except in `site`, in the keys of `roots`, and in `PackageFile.path`, where it is relative to site-packages.
+    """
 
     def __init__(self, source: SourceTree, wheel: WheelFile | None, sdist: Collection[str] | None) -> None:
         self.source = source
@@ -32,13 +36,13 @@ class Project:
 
     @cached_property
     def untracked(self) -> frozenset[str]:
-        """What git neither tracks nor ignores."""
+        """The files that git neither tracks nor ignores."""
         folder = self.source.folder
         return frozenset(list_files(folder, untracked=True)) - self.source.files if folder else frozenset()
 
     @cached_property
     def ignored(self) -> frozenset[str]:
-        """What git ignores in the wheel's packages."""
+        """The files in the source of the wheel's packages that git ignores."""
         return frozenset(self.source.ignored(self.wheel).values() if self.wheel else ())
 
     @cached_property
@@ -47,7 +51,7 @@ class Project:
 
     @cached_property
     def roots(self) -> dict[str, str]:
-        """Each top-level folder or module of the wheel, to its place in the source."""
+        """A map from each top-level folder or module of the wheel to its path in the source: {"demo": "src/demo"}."""
         return self.source.places(self.wheel) if self.wheel else {}
 
     @cached_property
@@ -58,7 +62,7 @@ class Project:
 
     @cached_property
     def shipped(self) -> list[PackageFile]:
-        """Those of the wheel's files that come from the source."""
+        """The wheel's files that come from the source, and not from the build."""
         places = dict(self.in_packages)
         found = (PackageFile(path, places.get(path, path)) for path in self.site)
         return [file for file in found if file.source_path in self.files]
@@ -71,19 +75,29 @@ class Project:
         return frozenset(file.path for file in self.shipped if file.path.startswith("src/"))
 
     def find(self, pattern: str) -> list[PackageFile]:
-        """The files that would install at this path, glob or folder. Of a folder, only what users would miss."""
+        """Return the source files that would install at this path, glob or folder.
+
+        Of a folder, the incidental files, which users would not miss, are left out.
+        """
         pattern = pattern.removesuffix("/**")
         for layout in self._layouts:
             names = [pattern]
             if pattern not in layout and _globs.is_glob(pattern) and _globs.is_valid(pattern):
                 names = list(filter(_globs.matcher(pattern), layout))
-            below = ((name, file) for name in names for file in layout.get(name, ()))
-            if found := [file for name, file in below if file.path == name or not file_roles.is_incidental(file.path)]:
+            found = []
+            for name in names:
+                for file in layout.get(name, ()):
+                    if file.path == name or not file_roles.is_incidental(file.path):
+                        found.append(file)
+            if found:
                 return found
         return []
 
     def lost(self, patterns: Iterable[str]) -> list[PackageFile]:
-        """What `find` gives and the wheel lacks. An extension module in a checkout is left from an earlier build."""
+        """Return the source files that match the patterns and that the wheel lacks.
+
+        Extension modules are left out, because in a checkout they are left over from an earlier build.
+        """
         found = {file for pattern in patterns for file in self.find(pattern)}
         return sorted(file for file in found if file.path not in self.site and not is_extension(file.path))
 
@@ -104,13 +118,16 @@ class Project:
         return self.sdist is not None and path not in self.sdist
 
     def to_include(self, paths: Collection[str]) -> list[Pattern]:
-        """Patterns for these files that bring nothing else which the wheel lacks."""
+        """Return patterns that match these files, and would add no other file to the wheel."""
         if self.source.folder is None:  # an sdist does not show what else a wildcard would match
             return [Pattern(*posixpath.split(path)) for path in sorted(paths)]
         return cover(paths, self.not_to_match(paths))
 
     def not_to_match(self, paths: Iterable[str], folder: str = "") -> list[str]:
-        """Return the files in a folder that a pattern for `paths` must not match. Shipped data of their kind may."""
+        """Return the files in a folder that a pattern for `paths` must not match.
+
+        That is every file, except the data files that ship already and have the same suffix as one of the paths.
+        """
         suffixes = {posixpath.splitext(path)[1] for path in paths} - {".py"}
         inside = self.files_below(folder)
         return [
@@ -121,7 +138,7 @@ class Project:
         return paths_below(folder, self._sorted_files)
 
     def to_exclude(self, paths: Collection[str]) -> list[Pattern]:
-        """Patterns for these files that take nothing else out of the wheel or the sdist."""
+        """Return patterns that match these files, and would remove no other file from the wheel or the sdist."""
         kept = self._shipped_paths.union(self.files if self.sdist is None else self.sdist)
         return cover(paths, kept, whole_folders=True)
 
@@ -174,7 +191,7 @@ def _by_path_and_folder(files: Iterable[PackageFile]) -> dict[str, list[PackageF
 
 
 def kind_of(path: str) -> tuple[str, str]:
-    """What the files that one pattern loses have in common: their folder and their suffix."""
+    """Return a file's folder and suffix. Files that share both are usually shipped or lost together."""
     return posixpath.dirname(path), posixpath.splitext(path)[1]
 
 
@@ -183,6 +200,9 @@ def source_paths(files: Iterable[PackageFile]) -> list[str]:
 
 
 def top_places(files: Iterable[PackageFile]) -> list[str]:
-    """Where in the source the files' top-level packages are."""
-    below = ((file, file.path.partition("/")[2]) for file in files)
-    return sorted({file.source_path.removesuffix(f"/{rest}") if rest else file.source_path for file, rest in below})
+    """Return the source paths of the files' top-level packages: "src/demo" for src/demo/data/a.json."""
+    places = set()
+    for file in files:
+        within_package = file.path.partition("/")[2]
+        places.add(file.source_path.removesuffix(f"/{within_package}") if within_package else file.source_path)
+    return sorted(places)

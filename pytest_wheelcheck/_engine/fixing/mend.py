@@ -126,7 +126,7 @@ class _Attempts:
             return Refused(fix, "nothing changes, since the configuration says so already")
         if reason := self._reasons.get(frozenset(contents.items())):
             return Refused(fix, reason)
-        self._run.host.progress(f"trying {count(len(fix.ours), 'edit')} on a copy")
+        self._run.host.progress(f"trying {count(len(fix.required_edits), 'edit')} on a copy")
         untracked = state.untracked.union(fix.untracked, contents.keys() - state.old.keys())
         include = self._settings.build.include
         copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
@@ -150,7 +150,7 @@ class _Attempts:
         state.mended += [
             finding for finding in (*state.result.goals, *state.result.corrections) if not after.has(finding)
         ]
-        state.edits += fix.ours
+        state.edits += fix.required_edits
         state.left_to_declare += fix.left_to_declare
         state.new, state.result, self._project = contents, after, project
 

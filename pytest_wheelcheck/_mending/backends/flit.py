@@ -12,7 +12,7 @@ from ..._text import listing
 from ..cover import cover
 from ..edits import ByHand, Edit, Setting, add
 from ..project import source_paths, top_places
-from .recipe import Recipe
+from .recipe import Recipe, unmatched
 
 _INCLUDE, _EXCLUDE = Setting("tool.flit.sdist", "include"), Setting("tool.flit.sdist", "exclude")
 
@@ -28,11 +28,11 @@ class FlitRecipe(Recipe):
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         yield from self._stop_excluding(paths)
         taken = [*self.patterns(_INCLUDE), *self.project.roots.values()]
-        unnamed = [path for path in paths if not any(_matches(pattern, path) for pattern in taken)]
+        unnamed = unmatched(paths, taken, _matches)
         yield from add(_INCLUDE, (each.as_path() for each in self.project.to_include(unnamed)))
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
-        """This holds only for a wheel that is built from the sdist."""
+        """Exclude the files from the sdist. That affects only a wheel that is built from the sdist."""
         return self.drop_from_sdist(source_paths(files))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
@@ -48,8 +48,8 @@ class FlitRecipe(Recipe):
         return path.removeprefix("src/").startswith(folders)
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
-        """Nothing overrules `exclude`."""
-        edits, others = self.narrow(_EXCLUDE, _matches, paths, self.project.files)
+        """Replace the exclusions that match the paths with narrower ones, because nothing overrides `exclude`."""
+        edits, others = self.remove_all(_EXCLUDE, _matches, paths, self.project.files)
         narrower = cover(others, self.project.files)
         return [*edits, *add(_EXCLUDE, (each.as_path() for each in narrower))]
 

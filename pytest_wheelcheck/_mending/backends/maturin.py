@@ -42,12 +42,15 @@ class MaturinRecipe(Recipe):
         return add(_EXCLUDE, ({"path": each, "format": archive} for each in globs))
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
-        """Nothing overrules `exclude`."""
-        edits, others = self.narrow(_EXCLUDE, self._matches, paths, self.project.files)
+        """Replace the exclusions that match the paths with narrower ones, because nothing overrides `exclude`."""
+        edits, others = self.remove_all(_EXCLUDE, self._matches, paths, self.project.files)
         return [*edits, *self._add_for_both(_EXCLUDE, cover(others, self.project.files))]
 
     def _add_for_both(self, place: Setting, patterns: list[Pattern]) -> list[Edit]:
-        """For the sdist and the wheel. A list of tables may be written as [[tables]], which takes no string."""
+        """Add patterns for both the sdist and the wheel.
+
+        A list that has only tables gets tables, because it may be written as [[tables]], which cannot hold a string.
+        """
         escape = _escape_for_exclude if place == _EXCLUDE else glob.escape
         globs = [each.as_glob(escape) for each in patterns]
         if self.entries(place) and not self.patterns(place):
@@ -55,10 +58,12 @@ class MaturinRecipe(Recipe):
         return add(place, globs)
 
     def _matches(self, pattern: str, path: str) -> bool:
-        """A pattern may also be for the path at which a file installs."""
-        roots = self.project.roots.items()
-        installed = (root + path.removeprefix(place) for root, place in roots if path.startswith(f"{place}/"))
-        return any(Maturin.matches([pattern], name) for name in (path, *installed))
+        """Whether an exclusion matches a file by its path in the source, or by its path in the wheel."""
+        names = [path]
+        for root, place in self.project.roots.items():
+            if path.startswith(f"{place}/"):
+                names.append(root + path.removeprefix(place))
+        return any(Maturin.matches([pattern], name) for name in names)
 
 
 def _escape_for_exclude(path: str) -> str:

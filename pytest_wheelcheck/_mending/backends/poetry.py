@@ -24,8 +24,8 @@ class PoetryRecipe(Recipe):
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
-        edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.package_paths)
-        # Only by way of `packages` does a file lose the src/ of its path.
+        edits, excluded = self.remove_exact(_EXCLUDE, found_by_glob, paths, self.package_paths)
+        # `include` keeps a file's path as it is, so it suits only data outside src/. The rest needs `packages`.
         outside = [file for file in files if not self._is_in_packages(file)]
         beside = {file for file in outside if file.path == file.source_path and not self._is_code(file)}
         edits += self._add_packages([file for file in outside if file not in beside])
@@ -34,13 +34,13 @@ class PoetryRecipe(Recipe):
         yield from self._include(forced if edits or forced else paths, ["sdist", "wheel"])
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
-        edits, excluded = self.lift(_EXCLUDE, found_by_glob, paths, self.project.files)
+        edits, excluded = self.remove_exact(_EXCLUDE, found_by_glob, paths, self.project.files)
         yield from edits
         in_packages = set(self.package_paths)
         yield from self._include((path for path in paths if path in excluded or path not in in_packages), "sdist")
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """An entry that brings nothing else is kept for the sdist."""
+        """Limit to the sdist each entry that ships only these files, and exclude the files that are left."""
         paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
         left = set(paths)
         for place in (_PACKAGES, _INCLUDE):
@@ -55,7 +55,7 @@ class PoetryRecipe(Recipe):
         yield from self.drop_from_sdist(sorted(left))
 
     def drop_from_sdist(self, paths: list[str]) -> Iterator[Edit]:
-        """What `include` names has to be named more narrowly."""
+        """Exclude the paths, and narrow each entry of `include` that matches one, because it would override that."""
         for entry in self.entries(_INCLUDE):
             brought = {path for path in self.project.files if found_by_glob(pattern_of(entry), path)}
             if not brought.isdisjoint(paths):
@@ -75,14 +75,17 @@ class PoetryRecipe(Recipe):
         return not self.project.is_in_a_lost_package(file)
 
     def _misplaces(self, entry: Entry) -> bool:
-        """Whether it names src/ in `include`, where `from` should."""
+        """Whether an entry of `packages` ships src/ as a package: it has `include = "src/a"` and no `from = "src"`."""
         return any(found_by_glob(_glob_of(entry), path) for path in self.project.misplaced)
 
     def _is_code(self, file: PackageFile) -> bool:
         return file.path.endswith(".py") or self.project.is_in_a_lost_package(file)
 
     def _add_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """An entry must match modules, so data come with their whole package, less what stays out."""
+        """Add the files' top-level packages to `packages`, and exclude their other files that did not ship before.
+
+        poetry-core refuses an entry that matches no module, so data files cannot be listed there by themselves.
+        """
         if not files:
             return
         places = top_places(files)

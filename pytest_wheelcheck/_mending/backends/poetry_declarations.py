@@ -20,7 +20,7 @@ class PoetryDeclarations(Declarations):
         others = {canonicalize_name(name) for name in self._dependencies} - {"python"}
         if not self._is_in_own_table("dependencies", is_set_there=bool(others)):
             return super().require(requirement)
-        if canonicalize_name(requirement.name) in others:  # an optional one, which an extra relies on
+        if canonicalize_name(requirement.name) in others:  # it is declared as optional, and an extra relies on that
             return ()
         version = str(requirement.specifier) or "*"
         place = Setting(_DEPENDENCIES, requirement.name)

@@ -16,19 +16,22 @@ from ..project import Project, source_paths
 Matches = Callable[[str, str], bool]
 
 
-class Lifted(NamedTuple):
-    """The edits that take patterns out of a list, and the paths that its other patterns still match."""
+class Removal(NamedTuple):
+    """The edits that remove patterns from a list, and the paths that the caller has yet to deal with."""
 
     edits: list[Edit]
-    still_matched: set[str]
+    remaining: set[str]
 
 
 class Recipe:
-    """Each method gives no edit where the configuration is not the cause. This class knows no backend."""
+    """The edits that make one backend ship or drop files. This base class stands for an unknown backend.
+
+    A method returns no edit if the configuration is not what causes the problem.
+    """
 
     backend_class: ClassVar[type[Backend]] = Backend
-    must_be_told_of_data: ClassVar[bool] = False
-    can_drop_what_is_built: ClassVar[bool] = False  # and not only files of the source
+    must_be_told_of_data: ClassVar[bool] = False  # a new data file in a package ships only if a setting lists it
+    can_drop_what_is_built: ClassVar[bool] = False  # its exclusions also apply to files that the build makes
     declarations: ClassVar[type[Declarations]] = Declarations  # where the metadata is edited
 
     def __init__(self, project: Project, leaving: Collection[PackageFile]) -> None:
@@ -38,10 +41,11 @@ class Recipe:
 
     @cached_property
     def staying(self) -> list[PackageFile]:
+        """The shipped files that the fix leaves in the wheel."""
         return sorted(set(self.project.shipped).difference(self._leaving))
 
     def ship(self, files: list[PackageFile]) -> Iterable[Edit]:
-        """Into the wheel, and into the sdist that it is built from."""
+        """Return the edits that put the files in the wheel, and in the sdist that the wheel is built from."""
         return ()
 
     def ship_in_sdist(self, paths: list[str]) -> Iterable[Edit]:
@@ -54,43 +58,67 @@ class Recipe:
         return ()
 
     def table(self, place: Setting) -> dict[str, object]:
-        """The table of a TOML file that the list is in."""
+        """Return the TOML table that holds a setting."""
         return as_table(look_up(self.project.backend.configuration.toml(place.file), place.table))
 
     def entries(self, place: Setting) -> list[Entry]:
         value = self.table(place).get(place.key)
-        return [each for each in value if each and isinstance(each, str | dict)] if isinstance(value, list) else []
+        if not isinstance(value, list):
+            return []
+        return [each for each in value if each and isinstance(each, str | dict)]
 
     def patterns(self, place: Setting) -> list[str]:
         return [entry for entry in self.entries(place) if isinstance(entry, str)]
 
-    def lift(self, place: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Lifted:
-        """Remove each pattern that matches some of the paths, and nothing else that it is held against."""
+    def remove_exact(self, place: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Removal:
+        """Remove each pattern that matches some of the `paths`, and no other path in `among`.
+
+        A wider pattern stays. The result's `remaining` are those of the `paths` that such a pattern still matches.
+        """
         others = set(among).difference(paths)
-        lifted = Lifted([], set())
+        removal = Removal([], set())
         for entry in self.entries(place):
             pattern = pattern_of(entry)
             if matched := [path for path in paths if matches(pattern, path)]:
                 if any(matches(pattern, path) for path in others):
-                    lifted.still_matched.update(matched)
+                    removal.remaining.update(matched)
                 else:
-                    lifted.edits.append(Remove(place, entry))
-        return lifted
+                    removal.edits.append(Remove(place, entry))
+        return removal
 
-    def narrow(self, place: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Lifted:
-        """Remove each pattern that matches any of the paths. The others that it matched need new patterns."""
-        culprits = [each for each in self.entries(place) if any(matches(pattern_of(each), path) for path in paths)]
-        gone, kept = list(map(pattern_of, culprits)), [each for each in self.patterns(place) if each not in culprits]
-        freed = (path for path in set(among).difference(paths) if any(matches(each, path) for each in gone))
-        uncovered = {path for path in freed if not any(matches(each, path) for each in kept)}
-        return Lifted([Remove(place, each) for each in culprits], uncovered)
+    def remove_all(self, place: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Removal:
+        """Remove every pattern that matches any of the `paths`.
+
+        The result's `remaining` are the other paths in `among` that only those patterns matched. They need new ones.
+        """
+        removed = []
+        for entry in self.entries(place):
+            if any(matches(pattern_of(entry), path) for path in paths):
+                removed.append(entry)
+        removed_patterns = [pattern_of(entry) for entry in removed]
+        kept_patterns = [pattern for pattern in self.patterns(place) if pattern not in removed]
+        remaining = set()
+        for path in set(among).difference(paths):
+            was_matched = any(matches(pattern, path) for pattern in removed_patterns)
+            if was_matched and not any(matches(pattern, path) for pattern in kept_patterns):
+                remaining.add(path)
+        return Removal([Remove(place, entry) for entry in removed], remaining)
 
     @property
     def package_paths(self) -> list[str]:
-        """What a pattern for the wheel is held against."""
+        """The source paths of all files in the wheel's packages, which are what a pattern for the wheel can affect."""
         return source_paths(self.project.in_packages)
 
 
+def unmatched(paths: Iterable[str], patterns: Collection[str], matches: Matches) -> list[str]:
+    """Return the paths that none of the patterns matches."""
+    found = []
+    for path in paths:
+        if not any(matches(pattern, path) for pattern in patterns):
+            found.append(path)
+    return found
+
+
 def pattern_of(entry: Entry) -> str:
-    """An entry is a pattern, or a table with one as its `path`."""
+    """Return the pattern of a list's entry, which is either a string or a table with a `path`."""
     return entry if isinstance(entry, str) else str(entry.get("path", ""))

@@ -27,25 +27,25 @@ class ScikitBuildRecipe(Recipe):
         if places := top_places(filter(self.project.is_in_a_lost_package, files)):
             yield from self._add_packages(places)
         installed = [file.path for file in self.project.in_packages]
-        edits, excluded = self.lift(_WHEEL_EXCLUDE, _matches_in_wheel, [file.path for file in files], installed)
+        edits, excluded = self.remove_exact(_WHEEL_EXCLUDE, _matches_in_wheel, [file.path for file in files], installed)
         yield from edits
-        # It tries each pattern on the path within the package too, so both forms of a path need an exception.
+        # The backend tries each pattern on the path within the package too, so both forms need an exception.
         for pattern in cover(excluded, installed):
             within = pattern._replace(folder=pattern.folder.partition("/")[2])
             yield from add(_WHEEL_EXCLUDE, [f"!{pattern.as_gitignore()}", f"!{within.as_gitignore()}"])
         paths = source_paths(files)
-        edits, excluded = self.lift(_SDIST_EXCLUDE, _matches, paths, self.project.files)
+        edits, excluded = self.remove_exact(_SDIST_EXCLUDE, _matches, paths, self.project.files)
         yield from edits
         unexplained = [path for path in paths if self.project.sdist_lacks(path) and not edits]
         yield from self._include({*excluded, *unexplained, *self.project.ignored.intersection(paths)})
 
     def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
-        edits, excluded = self.lift(_SDIST_EXCLUDE, _matches, paths, self.project.files)
+        edits, excluded = self.remove_exact(_SDIST_EXCLUDE, _matches, paths, self.project.files)
         return [*edits, *self._include(excluded if edits else set(paths))]
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
         patterns = cover((file.path for file in files), self.project.site, whole_folders=True)
-        edits, _ = self.lift(_PACKAGES, _matches, source_paths(files), source_paths(self.project.shipped))
+        edits, _ = self.remove_exact(_PACKAGES, _matches, source_paths(files), source_paths(self.project.shipped))
         return edits or add(_WHEEL_EXCLUDE, (each.as_gitignore() for each in patterns))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:

@@ -19,7 +19,7 @@ from ..._wheel.litter import litter_of
 from ..cover import Pattern, cover
 from ..edits import Add, AddCommands, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add, spelt
 from ..project import source_paths
-from .recipe import Recipe
+from .recipe import Recipe, unmatched
 from .setuptools_declarations import SetuptoolsDeclarations
 from .setuptools_options import Options
 
@@ -67,12 +67,12 @@ class SetuptoolsRecipe(Recipe):
         yield from (Remove(options.py_modules, name) for name in _loose_modules(modules) if name in listed)
         if stuck := [file.source_path for file in modules if _package_of(file) in staying]:
             yield ByHand(f"setuptools ships every module of a package, so move {listing(stuck, 3)} out of it")
-        # What lies in a package that stays can still come along as its data, even a subpackage that is excluded.
-        inside = [file for file in files if not staying.isdisjoint(map(_dotted, parents(file.path)))]
+        # A file below a package that stays can still ship as that package's data, even from an excluded subpackage.
+        inside = _files_in(staying, files)
         if any(map(self._is_taken, inside)) or not modules:
             yield from self._exclude_data(inside, kept)
-        # setuptools warns of a subpackage that is left out while the sdist's list has it, whatever excludes it later.
-        in_dropped = [file for file in inside if not set(packages).isdisjoint(map(_dotted, parents(file.path)))]
+        # setuptools warns about an excluded subpackage whose files are in the sdist, so remove them from there too.
+        in_dropped = _files_in(set(packages), inside)
         if options.includes_package_data and any(map(self._is_taken, in_dropped)):
             yield from self.drop_from_sdist(source_paths(in_dropped))
 
@@ -83,7 +83,7 @@ class SetuptoolsRecipe(Recipe):
         options = self._options
         loose, names = _loose_modules(files), sorted(_packages_of(files))
         if options.discovers_by_itself:
-            # Naming one would end the search for all the others.
+            # Listing any package or module turns automatic discovery off, so list those that ship already too.
             if loose or any(map(self.project.is_in_a_lost_package, files)):
                 yield from add(options.packages, [*sorted(self._shipped_packages), *names])
                 yield from add(options.py_modules, [*_loose_modules(self.project.shipped), *loose])
@@ -99,7 +99,7 @@ class SetuptoolsRecipe(Recipe):
             yield from self._make_packages(files)
 
     def _search_src(self) -> Iterator[Edit]:
-        """Unlike automatic discovery, a finder has to be told of src/."""
+        """Point the package finder at src/. Unlike automatic discovery, it does not look there by itself."""
         options = self._options
         where = options.finder("where")
         if where.file == "setup.py":
@@ -111,17 +111,18 @@ class SetuptoolsRecipe(Recipe):
                 yield Add(where._replace(table="options", key="package_dir"), ["=src"])
 
     def _have_finder_take(self, names: list[str], new_modules: list[PackageFile]) -> Iterator[Edit]:
+        """Change the finder's `exclude` and `include`, so that it finds the packages `names` and no unwanted one."""
         if not names:
             return
         include, exclude = map(self._options.finder, ("include", "exclude"))
         unwanted = self._packages_left_out(new_modules)
-        edits, others = self.narrow(exclude, _matches_name, names, unwanted.difference(names))
+        edits, others = self.remove_all(exclude, _matches_name, names, unwanted.difference(names))
         yield from (*edits, *add(exclude, sorted(others)))
         if self.patterns(include):
             yield from add(include, _name_patterns(self._unmatched(include, names), unwanted - others))
 
     def _find_namespaces(self, new_modules: list[PackageFile]) -> Iterator[Edit]:
-        """Such a finder takes every folder, so it has to be held to what ships."""
+        """Make the finder accept namespace packages. It then accepts every folder, so limit it to what should ship."""
         options = self._options
         include = options.finder("include")
         if include.file == "setup.py":
@@ -138,16 +139,18 @@ class SetuptoolsRecipe(Recipe):
         yield from self._drop_packages(sorted(tests), _packages_of([*self.staying, *new_modules]))
 
     def _own_packages(self, new_modules: list[PackageFile]) -> list[str]:
-        """Patterns for the finder's `include`."""
+        """Return patterns for the finder's `include` that match the top-level packages: ["demo", "demo.*"]."""
         names = _packages_of([*self.staying, *new_modules])
         return _with_subpackages(sorted({name.partition(".")[0] for name in names}))
 
     def _unmatched(self, place: Setting, names: Iterable[str]) -> list[str]:
-        patterns = self.patterns(place)
-        return [name for name in names if not any(_matches_name(each, name) for each in patterns)]
+        return unmatched(names, self.patterns(place), _matches_name)
 
     def _declare_data_folders(self, data: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
-        """With include-package-data, setuptools warns of a folder of data that could be imported and is no package."""
+        """Declare the folders of the data as packages.
+
+        With include-package-data, setuptools warns about an importable folder of data that is not in `packages`.
+        """
         options = self._options
         if not options.includes_package_data or options.discovers_by_itself:
             return
@@ -166,35 +169,39 @@ class SetuptoolsRecipe(Recipe):
             yield DeclareByHand(", and ".join(map(str, edits)))
 
     def _packages_left_out(self, wanted: list[PackageFile]) -> set[str]:
-        """Those within the wheel's packages that are not shipped, and are not to be."""
+        """Return the subpackages in the source that do not ship, and that hold none of the `wanted` modules."""
         return _packages_of(self.project.in_packages) - _packages_of(wanted) - self._shipped_packages
 
     def _make_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """The finder skips a folder without an __init__.py. A namespace must not get one."""
-        bare = set()
+        """Create each missing __init__.py above the files, because `find_packages` skips a folder without one.
+
+        A top-level folder without one is a namespace, and must stay so. The finder is then changed instead.
+        """
+        needed = set()
         for file in files:
-            above = [posixpath.join(each, "__init__.py") for each in parents(file.source_path)][: file.path.count("/")]
-            if above[-1:] and above[-1] not in self.project.files:
+            depth = file.path.count("/")
+            inits = [f"{folder}/__init__.py" for folder in parents(file.source_path)][:depth]
+            if inits and inits[-1] not in self.project.files:
                 yield from self._find_namespaces(files)
                 return
-            bare.update(above)
-        yield from map(Create, sorted(bare - self.project.files))
+            needed.update(inits)
+        yield from map(Create, sorted(needed - self.project.files))
 
     def _spell_out_discovery(self, kept: list[PackageFile]) -> Iterator[Edit]:
-        """Automatic discovery takes no exceptions, so the finder has to stand in for it."""
+        """Replace automatic discovery, which cannot exclude anything, with a finder that finds the same packages."""
         options = self._options
         if options.packages.file != "pyproject.toml":
             yield ByHand(f"set {options.packages} to a finder, or to {listing(sorted(_packages_of(kept)))}")
         elif folders := sorted({posixpath.dirname(place) for place in self.project.roots.values()} - {""}):
             yield from add(options.finder("where"), folders)
-        else:  # it would take every folder of the project
+        else:  # without `include`, the finder would take every folder of the project
             yield from add(options.finder("include"), self._own_packages([]))
         yield from add(options.py_modules, _loose_modules(kept))
 
     def _exclude_data(self, files: list[PackageFile], kept: list[PackageFile]) -> Iterator[Edit]:
         for package, rests in self._by_package(files, kept).items():
             patterns = cover(rests, self._within(_dotted(package), kept), whole_folders=True)
-            # Here a single star spans folders.
+            # In exclude-package-data, a single star spans folders.
             globs = (each.as_glob().replace("**/*", "*").replace("**/", "*") for each in patterns)
             yield from add(self._options.per_package("exclude_package_data", _dotted(package)), globs)
 
@@ -208,8 +215,9 @@ class SetuptoolsRecipe(Recipe):
         needed = {each for name in kept for each in _with_parents(name)}
         patterns = []
         for name in self._unmatched(exclude, names):
-            outermost = [each for each in _with_parents(name) if each not in needed][-1:]
-            patterns += _with_subpackages(outermost) or [name]
+            # Exclude the outermost package that holds nothing to keep. If even this one does, exclude it alone.
+            droppable = [each for each in _with_parents(name) if each not in needed]
+            patterns += _with_subpackages([droppable[-1]]) if droppable else [name]
         yield from add(exclude, (each for each in dict.fromkeys(patterns) if each not in self.patterns(exclude)))
 
     def _add_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
@@ -226,11 +234,11 @@ class SetuptoolsRecipe(Recipe):
         data = [file for file in self.project.in_packages if not _is_module(file)]
         for key in self._backend.excluded_data:
             place = self._options.per_package("exclude_package_data", key)
-            edits, others = self.narrow(place, _matches_name, self._within(key, files), self._within(key, data))
+            edits, others = self.remove_all(place, _matches_name, self._within(key, files), self._within(key, data))
             yield from (*edits, *add(place, map(glob.escape, sorted(others))))
 
     def _within(self, key: str, files: list[PackageFile]) -> list[str]:
-        """The files' paths within the package that a key names, or within any for the key that means all."""
+        """Return the files' paths relative to the package `key`. The keys "" and "*" stand for every package."""
         if key in ("", "*"):
             packages = {folder for file in self.project.shipped for folder in parents(file.path)}
             return [rest for package in packages for rest in self._within(_dotted(package), files)]
@@ -238,19 +246,24 @@ class SetuptoolsRecipe(Recipe):
         return [file.path.removeprefix(folder) for file in files if file.path.startswith(folder)]
 
     def _by_package(self, files: list[PackageFile], shipped: list[PackageFile]) -> dict[str, list[str]]:
-        """Each file's path within the nearest package. The part of a namespace above that is no package itself."""
+        """Group the files by the folder of their package, each as its path relative to that folder.
+
+        A file's package is the nearest folder with an __init__.py, or else with a module, or else the top folder.
+        """
         regular = {posixpath.dirname(file.path) for file in shipped if file.path.endswith("/__init__.py")}
         with_code = {posixpath.dirname(file.path) for file in shipped if _is_module(file)}
         found: dict[str, list[str]] = {}
         for file in files:
             above = list(parents(file.path))
-            nearest = [each for each in above if each in regular] or [each for each in above if each in with_code]
-            for package in nearest[:1] or above[-1:]:
-                found.setdefault(package, []).append(file.path.removeprefix(f"{package}/"))
+            if not above:
+                continue
+            packages = [each for each in above if each in regular] or [each for each in above if each in with_code]
+            package = packages[0] if packages else above[-1]
+            found.setdefault(package, []).append(file.path.removeprefix(f"{package}/"))
         return found
 
     def _is_taken(self, file: PackageFile) -> bool:
-        """Whether it is data of its package already, were it not excluded."""
+        """Whether some setting selects the file as package data. Exclusions are not considered."""
         options = self._options
         is_listed = options.takes_tracked_files or bool(self._backend.in_manifest(file))
         return bool(self._backend.in_package_data(file)) or (options.includes_package_data and is_listed)
@@ -270,7 +283,7 @@ class SetuptoolsRecipe(Recipe):
 
 
 def _is_module(file: PackageFile) -> bool:
-    """A script in a folder that cannot be imported, such as a project template, is data."""
+    """Whether setuptools ships the file as a module. A .py file in a folder such as `{{name}}/` is data."""
     return file.path.endswith(".py") and all(map(str.isidentifier, file.path.split("/")[:-1]))
 
 
@@ -282,8 +295,13 @@ def _packages_of(files: Iterable[PackageFile]) -> set[str]:
     return {_package_of(file) for file in files if _is_module(file)} - {""}
 
 
+def _files_in(packages: set[str], files: list[PackageFile]) -> list[PackageFile]:
+    """Return the files that lie at any depth in one of the packages."""
+    return [file for file in files if not packages.isdisjoint(map(_dotted, parents(file.path)))]
+
+
 def _loose_modules(files: Iterable[PackageFile]) -> list[str]:
-    """The names of those that lie in no package."""
+    """Return the names of the top-level modules among the files."""
     return [file.path.removesuffix(".py") for file in files if _is_module(file) and "/" not in file.path]
 
 
@@ -300,31 +318,38 @@ def _with_subpackages(names: Iterable[str]) -> list[str]:
 
 
 def _with_parents(name: str) -> list[str]:
-    """A package and those above it, nearest first."""
+    """Return a package and its parents, nearest first: ["a.b", "a"] for "a.b"."""
     return [name, *map(_dotted, parents(name.replace(".", "/")))]
 
 
 def _name_patterns(names: list[str], unwanted: set[str]) -> list[str]:
-    """`demo.*` where that brings no package that is unwanted, so that the next subpackage is found too."""
-    found = []
-    for name in names:
-        wider = (f"{each}.*" for each in reversed(_with_parents(name)[1:]))
-        found.append(next((each for each in wider if not any(fnmatchcase(one, each) for one in unwanted)), name))
-    return list(dict.fromkeys(found))
+    """Return the finder's patterns for these packages, as wide as they can be without matching an unwanted one.
+
+    "demo.*" is better than "demo.sub", because it also finds the next subpackage that is added.
+    """
+    return list(dict.fromkeys(_widest_pattern(name, unwanted) for name in names))
+
+
+def _widest_pattern(name: str, unwanted: set[str]) -> str:
+    for parent in reversed(_with_parents(name)[1:]):
+        pattern = f"{parent}.*"
+        if not any(fnmatchcase(package, pattern) for package in unwanted):
+            return pattern
+    return name
 
 
 def _command(verb: str, pattern: Pattern) -> str:
-    """A line of MANIFEST.in. `verb` is include or exclude."""
+    """Return the line of MANIFEST.in for a pattern. `verb` is "include" or "exclude"."""
     folder = _escaped(pattern.folder)
     if pattern.is_whole_folder:
         return f"{'graft' if verb == 'include' else 'prune'} {folder}"
     if not pattern.is_deep:
         return f"{verb} {pattern.as_glob(_escaped)}"
-    return (
-        f"recursive-{verb} {folder} {pattern.base(_escaped)}" if folder else f"global-{verb} {pattern.base(_escaped)}"
-    )
+    if folder:
+        return f"recursive-{verb} {folder} {pattern.base(_escaped)}"
+    return f"global-{verb} {pattern.base(_escaped)}"
 
 
 def _escaped(text: str) -> str:
-    """MANIFEST.in has no quotes, so a blank or a comment's sign can only be matched by a wildcard."""
+    """Escape a path for MANIFEST.in. That file has no quoting, so white space and `#` become the wildcard `?`."""
     return re.sub(r"[\s#]", "?", glob.escape(text))

@@ -8,7 +8,7 @@ from ..edits import Setting
 
 
 class Options:
-    """Options are named as setup.py has them."""
+    """The setuptools options of one project. Methods take an option's name as in setup.py, such as "py_modules"."""
 
     def __init__(self, backend: Setuptools) -> None:
         self._backend = backend
@@ -37,20 +37,23 @@ class Options:
         return Setting(tables.get(file, option), package, file)
 
     def values(self, place: Setting) -> list[str]:
-        """The strings of a list. Of setup.py, only those that are written out."""
+        """Return the strings in a list setting. From setup.py, only literal values can be read."""
         if place.file == "setup.cfg":
             return self._backend.section(place.table).get(place.key, [])
         if place.file == "pyproject.toml":
             return strings_in(as_table(self._backend.configuration.value(place.table)).get(place.key))
         if place.key in ("include", "exclude") and not place.table:
             position = 1 if place.key == "exclude" else 2
-            calls = self._script.calls(*FINDERS)
-            return [name for call in calls for name in strings_in(self._script.argument(call, place.key, position))]
+            names = []
+            for call in self._script.calls(*FINDERS):
+                names += strings_in(self._script.argument(call, place.key, position))
+            return names
         value = self._in_script(place.table or place.key)
         return strings_in(as_table(value).get(place.key) if place.table else value)
 
     @property
     def discovers_by_itself(self) -> bool:
+        """Whether automatic discovery is on, as it is when neither `packages` nor `py_modules` is set."""
         return not (self._file_with("packages") or self._file_with("py_modules"))
 
     @property
@@ -69,17 +72,19 @@ class Options:
             return self._backend.configuration.value("tool.setuptools.include-package-data") is True
         if file == "setup.cfg":
             return "".join(self.values(self._list("include_package_data"))).lower() in ("1", "true", "yes")
-        return bool(self._in_script("include_package_data")) if file else self._home == "pyproject.toml"
+        if file == "setup.py":
+            return bool(self._in_script("include_package_data"))
+        return self._home == "pyproject.toml"  # the default is true only for a project with a [project] table
 
     @property
     def takes_tracked_files(self) -> bool:
-        """setuptools-scm adds all that git tracks to the sdist's list."""
+        """Whether every file that git tracks in a package ships, as it does with setuptools-scm."""
         texts = self._backend.configuration.texts.values()
         return self.includes_package_data and any("setuptools_scm" in text.replace("-", "_") for text in texts)
 
     @property
     def data_belongs_in_the_manifest(self) -> bool:
-        """Where that is how the project lists its data, or the alternative is an edit of setup.py."""
+        """Whether to list new data in MANIFEST.in: the project does so already, or else setup.py would need an edit."""
         file = self._file_with("package_data")
         uses_manifest = not file and any(rule.adds for rule in self._backend.manifest)
         return self.includes_package_data and (uses_manifest or (file or self._home) == "setup.py")
@@ -91,7 +96,7 @@ class Options:
         return Setting("options" if file == "setup.cfg" else "", option, file)
 
     def _file_with(self, option: str) -> str | None:
-        """The one that overrules the others."""
+        """Return the name of the file whose value of an option counts, or None if no file sets the option."""
         if self._backend.configuration.value(f"tool.setuptools.{option.replace('_', '-')}") is not None:
             return "pyproject.toml"
         if any(option in dict(self._script.keywords(call)) for call in self._script.calls("setup")):

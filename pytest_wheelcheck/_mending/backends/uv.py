@@ -11,7 +11,7 @@ from ..._backends.uv import Uv
 from ..cover import Pattern, cover
 from ..edits import Edit, Set, Setting, add
 from ..project import source_paths
-from .recipe import Recipe
+from .recipe import Recipe, unmatched
 
 _MODULES, _SOURCE_INCLUDE, _SOURCE_EXCLUDE, _WHEEL_EXCLUDE = (
     Setting(Uv.table, key) for key in ("module-name", "source-include", "source-exclude", "wheel-exclude")
@@ -36,7 +36,7 @@ class UvRecipe(Recipe):
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         yield from self._stop_excluding(_SOURCE_EXCLUDE, paths, self.project.files)
         taken = [*self.patterns(_SOURCE_INCLUDE), *(f"{place}/**" for place in self.project.roots.values())]
-        unnamed = [path for path in paths if not any(glob_matches(pattern, path) for pattern in taken)]
+        unnamed = unmatched(paths, taken, glob_matches)
         yield from add(_SOURCE_INCLUDE, (each.as_glob(_escaped) for each in self.project.to_include(unnamed)))
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
@@ -46,8 +46,8 @@ class UvRecipe(Recipe):
         return add(_SOURCE_EXCLUDE, map(_exclusion, self.project.to_exclude(paths)))
 
     def _stop_excluding(self, place: Setting, paths: list[str], among: Iterable[str]) -> list[Edit]:
-        """Nothing overrules an exclude."""
-        edits, others = self.narrow(place, _excludes, paths, among)
+        """Replace the exclusions that match the paths with narrower ones, because nothing overrides an exclusion."""
+        edits, others = self.remove_all(place, _excludes, paths, among)
         return [*edits, *add(place, map(_exclusion, cover(others, self.project.files)))]
 
 
@@ -56,11 +56,11 @@ def _excludes(pattern: str, path: str) -> bool:
 
 
 def _exclusion(pattern: Pattern) -> str:
-    """In `wheel-exclude`, the path of a folder does not stand for its files."""
+    """Write a pattern as an exclusion. It is always a glob, as a folder's path excludes nothing in `wheel-exclude`."""
     is_anywhere = pattern.is_deep and not pattern.folder
     return pattern.base(_escaped) if is_anywhere else f"/{pattern.as_glob(_escaped)}"
 
 
 def _escaped(text: str) -> str:
-    """uv refuses a glob with any other character that is not escaped."""
+    """Escape all but letters, digits and `_./-`. uv refuses a glob that has any other character unescaped."""
     return re.sub(r"[^\w./-]", r"\\\g<0>", text)

@@ -65,15 +65,16 @@ def _file_of(edit: Edit) -> str | None:
 
 def _with_edit(text: str, edit: Edit) -> str:
     if isinstance(edit, Change):
-        return edit_setup_cfg(text, edit) if edit.place.file == "setup.cfg" else edit_toml(text, edit)
+        change = edit_setup_cfg if edit.place.file == "setup.cfg" else edit_toml
+        return change(text, edit)
     if isinstance(edit, Prune):
         return prune_toml(text, edit)
     if isinstance(edit, Replace):
-        return replace_in_setup_cfg(text, edit) if edit.place.file == "setup.cfg" else replace_in_toml(text, edit)
+        replace = replace_in_setup_cfg if edit.place.file == "setup.cfg" else replace_in_toml
+        return replace(text, edit)
     if isinstance(edit, Unset):
-        return (
-            unset_in_setup_cfg(text, edit.place) if edit.place.file == "setup.cfg" else unset_in_toml(text, edit.place)
-        )
+        unset = unset_in_setup_cfg if edit.place.file == "setup.cfg" else unset_in_toml
+        return unset(text, edit.place)
     if isinstance(edit, AddCommands):
         return _with_commands(text, edit.lines)
     assert isinstance(edit, Create)

@@ -11,7 +11,7 @@ from configupdater import ConfigUpdater
 from ..edits import Add, Change, Remove, Replace, Set, Setting
 from .text import CannotEdit, ended, lines_of, with_one_replaced, with_section
 
-# A value that starts so is no list, but tells setuptools where to find one.
+# A value with one of these prefixes is not a list. It tells setuptools where to find the list.
 _DIRECTIVES = ("file:", "attr:", "find:", "find_namespace:")
 
 
@@ -37,7 +37,7 @@ def edit_setup_cfg(text: str, edit: Change) -> str:
 
 
 def replace_in_setup_cfg(text: str, edit: Replace) -> str:
-    """Return the text with one item of a list spelt anew, and no other change."""
+    """Return the text with one item of a list replaced, and no other change."""
     key = (edit.place.table, edit.place.key)
     options = _options_in(text)
     expected = [edit.new if item == edit.old else item for item in _items_in(options.pop(key, ""), edit.place)]
@@ -108,7 +108,8 @@ def _with_change(text: str, edit: Change) -> str:
         return _with_change(with_section(text, f"[{section}]\n"), edit)
     if not document.has_option(section, key):
         blocks = document[section].option_blocks()
-        (blocks[-1].add_after if blocks else document[section].insert_at(0)).option(key, "")
+        position = blocks[-1].add_after if blocks else document[section].insert_at(0)
+        position.option(key, "")
         return _with_change(str(document), edit)
     lines = document[section][key].lines
     lines[:] = _changed_option(lines_of("".join(lines)), edit)

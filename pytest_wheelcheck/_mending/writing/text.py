@@ -22,7 +22,7 @@ def decoded(content: bytes, name: str) -> str:
 
 
 def saved_like(old: bytes, text: str) -> bytes:
-    """Encode the new text of a file. Each line that stays keeps its own line end, and new lines get the commoner."""
+    """Encode the new text of a file. Unchanged lines keep their line ends, and new lines get the usual one."""
     old_lines = lines_of(old.decode("utf-8-sig", "surrogateescape"))
     new_lines = lines_of(text)
     ending = "\r\n" if old.count(b"\r\n") * 2 > old.count(b"\n") else "\n"
@@ -30,7 +30,8 @@ def saved_like(old: bytes, text: str) -> bytes:
     matcher = SequenceMatcher(None, [line.replace("\r\n", "\n") for line in old_lines], new_lines, autojunk=False)
     for old_start, new_start, size in matcher.get_matching_blocks():
         saved[new_start : new_start + size] = old_lines[old_start : old_start + size]
-    return "".join(saved).encode("utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8", "surrogateescape")
+    encoding = "utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8"
+    return "".join(saved).encode(encoding, "surrogateescape")
 
 
 def lines_of(text: str) -> list[str]:

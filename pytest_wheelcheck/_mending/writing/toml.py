@@ -65,7 +65,7 @@ def prune_toml(text: str, edit: Prune) -> str:
 
 
 def replace_in_toml(text: str, edit: Replace) -> str:
-    """Return the text with one entry of a list spelt anew, and no other change."""
+    """Return the text with one entry of a list replaced, and no other change."""
     expected = parse_toml(text, edit.place.file)
     entries = _list_in(expected, edit.place)
     entries[:] = [edit.new if entry == edit.old else entry for entry in entries]
@@ -87,6 +87,7 @@ def unset_in_toml(text: str, place: Setting) -> str:
 
 
 def _means(text: str, expected: dict[str, Any], edit: Change | Prune | Replace | Unset) -> bool:
+    """Whether the edited text parses to the expected document."""
     try:
         found = parse_toml(text, edit.place.file)
         if isinstance(edit, Remove):
@@ -101,7 +102,8 @@ def _table_in(document: dict[str, Any], place: Setting) -> dict[str, Any]:
     table: Any = document
     for name, following in zip(place.tables, [*place.tables[1:], ""], strict=False):
         table = table[int(name)] if isinstance(table, list) else table.setdefault(name, {})
-        if not isinstance(table, list if following.isdigit() else dict):
+        expected_type = list if following.isdigit() else dict  # a number picks one of a list of tables
+        if not isinstance(table, expected_type):
             raise CannotEdit(f"`{name}` in {place.file} is not a table")
     return cast("dict[str, Any]", table)
 
