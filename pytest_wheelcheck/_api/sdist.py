@@ -11,7 +11,6 @@ from pkginfo import Distribution
 
 from .._checks.matchers import sdist as matchers
 from .._checks.matchers.arguments import ignores, strings
-from .._checks.matchers.stages import near_misses
 from .._engine import sdists
 from .._engine.request import OptionNames
 from .._engine.sdists import SdistSubject
@@ -22,10 +21,10 @@ from .._finding import SEVERITIES, Finding, Severity
 from .._report.assertions import raise_findings, raise_problems
 from .._settings import Settings, values
 from .._sources.sdist import unpack_beside_others
-from .._text import listing, printable
+from .._text import printable
 from .._wheel.sdistfile import SdistFile
 from .contents import StrPath
-from .files import Files
+from .files import Files, no_such_file
 
 __tracebackhide__ = hide_expected
 
@@ -131,8 +130,7 @@ class Sdist:
             WheelcheckError: There is no such file, or it is too large.
         """
         if str(path) not in self._file.files:
-            near = listing(near_misses(str(path), self._file.files), 3)
-            raise WheelcheckError(printable(f"{self.filename} has no {path}" + (f"; near: {near}" if near else "")))
+            raise no_such_file(self.filename, str(path), self._file.files)
         return self._file.read(str(path))
 
     def read_text(self, path: str, encoding: str = "utf-8") -> str:
@@ -157,7 +155,7 @@ class Sdist:
         """Unpack the sdist, whole or not at all. A link becomes a copy of its target.
 
         Args:
-            folder: Where to. It is made if need be, and nothing in it is replaced.
+            folder: The destination. It is created if it is missing, and nothing in it is replaced.
 
         Returns:
             The project's folder inside it, such as `folder / "demo-1.0"`.
@@ -172,11 +170,11 @@ class Sdist:
         """Run the rules that apply to sdists.
 
         Args:
-            select: Names or globs of rules to run in the place of the configured ones.
+            select: Names or globs of rules to run instead of the configured ones.
             ignore: Rules to leave out, besides those that the settings ignore.
 
         Returns:
-            What they find, notes included, the highest severity first.
+            The findings, including notes, with the highest severity first.
 
         Raises:
             WheelcheckError: A rule is unknown, a rule that was selected by name lacks its input, or none can run.
@@ -191,10 +189,10 @@ class Sdist:
         Args:
             select: As for `check`.
             ignore: As for `check`.
-            fail_on: The lowest severity that fails, in the place of the `fail-on` setting.
+            fail_on: The lowest severity that fails, instead of the `fail-on` setting.
 
         Raises:
-            AssertionError: They find one.
+            AssertionError: A rule reports a finding of that severity or a higher one.
             WheelcheckError: As for `check`.
         """
         level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
@@ -206,12 +204,12 @@ class Sdist:
         """Every glob matches a file.
 
         Args:
-            globs: One or more.
+            globs: One or more globs.
             count: The number of files that they must match together.
 
         Raises:
-            AssertionError: One matches nothing, or the count is wrong.
-            WheelcheckError: There is no glob, or one could never match.
+            AssertionError: A glob matches nothing, or the count is wrong.
+            WheelcheckError: There is no glob, or a glob could never match.
         """
         raise_problems(self.filename, matchers.contains(self._file, globs, count))
 
@@ -219,11 +217,11 @@ class Sdist:
         """No glob matches a file, or a folder above one.
 
         Args:
-            globs: One or more.
+            globs: One or more globs.
 
         Raises:
-            AssertionError: One matches.
-            WheelcheckError: There is no glob, or one could never match.
+            AssertionError: A glob matches.
+            WheelcheckError: There is no glob, or a glob could never match.
         """
         raise_problems(self.filename, matchers.excludes(self._file, globs))
 
@@ -231,11 +229,11 @@ class Sdist:
         """Every file but PKG-INFO and the egg-info matches a glob, and every glob matches a file.
 
         Args:
-            globs: One or more.
+            globs: One or more globs.
 
         Raises:
-            AssertionError: A file or a glob is left over.
-            WheelcheckError: There is no glob, or one could never match.
+            AssertionError: A file matches no glob, or a glob matches no file.
+            WheelcheckError: There is no glob, or a glob could never match.
         """
         raise_problems(self.filename, matchers.only(self._file, globs))
 
@@ -246,8 +244,8 @@ class Sdist:
             limit: Bytes, or text such as "5 MiB".
 
         Raises:
-            AssertionError: It is larger.
-            WheelcheckError: The limit is no size.
+            AssertionError: The file is larger.
+            WheelcheckError: The limit is not a size.
         """
         raise_problems(self.filename, matchers.size(self._file, limit))
 
@@ -281,7 +279,7 @@ class Sdist:
 
 
 def sdist_of(subject: SdistSubject) -> Sdist:
-    """An sdist that knows its project's settings, its source and its wheels."""
+    """Return an Sdist that knows its project's settings, its source and its wheels."""
     sdist = Sdist(subject.sdist.path)
-    sdist._subject = subject  # noqa: SLF001 - users are given no way in
+    sdist._subject = subject  # noqa: SLF001 - the public constructor takes only a path
     return sdist

@@ -41,11 +41,11 @@ class Wheel(NativeMatchers):
         """Run the rules.
 
         Args:
-            select: Names or globs of rules to run in the place of the configured ones.
+            select: Names or globs of rules to run instead of the configured ones.
             ignore: Rules to leave out, besides those that the settings ignore.
 
         Returns:
-            What they find, notes included, the highest severity first.
+            The findings, including notes, with the highest severity first.
 
         Raises:
             WheelcheckError: A rule is unknown, a rule that was selected by name lacks its input, or none can run.
@@ -60,10 +60,10 @@ class Wheel(NativeMatchers):
         Args:
             select: As for `check`.
             ignore: As for `check`.
-            fail_on: The lowest severity that fails, in the place of the `fail-on` setting.
+            fail_on: The lowest severity that fails, instead of the `fail-on` setting.
 
         Raises:
-            AssertionError: They find one.
+            AssertionError: A rule reports a finding of that severity or a higher one.
             WheelcheckError: As for `check`.
         """
         level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
@@ -75,12 +75,12 @@ class Wheel(NativeMatchers):
         """Every glob matches a file.
 
         Args:
-            globs: One or more, from the archive's root.
+            globs: One or more globs, from the archive's root.
             count: The number of files that they must match together.
 
         Raises:
-            AssertionError: One matches nothing, or the count is wrong.
-            WheelcheckError: There is no glob, or one could never match.
+            AssertionError: A glob matches nothing, or the count is wrong.
+            WheelcheckError: There is no glob, or a glob could never match.
         """
         self._assert(contents.contains(self._evidence, globs, count))
 
@@ -88,11 +88,11 @@ class Wheel(NativeMatchers):
         """No glob matches a file, or a folder above one.
 
         Args:
-            globs: One or more, from the archive's root.
+            globs: One or more globs, from the archive's root.
 
         Raises:
-            AssertionError: One matches.
-            WheelcheckError: There is no glob, or one could never match.
+            AssertionError: A glob matches.
+            WheelcheckError: There is no glob, or a glob could never match.
         """
         self._assert(contents.excludes(self._evidence, globs))
 
@@ -100,11 +100,11 @@ class Wheel(NativeMatchers):
         """Every file outside the dist-info folder matches a glob, and every glob matches a file.
 
         Args:
-            globs: One or more, from the archive's root.
+            globs: One or more globs, from the archive's root.
 
         Raises:
-            AssertionError: A file or a glob is left over.
-            WheelcheckError: There is no glob, or one could never match.
+            AssertionError: A file matches no glob, or a glob matches no file.
+            WheelcheckError: There is no glob, or a glob could never match.
         """
         self._assert(contents.only(self._evidence, globs))
 
@@ -129,7 +129,7 @@ class Wheel(NativeMatchers):
         """RECORD and the archive agree both ways, with hashes and sizes, whatever the settings ignore.
 
         Raises:
-            AssertionError: They do not, or there is no RECORD.
+            AssertionError: RECORD and the archive differ, or there is no RECORD.
         """
         if not self._file.has("RECORD"):
             self._assert([Problem(f"has no {self._file.in_dist_info('RECORD')}")])
@@ -154,7 +154,7 @@ class Wheel(NativeMatchers):
             packages: Dotted names. By default, every package of the wheel.
 
         Raises:
-            AssertionError: One has no py.typed or is no package, or the wheel has no package at all.
+            AssertionError: A name has no py.typed or is not a package, or the wheel has no package.
             WheelcheckError: A name is empty or no string.
         """
         self._assert(typed(self._evidence, packages))
@@ -163,11 +163,11 @@ class Wheel(NativeMatchers):
         """These requirements are declared.
 
         Args:
-            requirements: One or more. A version, marker or URL that is written must equal the declared one.
+            requirements: One or more requirements. A version, marker or URL in them must equal the declared one.
             extra: The extra that must have them. By default they must hold for every install.
 
         Raises:
-            AssertionError: One is absent, or is declared otherwise.
+            AssertionError: A requirement is absent, or is declared differently.
             WheelcheckError: There is no requirement, one does not parse, or the wheel has no METADATA.
         """
         self._assert(metadata.requires(self._evidence, requirements, extra))
@@ -176,11 +176,11 @@ class Wheel(NativeMatchers):
         """None of these projects is required, on any platform or Python.
 
         Args:
-            names: One or more, without versions.
+            names: One or more project names, without versions.
             extra: An extra that must not bring them either. By default, any extra may.
 
         Raises:
-            AssertionError: One is required.
+            AssertionError: One of the projects is required.
             WheelcheckError: There is no name or no such extra, or the wheel's requirements cannot be read.
         """
         self._assert(metadata.not_requires(self._evidence, names, extra))
@@ -192,7 +192,7 @@ class Wheel(NativeMatchers):
             names: One or more commands. "demo = demo.cli:main" also checks the target.
 
         Raises:
-            AssertionError: One is not declared, or would not run.
+            AssertionError: A script is not declared, or would not run.
             WheelcheckError: There is no name.
         """
         self._assert(metadata.scripts(self._evidence, names))
@@ -204,7 +204,7 @@ class Wheel(NativeMatchers):
             names: One or more file names or globs.
 
         Raises:
-            AssertionError: One is absent or empty.
+            AssertionError: A licence file is absent or empty.
             WheelcheckError: There is no name.
         """
         self._assert(metadata.licenses(self._evidence, names))
@@ -216,8 +216,8 @@ class Wheel(NativeMatchers):
             limit: Bytes, or text such as "5 MiB".
 
         Raises:
-            AssertionError: It is larger.
-            WheelcheckError: The limit is no size, or the wheel was repacked from an installed distribution.
+            AssertionError: The file is larger.
+            WheelcheckError: The limit is not a size, or the wheel was repacked from an installed distribution.
         """
         self._assert(contents.size(self._evidence, limit))
 
@@ -237,7 +237,7 @@ class Wheel(NativeMatchers):
             modules: One or more dotted names.
 
         Raises:
-            AssertionError: One is not shipped, or fails to import.
+            AssertionError: A module is not shipped, or fails to import.
             WheelcheckError: There is no name, or the wheel or a dependency cannot be installed here.
         """
         with PublicErrors():
@@ -297,13 +297,13 @@ class Wheel(NativeMatchers):
         """Another wheel has the same files, requirements, extras, scripts and licences.
 
         Args:
-            other: That wheel.
+            other: The wheel to compare with.
             ignore_files: Globs of files to leave out of the comparison.
             ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
 
         Raises:
-            AssertionError: They differ.
-            WheelcheckError: `other` is no Wheel or is this very file, or one of the two has no METADATA.
+            AssertionError: The wheels differ.
+            WheelcheckError: `other` is not a Wheel or is the same file, or one of the two has no METADATA.
         """
         ignored = ignores(ignore_files, ignore_metadata)
         if subject_of(other).wheel.path == self.path:
@@ -316,13 +316,13 @@ class Wheel(NativeMatchers):
         """Nothing was lost since an earlier release.
 
         Args:
-            previous: That release. By default the `previous` setting, or the last published one.
+            previous: The wheel of the earlier release. By default the `previous` setting, or the last published one.
             ignore_files: Globs of files to leave out of the comparison.
             ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
 
         Raises:
             AssertionError: A file or a declaration is gone.
-            WheelcheckError: This is a first release, or the earlier one cannot be had or is this very wheel.
+            WheelcheckError: This is a first release, or the earlier wheel cannot be fetched or is the same wheel.
         """
         ignored = ignores(ignore_files, ignore_metadata)
         with PublicErrors():
@@ -343,10 +343,11 @@ class Wheel(NativeMatchers):
             ignore_metadata: Names of requirements, extras, scripts, entry points and licence files to leave out.
 
         Raises:
-            AssertionError: They differ, or there is no snapshot for this platform.
+            AssertionError: The wheel and the snapshot differ, or there is no snapshot for this platform.
             WheelcheckError: The snapshot cannot be read or written, or the wheel has no METADATA.
         """
-        ignored, file = ignores(ignore_files, ignore_metadata), Path(path) if path else None
+        ignored = ignores(ignore_files, ignore_metadata)
+        file = Path(path) if path else None
         self._assert(comparisons.matches_snapshot(self._file, self._subject.settings, file, ignored))
 
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
@@ -355,12 +356,10 @@ class Wheel(NativeMatchers):
         runs = selection.running and self._subject.is_under_test
         if not (selection.rules or runs) or any(name.startswith(expectations.PREFIX) for name in select):
             raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
-        if foreign := [
-            rule
-            for rule in (*selection.for_sdists, *selection.for_releases)
-            if rule is RULES[rule.name] and rule.name in select
-        ]:
-            raise WheelcheckError(f"cannot run {foreign[0].name}: it does not apply to a single wheel")
+        for rule in (*selection.for_sdists, *selection.for_releases):
+            # For a rule that judges both wheels and sdists, RULES has the variant for wheels.
+            if rule.name in select and rule is RULES[rule.name]:
+                raise WheelcheckError(f"cannot run {rule.name}: it does not apply to a single wheel")
         with PublicErrors():
             verdict = judge.run_rules(self._subject, selection)
             if runs:
@@ -373,13 +372,13 @@ class Wheel(NativeMatchers):
 
 
 def wheel_of(subject: Subject) -> Wheel:
-    """A wheel that knows where it came from, and which project's settings apply to it."""
+    """Return a Wheel that knows where it came from, and which project's settings apply to it."""
     wheel = Wheel(subject.wheel.path)
-    wheel._subject = subject  # noqa: SLF001 - users are given no way in
+    wheel._subject = subject  # noqa: SLF001 - the public constructor takes only a path
     return wheel
 
 
 def subject_of(wheel: object) -> Subject:
     if not isinstance(wheel, Wheel):
         raise WheelcheckError(f"expected a Wheel, not {wheel!r}; use Wheel(path) or fetch_wheel()")
-    return wheel._subject  # noqa: SLF001 - nor out
+    return wheel._subject  # noqa: SLF001 - users have no need of the subject, so it has no public accessor
