@@ -29,15 +29,16 @@ __tracebackhide__ = hide_expected
 HOUR, DAY = 3600, 24 * 3600
 MAX_IDLE = 14 * DAY
 MAX_SIZE = 4 * 2**30
-IN_USE = 2 * HOUR  # an entry that was used so lately may be under test in another process
+IN_USE = 2 * HOUR  # An entry that was used this recently may be under test in another process.
 
-ONE_RUN = "run"  # the key of what one run built and no other will look for. It stays for a day, to be inspected.
+# The key for results that no later run will look up. They stay for a day, so that the user can inspect them.
+ONE_RUN = "run"
 
 _MANIFEST = "entry.json"
 
 
 class Entry(NamedTuple):
-    """`age` is in seconds."""
+    """A finished folder in the cache. `age` is in seconds."""
 
     folder: Path
     age: float
@@ -47,12 +48,15 @@ class Entry(NamedTuple):
 
 
 def key_of(*parts: object) -> str:
-    """The only form in which settings, variables and URLs reach the disk."""
+    """Hash values into a key. Settings, variables and URLs may hold secrets, so they reach the disk only this way."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
 def root(name: str = "entries-1") -> Path:
-    """A folder of the cache, by default that of the entries. Pruning never touches what else is in the given one."""
+    """Return a folder of the cache, by default that of the entries.
+
+    It is a subfolder of WHEELCHECK_CACHE_DIR, so pruning never touches the user's other files there.
+    """
     given = os.environ.get("WHEELCHECK_CACHE_DIR")
     try:
         return _prepared(Path(given).expanduser().absolute() / name) if given else _default(name)
@@ -66,7 +70,7 @@ def root(name: str = "entries-1") -> Path:
 
 
 def find(key: str, max_age: float = float("inf")) -> Entry | None:
-    """The newest entry for a key, if it is young enough and its files are as they were."""
+    """Return the newest entry for a key, if it is young enough and its files are unchanged."""
     for folder in sorted(root().glob(f"{key}-*"), reverse=True):
         with suppress(OSError, ValueError, LookupError, TypeError):
             manifest = json.loads((folder / _MANIFEST).read_bytes())
@@ -79,14 +83,14 @@ def find(key: str, max_age: float = float("inf")) -> Entry | None:
 
 
 def forget(key: str) -> None:
-    """Trust no present entry for this key again. Their files stay, for whoever is reading them."""
+    """Keep `find` from returning the present entries for a key. Their files stay, since a run may be reading them."""
     for manifest in root().glob(f"{key}-*/{_MANIFEST}"):
         manifest.unlink(missing_ok=True)
 
 
 @contextmanager
 def staging() -> Iterator[Path]:
-    """A folder to fill and `publish`."""
+    """Make a folder to fill and `publish`. It is removed if it is not published."""
     folder = Path(tempfile.mkdtemp(prefix="partial.", dir=root()))
     try:
         yield folder
@@ -105,7 +109,7 @@ def publish(staged: Path, key: str, *, reusable: bool = True) -> Entry:
 
 @contextmanager
 def locked(key: str, on_wait: Callable[[], object] | None = None) -> Iterator[None]:
-    """Spare other processes the same work. The system frees the lock of a process that dies."""
+    """Lock a key, so that two processes do not do the same work. The system frees the lock of a process that dies."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(root() / f"{key}.lock")
@@ -144,12 +148,14 @@ def prune() -> None:
 
 
 def remove(folder: Path) -> None:
-    """Remove a folder of ours as far as can be, read-only parts too."""
+    """Remove one of our folders, including read-only parts. What cannot be removed is left without an error."""
     shutil.rmtree(folder, ignore_errors=True)
     if not folder.exists():
         return
     for parent, folders, files in os.walk(folder):
-        for path in (Path(parent, name) for name in (*folders, *(files if sys.platform == "win32" else ()))):
+        names = [*folders, *files] if sys.platform == "win32" else folders  # Only Windows protects read-only files.
+        for name in names:
+            path = Path(parent, name)
             with suppress(OSError):
                 if not path.is_symlink():
                     path.chmod(stat.S_IRWXU)
@@ -158,8 +164,11 @@ def remove(folder: Path) -> None:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """A temporary folder. Not in the cache, which may lie in a project whose files a backend would find above it."""
-    with termination_as_interrupt():  # the folder may get a copy of the checkout, with its secrets
+    """Make a temporary folder outside the cache.
+
+    The cache may lie inside a project, and a backend that searches parent folders would find that project's files.
+    """
+    with termination_as_interrupt():  # The folder may hold a copy of the checkout's secrets, so it must be removed.
         folder = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
         try:
             yield folder
@@ -173,7 +182,10 @@ def _hashes(folder: Path) -> dict[str, str]:
 
 
 def _size(folder: Path) -> int:
-    return sum(Path(parent, name).lstat().st_size for parent, _, files in os.walk(folder) for name in files)
+    size = 0
+    for parent, _, files in os.walk(folder):
+        size += sum(Path(parent, name).lstat().st_size for name in files)
+    return size
 
 
 def _default(name: str) -> Path:
@@ -184,7 +196,7 @@ def _default(name: str) -> Path:
     except OSError:
         if sys.platform == "win32":
             raise
-        # Containers often run as a user without a home. The temporary folder is shared, so ours must be ours alone.
+        # Containers often run as a user without a home. The temporary folder is shared, so ours must be private.
         folder = Path(tempfile.gettempdir(), f"wheelcheck-cache-{os.getuid()}")
         folder.mkdir(mode=0o700, exist_ok=True)
         if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode != stat.S_IFDIR | 0o700:

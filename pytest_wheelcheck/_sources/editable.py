@@ -44,10 +44,10 @@ def _sign(wheel: WheelFile) -> str | None:
 
 
 def _stands_for_the_code(wheel: WheelFile, name: str) -> bool:
-    """Whether a .pth file has an absolute path in the place of the project's modules."""
+    """Return whether a .pth file holds an absolute path, and the wheel lacks the project's own modules."""
     if not re.search(rb"(?m)^(/|[A-Za-z]:[/\\]|\\\\)", wheel.archive.read(name, _limits.METADATA_SIZE)):
         return False
-    # A generated _version.py or a compiled extension may be there; a regular wheel has its packages as well.
+    # An editable wheel may have a generated _version.py or an extension. Only a regular wheel has whole packages.
     if any(path.endswith("/__init__.py") or ("/" not in path and path.endswith(".py")) for path in wheel.layout.site):
         return False
     return not wheel.layout.modules or canonicalize_name(name.removesuffix(".pth").strip("_")) == wheel.name

@@ -25,12 +25,15 @@ PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 @dataclass(frozen=True)
 class Form:
-    """`location` is an absolute path, a URL, a requirement or a name. `sha256` is what a download must hash to."""
+    """A parsed SOURCE. `location` is an absolute path, a URL, a requirement or a name.
+
+    `sha256` is the hash that a download must have.
+    """
 
     kind: Literal["wheel", "sdist", "project", "wheel-url", "sdist-url", "requirement", "installed"]
     location: str = field(repr=False)
     sha256: str | None = None
-    is_in_wheelhouse: bool = False  # it was named by its folder, or by a glob, and so is checked as it is
+    is_in_wheelhouse: bool = False  # The file was found through a folder or a glob, so an sdist is not built.
 
     @property
     def can_build(self) -> bool:
@@ -38,17 +41,17 @@ class Form:
 
 
 def shown(source: object) -> str:
-    """A SOURCE or a URL as a message may have it."""
+    """Return a SOURCE or a URL without secrets and control characters, for use in a message."""
     return printable(without_secrets(str(source)))
 
 
 def parse(source: object, base: Path) -> list[Form]:
-    """The wheels that a SOURCE gives, or what they are to be got from."""
+    """Parse a SOURCE into one form for each wheel that it gives."""
     return [form for form in parse_all(source, base) if not (form.kind == "sdist" and form.is_in_wheelhouse)]
 
 
 def parse_all(source: object, base: Path) -> list[Form]:
-    """As `parse`, with the sdists that lie among the wheels."""
+    """Parse a SOURCE as `parse` does, and include the sdists that lie beside its wheels."""
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise WheelcheckError(f"expected a wheel, an sdist, a folder, a URL or a requirement, not {source!r}")
@@ -71,7 +74,7 @@ def parse_all(source: object, base: Path) -> list[Form]:
 
 
 def parse_remote(text: object, sha256: object) -> Form:
-    """The arguments of fetch_wheel. Here a bare name can only mean a project."""
+    """Parse the arguments of fetch_wheel. Here a bare name is a project, and never a path."""
     if not isinstance(text, str):
         raise WheelcheckError(f"fetch_wheel() takes a requirement or a URL, not {text!r}; open a file with Wheel(path)")
     if "://" not in text and text.endswith(".whl"):
@@ -92,14 +95,13 @@ def url_filename(url: str) -> str:
 
 
 def is_project(folder: Path) -> bool:
-    """Whether there is something to build. A pyproject.toml that only configures tools is not that."""
+    """Return whether the folder can be built. A pyproject.toml that only configures tools is not enough."""
     if (folder / "setup.py").is_file():
         return True
     if not (folder / "pyproject.toml").is_file():
         return False
-    return bool(read_toml(folder / "pyproject.toml").keys() & {"project", "build-system"}) or (
-        (folder / "setup.cfg").is_file()
-    )
+    tables = read_toml(folder / "pyproject.toml")
+    return "project" in tables or "build-system" in tables or (folder / "setup.cfg").is_file()
 
 
 def glob_files(pattern: str, base: Path) -> list[str]:
@@ -185,7 +187,7 @@ def _glob(pattern: str, base: Path) -> list[Form]:
 
 
 def _sdists_beside(paths: list[Path]) -> list[Form]:
-    """Archives of other kinds than today's count only if they are named as sdists are."""
+    """Return the sdists among the files. An archive other than a .tar.gz counts only if named like demo-1.0.zip."""
     found = []
     for path in paths:
         with suppress(ValueError):

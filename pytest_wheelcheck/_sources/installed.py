@@ -9,6 +9,7 @@ import json
 import os
 import sysconfig
 import zipfile
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -32,6 +33,7 @@ from .origin import Found, Origin
 __tracebackhide__ = hide_expected
 
 _INSTALLERS_OWN = ("INSTALLER", "REQUESTED", "RECORD", "direct_url.json", "uv_cache.json", "uv_build.json")
+_LAUNCHER_SUFFIXES = ("", ".exe", "-script.py", "-script.pyw")
 
 
 def wheel(name: str) -> Found:
@@ -73,7 +75,7 @@ def _distribution(name: str) -> metadata.Distribution:
 
 
 def _direct_url(distribution: metadata.Distribution, kind: str) -> dict[str, object]:
-    """PEP 610's record of one kind of source, with its `url`."""
+    """Return one table of direct_url.json (PEP 610), such as "dir_info", with the `url` added. It may be empty."""
     with suppress(ValueError, LookupError, TypeError):
         record = json.loads(distribution.read_text("direct_url.json") or "")
         return {**record[kind], "url": record["url"]}
@@ -81,21 +83,24 @@ def _direct_url(distribution: metadata.Distribution, kind: str) -> dict[str, obj
 
 
 class _Installed:
-    """`rows` is RECORD as the wheel had it, with the installer's claims; `files` maps archive paths to the disk."""
+    """An installed distribution.
+
+    `rows` are the installed RECORD's rows, with each path as the wheel had it. `files` maps those paths to the disk.
+    """
 
     def __init__(self, name: str, distribution: metadata.Distribution) -> None:
         self._distribution = distribution
         self.site = Path(str(distribution.locate_file(""))).absolute()
         record = Record((distribution.read_text("RECORD") or "").encode())
         self.unreadable_rows = record.unreadable_rows
-        folders = (path.partition("/")[0] for path in record.entries if path.partition("/")[2] == "WHEEL")
-        if not (dist_info := next((folder for folder in folders if folder.endswith(".dist-info")), None)):
+        dist_info = _dist_info_among(record.entries)
+        if dist_info is None:
             raise WheelcheckError(printable(f"the RECORD of {name} in {self.site} does not list its own metadata"))
         self._dist_info = dist_info
-        scripts = (each.name for each in distribution.entry_points if each.group in SCRIPT_GROUPS)
-        self._launchers = {
-            script + suffix for script in scripts for suffix in ("", ".exe", "-script.py", "-script.pyw")
-        }
+        self._launchers: set[str] = set()
+        for entry_point in distribution.entry_points:
+            if entry_point.group in SCRIPT_GROUPS:
+                self._launchers.update(entry_point.name + suffix for suffix in _LAUNCHER_SUFFIXES)
         self.rows: list[tuple[str, ...]] = []
         self.files: dict[str, Path] = {}
         for path, digest, size in record.rows:
@@ -110,34 +115,37 @@ class _Installed:
         for text in headers.get_all("Tag"):
             with suppress(ValueError):
                 tags |= parse_tag(text)
-        parts = (sorted({getattr(tag, part) for tag in tags}) for part in ("interpreter", "abi", "platform"))
         name, version = split_dist_info(self._dist_info)
-        build = headers.get("Build")
-        words = [canonicalize_name(name).replace("-", "_"), version, *([build] if build else [])]
-        return Path("-".join([*words, *(map(".".join, parts) if tags else ["py3-none-any"])]) + ".whl").name
+        words = [canonicalize_name(name).replace("-", "_"), version]
+        if build := headers.get("Build"):
+            words.append(build)
+        words.append(_compressed(tags) if tags else "py3-none-any")
+        return Path("-".join(words) + ".whl").name
 
     def original(self) -> Path | None:
-        """The wheel file that the installer recorded, if what is installed is exactly what it holds today."""
+        """Return the wheel file that the installer recorded, if its contents are still exactly what is installed."""
         url = urlsplit(str(_direct_url(self._distribution, "archive_info").get("url", "")))
         path = Path(url2pathname(url.path))
         if url.scheme != "file" or path.suffix != ".whl" or not path.is_file():
             return None
         with suppress(WheelcheckError, OSError):
-            facts = WheelFile(path)
-            theirs = {
-                name: facts.record.entries[member].hash if member in facts.record.entries else None
-                for name, member in facts.layout.site.items()
-            }
-            theirs[f"{self._dist_info}/METADATA"] = facts.record.entries[facts.in_dist_info("METADATA")].hash
-            ours = {row[0] for row in self.rows if not row[0].startswith((f"{self._dist_info}/", f"{self._data}/"))}
-            if ours <= theirs.keys() and all(
-                digest == _record_hash(self.site / name) for name, digest in theirs.items()
-            ):
+            if self._matches(WheelFile(path)):
                 return path
         return None
 
+    def _matches(self, wheel: WheelFile) -> bool:
+        entries = wheel.record.entries
+        hashes = {}
+        for name, member in wheel.layout.site.items():
+            hashes[name] = entries[member].hash if member in entries else None
+        hashes[f"{self._dist_info}/METADATA"] = entries[wheel.in_dist_info("METADATA")].hash
+        for member in self.files:
+            if member not in hashes and not member.startswith((f"{self._dist_info}/", f"{self._data}/")):
+                return False
+        return all(digest == _record_hash(self.site / name) for name, digest in hashes.items())
+
     def pack(self, path: Path) -> None:
-        """A file that has been changed or deleted since, or a garbled row, is left for the rules on RECORD to find."""
+        """Write the installed files as a wheel. RECORD is not corrected, so the rules find changed or deleted files."""
         record = io.StringIO()
         csv.writer(record, lineterminator="\n").writerows([*self.rows, (f"{self._dist_info}/RECORD", "", "")])
         record.writelines(f"{row}\n" for row in self.unreadable_rows)
@@ -152,7 +160,7 @@ class _Installed:
         return self._dist_info.removesuffix(".dist-info") + ".data"
 
     def _member(self, recorded: str, digest: str) -> str | None:
-        """The archive path that an installed file came from; None for what the installer added."""
+        """Return the archive path that an installed file came from, or None if the installer added the file."""
         folder, _, name = recorded.rpartition("/")
         if (folder == self._dist_info and name in _INSTALLERS_OWN) or (name.endswith(".pyc") and not digest):
             return None
@@ -163,11 +171,27 @@ class _Installed:
             return None if name in self._launchers else f"{self._data}/scripts/{name}"
         below = path.relative_to(os.path.commonpath([path, self.site])).parts
         if below[:2] == ("include", "site") or path.is_relative_to(sysconfig.get_path("include")):
-            # The installer's own folders end with one named after the project.
+            # Headers are installed below a folder that is named after the project. The wheel's path starts after it.
             project = canonicalize_name(split_dist_info(self._dist_info)[0])
             start = next((at + 1 for at, part in enumerate(below) if canonicalize_name(part) == project), 0)
             return "/".join([self._data, "headers", *below[start:]])
         return "/".join([self._data, "data", *below])
+
+
+def _dist_info_among(paths: Iterable[str]) -> str | None:
+    for path in paths:
+        folder, _, name = path.partition("/")
+        if name == "WHEEL" and folder.endswith(".dist-info"):
+            return folder
+    return None
+
+
+def _compressed(tags: set[Tag]) -> str:
+    """Return tags as a wheel's file name has them, such as py2.py3-none-any."""
+    interpreters = {tag.interpreter for tag in tags}
+    abis = {tag.abi for tag in tags}
+    platforms = {tag.platform for tag in tags}
+    return "-".join(".".join(sorted(part)) for part in (interpreters, abis, platforms))
 
 
 def _record_hash(path: Path) -> str:

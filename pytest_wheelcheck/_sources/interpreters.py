@@ -40,13 +40,15 @@ class Interpreter(NamedTuple):
         return stamp(self.executable), self.banner
 
     def packages(self) -> object:
-        """What is installed, which matters to a build without isolation."""
-        found = (entry for folder in self.search_path for entry in Path(folder).glob("*.*-info"))
-        return sorted(ascii(stamp(entry)) for entry in found)
+        """Return the state of the installed packages, which a build without isolation depends on."""
+        stamps = []
+        for folder in self.search_path:
+            stamps += [ascii(stamp(entry)) for entry in Path(folder).glob("*.*-info")]
+        return sorted(stamps)
 
 
 def find(python: str | None, root: Path) -> Interpreter:
-    """The interpreter for a version, a command's name, or a path relative to `root`. None is the running one."""
+    """Find the interpreter for a version, a command's name, or a path relative to `root`. None is the running one."""
     wanted = re.fullmatch(r"(\d+(?:\.\d+){0,2})(t?)", python or "")
     if python and not wanted:
         path = root / os.path.expanduser(python)  # noqa: PTH111 - never raises
@@ -77,7 +79,7 @@ def _ours() -> Interpreter:
     import site
 
     free_threaded = "free-threading" in sys.version
-    # Not sys.path, to which pytest adds the folders of the tests.
+    # sys.path will not do, because pytest adds the folders of the tests to it.
     folders = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
     return Interpreter(sys.executable, sys.version_info[:3], free_threaded, sys.version, folders)
 
@@ -98,14 +100,14 @@ def _candidates(version: str, suffix: str) -> Iterator[Interpreter | None]:
 
 def _probe(*command: str) -> Interpreter | None:
     with suppress(ValueError, TypeError):
-        executable, version, *rest = json.loads(_output(*command, "-c", _PROBE).strip().rpartition("\n")[2])
+        last_line = _output(*command, "-c", _PROBE).strip().rpartition("\n")[2]
+        executable, version, *rest = json.loads(last_line)
         return Interpreter(executable, tuple(version), *rest)
     return None
 
 
 def _output(*command: str) -> str:
     with suppress(OSError, subprocess.SubprocessError):
-        return os.fsdecode(
-            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60).stdout
-        )
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60)
+        return os.fsdecode(result.stdout)
     return ""

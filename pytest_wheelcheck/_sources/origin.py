@@ -17,9 +17,9 @@ class Origin:
     sdist: Path | None = None
     # The file is our repacking of an installed distribution, so its size and hash are not those of the original.
     installed: bool = False
-    include: tuple[str, ...] = ()  # the build setting: files of the checkout that are meant to be shipped untracked
-    log_was_named: bool = False  # by the user, for a wheel that was built elsewhere
-    by_tox: bool = False  # which made the wheel, or the sdist that we built, from `checkout`
+    include: tuple[str, ...] = ()  # The build setting that names untracked files which are meant to be shipped.
+    log_was_named: bool = False  # The user gave the log, for a wheel that was built elsewhere.
+    by_tox: bool = False  # tox made the wheel from `checkout`, or made the sdist that we built it from.
 
     @property
     def was_built(self) -> bool:

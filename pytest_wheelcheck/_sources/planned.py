@@ -1,4 +1,4 @@
-"""A wheel that is known of, and can be had on request.
+"""Plans for getting a wheel. Nothing is built or downloaded until the wheel is asked for.
 
 `wheelcheck check x.whl` comes through here, so whatever builds or fetches is imported only when it is needed.
 """
@@ -29,7 +29,10 @@ __tracebackhide__ = hide_expected
 
 @dataclass(frozen=True)
 class Planned:
-    """A build has `options`, whose paths are relative to `root`. A download has a `preference`, and maybe an index."""
+    """How to get one wheel.
+
+    A build has `options`, whose paths are relative to `root`. A download has a `preference`, and may have `index_url`.
+    """
 
     form: Form
     options: BuildSettings | None = None
@@ -43,12 +46,12 @@ class Planned:
 
     @property
     def has_sdist(self) -> bool:
-        """Whether the build makes one, or starts from one."""
+        """Whether the build makes an sdist, or starts from one."""
         return self.options is not None and (self.form.kind != "project" or self.options.mode == "sdist")
 
     @property
     def key(self) -> str:
-        """Tells it from other plans, and is the same in every process."""
+        """A hash that identifies the plan, and is the same in every process."""
         options = self.options and json.dumps(vars(self.options), sort_keys=True)
         parts = (self.form.kind, self.form.location, self.form.sha256, options)
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
@@ -64,13 +67,17 @@ class Planned:
         """The wheel's tags where they are known beforehand, or else how it will be got."""
         if self.builds:
             return "built"
-        return {"installed": "installed", "requirement": "fetched"}.get(self.form.kind) or tag_text(self.name)
+        if self.form.kind == "installed":
+            return "installed"
+        if self.form.kind == "requirement":
+            return "fetched"
+        return tag_text(self.name)
 
     def fingerprint(self) -> str | None:
-        """Differs once the project or sdist that is to be built has been changed."""
+        """Return a hash that changes when the project or sdist that is to be built changes."""
         from .building import build
 
-        with suppress(OSError):  # `get` explains it
+        with suppress(OSError):  # `get` will meet the same error, and report it.
             return build.fingerprint(self.form, self.options) if self.options else None
         return None
 
@@ -95,12 +102,12 @@ class Planned:
 
 
 def plan(source: str, settings: Settings, base: Path) -> list[Planned]:
-    """One Planned for each wheel that a SOURCE gives. Nothing is built or downloaded. Paths are relative to `base`."""
+    """Plan each wheel that a SOURCE gives. Paths are relative to `base`."""
     return [_plan(form, settings, fit.Installable(None, None)) for form in forms.parse(source, base)]
 
 
 def plan_build(source: str | os.PathLike[str], settings: Settings, arguments: Mapping[str, object]) -> Planned:
-    """A build of a project folder, an sdist or a requirement. Arguments other than None replace the build settings."""
+    """Plan a build of a project folder, an sdist or a requirement. Arguments that are not None replace settings."""
     found = forms.parse(source, Path.cwd())
     if len(found) > 1 or not found[0].can_build:
         raise WheelcheckError(
@@ -108,7 +115,8 @@ def plan_build(source: str | os.PathLike[str], settings: Settings, arguments: Ma
         )
     python = arguments.get("python")
     if isinstance(python, (str, os.PathLike)) and Path(python).parent.parts:
-        arguments = {**arguments, "python": Path(python).absolute()}  # only a setting is relative to the settings file
+        # A path in an argument is relative to the current folder, and not to the settings file.
+        arguments = {**arguments, "python": Path(python).absolute()}
     return _plan_build(found[0], settings, arguments)
 
 
@@ -119,13 +127,13 @@ def plan_fetch(
     index_url: str | None = None,
     sha256: str | None = None,
 ) -> Planned:
-    """A download of a published wheel for a platform and a Python, by default those of this process."""
+    """Plan the download of a published wheel for a platform and a Python, by default those of this process."""
     form = forms.parse_remote(requirement_or_url, sha256)
     return Planned(form, preference=fit.Installable(platform, python), index_url=index_url)
 
 
 def plan_comparable(source: str, wheel: WheelName, settings: Settings, base: Path) -> Planned:
-    """The one wheel of a SOURCE that is best compared with `wheel`."""
+    """Plan the one wheel of a SOURCE that is best to compare with `wheel`."""
     found = forms.parse(source, base)
     if len(found) > 1 or found[0].is_in_wheelhouse:
         by_name = {Path(form.location).name: form for form in found}
@@ -147,13 +155,13 @@ def _plan(form: Form, settings: Settings, preference: fit.Preference) -> Planned
 
 def _plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) -> Planned:
     if form.kind == "project" and settings.build == BuildSettings() and Path(form.location) != settings.root:
-        settings = load_settings(Path(form.location))  # a project elsewhere knows best how it is built
+        settings = load_settings(Path(form.location))  # A project in another folder is built with its own settings.
     return Planned(form, with_arguments(settings.build, arguments), settings.root)
 
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Turn what the machine refuses into a plain message."""
+    """Turn an error of the operating system, or of the locale's encoding, into a WheelcheckError."""
     try:
         yield
     except OSError as error:

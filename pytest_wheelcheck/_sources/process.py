@@ -1,4 +1,4 @@
-"""Running other programs so that none outlives its time, an interruption or us."""
+"""Running other programs, and ending them on a timeout, on an interruption, or when we exit."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def run(
     stderr: IO[bytes] | int = subprocess.STDOUT,
 ) -> int | None:
     """Append a command's output to `log` and return its status; None if `deadline`, a monotonic time, came first."""
-    # A file, not a pipe: a daemon that a compiler starts would hold a pipe open for ever.
+    # The output goes to a file, because a daemon that a compiler starts would hold a pipe open for ever.
     with (
         log.open("ab") as output,
         _started(command, cwd=cwd, env=env, stdin=stdin, stdout=output, stderr=stderr) as process,
@@ -48,17 +48,20 @@ def run(
 
 
 def describe_status(status: int) -> str:
-    """'status 1', 'signal SIGSEGV', or 'status 0xC0000005' as Windows' documentation writes a crash."""
+    """Describe an exit status: 'status 1', 'signal SIGSEGV', or 'status 0xC0000005' for a crash on Windows."""
     if -status in set(signal.Signals):
         return f"signal {signal.Signals(-status).name}"
     return f"status 0x{status:X}" if status >= 2**31 else f"status {status}"
 
 
 def last_lines(log: Path, most: int) -> list[str]:
-    """The end of a log, fit to be shown."""
+    """Return the last lines of a log that are not blank, without secrets or control characters."""
     with log.open("rb") as file:
-        start = file.seek(max(0, file.seek(0, os.SEEK_END) - 2**14))
-        lines = file.read().decode("utf-8", "replace").splitlines()[1 if start else 0 :]
+        size = file.seek(0, os.SEEK_END)
+        start = file.seek(max(0, size - 2**14))
+        lines = file.read().decode("utf-8", "replace").splitlines()
+    if start:
+        lines = lines[1:]  # The first line is probably cut.
     return [printable(redact(line.rstrip())) for line in lines if line.strip()][-most:]
 
 
@@ -66,7 +69,7 @@ if sys.platform == "win32":
 
     @contextmanager
     def _started(command: Sequence[str | Path], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-        """A process that is ended, with all that it has started, if it still runs when the block is left."""
+        """Start a process. If it still runs when the block is left, end it and all its descendants."""
         process = subprocess.Popen(command, creationflags=windows_job.CREATE_SUSPENDED, **options)
         try:
             with closing(windows_job.Job()) as job:
@@ -82,7 +85,7 @@ else:
 
     @contextmanager
     def _started(command: Sequence[str | Path], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-        """A process that is ended, with all that it has started, if it still runs when the block is left."""
+        """Start a process. If it still runs when the block is left, end it and all its descendants."""
         process = subprocess.Popen(command, start_new_session=True, **options)
         try:
             with _ended_with_us(process.pid):
@@ -93,7 +96,7 @@ else:
 
     @contextmanager
     def _ended_with_us(group: int) -> Iterator[None]:
-        """If we are killed outright, a shell sees its input close without a word, and ends the process group."""
+        """End a process group even if we get SIGKILL. A shell waits for a line from us, and kills the group on EOF."""
         if not os.access("/bin/sh", os.X_OK):
             yield
             return
@@ -144,12 +147,15 @@ else:
         return groups - {os.getpgid(0)}
 
     def _processes() -> Iterator[tuple[int, int]]:
-        """Each process and its parent."""
-        if sys.platform == "linux":  # where slim containers have no ps
+        """Yield the id of each process with that of its parent."""
+        if sys.platform == "linux":  # Slim containers have no ps.
             for folder in Path("/proc").glob("[0-9]*"):
                 with suppress(OSError, IndexError):
-                    yield int(folder.name), int((folder / "stat").read_bytes().rpartition(b")")[2].split()[1])
+                    fields_after_name = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+                    yield int(folder.name), int(fields_after_name[1])
         else:
             with suppress(OSError):
                 table = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True, check=False)
-                yield from ((int(pid), int(parent)) for pid, parent in map(bytes.split, table.stdout.splitlines()))
+                for line in table.stdout.splitlines():
+                    pid, parent = line.split()
+                    yield int(pid), int(parent)

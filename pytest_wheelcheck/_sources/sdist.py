@@ -29,26 +29,36 @@ def unpack(sdist: Path, folder: Path) -> Path:
     folder.mkdir()
     writer = _Writer(folder)
     try:
-        (_unzip if sdist.suffix == ".zip" else _untar)(sdist, writer)
+        if sdist.suffix == ".zip":
+            _unzip(sdist, writer)
+        else:
+            _untar(sdist, writer)
     except (*_DAMAGE, OSError) as error:
         if isinstance(error, OSError) and error.errno:
-            raise  # of the disk; gzip and bz2 raise theirs without a number
+            raise  # This is an error of the disk. The OSErrors that gzip and bz2 raise for bad data have no errno.
         reason = "it is not a tar archive, or is cut short" if isinstance(error, tarfile.ReadError) else error
         raise WheelcheckError(printable(f"{sdist.name} is not a readable sdist: {reason}")) from None
     if lost := not_kept(folder, writer.names):
         raise WheelcheckError(
             printable(f"cannot unpack {sdist.name}: this file system would merge, rename or lose {listing(lost)}")
         )
-    found = [top for top in (folder, *folder.iterdir()) if any((top / name).is_file() for name in PROJECT_FILES)]
+    found = [top for top in (folder, *folder.iterdir()) if _has_project_file(top)]
     if not found or (len(found) > 1 and found[0] != folder):
-        wheel = "; it looks like a renamed wheel" if any(folder.glob("*.dist-info")) else ""
-        wheel = "; unpack it to check the wheels in it" if any(folder.rglob("*.whl")) else wheel
+        hint = ""
+        if any(folder.rglob("*.whl")):
+            hint = "; unpack it to check the wheels in it"
+        elif any(folder.glob("*.dist-info")):
+            hint = "; it looks like a renamed wheel"
         raise WheelcheckError(
             printable(
-                f"{sdist.name} is not an sdist: it needs exactly one folder with a pyproject.toml or setup.py{wheel}"
+                f"{sdist.name} is not an sdist: it needs exactly one folder with a pyproject.toml or setup.py{hint}"
             )
         )
     return found[0]
+
+
+def _has_project_file(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in PROJECT_FILES)
 
 
 def unpack_beside_others(sdist: Path, folder: Path) -> Path:
@@ -74,10 +84,10 @@ class _Writer:
         self.names: list[str] = []
 
     def path(self, name: str) -> Path:
-        # Windows' reading of a name is the stricter one: it has drives, and both kinds of slash.
+        # A name is judged as Windows would read it, which is stricter: it has drives, and both kinds of slash.
         if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
             raise ValueError(f"its member {name!r} lies outside its folder")
-        # The name's own bytes, whatever the locale, since the build runs in UTF-8 mode.
+        # The name is written in UTF-8 whatever the locale, because the build runs in UTF-8 mode.
         return self._folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))
 
     def write(self, name: str, stream: IO[bytes], size: int, mode: int, mtime: float | None = None) -> None:

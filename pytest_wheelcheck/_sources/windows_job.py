@@ -37,7 +37,7 @@ if sys.platform == "win32":
         _fields_ = (("basic", _BasicLimits), ("io_counters", ctypes.c_uint64 * 6), ("memory", ctypes.c_size_t * 4))
 
     class Job:
-        """Its processes end when it is closed, which Windows does for us if we are killed outright."""
+        """A job whose processes end when it is closed. Windows closes it if we are killed."""
 
         def __init__(self) -> None:
             self._handle = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))

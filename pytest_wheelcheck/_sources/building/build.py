@@ -88,7 +88,10 @@ def _source(form: Form, options: BuildSettings) -> _Input:
 
 
 class _Build:
-    """One build. It works in a temporary folder, and leaves its results in the cache. `held` ends when it does."""
+    """One build. It works in a temporary folder, and leaves its results in the cache.
+
+    Its folders and locks are registered on `held`, which the caller closes when the build is over.
+    """
 
     def __init__(
         self,
@@ -116,7 +119,8 @@ class _Build:
 
     def wheel(self) -> Found:
         folder = self._prepare()
-        self._progress(f"building a wheel {self._how()}")  # only after the copy, since it may be piped into the project
+        # This comes after the copy, because our output may be redirected to a file in the project.
+        self._progress(f"building a wheel {self._how()}")
         if self._source.is_sdist:
             return self._wheel_of_sdist(folder)
         if self._options.mode != "sdist":
@@ -168,7 +172,7 @@ class _Build:
             self._wait_for(key)
             if not self._rebuild and (entry := reuse.find(key)):
                 return self._reused(entry)
-            cache.forget(key)  # so that an older success cannot outlive a failure
+            cache.forget(key)  # If this build fails, a later run must not reuse the older wheel.
         self._frontend.wheel(unpacked)
         return self._keep_wheel(key)
 
@@ -201,7 +205,7 @@ class _Build:
         return cache.publish(self._results, reuse_key or cache.ONE_RUN, reusable=reuse_key is not None)
 
     def _refuse_full_disk(self) -> None:
-        if shutil.disk_usage(self._work).free < 2**16:  # then not even the log can be believed
+        if shutil.disk_usage(self._work).free < 2**16:  # On a full disk, even the log may be incomplete.
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._work.parent))
 
     def _found(self, entry: cache.Entry, description: str) -> Found:
@@ -240,7 +244,8 @@ class _Build:
         if not source.is_sdist and source.tree is None and own_repository(source.path.resolve()) is None:
             ceilings.append(source.path.resolve().parent)
         env = {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings))}
-        # Then a build that is cut off leaves nothing behind. But sccache's server lives on, and needs its folder.
+        # With its own temporary folder, an interrupted build leaves nothing behind. sccache is the exception,
+        # because its server outlives the build and goes on using the folder.
         if not shutil.which("sccache"):
             (self._work / "tmp").mkdir()
             env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._work / "tmp"))

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from ..checkout.git import LOCATION_VARIABLES
 
-# The test run's own state, and what would only colour the log or add warnings that say nothing of the project.
+# These hold the state of the test run, or would colour the log, or add warnings that are not about the project.
 _WITHHELD = (
     r"_?PYTEST_.*|PY_COLORS|PY_IGNORE_IMPORTMISMATCH|COV_CORE_.*|COVERAGE_(RUN|FILE|RCFILE|CORE|PROCESS_.*)"
     r"|PYTHON(HASHSEED|DONTWRITEBYTECODE|FAULTHANDLER|STARTUP|BREAKPOINT|INSPECT)|FORCE_COLOR|CLICOLOR.*|COLUMNS|LINES"
-    # A quiet front end hides the backend's output, and the others send pip's installs out of our environments.
+    # PIP_QUIET hides the backend's output. The other variables send pip's log or its installs somewhere else.
     r"|PIP_(QUIET|LOG|TARGET|PREFIX|ROOT|PYTHON)"
     rf"|{'|'.join(LOCATION_VARIABLES)}"
 )
@@ -26,11 +26,11 @@ _PROGRAMS = ("cc", "c++", "gcc", "clang", "cl", "gfortran", "nvcc", "rustc", "cm
 
 
 def for_tools(extra: Mapping[str, str]) -> dict[str, str]:
-    """The variables for a front end or for pip: the user's, made to give a plain, whole, English log in UTF-8."""
+    """Return the user's variables, adjusted so that a front end or pip writes a plain English log in UTF-8."""
     env = {name: value for name, value in os.environ.items() if not re.fullmatch(_WITHHELD, name)}
     env |= {"PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1", "NO_COLOR": "1", "LANGUAGE": "en", "VSLANG": "1033"}
     env |= {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_INPUT": "1", "PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
-    if sys.platform != "win32":  # there, compilers answer in the code page that UTF-8 mode would misread
+    if sys.platform != "win32":  # Windows compilers write in the local code page, which UTF-8 mode would misread.
         env["PYTHONUTF8"] = "1"
     return env | dict(extra)
 
@@ -42,13 +42,13 @@ def for_build(extra: Mapping[str, str]) -> dict[str, str]:
 
 
 def compilers(env: Mapping[str, str]) -> object:
-    """Differs once a compiler or build tool on PATH has been replaced."""
+    """Return a value that changes when a compiler or build tool on PATH is replaced."""
     programs = (shutil.which(name, path=env.get("PATH")) for name in _PROGRAMS)
     return [stamp(path) for path in programs if path]
 
 
 def stamp(path: str | Path) -> object:
-    """Differs once a file has been changed or replaced."""
+    """Return a value that changes when the file is changed or replaced."""
     with suppress(OSError):
         status = Path(path).stat()
         return os.path.realpath(path), status.st_size, status.st_mtime_ns

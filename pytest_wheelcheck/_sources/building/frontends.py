@@ -21,7 +21,7 @@ from .tools import Command, is_older, module, site_packages, tools_for, venv_pyt
 
 __tracebackhide__ = hide_expected
 
-# The releases that brought what we use.
+# These are the first releases that have the options that we use.
 _BUILD_WITH_CONSTRAINTS = Version("1.4.1")
 _PIP_WITH_BUILD_CONSTRAINTS = Version("25.3")
 _PIP_WITH_REPEATED_SETTINGS = Version("23.1")
@@ -30,16 +30,18 @@ _OLDEST_PYTHON_FOR_HOOKS = (3, 10)
 
 
 def fingerprint(options: BuildSettings) -> object:
-    """Differs once the front end is upgraded."""
+    """Return a value that changes when the front end is upgraded."""
     if options.frontend == "uv":
         return environment.stamp(_uv())
-    return [environment.stamp(spec.origin) for spec in map(find_spec, ("build", "pip")) if spec and spec.origin]
+    specs = [find_spec("build"), find_spec("pip")]
+    return [environment.stamp(spec.origin) for spec in specs if spec and spec.origin]
 
 
 class Frontend:
-    """Builds into the folder `output`, and raises `StepFailed`. With `renew`, it trusts no earlier environment.
+    """Builds into the folder `output`, and raises `StepFailed`. With `renew`, no earlier build environment is used.
 
-    The front end "build" uses kept environments. pip and uv make their own, since they are chosen to see what they do.
+    The front end "build" uses kept environments. pip and uv make their own, because a user who chooses one of them
+    wants to test what that tool does.
     """
 
     def __init__(self, options: BuildSettings, python: Interpreter, runner: Runner, work: Path, renew: bool) -> None:
@@ -99,7 +101,7 @@ class Frontend:
 
 
 class _Commands:
-    """The command lines of the front ends. They need `env` laid over their environment."""
+    """The command lines of the front ends. Each must be run with the extra variables in `env`."""
 
     def __init__(self, options: BuildSettings, python: Interpreter, work: Path, output: Path, renew: bool) -> None:
         self.output = output
@@ -116,8 +118,8 @@ class _Commands:
                 self._constraints = file
             else:
                 # The variable replaces the user's own constraints, so it has to name them too.
-                theirs = options.env.get("PIP_CONSTRAINT", "").split() or pip_config.constraint_files()
-                self.env["PIP_CONSTRAINT"] = " ".join([*theirs, file.as_uri()])
+                user_files = options.env.get("PIP_CONSTRAINT", "").split() or pip_config.constraint_files()
+                self.env["PIP_CONSTRAINT"] = " ".join([*user_files, file.as_uri()])
 
     def both(self, source: Path) -> Command:
         """Make an sdist, and a wheel from it. pip cannot, since it makes no sdists."""
@@ -139,7 +141,10 @@ class _Commands:
         return [*command, *self._shared("--no-build-isolation", "--config-settings"), source]
 
     def _has_options_for_constraints(self) -> bool:
-        """Releases without one heed PIP_CONSTRAINT, which the newest pip keeps out of its isolated builds."""
+        """Return whether the front end has an option for build constraints.
+
+        Older releases read PIP_CONSTRAINT instead. The newest pip does not apply that variable to isolated builds.
+        """
         if self._options.frontend == "pip":
             return not is_older("pip", _PIP_WITH_BUILD_CONSTRAINTS, self._tools)
         return self._options.frontend == "uv" or not is_older("build", _BUILD_WITH_CONSTRAINTS, self._tools)
@@ -168,9 +173,11 @@ class _Commands:
         return module(self._python.executable, "build", site_packages(self._tools))
 
     def _shared(self, no_isolation: str, config_setting: str) -> list[str]:
-        settings = self._options.config_settings
-        words = [f"{config_setting}={name}={value}" for name, values in settings.items() for value in values]
-        return words if self._options.isolation else [no_isolation, *words]
+        """Return the options that every front end has. The arguments are this front end's names for them."""
+        words = [] if self._options.isolation else [no_isolation]
+        for name, values in self._options.config_settings.items():
+            words += [f"{config_setting}={name}={value}" for value in values]
+        return words
 
 
 def _needs_other_tools(options: BuildSettings, python: Interpreter) -> bool:

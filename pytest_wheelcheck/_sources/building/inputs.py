@@ -29,7 +29,10 @@ _PACKAGE_SOURCES = re.compile(r"(?i)constraint|requirement|find.links")
 
 
 def of_installation(requirements: Sequence[str], options: BuildSettings) -> str:
-    """Return a hash that differs once installing the requirements may give other packages, short of a new release."""
+    """Return a hash of the local inputs that decide what installing the requirements gives.
+
+    A new release on an index does not change the hash.
+    """
     variables = environment.for_build(options.env)
     survey = _Survey()
     for path in local_paths(requirements):
@@ -44,7 +47,8 @@ def of_installation(requirements: Sequence[str], options: BuildSettings) -> str:
         is_installer_setting = name.startswith(("PIP_", "UV_"))
         if is_installer_setting and _PACKAGE_SOURCES.search(name):
             survey.add_package_sources(value, Path.cwd())
-        if is_installer_setting or name in expanded or survey.has_source_code:  # a build can read any variable
+        # If pip builds a local requirement, that build can read any variable.
+        if is_installer_setting or name in expanded or survey.has_source_code:
             counted[name] = value
     return key_of(options.constraints, sorted(counted.items()), sorted(survey.states.items()))
 
@@ -81,11 +85,14 @@ def of_uv_sources(folder: Path, project: Path) -> list[Path]:
     for requirement in configuration.strings("build-system.requires"):
         name = re.split(r"[^\w.-]", requirement)[0]
         texts += strings_in([as_table(sources.get(name)).get("path")])
-    return sorted({path for text in texts for path in _paths_in(text, project)})
+    paths: set[Path] = set()
+    for text in texts:
+        paths.update(_paths_in(text, project))
+    return sorted(paths)
 
 
 class _Survey:
-    """The state of each path that has been added. `has_source_code` says that pip would build one of them."""
+    """Records the state of local files and folders. `has_source_code` is true if pip would build one of them."""
 
     def __init__(self) -> None:
         self.states: dict[str, object] = {}

@@ -67,7 +67,7 @@ class BuildSystem(NamedTuple):
 
 
 class IsolatedBuilder:
-    """With `renew`, each environment that the build needs is made anew, once."""
+    """Calls a project's backend in kept environments. With `renew`, each environment is first made anew, once."""
 
     def __init__(self, options: BuildSettings, python: Interpreter, runner: Runner, work: Path, renew: bool) -> None:
         self.requirements: set[str] = set()  # all that were asked for so far, by the project or by its backend
@@ -87,7 +87,7 @@ class IsolatedBuilder:
             self._runner.write(f"* Getting build dependencies for {kind}...")
             asked_for = self._call(venv, project, system, f"get_requires_for_build_{kind}")
             dynamic = sorted(set(asked_for).difference(static))
-            if dynamic:  # they go into another environment, since other projects share the first
+            if dynamic:  # These go into a second environment, because other projects share the first.
                 venv = borrowed.enter_context(self._environment(static, dynamic))
             self.requirements.update(static, dynamic)
             self._list("Installed build dependency versions", _versions(venv, [*static, *dynamic]))
@@ -147,7 +147,7 @@ class IsolatedBuilder:
 
     def _run_quietly(self, command: Command) -> None:
         """Run a command that sets up an environment. Its output is not the project's, so only a failure logs it."""
-        extra_env = {"PYTHONPATH": ""}  # or pip would take what it finds there as installed
+        extra_env = {"PYTHONPATH": ""}  # Otherwise pip would count the packages on PYTHONPATH as installed.
         if "PIP_KEYRING_PROVIDER" not in self._runner.env and shutil.which("keyring"):
             extra_env["PIP_KEYRING_PROVIDER"] = "subprocess"
         output = self._work / "installer.log"
@@ -165,9 +165,8 @@ class IsolatedBuilder:
         search_path = os.pathsep.join([str(python.parent), self._runner.env.get("PATH", os.defpath)])
 
         def run(cmd: Sequence[str], cwd: str | None = None, extra_environ: Mapping[str, str] | None = None) -> None:
-            if status := self._runner.run(
-                cmd, {"PATH": search_path, "PYTHONPATH": "", **(extra_environ or {})}, project
-            ):
+            extra_env = {"PATH": search_path, "PYTHONPATH": "", **(extra_environ or {})}
+            if status := self._runner.run(cmd, extra_env, project):
                 self._runner.write("", f"ERROR Backend subprocess exited when trying to invoke {hook}")
                 raise self._runner.tool_failure(status)
 
@@ -176,7 +175,7 @@ class IsolatedBuilder:
                 str(project), system.backend, system.backend_path, run, str(python)
             )
             with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", UserWarning)  # the caller repeats the backend's warnings here
+                warnings.simplefilter("always", UserWarning)  # pyproject-hooks repeats the backend's warnings here.
                 result = getattr(caller, hook)(*arguments, config_settings=self._config_settings())
         except pyproject_hooks.BackendUnavailable as error:
             self._runner.write("", error.traceback, f"ERROR Backend '{system.backend}' is not available.")
@@ -184,10 +183,8 @@ class IsolatedBuilder:
         except pyproject_hooks.UnsupportedOperation as error:
             self._runner.write("", error.traceback, f"ERROR Backend operation failed: {hook} is not supported")
             raise self._runner.tool_failure(1) from None
-        except (
-            ValueError,
-            FileNotFoundError,
-        ) as error:  # a bad backend-path, or a backend that exits without an answer
+        except (ValueError, FileNotFoundError) as error:
+            # backend-path is invalid, or the backend exited without writing a result.
             reason = traceback.format_exception_only(error)[-1].strip()
             raise self._runner.own_failure(f"the backend gave no answer to {hook}: {reason}") from None
         self._runner.write(*(f"WARNING {each.message}" for each in caught if issubclass(each.category, UserWarning)))
@@ -196,7 +193,7 @@ class IsolatedBuilder:
         return result
 
     def _config_settings(self) -> dict[str, str | list[str]]:
-        """As the front ends pass them: a setting that has one value is a string."""
+        """Return the settings as the front ends pass them: a string for one value, and a list for several."""
         settings = self._options.config_settings
         return {name: values[0] if len(values) == 1 else list(values) for name, values in settings.items() if values}
 

@@ -51,7 +51,10 @@ def find(key: str) -> cache.Entry | None:
 
 
 def record_requirements(requirements: Iterable[str], entry: Path) -> None:
-    """Keep the state of local build requirements with a wheel. The key cannot have those that the backend adds."""
+    """Store the state of local build requirements with a wheel.
+
+    The key cannot cover the requirements that the backend adds, because they are known only after the build.
+    """
     paths = inputs.local_paths(requirements)
     record = [list(map(str, paths)), inputs.of_packages(paths)]
     (entry / _LOCAL_REQUIREMENTS).write_text(json.dumps(record), encoding="utf-8")

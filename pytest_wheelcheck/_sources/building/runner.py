@@ -20,7 +20,7 @@ class StepFailed(Exception):
 
 
 class Runner:
-    """`env` holds the variables of the build. `mask` takes the secrets out of a line that is to be shown."""
+    """Runs commands with the build's variables, `env`. `mask` removes the secrets from a line that is to be shown."""
 
     def __init__(
         self, log: Path, env: Mapping[str, str], timeout: float | None, progress: Progress, mask: Callable[[str], str]
@@ -47,7 +47,7 @@ class Runner:
     ) -> int:
         """Run a command and return its exit status. Its output goes to the log, or else to the file `output`.
 
-        By default it runs in the current folder, against which the paths in pip's and uv's variables are meant.
+        By default it runs in the current folder, because paths in pip's and uv's variables are relative to that.
         """
         output = output or self.log
         started = time.monotonic() - self._seconds_used

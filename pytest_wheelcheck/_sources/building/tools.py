@@ -21,15 +21,15 @@ Command = list[str | Path]
 
 
 def module(python: str | Path, name: str, found_in: Path | None = None) -> Command:
-    """As `python -m NAME`, but a build.py in the current folder is not taken for the module."""
+    """Return a command like `python -m NAME` that never imports from the current folder, which may have a build.py."""
     first = f"[{str(found_in)!a}]" if found_in else "[]"
-    others = "[each for each in sys.path if each not in ('', os.getcwd())]"  # PYTHONPATH=. gives the latter
+    others = "[each for each in sys.path if each not in ('', os.getcwd())]"  # PYTHONPATH=. adds the full path.
     run = f"import runpy; runpy.run_module({name!r}, run_name='__main__', alter_sys=True)"
     return [python, "-c", f"import os, sys; sys.path[:] = {first} + {others}; {run}"]
 
 
 def make_venv(python: str, folder: Path) -> Command:
-    """Without pip, since not every Python has ensurepip."""
+    """Return the command that makes a virtual environment. It gets no pip, since not every Python has ensurepip."""
     return [python, "-m", "venv", "--without-pip", folder]
 
 
@@ -38,7 +38,7 @@ def venv_python(folder: Path) -> Path:
 
 
 def is_older(name: str, release: Version, venv: Path | None = None) -> bool:
-    """Whether the tool in `venv`, or else ours, came before a release."""
+    """Return whether the installed tool is older than `release`. It is looked up in `venv`, or else beside us."""
     path = [str(site_packages(venv))] if venv else sys.path
     installed = next(iter(distributions(name=name, path=path)), None)
     return installed is not None and Version(installed.version) < release
@@ -49,7 +49,7 @@ def site_packages(venv: Path) -> Path:
 
 
 def tools_for(python: Interpreter) -> Path:
-    """A cached environment of an interpreter, with its newest build and pip. Nothing is installed into the user's."""
+    """Return a cached environment that has build and pip for an interpreter. The user's own is left unchanged."""
     key = cache.key_of("tools", python.identity())
     with cache.locked(key):
         if entry := cache.find(key, cache.MAX_IDLE):

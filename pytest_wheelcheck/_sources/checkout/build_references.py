@@ -22,8 +22,11 @@ _NOT_SHIPPED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_SU
 _NO_INPUTS = re.compile(r"exclude|envs|test_suite|tests_require|extras_require|classifiers|keywords|^description$")
 
 
-class Reach:
-    """Paths are relative to the project's folder, and may begin with '../'. `files` are those of its source."""
+class BuildReferences:
+    """The parts of a checkout that its build refers to, judged by the backend's configuration and scripts.
+
+    Paths are relative to the project's folder, and may begin with '../'. `files` are the project's source files.
+    """
 
     def __init__(self, folder: Path, files: Collection[str]) -> None:
         self._folder = folder
@@ -31,7 +34,7 @@ class Reach:
         self.backend = backend_of(read_configuration(folder), files)
 
     def is_in_a_package(self, path: str) -> bool:
-        """Whether it lies among the code that is there to be shipped."""
+        """Return whether a path lies in one of the project's packages, and not among its tests, docs or examples."""
         project = self.backend.configuration.value("project.name")
         if not isinstance(project, str):
             project = None
@@ -43,7 +46,7 @@ class Reach:
         return any(f"{folder}/__init__.py" in self._files for folder in parents(path))
 
     def feeds_the_wheel(self, folder: str) -> bool:
-        """Whether it lies in a package, or in a folder that the backend is told to take, or the build names it."""
+        """Return whether a folder is in a package, is included by the backend's settings, or is named by the build."""
         if self.is_in_a_package(folder):
             return True
         if kinds_of_folders(f"{folder}/", "") & (_NOT_SHIPPED | Kind.TEST_SUPPORT):
@@ -52,11 +55,14 @@ class Reach:
         return self._is_named(folder) or any(place and lies_in(folder, place) for place in taken)
 
     def may_use(self, path: str) -> bool:
-        """Also true below a folder that a script names, since scripts put paths together from parts."""
+        """Return whether the build may read a path.
+
+        Any path below a folder that a script names counts, because scripts join paths from parts.
+        """
         return self.is_in_a_package(path) or self._is_named(path) or not self._paths.isdisjoint(parents(path))
 
     def is_excluded(self, folder: str) -> bool:
-        """Whether the backend is told to ship neither modules nor data from there."""
+        """Return whether the backend's settings exclude both modules and data files in a folder."""
         paths = (f"{folder}/{name}" for name in ("__init__.py", "data"))
         return all(self.backend.excludes(PackageFile(path.removeprefix("src/"), path)) for path in paths)
 
@@ -90,7 +96,7 @@ class Reach:
 
     @cached_property
     def _script_words(self) -> set[str]:
-        """Those of the scripts that the backend runs, and of the project's modules that these name."""
+        """The words in the scripts that the backend runs, and in the project's modules that those scripts name."""
         words = _words(list(_strings_of(_hooks_in(self.backend.settings))))
         waiting = {*SCRIPTS, *self._scripts_among(self._setting_words)}
         waiting.update(name for name in self._files if name.endswith(("/CMakeLists.txt", "/meson.build", ".cmake")))
@@ -104,13 +110,15 @@ class Reach:
         return words
 
     def _scripts_among(self, words: set[str]) -> set[str]:
-        """The Python files that the words name, by their path or as a module."""
-        stems = {word.removesuffix(".py").replace(".", "/") for word in words}
-        names = {f"{stem}.py" for stem in stems if not self.is_in_a_package(stem)}  # one there only holds the version
-        for folder in self._backend_path:
-            names.update(
-                posixpath.normpath(f"{folder}/{stem}{end}") for stem in stems for end in (".py", "/__init__.py")
-            )
+        """Return the Python files that the words name, by their path or as a module."""
+        names = set()
+        for word in words:
+            stem = word.removesuffix(".py").replace(".", "/")
+            if not self.is_in_a_package(stem):  # A build reads a package's module only for the version.
+                names.add(f"{stem}.py")
+            for folder in self._backend_path:
+                names.add(posixpath.normpath(f"{folder}/{stem}.py"))
+                names.add(posixpath.normpath(f"{folder}/{stem}/__init__.py"))
         return {name for name in names if name in self._files}
 
     def _words_of(self, name: str) -> set[str]:
@@ -148,7 +156,7 @@ def _strings_of(value: Any) -> Iterator[str]:
 
 
 def _strings_in_code(module: ast.Module) -> Iterator[str]:
-    """Its string literals and what it imports."""
+    """Yield a script's string literals and the names that it imports."""
     nodes: list[ast.AST] = [module]
     while nodes:
         node = nodes.pop()

@@ -26,15 +26,20 @@ def list_files(folder: Path, *, untracked: bool) -> list[str]:
             names = [name.removeprefix(prefix) for name in listed(repository, prefix, untracked, [])]
         else:
             names = list(walk(folder))
-        files = {file for name in names for file in followed(folder, name)}
-        # Spelt as a wheel would have them, whatever the locale.
+        files: set[str] = set()
+        for name in names:
+            files.update(followed(folder, name))
+        # Names are decoded as UTF-8 whatever the locale, so that they equal the names in a wheel.
         return sorted(os.fsencode(file).decode("utf-8", "surrogateescape") for file in files)
     except OSError as error:
         raise WheelcheckError(printable(f"cannot read {error.filename or folder}: {error.strerror}")) from None
 
 
 def own_repository(folder: Path) -> Repository | None:
-    """The repository that a project is part of. One that merely lies around it would lend it a wrong version."""
+    """Return the repository that tracks a project.
+
+    A repository that only surrounds the folder does not count, because a build would take a wrong version from it.
+    """
     if (folder / "PKG-INFO").exists() and not (folder / ".git").exists():
         return None  # an unpacked sdist
     repository = Repository.around(folder)
@@ -45,7 +50,7 @@ def own_repository(folder: Path) -> Repository | None:
 
 
 def list_ignored(folder: Path, places: Iterable[str]) -> list[str]:
-    """The files in those folders that git ignores, whether it tracks them or not, less leftovers."""
+    """Return the files in the folders `places` that git ignores, tracked or not. Leftovers of tools are omitted."""
     folder = folder.resolve()
     repository = own_repository(folder)
     if repository is None:
@@ -54,7 +59,7 @@ def list_ignored(folder: Path, places: Iterable[str]) -> list[str]:
     found: set[str] = set()
     for place in places:
         below = f"{prefix}{place}/"
-        with suppress(OSError):  # what cannot be read cannot be shipped either
+        with suppress(OSError):  # A folder that cannot be read cannot be shipped either.
             on_disk = {below + name for name in walk(folder / place)}
             found |= on_disk - set(listed(repository, below, True, []))
             found |= on_disk.intersection(repository.tracked_but_ignored(below))
@@ -62,7 +67,7 @@ def list_ignored(folder: Path, places: Iterable[str]) -> list[str]:
 
 
 def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
-    """Those of a project's paths that git would ignore."""
+    """Return the paths that git would ignore. They are relative to the project's folder, and need not exist."""
     folder = folder.resolve()
     repository = own_repository(folder)
     if repository is None:
@@ -76,19 +81,23 @@ def prefix_of(folder: Path, top: Path) -> str:
 
 
 def listed(repository: Repository, prefix: str, untracked: bool, seen: list[Repository]) -> Iterator[str]:
-    """The paths below a prefix, with those of inner repositories. Each repository is added to `seen`."""
+    """Yield the source paths below a prefix, also in nested repositories. Each repository is appended to `seen`."""
     seen.append(repository)
     top = repository.top
     inner = [name for name in repository.submodules if name.startswith(prefix)]
     yield from (name for name in repository.index.keys() - inner if name.startswith(prefix))
     if untracked and (others := repository.untracked(prefix)):
         tracked_folders = {parent for name in repository.index for parent in parents(name)}
-        leftover = cache(lambda folder: folder not in tracked_folders and is_leftover_folder(top / folder))
+
+        @cache
+        def is_leftover(folder: str) -> bool:
+            return folder not in tracked_folders and is_leftover_folder(top / folder)
+
         for name in others:
             folder, _, base = name.rpartition("/")
-            if any(map(leftover, reversed(list(parents(name))))):
+            if any(map(is_leftover, reversed(list(parents(name))))):
                 continue
-            if not base:
+            if not base:  # git lists a nested repository as its folder, with a slash.
                 inner.append(folder)
             elif not is_leftover_file(top / folder, base):
                 yield name
@@ -101,7 +110,7 @@ def listed(repository: Repository, prefix: str, untracked: bool, seen: list[Repo
 
 
 def walk(folder: Path, prefix: str = "") -> Iterator[str]:
-    """The files and links below a folder, less leftovers."""
+    """Yield the files and links below a folder, apart from the leftovers of tools."""
     with os.scandir(folder) as scan:
         entries = sorted(scan, key=lambda entry: entry.name)
     for entry in entries:
@@ -114,7 +123,7 @@ def walk(folder: Path, prefix: str = "") -> Iterator[str]:
 
 
 def followed(top: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[str]:
-    """The regular files that a path stands for: itself, none, or those of the folder that it links to."""
+    """Yield a regular file itself, or the files of a linked folder. `above` guards against loops of links."""
     path = top / name
     if path.is_file():
         yield name

@@ -1,4 +1,4 @@
-"""A git repository: what it holds, and a stand-in for it that a build may do with as it likes."""
+"""Reading a git repository, and making a replica of it that a build may change freely."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..._text import printable, redact
 
 __tracebackhide__ = hide_expected
 
-# Set while a git hook runs. They would aim every git command, the build's too, at the hook's repository.
+# git sets these while a hook runs. They would point every git command, also the build's, at the hook's repository.
 LOCATION_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
@@ -37,8 +37,11 @@ class Repository:
         if b"not a git repository" in result.stderr or b"must be run in a work tree" in result.stderr:
             return None
         top = _output(folder, result).rstrip("\n")
-        # In the folder's own spelling, which on macOS and Windows can differ from git's in case.
-        return next((cls(parent) for parent in (folder, *folder.parents) if parent.samefile(top)), None)
+        # The result is spelt as `folder` is. On macOS and Windows, git's spelling can differ in case.
+        for parent in (folder, *folder.parents):
+            if parent.samefile(top):
+                return cls(parent)
+        return None
 
     @cached_property
     def index(self) -> dict[str, str]:
@@ -55,7 +58,7 @@ class Repository:
         return [path for path, entry in self.index.items() if entry.startswith(_LINK)]
 
     def untracked(self, below: str) -> list[str]:
-        """What is neither tracked nor ignored. A repository of its own is listed as its folder, with a slash."""
+        """Return the paths that are neither tracked nor ignored. A nested repository is listed as "folder/"."""
         listed = self._git(
             "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", below or "."
         )
@@ -66,7 +69,7 @@ class Repository:
         return [path for path in listed.split("\0") if path and path.startswith(below)]
 
     def ignored_among(self, paths: Iterable[str]) -> set[str]:
-        """Those that git would ignore, whether or not they exist."""
+        """Return the paths that git would ignore, whether or not they exist."""
         given = os.fsencode("".join(f"{path}\0" for path in paths))
         listed = _run(self.top, "check-ignore", "-z", "--stdin", "--no-index", given=given).stdout
         return set(os.fsdecode(listed).split("\0")) - {""}
@@ -97,7 +100,7 @@ class Repository:
         self._git("replace", "--force", committed, on_disk)
 
     def state(self) -> object:
-        """All that a version can be worked out from, apart from the files on disk."""
+        """Return all that a tool may derive a version from, apart from the files on disk."""
         names = {name: commit for name, commit in self._refs.items() if name == "HEAD" or name.startswith("refs/tags/")}
         shallow = self._folders[1] / "shallow"
         return names, self._branch, self.index, shallow.read_bytes() if shallow.exists() else None
@@ -132,16 +135,18 @@ class Repository:
         _run(top, "update-index", "-q", "--refresh")
 
     def _config(self) -> str:
-        """Includes the real configuration, whose credentials are thus not copied."""
+        """Return the replica's configuration. It refers to the real one with `include`, so no credential is copied."""
         own, common = self._folders
-        paths = (path.as_posix() for path in (common / "config", own / "config.worktree"))
-        includes = "".join('path = "{}"\n'.format(path.replace("\\", "\\\\").replace('"', '\\"')) for path in paths)
-        sha256 = self._git("rev-parse", "--show-object-format").strip() == "sha256"
-        return (
-            f"[include]\n{includes}"
-            f"[core]\nrepositoryformatversion = {int(sha256)}\nbare = false\nfsmonitor = false\n"
-            f"[gc]\nauto = 0\n" + ("[extensions]\nobjectformat = sha256\n" if sha256 else "")
-        )
+        lines = ["[include]"]
+        for path in (common / "config", own / "config.worktree"):
+            escaped = path.as_posix().replace("\\", "\\\\").replace('"', '\\"')
+            lines.append(f'path = "{escaped}"')
+        uses_sha256 = self._git("rev-parse", "--show-object-format").strip() == "sha256"
+        lines += ["[core]", f"repositoryformatversion = {int(uses_sha256)}", "bare = false", "fsmonitor = false"]
+        lines += ["[gc]", "auto = 0"]
+        if uses_sha256:
+            lines += ["[extensions]", "objectformat = sha256"]
+        return "\n".join(lines) + "\n"
 
     @cached_property
     def _folders(self) -> tuple[Path, Path]:
@@ -151,8 +156,13 @@ class Repository:
 
     @cached_property
     def _refs(self) -> dict[str, str]:
-        listed = os.fsdecode(_run(self.top, "show-ref", "--head").stdout)  # fails where there is no commit yet
-        return {name: commit for commit, _, name in (row.partition(" ") for row in listed.split("\n") if row)}
+        """The commit of each ref, and of HEAD."""
+        output = os.fsdecode(_run(self.top, "show-ref", "--head").stdout)  # It fails if there is no commit yet.
+        refs = {}
+        for row in filter(None, output.split("\n")):
+            commit, _, name = row.partition(" ")
+            refs[name] = commit
+        return refs
 
     @cached_property
     def _branch(self) -> str:
@@ -165,7 +175,7 @@ class Repository:
 def _run(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     env = {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
     env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]  # which could name a program to run
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]  # That setting could name a program for git to run.
     return subprocess.run(command, cwd=folder, env=env, input=given, capture_output=True, check=False)
 
 

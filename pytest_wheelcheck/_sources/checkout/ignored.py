@@ -15,7 +15,7 @@ from ..._text import human_size, printable
 from ..._wheel.layout import parents
 from ..._wheel.sdistname import SDIST_SUFFIXES
 from ..forms import glob_files
-from .build_references import Reach
+from .build_references import BuildReferences
 from .files import followed, walk
 from .leftovers import is_leftover_file, is_leftover_folder
 
@@ -35,13 +35,13 @@ class FolderSize(NamedTuple):
         return other.files <= self.files and other.size <= self.size
 
 
-# The most that is copied: of each ignored path that the build may use, and of all the others together.
+# The limits on copying: for each ignored path that the build may use, and for all other ignored paths together.
 MOST_IN_REACH = FolderSize(100_000, 2 * 2**30)
 MOST_ELSEWHERE = FolderSize(5_000, 200 * 2**20)
 
 
 class _Part(NamedTuple):
-    """An ignored file, or a folder that has nothing else."""
+    """An ignored file, or a folder that holds only ignored files."""
 
     path: str
     names: list[str]
@@ -49,9 +49,10 @@ class _Part(NamedTuple):
 
 
 class IgnoredFiles:
-    """What a repository has on disk besides its source and leftovers. Paths are relative to `top`.
+    """The ignored files of a repository, apart from the leftovers of tools.
 
-    `names` are to be copied, and `left_out` is what is too large or cannot be read, relative to the project.
+    `names` are the files to copy, relative to `top`. `left_out` are the paths that are too large or cannot be read,
+    relative to the project.
     """
 
     def __init__(self, top: Path, prefix: str) -> None:
@@ -60,19 +61,22 @@ class IgnoredFiles:
         self.names: list[str] = []
         self.left_out: list[str] = []
 
-    def gather(self, source: Collection[str], included: Collection[str], reach: Reach) -> None:
-        """Where the `include` setting names files in a large folder, those are taken to be all that is needed."""
-        self.names += self._shipped_from_build_folders(reach)
+    def gather(self, source: Collection[str], included: Collection[str], references: BuildReferences) -> None:
+        """Fill `names` and `left_out`.
+
+        If the `include` setting names files in a folder that is too large, the rest of that folder counts as unneeded.
+        """
+        self.names += self._shipped_from_build_folders(references)
         chosen = {*included, *(folder for name in included for folder in parents(name))}
         elsewhere = []
         for path in _unlisted(self._top, source):
             relative = self._relative(path)
-            in_reach = reach.may_use(relative) and not reach.is_excluded(relative)
-            part = self._measure(path, MOST_IN_REACH if in_reach else MOST_ELSEWHERE)
+            is_referenced = references.may_use(relative) and not references.is_excluded(relative)
+            part = self._measure(path, MOST_IN_REACH if is_referenced else MOST_ELSEWHERE)
             if part is None:
                 if path not in chosen:
-                    self._leave_out(path, is_needed=in_reach and reach.is_in_a_package(relative))
-            elif in_reach:
+                    self._leave_out(path, is_needed=is_referenced and references.is_in_a_package(relative))
+            elif is_referenced:
                 self.names += part.names
             else:
                 elsewhere.append(part)
@@ -99,11 +103,12 @@ class IgnoredFiles:
         self.left_out.append(self._relative(path))
 
     def _measure(self, path: str, most: FolderSize) -> _Part | None:
-        """None as soon as it proves too large, so that a huge folder is never walked to its end."""
+        """List and measure a path. Return None if it is unreadable, or as soon as it proves larger than `most`."""
         full = self._top / path
         names, files, size = [], 0, 0
         try:
-            for name in walk(full, f"{path}/") if full.is_dir() and not full.is_symlink() else [path]:
+            is_real_folder = full.is_dir() and not full.is_symlink()
+            for name in walk(full, f"{path}/") if is_real_folder else [path]:
                 names.append(name)
                 for file in followed(self._top, name):
                     files += 1
@@ -115,10 +120,10 @@ class IgnoredFiles:
             return None
         return _Part(path, names, FolderSize(files, size))
 
-    def _shipped_from_build_folders(self, reach: Reach) -> Iterator[str]:
-        """JavaScript bundlers write to build/ and dist/ too. What the backend is told to take from there is source."""
+    def _shipped_from_build_folders(self, references: BuildReferences) -> Iterator[str]:
+        """Yield the files in build/ and dist/ that the backend is told to include, such as a JavaScript bundle."""
         project = self._top / self._prefix
-        for pattern in map(posixpath.normpath, reach.backend.included_paths()):
+        for pattern in map(posixpath.normpath, references.backend.included_paths()):
             if pattern.partition("/")[0] not in ("build", "dist"):
                 continue
             for name in glob_files(pattern, project) + glob_files(f"{pattern}/**", project):
@@ -131,7 +136,7 @@ class IgnoredFiles:
 
 
 def _unlisted(top: Path, source: Collection[str]) -> Iterator[str]:
-    """The files and whole folders that lie beside the source, and are no leftovers."""
+    """Yield the files and whole folders that are neither source nor leftovers of tools."""
     folders = {"", *(folder for name in source for folder in parents(name))}
     for folder in sorted(folders):
         if not (top / folder).is_dir():

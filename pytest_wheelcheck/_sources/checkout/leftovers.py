@@ -14,8 +14,8 @@ from ..._wheel.litter import Litter, litter_of
 from ..forms import PROJECT_FILES
 from ..saved_logs import LOG_FOLDER
 
-# Whatever they are called: virtual environments, caches (pip's has no tag), the build folders of CMake and meson, and
-# the temporary folder of pytest-xdist.
+# A folder that holds one of these is a leftover, whatever its name: a virtual environment, a cache (pip's has no
+# CACHEDIR.TAG), a build folder of CMake or meson, or the temporary folder of pytest-xdist.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "http-v2", "CMakeCache.txt", "meson-private", "popen-gw0")
 BUILD_OUTPUT = (*OUTPUT_FOLDERS, "dist", "wheelhouse", "htmlcov")
 _FILES = r"coverage\.(xml|json|lcov)|\.testmondata.*|pytestdebug\.log|.+\.whl\.log"
@@ -35,7 +35,7 @@ def is_leftover_folder(folder: Path) -> bool:
     if any(path.is_symlink() for path in folder.glob("test*current")):
         return True  # pytest's --basetemp
     if name.endswith(".egg-info"):
-        # A stale SOURCES.txt would bring back files that the project no longer lists. That of an sdist is source.
+        # A stale SOURCES.txt would bring back files that the project does not list. In an sdist, egg-info is source.
         return not any(_has(parent, "PKG-INFO") for parent in folder.parents[:2])
     if name not in BUILD_OUTPUT or not _has(folder.parent, *PROJECT_FILES):
         return False
@@ -50,7 +50,7 @@ def is_leftover_file(folder: Path, name: str) -> bool:
         return _is_product_of_a_build(folder, name)
     if name.endswith(".xml"):
         return b'<testsuite name="pytest"' in _start(path)  # from --junit-xml
-    # Further down, such a file may be a package's data.
+    # Saved output counts as a leftover only at the top of a project. In a subfolder it may be package data.
     if path.suffix in ("", ".log", ".out", ".txt") and _has(folder, *PROJECT_FILES, ".git"):
         return path.suffix == ".log" or bool(re.match(_REPORT, _start(path)))
     return False
@@ -65,7 +65,7 @@ def _is_product_of_a_build(folder: Path, name: str) -> bool:
 
 
 def takes_our_output(path: Path) -> bool:
-    """Whether standard output or error goes there. Such a file differs in each run, and grows during the build."""
+    """Return whether our stdout or stderr is redirected to the file, which would then grow during the build."""
     with suppress(OSError):
         streams = [status for status in map(os.fstat, (1, 2)) if stat.S_ISREG(status.st_mode) and status.st_ino]
         return any(os.path.samestat(status, path.lstat()) for status in streams)

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..._backends.patterns import lies_in
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import listing, printable
-from .build_references import Reach
+from .build_references import BuildReferences
 from .files import list_files, own_repository
 from .git import Repository
 
@@ -18,7 +18,7 @@ __tracebackhide__ = hide_expected
 
 
 def absent_submodules(folder: Path) -> list[str]:
-    """Those of the project's repository, nested ones too, relative to the project's folder."""
+    """Return the submodules that are not checked out, including nested ones, relative to the project's folder."""
     folder = folder.resolve()
     repository = own_repository(folder)
     if repository is None:
@@ -27,15 +27,18 @@ def absent_submodules(folder: Path) -> list[str]:
 
 
 def refuse_needed(folder: Path) -> list[str]:
-    """Raise if the wheel would be made from one of them. Returns the others."""
+    """Raise if the wheel needs a submodule that is not checked out. Otherwise return the absent submodules."""
     absent = absent_submodules(folder)
     if not absent:
         return []
-    reach = Reach(folder, frozenset(list_files(folder, untracked=True)))
-    linked = _link_targets(folder.resolve(), reach)
-    used = [path for path in absent if reach.feeds_the_wheel(path) or any(lies_in(each, path) for each in linked)]
-    needed = [path for path in used if not reach.is_excluded(path)]
-    if needed and not reach.fetches_submodules:
+    references = BuildReferences(folder, frozenset(list_files(folder, untracked=True)))
+    linked = _link_targets(folder.resolve(), references)
+    needed = []
+    for path in absent:
+        is_used = references.feeds_the_wheel(path) or any(lies_in(target, path) for target in linked)
+        if is_used and not references.is_excluded(path):
+            needed.append(path)
+    if needed and not references.fetches_submodules:
         raise WheelcheckError(printable(f"cannot build a whole wheel of {folder}: {not_checked_out(needed)}"))
     return absent
 
@@ -47,11 +50,11 @@ def not_checked_out(paths: Sequence[str]) -> str:
     return f"{subject} not checked out (run `git submodule update --init --recursive`)"
 
 
-def _link_targets(folder: Path, reach: Reach) -> list[str]:
+def _link_targets(folder: Path, references: BuildReferences) -> list[str]:
     """Where the symbolic links in the project's packages point."""
     repository = own_repository(folder)
     links = [repository.top / name for name in repository.links] if repository else []
-    shipped = (link for link in links if reach.is_in_a_package(_relative(link, folder)))
+    shipped = (link for link in links if references.is_in_a_package(_relative(link, folder)))
     return [_relative(Path(os.path.realpath(link)), folder) for link in shipped]
 
 

@@ -16,7 +16,7 @@ from ..._text import printable
 from ..._wheel.layout import parents
 from ..cache import key_of
 from ..forms import glob_files
-from .build_references import Reach
+from .build_references import BuildReferences
 from .files import followed, listed, own_repository, prefix_of, walk
 from .git import Repository
 from .ignored import IgnoredFiles
@@ -25,9 +25,9 @@ __tracebackhide__ = hide_expected
 
 
 class Tree:
-    """All that a build of the project can reach: in a monorepo, the whole repository. Paths are relative to `top`.
+    """The files to copy for a build. In a monorepo, that is the whole repository. Paths are relative to `top`.
 
-    `left_out` is as in `IgnoredFiles`.
+    `left_out` lists the ignored paths that are too large or unreadable, relative to the project.
     """
 
     def __init__(self, folder: Path, include: Iterable[str]) -> None:
@@ -38,19 +38,22 @@ class Tree:
         self._repositories: list[Repository] = []
         names = set(listed(repository, "", True, self._repositories) if repository else walk(folder))
         own = {name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)}
-        self._reach = reach = Reach(folder, own)
-        included = {self.prefix + name for pattern in include for name in _included(folder, pattern)}
+        self._references = references = BuildReferences(folder, own)
+        included: set[str] = set()
+        for pattern in include:
+            included.update(self.prefix + name for name in _included(folder, pattern))
         ignored = IgnoredFiles(self.top, self.prefix)
         if repository:
-            ignored.gather(names, included, reach)
+            ignored.gather(names, included, references)
         self.left_out = ignored.left_out
-        # Found first, so that nothing is listed below a link that stays one.
-        links = {name: self._inner_link(name) for name in sorted({*names, *included, *ignored.names})}
+        names = {*names, *included, *ignored.names}
+        # Links are found before files, so that no file is listed below a link that is copied as a link.
         self._links: dict[str, str] = {}
-        for name, target in links.items():
+        for name in sorted(names):
+            target = self._inner_link(name)
             if target is not None and not self._is_below_a_link(name):
                 self._links[name] = target
-        self._files = self._files_of({*names, *included, *ignored.names})
+        self._files = self._files_of(names)
 
     @property
     def in_git(self) -> bool:
@@ -60,7 +63,7 @@ class Tree:
         """Return a hash that differs once a file that would be copied, or the state of git, has changed."""
         files = []
         for name in sorted(self._files):
-            with suppress(FileNotFoundError):  # a passing file of an editor's, or of another test's
+            with suppress(FileNotFoundError):  # An editor or another test has removed its temporary file.
                 files.append((name, _mode(self.top / name), file_hash(self.top / name)))
         states = [each.state() for each in self._repositories]
         return key_of(self.top, self.prefix, files, self._links, self.left_out, states)
@@ -84,7 +87,7 @@ class Tree:
 
         Such a backend ships no untracked file, so only those are added that are in a package or that the build names.
         """
-        if not self._reach.backend.packs_last_commit:
+        if not self._references.backend.packs_last_commit:
             return
         for repository in self._repositories:
             prefix = prefix_of(repository.top, self.top)
@@ -92,7 +95,7 @@ class Tree:
             needed = []
             for name in copy.untracked(""):
                 in_project = posixpath.relpath(f"/{prefix}{name}", f"/{self.prefix}")
-                if not name.endswith("/") and self._reach.may_use(in_project):
+                if not name.endswith("/") and self._references.may_use(in_project):
                     needed.append(name)
             copy.replace_committed_files(needed)
 
@@ -102,11 +105,11 @@ class Tree:
         return {file for name in plain for file in followed(self.top, name)}
 
     def _is_below_a_link(self, name: str) -> bool:
-        """Then it would be written through the link."""
+        """Return whether a parent of the path is copied as a link. Copying the path would write through that link."""
         return bool(self._links) and any(parent in self._links for parent in parents(name))
 
     def _inner_link(self, name: str) -> str | None:
-        """The target of a link that works in a copy as it does here. Any other is copied as what it points to."""
+        """Return the target of a link that can be copied as a link. A link that leaves the tree is followed instead."""
         path = self.top / name
         if not path.is_symlink():
             return None
@@ -119,11 +122,11 @@ def _copy(source: Path, copy: Path) -> None:
     shutil.copyfile(source, copy)
     copy.chmod(_mode(source))
     status = source.stat()
-    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # or make would regenerate shipped files
+    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # With new times, make would regenerate shipped files.
 
 
 def _mode(path: str | Path) -> int:
-    """Always writable, since a build may write to its copy of a read-only checkout."""
+    """Return the mode for a file's copy. It is always writable, even if the checkout is read-only."""
     return stat.S_IMODE(os.stat(path).st_mode) & 0o777 | stat.S_IWUSR  # noqa: PTH116
 
 

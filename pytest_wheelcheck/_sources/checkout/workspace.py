@@ -16,7 +16,7 @@ __tracebackhide__ = hide_expected
 
 
 def workspace_packages(root: Path) -> list[Path] | None:
-    """The folders of the members that are packages, with the root if it is one. None if this is no workspace."""
+    """Return the folders of the members that are packages, which may include the root. None means no workspace."""
     members = _members(root)
     if members is None:
         return None
@@ -27,7 +27,7 @@ def workspace_packages(root: Path) -> list[Path] | None:
 
 
 def refuse_workspace(root: Path, as_given: str, command: str) -> None:
-    """For a command that takes one project, unless the root is one."""
+    """Raise if a command that takes one project is given the root of a workspace that is no package itself."""
     if (members := workspace_packages(root)) and root not in members:
         names = listing(Path(as_given, os.path.relpath(member, root)).as_posix() for member in members)
         raise WheelcheckError(
@@ -36,7 +36,7 @@ def refuse_workspace(root: Path, as_given: str, command: str) -> None:
 
 
 def members_without_a_build_system(root: Path) -> list[Path]:
-    """Those that do not say `package = false` either. Each may be an application, or a library that lacks the table."""
+    """Return the members that have no [build-system] and no `package` setting. They may be apps or libraries."""
     others = (folder for folder in _members(root) or () if folder != root and not _is_package(folder))
     return [folder for folder in others if "package" not in _uv_table(read_toml(folder / "pyproject.toml"))]
 
@@ -54,12 +54,15 @@ def _members(root: Path) -> list[Path] | None:
 
 
 def _folders(root: Path, patterns: object) -> set[Path]:
-    found = (root.glob(pattern) if pattern.strip("./") else [root] for pattern in values.texts(patterns))
-    return {path for paths in found for path in paths if (path / "pyproject.toml").is_file()}
+    folders = set()
+    for pattern in values.texts(patterns):
+        matches = root.glob(pattern) if pattern.strip("./") else [root]
+        folders.update(path for path in matches if (path / "pyproject.toml").is_file())
+    return folders
 
 
 def _is_package(folder: Path) -> bool:
-    """As uv has it: a project with a build system, unless `package` says otherwise. A setup.py is one too."""
+    """Return whether a member has a [build-system] or a setup.py. uv's `package` setting overrides that."""
     document = read_toml(folder / "pyproject.toml")
     return bool(_uv_table(document).get("package", "build-system" in document or (folder / "setup.py").is_file()))
 

@@ -29,9 +29,9 @@ __tracebackhide__ = hide_expected
 
 
 class EarlierReleases:
-    """One serves all the wheels of a run, from several threads, and searches once for each project.
+    """Finds previous releases for all the wheels of a run. It is thread-safe, and searches once for each project.
 
-    `root` is the folder of the project, whose settings may name its index.
+    In each method, `root` is the project's folder, whose settings may name its index.
     """
 
     def __init__(self) -> None:
@@ -99,8 +99,9 @@ class EarlierReleases:
 
 
 def _listing(found: SearchResult, file: Path) -> Listing:
-    answer = next((each for each in found.answers if each.files or each.status), found.answers[0])
-    namesakes = [each.file for each in found.files if each.file.name.lower() == file.name.lower()]
+    telling_answers = [answer for answer in found.answers if answer.files or answer.status]
+    answer = (telling_answers or found.answers)[0]
+    namesakes = [published.file for published in found.files if published.file.name.lower() == file.name.lower()]
     is_published = any(_has_contents_of(namesake, file) for namesake in namesakes)
     return Listing(answer.location, answer.status, is_published, bool(namesakes) and not is_published)
 
@@ -127,7 +128,10 @@ def _require_clear_answer(found: SearchResult, of: WheelName) -> None:
 
 
 def _previous_among(found: SearchResult, of: WheelName, *, may_be_same_version: bool) -> Published | None:
-    """A tree whose version is published already has changed since that release, and is compared with it."""
+    """Return the published wheel to compare with `of`, or None if there is no earlier release.
+
+    If the version of `of` is published already, the code has changed since then, so that release is the previous one.
+    """
     wanted = Comparable(of.tags)
     earlier = [each for each in found.files if each.version < of.version]
     same = [each for each in found.files if each.version == of.version]
@@ -140,14 +144,14 @@ def _previous_among(found: SearchResult, of: WheelName, *, may_be_same_version: 
             raise _below_every_release(of, min(each.version for each in found.files))
         return None
     _refuse_untagged(found, of)
-    # What users have today: a final release that is not yanked, unless there is none or this is itself a pre-release.
-    standing = [each for each in earlier if not each.yanked] or earlier
+    # Compare with what users install: a release that is not yanked, and is final unless `of` is a pre-release too.
+    candidates = [each for each in earlier if not each.yanked] or earlier
     if not of.version.is_prerelease or of.version.is_devrelease:
-        standing = [each for each in standing if not each.version.is_prerelease] or standing
-    if chosen := fetch.best(standing, wanted):
+        candidates = [each for each in candidates if not each.version.is_prerelease] or candidates
+    if chosen := fetch.best(candidates, wanted):
         return chosen
-    newest = max(each.version for each in standing)
-    offered = sorted({tag_text(each.file.name) for each in standing if each.version == newest and each.tags})
+    newest = max(each.version for each in candidates)
+    offered = sorted({tag_text(each.file.name) for each in candidates if each.version == newest and each.tags})
     raise NoCounterpart(
         printable(
             f"no earlier release of {of.name} has a wheel to compare with {wanted}: "
@@ -164,7 +168,10 @@ def _below_every_release(of: WheelName, oldest: Version) -> WheelcheckError:
 
 
 def _refuse_untagged(found: SearchResult, of: WheelName) -> None:
-    """Without tags setuptools-scm and hatch-vcs give 0.1.devN, and an ancient 0.0.1 would pass for the last release."""
+    """Raise for a version such as 0.1.dev5, which setuptools-scm and hatch-vcs give to a clone without tags.
+
+    Otherwise an ancient 0.0.1 would be taken for the previous release.
+    """
     newest = max(each.version for each in found.files)
     if of.version.is_devrelease and of.version.release in ((0, 0), (0, 1)) and newest.release[:2] > (0, 1):
         raise WheelcheckError(

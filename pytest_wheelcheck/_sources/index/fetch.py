@@ -10,7 +10,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.utils import parse_wheel_filename
+from packaging.utils import BuildTag, parse_wheel_filename
 
 from ..._disk import file_hash
 from ..._errors import NoCounterpart, WheelcheckError, hide_expected
@@ -43,42 +43,51 @@ def wheel(form: Form, wanted: Preference, search: Callable[[str], SearchResult],
         advice = f"build it with build_wheel({str(requirement)!r}), or with `wheelcheck build`"
         raise _refusal(found, f"{requirement} has no published wheel, only an sdist; {advice}")
     python = wanted.python
-    # Nothing will be installed, so this process's own version is no reason to refuse a release that was named.
+    # A pinned release is fetched whatever its Requires-Python says, because it is only read and not installed.
     if python is None and isinstance(wanted, Installable) and not _pinned(requirement):
         python = sys.version_info[:3]
     allowed = [each for each in wheels if python is None or _allows(each, python)]
-    # The hash tells apart the several files that may fit.
+    # If several files fit, a given hash chooses between them.
     hashed = [each for each in allowed if each.file.digest == ("sha256", form.sha256)]
     if chosen := best(hashed, wanted) or best(allowed, wanted):
-        return download(replace(chosen.file, digest=("sha256", form.sha256)) if form.sha256 else chosen.file)
+        file = chosen.file
+        if form.sha256:
+            file = replace(file, digest=("sha256", form.sha256))
+        return download(file)
     newest = max(wheels, key=lambda each: each.version)
     if best(wheels, wanted):
         raise _refusal(found, f"{requirement} has no wheel for {wanted}: it requires Python {newest.requires_python}")
     offered = sorted({tag_text(each.file.name) for each in wheels if each.version == newest.version})
     message = f"{requirement} has no wheel for {wanted}; {newest.version} has {listing(offered, 12)}"
-    raise NoCounterpart(str(_refusal(found, message))) if isinstance(wanted, Comparable) else _refusal(found, message)
+    error = _refusal(found, message)
+    if isinstance(wanted, Comparable):
+        raise NoCounterpart(str(error))
+    raise error
 
 
 def wheel_through_pip(form: Form, wanted: Preference, index_url: object) -> Found:
-    """As `wheel`, from pip's locations or only from `index_url`."""
+    """Get a wheel as `wheel` does, searching pip's locations, or only `index_url` if it is given."""
     if index_url is not None and not (isinstance(index_url, str) and index_url.strip()):
         raise WheelcheckError(f"index_url is a URL in a string, not {shown(repr(index_url))}")
     return wheel(form, wanted, lambda project: pages.search(project, index_url), index_url)
 
 
 def sdist(form: Form) -> Path:
-    """The sdist at a URL, or that of the newest release that a requirement allows."""
+    """Download the sdist at a URL, or the sdist of the newest release that a requirement allows."""
     if form.kind == "sdist-url":
         return download(_at_url(form, None))[0]
     requirement = Requirement(form.location)
     found = pages.search(requirement.name)
-    if sdists := [each for each in _matching(requirement, found) if not each.tags]:
-        return download(max(sdists, key=lambda each: (each.version, each.file.name.endswith(".tar.gz"))).file)[0]
-    raise _refusal(found, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
+    sdists = [each for each in _matching(requirement, found) if not each.tags]
+    if not sdists:
+        raise _refusal(found, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
+    newest = max(sdists, key=lambda each: (each.version, each.file.name.endswith(".tar.gz")))
+    path, _ = download(newest.file)
+    return path
 
 
 def download(file: RemoteFile) -> Found:
-    """Only a file whose hash is known beforehand is reused: behind a bare URL there may be a new one."""
+    """Download a file into the cache. It is reused only if its hash is known, since a URL's file may change."""
     where = _host_or_folder(file.url)
     if file.digest and (entry := cache.find(cache.key_of("download", file.name, file.digest))):
         return entry.folder / file.name, Origin(f"reused from the cache, as published at {where}")
@@ -108,26 +117,35 @@ def _at_url(form: Form, index_url: str | None) -> RemoteFile:
 
 
 def _matching(requirement: Requirement, found: SearchResult) -> list[Published]:
-    """The files of the releases that a requirement allows. As PEP 592 has it, a yanked one only when it is named."""
+    """Return the files of the releases that a requirement allows. A yanked file counts only if pinned (PEP 592)."""
     files = [each for each in found.files if not each.yanked or _pinned(requirement)]
     versions = set(requirement.specifier.filter({each.version for each in files}))
-    # What the others have is no answer to "which is the newest?" while one index is down.
+    # While an index is down, the newest release is unknown. Only a pinned version that was found can be used.
     if not found.complete and not (versions and _pinned(requirement)):
         raise unreachable(str(requirement), found)
     if versions:
         return [each for each in files if each.version in versions]
     if not found.files:
         raise _refusal(found, f"no project named {requirement.name!r} was found at {listing(found.answered)}")
-    known = listing(map(str, sorted({each.version for each in found.files}, reverse=True)), 8)
-    raise _refusal(found, f"no release matches {requirement}; there are {known}")
+    newest_first = sorted({each.version for each in found.files}, reverse=True)
+    raise _refusal(found, f"no release matches {requirement}; there are {listing(map(str, newest_first), 8)}")
 
 
 def best(files: Iterable[Published], wanted: Preference) -> Published | None:
-    """Of the newest release that has a wheel that fits, the one that fits best."""
-    ranked = [(rank, each) for each in files if (rank := best_rank(wanted, each.tags)) is not None]
-    ranked.sort(key=lambda pair: parse_wheel_filename(pair[1].file.name)[2], reverse=True)  # the highest build number
-    ranked.sort(key=lambda pair: (pair[1].yanked, pair[0]))
-    return max((each for _, each in ranked), key=lambda each: each.version, default=None)
+    """Return the wheel that fits best, from the newest release that has a wheel that fits."""
+    fitting = [each for each in files if best_rank(wanted, each.tags) is not None]
+    if not fitting:
+        return None
+    newest = max(each.version for each in fitting)
+    wheels = [each for each in fitting if each.version == newest]
+    # `min` takes the first of equal wheels, so the highest build number wins a tie.
+    wheels.sort(key=_build_number, reverse=True)
+    return min(wheels, key=lambda each: (each.yanked, best_rank(wanted, each.tags)))
+
+
+def _build_number(wheel: Published) -> BuildTag:
+    _, _, build, _ = parse_wheel_filename(wheel.file.name)
+    return build
 
 
 def _pinned(requirement: Requirement) -> bool:

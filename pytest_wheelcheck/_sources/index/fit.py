@@ -21,7 +21,7 @@ __tracebackhide__ = hide_expected
 
 Rank = tuple[object, ...]
 
-# Where any wheel of a family will do, the choice is the most used kind, and the same on every host.
+# If any wheel of a family will do, the most used platform is chosen, so that the choice is the same on every host.
 _USUAL = (
     *("manylinux*_x86_64", "macosx_*_arm64", "macosx_*_universal2", "win_amd64"),
     *("ios_*_arm64_iphoneos", "android_*_arm64_v8a", "manylinux*", "*"),
@@ -29,20 +29,21 @@ _USUAL = (
 
 
 class Preference(Protocol):
-    """What a wheel is chosen for. `python` is a version to hold Requires-Python against."""
+    """A way to choose between wheels. `python`, if set, is a version that Requires-Python must allow."""
 
     python: tuple[int, ...] | None
 
     def rank(self, tag: Tag) -> Rank | None:
-        """Lower is better; None is no fit."""
+        """Return a sort key in which lower is better, or None if the tag does not fit."""
 
 
 def best_rank(wanted: Preference, tags: Iterable[Tag]) -> Rank | None:
-    return min((rank for rank in map(wanted.rank, tags) if rank is not None), default=None)
+    ranks = [wanted.rank(tag) for tag in tags]
+    return min((rank for rank in ranks if rank is not None), default=None)
 
 
 class Installable:
-    """A platform and a Python to install on. None stands for that of this process."""
+    """Prefers the wheel that an installer would take for a platform and a Python. None means the running one."""
 
     def __init__(self, platform: object, python: object) -> None:
         self._platform = None if platform is None else _platform(platform)
@@ -60,7 +61,7 @@ class Installable:
         python, platform = preference(self._interpreter, tag), self._platform_rank(tag.platform)
         if python is None or platform is None:
             return None
-        # For a family the kind of machine comes first; on one machine, the Python does, as for an installer.
+        # In a family such as "linux", the most used platform comes first. On one platform, the best Python tag does.
         return tag.platform == "any", platform[0], python, platform, tag.abi
 
     def _platform_rank(self, offered: str) -> Rank | None:
@@ -69,16 +70,18 @@ class Installable:
             return (0,)
         if wanted is None:
             return (0, self._host[offered]) if offered in self._host else None
-        has = parse_platform(offered)
-        newest = [-number for number in has.floor]
+        platform = parse_platform(offered)
+        newest_first = [-number for number in platform.floor]
         if wanted in FAMILIES or is_glob(wanted):
-            return (_usual(offered), newest) if family(offered) == wanted or fnmatchcase(offered, wanted) else None
+            if family(offered) == wanted or fnmatchcase(offered, wanted):
+                return _popularity_rank(offered), newest_first
+            return None
         target = parse_platform(wanted)
-        if target.installs(has):
-            return 0, newest, has.architecture != target.architecture
-        # A plain Linux is most likely one with glibc.
-        if target.system == "linux" and target._replace(system="manylinux").installs(has):
-            return 1, newest
+        if target.installs(platform):
+            return 0, newest_first, platform.architecture != target.architecture
+        # A target such as linux_x86_64 most likely has glibc, so manylinux wheels are the second choice.
+        if target.system == "linux" and target._replace(system="manylinux").installs(platform):
+            return 1, newest_first
         return None
 
     @cached_property
@@ -87,7 +90,7 @@ class Installable:
 
 
 class Comparable:
-    """A wheel to compare with one that has these tags: for the same kind of machine, and the nearest Python."""
+    """Prefers the wheel that is most like one with these tags: the same kind of machine, then the nearest Python."""
 
     python: tuple[int, ...] | None = None
 
@@ -102,16 +105,21 @@ class Comparable:
 
 
 def best_on_disk(filenames: Iterable[str], wheel: WheelName) -> str | None:
-    """Of this project's wheels, the best to compare with: of an earlier version if there is one, then the newest."""
+    """Return the project's wheel that is best to compare with: the newest earlier version, or else the newest."""
     comparable = Comparable(wheel.tags)
-    ranked = []
+    candidates = []
     for filename in filenames:
         with suppress(ValueError):
             name, version, tags = parse_filename(filename)
             if name == wheel.name and (rank := best_rank(comparable, tags)) is not None:
-                ranked.append((rank, filename, version))
-    ranked.sort()
-    return max(ranked, key=lambda each: (each[2] < wheel.version, each[2]))[1] if ranked else None
+                candidates.append((version, rank, filename))
+    if not candidates:
+        return None
+    versions = [version for version, _, _ in candidates]
+    earlier_versions = [version for version in versions if version < wheel.version]
+    chosen_version = max(earlier_versions or versions)
+    _, _, filename = min(candidate for candidate in candidates if candidate[0] == chosen_version)
+    return filename
 
 
 def _likeness(own: Tag, other: Tag) -> Rank | None:
@@ -130,9 +138,9 @@ def _likeness(own: Tag, other: Tag) -> Rank | None:
 
 
 def _machine_distance(own: str, other: str) -> int | None:
-    """0 for the same kind of machine, and more the less alike they are. None if they are not to be compared."""
+    """Return 0 for the same kind of machine, more for less alike ones, and None if they cannot be compared."""
     if "any" in (own, other):
-        return 0 if own == other else 3 + _usual(other)
+        return 0 if own == other else 3 + _popularity_rank(other)
     mine, theirs = parse_platform(own), parse_platform(other)
     systems = {mine.canonical_system, theirs.canonical_system}
     if set(mine.processors).isdisjoint(theirs.processors):
@@ -147,7 +155,7 @@ def _minor(python: PythonTag) -> int:
     return python.version[1] if len(python.version) > 1 else 0
 
 
-def _usual(platform_tag: str) -> int:
+def _popularity_rank(platform_tag: str) -> int:
     return next(place for place, pattern in enumerate(_USUAL) if fnmatchcase(platform_tag, pattern))
 
 
@@ -163,7 +171,7 @@ def _platform(platform: object) -> str:
 
 
 def _python(python: object) -> tuple[PythonBuild, tuple[int, ...]]:
-    """The interpreter, and its version as exactly as it was given."""
+    """Parse a text such as "3.13t" into the interpreter, and the version with as many parts as were given."""
     pattern = r"(cp|pp|pypy)?([23])\.?(\d{1,3})(?:\.(\d{1,3}))?(t?)"
     if not isinstance(python, str) or not (match := re.fullmatch(pattern, python)):
         raise WheelcheckError(f'python is a version in a string, as "3.12", "3.13t" or "pypy3.11", not {python!r}')

@@ -63,7 +63,7 @@ def _config_for(index: Index) -> PipConfig:
 
 
 def _read_refusal(answer: Answer, *, is_last: bool) -> Answer:
-    """A storage bucket answers 403 for a project that it lacks. So does a server that refuses our login."""
+    """Interpret a 403. A storage bucket gives it for a missing project, and other servers for a refused login."""
     if not is_last and answer.is_index and _is_index(answer.url):
         return replace(answer, reply=Reply.NO_SUCH_PROJECT, problem="")
     return replace(answer, reply=Reply.FAILED)

@@ -105,8 +105,9 @@ def _uv_indexes(root: Path) -> NamedIndexes:
     indexes = [] if pip_has_no_index else list(_uv_variables())
     for table in project_tables:
         indexes += _uv_table_indexes(table)
-    for table in [] if pip_has_no_index else machine_tables:
-        indexes += [replace(index, is_the_projects=False) for index in _uv_table_indexes(table)]
+    if not pip_has_no_index:
+        for table in machine_tables:
+            indexes += [replace(index, is_the_projects=False) for index in _uv_table_indexes(table)]
 
     by_name: dict[str, Index] = {}
     for index in indexes:
@@ -116,7 +117,7 @@ def _uv_indexes(root: Path) -> NamedIndexes:
     default = next((index for index in indexes if index.is_default), PIP)
     if not default.is_explicit:
         in_order.append(default)
-    # Of two defaults that the user has set for every project, either may be the one that has this project.
+    # The user has set a default index for uv and another for pip. Either may have this project.
     if not default.is_the_projects and pip_config.is_set("index-url", "extra-index-url"):
         in_order.append(PIP)
 
@@ -134,7 +135,9 @@ def _uv_indexes(root: Path) -> NamedIndexes:
 def _uv_variables() -> Iterator[Index]:
     for variable in ("UV_INDEX", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX_URL"):
         for value in os.environ.get(variable, "").split():
-            name, url = match.groups() if (match := re.fullmatch(r"([\w.-]+)=(.+)", value)) else ("", value)
+            name, url = "", value
+            if match := re.fullmatch(r"([\w.-]+)=(.+)", value):
+                name, url = match.groups()
             is_default = variable in ("UV_DEFAULT_INDEX", "UV_INDEX_URL")
             yield Index(_with_login(url, "UV_INDEX", name), name, is_default=is_default, is_the_projects=False)
 
@@ -167,12 +170,14 @@ def _with_poetry_sources(named: NamedIndexes, poetry: Mapping[str, Any]) -> Name
     by_name: dict[str, Index] = {}
     names_the_public_index = False
     for source in poetry.get("source", ()):
-        name, priority = source["name"], source.get("priority", "secondary" if source.get("secondary") else "primary")
+        name = source["name"]
+        priority = source.get("priority", "secondary" if source.get("secondary") else "primary")
         group = {"explicit": explicit, "supplemental": supplemental, "secondary": supplemental}.get(priority, primary)
         if name.lower() == "pypi" and "url" not in source:
             names_the_public_index = True
             by_name[name] = PIP
-            group += [] if group is explicit else named.in_order
+            if group is not explicit:
+                group += named.in_order
         else:
             by_name[name] = Index(_with_login(source["url"], "POETRY_HTTP_BASIC", name), name)
             group.append(by_name[name])
@@ -224,7 +229,7 @@ def _private(indexes: Iterable[Index]) -> tuple[Index, ...]:
 
 
 def _as_pip_has_it(index: Index) -> Index:
-    """pip's configuration has any mirror of the public index, and may have the login for another index."""
+    """Replace the public index with pip's configuration, which may name a mirror. Take a missing login from pip too."""
     if index is PIP or _is_public(index.url, ""):
         return PIP
     for url in pip_config.read_config().indexes:

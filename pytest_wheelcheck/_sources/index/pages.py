@@ -120,7 +120,7 @@ class SearchResult:
 
     @property
     def complete(self) -> bool:
-        """Whether no release can have been missed. Any location but the first may be closed."""
+        """Whether the search can have missed no release. Only a location after the first may be `CLOSED`."""
         if not self.answers or self.answers[0].problem:
             return False
         return all(answer.reply is Reply.CLOSED for answer in self.answers if answer.problem)
@@ -201,13 +201,13 @@ def _remote_page(session: Session, url: str, project: str) -> Page:
     if page.asks_for_password:
         raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is a login page, not a list of files")
     if not page.declares_simple_api and f"links for {project}" not in canonicalize_name(page.text):
-        # A find-links page may be an empty folder's, which only the first location must not be.
+        # A find-links page may list an empty folder. `CLOSED` tolerates that in any location but the first.
         raise _NoLinksError(Reply.NO_INDEX_PAGE if project else Reply.CLOSED, "its answer is not a list of files")
     return page
 
 
 def _refuse_disguised_login(body: bytes, url: str, project: str) -> None:
-    """A 404 says that there is no such project only if it is about the project's page, and asks for no password."""
+    """Raise if a 404 comes from a login page: it is at another address than the project's, or asks for a password."""
     path = urlsplit(url).path
     if canonicalize_name(url_filename(path.rstrip("/"))) != project:
         raise _NoLinksError(Reply.NO_INDEX_PAGE, f"it redirects to {path}, which is not a list of files")
@@ -253,7 +253,7 @@ def _read_page(body: bytes, url: str) -> Page:
 
 
 def _published(link: Link, project: str, config: PipConfig) -> Published | None:
-    """None for a link that is no file of this project."""
+    """Return the file that a link leads to, or None if it is no wheel or sdist of this project."""
     with suppress(ValueError):
         file = RemoteFile(link.url, _digest(link), config)
         if file.name.endswith(".whl"):

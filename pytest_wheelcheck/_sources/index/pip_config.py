@@ -17,7 +17,7 @@ from ..forms import shown
 
 __tracebackhide__ = hide_expected
 
-# A later one overrides an earlier one: https://pip.pypa.io/en/stable/topics/configuration/
+# In both lists, a later item overrides an earlier one: https://pip.pypa.io/en/stable/topics/configuration/
 _KINDS_OF_FILE = ("global", "user", "site", "env")
 _SECTIONS = ("global", "install", "download")
 
@@ -44,7 +44,7 @@ class PipConfig:
 
 
 def read_config(index_url: str | None = None) -> PipConfig:
-    """What pip would use here. With `index_url`, that is the only place to look."""
+    """Return the configuration that pip would use here. An `index_url` replaces all its indexes and find-links."""
     options = _options()
     config = PipConfig(
         indexes=(),
@@ -86,12 +86,12 @@ def is_set(*names: str) -> bool:
 
 
 def constraint_files() -> list[str]:
-    """The files that the user has as pip's `constraint`."""
+    """Return the files that pip's `constraint` option names."""
     return _options().get("constraint", "").split()
 
 
 def install_options() -> dict[str, str]:
-    """All that the user's files and variables would set for `pip install`, by the options' long names."""
+    """Return the options that the user's files and variables set for `pip install`, by their long names."""
     return _options(("global", "install"))
 
 
@@ -103,8 +103,13 @@ def _options(sections: tuple[str, ...] = _SECTIONS) -> dict[str, str]:
                 files.read(path)
             except (configparser.Error, UnicodeError):
                 raise _unreadable(f"{path} is not a valid configuration file") from None
-    settings = [setting for section in sections if files.has_section(section) for setting in files.items(section)]
-    settings += [(name.removeprefix("PIP_"), value) for name, value in os.environ.items() if name.startswith("PIP_")]
+    settings = []
+    for section in sections:
+        if files.has_section(section):
+            settings += files.items(section)
+    for name, value in os.environ.items():
+        if name.startswith("PIP_"):
+            settings.append((name.removeprefix("PIP_"), value))
     options = {_option_name(name): value for name, value in settings if value}
     for name, number in (("timeout", float), ("retries", int), ("resume-retries", int)):
         try:
@@ -126,7 +131,7 @@ def _option_name(spelling: str) -> str:
 
 @lru_cache(maxsize=1)
 def _config_files(variables: frozenset[tuple[str, str]]) -> list[str]:
-    """Where pip looks for its configuration, in the order in which the files override one another.
+    """Return pip's configuration files. A later file overrides an earlier one.
 
     `pip config list` would give the values, but recent releases list each file's in the order of the files' names.
     """
@@ -134,7 +139,7 @@ def _config_files(variables: frozenset[tuple[str, str]]) -> list[str]:
     env = dict(variables) | {"PIP_QUIET": "0"}
     result = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", errors="replace", check=False)
     if result.returncode:
-        # Not what pip says, which quotes the lines that it could not read, passwords and all.
+        # pip's own message is not shown, because it quotes the lines that it could not read, with any password.
         raise _unreadable("`python -m pip config debug` fails; run it to see why")
     files: dict[str, list[str]] = {}
     heading = ""

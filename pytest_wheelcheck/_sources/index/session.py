@@ -239,4 +239,6 @@ def _reason(error: BaseException) -> str:
 def _cause(error: BaseException) -> BaseException | None:
     # urllib3 raises each retry while it handles the one before, so MaxRetryError's `reason` is the last failure.
     reason = getattr(error, "reason", None)
-    return reason if isinstance(reason, BaseException) else error.__cause__ or error.__context__
+    if isinstance(reason, BaseException):
+        return reason
+    return error.__cause__ or error.__context__

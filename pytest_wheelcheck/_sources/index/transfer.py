@@ -58,7 +58,7 @@ def _save(response: BaseHTTPResponse, path: Path, resumed: bool) -> bool:
             output.writelines(response.stream(decode_content=False))
         except HTTPError:
             return False
-    # The type alone does not tell: some servers give it to every file.
+    # The content type alone is no proof, because some servers call every file text/html.
     if response.headers.get("Content-Type", "").startswith("text/html") and _starts_as_html(path):
         raise RequestError("it leads to a web page, perhaps a login page")
     return True

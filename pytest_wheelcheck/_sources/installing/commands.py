@@ -23,7 +23,7 @@ from .venv import Venv
 
 __tracebackhide__ = hide_expected
 
-# Besides Python's own variables. pytest-django names a module of the checkout.
+# Like the PYTHON* variables, these point at our environment or the checkout. The last one is set by pytest-django.
 _LEADS_TO_THE_HOST = ("VIRTUAL_ENV", "__PYVENV_LAUNCHER__", "OLDPWD", "MYPYPATH", "DJANGO_SETTINGS_MODULE")
 
 
@@ -36,22 +36,27 @@ class CommandResult(NamedTuple):
 
 
 def variables(venv: Venv, cwd: Path, extra: Mapping[str, str]) -> dict[str, str]:
-    """The user's variables, with the environment active and no other, and then the `extra` ones."""
+    """Return the user's variables with only this virtual environment active, and with `extra` added."""
     inherited = environment.for_tools({}).keys() & os.environ.keys()
     env = {name: os.environ[name] for name in inherited if not name.startswith(("PYTHON", *_LEADS_TO_THE_HOST))}
-    folders = [folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute() and not _is_venv(folder)]
-    path = [str(venv.python.parent), *([extra["PATH"]] if "PATH" in extra else map(str, folders))]
+    path = [str(venv.python.parent)]
+    if "PATH" in extra:
+        path.append(extra["PATH"])
+    else:
+        for folder in map(Path, os.get_exec_path()):
+            if folder.is_absolute() and not _is_venv(folder):
+                path.append(str(folder))
     env |= {
         "VIRTUAL_ENV": str(venv.python.parent.parent),
         "PWD": str(cwd),
         "PYTHONIOENCODING": "utf-8",
-        "PYTHONUNBUFFERED": "1",  # or a crash would take the last words with it
+        "PYTHONUNBUFFERED": "1",  # Otherwise a crash would lose the last output.
     }
     return {**env, **extra, "PATH": os.pathsep.join(path)}
 
 
 def empty_folder(venv: Venv) -> Path:
-    """A new one, whose parent is free for files of ours."""
+    """Make an empty folder to run a command in. Its parent is new too, and can hold our own files."""
     if not venv.work.is_dir():
         raise WheelcheckError(printable(f"the environment of {venv.wheel.filename} has been removed"))
     folder = Path(tempfile.mkdtemp(prefix="run-", dir=venv.work), "cwd")
@@ -60,13 +65,16 @@ def empty_folder(venv: Venv) -> Path:
 
 
 def find_program(venv: Venv, name: str, env: Mapping[str, str], cwd: Path) -> str | None:
-    """The environment's own, or else a program of the system such as `sh`; never one that may stand in for ours."""
+    """Find a program in the environment, or else a system program such as `sh`.
+
+    A Python tool from outside the environment is never returned, since it could hide a script that the wheel lacks.
+    """
     if Path(name).name != name:
         return str(cwd / name) if (cwd / name).exists() else None
     if found := shutil.which(name, path=venv.python.parent):
         return found
     if (venv.python.parent / name).is_file():
-        return str(venv.python.parent / name)  # shipped, but not executable, which running it will tell
+        return str(venv.python.parent / name)  # The file is not executable. Running it will report that.
     found = shutil.which(name, path=env["PATH"])
     if found is None or _is_named_for_the_wheel(venv, Path(name).stem) or _is_python_tool(Path(found)):
         return None
@@ -74,7 +82,7 @@ def find_program(venv: Venv, name: str, env: Mapping[str, str], cwd: Path) -> st
 
 
 def scripts(venv: Venv) -> list[str]:
-    """The commands that the environment has."""
+    """Return the names of the commands that the environment has."""
     names = (path.name.removesuffix(".exe") for path in venv.python.parent.iterdir())
     return sorted(name for name in names if not name.lower().startswith(("activate", "deactivate")))
 
@@ -88,20 +96,21 @@ def execute(
     timeout: float | None,
     streams: Path,
 ) -> CommandResult:
-    """`given` is the standard input. The files that hold the three streams go into the folder `streams`."""
+    """Run a command with `given` as its input. The files for stdin, stdout and stderr go into the folder `streams`."""
     stdin, stdout, stderr = (streams / name for name in ("stdin", "stdout", "stderr"))
     stdin.write_text(given, encoding="utf-8")
     started = time.monotonic()
 
     def report() -> None:
-        venv.progress(
-            f"still running {Path(command[0]).name} after {count(round(time.monotonic() - started), 'second')}"
-        )
+        seconds = round(time.monotonic() - started)
+        venv.progress(f"still running {Path(command[0]).name} after {count(seconds, 'second')}")
 
     deadline = None if timeout is None else started + timeout
     with stdin.open("rb") as source, stderr.open("wb") as errors:
         status = process.run(command, cwd, env, stdout, deadline=deadline, on_tick=report, stdin=source, stderr=errors)
-    return CommandResult(status, *(path.read_text(encoding="utf-8", errors="replace") for path in (stdout, stderr)))
+    output = stdout.read_text(encoding="utf-8", errors="replace")
+    error_output = stderr.read_text(encoding="utf-8", errors="replace")
+    return CommandResult(status, output, error_output)
 
 
 def _is_venv(folder: Path) -> bool:

@@ -43,7 +43,10 @@ _NO_SOLUTION = ("No matching distribution", "ResolutionImpossible", "requires a 
 def install(
     wheel: WheelFile, request: InstallRequest, others: Callable[[], Sequence[WheelFile]], progress: Progress
 ) -> Venv:
-    """`others` gives the wheels that may serve as dependencies. The environment lasts until we exit, at the latest."""
+    """Install a wheel into a new environment, which is removed when we exit at the latest.
+
+    `others` returns the local wheels that may serve as its dependencies.
+    """
     if request.dependencies not in _DEPENDENCIES:
         raise WheelcheckError(f'dependencies is "newest", "lowest" or "none", not {request.dependencies!r}')
     runtime = find_runtime(request.python, request.root)
@@ -74,7 +77,7 @@ def install(
 
 
 def _known_extras(wheel: WheelFile, names: Collection[str]) -> frozenset[str]:
-    """An installer only warns of an unknown extra, and a test of it would then prove nothing."""
+    """Normalise the names of extras, and raise for an unknown one. An installer would only warn, and install less."""
     known = wheel.metadata.extras
     for name in names:
         if canonicalize_name(name) not in known:
@@ -84,18 +87,25 @@ def _known_extras(wheel: WheelFile, names: Collection[str]) -> frozenset[str]:
 
 
 def _requirements(wheel: WheelFile, runtime: Runtime, extras: frozenset[str]) -> list[Requirement]:
-    """What the wheel requires of other projects. An extra may stand for others, as in all = ["demo[a,b]"]."""
-    found = [each for each in wheel.metadata.requirements if applies(each, runtime.markers, extras)]
-    on_itself = [each for each in found if canonicalize_name(each.name) == wheel.name]
-    if more := {canonicalize_name(extra) for each in on_itself for extra in each.extras} - extras:
-        return _requirements(wheel, runtime, extras | more)
-    return [each for each in found if each not in on_itself]
+    """Return what the wheel requires of other projects. An extra may include others, as in all = ["demo[a,b]"]."""
+    on_others = []
+    included_extras = set(extras)
+    for requirement in wheel.metadata.requirements:
+        if not applies(requirement, runtime.markers, extras):
+            continue
+        if canonicalize_name(requirement.name) == wheel.name:
+            included_extras.update(map(canonicalize_name, requirement.extras))
+        else:
+            on_others.append(requirement)
+    if included_extras != extras:
+        return _requirements(wheel, runtime, frozenset(included_extras))
+    return on_others
 
 
 def _siblings(
     wheel: WheelFile, required: list[Requirement], others: Sequence[WheelFile], runtime: Runtime
 ) -> list[WheelFile]:
-    """For each other project, the wheel that an installer would choose if all were published."""
+    """Return, for each other project, the local wheel that an installer would choose if all were published."""
 
     def serves(other: WheelFile) -> bool:
         wanted = [each for each in required if canonicalize_name(each.name) == other.name]
@@ -103,9 +113,11 @@ def _siblings(
         try:
             return is_allowed and not runtime.why_not(other)
         except DamagedArchive:
-            return is_allowed  # the installer refuses it, where the published wheel in its place would pass
+            # Keep a damaged wheel, so that the installer fails on it and does not take a published one instead.
+            return is_allowed
 
     candidates = [other for other in others if other.parsed_name and other.name != wheel.name and serves(other)]
+    # The last wheel of each project wins, so the newest version and the best fit are sorted to the end.
     candidates.sort(key=lambda other: runtime.rank(other) or (), reverse=True)
     candidates.sort(key=lambda other: other.parsed_name.version if other.parsed_name else 0)
     return list({other.name: other for other in candidates}.values())
@@ -148,7 +160,7 @@ class _Installing:
         elif dependencies == "none":
             self._install(["--no-deps", own], constraints)
         else:
-            # Only the wheel's own requirements are lowered: the bounds of other projects are not its claims.
+            # Only direct requirements get their lowest versions. The wheel makes no claim about the indirect ones.
             direct = [f"{each.name}{_brackets(each.extras)}{each.specifier}" for each in self._required if not each.url]
             self._install([own, "--resolution=lowest-direct", *direct], constraints, needs_uv=True)
         site = site_packages(folder)
@@ -157,7 +169,7 @@ class _Installing:
                 printable(f"{wheel.filename} did not reach its environment; do the installer's settings redirect it?")
             )
         if packages and dependencies != "newest":
-            # The packages are the newest and have their own dependencies, but they may replace nothing under test.
+            # The extra packages get their newest versions and their dependencies. Constraints protect what is tested.
             constraints += [f"{wheel.name} @ {wheel.path.as_uri()}", *self._installed_requirements(site)]
             self._install(list(map(str, packages)), constraints, needs_uv=dependencies == "lowest")
         return site
@@ -194,8 +206,7 @@ class _Installing:
             raise self._failure(status, list(map(scrub, process.last_lines(self._log, 60))))
 
     def _failure(self, status: int | None, lines: list[str]) -> WheelcheckError:
-        first_error = next((at for at, line in enumerate(lines) if line.lower().startswith(("error", "\xd7"))), -8)
-        said = [line.strip()[:400] for line in lines[first_error:][:12]]
+        said = _error_excerpt(lines)
         kind = WheelcheckError
         if status is None:
             said.insert(0, f"it took over {TIMEOUT:,} seconds")
@@ -210,15 +221,27 @@ class _Installing:
         return kind("\n  ".join(map(printable, [headline, *said[1:]])))
 
     def _silent_indexes(self, output: str) -> list[str]:
-        named = re.findall(r"No matching distribution found for ([\w.-]+)", output)
-        project = next(iter([*named, *(each.name for each in self._required)]), self._wheel.name)
+        """Return a line for each index that does not answer for the project that the installer could not find."""
+        not_found = re.findall(r"No matching distribution found for ([\w.-]+)", output)
+        required = [requirement.name for requirement in self._required]
+        project = [*not_found, *required, self._wheel.name][0]
         pinned = self._locations.pinned.get(canonicalize_name(project))
         result = in_order.search(project, [pinned] if pinned else self._locations.in_order)
         return [] if result.complete else result.failed
 
 
+def _error_excerpt(lines: list[str]) -> list[str]:
+    """Return the installer's output from its first error on, or else its last lines."""
+    excerpt = lines[-8:]
+    for number, line in enumerate(lines):
+        if line.lower().startswith(("error", "\N{MULTIPLICATION SIGN}")):  # uv starts an error with that sign.
+            excerpt = lines[number : number + 12]
+            break
+    return [line.strip()[:400] for line in excerpt]
+
+
 def _is_about_the_requirements(output: str) -> bool:
-    """And neither about the user's own constraints, nor about what a dependency needs for its build."""
+    """Return whether the wheel's requirements are at fault, and not the user's constraints or a dependency's build."""
     if "(constraint)" in output and pip_config.constraint_files():
         return False
     return any(words in output for words in _NO_SOLUTION) and "subprocess-exited-with-error" not in output

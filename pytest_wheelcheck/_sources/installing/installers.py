@@ -35,7 +35,7 @@ _MISLEADING_PIP = frozenset(
     "local-log config-file".split()
 )
 _MISLEADING_UV = ("UV_REQUIRE_HASHES", "UV_SYSTEM_PYTHON", "UV_PYTHON", "UV_OVERRIDE", "UV_EXCLUDE", "UV_NO_DEPS")
-# The first that takes a URL as a constraint. It also knows today's manylinux tags.
+# This is the first pip that takes a URL as a constraint. It also knows today's manylinux tags.
 _OLDEST_PIP = Version("21.1")
 
 
@@ -45,7 +45,11 @@ class Invocation(NamedTuple):
 
 
 def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str], locations: Locations) -> Invocation:
-    """pip reads no file: an option that is set in one could not be unset, and our own environment's would be lost."""
+    """Return the command that installs with pip.
+
+    The user's options are passed as variables, and pip reads no configuration file. An option that is set in a file
+    could not be unset, and pip would miss the file of our own environment.
+    """
     options = {name: value for name, value in pip_config.install_options().items() if name not in _MISLEADING_PIP}
     if (index := locations.only_index) and locations.named:
         options.pop("extra-index-url", None)
@@ -61,10 +65,10 @@ def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str], locations
 
 
 def _pip(runtime: Runtime, python: Path) -> Command:
-    """A pip that runs on the interpreter, without being installed into the environment."""
+    """Return the command for a pip that runs on the interpreter, without being installed into the environment."""
     ours, interpreter = metadata("pip"), runtime.interpreter
     bundled = parse_wheel_filename(runtime.bundled_pip.name)[1] if runtime.bundled_pip else Version("0")
-    # An old pip claims every later Python, and does not start on them.
+    # An old pip's Requires-Python allows every later Python, but it does not start on them.
     if allows(SpecifierSet(ours["Requires-Python"]), interpreter.version) and Version(ours["Version"]) >= bundled:
         return [*module(sys.executable, "pip"), "--python", python]
     if bundled >= _OLDEST_PIP:
@@ -95,7 +99,7 @@ def prefers_uv(locations: Locations) -> bool:
 
 
 def with_uv(python: Path, arguments: Sequence[str], locations: Locations, work: Path) -> Invocation:
-    """`work` is a folder for files that the command needs."""
+    """Return the command that installs with uv. `work` is a folder for files that the command needs."""
     env = {name: value for name, value in environment.for_tools({}).items() if name not in _MISLEADING_UV}
     command: Command = [require_uv(), "pip", "install", "--python", python]
     command += ["--no-progress", "--deps", "--no-require-hashes", "--no-system"]

@@ -54,7 +54,7 @@ class Runtime(NamedTuple):
         return f"Python {self.markers['python_full_version']}"
 
     def rank(self, wheel: WheelFile) -> Rank | None:
-        """Lower is better; None if the wheel's tags do not fit."""
+        """Return a sort key in which lower is better, or None if the wheel's tags do not fit."""
         return best_rank(self.installable, wheel.tags)
 
     def why_not(self, wheel: WheelFile) -> str | None:
@@ -67,7 +67,7 @@ class Runtime(NamedTuple):
 
 
 def find_runtime(python: object, root: Path) -> Runtime:
-    """For a version, a command's name, or a path relative to `root`. None is the running interpreter."""
+    """Find the Python for a version, a command's name, or a path relative to `root`. None is the running one."""
     if python is not None and not (isinstance(python, (str, os.PathLike)) and os.fspath(python).strip()):
         raise WheelcheckError(f'python is a version in a string, as "3.10", or an interpreter\'s path, not {python!r}')
     found = interpreters.find(None if python is None else os.fspath(python), root)
