@@ -46,6 +46,13 @@ def test_projects_share_an_environment_until_a_rebuild(tmp_path, index, build):
     assert index.requests.count("/simple/helper/") == 2
 
 
+def test_a_script_named_venv_in_the_current_folder_is_not_run(tmp_path, build, monkeypatch):
+    project = make_quick_project(tmp_path / "p")
+    write_files(project, {"venv.py": "raise SystemExit('this is the script of the project')"})
+    monkeypatch.chdir(project)
+    assert build(project).name == "demo"
+
+
 def test_the_log_has_the_lines_of_python_m_build(tmp_path, index, build):
     publish(index, 1)
     hook = "import warnings; print('said'); warnings.warn('a warning of the backend')"

@@ -110,7 +110,8 @@ class IsolatedBuilder:
 
         def make(venv: Path) -> None:
             log_steps("")
-            self._run_quietly(make_venv(self._python.executable, venv))
+            # In the current folder, `python -m venv` would run a project's own venv.py.
+            self._run_quietly(make_venv(self._python.executable, venv), cwd=self._work)
             self._install(venv, static)
             self._install(venv, dynamic)
 
@@ -145,14 +146,14 @@ class IsolatedBuilder:
         spec = find_spec("pip")
         return module(sys.executable, "pip", Path(spec.origin).parents[1] if spec and spec.origin else None)
 
-    def _run_quietly(self, command: Command) -> None:
+    def _run_quietly(self, command: Command, cwd: Path | None = None) -> None:
         """Run a command that sets up an environment. Its output is not the project's, so only a failure logs it."""
         extra_env = {"PYTHONPATH": ""}  # Otherwise pip would count the packages on PYTHONPATH as installed.
         if "PIP_KEYRING_PROVIDER" not in self._runner.env and shutil.which("keyring"):
             extra_env["PIP_KEYRING_PROVIDER"] = "subprocess"
         output = self._work / "installer.log"
         output.write_bytes(b"")
-        if status := self._runner.run(command, extra_env, output=output):
+        if status := self._runner.run(command, extra_env, cwd, output):
             shown = subprocess.list2cmdline(command)
             lines = output.read_text(encoding="utf-8", errors="replace").splitlines()
             self._runner.write(f"> {shown}", *(f"< {line}" for line in lines))
