@@ -9,8 +9,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from urllib3.util import parse_url
 
 from pytest_wheelcheck import WheelcheckError
+from pytest_wheelcheck._sources.index.credentials import Credentials
 from pytest_wheelcheck._sources.index.fetch import download
 from pytest_wheelcheck._sources.index.pages import Reply, search
 from pytest_wheelcheck._sources.index.pip_config import read_config
@@ -122,6 +124,23 @@ def test_credentials_do_not_follow_a_redirect_to_another_server(tmp_path, index,
         index.credentials, index.moved_to = "me:s3cret", f"http://{other.host}"
         assert fetch("demo", index_url=with_login(index.url, "me:s3cret")).name == "demo"
     assert [headers["Authorization"] for headers in other.headers] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("given", "redirected", "is_sent"),
+    [
+        ("https://me:s3cret@localhost/simple", "https://localhost:443/simple/demo/", True),
+        ("https://me:s3cret@localhost:443/simple", "https://localhost/simple/demo/", True),
+        ("http://me:s3cret@localhost:80/simple", "https://localhost/simple/demo/", True),
+        ("https://me:s3cret@localhost/simple", "https://localhost:8443/simple/demo/", False),
+        ("https://me:s3cret@localhost/simple", "http://localhost:443/simple/demo/", False),
+        ("https://me:s3cret@localhost/simple", "http://localhost/simple/demo/", False),
+    ],
+)
+def test_credentials_follow_a_redirect_that_only_spells_out_the_port(tmp_path, monkeypatch, given, redirected, is_sent):
+    monkeypatch.setenv("NETRC", str(tmp_path / "absent"))
+    login = Credentials(parse_url(given), [given], "disabled").configured_login(parse_url(redirected))
+    assert login == (("me", "s3cret") if is_sent else None)
 
 
 def test_each_index_of_one_server_gets_its_own_credentials(index, monkeypatch):

@@ -72,7 +72,7 @@ class Credentials:
 
     def _nearest_location(self, url: Url) -> Url:
         """Return the URL whose credentials apply. One server may have several indexes, each with its own."""
-        usable = [location for location in self._locations if location.netloc == url.netloc]
+        usable = [location for location in self._locations if _server_of(location) == _server_of(url)]
         # A password that was given for https is never sent in the clear.
         usable = [location for location in usable if url.scheme in (location.scheme, "https")]
         if url.auth:
@@ -84,6 +84,12 @@ class Credentials:
             return shared_length, bool(location.auth)
 
         return max(usable, key=nearness, default=url)
+
+
+def _server_of(url: Url) -> tuple[str | None, int | None]:
+    """Return the host, and the port unless it is the scheme's default. A redirect may add :443 to an address."""
+    default_port = 443 if url.scheme == "https" else 80
+    return url.host, None if url.port == default_port else url.port
 
 
 def login_in(url: Url) -> Login | None:
