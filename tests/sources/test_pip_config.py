@@ -227,6 +227,19 @@ def test_requests_go_through_the_proxy(index, fetch, monkeypatch, option):
     assert all("Proxy-Authorization" in headers for headers in index.headers)
 
 
+@pytest.mark.filterwarnings("error::urllib3.exceptions.InsecureRequestWarning")
+def test_a_trusted_host_behind_a_proxy_gives_no_warning(tmp_path, index, fetch, monkeypatch):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    new_authority().issue_cert("localhost").configure_cert(tls)
+    monkeypatch.setenv("PIP_PROXY", index.host)
+    monkeypatch.setenv("PIP_TRUSTED_HOST", "localhost")
+    with serve(tmp_path / "private", tls) as private:
+        private.add_wheel()
+        index.tunnels_to = private
+        assert fetch("demo", index_url=private.url.replace("127.0.0.1", "localhost")).name == "demo"
+    assert index.requests
+
+
 @pytest.mark.parametrize("option", ["no_proxy=127.0.0.1", "no_proxy=127.0.0.0/8", "PIP_NO_PROXY_ENV=1"])
 def test_the_proxy_can_be_passed_by(index, fetch, monkeypatch, option):
     index.add_wheel()

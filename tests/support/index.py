@@ -5,9 +5,10 @@ import hashlib
 import html
 import json
 import os
+import select
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote, urlsplit
 
@@ -34,10 +35,13 @@ class Index:
         self.project_status = None  # PEP 792
         self.page = None  # a content type and a body, to answer with these in place of any page
         self.moved_to = None  # a URL, to redirect everything to the same path there
+        self.tunnels_to = None  # another Index, to serve as the proxy for it
         self.failures = 0  # to answer so many requests with 503
         self.cut_short = False  # to send half of each file
         self.cuts = 0  # to do that only so many times
         self.resumes = False  # to heed a Range header
+        self.longest_range = None  # to send at most so many bytes for a Range header
+        self.overstates = 0  # to promise one byte more than the file has, so many times
         self.headers = []  # those of each request
         self.yanked = set()  # file names
         self.requires_python = {}  # file name to specifier
@@ -109,21 +113,42 @@ class _Handler(BaseHTTPRequestHandler):
         status, headers = 200, {"Content-Type": kind}
         if index.resumes and "Range" in self.headers:
             start = int(self.headers["Range"].removeprefix("bytes=").removesuffix("-"))
-            headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
-            status, body = 206, body[start:]
+            if start >= len(body):
+                self.send_error(416)
+                return
+            part = body[start:][: index.longest_range]
+            headers["Content-Range"] = f"bytes {start}-{start + len(part) - 1}/{len(body)}"
+            status, body = 206, part
+        if index.overstates:
+            index.overstates -= 1
+            headers["Content-Length"] = str(len(body) + 1)
         cut = index.cut_short or index.cuts > 0
         index.cuts -= 1
         self._reply(status, headers, body, cut)
 
     def _reply(self, status, headers, body=b"", cut=False):
         self.send_response(status)
-        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+        for name, value in ({"Content-Length": str(len(body))} | headers).items():
             self.send_header(name, value)
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body[: len(body) // 2] if cut else body)
 
     do_HEAD = do_GET
+
+    def do_CONNECT(self):
+        """Act as a proxy's tunnel to the Index in `tunnels_to`, whichever server was asked for."""
+        self.server.index.requests.append(self.path)
+        host, _, port = self.server.index.tunnels_to.host.partition(":")
+        with socket.create_connection((host, int(port))) as target, suppress(OSError):
+            self.send_response(200)
+            self.end_headers()
+            other_end = {self.connection: target, target: self.connection}
+            while True:
+                readable, _, _ = select.select(list(other_end), [], [])
+                if not (data := readable[0].recv(2**16)):
+                    return
+                other_end[readable[0]].sendall(data)
 
     def log_message(self, *arguments):
         pass

@@ -104,6 +104,10 @@ class Session:
     def _pool(self, address: Url) -> PoolManager:
         tls = self._tls_options(address)
         proxy = self._proxy(address)
+        if tls.get("cert_reqs") == ssl.CERT_NONE:
+            _ignore_insecure_warning(address)
+            if proxy is not None:  # Through a tunnel, the warning names the proxy and not the server.
+                _ignore_insecure_warning(proxy)
         if proxy is None:
             return PoolManager(**tls)
         login = login_in(proxy)
@@ -130,9 +134,6 @@ class Session:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             context.check_hostname = False
             context.verify_mode = ssl.CERT_NONE
-            # The user chose to trust this host, and pytest may turn the warning about that into an error.
-            host = re.escape((address.host or "").strip("[]"))
-            warnings.filterwarnings("ignore", f".*'{host}'", InsecureRequestWarning)
         else:
             context = self._verifying_context()
         if self._config.client_cert:
@@ -190,6 +191,12 @@ def _parse(url: str) -> Url:
         if address.scheme in ("http", "https") and address.host:
             return address
     raise RequestError("it is not a valid URL")
+
+
+def _ignore_insecure_warning(address: Url) -> None:
+    """The user chose to trust a host, and pytest may turn urllib3's warning about that into an error."""
+    host = re.escape((address.host or "").strip("[]"))
+    warnings.filterwarnings("ignore", f".*'{host}'", InsecureRequestWarning)
 
 
 def _ip_address(address: Url) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
