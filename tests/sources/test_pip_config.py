@@ -274,6 +274,18 @@ def test_a_download_that_is_cut_is_resumed_or_started_again(index, fetch, resume
     assert ("Range" in index.headers[-1]) == hashes
 
 
+def test_a_server_that_resumes_in_small_parts_is_asked_for_each(index, fetch):
+    path = index.add_wheel()
+    index.cuts, index.resumes, index.longest_range = 1, True, path.stat().st_size // 4
+    assert fetch("demo").path.read_bytes() == path.read_bytes()
+
+
+def test_a_download_that_is_cut_after_its_last_byte_is_started_again(index, fetch):
+    path = index.add_wheel()
+    index.overstates, index.resumes = 1, True
+    assert fetch("demo").path.read_bytes() == path.read_bytes()
+
+
 def test_a_login_page_is_not_kept_as_the_wheel(index, fetch):
     index.page = "text/html", LOGIN_PAGE
     with pytest.raises(WheelcheckError, match="perhaps a login page"):

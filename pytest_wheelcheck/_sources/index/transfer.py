@@ -40,6 +40,9 @@ def _download(file: RemoteFile, path: Path) -> None:
     for _ in range(1 + max(config.resume_retries, 0)):
         # The file is wanted as it is stored. A server may call a .tar.gz 'gzip-encoded'.
         with session.get(file.url, {"Accept-Encoding": "identity", **resume}) as (response, _):
+            if resume and response.status == 416:  # The server has nothing after our last byte, so start again.
+                resume = {}
+                continue
             if _save(response, path, resumed=bool(resume)):
                 return
             resume = _resume_headers(response, path, has_hash=file.digest is not None)
@@ -58,6 +61,10 @@ def _save(response: BaseHTTPResponse, path: Path, resumed: bool) -> bool:
             output.writelines(response.stream(decode_content=False))
         except HTTPError:
             return False
+    # A server may send less than the range that was asked for, as in "bytes 100-199/1000".
+    whole_size = response.headers.get("Content-Range", "").rpartition("/")[2]
+    if is_the_rest and whole_size.isdecimal() and path.stat().st_size < int(whole_size):
+        return False
     # The content type alone is no proof, because some servers call every file text/html.
     if response.headers.get("Content-Type", "").startswith("text/html") and _starts_as_html(path):
         raise RequestError("it leads to a web page, perhaps a login page")
