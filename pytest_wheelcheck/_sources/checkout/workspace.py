@@ -54,7 +54,7 @@ def _members(root: Path) -> list[Path] | None:
 
 
 def _folders(root: Path, patterns: object) -> set[Path]:
-    folders = set()
+    folders: set[Path] = set()
     for pattern in values.texts(patterns):
         matches = root.glob(pattern) if pattern.strip("./") else [root]
         folders.update(path for path in matches if (path / "pyproject.toml").is_file())
