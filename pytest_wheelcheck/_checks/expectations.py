@@ -13,12 +13,12 @@ from .rule import Evidence, Problem
 __tracebackhide__ = hide_expected
 
 PREFIX = "expect-"
-COVERS = "expect-covers"  # of all the wheels together, so the engine runs it
+COVERS = "expect-covers"  # This one is about all the wheels together, so the engine runs it.
 IMPORTS = "expect-imports"
 
 
 def _imports(evidence: Evidence, modules: Iterable[str]) -> Iterable[Problem]:
-    from .matchers import imports  # with all that it takes to run pip
+    from .matchers import imports  # Imported late, because it loads the code that runs pip.
 
     return imports.imports(evidence, modules)
 
@@ -41,22 +41,26 @@ NAMES = (*_MATCHERS, COVERS)
 
 
 def setting_of(name: str) -> str:
+    """Return the setting behind an expectation: 'top-level' for 'expect-top-level'."""
     return name.removeprefix(PREFIX)
 
 
 def configured(settings: Settings) -> list[str]:
-    """The expectations that are set, at the top or in any override."""
-    anywhere = {name for table in (vars(settings), *settings.overrides) for name in set_in(table)}
+    """Return the expectations that are set, at the top level or in any override."""
+    anywhere = set(set_in(vars(settings)))
+    for override in settings.overrides:
+        anywhere.update(set_in(override))
     return [name for name in NAMES if name in anywhere]
 
 
 def left_empty(settings: Settings) -> list[str]:
-    """The expectations that are set to a list of nothing."""
+    """Return the expectations that the user set to an empty list."""
     given = [name for name in NAMES if _attribute(name) in settings.given]
     return [name for name in given if getattr(settings, _attribute(name)) == ()]
 
 
 def set_in(table: Mapping[str, Any]) -> list[str]:
+    """Return the expectations that are set in one table of settings."""
     return [name for name in NAMES if _is_set(table.get(_attribute(name)))]
 
 

@@ -1,6 +1,6 @@
-"""Fitting a hint to a project that does not declare its metadata in [project], as with [tool.poetry] or setup.cfg.
+"""Adapts hints to a project that declares its metadata outside [project], as in [tool.poetry] or setup.cfg.
 
-Checks write each hint for [project], in one of the three forms below, since most of them never see the source.
+Most checks never see the source. They write each hint for [project], in one of the three forms below.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""What a rule is, and what rules and matchers are given and yield."""
+"""The `@rule` decorator, the evidence that rules and matchers receive, and the problems that they yield."""
 
 from __future__ import annotations
 
@@ -24,15 +24,15 @@ from .._text import listing
 from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 
-# A rule is skipped when something that it needs is absent. The first three are parts of the wheel.
-Need = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings", "listing", "origin"]
+# A rule is skipped when an input that it needs is absent. The first three inputs are parts of the wheel.
+RuleInput = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings", "listing", "origin"]
 _PARTS_OF_THE_WHEEL = frozenset(["archive", "METADATA", "RECORD"])
 _Item = TypeVar("_Item")
 Group = Literal["default", "pypi", "optional", "run"]
 
 
-class Installs(Protocol):
-    """A wheel in an environment, which is made on first use. Each method runs the wheel's code, or may."""
+class LazyInstallation(Protocol):
+    """A wheel that is installed into an environment on first use. Both methods may run the wheel's code."""
 
     def shared(self) -> Venv: ...
 
@@ -41,7 +41,7 @@ class Installs(Protocol):
 
 @dataclass(frozen=True)
 class Evidence:
-    """A wheel, and whatever else there is to hold it against."""
+    """A wheel, with everything else that a check may compare it with."""
 
     wheel: WheelFile
     origin: Origin = field(default_factory=Origin)
@@ -49,15 +49,16 @@ class Evidence:
     source: SourceTree | None = None
     previous: WheelFile | None = None
     siblings: Release | None = None
-    # For each of those four that is absent: why, and how to give it.
-    why_absent: Mapping[Need, str] = field(default_factory=dict)
-    installer: Installs | None = None
+    # For each input that is absent, this says why, and how the user can supply it.
+    why_absent: Mapping[RuleInput, str] = field(default_factory=dict)
+    installer: LazyInstallation | None = None
     listing: Listing | None = None
-    backend: Backend | None = None  # of the project at hand, so that hints can name the settings that it uses
-    previous_tags: frozenset[Tag] = frozenset()  # of the previous release's wheels, if this wheel has siblings
+    backend: Backend | None = None  # The project's backend, so that hints can name its settings.
+    # The tags of all the previous release's wheels. They are given only if this wheel has siblings.
+    previous_tags: frozenset[Tag] = frozenset()
 
     @property
-    def installation(self) -> Installs:
+    def installation(self) -> LazyInstallation:
         if self.installer is None:
             raise WheelcheckError("this check would run the wheel's code, which was not asked for")
         return self.installer
@@ -69,27 +70,31 @@ class Evidence:
 
 @dataclass(frozen=True)
 class SdistEvidence:
-    """An sdist, its checkout, and the wheels of its release.
+    """An sdist, with its checkout and the wheels of its release (`siblings`).
 
-    An sdist that was built only on the way to a wheel `is_by_product`. Nobody uploads that file, so its untidiness
-    is a note. If its `siblings` were `built_from_it`, their files say nothing of what it lacks.
+    `is_by_product` means that the sdist was built only as a step towards a wheel. Nobody uploads that file, so clutter
+    in it is only a note. `built_from_it` means that the wheels were built from this sdist, so comparing them with it
+    cannot show a missing file.
     """
 
     sdist: SdistFile
     source: SourceTree | None = None
     siblings: Sequence[WheelFile] | None = None
-    why_absent: Mapping[Need, str] = field(default_factory=dict)
+    why_absent: Mapping[RuleInput, str] = field(default_factory=dict)
     built_from_it: bool = False
     is_by_product: bool = False
     listing: Listing | None = None
 
     @property
     def wheels_built_apart(self) -> Sequence[WheelFile]:
-        return () if self.built_from_it else self.siblings or ()
+        """The wheels of the release, unless they were built from this sdist."""
+        if self.built_from_it or not self.siblings:
+            return ()
+        return self.siblings
 
 
 class EarlierRelease(NamedTuple):
-    """`tags` are those of all its wheels."""
+    """The version of an earlier release, and the tags of all its wheels."""
 
     version: Version
     tags: frozenset[Tag]
@@ -97,33 +102,44 @@ class EarlierRelease(NamedTuple):
 
 @dataclass(frozen=True)
 class ReleaseEvidence:
-    """The files of one project that were given. `folder_has` names all in their folder, if they are all its wheels."""
+    """The wheels and sdists of one project that the user gave.
+
+    `folder_has` lists everything in their folder. It is set only if the user gave all the wheels in that folder.
+    """
 
     wheels: Sequence[WheelFile]
     sdists: Sequence[SdistFile]
     folder_has: Sequence[str] | None = None
     previous: EarlierRelease | None = None
     is_for_upload: bool = False
-    why_absent: Mapping[Need, str] = field(default_factory=dict)
+    why_absent: Mapping[RuleInput, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class SettingsEvidence:
-    """The entries of two settings that matched no finding in a run, though their rules ran."""
+    """The entries of `accept` and `per-file-ignores` that matched no finding, although their rules ran."""
 
     unused_accept: Sequence[str]
     unused_per_file_ignores: Sequence[str]
 
 
 class Problem(NamedTuple):
-    """One defect, as a rule or a matcher gives it. The hint and the severity default to those of the rule.
+    """One defect, as a rule or a matcher reports it.
 
-    With `listed`, the headline ends with the paths: those that are left once the user's ignores have been applied.
-    `details` are further lines. The words for a `goal` go ahead of the hint, and `wheelcheck fix` acts on it.
-    `subjects` are those of the `Finding`. They default to the paths, and without paths to the project's name.
-    `by_file` has the same defect as each of the paths shows it, the worst first. If the user ignores the file that the
-    message names, the next one takes its place. `narrowed` words the problem again for those of its subjects
-    that pass a test, once the user has accepted the others; see `divisible`.
+    Attributes:
+        message: What is wrong.
+        paths: The files that have the defect.
+        hint: How to fix it. The default is the rule's `fix`.
+        severity: The default is the rule's severity.
+        listed: Whether the headline ends with the paths. Paths that the user ignores are removed first.
+        details: Further lines to show.
+        goal: The change that would fix it. Advice on that goes ahead of the hint, and `wheelcheck fix` applies it.
+        subjects: The names by which the user can accept it. The default is the paths, or else the project's name.
+        clues: Structured facts for the reports and for `wheelcheck fix`.
+        by_file: The same defect as each path shows it, the worst first. If the user ignores the file that the
+            message names, the next problem takes its place.
+        narrowed: Takes a test on subjects, and returns the problem reworded for the subjects that pass it.
+            It is called when the user accepts some of the subjects. See `divisible`.
     """
 
     message: str
@@ -144,10 +160,10 @@ class Problem(NamedTuple):
 
 
 class Inconclusive(Exception):
-    """Raised by a rule whose input is there but cannot answer it. The rule is then listed as skipped."""
+    """Raised by a rule that has its input and still cannot decide. The rule is then listed as skipped."""
 
 
-# A check takes the evidence that goes with its rule's subject.
+# The subject decides which evidence a check receives. For example, "sdist" means `SdistEvidence`.
 RuleSubject = Literal["wheel", "sdist", "release", "settings"]
 Check = Callable[[Any], Iterable[Problem]]
 
@@ -160,11 +176,11 @@ class Rule(NamedTuple):
     summary: str
     cause: str
     fix: str
-    needs: tuple[Need, ...]
+    needs: tuple[RuleInput, ...]
     group: Group
     check: Check
     subject: RuleSubject = "wheel"
-    may_use: tuple[Need, ...] = ()
+    may_use: tuple[RuleInput, ...] = ()
 
     @property
     def family(self) -> str:
@@ -172,9 +188,9 @@ class Rule(NamedTuple):
 
     @property
     def reads_wheel_alone(self) -> bool:
-        """Such a check is given nothing else, so the same bytes always get the same answer from it."""
-        is_read = self.subject == "wheel" and self.group != "run"
-        return is_read and _PARTS_OF_THE_WHEEL.issuperset([*self.needs, *self.may_use])
+        """Whether the check is given only the wheel, so that the same bytes always get the same result."""
+        is_static = self.subject == "wheel" and self.group != "run"
+        return is_static and _PARTS_OF_THE_WHEEL.issuperset([*self.needs, *self.may_use])
 
 
 def rule(
@@ -184,21 +200,22 @@ def rule(
     summary: str,
     cause: str,
     fix: str,
-    needs: tuple[Need, ...] = ("archive",),
+    needs: tuple[RuleInput, ...] = ("archive",),
     group: Group = "default",
     subject: RuleSubject = "wheel",
-    may_use: tuple[Need, ...] = (),
+    may_use: tuple[RuleInput, ...] = (),
 ) -> Callable[[Check], Rule]:
-    """Make a rule of a check. `severity` is the highest that it gives; `summary` says when it gives a lower one.
+    """Turn a check function into a `Rule`.
 
-    It is skipped without its `needs`, and runs without what it only `may_use`.
+    `severity` is the highest that the check gives, and `summary` says when it gives a lower one. The rule is skipped if
+    an input in `needs` is absent. The inputs in `may_use` are optional.
     """
     return lambda check: Rule(name, severity, summary, cause, fix, needs, group, check, subject, may_use)
 
 
-def for_sdists(twin: Rule) -> Callable[[Check], Rule]:
-    """Have a wheel's rule judge sdists too, by this check. One name then selects or ignores it for both."""
-    return lambda check: twin._replace(check=check, subject="sdist", needs=("archive",))
+def for_sdists(wheel_rule: Rule) -> Callable[[Check], Rule]:
+    """Register a check as the sdist version of a wheel rule. One name then selects or ignores both."""
+    return lambda check: wheel_rule._replace(check=check, subject="sdist", needs=("archive",))
 
 
 def about(
@@ -210,7 +227,7 @@ def about(
     subjects: Iterable[str] = (),
     clues: Clues = Clues(),  # noqa: B008 - it is immutable
 ) -> Iterator[Problem]:
-    """One problem for all the paths that share a cause, worded 'message: a, b and 3 more'. Nothing for no paths."""
+    """Yield one problem for paths that share a cause, worded 'message: a, b and 3 more'. No paths yield nothing."""
     if found := tuple(sorted(paths)):
         yield Problem(message, found, hint, severity, listed=True, goal=goal, subjects=tuple(subjects), clues=clues)
 
@@ -218,7 +235,10 @@ def about(
 def divisible(
     items: Iterable[_Item], subject_of: Callable[[_Item], str], describe: Callable[[list[_Item]], Problem]
 ) -> Iterator[Problem]:
-    """One problem for all the items, or nothing for none. If the user accepts some, `describe` words the rest."""
+    """Yield one problem for all the items, if there are any. The user can accept each item by its subject.
+
+    `describe` words the problem for a list of items. It is called again with the items that were not accepted.
+    """
     found = list(items)
 
     def narrowed(is_left: Callable[[str], bool]) -> Problem:

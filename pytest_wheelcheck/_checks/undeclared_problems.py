@@ -1,4 +1,8 @@
-"""Undeclared imports as problems: one for each project that users need, and one note for each lesser kind."""
+"""Turns undeclared imports into problems.
+
+Each project that users need gets its own problem. Optional imports share one note, and so do imports that another
+requirement happens to install.
+"""
 
 from __future__ import annotations
 
@@ -17,22 +21,23 @@ from .._wheel.metadata import extras_of
 from .._wheel.pythons import Python
 from .rule import Problem, divisible
 
-# The `kind` in the clues of the note on imports that a requirement brings.
+# This is `Clues.kind` in the note on imports that another requirement installs.
 BROUGHT = "brought"
 
 
 def undeclared_problems(program: Program) -> Iterator[Problem]:
     """Yield the problems of the rule `undeclared-dependency`."""
-    lesser: dict[Harm, list[Undeclared]] = {Harm.OPTIONAL: [], Harm.BROUGHT: []}
+    for_notes: dict[Harm, list[Undeclared]] = {Harm.OPTIONAL: [], Harm.BROUGHT: []}
     for imports in dependencies_of(program).undeclared().values():
-        if imports[0].harm in lesser:
-            lesser[imports[0].harm] += (each for each in imports if each.harm == imports[0].harm)
+        worst_harm = imports[0].harm
+        if worst_harm in for_notes:
+            for_notes[worst_harm].extend(each for each in imports if each.harm == worst_harm)
             continue
         correction = _correction(program, imports)
         by_file = tuple(_problem(program, each, correction) for each in imports)
         yield by_file[0]._replace(paths=_paths(imports), by_file=by_file)
-    yield from divisible(lesser[Harm.OPTIONAL], _import_name, _optional)
-    yield from divisible(lesser[Harm.BROUGHT], _import_name, _brought)
+    yield from divisible(for_notes[Harm.OPTIONAL], _import_name, _note_on_optional)
+    yield from divisible(for_notes[Harm.BROUGHT], _import_name, _note_on_brought)
 
 
 def _import_name(undeclared: Undeclared) -> str:
@@ -40,24 +45,25 @@ def _import_name(undeclared: Undeclared) -> str:
 
 
 def _correction(program: Program, imports: Sequence[Undeclared]) -> Correction | None:
-    """Return the requirement that the imports of one name lack, if the table knows its project."""
+    """Return the requirement to add for the imports of one name, if the table of known projects has that name."""
     found, near = imports[0].found, imports[0].near
     project = usual_project(found.module)
     if project is None or project == program.wheel.name or is_development_tool(found.name):
         return None
-    # `import utils` beside utils.py is a broken relative import, whoever has published that name.
-    sibling = f"{found.importer.name.rpartition('.')[0] or found.importer.name}.{found.name}"
+    # `import utils` beside utils.py is a broken relative import, even if a published project is called utils.
+    package = found.importer.name.rpartition(".")[0] or found.importer.name
+    sibling = f"{package}.{found.name}"
     if sibling != found.importer.name and program.has(sibling):
         return None
     if not all(extras_of(each) and not each.url for each in near):
-        return None  # only its author can say why a marker leaves the project out
+        return None  # Only the author knows why a marker or a URL is there.
     requirement = f"{near[0].name}{near[0].specifier}" if near else project
     pythons = {environment.python for each in imports for environment in each.environments}
     return Correction("dependency", requirement + _marker_for(pythons, program.pythons), found.name)
 
 
 def _marker_for(needing: Set[Python], admitted: Set[Python]) -> str:
-    """Return the marker that limits a requirement to the Pythons that need it, as for a backport, or nothing."""
+    """Return a marker such as '; python_version < "3.11"', or '' if every admitted Python needs the requirement."""
     oldest, newest = min(needing), max(needing)
     clauses = []
     if oldest > min(admitted):
@@ -69,10 +75,10 @@ def _marker_for(needing: Set[Python], admitted: Set[Python]) -> str:
 
 def _problem(program: Program, undeclared: Undeclared, correction: Correction | None) -> Problem:
     if undeclared.harm == Harm.BROUGHT:
-        return _brought([undeclared])
+        return _note_on_brought([undeclared])
     if undeclared.harm == Harm.OPTIONAL:
-        return _optional([undeclared])
-    found, place = undeclared.found, _place(undeclared)
+        return _note_on_optional([undeclared])
+    found, place = undeclared.found, _location(undeclared)
     project = usual_project(found.module)
     start = f"`import {found.route.root}`" if found.route.root in program.modules else "a script"
     message = f"{start} needs {found.name} ({place}), "
@@ -80,7 +86,7 @@ def _problem(program: Program, undeclared: Undeclared, correction: Correction | 
         message += f"but {project} is not required"
     else:
         message += "which is not required"
-    message += _where(program, undeclared)
+    message += _affected_environments(program, undeclared)
     if undeclared.near:
         message += f"; there is only {listing(map(str, undeclared.near), 2)}"
     if undeclared.source:
@@ -105,7 +111,7 @@ def _problem(program: Program, undeclared: Undeclared, correction: Correction | 
     )
 
 
-def _where(program: Program, undeclared: Undeclared) -> str:
+def _affected_environments(program: Program, undeclared: Undeclared) -> str:
     """Return words such as ' on Python 3.13 and later', or nothing if the import fails everywhere."""
     pythons = frozenset(each.python for each in undeclared.environments)
     systems = dict.fromkeys(each.system.family for each in undeclared.environments)
@@ -117,20 +123,20 @@ def _where(program: Program, undeclared: Undeclared) -> str:
     return text
 
 
-def _optional(imports: Sequence[Undeclared]) -> Problem:
+def _note_on_optional(imports: Sequence[Undeclared]) -> Problem:
     firsts = _first_of_each_name(imports)
     return Problem(
         "some modules import what no requirement or extra brings: "
-        + listing(f"{each.found.name} ({_place(each)})" for each in firsts),
+        + listing(f"{each.found.name} ({_location(each)})" for each in firsts),
         _paths(imports),
         "add each to `dependencies` in [project], or to an extra in [project.optional-dependencies]",
         "note",
         subjects=tuple(each.found.name for each in firsts),
-        clues=Clues(locations=tuple(map(_place, firsts))),
+        clues=Clues(locations=tuple(map(_location, firsts))),
     )
 
 
-def _brought(imports: Sequence[Undeclared]) -> Problem:
+def _note_on_brought(imports: Sequence[Undeclared]) -> Problem:
     firsts = _first_of_each_name(imports)
     return Problem(
         "some imports are not required, and come with another project: "
@@ -139,7 +145,7 @@ def _brought(imports: Sequence[Undeclared]) -> Problem:
         "add each to `dependencies` in [project], so that it stays installed if that project drops it",
         "note",
         subjects=tuple(each.found.name for each in firsts),
-        clues=Clues(locations=tuple(map(_place, firsts)), kind=BROUGHT),
+        clues=Clues(locations=tuple(map(_location, firsts)), kind=BROUGHT),
     )
 
 
@@ -154,5 +160,5 @@ def _paths(imports: Sequence[Undeclared]) -> tuple[str, ...]:
     return tuple(sorted({each.found.importer.path for each in imports}))
 
 
-def _place(undeclared: Undeclared) -> Location:
+def _location(undeclared: Undeclared) -> Location:
     return Location(undeclared.found.importer.path, undeclared.found.line)

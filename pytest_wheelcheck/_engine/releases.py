@@ -10,7 +10,7 @@ from contextlib import suppress
 from .._analysis.compare.changes import changes
 from .._analysis.compare.floors import Floor, raised_floors
 from .._analysis.compare.manifest import Ignores
-from .._checks.rule import EarlierRelease, Need, ReleaseEvidence
+from .._checks.rule import EarlierRelease, ReleaseEvidence, RuleInput
 from .._errors import WheelcheckError, hide_expected
 from .._text import count
 from .._wheel.sdistfile import SdistFile
@@ -60,7 +60,7 @@ def run_rules(
     """On one project's wheels that were built elsewhere, and its sdists."""
     settings = subjects[0].settings
     wheels = [each.wheel for each in subjects]
-    why_absent: dict[Need, str] = {"previous": options.no_previous}
+    why_absent: dict[RuleInput, str] = {"previous": options.no_previous}
     previous = None
     if settings.previous is not False and any("previous" in rule.needs for rule in selection.for_releases):
         previous, why_absent["previous"] = _earlier_release(subjects), subjects[0].previous.why_none

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version, why_outdated
-from .._checks.rule import Need, SdistEvidence
+from .._checks.rule import RuleInput, SdistEvidence
 from .._checks.rules.sdist import sdist_corrupt, unsafe_path
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding
@@ -73,7 +73,7 @@ class SdistSubject:
 
     def evidence(self, *, is_by_product: bool = False) -> SdistEvidence:
         sdist = self.sdist
-        why_absent: dict[Need, str] = {
+        why_absent: dict[RuleInput, str] = {
             "source": self._options.no_source,
             "listing": self._options.no_listing,
             "siblings": "there is no wheel of the sdist's release",

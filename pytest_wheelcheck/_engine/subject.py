@@ -16,7 +16,7 @@ from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version, why_outdated
 from .._backends import Backend, backend_of, backend_of_wheel, read_configuration
-from .._checks.rule import Evidence, Need
+from .._checks.rule import Evidence, RuleInput
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
@@ -97,8 +97,8 @@ class Subject:
     def identity(self) -> WheelName:
         return identity_of(self.wheel)
 
-    def evidence(self, needs: Collection[Need] = (), others: Sequence[Subject] = ()) -> Evidence:
-        why_absent: dict[Need, str] = {
+    def evidence(self, needs: Collection[RuleInput] = (), others: Sequence[Subject] = ()) -> Evidence:
+        why_absent: dict[RuleInput, str] = {
             "log": self._options.no_log,
             "source": self._options.no_source,
             "previous": self._options.no_previous,

@@ -1,1 +1,1 @@
-"""The matchers: checks that take arguments. Each yields all its problems, and raises only when it cannot check."""
+"""Matchers are checks that take arguments. Each yields all its problems, and raises only when it cannot check."""

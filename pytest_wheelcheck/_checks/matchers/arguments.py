@@ -1,4 +1,4 @@
-"""Checks on a matcher's arguments: a call that names nothing must not pass."""
+"""Validates the arguments of matchers. A call that names nothing must not pass."""
 
 from __future__ import annotations
 
@@ -13,9 +13,11 @@ __tracebackhide__ = hide_expected
 
 
 def strings(values: Iterable[object], what: str) -> tuple[str, ...]:
-    """The values of an argument that takes several strings. A lone string counts as one."""
+    """Validate an argument that takes several strings, and return them. A single string counts as a list of one."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        values = [values]
     found = []
-    for value in [values] if isinstance(values, str) or not isinstance(values, Iterable) else values:
+    for value in values:
         if not isinstance(value, str) or not value.strip():
             unpack = "; put * before a list to pass its items" if isinstance(value, (list, tuple, set)) else ""
             raise WheelcheckError(f"{what} takes strings that are not empty, not {value!r}{unpack}")
@@ -24,19 +26,22 @@ def strings(values: Iterable[object], what: str) -> tuple[str, ...]:
 
 
 def at_least_one(values: Iterable[object], matcher: str, noun: str) -> tuple[str, ...]:
-    """The positional arguments of a matcher that would check nothing without them."""
+    """Validate a matcher's positional arguments. Without any it would check nothing, so that is an error."""
     if found := strings(values, f"{matcher}()"):
         return found
     raise WheelcheckError(f"{matcher}() needs at least one {noun}")
 
 
 def ignores(files: Iterable[str], metadata: Iterable[str] = ()) -> Ignores:
-    """The `ignore_files` and `ignore_metadata` of a comparison."""
+    """Validate the `ignore_files` and `ignore_metadata` arguments of a comparison."""
     return Ignores(strings(files, "ignore_files"), strings(metadata, "ignore_metadata"))
 
 
 def having(wheel: WheelFile, name: str) -> WheelFile:
-    """The wheel, if its dist-info folder has this file. An absent one would read as empty, and prove nothing."""
+    """Return the wheel, or raise if its dist-info folder lacks this file.
+
+    An absent file would be read as empty, and a check on it could pass by mistake.
+    """
     if not wheel.has(name):
         raise WheelcheckError(printable(f"{wheel.filename} has no {wheel.in_dist_info(name)}"))
     return wheel

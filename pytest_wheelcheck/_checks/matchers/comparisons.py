@@ -1,4 +1,4 @@
-"""A wheel against its source, another wheel, its last release or a snapshot."""
+"""The matchers that compare a wheel with its source, another wheel, its previous release or a snapshot."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ IF_MEANT = "if that is meant, name them in ignore_files or ignore_metadata"
 
 
 def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> Iterator[Problem]:
-    """Unlike the rule, it does not accept what the backend is told to exclude."""
+    """Compare file names with the source. Unlike the rule, it also reports files that the backend excludes."""
     wheel, stages = evidence.wheel, Stages(evidence)
     missing = {
-        path: there
-        for path, there in parity.not_shipped(wheel, source).items()
-        if not (ignored.file(path) or ignored.file(there))
+        path: source_path
+        for path, source_path in parity.not_shipped(wheel, source).items()
+        if not (ignored.file(path) or ignored.file(source_path))
     }
     for folder, paths in changes.by_folder(missing, wheel.layout.folders).items():
         [names] = changes.folder_lines({folder: paths})
@@ -51,29 +51,30 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
 
 
 def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Iterator[Problem]:
-    """No file is exempt, and contents count."""
+    """Compare names and contents with the source. Only the files that the user ignores are exempt."""
     wheel.require_intact()
     site = {path: name for path, name in wheel.layout.site.items() if not ignored.file(name)}
     expected = source.files_of(wheel) | parity.lost_packages(wheel, source)
     missing = {
-        path: there
-        for path, there in expected.items()
-        if path not in wheel.layout.site and not (ignored.file(path) or ignored.file(there))
+        path: source_path
+        for path, source_path in expected.items()
+        if path not in wheel.layout.site and not (ignored.file(path) or ignored.file(source_path))
     }
     for paths in changes.by_folder(missing, wheel.layout.folders).values():
         for problem in about(paths, f"in {source.label} but not shipped", goal=SHIP):
             yield advised(problem, Evidence(wheel, source=source))
     extra = (name for path, name in site.items() if path not in expected)
     yield from about(extra, f"shipped but not in {source.label}", f"{MOVE_OR_ADD}; or name it in ignore_files")
-    # The pass hashes as RECORD does, which need not be with sha256.
-    changed = (
-        name
-        for path, name in site.items()
-        if path in expected
-        and (digest := source.digest(expected[path])) != wheel.scanned[name].digest
-        and digest != hashlib.sha256(wheel.archive.read(name)).digest()
-    )
+    changed = []
+    for path, name in site.items():
+        if path in expected and not _has_digest(wheel, name, source.digest(expected[path])):
+            changed.append(name)
     yield from about(changed, f"contents differ from {source.label}", "build again from this source")
+
+
+def _has_digest(wheel: WheelFile, name: str, sha256: bytes | None) -> bool:
+    # The scan hashes with the algorithm that RECORD names. That may not be sha256, so hash again on a mismatch.
+    return sha256 == wheel.scanned[name].digest or sha256 == hashlib.sha256(wheel.archive.read(name)).digest()
 
 
 def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Problem]:
@@ -84,7 +85,7 @@ def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Pro
             f"{count(len(lines), 'difference')} from {other.wheel.filename} ({where})",
             (*found.removed.values(), *found.added.values()),
             IF_MEANT,
-            details=("'-' is only there, '+' only here", *shortened(lines, _MOST_LINES)),
+            details=("'-' is only source_path, '+' only here", *shortened(lines, _MOST_LINES)),
         )
 
 
@@ -94,15 +95,20 @@ def no_regressions(wheel: WheelFile, previous: WheelFile, ignored: Ignores) -> I
     items = changes.lost_items(found.removed_items, manifest_of(wheel).items)
     if files or items:
         lines = [*map(str, items), *changes.folder_lines(changes.by_folder(files, wheel.layout.folders))]
-        lost = " and ".join(count(len(some), noun) for some, noun in ((files, "file"), (items, "declaration")) if some)
+        amounts = []
+        if files:
+            amounts.append(count(len(files), "file"))
+        if items:
+            amounts.append(count(len(items), "declaration"))
+        lost = " and ".join(amounts)
         details = tuple(shortened(lines, _MOST_LINES))
         yield Problem(f"lost {lost} since {previous.filename}", tuple(files), IF_MEANT, details=details)
 
 
 def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ignored: Ignores) -> Iterator[Problem]:
-    """Rewrites the wheel's section instead, if the settings ask for an update."""
+    """Compare the wheel with its section of the snapshot, or rewrite that section if the settings ask for an update."""
     folder = settings.snapshot_root or settings.root
-    file = folder / (path or Path(settings.snapshot_dir, f"{_safe(wheel.name)}.txt"))
+    file = folder / (path or Path(settings.snapshot_dir, f"{_safe_file_name(wheel.name)}.txt"))
     section = snapshot.section_of(wheel)
     lines = snapshot.lines_of(ignored.apply(manifest_of(having(wheel, "METADATA"))))
     if settings.update_snapshots:
@@ -111,31 +117,31 @@ def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ig
     sections = snapshot.read(file)
     fix = "run pytest --wheelcheck-update, review the file and commit it"
     if sections is None:
-        yield Problem(f"there is no snapshot {file}", hint=fix)
+        yield Problem(f"source_path is no snapshot {file}", hint=fix)
         return
     if section not in sections:
         yield Problem(f"the snapshot {file} has no [{section}]", hint=fix)
         return
-    # The snapshot may be older than the ignores, and so hold lines that they now cover.
-    gone = {line for line in sections[section] - lines if not _is_ignored(line, ignored)}
-    changed = [
-        *(f"- {line}" for line in snapshot.in_order(gone)),
-        *(f"+ {line}" for line in snapshot.in_order(lines - sections[section])),
-    ]
+    # The snapshot may be older than the ignores, so it can have lines that they cover.
+    removed = {line for line in sections[section] - lines if not _is_ignored(line, ignored)}
+    added = lines - sections[section]
+    changed = [f"- {line}" for line in snapshot.in_order(removed)]
+    changed += [f"+ {line}" for line in snapshot.in_order(added)]
     if changed:
         yield Problem(
-            f"differs from [{section}] in {file} ('-' only there, '+' only in the wheel)",
+            f"differs from [{section}] in {file} ('-' only source_path, '+' only in the wheel)",
             hint=f"if that is meant, {fix}",
             details=tuple(shortened(changed, _MOST_LINES)),
         )
 
 
-def _safe(name: str) -> str:
-    """The name may come from METADATA, and must not steer the path."""
+def _safe_file_name(name: str) -> str:
+    """Make a project's name safe as a file name. It may come from METADATA, and could contain '../'."""
     return "".join(char if char.isalnum() else "-" for char in name)
 
 
 def _is_ignored(line: str, ignored: Ignores) -> bool:
+    """Return whether the ignores cover a snapshot line, by its path, its name or the extra in its marker."""
     kind, _, text = line.partition(" ")
     if kind == "file":
         return ignored.file(text)

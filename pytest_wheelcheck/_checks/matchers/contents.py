@@ -1,4 +1,4 @@
-"""Which files a wheel has, and how large it is."""
+"""The matchers on which files a wheel has, and on its size."""
 
 from __future__ import annotations
 
@@ -26,12 +26,12 @@ def contains(evidence: Evidence, globs: Iterable[str], expected: int | None = No
 
 
 def matching(archive: WheelFile | SdistFile, globs: Iterable[str]) -> list[str]:
-    """The files that any of the globs matches."""
+    """Return the files that match any of the globs, sorted."""
     return sorted({name for pattern in globs for name in archive.glob(pattern)})
 
 
 def absences(evidence: Evidence, globs: Sequence[str], expected: int | None) -> Iterator[Problem]:
-    """A problem for each glob that matches nothing, and one if all together do not match the expected number."""
+    """Yield a problem for each glob that matches nothing, and one if the total number of matches is not `expected`."""
     check_count(expected)
     stages = Stages(evidence)
     matched = []
@@ -43,7 +43,9 @@ def absences(evidence: Evidence, globs: Sequence[str], expected: int | None) -> 
     names = matching(evidence.wheel, matched)
     if problem := wrong_count(names, globs, expected):
         yield problem
-        yield from filter(None, (stages.lost(f"the source has more for {pattern}", pattern) for pattern in matched))
+        for pattern in matched:
+            if lost := stages.lost(f"the source has more for {pattern}", pattern):
+                yield lost
 
 
 def check_count(expected: object) -> None:
@@ -63,7 +65,7 @@ def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
 
 
 def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) -> Iterator[Problem]:
-    """The files that match, and those in a folder that does. A bare `*` at the end is about files alone."""
+    """Yield a problem for each glob that matches a file, or a folder with files in it."""
     for pattern in dict.fromkeys(at_least_one(globs, "assert_excludes", "glob")):
         found = _in_or_below(archive, pattern)
         if not found:
@@ -72,22 +74,23 @@ def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) ->
 
 
 def _in_or_below(archive: WheelFile | SdistFile, pattern: str) -> list[str]:
+    """Return the files that match, or lie in a folder that matches. A glob such as 'pkg/*' matches only files."""
     names_folders = bool(pattern.rpartition("/")[2].strip("*?."))
     return matching(archive, [pattern, f"{pattern}/**"] if names_folders else [pattern])
 
 
 def _refuse_misspelt(archive: WheelFile | SdistFile, pattern: str) -> None:
-    """An exclusion that matches nothing is no pass if the archive has the very files that it was meant for."""
+    """Raise if a glob matches nothing because of a common mistake, and the corrected glob does match files."""
     as_path = pattern.replace(".", "/")
     if all(map(str.isidentifier, pattern.split("."))) and archive.glob(f"{as_path}/**"):
         raise WheelcheckError(f"{pattern!r} is a dotted name, and globs match paths; write {as_path!r}")
-    for reason, meant in _other_readings(pattern, archive):
+    for reason, meant in _likely_intentions(pattern, archive):
         if meant != pattern and _globs.is_valid(meant) and (found := _in_or_below(archive, meant)):
             raise WheelcheckError(printable(f"{pattern!r} misses {listing(found, 3)}: {reason}; write {meant!r}"))
 
 
-def _other_readings(pattern: str, archive: WheelFile | SdistFile) -> Iterator[tuple[str, str]]:
-    """What a glob means in the habits of other tools, each with the reason that it does not here."""
+def _likely_intentions(pattern: str, archive: WheelFile | SdistFile) -> Iterator[tuple[str, str]]:
+    """Yield what the user may have meant by a glob, as (why the glob does not mean that, the corrected glob)."""
     yield "'**' crosses folders only as a whole part of the path", re.sub(r"(^|/)\*\*(?=[^/*])", r"\1**/*", pattern)
     yield "a space after a comma is part of the name", re.sub(r", +", ",", pattern)
     several = re.split(r"[,;|\s]+", pattern)
@@ -103,7 +106,7 @@ def _other_readings(pattern: str, archive: WheelFile | SdistFile) -> Iterator[tu
 
 
 def _can_only_mean_the_root(start: str, sdist: SdistFile) -> bool:
-    """Whether the first part of a glob, such as 'demo-*', fits the sdist's root folder and no folder inside it."""
+    """Return whether a glob's first part, such as 'demo-*', matches the sdist's root folder and no folder in it."""
     if not (start and _globs.is_valid(start)):
         return False
     folders = {path.partition("/")[0] for path in sdist.files if "/" in path}

@@ -1,4 +1,4 @@
-"""Data files: that they are there, and can be parsed."""
+"""assert_data: data files are present, and can be parsed."""
 
 from __future__ import annotations
 
@@ -25,7 +25,11 @@ def data(
     parser = _chosen_parser(parse)
     yield from contents.absences(evidence, globs, expected)
     names = contents.matching(evidence.wheel, globs)
-    if faults := {name: fault for name in names if (fault := _fault(evidence.wheel, name, parser))}:
+    faults = {}
+    for name in names:
+        if fault := _fault(evidence.wheel, name, parser):
+            faults[name] = fault
+    if faults:
         details = shortened([f"{name}: {fault}" for name, fault in faults.items()], 50)
         message = f"{len(faults):,} of {count(len(names), 'data file')} cannot be used"
         yield Problem(message, tuple(faults), details=tuple(details))
@@ -43,6 +47,7 @@ def _chosen_parser(parse: object) -> Parser | None:
 
 
 def _fault(wheel: WheelFile, name: str, parser: Parser | None) -> str | None:
+    """Return why a data file cannot be used, or None if it is fine."""
     parser = parser or formats.BY_SUFFIX.get(posixpath.splitext(name)[1].lower())
     archive = wheel.archive
     content = archive.read(name) if parser else archive.head(name)
@@ -57,7 +62,7 @@ def _fault(wheel: WheelFile, name: str, parser: Parser | None) -> str | None:
         raise WheelcheckError(printable(f"{wheel.filename}: {name}: {formats.TooDeep()}")) from None
     except WheelcheckError:
         raise
-    except Exception as error:  # a user's parser may raise anything
+    except Exception as error:  # A user's parser may raise anything.
         line = f" (line {error.lineno})" if hasattr(error, "lineno") and "line" not in str(error) else ""
         return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}{line}"
     return None

@@ -20,7 +20,7 @@ __tracebackhide__ = hide_expected
 
 
 class TooDeep(Exception):
-    """Past the limit on nesting."""
+    """The document is nested deeper than the limit."""
 
     def __str__(self) -> str:
         return f"nested more than {_limits.DATA_NESTING} levels deep, which is the limit"
@@ -53,24 +53,24 @@ def _parse_xml(data: bytes) -> None:
 
 
 def _parse_yaml(data: bytes) -> None:
-    yaml = _optional("yaml", "PyYAML", "yaml")
+    yaml = _import_optional("yaml", "PyYAML", "yaml")
     depth = 0
     for event in yaml.parse(data, yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > _limits.DATA_NESTING:
             raise TooDeep
-    # Composing finds undefined aliases, and stops short of constructing, so a project's own tags are fine.
+    # Composing finds undefined aliases. It constructs no objects, so a project's own YAML tags are accepted.
     for _ in yaml.compose_all(data, yaml.SafeLoader):
         pass
 
 
 def _parse_jinja(data: bytes) -> object:
-    jinja2 = _optional("jinja2", "Jinja2", "jinja")
+    jinja2 = _import_optional("jinja2", "Jinja2", "jinja")
     environment = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.i18n", "jinja2.ext.loopcontrols"])
     return environment.parse(data.decode())
 
 
-def _optional(module: str, project: str, extra: str) -> Any:
+def _import_optional(module: str, project: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
@@ -78,14 +78,15 @@ def _optional(module: str, project: str, extra: str) -> Any:
 
 
 def _within_limit(document: Any) -> Any:
+    """Return the parsed document, or raise `TooDeep`. It is walked level by level, without recursion."""
     level = [document]
     for _ in range(_limits.DATA_NESTING + 1):
-        containers = [
-            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, (dict, list))
-        ]
+        containers = [item for item in level if isinstance(item, (dict, list))]
         if not containers:
             return document
-        level = [child for container in containers for child in container]
+        level = []
+        for container in containers:
+            level.extend(container.values() if isinstance(container, dict) else container)
     raise TooDeep
 
 

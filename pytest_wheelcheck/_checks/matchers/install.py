@@ -1,4 +1,4 @@
-"""Installing a wheel into a scratch scheme."""
+"""assert_installs: installer can install the wheel. The installation is simulated, and writes nothing."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # installer defines these for type checkers alone
 
 __tracebackhide__ = hide_expected
 
-# installer hangs or crashes on some of what these rules find, so they have to run first.
+# installer hangs or crashes on some of the faults that these rules find, so they have to run first.
 STRUCTURE_RULES = ("zip-*", "unsafe-path", "filename-invalid", "dist-info-invalid", "data-scheme-invalid", "record-*")
 INSTALL_RULES = (
     *STRUCTURE_RULES,
@@ -47,9 +47,9 @@ _LAUNCHERS: dict[str, LauncherKind] = {
 
 
 class _ScratchScheme(WheelDestination):
-    """A virtual environment of the target that exists only as a list of paths.
+    """A virtual environment on the target platform that exists only as a set of paths.
 
-    The host's file system never sees them, so its own rules on names cannot sway the verdict.
+    Nothing is written, so the host file system's rules on names cannot change the result.
     """
 
     def __init__(self, wheel: WheelFile, launcher: LauncherKind) -> None:
@@ -94,15 +94,14 @@ class _ScratchScheme(WheelDestination):
 
 
 def installs(wheel: WheelFile) -> Iterator[Problem]:
-    """For a wheel in which INSTALL_RULES find no error."""
-    platforms = (tags.parse_platform(tag.platform) for tag in wheel.tags)
-    launchers = {_LAUNCHERS.get(p.architecture, "win-amd64") if p.system == "win" else "posix" for p in platforms}
+    """Install the wheel for each of its platforms. Call this only if `INSTALL_RULES` found no error."""
+    launchers = {_launcher_for(tag.platform) for tag in wheel.tags}
     for launcher in sorted(launchers):
         scheme = _ScratchScheme(wheel, launcher)
         try:
             with warnings.catch_warnings(), InstallerSource.open(wheel.path) as source:
-                warnings.simplefilter("ignore")  # on __pycache__, which bytecode-file reports
-                scheme.clashes += _endless(wheel, source.data_dir)
+                warnings.simplefilter("ignore")  # installer warns of __pycache__, which bytecode-file reports.
+                scheme.clashes += _members_that_hang_installer(wheel, source.data_dir)
                 if not scheme.clashes:
                     install(source, scheme, {})
         except Exception as error:  # installer lets errors of configparser, csv and zipfile through
@@ -112,7 +111,20 @@ def installs(wheel: WheelFile) -> Iterator[Problem]:
             return
 
 
-def _endless(wheel: WheelFile, data: str) -> list[str]:
-    """installer never returns from a name that starts as the .data folder's does, without lying below that folder."""
-    inside = (name for name in wheel.archive.files if posixpath.normpath(name).startswith(data))
-    return [f"{name} is not inside a scheme folder" for name in inside if not name.startswith(f"{data}/")]
+def _launcher_for(platform_tag: str) -> LauncherKind:
+    platform = tags.parse_platform(platform_tag)
+    if platform.system != "win":
+        return "posix"
+    return _LAUNCHERS.get(platform.architecture, "win-amd64")
+
+
+def _members_that_hang_installer(wheel: WheelFile, data_dir: str) -> list[str]:
+    """Describe the members on which installer would loop forever.
+
+    Their names start with the name of the .data folder but are not inside it, as in 'demo-1.0.database/x'.
+    """
+    faults = []
+    for name in wheel.archive.files:
+        if posixpath.normpath(name).startswith(data_dir) and not name.startswith(f"{data_dir}/"):
+            faults.append(f"{name} is not inside a scheme folder")
+    return faults

@@ -1,4 +1,4 @@
-"""What a wheel declares: requirements, scripts and licences."""
+"""The matchers on what a wheel declares: requirements, scripts and licences."""
 
 from __future__ import annotations
 
@@ -44,7 +44,8 @@ def requires(evidence: Evidence, requirements: Iterable[str], extra: str | None 
         table, scope = f"{extra} in [project.optional-dependencies]", {extra}
         if extra not in extras:
             details.append(f"there is no extra {extra!r}{did_you_mean(extra, extras)}")
-    details.append(f"declared: {listing((str(each) for each in declared if _is_for(each, scope)), 15) or 'nothing'}")
+    in_scope = [str(each) for each in declared if _is_for(each, scope)]
+    details.append(f"declared: {listing(in_scope, 15) or 'nothing'}")
     hint = f"add to {table}; if the build reads them from a file, check that the sdist has that file"
     yield Problem(message, (wheel.in_dist_info("METADATA"),), hint, details=tuple(details))
 
@@ -52,7 +53,7 @@ def requires(evidence: Evidence, requirements: Iterable[str], extra: str | None 
 def not_requires(evidence: Evidence, names: Iterable[str], extra: str | None = None) -> Iterator[Problem]:
     unwanted = set()
     for text in at_least_one(names, "assert_not_requires", "name"):
-        # With a version, another version of the same project would pass.
+        # Refuse 'name<2', because the check would then pass if the wheel requires another version of that project.
         if str(requirement := _parse(text)) != requirement.name:
             raise WheelcheckError(f"assert_not_requires() takes bare names; write {requirement.name!r}, not {text!r}")
         unwanted.add(canonicalize_name(requirement.name))
@@ -78,22 +79,25 @@ def _parse(text: str) -> Requirement:
 
 
 def _satisfies(declared: Requirement, wanted: Requirement, extra: str | None) -> bool:
-    """Each part that the expectation spells out must be equal; a part that it leaves out may be anything."""
+    """Return whether a declared requirement matches the wanted one. Parts that `wanted` omits may have any value."""
     return (
         _is_for(declared, {extra} if extra else set(extras_of(wanted)))
         and (not wanted.specifier or wanted.specifier == declared.specifier)
         and (not wanted.url or wanted.url == declared.url)
         and set(map(canonicalize_name, wanted.extras)) <= set(map(canonicalize_name, declared.extras))
-        and _condition(wanted) in ("", _condition(declared))
+        and _marker_without_extra(wanted) in ("", _marker_without_extra(declared))
     )
 
 
 def _is_for(requirement: Requirement, extras: set[str]) -> bool:
-    return extras <= extras_of(requirement) if extras else not extras_of(requirement)
+    """Return whether the requirement belongs to all these extras. With no extras given, it must belong to none."""
+    if not extras:
+        return not extras_of(requirement)
+    return extras <= extras_of(requirement)
 
 
-def _condition(requirement: Requirement) -> str:
-    """The marker without its clause on the extra, and without the brackets that backends add along with that."""
+def _marker_without_extra(requirement: Requirement) -> str:
+    """Return the marker without its `extra == ...` clause and the brackets that backends add around the rest."""
     text = re.sub(r'( and )?extra == "[^"]*"(?(1)|( and )?)', "", str(requirement.marker or ""))
     return text[1:-1] if re.fullmatch(r"\([^()]*\)", text) else text
 
@@ -126,13 +130,21 @@ def scripts(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
 
 
 def script_files(wheel: WheelFile) -> dict[str, str]:
-    """The scripts that ship as files: name to archive path."""
-    placed = ((wheel.layout.destination(name), name) for name in wheel.archive.files)
-    return {path: name for (scheme, path), name in placed if scheme == "scripts"}
+    """Map the name of each script that ships as a file to its archive path."""
+    files = {}
+    for name in wheel.archive.files:
+        scheme, path = wheel.layout.destination(name)
+        if scheme == "scripts":
+            files[path] = name
+    return files
 
 
 def _foreign_target(wheel: WheelFile, entry: EntryPoint) -> str | None:
-    """The rule lets a script point into a dependency. Whoever names the script here wants it from this wheel."""
+    """Return a fault if the script points into another project.
+
+    The rule on entry points allows that. A user who names the script in this matcher expects it to come from this
+    wheel.
+    """
     if entry.target and entry.target[0].partition(".")[0] not in wheel.layout.top_level:
         return f"the module {entry.target[0]} is not in this wheel"
     return None
@@ -143,7 +155,8 @@ def licenses(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
     hint = "list it in `license-files` in [project], and check that the sdist has it"
     for name in at_least_one(names, "assert_licenses", "file name"):
         if paths := _licence_paths(wheel, name):
-            yield from about((path for path in paths if not wheel.archive.files[path].file_size), f"{name} is empty")
+            empty = [path for path in paths if not wheel.archive.files[path].file_size]
+            yield from about(empty, f"{name} is empty")
             continue
         message = f"lacks the licence file {name}{did_you_mean(name, wheel.licences)}"
         problem = Stages(evidence).lost(message, name) or Problem(message, (name,))
@@ -153,4 +166,6 @@ def licenses(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
 def _licence_paths(wheel: WheelFile, name: str) -> list[str]:
     matches = _globs.matcher(name)
     paths = [path for known, path in wheel.licences.items() if matches(known) or known.endswith(f"/{name}")]
-    return paths or list(filter(None, [licence_path(wheel, name)]))
+    if not paths and (path := licence_path(wheel, name)):
+        return [path]
+    return paths

@@ -1,4 +1,4 @@
-"""The packages that a wheel installs, and whether they are marked as typed."""
+"""The matchers on the packages that a wheel installs, and on whether they are marked as typed."""
 
 from __future__ import annotations
 

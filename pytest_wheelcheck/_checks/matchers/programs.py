@@ -1,4 +1,4 @@
-"""Installation.run: a command of the installed wheel, and the cause if it fails."""
+"""Installation.run: runs a command of the installed wheel, and finds the cause if it fails."""
 
 from __future__ import annotations
 
@@ -23,20 +23,27 @@ _NOT_STARTED = CommandResult(None, "", "")
 
 
 def run(
-    venv: Venv, words: Sequence[str], extra: Mapping[str, str], given: str, timeout: float | None, cwd: Path | None
+    venv: Venv,
+    arguments: Sequence[str],
+    extra_env: Mapping[str, str],
+    stdin: str,
+    timeout: float | None,
+    cwd: Path | None,
 ) -> tuple[CommandResult, list[Problem]]:
-    """How the command ended, and the problem with that, if any."""
+    """Run the command, and return its result with a problem if it failed."""
     scratch = commands.empty_folder(venv)
     cwd = cwd or scratch
-    env = commands.variables(venv, cwd, extra)
+    env = commands.variables(venv, cwd, extra_env)
     scrub = Scrubber(env)
-    program = commands.find_program(venv, words[0], env, cwd)
+    program = commands.find_program(venv, arguments[0], env, cwd)
     if program is None:
-        return _NOT_STARTED, [_no_such_command(venv, scrub(words[0]))]
-    shown = scrub(shlex.join(words))
-    shown = f"`{shown if len(shown) <= 100 else shown[:97] + '...'}` from {venv.wheel.filename}"
+        return _NOT_STARTED, [_no_such_command(venv, scrub(arguments[0]))]
+    shown = scrub(shlex.join(arguments))
+    if len(shown) > 100:
+        shown = shown[:97] + "..."
+    shown = f"`{shown}` from {venv.wheel.filename}"
     try:
-        result = commands.execute(venv, [program, *words[1:]], cwd, env, given, timeout, scratch.parent)
+        result = commands.execute(venv, [program, *arguments[1:]], cwd, env, stdin, timeout, scratch.parent)
     except OSError as error:
         return _NOT_STARTED, [Problem(f"{error.strerror}: {shown} cannot be started", hint="correct its #! line")]
     if result.status == 0:
@@ -62,12 +69,27 @@ def _no_such_command(venv: Venv, name: str) -> Problem:
 
 
 def _cause(output: str) -> str:
-    """The exception that ends a traceback, or else the last line that tells of an error, or else the last line."""
+    """Return the line of the output that best explains a failure, or '' if there is no output."""
     lines = [line.rstrip() for line in output.splitlines() if line.strip()]
-    starts = [at for at, line in enumerate(lines) if line == "Traceback (most recent call last):"]
-    exceptions = [line for line in lines[starts[-1] + 1 :] if not line[0].isspace()] if starts else []
-    errors = [line for line in lines[-_MOST_LINES:] if re.search(r"(?i)(error|fatal):", line)]
-    return next(iter([*exceptions[:1], *errors[-1:], *lines[-1:]]), "").strip()[:300]
+    if not lines:
+        return ""
+    cause = _last_exception(lines) or _last_error(lines) or lines[-1]
+    return cause.strip()[:300]
+
+
+def _last_exception(lines: list[str]) -> str | None:
+    """Return the exception of the last traceback, which is the first line after it that is not indented."""
+    starts = [index for index, line in enumerate(lines) if line == "Traceback (most recent call last):"]
+    if not starts:
+        return None
+    return next((line for line in lines[starts[-1] + 1 :] if not line[0].isspace()), None)
+
+
+def _last_error(lines: list[str]) -> str | None:
+    for line in reversed(lines[-_MOST_LINES:]):
+        if re.search(r"(?i)(error|fatal):", line):
+            return line
+    return None
 
 
 def _tail(name: str, output: str) -> list[str]:

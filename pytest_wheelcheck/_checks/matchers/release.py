@@ -1,4 +1,4 @@
-"""The wheels of a release, taken together."""
+"""The matchers on all the wheels of a release together."""
 
 from __future__ import annotations
 
@@ -40,12 +40,17 @@ def consistent(wheels: Sequence[WheelFile], ignored: Ignores) -> Iterator[Proble
 
 
 def covers(wheels: Sequence[WheelFile], identifiers: Iterable[str]) -> Iterator[Problem]:
-    names = [name for text in at_least_one(identifiers, "assert_covers", "identifier") for name in expand_braces(text)]
+    names: list[str] = []
+    for identifier in at_least_one(identifiers, "assert_covers", "identifier"):
+        names.extend(expand_braces(identifier))
     targets = {name: parse_identifier(name) for name in names}
     if mixed := _mixed_releases(wheels):
         yield mixed
         return
-    uncovered = [name for name, target in targets.items() if not any(coverage.covers(one, target) for one in wheels)]
+    uncovered = []
+    for name, target in targets.items():
+        if not any(coverage.covers(wheel, target) for wheel in wheels):
+            uncovered.append(name)
     if uncovered:
         yield Problem(
             f"no wheel for {len(uncovered)} of {count(len(targets), 'target')}: {', '.join(uncovered)}",
@@ -55,7 +60,7 @@ def covers(wheels: Sequence[WheelFile], identifiers: Iterable[str]) -> Iterator[
 
 
 def _mixed_releases(wheels: Sequence[WheelFile]) -> Problem | None:
-    """A stale wheel must not stand in for one that is missing."""
+    """Return a problem if the wheels differ in name or version, since a stale wheel could hide a missing one."""
     releases = Counter((wheel.name, wheel.version) for wheel in wheels)
     if len(releases) < 2:
         return None

@@ -43,7 +43,8 @@ def excludes(sdist: SdistFile, globs: Iterable[str]) -> Iterator[Problem]:
 def only(sdist: SdistFile, globs: Iterable[str]) -> Iterator[Problem]:
     globs = at_least_one(globs, "assert_only", "glob")
     yield from contains(sdist, globs)
-    yield from contents.unmatched(sdist, (name for name in sdist.files if not is_metadata(name)), globs, _EXCLUDE)
+    names = [name for name in sdist.files if not is_metadata(name)]
+    yield from contents.unmatched(sdist, names, globs, _EXCLUDE)
 
 
 def size(sdist: SdistFile, limit: int | str) -> Iterator[Problem]:
@@ -51,20 +52,24 @@ def size(sdist: SdistFile, limit: int | str) -> Iterator[Problem]:
 
 
 def matches_source(sdist: SdistFile, source: SourceTree, ignored: Ignores, *, exact: bool) -> Iterator[Problem]:
-    """Unlike the rules, it wants the tests and the documents too, whatever the backend is told to exclude."""
+    """Compare with the source. Unlike the rules, this expects tests and docs even if the backend excludes them."""
     if exact:
         absent = sorted(source.files - sdist.files.keys())
         extra = [name for name in sdist.files if name not in source.files and not is_metadata(name)]
     else:
         absent, extra = lacking(sdist, source.files), untracked(sdist, source)
     absent = [name for name in absent if not ignored.file(name)]
+    extra = [name for name in extra if not ignored.file(name)]
     for problem in about(absent, f"in {source.label} but not in the sdist", goal=SHIP_IN_SDIST):
         yield advised(problem, SdistEvidence(sdist, source))
     hint = f"{MOVE_OR_ADD}; name generated files in ignore_files"
-    yield from about(
-        (name for name in extra if not ignored.file(name)), f"in the sdist but not in {source.label}", hint
-    )
+    yield from about(extra, f"in the sdist but not in {source.label}", hint)
     if exact:
-        both = (name for name in source.files & sdist.files.keys() if not ignored.file(name))
-        changed = (name for name in both if (member := sdist.resolve(name)) and member.digest != source.digest(name))
+        changed = []
+        for name in source.files & sdist.files.keys():
+            if ignored.file(name):
+                continue
+            member = sdist.resolve(name)
+            if member and member.digest != source.digest(name):
+                changed.append(name)
         yield from about(changed, f"contents differ from {source.label}", "build again from this source")
