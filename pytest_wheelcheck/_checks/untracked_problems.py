@@ -21,13 +21,11 @@ def untracked_problems(evidence: Evidence, source: SourceTree, names: Sequence[s
     in_checkout = _lying_in_the_checkout(evidence, source, set(names) - ignored)
     secrets = {name for name in in_checkout if parity.holds_a_secret(wheel, name)}
     modules = {name for name in in_checkout - secrets if name.endswith((".py", ".pyi"))}
-    # Only a wheel that wheelcheck or tox built knows its checkout, and nobody uploads such a wheel.
-    is_for_testing = evidence.origin.checkout is not None
 
     untracked = f"shipped but not tracked in {source.label}"
     yield from about(secrets, untracked, "it holds a secret; move it out of the project")
     yield from about(in_checkout - secrets - modules, untracked, MOVE_OR_ADD)
-    if is_for_testing:
+    if evidence.origin.is_for_testing:
         yield from about(modules, "not yet added to git", "`git add` it before the release", "note")
     else:
         yield from about(modules, untracked, "`git add` it, or move it out of the package and build again")

@@ -22,6 +22,11 @@ class Origin:
     by_tox: bool = False  # tox made the wheel from `checkout`, or made the sdist that we built it from.
 
     @property
+    def is_for_testing(self) -> bool:
+        """Whether wheelcheck or tox built the wheel from a checkout. Nobody uploads such a wheel."""
+        return self.checkout is not None
+
+    @property
     def was_built(self) -> bool:
         """Whether the build was ours."""
         return self.log is not None and not self.log_was_named

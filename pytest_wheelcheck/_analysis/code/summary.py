@@ -27,6 +27,7 @@ class ModuleSummary(NamedTuple):
     namespace: Namespace = Namespace({})
     needs: tuple[VersionNeed, ...] = ()
     tests_python: bool = False
+    has_main_block: bool = False
     references: tuple[Import, ...] = ()
     unread: Unread | None = None
     # The files that the module uses.
@@ -75,6 +76,7 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         namespace=namespace,
         needs=first_of_each(with_documentation(needs, guards)),
         tests_python=guards.tests_python,
+        has_main_block=any("main" in each.guard.conditions for each in guards.outside_functions),
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),
         files=outline_of(parsed.tree, search.text, guards),

@@ -6,20 +6,17 @@ A build that loses a file leaves the file's uses behind. A maintainer who remove
 from __future__ import annotations
 
 import posixpath
-import re
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Set
 
-from ... import _limits
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles
 from .changes import has_bundler_hash
+from .mentions import MEDIA, Mentions
 
 # Python and type checkers find these files by convention, so it shows nothing that no text names them.
 _FOUND_BY_CONVENTION = (".py", ".pyi", ".pyd", ".typed", ".pth", ".mo")
-_MEDIA = tuple(".png .jpg .jpeg .gif .webp .ico .woff .woff2 .ttf .otf .eot".split())
 # A page can only use such a file by its name.
-_WEB_ASSETS = (*_MEDIA, ".svg", ".css", ".js", ".mjs")
-_LONGEST_NAME = 255
+_WEB_ASSETS = (*MEDIA, ".svg", ".css", ".js", ".mjs")
 
 
 def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
@@ -42,7 +39,7 @@ def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set
         if has_bundler_hash(path) and _folder_and_suffix(path) in new_bundles:
             retired.add(path)
             continue
-        if now.may_compute(path):
+        if now.files_computing(path):
             continue
         users = before.files_naming(path)
         # A framework may serve or copy a whole folder, so the loss of a whole folder is never put down to disuse.
@@ -65,52 +62,6 @@ def _with_all_that_they_used(retired: set[str], used_by: dict[str, list[str]]) -
                 found.add(path)
                 pending.append(path)
     return found
-
-
-class Mentions:
-    """Where the files of one wheel name files that have one of the given suffixes."""
-
-    def __init__(self, wheel: WheelFile, suffixes: Collection[str]) -> None:
-        self._files_by_name: dict[bytes, set[str]] = {}
-        # For each suffix, the words of the files that add it to a computed name, as in f"{name}.png" or "*.png".
-        self._words_by_suffix: dict[bytes, set[bytes]] = {}
-        any_suffix = re.compile(b"(?:%s)\\b" % b"|".join(re.escape(suffix.encode()) for suffix in suffixes))
-        for path, contents in _searchable_files(wheel):
-            computed = set()
-            for found in any_suffix.finditer(contents):
-                text = contents[max(found.end() - _LONGEST_NAME, 0) : found.end()]
-                name = _last_name(text)
-                self._files_by_name.setdefault(name, set()).add(path)
-                if name == found[0] or text.removesuffix(name).endswith((b"%", b"}", b"*")):
-                    computed.add(found[0])
-            for suffix in computed:
-                self._words_by_suffix.setdefault(suffix, set()).update(re.findall(rb"[\w-]+", contents))
-
-    def files_naming(self, path: str) -> set[str]:
-        """Return the other files that have this file's name in them."""
-        return self._files_by_name.get(_last_name(path.encode()), set()) - {path}
-
-    def may_compute(self, path: str) -> bool:
-        """Return whether some file computes names with this suffix, and also names this file's folder or stem."""
-        folder, name = posixpath.split(path)
-        words = self._words_by_suffix.get(_suffix(path).encode(), ())
-        return any(word.encode() in words for word in (posixpath.basename(folder), name.partition(".")[0]))
-
-
-def _searchable_files(wheel: WheelFile) -> Iterator[tuple[str, bytes]]:
-    for path, member in wheel.archive.files.items():
-        is_metadata = path.partition("/")[0] in wheel.layout.dist_infos  # RECORD names every file
-        if is_metadata or file_roles.is_incidental(path):
-            continue
-        if not path.endswith(_MEDIA) and member.file_size <= _limits.READ_SIZE:
-            yield path, wheel.archive.read(path)
-
-
-def _last_name(text: bytes) -> bytes:
-    """Return the file name with which the text ends: b'a.png' for b'url(img/a.png'."""
-    backwards = re.match(rb"[\w.@+-]*", text[::-1])
-    assert backwards
-    return backwards[0][::-1]
 
 
 def _is_asset(path: str) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..._analysis.assets import translations
 from ..._analysis.assets.django import Migrations
 from ..._analysis.assets.files import AbsentFile
 from ..._analysis.assets.references import References
 from ..._analysis.assets.shebangs import fixed_shebang
-from ..._backends import backend_of_wheel
+from ..._analysis.compare.source import SourceTree
+from ..._backends import PackageFile, backend_of_wheel
 from ..._finding import Clues, Severity
 from ..._mending.goal import SHIP
 from ..._text import listing, shortened
@@ -125,11 +126,13 @@ def _with_referrers(message: str, absent: list[AbsentFile], hint: str, severity:
 @rule(
     "translation-not-compiled",
     "warning",
-    summary="The wheel has gettext catalogues as .po and none as .mo. A note when only some lack their .mo. English "
+    summary="The wheel has gettext catalogues as .po and none as .mo. A note when only some lack their .mo, "
+    "or when the wheel was built only to be tested, from a checkout that is set up to compile and ship them. English "
     "catalogues, and packages that read .po files themselves, do not count.",
     cause="gettext reads only .mo files. The build does not compile them, or leaves them out because git ignores "
     "them, so users see no translation.",
     fix=f"{_COMPILE} before the build, and ship *.mo",
+    may_use=("origin", "source"),
 )
 def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
@@ -139,11 +142,24 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     clues = Clues(absent=tuple(path.removesuffix(".po") + ".mo" for path in sorted(catalogues)))
     if translations.has_compiled(wheel):
         yield from about(catalogues, "not compiled, though other catalogues are", severity="note", clues=clues)
+    elif evidence.origin.is_for_testing and _await_a_release_step(clues.absent, wheel, evidence.source):
+        message = "not compiled in this checkout, so this build has no translations"
+        yield from about(catalogues, message, f"{_COMPILE} before the build for a release", "note", clues=clues)
     else:
         wanted = f"gettext looks for {listing(clues.absent, 1)}"
         hint = _how_to_ship_compiled(wheel, min(catalogues))
         for problem in about(catalogues, "the wheel has no .mo file for any catalogue", hint, clues=clues):
             yield problem._replace(details=(wanted,))
+
+
+def _await_a_release_step(compiled: Sequence[str], wheel: WheelFile, source: SourceTree | None) -> bool:
+    """Whether these .mo files are not made yet, git is told to ignore them, and the backend is told to ship them."""
+    if source is None or not source.ignored(wheel).keys().isdisjoint(compiled):
+        return False
+    files = [PackageFile(path, source.source_path(wheel, path) or path) for path in compiled]
+    places = {file.source_path for file in files}
+    is_told_to_ship = all(source.backend.including(file) and not source.backend.excludes(file) for file in files)
+    return is_told_to_ship and source.ignored_among(places) == places
 
 
 def _how_to_ship_compiled(wheel: WheelFile, catalogue: str) -> str:

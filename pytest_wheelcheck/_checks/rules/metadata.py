@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name, canonicalize_version
+from packaging.version import Version
 
 from ..._analysis import validation
 from ..._analysis.entry_point_file import file_faults, is_interpreter_name
@@ -75,7 +76,8 @@ def metadata_invalid(evidence: Evidence) -> Iterator[Problem]:
     "name-version-mismatch",
     "error",
     summary="The file name, the dist-info folder and METADATA disagree on the name or the version. A wheel that "
-    "wheelcheck built must also have the version of the sdist that it was built from.",
+    "wheelcheck built must also have the version of the sdist that it was built from; that is a note for a build of a "
+    "checkout between releases, whose two versions differ only after their numbers.",
     cause="The file was renamed after the build, or the version changed during it.",
     fix="set the name and version in the project and build again; do not rename the file",
     needs=("METADATA",),
@@ -89,12 +91,31 @@ def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
     names["the dist-info folder"], versions["the dist-info folder"] = split_dist_info(wheel.layout.dist_info or "")
     names["METADATA"] = wheel.metadata.get("Name") or ""
     versions["METADATA"] = wheel.metadata.get("Version") or ""
-    if evidence.origin.sdist and (sdist := SdistFile(evidence.origin.sdist).parsed_name):
-        versions["the sdist that it was built from"] = str(sdist[1])
     for field, said, normalise in (("name", names, canonicalize_name), ("version", versions, comparable_version)):
         if len({normalise(value) for value in said.values() if value}) > 1:
             sides = ", ".join(f"{value} in {place}" for place, value in said.items() if value)
             yield Problem(f"the {field} is {sides}", (wheel.in_dist_info("METADATA"),))
+    if of_sdist := _other_version_of_sdist(evidence):
+        yield Problem(
+            f"the version is {wheel.version}, but {of_sdist} in the sdist that it was built from",
+            (wheel.in_dist_info("METADATA"),),
+            "the build works out its version anew, and an sdist has no git history; read the version from PKG-INFO "
+            "where that file exists, or write it to a file that goes into the sdist",
+            "note" if _is_between_releases(evidence, of_sdist) else None,
+        )
+
+
+def _other_version_of_sdist(evidence: Evidence) -> Version | None:
+    """Return the version of the sdist that the wheel was built from, unless it is the wheel's own."""
+    name = SdistFile(evidence.origin.sdist).parsed_name if evidence.origin.sdist else None
+    return name[1] if name and evidence.wheel.version and name[1] != evidence.wheel.version else None
+
+
+def _is_between_releases(evidence: Evidence, of_sdist: Version) -> bool:
+    """Whether only the part that tells one commit from the next was lost. An index refuses a local version."""
+    version = evidence.wheel.version
+    has_same_numbers = version is not None and version.release == of_sdist.release
+    return evidence.origin.is_for_testing and has_same_numbers and of_sdist.local is not None
 
 
 def comparable_version(value: str) -> str:
@@ -144,10 +165,12 @@ def _uninstallable_pythons(tags: frozenset[Tag]) -> Iterator[Problem]:
 @rule(
     "placeholder-version",
     "warning",
-    summary="The version is 0.0.0 or says `unknown`, or the name is UNKNOWN.",
+    summary="The version is 0.0.0 or says `unknown`, or the name is UNKNOWN. A version that was lost between the "
+    "sdist and the wheel is left to `name-version-mismatch`.",
     cause="The backend found no version or no project table: a shallow clone without tags, a versioning plugin that "
     "is not among the build requirements, or a setuptools too old for pyproject.toml.",
     fix="fetch the tags (fetch-depth: 0), and check `version`, `dynamic` and [build-system] requires",
+    may_use=("origin",),
 )
 def placeholder_version(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
@@ -156,8 +179,14 @@ def placeholder_version(evidence: Evidence) -> Iterator[Problem]:
             f"the name is UNKNOWN and the version {wheel.version}: the backend did not read the project's metadata",
             hint="set `name` in [project], and require setuptools>=61 in [build-system]",
         )
-    elif wheel.version and (not any(wheel.version.release) or "unknown" in (wheel.version.local or "")):
-        yield Problem(f"the version is the placeholder {wheel.version}")
+    elif wheel.version and _is_placeholder(wheel.version):
+        of_sdist = _other_version_of_sdist(evidence)
+        if of_sdist is None or _is_placeholder(of_sdist):
+            yield Problem(f"the version is the placeholder {wheel.version}")
+
+
+def _is_placeholder(version: Version) -> bool:
+    return not any(version.release) or "unknown" in (version.local or "")
 
 
 @rule(

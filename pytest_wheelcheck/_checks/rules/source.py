@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..._analysis.compare import changes, extensions, file_roles, listed_files, parity
 from ..._analysis.compare.source import SourceTree
+from ..._analysis.compare.unneeded import unneeded
 from ..._analysis.strays import leaked_folders
 from ..._backends import PackageFile, Setting
 from ..._finding import Clues
@@ -24,7 +25,8 @@ _MOST_ACCEPTED_BY_NAME = 20
     summary="A module or data file of a shipped package is in the source and not in the wheel. C sources, tests and "
     "what the build configuration excludes do not count. An extension module that setuptools is told to build does; it "
     "is a note if the build may leave it out, or if only a Cython file calls for it. So does a file that `data-files`, "
-    "`shared-data` or `force-include` ships from outside the package; one beside those that they list is a note.",
+    "`shared-data` or `force-include` ships from outside the package; one beside those that they list is a note. "
+    "A data file is a note if something shows that it is for developers, and no code that users run can reach it.",
     cause="A new subpackage or a new kind of data file is not covered by the backend's configuration.",
     fix="include it in the backend's configuration, or exclude it there if that is meant",
     needs=("archive", "source"),
@@ -39,6 +41,12 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     # stray-top-level asks for such a folder to go, so it is not to be completed.
     leaked = leaked_folders(wheel) if missing else set()
     missing = {path: there for path, there in missing.items() if path.partition("/")[0] not in leaked}
+    reasons = unneeded(missing, wheel, source)
+    for reason in dict.fromkeys(reasons.values()):
+        paths = [path for path in reasons if reasons[path] == reason]
+        hint = "if users do need them, include them in the backend's configuration; to end this note, exclude them there"
+        yield from about(paths, f"in {source.label} but not in the wheel; {reason}", hint, "note")
+    missing = {path: there for path, there in missing.items() if path not in reasons}
     # One line of .gitignore, or one pattern, is one cause, however many folders its files lie in.
     ignored = sorted(missing.keys() & source.ignored(wheel).keys())
     yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", goal=SHIP)

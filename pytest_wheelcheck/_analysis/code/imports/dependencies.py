@@ -171,6 +171,9 @@ class Dependencies:
         for host in sorted(self._hosts.by_name(found) - hosts):
             if all(self.requirements.bringer_of(found.module, each, hosts=hosts | {host}) for each in environments):
                 return f"{host}, if the wheel is a plugin for it"
+        for host in sorted(self._hosts.by_classifier(found)):
+            if all(self.requirements.bringer_of(found.module, each, hosts=hosts | {host}) for each in environments):
+                return f"the user's own {host}, a framework that the classifiers name"
         project = projects.usual_project(found.module)
         if project and self._program.wheel.name in resolve([Requirement(project)], environments[-1]).brought_by:
             return f"{project}, which itself requires this project"
@@ -197,6 +200,9 @@ class Dependencies:
                 return name
         if self._is_stray(found):
             return None
+        # An adapter that is named for what it adapts is the one part of its family that needs that project.
+        if self._is_adapter_for(found):
+            return None
         # A plugin, or one part of a family of projects, often imports what its host or its core requires.
         for name in unknown:
             if projects.resembles(name, self._program.wheel.name):
@@ -209,6 +215,12 @@ class Dependencies:
             providers = list(filter(has_dependents, providers))
         is_popular = providers and _development_environment().brought_by.keys().isdisjoint(providers)
         return unknown[0] if unknown and is_popular else None
+
+    def _is_adapter_for(self, found: ForeignImport) -> bool:
+        """Return whether the wheel is named for a required family and then for an import, as kite-redis is."""
+        family, *rest = projects.words(self._program.wheel.name)
+        requires_family = any(projects.words(name)[0] == family for name in self.requirements.required)
+        return requires_family and rest == list(projects.words(found.name))
 
     def _ranked(self, imports: list[Undeclared]) -> list[Undeclared]:
         """Lower the imports that users may do without, and keep the most harmful one of each file."""

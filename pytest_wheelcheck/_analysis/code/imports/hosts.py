@@ -10,7 +10,7 @@ from ...._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..program import Program
 from . import projects
 from .foreign import ForeignImport
-from .usage import Exposure
+from .usage import Exposure, usage_of
 
 # The entry point groups that are not named after the project that loads them.
 _OTHER_GROUPS = {"distutils": "setuptools", "egg_info": "setuptools", "hatch": "hatchling"}
@@ -49,6 +49,19 @@ class Hosts:
     def by_name(self, found: ForeignImport) -> frozenset[str]:
         """Return the hosts that the wheel's name suggests, as flask-demo suggests Flask. This is a guess."""
         return frozenset() if found.route.exposure == Exposure.SCRIPT else self._named
+
+    def by_classifier(self, found: ForeignImport) -> frozenset[str]:
+        """Return the frameworks that the classifiers name, for an import that the package itself works without."""
+        return self._frameworks if found.route.exposure < Exposure.SCRIPT else frozenset()
+
+    @cached_property
+    def _frameworks(self) -> frozenset[str]:
+        program = self._program
+        if all(map(usage_of(program).is_blank, program.on_import)):
+            return frozenset()  # nothing shows that the package is of any use without the framework
+        classifiers = (text.split(" :: ") for text in program.wheel.metadata.get_all("Classifier"))
+        named = {canonicalize_name(parts[1]) for parts in classifiers if parts[0] == "Framework" and parts[1:]}
+        return frozenset(project for top in program.importers if (project := _project_of(top)) and project in named)
 
     @cached_property
     def _targets(self) -> dict[str, list[str]]:

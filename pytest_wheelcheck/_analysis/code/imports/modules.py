@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...._wheel.paths import Kind, kinds_of_folders
 from ...._wheel.platform_words import ALL_SYSTEM_WORDS, systems_named_in
 from ..parsing.guards import Guard
 from ..parsing.names import VERSION
@@ -13,7 +14,7 @@ from ..python_versions.pythons import Pythons
 from .dependencies import Dependencies
 from .lookup import lacking
 from .ownership import ownership_of
-from .statements import Import
+from .statements import Import, lineage
 from .usage import usage_of
 
 
@@ -151,6 +152,8 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
         return "an extension of the same name is imported in place of that file"
     if usage_of(program).is_dead(module.name):
         return "that module is private, and nothing public imports it"
+    if _is_part_of_a_test_suite(program, module):
+        return "that module lies among tests, in a folder that no other code imports"
     if _is_named_for_another_system(program, module.name, name):
         return "it may be in the wheel for another system"
     tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
@@ -169,6 +172,17 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
     if unlisted := dependencies.unlisted_need(module.name):
         return f"that module may be left over, since it also needs {unlisted}, which nothing requires"
     return ""
+
+
+def _is_part_of_a_test_suite(program: Program, module: Module) -> bool:
+    """Whether a module is in a subpackage such as `vendor_tests`, which has tests and which nothing else imports."""
+    package = module.package
+    if "." not in package or not kinds_of_folders(f"{package.rpartition('.')[2]}/", "") & Kind.ABOUT_TESTS:
+        return False
+    if any(package not in lineage(importer.name) for importer, _ in program.imports_of(package)):
+        return False
+    beside = (name for name, other in program.modules.items() if other.package == package)
+    return any(map(program.is_auxiliary, beside))
 
 
 def _is_named_for_another_system(program: Program, importer: str, absent: str) -> bool:

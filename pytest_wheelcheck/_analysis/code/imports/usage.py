@@ -85,7 +85,7 @@ class Usage:
             more = self._run_by.get(name, set()) - seen
             seen |= more
             queue += more
-        if seen and not self._program.wheel.entry_points.scripts and all(map(self._is_blank, self._own - seen)):
+        if seen and not self._program.wheel.entry_points.scripts and all(map(self.is_blank, self._own - seen)):
             return True
         parts = {tuple(name.split(".")[:2]) for name in seen}
         return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._own)
@@ -96,11 +96,17 @@ class Usage:
         is_bare = not (guard.conditions or guard.handling or guard.survives() or guard.explains())
         return is_bare and (module, found.function) in self._script_targets
 
+    def stands_alone(self, name: str) -> bool:
+        """Whether nothing imports a module, and neither an entry point nor `python -m` of a package starts it."""
+        program = self._program
+        is_started = name in self._starts or name in self._by_scripts or name.endswith(".__main__")
+        return not (is_started or name in program.on_import or program.imports_of(name))
+
     def is_dead(self, name: str) -> bool:
         """Whether a module is private, and nothing that is public imports it under any guard."""
         return name not in self._possible
 
-    def _is_blank(self, name: str) -> bool:
+    def is_blank(self, name: str) -> bool:
         """Whether a module is an __init__.py that offers nothing but `__version__` and its like."""
         summary = self._program.summary(name)
         has_code = summary.imports or not all(each.startswith("__") for each in summary.namespace.names)

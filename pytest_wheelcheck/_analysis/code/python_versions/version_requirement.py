@@ -17,6 +17,7 @@ class VersionNeed(NamedTuple):
 
     Syntax has to compile wherever it stands, so it has no guard. `backport` is a project that makes the code work.
     `is_documented`: the docstring of the function that has the code names that version.
+    `is_chosen`: it is in a branch of a function, which the caller may never take.
     `is_forward_reference`: an annotation uses a name that does not exist yet.
     """
 
@@ -29,6 +30,7 @@ class VersionNeed(NamedTuple):
     backport: str = ""
     is_documented: bool = False
     is_forward_reference: bool = False
+    is_chosen: bool = False
 
     def fails_on(self, pythons: Pythons) -> Pythons:
         has_gone = self.how == "removed"
@@ -38,7 +40,7 @@ class VersionNeed(NamedTuple):
         """This need as it stands under a guard, if it can still fail there with one of these errors."""
         if guard.handling or guard.conditions - {"choice"} or guard.survives(set(errors)):
             return []
-        return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on)]
+        return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on, is_chosen=bool(guard.conditions))]
 
 
 def with_documentation(needs: Iterable[VersionNeed], guards: Guards) -> Iterator[VersionNeed]:

@@ -41,6 +41,8 @@ def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
                 # The other project that a module is for may itself run only on the older Pythons.
                 if need.how == "removed" and dependencies.unlisted_need(name):
                     route = route._replace(exposure=Exposure.HARDLY)
+                if need.is_chosen and summary.has_main_block and usage_of(program).stands_alone(name):
+                    route = route._replace(exposure=Exposure.HARDLY)  # one option of a script that nothing starts
                 yield UnmetNeed(program.modules[name], need, pythons, route)
 
 

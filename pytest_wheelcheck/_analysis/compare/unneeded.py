@@ -1,0 +1,175 @@
+"""The data files of a source's packages that users can do without, and the reason for each.
+
+That no code names a file is never enough, since a framework, a type checker or a user may find it by convention.
+Something must also show that the file is for the project's developers.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from ... import _limits
+from ..._wheel.layout import parents
+from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
+from ..._wheel.wheelfile import WheelFile
+from ..code.data_files.actions import Action
+from ..code.data_files.generators import credited_scripts, generators_of
+from ..code.data_files.search import search
+from ..code.data_files.trace import Touch
+from ..code.imports.usage import usage_of
+from ..code.program import program_of
+from . import file_roles
+from .mentions import Mentions
+from .source import SourceTree
+
+# Installers, test runners and linters look for these names in a checkout.
+_FOR_TOOLS = re.compile(
+    r"([\w.-]+[-_.])?(requirements|constraints)([-_.][\w.-]+)?\.txt|PKG-INFO|setup\.cfg|(tox|pytest|mypy)\.ini"
+    r"|pylintrc|pyrightconfig\.json|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock"
+)
+_FOUND_BY_CONVENTION = (".py", ".pyi", ".typed", ".pth", ".mo")
+_PROSE_SUFFIXES = ("", ".txt", ".md", ".rst", ".adoc")
+# Whoever vendors a project keeps its notes, and the patches and scripts with which it is brought up to date.
+_VENDORING_SUFFIXES = (*_PROSE_SUFFIXES, ".patch", ".diff", ".sh")
+_TEMPLATE_FIELD = re.compile(rb"\{\{ *\w+|\{% *\w+|\{[A-Za-z_]\w+\}|\$\{?[A-Za-z_]\w+|%\(\w+\)s")
+_SENTENCE = re.compile(rb"(?:\b[A-Za-z][a-z']{0,30},? ){3}[a-z]")
+_FEWEST_SENTENCES = 3
+_LEAST_SHARE_OF_SENTENCES = 1 / 4
+_MOST_FIELDS_PER_LINE = 1 / 50
+
+
+def unneeded(missing: Mapping[str, str], wheel: WheelFile, source: SourceTree) -> dict[str, str]:
+    """Return why users can do without some of the missing files. `missing` is as `parity.not_shipped` gives it."""
+    data = {path: there for path, there in missing.items() if _may_be_for_developers(path)}
+    if not data or not wheel.has("METADATA"):
+        return {}
+    judge = _Judge(data, wheel, source)
+    return {path: reason for path in data if (reason := judge.reason(path))}
+
+
+def _may_be_for_developers(path: str) -> bool:
+    return not (path.endswith(_FOUND_BY_CONVENTION) or file_roles.is_library(path) or file_roles.is_for_users(path))
+
+
+class _Judge:
+    """Holds the missing data files against what the wheel's code names and reads."""
+
+    def __init__(self, data: Mapping[str, str], wheel: WheelFile, source: SourceTree) -> None:
+        self._data, self._wheel, self._source = data, wheel, source
+        self._program = program_of(wheel)
+        self._generators = generators_of(self._program)
+        self._mentions = Mentions(wheel, {_suffix(path) or posixpath.basename(path) for path in data})
+
+    def reason(self, path: str) -> str:
+        """Return why users can do without a file, or nothing if they may need it."""
+        if self._is_named_for_users(path):
+            return ""
+        touches = self._touches_of(path)
+        if _FOR_TOOLS.fullmatch(posixpath.basename(path)) and not any(each.action is Action.LISTS for each in touches):
+            return "they are for developers' tools, and no shipped file names them"
+        if any(each.module not in self._generators for each in touches):
+            return ""
+        if self._mentions.files_computing(path) - self._generators_and_companions:
+            return ""
+        if touches:
+            generator = self._program.modules[min(each.module for each in touches)].path
+            return f"only {generator} reads them, to make shipped files"
+        if self._is_among_modules(path):
+            if kinds_of_folders(path) & Kind.VENDORED and _suffix(path) in _VENDORING_SUFFIXES:
+                return "they came with vendored code, and no shipped file names them"
+            if _suffix(path) in _PROSE_SUFFIXES and self._is_prose(path):
+                return "they are prose among the modules, and no shipped file names them"
+        if script := self._outside_generators.get(posixpath.basename(path)):
+            return f"only {script} names them, which makes shipped modules"
+        return ""
+
+    def _is_named_for_users(self, path: str) -> bool:
+        naming = self._mentions.files_naming(path) - self._generator_paths
+        if _suffix(path):
+            return bool(naming)
+        # A name without a suffix is often a plain word, so it counts only in a file beside it.
+        return posixpath.dirname(path) in map(posixpath.dirname, naming)
+
+    @cached_property
+    def _generator_paths(self) -> set[str]:
+        return {self._program.modules[name].path for name in self._generators}
+
+    @cached_property
+    def _generators_and_companions(self) -> set[str]:
+        """The paths of the generators, and of the scripts beside them that nothing imports or starts either."""
+        program = self._program
+        packages = {program.modules[name].package for name in self._generators}
+        beside = (name for name in program.summaries if program.modules[name].package in packages)
+        scripts = (name for name in beside if program.summary(name).has_main_block)
+        return self._generator_paths | {
+            program.modules[name].path for name in scripts if usage_of(program).stands_alone(name)
+        }
+
+    @cached_property
+    def _touches_by_pattern(self) -> dict[str, list[Touch]]:
+        by_pattern: dict[str, list[Touch]] = {}
+        for touch in search(self._program).touches:
+            if touch.action is not Action.WRITES:
+                by_pattern.setdefault(touch.pattern, []).append(touch)
+        return by_pattern
+
+    @cached_property
+    def _globs(self) -> list[str]:
+        return [pattern for pattern in self._touches_by_pattern if "*" in pattern]
+
+    def _touches_of(self, path: str) -> list[Touch]:
+        """Return what the code does with a file, or with a folder around it.
+
+        Much code names the folder of its own package, so a folder of modules counts only where it is listed.
+        """
+        patterns = [path, *(glob for glob in self._globs if self._may_stand_for(glob, path))]
+        found = [touch for pattern in patterns for touch in self._touches_by_pattern.get(pattern, ())]
+        for folder in parents(path):
+            touches = self._touches_by_pattern.get(folder, ())
+            found += (each for each in touches if each.action is Action.LISTS or folder not in self._module_folders)
+        return found
+
+    def _may_stand_for(self, glob: str, path: str) -> bool:
+        """An unknown name may lead down into folders of data, but hardly into another folder of modules."""
+        stays_in_its_folder = glob.count("/") == path.count("/")
+        return fnmatchcase(path, glob) and (stays_in_its_folder or not self._is_among_modules(path))
+
+    @cached_property
+    def _module_folders(self) -> set[str]:
+        """The folders that have modules at some depth. One with nothing but an __init__.py is there for data."""
+        modules = (path for path in self._wheel.layout.site if path.endswith(".py"))
+        return {folder for path in modules if not path.endswith("/__init__.py") for folder in parents(path)}
+
+    def _is_among_modules(self, path: str) -> bool:
+        return posixpath.dirname(path) in self._module_folders
+
+    def _is_prose(self, path: str) -> bool:
+        """Return whether a file has sentences, as a word list and a table have not, and hardly any fields to fill."""
+        text = b"".join(self._source.read_each([self._data[path]]))[: _limits.READ_SIZE]
+        lines = [line for line in text.splitlines() if line.strip()]
+        sentences = sum(1 for line in lines if _SENTENCE.search(line))
+        has_sentences = sentences >= max(_FEWEST_SENTENCES, _LEAST_SHARE_OF_SENTENCES * len(lines))
+        return has_sentences and len(_TEMPLATE_FIELD.findall(text)) <= _MOST_FIELDS_PER_LINE * len(lines)
+
+    @cached_property
+    def _outside_generators(self) -> dict[str, str]:
+        """For each file name in an unshipped script that generated a shipped module, that script."""
+        found: dict[str, str] = {}
+        for script in _unshipped_scripts(credited_scripts(self._wheel), self._wheel, self._source):
+            for code in self._source.read_each([script]):
+                found |= dict.fromkeys(re.findall(r"[\w.@+-]+", code.decode("utf-8", "replace")), script)
+        return found
+
+
+def _unshipped_scripts(names: Collection[str], wheel: WheelFile, source: SourceTree) -> list[str]:
+    shipped = {there for path, there in source.files_of(wheel).items() if path in wheel.layout.site}
+    scripts = (path for name in sorted(names) for path in source.named(name))
+    return [path for path in scripts if path not in shipped and not kinds_of(path) & (Kind.TEST | Kind.BUILD)]
+
+
+def _suffix(path: str) -> str:
+    return posixpath.splitext(path)[1]
