@@ -279,7 +279,6 @@ def test_a_library_that_nobody_provides_is_found(tmp_path, tag, files, library):
         (LINUX, {SO: elf(needed=["libx.so.1"]), "libs/libx.so.1.2": elf(soname="libx.so.1")}),
         (LINUX, {SO: elf(needed=["libcuda.so.1", "libz.so.1"])}),
         (LINUX, {SO: elf(needed=["libX11.so.6", "libxcb.so.1"])}),
-        (LINUX, {SO: elf(needed=["libtensors_cpu.so", "libc10.so"])}),
         (LINUX, {SO: elf(needed=["libc10.so"], runpath="$ORIGIN/../tensors/lib")}),
         (LINUX, {SO: elf(), "plugins/libsolver.so": elf(needed=["libcommercial.so"])}),
         ("cp312-cp312-linux_x86_64", {SO: elf(needed=["libgomp.so.1"])}),
@@ -290,6 +289,13 @@ def test_a_library_that_nobody_provides_is_found(tmp_path, tag, files, library):
 )
 def test_libraries_of_the_wheel_its_dependencies_and_drivers_are_quiet(tmp_path, tag, files):
     assert check(tmp_path, tag, files, "Requires-Dist: tensors\n") == []
+
+
+@pytest.mark.parametrize(("requirement", "severity"), [("tensors", "note"), ("tensors; extra == 'test'", "warning")])
+def test_a_requirement_whose_name_resembles_a_library_only_lowers_the_finding(tmp_path, requirement, severity):
+    files = {SO: elf(needed=["libtensors_cpu.so"])}
+    finding = only_finding(tmp_path, "library-not-bundled", LINUX, files, "tensors", f"Requires-Dist: {requirement}\n")
+    assert finding.severity == severity
 
 
 @pytest.mark.parametrize(

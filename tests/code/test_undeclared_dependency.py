@@ -366,3 +366,43 @@ def test_a_package_beside_the_main_one_may_be_an_add_on(tmp_path, init, more, se
 def test_the_package_with_the_projects_exact_name_is_the_main_one(tmp_path, package, number):
     files = {"demo/__init__.py": "", "demo_sdk/__init__.py": "", f"{package}/__init__.py": "import aiohttp"}
     assert len(check(tmp_path, "", "aiohttp; extra == 'async'", name="demo_sdk", files=files)) == number
+
+
+@pytest.mark.parametrize(
+    ("init", "framework", "severity"),
+    [
+        ("class Server: pass", "Django", "note"),
+        ("class Server: pass", "Flask", "warning"),
+        ("from . import a", "Django", "warning"),
+        ("", "Django", "warning"),
+    ],
+)
+def test_a_framework_in_the_classifiers_may_be_the_users_own(tmp_path, init, framework, severity):
+    files = {"demo/__init__.py": init} | {f"demo/{name}.py": "import django" for name in "abc"}
+    path = make_wheel(tmp_path, files, metadata=f"Classifier: Framework :: {framework}\n")
+    assert [finding.severity for finding in findings(path, "undeclared-dependency")] == [severity]
+
+
+@pytest.mark.parametrize(("name", "severity"), [("kite_redis", "warning"), ("kite_cache", "note")])
+def test_the_core_of_a_family_does_not_bring_what_an_adapter_is_named_for(tmp_path, name, severity):
+    [finding] = check(tmp_path, "import redis", "kite-core", name=name)
+    assert finding.severity == severity
+
+
+@pytest.mark.parametrize(
+    ("setting", "fails"),
+    [
+        ("use_cache = True", True),
+        ("use_cache = False", False),
+        ("use_cache = True\nif os.getenv('PLAIN'):\n    use_cache = False", False),
+        ("use_cache = True\ndef probe():\n    global use_cache\n    use_cache = False\nprobe()", False),
+    ],
+)
+def test_a_flag_that_is_always_set_guards_nothing(tmp_path, setting, fails):
+    assert bool(check(tmp_path, f"{setting}\nif use_cache:\n    import redis")) == fails
+
+
+@pytest.mark.parametrize(("backends", "severity"), [(["numpy", "dask", "torch"], "note"), (["a", "b", "c"], "warning")])
+def test_backends_among_which_users_choose_are_not_the_heart_of_a_package(tmp_path, backends, severity):
+    files = {f"demo/{name}/__init__.py": "import numpy, dask, torch" for name in backends}
+    assert {finding.severity for finding in check(tmp_path, "def convert(): pass", files=files)} == {severity}

@@ -127,3 +127,19 @@ def test_a_script_may_be_named_for_the_python_of_its_wheel(made):
 
     WheelSet([with_script("demo-3.12", LINUX), with_script("demo-3.11", "py3-none-any")]).assert_consistent()
     assert "demo3" in fails(WheelSet([with_script("demo3", LINUX), with_script("demo", WINDOWS)]).assert_consistent)
+
+
+@pytest.mark.parametrize(
+    ("path", "holders", "expected"),
+    [
+        ("demo/win_rate.py", [WINDOWS], ["note"]),
+        ("demo/win_rate.py", [WINDOWS, MACOS], ["warning"]),
+        ("demo/_windows.py", [WINDOWS], []),
+        ("demo/windows/console.json", [WINDOWS, MACOS], []),
+        ("demo/start.bat", [WINDOWS], []),
+    ],
+)
+def test_a_word_for_a_system_in_a_longer_name_is_only_a_hint(release, path, holders, expected):
+    paths = [wheel.path for wheel in release({LINUX: "", **dict.fromkeys(holders, path)})]
+    report = json.loads(command("check", *paths, "--select", "platform-contents-differ", "--format", "json").out)
+    assert [finding["severity"] for entry in report["wheels"] for finding in entry["findings"]] == expected

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.projects import write_files
+from support.projects import commit_all, make_sdist, needs_git, write_files
 from support.verdicts import command
 
 SHIPPED = {"demo/__init__.py": "", "demo/core.py": "", "demo/_vendor/__init__.py": "", "demo/_vendor/six.py": ""}
@@ -92,3 +92,14 @@ def test_the_input_of_a_shipped_generator(severity, more, expected):
 def test_the_input_of_a_generator_outside_the_wheel(severity, head, expected):
     outside = {"tools/make.py": "open('demo/table.csv')\n"}
     assert severity("demo/table.csv", "a,b\n", {"demo/core.py": head}, outside) == expected
+
+
+@needs_git
+@pytest.mark.parametrize(("name", "expected"), [("requirements.txt", "note"), ("table.json", "warning")])
+def test_the_sdist_of_a_release_can_do_without_them_too(made, tmp_path, name, expected):
+    project = write_files(tmp_path / "project", SHIPPED | {"pyproject.toml": ""})
+    sdist = make_sdist(project, tmp_path)
+    commit_all(write_files(project, {f"demo/{name}": ""}))
+    options = ("--source", project, "--select", "sdist-file-missing", "--format", "json")
+    [entry] = json.loads(command("check", sdist, made(SHIPPED).path, *options).out)["sdists"]
+    assert [finding["severity"] for finding in entry["findings"]] == [expected]

@@ -6,11 +6,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
 
 from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
+from ..._wheel.metadata import extras_of
 from ..._wheel.wheelfile import WheelFile
+from ..code.imports import projects
 from .loader import after_origin
 from .placement import base_name, running_on
 from .systems import comes_with_old_python, is_provided
@@ -27,8 +31,16 @@ def has_repair_hash(library: str) -> bool:
     return bool(_RENAMED.search(library))
 
 
-def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[NativeFile, str]]:
-    """Yield a binary and a library's name for each library that neither the wheel nor the target provides."""
+class MissingLibrary(NamedTuple):
+    """`lender` is a requirement whose name suggests that it has the library, if there is one."""
+
+    binary: NativeFile
+    library: str
+    lender: str = ""
+
+
+def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[MissingLibrary]:
+    """Yield each library that a binary needs, and that neither the wheel nor the target provides."""
     running = running_on(wheel.binaries, target)
     if target.system == "linux" or not running:  # a plain linux tag promises nothing about other machines
         return
@@ -56,13 +68,12 @@ def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[tuple[
     essential = cache(lambda: _essential(running))
     for binary, image in running:
         absent = [library for library in image.needed if is_absent(library)]
-        if not absent:
-            continue
-        may_lack_them = binary.path not in essential() or may_come_from_a_dependency(wheel, binary, image, absent)
-        for library in absent:
-            # An absolute path exists only on the build machine, whoever was meant to provide the library.
-            if library.startswith("/") or not may_lack_them:
-                yield binary, library
+        # An absolute path exists only on the build machine, whoever was meant to provide the library.
+        yield from (MissingLibrary(binary, library) for library in absent if library.startswith("/"))
+        by_name = [library for library in absent if not library.startswith("/")]
+        if by_name and binary.path in essential() and not _searches_a_requirement(wheel, binary, image, absent):
+            lender = _likely_lender(wheel, binary, image, absent)
+            yield from (MissingLibrary(binary, library, lender) for library in by_name)
 
 
 def _is_payload(wheel: WheelFile, library: str) -> bool:
@@ -114,22 +125,43 @@ def _key(library: str) -> str:
 
 
 def may_come_from_a_dependency(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
-    """Whether the binary seems to take libraries from a dependency, going by the words in the dependencies' names."""
-    words: set[str] = set()
+    """Whether the binary takes libraries from a requirement, or seems to."""
+    return _searches_a_requirement(wheel, binary, image, absent) or bool(_likely_lender(wheel, binary, image, absent))
+
+
+def _searches_a_requirement(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
+    """Whether the binary tells the loader to look in a package that a requirement installs."""
+    places = _places_outside(wheel, binary, image, absent)
+    # Above site-packages is the environment's own lib folder, which any requirement may fill.
+    return any(
+        place.startswith("..") or projects.provides(project, place.replace("/", "."))
+        for place in places
+        for project in _required_by_users(wheel)
+    )
+
+
+def _likely_lender(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> str:
+    """Return a requirement whose name is in that of an absent library or of a searched folder. This is a guess."""
+    folders = [part for place in _places_outside(wheel, binary, image, absent) for part in place.split("/")]
+    stems = [_comparable_name(name) for name in (*absent, *folders)]
+    for project in _required_by_users(wheel):
+        words = set(map(_comparable_name, (project, *project.split("-")))) - _FILLERS
+        if any(_resembles(stem, word) for stem in stems for word in words):
+            return project
+    return ""
+
+
+def _required_by_users(wheel: WheelFile) -> list[str]:
+    """Return the other projects that the wheel or an extra requires, but for the extras of its own developers."""
+    names: set[str] = set()
     for requirement in wheel.metadata.requirements:
-        project = requirement.name.lower()
-        words.update(map(_comparable_name, [project, *re.split(r"[-_.]", project)]))
-    words -= _FILLERS
-    if not words:
-        return False
-    folders = []
-    for path in (*image.search_paths, *absent):
-        if destination := _destination_outside(wheel, binary, path):
-            folders += destination.split("/")
-    if ".." in folders:  # Above site-packages is the environment's own lib folder, which any dependency may fill.
-        return True
-    names = [_comparable_name(name) for name in (*absent, *folders)]
-    return any(_resembles(name, word) for name, word in product(names, words))
+        if not all(map(projects.is_for_development, extras_of(requirement) or [""])):
+            names.add(canonicalize_name(requirement.name))
+    return sorted(names - {wheel.name})
+
+
+def _places_outside(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> list[str]:
+    return list(filter(None, (_destination_outside(wheel, binary, path) for path in (*image.search_paths, *absent))))
 
 
 def _comparable_name(name: str) -> str:

@@ -16,7 +16,7 @@ _LONGEST_NAME = 255
 
 
 class _Computer(NamedTuple):
-    """A file that computes names with one suffix. `starts` are their fixed beginnings: b"grammar" for "grammar%s.txt"."""
+    """A file that computes names with one suffix. `starts` are their fixed beginnings: b"en" for "en%s.txt"."""
 
     path: str
     starts: set[bytes]

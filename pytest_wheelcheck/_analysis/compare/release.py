@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..._text import shortened
@@ -74,12 +74,21 @@ class Release:
 
     def lacking_files(self, wheel: WheelFile) -> dict[str, str]:
         """What the wheel lacks: each key, to the path that a sibling has for it."""
+        return self._lacking(wheel, _is_expected)
+
+    def lacking_by_a_guess(self, wheel: WheelFile) -> dict[str, str]:
+        """Like `lacking_files`, for those that only one word of a longer name ties to the systems that have them."""
+        certain = self.lacking_files(wheel)
+        guessed = self._lacking(wheel, lambda name, holder, target: _has_only_a_hint(name))
+        return {key: name for key, name in guessed.items() if key not in certain}
+
+    def _lacking(self, wheel: WheelFile, is_wanted: Callable[[str, BuildTarget, BuildTarget], bool]) -> dict[str, str]:
         target, own = target_of(wheel), self._files[wheel]
         found: dict[str, str] = {}
         for key in sorted(self._holders.keys() - own.keys()):
             # A sibling of the same family has the name nearest to the one that is missing: a .pyd, and not a .so.
             for holder, name in sorted(self._holders[key].items(), key=lambda pair: pair[0].family != target.family):
-                if _is_expected(name, holder, target) and not _is_compiled(key, own):
+                if is_wanted(name, holder, target) and not _is_compiled(key, own):
                     found.setdefault(key, name)
         return found
 
@@ -164,6 +173,14 @@ def names_a_system(path: str) -> bool:
     return any(map(_systems_of, _words(path)))
 
 
+def _has_only_a_hint(path: str) -> bool:
+    """Whether a module or a data file is tied to a system as `win_rate.py` is, and not as `win/a.py` or `a.bat`."""
+    if is_extension(path) or file_roles.is_library(path) or path.endswith((".exe", *_HEADER_SUFFIXES)):
+        return False
+    whole_names = (part.strip("_").lower() for part in re.split(r"[/.]", path)[1:])
+    return names_a_system(path) and not any(map(_systems_of, whole_names))
+
+
 def _systems_of(word: str) -> set[str]:
     return {system for system, features in _SYSTEM_FEATURES.items() if word in features or word in SYSTEM_WORDS[system]}
 
@@ -176,7 +193,9 @@ def _words(path: str) -> list[str]:
 def _suits(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     words = _words(name)
     for systems in map(_systems_of, words):
-        if systems and target.family not in systems:
+        # A word such as `win` means something else if a wheel for yet another system has the file too.
+        is_disproved = holder.family not in systems and _has_only_a_hint(name)
+        if systems and target.family not in systems and not is_disproved:
             return holder.family == target.family
     same = (holder.system, holder.architecture) == (target.system, target.architecture)
     return same or not any(re.fullmatch(_FOR_PROCESSOR, word) for word in words)

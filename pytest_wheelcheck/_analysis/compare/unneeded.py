@@ -52,6 +52,8 @@ def unneeded(missing: Mapping[str, str], wheel: WheelFile, source: SourceTree) -
 
 
 def _may_be_for_developers(path: str) -> bool:
+    if file_roles.is_incidental(path):  # an input of the build, which an sdist needs whatever the wheel's code names
+        return False
     return not (path.endswith(_FOUND_BY_CONVENTION) or file_roles.is_library(path) or file_roles.is_for_users(path))
 
 

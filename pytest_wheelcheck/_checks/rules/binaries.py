@@ -163,7 +163,7 @@ def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     "library-not-bundled",
     "warning",
     summary="A binary needs a library that is neither in the wheel nor part of the platform. A note if "
-    "the package survives the failure to import it.",
+    "the package survives the failure to import it, or if a requirement's name suggests that it has the library.",
     cause="The wheel was not repaired, so it works only where the build machine's libraries are installed.",
     fix="bundle the library with auditwheel, delocate or delvewheel, or link it statically",
 )
@@ -173,8 +173,12 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
         return
     needs: dict[tuple[str, str], set[str]] = {}
     essential = set()
+    borrowed: dict[str, dict[str, set[str]]] = {}
     for target in targets_of(wheel.tags):
-        for binary, library in missing_libraries(wheel, target):
+        for binary, library, lender in missing_libraries(wheel, target):
+            if lender:
+                borrowed.setdefault(lender, {}).setdefault(library, set()).add(binary.path)
+                continue
             needs.setdefault((binary.format, library), set()).add(binary.path)
             is_optional = any(each.is_optional(binary.path) for each in linkings_of(wheel) if each.target == target)
             if has_repair_hash(library) or not is_optional:
@@ -197,6 +201,16 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
                 subjects=map(masked_path, names),
                 clues=Clues(libraries=tuple(names)),
             )
+    for lender, libraries in borrowed.items():
+        names = sorted(libraries)
+        yield from about(
+            set().union(*libraries.values()),
+            f"neither the wheel nor the platform provides {listing(names)}, which may come with {lender}; needed by",
+            "`--run` shows whether the binary loads",
+            severity="note",
+            subjects=map(masked_path, names),
+            clues=Clues(libraries=tuple(names)),
+        )
 
 
 @rule(

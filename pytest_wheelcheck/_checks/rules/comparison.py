@@ -200,7 +200,7 @@ def _previous(evidence: Evidence) -> WheelFile:
     "platform-contents-differ",
     "warning",
     summary="One wheel of a release lacks files or metadata that its siblings have. Bundled libraries and C headers "
-    "are compared only within one operating system.",
+    "are compared only within one operating system. A note if a word in a file's name suggests another system.",
     cause="An include pattern, a generated file or an optional extension works on some build machines only.",
     fix="compare this platform's build with a sibling's: `wheelcheck diff`, and both build logs",
     needs=("METADATA", "siblings"),
@@ -211,6 +211,8 @@ def platform_contents_differ(evidence: Evidence) -> Iterator[Problem]:
     if files := release.lacking_files(wheel):
         message = "lacks what other wheels of this release have"
         yield Problem(message, tuple(files.values()), listed=True, details=tuple(release.matrix(wheel, files, ())))
+    message = "lacks what other wheels have, though a word in each name suggests that it is for another system"
+    yield from about(release.lacking_by_a_guess(wheel).values(), message, severity="note")
 
     def describe(items: list[Item]) -> Problem:
         message = f"lacks {count(len(items), 'declaration')} that other wheels have: {listing(map(str, items))}"

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from ..._analysis import upload_metadata, validation
 from ..._analysis.compare import changes
 from ..._analysis.compare.source import SourceTree
+from ..._analysis.compare.unneeded import unneeded
 from ..._analysis.sdist import agreement, build_inputs, contents, metadata
 from ..._analysis.sdist.archive import broken_hard_links, filename_for_the_index, refused_entries
 from ..._analysis.secrets import (
@@ -32,6 +33,7 @@ from ..._wheel.archive import DamagedArchive
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.metadata import Metadata
 from ..._wheel.paths import kinds_of_folders
+from ..._wheel.wheelfile import WheelFile
 from ..rule import Inconclusive, Problem, Rule, SdistEvidence, about, for_sdists, rule
 from . import archive, litter, upload
 from . import metadata as metadata_rules
@@ -170,11 +172,24 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
         *contents.included_headers(sdist, lacking),
         *contents.tracked_in_wheels(sdist, wheels, source).intersection(absent),
     }
+    for_developers = _for_developers(needed, evidence.siblings or (), source)
+    yield from about(for_developers, f"only for developers, and {message}", severity="note")
     folders = {posixpath.dirname(path) for path in sdist.files}
-    for paths in changes.by_folder(sorted(needed), folders).values():
+    for paths in changes.by_folder(sorted(needed - for_developers), folders).values():
         yield from about(paths, message, goal=SHIP_IN_SDIST)
     others = contents.in_incomplete_folders(sdist, set(lacking) - needed)
     yield from about(others, f"outside the packages, {message}", severity="note")
+
+
+def _for_developers(paths: set[str], wheels: Sequence[WheelFile], source: SourceTree) -> set[str]:
+    """Return those of the checkout's paths that no wheel ships, and that users of every wheel can do without."""
+    found = paths if wheels else set()
+    for wheel in wheels:
+        missing = {
+            path: there for path, there in source.installed(wheel, found).items() if path not in wheel.layout.site
+        }
+        found = {missing[path] for path in unneeded(missing, wheel, source)}
+    return found
 
 
 def _dangling_links(evidence: SdistEvidence) -> Iterator[Problem]:

@@ -44,7 +44,9 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     reasons = unneeded(missing, wheel, source)
     for reason in dict.fromkeys(reasons.values()):
         paths = [path for path in reasons if reasons[path] == reason]
-        hint = "if users do need them, include them in the backend's configuration; to end this note, exclude them there"
+        hint = (
+            "if users do need them, include them in the backend's configuration; to end this note, exclude them there"
+        )
         yield from about(paths, f"in {source.label} but not in the wheel; {reason}", hint, "note")
     missing = {path: there for path, there in missing.items() if path not in reasons}
     # One line of .gitignore, or one pattern, is one cause, however many folders its files lie in.

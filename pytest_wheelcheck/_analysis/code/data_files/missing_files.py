@@ -14,6 +14,7 @@ from ..imports.usage import Exposure, usage_of
 from ..program import Program
 from . import outside
 from .actions import Action
+from .generators import generators_of
 from .search import search
 from .shipped import fixed_folder, suffix_of
 from .trace import Touch
@@ -247,12 +248,7 @@ class _Judge:
 
     @cached_property
     def _generators(self) -> set[str]:
-        """The modules that nothing imports or starts, and that write files which the wheel has."""
-        writers: set[str] = set()
-        for pattern, touches in self._by_pattern.items():
-            if self._shipped.is_inside(pattern) and self._shipped.matching(pattern):
-                writers.update(touch.module for touch in touches if touch.action is Action.WRITES)
-        return {module for module in writers if not (self._is_imported(module) or self._is_run_by_users(module))}
+        return generators_of(self._program)
 
     @cached_property
     def _finds_another(self) -> set[tuple[str, int]]:

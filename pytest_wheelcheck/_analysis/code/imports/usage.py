@@ -12,6 +12,7 @@ from ...._wheel.paths import Kind
 from .. import roles
 from ..parsing.guards import Guard
 from ..program import Program, Reached
+from ..python_versions import standard
 from ..python_versions.pythons import Pythons
 from .statements import Import, lineage
 
@@ -87,6 +88,7 @@ class Usage:
             queue += more
         if seen and not self._program.wheel.entry_points.scripts and all(map(self.is_blank, self._own - seen)):
             return True
+        seen = {name for name in seen if self._backends.isdisjoint(lineage(name))}
         parts = {tuple(name.split(".")[:2]) for name in seen}
         return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._own)
 
@@ -115,6 +117,21 @@ class Usage:
     @cached_property
     def _own(self) -> set[str]:
         return {name for name in self._program.summaries if not self._program.is_auxiliary(name)}
+
+    @cached_property
+    def _backends(self) -> set[str]:
+        """Sibling subpackages that each have the name of another project and import it. Users pick one of them."""
+        program = self._program
+        by_parent: dict[str, set[str]] = {}
+        for top, pairs in program.importers.items():
+            if program.has(top) or standard.is_standard(top, program.supported):
+                continue
+            for importer in {module for module, _ in pairs}:
+                for package in lineage(importer.package)[1:]:
+                    parent, _, name = package.rpartition(".")
+                    if name == top and package not in program.on_import:
+                        by_parent.setdefault(parent, set()).add(package)
+        return {package for siblings in by_parent.values() if len(siblings) > 1 for package in siblings}
 
     @cached_property
     def _run_by(self) -> dict[str, set[str]]:

@@ -36,8 +36,8 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 _WORDS: dict[Topic, list[str]] = {
     "platform": [*ALL_SYSTEM_WORDS, *IMPLEMENTATION_WORDS, *"platform system iswindows machine uname".split()],
     "version": "version versions ver".split(),
-    "surroundings": "frozen meipass environ getenv env debug avail available installed enabled support supports "
-    "supported spec exists isfile isdir has have accepts use using hasattr getattr modules found".split(),
+    "surroundings": "frozen meipass environ getenv env avail available installed support supports "
+    "supported spec exists isfile isdir has have accepts hasattr getattr modules found".split(),
 }
 _TOPIC_OF = {word: topic for topic, words in _WORDS.items() for word in words}
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
@@ -61,6 +61,14 @@ class Conditions:
     def __init__(self) -> None:
         self.origins: dict[str, str] = {}
         self._flags: dict[str, ast.expr | None] = {}
+        # For each parameter whose name would suggest a topic, the lines of the functions that have it.
+        self._parameter_lines: dict[str, set[int]] = {}
+
+    def note_function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+            if "surroundings" in _topics_of_name(parameter.arg, parameter.arg):
+                lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+                self._parameter_lines.setdefault(parameter.arg, set()).update(lines)
 
     def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
@@ -76,6 +84,10 @@ class Conditions:
     def note_assignment(self, name: str, value: ast.expr) -> None:
         """A name that is assigned twice stands for neither value."""
         self._flags[name] = None if name in self._flags else value
+
+    def note_globals(self, node: ast.Global) -> None:
+        """A name that a function may assign stands for no one value."""
+        self._flags.update(dict.fromkeys(node.names))
 
     def value_of(self, name: str) -> ast.expr | None:
         """Return what a name is set to outside functions, if it is set just once."""
@@ -98,7 +110,11 @@ class Conditions:
         followed = set()
         for node in queue:
             if type(node) is ast.Name:
+                if node.lineno in self._parameter_lines.get(node.id, ()):
+                    continue  # the caller decides, whatever the parameter is called
                 found |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
+                if self._is_a_switch(node.id):
+                    found.add("surroundings")
                 if (value := self._flags.get(node.id)) and node.id not in followed:
                     followed.add(node.id)
                     queue.append(value)
@@ -115,6 +131,10 @@ class Conditions:
             else:
                 queue += parts_of(node)
         return found - {"version"} if "python" in found else found
+
+    def _is_a_switch(self, name: str) -> bool:
+        """Whether a global is set in several places, as one is that records if an import has succeeded."""
+        return name in self._flags and self._flags[name] is None
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
         """What a test comes to in an imported module on this version; None if more than that decides it."""

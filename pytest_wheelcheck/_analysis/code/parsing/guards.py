@@ -92,6 +92,7 @@ class Guards:
         self._by_kind: dict[type, list[Guarded]] = defaultdict(list)
         self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
+        self._set_to_true: set[str] = set()
         self._read(tree.body, Guard(), tree)
 
     def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
@@ -137,6 +138,8 @@ class Guards:
         """The guards of what runs when a test holds, and of what runs when it does not."""
         if known := self._branches.get((test, guard)):
             return known
+        if not guard.deferred and self._is_always_set(test):
+            return guard, guard._replace(skipped_on=KNOWN)
         topics = self.conditions.topics(test)
         if guard.deferred and not topics and type(test) is not ast.Constant:
             # Most tests in a function are the caller's choice, and there is nothing to work out.
@@ -146,6 +149,10 @@ class Guards:
             taken, not_taken = (_branch(guard, outcome, answers, topics) for outcome in (True, False))
         self._branches[test, guard] = taken, not_taken
         return taken, not_taken
+
+    def _is_always_set(self, test: ast.expr) -> bool:
+        """Whether a test is a flag that is only ever set to True. Nobody can change it while its module is imported."""
+        return type(test) is ast.Name and test.id in self._set_to_true and self.conditions.value_of(test.id) is not None
 
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
         if "python" not in topics:
@@ -167,10 +174,16 @@ class Guards:
                 self.conditions.note_import(node)
             elif type(node) is ast.Assert:
                 guard = guard._replace(skipped_on=self.branches(node.test, guard)[0].skipped_on)
+            elif type(node) is ast.Global:
+                self.conditions.note_globals(node)
             elif not guard.deferred:
                 match node:
                     case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
                         self.conditions.note_assignment(name, value)
+                        if guard == Guard() and type(value) is ast.Constant and value.value is True:
+                            self._set_to_true.add(name)
+                    case ast.AugAssign(ast.Name(name)):
+                        self._set_to_true.discard(name)
 
     def _add(self, node: ast.stmt, guard: Guard, scope: Scope) -> None:
         statement = Guarded(node, guard, scope)
@@ -204,6 +217,7 @@ class Guards:
     def _blocks_in(self, node: ast.stmt, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self.conditions.note_function(node)
                 return [(node.body, _in_function(guard))]
             case ast.For() | ast.AsyncFor() | ast.While():
                 return [(node.body, guard), (node.orelse, guard)]
