@@ -42,7 +42,7 @@ def test_every_failure_is_reported_and_neither_checkout_nor_host_can_help(tmp_pa
     assert str(caught.value).splitlines()[:3] == [
         "demo-1.0-py3-none-any.whl: demo.a: ModuleNotFoundError: No module named 'pytest' (and 5 more problems)",
         "    at demo/a.py:2",
-        "    fix: declare the dependency that provides pytest, or ship pytest if it is your own",
+        "    fix: declare pytest, or ship pytest if it is your own",
     ]
     for text in ("named 'forgotten'", "fix: ship demo.lost", "demo.d: SystemExit", "last words", r"\x1b[31m"):
         assert text in str(caught.value)
