@@ -67,9 +67,9 @@ def _words(goal: WantedChange, project: Project | None, wheel: WheelFile | None)
     goal = goal.without(compiled)
     if project is None:
         return _without_source(goal, wheel)
-    from .._mending.plan import fix_for, moves_for, with_their_like  # with every backend's recipe
+    from .._mending.plan import fix_for, moves_for, with_similar_files  # with every backend's recipe
 
-    moves = moves_for(project, [with_their_like(project, goal)])
+    moves = moves_for(project, [with_similar_files(project, goal)])
     if not moves:
         return _not_in_source(goal, project)
     if (fix := fix_for(project, moves)).edits:

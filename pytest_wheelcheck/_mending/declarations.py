@@ -8,7 +8,6 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from .._backends.configuration import as_table
 from .._finding import Correction
 from .._wheel.pythons import allows
 from .edits import Add, Edit, Remove, Replace, Set, Setting
@@ -33,11 +32,11 @@ class Declarations:
         return self.drop_py2_tag()
 
     def require(self, requirement: Requirement) -> Iterable[Edit]:
-        if self.is_in_project("dependencies"):
+        if self.configuration.declares("dependencies"):
             yield Add(Setting("project", "dependencies"), [str(requirement).replace('"', "'")])
 
     def require_python(self, specifier: str) -> Iterable[Edit]:
-        if self.is_in_project("requires-python"):
+        if self.configuration.declares("requires-python"):
             yield Set(Setting("project", "requires-python"), specifier)
 
     def drop_py2_tag(self) -> Iterable[Edit]:
@@ -46,11 +45,6 @@ class Declarations:
     def classifiers(self) -> tuple[Setting, list[str]]:
         """Return the place of the classifiers, and those that it lists."""
         return Setting("project", "classifiers"), self.configuration.strings("project.classifiers")
-
-    def is_in_project(self, key: str) -> bool:
-        """Return whether [project] is where the build takes a field from, even if it is not set yet."""
-        has_table = bool(as_table(self.configuration.value("project")))
-        return has_table and key not in self.configuration.strings("project.dynamic")
 
     def _respell(self, old: str, new: str) -> Iterable[Edit]:
         place, listed = self.classifiers()

@@ -1,4 +1,4 @@
-"""From goals to the fix, by way of the files concerned and the project's backend."""
+"""Planning a fix: first which files have to move, then which edits make the project's backend move them."""
 
 from __future__ import annotations
 
@@ -18,9 +18,11 @@ from .project import Project, kind_of, source_paths
 
 @dataclass
 class Moves:
-    """The files of the source that are to enter or leave each archive. `to_create` are among `into_wheel`.
+    """The source files that are to enter or leave each archive.
 
-    `corrections` are the changes to the metadata that go with them.
+    Attributes:
+        to_create: Those files of `into_wheel` that do not exist yet.
+        corrections: The changes to the metadata that belong to the same fix.
     """
 
     into_wheel: set[PackageFile] = field(default_factory=set)
@@ -35,7 +37,7 @@ class Moves:
 
 
 def moves_for(project: Project, goals: Iterable[WantedChange | Correction]) -> Moves:
-    """A file to ship that the source lacks is skipped, since no setting can ship it."""
+    """Find the files that the goals are about. A file that the source lacks is skipped, as no setting can ship it."""
     moves = Moves()
     for goal in goals:
         if isinstance(goal, Correction):
@@ -58,7 +60,7 @@ def moves_for(project: Project, goals: Iterable[WantedChange | Correction]) -> M
 
 
 def fix_for(project: Project, moves: Moves) -> Fix:
-    """It has no edits if the backend is unknown, or nothing in its configuration explains the fault."""
+    """Return the fix. It has no edits if the backend is unknown, or nothing in its configuration explains the fault."""
     recipe = recipe_for(project)(project, moves.out_of_wheel)
     created = sorted(source_paths(moves.to_create))
     edits: list[Edit] = [Create(path) for path in created]
@@ -86,18 +88,22 @@ def fix_for(project: Project, moves: Moves) -> Fix:
     return Fix(tuple(edits), cause, tuple(sorted(untracked)), tuple(sorted(ignored)))
 
 
-def with_their_like(project: Project, goal: WantedChange) -> WantedChange:
-    """The goal, and the files of the same kind beside its own that were lost as well, for one cause loses them all."""
+def with_similar_files(project: Project, goal: WantedChange) -> WantedChange:
+    """Extend a goal to the files with the same folder and suffix as its lost files. One cause usually loses all."""
     if (goal.action, goal.archive) != ("ship", "wheel"):
         return goal
     # Files without a suffix, such as LICENSE and VERSION, have nothing in common.
     lost = {kind_of(file.path) for file in project.lost(goal.paths) if posixpath.splitext(file.path)[1]}
-    alike = sorted(file for kind in lost for file in project.of_kind(kind) if file.source_path not in project.ignored)
-    return goal._replace(paths=(*goal.paths, *(file.path for file in alike if not project.backend.excludes(file))))
+    similar = []
+    for kind in lost:
+        for file in project.of_kind(kind):
+            if file.source_path not in project.ignored and not project.backend.excludes(file):
+                similar.append(file.path)
+    return goal._replace(paths=(*goal.paths, *sorted(similar)))
 
 
 def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:
-    """An extension module in the wrong place is to be installed elsewhere, and not dropped."""
+    """Return the files that an edit can drop. A built extension module is not among them: it needs to be moved."""
     files = [file for file in project.shipped if file.path in paths]
     built = paths.intersection(project.site).difference(file.path for file in files)
     if not recipe_for(project).can_drop_what_is_built:
@@ -106,7 +112,7 @@ def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:
 
 
 def _move_out_of_src(project: Project, moves: Moves) -> None:
-    """To drop these files would empty the wheel. They leave one place in it, and enter another."""
+    """Move the files that ship as src/demo/... to demo/..., because only to drop them would empty the wheel."""
     paths = project.misplaced.union(file.path for file in moves.into_wheel if file.path.startswith("src/"))
     moves.into_wheel = {file for file in moves.into_wheel if file.path not in paths}
     moves.into_wheel.update(PackageFile(path.removeprefix("src/"), path) for path in paths)
@@ -114,7 +120,7 @@ def _move_out_of_src(project: Project, moves: Moves) -> None:
 
 
 def _markers_to_create(project: Project, paths: Iterable[str]) -> Iterator[PackageFile]:
-    """py.typed is the one file whose contents we know."""
+    """Yield each py.typed that the source lacks. It is the only file that we can create, since it is empty."""
     for path in paths:
         if posixpath.basename(path) == "py.typed" and not project.find(path) and project.wheel:
             place = project.source.source_path(project.wheel, path)
@@ -123,7 +129,7 @@ def _markers_to_create(project: Project, paths: Iterable[str]) -> Iterator[Packa
 
 
 def _in_source(project: Project, patterns: Iterable[str]) -> Iterator[str]:
-    """Without a checkout, a plain path is taken to be in it."""
+    """Yield the source files that the paths, folders and globs name. Without a checkout, a plain path is trusted."""
     for pattern in patterns:
         is_glob = _globs.is_glob(pattern) and _globs.is_valid(pattern)
         if pattern in project.files or not (project.source.folder or is_glob):

@@ -119,7 +119,7 @@ class Archive:
         """Return the whole contents of one member."""
         info = self.files[name]
         if info.file_size > limit:
-            raise self._past_limit(f"{name} unpacks to {human_size(info.file_size)}", human_size(limit))
+            raise past_limit(self.path.name, f"{name} unpacks to {human_size(info.file_size)}", human_size(limit))
         with self.open() as handle:
             return b"".join(self.chunks(handle, info, self.local_header(handle, info)))
 
@@ -204,7 +204,7 @@ class Archive:
         self._check_count(len(members))
         unpacked = sum(info.file_size for info in members)
         if unpacked > _limits.UNPACKED_SIZE:
-            raise self._past_limit(f"it unpacks to {human_size(unpacked)}", human_size(_limits.UNPACKED_SIZE))
+            raise past_limit(self.path.name, f"it unpacks to {human_size(unpacked)}", human_size(_limits.UNPACKED_SIZE))
         return _Directory(members, end)
 
     def _read_end(self, handle: BinaryIO) -> _EndRecord:
@@ -225,13 +225,15 @@ class Archive:
 
     def _check_count(self, members: int) -> None:
         if members > _limits.MEMBERS:
-            raise self._past_limit(f"it has {members:,} members", f"{_limits.MEMBERS:,}")
+            raise past_limit(self.path.name, f"it has {members:,} members", f"{_limits.MEMBERS:,}")
 
     def _damaged(self, reason: str) -> DamagedArchive:
         return DamagedArchive(self.path.name, reason)
 
-    def _past_limit(self, fact: str, limit: str) -> WheelcheckError:
-        return WheelcheckError(printable(f"{self.path.name}: {fact}; the limit is {limit}"))
+
+def past_limit(filename: str, fact: str, limit: str) -> WheelcheckError:
+    """Return the error for an archive that is too large in some way. `fact` says how large it is."""
+    return WheelcheckError(printable(f"{filename}: {fact}; the limit is {limit}"))
 
 
 def _raw(handle: BinaryIO, header: LocalHeader) -> Iterator[bytes]:

@@ -21,7 +21,7 @@ from packaging.version import InvalidVersion, Version
 from .. import _globs, _limits
 from .._errors import WheelcheckError, hide_expected
 from .._text import human_size, printable
-from .archive import DamagedArchive
+from .archive import DamagedArchive, past_limit
 from .metadata import Metadata
 from .sdistname import split_sdist_name
 
@@ -172,7 +172,7 @@ class SdistFile:
         if member is None or member.is_special:
             raise DamagedArchive(self.filename, f"{path} is not a file, or a link to one")
         if member.size > limit:
-            raise self._past_limit(f"{path} unpacks to {human_size(member.size)}", human_size(limit))
+            raise past_limit(self.filename, f"{path} unpacks to {human_size(member.size)}", human_size(limit))
         return member
 
     def _below_root(self, stored: str) -> str:
@@ -194,10 +194,10 @@ class SdistFile:
         for position, (member, stream) in enumerate(self._entries()):
             unpacked += member.size
             if position >= _limits.MEMBERS:
-                raise self._past_limit(f"it has over {_limits.MEMBERS:,} members", f"{_limits.MEMBERS:,}")
+                raise past_limit(self.filename, f"it has over {_limits.MEMBERS:,} members", f"{_limits.MEMBERS:,}")
             if unpacked > _limits.UNPACKED_SIZE:
-                raise self._past_limit(
-                    f"it unpacks to {human_size(unpacked)} or more", human_size(_limits.UNPACKED_SIZE)
+                raise past_limit(
+                    self.filename, f"it unpacks to {human_size(unpacked)} or more", human_size(_limits.UNPACKED_SIZE)
                 )
             if stream is None:
                 yield member
@@ -231,9 +231,6 @@ class SdistFile:
         if "could not be opened" in str(error):  # tarfile has tried every format that it knows
             return "the file is not a tar archive"
         return f"the archive is damaged: {error}"
-
-    def _past_limit(self, fact: str, limit: str) -> WheelcheckError:
-        return WheelcheckError(printable(f"{self.filename}: {fact}; the limit is {limit}"))
 
 
 def _tar_entries(path: Path) -> _Entries:

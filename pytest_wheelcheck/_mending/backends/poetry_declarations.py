@@ -48,4 +48,4 @@ class PoetryDeclarations(Declarations):
     def _is_in_own_table(self, key: str, *, is_set_there: bool) -> bool:
         if self.configuration.value(f"project.{key}"):
             return False
-        return is_set_there or not self.is_in_project(key)
+        return is_set_there or not self.configuration.declares(key)

@@ -49,7 +49,7 @@ class SetuptoolsDeclarations(Declarations):
 
     def _is_in_setup_cfg(self, key: str, option: str) -> bool:
         """`key` names the field in [project], and `option` names it in setup.py and setup.cfg."""
-        if self.is_in_project(key) or self.configuration.value(f"tool.setuptools.dynamic.{key}"):
+        if self.configuration.declares(key) or self.configuration.value(f"tool.setuptools.dynamic.{key}"):
             return False
         is_used = "name" in self._backend.section("metadata") or bool(self._backend.section("options"))
         return is_used and not self._backend.script.has_setup_argument(option)
