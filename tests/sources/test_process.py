@@ -84,7 +84,7 @@ def test_a_server_outlives_a_program_that_ends_by_itself(tmp_path, family):
 def test_a_front_end_that_dies_silently_is_reported_with_its_status(tmp_path, build):
     write_files(tmp_path, {"p/setup.py": "", "site/build.py": "import os; os._exit(53)"})
     with pytest.raises(BuildError, match="the build failed with status 53\n  the log is empty"):
-        build(tmp_path / "p", env={"PYTHONPATH": str(tmp_path / "site")})
+        build(tmp_path / "p", isolation=False, env={"PYTHONPATH": str(tmp_path / "site")})
 
 
 def test_a_crash_on_windows_is_given_by_the_number_that_can_be_looked_up():
