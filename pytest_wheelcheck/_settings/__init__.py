@@ -1,11 +1,11 @@
-"""[tool.wheelcheck]."""
+"""The settings in [tool.wheelcheck]. Each is declared once, as a field of `Settings` with its reader and its scope."""
 
 from __future__ import annotations
 
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -14,7 +14,6 @@ from typing import Any
 
 from packaging.tags import Tag
 
-from .. import _globs
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Severity
 from .._text import parse_size
@@ -22,6 +21,7 @@ from .._wheel.selectors import check_selector, matches
 from . import values
 from .accept import AcceptEntry, read_entries
 from .build import BuildSettings, read_build
+from .values import Scope, setting
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -37,8 +37,49 @@ _LIKELY_PARENTS = ("project", "tool.pytest", "tool.pytest.ini_options")
 class LogSettings:
     """A project's own patterns for lines of its build log."""
 
-    warning_patterns: tuple[str, ...] = ()
-    error_patterns: tuple[str, ...] = ()
+    warning_patterns: tuple[str, ...] = field(default=(), metadata=setting(values.regexes))
+    error_patterns: tuple[str, ...] = field(default=(), metadata=setting(values.regexes))
+
+
+def _previous(value: object) -> str | bool:
+    return value if isinstance(value, bool) else values.text(value)
+
+
+def _selected(value: object) -> tuple[str, ...]:
+    if names := values.texts(value):
+        return names
+    raise WheelcheckError("it is empty, so nothing would be checked")
+
+
+def _per_file_ignores(value: object) -> dict[str, tuple[str, ...]]:
+    values.globs(list(values.table(value)))
+    return {pattern: values.texts(names) for pattern, names in values.table(value).items()}
+
+
+def _log(value: object) -> LogSettings:
+    return LogSettings(**values.read_table(value, values.readers_of(LogSettings)))
+
+
+def _selectors(value: object) -> tuple[str, ...]:
+    return tuple(map(check_selector, values.text_or_texts(value)))
+
+
+def _overrides(value: object) -> tuple[dict[str, Any], ...]:
+    if not isinstance(value, list):
+        raise WheelcheckError("expected a list of tables; write [[tool.wheelcheck.overrides]], with double brackets")
+    readers = values.readers_of(Settings, Scope.OVERRIDABLE)
+    for override in value:
+        if fixed := values.table(override).keys() & (READERS.keys() - readers.keys()):
+            raise WheelcheckError(f"{min(fixed)!r} is the same for all wheels, so it cannot be overridden")
+    overrides = tuple(values.read_table(override, {"match": _selectors, **readers}) for override in value)
+    if not all(override.get("match") for override in overrides):
+        raise WheelcheckError("each needs `match`: a platform family, or a glob over tags")
+    return overrides
+
+
+# The choice of rules holds for a whole workspace. An expectation describes the wheels of one project.
+_RULE_CHOICE = Scope.OVERRIDABLE | Scope.INHERITED
+_EXPECTATION = Scope.OVERRIDABLE
 
 
 @dataclass(frozen=True)
@@ -46,92 +87,120 @@ class Settings:
     """Paths in the settings are relative to `root`, the folder of the file that holds them."""
 
     root: Path = field(default_factory=Path.cwd)
-    file: Path | None = None  # None where no file has any settings
-    wheel: tuple[str, ...] = ()
-    source: str | None = None
-    previous: str | bool = False  # true stands for the last published release
-    snapshot_dir: str = "tests/snapshots"
-    build: BuildSettings = field(default_factory=BuildSettings)
-    log: LogSettings = field(default_factory=LogSettings)
+    file: Path | None = None  # This is None if no file has any settings.
 
-    select: tuple[str, ...] = ("default",)
-    ignore: tuple[str, ...] = ()
-    per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    accept: tuple[AcceptEntry, ...] = ()
-    profile: str | None = None
-    run: bool = False
-    run_extras: tuple[str, ...] = ()
-    fail_on: Severity = "warning"
+    wheel: tuple[str, ...] = field(default=(), metadata=setting(values.text_or_texts))
+    source: str | None = field(default=None, metadata=setting(values.text))
+    # `previous` is a SOURCE, or true for the last published release.
+    previous: str | bool = field(default=False, metadata=setting(_previous, Scope.OVERRIDABLE))
+    snapshot_dir: str = field(default="tests/snapshots", metadata=setting(values.text))
+    build: BuildSettings = field(default_factory=BuildSettings, metadata=setting(read_build, Scope.INHERITED))
+    log: LogSettings = field(default_factory=LogSettings, metadata=setting(_log, Scope.INHERITED))
 
-    top_level: tuple[str, ...] = ()
-    contains: tuple[str, ...] = ()
-    excludes: tuple[str, ...] = ()
-    only: tuple[str, ...] = ()
-    data: tuple[str, ...] = ()
-    requires: tuple[str, ...] = ()
-    scripts: tuple[str, ...] = ()
-    licenses: tuple[str, ...] = ()
-    extensions: tuple[str, ...] = ()
-    imports: tuple[str, ...] = ()
-    typed: bool = False
-    max_size: int | None = None
-    covers: tuple[str, ...] = ()
+    select: tuple[str, ...] = field(default=("default",), metadata=setting(_selected, _RULE_CHOICE))
+    ignore: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _RULE_CHOICE))
+    per_file_ignores: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict, metadata=setting(_per_file_ignores, _RULE_CHOICE)
+    )
+    accept: tuple[AcceptEntry, ...] = field(default=(), metadata=setting(read_entries, _RULE_CHOICE))
+    profile: str | None = field(default=None, metadata=setting(values.one_of("pypi"), _RULE_CHOICE))
+    run: bool = field(default=False, metadata=setting(values.flag, _RULE_CHOICE))
+    run_extras: tuple[str, ...] = field(default=(), metadata=setting(values.texts, Scope.OVERRIDABLE))
+    fail_on: Severity = field(default="warning", metadata=setting(values.one_of(*SEVERITIES), _RULE_CHOICE))
 
-    overrides: tuple[Mapping[str, Any], ...] = ()
+    top_level: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _EXPECTATION))
+    contains: tuple[str, ...] = field(default=(), metadata=setting(values.globs, _EXPECTATION))
+    excludes: tuple[str, ...] = field(default=(), metadata=setting(values.globs, _EXPECTATION))
+    only: tuple[str, ...] = field(default=(), metadata=setting(values.globs, _EXPECTATION))
+    data: tuple[str, ...] = field(default=(), metadata=setting(values.globs, _EXPECTATION))
+    requires: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _EXPECTATION))
+    scripts: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _EXPECTATION))
+    licenses: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _EXPECTATION))
+    extensions: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _EXPECTATION))
+    imports: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _EXPECTATION))
+    typed: bool = field(default=False, metadata=setting(values.flag, _EXPECTATION))
+    max_size: int | None = field(default=None, metadata=setting(parse_size, _EXPECTATION))
+    covers: tuple[str, ...] = field(default=(), metadata=setting(values.texts))
 
-    # The rest are not in the file.
-    given: frozenset[str] = frozenset()  # the fields that it sets, even if to an empty list
-    snapshot_root: Path | None = None  # where snapshots are not relative to `root`
+    overrides: tuple[Mapping[str, Any], ...] = field(default=(), metadata=setting(_overrides))
+
+    # The remaining fields cannot be set in a file.
+    given: frozenset[str] = frozenset()  # The fields that the file sets, even if to an empty list.
+    snapshot_root: Path | None = None  # If this is set, `snapshot_dir` is relative to it and not to `root`.
     update_snapshots: bool = False
 
     def for_tags(self, tags: Iterable[Tag]) -> Settings:
-        """These settings with the overrides that fit a wheel applied: lists add, single values replace."""
+        """Return the settings for one wheel. An override that matches its tags extends lists and replaces values."""
         tags = tuple(tags)
         result = replace(self, overrides=())
         for override in self.overrides:
-            if any(matches(selector, tags) for selector in override["match"]):
+            if override_fits(override, tags):
                 changes = {key: _merged(getattr(result, key), new) for key, new in override.items() if key != "match"}
                 result = replace(result, **changes)
         return result
 
     def extended_by(self, other: Settings) -> Settings:
-        """These settings with those of a project in another folder on top, which act as an override does."""
+        """Return these settings with those of a project in another folder applied on top, as an override is."""
         fields = {name: getattr(self, name) for name in self.given}
+        # The result has the other project's root, so our own relative paths are made absolute.
         for name in ("source", "previous"):
             if isinstance(fields.get(name), str) and (self.root / fields[name]).exists():
                 fields[name] = str(self.root / fields[name])
         for name in other.given:
-            fields[name] = _merged(fields[name], getattr(other, name)) if name in fields else getattr(other, name)
+            value = getattr(other, name)
+            fields[name] = _merged(fields[name], value) if name in fields else value
         # Snapshots stay where the run's own settings have them, unless the project says where they are.
         snapshot_root = None if "snapshot_dir" in other.given else self.snapshot_root or self.root
         return replace(other, given=self.given | other.given, snapshot_root=snapshot_root, **fields)
 
     def for_another_project(self) -> Settings:
-        """Only the choice of rules and how to build, without what is expected of this project's own wheel."""
-        general = {"select", "ignore", "per_file_ignores", "accept", "profile", "run", "fail_on", "build", "log"}
-        kept = self.given & (general | ({"previous"} if self.previous is True else set()))
+        """Return the settings that the other members of a workspace inherit."""
+        inherited = {key.replace("-", "_") for key in values.readers_of(Settings, Scope.INHERITED)}
+        if self.previous is True:  # Every project has its own last release, but a named SOURCE is one project's.
+            inherited.add("previous")
+        kept = self.given & inherited
         return Settings(self.root, self.file, given=kept, **{name: getattr(self, name) for name in kept})
 
+    @property
+    def tables(self) -> tuple[Mapping[str, Any], ...]:
+        """The general settings and then each override, as mappings from a field's name to its value."""
+        return (vars(self), *self.overrides)
+
     def with_every_selection(self) -> Settings:
-        """These settings, also selecting the rules that any override selects."""
-        select = [name for table in (vars(self), *self.overrides) for name in table.get("select", ())]
-        profiles = (table["profile"] for table in self.overrides if "profile" in table)
-        run = any(table.get("run") for table in (vars(self), *self.overrides))
+        """Return these settings, changed to select every rule that any override selects."""
+        select: list[str] = []
+        for table in self.tables:
+            select += table.get("select", ())
+        profiles = (override["profile"] for override in self.overrides if "profile" in override)
+        run = any(table.get("run") for table in self.tables)
         return replace(self, select=tuple(select), profile=next(profiles, self.profile), run=run)
 
     def with_options(self, options: Mapping[str, Any]) -> Settings:
-        """These settings with the values of a command's options, which also win over the overrides."""
-        overrides = tuple({key: value for key, value in each.items() if key not in options} for each in self.overrides)
-        return replace(self, overrides=overrides, **options)
+        """Return these settings with the values of a command's options, which also win over the overrides."""
+        overrides = []
+        for override in self.overrides:
+            overrides.append({key: value for key, value in override.items() if key not in options})
+        return replace(self, overrides=tuple(overrides), **options)
 
     def rule_names(self) -> Iterator[tuple[str, str]]:
-        """Each name of a rule, with the setting that has it. Whether there is such a rule is not known here."""
-        for table in (vars(self), *self.overrides):
-            for setting in ("select", "ignore"):
-                yield from ((setting, name) for name in table.get(setting, ()))
+        """Yield (setting, name) for each rule that a setting names. The caller checks that the rule exists."""
+        for table in self.tables:
+            for key in ("select", "ignore"):
+                for name in table.get(key, ()):
+                    yield key, name
             for names in table.get("per_file_ignores", {}).values():
-                yield from (("per-file-ignores", name) for name in names)
-            yield from (("accept", entry.rule) for entry in table.get("accept", ()))
+                for name in names:
+                    yield "per-file-ignores", name
+            for entry in table.get("accept", ()):
+                yield "accept", entry.rule
+
+
+READERS = values.readers_of(Settings)
+
+
+def override_fits(override: Mapping[str, Any], tags: Collection[Tag]) -> bool:
+    """Return whether one of an override's `match` selectors fits one of the tags."""
+    return any(matches(selector, tags) for selector in override["match"])
 
 
 def _merged(old: Any, new: Any) -> Any:
@@ -143,7 +212,7 @@ def _merged(old: Any, new: Any) -> Any:
 
 
 def load_settings(root: Path, config: Path | None = None) -> Settings:
-    """The settings in `config`, or else in the pyproject.toml of `root` if there is one."""
+    """Read the settings in `config`, or else in the pyproject.toml of `root` if there is one."""
     path = (config or root / "pyproject.toml").absolute()
     if config is None and not path.is_file():
         return Settings(root=path.parent)
@@ -171,7 +240,7 @@ def _our_table(document: Mapping[str, Any], path: Path, *, is_named: bool) -> ob
 
 
 def _near_misses(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
-    """The tables that look meant for us, and that nobody would read."""
+    """Yield the headings of tables that look like a misspelt or misplaced [tool.wheelcheck]."""
     for key, value in table.items():
         heading = above + key
         if not isinstance(value, Mapping) or (above, key) == ("tool.", "wheelcheck"):
@@ -184,7 +253,7 @@ def _near_misses(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
 
 
 def unread_settings(folder: Path) -> Iterator[Path]:
-    """The files in which other tools would look for their settings, if they seem to hold ours."""
+    """Yield the files that seem to hold our settings, but that we do not read, such as setup.cfg."""
     for name in ("wheelcheck.toml", ".wheelcheck.toml"):
         if os.path.isfile(folder / name):  # noqa: PTH113 - never raises
             yield folder / name
@@ -208,85 +277,3 @@ def parse_toml(text: str, name: str) -> dict[str, Any]:
         return dict(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise WheelcheckError(f"{name} is not valid TOML: {error}") from None
-
-
-def _glob_list(value: object) -> tuple[str, ...]:
-    patterns = values.texts(value)
-    _globs.any_of(patterns)
-    return patterns
-
-
-def _selected(value: object) -> tuple[str, ...]:
-    if names := values.texts(value):
-        return names
-    raise WheelcheckError("it is empty, so nothing would be checked")
-
-
-def _per_file_ignores(value: object) -> dict[str, tuple[str, ...]]:
-    _glob_list(list(values.table(value)))
-    return {pattern: values.texts(names) for pattern, names in values.table(value).items()}
-
-
-def _regexes(value: object) -> tuple[str, ...]:
-    patterns = values.texts(value)
-    for pattern in patterns:
-        try:
-            re.compile(pattern)
-        except re.error as error:
-            raise WheelcheckError(f"{pattern!r} is not a regular expression: {error}") from None
-    return patterns
-
-
-def _log(value: object) -> LogSettings:
-    return LogSettings(**values.read_table(value, {"warning-patterns": _regexes, "error-patterns": _regexes}))
-
-
-def _selectors(value: object) -> tuple[str, ...]:
-    return tuple(map(check_selector, values.text_or_texts(value)))
-
-
-def _overrides(value: object) -> tuple[dict[str, Any], ...]:
-    if not isinstance(value, list):
-        raise WheelcheckError("expected a list of tables; write [[tool.wheelcheck.overrides]], with double brackets")
-    for override in value:
-        if fixed := values.table(override).keys() & (READERS.keys() - _PER_WHEEL.keys()):
-            raise WheelcheckError(f"{min(fixed)!r} is the same for all wheels, so it cannot be overridden")
-    overrides = tuple(values.read_table(override, {"match": _selectors, **_PER_WHEEL}) for override in value)
-    if not all(override.get("match") for override in overrides):
-        raise WheelcheckError("each needs `match`: a platform family, or a glob over tags")
-    return overrides
-
-
-_PER_WHEEL: dict[str, values.Reader] = {
-    "previous": lambda value: value if isinstance(value, bool) else values.text(value),
-    "select": _selected,
-    "ignore": values.texts,
-    "per-file-ignores": _per_file_ignores,
-    "accept": read_entries,
-    "profile": values.one_of("pypi"),
-    "run": values.flag,
-    "run-extras": values.texts,
-    "fail-on": values.one_of(*SEVERITIES),
-    "top-level": values.texts,
-    "contains": _glob_list,
-    "excludes": _glob_list,
-    "only": _glob_list,
-    "data": _glob_list,
-    "requires": values.texts,
-    "scripts": values.texts,
-    "licenses": values.texts,
-    "extensions": values.texts,
-    "imports": values.texts,
-    "typed": values.flag,
-    "max-size": parse_size,
-}
-READERS: dict[str, values.Reader] = {
-    **_PER_WHEEL,
-    "wheel": values.text_or_texts,
-    "source": values.text,
-    "snapshot-dir": values.text,
-    "covers": values.texts,
-    "build": read_build,
-    "log": _log,
-    "overrides": _overrides,
-}

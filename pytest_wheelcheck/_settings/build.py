@@ -9,44 +9,12 @@ from typing import Literal
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from .. import _globs
 from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean, redact
 from . import values
+from .values import setting
 
 __tracebackhide__ = hide_expected
-
-
-@dataclass(frozen=True)
-class BuildSettings:
-    """The fields that can hold credentials are kept out of the repr."""
-
-    frontend: Literal["build", "uv", "pip"] = "build"
-    python: str | None = None
-    constraints: tuple[str, ...] = field(default=(), repr=False)
-    config_settings: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
-    env: Mapping[str, str] = field(default_factory=dict, repr=False)
-    isolation: bool = True
-    timeout: float | None = None
-    mode: Literal["sdist", "direct", "in-tree"] = "sdist"
-    include: tuple[str, ...] = ()
-    reuse: bool = False
-
-
-def read_build(value: object) -> BuildSettings:
-    return BuildSettings(**values.read_table(value, _READERS))
-
-
-def with_arguments(settings: BuildSettings, arguments: Mapping[str, object]) -> BuildSettings:
-    """The settings, with each argument of build_wheel that is not None in the place of its setting."""
-    readers = {name.replace("-", "_"): reader for name, reader in _READERS.items()}
-    if unknown := [name for name in arguments if name not in readers]:
-        raise WheelcheckError(f"build_wheel() has no argument {unknown[0]!r}{did_you_mean(unknown[0], readers)}")
-    try:
-        given = values.read_table({name: value for name, value in arguments.items() if value is not None}, readers)
-    except WheelcheckError as error:
-        raise WheelcheckError(f"bad argument of build_wheel(): {error}") from None
-    return replace(settings, **given)
 
 
 def _python(value: object) -> str:
@@ -104,19 +72,43 @@ def _include(value: object) -> tuple[str, ...]:
     patterns = values.texts(value)
     if outside := [pattern for pattern in patterns if ".." in pattern.split("/")]:
         raise WheelcheckError(f'{outside[0]!r} leads out of the project folder; use mode = "in-tree" for that')
-    _globs.any_of(patterns)
+    values.globs(patterns)
     return patterns
 
 
-_READERS: dict[str, values.Reader] = {
-    "frontend": values.one_of("build", "uv", "pip"),
-    "python": _python,
-    "constraints": _constraints,
-    "config-settings": _config_settings,
-    "env": _env,
-    "isolation": values.flag,
-    "timeout": _seconds,
-    "mode": values.one_of("sdist", "direct", "in-tree"),
-    "include": _include,
-    "reuse": values.flag,
-}
+@dataclass(frozen=True)
+class BuildSettings:
+    """The fields that can hold credentials are kept out of the repr."""
+
+    frontend: Literal["build", "uv", "pip"] = field(
+        default="build", metadata=setting(values.one_of("build", "uv", "pip"))
+    )
+    python: str | None = field(default=None, metadata=setting(_python))
+    constraints: tuple[str, ...] = field(default=(), repr=False, metadata=setting(_constraints))
+    config_settings: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict, repr=False, metadata=setting(_config_settings)
+    )
+    env: Mapping[str, str] = field(default_factory=dict, repr=False, metadata=setting(_env))
+    isolation: bool = field(default=True, metadata=setting(values.flag))
+    timeout: float | None = field(default=None, metadata=setting(_seconds))
+    mode: Literal["sdist", "direct", "in-tree"] = field(
+        default="sdist", metadata=setting(values.one_of("sdist", "direct", "in-tree"))
+    )
+    include: tuple[str, ...] = field(default=(), metadata=setting(_include))
+    reuse: bool = field(default=False, metadata=setting(values.flag))
+
+
+def read_build(value: object) -> BuildSettings:
+    return BuildSettings(**values.read_table(value, values.readers_of(BuildSettings)))
+
+
+def with_arguments(settings: BuildSettings, arguments: Mapping[str, object]) -> BuildSettings:
+    """Return the settings with the arguments of build_wheel applied. An argument that is None changes nothing."""
+    readers = {key.replace("-", "_"): reader for key, reader in values.readers_of(BuildSettings).items()}
+    if unknown := [name for name in arguments if name not in readers]:
+        raise WheelcheckError(f"build_wheel() has no argument {unknown[0]!r}{did_you_mean(unknown[0], readers)}")
+    try:
+        given = values.read_table({name: value for name, value in arguments.items() if value is not None}, readers)
+    except WheelcheckError as error:
+        raise WheelcheckError(f"bad argument of build_wheel(): {error}") from None
+    return replace(settings, **given)

@@ -1,16 +1,42 @@
-"""Readers for the values in a settings table. Each returns the value in its final form or says what it expected."""
+"""Declaring a setting, and reading its value. A reader returns the parsed value, or says what it expected."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
+from dataclasses import fields
+from enum import Flag, auto
 from typing import Any
 
+from .. import _globs
 from .._errors import WheelcheckError, hide_expected
 from .._text import did_you_mean
 
 __tracebackhide__ = hide_expected
 
 Reader = Callable[[object], Any]
+
+
+class Scope(Flag):
+    """Where a setting applies, besides to the project whose file has it."""
+
+    PROJECT_ONLY = 0
+    OVERRIDABLE = auto()  # [[tool.wheelcheck.overrides]] may change it for some wheels.
+    INHERITED = auto()  # The other members of a workspace take it from the project at the root.
+
+
+def setting(reader: Reader, scope: Scope = Scope.PROJECT_ONLY) -> dict[str, object]:
+    """Return the `metadata` that makes a field of a dataclass a setting."""
+    return {"reader": reader, "scope": scope}
+
+
+def readers_of(settings_class: type[Any], scope: Scope = Scope.PROJECT_ONLY) -> dict[str, Reader]:
+    """Return the reader of each setting that has at least this scope, by its key in the file, such as "fail-on"."""
+    readers = {}
+    for field in fields(settings_class):
+        if field.metadata and scope in field.metadata["scope"]:
+            readers[field.name.replace("_", "-")] = field.metadata["reader"]
+    return readers
 
 
 def text(value: object) -> str:
@@ -27,6 +53,22 @@ def texts(value: object) -> tuple[str, ...]:
 
 def text_or_texts(value: object) -> tuple[str, ...]:
     return (text(value),) if isinstance(value, str) else texts(value)
+
+
+def globs(value: object) -> tuple[str, ...]:
+    patterns = texts(value)
+    _globs.any_of(patterns)  # This raises for an invalid glob.
+    return patterns
+
+
+def regexes(value: object) -> tuple[str, ...]:
+    patterns = texts(value)
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise WheelcheckError(f"{pattern!r} is not a regular expression: {error}") from None
+    return patterns
 
 
 def flag(value: object) -> bool:
