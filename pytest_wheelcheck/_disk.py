@@ -33,7 +33,7 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
         if _is_read_only(path.resolve()):
             raise WheelcheckError(f"{path} is read-only, so nothing was written")
     with uninterrupted(), ExitStack() as undo:
-        # All that takes room on the disk comes first, so that a full disk stops the work before any file has changed.
+        # Every draft is written first, so that a full disk stops the work before any file has changed.
         drafts = {}
         for path, content in contents.items():
             target = path.resolve()
@@ -47,7 +47,7 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
 
 
 def _is_read_only(path: Path) -> bool:
-    """Replacing a file needs only the right to write to its folder, so its own mode has to be asked for."""
+    """Whether the file or its folder is read-only. A rename would replace even a read-only file, so we check first."""
     if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         return True
     return path.parent.exists() and not os.access(path.parent, os.W_OK)
@@ -99,14 +99,15 @@ def is_device(path: Path) -> bool:
 
 
 def not_kept(folder: Path, written: Iterable[str]) -> list[str]:
-    """Of the relative paths written into an empty folder, those that are no file of their own under that very name.
+    """Return the paths that were written into an empty folder and that its listing lacks.
 
-    A file system may take A.txt for a.txt, or drop a trailing dot, without an error. Only its listing tells.
+    A file system may merge A.txt with a.txt, or drop a trailing dot, without an error. Only the listing shows that.
     """
     listed = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
     wanted = {Path(name).as_posix() for name in written}
     lost = sorted(wanted - listed)
-    # HFS+ lists a name with its accents decomposed, and still finds it by the original. That accounts for one file.
+    # HFS+ lists a name with its accents decomposed (NFD), but still finds the file by its original name. So each
+    # such entry in the listing stands for one of the written paths.
     for respelt in listed - wanted:
         if originals := [name for name in lost if unicodedata.normalize("NFD", name) == respelt]:
             lost.remove(originals[0])
