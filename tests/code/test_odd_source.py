@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import Wheel
+from support.growth import calls_made_by
 from support.wheels import make_wheel
 
 RULES = ["entry-point-target-missing", "missing-module", "missing-data-file", "undeclared-dependency"]
@@ -68,11 +69,23 @@ REPEATED = {
 }
 
 
+def repeated(line, times):
+    return "def f():\n" + "".join(map(line.format, range(times)))
+
+
+@pytest.mark.parametrize("line", REPEATED.values(), ids=list(REPEATED))
+def test_the_work_grows_no_faster_than_the_file(tmp_path, line):
+    fired(tmp_path, repeated(line, 10))  # The first check imports the rules, which is not to be counted.
+    few, many = (calls_made_by(fired, tmp_path, repeated(line, times)) for times in (100, 800))
+    assert many < 9 * few
+
+
+@pytest.mark.timing
 @pytest.mark.parametrize("line", REPEATED.values(), ids=list(REPEATED))
 def test_time_grows_no_faster_than_the_file(tmp_path, line):
-    def seconds(lines):
+    def seconds(times):
         start = time.process_time()
-        fired(tmp_path, "def f():\n" + "".join(map(line.format, range(lines))))
+        fired(tmp_path, repeated(line, times))
         return time.process_time() - start
 
     assert seconds(4_000) < 24 * seconds(500) + 0.5

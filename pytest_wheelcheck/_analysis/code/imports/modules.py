@@ -156,9 +156,9 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
         return "that module lies among tests, in a folder that no other code imports"
     if _is_named_for_another_system(program, module.name, name):
         return "it may be in the wheel for another system"
-    tests_own_version = any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
     conditions = found.guard.conditions
-    if conditions & {"unknown", "surroundings", "platform"} or ("version" in conditions and tests_own_version):
+    tests_own_version = "version" in conditions and _imports_own_version(program, module)
+    if conditions & {"unknown", "surroundings", "platform"} or tests_own_version:
         return "a condition around the import may keep it from running"
     package, _, last = name.rpartition(".")
     references = program.summaries[module.name].references if module.name in program.summaries else ()
@@ -183,6 +183,11 @@ def _is_part_of_a_test_suite(program: Program, module: Module) -> bool:
         return False
     beside = (name for name, other in program.modules.items() if other.package == package)
     return any(map(program.is_auxiliary, beside))
+
+
+def _imports_own_version(program: Program, module: Module) -> bool:
+    """Whether a module imports `__version__` from one of the wheel's own modules."""
+    return any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
 
 
 def _is_named_for_another_system(program: Program, importer: str, absent: str) -> bool:
