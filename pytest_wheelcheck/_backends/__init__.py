@@ -16,7 +16,7 @@ from .backend import Backend, BuildInput
 from .configuration import Configuration
 from .flit import Flit
 from .hatchling import Hatchling
-from .listing import CopiedFile, IncludePattern, PackageFile, Setting
+from .listing import CopiedFile, IncludePattern, ListEntry, PackageFile
 from .maturin import Maturin
 from .meson_python import MesonPython
 from .pdm import Pdm
@@ -37,8 +37,8 @@ __all__ = [
     "BuildInput",
     "CopiedFile",
     "IncludePattern",
+    "ListEntry",
     "PackageFile",
-    "Setting",
     "backend_of",
     "backend_of_wheel",
     "possible_backends",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .backend import Backend
-from .listing import CopiedFile, IncludePattern, PackageFile, Setting, copies_of, patterns_of
+from .listing import CopiedFile, IncludePattern, ListEntry, PackageFile, copies_of, patterns_of
 from .patterns import found_by_glob
 
 
@@ -40,7 +40,7 @@ class Flit(Backend):
 
     def copied_files(self) -> Iterator[CopiedFile]:
         for folder in self.configuration.all_strings("tool.flit.external-data.directory"):
-            yield from copies_of(Setting("directory", folder), self.configuration.files, "data")
+            yield from copies_of(ListEntry("directory", folder), self.configuration.files, "data")
 
     def included_paths(self) -> list[str]:
         return self.configuration.strings("tool.flit.sdist.include")

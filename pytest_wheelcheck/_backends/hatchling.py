@@ -8,7 +8,7 @@ from typing import Any
 
 from .backend import Backend, BuildInput
 from .configuration import FORMATS, as_table, look_up, nested_strings, strings_in
-from .listing import CopiedFile, IncludePattern, PackageFile, Setting, copies_of, patterns_of
+from .listing import CopiedFile, IncludePattern, ListEntry, PackageFile, copies_of, patterns_of
 from .patterns import gitignore_line_matches, gitignore_matches, lies_in
 
 _GENERAL_TABLE = "tool.hatch.build"
@@ -80,7 +80,7 @@ class Hatchling(Backend):
         for key, scheme in _MAPPINGS.items():
             for source, target in as_table(self._option("wheel", key)).items():
                 if isinstance(target, str):
-                    yield from copies_of(Setting(key, source), self.configuration.files, scheme, target)
+                    yield from copies_of(ListEntry(key, source), self.configuration.files, scheme, target)
 
     def included_paths(self) -> list[str]:
         paths = [pattern.lstrip("/") for pattern in strings_in(self._option("wheel", "artifacts"))]

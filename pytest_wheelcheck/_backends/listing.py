@@ -16,7 +16,7 @@ class PackageFile(NamedTuple):
     source_path: str
 
 
-class Setting(NamedTuple):
+class ListEntry(NamedTuple):
     """One entry, as it is written, and the last part of the key that lists it: ("artifacts", "demo/static/*.js")."""
 
     key: str
@@ -29,17 +29,17 @@ class CopiedFile(NamedTuple):
     source_path: str
     scheme: str
     path: str
-    setting: Setting
+    setting: ListEntry
 
 
 class IncludePattern(NamedTuple):
     """An entry that is there to ship the files that it matches."""
 
-    setting: Setting
+    setting: ListEntry
     matches: Callable[[PackageFile], bool]
 
 
-def copies_of(setting: Setting, files: Iterable[str], scheme: str, target: str = "") -> Iterator[CopiedFile]:
+def copies_of(setting: ListEntry, files: Iterable[str], scheme: str, target: str = "") -> Iterator[CopiedFile]:
     """Yield the copies that an entry makes if it names a file or a whole folder, which installs as `target`."""
     place = posixpath.normpath(setting.entry)
     for path in sorted(path for path in files if lies_in(path, place)):
@@ -51,6 +51,6 @@ def patterns_of(key: str, entries: Iterable[str], matches: Callable[[str, str], 
     """Yield a pattern for each entry. `matches` is given the entry, and a path in the source."""
 
     def pattern(entry: str) -> IncludePattern:
-        return IncludePattern(Setting(key, entry), lambda file: matches(entry, file.source_path))
+        return IncludePattern(ListEntry(key, entry), lambda file: matches(entry, file.source_path))
 
     return (pattern(entry) for entry in entries if not entry.startswith("!"))

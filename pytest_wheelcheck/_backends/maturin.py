@@ -8,7 +8,7 @@ from functools import partial
 
 from .backend import Backend, BuildInput, ReadText
 from .configuration import FORMATS, look_up, paths_for, toml_or_empty
-from .listing import IncludePattern, PackageFile, Setting
+from .listing import IncludePattern, ListEntry, PackageFile
 from .patterns import found_by_glob, glob_matches
 
 
@@ -57,7 +57,7 @@ class Maturin(Backend):
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         for entry in self.included_paths():
-            yield IncludePattern(Setting("include", entry), partial(_finds_either_path, entry))
+            yield IncludePattern(ListEntry("include", entry), partial(_finds_either_path, entry))
 
     def included_paths(self) -> list[str]:
         return paths_for("wheel", self.configuration.value("tool.maturin.include"), FORMATS)

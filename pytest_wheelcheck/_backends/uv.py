@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .backend import Backend
-from .listing import CopiedFile, IncludePattern, PackageFile, Setting, copies_of, patterns_of
+from .listing import CopiedFile, IncludePattern, ListEntry, PackageFile, copies_of, patterns_of
 from .patterns import found_by_glob, glob_matches
 
 _DATA_SCHEMES = {"data": "data", "scripts": "scripts", "headers": "headers", "purelib": "site", "platlib": "site"}
@@ -43,7 +43,7 @@ class Uv(Backend):
     def copied_files(self) -> Iterator[CopiedFile]:
         for key, scheme in _DATA_SCHEMES.items():
             for folder in self.configuration.all_strings(f"{self.table}.data.{key}"):
-                yield from copies_of(Setting(key, folder), self.configuration.files, scheme)
+                yield from copies_of(ListEntry(key, folder), self.configuration.files, scheme)
 
     def included_paths(self) -> list[str]:
         return self._patterns("source-include")

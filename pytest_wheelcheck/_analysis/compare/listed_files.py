@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._backends import CopiedFile, IncludePattern, PackageFile, Setting
+from ..._backends import CopiedFile, IncludePattern, ListEntry, PackageFile
 from ..._sources.checkout.files import list_ignored
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles
@@ -21,13 +21,13 @@ class LeftOut(NamedTuple):
     """Paths of the source that the wheel lacks, and the setting that is about them."""
 
     paths: list[str]
-    setting: Setting
+    setting: ListEntry
 
 
 def lost_copies(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
     """Yield the files that a setting copies into the wheel from outside its packages, and that the wheel lacks."""
     installed = {wheel.layout.destination(name) for name in wheel.layout.files}
-    lost: dict[Setting, list[str]] = {}
+    lost: dict[ListEntry, list[str]] = {}
     for copy in _copies(wheel, source):
         if (copy.scheme, copy.path) in installed or file_roles.is_incidental(copy.source_path):
             continue
@@ -40,7 +40,7 @@ def lost_copies(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
 
 def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
     """Yield the files that lie beside listed ones and are not listed, where the folder seems meant to ship whole."""
-    listed: dict[str, dict[str, Setting]] = {}
+    listed: dict[str, dict[str, ListEntry]] = {}
     for copy in _copies(wheel, source):
         if folder := posixpath.dirname(copy.source_path):
             listed.setdefault(folder, {})[copy.source_path] = copy.setting

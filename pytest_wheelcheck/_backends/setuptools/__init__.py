@@ -12,7 +12,7 @@ from typing import Any
 from ..._wheel.layout import parents
 from ..backend import Backend, BuildInput, DeclaredExtensions, FieldLocation, ReadText
 from ..configuration import as_table, strings_in
-from ..listing import CopiedFile, IncludePattern, PackageFile, Setting, patterns_of
+from ..listing import CopiedFile, IncludePattern, ListEntry, PackageFile, patterns_of
 from ..patterns import glob_matches
 from . import data_files
 from .manifest import ManifestRule, parse_manifest
@@ -118,7 +118,7 @@ class Setuptools(Backend):
         """MANIFEST.in is not among them, since setuptools warns of a line there that matches nothing."""
         for package, entries in self._package_data.items():
             for entry in strings_in(entries):
-                setting = Setting(self._spelling("package_data"), entry)
+                setting = ListEntry(self._spelling("package_data"), entry)
                 yield IncludePattern(setting, partial(self._is_package_data, package, entry))
         for entries in self._data_files.values():
             yield from patterns_of(self._spelling("data_files"), entries, data_files.matches)

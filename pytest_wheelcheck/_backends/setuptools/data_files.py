@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from ..configuration import strings_in
-from ..listing import CopiedFile, Setting
+from ..listing import CopiedFile, ListEntry
 from ..patterns import glob_matches
 
 
@@ -37,4 +37,4 @@ def copies(key: str, folders: dict[str, list[str]], files: Collection[str]) -> I
             paths = [plain] if plain in files else sorted(path for path in files if matches(entry, path))
             for path in paths:
                 installed = posixpath.normpath(posixpath.join(folder, posixpath.basename(path))).lstrip("/")
-                yield CopiedFile(path, "data", installed, Setting(key, entry))
+                yield CopiedFile(path, "data", installed, ListEntry(key, entry))

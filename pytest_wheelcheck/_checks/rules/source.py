@@ -8,7 +8,7 @@ from ..._analysis.compare import changes, extensions, file_roles, listed_files, 
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.compare.unneeded import unneeded
 from ..._analysis.strays import leaked_folders
-from ..._backends import PackageFile, Setting
+from ..._backends import ListEntry, PackageFile
 from ..._finding import Clues
 from ..._mending.goal import SHIP
 from ..._sources.checkout import submodules
@@ -76,7 +76,7 @@ def _outside_the_packages(wheel: WheelFile, source: SourceTree) -> Iterator[Prob
         yield from about(paths, f"left out by {named}, which lists others of its folder", hint, "note", clues=clues)
 
 
-def _place_of(source: SourceTree, setting: Setting) -> tuple[str, Clues]:
+def _place_of(source: SourceTree, setting: ListEntry) -> tuple[str, Clues]:
     """Return the words for a setting, such as '`artifacts` at pyproject.toml:12', and the clue to its line."""
     location = source.backend.configuration.location_of(*setting)
     if location is None:
