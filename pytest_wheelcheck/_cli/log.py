@@ -144,7 +144,7 @@ def _text(log: Reading, name: str) -> Iterator[str]:
     yield f"{safe(name)}: {outcome}, {_counts(log)}"
     if log.outcome == "failed":
         yield from explain_failure(log)
-    elif reason := log.blind_spot():
+    elif reason := log.why_incomplete():
         yield f"note: {reason}"
     cause = log.cause
     with_cause = {cause, *repeats_of(cause, log.errors)} if cause else set()

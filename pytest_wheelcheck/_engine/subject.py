@@ -194,7 +194,7 @@ class Subject:
     def _log_as_evidence(self) -> Reading:
         """A log of another wheel, or of a build that failed, is left for the rules to report."""
         log = self.log
-        if self.origin.log_was_named and not log.disowned and (reason := log.lack_of_a_build()):
+        if self.origin.log_was_named and not log.why_unrelated and (reason := log.lack_of_a_build()):
             raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
         return log
 

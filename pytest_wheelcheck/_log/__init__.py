@@ -1,12 +1,13 @@
 """Build logs as data.
 
-`source` gives the bytes, `decode` the text, `unwrap` and `prefixes` peel off what CI systems and terminals add, and
-`rejoin` mends broken lines. `parse` hands each line to the `readers`, and they record `facts` through a `scan`. `jobs`
+`source` gives the bytes, `decode` the text, `unwrap` and `prefixes` remove what CI systems and terminals add, and
+`rejoin` joins wrapped lines. `parse` hands each line to the `readers`, which record `facts` through a `scan`. `jobs`
 keeps the steps that belong to the builds. A `Reading` does all this when first asked.
 
 Words used throughout:
 
-- A *relay* is a line that only says that some other program failed, such as make's `Error 1`.
-- The *suspect* is the error that will be the cause if the build fails. The *last resort* is the cause if there is none.
-- An *aside* is a stretch of lines that are not the build's own, such as a build dependency's or a test run's.
+- A *front end* runs the backend: pip, build, uv, or cibuildwheel around one of them.
+- A *secondary error* only says that some other program failed, as make's `Error 1` does.
+- The *likely cause* is the error that becomes the cause if the build fails. Without one, the *fallback cause* does.
+- A *side task* is other work in the middle of a build's lines, such as installing build dependencies or running tests.
 """

@@ -10,7 +10,7 @@ _STRAY_BYTES_AS_CP1252 = "wheelcheck-cp1252"
 
 
 def _read_as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    """Many programs write to one log, and those for Windows often write in its Western code page."""
+    """Decode bytes that are not UTF-8. Many programs write to one log, and those on Windows often use cp1252."""
     assert isinstance(error, UnicodeDecodeError)
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 

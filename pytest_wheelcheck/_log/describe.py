@@ -1,10 +1,9 @@
-"""Hold a log's claims about a wheel against the archive."""
+"""Compare what a log says about a wheel with the archive."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,25 +28,28 @@ class Mismatch(NamedTuple):
 
 
 def build_of(facts: LogFacts, filename: str) -> LoggedBuild | None:
-    """The build that made the wheel. Of several the last counts, since a log may have been appended to."""
+    """Return the build that made the wheel. If several did, as in a log that was appended to, the last."""
     latest_first = facts.builds[::-1]
+    for build in latest_first:
+        if filename in build.wheels:
+            return build
+    for build in latest_first:
+        if same_build(build, filename):
+            return build
     wheel = identity(filename)
-    candidates = chain(
-        (build for build in latest_first if filename in build.wheels),
-        (build for build in latest_first if same_build(build, filename)),
-        # pip 18 names only the project.
-        (build for build in latest_first if wheel and not build.wheels and build.name == wheel.project),
-    )
-    return next(candidates, None)
+    for build in latest_first:
+        if wheel and not build.wheels and build.name == wheel.project:  # pip 18 names only the project.
+            return build
+    return None
 
 
-def made_instead(facts: LogFacts) -> list[str]:
-    """The wheels that the log names, or else its projects."""
+def built_names(facts: LogFacts) -> list[str]:
+    """Return the wheels that the log names, or its projects if it names no wheel."""
     return list(facts.whole.wheels) or [build.name for build in facts.builds if build.name]
 
 
 def mismatches(build: LoggedBuild, wheel: Path, files: Collection[str]) -> list[Mismatch]:
-    """How what the build says of its wheel differs from this one."""
+    """Compare the members and the hash in a build's log with those of the wheel, allowing for a repair."""
     from_repair = {path for path in files if re.search(_REPAIR_MEMBER, path)}
     repaired = (
         build.repaired
@@ -57,7 +59,7 @@ def mismatches(build: LoggedBuild, wheel: Path, files: Collection[str]) -> list[
     )
     problems = []
     if build.added is not None:
-        problems += _members(build, set(files), excused=from_repair if repaired else set())
+        problems += _member_mismatches(build, set(files), ignored=from_repair if repaired else set())
     digest = build.wheels.get(wheel.name)
     if digest and (digest.final or not repaired) and (actual := _sha256(wheel)) != digest.sha256.lower():
         problems.append(Mismatch(f"the log gives the wheel's sha256 as {digest.sha256}, and it is {actual}"))
@@ -69,24 +71,27 @@ def _is_for_macos(filename: str) -> bool:
     return wheel is not None and any(machine.system == "macosx" for machine in wheel.machines)
 
 
-def _members(build: LoggedBuild, files: set[str], excused: set[str]) -> list[Mismatch]:
+def _member_mismatches(build: LoggedBuild, files: set[str], ignored: set[str]) -> list[Mismatch]:
     listed = set(build.added or ())
-    # A legacy code page or a pasted log garbles accents and spaces, so those names are compared without them.
-    absent, extra = listed - files, files - listed - excused
-    garbled = set(map(_plain, absent)) & set(map(_plain, extra))
-    if build.outcome == "unknown" or build.overflowed:  # the list may be cut short
+    absent, extra = listed - files, files - listed - ignored
+    # A legacy code page or a pasted log garbles accents and spaces, so names are also compared without them.
+    garbled = set(map(_ascii_only, absent)) & set(map(_ascii_only, extra))
+    if build.outcome == "unknown" or build.overflowed:  # The log's list may be cut short.
         extra = set()
     problems = []
-    for paths, saying in (
+    for paths, template in (
         (absent, "the log adds {} that the wheel lacks"),
         (extra, "the wheel has {} that the log does not add"),
     ):
-        if wrong := sorted(path for path in paths if _plain(path) not in garbled):
-            problems.append(Mismatch(f"{saying.format(count(len(wrong), 'file'))}: {listing(wrong)}", tuple(wrong)))
+        wrong = sorted(path for path in paths if _ascii_only(path) not in garbled)
+        if wrong:
+            headline = template.format(count(len(wrong), "file"))
+            problems.append(Mismatch(f"{headline}: {listing(wrong)}", tuple(wrong)))
     return problems
 
 
-def _plain(path: str) -> str:
+def _ascii_only(path: str) -> str:
+    """Drop spaces, characters outside ASCII, and the escapes and question marks that stand for such characters."""
     return re.sub(r"\\(?:x\w\w|u\w{4})|[^!-~]|\?", "", path)
 
 

@@ -19,7 +19,7 @@ _FEWEST_TO_GROUP = 3
 
 
 def explain_failure(log: Reading) -> list[str]:
-    """The cause with its context and a hint, or the end of the log. The lines are safe to print."""
+    """Return the cause with its context and a hint, or else the end of the log. The lines are safe to print."""
     cause = log.cause
     if not cause:
         tail = _end_of_failed_step(log)
@@ -37,7 +37,8 @@ def _end_of_failed_step(log: Reading) -> list[tuple[int, str]]:
     """Return the last lines with text, before any later steps of the job."""
     failed = _failed_build(log)
     part = replace(log, part=failed) if failed and failed.spans else log
-    return list(deque((pair for pair in part.numbered_lines() if pair[1].strip()), maxlen=15))
+    with_text = ((number, line) for number, line in part.numbered_lines() if line.strip())
+    return list(deque(with_text, maxlen=15))
 
 
 def _failed_build(log: Reading) -> LoggedBuild | None:
@@ -51,7 +52,7 @@ def hint_for(error: Diagnostic) -> str | None:
 
 
 def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
-    """The same message can call for other advice, given the rest of the log."""
+    """Return advice that suits the failed step. A missing module needs one fix in a build and another in a test."""
     if cause.tool == "wheelcheck" and cause.code:  # a failed rule, whose own fix is among the quoted lines
         return None
     failed = _failed_build(log) or LoggedBuild()
@@ -67,13 +68,13 @@ def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
 
 
 def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:
-    """The others that say the same in another place, if they are enough to be shown as one entry with it."""
+    """Return the diagnostics with the same message in other places, if there are enough to show them as one entry."""
     others = [one for one in among if _wording(one) == _wording(diagnostic) and one != diagnostic]
     return others if len(others) + 1 >= _FEWEST_TO_GROUP else []
 
 
 def described(diagnostic: Diagnostic, repeats: Sequence[Diagnostic] = ()) -> str:
-    """One line that is safe to print. A long path comes after the message, where it cannot push that out of sight."""
+    """Return one line that is safe to print. A long path goes after the message, to keep the message in sight."""
     shown = replace(diagnostic, message=_brief(diagnostic))
     notes = [diagnostic.tool, f"log line {diagnostic.log_line}"]
     if len(diagnostic.file or "") > _LONGEST_LEADING_PATH:
@@ -87,7 +88,7 @@ def described(diagnostic: Diagnostic, repeats: Sequence[Diagnostic] = ()) -> str
 
 
 def described_all(diagnostics: Sequence[Diagnostic], most: int = 20) -> tuple[str, ...]:
-    """The first few, each after a bullet, since CI systems obey lines that begin with their commands."""
+    """Describe the first few diagnostics. Each gets a bullet, so that no line can begin with a CI command."""
     alike: dict[tuple[str, str | None], list[Diagnostic]] = defaultdict(list)
     for one in diagnostics:
         alike[_wording(one)].append(one)
@@ -120,13 +121,13 @@ def _brief(diagnostic: Diagnostic) -> str:
 
 
 def safe(text: str, widest: int = _WIDEST) -> str:
-    """Text from a log, with no credentials or control characters and of a length to read."""
+    """Mask credentials in text from a log, escape its control characters, and shorten it."""
     text = redact(text[: 20 * _WIDEST])
     return printable(text if len(text) <= widest else f"{text[:widest]}...")
 
 
 def _context(log: Reading, cause: Diagnostic) -> list[tuple[int, str]]:
-    """A traceback or Cython's quoted source comes before its message, and a compiler's after."""
+    """Return the lines around the cause. A traceback comes before its message, and a compiler's quoted source after."""
     is_failed_rule = cause.tool == "wheelcheck" and cause.code
     comes_last = cause.tool in ("python", "cython", "backend", "wheelcheck") and not is_failed_rule
     before, after = (5, 1) if comes_last else (2, 4)
@@ -142,5 +143,9 @@ def _context(log: Reading, cause: Diagnostic) -> list[tuple[int, str]]:
 def _quoted(lines: list[tuple[int, str]], marked: int = 0) -> list[str]:
     margin = min((indent(line) for _, line in lines), default=0)
     width = len(str(lines[-1][0])) if lines else 0
-    shown = ((number, safe(line[margin:].rstrip().replace("\t", "    "), 160)) for number, line in lines)
-    return [f"{'>' if number == marked else ' '} {number:>{width}} | {line}" for number, line in shown]
+    quoted = []
+    for number, line in lines:
+        mark = ">" if number == marked else " "
+        text = safe(line[margin:].rstrip().replace("\t", "    "), 160)
+        quoted.append(f"{mark} {number:>{width}} | {text}")
+    return quoted

@@ -40,7 +40,7 @@ class Diagnostic:
 
 
 def is_probe(error: Diagnostic) -> bool:
-    """Whether it is in one of the throwaway files that build scripts compile to learn what the compiler can do."""
+    """Whether the error is in a throwaway file that a build script compiled to learn what the compiler can do."""
     name = re.split(r"[\\/]", error.file or "")[-1]
     return bool(
         re.fullmatch(r"(?i)(?:tmp\w+|source|dummy|.*(?:test|check(?!sum)|probe|detect|have_|has_).*)\.c\w*", name)
@@ -52,8 +52,8 @@ def is_configure_test(text: str) -> bool:
     return "_configtest." in text or "conftest.c" in text
 
 
-class Tally:
-    """Diagnostics, distinct by message and place."""
+class DiagnosticSet:
+    """A set of diagnostics that are distinct by message, file and line. It counts how often each is repeated."""
 
     def __init__(self) -> None:
         self._first: dict[tuple[str, str | None, int | None], Diagnostic] = {}
@@ -70,7 +70,7 @@ class Tally:
             self._repeats[key] = self._repeats.get(key, 0) + times
         return known
 
-    def update(self, other: Tally) -> None:
+    def update(self, other: DiagnosticSet) -> None:
         if self._first:
             for diagnostic in other.listed():
                 self.add(diagnostic)
@@ -85,10 +85,12 @@ class Tally:
             self._first[key] = new
 
     def counted(self, one: Diagnostic) -> Diagnostic:
-        """The diagnostic, with its repeats in its count."""
+        """Return the first occurrence of the diagnostic, with its repeats added to its `count`."""
         key = (one.message, _place(one.file), one.line)
         first = self._first.get(key, one)
-        return replace(first, count=first.count + self._repeats[key]) if key in self._repeats else first
+        if key not in self._repeats:
+            return first
+        return replace(first, count=first.count + self._repeats[key])
 
     def listed(self) -> list[Diagnostic]:
         counted = (self.counted(one) if key in self._repeats else one for key, one in self._first.items())
@@ -96,7 +98,7 @@ class Tally:
 
 
 def _place(file: str | None) -> str | None:
-    """A path without the environment that holds it, which is a new temporary folder for each step and Python."""
+    """Drop a path's part up to site-packages, since each step and each Python has its own temporary environment."""
     return file and file.rpartition("site-packages")[2]
 
 
@@ -113,47 +115,57 @@ class LoggedBuild:
 
     name: str | None = None  # pip's name for the project, or cibuildwheel's identifier
     outcome: Outcome = "unknown"
-    begun: bool = False  # a build tool has spoken
-    is_packaging: bool = False  # a front end, a backend or a repair tool has, and not just a compiler or CMake
-    ended: bool = False  # by a front end's word, which no later line takes back
-    shown: bool = False  # the backend's own output is in the log
-    has_wheel_heading: bool = False  # pypa/build's or uv's, which is on stderr like a compiler's warnings
-    lacks_stderr: bool = False  # the front end's last line has come without that heading
-    awaits_backend: bool = False  # pip has announced the backend's output, which can come after pip's last line
-    skipped_build_ext: bool = False  # setuptools found nothing to compile
-    was_installed: bool = False  # pip built it in order to install it
-    abridged: bool = False  # pdm has left that output out, or all but its end
-    has_front_end: bool = False  # which has the last word, not the backend
-    reused: bool = False  # cibuildwheel took the wheel of an earlier build
+
+    # How far the build has come.
+    begun: bool = False  # Some build tool has printed a line, if only a compiler.
+    is_packaging: bool = False  # A front end, a backend or a repair tool has printed a line.
+    has_front_end: bool = False  # The front end's closing line decides the outcome then, and the backend's does not.
+    ended: bool = False  # A front end has given the outcome, and no later line changes it.
+    was_installed: bool = False  # pip built the wheel in order to install it.
+    reused: bool = False  # cibuildwheel took the wheel of an earlier build.
     repaired: bool = False
     postponed_step: str | None = None  # cibuildwheel's next step, whose heading came before the repair's last line
-    overflowed: bool = False  # past a limit, so that not all is here
+
+    # Whether the log has all of the build's output.
+    has_backend_output: bool = False
+    awaits_backend: bool = False  # pip has announced the backend's output, which can come after pip's last line.
+    has_wheel_heading: bool = False  # build or uv printed "Building wheel", on stderr like a compiler's warnings.
+    lacks_stderr: bool = False  # The front end's closing line came without that heading.
+    skipped_build_ext: bool = False  # setuptools found nothing to compile.
+    abridged: bool = False  # pdm left out the backend's output, or all but its end.
+    overflowed: bool = False  # A limit was reached, so some facts were not kept.
+
+    # What the build printed. A dict whose values are None is an ordered set.
     wheels: dict[str, Digest | None] = field(default_factory=dict)
     added: dict[str, None] | None = None
-    warnings: Tally = field(default_factory=Tally)
-    errors: Tally = field(default_factory=Tally)
+    warnings: DiagnosticSet = field(default_factory=DiagnosticSet)
+    errors: DiagnosticSet = field(default_factory=DiagnosticSet)
     found: dict[str, str | None] = field(default_factory=dict)
     not_found: dict[str, None] = field(default_factory=dict)
     compilers: dict[str, str] = field(default_factory=dict)
     steps: dict[str, None] = field(default_factory=dict)
-    spans: list[range] = field(default_factory=list)  # its line numbers
-    suspect: Diagnostic | None = None  # the first error of the step in hand
-    suspect_is_stale: bool = False  # the backend went on after it, so a later error is likelier the cause
-    suspect_is_sure: bool = False  # a reader knew its shape, and so it beats one that only looks like an error
-    last_resort: Diagnostic | None = None  # the cause if there is no proper error
-    last_resort_is_relay: bool = True  # it only says that some other program failed
-    report_is_open: bool = False  # the front end has said that the build failed, and is quoting the backend's output
-    report_is_cut: bool = False  # the line that ends that output has not come
+    spans: list[range] = field(default_factory=list)  # the numbers of the build's lines
+
+    # Why it failed.
+    likely_cause: Diagnostic | None = None  # usually the first error of the current step
+    likely_cause_is_stale: bool = False  # The backend went on after that error, so a later error replaces it.
+    likely_cause_is_sure: bool = (
+        False  # A known tool printed it, so a line that only looks like an error cannot replace it.
+    )
+    fallback_cause: Diagnostic | None = None  # the cause if there is no proper error
+    fallback_cause_is_secondary: bool = True  # It only says that some other program failed.
+    report_is_open: bool = False  # The front end has said that the build failed, and is quoting the backend's output.
+    report_is_cut: bool = False  # The line that ends that quotation has not come.
 
     @property
     def cause(self) -> Diagnostic | None:
-        cause = self.suspect or self.last_resort
+        cause = self.likely_cause or self.fallback_cause
         return self.errors.counted(cause) if cause and self.outcome == "failed" else None
 
     @property
     def has_specific_cause(self) -> bool:
         """Whether the cause says more than that some other program failed."""
-        return bool(self.suspect or (self.last_resort and not self.last_resort_is_relay))
+        return bool(self.likely_cause or (self.fallback_cause and not self.fallback_cause_is_secondary))
 
     @property
     def reuses_extensions(self) -> bool:
@@ -164,14 +176,14 @@ class LoggedBuild:
 
     @property
     def is_over(self) -> bool:
-        """Whether the next build to begin is another one."""
+        """Whether the build has finished, so that a tool that starts next begins a new build."""
         return self.ended or (self.outcome == "succeeded" and bool(self.wheels))
 
     def note_found(self, name: str, version: str | None) -> None:
         self.found[name] = version or self.found.get(name)
 
     def take_over(self, earlier: LoggedBuild) -> None:
-        """Go on from work that made no wheel, such as an sdist or `setup.py build_ext`."""
+        """Add the facts of earlier work that made no wheel, such as an sdist or `setup.py build_ext`, to this build."""
         both = merged([earlier, self])
         self.warnings, self.errors, self.steps = both.warnings, both.errors, both.steps
         self.found, self.not_found, self.compilers = both.found, both.not_found, both.compilers
@@ -185,12 +197,12 @@ class LogFacts:
 
     whole: LoggedBuild
     builds: list[LoggedBuild]
-    has_asides: bool = False  # it holds other work too, such as the builds of build dependencies
+    has_side_tasks: bool = False  # The log holds other work too, such as the builds of build dependencies.
     front_end_seen: bool = False
 
 
 def merged(builds: Iterable[LoggedBuild]) -> LoggedBuild:
-    """Everything that the builds report, as one. The first failure gives the cause."""
+    """Combine the facts of several builds. The first failure gives the cause."""
     whole = LoggedBuild()
     for build in builds:
         whole.wheels.update(build.wheels)
@@ -208,5 +220,5 @@ def merged(builds: Iterable[LoggedBuild]) -> LoggedBuild:
         whole.overflowed |= build.overflowed
         if build.outcome == "failed":
             whole.outcome = "failed"
-            whole.suspect = whole.suspect or build.cause
+            whole.likely_cause = whole.likely_cause or build.cause
     return whole

@@ -14,7 +14,7 @@ _WORD = re.compile(r"""(?:[^\s"'\\]+|\\["']|"[^"]*"|'[^']*'|\S)+""")
 _QUOTE = re.compile(r"""\\?["']""")
 _SOURCE = re.compile(r".+\.(?:c|cc|cpp|cxx|c\+\+|cu|mm?|f|f77|f9[05]|f0[38])", re.IGNORECASE)
 _END_OF_COMMAND = frozenset(["&&", "||", ";", "|", "-link"])
-# The value of these can be the next word.
+# The value of these flags can be the next word: `-D X` is `-DX`.
 _JOINED_TO_VALUE = frozenset(["-D", "-U", "-I"])
 _TAKES_A_VALUE = re.compile(
     r"-(?:o|x|MF|MT|MQ|include|isystem|iquote|isysroot|arch|target|gencode|ccbin|mllvm|-param"
@@ -24,7 +24,7 @@ _PASSES_FLAGS_ON = re.compile(r"(?:-Xcompiler|--compiler-options|-Xpreprocessor)
 _OPTIONS_FILE = frozenset(["--options-file", "-optf"])  # nvcc's spelling of @FILE
 # CMake writes these response files, which hold only C++ modules and include paths.
 _HAS_NO_FLAGS = re.compile(r".*(?:\.modmap|includes_\w+\.rsp)")
-# cl says that it does not know these, and goes on.
+# cl warns that it does not know these flags of gcc's, and ignores them.
 _IGNORED_BY_MSVC = re.compile(r"-(?:std=|m[a-z]|O3|f[\w-]{3,}(?:=|$))")
 
 # Of the flags that one pattern matches, only the last counts.
@@ -36,7 +36,7 @@ _GCC_ALTERNATIVES = (
     r"-m(?:32|64|x32)",
 )
 _MSVC_ALTERNATIVES = (r"-O[d12x]", r"-M[DT]d?", r"-W(?:\d|all)|-w", r"-Z[7iI]")
-# Each value of these is a setting of its own, which the next value does not replace.
+# Each value of these flags is a setting of its own, which the next value does not replace.
 _CUMULATIVE = re.compile(r"-(?:fsanitize[\w-]*|Werror|f\w+-prefix-map|fplugin[\w-]*)=")
 _LIST_OF_SANITIZERS = re.compile(r"(-f(?:no-)?sanitize=)(.+)")
 

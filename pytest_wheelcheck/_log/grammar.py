@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from .scan import Scan
 
@@ -27,7 +28,7 @@ class Shape:
 
     @property
     def can_be_joined(self) -> bool:
-        """Whether the pattern means the same inside a larger one. Flags and references to groups do not."""
+        """Whether the pattern means the same inside a larger one. It does not if it has flags or backreferences."""
         has_flags = self.regex.flags != re.UNICODE
         has_numbered_groups = self.regex.groups > len(self.regex.groupindex)
         return not (has_flags or has_numbered_groups or "(?P=" in self.regex.pattern)
@@ -37,9 +38,13 @@ class Shape:
 class Reader:
     """The line shapes of one tool. A `fallback` reader is asked last.
 
-    The other arguments are patterns that restore a log that was pasted as one line, and that end another tool's
-    message where indentation is lost. `openers` begin a line with fixed text, `places` begin one with a word that has a
-    colon, such as a file and line, and `closers` end one.
+    The other arguments are patterns for the ends of the tool's lines. They put the line breaks back into a log that
+    was pasted as one line, and they show where another tool's message ends if the log has lost its indentation.
+
+    Attributes:
+        openers: Fixed text that begins a line, such as "running build".
+        places: A first word that has a colon in it, such as "a.c:3:1:".
+        closers: Text that ends a line, such as "[-Wunused]".
     """
 
     openers: Iterable[str] = ()
@@ -93,7 +98,9 @@ class Grammar:
         self._joined_from = [self._joined[index:] for index in range(len(self._joined))]
         self._uncued = [shape for shape in self._separate if not shape.cues]
         # A shape that needs no cue has the empty one, which is in every line.
-        self._cues_and_shapes = [(cue, shape) for shape in self._separate for cue in shape.cues or [""]]
+        self._cues_and_shapes: list[tuple[str, Shape]] = []
+        for shape in self._separate:
+            self._cues_and_shapes += [(cue, shape) for cue in shape.cues or [""]]
 
     def read(self, scan: Scan, lines: Iterable[str]) -> None:
         """Give each line to the first reader that wants it."""
@@ -110,7 +117,7 @@ class Grammar:
                 _offer(scan, line, self._uncued)
 
     def opens_line(self, line: str) -> bool:
-        """Whether some tool begins a line so."""
+        """Whether the text begins like a line of some known tool, and so is not the rest of an earlier message."""
         return bool(
             self._any_joined.match(line)
             or self._opener.match(f" {line} ")
@@ -118,6 +125,7 @@ class Grammar:
         )
 
     def break_lines(self, text: str) -> str:
+        """Put the line breaks back into text whose lines were joined by spaces."""
         # An opener is consumed, so that the `error:` of `a.c:1:2: error:` does not open a line too.
         text = self._opener.sub(lambda opener: "\n" + (opener[0][1:] or " "), f" {text}")[1:]
         return self._closer.sub(lambda closer: closer[0][:-1] + "\n", text)
@@ -133,9 +141,11 @@ class Grammar:
 
     @cached_property
     def _opener(self) -> re.Pattern[str]:
-        """A space where a line break was. Three spaces in a row are a line break and indentation."""
-        openers = [_without_groups(re.compile(opener)) for reader in self._readers for opener in reader.openers]
-        places = [_without_groups(re.compile(place)) for reader in self._readers for place in reader.places]
+        """Matches a space that was a line break. Three spaces in a row are a line break and indentation."""
+        openers, places = [], []
+        for reader in self._readers:
+            openers += [_without_groups(re.compile(opener)) for opener in reader.openers]
+            places += [_without_groups(re.compile(place)) for place in reader.places]
         word_with_colon = "(?=[^ ]{0,500}:|[^ ]{0,500} :)"  # quicker than one choice with an optional space
         # The openers get no brackets of their own: in one flat choice, `re` skips most by their first letter.
         choices = [*openers, f"{word_with_colon}(?:{'|'.join(places)})", "(?<=   )"]
@@ -143,8 +153,8 @@ class Grammar:
 
     @cached_property
     def _closer(self) -> re.Pattern[str]:
-        """The end of a line. The search is several times quicker if each closer begins with a fixed character."""
-        closers = "|".join(closer for reader in self._readers for closer in reader.closers)
+        """Matches the end of a line. The search is several times quicker if each closer begins with fixed text."""
+        closers = "|".join(chain.from_iterable(reader.closers for reader in self._readers))
         return re.compile(rf"(?:{closers}) (?=\S| \S)")
 
 
@@ -157,7 +167,7 @@ def _offer(scan: Scan, line: str, shapes: list[Shape]) -> bool:
 
 
 def _without_groups(regex: re.Pattern[str]) -> str:
-    """The pattern for use in a larger one, in which the names of its groups would clash with others."""
+    """Make a pattern's named groups non-capturing, since their names would clash inside a larger pattern."""
     pattern = regex.pattern
     for name in regex.groupindex:
         pattern = pattern.replace(f"(?P<{name}>", "(?:")

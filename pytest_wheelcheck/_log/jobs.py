@@ -1,7 +1,7 @@
 """Which steps of a job belong to its builds.
 
 A runner, such as GitHub Actions, docker or a shell, divides a log into steps. A step belongs to the builds if a
-packaging tool speaks in it, or if its failure kept a wheel from being built. Any other step is dropped whole.
+packaging tool prints in it, or if its failure kept a wheel from being built. Any other step is dropped whole.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ class JobStep:
 
     command: str = ""
     is_marked_failed: bool = False  # by the runner
-    builds: list[LoggedBuild] = field(default_factory=list)  # each of its lines belongs to one, begun or not
+    builds: list[LoggedBuild] = field(default_factory=list)  # Each line belongs to one, even outside a real build.
 
     @property
     def is_meant_to_build(self) -> bool:
@@ -53,8 +53,8 @@ class JobStep:
 
     @property
     def has_build_output(self) -> bool:
-        """Whether any build tool has spoken, if only a compiler."""
-        return any(build.shown or (build.begun and build.outcome != "failed") for build in self.builds)
+        """Whether any build tool printed in the step, if only a compiler."""
+        return any(build.has_backend_output or (build.begun and build.outcome != "failed") for build in self.builds)
 
     @property
     def failed_in_build_tool(self) -> bool:
@@ -77,7 +77,10 @@ def steps_of_builds(steps: Sequence[JobStep]) -> list[JobStep]:
 
 
 def _prevented_a_build(step: JobStep, *, was_survived: bool, has_built: bool) -> bool:
-    """Whether a step in which no packaging tool spoke is to blame. Tests and uploads that fail later are not."""
+    """Whether a step in which no packaging tool printed kept a wheel from being built.
+
+    `was_survived` says that a packaging step follows, and `has_built` that some build in the log succeeded.
+    """
     if not step.has_failed:
         return False
     if was_survived:
@@ -86,7 +89,7 @@ def _prevented_a_build(step: JobStep, *, was_survived: bool, has_built: bool) ->
 
 
 def joined_builds(steps: Iterable[JobStep]) -> list[LoggedBuild]:
-    """Return the steps' builds. One that a step leaves without a wheel or a verdict goes on in the next that builds."""
+    """Return the steps' builds. A build that its step leaves unfinished is merged into the next step's first build."""
     builds: list[LoggedBuild] = []
     unfinished = None
     for step in steps:

@@ -6,18 +6,18 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-LONGEST = 4000  # of a line, only so much is read, which bounds the work of any pattern
+LONGEST = 4000  # Only this many characters of a line are read, which bounds the work of any pattern.
 
 
 class Rows(NamedTuple):
-    """A clean log. A line that was broken over rows is whole in the first. `emptied` has the indexes of the rest."""
+    """The lines of a clean log. A wrapped line is whole in its first row, and `emptied` indexes its other rows."""
 
     lines: list[str]
     emptied: set[int]
 
 
 class Lines:
-    """Iterating gives each line that is not blank, stripped. A reader takes the lines that belong to its own."""
+    """Iterating gives each line that is not blank, stripped. A reader can `take` further lines of the same message."""
 
     def __init__(self, lines: Sequence[str], first_number: int = 1, emptied: Collection[int] = ()) -> None:
         """The rows with the `emptied` indexes were joined to an earlier one. They count only in the lines' numbers."""
@@ -38,18 +38,18 @@ class Lines:
 
     def __iter__(self) -> Iterator[str]:
         for index, row in enumerate(self._lines):
-            if index > self._current:  # or else a reader has taken it
+            if index > self._current:  # Otherwise a reader has taken this line.
                 self._current = index
                 if line := row.strip():
                     yield line[:LONGEST]
 
     def peek(self, ahead: int = 1) -> str | None:
-        """A line with its indentation: 1 is the next, 0 the current and -1 the one before. None past either end."""
+        """Return a line with its indentation: 1 is the next, 0 the current, -1 the previous. None past either end."""
         index = self._current + ahead
         return self._lines[index][:LONGEST].rstrip() if 0 <= index < len(self._lines) else None
 
     def following(self, most: int, start: int = 1) -> Iterator[tuple[int, str]]:
-        """How far ahead each line is that has text, and the line."""
+        """Look at the next `most` lines. Yield each that is not blank, after its distance from the current line."""
         for ahead in range(start, start + most):
             line = self.peek(ahead)
             if line is None:
@@ -58,18 +58,19 @@ class Lines:
                 yield ahead, line
 
     def preceding(self, most: int) -> Iterator[tuple[int, str]]:
-        """How far back each line is that has text, and the line stripped."""
-        behind = ((back, (self.peek(-back) or "").strip()) for back in range(1, most + 1))
-        return ((back, line) for back, line in behind if line)
+        """Look at the previous `most` lines. Yield each that is not blank, stripped, after its distance."""
+        for back in range(1, most + 1):
+            if line := (self.peek(-back) or "").strip():
+                yield back, line
 
     def next_text(self, start: int = 1) -> tuple[int, str]:
-        """How far ahead the next line with text is, and that line stripped."""
+        """Return the distance to the next line that is not blank, and that line stripped. (0, "") if none is near."""
         for ahead, line in self.following(4, start):
             return ahead, line.lstrip()
         return 0, ""
 
     def take(self, count: int) -> None:
-        """Pass over lines that have been peeked at."""
+        """Consume the next lines, so that iteration skips them."""
         self._current += count
 
 

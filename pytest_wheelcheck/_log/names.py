@@ -27,7 +27,7 @@ class WheelIdentity(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def identity(filename: str) -> WheelIdentity | None:
-    """None if it is not the name of a wheel."""
+    """Return None if the file name is not that of a wheel."""
     try:
         parsed = parse_filename(filename)
     except ValueError:
@@ -46,7 +46,8 @@ def same_build(build: LoggedBuild, filename: str) -> bool:
         return False
     # Both kinds of Linux build name their wheel linux_x86_64 until it is repaired, so look for other signs.
     signs = map(_libc, [build.name or "", *names, *(build.added or ())])
-    built_for, tagged_for = next(filter(None, signs), None), _libc(filename)
+    built_for = next((libc for libc in signs if libc), None)
+    tagged_for = _libc(filename)
     return not built_for or not tagged_for or built_for == tagged_for
 
 

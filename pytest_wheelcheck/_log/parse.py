@@ -16,12 +16,12 @@ from .unwrap import unwrapped
 
 
 def clean_rows(content: str | bytes) -> Rows:
-    """A log's text without its wrapping, split at each line break."""
+    """Return a log's lines as the build printed them, without timestamps, colour and other wrapping."""
     return rejoined(unwrapped(content if isinstance(content, str) else decoded(content)))
 
 
 def parse(rows: Rows, own_patterns: OwnPatterns) -> LogFacts:
-    """The facts of unwrapped lines."""
+    """Run the readers over a log's clean lines."""
     lines = rows.lines if rows.lines[-1] else rows.lines[:-1]  # what follows the last line break is no line
     scan = Scan(Lines(lines, emptied=rows.emptied), grammar())
     scan.grammar.read(scan, _also_matched(scan, own_patterns) if own_patterns else scan.lines)
@@ -29,13 +29,13 @@ def parse(rows: Rows, own_patterns: OwnPatterns) -> LogFacts:
 
 
 def _also_matched(scan: Scan, own_patterns: OwnPatterns) -> Iterator[str]:
-    """The lines. After the readers have had one, the project's own patterns get it."""
+    """Yield each line to the readers, and then try the project's own patterns on it."""
     for line in scan.lines:
         number = scan.lines.number
         yield line
         for level, pattern in own_patterns:
             if match := pattern.search(line):
-                if scan.reported != (level, number):  # or else a reader has reported the line
+                if scan.reported != (level, number):  # Otherwise a reader has reported the line.
                     _report(scan, level, match, number)
                 break
 

@@ -38,7 +38,8 @@ GAVE_UP = (
 # Such words in a sentence by itself. A line with a label such as "error:" is left to the reader of that label.
 GAVE_UP_LINE = rf"(?:[*!#=]+ )?(?=[A-Z])(?![^:]{{0,40}}:)(?:[^ ]{{1,40}} ){{0,12}}?{GAVE_UP}"
 
-# Tools that a log does not always tell apart stand for each other, so that naming one cannot pass by accident.
+# What each value of `tool=` selects. A log does not always tell gcc from clang, for example, so either name selects
+# both. Otherwise an assertion could pass only because a warning was attributed to the other tool.
 _SELECTS = {
     **{tool: frozenset({tool}) for tool in (*COMPILERS, *LINKERS, *_OTHERS.split())},
     **{tool: frozenset({tool, "python", "backend"}) for tool in (*BACKENDS, "uv")},
@@ -60,7 +61,7 @@ def tools_named(tool: object) -> frozenset[str]:
 
 
 def compiled(patterns: Pattern | Iterable[Pattern]) -> list[re.Pattern[str]]:
-    """Regular expressions for the patterns. One given alone is one pattern, not a list of its letters."""
+    """Compile the patterns. A string that is given alone is one pattern, not a list of its letters."""
     if isinstance(patterns, Iterable) and not isinstance(patterns, (str, bytes)):
         return [_compiled(pattern) for pattern in patterns]
     return [_compiled(patterns)]
@@ -74,7 +75,8 @@ def _compiled(pattern: object) -> re.Pattern[str]:
     if not pattern.strip():
         raise WheelcheckError("a pattern must not be empty, since it would match everything")
     # Tools wrap their messages, so any white space stands for any other.
-    regex = r"\s+".join("".join(map(_character, word)) for word in pattern.split())
+    words = ["".join(map(_character, word)) for word in pattern.split()]
+    regex = r"\s+".join(words)
     if pattern[0].isspace():
         regex = rf"(?<!\S){regex}"
     if pattern[-1].isspace():
@@ -89,10 +91,13 @@ def _character(character: str) -> str:
 
 
 def any_mark(*marks: str) -> str:
-    """A pattern for any of the marks, also as it looks in UTF-8 output that was taken for a Western code page."""
-    as_utf8 = [mark.encode(errors="replace") for mark in marks]
-    garbled = [data.decode(page, "replace") for data in as_utf8 for page in ("cp1252", "latin-1")]
-    return f"(?:{'|'.join(map(re.escape, dict.fromkeys([*marks, *garbled])))})"
+    """Return a pattern for any of the marks, also as they look when UTF-8 was decoded as cp1252 or Latin-1."""
+    spellings = list(marks)
+    for mark in marks:
+        utf8 = mark.encode(errors="replace")
+        spellings += [utf8.decode("cp1252", "replace"), utf8.decode("latin-1")]
+    choices = "|".join(map(re.escape, dict.fromkeys(spellings)))
+    return f"(?:{choices})"
 
 
 def shown(pattern: Pattern) -> str:
@@ -100,20 +105,22 @@ def shown(pattern: Pattern) -> str:
 
 
 def not_allowed(diagnostics: Iterable[Diagnostic], allow: list[re.Pattern[str]]) -> list[Diagnostic]:
-    """Those that no pattern matches, in the message alone or with its place and code."""
-    return [
-        one for one in diagnostics if not any(regex.search(one.message) or regex.search(str(one)) for regex in allow)
-    ]
+    """Return the diagnostics that no pattern matches, either in the message or in `file:line: message [code]`."""
+
+    def is_allowed(diagnostic: Diagnostic) -> bool:
+        return any(regex.search(diagnostic.message) or regex.search(str(diagnostic)) for regex in allow)
+
+    return [diagnostic for diagnostic in diagnostics if not is_allowed(diagnostic)]
 
 
 def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> OwnPatterns:
-    """A project's own regular expressions for lines that are diagnostics, the errors first."""
+    """Compile a project's own regular expressions for lines that are diagnostics. Those for errors come first."""
     levels: dict[Level, Iterable[str]] = {"error": errors, "warning": warnings}
-    return tuple(
-        (level, _own_pattern(pattern, f"{level}-patterns"))
-        for level, patterns in levels.items()
-        for pattern in ([patterns] if isinstance(patterns, str) else patterns)
-    )
+    regexes: list[tuple[Level, re.Pattern[str]]] = []
+    for level, given in levels.items():
+        patterns = [given] if isinstance(given, str) else given
+        regexes += [(level, _own_pattern(pattern, f"{level}-patterns")) for pattern in patterns]
+    return tuple(regexes)
 
 
 def _own_pattern(pattern: str, setting: str) -> re.Pattern[str]:

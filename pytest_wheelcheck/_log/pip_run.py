@@ -22,17 +22,17 @@ class PipRun:
     """One run of pip."""
 
     prepared: list[LoggedBuild] = field(default_factory=list)  # projects whose wheel step is still to come
-    queue: dict[str, LoggedBuild] = field(default_factory=dict)  # those named for the wheel step
-    requested: str | None = None  # the requirement in hand, until it turns out to need building
-    is_new: bool = False  # no step of that requirement has been seen yet
-    boxes: list[bool] = field(default_factory=list)  # for each open box of output, whether it is the installer's
-    installer_failed: bool = False
-    installer_margin: int = 0  # the indentation of the line that announced the installer of build dependencies
-    open_installers: int = 0  # those that stdout says have started and not finished
-    is_verbose: bool = False  # a `Running command` line has come
-    heard: set[LoggedBuild] = field(default_factory=set)  # projects whose wheel step has begun on stderr
-    ahead: set[str] = field(default_factory=set)  # the names of those that stdout has yet to list
-    speaker: LoggedBuild | None = None  # the project whose wheel step is writing to stderr
+    queue: dict[str, LoggedBuild] = field(default_factory=dict)  # projects in the wheel step, by name
+    requested: str | None = None  # the name of the requirement that pip is collecting
+    is_new: bool = False  # No build step of that requirement has been seen yet.
+    boxes: list[bool] = field(default_factory=list)  # for each open `[N lines of output]`, whether an inner pip's
+    installer_failed: bool = False  # The inner pip, which installs build dependencies, has failed.
+    installer_margin: int = 0  # the indentation of the line that announced the inner pip
+    open_installers: int = 0  # how many inner pips stdout has announced as started and not as finished
+    is_verbose: bool = False  # A `Running command` line has been seen.
+    begun_on_stderr: set[LoggedBuild] = field(default_factory=set)  # projects whose wheel step has begun on stderr
+    not_yet_listed: set[str] = field(default_factory=set)  # the names of such projects that stdout has not listed yet
+    stderr_owner: LoggedBuild | None = None  # the project whose wheel step is writing to stderr
 
 
 def is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
@@ -41,7 +41,7 @@ def is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
     pip's headings, such as `Collecting`, stand further left than its steps. If the log has lost its indentation, the
     lines between `started` and `finished` are the installer's.
     """
-    if scan.aside != "installer":
+    if scan.side_task != "installer":
         return False
     run = scan.state(PipRun)
     if not run.installer_margin:
@@ -55,16 +55,16 @@ def on_stdout(*, is_heading: bool = False) -> Callable[[Handler], Handler]:
 
     def decorate(handler: Handler) -> Handler:
         def handle(scan: Scan, match: Match[str]) -> None:
-            if scan.aside == "installer" and not is_installers_line(scan, is_heading=is_heading):
+            if scan.side_task == "installer" and not is_installers_line(scan, is_heading=is_heading):
                 installer = scan.build
-                scan.leave_aside("installer")
+                scan.leave_side_task("installer")
                 handler(scan, match)
-                scan.enter_aside("installer", installer)
+                scan.enter_side_task("installer", installer)
                 return
             handler(scan, match)
-            speaker = scan.state(PipRun).speaker
-            if speaker and scan.may_split:
-                scan.switch(speaker, after=True)
+            stderr_owner = scan.state(PipRun).stderr_owner
+            if stderr_owner and scan.may_begin_build:
+                scan.switch(stderr_owner, after=True)
 
         return handle
 
@@ -75,7 +75,7 @@ def command_begins(scan: Scan) -> None:
     """A `Running command` line of the outer pip ends the output of the command before it."""
     run = scan.state(PipRun)
     run.is_verbose = True
-    if scan.aside == "installer" and not is_installers_line(scan):
-        scan.leave_aside("installer")
-    if not scan.aside:
-        run.speaker = None
+    if scan.side_task == "installer" and not is_installers_line(scan):
+        scan.leave_side_task("installer")
+    if not scan.side_task:
+        run.stderr_owner = None

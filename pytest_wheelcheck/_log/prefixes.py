@@ -1,6 +1,7 @@
 """Learn from a log what some wrapper has put before its lines, and take that off.
 
-A landmark is text that begins a line of a build's output and stands nowhere else. So what is before it is a wrapper's.
+A landmark is text, such as `running build_ext`, that a build prints only at the start of a line. So any text before a
+landmark was added by a wrapper, as `builder_1 | ` is by docker compose.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ _WINDOWS = 32
 
 
 def without_learned_prefixes(text: str) -> str:
-    """The text begins with a line break, since a pattern finds the start of a line by that."""
+    """Remove the prefixes. The text must begin with a line break, by which the pattern finds the start of a line."""
     if shapes := _learned(text):
         # The longest first, as one wrapper can be inside another.
         either = "|".join(sorted(shapes, key=len, reverse=True)[:_MOST_SHAPES])
@@ -46,9 +47,9 @@ def without_learned_prefixes(text: str) -> str:
 
 
 def _learned(text: str) -> list[str]:
-    """Patterns for the prefixes that stand before two different landmarks."""
+    """Return a pattern for each prefix that stands before at least two different landmarks."""
     landmarks: dict[str, set[str]] = defaultdict(set)
-    touching = set()  # those with no space after them, so that any space there is the line's own indentation
+    touching = set()  # Prefixes that end without a space. A space after one is the line's own indentation.
     search = re.compile(_LANDMARK).search
     for line in _sample(text):
         if found := search(line, 0, 2 * _LONGEST_PREFIX):
@@ -62,21 +63,24 @@ def _learned(text: str) -> list[str]:
 
 
 def _sample(text: str) -> list[str]:
-    """All lines of a short log. Of a long one the start, the end, and stretches spread evenly between."""
+    """Return all lines of a short log. For a long log, return those in windows spread evenly from start to end."""
     if len(text) <= _WINDOW * _WINDOWS:
         return text.split("\n")
-    starts = [(len(text) - _WINDOW) * index // (_WINDOWS - 1) for index in range(_WINDOWS)]
-    return [line for start in starts for line in text[start : start + _WINDOW].split("\n")[1:]]
+    lines = []
+    for index in range(_WINDOWS):
+        start = (len(text) - _WINDOW) * index // (_WINDOWS - 1)
+        lines += text[start : start + _WINDOW].split("\n")[1:]  # The first line may be cut.
+    return lines
 
 
 def _shape(prefix: str) -> str:
-    """A pattern for the prefix with any numbers in it, or nothing if it is no wrapper's. Indentation is not in it."""
+    """Return a pattern for the prefix in which its numbers may vary. Return "" if it is not from a wrapper."""
     marks = prefix.rstrip().removesuffix(" <").rstrip()
     is_in_quotes = marks.count('"') % 2
     if is_in_quotes or re.search(_NO_WRAPPER, marks):
         return ""
     if not re.search(r"\d", marks):
-        return re.escape(marks)  # its exact indentation tells a bar from the gutter of a compiler's quoted source
+        return re.escape(marks)  # Only the exact indentation tells poetry's bar from that of gcc's quoted source.
     pattern = ""
     for piece in re.findall(r"\s*\d+|\s+|.", marks):
         if piece[-1].isdigit():

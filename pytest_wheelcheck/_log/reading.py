@@ -49,14 +49,14 @@ class LogSource:
 
 @dataclass(frozen=True)
 class Reading:
-    """Nothing is read before it is asked for."""
+    """A log, or one build in it, with its facts. The log is read when a fact is first asked for."""
 
     source: LogSource
     path: Path | None
     own_patterns: OwnPatterns
-    part: LoggedBuild | None = None  # the one build to show, of the several in the source
-    disowned: str | None = None  # why this is no log of the wheel that it was given for
-    is_silenced: bool = False  # the wheel's backend always prints, and the log has none of that
+    part: LoggedBuild | None = None  # the one build that this reading is limited to
+    why_unrelated: str | None = None  # why the log is not that of the wheel that it was given for
+    is_silenced: bool = False  # The wheel's backend always prints something, and the log has none of it.
 
     @cached_property
     def facts(self) -> LogFacts:
@@ -68,7 +68,7 @@ class Reading:
 
     @property
     def whole(self) -> LoggedBuild:
-        """What all the builds report, as one."""
+        """The facts of all the builds together."""
         return self.facts.whole
 
     @property
@@ -99,7 +99,7 @@ class Reading:
     @property
     def is_one_build(self) -> bool:
         """Whether every line is of one build."""
-        return len(self.facts.builds) == 1 and not self.facts.has_asides
+        return len(self.facts.builds) == 1 and not self.facts.has_side_tasks
 
     def builds(self) -> list[Reading]:
         """A reading of each build."""
@@ -121,35 +121,35 @@ class Reading:
             yield from enumerate(lines[span.start - 1 : span.stop - 1], span.start)
 
     def part_for(self, wheel_filename: str, backend_step: str = "") -> Reading:
-        """The wheel's own part of the log. If it has none, a log that the matchers refuse as evidence.
+        """Return the build that made the wheel. If another wheel was built, return a log that matchers refuse.
 
         `backend_step` is a step that the wheel's backend announces in every build.
         """
         if build := describe.build_of(self.facts, wheel_filename):
-            if backend_step and build.shown and backend_step not in build.steps and not build.added:
+            if backend_step and build.has_backend_output and backend_step not in build.steps and not build.added:
                 return replace(self, part=build, is_silenced=True)
             return self if self.is_one_build else replace(self, part=build)
-        return self.disowned_by(wheel_filename) or self
+        return self.as_another_wheels(wheel_filename) or self
 
-    def disowned_by(self, wheel_filename: str) -> Reading | None:
-        """This log, marked as another wheel's. None if nothing in it shows that."""
-        others, builds = describe.made_instead(self.facts), self.facts.builds
+    def as_another_wheels(self, wheel_filename: str) -> Reading | None:
+        """Return this log marked as that of another wheel, or None if nothing in the log shows that it is."""
+        others, builds = describe.built_names(self.facts), self.facts.builds
         if not others and len(builds) <= 1:
             return None
         reason = f"the log is of {listing(others) or 'several builds'}, not of {wheel_filename}"
-        return replace(self, part=self.part if len(builds) <= 1 else LoggedBuild(), disowned=reason)
+        return replace(self, part=self.part if len(builds) <= 1 else LoggedBuild(), why_unrelated=reason)
 
     def mismatches(self, wheel: Path, files: Collection[str]) -> list[describe.Mismatch] | None:
-        """How the log contradicts the wheel. None if it says nothing that could."""
-        if self.disowned:
-            return [describe.Mismatch(self.disowned)]
+        """Return the ways in which the log contradicts the wheel, or None if the log names no wheel."""
+        if self.why_unrelated:
+            return [describe.Mismatch(self.why_unrelated)]
         if build := describe.build_of(self.facts, wheel.name):
             return describe.mismatches(build, wheel, files)
-        other = self.disowned_by(wheel.name)
+        other = self.as_another_wheels(wheel.name)
         return other.mismatches(wheel, files) if other else None
 
     def lack_of_a_build(self) -> str | None:
-        """Why this is not the log of a wheel's build, from its start to its end."""
+        """Return why the log does not cover a wheel's build from start to end, or None if it does."""
         whole = self.whole
         if not whole.begun:
             if self.is_empty:
@@ -163,9 +163,9 @@ class Reading:
             return "the log is of an sdist alone"
         return None
 
-    def blind_spot(self) -> str | None:
-        """Why the absence of something from this log proves nothing."""
-        if reason := self.disowned or self.lack_of_a_build():
+    def why_incomplete(self) -> str | None:
+        """Return why the log may lack some of the build's output, or None if it is complete."""
+        if reason := self.why_unrelated or self.lack_of_a_build():
             return reason
         if any(build.abridged for build in self.facts.builds):
             return "the log hides the backend's output, as pdm does without -v"
@@ -173,7 +173,7 @@ class Reading:
             return "the log hides the backend's output on stderr: it lacks the front end's headings, as without 2>&1"
         if self.is_silenced:
             return "the log hides the backend's output, as `build -q` and `uv build --no-build-logs` do"
-        if not all(build.shown or build.cause for build in self.facts.builds):
+        if not all(build.has_backend_output or build.cause for build in self.facts.builds):
             return "the log hides the backend's output, as pip does without -v"
         if any(build.reuses_extensions for build in self.facts.builds):
             return "the build compiled none of the wheel's extensions; delete the build folder, or build from the sdist"
@@ -182,12 +182,12 @@ class Reading:
         return None
 
     def require_evidence(self, question: str) -> None:
-        """Refuse unless the log has all that the build printed."""
-        if reason := self.blind_spot():
+        """Raise WheelcheckError unless the log has all that the build printed."""
+        if reason := self.why_incomplete():
             raise WheelcheckError(printable(f"{self.label}: cannot tell {question}: {reason}. {HOW_TO_CAPTURE}"))
 
     def require_whole_report(self, question: str) -> None:
-        """Refuse if a build failed and its report was not understood, for then its warnings may not have been."""
+        """Raise WheelcheckError if a failed build's report was not understood, since warnings may be missed in it."""
         for build in self.facts.builds:
             if build.outcome == "failed" and (build.report_is_cut or not build.has_specific_cause):
                 reason = "its report is cut short" if build.report_is_cut else "no error in its report was recognised"
@@ -196,14 +196,14 @@ class Reading:
                 )
 
     def is_plain_text(self) -> bool:
-        """Whether it is some text with no step of a build in it, of which nothing can be missing or hidden."""
-        return not (self.whole.begun or self.facts.front_end_seen or self.disowned or self.is_empty)
+        """Whether the text has no step of any build. Matchers take such text as it is, with nothing hidden."""
+        return not (self.whole.begun or self.facts.front_end_seen or self.why_unrelated or self.is_empty)
 
     def notes_on_absence(self, question: str) -> list[str]:
-        """Something required is absent. Refuse if the log would have hidden it, or give a note if it is cut short."""
+        """Return notes for a matcher that misses a line. Raise WheelcheckError if the log may hide the line."""
         whole = self.whole
-        if whole.begun and whole.outcome == "unknown" and not self.disowned:
-            return [f"note: {self.blind_spot()}"]
+        if whole.begun and whole.outcome == "unknown" and not self.why_unrelated:
+            return [f"note: {self.why_incomplete()}"]
         if not self.is_plain_text():
             self.require_evidence(question)
         return []

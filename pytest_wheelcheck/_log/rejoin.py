@@ -31,21 +31,25 @@ _RECORD_POSITION = r"\+ |At (?:line|[A-Za-z]):|.*:\d+ \S+ ?: ?\d+ *$"  # the las
 
 def rejoined(text: str) -> Rows:
     """The text's rows, with each broken line made whole."""
-    mender = _Mender(text.split("\n"))
+    rejoiner = _Rejoiner(text.split("\n"))
     if "[std" in text:  # both of uv's headings, in one search
-        mender.rejoin_uv()
+        rejoiner.rejoin_uv()
     if _LAST_FIELD in text:
-        mender.rejoin_powershell()
-    return Rows(mender.rows, mender.emptied)
+        rejoiner.rejoin_powershell()
+    return Rows(rejoiner.rows, rejoiner.emptied)
 
 
-class _Mender:
+class _Rejoiner:
     def __init__(self, rows: list[str]) -> None:
         self.rows = rows
         self.emptied: set[int] = set()
 
     def _join(self, span: range, continued: Callable[[str, str, str], str | None]) -> None:
-        """`continued` takes the line so far, its last row and the next row. It gives the longer line, or None."""
+        """Join rows within a span.
+
+        `continued` takes the line so far, its last row and the next row. It returns the joined line, or None if the
+        next row begins a new line.
+        """
         first, last_row = span.start, ""
         for index in span:
             if index in self.emptied:
@@ -64,7 +68,7 @@ class _Mender:
         self.emptied.update(span)
 
     def rejoin_uv(self) -> None:
-        """The backend's output is indented in uv's report, and is broken at spaces, back to that margin."""
+        """uv indents the backend's output in its report, and wraps it at spaces. Each row begins at that margin."""
         end = 0
         for start, heading in enumerate(self.rows):
             if start < end or not heading.startswith(" ") or heading.strip() not in _UV_HEADINGS:
@@ -78,7 +82,7 @@ class _Mender:
                 self._join(range(start, end), _UvReport(margin, width).continued)
 
     def _is_past_report(self, index: int, margin: int) -> bool:
-        """One row outside the margin, such as `[...]`, marks where someone has cut the report."""
+        """Two rows left of the margin end the report. A single one, such as `[...]`, marks where someone cut it."""
         return all(row[:margin].strip() for row in self.rows[index : index + 2])
 
     def rejoin_powershell(self) -> None:
@@ -89,10 +93,18 @@ class _Mender:
                 self._join(range(end, next_end), _Console(width).continued)
 
     def _undo_record(self, last_field: int) -> int | None:
-        """Leave only the program's own line of a record. Give the console's width, or None if it is no such record."""
-        ends = range(last_field + 1, last_field + 5)
-        fields = ((end, "".join(self.rows[last_field:end]).replace(" ", "")) for end in ends)
-        end = next((end for end, field in fields if "NativeCommandError" in field), None)
+        """Reduce an error record to the program's own line, and return the console's width.
+
+        Return None if the record is not about a program's output. A record looks like this:
+
+            python : warning: the program's line
+            At line:1 char:1
+            + python -m build
+            + ~~~~~~~~~~~~~~~
+                + CategoryInfo          : NotSpecified: (...)
+                + FullyQualifiedErrorId : NativeCommandError
+        """
+        end = self._end_of_record(last_field)
         if end is None:
             return None
         above = range(last_field - 1, max(last_field - 60, -1), -1)
@@ -100,20 +112,33 @@ class _Mender:
         # A field that is wrapped is padded to the console's width.
         width = len(self.rows[first_field]) if first_field < last_field - 1 else _USUAL_CONSOLE
         before_fields = range(first_field - 1, max(first_field - _LONGEST_RECORD // width, -1), -1)
-        heads = (index for index in before_fields if re.match(_RECORD_HEAD, self.rows[index]))
-        head = next(heads, None)
-        if head is not None:
-            positions = (index for index in range(head + 1, end) if re.match(_RECORD_POSITION, self.rows[index]))
-            position = next(positions, first_field)
-            # Where the fields were wrapped twice, they are narrower than the rows that quote the command.
-            width = max([width, *(len(row) for row in self.rows[position:first_field] if row.endswith("~"))])
-            line = "".join(self.rows[head:position])
-            self.rows[head] = re.sub(_RECORD_HEAD, "", line, count=1)
-            self._empty(range(head + 1, end))
+        head = self._first_match(_RECORD_HEAD, before_fields)
+        if head is None:
+            return width
+        position = self._first_match(_RECORD_POSITION, range(head + 1, end)) or first_field
+        # Where the fields were wrapped twice, they are narrower than the rows that underline the command.
+        underlines = [row for row in self.rows[position:first_field] if row.endswith("~")]
+        width = max([width, *map(len, underlines)])
+        line = "".join(self.rows[head:position])
+        self.rows[head] = re.sub(_RECORD_HEAD, "", line, count=1)
+        self._empty(range(head + 1, end))
         return width
+
+    def _end_of_record(self, last_field: int) -> int | None:
+        """Return the index of the row after the last field, which may be wrapped, if it says NativeCommandError."""
+        for end in range(last_field + 1, last_field + 5):
+            field = "".join(self.rows[last_field:end]).replace(" ", "")
+            if "NativeCommandError" in field:
+                return end
+        return None
+
+    def _first_match(self, pattern: str, indexes: range) -> int | None:
+        return next((index for index in indexes if re.match(pattern, self.rows[index])), None)
 
 
 class _UvReport:
+    """Decides which rows of uv's report continue the row before them."""
+
     def __init__(self, margin: int, width: int) -> None:
         self._margin = margin
         self._full = max(width * _NEARLY, min(width, _USUAL_WIDTH))
@@ -124,9 +149,9 @@ class _UvReport:
         if indent(row) != self._margin or not last_row or len(last_row) + 1 + len(word) <= self._full:
             return None
         whole = f"{line.rstrip()} {text}"
-        if re.search(rf"{_PLACE}$|[/\\].*:$", word):  # a diagnostic's place, or the path of the program that speaks
+        if re.search(rf"{_PLACE}$|[/\\].*:$", word):  # `a.c:3:` and `/usr/bin/ld:` usually begin a line.
             return whole if last_row.endswith((" at", " in", " from", " warning:", " error:")) else None
-        # A place can be parted from its severity, which then looks like the start of another diagnostic.
+        # uv can wrap between `a.py:3:` and `warning:`, and the second row then looks like another diagnostic.
         if re.fullmatch(rf"\S+:|(?:[A-Za-z]:)?[^:]+(?::\d+)?{_PLACE}(?: fatal)?(?: warning| error)?", line.strip()):
             return whole
         if grammar().opens_line(text) or has_severity(text) or last_row.strip() in _UV_HEADINGS:
@@ -135,6 +160,8 @@ class _UvReport:
 
 
 class _Console:
+    """Decides which rows of PowerShell's output continue the row before them."""
+
     def __init__(self, width: int) -> None:
         self._width = width
         self._slack = min(_SLACK, width // 8)  # in a narrow console, most rows are a few characters short of full

@@ -1,4 +1,4 @@
-"""What the readers share while a log is read: its lines, and the build that the line in hand belongs to."""
+"""What the readers share while a log is read: its lines, and the build that the current line belongs to."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from .patterns import BACKENDS, COMPILERS, GAVE_UP_LINE
 MOST_BUILDS = 2_000
 MOST_DIAGNOSTICS = 100_000
 MOST_NAMES = 500_000  # members, steps, packages and wheels together
-_MOST_ASIDES = 20
+_MOST_SIDE_TASKS = 20
 
-# These say that some other program failed, and not why.
-_RELAY = (
+# These messages say that some other program failed, and not why.
+_SECONDARY_ERROR = (
     r"(?i)\b(?:returned|failed with|exited with|finished with)(?: an?)?(?: non-zero)?(?: exit| error)? (?:status|code)"
     r"[: ]*-?\d*\W*$|Bad exit status from|didn't exit successfully|did not run successfully|\bbuild failed\W*$"
 )
@@ -27,11 +27,21 @@ _State = TypeVar("_State")
 
 
 def _is_progress(line: str) -> bool:
-    """Whether a program prints such a line as it goes, and so leaves it as its last when it is killed."""
+    """Whether a line only reports progress, as "Compiling a.c" does. A killed program's last line is often one."""
     if re.fullmatch(r"[\W\d_]*", line):  # a bar or a count
         return True
     begins_with_ing_verb = re.match(r"(?i)\W*(?!\w*thing)\w+ing\b", line)
     return bool(begins_with_ing_verb) and not re.search(_COMPLAINT, line)
+
+
+def _copy_failure(side_task: LoggedBuild, build: LoggedBuild) -> None:
+    """Make the errors of a failed side task those of the build that it interrupted."""
+    build.errors.update(side_task.errors)
+    if side_task.likely_cause:
+        build.likely_cause, build.likely_cause_is_sure = side_task.likely_cause, side_task.likely_cause_is_sure
+    build.fallback_cause = build.fallback_cause or side_task.fallback_cause
+    if side_task.outcome == "failed":
+        build.outcome = "failed"
 
 
 class Dispatcher(Protocol):
@@ -43,7 +53,7 @@ class Dispatcher(Protocol):
 
 
 class Scan:
-    """Readers report to it what they see."""
+    """The state of one pass over a log. Readers call its methods to record what they see."""
 
     def __init__(self, lines: Lines, grammar: Dispatcher) -> None:
         self.lines = lines
@@ -51,21 +61,21 @@ class Scan:
         self.build = LoggedBuild()
         self.builds = [self.build]
         self.job_step = JobStep(builds=[self.build])
-        self.awaited: set[str] = set()  # front ends that have begun and not yet said their last word
+        self.running_tools: set[str] = set()  # tools whose closing line is still to come: pip, tox, cibuildwheel
         self.front_end_seen = False
-        self.reported: tuple[Level, int] | None = None
-        self.in_other_command = False  # the shell's last command is no build, and has shown no step of one
+        self.reported: tuple[Level, int] | None = None  # the level and the log line of the last diagnostic
+        self.in_other_command = False  # The shell's last command is no build, and has printed no step of one.
         self._job_steps = [self.job_step]
-        self._is_cut_short = False  # a step ended before the last word of a front end in it
+        self._is_cut_short = False  # A job step ended before the closing line of a tool in it.
         self._discarded: set[LoggedBuild] = set()
-        self._outer: list[tuple[str, LoggedBuild]] = []
-        self._has_asides = False
-        self._since = 1  # the number of the line from which the lines are the present build's
+        self._outer: list[tuple[str, LoggedBuild]] = []  # each open side task's kind, and the build that it interrupts
+        self._has_side_tasks = False
+        self._since = 1  # the line number at which the current build's current span began
         self._diagnostics = self._names = 0
         self._states: dict[type, Any] = {}
 
     def state(self, kind: type[_State]) -> _State:
-        """A reader's own memory for this log."""
+        """Return a reader's own state, an instance of `kind` that is made on first use in each job step."""
         if kind not in self._states:
             self._states[kind] = kind()
         state: _State = self._states[kind]
@@ -74,17 +84,17 @@ class Scan:
     # Which build a line belongs to
 
     @property
-    def may_split(self) -> bool:
+    def may_begin_build(self) -> bool:
         """Whether a front end's lines can begin another build. Under cibuildwheel only its own headings do."""
-        return not self._outer and "cibuildwheel" not in self.awaited
+        return not self._outer and "cibuildwheel" not in self.running_tools
 
     @property
     def is_in_build(self) -> bool:
-        """Whether the line in hand is a build's output. Outside one, what a program says is the machine's business."""
+        """Whether the current line is a build's output. Outside a build, an unknown program's warnings are ignored."""
         return self.build.report_is_open or (self.build.begun and not self.build.is_over)
 
     def switch(self, build: LoggedBuild, *, after: bool = False) -> None:
-        """Give the lines to another build, from this one on or from the next."""
+        """Assign lines to another build, beginning with the current line, or with the next if `after` is set."""
         line = self.lines.number + 1 if after else self.lines.number
         if build is not self.build:
             if line > self._since and not self._outer:
@@ -100,19 +110,19 @@ class Scan:
         return self.builds[-1]
 
     @property
-    def tool_is_at_work(self) -> bool:
-        """Whether a packaging tool is at work, so that a line that looks like a runner's does not end its step."""
-        return bool(self.awaited or self._outer) or (self.build.is_packaging and self.is_in_build)
+    def tool_is_running(self) -> bool:
+        """Whether a packaging tool is running. A line that looks like a runner's heading is then the tool's output."""
+        return bool(self.running_tools or self._outer) or (self.build.is_packaging and self.is_in_build)
 
     def begin_job_step(self, command: str) -> None:
         """A runner begins a step, so whatever ran before has ended."""
-        self.leave_aside()
-        self._is_cut_short |= bool(self.awaited)
-        self.awaited.clear()
+        self.leave_side_task()
+        self._is_cut_short |= bool(self.running_tools)
+        self.running_tools.clear()
         self._states.clear()
         last = self.job_step
         can_count = last.is_packaging or last.has_failed or last.has_build_output
-        if last.builds and not can_count:  # so that it takes no room under the limit
+        if last.builds and not can_count:  # Drop the step, so that it does not count towards MOST_BUILDS.
             self._job_steps.pop()
             del self.builds[len(self.builds) - len(last.builds) :]
         self.job_step = JobStep(command)
@@ -121,38 +131,34 @@ class Scan:
         self.switch(self.new_build())
 
     def discard(self, build: LoggedBuild) -> None:
-        """The build turns out to have been no build of the project's."""
+        """Leave a build out of the result, since it turned out to be that of a tool and not of the project."""
         self._discarded.add(build)
 
     def begin(self) -> None:
-        """A tool starts work. That is another build if the one in hand is over."""
-        if self.build.is_over and self.may_split:
+        """Record that a tool starts. If the current build is over, that begins a new build."""
+        if self.build.is_over and self.may_begin_build:
             self.switch(self.new_build())
         self.build.begun = True
 
     @property
-    def aside(self) -> str | None:
-        """The kind of the aside that the line in hand is in."""
+    def side_task(self) -> str | None:
+        """The kind of the innermost open side task, such as "tests" or "installer". None if there is none."""
         return self._outer[-1][0] if self._outer else None
 
-    def enter_aside(self, kind: str, resumed: LoggedBuild | None = None) -> None:
-        """Lines follow that are not the build's own, such as a build dependency's or a test run's."""
-        if len(self._outer) < _MOST_ASIDES:
+    def enter_side_task(self, kind: str, resumed: LoggedBuild | None = None) -> None:
+        """Collect the following lines apart from the build. `resumed` holds earlier lines of the same side task."""
+        if len(self._outer) < _MOST_SIDE_TASKS:
             outer = self.build
             self.switch(resumed or LoggedBuild(), after=True)
             self._outer.append((kind, outer))
 
-    def leave_aside(self, kind: str | None = None, *, failed: bool = False) -> None:
-        """Leave the innermost aside of a kind, or all. Its errors are the build's if it failed; nothing else is."""
+    def leave_side_task(self, kind: str | None = None, *, failed: bool = False) -> None:
+        """End the innermost side task of a kind, or all of them. If it `failed`, its errors become the build's."""
         while self._outer and (kind is None or any(kind == entered for entered, _ in self._outer)):
             inner, (left, outer) = self.build, self._outer[-1]
-            self._has_asides |= inner.begun
+            self._has_side_tasks |= inner.begun
             if failed:
-                outer.errors.update(inner.errors)
-                if inner.suspect:
-                    outer.suspect, outer.suspect_is_sure = inner.suspect, inner.suspect_is_sure
-                outer.last_resort = outer.last_resort or inner.last_resort
-                outer.outcome = "failed" if inner.outcome == "failed" else outer.outcome
+                _copy_failure(inner, outer)
             start = self._since if failed else self.lines.number
             self.switch(outer)
             self._outer.pop()
@@ -168,12 +174,12 @@ class Scan:
         self.substep(name)
         if not (self.build.ended and self.build.outcome == "failed"):
             self.build.outcome = "unknown"
-            self.survived()
+            self.clear_causes()
 
     def substep(self, name: str) -> None:
         """A backend begins a step. An earlier error may yet be the cause, as stdout and stderr can be out of order."""
         build = self.build
-        build.begun = build.is_packaging = build.suspect_is_stale = True
+        build.begun = build.is_packaging = build.likely_cause_is_stale = True
         self.in_other_command = False
         self.note_step(name)
 
@@ -182,9 +188,9 @@ class Scan:
         if name not in self.build.steps and self.has_room():
             self.build.steps[name] = None
 
-    def survived(self) -> None:
-        """The errors so far did not stop the build."""
-        self.build.suspect = self.build.last_resort = None
+    def clear_causes(self) -> None:
+        """Record that the errors so far did not stop the build, so that none of them can be its cause."""
+        self.build.likely_cause = self.build.fallback_cause = None
 
     def succeed(self, *, ended: bool = True) -> None:
         build = self.build
@@ -192,10 +198,10 @@ class Scan:
             build.outcome = "succeeded"
             build.begun = build.is_packaging = True
             build.ended |= ended
-            self.survived()
+            self.clear_causes()
 
     def fail(self, *, ended: bool = True) -> None:
-        """The build failed. Unless a front end says so (`ended`), a later step or success takes that back."""
+        """Mark the build as failed. Pass `ended=False` if a later step or success may still overrule that."""
         build = self.build
         if ended or not build.ended:
             build.outcome, build.begun = "failed", True
@@ -226,7 +232,7 @@ class Scan:
                 self.build.not_found[name] = None
 
     def has_room(self) -> bool:
-        """Count one more name against the limit."""
+        """Count one more name against MOST_NAMES, and return whether it may still be kept."""
         self._names += 1
         self.build.overflowed |= self._names > MOST_NAMES
         return self._names <= MOST_NAMES
@@ -245,13 +251,22 @@ class Scan:
         at: int | None = None,
         is_sure: bool = True,
     ) -> None:
-        """Record a diagnostic that begins on the log's line `at`, by default the one in hand."""
+        """Record a diagnostic.
+
+        `at` is the log line on which it begins, by default the current one. Pass `is_sure=False` for a line that only
+        looks like an error, so that a known tool's error is preferred as the cause.
+        """
         build = self.build
         at = at or self.lines.number
         if tool != "custom" and is_configure_test(file or message):
             return
-        if level == "error" and (tool in BACKENDS or tool == "uv") and not code and re.search(_RELAY, message):
-            self.note_last_resort(tool, message, at=at)
+        if (
+            level == "error"
+            and (tool in BACKENDS or tool == "uv")
+            and not code
+            and re.search(_SECONDARY_ERROR, message)
+        ):
+            self.note_fallback_cause(tool, message, at=at)
             return
         self.reported = level, at
         tally = build.errors if level == "error" else build.warnings
@@ -260,56 +275,68 @@ class Scan:
         diagnostic = tally.repeat(message, file, number)
         if not diagnostic:
             self._diagnostics += 1
-            if self._diagnostics > MOST_DIAGNOSTICS and (level == "warning" or len(tally) >= 10):  # room for a cause
+            may_be_the_cause = level == "error" and len(tally) < 10
+            if self._diagnostics > MOST_DIAGNOSTICS and not may_be_the_cause:
                 build.overflowed = True
                 return
             diagnostic = Diagnostic(message, tool, file, number, code, at)
             tally.add(diagnostic)
         if level == "error" and self._is_likelier_cause(tool, is_sure=is_sure):
-            build.suspect, build.suspect_is_stale, build.suspect_is_sure = diagnostic, False, is_sure
+            build.likely_cause, build.likely_cause_is_stale, build.likely_cause_is_sure = diagnostic, False, is_sure
 
     def _is_likelier_cause(self, tool: str, *, is_sure: bool) -> bool:
-        """Whether a new error is likelier to end the build than the suspect so far."""
+        """Whether a new error should replace the likely cause so far."""
         build = self.build
-        if not build.suspect:
+        if not build.likely_cause:
             return True
-        if is_sure != build.suspect_is_sure:
+        if is_sure != build.likely_cause_is_sure:
             return is_sure
-        return build.suspect_is_stale or (tool in BACKENDS and is_probe(build.suspect))
+        return build.likely_cause_is_stale or (tool in BACKENDS and is_probe(build.likely_cause))
 
-    def note_last_resort(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
+    def note_fallback_cause(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
         """Keep a line as the cause, in case the build fails and nothing better is found."""
-        if not self.build.last_resort:
-            self.build.last_resort = Diagnostic(
+        if not self.build.fallback_cause:
+            self.build.fallback_cause = Diagnostic(
                 " ".join(message.split()), tool, None, None, code, at or self.lines.number
             )
-            self.build.last_resort_is_relay = tool != "shell"
+            self.build.fallback_cause_is_secondary = tool != "shell"
 
-    def relay(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
-        """An error that only says that something else failed. It counts if nothing better is found."""
-        self.note_last_resort(tool, message, code, at=at)
+    def secondary_error(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
+        """Record an error that only says that something else failed. It is the cause if nothing better is found."""
+        self.note_fallback_cause(tool, message, code, at=at)
         self.fail(ended=False)
 
-    def last_words(self) -> None:
-        """The backend's output ends here. `sys.exit("why")` leaves nothing but a plain last line."""
+    def use_last_line_as_cause(self) -> None:
+        """Take the backend's last line as the fallback cause, since `sys.exit("why")` prints only a plain line.
+
+        Call it on the first line after the output of a backend that failed.
+        """
         back, line = next(self.lines.preceding(5), (0, ""))
         build = self.build
         is_of_a_known_tool = self.grammar.opens_line(line) and not re.match(GAVE_UP_LINE, line)
         if not build.begun or is_of_a_known_tool or _is_progress(line):
             return
-        if build.last_resort and build.last_resort.tool != "shell":
+        if build.fallback_cause and build.fallback_cause.tool != "shell":
             return
-        if re.search(_RELAY, line):
-            self.relay("backend", line, at=self.lines.number_at(-back))
+        if re.search(_SECONDARY_ERROR, line):
+            self.secondary_error("backend", line, at=self.lines.number_at(-back))
             return
-        if build.suspect and build.suspect.tool in COMPILERS and (build.suspect_is_stale or is_probe(build.suspect)):
-            build.suspect = None  # the build went on after it, and no command is said to have failed
-        build.last_resort = None
-        self.relay("backend", line, at=self.lines.number_at(-back))
-        build.last_resort_is_relay = False
+        if (
+            build.likely_cause
+            and build.likely_cause.tool in COMPILERS
+            and (build.likely_cause_is_stale or is_probe(build.likely_cause))
+        ):
+            build.likely_cause = None  # The build went on after that error, and no command is said to have failed.
+        build.fallback_cause = None
+        self.secondary_error("backend", line, at=self.lines.number_at(-back))
+        build.fallback_cause_is_secondary = False
 
     def continuation(self, *, deeper: bool = False, paragraphs: bool = False, most: int = 30) -> str:
-        """Take the lines that go on with the one in hand: those indented `deeper`, or those that no tool begins so."""
+        """Consume and return the rest of a message that begins on the current line.
+
+        With `deeper`, the rest is the lines that are indented further. Otherwise it ends at a line that is indented
+        less, or that begins like a line of a known tool. A blank line ends it too, unless `paragraphs` is set.
+        """
         margin = indent(self.lines.peek(0))
         taken: list[str] = []
         last = 0
@@ -328,8 +355,8 @@ class Scan:
         self.lines.take(last)
         return " ".join(taken)
 
-    def announced(self) -> str:
-        """Take the paragraph that the line in hand announces with a colon at its end."""
+    def paragraph_after_colon(self) -> str:
+        """If the current line ends with a colon, consume and return the paragraph that follows it."""
         if not (self.lines.peek(0) or "").endswith(":"):
             return ""
         if self.lines.peek() == "":
@@ -337,19 +364,20 @@ class Scan:
         return self.continuation(most=10)
 
     def finish(self) -> LogFacts:
-        """The facts, once the last line is read."""
-        self.leave_aside("tests")
-        self.leave_aside(failed=True)
+        """Return the facts. Call it once, after the last line."""
+        self.leave_side_task("tests")
+        self.leave_side_task(failed=True)
         self.switch(LoggedBuild(), after=True)
         for build in self.builds:
-            if build.outcome == "failed" and build.last_resort and not build.suspect:
-                build.errors.add(build.last_resort)
-        kept = [build for build in joined_builds(steps_of_builds(self._job_steps)) if build not in self._discarded]
+            if build.outcome == "failed" and build.fallback_cause and not build.likely_cause:
+                build.errors.add(build.fallback_cause)
+        steps = steps_of_builds(self._job_steps)
+        kept = [build for build in joined_builds(steps) if build not in self._discarded]
         builds = [build for build in kept if build.begun]
         whole = merged(kept)
         whole.overflowed |= self.builds[-1].overflowed
-        is_complete = not (self.awaited or self._is_cut_short)
+        is_complete = not (self.running_tools or self._is_cut_short)
         if builds and is_complete and all(build.outcome == "succeeded" for build in builds):
             whole.outcome = "succeeded"
-        has_other_work = sum(build.begun or build.shown for build in self.builds) > len(builds)
-        return LogFacts(whole, builds, self._has_asides or has_other_work, self.front_end_seen)
+        has_other_work = sum(build.begun or build.has_backend_output for build in self.builds) > len(builds)
+        return LogFacts(whole, builds, self._has_side_tasks or has_other_work, self.front_end_seen)

@@ -29,7 +29,7 @@ def file_or_bytes(path: Path) -> Path | bytes:
 
 
 def log_bytes(content: Path | bytes, name: str) -> bytes:
-    """All of a log, out of its gzip wrapping if it has one."""
+    """Return all of a log's bytes, decompressed if the log is gzipped."""
     try:
         with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
             data = read_limited(file, name)
@@ -43,7 +43,7 @@ def log_bytes(content: Path | bytes, name: str) -> bytes:
 
 
 def read_limited(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
-    """The rest of a stream. One that is too large to hold is refused, and not read to its end."""
+    """Read the rest of a stream. Raise WheelcheckError as soon as it passes the limit on a log's size."""
     data = io.BytesIO()
     while chunk := stream.read(_CHUNK):  # one read of the whole limit would have Windows commit that much memory
         data.write(chunk)

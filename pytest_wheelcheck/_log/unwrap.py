@@ -24,7 +24,7 @@ _STAMP = "|".join(
         r"#\d{1,4} \d{1,6}\.\d{1,3}",  # docker buildx
     ]
 )
-# A marker stays where it alone says something.
+# GitHub's markers are removed, except where a reader needs one. Each comment says what the kept marker shows.
 _MARKER = "|".join(
     [
         r"##\[group\](?!Run )|::group::",  # that a script is about to be echoed
@@ -46,7 +46,7 @@ def unwrapped(text: str) -> str:
 def _with_line_breaks(text: str) -> str:
     """Break up each line that is many lines pasted as one."""
     longest = _LONGEST_REAL_LINE
-    if text.count("\n") <= 8:  # with so few lines, one that is long or is most of the log is suspect
+    if text.count("\n") <= 8:  # With so few lines, a long one is probably many lines that were joined.
         longest = min(math.floor(0.9 * len(text) - 2), 2000)
     if not _has_line_over(longest, text):
         return text
@@ -54,7 +54,7 @@ def _with_line_breaks(text: str) -> str:
 
 
 def _has_line_over(length: int, text: str) -> bool:
-    """It leaps to the last line break within that length, again and again, and so looks at few of the lines."""
+    """Whether any line is longer than `length`. It jumps from line break to line break, up to that far at a time."""
     start = 0
     while len(text) - start > length:
         line_break = text.rfind("\n", start, start + length + 1)
@@ -79,7 +79,7 @@ def _broken(line: str) -> str:
 
 
 def _clean(text: str) -> str:
-    """The patterns find the start of a line by the line break before it, so the first line is lent one."""
+    """Remove colour, progress lines and prefixes. A line break is put first, since the patterns look for one."""
     if "\x1b" in text:
         text = re.sub(_ESCAPE, "", text)
     text = "\n" + text.replace("\ufeff", "")
@@ -100,19 +100,22 @@ def _clean(text: str) -> str:
 
 
 def _last_drawn(line: str) -> str:
-    """What a terminal shows of a line that was redrawn, and any diagnostic that it would have drawn over."""
-    *earlier, last = [part for part in line.split("\r") if part.strip()] or [""]
-    return "\n".join([*(part for part in earlier if re.search(r"(?i)\b(?:warning|error)\b ?\w*:", part)), last])
+    """Return the last version of a line that was redrawn with carriage returns, after any diagnostic drawn before."""
+    versions = [part for part in line.split("\r") if part.strip()]
+    if not versions:
+        return ""
+    diagnostics = [part for part in versions[:-1] if re.search(r"(?i)\b(?:warning|error)\b ?\w*:", part)]
+    return "\n".join([*diagnostics, versions[-1]])
 
 
 def _out_of_table(text: str) -> str:
-    """Rows of a table, as a page that shows a file is copied. A cell on either side is empty or has the line number."""
+    """Remove the bars of a log that was copied from a web page as a table: `| 12 | text |` or `| text | |`."""
     rows = text.count("\n| ")
     if rows < 3 or not (" |\n" in text or " | \n" in text):
         return text
     padded = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", text))
     lines = text.count("\n") - text.count("\n\n")
-    if padded >= 20 or padded * 12 >= lines:  # no build prints these, so what is outside the table is the page's
+    if padded >= 20 or padded * 12 >= lines:  # No build prints such rows, so all other lines are the page's own.
         text = re.sub(r"\n(?!\| ).+", "\n", text)
     elif rows * 3 < lines:
         return text
@@ -130,11 +133,12 @@ def _cell(line: str) -> str:
 
 
 def _without_line_numbers(text: str) -> str:
-    """Numbers that count up, at the start of each line or on lines of their own between the others."""
+    """Remove line numbers, which stand at the start of each line or on lines of their own between the others."""
     lines = text[:4000].split("\n")[1:-1]
     numbers = [re.match(r" {0,8}(\d{1,9})(?:[ \t]|$)", line) for line in lines]
 
     def count_up(apart: int) -> int:
+        """Count the numbered lines whose number is one more than that of the line `apart` lines before."""
         pairs = zip(numbers, numbers[apart:], strict=False)
         return sum(bool(one and other and int(other[1]) == int(one[1]) + 1) for one, other in pairs)
 

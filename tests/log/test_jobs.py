@@ -4,7 +4,7 @@ import pytest
 
 from pytest_wheelcheck import BuildLog, WheelcheckError
 from pytest_wheelcheck._cli import main
-from support.logs import WHEEL, cibuildwheel_build, explain_failure, pip_run, succeeded
+from support.logs import WHEEL, cibuildwheel_build, explain_failure, failed, pip_run, succeeded
 from support.wheels import make_wheel
 
 # How each runner begins a step, and how it marks a failure.
@@ -117,6 +117,10 @@ def test_a_build_with_no_last_line_succeeded_if_the_runner_went_on():
 def test_a_prompt_ends_an_old_bdist_wheel():
     text = f"$ python setup.py bdist_wheel\nrunning bdist_wheel\nrunning install_scripts\n$ ./test.sh\n{CRASH}"
     assert outline(BuildLog.from_text(text)) == ("succeeded", [])
+
+
+def test_advice_to_run_something_is_no_heading():
+    assert BuildLog.from_text(failed("running bdist_wheel\nRun ./configure first")).cause.message.endswith("first")
 
 
 def test_gitlabs_uploads_are_not_the_builds():

@@ -21,7 +21,7 @@ __tracebackhide__ = hide_expected
 def succeeded(log: Reading) -> Iterator[Problem]:
     if log.outcome == "failed":
         yield Problem("the build failed", details=tuple(explain_failure(log)))
-    elif log.outcome == "unknown" or log.disowned:
+    elif log.outcome == "unknown" or log.why_unrelated:
         log.require_evidence("whether the build succeeded")
 
 
@@ -43,7 +43,8 @@ def no_errors(log: Reading, allow: Iterable[Pattern] = ()) -> Iterator[Problem]:
 
 
 def contains(log: Reading, patterns: Sequence[Pattern]) -> Iterator[Problem]:
-    missing = [safe(shown(pattern)) for pattern, match in _search(log, "assert_contains", patterns) if not match]
+    results = _search(log, "assert_contains", patterns)
+    missing = [safe(shown(pattern)) for pattern, match in results if not match]
     if missing:
         notes = log.notes_on_absence(f"whether the build printed {missing[0]}")
         yield Problem(f"{count(len(missing), 'pattern')} not in the log", details=(*missing, *notes))

@@ -39,7 +39,7 @@ def _flags(values: Iterable[str], matcher: str) -> tuple[str, ...]:
 def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[Problem]:
     """A fault in the commands that are shown is a failure, even if the log hides other commands."""
     question = f"whether {listing(flags)} was in effect"
-    if log.disowned:
+    if log.why_unrelated:
         log.require_evidence(question)
     compilation = compilation_of(log)
     commands = list(compilation.commands())

@@ -54,7 +54,10 @@ def _builds_that_looked(log: Reading, name: str) -> list[LoggedBuild]:
         return name.lower() in map(str.lower, [*build.found, *build.not_found])
 
     # An excerpt can have CMake's results and no build.
-    return list(filter(looked, log.facts.builds)) or list(filter(looked, [log.whole]))
+    builds = [build for build in log.facts.builds if looked(build)]
+    if not builds and looked(log.whole):
+        return [log.whole]
+    return builds
 
 
 def _never_looked(log: Reading, name: str) -> Problem:
@@ -69,7 +72,7 @@ def _who(build: LoggedBuild) -> str:
 
 
 def _versions(build: LoggedBuild, name: str) -> list[str | None]:
-    """Those that are known come first. CMake says ZLIB where meson says zlib, so letter case does not count."""
+    """Return the versions found, with None last. Letter case is ignored: CMake says ZLIB where meson says zlib."""
     versions = [version for package, version in build.found.items() if package.lower() == name.lower()]
     return sorted(versions, key=lambda version: not version)
 

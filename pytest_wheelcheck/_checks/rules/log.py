@@ -84,7 +84,7 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     errors = [one for one in log.errors if _is_native(one)]
     admissions = [one for one in log.warnings if not _is_native(one) and re.search(GAVE_UP, one.message)]
     if not lost:
-        # With every extension in the wheel, an error was a probe's or was mended by a second try.
+        # With every extension in the wheel, an error came from a probe or from a first try that was repeated.
         errors = [] if attempted else [one for one in errors if one.file and not is_probe(one)]
         admissions = [one for one in admissions if not attempted or one.message.startswith("building extension")]
     if (errors or admissions) and log.outcome == "succeeded":
@@ -244,13 +244,13 @@ def log_mismatch(evidence: Evidence) -> Iterator[Problem]:
 
 def _own_log(evidence: Evidence) -> Reading:
     assert evidence.log
-    if reason := evidence.log.disowned:
+    if reason := evidence.log.why_unrelated:
         raise Inconclusive(reason)
     return evidence.log
 
 
 def _require_all_output(log: Reading) -> None:
-    if reason := log.blind_spot():
+    if reason := log.why_incomplete():
         raise Inconclusive(reason)
 
 

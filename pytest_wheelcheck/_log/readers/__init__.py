@@ -1,4 +1,4 @@
-"""One module for each tool. A module here that has a `reader` is found by itself."""
+"""One module for each tool. Each has a `reader`, which `grammar` finds without any registration."""
 
 from __future__ import annotations
 

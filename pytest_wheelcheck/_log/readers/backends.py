@@ -30,7 +30,7 @@ def _scikit_build_logged(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"\*\*\* (?P<step>(?:Configuring|Building|Installing|Making) [^.]*)\.\.\.")
 def _scikit_build_step(scan: Scan, match: Match[str]) -> None:
     scan.substep(match["step"])
-    scan.build.shown = True
+    scan.build.has_backend_output = True
 
 
 @reader.on(r"\*\*\* Created:? (?P<wheel>.+\.whl)")
@@ -38,14 +38,14 @@ def _scikit_build_step(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"Built wheel: (?P<wheel>.+\.whl)")
 def _created(scan: Scan, match: Match[str]) -> None:
     scan.wheel(match["wheel"])
-    scan.build.shown = True
-    if not scan.build.has_front_end and not scan.awaited:
+    scan.build.has_backend_output = True
+    if not scan.build.has_front_end and not scan.running_tools:
         scan.succeed(ended=False)
 
 
 @reader.on(r"\*\*\* (?P<message>CMake \w+ failed)")
 def _cmake_failed(scan: Scan, match: Match[str]) -> None:
-    scan.relay("scikit-build-core", match["message"])
+    scan.secondary_error("scikit-build-core", match["message"])
 
 
 @reader.on(r"(?:[^ -~]|[?\\])[^ ]{0,12}(?: [^ -~]{1,4})? +Warning: (?P<message>.+)")
@@ -62,7 +62,7 @@ def _maturin_failed(scan: Scan, match: Match[str]) -> None:
         causes.append(f"{ahead[1].removeprefix('Caused by: ')} {scan.continuation(most=6)}".strip())
     message = ": ".join(causes) or "maturin failed"
     if not causes or re.search("Cargo build finished with|Cargo metadata failed", message):
-        scan.relay("maturin", message, at=at)
+        scan.secondary_error("maturin", message, at=at)
     else:
         scan.report("error", "maturin", message, at=at)
         scan.fail(ended=False)
@@ -70,7 +70,7 @@ def _maturin_failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Error: (?P<message>command \['maturin'.*)")
 def _maturin_exited(scan: Scan, match: Match[str]) -> None:
-    scan.relay("maturin", match["message"])
+    scan.secondary_error("maturin", match["message"])
 
 
 reader.ignore(r"Error running maturin: |Running `maturin")

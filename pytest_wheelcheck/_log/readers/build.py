@@ -34,13 +34,13 @@ class _Progress:
 @reader.on(rf"\* (?P<step>{_STEP}[^.:(]*)")
 def _step(scan: Scan, match: Match[str]) -> None:
     step = match["step"].strip()
-    if scan.build.lacks_stderr:  # the closing line has overtaken this heading
+    if scan.build.lacks_stderr:  # The closing line, on stdout, arrived before this heading on stderr.
         scan.note_step(step)
     else:
         scan.step(step)
     build = scan.build
     build.has_front_end = True
-    build.shown |= step.startswith("Building")
+    build.has_backend_output |= step.startswith("Building")
     if step in ("Building wheel", "Building editable"):
         build.has_wheel_heading, build.lacks_stderr = True, False
     scan.state(_Progress).is_installing = step.startswith(("Creating", "Installing"))
@@ -51,13 +51,16 @@ def _built(scan: Scan, match: Match[str]) -> None:
     wheels = re.findall(r"(?<![^\s\\/])[^\s\\/]+\.whl", match["files"])
     for wheel in wheels:
         scan.wheel(wheel)
-        scan.build.shown = _backend_was_heard(scan, is_pure="-none-" in wheel)
+        scan.build.has_backend_output = _shows_backend_output(scan, is_pure="-none-" in wheel)
         scan.build.lacks_stderr = not scan.build.has_wheel_heading
     scan.succeed(ended=bool(wheels))  # after an sdist alone, its wheel is the same build
 
 
-def _backend_was_heard(scan: Scan, *, is_pure: bool) -> bool:
-    """`uv build --no-build-logs` looks like a silent backend, but no compiler runs in silence."""
+def _shows_backend_output(scan: Scan, *, is_pure: bool) -> bool:
+    """Whether the log shows the backend's output, which `uv build --no-build-logs` and `build -q` hide.
+
+    The backend of a pure wheel may print nothing, but that of a compiled wheel always prints something.
+    """
     if is_pure or "bdist_wheel" in scan.build.steps:
         return True
     before = next((line for _, line in scan.lines.preceding(5) if not line.startswith("Successfully built")), "")
@@ -68,22 +71,25 @@ def _backend_was_heard(scan: Scan, *, is_pure: bool) -> bool:
 @reader.on(r"< ")
 @reader.on(r"> \S*(?:python|uv|pip)")
 def _installer(scan: Scan, match: Match[str]) -> bool:
-    """The installer's command and output, wrapped at spaces and after hyphens."""
-    if not scan.state(_Progress).is_installing or scan.aside == "output":
+    """Read the output of the pip or uv that build runs. build marks it with `<`, and wraps it at spaces and hyphens."""
+    if not scan.state(_Progress).is_installing or scan.side_task == "output":
         return False
     outer, first = scan.lines, scan.lines.number
     rows = _unwrapped_output(scan)
     failed = not outer.next_text()[1].startswith("* ")
     scan.lines = Lines(rows, first)
-    scan.enter_aside("output")
+    scan.enter_side_task("output")
     scan.grammar.read(scan, scan.lines)
     scan.lines = outer
-    scan.leave_aside("output", failed=failed)
+    scan.leave_side_task("output", failed=failed)
     return True
 
 
 def _unwrapped_output(scan: Scan) -> list[str]:
-    """A row for each line taken: a wrapped line is whole in its first row, and the command's rows are empty."""
+    """Consume the installer's lines, and return a row for each, so that they keep their numbers.
+
+    A wrapped line is whole in its first row. Its other rows are empty, as are those of the echoed command.
+    """
     rows, start = [(scan.lines.peek(0) or "").lstrip()], 0
     while len(rows) < 5000 and (line := scan.lines.peek()) is not None and not re.match(_AFTER_INSTALLER, line):
         line = line.lstrip()
@@ -100,7 +106,7 @@ def _unwrapped_output(scan: Scan) -> list[str]:
 @reader.on(r"TIP pass ")
 @reader.on(r"ERROR Backend (?:subprocess exited|operation failed)")
 def _backend_failed(scan: Scan, match: Match[str]) -> None:
-    scan.last_words()
+    scan.use_last_line_as_cause()
     scan.fail()
 
 
@@ -111,7 +117,7 @@ def _error(scan: Scan, match: Match[str]) -> None:
         scan.report("warning", "backend", match["message"])
         return
     if re.match(r"Command '|Backend '.*' is not available", match["message"]):
-        scan.relay("build", match["message"])
-    elif not (scan.build.suspect and match["message"] in scan.build.suspect.message):
+        scan.secondary_error("build", match["message"])
+    elif not (scan.build.likely_cause and match["message"] in scan.build.likely_cause.message):
         scan.report("error", "build", f"{match['message']} {scan.continuation(paragraphs=True)}", at=at)
     scan.fail(ended=scan.build.has_front_end)

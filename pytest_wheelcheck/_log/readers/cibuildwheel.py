@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 import re
-from itertools import chain
 from re import Match
 
-from ..facts import Digest
+from ..facts import Digest, LoggedBuild
 from ..grammar import GLYPH, Reader
 from ..names import same_build
 from ..scan import Scan
 
 _ID = r"(?:cp|pp|gp)\d\w*-\w+"
 # Steps whose output is not the wheel's.
-_ASIDES = (
+_SIDE_TASKS = (
     r"Setting up (?:build environment|test harness)|Installing (?:(?:\w+ )?Python|build tools|test req)[\w .]{0,40}?"
     r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running (?:test suite|before_build)"
 )
 _ERROR = r"cibuildwheel: error: ?|(?:::error::|##\[error\]|Error: )cibuildwheel: ?(?:error: ?)?"
-_RELAY = r"Command .* failed with code \d+|Test \w+ failed|Audit command failed:"  # these do not say why
+_SECONDARY_ERROR = (
+    r"Command .* failed with code \d+|Test \w+ failed|Audit command failed:"  # These lines give no reason.
+)
 _END_OF_FOLD = r"::endgroup::|travis_fold:end:"  # follows the last line of a step in CI
 _LONGEST_LAG = 2_000  # lines
 
 reader = Reader(
     openers=[
         rf"Building {_ID} wheel|{GLYPH}{_ID} finished in|\d+ wheels? produced in|{_ID}: \S+\.whl",
-        rf"(?:{_ASIDES}|Repairing wheel|Running before_all)\.\.\.|[✓✕] [\d.]+s(?= )",
+        rf"(?:{_SIDE_TASKS}|Repairing wheel|Running before_all)\.\.\.|[✓✕] [\d.]+s(?= )",
         r"cibuildwheel(?:: error:| version)|\+ (?=[a-z/])|Found previously built wheel",
         _END_OF_FOLD,
     ],
@@ -35,13 +36,13 @@ reader = Reader(
 
 @reader.on(r"cibuildwheel version \d")
 def _banner(scan: Scan, match: Match[str]) -> None:
-    if not scan.tool_is_at_work:
+    if not scan.tool_is_running:
         scan.begin_job_step("cibuildwheel")
         _discard_installed(scan)
 
 
 def _discard_installed(scan: Scan) -> None:
-    """What pip has built and installed so far prepared the machine. The GitHub action installs cibuildwheel so."""
+    """Drop the wheels that pip built to install tools, as the GitHub action does to install cibuildwheel itself."""
     for earlier in scan.builds:
         if earlier.was_installed or (earlier.name == "cibuildwheel" and earlier.outcome == "succeeded"):
             scan.discard(earlier)
@@ -49,26 +50,26 @@ def _discard_installed(scan: Scan) -> None:
 
 @reader.on(rf"Building (?P<id>{_ID}) wheel")
 def _heading(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
-    if "cibuildwheel" not in scan.awaited:
+    scan.leave_side_task()
+    if "cibuildwheel" not in scan.running_tools:
         scan.build.begun = scan.build.begun and bool(scan.build.wheels) and scan.build.has_front_end
         _discard_installed(scan)
-    scan.awaited.add("cibuildwheel")
+    scan.running_tools.add("cibuildwheel")
     scan.switch(scan.new_build(match["id"]))
     scan.build.begun = scan.build.has_front_end = scan.build.is_packaging = True
 
 
-@reader.on(rf"(?P<step>{_ASIDES})\.\.\.")
+@reader.on(rf"(?P<step>{_SIDE_TASKS})\.\.\.")
 @reader.on(r"(?P<step>Repairing wheel)\.\.\.")
 def _step(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
+    scan.leave_side_task()
     scan.step(match["step"])
     if match["step"] == "Repairing wheel":
         scan.build.repaired = True
     elif _is_stderr_behind(scan):
         scan.build.postponed_step = match["step"]
     else:
-        scan.enter_aside("cibuildwheel")
+        scan.enter_side_task("cibuildwheel")
 
 
 def _is_stderr_behind(scan: Scan) -> bool:
@@ -90,27 +91,27 @@ def _is_stderr_behind(scan: Scan) -> bool:
 
 @reader.on(r"Running before_all\.\.\.")
 def _before_all(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
-    scan.enter_aside("cibuildwheel")
+    scan.leave_side_task()
+    scan.enter_side_task("cibuildwheel")
 
 
 @reader.on(r"Found previously built wheel (?P<wheel>\S+\.whl)")
 def _reused(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
-    scan.build.reused = scan.build.shown = True
+    scan.leave_side_task()
+    scan.build.reused = scan.build.has_backend_output = True
 
 
 @reader.on(rf"(?:done )?{GLYPH}{_ID} finished in ")
 def _finished(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
+    scan.leave_side_task()
     scan.succeed()
     scan.switch(scan.new_build(), after=True)
 
 
 @reader.on(r"\d+ wheels? produced in ")
 def _summary(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
-    scan.awaited.discard("cibuildwheel")
+    scan.leave_side_task()
+    scan.running_tools.discard("cibuildwheel")
     if scan.build.begun:
         scan.succeed()
         scan.switch(scan.new_build())
@@ -120,15 +121,21 @@ def _summary(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?P<wheel>[\w.]+-\d\S*\.whl) +[\d,.]+ [kM]B(?P<id>)(?P<hash>)")
 def _produced(scan: Scan, match: Match[str]) -> None:
     """The summary has each wheel's last name, which a repair tool may not have printed."""
-    name, here = match["wheel"], scan.build
-    owners = chain(
-        (build for build in reversed(scan.builds) if match["id"] and build.name == match["id"] and not build.reused),
-        (build for build in reversed(scan.builds) if name in build.wheels),
-        (build for build in reversed(scan.builds) if same_build(build, name)),
-    )
-    scan.build = next(owners, here)
+    name, current = match["wheel"], scan.build
+    scan.build = _producer(scan, name, match["id"]) or current
     scan.wheel(name, Digest(match["hash"], final=True) if match["hash"] else None)
-    scan.build = here
+    scan.build = current
+
+
+def _producer(scan: Scan, wheel: str, identifier: str) -> LoggedBuild | None:
+    """Find a wheel's build by its identifier, by the wheel's name, or by that name before the repair."""
+    for build in reversed(scan.builds):
+        if identifier and build.name == identifier and not build.reused:
+            return build
+    for build in reversed(scan.builds):
+        if wheel in build.wheels:
+            return build
+    return next((build for build in reversed(scan.builds) if same_build(build, wheel)), None)
 
 
 @reader.on(r"(?:cibuildwheel: warning: |(?:::warning::|##\[warning\])cibuildwheel: )(?P<message>.+)")
@@ -137,17 +144,17 @@ def _warning(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(r"(?:✕|failed) [\d.]+s$")
-@reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<relay>(?:{_RELAY}).*)")
+@reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<secondary>(?:{_SECONDARY_ERROR}).*)")
 @reader.on(rf"(?:{_ERROR})(?P<message>.*)")
 @reader.on(r"cibuildwheel: (?P<message>No build identifiers selected.*)")
 @reader.on(r"(?:Error: |::error::)?(?P<message>Build failed because a .+)")  # version 2 does not name itself
 def _failed(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside(failed=True)
-    if match.lastgroup == "relay":
-        scan.relay("cibuildwheel", match["relay"])
+    scan.leave_side_task(failed=True)
+    if match.lastgroup == "secondary":
+        scan.secondary_error("cibuildwheel", match["secondary"])
     elif match.lastgroup == "message":
         at = scan.lines.number
-        scan.report("error", "cibuildwheel", match["message"] or scan.announced(), at=at)
+        scan.report("error", "cibuildwheel", match["message"] or scan.paragraph_after_colon(), at=at)
     scan.fail()
 
 

@@ -12,7 +12,7 @@ from .gcc import note_compiler
 
 _HEADING = r"CMake (?:Deprecation )?(?P<level>Warning|Error)(?: \(\w+\))?"
 _NAME = r"[\w+.-]+"
-# A name in a sentence has no full stop at its end, and what follows it must show that it is whole.
+# A package's name in a project's own sentence. _REMARK must follow it, so that "Found CA bundle" names no package.
 _OWN_NAME = r"(?!(?i:an?|the|no|not|none|package|library|assembler)\b)(?P<name>[A-Za-z][\w+-]*(?:\.[\w+-]+)*)"
 _REMARK = r"[.,!]?$|[.,;] | (?:with|at|in|under|-) | \("
 
@@ -36,7 +36,7 @@ def _message(scan: Scan, match: Match[str]) -> None:
     if indented or not message:
         message += " " + scan.continuation(deeper=indented, paragraphs=True, most=200)
     else:
-        message += " " + scan.announced()
+        message += " " + scan.paragraph_after_colon()
     message = " ".join(message.split())
     missing = (
         rf'Could NOT find ({_NAME})|package configuration file provided by "({_NAME})"|file for package "({_NAME})"'
@@ -76,19 +76,19 @@ def _not_found(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"-- The (?P<language>\w+) compiler identification is (?P<compiler>(?!unknown)\w+(?: [\d.]+)?)")
 def _compiler(scan: Scan, match: Match[str]) -> None:
     note_compiler(scan, match["language"], match["compiler"])
-    scan.build.begun = scan.build.shown = True
+    scan.build.begun = scan.build.has_backend_output = True
 
 
 @reader.on(r"-- Build files have been written")
 def _configured(scan: Scan, match: Match[str]) -> None:
-    scan.build.suspect_is_stale = True
+    scan.build.likely_cause_is_stale = True
 
 
 @reader.on(r"-- (?P<message>Configuring incomplete.*)")
 @reader.on(r"(?P<tool>ninja): (?P<message>build stopped.*)")
 @reader.on(r"g?(?P<tool>make)(?:\[\d+\])?: \*\*\* (?P<message>\[.*(?<!\(ignored\)))$")
 def _stopped(scan: Scan, match: Match[str]) -> None:
-    scan.relay(match.groupdict().get("tool", "cmake"), match["message"])
+    scan.secondary_error(match.groupdict().get("tool", "cmake"), match["message"])
 
 
 @reader.on(r"(?P<tool>ninja): (?:error|fatal): (?P<message>.+)")

@@ -58,14 +58,17 @@ def _report(scan: Scan, tool: str, match: Match[str], file: str | None, line: st
         text, _, flag = message[:-1].rpartition(" [")
         if text and flag.startswith(("-W", "-f")):
             message, code = text, flag
-    scan.build.shown = True
+    scan.build.has_backend_output = True
     scan.report(
         "warning" if match["level"] in ("warning", "Warning") else "error", tool, message, file, line, code, at=at
     )
 
 
 def take_quoted_source(scan: Scan) -> bool:
-    """Quoted source can hold anything, and older compilers give it no gutter. A line with a caret follows it."""
+    """Consume a line of quoted source and the caret line below it, and return whether they were there.
+
+    The source may look like a diagnostic, and older compilers print no `12 |` before it.
+    """
     source, caret = scan.lines.peek(1) or "", scan.lines.peek(2) or ""
     if source.lstrip(" 0123456789").startswith("|"):
         caret = caret.partition("|")[2]
@@ -102,7 +105,7 @@ def _located(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{_FILE}:(?P<line>\d{{1,9}})[:.]\d+(?:-\d+)?:$", ".f", ".F")
 def _fortran(scan: Scan, match: Match[str]) -> None:
-    """The place, the quoted source, and only then the message."""
+    """gfortran prints the file and line first, then the quoted source, and then the message."""
     at = scan.lines.number
     for ahead, line in scan.lines.following(14):
         if said := re.match(r"(?P<level>Warning|Error|Fatal Error): (?P<message>.+)", line.lstrip()):
@@ -124,7 +127,7 @@ def _driver(scan: Scan, match: Match[str]) -> None:
     elif match["tool"].startswith(("gfortran", "f951")):
         tool = "gfortran"
     if re.match(r"(?:linker|clang frontend) command failed", match["message"]):
-        scan.relay(tool, match["message"])
+        scan.secondary_error(tool, match["message"])
     else:
         _report(scan, tool, match, None, None, scan.lines.number)
 

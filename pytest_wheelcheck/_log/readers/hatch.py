@@ -32,11 +32,11 @@ def _heading(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"dist[/\\][^\s/\\]+\.(?:whl|tar\.gz)$")
 def _made(scan: Scan, match: Match[str]) -> bool:
-    """A bare path is all that hatch says of a success, so it counts only under its own heading."""
+    """After a success, hatch prints only the file's path. So such a path counts only below hatch's own heading."""
     target = scan.state(_Making)
     if target.build is not scan.build or not match[0].endswith(target.suffix):
         return False
-    target.build, scan.build.shown = None, True
+    target.build, scan.build.has_backend_output = None, True
     if is_wheel := target.suffix == ".whl":
         scan.wheel(match[0])
     scan.succeed(ended=is_wheel)  # after an sdist, its wheel is the same build

@@ -12,7 +12,7 @@ _LD = r"(?:ld(?:64)?(?:\.(?:bfd|gold|lld))?|lld(?:-link)?|mold|wasm-ld)(?:\.exe)
 _PREFIX = rf"(?:(?:[A-Za-z]:)?[^:]*[/\\-])?{_LD}: "
 _SYMBOL = r"(?:undefined reference to|multiple definition of|relocation truncated to fit)"
 _ONLY_CONTEXT = r".*: [Ii]n function |.*more undefined references|.*first defined here$|skipping incompatible|NOTE: "
-_RELAY = r"symbol\(s\) not found|final link failed|failed to set dynamic section|\d+ duplicate symbol"
+_SECONDARY_ERROR = r"symbol\(s\) not found|final link failed|failed to set dynamic section|\d+ duplicate symbol"
 
 reader = Reader(
     openers=[
@@ -27,7 +27,7 @@ reader = Reader(
 
 @reader.on(r"collect2(?:\.exe)?: (?:fatal )?error: (?P<message>ld (?:returned|terminated).*)")
 def _collect2(scan: Scan, match: Match[str]) -> None:
-    scan.relay("ld", match["message"])
+    scan.secondary_error("ld", match["message"])
 
 
 @reader.on(
@@ -48,8 +48,8 @@ def _said(scan: Scan, match: Match[str]) -> None:
         scan.report("warning", "ld", warning["message"])
     elif message.startswith("Undefined symbols"):
         _apple_symbols(scan, match)
-    elif re.match(_RELAY, message):
-        scan.relay("ld", message)
+    elif re.match(_SECONDARY_ERROR, message):
+        scan.secondary_error("ld", message)
     elif not re.match(_ONLY_CONTEXT, message):
         scan.report("error", "ld", re.sub("^(?:fatal )?error: ", "", message))
 

@@ -23,7 +23,7 @@ reader = Reader(
 @reader.on(r"\+ meson setup |The Meson build system")
 def _started(scan: Scan, match: Match[str]) -> None:
     scan.note_step("meson setup")
-    scan.build.begun = scan.build.shown = scan.build.suspect_is_stale = True
+    scan.build.begun = scan.build.has_backend_output = scan.build.likely_cause_is_stale = True
     scan.in_other_command = False
 
 
@@ -52,7 +52,7 @@ def _located(scan: Scan, match: Match[str]) -> None:
     at, is_error = scan.lines.number, match["level"] == "ERROR"
     rest = ""
     if not take_quoted_source(scan):
-        rest = scan.continuation() if is_error else scan.announced()
+        rest = scan.continuation() if is_error else scan.paragraph_after_colon()
     message = f"{match['message']} {rest}"
     tool = "meson" if "meson" in match["file"] else "backend"  # Sphinx prints the same shape.
     scan.report("error" if is_error else "warning", tool, message, match["file"], match["line"], at=at)

@@ -31,9 +31,9 @@ def _diagnostic(scan: Scan, match: Match[str]) -> None:
     if message.endswith("proj]"):  # MSBuild adds the project
         message = message.rpartition(" [")[0] or message
     tool = "link" if code.startswith("LNK") else "msvc"
-    scan.build.shown = True
+    scan.build.has_backend_output = True
     if code in _TALLIES:
-        scan.relay(tool, message, code)
+        scan.secondary_error(tool, message, code)
     else:
         file = origin if "." in origin else None  # else it is the tool: cl, LINK, c1xx
         scan.report("error" if match["level"] == "error" else "warning", tool, message, file, match["line"], code)

@@ -31,7 +31,7 @@ def _located(scan: Scan, match: Match[str]) -> None:
         scan.lines.take(ahead)
         message += rest["text"]
     take_quoted_source(scan)
-    scan.build.shown = True
+    scan.build.has_backend_output = True
     level = match["level"]
     scan.report(
         "error" if level == "error" else "warning", "nvcc", message, match["file"], match["line"], match["code"], at=at
@@ -44,7 +44,7 @@ def _located(scan: Scan, match: Match[str]) -> None:
 )
 def _tool(scan: Scan, match: Match[str]) -> None:
     if "aborted due to errors" in match["message"]:
-        scan.relay(match["tool"], match["message"])
+        scan.secondary_error(match["tool"], match["message"])
     else:
         level = match["level"]
         scan.report(

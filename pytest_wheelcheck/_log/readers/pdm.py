@@ -47,7 +47,7 @@ def _step(scan: Scan, match: Match[str]) -> None:
 def _verbose(scan: Scan, match: Match[str]) -> None:
     if _is_building(scan):
         scan.state(_Verbose).build = scan.build
-        scan.build.shown = True
+        scan.build.has_backend_output = True
 
 
 @reader.on(r"Built sdist at .+\.tar\.gz")
@@ -80,8 +80,8 @@ def _error(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(_LAST_LINE)
 def _report_closed(scan: Scan, match: Match[str]) -> None:
-    if scan.build.report_is_open and not scan.build.suspect:
-        scan.last_words()
+    if scan.build.report_is_open and not scan.build.likely_cause:
+        scan.use_last_line_as_cause()
     scan.build.report_is_open = False
 
 

@@ -45,11 +45,11 @@ reader = Reader(
 @reader.on(r"Obtaining (?P<url>\S)(?P<name>)")
 @on_stdout(is_heading=True)
 def _requirement(scan: Scan, match: Match[str]) -> None:
-    if scan.may_split and re.search(r"\(from -r \S*build-req", match.string):
+    if scan.may_begin_build and re.search(r"\(from -r \S*build-req", match.string):
         # PIP_LOG under pypa/build: pip is only filling the build environment.
         scan.front_end_seen = True
-        scan.enter_aside("environment")
-    elif scan.may_split:
+        scan.enter_side_task("environment")
+    elif scan.may_begin_build:
         run = scan.state(PipRun)
         run.requested = None if match["url"] else canonicalize_name(match["name"])
         run.is_new = True
@@ -58,14 +58,14 @@ def _requirement(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Successfully installed ")
 def _installed(scan: Scan, match: Match[str]) -> None:
-    if scan.aside == "environment":
-        scan.leave_aside("environment")
-    if scan.aside:
+    if scan.side_task == "environment":
+        scan.leave_side_task("environment")
+    if scan.side_task:
         return
     if "setup.py develop" in scan.build.steps:  # which makes no wheel, and has no closing line
         scan.succeed()
     run = scan.state(PipRun)
-    if not run.is_new:  # or else this is a later run, which installs what `pip wheel` has built
+    if not run.is_new:  # Otherwise this is a later run of pip, which installs what `pip wheel` built.
         for build in run.queue.values():
             build.was_installed = True
 
@@ -76,20 +76,21 @@ def _develop(scan: Scan, match: Match[str]) -> None:
 
 
 def _prepare(scan: Scan, step: str, *, on_stderr: bool = False) -> None:
-    """The requirement in hand has to be built."""
+    """Record a step that prepares a project for building. A new requirement's first such step begins its build."""
     run = scan.state(PipRun)
-    is_new_project = run.is_new and scan.may_split
+    is_new_project = run.is_new and scan.may_begin_build
     if is_new_project:
         run.is_new = False
-        if scan.build.is_over or scan.build in run.prepared[-1:] or scan.build is run.queue.get(scan.build.name or ""):
+        belongs_to_another = scan.build in run.prepared[-1:] or scan.build is run.queue.get(scan.build.name or "")
+        if scan.build.is_over or belongs_to_another:
             scan.switch(scan.new_build())
         scan.build.name = run.requested
         run.prepared = [*run.prepared[-500:], scan.build]
     if on_stderr:
-        is_out_of_order = scan.build.ended and scan.build.has_front_end and scan.build not in run.heard
+        is_out_of_order = scan.build.ended and scan.build.has_front_end and scan.build not in run.begun_on_stderr
     else:
         is_out_of_order = run.is_verbose and not is_new_project and scan.build.begun
-    if is_out_of_order:  # so it does not show that the step before it went well
+    if is_out_of_order:  # Then the step does not show that the one before it went well.
         scan.note_step(step)
     else:
         scan.step(step)
@@ -98,21 +99,21 @@ def _prepare(scan: Scan, step: str, *, on_stderr: bool = False) -> None:
 
 @reader.on(r"Source in .{1,500}? which satisfies requirement (?P<name>[\w.-]+)")
 def _named(scan: Scan, match: Match[str]) -> None:
-    if scan.may_split:
+    if scan.may_begin_build:
         scan.build.name = canonicalize_name(match["name"])
 
 
 def _enter_installer(scan: Scan) -> None:
     scan.state(PipRun).installer_margin = indent(scan.lines.peek(0))
-    scan.enter_aside("installer")
+    scan.enter_side_task("installer")
 
 
 @reader.on(rf"Running command (?:{_INSTALLER}|.* install --ignore-installed --no-user --prefix )")
 def _installer_runs(scan: Scan, match: Match[str]) -> None:
     command_begins(scan)
-    if scan.aside != "installer":
+    if scan.side_task != "installer":
         _prepare(scan, "Installing build dependencies", on_stderr=True)
-        if not scan.state(PipRun).installer_failed:  # or else its output has the cause
+        if not scan.state(PipRun).installer_failed:  # The output of a failed installer has the build's cause.
             _enter_installer(scan)
 
 
@@ -128,16 +129,16 @@ def _step_on_stdout(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"(?P<step>{_INSTALL_STEP})(?:: started|{_STATUS})")
 def _installer_status(scan: Scan, match: Match[str]) -> None:
-    """These lines enclose the installer's output only if no `Running command` line does."""
+    """Without -v, `started` and `finished` enclose the inner pip's output. With -v, `Running command` lines do."""
     run, has_failed = scan.state(PipRun), match["status"] in ("error", "canceled")
     if match["status"]:
         run.open_installers = max(run.open_installers - 1, 0)
     if not is_installers_line(scan):
         if has_failed or (match["status"] and not run.is_verbose):
-            scan.leave_aside("installer", failed=has_failed)
+            scan.leave_side_task("installer", failed=has_failed)
         _step_on_stdout(scan, match)
         run.installer_failed = has_failed
-        if not (match["status"] or run.is_verbose or scan.aside == "installer"):
+        if not (match["status"] or run.is_verbose or scan.side_task == "installer"):
             _enter_installer(scan)
     if not match["status"]:
         run.open_installers += 1
@@ -160,51 +161,57 @@ def _early_step_runs(scan: Scan, match: Match[str]) -> None:
 def _queue(scan: Scan, match: Match[str]) -> None:
     run = scan.state(PipRun)
     scan.front_end_seen = True
-    if not scan.aside:
-        scan.awaited.add("pip")
-    if scan.may_split:
+    if not scan.side_task:
+        scan.running_tools.add("pip")
+    if scan.may_begin_build:
         names = [canonicalize_name(name) for name in match["names"].split(", ")]
         run.queue = _projects_named(scan, names)
         for build in run.prepared:
             build.begun = build in run.queue.values() or build.outcome == "failed"
-        run.prepared, run.ahead, run.is_new = [], set(), False
+        run.prepared, run.not_yet_listed, run.is_new = [], set(), False
         scan.switch(run.queue[names[0]])
-    for build in run.queue.values() if scan.may_split else [scan.build]:
-        if build not in run.heard:  # the output of an earlier step is not that of the wheel step
-            build.shown = False
+    for build in run.queue.values() if scan.may_begin_build else [scan.build]:
+        if build not in run.begun_on_stderr:  # the output of an earlier step is not that of the wheel step
+            build.has_backend_output = False
 
 
 def _projects_named(scan: Scan, names: Sequence[str]) -> dict[str, LoggedBuild]:
     """Find or make the build of each project that pip is about to build."""
     run = scan.state(PipRun)
     known = {build.name: build for build in run.prepared if build.name in names}
-    known.update({name: run.queue[name] for name in run.ahead if name in run.queue})
+    known.update({name: run.queue[name] for name in run.not_yet_listed if name in run.queue})
     # A folder's project has no name until now. They are built in the order in which they were prepared.
     nameless = [build for build in run.prepared if not build.name]
     if not run.prepared and not scan.build.is_over and scan.build not in known.values():
         nameless = [scan.build]
     projects = {}
     for name in names:
-        build = projects[name] = known.get(name) or (nameless.pop(0) if nameless else scan.new_build())
+        if name in known:
+            build = known[name]
+        elif nameless:
+            build = nameless.pop(0)
+        else:
+            build = scan.new_build()
+        projects[name] = build
         build.name = name
         build.begun = build.has_front_end = build.is_packaging = True
     return projects
 
 
 def _select(scan: Scan, name: str) -> None:
-    """Give the lines to the project that the line in hand names."""
-    if not scan.may_split:
+    """Switch to the build of the project that the current line names."""
+    if not scan.may_begin_build:
         return
     name, run = canonicalize_name(name), scan.state(PipRun)
     if name not in run.queue:
         build = scan.build
-        if build in run.heard:
+        if build in run.begun_on_stderr:
             is_this = False
         elif build.ended:  # `pip -q` names a project only after its failure
             is_this = build.name == name or (not build.name and build.outcome == "failed")
         else:
             is_this = True
-        run.queue = {other: run.queue[other] for other in run.ahead if other in run.queue}
+        run.queue = {other: run.queue[other] for other in run.not_yet_listed if other in run.queue}
         run.queue[name] = build if is_this else scan.new_build()
         run.queue[name].name = name
     scan.switch(run.queue[name])
@@ -227,45 +234,45 @@ def _wheel_step(scan: Scan, match: Match[str]) -> None:
 def _wheel_step_runs(scan: Scan, match: Match[str]) -> None:
     command_begins(scan)
     run, name = scan.state(PipRun), canonicalize_name(match["name"])
-    if scan.may_split and run.queue.get(name) in run.heard and "pip" not in scan.awaited:
+    if scan.may_begin_build and run.queue.get(name) in run.begun_on_stderr and "pip" not in scan.running_tools:
         del run.queue[name]  # that was an earlier run of pip
     _select(scan, name)
     scan.substep(match["step"])
-    _hear_backend(scan)
-    if scan.may_split and "pip" not in scan.awaited and not scan.build.ended:
-        run.ahead.add(name)
-    if scan.may_split and ("pip" in scan.awaited or not scan.build.ended):  # stdout has more to say
-        run.speaker = scan.build
+    _expect_backend_output(scan)
+    if scan.may_begin_build and "pip" not in scan.running_tools and not scan.build.ended:
+        run.not_yet_listed.add(name)
+    if scan.may_begin_build and ("pip" in scan.running_tools or not scan.build.ended):  # stdout has more to say
+        run.stderr_owner = scan.build
 
 
 @reader.on(r"Running command (?P<builds>.*(?:bdist_wheel|build_wheel))?")
 def _other_command_runs(scan: Scan, match: Match[str]) -> None:
     command_begins(scan)
     if match["builds"]:
-        _hear_backend(scan)
+        _expect_backend_output(scan)
 
 
-def _hear_backend(scan: Scan) -> None:
-    """The backend's output for the wheel follows."""
-    scan.build.shown = scan.build.awaits_backend = True
-    if not scan.aside:
+def _expect_backend_output(scan: Scan) -> None:
+    """Record that the backend's output for the wheel follows."""
+    scan.build.has_backend_output = scan.build.awaits_backend = True
+    if not scan.side_task:
         scan.build.has_front_end = True
-        scan.state(PipRun).heard.add(scan.build)
+        scan.state(PipRun).begun_on_stderr.add(scan.build)
 
 
 @reader.on(r"Created wheel for (?P<name>[\w.-]+): filename=(?P<wheel>\S+\.whl)(?: size=\d+ sha256=(?P<hash>\w{64}))?")
 @on_stdout()
 def _created(scan: Scan, match: Match[str]) -> None:
     _select(scan, match["name"])
-    scan.state(PipRun).ahead.discard(canonicalize_name(match["name"]))
+    scan.state(PipRun).not_yet_listed.discard(canonicalize_name(match["name"]))
     scan.wheel(match["wheel"], Digest(match["hash"], final=False) if match["hash"] else None)
     scan.succeed()
 
 
 def _run_ended(scan: Scan) -> None:
-    if not scan.aside:
-        scan.awaited.discard("pip")
-        scan.state(PipRun).speaker = None
+    if not scan.side_task:
+        scan.running_tools.discard("pip")
+        scan.state(PipRun).stderr_owner = None
 
 
 @reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz)|[0-9a-f]{12}$)\w")  # not a file, nor docker's image
@@ -280,25 +287,25 @@ def _all_built(scan: Scan, match: Match[str]) -> None:
 def _box_opened(scan: Scan, match: Match[str]) -> None:
     run = scan.state(PipRun)
     run.boxes = [*run.boxes[-20:], run.installer_failed]
-    scan.build.shown = scan.build.report_is_open = scan.build.report_is_cut = True
+    scan.build.has_backend_output = scan.build.report_is_open = scan.build.report_is_cut = True
     scan.fail()
     if run.installer_failed:
         run.installer_failed = False
-        scan.enter_aside("box")
+        scan.enter_side_task("box")
 
 
 @reader.on(r"\[end of output\]")
 def _box_closed(scan: Scan, match: Match[str]) -> None:
-    scan.last_words()
+    scan.use_last_line_as_cause()
     boxes = scan.state(PipRun).boxes
     if boxes and boxes.pop():
-        scan.leave_aside("box", failed=True)
+        scan.leave_side_task("box", failed=True)
     scan.build.report_is_open = scan.build.report_is_cut = False
 
 
 @reader.on(r"(?:ERROR: )?Complete output (?:from command|\(\d+ lines\))")
 def _old_box_opened(scan: Scan, match: Match[str]) -> None:
-    scan.build.shown = scan.build.report_is_open = True
+    scan.build.has_backend_output = scan.build.report_is_open = True
     scan.fail()
     ahead, line = scan.lines.next_text()
     # pip 19.1 marks the first line of the output as an error too.
@@ -310,7 +317,7 @@ def _old_box_opened(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"-{40}$")
 def _old_box_closed(scan: Scan, match: Match[str]) -> None:
     if scan.build.outcome == "failed":
-        scan.last_words()
+        scan.use_last_line_as_cause()
     scan.build.report_is_open = False
 
 
@@ -325,7 +332,7 @@ def _project_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"ERROR: .{1,300} exited with -?\d+")
 @reader.on(r'Command ".*" failed with error code')
 def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
-    scan.last_words()
+    scan.use_last_line_as_cause()
     scan.fail()
 
 
@@ -334,5 +341,5 @@ def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:error|ERROR): (?:metadata.generation.failed|legacy.install.failure|failed-(?:wheel-build|build-dep))")
 def _run_failed(scan: Scan, match: Match[str]) -> None:
     _run_ended(scan)
-    if not any(build.outcome == "failed" for build in scan.state(PipRun).queue.values()) or not scan.may_split:
+    if not any(build.outcome == "failed" for build in scan.state(PipRun).queue.values()) or not scan.may_begin_build:
         scan.fail()

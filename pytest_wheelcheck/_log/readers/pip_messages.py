@@ -12,13 +12,13 @@ reader = Reader()
 
 
 @reader.on(r"(?:ERROR: )?(?P<message>(?:No matching distribution found|ResolutionImpossible|Failed cleaning).*)")
-def _relay(scan: Scan, match: Match[str]) -> None:
-    scan.relay("pip", match["message"])
+def _secondary_error(scan: Scan, match: Match[str]) -> None:
+    scan.secondary_error("pip", match["message"])
 
 
 @reader.on(r"error: (?P<code>[a-z]+(?:-[a-z]+)+)(?: +\S (?P<message>.+))?$")
 def _diagnostic(scan: Scan, match: Match[str]) -> None:
-    """A code, and then the message and its context behind drawn marks."""
+    """pip prints a code such as `externally-managed-environment`, and below it the message behind box characters."""
     at = scan.lines.number
     message = f"{match['message'] or ''} {scan.continuation(paragraphs=True, most=6)}"
     message = re.sub(r"(?<!\S)(?:[^\w\s]{2}>|[\u00d7│?])(?!\S)", "", message)
@@ -38,7 +38,7 @@ def _deprecation(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "pip", match["message"])
 
 
-# These speak of pip and the machine, not of the project.
+# These lines are about pip and the machine, not about the project.
 reader.ignore(
     r"WARNING: (?:Running pip as|You are using pip|There was an error checking|Retrying \(|The directory '|Url '"
     r"|Ignoring invalid distribution|Cache entry deserialization|Skipping \S+ as it is not|pip is (?:being|configured)"

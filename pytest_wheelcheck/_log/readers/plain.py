@@ -16,8 +16,8 @@ reader = Reader(
 )
 
 
-def _speaker(scan: Scan) -> str:
-    """The backend that has been printing, as far as its steps tell."""
+def _backend_name(scan: Scan) -> str:
+    """Return the name of the backend that is printing, as far as the build's steps show it."""
     steps = scan.build.steps
     if "meson setup" in steps:
         return "meson"
@@ -36,14 +36,14 @@ def _stamped(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:warning|Warning|WARNING): (?P<message>.+)", "arning", "WARNING")
 def _warning(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    scan.report("warning", _speaker(scan), f"{match['message']} {scan.announced()}", at=at)
+    scan.report("warning", _backend_name(scan), f"{match['message']} {scan.paragraph_after_colon()}", at=at)
 
 
 @reader.on(r"(?:\.\. )?(?:ERROR|[Ee]rror):: (?P<message>.+)")
 @reader.on(r"(?:fatal |Fatal )?(?:error|Error|ERROR): (?P<message>.+)", "rror", "ERROR")
 def _error(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    scan.report("error", _speaker(scan), f"{match['message']} {scan.announced()}", at=at)
+    scan.report("error", _backend_name(scan), f"{match['message']} {scan.paragraph_after_colon()}", at=at)
     scan.fail(ended=False)
 
 

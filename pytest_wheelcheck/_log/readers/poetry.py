@@ -13,7 +13,7 @@ reader = Reader()
 @reader.on(r"- Building (?P<kind>sdist|wheel)$")
 def _step(scan: Scan, match: Match[str]) -> None:
     scan.step(f"Building {match['kind']}")
-    scan.build.shown = scan.build.has_front_end = True
+    scan.build.has_backend_output = scan.build.has_front_end = True
 
 
 @reader.on(r"- Built (?P<wheel>\S+\.whl)$")
@@ -25,20 +25,20 @@ def _built(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"ChefBuildError$|PEP517 build of a dependency failed$")
 def _report_opened(scan: Scan, match: Match[str]) -> None:
     scan.begin()
-    scan.build.shown = scan.build.report_is_open = scan.build.report_is_cut = True
+    scan.build.has_backend_output = scan.build.report_is_open = scan.build.report_is_cut = True
     scan.fail()
 
 
 @reader.on(r"Backend '[\w.:]+' is not available")
 def _no_backend(scan: Scan, match: Match[str]) -> None:
-    scan.relay("backend", match[0])
+    scan.secondary_error("backend", match[0])
 
 
 @reader.on(r"at \S.*[/\\]installation[/\\]chef\.py:\d+ in ")  # poetry 1 goes on with its own source
 @reader.on(r"Note: This error originates from the build backend")
 def _report_closed(scan: Scan, match: Match[str]) -> None:
-    if scan.build.report_is_open and not scan.build.suspect:
-        scan.last_words()
+    if scan.build.report_is_open and not scan.build.likely_cause:
+        scan.use_last_line_as_cause()
     scan.build.report_is_open = scan.build.report_is_cut = False
     scan.fail()
 

@@ -17,8 +17,8 @@ _CATEGORY = r"(?:\w*Warning|_[A-Z]\w+|InformationOnly|[A-Z][a-z]+[A-Z]\w*)"
 _SURE_EXCEPTION = (
     r"(?:(?:\w+\.)*(?:\w+Error|\w*Exception|SystemExit|KeyboardInterrupt)|(?:\w+\.)+(?:[A-Z]\w+|error)(?=:))"
 )
-# These say only that another program failed, or are a front end's own way out.
-_RELAY = (
+# These exceptions only say that another program failed, or are how a front end exits.
+_SECONDARY_ERROR = (
     r"(?:\w+\.)*(?:CalledProcessError|CompileError|LinkError|DistutilsExecError|BackendFailed|BackendUnavailable|SKBuildError|FailedLiveProcessError)\b"
     r"|pip\._|build\._exceptions|SystemExit: (?:\d|error: [Cc]ommand)|RuntimeError: Error compiling objects"
     r"|pdm\.exceptions\.BuildError: Build backend raised"
@@ -44,9 +44,8 @@ reader = Reader(
 def _warning(scan: Scan, match: Match[str]) -> None:
     at, message = scan.lines.number, match["message"].strip()
     if message in ("", "!!"):
-        ahead, message = next(
-            ((ahead, line) for ahead, line in scan.lines.following(8) if line.strip(" *!#")), (0, match["code"])
-        )
+        with_words = ((ahead, line) for ahead, line in scan.lines.following(8) if line.strip(" *!#"))
+        ahead, message = next(with_words, (0, match["code"]))
         scan.lines.take(ahead)
     boxed = _take_box(scan)
     if match["file"].endswith(".py") and indent(scan.lines.peek()) == indent(scan.lines.peek(0)) + 2:
@@ -56,7 +55,7 @@ def _warning(scan: Scan, match: Match[str]) -> None:
 
 
 def _take_box(scan: Scan) -> bool:
-    """setuptools' advice, between two lines of `!!`."""
+    """Consume setuptools' advice, which stands between two lines of `!!`. Return whether it was there."""
     start, line = scan.lines.next_text()
     if not line.startswith("!!"):
         return False
@@ -77,15 +76,15 @@ def _no_module_to_run(scan: Scan, match: Match[str]) -> None:
     if scan.is_in_build:
         scan.report("error", "python", match["message"], is_sure=False)
     else:
-        scan.note_last_resort("shell", match["message"])
+        scan.note_fallback_cause("shell", match["message"])
         if re.search(rf" {_FRONT_END}\b", match["message"]):
             scan.fail(ended=False)
 
 
 @reader.on(r"(?P<code>(?:\w+\.)*(?:[A-Z]\w*[a-zA-Z]Error|\w*Exception)): .+", "rror", "Exception: ")
 def _bare_exception(scan: Scan, match: Match[str]) -> None:
-    """The build has caught and printed it, or someone has cut its traceback out."""
-    if scan.is_in_build and not scan.build.suspect and not re.match(_RELAY, match[0]):
+    """An exception with no traceback was caught and printed by the build, or someone cut the traceback out."""
+    if scan.is_in_build and not scan.build.likely_cause and not re.match(_SECONDARY_ERROR, match[0]):
         scan.report("error", "python", match[0], code=match["code"], is_sure=False)
 
 
@@ -114,10 +113,14 @@ def _traceback(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"[^\s\w]\S{2,600} Traceback \(most recent call last\) \S+$")
 def _boxed_traceback(scan: Scan, match: Match[str]) -> None:
-    """As the library rich draws it. The rows of the box quote source, and the exception stands below them."""
-    rows = ((ahead, line.lstrip()) for ahead, line in scan.lines.following(2000))
-    outside = ((ahead, row) for ahead, row in rows if re.match(r"[A-Za-z]", row) or match.re.match(row))
-    ahead, text = next(outside, (0, ""))
+    """The library rich draws a box around a traceback's frames, and prints the exception below the box."""
+    ahead, text = 0, ""
+    for distance, line in scan.lines.following(2000):
+        row = line.lstrip()
+        is_below_the_box = re.match(r"[A-Za-z]", row) or match.re.match(row)
+        if is_below_the_box:
+            ahead, text = distance, row
+            break
     if said := re.match(rf"({_SURE_EXCEPTION})(?::|$)", text):
         scan.lines.take(ahead)
         at = scan.lines.number
@@ -129,8 +132,8 @@ def _boxed_traceback(scan: Scan, match: Match[str]) -> None:
 def _report_raised(scan: Scan, last: _Raised) -> None:
     if scan.in_other_command:
         return
-    if re.match(_RELAY, last.message):
-        scan.relay("python", last.message, last.name, at=last.at)
+    if re.match(_SECONDARY_ERROR, last.message):
+        scan.secondary_error("python", last.message, last.name, at=last.at)
     else:
         scan.report("error", "python", last.message, last.file, last.line, last.name, at=last.at)
         scan.fail(ended=False)

@@ -18,10 +18,11 @@ reader = Reader(
 
 @reader.on(r"(?:INFO:auditwheel\.main_repair:Repairing|Fixing:|repairing) (?:.*[\\/])?(?P<wheel>[^\\/]+\.whl)")
 def _started(scan: Scan, match: Match[str]) -> None:
-    if scan.may_split and match["wheel"] not in scan.build.wheels:
-        scan.switch(next((old for old in reversed(scan.builds) if same_build(old, match["wheel"])), scan.build))
+    if scan.may_begin_build and match["wheel"] not in scan.build.wheels:
+        makers = (build for build in reversed(scan.builds) if same_build(build, match["wheel"]))
+        scan.switch(next(makers, scan.build))
     scan.build.repaired = True
-    if not match[0].startswith("Fixing"):  # delocate has no closing line, and this one is flushed last
+    if not match[0].startswith("Fixing"):  # delocate has no closing line, and "Fixing" arrives last.
         scan.substep("Repairing wheel")
         if scan.build.outcome == "succeeded":
             scan.build.outcome = "unknown"
@@ -37,7 +38,7 @@ def _written(scan: Scan, match: Match[str]) -> None:
     if step := scan.build.postponed_step:
         scan.build.postponed_step = None
         scan.step(step)
-        scan.enter_aside("cibuildwheel")
+        scan.enter_side_task("cibuildwheel")
 
 
 @reader.on(r"(?P<level>WARNING|ERROR):(?P<tool>auditwheel|delocate)[\w.]*:(?P<message>.*)")
@@ -53,7 +54,7 @@ def _logged(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"INFO:auditwheel\S*:(?P<message>This does not look like a platform wheel.*)")
 def _refused(scan: Scan, match: Match[str]) -> None:
     """Only the exit status shows that this is an error. With --allow-pure-python-wheel, the wheel is written next."""
-    scan.relay("auditwheel", match["message"])
+    scan.secondary_error("auditwheel", match["message"])
 
 
 reader.ignore(r"(?:INFO|DEBUG):(?:auditwheel|delocate)")

@@ -8,7 +8,7 @@ from re import Match
 from ..facts import LoggedBuild
 from ..grammar import Reader
 from ..jobs import JobStep
-from ..lines import Lines, indent
+from ..lines import Lines
 from ..scan import Scan
 
 _PROMPT = r"[$%\u276f] |\[?[\w-]{1,32}@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A-Z]:\\[^>:]{0,200}> ?"
@@ -35,18 +35,18 @@ def _take_until(scan: Scan, end: str) -> None:
 def _step_passed(scan: Scan) -> None:
     """End a step of a runner that marks each failure. Without that mark, the step's errors did not stop it."""
     build = scan.build
-    if scan.job_step.is_marked_failed or scan.aside or build.ended:
+    if scan.job_step.is_marked_failed or scan.side_task or build.ended:
         return
     if not build.is_packaging:
         # A pipe into `tee` hides a command's failure from the runner, so a step that was to build keeps its failure.
         if build.outcome == "failed" and not scan.job_step.is_meant_to_build:
             build.outcome, build.begun = "unknown", False
-            scan.survived()
+            scan.clear_causes()
         return
     # A front end, bdist_wheel and a repair tool each print a closing line, while `setup.py build_ext` has none.
     is_writing_a_wheel = "bdist_wheel" in build.steps and not _old_bdist_wheel_is_done(build)
     owes_a_closing_line = build.has_front_end or is_writing_a_wheel or build.repaired
-    has_an_error = build.last_resort or build.suspect
+    has_an_error = build.fallback_cause or build.likely_cause
     if build.outcome == "unknown" and not owes_a_closing_line and not has_an_error:
         scan.succeed(ended=False)
 
@@ -57,7 +57,10 @@ def _old_bdist_wheel_is_done(build: LoggedBuild) -> bool:
 
 
 def _take_echoed_script(scan: Scan) -> str | None:
-    """GitHub Actions echoes a step's script and settings in a group. None if the group is one that a script made."""
+    """Consume the group in which GitHub Actions echoes a step's script and settings, and return the script.
+
+    Return None if the group was opened by a script's own `::group::`, and so holds real output.
+    """
     script: list[str] = []
     has_settings = False
     for ahead, row in scan.lines.following(500):
@@ -75,29 +78,23 @@ def _take_echoed_script(scan: Scan) -> str | None:
 
 @reader.on(r"##\[group\]Run (?P<command>.*)")
 def _actions_step(scan: Scan, match: Match[str]) -> None:
-    was_at_work = scan.tool_is_at_work
+    tool_was_running = scan.tool_is_running
     script = _take_echoed_script(scan)
-    if script is not None or not was_at_work:
+    if script is not None or not tool_was_running:
         _step_passed(scan)
         scan.begin_job_step(f"{match['command']}\n{script or ''}")
 
 
-@reader.on(r"Run (?P<command>\S.*)")
-def _copied_actions_step(scan: Scan, match: Match[str]) -> bool:
-    """A log that is copied from GitHub's page has no group markers. The step's settings show that this is a heading."""
-    script = [match["command"]]
-    for ahead, row in scan.lines.following(100):
-        line = row.lstrip()
-        if line.startswith("shell: ") or line == "with:":
-            scan.lines.take(ahead)
+@reader.on(r"shell: \S|with:$")
+def _copied_actions_step(scan: Scan, match: Match[str]) -> None:
+    """A log that is copied from GitHub's page has no group markers. A step's settings follow `Run` and its script."""
+    script: list[str] = []
+    for _, line in scan.lines.preceding(30):
+        script.insert(0, line)
+        if line.startswith("Run "):
             _step_passed(scan)
             scan.begin_job_step("\n".join(script))
-            return True
-        is_script = indent(row) > indent(scan.lines.peek(0)) or line == match["command"]
-        if not is_script:
-            break
-        script.append(line)
-    return False
+            return
 
 
 @reader.on(r"(?:Uploading artifacts|Saving cache) for (?:successful|failed) job$")
@@ -138,7 +135,7 @@ def _circleci_step(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"Executing\(%(?P<command>\w+)\): ")  # rpmbuild
 @reader.on(r"\[Container\] [\d/]+ [\d:.]+ Running command (?P<command>.*)")  # CodeBuild
 def _named_step(scan: Scan, match: Match[str]) -> None:
-    if not (scan.awaited or scan.aside):
+    if not (scan.running_tools or scan.side_task):
         _step_passed(scan)
         scan.begin_job_step(match["command"])
 
@@ -162,8 +159,8 @@ def _jenkins_step(scan: Scan, match: Match[str]) -> None:
 
 def _begin_parallel_step(scan: Scan, command: str) -> None:
     """docker buildx and Jenkins run stages at the same time, so a heading can come in the middle of a build."""
-    scan.leave_aside("tests")
-    if not scan.tool_is_at_work:
+    scan.leave_side_task("tests")
+    if not scan.tool_is_running:
         _step_passed(scan)
         scan.begin_job_step(command)
 
@@ -204,12 +201,12 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:Bash|PowerShell|Cmd\.exe) exited with code '[1-9]")  # Azure
 @reader.on(r"Exited with code (?:exit status )?[1-9]")  # CircleCI
 def _step_failed(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside("tests")
-    scan.leave_aside(failed=True)
+    scan.leave_side_task("tests")
+    scan.leave_side_task(failed=True)
     scan.job_step.is_marked_failed = True
     is_building = scan.build.begun and not scan.build.is_over
     has_built = scan.build.is_over or any(build.is_over for build in scan.job_step.builds)
-    if is_building or not has_built:  # or else it was a later command of the step that failed
+    if is_building or not has_built:  # Otherwise a command after the build failed.
         scan.command_failed()
 
 
@@ -223,15 +220,15 @@ def _travis_command_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"(?:{_PROMPT})(?P<command>\S.*)")
 @reader.on(rf"\([\w.-]+\) (?:{_PROMPT})(?P<command>\S.*)")  # in a virtual environment
 def _command(scan: Scan, match: Match[str]) -> None:
-    """A terminal's transcript has other commands than the build. Inside a build, such a line is advice."""
+    """A terminal's transcript has other commands than the build. Inside a build, a prompt is part of a message."""
     if _old_bdist_wheel_is_done(scan.build):
         _step_passed(scan)
         if scan.build.outcome == "succeeded":
             scan.begin_job_step(match["command"])
     if scan.build.is_packaging and scan.is_in_build and scan.build.outcome != "failed":
         return
-    scan.leave_aside("tests")
-    if not scan.tool_is_at_work:
+    scan.leave_side_task("tests")
+    if not scan.tool_is_running:
         scan.begin_job_step(match["command"])
     scan.in_other_command = not re.search(_MAY_BUILD, match["command"])
 
@@ -239,7 +236,7 @@ def _command(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"\+ (?!meson setup|\S+(?:==|  ))(?P<command>[a-z/.].*)")  # uv and conda list packages after a plus too.
 def _traced_command(scan: Scan, match: Match[str]) -> None:
     """A script that runs with `set -x` echoes each command after a plus sign."""
-    if not scan.tool_is_at_work:
+    if not scan.tool_is_running:
         scan.begin_job_step(match["command"])
 
 
@@ -247,18 +244,19 @@ def _traced_command(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"ERROR: (?P<message>Build did NOT complete successfully)")
 def _bazel_action_failed(scan: Scan, match: Match[str]) -> None:
     """The action's own output follows."""
-    scan.relay("backend", match["message"])
+    scan.secondary_error("backend", match["message"])
 
 
 @reader.on(r"error: (?P<message>builder for '\S+\.drv' failed.*|Cannot build '\S+\.drv'.*)")
 def _nix_builder_failed(scan: Scan, match: Match[str]) -> None:
     """nix reports the failure first, and then quotes the end of the output."""
     at = scan.lines.number
-    headings = ((ahead, re.match(r"\s*[Ll]ast (\d{1,4}) log lines:", line)) for ahead, line in scan.lines.following(8))
-    if quote := next(((ahead, int(found[1])) for ahead, found in headings if found), None):
-        scan.lines.take(quote[0])
-        _read_quoted_output(scan, length=quote[1])
-    scan.note_last_resort("backend", match["message"], at=at)
+    for ahead, line in scan.lines.following(8):
+        if heading := re.match(r"\s*[Ll]ast (\d{1,4}) log lines:", line):
+            scan.lines.take(ahead)
+            _read_quoted_output(scan, length=int(heading[1]))
+            break
+    scan.note_fallback_cause("backend", match["message"], at=at)
     scan.command_failed()
 
 
@@ -276,14 +274,14 @@ def _read_quoted_output(scan: Scan, length: int) -> None:
     scan.lines = Lines([*rows, ""], first_number)
     scan.grammar.read(scan, scan.lines)
     scan.build.ended = False  # a later phase can fail after the wheel is built
-    scan.last_words()
+    scan.use_last_line_as_cause()
     scan.lines = outer
 
 
 @reader.on(r"wheelcheck: error: (?P<message>.+)")
 def _stopped(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
-    scan.survived()
+    scan.leave_side_task()
+    scan.clear_causes()
     scan.report("error", "wheelcheck", match["message"])
     scan.command_failed()
 
@@ -297,10 +295,10 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?P<message>Package '?\S+ was not found in the pkg-config search path)")
 def _not_installed(scan: Scan, match: Match[str]) -> None:
     """Scripts also probe for programs, packages and libraries in this way, and then go on."""
-    last_resort = scan.build.last_resort
-    if last_resort and re.match(_BAZEL_ACTION, last_resort.message):  # bazel reports a failure before its output.
-        scan.build.last_resort = None
-    scan.note_last_resort("shell", match["message"])
+    fallback_cause = scan.build.fallback_cause
+    if fallback_cause and re.match(_BAZEL_ACTION, fallback_cause.message):  # bazel reports a failure before its output.
+        scan.build.fallback_cause = None
+    scan.note_fallback_cause("shell", match["message"])
 
 
 @reader.on(r"Error: (?:Nothing to do|Not tolerating missing names)")
@@ -316,9 +314,9 @@ def _yum_failed(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(r"(?:Segmentation fault|Illegal instruction|Bus error|Killed)(?:: \d+| \(core dumped\))?$")
 def _signalled(scan: Scan, match: Match[str]) -> None:
-    """A shell says so of a program that died. A probe may die without harm."""
+    """A shell prints this line when a program dies. It is only a fallback cause, since a probe may die harmlessly."""
     if scan.is_in_build:
-        scan.note_last_resort("shell", match[0])
+        scan.note_fallback_cause("shell", match[0])
 
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command

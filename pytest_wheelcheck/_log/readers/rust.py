@@ -58,7 +58,7 @@ def _c_compiler_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"error: (?P<message>(?:could not compile `|aborting due to|linking with `|`cargo .*` failed with).*)")
 @reader.on(r"error: (?P<message>failed to run custom build command.*)")
 def _tally(scan: Scan, match: Match[str]) -> None:
-    scan.relay("rustc", match["message"])
+    scan.secondary_error("rustc", match["message"])
 
 
 @reader.on(r"Cargo, the Rust package manager, is not installed.*")
@@ -69,9 +69,9 @@ def _no_cargo(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Rust not found, installing into ")
 def _fetching_rust(scan: Scan, match: Match[str]) -> None:
-    """This is on stdout, so in the report of a failure it follows maturin's last words."""
-    if scan.build.report_is_open and not scan.build.suspect:
-        scan.last_words()
+    """This line is on stdout, so in the report of a failure it follows maturin's last line on stderr."""
+    if scan.build.report_is_open and not scan.build.likely_cause:
+        scan.use_last_line_as_cause()
 
 
 @reader.on(r"error: (?P<message>failed to .+)")
@@ -95,17 +95,24 @@ def _diagnostic(scan: Scan, match: Match[str]) -> bool:
     place = re.match(r"--> (?P<file>.+?):(?P<line>\d{1,9}):\d+", scan.lines.next_text()[1])
     if not place and not match["code"]:
         return False
-    code = match["code"]
-    for _, line in scan.lines.following(0 if code else 40):
-        if lint := re.match(_LINT, line.lstrip()):
-            code = lint["attribute"] or lint["flag"].replace("-", "_")
-        if lint or line.lstrip().startswith(("warning", "error")):
-            break
-    lints, wording = scan.state(_Lints).by_wording, re.sub(r"`[^`]*`", "", match["message"])
-    if code and not match["code"] and len(lints) < 1000:
-        lints[wording] = code
-    code = code or lints.get(wording)
-    scan.build.shown = True
+    code = match["code"] or _lint_name(scan, match["message"])
+    scan.build.has_backend_output = True
     file, number = place.groups() if place else (None, None)
     scan.report("error" if match["level"] == "error" else "warning", "rustc", match["message"], file, number, code)
     return True
+
+
+def _lint_name(scan: Scan, message: str) -> str | None:
+    """Return the lint that a note below the message names, or that one named for an earlier message of its wording."""
+    known = scan.state(_Lints).by_wording
+    wording = re.sub(r"`[^`]*`", "", message)
+    for _, row in scan.lines.following(40):
+        line = row.lstrip()
+        if lint := re.match(_LINT, line):
+            name: str = lint["attribute"] or lint["flag"].replace("-", "_")
+            if len(known) < 1000:
+                known[wording] = name
+            return name
+        if line.startswith(("warning", "error")):
+            break
+    return known.get(wording)

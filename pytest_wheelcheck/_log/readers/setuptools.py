@@ -36,7 +36,7 @@ def _command(scan: Scan, match: Match[str]) -> None:
     if match["step"] == "bdist_wheel":
         if scan.build.outcome == "succeeded" and not scan.build.awaits_backend:
             scan.begin()
-        scan.build.shown, scan.build.awaits_backend = True, False
+        scan.build.has_backend_output, scan.build.awaits_backend = True, False
     elif match["step"] == "build_ext":
         scan.build.skipped_build_ext = scan.lines.next_text()[1].startswith("installing to ")
     scan.substep(match["step"])
@@ -45,7 +45,7 @@ def _command(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"building '[\w.]+' (?:extension|library)")
 def _extension(scan: Scan, match: Match[str]) -> None:
     scan.substep(match[0])
-    scan.build.shown = True
+    scan.build.has_backend_output = True
 
 
 @reader.on(r"creating '?(?P<path>.+?)'? and adding '.*' to it")
@@ -53,23 +53,22 @@ def _archive(scan: Scan, match: Match[str]) -> None:
     is_wheel = scan.state(_WheelBeingWritten).is_wheel = match["path"].endswith(".whl")
     if is_wheel:
         scan.wheel(match["path"])
-        scan.build.shown = True
+        scan.build.has_backend_output = True
 
 
 @reader.on(r"adding '(?P<member>.+)'")
 def _member(scan: Scan, match: Match[str]) -> None:
     if scan.state(_WheelBeingWritten).is_wheel:
         scan.member(match["member"])
-        if match["member"].endswith(
-            (".dist-info/RECORD", ".dist-info\\RECORD")
-        ):  # older versions of wheel print nothing after it
+        # Older versions of wheel print nothing after RECORD.
+        if match["member"].endswith((".dist-info/RECORD", ".dist-info\\RECORD")):
             _done(scan, match)
 
 
 @reader.on(r"removing \S*bdist\.\S+[/\\]wheel")
 def _done(scan: Scan, match: Match[str]) -> None:
-    """The last line of `setup.py bdist_wheel`. A front end has a last word of its own."""
-    if not scan.build.has_front_end and not scan.awaited:
+    """This line ends `setup.py bdist_wheel`. Under a front end, only the front end's closing line ends the build."""
+    if not scan.build.has_front_end and not scan.running_tools:
         scan.succeed(ended=False)
 
 
@@ -86,13 +85,13 @@ def _optional_extension(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "setuptools", match["message"])
     if not scan.build.ended:
         scan.build.outcome = "unknown"
-        scan.survived()
+        scan.clear_causes()
 
 
 @reader.on(r"error: (?P<message>[Cc]ommand ['\"\[].* (?:failed with exit|returned non-zero exit|died with).*)")
 @reader.on(r"error: (?P<message>[Cc]ommand '\[.{3000}.*|Setup script exited with .*)")
 def _command_failed(scan: Scan, match: Match[str]) -> None:
-    scan.relay("setuptools", match["message"])
+    scan.secondary_error("setuptools", match["message"])
 
 
 @reader.on(r"unable to execute '?[^\s']+'?: .+")  # older distutils, for a compiler that is not installed

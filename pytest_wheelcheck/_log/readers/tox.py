@@ -20,14 +20,14 @@ reader = Reader(
 @reader.on(rf"{_ENV}: (?P<step>{_STEP})> (?P<command>.*)", "> ")
 def _step(scan: Scan, match: Match[str]) -> None:
     step = match["step"]
-    scan.leave_aside()
+    scan.leave_side_task()
     if step.startswith("_"):
         return
-    scan.awaited.add("tox")
+    scan.running_tools.add("tox")
     if step.startswith("commands") and re.match(r"(?!.*pytest).*(?:build|wheel)\b", match["command"]):
         return  # the command may be the build
     if step.startswith(("commands", "install_")) and step != "install_package":
-        scan.enter_aside("tox")
+        scan.enter_side_task("tox")
     elif not scan.build.ended or step != "install_package":
         scan.step(step)
 
@@ -35,17 +35,17 @@ def _step(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"{_ENV}: (?:exit -?\d+ \(|FAIL\b|packaging backend failed)", ": exit ", ": FAIL", "backend failed")
 @reader.on(r"evaluation failed :\(")
 def _failed(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside(failed=True)
+    scan.leave_side_task(failed=True)
     if not any(build.outcome == "failed" for build in scan.builds[-20:]) or scan.build.outcome == "failed":
         scan.command_failed()
 
 
-reader.ignore(r"SystemExit: error: ")  # its own line about the backend quotes this, before the backend's output
+reader.ignore(r"SystemExit: error: ")  # tox quotes the backend's exit before it shows the backend's output.
 
 
 @reader.on(r"congratulations :\)")
 def _passed(scan: Scan, match: Match[str]) -> None:
-    scan.leave_aside()
-    scan.awaited.discard("tox")
+    scan.leave_side_task()
+    scan.running_tools.discard("tox")
     if scan.build.begun:
         scan.succeed()

@@ -66,7 +66,8 @@ def _severity(line: str) -> Match[str] | None:
     return found
 
 
-# All but the last need no colon before a space. One is Python's logging, once its timestamp is off.
+# The last shape takes any line with a colon before a space. The others are for lines without one, such as those of
+# Python's logging (`- name - WARNING - text`) once the timestamp is removed.
 @reader.on(r"- [\w.]+ - (?:WARNING|ERROR) - ")
 @reader.on(r"\W{0,8}(?:WARN(?:ING)?|Warning|ERROR)(?:\]|!| - |:\S)|warning [CD]\d{4} ")
 @reader.on(r"(?:nvcc_wrapper - )?\*+ ?(?:WARNING|[Ww]arning) ?\*")
@@ -82,7 +83,7 @@ def _unclaimed(scan: Scan, match: Match[str]) -> bool:
     if place := re.match(_LOCATED, line):
         file, number, line = place["file"], place["line"] or place["row"], line[place.end() :]
     at = scan.lines.number
-    message = f"{line} {scan.announced()}"
+    message = f"{line} {scan.paragraph_after_colon()}"
     scan.report(kind.level, kind.tool, message, file, number, kind.code, at=at, is_sure=kind.tool != "backend")
     return True
 
@@ -91,12 +92,12 @@ def _unclaimed(scan: Scan, match: Match[str]) -> bool:
 def _git_failed(scan: Scan, match: Match[str]) -> None:
     """Build scripts ask git for a version and go on without one, so this counts only in the report of a failure."""
     build = scan.build
-    if build.report_is_open and build.last_resort and build.last_resort.tool == "uv":
+    if build.report_is_open and build.fallback_cause and build.fallback_cause.tool == "uv":
         scan.report("error", "uv", match["message"], is_sure=False)
 
 
 def _by_code(line: str) -> _Classified | None:
-    """A compiler's name for a diagnostic is the same in every language."""
+    """Classify a line by a code such as [-Wunused] or C4244, which a translated compiler leaves unchanged."""
     if (found := re.search(_FLAG, line)) and ": note: " not in line:
         return _Classified("error" if found["flag"].startswith("-Werror") else "warning", "gcc", found["flag"])
     if found := re.search(_WORD_AND_CODE, line):

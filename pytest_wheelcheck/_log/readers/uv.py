@@ -24,14 +24,14 @@ reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]|help: ", rf
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
 def _step(scan: Scan, match: Match[str]) -> None:
-    is_cibuildwheels = False  # it has a step of the same name, whatever the front end
-    if "cibuildwheel" in scan.awaited:
-        scan.leave_aside()
+    is_cibuildwheels = False  # cibuildwheel prints "Building wheel..." too, whichever front end it runs.
+    if "cibuildwheel" in scan.running_tools:
+        scan.leave_side_task()
         is_cibuildwheels = "Building wheel" not in scan.build.steps
     scan.step("Building wheel" if "wheel" in match["step"] else "Building sdist")
     scan.build.has_front_end = True
     if not is_cibuildwheels:
-        scan.build.shown = scan.build.has_wheel_heading = True
+        scan.build.has_backend_output = scan.build.has_wheel_heading = True
 
 
 @reader.on(rf"{_ERROR} (?P<message>Failed to (?:build|download and build)(?::? `.*|$)|No solution found when.*)")
@@ -52,8 +52,10 @@ def _other_heading(scan: Scan, match: Match[str]) -> bool:
 
 
 def _read_causes(scan: Scan) -> None:
-    if scan.build.shown and not scan.build.ended:  # `uv build` has passed the output on. Otherwise it is still to come.
-        scan.last_words()
+    if (
+        scan.build.has_backend_output and not scan.build.ended
+    ):  # `uv build` has passed the output on. Otherwise it is still to come.
+        scan.use_last_line_as_cause()
     scan.lines.take(len(_wrapped_words(scan)))
     at, message = 0, ""
     while cause := re.match(_CAUSE + "(?P<message>.*)", (ahead := scan.lines.next_text())[1]):
@@ -66,7 +68,7 @@ def _read_causes(scan: Scan) -> None:
 
 
 def _wrapped_words(scan: Scan) -> list[str]:
-    """The rows that go on with a heading or a cause, which uv wraps at the terminal's width."""
+    """Return the further rows of the current heading or cause, which uv wraps at the terminal's width."""
     margin = indent(scan.lines.peek(0))
     rows = []
     for ahead in range(1, 30):
@@ -83,15 +85,15 @@ def _wrapped_words(scan: Scan) -> list[str]:
 
 @reader.on(r"\[std(?:out|err)\]$|--- std(?:out|err):?$")
 def _output(scan: Scan, match: Match[str]) -> None:
-    scan.build.shown = True
+    scan.build.has_backend_output = True
     scan.build.report_is_open |= scan.build.outcome == "failed"
 
 
 @reader.on(r"hint: (?:This usually indicates|This error likely indicates|Build failures usually)|---$")
 def _output_ended(scan: Scan, match: Match[str]) -> None:
     if scan.build.report_is_open and not scan.build.report_is_cut:  # in pip's box, three dashes are the backend's
-        if not scan.build.suspect:
-            scan.last_words()
+        if not scan.build.likely_cause:
+            scan.use_last_line_as_cause()
         scan.build.report_is_open = False
 
 

@@ -20,11 +20,11 @@ reader = Reader()
 
 @reader.on(r"FAILED |AssertionError: ")
 def _headline(scan: Scan, match: Match[str]) -> bool:
-    return bool(scan.aside) and report_findings(scan)
+    return bool(scan.side_task) and report_findings(scan)
 
 
 def report_findings(scan: Scan) -> bool:
-    """Report the findings that are listed below the line in hand, which says that a check failed.
+    """Report the findings that are listed below the current line, which says that a check failed.
 
     Return whether there were any. The most severe comes first, and a note counts only if it is that one.
     """
