@@ -1,1 +1,1 @@
-"""What code, binaries and comparisons mean. Nothing here knows of rules or levels."""
+"""Works out facts about code, assets, binaries, sdists and releases. Nothing here knows of rules or severities."""

@@ -1,4 +1,4 @@
-"""Telling a misspelt classifier from one that is private, retired or newer than our list."""
+"""Tells a misspelt classifier from one that is private, retired or newer than our list."""
 
 from __future__ import annotations
 
@@ -17,14 +17,17 @@ def meant_classifier(text: str) -> str | None:
         return None
     mistakes: dict[int, list[str]] = {}
     for known in classifiers:
-        # Another number is another version, as in "Python :: 3.17", and no typing mistake.
-        if _numbers(known) == _numbers(text) and abs(len(_folded(known)) - len(_folded(text))) <= _MOST_MISTAKES:
-            mistakes.setdefault(_distance(_folded(text), _folded(known)), []).append(known)
+        # A different number, as in "Python :: 3.17", is a different version and not a typing mistake.
+        if _numbers(known) != _numbers(text):
+            continue
+        typed, correct = _folded(text), _folded(known)
+        if abs(len(correct) - len(typed)) <= _MOST_MISTAKES:
+            mistakes.setdefault(_distance(typed, correct), []).append(known)
     fewest = min(mistakes, default=_MOST_MISTAKES + 1)
     if fewest > _MOST_MISTAKES or len(mistakes[fewest]) > 1:
         return None
     [meant] = mistakes[fewest]
-    # Two letters are all that tells many short names apart, such as those of languages and frameworks.
+    # Short names of languages and frameworks often differ by a letter or two, so allow one mistake in four letters.
     typed = re.split(":+", _folded(text))
     misspelt = [name for name in meant.split(" :: ") if _folded(name) not in typed]
     return meant if all(fewest * 4 <= len(name) for name in misspelt) else None

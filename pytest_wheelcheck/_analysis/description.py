@@ -1,6 +1,6 @@
-"""Whether the public index can make a page of a project's description.
+"""Checks whether the public index can render a project's description.
 
-Its own renderer, readme_renderer, needs native libraries, so we give docutils the same settings.
+The index uses readme_renderer, which needs native libraries. This module gives docutils the same settings instead.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from docutils.nodes import document
 
 _RST_SETTINGS = {
-    "halt_level": 2,  # the first warning ends the rendering
+    "halt_level": 2,  # The first warning ends the rendering.
     "report_level": 5,
     "raw_enabled": False,
     "file_insertion_enabled": False,
@@ -22,7 +22,7 @@ _RST_SETTINGS = {
     "doctitle_xform": False,
     "sectsubtitle_xform": False,
     "smart_quotes": True,
-    "syntax_highlight": "short",  # a `code` role fails in a language that Pygments lacks
+    "syntax_highlight": "short",  # With this, a `code` role fails in a language that Pygments lacks.
     "_disable_config": True,
 }
 _LINK_DEFINITION = re.compile(r""" {0,3}\[[^\]^]+\]:\s*\S+(\s+["'(].*["')])?\s*""")
@@ -44,7 +44,7 @@ def markup_of(content_type: str | None) -> str:
 
 
 def renders_to_nothing(text: str, content_type: str | None) -> bool:
-    """Whether the page would be empty. Raises MarkupError; Markdown and plain text have no errors."""
+    """Return whether the page would be empty. Invalid reStructuredText raises MarkupError."""
     markup = markup_of(content_type)
     if markup == "text/markdown":
         return all(_LINK_DEFINITION.fullmatch(line) for line in text.splitlines() if line.strip())
@@ -57,7 +57,8 @@ def rst_addresses(text: str) -> list[Address]:
 
     tree = _parse_rst(text)
     images = [Address(each["uri"], is_image=True) for each in tree.findall(nodes.image)]
-    return images + [Address(each.get("refuri", ""), is_image=False) for each in tree.findall(nodes.reference)]
+    links = [Address(each.get("refuri", ""), is_image=False) for each in tree.findall(nodes.reference)]
+    return images + links
 
 
 def _rst_shows_something(text: str) -> bool:

@@ -19,12 +19,14 @@ _PAGE_ABOUT_A_FILE = re.compile(r"https?://(www\.)?github\.com/[^/]+/[^/]+/blob/
 
 
 def broken_addresses(text: str, content_type: str | None) -> list[Address]:
-    """Return those that are relative to the repository, and images whose address gives a web page."""
+    """Return the addresses that are relative to the repository, and the images whose address is a web page."""
     markup = markup_of(content_type)
     if markup == "text/markdown":
         addresses = list(_markdown_addresses(text))
+    elif markup == "text/x-rst":
+        addresses = rst_addresses(text)
     else:
-        addresses = rst_addresses(text) if markup == "text/x-rst" else []
+        return []
     return list(dict.fromkeys(filter(_is_broken, addresses)))
 
 
@@ -53,7 +55,8 @@ def _lines_outside_code(text: str) -> Iterator[str]:
     for line in text.splitlines():
         fence = _FENCE.match(line)
         if opening:
-            opening = "" if fence and fence[1].startswith(opening) else opening
+            if fence and fence[1].startswith(opening):
+                opening = ""
         elif fence:
             opening = fence[1]
         else:
@@ -70,7 +73,9 @@ class _Page(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attribute = {"img": "src", "a": "href"}.get(tag)
-        self.addresses += [Address(value.strip(), tag == "img") for name, value in attrs if name == attribute and value]
+        for name, value in attrs:
+            if name == attribute and value:
+                self.addresses.append(Address(value.strip(), is_image=tag == "img"))
 
     def handle_data(self, data: str) -> None:
         self.texts.append(data)

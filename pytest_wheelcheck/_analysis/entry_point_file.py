@@ -1,4 +1,4 @@
-"""entry_points.txt as uv and the public index read it: as a strict INI file. pip goes line by line."""
+"""Reads entry_points.txt as uv and the public index do, as a strict INI file. pip is more lenient."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def is_interpreter_name(name: str) -> bool:
 
 
 def file_faults(wheel: WheelFile) -> Iterator[str]:
-    """What is wrong with the file as a whole. Each fault reads on from the file's name."""
+    """Yield what is wrong with the file as a whole. Each fault completes the sentence 'entry_points.txt ...'."""
     file = TextFile(wheel.read_dist_info("entry_points.txt"))
     if fault := file.encoding_fault():
         yield fault
@@ -42,10 +42,10 @@ def _ini_faults(wheel: WheelFile, text: str) -> Iterator[str]:
     except configparser.DuplicateSectionError as error:
         yield f"has the group [{error.section}] twice, which uv refuses"
     except configparser.DuplicateOptionError as error:
-        if error.section not in SCRIPT_GROUPS:  # the rule counts scripts over both of their groups
+        if error.section not in SCRIPT_GROUPS:  # The rule itself reports duplicate scripts, across both groups.
             yield f"has {error.option} twice in [{error.section}], which uv refuses"
     except configparser.Error as error:
-        if all(entry.name for entry in wheel.entry_points):  # the rule names an entry that has no name
+        if all(entry.name for entry in wheel.entry_points):  # The rule itself reports an entry that has no name.
             yield f"is no INI file: {' '.join(error.message.split())}"
     else:
         # A line that is indented further than the entry above it continues that entry's value.

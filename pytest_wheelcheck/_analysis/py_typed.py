@@ -1,4 +1,4 @@
-"""Where PEP 561 wants a py.typed."""
+"""Finds where PEP 561 requires a py.typed file."""
 
 from __future__ import annotations
 
@@ -9,17 +9,21 @@ from .._wheel.wheelfile import WheelFile
 
 
 def packages(wheel: WheelFile, root: str) -> list[str]:
-    """The folders at or below `root` that each need a marker: a namespace package leaves that to its portions."""
+    """Return the packages at or below `root` that each need a py.typed. In a namespace, each portion needs its own."""
     if f"{root}/py.typed" in wheel.layout.site:
         return [root]
-    inside = (path for path in wheel.layout.site if path.startswith(f"{root}/"))
-    sources = (path for path in inside if path.endswith((".py", ".pyi")) or split_extension(path))
-    folders = {path.rpartition("/")[0] for path in sources if not is_namespace_declaration(wheel, path)}
-    return sorted(folder for folder in folders if not any(parent in folders for parent in parents(folder)))
+    folders = set()
+    for path in wheel.layout.site:
+        if not path.startswith(f"{root}/"):
+            continue
+        is_module = path.endswith((".py", ".pyi")) or split_extension(path)
+        if is_module and not is_namespace_declaration(wheel, path):
+            folders.add(path.rpartition("/")[0])
+    return sorted(folder for folder in folders if folders.isdisjoint(parents(folder)))
 
 
 def is_marked(wheel: WheelFile, folder: str) -> bool:
-    """A marker covers everything below its folder, and a stub package needs none."""
+    """Return whether a folder or one of its parents has a py.typed. A stub package needs only stubs."""
     root = folder.partition("/")[0]
     if root.endswith("-stubs"):
         return has_stubs(wheel, folder)
@@ -31,7 +35,7 @@ def has_stubs(wheel: WheelFile, folder: str) -> bool:
 
 
 def is_namespace_declaration(wheel: WheelFile, path: str) -> bool:
-    """The __init__.py of a namespace in the older, pkgutil or pkg_resources style."""
+    """Return whether a path is the __init__.py of a namespace package in the pkgutil or pkg_resources style."""
     if path.count("/") > 2 or not path.endswith("/__init__.py"):
         return False
     name = wheel.layout.site[path]

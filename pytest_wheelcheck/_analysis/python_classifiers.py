@@ -1,4 +1,4 @@
-"""What a project's classifiers say of Python, against its Requires-Python."""
+"""Compares the Python versions in a project's classifiers with its Requires-Python."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ def excluded_pythons(metadata: Metadata) -> list[str]:
     for classifier in metadata.get_all("Classifier"):
         if match := _PYTHON.fullmatch(classifier.strip()):
             version = tuple(int(part) for part in match.groups() if part)
+            # A bare major version stands for all its minor versions.
             meant = [version] if match[2] else [python for python in VERSIONS if python[:1] == version]
             if not any(allows(metadata.requires_python, python) for python in meant):
                 excluded.append(".".join(map(str, version)))

@@ -1,4 +1,4 @@
-"""Files that hold a secret, and litter that is there by accident. Both are asked of wheels and of sdists."""
+"""Recognises secrets, and files that were shipped by accident, in both wheels and sdists."""
 
 from __future__ import annotations
 
@@ -13,18 +13,19 @@ LARGEST_SECRET = 2**20
 PRIVATE_KEY = "a private key"
 PRIVATE_SETTINGS = "an untracked settings file with a credential"
 
-# Where an odd file is there on purpose: to be tested with or shown, or to be copied out for the package's users.
+# Folders of these kinds hold odd files on purpose: as test data and examples, or as a skeleton for users to copy.
 FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE
 SKELETON = Kind.TEMPLATE | Kind.STARTER
 _CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
 _PRIVATE_ENVIRONMENT_FILE = r"\.env(\.(local|dev|development|prod|production|staging))*"
 _ANY_ENVIRONMENT_FILE = r"(?!.*(example|sample|template))(\.env([._-].+)?|.+\.env|\.envrc|\.flaskenv)"
-# As in prod.env or .env.bak. Projects also commit such files with harmless settings, so their contents decide.
+# These words make a name such as prod.env or .env.bak suspect. Projects also commit such files with harmless settings,
+# so the contents decide.
 _PRIVATE_WORD = (
     r"(?i)(?<![a-z])(prod|production|staging|live|local|private|secrets?|credentials|bak|backup|old)(?![a-z])"
 )
 _SETTINGS_SUFFIXES = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".properties", ".tfvars")
-# As in `"api_key": "..."` or `password: ...`, with a long value that has both letters and digits.
+# This matches `"api_key": "..."` or `password: ...`, with a long value that has both letters and digits.
 _CREDENTIAL_SETTING = (
     rb"(?i)((api|access|secret|private)[_-]?key|secret|token|password)[\"']?[ \t]*[:=][ \t]*[\"']?"
     rb"(?=[\w+/=.-]{0,200}\d)(?=[\w+/=.-]{0,200}[a-z])[\w+/=.-]{12}"
@@ -33,10 +34,14 @@ _SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 
 
 def is_junk(name: str, project: str, files: Collection[str]) -> bool:
+    """Return whether a file was left by a tool, an editor or the system. `files` are all the archive's paths."""
     litter, place = litter_of(name), kinds_of_folders(name, project)
-    if litter & (Litter.TOOL_STATE | Litter.SYSTEM) or (litter & Litter.EDITOR_SETTINGS and not place & SKELETON):
+    if litter & (Litter.TOOL_STATE | Litter.SYSTEM):
         return True
-    # JupyterLab needs its package.json.orig, which stands beside no package.json.
+    if litter & Litter.EDITOR_SETTINGS and not place & SKELETON:
+        return True
+    # An .orig file is a backup only if it is of a module, or its original is there too. JupyterLab needs its
+    # package.json.orig, which has no package.json beside it.
     is_patched = name.removesuffix(".orig") in files or ".py." in name
     is_backup = litter & Litter.BACKUP or (litter & Litter.ORIGINAL and is_patched)
     return bool(is_backup and not place & FIXTURE)
@@ -45,17 +50,17 @@ def is_junk(name: str, project: str, files: Collection[str]) -> bool:
 def kind_of_secret(name: str, project: str, head: bytes, contents: bytes, *, is_untracked: bool = False) -> str | None:
     """Return the kind of secret that a file holds, if any. `head` is the start of its contents.
 
-    A fixture or a template is committed with the project. So a file that git does not track is never taken for one.
+    Fixtures and templates are committed with the project, so an untracked file never counts as one.
     """
     suspicion = _suspicion(name, head)
     if suspicion is None:
         return None
-    kind, telltale = suspicion
-    # The patterns are ASCII, so this much makes them match a file that was saved with a byte order mark or as UTF-16.
+    kind, pattern = suspicion
+    # The patterns are ASCII. Without the byte order mark and the null bytes, they also match a file in UTF-16.
     plain = contents.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
     if not is_untracked and _may_be_public(name, project, plain):
         return None
-    return kind if re.search(telltale, plain) else None
+    return kind if re.search(pattern, plain) else None
 
 
 def is_settings_file(name: str) -> bool:
@@ -63,7 +68,10 @@ def is_settings_file(name: str) -> bool:
 
 
 def sets_a_credential(contents: bytes) -> bool:
-    """Whether a settings file has a key, token or password. Committed ones have samples, so ask of untracked ones."""
+    """Return whether a settings file has a key, token or password.
+
+    Call this only for untracked files, since committed ones often have sample values.
+    """
     return bool(re.search(_CREDENTIAL_SETTING, contents.replace(b"\0", b"")))
 
 
@@ -83,7 +91,7 @@ def _may_be_public(name: str, project: str, contents: bytes) -> bool:
 
 
 def is_named_as_made_up(name: str, project: str) -> bool:
-    """Whether a word in the path suggests that a secret is none, as in `dummy.key` or `project_template/.env`."""
+    """Return whether a word in the path suggests a fake secret, as in `dummy.key` or `project_template/.env`."""
     return bool(kinds_of(name, project) & HINTS)
 
 
@@ -91,18 +99,18 @@ def _suspicion(name: str, head: bytes) -> tuple[str, bytes] | None:
     """Return the kind of secret that a file may hold, and a pattern for the contents that confirms it."""
     base = name.rpartition("/")[2]
     if base == ".pypirc" or name.endswith(".aws/credentials"):
-        kind, telltale = "stored credentials", rb"\S"
+        kind, pattern = "stored credentials", rb"\S"
     elif base in _CREDENTIALS:
-        kind, telltale = "stored credentials", rb"(?im)password|token|://[^/\s]+:[^/\s]+@|^[^#\s:]+:\w+:"
+        kind, pattern = "stored credentials", rb"(?im)password|token|://[^/\s]+:[^/\s]+@|^[^#\s:]+:\w+:"
     elif "env" in base and re.fullmatch(_ANY_ENVIRONMENT_FILE, base):
-        kind, telltale = "an environment file", rb"(?m)^[ \t]*(export )?\w+[ \t]*=[ \t]*\S"
+        kind, pattern = "an environment file", rb"(?m)^[ \t]*(export )?\w+[ \t]*=[ \t]*\S"
     elif base in _SSH_KEYS:
-        kind, telltale = PRIVATE_KEY, rb"\S"
+        kind, pattern = PRIVATE_KEY, rb"\S"
     elif base.endswith((".pem", ".key")):
-        kind, telltale = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY"
+        kind, pattern = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY"
     elif b"PRIVATE KEY" in head or b'"service_account"' in head:
         # Code may quote the first line of a key, so here the key itself has to follow.
-        kind, telltale = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
+        kind, pattern = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
     else:
         return None
-    return kind, telltale
+    return kind, pattern

@@ -1,4 +1,4 @@
-"""What a wheel puts at the top of site-packages, where every other project's files are too, and should not."""
+"""Finds what a wheel should not put at the top of site-packages, which it shares with every other project."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ _CHECKOUT_FILES = (
     r"|MANIFEST(\.in)?|VERSION|Makefile|PKG-INFO|requirements[\w.-]*\.txt|(poetry|uv|pdm|Cargo)\.lock|Cargo\.toml"
 )
 _TEST_FOR_MAIN = re.compile(rb"(?m)^if __name__ == .__main__.:")
-# What applications call their parts. Two projects that ship one of these overwrite each other's files.
+# Applications often give their packages these names. Two projects that ship the same one overwrite each other.
 _COMMON_NAMES = frozenset("app cli common config core data lib main util utils".split())
-# Python, type checkers and debuggers look for these at the top.
-_AT_HOME_AT_THE_TOP = (".pth", ".start", ".pyi", ".pdb", ".egg-link")
-# Installers take any such name for one of the wheel's own folders, which is a worse fault.
+# Python, type checkers and debuggers look for these files at the top of site-packages.
+_EXPECTED_AT_THE_TOP = (".pth", ".start", ".pyi", ".pdb", ".egg-link")
+# Installers treat any such name as one of the wheel's own folders. Other rules report that worse fault.
 _RESERVED = (".data", ".dist-info")
 
 
@@ -51,7 +51,7 @@ def strays(wheel: WheelFile) -> Iterator[Stray]:
         if root in certain:
             yield Stray(f"installs a top-level {root}/ folder", names, root)
         elif not top_level.is_own(wheel, root):
-            yield from _odd_folder(wheel, root, names)
+            yield from _suspicious_folder(wheel, root, names)
     yield from _loose_files(wheel, loose)
 
 
@@ -62,14 +62,15 @@ def is_document(path: str) -> bool:
     return is_licence_name(base) or bool(kinds_of(base) & Kind.NOTE) or base.endswith((".md", ".rst"))
 
 
-def _odd_folder(wheel: WheelFile, root: str, names: list[str]) -> Iterator[Stray]:
-    """A folder whose name or contents are out of place, though the package may depend on it."""
+def _suspicious_folder(wheel: WheelFile, root: str, names: list[str]) -> Iterator[Stray]:
+    """Yield a folder whose name or contents look out of place, although the package may depend on it."""
     packages = top_level.with_code(wheel.layout)
     if root in _COMMON_NAMES or root in top_level.PREFIX_FOLDERS or top_level.is_checkout_name(root):
         what = f"installs a top-level {root}/ folder, a name that other projects use too"
-        is_all_there_is = not packages - {root}
+        is_the_only_package = not packages - {root}
         may_be_loaded = any(map(_is_loadable_library, names)) and not any(map(top_level.is_for_building, names))
-        yield Stray(what, names, root, may_be_meant=is_all_there_is or may_be_loaded or _is_declared(wheel, root))
+        may_be_meant = is_the_only_package or may_be_loaded or _is_declared(wheel, root)
+        yield Stray(what, names, root, may_be_meant=may_be_meant)
     elif packages and root not in packages and _is_unrelated(wheel, root):
         yield Stray(f"installs a top-level {root}/ folder that has no modules", names, root, may_be_meant=True)
     elif _holds_only_scripts(wheel, root, names) and _is_unrelated(wheel, root) and not _is_used(wheel, root):
@@ -77,7 +78,7 @@ def _odd_folder(wheel: WheelFile, root: str, names: list[str]) -> Iterator[Stray
 
 
 def leaked_folders(wheel: WheelFile) -> set[str]:
-    """The stray folders that the wheel does not use, so that nothing can be missing from them."""
+    """Return the stray folders that the wheel does not use. A file that is missing from one hurts nobody."""
     folders = {stray.folder for stray in strays(wheel) if stray.folder and not stray.may_be_meant}
     if not top_level.with_code(wheel.layout) - folders:
         return set()
@@ -93,7 +94,7 @@ def _is_used(wheel: WheelFile, root: str) -> bool:
 
 
 def _holds_only_scripts(wheel: WheelFile, root: str, names: list[str]) -> bool:
-    """Whether a folder beside a package has no package in it, and has Python files that are there to be run."""
+    """Return whether a folder stands beside a package, has no package in it, and has a script."""
     others = top_level.with_code(wheel.layout) - {root}
     if not any(map(wheel.layout.is_package, others)) or any(name.endswith("/__init__.py") for name in names):
         return False
@@ -119,9 +120,9 @@ def _is_loadable_library(path: str) -> bool:
 
 
 def _is_unrelated(wheel: WheelFile, root: str) -> bool:
-    """Whether nothing explains a folder, as its name does for demo.libs, demo_data and other-stubs."""
+    """Return whether nothing in a folder's name explains it. The names demo.libs, demo_data and other-stubs do."""
     if not root.removeprefix(".").replace("-", "_").isidentifier():
-        return False  # no import can collide with it, and a backend such as cmeel may have a use for it
+        return False  # No import can collide with this name, and a backend such as cmeel may need it.
     if root.endswith((".libs", ".dylibs", "-stubs", *_RESERVED)) or litter_of(f"{root}/") & ~Litter.HIDDEN:
         return False
     own_names = {wheel.name.partition("-")[0], *(top_level.with_code(wheel.layout) - {root})}
@@ -141,7 +142,10 @@ def _loose_files(wheel: WheelFile, loose: dict[str, str]) -> Iterator[Stray]:
             doubtful.append(name)
         elif _is_loose_data(path):
             is_placeholder = wheel.archive.files[name].file_size == 0
-            (doubtful if has_single_module or is_placeholder else certain).append(name)
+            if has_single_module or is_placeholder:
+                doubtful.append(name)
+            else:
+                certain.append(name)
     if certain:
         yield Stray("installed loose in site-packages", certain)
     if doubtful:
@@ -154,7 +158,7 @@ def _is_checkout_file(name: str) -> bool:
 
 
 def _is_loose_data(name: str) -> bool:
-    if name.endswith((".py", ".pyd", *_AT_HOME_AT_THE_TOP, *_RESERVED)) or _is_loadable_library(name):
+    if name.endswith((".py", ".pyd", *_EXPECTED_AT_THE_TOP, *_RESERVED)) or _is_loadable_library(name):
         return False
     # Litter and .env files have rules of their own, and delvewheel needs its list of libraries.
     return not (litter_of(name) & ~Litter.HIDDEN or name.startswith((".env", ".load-order")))

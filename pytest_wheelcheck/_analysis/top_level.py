@@ -1,4 +1,4 @@
-"""A wheel's top-level names: those that do not belong there, and those that top_level.txt gets wrong."""
+"""Finds the top-level names that do not belong in a wheel, and those that top_level.txt gets wrong."""
 
 from __future__ import annotations
 
@@ -20,29 +20,29 @@ _FOR_BUILDING = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".a", ".la", ".lib", ".cma
 
 
 def is_generated(name: str) -> bool:
-    """Whether a compiler made up the name: mypyc's shared helper has a hash in it."""
+    """Return whether a compiler generated the name, as mypyc does for its shared helper module."""
     return name.endswith("__mypyc")
 
 
 def with_code(layout: Layout) -> frozenset[str]:
-    """The top-level names that hold a module, as opposed to data alone."""
+    """Return the top-level names that hold a module, and not only data."""
     roots = {module.partition(".")[0] for module in layout.modules}
     return frozenset(name for name in layout.top_level & roots if not is_generated(name))
 
 
 def against_txt(wheel: WheelFile) -> tuple[frozenset[str], frozenset[str]]:
-    """The names with code that top_level.txt leaves out, and the names in it that the wheel does not have."""
+    """Return the packages and modules that top_level.txt omits, and the names in it that the wheel lacks."""
     if wheel.top_level_txt is None:
         return frozenset(), frozenset()
     layout = wheel.layout
-    # Packages declared as 'a/b' are written so, and still import.
+    # setuptools writes 'a/b' if the package was declared that way. It still imports as a.b.
     declared = frozenset(re.split(r"[/\\.]", name)[0] for name in wheel.top_level_txt) - {""}
     present = {path.partition("/")[0].partition(".")[0] for path in layout.site}
     return with_code(layout) - declared, declared - present
 
 
 def stray_folders(wheel: WheelFile) -> list[str]:
-    """The top-level folders that belong to a checkout or a build rather than to a package."""
+    """Return the top-level folders that belong to a checkout or a build rather than to a package."""
     roots = sorted(folder for folder in wheel.layout.folders if "/" not in folder)
     return [root for root in roots if _is_stray(wheel, root) and not is_own(wheel, root)]
 
@@ -51,7 +51,7 @@ def _is_stray(wheel: WheelFile, root: str) -> bool:
     kinds = generic_kinds(root)
     if kinds & _ALWAYS_STRAY or root == ".github" or litter_of(f"{root}/") & Litter.EGG_INFO:
         return True
-    if kinds & Kind.EXAMPLE and root.endswith("s"):  # a collection of them
+    if kinds & Kind.EXAMPLE and root.endswith("s"):  # A plural, such as examples or demos, is never a package.
         return True
     if root in PREFIX_FOLDERS:
         return _is_left_by_cmake(wheel.layout, root)
@@ -64,7 +64,7 @@ def is_checkout_name(root: str) -> bool:
 
 
 def _is_left_by_cmake(layout: Layout, root: str) -> bool:
-    """Whether it has files for building, beside a package, and nothing that the package might load."""
+    """Return whether a folder beside a package has headers or the like, and nothing that the package could load."""
     inside = [path for path in layout.site if path.startswith(f"{root}/")]
     if any(module_name(path) or is_shared_library(path) for path in inside):
         return False
@@ -77,7 +77,7 @@ def is_for_building(path: str) -> bool:
 
 
 def is_own(wheel: WheelFile, root: str) -> bool:
-    """Whether the project is really so named, as `build`, `python-docs` and `testing.postgresql` are."""
+    """Return whether the project is named after this folder, as `build`, `python-docs` and `testing.postgresql` are."""
     name = canonicalize_name(root.removesuffix(".py"))
     if re.fullmatch(rf"(py|python-)?{re.escape(name)}(-py|-python)?", wheel.name):
         return True

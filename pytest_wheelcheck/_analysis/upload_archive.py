@@ -41,14 +41,14 @@ def accepts_platform(platform_tag: str) -> bool:
 
 
 def member_faults(archive: Archive) -> dict[str, set[str]]:
-    """Each fault, to the members that have it."""
+    """Map each fault to the names of the members that have it."""
     found: dict[str, set[str]] = {}
-    for info, fault in (*_in_directory(archive), *_in_local_headers(archive)):
+    for info, fault in (*_faults_in_directory(archive), *_faults_in_local_headers(archive)):
         found.setdefault(fault, set()).add(info.orig_filename)
     return found
 
 
-def _in_directory(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
+def _faults_in_directory(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
     times = Counter(info.orig_filename for info in archive.members)
     for info in archive.members:
         name = info.orig_filename
@@ -56,15 +56,15 @@ def _in_directory(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
             yield info, "a comment on a member"
         if not (name.isascii() or info.flag_bits & UTF8_NAME):
             yield info, "a name that is not marked as UTF-8"
-        # In a file, installers refuse these two as well.
+        # Only folders are checked here. For a file, installers refuse these two faults too, so other rules report them.
         if name.endswith("/") and times[name] > 1:
             yield info, "a folder that is stored more than once"
         if name.endswith("/") and info.compress_type not in STANDARD_METHODS:
             yield info, "a folder that is compressed with another method than deflate"
 
 
-def _in_local_headers(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
-    """The index reads the file from its start, so it sees what lies between the members too."""
+def _faults_in_local_headers(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
+    """Yield the faults that show when the file is read from its start, as the index reads it, such as gaps."""
     members = sorted(archive.members, key=lambda info: info.header_offset)
     with archive.open() as handle:
         for info, following in zip(members, [*members[1:], None], strict=False):
@@ -88,7 +88,8 @@ def _is_sound_extra(extra: bytes, info: ZipInfo) -> bool:
         if len(extra) < _FIELD_HEADER.size:
             return False
         kind, size = _FIELD_HEADER.unpack_from(extra)
-        data, extra = extra[_FIELD_HEADER.size :][:size], extra[_FIELD_HEADER.size + size :]
+        end = _FIELD_HEADER.size + size
+        data, extra = extra[_FIELD_HEADER.size : end], extra[end:]
         if len(data) < size or (kind in seen and kind in (_ZIP64, _UNICODE_PATH)):
             return False
         if kind == _ZIP64 and not _is_sound_zip64(data, info):
@@ -100,7 +101,7 @@ def _is_sound_extra(extra: bytes, info: ZipInfo) -> bool:
 
 
 def _is_sound_zip64(data: bytes, info: ZipInfo) -> bool:
-    """The field has the unpacked size, then the packed one. A stored member may give them as one."""
+    """Check a ZIP64 field: the uncompressed size, then the compressed size. A stored member may give just one."""
     if len(data) == 8:
         return info.compress_type == ZIP_STORED and int.from_bytes(data, "little") == info.compress_size
     if len(data) in (16, 24, 28):
@@ -110,7 +111,7 @@ def _is_sound_zip64(data: bytes, info: ZipInfo) -> bool:
 
 def _is_sound_unicode_path(data: bytes) -> bool:
     try:
-        name = data[5:].decode()  # after a version and a CRC
+        name = data[5:].decode()  # The name follows a version byte and a CRC.
     except UnicodeDecodeError:
         return False
     return not re.search(r"[\x00-\x1f\x7f]", name)

@@ -1,4 +1,4 @@
-"""Which projects an installation of some requirements has, according to the table."""
+"""Works out which projects some requirements install, from the table of published projects."""
 
 from __future__ import annotations
 

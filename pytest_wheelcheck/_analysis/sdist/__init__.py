@@ -1,1 +1,1 @@
-"""What an sdist needs, has and lacks, worked out without running it."""
+"""Works out which files an sdist needs, has and lacks, without running it."""

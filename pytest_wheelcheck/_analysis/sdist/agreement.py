@@ -1,4 +1,4 @@
-"""Whether a wheel built from an sdist would have the same code as the wheels of its release."""
+"""Checks whether a wheel built from an sdist would have the same code as the wheels of its release."""
 
 from __future__ import annotations
 
@@ -17,16 +17,16 @@ from ..code.parsing.source import parse
 from ..compare.parity import has_generated_name
 from ..compare.source import SourceTree, tree_of_sdist
 
-_MOST_LINKS_IN_A_PATH = 40  # as on Linux
+_MOST_LINKS_IN_A_PATH = 40  # Linux has the same limit.
 
 
 class DifferentModule(NamedTuple):
-    """A module of the sdist, by its `path` there, whose copy in a wheel has other code."""
+    """A module whose code differs between the sdist and a wheel. `path` is its path in the sdist."""
 
     path: str
     in_sdist: bytes
     in_wheel: bytes
-    may_be_rewritten: bool  # by the build, going by the sdist's own configuration
+    may_be_rewritten: bool  # The sdist's configuration says that the build may rewrite the module.
 
     @property
     def is_broken_in_sdist(self) -> bool:
@@ -40,13 +40,15 @@ class DifferentModule(NamedTuple):
 
 
 def different_modules(sdist: SdistFile, wheels: Iterable[WheelFile]) -> Iterator[DifferentModule]:
-    """Yield each such module once. Line endings do not count, nor modules that builds are known to write."""
+    """Yield each module that differs, once. Line endings and modules that builds generate are ignored."""
     tree = tree_of_sdist(sdist)
     copies: dict[str, list[tuple[WheelFile, str]]] = {}
     for wheel in wheels:
         site = wheel.layout.site
         for installed, path in tree.files_of(wheel).items():
-            if installed in site and path.endswith(".py") and not has_generated_name(path) and sdist.resolve(path):
+            if installed not in site or not path.endswith(".py") or has_generated_name(path):
+                continue
+            if sdist.resolve(path):
                 copies.setdefault(path, []).append((wheel, site[installed]))
     for path, in_sdist in sdist.read_each(copies):
         if (in_wheel := _first_different(in_sdist, copies[path])) is not None:
@@ -55,12 +57,13 @@ def different_modules(sdist: SdistFile, wheels: Iterable[WheelFile]) -> Iterator
 
 
 def _first_different(in_sdist: bytes, copies: Iterable[tuple[WheelFile, str]]) -> bytes | None:
+    """Return the code of the first copy that differs from the sdist's. A copy that delvewheel patched is skipped."""
     checksum = zlib.crc32(in_sdist)
     for wheel, name in copies:
         member = wheel.archive.files[name]
         if (member.CRC, member.file_size) == (checksum, len(in_sdist)):
             continue
-        with suppress(DamagedArchive):  # the wheel's own rules report it
+        with suppress(DamagedArchive):  # The wheel's own rules report the damage.
             in_wheel = wheel.archive.read(name)
             if _with_lf(in_wheel) != _with_lf(in_sdist) and b"# start delvewheel patch" not in in_wheel:
                 return in_wheel
@@ -74,11 +77,10 @@ def _with_lf(code: bytes) -> bytes:
 def dangling_links(sdist: SdistFile) -> list[str]:
     """Return the links that lead to no file or folder. A link that leads out of the sdist is unsafe instead."""
     stored = {posixpath.normpath(member.stored): member for member in sdist.members}
-    links = {
-        path: posixpath.normpath(member.link)
-        for path, member in stored.items()
-        if member.link and not member.is_hard_link
-    }
+    links = {}
+    for path, member in stored.items():
+        if member.link and not member.is_hard_link:
+            links[path] = posixpath.normpath(member.link)
     if not links:
         return []
     present = set(stored)
@@ -86,16 +88,17 @@ def dangling_links(sdist: SdistFile) -> list[str]:
         present.update(parents(path))
     dangling = []
     for path, target in links.items():
-        if target.partition("/")[0] in sdist.roots and _followed(target, links) not in present:
+        if target.partition("/")[0] in sdist.roots and _follow_links(target, links) not in present:
             dangling.append(path.partition("/")[2])
     return dangling
 
 
-def _followed(path: str, links: dict[str, str]) -> str | None:
+def _follow_links(path: str, links: dict[str, str]) -> str | None:
     """Return the path with each link in it replaced by its target, or None if the links form a loop."""
     for _ in range(_MOST_LINKS_IN_A_PATH):
-        link = min((each for each in (path, *parents(path)) if each in links), key=len, default=None)
-        if link is None:
+        on_the_way = [each for each in (path, *parents(path)) if each in links]
+        if not on_the_way:
             return path
-        path = links[link] + path.removeprefix(link)
+        outermost = min(on_the_way, key=len)
+        path = links[outermost] + path.removeprefix(outermost)
     return None

@@ -19,7 +19,7 @@ def broken_hard_links(sdist: SdistFile) -> list[str]:
     broken = []
     for member in sdist.members:
         target = posixpath.normpath(member.link or "")
-        # A link that leads out of the sdist is unsafe instead.
+        # A link that leads out of the sdist is reported as unsafe, and not here.
         if member.is_hard_link and target not in stored and target.partition("/")[0] in sdist.roots:
             broken.append(member.stored)
         stored.add(posixpath.normpath(member.stored))
@@ -27,11 +27,15 @@ def broken_hard_links(sdist: SdistFile) -> list[str]:
 
 
 def filename_for_the_index(sdist: SdistFile) -> str:
-    """Return the one name that the index takes (PEP 625). It has the version of PKG-INFO, so 1.0 is not 1.0.0."""
+    """Return the only file name that the index accepts (PEP 625).
+
+    The version must be spelt as in PKG-INFO: 1.0 does not match 1.0.0.
+    """
     version = sdist.version
     with suppress(InvalidVersion):
         declared = Version(sdist.metadata.get("Version") or "")
-        version = declared if declared == version else version
+        if declared == version:
+            version = declared
     return f"{sdist.name.replace('-', '_')}-{version}.tar.gz"
 
 

@@ -65,7 +65,7 @@ class _Contents:
         if path == "." or path in self._folders or self._sdist.resolve(path):
             return True
         if any(folder in self._sdist.files for folder in parents(path)):
-            return True  # it lies below a link to a folder, which we do not follow
+            return True  # The path is below a link to a folder. Such links are not followed.
         return _globs.is_glob(path) and _globs.is_valid(path) and bool(self._sdist.glob(path))
 
 
@@ -74,7 +74,7 @@ def _standard_inputs(backend: Backend, contents: _Contents) -> Iterator[BuildInp
     for key in _PATH_KEYS:
         for path in configuration.all_strings(key):
             yield BuildInput(path, f"{key} in pyproject.toml")
-    # One pattern of several may be there for a licence file that the project does not have yet.
+    # If another pattern matches, a glob may be there for a licence file that the project does not have yet.
     licences = configuration.all_strings("project.license-files")
     has_a_licence = any(map(contents.has, licences))
     for path in licences:

@@ -1,4 +1,4 @@
-"""An sdist's PKG-INFO against the METADATA of a wheel of the same release."""
+"""Compares an sdist's PKG-INFO with the METADATA of a wheel of the same release."""
 
 from __future__ import annotations
 
@@ -21,8 +21,9 @@ class Difference(NamedTuple):
 
 
 def differences(sdist: Metadata, wheel: Metadata) -> Iterator[Difference]:
-    """In the fields that the sdist vouches for. Those are the ones that it has, and by PEP 643 all but the dynamic.
+    """Yield the differences in the fields that a wheel must take unchanged from its sdist.
 
+    Those are the fields that are not marked Dynamic (PEP 643). Before metadata 2.2, an absent field promises nothing.
     From metadata 2.6 on, a wheel may add values to a dynamic list, and must keep those of the sdist (PEP 808).
     """
     dynamic = {name.lower() for name in sdist.get_all("Dynamic")}
@@ -30,17 +31,24 @@ def differences(sdist: Metadata, wheel: Metadata) -> Iterator[Difference]:
     is_complete = not re.fullmatch(r"1\.\d|2\.[01]", version)
     keeps_dynamic_lists = not re.fullmatch(r"1\.\d|2\.[0-5]", version)
     for field, read in (("Requires-Python", _pythons), ("Requires-Dist", _requirements), ("Provides-Extra", _extras)):
-        ours, theirs = read(sdist), read(wheel)
+        in_sdist, in_wheel = read(sdist), read(wheel)
         if field.lower() in dynamic:
             if not keeps_dynamic_lists or field == "Requires-Python":
                 continue
-            theirs &= ours
-        if not (ours or is_complete):
-            continue
-        sides = [(ours - theirs, "the sdist"), (theirs - ours, "the wheel")]
-        if said := [f"only {side} has {listing(sorted(values))}" for values, side in sides if values]:
-            names = {re.split(r"[^\w.-]", value)[0] or "python" for value in ours ^ theirs}
-            yield Difference(redact(f"in {field}, {' and '.join(said)}"), tuple(sorted(names)))
+            in_wheel &= in_sdist
+        if (in_sdist or is_complete) and in_sdist != in_wheel:
+            yield _difference(field, in_sdist, in_wheel)
+
+
+def _difference(field: str, in_sdist: set[str], in_wheel: set[str]) -> Difference:
+    clauses = []
+    if only_in_sdist := in_sdist - in_wheel:
+        clauses.append(f"only the sdist has {listing(sorted(only_in_sdist))}")
+    if only_in_wheel := in_wheel - in_sdist:
+        clauses.append(f"only the wheel has {listing(sorted(only_in_wheel))}")
+    # A value of Requires-Python, such as ">=3.10", starts with no name.
+    names = {re.split(r"[^\w.-]", value)[0] or "python" for value in in_sdist ^ in_wheel}
+    return Difference(redact(f"in {field}, {' and '.join(clauses)}"), tuple(sorted(names)))
 
 
 def _pythons(metadata: Metadata) -> set[str]:
@@ -52,10 +60,10 @@ def _extras(metadata: Metadata) -> set[str]:
 
 
 def _requirements(metadata: Metadata) -> set[str]:
-    return set(map(_spelling, metadata.requirements))
+    return set(map(_comparable_text, metadata.requirements))
 
 
-def _spelling(requirement: Requirement) -> str:
-    """Without the marker, which backends bracket and order in different ways."""
+def _comparable_text(requirement: Requirement) -> str:
+    """Return text such as 'click>=8 for cli'. It omits the marker, which backends bracket and order differently."""
     extras = "".join(f" for {extra}" for extra in sorted(extras_of(requirement)))
     return f"{canonicalize_name(requirement.name)}{requirement.specifier}{extras}"
