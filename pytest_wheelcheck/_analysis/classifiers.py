@@ -20,13 +20,13 @@ def meant_classifier(text: str) -> str | None:
         # A different number, as in "Python :: 3.17", is a different version and not a typing mistake.
         if _numbers(known) != _numbers(text):
             continue
-        typed, correct = _folded(text), _folded(known)
-        if abs(len(correct) - len(typed)) <= _MOST_MISTAKES:
-            mistakes.setdefault(_distance(typed, correct), []).append(known)
+        written, correct = _folded(text), _folded(known)
+        if abs(len(correct) - len(written)) <= _MOST_MISTAKES:
+            mistakes.setdefault(_distance(written, correct), []).append(known)
     fewest = min(mistakes, default=_MOST_MISTAKES + 1)
     if fewest > _MOST_MISTAKES or len(mistakes[fewest]) > 1:
         return None
-    [meant] = mistakes[fewest]
+    meant = mistakes[fewest][0]
     # Short names of languages and frameworks often differ by a letter or two, so allow one mistake in four letters.
     typed = re.split(":+", _folded(text))
     misspelt = [name for name in meant.split(" :: ") if _folded(name) not in typed]

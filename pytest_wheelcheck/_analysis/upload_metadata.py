@@ -35,7 +35,7 @@ class Refusal(NamedTuple):
 
 
 def refusals(metadata: Metadata) -> Iterator[Refusal]:
-    """Everything that stops an upload and that `validation.faults` does not say."""
+    """Yield everything that stops an upload, except what `validation.faults` already reports."""
     for check in (local_version, direct_references, unknown_classifiers, bad_fields, bad_description):
         yield from check(metadata)
 
@@ -88,7 +88,7 @@ def bad_description(metadata: Metadata) -> Iterator[Refusal]:
 
 
 def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
-    """What the index accepts, and only `twine check --strict` refuses."""
+    """Yield the faults that the index accepts and only `twine check --strict` refuses."""
     fields = _as_received(metadata)
     if "description" not in fields:
         yield Refusal(
@@ -104,13 +104,13 @@ def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
 
 
 def broken_addresses(metadata: Metadata) -> list[description.Address]:
-    """The images and links that the index accepts and its page cannot serve. The description must render."""
+    """Return the images and links that would not work on the project's page. The description must render."""
     fields = _as_received(metadata)
     return description_links.broken_addresses(fields.get("description", ""), fields.get("description_content_type"))
 
 
 def license_files(metadata: Metadata) -> list[str]:
-    """The files that the index looks for: below an sdist's root, or in a wheel's dist-info/licenses."""
+    """Return the licence files that the index looks for, below an sdist's root or in a wheel's dist-info/licenses."""
     declared = _as_received(metadata).get("license_files", ())
     return [name for name in declared if not validation.value_fault("license_files", [name])]
 
@@ -129,16 +129,17 @@ def bad_fields(metadata: Metadata) -> Iterator[Refusal]:
 
 
 def _as_read(metadata: Metadata) -> tuple[dict[str, Any], dict[str, list[str]]]:
-    """The fields as twine reads them, by packaging's names; and those that it cannot read, by their own."""
+    """Return the fields that twine can parse, under packaging's names, and the rest, under their header names."""
     raw, unparsed = packaging.metadata.parse_email(metadata.data)
     fields = dict(raw)
     if raw.get("metadata_version") in _BEFORE_PEP_639:
-        fields.pop("license_files", None)  # setuptools wrote it for years before it was specified, so twine drops it
+        # setuptools wrote License-File for years before it was specified, so twine drops it.
+        fields.pop("license_files", None)
     return fields, unparsed
 
 
 def _as_received(metadata: Metadata) -> dict[str, Any]:
-    """The fields that the index goes by. It discards empty ones, and distutils' placeholder."""
+    """Return the fields as the index sees them. It discards empty values, and the UNKNOWN that distutils writes."""
     return {name: value for name, value in _as_read(metadata)[0].items() if not _is_unset(value)}
 
 
@@ -166,7 +167,7 @@ def _against_the_specification(metadata: Metadata) -> Iterator[Refusal]:
     try:
         packaging.metadata.Metadata.from_raw(raw)
     except RecursionError:
-        return  # a marker that is nested too deeply, which `validation` reports
+        return  # A marker is nested too deeply. `validation` reports that.
     except packaging.metadata.ExceptionGroup as group:
         for error in sorted(group.exceptions, key=str):
             if isinstance(error, packaging.metadata.InvalidMetadata) and error.field not in {*known, *unparsed}:
@@ -217,7 +218,7 @@ def _is_web_address(url: str) -> bool:
 def _bad_addresses(fields: dict[str, Any]) -> Iterator[Refusal]:
     for field, name in (("Author-email", "author_email"), ("Maintainer-email", "maintainer_email")):
         addresses = [address for _, address in getaddresses([fields.get(name, "")])]
-        # The index reads the field as one address, and lets it pass when it cannot, as for a list of several.
+        # The index validates the field only if it holds a single address.
         if len(addresses) == 1 and addresses[0] and (fault := _address_fault(addresses[0])):
             message = f"the index refuses {addresses[0]!r} as {field}: {fault}"
             yield Refusal(message, "correct or remove `email` in `authors` or `maintainers`", field)

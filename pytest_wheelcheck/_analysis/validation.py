@@ -1,4 +1,4 @@
-"""What is wrong with a METADATA file: every bad value, not only the first."""
+"""Finds what is wrong with a METADATA file. It reports every bad value, not only the first."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from .._text import listing
 from .._wheel.environments import LINUX, Environment
 from .._wheel.metadata import Metadata
 
-# Field to its name in packaging.metadata. A field that is newer than the declared Metadata-Version is not reported:
-# backends have written such files for years, and installers read them.
+# These map each field to its name in packaging.metadata. A field that is newer than the declared Metadata-Version is
+# not reported, since backends have written such files for years and installers read them.
 _ONCE = {
     "Name": "name",
     "Version": "version",
@@ -41,7 +41,7 @@ _START_OF_QUOTATION = re.compile(r"^(```|~~~|Metadata-Version:)", re.MULTILINE)
 
 
 def faults(metadata: Metadata) -> Iterator[tuple[str, str]]:
-    """Each fault, after its subject: the name of a field, or a word for what is wrong with the whole file."""
+    """Yield (subject, fault) pairs. The subject is a field's name, or a word for a fault of the whole file."""
     if not metadata.data.strip():
         yield "contents", "it is empty"
         return
@@ -49,7 +49,7 @@ def faults(metadata: Metadata) -> Iterator[tuple[str, str]]:
         yield "encoding", f"it {fault}"
     if metadata.is_utf16:
         return
-    if lost := _swallowed(metadata):
+    if lost := _fields_after_the_headers(metadata):
         stray = metadata.rest.strip().splitlines()[0]
         yield "headers", f"the headers end early, before {stray[:60]!r}, so installers do not see {listing(lost)}"
     yield from _bad_values(metadata)
@@ -61,12 +61,12 @@ def is_readable(metadata: Metadata) -> bool:
 
 
 def invalid_fields(metadata: Metadata) -> set[str]:
-    """The fields, in lower case, that `faults` finds absent or bad."""
+    """Return the lower-case names of the fields that `faults` finds absent or bad."""
     return {field.lower() for field, _ in _bad_values(metadata)}
 
 
 def _bad_values(metadata: Metadata) -> Iterator[tuple[str, str]]:
-    """Each fault, after the name of its field."""
+    """Yield a (field, fault) pair for each absent or invalid value."""
     for field in ("Metadata-Version", "Name", "Version"):
         if not metadata.get(field):
             yield field, f"the required field {field} is absent"
@@ -92,7 +92,7 @@ def _bad_values(metadata: Metadata) -> Iterator[tuple[str, str]]:
 
 
 def _requirement_faults(metadata: Metadata) -> Iterator[str]:
-    """What stops an installer though the requirement is not misspelt."""
+    """Yield the faults in requirements that parse correctly and still stop an installer."""
     for text in metadata.get_all("Requires-Dist"):
         if not text:
             yield "a Requires-Dist is empty, which pip and uv refuse"
@@ -107,7 +107,7 @@ def _requirement_faults(metadata: Metadata) -> Iterator[str]:
 
 
 def value_fault(attribute: str, value: str | list[str]) -> str | None:
-    """Why packaging refuses this value for the field that it calls `attribute`."""
+    """Return why packaging refuses this value for the field that it calls `attribute`, or None."""
     raw: Any = {attribute: value}
     try:
         # packaging validates a field when it is first read.
@@ -117,8 +117,8 @@ def value_fault(attribute: str, value: str | list[str]) -> str | None:
     return None
 
 
-def _swallowed(metadata: Metadata) -> list[str]:
-    """The fields that stand below a line that ended the headers too soon."""
+def _fields_after_the_headers(metadata: Metadata) -> list[str]:
+    """Return the fields that installers miss because an earlier line ended the headers too soon."""
     body = metadata.rest.replace("\r\n", "\n")
     fields = []
     if metadata.ends_at_stray_line:
@@ -128,7 +128,10 @@ def _swallowed(metadata: Metadata) -> list[str]:
 
 
 def _fields_in_description(metadata: Metadata, body: str) -> list[str]:
-    """A blank line inside a value pushes the later fields into the description, where a README may also quote some."""
+    """Return the fields that a blank line inside a value pushed into the description.
+
+    A README may also quote fields, so those after a code fence or a Metadata-Version line do not count.
+    """
     if metadata.get_all("Requires-Dist") or metadata.get_all("Classifier"):
         return []
     first = _LATER_FIELD.search(body)

@@ -9,7 +9,7 @@ from .rule import Inconclusive
 
 
 def require_all_code_read(program: Program) -> None:
-    """Have the rule listed as skipped if a module that users may run was not read, and no rule reports it as broken.
+    """Raise `Inconclusive` if a module that users may run was not read, unless syntax-error reports it as broken.
 
     A rule calls this last, so that it keeps what it found in the other modules.
     """

@@ -107,7 +107,7 @@ def test_a_file_renamed_without_its_dist_info(made, options, rule):
 def test_a_wheel_that_packs_too_well(made, monkeypatch):
     wheel = made(SCRIPTS | {"demo/table.bin": bytes(2**20)})
     assert refused(wheel) == []
-    monkeypatch.setattr(upload, "_LARGEST_UNWATCHED", 100)
+    monkeypatch.setattr(upload, "_ZIP_BOMB_SIZE", 100)
     assert ["times its size" in finding.message for finding in refused(wheel)] == [True]
     assert refused(made()) == []
 

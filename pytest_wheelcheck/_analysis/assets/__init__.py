@@ -1,1 +1,1 @@
-"""The files that are not Python, and the Django apps that hold many of them."""
+"""Analyses a wheel's files that are not Python: web pages, templates, translations, scripts and Django apps."""

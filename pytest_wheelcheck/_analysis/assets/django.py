@@ -1,4 +1,4 @@
-"""Which packages are Django apps, and whether their migrations are all there."""
+"""Finds which packages are Django apps, and which migrations they lack."""
 
 from __future__ import annotations
 
@@ -39,8 +39,10 @@ def is_app(wheel: WheelFile, folder: str) -> bool:
     required = {canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one)}
     if "django" in required or "Framework :: Django" in wheel.metadata.get_all("Classifier"):
         return True
-    trees = _trees(wheel, folder, _USUAL_MODULES, b"django")
-    return any(name.partition(".")[0] == "django" for tree in trees for name in imported_names(tree))
+    for tree in _trees(wheel, folder, _USUAL_MODULES, b"django"):
+        if any(name.partition(".")[0] == "django" for name in imported_names(tree)):
+            return True
+    return False
 
 
 def is_djangos_static_file(name: str) -> bool:
@@ -49,7 +51,10 @@ def is_djangos_static_file(name: str) -> bool:
 
 
 class AbsentParent(NamedTuple):
-    """`path` is where the migration should be. It is not certain beside a squashed one that could not be read."""
+    """A migration that `child` depends on, and that is not at `path`.
+
+    `is_certain` is false if a squashed migration may replace it, and that could not be read.
+    """
 
     path: str
     child: str
@@ -65,7 +70,7 @@ class Migrations:
         self._folders: dict[str, list[str]] = {}
         for path in wheel.layout.site:
             folder, _, name = path.rpartition("/")
-            # Django's loader skips names that start so.
+            # Django's loader skips names that start with "_" or "~".
             if folder.endswith("/migrations") and name.endswith(".py") and not name.startswith(("_", "~")):
                 self._folders.setdefault(folder, []).append(path)
 
@@ -80,28 +85,41 @@ class Migrations:
     def _absent_in(self, folder: str, trees: dict[str, ast.Module], *, all_read: bool) -> Iterator[AbsentParent]:
         labels = self._labels(posixpath.dirname(folder))
         # A squashed migration stands in for those that it replaces, which may then be deleted.
-        squashes = [value for tree in trees.values() for value in class_attributes(tree, "replaces")]
-        replaced = {name for value in squashes for _, name in _pairs(value)}
-        is_certain = all_read and all(isinstance(value, (ast.List, ast.Tuple)) for value in squashes)
+        replaces_lists: list[ast.expr] = []
+        for tree in trees.values():
+            replaces_lists.extend(class_attributes(tree, "replaces"))
+        is_certain = all_read and all(isinstance(value, (ast.List, ast.Tuple)) for value in replaces_lists)
+        need_no_file = {"__first__", "__latest__"}
+        for value in replaces_lists:
+            need_no_file.update(name for _, name in _pairs(value))
+
         for path, tree in trees.items():
-            for label, name in (pair for value in class_attributes(tree, "dependencies") for pair in _pairs(value)):
+            for label, name in _dependencies(tree):
                 is_shipped = f"{folder}/{name}".replace("/", ".") in self._wheel.layout.modules
-                if label in labels and not (is_shipped or name in replaced or name in ("__first__", "__latest__")):
+                if label in labels and not is_shipped and name not in need_no_file:
                     yield AbsentParent(f"{folder}/{name}.py", path, is_certain)
 
     def _labels(self, app: str) -> set[str]:
-        """What the app's AppConfig calls it, or else the name of its folder."""
-        trees = _trees(self._wheel, app, _CONFIG_MODULES, b"label")
-        declared = {text_of(value) for tree in trees for value in class_attributes(tree, "label")}
-        return set(filter(None, declared)) or {posixpath.basename(app)} - CONTRIB_NAMES
+        """Return the labels that the app's AppConfig declares, or else the name of its folder."""
+        declared = set()
+        for tree in _trees(self._wheel, app, _CONFIG_MODULES, b"label"):
+            for value in class_attributes(tree, "label"):
+                if label := text_of(value):
+                    declared.add(label)
+        return declared or {posixpath.basename(app)} - CONTRIB_NAMES
 
 
 def _is_migration(tree: ast.Module) -> bool:
     return any(name.startswith("django.db") for name in imported_names(tree))
 
 
+def _dependencies(tree: ast.Module) -> Iterator[tuple[str, str]]:
+    for value in class_attributes(tree, "dependencies"):
+        yield from _pairs(value)
+
+
 def _pairs(value: ast.expr) -> Iterator[tuple[str, str]]:
-    """The literal (app, migration) pairs of a list."""
+    """Yield the literal (app, migration) pairs in a list."""
     if not isinstance(value, (ast.List, ast.Tuple)):
         return
     for pair in value.elts:
@@ -112,6 +130,7 @@ def _pairs(value: ast.expr) -> Iterator[tuple[str, str]]:
 
 
 def _trees(wheel: WheelFile, folder: str, modules: tuple[str, ...], word: bytes) -> Iterator[ast.Module]:
-    for path in (f"{folder}/{module}.py" for module in modules):
+    for module in modules:
+        path = f"{folder}/{module}.py"
         if path in wheel.layout.site and (tree := tree_of(wheel, path, word)):
             yield tree

@@ -1,4 +1,4 @@
-"""The text of a wheel's assets, and where files of a name are."""
+"""Reads a wheel's assets, and looks them up by file name."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..._wheel.paths import Kind
 from ..._wheel.wheelfile import WheelFile
 
 NOT_SERVED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.WORKSPACE
-# A server can make a.css of a.css.gz, and Sphinx makes it of a.css_t or a.css.jinja.
+# A server can produce a.css from a.css.gz, and Sphinx produces it from a.css_t or a.css.jinja.
 _SOURCE_ENDINGS = ("", ".gz", ".br", "_t", ".jinja", ".jinja2", ".j2", ".tmpl", ".template")
 
 
@@ -24,7 +24,7 @@ class AbsentFile(NamedTuple):
 
 
 class AssetFiles:
-    """`unread` are the files that were too large or too odd to read."""
+    """The files of one wheel. `unread` collects those that were too large to read, or could not be parsed."""
 
     def __init__(self, wheel: WheelFile) -> None:
         self._wheel = wheel
@@ -42,11 +42,11 @@ class AssetFiles:
         return self._by_name.get(name, [])
 
     def can_serve(self, name: str) -> bool:
-        """Return whether any folder has a file of this name, or one that such a file is made of."""
+        """Return whether any folder has a file of this name, or a source for it such as NAME.gz."""
         return any(self.named(name + ending) for ending in _SOURCE_ENDINGS)
 
     def has_other_format(self, name: str) -> bool:
-        """Return whether the wheel has a.woff2 for a.eot. A browser takes the first format that it knows."""
+        """Return whether the wheel has another format of a file, such as a.woff2 for a.eot."""
         return posixpath.splitext(name)[0] in self._stems
 
     @cached_property

@@ -34,7 +34,10 @@ _LIBRARY_BANNER = re.compile(r"(?i)/\*!|licen[cs]e|copyright")
 
 
 class FrontEnd:
-    """`pages` are paths in site-packages. `loaded` are the scripts and stylesheets that the search has come to."""
+    """Follows the links of some pages, which are given as paths in site-packages.
+
+    `loaded` collects the scripts and stylesheets that the pages load, directly or not.
+    """
 
     def __init__(self, wheel: WheelFile, files: AssetFiles, pages: Iterable[str]) -> None:
         self._wheel = wheel
@@ -52,35 +55,43 @@ class FrontEnd:
             found += self._in_page(path, text)
         unused = self._unused_templates({each.referrer for each in found})
         found = [each._replace(is_certain=False) if each.referrer in unused else each for each in found]
-        for path in self._queue:
+        for path in self._queue:  # The queue grows as each file's links are followed.
             text = self._files.text(path)
-            found += self._in_script(path, text) if path.endswith(_SCRIPTS) else self._in_stylesheet(path, text)
+            if path.endswith(_SCRIPTS):
+                found += self._in_script(path, text)
+            else:
+                found += self._in_stylesheet(path, text)
         # A file that the Python code names may have a route of its own, or be written or downloaded.
         supplied = self._server.named_among({posixpath.basename(each.path) for each in found})
         return [each for each in found if posixpath.basename(each.path) not in supplied]
 
     def _unused_templates(self, pages: set[str]) -> set[str]:
-        """Return those of the pages that are templates, and that neither the code nor another template names."""
+        """Return the pages that are templates, and that neither the code nor another template names."""
         names = {posixpath.basename(path) for path in pages if "/templates/" in path} - {"index.html"}
         names -= self._server.named_among(names)
-        for path in self._pages if names else ():
+        if not names:
+            return set()
+        for path in self._pages:
             tags = templates.naming_tags(self._files.text(path), templates.JINJA)
             names -= {posixpath.basename(tag.name) for tag in tags}
         return {path for path in pages if posixpath.basename(path) in names}
 
     def _is_served(self, path: str) -> bool:
-        """A page beside a package.json is the input of a bundler, and one below {{name}}/ is for a new project."""
+        """Return whether a page may be served as it is.
+
+        A page beside a package.json is a bundler's input, and a page below {{name}}/ belongs to a project template.
+        """
         kinds = kinds_of_folders(path.replace("/templates/", "/"), self._wheel.name)
         is_input = f"{posixpath.dirname(path)}/package.json" in self._wheel.layout.site
         return not (kinds & _NOT_SERVED or is_input or "node_modules/" in path or "{{" in path)
 
     def _named_by_url_for(self, path: str, text: str) -> Iterator[AbsentFile]:
-        """Yield what a template asks of a static folder of Flask or Starlette, if that folder is the wheel's own."""
+        """Yield the absent files that a Flask or Starlette template expects in the wheel's own static folder."""
         for endpoint, url in templates.static_urls(text):
             name = stylesheets.relative_path(url.lstrip("/"))
-            if not name or not name.endswith(_FOR_A_BROWSER) or self._finds(name):
+            if not name or not name.endswith(_FOR_A_BROWSER) or self._follow(name):
                 continue
-            # Starlette puts the names of the mounts above before a colon.
+            # Starlette prefixes an endpoint with the names of its parent mounts, as in "admin:static".
             if endpoint.rpartition(":")[2] in self._server.static_endpoints:
                 root = path.rpartition("/templates/")[0] or posixpath.dirname(path)
                 yield AbsentFile(posixpath.normpath(f"{root}/static/{name}"), path, is_certain=True)
@@ -94,10 +105,10 @@ class FrontEnd:
         links = [*page.links, *scripts.links("\n".join(page.modules))]
         styles = self._links_of_stylesheet(path, "\n".join(page.styles))
         links += [Link(link.url, is_optional=link.url.startswith("/")) for link in styles]
-        local = {target: link for link in links if (target := _target(path, link.url))}
-        absent = {target: link for target, link in local.items() if not self._finds(target)}
-        # A page that finds some of its files is served with the wheel's. One that finds none may be a template for
-        # a report or a site that has its own, unless it is a finished start page.
+        local = _by_target(path, links)
+        absent = {target: link for target, link in local.items() if not self._follow(target)}
+        # If the wheel has some of a page's files, it should have them all. If it has none, the page may be a template
+        # for a report or a site that brings its own files, unless it is an index.html without template markup.
         is_start_page = posixpath.basename(path) == "index.html" and not templates.has_markup(text)
         is_served_from_wheel = is_start_page or len(absent) < len(local)
         for target, link in absent.items():
@@ -116,32 +127,32 @@ class FrontEnd:
             return None
 
     def _in_script(self, path: str, text: str) -> Iterator[AbsentFile]:
-        links = {target: link for link in scripts.links(text) if (target := _target(path, link.url))}
-        # All that a bundler has resolved has a hash. Any other import in its output is text, or is never run.
+        links = _by_target(path, scripts.links(text))
+        # A bundler hashes the name of every file that it resolves. Other imports in a bundle are text, or never run.
         is_bundle = _is_hashed(path) or ".min." in path
         for target, link in links.items():
-            if not self._finds(target):
+            if not self._follow(target):
                 is_doubtful = link.is_optional or (is_bundle and target.endswith((*_SCRIPTS, ".css", ".json")))
                 yield AbsentFile(target, path, is_certain=_is_hashed(target) or not is_doubtful)
 
     def _in_stylesheet(self, path: str, text: str) -> Iterator[AbsentFile]:
-        """A page uses few of the rules of a library such as Bootstrap, so it may never ask for the library's images."""
+        # A page uses few of the rules of a library such as Bootstrap, so it may never ask for the library's images.
         is_library = ".min." in path or _is_hashed(path) or bool(_LIBRARY_BANNER.search(text))
         is_library = is_library or bool(kinds_of_folders(path) & Kind.VENDORED)
         for link in self._links_of_stylesheet(path, text):
             target = _target(path, link.url)
-            if not target or self._finds(target):
+            if not target or self._follow(target):
                 continue
             if target.endswith(".css") or _is_hashed(target):
                 yield AbsentFile(target, path, is_certain=True)
             else:
+                # A browser takes the first format that it supports.
                 has_substitute = self._files.has_other_format(posixpath.basename(target))
-                yield AbsentFile(
-                    target, path, is_certain=not (is_library or has_substitute or link.url.startswith("/"))
-                )
+                is_doubtful = is_library or has_substitute or link.url.startswith("/")
+                yield AbsentFile(target, path, is_certain=not is_doubtful)
 
     def _links_of_stylesheet(self, path: str, text: str) -> list[Link]:
-        """Parsing is slow, so it is left out where nothing that looks like a URL is absent."""
+        """Return a stylesheet's links. Parsing is slow, so it is done only if a quick search finds an absent file."""
         urls = stylesheets.possible_urls(text)
         targets = filter(None, (_target(path, url) for url in urls))
         if not all(self._files.can_serve(posixpath.basename(target)) for target in targets):
@@ -152,8 +163,8 @@ class FrontEnd:
                 return []
         return list(map(Link, urls))
 
-    def _finds(self, target: str) -> bool:
-        """Return whether the wheel has a file for a link. A script or a stylesheet is then queued to be read."""
+    def _follow(self, target: str) -> bool:
+        """Return whether the wheel has a file for a link. If that is a script or a stylesheet, queue it to be read."""
         name = posixpath.basename(target)
         site = self._wheel.layout.site
         places = [target] if target in site else [path for path in self._files.named(name) if path in site]
@@ -163,13 +174,22 @@ class FrontEnd:
         return self._files.can_serve(name)
 
 
+def _by_target(referrer: str, links: Iterable[Link]) -> dict[str, Link]:
+    """Map the path that each local link leads to, to that link."""
+    local = {}
+    for link in links:
+        if target := _target(referrer, link.url):
+            local[target] = link
+    return local
+
+
 def _target(referrer: str, url: str) -> str | None:
-    """Return where the file of a URL would be, taking the referrer's folder for the site's root. None if not local."""
+    """Return the path that a URL in `referrer` leads to, or None if the URL is not of a local file."""
     is_from_root = url.startswith("/") and not url.startswith("//")
     path = stylesheets.relative_path(url[1:] if is_from_root else url)
     if not path or not path.endswith(_FOR_A_BROWSER) or re.search(r"[%\\]|__\w+__/|\[\[", path):
         return None
-    folder = posixpath.dirname(referrer)
+    folder = posixpath.dirname(referrer)  # By default, this is also taken for the site's root.
     if is_from_root:
         # The URL /static/a.js of demo/static/index.html means demo/static/a.js.
         above, slash, _ = f"/{referrer}".rpartition(f"/{path.partition('/')[0]}/")

@@ -20,14 +20,14 @@ _OTHER_LINKS = frozenset(["icon", "apple-touch-icon", "mask-icon", "manifest", "
 
 
 class Link(NamedTuple):
-    """A URL as it is written. Without the file of a link that `is_optional`, the page looks and works the same."""
+    """A URL as it is written. If the link `is_optional`, the page looks and works the same without its file."""
 
     url: str
     is_optional: bool = False
 
 
 class Page(NamedTuple):
-    """`base` is the URL of the <base> element. `modules` and `styles` are the code that stands in the page itself."""
+    """What a page loads. `base` is the URL of its <base> element. `modules` and `styles` are its inline code."""
 
     links: list[Link]
     base: str
@@ -36,12 +36,12 @@ class Page(NamedTuple):
 
 
 def read_page(text: str) -> Page:
-    """Raises ValueError for markup that the standard parser refuses."""
+    """Parse a page. Raises ValueError for markup that the standard library's parser refuses."""
     parser = _Parser()
     try:
         # The parser is not closed, since older Pythons then take quadratic time over an unfinished tag.
         parser.feed(text)
-    except AssertionError as error:  # how it reports an unknown marked section, such as <![x]>
+    except AssertionError as error:  # The parser raises this for an unknown marked section, such as <![x]>.
         raise ValueError(str(error)) from None
     return Page(parser.links, parser.base, parser.modules, parser.styles)
 

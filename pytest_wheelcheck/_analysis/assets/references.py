@@ -18,7 +18,10 @@ _TEMPLATE_SUFFIXES = (".html", ".htm", ".txt", ".xml", ".js", ".css", ".md", ".s
 
 
 class AppFile(NamedTuple):
-    """'shop/static/shop/a.css' is ('shop', 'static', 'shop/a.css'). Django merges the names of all apps."""
+    """A static file or template of a Django app.
+
+    For example, 'shop/static/shop/a.css' is ('shop', 'static', 'shop/a.css'). All apps share one set of names.
+    """
 
     app: str
     folder: str
@@ -30,7 +33,7 @@ class AppFile(NamedTuple):
 
 
 class References:
-    """`unread` are the files that were too large or too odd to read."""
+    """Finds the absent files that a wheel's assets name. `unread` collects the assets that could not be read."""
 
     def __init__(self, wheel: WheelFile) -> None:
         self._wheel = wheel
@@ -57,11 +60,12 @@ class References:
                 found = self._in_plain_stylesheet(path)
             else:
                 continue
-            if not kinds_of_folders(file.app + "/" if file else path, self._wheel.name) & NOT_SERVED:
+            place = f"{file.app}/" if file else path
+            if not kinds_of_folders(place, self._wheel.name) & NOT_SERVED:
                 yield from found
 
     def _in_static_file(self, file: AppFile) -> Iterator[AbsentFile]:
-        """What stops collectstatic when the storage rewrites URLs."""
+        """Yield the absent files at which collectstatic stops, if its storage rewrites URLs."""
 
         def is_absent(name: str) -> bool:
             return not (self._has(AppFile(file.app, "static", name)) or self._is_of_another_project(name))
@@ -71,44 +75,45 @@ class References:
         if file.name.endswith(".css"):
             names += self._named_by_stylesheet(file.path, file.name, text, is_absent)
         for name in filter(is_absent, names):
-            # A path out of the app's own folder may lead into that of an app which it builds on.
-            leaves = _first(file.name) in self._own_names and _first(name) not in self._own_names
+            # A path that leaves the app's own folder may lead to the files of another app that it builds on.
+            leaves = _top_folder(file.name) in self._own_names and _top_folder(name) not in self._own_names
             yield AbsentFile(posixpath.normpath(f"{file.app}/static/{name}"), file.path, is_certain=not leaves)
 
     def _in_django_template(self, file: AppFile) -> Iterator[AbsentFile]:
         for command, name in templates.naming_tags(self._files.text(file.path), templates.DJANGO):
             if command != "static" and name.startswith(("./", "../")):
-                name = _beside(file.name, name)
+                name = _resolve_against(file.name, name)
             folder = "static" if command == "static" else "templates"
             named = AppFile(file.app, folder, posixpath.normpath(stylesheets.relative_path(name) or "."))
-            # An app inside a package may be named for the project that it adapts to, whose files it then uses.
-            is_own = _first(named.name) in self._own_names or self._is_in_own_admin_folder(named)
-            may_be_own = is_own or _first(named.name) == posixpath.basename(file.app)
+            # A nested app may be named after a project that it integrates with, and use that project's files.
+            is_own = _top_folder(named.name) in self._own_names or self._is_in_own_admin_folder(named)
+            may_be_own = is_own or _top_folder(named.name) == posixpath.basename(file.app)
             if may_be_own and not (self._has(named) or self._is_of_another_project(named.name)):
                 yield AbsentFile(named.path, file.path, is_certain=is_own)
 
     def _in_plain_stylesheet(self, path: str) -> Iterator[AbsentFile]:
-        """A server may lay its folders out in any way, so a file of that name anywhere will do."""
+        """Check a stylesheet that no page loads. A server may arrange folders freely, so the file may be anywhere."""
 
         def is_absent(name: str) -> bool:
             base = posixpath.basename(name)
-            # A name with no suffix is a package, for a bundler.
+            # A name without a suffix is a package that a bundler resolves.
             return "." in base and not self._files.can_serve(base)
 
-        for name in filter(is_absent, self._named_by_stylesheet(path, path, self._files.text(path), is_absent)):
+        names = self._named_by_stylesheet(path, path, self._files.text(path), is_absent)
+        for name in filter(is_absent, names):
             yield AbsentFile(name, path, is_certain=False)
 
     def _in_jinja_template(self, path: str) -> Iterator[AbsentFile]:
-        """A loader may search other packages too, and the user's folders."""
+        """Check a Jinja template. No result is certain, since a loader may also search other packages and folders."""
         root = path.rpartition("/templates/")[0]
         for _, name in templates.naming_tags(self._files.text(path), templates.JINJA):
-            is_own = "/" not in name or _first(name) in self._own_names
+            is_own = "/" not in name or _top_folder(name) in self._own_names
             # Sphinx marks a template of the theme with '!'.
             if is_own and not name.startswith("!") and not self._files.named(posixpath.basename(name)):
                 yield AbsentFile(f"{root}/templates/{name}", path, is_certain=False)
 
     def _named_by_stylesheet(self, path: str, name: str, text: str, is_absent: Callable[[str], bool]) -> list[str]:
-        """Parsing is slow, so it is left out where nothing that looks like a URL is absent."""
+        """Return the files that a stylesheet names, or nothing if a quick search shows that none is absent."""
         if not any(map(is_absent, _resolved(name, stylesheets.possible_urls(text)))):
             return []
         try:
@@ -120,16 +125,16 @@ class References:
     def _has(self, file: AppFile) -> bool:
         if (file.folder, file.name) in self._names or file.path in self._wheel.layout.folders:
             return True
-        # A project may list further folders in its settings.
+        # A project's settings may list more folders, as in STATICFILES_DIRS.
         places = self._files.named(posixpath.basename(file.name))
         elsewhere = (place for place in places if place in self._wheel.layout.site and place not in self._app_files)
         return any(place.endswith(f"/{file.name}") for place in elsewhere)
 
     def _is_of_another_project(self, name: str) -> bool:
-        return _first(name) in self._others_names or is_djangos_static_file(name)
+        return _top_folder(name) in self._names_of_requirements or is_djangos_static_file(name)
 
     def _is_in_own_admin_folder(self, file: AppFile) -> bool:
-        """Whether a static file's folder is one that the app has added to Django's admin/, as admin/skin/ would be."""
+        """Return whether a static file is in a folder that the app adds to Django's admin/, such as admin/skin/."""
         folder = posixpath.dirname(file.name)
         is_added = folder.startswith("admin/") and folder.split("/")[1] not in ("css", "img", "js", "fonts")
         return file.folder == "static" and is_added and posixpath.dirname(file.path) in self._wheel.layout.folders
@@ -142,7 +147,7 @@ class References:
         return names | {name.replace("_", "-") for name in names}
 
     @cached_property
-    def _others_names(self) -> set[str]:
+    def _names_of_requirements(self) -> set[str]:
         required = {one.name.lower().replace("-", "_") for one in self._wheel.metadata.requirements}
         short = {name.removeprefix("django_") for name in required}
         return (required | short) - self._own_names
@@ -152,7 +157,7 @@ def _app_files(wheel: WheelFile) -> dict[str, AppFile]:
     """The static files and templates of the wheel's Django apps, by path."""
     roots = [folder for folder in wheel.layout.folders if folder.endswith(("/static", "/templates"))]
     found: dict[str, AppFile] = {}
-    for root in sorted(roots, reverse=True):  # of two nested ones, the outer counts
+    for root in sorted(roots, reverse=True):  # If two are nested, the outer one comes last and wins.
         app, folder = posixpath.split(root)
         if is_app(wheel, app):
             paths = (path for path in wheel.layout.site if path.startswith(f"{root}/"))
@@ -161,12 +166,12 @@ def _app_files(wheel: WheelFile) -> dict[str, AppFile]:
 
 
 def _resolved(referrer: str, urls: list[str]) -> list[str]:
-    return [_beside(referrer, path) for path in map(stylesheets.relative_path, urls) if path]
+    return [_resolve_against(referrer, path) for path in map(stylesheets.relative_path, urls) if path]
 
 
-def _beside(referrer: str, path: str) -> str:
+def _resolve_against(referrer: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(referrer), path))
 
 
-def _first(name: str) -> str:
+def _top_folder(name: str) -> str:
     return name.partition("/")[0]

@@ -15,7 +15,7 @@ _RELATIVE_MODULE = re.compile(r"""\./[\w@./~-]{1,200}\.(?:m?js|css|json)(?=["'`]
 _IMPORT_BEFORE = re.compile(r"""\b(?:from|import\s*\(?)\s*["'`](?P<dot>\.?)\Z""")
 _OWN_URL = re.compile(r"import\.meta\.url")
 _URL_BEFORE = re.compile(r"""new URL\(\s*(["'`])(?P<url>[^"'`\s]+)\1\s*,\s*(?:(?:""|''|``)\s*\+\s*)?\Z""")
-# Libraries look for their code beside themselves by default, and their users most often give another place.
+# A library's default URL for such a file is beside the library. Its users usually configure another URL.
 _CONFIGURABLE = (".wasm", ".js", ".mjs", ".data")
 
 

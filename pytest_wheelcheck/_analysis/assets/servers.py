@@ -1,4 +1,4 @@
-"""What a wheel's Python code says about the files that it serves. It is read only once a file is found absent."""
+"""Finds what a wheel's Python code says about the files that it serves. It is read only if a file is absent."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _MOST_WORDS = 20
 
 
 class Server:
-    """The Python code of a wheel, less its tests."""
+    """The Python code of a wheel, without its tests and examples."""
 
     def __init__(self, wheel: WheelFile) -> None:
         self._wheel = wheel
@@ -26,29 +26,35 @@ class Server:
         """Return the file names that end a string in the code, as they do in a route or where a file is written."""
         if not names:
             return set()
-        # Each word is one search of every module, so many names are looked for by their suffixes.
+        # Each word costs one search of every module. If there are many names, search for their suffixes instead.
         words = names if len(names) <= _MOST_WORDS else {posixpath.splitext(name)[1] for name in names}
         texts = filter(None, map(text_of, self._nodes(*(word.encode() for word in words))))
         return names & {text.rstrip("$").rpartition("/")[2] for text in texts}
 
     @cached_property
     def static_endpoints(self) -> set[str]:
-        """The first arguments of `url_for` that lead to a static folder of the wheel's own."""
+        """The endpoints that `url_for` can be given for a static folder of the wheel's own."""
         nodes = list(self._nodes(b"Flask(", b"Quart(", b"Blueprint(", b"StaticFiles("))
-        assignments = (node for node in nodes if isinstance(node, ast.Assign) and self._serves_own_files(node.value))
-        variables = {last_name(node.targets[0]) for node in assignments}
+        # These variables hold a StaticFiles app, as in `files = StaticFiles(directory=...)`.
+        variables = set()
+        for node in nodes:
+            if isinstance(node, ast.Assign) and self._serves_own_files(node.value):
+                variables.add(last_name(node.targets[0]))
+
         endpoints = {".static"}
-        for call in (node for node in nodes if isinstance(node, ast.Call)):
+        for call in nodes:
+            if not isinstance(call, ast.Call):
+                continue
             function = last_name(call.func)
-            name_keywords = [keyword.value for keyword in call.keywords if keyword.arg == "name"]
             if function in _APPLICATIONS:
                 endpoints.add("static")
             elif function == "Blueprint":
-                endpoints.update(f"{name}.static" for name in map(text_of, call.args[:1] + name_keywords) if name)
+                if name := _text_argument(call, 0, "name"):
+                    endpoints.add(f"{name}.static")
             elif function in ("mount", "Mount"):
-                apps = call.args[1:2] + [keyword.value for keyword in call.keywords if keyword.arg == "app"]
-                if any(self._serves_own_files(app) or last_name(app) in variables for app in apps):
-                    endpoints.update(filter(None, map(text_of, call.args[2:3] + name_keywords)))
+                app, name = _argument(call, 1, "app"), _text_argument(call, 2, "name")
+                if app and name and (self._serves_own_files(app) or last_name(app) in variables):
+                    endpoints.add(name)
         return endpoints
 
     def _serves_own_files(self, node: ast.expr) -> bool:
@@ -58,11 +64,29 @@ class Server:
         packages = next((keyword.value for keyword in node.keywords if keyword.arg == "packages"), ast.List([]))
         if not isinstance(packages, ast.List):
             return False
-        names = (each.elts[0] if isinstance(each, ast.Tuple) and each.elts else each for each in packages.elts)
-        return all((text_of(name) or "").partition(".")[0] in self._wheel.layout.top_level for name in names)
+        for entry in packages.elts:
+            # An entry is "package" or ("package", "folder").
+            name = entry.elts[0] if isinstance(entry, ast.Tuple) and entry.elts else entry
+            if (text_of(name) or "").partition(".")[0] not in self._wheel.layout.top_level:
+                return False
+        return True
 
     def _nodes(self, *words: bytes) -> Iterator[ast.AST]:
         for path in self._wheel.layout.site:
-            if path.endswith(".py") and not kinds_of(path, self._wheel.name) & (Kind.TEST | Kind.EXAMPLE):
-                tree = tree_of(self._wheel, path, *words)
-                yield from ast.walk(tree) if tree else ()
+            if not path.endswith(".py") or kinds_of(path, self._wheel.name) & (Kind.TEST | Kind.EXAMPLE):
+                continue
+            if tree := tree_of(self._wheel, path, *words):
+                yield from ast.walk(tree)
+
+
+def _argument(call: ast.Call, position: int, keyword: str) -> ast.expr | None:
+    """Return an argument that may be given by keyword or by position."""
+    for given in call.keywords:
+        if given.arg == keyword:
+            return given.value
+    return call.args[position] if position < len(call.args) else None
+
+
+def _text_argument(call: ast.Call, position: int, keyword: str) -> str | None:
+    argument = _argument(call, position, keyword)
+    return text_of(argument) if argument else None

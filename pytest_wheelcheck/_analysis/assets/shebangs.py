@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-# Where every Unix system keeps its own programs.
+# Every Unix system keeps its own programs in these folders.
 _SYSTEM_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
 # Installers write this as the second line of a /bin/sh script when the path is too long for the first, or has a space.
 _RELAUNCH = re.compile(r"""'''exec' ("[^"$`]+"|'[^']+'|[^\s"'$`]+) """)
@@ -35,7 +35,7 @@ class Shebang(NamedTuple):
 
 
 def fixed_shebang(head: bytes) -> Shebang | None:
-    """The shebang at the start of a script, unless it is the `#!python` that installers replace."""
+    """Return a script's shebang, or None if it has none or has the `#!python` that installers replace."""
     if not head.startswith(b"#!") or head.startswith(b"#!python"):
         return None
     first, _, rest = head[2:].decode("utf-8", "replace").partition("\n")

@@ -11,27 +11,28 @@ _SCRIPT_MAP = re.compile(r"(?m)^//# sourceMappingURL=(.*)")
 _STYLESHEET_MAP = re.compile(r"(?m)^/\*#[ \t]sourceMappingURL=(.*)\*/\r?$")
 _POSSIBLE_URL = re.compile(r"""(?i)(?:url\(|@import[^"'(;@]*(?=["']))(?=\s*["']?([^"'()]*))""")
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:")
-# What a template engine or a preprocessor has yet to fill in.
+# These characters show a placeholder that a template engine or a preprocessor fills in.
 _PLACEHOLDER = re.compile(r"[{}$<>]|%\(|^[~@]")
 
 
 def source_maps(path: str, text: str) -> list[str]:
-    """The URLs of the source maps of a script or a stylesheet."""
+    """Return the URLs of the source maps of a script or a stylesheet."""
     if "sourceMappingURL=" not in text:
         return []
-    return (_STYLESHEET_MAP if path.endswith(".css") else _SCRIPT_MAP).findall(text)
+    pattern = _STYLESHEET_MAP if path.endswith(".css") else _SCRIPT_MAP
+    return pattern.findall(text)
 
 
 def possible_urls(stylesheet: str) -> list[str]:
-    """Whatever looks like a URL, in comments too. Where all of these lead to a file, parsing would find nothing."""
+    """Return everything that looks like a URL, even in comments. This is a fast superset of `urls`."""
     return _POSSIBLE_URL.findall(stylesheet)
 
 
 def urls(stylesheet: str) -> Iterator[str]:
-    """The arguments of url() and @import. Raises ValueError for a number of thousands of digits."""
-    from tinycss2 import ast, parse_component_value_list  # few wheels have a stylesheet that needs parsing
+    """Yield the arguments of url() and @import. tinycss2 raises ValueError for a number with thousands of digits."""
+    from tinycss2 import ast, parse_component_value_list  # Few wheels need it, so it is imported late.
 
-    # Blocks nest without limit, so they wait in a list and not on the call stack.
+    # Blocks can nest without limit, so use a stack and not recursion.
     blocks = [parse_component_value_list(stylesheet, skip_comments=True)]
     while blocks:
         after_import = False
@@ -49,7 +50,7 @@ def urls(stylesheet: str) -> Iterator[str]:
 
 
 def relative_path(url: str) -> str | None:
-    """The path of a URL that leads to a file near the one that has it."""
+    """Return the path of a relative URL. Return None for an absolute URL, a fragment or a placeholder."""
     path = unquote(url.partition("#")[0].partition("?")[0]).strip()
     if not path or path.startswith(("/", "#")) or _SCHEME.match(path) or _PLACEHOLDER.search(path):
         return None

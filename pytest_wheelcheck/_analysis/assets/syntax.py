@@ -10,9 +10,9 @@ from ..code.program import program_of
 
 
 def tree_of(wheel: WheelFile, path: str, *words: bytes) -> ast.Module | None:
-    """The tree of the module at a path in site-packages; None if the running Python cannot parse it.
+    """Parse the module at a path in site-packages. Return None if the running Python cannot parse it.
 
-    A module that has none of the `words` cannot matter to the caller, and reads as an empty one.
+    To save time, a module that has none of the `words` is not parsed, and gives an empty tree.
     """
     source = wheel.archive.read(wheel.layout.site[path])
     if not any(word in source for word in words):
@@ -22,7 +22,7 @@ def tree_of(wheel: WheelFile, path: str, *words: bytes) -> ast.Module | None:
 
 
 def imported_names(tree: ast.Module) -> Iterator[str]:
-    """The dotted name of everything that is imported absolutely, anywhere in the module."""
+    """Yield the dotted name of every absolute import, anywhere in the module."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -31,9 +31,12 @@ def imported_names(tree: ast.Module) -> Iterator[str]:
 
 
 def class_attributes(tree: ast.Module, name: str) -> Iterator[ast.expr]:
-    """The values that the module's classes give to an attribute."""
-    classes = (node for node in tree.body if isinstance(node, ast.ClassDef))
-    for statement in (statement for node in classes for statement in node.body):
+    """Yield the values that the module's classes assign to an attribute."""
+    statements: list[ast.stmt] = []
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef):
+            statements.extend(node.body)
+    for statement in statements:
         if isinstance(statement, ast.Assign):
             target = statement.targets[0]
         elif isinstance(statement, ast.AnnAssign):
@@ -45,7 +48,7 @@ def class_attributes(tree: ast.Module, name: str) -> Iterator[ast.expr]:
 
 
 def text_of(node: ast.AST) -> str | None:
-    """The value of a string literal."""
+    """Return the value of a string literal, or None for any other node."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value
     return None

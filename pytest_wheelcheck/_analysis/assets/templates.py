@@ -12,7 +12,11 @@ from typing import NamedTuple
 
 
 class Dialect(NamedTuple):
-    """`tokens` finds tags and comments. `unread` are the tags whose contents the engine does not interpret."""
+    """The syntax of a template engine.
+
+    `tokens` finds tags and comments. `unread` are the tags whose contents the engine leaves as they are, and `naming`
+    are the tags that name a file.
+    """
 
     tokens: re.Pattern[str]
     unread: tuple[str, ...]
@@ -42,18 +46,18 @@ class NamingTag(NamedTuple):
 
 
 def naming_tags(template: str, dialect: Dialect) -> Iterator[NamingTag]:
-    """The tags that name a file by a literal."""
-    awaited = None
+    """Yield the tags that name a file with a string literal."""
+    end_tag = None
     for token in dialect.tokens.finditer(template):
         words = (token["tag"] or "").strip("-+").strip().split(maxsplit=1)
         if not words:
             continue
         command, argument = words[0], words[-1]
-        if awaited:
-            if command == awaited:
-                awaited = None
+        if end_tag:
+            if command == end_tag:
+                end_tag = None
         elif command in dialect.unread:
-            awaited = f"end{command}"
+            end_tag = f"end{command}"
         elif command in dialect.naming and (literal := _LITERAL.match(argument)):
             yield NamingTag(command, literal["name"])
 
@@ -70,5 +74,5 @@ def without_comments(template: str) -> str:
 
 
 def has_markup(text: str) -> bool:
-    """Whether a template engine has yet to fill the text in."""
+    """Return whether the text has template tags or variables."""
     return "{%" in text or "{{" in text

@@ -1,4 +1,4 @@
-"""gettext catalogues that were shipped as source alone."""
+"""Finds gettext catalogues that were shipped as .po files without their compiled .mo files."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from .syntax import imported_names, text_of, tree_of
 
-# Where gettext looks for the compiled file.
+# gettext looks for the compiled file in LANGUAGE/LC_MESSAGES/.
 _CATALOGUE = re.compile(r"(?:^|/)(?P<language>[^/]+)/LC_MESSAGES/[^/]+\.po$")
 _ENGLISH = re.compile(r"en([-_.@].*)?")
 _UNUSED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION
@@ -23,7 +23,7 @@ _COMPILING_COMMANDS = ("msgfmt", "compilemessages")
 
 
 def uncompiled(wheel: WheelFile) -> list[str]:
-    """The catalogues, other than English ones, that have no .mo file of their language and domain."""
+    """Return the catalogues, other than English ones, that have no .mo file for their language and domain."""
     files = wheel.archive.files
     compiled = {_language_and_domain(path) for path in files if path.endswith(".mo")}
     found = []
@@ -46,13 +46,17 @@ def reads_sources(wheel: WheelFile) -> bool:
     frameworks = (name.removeprefix("Framework :: ").lower() for name in wheel.metadata.get_all("Classifier"))
     if any(name.startswith(_COMPILING_HOSTS) and name != "zope-interface" for name in (*required, *frameworks)):
         return True
-    modules = (path for path in wheel.layout.site if path.endswith(".py"))
-    running = (path for path in modules if not kinds_of(path, wheel.name) & (_UNUSED | Kind.BUILD | Kind.TOOL))
     words = (b".po'", b'.po"', b"polib", b"babel.messages", b"msgfmt", b"pythongettext", b"compilemessages")
-    return any(_reads_sources(tree) for path in running if (tree := tree_of(wheel, path, *words)))
+    for path in wheel.layout.site:
+        if not path.endswith(".py") or kinds_of(path, wheel.name) & (_UNUSED | Kind.BUILD | Kind.TOOL):
+            continue
+        tree = tree_of(wheel, path, *words)
+        if tree and _module_reads_po_files(tree):
+            return True
+    return False
 
 
-def _reads_sources(tree: ast.Module) -> bool:
+def _module_reads_po_files(tree: ast.Module) -> bool:
     if any(name.startswith(_READERS) for name in imported_names(tree)):
         return True
     texts = filter(None, map(text_of, ast.walk(tree)))

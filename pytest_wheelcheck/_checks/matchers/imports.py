@@ -17,7 +17,7 @@ from .arguments import at_least_one
 
 __tracebackhide__ = hide_expected
 
-# Seconds for a module that was asked for by name.
+# The limit, in seconds, on importing a module that the user named.
 IMPORT_TIMEOUT = 300
 
 
@@ -40,7 +40,7 @@ def imports(evidence: Evidence, modules: Iterable[str]) -> Iterator[Problem]:
 
 
 def all_import(venv: Venv, ignore: Collection[str]) -> tuple[str, list[Problem]]:
-    """An account of what was tried and what was skipped, and the problems."""
+    """Import every public module. Return a summary of what was tried and skipped, and the problems."""
     wheel, found = venv.wheel, survey(venv, ignore)
     if found.is_empty:
         raise WheelcheckError(printable(f"{wheel.filename}: nothing could be imported: {found}"))
@@ -48,14 +48,17 @@ def all_import(venv: Venv, ignore: Collection[str]) -> tuple[str, list[Problem]]
 
 
 def _not_shipped(wheel: WheelFile, name: str) -> Problem | None:
-    """A module that comes from the standard library or from a dependency would import, and prove nothing."""
+    """Return a problem if the module is not the wheel's own.
+
+    A module of the standard library or of a dependency would import, and that would prove nothing about the wheel.
+    """
     layout = wheel.layout
     parts = name.split(".")
-    above = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
+    module_and_parents = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
     if parts[0] in sys.stdlib_module_names:
         return Problem(f"{parts[0]} is a name of the standard library, which Python finds first")
     # A module can make submodules at run time, and a .pth file can add any folder to the path.
-    if "/".join(parts) in layout.folders or any(each in layout.modules for each in above):
+    if "/".join(parts) in layout.folders or any(each in layout.modules for each in module_and_parents):
         return None
     if parts[0] not in layout.folders and any(path.endswith(".pth") and "/" not in path for path in layout.site):
         return None

@@ -1,4 +1,4 @@
-"""For a file that the wheel lacks: the stage that lost it, the fix, and names that come close."""
+"""Explains a file that the wheel lacks: which stage lost it (checkout, sdist or wheel), and how to fix that."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class _Lost(NamedTuple):
 
 
 class Stages:
-    """The checkout and the sdist behind a wheel, as far as they are known. They are listed only for a failure."""
+    """The checkout and the sdist that a wheel came from, if they are known. They are read only when a check fails."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
@@ -37,7 +37,7 @@ class Stages:
         self._origin = evidence.origin
 
     def absent(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem:
-        """The problem of a path or glob that matches nothing in the wheel."""
+        """Return the problem for a path or glob that matches nothing in the wheel."""
         if problem := self.lost(message, pattern, goal):
             return problem
         wheel = self._wheel
@@ -58,8 +58,8 @@ class Stages:
         return problem if pattern.startswith(("{", "*")) else advised(problem._replace(goal=goal), self._evidence)
 
     def lost(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem | None:
-        """The problem of the matches that an earlier stage has and the wheel lacks; None if there are none."""
-        # A real file may have a name that no glob may, such as '!a' or 'a '. The verdict stands without the diagnosis.
+        """Return a problem if an earlier stage has matches that the wheel lacks, or else None."""
+        # A file may have a name that is not a valid glob, such as '!a'. The check then fails without this diagnosis.
         files = self._lost_files(pattern) if _globs.is_valid(pattern) else []
         if not files:
             return None
@@ -74,7 +74,7 @@ class Stages:
         return advised(problem._replace(goal=goal), self._evidence)
 
     def rows(self, pattern: str) -> tuple[str, ...]:
-        """For each match that the wheel lacks, the stages that have it."""
+        """Return a line for each match that the wheel lacks, which says which stages have it."""
         return self._rows(self._lost_files(pattern))
 
     def _rows(self, files: list[_Lost]) -> tuple[str, ...]:
@@ -85,7 +85,7 @@ class Stages:
         trees = {}
         for stage, path in (("checkout", self._origin.checkout), ("sdist", self._origin.sdist)):
             if path:
-                with suppress(WheelcheckError):  # the verdict stands without the diagnosis
+                with suppress(WheelcheckError):  # The check still fails without this diagnosis.
                     trees[stage] = open_source(path, untracked=True)
         return trees
 
@@ -106,34 +106,39 @@ class Stages:
         return [lost[path] for path in sorted(lost)]
 
     def _prefixes(self, tree: SourceTree) -> list[str]:
-        """The folders of the source in which a package may lie."""
+        """Return the folders of the source that may hold a package, such as 'src/' and ''."""
         folders = [posixpath.dirname(place) for place in tree.places(self._wheel).values()]
         return list(dict.fromkeys(posixpath.join(folder, "") for folder in (*folders, "src", "")))
 
     def _find(self, pattern: str, tree: SourceTree, files: Iterable[str]) -> dict[str, str]:
-        """Where each match would install, to where it is."""
+        """Map the installed path of each match to its path in the source."""
         matches = _globs.matcher(pattern)
         for prefix in self._prefixes(tree):
             below = {path.removeprefix(prefix): path for path in files if path.startswith(prefix)}
-            if found := {path: there for path, there in below.items() if matches(path)}:
+            if found := {path: source_path for path, source_path in below.items() if matches(path)}:
                 return found
-        return {path: there for path, there in tree.files_of(self._wheel).items() if matches(path)}
+        return {path: source_path for path, source_path in tree.files_of(self._wheel).items() if matches(path)}
 
     def _find_on_disk(self, pattern: str) -> dict[str, str]:
+        """Like `_find`, but among the checkout's files that git ignores or that the build's copy leaves out."""
         root, folder, tree = pattern.partition("/")[0], self._origin.checkout, self._trees.get("checkout")
         if not (folder and tree):
             return {}
         matches = _globs.matcher(pattern)
-        ignored = {path: there for path, there in tree.ignored(self._wheel).items() if matches(path)}
+        ignored = {path: source_path for path, source_path in tree.ignored(self._wheel).items() if matches(path)}
         if ignored or _globs.is_glob(root):
             return ignored
-        tops = [folder / prefix / root for prefix in self._prefixes(tree)]
-        paths = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
-        return self._find(pattern, tree, [path.relative_to(folder).as_posix() for path in paths])
+        on_disk = []
+        for prefix in self._prefixes(tree):
+            top = folder / prefix / root
+            for path in (top, *top.rglob("*")):
+                if path.is_file():
+                    on_disk.append(path.relative_to(folder).as_posix())
+        return self._find(pattern, tree, on_disk)
 
 
 def near_misses(pattern: str, names: Iterable[str]) -> list[str]:
-    """Names that would match in another folder or letter case, or with a slip mended."""
+    """Return the names that would match in another folder, in another letter case or without a typing mistake."""
     names = list(names)
     if inside := [name for name in names if name.startswith(f"{pattern}/")]:
         return [f"{pattern}/** (it is a folder of {len(inside):,})"]

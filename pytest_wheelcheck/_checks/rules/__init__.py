@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ..rule import Rule
 from . import (
     archive,
@@ -28,7 +30,7 @@ from . import (
     upload,
 )
 
-# In the order of the report: a cause comes before what may follow from it.
+# The families are in the order of the report, which puts a cause before its consequences.
 _FAMILIES = (
     archive,
     record,
@@ -54,7 +56,15 @@ _FAMILIES = (
     settings,
 )
 
-ALL_RULES = tuple(rule for family in _FAMILIES for rule in vars(family).values() if isinstance(rule, Rule))
+
+def _all_rules() -> Iterator[Rule]:
+    for family in _FAMILIES:
+        for value in vars(family).values():
+            if isinstance(value, Rule):
+                yield value
+
+
+ALL_RULES = tuple(_all_rules())
 _FOR_WHEELS = {rule.name for rule in ALL_RULES if rule.subject == "wheel"}
-# A rule that judges both wheels and sdists is here once, as the wheel's.
+# A rule that checks both wheels and sdists is listed once, in its wheel version.
 RULES = {rule.name: rule for rule in ALL_RULES if rule.subject == "wheel" or rule.name not in _FOR_WHEELS}

@@ -1,4 +1,4 @@
-"""The file as a zip archive: whether it can be read, and read the same way by every installer."""
+"""Rules on the zip archive: whether it can be read, and whether every installer reads it the same way."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from zipfile import ZipInfo
 from ..._text import count, listing
 from ..._wheel import tags
 from ..._wheel.archive import ENCRYPTED, STANDARD_METHODS, DamagedArchive
+from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
 
 _METHODS = {9: "deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
@@ -34,7 +35,11 @@ def zip_corrupt(evidence: Evidence) -> Iterator[Problem]:
     except DamagedArchive as error:
         yield Problem(error.reason, hint="run `git lfs pull`" if "LFS" in error.reason else "")
         return
-    damaged = {name: one.damage for name, one in wheel.scanned.items() if one.damage and _is_standard(files[name])}
+    damaged = {}
+    for name, scanned in wheel.scanned.items():
+        # zip-unsupported reports a member that cannot be read because of its compression or encryption.
+        if scanned.damage and _is_standard(files[name]):
+            damaged[name] = scanned.damage
     if damaged:
         yield Problem(listing(damaged.values(), 3), tuple(damaged))
 
@@ -57,7 +62,8 @@ def zip_duplicate_member(evidence: Evidence) -> Iterator[Problem]:
         other = places.setdefault((scheme, posixpath.normpath(path)), name)
         if other != name:
             yield Problem(f"{other} and {name} install to the same place", (other, name))
-    yield from about((layout.site[path] for path in layout.folders & layout.site.keys()), "both a file and a folder")
+    clashing = layout.folders & layout.site.keys()
+    yield from about((layout.site[path] for path in clashing), "both a file and a folder")
 
 
 @rule(
@@ -78,12 +84,17 @@ def zip_unsupported(evidence: Evidence) -> Iterator[Problem]:
         yield Problem(f"the archive is followed by {count(wheel.archive.trailing_bytes, 'trailing byte')}")
     if leading := min((info.header_offset for info in wheel.archive.members), default=0):
         yield Problem(f"the first member is preceded by {count(leading, 'byte')} that the directory does not list")
-    headers = {name: one.header for name, one in wheel.scanned.items() if one.header}
+    yield from _local_header_problems(wheel)
+
+
+def _local_header_problems(wheel: WheelFile) -> Iterator[Problem]:
+    files = wheel.archive.files
+    headers = {name: scanned.header for name, scanned in wheel.scanned.items() if scanned.header}
     for field in sorted({header.disagreement for header in headers.values() if header.disagreement}):
         differing = (name for name, header in headers.items() if header.disagreement == field)
         yield from about(differing, f"the local header and the directory disagree on the {field}")
     by_offset = sorted(headers, key=lambda name: files[name].header_offset)
-    overlapping = (two for one, two in pairwise(by_offset) if headers[one].end > files[two].header_offset)
+    overlapping = [name for before, name in pairwise(by_offset) if headers[before].end > files[name].header_offset]
     yield from about(overlapping, "overlaps the member before it")
 
 
@@ -125,7 +136,9 @@ def why_unsafe(name: str) -> str | None:
     fix="ship a copy of the target, or ship only the name that is loaded",
 )
 def symlink_member(evidence: Evidence) -> Iterator[Problem]:
-    links = (name for name, info in evidence.wheel.archive.files.items() if stat.S_ISLNK(info.external_attr >> 16))
+    files = evidence.wheel.archive.files
+    # The upper half of a member's external attributes is its Unix mode.
+    links = [name for name, info in files.items() if stat.S_ISLNK(info.external_attr >> 16)]
     yield from about(links, "a symbolic link, which installs as a text file")
 
 

@@ -1,4 +1,4 @@
-"""The shipped code against what is shipped and required with it."""
+"""Rules that check the shipped code against the shipped modules and the declared requirements."""
 
 from __future__ import annotations
 
@@ -59,25 +59,25 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
 def missing_module(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     missing = modules.missing(program)
-    for gap, uses in sorted(missing.items()):
+    for absent_module, uses in sorted(missing.items()):
         first = min(uses, key=lambda use: (not use.root, bool(use.doubt), use.path, use.line))
-        inside = sorted({use.name for use in uses} - {gap})
-        message = f"{gap} is not in the wheel, but {first.path}:{first.line} imports it"
+        wanted_names = sorted({use.name for use in uses} - {absent_module})
+        message = f"{absent_module} is not in the wheel, but {first.path}:{first.line} imports it"
         severity: Severity = "warning"
         if first.root:
             message, severity = f"{message}, so `import {first.root}` fails", "error"
         elif first.doubt:
             message, severity = f"{message}; {first.doubt}", "note"
-        hint, goal = _how_to_supply(program, gap)
+        hint, goal = _how_to_supply(program, absent_module)
         yield Problem(
             message,
             tuple(sorted({use.path for use in uses})),
             hint,
             severity,
-            details=(f"wanted from it: {listing(inside, 20)}",) if inside else (),
+            details=(f"wanted from it: {listing(wanted_names, 20)}",) if wanted_names else (),
             goal=goal,
-            subjects=(gap,),
-            clues=Clues(absent=(gap.replace(".", "/"),), locations=(Location(first.path, first.line),)),
+            subjects=(absent_module,),
+            clues=Clues(absent=(absent_module.replace(".", "/"),), locations=(Location(first.path, first.line),)),
         )
     for use in modules.undefined_names(program):
         module, _, name = use.name.rpartition(".")
@@ -90,8 +90,8 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             subjects=(use.name,),
             clues=Clues(absent=(use.name.replace(".", "/"),), locations=(Location(use.path, use.line),)),
         )
-    for gap, example in sorted(broken_examples(program).items()):
-        if gap not in missing:
+    for absent_module, example in sorted(broken_examples(program).items()):
+        if absent_module not in missing:
             yield _broken_example(program, example)
     require_all_code_read(program)
 
@@ -111,14 +111,17 @@ def _broken_example(program: Program, example: Example) -> Problem:
     )
 
 
-def _how_to_supply(program: Program, gap: str) -> tuple[str, WantedChange | None]:
-    wheel, path = program.wheel, gap.replace(".", "/")
-    if shipped := ownership_of(program).in_other_case(gap):
+def _how_to_supply(program: Program, module: str) -> tuple[str, WantedChange | None]:
+    """Return the hint for an absent module, and the change that would ship it if a setting can."""
+    wheel, path = program.wheel, module.replace(".", "/")
+    if shipped := ownership_of(program).in_other_case(module):
         cause = f"the wheel has {shipped}, and imports are case-sensitive on every system"
         return f"{cause}: rename it, or correct the import", None
-    if f"{path}.pyi" in wheel.layout.site or (gap.rpartition(".")[2][0] == "_" and "pure" not in wheel.platforms):
+    is_private = module.rpartition(".")[2].startswith("_")
+    may_be_compiled = f"{path}.pyi" in wheel.layout.site or (is_private and "pure" not in wheel.platforms)
+    if may_be_compiled:
         return "if it is a compiled extension, look in the build log for why it was not built or not installed", None
-    return "if it was removed on purpose, correct the import", ship_module(gap)
+    return "if it was removed on purpose, correct the import", ship_module(module)
 
 
 @rule(

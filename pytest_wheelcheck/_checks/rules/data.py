@@ -1,4 +1,4 @@
-"""The files that the shipped code needs, against those that are shipped with it."""
+"""Rules on the data files and programs that the shipped code needs."""
 
 from __future__ import annotations
 
@@ -52,17 +52,21 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _priority(need: Need) -> tuple[bool, bool, bool, str, int]:
-    """Sorts first the line that shows best why a path is needed."""
+    """Return a sort key that puts first the line of code that best shows why a path is needed."""
     return bool(need.doubt), need.verb != "loads", not need.spells_name, need.path, need.line
 
 
 def _cause(gap: str, need: Need) -> tuple[str, str]:
-    """What absent paths share if one setting lost them: their folder, or a suffix in a folder that is shipped."""
+    """Return a key that is equal for absent paths that one wrong setting would have lost.
+
+    The key is the absent folder, or the folder and the suffix if the folder itself is shipped.
+    """
     suffix = suffix_of(gap) if gap == need.pattern else ""
     return (posixpath.dirname(gap), suffix) if suffix else (gap, "")
 
 
 def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Problem:
+    """Describe the absent paths that share a cause. `gap` is the outermost absent file or folder."""
     others = sorted({need.pattern for need in needs} - {gap})
     is_folder = gap != first.pattern or not (suffix_of(gap) or gap.endswith(".*"))
     wanted = gap
@@ -70,16 +74,22 @@ def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Probl
         wanted = f"{gap.removesuffix('/*')}/**"
     elif others:
         wanted = posixpath.join(posixpath.dirname(gap), f"*{suffix_of(gap)}")
-    wanted = wanted.replace("/*/", "/**/")  # an unknown folder may be several, or none
+    wanted = wanted.replace("/*/", "/**/")  # An unknown folder may stand for several levels, or for none.
     message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
     hint, goal = _how_to_supply(wheel, wanted, {gap, *others})
     absent = (gap,) if is_folder else (gap, *others)
+    if first.doubt:
+        message += f"; {first.doubt}"
+    details = []
+    if others:
+        label = "wanted from it" if is_folder else "also absent"
+        details.append(f"{label}: {listing(others, 20)}")
     return Problem(
-        f"{message}; {first.doubt}" if first.doubt else message,
+        message,
         tuple(sorted({need.path for need in needs})),
         hint,
         "note" if first.doubt else "warning",
-        details=(f"{'wanted from it' if is_folder else 'also absent'}: {listing(others, 20)}",) if others else (),
+        details=tuple(details),
         goal=goal,
         subjects=absent,
         clues=Clues(absent=absent, locations=(Location(first.path, first.line),)),
@@ -87,6 +97,7 @@ def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Probl
 
 
 def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str, WantedChange | None]:
+    """Return the hint for absent files, and the change that would ship them if a setting can."""
     if wanted.partition("/")[0] not in wheel.layout.folders:
         return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}", None
     for name in wheel.archive.files:
@@ -114,7 +125,8 @@ def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
         if found.doubt:
             unsure.setdefault(found.doubt, []).append(found.path)
         elif found.user:
-            yield Problem(f"{found.path} is not executable, but {found.user[0]}:{found.user[1]} uses it", (found.path,))
+            user_path, line = found.user
+            yield Problem(f"{found.path} is not executable, but {user_path}:{line} uses it", (found.path,))
         else:
             yield Problem(f"{found.path} is not executable, but a script of that name runs it", (found.path,))
     for doubt, paths in unsure.items():

@@ -1,4 +1,4 @@
-"""What the wheel puts where."""
+"""Rules on where the wheel puts its files."""
 
 from __future__ import annotations
 
@@ -37,15 +37,15 @@ _FOR_DEVELOPERS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"
 )
 def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
-    own = layout.dist_info.removesuffix(".dist-info") + ".data" if layout.dist_info else layout.data
+    data_folder = layout.dist_info.removesuffix(".dist-info") + ".data" if layout.dist_info else layout.data
     unknown: dict[str, list[str]] = {}
     misnamed: dict[str, list[str]] = {}
     for name in layout.files:
         root = name.partition("/")[0]
-        if root.endswith(".data") and root != own:
+        if root.endswith(".data") and root != data_folder:
             misnamed.setdefault(root, []).append(name)
             continue
-        if name == own:
+        if name == data_folder:
             yield Problem("the .data folder is a file", (name,), listed=True)
         scheme, path = layout.destination(name)
         if scheme == "site":
@@ -57,8 +57,8 @@ def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
     for message, names in unknown.items():
         yield from about(names, message)
     for root, names in misnamed.items():
-        hint = f"rename it: to {own} if it holds scheme folders, or else to a name that does not end in .data"
-        yield from about(names, f"pip takes {root} for the .data folder, and uv looks only for {own}", hint)
+        hint = f"rename it: to {data_folder} if it holds scheme folders, or else to a name that does not end in .data"
+        yield from about(names, f"pip takes {root} for the .data folder, and uv looks only for {data_folder}", hint)
 
 
 @rule(
@@ -71,7 +71,7 @@ def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
 def script_invalid(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
     nested, reserved = set(), set()
-    for info in evidence.wheel.archive.members:  # an empty folder counts too
+    for info in evidence.wheel.archive.members:  # Unlike `files`, `members` has empty folders.
         name = info.orig_filename
         scheme, path = layout.destination(name)
         is_in_bin = scheme == "scripts" or (scheme == "data" and path.startswith("bin/"))
@@ -115,26 +115,40 @@ def _is_empty(wheel: WheelFile) -> bool:
 
 
 def _is_metapackage(wheel: WheelFile) -> bool:
-    """A wheel with requirements may exist to bring them, unless it shows that it meant to have code of its own."""
-    metadata = wheel.metadata
-    description = metadata.description
-    words = set(wheel.name.split("-")) - {"py", "python"}
-    for requirement in metadata.requirements:
-        name = canonicalize_name(requirement.name)
-        if name != wheel.name and (wheel.name in name or words <= {name.partition("-")[0]}):
-            return True
-        if any(spec.operator == "==" and spec.version == str(wheel.version) for spec in requirement.specifier):
-            return True
-    if metadata.extras & _FOR_DEVELOPERS or not metadata.requirements:
+    """Return whether a wheel without code exists only to install its requirements."""
+    requirements = wheel.metadata.requirements
+    if any(_is_part_of_the_project(requirement, wheel) for requirement in requirements):
+        return True
+    if wheel.metadata.extras & _FOR_DEVELOPERS or not requirements:
         return False  # It has tools for working on code, or it would install nothing at all.
-    is_mostly_pinned = 2 * sum(map(_is_pinned, metadata.requirements)) > len(metadata.requirements)
-    if all(map(extras_of, metadata.requirements)) and not is_mostly_pinned:
+    is_mostly_pinned = 2 * sum(map(_is_pinned, requirements)) > len(requirements)
+    if all(map(extras_of, requirements)) and not is_mostly_pinned:
         return False  # These are the options of a library. A set of pinned extras is a product, as cuda-toolkit is.
-    bare = "-".join(word for word in wheel.name.split("-") if word in words) or wheel.name
-    own = "(?:{})".format("|".join(re.escape(name).replace(r"\-", "[_.]?") for name in (wheel.name, bare)))
-    shows_import = re.search(rf"(?im)^[\s>]*(from|import) {own}\b", description)
-    has_own_script = any(re.match(rf"(?i){own}\b", entry.value) for entry in wheel.entry_points)
-    return not (shows_import or has_own_script or wheel.top_level_txt or metadata.get("Import-Name"))
+    return not _claims_to_have_code(wheel)
+
+
+def _is_part_of_the_project(requirement: Requirement, wheel: WheelFile) -> bool:
+    """Return whether a requirement is named after the project, as demo-core is, or is pinned to its version."""
+    name = canonicalize_name(requirement.name)
+    first_word = name.partition("-")[0]
+    if name != wheel.name and (wheel.name in name or set(_name_words(wheel)) <= {first_word}):
+        return True
+    return any(spec.operator == "==" and spec.version == str(wheel.version) for spec in requirement.specifier)
+
+
+def _claims_to_have_code(wheel: WheelFile) -> bool:
+    """Return whether the README, an entry point or the metadata names a module of the project's own."""
+    bare_name = "-".join(_name_words(wheel)) or wheel.name
+    # The project demo-tool may be imported as demotool, demo_tool or demo.tool.
+    spellings = [re.escape(name).replace(r"\-", "[_.]?") for name in (wheel.name, bare_name)]
+    own_module = f"(?:{'|'.join(spellings)})"
+    shows_import = re.search(rf"(?im)^[\s>]*(from|import) {own_module}\b", wheel.metadata.description)
+    has_own_script = any(re.match(rf"(?i){own_module}\b", entry.value) for entry in wheel.entry_points)
+    return bool(shows_import or has_own_script or wheel.top_level_txt or wheel.metadata.get("Import-Name"))
+
+
+def _name_words(wheel: WheelFile) -> list[str]:
+    return [word for word in wheel.name.split("-") if word not in ("py", "python")]
 
 
 def _is_pinned(requirement: Requirement) -> bool:
@@ -153,7 +167,7 @@ def _is_pinned(requirement: Requirement) -> bool:
 def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if wheel.has("METADATA") and _is_empty(wheel):
-        return  # empty-wheel lists the same documents
+        return  # empty-wheel already lists these documents.
     for stray in strays(wheel):
         severity: Severity | None = "note" if stray.may_be_meant else None
         if _may_be_needed(wheel, stray):
@@ -170,7 +184,10 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _may_be_needed(wheel: WheelFile, stray: Stray) -> bool:
-    """Tests, documents and build settings are not. Other code or data may be, and must not simply be dropped."""
+    """Return whether the package may need these stray files, so that `wheelcheck fix` must not drop them.
+
+    Tests, documents and build settings are never needed. Other code and data may be.
+    """
     if stray.folder:
         return stray.folder not in top_level.stray_folders(wheel)
     return not all(path in _FOR_THE_BUILD or is_document(path) or kinds_of(path) & Kind.TEST for path in stray.paths)
@@ -193,10 +210,10 @@ def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
     undeclared, unshipped = top_level.against_txt(wheel)
     if undeclared:
         undeclared -= _reported_as_stray(wheel)
-    if said := _disagreement(undeclared, unshipped):
+    if difference := _disagreement(undeclared, unshipped):
         paths = (wheel.in_dist_info("top_level.txt"),)
         yield Problem(
-            f"top_level.txt {said}",
+            f"top_level.txt {difference}",
             paths,
             severity="warning" if undeclared else "note",
             subjects=tuple(sorted({*undeclared, *unshipped})),
@@ -220,13 +237,14 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
     absent = {name for name in declared if name not in layout.modules and not layout.has_folder(name)}
     roots = {name.partition(".")[0] for name in declared} | _reported_as_stray(wheel)
     undeclared = [name for name in top_level.with_code(layout) - roots if not name.startswith("_")]
-    if said := _disagreement(undeclared, absent):
-        # Beside native wheels, a pure one lacks only their private extensions.
+    if difference := _disagreement(undeclared, absent):
+        # A release's pure wheel may lack the private extension modules that its native wheels have.
         are_private = all(name.rpartition(".")[2].startswith("_") for name in absent)
         may_be_elsewhere = wheel.platforms != {"pure"} or are_private
-        severity: Severity = "note" if may_be_elsewhere and absent != declared and not undeclared else "warning"
+        is_harmless = may_be_elsewhere and absent != declared and not undeclared
+        severity: Severity = "note" if is_harmless else "warning"
         yield Problem(
-            f"Import-Name {said}",
+            f"Import-Name {difference}",
             (wheel.in_dist_info("METADATA"),),
             severity=severity,
             subjects=tuple(sorted({*undeclared, *absent})),
@@ -234,9 +252,13 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _disagreement(undeclared: Collection[str], unshipped: Collection[str]) -> str:
-    said = [f"leaves out {listing(sorted(undeclared))}"] if undeclared else []
-    said += [f"names {listing(sorted(unshipped))}, which the wheel does not have"] if unshipped else []
-    return ", and ".join(said)
+    """Return the words for how a list of names differs from the wheel, or '' if it does not."""
+    clauses = []
+    if undeclared:
+        clauses.append(f"leaves out {listing(sorted(undeclared))}")
+    if unshipped:
+        clauses.append(f"names {listing(sorted(unshipped))}, which the wheel does not have")
+    return ", and ".join(clauses)
 
 
 @rule(
@@ -255,5 +277,5 @@ def module_shadowed(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _is_plain_module(path: str) -> bool:
-    """Whether a file is certainly a module, and no package's __init__. A bare NAME.so may be a library."""
+    """Return whether a file is certainly a module, and not an __init__. A bare NAME.so may be a library."""
     return "/__init__." not in path and (path.endswith(".py") or is_named_as_extension(path))

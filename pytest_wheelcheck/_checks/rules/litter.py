@@ -1,4 +1,4 @@
-"""Files that were lying about when the wheel was built."""
+"""Rules on files that were shipped by accident: bytecode, junk and secrets."""
 
 from __future__ import annotations
 
@@ -79,7 +79,11 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
 
 
 def about_secrets(names: list[str], kind: str, goal: WantedChange, made_up: list[str]) -> Iterator[Problem]:
-    """The code may load a key or its settings in ways that no rule follows, so only its owner can take that out."""
+    """Yield the problems for one kind of secret. The files in `made_up` have names that suggest a fake.
+
+    A key or a settings file gets no `goal`, so `wheelcheck fix` leaves it alone. The code may load it in a way that no
+    rule sees.
+    """
     revoke = "if it was published, revoke the secret"
     real = set(names).difference(made_up)
     if kind in (PRIVATE_KEY, PRIVATE_SETTINGS):

@@ -1,10 +1,11 @@
-"""Matters of taste, run only when selected."""
+"""Rules on matters of taste. They run only when they are selected."""
 
 from __future__ import annotations
 
 import keyword
 import posixpath
 from collections.abc import Iterator
+from itertools import chain
 
 from ..._wheel.licences import is_licence_name
 from ..rule import Evidence, Problem, about, rule
@@ -53,7 +54,8 @@ def module_unimportable(evidence: Evidence) -> Iterator[Problem]:
         return all(part.isidentifier() and not keyword.iskeyword(part) for part in path[: -len(".py")].split("/"))
 
     site = evidence.wheel.layout.site
-    yield from about((site[p] for p in site if p.endswith(".py") and not importable(p)), "cannot be imported")
+    names = [name for path, name in site.items() if path.endswith(".py") and not importable(path)]
+    yield from about(names, "cannot be imported")
 
 
 @rule(
@@ -85,7 +87,8 @@ def mixed_extensions(evidence: Evidence) -> Iterator[Problem]:
     for spellings in _SAME_TYPE:
         used = sorted(suffix for suffix in by_suffix if suffix.lower() in spellings)
         if len(used) > 1:
-            yield from about((name for suffix in used for name in by_suffix[suffix]), f"mixes {' and '.join(used)}")
+            names = chain.from_iterable(by_suffix[suffix] for suffix in used)
+            yield from about(names, f"mixes {' and '.join(used)}")
 
 
 @rule(
@@ -99,7 +102,8 @@ def mixed_extensions(evidence: Evidence) -> Iterator[Problem]:
 def startup_hook(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
     hooks = [name for path, name in layout.site.items() if "/" not in path and path.endswith((".pth", ".start"))]
-    hooks += [name for module in ("sitecustomize", "usercustomize") for name in layout.modules.get(module, ())]
+    for module in ("sitecustomize", "usercustomize"):
+        hooks.extend(layout.modules.get(module, ()))
     yield from about(hooks, "runs at every start of Python")
 
 

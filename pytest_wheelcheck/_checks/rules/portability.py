@@ -1,4 +1,4 @@
-"""Whether the wheel suits the systems and the Pythons that its tags name."""
+"""Rules on whether the wheel suits the systems and the Pythons that its tags name."""
 
 from __future__ import annotations
 
@@ -36,11 +36,13 @@ def case_collision(evidence: Evidence) -> Iterator[Problem]:
         return
     site = wheel.layout.site
     spellings: dict[str, list[str]] = {}
-    for path in {*site, *wheel.layout.folders, *wheel.archive.files.keys() - site.values()}:
+    outside_site_packages = wheel.archive.files.keys() - site.values()
+    for path in {*site, *wheel.layout.folders, *outside_site_packages}:
         folded = unicodedata.normalize("NFC", path).casefold()
         spellings.setdefault(folded, []).append(site.get(path, path))
     colliding = {folded: sorted(names) for folded, names in spellings.items() if len(names) > 1}
     for folded, names in sorted(colliding.items()):
+        # If two folders collide, report them once, and not again for each file in them.
         if not any(parent in colliding for parent in parents(folded)):
             yield Problem(f"{' and '.join(names)} are one name on Windows and macOS", tuple(names))
 
@@ -60,7 +62,9 @@ def windows_invalid_path(evidence: Evidence) -> Iterator[Problem]:
     severity: Severity = "error" if "windows" in wheel.platforms else "warning"
     faults: dict[str, list[str]] = {}
     for name in wheel.archive.files:
-        if (fault := _windows_fault(wheel.layout.destination(name)[1])) and not why_unsafe(name):
+        _, installed_path = wheel.layout.destination(name)
+        fault = _windows_fault(installed_path)
+        if fault and not why_unsafe(name):
             faults.setdefault(fault, []).append(name)
     for fault, names in faults.items():
         yield from about(names, fault, severity=severity)
@@ -74,7 +78,9 @@ def _windows_fault(path: str) -> str | None:
             return "a name that Windows reserves for a device"
         if part.endswith((".", " ")) and part not in (".", ".."):
             return "a name that ends in a dot or a space, which Windows drops"
-    return f"longer than {_LONGEST_PATH} characters, too long for Windows" if len(path) > _LONGEST_PATH else None
+    if len(path) > _LONGEST_PATH:
+        return f"longer than {_LONGEST_PATH} characters, too long for Windows"
+    return None
 
 
 @rule(
@@ -89,13 +95,15 @@ def tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     if not (wheel.parsed_name and wheel.wheel_file.text.strip()) or wheel.declared_tags == wheel.tags:
         return
     paths = (wheel.in_dist_info("WHEEL"),)
-    named, declared = (listing(sorted(map(str, tags))) for tags in (wheel.tags, wheel.declared_tags))
+    named = listing(sorted(map(str, wheel.tags)))
+    declared = listing(sorted(map(str, wheel.declared_tags)))
     if re.search(r"(?m)^Tag:", wheel.wheel_file.rest):
         yield Problem("WHEEL has Tag lines below a blank line, where installers do not see them", paths)
     else:
         only_py2 = all(python_tag(tag).version[:1] == (2,) for tag in wheel.tags ^ wheel.declared_tags)
         message = f"the file name says {named}, and WHEEL says {declared or 'no tag'}"
-        yield Problem(message, paths, severity="note" if only_py2 and wheel.tags & wheel.declared_tags else None)
+        is_harmless = only_py2 and not wheel.tags.isdisjoint(wheel.declared_tags)
+        yield Problem(message, paths, severity="note" if is_harmless else None)
 
 
 @rule(
@@ -110,7 +118,7 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     allowed = wheel.metadata.requires_python
     if allowed is None:
-        return  # metadata-invalid says so
+        return  # metadata-invalid reports the bad Requires-Python.
     excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
     if excluded == {"py2"} and any(tag.interpreter != "py2" for tag in wheel.tags):
         hint = backend_of_wheel(wheel).py2_tag_advice

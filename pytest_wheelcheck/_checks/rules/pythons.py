@@ -1,4 +1,4 @@
-"""The shipped code against the Pythons that the wheel installs on."""
+"""Rules that check the shipped code against the Pythons that the wheel installs on."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def syntax_error(evidence: Evidence) -> Iterator[Problem]:
         if not is_broken:
             continue
         place = Location(module.path, unread.line)
-        message = f"{place} does not compile on Python {_text(RUNNING)}{_consequence(route)}: {unread.reason}"
+        message = f"{place} does not compile on Python {_version_text(RUNNING)}{_consequence(route)}: {unread.reason}"
         severity: Severity = "note" if route.exposure == Exposure.HARDLY else "warning"
         if route.exposure >= Exposure.SCRIPT:
             severity = "error"
@@ -91,23 +91,23 @@ def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
 def _too_new(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
     first = found[0]
     message = (
-        f"{_promise(wheel)} Python {versions_text(first.pythons)}, but {_place(first)} uses {first.need.what}, "
-        f"which needs {_text(first.need.change)}{_consequence(first.route)}"
+        f"{_what_admits(wheel)} Python {versions_text(first.pythons)}, but {_location(first)} uses {first.need.what}, "
+        f"which needs {_version_text(first.need.change)}{_consequence(first.route)}"
     )
-    details = [f"{_place(each)}: {each.need.what} needs {_text(each.need.change)}" for each in found[1:]]
-    problem = _problem(message, found, _how_to_meet(found), details)
+    details = [f"{_location(each)}: {each.need.what} needs {_version_text(each.need.change)}" for each in found[1:]]
+    problem = _problem(message, found, _hint_for(found), details)
     if any(each.need.is_forward_reference for each in found):
-        return problem  # A pair of quotes corrects it, so `wheelcheck fix` must not drop Pythons for it.
+        return problem  # Quoting the annotation corrects it, so `wheelcheck fix` must not drop Pythons for it.
     floor = max(each.need.change for each in found)
-    return problem._replace(clues=problem.clues._replace(correction=Correction("python", _text(floor))))
+    return problem._replace(clues=problem.clues._replace(correction=Correction("python", _version_text(floor))))
 
 
-def _how_to_meet(found: list[UnmetNeed]) -> str:
+def _hint_for(found: list[UnmetNeed]) -> str:
     steps = []
     if any(each.need.is_forward_reference for each in found):
         steps.append("put such an annotation in quotes, or start its module with `from __future__ import annotations`")
     if floors := [each.need.change for each in found if not each.need.is_forward_reference]:
-        floor = _text(max(floors))
+        floor = _version_text(max(floors))
         steps.append(f'set `requires-python = ">={floor}"` in [project], or write this code for the older Python')
     return "; for the rest, ".join(steps)
 
@@ -131,15 +131,15 @@ def stdlib_module_removed(evidence: Evidence) -> Iterator[Problem]:
 def _removed(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
     first = found[0]
     message = (
-        f"{_promise(wheel)} Python {versions_text(first.pythons)}, but {_place(first)} uses {first.need.what}, "
-        f"which {_text(first.need.change)} removed{_consequence(first.route)}"
+        f"{_what_admits(wheel)} Python {versions_text(first.pythons)}, but {_location(first)} uses {first.need.what}, "
+        f"which {_version_text(first.need.change)} removed{_consequence(first.route)}"
     )
-    details = [f"{_place(each)}: {_text(each.need.change)} removed {each.need.what}" for each in found[1:]]
+    details = [f"{_location(each)}: {_version_text(each.need.change)} removed {each.need.what}" for each in found[1:]]
     return _problem(message, found, "", details)
 
 
 def _subject(found: UnmetNeed) -> str:
-    """Return the name in the standard library, such as 'tomllib'. Syntax has no name, so its file stands for it."""
+    """Return the name in the standard library, such as 'tomllib'. For syntax, which has no name, return the file."""
     is_a_name = all(part.isidentifier() for part in found.need.what.split("."))
     return found.need.what if is_a_name else found.module.path
 
@@ -165,7 +165,10 @@ def _is_doubtful(found: UnmetNeed) -> bool:
 
 
 def _most_severe(found: list[UnmetNeed]) -> list[UnmetNeed]:
-    """The needs that are certain, if any are, sorted by how soon users meet them and on how many Pythons."""
+    """Return the certain needs, or all of them if none is certain.
+
+    Those that users meet soonest, and on the most Pythons, come first.
+    """
     kept = [each for each in found if not _is_doubtful(each)] or found
     return sorted(
         kept, key=lambda each: (-each.route.exposure, each.need.deferred, -len(each.pythons), each.module.path)
@@ -181,11 +184,11 @@ def _problem(message: str, found: list[UnmetNeed], hint: str, details: list[str]
         hint,
         severity,
         details=tuple(shortened(details, _MOST_DETAILS)),
-        clues=Clues(locations=tuple(map(_place, found))),
+        clues=Clues(locations=tuple(map(_location, found))),
     )
 
 
-def _promise(wheel: WheelFile) -> str:
+def _what_admits(wheel: WheelFile) -> str:
     if requires_python := wheel.metadata.get("Requires-Python"):
         return f"Requires-Python {requires_python} admits"
     return "with no Requires-Python, the wheel installs on"
@@ -195,9 +198,9 @@ def _consequence(route: Route) -> str:
     return f", so `import {route.root}` fails" if route.exposure >= Exposure.SCRIPT else ""
 
 
-def _place(found: UnmetNeed) -> Location:
+def _location(found: UnmetNeed) -> Location:
     return Location(found.module.path, found.need.line)
 
 
-def _text(python: Python) -> str:
+def _version_text(python: Python) -> str:
     return f"{python[0]}.{python[1]}"

@@ -1,4 +1,4 @@
-"""RECORD against the archive, both ways."""
+"""Rules that compare RECORD with the archive, in both directions."""
 
 from __future__ import annotations
 
@@ -52,9 +52,10 @@ def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
         elif entry.size not in (None, wheel.archive.files[name].file_size):
             wrong_size.append(name)
     if wrong_hash:
-        # A name that is stored twice has no one hash, and zip-duplicate-member says so.
+        # A name that is stored twice has no single hash. zip-duplicate-member reports it.
         copies = Counter(info.orig_filename for info in wheel.archive.members)
-        yield from about((name for name in wrong_hash if copies[name] < 2), "contents differ from the hash in RECORD")
+        stored_once = [name for name in wrong_hash if copies[name] < 2]
+        yield from about(stored_once, "contents differ from the hash in RECORD")
     yield from about(wrong_size, "size differs from that in RECORD")
     # A file that cannot be read has not been verified.
     wheel.require_intact()
@@ -100,16 +101,20 @@ def _require_rows(wheel: WheelFile) -> None:
 
 def _files_without_row(wheel: WheelFile) -> list[str]:
     record = wheel.record
-    # record-malformed already reports the rows that could not be split. Any of their last commas may end the path.
-    garbled = {row.rsplit(",", commas)[0] for row in record.unreadable_rows for commas in range(4)}
-    return [
-        name
-        for name in _comparable(wheel, wheel.archive.files)
-        if name not in record.entries
-        and name not in garbled
-        and "\\" not in name  # unsafe-path reports it
-        and (name == record.path or not record.is_exempt(name))
-    ]
+    # record-malformed already reports the rows that could not be split, so skip the files that they may be for.
+    # The path in such a row may end at any of its last three commas.
+    in_unreadable_rows: set[str] = set()
+    for row in record.unreadable_rows:
+        in_unreadable_rows.update(row.rsplit(",", commas)[0] for commas in range(4))
+    unlisted = []
+    for name in _comparable(wheel, wheel.archive.files):
+        if name in record.entries or name in in_unreadable_rows:
+            continue
+        if "\\" in name:  # unsafe-path reports it.
+            continue
+        if name == record.path or not record.is_exempt(name):
+            unlisted.append(name)
+    return unlisted
 
 
 def _rows_without_file(wheel: WheelFile) -> list[str]:
@@ -119,12 +124,15 @@ def _rows_without_file(wheel: WheelFile) -> list[str]:
 
 
 def _comparable(wheel: WheelFile, paths: Iterable[str]) -> list[str]:
-    """If RECORD is in some other encoding, which record-malformed reports, only its ASCII paths are known."""
+    """Return the paths that can be compared with RECORD. If RECORD is not UTF-8, only ASCII paths can."""
     is_utf8 = wheel.record.first_bad_byte() is None
     return [path for path in paths if is_utf8 or path.isascii()]
 
 
 def _misspelt(wheel: WheelFile) -> dict[str, str]:
-    """Files whose row has a doubled slash, a './' or other letter case: one fault, though both lists differ."""
+    """Map each file to its misspelt row: one with a doubled slash, a './' or another letter case.
+
+    That is reported as one fault, and not as both an unlisted file and a missing one.
+    """
     rows = {posixpath.normpath(row).lower(): row for row in _rows_without_file(wheel)}
     return {name: rows[name.lower()] for name in wheel.archive.files if name.lower() in rows}

@@ -1,4 +1,4 @@
-"""The files of a release, taken together."""
+"""Rules on all the files of a release together."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def platform_dropped(evidence: ReleaseEvidence) -> Iterator[Problem]:
 
 
 def _no_wheel_for_pythons(targets: list[tuple[str, str]], since: str) -> Problem:
-    """Word pairs of a Python and a platform, with one line for the Pythons that lack the same platforms."""
+    """Describe missing (Python, platform) pairs. Pythons that lack the same platforms share a line."""
     platforms_of: dict[str, list[str]] = {}
     for python, platform in targets:
         platforms_of.setdefault(python, []).append(platform)

@@ -1,4 +1,4 @@
-"""The installed wheel. These rules run its code, so only --run or `run = true` turns them on."""
+"""Rules on the installed wheel. They run its code, so only --run or `run = true` turns them on."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The project's own exceptions to the rules."""
+"""The rule on exceptions in the project's settings that are never used."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Type information that type checkers would not find (PEP 561)."""
+"""Rules on type information that type checkers would not find or could not use (PEP 561)."""
 
 from __future__ import annotations
 
@@ -29,12 +29,15 @@ from ..rule import Evidence, Problem, about, rule
 def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     site = wheel.layout.site
-    marked = {parent for path in site if path.endswith("/py.typed") for parent in parents(path)}
+    above_a_marker: set[str] = set()
+    for path in site:
+        if path.endswith("/py.typed"):
+            above_a_marker.update(parents(path))
     roots = {root for root in wheel.layout.top_level & wheel.layout.folders if not root.endswith("-stubs")}
     classified = "Typing :: Typed" in wheel.metadata.get_all("Classifier")
     in_source = evidence.source.files_of(wheel) if evidence.source else {}
     stubbed = {path.partition("/")[0] for path in site if path.endswith(".pyi")}
-    # In a distribution of stubs, the classifier speaks of those and not of a helper beside them.
+    # In a distribution of stubs, the classifier is about the stubs, and not about a helper package beside them.
     classified &= not any(root.endswith("-stubs") for root in wheel.layout.top_level)
     for root in sorted(roots - set(stray_folders(wheel))):
         if f"{root}-stubs" in wheel.layout.folders or not (classified or in_source or root in stubbed):
@@ -45,8 +48,8 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
             marker = f"{package}/py.typed"
             if marker in in_source:
                 why = "the source has it"
-            elif package in marked:
-                continue  # a subpackage is marked, and the rest may be untyped on purpose
+            elif package in above_a_marker:
+                continue  # A subpackage is marked, and the rest may be untyped on purpose.
             elif classified and not root.startswith("_"):
                 why = "METADATA says 'Typing :: Typed'"
             elif _is_described_by_stubs(wheel, package):
@@ -57,7 +60,10 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _is_described_by_stubs(wheel: WheelFile, package: str) -> bool:
-    """Many untyped packages have a stub here and there, for an extension or from protoc, and promise nothing by it."""
+    """Return whether the package has a stub for its __init__, or for all its other modules.
+
+    A stub here and there, for an extension module or from protoc, does not mean that a package is typed.
+    """
     site = wheel.layout.site
     if f"{package}/__init__.pyi" in site:
         return True

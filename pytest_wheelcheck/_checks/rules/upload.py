@@ -1,4 +1,4 @@
-"""What the public index refuses, and a development build may have: the `pypi` profile."""
+"""The rules of the `pypi` profile. They find what the public index refuses, which a development build may have."""
 
 from __future__ import annotations
 
@@ -21,9 +21,10 @@ from ..rule import Evidence, Inconclusive, Problem, about, rule
 from .metadata import comparable_version, entry_fault
 
 _LARGEST = 100 * 2**20
-# Above this size unpacked, the index takes a wheel that packs better than this for a zip bomb.
-_LARGEST_UNWATCHED = 64 * 2**20
-_BEST_RATIO = 50
+# The index refuses a wheel as a zip bomb if it unpacks to more than this size, and to more than this many times its
+# own.
+_ZIP_BOMB_SIZE = 64 * 2**20
+_ZIP_BOMB_RATIO = 50
 _HOW_TO_RETAG = {
     "macos": "build with MACOSX_DEPLOYMENT_TARGET at 10.x, or at 11.0 to 15.0 or 26.0, for x86_64, arm64 or universal2",
     "pyodide": "build with a current pyodide-build, which writes pyemscripten_YEAR_PATCH_wasm32",
@@ -110,7 +111,8 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
     yield from problems_of(upload_metadata.bad_fields(wheel.metadata), wheel.in_dist_info("METADATA"))
     for name in upload_metadata.license_files(wheel.metadata):
         expected, found = wheel.in_dist_info(f"licenses/{name}"), licence_path(wheel, name)
-        if found and expected not in wheel.archive.files:  # for one that is not shipped, see license-file-missing
+        # license-file-missing reports a file that is not shipped at all.
+        if found and expected not in wheel.archive.files:
             hint = "build with a current backend (setuptools 77 or later)"
             yield Problem(f"the index looks for the License-File {name} at {expected}, not {found}", (found,), hint)
     for script in wheel.entry_points.scripts:
@@ -131,14 +133,14 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
 def upload_filename(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if not wheel.parsed_name:
-        return  # filename-invalid says so
+        return  # filename-invalid reports the name.
     name, version = wheel.filename.split("-")[:2]
     normalised, folder = wheel.name.replace("-", "_"), wheel.layout.dist_info
     if name != normalised:
         yield Problem(f"the file name is not normalised: it should start with {normalised}-{version}-")
     elif folder and folder != f"{name}-{version}.dist-info":
         own_name, own_version = split_dist_info(folder)
-        # Another name or version altogether is for name-version-mismatch.
+        # Only the spelling is checked here. name-version-mismatch reports a different name or version.
         if (canonicalize_name(own_name), comparable_version(own_version)) == (wheel.name, comparable_version(version)):
             yield Problem(f"the index looks for {name}-{version}.dist-info, and the wheel has {folder}", (folder,))
 
@@ -152,10 +154,8 @@ def upload_filename(evidence: Evidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_data_descriptor(evidence: Evidence) -> Iterator[Problem]:
-    members = evidence.wheel.archive.members
-    yield from about(
-        (m.orig_filename for m in members if m.flag_bits & DATA_DESCRIPTOR), "written with a data descriptor"
-    )
+    names = [info.orig_filename for info in evidence.wheel.archive.members if info.flag_bits & DATA_DESCRIPTOR]
+    yield from about(names, "written with a data descriptor")
 
 
 @rule(
@@ -191,9 +191,11 @@ def upload_zip(evidence: Evidence) -> Iterator[Problem]:
 def upload_description(evidence: Evidence) -> Iterator[Problem]:
     metadata, path = evidence.wheel.metadata, evidence.wheel.in_dist_info("METADATA")
     refused = list(problems_of(upload_metadata.bad_description(metadata), path))
-    yield from refused or problems_of(upload_metadata.description_gaps(metadata), path, severity="note")
-    if not refused:
-        yield from _broken_addresses(metadata, path)
+    if refused:
+        yield from refused
+        return
+    yield from problems_of(upload_metadata.description_gaps(metadata), path, severity="note")
+    yield from _broken_addresses(metadata, path)
 
 
 def _broken_addresses(metadata: Metadata, path: str) -> Iterator[Problem]:
@@ -221,10 +223,10 @@ def upload_size(evidence: Evidence) -> Iterator[Problem]:
     yield from too_large(evidence.wheel.path)
     size = evidence.wheel.path.stat().st_size
     unpacked = sum(info.file_size for info in evidence.wheel.archive.members)
-    if unpacked > max(_LARGEST_UNWATCHED, size * _BEST_RATIO):
+    if unpacked > max(_ZIP_BOMB_SIZE, size * _ZIP_BOMB_RATIO):
         yield Problem(
             f"the wheel unpacks to {human_size(unpacked)}, {unpacked // size:,} times its size, "
-            f"and above {human_size(_LARGEST_UNWATCHED)} the index accepts {_BEST_RATIO} times",
+            f"and above {human_size(_ZIP_BOMB_SIZE)} the index accepts {_ZIP_BOMB_RATIO} times",
             hint="see what is large with `wheelcheck show`, and ship it compressed, or make it at run time",
             clues=Clues(kind="compression-ratio"),
         )
@@ -259,6 +261,7 @@ def upload_closed(evidence: Evidence) -> Iterator[Problem]:
 
 
 def closed_to(filename: str, page: Listing) -> Iterator[Problem]:
+    """Yield the reasons why the index would not take this file. If it already has the same file, there are none."""
     if page.is_published:
         return
     if page.status in ("archived", "quarantined"):  # PEP 792
