@@ -353,7 +353,7 @@ class Wheel(NativeMatchers):
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
         select, ignore = strings(select, "select"), strings(ignore, "ignore")
         selection = choose(self._subject.settings, select, ignore)
-        runs = selection.running and self._subject.is_under_test
+        runs = selection.running and self._subject.is_target
         if not (selection.rules or runs) or any(name.startswith(expectations.PREFIX) for name in select):
             raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
         for rule in (*selection.for_sdists, *selection.for_releases):

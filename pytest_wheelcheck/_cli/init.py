@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .._engine.gate import Gate
 from .._engine.ignores import plan_acceptance, secret_paths
+from .._engine.verdict import all_findings
 from .._errors import WheelcheckError
 from .._finding import Finding
 from .._mending.edits import Create, Edit
@@ -49,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     gate = Gate(started)
     verdicts = gate.verdicts()
     plan = plan_acceptance(verdicts, gate.settings_files())
-    secrets = secret_paths(finding for verdict in verdicts for finding in verdict.findings)
+    secrets = secret_paths(all_findings(verdicts))
     accepted = sorted({finding.rule for finding in plan.accepted})
     tests = first_tests(subjects, accepted, secrets, "wheels" if conftest else "wheel")
     edits: list[Edit] = [Create(str(path), tests), *plan.edits]

@@ -18,16 +18,17 @@ __tracebackhide__ = hide_expected
 
 
 class _Unhosted(Host):
-    """For a Wheel that was opened by its path, outside any run."""
+    """The host for a Wheel that was opened by its path, outside any run."""
 
     def remark(self, line: str) -> None:
         print(printable(redact(f"wheelcheck: {line}")), file=sys.stderr)
 
 
 class Installer:
-    """`others` gives the wheels that may serve as dependencies, and `root` is the project's folder.
+    """The virtual environments that one wheel is installed into.
 
-    The shared environment has the `extras`.
+    `root` is the project's folder, and `others` returns the local wheels that may serve as dependencies. The shared
+    environment is installed with `extras`.
     """
 
     def __init__(
@@ -48,7 +49,7 @@ class Installer:
         self._made: list[Venv] = []
 
     def why_not_here(self) -> str | None:
-        """Why the running Python cannot run the wheel, if it cannot."""
+        """Return the reason why the running Python cannot run the wheel, or None if it can."""
         from .._sources.installing.runtime import find_runtime
 
         return find_runtime(None, self._root).why_not(self._wheel)
@@ -63,15 +64,16 @@ class Installer:
         from .._sources.installing.install import install
 
         request = InstallRequest(self._root, python, extras, dependencies, packages)
-        self._made.append(install(self._wheel, request, self._others, self._progress))
-        return self._made[-1]
+        venv = install(self._wheel, request, self._others, self._progress)
+        self._made.append(venv)
+        return venv
 
     def shared(self) -> Venv:
-        """Dependencies can take minutes to install, so the checks that only import share an environment."""
+        """Return the one environment for all checks that only import. Dependencies can take minutes to install."""
         return self._once("venv", lambda: self.fresh(extras=self._extras))
 
     def without_extras(self) -> Installer:
-        """Return an installer whose shared environment has the wheel's plain requirements alone."""
+        """Return the environments of the same wheel in which the shared one is installed without extras."""
         if self._extras and self._plain is None:
             self._plain = Installer(self._wheel, self._root, self._host, self._others)
         return self._plain or self

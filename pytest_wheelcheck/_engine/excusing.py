@@ -19,7 +19,9 @@ def apply_exceptions(
     check: str, problems: Sequence[Problem], settings: Settings, owner: Owner, in_archive: Callable[[str], str]
 ) -> tuple[list[Problem], tuple[Excused, ...]]:
     """Return what is left of the problems, and what was excused. `in_archive` fills in a glob's placeholders."""
-    subjects = {subject for problem in problems for subject in subjects_of(problem, owner)}
+    subjects: set[str] = set()
+    for problem in problems:
+        subjects.update(subjects_of(problem, owner))
     entries = [entry for entry in settings.accept if entry.rule == check]
     acceptances = list(_acceptances(entries, subjects))
     accepted = {each.subject for each in acceptances}
@@ -47,7 +49,7 @@ def _acceptances(entries: Sequence[AcceptEntry], subjects: Collection[str]) -> I
     for entry in entries:
         if _globs.is_glob(entry.subject):
             matched = sorted(filter(_globs.text_matcher(entry.subject), subjects))
-        else:  # a long baseline is mostly of these, and each takes one look-up
+        else:  # Most entries of a long baseline are literal, and need only a look-up.
             matched = [entry.subject] if entry.subject in subjects else []
         for subject in matched:
             yield Excused("accept", entry.text, entry.rule, subject)
@@ -66,10 +68,12 @@ def _ignored_paths(
                 matched = _globs.select(in_archive(pattern), paths)
             except DamagedArchive:
                 continue
-            yield from ((per_file_entry(pattern, name), path) for path in matched)
+            for path in matched:
+                yield per_file_entry(pattern, name), path
 
 
 def _without_subjects(problem: Problem, accepted: set[str], owner: Owner) -> Problem | None:
+    """Return the problem without its accepted subjects, or None if all of them are accepted."""
     subjects = subjects_of(problem, owner)
     if accepted.isdisjoint(subjects):
         return problem
@@ -77,7 +81,8 @@ def _without_subjects(problem: Problem, accepted: set[str], owner: Owner) -> Pro
         return None
     if problem.narrowed:
         return problem.narrowed(lambda subject: stable(subject, owner) not in accepted)
-    if problem.subjects or not problem.listed:  # otherwise the message lists just the paths that are left
+    # A message that lists its paths is rewritten with those that are left. Any other message gets a remark.
+    if problem.subjects or not problem.listed:
         remark = f"already accepted: {listing(each for each in subjects if each in accepted)}"
         problem = problem._replace(details=(*problem.details, remark))
     if not problem.subjects:
@@ -87,7 +92,7 @@ def _without_subjects(problem: Problem, accepted: set[str], owner: Owner) -> Pro
 
 
 def _without_paths(problem: Problem, unwanted: set[str]) -> Problem | None:
-    """Return None for a problem that loses its last path."""
+    """Return the problem without these paths, or None if it has no others."""
     if unwanted.isdisjoint(problem.paths):
         return problem
     paths = tuple(path for path in problem.paths if path not in unwanted)

@@ -40,7 +40,12 @@ def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, owner:
 
 def subjects_of(problem: Problem, owner: Owner) -> tuple[str, ...]:
     """Return the subjects that the check named, or else the problem's paths, or else the project as a whole."""
-    subjects = problem.subjects or [masked_path(path) for path in problem.paths] or [owner.name]
+    if problem.subjects:
+        subjects = list(problem.subjects)
+    elif problem.paths:
+        subjects = [masked_path(path) for path in problem.paths]
+    else:
+        subjects = [owner.name]
     return tuple(dict.fromkeys(stable(subject, owner) for subject in subjects))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from .inputs import Target
 from .once import Once, attempt
 from .run import Run
 from .sdists import SdistSubject
-from .selection import Selection, expand
+from .selection import Selection, expand, needs_previous
 from .subject import Subject
 from .unused import Judged, rules_with_exceptions, unused_exceptions
 from .verdict import Outcome, Overview, Verdict
@@ -38,7 +39,10 @@ class SdistTarget(NamedTuple):
 
 
 class Gate:
-    """The command asks for all the `verdicts`, and pytest for each part that makes a test or a fixture."""
+    """A `Run` together with its sdists, the rules on the set of files, and the rule on unused exceptions.
+
+    The command asks for all the `verdicts` at once. pytest asks for one part at a time, for a test or a fixture.
+    """
 
     def __init__(self, run: Run) -> None:
         self.opened: dict[Path, SdistSubject] = {}
@@ -48,13 +52,13 @@ class Gate:
 
     @property
     def selection(self) -> Selection:
-        """Overrides are for wheels, and play no part in it."""
+        """The checks that the general settings select. Overrides apply to single wheels, so they are left out."""
         return self._run.choose(self._inputs.settings.for_tags(()))
 
     def verdicts(self, *, despite_failed_builds: bool = False) -> list[Verdict]:
         """Return every check on every file: the wheels first, then the sdists.
 
-        A failed build is raised. With `despite_failed_builds`, one among several wheels is a last verdict.
+        A failed build raises. With `despite_failed_builds` and several wheels, it gets a verdict at the end instead.
         """
         self._refuse_bad_request()
         self._run.leave_out([target for target in self._run.targets() if self._is_unbuildable_sdist(target)])
@@ -62,7 +66,7 @@ class Gate:
         verdicts = self._wheel_verdicts()
         verdicts += [self.sdist_verdict(each) for each in self.sdist_targets()]
         _require_some_check([*verdicts, *failures])
-        if self.checks_exceptions and not failures:  # an entry may be for a wheel that was not built
+        if self.checks_exceptions and not failures:  # After a failed build, an entry may be for the missing wheel.
             settings = [self._run.subject(target).settings for target in self._run.targets()]
             settings += [each.settings for each in self.sdist_targets()]
             files = [Judged(own, verdict.outcomes) for own, verdict in zip(settings, verdicts, strict=True)]
@@ -73,7 +77,11 @@ class Gate:
         """Return, for each of the `verdicts`, the file in which its findings are to be accepted."""
         files = [self._inputs.file_to_edit(_project_of(target)) for target in self._run.targets()]
         for sdist in self.sdist_targets():
-            project = self._inputs.own_project(sdist.file) if sdist.file else sdist.target and _project_of(sdist.target)
+            if sdist.file:
+                project = self._inputs.own_project(sdist.file)
+            else:
+                assert sdist.target
+                project = _project_of(sdist.target)
             files.append(self._inputs.file_to_edit(project))
         return files
 
@@ -83,7 +91,7 @@ class Gate:
         return bool(self.selection.for_settings and self._rules_with_exceptions())
 
     def unused_exceptions(self) -> Outcome:
-        """Return that rule's outcome alone. The wheel's code runs only if an entry names a check that runs it."""
+        """Run `unused-exception` alone. The wheel's code runs only if an entry names a check that runs it."""
         run, names = self._run, self._rules_with_exceptions()
         files = []
         for target in run.targets():
@@ -94,11 +102,13 @@ class Gate:
         return unused_exceptions(files)
 
     def _rules_with_exceptions(self) -> set[str]:
-        settings = [self._inputs.settings, *(target.settings for target in self._run.targets())]
-        return {name for each in settings for name in rules_with_exceptions(each)}
+        names = rules_with_exceptions(self._inputs.settings)
+        for target in self._run.targets():
+            names |= rules_with_exceptions(target.settings)
+        return names
 
     def release_checks(self) -> list[str]:
-        """The rules on the set that are to be accounted for. For one wheel, only those that were asked for."""
+        """Return the rules on the set that get an outcome. For a single wheel, only the requested ones do."""
         self._require_sdist_for_named_rules()
         selection = self.selection
         if self._is_set:
@@ -109,11 +119,11 @@ class Gate:
         return [rule.name for rule in selection.for_releases if rule.name in asked_for]
 
     def release_outcomes(self) -> dict[Subject, list[Outcome]]:
-        """For each project, by its first wheel."""
+        """Return the outcomes of the rules on the set for each project, keyed by the project's first wheel."""
         return self._once("release", self._judge_releases)
 
     def sdist_targets(self) -> list[SdistTarget]:
-        """Cheap enough for pytest's collection: nothing is built."""
+        """Return the sdists under test. Nothing is built, so pytest can call this during collection."""
         found = [self._given_sdist(path) for path in self._inputs.sdists]
         for target in self._run.targets():
             if target.planned.has_sdist and Path(target.planned.form.location) not in self._inputs.sdists:
@@ -137,7 +147,7 @@ class Gate:
         return self._once(sdist.file or ("sdist of", sdist.target and sdist.target.id), run_rules)
 
     def sdist_for(self, target: Target) -> SdistSubject:
-        """The one that was named, or that tox or we built, or that lies beside the wheel."""
+        """Return a target's sdist: the one that was named, that tox or we built, or that lies beside the wheel."""
         form = target.planned.form
         if form.kind == "sdist":
             by_tox = self._inputs.tox_checkout
@@ -161,8 +171,12 @@ class Gate:
     def _leave_out_failed_builds(self) -> list[Verdict]:
         """Return a verdict for each failed build, unless it is the run's only build and only wheel."""
         targets = self._run.targets()
-        results = [(target, attempt(partial(self._run.subject, target))) for target in targets if target.planned.builds]
-        failed = [(target, result) for target, result in results if isinstance(result, BuildFailed)]
+        failed = []
+        for target in targets:
+            if target.planned.builds:
+                result = attempt(partial(self._run.subject, target))
+                if isinstance(result, BuildFailed):
+                    failed.append((target, result))
         if len(failed) == len(targets) == 1:
             return []
         self._run.leave_out(target for target, _ in failed)
@@ -172,7 +186,7 @@ class Gate:
         return SdistTarget(printable(path.name), self._inputs.settings_for_file(path).for_tags(()), file=path)
 
     def _refuse_bad_request(self) -> None:
-        """Before a long build."""
+        """Raise for a mistake in the options now, so that the user does not wait for a long build first."""
         request = self._run.request
         expand([*request.select, *request.ignore])  # raises for a misspelt rule
         if request.log and not self._inputs.names_a_wheel:
@@ -191,7 +205,10 @@ class Gate:
                 raise WheelcheckError(f"cannot run {rule.name}: there is no sdist among the files")
 
     def _is_unbuildable_sdist(self, target: Target) -> bool:
-        """Whether it gives no wheel, and its own findings say why. The report is then worth more than an error."""
+        """Return whether the target is a given sdist that cannot be built, and whose findings explain why.
+
+        The user then gets a report with those findings, instead of the build's error.
+        """
         path = Path(target.planned.form.location)
         if path not in self._inputs.sdists:
             return False
@@ -209,7 +226,7 @@ class Gate:
         return False
 
     def _wheel_verdicts(self) -> list[Verdict]:
-        """What is about a project's files together stands with the first of its wheels."""
+        """Return each wheel's verdict. The outcomes for a project's set of files are added to its first wheel."""
         run = self._run
         subjects = [run.subject(target) for target in run.targets()]
         try:
@@ -217,19 +234,20 @@ class Gate:
         finally:
             run.remove_environments()
         of_release = self.release_outcomes()
-        return [
-            verdict._replace(outcomes=(*of_release.get(subject, ()), *verdict.outcomes))
-            for subject, verdict in zip(subjects, verdicts, strict=True)
-        ]
+        combined = []
+        for subject, verdict in zip(subjects, verdicts, strict=True):
+            outcomes = (*of_release.get(subject, ()), *verdict.outcomes)
+            combined.append(verdict._replace(outcomes=outcomes))
+        return combined
 
     @property
     def _is_set(self) -> bool:
-        """Whether the files stand for a whole release. So do one named wheel and its sdist."""
+        """Whether the files are a whole release. One named wheel together with its sdist counts as one."""
         return self._inputs.is_release or (bool(self._inputs.sdists) and self._inputs.names_a_wheel)
 
     @property
     def _is_whole_upload(self) -> bool:
-        """Whether a wheel that is alone in its folder is checked for upload, as `dist/*.whl` gives with one left."""
+        """Whether all the wheels of a folder are checked for upload, even if `dist/*.whl` matched only one."""
         return self._inputs.settings.profile == "pypi" and self._inputs.has_every_wheel
 
     def _judge_releases(self) -> dict[Subject, list[Outcome]]:
@@ -239,7 +257,7 @@ class Gate:
             return {}
         if not (self._is_set or self._is_whole_upload):
             return {subjects[0]: self._skipped_for_one_wheel(checks)}
-        if any("previous" in rule.needs for rule in selection.for_releases):
+        if needs_previous(selection.for_releases):
             self._run.fetch_previous()
         files = [self._open(path).sdist for path in self._inputs.sdists]
         outcomes = {}
@@ -255,18 +273,28 @@ class Gate:
         return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]
 
     def _open(self, path: Path, checkout: Path | None = None, built_for: Target | None = None) -> SdistSubject:
-        """`built_for` is the target whose wheel is built from this sdist, unless the user gave the sdist."""
+        """Open an sdist once. `built_for` is the target that is built from it, or None if the user gave the sdist."""
         if path in self.opened:
             return self.opened[path]
-        names = self._run.request.names
+        wheels: Callable[[], list[WheelFile]]
         if built_for:
             settings = built_for.settings.for_tags(())
             wheels = partial(self._wheel_of, built_for)
-            subject = SdistSubject(path, settings, names, checkout, wheels, built_from_it=True)
+            own_project = None
         else:
-            settings, project = self._given_sdist(path).settings, self._inputs.own_project(path)
-            subject = SdistSubject(path, settings, names, checkout, self._wheels_given, own_project=project)
-        subject.earlier_releases = self._run.earlier_releases
+            settings = self._given_sdist(path).settings
+            wheels = self._wheels_given
+            own_project = self._inputs.own_project(path)
+        subject = SdistSubject(
+            path,
+            settings,
+            self._run.request.names,
+            checkout,
+            wheels,
+            own_project=own_project,
+            built_from_it=built_for is not None,
+            earlier_releases=self._run.earlier_releases,
+        )
         self.opened[path] = subject
         return subject
 
@@ -274,12 +302,12 @@ class Gate:
         return [self._run.subject(target).wheel]
 
     def _wheels_given(self) -> list[WheelFile]:
-        """One that is built from the sdist has nothing to tell of it."""
+        """Return the wheels to compare a given sdist with. Wheels that we built from it would always agree with it."""
         return [self._run.subject(target).wheel for target in self._run.targets() if not target.planned.builds]
 
 
 def verdict_of_failed_build(name: str, failure: BuildFailed) -> Verdict:
-    """`name` is that of the project or sdist, and stands in for the wheel's."""
+    """Return a failed build as a verdict. There is no wheel, so it has the `name` of the project or sdist."""
     rule = log_build_failed
     finding = Finding(rule.name, "error", str(failure), hint=rule.fix, subjects=(name,))
     return Verdict(name, (Outcome(rule.name, (finding,)),), "error", Overview(name=name))
@@ -298,13 +326,15 @@ def _project_of(target: Target) -> Path | None:
 def _require_some_check(verdicts: list[Verdict]) -> None:
     if any(verdict.ran for verdict in verdicts):
         return
-    reasons = [reason for verdict in verdicts for reason in verdict.skipped.values()]
+    reasons: list[str] = []
+    for verdict in verdicts:
+        reasons += verdict.skipped.values()
     why = f": {reasons[0]}" if reasons else " on these files"
     raise WheelcheckError(f"none of the selected checks can run{why}")
 
 
 def _uploads_by_project(subjects: list[Subject]) -> dict[str, list[Subject]]:
-    """The wheels that were built elsewhere."""
+    """Group the wheels that were built elsewhere by their project. Wheels that we built are never uploaded."""
     projects: dict[str, list[Subject]] = {}
     for subject in subjects:
         if subject.wheel.parsed_name and not subject.origin.was_built:

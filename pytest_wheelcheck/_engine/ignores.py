@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.tags import Tag
+
 from .._checks.rules import RULES
 from .._checks.rules.litter import secret_file
 from .._checks.rules.settings import unused_exception
 from .._finding import Finding
 from .._mending.edits import Add, Prune
 from .._mending.writing import own_setting
-from .._settings import load_settings
+from .._settings import load_settings, override_fits
 from .._settings.accept import ACCEPTED_ONLY_BY_HAND, entries_for
-from .._wheel.selectors import matches
-from .verdict import Verdict
+from .verdict import Verdict, all_findings
 
 
 class Acceptance(NamedTuple):
@@ -36,9 +37,12 @@ def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path])
 
     `settings_files` has, for each verdict, the file that gets its entries.
     """
-    findings = [finding for verdict in verdicts for finding in verdict.findings]
+    findings = all_findings(verdicts)
     secrets = secret_paths(findings)
-    errors = {(each.rule, subject) for each in findings if each.severity == "error" for subject in each.subjects}
+    errors: set[tuple[str, str]] = set()
+    for finding in findings:
+        if finding.severity == "error":
+            errors.update((finding.rule, subject) for subject in finding.subjects)
     accepted: dict[Finding, None] = {}
     refused: dict[Finding, None] = {}
     entries: dict[Path, set[str]] = {}
@@ -59,17 +63,21 @@ def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path])
 
 def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable[Path]) -> Iterator[Prune]:
     """Remove the entries of `accept` that `unused-exception` reported, from the general list and the overrides."""
-    findings = (finding for verdict in verdicts for finding in verdict.findings)
-    unused = {subject for finding in findings if finding.rule == unused_exception.name for subject in finding.subjects}
+    unused: set[str] = set()
+    for finding in all_findings(verdicts):
+        if finding.rule == unused_exception.name:
+            unused.update(finding.subjects)
     # An override that fits none of these wheels keeps its entries, even if another list has the same one.
-    tags = {tag for verdict in verdicts for tag in verdict.overview.tags}
+    tags: set[Tag] = set()
+    for verdict in verdicts:
+        tags |= verdict.overview.tags
     for file in dict.fromkeys(settings_files):
         if not (unused and file.is_file()):
             continue
         settings = load_settings(file.parent, None if file.name == "pyproject.toml" else file)
         lists = {own_setting(file, "accept"): settings.accept}
         for index, override in enumerate(settings.overrides):
-            if any(matches(selector, tags) for selector in override["match"]):
+            if override_fits(override, tags):
                 lists[own_setting(file, "overrides", str(index), "accept")] = override.get("accept", ())
         for place, entries in lists.items():
             if texts := [entry.text for entry in entries if entry.text.strip() in unused]:

@@ -31,17 +31,17 @@ _FILES = ("wheel", "sdist")  # the forms of SOURCE that are a file on disk
 
 
 class Target(NamedTuple):
-    """A wheel under test, which may not have been built yet. `id` tells it from the others in a test's name."""
+    """A wheel under test, which may not have been built yet. `id` identifies it in a test's name."""
 
     id: str
     planned: Planned
     settings: Settings
-    is_other_member: bool = False  # of the workspace of the project under test
-    own_project: Path | None = None  # for a file that was built elsewhere and is checked inside its project
+    is_other_member: bool = False  # It is another member of the workspace of the project under test.
+    own_project: Path | None = None  # The project of a file that was built elsewhere, if the run is inside it.
 
 
 class _Sources(NamedTuple):
-    """`base` is the folder that they are relative to. `named_by` is empty for arguments, and for the default."""
+    """The SOURCEs of a run, relative to `base`. `named_by` is the variable, option or setting that gave them."""
 
     texts: tuple[str, ...]
     base: Path
@@ -50,7 +50,7 @@ class _Sources(NamedTuple):
 
 
 class Inputs:
-    """Each input is checked when first used, so that a bad one fails only the tests that need it."""
+    """The inputs of a run. Each is checked when first used, so that a bad one fails only the tests that need it."""
 
     def __init__(self, request: Request, host: Host) -> None:
         self._request = request
@@ -63,11 +63,13 @@ class Inputs:
         return self._own_settings.with_options(self._request.options)
 
     def settings_for(self, planned: Planned) -> Settings:
-        """A project folder, or a file inside its own project, is held to that project's settings too."""
+        """Return the run's settings, extended by those of the project that the wheel belongs to."""
         form = planned.form
-        if form.kind != "project":
-            return self.settings_for_file(Path(form.location)) if form.kind in _FILES else self.settings
-        return self._settings_of(Path(form.location), is_other=form.location in self._other_members)
+        if form.kind == "project":
+            return self._settings_of(Path(form.location), is_other=form.location in self._other_members)
+        if form.kind in _FILES:
+            return self.settings_for_file(Path(form.location))
+        return self.settings
 
     def settings_for_file(self, file: Path) -> Settings:
         folder = self.own_project(file)
@@ -76,18 +78,21 @@ class Inputs:
         return self._settings_of(folder, is_other=is_package(self.project))
 
     def _settings_of(self, folder: Path, *, is_other: bool) -> Settings:
-        """If it `is_other` than the project under test, what the run expects of that one's wheel does not apply."""
+        """Return the settings for a project. One that `is_other` does not inherit the main project's expectations."""
         if folder == self.settings.root:
             return self.settings
         if folder not in self._by_project:
-            own = _with_known_rules(load_settings(folder))
-            outer = self._own_settings.for_another_project() if is_other else self._own_settings
-            self._by_project[folder] = outer.with_options(self._request.options) if is_other else self.settings
-            if own.file and not self._request.config:
-                self._by_project[folder] = outer.extended_by(own).with_options(self._request.options)
-            elif own.file and own.file != self.settings.file:
-                self._host.remark(f"[tool.wheelcheck] in {own.file} is not used, since {self.settings.file} was named")
+            self._by_project[folder] = self._combine_settings(folder, is_other=is_other)
         return self._by_project[folder]
+
+    def _combine_settings(self, folder: Path, *, is_other: bool) -> Settings:
+        own = _with_known_rules(load_settings(folder))
+        outer = self._own_settings.for_another_project() if is_other else self._own_settings
+        if own.file and not self._request.config:
+            return outer.extended_by(own).with_options(self._request.options)
+        if own.file and own.file != self.settings.file:
+            self._host.remark(f"[tool.wheelcheck] in {own.file} is not used, since {self.settings.file} was named")
+        return outer.with_options(self._request.options) if is_other else self.settings
 
     def file_to_edit(self, project: Path | None) -> Path:
         """Return the settings file that is read for a project's wheels, or that would be read if it existed."""
@@ -96,7 +101,7 @@ class Inputs:
         return (project or self.project) / "pyproject.toml"
 
     def own_project(self, file: Path) -> Path | None:
-        """The project that a wheel or sdist belongs to, if the run takes place inside it."""
+        """Return the project that a wheel or sdist belongs to, if the run takes place inside that project."""
         return self._own_projects.of(file)
 
     @cached_property
@@ -109,15 +114,19 @@ class Inputs:
         request = self._request
         if not request.may_look_above:
             return request.project
+        if folder := project_around(request.project):
+            return folder
         # In a monorepo, one pytest.ini at the top serves the projects below it.
-        starts = [request.project, request.here] if request.here.is_relative_to(request.project) else [request.project]
-        return next(filter(None, map(project_around, starts)), request.project)
+        if request.here.is_relative_to(request.project) and (folder := project_around(request.here)):
+            return folder
+        return request.project
 
     @cached_property
     def _own_settings(self) -> Settings:
         request = self._request
         if request.config:
-            settings = _with_known_rules(load_settings(request.project, path := self._path(request.config)))
+            path = self._path(request.config)
+            settings = _with_known_rules(load_settings(request.project, path))
             if not settings.file:
                 self._host.remark(f"{request.config.named_by}: {path} has no settings")
             return settings
@@ -127,7 +136,7 @@ class Inputs:
         return settings
 
     def _mention_unused_settings(self, targets: list[Target]) -> None:
-        """Those of the projects around this folder, around the wheels and at the source, which nothing has read."""
+        """Tell the user of settings that are not read: around the current folder, around the wheels, or at `source`."""
         request, settings = self._request, self.settings
         if request.config:
             return
@@ -152,7 +161,7 @@ class Inputs:
 
     @cached_property
     def log(self) -> Path | None:
-        """A file, or a folder with a log for each wheel."""
+        """The log that the user gave: a file, or a folder with a log for each wheel."""
         given = self._request.log or self._variable("WHEELCHECK_LOG")
         if given is None:
             return None
@@ -172,17 +181,19 @@ class Inputs:
 
     @cached_property
     def targets(self) -> list[Target]:
-        """Cheap enough for pytest's collection: nothing is built or fetched."""
+        """The wheels under test. Nothing is built or fetched, so pytest can ask for them during collection."""
         settings, sources = self.settings, self._sources
         if sources.is_default:
             self._refuse_inside_cibuildwheel("no wheel was named")
+        plans: dict[str, Planned] = {}
         try:
-            plans = {each.key: each for text in self._texts for each in plan(text, settings, sources.base)}
+            for text in self._texts:
+                plans.update((planned.key, planned) for planned in plan(text, settings, sources.base))
         except WheelcheckError as error:
             # The user may not know that a variable is set.
             culprit = "no wheel was named, so the project is built" if sources.is_default else sources.named_by
             raise WheelcheckError(f"{culprit}: {error}" if culprit else str(error)) from None
-        # These two outlive the command that they were meant for, and would put a fresh build in the wheel's place.
+        # tox's variable and the setting are still there inside cibuildwheel, where they would replace its wheel.
         if sources.named_by in (_BY_TOX, _BY_SETTING) and any(each.builds for each in plans.values()):
             self._refuse_inside_cibuildwheel(f"{sources.named_by} names a source to build")
         found = list(plans.values())
@@ -197,32 +208,40 @@ class Inputs:
 
     @cached_property
     def sdists(self) -> list[Path]:
-        """Those that were named, or lie among the wheels. tox's is not the one that will be uploaded."""
+        """The sdists that were named, or that lie among the wheels. tox's is left out, since it is never uploaded."""
         if self.named_by == _BY_TOX:
             return []
-        found = (form for text in self._texts for form in parse_all(text, self._sources.base))
-        return list(dict.fromkeys(Path(form.location) for form in found if form.kind == "sdist"))
+        paths = []
+        for text in self._texts:
+            paths += [Path(form.location) for form in parse_all(text, self._sources.base) if form.kind == "sdist"]
+        return list(dict.fromkeys(paths))
 
     @cached_property
     def _texts(self) -> list[str]:
-        """The sources, with the members in the place of a workspace, and without the logs that `dist/*` brings."""
+        """The SOURCEs, with each workspace replaced by its members."""
         sources = self._sources
+        # A shell's `dist/*` also gives files such as x.whl.log and x.tar.gz.asc, which are left out.
         companions = tuple(f"{text}." for text in sources.texts if text.endswith((".whl", *SDIST_SUFFIXES)))
         texts: list[str] = []
         for text in sources.texts:
             if not text.startswith(companions):
-                root = absolute(text, sources.base)
-                members = None if self.named_by == _BY_TOX else workspace_packages(root)
-                texts += map(str, members) if members else [text]
-                if members and members[0] == root:
-                    self._other_members.update(map(str, members[1:]))
-                if members and (unbuilt := members_without_a_build_system(root)):
-                    names = listing(folder.relative_to(root).as_posix() for folder in unbuilt)
-                    self._host.remark(f"members of the workspace without a [build-system] are not checked: {names}")
+                texts += self._workspace_members(absolute(text, sources.base)) or [text]
         return texts
 
+    def _workspace_members(self, root: Path) -> list[str]:
+        """Return the folders to build if `root` is a workspace, and record which of them are not the root's project."""
+        members = None if self.named_by == _BY_TOX else workspace_packages(root)
+        if not members:
+            return []
+        if members[0] == root:
+            self._other_members.update(map(str, members[1:]))
+        if unbuilt := members_without_a_build_system(root):
+            names = listing(folder.relative_to(root).as_posix() for folder in unbuilt)
+            self._host.remark(f"members of the workspace without a [build-system] are not checked: {names}")
+        return list(map(str, members))
+
     def completed(self, wheel: Path, origin: Origin) -> Origin:
-        """The origin of a wheel under test, with what only the run knows: its log, and under tox its checkout."""
+        """Return a wheel's origin with what only the run knows: the log that was given, and tox's checkout."""
         if self.log and not origin.was_built:
             origin = replace(origin, log=_named_log(self.log, wheel), log_was_named=True)
         elif self.log:
@@ -237,8 +256,12 @@ class Inputs:
         if self.named_by != _BY_TOX:
             return None
         # With `change_dir`, the tests may run outside the checkout. tox's own folder lies in it by default.
-        starts = (self.project, Path(self._request.environment.get("TOX_WORK_DIR", self.project)))
-        return next((folder for folder in map(project_around, starts) if folder and is_project(folder)), None)
+        tox_folder = Path(self._request.environment.get("TOX_WORK_DIR", self.project))
+        for start in (self.project, tox_folder):
+            folder = project_around(start)
+            if folder and is_project(folder):
+                return folder
+        return None
 
     @property
     def is_release(self) -> bool:
@@ -292,11 +315,11 @@ class Inputs:
 
 
 def _named_log(given: Path, wheel: Path) -> Path:
-    """The wheel's log, where the user gave a file or a folder of logs."""
+    """Return the wheel's log. `given` is that file, or a folder of logs."""
     log = given / log_name(wheel) if given.is_dir() else given
     if log != given and not log.is_file():
         raise WheelcheckError(printable(f"{given} has no {log.name}"))
-    with suppress(OSError):  # whatever reads the log or the wheel explains it
+    with suppress(OSError):  # The error is reported when the log or the wheel is read.
         if is_of_another_build(log, wheel):
             raise WheelcheckError(
                 printable(f"{log} is the log of another build: {wheel.name} has since been replaced or changed")
@@ -305,7 +328,7 @@ def _named_log(given: Path, wheel: Path) -> Path:
 
 
 def _settings_around(start: Path) -> Path | None:
-    with suppress(WheelcheckError, OSError):  # they are not this run's
+    with suppress(WheelcheckError, OSError):  # This run does not use those settings, so a fault in them is no error.
         if folder := project_around(Path(os.path.normpath(start))):
             return load_settings(folder).file
     return None
@@ -323,7 +346,7 @@ def _filled(given: Given) -> str:
 
 
 def _with_known_rules(settings: Settings) -> Settings:
-    for table in (vars(settings), *settings.overrides):
+    for table in settings.tables:
         for entry in table.get("accept", ()):
             if fault := why_not_a_check(entry.rule):
                 raise WheelcheckError(f"bad settings in {settings.file}: accept: {entry.text!r}: {fault}")
@@ -336,7 +359,7 @@ def _with_known_rules(settings: Settings) -> Settings:
 
 
 def _ids(plans: list[Planned]) -> list[str]:
-    """For each, the shortest id that tells it from the others: its label, its name, or its name and a number."""
+    """Return the shortest unique id for each plan: its label, or else its name, or else its name and a number."""
     labels = Counter(each.label for each in plans)
     names = [each.label if labels[each.label] == 1 else each.name for each in plans]
     totals = Counter(names)

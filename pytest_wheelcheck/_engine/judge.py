@@ -11,7 +11,16 @@ from .._checks import expectations
 from .._checks.hints import advised
 from .._checks.matchers import release
 from .._checks.metadata_hints import fitted
-from .._checks.rule import Evidence, Inconclusive, Problem, ReleaseEvidence, Rule, SdistEvidence, SettingsEvidence
+from .._checks.rule import (
+    Evidence,
+    Inconclusive,
+    Problem,
+    ReleaseEvidence,
+    Rule,
+    RuleInput,
+    SdistEvidence,
+    SettingsEvidence,
+)
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
 from .._mending.goal import WantedChange
@@ -36,22 +45,13 @@ AnyEvidence = Evidence | SdistEvidence | ReleaseEvidence | SettingsEvidence
 
 
 def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] = ()) -> Verdict:
-    """Those of `others` that belong to the same release are the wheel's siblings.
+    """Run the selected rules on a wheel. Wheels in `others` that belong to the same release are its siblings.
 
-    Raises when a rule that was selected by name cannot run, or when none can.
+    Raises if a rule that was selected by name cannot run, or if no rule can.
     """
-    needs = {need for rule in selection.rules for need in (*rule.needs, *rule.may_use)}
-    # The index never gets the file that we build to check an sdist. It does get the same metadata.
-    not_uploaded = [
-        rule
-        for rule in selection.rules
-        if subject.is_from_sdist
-        and rule.group == "pypi"
-        and "METADATA" not in rule.needs
-        and rule.name not in selection.named
-    ]
+    not_uploaded = _upload_rules_to_skip(subject, selection)
     rules = tuple(rule for rule in selection.rules if rule not in not_uploaded)
-    evidence = subject.evidence(needs, others)
+    evidence = subject.evidence(_inputs_of(selection.rules), others)
     passes = Passes(evidence)
     verdict = _judge(evidence, selection._replace(rules=rules), subject.settings, passes)
     wheel = evidence.wheel
@@ -61,32 +61,47 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
     return verdict._replace(outcomes=(*verdict.outcomes, *skips), ignored=selection.ignored)
 
 
+def _upload_rules_to_skip(subject: Subject, selection: Selection) -> list[Rule]:
+    """A wheel that we build from a given sdist is never uploaded. Its metadata is, so the rules on that still run."""
+    if not subject.is_from_sdist:
+        return []
+    upload_rules = [rule for rule in selection.rules if rule.group == "pypi"]
+    return [rule for rule in upload_rules if "METADATA" not in rule.needs and rule.name not in selection.named]
+
+
+def _inputs_of(rules: Iterable[Rule]) -> set[RuleInput]:
+    inputs: set[RuleInput] = set()
+    for rule in rules:
+        inputs.update(rule.needs, rule.may_use)
+    return inputs
+
+
 def outcomes_for(subject: Subject, rules: Sequence[Rule]) -> list[Outcome]:
-    """Run some rules on a wheel under test. One that lacks its input is skipped."""
-    needs = {need for rule in rules for need in (*rule.needs, *rule.may_use)}
-    evidence = subject.evidence(needs, subject.peers())
+    """Run some rules on one of the run's wheels. A rule that lacks its input is skipped."""
+    evidence = subject.evidence(_inputs_of(rules), subject.peers())
     return [outcome_of(rule, evidence, subject.settings, subject.wheel.expand) for rule in rules]
 
 
 def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
-    """The errors that these rules find, whatever the settings ignore."""
+    """Return the errors that the named rules find, regardless of the settings."""
     return _judge(Evidence(wheel), Selection(rules_named(names)), Settings(fail_on="error")).failing
 
 
 def run_rule(subject: Subject, rule: Rule) -> Outcome:
-    """One of those that run the wheel's code."""
+    """Run one of the rules that install the wheel and run its code."""
     return outcome_of(rule, subject.evidence_for_running(), subject.settings, subject.wheel.expand)
 
 
 def outcome_of(
     rule: Rule, evidence: AnyEvidence, settings: Settings, in_archive: Callable[[str], str] = str
 ) -> Outcome:
-    """`in_archive` fills in the placeholders of a glob."""
+    """Run a rule, and apply the exceptions in the settings. `in_archive` fills in the placeholders of a glob."""
     problems: list[Problem] = []
     reason, met_damage = None, False
     try:
         _require_inputs(rule, evidence)
-        problems.extend(rule.check(_given_to(rule, evidence)))  # keeps what a rule found before it had to give up
+        # If the rule raises halfway, `extend` keeps the problems that it has yielded so far.
+        problems.extend(rule.check(_given_to(rule, evidence)))
     except Inconclusive as error:
         reason = str(error)
     except DamagedArchive as error:
@@ -102,7 +117,7 @@ def outcome_of(
 
 
 def require_named(filename: str, outcomes: Iterable[Outcome], selection: Selection) -> None:
-    """A rule that was selected by its own name may not be skipped."""
+    """Raise if a rule that was selected by its own name was skipped."""
     for outcome in outcomes:
         if outcome.not_checked and outcome.name in selection.named:
             raise WheelcheckError(printable(f"{filename}: cannot run {outcome.name}: {outcome.not_checked}"))
@@ -133,16 +148,19 @@ def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tu
 
 def _judge(evidence: Evidence, selection: Selection, settings: Settings, passed: Container[Rule] = ()) -> Verdict:
     wheel = evidence.wheel
-    outcomes = {
-        rule.name: Outcome(rule.name) if rule in passed else outcome_of(rule, evidence, settings, wheel.expand)
-        for rule in selection.rules
-    }
+    outcomes = {}
+    for rule in selection.rules:
+        if rule in passed:
+            outcomes[rule.name] = Outcome(rule.name)
+        else:
+            outcomes[rule.name] = outcome_of(rule, evidence, settings, wheel.expand)
     verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
     if not (wheel.has_shown_damage or any(outcome.met_damage for outcome in verdict.outcomes)):
+        # If nothing at all was checked, any skip is an error, as it is for a rule that was selected by name.
         named = selection.named if verdict.ran or selection.running else frozenset(outcomes)
         require_named(wheel.filename, verdict.outcomes, selection._replace(named=named))
     elif not verdict.has_errors:
-        # No selection may turn a wheel that could not be read into a pass.
+        # An unreadable wheel must fail, even if the rules that report damage are not selected.
         for rule in rules_named(UNREADABLE):
             with suppress(DamagedArchive):
                 findings = _findings(rule.name, "error", rule.fix, rule.check(evidence), evidence)
@@ -168,7 +186,7 @@ def _require_inputs(rule: Rule, evidence: AnyEvidence) -> None:
 
 
 def _require_readable(evidence: AnyEvidence) -> None:
-    """Listing the members raises if they cannot be read."""
+    """Raise DamagedArchive if the archive's members cannot be listed."""
     if isinstance(evidence, Evidence):
         len(evidence.wheel.archive.members)
     elif isinstance(evidence, SdistEvidence):

@@ -1,4 +1,4 @@
-"""Doing a thing once, and remembering a refusal as well as a result."""
+"""Doing a thing once, and remembering its result or its WheelcheckError."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class Once:
         self._outcomes: dict[Hashable, Any] = {}
 
     def __call__(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` gave or raised the first time that `key` was asked for."""
+        """Call `make` the first time that `key` is asked for. Later calls return the same result, or raise again."""
         if key not in self._outcomes:
             self._outcomes[key] = attempt(make)
         outcome: T | WheelcheckError = self._outcomes[key]

@@ -1,4 +1,4 @@
-"""A run overrules what reading the wheel predicted, so that what has been seen to work is not reported as broken."""
+"""Lowering a finding that was predicted from reading the code, if running the wheel shows that the code works."""
 
 from __future__ import annotations
 
@@ -67,6 +67,9 @@ def _is_disproved(finding: Finding, venv: Venv, survey: ImportSurvey) -> bool:
 
 
 def _wrongly_says_brought(finding: Finding, survey: ImportSurvey) -> bool:
-    """Return whether the table has a requirement bring what the run lacked. `import-failed` reports that instead."""
+    """Return whether a finding says that a requirement brings a module, which the run then failed to import.
+
+    Such a finding is dropped, because `import-failed` reports the missing module.
+    """
     trials = (*survey.failed_modules.values(), *survey.failed_entries.values())
     return clues_of(finding).kind == BROUGHT and any(trial.missing in finding.subjects for trial in trials)

@@ -29,7 +29,10 @@ class OwnProjects:
         self._names_around: dict[Path, dict[Path, str | None]] = {}
 
     def of(self, file: Path) -> Path | None:
-        """Return the project that declares the file's name, or else one at the run whose name only a build tells."""
+        """Return the project that declares the file's name.
+
+        Failing that, return a project around the run whose name is only known after a build.
+        """
         name = _project_name_in(file.name)
         if name is None:
             return None
@@ -47,7 +50,9 @@ class OwnProjects:
         """Return the nearest project, or the packages of the nearest workspace, each with its declared name."""
         if start not in self._names_around:
             self._names_around[start] = {}
-            with suppress(WheelcheckError, OSError):  # nobody asked for a project, so a broken one is no error
+            with suppress(
+                WheelcheckError, OSError
+            ):  # The user did not name this project, so a fault in it is no error.
                 self._names_around[start] = {folder: declared_name(folder) for folder in _packages_around(start)}
         return self._names_around[start]
 
@@ -86,7 +91,9 @@ def _packages_around(start: Path) -> list[Path]:
 
 
 def _packages_in(folder: Path) -> list[Path]:
-    return workspace_packages(folder) or ([folder] if is_project(folder) else [])
+    if members := workspace_packages(folder):
+        return members
+    return [folder] if is_project(folder) else []
 
 
 def _up_to_the_repository(start: Path) -> list[Path]:

@@ -1,7 +1,7 @@
 """The rules that a large wheel has passed, kept by the hash of the file, so that a second check need not read it.
 
-Only a clean pass of a rule that reads the wheel alone is kept. Whatever had anything to say is run again, also
-if the settings excused it. So a pass holds under any settings.
+Only a rule that reads the wheel alone and found no problem is kept. A rule whose problems the settings excused is run
+again, so a kept pass holds under any settings.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from .._sources import cache
 from .._wheel.archive import Archive
 
 _FILE = "passes.txt"
-_SMALLEST_WHEEL = 2**20  # a smaller one is read in about the time that the cache takes
+_SMALLEST_WHEEL = 2**20  # Reading a smaller wheel takes about as long as a look-up in the cache.
 
 
 class Passes:
@@ -60,13 +60,13 @@ def key_of_contents(archive: Archive, *parts: object) -> str:
 
 
 def is_the_file_that_was_read(archive: Archive) -> bool:
-    """The rules also use what earlier tests read, so the file must be unchanged since it was first opened."""
+    """Return whether the file is unchanged since it was first opened. Rules also use what earlier tests read."""
     first = archive.first_status
     return first is not None and _signature(first) == _signature(archive.path.stat())
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:
-    """Values of which one changes when a file is written or replaced."""
+    """Return values of which at least one changes when a file is written or replaced."""
     # On Windows the two kinds of stat disagree on st_ctime, which is the time of creation for one of them.
     changed = 0 if sys.platform == "win32" else status.st_ctime_ns
     return status.st_ino, status.st_size, status.st_mtime_ns, changed

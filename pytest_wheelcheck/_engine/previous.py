@@ -29,7 +29,7 @@ __tracebackhide__ = hide_expected
 class PreviousRelease:
     """Finds the wheel that `wheel` is compared with. Nothing is downloaded until it is asked for.
 
-    `setting` gives the `previous` setting with the overrides for this wheel. Wheels may share their `releases`.
+    `setting` returns the `previous` setting with the overrides for this wheel. `releases` may be shared by a whole run.
     """
 
     def __init__(
@@ -104,7 +104,7 @@ class PreviousRelease:
     def as_evidence(self, others: Sequence[PreviousRelease]) -> tuple[WheelFile | None, str]:
         """Return the previous wheel, and the reason to show if there is none.
 
-        A platform may be new, provided that another wheel of this release has a previous one.
+        A wheel may be for a new platform and have no previous one, if another wheel of its project has one.
         """
         try:
             previous = self.get()

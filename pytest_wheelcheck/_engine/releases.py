@@ -19,7 +19,7 @@ from . import judge
 from .footprints import cached_footprint
 from .identity import identity_of, is_readable
 from .request import Host, OptionNames
-from .selection import Selection
+from .selection import Selection, needs_previous
 from .subject import Subject
 from .verdict import Outcome, Overview, Since
 
@@ -30,7 +30,7 @@ _SECONDS_BETWEEN_LINES = 3
 
 
 def fetch_previous(subjects: Sequence[Subject], host: Host) -> None:
-    """Get each wheel's previous release, side by side. Each subject remembers its own, or why there is none."""
+    """Download the previous release of each wheel in parallel. Each wheel remembers its result, or its error."""
     wanting = [each for each in subjects if each.settings.previous is not False and is_readable(each.wheel)]
     if len(wanting) < 2:
         return
@@ -39,7 +39,7 @@ def fetch_previous(subjects: Sequence[Subject], host: Host) -> None:
         with host.real_streams():
             host.progress(line)
 
-    wanting[0].earlier_releases()  # made once, before the threads can race for that
+    wanting[0].earlier_releases()  # This creates the shared object, before the threads can race to do so.
     say(f"getting the previous release for {count(len(wanting), 'wheel')}")
     last_line = time.monotonic()
     pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
@@ -57,13 +57,14 @@ def fetch_previous(subjects: Sequence[Subject], host: Host) -> None:
 def run_rules(
     subjects: Sequence[Subject], sdists: Sequence[SdistFile], selection: Selection, options: OptionNames
 ) -> list[Outcome]:
-    """On one project's wheels that were built elsewhere, and its sdists."""
+    """Run the rules on the set for one project: its wheels that were built elsewhere, and its sdists."""
     settings = subjects[0].settings
     wheels = [each.wheel for each in subjects]
     why_absent: dict[RuleInput, str] = {"previous": options.no_previous}
     previous = None
-    if settings.previous is not False and any("previous" in rule.needs for rule in selection.for_releases):
-        previous, why_absent["previous"] = _earlier_release(subjects), subjects[0].previous.why_none
+    if settings.previous is not False and needs_previous(selection.for_releases):
+        previous = _earlier_release(subjects)
+        why_absent["previous"] = subjects[0].previous.why_none
     evidence = ReleaseEvidence(
         wheels, sdists, _folder_listing(subjects), previous, settings.profile == "pypi", why_absent
     )
@@ -74,11 +75,11 @@ def run_rules(
 
 def overview_of(subject: Subject, selection: Selection) -> Overview:
     """Describe a wheel. Its binaries and its previous release are read only if a selected rule reads them too."""
-    was_compared = any("previous" in rule.needs for rule in selection.rules)
+    was_compared = needs_previous(selection.rules)
     shows_binaries = any(rule.family == "binaries" for rule in selection.rules)
     wheel = subject.wheel
     overview = Overview("wheel", wheel.filename, None, wheel.path.stat().st_size, subject.tags, subject.is_from_sdist)
-    with suppress(WheelcheckError):  # the findings say why there is no more to show
+    with suppress(WheelcheckError):  # If the wheel is unreadable, its findings say so.
         overview = overview._replace(name=wheel.name, version=wheel.version)
         if shows_binaries:
             overview = overview._replace(footprint=cached_footprint(wheel))
@@ -113,10 +114,12 @@ def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
 
 
 def _folder_listing(subjects: Sequence[Subject]) -> list[str] | None:
-    """The names beside the wheels, those of folders too, if every wheel in that one folder is under test."""
+    """Return the names in the wheels' folder, or None unless they share a folder and all its wheels are under test."""
     folders = {each.wheel.path.parent for each in subjects}
     if len(folders) > 1:
         return None
     files = sorted(folders.pop().iterdir())
     under_test = {each.wheel.path for each in subjects[0].peers()}
-    return [path.name for path in files] if all(path in under_test for path in files if path.suffix == ".whl") else None
+    if any(path.suffix == ".whl" and path not in under_test for path in files):
+        return None
+    return [path.name for path in files]

@@ -16,7 +16,7 @@ NO_SIBLINGS = "there is no other wheel of this release"
 
 
 class OptionNames(NamedTuple):
-    """How the user gives each input, so that a message names an option that is really there."""
+    """How the user gives each input in this front end, so that a message names an option that exists."""
 
     wheel: str = '--wheelcheck-wheel="{wheel}"'
     wheelhouse: str = "--wheelcheck-wheel=wheelhouse"
@@ -67,7 +67,7 @@ class OptionNames(NamedTuple):
 
 
 class Given(NamedTuple):
-    """The value of an option or a variable, and the name of that."""
+    """The value of an option or a variable, and that option's or variable's name."""
 
     text: str
     named_by: str
@@ -83,32 +83,32 @@ class Request:
     sources: Sequence[Given] = ()
     log: Given | None = None
     config: Given | None = None
-    options: Mapping[str, object] = field(default_factory=dict)  # values that replace the settings of those names
+    options: Mapping[str, object] = field(default_factory=dict)  # These replace the settings of the same names.
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
     rebuild: bool = False
     may_run_code: bool = False
-    may_look_above: bool = False  # for the project, where `project` is only a folder of tests
-    # As it was at the start, since a test may change it.
+    may_look_above: bool = False  # `project` may be only a folder of tests, so the project is sought in its parents.
+    # The variables are copied at the start, because a test may change them.
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
 
 
 class Host:
-    """The program in which a run takes place. This one is a single process that shows nothing."""
+    """The front end, as a run sees it. This base class shows nothing and shares nothing between processes."""
 
     def progress(self, line: str) -> None:
         """Show a line at once."""
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
-        """Learn where a wheel came from."""
+        """Tell the user where a wheel came from."""
 
     def remark(self, line: str) -> None:
-        """Tell the user of an input that plays no part."""
+        """Tell the user something that is no finding, such as that an input is not used."""
 
     def real_streams(self) -> AbstractContextManager[object]:
-        """While this lasts, standard output and error are those that the user gave to the process."""
+        """Return a context in which stdout and stderr are not captured."""
         return nullcontext()
 
     def share(self, key: str, get: Callable[[], Found]) -> Found:
-        """What `get` gives, here or in another process of the same run."""
+        """Return the result of `get`, which only one process of the run has to call for each key."""
         return get()

@@ -1,4 +1,4 @@
-"""The one run behind pytest and the command: its wheels, and the checks on each. gate.py adds the rest of a release."""
+"""The run behind pytest and the command: its wheels, and the checks on each. release_run.py adds the sdists."""
 
 from __future__ import annotations
 
@@ -7,26 +7,27 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from packaging.tags import Tag
+
 from .._checks import expectations
 from .._checks.rules import RULES
 from .._errors import BuildFailed, WheelcheckError, hide_expected
-from .._settings import Settings
+from .._settings import Settings, override_fits
+from .._sources.editable import refuse_editable
 from .._sources.installing.venv import CannotRunHere
 from .._sources.origin import Found
 from .._sources.planned import Planned
 from .._text import listing
 from .._wheel.archive import DamagedArchive
-from .._wheel.selectors import matches
 from .._wheel.wheelfile import WheelFile
 from . import judge, releases, running
-from .environments import Installer
 from .inputs import Inputs, Target
 from .once import Once
 from .overruling import overruled
 from .previous import new_earlier_releases
 from .request import Host, Request
-from .selection import RUNNING, Selection, choose
-from .subject import Subject
+from .selection import RUNNING, Selection, choose, needs_previous
+from .subject import Subject, TargetContext
 from .verdict import Outcome, Verdict
 
 __tracebackhide__ = hide_expected
@@ -53,30 +54,28 @@ class Run:
 
     def subject(self, target: Target) -> Subject:
         def open_subject() -> Subject:
-            self.inputs.log  # noqa: B018 - a bad one is refused before a long build
+            self.inputs.log  # noqa: B018 - this raises for a bad log, before a long build
             path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
-            subject = self._open((path, self.inputs.completed(path, origin)), target.settings)
-            subject.is_under_test, subject.peers = True, self.subjects_to_be_had
-            subject.own_project = target.own_project
-            subject.installer = Installer(
-                subject.wheel, target.settings.root, self.host, self._wheels_under_test, subject.settings.run_extras
-            )
-            return subject
+            context = TargetContext(self.subjects_to_be_had, self._wheels_under_test, target.own_project)
+            return self._open((path, self.inputs.completed(path, origin)), target.settings, context)
 
         return self._once(("target", target.id), open_subject)
 
     def own_targets(self) -> list[Target]:
-        """Those that fixtures and most commands give: without the other members of a project's workspace."""
+        """Return the targets of fixtures and most commands, which leave out the other members of a workspace."""
         return [target for target in self.targets() if not target.is_other_member]
 
     def subjects(self) -> list[Subject]:
         return [self.subject(target) for target in self.own_targets()]
 
     def obtain(self, key: str, planned: Planned, named_by: str) -> Subject:
-        """A wheel besides those under test. It is got once for each key in the whole run, even if that fails."""
-        return self._once(
-            ("other", key), lambda: self._open(self._get(key, planned, named_by), self.inputs.settings_for(planned))
-        )
+        """Build or fetch a wheel that is not a target. That is tried once for each key, even if it fails."""
+
+        def open_subject() -> Subject:
+            found = self._get(key, planned, named_by)
+            return self._open(found, self.inputs.settings_for(planned))
+
+        return self._once(("other", key), open_subject)
 
     def built_sdist(self, subject: Subject) -> Path:
         """Return the sdist that one of our builds made, or started from."""
@@ -97,24 +96,25 @@ class Run:
             subject.installer.remove_all()
 
     def checks(self, target: Target) -> list[str]:
-        """The checks that the settings or any override ask for, since a wheel that is yet to be built has no tags."""
+        """Return the checks that the settings or any override select. A wheel has no tags until it is built."""
         selection = self.choose(target.settings.with_every_selection())
-        return [*(rule.name for rule in (*selection.rules, *selection.running)), *self._expectations(target, selection)]
+        rules = [rule.name for rule in (*selection.rules, *selection.running)]
+        return rules + self._expectations(target, selection)
 
     def rules(self, target: Target) -> Verdict:
-        """All the rules run together, since they share one pass over the wheel."""
+        """Run all the rules that only read the wheel. They run together, since they share one pass over the file."""
 
         def run_rules() -> Verdict:
             subject = self.subject(target)
             selection, others = self.choose(subject.settings), self.subjects_to_be_had()
-            if any("previous" in rule.needs for rule in selection.rules):
+            if needs_previous(selection.rules):
                 self.fetch_previous()
             return overruled(judge.run_rules(subject, selection, others), subject, selection)
 
         return self._once(("rules", target.id), run_rules)
 
     def outcome(self, target: Target, name: str) -> Outcome:
-        """Of one of `checks(target)`."""
+        """Return the outcome of one of `checks(target)`."""
         if name not in expectations.NAMES:
             unselected = Outcome(name, not_checked="the overrides do not select this rule for this wheel")
             outcomes = self._running(target) if name in RUNNING else self.rules(target).outcomes
@@ -132,7 +132,7 @@ class Run:
         return judge.run_expectation(subject, name)
 
     def _running(self, target: Target) -> tuple[Outcome, ...]:
-        """Apart from the other rules, so that pytest runs the wheel's code only for a test that needs the run."""
+        """Run the rules that run the wheel's code. They are separate, so that pytest installs only when needed."""
         subject = self.subject(target)
         selection = self.choose(subject.settings)
         if not selection.running:
@@ -148,21 +148,22 @@ class Run:
         self.host.announce(path.name, origin.description, named_by, was_built=planned.builds)
         return path, origin
 
-    def _open(self, found: Found, settings: Settings) -> Subject:
-        subject = Subject.of(found, settings, self.request.names)
-        subject.installer = Installer(subject.wheel, settings.root, self.host)
-        subject.earlier_releases = self.earlier_releases
+    def _open(self, found: Found, settings: Settings, context: TargetContext | None = None) -> Subject:
+        subject = Subject(
+            *found, settings, self.request.names, host=self.host, earlier_releases=self.earlier_releases, target=context
+        )
+        refuse_editable(subject.wheel, self.request.names.not_editable)
         self.opened.append(subject)
         return subject
 
     def _expectations(self, target: Target, selection: Selection) -> list[str]:
-        """`covers` is about all the wheels, and stands with the first."""
+        """Return the expectations to report for a wheel. `covers` is about all wheels, so only the first has it."""
         is_first = target is self._sharing_settings(target)[0]
         names = (*selection.expectations, *selection.left_out, *selection.empty)
         return [name for name in names if is_first or name != expectations.COVERS]
 
     def verdict(self, target: Target) -> Verdict:
-        """Every check on one wheel, and an account of whatever was given and could not be used."""
+        """Run every check on one wheel, and add a skip for each input or override that was given and not used."""
         verdict = self.rules(target)
         selection = self.choose(self.subject(target).settings)
         outcomes = []
@@ -173,7 +174,7 @@ class Run:
                 if not verdict.has_errors:
                     raise
                 outcomes.append(Outcome(name, not_checked=error.reason))
-            except BuildFailed as failure:  # of another member of the workspace, which `imports` would install
+            except BuildFailed as failure:  # `imports` needs another member of the workspace, whose build failed.
                 outcomes.append(Outcome(name, not_checked=str(failure).partition("\n")[0]))
         outcomes += self._running_after(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
@@ -184,7 +185,7 @@ class Run:
         try:
             yield from self._running(target)
         except WheelcheckError as error:
-            # What keeps it from being installed is most likely among the errors, which would be lost with the report.
+            # The verdict's errors most likely explain why the wheel cannot be installed. Raising would lose them.
             is_reported = verdict.has_errors or (isinstance(error, BuildFailed) and self._left_out)
             if isinstance(error, CannotRunHere) or not is_reported:
                 raise
@@ -193,32 +194,32 @@ class Run:
         yield from (Outcome(name, not_checked=reason) for name in selection.not_running)
 
     def _unused_inputs(self, selection: Selection) -> Iterator[Outcome]:
-        """The rules that an option gave an input to, if the selection leaves out every one of them."""
-        given = {"source", "previous"} & self.request.options.keys() | ({"log"} if self.request.log else set())
-        for need in sorted(
-            given
-            - {
-                need
-                for rule in (*selection.rules, *selection.for_sdists, *selection.for_releases)
-                for need in rule.needs
-            }
-        ):
-            names = (rule.name for rule in RULES.values() if need in rule.needs)
-            yield from (Outcome(name, not_checked=f"no selected rule uses --{need}") for name in names)
+        """Yield a skip for each rule that needs an input which an option gave, if no selected rule needs that input."""
+        unused = {"source", "previous"} & self.request.options.keys()
+        if self.request.log:
+            unused.add("log")
+        for rule in (*selection.rules, *selection.for_sdists, *selection.for_releases):
+            unused.difference_update(rule.needs)
+        for need in sorted(unused):
+            for rule in RULES.values():
+                if need in rule.needs:
+                    yield Outcome(rule.name, not_checked=f"no selected rule uses --{need}")
 
     def _unused_overrides(self, target: Target) -> Iterator[Outcome]:
-        """The expectations of the overrides that fit none of the wheels. They stand with the first."""
+        """Yield a skip for each expectation of an override that fits no wheel. Only the first wheel reports these."""
         targets = self._sharing_settings(target)
         if target is not targets[0]:
             return
-        tags = {tag for each in targets for tag in self.subject(each).tags}
+        tags: set[Tag] = set()
+        for each in targets:
+            tags |= self.subject(each).tags
         for override in target.settings.overrides:
-            if not any(matches(selector, tags) for selector in override["match"]):
+            if not override_fits(override, tags):
                 reason = f"the override for {listing(override['match'])} fits no wheel here"
                 yield from (Outcome(name, not_checked=reason) for name in expectations.set_in(override))
 
     def _why_not(self, name: str, selection: Selection, subject: Subject) -> str | None:
-        """Why an expectation is not run."""
+        """Return the reason why an expectation is skipped, or None if it runs."""
         if name in selection.left_out:
             return "the selection of rules leaves out the expectations; add 'expect-*' to it"
         if name in selection.empty:
@@ -238,14 +239,18 @@ class Run:
         return [each for each in self.targets() if each.settings is target.settings]
 
     def _wheels_under_test(self) -> list[WheelFile]:
-        """A project whose build failed raises here, or its published release would be installed in its place."""
+        """Return the local wheels that may serve as dependencies.
+
+        A project whose build failed raises here. Otherwise its published release would be installed instead.
+        """
         projects = [target for target in self.inputs.targets if target.planned.form.kind == "project"]
         needed = {target.id: target for target in (*self.targets(), *projects)}
         return [self.subject(target).wheel for target in needed.values()]
 
     def subjects_to_be_had(self) -> list[Subject]:
+        """Return the wheels under test, without those that cannot be built or fetched."""
         found = []
         for target in self.targets():
-            with suppress(WheelcheckError):  # that wheel's own checks report it
+            with suppress(WheelcheckError):  # That wheel's own checks report the error.
                 found.append(self.subject(target))
         return found

@@ -17,7 +17,7 @@ __tracebackhide__ = hide_expected
 
 
 def why_skipped(subject: Subject) -> str | None:
-    """Why a wheel is not run on this machine. Raises if no other can be either, since nothing would be shown."""
+    """Return why this machine cannot run a wheel. Raises if it can run none, since nothing would be checked."""
     if not (reason := subject.installer.why_not_here()):
         return None
     for peer in subject.peers():
@@ -28,7 +28,7 @@ def why_skipped(subject: Subject) -> str | None:
 
 
 def why_no_imports(subject: Subject, selection: Selection) -> str | None:
-    """Why the `imports` expectation is skipped."""
+    """Return the reason why the `imports` expectation is skipped, or None if it runs."""
     if reason := why_skipped(subject):
         return reason
     if install_failed in selection.running and judge.run_rule(subject, install_failed).findings:
@@ -37,18 +37,17 @@ def why_no_imports(subject: Subject, selection: Selection) -> str | None:
 
 
 def run_rules(subject: Subject, selection: Selection) -> tuple[Outcome, ...]:
-    """Those of the selection's rules that run the wheel."""
+    """Run the selected rules that install the wheel and run its code."""
     if reason := why_skipped(subject):
         return tuple(Outcome(rule.name, not_checked=reason) for rule in selection.running)
     if install_failed not in selection.running:
-        subject.installer.shared()  # raises what no rule is there to report
+        subject.installer.shared()  # No selected rule would report a failed installation, so it is raised here.
     outcomes = [judge.run_rule(subject, rule) for rule in selection.running]
-    if selection.running == (install_failed,) or any(
-        each.findings for each in outcomes if each.name == install_failed.name
-    ):
+    has_failed_to_install = any(outcome.name == install_failed.name and outcome.findings for outcome in outcomes)
+    if has_failed_to_install or selection.running == (install_failed,):
         return tuple(outcomes)
     survey = subject.installer.survey()
-    if survey.is_empty and not any(map(_shows_something, subject.peers())):
+    if survey.is_empty and not any(map(_has_imported_something, subject.peers())):
         raise WheelcheckError(printable(f"{subject.wheel.filename}: nothing could be imported: {survey}"))
     if survey.failed_modules and import_failed not in selection.running:
         # An entry point whose module is broken would otherwise be reported by no rule.
@@ -58,7 +57,7 @@ def run_rules(subject: Subject, selection: Selection) -> tuple[Outcome, ...]:
     return (*outcomes[:-1], outcomes[-1]._replace(remark=str(survey)))
 
 
-def _shows_something(subject: Subject) -> bool:
+def _has_imported_something(subject: Subject) -> bool:
     with suppress(WheelcheckError):
         return subject.settings.run and not subject.installer.survey().is_empty
     return False

@@ -34,9 +34,10 @@ __tracebackhide__ = hide_expected
 
 
 class SdistSubject:
-    """`checkout` is what it was built from, if that is known. Otherwise it may be checked inside its `own_project`.
+    """An sdist, and what there is to compare it with.
 
-    `wheels` gives the wheels to compare it with, and `built_from_it` says that they were made of this very file.
+    `checkout` is the folder that it was built from, if that is known. Otherwise it is compared with `own_project`.
+    `wheels` returns the wheels to compare it with, and `built_from_it` is true if they were built from this file.
     """
 
     def __init__(
@@ -49,13 +50,14 @@ class SdistSubject:
         *,
         own_project: Path | None = None,
         built_from_it: bool = False,
+        earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases,
     ) -> None:
         self.sdist = SdistFile(path)
         self.settings = settings
         self.skipped: dict[str, str] = {}
         self.excused: set[Excused] = set()
         self.unused_exceptions: list[Finding] = []
-        self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
+        self._earlier_releases = earlier_releases
         self._source_path = settings.root / settings.source if settings.source else checkout
         self._checkout = checkout
         self._options = options
@@ -64,7 +66,7 @@ class SdistSubject:
         self._built_from_it = built_from_it
 
     def source(self, named: Path | None = None) -> SourceTree:
-        """The named folder; or what the sdist was built from; or else the project that is being tested."""
+        """Return the named folder, or else the one that the sdist was built from, or else the project under test."""
         path = named or self._source_path or self._own_project or self.settings.root
         found = self._open(path)
         if isinstance(found, str):
@@ -93,12 +95,12 @@ class SdistSubject:
         siblings = [each for each in wheels if each.version == sdist.version]
         listing = None
         if self.settings.previous is not False:
-            listing = self.earlier_releases().listing_of(sdist.path, sdist.name, self.settings)
+            listing = self._earlier_releases().listing_of(sdist.path, sdist.name, self.settings)
         return SdistEvidence(sdist, source, siblings or None, why_absent, self._built_from_it, is_by_product, listing)
 
     @property
     def is_damaged(self) -> bool:
-        """Whether it is no sdist that could be built."""
+        """Whether the file is unreadable, or is no sdist."""
         return any(sdist_corrupt.check(SdistEvidence(self.sdist)))
 
     def _open_own_project(self, folder: Path, wheels: Sequence[WheelFile]) -> SourceTree | str:
@@ -114,7 +116,7 @@ class SdistSubject:
         return why_outdated(folder, source, self.sdist.version, [each.version for each in wheels]) or source
 
     def _open(self, path: Path) -> SourceTree | str:
-        """The checkout, or why it is none of this sdist."""
+        """Return the checkout at `path`, or the reason why it is not this sdist's source."""
         path = member_named(path, self.sdist.name) or path
         source = open_source(path)
         if not path.is_dir():
@@ -136,14 +138,14 @@ def _has_the_code_of(source: SourceTree, sdist: SdistFile) -> bool:
 
 
 def run_rules(subject: SdistSubject, selection: Selection, *, is_by_product: bool = False) -> Verdict:
-    """Under the profile, even an sdist that `is_by_product` is judged as the upload will be."""
+    """Run the selected rules on an sdist. With the pypi profile, even a by-product is judged as an upload."""
     sdist, settings = subject.sdist, subject.settings
     overview = Overview("sdist", sdist.name, sdist.version, sdist.path.stat().st_size, is_by_product=is_by_product)
     if not selection.for_sdists:
         unselected = Outcome(sdist_corrupt.name, not_checked="no selected rule applies to an sdist")
         return Verdict(sdist.filename, (unselected,), settings.fail_on, overview)
     if subject.is_damaged:
-        # No selection may turn it into a pass, and whatever else is wrong would only follow from this.
+        # A damaged sdist fails whatever is selected. The other rules are skipped, since they would only repeat that.
         others = (rule for rule in selection.for_sdists if rule is not sdist_corrupt)
         outcomes = [judge.outcome_of(sdist_corrupt, SdistEvidence(sdist), Settings())]
         outcomes += [Outcome(rule.name, not_checked="the sdist is damaged") for rule in others]
@@ -165,7 +167,7 @@ def check_unpackable(path: Path, settings: Settings) -> Verdict:
 
 
 def check_alone(subject: SdistSubject, select: Collection[str], ignore: Collection[str]) -> Verdict:
-    """For a call on this one sdist, in which every rule that is named has to run, and at least one."""
+    """Check one sdist for `Sdist.check`. Raises if a rule that is selected by name cannot run, or if no rule can."""
     selection = choose(subject.settings, select, ignore)
     applicable = {rule.name for rule in (*selection.for_sdists, *selection.for_settings)}
     if foreign := selection.named.intersection(select) - applicable:

@@ -19,28 +19,32 @@ RUNNING = tuple(rule.name for rule in RULES.values() if rule.group == "run")
 
 
 class Selection(NamedTuple):
-    """`named` were asked for by their own names, and may not be skipped.
+    """The checks that are to run, and those that were configured and will not."""
 
-    Of the expectations, `left_out` are set but not selected, and `empty` are set to nothing.
-    The rules that run the wheel's code are not among `rules`: they are `running`, or else `not_running` if the
-    settings ask for them and the selection does not. The `ignore` setting has turned off those in `ignored`.
-    """
-
-    rules: tuple[Rule, ...]
-    named: frozenset[str] = frozenset()
+    rules: tuple[Rule, ...]  # The rules that read a wheel.
+    named: frozenset[str] = frozenset()  # These were selected by their own names, and may not be skipped.
     expectations: tuple[str, ...] = ()
-    left_out: tuple[str, ...] = ()
-    empty: tuple[str, ...] = ()
-    running: tuple[Rule, ...] = ()
-    not_running: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # These expectations are set, but not selected.
+    empty: tuple[str, ...] = ()  # These expectations are set to an empty list.
+    running: tuple[Rule, ...] = ()  # The rules that run the wheel's code.
+    not_running: tuple[str, ...] = ()  # `run` asks for these rules, but they are not selected.
     for_sdists: tuple[Rule, ...] = ()
     for_releases: tuple[Rule, ...] = ()
     for_settings: tuple[Rule, ...] = ()
-    ignored: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()  # The `ignore` setting has turned these off.
+
+    @property
+    def checks_a_file(self) -> bool:
+        return bool(self.rules or self.expectations or self.running or self.for_sdists or self.for_releases)
+
+
+def needs_previous(rules: Iterable[Rule]) -> bool:
+    """Return whether one of the rules compares with the previous release."""
+    return any("previous" in rule.needs for rule in rules)
 
 
 def expand(names: Iterable[str]) -> set[str]:
-    """The checks meant by names, globs over them, and the word 'default'."""
+    """Return the checks that names, globs and the word 'default' stand for."""
     found: set[str] = set()
     for name in names:
         if name == "default":
@@ -70,7 +74,7 @@ def rules_named(names: Iterable[str], subject: RuleSubject = "wheel") -> tuple[R
 
 
 def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[str] = ()) -> Selection:
-    """The configured checks. A call's `select` replaces them, and its `ignore` adds to the configured one."""
+    """Select the checks. A call's `select` replaces the configured one, and its `ignore` extends the configured one."""
     configured = expectations.configured(settings)
     if select:
         wanted = expand(select)
@@ -93,20 +97,18 @@ def choose(settings: Settings, select: Collection[str] = (), ignore: Collection[
         )
     running = RUNNING if settings.run else ()
     selection = Selection(
-        rules_named(wanted.difference(RUNNING)),
-        frozenset(named),
-        tuple(name for name in configured if name in wanted),
-        tuple(name for name in configured if name not in wanted | ignored),
-        tuple(name for name in expectations.left_empty(settings) if name not in (*configured, *ignored)),
-        rules_named(wanted.intersection(running)),
-        tuple(name for name in running if name not in wanted | ignored),
-        rules_named(wanted, "sdist"),
-        rules_named(wanted, "release"),
-        rules_named(wanted, "settings"),
-        tuple(sorted(turned_off)),
+        rules=rules_named(wanted.difference(RUNNING)),
+        named=frozenset(named),
+        expectations=tuple(name for name in configured if name in wanted),
+        left_out=tuple(name for name in configured if name not in wanted | ignored),
+        empty=tuple(name for name in expectations.left_empty(settings) if name not in (*configured, *ignored)),
+        running=rules_named(wanted.intersection(running)),
+        not_running=tuple(name for name in running if name not in wanted | ignored),
+        for_sdists=rules_named(wanted, "sdist"),
+        for_releases=rules_named(wanted, "release"),
+        for_settings=rules_named(wanted, "settings"),
+        ignored=tuple(sorted(turned_off)),
     )
-    if not (
-        selection.rules or selection.expectations or selection.running or selection.for_sdists or selection.for_releases
-    ):
+    if not selection.checks_a_file:
         raise WheelcheckError("every selected rule is also ignored or not set, so nothing would be checked")
     return selection

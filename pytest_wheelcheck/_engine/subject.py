@@ -1,4 +1,4 @@
-"""A wheel under test, and what there is to hold it against: its log, its source, its last release, its siblings."""
+"""A wheel under test, and what there is to compare it with: its log, its source, its last release, its siblings."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.tags import Tag
 
@@ -22,8 +22,7 @@ from .._finding import Finding
 from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
 from .._sources.checkout.workspace import member_named
-from .._sources.editable import refuse_editable
-from .._sources.origin import Found, Origin
+from .._sources.origin import Origin
 from .._sources.saved_logs import find_log
 from .._text import printable
 from .._wheel.archive import DamagedArchive
@@ -34,7 +33,7 @@ from .environments import Installer
 from .identity import identity_of, is_readable
 from .own_project import declared_name
 from .previous import PreviousRelease, new_earlier_releases
-from .request import NO_SIBLINGS, OptionNames
+from .request import NO_SIBLINGS, Host, OptionNames
 from .verdict import Excused
 
 if TYPE_CHECKING:
@@ -43,36 +42,54 @@ if TYPE_CHECKING:
 __tracebackhide__ = hide_expected
 
 
-class Subject:
-    """Each piece of evidence is got only when a check needs it, since a source is listed and a release downloaded.
+class TargetContext(NamedTuple):
+    """What a run knows about one of its targets. Calling `peers` or `local_wheels` may start a build."""
 
-    The source that the user named is meant for a wheel that `is_under_test`, so for that one it is an error if it
-    proves nothing. Nobody named its `own_project`, so if that does not fit, the comparison is only skipped.
-    `skipped` gathers what the matchers did not check, for the front end to show.
+    peers: Callable[[], Sequence[Subject]]  # These are all the run's wheels, including this one.
+    local_wheels: Callable[[], Sequence[WheelFile]]  # These may be installed as its dependencies.
+    own_project: Path | None
+
+
+class Subject:
+    """A wheel, and the evidence for its checks. Listing a source or downloading a release waits until one needs it.
+
+    `target` is None for a wheel that a test opened, built or fetched by itself. The `source` setting is meant for
+    the run's targets, so for them it is an error if the source does not fit. Nobody named `own_project`, so if that
+    does not fit, the comparison is only skipped.
     """
 
-    def __init__(self, path: Path, origin: Origin, project: Settings, options: OptionNames) -> None:
+    def __init__(
+        self,
+        path: Path,
+        origin: Origin,
+        project: Settings,
+        options: OptionNames,
+        *,
+        host: Host | None = None,
+        earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases,
+        target: TargetContext | None = None,
+    ) -> None:
         self.wheel = WheelFile(path)
         self.origin = origin
-        self.is_under_test = False
-        self.own_project: Path | None = None
+        self.earlier_releases = earlier_releases
+        self.previous = PreviousRelease(self.wheel, origin, project, self._previous_setting, earlier_releases)
+        self.is_target = target is not None
+        self.own_project = target.own_project if target else None
+        self._project = project
+        self._options = options
+        self._target = target
+        if target:
+            self.installer = Installer(self.wheel, project.root, host, target.local_wheels, self.settings.run_extras)
+        else:
+            self.installer = Installer(self.wheel, project.root, host)
+        # The matchers collect these, for the front end to show.
         self.skipped: dict[str, str] = {}
         self.excused: set[Excused] = set()
         self.unused_exceptions: list[Finding] = []
-        self.installer = Installer(self.wheel, project.root)
-        # The wheels under test, if this is one. Getting them may take a build.
-        self.peers: Callable[[], Sequence[Subject]] = tuple
-        self.earlier_releases: Callable[[], EarlierReleases] = new_earlier_releases
-        self.previous = PreviousRelease(self.wheel, origin, project, self._previous_setting, self._shared_releases)
-        self._project = project
-        self._options = options
 
-    @classmethod
-    def of(cls, found: Found, project: Settings, options: OptionNames) -> Subject:
-        """The wheel that a SOURCE gave, unless it is an editable one."""
-        subject = cls(*found, project, options)
-        refuse_editable(subject.wheel, options.not_editable)
-        return subject
+    def peers(self) -> Sequence[Subject]:
+        """Return all the run's wheels if this is one of them, and otherwise none."""
+        return self._target.peers() if self._target else ()
 
     @cached_property
     def settings(self) -> Settings:
@@ -81,7 +98,7 @@ class Subject:
 
     @property
     def tags(self) -> frozenset[Tag]:
-        """None for a wheel that is both misnamed and unreadable."""
+        """The wheel's tags. The set is empty if the wheel is both misnamed and unreadable."""
         try:
             return self.wheel.tags
         except DamagedArchive:
@@ -142,7 +159,7 @@ class Subject:
         )
 
     def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:
-        """For the checks that were asked to run the wheel's code. No other is given the means."""
+        """Return the evidence for checks that run the wheel's code. No other check gets access to an environment."""
         installer = self.installer if with_extras else self.installer.without_extras()
         return Evidence(self.wheel, self.origin, installer=installer, backend=self._backend)
 
@@ -150,7 +167,7 @@ class Subject:
     def _backend(self) -> Backend | None:
         """The backend and the settings of the wheel's project, if its folder is known."""
         folder = self._source_path or self.own_project
-        with suppress(OSError):  # a verdict does not depend on it
+        with suppress(OSError):  # The backend only improves hints, and no verdict depends on it.
             return backend_of(read_configuration(folder)) if folder else None
         return None
 
@@ -160,7 +177,7 @@ class Subject:
 
     @cached_property
     def log(self) -> Reading:
-        """Of a log with several builds, this wheel's own part."""
+        """The build log. If it has several builds, this is the part for this wheel."""
         if self.log_path is None:
             raise WheelcheckError(
                 f"{printable(self.wheel.filename)} has no build log. Let wheelcheck build the wheel, give the log with "
@@ -170,11 +187,13 @@ class Subject:
         return read_log(self.log_path, self._project).part_for(self.wheel.filename, backend_step)
 
     def source(self, named: Path | None = None) -> SourceTree:
-        """The named source; or what the wheel was built from; or else the project that is being tested."""
+        """Return the named source, or else the one that the wheel was built from, or else the project under test."""
         root, filename = self.settings.root, self.wheel.filename
         named = named or self._source_path
-        is_project = (root / "pyproject.toml").is_file() or (root / "setup.py").is_file()
-        candidates = [named] if named else [self.own_project or (root if is_project else None), self.origin.sdist]
+        project = self.own_project
+        if project is None and ((root / "pyproject.toml").is_file() or (root / "setup.py").is_file()):
+            project = root
+        candidates = [named] if named else [project, self.origin.sdist]
         for path in filter(None, candidates):
             if parity.is_comparable(self.wheel, source := self._open_source(path)):
                 if reason := self._other_version(path, source):
@@ -187,29 +206,31 @@ class Subject:
     def _previous_setting(self) -> str | bool:
         return self.settings.previous
 
-    def _shared_releases(self) -> EarlierReleases:
-        """A run replaces `earlier_releases` after the subject is made."""
-        return self.earlier_releases()
-
     def _log_as_evidence(self) -> Reading:
-        """A log of another wheel, or of a build that failed, is left for the rules to report."""
+        """Raise for a given log that shows no build. The rules report a log of another wheel or of a failed build."""
         log = self.log
         if self.origin.log_was_named and not log.why_unrelated and (reason := log.lack_of_a_build()):
             raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
         return log
 
     def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[Subject]) -> str | None:
-        """Raises instead if the user named the source, unless it serves another wheel under test."""
+        """Return the reason why the wheel cannot be compared with this source, or None if it can.
+
+        If the user named the source, a mismatch raises instead, unless the mismatch is to be expected.
+        """
         if parity.is_comparable(self.wheel, source):
-            reason, is_excused = self._other_version(path, source), False
+            reason = self._other_version(path, source)
+            is_expected = False
         elif parity.is_compiled_whole(self.wheel, source):
-            other = self._other_version(path, source)
-            reason, is_excused = other or "the project is all compiled code, with no package to compare", not other
+            reason = self._other_version(path, source)
+            is_expected = reason is None
+            reason = reason or "the project is all compiled code, with no package to compare"
         else:
             reason = f"none of the packages of {self.wheel.filename} is in {path}, so there is nothing to compare"
+            # The wheel may install no package, or the source may be meant for another wheel of the run.
             readable = (other.wheel for other in others if is_readable(other.wheel))
-            is_excused = not self.wheel.layout.site or any(parity.is_comparable(each, source) for each in readable)
-        if reason and self.is_under_test and self.settings.source and not is_excused:
+            is_expected = not self.wheel.layout.site or any(parity.is_comparable(each, source) for each in readable)
+        if reason and self.is_target and self.settings.source and not is_expected:
             raise WheelcheckError(printable(reason))
         return reason
 
@@ -227,19 +248,20 @@ class Subject:
         return why_outdated(folder, source, self.wheel.version, versions) or source
 
     def _other_version(self, path: Path, source: SourceTree) -> str | None:
-        was_built_from_it = (
-            self.origin.was_built and not self.origin.by_tox and path in (self.origin.sdist, self.origin.checkout)
-        )
-        own = self.wheel.version
-        if own and not was_built_from_it and (other := other_version(path, source, own, self.wheel)):
-            is_superseded = any(self.wheel.path.parent.glob(f"{self.wheel.filename.partition('-')[0]}-{other}-*.whl"))
-            advice = (
-                f"delete this wheel, since {other} lies beside it"
-                if is_superseded
-                else "delete this wheel, and build a new one"
-            )
-            return f"{path} is the source of version {other}, not of {self.wheel.filename}; {advice}"
-        return None
+        """Return a message if the source has another version than the wheel."""
+        origin, version = self.origin, self.wheel.version
+        was_built_from_it = origin.was_built and not origin.by_tox and path in (origin.sdist, origin.checkout)
+        if not version or was_built_from_it:
+            return None
+        other = other_version(path, source, version, self.wheel)
+        if not other:
+            return None
+        project = self.wheel.filename.partition("-")[0]
+        if any(self.wheel.path.parent.glob(f"{project}-{other}-*.whl")):
+            advice = f"delete this wheel, since {other} lies beside it"
+        else:
+            advice = "delete this wheel, and build a new one"
+        return f"{path} is the source of version {other}, not of {self.wheel.filename}; {advice}"
 
     @property
     def _source_path(self) -> Path | None:
@@ -268,16 +290,17 @@ def read_log(path: Path, settings: Settings) -> Reading:
 
 
 def _release_of(wheel: WheelFile, others: Sequence[WheelFile]) -> Release | None:
-    """A wheel whose name does not parse belongs to no release."""
-    members = {
-        other.path: other
-        for other in (*others, wheel)
-        if other.parsed_name and (other.name, other.version) == (wheel.name, wheel.version) and is_readable(other)
-    }
-    return _release(tuple(members.values())) if wheel.parsed_name and len(members) > 1 else None
+    """Return the wheel's release, if it has other wheels. A wheel whose name does not parse belongs to no release."""
+    if not wheel.parsed_name:
+        return None
+    members = {}
+    for other in (*others, wheel):
+        if other.parsed_name and (other.name, other.version) == (wheel.name, wheel.version) and is_readable(other):
+            members[other.path] = other
+    return _release(tuple(members.values())) if len(members) > 1 else None
 
 
 @lru_cache(maxsize=2)
 def _release(members: tuple[WheelFile, ...]) -> Release:
-    """Indexed once for all its wheels."""
+    """This is cached, so that a release is indexed once and not once for each of its wheels."""
     return Release(members, Ignores())

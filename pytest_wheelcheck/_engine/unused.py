@@ -34,10 +34,13 @@ def rules_with_exceptions(settings: Settings) -> set[str]:
 
 def unused_exceptions(files: Sequence[Judged]) -> Outcome:
     """Return the outcome of the rule `unused-exception` for all the files of a run."""
-    outcomes = [outcome for file in files for outcome in file.outcomes]
-    used = {each.entry for outcome in outcomes for each in outcome.excused}
-    # A rule that was skipped for one file might have needed its entry there.
-    skipped = {outcome.name for outcome in outcomes if outcome.not_checked}
+    used: set[str] = set()
+    skipped: set[str] = set()  # A rule that was skipped for one file might have needed its entry there.
+    for file in files:
+        for outcome in file.outcomes:
+            used.update(excused.entry for excused in outcome.excused)
+            if outcome.not_checked:
+                skipped.add(outcome.name)
     accept: dict[str, None] = {}
     per_file: dict[str, None] = {}
     for file in files:
@@ -54,11 +57,11 @@ def unused_exceptions(files: Sequence[Judged]) -> Outcome:
 
 
 def with_unused_of_wheel(verdict: Verdict, subject: Subject, selection: Selection) -> Verdict:
-    """Add the rule to the verdict on one wheel. An entry that another wheel under test needs is not unused."""
+    """Add `unused-exception` to the verdict on one wheel. An entry that another wheel of the run needs is in use."""
     names = rules_with_exceptions(subject.settings)
-    if not (names and selection.for_settings and subject.is_under_test):
+    if not (names and selection.for_settings and subject.is_target):
         return verdict
-    if subject.origin.sdist:  # the sdist may need the entry, and this call does not judge it
+    if subject.origin.sdist:  # The sdist may need the entry, and this call does not check the sdist.
         names -= _FOR_SDISTS
     files = [Judged(subject.settings, _named(verdict.outcomes, names))]
     outcome = unused_exceptions(files)
@@ -73,7 +76,7 @@ def with_unused_of_wheel(verdict: Verdict, subject: Subject, selection: Selectio
 
 
 def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Selection) -> Verdict:
-    """Add the rule to the verdict on one sdist, for the entries that no wheel can need."""
+    """Add `unused-exception` to the verdict on one sdist, for the entries that no wheel can need."""
     names = rules_with_exceptions(settings) - _FOR_WHEELS
     if not (names and selection.for_settings):
         return verdict

@@ -29,20 +29,19 @@ def ignored_rules(names: Iterable[str]) -> list[Excused]:
 
 
 class Outcome(NamedTuple):
-    """Of one rule or expectation. It passed if it has no findings and no reason why it was `not_checked`.
+    """The result of one rule or expectation. It passed if it has neither findings nor a `not_checked` reason.
 
-    It has both if it found something before it had to give up. A `remark` tells how much it looked at.
+    It has both if it found something and then had to give up. A `remark` says how much it looked at.
     """
 
     name: str
     findings: tuple[Finding, ...] = ()
     not_checked: str | None = None
     remark: str = ""
-    is_of_release: bool = False  # it is about all the files of a project, and only stands with this one
+    is_of_release: bool = False  # The check is about all the files of a project, and is reported with this one.
     met_damage: bool = False
-    goals: tuple[
-        tuple[Finding, WantedChange], ...
-    ] = ()  # of the findings that the build configuration may be able to mend
+    # The findings that an edit of the build configuration may mend, each with the change that it needs.
+    goals: tuple[tuple[Finding, WantedChange], ...] = ()
     excused: tuple[Excused, ...] = ()
 
 
@@ -83,13 +82,18 @@ class Verdict(NamedTuple):
 
     @property
     def excused(self) -> list[Excused]:
-        return [*(each for outcome in self.outcomes for each in outcome.excused), *ignored_rules(self.ignored)]
+        excused: list[Excused] = []
+        for outcome in self.outcomes:
+            excused += outcome.excused
+        return excused + ignored_rules(self.ignored)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """The highest severity first."""
-        found = (finding for outcome in self.outcomes for finding in outcome.findings)
-        return tuple(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
+        """All the findings, with the highest severity first."""
+        findings: list[Finding] = []
+        for outcome in self.outcomes:
+            findings += outcome.findings
+        return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
 
     @property
     def failing(self) -> tuple[Finding, ...]:
@@ -101,7 +105,7 @@ class Verdict(NamedTuple):
 
     @property
     def skipped(self) -> dict[str, str]:
-        """Each check that could not be made, to the reason."""
+        """The reason for each check that could not be made, by the check's name."""
         return {outcome.name: outcome.not_checked for outcome in self.outcomes if outcome.not_checked}
 
     @property
@@ -111,3 +115,10 @@ class Verdict(NamedTuple):
     @property
     def ran(self) -> int:
         return len(self.outcomes) - len(self.skipped)
+
+
+def all_findings(verdicts: Iterable[Verdict]) -> list[Finding]:
+    findings: list[Finding] = []
+    for verdict in verdicts:
+        findings += verdict.findings
+    return findings

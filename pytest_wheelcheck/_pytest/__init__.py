@@ -1,6 +1,6 @@
 """The plugin's work, loaded only by a run that uses it.
 
-`options` makes a request of the command line, `session` hands the engine's wheels to fixtures, and `items` shows its
-checks as tests. `hooks` notes on each test's report what `summary` prints. Under pytest-xdist the summary alone lives
-in the controller, and the reports carry all that it knows.
+`options` turns the command line into a request, `session` gives the engine's wheels to the fixtures, and `items` shows
+the checks as tests. `hooks` attaches remarks to each test's report, and `summary` prints them. Under pytest-xdist only
+the summary runs in the controller, so the reports must carry all that it needs.
 """

@@ -38,13 +38,13 @@ class Hooks:
         self._session = session
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        # For a run that a fixture has started. Any earlier, pytest would show the exit as an error of each test file.
+        # This covers a run that a fixture has started. An earlier exit would be shown as an error of each test file.
         refuse_empty_values(session.config)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        # The project's other tests may be about signals, so they keep the handlers that they would have without us,
-        # except while there is an installed wheel to remove.
+        # The project's other tests may be about signals, so their handlers are left alone, unless there is an
+        # environment to remove on termination.
         if not (_is_wheel_test(item) or self._session.run.has_environments):
             return (yield)
         with termination_as_interrupt():
@@ -54,32 +54,32 @@ class Hooks:
     def pytest_runtest_call(self, item: pytest.Item) -> None:
         marker.after_fixtures(item)
 
-    # Outermost, to see the outcome that an xfail marker has changed.
+    # This is the outermost wrapper, so that it sees the outcome after an xfail marker has changed it.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         error = call.excinfo.value if call.excinfo else None
-        unready = isinstance(error, WheelcheckError) and call.when == "setup"
-        brief = isinstance(error, WheelcheckError) and not item.config.getoption("fulltrace", False)
-        if brief and call.excinfo:
-            _shorten(call.excinfo, message_only=unready)
+        failed_in_setup = isinstance(error, WheelcheckError) and call.when == "setup"
+        is_brief = isinstance(error, WheelcheckError) and not item.config.getoption("fulltrace", False)
+        if is_brief and call.excinfo:
+            _shorten(call.excinfo, message_only=failed_in_setup)
         report = yield
-        if unready:
+        if failed_in_setup:
             _fail_despite_xfail(item, report)
-        if brief and unready and report.failed:
+        if is_brief and failed_in_setup and report.failed:
             kind = BuildError if isinstance(error, BuildError) else WheelcheckError
             report.longrepr = plain(f"{kind.__name__}: {error}", report.location)
         lines, skipped = self._session.take_remarks()
         if lines or skipped or isinstance(error, WheelcheckError) or _is_wheel_test(item):
-            cause = str(error) if unready or isinstance(error, BuildError) else ""
+            cause = str(error) if failed_in_setup or isinstance(error, BuildError) else ""
             excused, notes = self._session.take_excused(), self._session.take_notes()
             Remarks(lines, skipped, cause, isinstance(item, Check), excused, notes).attach(report)
         return report
 
 
 def _shorten(excinfo: pytest.ExceptionInfo[BaseException], *, message_only: bool) -> None:
-    """End a refusal at the line that called us: it may pass the standard library, whose frames we cannot hide."""
+    """Cut a traceback at the line that called us. Frames of the standard library below it cannot be hidden."""
     if message_only:
         excinfo.traceback = excinfo.traceback[-1:]  # formatting pytest's own frames is slow
         return
@@ -92,7 +92,7 @@ def _shorten(excinfo: pytest.ExceptionInfo[BaseException], *, message_only: bool
         if package not in sys.stdlib_module_names:
             caller = entry
         entry = entry.tb_next
-    caller.tb_next = None  # in the chain itself, from which pytest makes its list anew
+    caller.tb_next = None  # The chain itself is cut, because pytest builds its list of frames from it again.
 
 
 def _is_wheel_test(item: pytest.Item) -> bool:
@@ -100,7 +100,7 @@ def _is_wheel_test(item: pytest.Item) -> bool:
 
 
 def _fail_despite_xfail(item: pytest.Item, report: pytest.TestReport) -> None:
-    """A test is marked xfail for a known fault of the wheel, which a run without a wheel has not seen."""
+    """Fail an xfail test that got no wheel. The marker is for a known fault of the wheel, which was never checked."""
     if hasattr(report, "wasxfail") and not any(mark.kwargs.get("raises") for mark in item.iter_markers("xfail")):
         del report.wasxfail
         report.outcome = "failed"

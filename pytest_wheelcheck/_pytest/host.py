@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import pickle
 import sys
 from collections.abc import Callable
@@ -19,6 +18,7 @@ from .._finding import Finding
 from .._report.repeats import Cause
 from .._report.sharing import identity_in
 from .._report.text import describe
+from .._sources.cache import key_of
 from .._sources.origin import Found
 from .._text import printable, redact
 from .summary import Note
@@ -29,15 +29,16 @@ __tracebackhide__ = hide_expected
 class PytestHost(Host):
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self.summary_lines: list[str] = []  # they leave with the next test's report
-        self.skipped: dict[str, str] = {}  # and so do these: the name of a check, to the reason
+        # All of these are collected until the next test's report carries them to the summary.
+        self.summary_lines: list[str] = []
+        self.skipped: dict[str, str] = {}  # The reason for each skipped check, by its name.
         self.notes: list[Note] = []
         self.excused: set[Excused] = set()
 
     def progress(self, line: str) -> None:
         line = printable(redact(f"wheelcheck: {line}"))
         if hasattr(self._config, "workerinput"):
-            print(f"\n{line}", file=sys.stderr, flush=True)  # all that a worker still shares with the terminal
+            print(f"\n{line}", file=sys.stderr, flush=True)  # An xdist worker reaches the terminal only by stderr.
         elif self._config.pluginmanager.has_plugin("terminalreporter"):
             terminal = self._config.get_terminal_writer()
             terminal.line(f"\n{line}" if terminal.width_of_current_line else line)
@@ -58,7 +59,7 @@ class PytestHost(Host):
         return capture.global_and_fixture_disabled() if capture else nullcontext()
 
     def share(self, key: str, get: Callable[[], Found]) -> Found:
-        """What `get` gave or raised in the first worker to ask for `key`. The others wait for it.
+        """Call `get` in the first worker that asks for `key`. The other workers wait, and get its result or error.
 
         The system frees the lock of a worker that is killed. It has left no outcome, so the next one takes over.
         """
@@ -67,7 +68,7 @@ class PytestHost(Host):
             return get()
         from filelock import FileLock
 
-        file = folder / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
+        file = folder / key_of(key)
         try:
             folder.mkdir(exist_ok=True)
             held = FileLock(file.with_suffix(".lock")).acquire()
@@ -86,6 +87,8 @@ class PytestHost(Host):
         return result(outcome)
 
     def _shared_folder(self) -> Path | None:
-        """Beside the workers' own temporary folders, in that of the controller, which only the user can enter."""
+        """Return a folder for all workers. It is in the controller's temporary folder, which is private."""
         worker, own = getattr(self._config, "workerinput", None), self._config.getoption("basetemp", None)
-        return Path(own).parent / f".wheelcheck-{worker['testrunuid']}" if worker and own else None
+        if not (worker and own):
+            return None
+        return Path(own).parent / f".wheelcheck-{worker['testrunuid']}"

@@ -16,7 +16,7 @@ from .._engine.gate import SdistTarget
 from .._engine.inputs import Target
 from .._engine.judge import UNREADABLE
 from .._engine.selection import RUNNING
-from .._engine.verdict import Outcome, Verdict, ignored_rules
+from .._engine.verdict import Excused, Outcome, Verdict, ignored_rules
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity, fails
 from .._report.assertions import raise_findings
@@ -30,7 +30,7 @@ _UNREADABLE = (*UNREADABLE, "sdist-corrupt")
 
 
 class AddChecks:
-    """Hangs the checks on pytest's session itself, so they need no file and come before `-k` chooses."""
+    """Adds the checks to pytest's session as tests. They need no file, and are collected before `-k` filters."""
 
     def __init__(self, ours: PluginRun) -> None:
         self._ours = ours
@@ -67,7 +67,7 @@ class Checks(pytest.Collector):
 
     def _of_release(self) -> Iterator[Check]:
         run, gate = self._ours.run, self._ours.gate
-        run.targets()  # a bad source is explained by this
+        run.targets()  # This raises the error for a bad SOURCE.
         for check in gate.release_checks():
             yield ReleaseCheck.from_parent(self, name=check, ours=self._ours, check=check)
 
@@ -86,7 +86,7 @@ class Checks(pytest.Collector):
 
 
 class Check(pytest.Item):
-    """One rule or expectation. `setup` gets whatever may be missing: a failure there is "could not run", shown once."""
+    """One rule or expectation as a test. Builds and downloads happen in `setup`, so a failure is shown only once."""
 
     def __init__(self, *, ours: PluginRun, check: str, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -112,7 +112,10 @@ class Check(pytest.Item):
                 skip(outcome.not_checked)
 
     def unclaimed_damage(self, verdict: Verdict, chosen: Sequence[str]) -> list[Finding]:
-        """No choice of tests makes an unreadable file pass: the first chosen rule that it stopped reports it."""
+        """Return the findings of a damaged file whose own rule is deselected, if this test is to report them.
+
+        An unreadable file must fail whichever tests are chosen, so the first chosen rule that it stopped reports it.
+        """
         if self.check != next((name for name in chosen if name in verdict.skipped), None):
             return []
         return [each for each in verdict.findings if each.rule in _UNREADABLE and each.rule not in chosen]
@@ -144,9 +147,8 @@ class WheelCheck(Check):
             outcome = run.outcome(self.target, self.check)
         if outcome.not_checked and self.check not in (*expectations.NAMES, *RUNNING):
             items = (item for item in self.session.items if isinstance(item, WheelCheck))
-            damage = self.unclaimed_damage(
-                run.rules(self.target), [one.check for one in items if one.target is self.target]
-            )
+            chosen = [item.check for item in items if item.target is self.target]
+            damage = self.unclaimed_damage(run.rules(self.target), chosen)
         self.ours.host.excused.update(ignored_rules(run.choose(subject.settings).ignored))
         self.conclude(subject.wheel.filename, outcome, subject.settings.fail_on, damage)
 
@@ -163,9 +165,8 @@ class SdistCheck(Check):
     def runtest(self) -> None:
         verdict = self.ours.gate.sdist_verdict(self.sdist)
         [outcome] = (each for each in verdict.outcomes if each.name == self.check)
-        chosen = [
-            item.check for item in self.session.items if isinstance(item, SdistCheck) and item.sdist is self.sdist
-        ]
+        items = (item for item in self.session.items if isinstance(item, SdistCheck))
+        chosen = [item.check for item in items if item.sdist is self.sdist]
         self.conclude(verdict.filename, outcome, verdict.fail_on, self.unclaimed_damage(verdict, chosen))
 
 
@@ -178,13 +179,16 @@ class ReleaseCheck(Check):
             self.ours.gate.release_outcomes()
 
     def runtest(self) -> None:
-        by_project = self.ours.gate.release_outcomes().values()
-        outcomes = [each for some in by_project for each in some if each.name == self.check]
-        findings = tuple(finding for each in outcomes for finding in each.findings)
-        reason = next((each.not_checked for each in outcomes if each.not_checked), None)
-        if not outcomes:
-            reason = "no wheel has a valid file name"
-        excused = tuple(one for each in outcomes for one in each.excused)
+        outcomes = []
+        for of_project in self.ours.gate.release_outcomes().values():
+            outcomes += [outcome for outcome in of_project if outcome.name == self.check]
+        findings: tuple[Finding, ...] = ()
+        excused: tuple[Excused, ...] = ()
+        reason = None if outcomes else "no wheel has a valid file name"
+        for outcome in outcomes:
+            findings += outcome.findings
+            excused += outcome.excused
+            reason = reason or outcome.not_checked
         outcome = Outcome(self.check, findings, reason, excused=excused)
         self.conclude("the release", outcome, self.ours.run.inputs.settings.fail_on)
 

@@ -20,7 +20,7 @@ __tracebackhide__ = hide_expected
 
 
 def before_fixtures(item: pytest.Item, session: PluginRun) -> None:
-    """Skip the test unless its wheel fits, before fixtures that were written for such a wheel can run."""
+    """Skip the test unless its wheel fits the marker. This runs before fixtures, which may assume such a wheel."""
     markers = _markers(item)
     if not markers or _has_own_wheel(item):
         return
@@ -36,7 +36,7 @@ def before_fixtures(item: pytest.Item, session: PluginRun) -> None:
 
 
 def after_fixtures(item: pytest.Item) -> None:
-    """The same for a `wheel` fixture of the project's own, whose value is known only now."""
+    """Apply the marker to a test whose `wheel` fixture is the project's own. Its value is known only after setup."""
     if isinstance(item, pytest.Function) and (markers := _markers(item)) and _has_own_wheel(item):
         wheel = item.funcargs["wheel"]
         if not isinstance(wheel, Wheel):
@@ -68,7 +68,7 @@ def _markers(item: pytest.Item) -> list[list[str]]:
 
 
 def _skip_unless(markers: list[list[str]], filenames: Collection[str]) -> None:
-    """One platform of each marker must fit."""
+    """Skip the test unless, for each marker, one of its platforms fits one of the wheels."""
     found: set[Tag] = set()
     for filename in filenames:
         try:

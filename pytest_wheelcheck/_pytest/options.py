@@ -43,10 +43,10 @@ def request_of(config: pytest.Config) -> Request:
 
 
 def _project(config: pytest.Config) -> Path:
-    """pytest's rootdir, but for two cases in which the project's expectations would be lost without a word.
+    """Return the project's folder. That is pytest's rootdir, except in two cases where the settings would be lost.
 
-    pytest chooses its rootdir before it knows our options, and takes the PATH of `--option PATH` for a test. And
-    pytest 8.0 skips a pyproject.toml that has no table for pytest.
+    pytest chooses its rootdir before it knows our options, and so takes the PATH of `--option PATH` for a test.
+    pytest 8.0 also skips a pyproject.toml that has no table for pytest.
     """
     here = config.invocation_params.dir
     fixed = config.getoption("rootdir") or config.getoption("inifilename")

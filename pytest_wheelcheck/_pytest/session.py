@@ -21,7 +21,8 @@ from .._engine.inputs import Target
 from .._engine.once import Once
 from .._engine.run import Run
 from .._engine.running import why_skipped
-from .._engine.subject import read_log
+from .._engine.sdists import SdistSubject
+from .._engine.subject import Subject, read_log
 from .._errors import WheelcheckError, hide_expected
 from .._text import count, printable
 from .._wheel.sdistname import split_sdist_name
@@ -37,7 +38,7 @@ _TARGET = "_wheelcheck_target"
 
 
 class PluginRun:
-    """Where a method takes a target, None stands for the only one."""
+    """The run behind the fixtures. Where a method takes a target, None means the only one."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.host = PytestHost(config)
@@ -59,7 +60,7 @@ class PluginRun:
         return WheelSet([self.wheel(target) for target in self.run.own_targets()])
 
     def installed(self, wheel: Wheel) -> Installation:
-        """Once for each wheel, even if pytest comes back to it after another, or if installing fails."""
+        """Install a wheel once, even if pytest comes back to it after another wheel, or if installing fails."""
         subject = subject_of(wheel)
         if reason := why_skipped(subject):
             self.host.skipped[f"installed_wheel for {wheel.filename}"] = reason
@@ -81,7 +82,7 @@ class PluginRun:
 
     @cached_property
     def lone_log(self) -> BuildLog | None:
-        """The log that was given, if no wheel that was built elsewhere was."""
+        """The log that was given, unless a wheel that was built elsewhere was given too."""
         inputs = self.run.inputs
         if inputs.log is None or inputs.names_a_wheel:
             return None
@@ -89,33 +90,31 @@ class PluginRun:
         return BuildLog(read_log(inputs.log, inputs.settings))
 
     def mention_expectations(self) -> None:
-        """For a run that names its settings, and does not ask for the checks in them."""
+        """Report the expectations as skipped, in a run that has --wheelcheck-config but not --wheelcheck."""
         with suppress(WheelcheckError):  # the fixtures raise it again
             names = expectations.configured(self.run.inputs.settings)
             self.host.skipped.update(dict.fromkeys(names, "the expectations run only with --wheelcheck"))
 
     def take_remarks(self) -> tuple[list[str], dict[str, str]]:
-        """The lines for the summary, and the checks that were skipped, since the last time."""
+        """Return the summary's lines and the skipped checks that were collected since the last call."""
         lines, skipped = self.host.summary_lines, self.host.skipped
         self.host.summary_lines, self.host.skipped = [], {}
-        of_files = [wheel.skipped for wheel in self.run.opened] + [sdist.skipped for sdist in self.gate.opened.values()]
-        for each in of_files:
-            skipped.update(each)
-            each.clear()
+        for file in self._opened_files():
+            skipped.update(file.skipped)
+            file.skipped.clear()
         return lines, skipped
 
     def take_notes(self) -> list[Note]:
-        """The findings that did not fail a test, since the last time."""
-        of_wheels = [wheel.unused_exceptions for wheel in self.run.opened]
-        for findings in of_wheels + [sdist.unused_exceptions for sdist in self.gate.opened.values()]:
-            while findings:
-                self.host.note(findings.pop(), "the settings")
+        """Return the findings that did not fail a test, and were collected since the last call."""
+        for file in self._opened_files():
+            while file.unused_exceptions:
+                self.host.note(file.unused_exceptions.pop(), "the settings")
         notes, self.host.notes = self.host.notes, []
         return notes
 
     def take_excused(self) -> list[tuple[str, str, str, str]]:
-        """What the settings excused since the last time, as plain tuples."""
-        of_files = [wheel.excused for wheel in self.run.opened] + [sdist.excused for sdist in self.gate.opened.values()]
+        """Return what the settings excused since the last call, as plain tuples."""
+        of_files = [file.excused for file in self._opened_files()]
         excused: list[tuple[str, str, str, str]] = []
         for some in (self.host.excused, *of_files):
             excused += [(each.setting, each.entry, each.rule, each.subject) for each in some]
@@ -138,8 +137,11 @@ class PluginRun:
             metafunc.parametrize(_TARGET, targets, indirect=True, ids=[each.id for each in targets], scope="session")
 
     def wheel_for(self, item: pytest.Item) -> Wheel:
-        """The wheel that `parametrize` gave to this test."""
+        """Return the wheel that `parametrize` gave to this test."""
         return self.wheel(item.callspec.params.get(_TARGET) if hasattr(item, "callspec") else None)
+
+    def _opened_files(self) -> list[Subject | SdistSubject]:
+        return [*self.run.opened, *self.gate.opened.values()]
 
     def _only_target(self, narrowed: Callable[[list[Target]], list[Target]] = list) -> Target:
         targets = narrowed(self.run.own_targets())
@@ -152,7 +154,7 @@ class PluginRun:
 
 
 def _one_for_each_release(targets: list[Target]) -> list[Target]:
-    """A file's name begins with its project and version. A project folder is a release of its own."""
+    """Return the first target of each project and version. A project folder counts as a release of its own."""
     first: dict[object, Target] = {}
     for target in targets:
         planned = target.planned

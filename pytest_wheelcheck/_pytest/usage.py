@@ -1,4 +1,4 @@
-"""Which of our fixtures a test uses. A project may have fixtures of the same names, so a name alone says nothing."""
+"""Which of our fixtures a test uses. A project may have fixtures of the same names, so the name is not enough."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ PER_WHEEL = frozenset({"wheel", "build_log"})
 
 
 def our_fixtures(item: pytest.Item) -> set[str]:
-    """Those that it asks for itself, through other fixtures, or through an override that builds on ours."""
+    """Return our fixtures that a test uses: directly, through other fixtures, or through an override of ours."""
     if not isinstance(item, pytest.Function):
         return set()
     definitions = item._fixtureinfo.name2fixturedefs  # noqa: SLF001 - pytest has no public way to them

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import errno
-import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -20,6 +19,7 @@ from .._settings.build import BuildSettings, with_arguments
 from .._text import printable
 from .._wheel.tags import WheelName, tag_text
 from . import forms
+from .cache import key_of
 from .forms import Form, url_filename
 from .index import fit
 from .origin import Found, Origin, Progress
@@ -53,8 +53,7 @@ class Planned:
     def key(self) -> str:
         """A hash that identifies the plan, and is the same in every process."""
         options = self.options and json.dumps(vars(self.options), sort_keys=True)
-        parts = (self.form.kind, self.form.location, self.form.sha256, options)
-        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+        return key_of(self.form.kind, self.form.location, self.form.sha256, options)
 
     @property
     def name(self) -> str:

@@ -6,11 +6,14 @@ from pytest_wheelcheck._engine.request import OptionNames
 from pytest_wheelcheck._engine.subject import Subject
 from pytest_wheelcheck._settings import Settings
 from pytest_wheelcheck._sources import planned
+from pytest_wheelcheck._sources.editable import refuse_editable
 from pytest_wheelcheck._sources.origin import Origin
 
 
 def open_wheel(path, settings=None, origin=None):
-    return wheel_of(Subject.of((path, origin or Origin()), settings or Settings(), OptionNames()))
+    subject = Subject(path, origin or Origin(), settings or Settings(), OptionNames())
+    refuse_editable(subject.wheel, OptionNames().not_editable)
+    return wheel_of(subject)
 
 
 def obtain(plan, settings=None, **options):

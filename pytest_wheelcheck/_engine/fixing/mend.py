@@ -25,7 +25,7 @@ from .proof import Examined, examine, new_findings, objections, target_in
 
 __tracebackhide__ = hide_expected
 
-# A file that comes back may need others that were lost too. This many times, they are added to the edit.
+# A restored file may need other files that were lost too. An edit is widened to include them at most this often.
 _MOST_ADDITIONS = 4
 
 
@@ -41,7 +41,7 @@ class Refused(NamedTuple):
 
 @dataclass
 class Mending:
-    """`old` and `new` are the contents of files, before and after. `result` is the project as `new` makes it."""
+    """The progress of a fix. `old` and `new` are the files' contents, and `result` is the build that `new` gives."""
 
     old: dict[str, bytes]
     result: Examined
@@ -50,12 +50,12 @@ class Mending:
     edits: list[Edit] = field(default_factory=list)
     left_to_declare: list[Edit] = field(default_factory=list)
     untracked: set[str] = field(default_factory=set)
-    withheld: set[str] = field(default_factory=set)  # private files that a finding asks for
+    withheld: set[str] = field(default_factory=set)  # A finding asks for these files, but they are private.
     refused: list[Refused] = field(default_factory=list)
 
 
 def mend(run: Run, folder: Path) -> Mending:
-    """Nothing in the folder is written."""
+    """Find the edits for a project, and prove them on copies. Nothing in the folder is written."""
     with ExitStack() as copies:
         return _Attempts(run, folder, copies).mend()
 
@@ -71,12 +71,12 @@ class _Attempts:
         self._copies = copies
         self._original = folder
         self._state = Mending(read_contents(folder, CONFIGURATION), examine(run, folder))
-        self._project: Project = self._state.result.project(folder)  # with the edits that are kept so far
+        self._project: Project = self._state.result.project(folder)  # This includes the edits that are kept so far.
         self._private = PrivateFiles(self._project, self._state.result, self._settings)
-        self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # for each set of contents that was refused
+        self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # Why each set of contents was refused.
 
     def mend(self) -> Mending:
-        """All at once, which takes one build. Failing that, one finding at a time.
+        """Try all the edits at once, which takes one build. If that is refused, try one finding at a time.
 
         Files come before metadata, since the code that ships decides what the metadata has to say.
         """
@@ -98,24 +98,28 @@ class _Attempts:
 
     def _open_corrections(self) -> dict[Finding, Correction]:
         corrections = self._state.result.corrections
-        return {finding: each for finding, each in corrections.items() if self._plan([each])[1].can_be_made}
+        return {finding: each for finding, each in corrections.items() if self._can_be_made([each])}
 
     def _open_goals(self) -> dict[Finding, WantedChange]:
-        """Those for which there is an edit that takes no person."""
+        """Return the goals that an edit can reach without a person's help."""
         goals = self._state.result.goals
         # The edit that puts a file into the wheel puts it into the sdist too.
         for_the_wheel = set(source_paths(moves_for(self._project, goals.values()).into_wheel))
         for finding, goal in goals.items():
             if (goal.action, goal.archive) == ("ship", "sdist"):
                 goals[finding] = goal.without(for_the_wheel)
-        return {finding: goal for finding, goal in goals.items() if self._plan([goal])[1].can_be_made}
+        return {finding: goal for finding, goal in goals.items() if self._can_be_made([goal])}
+
+    def _can_be_made(self, goals: Iterable[WantedChange | Correction]) -> bool:
+        _, fix = self._plan(goals)
+        return fix.can_be_made
 
     def _plan(self, goals: Iterable[WantedChange | Correction]) -> tuple[Moves, Fix]:
         moves = self._private.left_out_of(moves_for(self._project, goals))
         return moves, fix_for(self._project, moves)
 
     def _try(self, goals: Goals, additions: int = _MOST_ADDITIONS) -> Refused | None:
-        """None if the edit is kept."""
+        """Build a copy with the edit for these goals. Keep the edit and return None, or return why it is refused."""
         state = self._state
         moves, fix = self._plan(goals.values())
         try:
@@ -140,22 +144,25 @@ class _Attempts:
             state.untracked = untracked if self._project.is_in_git else set()
             return None
         self._reasons[frozenset(contents.items())] = reason
+        # The edit may have revealed more lost files. An edit that restores those too may succeed.
         further = {each: after.goals[each] for each in new_findings(state.result, after) if each in after.goals}
         wider = {**goals, **further}
-        may_go_on = additions and wider != goals and self._plan(wider.values())[1].can_be_made
-        return None if may_go_on and not self._try(wider, additions - 1) else Refused(fix, reason)
+        can_widen = additions > 0 and wider != goals and self._can_be_made(wider.values())
+        if can_widen and self._try(wider, additions - 1) is None:
+            return None
+        return Refused(fix, reason)
 
     def _keep(self, fix: Fix, contents: dict[str, bytes], after: Examined, project: Project) -> None:
         state = self._state
-        state.mended += [
-            finding for finding in (*state.result.goals, *state.result.corrections) if not after.has(finding)
-        ]
+        for finding in (*state.result.goals, *state.result.corrections):
+            if not after.has(finding):
+                state.mended.append(finding)
         state.edits += fix.required_edits
         state.left_to_declare += fix.left_to_declare
         state.new, state.result, self._project = contents, after, project
 
     def _examine(self, copy: Path) -> Examined:
-        """By the original's settings, whose paths may lead to what a copy lacks, such as an environment."""
+        """Build and check a copy with the original's settings, whose paths may lead to folders that a copy lacks."""
         request, file = self._run.request, self._settings.file
         config = Given(str(file), "") if file else None
         try:

@@ -21,7 +21,10 @@ from ..selection import expand
 
 
 def misspelt_classifiers(project: Project, settings: Settings) -> Iterator[Finding]:
-    """Read them from the configuration: their rule needs the profile, and some backends refuse to build with one."""
+    """Yield a finding for each misspelt classifier in the configuration.
+
+    The rule on the wheel will not do: it needs the pypi profile, and some backends refuse to build with such a typo.
+    """
     rule = upload_unknown_classifier.name
     if rule in expand(settings.ignore):
         return
@@ -58,5 +61,5 @@ def objections_to_metadata(
 
 
 def _items_of(wheel: WheelFile) -> set[Item]:
-    """Leave out the path of a licence file, which has the version in it. Any edit may change a version from git."""
+    """Return the wheel's metadata without licence files' paths. They hold the version, which an edit may change."""
     return {item._replace(path="") for item in manifest_of(wheel).items}

@@ -1,7 +1,7 @@
 """Keeping private files out of an edit.
 
-A file that git ignores and does not track may hold a secret, whatever its name. `fix` ships one only on the owner's
-word: an expectation names it, or the previous release had it.
+A file that git ignores and does not track may hold a secret, whatever its name. `fix` ships such a file only if an
+expectation names it, or the previous release had it.
 """
 
 from __future__ import annotations
@@ -16,11 +16,12 @@ from ..._mending.plan import Moves
 from ..._mending.project import Project, source_paths
 from ..._settings import Settings
 from ..._wheel.layout import is_extension
+from ..verdict import all_findings
 from .proof import Examined
 
 
 class PrivateFiles:
-    """Of the project as it is on disk, where `first` is its build before any edit. Paths are the source's."""
+    """The private files of the project on disk. `first` is its build before any edit. Paths are source paths."""
 
     def __init__(self, project: Project, first: Examined, settings: Settings) -> None:
         self._source = project.source
@@ -64,5 +65,8 @@ def _is_made_by_the_build(path: str) -> bool:
 
 
 def _in_the_previous_release(examined: Examined) -> list[str]:
-    findings = (finding for verdict in examined.verdicts for finding in verdict.findings)
-    return [path for finding in findings if finding.rule == file_dropped.name for path in finding.paths]
+    paths: list[str] = []
+    for finding in all_findings(examined.verdicts):
+        if finding.rule == file_dropped.name:
+            paths += finding.paths
+    return paths

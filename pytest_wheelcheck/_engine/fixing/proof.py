@@ -1,9 +1,9 @@
-"""One build of a project with its verdicts, and whether a second, after an edit, shows that edit to be right."""
+"""Building and checking a project, and deciding whether a second build proves an edit to be right."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -27,7 +27,7 @@ from .. import sdists
 from ..gate import Gate
 from ..inputs import Target
 from ..run import Run
-from ..verdict import Verdict
+from ..verdict import Verdict, all_findings
 from .metadata import misspelt_classifiers, objections_to_metadata
 
 __tracebackhide__ = hide_expected
@@ -46,10 +46,10 @@ _ABOUT_CONTENTS = ("code", "pythons", "data", "assets", "typing")
 
 @dataclass(frozen=True)
 class Examined:
-    """If the build has a `failure`, there is no wheel, and the sdist is all that was judged.
+    """One build of a project, and its verdicts. After a `failure` there is no wheel, and only the sdist was checked.
 
-    `suspects` are then findings for the files that the failure names and the sdist lacks. Only a build that works
-    with those files shows them to be the cause, so they are in no verdict. Nor are the `misspelt` classifiers.
+    `suspects` are findings for the files that the failure names and the sdist lacks. They are in no verdict, because
+    only a build that works with those files shows them to be the cause. The `misspelt` classifiers are in none either.
     """
 
     verdicts: list[Verdict]
@@ -61,29 +61,39 @@ class Examined:
 
     @property
     def failing(self) -> list[Finding]:
-        return [finding for verdict in self.verdicts for finding in verdict.failing]
+        return _failing_in(self.verdicts)
 
     @property
     def goals(self) -> dict[Finding, WantedChange]:
-        """Of the failing findings that have one."""
-        pairs = (pair for verdict in self.verdicts for outcome in verdict.outcomes for pair in outcome.goals)
+        """The change that each failing finding asks for, if it asks for one."""
         failing = self.failing
-        return {finding: goal for finding, goal in pairs if finding in failing} | self.suspects
+        goals = {}
+        for verdict in self.verdicts:
+            for outcome in verdict.outcomes:
+                goals.update({finding: goal for finding, goal in outcome.goals if finding in failing})
+        return goals | self.suspects
 
     @property
     def corrections(self) -> dict[Finding, Correction]:
-        """Of the failing findings that have one, and of those whose correction can only be right."""
-        findings = [finding for verdict in self.verdicts for finding in verdict.findings]
-        candidates = [*self.failing, *self.misspelt, *(each for each in findings if each.rule == _NEEDLESS_TAG)]
+        """The correction of each failing finding that has one. A needless tag is corrected even if it does not fail."""
+        needless_tags = [finding for finding in all_findings(self.verdicts) if finding.rule == _NEEDLESS_TAG]
+        candidates = [*self.failing, *self.misspelt, *needless_tags]
         return {finding: correction for finding in candidates if (correction := clues_of(finding).correction)}
 
     def has(self, finding: Finding) -> bool:
-        """Whether it fails here too, whatever its hint has become."""
+        """Return whether this build has the same finding. Its hint may differ."""
         here = [*self.failing, *self.corrections]
         return any((each.rule, each.message) == (finding.rule, finding.message) for each in here)
 
     def project(self, folder: Path) -> Project:
         return Project(open_source(folder), self.wheel, self.sdist.files if self.sdist else None)
+
+
+def _failing_in(verdicts: Iterable[Verdict]) -> list[Finding]:
+    failing: list[Finding] = []
+    for verdict in verdicts:
+        failing += verdict.failing
+    return failing
 
 
 def target_in(run: Run, folder: Path) -> Target:
@@ -119,7 +129,7 @@ def _examine_build(run: Run, target: Target) -> Examined:
 
 
 def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Examined:
-    """No wheel can be built from an sdist that lacks a file which the build reads."""
+    """Check only the sdist after a failed build, since the cause may be a file that the sdist lacks."""
     planned = target.planned
     if not (planned.options and planned.has_sdist):
         raise failure
@@ -134,7 +144,10 @@ def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Exam
 
 
 def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Finding, WantedChange]:
-    """No rule knows all that CMake, a compiler or a build script reads."""
+    """Return a finding for the files that the failure names and the sdist lacks.
+
+    No rule knows all that CMake, a compiler or a build script reads.
+    """
     cause = open_log(failure.log_path).cause
     absent = lacking(sdist, open_source(folder).files)
     named = named_in(cause.message, absent) if cause else []
@@ -156,16 +169,18 @@ def _judge_sdist(run: Run, subject: sdists.SdistSubject) -> list[Verdict]:
 
 
 def objections(before: Examined, after: Examined, moves: Moves, mended: list[Finding]) -> Iterator[str]:
-    """Each way in which the edit did less, or more, than was meant."""
+    """Yield each way in which the edit did less, or more, than was meant."""
     if after.failure:
-        yield f"the build fails: {' '.join(map(str.strip, str(after.failure).splitlines()[1:2]))}"
+        _, _, details = str(after.failure).partition("\n")
+        cause = details.partition("\n")[0].strip()
+        yield f"the build fails: {cause}"
         return
     if before.wheel and after.wheel:
-        yield from _to_the_wheel(before.wheel, after.wheel, moves)
+        yield from _objections_to_wheel(before.wheel, after.wheel, moves)
     if after.wheel:
         yield from objections_to_metadata(before.wheel, after.wheel, moves.corrections)
     if before.sdist and after.sdist:
-        yield from _to_the_sdist(before.sdist, after.sdist, moves)
+        yield from _objections_to_sdist(before.sdist, after.sdist, moves)
     yield from (f"the finding stays: {_headline(finding)}" for finding in mended if after.has(finding))
     for finding in new_findings(before, after):
         if not _is_of_restored_files(finding, before, after):
@@ -173,7 +188,7 @@ def objections(before: Examined, after: Examined, moves: Moves, mended: list[Fin
 
 
 def _is_of_restored_files(finding: Finding, before: Examined, after: Examined) -> bool:
-    """Return whether the fault lay in files that came back, where no rule could see it. It is not the edit's."""
+    """Return whether a new finding is about files that the edit restored. Such a fault was there before, unseen."""
     if not (before.wheel and after.wheel) or finding.rule in _LEAKS:
         return False
     old, new = before.wheel.layout.site, after.wheel.layout.site
@@ -186,16 +201,18 @@ def _is_of_restored_files(finding: Finding, before: Examined, after: Examined) -
 
 
 def new_findings(before: Examined, after: Examined) -> list[Finding]:
-    """Those that fail. A wheel that could not be built at all has nothing to be held against."""
-    known = {subject for finding in before.failing for subject in _subjects(finding)}
+    """Return the failing findings that are new. A wheel that did not build before has no baseline, and is skipped."""
+    known: set[tuple[str, str]] = set()
+    for finding in before.failing:
+        known |= _subjects(finding)
     kinds = {verdict.overview.kind for verdict in before.verdicts}
-    failing = (finding for verdict in after.verdicts if verdict.overview.kind in kinds for finding in verdict.failing)
+    failing = _failing_in(verdict for verdict in after.verdicts if verdict.overview.kind in kinds)
     found = [each for each in failing if each.rule != _FOLLOWS_ANY_EDIT and not _subjects(each) <= known]
     return [*found, *after.suspects]
 
 
 def _subjects(finding: Finding) -> set[tuple[str, str]]:
-    """What a finding is about, apart from the version in the name of the dist-info folder."""
+    """Return (rule, path) for each of a finding's paths, without the dist-info folder, whose name has the version."""
     return {(finding.rule, path.rpartition(".dist-info/")[2]) for path in finding.paths or [""]}
 
 
@@ -203,35 +220,45 @@ def _headline(finding: Finding) -> str:
     return f"[{finding.rule}] {': '.join(finding.message.splitlines()[:2])}"
 
 
-def _to_the_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator[str]:
-    wanted, unwanted = {file.path for file in moves.into_wheel}, {file.path for file in moves.out_of_wheel}
-    yield from _said("the wheel still lacks", wanted - after.layout.site.keys())
-    yield from _said("the wheel still has", unwanted & after.layout.site.keys())
+def _objections_to_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator[str]:
+    wanted = {file.path for file in moves.into_wheel}
+    unwanted = {file.path for file in moves.out_of_wheel}
+    yield from _objection("the wheel still lacks", wanted - after.layout.site.keys())
+    yield from _objection("the wheel still has", unwanted & after.layout.site.keys())
     old, new = manifest_of(before), manifest_of(after)
     entered = {new.files[key] for key in new.files.keys() - old.files.keys()}
     left = {old.files[key] for key in old.files.keys() - new.files.keys()}
-    # A package that comes back brings all its own files, and not just those that would be missed.
-    restored = {folder for path in wanted for folder in parents(path)} - before.layout.folders
+    # A restored package brings all its files, and not only those that a finding asked for.
+    restored: set[str] = set()
+    for path in wanted:
+        restored.update(parents(path))
+    restored -= before.layout.folders
     others = {path for path in entered - wanted if posixpath.dirname(path) not in restored}
     if moves.into_sdist:  # an optional extension compiles once its sources are there
         others = {path for path in others if not is_extension(path)}
-    # The wheel is built from the sdist, so a file that enters or leaves that may do the same here.
-    yield from _said("the wheel would also get", _apart_from(moves.into_sdist, others))
-    yield from _said("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))
+    # The wheel is built from the sdist, so a file that is added to or removed from the sdist may follow in the wheel.
+    yield from _objection("the wheel would also get", _apart_from(moves.into_sdist, others))
+    yield from _objection("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))
 
 
 def _apart_from(in_source: set[str], installed: set[str]) -> set[str]:
-    return {path for path in installed if not any(f"/{each}".endswith(f"/{path}") for each in in_source)}
+    """Return the installed paths that do not come from one of the source paths, as pkg/a.py does from src/pkg/a.py."""
+    unrelated = set()
+    for path in installed:
+        if not any(f"/{source}".endswith(f"/{path}") for source in in_source):
+            unrelated.add(path)
+    return unrelated
 
 
-def _to_the_sdist(before: SdistFile, after: SdistFile, moves: Moves) -> Iterator[str]:
-    yield from _said("the sdist still lacks", moves.into_sdist - after.files.keys())
-    yield from _said("the sdist still has", moves.out_of_sdist & after.files.keys())
+def _objections_to_sdist(before: SdistFile, after: SdistFile, moves: Moves) -> Iterator[str]:
+    yield from _objection("the sdist still lacks", moves.into_sdist - after.files.keys())
+    yield from _objection("the sdist still has", moves.out_of_sdist & after.files.keys())
     left = before.files.keys() - after.files.keys() - moves.out_of_sdist - set(source_paths(moves.out_of_wheel))
-    left -= {file.path for file in moves.into_wheel if file.source_path in after.files}  # back in its own place
-    yield from _said("the sdist would lose", {path for path in left if not is_metadata(path)} - set(CONFIGURATION))
+    # A file that the edit moved to its right place in the sdist is not lost.
+    left -= {file.path for file in moves.into_wheel if file.source_path in after.files}
+    yield from _objection("the sdist would lose", {path for path in left if not is_metadata(path)} - set(CONFIGURATION))
 
 
-def _said(words: str, paths: set[str]) -> Iterator[str]:
+def _objection(words: str, paths: set[str]) -> Iterator[str]:
     if paths:
         yield f"{words} {listing(sorted(paths), 3)}"
