@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from .._analysis.compare.floors import floors_of
@@ -77,6 +77,7 @@ def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
             fault = faults.setdefault((identity, seen[identity]), _Fault(cause))
             fault.is_worded_alike &= cause.finding.message == fault.cause.finding.message
             fault.cause = _with_repeats_of(cause, fault.cause, tag_parts)
+            fault.cause = _with_tag_subjects_of(cause, fault.cause, tag_parts)
             if cause.finding not in of_release:
                 fault.holders.append(verdict)
     return list(faults.values())
@@ -87,6 +88,15 @@ def _with_repeats_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Ca
     known = {_identity(each, tag_parts) for each in cause.repeats}
     new = (each for each in other.repeats if _identity(each, tag_parts) not in known)
     return cause._replace(repeats=(*cause.repeats, *new))
+
+
+def _with_tag_subjects_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
+    """Add the other wheel's platform or Python to the subjects, so that the entries for `accept` cover every wheel."""
+    subjects = cause.finding.subjects
+    new = [each for each in other.finding.subjects if each in tag_parts and each not in subjects]
+    if not new:
+        return cause
+    return cause._replace(finding=replace(cause.finding, subjects=(*subjects, *new)))
 
 
 def _tag_parts(verdicts: Sequence[Verdict]) -> list[str]:

@@ -127,6 +127,7 @@ def test_an_upgraded_image_is_one_warning(tmp_path, dist):
     out = command("check", dist, "--previous", tmp_path / "old").out
     assert out.count("needs glibc 2.28") == 1
     assert "all 2 wheels" in out
+    assert all(f"platform-floor-raised: manylinux_{machine}" in out for machine in ("x86_64", "aarch64"))
 
 
 @pytest.mark.parametrize(("now", "shows_a_change"), [([NEW_GLIBC], True), ([OLD_GLIBC, NEW_GLIBC], False)])
