@@ -19,7 +19,7 @@ from .._checks.matchers.arguments import having
 from .._checks.rule import Evidence, Problem
 from .._engine.judge import errors_of
 from .._engine.request import OptionNames
-from .._engine.subject import Subject
+from .._engine.wheel_under_test import WheelUnderTest
 from .._errors import WheelcheckError, hide_expected
 from .._report.assertions import raise_findings, raise_problems
 from .._settings import Settings
@@ -53,7 +53,7 @@ class WheelContents:
         if not file.is_file():
             what = "is a folder, not a wheel" if file.is_dir() else "does not exist"
             raise WheelcheckError(printable(f"{path} {what}"))
-        self._subject = Subject(file, Origin(), Settings(), OptionNames())
+        self._subject = WheelUnderTest(file, Origin(), Settings(), OptionNames())
 
     def __repr__(self) -> str:
         return f"<Wheel {printable(self.filename)}>"

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from .._engine.run import Run
-from .._engine.subject import Subject
+from .._engine.wheel_under_test import WheelUnderTest
 from .._errors import hide_expected
 from .._sources.building.environment import for_tools
 from .._sources.cache import key_of
@@ -116,7 +116,7 @@ class FetchWheel:
         return self._wheel_of(_remembered(self._run, "fetch_wheel", planned, (platform, python, index_url)))
 
 
-def _remembered(run: Run, factory: str, planned: Planned, state: object) -> Subject:
+def _remembered(run: Run, factory: str, planned: Planned, state: object) -> WheelUnderTest:
     """Build or fetch the wheel, or reuse the result of an equal call earlier in this run.
 
     The environment variables are part of the key, because they can change what a compiler or pip does.

@@ -9,7 +9,7 @@ from subprocess import CompletedProcess
 
 from .._checks.matchers import imports, programs
 from .._checks.matchers.arguments import strings
-from .._engine.environments import Installer
+from .._engine.environments import Environments
 from .._errors import WheelcheckError, hide_expected
 from .._report.assertions import raise_problems
 from .._sources.installing.venv import Venv
@@ -24,9 +24,9 @@ class Installation:
 
     __module__ = "pytest_wheelcheck"
 
-    def __init__(self, venv: Venv, installer: Installer) -> None:
+    def __init__(self, venv: Venv, environments: Environments) -> None:
         self._venv = venv
-        self._installer = installer
+        self._environments = environments
 
     def __repr__(self) -> str:
         return f"<Installation of {printable(self._venv.wheel.filename)}>"
@@ -96,7 +96,7 @@ class Installation:
             WheelcheckError: A pattern could never match a module, or nothing at all was imported.
         """
         account, problems = imports.all_import(self._venv, strings(ignore, "ignore"))
-        self._installer.remark(account)
+        self._environments.remark(account)
         raise_problems(self._venv.wheel.filename, problems)
 
 

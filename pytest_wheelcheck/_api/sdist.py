@@ -13,7 +13,7 @@ from .._checks.matchers import sdist as matchers
 from .._checks.matchers.arguments import ignores, strings
 from .._engine import sdists
 from .._engine.request import OptionNames
-from .._engine.sdists import SdistSubject
+from .._engine.sdists import SdistUnderTest
 from .._engine.unused import notes_of_unused
 from .._engine.verdict import Verdict
 from .._errors import WheelcheckError, hide_expected
@@ -49,7 +49,7 @@ class Sdist:
         if not file.is_file():
             what = "is a folder, not an sdist" if file.is_dir() else "does not exist"
             raise WheelcheckError(printable(f"{path} {what}"))
-        self._subject = SdistSubject(file, Settings(), OptionNames())
+        self._subject = SdistUnderTest(file, Settings(), OptionNames())
 
     def __repr__(self) -> str:
         return f"<Sdist {printable(self.filename)}>"
@@ -278,7 +278,7 @@ class Sdist:
         return verdict
 
 
-def sdist_of(subject: SdistSubject) -> Sdist:
+def sdist_of(subject: SdistUnderTest) -> Sdist:
     """Return an Sdist that knows its project's settings, its source and its wheels."""
     sdist = Sdist(subject.sdist.path)
     sdist._subject = subject  # noqa: SLF001 - the public constructor takes only a path

@@ -15,9 +15,9 @@ from .._checks.rules import RULES
 from .._engine import judge, running
 from .._engine.overruling import overruled
 from .._engine.selection import choose
-from .._engine.subject import Subject
 from .._engine.unused import notes_of_unused, with_unused_of_wheel
 from .._engine.verdict import Verdict
+from .._engine.wheel_under_test import WheelUnderTest
 from .._errors import WheelcheckError, hide_expected
 from .._finding import SEVERITIES, Finding, Severity
 from .._report.assertions import raise_findings
@@ -265,9 +265,10 @@ class Wheel(NativeMatchers):
         Raises:
             WheelcheckError: An argument is bad, that Python cannot run the wheel, or the installer fails.
         """
-        installer = self._subject.installer
+        environments = self._subject.environments
         with PublicErrors():
-            return Installation(installer.fresh(python, strings(extras, "extras"), dependencies, packages), installer)
+            venv = environments.fresh(python, strings(extras, "extras"), dependencies, packages)
+            return Installation(venv, environments)
 
     def assert_matches_source(
         self, source: StrPath | None = None, *, ignore_files: Iterable[str] = (), exact: bool = False
@@ -371,14 +372,14 @@ class Wheel(NativeMatchers):
         return verdict
 
 
-def wheel_of(subject: Subject) -> Wheel:
+def wheel_of(subject: WheelUnderTest) -> Wheel:
     """Return a Wheel that knows where it came from, and which project's settings apply to it."""
     wheel = Wheel(subject.wheel.path)
     wheel._subject = subject  # noqa: SLF001 - the public constructor takes only a path
     return wheel
 
 
-def subject_of(wheel: object) -> Subject:
+def subject_of(wheel: object) -> WheelUnderTest:
     if not isinstance(wheel, Wheel):
         raise WheelcheckError(f"expected a Wheel, not {wheel!r}; use Wheel(path) or fetch_wheel()")
     return wheel._subject  # noqa: SLF001 - users have no need of the subject, so it has no public accessor

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._engine.ignores import edits_to_remove_unused, plan_acceptance
+from .._engine.accepting import edits_to_remove_unused, plan_acceptance
 from .._engine.verdict import Verdict
 from .._mending.edits import Add, Prune, spelt
 from .._mending.writing import apply_edits

@@ -8,8 +8,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._engine.gate import verdict_of_failed_build, verdict_of_finished_build
 from .._engine.inputs import absolute
+from .._engine.release_run import verdict_of_failed_build, verdict_of_finished_build
 from .._engine.sdists import check_unpackable
 from .._engine.verdict import Verdict
 from .._errors import BuildFailed, WheelcheckError

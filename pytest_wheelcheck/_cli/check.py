@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from .._engine.gate import Gate
+from .._engine.release_run import ReleaseRun
 from .._engine.selection import RUNNING
 from .._engine.verdict import Verdict
 from .._errors import BuildFailed
@@ -65,13 +65,13 @@ def _names(value: str) -> list[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    gate = _gate(arguments, rebuild=arguments.rebuild)
-    verdicts = _verdicts(gate, arguments)
+    release_run = _release_run(arguments, rebuild=arguments.rebuild)
+    verdicts = _verdicts(release_run, arguments)
     if arguments.accept:
         from .accept import accept  # with the TOML editor
 
-        if accept(verdicts, gate.settings_files()):
-            verdicts = _verdicts(_gate(arguments, rebuild=False), arguments)
+        if accept(verdicts, release_run.settings_files()):
+            verdicts = _verdicts(_release_run(arguments, rebuild=False), arguments)
     if arguments.format == "text":
         width, inputs = width_of(sys.stdout), NAMES.missing_inputs
         print(text.render(verdicts, use_colour(), width=width, missing_inputs=inputs, is_verbose=arguments.verbose))
@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
     return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
 
 
-def _gate(arguments: argparse.Namespace, *, rebuild: bool) -> Gate:
+def _release_run(arguments: argparse.Namespace, *, rebuild: bool) -> ReleaseRun:
     select = [*arguments.select, "upload-*"] if arguments.select and arguments.profile else arguments.select
     if select and arguments.runs_code and set(select).isdisjoint(RUNNING):
         select = [*select, *RUNNING]
@@ -93,17 +93,17 @@ def _gate(arguments: argparse.Namespace, *, rebuild: bool) -> Gate:
         ignore=arguments.ignore,
         rebuild=rebuild,
     )
-    return Gate(started)
+    return ReleaseRun(started)
 
 
-def _verdicts(gate: Gate, arguments: argparse.Namespace) -> list[Verdict]:
+def _verdicts(release_run: ReleaseRun, arguments: argparse.Namespace) -> list[Verdict]:
     output_format = arguments.format
     try:
         # `--accept` removes unused entries, so it needs every wheel.
-        return gate.verdicts(despite_failed_builds=not arguments.accept)
+        return release_run.verdicts(despite_failed_builds=not arguments.accept)
     except BuildFailed as failure:
         if output_format != "text":  # a person reads the same on standard error
-            print(FOR_PROGRAMS[output_format]([gate.verdict_of_failure(failure)]))
+            print(FOR_PROGRAMS[output_format]([release_run.verdict_of_failure(failure)]))
         raise
 
 

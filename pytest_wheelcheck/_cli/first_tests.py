@@ -13,7 +13,7 @@ from .._analysis import top_level
 from .._analysis.compare import changes, file_roles
 from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
-from .._engine.subject import Subject
+from .._engine.wheel_under_test import WheelUnderTest
 from .._errors import WheelcheckError
 from .._wheel.layout import is_extension, module_name
 from .._wheel.licences import is_licence_name
@@ -62,12 +62,14 @@ class _AtLeast(NamedTuple):
         return f"assert len(wheel.glob({_literal(self.glob)})) >= {self.number}"
 
 
-_Suggest = Callable[[Sequence[Subject]], Iterator[_Call | _AtLeast]]
+_Suggest = Callable[[Sequence[WheelUnderTest]], Iterator[_Call | _AtLeast]]
 
 
-def first_tests(subjects: Sequence[Subject], accepted: Sequence[str], secrets: Collection[str], fixture: str) -> str:
+def first_tests(
+    subjects: Sequence[WheelUnderTest], accepted: Sequence[str], secrets: Collection[str], fixture: str
+) -> str:
     """Return the file's text. `accepted` names rules with accepted findings, and `fixture` is "wheel" or "wheels"."""
-    projects: dict[str, list[Subject]] = {}
+    projects: dict[str, list[WheelUnderTest]] = {}
     for subject in subjects:
         projects.setdefault(subject.wheel.name, []).append(subject)
     suggestions: dict[str, _Suggest] = {
@@ -92,7 +94,7 @@ def _function(name: str, body: str, fixture: str) -> str:
     return f"def test_{name}({fixture}):\n{_indented(body)}"
 
 
-def _body(suggest: _Suggest, subjects: Sequence[Subject], *, is_one_of_several: bool) -> str:
+def _body(suggest: _Suggest, subjects: Sequence[WheelUnderTest], *, is_one_of_several: bool) -> str:
     """For one project: the suggested calls that hold for all its wheels."""
     wheels = [wheel_of(subject) for subject in subjects]
     code = "\n".join(call.code() for call in suggest(subjects) if call.holds_for(wheels))
@@ -111,7 +113,7 @@ def _literal(text: str) -> str:
     return f'"{code[1:-1]}"' if '"' not in text and "'" not in text else code
 
 
-def _layout(subjects: Sequence[Subject]) -> Iterator[_Call]:
+def _layout(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
     layout = subjects[0].wheel.layout
     yield _Call("assert_top_level", sorted(name for name in layout.top_level if not top_level.is_generated(name)))
     subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
@@ -120,7 +122,7 @@ def _layout(subjects: Sequence[Subject]) -> Iterator[_Call]:
     yield _Call("assert_extension", sorted(set(_extensions(subjects[0]).values())))
 
 
-def _extensions(subject: Subject) -> dict[str, str]:
+def _extensions(subject: WheelUnderTest) -> dict[str, str]:
     """Return the module of each binary that Python can import. A library for cffi or ctypes may be named like one."""
     found = {}
     for path, name in subject.wheel.layout.site.items():
@@ -130,7 +132,7 @@ def _extensions(subject: Subject) -> dict[str, str]:
     return {name: module for name, module in found.items() if not top_level.is_generated(module)}
 
 
-def _libraries(subjects: Sequence[Subject]) -> Iterator[_Call]:
+def _libraries(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
     """The libraries that the code loads itself. Their names differ between platforms, so each has its own call."""
     by_platform: dict[str, list[set[str]]] = {}
     for subject in subjects:
@@ -140,7 +142,7 @@ def _libraries(subjects: Sequence[Subject]) -> Iterator[_Call]:
         yield _Call("assert_contains", sorted(set.intersection(*globs)), platform=platform)
 
 
-def _library_globs(subject: Subject) -> Iterator[str]:
+def _library_globs(subject: WheelUnderTest) -> Iterator[str]:
     extensions = _extensions(subject)
     for path, name in subject.wheel.layout.site.items():
         if (
@@ -159,7 +161,7 @@ def _is_native(path: str) -> bool:
     return is_extension(path) or file_roles.is_library(path)
 
 
-def _data(subjects: Sequence[Subject], secrets: Collection[str]) -> Iterator[_Call | _AtLeast]:
+def _data(subjects: Sequence[WheelUnderTest], secrets: Collection[str]) -> Iterator[_Call | _AtLeast]:
     """A call for each kind of data file in each folder directly below a package, and likewise below {data}."""
     in_every_wheel = set.intersection(*(set(_data_files(subject.wheel, secrets)) for subject in subjects))
     groups: dict[str, list[str]] = {}
@@ -212,7 +214,7 @@ def _with_placeholder(wheel: WheelFile, name: str) -> str:
     return name if path == name else f"{{data}}/{name.partition('/')[2]}"
 
 
-def _metadata(subjects: Sequence[Subject]) -> Iterator[_Call]:
+def _metadata(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
     wheel = subjects[0].wheel
     yield _Call("assert_requires", sorted({each.name for each in wheel.metadata.requirements if not extras_of(each)}))
     yield _Call("assert_scripts", sorted({*(entry.name for entry in wheel.entry_points.scripts), *script_files(wheel)}))

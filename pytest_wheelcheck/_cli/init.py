@@ -6,8 +6,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._engine.gate import Gate
-from .._engine.ignores import plan_acceptance, secret_paths
+from .._engine.accepting import plan_acceptance, secret_paths
+from .._engine.release_run import ReleaseRun
 from .._engine.verdict import all_findings
 from .._errors import WheelcheckError
 from .._finding import Finding
@@ -47,9 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
         )
     started = start(arguments, [arguments.source])
     subjects = started.subjects()
-    gate = Gate(started)
-    verdicts = gate.verdicts()
-    plan = plan_acceptance(verdicts, gate.settings_files())
+    release_run = ReleaseRun(started)
+    verdicts = release_run.verdicts()
+    plan = plan_acceptance(verdicts, release_run.settings_files())
     secrets = secret_paths(all_findings(verdicts))
     accepted = sorted({finding.rule for finding in plan.accepted})
     tests = first_tests(subjects, accepted, secrets, "wheels" if conftest else "wheel")

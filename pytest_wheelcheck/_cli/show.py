@@ -9,8 +9,8 @@ from pathlib import Path
 
 from .._analysis.binaries.footprint import footprint_of
 from .._engine.releases import since
-from .._engine.subject import Subject
 from .._engine.verdict import Overview
+from .._engine.wheel_under_test import WheelUnderTest
 from .._errors import WheelcheckError
 from .._report.binaries import cells_of
 from .._text import count, human_size, printable, redact
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     return CLEAN
 
 
-def _previous(subject: Subject, option: str | bool | None) -> WheelFile | None:
+def _previous(subject: WheelUnderTest, option: str | bool | None) -> WheelFile | None:
     if option is None:
         return None
     if isinstance(option, str):

@@ -24,7 +24,7 @@ class _Unhosted(Host):
         print(printable(redact(f"wheelcheck: {line}")), file=sys.stderr)
 
 
-class Installer:
+class Environments:
     """The virtual environments that one wheel is installed into.
 
     `root` is the project's folder, and `others` returns the local wheels that may serve as dependencies. The shared
@@ -44,7 +44,7 @@ class Installer:
         self._host = host or _Unhosted()
         self._others = others
         self._extras = extras
-        self._plain: Installer | None = None
+        self._plain: Environments | None = None
         self._once = Once()
         self._made: list[Venv] = []
 
@@ -72,10 +72,10 @@ class Installer:
         """Return the one environment for all checks that only import. Dependencies can take minutes to install."""
         return self._once("venv", lambda: self.fresh(extras=self._extras))
 
-    def without_extras(self) -> Installer:
+    def without_extras(self) -> Environments:
         """Return the environments of the same wheel in which the shared one is installed without extras."""
         if self._extras and self._plain is None:
-            self._plain = Installer(self._wheel, self._root, self._host, self._others)
+            self._plain = Environments(self._wheel, self._root, self._host, self._others)
         return self._plain or self
 
     def survey(self) -> ImportSurvey:
@@ -87,8 +87,8 @@ class Installer:
         self._host.remark(f"{self._wheel.filename}: {text}")
 
     @property
-    def has_environments(self) -> bool:
-        return bool(self._made or (self._plain and self._plain.has_environments))
+    def any_exist(self) -> bool:
+        return bool(self._made or (self._plain and self._plain.any_exist))
 
     def remove_all(self) -> None:
         if self._plain:

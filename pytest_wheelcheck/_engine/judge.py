@@ -34,8 +34,8 @@ from .findings import Owner, finding_of
 from .identity import is_readable
 from .passes import Passes
 from .selection import Selection, rules_named
-from .subject import Subject
 from .verdict import Outcome, Verdict
+from .wheel_under_test import WheelUnderTest
 
 __tracebackhide__ = hide_expected
 
@@ -44,7 +44,7 @@ UNREADABLE = ("zip-corrupt", "zip-unsupported")
 AnyEvidence = Evidence | SdistEvidence | ReleaseEvidence | SettingsEvidence
 
 
-def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] = ()) -> Verdict:
+def run_rules(subject: WheelUnderTest, selection: Selection, others: Sequence[WheelUnderTest] = ()) -> Verdict:
     """Run the selected rules on a wheel. Wheels in `others` that belong to the same release are its siblings.
 
     Raises if a rule that was selected by name cannot run, or if no rule can.
@@ -61,7 +61,7 @@ def run_rules(subject: Subject, selection: Selection, others: Sequence[Subject] 
     return verdict._replace(outcomes=(*verdict.outcomes, *skips), ignored=selection.ignored)
 
 
-def _upload_rules_to_skip(subject: Subject, selection: Selection) -> list[Rule]:
+def _upload_rules_to_skip(subject: WheelUnderTest, selection: Selection) -> list[Rule]:
     """A wheel that we build from a given sdist is never uploaded. Its metadata is, so the rules on that still run."""
     if not subject.is_from_sdist:
         return []
@@ -76,7 +76,7 @@ def _inputs_of(rules: Iterable[Rule]) -> set[RuleInput]:
     return inputs
 
 
-def outcomes_for(subject: Subject, rules: Sequence[Rule]) -> list[Outcome]:
+def outcomes_for(subject: WheelUnderTest, rules: Sequence[Rule]) -> list[Outcome]:
     """Run some rules on one of the run's wheels. A rule that lacks its input is skipped."""
     evidence = subject.evidence(_inputs_of(rules), subject.peers())
     return [outcome_of(rule, evidence, subject.settings, subject.wheel.expand) for rule in rules]
@@ -87,7 +87,7 @@ def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
     return _judge(Evidence(wheel), Selection(rules_named(names)), Settings(fail_on="error")).failing
 
 
-def run_rule(subject: Subject, rule: Rule) -> Outcome:
+def run_rule(subject: WheelUnderTest, rule: Rule) -> Outcome:
     """Run one of the rules that install the wheel and run its code."""
     return outcome_of(rule, subject.evidence_for_running(), subject.settings, subject.wheel.expand)
 
@@ -123,18 +123,18 @@ def require_named(filename: str, outcomes: Iterable[Outcome], selection: Selecti
             raise WheelcheckError(printable(f"{filename}: cannot run {outcome.name}: {outcome.not_checked}"))
 
 
-def run_expectation(subject: Subject, name: str) -> Outcome:
+def run_expectation(subject: WheelUnderTest, name: str) -> Outcome:
     evidence = subject.evidence_for_running() if name == expectations.IMPORTS else subject.evidence()
     problems = expectations.check(name, evidence, subject.settings)
     return _outcome_of_expectation(name, list(problems), subject)
 
 
-def run_covers(subjects: Sequence[Subject]) -> Outcome:
+def run_covers(subjects: Sequence[WheelUnderTest]) -> Outcome:
     problems = release.covers([subject.wheel for subject in subjects], subjects[0].settings.covers)
     return _outcome_of_expectation(expectations.COVERS, list(problems), subjects[0])._replace(is_of_release=True)
 
 
-def _outcome_of_expectation(name: str, problems: list[Problem], subject: Subject) -> Outcome:
+def _outcome_of_expectation(name: str, problems: list[Problem], subject: WheelUnderTest) -> Outcome:
     fix = f"fix the wheel, or change `{expectations.setting_of(name)}` in [tool.wheelcheck]"
     evidence = subject.evidence()
     kept, excused = apply_exceptions(name, problems, subject.settings, _owner_of(evidence), subject.wheel.expand)

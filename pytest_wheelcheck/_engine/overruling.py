@@ -14,15 +14,15 @@ from .._errors import WheelcheckError
 from .._finding import Finding, clues_of
 from .._sources.installing.venv import Venv
 from .selection import Selection
-from .subject import Subject
 from .verdict import Outcome, Verdict
+from .wheel_under_test import WheelUnderTest
 
 _PREDICTING = {
     rule.name for rule in (undeclared_dependency, missing_module, missing_data_file, entry_point_target_missing)
 }
 
 
-def overruled(verdict: Verdict, subject: Subject, selection: Selection) -> Verdict:
+def overruled(verdict: Verdict, subject: WheelUnderTest, selection: Selection) -> Verdict:
     """Return the verdict with each finding that the run disproves lowered to a note.
 
     The wheel is run only if the selection asks for that. If it cannot be run, the rules that run it say why.
@@ -30,10 +30,10 @@ def overruled(verdict: Verdict, subject: Subject, selection: Selection) -> Verdi
     if not (selection.running and any(finding.rule in _PREDICTING for finding in verdict.findings)):
         return verdict
     with suppress(WheelcheckError):
-        if not subject.installer.why_not_here():
+        if not subject.environments.why_not_here():
             # What works with `run-extras` may still fail for a user who installs none.
-            installer = subject.installer.without_extras()
-            venv, survey = installer.shared(), installer.survey()
+            environments = subject.environments.without_extras()
+            venv, survey = environments.shared(), environments.survey()
             return verdict._replace(outcomes=tuple(_revised(each, venv, survey) for each in verdict.outcomes))
     return verdict
 

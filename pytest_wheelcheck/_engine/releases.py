@@ -20,8 +20,8 @@ from .footprints import cached_footprint
 from .identity import identity_of, is_readable
 from .request import Host, OptionNames
 from .selection import Selection, needs_previous
-from .subject import Subject
 from .verdict import Outcome, Overview, Since
+from .wheel_under_test import WheelUnderTest
 
 __tracebackhide__ = hide_expected
 
@@ -29,7 +29,7 @@ _DOWNLOADS_AT_ONCE = 6
 _SECONDS_BETWEEN_LINES = 3
 
 
-def fetch_previous(subjects: Sequence[Subject], host: Host) -> None:
+def fetch_previous(subjects: Sequence[WheelUnderTest], host: Host) -> None:
     """Download the previous release of each wheel in parallel. Each wheel remembers its result, or its error."""
     wanting = [each for each in subjects if each.settings.previous is not False and is_readable(each.wheel)]
     if len(wanting) < 2:
@@ -55,7 +55,7 @@ def fetch_previous(subjects: Sequence[Subject], host: Host) -> None:
 
 
 def run_rules(
-    subjects: Sequence[Subject], sdists: Sequence[SdistFile], selection: Selection, options: OptionNames
+    subjects: Sequence[WheelUnderTest], sdists: Sequence[SdistFile], selection: Selection, options: OptionNames
 ) -> list[Outcome]:
     """Run the rules on the set for one project: its wheels that were built elsewhere, and its sdists."""
     settings = subjects[0].settings
@@ -73,7 +73,7 @@ def run_rules(
     return outcomes
 
 
-def overview_of(subject: Subject, selection: Selection) -> Overview:
+def overview_of(subject: WheelUnderTest, selection: Selection) -> Overview:
     """Describe a wheel. Its binaries and its previous release are read only if a selected rule reads them too."""
     was_compared = needs_previous(selection.rules)
     shows_binaries = any(rule.family == "binaries" for rule in selection.rules)
@@ -89,7 +89,7 @@ def overview_of(subject: Subject, selection: Selection) -> Overview:
     return overview
 
 
-def _lost_floors(subject: Subject, old: WheelFile) -> tuple[Floor, ...]:
+def _lost_floors(subject: WheelUnderTest, old: WheelFile) -> tuple[Floor, ...]:
     """Compare whole releases, since either may have had wheels with two floors for one platform."""
     wheel = subject.wheel
     release = set(wheel.tags)
@@ -105,7 +105,7 @@ def since(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> Since:
     return Since(old.name, old.version, old.path.stat().st_size, changes(old, new, Ignores()), old.tags, footprint)
 
 
-def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
+def _earlier_release(subjects: Sequence[WheelUnderTest]) -> EarlierRelease | None:
     counterparts = filter(None, (each.previous.get() for each in subjects if each.previous.exists))
     newest = max(map(identity_of, counterparts), key=lambda each: each.version, default=None)
     if newest is None:
@@ -113,7 +113,7 @@ def _earlier_release(subjects: Sequence[Subject]) -> EarlierRelease | None:
     return EarlierRelease(newest.version, subjects[0].previous.tags_of_release(newest))
 
 
-def _folder_listing(subjects: Sequence[Subject]) -> list[str] | None:
+def _folder_listing(subjects: Sequence[WheelUnderTest]) -> list[str] | None:
     """Return the names in the wheels' folder, or None unless they share a folder and all its wheels are under test."""
     folders = {each.wheel.path.parent for each in subjects}
     if len(folders) > 1:

@@ -27,8 +27,8 @@ from .overruling import overruled
 from .previous import new_earlier_releases
 from .request import Host, Request
 from .selection import RUNNING, Selection, choose, needs_previous
-from .subject import Subject, TargetContext
 from .verdict import Outcome, Verdict
+from .wheel_under_test import TargetContext, WheelUnderTest
 
 __tracebackhide__ = hide_expected
 
@@ -40,7 +40,7 @@ class Run:
         self.request = request
         self.host = host
         self.inputs = Inputs(request, host)
-        self.opened: list[Subject] = []
+        self.opened: list[WheelUnderTest] = []
         self._once = Once()
         self._left_out: set[str] = set()
         self.earlier_releases = cache(new_earlier_releases)
@@ -52,11 +52,11 @@ class Run:
         """Go on without these targets, which give no wheel. The caller has to report them."""
         self._left_out.update(target.id for target in targets)
 
-    def subject(self, target: Target) -> Subject:
-        def open_subject() -> Subject:
+    def subject(self, target: Target) -> WheelUnderTest:
+        def open_subject() -> WheelUnderTest:
             self.inputs.log  # noqa: B018 - this raises for a bad log, before a long build
             path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
-            context = TargetContext(self.subjects_to_be_had, self._wheels_under_test, target.own_project)
+            context = TargetContext(self.available_subjects, self._wheels_under_test, target.own_project)
             return self._open((path, self.inputs.completed(path, origin)), target.settings, context)
 
         return self._once(("target", target.id), open_subject)
@@ -65,19 +65,19 @@ class Run:
         """Return the targets of fixtures and most commands, which leave out the other members of a workspace."""
         return [target for target in self.targets() if not target.is_other_member]
 
-    def subjects(self) -> list[Subject]:
+    def subjects(self) -> list[WheelUnderTest]:
         return [self.subject(target) for target in self.own_targets()]
 
-    def obtain(self, key: str, planned: Planned, named_by: str) -> Subject:
+    def obtain(self, key: str, planned: Planned, named_by: str) -> WheelUnderTest:
         """Build or fetch a wheel that is not a target. That is tried once for each key, even if it fails."""
 
-        def open_subject() -> Subject:
+        def open_subject() -> WheelUnderTest:
             found = self._get(key, planned, named_by)
             return self._open(found, self.inputs.settings_for(planned))
 
         return self._once(("other", key), open_subject)
 
-    def built_sdist(self, subject: Subject) -> Path:
+    def built_sdist(self, subject: WheelUnderTest) -> Path:
         """Return the sdist that one of our builds made, or started from."""
         origin = subject.origin
         if origin.sdist is None:
@@ -85,15 +85,15 @@ class Run:
         return origin.sdist
 
     def fetch_previous(self) -> None:
-        self._once("previous", lambda: releases.fetch_previous(self.subjects_to_be_had(), self.host))
+        self._once("previous", lambda: releases.fetch_previous(self.available_subjects(), self.host))
 
     @property
     def has_environments(self) -> bool:
-        return any(subject.installer.has_environments for subject in self.opened)
+        return any(subject.environments.any_exist for subject in self.opened)
 
     def remove_environments(self) -> None:
         for subject in self.opened:
-            subject.installer.remove_all()
+            subject.environments.remove_all()
 
     def checks(self, target: Target) -> list[str]:
         """Return the checks that the settings or any override select. A wheel has no tags until it is built."""
@@ -106,7 +106,7 @@ class Run:
 
         def run_rules() -> Verdict:
             subject = self.subject(target)
-            selection, others = self.choose(subject.settings), self.subjects_to_be_had()
+            selection, others = self.choose(subject.settings), self.available_subjects()
             if needs_previous(selection.rules):
                 self.fetch_previous()
             return overruled(judge.run_rules(subject, selection, others), subject, selection)
@@ -148,8 +148,8 @@ class Run:
         self.host.announce(path.name, origin.description, named_by, was_built=planned.builds)
         return path, origin
 
-    def _open(self, found: Found, settings: Settings, context: TargetContext | None = None) -> Subject:
-        subject = Subject(
+    def _open(self, found: Found, settings: Settings, context: TargetContext | None = None) -> WheelUnderTest:
+        subject = WheelUnderTest(
             *found, settings, self.request.names, host=self.host, earlier_releases=self.earlier_releases, target=context
         )
         refuse_editable(subject.wheel, self.request.names.not_editable)
@@ -218,7 +218,7 @@ class Run:
                 reason = f"the override for {listing(override['match'])} fits no wheel here"
                 yield from (Outcome(name, not_checked=reason) for name in expectations.set_in(override))
 
-    def _why_not(self, name: str, selection: Selection, subject: Subject) -> str | None:
+    def _why_not(self, name: str, selection: Selection, subject: WheelUnderTest) -> str | None:
         """Return the reason why an expectation is skipped, or None if it runs."""
         if name in selection.left_out:
             return "the selection of rules leaves out the expectations; add 'expect-*' to it"
@@ -247,7 +247,7 @@ class Run:
         needed = {target.id: target for target in (*self.targets(), *projects)}
         return [self.subject(target).wheel for target in needed.values()]
 
-    def subjects_to_be_had(self) -> list[Subject]:
+    def available_subjects(self) -> list[WheelUnderTest]:
         """Return the wheels under test, without those that cannot be built or fetched."""
         found = []
         for target in self.targets():

@@ -10,24 +10,24 @@ from .._sources.installing.venv import CannotRunHere
 from .._text import printable
 from . import judge
 from .selection import Selection
-from .subject import Subject
 from .verdict import Outcome
+from .wheel_under_test import WheelUnderTest
 
 __tracebackhide__ = hide_expected
 
 
-def why_skipped(subject: Subject) -> str | None:
+def why_skipped(subject: WheelUnderTest) -> str | None:
     """Return why this machine cannot run a wheel. Raises if it can run none, since nothing would be checked."""
-    if not (reason := subject.installer.why_not_here()):
+    if not (reason := subject.environments.why_not_here()):
         return None
     for peer in subject.peers():
         with suppress(WheelcheckError):
-            if not peer.installer.why_not_here():
+            if not peer.environments.why_not_here():
                 return f"this machine cannot run the wheel: {reason}"
     raise CannotRunHere(printable(f"no wheel can run here; as for {subject.wheel.filename}, {reason}"))
 
 
-def why_no_imports(subject: Subject, selection: Selection) -> str | None:
+def why_no_imports(subject: WheelUnderTest, selection: Selection) -> str | None:
     """Return the reason why the `imports` expectation is skipped, or None if it runs."""
     if reason := why_skipped(subject):
         return reason
@@ -36,17 +36,17 @@ def why_no_imports(subject: Subject, selection: Selection) -> str | None:
     return None
 
 
-def run_rules(subject: Subject, selection: Selection) -> tuple[Outcome, ...]:
+def run_rules(subject: WheelUnderTest, selection: Selection) -> tuple[Outcome, ...]:
     """Run the selected rules that install the wheel and run its code."""
     if reason := why_skipped(subject):
         return tuple(Outcome(rule.name, not_checked=reason) for rule in selection.running)
     if install_failed not in selection.running:
-        subject.installer.shared()  # No selected rule would report a failed installation, so it is raised here.
+        subject.environments.shared()  # No selected rule would report a failed installation, so it is raised here.
     outcomes = [judge.run_rule(subject, rule) for rule in selection.running]
     has_failed_to_install = any(outcome.name == install_failed.name and outcome.findings for outcome in outcomes)
     if has_failed_to_install or selection.running == (install_failed,):
         return tuple(outcomes)
-    survey = subject.installer.survey()
+    survey = subject.environments.survey()
     if survey.is_empty and not any(map(_has_imported_something, subject.peers())):
         raise WheelcheckError(printable(f"{subject.wheel.filename}: nothing could be imported: {survey}"))
     if survey.failed_modules and import_failed not in selection.running:
@@ -57,7 +57,7 @@ def run_rules(subject: Subject, selection: Selection) -> tuple[Outcome, ...]:
     return (*outcomes[:-1], outcomes[-1]._replace(remark=str(survey)))
 
 
-def _has_imported_something(subject: Subject) -> bool:
+def _has_imported_something(subject: WheelUnderTest) -> bool:
     with suppress(WheelcheckError):
-        return subject.settings.run and not subject.installer.survey().is_empty
+        return subject.settings.run and not subject.environments.survey().is_empty
     return False

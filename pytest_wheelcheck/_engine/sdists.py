@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 __tracebackhide__ = hide_expected
 
 
-class SdistSubject:
+class SdistUnderTest:
     """An sdist, and what there is to compare it with.
 
     `checkout` is the folder that it was built from, if that is known. Otherwise it is compared with `own_project`.
@@ -137,7 +137,7 @@ def _has_the_code_of(source: SourceTree, sdist: SdistFile) -> bool:
     return not own or not source.files.isdisjoint(own)
 
 
-def run_rules(subject: SdistSubject, selection: Selection, *, is_by_product: bool = False) -> Verdict:
+def run_rules(subject: SdistUnderTest, selection: Selection, *, is_by_product: bool = False) -> Verdict:
     """Run the selected rules on an sdist. With the pypi profile, even a by-product is judged as an upload."""
     sdist, settings = subject.sdist, subject.settings
     overview = Overview("sdist", sdist.name, sdist.version, sdist.path.stat().st_size, is_by_product=is_by_product)
@@ -166,7 +166,7 @@ def check_unpackable(path: Path, settings: Settings) -> Verdict:
     return Verdict(sdist.filename, tuple(outcomes), "error", overview)
 
 
-def check_alone(subject: SdistSubject, select: Collection[str], ignore: Collection[str]) -> Verdict:
+def check_alone(subject: SdistUnderTest, select: Collection[str], ignore: Collection[str]) -> Verdict:
     """Check one sdist for `Sdist.check`. Raises if a rule that is selected by name cannot run, or if no rule can."""
     selection = choose(subject.settings, select, ignore)
     applicable = {rule.name for rule in (*selection.for_sdists, *selection.for_settings)}

@@ -13,8 +13,8 @@ from .._settings import Settings
 from . import judge
 from .excusing import per_file_entry
 from .selection import Selection, expand
-from .subject import Subject
 from .verdict import Outcome, Verdict
+from .wheel_under_test import WheelUnderTest
 
 _FOR_WHEELS = {rule.name for rule in ALL_RULES if rule.subject == "wheel"}
 _FOR_SDISTS = {rule.name for rule in ALL_RULES if rule.subject == "sdist"}
@@ -56,7 +56,7 @@ def unused_exceptions(files: Sequence[Judged]) -> Outcome:
     return judge.outcome_of(unused_exception, evidence, files[0].settings)._replace(is_of_release=True)
 
 
-def with_unused_of_wheel(verdict: Verdict, subject: Subject, selection: Selection) -> Verdict:
+def with_unused_of_wheel(verdict: Verdict, subject: WheelUnderTest, selection: Selection) -> Verdict:
     """Add `unused-exception` to the verdict on one wheel. An entry that another wheel of the run needs is in use."""
     names = rules_with_exceptions(subject.settings)
     if not (names and selection.for_settings and subject.is_target):

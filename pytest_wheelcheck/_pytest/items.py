@@ -12,9 +12,9 @@ from _pytest._code.code import TerminalRepr
 from .._api.errors import PublicErrors
 from .._checks import expectations
 from .._checks.rules.settings import unused_exception
-from .._engine.gate import SdistTarget
 from .._engine.inputs import Target
 from .._engine.judge import UNREADABLE
+from .._engine.release_run import SdistTarget
 from .._engine.selection import RUNNING
 from .._engine.verdict import Excused, Outcome, Verdict, ignored_rules
 from .._errors import WheelcheckError, hide_expected
@@ -66,21 +66,21 @@ class Checks(pytest.Collector):
                 yield WheelCheck.from_parent(self, name=name, ours=self._ours, check=check, target=target)
 
     def _of_release(self) -> Iterator[Check]:
-        run, gate = self._ours.run, self._ours.gate
+        run, release_run = self._ours.run, self._ours.release_run
         run.targets()  # This raises the error for a bad SOURCE.
-        for check in gate.release_checks():
+        for check in release_run.release_checks():
             yield ReleaseCheck.from_parent(self, name=check, ours=self._ours, check=check)
 
     def _of_sdists(self) -> Iterator[Check]:
-        gate = self._ours.gate
-        sdists = gate.sdist_targets()
+        release_run = self._ours.release_run
+        sdists = release_run.sdist_targets()
         for sdist in sdists:
             label = "sdist" if len(sdists) == 1 else sdist.id
-            for check in gate.sdist_checks(sdist):
+            for check in release_run.sdist_checks(sdist):
                 yield SdistCheck.from_parent(self, name=f"{check}[{label}]", ours=self._ours, check=check, sdist=sdist)
 
     def _of_settings(self) -> Iterator[Check]:
-        if self._ours.gate.checks_exceptions:
+        if self._ours.release_run.checks_exceptions:
             name = unused_exception.name
             yield SettingsCheck.from_parent(self, name=name, ours=self._ours, check=name)
 
@@ -160,10 +160,10 @@ class SdistCheck(Check):
 
     def setup(self) -> None:
         with PublicErrors():
-            self.ours.gate.sdist_verdict(self.sdist)
+            self.ours.release_run.sdist_verdict(self.sdist)
 
     def runtest(self) -> None:
-        verdict = self.ours.gate.sdist_verdict(self.sdist)
+        verdict = self.ours.release_run.sdist_verdict(self.sdist)
         [outcome] = (each for each in verdict.outcomes if each.name == self.check)
         items = (item for item in self.session.items if isinstance(item, SdistCheck))
         chosen = [item.check for item in items if item.sdist is self.sdist]
@@ -176,11 +176,11 @@ class ReleaseCheck(Check):
     def setup(self) -> None:
         with PublicErrors():
             self.ours.wheels()
-            self.ours.gate.release_outcomes()
+            self.ours.release_run.release_outcomes()
 
     def runtest(self) -> None:
         outcomes = []
-        for of_project in self.ours.gate.release_outcomes().values():
+        for of_project in self.ours.release_run.release_outcomes().values():
             outcomes += [outcome for outcome in of_project if outcome.name == self.check]
         findings: tuple[Finding, ...] = ()
         excused: tuple[Excused, ...] = ()
@@ -202,5 +202,5 @@ class SettingsCheck(Check):
 
     def runtest(self) -> None:
         with PublicErrors():
-            outcome = self.ours.gate.unused_exceptions()
+            outcome = self.ours.release_run.unused_exceptions()
         self.conclude("the settings", outcome, self.ours.run.inputs.settings.fail_on)

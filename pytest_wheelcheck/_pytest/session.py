@@ -16,13 +16,13 @@ from .._api.sdist import Sdist, sdist_of
 from .._api.wheel import Wheel, subject_of, wheel_of
 from .._api.wheelset import WheelSet
 from .._checks import expectations
-from .._engine.gate import Gate
 from .._engine.inputs import Target
 from .._engine.once import Once
+from .._engine.release_run import ReleaseRun
 from .._engine.run import Run
 from .._engine.running import why_skipped
-from .._engine.sdists import SdistSubject
-from .._engine.subject import Subject, read_log
+from .._engine.sdists import SdistUnderTest
+from .._engine.wheel_under_test import WheelUnderTest, read_log
 from .._errors import WheelcheckError, hide_expected
 from .._text import count, printable
 from .._wheel.sdistname import split_sdist_name
@@ -43,7 +43,7 @@ class PluginRun:
     def __init__(self, config: pytest.Config) -> None:
         self.host = PytestHost(config)
         self.run = Run(request_of(config), self.host)
-        self.gate = Gate(self.run)
+        self.release_run = ReleaseRun(self.run)
         self.build_wheel = BuildWheel(self.run)
         self.fetch_wheel = FetchWheel(self.run)
         self._wheels: dict[str, Wheel] = {}
@@ -69,7 +69,7 @@ class PluginRun:
 
     def sdist(self, target: Target | None) -> Sdist:
         with PublicErrors():
-            return sdist_of(self.gate.sdist_for(target or self._only_target(_one_for_each_release)))
+            return sdist_of(self.release_run.sdist_for(target or self._only_target(_one_for_each_release)))
 
     def log(self, target: Target | None) -> BuildLog:
         if self.lone_log:
@@ -140,8 +140,8 @@ class PluginRun:
         """Return the wheel that `parametrize` gave to this test."""
         return self.wheel(item.callspec.params.get(_TARGET) if hasattr(item, "callspec") else None)
 
-    def _opened_files(self) -> list[Subject | SdistSubject]:
-        return [*self.run.opened, *self.gate.opened.values()]
+    def _opened_files(self) -> list[WheelUnderTest | SdistUnderTest]:
+        return [*self.run.opened, *self.release_run.opened.values()]
 
     def _only_target(self, narrowed: Callable[[list[Target]], list[Target]] = list) -> Target:
         targets = narrowed(self.run.own_targets())

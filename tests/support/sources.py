@@ -3,7 +3,7 @@
 from pytest_wheelcheck._api.errors import PublicErrors
 from pytest_wheelcheck._api.wheel import subject_of, wheel_of
 from pytest_wheelcheck._engine.request import OptionNames
-from pytest_wheelcheck._engine.subject import Subject
+from pytest_wheelcheck._engine.wheel_under_test import WheelUnderTest
 from pytest_wheelcheck._settings import Settings
 from pytest_wheelcheck._sources import planned
 from pytest_wheelcheck._sources.editable import refuse_editable
@@ -11,7 +11,7 @@ from pytest_wheelcheck._sources.origin import Origin
 
 
 def open_wheel(path, settings=None, origin=None):
-    subject = Subject(path, origin or Origin(), settings or Settings(), OptionNames())
+    subject = WheelUnderTest(path, origin or Origin(), settings or Settings(), OptionNames())
     refuse_editable(subject.wheel, OptionNames().not_editable)
     return wheel_of(subject)
 

@@ -24,8 +24,8 @@ from ..._wheel.layout import is_extension, parents
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 from .. import sdists
-from ..gate import Gate
 from ..inputs import Target
+from ..release_run import ReleaseRun
 from ..run import Run
 from ..verdict import Verdict, all_findings
 from .metadata import misspelt_classifiers, objections_to_metadata
@@ -124,7 +124,7 @@ def _examine_build(run: Run, target: Target) -> Examined:
         run.remove_environments()
     if not target.planned.has_sdist:
         return Examined([verdict], wheel, None)
-    subject = Gate(run).sdist_for(target)
+    subject = ReleaseRun(run).sdist_for(target)
     return Examined([verdict, *_judge_sdist(run, subject)], wheel, subject.sdist)
 
 
@@ -138,7 +138,7 @@ def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Exam
     except BuildFailed:
         raise failure from None
     settings = target.settings.for_tags(())
-    subject = sdists.SdistSubject(path, settings, run.request.names, Path(planned.form.location))
+    subject = sdists.SdistUnderTest(path, settings, run.request.names, Path(planned.form.location))
     suspects = _suspects(failure, subject.sdist, Path(planned.form.location))
     return Examined(_judge_sdist(run, subject), None, subject.sdist, failure, suspects)
 
@@ -160,7 +160,7 @@ def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Find
     return {finding: SHIP_IN_SDIST._replace(paths=paths)}
 
 
-def _judge_sdist(run: Run, subject: sdists.SdistSubject) -> list[Verdict]:
+def _judge_sdist(run: Run, subject: sdists.SdistUnderTest) -> list[Verdict]:
     selection = run.choose(subject.settings)
     rules = tuple(
         rule for rule in selection.for_sdists if rule.name != _NOT_FOR_A_CHECKOUT and "siblings" not in rule.needs

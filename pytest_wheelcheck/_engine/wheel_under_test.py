@@ -29,7 +29,7 @@ from .._wheel.archive import DamagedArchive
 from .._wheel.paths import kinds_of_folders
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
-from .environments import Installer
+from .environments import Environments
 from .identity import identity_of, is_readable
 from .own_project import declared_name
 from .previous import PreviousRelease, new_earlier_releases
@@ -45,12 +45,12 @@ __tracebackhide__ = hide_expected
 class TargetContext(NamedTuple):
     """What a run knows about one of its targets. Calling `peers` or `local_wheels` may start a build."""
 
-    peers: Callable[[], Sequence[Subject]]  # These are all the run's wheels, including this one.
+    peers: Callable[[], Sequence[WheelUnderTest]]  # These are all the run's wheels, including this one.
     local_wheels: Callable[[], Sequence[WheelFile]]  # These may be installed as its dependencies.
     own_project: Path | None
 
 
-class Subject:
+class WheelUnderTest:
     """A wheel, and the evidence for its checks. Listing a source or downloading a release waits until one needs it.
 
     `target` is None for a wheel that a test opened, built or fetched by itself. The `source` setting is meant for
@@ -79,15 +79,17 @@ class Subject:
         self._options = options
         self._target = target
         if target:
-            self.installer = Installer(self.wheel, project.root, host, target.local_wheels, self.settings.run_extras)
+            self.environments = Environments(
+                self.wheel, project.root, host, target.local_wheels, self.settings.run_extras
+            )
         else:
-            self.installer = Installer(self.wheel, project.root, host)
+            self.environments = Environments(self.wheel, project.root, host)
         # The matchers collect these, for the front end to show.
         self.skipped: dict[str, str] = {}
         self.excused: set[Excused] = set()
         self.unused_exceptions: list[Finding] = []
 
-    def peers(self) -> Sequence[Subject]:
+    def peers(self) -> Sequence[WheelUnderTest]:
         """Return all the run's wheels if this is one of them, and otherwise none."""
         return self._target.peers() if self._target else ()
 
@@ -114,7 +116,7 @@ class Subject:
     def identity(self) -> WheelName:
         return identity_of(self.wheel)
 
-    def evidence(self, needs: Collection[RuleInput] = (), others: Sequence[Subject] = ()) -> Evidence:
+    def evidence(self, needs: Collection[RuleInput] = (), others: Sequence[WheelUnderTest] = ()) -> Evidence:
         why_absent: dict[RuleInput, str] = {
             "log": self._options.no_log,
             "source": self._options.no_source,
@@ -160,8 +162,8 @@ class Subject:
 
     def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:
         """Return the evidence for checks that run the wheel's code. No other check gets access to an environment."""
-        installer = self.installer if with_extras else self.installer.without_extras()
-        return Evidence(self.wheel, self.origin, installer=installer, backend=self._backend)
+        environments = self.environments if with_extras else self.environments.without_extras()
+        return Evidence(self.wheel, self.origin, installer=environments, backend=self._backend)
 
     @cached_property
     def _backend(self) -> Backend | None:
@@ -213,7 +215,7 @@ class Subject:
             raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
         return log
 
-    def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[Subject]) -> str | None:
+    def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[WheelUnderTest]) -> str | None:
         """Return the reason why the wheel cannot be compared with this source, or None if it can.
 
         If the user named the source, a mismatch raises instead, unless the mismatch is to be expected.
@@ -234,7 +236,7 @@ class Subject:
             raise WheelcheckError(printable(reason))
         return reason
 
-    def _open_own_project(self, folder: Path, others: Sequence[Subject]) -> SourceTree | str:
+    def _open_own_project(self, folder: Path, others: Sequence[WheelUnderTest]) -> SourceTree | str:
         """Return the checkout, or the reason why the wheel cannot be compared with it."""
         try:
             source = open_source(folder)

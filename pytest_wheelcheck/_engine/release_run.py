@@ -20,11 +20,11 @@ from . import releases, sdists
 from .inputs import Target
 from .once import Once, attempt
 from .run import Run
-from .sdists import SdistSubject
+from .sdists import SdistUnderTest
 from .selection import Selection, expand, needs_previous
-from .subject import Subject
 from .unused import Judged, rules_with_exceptions, unused_exceptions
 from .verdict import Outcome, Overview, Verdict
+from .wheel_under_test import WheelUnderTest
 
 __tracebackhide__ = hide_expected
 
@@ -38,14 +38,14 @@ class SdistTarget(NamedTuple):
     target: Target | None = None
 
 
-class Gate:
+class ReleaseRun:
     """A `Run` together with its sdists, the rules on the set of files, and the rule on unused exceptions.
 
     The command asks for all the `verdicts` at once. pytest asks for one part at a time, for a test or a fixture.
     """
 
     def __init__(self, run: Run) -> None:
-        self.opened: dict[Path, SdistSubject] = {}
+        self.opened: dict[Path, SdistUnderTest] = {}
         self._run = run
         self._inputs = run.inputs
         self._once = Once()
@@ -118,7 +118,7 @@ class Gate:
             asked_for.update(rule.name for rule in selection.for_releases if "previous" in rule.needs)
         return [rule.name for rule in selection.for_releases if rule.name in asked_for]
 
-    def release_outcomes(self) -> dict[Subject, list[Outcome]]:
+    def release_outcomes(self) -> dict[WheelUnderTest, list[Outcome]]:
         """Return the outcomes of the rules on the set for each project, keyed by the project's first wheel."""
         return self._once("release", self._judge_releases)
 
@@ -146,7 +146,7 @@ class Gate:
 
         return self._once(sdist.file or ("sdist of", sdist.target and sdist.target.id), run_rules)
 
-    def sdist_for(self, target: Target) -> SdistSubject:
+    def sdist_for(self, target: Target) -> SdistUnderTest:
         """Return a target's sdist: the one that was named, that tox or we built, or that lies beside the wheel."""
         form = target.planned.form
         if form.kind == "sdist":
@@ -250,9 +250,9 @@ class Gate:
         """Whether all the wheels of a folder are checked for upload, even if `dist/*.whl` matched only one."""
         return self._inputs.settings.profile == "pypi" and self._inputs.has_every_wheel
 
-    def _judge_releases(self) -> dict[Subject, list[Outcome]]:
+    def _judge_releases(self) -> dict[WheelUnderTest, list[Outcome]]:
         checks, selection = self.release_checks(), self.selection
-        subjects = self._run.subjects_to_be_had() if checks else []
+        subjects = self._run.available_subjects() if checks else []
         if not subjects:
             return {}
         if not (self._is_set or self._is_whole_upload):
@@ -272,7 +272,7 @@ class Gate:
             raise WheelcheckError(f"cannot run {min(named)}: {reason}")
         return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]
 
-    def _open(self, path: Path, checkout: Path | None = None, built_for: Target | None = None) -> SdistSubject:
+    def _open(self, path: Path, checkout: Path | None = None, built_for: Target | None = None) -> SdistUnderTest:
         """Open an sdist once. `built_for` is the target that is built from it, or None if the user gave the sdist."""
         if path in self.opened:
             return self.opened[path]
@@ -285,7 +285,7 @@ class Gate:
             settings = self._given_sdist(path).settings
             wheels = self._wheels_given
             own_project = self._inputs.own_project(path)
-        subject = SdistSubject(
+        subject = SdistUnderTest(
             path,
             settings,
             self._run.request.names,
@@ -333,9 +333,9 @@ def _require_some_check(verdicts: list[Verdict]) -> None:
     raise WheelcheckError(f"none of the selected checks can run{why}")
 
 
-def _uploads_by_project(subjects: list[Subject]) -> dict[str, list[Subject]]:
+def _uploads_by_project(subjects: list[WheelUnderTest]) -> dict[str, list[WheelUnderTest]]:
     """Group the wheels that were built elsewhere by their project. Wheels that we built are never uploaded."""
-    projects: dict[str, list[Subject]] = {}
+    projects: dict[str, list[WheelUnderTest]] = {}
     for subject in subjects:
         if subject.wheel.parsed_name and not subject.origin.was_built:
             projects.setdefault(subject.wheel.name, []).append(subject)
