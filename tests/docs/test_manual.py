@@ -21,7 +21,7 @@ from support.verdicts import command
 from support.wheels import make_wheel
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "docs" / "examples" / "README.md"]
 FILES = {
     "demo/__init__.py": "def main(): pass\n",
     "demo/py.typed": "",
@@ -82,6 +82,12 @@ def test_the_tutorial_and_the_readme(tmp_path):
     assert_twine_accepts(project)
 
 
+def test_the_readme_starts_with_the_commands_of_a_release():
+    _install, *commands = blocks("../README.md", "console")[0].splitlines()
+    shown = [line.removeprefix("$ ").partition("#")[0].strip() for line in commands]
+    assert shown == blocks("release.md", "sh")[0].splitlines()
+
+
 def test_the_commands_and_the_ci_steps(tmp_path):
     project = make_project(
         tmp_path, "flit-core", {"tests/test_wheel_contents.py": "def test(wheel): wheel.assert_valid()"}
@@ -126,7 +132,7 @@ def test_the_examples_of_a_suite_and_mypy_against_the_wheel(tmp_path, lost, resu
     sources = {"demo/__init__.py": "def main() -> None: ...\n", "demo/py.typed": "", "demo/table.csv": "a,b\n"}
     make_wheel(tmp_path / "dist", {name: text for name, text in sources.items() if name not in lost})
     suite = "import demo, os\ndef test_table(): assert 'table.csv' in os.listdir(demo.__path__[0])\n"
-    examples = blocks("running.md", "python")[1]
+    examples = blocks("fixtures.md", "python")[-1]
     tests = {"tests/__init__.py": "", "tests/test_table.py": suite, "tests/test_wheel_runs.py": examples}
     write_files(tmp_path, sources | tests | {"pytest.ini": "[pytest]\n"})
     assert result in execute("pytest tests/test_wheel_runs.py --wheelcheck-wheel=dist", tmp_path).stdout
@@ -182,8 +188,8 @@ def test_the_readmes_windows_commands_are_its_others():
         (vars(WheelSet), ["comparisons.md"]),
         (vars(BuildLog), ["logs.md"]),
         (vars(Sdist), ["release.md"]),
-        (vars(Installation), ["running.md"]),
-        (pytest_wheelcheck.__all__, [page.name for page in PAGES[1:]]),
+        (vars(Installation), ["fixtures.md"]),
+        (pytest_wheelcheck.__all__, PAGES[1:]),
         (_settings.READERS, ["settings.md"]),
     ],
     ids=["Wheel", "WheelSet", "BuildLog", "Sdist", "Installation", "exports", "settings"],
@@ -199,7 +205,7 @@ def test_every_option_of_a_command_is_documented(name):
     assert options - set(re.findall(r"--[\w-]+", text_of("commands.md"))) == set()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     broken = []
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):

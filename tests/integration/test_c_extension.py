@@ -1,4 +1,4 @@
-"""docs/c-extension.md, from the first file to the check of the release."""
+"""docs/examples/c-extension, from tox to the check of the release."""
 
 import re
 import sys
@@ -12,15 +12,8 @@ from support.projects import needs_compiler
 from support.wheels import make_wheel
 
 needs_older_python = pytest.mark.skipif(
-    sys.version_info >= (3, 15), reason="the example must be built with 3.14 or older, as its page says"
+    sys.version_info >= (3, 15), reason="the example must be built with 3.14 or older, as docs/cibuildwheel.md says"
 )
-
-
-def test_the_page_shows_the_examples_files(docs, example):
-    page = (docs / "c-extension.md").read_text(encoding="utf-8")
-    shown = dict(re.findall(r"(?ms)^`(\S+)`:\n\n```\w+\n(.*?)^```", page))
-    files = [path for path in example.rglob("*") if path.is_file() and path.stem not in ("LICENSE", "README", "py")]
-    assert shown == {path.relative_to(example).as_posix(): path.read_text(encoding="utf-8") for path in files}
 
 
 @needs_compiler
@@ -40,7 +33,7 @@ def test_tox_passes_and_the_suggested_mistake_is_caught(tox, example, execute):
 
 @pytest.mark.cibuildwheel
 def test_the_release_passes_with_every_platform_and_fails_without_one(cibuildwheel, tox, example, execute):
-    # The default audit installs abi3audit, which is no part of what the page teaches.
+    # The default audit installs abi3audit, which is no part of what the example teaches.
     done = cibuildwheel(example, CIBW_AUDIT_COMMAND="")
     assert done.returncode == 0
     pytest.LineMatcher(done.stdout.splitlines()).fnmatch_lines(["*test_add.py . *", "*test_wheel_contents.py ... *"])

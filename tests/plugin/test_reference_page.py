@@ -6,7 +6,7 @@ from pathlib import Path
 from support.index import index  # noqa: F401
 
 PAGE = (Path(__file__).parents[2] / "docs" / "fixtures.md").read_text(encoding="utf-8")
-FIRST, FACTORIES = re.findall(r"(?ms)^```python\n(.*?)^```", PAGE)
+FIRST, FACTORIES, *_ = re.findall(r"(?ms)^```python\n(.*?)^```", PAGE)
 
 
 def test_the_first_example_ends_as_shown(run, project):
