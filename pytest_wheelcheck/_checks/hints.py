@@ -1,4 +1,4 @@
-"""The hint of a problem that has a goal: the exact edit where the source is known, and otherwise where to look."""
+"""Makes the hint for a problem that has a goal: the exact edit if the source is known, or else where to look."""
 
 from __future__ import annotations
 
@@ -21,15 +21,15 @@ from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 from .rule import Evidence, Problem, SdistEvidence
 
-# No list of files mends a fault with an extension module.
-_IN_THE_BUILD = {
+# No include or exclude setting can fix a fault with an extension module.
+_ADVICE_ON_COMPILED_FILES = {
     "ship": "it is compiled, so look in the build log for why it was not built or not installed",
     "drop": "it is compiled, so correct where the build installs it, or delete it if an earlier build left it",
 }
 
 
 def advised(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
-    """The problem with the words for its goal, ahead of any hint of its own. The goal then names its paths."""
+    """Put advice on the problem's goal ahead of its own hint, and fill in the goal's paths."""
     if problem.goal is None:
         return problem
     goal = problem.goal._replace(paths=problem.goal.paths or problem.paths)
@@ -37,12 +37,13 @@ def advised(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
     if wheel and goal.action == "drop":
         installed = {name: path for path, name in wheel.layout.site.items()}
         goal = goal._replace(paths=tuple(installed.get(name, name) for name in goal.paths))
-    words = _words(goal, project_behind(evidence), wheel) if goal.paths else ""
-    return problem._replace(hint="; ".join(filter(None, [words, problem.hint])), goal=goal)
+    advice = _advice(goal, project_behind(evidence), wheel) if goal.paths else ""
+    return problem._replace(hint="; ".join(filter(None, [advice, problem.hint])), goal=goal)
 
 
 def project_behind(evidence: Evidence | SdistEvidence) -> Project | None:
-    with suppress(WheelcheckError):  # the verdict stands without the diagnosis
+    """Return the project that a wheel or an sdist came from, or None if that is unknown or cannot be read."""
+    with suppress(WheelcheckError):  # The check still fails without this diagnosis.
         if isinstance(evidence, SdistEvidence):
             return Project(evidence.source or tree_of_sdist(evidence.sdist), None, evidence.sdist.files)
         return _project_of_wheel(evidence.wheel, evidence.origin, evidence.source)
@@ -51,7 +52,7 @@ def project_behind(evidence: Evidence | SdistEvidence) -> Project | None:
 
 @lru_cache(maxsize=1)
 def _project_of_wheel(wheel: WheelFile, origin: Origin, source: SourceTree | None) -> Project | None:
-    """Listed once for all the wheel's problems."""
+    """Open the wheel's project. It is cached, so that the source is listed once for all the wheel's problems."""
     earlier = origin.checkout or origin.sdist
     if source is None and earlier:
         source = open_source(earlier)
@@ -60,14 +61,14 @@ def _project_of_wheel(wheel: WheelFile, origin: Origin, source: SourceTree | Non
     return Project(source, wheel, SdistFile(origin.sdist).files if origin.sdist else None)
 
 
-def _words(goal: WantedChange, project: Project | None, wheel: WheelFile | None) -> str:
+def _advice(goal: WantedChange, project: Project | None, wheel: WheelFile | None) -> str:
     compiled = set(filter(is_extension, goal.paths)) if wheel else set()
     if compiled and not goal.without(compiled).paths:
-        return _IN_THE_BUILD[goal.action]
+        return _ADVICE_ON_COMPILED_FILES[goal.action]
     goal = goal.without(compiled)
     if project is None:
         return _without_source(goal, wheel)
-    from .._mending.plan import fix_for, moves_for, with_similar_files  # with every backend's recipe
+    from .._mending.plan import fix_for, moves_for, with_similar_files  # Imported late, since it loads all recipes.
 
     moves = moves_for(project, [with_similar_files(project, goal)])
     if not moves:
@@ -98,7 +99,7 @@ def _not_in_source(goal: WantedChange, project: Project) -> str:
 def tracked_elsewhere(pattern: str, source: SourceTree, wheel: WheelFile | None) -> str:
     """Return advice if the source has the absent file, or the folder of an absent glob, at another path.
 
-    A file that the wheel ships already is only a namesake, as the same template of another theme is.
+    A file that the wheel already ships does not count. It only has the same name, like a template of another theme.
     """
     parts = pattern.split("/")
     for start in range(1, len(parts)):
@@ -108,7 +109,9 @@ def tracked_elsewhere(pattern: str, source: SourceTree, wheel: WheelFile | None)
             continue
         found = _globs.select(f"**/{tail}", source.files)
         if found and wheel:
-            shipped = {there for path, there in source.installed(wheel, found).items() if path in wheel.layout.site}
+            shipped = {
+                source_path for path, source_path in source.installed(wheel, found).items() if path in wheel.layout.site
+            }
             found = [path for path in found if path not in shipped]
         if found:
             return (
@@ -122,7 +125,7 @@ def _without_source(goal: WantedChange, wheel: WheelFile | None) -> str:
     backend = backend_of_wheel(wheel) if wheel else Backend
     path = goal.paths[0]
     if goal.action == "ship" and file_roles.is_library(path):
-        return _IN_THE_BUILD["ship"]
+        return _ADVICE_ON_COMPILED_FILES["ship"]
     if goal.action == "drop":
         start = "build from a clean checkout, or " if litter_of(path) else ""
         return start + backend.exclude_advice
@@ -135,6 +138,7 @@ def _without_source(goal: WantedChange, wheel: WheelFile | None) -> str:
 
 
 def _common_glob(paths: tuple[str, ...]) -> str:
+    """Return one glob that matches all the paths, such as 'demo/data/**/*.json'."""
     folders = {posixpath.dirname(path) for path in paths}
     endings = {posixpath.splitext(path)[1] for path in paths}
     ending = endings.pop() if len(endings) == 1 else ""

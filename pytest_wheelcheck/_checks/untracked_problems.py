@@ -1,4 +1,4 @@
-"""Shipped files that the source lacks. What to do about one depends on what it is, and on where it came from."""
+"""Turns shipped files that the source lacks into problems. The advice depends on a file's kind and origin."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ MOVE_OR_ADD = "move it out of the project if it is private or temporary; `git ad
 
 
 def untracked_problems(evidence: Evidence, source: SourceTree, names: Sequence[str]) -> Iterator[Problem]:
-    """`names` are the archive paths that `parity.not_in_source` gave."""
+    """Yield the problems for `names`, which are the archive paths that `parity.not_in_source` returned."""
     if not names:
         return
     wheel = evidence.wheel
     ignored = source.ignored(wheel).keys() & set(names)
-    in_checkout = _lying_in_the_checkout(evidence, source, set(names) - ignored)
+    in_checkout = _untracked_in_checkout(evidence, source, set(names) - ignored)
     secrets = {name for name in in_checkout if parity.holds_a_secret(wheel, name)}
     modules = {name for name in in_checkout - secrets if name.endswith((".py", ".pyi"))}
 
@@ -42,11 +42,12 @@ def untracked_problems(evidence: Evidence, source: SourceTree, names: Sequence[s
     )
 
 
-def _lying_in_the_checkout(evidence: Evidence, source: SourceTree, names: set[str]) -> set[str]:
+def _untracked_in_checkout(evidence: Evidence, source: SourceTree, names: set[str]) -> set[str]:
     wheel = evidence.wheel
     places: dict[str, str] = {}
     for path, name in wheel.layout.site.items():
         if name in names:
             source_path = source.source_path(wheel, path)
-            places |= dict.fromkeys([source_path] if source_path else [path, f"src/{path}"], name)
+            candidates = [source_path] if source_path else [path, f"src/{path}"]
+            places |= dict.fromkeys(candidates, name)
     return {places[place] for place in source.untracked_among(places)}

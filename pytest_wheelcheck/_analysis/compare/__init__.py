@@ -1,1 +1,1 @@
-"""One wheel against another, its source, its siblings or a snapshot."""
+"""Compares a wheel with another wheel, its source, the other wheels of its release or a snapshot."""

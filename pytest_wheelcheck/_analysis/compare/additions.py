@@ -1,4 +1,4 @@
-"""What a release adds to the previous one that may harm its users: bulk, or an __init__.py in a shared folder."""
+"""Finds harmful additions since the previous release: large growth, or an __init__.py in a shared namespace."""
 
 from __future__ import annotations
 
@@ -20,12 +20,13 @@ def unpacked_size(wheel: WheelFile) -> int:
 
 
 def main_growth(previous: WheelFile, wheel: WheelFile) -> dict[str, int]:
-    """The fewest files that make up most of the growth, each with the bytes that it adds, the largest first."""
+    """Map the fewest files that make up most of the growth to the bytes that each adds, the largest first."""
     old_names = manifest_of(previous).files
     old_keys = {new: old for old, new in changes(previous, wheel, Ignores()).renamed.items()}
     growth = {}
     for key, name in manifest_of(wheel).files.items():
-        old = previous.archive.files.get(old_names.get(old_keys.get(key, key), name))
+        old_key = old_keys.get(key, key)
+        old = previous.archive.files.get(old_names.get(old_key, name))
         growth[name] = wheel.archive.files[name].file_size - (old.file_size if old else 0)
     unexplained = _MOST_OF_THE_GROWTH * sum(size for size in growth.values() if size > 0)
     found = {}
@@ -38,7 +39,7 @@ def main_growth(previous: WheelFile, wheel: WheelFile) -> dict[str, int]:
 
 
 def closed_namespaces(previous: WheelFile, wheel: WheelFile) -> Iterator[str]:
-    """The __init__.py files, by their paths in site-packages, that make a regular package of a shared namespace."""
+    """Yield the installed path of each new __init__.py that turns a shared namespace into a regular package."""
     for path in wheel.layout.site:
         folder, _, name = path.rpartition("/")
         if name != "__init__.py" or folder not in previous.layout.folders or not _is_regular(wheel, folder):
@@ -48,26 +49,26 @@ def closed_namespaces(previous: WheelFile, wheel: WheelFile) -> Iterator[str]:
 
 
 def _is_shared(wheel: WheelFile, folder: str) -> bool:
-    """Whether a folder is a namespace that other projects may install into, and not just short of its __init__.py."""
+    """Return whether a folder is a namespace for other projects too, and not a package that lacks its __init__.py."""
     if _is_regular(wheel, folder) or generic_kinds(folder):
         return False
     dotted = folder.replace("/", ".")
-    folder_words, project_words = _telling_words(dotted), _telling_words(wheel.name)
+    folder_words, project_words = _significant_words(dotted), _significant_words(wheel.name)
     inside = [name for name in wheel.layout.modules if name.startswith(f"{dotted}.")]
     if not inside or "".join(folder_words) == "".join(project_words):
         return False
-    # `acme` of acme-tools is shared if it holds acme.tools.
-    if any(_telling_words(name)[: len(project_words)] == project_words for name in inside):
+    # In the project acme-tools, the folder acme is shared if it holds acme.tools.
+    if any(_significant_words(name)[: len(project_words)] == project_words for name in inside):
         return len(folder_words) < len(project_words)
     has_loose_modules = any(name.rpartition(".")[0] == dotted and not wheel.layout.is_package(name) for name in inside)
     return not has_loose_modules and not provides(wheel.name, dotted.replace(".", "_"))
 
 
 def _is_regular(wheel: WheelFile, folder: str) -> bool:
-    """A package whose __init__.py extends its path is still a namespace, in the older style."""
+    """Return whether a folder is a regular package. It is still a namespace if its __init__.py extends its path."""
     init = f"{folder}/__init__.py"
     return init in wheel.layout.site and not is_namespace_declaration(wheel, init)
 
 
-def _telling_words(name: str) -> list[str]:
+def _significant_words(name: str) -> list[str]:
     return [word for word in words(name) if word not in ("py", "python")]

@@ -1,25 +1,30 @@
-"""What differs between two wheels, and which of those differences are losses."""
+"""Finds what differs between two wheels, and which of the differences are losses."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import NamedTuple
+from zipfile import ZipInfo
 
 from ..._text import count, listing
 from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles
-from .manifest import Ignores, Item, manifest_of
+from .manifest import Ignores, Item, Manifest, manifest_of
 
-# What a bundler puts before an asset's suffixes, as in main.3f2a9c1b.js: a long word with a digit or a capital in it.
+# A bundler's hash, as in main.3f2a9c1b.js, is a long word with a digit or a capital just before the suffixes.
 _BUNDLER_HASH = r"(?<=[./-])(?=[a-z_]*[\dA-Z])[0-9A-Za-z_]{8,}(?=(\.\w+)+$)"
 _SEVERAL_FOLDERS = 3
 
 
 class Changes(NamedTuple):
-    """Files map from masked path to archive path. `renamed` pairs a key of `removed` with one of `added`."""
+    """The differences between two wheels.
+
+    `removed` and `added` map masked paths (see `Manifest`) to archive paths. `renamed` maps a key of `removed` to a key
+    of `added`.
+    """
 
     removed: dict[str, str]
     added: dict[str, str]
@@ -28,71 +33,69 @@ class Changes(NamedTuple):
     added_items: list[Item]
 
     def lines(self) -> list[str]:
-        """Metadata first, then files; '-' marks what only the old wheel has."""
-        items = [*((item, "-") for item in self.removed_items), *((item, "+") for item in self.added_items)]
+        """Return a diff, with the metadata first. '-' marks what was removed, '+' added, and '~' renamed."""
+        items = [(item, "-") for item in self.removed_items]
+        items += [(item, "+") for item in self.added_items]
         items.sort(key=lambda pair: (pair[0].kind, pair[0].extra, pair[0].name))
-        targets = set(self.renamed.values())
-        return [
-            *dict.fromkeys(f"{sign} {item}" for item, sign in items),
-            *(f"- {name}" for key, name in self.removed.items() if key not in self.renamed),
-            *(f"+ {name}" for key, name in self.added.items() if key not in targets),
-            *(f"~ {self.removed[old]} -> {self.added[new]}" for old, new in self.renamed.items()),
-        ]
+        lines = list(dict.fromkeys(f"{sign} {item}" for item, sign in items))
+        new_names = set(self.renamed.values())
+        lines += [f"- {name}" for key, name in self.removed.items() if key not in self.renamed]
+        lines += [f"+ {name}" for key, name in self.added.items() if key not in new_names]
+        lines += [f"~ {self.removed[old]} -> {self.added[new]}" for old, new in self.renamed.items()]
+        return lines
 
 
 def changes(old: WheelFile, new: WheelFile, ignores: Ignores) -> Changes:
     before, after = ignores.apply(manifest_of(old)), ignores.apply(manifest_of(new))
-    # A name that has one wheel's version in it by chance is masked on that side alone.
-    removed = {
-        key: name for key, name in before.files.items() if key not in after.files and name not in new.archive.files
-    }
-    added = {
-        key: name for key, name in after.files.items() if key not in before.files and name not in old.archive.files
-    }
+    removed = _files_only_in(before, after, new)
+    added = _files_only_in(after, before, old)
     return Changes(
         removed,
         added,
         _renames(old, new, removed, added),
-        _only_in(before.items, old, after.items, new),
-        _only_in(after.items, new, before.items, old),
+        _items_only_in(before.items, old, after.items, new),
+        _items_only_in(after.items, new, before.items, old),
     )
 
 
-def _only_in(items: Iterable[Item], wheel: WheelFile, others: Iterable[Item], other_wheel: WheelFile) -> list[Item]:
+def _files_only_in(manifest: Manifest, other: Manifest, other_wheel: WheelFile) -> dict[str, str]:
+    # Archive paths are compared too. A name may contain one wheel's version by chance, and be masked in only that one.
+    other_names = other_wheel.archive.files
+    return {key: name for key, name in manifest.files.items() if key not in other.files and name not in other_names}
+
+
+def _items_only_in(
+    items: Iterable[Item], wheel: WheelFile, others: Iterable[Item], other_wheel: WheelFile
+) -> list[Item]:
+    """Return the `items` that `others` lacks. An item matches with its version either masked or written out."""
+
     def spellings(item: Item, owner: WheelFile) -> set[str]:
         return {str(item), str(item).replace("{version}", str(owner.version))}
 
-    known = {text for item in others for text in spellings(item, other_wheel)}
+    known: set[str] = set()
+    for item in others:
+        known |= spellings(item, other_wheel)
     return sorted(item for item in items if known.isdisjoint(spellings(item, wheel)))
 
 
 def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dict[str, str]) -> dict[str, str]:
-    """Pair files within one top-level name, by the surest likeness first."""
+    """Pair each removed file with an added file under the same top-level name that is probably its new name."""
     renamed: dict[str, str] = {}
-
-    def contents(wheel: WheelFile, key: str, name: str) -> Hashable:
-        info = wheel.archive.files[name]
-        return (info.CRC, info.file_size, posixpath.splitext(key)[1]) if info.file_size else None
-
-    def module(wheel: WheelFile, key: str, name: str) -> Hashable:
-        return re.sub(r"(/__init__)?\.(py|\{ext\})$", "", key) if key.endswith((".py", ".{ext}")) else None
-
-    def asset(wheel: WheelFile, key: str, name: str) -> Hashable:
-        return None if key.endswith(".py") else re.sub(_BUNDLER_HASH, "", key)
-
-    def base_name(wheel: WheelFile, key: str, name: str) -> Hashable:
-        return None if key.endswith(("/__init__.py", "/__init__.pyi", "/py.typed")) else posixpath.basename(key)
-
-    likeness: Callable[[WheelFile, str, str], Hashable]
-    for likeness in (module, contents, asset, base_name):
+    # Files are paired if a function gives both the same fingerprint. The most reliable function comes first.
+    for fingerprint_of in (_module_fingerprint, _contents_fingerprint, _asset_fingerprint, _name_fingerprint):
         taken = set(renamed.values())
-        free: dict[Hashable, list[str]] = {}
+        candidates: dict[Hashable, list[str]] = {}
         for key, name in added.items():
-            if key not in taken and (mark := likeness(new, key, name)):
-                free.setdefault((_root(key), mark), []).append(key)
+            if key not in taken and (fingerprint := fingerprint_of(key, new.archive.files[name])):
+                candidates.setdefault((_root(key), fingerprint), []).append(key)
         for key, name in removed.items():
-            if key not in renamed and (matches := free.get((_root(key), likeness(old, key, name)))):
+            if key in renamed:
+                continue
+            fingerprint = fingerprint_of(key, old.archive.files[name])
+            if matches := candidates.get((_root(key), fingerprint)):
                 renamed[key] = matches.pop()
+
+    # Files without a fingerprint, such as an empty __init__.py, move with the rest of their folder.
     moved_folders = {posixpath.dirname(source): posixpath.dirname(target) for source, target in renamed.items()}
     for key in removed:
         folder, base = posixpath.split(key)
@@ -101,12 +104,41 @@ def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dic
     return dict(sorted(renamed.items()))
 
 
+def _module_fingerprint(key: str, member: ZipInfo) -> Hashable:
+    """Return the same value for a.py, a/__init__.py and the extension module a."""
+    if not key.endswith((".py", ".{ext}")):
+        return None
+    return re.sub(r"(/__init__)?\.(py|\{ext\})$", "", key)
+
+
+def _contents_fingerprint(key: str, member: ZipInfo) -> Hashable:
+    if not member.file_size:
+        return None
+    return member.CRC, member.file_size, posixpath.splitext(key)[1]
+
+
+def _asset_fingerprint(key: str, member: ZipInfo) -> Hashable:
+    """Return the same value for main.3f2a9c1b.js and main.77c0d2e4.js."""
+    if key.endswith(".py"):
+        return None
+    return re.sub(_BUNDLER_HASH, "", key)
+
+
+def _name_fingerprint(key: str, member: ZipInfo) -> Hashable:
+    if key.endswith(("/__init__.py", "/__init__.pyi", "/py.typed")):
+        return None
+    return posixpath.basename(key)
+
+
 def has_bundler_hash(path: str) -> bool:
     return bool(re.search(_BUNDLER_HASH, path))
 
 
 def with_star_for_bundler_hash(path: str) -> str:
-    """A name that has nothing but the hash counts only in hexadecimal, so that DejaVuSans.ttf stays as it is."""
+    """Replace a bundler's hash with '*'.
+
+    If the hash is the whole stem, it must be hexadecimal, so that DejaVuSans.ttf stays as it is.
+    """
 
     def replacement(match: re.Match[str]) -> str:
         is_a_word = path[match.start() - 1] == "/" and not re.fullmatch(r"[0-9a-f]+", match[0])
@@ -120,48 +152,44 @@ def _root(key: str) -> str:
 
 
 def lost_files(found: Changes, new: WheelFile, not_missed: Collection[str]) -> list[str]:
-    """The old wheel's paths that users would miss. `not_missed` are top-level folders that never belonged there."""
-
+    """Return the removed paths that users would miss. `not_missed` are top-level folders that were stray."""
     libraries = {file_roles.unversioned_name(key) for key in manifest_of(new).files if file_roles.is_library(key)}
 
-    def matters(key: str) -> bool:
-        if (
-            key in found.renamed
-            or (file_roles.is_incidental(key) and not file_roles.is_interface(key))
-            or "__mypyc" in key
-        ):
+    def is_missed(key: str) -> bool:
+        if key in found.renamed or "__mypyc" in key or _root(key) in not_missed:
+            return False
+        if file_roles.is_incidental(key) and not file_roles.is_interface(key):
             return False
         if file_roles.is_library(key):
-            # library-not-bundled watches what a binary links to. Nothing else misses a library that ctypes loads.
+            # library-not-bundled reports a lost library that a binary links to. One that ctypes loads is found here.
             is_linked = file_roles.is_grafted(key) or key.endswith((".a", ".lib")) or "{hash}" in key
-            return not (is_linked or file_roles.unversioned_name(key) in libraries or _root(key) in not_missed)
-        # A compiled module may give way to the pure one that was beside it only when the new wheel is pure.
-        replaced = (
-            key.endswith(".{ext}") and new.platforms == {"pure"} and key.replace("{ext}", "py") in new.layout.site
-        )
-        return not replaced and _root(key) not in not_missed
+            return not is_linked and file_roles.unversioned_name(key) not in libraries
+        if key.endswith(".{ext}") and new.platforms == {"pure"}:
+            # A pure wheel may have the Python fallback in place of the extension module.
+            return key.replace("{ext}", "py") not in new.layout.site
+        return True
 
-    return [name for key, name in found.removed.items() if matters(key)]
+    return [name for key, name in found.removed.items() if is_missed(key)]
 
 
 def lost_items(removed: Iterable[Item], kept: Collection[Item]) -> list[Item]:
-    """Of the items that changed, those that are gone: a new version bound or script target is no loss."""
-    present = {(item.kind, item.name, item.extra) for item in kept}
+    """Return the removed items that nothing replaces. A new version bound or script target is a change, not a loss."""
+    present = {item.identity for item in kept}
     extras = {item.name for item in kept if item.kind == "extra"}
     licences = {_licence_stem(item) for item in kept if item.kind == "license"}
 
     def is_lost(item: Item) -> bool:
         if item.kind == "license":
             return _licence_stem(item) not in licences
-        if (
-            item.kind == "requires"
-            and item.extra
-            and (item.extra not in extras or ("requires", item.name, "") in present)
-        ):
-            return False  # the extra is reported in its place, or everyone gets the requirement now
-        return (item.kind, item.name, item.extra) not in present
+        if item.kind == "requires" and item.extra:
+            if item.extra not in extras:
+                return False  # The whole extra is reported instead.
+            if ("requires", item.name, "") in present:
+                return False  # The project is required without the extra.
+        return item.identity not in present
 
-    return list({(item.kind, item.name, item.extra): item for item in removed if is_lost(item)}.values())
+    lost = {item.identity: item for item in removed if is_lost(item)}
+    return list(lost.values())
 
 
 def _licence_stem(item: Item) -> str:
@@ -171,27 +199,31 @@ def _licence_stem(item: Item) -> str:
 def by_folder(paths: Iterable[str], surviving: Collection[str]) -> dict[str, list[str]]:
     """Group paths under their outermost folder that is not among `surviving`, or else under their own folder.
 
-    Several folders of one package with the same kinds of file, such as its locales, were lost for one reason. They
-    are one group, under the folder that holds them all.
+    Several folders of one package with the same kinds of file, such as its locales, were probably lost for one reason.
+    They form one group, under their common parent.
     """
     groups: dict[str, list[str]] = {}
     for path in sorted(paths):
         gone = [folder for folder in parents(path) if folder not in surviving]
-        groups.setdefault(gone[-1] if gone else posixpath.dirname(path), []).append(path)
+        folder = gone[-1] if gone else posixpath.dirname(path)
+        groups.setdefault(folder, []).append(path)
     alike: dict[tuple[str, frozenset[str]], list[str]] = {}
     for folder, members in groups.items():
         suffixes = frozenset(posixpath.splitext(path)[1] for path in members)
         alike.setdefault((folder.partition("/")[0], suffixes), []).append(folder)
     merged: dict[str, list[str]] = {}
     for folders in alike.values():
-        holder = posixpath.commonpath(folders) if len(folders) >= _SEVERAL_FOLDERS else None
+        common_parent = posixpath.commonpath(folders) if len(folders) >= _SEVERAL_FOLDERS else None
         for folder in folders:
-            key = folder if holder is None else holder
+            key = folder if common_parent is None else common_parent
             merged.setdefault(key, []).extend(groups[folder])
     return {folder: sorted(members) for folder, members in sorted(merged.items())}
 
 
 def folder_lines(groups: dict[str, list[str]]) -> Iterator[str]:
     for folder, paths in groups.items():
-        names = listing(path.removeprefix(f"{folder}/") for path in paths)
-        yield paths[0] if len(paths) == 1 else f"{folder or '.'}/ ({count(len(paths), 'file')}): {names}"
+        if len(paths) == 1:
+            yield paths[0]
+        else:
+            names = listing(path.removeprefix(f"{folder}/") for path in paths)
+            yield f"{folder or '.'}/ ({count(len(paths), 'file')}): {names}"

@@ -1,4 +1,4 @@
-"""The extension modules that a source calls for. The source holds only their inputs, which need not ship."""
+"""Finds the extension modules that a source should build, and that the wheel lacks."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .source import SourceTree
 
 
 class Unbuilt(NamedTuple):
-    """Where the modules would install. Those that are `doubtful` may have been left out on purpose."""
+    """The paths at which the absent modules would install. The `doubtful` ones may be left out on purpose."""
 
     declared: list[str]
     doubtful: list[str]
@@ -29,26 +29,33 @@ def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
         paths = (module.replace(".", "/") + suffix for module in modules if not is_built(wheel, module))
         return sorted({path for path in paths if not (names_a_system(path) or file_roles.is_incidental(path))})
 
-    if are_certain and declared:  # the declarations say what becomes of the Cython files
+    if not declared:
+        return Unbuilt([], lacking(_cython_modules(wheel, source)))
+    if are_certain:
         return Unbuilt(lacking(declared), [])
-    if declared:  # a pure wheel is then the fallback that the script provides for
-        return Unbuilt([], [] if wheel.platforms == {"pure"} else lacking(declared))
-    return Unbuilt([], lacking(_cython_modules(wheel, source)))
+    if wheel.platforms == {"pure"}:
+        return Unbuilt([], [])  # The extensions are optional, and this wheel is the fallback without them.
+    return Unbuilt([], lacking(declared))
 
 
 def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
-    """Without those that another includes, that have a pure twin, or that serve the tests."""
-    files = {path: there for path, there in source.files_of(wheel).items() if path.endswith(".pyx")}
+    """Return the modules that have a .pyx file, except included files, tests, and those that also ship as .py."""
+    files = {path: source_path for path, source_path in source.files_of(wheel).items() if path.endswith(".pyx")}
     included = set()
     for code in source.read_each(files.values()):
         included.update(re.findall(r"""(?m)^[ \t]*include\s+['"].*?(\w+)\.pyx""", code.decode("latin-1")))
-    stems = (path.removesuffix(".pyx") for path in files if path.removesuffix("x") not in wheel.layout.site)
-    names = {stem.replace("/", "."): posixpath.basename(stem) for stem in stems}
-    return [module for module, name in names.items() if not (name in included or name.lstrip("_").startswith("test"))]
+    modules = []
+    for path in files:
+        stem = path.removesuffix(".pyx")
+        name = posixpath.basename(stem)
+        if f"{stem}.py" in wheel.layout.site or name in included or name.lstrip("_").startswith("test"):
+            continue
+        modules.append(stem.replace("/", "."))
+    return modules
 
 
 def is_built(wheel: WheelFile, module: str) -> bool:
-    """In any folder, and as a plain library too, since a build may move or rename what it has compiled."""
+    """Return whether any folder has the module, even as a plain library. A build may move or rename its output."""
     name = module.rpartition(".")[2]
     native = (path for path in wheel.archive.files if is_extension(path) or is_shared_library(path))
     return any(posixpath.basename(path).partition(".")[0] in (name, f"lib{name}") for path in native)

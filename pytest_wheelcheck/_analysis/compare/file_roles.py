@@ -1,4 +1,4 @@
-"""What kind of file a path names, where that decides whether its absence matters."""
+"""Classifies paths, to decide whether the absence of a file matters."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def is_incidental(path: str) -> bool:
 
 
 def is_for_users(path: str) -> bool:
-    """Whether the package writes the file out or serves it, though it may look like a checkout's or a build's own."""
+    """Return whether the package serves the file or copies it out, as with templates/.gitignore or .env.example."""
     *folders, base = path.split("/")
     if litter_of(path) & ~_DOTFILE or base in _KEEP_A_FOLDER:
         return False
@@ -41,7 +41,7 @@ def is_for_users(path: str) -> bool:
         above = "".join(f"{each}/" for each in folders[:depth])
         if is_test(above) or litter_of(above):
             return False
-        if "{{" in folder:  # a whole project for cookiecutter or copier to fill in, with its tests
+        if "{{" in folder:  # This is a whole project for cookiecutter or copier to fill in, tests included.
             return True
         if folder == ".well-known" or _holds_templates(folder, is_top=not above):
             return not is_test(path) and {"src", "include"}.isdisjoint(map(str.lower, folders[1:]))
@@ -50,13 +50,13 @@ def is_for_users(path: str) -> bool:
 
 
 def _holds_templates(folder: str, *, is_top: bool) -> bool:
-    """A top folder such as `email_templates` is only the name of the package."""
+    """Return whether a folder holds templates, going by its name. A top-level `email_templates` is only a package."""
     kinds = generic_kinds(folder) if is_top else kinds_of_folders(f"{folder}/", project="")
     return bool(kinds & (Kind.TEMPLATE | Kind.STARTER))
 
 
 def is_interface(path: str) -> bool:
-    """Whether other projects compile against the file. It need not ship, but once it does, it would be missed."""
+    """Return whether other projects compile against the file. It need not ship, but removing it would break them."""
     is_header = "/include/" in path and path.endswith((".h", ".hpp"))
     return (is_header or path.endswith((".pxd", ".proto"))) and not is_test(path)
 
@@ -76,5 +76,5 @@ def is_grafted(path: str) -> bool:
 
 
 def unversioned_name(path: str) -> str:
-    """What stays of a library's name from one version or system to the next: 'z' for 'libz-{hash}.so.1'."""
+    """Return the part of a library's name that all versions and systems share: 'z' for 'libz-{hash}.so.1'."""
     return re.sub(r"^lib|[-_.]?(\d.*|\{hash\}.*|\{version\}.*)|\..*", "", path.rpartition("/")[2])

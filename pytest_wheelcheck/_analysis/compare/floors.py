@@ -1,4 +1,4 @@
-"""The oldest version of each system that a wheel's tags serve, and where that has risen since an earlier release."""
+"""Finds the oldest version of each system that a wheel supports (its floor), and whether a release raised it."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Floor(NamedTuple):
 
 
 class RaisedFloor(NamedTuple):
-    """With `has_fallback`, the older systems get a pure wheel."""
+    """A floor in two releases. `has_fallback` means that the older systems can still install a pure wheel."""
 
     before: Floor
     now: Floor
@@ -56,12 +56,15 @@ def floors_of(tags: Iterable[Tag]) -> dict[str, Floor]:
 def raised_floors(
     own: Collection[Tag], release: Collection[Tag], earlier: Collection[Tag], requires_python: SpecifierSet | None
 ) -> list[RaisedFloor]:
-    """Compare the tags of two releases, for each Python and platform that the wheel with the `own` tags serves.
+    """Return the raised floors of the wheel with the tags `own`. `release` and `earlier` are the two releases' tags.
 
-    A Python that is new has lost nothing, and neither has one for which a sibling wheel keeps the earlier floor.
+    Each Python is compared separately. It has lost nothing if it is new, or if a sibling wheel keeps the earlier floor.
     """
     raised: dict[str, RaisedFloor] = {}
-    for target in sorted({target for tag in own for target in served_by(tag, requires_python)}):
+    targets: set[Identifier] = set()
+    for tag in own:
+        targets.update(served_by(tag, requires_python))
+    for target in sorted(targets):
         before, now = _floor_for(target, earlier), _floor_for(target, release)
         if before and now and before.version < now.version and now == _floor_for(target, own):
             has_fallback = any(tag.platform == "any" and target.takes(tag) for tag in release)

@@ -1,4 +1,4 @@
-"""Whether a file that git ignores belongs in the wheel, as compiled translations do and a .env does not."""
+"""Decides whether a file that git ignores belongs in the wheel. Compiled translations do, and a .env does not."""
 
 from __future__ import annotations
 
@@ -14,18 +14,21 @@ from ..._wheel.wheelfile import WheelFile
 from . import file_roles
 from .source import SourceTree
 
-# What bundlers write. A backend that takes whole packages needs no setting to ship these.
+# Bundlers write these. A backend that ships whole packages needs no setting to include them.
 _WEB_ASSETS = tuple(".js .mjs .css .map .html .svg .png .ico .woff .woff2 .ttf .eot .LICENSE.txt".split())
 
 
 def is_asked_for(backend: Backend, file: PackageFile) -> bool:
-    """Whether the project means to ship it. For litter or an extension module, naming its folder is not enough."""
+    """Return whether the project means to ship a file.
+
+    Litter and extension modules count only if a pattern gives their name or suffix, and not just their folder.
+    """
     if litter_of(file.path) or is_extension(file.path):
         return _is_named(backend, file)
     if backend.including(file):
         return True
     if backend.ships_only_listed_data:
-        return not file.path.endswith(".py")  # a script that we cannot read must have asked for it
+        return not file.path.endswith(".py")  # Data ships only on request, so a build script must have asked for it.
     return file.path.endswith(_WEB_ASSETS)
 
 
@@ -35,25 +38,28 @@ def is_swept_up(backend: Backend, file: PackageFile) -> bool:
 
 
 def meant_to_ship(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """The ignored files whose absence is a loss: where each would install, to where it is."""
+    """Map the installed path of each ignored file that the wheel should have to its path in the source."""
     backend = source.backend
-    files = (PackageFile(*pair) for pair in source.ignored(wheel).items())
-    # Binaries in a checkout are for the machine that it is on, whatever the wheel is for.
-    portable = (file for file in files if not is_extension(file.path) and not file_roles.is_library(file.path))
-    # Where .gitignore is obeyed, even a broad pattern is there to bring ignored files back.
-    return dict(
-        file for file in portable if _is_named(backend, file) or (backend.obeys_gitignore and backend.including(file))
-    )
+    found = {}
+    for path, source_path in source.ignored(wheel).items():
+        # A binary in a checkout was built for that machine, which may not be the wheel's platform.
+        if is_extension(path) or file_roles.is_library(path):
+            continue
+        file = PackageFile(path, source_path)
+        # If the backend obeys .gitignore, even a broad pattern must be there to include ignored files.
+        if _is_named(backend, file) or (backend.obeys_gitignore and backend.including(file)):
+            found[path] = source_path
+    return found
 
 
 def is_copy(wheel: WheelFile, name: str, source: SourceTree, file: PackageFile) -> bool:
-    """Whether a member of the wheel has the very contents of the file in the checkout."""
+    """Return whether a member of the wheel has the same contents as the file in the checkout."""
     with suppress(OSError):
         return bool(source.folder and file_hash(source.folder / file.source_path) == wheel.scanned[name].digest.hex())
     return False
 
 
 def _is_named(backend: Backend, file: PackageFile) -> bool:
-    """Whether a pattern that includes the file gives its name or its ending."""
+    """Return whether a pattern includes the file by its name or suffix, as '*.mo' does and 'locale/**' does not."""
     endings = (posixpath.basename(pattern) for pattern in backend.including(file))
     return any(ending.strip("*.") and fnmatchcase(posixpath.basename(file.path), ending) for ending in endings)

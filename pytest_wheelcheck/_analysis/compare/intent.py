@@ -1,4 +1,4 @@
-"""Which losses since the previous release look deliberate, going by the code and the metadata that are left."""
+"""Judges which losses since the previous release are deliberate, from the code and the metadata that remain."""
 
 from __future__ import annotations
 
@@ -25,28 +25,33 @@ from .manifest import Item, manifest_of
 
 
 def unneeded_files(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
-    """Of the lost paths, the internal modules that nothing imports, and whatever went with such a package."""
+    """Return the lost paths that belong to an internal module or package which nothing imports any more."""
     found = set()
     for path in lost:
-        module = _module_gone_with(path, previous, wheel)
-        is_internal = module and (_is_private(module, wheel) or _served_its_package(module, previous))
-        if module and is_internal and not _is_wanted(module, wheel):
+        module = _lost_module_of(path, previous, wheel)
+        if not module:
+            continue
+        is_internal = _is_private(module, wheel) or _was_imported_internally(module, previous)
+        if is_internal and not _is_still_used(module, wheel):
             found.add(path)
     return found
 
 
 def inlined_stubs(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
-    """Of the lost paths, the stubs whose modules have grown, in a package that still says that it is typed."""
+    """Return the lost stubs that were probably merged into their modules: the module grew, and py.typed is there."""
     found = set()
-    for stub in (path for path in lost if path.endswith(".pyi")):
-        before, after = (one.archive.files.get(stub.removesuffix("i")) for one in (previous, wheel))
+    for stub in lost:
+        if not stub.endswith(".pyi"):
+            continue
+        module = stub.removesuffix(".pyi") + ".py"
+        before, after = previous.archive.files.get(module), wheel.archive.files.get(module)
         if before and after and after.file_size > before.file_size and is_marked(wheel, posixpath.dirname(stub)):
             found.add(stub)
     return found
 
 
-def _module_gone_with(path: str, previous: WheelFile, wheel: WheelFile) -> str | None:
-    """The outermost lost package that held the file, or else the lost module whose source or stub it is."""
+def _lost_module_of(path: str, previous: WheelFile, wheel: WheelFile) -> str | None:
+    """Return the outermost lost package that held the file, or else the lost module whose source or stub it is."""
     scheme, place = previous.layout.destination(path)
     if scheme != "site":
         return None
@@ -65,16 +70,19 @@ def _is_private(module: str, wheel: WheelFile) -> bool:
     return is_marked or module.endswith(".tests") or bool(is_vendored)
 
 
-def _served_its_package(module: str, previous: WheelFile) -> bool:
-    """Whether the package imported this single module. A build that only loses a file leaves its imports behind."""
+def _was_imported_internally(module: str, previous: WheelFile) -> bool:
+    """Return whether the previous release imported this submodule.
+
+    If so, and the imports are gone, it was removed on purpose. A build that loses a file leaves its imports behind.
+    """
     return "." in module and not previous.layout.is_package(module) and bool(program_of(previous).imports_of(module))
 
 
-def _is_wanted(module: str, wheel: WheelFile) -> bool:
-    targets = (entry.target[0] for entry in wheel.entry_points if entry.target)
-    return any(f"{target}.".startswith(f"{module}.") for target in targets) or bool(
-        program_of(wheel).imports_of(module)
-    )
+def _is_still_used(module: str, wheel: WheelFile) -> bool:
+    for entry in wheel.entry_points:
+        if entry.target and f"{entry.target[0]}.".startswith(f"{module}."):
+            return True
+    return bool(program_of(wheel).imports_of(module))
 
 
 class DroppedItems:
@@ -85,7 +93,7 @@ class DroppedItems:
         self._wheel = wheel
         self._before = _RequirementIndex(previous)
         self._after = _RequirementIndex(wheel)
-        # Many extras may have required the same project.
+        # This is cached because many extras may have required the same project.
         self._imports_of = cache(program_of(wheel).unguarded_imports_of_project)
 
     def is_obsolete(self, item: Item) -> bool:
@@ -97,7 +105,7 @@ class DroppedItems:
 
     def looks_deliberate(self, item: Item) -> bool:
         if item.kind == "extra":
-            return projects.is_for_development(item.name) or self._brought_nothing(item.name)
+            return projects.is_for_development(item.name) or self._adds_nothing(item.name)
         if item.kind == "requires":
             return item.name == self._wheel.name or projects.is_for_development(item.extra) or not self._is_needed(item)
         if item.kind == "license":
@@ -105,10 +113,9 @@ class DroppedItems:
         return item.kind in ("script", "entry-point") and self._is_renamed(item)
 
     def _is_licensed_as_before(self, item: Item) -> bool:
-        """Whether only a list of authors went, or the wheel has as many licences under other names."""
-        before, after = (
-            [name for name in one.licences if not names_the_authors(name)] for one in (self._previous, self._wheel)
-        )
+        """Return whether only a list of authors was removed, or the wheel has as many licences under other names."""
+        before = [name for name in self._previous.licences if not names_the_authors(name)]
+        after = [name for name in self._wheel.licences if not names_the_authors(name)]
         return bool(after) and (names_the_authors(item.name) or len(after) >= len(before))
 
     def _is_renamed(self, item: Item) -> bool:
@@ -120,10 +127,10 @@ class DroppedItems:
         return set(map(_group_and_target, manifest_of(self._wheel).items - manifest_of(self._previous).items))
 
     def _is_for_other_pythons(self, marker: Marker, extra: str) -> bool:
-        # One that holds on no Python at all is for a platform that is not tried here.
+        # A marker that holds on no Python at all must be for an uncommon platform, so it is not obsolete.
         return _holds(marker, extra, pythons.KNOWN) and not _holds(marker, extra, program_of(self._wheel).supported)
 
-    def _brought_nothing(self, extra: str) -> bool:
+    def _adds_nothing(self, extra: str) -> bool:
         """Whether asking for the extra would add nothing to a plain install of the new wheel."""
         for name, requirements in self._before.by_extra.get(extra, {}).items():
             is_obsolete = all(one.marker and self._is_for_other_pythons(one.marker, extra) for one in requirements)
@@ -132,16 +139,19 @@ class DroppedItems:
         return True
 
     def _is_needed(self, item: Item) -> bool:
+        """Return whether the new wheel seems to need a requirement that it dropped."""
         program = program_of(self._wheel)
         is_in_an_extra = item.name in self._after.names
         for module, found in self._imports_of(item.name):
             is_standard = standard.is_standard(found.module.partition(".")[0], program.supported)
             if is_standard and not standard.lacking(found.module, found.guard.unguarded_on(program.pythons)):
-                continue  # `typing` only resembles typing-extensions
+                continue  # For example, `import typing` does not need typing-extensions.
             if self._has_another_provider(found.module, item.name):
                 continue
-            # A part that the package does not load by itself may have been made optional.
-            if not is_in_an_extra or (not item.extra and module.name in program.on_import and not found.guard.deferred):
+            if not is_in_an_extra:
+                return True
+            # The requirement moved to an extra. That is fine unless importing the package itself needs it.
+            if not item.extra and module.name in program.on_import and not found.guard.deferred:
                 return True
         return not item.extra and self._lost_the_whole_list(item)
 
@@ -155,7 +165,11 @@ class DroppedItems:
         return bool(similar)
 
     def _lost_the_whole_list(self, item: Item) -> bool:
-        """The code says nothing of a requirement that it never imported. It is lost if all the others are too."""
+        """Return whether a requirement that the code never imported vanished together with all the others.
+
+        The imports cannot show that such a requirement is unneeded, and a list that is suddenly empty suggests an
+        accident.
+        """
         if self._after.always or len(self._before.always) < 2:
             return False
         imported = program_of(self._previous).importers
@@ -163,9 +177,9 @@ class DroppedItems:
 
 
 class _RequirementIndex:
-    """A wheel's requirements, arranged so that a question on one of them does not go over all the others.
+    """A wheel's requirements, indexed so that looking one up does not scan them all.
 
-    by_extra: for each extra, and for "" as no extra, the requirements on each project.
+    by_extra: for each extra, the requirements on each project. The key "" holds those without an extra.
     always: the projects that are required without an extra. `names` has those of the extras too.
     """
 

@@ -1,4 +1,4 @@
-"""The files and patterns that a build configuration lists, against the source and the wheel."""
+"""Compares the files and patterns that a build configuration lists with the source and the wheel."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]
         if folder in listed and path not in listed[folder] and not file_roles.is_incidental(path):
             unlisted.setdefault(folder, []).append(path)
     for folder, paths in unlisted.items():
-        if len(paths) > len(listed[folder]):  # only a part of the folder ships, such as the manual pages of docs/
+        if len(paths) > len(listed[folder]):  # Only a part of the folder ships, such as the manual pages in docs/.
             suffixes = {posixpath.splitext(path)[1] for path in listed[folder]}
             paths = [path for path in paths if posixpath.splitext(path)[1] in suffixes]
         if paths := _not_shipped_elsewhere(wheel, source, paths):
@@ -73,26 +73,29 @@ def unmatched_patterns(wheel: WheelFile, source: SourceTree) -> Iterator[Include
 
 
 def _copies(wheel: WheelFile, source: SourceTree) -> list[CopiedFile]:
-    """The files inside the wheel's packages have a comparison of their own."""
+    """Return the files that settings copy into the wheel, except those in its packages, which `parity` compares."""
     copies = list(source.backend.copied_files())
     in_packages = set(source.files_of(wheel).values()) if copies else set()
     return [copy for copy in copies if copy.source_path not in in_packages]
 
 
 def _not_shipped_elsewhere(wheel: WheelFile, source: SourceTree, paths: list[str]) -> list[str]:
-    """Leave out the files whose contents the wheel has under the same name, since other settings can move a file."""
+    """Return the paths, without those that the wheel has in another folder with the same name and contents."""
     names = set(map(posixpath.basename, paths))
     digests: dict[str, set[bytes | None]] = {}
     for member in wheel.archive.files:
         if (name := posixpath.basename(member)) in names:
             digests.setdefault(name, set()).add(wheel.scanned[member].digest)
-    with_namesakes = (path for path in paths if posixpath.basename(path) in digests)
-    shipped = {path for path in with_namesakes if source.digest(path) in digests[posixpath.basename(path)]}
-    return [path for path in paths if path not in shipped]
+    lacking = []
+    for path in paths:
+        name = posixpath.basename(path)
+        if name not in digests or source.digest(path) not in digests[name]:
+            lacking.append(path)
+    return lacking
 
 
 def _matches_an_ignored_file(source: SourceTree, pattern: IncludePattern) -> bool:
-    """Look outside the packages too, in the folder that the pattern starts with."""
+    """Return whether a pattern matches a file that git ignores, in the folder that the pattern starts with."""
     fixed_part = re.split(r"[*?\[{]", pattern.setting.entry.lstrip("/"))[0]
     if source.folder is None or not fixed_part or ".." in fixed_part.split("/"):
         return False

@@ -1,4 +1,4 @@
-"""A wheel reduced to what should stay the same from one version, Python or platform to the next."""
+"""Reduces a wheel to a manifest: what should stay the same from one version, Python or platform to the next."""
 
 from __future__ import annotations
 
@@ -27,12 +27,21 @@ class Item(NamedTuple):
     extra: str = ""
     path: str = ""
 
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """What stays the same when only the item's version bound or target changes."""
+        return self.kind, self.name, self.extra
+
     def __str__(self) -> str:
         return f"{self.kind} {self.text}"
 
 
 class Manifest(NamedTuple):
-    """`files` maps each masked path to the archive path behind it. Of dist-info, only licences count, as items."""
+    """A wheel's files and metadata.
+
+    `files` maps each masked path to its archive path. A masked path has placeholders for the parts that vary, as in
+    'kite/_core.{ext}'. The dist-info folder is left out, but its licence files are among the `items`.
+    """
 
     files: dict[str, str]
     items: frozenset[Item]
@@ -42,7 +51,7 @@ class Ignores:
     """The `ignore_files` and `ignore_metadata` of a comparison."""
 
     def __init__(self, files: Iterable[str] = (), metadata: Iterable[str] = ()) -> None:
-        # Masked paths have the placeholders themselves, and a glob reads '{x}' without a comma as plain text.
+        # A glob can match a placeholder such as '{ext}' directly, since braces without a comma are plain text.
         self.file = _globs.any_of(files)
         self._names = frozenset(map(canonicalize_name, metadata))
 
@@ -68,15 +77,16 @@ def manifest_of(wheel: WheelFile) -> Manifest:
 def _files(wheel: WheelFile) -> Iterator[tuple[str, str]]:
     version = str(wheel.version)
     # A short version such as 1.0 turns up in names by chance, so it is masked only after the project's name.
-    lead = "" if version.count(".") >= 2 else re.escape(wheel.name).replace(r"\-", "[-_.]") + "[-_.]"
-    own_version = re.compile(rf"(?i)({lead})(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)")
+    prefix = "" if version.count(".") >= 2 else re.escape(wheel.name).replace(r"\-", "[-_.]") + "[-_.]"
+    own_version = re.compile(rf"(?i)({prefix})(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)")
     for name in sorted(wheel.archive.files):
         if name.partition("/")[0] not in wheel.layout.dist_infos:
             scheme, path = wheel.layout.destination(name)
             path = _mask_native(path)
             if version in path:
                 path = own_version.sub(r"\1{version}", path)
-            yield (path if scheme == "site" else f"{{data}}/{scheme}/{path}"), name
+            masked = path if scheme == "site" else f"{{data}}/{scheme}/{path}"
+            yield masked, name
 
 
 def masked_path(path: str) -> str:
@@ -96,8 +106,10 @@ def _mask_native(path: str) -> str:
     if is_extension(path) and not file_roles.is_grafted(path):
         base = re.sub(r"^[0-9a-f]{8,}__mypyc$", "{hash}__mypyc", base.partition(".")[0]) + ".{ext}"
     else:
-        base = re.sub(r"(-(?:[0-9a-f]{32}|[0-9a-f]{8}))+(?=\.)", "-{hash}", base)  # auditwheel's and delvewheel's
-        base = re.sub(r"\.(cp|pypy)\d+[^.]*\.(?=lib$|dll\.a$)", ".{abi}.", base)  # an extension's import library
+        # auditwheel and delvewheel add these hashes.
+        base = re.sub(r"(-(?:[0-9a-f]{32}|[0-9a-f]{8}))+(?=\.)", "-{hash}", base)
+        # An extension module's import library has its ABI tag.
+        base = re.sub(r"\.(cp|pypy)\d+[^.]*\.(?=lib$|dll\.a$)", ".{abi}.", base)
         base = re.sub(r"-py\d\.\d+-nspkg", "-nspkg", base)
     return folder + slash + base
 
@@ -122,16 +134,20 @@ def _items(wheel: WheelFile) -> Iterator[Item]:
 
 
 def _requirement_text(wheel: WheelFile, requirement: Requirement) -> str:
+    """Return a requirement in normal form. A bound that follows the wheel's own version is written as {version}."""
     name = canonicalize_name(requirement.name)
     related = name.partition("-")[0] == wheel.name.partition("-")[0] or wheel.name in name
     clauses = []
     for clause in requirement.specifier:
-        in_step = clause.version == str(wheel.version) and (related or clause.operator == "==")
-        clauses.append(clause.operator + ("{version}" if in_step else clause.version))
-    extras = ",".join(sorted(map(canonicalize_name, requirement.extras)))
-    return (
-        name
-        + (f"[{extras}]" if extras else "")
-        + (f" @ {redact(requirement.url)}" if requirement.url else ",".join(sorted(clauses)))
-        + (f"; {requirement.marker}" if requirement.marker else "")
-    )
+        follows_own_version = clause.version == str(wheel.version) and (related or clause.operator == "==")
+        clauses.append(clause.operator + ("{version}" if follows_own_version else clause.version))
+    text: str = name
+    if requirement.extras:
+        text += f"[{','.join(sorted(map(canonicalize_name, requirement.extras)))}]"
+    if requirement.url:
+        text += f" @ {redact(requirement.url)}"
+    else:
+        text += ",".join(sorted(clauses))
+    if requirement.marker:
+        text += f"; {requirement.marker}"
+    return text

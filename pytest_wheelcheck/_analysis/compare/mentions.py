@@ -1,4 +1,4 @@
-"""Which files of a wheel have the name of another file in them, or can compute it."""
+"""Finds which files of a wheel mention another file's name, or build that name at run time."""
 
 from __future__ import annotations
 
@@ -15,8 +15,11 @@ MEDIA = tuple(".png .jpg .jpeg .gif .webp .ico .woff .woff2 .ttf .otf .eot".spli
 _LONGEST_NAME = 255
 
 
-class _Computer(NamedTuple):
-    """A file that computes names with one suffix. `starts` are their fixed beginnings: b"en" for "en%s.txt"."""
+class _NameBuilder(NamedTuple):
+    """A file that builds names with some suffix at run time.
+
+    `starts` are the fixed beginnings of those names, such as b"en" for "en%s.txt". `words` are all the file's words.
+    """
 
     path: str
     starts: set[bytes]
@@ -24,12 +27,12 @@ class _Computer(NamedTuple):
 
 
 class Mentions:
-    """Where the files of one wheel name files that have one of the given endings: a suffix, or a whole name."""
+    """An index of the file names that a wheel's files mention. It covers only names with one of the given endings."""
 
     def __init__(self, wheel: WheelFile, endings: Collection[str]) -> None:
         self._files_by_name: dict[bytes, set[str]] = {}
         # For each suffix, the files that add it to a computed name, as in f"{name}.png" or "*.png".
-        self._computers: dict[bytes, list[_Computer]] = {}
+        self._builders: dict[bytes, list[_NameBuilder]] = {}
         any_ending = re.compile(b"(?:%s)\\b" % b"|".join(re.escape(ending.encode()) for ending in endings))
         for path, contents in _searchable_files(wheel):
             starts: dict[bytes, set[bytes]] = {}
@@ -41,7 +44,7 @@ class Mentions:
                     starts.setdefault(found[0], set()).add(_fixed_start(text))
             words = set(re.findall(rb"[\w-]+", contents)) if starts else set()
             for suffix in starts:
-                self._computers.setdefault(suffix, []).append(_Computer(path, starts[suffix], words))
+                self._builders.setdefault(suffix, []).append(_NameBuilder(path, starts[suffix], words))
 
     def files_naming(self, path: str) -> set[str]:
         """Return the other files that have this file's name in them."""
@@ -52,15 +55,15 @@ class Mentions:
         folder, name = posixpath.split(path.encode())
         words = (posixpath.basename(folder), name.partition(b".")[0])
         return {
-            computer.path
-            for computer in self._computers.get(posixpath.splitext(name)[1], ())
-            if not computer.words.isdisjoint(words) and any(start in name for start in computer.starts)
+            builder.path
+            for builder in self._builders.get(posixpath.splitext(name)[1], ())
+            if not builder.words.isdisjoint(words) and any(start in name for start in builder.starts)
         }
 
 
 def _searchable_files(wheel: WheelFile) -> Iterator[tuple[str, bytes]]:
     for path, member in wheel.archive.files.items():
-        is_metadata = path.partition("/")[0] in wheel.layout.dist_infos  # RECORD names every file
+        is_metadata = path.partition("/")[0] in wheel.layout.dist_infos  # RECORD names every file, so it shows nothing.
         if is_metadata or file_roles.is_incidental(path):
             continue
         if not path.endswith(MEDIA) and member.file_size <= _limits.READ_SIZE:

@@ -1,4 +1,4 @@
-"""A wheel's packages against the same packages in its source, both ways."""
+"""Compares a wheel's packages with the same packages in its source, in both directions."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
 
 
 def is_compiled_whole(wheel: WheelFile, source: SourceTree) -> bool:
-    """Whether this is the wheel's own project, which has no package to compare since it is all C or Rust."""
+    """Return whether the source is the wheel's own, and has no package to compare because it is all native code."""
     declared = source.backend.configuration.value("project.name")
     is_named_otherwise = isinstance(declared, str) and canonicalize_name(declared) != wheel.name
     has_native_code = any(path.endswith(_NATIVE_CODE) for path in source.files)
@@ -45,27 +45,34 @@ def is_compiled_whole(wheel: WheelFile, source: SourceTree) -> bool:
 
 
 def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """The source's modules and data that the wheel lacks: where each would install, to where it is."""
-    site, modules = wheel.layout.site, wheel.layout.modules
+    """Map the installed path of each module or data file that the wheel lacks to its path in the source."""
+    layout = wheel.layout
     expected = source.files_of(wheel) | lost_packages(wheel, source) | ignored.meant_to_ship(wheel, source)
     expected |= _imported_neighbours(wheel, source)
     # A backend can be told to install a package's folder into the .data folder instead.
-    elsewhere = {posixpath.basename(name) for name in wheel.layout.files if wheel.layout.destination(name)[0] != "site"}
-    return {
-        path: source_path
-        for path, source_path in sorted(expected.items())
-        if path not in site
-        and not _is_another_portion(wheel, path, expected)
-        and posixpath.basename(path) not in elsewhere
-        and not file_roles.is_incidental(path)
-        and (file_roles.is_for_users(path) or not is_licence_name(path))
-        and not (path.endswith(".py") and any(map(is_extension, modules.get(module_name(path) or "", ()))))
-        and path not in wheel.layout.folders  # a link to a folder
-    }
+    in_data_folder = {posixpath.basename(name) for name in layout.files if layout.destination(name)[0] != "site"}
+    missing = {}
+    for path, source_path in sorted(expected.items()):
+        # If the wheel has a folder at this path, the source has a link to a folder.
+        if path in layout.site or path in layout.folders or posixpath.basename(path) in in_data_folder:
+            continue
+        if _is_another_portion(wheel, path, expected) or file_roles.is_incidental(path):
+            continue
+        if is_licence_name(path) and not file_roles.is_for_users(path):
+            continue
+        if path.endswith(".py") and _is_shipped_compiled(wheel, path):
+            continue
+        missing[path] = source_path
+    return missing
+
+
+def _is_shipped_compiled(wheel: WheelFile, path: str) -> bool:
+    """Return whether the wheel has an extension module for this .py path."""
+    return any(map(is_extension, wheel.layout.modules.get(module_name(path) or "", ())))
 
 
 def _is_another_portion(wheel: WheelFile, path: str, expected: dict[str, str]) -> bool:
-    """The wheel ns-a is named for its part of the namespace ns, so ns/b in the same tree is another wheel's."""
+    """Return whether a path is in another wheel's part of a namespace, as ns/b is for the wheel ns-a."""
     root, *below = path.split("/")
     folders = wheel.layout.folders
     own = wheel.name.replace("-", "/", 1).replace("-", "_")
@@ -74,45 +81,45 @@ def _is_another_portion(wheel: WheelFile, path: str, expected: dict[str, str]) -
 
 
 def lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """Whole packages: any in src/, and the one that has the project's name."""
+    """Like `SourceTree.files_of`, for packages that the wheel lacks whole: any in src/, or with the project's name."""
     shipped = set(source.places(wheel).values())
-    own = wheel.name.replace("-", "_")
-    folders = {
-        path.removesuffix("/__init__.py")
-        for path in source.files
-        if path == f"{own}/__init__.py" or re.fullmatch(r"src/\w+/__init__\.py", path)
-    }
-    return {
-        path.removeprefix("src/"): path
-        for folder in folders - shipped
-        if posixpath.basename(folder) not in wheel.layout.top_level
-        for path in source.files
-        if path.startswith(f"{folder}/")
-    }
+    own_init = f"{wheel.name.replace('-', '_')}/__init__.py"
+    packages = set()
+    for path in source.files:
+        if path == own_init or re.fullmatch(r"src/\w+/__init__\.py", path):
+            packages.add(posixpath.dirname(path))
+    found = {}
+    for folder in packages - shipped:
+        if posixpath.basename(folder) not in wheel.layout.top_level:
+            found.update({path.removeprefix("src/"): path for path in source.files if path.startswith(f"{folder}/")})
+    return found
 
 
 def _imported_neighbours(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """The modules and packages that lie beside the wheel's own, which it imports and does not require."""
+    """Like `SourceTree.files_of`, for code beside the wheel's packages that the wheel imports and does not require."""
     folders = {posixpath.join(posixpath.dirname(place), "") for place in source.places(wheel).values()}
-    undeclared = dependencies_of(program_of(wheel)).undeclared() if folders and wheel.has("METADATA") else {}
-    names = {
-        name.partition(".")[0]
-        for name, (worst, *_) in undeclared.items()
-        if worst.harm > Harm.OPTIONAL and not worst.near
-    }
-    return {
-        path.removeprefix(folder): path
-        for folder, name in product(folders, names)
-        if not source.files.isdisjoint([f"{folder}{name}.py", f"{folder}{name}/__init__.py"])
-        for path in source.files
-        if path.startswith(f"{folder}{name}/") or path == f"{folder}{name}.py"
-    }
+    if not folders or not wheel.has("METADATA"):
+        return {}
+    names = set()
+    for name, (worst, *_) in dependencies_of(program_of(wheel)).undeclared().items():
+        if worst.harm > Harm.OPTIONAL and not worst.near:
+            names.add(name.partition(".")[0])
+
+    found = {}
+    for folder, name in product(folders, names):
+        module, package = f"{folder}{name}.py", f"{folder}{name}/"
+        if module not in source.files and f"{package}__init__.py" not in source.files:
+            continue
+        for path in source.files:
+            if path == module or path.startswith(package):
+                found[path.removeprefix(folder)] = path
+    return found
 
 
 def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] = ()) -> list[str]:
-    """The archive paths in the wheel's packages that the source lacks, and that the build did not make.
+    """Return the archive paths in the wheel's packages that the source lacks, and that the build did not generate.
 
-    `include` is the build setting of that name, which vouches for the ignored files that it matches.
+    `include` is the build setting of that name. An ignored file that it matches is meant to ship.
     """
     is_included = _globs.any_of(include)
     found = []
@@ -121,8 +128,8 @@ def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] =
         if source_path in source.files or name.endswith((".pyc", ".pyo")):
             continue
         if source_path and path in source.ignored(wheel):
-            is_vouched_for = any(map(is_included, (source_path, *parents(source_path))))
-            if not is_vouched_for and _is_ignored_stray(wheel, source, name, PackageFile(path, source_path)):
+            is_meant_to_ship = any(map(is_included, (source_path, *parents(source_path))))
+            if not is_meant_to_ship and _is_ignored_stray(wheel, source, name, PackageFile(path, source_path)):
                 found.append(name)
         elif source.strays is not None:
             if source_path in source.strays or path in source.strays or f"src/{path}" in source.strays:
@@ -144,12 +151,12 @@ def holds_a_secret(wheel: WheelFile, name: str) -> bool:
 def _is_ignored_stray(wheel: WheelFile, source: SourceTree, name: str, file: PackageFile) -> bool:
     """Whether a shipped file that git ignores came along by accident."""
     if ignored.is_asked_for(source.backend, file):
-        return holds_a_secret(wheel, name)  # a pattern such as "tests/**" or "*" was not written for it
+        return holds_a_secret(wheel, name)  # A pattern such as "*" was not meant for a secret.
     if is_extension(name):
-        # An editable install leaves one in the checkout, with the name of the one that the build compiles.
+        # An editable install leaves an extension module in the checkout, under the same name as the one that is built.
         return ignored.is_swept_up(source.backend, file) and ignored.is_copy(wheel, name, source, file)
     if source.strays is not None and not ignored.is_copy(wheel, name, source, file):
-        return False  # our build wrote it anew
+        return False  # It differs from the checkout's copy, so wheelcheck's own build wrote it.
     return bool(litter_of(name)) or not _is_generated(wheel, source, name, file.source_path)
 
 
@@ -158,34 +165,36 @@ def has_generated_name(path: str) -> bool:
 
 
 def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: str) -> bool:
-    base, stem = posixpath.basename(name), posixpath.splitext(source_path)[0]
+    """Return whether a file of the wheel looks like something that the build made."""
     scanned = wheel.scanned[name]
-    return bool(
-        scanned.binary
-        or is_extension(name)
-        or file_roles.is_library(name)
-        or is_licence_name(name)
-        or has_generated_name(name)
-        or re.search(_GENERATED_MARK, scanned.head)
-        or is_made_by_delvewheel(wheel, name)
-        or _is_installed_by_cmake(wheel, source, name)
-        or source.backend.generates(name, scanned.head)
-        or any(f"{source_path}{ending}" in source.files for ending in (".in", ".tp", ".tmpl", ".j2", ".template"))
-        or any(f"{stem}{ending}" in source.files for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui"))
-        or (
-            base.endswith(".pyi") and any(map(is_extension, wheel.layout.modules.get(module_name(name[:-1]) or "", ())))
-        )
-        or source.backend.is_told_to_write(PackageFile(name, source_path))
-    )
+    if scanned.binary or is_extension(name) or file_roles.is_library(name):
+        return True
+    if is_licence_name(name) or has_generated_name(name) or re.search(_GENERATED_MARK, scanned.head):
+        return True
+    if is_made_by_delvewheel(wheel, name) or _is_installed_by_cmake(wheel, source, name):
+        return True
+    if source.backend.generates(name, scanned.head) or _has_generator_input(source, source_path):
+        return True
+    if name.endswith(".pyi") and _is_shipped_compiled(wheel, name.removesuffix(".pyi") + ".py"):
+        return True
+    return source.backend.is_told_to_write(PackageFile(name, source_path))
+
+
+def _has_generator_input(source: SourceTree, source_path: str) -> bool:
+    """Return whether the source has what a file is made from, such as config.py.in or, for core.c, core.pyx."""
+    stem = posixpath.splitext(source_path)[0]
+    inputs = [source_path + ending for ending in (".in", ".tp", ".tmpl", ".j2", ".template")]
+    inputs += [stem + ending for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui")]
+    return not source.files.isdisjoint(inputs)
 
 
 def _is_installed_by_cmake(wheel: WheelFile, source: SourceTree, name: str) -> bool:
-    """CMake writes its own package files and empty markers, and copies files from anywhere in the source."""
+    """Return whether CMake may have installed a file: a .cmake file, an empty one, or a copy of a source file."""
     if "CMakeLists.txt" not in source.files:
         return False
     if name.endswith(".cmake") or not wheel.archive.files[name].file_size:
         return True
-    # A twin within the packages would be the new place of a file that is stale here.
+    # A copy inside the packages does not count. It suggests that the file has moved, and that this one is stale.
     packages = tuple(f"{place}/" for place in source.places(wheel).values())
-    twins = (path for path in source.named(posixpath.basename(name)) if not path.startswith(packages))
-    return any(source.digest(path) == wheel.scanned[name].digest for path in twins)
+    namesakes = (path for path in source.named(posixpath.basename(name)) if not path.startswith(packages))
+    return any(source.digest(path) == wheel.scanned[name].digest for path in namesakes)

@@ -1,4 +1,4 @@
-"""The wheels of one release against each other."""
+"""Compares the wheels of one release with each other."""
 
 from __future__ import annotations
 
@@ -29,9 +29,9 @@ _FOR_PROCESSOR = (
     r"x86|x64|amd64|i[36]86|arm(v?\d\w*|hf|el|eabi)?|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*"
     r"|rocm|aesni|shani|clmul|bmi2|simd"
 )
-# The end of a script's name that has the version of the Python which built the wheel, as pip3.12 has.
+# A script's name may end with the version of the Python that built the wheel, as pip3.12 does.
 _FOR_PYTHON = r"(?<![\d.])3\.\d+$"
-# What a compiler brings along differs with its version and the processor.
+# A compiler's runtime libraries differ with its version and the processor, so they are not compared.
 _RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 _MOST_COLUMNS = 8
@@ -57,14 +57,16 @@ def target_of(wheel: WheelFile) -> BuildTarget:
 
 
 class Release:
-    """An index over the wheels, so that asking about each of them takes linear time in all."""
+    """The wheels of a release, indexed so that comparing each with the rest takes linear time in total."""
 
     def __init__(self, wheels: Sequence[WheelFile], ignores: Ignores) -> None:
         self.wheels = tuple(wheels)
         self._manifests = {wheel: ignores.apply(manifest_of(wheel)) for wheel in wheels}
         self._files = {wheel: _comparable_files(manifest.files) for wheel, manifest in self._manifests.items()}
+        # For each file, the targets whose wheels have it, each with the file's path in that wheel.
         self._holders: dict[str, dict[BuildTarget, str]] = {}
-        everywhere = set.intersection(*map(set, self._files.values())) if wheels else set()  # these need no reading
+        # A file that every wheel has cannot be lacking, so there is no need to read it below.
+        everywhere = set.intersection(*map(set, self._files.values())) if wheels else set()
         for wheel, files in self._files.items():
             target = target_of(wheel)
             for key, name in files.items():
@@ -73,44 +75,53 @@ class Release:
         self._items = sorted({item for manifest in self._manifests.values() for item in manifest.items})
 
     def lacking_files(self, wheel: WheelFile) -> dict[str, str]:
-        """What the wheel lacks: each key, to the path that a sibling has for it."""
+        """Map the masked path of each file that the wheel lacks to its archive path in a sibling."""
         return self._lacking(wheel, _is_expected)
 
     def lacking_by_a_guess(self, wheel: WheelFile) -> dict[str, str]:
-        """Like `lacking_files`, for those that only one word of a longer name ties to the systems that have them."""
+        """Like `lacking_files`, for files that are excused only by a word in a longer name, such as `win_rate.py`."""
         certain = self.lacking_files(wheel)
-        guessed = self._lacking(wheel, lambda name, holder, target: _has_only_a_hint(name))
+        guessed = self._lacking(wheel, lambda name, holder, target: _only_hints_at_a_system(name))
         return {key: name for key, name in guessed.items() if key not in certain}
 
     def _lacking(self, wheel: WheelFile, is_wanted: Callable[[str, BuildTarget, BuildTarget], bool]) -> dict[str, str]:
         target, own = target_of(wheel), self._files[wheel]
         found: dict[str, str] = {}
         for key in sorted(self._holders.keys() - own.keys()):
-            # A sibling of the same family has the name nearest to the one that is missing: a .pyd, and not a .so.
-            for holder, name in sorted(self._holders[key].items(), key=lambda pair: pair[0].family != target.family):
+            # Prefer the path in a sibling of the same family, so that a Windows wheel is told of a .pyd and not a .so.
+            holders = sorted(self._holders[key].items(), key=lambda pair: pair[0].family != target.family)
+            for holder, name in holders:
                 if is_wanted(name, holder, target) and not _is_compiled(key, own):
                     found.setdefault(key, name)
         return found
 
     def lacking_items(self, wheel: WheelFile) -> list[Item]:
-        """Bundled libraries bring licences of their own, so those count only for a wheel that has none."""
+        """Return the metadata that a sibling has and the wheel lacks."""
         own = self._manifests[wheel].items
-        licensed = any(item.kind == "license" for item in own)
-        shared = (item for item in self._items if not (item.kind == "script" and re.search(_FOR_PYTHON, item.name)))
-        return lost_items((item for item in shared if not (licensed and item.kind == "license")), own)
+        has_a_licence = any(item.kind == "license" for item in own)
+        expected = []
+        for item in self._items:
+            if item.kind == "script" and re.search(_FOR_PYTHON, item.name):
+                continue
+            # Bundled libraries bring their own licences, so licences count only for a wheel that has none.
+            if item.kind == "license" and has_a_licence:
+                continue
+            expected.append(item)
+        return lost_items(expected, own)
 
     def matrix(self, wheel: WheelFile, files: dict[str, str], items: Sequence[Item]) -> list[str]:
-        """Files and metadata against wheels, this wheel first. Wheels that agree are left out when there are many."""
+        """Return a table of which wheels have these files and items. Among many wheels, duplicates are left out."""
         if not (files or items):
             return []
 
         def column(one: WheelFile) -> tuple[bool, ...]:
-            present = {(item.kind, item.name, item.extra) for item in self._manifests[one].items}
-            has_items = ((item.kind, item.name, item.extra) in present for item in items)
-            return (*has_items, *(key in self._files[one] for key in files))
+            present = {item.identity for item in self._manifests[one].items}
+            has_items = [item.identity in present for item in items]
+            has_files = [key in self._files[one] for key in files]
+            return (*has_items, *has_files)
 
         columns = {one: column(one) for one in (wheel, *self.wheels)}
-        # Those that lack the most come next, so that wheels with one fault have one matrix, which is shown once.
+        # Sorting by the cells gives wheels with the same fault the same table, which the report then shows once.
         shown = sorted(columns, key=columns.__getitem__)
         if len(shown) > _MOST_COLUMNS:
             first_of_each: dict[tuple[bool, ...], WheelFile] = {}
@@ -135,10 +146,11 @@ def _label(wheel: WheelFile) -> str:
 
 
 def _comparable_files(files: dict[str, str]) -> dict[str, str]:
+    """Return the files that are compared, keyed so that each system's spelling of a library or a program matches."""
     found = {}
     for key, name in files.items():
-        is_for_others = key.endswith(".h") or file_roles.is_interface(key)
-        if litter_of(key) or "__mypyc" in key or (file_roles.is_incidental(key) and not is_for_others):
+        is_for_compiling = key.endswith(".h") or file_roles.is_interface(key)
+        if litter_of(key) or "__mypyc" in key or (file_roles.is_incidental(key) and not is_for_compiling):
             continue
         if file_roles.is_library(name):
             folder, base = posixpath.split(key)
@@ -158,14 +170,14 @@ def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     """Whether a file of a wheel for `holder` should also be in a wheel for `target`."""
     if file_roles.is_library(name):
         is_alike = (holder.system, holder.implementation) == (target.system, target.implementation)
-        return is_alike and _suits(name, holder, target)
+        return is_alike and _name_suits_target(name, holder, target)
     if name.endswith(_HEADER_SUFFIXES) and holder.system != target.system and holder.family != "pure":
-        return False  # they come with the bundled libraries
+        return False  # Headers come with the bundled libraries, which differ between systems.
     if is_extension(name) or name.endswith(".exe"):
         if "pure" in (holder.family, target.family) or holder.implementation != target.implementation:
             return False
         name = posixpath.join(posixpath.dirname(name), posixpath.basename(name).partition(".")[0])
-    return holder.family == "pure" or _suits(name, holder, target)
+    return holder.family == "pure" or _name_suits_target(name, holder, target)
 
 
 def names_a_system(path: str) -> bool:
@@ -173,7 +185,7 @@ def names_a_system(path: str) -> bool:
     return any(map(_systems_of, _words(path)))
 
 
-def _has_only_a_hint(path: str) -> bool:
+def _only_hints_at_a_system(path: str) -> bool:
     """Whether a module or a data file is tied to a system as `win_rate.py` is, and not as `win/a.py` or `a.bat`."""
     if is_extension(path) or file_roles.is_library(path) or path.endswith((".exe", *_HEADER_SUFFIXES)):
         return False
@@ -186,15 +198,16 @@ def _systems_of(word: str) -> set[str]:
 
 
 def _words(path: str) -> list[str]:
-    """The words of a path below its top folder, which is named for the project."""
+    """Return the words of a path, without its top folder, which only repeats the project's name."""
     return split_name(path.partition("/")[2] or path)
 
 
-def _suits(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
+def _name_suits_target(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
+    """Return whether no word in a file's path ties it to a system or a processor other than the target's."""
     words = _words(name)
     for systems in map(_systems_of, words):
-        # A word such as `win` means something else if a wheel for yet another system has the file too.
-        is_disproved = holder.family not in systems and _has_only_a_hint(name)
+        # A word such as `win` cannot mean Windows if a wheel for another system has the file.
+        is_disproved = holder.family not in systems and _only_hints_at_a_system(name)
         if systems and target.family not in systems and not is_disproved:
             return holder.family == target.family
     same = (holder.system, holder.architecture) == (target.system, target.architecture)

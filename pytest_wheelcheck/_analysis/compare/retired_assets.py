@@ -13,7 +13,7 @@ from . import file_roles
 from .changes import has_bundler_hash
 from .mentions import MEDIA, Mentions
 
-# Python and type checkers find these files by convention, so it shows nothing that no text names them.
+# Python and type checkers find these files by convention, so they may be in use though no file names them.
 _FOUND_BY_CONVENTION = (".py", ".pyi", ".pyd", ".typed", ".pth", ".mo")
 # A page can only use such a file by its name.
 _WEB_ASSETS = (*MEDIA, ".svg", ".css", ".js", ".mjs")
@@ -42,7 +42,7 @@ def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set
         if now.files_computing(path):
             continue
         users = before.files_naming(path)
-        # A framework may serve or copy a whole folder, so the loss of a whole folder is never put down to disuse.
+        # A framework may serve or copy a whole folder without naming its files, so the folder must still be there.
         was_never_used = not users and path.endswith(_WEB_ASSETS) and posixpath.dirname(path) in folders
         has_lost_a_use = any(user not in lost for user in users)
         if was_never_used or has_lost_a_use:

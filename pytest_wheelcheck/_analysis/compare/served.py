@@ -1,4 +1,4 @@
-"""The platforms and Pythons that one release served, and the next does not."""
+"""Finds the platforms and Pythons that had a wheel in one release and have none in the next."""
 
 from __future__ import annotations
 
@@ -12,25 +12,28 @@ from ..._wheel.pythons import NEWEST, PythonBuild, allows, python_tag
 from ..._wheel.selectors import Identifier
 from ..._wheel.tags import Platform, family, parse_platform
 
-# What an open-ended tag such as py3 or abi3 is taken to have served, where Requires-Python says nothing.
+# An open-ended tag such as py3 or abi3 is assumed to serve no Python older than this.
 _OLDEST = (3, 8)
 _MACS_IN_USE = ("x86_64", "arm64")
 
 
 class Unserved(NamedTuple):
-    """What is lost, by how much is: whole systems, a processor or C library of a system, and single Pythons."""
+    """What has no wheel any more: whole systems, one processor or C library of a system, or single Pythons."""
 
     families: list[str]
     platforms: list[str]
-    pythons: dict[str, list[str]]  # each with the platforms on which it is lost
+    pythons: dict[str, list[str]]  # For each Python, the platforms on which it has no wheel.
 
 
 def unserved(before: Collection[Tag], now: Collection[Tag], requires_python: SpecifierSet | None) -> Unserved:
-    """Pythons that `requires_python`, the new release's, excludes are no loss."""
+    """Compare the tags of two releases. A Python that the new `requires_python` excludes is not a loss."""
     lost = Unserved([], [], {})
     if "any" in {tag.platform for tag in before} - {tag.platform for tag in now}:
         lost.families.append("pure")
-    targets = {target: family(tag.platform) for tag in before for target in served_by(tag, requires_python)}
+    targets = {}
+    for tag in before:
+        for target in served_by(tag, requires_python):
+            targets[target] = family(tag.platform)
     for target, its_family in sorted(targets.items()):
         if any(map(target.takes, now)):
             continue
@@ -47,7 +50,7 @@ def unserved(before: Collection[Tag], now: Collection[Tag], requires_python: Spe
 
 def served_by(tag: Tag, requires_python: SpecifierSet | None) -> Iterator[Identifier]:
     """Yield each Python and platform that installs a wheel with this tag, whatever the version of its system."""
-    if tag.platform == "any" or tag.platform.startswith("linux_"):  # the latter is a local build's
+    if tag.platform == "any" or tag.platform.startswith("linux_"):  # A plain linux tag comes from a local build.
         return
     python, platform = python_tag(tag), parse_platform(tag.platform)
     versions = python.versions

@@ -26,7 +26,7 @@ Sections = dict[str, set[str]]
 
 
 def section_of(wheel: WheelFile) -> str:
-    """Wheels for one system and processor share a section, whichever version of Python or of the system."""
+    """Return the name of a wheel's section. Wheels for one system and processor share it, whatever their versions."""
     target = target_of(wheel)
     platform = "_".join(filter(None, (target.system, target.architecture)))
     return platform if target.implementation == "cp" else f"{target.implementation}-{platform}"
@@ -34,12 +34,12 @@ def section_of(wheel: WheelFile) -> str:
 
 def lines_of(manifest: Manifest) -> set[str]:
     lines = [*map(str, manifest.items), *(f"file {key}" for key in manifest.files)]
-    # A space at the end is spelt out, since editors strip and add those.
+    # A trailing space is escaped, since editors strip and add those.
     return {re.sub(r" $", r"\\x20", printable(line)) for line in lines}
 
 
 def read(path: Path) -> Sections | None:
-    """The file's sections; None when there is no file."""
+    """Return the file's sections, or None if there is no file."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
@@ -49,7 +49,8 @@ def read(path: Path) -> Sections | None:
     except UnicodeDecodeError:
         raise WheelcheckError(f"the snapshot {path} is not UTF-8; restore it from version control") from None
     lines = [line.strip() for line in text.split("\n")]
-    header = re.fullmatch(r"# wheelcheck snapshot, format (\d{1,9})", next(filter(None, lines), ""))
+    first_line = next(filter(None, lines), "")
+    header = re.fullmatch(r"# wheelcheck snapshot, format (\d{1,9})", first_line)
     if not header:
         raise WheelcheckError(f"{path} is not a wheelcheck snapshot: its first line does not name a format")
     if int(header[1]) != FORMAT:
@@ -62,21 +63,18 @@ def read(path: Path) -> Sections | None:
         elif current is not None and line.partition(" ")[0] in _KINDS and " " in line:
             current.add(line)
         elif line and not line.startswith("#"):
-            raise WheelcheckError(
-                printable(
-                    f"{path}, line {number}: cannot read {line[:80]!r}; correct it, or delete the file and update"
-                )
-            )
+            message = f"{path}, line {number}: cannot read {line[:80]!r}; correct it, or delete the file and update"
+            raise WheelcheckError(printable(message))
     return sections
 
 
 def update(path: Path, section: str, lines: set[str]) -> None:
-    """Replace one section and keep the others, whole or not at all, also when other processes do the same."""
-    from filelock import FileLock, Timeout  # slow to import, and only an update needs it
+    """Replace one section and keep the others. The write is atomic, and is locked against other processes."""
+    from filelock import FileLock, Timeout  # It is slow to import, and only an update needs it.
 
-    # Not the file itself: Windows opens what it resolves, and another process then cannot replace it.
+    # Resolve only the folder. Windows opens a file to resolve it, and another process then cannot replace it.
     path = path.parent.resolve() / path.name
-    # The lock lies outside the checkout, where it would be an untracked file.
+    # The lock is kept outside the checkout, so that it does not show up as an untracked file.
     name = hashlib.sha256(os.fsencode(path) + os.fsencode(Path.home())).hexdigest()[:32]
     try:
         with FileLock(Path(tempfile.gettempdir()) / f"wheelcheck-{name}.lock", timeout=_LOCK_SECONDS):

@@ -1,4 +1,4 @@
-"""Imports that a release adds, of standard modules which one of its operating systems lacks."""
+"""Finds new imports of standard modules that one of the wheel's operating systems lacks, such as fcntl."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _LACKS = {
     "linux": frozenset([*_WINDOWS_ONLY.split(), "_scproxy"]),
     "macos": frozenset(_WINDOWS_ONLY.split()),
 }
-# Projects that give Windows one of those modules.
+# A requirement with this word in its name, such as windows-curses, provides the module on Windows.
 _STAND_INS = {"curses": "curses", "_curses": "curses", "readline": "readline"}
 _CLASSIFIERS = {"windows": ("Microsoft",), "linux": ("POSIX", "Unix"), "macos": ("MacOS", "POSIX", "Unix")}
 
@@ -35,7 +35,7 @@ class AddedImport(NamedTuple):
 
 
 def added_imports(previous: WheelFile, wheel: WheelFile) -> Iterator[AddedImport]:
-    """Those that the previous release had are left out, unless they have come to run on import."""
+    """Yield the new failing imports. An old one counts only if it has come to run when the package is imported."""
     old, new = program_of(previous), program_of(wheel)
     for system in sorted(_systems(previous) & _systems(wheel)):
         if not (failing := _failing_imports(new, system)):
@@ -43,8 +43,9 @@ def added_imports(previous: WheelFile, wheel: WheelFile) -> Iterator[AddedImport
         failed_before = _failing_imports(old, system)
         known = {(module, found.module) for module, found in failed_before}
         unimportable = {module for module, found in failed_before if not found.guard.deferred}
-        entrances = [name for name in _entrances(new) if name in old.modules]
-        reached = new.reach(name for name in entrances if unimportable.isdisjoint(old.reach([name])))
+        entry_modules = [name for name in _entry_modules(new) if name in old.modules]
+        # Start only from the modules that could be imported on this system in the previous release.
+        reached = new.reach(name for name in entry_modules if unimportable.isdisjoint(old.reach([name])))
         for module, found in failing:
             is_new = (module, found.module) not in known
             breaks = None
@@ -70,25 +71,29 @@ def _systems(wheel: WheelFile) -> set[str]:
 
 
 def _failing_imports(program: Program, system: str) -> list[tuple[str, Import]]:
-    """The unguarded imports of what a system lacks, each with the name of the module that it is in."""
-    required = [one.name.lower() for one in program.wheel.metadata.requirements]
-    supplied = {name for name, word in _STAND_INS.items() if any(word in project for project in required)}
-    return [
-        (module.name, found)
-        for name in sorted(_LACKS[system] - supplied)
-        if not program.has(name)
-        for module, found in program.imports_of(name)
-        if found.guard.unguarded_on(program.pythons)
-    ]
+    """Return the unguarded imports of modules that a system lacks, each with the name of the importing module."""
+    required = [requirement.name.lower() for requirement in program.wheel.metadata.requirements]
+    supplied = set()
+    for name, word in _STAND_INS.items():
+        if any(word in project for project in required):
+            supplied.add(name)
+    failing = []
+    for name in sorted(_LACKS[system] - supplied):
+        if program.has(name):
+            continue
+        for module, found in program.imports_of(name):
+            if found.guard.unguarded_on(program.pythons):
+                failing.append((module.name, found))
+    return failing
 
 
-def _entrances(program: Program) -> list[str]:
+def _entry_modules(program: Program) -> list[str]:
     targets = (entry.target[0] for entry in program.wheel.entry_points if entry.target)
     return list(dict.fromkeys([*program.roots, *targets]))
 
 
 def _is_for_some_systems(program: Program, module: str) -> bool:
-    """Whether a module is not meant to load everywhere: as `pkg.posix` is not, or one whose imports are all guarded."""
+    """Return whether a module need not load everywhere, as with `pkg.posix` or one that is only imported guarded."""
     is_named_for_a_system = any(part.strip("_") in ALL_SYSTEM_WORDS for part in module.split(".")[1:])
     if program.is_auxiliary(module) or is_named_for_a_system:
         return True

@@ -44,21 +44,24 @@ _MOST_FIELDS_PER_LINE = 1 / 50
 
 def unneeded(missing: Mapping[str, str], wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """Return why users can do without some of the missing files. `missing` is as `parity.not_shipped` gives it."""
-    data = {path: there for path, there in missing.items() if _may_be_for_developers(path)}
+    data = {path: source_path for path, source_path in missing.items() if _may_be_for_developers(path)}
     if not data or not wheel.has("METADATA"):
         return {}
-    judge = _Judge(data, wheel, source)
-    return {path: reason for path in data if (reason := judge.reason(path))}
+    usage = _DataFileUsage(data, wheel, source)
+    return {path: reason for path in data if (reason := usage.reason(path))}
 
 
 def _may_be_for_developers(path: str) -> bool:
-    if file_roles.is_incidental(path):  # an input of the build, which an sdist needs whatever the wheel's code names
+    if file_roles.is_incidental(path):  # An sdist needs the build's inputs, whatever the wheel's code names.
         return False
     return not (path.endswith(_FOUND_BY_CONVENTION) or file_roles.is_library(path) or file_roles.is_for_users(path))
 
 
-class _Judge:
-    """Holds the missing data files against what the wheel's code names and reads."""
+class _DataFileUsage:
+    """Compares the missing data files with what the wheel's code names and reads.
+
+    A generator is a shipped script that developers run to make other shipped files.
+    """
 
     def __init__(self, data: Mapping[str, str], wheel: WheelFile, source: SourceTree) -> None:
         self._data, self._wheel, self._source = data, wheel, source
@@ -67,7 +70,7 @@ class _Judge:
         self._mentions = Mentions(wheel, {_suffix(path) or posixpath.basename(path) for path in data})
 
     def reason(self, path: str) -> str:
-        """Return why users can do without a file, or nothing if they may need it."""
+        """Return why users can do without a file, or '' if they may need it."""
         if self._is_named_for_users(path):
             return ""
         touches = self._touches_of(path)
@@ -105,11 +108,13 @@ class _Judge:
         """The paths of the generators, and of the scripts beside them that nothing imports or starts either."""
         program = self._program
         packages = {program.modules[name].package for name in self._generators}
-        beside = (name for name in program.summaries if program.modules[name].package in packages)
-        scripts = (name for name in beside if program.summary(name).has_main_block)
-        return self._generator_paths | {
-            program.modules[name].path for name in scripts if usage_of(program).stands_alone(name)
-        }
+        paths = set(self._generator_paths)
+        for name in program.summaries:
+            module = program.modules[name]
+            is_script_beside = module.package in packages and program.summary(name).has_main_block
+            if is_script_beside and usage_of(program).stands_alone(name):
+                paths.add(module.path)
+        return paths
 
     @cached_property
     def _touches_by_pattern(self) -> dict[str, list[Touch]]:
@@ -129,28 +134,33 @@ class _Judge:
         Much code names the folder of its own package, so a folder of modules counts only where it is listed.
         """
         patterns = [path, *(glob for glob in self._globs if self._may_stand_for(glob, path))]
-        found = [touch for pattern in patterns for touch in self._touches_by_pattern.get(pattern, ())]
+        found: list[Touch] = []
+        for pattern in patterns:
+            found += self._touches_by_pattern.get(pattern, ())
         for folder in parents(path):
             touches = self._touches_by_pattern.get(folder, ())
             found += (each for each in touches if each.action is Action.LISTS or folder not in self._module_folders)
         return found
 
     def _may_stand_for(self, glob: str, path: str) -> bool:
-        """An unknown name may lead down into folders of data, but hardly into another folder of modules."""
+        """Return whether a glob may mean this file. A `*` may span folders of data, but not folders of modules."""
         stays_in_its_folder = glob.count("/") == path.count("/")
         return fnmatchcase(path, glob) and (stays_in_its_folder or not self._is_among_modules(path))
 
     @cached_property
     def _module_folders(self) -> set[str]:
         """The folders that have modules at some depth. One with nothing but an __init__.py is there for data."""
-        modules = (path for path in self._wheel.layout.site if path.endswith(".py"))
-        return {folder for path in modules if not path.endswith("/__init__.py") for folder in parents(path)}
+        folders: set[str] = set()
+        for path in self._wheel.layout.site:
+            if path.endswith(".py") and not path.endswith("/__init__.py"):
+                folders.update(parents(path))
+        return folders
 
     def _is_among_modules(self, path: str) -> bool:
         return posixpath.dirname(path) in self._module_folders
 
     def _is_prose(self, path: str) -> bool:
-        """Return whether a file has sentences, as a word list and a table have not, and hardly any fields to fill."""
+        """Return whether a file is prose: it has sentences, unlike a word list or a table, and few template fields."""
         text = b"".join(self._source.read_each([self._data[path]]))[: _limits.READ_SIZE]
         lines = [line for line in text.splitlines() if line.strip()]
         sentences = sum(1 for line in lines if _SENTENCE.search(line))
@@ -159,7 +169,7 @@ class _Judge:
 
     @cached_property
     def _outside_generators(self) -> dict[str, str]:
-        """For each file name in an unshipped script that generated a shipped module, that script."""
+        """For each word, such as a file name, in an unshipped script that generated a shipped module: that script."""
         found: dict[str, str] = {}
         for script in _unshipped_scripts(credited_scripts(self._wheel), self._wheel, self._source):
             for code in self._source.read_each([script]):
@@ -168,8 +178,10 @@ class _Judge:
 
 
 def _unshipped_scripts(names: Collection[str], wheel: WheelFile, source: SourceTree) -> list[str]:
-    shipped = {there for path, there in source.files_of(wheel).items() if path in wheel.layout.site}
-    scripts = (path for name in sorted(names) for path in source.named(name))
+    shipped = {source_path for path, source_path in source.files_of(wheel).items() if path in wheel.layout.site}
+    scripts: list[str] = []
+    for name in sorted(names):
+        scripts += source.named(name)
     return [path for path in scripts if path not in shipped and not kinds_of(path) & (Kind.TEST | Kind.BUILD)]
 
 

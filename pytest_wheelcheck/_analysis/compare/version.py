@@ -20,17 +20,18 @@ from ..._wheel.wheelfile import WheelFile
 from ..code.summary import summarise
 from .source import SourceTree
 
-# The modules of a package in which backends, and scripts, look for `__version__`.
+# Backends and build scripts look for `__version__` in these modules.
 _VERSION_MODULES = re.compile(r"(.*/)?(__init__|__about__|_*version_*)\.py|[^/]*\.py")
 
 
 def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFile | None = None) -> Version | None:
-    """The source's version, if it is known and a wheel or sdist of the version `built` cannot have come from it."""
-    for text in chain(_declared(path, source), _in_version_module(source, wheel) if wheel else ()):
+    """Return the source's version if it is known, and a file of the version `built` cannot have come from it."""
+    in_module = _in_version_module(source, wheel) if wheel else ()
+    for text in chain(_declared(path, source), in_module):
         with suppress(InvalidVersion):
             declared = Version(text)
             if not any(declared.release):
-                return None  # a placeholder, which a plugin of the backend replaces
+                return None  # 0.0.0 is a placeholder, which a plugin of the backend replaces.
             # A build may add a local part, and some settings add a suffix such as .dev.
             backends = possible_backends(source.backend)
             may_add_suffix = built.is_devrelease or any(each.may_add_version_suffix for each in backends)
@@ -40,9 +41,9 @@ def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFi
 
 
 def why_outdated(path: Path, source: SourceTree, built: Version | None, others: Iterable[Version | None]) -> str | None:
-    """Say why a file seems left over from an earlier state of a source whose version only a build can tell.
+    """Return why a file seems left over from an earlier state of the source, when only a build can tell its version.
 
-    `others` are the versions of the project's other files. The newest is taken for the source's own.
+    `others` are the versions of the project's other files. The newest is assumed to be the source's.
     """
     newest = max(filter(None, others), default=None)
     if built and newest and built < newest and not other_version(path, source, newest):
@@ -69,13 +70,13 @@ def _text_of(source: SourceTree, path: str) -> str:
 
 
 def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
-    """The source's `__version__`, in a module whose copy in the wheel has the wheel's own version."""
+    """Yield the source's `__version__`, from each module whose copy in the wheel has the wheel's version."""
     for path, source_path in source.files_of(wheel).items():
         if path in wheel.layout.site and _VERSION_MODULES.fullmatch(path) and not kinds_of(path) & Kind.VENDORED:
             with suppress(OSError, InvalidVersion, DamagedArchive):
-                ours, theirs = wheel.archive.read(wheel.layout.site[path]), source.read(source_path)
-                if ours != theirs and Version(_version_in(ours)) == wheel.version:
-                    yield _version_in(theirs)
+                in_wheel, in_source = wheel.archive.read(wheel.layout.site[path]), source.read(source_path)
+                if in_wheel != in_source and Version(_version_in(in_wheel)) == wheel.version:
+                    yield _version_in(in_source)
 
 
 def _version_in(module: bytes) -> str:

@@ -1,4 +1,4 @@
-"""The files that are not Python, and Django's migrations."""
+"""Rules on the files that are not Python, and on Django's migrations."""
 
 from __future__ import annotations
 
@@ -39,12 +39,12 @@ _NOT_FOR_USERS = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_
 def lfs_pointer(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     pointers = {path for path in wheel.archive.files if _is_pointer(wheel, path)}
-    if not wheel.platforms <= {"pure"}:  # binary-wrong-platform has the extension modules
+    if not wheel.platforms <= {"pure"}:  # binary-wrong-platform reports a pointer in place of an extension module.
         pointers = {path for path in pointers if not is_named_as_extension(path)}
-    aside = {path for path in pointers if kinds_of_folders(path, wheel.name) & _NOT_FOR_USERS}
+    not_for_users = {path for path in pointers if kinds_of_folders(path, wheel.name) & _NOT_FOR_USERS}
     message = "a Git LFS pointer, not the file itself"
-    yield from about(pointers - aside, message)
-    yield from about(aside, message, severity="note")
+    yield from about(pointers - not_for_users, message)
+    yield from about(not_for_users, message, severity="note")
 
 
 def _is_pointer(wheel: WheelFile, path: str) -> bool:
@@ -68,7 +68,10 @@ def script_shebang(evidence: Evidence) -> Iterator[Problem]:
         raise Inconclusive("the installer has rewritten the scripts")
     groups: dict[tuple[str, Severity], list[str]] = {}
     for path in wheel.archive.files:
-        shebang = wheel.layout.destination(path)[0] == "scripts" and fixed_shebang(wheel.archive.head(path))
+        scheme, _ = wheel.layout.destination(path)
+        if scheme != "scripts":
+            continue
+        shebang = fixed_shebang(wheel.archive.head(path))
         if not shebang:
             continue
         runs = f"runs with {shebang.interpreter}"
@@ -103,7 +106,7 @@ def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _absent_files(absent: list[AbsentFile], severity: Severity) -> Iterator[Problem]:
-    """Source maps have a finding of their own, since their usual fix is another."""
+    """Yield one problem for source maps and one for the other files, since the usual fix differs."""
     maps = [one for one in absent if one.path.endswith(".map")]
     others = [one for one in absent if not one.path.endswith(".map")]
     if others:
@@ -142,7 +145,7 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     clues = Clues(absent=tuple(path.removesuffix(".po") + ".mo" for path in sorted(catalogues)))
     if translations.has_compiled(wheel):
         yield from about(catalogues, "not compiled, though other catalogues are", severity="note", clues=clues)
-    elif evidence.origin.is_for_testing and _await_a_release_step(clues.absent, wheel, evidence.source):
+    elif evidence.origin.is_for_testing and _are_compiled_at_release(clues.absent, wheel, evidence.source):
         message = "not compiled in this checkout, so this build has no translations"
         yield from about(catalogues, message, f"{_COMPILE} before the build for a release", "note", clues=clues)
     else:
@@ -152,7 +155,7 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
             yield problem._replace(details=(wanted,))
 
 
-def _await_a_release_step(compiled: Sequence[str], wheel: WheelFile, source: SourceTree | None) -> bool:
+def _are_compiled_at_release(compiled: Sequence[str], wheel: WheelFile, source: SourceTree | None) -> bool:
     """Whether these .mo files are not made yet, git is told to ignore them, and the backend is told to ship them."""
     if source is None or not source.ignored(wheel).keys().isdisjoint(compiled):
         return False
@@ -163,7 +166,7 @@ def _await_a_release_step(compiled: Sequence[str], wheel: WheelFile, source: Sou
 
 
 def _how_to_ship_compiled(wheel: WheelFile, catalogue: str) -> str:
-    """The wheel does not tell whether the .mo files were never made, or were made and left out."""
+    """Advise on both compiling and shipping, since the wheel cannot show which of the two failed."""
     scheme, path = wheel.layout.destination(catalogue)
     if scheme == "site" and path.count("/") >= 3:
         shipping = backend_of_wheel(wheel).how_to_ship(f"{path.rsplit('/', 3)[0]}/*/LC_MESSAGES/*.mo")

@@ -1,4 +1,4 @@
-"""The wheel against its last release and its siblings."""
+"""Rules that compare the wheel with its previous release, and with the other wheels of its release."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..._text import count, human_size, listing, shortened
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, divisible, rule
 
-# A jump in size is one of these: so many times the previous size, and so many bytes more.
+# Each threshold is (factor, bytes added), and the growth must reach both. The smaller jump gives a note.
 _JUMPS = ((3, 5 * 2**20), (10, 2**20))
 _SMALLER_JUMP = (2, 2**20)
 _SYSTEM_NAMES = {"windows": "Windows", "linux": "Linux", "macos": "macOS"}
@@ -73,11 +73,11 @@ def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
     lost = [item for item in lost if not dropped.is_obsolete(item)]
     deliberate = [item for item in lost if dropped.looks_deliberate(item)]
     accidental = sorted(set(lost).difference(deliberate))
-    yield from _gone(accidental, f"since {previous.version}", "warning")
-    yield from _gone(deliberate, f"since {previous.version}, probably on purpose", "note")
+    yield from _removed_items(accidental, f"since {previous.version}", "warning")
+    yield from _removed_items(deliberate, f"since {previous.version}, probably on purpose", "note")
 
 
-def _gone(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]:
+def _removed_items(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]:
     def describe(alike: list[Item]) -> Problem:
         texts = [item.text for item in alike]
         paths = tuple(item.path for item in alike if item.path)
@@ -138,7 +138,8 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
 )
 def platform_floor_raised(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
-    release = {tag for each in (evidence.siblings.wheels if evidence.siblings else [wheel]) for tag in each.tags}
+    wheels = evidence.siblings.wheels if evidence.siblings else [wheel]
+    release = {tag for each in wheels for tag in each.tags}
     earlier = previous.tags | evidence.previous_tags
     for before, now, has_fallback in raised_floors(wheel.tags, release, earlier, wheel.metadata.requires_python):
         loss = "get the pure wheel" if has_fallback else "have no wheel"

@@ -1,4 +1,4 @@
-"""The dist-info folder and what its files declare."""
+"""Rules on the dist-info folder and what its files declare."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
         where = f"; one lies deeper, in {posixpath.dirname(deeper[0])}" if deeper else ""
         yield Problem(f"there is no .dist-info folder at the archive's root{where}")
     else:
-        # Installers also count a folder that is empty, and pip a file with such a name.
+        # Installers also count an empty .dist-info folder, and pip even counts a file with such a name.
         roots = {info.orig_filename.partition("/")[0] for info in wheel.archive.members}
         if len(counted := [root for root in roots if root.endswith(".dist-info")]) > 1:
             yield from about(counted, "more than one .dist-info folder")
@@ -91,17 +91,17 @@ def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
     names["the dist-info folder"], versions["the dist-info folder"] = split_dist_info(wheel.layout.dist_info or "")
     names["METADATA"] = wheel.metadata.get("Name") or ""
     versions["METADATA"] = wheel.metadata.get("Version") or ""
-    for field, said, normalise in (("name", names, canonicalize_name), ("version", versions, comparable_version)):
-        if len({normalise(value) for value in said.values() if value}) > 1:
-            sides = ", ".join(f"{value} in {place}" for place, value in said.items() if value)
+    for field, by_place, normalise in (("name", names, canonicalize_name), ("version", versions, comparable_version)):
+        if len({normalise(value) for value in by_place.values() if value}) > 1:
+            sides = ", ".join(f"{value} in {place}" for place, value in by_place.items() if value)
             yield Problem(f"the {field} is {sides}", (wheel.in_dist_info("METADATA"),))
-    if of_sdist := _other_version_of_sdist(evidence):
+    if sdist_version := _other_version_of_sdist(evidence):
         yield Problem(
-            f"the version is {wheel.version}, but {of_sdist} in the sdist that it was built from",
+            f"the version is {wheel.version}, but {sdist_version} in the sdist that it was built from",
             (wheel.in_dist_info("METADATA"),),
             "the build works out its version anew, and an sdist has no git history; read the version from PKG-INFO "
             "where that file exists, or write it to a file that goes into the sdist",
-            "note" if _is_between_releases(evidence, of_sdist) else None,
+            "note" if _is_between_releases(evidence, sdist_version) else None,
         )
 
 
@@ -111,11 +111,14 @@ def _other_version_of_sdist(evidence: Evidence) -> Version | None:
     return name[1] if name and evidence.wheel.version and name[1] != evidence.wheel.version else None
 
 
-def _is_between_releases(evidence: Evidence, of_sdist: Version) -> bool:
-    """Whether only the part that tells one commit from the next was lost. An index refuses a local version."""
+def _is_between_releases(evidence: Evidence, sdist_version: Version) -> bool:
+    """Return whether a test build lost only the suffix that identifies a commit, as in 1.2.dev3+g1a2b3c.
+
+    That cannot affect a release, since an index refuses a local version.
+    """
     version = evidence.wheel.version
-    has_same_numbers = version is not None and version.release == of_sdist.release
-    return evidence.origin.is_for_testing and has_same_numbers and of_sdist.local is not None
+    has_same_numbers = version is not None and version.release == sdist_version.release
+    return evidence.origin.is_for_testing and has_same_numbers and sdist_version.local is not None
 
 
 def comparable_version(value: str) -> str:
@@ -134,30 +137,30 @@ def comparable_version(value: str) -> str:
 )
 def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
     platforms = {tag.platform: parse_platform(tag.platform) for tag in evidence.wheel.tags}
-    dead = [tag for tag, platform in platforms.items() if not platform.installs(platform)]
-    if dead:
-        severity: Severity = "error" if len(dead) == len(platforms) else "note"
+    refused = [tag for tag, platform in platforms.items() if not platform.installs(platform)]
+    if refused:
+        severity: Severity = "error" if len(refused) == len(platforms) else "note"
         yield Problem(
-            f"no installer accepts the platform tag {listing(sorted(dead))}",
+            f"no installer accepts the platform tag {listing(sorted(refused))}",
             hint="set MACOSX_DEPLOYMENT_TARGET to a whole version, such as 13.0 or 14.0, and build again",
             severity=severity,
-            subjects=tuple(sorted(dead)),
+            subjects=tuple(sorted(refused)),
         )
     yield from _uninstallable_pythons(evidence.wheel.tags)
 
 
 def _uninstallable_pythons(tags: frozenset[Tag]) -> Iterator[Problem]:
-    taken = set(filter(is_taken_by_some_python, tags))
-    interpreters, abis = {tag.interpreter for tag in taken}, {tag.abi for tag in taken}
-    # A name such as cp312.cp313-cp312.cp313 cannot avoid mixed pairs. Those do no harm while each part serves.
-    dead = [tag for tag in tags - taken if tag.interpreter not in interpreters or tag.abi not in abis]
-    names = sorted({str(tag) if tag.platform == "any" else f"{tag.interpreter}-{tag.abi}" for tag in dead})
+    accepted = set(filter(is_taken_by_some_python, tags))
+    interpreters, abis = {tag.interpreter for tag in accepted}, {tag.abi for tag in accepted}
+    # A name such as cp312.cp313-cp312.cp313 implies mixed pairs. They are harmless if each part has a valid pair.
+    refused = [tag for tag in tags - accepted if tag.interpreter not in interpreters or tag.abi not in abis]
+    names = sorted({str(tag) if tag.platform == "any" else f"{tag.interpreter}-{tag.abi}" for tag in refused})
     if names:
         yield Problem(
             f"no installer accepts the tag {listing(names)}",
             hint="use a pair that an interpreter has: cp312-cp312, cp313-cp313t for free threading, cp310-abi3 for the "
             "stable ABI, or py3-none; an ABI also needs a platform",
-            severity="note" if taken else "error",
+            severity="note" if accepted else "error",
             subjects=tuple(names),
         )
 
@@ -180,8 +183,8 @@ def placeholder_version(evidence: Evidence) -> Iterator[Problem]:
             hint="set `name` in [project], and require setuptools>=61 in [build-system]",
         )
     elif wheel.version and _is_placeholder(wheel.version):
-        of_sdist = _other_version_of_sdist(evidence)
-        if of_sdist is None or _is_placeholder(of_sdist):
+        sdist_version = _other_version_of_sdist(evidence)
+        if sdist_version is None or _is_placeholder(sdist_version):
             yield Problem(f"the version is the placeholder {wheel.version}")
 
 
@@ -236,13 +239,13 @@ def entry_point_invalid(evidence: Evidence) -> Iterator[Problem]:
 
 
 def entry_fault(entry: EntryPoint) -> str | None:
-    """What is wrong with the form of one entry point."""
+    """Return what is wrong with the form of one entry point, or None."""
     if not entry.name:
         return "it has no name"
     if entry.group in ("console-scripts", "gui-scripts", "console_script", "gui_script"):
         return "installers make scripts only for the groups console_scripts and gui_scripts"
     if entry.group not in SCRIPT_GROUPS:
-        # Some hosts take what follows the colon for the name of a file in the package.
+        # Some plugin systems read the part after the colon as the name of a file in the package.
         is_readable = entry.target or re.fullmatch(r"[\w.-]+\s*:\s*[\w./-]+", entry.value)
         return None if is_readable else "the target is not module or module:attribute"
     if entry.target is None:

@@ -119,7 +119,7 @@ def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
     needs=("archive", "siblings"),
 )
 def sdist_contents_differ(evidence: SdistEvidence) -> Iterator[Problem]:
-    broken, outdated, of_another_source, unexplained = [], [], [], []
+    broken, outdated, from_another_source, unexplained = [], [], [], []
     for module in agreement.different_modules(evidence.sdist, evidence.wheels_built_apart):
         if module.is_broken_in_sdist:
             broken.append(module.path)
@@ -128,10 +128,12 @@ def sdist_contents_differ(evidence: SdistEvidence) -> Iterator[Problem]:
         elif module.may_be_rewritten:
             unexplained.append(module.path)
         else:
-            of_another_source.append(module.path)
+            from_another_source.append(module.path)
     yield from about(broken, "valid Python in the wheels but not in the sdist")
     yield from about(outdated, "other code in the sdist than in the wheels and the checkout")
-    yield from about(of_another_source, "other code in the sdist than in the wheels, and the build rewrites no module")
+    yield from about(
+        from_another_source, "other code in the sdist than in the wheels, and the build rewrites no module"
+    )
     hint = "unless the build rewrites these modules, build the sdist and the wheels from one commit"
     yield from about(unexplained, "other code in the sdist than in the wheels", hint, "note")
 
@@ -151,7 +153,8 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     wheels = evidence.wheels_built_apart
     yield from _dangling_links(evidence)
     if source is None:
-        # With no checkout, the wheels still show what a build of the sdist should give. Data may be made by the build.
+        # Without a checkout, the wheels still show what the sdist needs. A data file is only a note, since the build
+        # may generate it.
         shipped = contents.only_in_wheels(sdist, wheels)
         modules = {name for name in shipped if name.endswith(".py")}
         data = (name for name in shipped - modules if not litter_of(name))
@@ -160,11 +163,12 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
         raise Inconclusive(evidence.why_absent["source"])
     reported = {each.path for each in build_inputs.missing_inputs(sdist)}
     absent = [path for path in contents.lacking(sdist, source.files) if path not in reported]
-    lacking = [path for path in absent if not source.backend.excludes(PackageFile(path.removeprefix("src/"), path))]
+    backend = source.backend
+    lacking = [path for path in absent if not backend.excludes(PackageFile(path.removeprefix("src/"), path))]
     message = f"{_among_the_sources(source)} but not in the sdist"
     if evidence.is_by_product:
-        # The wheel was built from it, so source-file-missing reports the packages' files. Only a header that other
-        # platforms include can be lost unseen.
+        # The wheel was built from this sdist, so source-file-missing reports what the packages lack. It would not
+        # notice a missing header that only other platforms include.
         yield from about(contents.included_headers(sdist, lacking), message, goal=SHIP_IN_SDIST)
         return
     needed = {
@@ -182,11 +186,13 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
 
 
 def _for_developers(paths: set[str], wheels: Sequence[WheelFile], source: SourceTree) -> set[str]:
-    """Return those of the checkout's paths that no wheel ships, and that users of every wheel can do without."""
+    """Return the paths of the checkout that no wheel ships, and that the users of every wheel can do without."""
     found = paths if wheels else set()
     for wheel in wheels:
         missing = {
-            path: there for path, there in source.installed(wheel, found).items() if path not in wheel.layout.site
+            path: source_path
+            for path, source_path in source.installed(wheel, found).items()
+            if path not in wheel.layout.site
         }
         found = {missing[path] for path in unneeded(missing, wheel, source)}
     return found
@@ -216,15 +222,15 @@ def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     assert evidence.source
     names = {name for name in contents.unexplained(evidence.sdist, evidence.source) if not _is_litter(evidence, name)}
     names -= contents.left_by_tools(evidence.sdist)
-    if names:  # secret-file reports these, and nobody should be told to commit one
-        names = names.difference(*_secrets_by_kind(evidence).values())
-    if evidence.is_by_product:  # file-not-in-source reports those that went on into the wheel
+    if names:  # secret-file reports secrets, and this rule's hint must not suggest committing one.
+        names -= _all_names(_secrets_by_kind(evidence))
+    if evidence.is_by_product:  # file-not-in-source reports the files that also reached the wheel.
         for wheel in evidence.siblings or ():
             installed = evidence.source.installed(wheel, names)
-            names -= {there for path, there in installed.items() if path in wheel.layout.site}
+            names -= {source_path for path, source_path in installed.items() if path in wheel.layout.site}
     ignored = evidence.source.ignored_among(names)
     message = f"in the sdist but not {_among_the_sources(evidence.source)}"
-    yield from about(names - ignored, message, severity=_if_untidy(evidence))
+    yield from about(names - ignored, message, severity=_severity_of_clutter(evidence))
     yield from about(ignored, "in the sdist but ignored by git", "unless the build makes it, delete it", "note")
 
 
@@ -254,13 +260,12 @@ def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist, declared = evidence.sdist, _pkg_info(evidence)
     name, version = declared.get("Name"), declared.get("Version")
     if not (name and version):
-        return  # metadata-invalid says so
+        return  # metadata-invalid reports the absent field.
+    in_filename = (sdist.name, canonicalize_version(str(sdist.version)))
+    in_pkg_info = (canonicalize_name(name), canonicalize_version(version))
     if sdist.parsed_name is None:
         yield Problem(f"{sdist.filename} is not named NAME-VERSION.tar.gz; PKG-INFO says {name} {version}")
-    elif (sdist.name, canonicalize_version(str(sdist.version))) != (
-        canonicalize_name(name),
-        canonicalize_version(version),
-    ):
+    elif in_filename != in_pkg_info:
         message = f"the file name says {sdist.name} {sdist.version}, and PKG-INFO says {name} {version}"
         yield Problem(message, ("PKG-INFO",))
     elif not sdist.has_its_own_root:
@@ -271,17 +276,17 @@ def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
 def bytecode_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if litter_of(name) & Litter.BYTECODE)
     bytecode = [name for name in names if _is_litter(evidence, name)]
-    yield from about(bytecode, "bytecode", severity=_if_untidy(evidence), goal=DROP_FROM_SDIST)
+    yield from about(bytecode, "bytecode", severity=_severity_of_clutter(evidence), goal=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.junk_file)
 def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if not litter_of(name) & Litter.BYTECODE)
     litter = {name for name in names if _is_litter(evidence, name)}
-    yield from about(litter, "litter", severity=_if_untidy(evidence), goal=DROP_FROM_SDIST)
+    yield from about(litter, "litter", severity=_severity_of_clutter(evidence), goal=DROP_FROM_SDIST)
     leftovers = contents.left_by_tools(evidence.sdist) - litter
     message = "a virtual environment, or the output of an earlier build"
-    yield from about(leftovers, message, severity=_if_untidy(evidence), goal=DROP_FROM_SDIST)
+    yield from about(leftovers, message, severity=_severity_of_clutter(evidence), goal=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.secret_file)
@@ -292,10 +297,14 @@ def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
         made_up = [name for name in names if name not in untracked and is_named_as_made_up(name, evidence.sdist.name)]
         yield from litter.about_secrets(names, kind, DROP_FROM_SDIST, made_up)
     if evidence.source and not contents.is_in_git(evidence.source):
-        certain = {name for names in found.values() for name in names}
-        possible = {name for names in _secrets_by_kind(evidence, trusts_fixtures=False).values() for name in names}
+        certain = _all_names(found)
+        possible = _all_names(_secrets_by_kind(evidence, trusts_fixtures=False))
         message = "a secret or a fixture; without git, nothing shows that it is meant to be published"
         yield from about(possible - certain, message, "if it is real, move it out of the project", "note")
+
+
+def _all_names(by_kind: dict[str, list[str]]) -> set[str]:
+    return {name for names in by_kind.values() for name in names}
 
 
 def _secrets_by_kind(evidence: SdistEvidence, *, trusts_fixtures: bool = True) -> dict[str, list[str]]:
@@ -309,7 +318,7 @@ def _secrets_by_kind(evidence: SdistEvidence, *, trusts_fixtures: bool = True) -
         if kind := kind_of_secret(name, sdist.name, small[name].head, data, is_untracked=is_untracked):
             found.setdefault(kind, []).append(name)
     if evidence.source:
-        reported = {name for names in found.values() for name in names}
+        reported = _all_names(found)
         settings = evidence.source.untracked_among(filter(is_settings_file, small.keys() - reported))
         for name, data in sdist.read_each(settings):
             if sets_a_credential(data):
@@ -350,8 +359,9 @@ def upload_fields(evidence: SdistEvidence) -> Iterator[Problem]:
     yield from about(absent, "the index refuses a License-File that the sdist lacks", "add it to the sdist")
 
 
-def _on_pkg_info(twin: Rule, refusals: Callable[[Metadata], Iterator[upload_metadata.Refusal]]) -> Rule:
-    return for_sdists(twin)(lambda evidence: upload.problems_of(refusals(_pkg_info(evidence))))
+def _on_pkg_info(wheel_rule: Rule, refusals: Callable[[Metadata], Iterator[upload_metadata.Refusal]]) -> Rule:
+    """Make the sdist version of a wheel rule that only reads METADATA."""
+    return for_sdists(wheel_rule)(lambda evidence: upload.problems_of(refusals(_pkg_info(evidence))))
 
 
 upload_local_version = _on_pkg_info(upload.upload_local_version, upload_metadata.local_version)
@@ -360,8 +370,8 @@ upload_unknown_classifier = _on_pkg_info(upload.upload_unknown_classifier, uploa
 upload_description = _on_pkg_info(upload.upload_description, upload_metadata.bad_description)
 
 
-def _if_untidy(evidence: SdistEvidence) -> Severity | None:
-    """Return the severity of a file that only does not belong in the sdist. None stands for the rule's own."""
+def _severity_of_clutter(evidence: SdistEvidence) -> Severity | None:
+    """Return the severity for a harmless file that does not belong in the sdist. None means the rule's own."""
     return "note" if evidence.is_by_product else None
 
 
@@ -376,12 +386,12 @@ def _pkg_info(evidence: SdistEvidence) -> Metadata:
 
 
 def _is_litter(evidence: SdistEvidence, name: str) -> bool:
-    """An sdist is a copy of the source, so it may hold the settings of editors and of git, and the tests' odd files."""
+    """Return whether a file is litter. An sdist copies the source, so editor settings and odd test data are fine."""
     sdist, kinds = evidence.sdist, litter_of(name)
     if not kinds or kinds & (Litter.EDITOR_SETTINGS | Litter.CHECKOUT_SETTINGS):
         return False
     if posixpath.basename(name) in ("pyproject.toml.orig", "Cargo.toml.orig"):
-        return False  # uv and cargo keep these beside the ones that they rewrite
+        return False  # uv and cargo keep these beside the files that they rewrite.
     if kinds_of_folders(name, sdist.name) & FIXTURE and not (kinds & Litter.SYSTEM or "__pycache__/" in name):
         return False
     return bool(kinds & Litter.BYTECODE) or is_junk(name, sdist.name, sdist.files)

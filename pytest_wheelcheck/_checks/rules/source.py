@@ -1,4 +1,4 @@
-"""The wheel against its source."""
+"""Rules that compare the wheel with its source."""
 
 from __future__ import annotations
 
@@ -34,13 +34,13 @@ _MOST_ACCEPTED_BY_NAME = 20
 def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel, source = evidence.wheel, _source(evidence)
     missing = {
-        path: there
-        for path, there in parity.not_shipped(wheel, source).items()
-        if not source.backend.excludes(PackageFile(path, there))
+        path: source_path
+        for path, source_path in parity.not_shipped(wheel, source).items()
+        if not source.backend.excludes(PackageFile(path, source_path))
     }
-    # stray-top-level asks for such a folder to go, so it is not to be completed.
+    # stray-top-level advises removing a leaked folder, so do not also advise adding files to it.
     leaked = leaked_folders(wheel) if missing else set()
-    missing = {path: there for path, there in missing.items() if path.partition("/")[0] not in leaked}
+    missing = {path: source_path for path, source_path in missing.items() if path.partition("/")[0] not in leaked}
     reasons = unneeded(missing, wheel, source)
     for reason in dict.fromkeys(reasons.values()):
         paths = [path for path in reasons if reasons[path] == reason]
@@ -48,12 +48,12 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
             "if users do need them, include them in the backend's configuration; to end this note, exclude them there"
         )
         yield from about(paths, f"in {source.label} but not in the wheel; {reason}", hint, "note")
-    missing = {path: there for path, there in missing.items() if path not in reasons}
-    # One line of .gitignore, or one pattern, is one cause, however many folders its files lie in.
+    missing = {path: source_path for path, source_path in missing.items() if path not in reasons}
+    # Ignored files make one problem, however many folders they are in, since one pattern is probably the cause.
     ignored = sorted(missing.keys() & source.ignored(wheel).keys())
     yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", goal=SHIP)
     for folder, paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).items():
-        # One entry of `accept` may stand for a large folder that is left out whole.
+        # If a large folder is left out whole, the user can accept it with one entry.
         is_left_out = folder not in wheel.layout.folders and len(paths) > _MOST_ACCEPTED_BY_NAME
         clues = Clues(removed_folder=folder if is_left_out else "")
         yield from about(paths, f"in {source.label} but not in the wheel", goal=SHIP, clues=clues)
@@ -113,19 +113,17 @@ def include_pattern_unmatched(evidence: Evidence) -> Iterator[Problem]:
 )
 def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
     wheel, source = evidence.wheel, _source(evidence)
-    unknown = tuple(f"{folder}/" for folder in _absent_submodules(wheel, source))
-    names = [
-        name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not name.startswith(unknown)
-    ]
+    absent_submodules = tuple(f"{folder}/" for folder in _absent_submodules(wheel, source))
+    not_in_source = parity.not_in_source(wheel, source, evidence.origin.include)
+    names = [name for name in not_in_source if not name.startswith(absent_submodules)]
     yield from untracked_problems(evidence, source, names)
 
 
 def _absent_submodules(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """Those in the wheel's packages that are not checked out: where each would install, to where it is."""
+    """Map the installed path of each git submodule in the packages that is not checked out to its source path."""
     absent = submodules.absent_submodules(source.folder) if source.folder else []
-    return {
-        path: there for path, there in source.installed(wheel, absent).items() if not file_roles.is_test(f"{path}/")
-    }
+    in_packages = source.installed(wheel, absent)
+    return {path: source_path for path, source_path in in_packages.items() if not file_roles.is_test(f"{path}/")}
 
 
 def _source(evidence: Evidence) -> SourceTree:
