@@ -85,7 +85,7 @@ def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Pro
             f"{count(len(lines), 'difference')} from {other.wheel.filename} ({where})",
             (*found.removed.values(), *found.added.values()),
             IF_MEANT,
-            details=("'-' is only source_path, '+' only here", *shortened(lines, _MOST_LINES)),
+            details=("'-' is only there, '+' only here", *shortened(lines, _MOST_LINES)),
         )
 
 
@@ -117,7 +117,7 @@ def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ig
     sections = snapshot.read(file)
     fix = "run pytest --wheelcheck-update, review the file and commit it"
     if sections is None:
-        yield Problem(f"source_path is no snapshot {file}", hint=fix)
+        yield Problem(f"there is no snapshot {file}", hint=fix)
         return
     if section not in sections:
         yield Problem(f"the snapshot {file} has no [{section}]", hint=fix)
@@ -129,7 +129,7 @@ def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ig
     changed += [f"+ {line}" for line in snapshot.in_order(added)]
     if changed:
         yield Problem(
-            f"differs from [{section}] in {file} ('-' only source_path, '+' only in the wheel)",
+            f"differs from [{section}] in {file} ('-' only there, '+' only in the wheel)",
             hint=f"if that is meant, {fix}",
             details=tuple(shortened(changed, _MOST_LINES)),
         )
