@@ -18,7 +18,7 @@ _ERRORS = ("PackageNotFoundError", "ModuleNotFoundError", "ImportError")
 
 
 class WrongLookup(NamedTuple):
-    """A module asks for the project `name`. If the failure `is_caught`, the module goes on without its version."""
+    """A module asks for the metadata of the project `name`. If the error `is_caught`, the module still imports."""
 
     name: str
     module: Module
@@ -28,17 +28,15 @@ class WrongLookup(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        """Whether users meet the error: no handler and no test stands in its way."""
-        guard = self.lookup.guard
-        is_guarded = self.is_caught or guard.handling or guard.conditions - {"choice"}
-        return not is_guarded and self.route.exposure > Exposure.HARDLY
+        """Whether users get the error, since no `except` catches it and no `if` avoids it."""
+        return not self.lookup.guard.protects(_ERRORS) and self.route.exposure > Exposure.HARDLY
 
 
 def wrong_lookups(program: Program) -> Iterator[WrongLookup]:
     for name, summary in program.summaries.items():
         module = program.modules[name]
         asked = [(_name_asked_for(lookup, module), lookup) for lookup in summary.lookups]
-        # A module that tries the right name too serves a project that is published under several.
+        # If a module also tries the right name, the project is probably published under several names.
         if program.is_hidden(name) or any(canonicalize_name(text) == program.wheel.name for text, _ in asked):
             continue
         for text, lookup in asked:
@@ -59,18 +57,20 @@ def _name_asked_for(lookup: Lookup, module: Module) -> str:
 
 
 def _is_own_package(program: Program, name: str) -> bool:
-    """The top of a namespace package is shared with other projects, and may be the name of one."""
+    """Return whether a name is one of the wheel's modules. A namespace package is not: it may be another project."""
     dotted = name.replace("-", "_")
     return dotted in program.modules and not program.is_auxiliary(dotted)
 
 
 def _is_installed_with(program: Program, name: str) -> bool:
-    """Whether the wheel has that project's metadata too, or a requirement or an extra brings it."""
+    """Return whether the wheel ships the metadata of the project `name`, or a requirement or an extra installs it."""
     project = canonicalize_name(name)
     if any(canonicalize_name(each.name) == project for each in program.wheel.metadata.requirements):
         return True
-    folders = (folder for folder in program.layout.folders if folder.endswith((".dist-info", ".egg-info")))
-    if any(canonicalize_name(folder.rpartition(".")[0].partition("-")[0]) == project for folder in folders):
-        return True
+    for folder in program.layout.folders:
+        if folder.endswith((".dist-info", ".egg-info")):
+            name_and_version = folder.rpartition(".")[0]
+            if canonicalize_name(name_and_version.partition("-")[0]) == project:
+                return True
     requirements = Requirements(program)
     return any(project in requirements.resolution(each).brought_by for each in requirements.environments)

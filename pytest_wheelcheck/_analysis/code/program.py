@@ -22,7 +22,7 @@ from .python_versions import pythons
 from .python_versions.pythons import Pythons
 from .store import SummaryStore
 from .summary import ModuleSummary
-from .workers import summarise_side_by_side
+from .workers import summarise_in_parallel
 
 _SHA256_SIZE = 32
 # A syntax tree can take over a hundred times the memory of its text.
@@ -40,14 +40,14 @@ class Module(NamedTuple):
 
 
 class Reached(NamedTuple):
-    """Importing `root` is certain to run a module, on these versions."""
+    """Importing the module `root` is certain to run some other module, on these versions."""
 
     root: str
     pythons: Pythons
 
 
 class ImportStep(NamedTuple):
-    """One module imports `target` on these versions: in a function, if `deferred`."""
+    """An unguarded import of the module `target` on these versions. If it is `deferred`, it is in a function."""
 
     target: str
     pythons: Pythons
@@ -81,7 +81,7 @@ class Program:
 
     @cached_property
     def pythons(self) -> Pythons:
-        """The versions that the wheel is held to."""
+        """The versions that the code is checked against."""
         return pythons.promised(self.wheel, self.supported)
 
     @cached_property
@@ -89,11 +89,14 @@ class Program:
         """Each module that can be imported and has a source file, by its dotted name."""
         found = {}
         for name, paths in self.layout.modules.items():
-            # A package hides a module of the same name.
-            sources = sorted((not path.endswith("/__init__.py"), path) for path in paths if path.endswith(".py"))
-            if sources and name.replace(".", "_").isidentifier():
-                is_plain, path = sources[0]
-                found[name] = Module(name, path, name.rpartition(".")[0] if is_plain else name)
+            sources = [path for path in paths if path.endswith(".py")]
+            if not sources or not name.replace(".", "_").isidentifier():
+                continue
+            # Python imports `name/__init__.py` in preference to `name.py`.
+            if inits := [path for path in sources if path.endswith("/__init__.py")]:
+                found[name] = Module(name, min(inits), package=name)
+            else:
+                found[name] = Module(name, min(sources), package=name.rpartition(".")[0])
         return found
 
     def has(self, name: str) -> bool:
@@ -101,7 +104,7 @@ class Program:
         return name in self._present
 
     def nearest(self, name: str) -> str:
-        """The longest start of a dotted name that the wheel has; empty if none."""
+        """Return a dotted name if the wheel has it, or else its nearest parent that the wheel has, or else ''."""
         while name and name not in self._present:
             name = name.rpartition(".")[0]
         return name
@@ -117,18 +120,21 @@ class Program:
         return name.replace(".", "/") + ("/__init__.py" if self.layout.is_package(name) else ".py")
 
     def is_hidden(self, name: str) -> bool:
-        """Whether an extension is imported in place of a module's source. mypyc's do just what the source says."""
+        """Return whether Python imports an extension in place of a module's source.
+
+        An extension from mypyc does not count, since it behaves as its source does.
+        """
         paths = self.layout.modules.get(name, ())
         return len(paths) > 1 and any(map(is_extension, paths)) and not self._has_mypyc
 
     @cached_property
     def summaries(self) -> dict[str, ModuleSummary]:
-        """The summary of each module by its name, but for tests that no other module imports.
+        """The summary of each module by its name. A test is left out unless a module that is not left out imports it.
 
         Tests are most of the code in many wheels, and no rule judges them.
         """
         candidates = [name for name in self.modules if not kinds_of_folders(self.site_path(name)) & Kind.TEST]
-        self._store.add(summarise_side_by_side(self.wheel.archive, self._yet_to_parse(candidates)))
+        self._store.add(summarise_in_parallel(self.wheel.archive, self._yet_to_parse(candidates)))
         for name in candidates:
             path = self.modules[name].path
             self._summaries[name] = self._summary_of(path, self.wheel.scanned[path].digest)
@@ -136,13 +142,18 @@ class Program:
         queued = set(queue)
         for name in queue:
             if len(queued) < len(self.modules):
-                # Only a name with 'test' in it can be that of a test.
-                imports = (each for each in self.imports(name) if "test" in f"{each.module}{each.names}".lower())
-                more = {target for each in imports for target in self.run_by(each)} - queued
-                queued |= more
-                queue += sorted(more)
+                tests = self._possible_tests_imported_by(name) - queued
+                queued |= tests
+                queue += sorted(tests)
         self._store.save()
         return {name: self.summary(name) for name in queue}
+
+    def _possible_tests_imported_by(self, name: str) -> set[str]:
+        targets: set[str] = set()
+        for found in self.imports(name):
+            if "test" in f"{found.module}{found.names}".lower():  # Every test has this word in its dotted name.
+                targets.update(self.run_by(found))
+        return targets
 
     @cached_property
     def script_imports(self) -> list[tuple[Module, Import]]:
@@ -189,7 +200,7 @@ class Program:
 
     @cached_property
     def importers(self) -> dict[str, list[tuple[Module, Import]]]:
-        """For each top-level name that is imported, the wheel's own too, its imports and the modules they are in."""
+        """For each imported top-level name, including the wheel's own, its imports with the importing modules."""
         found: dict[str, list[tuple[Module, Import]]] = {}
         for name in self.summaries:
             for each in self.imports(name):
@@ -197,14 +208,14 @@ class Program:
         return found
 
     def imports_of(self, name: str) -> list[tuple[Module, Import]]:
-        """Every import of a module or of something in it, each with the module that it is in. See its `guard`."""
+        """Return every import of a module or of a name in it, guarded or not, each with the importing module."""
         return [pair for pair in self.importers.get(name.partition(".")[0], ()) if pair[1].asks_for(name)]
 
     def unguarded_imports_of_project(self, project: str) -> list[tuple[Module, Import]]:
-        """The imports that would fail without a project, in functions too. `project` is a normalised name.
+        """Return the imports that fail without a project, also those in functions. `project` is a normalised name.
 
-        Tests, examples and the like count only if importing the package runs them. A function that has tried the
-        project once is taken to know whether it is there.
+        Tests, examples and the like count only if importing the package runs them. Once a function has imported the
+        project inside a `try`, its later imports are assumed to run only if that one succeeded.
         """
         imports = []
         for name, pairs in self._imports_from_outside.items():
@@ -229,24 +240,24 @@ class Program:
         return by_name
 
     def is_optional(self, name: str) -> bool:
-        """Whether a module is imported, and only ever where an ImportError is survived."""
+        """Return whether the wheel imports a module, and every such import survives an ImportError."""
         pairs = self.imports_of(name)
         guards = [found.guard for _, found in pairs if self.pythons - found.guard.skipped_on]
         return bool(guards) and all(guard.survives() for guard in guards)
 
     @cached_property
     def roots(self) -> list[str]:
-        """What a user imports: the outermost packages and modules, or of several those named after the project."""
-        outermost = [
-            name
-            for name in self.modules
-            if not any(parent in self.layout.modules for parent in lineage(name)[:-1])
-            and not (self.is_auxiliary(name) or name.endswith("__main__"))
-        ]
-        # Of `demo` and `demo_sdk`, users of the project demo-sdk import the one that has its exact name.
+        """The modules that a user imports: the outermost ones, narrowed to those named after the project if any are."""
+        outermost = []
+        for name in self.modules:
+            has_parent = any(parent in self.layout.modules for parent in lineage(name)[:-1])
+            if not has_parent and not self.is_auxiliary(name) and not name.endswith("__main__"):
+                outermost.append(name)
+        # If the project demo-sdk ships `demo` and `demo_sdk`, its users import the one with the exact name.
         named = [name for name in outermost if canonicalize_name(name) == self.wheel.name]
-        named = named or [name for name in outermost if projects.is_named_for(self.wheel.name, name)]
-        # Many loose modules in a folder without __init__.py are not what `import package` runs.
+        if not named:
+            named = [name for name in outermost if projects.is_named_for(self.wheel.name, name)]
+        # Importing a folder without __init__.py runs none of the plain modules in it, so those are not roots.
         return [name for name in named or outermost if "." not in name or self.modules[name].package == name]
 
     @cached_property
@@ -255,27 +266,29 @@ class Program:
         return self.reach(self.roots)
 
     def reach(self, roots: Iterable[str], *, calls: bool = False) -> dict[str, Reached]:
-        """The modules that are certain to run when these are imported, nearest first.
+        """Return the modules that are certain to run when `roots` are imported, nearest first.
 
-        With `calls`, also those that their functions import.
+        With `calls`, imports inside functions are followed too.
         """
-        self.summaries  # noqa: B018 - all at once, they come from the cache and go into it
+        self.summaries  # noqa: B018 - Loading all the summaries at once lets them use the cache and the workers.
         reached = {root: Reached(root, self.pythons) for root in roots if root in self.modules}
         queue = list(reached)
         for name in queue:
             root, versions = reached[name]
-            for target, pythons_of_step, deferred in self.steps_from(name):
-                known = reached.get(target)
-                if (deferred and not calls) or (known and versions <= known.pythons):
+            for step in self.steps_from(name):
+                if step.deferred and not calls:
                     continue
-                first_root, so_far = known or (root, frozenset())
-                if more := (versions & pythons_of_step) - so_far:
-                    reached[target] = Reached(first_root, so_far | more)
-                    queue.append(target)
+                earlier = reached.get(step.target)
+                if earlier and versions <= earlier.pythons:
+                    continue
+                first_root, earlier_versions = earlier or (root, frozenset())
+                if new_versions := (versions & step.pythons) - earlier_versions:
+                    reached[step.target] = Reached(first_root, earlier_versions | new_versions)
+                    queue.append(step.target)
         return reached
 
     def steps_from(self, name: str) -> list[ImportStep]:
-        """The modules that one runs directly and under no guard, its package too."""
+        """Return the wheel's modules that a module imports without a guard. Its parent package is the first."""
         if name not in self._steps:
             parents = [each for each in lineage(name)[:-1] if each in self.modules]
             steps = [ImportStep(parent, self.pythons) for parent in parents[-1:]]
@@ -286,17 +299,18 @@ class Program:
         return self._steps[name]
 
     def run_by(self, found: Import) -> Iterator[str]:
-        """Those of `modules` that an import names."""
+        """Yield the wheel's source modules that an import names: `a` and `a.b` for `from a import b`."""
         if nearest := self.nearest(found.module):
             names = (nearest, *(f"{found.module}.{name}" for name in found.names))
             yield from (name for name in names if name in self.modules)
 
     def first_choices(self, module: Module, guard: Guard) -> list[str]:
-        """The modules that the `try` imports, for an import in its handler."""
-        return list(filter(None, (absolute(written, module.package) for written, _ in guard.first_choices)))
+        """For an import in an `except` clause, return the absolute names of the modules that the `try` imports."""
+        names = [absolute(written, module.package) for written, _ in guard.first_choices]
+        return [name for name in names if name]
 
     def _is_in_auxiliary_folder(self, name: str) -> bool:
-        """The top package may have any name if it is the project's own."""
+        # A top package that is named after the project is never auxiliary, even if it is called `examples`.
         top = name.partition(".")[0]
         project = top if projects.is_named_for(self.wheel.name, top) else self.wheel.name
         return roles.is_in_auxiliary_folder(self.layout, self.site_path(name), project)
@@ -327,17 +341,21 @@ class Program:
         return SummaryStore(self.wheel.name)
 
     def _yet_to_parse(self, names: Iterable[str]) -> list[str]:
-        """A path for each of these modules' contents that has a sha256 and no summary."""
-        paths = (self.modules[name].path for name in names)
-        by_digest = {self.wheel.scanned[path].digest: path for path in paths if not self._is_too_large(path)}
-        wanted = (digest for digest in by_digest if len(digest) == _SHA256_SIZE and not self._store.has(digest.hex()))
-        return [by_digest[digest] for digest in wanted]
+        """Return the paths of the modules that have no stored summary. Of identical files, only one is returned."""
+        by_digest = {}
+        for name in names:
+            path = self.modules[name].path
+            digest = self.wheel.scanned[path].digest
+            # Workers store a summary under its sha256, so a module that RECORD hashes otherwise would not be found.
+            if len(digest) == _SHA256_SIZE and not self._is_too_large(path) and not self._store.has(digest.hex()):
+                by_digest[digest] = path
+        return list(by_digest.values())
 
     def _is_too_large(self, path: str) -> bool:
         return self.wheel.archive.files[path].file_size > _LARGEST_SOURCE
 
     def _summary_of(self, path: str, digest: bytes = b"") -> ModuleSummary:
-        """`digest` is from the pass over the contents, which uses RECORD's algorithm, however weak."""
+        """Return a file's summary. `digest` uses RECORD's algorithm, so one weaker than sha256 is computed again."""
         archive = self.wheel.archive
         if self._is_too_large(path):
             return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))

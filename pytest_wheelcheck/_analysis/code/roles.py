@@ -1,6 +1,6 @@
-"""Whether a module is shipped to be imported, or to be read, copied, or run by some tool.
+"""Tells modules that users import from auxiliary ones: tests, examples, templates, vendored code and build scripts.
 
-A word in a module's name decides nothing. A whole folder such as `tests/` does, and so does a file name with a fixed
+A word in a module's name decides nothing. A folder such as `tests/` does decide, and so does a file name with a fixed
 meaning if the module's contents agree: `ab_test.py` is a test only if it has tests.
 """
 
@@ -24,7 +24,10 @@ def is_in_auxiliary_folder(layout: Layout, path: str, project: str) -> bool:
 
 
 def is_in_plain_folder(layout: Layout, path: str, kinds: Kind) -> bool:
-    """Whether a path is in a folder of one of these kinds that is no package, and so holds files and not modules."""
+    """Return whether a path is in a nested folder of one of these kinds that has no `__init__.py`.
+
+    So `demo/templates/app.py` is a file to copy, unless `demo/templates` is a package.
+    """
     for folder in parents(path):
         above, _, name = folder.rpartition("/")
         if above and f"{folder}/__init__.py" not in layout.site and kinds_of_folders(f"{name}/", "") & kinds:
@@ -33,7 +36,7 @@ def is_in_plain_folder(layout: Layout, path: str, kinds: Kind) -> bool:
 
 
 def is_named_as_test(path: str) -> bool:
-    """Whether a test runner looks for tests in a file of this name, or it is the usual name for their helpers."""
+    """Return whether a file has a name that test runners collect, or a usual name for test helpers."""
     name = path.rpartition("/")[2]
     return name.lower() in _TEST_FILES or bool(kinds_of(name) & Kind.TEST)
 
@@ -51,4 +54,4 @@ def is_setup_script(path: str, summary: ModuleSummary) -> bool:
 
 
 def _imports_any(summary: ModuleSummary, modules: tuple[str, ...]) -> bool:
-    return any(found.asks_for(module) for found in summary.imports for module in modules)
+    return any(any(map(found.asks_for, modules)) for found in summary.imports)

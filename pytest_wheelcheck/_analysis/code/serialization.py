@@ -1,7 +1,7 @@
-"""Typed records as JSON values, and back.
+"""Converts typed records to JSON values, and back.
 
-The types are str, int, bool, None, Literal, `X | None`, tuples, frozensets, dicts with str keys, and NamedTuples of
-all these, which may refer to themselves.
+The supported types are str, int, bool, None, Literal, `X | None`, tuples, frozensets, dicts with str keys, and
+NamedTuples of all these. A NamedTuple may refer to itself.
 """
 
 from __future__ import annotations
@@ -13,42 +13,67 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 Loader = Callable[[Any], Any]
 
+_SCALARS = frozenset([str, int, bool, NoneType])
+
 
 def dump(value: Any) -> Any:
-    """A record becomes the list of its fields, without those at its end that have their defaults."""
-    if isinstance(value, dict):
-        return {key: dump(each) for key, each in value.items()}
-    if not isinstance(value, (tuple, frozenset)):
+    """Return a value as JSON data. A NamedTuple becomes a list, without the trailing fields that have their default."""
+    if type(value) in _SCALARS:
         return value
+    if isinstance(value, dict):
+        return {key: dump(item) for key, item in value.items()}
     items = list(value)
     if defaults := getattr(value, "_field_defaults", None):
-        for field in reversed(value._fields):  # type: ignore[union-attr]
+        for field in reversed(value._fields):
             if field not in defaults or items[-1] != defaults[field]:
                 break
             items.pop()
-    return [dump(each) for each in items]
+    return list(map(dump, items))
 
 
 @cache
 def loader(kind: Any) -> Loader:
-    """The function that makes a value of this type from what `dump` gave."""
+    """Return a function that turns the result of `dump` back into a value of this type."""
     origin, arguments = get_origin(kind), get_args(kind)
-    if kind in (str, int, bool, NoneType) or origin is Literal:
-        return _as_it_is
+    if kind in _SCALARS or origin is Literal:
+        return _unchanged
     if origin in (Union, UnionType):
-        (present,) = {loader(each) for each in arguments if each is not NoneType}
-        return lambda data: None if data is None else present(data)
+        (load_present,) = {loader(member) for member in arguments if member is not NoneType}
+        return lambda data: None if data is None else load_present(data)
     if origin is dict:
-        load_value = loader(arguments[1])
-        return dict if load_value is _as_it_is else lambda data: {key: load_value(data[key]) for key in data}
+        return _dict_loader(loader(arguments[1]))
     if origin is frozenset or (origin is tuple and arguments[-1] is ...):
-        load_item = loader(arguments[0])
-        return origin if load_item is _as_it_is else lambda data: origin(map(load_item, data))
-    if origin is tuple and all(loader(each) is _as_it_is for each in arguments):
-        return tuple
+        return _collection_loader(origin, loader(arguments[0]))
     if origin is tuple:
-        return lambda data: tuple(loader(each)(item) for each, item in zip(arguments, data, strict=True))
-    return lambda data: kind(*[load(item) for load, item in zip(_field_loaders(kind), data, strict=False)])
+        return _fixed_tuple_loader(list(map(loader, arguments)))
+    return _record_loader(kind)
+
+
+def _dict_loader(load_value: Loader) -> Loader:
+    if load_value is _unchanged:
+        return dict
+    return lambda data: {key: load_value(data[key]) for key in data}
+
+
+def _collection_loader(collection: Loader, load_item: Loader) -> Loader:
+    if load_item is _unchanged:
+        return collection
+    return lambda data: collection(map(load_item, data))
+
+
+def _fixed_tuple_loader(loaders: list[Loader]) -> Loader:
+    if all(load is _unchanged for load in loaders):
+        return tuple
+    return lambda data: tuple(load(item) for load, item in zip(loaders, data, strict=True))
+
+
+def _record_loader(record: type) -> Loader:
+    def load_record(data: Any) -> Any:
+        # The loaders of the fields are looked up only here, since a record may refer to itself.
+        fields = [load(item) for load, item in zip(_field_loaders(record), data, strict=False)]
+        return record(*fields)
+
+    return load_record
 
 
 @cache
@@ -56,5 +81,5 @@ def _field_loaders(record: type) -> list[Loader]:
     return [loader(each) for each in get_type_hints(record).values()]
 
 
-def _as_it_is(data: Any) -> Any:
+def _unchanged(data: Any) -> Any:
     return data

@@ -1,7 +1,7 @@
 """Summaries on disk, so that no module is parsed twice.
 
 Each project has one entry in the cache: a JSON object from the hash of a module's contents to its summary. So the
-wheels of a release, and its next build, share one file. Whatever goes wrong with it only costs time.
+wheels of a release, and its next build, share one file. If that file fails, the modules are parsed again.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from . import serialization
 from .summary import ModuleSummary, summarise, summarise_stub
 
 _FILE = "summaries.json"
-# Beside the summaries of the wheel in hand, an entry keeps so many times as many of other wheels', latest first.
+# An entry also keeps the most recent summaries of other wheels: twice as many as this wheel uses, and at least 200.
 _OTHERS_KEPT = 2
 _FEWEST_OTHERS = 200
 
@@ -46,7 +46,7 @@ class SummaryStore:
         return digest in self._stored or digest in self._used
 
     def add(self, dumped: Iterable[tuple[str, Any]]) -> None:
-        """Take summaries that were made elsewhere, each with its digest."""
+        """Add serialised summaries from the workers, each with its digest."""
         for digest, summary in dumped:
             self._stored[digest] = summary
             self._has_changed = True
@@ -65,11 +65,12 @@ class SummaryStore:
         return self._used[digest]
 
     def save(self) -> None:
-        """Of runs that save at once the last wins, and the others' work may have to be done again."""
+        """Write the entry. If several runs save at once, the last one wins and the others' summaries are lost."""
         if not (self._has_changed and _fingerprint()):
             return
         self._has_changed = False
-        others = islice(self._stored.items(), max(_OTHERS_KEPT * len(self._used), _FEWEST_OTHERS))
+        most_others = max(_OTHERS_KEPT * len(self._used), _FEWEST_OTHERS)
+        others = islice(self._stored.items(), most_others)
         with suppress(OSError, RecursionError, WheelcheckError), cache.staging() as folder:
             stored = {digest: serialization.dump(each) for digest, each in self._used.items() if each.may_be_cached}
             stored.update(others)
@@ -81,7 +82,7 @@ class SummaryStore:
 
 @contextmanager
 def _without_collection() -> Iterator[None]:
-    """A tree is many objects that are all freed at once. Searching it for cycles as it grows takes a fifth longer."""
+    """Pause the garbage collector. A syntax tree has no cycles, and searching it for them adds a fifth to the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -93,6 +94,12 @@ def _without_collection() -> Iterator[None]:
 
 @remembered
 def _fingerprint() -> list[str]:
-    """Changes with the code and the tables that make a summary. Empty where they are not there as files."""
-    files = Path(__file__).parent.rglob("*")
+    """Return the hashes of the code and tables that make a summary, so that a change to them starts a new entry.
+
+    The list is empty if this package is not installed as source files, and nothing is cached then.
+    """
+    here = Path(__file__).parent
+    package = here.parents[1]
+    # Summaries also depend on word lists and limits in the lower layers, such as `_wheel/platform_words.py`.
+    files = [*here.rglob("*"), *package.glob("_wheel/*.py"), *package.glob("*.py")]
     return sorted(file_hash(path) for path in files if path.suffix in (".py", ".json"))

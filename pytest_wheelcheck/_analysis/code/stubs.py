@@ -1,4 +1,4 @@
-"""Stubs that a type checker cannot follow, and extensions that it cannot see into."""
+"""Stubs that a type checker cannot use, and extensions that have no stub."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _SILENCED = re.compile(rb"#\s*(type|pyright|ty|pyrefly):\s*ignore")
 
 
 class StubFault(NamedTuple):
-    """A stub does not parse for this `reason`, or it imports the module `lost`."""
+    """A fault in a stub: either it does not parse, for `reason`, or it imports the missing module `lost`."""
 
     stub: Module
     line: int
@@ -48,11 +48,18 @@ class Stubs:
             stub = self._stubs[name]
             if summary.unread and summary.unread.cause == "syntax" and not self._may_be_too_new(stub):
                 yield StubFault(stub, summary.unread.line, reason=summary.unread.reason)
-            losses = [(found.line, lost) for found in summary.imports for lost in self._lost_modules(stub, found)]
-            lines = self._program.wheel.archive.read(stub.path).splitlines() if losses else []
-            for line, lost in losses:
-                if not _SILENCED.search(lines[line - 1]):
-                    yield StubFault(stub, line, lost=lost)
+            yield from self._broken_imports(stub, summary)
+
+    def _broken_imports(self, stub: Module, summary: ModuleSummary) -> list[StubFault]:
+        """Return the imports of missing modules, except on lines with a comment such as `# type: ignore`."""
+        faults = []
+        for found in summary.imports:
+            for lost in self._lost_modules(stub, found):
+                faults.append(StubFault(stub, found.line, lost=lost))
+        if not faults:
+            return []
+        lines = self._program.wheel.archive.read(stub.path).splitlines()
+        return [fault for fault in faults if not _SILENCED.search(lines[fault.line - 1])]
 
     def is_promised(self, stub: Module) -> bool:
         """Whether the package tells type checkers to use this stub (PEP 561)."""
@@ -97,27 +104,27 @@ class Stubs:
         module = _absolute(found, stub)
         if not module or found.guard.survives() or found.guard.handling:
             return []
-        if gap := self._gap(module):
-            return [gap]
-        absent = (name for name in found.names if name != "*" and self._gap(f"{module}.{name}"))
+        if missing := self._missing_part(module):
+            return [missing]
+        absent = (name for name in found.names if name != "*" and self._missing_part(f"{module}.{name}"))
         return [f"{module}.{name}" for name in absent if self._lacks_name(module, name)]
 
-    def _gap(self, module: str) -> str | None:
+    def _missing_part(self, module: str) -> str | None:
         """Return the outermost absent part of a module's name, if the package that should hold it is this wheel's."""
         for name in lineage(module):
             if name not in self._present and not self._program.has(name):
                 package = name.rpartition(".")[0]
-                return name if self._is_whole_package(package) and not name.endswith(".__init__") else None
+                return name if self._is_complete_package(package) and not name.endswith(".__init__") else None
         return None
 
-    def _is_whole_package(self, name: str) -> bool:
-        """Other projects may add to a namespace package, and partial stubs leave the rest to the package itself."""
+    def _is_complete_package(self, name: str) -> bool:
+        """Return whether this wheel has all of a package. That is not so for a namespace package or partial stubs."""
         if name in self._stubs and self._stubs[name].package == name:
             return not self._is_partial(self._site_paths[name])
         init = self._program.site_path(name)
-        return self._layout.is_package(name) and not (
-            init in self._layout.site and py_typed.is_namespace_declaration(self._program.wheel, init)
-        )
+        if not self._layout.is_package(name):
+            return False
+        return init not in self._layout.site or not py_typed.is_namespace_declaration(self._program.wheel, init)
 
     def _is_partial(self, site_path: str) -> bool:
         top = site_path.partition("/")[0]
@@ -135,7 +142,8 @@ class Stubs:
             is_from_itself = found.module in (".", package)
             if "*" in found.names or (name in found.names and not is_from_itself):
                 return False
-        # A stub that leaves out a plain name is incomplete, and nothing was lost from the wheel.
+        # Only `from . import name` in the package's stub shows that the name is a submodule. Without that, the stub may
+        # just be incomplete.
         return any(name in found.names for found in summary.imports)
 
     def _may_be_too_new(self, stub: Module) -> bool:
@@ -145,7 +153,11 @@ class Stubs:
 
     @cached_property
     def _present(self) -> set[str]:
-        return {each for name in self._stubs for each in lineage(name)}
+        """The modules that have a stub, and the packages above them."""
+        present = set()
+        for name in self._stubs:
+            present.update(lineage(name))
+        return present
 
 
 def _absolute(found: Import, stub: Module) -> str:

@@ -18,16 +18,19 @@ from .version_lookups import Lookup, lookups_of
 
 
 class ModuleSummary(NamedTuple):
-    """A summary follows from the module's bytes alone, since it is cached by their hash: no path goes into it.
+    """What the rules know about one module.
 
-    A field may be of any type that `serialization` can store.
+    A summary is cached by the hash of the module's bytes, so it must not depend on the module's path or on its wheel.
+    A field may have any type that `serialization` supports.
     """
 
     imports: tuple[Import, ...] = ()
     namespace: Namespace = Namespace({})
     needs: tuple[VersionNeed, ...] = ()
+    # Whether the module has a test of Python's version.
     tests_python: bool = False
     has_main_block: bool = False
+    # The modules that its tables name in strings such as 'package.module:name'.
     references: tuple[Import, ...] = ()
     unread: Unread | None = None
     # The files that the module uses.
@@ -36,7 +39,7 @@ class ModuleSummary(NamedTuple):
 
     @property
     def may_be_cached(self) -> bool:
-        """A failure for lack of memory or stack tells of this process, and not of the module."""
+        """False if this process ran out of memory or stack, since another run may be able to read the module."""
         return self.unread is None or self.unread.cause != "resources"
 
 
@@ -62,9 +65,10 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
     guards = Guards(parsed.tree)
     search = TextSearch(parsed.text, guards)
     syntax_needs = list(syntax.needs_of(search))
-    imports = tuple(imports_of(search, {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}))
+    lazy_lines = {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}
+    imports = tuple(imports_of(search, lazy_lines))
     namespace = namespace_of(search)
-    origins = library_use.sure_origins(guards)
+    origins = library_use.standard_origins(guards)
     needs = [
         *syntax_needs,
         *library_use.needs_of_imports(imports),

@@ -12,12 +12,12 @@ from .parsing.source import Unread
 from .program import Module, Program
 
 RUNNING: Python = (sys.version_info.major, sys.version_info.minor)
-# Since `async` became a keyword, each Python parses all that the one before it did.
+# From 3.7 on, when `async` became a keyword, each Python parses all the code that the previous one parses.
 _OLDEST_COMPATIBLE_GRAMMAR = (3, 7)
 
 
 class UnreadModule(NamedTuple):
-    """A module that users may run, and why it was not read. `route` is the surest way to it."""
+    """A module that users may run, and why it was not read. `route` is the most certain way in which users reach it."""
 
     module: Module
     unread: Unread
@@ -41,7 +41,7 @@ def unread_modules(program: Program) -> Iterator[UnreadModule]:
         failing = [route for route in routes if _fails(summary.unread, route)]
         if failing:
             route = failing[0]
-            if _is_only_tried(program, name):
+            if _is_syntax_error_caught(program, name):
                 route = route._replace(exposure=Exposure.HARDLY)
             yield UnreadModule(program.modules[name], summary.unread, route, is_broken=True)
         elif routes:
@@ -55,7 +55,7 @@ def _fails(unread: Unread, route: Route) -> bool:
     return unread.cause == "statement"
 
 
-def _is_only_tried(program: Program, name: str) -> bool:
-    """Whether the package imports a module, and always survives a SyntaxError from it."""
+def _is_syntax_error_caught(program: Program, name: str) -> bool:
+    """Return whether the package imports a module, and every such import survives a SyntaxError."""
     imports = program.imports_of(name)
     return bool(imports) and all(found.guard.survives(["SyntaxError"]) for _, found in imports)

@@ -30,28 +30,33 @@ class VersionAttribute(NamedTuple):
 
 
 def stale(program: Program) -> Iterator[VersionAttribute]:
-    """Those that name another release than the wheel. A part such as 'rc1' or '+cpu' is often left to the build."""
+    """Yield each `__version__` that names another release than the wheel.
+
+    A suffix such as 'rc1' or '+cpu' is ignored, since the build often adds it.
+    """
     wheel = program.wheel
-    for root in program.roots if wheel.version else ():
+    if not wheel.version:
+        return
+    for root in program.roots:
         if projects.provides(wheel.name, root) and (found := _literal(program, root)):
             try:
                 release = found.release
             except InvalidVersion:
                 continue
-            if wheel.version and release != Version(wheel.version.base_version):
+            if release != Version(wheel.version.base_version):
                 yield found
 
 
 def _literal(program: Program, package: str) -> VersionAttribute | None:
-    """Follows imports and aliases, as long as each module has the name in just one way."""
+    """Follow imports and aliases from `package.__version__` to a literal. Give up if a name is bound in two ways."""
     module, name = package, VERSION
     for _step in range(_MOST_STEPS):
         if module not in program.modules or program.is_hidden(module):
             break
         source, namespace = program.modules[module], program.summary(module).namespace
-        imports = [each for each in program.imports(module) if name in set(each.names).difference(each.unbound)]
+        imports = [found for found in program.imports(module) if name in found.names and name not in found.unbound]
         if imports:
-            if name in namespace.names or [each.guard for each in imports] != [Guard()]:
+            if name in namespace.names or len(imports) > 1 or imports[0].guard != Guard():
                 break
             module = imports[0].module
         elif name in namespace.versions:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .parsing.conditions import last_name
 from .parsing.guards import Guard, Guards
+from .parsing.nodes import arguments_of
 from .parsing.statement_filter import TextSearch
 
 _MODULES = ("importlib.metadata", "importlib_metadata", "pkg_resources")
@@ -40,15 +41,17 @@ def lookups_of(search: TextSearch) -> Iterator[Lookup]:
         return
     words = {function.rpartition(".")[2] for function in _FUNCTIONS}
     words.update(alias for alias, origin in origins.items() if origin in _LOOKUPS)
-    for node, guard, statement in search.nodes_near(*(rf"{word}\(" for word in sorted(words))):
+    patterns = [rf"{word}\(" for word in sorted(words)]
+    for node, guard, statement in search.nodes_near(*patterns):
         if isinstance(node, ast.Call) and guards.conditions.dotted(node.func) in _LOOKUPS:
-            arguments = [*node.args, *(each.value for each in node.keywords)]
+            arguments = arguments_of(node)
             if len(arguments) == 1 and (lookup := _asked_for(arguments[0], guards)):
                 sets_version = isinstance(statement.scope, ast.Module) and _sets_version(statement.node)
                 yield lookup._replace(line=node.lineno, guard=guard, sets_version=sets_version)
 
 
 def _asked_for(argument: ast.expr, guards: Guards) -> Lookup | None:
+    """Return the lookup for an argument such as `"demo"`, `__package__` or `__name__.split(".")[0]`, with no line."""
     match argument:
         case ast.Constant(str(name)) | ast.Name("__name__" | "__package__" as name):
             return Lookup(name, 0)

@@ -1,4 +1,4 @@
-"""What the test of an `if` asks about, and what it comes to on each version of Python."""
+"""What the test of an `if` is about, and whether it holds on each version of Python."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from typing import Any, Literal
 from ...._wheel.names import words_of
 from ...._wheel.platform_words import ALL_SYSTEM_WORDS, IMPLEMENTATION_WORDS
 from ...._wheel.pythons import Python
-from .nodes import parts_of
+from .nodes import import_bindings, parts_of
 
 Topic = Literal[
-    "type-checking",  # only a type checker goes this way
-    "main",  # only when the module is run as a program
-    "platform",  # the system, the processor or the implementation of Python
-    "python",  # Python's version, in a way that cannot be worked out
-    "version",  # the version of something else
-    "surroundings",  # what is installed, what exists or how the environment is set
-    "unknown",  # anything else, outside a function
-    "choice",  # anything else, in a function: the caller decides
+    "type-checking",  # `if TYPE_CHECKING:`
+    "main",  # `if __name__ == "__main__":`
+    "platform",  # The system, the processor or the implementation of Python: `if os.name == "nt":`
+    "python",  # Python's version, in a form that cannot be evaluated: `if sys.version.startswith("3.9"):`
+    "version",  # The version of something else: `if numpy_version >= (2, 0):`
+    "surroundings",  # What is installed, which files exist, or an environment variable: `if HAS_YAML:`
+    "unknown",  # Any other test outside a function.
+    "choice",  # Any other test inside a function, which the caller is assumed to decide: `if verbose:`
 ]
 
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
@@ -32,31 +32,34 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
 }
-# Whole words of the names in a test: `window` says nothing of Windows.
+# These are compared with whole words of the names in a test, so that `window` is not mistaken for Windows.
 _WORDS: dict[Topic, list[str]] = {
     "platform": [*ALL_SYSTEM_WORDS, *IMPLEMENTATION_WORDS, *"platform system iswindows machine uname".split()],
     "version": "version versions ver".split(),
     "surroundings": "frozen meipass environ getenv env avail available installed support supports "
     "supported spec exists isfile isdir has have accepts hasattr getattr modules found".split(),
 }
-_TOPIC_OF = {word: topic for topic, words in _WORDS.items() for word in words}
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
 _TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
 _VERSION_INFO = "sys.version_info"
-# The attributes whose topic depends on the module that has them.
-_TOLD_BY_OWNER = ("name", "version_info", "version", "hexversion")
+# The topic of these attributes depends on their module: `os.name` is about the platform, and `user.name` is not.
+_AMBIGUOUS_ATTRIBUTES = ("name", "version_info", "version", "hexversion")
 _DEEPEST_ALIAS = 8
 
 
 def last_name(node: ast.AST) -> str:
-    """'c' for `a.b.c` and for `c`; otherwise empty."""
+    """Return 'c' for `a.b.c` and for `c`, and '' for any other expression."""
     if isinstance(node, ast.Attribute):
         return node.attr
     return node.id if isinstance(node, ast.Name) else ""
 
 
 class Conditions:
-    """Reads the tests of one module, knowing what it has imported and which flags it has set."""
+    """Evaluates the `if` tests of one module, using its imports and its flags.
+
+    A flag is a name that is assigned outside functions, such as `PY2 = sys.version_info < (3,)`. `origins` maps each
+    imported name to its dotted name: {'p': 'os.path'} after `import os.path as p`.
+    """
 
     def __init__(self) -> None:
         self.origins: dict[str, str] = {}
@@ -71,22 +74,14 @@ class Conditions:
                 self._parameter_lines.setdefault(parameter.arg, set()).update(lines)
 
     def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
-        for alias in node.names:
-            if isinstance(node, ast.ImportFrom):
-                module = "." * node.level + (f"{node.module}." if node.module else "")
-                self.origins[alias.asname or alias.name] = module + alias.name
-            elif alias.asname:
-                self.origins[alias.asname] = alias.name
-            else:
-                top = alias.name.partition(".")[0]
-                self.origins[top] = top
+        self.origins.update(import_bindings(node))
 
     def note_assignment(self, name: str, value: ast.expr) -> None:
-        """A name that is assigned twice stands for neither value."""
+        """Record a flag. If it is assigned twice, its value is unknown."""
         self._flags[name] = None if name in self._flags else value
 
     def note_globals(self, node: ast.Global) -> None:
-        """A name that a function may assign stands for no one value."""
+        """Record that a function may assign these names, so that their values are unknown."""
         self._flags.update(dict.fromkeys(node.names))
 
     def value_of(self, name: str) -> ast.expr | None:
@@ -94,7 +89,7 @@ class Conditions:
         return self._flags.get(name)
 
     def dotted(self, node: ast.AST) -> str:
-        """'os.path.join' for `p.join` after `import os.path as p`. Empty for what is no dotted name."""
+        """Return 'os.path.join' for `p.join` after `import os.path as p`, and '' if the node is not a dotted name."""
         attributes = []
         while isinstance(node, ast.Attribute):
             attributes.append(node.attr)
@@ -104,7 +99,7 @@ class Conditions:
         return ".".join([self.origins.get(node.id, node.id), *reversed(attributes)])
 
     def topics(self, test: ast.expr) -> set[Topic]:
-        """What a test asks about, as far as its names tell."""
+        """Return what a test is about, judged by the names in it and in the flags that it uses."""
         found: set[Topic] = set()
         queue: list[ast.AST] = [test]
         followed = set()
@@ -122,7 +117,8 @@ class Conditions:
                 if node.value == "__main__":
                     found.add("main")
             elif type(node) is ast.Attribute:
-                found |= _topics_of_name(node.attr, self.dotted(node) if node.attr in _TOLD_BY_OWNER else node.attr)
+                dotted = self.dotted(node) if node.attr in _AMBIGUOUS_ATTRIBUTES else node.attr
+                found |= _topics_of_name(node.attr, dotted)
                 queue.append(node.value)
             elif type(node) is ast.Compare:
                 if any(map(_is_version_tuple, node.comparators)):
@@ -137,9 +133,12 @@ class Conditions:
         return name in self._flags and self._flags[name] is None
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
-        """What a test comes to in an imported module on this version; None if more than that decides it."""
+        """Return whether a test holds in an imported module on this Python, or None if it depends on anything else.
+
+        `depth` counts the flags that were followed to get to this node.
+        """
         match node:
-            case ast.Constant(value) if not depth:  # a flag that is set to a constant is there to be changed
+            case ast.Constant(value) if not depth:  # A flag such as `DEBUG = False` is meant to be changed.
                 return bool(value)
             case ast.UnaryOp(ast.Not(), operand):
                 answer = self.truth(operand, python, depth)
@@ -155,15 +154,17 @@ class Conditions:
             case ast.Compare(_, [ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
                 return None
             case ast.Compare():
-                # The first and the last release of a series must agree.
+                # The answer must be the same for 3.x.0 and for 3.x.99.
                 first, last = (self._compare(node, (*python, micro)) for micro in (0, 99))
                 return first if first == last else None
             case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
                 if (answer := self.truth(flag, python, depth + 1)) is not None:
                     return answer
-        if last_name(node) in _TYPE_CHECKING:
+        name = last_name(node)
+        if name in _TYPE_CHECKING:
             return False
-        return {"__package__": True, "PY2": python < (3, 0), "PY3": python >= (3, 0)}.get(last_name(node))
+        well_known_flags = {"__package__": True, "PY2": python < (3, 0), "PY3": python >= (3, 0)}
+        return well_known_flags.get(name)
 
     def _compare(self, node: ast.Compare, version: tuple[int, int, int]) -> bool | None:
         values = [self._value(each, version) for each in (node.left, *node.comparators)]
@@ -175,16 +176,18 @@ class Conditions:
         return True
 
     def _value(self, node: ast.expr, version: tuple[int, int, int], depth: int = 0) -> tuple[int, ...] | int | None:
+        """Return the value of one side of a comparison, such as `sys.version_info[:2]`, or None if it is unknown."""
         match node:
             case ast.Constant(int(number)) if not depth:
                 return number
             case ast.Tuple(items):
-                numbers = tuple(each for item in items if isinstance(each := self._value(item, version, depth), int))
+                values = [self._value(item, version, depth) for item in items]
+                numbers = tuple(value for value in values if isinstance(value, int))
                 return numbers if len(numbers) == len(items) else None
             case ast.Subscript(whole, index) if isinstance(parts := self._value(whole, version, depth), tuple):
                 return _part_of(parts, index)
             case ast.Attribute(whole, "major" | "minor" as part) if self._value(whole, version, depth) == version:
-                return version[part == "minor"]
+                return version[0] if part == "major" else version[1]
             case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
                 return self._value(flag, version, depth + 1)
         major, minor, micro = version
@@ -204,7 +207,7 @@ def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
         return frozenset(["platform"])
     if dotted in (_VERSION_INFO, "sys.version", "sys.hexversion") or not _PYTHON_WORDS.isdisjoint(words):
         return frozenset(["python"])
-    return frozenset(filter(None, map(_TOPIC_OF.get, words)))
+    return frozenset(topic for topic, signs in _WORDS.items() if any(word in signs for word in words))
 
 
 def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int | None:

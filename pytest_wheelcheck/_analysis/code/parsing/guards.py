@@ -1,4 +1,4 @@
-"""Under which guards each statement and expression of a module stands."""
+"""The guard of each statement and expression of a module: the functions, `if` tests and `try` blocks around it."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
 from ...._wheel.names import words_of
-from ...._wheel.pythons import NEWEST
+from ...._wheel.pythons import NEWEST, Python
 from ..python_versions.pythons import KNOWN, Pythons
 from .conditions import Conditions, Topic, last_name
-from .nodes import parts_of
+from .nodes import FunctionNode, module_as_written, parts_of
 
 ANY_ERROR = "Exception"
 IMPORT_ERRORS = frozenset(["ImportError", "ModuleNotFoundError"])
@@ -22,26 +22,28 @@ FILE_ERRORS = frozenset("OSError IOError EnvironmentError FileNotFoundError NotA
 Scope = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 Node = TypeVar("Node", bound=ast.stmt)
 
-# A context manager with one of these words in its name may put off an import, or swallow a failure.
+# A context manager with one of these words in its name may delay an import or swallow an error.
 _LENIENT_WORDS = frozenset(
     "import imports importer optional lazy try except ignore ignoring ignored error errors raises".split()
 )
-_WITH_BLOCKS = frozenset(kind for kind in ast.stmt.__subclasses__() if {"body", "cases"}.intersection(kind._fields))
+_BLOCK_FIELDS = frozenset(["body", "cases"])
+_COMPOUND_STATEMENTS = frozenset(kind for kind in ast.stmt.__subclasses__() if _BLOCK_FIELDS.intersection(kind._fields))
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LEAVES = frozenset([ast.Name, ast.Constant])
 _EXITS = ("sys.exit", "exit", "quit", "os._exit")
 
 
 class Guard(NamedTuple):
-    """All that stands between importing a module and running one piece of it. `Guard()` is nothing at all.
+    """The conditions under which a piece of code runs. `Guard()` means that importing its module always runs it.
 
-    deferred: it is in a function, so importing the module does not run it.
-    conditions: what the tests around it ask about, apart from those that Python's version settles.
-    skipped_on: the versions on which a test keeps it from running. All of them, under `if TYPE_CHECKING`.
-    survived: the errors that a `try` or `suppress` around it lives through, by their last names.
-    explained: the errors that a `try` around it catches only to raise another, or to exit.
-    handling: if it is in an `except` clause, the errors that this catches.
-    first_choices: in that case, what the `try` imports: each module as written, and a name from it or ''.
+    deferred: the code is in a function, so importing the module does not run it.
+    conditions: the topics of the enclosing tests, except for tests that Python's version decides.
+    skipped_on: the versions on which a test skips the code. Under `if TYPE_CHECKING`, that is every version.
+    survived: the errors that an enclosing `try` or `suppress` catches and then carries on, as in 'ImportError'.
+    explained: the errors that an enclosing `try` catches only to raise another error or to exit.
+    handling: if the code is in an `except` clause, the errors that the clause catches.
+    first_choices: for code in an `except` clause, the imports of the `try` block. `from .a import b` gives
+        ('.a', 'b'), and `import a` gives ('a', '').
     """
 
     deferred: bool = False
@@ -61,11 +63,13 @@ class Guard(NamedTuple):
     def handles(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
         return _includes(self.handling, errors)
 
+    def protects(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
+        """Return whether the code is a fallback, or depends on a test that the caller does not decide, or may fail."""
+        return bool(self.handling or self.conditions - {"choice"} or self.survives(errors))
+
     def unguarded_on(self, pythons: Pythons, errors: Collection[str] = IMPORT_ERRORS) -> Pythons:
-        """The versions on which it runs, once its module is imported or its function called, and may not fail."""
-        if self.handling or self.conditions - {"choice"} or self.survives(errors):
-            return frozenset()
-        return pythons - self.skipped_on
+        """Return the versions on which the code runs unprotected once its module is imported or its function called."""
+        return frozenset() if self.protects(errors) else pythons - self.skipped_on
 
 
 class Guarded(NamedTuple):
@@ -79,10 +83,10 @@ class Guarded(NamedTuple):
 class Guards:
     """The guards of one module.
 
-    statements: every statement, in the order of the text, those of functions and classes too.
-    outside_functions: those of them that importing the module may run.
-    conditions: `conditions.dotted(node)` gives the name that an expression has where it was imported from.
-    tests_python: whether any test that has been looked at asks for Python's version.
+    statements: every statement in source order, including those in functions and classes.
+    outside_functions: the statements that importing the module may run.
+    conditions: the module's imports and flags. `conditions.dotted(node)` gives an expression's full dotted name.
+    tests_python: whether any test that has been evaluated so far is about Python's version.
     """
 
     def __init__(self, tree: ast.Module) -> None:
@@ -107,7 +111,7 @@ class Guards:
         return self.of_kind(ast.Import, ast.ImportFrom)
 
     @property
-    def functions(self) -> Sequence[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Guard, Scope]]:
+    def functions(self) -> Sequence[tuple[FunctionNode, Guard, Scope]]:
         return self.of_kind(ast.FunctionDef, ast.AsyncFunctionDef)
 
     @cached_property
@@ -115,8 +119,10 @@ class Guards:
         return "__future__.annotations" in self.conditions.origins.values()
 
     def expressions(self, statement: Guarded) -> Iterator[tuple[ast.AST, Guard]]:
-        """Every node of a statement but for the statements in it, with the guards that `and`, `or`, `if` and
-        `lambda` add."""
+        """Yield a statement and its expressions, parents first, but not the statements nested in it.
+
+        Each node comes with its own guard, to which `and`, `or`, `x if test else y` and `lambda` add.
+        """
         stack: list[tuple[ast.AST, Guard]] = [(statement.node, statement.guard)]
         while stack:
             node, guard = stack.pop()
@@ -127,7 +133,8 @@ class Guards:
             elif type(node) is ast.BoolOp:
                 for operand in node.values[:-1]:
                     stack.append((operand, guard))
-                    guard = self.branches(operand, guard)[isinstance(node.op, ast.Or)]
+                    if_true, if_false = self.branches(operand, guard)
+                    guard = if_false if isinstance(node.op, ast.Or) else if_true
                 stack.append((node.values[-1], guard))
             elif type(node) is ast.Lambda:
                 stack += [(node.body, _in_function(guard)), (node.args, guard)]
@@ -146,7 +153,8 @@ class Guards:
             taken = not_taken = _by_choice(guard)
         else:
             answers = self._answers(test, topics)
-            taken, not_taken = (_branch(guard, outcome, answers, topics) for outcome in (True, False))
+            taken = _branch(guard, True, answers, topics)
+            not_taken = _branch(guard, False, answers, topics)
         self._branches[test, guard] = taken, not_taken
         return taken, not_taken
 
@@ -155,25 +163,29 @@ class Guards:
         return type(test) is ast.Name and test.id in self._set_to_true and self.conditions.value_of(test.id) is not None
 
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
+        """Group the versions by whether a test holds on them. The key None has those on which that is unknown."""
         if "python" not in topics:
             return {self.conditions.truth(test, NEWEST): KNOWN}
         self.tests_python = True
-        truths = {python: self.conditions.truth(test, python) for python in KNOWN}
-        return {answer: frozenset(each for each in KNOWN if truths[each] is answer) for answer in set(truths.values())}
+        pythons_by_answer: dict[bool | None, list[Python]] = {}
+        for python in KNOWN:
+            pythons_by_answer.setdefault(self.conditions.truth(test, python), []).append(python)
+        return {answer: frozenset(pythons) for answer, pythons in pythons_by_answer.items()}
 
     def _read(self, body: Sequence[ast.stmt], guard: Guard, scope: Scope) -> None:
         for node in body:
             self._add(node, guard, scope)
             if type(node) is ast.If:
                 self._read_branches(node, guard, scope)
-                guard = self._after(node, guard)
-            elif type(node) in _WITH_BLOCKS:
+                guard = self._guard_after(node, guard)
+            elif type(node) in _COMPOUND_STATEMENTS:
                 for block, inner in self._blocks_in(node, guard):
                     self._read(block, inner, node if isinstance(node, _SCOPES) else scope)
             elif type(node) is ast.Import or type(node) is ast.ImportFrom:
                 self.conditions.note_import(node)
             elif type(node) is ast.Assert:
-                guard = guard._replace(skipped_on=self.branches(node.test, guard)[0].skipped_on)
+                passed, _ = self.branches(node.test, guard)
+                guard = guard._replace(skipped_on=passed.skipped_on)
             elif type(node) is ast.Global:
                 self.conditions.note_globals(node)
             elif not guard.deferred:
@@ -193,7 +205,7 @@ class Guards:
             self.outside_functions.append(statement)
 
     def _read_branches(self, node: ast.If, guard: Guard, scope: Scope) -> None:
-        """In a loop, since each `elif` of a long chain nests one deeper."""
+        """Read an `if` and its `elif` clauses. Recursion would overflow on a long chain, since each `elif` nests."""
         while True:
             taken, guard = self.branches(node.test, guard)
             self._read(node.body, taken, scope)
@@ -202,17 +214,19 @@ class Guards:
             node = node.orelse[0]
             self._add(node, guard, scope)
 
-    def _after(self, node: ast.If, guard: Guard) -> Guard:
-        """An `if` that leaves early guards the rest of its block."""
+    def _guard_after(self, node: ast.If, guard: Guard) -> Guard:
+        """Return the guard of the statements after an `if`. `if test: return` guards them as an `else` would."""
         last = node.body[-1]
         if not isinstance(last, (ast.Return, ast.Continue)) and not self._is_failure(last):
             return guard
-        otherwise = self.branches(node.test, guard)[1]
+        _, otherwise = self.branches(node.test, guard)
         is_about_system = not otherwise.conditions.isdisjoint(["platform", "python", "version"])
         if guard.deferred and (is_about_system or not self._is_failure(last)):
             return otherwise
-        # Code that refuses to run in some surroundings still has to run in the others.
-        return guard if guard.skipped_on == otherwise.skipped_on else guard._replace(skipped_on=otherwise.skipped_on)
+        # After `if not HAS_YAML: raise`, the rest must work wherever the module is usable, so only versions count.
+        if guard.skipped_on == otherwise.skipped_on:
+            return guard
+        return guard._replace(skipped_on=otherwise.skipped_on)
 
     def _blocks_in(self, node: ast.stmt, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
         match node:
@@ -228,24 +242,24 @@ class Guards:
             case ast.Match():
                 inner = _under(guard, self.conditions.topics(node.subject))
                 return [(case.body, inner) for case in node.cases]
-        return self._clauses(node, guard)  # type: ignore[arg-type]  # Python 3.10 has no class for `except*`
+        return self._blocks_of_try(node, guard)  # type: ignore[arg-type]  # Python 3.10 has no class for `except*`
 
-    def _clauses(self, node: ast.Try, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
+    def _blocks_of_try(self, node: ast.Try, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
         tried, handlers = guard, []
-        first_choices = tuple(choice for statement in node.body for choice in _imported_by(statement))
+        first_choices = tuple(_imports_in(node.body))
         for handler in node.handlers:
             errors = _errors([handler.type] if handler.type else [])
-            if self._gives_up(handler):
+            if self._always_fails(handler):
                 tried = tried._replace(explained=tried.explained | errors)
             else:
                 tried = tried._replace(survived=tried.survived | errors)
-            # In a handler within a handler, more than one first choice has to fail.
+            # A nested handler runs only if both `try` blocks fail, and `first_choices` describes only the inner one.
             inner = _under(guard, {"surroundings"}) if guard.handling else guard
             handlers.append((handler.body, inner._replace(handling=errors, first_choices=first_choices)))
         succeeded = _under(guard, {"surroundings"}) if tried.survived != guard.survived else guard
         return [(node.body, tried), *handlers, (node.orelse, succeeded), (node.finalbody, guard)]
 
-    def _gives_up(self, handler: ast.ExceptHandler) -> bool:
+    def _always_fails(self, handler: ast.ExceptHandler) -> bool:
         """Whether a handler always ends in an error."""
         if not any(map(self._is_failure, handler.body)):
             return False
@@ -258,6 +272,7 @@ class Guards:
 
 
 def _branch(guard: Guard, taken_if: bool, answers: dict[bool | None, Pythons], topics: set[Topic]) -> Guard:
+    """Return the guard of the branch that runs when a test's result is `taken_if`."""
     if skipped_on := answers.get(not taken_if):
         guard = guard._replace(skipped_on=guard.skipped_on | skipped_on)
     if None in answers:
@@ -268,6 +283,7 @@ def _branch(guard: Guard, taken_if: bool, answers: dict[bool | None, Pythons], t
 
 
 def _under(guard: Guard, topics: set[Topic]) -> Guard:
+    """Return a guard with one more test, which is about these topics."""
     unnamed: Topic = "choice" if guard.deferred else "unknown"
     return guard._replace(conditions=guard.conditions | (topics or {unnamed}))
 
@@ -279,7 +295,10 @@ def _by_choice(guard: Guard) -> Guard:
 
 @lru_cache(maxsize=256)
 def _in_function(guard: Guard) -> Guard:
-    """A `try` around a definition does not protect the calls, but the function exists only where all went well."""
+    """Return the guard of a function's body, given the guard of its definition.
+
+    A `try` around a definition does not protect the calls. But the function exists only if that `try` got so far.
+    """
     if guard.survived:
         guard = _under(guard, {"surroundings"})
     return guard._replace(deferred=True, survived=frozenset(), explained=frozenset())
@@ -297,17 +316,23 @@ def _inside_with(items: list[ast.withitem], guard: Guard) -> Guard:
 
 
 def _errors(caught: Sequence[ast.expr]) -> frozenset[str]:
-    """Anything but the usual name of an error may stand for any of them."""
-    names = [last_name(each) for node in caught for each in (node.elts if isinstance(node, ast.Tuple) else [node])]
-    usual = ("Error", "Warning", "Interrupt", "Exit", "Iteration")
-    return frozenset(name if name.endswith(usual) else ANY_ERROR for name in names or [""])
+    """Return the names of the errors that an `except` or a `suppress` catches. An unusual name may mean any error."""
+    names: list[str] = []
+    for node in caught:
+        names += map(last_name, node.elts) if isinstance(node, ast.Tuple) else [last_name(node)]
+    if not names:
+        return frozenset([ANY_ERROR])
+    usual_endings = ("Error", "Warning", "Interrupt", "Exit", "Iteration")
+    return frozenset(name if name.endswith(usual_endings) else ANY_ERROR for name in names)
 
 
 def _includes(caught: frozenset[str], errors: Collection[str]) -> bool:
     return ANY_ERROR in caught or not caught.isdisjoint(errors)
 
 
-def _imported_by(node: ast.stmt) -> list[tuple[str, str]]:
-    if isinstance(node, ast.ImportFrom):
-        return [("." * node.level + (node.module or ""), alias.name) for alias in node.names]
-    return [(alias.name, "") for alias in node.names] if isinstance(node, ast.Import) else []
+def _imports_in(block: Sequence[ast.stmt]) -> Iterator[tuple[str, str]]:
+    for node in block:
+        if isinstance(node, ast.ImportFrom):
+            yield from ((module_as_written(node), alias.name) for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from ((alias.name, "") for alias in node.names)

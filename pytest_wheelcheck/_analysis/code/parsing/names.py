@@ -1,4 +1,4 @@
-"""The names that a module binds at its top level, and the ways in which it may come by others."""
+"""The names that a module binds at its top level, and the signs that it binds more at run time."""
 
 from __future__ import annotations
 
@@ -8,34 +8,38 @@ from typing import Literal, NamedTuple
 
 from .conditions import last_name
 from .guards import Guard, Guards, Scope
+from .nodes import import_bindings
 from .statement_filter import TextSearch
 
 Trait = Literal[
-    "any-name",  # it may bind names that its text does not show
-    "any-submodule",  # it may find submodules elsewhere than in its folder
-    "any-child",  # it puts something in sys.modules under a computed name
-    "edits-path",  # it may make a top-level import find what lies deeper in the wheel
+    "any-name",  # The module may bind names that its text does not show, as `globals().update(...)` does.
+    "any-submodule",  # The package may find submodules outside its folder, as `__path__.append(...)` lets it.
+    "any-child",  # The module adds an entry to `sys.modules` under a computed name.
+    "edits-path",  # The module may make a nested module importable at the top level, as `sys.path.insert` does.
 ]
 
 VERSION = "__version__"
 # The names that `__version__` is commonly taken from.
 _VERSION_NAMES = frozenset([VERSION, "__VERSION__", "version", "VERSION", "_version", "_VERSION"])
 
-_HINTS = (
+# `_DynamicFeatures` looks only at the statements that match one of these patterns.
+_DYNAMIC_PATTERNS = (
     *(r"globals\(", r"locals\(", r"vars\(", r"exec[ (]", r"modules\b", "__name__(?<!\\.__name__)\\s*,", "__path__"),
     *("meta_path", "declare_namespace", "_getframe", "currentframe", r"sys\.path", "addsitedir", "global_enum"),
     *("current_module", ":="),
 )
 _CHANGING_METHODS = ("append", "insert", "extend", "update", "setdefault", "__setitem__")
+# These take `__name__` only to find the module's folder.
+_FOLDER_FINDERS = ("Flask", "Blueprint", "resource_filename", "resource_string", "get_data")
 
 
 class Namespace(NamedTuple):
-    """What a module has in it, apart from what `from module import name` binds under that same name.
+    """The names of a module. A name that `from module import name` binds without `as` is in its imports instead.
 
-    names: each with the first line that binds it.
-    submodules: the last parts of the names under which it makes modules appear.
-    versions: the text of `__version__` and of names like it, if that is bound just once, to a literal, under no guard.
-    version_aliases: for such a name that stands for another, that one: 'VERSION', or '.about.VERSION' if imported.
+    names: the first line that binds each name.
+    submodules: the last part of each module name that it registers, such as 'moves' for `sys.modules["six.moves"]`.
+    versions: the literal value of `__version__` and of names like it, if the name is bound once and unconditionally.
+    version_aliases: for such a name that is set to another name, that name: 'VERSION', or '.about.VERSION' if imported.
     """
 
     names: dict[str, int]
@@ -50,7 +54,7 @@ class Namespace(NamedTuple):
 
 
 def is_top_level(scope: Scope, guard: Guard) -> bool:
-    """Whether a statement binds in the module when it is imported. Tests other than for `__main__` may hold."""
+    """Return whether a statement may bind a global on import. Any `if` may hold, except a test for `__main__`."""
     return type(scope) is ast.Module and "main" not in guard.conditions
 
 
@@ -61,18 +65,21 @@ def namespace_of(search: TextSearch) -> Namespace:
         if name in names:
             rebound.add(name)
         names.setdefault(name, line)
-    tricks = _Tricks(search.guards)
-    for node, guard, statement in search.nodes_near(*_HINTS):
-        tricks.look_at(node, guard)
+    features = _DynamicFeatures(search.guards)
+    for node, guard, statement in search.nodes_near(*_DYNAMIC_PATTERNS):
+        features.look_at(node, guard)
         if isinstance(node, ast.NamedExpr) and is_top_level(statement.scope, statement.guard):
             names.setdefault(node.target.id, node.lineno)
-    versions, aliases = _versions(search.guards, {name for name in _VERSION_NAMES - rebound if name in names})
-    return Namespace(names, frozenset(tricks.traits), frozenset(tricks.submodules), versions, aliases)
+    bound_once = {name for name in _VERSION_NAMES - rebound if name in names}
+    versions, aliases = _versions(search.guards, bound_once)
+    return Namespace(names, frozenset(features.traits), frozenset(features.submodules), versions, aliases)
 
 
 def _bindings(guards: Guards) -> Iterator[tuple[str, int]]:
+    """Yield each binding of a global, as the name and the line."""
     for declaration, _, _ in guards.of_kind(ast.Global):
-        yield from ((name, 0) for name in declaration.names)  # the function may be called at any time
+        for name in declaration.names:
+            yield name, 0  # The function may be called at any time, so the name may exist from the start.
     for node, guard, scope in guards.outside_functions:
         if is_top_level(scope, guard):
             for name in bound_by(node):
@@ -87,8 +94,8 @@ def bound_by(node: ast.stmt) -> list[str]:
             return [node.name]
         case ast.Expr() | ast.If():
             return []
-        case ast.Import(aliases):
-            return [alias.asname or alias.name.partition(".")[0] for alias in aliases]
+        case ast.Import():
+            return [name for name, _ in import_bindings(node)]
         case ast.ImportFrom(_, aliases):
             return [alias.asname for alias in aliases if alias.asname and alias.asname != alias.name]
         case ast.Assign([ast.Name(name)]):
@@ -99,20 +106,35 @@ def bound_by(node: ast.stmt) -> list[str]:
             targets.append(target)
         case ast.With(items):
             targets += [item.optional_vars for item in items if item.optional_vars]
-        case ast.Match(_, cases):
-            patterns = (each for case in cases for each in ast.walk(case.pattern))
-            return list(filter(None, (getattr(each, "name", None) or getattr(each, "rest", "") for each in patterns)))
+        case ast.Match():
+            return _captured_by(node)
         case _ if type(node).__name__ == "TypeAlias":
             targets.append(node.name)  # type: ignore[attr-defined]
-    inside = (each for target in targets for each in ast.walk(target))
-    return [each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
+    names = []
+    for assigned in targets:
+        for part in ast.walk(assigned):
+            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+                names.append(part.id)
+    return names
+
+
+def _captured_by(node: ast.Match) -> list[str]:
+    """Return the names that the patterns of a `match` statement capture."""
+    names = []
+    for case in node.cases:
+        for pattern in ast.walk(case.pattern):
+            if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
+                names.append(name)
+    return names
 
 
 def _versions(guards: Guards, wanted: set[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """Of these names, those that are set to a literal, and those that are set to another name."""
+    """Return the wanted names that are set to a literal, and those that are set to another name, with their values."""
     texts: dict[str, str] = {}
     aliases: dict[str, str] = {}
-    for node, guard, scope in guards.of_kind(ast.Assign, ast.AnnAssign, ast.ImportFrom) if wanted else ():
+    if not wanted:
+        return texts, aliases
+    for node, guard, scope in guards.of_kind(ast.Assign, ast.AnnAssign, ast.ImportFrom):
         if not isinstance(scope, ast.Module) or guard != Guard():
             continue
         for name in sorted(wanted.intersection(bound_by(node))):
@@ -126,8 +148,12 @@ def _versions(guards: Guards, wanted: set[str]) -> tuple[dict[str, str], dict[st
     return texts, aliases
 
 
-class _Tricks:
-    """Gathers what a module does to its own namespace and to the import system. It sees a node before its parts."""
+class _DynamicFeatures:
+    """Gathers what a module does to its own namespace and to the import system.
+
+    `look_at` must get a node before its children. That is how `globals().get(name)` is known to be only a read by the
+    time that `globals()` is looked at.
+    """
 
     def __init__(self, guards: Guards) -> None:
         self.traits: set[Trait] = set()
@@ -166,7 +192,8 @@ class _Tricks:
         elif name == "globals" or (name == "sys.modules.get" and gives_own_name):
             self.traits.add("any-name")
         elif name in ("locals", "vars", "exec") or method.endswith(("_getframe", "currentframe", "current_module")):
-            if not guard.deferred and (name != "vars" or not call.args):
+            is_about_another_object = name == "vars" and bool(call.args)
+            if not guard.deferred and not is_about_another_object:
                 self.traits.add("any-name")
         elif method == "declare_namespace" or (owner == "__path__" and method in _CHANGING_METHODS):
             self.traits.add("any-submodule")
@@ -175,16 +202,13 @@ class _Tricks:
         elif owner == "sys.modules" and method in _CHANGING_METHODS:
             self._note_registration(call.args[0] if call.args else call)
         elif gives_own_name and len(call.args) + len(call.keywords) > 1 and not guard.deferred:
-            # A lazy importer is handed the module's name, and a table of what to put in it.
-            if method not in ("Flask", "Blueprint", "resource_filename", "resource_string", "get_data"):
+            # A lazy importer gets the module's name and a table of its contents: `initpkg(__name__, {"path": ...})`.
+            if method not in _FOLDER_FINDERS:
                 self.traits.add("any-name")
-            keys = (key for each in ast.walk(call) if isinstance(each, ast.Dict) for key in each.keys)
-            self.submodules.update(
-                key.value for key in keys if isinstance(key, ast.Constant) and type(key.value) is str
-            )
+            self.submodules.update(_literal_keys_in(call))
 
     def _note_registration(self, key: ast.expr) -> None:
-        """A literal end of the key says which module appears. A computed one may be any."""
+        """Record `sys.modules[key] = ...`. A literal end of the key names the module; otherwise any may exist."""
         self.traits.add("edits-path")
         if last_name(key) == "__name__":
             self.traits.add("any-name")
@@ -197,3 +221,11 @@ class _Tricks:
             self.submodules.add(key.value.rpartition(".")[2])
         else:
             self.traits.add("any-child")
+
+
+def _literal_keys_in(call: ast.Call) -> Iterator[str]:
+    for node in ast.walk(call):
+        if isinstance(node, ast.Dict):
+            for key in node.keys:
+                if isinstance(key, ast.Constant) and isinstance(key.value, str):
+                    yield key.value

@@ -38,7 +38,7 @@ class Parsed(NamedTuple):
 
 def parse(source: bytes) -> Parsed:
     if has_too_many_tokens(source):
-        return _nothing(Unread("limit", TOO_MANY_TOKENS))
+        return _unparsed(Unread("limit", TOO_MANY_TOKENS))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The parser's warnings about a wheel's code are not for our user's terminal.
         try:
@@ -46,15 +46,15 @@ def parse(source: bytes) -> Parsed:
         except SyntaxError as error:
             # A requirement, or another system, may have a codec that this Python lacks.
             cause: Cause = "limit" if error.msg.startswith("unknown encoding") else "syntax"
-            return _nothing(Unread(cause, error.msg, error.lineno or 1))
+            return _unparsed(Unread(cause, error.msg, error.lineno or 1))
         except ValueError as error:  # Before 3.11.4, Python raises this for a null byte.
-            return _nothing(Unread("syntax", str(error)))
+            return _unparsed(Unread("syntax", str(error)))
         except (MemoryError, RecursionError) as error:
-            return _nothing(out_of_resources(error))
+            return _unparsed(out_of_resources(error))
 
 
 def _text_of(source: bytes) -> str:
-    """The text of a module that parses. Python does not decode its comments, so they may be in any encoding."""
+    """Decode a module that parses. Python does not decode comments, so a comment may have invalid bytes."""
     valid_lines = (line.decode("utf-8", "replace").encode() for line in io.BytesIO(source))
     encoding, _ = tokenize.detect_encoding(lambda: next(valid_lines, b""))
     return io.TextIOWrapper(io.BytesIO(source), encoding, errors="replace").read()
@@ -66,18 +66,19 @@ def out_of_resources(error: MemoryError | RecursionError) -> Unread:
     return Unread("resources", "there is not enough memory to parse it")
 
 
-def _nothing(unread: Unread) -> Parsed:
+def _unparsed(unread: Unread) -> Parsed:
     return Parsed(ast.Module([], []), "", unread)
 
 
 def misplaced_statement(tree: ast.Module, guards: Guards) -> Unread | None:
-    """The first statement that the parser accepts and the compiler does not, as far as that shows in the tree."""
+    """Return the first statement that `ast.parse` accepts and the compiler rejects. Only two kinds are looked for."""
     has_docstring = ast.get_docstring(tree, clean=False) is not None
-    opening = list(takewhile(_is_future, tree.body[1:] if has_docstring else tree.body))
+    after_docstring = tree.body[1:] if has_docstring else tree.body
+    leading_futures = list(takewhile(_is_future, after_docstring))
     for node, _, scope in guards.of_kind(ast.Return, ast.ImportFrom):
         if isinstance(node, ast.Return) and isinstance(scope, (ast.Module, ast.ClassDef)):
             return Unread("statement", "`return` is outside a function", node.lineno)
-        if _is_future(node) and node not in opening:
+        if _is_future(node) and node not in leading_futures:
             return Unread("statement", "`from __future__` is not the first statement", node.lineno)
     return None
 

@@ -1,4 +1,4 @@
-"""Finding the few statements that can matter to a question, so that the others' expressions are never visited."""
+"""A text search that picks the few statements worth looking at, since walking every expression is slow."""
 
 from __future__ import annotations
 
@@ -10,38 +10,46 @@ from functools import cached_property, lru_cache
 
 from .guards import Guard, Guarded, Guards
 
-# A comment, or else text in a string that goes on in the next line. With a quote or a brace, code might follow.
+# This matches a comment, or the end of a line in a multi-line string. If a quote or a brace follows the "#", the "#"
+# may be in a string that has code after it, so the line is kept whole.
 _WITHOUT_CODE = re.compile(r"""#[^#"'{}\n]*$""", re.MULTILINE)
 _compiled = lru_cache(maxsize=2048)(re.compile)  # re's own cache costs more than the search of a small module
 
 
 class TextSearch:
-    """A search only says where to look in the tree. What it finds may be in a comment or a string.
+    """Searches one module's text to find where to look in its tree.
 
-    `text` has the module's lines without their indentation, and without most of the docstrings and comments.
+    A match may be in a comment or a string, so callers must check the nodes. `text` has the module's lines, with their
+    line numbers unchanged, but without indentation and without most docstrings and comments.
     """
 
     def __init__(self, text: str, guards: Guards) -> None:
         self._written = text
         lines = text.split("\n")
         for node, _, _ in guards.of_kind(ast.Expr):
-            if (inside := (node.end_lineno or 0) - node.lineno - 1) > 0 and type(node.value) is ast.Constant:
-                lines[node.lineno : node.lineno + inside] = [""] * inside
+            if type(node.value) is ast.Constant:
+                # The first and the last line of a docstring are kept, since code may share them.
+                inner_lines = (node.end_lineno or 0) - node.lineno - 1
+                if inner_lines > 0:
+                    lines[node.lineno : node.lineno + inner_lines] = [""] * inner_lines
         self.text = _WITHOUT_CODE.sub("", "\n".join(map(str.lstrip, lines)))
         self.guards = guards
 
     def nodes_near(self, *patterns: str) -> Iterator[tuple[ast.AST, Guard, Guarded]]:
-        """Each node, with its guard and its statement, of the statements whose lines match one of the patterns.
+        """Yield every node of the statements whose lines match a pattern, with the node's guard and its statement.
 
         A pattern that starts with plain text is the fastest.
         """
-        offsets = (match.start() for pattern in patterns for match in _compiled(pattern).finditer(self.text))
+        offsets = []
+        for pattern in patterns:
+            for match in _compiled(pattern).finditer(self.text):
+                offsets.append(match.start())
         for statement in self._statements_on(self._lines_at(offsets)):
             for node, guard in self.guards.expressions(statement):
                 yield node, guard, statement
 
     def between(self, start: tuple[int, int], end: tuple[int | None, int | None]) -> str:
-        """The text from one line and column of the tree to another. Those columns count bytes."""
+        """Return the source between two (line, column) positions of the tree. `ast` counts columns in UTF-8 bytes."""
         lines = self._encoded_lines[start[0] - 1 : end[0]]
         lines[-1] = lines[-1][: end[1]]
         lines[0] = lines[0][start[1] :]
@@ -51,39 +59,41 @@ class TextSearch:
         return self.between((node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset))
 
     def _lines_at(self, offsets: Iterable[int]) -> Iterator[int]:
-        line, counted = 1, 0
+        """Yield the numbers of the lines that have these offsets into `text`."""
+        line, previous_offset = 1, 0
         for offset in sorted(offsets):
-            if (more := self.text.count("\n", counted, offset)) or not counted:
-                line += more
+            line_breaks = self.text.count("\n", previous_offset, offset)
+            if line_breaks or previous_offset == 0:
+                line += line_breaks
                 yield line
-            counted = offset
+            previous_offset = offset
 
     def _statements_on(self, lines: Iterable[int]) -> list[Guarded]:
         statements, found = self.guards.statements, {}
         for line in lines:
-            # The last statement that starts by this line, and those that share the line with it.
+            # Take the last statement that starts on or before the line, and any that share the line, as in `a; b`.
             index = bisect_right(self._first_lines, line) - 1
             while index >= 0 and index not in found:
                 found[index] = statements[index]
                 if self._first_lines[index] < line:
                     break
                 index -= 1
-                if index >= 0 and not self._reaches(index, line):
+                if index >= 0 and not self._starts_or_ends_on(index, line):
                     break
         return [found[index] for index in sorted(found)]
 
-    def _reaches(self, index: int, line: int) -> bool:
+    def _starts_or_ends_on(self, index: int, line: int) -> bool:
         node = self.guards.statements[index].node
         return self._first_lines[index] == line or node.end_lineno == line
 
     @cached_property
     def _first_lines(self) -> list[int]:
-        decorated: dict[ast.stmt, int] = {
-            node: decorators[0].lineno
-            for node, _, _ in self.guards.of_kind(ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-            if (decorators := getattr(node, "decorator_list", None))
-        }
-        return [decorated.get(node, node.lineno) for node, _, _ in self.guards.statements]
+        """The first line of each statement. A definition starts at its first decorator."""
+        decorator_lines: dict[ast.stmt, int] = {}
+        for definition, _, _ in (*self.guards.functions, *self.guards.of_kind(ast.ClassDef)):
+            if definition.decorator_list:
+                decorator_lines[definition] = definition.decorator_list[0].lineno
+        return [decorator_lines.get(node, node.lineno) for node, _, _ in self.guards.statements]
 
     @cached_property
     def _encoded_lines(self) -> list[bytes]:

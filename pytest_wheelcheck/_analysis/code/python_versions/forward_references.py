@@ -6,29 +6,31 @@ import ast
 import builtins
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
 from ..parsing.guards import Guarded, Guards, Scope
 from ..parsing.names import Namespace, bound_by
-from ..parsing.nodes import parts_of
+from ..parsing.nodes import import_bindings, parts_of
 from .pythons import KNOWN
 from .standard import library
 from .version_requirement import VersionNeed
 
 _LAZY_ANNOTATIONS_SINCE = (3, 14)
 _DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-# These evaluate all their parts, and bind no name.
-_PLAIN_EXPRESSIONS = frozenset(
-    [ast.Attribute, ast.Subscript, ast.BinOp, ast.Tuple, ast.List, ast.Starred, ast.Call, ast.keyword]
-)
+# These expressions always evaluate all their children, and bind no name.
+_PLAIN_EXPRESSIONS = frozenset([ast.Attribute, ast.BinOp, ast.Tuple, ast.List, ast.Starred, ast.Call, ast.keyword])
 # Some systems and modules add these to the builtins.
 _OCCASIONAL_BUILTINS = frozenset(["WindowsError", "_"])
 
 
 class _Bindings(NamedTuple):
-    """For a module and each of its classes, the line from which each name exists when the module is imported."""
+    """The names that importing a module binds.
+
+    lines: for the module and for each of its classes, the line from which each name exists.
+    for_type_checkers: the names that are bound only under `if TYPE_CHECKING`.
+    """
 
     lines: dict[Scope, dict[str, int]]
     for_type_checkers: set[str]
@@ -44,13 +46,29 @@ class ForwardReferences:
 
     def needs(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
         for name in _names_in(annotation):
-            if not _is_builtin(name.id) and (reason := self._why_undefined(name.id, statement)):
+            if _is_builtin(name.id) or self._is_imported_before(name.id, statement):
+                continue
+            if reason := self._why_undefined(name.id, statement):
                 what = f"`{name.id}` in an annotation {reason}"
                 need = VersionNeed(what, name.lineno, _LAZY_ANNOTATIONS_SINCE, "added", is_forward_reference=True)
                 yield from need.under(statement.guard, ["NameError"])
 
+    def _is_imported_before(self, name: str, statement: Guarded) -> bool:
+        """Return whether an earlier top-level import binds the name. That settles most names without `_bindings`."""
+        line = self._import_lines.get(name)
+        return line is not None and line <= statement.node.lineno
+
+    @cached_property
+    def _import_lines(self) -> dict[str, int]:
+        lines: dict[str, int] = {}
+        for node, guard, scope in self._guards.imports:
+            if type(scope) is ast.Module and "type-checking" not in guard.conditions:
+                for name, _ in import_bindings(node):
+                    lines.setdefault(name, node.lineno)
+        return lines
+
     def _why_undefined(self, name: str, statement: Guarded) -> str:
-        """Return words that follow 'in an annotation', or nothing if the name exists by then, or may."""
+        """Return why a name does not exist when a statement runs, as the end of a message. Return '' if it may."""
         lines, for_type_checkers = self._bindings
         module = self._guards.statements[0].scope
         defined_at = [lines[scope][name] for scope in (module, statement.scope) if name in lines.get(scope, ())]
@@ -86,8 +104,10 @@ class ForwardReferences:
 
     @cached_property
     def _type_parameters(self) -> set[str]:
-        definitions = self._guards.of_kind(*_DEFINITIONS)
-        return {each.name for node, _, _ in definitions for each in getattr(node, "type_params", ())}
+        names: set[str] = set()
+        for definition, _, _ in self._guards.of_kind(*_DEFINITIONS):
+            names.update(parameter.name for parameter in getattr(definition, "type_params", ()))
+        return names
 
     def _may_be_local(self, name: str, statement: Guarded) -> bool:
         """Whether the outermost function around a statement binds the name anywhere."""
@@ -103,16 +123,20 @@ class ForwardReferences:
 
 
 def _names_in(annotation: ast.expr) -> Iterator[ast.Name]:
+    """Yield the names that evaluating an annotation is certain to look up."""
     queue: list[ast.AST] = [annotation]
     for node in queue:
         if type(node) is ast.Name:
             yield node
+        elif type(node) is ast.Subscript:  # This is the usual case, and `parts_of` is slower.
+            queue += [node.value, node.slice]
         elif type(node) in _PLAIN_EXPRESSIONS:
             queue += parts_of(node)
 
 
+@lru_cache(maxsize=1024)
 def _is_builtin(name: str) -> bool:
-    """A name with two leading underscores is Python's own, or is mangled in a class."""
+    """Return whether any Python may provide a name. One that starts with `__` is Python's own or is mangled."""
     if hasattr(builtins, name) or name in _OCCASIONAL_BUILTINS or name.startswith("__"):
         return True
     return f"builtins.{name}" in library().added
@@ -120,7 +144,7 @@ def _is_builtin(name: str) -> bool:
 
 def _names_bound_by(node: ast.stmt) -> list[str]:
     if isinstance(node, ast.ImportFrom):
-        return [alias.asname or alias.name for alias in node.names]
+        return [name for name, _ in import_bindings(node)]
     if isinstance(node, ast.AnnAssign) and node.value is None:
         return []
     if isinstance(node, ast.Try):
@@ -134,6 +158,6 @@ def _name_bound_at(node: ast.AST) -> str:
             return name
         case ast.alias(imported, alias):
             return alias or imported.partition(".")[0]
-    # Definitions, `except ... as` and the patterns of `match` all keep theirs in this field.
+    # Definitions, `except ... as` and the patterns of `match` all keep the name that they bind in this field.
     bound = getattr(node, "name", "")
     return bound if isinstance(bound, str) else ""

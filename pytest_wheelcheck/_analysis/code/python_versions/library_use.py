@@ -6,15 +6,19 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from ..imports.statements import Import
 from ..parsing.guards import IMPORT_ERRORS, Guard, Guarded, Guards
+from ..parsing.nodes import import_bindings
 from ..parsing.statement_filter import TextSearch
 from .standard import change_of, library
 from .version_requirement import VersionNeed
 
 _BUILTINS = "builtins."
-# The tree does not tell what a method is called on, but hardly another class has these.
+_ATTRIBUTES = re.compile(r"(?:\.\w+)+")
+_UNGUARDED = (Guard(), Guard(deferred=True))
+# The tree does not tell the type that a method is called on, but few other classes have methods with these names.
 _METHODS = {
     "removeprefix": ("str", (3, 9)),
     "removesuffix": ("str", (3, 9)),
@@ -24,24 +28,34 @@ _METHODS = {
 }
 
 
-def sure_origins(guards: Guards) -> dict[str, str]:
-    """The names that stand for one thing of the standard library on every version, and the dotted name of each."""
-    origins: dict[str, set[str]] = {}
+class _VersionedUse(NamedTuple):
+    """An expression that raises `error` where its need is not met, unless the module itself provides `word`."""
+
+    word: str
+    need: VersionNeed
+    error: str
+
+
+def standard_origins(guards: Guards) -> dict[str, str]:
+    """Map each name that the module imports from the standard library to its dotted name: {'join': 'os.path.join'}.
+
+    A name is left out if it is imported under a guard or from two places, since it may then be a backport.
+    """
+    origins: dict[str, str] = {}
+    ambiguous = set()
     for node, guard, _ in guards.imports:
-        is_sure = guard._replace(deferred=False) == Guard()
-        for alias in node.names:
-            if isinstance(node, ast.ImportFrom):
-                name, origin = alias.asname or alias.name, f"{'.' * node.level}{node.module}.{alias.name}"
-            else:
-                name = alias.asname or alias.name.partition(".")[0]
-                origin = alias.name if alias.asname else name
-            origins.setdefault(name, set()).add(origin if is_sure else "")
-    single = {name: min(each) for name, each in origins.items() if len(each) == 1}
-    return {name: origin for name, origin in single.items() if origin.partition(".")[0] in library().modules}
+        for name, origin in import_bindings(node):
+            if origins.setdefault(name, origin) != origin or guard not in _UNGUARDED:
+                ambiguous.add(name)
+    standard = {}
+    for name, origin in origins.items():
+        if name not in ambiguous and origin.partition(".")[0] in library().modules:
+            standard[name] = origin
+    return standard
 
 
 def standard_name(node: ast.AST, origins: dict[str, str]) -> str:
-    """The dotted name of an expression that starts with one of `origins`; otherwise empty."""
+    """Return the dotted name of an expression such as `path.join` if it starts with one of `origins`, or else ''."""
     attributes = ""
     while isinstance(node, ast.Attribute):
         attributes = f".{node.attr}{attributes}"
@@ -51,73 +65,97 @@ def standard_name(node: ast.AST, origins: dict[str, str]) -> str:
 
 def needs_of_imports(imports: tuple[Import, ...]) -> Iterator[VersionNeed]:
     for found in imports:
-        if not found.module.startswith((".", "__future__")):
-            for name in [f"{found.module}.{each}" for each in found.names] or [found.module]:
-                for need in _changes(name, found.line):
-                    yield from need.under(found.guard, IMPORT_ERRORS)
+        if found.module.startswith((".", "__future__")):
+            continue
+        imported = [f"{found.module}.{name}" for name in found.names] or [found.module]
+        for name in imported:
+            for need in _changes(name, found.line):
+                yield from need.under(found.guard, IMPORT_ERRORS)
 
 
 def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNeed]:
+    """Return the needs of the attributes, builtins and keyword arguments that a module uses."""
     builtins = {name for name in _changed_builtins() if name in search.text}
     builtins.difference_update(search.guards.conditions.origins)
     origins = origins | {name: _BUILTINS + name for name in builtins}
-    uses: list[tuple[set[str], VersionNeed]] = []
+    needs: list[tuple[str, VersionNeed]] = []
     provided: set[str] = set()
     unevaluated: set[ast.AST] = set()
-    for node, guard, statement in search.nodes_near(*_words_to_find(search.text, origins)):
+    for node, guard, statement in search.nodes_near(*_patterns_to_find(search.text, origins)):
         if type(node) is ast.Constant:
             continue
         provided.update(_provided_by(node))
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
-        if annotation and (_is_local(node, statement) or search.guards.postpones_annotations):
+        if annotation and (_is_local_annotation(node, statement) or search.guards.postpones_annotations):
             unevaluated.update(ast.walk(annotation))
-        for words, need, error in () if node in unevaluated else _uses(node, origins):
-            uses += [(words, each) for each in need.under(guard, [error])]
+        if node in unevaluated:
+            continue
+        for use in _uses(node, origins):
+            for need in use.need.under(guard, [use.error]):
+                needs.append((use.word, need))
     if "import *" in search.text:
         provided.update(builtins)
-    return [need for words, need in uses if words.isdisjoint(provided)]
+    return [need for word, need in needs if word not in provided]
 
 
-def _is_local(node: ast.AST, statement: Guarded) -> bool:
-    """Whether it annotates a function's variable, which Python never evaluates."""
+def _is_local_annotation(node: ast.AST, statement: Guarded) -> bool:
+    """Return whether a node annotates a variable in a function. Python never evaluates such an annotation."""
     return isinstance(node, ast.AnnAssign) and not isinstance(statement.scope, (ast.Module, ast.ClassDef))
 
 
-def _words_to_find(text: str, origins: dict[str, str]) -> set[str]:
-    """A pattern for the last word of each name that may have changed."""
-    known = library()
+def _patterns_to_find(text: str, origins: dict[str, str]) -> set[str]:
+    """Return a pattern for the last word of each name in the text that differs between versions."""
     words = {name for name in _METHODS if name in text}
     for alias, origin in origins.items():
         names = [origin]
         if origin in _changed_modules():
-            names += [origin + rest for rest in set(re.findall(rf"{alias}((?:\.\w+)+)", text))]
+            names += [origin + attributes for attributes in _attributes_after(alias, text)]
         for name in names:
-            keywords = [*known.keywords.get(name, ()), *known.removed_keywords.get(name, ())]
-            if any(re.search(rf"{keyword}[\s\\]*=", text) for keyword in keywords):
+            if _may_get_changed_keyword(name, text):
                 words.add(alias if name == origin else name.rpartition(".")[2])
-            for changed, _ in filter(None, (change_of(name, known.added), change_of(name, known.removed))):
-                if len(changed) > len(origin) or origin.startswith(_BUILTINS):
-                    words.add(changed.rpartition(".")[2])
+            for change in (change_of(name, library().added), change_of(name, library().removed)):
+                # If the imported name itself has changed, `needs_of_imports` reports it.
+                if change and (len(change.name) > len(origin) or origin.startswith(_BUILTINS)):
+                    words.add(change.name.rpartition(".")[2])
     return {rf"{word}\b" for word in words}
 
 
-def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[tuple[set[str], VersionNeed, str]]:
-    """Each need of a node, with the words that would be something else if the module bound them, and its error."""
+def _attributes_after(alias: str, text: str) -> set[str]:
+    """Return {'.path.join'} for the alias 'os' and a text with `os.path.join`. A pattern per alias would be slower."""
+    found = set()
+    start = text.find(f"{alias}.")
+    while start >= 0:
+        end = start + len(alias)
+        if attributes := _ATTRIBUTES.match(text, end):
+            found.add(attributes[0])
+            end = attributes.end()
+        start = text.find(f"{alias}.", end)
+    return found
+
+
+def _may_get_changed_keyword(function: str, text: str) -> bool:
+    keywords = [*library().keywords.get(function, ()), *library().removed_keywords.get(function, ())]
+    return any(keyword in text and re.search(rf"{keyword}[\s\\]*=", text) for keyword in keywords)
+
+
+def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[_VersionedUse]:
     match node:
         case ast.Name(word) if origins.get(word) == _BUILTINS + word:
-            yield from (({word}, need, "NameError") for need in _changes(origins[word], node.lineno))
+            for need in _changes(origins[word], node.lineno):
+                yield _VersionedUse(word, need, "NameError")
         case ast.Attribute(_, word, ast.Load()) if name := standard_name(node, origins):
             for need in _changes(name, node.lineno):
-                if need.what == name:  # otherwise it is what comes before the dot that has changed
-                    yield {word}, need, "AttributeError"
+                if need.what == name:  # Otherwise the part before the dot has changed, and its own node reports that.
+                    yield _VersionedUse(word, need, "AttributeError")
         case ast.Call(function, _, keywords) if name := standard_name(function, origins):
             for keyword in keywords:
                 for need in _keyword_changes(name, keyword):
-                    yield {name.rpartition(".")[2]}, need, "TypeError"
+                    yield _VersionedUse(name.rpartition(".")[2], need, "TypeError")
         case ast.Call(ast.Attribute(owner, word), [_], []) if word in _METHODS:
-            if getattr(owner, "attr", "") != "str":  # pandas has them on every version
-                kind, since = _METHODS[word]
-                yield {word}, VersionNeed(f"{kind}.{word}", node.lineno, since, "added"), "AttributeError"
+            if getattr(owner, "attr", "") != "str":  # pandas has `series.str.removeprefix` on every Python.
+                class_name, since = _METHODS[word]
+                need = VersionNeed(f"{class_name}.{word}", node.lineno, since, "added")
+                yield _VersionedUse(word, need, "AttributeError")
 
 
 def _keyword_changes(function: str, keyword: ast.keyword) -> Iterator[VersionNeed]:
@@ -129,7 +167,7 @@ def _keyword_changes(function: str, keyword: ast.keyword) -> Iterator[VersionNee
 
 
 def _provided_by(node: ast.AST) -> list[str]:
-    """The word that a node binds, or may test for by name, as in `hasattr(os, 'sync')`."""
+    """Return the name that a node binds or tests for, as `hasattr(os, 'sync')` does. Uses of that name are safe."""
     match node:
         case ast.Name(word, ast.Store()) | ast.Attribute(_, word, ast.Store()) | ast.arg(word):
             return [word]
@@ -144,16 +182,21 @@ def _provided_by(node: ast.AST) -> list[str]:
 
 def _changes(name: str, line: int) -> Iterator[VersionNeed]:
     if added := change_of(name, library().added):
-        yield VersionNeed(added[0].removeprefix(_BUILTINS), line, added[1], "added")
-    # What only Python 2 had is taken for another project's module.
-    if (removed := change_of(name, library().removed)) and removed[1] > (3, 0):
-        yield VersionNeed(removed[0].removeprefix(_BUILTINS), line, removed[1], "removed")
+        yield VersionNeed(added.name.removeprefix(_BUILTINS), line, added.python, "added")
+    removed = change_of(name, library().removed)
+    # A module that only Python 2 had is treated as another project's, so the rule on dependencies reports it.
+    if removed and removed.python > (3, 0):
+        yield VersionNeed(removed.name.removeprefix(_BUILTINS), line, removed.python, "removed")
 
 
 @cache
 def _changed_modules() -> frozenset[str]:
-    names = (*library().added, *library().removed, *library().keywords, *library().removed_keywords)
-    return frozenset(name.rsplit(".", depth)[0] for name in names for depth in range(1, name.count(".") + 1))
+    """Return the modules and classes that contain a changed name, at any depth."""
+    containers = set()
+    for name in (*library().added, *library().removed, *library().keywords, *library().removed_keywords):
+        while name := name.rpartition(".")[0]:
+            containers.add(name)
+    return frozenset(containers)
 
 
 @cache

@@ -13,27 +13,30 @@ _OLDEST_ASSUMED = (3, 9)
 
 
 def supported(wheel: WheelFile) -> Pythons:
-    """The versions that both the tags and Requires-Python allow. Never empty."""
+    """Return the versions that both the tags and Requires-Python allow. The result is never empty."""
     tagged: set[Python] = set()
     for tag in wheel.tags:
         versions = python_tag(tag).versions
-        # A tag may name a version that is newer than all that are known.
-        tagged |= versions.intersection(KNOWN) or set(sorted(versions)[:1])
+        if known := versions.intersection(KNOWN):
+            tagged |= known
+        elif versions:
+            tagged.add(min(versions))  # The tag names a Python that is newer than all the known ones.
     pythons = [python for python in tagged or KNOWN if allows(wheel.metadata.requires_python, python)]
     return frozenset(pythons or [NEWEST])
 
 
 def promised(wheel: WheelFile, pythons: Pythons) -> Pythons:
-    """The versions to hold a wheel to. A bare 'py3' tag is no promise about old ones."""
+    """Return the versions to check the code against. A 'py3' tag without Requires-Python does not promise old ones."""
     has_floor = wheel.metadata.get("Requires-Python") or all(len(python_tag(tag).version) > 1 for tag in wheel.tags)
     oldest = _OLDEST_CHECKED if has_floor else _OLDEST_ASSUMED
     return frozenset(python for python in pythons if python >= oldest) or frozenset([max(pythons)])
 
 
 def versions_text(pythons: Pythons) -> str:
-    """'3.9', '3.9 and 3.10', '3.8 to 3.10' or '3.13 and later'."""
+    """Return the versions in words: '3.9', '3.9 and 3.10', '3.8 to 3.10' or '3.13 and later'."""
     names = [f"{major}.{minor}" for major, minor in sorted(pythons)]
-    if pythons != {python for python in KNOWN if min(pythons) <= python <= max(pythons)}:
+    whole_range = {python for python in KNOWN if min(pythons) <= python <= max(pythons)}
+    if pythons != whole_range:
         return ", ".join(names)
     if NEWEST in pythons:
         return f"{names[0]} and later"

@@ -12,12 +12,13 @@ from .pythons import Pythons
 
 
 class StandardLibrary(NamedTuple):
-    """`modules` are the top-level ones of any Python 3. The rest give the version of each change, by dotted name.
+    """The changes to the standard library. Each dictionary goes from a dotted name to the version of the change.
 
-    subscripts: since when a class takes one, as in `list[int]`.
-    keywords: since when a function or class takes each of its newer keywords.
-    removed_keywords: since when it refuses each keyword that it once took.
-    type_counts: since when a generic takes a number of types, as in `Generator[int]`.
+    modules: the top-level modules of any Python 3.
+    subscripts: the first version on which a class takes a subscript, as in `list[int]`.
+    keywords: for a function or class, the first version that accepts each of its newer keyword arguments.
+    removed_keywords: the first version that rejects each keyword argument that it once accepted.
+    type_counts: the first version on which a generic takes that number of types, as in `Generator[int]`.
     """
 
     modules: frozenset[str]
@@ -27,6 +28,13 @@ class StandardLibrary(NamedTuple):
     keywords: dict[str, dict[str, Python]]
     removed_keywords: dict[str, dict[str, Python]]
     type_counts: dict[tuple[str, int], Python]
+
+
+class LibraryChange(NamedTuple):
+    """A dotted name that this version of Python added or removed."""
+
+    name: str
+    python: Python
 
 
 @cache
@@ -48,20 +56,24 @@ def library() -> StandardLibrary:
 
 
 def is_standard(top: str, pythons: Pythons) -> bool:
-    """Whether a top-level module comes with Python. One of Python 2 counts only if that is among these versions."""
+    """Return whether a top-level module comes with Python. A Python 2 module counts only if `pythons` has Python 2."""
     if library().removed.get(top) == (3, 0):
         return min(pythons) < (3, 0)
     return top in library().modules or top == "test"
 
 
 def lacking(name: str, pythons: Pythons) -> Pythons:
-    """The versions whose standard library does not have a dotted name yet, or any more."""
-    added, removed = change_of(name, library().added), change_of(name, library().removed)
-    return frozenset(each for each in pythons if (added and each < added[1]) or (removed and each >= removed[1]))
+    """Return the versions whose standard library lacks a dotted name, because it was added later or was removed."""
+    without: set[Python] = set()
+    if added := change_of(name, library().added):
+        without.update(python for python in pythons if python < added.python)
+    if removed := change_of(name, library().removed):
+        without.update(python for python in pythons if python >= removed.python)
+    return frozenset(without)
 
 
-def change_of(name: str, changes: dict[str, Python]) -> tuple[str, Python] | None:
-    """The longest start of a dotted name that is among these changes, and its version."""
+def change_of(name: str, changes: dict[str, Python]) -> LibraryChange | None:
+    """Return the change to a dotted name, or else to the nearest module or class that contains it."""
     while name and name not in changes:
         name = name.rpartition(".")[0]
-    return (name, changes[name]) if name else None
+    return LibraryChange(name, changes[name]) if name else None

@@ -1,4 +1,4 @@
-"""Syntax that only some versions of Python 3 compile, from 3.7 on, as the running Python's tree shows it."""
+"""Syntax that only some versions of Python 3 compile: features from 3.7 on that the running Python can parse."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from .version_requirement import VersionNeed
 
 LAZY_IMPORT = "`lazy import`"
 
-_READS_FREE_F_STRINGS = sys.version_info >= (3, 12)
-_FREE_F_STRING = "an f-string with its own quotes, a backslash or a line break in its braces"
-_ALWAYS_OLD = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise, ast.Continue, ast.Break, ast.Pass])
+_PARSES_PEP_701 = sys.version_info >= (3, 12)
+_PEP_701_F_STRING = "an f-string with its own quotes, a backslash or a line break in its braces"
+_UNCHANGED_STATEMENTS = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise, ast.Continue, ast.Break, ast.Pass])
 # This leaves out the usual forms of parameters and arguments: `*,`, `**kwargs`, `*args)`, `*args:` and `*args, **`.
 _STAR_AFTER_A_COMMA = r",\s*\*(?![*,]|\w+(?:[):]|,\s*\*\*))"
 _F_STRING_WITH_EQUALS = r"=(?<![=!<>]=)\s*[}!:]"
-_F_STRING_WITH_MORE = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
+_POSSIBLE_PEP_701_FIELD = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
 
 def _type_parameters(line: int, has_default: bool) -> VersionNeed:
@@ -41,22 +41,22 @@ def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
     patterns = [":=", "lambda [^:]*/"]
     if 'f"' in search.text or "f'" in search.text:
         patterns.append(_F_STRING_WITH_EQUALS)
-    # What the running Python cannot parse is not in the tree.
+    # There is no point in searching for syntax that the running Python cannot parse.
     if sys.version_info >= (3, 11):
         patterns += [r"\[\s*\*", r":[ ]*\*", _STAR_AFTER_A_COMMA]
     if sys.version_info >= (3, 15):
         patterns += [r"\(\s*\*(?!\*|\w+[,):])", r"\{\s*\*"]
-    if _READS_FREE_F_STRINGS:
-        patterns += [_F_STRING_WITH_MORE, r"""t(?<!\wt)["']"""]
+    if _PARSES_PEP_701:
+        patterns += [_POSSIBLE_PEP_701_FIELD, r"""t(?<!\wt)["']"""]
     for expression, _, _ in search.nodes_near(*patterns):
         yield from _of_expression(expression, search)
 
 
 def _may_be_new(node: ast.stmt) -> bool:
-    """Most statements are the same in every version, but for their expressions."""
+    """Return whether a statement may use newer syntax, apart from its expressions. This saves time, as most cannot."""
     if type(node) is ast.Return or type(node) is ast.Expr:
         return type(node.value) in (ast.Tuple, ast.Yield)
-    return type(node) not in _ALWAYS_OLD
+    return type(node) not in _UNCHANGED_STATEMENTS
 
 
 def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
@@ -85,8 +85,9 @@ def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
         case _ if type(node).__name__ == "TryStar":
             yield VersionNeed("`except*`", node.handlers[0].lineno, (3, 11))  # type: ignore[attr-defined]
         case ast.Try(handlers=handlers):
-            bare = (each for each in handlers if isinstance(each.type, ast.Tuple) and _is_bare(each.type, search))
-            yield from (VersionNeed("`except A, B` without brackets", each.lineno, (3, 14)) for each in bare)
+            for handler in handlers:
+                if isinstance(handler.type, ast.Tuple) and _is_bare(handler.type, search):
+                    yield VersionNeed("`except A, B` without brackets", handler.lineno, (3, 14))
         case _ if type(node).__name__ == "TypeAlias":
             yield _type_alias(line, _has_default(node))
 
@@ -104,8 +105,8 @@ def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
         case ast.JoinedStr():
             if _shows_its_expression(node, search):
                 yield VersionNeed("`{value=}` in an f-string", node.lineno, (3, 8))
-            if _READS_FREE_F_STRINGS and _is_free(search.source_of(node)):
-                yield VersionNeed(_FREE_F_STRING, node.lineno, (3, 12))
+            if _PARSES_PEP_701 and _needs_pep_701(search.source_of(node)):
+                yield VersionNeed(_PEP_701_F_STRING, node.lineno, (3, 12))
         case ast.ListComp(ast.Starred()) | ast.SetComp(ast.Starred()) | ast.GeneratorExp(ast.Starred()):
             yield VersionNeed("`*` in a comprehension", node.lineno, (3, 15))
         case ast.DictComp(value=None):
@@ -119,6 +120,7 @@ def _has_default(node: ast.stmt) -> bool:
 
 
 def _is_plain_decorator(node: ast.expr) -> bool:
+    """Return whether a decorator is a dotted name or one call of a dotted name. Python 3.8 allows nothing else."""
     node = node.func if isinstance(node, ast.Call) else node
     while isinstance(node, ast.Attribute):
         node = node.value
@@ -132,30 +134,30 @@ def _is_bare_unpacking(node: ast.expr | None, search: TextSearch) -> bool:
 
 
 def _is_bare(node: ast.Tuple, search: TextSearch) -> bool:
-    """Whether a tuple is written without brackets of its own, which the tree does not keep."""
+    """Return whether a tuple is written without brackets of its own. The tree does not say, so the source is read."""
     if not node.elts:
         return False
     source = search.source_of(node)
     if not (source.startswith("(") and source.endswith(")")):
         return True
-    words = _words(source)
-    return _closing_bracket(words, 0) != len(words) - 1
+    tokens = _token_texts(source)
+    return _closing_bracket(tokens, 0) != len(tokens) - 1
 
 
 def _has_bracketed_items(node: ast.With | ast.AsyncWith, search: TextSearch) -> bool:
-    """Whether a bracket is still open at an `as`."""
+    """Return whether a `with` has an `as` inside brackets, as in `with (open(a) as b, open(c) as d):`."""
     target = next((item.optional_vars for item in node.items if item.optional_vars), None)
     if not target:
         return False
     header = search.between((node.lineno, node.col_offset), (target.lineno, target.col_offset))
     if not header.partition("with")[2].lstrip().startswith("("):
         return False
-    words = _words(header)
-    return "(" in words and _closing_bracket(words, words.index("(")) is None
+    tokens = _token_texts(header)
+    return "(" in tokens and _closing_bracket(tokens, tokens.index("(")) is None
 
 
 def _shows_its_expression(node: ast.JoinedStr, search: TextSearch) -> bool:
-    """The tree of f'{x=}' is that of f'x={x!r}', so the text has to tell them apart."""
+    """Return whether an f-string has a field such as `{x=}`. Its tree equals that of 'x={x!r}', so the text decides."""
     texts = ["".join(str(each.value).split()) for each in node.values[:-1] if isinstance(each, ast.Constant)]
     if not any(text.endswith("=") for text in texts):
         return False
@@ -164,20 +166,25 @@ def _shows_its_expression(node: ast.JoinedStr, search: TextSearch) -> bool:
     return any(text.endswith(shown) for text in texts)
 
 
-def _is_free(source: str) -> bool:
-    """Whether f-strings use what PEP 701 allows in their braces. Only a tokenizer since 3.12 looks into them."""
-    quotes: list[str] = []
+def _needs_pep_701(source: str) -> bool:
+    """Return whether an f-string's braces hold a comment, a backslash, a line break or the f-string's own quotes.
+
+    Only the tokenizer of Python 3.12 and later looks inside an f-string.
+    """
+    open_quotes: list[str] = []
     for token in _tokens(f"({source})"):
         kind = tokenize.tok_name[token.type]
         if kind == "FSTRING_END":
-            quotes.pop()
-        around = quotes[:-1] if kind == "FSTRING_MIDDLE" else quotes
-        if around and (kind == "COMMENT" or "\\" in token.string or any(each in token.string for each in around)):
-            return True
-        if "\n" in token.string and any(len(each) == 1 for each in around):
-            return True
+            open_quotes.pop()
+        # The literal text of an f-string is not inside that f-string's own braces.
+        enclosing = open_quotes[:-1] if kind == "FSTRING_MIDDLE" else open_quotes
+        if enclosing:
+            reuses_quote = any(quote in token.string for quote in enclosing)
+            breaks_line = "\n" in token.string and any(len(quote) == 1 for quote in enclosing)
+            if kind == "COMMENT" or "\\" in token.string or reuses_quote or breaks_line:
+                return True
         if kind == "FSTRING_START":
-            quotes.append(token.string.lstrip("fFrR"))
+            open_quotes.append(token.string.lstrip("fFrR"))
     return False
 
 
@@ -187,15 +194,18 @@ def _tokens(source: str) -> Iterator[tokenize.TokenInfo]:
         yield from tokenize.generate_tokens(io.StringIO(source).readline)
 
 
-def _words(source: str) -> list[str]:
+def _token_texts(source: str) -> list[str]:
     return [token.string for token in _tokens(source) if token.type != tokenize.COMMENT and token.string.strip()]
 
 
-def _closing_bracket(words: list[str], opening: int) -> int | None:
+def _closing_bracket(tokens: list[str], opening: int) -> int | None:
     """The position of the bracket that closes the one at this position."""
     depth = 0
-    for position in range(opening, len(words)):
-        depth += (words[position] in ("(", "[", "{")) - (words[position] in (")", "]", "}"))
+    for position in range(opening, len(tokens)):
+        if tokens[position] in ("(", "[", "{"):
+            depth += 1
+        elif tokens[position] in (")", "]", "}"):
+            depth -= 1
         if not depth:
             return position
     return None

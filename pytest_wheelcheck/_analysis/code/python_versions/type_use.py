@@ -1,4 +1,4 @@
-"""Types that older Pythons cannot evaluate: `X | Y`, `list[int]` with its like, and forward references."""
+"""Types that older Pythons cannot evaluate, such as `X | Y`, `list[int]` and forward references."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from ...._text import count
+from ...._wheel.pythons import Python
 from ..parsing.conditions import last_name
 from ..parsing.guards import Guard, Guarded
 from ..parsing.names import Namespace
+from ..parsing.nodes import FunctionNode, arguments_of
 from ..parsing.statement_filter import TextSearch
 from .forward_references import ForwardReferences
 from .library_use import standard_name
@@ -25,14 +27,15 @@ _GENERIC_RECORDS_SINCE = (3, 11)
 # For each kind of record, the first Python that refuses `Generic` as its second base. Older ones ignore that base.
 _REFUSES_GENERIC_FROM = {"typing.TypedDict": (3, 8), "typing.NamedTuple": (3, 9)}
 _MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel")
-# Lets pydantic evaluate these on any version.
+# This project lets pydantic evaluate `X | Y` and `list[int]` on any version.
 _MODEL_BACKPORT = "eval-type-backport"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_WITH_TYPES = frozenset([*_FUNCTIONS, ast.ClassDef, ast.AnnAssign])
+# The types in these calls are evaluated even inside a function: `isinstance(x, int | str)`, `cast(list[int], x)`.
+_CALLS_WITH_TYPES = (r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|]")
 
 
 class TypeUse:
-    """`origins` are the module's names for things of the standard library."""
+    """Finds the types that one module evaluates at run time. `origins` is the result of `standard_origins`."""
 
     def __init__(self, search: TextSearch, origins: dict[str, str], namespace: Namespace) -> None:
         self._search = search
@@ -47,60 +50,84 @@ class TypeUse:
 
     def needs(self) -> Iterator[VersionNeed]:
         for statement in self._guards.statements:
-            if not statement.guard.deferred or type(statement.node) in _WITH_TYPES:
-                yield from self._of_statement(statement)
-        for node, guard, _ in self._search.nodes_near(r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|]"):
-            match node:
+            node = statement.node
+            if type(node) is ast.Assign:
+                if not statement.guard.deferred:
+                    yield from self._of_assigned_value(node.value, statement.guard, is_alias=False)
+            elif type(node) is ast.FunctionDef or type(node) is ast.AsyncFunctionDef:
+                yield from self._of_signature(node, statement)
+            elif type(node) is ast.ClassDef:
+                yield from self._of_class(node, statement.guard)
+            elif type(node) is ast.AnnAssign:
+                yield from self._of_annotated_assignment(node, statement)
+        for call, guard, _ in self._search.nodes_near(*_CALLS_WITH_TYPES):
+            match call:
                 case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
-                    yield from self._evaluated(classes, guard)
+                    yield from self._of_type(classes, guard)
                 case ast.Call(function, [kind, _]) if standard_name(function, self._origins) == "typing.cast":
-                    yield from self._evaluated(kind, guard)
+                    yield from self._of_type(kind, guard)
 
-    def _of_statement(self, statement: Guarded) -> Iterator[VersionNeed]:
-        node, guard, scope = statement
-        if isinstance(node, _FUNCTIONS) and (not self._is_postponed or self._is_typer_command(node)):
-            each = node.args
-            arguments = filter(None, [*each.posonlyargs, *each.args, each.vararg, *each.kwonlyargs, each.kwarg])
-            for annotation in filter(None, [*(argument.annotation for argument in arguments), node.returns]):
-                yield from self._of_annotation(annotation, statement)
-        elif isinstance(node, ast.ClassDef):
-            yield from self._of_generic_record(node, guard)
-            for base in node.bases:
-                yield from self._evaluated(base, guard)
-                if self._guards.conditions.dotted(base) in (*_MODELS, *self._models):
-                    self._models.add(node.name)
-            if not node.keywords and all(map(self._is_plain_base, node.bases)):
-                self._plain_classes.add(node.name)
-        elif isinstance(node, ast.AnnAssign) and not isinstance(scope, _FUNCTIONS):
-            if not self._is_postponed:
-                yield from self._of_annotation(node.annotation, statement)
-            elif getattr(scope, "name", "") in self._models and _is_field(node):
-                for need in self._evaluated(node.annotation, guard):
-                    yield need._replace(what=f"{need.what} in a pydantic model", backport=_MODEL_BACKPORT)
-        if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value and not guard.deferred:
-            is_alias = isinstance(node, ast.AnnAssign) and last_name(node.annotation) == "TypeAlias"
-            for value in _alias_parts(node.value):
-                if self._is_surely_type(value) or (is_alias and value is node.value):
-                    yield from self._evaluated(value, guard)
+    def _of_signature(self, node: FunctionNode, statement: Guarded) -> Iterator[VersionNeed]:
+        if self._is_postponed and not self._is_typer_command(node):
+            return
+        signature = node.args
+        parameters = [*signature.posonlyargs, *signature.args, signature.vararg, *signature.kwonlyargs, signature.kwarg]
+        for parameter in parameters:
+            if parameter and parameter.annotation:
+                yield from self._of_annotation(parameter.annotation, statement)
+        if node.returns:
+            yield from self._of_annotation(node.returns, statement)
+
+    def _of_class(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
+        """Yield the needs of a class's bases, and record whether it is a pydantic model or a plain class."""
+        yield from self._of_generic_record(node, guard)
+        for base in node.bases:
+            yield from self._of_type(base, guard)
+            base_name = self._guards.conditions.dotted(base)
+            if base_name in _MODELS or base_name in self._models:
+                self._models.add(node.name)
+        if not node.keywords and all(map(self._is_plain_base, node.bases)):
+            self._plain_classes.add(node.name)
+
+    def _of_annotated_assignment(self, node: ast.AnnAssign, statement: Guarded) -> Iterator[VersionNeed]:
+        _, guard, scope = statement
+        if isinstance(scope, _FUNCTIONS):
+            return  # Python never evaluates the annotation of a local variable.
+        if not self._is_postponed:
+            yield from self._of_annotation(node.annotation, statement)
+        elif isinstance(scope, ast.ClassDef) and scope.name in self._models and _is_field(node):
+            # pydantic evaluates the annotations of a model's fields, even postponed ones.
+            for need in self._of_type(node.annotation, guard):
+                yield need._replace(what=f"{need.what} in a pydantic model", backport=_MODEL_BACKPORT)
+        if node.value and not guard.deferred:
+            yield from self._of_assigned_value(node.value, guard, is_alias=last_name(node.annotation) == "TypeAlias")
+
+    def _of_assigned_value(self, value: ast.expr, guard: Guard, *, is_alias: bool) -> Iterator[VersionNeed]:
+        for candidate in _possible_types_in(value):
+            if self._is_surely_type(candidate) or (is_alias and candidate is value):
+                yield from self._of_type(candidate, guard)
 
     def _of_annotation(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
-        yield from self._evaluated(annotation, statement.guard)
+        if type(annotation) is ast.Constant:
+            return  # `None` and quoted annotations work on every version.
+        yield from self._of_type(annotation, statement.guard)
         if not self._is_postponed:
             yield from self._forward_references.needs(annotation, statement)
 
     def _of_generic_record(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
+        """Yield the need of a class such as `class Pair(NamedTuple, Generic[T])`."""
         generics = (base.value for base in node.bases if isinstance(base, ast.Subscript))
         if not any(standard_name(each, self._origins) == "typing.Generic" for each in generics):
             return
         for base in node.bases:
             name = standard_name(base, self._origins)
             if name in _REFUSES_GENERIC_FROM:
-                lenient = frozenset(python for python in KNOWN if python < _REFUSES_GENERIC_FROM[name])
+                ignoring_generic = frozenset(python for python in KNOWN if python < _REFUSES_GENERIC_FROM[name])
                 need = VersionNeed(f"a generic {name}", node.lineno, _GENERIC_RECORDS_SINCE, "added")
-                yield from need.under(guard._replace(skipped_on=guard.skipped_on | lenient), ["TypeError"])
+                yield from need.under(guard._replace(skipped_on=guard.skipped_on | ignoring_generic), ["TypeError"])
 
-    def _is_typer_command(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-        """Typer evaluates the annotations of its commands, even postponed ones."""
+    def _is_typer_command(self, node: FunctionNode) -> bool:
+        """Return whether a function is a Typer command. Typer evaluates its annotations, even postponed ones."""
         decorators = (each.func for each in node.decorator_list if isinstance(each, ast.Call))
         if not any(last_name(each) in ("command", "callback") for each in decorators):
             return False
@@ -108,36 +135,36 @@ class TypeUse:
 
     def _is_plain_base(self, base: ast.expr) -> bool:
         name = self._guards.conditions.dotted(base)
-        return name in (*_MODELS, *self._plain_classes) or bool(standard_name(base, self._origins))
+        return name in _MODELS or name in self._plain_classes or bool(standard_name(base, self._origins))
 
-    def _evaluated(self, annotation: ast.expr, guard: Guard) -> Iterator[VersionNeed]:
-        """The needs of an expression that is known to be a type."""
-        queue = [annotation]
+    def _of_type(self, expression: ast.expr, guard: Guard) -> Iterator[VersionNeed]:
+        """Yield the needs of an expression that is known to be a type, and that Python evaluates."""
+        queue = [expression]
         for node in queue:
-            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
-                yield from VersionNeed("`X | Y` of types", node.lineno, _UNION_SINCE, "added").under(
-                    guard, ["TypeError"]
-                )
+            if type(node) is ast.BinOp and type(node.op) is ast.BitOr:
+                yield from _type_error_before(_UNION_SINCE, "`X | Y` of types", node, guard)
                 queue += [node.left, node.right]
-            elif isinstance(node, (ast.Tuple, ast.List)):
+            elif type(node) is ast.Tuple or type(node) is ast.List:
                 queue += node.elts
-            elif isinstance(node, ast.Subscript):
-                name = standard_name(node.value, self._origins)
-                if since := library().subscripts.get(name):
-                    what = f"`{name.removeprefix('builtins.')}[...]`"
-                    yield from VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
-                types = len(node.slice.elts) if isinstance(node.slice, ast.Tuple) else 1
-                if since := library().type_counts.get((name, types)):
-                    what = f"`{name}[...]` with {count(types, 'type')}"
-                    yield from VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
-                # What follows the type in Annotated, and all in Literal, are values.
-                if last_name(node.value) == "Annotated":
+            elif type(node) is ast.Subscript:
+                yield from self._of_subscript(node, guard)
+                # Only the first argument of Annotated is a type, and no argument of Literal is.
+                generic = last_name(node.value)
+                if generic == "Annotated":
                     queue += getattr(node.slice, "elts", [])[:1]
-                elif last_name(node.value) != "Literal":
+                elif generic != "Literal":
                     queue.append(node.slice)
 
+    def _of_subscript(self, node: ast.Subscript, guard: Guard) -> Iterator[VersionNeed]:
+        name = standard_name(node.value, self._origins)
+        if since := library().subscripts.get(name):
+            yield from _type_error_before(since, f"`{name.removeprefix('builtins.')}[...]`", node, guard)
+        types = len(node.slice.elts) if isinstance(node.slice, ast.Tuple) else 1
+        if since := library().type_counts.get((name, types)):
+            yield from _type_error_before(since, f"`{name}[...]` with {count(types, 'type')}", node, guard)
+
     def _is_surely_type(self, node: ast.expr) -> bool:
-        """Outside an annotation, `a | b` may be of sets and `a[b]` a look-up."""
+        """Return whether an expression outside an annotation is a type. `a | b` may join sets, and `a[b]` may index."""
         match node:
             case ast.BinOp(left, ast.BitOr(), right):
                 return any(self._is_surely_type(each) or self._is_plain_type(each) for each in (right, left))
@@ -160,13 +187,21 @@ def _builtin_types() -> frozenset[str]:
     return _BUILTIN_TYPES.union(name.removeprefix("builtins.") for name in generic)
 
 
-def _alias_parts(value: ast.expr) -> list[ast.expr]:
-    """Where a type stands in `Row = list[int]`, `T = TypeVar('T', bound=int | str)` or `rows = list[int]()`."""
+def _type_error_before(since: Python, what: str, node: ast.expr, guard: Guard) -> list[VersionNeed]:
+    return VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
+
+
+def _possible_types_in(value: ast.expr) -> list[ast.expr]:
+    """Return the parts of an assigned value that may be types.
+
+    The examples are `Row = list[int]`, `T = TypeVar('T', bound=int | str)` and `rows = list[int]()`.
+    """
     if isinstance(value, ast.Call):
-        return [value.func, *value.args, *(each.value for each in value.keywords)]
+        return [value.func, *arguments_of(value)]
     return [value]
 
 
 def _is_field(node: ast.AnnAssign) -> bool:
+    """Return whether pydantic makes a field of an attribute. It skips private names and `ClassVar`."""
     outermost = getattr(node.annotation, "value", node.annotation)
     return not last_name(node.target).startswith("_") and last_name(outermost) != "ClassVar"

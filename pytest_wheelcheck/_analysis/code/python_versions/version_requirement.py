@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from ...._wheel.pythons import Python
@@ -13,12 +13,15 @@ from .pythons import Pythons
 
 
 class VersionNeed(NamedTuple):
-    """`what` came with the version `change`, or went with it if `how` is 'removed'.
+    """A feature that some code uses, and that only some versions of Python have.
 
-    Syntax has to compile wherever it stands, so it has no guard. `backport` is a project that makes the code work.
-    `is_documented`: the docstring of the function that has the code names that version.
-    `is_chosen`: it is in a branch of a function, which the caller may never take.
-    `is_forward_reference`: an annotation uses a name that does not exist yet.
+    what: the feature, as a message names it.
+    change: the version that added the feature, or that removed it if `how` is 'removed'.
+    deferred, skipped_on: as in the code's `Guard`. Syntax must compile wherever it stands, so it has no guard.
+    backport: a project that makes the code work on every version.
+    is_documented: the docstring of the enclosing function names the version `change`.
+    is_forward_reference: the feature is an annotation that uses a name before the name exists.
+    is_chosen: the code is in a branch of a function, which the caller may never take.
     """
 
     what: str
@@ -33,12 +36,14 @@ class VersionNeed(NamedTuple):
     is_chosen: bool = False
 
     def fails_on(self, pythons: Pythons) -> Pythons:
-        has_gone = self.how == "removed"
-        return frozenset(python for python in pythons - self.skipped_on if (python >= self.change) == has_gone)
+        running = pythons - self.skipped_on
+        if self.how == "removed":
+            return frozenset(python for python in running if python >= self.change)
+        return frozenset(python for python in running if python < self.change)
 
-    def under(self, guard: Guard, errors: Iterable[str]) -> list[VersionNeed]:
-        """This need as it stands under a guard, if it can still fail there with one of these errors."""
-        if guard.handling or guard.conditions - {"choice"} or guard.survives(set(errors)):
+    def under(self, guard: Guard, errors: Collection[str]) -> list[VersionNeed]:
+        """Return this need as it applies under a guard, or nothing if the guard protects it from these errors."""
+        if guard.protects(errors):
             return []
         return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on, is_chosen=bool(guard.conditions))]
 
@@ -55,20 +60,20 @@ def with_documentation(needs: Iterable[VersionNeed], guards: Guards) -> Iterator
 
 
 def _documented_lines(guards: Guards, python: Python) -> set[int]:
-    """The lines of the functions whose docstring names this Python. A bare number may be the project's own version."""
+    """Return the lines of the functions whose docstring says 'Python 3.x'. A bare '3.x' may be another version."""
     major, minor = python
     mention = re.compile(rf"(?i)python\W*{major}\.{minor}\b")
-    return {
-        line
-        for function, _, _ in guards.functions
-        if mention.search(ast.get_docstring(function, clean=False) or "")
-        for line in range(function.lineno, (function.end_lineno or function.lineno) + 1)
-    }
+    lines: set[int] = set()
+    for function, _, _ in guards.functions:
+        if mention.search(ast.get_docstring(function, clean=False) or ""):
+            lines.update(range(function.lineno, (function.end_lineno or function.lineno) + 1))
+    return lines
 
 
 def first_of_each(needs: Iterable[VersionNeed]) -> tuple[VersionNeed, ...]:
-    """Of the needs that fail alike and have one cure, the first in the text."""
+    """Keep the first use of each feature under each guard. All syntax of one Python version counts as one feature."""
     kept: dict[VersionNeed, VersionNeed] = {}
     for need in sorted(needs, key=lambda need: need.line):
-        kept.setdefault(need._replace(line=0, what="" if need.how == "syntax" else need.what), need)
+        feature = "" if need.how == "syntax" else need.what
+        kept.setdefault(need._replace(line=0, what=feature), need)
     return tuple(kept.values())
