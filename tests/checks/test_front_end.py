@@ -33,6 +33,12 @@ def said(made, files, **options):
         ({INDEX: '<img src="/web/logo.png">'}, "web/logo.png"),
         ({INDEX: '<script type="module">import {a} from "./lib.js"</script>'}, "web/lib.js"),
         ({INDEX: "<style>a{b:url(a.png)}</style>"}, "web/a.png"),
+        ({INDEX: '<img srcset="data:image/png;base64,a.png 1x,b.PNG 2x">'}, "web/b.PNG"),
+        ({INDEX: '<div style="background: url(a.png)">'}, "web/a.png"),
+        ({INDEX: "<input type=image src=a.png>"}, "web/a.png"),
+        (SITE | {SCRIPT: "new Worker('sum.js', {})"}, "web/sum.js"),
+        (SITE | {SCRIPT: "accept = 'image/*'\nimport './a.js'"}, "web/a.js"),
+        (FLASK | {TEMPLATE: '{{ title }}<script src="/static/a.js"></script>'}, "static/a.js"),
         (SITE | {SCRIPT: 'export * from"../lib/a.mjs";'}, "lib/a.mjs"),
         (SITE | {SCRIPT: "import './a.js'", "demo/web/a.js": "x=()=>import(`./b.js`)"}, "web/b.js"),
         (SITE | {SCRIPT: "x=new URL(`img/sky.jpg`,``+import.meta.url).href"}, "web/img/sky.jpg"),
@@ -110,6 +116,24 @@ def test_only_djangos_own_admin_files_are_djangos(made, name, text, absent):
     assert said(made, files, metadata="Requires-Dist: django\n") == [("warning", f"demo/static/{absent}")]
 
 
+def test_an_absent_script_beside_djangos_may_be_another_apps(made):
+    files = {"demo/templates/a.html": "{% static 'admin/js/mine.js' %}{% static 'admin/js/vendor/jquery/jquery.js' %}"}
+    assert said(made, files, metadata="Requires-Dist: django\n") == [("note", "demo/static/admin/js/mine.js")]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<script src="/socket.io/socket.io.js"></script>',
+        '<img src="/api/camera.jpg">',
+        "<textarea><img src=a.png></textarea>",
+        '<img src=a.png onerror="this.remove()">',
+    ],
+)
+def test_a_page_works_without_these_files(made, markup):
+    assert all(severity == "note" for severity, *_ in said(made, SITE | {INDEX: markup + SITE[INDEX]}))
+
+
 def read_in_every_way(text):
     try:
         links = pages.read_page(text).links
@@ -126,7 +150,7 @@ def test_the_readers_take_any_text(text):
     assert all(isinstance(url, str) for url in read_in_every_way(text))
 
 
-@pytest.mark.parametrize("piece", ["<img ", "<!--url_for(", "./", "import './a.js'", "import.meta.url"])
+@pytest.mark.parametrize("piece", ["<img ", "<!--url_for(", "./", "import './a.js'", "import.meta.url", "Worker("])
 def test_one_long_line_takes_linear_time(piece):
     start = time.process_time()
     read_in_every_way(piece * 20_000)

@@ -56,6 +56,11 @@ def test_a_lookup_that_works_or_is_of_another_project(tmp_path, code):
         ("## Changelog\n### 1.0\n```\nfrom demo.forms import Sheet\n```", "note"),
         ("```\n# Before\nimport os\nfrom demo.forms import Sheet\n```", "note"),
         ("import demo.forms if you like\n```diff\n- from demo.forms import Sheet\n```", None),
+        ("```\nimport os, demo.forms\n```", "warning"),
+        ("> ```\n> from demo import Sheet, forms as f\n> ```", "warning"),
+        ("```\nimport demo\nfrom demo import forms\n```", "note"),
+        ("# Demo: easy migrations\nBefore you start, read on.\n## Use\n```\nimport demo.forms\n```", "warning"),
+        ("```java\nimport demo.forms.Sheet;\n```", None),
         ("```\nfrom yours.forms import Sheet\n```", None),
     ],
 )
@@ -96,3 +101,9 @@ def test_only_a_code_role_needs_a_known_language(tmp_path, language, fails):
 def test_after_the_first_example_a_name_in_a_subpackage_may_be_a_placeholder(tmp_path, opening, severity):
     path = described(tmp_path, f"{opening}from demo.plugins.yours import Yours", files={"demo/plugins/__init__.py": ""})
     assert [each.severity for each in findings(path, "missing-module")] == [severity]
+
+
+@pytest.mark.parametrize("init", ["def load(): ...", "from os import *", "def __getattr__(name): ..."])
+def test_an_example_may_import_a_name_that_the_package_sets(tmp_path, init):
+    path = described(tmp_path, "from demo import load", files={"demo/__init__.py": init})
+    assert findings(path, "missing-module") == []

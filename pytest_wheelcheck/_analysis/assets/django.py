@@ -18,13 +18,18 @@ from .syntax import class_attributes, imported_names, text_of, tree_of
 CONTRIB_NAMES = frozenset(
     "admin admin_doc auth contenttypes flatpages gis redirects registration sessions sites".split()
 )
-# The static files of Django's own apps, from 2.2 to 5.2. Other apps add files to the same folders.
+# The static files of Django's own apps, from 2.2 to 6.0. Other apps add files to the same folders.
 _STATIC_FILES = re.compile(
     r"""admin/css/(autocomplete|base|changelists|dark_mode|dashboard|fonts|forms|login|nav_sidebar|responsive
                   |responsive_rtl|rtl|unusable_password_field|widgets)\.css
-    | admin/img/(icon-[\w-]+|calendar-icons|inline-delete|search|selector-icons|sorting-icons|tooltag-\w+|gis/\w+)\.svg
+    | admin/img/(calendar-icons|inline-delete|search|selector-icons|sorting-icons|tooltag-\w+|gis/\w+)\.svg
+    | admin/img/icon-((add|change|delete|hide|view)link|alert|calendar|clock|debug|info|no|unknown|unknown-alt|yes)
+                     (-dark)?\.svg
     | admin/fonts/Roboto-\w+-webfont\.woff
-    | admin/(css/vendor/select2|js)/.+\.(css|js)
+    | admin/(css|js)/vendor/(jquery|select2|xregexp)/.+\.(css|js)
+    | admin/js/(SelectBox|SelectFilter2|actions|autocomplete|calendar|cancel|change_form|collapse|core|filters|inlines
+                 |jquery\.init|nav_sidebar|popup_response|prepopulate|prepopulate_init|theme|timeparse|urlify
+                 |unusable_password_field|admin/DateTimeShortcuts|admin/RelatedObjectLookups)(\.min)?\.js
     | gis/(css|img|js)/.+""",
     re.VERBOSE,
 )

@@ -29,7 +29,9 @@ _NOT_SERVED = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.DOCUMENTATION 
 _HASHED_NAME = re.compile(
     r"[.-](?:(?=[a-f]*\d)[\da-f]{8,32}|(?=[\w-]{1,7}[A-Z\d])(?![A-Z]?[a-z]+\d*\.)[\w-]{8})\.\w+(\.\w+)?$"
 )
-_ANY_LINK = re.compile(r"(?i)<(?:script|link|img|source|video|audio|embed|object|style)\b")
+_ANY_LINK = re.compile(r"(?i)<(?:script|link|img|source|video|audio|embed|object|input|style)\b|url\(")
+# A server computes what is below /api/, and the libraries Socket.IO, Eel and LiveReload serve their own scripts.
+_COMPUTED_URLS = ("/api/", "/socket.io/", "/eel.js", "/livereload.js")
 _LIBRARY_BANNER = re.compile(r"(?i)/\*!|licen[cs]e|copyright")
 
 
@@ -112,10 +114,15 @@ class FrontEnd:
         is_start_page = posixpath.basename(path) == "index.html" and not templates.has_markup(text)
         is_served_from_wheel = is_start_page or len(absent) < len(local)
         for target, link in absent.items():
-            if is_served_from_wheel or _is_hashed(target):
+            if is_served_from_wheel or _is_hashed(target) or self._is_in_static_folder(link):
                 yield AbsentFile(target, path, is_certain=not link.is_optional)
             elif target.endswith((*_SCRIPTS, ".css")) and not templates.has_markup(text):
                 yield AbsentFile(target, path, is_certain=False)
+
+    def _is_in_static_folder(self, link: Link) -> bool:
+        """Return whether a link spells out the URL of a script or stylesheet that the wheel's own app serves."""
+        is_code = link.url.partition("?")[0].endswith((*_SCRIPTS, ".css"))
+        return is_code and link.url.startswith("/static/") and self._server.serves_static_url
 
     def _parsed(self, path: str, text: str) -> Page | None:
         if not _ANY_LINK.search(text):
@@ -187,7 +194,9 @@ def _target(referrer: str, url: str) -> str | None:
     """Return the path that a URL in `referrer` leads to, or None if the URL is not of a local file."""
     is_from_root = url.startswith("/") and not url.startswith("//")
     path = stylesheets.relative_path(url[1:] if is_from_root else url)
-    if not path or not path.endswith(_FOR_A_BROWSER) or re.search(r"[%\\]|__\w+__/|\[\[", path):
+    if not path or not path.lower().endswith(_FOR_A_BROWSER) or re.search(r"[%\\]|__\w+__/|\[\[", path):
+        return None
+    if url.startswith(_COMPUTED_URLS):
         return None
     folder = posixpath.dirname(referrer)  # By default, this is also taken for the site's root.
     if is_from_root:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -14,9 +15,12 @@ _LOADING_ATTRIBUTES = {
     "audio": ("src",),
     "embed": ("src",),
     "object": ("data",),
+    "input": ("src",),
 }
 _NEEDED_LINKS = frozenset(["stylesheet", "modulepreload"])
 _OTHER_LINKS = frozenset(["icon", "apple-touch-icon", "mask-icon", "manifest", "preload"])
+# In a srcset, a URL runs to the next space, and its descriptor, such as "2x", runs to the next comma.
+_IMAGE_CANDIDATE = re.compile(r"([^\s,]\S*)(?:(?<=,)|[^,]*)")
 
 
 class Link(NamedTuple):
@@ -47,6 +51,8 @@ def read_page(text: str) -> Page:
 
 
 class _Parser(HTMLParser):
+    CDATA_CONTENT_ELEMENTS = (*HTMLParser.CDATA_CONTENT_ELEMENTS, "textarea")  # type: ignore[assignment,misc]
+
     def __init__(self) -> None:
         super().__init__()
         self.links: list[Link] = []
@@ -57,14 +63,18 @@ class _Parser(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
-        self.links += [Link(values[name]) for name in _LOADING_ATTRIBUTES.get(tag, ()) if name in values]
+        urls = [values[name] for name in _LOADING_ATTRIBUTES.get(tag, ()) if name in values]
+        urls += [url.rstrip(",") for url in _IMAGE_CANDIDATE.findall(values.get("srcset", ""))]
+        self.links += [Link(url, is_optional="onerror" in values) for url in urls]
+        if "url(" in values.get("style", ""):
+            self.styles.append(f"{tag} {{{values['style']}}}")
         if tag == "base":
             self.base = values.get("href", "")
         elif tag == "link":
             self._add_link(values.get("href", ""), set(values.get("rel", "").lower().split()))
         elif tag == "style":
             self._code = self.styles
-        elif tag == "script" and values.get("type") == "module":
+        elif tag == "script" and values.get("type", "").lower() == "module":
             self._code = self.modules
 
     def _add_link(self, url: str, relations: set[str]) -> None:

@@ -87,7 +87,9 @@ class References:
             named = AppFile(file.app, folder, posixpath.normpath(stylesheets.relative_path(name) or "."))
             # A nested app may be named after a project that it integrates with, and use that project's files.
             is_own = _top_folder(named.name) in self._own_names or self._is_in_own_admin_folder(named)
-            may_be_own = is_own or _top_folder(named.name) == posixpath.basename(file.app)
+            # Django's own files are ruled out below. Another app may add a file to Django's admin/js/ too.
+            is_for_admin = folder == "static" and named.name.startswith(("admin/css/", "admin/img/", "admin/js/"))
+            may_be_own = is_own or is_for_admin or _top_folder(named.name) == posixpath.basename(file.app)
             if may_be_own and not (self._has(named) or self._is_of_another_project(named.name)):
                 yield AbsentFile(named.path, file.path, is_certain=is_own)
 

@@ -15,12 +15,16 @@ _RELATIVE_MODULE = re.compile(r"""\./[\w@./~-]{1,200}\.(?:m?js|css|json)(?=["'`]
 _IMPORT_BEFORE = re.compile(r"""\b(?:from|import\s*\(?)\s*["'`](?P<dot>\.?)\Z""")
 _OWN_URL = re.compile(r"import\.meta\.url")
 _URL_BEFORE = re.compile(r"""new URL\(\s*(["'`])(?P<url>[^"'`\s]+)\1\s*,\s*(?:(?:""|''|``)\s*\+\s*)?\Z""")
+_WORKER = re.compile(r"""Worker\(\s*(["'`])(?P<url>[\w@./~-]{1,200})\1\s*[,)]""")
+_WORKER_BEFORE = re.compile(r"\bnew (?:Shared)?\Z")
+# A comment starts where a token can. The same two characters are part of strings such as "image/*".
+_OPEN_COMMENT = re.compile(r"(?:^|[\s;,(){}])/\*")
 # A library's default URL for such a file is beside the library. Its users usually configure another URL.
 _CONFIGURABLE = (".wasm", ".js", ".mjs", ".data")
 
 
 def links(script: str) -> Iterator[Link]:
-    """Yield the relative targets of `import`, of `export ... from` and of `new URL(x, import.meta.url)`."""
+    """Yield the relative targets of `import`, `export ... from`, `new Worker` and `new URL(x, import.meta.url)`."""
     for path in _RELATIVE_MODULE.finditer(script):
         before = _before(script, path.start())
         if (statement := _IMPORT_BEFORE.search(before[-30:])) and not _is_in_comment(before):
@@ -29,6 +33,10 @@ def links(script: str) -> Iterator[Link]:
         before = _before(script, own_url.start())
         if (call := _URL_BEFORE.search(before)) and not _is_in_comment(before[: call.start()]):
             yield Link(call["url"], is_optional=call["url"].endswith(_CONFIGURABLE))
+    for worker in _WORKER.finditer(script):
+        before = _before(script, worker.start())
+        if _WORKER_BEFORE.search(before) and not _is_in_comment(before):
+            yield Link(worker["url"])
 
 
 def _before(script: str, position: int) -> str:
@@ -37,4 +45,6 @@ def _before(script: str, position: int) -> str:
 
 def _is_in_comment(before: str) -> bool:
     line = before.rpartition("\n")[2]
-    return line.lstrip().startswith(("//", "*")) or " // " in line or before.rfind("/*") > before.rfind("*/")
+    if line.lstrip().startswith(("//", "*")) or " // " in line:
+        return True
+    return bool(_OPEN_COMMENT.search(before.rpartition("*/")[2]))

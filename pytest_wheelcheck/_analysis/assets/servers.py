@@ -57,6 +57,20 @@ class Server:
                     endpoints.add(name)
         return endpoints
 
+    @cached_property
+    def serves_static_url(self) -> bool:
+        """Whether the code serves a folder of its own at /static, as a Flask application does by default."""
+        for call in self._nodes(b"Flask(", b"Quart(", b"StaticFiles("):
+            if not isinstance(call, ast.Call):
+                continue
+            if last_name(call.func) in _APPLICATIONS and not _argument(call, 1, "static_url_path"):
+                return True
+            if last_name(call.func) in ("mount", "Mount") and _text_argument(call, 0, "path") == "/static":
+                app = _argument(call, 1, "app")
+                if app and self._serves_own_files(app):
+                    return True
+        return False
+
     def _serves_own_files(self, node: ast.expr) -> bool:
         """Whether this is a call of StaticFiles whose `packages`, if it has any, are all the wheel's."""
         if not (isinstance(node, ast.Call) and last_name(node.func) == "StaticFiles"):

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..program import Program
+from .lookup import lacking
 from .ownership import ownership_of
 
-_START = r"[ \t]*(?:>>> |In \[\d+\]: )?"
-_FROM = re.compile(_START + r"from ([\w.]+) import [\w*(]")
-_IMPORT = re.compile(_START + r"import ([\w.]+)(?: as \w+)?\s*(?:[#;,]|$)")
+_START = r"[ \t>]*(?:In \[\d+\]: )?"
+_FROM = re.compile(_START + r"from ([\w.]+) import (?=[\w*(])\(?([\w ,]*)")
+_IMPORT = re.compile(_START + r"import ((?:[\w.]+(?: as \w+)?, ?)*[\w.]+)(?: as \w+)?\s*(?:[#;,]|$)")
+# These languages write an import as Python does.
+_OTHER_LANGUAGES = frozenset("java kotlin scala groovy swift haskell julia d lean".split())
 _MARKDOWN_HEADING = re.compile(r"(#{1,6}) ")
 _UNDERLINE = re.compile(r"([=\-~^*+#])\1{2,}\s*")
 _LONGEST_CAPTION = 200
@@ -37,36 +40,67 @@ def broken_examples(program: Program) -> dict[str, Example]:
     """Return for each absent module the first example that needs it, or the first that is in no doubt."""
     found: dict[str, Example] = {}
     is_first = True
-    for line, is_about_the_past in _lines(program.wheel.metadata.description):
-        statement = _FROM.match(line) or _IMPORT.match(line)
-        if not statement or not program.has(statement[1].partition(".")[0]):
+    for line, is_about_the_past in _lines(program.wheel.metadata.description, program.wheel.name):
+        modules, members = _imported_by(program, line)
+        if not modules:
             continue
-        if gap := ownership_of(program).gap(statement[1]):
+        for name in (*modules, *members):
+            gap = ownership_of(program).gap(name)
+            if not gap:
+                continue
             doubt = ""
             if is_about_the_past:
                 doubt = "that text may be about an earlier release"
             elif gap.count(".") > 1 and not is_first:
                 # Guides for contributors make up names, as in `from demo.plugins.yours import Yours`.
                 doubt = "the name may be a placeholder"
+            elif name in members and not is_first:
+                doubt = "the name may be a placeholder, or that of a function"
             if gap not in found or (found[gap].doubt and not doubt):
                 found[gap] = Example(gap, line.strip(), doubt)
         is_first = False
     return found
 
 
-def _lines(text: str) -> Iterator[tuple[str, bool]]:
+def _imported_by(program: Program, line: str) -> tuple[list[str], list[str]]:
+    """Return the own modules that a line names, and the names that it takes from a package that does not set them."""
+    modules, members = [], []
+    if statement := _IMPORT.match(line):
+        modules = _names_in(statement[1])
+    elif statement := _FROM.match(line):
+        package = statement[1]
+        modules = [package]
+        if package in program.modules and program.layout.is_package(package):
+            # A name with a capital letter is that of a class or a constant, and no module was lost.
+            names = {name for name in _names_in(statement[2]) if name.islower() and not name.startswith("__")}
+            members = [f"{package}.{name}" for name in sorted(lacking(program, package, names))]
+    return [name for name in modules if program.has(name.partition(".")[0])], members
+
+
+def _names_in(listing: str) -> list[str]:
+    """Return the names of a list such as 'a, b as c', without their aliases."""
+    return [entry.split()[0] for entry in listing.split(",") if entry.strip()]
+
+
+def _lines(text: str, project: str) -> Iterator[tuple[str, bool]]:
     """Yield each line that may be an import, and whether a heading above it or the line before tells of the past."""
     headings: list[tuple[str, str]] = []
-    previous, is_fenced = "", False
+    previous, is_fenced, language = "", False, ""
+    own_name = re.compile(re.escape(project).replace("\\-", "[-_. ]"), re.IGNORECASE)
     for line in text.splitlines():
         if line.lstrip().startswith("```"):
             is_fenced = not is_fenced
+            language = line.strip("` \t").lower()
             continue
-        if "import " in line:
-            context = [previous, line.partition("#")[2], *(title for _, title in headings)]
+        if "import " in line and language not in _OTHER_LANGUAGES:
+            titles = [title for _, title in headings]
+            if titles and own_name.match(titles[0].lstrip("# ")):
+                del titles[0]  # The page's title may say what the project is for, such as migrations.
+            context = [previous, line.partition("#")[2], *titles]
             yield line, any(map(_ABOUT_THE_PAST.search, context))
         if not is_fenced and (marks := _MARKDOWN_HEADING.match(line)):
             headings = _with_heading(headings, marks[1], line[:_LONGEST_CAPTION])
+            previous = ""
         elif not is_fenced and (underline := _UNDERLINE.fullmatch(line)):
             headings = _with_heading(headings, f"under {underline[1]}", previous)
         elif line.strip() and not (_FROM.match(line) or _IMPORT.match(line) or line.lstrip().startswith(".. code")):
