@@ -187,6 +187,10 @@ _HINTS = [
         "newer setuptools has no pkg_resources; stop importing it, or build with the constraint setuptools<81",
     ),
     (
+        r"^No module named (build|cibuildwheel|maturin|poetry|hatch|flit|pdm)$",  # as `python -m build` says it
+        "the front end is not installed; run `python -m pip install {}` first",
+    ),
+    (
         r"No module named '?([\w.]+)|Cannot import '([\w.]+)'|Backend '([\w.:]+)' is not available",
         "the build imports {}; add the project that provides it to [build-system] requires, or if it is the project's"
         " own, check that the sdist ships it. For another's package, install it first and build without isolation",

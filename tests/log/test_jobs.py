@@ -214,12 +214,16 @@ def test_a_failure_without_a_cause_is_quoted_without_the_clean_up():
             "ERROR: /src/BUILD:2:9: Executing genrule //:w failed (Exit 127): bash\nsh: 1: patchelf: not found\n",
             "sh: 1: patchelf: not found",
         ),
-        ("/usr/bin/python3: No module named build\n", "No module named build"),
     ],
-    ids=["bazel", "make", "nix", "bazel's shell", "no front end"],
+    ids=["bazel", "make", "nix", "bazel's shell"],
 )
 def test_a_runners_own_error_is_not_the_cause(text, cause):
     assert BuildLog.from_text(text).cause.message == cause
+
+
+def test_the_hint_for_a_missing_front_end_is_to_install_it():
+    log = BuildLog.from_text("/usr/bin/python3: No module named build\nmake: *** [rules:4: all] Error 1\n")
+    assert "pip install build" in explain_failure(log)[-1]
 
 
 @pytest.mark.parametrize(

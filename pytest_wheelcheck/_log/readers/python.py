@@ -12,7 +12,6 @@ from ..scan import Scan
 
 _FRAME = r'File "(?P<file>[^"]+)", line (?P<line>\d{1,9})'
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
-_FRONT_END = r"(?:build|cibuildwheel|maturin|poetry|hatch|flit|pdm)"
 _CATEGORY = r"(?:\w*Warning|_[A-Z]\w+|InformationOnly|[A-Z][a-z]+[A-Z]\w*)"
 _SURE_EXCEPTION = (
     r"(?:(?:\w+\.)*(?:\w+Error|\w*Exception|SystemExit|KeyboardInterrupt)|(?:\w+\.)+(?:[A-Z]\w+|error)(?=:))"
@@ -77,8 +76,6 @@ def _no_module_to_run(scan: Scan, match: Match[str]) -> None:
         scan.report("error", "python", match["message"], is_sure=False)
     else:
         scan.note_fallback_cause("shell", match["message"])
-        if re.search(rf" {_FRONT_END}\b", match["message"]):
-            scan.fail(ended=False)
 
 
 @reader.on(r"(?P<code>(?:\w+\.)*(?:[A-Z]\w*[a-zA-Z]Error|\w*Exception)): .+", "rror", "Exception: ")
