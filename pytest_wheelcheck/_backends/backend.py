@@ -70,6 +70,7 @@ class Backend:
     ships_whole_packages: ClassVar[bool] = True  # it ships every file in a package, even one that git ignores
     packs_last_commit: ClassVar[bool] = False  # its sdist is `git archive HEAD`, whatever is on disk
     ships_only_listed_data: ClassVar[bool] = False  # it ships no data file unless a setting or a script asks for it
+    copies_excluded_files: ClassVar[bool] = False  # no exclusion applies to `copied_files`, except through the sdist
 
     # What the backend writes.
     copies_modules: ClassVar[bool] = False  # it ships modules as they are, unless a script or a plugin steps in

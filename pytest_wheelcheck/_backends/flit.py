@@ -19,6 +19,7 @@ class Flit(Backend):
     table = "tool.flit"
     input_keys = ("tool.flit.metadata.description-file", "tool.flit.external-data.directory")
 
+    copies_excluded_files = True
     copies_modules = True
     generated_in_sdist = ("setup.py",)
 

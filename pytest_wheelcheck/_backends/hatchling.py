@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -37,6 +38,7 @@ class Hatchling(Backend):
 
     obeys_gitignore = True
     ships_whole_packages = False
+    copies_excluded_files = True
 
     copies_modules = True
     editable_files = ("_editable_impl_*",)
@@ -80,7 +82,33 @@ class Hatchling(Backend):
         for key, scheme in _MAPPINGS.items():
             for source, target in as_table(self._option("wheel", key)).items():
                 if isinstance(target, str):
-                    yield from copies_of(ListEntry(key, source), self.configuration.files, scheme, target)
+                    yield from copies_of(ListEntry(key, source), self.configuration.files, scheme, self._moved(target))
+
+    def is_told_to_write(self, file: PackageFile) -> bool:
+        """A folder that `force-include` fills from elsewhere has no counterpart in the source."""
+        return super().is_told_to_write(file) or any(lies_in(file.path, folder) for folder in self._filled_folders)
+
+    @cached_property
+    def _filled_folders(self) -> list[str]:
+        folders = []
+        for source, target in as_table(self._option("wheel", "force-include")).items():
+            folder = self._moved(target) if isinstance(target, str) else ""
+            if folder and folder != self._moved(source):
+                folders.append(folder)
+        return folders
+
+    def _moved(self, path: str) -> str:
+        """Return a path as the wheel has it, after `sources` and `packages` have replaced a prefix such as src/."""
+        sources = self._option("wheel", "sources")
+        prefixes = dict(sources) if isinstance(sources, dict) else dict.fromkeys(strings_in(sources), "")
+        for package in strings_in(self._option("wheel", "packages")):
+            if parent := posixpath.dirname(_plain(package)):
+                prefixes.setdefault(parent, "")
+        path = _plain(path)
+        for prefix, replacement in sorted(prefixes.items()):
+            if not _plain(prefix) or path.startswith(f"{_plain(prefix)}/"):
+                return _plain(f"{replacement}/{path.removeprefix(_plain(prefix))}")
+        return path
 
     def included_paths(self) -> list[str]:
         paths = [pattern.lstrip("/") for pattern in strings_in(self._option("wheel", "artifacts"))]
@@ -124,6 +152,11 @@ class Hatchling(Backend):
         """Return an option of a target. The target's own value replaces the general one, and does not add to it."""
         own = as_table(look_up(self.settings, f"build.targets.{target}"))
         return own.get(key, look_up(self.settings, f"build.{key}"))
+
+
+def _plain(path: str) -> str:
+    """Return a path without dots and slashes at its ends. The project's folder is the empty string."""
+    return posixpath.normpath(f"/{path}").lstrip("/")
 
 
 def _holds(place: str, path: str) -> bool:

@@ -139,3 +139,9 @@ def test_the_static_folders_of_flask_and_starlette(tmp_path, code, needed):
     others = {"demo/web/b.html": "", "demo/static/b.html": ""}
     assert levels(tmp_path / "broken", start + code, others) == ["warning"]
     assert levels(tmp_path / "sound", start + code, others | {f"demo/{needed}": ""}) == []
+
+
+def test_a_key_that_a_dictionary_lacks_gives_the_default(tmp_path):
+    code = "SETTINGS = {'title': 'Demo'}\nopen(HERE / SETTINGS.get('page', 'a.html')).read()"
+    assert levels(tmp_path / "sound", code, {"demo/a.html": ""}) == []
+    assert levels(tmp_path / "broken", code, {"demo/b.html": ""})

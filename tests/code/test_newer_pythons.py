@@ -27,6 +27,7 @@ def run(code):
         "class Tree:\n    def leaf(self) -> Leaf: ...\n    class Leaf: ...",
         "class Tree:\n    Key = int\n    class Leaf:\n        key: Key",
         "first: Row\nRow = int",
+        "from typing import *\nclass Node:\n    def parent(self) -> Optional[Node]: ...",
         "def load(path: Path): ...\nfrom pathlib import Path",
         "def load(limit: Optional[int]): ...",
         "from typing import Annotated\ndef f(a: Annotated[int, dict(by=later)]): ...\ndef later(): ...",

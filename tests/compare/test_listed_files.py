@@ -44,6 +44,8 @@ def shipped_in(folder, *names):
     [
         (hatch('shared-data = {"web" = "share/demo"}'), "{data}/data/share/demo"),
         (hatch('force-include = {"./web/" = "demo/ui"}'), "demo/ui"),
+        (hatch('force-include = {"web" = "src/demo/ui"}\nsources = ["src"]'), "demo/ui"),
+        (hatch('shared-data = {"web" = "s"}\n[tool.hatch.build.targets.sdist]\nexclude = ["*.js"]'), "{data}/data/s"),
         (setuptools('data-files = {"share/demo" = ["web/*"]}'), "{data}/data/share/demo"),
         (
             {"setup.cfg": "[options.data_files]\nshare =\n  web/*.js\n  web/*.css\n  web/index.html\n"},
@@ -59,6 +61,13 @@ def test_a_file_from_outside_the_package_must_be_in_the_wheel(tmp_path, settings
     [finding] = check(tmp_path / "broken", "source-file-missing", WEB | settings, most)
     assert (finding.severity, finding.subjects, finding.file) == ("warning", ["web/app.js"], next(iter(settings)))
     assert not check(tmp_path / "sound", "source-file-missing", WEB | settings, most | shipped_in(folder, "app.js"))
+
+
+@pytest.mark.parametrize("settings", ['{"web" = "demo/ui"}', '{"web" = "src/demo/ui/"}\npackages = ["src/demo"]'])
+def test_only_the_folder_that_force_include_fills_needs_no_source(tmp_path, settings):
+    shipped = shipped_in("demo/ui", "index.html", "app.js") | {"demo/stale.css": ""}
+    [finding] = check(tmp_path, "file-not-in-source", WEB | hatch(f"force-include = {settings}"), shipped)
+    assert finding.paths == ["demo/stale.css"]
 
 
 def test_a_sibling_that_a_list_leaves_out_is_a_note_at_the_list(tmp_path):

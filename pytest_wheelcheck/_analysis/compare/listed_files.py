@@ -31,7 +31,8 @@ def lost_copies(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
     for copy in _copies(wheel, source):
         if (copy.scheme, copy.path) in installed or file_roles.is_incidental(copy.source_path):
             continue
-        if not source.backend.excludes(PackageFile(copy.path, copy.source_path)):
+        backend = source.backend
+        if backend.copies_excluded_files or not backend.excludes(PackageFile(copy.path, copy.source_path)):
             lost.setdefault(copy.setting, []).append(copy.source_path)
     for setting, listed in lost.items():
         if paths := _not_shipped_elsewhere(wheel, source, listed):

@@ -53,6 +53,7 @@ class Setuptools(Backend):
 
     ships_whole_packages = False
     ships_only_listed_data = True
+    copies_excluded_files = True
 
     copies_modules = True
     logged_step = "bdist_wheel"

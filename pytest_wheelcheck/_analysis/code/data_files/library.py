@@ -245,6 +245,10 @@ def look_up(table: Items, key: Value) -> Value:
 
 def _table_method(table: Items, call: CallParts) -> Value:
     if call.name == "get":
+        keys = [*call.argument(0), *(key for own in table.keys for key in own)]
+        is_all_known = all(isinstance(key, str) and is_known(key) for key in keys)
+        if is_all_known and not any(key in own for own in table.keys for key in call.argument(0)):
+            return either([call.argument(1)])
         return either([look_up(table, call.argument(0)), call.argument(1)])
     if call.name == "items":
         return (Items(tuple((Items(pair),) for pair in zip(table.keys, table.values, strict=False))),)

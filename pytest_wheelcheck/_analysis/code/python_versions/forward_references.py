@@ -7,6 +7,7 @@ import builtins
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from importlib import import_module
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _PLAIN_EXPRESSIONS = frozenset([ast.Attribute, ast.BinOp, ast.Tuple, ast.List, ast.Starred, ast.Call, ast.keyword])
 # Some systems and modules add these to the builtins.
 _OCCASIONAL_BUILTINS = frozenset(["WindowsError", "_"])
+# What a star import takes from these modules can be asked of the running Python.
+_KNOWN_MODULES = frozenset(["abc", "collections.abc", "dataclasses", "datetime", "enum", "math", "pathlib", "typing"])
 
 
 class _Bindings(NamedTuple):
@@ -74,7 +77,7 @@ class ForwardReferences:
         defined_at = [lines[scope][name] for scope in (module, statement.scope) if name in lines.get(scope, ())]
         if defined_at and (statement.guard.deferred or min(defined_at) <= statement.node.lineno):
             return ""
-        if "*" in lines[module] or name in self._type_parameters:
+        if self._may_come_by_star(name) or name in self._type_parameters:
             return ""
         if defined_at:
             return "before it is defined"
@@ -84,6 +87,22 @@ class ForwardReferences:
             return "though it exists only for type checkers"
         # A name that the module binds in a way that is not followed here, such as by `:=`, may exist.
         return "" if name in self._namespace.names else "though nothing defines it"
+
+    def _may_come_by_star(self, name: str) -> bool:
+        for module in self._starred_modules:
+            if module not in _KNOWN_MODULES or hasattr(import_module(module), name):
+                return True
+            if f"{module}.{name}" in library().added or f"{module}.{name}" in library().removed:
+                return True
+        return False
+
+    @cached_property
+    def _starred_modules(self) -> set[str]:
+        modules = set()
+        for node, guard, _ in self._guards.of_kind(ast.ImportFrom):
+            if node.names[0].name == "*" and not (guard.skipped_on == KNOWN and "type-checking" in guard.conditions):
+                modules.add("." * node.level + (node.module or ""))
+        return modules
 
     @cached_property
     def _bindings(self) -> _Bindings:
