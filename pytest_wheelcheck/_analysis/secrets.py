@@ -90,7 +90,7 @@ def _may_be_public(name: str, project: str, contents: bytes) -> bool:
     return bool(kinds_of_folders(name, project) & (FIXTURE | Kind.TEMPLATE) or kinds_of(name, project) & Kind.TEST)
 
 
-def is_named_as_made_up(name: str, project: str) -> bool:
+def is_named_as_fake(name: str, project: str) -> bool:
     """Return whether a word in the path suggests a fake secret, as in `dummy.key` or `project_template/.env`."""
     return bool(kinds_of(name, project) & HINTS)
 

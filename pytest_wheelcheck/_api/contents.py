@@ -15,7 +15,7 @@ from packaging.version import Version
 from pkginfo import Distribution
 
 from .._checks.matchers import formats, install
-from .._checks.matchers.arguments import having
+from .._checks.matchers.arguments import require_file
 from .._checks.rule import Evidence, Problem
 from .._engine.judge import errors_of
 from .._engine.request import OptionNames
@@ -112,7 +112,7 @@ class WheelContents:
         Raises:
             WheelcheckError: The wheel has no RECORD.
         """
-        return MappingProxyType(having(self._file, "RECORD").record.entries)
+        return MappingProxyType(require_file(self._file, "RECORD").record.entries)
 
     @property
     def top_level(self) -> frozenset[str]:
@@ -131,7 +131,7 @@ class WheelContents:
         Raises:
             WheelcheckError: The wheel has no METADATA.
         """
-        return having(self._file, "METADATA").metadata.lenient_view()
+        return require_file(self._file, "METADATA").metadata.lenient_view()
 
     @property
     def requires(self) -> tuple[Requirement, ...]:
@@ -140,7 +140,7 @@ class WheelContents:
         Raises:
             WheelcheckError: The wheel has no METADATA.
         """
-        return having(self._file, "METADATA").metadata.requirements
+        return require_file(self._file, "METADATA").metadata.requirements
 
     @property
     def entry_points(self) -> dict[str, dict[str, str]]:

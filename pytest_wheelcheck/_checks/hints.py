@@ -28,7 +28,7 @@ _ADVICE_ON_COMPILED_FILES = {
 }
 
 
-def advised(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
+def with_goal_advice(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
     """Put advice on the problem's goal ahead of its own hint, and fill in the goal's paths."""
     if problem.goal is None:
         return problem
@@ -37,11 +37,11 @@ def advised(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
     if wheel and goal.action == "drop":
         installed = {name: path for path, name in wheel.layout.site.items()}
         goal = goal._replace(paths=tuple(installed.get(name, name) for name in goal.paths))
-    advice = _advice(goal, project_behind(evidence), wheel) if goal.paths else ""
+    advice = _advice(goal, source_project(evidence), wheel) if goal.paths else ""
     return problem._replace(hint="; ".join(filter(None, [advice, problem.hint])), goal=goal)
 
 
-def project_behind(evidence: Evidence | SdistEvidence) -> Project | None:
+def source_project(evidence: Evidence | SdistEvidence) -> Project | None:
     """Return the project that a wheel or an sdist came from, or None if that is unknown or cannot be read."""
     with suppress(WheelcheckError):  # The check still fails without this diagnosis.
         if isinstance(evidence, SdistEvidence):

@@ -65,7 +65,7 @@ def of_entry_points(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]
             yield problem._replace(paths=paths, subjects=subjects)
 
 
-def entry_points_behind_modules(wheel: WheelFile, survey: ImportSurvey) -> int:
+def count_entry_points_in_failed_modules(wheel: WheelFile, survey: ImportSurvey) -> int:
     """Count the entry points that fail for the same cause as a module. `of_modules` reports them."""
     reported = _by_cause(wheel, survey.failed_modules)
     return sum(_cause(wheel, trial) in reported for trial in survey.failed_entries.values())

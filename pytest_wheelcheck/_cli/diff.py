@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .._analysis.compare.changes import changes
 from .._analysis.compare.manifest import Ignores
-from .._checks.matchers.arguments import having
+from .._checks.matchers.arguments import require_file
 from .._errors import WheelcheckError
 from .._report.text import paint
 from .._text import count, human_size, printable
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             earlier = subject.previous.from_source(arguments.old, Path.cwd())
         if earlier is None:
             raise WheelcheckError(f"nothing to compare {subject.wheel.filename} with; {subject.previous.why_none}")
-        old, new = having(earlier, "METADATA"), having(subject.wheel, "METADATA")
+        old, new = require_file(earlier, "METADATA"), require_file(subject.wheel, "METADATA")
         lines = changes(old, new, Ignores()).lines()
         summary = count(len(lines), "difference") if lines else "the same files and metadata"
         sizes = " -> ".join(human_size(wheel.path.stat().st_size) for wheel in (old, new))

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from .._analysis.code.program import program_of
 from .._checks import expectations
-from .._checks.hints import advised
+from .._checks.hints import with_goal_advice
 from .._checks.matchers import release
 from .._checks.metadata_hints import fitted
 from .._checks.rule import (
@@ -110,7 +110,7 @@ def outcome_of(
         return Outcome(rule.name, (), reason, is_of_release=rule.subject == "release", met_damage=met_damage)
     problems, excused = apply_exceptions(rule.name, problems, settings, _owner_of(evidence), in_archive)
     if isinstance(evidence, Evidence | SdistEvidence):
-        problems = [advised(problem, evidence) for problem in problems]
+        problems = [with_goal_advice(problem, evidence) for problem in problems]
     findings = _findings(rule.name, rule.severity, rule.fix, problems, evidence)
     outcome = Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
     return outcome._replace(goals=_goals(findings, problems), excused=excused)

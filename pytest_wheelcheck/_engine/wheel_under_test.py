@@ -223,7 +223,7 @@ class WheelUnderTest:
         if parity.is_comparable(self.wheel, source):
             reason = self._other_version(path, source)
             is_expected = False
-        elif parity.is_compiled_whole(self.wheel, source):
+        elif parity.is_all_native_code(self.wheel, source):
             reason = self._other_version(path, source)
             is_expected = reason is None
             reason = reason or "the project is all compiled code, with no package to compare"
@@ -274,12 +274,11 @@ class WheelUnderTest:
         return member_named(path, self.wheel.name) or path
 
     def _open_source(self, path: Path) -> SourceTree:
-        source, origin = open_source(path), self.origin
-        if origin.sdist and origin.checkout and origin.checkout.resolve() == path.resolve():
-            source.strays = open_source(path, untracked=True).files - source.files
-        elif origin.sdist and origin.sdist.resolve() == path.resolve():
-            source.strays = frozenset()
-        return source
+        origin = self.origin
+        # wheelcheck builds a wheel from its checkout by way of an sdist.
+        built_from = [origin.checkout, origin.sdist] if origin.sdist else []
+        was_built_from = any(each and each.resolve() == path.resolve() for each in built_from)
+        return open_source(path, was_built_from=was_built_from)
 
 
 def _has_a_package_of(source: SourceTree, wheel: WheelFile) -> bool:

@@ -25,6 +25,16 @@ _PREFIXES = {
     "pyodide": tuple(f"{system}_" for system in _PYODIDE),
 }
 FAMILIES = (*_PREFIXES, "pure")
+# How messages name each family.
+FAMILY_NAMES = {
+    "linux": "Linux",
+    "macos": "macOS",
+    "windows": "Windows",
+    "ios": "iOS",
+    "android": "Android",
+    "pyodide": "Pyodide",
+    "pure": "any platform (py3-none-any)",
+}
 _LEGACY_MANYLINUX = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}
 # For each of the Mac's processors, a macOS at least as new as any that runs on it.
 _NEWEST_MACOS = {"x86_64": (99, 0), "arm64": (99, 0), "i386": (10, 14), "ppc64": (10, 5), "ppc": (10, 6)}

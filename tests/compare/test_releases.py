@@ -34,6 +34,7 @@ def test_same_as_lists_every_difference_both_ways(made):
     old = made(OLD, metadata=REQUIRES)
     new = made(BASE | {"demo/new.py": "", "{dist_info}/licenses/LICENSE": None}, metadata="Requires-Dist: six>=2\n")
     message = fails(new.assert_same_as, old)
+    assert "'-' is only there, '+' only here" in message
     for line in ("- requires six>=1", "+ requires six>=2", "- extra cli", "- license LICENSE", "+ demo/new.py"):
         assert f"\n  {line}\n" in message
     files = ["demo/{new.py,py.typed}", "demo/templates/**", "{dist_info}/licenses/*"]

@@ -58,7 +58,9 @@ def file(tmp_path):
 
 
 def test_a_missing_snapshot_fails_and_update_writes_format_1(tmp_path):
-    assert "--wheelcheck-update" in fails(matcher(tmp_path))
+    message = fails(matcher(tmp_path))
+    assert "there is no snapshot" in message
+    assert "--wheelcheck-update" in message
     assert not (tmp_path / "tests").exists()
     matcher(tmp_path, update=True)()
     assert [path.read_bytes() for path in (tmp_path / "tests" / "snapshots").iterdir()] == [FORMAT_1.encode()]

@@ -16,7 +16,7 @@ _SOURCE_ENDINGS = ("", ".gz", ".br", "_t", ".jinja", ".jinja2", ".j2", ".tmpl", 
 
 
 class AbsentFile(NamedTuple):
-    """`path` is where the file should be in site-packages, and `referrer` is the file that names it."""
+    """A file that `referrer` names and the wheel lacks. `path` is where it should be in site-packages."""
 
     path: str
     referrer: str

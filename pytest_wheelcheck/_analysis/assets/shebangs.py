@@ -12,7 +12,7 @@ _RELAUNCH = re.compile(r"""'''exec' ("[^"$`]+"|'[^']+'|[^\s"'$`]+) """)
 
 
 class Shebang(NamedTuple):
-    """`interpreter` is a path, or a bare name that `env` looks up."""
+    """A script's `#!` line. `interpreter` is a path, or a bare name that `env` looks up."""
 
     interpreter: str
 

@@ -40,7 +40,7 @@ def has_compiled(wheel: WheelFile) -> bool:
     return any(path.endswith(".mo") for path in wheel.archive.files)
 
 
-def reads_sources(wheel: WheelFile) -> bool:
+def reads_po_files(wheel: WheelFile) -> bool:
     """Whether the package, or the framework that it is for, reads .po files as it runs."""
     required = (canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one))
     frameworks = (name.removeprefix("Framework :: ").lower() for name in wheel.metadata.get_all("Classifier"))

@@ -32,7 +32,7 @@ def is_asked_for(backend: Backend, file: PackageFile) -> bool:
     return file.path.endswith(_WEB_ASSETS)
 
 
-def is_swept_up(backend: Backend, file: PackageFile) -> bool:
+def backend_would_ship(backend: Backend, file: PackageFile) -> bool:
     """Whether the backend would take the file from the checkout."""
     return backend.ships_whole_packages or bool(backend.including(file))
 

@@ -35,7 +35,7 @@ def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
     return bool(source.places(wheel) or lost_packages(wheel, source))
 
 
-def is_compiled_whole(wheel: WheelFile, source: SourceTree) -> bool:
+def is_all_native_code(wheel: WheelFile, source: SourceTree) -> bool:
     """Return whether the source is the wheel's own, and has no package to compare because it is all native code."""
     declared = source.backend.configuration.value("project.name")
     is_named_otherwise = isinstance(declared, str) and canonicalize_name(declared) != wheel.name
@@ -131,8 +131,8 @@ def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] =
             is_meant_to_ship = any(map(is_included, (source_path, *parents(source_path))))
             if not is_meant_to_ship and _is_ignored_stray(wheel, source, name, PackageFile(path, source_path)):
                 found.append(name)
-        elif source.strays is not None:
-            if source_path in source.strays or path in source.strays or f"src/{path}" in source.strays:
+        elif source.untracked is not None:
+            if source_path in source.untracked or path in source.untracked or f"src/{path}" in source.untracked:
                 found.append(name)
         elif source_path is None:
             if path.endswith(".py") and not _is_generated(wheel, source, name, path):
@@ -154,8 +154,8 @@ def _is_ignored_stray(wheel: WheelFile, source: SourceTree, name: str, file: Pac
         return holds_a_secret(wheel, name)  # A pattern such as "*" was not meant for a secret.
     if is_extension(name):
         # An editable install leaves an extension module in the checkout, under the same name as the one that is built.
-        return ignored.is_swept_up(source.backend, file) and ignored.is_copy(wheel, name, source, file)
-    if source.strays is not None and not ignored.is_copy(wheel, name, source, file):
+        return ignored.backend_would_ship(source.backend, file) and ignored.is_copy(wheel, name, source, file)
+    if source.untracked is not None and not ignored.is_copy(wheel, name, source, file):
         return False  # It differs from the checkout's copy, so wheelcheck's own build wrote it.
     return bool(litter_of(name)) or not _is_generated(wheel, source, name, file.source_path)
 

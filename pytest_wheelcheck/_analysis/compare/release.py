@@ -186,7 +186,7 @@ def names_a_system(path: str) -> bool:
 
 
 def _only_hints_at_a_system(path: str) -> bool:
-    """Whether a module or a data file is tied to a system as `win_rate.py` is, and not as `win/a.py` or `a.bat`."""
+    """Return whether only a part of a name suggests a system, as in `win_rate.py` but not `win/a.py` or `a.bat`."""
     if is_extension(path) or file_roles.is_library(path) or path.endswith((".exe", *_HEADER_SUFFIXES)):
         return False
     whole_names = (part.strip("_").lower() for part in re.split(r"[/.]", path)[1:])

@@ -36,8 +36,8 @@ class SourceTree:
         files: Paths relative to the project's folder.
         configuration: The text of each file of build settings.
         folder: The checkout, or None for an sdist.
-        strays: The files that git neither tracks nor ignores. It is set only if wheelcheck built the wheel from a
-            clean copy. The build must then have generated whatever is not in `files`, `ignored` or `strays`.
+        untracked: The files that git neither tracks nor ignores. It is None unless wheelcheck built the wheel from a
+            clean copy of this source. The build then generated whatever is not in `files`, `ignored` or `untracked`.
     """
 
     def __init__(
@@ -47,13 +47,14 @@ class SourceTree:
         configuration: dict[str, str],
         folder: Path | None = None,
         sdist: SdistFile | None = None,
+        untracked: frozenset[str] | None = None,
     ) -> None:
         self.label = label
         self.files = frozenset(files)
         self.configuration = configuration
         self.folder = folder
         self._sdist = sdist
-        self.strays: frozenset[str] | None = None
+        self.untracked = untracked
         self._ignored: WeakKeyDictionary[WheelFile, dict[str, str]] = WeakKeyDictionary()
         self._places: WeakKeyDictionary[WheelFile, dict[str, str]] = WeakKeyDictionary()
 
@@ -80,14 +81,14 @@ class SourceTree:
         return self.ignored_among(others).union(path for path in others if os.path.lexists(self.folder / path))
 
     def digest(self, path: str) -> bytes | None:
-        """The sha256 of one of `files`."""
+        """Return the sha256 of one of `files`."""
         if self.folder:
             return bytes.fromhex(file_hash(self.folder / path))
         member = self._sdist.resolve(path) if self._sdist else None
         return member.digest if member else None
 
     def read(self, path: str) -> bytes:
-        """The contents of one of `files`."""
+        """Return the contents of one of `files`."""
         return self._sdist.read(path) if self._sdist else Path(self.folder or "", path).read_bytes()
 
     def read_each(self, paths: Iterable[str]) -> Iterator[bytes]:
@@ -101,7 +102,7 @@ class SourceTree:
                 yield self.read(path)
 
     def named(self, name: str) -> list[str]:
-        """The files of this name, in any folder."""
+        """Return the files of this name, in any folder."""
         return self._by_name.get(name, [])
 
     def places(self, wheel: WheelFile) -> dict[str, str]:
@@ -186,22 +187,27 @@ def _originals_first(path: str) -> tuple[bool, int]:
     return _is_in_a_copy(path), path.count("/")
 
 
-def open_source(path: Path, *, untracked: bool = False) -> SourceTree:
-    """Open a folder or an sdist. Of a folder, only the tracked files count, unless `untracked` is true."""
+def open_source(path: Path, *, untracked: bool = False, was_built_from: bool = False) -> SourceTree:
+    """Open a folder or an sdist. Of a folder, only the tracked files count, unless `untracked` is true.
+
+    `was_built_from` says that wheelcheck built the wheel from a clean copy of this source.
+    """
     if path.is_dir():
-        return SourceTree("the checkout", list_files(path, untracked=untracked), read_configuration(path), path)
+        files = frozenset(list_files(path, untracked=untracked))
+        others = frozenset(list_files(path, untracked=True)) - files if was_built_from else None
+        return SourceTree("the checkout", files, read_configuration(path), path, untracked=others)
     if not path.exists():
         raise WheelcheckError(f"the source {path} does not exist")
     if path.suffix == ".whl":
         raise WheelcheckError(f"a source is a project folder or an sdist, and {path.name} is a wheel")
-    return tree_of_sdist(SdistFile(path))
+    return tree_of_sdist(SdistFile(path), was_built_from=was_built_from)
 
 
-def tree_of_sdist(sdist: SdistFile) -> SourceTree:
+def tree_of_sdist(sdist: SdistFile, *, was_built_from: bool = False) -> SourceTree:
     try:
         present = [name for name in CONFIGURATION if sdist.resolve(name)]
         texts = {name: sdist.read(name, _limits.METADATA_SIZE).decode("utf-8-sig", "replace") for name in present}
     except DamagedArchive as error:
         # Raise another type of error, so that callers do not take it for damage to the wheel.
         raise WheelcheckError(f"{sdist.path} cannot be read as an sdist: {error.reason}") from None
-    return SourceTree("the sdist", sdist.files, texts, sdist=sdist)
+    return SourceTree("the sdist", sdist.files, texts, sdist=sdist, untracked=frozenset() if was_built_from else None)

@@ -26,7 +26,10 @@ _CLASSIFIERS = {"windows": ("Microsoft",), "linux": ("POSIX", "Unix"), "macos": 
 
 
 class AddedImport(NamedTuple):
-    """`breaks` is a module that could be imported on the system in the previous release, and no longer can."""
+    """A new import, in the file `path`, of a module that `system` lacks.
+
+    `breaks` names a module that the previous release could import on that system, and this one cannot.
+    """
 
     system: str
     path: str

@@ -150,11 +150,11 @@ def named_in(error: str, paths: Iterable[str]) -> list[str]:
 
 def untracked(sdist: SdistFile, source: SourceTree) -> list[str]:
     """Return the sdist's files that git neither tracks nor ignores, except those that look generated."""
-    suspects = unexplained(sdist, source)
+    suspects = untracked_or_ignored(sdist, source)
     return sorted(suspects - source.ignored_among(suspects))
 
 
-def unexplained(sdist: SdistFile, source: SourceTree) -> set[str]:
+def untracked_or_ignored(sdist: SdistFile, source: SourceTree) -> set[str]:
     """Return the sdist's files that git does not track, except those that look generated. Ignored files count."""
     tracked = source.files
     stems = {posixpath.splitext(path)[0] for path in tracked if path.endswith(_GENERATOR_INPUTS)}

@@ -37,7 +37,7 @@ def ignores(files: Iterable[str], metadata: Iterable[str] = ()) -> Ignores:
     return Ignores(strings(files, "ignore_files"), strings(metadata, "ignore_metadata"))
 
 
-def having(wheel: WheelFile, name: str) -> WheelFile:
+def require_file(wheel: WheelFile, name: str) -> WheelFile:
     """Return the wheel, or raise if its dist-info folder lacks this file.
 
     An absent file would be read as empty, and a check on it could pass by mistake.

@@ -9,7 +9,7 @@ from ..._analysis.binaries.footprint import footprint_of
 from ..._errors import hide_expected
 from ..._text import did_you_mean, listing
 from ..rule import Evidence, Problem, about
-from .arguments import having, strings
+from .arguments import require_file, strings
 
 __tracebackhide__ = hide_expected
 
@@ -18,7 +18,7 @@ _BUNDLE_IT = "check that the build found the library, and that auditwheel, deloc
 
 
 def bundles(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
-    wheel = having(evidence.wheel, "METADATA")
+    wheel = require_file(evidence.wheel, "METADATA")
     expected = strings(names, "assert_bundles()")
     wheel.require_intact()
     bundled: dict[str, list[str]] = {}

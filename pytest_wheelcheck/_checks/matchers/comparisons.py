@@ -17,10 +17,10 @@ from ..._mending.goal import SHIP
 from ..._settings import Settings
 from ..._text import count, shortened
 from ..._wheel.wheelfile import WheelFile
-from ..hints import advised
+from ..hints import with_goal_advice
 from ..rule import Evidence, Problem, about
 from ..untracked_problems import MOVE_OR_ADD, untracked_problems
-from .arguments import having
+from .arguments import require_file
 from .stages import Stages
 
 __tracebackhide__ = hide_expected
@@ -41,10 +41,10 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
         [names] = changes.folder_lines({folder: paths})
         message = f"in {source.label} but not shipped: {names}"
         problem = Problem(message, tuple(paths), details=stages.rows(paths[0]), goal=SHIP)
-        yield advised(problem, replace(evidence, source=source))
+        yield with_goal_advice(problem, replace(evidence, source=source))
     unbuilt = (path for path in extensions.unbuilt(wheel, source).declared if not ignored.file(path))
     for problem in about(unbuilt, f"declared in {source.label} but not shipped", goal=SHIP):
-        yield advised(problem, replace(evidence, source=source))
+        yield with_goal_advice(problem, replace(evidence, source=source))
     extra = [name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)]
     for problem in untracked_problems(evidence, source, extra):
         yield problem._replace(hint=f"{problem.hint}; name generated files in ignore_files")
@@ -62,7 +62,7 @@ def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Ite
     }
     for paths in changes.by_folder(missing, wheel.layout.folders).values():
         for problem in about(paths, f"in {source.label} but not shipped", goal=SHIP):
-            yield advised(problem, Evidence(wheel, source=source))
+            yield with_goal_advice(problem, Evidence(wheel, source=source))
     extra = (name for path, name in site.items() if path not in expected)
     yield from about(extra, f"shipped but not in {source.label}", f"{MOVE_OR_ADD}; or name it in ignore_files")
     changed = []
@@ -78,7 +78,7 @@ def _has_digest(wheel: WheelFile, name: str, sha256: bytes | None) -> bool:
 
 
 def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Problem]:
-    found = changes.changes(having(other.wheel, "METADATA"), having(wheel, "METADATA"), ignored)
+    found = changes.changes(require_file(other.wheel, "METADATA"), require_file(wheel, "METADATA"), ignored)
     if lines := found.lines():
         where = other.origin.description or f"in {other.wheel.path.parent}"
         yield Problem(
@@ -90,7 +90,7 @@ def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Pro
 
 
 def no_regressions(wheel: WheelFile, previous: WheelFile, ignored: Ignores) -> Iterator[Problem]:
-    found = changes.changes(having(previous, "METADATA"), having(wheel, "METADATA"), ignored)
+    found = changes.changes(require_file(previous, "METADATA"), require_file(wheel, "METADATA"), ignored)
     files = changes.lost_files(found, wheel, stray_folders(previous))
     items = changes.lost_items(found.removed_items, manifest_of(wheel).items)
     if files or items:
@@ -110,7 +110,7 @@ def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ig
     folder = settings.snapshot_root or settings.root
     file = folder / (path or Path(settings.snapshot_dir, f"{_safe_file_name(wheel.name)}.txt"))
     section = snapshot.section_of(wheel)
-    lines = snapshot.lines_of(ignored.apply(manifest_of(having(wheel, "METADATA"))))
+    lines = snapshot.lines_of(ignored.apply(manifest_of(require_file(wheel, "METADATA"))))
     if settings.update_snapshots:
         snapshot.update(file, section, lines)
         return

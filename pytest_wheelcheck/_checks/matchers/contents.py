@@ -13,7 +13,7 @@ from ..._mending.goal import DROP
 from ..._text import count, human_size, listing, parse_size, printable, shortened
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
-from ..hints import advised
+from ..hints import with_goal_advice
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one
 from .stages import Stages
@@ -61,7 +61,7 @@ def wrong_count(names: Sequence[str], globs: Sequence[str], expected: int | None
 
 
 def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
-    return (advised(problem._replace(goal=DROP), evidence) for problem in excluded(evidence.wheel, globs, ""))
+    return (with_goal_advice(problem._replace(goal=DROP), evidence) for problem in excluded(evidence.wheel, globs, ""))
 
 
 def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) -> Iterator[Problem]:

@@ -21,7 +21,7 @@ from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Problem
 
-if TYPE_CHECKING:  # installer defines these for type checkers alone
+if TYPE_CHECKING:  # installer defines these only for type checkers.
     from installer.scripts import LauncherKind, ScriptSection
 
 __tracebackhide__ = hide_expected
@@ -104,7 +104,7 @@ def installs(wheel: WheelFile) -> Iterator[Problem]:
                 scheme.clashes += _members_that_hang_installer(wheel, source.data_dir)
                 if not scheme.clashes:
                     install(source, scheme, {})
-        except Exception as error:  # installer lets errors of configparser, csv and zipfile through
+        except Exception as error:  # installer does not wrap the errors of configparser, csv and zipfile.
             scheme.clashes.append(f"installer stopped with {type(error).__name__}: {error}")
         if scheme.clashes:
             yield Problem(f"does not install on {launcher}", details=tuple(scheme.clashes))

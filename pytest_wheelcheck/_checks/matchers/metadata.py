@@ -17,7 +17,7 @@ from ..._wheel.metadata import EntryPoint, extras_of
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about
 from ..rules.metadata import entry_fault
-from .arguments import at_least_one, having
+from .arguments import at_least_one, require_file
 from .stages import Stages
 
 __tracebackhide__ = hide_expected
@@ -25,7 +25,7 @@ __tracebackhide__ = hide_expected
 
 def requires(evidence: Evidence, requirements: Iterable[str], extra: str | None = None) -> Iterator[Problem]:
     wanted = [_parse(text) for text in at_least_one(requirements, "assert_requires", "requirement")]
-    wheel = having(evidence.wheel, "METADATA")
+    wheel = require_file(evidence.wheel, "METADATA")
     declared, extras = wheel.metadata.requirements, wheel.metadata.extras
     extra = canonicalize_name(extra) if extra else None
     details = []
@@ -57,7 +57,7 @@ def not_requires(evidence: Evidence, names: Iterable[str], extra: str | None = N
         if str(requirement := _parse(text)) != requirement.name:
             raise WheelcheckError(f"assert_not_requires() takes bare names; write {requirement.name!r}, not {text!r}")
         unwanted.add(canonicalize_name(requirement.name))
-    wheel = having(evidence.wheel, "METADATA")
+    wheel = require_file(evidence.wheel, "METADATA")
     metadata = wheel.metadata
     if len(metadata.requirements) < len(metadata.get_all("Requires-Dist")):
         raise WheelcheckError(f"{wheel.filename} has a Requires-Dist that does not parse; see `wheelcheck check`")

@@ -8,7 +8,7 @@ from ..._analysis import py_typed, top_level
 from ..._errors import hide_expected
 from ..._mending.goal import DROP, ship_module
 from ..._text import did_you_mean, listing
-from ..hints import advised
+from ..hints import with_goal_advice
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one, strings
 from .stages import Stages
@@ -33,7 +33,7 @@ def top_level_names(evidence: Evidence, names: Iterable[str]) -> Iterator[Proble
     for name in unexpected:
         files = (member for path, member in wheel.layout.site.items() if path.split("/")[0].split(".")[0] == name)
         for problem in about(files, f"the top level has the unexpected {name}", goal=DROP):
-            yield advised(problem, evidence)
+            yield with_goal_advice(problem, evidence)
     undeclared, unshipped = top_level.against_txt(wheel)
     paths = (wheel.in_dist_info("top_level.txt"),)
     hint = "declare exactly the shipped packages, delete *.egg-info and build/, and build again"

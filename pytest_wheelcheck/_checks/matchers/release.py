@@ -15,7 +15,7 @@ from ..._wheel.selectors import parse_identifier
 from ..._wheel.tags import tag_text
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Problem
-from .arguments import at_least_one, having
+from .arguments import at_least_one, require_file
 from .comparisons import IF_MEANT
 
 __tracebackhide__ = hide_expected
@@ -31,7 +31,7 @@ def consistent(wheels: Sequence[WheelFile], ignored: Ignores) -> Iterator[Proble
     if mixed := _mixed_releases(distinct):
         yield mixed
         return
-    release = Release([having(wheel, "METADATA") for wheel in distinct], ignored)
+    release = Release([require_file(wheel, "METADATA") for wheel in distinct], ignored)
     for wheel in release.wheels:
         files = release.lacking_files(wheel)
         if matrix := release.matrix(wheel, files, release.lacking_items(wheel)):

@@ -11,7 +11,7 @@ from ..._errors import hide_expected
 from ..._mending.goal import SHIP_IN_SDIST
 from ..._text import listing
 from ..._wheel.sdistfile import SdistFile
-from ..hints import advised
+from ..hints import with_goal_advice
 from ..rule import Problem, SdistEvidence, about
 from ..untracked_problems import MOVE_OR_ADD
 from . import contents
@@ -31,7 +31,7 @@ def contains(sdist: SdistFile, globs: Iterable[str], expected: int | None = None
             near = near_misses(pattern, sdist.files)
             details = (f"near: {listing(near, 3)}",) if near else ()
             problem = Problem(f"nothing matches {pattern}", (pattern,), details=details, goal=SHIP_IN_SDIST)
-            yield advised(problem, SdistEvidence(sdist))
+            yield with_goal_advice(problem, SdistEvidence(sdist))
     if miscount := contents.wrong_count(contents.matching(sdist, globs), globs, expected):
         yield miscount
 
@@ -61,7 +61,7 @@ def matches_source(sdist: SdistFile, source: SourceTree, ignored: Ignores, *, ex
     absent = [name for name in absent if not ignored.file(name)]
     extra = [name for name in extra if not ignored.file(name)]
     for problem in about(absent, f"in {source.label} but not in the sdist", goal=SHIP_IN_SDIST):
-        yield advised(problem, SdistEvidence(sdist, source))
+        yield with_goal_advice(problem, SdistEvidence(sdist, source))
     hint = f"{MOVE_OR_ADD}; name generated files in ignore_files"
     yield from about(extra, f"in the sdist but not in {source.label}", hint)
     if exact:

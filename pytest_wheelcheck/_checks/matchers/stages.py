@@ -14,7 +14,7 @@ from ..._analysis.compare.source import SourceTree, open_source
 from ..._errors import WheelcheckError
 from ..._mending.goal import SHIP, WantedChange
 from ..._text import listing, shortened
-from ..hints import advised, tracked_elsewhere
+from ..hints import tracked_elsewhere, with_goal_advice
 from ..rule import Evidence, Problem
 
 _MOST_ROWS = 8
@@ -55,7 +55,9 @@ class Stages:
             stage, tree = next(iter(self._trees.items()))
             nowhere = f"it is not in the {stage} either; correct the name, or create the file"
             return problem._replace(hint=tracked_elsewhere(pattern, tree, wheel) or nowhere)
-        return problem if pattern.startswith(("{", "*")) else advised(problem._replace(goal=goal), self._evidence)
+        return (
+            problem if pattern.startswith(("{", "*")) else with_goal_advice(problem._replace(goal=goal), self._evidence)
+        )
 
     def lost(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem | None:
         """Return a problem if an earlier stage has matches that the wheel lacks, or else None."""
@@ -71,7 +73,7 @@ class Stages:
                 "`include` in [tool.wheelcheck.build]; the backend has to ship it too"
             )
             return problem._replace(hint=hint)
-        return advised(problem._replace(goal=goal), self._evidence)
+        return with_goal_advice(problem._replace(goal=goal), self._evidence)
 
     def rows(self, pattern: str) -> tuple[str, ...]:
         """Return a line for each match that the wheel lacks, which says which stages have it."""

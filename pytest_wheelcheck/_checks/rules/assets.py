@@ -140,7 +140,7 @@ def _with_referrers(message: str, absent: list[AbsentFile], hint: str, severity:
 def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     catalogues = translations.uncompiled(wheel)
-    if not catalogues or translations.reads_sources(wheel):
+    if not catalogues or translations.reads_po_files(wheel):
         return
     clues = Clues(absent=tuple(path.removesuffix(".po") + ".mo" for path in sorted(catalogues)))
     if translations.has_compiled(wheel):

@@ -12,13 +12,13 @@ from ..._analysis.top_level import stray_folders
 from ..._finding import Clues, Location, Severity
 from ..._mending.goal import SHIP
 from ..._text import count, human_size, listing, shortened
+from ..._wheel.tags import FAMILY_NAMES
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, divisible, rule
 
 # Each threshold is (factor, bytes added), and the growth must reach both. The smaller jump gives a note.
 _JUMPS = ((3, 5 * 2**20), (10, 2**20))
 _SMALLER_JUMP = (2, 2**20)
-_SYSTEM_NAMES = {"windows": "Windows", "linux": "Linux", "macos": "macOS"}
 _NOUNS = {
     "requires": "requirements",
     "extra": "extras",
@@ -182,7 +182,7 @@ def platform_import_added(evidence: Evidence) -> Iterator[Problem]:
     for one in systems.added_imports(previous, wheel):
         by_place.setdefault((one.path, one.found.line, one.found.module), []).append(one)
     for (path, line, module), added in sorted(by_place.items()):
-        where = " or ".join(_SYSTEM_NAMES[one.system] for one in added)
+        where = " or ".join(FAMILY_NAMES[one.system] for one in added)
         message = f"{path}:{line} imports {module}, which is not on {where}"
         problem = Problem(message, (path,), subjects=(module,), clues=Clues(locations=(Location(path, line),)))
         if broken := [one.breaks for one in added if one.breaks and not systems.disclaims(wheel, one.system)]:

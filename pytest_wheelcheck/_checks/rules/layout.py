@@ -120,10 +120,11 @@ def _is_metapackage(wheel: WheelFile) -> bool:
     if any(_is_part_of_the_project(requirement, wheel) for requirement in requirements):
         return True
     if wheel.metadata.extras & _FOR_DEVELOPERS or not requirements:
-        return False  # It has tools for working on code, or it would install nothing at all.
+        return False  # An extra such as "test" implies code to test, and no requirements means nothing to install.
     is_mostly_pinned = 2 * sum(map(_is_pinned, requirements)) > len(requirements)
     if all(map(extras_of, requirements)) and not is_mostly_pinned:
-        return False  # These are the options of a library. A set of pinned extras is a product, as cuda-toolkit is.
+        # Requirements that are all in extras are a library's options, unless they are pinned, as in cuda-toolkit.
+        return False
     return not _claims_to_have_code(wheel)
 
 

@@ -10,7 +10,7 @@ from ..._analysis.secrets import (
     PRIVATE_SETTINGS,
     SKELETON,
     is_junk,
-    is_named_as_made_up,
+    is_named_as_fake,
     kind_of_secret,
     may_hold_a_secret,
 )
@@ -74,7 +74,7 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
         if kind := kind_of_secret(name, wheel.name, scanned.head, wheel.archive.read(name)):
             found.setdefault(kind, []).append(name)
     for kind, names in found.items():
-        made_up = [name for name in names if is_named_as_made_up(name, wheel.name)]
+        made_up = [name for name in names if is_named_as_fake(name, wheel.name)]
         yield from about_secrets(names, kind, DROP, made_up)
 
 

@@ -144,7 +144,7 @@ def _lost_files(evidence: Evidence) -> dict[str, str] | None:
     if source is None or source.folder is None:
         return None
     if not parity.is_comparable(wheel, source):
-        return {} if parity.is_compiled_whole(wheel, source) else None
+        return {} if parity.is_all_native_code(wheel, source) else None
     missing = parity.not_shipped(wheel, source)
     return {path: there for path, there in missing.items() if not source.backend.excludes(PackageFile(path, there))}
 

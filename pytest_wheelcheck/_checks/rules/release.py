@@ -8,17 +8,8 @@ from collections.abc import Iterable, Iterator
 from ..._analysis.compare.served import unserved
 from ..._text import count, listing
 from ..._wheel.sdistname import project_of_sdist
+from ..._wheel.tags import FAMILY_NAMES
 from ..rule import Inconclusive, Problem, ReleaseEvidence, about, divisible, rule
-
-_SYSTEMS = {
-    "linux": "Linux",
-    "macos": "macOS",
-    "windows": "Windows",
-    "ios": "iOS",
-    "android": "Android",
-    "pyodide": "Pyodide",
-    "pure": "any platform (py3-none-any)",
-}
 
 
 @rule(
@@ -68,7 +59,7 @@ def platform_dropped(evidence: ReleaseEvidence) -> Iterator[Problem]:
     def no_wheel_for(names: Iterable[str]) -> Problem:
         return Problem(f"there is no wheel for {listing(names, 12)}, {since}")
 
-    yield from divisible(lost.families, str, lambda families: no_wheel_for(_SYSTEMS[name] for name in families))
+    yield from divisible(lost.families, str, lambda families: no_wheel_for(FAMILY_NAMES[name] for name in families))
     yield from divisible(lost.platforms, str, no_wheel_for)
     targets = [(python, platform) for python, platforms in lost.pythons.items() for platform in platforms]
     yield from divisible(targets, "-".join, lambda some: _no_wheel_for_pythons(some, since))

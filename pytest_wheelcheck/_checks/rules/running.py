@@ -59,7 +59,7 @@ def import_failed(evidence: Evidence) -> Iterator[Problem]:
 def entry_point_failed(evidence: Evidence) -> Iterator[Problem]:
     survey = _survey(evidence)
     yield from import_problems.of_entry_points(evidence.wheel, survey)
-    if behind := import_problems.entry_points_behind_modules(evidence.wheel, survey):
+    if behind := import_problems.count_entry_points_in_failed_modules(evidence.wheel, survey):
         raise Inconclusive(f"the module of {count(behind, 'entry point')} does not import; see import-failed")
 
 

@@ -18,7 +18,7 @@ from ..._analysis.secrets import (
     LARGEST_SECRET,
     PRIVATE_SETTINGS,
     is_junk,
-    is_named_as_made_up,
+    is_named_as_fake,
     is_settings_file,
     kind_of_secret,
     may_hold_a_secret,
@@ -220,7 +220,8 @@ def _dangling_links(evidence: SdistEvidence) -> Iterator[Problem]:
 )
 def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
     assert evidence.source
-    names = {name for name in contents.unexplained(evidence.sdist, evidence.source) if not _is_litter(evidence, name)}
+    not_tracked = contents.untracked_or_ignored(evidence.sdist, evidence.source)
+    names = {name for name in not_tracked if not _is_litter(evidence, name)}
     names -= contents.left_by_tools(evidence.sdist)
     if names:  # secret-file reports secrets, and this rule's hint must not suggest committing one.
         names -= _all_names(_secrets_by_kind(evidence))
@@ -294,7 +295,7 @@ def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
     found = _secrets_by_kind(evidence)
     for kind, names in found.items():
         untracked = evidence.source.untracked_among(names) if evidence.source else set()
-        made_up = [name for name in names if name not in untracked and is_named_as_made_up(name, evidence.sdist.name)]
+        made_up = [name for name in names if name not in untracked and is_named_as_fake(name, evidence.sdist.name)]
         yield from litter.about_secrets(names, kind, DROP_FROM_SDIST, made_up)
     if evidence.source and not contents.is_in_git(evidence.source):
         certain = _all_names(found)
