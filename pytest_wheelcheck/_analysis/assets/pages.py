@@ -51,7 +51,7 @@ def read_page(text: str) -> Page:
 
 
 class _Parser(HTMLParser):
-    CDATA_CONTENT_ELEMENTS = (*HTMLParser.CDATA_CONTENT_ELEMENTS, "textarea")  # type: ignore[assignment,misc]
+    CDATA_CONTENT_ELEMENTS = (*HTMLParser.CDATA_CONTENT_ELEMENTS, "textarea")  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
