@@ -118,9 +118,7 @@ def test_the_examples_of_matchers(tmp_path, index):  # noqa: F811
     index.add_wheel(FILES, version="0.9", metadata=METADATA + "Requires-Dist: six\n")
     for platform in ("manylinux_2_28_x86_64", "win_amd64"):
         make_wheel(tmp_path / "dist", FILES, metadata=METADATA, tag=f"py3-none-{platform}")
-    code = "\n".join(
-        block for page in ("matchers.md", "comparisons.md", "migrating.md") for block in blocks(page, "python")
-    )
+    code = "\n".join(block for page in ("matchers.md", "migrating.md") for block in blocks(page, "python"))
     sources = {name: data for name, data in FILES.items() if name.startswith("demo/")}
     write_files(tmp_path, sources | {"pyproject.toml": "", "test_examples.py": code})
     assert "11 passed" in execute("pytest --wheelcheck-wheel=dist", tmp_path).stdout
@@ -154,7 +152,7 @@ def test_the_example_of_a_snapshot(made, tmp_path):
     wheel = made(
         files, name="cx", tag="cp312-cp312-win_amd64", metadata="Requires-Python: >=3.10\nRequires-Dist: numpy>=2\n"
     )
-    wheel.assert_matches_snapshot(write_files(tmp_path, {"cx.txt": blocks("comparisons.md", "text")[0]}) / "cx.txt")
+    wheel.assert_matches_snapshot(write_files(tmp_path, {"cx.txt": blocks("matchers.md", "text")[0]}) / "cx.txt")
 
 
 def test_every_example_of_settings_is_valid(tmp_path):
@@ -184,8 +182,8 @@ def test_the_readmes_windows_commands_are_its_others():
 @pytest.mark.parametrize(
     ("names", "pages"),
     [
-        (dir(Wheel), ["matchers.md", "comparisons.md"]),
-        (vars(WheelSet), ["comparisons.md"]),
+        (dir(Wheel), ["matchers.md"]),
+        (vars(WheelSet), ["matchers.md"]),
         (vars(BuildLog), ["logs.md"]),
         (vars(Sdist), ["release.md"]),
         (vars(Installation), ["fixtures.md"]),

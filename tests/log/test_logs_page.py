@@ -1,4 +1,4 @@
-"""The examples in docs/logs.md are true."""
+"""The examples in docs/logs.md, and the log reader in docs/architecture.md, are true."""
 
 import re
 from pathlib import Path
@@ -12,11 +12,11 @@ from pytest_wheelcheck._log.lines import Lines
 from pytest_wheelcheck._log.scan import Scan
 from support.logs import SAMPLES, succeeded
 
-PAGE = (Path(__file__).parents[2] / "docs" / "logs.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
 
 
-def examples(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+def examples(language, page="logs.md"):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 def summary(folder, text, capsys, monkeypatch):
@@ -49,7 +49,7 @@ def test_the_settings_add_diagnostics(tmp_path, capsys, monkeypatch):
 
 def test_the_new_reader_reads():
     names = {"Reader": Reader, "Scan": Scan, "Match": re.Match}
-    exec(examples("python")[1], names)
+    exec(examples("python", "architecture.md")[1], names)
     scan = Scan(Lines(["codegen: warning: slow"]), Grammar([names["reader"]]))
     scan.grammar.read(scan, scan.lines)
     assert [one.message for one in scan.finish().whole.warnings.listed()] == ["slow"]

@@ -1,4 +1,4 @@
-"""Where a matcher is stricter than its rule on purpose, as docs/matchers.md lists it, and where the two agree."""
+"""Where a matcher is stricter than its rule on purpose, and where the two agree."""
 
 import pytest
 

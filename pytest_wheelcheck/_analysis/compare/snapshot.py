@@ -1,4 +1,4 @@
-"""The snapshot file: a manifest for each platform, as sorted lines. docs/comparisons.md has the format."""
+"""The snapshot file: a manifest for each platform, as sorted lines. docs/matchers.md has the format."""
 
 from __future__ import annotations
 
