@@ -42,11 +42,11 @@ class _CommandParser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    # A name that the locale lacks must not end the report. Windows' locale has a code page that no console reads.
+    # A character that the locale lacks must not end the report. On Windows, no console reads the locale's code page.
     _reconfigure([sys.stdout, sys.stderr], "utf-8" if sys.platform == "win32" else None)
     if argv is None:
-        # The process is ours. A check leaves next to no cycles, so the collector's usual pace, and its last search
-        # of everything at the exit, would only cost time.
+        # We are the whole process. A check makes almost no reference cycles, so frequent garbage collections, and
+        # the last one at exit, would only cost time.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     try:
@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if not _is_closed_pipe(error):
             raise
         for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the flush at exit fails again
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Otherwise the flush at exit fails again.
         return COULD_NOT_CHECK
 
 
@@ -65,7 +65,7 @@ def _run(words: Sequence[str]) -> int:
         try:
             arguments = _parser(words[:1]).parse_args(words)
             if getattr(arguments, "format", "text") != "text":
-                _reconfigure([sys.stdout], "utf-8")  # its reader is a program, whatever the locale
+                _reconfigure([sys.stdout], "utf-8")  # A program reads this output, and expects UTF-8 in any locale.
             status: int = arguments.run(arguments)
             return status
         finally:
@@ -90,13 +90,13 @@ def _reconfigure(streams: Sequence[TextIO], encoding: str | None) -> None:
 
 def _is_closed_pipe(error: Exception) -> bool:
     if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
-        # A write to a closed pipe has no code of its own there. Other invalid arguments name a file or a Windows error.
+        # Windows reports a write to a closed pipe as EINVAL. Other EINVAL errors have a file name or a Windows code.
         return error.filename is None and error.winerror is None
     return isinstance(error, BrokenPipeError)
 
 
 def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
-    """Only the command that is wanted is imported."""
+    """Return the parser. Only the `wanted` command gets its arguments, so that no other is imported."""
     parser = _CommandParser(
         prog="wheelcheck",
         description="Check the wheel that your users get.",
@@ -116,7 +116,7 @@ def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def _refuse_empty_values(command: argparse.ArgumentParser) -> None:
-    """For every argument that is a text or a path. An empty path would otherwise mean the working folder."""
+    """Make every text or path argument refuse an empty value. An empty path would mean the working folder."""
 
     def filled(value: str) -> str:
         if not value.strip():

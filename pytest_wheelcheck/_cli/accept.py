@@ -32,6 +32,6 @@ def accept(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> bool:
 
 
 def shown(file: str) -> Path:
-    """Return a path from the working folder, if it lies there."""
+    """Return the path relative to the working folder if it lies there, and otherwise as it is."""
     path = Path(file)
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise
     verdicts = [verdict_of_finished_build(subject.wheel)]
     if planned.form.kind == "project" and planned.has_sdist:
-        # `python -m build` stops at such an sdist too. Our wheel would lack what a link outside it leads to.
+        # `python -m build` also stops at an unsafe sdist. If a link leads out of it, our wheel would lack that file.
         of_sdist = check_unpackable(started.built_sdist(subject), subject.settings)
         if of_sdist.failing:
             _report([of_sdist], arguments.format)
@@ -112,7 +112,7 @@ def _refuse_file_in_the_way(folder: Path) -> None:
 def _deliver(products: Sequence[Path], folder: Path, log: Path, log_folder: Path) -> None:
     """Copy the products, of which the wheel is the last, and the wheel's log.
 
-    No copy takes its name before all are complete, so a full disk leaves no half-written wheel.
+    All copies are written under temporary names and then renamed, so a full disk leaves no half-written wheel.
     """
     wheel = products[-1]
     saved_log = log_folder / log_name(wheel)
@@ -124,7 +124,7 @@ def _deliver(products: Sequence[Path], folder: Path, log: Path, log_folder: Path
             shutil.copyfile(originals[path], draft)
         with drafts[saved_log].open("ab") as file:
             file.write(hash_line(wheel))
-        # A log of the wheel that is being replaced would pass for the new wheel's.
+        # An older log would be taken for the log of the new wheel.
         for place in (folder, folder / LOG_FOLDER):
             (place / log_name(wheel)).unlink(missing_ok=True)
         for path, draft in drafts.items():

@@ -13,6 +13,7 @@ from .._engine.verdict import Verdict
 from .._errors import BuildFailed
 from .._finding import SEVERITIES
 from .._report import text
+from .._report.digest import has_failed
 from .._report.formats import FOR_PROGRAMS
 from .._report.terminal import width_of
 from .common import NAMES, add_config_argument, given, start, use_colour
@@ -68,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
     release_run = _release_run(arguments, rebuild=arguments.rebuild)
     verdicts = _verdicts(release_run, arguments)
     if arguments.accept:
-        from .accept import accept  # with the TOML editor
+        from .accept import accept  # This loads the TOML editor, which a plain check does not need.
 
         if accept(verdicts, release_run.settings_files()):
             verdicts = _verdicts(_release_run(arguments, rebuild=False), arguments)
@@ -77,13 +78,16 @@ def run(arguments: argparse.Namespace) -> int:
         print(text.render(verdicts, use_colour(), width=width, missing_inputs=inputs, is_verbose=arguments.verbose))
     else:
         print(FOR_PROGRAMS[arguments.format](verdicts))
-    return FOUND if any(verdict.failing for verdict in verdicts) else CLEAN
+    return FOUND if has_failed(verdicts) else CLEAN
 
 
 def _release_run(arguments: argparse.Namespace, *, rebuild: bool) -> ReleaseRun:
-    select = [*arguments.select, "upload-*"] if arguments.select and arguments.profile else arguments.select
+    # --select replaces the configured rules, so it has to include those that --profile and --run ask for.
+    select = list(arguments.select)
+    if select and arguments.profile:
+        select.append("upload-*")
     if select and arguments.runs_code and set(select).isdisjoint(RUNNING):
-        select = [*select, *RUNNING]
+        select += RUNNING
     started = start(
         arguments,
         arguments.sources,
@@ -102,13 +106,13 @@ def _verdicts(release_run: ReleaseRun, arguments: argparse.Namespace) -> list[Ve
         # `--accept` removes unused entries, so it needs every wheel.
         return release_run.verdicts(despite_failed_builds=not arguments.accept)
     except BuildFailed as failure:
-        if output_format != "text":  # a person reads the same on standard error
+        if output_format != "text":  # In text format, the error on stderr is all that is needed.
             print(FOR_PROGRAMS[output_format]([release_run.verdict_of_failure(failure)]))
         raise
 
 
 def _options(arguments: argparse.Namespace) -> dict[str, object]:
-    """The settings that options replace. Their paths are relative to the working folder, not to the settings file."""
+    """Return the settings that options replace. Paths are made absolute, since they are from the working folder."""
     options = {name: getattr(arguments, name) for name in ("previous", "source", "profile", "fail_on")}
     if isinstance(arguments.previous, str) and os.path.lexists(arguments.previous):
         options["previous"] = str(Path(arguments.previous).absolute())

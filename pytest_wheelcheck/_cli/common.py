@@ -28,7 +28,7 @@ _ERASE_LINE_ABOVE = "\x1b[F\x1b[K"
 
 
 class _Terminal(Host):
-    """Unless it `is_verbose`, the steps take one line: a terminal shows the latest, and a pipe gets the first."""
+    """Shows a run's progress. Unless it `is_verbose`, a terminal shows only the latest step, and a pipe the first."""
 
     def __init__(self, *, is_verbose: bool) -> None:
         self._is_verbose = is_verbose
@@ -56,8 +56,8 @@ class _Terminal(Host):
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
         if not (was_built or named_by):
-            return  # it is the very file that the user typed
-        # The description of a plain build only repeats how the step said that it would be built.
+            return  # The user typed this very file's name.
+        # After a plain build, the description only repeats the step "building a wheel from ...".
         if not any(step.endswith(description.removeprefix("built")) for step in self._steps):
             self.remark(f"{filename}: {description}")
 
@@ -67,7 +67,7 @@ def add_config_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def start(arguments: argparse.Namespace, sources: Iterable[str | None] = (), **more: Any) -> Run:
-    """A run on the given sources, or else on those that pytest would test. `more` are fields of the request."""
+    """Return a run on the given sources, or else on those that pytest would test. `more` are fields of `Request`."""
     here = Path.cwd()
     named = [Given(text, "") for text in sources if text is not None]
     # Only `check` has -v, and is brief without it.
@@ -88,12 +88,12 @@ def use_colour() -> bool:
 
 
 def _takes_escapes(stream: TextIO) -> bool:
-    """Only a terminal does, and not against NO_COLOR."""
+    """Return whether the stream is a terminal that takes escape codes, and NO_COLOR is not set."""
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def say(line: str) -> None:
-    """On standard error, so that standard output is the result alone."""
+    """Print a line on stderr, so that stdout has only the result."""
     print(wrapped(_labelled(line), width_of(sys.stderr)), file=sys.stderr, flush=True)
 
 

@@ -95,7 +95,7 @@ def _function(name: str, body: str, fixture: str) -> str:
 
 
 def _body(suggest: _Suggest, subjects: Sequence[WheelUnderTest], *, is_one_of_several: bool) -> str:
-    """For one project: the suggested calls that hold for all its wheels."""
+    """Return the code of the suggested calls that hold for all the wheels of one project."""
     wheels = [wheel_of(subject) for subject in subjects]
     code = "\n".join(call.code() for call in suggest(subjects) if call.holds_for(wheels))
     if code and is_one_of_several:
@@ -108,7 +108,7 @@ def _indented(code: str) -> str:
 
 
 def _literal(text: str) -> str:
-    """Whatever a wheel's names hold, they stay strings."""
+    """Return a Python string literal, so that no name in a wheel can become code."""
     code = repr(text)
     return f'"{code[1:-1]}"' if '"' not in text and "'" not in text else code
 
@@ -133,7 +133,7 @@ def _extensions(subject: WheelUnderTest) -> dict[str, str]:
 
 
 def _libraries(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
-    """The libraries that the code loads itself. Their names differ between platforms, so each has its own call."""
+    """Suggest the libraries that the code loads itself. Names differ between platforms, so each gets its own call."""
     by_platform: dict[str, list[set[str]]] = {}
     for subject in subjects:
         for platform in sorted(subject.wheel.platforms):
@@ -145,12 +145,9 @@ def _libraries(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
 def _library_globs(subject: WheelUnderTest) -> Iterator[str]:
     extensions = _extensions(subject)
     for path, name in subject.wheel.layout.site.items():
-        if (
-            not _is_native(path)
-            or name in extensions
-            or file_roles.is_grafted(path)
-            or top_level.is_generated(posixpath.basename(path).partition(".")[0])
-        ):
+        is_library = _is_native(path) and name not in extensions
+        stem = posixpath.basename(path).partition(".")[0]
+        if not is_library or file_roles.is_grafted(path) or top_level.is_generated(stem):
             continue
         # A version or an ABI tag in the name changes from one build to the next.
         folder, base = posixpath.split(_with_placeholder(subject.wheel, name))
@@ -162,8 +159,9 @@ def _is_native(path: str) -> bool:
 
 
 def _data(subjects: Sequence[WheelUnderTest], secrets: Collection[str]) -> Iterator[_Call | _AtLeast]:
-    """A call for each kind of data file in each folder directly below a package, and likewise below {data}."""
-    in_every_wheel = set.intersection(*(set(_data_files(subject.wheel, secrets)) for subject in subjects))
+    """Suggest a call for each group of data files that all the wheels have. `_group_of` defines the groups."""
+    of_each_wheel = [set(_data_files(subject.wheel, secrets)) for subject in subjects]
+    in_every_wheel = set.intersection(*of_each_wheel)
     groups: dict[str, list[str]] = {}
     for path in sorted(in_every_wheel):
         groups.setdefault(_group_of(path), []).append(path)
@@ -186,7 +184,10 @@ def _without_hash(path: str) -> str:
 
 
 def _group_of(path: str) -> str:
-    """Return the glob for the file and its like, or the path itself if it has characters that a glob would misread."""
+    """Return the glob of a file's group: pkg/static/**/*.css for pkg/static/css/a.css.
+
+    A path with characters that a glob would misread is a group of its own.
+    """
     depth = 3 if path.startswith("{data}/") else 2  # the .data folder has one level more, for its schemes
     parts, suffix = path.split("/"), posixpath.splitext(path)[1]
     folder = "/".join([*parts[:depth], "**"] if len(parts) > depth else parts[:-1])
@@ -195,7 +196,7 @@ def _group_of(path: str) -> str:
 
 
 def _data_files(wheel: WheelFile, secrets: Collection[str]) -> Iterator[str]:
-    """Scripts are left to assert_scripts, and the licences of bundled code are no data."""
+    """Yield the wheel's data files. Scripts are left to assert_scripts, and licences of bundled code are left out."""
     strays = top_level.stray_folders(wheel)
     for name in sorted(wheel.archive.files.keys() - secrets):
         scheme, path = wheel.layout.destination(name)
@@ -216,6 +217,9 @@ def _with_placeholder(wheel: WheelFile, name: str) -> str:
 
 def _metadata(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
     wheel = subjects[0].wheel
-    yield _Call("assert_requires", sorted({each.name for each in wheel.metadata.requirements if not extras_of(each)}))
-    yield _Call("assert_scripts", sorted({*(entry.name for entry in wheel.entry_points.scripts), *script_files(wheel)}))
-    yield _Call("assert_licenses", sorted(wheel.licences, key=lambda name: (name.count("/"), name))[:10])
+    required = {requirement.name for requirement in wheel.metadata.requirements if not extras_of(requirement)}
+    yield _Call("assert_requires", sorted(required))
+    commands = {entry.name for entry in wheel.entry_points.scripts}
+    yield _Call("assert_scripts", sorted(commands.union(script_files(wheel))))
+    licences = sorted(wheel.licences, key=lambda name: (name.count("/"), name))
+    yield _Call("assert_licenses", licences[:10])

@@ -60,8 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(_report(mending, width, is_written=not arguments.diff), file=stream)
     if mending.result.failure:
         raise mending.result.failure
-    is_left = mending.result.failing or (arguments.diff and mending.new)
-    return FOUND if is_left else CLEAN
+    has_work_left = mending.result.failing or (arguments.diff and mending.new)
+    return FOUND if has_work_left else CLEAN
 
 
 def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
@@ -100,7 +100,7 @@ def _report(mending: Mending, width: int | None, *, is_written: bool) -> str:
 
 
 def _name_in_patch(folder: Path, name: str) -> str:
-    """As in `git diff`. In a subfolder of a repository, `git apply` silently skips a path that is not from the top."""
+    """Return a file's path from the top of its repository. `git apply` silently skips a path from a subfolder."""
     folder = folder.resolve()
     repository = Repository.around(folder)
     top = repository.top if repository else folder
@@ -109,14 +109,18 @@ def _name_in_patch(folder: Path, name: str) -> str:
 
 
 def _print_diff(mending: Mending, folder: Path) -> None:
-    """The very bytes of the files, so that `git apply` and `patch` take it."""
+    """Print the edit as a patch. It has the files' exact bytes, so that `git apply` and `patch` accept it."""
     lines = []
     for file, content in mending.new.items():
-        name, old = _name_in_patch(folder, file), mending.old.get(file)
-        lines.append(f"diff --git a/{name} b/{name}\n".encode() + (b"new file mode 100644\n" if old is None else b""))
-        before = b"/dev/null" if old is None else f"a/{name}".encode()
-        pair = ((old or b"").splitlines(keepends=True), content.splitlines(keepends=True))
-        for line in difflib.diff_bytes(difflib.unified_diff, *pair, before, f"b/{name}".encode()):
+        name = _name_in_patch(folder, file)
+        old = mending.old.get(file)
+        lines.append(f"diff --git a/{name} b/{name}\n".encode())
+        if old is None:
+            lines.append(b"new file mode 100644\n")
+        old_name = b"/dev/null" if old is None else f"a/{name}".encode()
+        old_lines = (old or b"").splitlines(keepends=True)
+        new_lines = content.splitlines(keepends=True)
+        for line in difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, old_name, f"b/{name}".encode()):
             lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
     patch = b"".join(lines)
     if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):

@@ -33,7 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     own = settings_for(arguments).log
-    names = list(dict.fromkeys(name for word in arguments.paths for name in _expanded(word)))
+    names: list[str] = []
+    for word in arguments.paths:
+        names += _expanded(word)
+    names = list(dict.fromkeys(names))
     is_one_file = len(arguments.paths) == 1 and names == arguments.paths
     logs = ((name, _opened(name, own.warning_patterns, own.error_patterns)) for name in names)
     if arguments.format == "text":
@@ -50,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _expanded(word: str) -> list[str]:
-    """The files that a glob names. Windows' shells leave that to the program."""
+    """Return the files that a glob matches, since Windows shells do not expand it. Any other word stays as it is."""
     if not is_glob(word) or Path(word).exists():
         return [word]
     if names := sorted(glob_files(word, Path())):
@@ -83,7 +86,10 @@ def _print_summaries(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
 
 
 def _print_joint_report(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
-    """It has the keys of one log's report, so that a script need not know how many files there are, and `logs`."""
+    """Print one JSON report for several logs.
+
+    It has the same keys as the report on one log, so that a script need not count the files. It adds the key `logs`.
+    """
     wholes, builds, reports = [], [], []
     for name, log in logs:
         wholes.append(log.whole)
@@ -111,7 +117,7 @@ def _report(log: Reading) -> dict[str, object]:
 
 
 def _data(whole: LoggedBuild) -> dict[str, object]:
-    scrub = Scrubber()  # the lines are masked already, but a message can join the halves of a wrapped secret
+    scrub = Scrubber()  # Each line is masked already, but a message can join the halves of a wrapped secret.
     return {
         "outcome": whole.outcome,
         "cause": _fields(whole.cause, scrub) if whole.cause else None,
@@ -139,7 +145,7 @@ def _fields(diagnostic: Diagnostic, scrub: Scrubber) -> dict[str, object]:
 
 
 def _text(log: Reading, name: str) -> Iterator[str]:
-    """Foreign text comes after a label or a bullet, since CI systems obey lines that begin with their commands."""
+    """Yield a log's summary. Text from the log never starts a line, since a CI runner may take that for a command."""
     outcome = paint("outcome unknown" if log.outcome == "unknown" else log.outcome, _STYLES[log.outcome], use_colour())
     yield f"{safe(name)}: {outcome}, {_counts(log)}"
     if log.outcome == "failed":
@@ -174,7 +180,7 @@ def _titles_name_every_wheel(builds: Sequence[Reading]) -> bool:
 
 
 def _title(build: Reading) -> str:
-    """The last name of its wheel, or else the build's own."""
+    """Return the build's last wheel, which is the repaired one if there was a repair, or else the build's name."""
     wheels = list(build.whole.wheels)
     return safe(wheels[-1] if wheels else build.whole.name or "unnamed")
 

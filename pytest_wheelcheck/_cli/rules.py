@@ -46,7 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
         width = max(len(rule.name) for rule in rules)
         for rule in rules:
             mark = "" if rule.group == "default" else f" [{_WHEN[rule.group]}]"
-            print(f"{rule.name:{width}}  {rule.severity:7}  {rule.summary.partition('. ')[0].rstrip('.')}{mark}")
+            first_sentence = rule.summary.partition(". ")[0].rstrip(".")
+            print(f"{rule.name:{width}}  {rule.severity:7}  {first_sentence}{mark}")
     return CLEAN
 
 
@@ -72,7 +73,7 @@ def _reference(rules: Sequence[Rule]) -> Iterator[str]:
     """The text of docs/rules.md."""
 
     def prose(text: str) -> str:
-        """Escaped, but for the code between backticks."""
+        """Escape Markdown, except in the code between backticks."""
         parts = []
         for index, part in enumerate(text.split("`")):
             is_code = index % 2 == 1

@@ -84,15 +84,17 @@ def _platform(wheel: WheelFile, previous: WheelFile | None) -> list[str]:
 
 
 def _binary(binary: Binary) -> str:
-    floors = (("glibc", binary.min_glibc), ("macOS", binary.min_macos))
-    parts = [
-        " ".join([binary.format, *binary.architectures]),
-        *(f"{system} {'.'.join(map(str, floor))}+" for system, floor in floors if floor),
-        "debug symbols" if binary.has_debug_symbols else "",
-        f"needs {', '.join(binary.needed)}" if binary.needed else "",
-        f"damaged: {binary.damage}" if binary.damage else "",
-    ]
-    return f"{binary.path}: {'; '.join(filter(None, parts))}"
+    parts = [" ".join([binary.format, *binary.architectures])]
+    for system, floor in (("glibc", binary.min_glibc), ("macOS", binary.min_macos)):
+        if floor:
+            parts.append(f"{system} {'.'.join(map(str, floor))}+")
+    if binary.has_debug_symbols:
+        parts.append("debug symbols")
+    if binary.needed:
+        parts.append(f"needs {', '.join(binary.needed)}")
+    if binary.damage:
+        parts.append(f"damaged: {binary.damage}")
+    return f"{binary.path}: {'; '.join(parts)}"
 
 
 def _tree(sizes: dict[str, int], depth: int | None) -> Iterator[str]:
@@ -103,4 +105,6 @@ def _tree(sizes: dict[str, int], depth: int | None) -> Iterator[str]:
     for name in sorted(totals, key=lambda name: name.split("/")):
         *above, base = name.removesuffix("/").split("/")
         if depth is None or len(above) < depth:
-            yield f"{human_size(totals[name]):>11}  {'  ' * len(above)}{base}{'/' * name.endswith('/')}"
+            indent = "  " * len(above)
+            slash = "/" if name.endswith("/") else ""
+            yield f"{human_size(totals[name]):>11}  {indent}{base}{slash}"

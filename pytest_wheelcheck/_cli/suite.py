@@ -29,7 +29,7 @@ def folder_of_tests(root: Path) -> Path:
     if named:
         # `testpaths` may also name the package or the documentation, for their doctests.
         by_size = [folder for folder in by_size if any(map(folder.is_relative_to, named))]
-    return next(iter([*by_size, *named]), Path("tests"))
+    return [*by_size, *named, Path("tests")][0]
 
 
 def conftest_defining(fixture: str, folder: Path) -> Path | None:
@@ -60,12 +60,12 @@ def _test_files(root: Path) -> list[Path]:
     names: list[str] = []
     with suppress(WheelcheckError):
         names = list_files(root, untracked=True) if is_project(root) else []
-    own = [Path(name) for name in names if not _is_for_readers(name)]
+    own = [Path(name) for name in names if not _is_example_or_template(name)]
     return [path for path in sorted(own) if re.fullmatch(_TEST_FILE, path.name)]
 
 
-def _is_for_readers(name: str) -> bool:
-    """Whether the file is in a template, or in the examples or the documentation at the project's top."""
+def _is_example_or_template(name: str) -> bool:
+    """Return whether the file is in a template, or in the examples or the documentation at the project's top."""
     top = name.partition("/")[0]
     is_shown = kinds_of_folders(f"{top}/", project="") & (Kind.EXAMPLE | Kind.DOCUMENTATION)
     return bool(is_shown or kinds_of_folders(name, project="") & Kind.TEMPLATE)

@@ -20,7 +20,7 @@ _MOST_PROBLEMS = 25
 
 
 def raise_problems(subject: str, problems: Iterable[Problem], backend: Backend | None = None) -> None:
-    """Raise with all the problems, if there are any. The first leads, since pytest's summary shows one line."""
+    """Raise with all the problems, if there are any. The first is the headline, since pytest's summary has one line."""
     found = list(problems)
     if not found:
         return
@@ -40,5 +40,10 @@ def raise_problems(subject: str, problems: Iterable[Problem], backend: Backend |
 
 
 def raise_findings(filename: str, findings: Sequence[Finding]) -> None:
-    if causes := by_cause(findings):
-        raise failure(f"{filename}: {tally(causes)}", (line for each in causes for line in describe(each)))
+    causes = by_cause(findings)
+    if not causes:
+        return
+    lines: list[str] = []
+    for cause in causes:
+        lines += describe(cause)
+    raise failure(f"{filename}: {tally(causes)}", lines)

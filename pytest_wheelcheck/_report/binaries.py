@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from packaging.tags import Tag
@@ -23,7 +24,7 @@ class Entry(NamedTuple):
 
     name: str
     change: str = ""
-    version: str = ""  # of a floor, and of a library if it has changed
+    version: str = ""  # A floor always has one, and a library only if its version has changed.
 
     def __str__(self) -> str:
         return " ".join(filter(None, [self.name, self.version, self.change and f"({self.change})"]))
@@ -37,7 +38,7 @@ class Row(NamedTuple):
 
     @property
     def has_changes(self) -> bool:
-        return any(entry.change for entries in self.cells.values() for entry in entries)
+        return any(entry.change for entry in chain.from_iterable(self.cells.values()))
 
 
 def tables(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, list[Row]]]:
@@ -80,12 +81,15 @@ def shortened(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _machines(tags: Collection[Tag]) -> set[tuple[str, str]]:
-    platforms = [parse_platform(tag.platform) for tag in tags]
-    return {(platform.canonical_system, processor) for platform in platforms for processor in platform.processors}
+    machines = set()
+    for tag in tags:
+        platform = parse_platform(tag.platform)
+        machines.update({(platform.canonical_system, processor) for processor in platform.processors})
+    return machines
 
 
 def _floor_entries(wheels: Sequence[Overview]) -> list[Entry]:
-    """The wheels for several Pythons may have several floors."""
+    """Return an entry for each floor. On one platform, the wheels for different Pythons may have different floors."""
     earlier_floors: dict[Floor, set[Floor]] = {}
     for wheel in wheels:
         floors = floors_of(wheel.tags)

@@ -1,9 +1,10 @@
-"""What every format for people says of a run in a few words: the verdict, and what has changed."""
+"""The short parts that all formats for people share: the verdict, and what has changed since the last release."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from .._analysis.compare.changes import Changes, by_folder, folder_lines
 from .._engine.verdict import Verdict
@@ -23,28 +24,31 @@ def has_failed(verdicts: Iterable[Verdict]) -> bool:
 
 
 def tally(causes: Iterable[Cause]) -> str:
-    """'1 error, 2 warnings'."""
+    """Count the causes by severity, as in '1 error, 2 warnings'."""
     counts = Counter(cause.severity for cause in causes)
     return ", ".join(count(counts[level], level) for level in SEVERITIES if counts[level]) or "no findings"
 
 
 def headline(verdicts: Sequence[Verdict]) -> str:
-    """What was checked and what was found, to follow the word for the verdict."""
+    """Say what was checked and what was found. This follows the word PASSED or FAILED."""
     found = tally(shared.cause for shared in shared_findings(verdicts))
     return printable(f"{_what_was_checked(verdicts)}: {found} ({_count_of_checks(verdicts)})")
 
 
 def changes_since(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
-    """For each earlier version: what was removed from any of the wheels ('-'), and what was added ('+')."""
+    """Return, for each earlier version, lines for what was removed from any wheel ('-') and what was added ('+')."""
     return {version: _change_lines(changes) for version, changes in _changes_by_version(verdicts).items()}
 
 
 def counts_of_changes(verdicts: Sequence[Verdict]) -> list[str]:
-    """For each earlier version, a phrase that counts the files and the items of metadata."""
+    """Return, for each earlier version, a phrase that counts the added and removed files and items of metadata."""
     phrases = []
-    for version, changes in _changes_by_version(verdicts).items():
-        added = {str(each) for one in changes for each in (*one.added, *one.added_items)}
-        removed = {str(each) for one in changes for each in (*one.removed, *one.removed_items)}
+    for version, of_each_wheel in _changes_by_version(verdicts).items():
+        added: set[str] = set()
+        removed: set[str] = set()
+        for changes in of_each_wheel:
+            added.update(changes.added, map(str, changes.added_items))
+            removed.update(changes.removed, map(str, changes.removed_items))
         phrases.append(printable(f"since {version}: {len(added):,} added, {len(removed):,} removed"))
     return phrases
 
@@ -58,10 +62,13 @@ def _changes_by_version(verdicts: Sequence[Verdict]) -> dict[str, list[Changes]]
 
 
 def remarks(verdicts: Sequence[Verdict]) -> list[str]:
-    """How much the checks looked at."""
+    """Return the lines in which checks say how much they looked at, such as the number of imported modules."""
     if len(without_by_products(verdicts)) == 1:
         return verdicts[0].remarks
-    return [printable(f"{verdict.filename}: {remark}") for verdict in verdicts for remark in verdict.remarks]
+    lines = []
+    for verdict in verdicts:
+        lines += [printable(f"{verdict.filename}: {remark}") for remark in verdict.remarks]
+    return lines
 
 
 def _what_was_checked(verdicts: Sequence[Verdict]) -> str:
@@ -75,25 +82,29 @@ def _what_was_checked(verdicts: Sequence[Verdict]) -> str:
 
 
 def _count_of_checks(verdicts: Sequence[Verdict]) -> str:
-    """A check counts as skipped only if it ran on no file."""
-    ran = {outcome.name for verdict in verdicts for outcome in verdict.outcomes if not outcome.not_checked}
-    skipped = {name for verdict in verdicts for name in verdict.skipped} - ran
-    excused = count_of_excused(each for verdict in verdicts for each in verdict.excused)
-    return ", ".join([f"{count(len(ran), 'check')} run", f"{len(skipped)} skipped", *excused])
+    """Count the checks that ran, were skipped or were excused. A check counts as skipped only if it ran on no file."""
+    ran: set[str] = set()
+    skipped: set[str] = set()
+    excused = []
+    for verdict in verdicts:
+        ran.update(outcome.name for outcome in verdict.outcomes if not outcome.not_checked)
+        skipped.update(verdict.skipped)
+        excused += verdict.excused
+    return ", ".join([f"{count(len(ran), 'check')} run", f"{len(skipped - ran)} skipped", *count_of_excused(excused)])
 
 
 def _change_lines(changes: Sequence[Changes]) -> list[str]:
-    went = _united([each.removed_items for each in changes], [each.removed for each in changes])
-    came = _united([each.added_items for each in changes], [each.added for each in changes])
-    # Each side is shortened by itself, so that many losses do not hide what came.
-    lines = [f"- {line}" for line in shortened(went, _MOST_CHANGES)]
-    lines += [f"+ {line}" for line in shortened(came, _MOST_CHANGES)]
+    removed = _united([each.removed_items for each in changes], [each.removed for each in changes])
+    added = _united([each.added_items for each in changes], [each.added for each in changes])
+    # Each list is shortened by itself, so that many removals do not hide the additions.
+    lines = [f"- {line}" for line in shortened(removed, _MOST_CHANGES)]
+    lines += [f"+ {line}" for line in shortened(added, _MOST_CHANGES)]
     return [printable(redact(line)) for line in lines] or [NO_CHANGES]
 
 
 def _united(items: Iterable[Iterable[object]], files: Iterable[Iterable[str]]) -> list[str]:
-    """Those of all the wheels, each once: the items of metadata, and then the files by folder."""
-    lines = list(dict.fromkeys(str(item) for some in items for item in some))
-    paths = {path for some in files for path in some}
+    """Merge the changes of several wheels into lines: first the items of metadata, and then the files by folder."""
+    lines = list(dict.fromkeys(map(str, chain.from_iterable(items))))
+    paths = set(chain.from_iterable(files))
     top_folders = {path.partition("/")[0] for path in paths}
     return [*lines, *folder_lines(by_folder(paths, top_folders))]

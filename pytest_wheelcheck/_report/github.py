@@ -16,7 +16,7 @@ _MOST_OF_A_LEVEL = 10
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
-    """No annotation names a file: a path in a wheel is not a path in the repository."""
+    """Return the annotations. None of them names a file, because a path in a wheel is no path in the repository."""
     lines = [f"{'FAILED' if digest.has_failed(verdicts) else 'PASSED'} {digest.headline(verdicts)}"]
     whole = printable(verdicts[0].filename) if len(without_by_products(verdicts)) == 1 else "the release"
     findings = sharing.shared_findings(verdicts)
@@ -29,7 +29,9 @@ def render(verdicts: Sequence[Verdict]) -> str:
             title = f"{cause.finding.rule} in {where or whole}"
             lines.append(_annotation(command, title, describe(cause, where=where)))
         if rest := alike[shown_alone:]:
-            message = (line for cause, where in rest for line in describe(cause, where=where))
+            message: list[str] = []
+            for cause, where in rest:
+                message += describe(cause, where=where)
             lines.append(_annotation(command, count(len(rest), f"more {severity}"), message))
     lines += digest.remarks(verdicts)
     if skips:

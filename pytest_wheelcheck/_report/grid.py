@@ -1,4 +1,4 @@
-"""The files of a release as a table, platforms down and Pythons across, and the short names that this gives them."""
+"""The files of a release as a table, with a row for each platform and a column for each Python."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class _GridPlace(NamedTuple):
 
 
 def grids(verdicts: Sequence[Verdict]) -> Iterator[Grid]:
-    """One for each release. Nothing for a lone file with no earlier size to show."""
+    """Yield a grid for each release. A single file gets one only if there is an earlier size to compare with."""
     verdicts = without_by_products(verdicts)
     if len(verdicts) > 1 or verdicts[0].overview.previous:
         yield from (_grid(title, members) for title, members in by_release(verdicts).items())
@@ -43,10 +43,11 @@ def without_by_products(verdicts: Sequence[Verdict]) -> list[Verdict]:
 
 
 def by_release(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
-    """By name and version. The one with the most files is first."""
+    """Group the verdicts by name and version. The release with the most files comes first."""
     releases: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
-        releases.setdefault(f"{verdict.overview.name} {verdict.overview.version or ''}".strip(), []).append(verdict)
+        title = f"{verdict.overview.name} {verdict.overview.version or ''}".strip()
+        releases.setdefault(title, []).append(verdict)
     return dict(sorted(releases.items(), key=lambda item: -len(item[1])))
 
 
@@ -76,12 +77,15 @@ def _grid(title: str, members: Sequence[Verdict]) -> Grid:
             files.append(printable(f"{label(verdict, short=False)}: {_cell(verdict)}"))
     pythons = sorted({place.python for place in cells}, key=_in_version_order)
     platforms = sorted({place.platform for place in cells})
-    rows = [[platform, *(cells.get(_GridPlace(platform, python), "-") for python in pythons)] for platform in platforms]
+    rows = []
+    for platform in platforms:
+        sizes = [cells.get(_GridPlace(platform, python), "-") for python in pythons]
+        rows.append([platform, *sizes])
     return Grid(printable(title), pythons, rows, files)
 
 
 def _place(verdict: Verdict) -> _GridPlace | None:
-    """None for an sdist, and for the wheel that was built to check one."""
+    """Return a wheel's cell in the grid. An sdist has none, and neither has the wheel that was built to check one."""
     tags = verdict.overview.tags
     if not tags or verdict.overview.is_from_sdist:
         return None
@@ -96,12 +100,12 @@ def _place(verdict: Verdict) -> _GridPlace | None:
 
 
 def _in_version_order(python: str) -> list[str]:
-    """Puts cp39 before cp310."""
+    """Return a sort key that puts cp39 before cp310."""
     return [part.zfill(6) if part.isdigit() else part for part in re.split(r"(\d+)", python)]
 
 
 def _cell(verdict: Verdict) -> str:
-    """Its size, the change in that, and whether it fails. A fault of the whole release is no one file's."""
+    """Return a file's size, its change in size, and whether it fails. A fault of the whole release marks no file."""
     overview = verdict.overview
     text = human_size(overview.size)
     if overview.previous and overview.previous.size:

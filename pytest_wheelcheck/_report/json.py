@@ -20,16 +20,17 @@ def render(verdicts: Sequence[Verdict]) -> str:
 
 
 def _entry(verdict: Verdict) -> dict[str, object]:
-    accepted = sorted({f"{each.rule}: {each.subject}" for each in verdict.excused if each.setting == "accept"})
-    return {
+    entry: dict[str, object] = {
         "filename": verdict.filename,
         "findings": [_fields(finding) for finding in verdict.findings],
         "skipped": list(verdict.skipped),
         "skip_reasons": {name: redact(reason) for name, reason in verdict.skipped.items()},
-        **({"remarks": verdict.remarks} if verdict.remarks else {}),
-        **({"accepted": accepted} if accepted else {}),
-        **_binaries(verdict.overview),
     }
+    if verdict.remarks:
+        entry["remarks"] = verdict.remarks
+    if accepted := {f"{each.rule}: {each.subject}" for each in verdict.excused if each.setting == "accept"}:
+        entry["accepted"] = sorted(accepted)
+    return entry | _binaries(verdict.overview)
 
 
 def _binaries(overview: Overview) -> dict[str, object]:
@@ -49,5 +50,5 @@ def _fields(finding: Finding) -> dict[str, object]:
 
 
 def inert(text: str) -> str:
-    """The same JSON, spelt so that CI runners, which obey '##[...]' anywhere in a line, find nothing in it."""
+    """Escape '##' in JSON without changing its value. CI runners obey '##[...]' anywhere in a line."""
     return text.replace("##", "#\\u0023")

@@ -23,11 +23,17 @@ _BINARY_HEADINGS = {
 def render(verdicts: Sequence[Verdict]) -> str:
     word = "&#10060; Failed" if digest.has_failed(verdicts) else "&#9989; Passed"
     blocks = [[f"## {word}"], [escape(digest.headline(verdicts))]]
-    blocks.append([line for cause, where in sharing.shared_findings(verdicts) for line in _item(cause, where)])
+    items: list[str] = []
+    for cause, where in sharing.shared_findings(verdicts):
+        items += _item(cause, where)
+    blocks.append(items)
     if tables := list(grids(verdicts)):
         blocks.append(["### Files"])
         blocks += [list(_table(grid)) for grid in tables]
-        blocks.append([f"- {escape(line)}" for grid in tables for line in grid.files])
+        other_files = []
+        for grid in tables:
+            other_files += [f"- {escape(line)}" for line in grid.files]
+        blocks.append(other_files)
     for release, rows in binaries.tables(verdicts):
         blocks += [[f"### Binaries of {escape(release)}"], list(_binaries(rows))]
     for version, changes in digest.changes_since(verdicts).items():
@@ -67,8 +73,8 @@ def _row(cells: list[str]) -> str:
 
 
 def _code_block(lines: list[str], language: str = "") -> list[str]:
-    """A fence that is longer than any inside cannot be closed early."""
-    longest = max(len(run) for line in lines for run in re.findall(r"`*", line))
+    """Return lines as a code block. Its fence is longer than any run of backticks inside, so none can close it."""
+    longest = max(map(len, re.findall(r"`*", "\n".join(lines))))
     fence = "`" * max(3, longest + 1)
     return [fence + language, *map(printable, lines), fence]
 
@@ -87,11 +93,13 @@ def _item(cause: Cause, where: str) -> Iterator[str]:
     if advice := how_to_accept(cause):
         yield f"  - If intended: {escape(advice.replace('`', ''))}"
     if rest:
-        yield from ("", *(f"  {line}" for line in _code_block(rest)))  # so that the lines of a table keep their columns
+        # A code block keeps the columns of a table in the message.
+        yield ""
+        yield from (f"  {line}" for line in _code_block(rest))
 
 
 def _with_code(hint: str) -> str:
-    """Escaped, except that the commands and settings between backticks are shown as code, in which nothing acts."""
+    """Escape a hint, but keep the text between backticks as code, in which Markdown has no effect."""
     parts = hint.split("`")
     is_balanced = len(parts) % 2 == 1 and all(parts[1:-1])
     if not is_balanced:
@@ -100,7 +108,7 @@ def _with_code(hint: str) -> str:
 
 
 def escape(text: str) -> str:
-    """Inline text that makes no markup, link, mention or HTML."""
+    """Escape text, so that it makes no markup, link, mention or HTML."""
     text = re.sub(r"[\\`*_\[\]|~#!$]", r"\\\g<0>", printable(text))
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return text.replace("@", "&#64;").replace("://", "&#58;//").replace("www.", "www&#46;")

@@ -25,7 +25,7 @@ def paint(text: str, style: str, colour: bool) -> str:
 
 
 def describe(cause: Cause, colour: bool = False, where: str = "", *, offers_entries: bool = True) -> Iterator[str]:
-    """The lines of one finding and its repeats, safe to print."""
+    """Yield the lines of one finding and its repeats, safe to print."""
     finding = cause.finding
     first, *rest = map(printable, finding.message.split("\n"))
     yield f"{paint(cause.severity, cause.severity, colour)} [{finding.rule}] {first}"
@@ -42,11 +42,13 @@ def describe(cause: Cause, colour: bool = False, where: str = "", *, offers_entr
 
 
 def how_to_accept(cause: Cause) -> str:
-    """Return the words that give the entries for a warning and its repeats. An error or a note gets none."""
+    """Return the advice on how to accept a warning and its repeats. An error or a note gets none."""
     if cause.severity != "warning":
         return ""
     warnings = [each for each in (cause.finding, *cause.repeats) if each.severity == "warning"]
-    entries = dict.fromkeys(spelt(entry) for finding in warnings for entry in entries_for(finding))
+    entries: dict[str, None] = {}
+    for finding in warnings:
+        entries |= dict.fromkeys(map(spelt, entries_for(finding)))
     if not entries:
         return ""
     if len(entries) <= _MOST_ENTRIES:
@@ -57,7 +59,7 @@ def how_to_accept(cause: Cause) -> str:
 
 
 def repeat_lines(cause: Cause) -> Iterator[tuple[str, str]]:
-    """Each rule that repeats the finding, with the first line that it has to say."""
+    """Yield each rule that repeats the finding, with the first line of its message."""
     for rule in dict.fromkeys(each.rule for each in cause.repeats):
         first, *others = (each for each in cause.repeats if each.rule == rule)
         more = f" (and {count(len(others), 'more finding')})" if others else ""
@@ -65,8 +67,10 @@ def repeat_lines(cause: Cause) -> Iterator[tuple[str, str]]:
 
 
 def unmentioned_paths(finding: Finding) -> tuple[str, ...]:
-    """The finding's paths, unless its message shows them."""
-    return () if any(printable(path) in finding.message for path in finding.paths[:5]) else finding.paths
+    """Return the finding's paths, unless its message shows them already."""
+    if any(printable(path) in finding.message for path in finding.paths[:5]):
+        return ()
+    return finding.paths
 
 
 def render(
@@ -78,10 +82,10 @@ def render(
     is_verbose: bool = False,
     names_inputs: bool = True,
 ) -> str:
-    """Unless it `is_verbose`, a run without findings has no tables, and one line for all that was skipped.
+    """Return the report. Unless it `is_verbose`, a run without findings has no tables, and one line for all skips.
 
-    The checks that only lack one of the `missing_inputs` are counted. A command that has no options to give those
-    inputs passes False for `names_inputs`.
+    Checks that lack only one of the `missing_inputs` are counted, and not listed. A command that has no options for
+    those inputs passes False for `names_inputs`.
     """
     word = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
     lines = [f"{word} {digest.headline(verdicts)}"]
@@ -107,9 +111,12 @@ def render(
 
 
 def _details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
-    """The files, and what has changed. A table is never wrapped, so that it keeps its columns."""
+    """Return the tables of files, and the changes. A table is never wrapped, so that it keeps its columns."""
     lines: list[str] = []
-    if files := [line for grid in grids(verdicts) for line in _grid(grid)]:
+    files: list[str] = []
+    for grid in grids(verdicts):
+        files += _grid(grid)
+    if files:
         lines += ["", *files, ""]
     for release, rows in binaries.tables(verdicts):
         lines += _binaries(release, rows, width)
@@ -121,7 +128,9 @@ def _details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
 
 def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str], *, names_inputs: bool) -> list[str]:
     lines = list(sharing.skip_lines(verdicts, left_out=missing_inputs))
-    skips = [skip for verdict in verdicts for skip in verdict.skipped.items()]
+    skips: list[tuple[str, str]] = []
+    for verdict in verdicts:
+        skips += verdict.skipped.items()
     if names_inputs and (lacking := lack_of_inputs(skips, missing_inputs)):
         lines.append(lacking)
     return lines
