@@ -29,7 +29,11 @@ class Acceptance(NamedTuple):
 
 def secret_paths(findings: Iterable[Finding]) -> set[str]:
     """Return the files in which a secret was found."""
-    return {path for finding in findings if finding.rule == secret_file.name for path in finding.paths}
+    paths: set[str] = set()
+    for finding in findings:
+        if finding.rule == secret_file.name:
+            paths.update(finding.paths)
+    return paths
 
 
 def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> Acceptance:

@@ -59,7 +59,10 @@ def _ignored_paths(
     check: str, problems: Sequence[Problem], settings: Settings, in_archive: Callable[[str], str]
 ) -> Iterator[tuple[str, str]]:
     """Yield each entry of `per-file-ignores` with each of the problems' paths that it matches."""
-    paths = sorted({path for problem in problems for path in problem.paths})
+    distinct_paths: set[str] = set()
+    for problem in problems:
+        distinct_paths.update(problem.paths)
+    paths = sorted(distinct_paths)
     for pattern, names in settings.per_file_ignores.items():
         for name in names:
             if check not in expand([name]):

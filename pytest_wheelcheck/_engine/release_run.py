@@ -22,7 +22,7 @@ from .once import Once, attempt
 from .run import Run
 from .sdists import SdistUnderTest
 from .selection import Selection, expand, needs_previous
-from .unused import Judged, rules_with_exceptions, unused_exceptions
+from .unused import FileOutcomes, rules_with_exceptions, unused_exceptions
 from .verdict import Outcome, Overview, Verdict
 from .wheel_under_test import WheelUnderTest
 
@@ -69,7 +69,7 @@ class ReleaseRun:
         if self.checks_exceptions and not failures:  # After a failed build, an entry may be for the missing wheel.
             settings = [self._run.subject(target).settings for target in self._run.targets()]
             settings += [each.settings for each in self.sdist_targets()]
-            files = [Judged(own, verdict.outcomes) for own, verdict in zip(settings, verdicts, strict=True)]
+            files = [FileOutcomes(own, verdict.outcomes) for own, verdict in zip(settings, verdicts, strict=True)]
             verdicts[0] = verdicts[0]._replace(outcomes=(*verdicts[0].outcomes, unused_exceptions(files)))
         return [*verdicts, *failures]
 
@@ -96,9 +96,9 @@ class ReleaseRun:
         files = []
         for target in run.targets():
             outcomes = [run.outcome(target, name) for name in run.checks(target) if name in names]
-            files.append(Judged(run.subject(target).settings, outcomes))
-        files += [Judged(subject.settings, outcomes) for subject, outcomes in self.release_outcomes().items()]
-        files += [Judged(each.settings, self.sdist_verdict(each).outcomes) for each in self.sdist_targets()]
+            files.append(FileOutcomes(run.subject(target).settings, outcomes))
+        files += [FileOutcomes(subject.settings, outcomes) for subject, outcomes in self.release_outcomes().items()]
+        files += [FileOutcomes(each.settings, self.sdist_verdict(each).outcomes) for each in self.sdist_targets()]
         return unused_exceptions(files)
 
     def _rules_with_exceptions(self) -> set[str]:

@@ -20,7 +20,7 @@ from .footprints import cached_footprint
 from .identity import identity_of, is_readable
 from .request import Host, OptionNames
 from .selection import Selection, needs_previous
-from .verdict import Outcome, Overview, Since
+from .verdict import Outcome, Overview, PreviousWheel
 from .wheel_under_test import WheelUnderTest
 
 __tracebackhide__ = hide_expected
@@ -100,9 +100,11 @@ def _lost_floors(subject: WheelUnderTest, old: WheelFile) -> tuple[Floor, ...]:
     return tuple(raised.before for raised in raised_floors(wheel.tags, release, earlier, None))
 
 
-def since(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> Since:
+def since(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> PreviousWheel:
     footprint = cached_footprint(old) if with_binaries else None
-    return Since(old.name, old.version, old.path.stat().st_size, changes(old, new, Ignores()), old.tags, footprint)
+    return PreviousWheel(
+        old.name, old.version, old.path.stat().st_size, changes(old, new, Ignores()), old.tags, footprint
+    )
 
 
 def _earlier_release(subjects: Sequence[WheelUnderTest]) -> EarlierRelease | None:

@@ -35,7 +35,7 @@ class OptionNames(NamedTuple):
 
     @property
     def missing_inputs(self) -> dict[str, str]:
-        """Each reason for a skip that only says an input was not given, to a short name for that input."""
+        """The reasons for a skip that only mean that an input was not given, each with that input's short name."""
         return {
             self.no_previous: self.previous,
             self.no_listing: f"{self.previous} from an index",

@@ -20,7 +20,7 @@ _FOR_WHEELS = {rule.name for rule in ALL_RULES if rule.subject == "wheel"}
 _FOR_SDISTS = {rule.name for rule in ALL_RULES if rule.subject == "sdist"}
 
 
-class Judged(NamedTuple):
+class FileOutcomes(NamedTuple):
     """The outcomes for one file, and the settings that applied to it."""
 
     settings: Settings
@@ -32,7 +32,7 @@ def rules_with_exceptions(settings: Settings) -> set[str]:
     return expand({name for setting, name in settings.rule_names() if setting in ("accept", "per-file-ignores")})
 
 
-def unused_exceptions(files: Sequence[Judged]) -> Outcome:
+def unused_exceptions(files: Sequence[FileOutcomes]) -> Outcome:
     """Return the outcome of the rule `unused-exception` for all the files of a run."""
     used: set[str] = set()
     skipped: set[str] = set()  # A rule that was skipped for one file might have needed its entry there.
@@ -63,14 +63,14 @@ def with_unused_of_wheel(verdict: Verdict, subject: WheelUnderTest, selection: S
         return verdict
     if subject.origin.sdist:  # The sdist may need the entry, and this call does not check the sdist.
         names -= _FOR_SDISTS
-    files = [Judged(subject.settings, _named(verdict.outcomes, names))]
+    files = [FileOutcomes(subject.settings, _named(verdict.outcomes, names))]
     outcome = unused_exceptions(files)
     others = [peer for peer in subject.peers() if peer is not subject] if outcome.findings else []
     if others:
         for peer in others:
             outcomes = judge.outcomes_for(peer, [rule for rule in selection.rules if rule.name in names])
             outcomes += [Outcome(rule.name, not_checked="this call runs one wheel") for rule in selection.running]
-            files.append(Judged(peer.settings, outcomes))
+            files.append(FileOutcomes(peer.settings, outcomes))
         outcome = unused_exceptions(files)
     return verdict._replace(outcomes=(*verdict.outcomes, outcome))
 
@@ -80,7 +80,7 @@ def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Select
     names = rules_with_exceptions(settings) - _FOR_WHEELS
     if not (names and selection.for_settings):
         return verdict
-    outcome = unused_exceptions([Judged(settings, _named(verdict.outcomes, names))])
+    outcome = unused_exceptions([FileOutcomes(settings, _named(verdict.outcomes, names))])
     return verdict._replace(outcomes=(*verdict.outcomes, outcome))
 
 

@@ -45,7 +45,7 @@ class Outcome(NamedTuple):
     excused: tuple[Excused, ...] = ()
 
 
-class Since(NamedTuple):
+class PreviousWheel(NamedTuple):
     """A wheel's counterpart in the previous release, and what has changed."""
 
     name: str
@@ -66,7 +66,7 @@ class Overview(NamedTuple):
     size: int = 0
     tags: frozenset[Tag] = frozenset()
     is_from_sdist: bool = False
-    previous: Since | None = None
+    previous: PreviousWheel | None = None
     is_by_product: bool = False  # an sdist that was built on the way to one of the wheels
     footprint: Footprint | None = None  # None if the binaries were not read
 

@@ -10,7 +10,7 @@ from packaging.tags import Tag
 
 from .._analysis.binaries.footprint import Footprint
 from .._analysis.compare.floors import Floor, floors_of
-from .._engine.verdict import Overview, Since, Verdict
+from .._engine.verdict import Overview, PreviousWheel, Verdict
 from .._text import printable, redact
 from .._wheel.tags import parse_platform
 from .grid import by_release, platform_label, without_by_products
@@ -64,7 +64,7 @@ def cells_of(wheels: Sequence[Overview]) -> dict[str, list[Entry]]:
     return cells
 
 
-def _counterpart(wheel: Overview) -> Since | None:
+def _counterpart(wheel: Overview) -> PreviousWheel | None:
     """Return the wheel of the previous release, unless it is for another platform."""
     if wheel.previous and not _machines(wheel.tags).isdisjoint(_machines(wheel.previous.tags)):
         return wheel.previous

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from .._analysis.compare.floors import floors_of
-from .._engine.verdict import Verdict
+from .._engine.verdict import Outcome, Verdict
 from .._finding import SEVERITIES, Finding, clues_of
 from .._text import listing, printable, redact
 from .grid import by_release, label, without_by_products
@@ -29,7 +29,7 @@ class SharedFinding(NamedTuple):
 
 @dataclass
 class _Fault:
-    """One fault, as the first file with it has it. One of the whole release has no `holders`."""
+    """A fault that several files may have. `cause` is from the first. A fault of the release has no `holders`."""
 
     cause: Cause
     holders: list[Verdict] = field(default_factory=list)
@@ -37,7 +37,7 @@ class _Fault:
 
 
 def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
-    """The highest severity first. Within a severity: those of the release, then the sdist's, then the wheels'."""
+    """Return each fault once, by severity. Within a severity, the order is: the release, the sdist, the wheels."""
     sdists_first = sorted(verdicts, key=lambda verdict: verdict.overview.kind != "sdist")
     faults = _faults(sdists_first)
     faults.sort(key=lambda fault: (SEVERITIES.index(fault.cause.severity), bool(fault.holders)))
@@ -46,11 +46,12 @@ def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
 
 def skip_lines(verdicts: Sequence[Verdict], left_out: Container[str | None] = (), most: int = 5) -> Iterator[str]:
     """Yield a line for each reason to skip checks, except those `left_out`. It names the first `most` checks."""
-    skips = [(verdict, outcome) for verdict in verdicts for outcome in verdict.outcomes if outcome.not_checked]
-    for reason in dict.fromkeys(outcome.not_checked for _, outcome in skips):
-        if reason in left_out:
-            continue
-        alike = [(verdict, outcome) for verdict, outcome in skips if outcome.not_checked == reason]
+    by_reason: dict[str, list[tuple[Verdict, Outcome]]] = {}
+    for verdict in verdicts:
+        for outcome in verdict.outcomes:
+            if outcome.not_checked and outcome.not_checked not in left_out:
+                by_reason.setdefault(outcome.not_checked, []).append((verdict, outcome))
+    for reason, alike in by_reason.items():
         checks = listing(dict.fromkeys(outcome.name for _, outcome in alike), most)
         holders = list({id(verdict): verdict for verdict, outcome in alike if not outcome.is_of_release}.values())
         if not _has_every_wheel(holders, verdicts) and (where := _names(holders, verdicts)):
@@ -61,7 +62,7 @@ def skip_lines(verdicts: Sequence[Verdict], left_out: Container[str | None] = ()
 def identity_in(finding: Finding, filename: str) -> str:
     """Return a text that is equal for the findings of one fault in different files, given the name of this file."""
     tags = filename.removesuffix(".whl").split("-")[-3:] if filename.endswith(".whl") else []
-    parts = {part for tag in tags for part in tag.split(".")} - {"none", "any"}
+    parts = set(".".join(tags).split(".")) - {"", "none", "any"}
     return repr(_identity(finding, sorted(parts, key=len, reverse=True)))
 
 
@@ -70,10 +71,13 @@ def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
     faults: dict[object, _Fault] = {}
     for verdict in verdicts:
         seen: Counter[object] = Counter()
-        of_release = {finding for outcome in verdict.outcomes if outcome.is_of_release for finding in outcome.findings}
+        of_release: set[Finding] = set()
+        for outcome in verdict.outcomes:
+            if outcome.is_of_release:
+                of_release.update(outcome.findings)
         for cause in by_cause(verdict.findings):
             identity = _identity(cause.finding, tag_parts)
-            seen[identity] += 1  # one file's two findings stay two
+            seen[identity] += 1  # Two equal findings in one file are not merged with each other.
             fault = faults.setdefault((identity, seen[identity]), _Fault(cause))
             fault.is_worded_alike &= cause.finding.message == fault.cause.finding.message
             fault.cause = _with_repeats_of(cause, fault.cause, tag_parts)
@@ -84,7 +88,7 @@ def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
 
 
 def _with_repeats_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
-    """One fault may show in more ways in one wheel than in another, as in the only one that can be run here."""
+    """Add the repeats that only the other wheel has, such as a failed import in the one wheel that runs here."""
     known = {_identity(each, tag_parts) for each in cause.repeats}
     new = (each for each in other.repeats if _identity(each, tag_parts) not in known)
     return cause._replace(repeats=(*cause.repeats, *new))

@@ -62,7 +62,7 @@ def _has_project_file(folder: Path) -> bool:
 
 
 def unpack_beside_others(sdist: Path, folder: Path) -> Path:
-    """As `unpack`, into a folder that may hold other files. It unpacks whole or not at all, and replaces nothing."""
+    """Unpack an sdist into a folder that may hold other files: completely or not at all, and replacing nothing."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:

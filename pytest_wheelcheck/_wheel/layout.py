@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -89,6 +89,14 @@ def parents(path: str) -> Iterator[str]:
     """Yield the folders above a path, nearest first: 'a/b/c.py' gives 'a/b' and 'a'."""
     while path := path.rpartition("/")[0]:
         yield path
+
+
+def folders_above(paths: Iterable[str]) -> set[str]:
+    """Return every folder that holds one of the paths, directly or further down."""
+    folders: set[str] = set()
+    for path in paths:
+        folders.update(parents(path))
+    return folders
 
 
 def paths_below(folder: str, sorted_paths: list[str]) -> list[str]:

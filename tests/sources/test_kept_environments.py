@@ -10,7 +10,7 @@ import pytest
 from pytest_wheelcheck import BuildError, BuildLog
 from pytest_wheelcheck._settings.build import BuildSettings
 from pytest_wheelcheck._sources import cache
-from pytest_wheelcheck._sources.building import inputs, kept
+from pytest_wheelcheck._sources.building import cache_key, kept
 from support.projects import make_quick_project, make_sdist, write_files
 
 pytestmark = pytest.mark.usefixtures("cache_folder")
@@ -220,16 +220,16 @@ def test_a_file_that_pip_would_read_counts(tmp_path, monkeypatch, requirement, v
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     settings = BuildSettings(constraints=(constraint,))
-    before = inputs.of_installation([requirement], settings)
-    assert inputs.of_installation([requirement], settings) == before
+    before = cache_key.of_installation([requirement], settings)
+    assert cache_key.of_installation([requirement], settings) == before
     write_files(tmp_path, {changed: "other"})
-    assert inputs.of_installation([requirement], settings) != before
+    assert cache_key.of_installation([requirement], settings) != before
 
 
 def test_the_index_and_the_constraints_count_and_other_variables_do_not(monkeypatch):
-    before = inputs.of_installation(["a"], BuildSettings())
+    before = cache_key.of_installation(["a"], BuildSettings())
     monkeypatch.setenv("DEMO_FLAVOUR", "mint")
-    assert inputs.of_installation(["a"], BuildSettings()) == before
-    assert inputs.of_installation(["a"], BuildSettings(constraints=("a<2",))) != before
+    assert cache_key.of_installation(["a"], BuildSettings()) == before
+    assert cache_key.of_installation(["a"], BuildSettings(constraints=("a<2",))) != before
     monkeypatch.setenv("PIP_INDEX_URL", "https://example.org/simple")
-    assert inputs.of_installation(["a"], BuildSettings()) != before
+    assert cache_key.of_installation(["a"], BuildSettings()) != before

@@ -21,7 +21,7 @@ from ..._text import count, listing
 from ..request import Given, Host
 from ..run import Run
 from .private import PrivateFiles
-from .proof import Examined, examine, new_findings, objections, target_in
+from .proof import CheckedBuild, examine, new_findings, objections, target_in
 
 __tracebackhide__ = hide_expected
 
@@ -32,7 +32,7 @@ _MOST_ADDITIONS = 4
 Goals = Mapping[Finding, WantedChange | Correction]
 
 
-class Refused(NamedTuple):
+class RefusedFix(NamedTuple):
     """An edit that was tried for some findings, and why it was not kept."""
 
     fix: Fix
@@ -44,14 +44,14 @@ class Mending:
     """The progress of a fix. `old` and `new` are the files' contents, and `result` is the build that `new` gives."""
 
     old: dict[str, bytes]
-    result: Examined
+    result: CheckedBuild
     new: dict[str, bytes] = field(default_factory=dict)
     mended: list[Finding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     left_to_declare: list[Edit] = field(default_factory=list)
     untracked: set[str] = field(default_factory=set)
     withheld: set[str] = field(default_factory=set)  # A finding asks for these files, but they are private.
-    refused: list[Refused] = field(default_factory=list)
+    refused: list[RefusedFix] = field(default_factory=list)
 
 
 def mend(run: Run, folder: Path) -> Mending:
@@ -118,18 +118,18 @@ class _Attempts:
         moves = self._private.left_out_of(moves_for(self._project, goals))
         return moves, fix_for(self._project, moves)
 
-    def _try(self, goals: Goals, additions: int = _MOST_ADDITIONS) -> Refused | None:
+    def _try(self, goals: Goals, additions: int = _MOST_ADDITIONS) -> RefusedFix | None:
         """Build a copy with the edit for these goals. Keep the edit and return None, or return why it is refused."""
         state = self._state
         moves, fix = self._plan(goals.values())
         try:
             contents = state.new | edited(state.old | state.new, fix.edits)
         except CannotEdit as error:
-            return Refused(fix, str(error))
+            return RefusedFix(fix, str(error))
         if contents == state.new:
-            return Refused(fix, "nothing changes, since the configuration says so already")
+            return RefusedFix(fix, "nothing changes, since the configuration says so already")
         if reason := self._reasons.get(frozenset(contents.items())):
-            return Refused(fix, reason)
+            return RefusedFix(fix, reason)
         self._run.host.progress(f"trying {count(len(fix.required_edits), 'edit')} on a copy")
         untracked = state.untracked.union(fix.untracked, contents.keys() - state.old.keys())
         include = self._settings.build.include
@@ -150,9 +150,9 @@ class _Attempts:
         can_widen = additions > 0 and wider != goals and self._can_be_made(wider.values())
         if can_widen and self._try(wider, additions - 1) is None:
             return None
-        return Refused(fix, reason)
+        return RefusedFix(fix, reason)
 
-    def _keep(self, fix: Fix, contents: dict[str, bytes], after: Examined, project: Project) -> None:
+    def _keep(self, fix: Fix, contents: dict[str, bytes], after: CheckedBuild, project: Project) -> None:
         state = self._state
         for finding in (*state.result.goals, *state.result.corrections):
             if not after.has(finding):
@@ -161,11 +161,11 @@ class _Attempts:
         state.left_to_declare += fix.left_to_declare
         state.new, state.result, self._project = contents, after, project
 
-    def _examine(self, copy: Path) -> Examined:
+    def _examine(self, copy: Path) -> CheckedBuild:
         """Build and check a copy with the original's settings, whose paths may lead to folders that a copy lacks."""
         request, file = self._run.request, self._settings.file
         config = Given(str(file), "") if file else None
         try:
             return examine(Run(replace(request, sources=[Given(str(copy), "")], config=config), Host()), copy)
         except BuildFailed as failure:
-            return Examined([], None, None, failure)
+            return CheckedBuild([], None, None, failure)

@@ -17,13 +17,13 @@ from ..._mending.project import Project, source_paths
 from ..._settings import Settings
 from ..._wheel.layout import is_extension
 from ..verdict import all_findings
-from .proof import Examined
+from .proof import CheckedBuild
 
 
 class PrivateFiles:
     """The private files of the project on disk. `first` is its build before any edit. Paths are source paths."""
 
-    def __init__(self, project: Project, first: Examined, settings: Settings) -> None:
+    def __init__(self, project: Project, first: CheckedBuild, settings: Settings) -> None:
         self._source = project.source
         self._allowed: set[str] = set()
         if project.wheel is None:
@@ -64,7 +64,7 @@ def _is_made_by_the_build(path: str) -> bool:
     return is_metadata(path) or is_extension(path) or has_generated_name(path)
 
 
-def _in_the_previous_release(examined: Examined) -> list[str]:
+def _in_the_previous_release(examined: CheckedBuild) -> list[str]:
     paths: list[str] = []
     for finding in all_findings(examined.verdicts):
         if finding.rule == file_dropped.name:

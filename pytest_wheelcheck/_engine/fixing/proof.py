@@ -20,7 +20,7 @@ from ..._mending.plan import Moves
 from ..._mending.project import Project, kind_of, source_paths
 from ..._sources.building import build
 from ..._text import listing
-from ..._wheel.layout import is_extension, parents
+from ..._wheel.layout import folders_above, is_extension
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 from .. import sdists
@@ -45,7 +45,7 @@ _ABOUT_CONTENTS = ("code", "pythons", "data", "assets", "typing")
 
 
 @dataclass(frozen=True)
-class Examined:
+class CheckedBuild:
     """One build of a project, and its verdicts. After a `failure` there is no wheel, and only the sdist was checked.
 
     `suspects` are findings for the files that the failure names and the sdist lacks. They are in no verdict, because
@@ -103,7 +103,7 @@ def target_in(run: Run, folder: Path) -> Target:
     raise WheelcheckError(f"{folder} is not one project that can be built; give the folder that has its pyproject.toml")
 
 
-def examine(run: Run, folder: Path) -> Examined:
+def examine(run: Run, folder: Path) -> CheckedBuild:
     """Build the project in the folder, and run every check on the wheel and on its sdist."""
     target = target_in(run, folder)
     misspelt = tuple(misspelt_classifiers(Project(open_source(folder), None, None), target.settings))
@@ -112,10 +112,10 @@ def examine(run: Run, folder: Path) -> Examined:
     except BuildFailed as failure:
         if not misspelt:
             raise
-        return Examined([], None, None, failure, misspelt=misspelt)
+        return CheckedBuild([], None, None, failure, misspelt=misspelt)
 
 
-def _examine_build(run: Run, target: Target) -> Examined:
+def _examine_build(run: Run, target: Target) -> CheckedBuild:
     try:
         wheel, verdict = run.subject(target).wheel, run.verdict(target)
     except BuildFailed as failure:
@@ -123,12 +123,12 @@ def _examine_build(run: Run, target: Target) -> Examined:
     finally:
         run.remove_environments()
     if not target.planned.has_sdist:
-        return Examined([verdict], wheel, None)
+        return CheckedBuild([verdict], wheel, None)
     subject = ReleaseRun(run).sdist_for(target)
-    return Examined([verdict, *_judge_sdist(run, subject)], wheel, subject.sdist)
+    return CheckedBuild([verdict, *_judge_sdist(run, subject)], wheel, subject.sdist)
 
 
-def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Examined:
+def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> CheckedBuild:
     """Check only the sdist after a failed build, since the cause may be a file that the sdist lacks."""
     planned = target.planned
     if not (planned.options and planned.has_sdist):
@@ -140,7 +140,7 @@ def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Exam
     settings = target.settings.for_tags(())
     subject = sdists.SdistUnderTest(path, settings, run.request.names, Path(planned.form.location))
     suspects = _suspects(failure, subject.sdist, Path(planned.form.location))
-    return Examined(_judge_sdist(run, subject), None, subject.sdist, failure, suspects)
+    return CheckedBuild(_judge_sdist(run, subject), None, subject.sdist, failure, suspects)
 
 
 def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Finding, WantedChange]:
@@ -168,7 +168,7 @@ def _judge_sdist(run: Run, subject: sdists.SdistUnderTest) -> list[Verdict]:
     return [sdists.run_rules(subject, selection._replace(for_sdists=rules))] if rules else []
 
 
-def objections(before: Examined, after: Examined, moves: Moves, mended: list[Finding]) -> Iterator[str]:
+def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, mended: list[Finding]) -> Iterator[str]:
     """Yield each way in which the edit did less, or more, than was meant."""
     if after.failure:
         _, _, details = str(after.failure).partition("\n")
@@ -187,7 +187,7 @@ def objections(before: Examined, after: Examined, moves: Moves, mended: list[Fin
             yield f"a new finding comes: {_headline(finding)}"
 
 
-def _is_of_restored_files(finding: Finding, before: Examined, after: Examined) -> bool:
+def _is_of_restored_files(finding: Finding, before: CheckedBuild, after: CheckedBuild) -> bool:
     """Return whether a new finding is about files that the edit restored. Such a fault was there before, unseen."""
     if not (before.wheel and after.wheel) or finding.rule in _LEAKS:
         return False
@@ -200,7 +200,7 @@ def _is_of_restored_files(finding: Finding, before: Examined, after: Examined) -
     return not restored.isdisjoint(finding.paths) or (rule is not None and rule.family in _ABOUT_CONTENTS)
 
 
-def new_findings(before: Examined, after: Examined) -> list[Finding]:
+def new_findings(before: CheckedBuild, after: CheckedBuild) -> list[Finding]:
     """Return the failing findings that are new. A wheel that did not build before has no baseline, and is skipped."""
     known: set[tuple[str, str]] = set()
     for finding in before.failing:
@@ -229,10 +229,7 @@ def _objections_to_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> I
     entered = {new.files[key] for key in new.files.keys() - old.files.keys()}
     left = {old.files[key] for key in old.files.keys() - new.files.keys()}
     # A restored package brings all its files, and not only those that a finding asked for.
-    restored: set[str] = set()
-    for path in wanted:
-        restored.update(parents(path))
-    restored -= before.layout.folders
+    restored = folders_above(wanted) - before.layout.folders
     others = {path for path in entered - wanted if posixpath.dirname(path) not in restored}
     if moves.into_sdist:  # an optional extension compiles once its sources are there
         others = {path for path in others if not is_extension(path)}

@@ -14,7 +14,7 @@ from ..._settings.build import BuildSettings
 from ..._text import count
 from ..index import pip_config
 from ..interpreters import Interpreter, find_uv
-from . import environment, inputs
+from . import cache_key, environment
 from .isolated import BuildSystem, IsolatedBuilder
 from .runner import Runner
 from .tools import Command, is_older, module, site_packages, tools_for, venv_python
@@ -157,7 +157,7 @@ class _Commands:
             if self._constraints:
                 command += ["--build-constraints", self._constraints.as_uri()]  # uv splits a path at its spaces
             # uv keeps the wheel of a local build requirement until its pyproject.toml changes, whatever its code does.
-            if self._renew or inputs.has_local_requirements(source):
+            if self._renew or cache_key.has_local_requirements(source):
                 command.append("--refresh")
         else:
             command = [*self._build(), "--outdir", self.output, *self._shared("--no-isolation", "--config-setting")]

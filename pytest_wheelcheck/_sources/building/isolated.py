@@ -28,7 +28,7 @@ from ..._settings import parse_toml
 from ..._settings.build import BuildSettings
 from .. import cache
 from ..interpreters import Interpreter
-from . import inputs, kept
+from . import cache_key, kept
 from .runner import Runner, duration
 from .tools import Command, make_venv, module, site_packages, tools_for, venv_python
 
@@ -97,7 +97,7 @@ class IsolatedBuilder:
     @contextmanager
     def _environment(self, static: list[str], dynamic: list[str]) -> Iterator[Path]:
         """Borrow an environment that has the project's build requirements, and those that its backend added."""
-        sources = inputs.of_installation([*static, *dynamic], self._options)
+        sources = cache_key.of_installation([*static, *dynamic], self._options)
         key = cache.key_of(self._python.identity(), static, dynamic, sources)
         if self._renew and key not in self._renewed:
             self._renewed.add(key)

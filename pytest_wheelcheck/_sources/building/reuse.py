@@ -14,7 +14,7 @@ from ..._disk import file_hash
 from ..._settings.build import BuildSettings
 from .. import cache
 from ..interpreters import Interpreter
-from . import environment, frontends, inputs
+from . import cache_key, environment, frontends
 
 # Build requirements are seldom pinned and system libraries never, so no wheel is reused for longer.
 MAX_AGE = cache.DAY
@@ -35,8 +35,8 @@ def key_for(unpacked: Path, project: Path, options: BuildSettings, python: Inter
         frontends.fingerprint(options),
         sorted(variables.items()),
         environment.compilers(variables),
-        inputs.of_installation(requirements, options),
-        inputs.of_packages(inputs.of_uv_sources(unpacked, project)),
+        cache_key.of_installation(requirements, options),
+        cache_key.of_packages(cache_key.of_uv_sources(unpacked, project)),
     )
 
 
@@ -45,7 +45,7 @@ def find(key: str) -> cache.Entry | None:
     if entry := cache.find(key, MAX_AGE):
         with suppress(OSError, ValueError, TypeError):
             paths, state = json.loads((entry.folder / _LOCAL_REQUIREMENTS).read_bytes())
-            if inputs.of_packages(map(Path, paths)) == state:
+            if cache_key.of_packages(map(Path, paths)) == state:
                 return entry
     return None
 
@@ -55,8 +55,8 @@ def record_requirements(requirements: Iterable[str], entry: Path) -> None:
 
     The key cannot cover the requirements that the backend adds, because they are known only after the build.
     """
-    paths = inputs.local_paths(requirements)
-    record = [list(map(str, paths)), inputs.of_packages(paths)]
+    paths = cache_key.local_paths(requirements)
+    record = [list(map(str, paths)), cache_key.of_packages(paths)]
     (entry / _LOCAL_REQUIREMENTS).write_text(json.dumps(record), encoding="utf-8")
 
 

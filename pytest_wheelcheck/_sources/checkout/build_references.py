@@ -14,7 +14,7 @@ from typing import Any
 from ..._backends import SCRIPTS, PackageFile, backend_of, read_configuration
 from ..._backends.patterns import lies_in
 from ..._backends.scripts import PARSE_ERRORS, parse_script
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above, parents
 from ..._wheel.paths import Kind, kinds_of_folders
 
 _NOT_SHIPPED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_SUITE
@@ -76,7 +76,7 @@ class BuildReferences:
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {folder for path in self._paths for folder in parents(path)}
+        return folders_above(self._paths)
 
     @cached_property
     def _paths(self) -> set[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import printable
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above, parents
 from .git import Repository
 from .leftovers import is_leftover_file, is_leftover_folder
 
@@ -73,7 +73,8 @@ def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
     if repository is None:
         return set()
     prefix = prefix_of(folder, repository.top)
-    return {path.removeprefix(prefix) for path in repository.ignored_among(prefix + path for path in paths)}
+    ignored = repository.ignored_among(prefix + path for path in paths)
+    return {path.removeprefix(prefix) for path in ignored}
 
 
 def prefix_of(folder: Path, top: Path) -> str:
@@ -87,7 +88,7 @@ def listed(repository: Repository, prefix: str, untracked: bool, seen: list[Repo
     inner = [name for name in repository.submodules if name.startswith(prefix)]
     yield from (name for name in repository.index.keys() - inner if name.startswith(prefix))
     if untracked and (others := repository.untracked(prefix)):
-        tracked_folders = {parent for name in repository.index for parent in parents(name)}
+        tracked_folders = folders_above(repository.index)
 
         @cache
         def is_leftover(folder: str) -> bool:

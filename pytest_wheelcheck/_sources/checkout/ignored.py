@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..._backends import OUTPUT_PREFIXES
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import human_size, printable
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above
 from ..._wheel.sdistname import SDIST_SUFFIXES
 from ..forms import glob_files
 from .build_references import BuildReferences
@@ -67,7 +67,7 @@ class IgnoredFiles:
         If the `include` setting names files in a folder that is too large, the rest of that folder counts as unneeded.
         """
         self.names += self._shipped_from_build_folders(references)
-        chosen = {*included, *(folder for name in included for folder in parents(name))}
+        chosen = {*included, *folders_above(included)}
         elsewhere = []
         for path in _unlisted(self._top, source):
             relative = self._relative(path)
@@ -137,7 +137,7 @@ class IgnoredFiles:
 
 def _unlisted(top: Path, source: Collection[str]) -> Iterator[str]:
     """Yield the files and whole folders that are neither source nor leftovers of tools."""
-    folders = {"", *(folder for name in source for folder in parents(name))}
+    folders = {"", *folders_above(source)}
     for folder in sorted(folders):
         if not (top / folder).is_dir():
             continue

@@ -51,7 +51,7 @@ def not_checked_out(paths: Sequence[str]) -> str:
 
 
 def _link_targets(folder: Path, references: BuildReferences) -> list[str]:
-    """Where the symbolic links in the project's packages point."""
+    """Return the targets of the symbolic links in the project's packages."""
     repository = own_repository(folder)
     links = [repository.top / name for name in repository.links] if repository else []
     shipped = (link for link in links if references.is_in_a_package(_relative(link, folder)))

@@ -100,9 +100,12 @@ class Tree:
             copy.replace_committed_files(needed)
 
     def _files_of(self, names: Iterable[str]) -> set[str]:
-        """The regular files that the names stand for."""
-        plain = (name for name in names if name not in self._links and not self._is_below_a_link(name))
-        return {file for name in plain for file in followed(self.top, name)}
+        """Return the regular files to copy for these names. Links that are copied as links are not followed."""
+        files: set[str] = set()
+        for name in names:
+            if name not in self._links and not self._is_below_a_link(name):
+                files.update(followed(self.top, name))
+        return files
 
     def _is_below_a_link(self, name: str) -> bool:
         """Return whether a parent of the path is copied as a link. Copying the path would write through that link."""

@@ -37,7 +37,7 @@ class Index:
 
     @property
     def plain_http_hosts(self) -> tuple[str, ...]:
-        """What pip needs as a trusted-host for this index. uv, Poetry and PDM take plain http without one."""
+        """The trusted-host values that pip needs for this index. uv, Poetry and PDM allow plain http without them."""
         parts = urlsplit(self.url)
         return (f"{parts.hostname}:{parts.port or 80}",) if parts.scheme == "http" else ()
 

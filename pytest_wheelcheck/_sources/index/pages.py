@@ -70,7 +70,7 @@ class Published(NamedTuple):
 
 
 class Reply(Enum):
-    """What came of asking one location."""
+    """The kind of reply that one location gave."""
 
     LINKS = auto()  # a page or a folder, which may name no file of the project
     NO_SUCH_PROJECT = auto()
@@ -108,7 +108,10 @@ class SearchResult:
 
     @property
     def files(self) -> list[Published]:
-        return [file for answer in self.answers for file in answer.files]
+        files: list[Published] = []
+        for answer in self.answers:
+            files += answer.files
+        return files
 
     @property
     def answered(self) -> list[str]:

@@ -150,7 +150,10 @@ def _config_files(variables: frozenset[tuple[str, str]]) -> list[str]:
             files.setdefault(heading, []).append(line.strip().rpartition(", exists: ")[0])
     if "site" not in files:
         raise _unreadable("`pip config debug` names no files")
-    return [path for kind in _KINDS_OF_FILE for path in files.get(kind, [])]
+    in_order = []
+    for kind in _KINDS_OF_FILE:
+        in_order += files.get(kind, [])
+    return in_order
 
 
 def _unreadable(reason: str) -> WheelcheckError:

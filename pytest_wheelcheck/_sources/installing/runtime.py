@@ -58,7 +58,7 @@ class Runtime(NamedTuple):
         return best_rank(self.installable, wheel.tags)
 
     def why_not(self, wheel: WheelFile) -> str | None:
-        """Why the wheel cannot be run, if it cannot."""
+        """Return the reason why this Python cannot run the wheel, or None if it can."""
         if self.rank(wheel) is None:
             return f"its tags are not for this Python and platform ({self.installable})"
         if not allows(needed := wheel.metadata.requires_python, self.interpreter.version):

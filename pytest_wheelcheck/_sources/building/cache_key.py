@@ -144,7 +144,10 @@ def _options_of(path: Path) -> list[tuple[str, Any]]:
             return list(parse_toml(_text(path), path.name).items())
         parser = configparser.RawConfigParser(strict=False)
         parser.read_string(_text(path))
-        return [option for section in parser.sections() for option in parser.items(section)]
+        options = []
+        for section in parser.sections():
+            options += parser.items(section)
+        return options
     return []
 
 
