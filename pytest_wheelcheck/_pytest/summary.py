@@ -9,10 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pytest
 
-from .._engine.request import OptionNames
-from .._report.excused import count_of_excused
-from .._report.skips import lack_of_inputs
-from .._report.terminal import width_of, wrapped
 from .._text import count, listing, printable, redact, shortened
 
 if TYPE_CHECKING:
@@ -82,6 +78,10 @@ class Summary:
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         if not (self._outcomes or self._was_asked) or self._config.getoption("collectonly"):
             return
+        # These are imported late, because the controller of every pytest-xdist run loads this module.
+        from .._report.excused import count_of_excused
+        from .._report.terminal import width_of, wrapped
+
         terminalreporter.section("wheelcheck")
         is_verbose = self._config.getoption("verbose") > 0
         blocks = [*sorted(self._lines), *self._note_blocks()]
@@ -107,6 +107,9 @@ class Summary:
         return blocks
 
     def _skip_lines(self, *, is_verbose: bool) -> list[str]:
+        from .._engine.request import OptionNames
+        from .._report.skips import lack_of_inputs
+
         if is_verbose:
             return [f"skipped: {', '.join(names)} ({reason})" for reason, names in self._skipped.items()]
         missing_inputs = OptionNames().missing_inputs
