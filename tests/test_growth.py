@@ -18,6 +18,7 @@ def calls_to_check(arguments):
     "make_input",
     [
         growth.dropped_requirements,
+        growth.undeclared_imports,
         growth.lost_files,
         growth.lost_files_in_subpackages,
         growth.lost_files_in_packages,

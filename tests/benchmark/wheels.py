@@ -143,6 +143,7 @@ def scaling(folder, options):
 def tenfold_inputs(folder, options):
     cases = [
         ("requirements, half of them dropped", growth.dropped_requirements, 200),
+        ("unknown requirements and undeclared imports", growth.undeclared_imports, 100),
         ("lost files", growth.lost_files, 300),
         ("lost files in subpackages", growth.lost_files_in_subpackages, 300),
         ("sdist members", growth.members_of_an_sdist, 300),

@@ -34,6 +34,13 @@ def dropped_requirements(folder, number):
     return [wheel, f"--previous={previous}"]
 
 
+def undeclared_imports(folder, number):
+    """The wheel has this many requirements that no table knows, and as many imports that none of them provides."""
+    metadata = "".join(f"Requires-Dist: {'abcdefg'[index % 7]}project{index}x\n" for index in range(number))
+    imports = "".join(f"import module{index}y\n" for index in range(number))
+    return [make_wheel(folder, {"demo/__init__.py": imports}, metadata=metadata)]
+
+
 def lost_files(folder, number, backend="setuptools"):
     """The checkout and the previous release have this many data files that the wheel lacks, among some that it has."""
     lost = {f"demo/data/set{index // 10}/table{index}.json": f"[{index}]" for index in range(number)}

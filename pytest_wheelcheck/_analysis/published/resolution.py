@@ -37,7 +37,8 @@ def resolve(requirements: Iterable[Requirement], environment: Environment) -> Re
         if _asks_for_an_older_series(requirement):
             unknown[name] = None
         else:
-            queue += [(name, extra) for extra in ("", *sorted(map(canonicalize_name, requirement.extras)))]
+            extras = sorted(map(canonicalize_name, requirement.extras))
+            queue += [(name, extra) for extra in ("", *extras)]
     seen = set(queue)
     for name, extra in queue:
         project = published_project(name)
@@ -45,12 +46,12 @@ def resolve(requirements: Iterable[Requirement], environment: Environment) -> Re
             unknown[name] = None
             continue
         for text in _required(project, extra, environment):
-            required, _, extras = text.removesuffix("]").partition("[")
+            required, _, listed_extras = text.removesuffix("]").partition("[")
             brought_by.setdefault(required, brought_by[name])
-            for each in dict.fromkeys(["", *extras.split(",")]):
-                if (required, each) not in seen:
-                    seen.add((required, each))
-                    queue.append((required, each))
+            for required_extra in ("", *listed_extras.split(",")):
+                if (required, required_extra) not in seen:
+                    seen.add((required, required_extra))
+                    queue.append((required, required_extra))
     return Resolution(brought_by, list(unknown))
 
 

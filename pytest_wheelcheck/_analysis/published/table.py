@@ -47,8 +47,11 @@ def providers_of(module: str) -> list[str]:
     name = import_name_of(module)
     if name is None:
         return []
+    providers = _providers()[name]
+    if len(providers) == 1:
+        return list(providers)  # This is the usual case, and it needs no count of dependents.
     own_name = name.lower().replace("_", "-").replace(".", "-")
-    return sorted(_providers()[name], key=lambda project: (project != own_name, -_dependents()[project], len(project)))
+    return sorted(providers, key=lambda project: (project != own_name, -_dependents()[project], len(project)))
 
 
 def has_dependents(project: str) -> bool:

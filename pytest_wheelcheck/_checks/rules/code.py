@@ -60,14 +60,14 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     missing = modules.missing(program)
     for absent_module, uses in sorted(missing.items()):
-        first = min(uses, key=lambda use: (not use.root, bool(use.doubt), use.path, use.line))
+        first = min(uses, key=lambda use: (not use.root, bool(use.caveat), use.path, use.line))
         wanted_names = sorted({use.name for use in uses} - {absent_module})
         message = f"{absent_module} is not in the wheel, but {first.path}:{first.line} imports it"
         severity: Severity = "warning"
         if first.root:
             message, severity = f"{message}, so `import {first.root}` fails", "error"
-        elif first.doubt:
-            message, severity = f"{message}; {first.doubt}", "note"
+        elif first.caveat:
+            message, severity = f"{message}; {first.caveat}", "note"
         hint, goal = _how_to_supply(program, absent_module)
         yield Problem(
             message,
@@ -98,13 +98,13 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
 
 def _broken_example(program: Program, example: Example) -> Problem:
     message = f"{example.gap} is not in the wheel, but an example in the README has `{example.statement}`"
-    if example.doubt:
-        message += f"; {example.doubt}"
+    if example.caveat:
+        message += f"; {example.caveat}"
     return Problem(
         message,
         (program.wheel.in_dist_info("METADATA"),),
         "if it is gone on purpose, correct the README",
-        "note" if example.doubt else "warning",
+        "note" if example.caveat else "warning",
         goal=ship_module(example.gap),
         subjects=(example.gap,),
         clues=Clues(absent=(example.gap.replace(".", "/"),)),

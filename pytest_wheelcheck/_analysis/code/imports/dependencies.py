@@ -20,6 +20,7 @@ from .foreign import ForeignImport, foreign_imports
 from .hosts import Hosts
 from .requirements import Names, Requirements
 from .statements import lineage
+from .unknown_projects import UnknownProjects
 from .usage import Exposure, usage_of
 
 _FIRST_VENV_WITHOUT_SETUPTOOLS = (3, 12)
@@ -28,17 +29,17 @@ _FIRST_VENV_WITHOUT_SETUPTOOLS = (3, 12)
 class Harm(IntEnum):
     """What an undeclared import does to users, from the least to the most."""
 
-    BROUGHT = 0  # it works, since a requirement always brings the project
-    OPTIONAL = 1  # it fails, in a module that users may do without
-    UNKNOWN = 2  # users need it, and the table cannot tell whether it is installed
-    FAILS = 3  # users need it, and nothing brings it
+    BROUGHT = 0  # The import works, since one of the wheel's requirements always installs the project.
+    OPTIONAL = 1  # The import fails, but in a module that users may do without.
+    UNKNOWN = 2  # Users need the import, and the table cannot tell whether its project gets installed.
+    FAILS = 3  # Users need the import, and nothing installs its project.
 
 
 class Undeclared(NamedTuple):
     """An import of a project that the wheel does not require.
 
-    environments: where nothing is known to bring the project.
-    source: what brings it, or for `Harm.UNKNOWN`, what may bring it and why that is unknown.
+    environments: the environments in which nothing is known to install the project.
+    source: the requirement that installs the project. For `Harm.UNKNOWN`, what may install it and why that is unsure.
     near: the requirements on the project, whose markers or extras leave this import out.
     unknown: the installed projects whose own requirements are not known.
     """
@@ -76,10 +77,10 @@ class Dependencies:
         return {name: self._ranked(by_name[name]) for name in sorted(by_name) if not self._is_bundled(name)}
 
     def unlisted_need(self, module: str) -> str | None:
-        """Return what a module of a subpackage cannot be imported without, though no requirement or extra brings it.
+        """Return an import that a module of a subpackage needs, and that no requirement or extra provides.
 
-        Such a module is left over, or is only for those who have that project. The answer is None if the package or
-        a script runs the module, and for a popular project, which users may well have.
+        Such a module is either left over, or only for users who have that project. The answer is None if the package
+        or a script runs the module. Popular projects are ignored, since users may well have them.
         """
         imports = self._by_importer.get(module, [])
         if module.count(".") < 2 or any(found.route.exposure >= Exposure.SCRIPT for found in imports):
@@ -91,11 +92,13 @@ class Dependencies:
         return None
 
     def need_required_elsewhere(self, module: str) -> str | None:
-        """Return what a module cannot be imported without, if a marker requires it only where the wheel does not run.
+        """Return an import that a module needs, if a marker limits its requirement to environments of other wheels.
 
-        A wheel for CPython may ship a backend for PyPy, and require cffi only there.
+        For example, a wheel for CPython may ship a backend for PyPy, and require cffi only on PyPy.
         """
-        imports = (found for name in lineage(module) for found in self._by_importer.get(name, []))
+        imports: list[ForeignImport] = []
+        for name in lineage(module):
+            imports += self._by_importer.get(name, [])
         for found in imports:
             has_plain_requirement = not all(map(extras_of, self.requirements.naming(found.module)))
             if found.route.exposure < Exposure.SCRIPT and has_plain_requirement:
@@ -129,7 +132,7 @@ class Dependencies:
             return Undeclared(found, Harm.BROUGHT, source=bringers[unrequired[-1]] or "")
         near = tuple(self.requirements.naming(found.module))
         source = self._possible_source(found, lacking, hosts)
-        unknown = tuple(self.requirements.resolution(lacking[-1]).unknown)
+        unknown = self.requirements.unknown(lacking[-1]).names
         return Undeclared(found, Harm.UNKNOWN if source else Harm.FAILS, lacking, source, near, unknown)
 
     def _unrequired_in(self, found: ForeignImport) -> list[Environment]:
@@ -142,8 +145,8 @@ class Dependencies:
         return [each for each in self._unrequired[module] if each.python in found.route.pythons]
 
     def _is_for_an_extra(self, found: ForeignImport, environments: list[Environment]) -> bool:
-        """Return whether an extra supplies a script or a module with more than the package itself needs."""
-        if found.route.exposure == Exposure.IMPORT or self._is_stray(found):
+        """Return whether an import is in an optional module or script, and an extra provides it."""
+        if found.route.exposure == Exposure.IMPORT or self._is_stray_tool(found):
             return False
         if found.route.exposure == Exposure.SCRIPT:
             extras = self._extras_needed_by(found)
@@ -156,7 +159,7 @@ class Dependencies:
         return bool(extras) and all(self.requirements.bringer_of(found.module, each, extras) for each in environments)
 
     def _extras_needed_by(self, found: ForeignImport) -> Names:
-        """Return the extras without which the importer cannot be imported. Nobody installs `docs` to run a script."""
+        """Return the extras that the importing module needs anyway. Extras for developers, such as `docs`, are not."""
         if found.route.exposure == Exposure.IMPORT:
             return frozenset()
         importer = found.importer.name
@@ -167,7 +170,7 @@ class Dependencies:
         return self._needed_extras[importer]
 
     def _possible_source(self, found: ForeignImport, environments: tuple[Environment, ...], hosts: Names) -> str:
-        """Return what may bring an import in all these environments, where evidence is missing. Empty if nothing."""
+        """Return what may install an import in all these environments, though that is unproven. Empty if nothing."""
         for host in sorted(self._hosts.by_name(found) - hosts):
             if all(self.requirements.bringer_of(found.module, each, hosts=hosts | {host}) for each in environments):
                 return f"{host}, if the wheel is a plugin for it"
@@ -185,52 +188,52 @@ class Dependencies:
         extras, hosts = self._extras_needed_by(found), hosts | self._hosts.by_name(found)
         candidate = None
         for environment in environments:
-            unknown = self.requirements.resolution(environment, extras, hosts).unknown
+            unknown = self.requirements.unknown(environment, extras, hosts)
             if candidate not in unknown:
                 candidate = self._may_bring(found, unknown)
             if candidate is None:
                 return ""
         return f"{candidate}, whose contents are not known"
 
-    def _may_bring(self, found: ForeignImport, unknown: list[str]) -> str | None:
+    def _may_bring(self, found: ForeignImport, unknown: UnknownProjects) -> str | None:
         """Return the one of these unknown projects that is most likely to bring an import, if any is likely."""
-        unknown = [name for name in unknown if not (name.startswith("types-") or name.endswith("-stubs"))]
-        for name in unknown:
-            if projects.resembles(name, found.name):
-                return name
-        if self._is_stray(found):
+        if not unknown.with_code:
             return None
-        # An adapter that is named for what it adapts is the one part of its family that needs that project.
+        if namesake := unknown.first_resembling(found.name):
+            return namesake
+        if self._is_stray_tool(found):
+            return None
+        # kite-redis must require redis itself: the rest of the kite family has no reason to.
         if self._is_adapter_for(found):
             return None
         # A plugin, or one part of a family of projects, often imports what its host or its core requires.
-        for name in unknown:
-            if projects.resembles(name, self._program.wheel.name):
-                return name
-        # Any project may require a popular one. But the one that the developers' own tools bring, as pytest brings
-        # packaging, is the one that is commonly forgotten: the project's tests pass whether or not users get it.
+        if relative := unknown.first_resembling(self._program.wheel.name):
+            return relative
+        # Any unknown project may require a popular one. A project that development tools install gets no such benefit,
+        # since it is often forgotten: pytest installs packaging, so the tests pass whether or not users get it.
         providers = providers_of(found.module)
         if self.requirements.extras_naming(found.module):
             # The author put it in an extra, and so expects no requirement to bring it.
             providers = list(filter(has_dependents, providers))
         is_popular = providers and _development_environment().brought_by.keys().isdisjoint(providers)
-        return unknown[0] if unknown and is_popular else None
+        return unknown.with_code[0] if is_popular else None
 
     def _is_adapter_for(self, found: ForeignImport) -> bool:
         """Return whether the wheel is named for a required family and then for an import, as kite-redis is."""
         family, *rest = projects.words(self._program.wheel.name)
-        requires_family = any(projects.words(name)[0] == family for name in self.requirements.required)
-        return requires_family and rest == list(projects.words(found.name))
+        if rest != list(projects.words(found.name)):
+            return False
+        return any(projects.words(name)[0] == family for name in self.requirements.required)
 
     def _ranked(self, imports: list[Undeclared]) -> list[Undeclared]:
-        """Lower the imports that users may do without, and keep the most harmful one of each file."""
+        """Mark the imports that users may do without as optional, and keep the most harmful import of each file."""
         failing = {each.found.importer.name for each in imports if each.harm > Harm.BROUGHT}
         is_central = bool(failing) and usage_of(self._program).are_central(failing)
         ranked = []
         for each in imports:
             found = each.found
             is_run = found.route.exposure >= Exposure.SCRIPT or found.importer.name in self._own_plugins
-            is_needed = is_run or is_central or self._is_stray(found)
+            is_needed = is_run or is_central or self._is_stray_tool(found)
             ranked.append(each if is_needed else each._replace(harm=min(each.harm, Harm.OPTIONAL)))
         ranked.sort(key=lambda each: (-each.harm, -each.found.route.exposure, each.found.importer.path.count("/")))
         by_path: dict[str, Undeclared] = {}
@@ -247,15 +250,15 @@ class Dependencies:
         own = (each for each in wheel.entry_points if each.group.partition(".")[0] in wheel.layout.top_level)
         return set(self._program.reach(each.target[0] for each in own if each.target and "[" not in each.value))
 
-    def _is_stray(self, found: ForeignImport) -> bool:
-        """Return whether a development tool is imported by a module that does not serve its users' tests."""
+    def _is_stray_tool(self, found: ForeignImport) -> bool:
+        """Return whether a module that is not about testing imports a development tool, such as pytest or ipdb."""
         is_for_tests = kinds_of(found.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER)
         return projects.is_development_tool(found.name) and not is_for_tests
 
     def _is_bundled(self, top: str) -> bool:
         """Return whether a module of this name is shipped deeper down, in a wheel that changes `sys.path`."""
         program = self._program
-        # A module that is named after what it imports is no copy of that.
+        # If `demo/yaml.py` itself imports yaml, it is a wrapper and not a bundled copy.
         namesakes = {module.name for module, _ in program.imports_of(top) if module.path.endswith(f"/{top}.py")}
         if not any(f".{top}." in f"{name}." for name in program.layout.modules.keys() - namesakes):
             return False

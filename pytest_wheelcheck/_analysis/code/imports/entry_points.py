@@ -1,4 +1,4 @@
-"""Whether what an entry point names is shipped."""
+"""Checks that the wheel ships the module and the function that an entry point names."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .requirements import Requirements
 
 
 def target_fault(wheel: WheelFile, entry: EntryPoint) -> str | None:
-    """Why an entry point's target is not shipped. None if it is, if a dependency may have it, or if it is malformed."""
+    """Return why an entry point's target is missing. None if it is shipped, may be a dependency's, or is malformed."""
     if not entry.target:
         return None
     program = program_of(wheel)
@@ -40,7 +40,7 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
     if not name or program.has(name):
         return False
     if entry.group not in SCRIPT_GROUPS:
-        # Some hosts read 'package.Class' as a class, and tests of a host need plugins that fail.
+        # Some hosts read 'package.Class' as a class. A host's own tests may register plugins that are meant to fail.
         package, _, last = name.rpartition(".")
         may_be_class = ":" not in entry.value and package in program.modules
         if program.is_auxiliary(name) or (may_be_class and not lacking(program, package, {last})):
@@ -54,14 +54,15 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
         return False
     required = [each for each in wheel.metadata.requirements if not extras_of(each) or "[" in entry.value]
     if projects.provides(wheel.name, top):
-        # A wheel with no code of its own stands for its requirements.
-        return not any(projects.resembles(each.name, top) or not program.layout.modules for each in required)
+        if not program.layout.modules:
+            return not required  # A metapackage gets its code from its requirements.
+        return not any(projects.resembles(requirement.name, top) for requirement in required)
     # A plugin may name its host's code, but a script has only what the wheel brings.
     return entry.group in SCRIPT_GROUPS and not _may_come_with_a_requirement(program, name)
 
 
 def _may_come_with_a_requirement(program: Program, module: str) -> bool:
-    """Whether the table of projects says so, or lacks a requirement that there is a reason to think of."""
+    """Return whether a requirement installs a module, or one that the table of projects lacks plausibly does."""
     requirements = Requirements(program)
     if requirements.naming(module) or requirements.is_garbled(module):
         return True
@@ -71,7 +72,7 @@ def _may_come_with_a_requirement(program: Program, module: str) -> bool:
         if requirements.bringer_of(module, environment, extras):
             return True
         unknown.update(requirements.resolution(environment, extras).unknown)
-    # An unknown project may bring a popular one, and a wheel with no code of its own stands for its requirements.
+    # An unknown project may require a popular one, and a metapackage gets all its code from its requirements.
     if unknown and (projects.usual_project(module) or not program.layout.modules):
         return True
     return any(projects.resembles(project, module.partition(".")[0]) for project in unknown)

@@ -1,4 +1,4 @@
-"""The modules of its own that a project's description imports in examples, and that the wheel lacks."""
+"""Finds examples in a project's description that import one of its own modules which the wheel lacks."""
 
 from __future__ import annotations
 
@@ -28,16 +28,16 @@ _ABOUT_THE_PAST = re.compile(
 class Example(NamedTuple):
     """A line of the description that imports something from `gap`, which is absent.
 
-    `doubt` says why the example may not be meant to work, if there is a reason.
+    `caveat` says why the example may not be meant to work, if there is a reason.
     """
 
     gap: str
     statement: str
-    doubt: str
+    caveat: str
 
 
 def broken_examples(program: Program) -> dict[str, Example]:
-    """Return for each absent module the first example that needs it, or the first that is in no doubt."""
+    """Return for each absent module the first example that needs it, preferring one without a caveat."""
     found: dict[str, Example] = {}
     is_first = True
     for line, is_about_the_past in _lines(program.wheel.metadata.description, program.wheel.name):
@@ -48,16 +48,16 @@ def broken_examples(program: Program) -> dict[str, Example]:
             gap = ownership_of(program).gap(name)
             if not gap:
                 continue
-            doubt = ""
+            caveat = ""
             if is_about_the_past:
-                doubt = "that text may be about an earlier release"
+                caveat = "that text may be about an earlier release"
             elif gap.count(".") > 1 and not is_first:
                 # Guides for contributors make up names, as in `from demo.plugins.yours import Yours`.
-                doubt = "the name may be a placeholder"
+                caveat = "the name may be a placeholder"
             elif name in members and not is_first:
-                doubt = "the name may be a placeholder, or that of a function"
-            if gap not in found or (found[gap].doubt and not doubt):
-                found[gap] = Example(gap, line.strip(), doubt)
+                caveat = "the name may be a placeholder, or that of a function"
+            if gap not in found or (found[gap].caveat and not caveat):
+                found[gap] = Example(gap, line.strip(), caveat)
         is_first = False
     return found
 
@@ -108,6 +108,7 @@ def _lines(text: str, project: str) -> Iterator[tuple[str, bool]]:
 
 
 def _with_heading(headings: list[tuple[str, str]], style: str, title: str) -> list[tuple[str, str]]:
-    """A heading ends the open section of its own style, and those inside that one."""
+    """Return the open headings after a new one, which closes the section of its style and all sections inside that."""
     styles = [each for each, _ in headings]
-    return [*(headings[: styles.index(style)] if style in styles else headings), (style, title)]
+    still_open = headings[: styles.index(style)] if style in styles else headings
+    return [*still_open, (style, title)]

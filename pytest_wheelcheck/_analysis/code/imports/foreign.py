@@ -41,9 +41,11 @@ def foreign_imports(program: Program) -> Iterator[ForeignImport]:
             explained.add((importer.name, name))
             continue
         pythons = _unguarded_on(found, program.pythons)
-        for route in _routes_to(program, importer, found) if pythons else ():
-            if route.pythons & pythons:
-                yield ForeignImport(name, module, importer, found.line, route._replace(pythons=route.pythons & pythons))
+        if not pythons:
+            continue
+        for route in _routes_to(program, importer, found):
+            if affected := route.pythons & pythons:
+                yield ForeignImport(name, module, importer, found.line, route._replace(pythons=affected))
 
 
 def _imports_of_others(program: Program) -> Iterator[tuple[str, str, Module, Import]]:
@@ -91,7 +93,7 @@ def _routes_to(program: Program, importer: Module, found: Import) -> list[Route]
 
 
 def _is_unguarded(program: Program, route: Route) -> bool:
-    """A script that catches the failure of its own imports does so to tell its users what to install."""
+    """Return whether users take a route with no guard. A script that explains its failed imports counts as a guard."""
     if route.exposure == Exposure.SCRIPT and route.root in program.modules:
         return not any(each.guard.explains() and program.has(each.module) for each in program.imports(route.root))
     return route.exposure > Exposure.HARDLY
@@ -107,5 +109,7 @@ def _unguarded_on(found: Import, pythons: Pythons) -> Pythons:
     if not guard.handling:
         return pythons
     # A fallback runs where the standard library lacks the first choice.
-    first_choices = (f"{written}.{name}" for written, name in guard.first_choices)
-    return frozenset().union(*(standard.lacking(name, pythons) for name in first_choices))
+    runs_on: Pythons = frozenset()
+    for module, name in guard.first_choices:
+        runs_on |= standard.lacking(f"{module}.{name}", pythons)
+    return runs_on

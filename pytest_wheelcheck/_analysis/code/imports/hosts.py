@@ -30,7 +30,7 @@ def _project_of(top: str) -> str | None:
 
 
 class Hosts:
-    """Tells which hosts are there when an import runs. A script runs without any."""
+    """Tells which hosts are installed when an import runs. A script may be run with no host installed."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -58,13 +58,17 @@ class Hosts:
     def _frameworks(self) -> frozenset[str]:
         program = self._program
         if all(map(usage_of(program).is_blank, program.on_import)):
-            return frozenset()  # nothing shows that the package is of any use without the framework
-        classifiers = (text.split(" :: ") for text in program.wheel.metadata.get_all("Classifier"))
-        named = {canonicalize_name(parts[1]) for parts in classifiers if parts[0] == "Framework" and parts[1:]}
-        return frozenset(project for top in program.importers if (project := _project_of(top)) and project in named)
+            return frozenset()  # Nothing shows that the package is of any use without the framework.
+        named: set[str] = set()
+        for classifier in program.wheel.metadata.get_all("Classifier"):
+            category, *parts = classifier.split(" :: ")
+            if category == "Framework" and parts:
+                named.add(canonicalize_name(parts[0]))
+        return frozenset(named.intersection(map(_project_of, program.importers)))
 
     @cached_property
     def _targets(self) -> dict[str, list[str]]:
+        """For each host, the modules that the wheel's entry points offer to it."""
         targets: dict[str, list[str]] = {}
         for entry in self._program.wheel.entry_points:
             host = host_of(entry)
@@ -74,6 +78,7 @@ class Hosts:
 
     @cached_property
     def _loaded(self) -> dict[str, set[str]]:
+        """For each host, the modules that it runs through those entry points."""
         return {host: set(self._program.reach(targets, calls=True)) for host, targets in self._targets.items()}
 
     @cached_property

@@ -1,15 +1,19 @@
-"""Whether a module plainly lacks a name."""
+"""Finds the names that a module certainly does not have."""
 
 from __future__ import annotations
 
 from ..program import Program
 
 _NEVER_LACKING = frozenset(["*", "__file__", "__path__", "__name__", "__doc__", "__package__", "__spec__"])
+# A star import from these modules cannot bring one of the wheel's own names.
 _BINDS_NOTHING_OF_OURS = ("__future__", "typing")
 
 
 def lacking(program: Program, module: str, names: set[str], before: int | None = None) -> set[str]:
-    """Those names that nothing in a module binds, or nothing before a line. In doubt, a name is there."""
+    """Return the names that a module certainly does not bind, or does not bind before the line `before`.
+
+    Star imports are followed. If the module may bind names in a way that cannot be followed, the result is empty.
+    """
     names = names - _NEVER_LACKING
     queue, seen = [module], {module}
     for current in queue:
@@ -23,7 +27,7 @@ def lacking(program: Program, module: str, names: set[str], before: int | None =
         for found in program.imports(current):
             if found.line >= end:
                 continue
-            # To import a name from the very module that is asked about does not make it.
+            # `from module import name` does not define the name if it refers back to the module in question.
             if found.module != module:
                 bound.update(set(found.names).difference(found.unbound))
             if "*" not in found.names or found.module in (module, *_BINDS_NOTHING_OF_OURS):
@@ -34,7 +38,8 @@ def lacking(program: Program, module: str, names: set[str], before: int | None =
             if found.module not in seen:
                 seen.add(found.module)
                 queue.append(found.module)
-        if "__getattr__" in bound or "any-name" in summary.namespace.traits or len(program.layout.modules[current]) > 1:
+        has_another_file = len(program.layout.modules[current]) > 1  # An extension may be imported in its place.
+        if "__getattr__" in bound or "any-name" in summary.namespace.traits or has_another_file:
             return set()
         names -= bound
     return names

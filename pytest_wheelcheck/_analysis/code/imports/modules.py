@@ -11,7 +11,7 @@ from ..parsing.guards import Guard
 from ..parsing.names import VERSION
 from ..program import Module, Program
 from ..python_versions.pythons import Pythons
-from .dependencies import Dependencies
+from .dependencies import dependencies_of
 from .lookup import lacking
 from .ownership import ownership_of
 from .statements import Import, lineage
@@ -19,21 +19,21 @@ from .usage import usage_of
 
 
 class ModuleUse(NamedTuple):
-    """An import of something absent.
+    """An import of a module or a name that the wheel lacks.
 
-    root: the module whose import runs into it, if any does.
-    doubt: why it may do no harm, if there is a reason.
+    root: the module whose import is certain to run this import, if there is one.
+    caveat: why the import may do no harm, or '' if there is no such reason.
     """
 
     name: str
     path: str
     line: int
     root: str | None
-    doubt: str
+    caveat: str
 
 
-class _Absence(NamedTuple):
-    """`is_member`: it is taken with `from package import name`, so it may be meant as a plain name."""
+class _AbsentImport(NamedTuple):
+    """An import of the absent `name`. If it `is_member`, it is `from package import name`, and may be an attribute."""
 
     name: str
     module: Module
@@ -42,22 +42,25 @@ class _Absence(NamedTuple):
 
 
 def missing(program: Program) -> dict[str, list[ModuleUse]]:
-    """Each absent package or module, with the imports that would fail for lack of it."""
-    ownership, dependencies = ownership_of(program), Dependencies(program)
+    """Return each absent package or module, with the imports that fail without it."""
+    ownership = ownership_of(program)
     found: dict[str, list[ModuleUse]] = {}
     for absence in _absences(program):
-        if (gap := ownership.possible_gap(absence.name)) and (use := _use(program, dependencies, absence)):
+        gap = ownership.possible_gap(absence.name)
+        if gap and (use := _use(program, absence)):
             if relative := ownership.relative_that_may_have(gap):
-                use = use._replace(root=None, doubt=f"{relative} may install it")
+                use = use._replace(root=None, caveat=f"{relative} may install it")
             found.setdefault(_widened(program, gap), []).append(use)
     return {gap: uses for gap, uses in found.items() if not ownership.is_inside_an_extension(gap)}
 
 
 def undefined_names(program: Program) -> Iterator[ModuleUse]:
-    """The names that importing the package is certain to ask of a shipped module, which does not have them."""
+    """Yield each `from module import name` that importing the package runs, where the shipped module lacks the name."""
     taken: dict[str, dict[str, ModuleUse]] = {}
     for importer, (root, pythons) in program.on_import.items():
-        for found in () if program.is_hidden(importer) else program.imports(importer):
+        if program.is_hidden(importer):
+            continue
+        for found in program.imports(importer):
             is_plain_module = found.module in program.modules and not _is_folder(program, found.module)
             if is_plain_module and not found.guard.deferred and found.guard.unguarded_on(pythons):
                 path, uses = program.modules[importer].path, taken.setdefault(found.module, {})
@@ -66,25 +69,32 @@ def undefined_names(program: Program) -> Iterator[ModuleUse]:
     for module, uses in taken.items():
         may_replace_itself = "any-child" in program.summary(module).namespace.traits
         names = set() if may_replace_itself else lacking(program, module, set(uses))
-        # Code that holds the module itself may give it more names.
+        # After `import module`, other code may add names with `module.name = ...`.
         if names and all(found.module == module and found.names for _, found in program.imports_of(module)):
             yield from (uses[name] for name in sorted(names))
 
 
-def _absences(program: Program) -> Iterator[_Absence]:
-    members: dict[str, list[_Absence]] = {}
+def _absences(program: Program) -> Iterator[_AbsentImport]:
+    """Yield the imports of absent modules under the wheel's own top-level names, and such references in strings."""
+    members: dict[str, list[_AbsentImport]] = {}
     for top, pairs in program.importers.items():
-        for module, found in pairs if program.has(top) or ownership_of(program).gap(top) else ():
+        if not program.has(top) and not ownership_of(program).gap(top):
+            continue
+        for module, found in pairs:
             if not program.has(found.module):
-                yield _Absence(found.module, module, found)
+                yield _AbsentImport(found.module, module, found)
             elif found.names and _is_folder(program, found.module):
-                absent = (name for name in found.names if name != "*" and not program.has(f"{found.module}.{name}"))
-                members.setdefault(found.module, []).extend(_Absence(name, module, found, True) for name in absent)
+                taken = members.setdefault(found.module, [])
+                for name in found.names:
+                    if name != "*" and not program.has(f"{found.module}.{name}"):
+                        taken.append(_AbsentImport(name, module, found, is_member=True))
     for package, taken in members.items():
-        yield from (each._replace(name=f"{package}.{each.name}") for each in _unbound(program, package, taken))
+        for absence in _unbound(program, package, taken):
+            yield absence._replace(name=f"{package}.{absence.name}")
     for name, summary in program.summaries.items():
-        absent_references = (each for each in summary.references if not program.has(each.module))
-        yield from (_Absence(each.module, program.modules[name], each) for each in absent_references)
+        for reference in summary.references:
+            if not program.has(reference.module):
+                yield _AbsentImport(reference.module, program.modules[name], reference)
 
 
 def _is_folder(program: Program, name: str) -> bool:
@@ -92,14 +102,14 @@ def _is_folder(program: Program, name: str) -> bool:
     return module.package == name if module else name not in program.layout.modules
 
 
-def _unbound(program: Program, package: str, taken: list[_Absence]) -> list[_Absence]:
-    """Of the names taken from a package that are no submodules, those that its __init__ does not set."""
+def _unbound(program: Program, package: str, taken: list[_AbsentImport]) -> list[_AbsentImport]:
+    """Return the imports from a package whose name its __init__ does not bind. None of `taken` names a submodule."""
     if package not in program.modules:
         return taken
     never_set = lacking(program, package, {each.name for each in taken})
 
-    def is_too_early(each: _Absence) -> bool:
-        # What an __init__ takes from itself has to be there by then, whatever it does later.
+    def is_too_early(each: _AbsentImport) -> bool:
+        # `from . import name` in an __init__ fails unless an earlier line binds the name.
         is_own = each.module.name == package and not each.found.guard.deferred
         return is_own and bool(lacking(program, package, {each.name}, each.found.line))
 
@@ -107,12 +117,13 @@ def _unbound(program: Program, package: str, taken: list[_Absence]) -> list[_Abs
 
 
 def _widened(program: Program, gap: str) -> str:
-    """A folder that has lost its __init__.py along with other modules is one fault."""
+    """Return the folder of an absent module if its __init__.py is absent too, so that they make one finding."""
     folder = gap.rpartition(".")[0]
     return folder if "." in folder and folder not in program.layout.modules else gap
 
 
-def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> ModuleUse | None:
+def _use(program: Program, absence: _AbsentImport) -> ModuleUse | None:
+    """Return the use to report for an absent import, or None if the import does users no harm."""
     name, module, found, _ = absence
     guard = found.guard
     if not (failing := _fails_on(program, module, guard)):
@@ -121,21 +132,24 @@ def _use(program: Program, dependencies: Dependencies, absence: _Absence) -> Mod
     is_certain = not (guard.deferred or guard.conditions or program.is_hidden(module.name))
     if reached and is_certain and failing & reached.pythons:
         return ModuleUse(name, module.path, found.line, reached.root, "")
-    # Away from the package's own import, an explained failure marks an optional feature, unless much depends on it.
+    # `except ImportError: raise ...` marks an optional feature, unless much of the package imports that module.
     if guard.explains() and not (is_certain and usage_of(program).are_central({module.name})):
         return None
     if not usage_of(program).is_for_users(module.name):
         return None
     if "surroundings" in guard.conditions and any(each.guard.survives() for _, each in program.imports_of(name)):
-        return None  # The test is for whether an attempt to import it has succeeded.
+        return None  # A test such as `if HAS_MODULE:` probably checks whether a guarded import of it succeeded.
     # The wheel for another system has the modules that only that system imports.
     if "pure" not in program.wheel.platforms and usage_of(program).is_for_some_systems(module.name):
         return None
-    return ModuleUse(name, module.path, found.line, None, _doubt(program, dependencies, absence))
+    return ModuleUse(name, module.path, found.line, None, _caveat(program, absence))
 
 
 def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
-    """The Pythons on which an import may be tried and fail. Most tests pick between modules that all have to ship."""
+    """Return the Pythons on which an import may run and fail.
+
+    Most tests only choose between modules that all have to ship, so few kinds of test excuse an absent module.
+    """
     if guard.survives() or not guard.conditions.isdisjoint(["type-checking", "main", "python"]):
         return frozenset()
     if "platform" in guard.conditions and "pure" not in program.wheel.platforms:
@@ -146,7 +160,8 @@ def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
     return program.pythons - guard.skipped_on
 
 
-def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> str:
+def _caveat(program: Program, absence: _AbsentImport) -> str:
+    """Return why an absent import may do no harm, as the end of a message, or ''."""
     name, module, found, is_member = absence
     if program.is_hidden(module.name):
         return "an extension of the same name is imported in place of that file"
@@ -167,6 +182,7 @@ def _doubt(program: Program, dependencies: Dependencies, absence: _Absence) -> s
         return "it may be a stale entry in a table, whose neighbours are shipped"
     if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
         return f"{last} may be meant as a plain name, which another module has"
+    dependencies = dependencies_of(program)
     if needed := dependencies.need_required_elsewhere(module.name):
         return f"that module also needs {needed}, which is required only on other platforms or Pythons"
     if unlisted := dependencies.unlisted_need(module.name):

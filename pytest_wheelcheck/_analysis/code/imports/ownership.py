@@ -35,12 +35,15 @@ class Ownership:
         self._linked: dict[str, set[bytes]] = {}
 
     def gap(self, name: str) -> str | None:
-        """For a module that is ours and absent, the outermost package or module that is absent with it."""
+        """Return the outermost absent part of a module that this wheel should have shipped, or None.
+
+        If the wheel ships the package `a` but not `a.b`, the gap of 'a.b.c' is 'a.b'.
+        """
         gap = self.possible_gap(name)
         return gap if gap and not self.relative_that_may_have(gap) else None
 
     def possible_gap(self, name: str) -> str | None:
-        """As `gap`, but also where only a related requirement's name suggests that the module is not ours."""
+        """Return the same as `gap`, but even if a requirement with a related name may install the module."""
         program = self._program
         nearest = program.nearest(name)
         if not nearest:
@@ -50,18 +53,20 @@ class Ownership:
         if nearest == name or not all(map(str.isidentifier, name.split("."))):
             return None
         gap = lineage(name)[nearest.count(".") + 1]
-        if gap.endswith(".__init__") or gap in self._variants:
+        if gap.endswith(".__init__") or gap in self._extension_variants:
             return None
         above = [each for each in lineage(nearest) if each in program.layout.modules]
         if above:
-            is_ours = program.layout.is_package(above[-1]) and not any(self._is_open(each, gap) for each in above)
+            is_ours = program.layout.is_package(above[-1]) and not any(
+                self._may_create_submodule(each, gap) for each in above
+            )
         else:
             # A namespace package is shared, apart from the portion that is named after the project.
             is_ours = projects.is_named_for(program.wheel.name, nearest)
         return gap if is_ours and not self._is_in_a_requirement(gap) else None
 
     def in_other_case(self, gap: str) -> str | None:
-        """What the wheel has under the same name, but for letter case. Python minds that on every system."""
+        """Return the wheel's module whose name differs only in letter case. Imports are case-sensitive everywhere."""
         own = self._by_lower_case.get(gap.lower())
         if own and "." not in gap and (standard.is_standard(gap, self._program.supported) or self._is_required(gap)):
             return None
@@ -77,19 +82,28 @@ class Ownership:
         return {name.lower(): name for name in (*self._program.layout.modules, *self._program.layout.top_level)}
 
     @cached_property
-    def _variants(self) -> set[str]:
-        """Extensions with a suffix of their own, such as 'x.avx2.cpython-312-darwin.so', which a loader picks from."""
-        binaries = (path.rpartition("/") for path in self._program.layout.site if path.endswith((".so", ".pyd")))
-        return {f"{folder}/{base.partition('.')[0]}".lstrip("/").replace("/", ".") for folder, _, base in binaries}
+    def _extension_variants(self) -> set[str]:
+        """The modules of files such as 'x.avx2.cpython-312-darwin.so', among which the package's own loader chooses."""
+        modules = set()
+        for path in self._program.layout.site:
+            if path.endswith((".so", ".pyd")):
+                folder, _, file_name = path.rpartition("/")
+                without_suffixes = f"{folder}/{file_name.partition('.')[0]}"
+                modules.add(without_suffixes.lstrip("/").replace("/", "."))
+        return modules
 
     def is_inside_an_extension(self, gap: str) -> bool:
         """Whether an extension in the same folder has this module linked into it."""
         package, _, last = gap.rpartition(".")
         if package not in self._linked:
-            self._linked[package] = {name for path in self._extensions.get(package, ()) for name in self._inits(path)}
+            linked: set[bytes] = set()
+            for path in self._extensions.get(package, ()):
+                linked.update(self._inits(path))
+            self._linked[package] = linked
         return last.encode() in self._linked[package]
 
     def _inits(self, path: str) -> Iterator[bytes]:
+        """Yield the module name of each `PyInit_name` symbol in an extension."""
         archive = self._program.wheel.archive
         info, tail = archive.files[path], b""
         with archive.open() as handle:
@@ -107,7 +121,7 @@ class Ownership:
 
     @cached_property
     def _claimed(self) -> set[str]:
-        """Top-level names that the wheel's metadata, or their likeness to a shipped name, mark as its own."""
+        """The top-level names that are the wheel's own: those in its metadata, and `_name` for each shipped `name`."""
         wheel = self._program.wheel
         declared = [name.partition(";")[0].strip() for name in wheel.metadata.get_all("Import-Name")]
         return {*declared, *(f"_{name}" for name in wheel.layout.top_level), *(wheel.top_level_txt or ())}
@@ -122,19 +136,23 @@ class Ownership:
         if not self.relative_that_may_have(gap):
             return False
         required = [canonicalize_name(each.name) for each in self._program.wheel.metadata.requirements]
-        published = filter(None, map(published_project, required))
-        names = [name for project in published for name in project.imports]
-        return any(gap in lineage(name) or name in lineage(gap) for name in names)
+        for published in filter(None, map(published_project, required)):
+            if any(gap in lineage(name) or name in lineage(gap) for name in published.imports):
+                return True
+        return False
 
     def relative_that_may_have(self, gap: str) -> str | None:
-        """A related requirement that the code imports under no name of its own, and so may install into our package."""
+        """Return a related requirement that may install into this wheel's package.
+
+        A requirement demo-core may add modules to `demo`, unless the code imports it as `demo_core`.
+        """
         for requirement in self._relatives(gap):
-            if not extras_of(requirement) and "-".join(projects.words(requirement.name)) not in self._elsewhere:
+            if not extras_of(requirement) and "-".join(projects.words(requirement.name)) not in self._foreign_top_names:
                 return requirement.name
         return None
 
     def _relatives(self, gap: str) -> Iterator[Requirement]:
-        """Projects that are split up install into each other's packages, and are named alike."""
+        """Yield the requirements that are named after the package around a module, as demo-core is after `demo`."""
         own_words = set(projects.words(self._outermost_package(gap)))
         for requirement in self._program.wheel.metadata.requirements:
             is_other = canonicalize_name(requirement.name) != self._program.wheel.name
@@ -147,13 +165,13 @@ class Ownership:
         return next((name for name in names if name in self._program.layout.modules), names[0])
 
     @cached_property
-    def _elsewhere(self) -> set[str]:
-        """The requirements that are imported under a top-level name of their own."""
+    def _foreign_top_names(self) -> set[str]:
+        """The imported top-level names that are not the wheel's, as project names: 'demo-core' for `demo_core`."""
         tops = self._program.importers.keys() - self._program.layout.top_level
         return {"-".join(projects.words(top)) for top in tops}
 
-    def _is_open(self, package: str, gap: str) -> bool:
-        """Whether a package's __init__ may make a submodule appear."""
+    def _may_create_submodule(self, package: str, gap: str) -> bool:
+        """Return whether a package's __init__ may make an absent submodule importable, as through `sys.modules`."""
         if package not in self._program.modules:
             return True
         summary = self._program.summary(package)

@@ -9,10 +9,14 @@ from ...._wheel.names import split_name as words
 from ...published.table import is_namespace, providers_of, published_project
 
 __all__ = [
+    "SHORTEST_SHARED_TEXT",
     "ProviderIndex",
     "is_development_tool",
     "is_for_development",
     "is_named_for",
+    "leading_word",
+    "long_spellings",
+    "own_words",
     "provides",
     "resembles",
     "usual_project",
@@ -33,6 +37,8 @@ _DEVELOPMENT_WORDS = frozenset(
 _DEVELOPMENT_TOOLS = frozenset("pytest _pytest ipdb pudb pdbpp icecream nose mock snoop".split())
 # A project's name spells out at most this many parts of a dotted import name.
 _MOST_PARTS = 4
+# Two names do not resemble each other just because they share fewer letters than this.
+SHORTEST_SHARED_TEXT = 4
 
 
 class ProviderIndex:
@@ -49,8 +55,11 @@ class ProviderIndex:
 
     def providers(self, module: str) -> list[str]:
         """Return the projects that provide a module, in the order in which they were given."""
-        candidates = {project for start in _starts(module) for project in self._by_start.get(start, ())}
-        return sorted((project for project in candidates if provides(project, module)), key=self._order.__getitem__)
+        candidates: set[str] = set()
+        for start in _starts(module):
+            candidates.update(self._by_start.get(start, ()))
+        providers = [project for project in candidates if provides(project, module)]
+        return sorted(providers, key=self._order.__getitem__)
 
 
 @lru_cache(maxsize=4096)
@@ -76,11 +85,11 @@ def provides(project: str, module: str) -> bool:
     The name decides only where the table has not seen the project's modules. So numpydoc does not provide numpy.
     """
     published = published_project(project)
-    for name in published.imports if published else ():
-        if f"{module}.".startswith(f"{name}."):
+    if published and published.imports:
+        if any(f"{module}.".startswith(f"{name}.") for name in published.imports):
             return True
-    if published and published.version and published.imports:
-        return False
+        if published.version:
+            return False
     top, _, rest = module.partition(".")
     if is_namespace(top) and project != top and is_named_for(project, top):
         # azure-core is one portion of the namespace `azure`, and does not provide the others.
@@ -95,14 +104,34 @@ def is_named_for(project: str, module: str) -> bool:
 
 @lru_cache(maxsize=16384)
 def resembles(project: str, name: str) -> bool:
-    """Return whether two names have enough in common that the project might provide the other. This is a guess."""
-    if any(a in b or b in a for a in _spellings(project) for b in _spellings(name) if min(len(a), len(b)) > 3):
-        return True
-    if set(words(project)) & set(words(name)) - _FILLERS:
+    """Return whether two names have enough in common that the project might provide the other. This is a guess.
+
+    `UnknownProjects` has an index for each of the three tests here.
+    """
+    for spelling in long_spellings(project):
+        if any(spelling in other or other in spelling for other in long_spellings(name)):
+            return True
+    if not set(own_words(project)).isdisjoint(own_words(name)):
         return True
     # An import name may abbreviate the later words of its project's name, as pymdownx does for pymdown-extensions.
-    first_word = next((word for word in words(project) if word not in _FILLERS), "")
-    return len(first_word) > 3 and name.lower().startswith(first_word)
+    start = leading_word(project)
+    return bool(start) and name.lower().startswith(start)
+
+
+def own_words(name: str) -> list[str]:
+    """Return the words of a name without the fillers: ['redis'] for 'python-redis-client'."""
+    return [word for word in words(name) if word not in _FILLERS]
+
+
+def leading_word(name: str) -> str:
+    """Return the first of a name's own words, or '' if it is too short to tell names apart."""
+    word = next(iter(own_words(name)), "")
+    return word if len(word) >= SHORTEST_SHARED_TEXT else ""
+
+
+def long_spellings(name: str) -> list[str]:
+    """Return the spellings of a name that are long enough to be looked for inside another name."""
+    return [spelling for spelling in _spellings(name) if len(spelling) >= SHORTEST_SHARED_TEXT]
 
 
 @lru_cache(maxsize=4096)
@@ -114,9 +143,9 @@ def _starts(module: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _spellings(name: str) -> frozenset[str]:
-    parts = words(name)
-    bare = "".join("sk" if part == "scikit" else part for part in parts if part not in _FILLERS)
-    spellings = {"".join(parts)}
-    for each in (bare, bare.rstrip("0123456789")):
-        spellings |= {each, each.removeprefix("py"), each.removesuffix("py"), each.removesuffix("python")}
+    """Return the import names that a project of this name may have, without punctuation: 'yaml' for 'pyyaml'."""
+    without_fillers = "".join("sk" if word == "scikit" else word for word in own_words(name))
+    spellings = {"".join(words(name))}
+    for stem in (without_fillers, without_fillers.rstrip("0123456789")):
+        spellings |= {stem, stem.removeprefix("py"), stem.removesuffix("py"), stem.removesuffix("python")}
     return frozenset(spellings - {""})

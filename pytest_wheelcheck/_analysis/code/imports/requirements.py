@@ -1,4 +1,4 @@
-"""What a wheel's requirements provide for its imports, and what they bring along."""
+"""Which imports a wheel's requirements provide, directly or through their own requirements."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from ..program import Program
 from ..python_versions.pythons import Pythons
 from ..python_versions.version_requirement import VersionNeed
 from . import projects
+from .unknown_projects import UnknownProjects
 
 Names = frozenset[str]
 
@@ -35,10 +36,12 @@ class Requirements:
         self._named_projects = projects.ProviderIndex(name for name in self._by_project if name != program.wheel.name)
         self._indexes: dict[tuple[Environment, Names, Names], projects.ProviderIndex] = {}
         self._resolutions: dict[tuple[Environment, Names, Names], Resolution] = {}
+        self._unknown: dict[tuple[Environment, Names, Names], UnknownProjects] = {}
+        self._unknown_by_names: dict[tuple[str, ...], UnknownProjects] = {}
 
     @cached_property
     def environments(self) -> list[Environment]:
-        """Each Python that the wheel is held to, on each system that its tags admit."""
+        """Each Python that the wheel is checked against, on each system that its tags admit."""
         return environments_of(self._program.pythons, systems_of(self._program.wheel.platforms))
 
     @cached_property
@@ -79,6 +82,17 @@ class Requirements:
             self._resolutions[key] = resolve(requirements, environment)
         return self._resolutions[key]
 
+    def unknown(
+        self, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
+    ) -> UnknownProjects:
+        """Return the projects of an installation whose own requirements are not known."""
+        key = environment, extras, hosts
+        if key not in self._unknown:
+            # Most environments have the same projects, and can share one index of their names.
+            names = tuple(self.resolution(*key).unknown)
+            self._unknown[key] = self._unknown_by_names.setdefault(names, UnknownProjects(names))
+        return self._unknown[key]
+
     def bringer_of(
         self, module: str, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
     ) -> str | None:
@@ -87,7 +101,8 @@ class Requirements:
         brought_by = self.resolution(*key).brought_by
         if key not in self._indexes:
             self._indexes[key] = projects.ProviderIndex(brought_by)
-        return next((brought_by[project] for project in self._indexes[key].providers(module)), None)
+        providers = self._indexes[key].providers(module)
+        return brought_by[providers[0]] if providers else None
 
     def backported_on(self, need: VersionNeed) -> Pythons:
         """Return the versions on which an installed project stands in for what Python lacks, as legacy-cgi does."""
@@ -98,9 +113,11 @@ class Requirements:
             is_named_for_it = project in self._by_project and need.what.lower() in projects.words(project)
             return need.what.isidentifier() and (is_named_for_it or projects.provides(project, need.what))
 
-        return frozenset(
-            each.python for each in self.environments if any(map(is_backport, self.resolution(each).brought_by))
-        )
+        pythons = set()
+        for environment in self.environments:
+            if any(map(is_backport, self.resolution(environment).brought_by)):
+                pythons.add(environment.python)
+        return frozenset(pythons)
 
     def is_garbled(self, module: str) -> bool:
         """Return whether the module's project is required in a line that does not parse, which another rule reports."""
@@ -118,18 +135,19 @@ class Requirements:
         return frozenset(extra for extra in self._by_extra if extra and not projects.is_for_development(extra))
 
     def _applying(self, environment: Environment, extras: Iterable[str]) -> list[Requirement]:
-        """Return the requirements whose markers hold. One on the project itself, as `demo[all]`, adds its extras."""
+        """Return the requirements whose markers hold. A self-reference such as `demo[all]` adds its extras."""
         variants = [environment]
         if any(tag.interpreter.startswith("pp") for tag in self._program.wheel.tags):
             variants.append(environment._replace(implementation="pypy"))
         applying = []
         queue = ["", *sorted(extras)]
         for extra in queue:
-            for each in self._by_extra.get(extra, ()):
-                if each.marker and not may_hold(each.marker, variants, extra):
+            for requirement in self._by_extra.get(extra, ()):
+                if requirement.marker and not may_hold(requirement.marker, variants, extra):
                     continue
-                if canonicalize_name(each.name) == self._program.wheel.name:
-                    queue += sorted(set(map(canonicalize_name, each.extras)).difference(queue))
+                if canonicalize_name(requirement.name) == self._program.wheel.name:
+                    more_extras = set(map(canonicalize_name, requirement.extras))
+                    queue += sorted(more_extras.difference(queue))
                 else:
-                    applying.append(each)
+                    applying.append(requirement)
         return applying

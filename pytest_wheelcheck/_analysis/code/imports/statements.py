@@ -10,15 +10,17 @@ from typing import NamedTuple
 from ..parsing.conditions import last_name
 from ..parsing.guards import Guard
 from ..parsing.names import is_top_level
+from ..parsing.nodes import arguments_of, module_as_written
 from ..parsing.statement_filter import TextSearch
 
 
 class Import(NamedTuple):
-    """One module that a statement imports. `names` is what `from` takes of it, and `unbound` are those
-    of them that do not become top-level names of the importer. `function` is the top-level function that it is
-    directly in, if any.
+    """One module that a statement imports.
 
-    In a summary `module` is as written, leading dots and all. `Program` gives it absolute.
+    module: in a summary, the name as written, with any leading dots. `Program.imports` makes it absolute.
+    names: the names after `from module import`.
+    unbound: those of `names` that do not become globals of the importer under the same name.
+    function: the top-level function that the statement is directly in, if any.
     """
 
     module: str
@@ -29,13 +31,13 @@ class Import(NamedTuple):
     function: str = ""
 
     def asks_for(self, name: str) -> bool:
-        """Whether this imports a module, something inside it, or a name that may be it."""
+        """Return whether this may import the module `name`. For 'a.b', `import a.b.c` and `from a import b` do."""
         package, _, last = name.rpartition(".")
         return f"{self.module}.".startswith(f"{name}.") or (self.module == package and last in self.names)
 
 
 def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Import]:
-    """The import statements, and then `import_module` of a name that is or starts with a literal."""
+    """Yield the import statements, and then the calls such as `import_module("a")` whose name starts with a literal."""
     for node, guard, scope in search.guards.imports:
         if node.lineno in lazy_lines:
             guard = guard._replace(deferred=True)
@@ -44,18 +46,22 @@ def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Impo
             yield from (Import(alias.name, node.lineno, (), guard, (), function) for alias in node.names)
         else:
             names = tuple(alias.name for alias in node.names)
-            bound = {alias.asname or alias.name for alias in node.names if is_top_level(scope, guard)}
-            unbound = tuple(name for name in names if name not in bound)
-            yield Import("." * node.level + (node.module or ""), node.lineno, names, guard, unbound, function)
+            unbound = names
+            if is_top_level(scope, guard):
+                bound = {alias.asname or alias.name for alias in node.names}
+                unbound = tuple(name for name in names if name not in bound)
+            yield Import(module_as_written(node), node.lineno, names, guard, unbound, function)
     for call, guard, _ in search.nodes_near(r"import_module\(", r"__import__\("):
         if isinstance(call, ast.Call) and (module := _imported_by(call)):
             yield Import(module, call.lineno, (), guard)
 
 
 def references_of(search: TextSearch) -> Iterator[Import]:
-    """Texts such as 'package.module:name' among the values of a table, which is how code names what it loads later."""
+    """Yield the dictionary values of the form 'package.module:name', which is how code names what it loads later."""
     for node, guard, _ in search.nodes_near(r""":(?<=\w:)\w+["']"""):
-        for value in node.values if isinstance(node, ast.Dict) else ():
+        if not isinstance(node, ast.Dict):
+            continue
+        for value in node.values:
             if isinstance(value, ast.Constant) and isinstance(value.value, str):
                 module, _, name = value.value.partition(":")
                 if "." in module and all(map(str.isidentifier, [*module.split("."), name])):
@@ -63,11 +69,14 @@ def references_of(search: TextSearch) -> Iterator[Import]:
 
 
 def _imported_by(call: ast.Call) -> str | None:
+    """Return the module that a call of `import_module` or `__import__` is certain to import."""
     if last_name(call.func) not in ("import_module", "__import__"):
         return None
-    match [*call.args, *(each.value for each in call.keywords)]:
-        case [first] if not (name := _certain_part(first)).startswith("."):
-            pass
+    match arguments_of(call):
+        case [first]:
+            name = _certain_part(first)
+            if name.startswith("."):
+                return None  # A relative name needs a package to start from.
         case [first, ast.Name("__name__" | "__package__")]:
             name = _certain_part(first)
         case _:
@@ -76,7 +85,7 @@ def _imported_by(call: ast.Call) -> str | None:
 
 
 def _certain_part(name: ast.expr) -> str:
-    """A literal name; or of one that is computed, such as f"app.backends.{kind}", the package that it starts with."""
+    """Return a literal module name, or the fixed package of a computed one: 'app.db' for f"app.db.{kind}"."""
     match name:
         case ast.Constant(str(text)):
             return text
@@ -90,7 +99,7 @@ def _certain_part(name: ast.expr) -> str:
 
 
 def absolute(written: str, package: str) -> str | None:
-    """The module that a name with leading dots means inside a package; None if it climbs out of the top."""
+    """Resolve a relative import: 'a.c' for '..c' in the package 'a.b'. Return None if it leaves the top package."""
     try:
         return resolve_name(written, package)
     except ImportError:
@@ -98,6 +107,6 @@ def absolute(written: str, package: str) -> str | None:
 
 
 def lineage(name: str) -> list[str]:
-    """['a', 'a.b', 'a.b.c'] for 'a.b.c'."""
+    """Return a dotted name and its parents, outermost first: ['a', 'a.b', 'a.b.c'] for 'a.b.c'."""
     parts = name.split(".")
     return [".".join(parts[:size]) for size in range(1, len(parts) + 1)]

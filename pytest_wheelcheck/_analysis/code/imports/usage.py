@@ -1,4 +1,4 @@
-"""Which modules of a wheel its users run: certainly, likely, or hardly."""
+"""How certain it is that users run each module of a wheel."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ _usages: weakref.WeakKeyDictionary[Program, Usage] = weakref.WeakKeyDictionary()
 class Exposure(IntEnum):
     """How sure it is that users run a piece of code."""
 
-    HARDLY = 0  # no public module leads to it without a guard
-    LIKELY = 1  # it is public, or something public leads to it
-    SCRIPT = 2  # running one of the scripts imports it
-    IMPORT = 3  # importing the package imports it
+    HARDLY = 0  # No public module imports the code without a guard.
+    LIKELY = 1  # The code is in a public module, or a public module imports it.
+    SCRIPT = 2  # Running one of the wheel's scripts imports the code.
+    IMPORT = 3  # Importing the package imports the code.
 
 
 class Route(NamedTuple):
-    """How users get to a module: from `root`, on these versions."""
+    """One way in which users reach a module: they import or run `root`, on one of these versions."""
 
     exposure: Exposure
     root: str
@@ -53,50 +53,55 @@ def is_public(name: str) -> bool:
 
 
 class Usage:
-    """The ways from what users start with to each module."""
+    """Follows imports from the package, its scripts and its public modules to every other module."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
 
     def routes(self, name: str) -> list[Route]:
-        """The ways to a module, surest first. None for a test, an example or the like that nothing else runs."""
-        program = self._program
-        reaches = {Exposure.IMPORT: program.on_import, Exposure.SCRIPT: self._by_scripts}
-        found = [Route(exposure, *reach[name]) for exposure, reach in reaches.items() if name in reach]
+        """Return the routes to a module, most certain first. A test or an example that nothing runs has none."""
         if not self.is_for_users(name):
             return []
-        if name in self._by_choice:
-            found.append(Route(Exposure.LIKELY, *self._by_choice[name]))
-        if name not in self._by_choice and not found:
-            found.append(Route(Exposure.HARDLY, name, self._possible.get(name, program.pythons)))
-        return found
+        program = self._program
+        found = []
+        if name in program.on_import:
+            found.append(Route(Exposure.IMPORT, *program.on_import[name]))
+        if name in self._by_scripts:
+            found.append(Route(Exposure.SCRIPT, *self._by_scripts[name]))
+        if name in self._by_public_modules:
+            found.append(Route(Exposure.LIKELY, *self._by_public_modules[name]))
+        return found or [Route(Exposure.HARDLY, name, self._possible.get(name, program.pythons))]
 
     def is_for_users(self, name: str) -> bool:
-        """Whether a module is judged. A test, an example or the like is only if importing ordinary code runs it."""
+        """Return whether users may run a module. A test or an example counts only if ordinary code imports it."""
         return not self._program.is_auxiliary(name) or name in self._run_by_ordinary_code or name in self._by_scripts
 
     def is_for_some_systems(self, name: str) -> bool:
-        """Whether the package imports a module only behind a test of the platform, at any remove."""
+        """Return whether the package imports a module, directly or not, only behind a test of the platform."""
         return name in self._behind_platform_tests
 
     def are_central(self, names: set[str]) -> bool:
-        """Whether all of the wheel's code, or a good share in several parts of the package, runs one of these."""
+        """Return whether much of the wheel imports one of these modules, directly or not.
+
+        That means all of its code, or else a fifth of its modules, spread over at least three parts of the package.
+        """
         queue, seen = list(names), set(names)
         for name in queue:
-            more = self._run_by.get(name, set()) - seen
+            more = self._direct_importers.get(name, set()) - seen
             seen |= more
             queue += more
-        if seen and not self._program.wheel.entry_points.scripts and all(map(self.is_blank, self._own - seen)):
+        has_scripts = bool(self._program.wheel.entry_points.scripts)
+        if seen and not has_scripts and all(map(self.is_blank, self._ordinary_modules - seen)):
             return True
         seen = {name for name in seen if self._backends.isdisjoint(lineage(name))}
         parts = {tuple(name.split(".")[:2]) for name in seen}
-        return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._own)
+        return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._ordinary_modules)
 
     def starts_a_script(self, module: str, found: Import) -> bool:
-        """Whether an import stands bare in the function that a script calls."""
+        """Return whether an import is unguarded and directly in the function that a script's entry point calls."""
         guard = found.guard
-        is_bare = not (guard.conditions or guard.handling or guard.survives() or guard.explains())
-        return is_bare and (module, found.function) in self._script_targets
+        is_unguarded = not (guard.conditions or guard.handling or guard.survives() or guard.explains())
+        return is_unguarded and (module, found.function) in self._script_targets
 
     def stands_alone(self, name: str) -> bool:
         """Whether nothing imports a module, and neither an entry point nor `python -m` of a package starts it."""
@@ -115,7 +120,7 @@ class Usage:
         return self._program.layout.is_package(name) and not has_code
 
     @cached_property
-    def _own(self) -> set[str]:
+    def _ordinary_modules(self) -> set[str]:
         return {name for name in self._program.summaries if not self._program.is_auxiliary(name)}
 
     @cached_property
@@ -134,9 +139,9 @@ class Usage:
         return {package for siblings in by_parent.values() if len(siblings) > 1 for package in siblings}
 
     @cached_property
-    def _run_by(self) -> dict[str, set[str]]:
+    def _direct_importers(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
-        for name in self._own:
+        for name in self._ordinary_modules:
             for step in self._program.steps_from(name):
                 if not step.deferred:
                     found.setdefault(step.target, set()).add(name)
@@ -144,12 +149,13 @@ class Usage:
 
     @cached_property
     def _script_targets(self) -> list[tuple[str, str | None]]:
-        """A script that names an extra is not for every user."""
+        """The module and function of each script. One that names an extra is left out, as it is not for every user."""
         scripts = self._program.wheel.entry_points.scripts
         return [each.target for each in scripts if each.target and "[" not in each.value]
 
     @cached_property
     def _by_scripts(self) -> dict[str, Reached]:
+        """The modules that a script is certain to run, whether it is an entry point or a shipped file."""
         program = self._program
         roots = [module for module, _ in self._script_targets]
         for module in [name for name in dict.fromkeys(roots) if name in program.modules]:
@@ -165,7 +171,7 @@ class Usage:
 
     @cached_property
     def _starts(self) -> list[str]:
-        """What users or other projects load by name."""
+        """The modules that users or other projects load by name: the roots, and the targets of entry points."""
         targets = (each.target[0] for each in self._program.wheel.entry_points if each.target)
         return [name for name in (*self._program.roots, *targets) if name in self._program.modules]
 
@@ -173,10 +179,13 @@ class Usage:
     def _public(self) -> list[str]:
         """The modules that users may import by name. Loose files in `scripts/` and the like are for developers."""
         program = self._program
-        public = [name for name in program.summaries if is_public(name) and not program.is_auxiliary(name)]
-        return [
-            name for name in public if not roles.is_in_plain_folder(program.layout, program.site_path(name), Kind.TOOL)
-        ]
+        public = []
+        for name in program.summaries:
+            if not is_public(name) or program.is_auxiliary(name):
+                continue
+            if not roles.is_in_plain_folder(program.layout, program.site_path(name), Kind.TOOL):
+                public.append(name)
+        return public
 
     @cached_property
     def _run_by_ordinary_code(self) -> dict[str, Reached]:
@@ -191,33 +200,45 @@ class Usage:
                 if "platform" in found.guard.conditions:
                     chosen.update(target for target in program.run_by(found) if target not in lineage(name))
         behind = set(program.reach(chosen, calls=True))
+        # If a package is imported only behind such a test, so is everything in it.
         packages = chosen - program.reach(self._starts, calls=True).keys()
         behind |= {name for name in program.summaries if not packages.isdisjoint(lineage(name))}
         others = [name for name in self._public if name not in behind]
         return behind - program.reach([*self._starts, *others], calls=True).keys()
 
     @cached_property
-    def _by_choice(self) -> dict[str, Reached]:
-        """A public module that the package itself imports only behind a guard is not for users to import bare."""
+    def _by_public_modules(self) -> dict[str, Reached]:
+        """The modules that users run by importing a public module, or by calling its functions.
+
+        If the package imports a public module only behind a guard, users are not expected to import it without one.
+        """
         program = self._program
         certain = program.reach(self._starts, calls=True)
-        guarded = {target for name in self._own for target in self._guarded_in(name) if target not in certain}
-        led_to = program.reach(guarded).keys() | certain.keys()
+        guarded: set[str] = set()
+        for name in self._ordinary_modules:
+            guarded.update(target for target in self._guarded_imports_of(name) if target not in certain)
+        imported_by_package = program.reach(guarded).keys() | certain.keys()
         guarded |= {name for name, reached in certain.items() if reached.pythons != program.pythons}
-        free = (name for name in self._public if name not in led_to and guarded.isdisjoint(lineage(name)))
-        return program.reach([*self._starts, *free], calls=True)
+        starts = list(self._starts)
+        for name in self._public:
+            if name not in imported_by_package and guarded.isdisjoint(lineage(name)):
+                starts.append(name)
+        return program.reach(starts, calls=True)
 
-    def _guarded_in(self, name: str) -> Iterator[str]:
-        """The modules that one imports only when it may, its own packages aside. A demo under `__main__` is no sign."""
+    def _guarded_imports_of(self, name: str) -> Iterator[str]:
+        """Yield the modules that a module imports behind a guard, except for its own parent packages.
+
+        `if TYPE_CHECKING` and `if __name__ == "__main__"` do not show that a module is optional, so they are ignored.
+        """
         program = self._program
         for each in program.imports(name):
-            is_bare = each.guard.unguarded_on(program.pythons) == program.pythons
-            if not is_bare and each.guard.conditions.isdisjoint(["type-checking", "main"]):
+            is_unguarded = each.guard.unguarded_on(program.pythons) == program.pythons
+            if not is_unguarded and each.guard.conditions.isdisjoint(["type-checking", "main"]):
                 yield from (target for target in program.run_by(each) if target not in lineage(name))
 
     @cached_property
     def _possible(self) -> dict[str, Pythons]:
-        """The modules that a start or a public module may lead to, with the versions that no test rules out."""
+        """The modules that a start or a public module may import under any guard, each with the possible versions."""
         program = self._program
         imported_on: dict[str, Pythons] = {}
         queue = list(dict.fromkeys([*self._starts, *filter(is_public, program.summaries)]))
@@ -225,7 +246,8 @@ class Usage:
         for name in queue:
             for each in program.imports(name):
                 for target in program.run_by(each):
-                    imported_on[target] = imported_on.get(target, frozenset()) | _allowed(program, each.guard)
+                    so_far = imported_on.get(target, frozenset())
+                    imported_on[target] = so_far | _must_succeed_on(program, each.guard)
                     more = self._unseen(lineage(target), seen)
                     seen.update(more)
                     queue += more
@@ -235,6 +257,8 @@ class Usage:
         return [name for name in names if name not in seen and name in self._program.modules]
 
 
-def _allowed(program: Program, guard: Guard) -> Pythons:
-    """The versions on which an import is tried, and its failure is not provided for."""
-    return frozenset() if guard.survives() or "python" in guard.conditions else program.pythons - guard.skipped_on
+def _must_succeed_on(program: Program, guard: Guard) -> Pythons:
+    """Return the versions on which an import may run with nothing to catch its failure."""
+    if guard.survives() or "python" in guard.conditions:
+        return frozenset()
+    return program.pythons - guard.skipped_on

@@ -1,0 +1,80 @@
+"""The installed projects that the table of published projects does not describe, so that they may bring anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from . import projects
+
+_FRAGMENT_SIZE = projects.SHORTEST_SHARED_TEXT
+
+
+class UnknownProjects:
+    """Finds the first of some projects whose name resembles an import, without comparing every pair of names."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = tuple(names)
+        # A project of type stubs brings no module.
+        self.with_code = [name for name in self.names if not (name.startswith("types-") or name.endswith("-stubs"))]
+        self._name_set = frozenset(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._name_set
+
+    def first_resembling(self, name: str) -> str | None:
+        """Return the first project with code for which `projects.resembles(project, name)` holds."""
+        positions = [self._index.first_with_word.get(word) for word in projects.own_words(name)]
+        positions += [self._index.first_with_leading_word.get(start) for start in self._starts_of(name.lower())]
+        for spelling in projects.long_spellings(name):
+            positions += [self._index.first_with_spelling.get(part) for part in self._parts_of(spelling)]
+            positions.append(self._first_containing(spelling))
+        found = [position for position in positions if position is not None]
+        return self.with_code[min(found)] if found else None
+
+    def _first_containing(self, text: str) -> int | None:
+        """Return the position of the first project that has the text in a spelling. It must have every fragment."""
+        with_rarest_fragment = min((self._index.with_fragment.get(each, []) for each in _fragments(text)), key=len)
+        for position in with_rarest_fragment:
+            if any(text in spelling for spelling in projects.long_spellings(self.with_code[position])):
+                return position
+        return None
+
+    def _starts_of(self, text: str) -> Iterator[str]:
+        """Yield the starts of a text that are as long as a key of the index."""
+        for length in self._index.lengths:
+            if length <= len(text):
+                yield text[:length]
+
+    def _parts_of(self, text: str) -> Iterator[str]:
+        for offset in range(len(text)):
+            yield from self._starts_of(text[offset:])
+
+    @cached_property
+    def _index(self) -> _NameIndex:
+        return _NameIndex(self.with_code)
+
+
+class _NameIndex:
+    """The positions of projects in a list, by the pieces of their names that `projects.resembles` compares."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.first_with_word: dict[str, int] = {}
+        self.first_with_leading_word: dict[str, int] = {}
+        self.first_with_spelling: dict[str, int] = {}
+        self.with_fragment: dict[str, list[int]] = {}
+        for position, name in enumerate(names):
+            for word in projects.own_words(name):
+                self.first_with_word.setdefault(word, position)
+            if leading_word := projects.leading_word(name):
+                self.first_with_leading_word.setdefault(leading_word, position)
+            for spelling in projects.long_spellings(name):
+                self.first_with_spelling.setdefault(spelling, position)
+                for fragment in _fragments(spelling):
+                    self.with_fragment.setdefault(fragment, []).append(position)
+        self.lengths = {len(key) for key in (*self.first_with_leading_word, *self.first_with_spelling)}
+
+
+def _fragments(text: str) -> set[str]:
+    """Return {'abcd', 'bcde'} for 'abcde'."""
+    return {text[start : start + _FRAGMENT_SIZE] for start in range(len(text) - _FRAGMENT_SIZE + 1)}
