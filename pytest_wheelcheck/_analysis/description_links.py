@@ -8,6 +8,8 @@ from html.parser import HTMLParser
 
 from .description import Address, markup_of, rst_addresses
 
+# The HTML parser raises ValueError for a number with thousands of digits.
+_OVERLONG_CHARACTER_REFERENCE = re.compile(r"(?<=&#)\d{100,}")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _INLINE_CODE = re.compile(r"``[^`\n]*``|`[^`\n]*`")
 # The text of a link may hold one more pair of brackets, as a badge does.
@@ -38,10 +40,11 @@ def _is_broken(address: Address) -> bool:
 
 def _markdown_addresses(text: str) -> Iterator[Address]:
     page = _Page()
-    page.feed(_INLINE_CODE.sub("code", "\n".join(_lines_outside_code(text))))
-    page.close()
+    outside_code = _INLINE_CODE.sub("code", "\n".join(_lines_outside_code(text)))
+    # The parser is not closed, since older Pythons then take quadratic time over unfinished tags.
+    page.feed(_OVERLONG_CHARACTER_REFERENCE.sub("", outside_code))
     yield from page.addresses
-    prose = "".join(page.texts)
+    prose = "".join(page.texts) + page.rawdata
     for mark, target in _INLINE_LINK.findall(prose):
         yield Address(target, is_image=bool(mark))
     definitions = {label.lower(): target for label, target in _DEFINITION.findall(prose)}

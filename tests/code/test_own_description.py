@@ -1,7 +1,12 @@
 """What a wheel says of itself: the name under which it looks itself up, and its README."""
 
-import pytest
+import time
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_wheelcheck._analysis.description_links import broken_addresses
 from support.wheels import findings, make_wheel
 
 VERSION = "from importlib.metadata import PackageNotFoundError, version\n"
@@ -83,6 +88,7 @@ def test_an_example_imports_a_lost_module(tmp_path, text, severity):
         (MARKDOWN, "![a](https://github.com/a/b/blob/main/a.png?raw=true) [b](#use) [c](mailto:a@example.org)", []),
         (MARKDOWN, "`a[0](b)` <!-- ![a](a.png) --> <![x]>\n```\nhandlers[0](event)\n```", []),
         (RST, ".. image:: logo.png\n\nSee `the guide <guide.rst>`_.", [("logo.png",), ("guide.rst",)]),
+        pytest.param(MARKDOWN, f"&#{'9' * 5000}; [a](a.md) <b", [("a.md",)], id="odd HTML"),
         ("text/plain", "![a](a.png)", []),
     ],
 )
@@ -107,3 +113,21 @@ def test_after_the_first_example_a_name_in_a_subpackage_may_be_a_placeholder(tmp
 def test_an_example_may_import_a_name_that_the_package_sets(tmp_path, init):
     path = described(tmp_path, "from demo import load", files={"demo/__init__.py": init})
     assert findings(path, "missing-module") == []
+
+
+PIECES = ["```", "\n", "# ", "===\n", "from demo import ", "import demo", "<![", "<!--", "<img src=", *".,a()[]!>` "]
+
+
+@settings(max_examples=30)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_no_text_hides_the_example_before_it(tmp_path_factory, text):
+    path = described(tmp_path_factory.getbasetemp() / "described", f"import demo.forms\n\n[a](a.md)\n\n{text}")
+    assert ("demo.forms",) in [each.subjects for each in findings(path, "missing-module")]
+    assert any("a.md" in each.subjects for each in findings(path, "upload-description"))
+
+
+@pytest.mark.parametrize("piece", ["<a ", "<!--"])
+def test_unfinished_tags_take_linear_time(piece):
+    start = time.process_time()
+    assert broken_addresses(piece * 30_000, MARKDOWN) == []
+    assert time.process_time() - start < 5

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from support.wheels import findings, make_wheel
 
@@ -68,3 +70,14 @@ def test_sound_stubs_are_left_alone(tmp_path, files):
 def test_an_extension_of_a_typed_package_needs_a_stub(tmp_path, files, is_noted):
     found = findings(make_wheel(tmp_path, files | {EXTENSION: "x"}), "extension-without-stub")
     assert [(each.severity, each.subjects) for each in found] == [("note", ("demo._core",))] * is_noted
+
+
+PIECES = ["from ", "import ", "demo", "def f(", "class A", "type ", "# coding: ", "\ufeff", *".*():[] \\\n\r\f\0"]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_no_text_in_one_stub_hides_the_fault_of_another(tmp_path_factory, text):
+    files = {"demo/__init__.py": "", "demo/py.typed": "", "demo/a.pyi": "import demo.gone", "demo/b.pyi": text}
+    found = findings(make_wheel(tmp_path_factory.getbasetemp() / "stubs", files), "stub-broken")
+    assert any("demo.gone" in each.message for each in found)
