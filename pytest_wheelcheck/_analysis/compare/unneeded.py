@@ -19,7 +19,7 @@ from ..._wheel.wheelfile import WheelFile
 from ..code.data_files.actions import Action
 from ..code.data_files.generators import credited_scripts, generators_of
 from ..code.data_files.search import search
-from ..code.data_files.trace import Touch
+from ..code.data_files.trace import PathAccess
 from ..code.imports.usage import usage_of
 from ..code.program import program_of
 from . import file_roles
@@ -73,15 +73,15 @@ class _DataFileUsage:
         """Return why users can do without a file, or '' if they may need it."""
         if self._is_named_for_users(path):
             return ""
-        touches = self._touches_of(path)
-        if _FOR_TOOLS.fullmatch(posixpath.basename(path)) and not any(each.action is Action.LISTS for each in touches):
+        accesses = self._accesses_to(path)
+        if _FOR_TOOLS.fullmatch(posixpath.basename(path)) and not any(each.action is Action.LISTS for each in accesses):
             return "they are for developers' tools, and no shipped file names them"
-        if any(each.module not in self._generators for each in touches):
+        if any(each.module not in self._generators for each in accesses):
             return ""
         if self._mentions.files_computing(path) - self._generators_and_companions:
             return ""
-        if touches:
-            generator = self._program.modules[min(each.module for each in touches)].path
+        if accesses:
+            generator = self._program.modules[min(each.module for each in accesses)].path
             return f"only {generator} reads them, to make shipped files"
         if self._is_among_modules(path):
             if kinds_of_folders(path) & Kind.VENDORED and _suffix(path) in _VENDORING_SUFFIXES:
@@ -117,29 +117,29 @@ class _DataFileUsage:
         return paths
 
     @cached_property
-    def _touches_by_pattern(self) -> dict[str, list[Touch]]:
-        by_pattern: dict[str, list[Touch]] = {}
-        for touch in search(self._program).touches:
-            if touch.action is not Action.WRITES:
-                by_pattern.setdefault(touch.pattern, []).append(touch)
+    def _accesses_by_pattern(self) -> dict[str, list[PathAccess]]:
+        by_pattern: dict[str, list[PathAccess]] = {}
+        for access in search(self._program).accesses:
+            if access.action is not Action.WRITES:
+                by_pattern.setdefault(access.pattern, []).append(access)
         return by_pattern
 
     @cached_property
     def _globs(self) -> list[str]:
-        return [pattern for pattern in self._touches_by_pattern if "*" in pattern]
+        return [pattern for pattern in self._accesses_by_pattern if "*" in pattern]
 
-    def _touches_of(self, path: str) -> list[Touch]:
+    def _accesses_to(self, path: str) -> list[PathAccess]:
         """Return what the code does with a file, or with a folder around it.
 
         Much code names the folder of its own package, so a folder of modules counts only where it is listed.
         """
         patterns = [path, *(glob for glob in self._globs if self._may_stand_for(glob, path))]
-        found: list[Touch] = []
+        found: list[PathAccess] = []
         for pattern in patterns:
-            found += self._touches_by_pattern.get(pattern, ())
+            found += self._accesses_by_pattern.get(pattern, ())
         for folder in parents(path):
-            touches = self._touches_by_pattern.get(folder, ())
-            found += (each for each in touches if each.action is Action.LISTS or folder not in self._module_folders)
+            accesses = self._accesses_by_pattern.get(folder, ())
+            found += (each for each in accesses if each.action is Action.LISTS or folder not in self._module_folders)
         return found
 
     def _may_stand_for(self, glob: str, path: str) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from ..._analysis.code.data_files.missing_files import Need, missing_files, read_from_working_folder
-from ..._analysis.code.data_files.programs import is_for_the_installer, stuck_commands, stuck_programs
-from ..._analysis.code.data_files.search import places_given_up, search
+from ..._analysis.code.data_files.missing_files import MissingFile, missing_files, read_from_working_folder
+from ..._analysis.code.data_files.programs import is_for_the_installer, non_executable_commands, non_executable_programs
+from ..._analysis.code.data_files.search import lines_over_the_limit, search
 from ..._analysis.code.data_files.shipped import suffix_of
 from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import program_of
@@ -32,42 +32,43 @@ _USE_RESOURCES = "and find it with importlib.resources"
 def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     shipped = search(program).package.shipped
-    causes: dict[tuple[str, str], list[Need]] = {}
-    for need in [*missing_files(program), *missing_templates(program), *missing_static_files(program)]:
-        causes.setdefault(_cause(shipped.gap(need.pattern), need), []).append(need)
-    for _, needs in sorted(causes.items()):
-        first = min(needs, key=_priority)
-        yield _absent(evidence.wheel, shipped.gap(first.pattern), first, needs)
-    for need in {need.pattern: need for need in read_from_working_folder(program)}.values():
+    causes: dict[tuple[str, str], list[MissingFile]] = {}
+    for missing in [*missing_files(program), *missing_templates(program), *missing_static_files(program)]:
+        causes.setdefault(_cause(shipped.gap(missing.pattern), missing), []).append(missing)
+    for _, uses in sorted(causes.items()):
+        first = min(uses, key=_priority)
+        yield _absent(evidence.wheel, shipped.gap(first.pattern), first, uses)
+    for missing in {missing.pattern: missing for missing in read_from_working_folder(program)}.values():
         yield Problem(
-            f"{need.path}:{need.line} opens {need.pattern} from the working folder, which works only in a checkout",
-            (need.path,),
+            f"{missing.path}:{missing.line} opens {missing.pattern} from the working folder, "
+            "which works only in a checkout",
+            (missing.path,),
             f"ship the file in the package, {_USE_RESOURCES}",
-            subjects=(need.pattern,),
-            clues=Clues(locations=(Location(need.path, need.line),)),
+            subjects=(missing.pattern,),
+            clues=Clues(locations=(Location(missing.path, missing.line),)),
         )
     require_all_code_read(program)
-    if places := places_given_up(program):
+    if places := lines_over_the_limit(program):
         raise Inconclusive(f"more files are read at {listing(map(str, places), 3)} than the search follows")
 
 
-def _priority(need: Need) -> tuple[bool, bool, bool, str, int]:
+def _priority(missing: MissingFile) -> tuple[bool, bool, bool, str, int]:
     """Return a sort key that puts first the line of code that best shows why a path is needed."""
-    return bool(need.doubt), need.verb != "loads", not need.spells_name, need.path, need.line
+    return bool(missing.caveat), missing.verb != "loads", not missing.spells_name, missing.path, missing.line
 
 
-def _cause(gap: str, need: Need) -> tuple[str, str]:
+def _cause(gap: str, missing: MissingFile) -> tuple[str, str]:
     """Return a key that is equal for absent paths that one wrong setting would have lost.
 
     The key is the absent folder, or the folder and the suffix if the folder itself is shipped.
     """
-    suffix = suffix_of(gap) if gap == need.pattern else ""
+    suffix = suffix_of(gap) if gap == missing.pattern else ""
     return (posixpath.dirname(gap), suffix) if suffix else (gap, "")
 
 
-def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Problem:
+def _absent(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFile]) -> Problem:
     """Describe the absent paths that share a cause. `gap` is the outermost absent file or folder."""
-    others = sorted({need.pattern for need in needs} - {gap})
+    others = sorted({missing.pattern for missing in uses} - {gap})
     is_folder = gap != first.pattern or not (suffix_of(gap) or gap.endswith(".*"))
     wanted = gap
     if is_folder:
@@ -78,17 +79,17 @@ def _absent(wheel: WheelFile, gap: str, first: Need, needs: list[Need]) -> Probl
     message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
     hint, goal = _how_to_supply(wheel, wanted, {gap, *others})
     absent = (gap,) if is_folder else (gap, *others)
-    if first.doubt:
-        message += f"; {first.doubt}"
+    if first.caveat:
+        message += f"; {first.caveat}"
     details = []
     if others:
         label = "wanted from it" if is_folder else "also absent"
         details.append(f"{label}: {listing(others, 20)}")
     return Problem(
         message,
-        tuple(sorted({need.path for need in needs})),
+        tuple(sorted({missing.path for missing in uses})),
         hint,
-        "note" if first.doubt else "warning",
+        "note" if first.caveat else "warning",
         details=tuple(details),
         goal=goal,
         subjects=absent,
@@ -116,18 +117,18 @@ def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str
     fix="run `chmod +x` on the file before the build; in Git, `git update-index --chmod=+x`",
 )
 def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
-    commands = stuck_commands(evidence.wheel)
+    commands = non_executable_commands(evidence.wheel)
     scripts = [name for name in commands if is_for_the_installer(evidence.wheel, name)]
     yield from about(set(commands).difference(scripts), "pip installs a command that is not executable")
     yield from about(scripts, "a Python script is not executable; uv makes it so, and pip does not", severity="note")
     unsure: dict[str, list[str]] = {}
-    for found in stuck_programs(program_of(evidence.wheel)):
-        if found.doubt:
-            unsure.setdefault(found.doubt, []).append(found.path)
+    for found in non_executable_programs(program_of(evidence.wheel)):
+        if found.caveat:
+            unsure.setdefault(found.caveat, []).append(found.path)
         elif found.user:
             user_path, line = found.user
             yield Problem(f"{found.path} is not executable, but {user_path}:{line} uses it", (found.path,))
         else:
             yield Problem(f"{found.path} is not executable, but a script of that name runs it", (found.path,))
-    for doubt, paths in unsure.items():
-        yield from about(paths, f"a program is not executable, though {doubt}", severity="note")
+    for caveat, paths in unsure.items():
+        yield from about(paths, f"a program is not executable, though {caveat}", severity="note")

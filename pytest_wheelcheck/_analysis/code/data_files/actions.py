@@ -1,4 +1,4 @@
-"""What a call of something outside the wheel does with the paths that it is given, judged by its name."""
+"""Tells from a function's name what a call of code outside the wheel does with the paths that it is given."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from .values import (
     CallParts,
     FlaskApp,
     Items,
-    Place,
     TemplateFinder,
     Value,
+    WheelPath,
     either,
     known_texts,
-    places_in,
+    paths_in,
     text_of,
 )
 
@@ -30,16 +30,16 @@ class Action(Enum):
     """What is done with a path."""
 
     READS = auto()
-    LISTS = auto()  # a folder, or the matches of a pattern
+    LISTS = auto()  # The code lists a folder, or the matches of a pattern.
     RUNS = auto()
-    REQUIRES = auto()  # tests for it, and fails without it
-    KEEPS = auto()  # in a global or an attribute
-    NAMES = auto()  # returns it, or hands it to code whose purpose is not known
+    REQUIRES = auto()  # The code tests for the path, and raises an error if it is absent.
+    KEEPS = auto()  # The code stores the path in a global or an attribute.
+    NAMES = auto()  # The code returns the path, or passes it to a function whose purpose is unknown.
     TESTS = auto()
     WRITES = auto()
     CHANGES_MODE = auto()
-    MENTIONS = auto()  # in a message or a search path, where it need not exist
-    SPARES = auto()  # in code that does not run with this wheel: a fallback, or another system's branch
+    MENTIONS = auto()  # The path goes into a message or a search path, so it need not exist.
+    UNREACHED = auto()  # The code does not run with this wheel: it is a fallback, or another system's branch.
     READS_FROM_WORKING_FOLDER = auto()
 
 
@@ -87,10 +87,8 @@ def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[A
     elif call.name == "StaticFiles" and "check_dir" in call.keywords:
         yield Action.NAMES, call.argument(0, "directory")
     elif call.name == "send_from_directory":
-        yield (
-            Action.READS,
-            strings.join([call.argument(0, "directory"), call.argument(1, "path", "filename") or ANYTHING]),
-        )
+        file_name = call.argument(1, "path", "filename") or ANYTHING
+        yield Action.READS, strings.join([call.argument(0, "directory"), file_name])
     elif call.name == "send_static_file":
         folders = tuple(each.static_folder for each in call.receiver if isinstance(each, FlaskApp))
         yield Action.READS, strings.join([folders or ANYTHING, call.argument(0, "filename") or ANYTHING])
@@ -99,8 +97,8 @@ def actions_of(call: CallParts, known: Library, module: str) -> Iterator[tuple[A
     elif call.dotted == "lark.Lark.open" and "rel_to" in call.keywords:
         yield Action.READS, strings.join([strings.parent(call.keywords["rel_to"]), call.argument(0)])
     elif call.dotted == "sqlite3.connect":
-        # SQLite makes an absent database, but not its folder.
-        database = tuple(places_in(call.argument(0, "database")))
+        # SQLite creates an absent database, but not its folder.
+        database = tuple(paths_in(call.argument(0, "database")))
         yield Action.LISTS, strings.parent(database)
     elif not library.only_builds_a_path(call):
         yield from _by_name(call)
@@ -119,7 +117,7 @@ def _template(call: CallParts) -> Iterator[tuple[Action, Value]]:
 
 
 def _by_name(call: CallParts) -> Iterator[tuple[Action, Value]]:
-    is_path_method = any(isinstance(each, Place) for each in call.receiver)
+    is_path_method = any(isinstance(each, WheelPath) for each in call.receiver)
     operands = [call.receiver, *call.arguments] if is_path_method else list(call.arguments)
     action = _action_of(call, is_path_method)
     if call.name in ("glob", "iglob", "rglob") and is_path_method:
@@ -140,12 +138,12 @@ def _by_name(call: CallParts) -> Iterator[tuple[Action, Value]]:
         is_destination = position > 0 and call.name.startswith(("copy", "move"))
         yield Action.WRITES if is_destination else action, operand
     for keyword, operand in call.keywords.items():
-        if any(places_in(operand)):
+        if any(paths_in(operand)):
             yield _action_of_keyword(keyword, action), operand
     if action is Action.READS and call.name in ("open", "read_text", "read_bytes"):
         subject = call.argument(0, "file") if call.dotted else call.receiver
         relative = (text.removeprefix("./") for text in known_texts(subject) if "/" in text)
-        yield Action.READS_FROM_WORKING_FOLDER, tuple(map(Place, relative))
+        yield Action.READS_FROM_WORKING_FOLDER, tuple(map(WheelPath, relative))
 
 
 def _action_of_keyword(keyword: str, action_of_call: Action) -> Action:
@@ -155,19 +153,20 @@ def _action_of_keyword(keyword: str, action_of_call: Action) -> Action:
 
 
 def _command(call: CallParts) -> Iterator[tuple[Action, Value]]:
-    """The first word of a command is the program. Its arguments may be for reading or for writing."""
-    command = call.argument(int(call.name.startswith("spawn")), "args")
-    yield (
-        Action.RUNS,
-        either(each.values[0] if isinstance(each, Items) and each.values else (each,) for each in command),
-    )
+    """Yield what running a command does. Its first word is the program, and its arguments may be read or written."""
+    position = 1 if call.name.startswith("spawn") else 0  # `os.spawnv` and the like take a mode first.
+    command = call.argument(position, "args")
+    programs = [each.values[0] if isinstance(each, Items) and each.values else (each,) for each in command]
+    yield Action.RUNS, either(programs)
     for argument in [*call.arguments, *call.keywords.values()]:
         yield Action.NAMES, argument
-    for words in (each.values for each in command if isinstance(each, Items)):
-        for before, word in pairwise(words):
-            if before in _OUTPUT_FLAGS:
+    for alternative in command:
+        if not isinstance(alternative, Items):
+            continue
+        for previous, word in pairwise(alternative.values):
+            if previous in _OUTPUT_FLAGS:
                 yield Action.WRITES, word
-            elif all(isinstance(each, Place) and each.path.endswith(_SCRIPTS) for each in word):
+            elif all(isinstance(each, WheelPath) and each.path.endswith(_SCRIPTS) for each in word):
                 yield Action.READS, word
 
 
@@ -175,7 +174,7 @@ def _action_of(call: CallParts, is_path_method: bool) -> Action:
     if call.dotted == "shelve.open":
         return Action.WRITES
     if call.name in _OPENERS:
-        # The mode comes after the path, which a method of paths is not given.
+        # The mode is the first argument of `path.open(mode)`, and the second of `open(path, mode)`.
         is_method = is_path_method or any(isinstance(each, str) and "/" in each for each in call.receiver)
         modes = call.argument(0 if is_method else 1, "mode")
         return Action.READS if all(text_of(mode).startswith("r") for mode in modes) else Action.WRITES

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..parsing.conditions import last_name
+from ..parsing.nodes import arguments_of
 from .outline import OPAQUE, Operation, PathStep, Protection, Use
 from .values import MOST_ALTERNATIVES, OMITTED
 
@@ -25,7 +26,7 @@ _RENDERERS = frozenset(
 
 
 class StepTable:
-    """The steps of one module, each once, and what it takes to find the module again."""
+    """The steps of one module, without duplicates, and the templates and static files that it names."""
 
     def __init__(self) -> None:
         self._numbers: dict[tuple[Operation, str, tuple[int, ...]], int] = {("opaque", "", ()): OPAQUE}
@@ -33,20 +34,24 @@ class StepTable:
         self.static_files: list[tuple[str, int]] = []
 
     def add(self, operation: Operation, text: str = "", *inputs: int) -> int:
+        """Return the number of a step, and add the step if it is new."""
         return self._numbers.setdefault((operation, text, inputs), len(self._numbers))
 
     def steps(self) -> list[PathStep]:
         return list(map(PathStep._make, self._numbers))
 
     def combine(self, operation: Operation, *inputs: int) -> int:
-        """Like `add`, but nothing comes of inputs that are all opaque."""
+        """Do as `add` does, but return OPAQUE if all the inputs are opaque."""
         return self.add(operation, "", *inputs) if any(inputs) else OPAQUE
 
     def choose(self, condition: int, first: int, second: int) -> int:
         return first if first == second else self.add("choose", "", condition, first, second)
 
     def both(self, first: int, second: int) -> int:
-        return self.add("and", "", first, second) if first and second else first or second
+        """Return the step for `first and second`. An opaque condition is left out."""
+        if first and second:
+            return self.add("and", "", first, second)
+        return first or second
 
     def note_template(self, target: str, node: ast.expr) -> None:
         """Keep a literal that is given to something such as `template_name`. An f-string's fields become '{}'."""
@@ -69,13 +74,13 @@ class StepTable:
 
 @dataclass
 class Position:
-    """Where the reading of a function has got to. The fields after `uses` are those of a `Use`."""
+    """The state at the statement that is being read. The fields after `uses` are copied into each `Use`."""
 
     variables: ChainMap[str, int]
     uses: list[Use] = field(default_factory=list)
     condition: int = OPAQUE
-    attempt: int = 0
-    handles: int = 0
+    try_line: int = 0
+    handled_try_line: int = 0
     protection: Protection = ""
 
 
@@ -87,6 +92,7 @@ class Expressions:
         self._at = position
 
     def step(self, node: ast.expr | None) -> int:
+        """Add the steps of an expression, and return the number of the one that is its value."""
         table = self._table
         # Nearly all nodes are of these kinds, and a test of the type is several times faster than a pattern.
         if type(node) is ast.Name:
@@ -113,8 +119,10 @@ class Expressions:
                 return self._sequence(node.elts)
             case ast.JoinedStr(parts):
                 return table.combine("add", *map(self.step, parts))
-            case ast.FormattedValue(inner) | ast.Await(inner) | ast.Lambda(body=inner):
-                return self._wrapped(node, inner)
+            case ast.FormattedValue(inner) | ast.Await(inner):
+                return self.step(inner)
+            case ast.Lambda():
+                return self._lambda(node)
             case ast.Dict(keys, values):
                 return table.combine("mapping", self._sequence(keys), self._sequence(values))
             case ast.Starred(inner):
@@ -131,16 +139,16 @@ class Expressions:
     def note(self, kind: str, step: int, line: int) -> None:
         at = self._at
         if step:
-            at.uses.append(Use._make((kind, step, line, at.condition, at.attempt, at.handles, at.protection)))
+            at.uses.append(Use._make((kind, step, line, at.condition, at.try_line, at.handled_try_line, at.protection)))
 
     def bind(self, target: ast.expr | None, step: int) -> None:
         """Give a value to a name, or to a tuple of them."""
         if isinstance(target, ast.Name):
             self._at.variables[target.id] = step
         elif isinstance(target, ast.Tuple | ast.List):
-            is_counted = not any(isinstance(each, ast.Starred) for each in target.elts)
+            is_indexable = not any(isinstance(each, ast.Starred) for each in target.elts)
             for index, each in enumerate(target.elts):
-                item = self._table.add("item", "", step, self._constant(index)) if step and is_counted else OPAQUE
+                item = self._table.add("item", "", step, self._constant(index)) if step and is_indexable else OPAQUE
                 self.bind(each, item)
         elif isinstance(target, ast.Starred):
             self.bind(target.value, OPAQUE)
@@ -153,7 +161,7 @@ class Expressions:
 
     def _constant(self, value: object) -> int:
         if isinstance(value, str):
-            # Prose names no file.
+            # A long string, or one with several spaces, is a message and not a path.
             is_name = len(value) <= _LONGEST_TEXT and value.count(" ") < 3 and value.isprintable()
             return self._table.add("text", value) if is_name else OPAQUE
         return self._table.add("number", str(value)) if type(value) is int and value < MOST_ALTERNATIVES else OPAQUE
@@ -164,12 +172,10 @@ class Expressions:
             steps.append(self._table.add("text", OMITTED))
         return self._table.add("sequence", "", *steps) if any(steps) or not steps else OPAQUE
 
-    def _wrapped(self, node: ast.expr, inner: ast.expr) -> int:
-        if not isinstance(node, ast.Lambda):
-            return self.step(inner)
+    def _lambda(self, node: ast.Lambda) -> int:
         outside = self._at.variables
         self._at.variables = outside.new_child({argument.arg: OPAQUE for argument in node.args.args})
-        self.note("keep", self.step(inner), node.lineno)
+        self.note("keep", self.step(node.body), node.lineno)
         self._at.variables = outside
         return OPAQUE
 
@@ -188,12 +194,12 @@ class Expressions:
             for argument in node.args[:2]:
                 self._table.note_template("template", argument)
         elif name in ("Media", "static"):
-            for argument in [*node.args, *(each.value for each in node.keywords)]:
+            for argument in arguments_of(node):
                 self._table.note_static_files(argument)
         if not callee:
             if name in _WITHOUT_PATHS or not any(arguments):
                 return OPAQUE
-            # What is done with a path shows in the method's name, whoever has the method.
+            # The object is unknown, but the method's name still tells what is done: `anything.load(path)`.
             callee = self._table.add("attribute", name, OPAQUE)
         step = self._table.add("call", " ".join(keywords), callee, *arguments)
         self.note("call", step, node.lineno)
@@ -227,6 +233,7 @@ class Expressions:
         return self._table.combine(operation, *steps)
 
     def _under(self, condition: int, node: ast.expr) -> int:
+        """Return the step of an expression that is evaluated only if a condition holds."""
         outside = self._at.condition
         self._at.condition = self._table.both(outside, condition)
         step = self.step(node)
@@ -237,12 +244,12 @@ class Expressions:
         at, table = self._at, self._table
         outside = at.variables, at.condition
         at.variables = at.variables.new_child()
-        kept = OPAQUE
+        filters = OPAQUE
         for loop in loops:
             self.bind(loop.target, table.combine("each", self.step(loop.iter)))
             for test in loop.ifs:
-                kept = table.both(kept, self.step(test))
-        at.condition = table.both(at.condition, kept)
+                filters = table.both(filters, self.step(test))
+        at.condition = table.both(at.condition, filters)
         step = self.step(item)
         at.variables, at.condition = outside
-        return table.combine("sequence", table.choose(kept, step, OPAQUE) if kept else step)
+        return table.combine("sequence", table.choose(filters, step, OPAQUE) if filters else step)

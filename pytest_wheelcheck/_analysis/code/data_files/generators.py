@@ -19,14 +19,17 @@ def generators_of(program: Program) -> set[str]:
 
     Either the module's code writes such a file, or the first lines of another module say that it generated that one.
     """
-    package, touches = search(program)
+    package, accesses = search(program)
     shipped = package.shipped
-    writes = (touch for touch in touches if touch.action is Action.WRITES)
-    writers = {each.module for each in writes if shipped.is_inside(each.pattern) and shipped.matching(each.pattern)}
+    writers = set()
+    for access in accesses:
+        if access.action is Action.WRITES and shipped.is_inside(access.pattern) and shipped.matching(access.pattern):
+            writers.add(access.module)
     credited = credited_scripts(program.wheel)
-    for name in program.summaries if credited else ():
+    for name in program.summaries:
         path = program.modules[name].path
-        if credited.get(posixpath.basename(path), set()) - {path}:
+        generated_modules = credited.get(posixpath.basename(path), set()) - {path}
+        if generated_modules:
             writers.add(name)
     return set(filter(usage_of(program).stands_alone, writers))
 

@@ -1,8 +1,9 @@
-"""What the standard library and a few others make of paths."""
+"""Models what functions of the standard library, and of a few popular libraries, return for paths."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 
 from ...._wheel.environments import systems_of
 from . import strings
@@ -11,19 +12,19 @@ from .values import (
     ANYTHING,
     UNKNOWN,
     CallParts,
+    DottedName,
     FlaskApp,
     Instance,
     Items,
-    Named,
-    Place,
     TemplateFinder,
     Truth,
     Value,
+    WheelPath,
     any_of,
     either,
     is_known,
     known_texts,
-    places_in,
+    paths_in,
 )
 
 # Functions of pkgutil, pkg_resources and importlib.resources that take a package and a name.
@@ -61,7 +62,7 @@ def only_builds_a_path(call: CallParts) -> bool:
 
 
 class Library:
-    """`folder_of` gives the folder with the resources of a package or module, as seen from a module."""
+    """Evaluates calls of functions from outside the wheel. `folder_of` is `Package.folder_of`."""
 
     def __init__(self, shipped: Shipped, platforms: frozenset[str], folder_of: Callable[[Value, str], Value]) -> None:
         self._shipped = shipped
@@ -79,7 +80,7 @@ class Library:
             return any_of(system.os_name for system in self._systems)
         if name == "TYPE_CHECKING" or dotted == "sys.frozen":
             return (Truth(False),)
-        return (Named(dotted),)
+        return (DottedName(dotted),)
 
     def result(self, call: CallParts, module: str) -> Value:
         """What a call of something outside the wheel returns. `module` is the caller."""
@@ -109,7 +110,7 @@ class Library:
             package = self._folder_of(call.argument(0, "package_name"), module)
             return strings.join([package, call.argument(1, "package_path") or ("templates",)])
         if call.name in _TEMPLATE_FINDERS or call.dotted == "tornado.template.Loader":
-            return tuple(places_in(call.argument(0, "searchpath", "directory", "directories", "template_path")))
+            return tuple(paths_in(call.argument(0, "searchpath", "directory", "directories", "template_path")))
         return ()
 
     def flask_folders(self, call: CallParts, module: str) -> Value:
@@ -126,26 +127,30 @@ class Library:
             return ()
         folders = []
         for entry in strings.items_of(call.keywords["packages"]):
-            is_pair = isinstance(entry, Items) and len(entry.values) == 2
-            package, folder = entry.values if isinstance(entry, Items) and is_pair else ((entry,), ("statics",))
+            if isinstance(entry, Items) and len(entry.values) == 2:
+                package, folder = entry.values
+            else:
+                package, folder = (entry,), ("statics",)
             folders.append(strings.join([self._folder_of(package, module), folder]))
         return either([*folders, call.argument(0, "directory")])
 
     def _flask_root(self, call: CallParts, module: str) -> Value:
-        """The folder from which an application or a blueprint counts its own; empty for any other call."""
+        """Return the root folder of a Flask application or blueprint, or () for any other call."""
         if call.name not in (*_FLASK_APPLICATIONS, "Blueprint") or "root_path" in call.keywords:
             return ()
-        return self._folder_of(call.argument(int(call.name == "Blueprint"), "import_name"), module)
+        position = 1 if call.name == "Blueprint" else 0
+        return self._folder_of(call.argument(position, "import_name"), module)
 
     def _flask_app(self, call: CallParts, root: Value) -> Value:
         default = ("static",) if call.name in _FLASK_APPLICATIONS else ANYTHING
         folder = call.argument(2, "static_folder") or default
-        return any_of(FlaskApp(each) for each in places_in(_below_root(root, folder)) if is_known(each.path))
+        return any_of(FlaskApp(each) for each in paths_in(_below_root(root, folder)) if is_known(each.path))
 
     def _exists(self, paths: Value, test: str) -> Truth:
-        patterns = {pattern_of(each.path) for each in paths if isinstance(each, Place)}
+        """Return the result of a test such as `isfile` on these paths, once the wheel is installed."""
+        patterns = {pattern_of(each.path) for each in paths if isinstance(each, WheelPath)}
         absent = frozenset(pattern for pattern in patterns if not self._shipped.has(pattern))
-        is_settled = all(isinstance(each, Place) for each in paths)
+        is_settled = all(isinstance(each, WheelPath) for each in paths)
         if is_settled and absent == patterns:
             return Truth(False, absent)
         if is_settled and not absent and not any("*" in pattern for pattern in patterns):
@@ -165,7 +170,7 @@ class Library:
             answers = {getattr(text, call.name)(tuple(starts)) for text in texts}
             is_settled = starts and len(texts) == len(call.receiver) and len(answers) == 1
             return (Truth(answers.pop() if is_settled else None),)
-        is_join_of_text = call.name == "join" and not any(places_in(call.receiver))
+        is_join_of_text = call.name == "join" and not any(paths_in(call.receiver))
         if is_join_of_text or call.name == "split" or not (only_builds_a_path(call) or call.name in TESTS | _SEARCHES):
             return strings.text_method(call)
         return ()
@@ -181,7 +186,8 @@ class Library:
             return (self._exists(first, name),)
         if name in _SEARCHES:
             found = strings.join([first, ANYTHING] if name == "iterdir" else operands[:2])
-            return (Items((strings.change(found, lambda path: path.replace("*", UNKNOWN)),), is_counted=False),)
+            any_match = strings.change(found, lambda path: path.replace("*", UNKNOWN))
+            return (Items((any_match,), is_indexable=False),)
         match name:
             case "dirname":
                 return strings.parent(first)
@@ -201,55 +207,64 @@ class Library:
         first = call.argument(0)
         if call.dotted == "platform.system":
             return any_of(system.platform_system for system in self._systems)
-        if call.name == "getattr" and first == (Named("sys"),):
+        if call.name == "getattr" and first == (DottedName("sys"),):
             name = "".join(known_texts(call.argument(1)))
-            if name == "_MEIPASS" and any(places_in(call.argument(2))):  # only PyInstaller sets it
+            if name == "_MEIPASS" and any(paths_in(call.argument(2))):  # only PyInstaller sets it
                 return call.argument(2)
             return self.constant(f"sys.{name}")
         if call.name == "import_module":
-            return any_of(Named(name) for name in known_texts(first) if not name.startswith("."))
+            return any_of(DottedName(name) for name in known_texts(first) if not name.startswith("."))
         if call.name == "find_spec":
-            return any_of(Named(f"{name}.__spec__") for name in known_texts(first))
+            return any_of(DottedName(f"{name}.__spec__") for name in known_texts(first))
         if call.name in ("getfile", "getsourcefile"):
             owners = tuple(each.module for each in first if isinstance(each, Instance)) or first
-            is_own_frame = first == (Named("inspect.currentframe"),)
+            is_own_frame = first == (DottedName("inspect.currentframe"),)
             return strings.join([self._folder_of((module,) if is_own_frame else owners, module), ("__init__.py",)])
         if call.name == "currentframe":
-            return (Named(call.dotted),)
+            return (DottedName(call.dotted),)
         if call.name in ("getenv", "get", "next", "pop"):
             found = strings.items_of(first) if call.name == "next" else ANYTHING
             return either([found, call.argument(1, "default")])
         if call.name == "enumerate":
-            return (Items(((Items((ANYTHING, strings.items_of(first))),),), is_counted=False),)
+            pair: Value = (Items((ANYTHING, strings.items_of(first))),)
+            return (Items((pair,), is_indexable=False),)
         if folders := self.template_folders(call, module):
-            return any_of(map(TemplateFinder, places_in(folders)))
+            return any_of(map(TemplateFinder, paths_in(folders)))
         if root := self._flask_root(call, module):
             return self._flask_app(call, root)
         if call.name.endswith("Environment"):
             return any_of(each for each in call.keywords.get("loader", ()) if isinstance(each, TemplateFinder))
-        return strings.forget(*call.arguments)
+        return strings.unknown_result(*call.arguments)
 
 
 def _below_root(root: Value, folder: Value) -> Value:
-    """A folder that is given either as a whole path, or as text that counts from the root."""
-    return either((each,) if isinstance(each, Place) else strings.join([root, (each,)]) for each in folder)
+    """Return a folder that is given either as a whole path, or as a string relative to the root."""
+    return either((each,) if isinstance(each, WheelPath) else strings.join([root, (each,)]) for each in folder)
 
 
 def look_up(table: Items, key: Value) -> Value:
-    """What a dictionary has for a key, or else all that it has."""
-    pairs = list(zip(table.keys, table.values, strict=False))
-    if len(known_texts(key)) == len(key) and (found := [value for own, value in pairs if own[0] in key]):
-        return either(found)
+    """Return a dictionary's value for a key. If the key is unknown or absent, return any of its values."""
+    if len(known_texts(key)) == len(key):
+        found = [value for own_key, value in zip(table.keys, table.values, strict=False) if own_key[0] in key]
+        if found:
+            return either(found)
     return either(table.values)
 
 
 def _table_method(table: Items, call: CallParts) -> Value:
     if call.name == "get":
-        keys = [*call.argument(0), *(key for own in table.keys for key in own)]
-        is_all_known = all(isinstance(key, str) and is_known(key) for key in keys)
-        if is_all_known and not any(key in own for own in table.keys for key in call.argument(0)):
-            return either([call.argument(1)])
-        return either([look_up(table, call.argument(0)), call.argument(1)])
+        key, default = call.argument(0), call.argument(1)
+        if _lacks_key(table, key):
+            return either([default])
+        return either([look_up(table, key), default])
     if call.name == "items":
-        return (Items(tuple((Items(pair),) for pair in zip(table.keys, table.values, strict=False))),)
+        pairs = [Items(pair) for pair in zip(table.keys, table.values, strict=False)]
+        return (Items(tuple((pair,) for pair in pairs)),)
     return (Items(table.keys if call.name == "keys" else table.values),)
+
+
+def _lacks_key(table: Items, key: Value) -> bool:
+    """Return whether a dictionary certainly lacks a key. That takes knowing the key and all of the dictionary's."""
+    own_keys = tuple(chain.from_iterable(table.keys))
+    is_all_known = all(isinstance(each, str) and is_known(each) for each in key + own_keys)
+    return is_all_known and set(key).isdisjoint(own_keys)

@@ -1,7 +1,8 @@
-"""What one module does with paths, as plain data that depends on nothing but the module's text.
+"""What one module does with paths, as plain data that depends only on the module's text.
 
-Expressions are rows of one table, the steps, and refer to each other by their numbers. Variables are gone: where the
-code names one, the step refers to what was assigned to it.
+Each expression is a step: a row of one table, which refers to other steps by their numbers. An outline has no
+variables: a use of a variable refers to the step that was assigned to it. So `HERE = dirname(__file__)` followed by
+`open(HERE)` gives one "call" step with the other "call" step as an input.
 """
 
 from __future__ import annotations
@@ -39,9 +40,13 @@ Operation = Literal[
     "compare",
     "installed",  # whether the project that the input names is installed
 ]
-# From least to most. 'chosen': under a condition. 'unusual': under one about the surroundings. 'optional': the code
-# goes on if a file is absent.
-Protection = Literal["", "chosen", "unusual", "optional"]
+# How well some code is protected against an absent file, from least to most.
+Protection = Literal[
+    "",  # The code always runs.
+    "chosen",  # The code runs under a condition, such as a test of an argument.
+    "unusual",  # The code runs under a condition about the environment or about versions.
+    "optional",  # The code carries on if the file is absent.
+]
 
 
 class PathStep(NamedTuple):
@@ -53,23 +58,26 @@ class PathStep(NamedTuple):
 
 
 class Use(NamedTuple):
-    """Something that a function does when `condition` holds.
+    """A statement or call that may use a path.
 
-    The step of a 'raise' is the condition that leads straight to it. `attempt` is the line of the `try` around the
-    use, and `handles` that of the one in whose handler it stands; both are 0 for none.
+    kind: 'keep' stores a value in a global or an attribute. The others are what their names say.
+    step: the call or the value. For a 'raise', it is the condition that leads directly to the `raise`.
+    condition: the step that must be true for the code to run.
+    try_line: the line of the `try` whose block has the code, or 0.
+    handled_try_line: the line of the `try` whose `except` clause has the code, or 0.
     """
 
     kind: Literal["call", "keep", "return", "raise"]
     step: int
     line: int
     condition: int
-    attempt: int
-    handles: int
+    try_line: int
+    handled_try_line: int
     protection: Protection
 
 
 class Routine(NamedTuple):
-    """A function, or under the name '' the module's own code. `parameters` leaves out `self`, and keeps a '*'."""
+    """A function, or under the name '' the module's top-level code. `parameters` omits `self`, and keeps '*args'."""
 
     parameters: list[str]
     uses: list[Use]
@@ -77,7 +85,7 @@ class Routine(NamedTuple):
 
 
 class ClassBody(NamedTuple):
-    """The steps of a class's bases, and of its attributes: those set on `self` too."""
+    """The steps of a class's bases and of its attributes, including those that methods set on `self`."""
 
     bases: list[int]
     members: dict[str, int]
@@ -98,21 +106,20 @@ class Outline(NamedTuple):
     @classmethod
     def unpack(cls, packed: str) -> Outline:
         steps, routines, classes, names, stars = json.loads(packed)
-        return cls(
-            list(map(PathStep._make, steps)),
-            {name: Routine(given, list(map(Use._make, uses)), flag) for name, (given, uses, flag) in routines.items()},
-            {name: ClassBody._make(body) for name, body in classes.items()},
-            names,
-            stars,
-        )
+        outline = cls(list(map(PathStep._make, steps)), {}, {}, names, stars)
+        for name, (parameters, uses, is_property) in routines.items():
+            outline.routines[name] = Routine(parameters, list(map(Use._make, uses)), is_property)
+        for name, (bases, members) in classes.items():
+            outline.classes[name] = ClassBody(bases, members)
+        return outline
 
 
 class FileCode(NamedTuple):
-    """A module's outline, which stays packed until one of its `words` shows that it matters.
+    """A module's outline as JSON, which is unpacked only if `words` shows that the module may use a path.
 
-    `words` has a blank on either side of each name that the outline takes from elsewhere, and of each folder that a
-    literal starts with, slash included. `templates` has each template that is asked for by name, with its line,
-    and `static_files` each that a form's media or a call of `static` names.
+    words: the names that the outline imports, and the first folder of each literal path, as in ' __file__ data/ '.
+    templates: the name and line of each template that the module asks for.
+    static_files: the name and line of each file that a Django form's `Media` or a call of `static` names.
     """
 
     words: str = ""

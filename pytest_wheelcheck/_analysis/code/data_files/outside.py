@@ -22,13 +22,9 @@ def data_folder(pattern: str, *, is_listed: bool) -> str | None:
     """
     first, *below = [part for part in pattern.split("/") if part not in (".", "..")] or [""]
     is_folder = bool(below) or is_listed
-    if (
-        not is_folder
-        or suffix_of(first)
-        or "*" in first
-        or first.startswith(".")
-        or generic_kinds(first) & ~Kind.TEMPLATE
-    ):
+    if not is_folder or suffix_of(first) or "*" in first:
+        return None
+    if first.startswith(".") or generic_kinds(first) & ~Kind.TEMPLATE:
         return None
     return first or None
 

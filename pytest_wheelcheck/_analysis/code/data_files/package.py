@@ -10,9 +10,16 @@ from ...._wheel.layout import Layout
 from ..imports.statements import absolute
 from .outline import FileCode, Outline
 from .shipped import Shipped
-from .values import ANYTHING, ARGUMENT, UNKNOWN, Items, Named, Place, Value, any_of, is_known
+from .values import ANYTHING, ARGUMENT, UNKNOWN, DottedName, Items, Value, WheelPath, any_of, is_known
 
 _EMPTY = Outline([], {}, {}, {}, [])
+# Each of these attributes of `__spec__` has the same value as an attribute of the module.
+_SPEC_ATTRIBUTES = {
+    "name": "__name__",
+    "parent": "__package__",
+    "origin": "__file__",
+    "submodule_search_locations": "__path__",
+}
 
 
 class CodeFile(NamedTuple):
@@ -24,7 +31,7 @@ class CodeFile(NamedTuple):
 
 
 class Package:
-    """`is_lost` tells whether a dotted name that the wheel lacks would be the wheel's own."""
+    """The outlines and files of a wheel. `is_lost` tells whether the wheel should have shipped an absent module."""
 
     def __init__(
         self,
@@ -55,43 +62,41 @@ class Package:
         return absolute(written, self.modules[module].package) or ""
 
     def special(self, module: str, name: str) -> Value:
-        """The value of `__file__` and its like in a module; empty for any other name."""
+        """Return the value of `__file__`, `__path__` and the like in a module, or () for any other name."""
         if not name.startswith("__") and not module.endswith(".__spec__"):
             return ()
         if module.endswith(".__spec__"):
-            same = {"name": "__name__", "parent": "__package__", "origin": "__file__"}
-            same["submodule_search_locations"] = "__path__"
-            return self.special(module.removesuffix(".__spec__"), same.get(name, ""))
+            return self.special(module.removesuffix(".__spec__"), _SPEC_ATTRIBUTES.get(name, ""))
         if not self.has(module) and not self._is_lost(module):
             return ()
         source = self.modules.get(module)
         folder = self._folder(module)
         match name:
             case "__file__":
-                return (Place(self.layout.destination(source.path)[1] if source else f"{folder}/__init__.py"),)
+                return (WheelPath(self.layout.destination(source.path)[1] if source else f"{folder}/__init__.py"),)
             case "__path__":
-                return (Items(((Place(folder),),)),)
+                return (Items(((WheelPath(folder),),)),)
             case "__name__":
                 return (module,)
             case "__package__":
                 return (source.package if source else module,)
             case "__spec__":
-                return (Named(f"{module}.__spec__"),)
+                return (DottedName(f"{module}.__spec__"),)
         return ()
 
     def folder_of(self, anchors: Value, module: str) -> Value:
-        """The folder with the resources of a package or module, which is given as itself or by its name."""
-        found: list[Place | str] = []
+        """Return the folder that `importlib.resources.files(anchor)` gives. An anchor is a module or its name."""
+        found: list[WheelPath | str] = []
         for anchor in anchors or ANYTHING:
-            written = anchor.dotted if isinstance(anchor, Named) else anchor
+            written = anchor.dotted if isinstance(anchor, DottedName) else anchor
             if not isinstance(written, str):
                 found.append(UNKNOWN)
             elif not is_known(written) and (start := self._known_package(written)):
-                found.append(Place(f"{self._folder(start)}/{ARGUMENT if ARGUMENT in written else UNKNOWN}"))
+                found.append(WheelPath(f"{self._folder(start)}/{ARGUMENT if ARGUMENT in written else UNKNOWN}"))
             elif ARGUMENT in written:
-                found.append(Place(ARGUMENT))
+                found.append(WheelPath(ARGUMENT))
             elif is_known(written) and (name := self.absolute(written, module)):
-                found.append(Place(self._folder(name)) if self.has(name) or self._is_lost(name) else UNKNOWN)
+                found.append(WheelPath(self._folder(name)) if self.has(name) or self._is_lost(name) else UNKNOWN)
         return any_of(found)
 
     def _known_package(self, written: str) -> str:

@@ -13,25 +13,26 @@ from ...._wheel.wheelfile import WheelFile
 from ..program import Program
 from .actions import Action
 from .search import is_left_out, search
-from .trace import Touch
+from .trace import PathAccess
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec")
 _HANDING_OUT = (Action.NAMES, Action.KEEPS)
 _FOR_WINDOWS = (".bat", ".cmd", ".exe", ".ps1")
 
 
-class StuckProgram(NamedTuple):
-    """A member without its executable bit. `user` is the file and line that runs it or hands it out, if any does.
+class NonExecutableProgram(NamedTuple):
+    """A member without its executable bit.
 
-    With neither a user nor a doubt, one of the wheel's scripts is named after it.
+    user: the file and line that runs the program or returns its path, if any does.
+    caveat: why this may do no harm. With neither a user nor a caveat, one of the wheel's scripts is named after it.
     """
 
     path: str
     user: tuple[str, int] | None = None
-    doubt: str = ""
+    caveat: str = ""
 
 
-def stuck_commands(wheel: WheelFile) -> list[str]:
+def non_executable_commands(wheel: WheelFile) -> list[str]:
     """The programs and scripts that are installed as commands. pip keeps the mode that they have in the archive."""
     commands = (name for name in _without_the_bit(wheel) if wheel.layout.destination(name)[0] == "scripts")
     return [name for name in commands if _is_native(wheel, name) or _is_script(wheel, name)]
@@ -42,36 +43,44 @@ def is_for_the_installer(wheel: WheelFile, command: str) -> bool:
     return wheel.scanned[command].head.startswith(b"#!python")
 
 
-def stuck_programs(program: Program) -> Iterator[StuckProgram]:
-    """Those in the packages. A script counts only if the code runs it directly, and not through an interpreter."""
+def non_executable_programs(program: Program) -> Iterator[NonExecutableProgram]:
+    """Yield the programs in packages that lack the bit. A script counts only if it is run without an interpreter."""
     wheel = program.wheel
     members = [name for name in _without_the_bit(wheel) if _is_native(wheel, name) or _is_script(wheel, name)]
     for name in members:
         scheme, path = wheel.layout.destination(name)
         if scheme != "site":
             continue
-        touches = _touches_of(program, path)
-        if any(touch.action is Action.CHANGES_MODE for touch in touches):
+        accesses = _accesses_to(program, path)
+        if any(access.action is Action.CHANGES_MODE for access in accesses):
             continue
-        users = [touch for touch in touches if touch.action is Action.RUNS]
+        users = [access for access in accesses if access.action is Action.RUNS]
         is_in_program_folder = posixpath.basename(posixpath.dirname(path)) in _PROGRAM_FOLDERS
         if _is_native(wheel, name):
-            users += [touch for touch in touches if touch.action in _HANDING_OUT and touch.pattern == path]
+            users += [access for access in accesses if access.action in _HANDING_OUT and access.pattern == path]
             if not users and not is_in_program_folder:
                 continue
-        elif not (users := [touch for touch in users if touch.pattern == path]):
-            continue
+        else:
+            users = [access for access in users if access.pattern == path]
+            if not users:
+                continue
         user = (program.modules[users[0].module].path, users[0].line) if users else None
         is_command = any(each.name == posixpath.basename(path) for each in wheel.entry_points.scripts)
-        yield StuckProgram(name, user, _doubt(program, path, bool(users), is_command))
+        yield NonExecutableProgram(name, user, _caveat(program, path, bool(users), is_command))
 
 
-def _doubt(program: Program, path: str, is_used: bool, is_command: bool) -> str:
-    """Where the path could be followed to its use, a chmod counts only in a module that the path gets to."""
-    package, touches = search(program)
-    places = (path, *parents(path))
-    on_the_way = (touch for touch in touches if any(fnmatchcase(place, touch.pattern) for place in places))
-    suspects = {touch.module for touch in on_the_way} if is_used else package.modules.keys()
+def _caveat(program: Program, path: str, is_used: bool, is_command: bool) -> str:
+    """Return why a program may work without the bit, or ''.
+
+    A call of chmod may set the bit. If a use of the program was found, only modules that use its path are searched
+    for one. Otherwise all modules are.
+    """
+    package, accesses = search(program)
+    path_and_folders = (path, *parents(path))
+    related = (
+        access for access in accesses if any(fnmatchcase(candidate, access.pattern) for candidate in path_and_folders)
+    )
+    suspects = {access.module for access in related} if is_used else package.modules.keys()
     for name in sorted(suspects):
         source = package.modules[name]
         if source.code.mentions("chmod") and not is_left_out(program, name):
@@ -79,19 +88,20 @@ def _doubt(program: Program, path: str, is_used: bool, is_command: bool) -> str:
     return "" if is_used or is_command else "no code was found that uses it"
 
 
-def _touches_of(program: Program, path: str) -> list[Touch]:
-    package, touches = search(program)
+def _accesses_to(program: Program, path: str) -> list[PathAccess]:
+    package, accesses = search(program)
     folder = posixpath.dirname(path)
-    nearby = (touch for touch in touches if touch.path.startswith(folder))
-    return [touch for touch in nearby if path in package.shipped.matching(touch.pattern)]
+    nearby = (access for access in accesses if access.path.startswith(folder))
+    return [access for access in nearby if path in package.shipped.matching(access.pattern)]
 
 
 def _without_the_bit(wheel: WheelFile) -> Iterator[str]:
-    """Windows has no such bit."""
+    """Yield the members that are not marked as executable. A wheel for Windows or Pyodide needs no such mark."""
     if wheel.platforms <= {"windows", "pyodide"}:
         return
     for name, member in wheel.archive.files.items():
-        if not member.external_attr >> 16 & stat.S_IXUSR and not name.lower().endswith(_FOR_WINDOWS):
+        mode = member.external_attr >> 16
+        if not mode & stat.S_IXUSR and not name.lower().endswith(_FOR_WINDOWS):
             yield name
 
 

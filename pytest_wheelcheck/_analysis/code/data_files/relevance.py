@@ -1,4 +1,4 @@
-"""Which parts of a module are worth an outline. Most code has nothing to do with files, and a search shows that."""
+"""Decides by a text search which parts of a module go into its outline. Most code has nothing to do with files."""
 
 from __future__ import annotations
 
@@ -16,24 +16,24 @@ _WORDS = (
     *("platform", "os.name", "flask(", "quart(", "blueprint(", '/ "', "/ '", "}/", "%s/"),
 )
 _QUOTED_FILE_NAME = re.compile(r"""\.\w{1,10}["']""")
-# A short function or statement beside an origin is often a wrapper, with no telling word of its own.
+# In a module that has one of the `ORIGINS`, a short function or statement may wrap it without using any of `_WORDS`.
 _WRAPPER_LINES = 12
 
 
 class Relevance:
-    """Answers for the statements of one module."""
+    """Tells whether a statement or a function of one module may have to do with files."""
 
     def __init__(self, text: str) -> None:
         self._lines = text.lower().split("\n")
         self._has_origin = any(origin in text for origin in ORIGINS)
 
     def of_statement(self, node: ast.stmt) -> bool:
+        if self._has_origin and (node.end_lineno or 0) - node.lineno < _WRAPPER_LINES:
+            return True
         match getattr(node, "value", None):
-            case _ if self._has_origin and (node.end_lineno or 0) - node.lineno < _WRAPPER_LINES:
+            case ast.Call(ast.Name(), [ast.Constant(str()), *_]):  # `helper("name")` may load a file by that name.
                 return True
-            case ast.Call(ast.Name(), [ast.Constant(str()), *_]):  # a name for a helper, perhaps
-                return True
-        return self._has_sign(node.lineno, node.end_lineno)
+        return self._mentions_files(node.lineno, node.end_lineno)
 
     def of_function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
         first = node.body[0]
@@ -41,8 +41,8 @@ class Relevance:
         start = (first.end_lineno or 0) + 1 if has_docstring else node.lineno
         if self._has_origin and (node.end_lineno or 0) - start < _WRAPPER_LINES:
             return True
-        return self._has_sign(start, node.end_lineno)
+        return self._mentions_files(start, node.end_lineno)
 
-    def _has_sign(self, first: int, last: int | None) -> bool:
+    def _mentions_files(self, first: int, last: int | None) -> bool:
         text = "\n".join(self._lines[first - 1 : last])
         return any(map(text.__contains__, _WORDS)) or bool(_QUOTED_FILE_NAME.search(text))

@@ -11,14 +11,14 @@ from ..imports.ownership import ownership_of
 from ..imports.usage import usage_of
 from ..program import Program
 from .package import CodeFile, Package
-from .trace import Touch, trace
+from .trace import PathAccess, trace
 
 
 class Search(NamedTuple):
-    """A wheel's modules, and the paths that they touch."""
+    """A wheel's modules, and every use that they make of a path."""
 
     package: Package
-    touches: list[Touch]
+    accesses: list[PathAccess]
 
 
 _searches: weakref.WeakKeyDictionary[Program, Search] = weakref.WeakKeyDictionary()
@@ -37,6 +37,7 @@ def search(program: Program) -> Search:
 
 
 def is_left_out(program: Program, module: str) -> bool:
+    """Return whether users do not run a module, as they do not run tests."""
     return not usage_of(program).is_for_users(module)
 
 
@@ -45,8 +46,8 @@ def _is_lost(reference: weakref.ref[Program], dotted: str) -> bool:
     return program is not None and ownership_of(program).gap(dotted) is not None
 
 
-def places_given_up(program: Program) -> list[Location]:
-    """The lines that read more files than the search follows."""
-    package, touches = search(program)
-    cut_short = [touch for touch in touches if touch.stands_for_omitted_reads]
-    return sorted({Location(package.modules[touch.module].path, touch.line) for touch in cut_short})
+def lines_over_the_limit(program: Program) -> list[Location]:
+    """Return the lines that read more files than the search follows."""
+    package, accesses = search(program)
+    cut_short = [access for access in accesses if access.stands_for_omitted_reads]
+    return sorted({Location(package.modules[access.module].path, access.line) for access in cut_short})

@@ -1,4 +1,4 @@
-"""Whether the wheel has what a path asks for. In a pattern, '*' stands for what is not known until the code runs."""
+"""Matches paths against the wheel's files. In a pattern, '*' stands for a part that is unknown until the code runs."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ _PLACEHOLDERS = ("/.gitkeep", "/.keep", "/.gitignore")
 
 
 def pattern_of(path: str) -> str:
+    """Replace the unknown parts, wildcards and format fields of a path: 'data/{name}.json' gives 'data/*.json'."""
     return _NOT_FIXED.sub("*", path).rstrip("/")
 
 
@@ -56,13 +57,14 @@ class Shipped:
             return True
         if pattern.endswith(".*") and pattern.count("*") == 1:  # all but the suffix is known
             return bool(self.matching(pattern))
-        # Only the ending is held against what is there, since the unknown part may bring folders or prefixes.
+        # Only the suffix is compared, since the unknown part may stand for further folders or for a prefix.
         suffix = suffix_of(pattern)
         return any(
             path.endswith(suffix) or f"{suffix}/" in path or _is_versioned(path, suffix) for path in self.below(folder)
         )
 
     def below(self, folder: str) -> list[str]:
+        """Return the files in a folder, at any depth."""
         # '0' is the character after the slash.
         return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
 
@@ -80,6 +82,6 @@ class Shipped:
         return pattern.partition("/")[0] in self.folders
 
     def gap(self, pattern: str) -> str:
-        """The outermost folder that is absent with a path, or else the path."""
+        """Return the outermost absent folder above a path, or the path itself if its folder is shipped."""
         absent = [each for each in parents(pattern) if each not in self.folders and posixpath.basename(each) != ".."]
         return absent[-1] if absent and "*" not in absent[-1] else pattern

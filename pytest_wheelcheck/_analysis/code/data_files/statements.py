@@ -12,13 +12,12 @@ from typing import ClassVar, NamedTuple
 
 from ..parsing.conditions import last_name
 from ..parsing.guards import FILE_ERRORS, IMPORT_ERRORS, Guard, Guards
+from ..parsing.nodes import FunctionNode, import_bindings, module_as_written
 from ..python_versions.pythons import KNOWN
 from .expressions import Expressions, Position, StepTable
-from .leads import first_folder
 from .outline import OPAQUE, ClassBody, FileCode, Outline, Protection, Routine
+from .path_flow import first_folder
 from .relevance import ORIGINS, Relevance
-
-FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 _PYTHON_3 = frozenset(python for python in KNOWN if python >= (3, 0))
 _UNUSUAL = frozenset(["surroundings", "version", "python", "unknown"])
@@ -30,7 +29,7 @@ _MOST_LOOKUP_STATEMENTS = 3
 
 
 def outline_of(tree: ast.Module, text: str, guards: Guards) -> FileCode:
-    """`text` has the lines of the tree. It only tells which statements need not be read."""
+    """Return a module's outline. `text` is its source, which is only searched to skip irrelevant statements."""
     module = _ModuleReader(Relevance(text), guards)
     outline = module.read(tree)
     words = "".join(f"{word} " for word in sorted(_words_of(outline)))
@@ -38,11 +37,12 @@ def outline_of(tree: ast.Module, text: str, guards: Guards) -> FileCode:
 
 
 def _words_of(outline: Outline) -> set[str]:
+    """Return the names through which a path may get into a module, for `FileCode.words`."""
     words = {"*"} if outline.stars else set()
     is_imported = [False] * len(outline.steps)
     for number, (operation, text, inputs) in enumerate(outline.steps):
         if operation == "import":
-            is_imported[number] = text != "os"  # `os.path` is everywhere, and never the wheel's
+            is_imported[number] = text != "os"  # `os.path` is not a global called `path` of the wheel's.
             words.update(text.split(".")[-2:])
         elif operation == "attribute" and (is_imported[inputs[0]] or text in ("__file__", "__path__", "chmod")):
             is_imported[number] = True
@@ -54,7 +54,7 @@ def _words_of(outline: Outline) -> set[str]:
     return words
 
 
-class _Deferred(NamedTuple):
+class _PendingFunction(NamedTuple):
     """A function to read once the code around it has bound all of its names."""
 
     name: str
@@ -64,7 +64,7 @@ class _Deferred(NamedTuple):
 
 
 class _ModuleReader:
-    """What the readers of a module's functions share."""
+    """Reads a module's top-level code and then its functions, into one table of steps."""
 
     def __init__(self, relevance: Relevance, guards: Guards) -> None:
         self.guards = {statement.node: statement.guard for statement in guards.statements}
@@ -73,18 +73,18 @@ class _ModuleReader:
         self.table = StepTable()
         self.classes: dict[str, ClassBody] = {}
         self.stars: list[str] = []
-        self.deferred: list[_Deferred] = []
+        self.pending_functions: list[_PendingFunction] = []
 
     def read(self, tree: ast.Module) -> Outline:
         position = Position(ChainMap())
         _BlockReader(self, position, "", "").read(tree.body)
         routines = {"": Routine([], position.uses)}
-        for function in self.deferred:
+        for function in self.pending_functions:
             routines[function.name] = self._read_function(function)
-        names = {name: step for name, step in position.variables.items() if step}
+        names = {name: step for name, step in position.variables.maps[0].items() if step}
         return Outline(self.table.steps(), routines, self.classes, names, self.stars)
 
-    def _read_function(self, function: _Deferred) -> Routine:
+    def _read_function(self, function: _PendingFunction) -> Routine:
         position = Position(function.variables.new_child())
         expressions = Expressions(self.table, position)
         signature = function.node.args
@@ -120,7 +120,7 @@ class _BlockReader:
         self._owner = owner
         self._is_class_body = is_class_body
         self._is_function = bool(name) and not is_class_body
-        # The condition that a `raise` at this point would be the answer to.
+        # The condition that leads directly to this point. If a `raise` is here, that condition is its cause.
         self._cause = OPAQUE
 
     def read(self, block: Sequence[ast.stmt]) -> None:
@@ -129,17 +129,17 @@ class _BlockReader:
             if protection is None:
                 continue
             self._at.protection = protection
-            self._READERS.get(type(node), _BlockReader._plain)(self, node)
+            self._READERS.get(type(node), _BlockReader._simple_statement)(self, node)
 
-    def _plain(self, node: ast.stmt) -> None:
-        """A statement that holds no others."""
+    def _simple_statement(self, node: ast.stmt) -> None:
+        """Read a statement that has no block."""
         if type(node) is ast.Assign and last_name(node.targets[0]) == "os" and _wraps_os(node):
             return
         if self._is_function or self._is_worth_reading(node):
             try:
-                self._simple(node)
+                self._record(node)
             except RecursionError:
-                return  # generated code, such as a sum of thousands of terms
+                return  # Generated code may be nested too deeply, as a sum of thousands of terms is.
             return
         match node:
             case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
@@ -153,7 +153,7 @@ class _BlockReader:
             return False
         return isinstance(node, ast.Raise) or self._module.relevance.of_statement(node)
 
-    def _simple(self, node: ast.stmt) -> None:
+    def _record(self, node: ast.stmt) -> None:
         step, note = self._expressions.step, self._expressions.note
         match node:
             case ast.Assign():
@@ -171,7 +171,7 @@ class _BlockReader:
                 self._assign([target], value)
             case ast.AugAssign(ast.Name() as target, operator, value):
                 self._expressions.bind(target, step(ast.BinOp(target, operator, value)))
-            case ast.Raise() if not self._at.handles:  # in a handler, the failure has another cause
+            case ast.Raise() if not self._at.handled_try_line:  # In a handler, the caught error is the cause.
                 note("raise", self._cause, node.lineno)
             case ast.Assert(test):
                 note("raise", self._table.combine("not", step(test)), node.lineno)
@@ -191,15 +191,11 @@ class _BlockReader:
                     members[name] = self._table.choose(OPAQUE, members.get(name, step), step)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
-        for alias in node.names:
-            if isinstance(node, ast.Import):
-                target = alias.name if alias.asname else alias.name.partition(".")[0]
-                self._at.variables[alias.asname or target] = self._table.add("import", target)
-            elif alias.name == "*":
-                self._module.stars.append("." * node.level + (node.module or ""))
+        for name, origin in import_bindings(node):
+            if name == "*" and isinstance(node, ast.ImportFrom):
+                self._module.stars.append(module_as_written(node))
             else:
-                target = "." * node.level + ".".join(filter(None, [node.module, alias.name]))
-                self._at.variables[alias.asname or alias.name] = self._table.add("import", target)
+                self._at.variables[name] = self._table.add("import", origin)
 
     def _function(self, node: FunctionNode) -> None:
         if not self._module.relevance.of_function(node):
@@ -209,21 +205,24 @@ class _BlockReader:
         name = f"{node.name}@{node.lineno}"
         self._at.variables[node.name] = self._table.add("function", name)
         if self._is_class_body:
-            self._module.deferred.append(_Deferred(name, node, self._at.variables.parents, self._owner))
+            self._module.pending_functions.append(_PendingFunction(name, node, self._at.variables.parents, self._owner))
         else:
-            self._module.deferred.append(_Deferred(name, node, self._at.variables, ""))
+            self._module.pending_functions.append(_PendingFunction(name, node, self._at.variables, ""))
 
     def _class(self, node: ast.ClassDef) -> None:
         name = f"{node.name}@{node.lineno}"
         at = self._at
         inside = replace(at, variables=at.variables.new_child())
-        bases = [self._expressions.step(base.value if isinstance(base, ast.Subscript) else base) for base in node.bases]
+        bases = []
+        for base in node.bases:
+            without_subscript = base.value if isinstance(base, ast.Subscript) else base
+            bases.append(self._expressions.step(without_subscript))
         _BlockReader(self._module, inside, name, name, is_class_body=True).read(node.body)
         self._module.classes[name] = ClassBody(bases, dict(inside.variables.maps[0]))
         at.variables[node.name] = self._table.add("class", name)
 
     def _branch(self, condition: int, block: Sequence[ast.stmt]) -> dict[str, int]:
-        """Read a block that may not run. Gives the variables that it changes, and leaves them as they were."""
+        """Read a block that may not run. Return the variables that it assigns, and restore their earlier values."""
         at = self._at
         variables = at.variables.maps[0]
         before, outside = dict(variables), (at.condition, self._cause)
@@ -238,10 +237,13 @@ class _BlockReader:
         return changed
 
     def _merge(self, condition: int, first: dict[str, int], second: dict[str, int]) -> None:
+        """Give each variable the value from `first` if the condition holds, and the value from `second` if not."""
         variables = self._at.variables
         # Sorted, so that the same text always gives the same steps.
         for name in sorted(first.keys() | second.keys()):
-            before = variables.get(name, first.get(name, second.get(name, OPAQUE)))
+            # If only one branch defines a variable, code that uses it must have taken that branch.
+            assigned = first[name] if name in first else second[name]
+            before = variables.get(name, assigned)
             variables[name] = self._table.choose(condition, first.get(name, before), second.get(name, before))
 
     def _if(self, node: ast.If) -> None:
@@ -249,15 +251,18 @@ class _BlockReader:
         opposite = self._table.combine("not", condition)
         first = self._branch(condition, node.body)
         second = self._branch(opposite, node.orelse) if node.orelse else {}
-        if _leaves(node.body):
-            self._go_on(opposite, second, is_failure=_fails(node.body))
-        elif _leaves(node.orelse):
-            self._go_on(condition, first, is_failure=_fails(node.orelse))
+        if _ends_in_jump(node.body):
+            self._continue_after_exit(opposite, second, is_failure=_fails(node.body))
+        elif _ends_in_jump(node.orelse):
+            self._continue_after_exit(condition, first, is_failure=_fails(node.orelse))
         else:
             self._merge(condition, first, second)
 
-    def _go_on(self, condition: int, changed: dict[str, int], is_failure: bool) -> None:
-        """Continue after an `if` of which one branch has left. `if not exists: raise` leaves a file needed."""
+    def _continue_after_exit(self, condition: int, changed: dict[str, int], is_failure: bool) -> None:
+        """Carry on after an `if` in which one branch returns, raises or jumps.
+
+        After `if not exists: return`, the file is optional. After `if not exists: raise`, it is still needed.
+        """
         self._at.variables.update(changed)
         if not is_failure:
             self._at.condition = self._table.both(self._at.condition, condition)
@@ -271,8 +276,9 @@ class _BlockReader:
             condition, cause = self._at.condition, self._cause
             self.read(node.body)
             self._at.condition = condition
-            # What follows a search is the answer to finding nothing, unless the search breaks off when it succeeds.
-            if not any(isinstance(each, ast.If) and _leaves(each.body, ast.Return) for each in node.body):
+            # After `for path in paths: if exists(path): return path`, the cause of a `raise` is that no path exists.
+            # After a loop with no such `return`, the cause is what it was before the loop.
+            if not any(isinstance(each, ast.If) and _ends_in_jump(each.body, ast.Return) for each in node.body):
                 self._merge(OPAQUE, self._branch(self._cause, node.orelse), {})
                 self._cause = cause
                 return
@@ -285,23 +291,23 @@ class _BlockReader:
 
     def _try(self, node: ast.Try) -> None:
         at = self._at
-        attempt, handles = at.attempt, at.handles
-        at.attempt = node.lineno
+        try_line, handled_try_line = at.try_line, at.handled_try_line
+        at.try_line = node.lineno
         self.read(node.body)
         self.read(node.orelse)
-        at.attempt, at.handles = attempt, node.lineno
+        at.try_line, at.handled_try_line = try_line, node.lineno
         failure = self._failure_of_lookup(node)
         for handler in node.handlers:
             changed = self._branch(failure, handler.body)
-            # The first choice stands, since a handler mostly imports the same thing from elsewhere, or sets None.
+            # Values from the `try` block win, since a handler mostly sets None or imports the same name elsewhere.
             at.variables.update({name: step for name, step in changed.items() if not at.variables.get(name)})
-        at.handles = handles
+        at.handled_try_line = handled_try_line
         self.read(node.finalbody)
-        if failure and _leaves(node.orelse or node.body):
+        if failure and _ends_in_jump(node.orelse or node.body):
             at.condition = self._table.both(at.condition, failure)
 
     def _failure_of_lookup(self, node: ast.Try) -> int:
-        """The condition for the handlers of a `try` that asks for a project's metadata; opaque for any other `try`.
+        """Return the condition "the project is not installed" for a `try` that reads metadata, or else OPAQUE.
 
         An installed wheel has its own metadata, so a fallback that reads pyproject.toml never runs.
         """
@@ -312,11 +318,9 @@ class _BlockReader:
             return OPAQUE
         for statement in node.body:
             for call in ast.walk(statement):
-                if (
-                    isinstance(call, ast.Call)
-                    and call.args
-                    and _METADATA_LOOKUP.fullmatch(self._module.dotted(call.func))
-                ):
+                if not isinstance(call, ast.Call) or not call.args:
+                    continue
+                if _METADATA_LOOKUP.fullmatch(self._module.dotted(call.func)):
                     is_installed = self._table.combine("installed", self._expressions.step(call.args[0]))
                     return self._table.combine("not", is_installed)
         return OPAQUE
@@ -339,7 +343,7 @@ class _BlockReader:
 
 @lru_cache(maxsize=256)
 def _protection(guard: Guard) -> Protection | None:
-    """None for code that does not run in an imported module."""
+    """Return how a guard protects code from an absent file, or None if the code never runs in an imported module."""
     if guard.skipped_on >= _PYTHON_3:
         return None
     if guard.survives(FILE_ERRORS):
@@ -350,7 +354,7 @@ def _protection(guard: Guard) -> Protection | None:
 
 
 def _wraps_os(node: ast.Assign) -> bool:
-    """After `os = wrap(os)`, the wrapper behaves as the module does."""
+    """Return whether a statement is `os = wrap(os)`. The wrapper is assumed to behave as the module does."""
     match node:
         case ast.Assign([ast.Name("os")], ast.Call(args=[ast.Name("os")])):
             return True
@@ -358,11 +362,15 @@ def _wraps_os(node: ast.Assign) -> bool:
 
 
 def _fails(block: Sequence[ast.stmt]) -> bool:
+    """Return whether a block ends in an exit, or in a `raise` that no earlier `if` of the block avoids."""
     match block:
         case [*_, ast.Expr(ast.Call() as call)]:
             return last_name(call.func) in _EXITS
-    return _leaves(block, ast.Raise) and not any(isinstance(each, ast.If) and _leaves(each.body) for each in block)
+    return _ends_in_jump(block, ast.Raise) and not any(
+        isinstance(each, ast.If) and _ends_in_jump(each.body) for each in block
+    )
 
 
-def _leaves(block: Sequence[ast.stmt], *ways: type) -> bool:
+def _ends_in_jump(block: Sequence[ast.stmt], *ways: type) -> bool:
+    """Return whether a block ends in one of `ways`, which are by default `return`, `raise`, `continue` and `break`."""
     return bool(block) and isinstance(block[-1], ways or (ast.Return, ast.Raise, ast.Continue, ast.Break))

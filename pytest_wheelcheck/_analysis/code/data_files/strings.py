@@ -1,4 +1,4 @@
-"""Joining, formatting and taking apart, for text and for paths."""
+"""Evaluates the joining, formatting and splitting of strings and paths."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ from .values import (
     Alternative,
     CallParts,
     Items,
-    Place,
     Value,
+    WheelPath,
     any_of,
     either,
     is_known,
     known_texts,
-    place,
     text_of,
+    wheel_path,
 )
 
 _LONGEST_TEXT = 400
@@ -38,14 +38,15 @@ def concatenate(parts: Sequence[Value]) -> Value:
 
 
 def join(parts: Sequence[Value]) -> Value:
-    """As `os.path.join` does."""
+    """Join the parts as `os.path.join` does."""
     return _fold(parts, _join)
 
 
 def _fold(parts: Sequence[Value], combine: Callable[[Alternative, Alternative], Alternative]) -> Value:
     result = parts[0] if parts else ANYTHING
     for part in parts[1:]:
-        # Two choices often go together, as a folder with the files in it, so not every pair of them is meant.
+        # With several folders and several names, each name often belongs to one folder. Pairing all of them would
+        # invent paths, so the second part is treated as unknown.
         if _choices(result) > 1 and _choices(part) > 1:
             part = ANYTHING
         result = any_of(combine(left, right) for left in result for right in part)
@@ -53,6 +54,7 @@ def _fold(parts: Sequence[Value], combine: Callable[[Alternative, Alternative], 
 
 
 def _choices(value: Value) -> int:
+    """Return the number of alternatives that are at least partly known."""
     return len(value) - (UNKNOWN in value) - (ARGUMENT in value)
 
 
@@ -62,26 +64,26 @@ def _add(left: Alternative, right: Alternative) -> Alternative:
         values = (*left.values, *more)
         if len(values) > MOST_ALTERNATIVES:
             values = (*values[:MOST_ALTERNATIVES], (OMITTED,))
-        return Items(values, is_counted=isinstance(right, Items))
+        return Items(values, is_indexable=isinstance(right, Items))
     if isinstance(right, Items):
-        return Items((ANYTHING, *right.values), is_counted=False)
-    if isinstance(left, Place):
-        return place(left.path + text_of(right))
+        return Items((ANYTHING, *right.values), is_indexable=False)
+    if isinstance(left, WheelPath):
+        return wheel_path(left.path + text_of(right))
     if left == "":
         return right
     return _text(text_of(left) + text_of(right))
 
 
 def _join(left: Alternative, right: Alternative) -> Alternative:
-    if isinstance(right, Place) or text_of(right).startswith("/"):
+    if isinstance(right, WheelPath) or text_of(right).startswith("/"):
         return right
-    if isinstance(left, Place):
-        return place(f"{left.path}/{text_of(right)}")
+    if isinstance(left, WheelPath):
+        return wheel_path(f"{left.path}/{text_of(right)}")
     return _text(posixpath.join(text_of(left), text_of(right)))
 
 
 def _text(text: str) -> str:
-    """Text of which nothing is known has one spelling, so that alternatives stay few."""
+    """Reduce a string that is too long or wholly unknown to one marker, so that a value has few alternatives."""
     if len(text) > _LONGEST_TEXT or (text and not text.strip(f"{UNKNOWN}{ARGUMENT}/") and not is_known(text)):
         return ARGUMENT if ARGUMENT in text else UNKNOWN
     return text
@@ -89,7 +91,9 @@ def _text(text: str) -> str:
 
 def change(value: Value, edit: Callable[[str], str]) -> Value:
     """Apply an edit to each path and text."""
-    return any_of(place(edit(each.path)) if isinstance(each, Place) else _text(edit(text_of(each))) for each in value)
+    return any_of(
+        wheel_path(edit(each.path)) if isinstance(each, WheelPath) else _text(edit(text_of(each))) for each in value
+    )
 
 
 def parent(value: Value, levels: int = 1) -> Value:
@@ -99,14 +103,14 @@ def parent(value: Value, levels: int = 1) -> Value:
 
 
 def _parent(path: Alternative) -> Alternative:
-    if isinstance(path, Place):
-        return place(f"{path.path}/..")
+    if isinstance(path, WheelPath):
+        return wheel_path(f"{path.path}/..")
     text = text_of(path)
-    return posixpath.dirname(text) if is_known(text) else forget((text,))[0]
+    return posixpath.dirname(text) if is_known(text) else unknown_result((text,))[0]
 
 
 def basename(value: Value) -> Value:
-    texts = (each.path if isinstance(each, Place) else text_of(each) for each in value)
+    texts = (each.path if isinstance(each, WheelPath) else text_of(each) for each in value)
     return any_of(posixpath.basename(text) for text in texts)
 
 
@@ -114,18 +118,27 @@ def stem(value: Value) -> Value:
     return change(value, lambda text: posixpath.splitext(text)[0])
 
 
-def forget(*values: Value) -> Value:
-    """The result of something that is not followed. A caller's argument may still settle it."""
-    texts = (each for value in values for each in value if isinstance(each, str))
-    return (ARGUMENT,) if any(ARGUMENT in text for text in texts) else ANYTHING
+def unknown_result(*values: Value) -> Value:
+    """Return the result of an operation that is not modelled. It is `ARGUMENT` if an input is, or else unknown."""
+    for value in values:
+        if any(isinstance(each, str) and ARGUMENT in each for each in value):
+            return (ARGUMENT,)
+    return ANYTHING
 
 
 def items_of(value: Value) -> Value:
-    """What a loop over a value gives."""
-    return either(either(each.keys or each.values) if isinstance(each, Items) else forget((each,)) for each in value)
+    """Return what a loop over a value gives: the items of a sequence, or the keys of a dictionary."""
+    items = []
+    for alternative in value:
+        if isinstance(alternative, Items):
+            items.append(either(alternative.keys or alternative.values))
+        else:
+            items.append(unknown_result((alternative,)))
+    return either(items)
 
 
 def percent(template: Value, given: Value) -> Value:
+    """Return the result of `template % given`."""
     fields = [given]
     if len(given) == 1 and isinstance(given[0], Items):
         fields = [] if given[0].keys else list(given[0].values)
@@ -145,27 +158,31 @@ def text_method(call: CallParts) -> Value:
         return either(_format(text, call) for text in known_texts(call.receiver))
     if call.name == "join" and len(call.receiver) == 1:
         return either(_joined(call.receiver, each) for each in call.argument(0))
-    arguments = [known_texts(each) for each in call.arguments]
-    if all(len(each) == 1 for each in arguments):
-        return any_of(_edited(each, call.name, [first for (first,) in arguments]) for each in call.receiver)
-    return forget(call.receiver)
+    choices = [known_texts(argument) for argument in call.arguments]
+    if all(len(texts) == 1 for texts in choices):
+        arguments = [texts[0] for texts in choices]
+        return any_of(_edited(subject, call.name, arguments) for subject in call.receiver)
+    return unknown_result(call.receiver)
 
 
 def _edited(subject: Alternative, method: str, arguments: list[str]) -> Alternative:
-    with suppress(TypeError, ValueError):  # not the method of `str`, to judge by its arguments
-        if isinstance(subject, Place) and method in ("replace", "rstrip", "removesuffix") and arguments:
-            return place(getattr(subject.path, method)(*arguments))
+    with suppress(TypeError, ValueError):  # The arguments show that this is another class's method.
+        if isinstance(subject, WheelPath) and method in ("replace", "rstrip", "removesuffix") and arguments:
+            return wheel_path(getattr(subject.path, method)(*arguments))
         if isinstance(subject, str) and method in _TEXT_METHODS:
             return _text(getattr(subject, method)(*arguments))
         if isinstance(subject, str) and method in _SPLITTING_METHODS and is_known(subject):
             return Items(tuple((part,) for part in getattr(subject, method)(*arguments)))
-    return forget((subject,))[0]
+    return unknown_result((subject,))[0]
 
 
 def _joined(separator: Value, items: Alternative) -> Value:
-    if not isinstance(items, Items) or not items.is_counted:
-        return forget((items,))
-    return concatenate([part for item in items.values for part in (separator, item)][1:])
+    if not isinstance(items, Items) or not items.is_indexable:
+        return unknown_result((items,))
+    parts: list[Value] = []
+    for item in items.values:
+        parts += [separator, item] if parts else [item]
+    return concatenate(parts)
 
 
 def _format(template: str, call: CallParts) -> Value:

@@ -7,47 +7,48 @@ from collections.abc import Iterator
 
 from ...assets.django import CONTRIB_NAMES
 from ..imports.requirements import Requirements
+from ..imports.statements import lineage
 from ..program import Program
 from ..python_versions import standard
-from .missing_files import Need
+from .missing_files import MissingFile
 from .search import is_left_out, search
 from .shipped import fixed_folder, pattern_of, suffix_of
 
 _SUPPLIED = "the application may be meant to supply it"
 
 
-def missing_templates(program: Program) -> Iterator[Need]:
-    """The project's own templates that are nowhere in the wheel, each at the place where it would be."""
+def missing_templates(program: Program) -> Iterator[MissingFile]:
+    """Yield the project's own templates that are nowhere in the wheel, each with the path that it should have."""
     package = search(program).package
     asked = [(module, source) for module, source in package.modules.items() if source.code.templates]
     if not asked:
         return
     present = [path for path in program.layout.site if "templates/" in path and not path.endswith(".py")]
     # An application may be meant to supply some templates, but hardly all of them.
-    doubt = _SUPPLIED if present else ""
+    caveat = _SUPPLIED if present else ""
     for module, source in asked:
         if is_left_out(program, module):
             continue
         for name, line in source.code.templates:
             if folder := _absent_folder(program, source.package, name, present):
-                yield Need(folder, source.path, line, "renders", doubt)
+                yield MissingFile(folder, source.path, line, "renders", caveat)
             if not suffix_of(name) or pattern_of(name) != name or " " in name:
                 continue
             if name.endswith((".tcss", ".css")) and any(each.asks_for("textual") for each in program.imports(module)):
                 # Textual looks for CSS_PATH beside the module of the class.
                 beside = posixpath.normpath(posixpath.join(source.package.replace(".", "/"), name))
                 if package.shipped.is_inside(beside) and not package.shipped.has(beside):
-                    yield Need(beside, source.path, line, "loads")
+                    yield MissingFile(beside, source.path, line, "loads")
                 continue
             owner = _django_app(program, source.package, name) or _flask_application(program, source.package)
             if not (owner or present) and _can_only_be_ours(program, module, name):
                 owner = module.partition(".")[0]
             if owner and not any(path.endswith(f"/{name}") for path in program.layout.site):
-                yield Need(f"{owner}/templates/{name}", source.path, line, "renders", doubt)
+                yield MissingFile(f"{owner}/templates/{name}", source.path, line, "renders", caveat)
 
 
-def missing_static_files(program: Program) -> Iterator[Need]:
-    """Those of a Django app's own that its Python code names, and that are nowhere in the wheel."""
+def missing_static_files(program: Program) -> Iterator[MissingFile]:
+    """Yield the static files of a Django app that its Python code names, and that are nowhere in the wheel."""
     package = search(program).package
     for module, source in package.modules.items():
         for name, line in source.code.static_files:
@@ -55,12 +56,14 @@ def missing_static_files(program: Program) -> Iterator[Need]:
                 continue
             app = _django_app(program, source.package, name, "static")
             if app and not any(path.endswith(f"/{name}") for path in program.layout.site):
-                has_its_like = package.shipped.has(f"{app}/static/*{suffix_of(name)}")
-                yield Need(f"{app}/static/{name}", source.path, line, "names", _SUPPLIED if has_its_like else "")
+                has_similar_file = package.shipped.has(f"{app}/static/*{suffix_of(name)}")
+                yield MissingFile(
+                    f"{app}/static/{name}", source.path, line, "names", _SUPPLIED if has_similar_file else ""
+                )
 
 
 def _absent_folder(program: Program, package: str, name: str, present: list[str]) -> str:
-    """For a name that is partly computed: its folder among a Django app's templates, if nothing at all is there."""
+    """For a computed name such as 'shop/{}.html', return the Django app's folder for it if that has no templates."""
     folder = fixed_folder(pattern_of(name))
     if pattern_of(name) == name or " " in name or any(f"/{folder}/" in path for path in present):
         return ""
@@ -69,7 +72,10 @@ def _absent_folder(program: Program, package: str, name: str, present: list[str]
 
 
 def _django_app(program: Program, package: str, name: str, kind: str = "templates") -> str:
-    """Django's convention is app/templates/app/page.html. A name in another app's folder is that app's."""
+    """Return the folder of the wheel's Django app that a template or static file belongs to, or ''.
+
+    By convention 'shop/page.html' is in shop/templates/shop/. A name that starts with another app is that app's.
+    """
     app, slash, _ = name.removeprefix("admin/").partition("/")
     parts = package.split(".")
     if not slash or "django" not in program.importers:
@@ -82,7 +88,7 @@ def _django_app(program: Program, package: str, name: str, kind: str = "template
 
 
 def _can_only_be_ours(program: Program, module: str, template: str) -> bool:
-    """Whether a template is in a folder that is not Django's, and no other project is in sight that might have it."""
+    """Return whether a template is not Django's own, and the wheel uses no other project that might have it."""
     folder, slash, _ = template.partition("/")
     if not slash or folder in CONTRIB_NAMES or folder == "django" or Requirements(program).required != ["django"]:
         return False
@@ -95,11 +101,11 @@ def _flask_application(program: Program, package: str) -> str:
     """The folder of the nearest module that makes a Flask application, if the wheel has no templates at all."""
     if "flask" not in program.importers or any("templates/" in path for path in program.layout.site):
         return ""
-    makers = [
-        module.package for module, found in program.imports_of("flask") if _makes_application(program, module.name)
-    ]
-    around = [maker for maker in makers if maker and f"{package}.".startswith(f"{maker}.")]
-    return max(around, key=len, default="").replace(".", "/")
+    enclosing = []
+    for module, _ in program.imports_of("flask"):
+        if module.package in lineage(package) and _makes_application(program, module.name):
+            enclosing.append(module.package)
+    return max(enclosing, key=len, default="").replace(".", "/")
 
 
 def _makes_application(program: Program, module: str) -> bool:

@@ -1,20 +1,20 @@
-"""Every path into the wheel that its code touches.
+"""Finds every use that a wheel's code makes of a path into the wheel.
 
-The search starts in the modules that have an origin of paths, such as `__file__`. It goes on to those that import a
-path from them, or a function that makes one of its arguments.
+The search starts in the modules that have an origin of paths, such as `__file__`. It goes on to the modules that
+import from them a path, or a function that builds a path from its arguments.
 """
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, get_args
 
 from .actions import Action, actions_of
-from .evaluation import Activation, Evaluator
-from .leads import leads_in
+from .evaluation import Evaluator, Frame
 from .outline import Protection, Use
 from .package import Package
+from .path_flow import routines_using, steps_with_paths
 from .relevance import ORIGINS
 from .shipped import pattern_of
 from .values import (
@@ -23,24 +23,28 @@ from .values import (
     UNKNOWN,
     Bindings,
     CallParts,
+    DottedName,
     FlaskApp,
     Instance,
-    Named,
     OwnFunction,
     TemplateFinder,
     Value,
-    places_in,
+    paths_in,
 )
 
 _DEEPEST_CALL = 5
-_MOST_TOUCHES = 2000
-_ORDER = get_args(Protection)
+_MOST_ACCESSES = 2000
+_PROTECTIONS = get_args(Protection)
 _LITERALS = ("text", "sequence", "mapping")
 _NEEDS = (Action.READS, Action.LISTS, Action.RUNS)
 
 
-class Touch(NamedTuple):
-    """One thing that is done to one path. `is_passed_on` says that another function than that of the line does it."""
+class PathAccess(NamedTuple):
+    """One action on one path, at a line of a module.
+
+    on_import: importing the module performs the action.
+    is_passed_on: the line only passes the path, or its name, to another function that performs the action.
+    """
 
     path: str
     action: Action
@@ -59,9 +63,9 @@ class Touch(NamedTuple):
         return OMITTED in self.path and self.action in _NEEDS
 
 
-def trace(package: Package, is_left_out: Callable[[str], bool]) -> list[Touch]:
-    """`is_left_out` tells the modules that are not run where the wheel is installed, such as tests."""
-    return _Tracer(package, is_left_out).touches()
+def trace(package: Package, is_left_out: Callable[[str], bool]) -> list[PathAccess]:
+    """Return the accesses of a wheel's code. `is_left_out` tells which modules users do not run, such as tests."""
+    return _Tracer(package, is_left_out).accesses()
 
 
 class _Tracer:
@@ -71,17 +75,19 @@ class _Tracer:
         self._package = package
         self._is_left_out = is_left_out
         self._evaluator = Evaluator(package)
-        # For each module that the search has come to, the touches of each of its functions.
-        self._reached: dict[str, dict[OwnFunction, list[Touch]]] = {}
-        self._runs: dict[str, dict[tuple[OwnFunction, Bindings], list[Touch]]] = {}
+        # For each module that the search has reached, the accesses of each of its functions.
+        self._reached: dict[str, dict[OwnFunction, list[PathAccess]]] = {}
+        self._runs: dict[str, dict[tuple[OwnFunction, Bindings], list[PathAccess]]] = {}
         self._called: set[tuple[str, str]] = set()
+        # The global names, and below them the attributes and methods, that are known to give paths.
         self._followed = {*ORIGINS, *(f"{top}/" for top in package.layout.top_level)}
         self._followed_members: set[str] = set()
-        self._leads: dict[str, set[int]] = {}
-        self._with_leads: dict[str, set[str]] = {}
+        # For each visited module, the steps and the routines that a path may flow into.
+        self._path_steps: dict[str, set[int]] = {}
+        self._path_routines: dict[str, set[str]] = {}
         self._running: list[OwnFunction] = []
 
-    def touches(self) -> list[Touch]:
+    def accesses(self) -> list[PathAccess]:
         queue = deque(self._mentioning(self._followed))
         self._reached = {module: {} for module in queue}
         while queue:
@@ -93,12 +99,12 @@ class _Tracer:
                     queue.append(module)
         found = []
         for functions in self._reached.values():
-            for function, touches in functions.items():
+            for function, accesses in functions.items():
                 if not function.name:
-                    found += [touch._replace(on_import=True) for touch in touches]
+                    found += [access._replace(on_import=True) for access in accesses]
                 elif (function.module, function.name) not in self._called:
-                    # The touches of any other come by way of its callers, with their arguments and their guards.
-                    found += touches
+                    # A function that the wheel calls is reported through its callers, with their arguments and guards.
+                    found += accesses
         return list(dict.fromkeys(found))
 
     def _mentioning(self, words: set[str]) -> list[str]:
@@ -109,23 +115,21 @@ class _Tracer:
         return [name for name in found if not self._is_left_out(name)]
 
     def _visit(self, module: str) -> Iterator[str]:
-        """Run all of a module. Yields the names through which its paths may reach other modules."""
+        """Run a module's code and functions. Yield the global names through which other modules may get its paths."""
         frame = self._evaluator.frame(module)
         outline = frame.outline
-        leads = self._leads[module] = leads_in(outline, self._followed, self._followed_members)
-        self._with_leads[module] = {
-            name for name, routine in outline.routines.items() if any(use.step in leads for use in routine.uses)
-        }
+        path_steps = self._path_steps[module] = steps_with_paths(outline, self._followed, self._followed_members)
+        self._path_routines[module] = routines_using(outline, path_steps)
         self._runs[module] = {}
         functions = self._functions_of(frame)
         self._reached[module] = {function: self._run(function, ()) for function in functions}
-        leading = set(self._leading(frame, functions))
+        path_makers = set(self._path_makers(frame, functions))
         for name, step in outline.names.items():
-            if step in leads and _leads_on(self._evaluator.value(frame, step), leading):
+            if step in path_steps and _gives_paths(self._evaluator.value(frame, step), path_makers):
                 yield name
 
-    def _functions_of(self, frame: Activation) -> list[OwnFunction]:
-        """The functions of a module that may touch a path, each method with an object of its class."""
+    def _functions_of(self, frame: Frame) -> list[OwnFunction]:
+        """Return the functions of a module that may use a path. Each method gets an object of its class as receiver."""
         module, outline = frame.module, frame.outline
         found = {name: OwnFunction(module, name) for name in outline.routines}
         inherited = []
@@ -134,54 +138,59 @@ class _Tracer:
             members = [outline.steps[step] for step in body.members.values()]
             own = [member.text for member in members if member.operation == "function"]
             found.update({method: OwnFunction(module, method, instance) for method in own})
-            # An inherited method may make a path of a name that this class sets.
+            # An inherited method may build a path from an attribute that this class sets, such as `file_name`.
             names_a_file = any(member.operation in _LITERALS for member in members)
-            if names_a_file and not self._leads[module].isdisjoint(body.bases):
-                inherited += [each for each in self._evaluator.methods(instance) if self._is_open(each, instance)]
-        return [function for function in [*found.values(), *inherited] if self._has_leads(function)]
+            if names_a_file and not self._path_steps[module].isdisjoint(body.bases):
+                inherited += [
+                    each for each in self._evaluator.methods(instance) if self._is_inherited_reader(each, instance)
+                ]
+        return [function for function in [*found.values(), *inherited] if self._may_use_paths(function)]
 
-    def _is_open(self, method: OwnFunction, instance: Instance) -> bool:
-        """Whether a method is inherited, and needs a path in the class that defines it."""
-        owners = self._evaluator.lineage(instance)[1:] if self._has_leads(method) else []
+    def _is_inherited_reader(self, method: OwnFunction, instance: Instance) -> bool:
+        """Return whether a method is inherited, and needs a file when it runs on the class that defines it."""
+        owners = self._evaluator.class_chain(instance)[1:] if self._may_use_paths(method) else []
         for owner in owners:
             outline = self._package.outline(owner.module)
             members = (outline.steps[step].text for step in outline.classes[owner.name].members.values())
             if owner.module == method.module and method.name in members:
-                touches = self._whatever_given(OwnFunction(owner.module, method.name, owner))
-                return any(touch.protection != "optional" and touch.action in _NEEDS for touch in touches)
+                accesses = self._run_without_arguments(OwnFunction(owner.module, method.name, owner))
+                return any(access.protection != "optional" and access.action in _NEEDS for access in accesses)
         return False
 
-    def _leading(self, frame: Activation, functions: list[OwnFunction]) -> Iterator[str]:
-        """The functions and classes that give paths, or make them of what they are given."""
+    def _path_makers(self, frame: Frame, functions: list[OwnFunction]) -> Iterator[str]:
+        """Yield the functions and classes that return paths or build them from arguments, and follow their members."""
         evaluator = self._evaluator
         for function in functions:
-            if function.name and (self._takes_a_name(function) or _has_paths(evaluator.result(function, ()))):
+            if function.name and (
+                self._builds_path_from_argument(function) or _has_paths(evaluator.result(function, ()))
+            ):
                 if function.receiver and not function.name.startswith("__"):
                     self._followed_members.add(function.name.partition("@")[0])
                 yield function.receiver.name if function.receiver else function.name
-            elif function.receiver and any(UNKNOWN in touch.path for touch in self._run(function, ())):
+            elif function.receiver and any(UNKNOWN in access.path for access in self._run(function, ())):
                 yield function.receiver.name
         for name, body in frame.outline.classes.items():
             for member, step in body.members.items():
-                if step in self._leads[frame.module] and _has_paths(evaluator.value(frame, step)):
+                if step in self._path_steps[frame.module] and _has_paths(evaluator.value(frame, step)):
                     self._followed_members.add(member)
                     yield name
 
-    def _has_leads(self, function: OwnFunction) -> bool:
-        return function.name in self._with_leads.get(function.module, ())
+    def _may_use_paths(self, function: OwnFunction) -> bool:
+        return function.name in self._path_routines.get(function.module, ())
 
-    def _takes_a_name(self, function: OwnFunction) -> bool:
+    def _builds_path_from_argument(self, function: OwnFunction) -> bool:
         """Whether a function's arguments go into a path."""
-        return any(ARGUMENT in touch.path for touch in self._whatever_given(function))
+        return any(ARGUMENT in access.path for access in self._run_without_arguments(function))
 
-    def _whatever_given(self, function: OwnFunction) -> list[Touch]:
-        """The touches of a function of whose arguments, and of whose object's, nothing is known."""
-        if not self._has_leads(function):
+    def _run_without_arguments(self, function: OwnFunction) -> list[PathAccess]:
+        """Return the accesses of a function when nothing is known about its arguments or about its object."""
+        if not self._may_use_paths(function):
             return []
         receiver = function.receiver and Instance(function.receiver.module, function.receiver.name)
         return self._run(OwnFunction(function.module, function.name, receiver), ())
 
-    def _run(self, function: OwnFunction, bindings: Bindings) -> list[Touch]:
+    def _run(self, function: OwnFunction, bindings: Bindings) -> list[PathAccess]:
+        """Return the accesses of one call of a function. Recursive and very deep calls have none."""
         runs = self._runs.setdefault(function.module, {})
         if (function, bindings) not in runs:
             if len(self._running) >= _DEEPEST_CALL or function in self._running:
@@ -190,55 +199,57 @@ class _Tracer:
             frame = self._evaluator.frame_of(function, bindings)
             uses = frame.outline.routines[function.name].uses
             if not any(map(_has_paths, frame.arguments.values())):
-                leads = self._leads.get(function.module, ())
-                uses = [use for use in uses if use.step in leads]
-            touches = self._follow(frame, uses)
-            runs[function, bindings] = _limited(list(dict.fromkeys(touches)))
+                path_steps = self._path_steps.get(function.module, ())
+                uses = [use for use in uses if use.step in path_steps]
+            accesses = self._follow(frame, uses)
+            runs[function, bindings] = _limited(list(dict.fromkeys(accesses)))
             self._running.pop()
         return runs[function, bindings]
 
-    def _follow(self, frame: Activation, uses: list[Use]) -> Iterator[Touch]:
-        # For each `try`, whether all that it needs is shipped. Its handlers are then not reached for lack of a file.
+    def _follow(self, frame: Frame, uses: list[Use]) -> Iterator[PathAccess]:
+        """Yield the accesses of these uses, each with the protection that its condition gives it."""
+        # For each `try`, whether every file that it needs is shipped. If so, no absent file triggers its handlers.
         succeeds: dict[int, bool] = {}
         for use in uses:
-            touches = list(self._touches_of(frame, use))
-            if not touches:
+            accesses = list(self._accesses_of(frame, use))
+            if not accesses:
                 continue
             truth = self._evaluator.truth(frame, use.condition)
-            # What waits for a file above the package, such as setup.py, runs only in a checkout.
-            is_for_the_wheel = any(map(self._package.shipped.is_inside, truth.wishes))
+            # Code behind a test for a file outside the package, such as setup.py, runs only in a checkout.
+            is_for_the_wheel = any(map(self._package.shipped.is_inside, truth.needs_present))
             if use.kind == "call":
                 self._note_called(self._evaluator.call(frame, use.step))
-            if succeeds.get(use.handles):
-                yield from (touch._replace(action=Action.SPARES) for touch in touches)
+            if succeeds.get(use.handled_try_line):
+                yield from (access._replace(action=Action.UNREACHED) for access in accesses)
                 continue
             if truth.holds is False and not is_for_the_wheel:
-                yield from (_in_checkout_only(touch, truth.wishes) for touch in touches)
+                yield from (_in_checkout_only(access, truth.needs_present) for access in accesses)
                 continue
             protection = use.protection
-            if truth.wishes:
+            if truth.needs_present:
                 protection = "optional"
             elif truth.holds is None and use.condition:
-                protection = max(protection, "chosen", key=_ORDER.index)
-            for touch in touches:
-                if touch.action in _NEEDS and use.attempt:
-                    is_shipped = self._package.shipped.has(touch.pattern)
-                    succeeds[use.attempt] = succeeds.get(use.attempt, True) and is_shipped
-                yield touch._replace(protection=max(protection, touch.protection, key=_ORDER.index))
+                protection = _stronger(protection, "chosen")
+            for access in accesses:
+                if access.action in _NEEDS and use.try_line:
+                    is_shipped = self._package.shipped.has(access.pattern)
+                    succeeds[use.try_line] = succeeds.get(use.try_line, True) and is_shipped
+                yield access._replace(protection=_stronger(protection, access.protection))
 
     def _note_called(self, call: CallParts) -> None:
         for callee in call.callee:
             if isinstance(callee, OwnFunction) and callee not in self._running:
                 self._called.add((callee.module, callee.name))
 
-    def _touches_of(self, frame: Activation, use: Use) -> Iterator[Touch]:
+    def _accesses_of(self, frame: Frame, use: Use) -> Iterator[PathAccess]:
         evaluator = self._evaluator
         if use.kind == "raise":
             cause = evaluator.truth(frame, use.step)
             # Unless it is certain to fail, the code may find the file somewhere outside the wheel.
             protection: Protection = "" if cause.holds else "optional"
-            for path in sorted(cause.misses) if cause.holds is not False else ():
-                yield Touch(path, Action.REQUIRES, frame.module, use.line, protection)
+            if cause.holds is not False:
+                for path in sorted(cause.needs_absent):
+                    yield PathAccess(path, Action.REQUIRES, frame.module, use.line, protection)
             return
         actions: list[tuple[Action, Value]] = []
         if use.kind != "call":
@@ -250,10 +261,10 @@ class _Tracer:
         else:
             actions += actions_of(evaluator.call(frame, use.step), evaluator.library, frame.module)
         for action, value in actions:
-            for found in places_in(value):
-                yield Touch(found.path, action, frame.module, use.line)
+            for found in paths_in(value):
+                yield PathAccess(found.path, action, frame.module, use.line)
 
-    def _own_callees(self, frame: Activation, step: int) -> list[OwnFunction | Instance]:
+    def _own_callees(self, frame: Frame, step: int) -> list[OwnFunction | Instance]:
         """The wheel's function that a call runs, or the object that it makes."""
         callees = self._evaluator.call(frame, step).callee
         found: list[OwnFunction | Instance] = [each for each in callees if isinstance(each, OwnFunction)]
@@ -261,54 +272,67 @@ class _Tracer:
             found += [each for each in self._evaluator.value(frame, step) if isinstance(each, Instance)]
         return found
 
-    def _enter(self, callees: list[OwnFunction | Instance], call: CallParts, module: str, line: int) -> Iterator[Touch]:
-        """The touches of a call. If a path comes from an argument, its touch gets the caller's line."""
+    def _enter(
+        self, callees: list[OwnFunction | Instance], call: CallParts, module: str, line: int
+    ) -> Iterator[PathAccess]:
+        """Yield the accesses of a call of the wheel's own code. If a path comes from an argument, report the caller."""
         is_given_a_path = any(map(_has_paths, [*call.arguments, *call.keywords.values()]))
         for callee in callees:
-            is_object = isinstance(callee, Instance)
             if not is_given_a_path and callee.module not in self._reached:
                 continue
-            if isinstance(callee, Instance) and not callee.arguments:
-                continue
-            # Whoever makes an object may call any of its methods.
-            for function in self._evaluator.methods(callee) if isinstance(callee, Instance) else [callee]:
-                anyway = self._whatever_given(function)
-                if not (is_given_a_path or self._takes_a_name(function) or _holds_a_path(function.receiver)):
-                    yield from [] if is_object else anyway
+            is_object = isinstance(callee, Instance)
+            for function in self._functions_run_by(callee):
+                without_arguments = self._run_without_arguments(function)
+                if not (
+                    is_given_a_path or self._builds_path_from_argument(function) or _holds_a_path(function.receiver)
+                ):
+                    if not is_object:
+                        yield from without_arguments
                     continue
-                for touch in self._run(function, () if is_object else self._evaluator.bind(function, call)):
-                    if touch not in anyway:
-                        yield touch._replace(module=module, line=line, is_passed_on=True)
+                bindings = () if is_object else self._evaluator.bind(function, call)
+                for access in self._run(function, bindings):
+                    if access not in without_arguments:
+                        yield access._replace(module=module, line=line, is_passed_on=True)
                     elif not is_object:
-                        yield touch
+                        yield access
+
+    def _functions_run_by(self, callee: OwnFunction | Instance) -> Iterable[OwnFunction]:
+        if isinstance(callee, OwnFunction):
+            return [callee]
+        # Code that makes an object may call any of its methods. That adds nothing unless the object got arguments.
+        return self._evaluator.methods(callee) if callee.arguments else []
 
 
-def _in_checkout_only(touch: Touch, tested: frozenset[str]) -> Touch:
-    """Of the code behind a test for a path above the package, only the use of that very path is kept."""
-    is_tested = any(f"{touch.pattern}/".startswith(f"{path}/") for path in tested)
-    if is_tested and touch.action in _NEEDS:
-        return touch._replace(protection="optional")
-    return touch._replace(action=Action.SPARES)
+def _stronger(first: Protection, second: Protection) -> Protection:
+    return max(first, second, key=_PROTECTIONS.index)
 
 
-def _limited(touches: list[Touch]) -> list[Touch]:
-    """The first touches, and one that stands for the reads that are left out."""
-    omitted_reads = [touch for touch in touches[_MOST_TOUCHES:] if touch.action in _NEEDS]
-    return touches[:_MOST_TOUCHES] + [touch._replace(path=OMITTED) for touch in omitted_reads[:1]]
+def _in_checkout_only(access: PathAccess, tested: frozenset[str]) -> PathAccess:
+    """Mark an access in code that runs only in a checkout. A read of a `tested` path is optional; others never run."""
+    is_tested = any(f"{access.pattern}/".startswith(f"{path}/") for path in tested)
+    if is_tested and access.action in _NEEDS:
+        return access._replace(protection="optional")
+    return access._replace(action=Action.UNREACHED)
+
+
+def _limited(accesses: list[PathAccess]) -> list[PathAccess]:
+    """Cut the accesses off at the limit. If that drops a read, add one `OMITTED` access so that it is reported."""
+    omitted_reads = [access for access in accesses[_MOST_ACCESSES:] if access.action in _NEEDS]
+    return accesses[:_MOST_ACCESSES] + [access._replace(path=OMITTED) for access in omitted_reads[:1]]
 
 
 def _has_paths(value: Value) -> bool:
-    return any(places_in(value)) or any(isinstance(each, TemplateFinder) for each in value)
+    return any(paths_in(value)) or any(isinstance(each, TemplateFinder) for each in value)
 
 
-def _leads_on(value: Value, leading: set[str]) -> bool:
-    """Whether a global is a path, a Flask application, one of the `leading` names, or part of a resource library."""
+def _gives_paths(value: Value, path_makers: set[str]) -> bool:
+    """Return whether a global is a path, a Flask application, one of `path_makers`, or part of a resource library."""
     for each in value:
-        if isinstance(each, OwnFunction | Instance) and each.name in leading:
+        if isinstance(each, OwnFunction | Instance) and each.name in path_makers:
             return True
         if isinstance(each, FlaskApp):
             return True
-        if isinstance(each, Named) and "resources." in f"{each.dotted}.":
+        if isinstance(each, DottedName) and "resources." in f"{each.dotted}.":
             return True
     return _has_paths(value)
 

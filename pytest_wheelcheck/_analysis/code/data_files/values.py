@@ -1,4 +1,4 @@
-"""What an expression can come to. A `Value` is a tuple of alternatives, and a plain string is text."""
+"""The possible values of an expression. A `Value` is a tuple of alternatives, in which a `str` stands for itself."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-# Two characters that no literal keeps stand for text that is not known. The second is what a caller could tell.
+# These control characters mark the unknown parts of a string. An outline keeps no literal that contains them.
 UNKNOWN = "\0"
+# This part comes from a parameter, so it becomes known when the function is run with a caller's arguments.
 ARGUMENT = "\1"
-# Unknown text that stands for the entries past a limit. A path that is made of it shows that the search gave up.
+# This stands for the entries that a limit cut off. A path that contains it shows that the search is incomplete.
 OMITTED = f"{UNKNOWN}\2"
 
 MOST_ALTERNATIVES = 64
@@ -19,23 +20,23 @@ _DEEPEST_NESTING = 3
 
 
 @dataclass(frozen=True)
-class Place:
-    """A path from site-packages, which is '.' itself."""
+class WheelPath:
+    """A path relative to site-packages, such as 'demo/data/a.json'. site-packages itself is '.'."""
 
     path: str
 
 
 @dataclass(frozen=True)
 class Items:
-    """A tuple, a list or a set; with `keys`, a dictionary. `is_counted` says that positions can be relied on."""
+    """A tuple, a list or a set, or with `keys` a dictionary. If it `is_indexable`, each item's position is known."""
 
     values: tuple[Value, ...]
     keys: tuple[Value, ...] = ()
-    is_counted: bool = True
+    is_indexable: bool = True
 
 
 @dataclass(frozen=True)
-class Named:
+class DottedName:
     """A module, or anything from outside the wheel, by its dotted name."""
 
     dotted: str
@@ -43,7 +44,7 @@ class Named:
 
 @dataclass(frozen=True)
 class Instance:
-    """One of the wheel's classes, or an object of it. `arguments` are the `Bindings` of its __init__."""
+    """One of the wheel's classes, or an object of it. `arguments` are what the object's __init__ was given."""
 
     module: str
     name: str
@@ -64,32 +65,34 @@ class OwnFunction:
 class TemplateFinder:
     """Another library's object that finds templates in a folder of the wheel."""
 
-    folder: Place
+    folder: WheelPath
 
 
 @dataclass(frozen=True)
 class FlaskApp:
     """A Flask application or blueprint whose static folder is in the wheel's packages."""
 
-    static_folder: Place
+    static_folder: WheelPath
 
 
 @dataclass(frozen=True)
 class Truth:
-    """A condition; `holds` is None if it depends on more than the wheel.
+    """The value of a condition.
 
-    `wishes` are the absent paths that make it false, and `misses` the absent paths that may make it true.
+    holds: None if the answer depends on more than the wheel.
+    needs_present: the absent paths that make the condition false, as in `exists(path)`.
+    needs_absent: the absent paths that may make the condition true, as in `not exists(path)`.
     """
 
     holds: bool | None = None
-    wishes: frozenset[str] = frozenset()
-    misses: frozenset[str] = frozenset()
+    needs_present: frozenset[str] = frozenset()
+    needs_absent: frozenset[str] = frozenset()
 
     def opposite(self) -> Truth:
-        return Truth(None if self.holds is None else not self.holds, self.misses, self.wishes)
+        return Truth(None if self.holds is None else not self.holds, self.needs_absent, self.needs_present)
 
 
-Alternative = str | Place | Items | Named | Instance | OwnFunction | TemplateFinder | FlaskApp | Truth
+Alternative = str | WheelPath | Items | DottedName | Instance | OwnFunction | TemplateFinder | FlaskApp | Truth
 Value = tuple[Alternative, ...]
 Bindings = tuple[tuple[str, Value], ...]
 
@@ -114,35 +117,42 @@ class CallParts(NamedTuple):
 
 
 def any_of(alternatives: Iterable[Alternative]) -> Value:
+    """Return a value with these alternatives. Those past the limit are replaced by one that is `OMITTED`."""
     distinct = tuple(dict.fromkeys(alternatives))
     if len(distinct) <= MOST_ALTERNATIVES + 1:
         return distinct or ANYTHING
-    omits_paths = any(isinstance(each, Place) for each in distinct[MOST_ALTERNATIVES:])
-    return (*distinct[:MOST_ALTERNATIVES], Place(OMITTED) if omits_paths else OMITTED)
+    omits_paths = any(isinstance(each, WheelPath) for each in distinct[MOST_ALTERNATIVES:])
+    return (*distinct[:MOST_ALTERNATIVES], WheelPath(OMITTED) if omits_paths else OMITTED)
 
 
 def either(values: Iterable[Value]) -> Value:
+    """Return a value with all the alternatives of these values."""
     return any_of(alternative for value in values for alternative in value)
 
 
 def sequence(values: Iterable[Value]) -> Items:
-    """Items that are nested too deeply are not known, since each level could multiply the size."""
+    """Return a sequence of values. A deeply nested value becomes unknown, since each level multiplies the size."""
     return Items(tuple(ANYTHING if _is_nested(value, _DEEPEST_NESTING) else value for value in values))
 
 
 def _is_nested(value: Value, levels: int) -> bool:
-    inner = (item for each in value if isinstance(each, Items) for item in each.values)
-    return not levels or any(_is_nested(item, levels - 1) for item in inner)
+    """Return whether a value has containers within containers, to this many levels."""
+    if levels == 0:
+        return True
+    for alternative in value:
+        if isinstance(alternative, Items) and any(_is_nested(item, levels - 1) for item in alternative.values):
+            return True
+    return False
 
 
-def places_in(value: Value) -> Iterator[Place]:
+def paths_in(value: Value) -> Iterator[WheelPath]:
     """The paths that a value may be or hold."""
     for alternative in value:
-        if isinstance(alternative, Place):
+        if isinstance(alternative, WheelPath):
             yield alternative
         elif isinstance(alternative, Items):
             for item in alternative.values:
-                yield from places_in(item)
+                yield from paths_in(item)
 
 
 def is_known(text: str) -> bool:
@@ -157,14 +167,15 @@ def known_texts(value: Value) -> list[str]:
     return [each for each in value if isinstance(each, str) and is_known(each)]
 
 
-def place(path: str) -> Place | str:
-    """A normalised `Place`. A slash at its end stays, since text may yet be added to it."""
+def wheel_path(path: str) -> WheelPath | str:
+    """Return a normalised `WheelPath`, or unknown text. A final slash is kept, since a name may be appended to it."""
     path = path.replace("\\", "/")
-    # What is unknown may be several folders deep, so nothing can be said of a way up from it.
+    # An unknown part may stand for several folders, so a '..' after it cannot be resolved.
     after_unknown = path.replace(ARGUMENT, UNKNOWN).partition(UNKNOWN)[2]
     if len(path) > _LONGEST_PATH or "/.." in after_unknown:
-        return Place(ARGUMENT) if ARGUMENT in path else UNKNOWN
-    return Place(posixpath.normpath(path) + "/" * path.endswith("/"))
+        return WheelPath(ARGUMENT) if ARGUMENT in path else UNKNOWN
+    final_slash = "/" if path.endswith("/") else ""
+    return WheelPath(posixpath.normpath(path) + final_slash)
 
 
 def truth_of(value: Value) -> Truth:
@@ -175,15 +186,20 @@ def truth_of(value: Value) -> Truth:
 
 
 def all_hold(truths: list[Truth]) -> Truth:
+    """Return the truth of `a and b and ...`."""
     answers = {truth.holds for truth in truths}
     if False in answers:
-        # What fails for another reason than an absent file would fail with the file too.
-        if any(truth.holds is False and not truth.wishes for truth in truths):
+        # If one part is false for another reason than an absent file, shipping the file would change nothing.
+        if any(truth.holds is False and not truth.needs_present for truth in truths):
             return Truth(False)
         return Truth(False, *_paths_of(truths))
     return Truth(None if None in answers else True, *_paths_of(truths))
 
 
 def _paths_of(truths: list[Truth]) -> tuple[frozenset[str], frozenset[str]]:
-    wishes = frozenset(path for truth in truths for path in truth.wishes)
-    return wishes, frozenset(path for truth in truths for path in truth.misses)
+    needs_present: set[str] = set()
+    needs_absent: set[str] = set()
+    for truth in truths:
+        needs_present |= truth.needs_present
+        needs_absent |= truth.needs_absent
+    return frozenset(needs_present), frozenset(needs_absent)
