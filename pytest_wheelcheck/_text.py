@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 
@@ -34,6 +35,14 @@ def listing(names: Iterable[str], most: int = 5) -> str:
     if len(items) <= most:
         return ", ".join(items)
     return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+
+
+def spelt(entry: object) -> str:
+    """Return a string, a list or a table as TOML writes it: '{ path = "a" }'."""
+    if isinstance(entry, dict):
+        pairs = [f"{key} = {spelt(value)}" for key, value in entry.items()]
+        return f"{{ {', '.join(pairs)} }}"
+    return json.dumps(entry, ensure_ascii=False)
 
 
 def shortened(lines: Sequence[str], most: int = 20) -> list[str]:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from .._engine.accepting import edits_to_remove_unused, plan_acceptance
 from .._engine.verdict import Verdict
-from .._mending.edits import Add, Prune, spelt
+from .._mending.edits import Add, Prune
 from .._mending.writing import apply_edits
-from .._text import shortened
+from .._text import shortened, spelt
 from .common import say
 
 

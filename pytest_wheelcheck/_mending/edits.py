@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .._text import listing
+from .._text import listing, spelt
 
 # An item of a list in a settings file: a string, or a table such as { path = "a", format = "sdist" }.
 Entry = str | dict[str, Any]
@@ -204,11 +203,3 @@ def add(place: Setting, entries: Iterable[Entry]) -> list[Edit]:
     """Return a list with one `Add`, or an empty list if there are no entries."""
     found = list(entries)
     return [Add(place, found)] if found else []
-
-
-def spelt(entry: object) -> str:
-    """Return a value as it is written in TOML."""
-    if isinstance(entry, dict):
-        pairs = [f"{key} = {spelt(value)}" for key, value in entry.items()]
-        return "{ " + ", ".join(pairs) + " }"
-    return json.dumps(entry, ensure_ascii=False)

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from .._engine.verdict import Verdict
 from .._finding import Finding
-from .._mending.edits import spelt
 from .._settings.accept import ACCEPTED_ONLY_BY_HAND, entries_for
-from .._text import count, listing, printable
+from .._text import count, listing, printable, spelt
 from . import binaries, digest, sharing
 from .grid import Grid, grids
 from .repeats import Cause

@@ -138,6 +138,7 @@ def _kinds_of_name(name: str) -> Kind:
     return kinds
 
 
+@lru_cache(maxsize=4096)
 def _kinds_of_file(name: str) -> Kind:
     """Classify a file name. Most names of folders mean nothing here: `templates.py` is an ordinary module."""
     stem, suffix = posixpath.splitext(name)

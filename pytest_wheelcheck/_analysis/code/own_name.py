@@ -29,7 +29,7 @@ class WrongLookup(NamedTuple):
     @property
     def is_certain(self) -> bool:
         """Whether users get the error, since no `except` catches it and no `if` avoids it."""
-        return not self.lookup.guard.protects(_ERRORS) and self.route.exposure > Exposure.HARDLY
+        return not self.lookup.guard.protects(_ERRORS) and self.route.exposure > Exposure.UNLIKELY
 
 
 def wrong_lookups(program: Program) -> Iterator[WrongLookup]:
@@ -37,7 +37,7 @@ def wrong_lookups(program: Program) -> Iterator[WrongLookup]:
         module = program.modules[name]
         asked = [(_name_asked_for(lookup, module), lookup) for lookup in summary.lookups]
         # If a module also tries the right name, the project is probably published under several names.
-        if program.is_hidden(name) or any(canonicalize_name(text) == program.wheel.name for text, _ in asked):
+        if program.is_shadowed(name) or any(canonicalize_name(text) == program.wheel.name for text, _ in asked):
             continue
         for text, lookup in asked:
             is_meant_as_own = lookup.sets_version or _is_own_package(program, text)

@@ -119,7 +119,7 @@ class Program:
         """Where a module's source is installed, or would be."""
         return name.replace(".", "/") + ("/__init__.py" if self.layout.is_package(name) else ".py")
 
-    def is_hidden(self, name: str) -> bool:
+    def is_shadowed(self, name: str) -> bool:
         """Return whether Python imports an extension in place of a module's source.
 
         An extension from mypyc does not count, since it behaves as its source does.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from .data_files.outline import FileCode
 from .data_files.statements import outline_of
-from .imports.statements import Import, imports_of, references_of
+from .imports.statements import Import, import_calls, import_statements, references_of
 from .parsing.guards import Guards
-from .parsing.names import Namespace, namespace_of
+from .parsing.names import Namespace, namespace_of, namespace_of_stub
 from .parsing.source import Parsed, Unread, misplaced_statement, out_of_resources, parse
 from .parsing.statement_filter import TextSearch
 from .python_versions import library_use, syntax
@@ -55,8 +55,8 @@ def summarise_stub(source: bytes) -> ModuleSummary:
     """A stub is never run, so only its imports and its names matter."""
     try:
         parsed = parse(source)
-        search = TextSearch(parsed.text, Guards(parsed.tree))
-        return ModuleSummary(tuple(imports_of(search, ())), namespace_of(search), unread=parsed.unread)
+        guards = Guards(parsed.tree)
+        return ModuleSummary(tuple(import_statements(guards)), namespace_of_stub(guards), unread=parsed.unread)
     except (MemoryError, RecursionError) as error:
         return ModuleSummary(unread=out_of_resources(error))
 
@@ -66,7 +66,7 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
     search = TextSearch(parsed.text, guards)
     syntax_needs = list(syntax.needs_of(search))
     lazy_lines = {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}
-    imports = tuple(imports_of(search, lazy_lines))
+    imports = (*import_statements(guards, lazy_lines), *import_calls(search))
     namespace = namespace_of(search)
     origins = library_use.standard_origins(guards)
     needs = [

@@ -35,14 +35,14 @@ class UnreadModule(NamedTuple):
 def unread_modules(program: Program) -> Iterator[UnreadModule]:
     """The unread modules that users may run. One is broken if a Python that runs it is certain to reject it."""
     for name, summary in program.summaries.items():
-        if not summary.unread or program.is_hidden(name):
+        if not summary.unread or program.is_shadowed(name):
             continue
         routes = [route for route in usage_of(program).routes(name) if route.pythons]
         failing = [route for route in routes if _fails(summary.unread, route)]
         if failing:
             route = failing[0]
             if _is_syntax_error_caught(program, name):
-                route = route._replace(exposure=Exposure.HARDLY)
+                route = route._replace(exposure=Exposure.UNLIKELY)
             yield UnreadModule(program.modules[name], summary.unread, route, is_broken=True)
         elif routes:
             yield UnreadModule(program.modules[name], summary.unread, routes[0], is_broken=False)

@@ -51,7 +51,7 @@ def _literal(program: Program, package: str) -> VersionAttribute | None:
     """Follow imports and aliases from `package.__version__` to a literal. Give up if a name is bound in two ways."""
     module, name = package, VERSION
     for _step in range(_MOST_STEPS):
-        if module not in program.modules or program.is_hidden(module):
+        if module not in program.modules or program.is_shadowed(module):
             break
         source, namespace = program.modules[module], program.summary(module).namespace
         imports = [found for found in program.imports(module) if name in found.names and name not in found.unbound]

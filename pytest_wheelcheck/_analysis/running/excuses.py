@@ -179,7 +179,7 @@ class Excuses:
     def _is_only_behind_guards(self, module: str) -> bool:
         """Return whether the wheel imports the module, and never without a guard."""
         routes = usage_of(self._program).routes(module)
-        return bool(self._program.imports_of(module)) and {route.exposure for route in routes} == {Exposure.HARDLY}
+        return bool(self._program.imports_of(module)) and {route.exposure for route in routes} == {Exposure.UNLIKELY}
 
     def _is_own_fault(self, trial: Trial) -> bool:
         """Return whether the import hit a syntax error, or lacks a module of one of the wheel's own packages."""

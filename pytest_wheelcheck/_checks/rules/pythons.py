@@ -37,7 +37,7 @@ def syntax_error(evidence: Evidence) -> Iterator[Problem]:
             continue
         place = Location(module.path, unread.line)
         message = f"{place} does not compile on Python {_version_text(RUNNING)}{_consequence(route)}: {unread.reason}"
-        severity: Severity = "note" if route.exposure == Exposure.HARDLY else "warning"
+        severity: Severity = "note" if route.exposure == Exposure.UNLIKELY else "warning"
         if route.exposure >= Exposure.SCRIPT:
             severity = "error"
         yield Problem(message, (module.path,), severity=severity, clues=Clues(locations=(place,)))
@@ -161,7 +161,7 @@ def python_classifier_excluded(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _is_doubtful(found: UnmetNeed) -> bool:
-    return found.route.exposure == Exposure.HARDLY
+    return found.route.exposure == Exposure.UNLIKELY
 
 
 def _most_severe(found: list[UnmetNeed]) -> list[UnmetNeed]:

@@ -13,11 +13,11 @@ from itertools import takewhile
 from ..._analysis.compare.file_roles import is_test
 from ..._backends import PackageFile
 from ..._backends.setuptools import Setuptools
-from ..._text import listing
+from ..._text import listing, spelt
 from ..._wheel.layout import parents
 from ..._wheel.litter import litter_of
 from ..cover import Pattern, cover
-from ..edits import Add, AddCommands, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add, spelt
+from ..edits import Add, AddCommands, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add
 from ..project import source_paths
 from .recipe import Recipe, unmatched
 from .setuptools_declarations import SetuptoolsDeclarations

@@ -18,7 +18,8 @@ from tomlkit.items import AoT
 
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
-from ..edits import Add, Change, Prune, Remove, Replace, Set, Setting, Unset, spelt
+from ..._text import spelt
+from ..edits import Add, Change, Prune, Remove, Replace, Set, Setting, Unset
 from .text import CannotEdit, ended, with_one_replaced, with_section
 
 _WIDEST_LINE = 88

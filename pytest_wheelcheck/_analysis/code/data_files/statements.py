@@ -20,7 +20,7 @@ from .path_flow import first_folder
 from .relevance import ORIGINS, Relevance
 
 _PYTHON_3 = frozenset(python for python in KNOWN if python >= (3, 0))
-_UNUSUAL = frozenset(["surroundings", "version", "python", "unknown"])
+_UNUSUAL = frozenset(["environment", "version", "python", "unknown"])
 _EXITS = ("exit", "_exit")
 _METADATA_LOOKUP = re.compile(r".*(metadata\.(version|metadata|distribution)|pkg_resources\.get_distribution)")
 _LOOKUP_ERRORS = frozenset(["PackageNotFoundError"])

@@ -34,7 +34,7 @@ def foreign_imports(program: Program) -> Iterator[ForeignImport]:
     """Yield each import of another project that no guard excuses, once for each route to it."""
     explained = set()
     for name, module, importer, found in _imports_of_others(program):
-        if (importer.name, name) in explained or program.is_hidden(importer.name):
+        if (importer.name, name) in explained or program.is_shadowed(importer.name):
             continue
         if found.guard.explains() and not found.guard.deferred:
             # The module tells its users what to install, so its later imports of that project do not run without it.
@@ -96,7 +96,7 @@ def _is_unguarded(program: Program, route: Route) -> bool:
     """Return whether users take a route with no guard. A script that explains its failed imports counts as a guard."""
     if route.exposure == Exposure.SCRIPT and route.root in program.modules:
         return not any(each.guard.explains() and program.has(each.module) for each in program.imports(route.root))
-    return route.exposure > Exposure.HARDLY
+    return route.exposure > Exposure.UNLIKELY
 
 
 def _unguarded_on(found: Import, pythons: Pythons) -> Pythons:

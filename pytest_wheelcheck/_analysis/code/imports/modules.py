@@ -58,7 +58,7 @@ def undefined_names(program: Program) -> Iterator[ModuleUse]:
     """Yield each `from module import name` that importing the package runs, where the shipped module lacks the name."""
     taken: dict[str, dict[str, ModuleUse]] = {}
     for importer, (root, pythons) in program.on_import.items():
-        if program.is_hidden(importer):
+        if program.is_shadowed(importer):
             continue
         for found in program.imports(importer):
             is_plain_module = found.module in program.modules and not _is_folder(program, found.module)
@@ -129,7 +129,7 @@ def _use(program: Program, absence: _AbsentImport) -> ModuleUse | None:
     if not (failing := _fails_on(program, module, guard)):
         return None
     reached = program.on_import.get(module.name)
-    is_certain = not (guard.deferred or guard.conditions or program.is_hidden(module.name))
+    is_certain = not (guard.deferred or guard.conditions or program.is_shadowed(module.name))
     if reached and is_certain and failing & reached.pythons:
         return ModuleUse(name, module.path, found.line, reached.root, "")
     # `except ImportError: raise ...` marks an optional feature, unless much of the package imports that module.
@@ -137,7 +137,7 @@ def _use(program: Program, absence: _AbsentImport) -> ModuleUse | None:
         return None
     if not usage_of(program).is_for_users(module.name):
         return None
-    if "surroundings" in guard.conditions and any(each.guard.survives() for _, each in program.imports_of(name)):
+    if "environment" in guard.conditions and any(each.guard.survives() for _, each in program.imports_of(name)):
         return None  # A test such as `if HAS_MODULE:` probably checks whether a guarded import of it succeeded.
     # The wheel for another system has the modules that only that system imports.
     if "pure" not in program.wheel.platforms and usage_of(program).is_for_some_systems(module.name):
@@ -163,7 +163,7 @@ def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
 def _caveat(program: Program, absence: _AbsentImport) -> str:
     """Return why an absent import may do no harm, as the end of a message, or ''."""
     name, module, found, is_member = absence
-    if program.is_hidden(module.name):
+    if program.is_shadowed(module.name):
         return "an extension of the same name is imported in place of that file"
     if usage_of(program).is_dead(module.name):
         return "that module is private, and nothing public imports it"
@@ -173,7 +173,7 @@ def _caveat(program: Program, absence: _AbsentImport) -> str:
         return "it may be in the wheel for another system"
     conditions = found.guard.conditions
     tests_own_version = "version" in conditions and _imports_own_version(program, module)
-    if conditions & {"unknown", "surroundings", "platform"} or tests_own_version:
+    if conditions & {"unknown", "environment", "platform"} or tests_own_version:
         return "a condition around the import may keep it from running"
     package, _, last = name.rpartition(".")
     references = program.summaries[module.name].references if module.name in program.summaries else ()

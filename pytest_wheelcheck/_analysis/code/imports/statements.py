@@ -8,7 +8,7 @@ from importlib.util import resolve_name
 from typing import NamedTuple
 
 from ..parsing.conditions import last_name
-from ..parsing.guards import Guard
+from ..parsing.guards import Guard, Guards
 from ..parsing.names import is_top_level
 from ..parsing.nodes import arguments_of, module_as_written
 from ..parsing.statement_filter import TextSearch
@@ -36,14 +36,15 @@ class Import(NamedTuple):
         return f"{self.module}.".startswith(f"{name}.") or (self.module == package and last in self.names)
 
 
-def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Import]:
-    """Yield the import statements, and then the calls such as `import_module("a")` whose name starts with a literal."""
-    for node, guard, scope in search.guards.imports:
+def import_statements(guards: Guards, lazy_lines: Collection[int] = ()) -> Iterator[Import]:
+    """Yield what the `import` and `from` statements import. `lazy_lines` are the lines with `lazy import`."""
+    for node, guard, scope in guards.imports:
         if node.lineno in lazy_lines:
             guard = guard._replace(deferred=True)
         function = scope.name if isinstance(scope, ast.FunctionDef) and not scope.col_offset else ""
         if isinstance(node, ast.Import):
-            yield from (Import(alias.name, node.lineno, (), guard, (), function) for alias in node.names)
+            for alias in node.names:
+                yield Import(alias.name, node.lineno, (), guard, (), function)
         else:
             names = tuple(alias.name for alias in node.names)
             unbound = names
@@ -51,6 +52,10 @@ def imports_of(search: TextSearch, lazy_lines: Collection[int]) -> Iterator[Impo
                 bound = {alias.asname or alias.name for alias in node.names}
                 unbound = tuple(name for name in names if name not in bound)
             yield Import(module_as_written(node), node.lineno, names, guard, unbound, function)
+
+
+def import_calls(search: TextSearch) -> Iterator[Import]:
+    """Yield what calls such as `import_module("a")` import, if the name is a literal or starts with one."""
     for call, guard, _ in search.nodes_near(r"import_module\(", r"__import__\("):
         if isinstance(call, ast.Call) and (module := _imported_by(call)):
             yield Import(module, call.lineno, (), guard)

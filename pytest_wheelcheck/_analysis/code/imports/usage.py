@@ -25,7 +25,7 @@ _usages: weakref.WeakKeyDictionary[Program, Usage] = weakref.WeakKeyDictionary()
 class Exposure(IntEnum):
     """How sure it is that users run a piece of code."""
 
-    HARDLY = 0  # No public module imports the code without a guard.
+    UNLIKELY = 0  # No public module imports the code without a guard.
     LIKELY = 1  # The code is in a public module, or a public module imports it.
     SCRIPT = 2  # Running one of the wheel's scripts imports the code.
     IMPORT = 3  # Importing the package imports the code.
@@ -70,7 +70,7 @@ class Usage:
             found.append(Route(Exposure.SCRIPT, *self._by_scripts[name]))
         if name in self._by_public_modules:
             found.append(Route(Exposure.LIKELY, *self._by_public_modules[name]))
-        return found or [Route(Exposure.HARDLY, name, self._possible.get(name, program.pythons))]
+        return found or [Route(Exposure.UNLIKELY, name, self._possible.get(name, program.pythons))]
 
     def is_for_users(self, name: str) -> bool:
         """Return whether users may run a module. A test or an example counts only if ordinary code imports it."""

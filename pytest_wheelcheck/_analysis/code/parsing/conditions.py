@@ -19,9 +19,9 @@ Topic = Literal[
     "platform",  # The system, the processor or the implementation of Python: `if os.name == "nt":`
     "python",  # Python's version, in a form that cannot be evaluated: `if sys.version.startswith("3.9"):`
     "version",  # The version of something else: `if numpy_version >= (2, 0):`
-    "surroundings",  # What is installed, which files exist, or an environment variable: `if HAS_YAML:`
+    "environment",  # What is installed, which files exist, or an environment variable: `if HAS_YAML:`
     "unknown",  # Any other test outside a function.
-    "choice",  # Any other test inside a function, which the caller is assumed to decide: `if verbose:`
+    "caller",  # Any other test inside a function, which the caller is assumed to decide: `if verbose:`
 ]
 
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
@@ -36,7 +36,7 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 _WORDS: dict[Topic, list[str]] = {
     "platform": [*ALL_SYSTEM_WORDS, *IMPLEMENTATION_WORDS, *"platform system iswindows machine uname".split()],
     "version": "version versions ver".split(),
-    "surroundings": "frozen meipass environ getenv env avail available installed support supports "
+    "environment": "frozen meipass environ getenv env avail available installed support supports "
     "supported spec exists isfile isdir has have accepts hasattr getattr modules found".split(),
 }
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
@@ -69,7 +69,7 @@ class Conditions:
 
     def note_function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
-            if "surroundings" in _topics_of_name(parameter.arg, parameter.arg):
+            if "environment" in _topics_of_name(parameter.arg, parameter.arg):
                 lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
                 self._parameter_lines.setdefault(parameter.arg, set()).update(lines)
 
@@ -109,7 +109,7 @@ class Conditions:
                     continue  # the caller decides, whatever the parameter is called
                 found |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
                 if self._is_a_switch(node.id):
-                    found.add("surroundings")
+                    found.add("environment")
                 if (value := self._flags.get(node.id)) and node.id not in followed:
                     followed.add(node.id)
                     queue.append(value)

@@ -65,7 +65,7 @@ class Guard(NamedTuple):
 
     def protects(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
         """Return whether the code is a fallback, or depends on a test that the caller does not decide, or may fail."""
-        return bool(self.handling or self.conditions - {"choice"} or self.survives(errors))
+        return bool(self.handling or self.conditions - {"caller"} or self.survives(errors))
 
     def unguarded_on(self, pythons: Pythons, errors: Collection[str] = IMPORT_ERRORS) -> Pythons:
         """Return the versions on which the code runs unprotected once its module is imported or its function called."""
@@ -150,7 +150,7 @@ class Guards:
         topics = self.conditions.topics(test)
         if guard.deferred and not topics and type(test) is not ast.Constant:
             # Most tests in a function are the caller's choice, and there is nothing to work out.
-            taken = not_taken = _by_choice(guard)
+            taken = not_taken = _decided_by_caller(guard)
         else:
             answers = self._answers(test, topics)
             taken = _branch(guard, True, answers, topics)
@@ -254,9 +254,9 @@ class Guards:
             else:
                 tried = tried._replace(survived=tried.survived | errors)
             # A nested handler runs only if both `try` blocks fail, and `first_choices` describes only the inner one.
-            inner = _under(guard, {"surroundings"}) if guard.handling else guard
+            inner = _under(guard, {"environment"}) if guard.handling else guard
             handlers.append((handler.body, inner._replace(handling=errors, first_choices=first_choices)))
-        succeeded = _under(guard, {"surroundings"}) if tried.survived != guard.survived else guard
+        succeeded = _under(guard, {"environment"}) if tried.survived != guard.survived else guard
         return [(node.body, tried), *handlers, (node.orelse, succeeded), (node.finalbody, guard)]
 
     def _always_fails(self, handler: ast.ExceptHandler) -> bool:
@@ -284,12 +284,12 @@ def _branch(guard: Guard, taken_if: bool, answers: dict[bool | None, Pythons], t
 
 def _under(guard: Guard, topics: set[Topic]) -> Guard:
     """Return a guard with one more test, which is about these topics."""
-    unnamed: Topic = "choice" if guard.deferred else "unknown"
+    unnamed: Topic = "caller" if guard.deferred else "unknown"
     return guard._replace(conditions=guard.conditions | (topics or {unnamed}))
 
 
 @lru_cache(maxsize=256)
-def _by_choice(guard: Guard) -> Guard:
+def _decided_by_caller(guard: Guard) -> Guard:
     return _under(guard, set())
 
 
@@ -300,7 +300,7 @@ def _in_function(guard: Guard) -> Guard:
     A `try` around a definition does not protect the calls. But the function exists only if that `try` got so far.
     """
     if guard.survived:
-        guard = _under(guard, {"surroundings"})
+        guard = _under(guard, {"environment"})
     return guard._replace(deferred=True, survived=frozenset(), explained=frozenset())
 
 
@@ -311,7 +311,7 @@ def _inside_with(items: list[ast.withitem], guard: Guard) -> Guard:
         if isinstance(manager, ast.Call) and name.lstrip("_") in ("suppress", "raises"):
             guard = guard._replace(survived=guard.survived | _errors(manager.args))
         elif _LENIENT_WORDS.intersection(words_of(name)):
-            guard = _under(guard, {"surroundings"})
+            guard = _under(guard, {"environment"})
     return guard
 
 

@@ -39,7 +39,7 @@ def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
 def _failing_pythons(program: Program, module: str, need: VersionNeed) -> Pythons:
     """Return the wheel's versions that lack a feature, and on which no backport provides it."""
     failing = need.fails_on(program.pythons)
-    if not failing or program.is_hidden(module):
+    if not failing or program.is_shadowed(module):
         return frozenset()
     if need.how != "syntax" and _is_the_backport(program, need):
         return frozenset()
@@ -61,14 +61,14 @@ def _highest_exposure(program: Program, module: str, need: VersionNeed) -> Expos
     summary = program.summary(module)
     # The module is for users of another project, and that project may itself run only on the older Pythons.
     if need.how == "removed" and dependencies_of(program).unlisted_need(module):
-        return Exposure.HARDLY
+        return Exposure.UNLIKELY
     # The code is one option of a script that nothing in the wheel starts.
     if need.is_chosen and summary.has_main_block and usage_of(program).stands_alone(module):
-        return Exposure.HARDLY
+        return Exposure.UNLIKELY
     if not need.deferred:
         return Exposure.IMPORT
     # A function may never be called on the wrong Python: its module may test the version, or its docstring may warn.
     # A removed feature was deprecated for years, so a function that still uses it is rarely called.
     if summary.tests_python or need.is_documented or need.how == "removed":
-        return Exposure.HARDLY
+        return Exposure.UNLIKELY
     return Exposure.LIKELY
