@@ -2,6 +2,8 @@ import pytest
 
 from pytest_wheelcheck._analysis.code import store
 from pytest_wheelcheck._analysis.code.program import program_of
+from pytest_wheelcheck._disk import file_hash
+from pytest_wheelcheck._wheel import platform_words
 from pytest_wheelcheck._wheel.wheelfile import WheelFile
 from support.wheels import make_wheel
 
@@ -53,6 +55,10 @@ def test_what_another_analysis_stored_is_not_read(tmp_path, parsed, monkeypatch)
     monkeypatch.setattr(store, "_fingerprint", lambda: ["another"])
     summaries(path)
     assert len(parsed) == 4
+
+
+def test_the_word_lists_of_lower_layers_are_part_of_the_cache_key():
+    assert file_hash(platform_words.__file__) in store._fingerprint()
 
 
 def test_a_corrupt_or_unwritable_cache_only_costs_time(tmp_path, parsed, monkeypatch):

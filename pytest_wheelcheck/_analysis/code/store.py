@@ -52,7 +52,7 @@ class SummaryStore:
             self._has_changed = True
 
     def get(self, digest: str, read: Callable[[], bytes], *, is_stub: bool = False) -> ModuleSummary:
-        """`digest` must have been computed from the bytes that `read` gives."""
+        """Return a stored summary, or make one. `digest` must be the hash of the bytes that `read` returns."""
         if is_stub:
             digest += ".pyi"
         if digest in self._stored:

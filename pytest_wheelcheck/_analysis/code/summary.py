@@ -52,7 +52,7 @@ def summarise(source: bytes) -> ModuleSummary:
 
 
 def summarise_stub(source: bytes) -> ModuleSummary:
-    """A stub is never run, so only its imports and its names matter."""
+    """Return the imports and the names of a stub. A stub is never run, so nothing else about it matters."""
     try:
         parsed = parse(source)
         guards = Guards(parsed.tree)

@@ -100,7 +100,7 @@ class Library:
         anchor = call.argument(0, "package", "anchor", "package_or_requirement") or (module,)
         names = call.arguments[1:] or [call.argument(1, "resource", "resource_name")]
         if call.name.endswith("_text"):
-            names = names[:1]  # the next may be the encoding
+            names = names[:1]  # The next argument may be the encoding.
         relative = [strings.change(name, lambda text: text.lstrip("/")) for name in names if name]
         return strings.join([self._folder_of(anchor, module), *relative])
 
@@ -209,7 +209,7 @@ class Library:
             return any_of(system.platform_system for system in self._systems)
         if call.name == "getattr" and first == (DottedName("sys"),):
             name = "".join(known_texts(call.argument(1)))
-            if name == "_MEIPASS" and any(paths_in(call.argument(2))):  # only PyInstaller sets it
+            if name == "_MEIPASS" and any(paths_in(call.argument(2))):  # Only PyInstaller sets it.
                 return call.argument(2)
             return self.constant(f"sys.{name}")
         if call.name == "import_module":

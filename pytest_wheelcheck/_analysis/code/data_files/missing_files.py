@@ -229,7 +229,7 @@ class _Judge:
         return any(route.exposure >= Exposure.SCRIPT for route in usage_of(self._program).routes(module))
 
     def _downloads(self, module: str) -> bool:
-        return any(each.asks_for(name) for each in self._program.imports(module) for name in _DOWNLOADERS)
+        return any(any(map(found.asks_for, _DOWNLOADERS)) for found in self._program.imports(module))
 
     def _may_be_left_over(self, pattern: str, access: PathAccess) -> bool:
         """Whether this is only a constant for a folder, in a package whose other data is shipped."""

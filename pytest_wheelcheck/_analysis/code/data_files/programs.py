@@ -77,15 +77,17 @@ def _caveat(program: Program, path: str, is_used: bool, is_command: bool) -> str
     """
     package, accesses = search(program)
     path_and_folders = (path, *parents(path))
-    related = (
-        access for access in accesses if any(fnmatchcase(candidate, access.pattern) for candidate in path_and_folders)
-    )
+    related = (access for access in accesses if _matches_any(access.pattern, path_and_folders))
     suspects = {access.module for access in related} if is_used else package.modules.keys()
     for name in sorted(suspects):
         source = package.modules[name]
         if source.code.mentions("chmod") and not is_left_out(program, name):
             return f"{source.path} calls chmod, perhaps on it"
     return "" if is_used or is_command else "no code was found that uses it"
+
+
+def _matches_any(pattern: str, paths: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(path, pattern) for path in paths)
 
 
 def _accesses_to(program: Program, path: str) -> list[PathAccess]:

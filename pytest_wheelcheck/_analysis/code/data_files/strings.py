@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import product
 from string import Formatter
 
 from .values import (
@@ -49,7 +50,7 @@ def _fold(parts: Sequence[Value], combine: Callable[[Alternative, Alternative], 
         # invent paths, so the second part is treated as unknown.
         if _choices(result) > 1 and _choices(part) > 1:
             part = ANYTHING
-        result = any_of(combine(left, right) for left in result for right in part)
+        result = any_of(combine(left, right) for left, right in product(result, part))
     return result
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 # These control characters mark the unknown parts of a string. An outline keeps no literal that contains them.
@@ -127,7 +128,7 @@ def any_of(alternatives: Iterable[Alternative]) -> Value:
 
 def either(values: Iterable[Value]) -> Value:
     """Return a value with all the alternatives of these values."""
-    return any_of(alternative for value in values for alternative in value)
+    return any_of(chain.from_iterable(values))
 
 
 def sequence(values: Iterable[Value]) -> Items:

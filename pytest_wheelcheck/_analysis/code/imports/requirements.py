@@ -60,7 +60,10 @@ class Requirements:
 
     def naming(self, module: str) -> list[Requirement]:
         """Return the requirements on a project that provides a module, whatever their markers."""
-        return [each for name in self._named_projects.providers(module) for each in self._by_project[name]]
+        requirements = []
+        for project in self._named_projects.providers(module):
+            requirements += self._by_project[project]
+        return requirements
 
     def extras_naming(self, module: str) -> Names:
         """Return the extras that require a project that provides a module."""

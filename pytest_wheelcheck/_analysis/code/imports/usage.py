@@ -125,7 +125,10 @@ class Usage:
 
     @cached_property
     def _backends(self) -> set[str]:
-        """Sibling subpackages that each have the name of another project and import it. Users pick one of them."""
+        """The sibling subpackages among which users pick one, such as `demo.db.redis` and `demo.db.pymongo`.
+
+        Each has the name of another project, and imports that project.
+        """
         program = self._program
         by_parent: dict[str, set[str]] = {}
         for top, pairs in program.importers.items():
@@ -136,7 +139,11 @@ class Usage:
                     parent, _, name = package.rpartition(".")
                     if name == top and package not in program.on_import:
                         by_parent.setdefault(parent, set()).add(package)
-        return {package for siblings in by_parent.values() if len(siblings) > 1 for package in siblings}
+        backends: set[str] = set()
+        for siblings in by_parent.values():
+            if len(siblings) > 1:
+                backends |= siblings
+        return backends
 
     @cached_property
     def _direct_importers(self) -> dict[str, set[str]]:

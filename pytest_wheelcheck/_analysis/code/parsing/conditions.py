@@ -106,7 +106,7 @@ class Conditions:
         for node in queue:
             if type(node) is ast.Name:
                 if node.lineno in self._parameter_lines.get(node.id, ()):
-                    continue  # the caller decides, whatever the parameter is called
+                    continue  # The caller decides, whatever the parameter is called.
                 found |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
                 if self._is_a_switch(node.id):
                     found.add("environment")
@@ -207,7 +207,7 @@ def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
         return frozenset(["platform"])
     if dotted in (_VERSION_INFO, "sys.version", "sys.hexversion") or not _PYTHON_WORDS.isdisjoint(words):
         return frozenset(["python"])
-    return frozenset(topic for topic, signs in _WORDS.items() if any(word in signs for word in words))
+    return frozenset(topic for topic, signs in _WORDS.items() if not set(words).isdisjoint(signs))
 
 
 def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int | None:

@@ -101,7 +101,9 @@ class Guards:
 
     def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
         """The statements of these kinds, in the order of the text."""
-        found = [each for kind in kinds for each in self._by_kind[kind]]
+        found: list[Guarded] = []
+        for kind in kinds:
+            found += self._by_kind[kind]
         if len(kinds) > 1:
             found.sort(key=attrgetter("node.lineno"))
         return cast("list[tuple[Node, Guard, Scope]]", found)

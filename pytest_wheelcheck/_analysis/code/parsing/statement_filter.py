@@ -13,7 +13,8 @@ from .guards import Guard, Guarded, Guards
 # This matches a comment, or the end of a line in a multi-line string. If a quote or a brace follows the "#", the "#"
 # may be in a string that has code after it, so the line is kept whole.
 _WITHOUT_CODE = re.compile(r"""#[^#"'{}\n]*$""", re.MULTILINE)
-_compiled = lru_cache(maxsize=2048)(re.compile)  # re's own cache costs more than the search of a small module
+# A look-up in the cache of `re` takes longer than the search of a small module.
+_compiled = lru_cache(maxsize=2048)(re.compile)
 
 
 class TextSearch:
