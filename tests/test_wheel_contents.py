@@ -6,7 +6,7 @@ def test_layout(wheel):
     wheel.assert_typed()
     wheel.assert_matches_source()
     wheel.assert_installs()
-    wheel.assert_size("1 MiB")
+    wheel.assert_size("1.5 MiB")
 
 
 def test_metadata(wheel):

@@ -88,7 +88,10 @@ def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
 
 
 def _with_repeats_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
-    """Add the repeats that only the other wheel has, such as a failed import in the one wheel that runs here."""
+    """Add the findings that follow from this cause in the other wheel only.
+
+    An example is a failed import, in the one wheel that this machine can run.
+    """
     known = {_identity(each, tag_parts) for each in cause.repeats}
     new = (each for each in other.repeats if _identity(each, tag_parts) not in known)
     return cause._replace(repeats=(*cause.repeats, *new))

@@ -64,7 +64,7 @@ def environment(own_wheel):
         "PIP_COMPILE": "false",
         "WHEELCHECK_CACHE_DIR": str(folder / "cache"),
         "PYTHONUTF8": "1",
-        "COLUMNS": "200",
+        "COLUMNS": "1000",
     }
 
 

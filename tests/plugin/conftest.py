@@ -13,7 +13,7 @@ def run(pytester, monkeypatch, tmp_path, tmp_path_factory):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
     monkeypatch.setenv("CI", "1")  # where pytest repeats whole messages in its short summary
-    monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setenv("COLUMNS", "1000")  # so that the length of a temporary path wraps no message
 
     def run(*arguments, tests=None):
         if tests:

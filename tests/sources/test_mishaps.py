@@ -101,7 +101,7 @@ def test_sigterm_leaves_no_copy_under_pytest_either(tmp_path, held):
 def test_a_killed_run_frees_its_lock_and_takes_its_build_with_it(tmp_path, held):
     first = start(held)
     [[backend, _]] = until(lambda: builds(tmp_path))
-    second = start(held, name="check")
+    second = start(held, "-v", name="check")
     assert any("waiting for another build" in line for line in iter(second.stderr.readline, ""))
     first.kill()
     first.communicate()
@@ -114,7 +114,7 @@ def test_a_killed_run_frees_its_lock_and_takes_its_build_with_it(tmp_path, held)
 def test_two_runs_at_once_share_a_wheel_that_may_be_reused(tmp_path, held):
     first = start(held)
     until(lambda: builds(tmp_path))
-    second = start(held, name="check")
+    second = start(held, "-v", name="check")
     assert any("waiting for another build" in line for line in iter(second.stderr.readline, ""))
     release(tmp_path)
     assert first.communicate()[0] == "dist/demo-1.0-py3-none-any.whl\n"

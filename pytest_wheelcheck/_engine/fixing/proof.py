@@ -65,7 +65,7 @@ class CheckedBuild:
 
     @property
     def goals(self) -> dict[Finding, WantedChange]:
-        """The change that each failing finding asks for, if it asks for one."""
+        """The changes that failing findings ask for, and those for lost files that may have broken the build."""
         failing = self.failing
         goals = {}
         for verdict in self.verdicts:

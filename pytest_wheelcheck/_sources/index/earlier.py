@@ -130,7 +130,8 @@ def _require_clear_answer(found: SearchResult, of: WheelName) -> None:
 def _previous_among(found: SearchResult, of: WheelName, *, may_be_same_version: bool) -> Published | None:
     """Return the published wheel to compare with `of`, or None if there is no earlier release.
 
-    If the version of `of` is published already, the code has changed since then, so that release is the previous one.
+    `may_be_same_version` says that the wheel is not itself a published file. If its version is published, the code
+    has then changed since that release, which is therefore the previous one, unless it is yanked.
     """
     wanted = Comparable(of.tags)
     earlier = [each for each in found.files if each.version < of.version]

@@ -34,9 +34,10 @@ _FOLDER_FINDERS = ("Flask", "Blueprint", "resource_filename", "resource_string",
 
 
 class Namespace(NamedTuple):
-    """The names of a module. A name that `from module import name` binds without `as` is in its imports instead.
+    """The names that a module binds at its top level.
 
-    names: the first line that binds each name.
+    names: the first line that binds each name. `from x import name` without `as` is recorded with the imports instead.
+    traits: signs that the module does more at run time, such as binding names or editing `sys.path`.
     submodules: the last part of each module name that it registers, such as 'moves' for `sys.modules["six.moves"]`.
     versions: the literal value of `__version__` and of names like it, if the name is bound once and unconditionally.
     version_aliases: for such a name that is set to another name, that name: 'VERSION', or '.about.VERSION' if imported.

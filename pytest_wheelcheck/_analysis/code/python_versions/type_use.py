@@ -35,7 +35,10 @@ _CALLS_WITH_TYPES = (r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|
 
 
 class TypeUse:
-    """Finds the types that one module evaluates at run time. `origins` is the result of `standard_origins`."""
+    """Finds the types that one module evaluates at run time, and the Python version that each needs.
+
+    `origins` has the dotted name of each name that is imported from the standard library: {"join": "os.path.join"}.
+    """
 
     def __init__(self, search: TextSearch, origins: dict[str, str], namespace: Namespace) -> None:
         self._search = search
