@@ -107,7 +107,7 @@ def test_a_killed_run_frees_its_lock_and_takes_its_build_with_it(tmp_path, held)
     first.communicate()
     assert until(lambda: is_gone(backend))
     release(tmp_path)
-    assert ".whl: built from" in second.communicate()[1]
+    assert "demo-1.0-py3-none-any.whl" in second.communicate()[0]
     assert len(builds(tmp_path)) == 2
 
 
