@@ -390,3 +390,18 @@ def test_a_template_that_no_other_project_can_have_is_the_apps_own(tmp_path):
     assert severities(tmp_path, code % "registration", metadata=django) == []
     assert severities(tmp_path, code % "emails", metadata=django + "Requires-Dist: mailer\n") == []
     assert severities(tmp_path, "import mailer\n" + code % "emails", metadata=django) == []
+
+
+@pytest.mark.parametrize(
+    ("module", "importer", "severity"),
+    [
+        ("_make", "", "note"),
+        ("make", "", "warning"),
+        ("_make", "def run():\n    from . import _make", "warning"),
+        ("_make", "import importlib\nimportlib.import_module('demo._make')", "warning"),
+    ],
+)
+def test_a_private_module_that_nothing_imports_hurts_no_user(tmp_path, module, importer, severity):
+    files = {"demo/__init__.py": importer, f"demo/{module}.py": f"{IMPORTS}{HERE}open(HERE / 'data/a.json')"}
+    found = findings(make_wheel(tmp_path, files), "missing-data-file")
+    assert [each.severity for each in found] == [severity]

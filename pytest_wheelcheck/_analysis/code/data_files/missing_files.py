@@ -196,6 +196,8 @@ class _Judge:
             return None
         if access.module in self._generators:
             return "that module makes shipped files, and may run only before a release" if is_used else None
+        if usage_of(self._program).is_dead(access.module):
+            return "that module is private, and nothing public imports it" if is_used else None
         if is_used and not is_optional:
             return self._caveat_of_use(pattern, access)
         may_be_the_users = is_optional and suffix_of(pattern) in _SETTINGS
