@@ -54,7 +54,7 @@ def said(made, files, **options):
         ),
         (
             {
-                "demo/app.py": "app.mount('/s', StaticFiles(directory=folder), name='files')\nrender('a.html')",
+                "demo/app.py": "app.mount('/s', StaticFiles(directory='web'), name='files')\nrender('a.html')",
                 TEMPLATE: "{% extends 'base.html' %}",
                 "demo/templates/base.html": '{{ url_for("files", path="/a.css") }}',
             },
@@ -132,6 +132,29 @@ def test_an_absent_script_beside_djangos_may_be_another_apps(made):
 )
 def test_a_page_works_without_these_files(made, markup):
     assert all(severity == "note" for severity, *_ in said(made, SITE | {INDEX: markup + SITE[INDEX]}))
+
+
+@pytest.mark.parametrize(
+    "markup", ["{{ url_for('static', filename='a.js') }}", '{{ title }}<script src="/static/a.js"></script>']
+)
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [
+        ("def make(folder):\n    return Flask(__name__, static_folder=folder)", "note"),
+        ("folder = __file__\ndef make(folder):\n    return Flask(__name__, static_folder=folder)", "note"),
+        ("Flask(__name__, static_folder=os.environ['SITE'])", "note"),
+        ("Flask(__name__, static_folder='/srv/site')", "note"),
+        ("def make(folder):\n    app.mount('/static', StaticFiles(directory=folder), name='static')", "note"),
+        ("Flask(__name__, static_folder='static')", "warning"),
+        ("WEB = 'static'\nFlask(__name__, static_folder=WEB)", "warning"),
+        ("HERE = Path(__file__).parent\nFlask(__name__, static_folder=HERE / 'static')", "warning"),
+        ("from .places import web\napp.mount('/static', StaticFiles(directory=web()), name='static')", "warning"),
+    ],
+)
+def test_a_static_folder_that_is_not_known_may_be_the_users(made, markup, code, severity):
+    places = "def web():\n    return files('demo') / 'static'"
+    files = {"demo/app.py": f"{code}\nrender('a.html')", "demo/places.py": places, TEMPLATE: markup}
+    assert said(made, files) == [(severity, "demo/static/a.js")]
 
 
 def read_in_every_way(text):

@@ -94,9 +94,10 @@ class FrontEnd:
             if not name or not name.endswith(_FOR_A_BROWSER) or self._follow(name):
                 continue
             # Starlette prefixes an endpoint with the names of its parent mounts, as in "admin:static".
-            if endpoint.rpartition(":")[2] in self._server.static_endpoints:
+            if folders := self._server.folders_of_endpoint(endpoint.rpartition(":")[2]):
                 root = path.rpartition("/templates/")[0] or posixpath.dirname(path)
-                yield AbsentFile(posixpath.normpath(f"{root}/static/{name}"), path, is_certain=True)
+                is_certain = any(folder.is_in_wheel for folder in folders)
+                yield AbsentFile(posixpath.normpath(f"{root}/static/{name}"), path, is_certain)
 
     def _in_page(self, path: str, text: str) -> Iterator[AbsentFile]:
         page = self._parsed(path, text)
@@ -115,14 +116,20 @@ class FrontEnd:
         is_served_from_wheel = is_start_page or len(absent) < len(local)
         for target, link in absent.items():
             if is_served_from_wheel or _is_hashed(target) or self._is_in_static_folder(link):
-                yield AbsentFile(target, path, is_certain=not link.is_optional)
+                is_doubtful = link.is_optional or self._may_come_from_elsewhere(link)
+                yield AbsentFile(target, path, is_certain=not is_doubtful)
             elif target.endswith((*_SCRIPTS, ".css")) and not templates.has_markup(text):
                 yield AbsentFile(target, path, is_certain=False)
 
     def _is_in_static_folder(self, link: Link) -> bool:
         """Return whether a link spells out the URL of a script or stylesheet that the wheel's own app serves."""
         is_code = link.url.partition("?")[0].endswith((*_SCRIPTS, ".css"))
-        return is_code and link.url.startswith("/static/") and self._server.serves_static_url
+        return is_code and bool(self._server.folders_of_url(link.url))
+
+    def _may_come_from_elsewhere(self, link: Link) -> bool:
+        """Return whether the server may answer a link with something other than a file of the wheel."""
+        folders = self._server.folders_of_url(link.url)
+        return bool(folders) and not any(folder.is_in_wheel for folder in folders)
 
     def _parsed(self, path: str, text: str) -> Page | None:
         if not _ANY_LINK.search(text):

@@ -6,6 +6,7 @@ import ast
 import posixpath
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ..._wheel.paths import Kind, kinds_of
 from ..._wheel.wheelfile import WheelFile
@@ -14,6 +15,16 @@ from .syntax import text_of, tree_of
 
 _APPLICATIONS = ("Flask", "Quart")
 _MOST_WORDS = 20
+_MOST_NAMES = 30
+_PLACES_OF_CODE = ("__file__", "__path__", "files", "resource_filename", "root_path")
+
+
+class StaticFolder(NamedTuple):
+    """A folder that an application serves. Unless it `is_in_wheel` for certain, the user may be the one to fill it."""
+
+    endpoint: str | None
+    url: str | None
+    is_in_wheel: bool
 
 
 class Server:
@@ -31,45 +42,85 @@ class Server:
         texts = filter(None, map(text_of, self._nodes(*(word.encode() for word in words))))
         return names & {text.rstrip("$").rpartition("/")[2] for text in texts}
 
+    def folders_of_endpoint(self, endpoint: str) -> list[StaticFolder]:
+        """Return the folders that an endpoint in `url_for` may stand for."""
+        if endpoint == ".static":  # This is the folder of whichever blueprint renders the template.
+            return self._static_folders or [StaticFolder(endpoint, None, is_in_wheel=True)]
+        return [folder for folder in self._static_folders if folder.endpoint == endpoint]
+
+    def folders_of_url(self, url: str) -> list[StaticFolder]:
+        """Return the folders that serve a URL below /static, as that of a Flask application does by default."""
+        if not url.startswith("/static/"):
+            return []
+        return [folder for folder in self._static_folders if folder.url == "/static"]
+
     @cached_property
-    def static_endpoints(self) -> set[str]:
-        """The endpoints that `url_for` can be given for a static folder of the wheel's own."""
-        nodes = list(self._nodes(b"Flask(", b"Quart(", b"Blueprint(", b"StaticFiles("))
+    def _static_folders(self) -> list[StaticFolder]:
+        modules = list(self._modules(b"Flask(", b"Quart(", b"Blueprint(", b"StaticFiles("))
         # These variables hold a StaticFiles app, as in `files = StaticFiles(directory=...)`.
-        variables = set()
-        for node in nodes:
-            if isinstance(node, ast.Assign) and self._serves_own_files(node.value):
-                variables.add(last_name(node.targets[0]))
+        variables = {}
+        for module in modules:
+            for node in ast.walk(module):
+                if isinstance(node, ast.Assign) and self._serves_own_files(node.value):
+                    variables[last_name(node.targets[0])] = self._is_directory_in_wheel(node.value, module)
+        folders = []
+        for module in modules:
+            for node in ast.walk(module):
+                if isinstance(node, ast.Call) and (folder := self._folder_served_by(node, module, variables)):
+                    folders.append(folder)
+        return folders
 
-        endpoints = {".static"}
-        for call in nodes:
-            if not isinstance(call, ast.Call):
-                continue
-            function = last_name(call.func)
-            if function in _APPLICATIONS:
-                endpoints.add("static")
-            elif function == "Blueprint":
-                if name := _text_argument(call, 0, "name"):
-                    endpoints.add(f"{name}.static")
-            elif function in ("mount", "Mount"):
-                app, name = _argument(call, 1, "app"), _text_argument(call, 2, "name")
-                if app and name and (self._serves_own_files(app) or last_name(app) in variables):
-                    endpoints.add(name)
-        return endpoints
+    def _folder_served_by(self, call: ast.Call, module: ast.AST, variables: dict[str, bool]) -> StaticFolder | None:
+        function = last_name(call.func)
+        if function in _APPLICATIONS:
+            url = None if _argument(call, 1, "static_url_path") else "/static"
+            return StaticFolder("static", url, self._is_in_wheel(_argument(call, 2, "static_folder"), module))
+        if function == "Blueprint" and (name := _text_argument(call, 0, "name")):
+            return StaticFolder(f"{name}.static", None, self._is_in_wheel(_argument(call, 2, "static_folder"), module))
+        if function in ("mount", "Mount") and (app := _argument(call, 1, "app")):
+            endpoint, url = _text_argument(call, 2, "name"), _text_argument(call, 0, "path")
+            if self._serves_own_files(app):
+                return StaticFolder(endpoint, url, self._is_directory_in_wheel(app, module))
+            if last_name(app) in variables:
+                return StaticFolder(endpoint, url, variables[last_name(app)])
+        return None
 
-    @cached_property
-    def serves_static_url(self) -> bool:
-        """Whether the code serves a folder of its own at /static, as a Flask application does by default."""
-        for call in self._nodes(b"Flask(", b"Quart(", b"StaticFiles("):
-            if not isinstance(call, ast.Call):
-                continue
-            if last_name(call.func) in _APPLICATIONS and not _argument(call, 1, "static_url_path"):
-                return True
-            if last_name(call.func) in ("mount", "Mount") and _text_argument(call, 0, "path") == "/static":
-                app = _argument(call, 1, "app")
-                if app and self._serves_own_files(app):
+    def _is_directory_in_wheel(self, static_files: ast.expr, module: ast.AST) -> bool:
+        assert isinstance(static_files, ast.Call)
+        return self._is_in_wheel(_argument(static_files, 0, "directory"), module)
+
+    def _is_in_wheel(self, folder: ast.expr | None, module: ast.AST) -> bool:
+        """Return whether a folder is the default, is a relative path, or is made from the place of the code."""
+        if folder is None:
+            return True
+        values = [value for value, _ in self._definitions(folder.id, module)] if isinstance(folder, ast.Name) else []
+        if texts := [text for text in map(text_of, values or [folder]) if text is not None]:
+            return not any(text.startswith("/") for text in texts)
+        pending: list[tuple[ast.AST, ast.AST]] = [(folder, module)]
+        followed = set()
+        for code, home in pending:  # The list grows as each name is followed to its definitions.
+            for node in ast.walk(code):
+                if not isinstance(node, ast.Name | ast.Attribute):
+                    continue
+                name = last_name(node)
+                if name in _PLACES_OF_CODE:
                     return True
+                if (name, home) not in followed and len(followed) < _MOST_NAMES:
+                    followed.add((name, home))
+                    pending += self._definitions(name, home)
         return False
+
+    def _definitions(self, name: str, module: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """Yield the values and functions that a name in a module may stand for, each with its own module."""
+        nodes = list(ast.walk(module))
+        if any(isinstance(node, ast.arg) and node.arg == name for node in nodes):
+            return  # The caller chooses the value of a parameter.
+        is_imported = any(isinstance(node, ast.alias) and node.name == name for node in nodes)
+        words = (f"{name} =", f"{name}: ", f"def {name}(")
+        for home in self._modules(*map(str.encode, words)) if is_imported else [module]:
+            for node in ast.walk(home):
+                if definition := _definition_of(name, node):
+                    yield definition, home
 
     def _serves_own_files(self, node: ast.expr) -> bool:
         """Whether this is a call of StaticFiles whose `packages`, if it has any, are all the wheel's."""
@@ -86,11 +137,24 @@ class Server:
         return True
 
     def _nodes(self, *words: bytes) -> Iterator[ast.AST]:
+        for module in self._modules(*words):
+            yield from ast.walk(module)
+
+    def _modules(self, *words: bytes) -> Iterator[ast.AST]:
         for path in self._wheel.layout.site:
             if not path.endswith(".py") or kinds_of(path, self._wheel.name) & (Kind.TEST | Kind.EXAMPLE):
                 continue
             if tree := tree_of(self._wheel, path, *words):
-                yield from ast.walk(tree)
+                yield tree
+
+
+def _definition_of(name: str, node: ast.AST) -> ast.AST | None:
+    """Return the value or the function that a statement binds to this name, if it does."""
+    if isinstance(node, ast.Assign) and name in map(last_name, node.targets):
+        return node.value
+    if isinstance(node, ast.AnnAssign) and last_name(node.target) == name:
+        return node.value
+    return node if isinstance(node, ast.FunctionDef) and node.name == name else None
 
 
 def _argument(call: ast.Call, position: int, keyword: str) -> ast.expr | None:
