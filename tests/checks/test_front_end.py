@@ -157,6 +157,22 @@ def test_a_static_folder_that_is_not_known_may_be_the_users(made, markup, code, 
     assert said(made, files) == [(severity, "demo/static/a.js")]
 
 
+@pytest.mark.parametrize(
+    ("markup", "severity"),
+    [
+        ("<video><source src=a.mp4><source src=lost.webm></video>", "note"),
+        ("<audio><source src=lost.ogg /><source src=a.mp4 /></audio>", "note"),
+        ("<picture><source srcset=a.avif><source srcset=lost.webp></picture>", "note"),
+        ("<picture><source srcset=lost.webp><source srcset=a.avif></picture>", "warning"),
+        ("<picture><source srcset=a.avif media=print><source srcset=lost.webp></picture>", "warning"),
+        ("<video><source src=a.mp4></video><video poster=a.avif><source src=a.webm></video>", "warning"),
+    ],
+)
+def test_a_browser_needs_only_one_format(made, markup, severity):
+    files = {INDEX: markup, "demo/web/a.mp4": "", "demo/web/a.avif": ""}
+    assert [each for each, *_ in said(made, files)] == [severity]
+
+
 def read_in_every_way(text):
     try:
         links = pages.read_page(text).links

@@ -114,12 +114,27 @@ class FrontEnd:
         # for a report or a site that brings its own files, unless it is an index.html without template markup.
         is_start_page = posixpath.basename(path) == "index.html" and not templates.has_markup(text)
         is_served_from_wheel = is_start_page or len(absent) < len(local)
+        spare = self._spare_formats(path, page)
         for target, link in absent.items():
             if is_served_from_wheel or _is_hashed(target) or self._is_in_static_folder(link):
-                is_doubtful = link.is_optional or self._may_come_from_elsewhere(link)
+                is_doubtful = link.is_optional or link.url in spare or self._may_come_from_elsewhere(link)
                 yield AbsentFile(target, path, is_certain=not is_doubtful)
             elif target.endswith((*_SCRIPTS, ".css")) and not templates.has_markup(text):
                 yield AbsentFile(target, path, is_certain=False)
+
+    def _spare_formats(self, path: str, page: Page) -> set[str]:
+        """Return the URLs of the <source> elements in whose place a browser can take a format that is shipped."""
+        spare: set[str] = set()
+        for sources, tries_the_next in page.formats:
+            shipped = [index for index, urls in enumerate(sources) if self._has_any(path, urls)]
+            if shipped:
+                others = sources if tries_the_next else sources[shipped[0] + 1 :]
+                spare.update(*others)
+        return spare
+
+    def _has_any(self, referrer: str, urls: list[str]) -> bool:
+        targets = filter(None, (_target(referrer, url) for url in urls))
+        return any(self._files.can_serve(posixpath.basename(target)) for target in targets)
 
     def _is_in_static_folder(self, link: Link) -> bool:
         """Return whether a link spells out the URL of a script or stylesheet that the wheel's own app serves."""

@@ -17,6 +17,7 @@ _LOADING_ATTRIBUTES = {
     "object": ("data",),
     "input": ("src",),
 }
+_WITH_SOURCES = ("video", "audio", "picture")
 _NEEDED_LINKS = frozenset(["stylesheet", "modulepreload"])
 _OTHER_LINKS = frozenset(["icon", "apple-touch-icon", "mask-icon", "manifest", "preload"])
 # In a srcset, a URL runs to the next space, and its descriptor, such as "2x", runs to the next comma.
@@ -30,6 +31,16 @@ class Link(NamedTuple):
     is_optional: bool = False
 
 
+class Formats(NamedTuple):
+    """The URLs of each <source> in one element.
+
+    If a file is absent, a video or audio element `tries_the_next` source. A picture shows a broken image.
+    """
+
+    sources: list[list[str]]
+    tries_the_next: bool
+
+
 class Page(NamedTuple):
     """What a page loads. `base` is the URL of its <base> element. `modules` and `styles` are its inline code."""
 
@@ -37,6 +48,7 @@ class Page(NamedTuple):
     base: str
     modules: list[str]
     styles: list[str]
+    formats: list[Formats]
 
 
 def read_page(text: str) -> Page:
@@ -47,7 +59,7 @@ def read_page(text: str) -> Page:
         parser.feed(text)
     except AssertionError as error:  # The parser raises this for an unknown marked section, such as <![x]>.
         raise ValueError(str(error)) from None
-    return Page(parser.links, parser.base, parser.modules, parser.styles)
+    return Page(parser.links, parser.base, parser.modules, parser.styles, parser.formats)
 
 
 class _Parser(HTMLParser):
@@ -59,7 +71,9 @@ class _Parser(HTMLParser):
         self.base = ""
         self.modules: list[str] = []
         self.styles: list[str] = []
+        self.formats: list[Formats] = []
         self._code: list[str] | None = None
+        self._open_formats: Formats | None = None
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
@@ -70,6 +84,11 @@ class _Parser(HTMLParser):
             self.styles.append(f"{tag} {{{values['style']}}}")
         if tag == "base":
             self.base = values.get("href", "")
+        elif tag in _WITH_SOURCES:
+            self._open_formats = Formats([], tries_the_next=tag != "picture")
+            self.formats.append(self._open_formats)
+        elif tag == "source" and self._open_formats and "media" not in values:
+            self._open_formats.sources.append(urls)
         elif tag == "link":
             self._add_link(values.get("href", ""), set(values.get("rel", "").lower().split()))
         elif tag == "style":
@@ -91,3 +110,5 @@ class _Parser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._code = None
+        if tag in _WITH_SOURCES:
+            self._open_formats = None
