@@ -31,6 +31,7 @@ def said(made, files, **options):
         ({INDEX: '<link rel="shortcut icon" href="./a%20b.ico">'}, "web/a b.ico"),
         ({INDEX: '<script src="/assets/index-BehxU5yM.js"></script>'}, "web/assets/index-BehxU5yM.js"),
         ({INDEX: '<img src="/web/logo.png">'}, "web/logo.png"),
+        ({INDEX: '<img src="/logo-BehxU5yM.png">'}, "web/logo-BehxU5yM.png"),
         ({INDEX: '<script type="module">import {a} from "./lib.js"</script>'}, "web/lib.js"),
         ({INDEX: "<style>a{b:url(a.png)}</style>"}, "web/a.png"),
         ({INDEX: '<img srcset="data:image/png;base64,a.png 1x,b.PNG 2x">'}, "web/b.PNG"),
@@ -71,6 +72,8 @@ def test_a_front_end_needs_what_it_loads(made, files, absent):
     "files",
     [
         {INDEX: '<link rel="icon" href="/vite.svg">'},
+        SITE | {INDEX: SITE[INDEX] + '<img src="/plot.png">'},
+        {INDEX: '<img src="/charts/today.svg">'},
         {"demo/report.html": '<script src="data.js"></script>'},
         SITE | {SCRIPT: "new URL('engine.wasm', import.meta.url)"},
         SITE | {SHEET: "/*! A library */a{b:url(icons.png)}"},

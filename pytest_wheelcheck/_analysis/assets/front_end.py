@@ -9,7 +9,9 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
+from ..._wheel.layout import folders_above
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from . import scripts, stylesheets, templates
@@ -117,7 +119,7 @@ class FrontEnd:
         spare = self._spare_formats(path, page)
         for target, link in absent.items():
             if is_served_from_wheel or _is_hashed(target) or self._is_in_static_folder(link):
-                is_doubtful = link.is_optional or link.url in spare or self._may_come_from_elsewhere(link)
+                is_doubtful = link.is_optional or link.url in spare or self._may_come_from_elsewhere(link, target)
                 yield AbsentFile(target, path, is_certain=not is_doubtful)
             elif target.endswith((*_SCRIPTS, ".css")) and not templates.has_markup(text):
                 yield AbsentFile(target, path, is_certain=False)
@@ -141,10 +143,19 @@ class FrontEnd:
         is_code = link.url.partition("?")[0].endswith((*_SCRIPTS, ".css"))
         return is_code and bool(self._server.folders_of_url(link.url))
 
-    def _may_come_from_elsewhere(self, link: Link) -> bool:
+    def _may_come_from_elsewhere(self, link: Link, target: str) -> bool:
         """Return whether the server may answer a link with something other than a file of the wheel."""
-        folders = self._server.folders_of_url(link.url)
-        return bool(folders) and not any(folder.is_in_wheel for folder in folders)
+        if folders := self._server.folders_of_url(link.url):
+            return not any(folder.is_in_wheel for folder in folders)
+        if not link.url.startswith("/") or target.endswith((*_SCRIPTS, ".css")) or _is_hashed(target):
+            return False
+        # A route such as /<name>.png can compute an image. A URL that begins with a folder of the wheel means a file.
+        first, slash, _ = link.url[1:].partition("/")
+        return not (slash and first in self._folder_names)
+
+    @cached_property
+    def _folder_names(self) -> set[str]:
+        return set(map(posixpath.basename, folders_above(self._wheel.layout.site)))
 
     def _parsed(self, path: str, text: str) -> Page | None:
         if not _ANY_LINK.search(text):
