@@ -86,6 +86,7 @@ class Backend:
     ship_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the wheel"
     sdist_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the sdist"
     exclude_advice: ClassVar[str] = "exclude it in the build backend's configuration"
+    absolute_target_advice: ClassVar[str] = ""
     py2_tag_advice: ClassVar[str] = ""
 
     def __init__(self, configuration: Configuration) -> None:

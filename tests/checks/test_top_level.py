@@ -93,3 +93,12 @@ def test_a_leaked_folder_is_not_to_be_completed(made, tmp_path, init, is_lost):
     report = command("check", made(files).path, "--source", source).out
     assert "[stray-top-level]" in report
     assert ("dev/publish.sh" in report) is is_lost
+
+
+@pytest.mark.parametrize("folder", ["etc/demo", "usr/share/demo", "lib/systemd/system"])
+@pytest.mark.parametrize(("generator", "is_named"), [("setuptools (80.9.0)", True), ("hatchling 1.27.0", False)])
+def test_the_hint_for_a_system_folder_names_data_files(made, folder, generator, is_named):
+    wheel_file = f"Wheel-Version: 1.0\nGenerator: {generator}\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    wheel = made(CODE | {f"{folder}/demo.conf": "x", "{dist_info}/WHEEL": wheel_file})
+    (finding,) = wheel.check(select=["stray-top-level"])
+    assert finding.hint.startswith(f"if `data_files` has an absolute target in /{folder},") == is_named

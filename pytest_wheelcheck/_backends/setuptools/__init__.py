@@ -71,6 +71,10 @@ class Setuptools(Backend):
         "narrow `packages`, or `include` and `exclude` of the package finder ([tool.setuptools.packages.find]), or use "
         "exclude-package-data; delete a stale build/ folder and *.egg-info first"
     )
+    absolute_target_advice = (
+        "if `data_files` has an absolute target in /{folder}, make it relative to the environment's prefix, or ship "
+        "the files as package data, since a wheel cannot install outside its environment"
+    )
     py2_tag_advice = "remove `universal = 1` from [bdist_wheel] in setup.cfg"
 
     @classmethod

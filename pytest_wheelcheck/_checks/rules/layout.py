@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 
@@ -21,6 +22,7 @@ from ..._wheel.paths import Kind, generic_kinds, kinds_of
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
 
+_SYSTEM_FOLDERS = ("etc/", "usr/", "var/", "opt/", "srv/", "lib/systemd/", "lib/udev/")
 _FOR_THE_BUILD = (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
 
 _FOR_DEVELOPERS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"))
@@ -171,7 +173,9 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
         return  # empty-wheel already lists these documents.
     for stray in strays(wheel):
         severity: Severity | None = "note" if stray.may_be_meant else None
-        if _may_be_needed(wheel, stray):
+        if hint := _advice_on_absolute_target(wheel, stray):
+            yield from about(stray.paths, stray.what, hint, severity)
+        elif _may_be_needed(wheel, stray):
             hint = (
                 "move what the code needs into the project's own package; otherwise "
                 + backend_of_wheel(wheel).exclude_advice
@@ -182,6 +186,15 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
             yield from about(stray.paths, stray.what, hint + backend_of_wheel(wheel).exclude_advice, severity)
         else:
             yield from about(stray.paths, stray.what, severity=severity, goal=DROP)
+
+
+def _advice_on_absolute_target(wheel: WheelFile, stray: Stray) -> str:
+    """Return advice if the files look meant for a folder such as /etc, which setuptools puts in site-packages."""
+    backend = backend_of_wheel(wheel)
+    if not (backend.absolute_target_advice and all(path.startswith(_SYSTEM_FOLDERS) for path in stray.paths)):
+        return ""
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in stray.paths])
+    return f"{backend.absolute_target_advice.format(folder=folder)}; otherwise {backend.exclude_advice}"
 
 
 def _may_be_needed(wheel: WheelFile, stray: Stray) -> bool:
