@@ -89,6 +89,13 @@ def test_a_warning_is_as_grave_as_its_kind(check, rule, output, severity):
     assert [finding.severity for finding in check(rule, succeeded(output))] == ([severity] if severity else [])
 
 
+@pytest.mark.parametrize("start", ["WARNING", "/env/vcs_versioning/_deprecation.py:7: UserWarning:"])
+def test_a_warning_that_begins_with_a_place_keeps_its_reason(check, start):
+    place, reason = "pyproject.toml: at [tool.setuptools.dynamic]", "version = {attr = ...} is forcing an override"
+    [finding] = check("log-backend-warning", succeeded(f"{start} {place}\n{reason}\nPlease remove it."))
+    assert f"{place} {reason}" in finding.message
+
+
 UNDECLARED = "WARNING Package 'demo.tables' is absent from the `packages` configuration."
 
 

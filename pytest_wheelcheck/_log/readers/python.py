@@ -13,6 +13,8 @@ from ..scan import Scan
 _FRAME = r'File "(?P<file>[^"]+)", line (?P<line>\d{1,9})'
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _CATEGORY = r"(?:\w*Warning|_[A-Z]\w+|InformationOnly|[A-Z][a-z]+[A-Z]\w*)"
+# setuptools_scm begins a warning with a line such as "pyproject.toml: at [tool.x]". The next line says what is wrong.
+_ONLY_A_PLACE = r": at \[[\w.-]+\]$"
 _SURE_EXCEPTION = (
     r"(?:(?:\w+\.)*(?:\w+Error|\w*Exception|SystemExit|KeyboardInterrupt)|(?:\w+\.)+(?:[A-Z]\w+|error)(?=:))"
 )
@@ -46,6 +48,8 @@ def _warning(scan: Scan, match: Match[str]) -> None:
         with_words = ((ahead, line) for ahead, line in scan.lines.following(8) if line.strip(" *!#"))
         ahead, message = next(with_words, (0, match["code"]))
         scan.lines.take(ahead)
+    elif re.search(_ONLY_A_PLACE, message):
+        message = f"{message} {scan.continuation(most=1)}".rstrip()
     boxed = _take_box(scan)
     if match["file"].endswith(".py") and indent(scan.lines.peek()) == indent(scan.lines.peek(0)) + 2:
         scan.lines.take(1)  # the line of source, which can hold anything
