@@ -35,12 +35,15 @@ _QUOTING = re.compile(
 )
 # cargo -v prints rustc's commands, and setuptools-rust prints cargo's command with its RUSTFLAGS.
 _RUST_COMMAND = re.compile(r"\brustc(?:\.exe)?['\"]? (?!--crate-name build_script)|^\s*\[RUSTFLAGS=")
+_RUST_FLAGS = re.compile(r"\brustc(?:\.exe)?['\"]? --crate-name (?!build_script)|^\s*\[RUSTFLAGS=")
+_CARGO_PROGRESS = re.compile(r"\s*(?:Compiling [\w-]+ v\d+\.\d|Finished .{1,80} target\(s\) in )")
 _RUST_TARGET_CPU = re.compile(r"target[-_]cpu=([\w-]+)")
 # automake's silent rules print this in place of a command.
 _SILENT_RULE = re.compile(r"\s*(?:CC|CXX|FC|F77) +(?:\S*/)?(?P<object>\S+\.l?o)")
 # ninja and make print this in place of a command, or before it.
 _PROGRESS = re.compile(r"\] (?:Building|Compiling) [\w+]+ object (?:\S*[/\\])?(?P<object>\S+)")
 _OBJECT = re.compile(r""" (?:-o |[-/]Fo)["']?(?:\S*[/\\])?(?P<object>[^\s"']+)""")
+_NAMES_A_RESPONSE_FILE = re.compile(r"@|-optf|-options-file")
 _COMPILES_NOTHING = frozenset(["-E", "-M", "-MM", "-EP", "-fsyntax-only"])
 # The files with which CMake, meson, setuptools and pybind11 try out a flag or a function.
 _TRIAL_SOURCE = re.compile(
@@ -81,16 +84,29 @@ class Compilation:
         candidates: The lines that run a compiler of C, C++, CUDA or Fortran, whether to compile or to link.
         unexplained_objects: The object files that were built with no command in sight.
         rust_target_cpus: For each log line that gives rustc a `target-cpu`, the value that is in effect.
+        hides_rust_flags: Whether cargo ran in some build that does not show what rustc was told.
     """
 
     candidates: list[CompileCommand] = field(default_factory=list)
     unexplained_objects: list[str] = field(default_factory=list)
     rust_target_cpus: dict[int, str] = field(default_factory=dict)
+    hides_rust_flags: bool = False
 
     def commands(self, containing: re.Pattern[str] | None = None) -> Iterator[CompileCommand]:
         """Yield the commands that compile the project. Those without the given pattern are not even parsed."""
         for command in self.candidates:
             if (containing is None or containing.search(command.text)) and command.compiles_the_project:
+                yield command
+
+    def with_response_files(self) -> Iterator[CompileCommand]:
+        """Yield the commands that take flags from a file, and that may compile the project."""
+        for command in self.candidates:
+            if not _NAMES_A_RESPONSE_FILE.search(command.text):
+                continue
+            arguments = command.arguments
+            # The file may hold the name of the source too, or even the whole command.
+            may_compile = not arguments.sources and ("-c" in arguments.flags or not arguments.flags)
+            if arguments.response_files and (may_compile or command.compiles_the_project):
                 yield command
 
 
@@ -99,7 +115,11 @@ def compilation_of(log: Reading) -> Compilation:
     compilation = Compilation()
     for build in log.builds() or [log]:
         announced, compiled = [], set()
+        has_run_cargo = shows_rust_flags = False
         for number, line in _joined(build.numbered_lines()):
+            has_run_cargo = has_run_cargo or bool(_CARGO_PROGRESS.match(line))
+            if "--crate-name" in line or "RUSTFLAGS" in line:
+                shows_rust_flags = shows_rust_flags or bool(_RUST_FLAGS.search(line))
             if object_file := _announced_object(line):
                 announced.append(object_file)
             elif "cpu=" in line and (cpus := _RUST_TARGET_CPU.findall(line)) and _RUST_COMMAND.search(line):
@@ -109,6 +129,7 @@ def compilation_of(log: Reading) -> Compilation:
                 if announced and (output := _OBJECT.search(line)):
                     compiled.add(output["object"])
         compilation.unexplained_objects += [name for name in announced if name not in compiled]
+        compilation.hides_rust_flags |= has_run_cargo and not shows_rust_flags
     return compilation
 
 

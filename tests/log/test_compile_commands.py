@@ -209,6 +209,39 @@ def test_code_for_the_build_machines_processor(tmp_path, platform, command, subj
     assert [each.subjects for each in found] == subjects
 
 
+CARGO = "   Compiling demo v1.0.0 (/project)"
+
+
+@pytest.mark.parametrize(
+    ("lines", "reason"),
+    [
+        ([CARGO], "CARGO_TERM_VERBOSE"),
+        (["cargo rustc --lib --release", CARGO], "CARGO_TERM_VERBOSE"),
+        (["    Finished `release` profile [optimized] target(s) in 0.02s"], "CARGO_TERM_VERBOSE"),
+        (["gcc @flags.rsp -c a.c"], "in the file flags.rsp"),
+        (["gcc @all.rsp"], "in the file all.rsp"),
+        (["gcc -c @all.rsp -o a.o"], "in the file all.rsp"),
+        (["nvcc --options-file flags.rsp -c a.cu"], "in the file flags.rsp"),
+    ],
+)
+def test_hidden_flags_are_no_pass(tmp_path, lines, reason):
+    with pytest.raises(WheelcheckError, match=reason):
+        findings(tmp_path, "log-march-native", "py3-none-manylinux_2_28_x86_64", *lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [CARGO, "     Running `/bin/rustc --crate-name demo src/lib.rs -C opt-level=3`"],
+        ['[RUSTFLAGS="-Cstrip=symbols"]', CARGO],
+        ["gcc -c a.c", "gcc -shared @objects.rsp -o a.so"],
+        [f"{CL} @flags.rsp /c a.c"],
+    ],
+)
+def test_flags_in_sight_are_a_pass(tmp_path, lines):
+    assert not findings(tmp_path, "log-march-native", "py3-none-manylinux_2_28_x86_64", *lines)
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -188,8 +188,8 @@ def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
     "log-march-native",
     "warning",
     summary="A wheel for other machines was compiled with -march=native, -mcpu=native, -xHost, nvcc's -arch=native or "
-    "rustc's target-cpu=native. The last shows only where cargo prints its commands. A plain linux tag is taken for a "
-    "local build.",
+    "rustc's target-cpu=native. Skipped if the log hides the commands, or the flags are in a response file. A plain "
+    "linux tag is taken for a local build.",
     cause="The code may use any instruction of the build machine's processor. On an older one it crashes with "
     '"Illegal instruction".',
     fix="leave the flag out of release builds, or choose among builds for several processors at run time",
@@ -205,8 +205,18 @@ def log_march_native(evidence: Evidence) -> Iterator[Problem]:
         message = f"compiled with {flag}, so it can crash on another processor than the build machine's"
         yield Problem(message, details=tuple(shortened(places, 5)), subjects=(flag,))
     _require_all_output(log)
-    if compilation.unexplained_objects and not by_flag:
+    if not by_flag:
+        _require_all_flags(compilation)
+
+
+def _require_all_flags(compilation: Compilation) -> None:
+    if compilation.unexplained_objects:
         raise Inconclusive(f"the log hides the compile commands. {HOW_TO_SHOW_COMMANDS}")
+    if compilation.hides_rust_flags:
+        raise Inconclusive("cargo needs CARGO_TERM_VERBOSE=true")
+    for command in compilation.with_response_files():
+        if command.dialect != "msvc":  # MSVC has no flag for the build machine's processor.
+            raise Inconclusive(f"the flags are in the file {command.arguments.response_files[0]}")
 
 
 def _uses_of_native_flags(compilation: Compilation) -> dict[str, list[str]]:
