@@ -18,7 +18,7 @@ if find_spec("hypothesis"):  # test_wheel_contents.py also runs without the test
 def _own_environment(monkeypatch, tmp_path_factory):
     """Neither the user's cache, nor the wheel that tox hands to this run, reaches the code under test."""
     for name in list(os.environ):
-        if name.startswith(("WHEELCHECK_", "TOX_PACKAGE", "CIBUILDWHEEL", "COLUMNS")):
+        if name.startswith(("WHEELCHECK_", "TOX_PACKAGE", "CIBUILDWHEEL", "COLUMNS", "LINES")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "wheelcheck-cache"))
 

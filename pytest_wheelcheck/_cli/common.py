@@ -42,12 +42,10 @@ class _Terminal(Host):
         elif _takes_escapes(sys.stderr):
             self._replace_step(line)
         elif len(self._steps) == 1:
-            say(line)
+            print(_on_one_line(line), file=sys.stderr, flush=True)
 
     def _replace_step(self, line: str) -> None:
-        # A line that the terminal breaks in two could not be erased whole.
-        text = textwrap.shorten(_labelled(line), (width_of(sys.stderr) or 80) - 1, placeholder=" ...")
-        print(_ERASE_LINE_ABOVE if self._is_step_last else "", text, sep="", file=sys.stderr, flush=True)
+        print(_ERASE_LINE_ABOVE if self._is_step_last else "", _on_one_line(line), sep="", file=sys.stderr, flush=True)
         self._is_step_last = True
 
     def remark(self, line: str) -> None:
@@ -95,6 +93,12 @@ def _takes_escapes(stream: TextIO) -> bool:
 def say(line: str) -> None:
     """Print a line on stderr, so that stdout has only the result."""
     print(wrapped(_labelled(line), width_of(sys.stderr)), file=sys.stderr, flush=True)
+
+
+def _on_one_line(step: str) -> str:
+    """Shorten a step to the terminal's width. A line that the terminal breaks in two could not be erased whole."""
+    text, width = _labelled(step), width_of(sys.stderr)
+    return textwrap.shorten(text, width - 1, placeholder=" ...") if width else text
 
 
 def _labelled(line: str) -> str:

@@ -11,15 +11,19 @@ from typing import TextIO
 from .._text import printable
 
 _NARROWEST = 40
-# A command or a setting that the user will copy stays on one line.
-_QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
+# A command or a setting that the user will copy stays on one line, and a count stays with its noun.
+_UNBROKEN = re.compile(r'`[^`]*`|"[^"]*"|(?<![^\s(])\d+ (?=[a-z])')
+# Without a terminal, readline exports this size. pytest imports readline, so its workers and child processes get it.
+_SIZE_OF_NO_TERMINAL = ("80", "24")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _KEPT_SPACE = "\0"  # `printable` leaves none in the text
 
 
 def width_of(stream: TextIO) -> int | None:
     """Return the width to wrap at: that of the terminal, or COLUMNS if it is set."""
-    if stream.isatty() or os.environ.get("COLUMNS", "").isdecimal():
+    columns, lines = os.environ.get("COLUMNS", ""), os.environ.get("LINES", "")
+    is_chosen = columns.isdecimal() and (columns, lines) != _SIZE_OF_NO_TERMINAL
+    if stream.isatty() or is_chosen:
         return max(shutil.get_terminal_size().columns, _NARROWEST)
     return None
 
@@ -30,7 +34,7 @@ def wrapped(line: str, width: int | None) -> str:
     if width is None or len(plain) <= width:
         return line
     indent = " " * (len(line) - len(line.lstrip()) + 4)
-    protected = _QUOTED.sub(lambda match: match[0].replace(" ", _KEPT_SPACE), plain)
+    protected = _UNBROKEN.sub(lambda match: match[0].replace(" ", _KEPT_SPACE), plain)
     parts = textwrap.wrap(protected, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
     first, *rest = [part.replace(_KEPT_SPACE, " ") for part in parts] or [""]
     first = line.removesuffix(plain[len(first) :])  # This restores the colour, which only a line's first word has.

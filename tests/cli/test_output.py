@@ -57,6 +57,18 @@ def test_text_wraps_at_the_terminal_and_not_in_a_pipe(tmp_path, monkeypatch):
     assert '"bytecode-file: demo/a.pyc"' in narrow
 
 
+def test_the_size_that_readline_exports_without_a_terminal_wraps_nothing(tmp_path, monkeypatch):
+    wheel = make_wheel(tmp_path, {"demo/__init__.py": "", "demo/a.pyc": "x"})
+    whole = command("check", wheel).out
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("LINES", "24")
+    assert command("check", wheel).out == whole
+
+
+def test_a_count_stays_with_its_noun():
+    assert wrapped(f"{'x' * 36} (1 accepted)", 40).splitlines()[1] == "    (1 accepted)"
+
+
 def test_colour_takes_no_room():
     line = "\x1b[1;31merror\x1b[0m " + "word " * 8 + "end"
     assert wrapped(line, 40).splitlines() == ["\x1b[1;31merror\x1b[0m" + " word" * 7, "    word end"]
