@@ -121,7 +121,6 @@ class LoggedBuild:
     is_packaging: bool = False  # A front end, a backend or a repair tool has printed a line.
     has_front_end: bool = False  # The front end's closing line decides the outcome then, and the backend's does not.
     ended: bool = False  # A front end has given the outcome, and no later line changes it.
-    was_installed: bool = False  # pip built the wheel in order to install it.
     reused: bool = False  # cibuildwheel took the wheel of an earlier build.
     repaired: bool = False
     postponed_step: str | None = None  # cibuildwheel's next step, whose heading came before the repair's last line

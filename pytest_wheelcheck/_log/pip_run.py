@@ -23,6 +23,7 @@ class PipRun:
 
     prepared: list[LoggedBuild] = field(default_factory=list)  # projects whose wheel step is still to come
     queue: dict[str, LoggedBuild] = field(default_factory=dict)  # projects in the wheel step, by name
+    installed: set[LoggedBuild] = field(default_factory=set)  # projects whose wheels pip built to install them
     requested: str | None = None  # the name of the requirement that pip is collecting
     is_new: bool = False  # No build step of that requirement has been seen yet.
     boxes: list[bool] = field(default_factory=list)  # for each open `[N lines of output]`, whether an inner pip's
@@ -69,6 +70,13 @@ def on_stdout(*, is_heading: bool = False) -> Callable[[Handler], Handler]:
         return handle
 
     return decorate
+
+
+def discard_installed(scan: Scan) -> None:
+    """Drop the wheels that pip has built only to install them. Call it when another tool builds the project's."""
+    installed = scan.state(PipRun).installed
+    while installed:
+        scan.discard(installed.pop())
 
 
 def command_begins(scan: Scan) -> None:

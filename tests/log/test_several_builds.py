@@ -168,3 +168,26 @@ def test_tests_that_fail_after_a_build_do_not_fail_it(after):
 def test_a_build_after_the_tests_is_read():
     log = BuildLog.from_text(succeeded() + FAILED_TESTS + failed("a.c:1:1: error: real"))
     assert (log.outcome, log.cause.message) == ("failed", "real")
+
+
+TOOL = "tool-1-py3-none-any.whl"
+TOOL_BUILT = pip_run("a.c:1:1: warning: in a tool", name="tool", wheel=TOOL)
+TOOL_INSTALLED = f"{TOOL_BUILT}Installing collected packages: tool\nSuccessfully installed tool-1\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "wheels"),
+    [
+        (TOOL_INSTALLED + succeeded(), [WHEEL]),
+        (f"{TOOL_INSTALLED}Building wheel...\nSuccessfully built dist/{WHEEL}\n", [WHEEL]),
+        (TOOL_INSTALLED + failed("error: no"), []),
+        (TOOL_INSTALLED, [TOOL]),
+        (f"{TOOL_INSTALLED}* Building sdist...\nSuccessfully built tool-1.tar.gz\n", [TOOL]),
+        (f"{TOOL_BUILT}Collecting build\nSuccessfully installed build-1.3\n{succeeded()}", [TOOL, WHEEL]),
+    ],
+    ids=["build", "uv", "failed build", "no other build", "sdist", "pip wheel"],
+)
+def test_a_wheel_that_pip_installed_before_the_build_is_left_out(text, wheels):
+    log = BuildLog.from_text(text)
+    assert log.wheels == wheels
+    assert messages(log) == (["in a tool"] if TOOL in wheels else [])

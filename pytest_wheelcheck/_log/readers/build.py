@@ -8,6 +8,7 @@ from re import Match
 
 from ..grammar import Reader
 from ..lines import LONGEST, Lines
+from ..pip_run import discard_installed
 from ..scan import Scan
 
 _STEP = r"(?:Creating|Installing packages|Getting (?:build )?dep|Getting metadata|Building (?:sdist|wheel|editable))"
@@ -43,6 +44,8 @@ def _step(scan: Scan, match: Match[str]) -> None:
     build.has_backend_output |= step.startswith("Building")
     if step in ("Building wheel", "Building editable"):
         build.has_wheel_heading, build.lacks_stderr = True, False
+        if not scan.side_task:
+            discard_installed(scan)
     scan.state(_Progress).is_installing = step.startswith(("Creating", "Installing"))
 
 
@@ -53,6 +56,8 @@ def _built(scan: Scan, match: Match[str]) -> None:
         scan.wheel(wheel)
         scan.build.has_backend_output = _shows_backend_output(scan, is_pure="-none-" in wheel)
         scan.build.lacks_stderr = not scan.build.has_wheel_heading
+    if wheels and not scan.side_task:
+        discard_installed(scan)
     scan.succeed(ended=bool(wheels))  # after an sdist alone, its wheel is the same build
 
 

@@ -8,6 +8,7 @@ from re import Match
 from ..facts import Digest, LoggedBuild
 from ..grammar import GLYPH, Reader
 from ..names import same_build
+from ..pip_run import discard_installed
 from ..scan import Scan
 
 _ID = r"(?:cp|pp|gp)\d\w*-\w+"
@@ -38,13 +39,14 @@ reader = Reader(
 def _banner(scan: Scan, match: Match[str]) -> None:
     if not scan.tool_is_running:
         scan.begin_job_step("cibuildwheel")
-        _discard_installed(scan)
+        _discard_tools(scan)
 
 
-def _discard_installed(scan: Scan) -> None:
+def _discard_tools(scan: Scan) -> None:
     """Drop the wheels that pip built to install tools, as the GitHub action does to install cibuildwheel itself."""
+    discard_installed(scan)
     for earlier in scan.builds:
-        if earlier.was_installed or (earlier.name == "cibuildwheel" and earlier.outcome == "succeeded"):
+        if earlier.name == "cibuildwheel" and earlier.outcome == "succeeded":
             scan.discard(earlier)
 
 
@@ -53,7 +55,7 @@ def _heading(scan: Scan, match: Match[str]) -> None:
     scan.leave_side_task()
     if "cibuildwheel" not in scan.running_tools:
         scan.build.begun = scan.build.begun and bool(scan.build.wheels) and scan.build.has_front_end
-        _discard_installed(scan)
+        _discard_tools(scan)
     scan.running_tools.add("cibuildwheel")
     scan.switch(scan.new_build(match["id"]))
     scan.build.begun = scan.build.has_front_end = scan.build.is_packaging = True

@@ -66,8 +66,7 @@ def _installed(scan: Scan, match: Match[str]) -> None:
         scan.succeed()
     run = scan.state(PipRun)
     if not run.is_new:  # Otherwise this is a later run of pip, which installs what `pip wheel` built.
-        for build in run.queue.values():
-            build.was_installed = True
+        run.installed.update(run.queue.values())
 
 
 @reader.on(r"Running (?P<step>setup\.py develop) for ")
