@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from .._wheel.layout import parents, paths_below
+from .._wheel.layout import folders_above, parents, paths_below
 from .._wheel.litter import Litter, litter_of
 
 
@@ -81,7 +81,7 @@ def plain_paths(meant: Collection[str], others: Collection[str]) -> list[str]:
 
     Each path is given by the outermost folder that holds none of the `others`, or else by itself.
     """
-    shared = {folder for path in set(others).difference(meant) for folder in parents(path)}
+    shared = folders_above(set(others).difference(meant))
     found = set()
     for path in meant:
         candidates = {path, *parents(path)} - shared

@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ... import _limits
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above, parents
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from ..code.data_files.actions import Action
@@ -150,11 +150,8 @@ class _DataFileUsage:
     @cached_property
     def _module_folders(self) -> set[str]:
         """The folders that have modules at some depth. One with nothing but an __init__.py is there for data."""
-        folders: set[str] = set()
-        for path in self._wheel.layout.site:
-            if path.endswith(".py") and not path.endswith("/__init__.py"):
-                folders.update(parents(path))
-        return folders
+        site = self._wheel.layout.site
+        return folders_above(path for path in site if path.endswith(".py") and not path.endswith("/__init__.py"))
 
     def _is_among_modules(self, path: str) -> bool:
         return posixpath.dirname(path) in self._module_folders

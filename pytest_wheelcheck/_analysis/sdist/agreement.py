@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..._backends import PackageFile
 from ..._wheel.archive import DamagedArchive
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above, parents
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 from ..code.parsing.source import parse
@@ -83,9 +83,7 @@ def dangling_links(sdist: SdistFile) -> list[str]:
             links[path] = posixpath.normpath(member.link)
     if not links:
         return []
-    present = set(stored)
-    for path in stored:
-        present.update(parents(path))
+    present = {*stored, *folders_above(stored)}
     dangling = []
     for path, target in links.items():
         if target.partition("/")[0] in sdist.roots and _follow_links(target, links) not in present:

@@ -9,7 +9,7 @@ from ... import _globs, _limits
 from ..._backends import Backend, BuildInput, possible_backends
 from ..._errors import WheelcheckError
 from ..._settings import parse_toml
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above, parents
 from ..._wheel.sdistfile import SdistFile
 from ..compare.source import tree_of_sdist
 
@@ -58,7 +58,7 @@ class _Contents:
 
     def __init__(self, sdist: SdistFile) -> None:
         self._sdist = sdist
-        self._folders = {folder for name in sdist.files for folder in parents(name)}
+        self._folders = folders_above(sdist.files)
 
     def has(self, path_or_glob: str) -> bool:
         path = _normalized(path_or_glob)

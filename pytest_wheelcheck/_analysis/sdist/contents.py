@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from ... import _limits
 from ..._backends import GENERATED_IN_SDIST, OUTPUT_PREFIXES
 from ..._sources.checkout.files import own_repository
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above, parents
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.sdistfile import SdistFile
@@ -188,7 +188,7 @@ def _package_folders(sdist: SdistFile, wheels: Iterable[WheelFile], source: Sour
         if is_near_the_top or (folder.startswith("src/") and f"{folder}/__init__.py" in sdist.files):
             found.add(folder)
 
-    with_code = {folder for path in modules for folder in parents(path)}
+    with_code = folders_above(modules)
     found.update(folder for folder in with_code if _is_named_for(sdist.name, folder, regular_packages))
 
     for wheel in wheels:

@@ -14,7 +14,7 @@ from ..._analysis.compare.file_roles import is_test
 from ..._backends import PackageFile
 from ..._backends.setuptools import Setuptools
 from ..._text import listing, spelt
-from ..._wheel.layout import parents
+from ..._wheel.layout import folders_above, parents
 from ..._wheel.litter import litter_of
 from ..cover import Pattern, cover
 from ..edits import Add, AddCommands, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add
@@ -240,7 +240,7 @@ class SetuptoolsRecipe(Recipe):
     def _within(self, key: str, files: list[PackageFile]) -> list[str]:
         """Return the files' paths relative to the package `key`. The keys "" and "*" stand for every package."""
         if key in ("", "*"):
-            packages = {folder for file in self.project.shipped for folder in parents(file.path)}
+            packages = folders_above(file.path for file in self.project.shipped)
             return [rest for package in packages for rest in self._within(_dotted(package), files)]
         folder = f"{key.replace('.', '/')}/"
         return [file.path.removeprefix(folder) for file in files if file.path.startswith(folder)]
