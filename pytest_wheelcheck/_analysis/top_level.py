@@ -6,7 +6,7 @@ import re
 
 from packaging.utils import canonicalize_name
 
-from .._wheel.layout import Layout, is_shared_library, module_name
+from .._wheel.layout import Layout, is_mypyc_helper, is_shared_library, module_name
 from .._wheel.litter import Litter, litter_of
 from .._wheel.paths import Kind, generic_kinds
 from .._wheel.wheelfile import WheelFile
@@ -19,15 +19,10 @@ PREFIX_FOLDERS = frozenset("bin cmake etc include lib lib32 lib64 libexec man sb
 _FOR_BUILDING = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".a", ".la", ".lib", ".cmake", ".pc")
 
 
-def is_generated(name: str) -> bool:
-    """Return whether a compiler generated the name, as mypyc does for its shared helper module."""
-    return name.endswith("__mypyc")
-
-
 def with_code(layout: Layout) -> frozenset[str]:
     """Return the top-level names that hold a module, and not only data."""
     roots = {module.partition(".")[0] for module in layout.modules}
-    return frozenset(name for name in layout.top_level & roots if not is_generated(name))
+    return frozenset(name for name in layout.top_level & roots if not is_mypyc_helper(name))
 
 
 def against_txt(wheel: WheelFile) -> tuple[frozenset[str], frozenset[str]]:

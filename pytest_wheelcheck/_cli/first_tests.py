@@ -15,7 +15,7 @@ from .._api.wheel import Wheel, wheel_of
 from .._checks.matchers.metadata import script_files
 from .._engine.wheel_under_test import WheelUnderTest
 from .._errors import WheelcheckError
-from .._wheel.layout import is_extension, module_name
+from .._wheel.layout import is_extension, is_mypyc_helper, module_name
 from .._wheel.licences import is_licence_name
 from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
@@ -115,7 +115,7 @@ def _literal(text: str) -> str:
 
 def _layout(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
     layout = subjects[0].wheel.layout
-    yield _Call("assert_top_level", sorted(name for name in layout.top_level if not top_level.is_generated(name)))
+    yield _Call("assert_top_level", sorted(name for name in layout.top_level if not is_mypyc_helper(name)))
     subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
     yield _Call("assert_contains", sorted(name for name in subpackages if not file_roles.is_test(name))[:40])
     yield _Call("assert_typed")
@@ -129,7 +129,7 @@ def _extensions(subject: WheelUnderTest) -> dict[str, str]:
         module = module_name(path) if is_extension(path) and not file_roles.is_library(path) else None
         if module and _Call("assert_extension", [module]).holds_for([wheel_of(subject)]):
             found[name] = module
-    return {name: module for name, module in found.items() if not top_level.is_generated(module)}
+    return {name: module for name, module in found.items() if not is_mypyc_helper(module)}
 
 
 def _libraries(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
@@ -147,7 +147,7 @@ def _library_globs(subject: WheelUnderTest) -> Iterator[str]:
     for path, name in subject.wheel.layout.site.items():
         is_library = _is_native(path) and name not in extensions
         stem = posixpath.basename(path).partition(".")[0]
-        if not is_library or file_roles.is_grafted(path) or top_level.is_generated(stem):
+        if not is_library or file_roles.is_grafted(path) or is_mypyc_helper(stem):
             continue
         # A version or an ABI tag in the name changes from one build to the next.
         folder, base = posixpath.split(_with_placeholder(subject.wheel, name))

@@ -62,6 +62,11 @@ def is_shared_library(path: str) -> bool:
     return bool(re.fullmatch(r"(?i).+\.(dll|dylib|so(\.[\w.]+)?)", path)) and not is_extension(path)
 
 
+def is_mypyc_helper(name: str) -> bool:
+    """Whether a module's name or path is that of the helper that mypyc generates for the modules that it compiles."""
+    return name.endswith("__mypyc") or "__mypyc." in name
+
+
 def library_stem(name: str) -> str:
     """Return the word by which code asks for a library: 'cog' for 'libcog-1a2b3c4d.so.1', 'cog.dll' and 'libcog*'."""
     return re.split(r"[-.*]", name.lower().removeprefix("lib"))[0]

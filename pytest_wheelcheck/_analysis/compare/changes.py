@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zipfile import ZipInfo
 
 from ..._text import count, listing
-from ..._wheel.layout import parents
+from ..._wheel.layout import is_mypyc_helper, parents
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles
 from .manifest import Ignores, Item, Manifest, manifest_of
@@ -156,7 +156,7 @@ def lost_files(found: Changes, new: WheelFile, not_missed: Collection[str]) -> l
     libraries = {file_roles.unversioned_name(key) for key in manifest_of(new).files if file_roles.is_library(key)}
 
     def is_missed(key: str) -> bool:
-        if key in found.renamed or "__mypyc" in key or _root(key) in not_missed:
+        if key in found.renamed or is_mypyc_helper(key) or _root(key) in not_missed:
             return False
         if file_roles.is_incidental(key) and not file_roles.is_interface(key):
             return False

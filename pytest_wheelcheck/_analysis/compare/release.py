@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..._text import shortened
 from ..._wheel import tags
-from ..._wheel.layout import is_extension
+from ..._wheel.layout import is_extension, is_mypyc_helper
 from ..._wheel.litter import litter_of
 from ..._wheel.names import split_name
 from ..._wheel.platform_words import SYSTEM_WORDS
@@ -150,7 +150,7 @@ def _comparable_files(files: dict[str, str]) -> dict[str, str]:
     found = {}
     for key, name in files.items():
         is_for_compiling = key.endswith(".h") or file_roles.is_interface(key)
-        if litter_of(key) or "__mypyc" in key or (file_roles.is_incidental(key) and not is_for_compiling):
+        if litter_of(key) or is_mypyc_helper(key) or (file_roles.is_incidental(key) and not is_for_compiling):
             continue
         if file_roles.is_library(name):
             folder, base = posixpath.split(key)

@@ -8,6 +8,7 @@ from ..._analysis import py_typed, top_level
 from ..._errors import hide_expected
 from ..._mending.goal import DROP, ship_module
 from ..._text import did_you_mean, listing
+from ..._wheel.layout import is_mypyc_helper
 from ..hints import with_goal_advice
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one, strings
@@ -20,7 +21,7 @@ def top_level_names(evidence: Evidence, names: Iterable[str]) -> Iterator[Proble
     wanted = set(at_least_one(names, "assert_top_level", "name"))
     wheel, stages = evidence.wheel, Stages(evidence)
     present = wheel.layout.top_level
-    unexpected = sorted(name for name in present - wanted if not top_level.is_generated(name))
+    unexpected = sorted(name for name in present - wanted if not is_mypyc_helper(name))
     for name in sorted(wanted - present):
         message = (
             f"the top level lacks {name}{did_you_mean(name, unexpected)}; "
