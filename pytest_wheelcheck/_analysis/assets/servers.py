@@ -97,7 +97,7 @@ class Server:
         if texts := [text for text in map(text_of, values or [folder]) if text is not None]:
             return not any(text.startswith("/") for text in texts)
         pending: list[tuple[ast.AST, ast.AST]] = [(folder, module)]
-        followed = set()
+        followed: set[tuple[str, ast.AST]] = set()
         for code, home in pending:  # The list grows as each name is followed to its definitions.
             for node in ast.walk(code):
                 if not isinstance(node, ast.Name | ast.Attribute):
