@@ -33,6 +33,26 @@ def test_a_stub_that_does_not_parse_fails_only_where_types_are_promised(tmp_path
     assert broken(tmp_path, {INIT: "def main(: ..."}) == [("note", INIT)]
 
 
+DEFINITIONS = "\ndef area(side: int) -> int: ...\n" * 20
+
+
+@pytest.mark.parametrize(
+    ("stub", "subjects"),
+    [
+        (f"import os{DEFINITIONS}def main(: ...", [INIT]),
+        (f"import demo.gone{DEFINITIONS}", ["demo.gone"]),
+        (f"import os{DEFINITIONS}import demo.gone", ["demo.gone"]),
+        (f"import demo.gone\n'''\ndef in_a_string\n'''{DEFINITIONS}", ["demo.gone"]),
+        (f"import os{DEFINITIONS}def twice(a, a): ...", []),
+        (f"from . import gone{DEFINITIONS}", ["demo.gone"]),
+        (f"from . import gone{DEFINITIONS}gone: int", []),
+        (f"from . import gone{DEFINITIONS}def __getattr__(name: str) -> int: ...", []),
+    ],
+)
+def test_all_of_a_long_stub_counts(tmp_path, stub, subjects):
+    assert broken(tmp_path, TYPED | {INIT: stub}) == [("warning", subject) for subject in subjects]
+
+
 def test_only_partial_stubs_may_leave_a_module_out(tmp_path):
     files = {"other-stubs/__init__.pyi": "from other.core import Shape"}
     assert broken(tmp_path, files) == [("warning", "other.core")]

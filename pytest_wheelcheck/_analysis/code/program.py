@@ -167,12 +167,17 @@ class Program:
         return found
 
     def stub_summaries(self, paths: dict[str, str]) -> dict[str, ModuleSummary]:
-        """Return the summary of the stub at each of these paths, under the same key."""
+        """Return the imports of the stub at each of these paths, under the same key."""
         if not paths:
             return {}
-        found = {name: self._summary_of(path, self.wheel.scanned[path].digest) for name, path in paths.items()}
+        scanned = self.wheel.scanned
+        found = {name: self._summary_of(path, scanned[path].digest, is_stub=True) for name, path in paths.items()}
         self._store.save()
         return found
+
+    def whole_summary(self, stub_path: str) -> ModuleSummary:
+        """Summarise a stub as if it were a module. That is slower than `stub_summaries`, but gives its names too."""
+        return self._summary_of(stub_path, self.wheel.scanned[stub_path].digest)
 
     def summary(self, name: str) -> ModuleSummary:
         """The summary of one of `modules`, without reading the rest of the wheel."""
@@ -354,13 +359,13 @@ class Program:
     def _is_too_large(self, path: str) -> bool:
         return self.wheel.archive.files[path].file_size > _LARGEST_SOURCE
 
-    def _summary_of(self, path: str, digest: bytes = b"") -> ModuleSummary:
+    def _summary_of(self, path: str, digest: bytes = b"", *, is_stub: bool = False) -> ModuleSummary:
         """Return a file's summary. `digest` uses RECORD's algorithm, so one weaker than sha256 is computed again."""
         archive = self.wheel.archive
         if self._is_too_large(path):
             return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))
         if len(digest) < _SHA256_SIZE:
             digest = hashlib.sha256(archive.read(path)).digest()
-        summary = self._store.get(digest.hex(), lambda: archive.read(path), is_stub=path.endswith(".pyi"))
+        summary = self._store.get(digest.hex(), lambda: archive.read(path), is_stub=is_stub)
         self.ran_out_of_resources |= not summary.may_be_cached
         return summary

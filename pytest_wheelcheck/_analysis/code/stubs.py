@@ -106,6 +106,8 @@ class Stubs:
             return []
         if missing := self._missing_part(module):
             return [missing]
+        if not self._is_complete_package(module):
+            return []
         absent = (name for name in found.names if name != "*" and self._missing_part(f"{module}.{name}"))
         return [f"{module}.{name}" for name in absent if self._lacks_name(module, name)]
 
@@ -136,15 +138,18 @@ class Stubs:
         summary = self._summaries.get(package)
         if summary is None or summary.unread or name.startswith("__"):
             return False
-        if name in summary.namespace.names or "__getattr__" in summary.namespace.names:
-            return False
         for found in summary.imports:
             is_from_itself = found.module in (".", package)
             if "*" in found.names or (name in found.names and not is_from_itself):
                 return False
         # Only `from . import name` in the package's stub shows that the name is a submodule. Without that, the stub may
         # just be incomplete.
-        return any(name in found.names for found in summary.imports)
+        return any(name in found.names for found in summary.imports) and not self._may_define(package, name)
+
+    def _may_define(self, package: str, name: str) -> bool:
+        summary = self._program.whole_summary(self._stubs[package].path)
+        has_no_tree = summary.unread is not None and summary.unread.cause != "statement"
+        return has_no_tree or name in summary.namespace.names or "__getattr__" in summary.namespace.names
 
     def _may_be_too_new(self, stub: Module) -> bool:
         if _PARSES_TYPE_PARAMETERS:

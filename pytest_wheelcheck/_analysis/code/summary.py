@@ -8,8 +8,8 @@ from .data_files.outline import FileCode
 from .data_files.statements import outline_of
 from .imports.statements import Import, import_calls, import_statements, references_of
 from .parsing.guards import Guards
-from .parsing.names import Namespace, namespace_of, namespace_of_stub
-from .parsing.source import Parsed, Unread, misplaced_statement, out_of_resources, parse
+from .parsing.names import Namespace, namespace_of
+from .parsing.source import Parsed, Unread, misplaced_statement, out_of_resources, parse, parse_as_far_as_imports
 from .parsing.statement_filter import TextSearch
 from .python_versions import library_use, syntax
 from .python_versions.type_use import TypeUse
@@ -52,11 +52,10 @@ def summarise(source: bytes) -> ModuleSummary:
 
 
 def summarise_stub(source: bytes) -> ModuleSummary:
-    """Return the imports and the names of a stub. A stub is never run, so nothing else about it matters."""
+    """Return the imports of a stub, and whether it parses. A stub is never run, so little else about it matters."""
     try:
-        parsed = parse(source)
-        guards = Guards(parsed.tree)
-        return ModuleSummary(tuple(import_statements(guards)), namespace_of_stub(guards), unread=parsed.unread)
+        parsed = parse_as_far_as_imports(source)
+        return ModuleSummary(tuple(import_statements(Guards(parsed.tree))), unread=parsed.unread)
     except (MemoryError, RecursionError) as error:
         return ModuleSummary(unread=out_of_resources(error))
 

@@ -59,14 +59,6 @@ def is_top_level(scope: Scope, guard: Guard) -> bool:
     return type(scope) is ast.Module and "main" not in guard.conditions
 
 
-def namespace_of_stub(guards: Guards) -> Namespace:
-    """Return the names of a stub. A stub is never run, so it has no dynamic features to look for."""
-    names: dict[str, int] = {}
-    for name, line in _bindings(guards):
-        names.setdefault(name, line)
-    return Namespace(names)
-
-
 def namespace_of(search: TextSearch) -> Namespace:
     names: dict[str, int] = {}
     rebound = set()

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 import io
+import re
+import symtable
 import tokenize
 import warnings
 from itertools import takewhile
@@ -18,6 +20,8 @@ Cause = Literal[
     "limit",  # The module may be sound, but it is beyond what we read.
     "resources",  # This process ran out of memory or stack. Another attempt may succeed.
 ]
+
+_TOP_LEVEL_DEFINITION = re.compile(rb"\n(?:class |def |@)")
 
 
 class Unread(NamedTuple):
@@ -51,6 +55,30 @@ def parse(source: bytes) -> Parsed:
             return _unparsed(Unread("syntax", str(error)))
         except (MemoryError, RecursionError) as error:
             return _unparsed(out_of_resources(error))
+
+
+def parse_as_far_as_imports(source: bytes) -> Parsed:
+    """Do as `parse` does, but leave out of the tree the definitions after the last import. Their syntax is checked."""
+    definition = _TOP_LEVEL_DEFINITION.search(source, max(source.rfind(b"import"), 0))
+    # The beginning is parsed twice, so this saves time only if it is short.
+    if definition and definition.start() < len(source) // 4 and _is_surely_valid(source):
+        beginning = parse(source[: definition.start()])
+        if not beginning.unread:  # Otherwise the match was inside a string or inside brackets.
+            return beginning
+    return parse(source)
+
+
+def _is_surely_valid(source: bytes) -> bool:
+    """Check the syntax without making Python objects of the tree, which saves a third. `parse` accepts more."""
+    if has_too_many_tokens(source):
+        return False
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            symtable.symtable(source, "<unknown>", "exec")  # type: ignore[arg-type]  # It takes bytes, as `compile` does.
+        except (SyntaxError, ValueError, MemoryError, RecursionError):
+            return False
+    return True
 
 
 def _text_of(source: bytes) -> str:
