@@ -28,7 +28,7 @@ def dump(value: Any) -> Any:
             if field not in defaults or items[-1] != defaults[field]:
                 break
             items.pop()
-    return list(map(dump, items))
+    return [item if type(item) in _SCALARS else dump(item) for item in items]
 
 
 @cache

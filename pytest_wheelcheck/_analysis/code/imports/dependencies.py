@@ -178,7 +178,7 @@ class Dependencies:
             if all(self.requirements.bringer_of(found.module, each, hosts=hosts | {host}) for each in environments):
                 return f"the user's own {host}, a framework that the classifiers name"
         project = projects.usual_project(found.module)
-        if project and self._program.wheel.name in resolve([Requirement(project)], environments[-1]).brought_by:
+        if project and self._program.wheel.name in _installed_with(project, environments[-1]):
             return f"{project}, which itself requires this project"
         if project == "setuptools":
             # Environments had setuptools for so long that few projects require it.
@@ -269,3 +269,9 @@ class Dependencies:
 def _development_environment() -> Resolution:
     """Return the projects that nearly every developer has installed."""
     return resolve(map(Requirement, ["pytest", "mypy"]), Environment(NEWEST, LINUX))
+
+
+@lru_cache(maxsize=1024)
+def _installed_with(project: str, environment: Environment) -> Names:
+    """Return a project and all that it requires, directly or not."""
+    return frozenset(resolve([Requirement(project)], environment).brought_by)

@@ -33,11 +33,13 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.NotEq: operator.ne,
 }
 # These are compared with whole words of the names in a test, so that `window` is not mistaken for Windows.
-_WORDS: dict[Topic, list[str]] = {
-    "platform": [*ALL_SYSTEM_WORDS, *IMPLEMENTATION_WORDS, *"platform system iswindows machine uname".split()],
-    "version": "version versions ver".split(),
-    "environment": "frozen meipass environ getenv env avail available installed support supports "
-    "supported spec exists isfile isdir has have accepts hasattr getattr modules found".split(),
+_WORDS: dict[Topic, set[str]] = {
+    "platform": {*ALL_SYSTEM_WORDS, *IMPLEMENTATION_WORDS, *"platform system iswindows machine uname".split()},
+    "version": {"version", "versions", "ver"},
+    "environment": set(
+        "frozen meipass environ getenv env avail available installed support supports "
+        "supported spec exists isfile isdir has have accepts hasattr getattr modules found".split()
+    ),
 }
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
 _TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
@@ -202,12 +204,12 @@ class Conditions:
 def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
     if name in _TYPE_CHECKING:
         return frozenset(["type-checking"])
-    words = words_of(name if name == dotted else f"{name} {dotted.rpartition('.')[2]}")
+    words = set(words_of(name if name == dotted else f"{name} {dotted.rpartition('.')[2]}"))
     if dotted == "os.name" or "implementation" in words:
         return frozenset(["platform"])
     if dotted in (_VERSION_INFO, "sys.version", "sys.hexversion") or not _PYTHON_WORDS.isdisjoint(words):
         return frozenset(["python"])
-    return frozenset(topic for topic, signs in _WORDS.items() if not set(words).isdisjoint(signs))
+    return frozenset(topic for topic, signs in _WORDS.items() if not signs.isdisjoint(words))
 
 
 def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int | None:
