@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from packaging.version import Version
 
 from .._analysis.compare.manifest import masked_path
 from .._checks.rule import Problem
 from .._finding import Finding, Severity
-from .._text import printable, redact
+from .._secrets import Scrubber
+from .._text import printable
 
 
-class Owner(NamedTuple):
+@dataclass(frozen=True)
+class Owner:
     """The project and version of the file that is being judged."""
 
     name: str
     version: Version | None = None
+    # Making a scrubber reads the whole environment, so all the findings of one check share this one.
+    redact: Scrubber = field(default_factory=Scrubber)
 
 
 def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, owner: Owner) -> Finding:
     """Make a finding of a problem. `severity` and `fix` are the rule's defaults."""
-    lines = [printable(redact(line)) for line in (problem.headline, *problem.details)]
+    lines = [printable(owner.redact(line)) for line in (problem.headline, *problem.details)]
     locations = problem.clues.locations
     file, line = locations[0] if locations else (None, None)
     return Finding(
@@ -58,4 +62,4 @@ def stable(subject: str, owner: Owner) -> str:
     if owner.version and f"-{owner.version}" in subject:
         name = "[-_.]+".join(map(re.escape, owner.name.split("-")))
         subject = re.sub(rf"(?i)({name})-{re.escape(str(owner.version))}(?!\.?\d)", r"\1-{version}", subject)
-    return printable(redact(subject)).strip() or owner.name
+    return printable(owner.redact(subject)).strip() or owner.name

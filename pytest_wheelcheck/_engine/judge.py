@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -53,10 +53,10 @@ def run_rules(subject: WheelUnderTest, selection: Selection, others: Sequence[Wh
     rules = tuple(rule for rule in selection.rules if rule not in not_uploaded)
     evidence = subject.evidence(_inputs_of(selection.rules), others)
     passes = Passes(evidence)
-    verdict = _judge(evidence, selection._replace(rules=rules), subject.settings, passes)
+    verdict = _judge(evidence, selection._replace(rules=tuple(map(passes.cached, rules))), subject.settings)
     wheel = evidence.wheel
     if is_readable(wheel) and not (wheel.has_shown_damage or program_of(wheel).ran_out_of_resources):
-        passes.add(rule for rule in rules if Outcome(rule.name) in verdict.outcomes)
+        passes.save()
     skips = (Outcome(rule.name, not_checked="this wheel is built only to check the sdist") for rule in not_uploaded)
     return verdict._replace(outcomes=(*verdict.outcomes, *skips), ignored=selection.ignored)
 
@@ -146,14 +146,9 @@ def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tu
     return tuple((finding, problem.goal) for finding, problem in zip(findings, problems, strict=True) if problem.goal)
 
 
-def _judge(evidence: Evidence, selection: Selection, settings: Settings, passed: Container[Rule] = ()) -> Verdict:
+def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:
     wheel = evidence.wheel
-    outcomes = {}
-    for rule in selection.rules:
-        if rule in passed:
-            outcomes[rule.name] = Outcome(rule.name)
-        else:
-            outcomes[rule.name] = outcome_of(rule, evidence, settings, wheel.expand)
+    outcomes = {rule.name: outcome_of(rule, evidence, settings, wheel.expand) for rule in selection.rules}
     verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
     if not (wheel.has_shown_damage or any(outcome.met_damage for outcome in verdict.outcomes)):
         # If nothing at all was checked, any skip is an error, as it is for a rule that was selected by name.
@@ -197,7 +192,8 @@ def _findings(
     name: str, severity: Severity, fix: str, problems: Iterable[Problem], evidence: AnyEvidence
 ) -> tuple[Finding, ...]:
     backend = evidence.backend if isinstance(evidence, Evidence) else None
-    findings = (finding_of(problem, name, severity, fix, _owner_of(evidence)) for problem in problems)
+    owner = _owner_of(evidence)
+    findings = (finding_of(problem, name, severity, fix, owner) for problem in problems)
     return tuple(replace(finding, hint=fitted(finding.hint, backend)) for finding in findings)
 
 

@@ -33,6 +33,36 @@ def test_what_has_passed_is_not_read_again(tmp_path, monkeypatch):
     assert "big.bin" not in str(read)
 
 
+def test_a_note_is_repeated_without_reading_and_can_still_be_ignored(tmp_path, monkeypatch):
+    files = FILES | {"demo/a.pyi": "from .gone import Shape"}
+    path = make_wheel(tmp_path, files)
+    write_files(tmp_path, {"quiet.toml": 'per-file-ignores = {"**" = ["stub-broken"]}'})
+    assert "stub-broken]" not in command("check", path, "--config", "quiet.toml").out
+    read, chunks = [], Archive.chunks
+    monkeypatch.setattr(Archive, "chunks", lambda self, info, *more: read.append(info) or chunks(self, info, *more))
+    second = command("check", path, "--format", "json")
+    assert "demo.gone is not in the wheel" in second.out
+    assert "big.bin" not in str(read)
+    monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "empty"))
+    assert command("check", path, "--format", "json") == second
+
+
+def test_a_note_that_shows_a_secret_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("DEPLOY_TOKEN", "made_up_0123456789")
+    assert "stub-broken" in rules_of(make_wheel(tmp_path, FILES | {"demo/a.pyi": "import demo.made_up_0123456789"}))
+    (passes,) = (tmp_path / "cache").rglob("passes.json")
+    assert "made_up" not in passes.read_text()
+
+
+@pytest.mark.parametrize("damage", ["", "[1]", '{"missing-module": 1}', '{"missing-module": [[]]}'])
+def test_damaged_passes_are_not_used(tmp_path, damage):
+    path = make_wheel(tmp_path, FILES | {"demo/a.py": None})
+    assert rules_of(path) == ["missing-module"]
+    (passes,) = (tmp_path / "cache").rglob("passes.json")
+    passes.write_text(damage)
+    assert rules_of(path) == ["missing-module"]
+
+
 def test_a_finding_is_found_again(tmp_path):
     path = make_wheel(tmp_path, FILES | {"demo/a.py": None})
     assert rules_of(path) == rules_of(path) == ["missing-module"]
