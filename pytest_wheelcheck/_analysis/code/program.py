@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
-from ..._wheel.layout import is_extension
+from ..._wheel.layout import is_extension, is_mypyc_helper
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from . import roles
@@ -334,7 +334,7 @@ class Program:
 
     @cached_property
     def _has_mypyc(self) -> bool:
-        return any(name.endswith("__mypyc") for name in self.layout.modules)
+        return any(is_mypyc_helper(name) for name in self.layout.modules)
 
     @cached_property
     def _present(self) -> frozenset[str]:

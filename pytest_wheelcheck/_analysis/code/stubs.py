@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..._wheel.layout import is_extension
+from ..._wheel.layout import is_extension, is_mypyc_helper
 from .. import py_typed
 from . import roles
 from .imports.statements import Import, absolute, lineage
@@ -69,7 +69,7 @@ class Stubs:
         """Return the path of each extension of a typed package that neither a stub nor a source file describes."""
         found = {}
         for name, paths in self._layout.modules.items():
-            if name in self._stubs or name.endswith("__mypyc") or not all(map(is_extension, paths)):
+            if name in self._stubs or is_mypyc_helper(name) or not all(map(is_extension, paths)):
                 continue
             folder = self._program.site_path(name).rpartition("/")[0]
             if not py_typed.is_marked(self._program.wheel, folder) or self._program.is_auxiliary(name):
