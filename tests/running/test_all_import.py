@@ -163,7 +163,9 @@ def test_a_name_excuses_no_failure(made):
 @pytest.mark.skipif(sys.platform != "linux", reason="the wheel is for Linux")
 def test_a_wheel_for_one_system_has_modules_for_another_only_behind_guards(made):
     guarded = "import sys\nif sys.platform == 'win32':\n from . import guarded"
+    guarded += "\ndef watch(force):\n if force:\n  from . import guarded_by_caller"
     files = package(__init__=guarded, guarded="import winreg", bare="import winreg", _cli="import msvcrt")
+    files["demo/guarded_by_caller.py"] = "import winreg"
     files[ENTRY_POINTS] = "[console_scripts]\ndemo = demo._cli:main"
     made(files).install().assert_all_import()
     message = fails(made(files, tag=f"py3-none-linux_{platform.machine()}").install().assert_all_import)

@@ -90,7 +90,8 @@ class Excuses:
             return None
         if platforms.shows_another_system(self._venv, trial):
             # A wheel for one system may ship the modules for the others, but only if every import of them is guarded.
-            is_allowed = platforms.tags_allow_another_system(self._venv) or self._is_only_behind_guards(module)
+            is_guarded = self._is_only_behind_guards(module) or self._is_only_imported_on_request(module)
+            is_allowed = is_guarded or platforms.tags_allow_another_system(self._venv)
             return _OTHER_PLATFORM if is_allowed else None
         if is_main:
             return None
@@ -180,6 +181,11 @@ class Excuses:
         """Return whether the wheel imports the module, and never without a guard."""
         routes = usage_of(self._program).routes(module)
         return bool(self._program.imports_of(module)) and {route.exposure for route in routes} == {Exposure.UNLIKELY}
+
+    def _is_only_imported_on_request(self, module: str) -> bool:
+        """Return whether every import of the module is under a condition, such as `if arguments.force_kqueue:`."""
+        imports = self._program.imports_of(module)
+        return bool(imports) and all(found.guard.conditions for _, found in imports)
 
     def _is_own_fault(self, trial: Trial) -> bool:
         """Return whether the import hit a syntax error, or lacks a module of one of the wheel's own packages."""
