@@ -118,4 +118,4 @@ def test_another_process_has_the_same_key_and_loads_nothing_for_builds(tmp_path,
     )
     words = subprocess.check_output([sys.executable, "-c", code, path, project], cwd=tmp_path, text=True).split()
     assert words[:2] == [plan(path)[0].key, plan(project)[0].key]
-    assert not {"filelock", "platformdirs", "tarfile", "pytest_wheelcheck._sources.cache"} & set(words)
+    assert not {"filelock", "platformdirs", "tarfile", "pytest_wheelcheck._sources.building.build"} & set(words)
