@@ -1,4 +1,4 @@
-"""Makes the hint for a problem that has a goal: the exact edit if the source is known, or else where to look."""
+"""Makes the hint for a problem with a wanted change: the exact edit if the source is known, or else where to look."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
 from .._backends import Backend, backend_of_wheel
 from .._errors import WheelcheckError
-from .._mending.goal import WantedChange
 from .._mending.project import Project
+from .._mending.wanted_change import WantedChange
 from .._sources.origin import Origin
 from .._text import listing
 from .._wheel.layout import is_extension, parents
@@ -28,17 +28,17 @@ _ADVICE_ON_COMPILED_FILES = {
 }
 
 
-def with_goal_advice(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
-    """Put advice on the problem's goal ahead of its own hint, and fill in the goal's paths."""
-    if problem.goal is None:
+def with_change_advice(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
+    """Put advice on the problem's wanted change ahead of its own hint, and fill in the change's paths."""
+    if problem.wanted_change is None:
         return problem
-    goal = problem.goal._replace(paths=problem.goal.paths or problem.paths)
+    wanted_change = problem.wanted_change._replace(paths=problem.wanted_change.paths or problem.paths)
     wheel = evidence.wheel if isinstance(evidence, Evidence) else None
-    if wheel and goal.action == "drop":
+    if wheel and wanted_change.action == "drop":
         installed = {name: path for path, name in wheel.layout.site.items()}
-        goal = goal._replace(paths=tuple(installed.get(name, name) for name in goal.paths))
-    advice = _advice(goal, source_project(evidence), wheel) if goal.paths else ""
-    return problem._replace(hint="; ".join(filter(None, [advice, problem.hint])), goal=goal)
+        wanted_change = wanted_change._replace(paths=tuple(installed.get(name, name) for name in wanted_change.paths))
+    advice = _advice(wanted_change, source_project(evidence), wheel) if wanted_change.paths else ""
+    return problem._replace(hint="; ".join(filter(None, [advice, problem.hint])), wanted_change=wanted_change)
 
 
 def source_project(evidence: Evidence | SdistEvidence) -> Project | None:
@@ -61,37 +61,37 @@ def _project_of_wheel(wheel: WheelFile, origin: Origin, source: SourceTree | Non
     return Project(source, wheel, SdistFile(origin.sdist).files if origin.sdist else None)
 
 
-def _advice(goal: WantedChange, project: Project | None, wheel: WheelFile | None) -> str:
-    compiled = set(filter(is_extension, goal.paths)) if wheel else set()
-    if compiled and not goal.without(compiled).paths:
-        return _ADVICE_ON_COMPILED_FILES[goal.action]
-    goal = goal.without(compiled)
+def _advice(wanted_change: WantedChange, project: Project | None, wheel: WheelFile | None) -> str:
+    compiled = set(filter(is_extension, wanted_change.paths)) if wheel else set()
+    if compiled and not wanted_change.without(compiled).paths:
+        return _ADVICE_ON_COMPILED_FILES[wanted_change.action]
+    wanted_change = wanted_change.without(compiled)
     if project is None:
-        return _without_source(goal, wheel)
+        return _without_source(wanted_change, wheel)
     from .._mending.plan import fix_for, moves_for, with_similar_files  # Imported late, since it loads all recipes.
 
-    moves = moves_for(project, [with_similar_files(project, goal)])
+    moves = moves_for(project, [with_similar_files(project, wanted_change)])
     if not moves:
-        return _not_in_source(goal, project)
+        return _not_in_source(wanted_change, project)
     if (fix := fix_for(project, moves)).edits:
         return str(fix)
     backend = project.backend
-    if goal.action == "drop":
+    if wanted_change.action == "drop":
         return backend.exclude_advice if wheel else "exclude it from the sdist in the backend's configuration"
     if moves.into_sdist:
         return backend.how_to_ship_in_sdist(min(moves.into_sdist))
     return backend.where_to_look(min(moves.into_wheel).source_path)
 
 
-def _not_in_source(goal: WantedChange, project: Project) -> str:
+def _not_in_source(wanted_change: WantedChange, project: Project) -> str:
     label = project.source.label
-    if goal.action == "drop":
+    if wanted_change.action == "drop":
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
     if project.source.folder is None:
-        return f"{label} lacks it, so {project.backend.how_to_ship_in_sdist(goal.paths[0])}"
-    if hint := tracked_elsewhere(goal.paths[0], project.source, project.wheel):
+        return f"{label} lacks it, so {project.backend.how_to_ship_in_sdist(wanted_change.paths[0])}"
+    if hint := tracked_elsewhere(wanted_change.paths[0], project.source, project.wheel):
         return hint
-    if all(path.endswith(".mo") for path in goal.paths):
+    if all(path.endswith(".mo") for path in wanted_change.paths):
         return f"{label} has no compiled catalogue either; run msgfmt on the .po files before the build"
     return f"it is not in {label} either, so no setting will ship it; restore or create it, or have the build make it"
 
@@ -121,17 +121,17 @@ def tracked_elsewhere(pattern: str, source: SourceTree, wheel: WheelFile | None)
     return ""
 
 
-def _without_source(goal: WantedChange, wheel: WheelFile | None) -> str:
+def _without_source(wanted_change: WantedChange, wheel: WheelFile | None) -> str:
     backend = backend_of_wheel(wheel) if wheel else Backend
-    path = goal.paths[0]
-    if goal.action == "ship" and file_roles.is_library(path):
+    path = wanted_change.paths[0]
+    if wanted_change.action == "ship" and file_roles.is_library(path):
         return _ADVICE_ON_COMPILED_FILES["ship"]
-    if goal.action == "drop":
+    if wanted_change.action == "drop":
         start = "build from a clean checkout, or " if litter_of(path) else ""
         return start + backend.exclude_advice
     site = wheel.layout.site if wheel else {}
-    if len(goal.paths) > 1 and not path.endswith(".py"):
-        path = _common_glob(goal.paths)
+    if len(wanted_change.paths) > 1 and not path.endswith(".py"):
+        path = _common_glob(wanted_change.paths)
     package = next((folder for folder in parents(path) if f"{folder}/__init__.py" in site), None)
     start = "make sure that the source has it, and " if posixpath.basename(path) == "py.typed" else ""
     return start + backend.how_to_ship(path, package)

@@ -16,7 +16,7 @@ from .._backends import Backend
 from .._errors import WheelcheckError
 from .._finding import Clues, Severity
 from .._log.reading import Reading
-from .._mending.goal import WantedChange
+from .._mending.wanted_change import WantedChange
 from .._sources.index.listing import Listing
 from .._sources.installing.venv import Venv
 from .._sources.origin import Origin
@@ -51,7 +51,7 @@ class Evidence:
     siblings: Release | None = None
     # For each input that is absent, this says why, and how the user can supply it.
     why_absent: Mapping[RuleInput, str] = field(default_factory=dict)
-    installer: LazyInstallation | None = None
+    lazy_installation: LazyInstallation | None = None
     listing: Listing | None = None
     backend: Backend | None = None  # The project's backend, so that hints can name its settings.
     # The tags of all the previous release's wheels. They are given only if this wheel has siblings.
@@ -59,9 +59,9 @@ class Evidence:
 
     @property
     def installation(self) -> LazyInstallation:
-        if self.installer is None:
+        if self.lazy_installation is None:
             raise WheelcheckError("this check would run the wheel's code, which was not asked for")
-        return self.installer
+        return self.lazy_installation
 
     @property
     def installed(self) -> bool:
@@ -133,7 +133,7 @@ class Problem(NamedTuple):
         severity: The default is the rule's severity.
         listed: Whether the headline ends with the paths. Paths that the user ignores are removed first.
         details: Further lines to show.
-        goal: The change that would fix it. Advice on that goes ahead of the hint, and `wheelcheck fix` applies it.
+        wanted_change: What would fix it. Advice on that goes ahead of the hint, and `wheelcheck fix` applies it.
         subjects: The names by which the user can accept it. The default is the paths, or else the project's name.
         clues: Structured facts for the reports and for `wheelcheck fix`.
         by_file: The same defect as each path shows it, the worst first. If the user ignores the file that the
@@ -148,7 +148,7 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     listed: bool = False
     details: tuple[str, ...] = ()
-    goal: WantedChange | None = None
+    wanted_change: WantedChange | None = None
     subjects: tuple[str, ...] = ()
     clues: Clues = Clues()
     by_file: tuple[Problem, ...] = ()
@@ -223,13 +223,22 @@ def about(
     message: str,
     hint: str = "",
     severity: Severity | None = None,
-    goal: WantedChange | None = None,
+    wanted_change: WantedChange | None = None,
     subjects: Iterable[str] = (),
     clues: Clues = Clues(),  # noqa: B008 - it is immutable
 ) -> Iterator[Problem]:
     """Yield one problem for paths that share a cause, worded 'message: a, b and 3 more'. No paths yield nothing."""
     if found := tuple(sorted(paths)):
-        yield Problem(message, found, hint, severity, listed=True, goal=goal, subjects=tuple(subjects), clues=clues)
+        yield Problem(
+            message,
+            found,
+            hint,
+            severity,
+            listed=True,
+            wanted_change=wanted_change,
+            subjects=tuple(subjects),
+            clues=clues,
+        )
 
 
 def divisible(

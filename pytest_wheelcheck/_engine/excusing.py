@@ -90,8 +90,10 @@ def _without_subjects(problem: Problem, accepted: set[str], owner: Owner) -> Pro
         problem = problem._replace(details=(*problem.details, remark))
     if not problem.subjects:
         return _without_paths(problem, {path for path in problem.paths if subject_of_path(path, owner) in accepted})
-    goal = problem.goal and problem.goal.without(accepted)
-    return problem._replace(subjects=tuple(each for each in subjects if each not in accepted), goal=goal)
+    wanted_change = problem.wanted_change and problem.wanted_change.without(accepted)
+    return problem._replace(
+        subjects=tuple(each for each in subjects if each not in accepted), wanted_change=wanted_change
+    )
 
 
 def _without_paths(problem: Problem, unwanted: set[str]) -> Problem | None:
@@ -101,6 +103,6 @@ def _without_paths(problem: Problem, unwanted: set[str]) -> Problem | None:
     paths = tuple(path for path in problem.paths if path not in unwanted)
     if not paths:
         return None
-    goal = problem.goal and problem.goal.without(unwanted.intersection(problem.paths))
+    wanted_change = problem.wanted_change and problem.wanted_change.without(unwanted.intersection(problem.paths))
     shown = next((each for each in problem.by_file if each.paths[0] not in unwanted), problem)
-    return shown._replace(paths=paths, goal=goal)
+    return shown._replace(paths=paths, wanted_change=wanted_change)

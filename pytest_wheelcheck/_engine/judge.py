@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from .._analysis.code.program import program_of
 from .._checks import expectations
-from .._checks.hints import with_goal_advice
+from .._checks.hints import with_change_advice
 from .._checks.matchers import release
 from .._checks.metadata_hints import fitted
 from .._checks.rule import (
@@ -23,7 +23,7 @@ from .._checks.rule import (
 )
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
-from .._mending.goal import WantedChange
+from .._mending.wanted_change import WantedChange
 from .._settings import Settings
 from .._sources.origin import Origin
 from .._text import printable
@@ -110,10 +110,10 @@ def outcome_of(
         return Outcome(rule.name, (), reason, is_of_release=rule.subject == "release", met_damage=met_damage)
     problems, excused = apply_exceptions(rule.name, problems, settings, _owner_of(evidence), in_archive)
     if isinstance(evidence, Evidence | SdistEvidence):
-        problems = [with_goal_advice(problem, evidence) for problem in problems]
+        problems = [with_change_advice(problem, evidence) for problem in problems]
     findings = _findings(rule.name, rule.severity, rule.fix, problems, evidence)
     outcome = Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
-    return outcome._replace(goals=_goals(findings, problems), excused=excused)
+    return outcome._replace(wanted_changes=_wanted_changes(findings, problems), excused=excused)
 
 
 def require_named(filename: str, outcomes: Iterable[Outcome], selection: Selection) -> None:
@@ -139,11 +139,17 @@ def _outcome_of_expectation(name: str, problems: list[Problem], subject: WheelUn
     evidence = subject.evidence()
     kept, excused = apply_exceptions(name, problems, subject.settings, _owner_of(evidence), subject.wheel.expand)
     findings = _findings(name, "error", fix, kept, evidence)
-    return Outcome(name, findings, goals=_goals(findings, kept), excused=excused)
+    return Outcome(name, findings, wanted_changes=_wanted_changes(findings, kept), excused=excused)
 
 
-def _goals(findings: Iterable[Finding], problems: Iterable[Problem]) -> tuple[tuple[Finding, WantedChange], ...]:
-    return tuple((finding, problem.goal) for finding, problem in zip(findings, problems, strict=True) if problem.goal)
+def _wanted_changes(
+    findings: Iterable[Finding], problems: Iterable[Problem]
+) -> tuple[tuple[Finding, WantedChange], ...]:
+    return tuple(
+        (finding, problem.wanted_change)
+        for finding, problem in zip(findings, problems, strict=True)
+        if problem.wanted_change
+    )
 
 
 def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:

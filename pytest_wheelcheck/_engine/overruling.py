@@ -49,8 +49,10 @@ def _revised(outcome: Outcome, venv: Venv, survey: ImportSurvey) -> Outcome:
             findings.append(replace(finding, severity="note", message=message))
         elif not _wrongly_says_brought(finding, survey):
             findings.append(finding)
-    goals = tuple((finding, goal) for finding, goal in outcome.goals if finding in findings)
-    return outcome._replace(findings=tuple(findings), goals=goals)
+    wanted_changes = tuple(
+        (finding, wanted_change) for finding, wanted_change in outcome.wanted_changes if finding in findings
+    )
+    return outcome._replace(findings=tuple(findings), wanted_changes=wanted_changes)
 
 
 def _is_disproved(finding: Finding, venv: Venv, survey: ImportSurvey) -> bool:

@@ -12,7 +12,7 @@ from .._analysis.binaries.footprint import Footprint
 from .._analysis.compare.changes import Changes
 from .._analysis.compare.floors import Floor
 from .._finding import SEVERITIES, Finding, Severity, fails
-from .._mending.goal import WantedChange
+from .._mending.wanted_change import WantedChange
 
 
 class Excused(NamedTuple):
@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
     is_of_release: bool = False  # The check is about all the files of a project, and is reported with this one.
     met_damage: bool = False
     # The findings that an edit of the build configuration may mend, each with the change that it needs.
-    goals: tuple[tuple[Finding, WantedChange], ...] = ()
+    wanted_changes: tuple[tuple[Finding, WantedChange], ...] = ()
     excused: tuple[Excused, ...] = ()
 
 

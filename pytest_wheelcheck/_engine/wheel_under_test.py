@@ -163,7 +163,7 @@ class WheelUnderTest:
     def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:
         """Return the evidence for checks that run the wheel's code. No other check gets access to an environment."""
         environments = self.environments if with_extras else self.environments.without_extras()
-        return Evidence(self.wheel, self.origin, installer=environments, backend=self._backend)
+        return Evidence(self.wheel, self.origin, lazy_installation=environments, backend=self._backend)
 
     @cached_property
     def _backend(self) -> Backend | None:

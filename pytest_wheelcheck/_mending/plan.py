@@ -12,8 +12,8 @@ from .._finding import Correction
 from .._wheel.layout import is_extension
 from .backends import recipe_for
 from .edits import Create, DeclareByHand, Edit, Fix
-from .goal import WantedChange
 from .project import Project, kind_of, source_paths
+from .wanted_change import WantedChange
 
 
 @dataclass
@@ -36,14 +36,14 @@ class Moves:
         return bool(self.into_wheel or self.out_of_wheel or self.into_sdist or self.out_of_sdist)
 
 
-def moves_for(project: Project, goals: Iterable[WantedChange | Correction]) -> Moves:
-    """Find the files that the goals are about. A file that the source lacks is skipped, as no setting can ship it."""
+def moves_for(project: Project, wanted_changes: Iterable[WantedChange | Correction]) -> Moves:
+    """Find the files that the changes are about. A file that the source lacks is skipped, as no setting can ship it."""
     moves = Moves()
-    for goal in goals:
-        if isinstance(goal, Correction):
-            moves.corrections.add(goal)
+    for wanted_change in wanted_changes:
+        if isinstance(wanted_change, Correction):
+            moves.corrections.add(wanted_change)
             continue
-        action, paths, archive = goal
+        action, paths, archive = wanted_change
         if (action, archive) == ("ship", "wheel"):
             moves.to_create.update(_markers_to_create(project, paths))
             moves.into_wheel.update(project.lost(paths), moves.to_create)
@@ -88,18 +88,18 @@ def fix_for(project: Project, moves: Moves) -> Fix:
     return Fix(tuple(edits), cause, tuple(sorted(untracked)), tuple(sorted(ignored)))
 
 
-def with_similar_files(project: Project, goal: WantedChange) -> WantedChange:
-    """Extend a goal to the files with the same folder and suffix as its lost files. One cause usually loses all."""
-    if (goal.action, goal.archive) != ("ship", "wheel"):
-        return goal
+def with_similar_files(project: Project, wanted_change: WantedChange) -> WantedChange:
+    """Extend a change to the files with the folder and suffix of its lost files. One cause usually loses all."""
+    if (wanted_change.action, wanted_change.archive) != ("ship", "wheel"):
+        return wanted_change
     # Files without a suffix, such as LICENSE and VERSION, have nothing in common.
-    lost = {kind_of(file.path) for file in project.lost(goal.paths) if posixpath.splitext(file.path)[1]}
+    lost = {kind_of(file.path) for file in project.lost(wanted_change.paths) if posixpath.splitext(file.path)[1]}
     similar = []
     for kind in lost:
         for file in project.of_kind(kind):
             if file.source_path not in project.ignored and not project.backend.excludes(file):
                 similar.append(file.path)
-    return goal._replace(paths=(*goal.paths, *sorted(similar)))
+    return wanted_change._replace(paths=(*wanted_change.paths, *sorted(similar)))
 
 
 def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:

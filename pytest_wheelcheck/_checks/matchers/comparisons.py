@@ -13,11 +13,11 @@ from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.top_level import stray_folders
 from ..._errors import hide_expected
-from ..._mending.goal import SHIP
+from ..._mending.wanted_change import SHIP
 from ..._settings import Settings
 from ..._text import count, shortened
 from ..._wheel.wheelfile import WheelFile
-from ..hints import with_goal_advice
+from ..hints import with_change_advice
 from ..rule import Evidence, Problem, about
 from ..untracked_problems import MOVE_OR_ADD, untracked_problems
 from .arguments import require_file
@@ -40,11 +40,11 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
     for folder, paths in changes.by_folder(missing, wheel.layout.folders).items():
         [names] = changes.folder_lines({folder: paths})
         message = f"in {source.label} but not shipped: {names}"
-        problem = Problem(message, tuple(paths), details=stages.rows(paths[0]), goal=SHIP)
-        yield with_goal_advice(problem, replace(evidence, source=source))
+        problem = Problem(message, tuple(paths), details=stages.rows(paths[0]), wanted_change=SHIP)
+        yield with_change_advice(problem, replace(evidence, source=source))
     unbuilt = (path for path in extensions.unbuilt(wheel, source).declared if not ignored.file(path))
-    for problem in about(unbuilt, f"declared in {source.label} but not shipped", goal=SHIP):
-        yield with_goal_advice(problem, replace(evidence, source=source))
+    for problem in about(unbuilt, f"declared in {source.label} but not shipped", wanted_change=SHIP):
+        yield with_change_advice(problem, replace(evidence, source=source))
     extra = [name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)]
     for problem in untracked_problems(evidence, source, extra):
         yield problem._replace(hint=f"{problem.hint}; name generated files in ignore_files")
@@ -61,8 +61,8 @@ def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Ite
         if path not in wheel.layout.site and not (ignored.file(path) or ignored.file(source_path))
     }
     for paths in changes.by_folder(missing, wheel.layout.folders).values():
-        for problem in about(paths, f"in {source.label} but not shipped", goal=SHIP):
-            yield with_goal_advice(problem, Evidence(wheel, source=source))
+        for problem in about(paths, f"in {source.label} but not shipped", wanted_change=SHIP):
+            yield with_change_advice(problem, Evidence(wheel, source=source))
     extra = (name for path, name in site.items() if path not in expected)
     yield from about(extra, f"shipped but not in {source.label}", f"{MOVE_OR_ADD}; or name it in ignore_files")
     changed = []

@@ -9,11 +9,11 @@ from pathlib import Path
 from ... import _globs
 from ..._backends import backend_of_wheel
 from ..._errors import WheelcheckError, hide_expected
-from ..._mending.goal import DROP
+from ..._mending.wanted_change import DROP
 from ..._text import count, human_size, listing, parse_size, printable, shortened
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
-from ..hints import with_goal_advice
+from ..hints import with_change_advice
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one
 from .stages import Stages
@@ -61,7 +61,10 @@ def wrong_count(names: Sequence[str], globs: Sequence[str], expected: int | None
 
 
 def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
-    return (with_goal_advice(problem._replace(goal=DROP), evidence) for problem in excluded(evidence.wheel, globs, ""))
+    return (
+        with_change_advice(problem._replace(wanted_change=DROP), evidence)
+        for problem in excluded(evidence.wheel, globs, "")
+    )
 
 
 def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) -> Iterator[Problem]:

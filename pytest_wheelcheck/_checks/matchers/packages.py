@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from ..._analysis import py_typed, top_level
 from ..._errors import hide_expected
-from ..._mending.goal import DROP, ship_module
+from ..._mending.wanted_change import DROP, ship_module
 from ..._text import did_you_mean, listing
 from ..._wheel.layout import is_mypyc_helper
-from ..hints import with_goal_advice
+from ..hints import with_change_advice
 from ..rule import Evidence, Problem, about
 from .arguments import at_least_one, strings
 from .stages import Stages
@@ -33,8 +33,8 @@ def top_level_names(evidence: Evidence, names: Iterable[str]) -> Iterator[Proble
             yield Problem(message)
     for name in unexpected:
         files = (member for path, member in wheel.layout.site.items() if path.split("/")[0].split(".")[0] == name)
-        for problem in about(files, f"the top level has the unexpected {name}", goal=DROP):
-            yield with_goal_advice(problem, evidence)
+        for problem in about(files, f"the top level has the unexpected {name}", wanted_change=DROP):
+            yield with_change_advice(problem, evidence)
     undeclared, unshipped = top_level.against_txt(wheel)
     paths = (wheel.in_dist_info("top_level.txt"),)
     hint = "declare exactly the shipped packages, delete *.egg-info and build/, and build again"

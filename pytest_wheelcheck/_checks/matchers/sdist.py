@@ -8,10 +8,10 @@ from ..._analysis.compare.manifest import Ignores
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist.contents import is_metadata, lacking, untracked
 from ..._errors import hide_expected
-from ..._mending.goal import SHIP_IN_SDIST
+from ..._mending.wanted_change import SHIP_IN_SDIST
 from ..._text import listing
 from ..._wheel.sdistfile import SdistFile
-from ..hints import with_goal_advice
+from ..hints import with_change_advice
 from ..rule import Problem, SdistEvidence, about
 from ..untracked_problems import MOVE_OR_ADD
 from . import contents
@@ -30,8 +30,8 @@ def contains(sdist: SdistFile, globs: Iterable[str], expected: int | None = None
         if not sdist.glob(pattern):
             near = near_misses(pattern, sdist.files)
             details = (f"near: {listing(near, 3)}",) if near else ()
-            problem = Problem(f"nothing matches {pattern}", (pattern,), details=details, goal=SHIP_IN_SDIST)
-            yield with_goal_advice(problem, SdistEvidence(sdist))
+            problem = Problem(f"nothing matches {pattern}", (pattern,), details=details, wanted_change=SHIP_IN_SDIST)
+            yield with_change_advice(problem, SdistEvidence(sdist))
     if miscount := contents.wrong_count(contents.matching(sdist, globs), globs, expected):
         yield miscount
 
@@ -60,8 +60,8 @@ def matches_source(sdist: SdistFile, source: SourceTree, ignored: Ignores, *, ex
         absent, extra = lacking(sdist, source.files), untracked(sdist, source)
     absent = [name for name in absent if not ignored.file(name)]
     extra = [name for name in extra if not ignored.file(name)]
-    for problem in about(absent, f"in {source.label} but not in the sdist", goal=SHIP_IN_SDIST):
-        yield with_goal_advice(problem, SdistEvidence(sdist, source))
+    for problem in about(absent, f"in {source.label} but not in the sdist", wanted_change=SHIP_IN_SDIST):
+        yield with_change_advice(problem, SdistEvidence(sdist, source))
     hint = f"{MOVE_OR_ADD}; name generated files in ignore_files"
     yield from about(extra, f"in the sdist but not in {source.label}", hint)
     if exact:

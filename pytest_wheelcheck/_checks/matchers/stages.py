@@ -12,9 +12,9 @@ from typing import NamedTuple
 from ... import _globs
 from ..._analysis.compare.source import SourceTree, open_source
 from ..._errors import WheelcheckError
-from ..._mending.goal import SHIP, WantedChange
+from ..._mending.wanted_change import SHIP, WantedChange
 from ..._text import listing, shortened
-from ..hints import tracked_elsewhere, with_goal_advice
+from ..hints import tracked_elsewhere, with_change_advice
 from ..rule import Evidence, Problem
 
 _MOST_ROWS = 8
@@ -36,9 +36,9 @@ class Stages:
         self._wheel = evidence.wheel
         self._origin = evidence.origin
 
-    def absent(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem:
+    def absent(self, message: str, pattern: str, wanted_change: WantedChange = SHIP) -> Problem:
         """Return the problem for a path or glob that matches nothing in the wheel."""
-        if problem := self.lost(message, pattern, goal):
+        if problem := self.lost(message, pattern, wanted_change):
             return problem
         wheel = self._wheel
         path = wheel.expand(pattern)
@@ -51,15 +51,17 @@ class Stages:
             return problem._replace(hint=hint)
         if any(name.startswith(f"{path}/") for name in wheel.archive.files):
             return problem._replace(hint=f"globs match files; for those in this folder, write {pattern}/**")
-        if self._trees and not goal.paths and not pattern.endswith("/py.typed"):
+        if self._trees and not wanted_change.paths and not pattern.endswith("/py.typed"):
             stage, tree = next(iter(self._trees.items()))
             nowhere = f"it is not in the {stage} either; correct the name, or create the file"
             return problem._replace(hint=tracked_elsewhere(pattern, tree, wheel) or nowhere)
         return (
-            problem if pattern.startswith(("{", "*")) else with_goal_advice(problem._replace(goal=goal), self._evidence)
+            problem
+            if pattern.startswith(("{", "*"))
+            else with_change_advice(problem._replace(wanted_change=wanted_change), self._evidence)
         )
 
-    def lost(self, message: str, pattern: str, goal: WantedChange = SHIP) -> Problem | None:
+    def lost(self, message: str, pattern: str, wanted_change: WantedChange = SHIP) -> Problem | None:
         """Return a problem if an earlier stage has matches that the wheel lacks, or else None."""
         # A file may have a name that is not a valid glob, such as '!a'. The check then fails without this diagnosis.
         files = self._lost_files(pattern) if _globs.is_valid(pattern) else []
@@ -73,7 +75,7 @@ class Stages:
                 "`include` in [tool.wheelcheck.build]; the backend has to ship it too"
             )
             return problem._replace(hint=hint)
-        return with_goal_advice(problem._replace(goal=goal), self._evidence)
+        return with_change_advice(problem._replace(wanted_change=wanted_change), self._evidence)
 
     def rows(self, pattern: str) -> tuple[str, ...]:
         """Return a line for each match that the wheel lacks, which says which stages have it."""

@@ -14,7 +14,7 @@ from ..._analysis.assets.shebangs import fixed_shebang
 from ..._analysis.compare.source import SourceTree
 from ..._backends import PackageFile, backend_of_wheel
 from ..._finding import Clues, Severity
-from ..._mending.goal import SHIP
+from ..._mending.wanted_change import SHIP
 from ..._text import listing, shortened
 from ..._wheel.archive import LFS_POINTER
 from ..._wheel.layout import is_named_as_extension
@@ -111,7 +111,7 @@ def _absent_files(absent: list[AbsentFile], severity: Severity) -> Iterator[Prob
     others = [one for one in absent if not one.path.endswith(".map")]
     if others:
         problem = _with_referrers("referenced, but not in the wheel", others, "or remove the reference to it", severity)
-        yield problem._replace(goal=SHIP)
+        yield problem._replace(wanted_change=SHIP)
     if maps:
         hint = "remove the sourceMappingURL comment, or ship the map"
         yield _with_referrers("collectstatic with a manifest storage stops at an absent map", maps, hint, severity)

@@ -13,7 +13,7 @@ from ..._analysis.code.imports.usage import Exposure
 from ..._analysis.code.own_name import wrong_lookups
 from ..._analysis.code.program import Program, program_of
 from ..._finding import Clues, Location, Severity
-from ..._mending.goal import WantedChange, ship_module
+from ..._mending.wanted_change import WantedChange, ship_module
 from ..._text import listing
 from ..._wheel.metadata import EntryPoint
 from ..rule import Evidence, Problem, rule
@@ -68,14 +68,14 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
             message, severity = f"{message}, so `import {first.root}` fails", "error"
         elif first.caveat:
             message, severity = f"{message}; {first.caveat}", "note"
-        hint, goal = _how_to_supply(program, absent_module)
+        hint, wanted_change = _how_to_supply(program, absent_module)
         yield Problem(
             message,
             tuple(sorted({use.path for use in uses})),
             hint,
             severity,
             details=(f"wanted from it: {listing(wanted_names, 20)}",) if wanted_names else (),
-            goal=goal,
+            wanted_change=wanted_change,
             subjects=(absent_module,),
             clues=Clues(absent=(absent_module.replace(".", "/"),), locations=(Location(first.path, first.line),)),
         )
@@ -105,7 +105,7 @@ def _broken_example(program: Program, example: Example) -> Problem:
         (program.wheel.in_dist_info("METADATA"),),
         "if it is gone on purpose, correct the README",
         "note" if example.caveat else "warning",
-        goal=ship_module(example.gap),
+        wanted_change=ship_module(example.gap),
         subjects=(example.gap,),
         clues=Clues(absent=(example.gap.replace(".", "/"),)),
     )

@@ -10,7 +10,7 @@ from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.retired_assets import retired_assets
 from ..._analysis.top_level import stray_folders
 from ..._finding import Clues, Location, Severity
-from ..._mending.goal import SHIP
+from ..._mending.wanted_change import SHIP
 from ..._text import count, human_size, listing, shortened
 from ..._wheel.tags import FAMILY_NAMES
 from ..._wheel.wheelfile import WheelFile
@@ -50,7 +50,7 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
         removed_folder = "" if folder in wheel.layout.folders else folder
         what = f"the folder {folder}/ was removed" if removed_folder else "removed"
         clues = Clues(removed_folder=removed_folder)
-        yield from about(paths, f"{what} since {previous.version}", goal=SHIP, clues=clues)
+        yield from about(paths, f"{what} since {previous.version}", wanted_change=SHIP, clues=clues)
     yield from about(unneeded, f"removed since {previous.version}, and no remaining module imports it", severity="note")
     yield from about(retired, f"removed since {previous.version}, and no remaining file names it", severity="note")
     yield from about(inlined, f"removed since {previous.version}, probably merged into their modules", severity="note")

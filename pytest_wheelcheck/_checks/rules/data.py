@@ -12,7 +12,7 @@ from ..._analysis.code.data_files.shipped import suffix_of
 from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import program_of
 from ..._finding import Clues, Location
-from ..._mending.goal import WantedChange, ship
+from ..._mending.wanted_change import WantedChange, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
@@ -77,7 +77,7 @@ def _absent(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFi
         wanted = posixpath.join(posixpath.dirname(gap), f"*{suffix_of(gap)}")
     wanted = wanted.replace("/*/", "/**/")  # An unknown folder may stand for several levels, or for none.
     message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
-    hint, goal = _how_to_supply(wheel, wanted, {gap, *others})
+    hint, wanted_change = _how_to_supply(wheel, wanted, {gap, *others})
     absent = (gap,) if is_folder else (gap, *others)
     if first.caveat:
         message += f"; {first.caveat}"
@@ -91,7 +91,7 @@ def _absent(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFi
         hint,
         "note" if first.caveat else "warning",
         details=tuple(details),
-        goal=goal,
+        wanted_change=wanted_change,
         subjects=absent,
         clues=Clues(absent=absent, locations=(Location(first.path, first.line),)),
     )

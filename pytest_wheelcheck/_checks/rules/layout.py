@@ -14,7 +14,7 @@ from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
 from ..._backends import CONFIGURATION, backend_of_wheel
 from ..._finding import Severity
-from ..._mending.goal import DROP, ship_module
+from ..._mending.wanted_change import DROP, ship_module
 from ..._text import listing
 from ..._wheel.layout import SCHEMES, is_named_as_extension
 from ..._wheel.metadata import extras_of
@@ -99,7 +99,7 @@ def empty_wheel(evidence: Evidence) -> Iterator[Problem]:
     if _is_empty(wheel):
         content = _content(wheel)
         holds = f"only {listing(content)}" if content else "nothing but its metadata"
-        yield Problem(f"the wheel is empty: it holds {holds}", goal=ship_module(wheel.name.replace("-", "_")))
+        yield Problem(f"the wheel is empty: it holds {holds}", wanted_change=ship_module(wheel.name.replace("-", "_")))
 
 
 def _content(wheel: WheelFile) -> list[str]:
@@ -185,7 +185,7 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
             hint = "if CMake installs it for a dependency, give that add_subdirectory() EXCLUDE_FROM_ALL; or "
             yield from about(stray.paths, stray.what, hint + backend_of_wheel(wheel).exclude_advice, severity)
         else:
-            yield from about(stray.paths, stray.what, severity=severity, goal=DROP)
+            yield from about(stray.paths, stray.what, severity=severity, wanted_change=DROP)
 
 
 def _advice_on_absolute_target(wheel: WheelFile, stray: Stray) -> str:

@@ -14,7 +14,7 @@ from ..._analysis.secrets import (
     kind_of_secret,
     may_hold_a_secret,
 )
-from ..._mending.goal import DROP, WantedChange
+from ..._mending.wanted_change import DROP, WantedChange
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import kinds_of_folders
 from ..rule import Evidence, Problem, about, rule
@@ -31,7 +31,7 @@ from ..rule import Evidence, Problem, about, rule
 def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
     names = evidence.wheel.archive.files
     if not evidence.installed:
-        yield from about((name for name in names if litter_of(name) & Litter.BYTECODE), "bytecode", goal=DROP)
+        yield from about((name for name in names if litter_of(name) & Litter.BYTECODE), "bytecode", wanted_change=DROP)
 
 
 @rule(
@@ -51,8 +51,8 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
                 settings.append(name)
         elif is_junk(name, wheel.name, wheel.archive.files):
             litter.append(name)
-    yield from about(litter, "litter", goal=DROP)
-    yield from about(settings, "only useful in a checkout", severity="note", goal=DROP)
+    yield from about(litter, "litter", wanted_change=DROP)
+    yield from about(settings, "only useful in a checkout", severity="note", wanted_change=DROP)
 
 
 @rule(
@@ -78,17 +78,17 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
         yield from about_secrets(names, kind, DROP, made_up)
 
 
-def about_secrets(names: list[str], kind: str, goal: WantedChange, made_up: list[str]) -> Iterator[Problem]:
+def about_secrets(names: list[str], kind: str, wanted_change: WantedChange, made_up: list[str]) -> Iterator[Problem]:
     """Yield the problems for one kind of secret. The files in `made_up` have names that suggest a fake.
 
-    A key or a settings file gets no `goal`, so `wheelcheck fix` leaves it alone. The code may load it in a way that no
-    rule sees.
+    A key or a settings file gets no `wanted_change`, so `wheelcheck fix` leaves it alone. The code may load it in a way
+    that no rule sees.
     """
     revoke = "if it was published, revoke the secret"
     real = set(names).difference(made_up)
     if kind in (PRIVATE_KEY, PRIVATE_SETTINGS):
         yield from about(real, kind, f"remove the file and build again; {revoke}")
     else:
-        yield from about(real, kind, revoke, goal=goal)
+        yield from about(real, kind, revoke, wanted_change=wanted_change)
     hint = f"if it is real, remove the file and build again; {revoke}"
     yield from about(made_up, f"{kind}, though its name suggests that it is made up", hint, "note")

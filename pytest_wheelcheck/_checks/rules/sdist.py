@@ -26,7 +26,7 @@ from ..._analysis.secrets import (
 )
 from ..._backends import PackageFile
 from ..._finding import Severity
-from ..._mending.goal import DROP_FROM_SDIST, SHIP_IN_SDIST
+from ..._mending.wanted_change import DROP_FROM_SDIST, SHIP_IN_SDIST
 from ..._sources.forms import PROJECT_FILES
 from ..._text import listing
 from ..._wheel.archive import DamagedArchive
@@ -85,7 +85,9 @@ def sdist_build_input_missing(evidence: SdistEvidence) -> Iterator[Problem]:
         if path.startswith("../"):
             hint = "an sdist cannot hold a file from above the project; copy or link it into the project's folder"
         message = f"{path} is not in the sdist, but {named_by} names it"
-        yield Problem(message, (path,), hint, "note" if is_optional else None, goal=None if hint else SHIP_IN_SDIST)
+        yield Problem(
+            message, (path,), hint, "note" if is_optional else None, wanted_change=None if hint else SHIP_IN_SDIST
+        )
     if reason := build_inputs.why_inputs_are_incomplete(sdist):
         raise Inconclusive(reason)
 
@@ -158,8 +160,8 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
         shipped = contents.only_in_wheels(sdist, wheels)
         modules = {name for name in shipped if name.endswith(".py")}
         data = (name for name in shipped - modules if not litter_of(name))
-        yield from about(modules, "in the wheels but not in the sdist", goal=SHIP_IN_SDIST)
-        yield from about(data, "data in the wheels but not in the sdist", severity="note", goal=SHIP_IN_SDIST)
+        yield from about(modules, "in the wheels but not in the sdist", wanted_change=SHIP_IN_SDIST)
+        yield from about(data, "data in the wheels but not in the sdist", severity="note", wanted_change=SHIP_IN_SDIST)
         raise Inconclusive(evidence.why_absent["source"])
     reported = {each.path for each in build_inputs.missing_inputs(sdist)}
     absent = [path for path in contents.lacking(sdist, source.files) if path not in reported]
@@ -169,7 +171,7 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     if evidence.is_by_product:
         # The wheel was built from this sdist, so source-file-missing reports what the packages lack. It would not
         # notice a missing header that only other platforms include.
-        yield from about(contents.included_headers(sdist, lacking), message, goal=SHIP_IN_SDIST)
+        yield from about(contents.included_headers(sdist, lacking), message, wanted_change=SHIP_IN_SDIST)
         return
     needed = {
         *contents.in_packages(lacking, sdist, wheels, source),
@@ -180,7 +182,7 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     yield from about(for_developers, f"only for developers, and {message}", severity="note")
     folders = {posixpath.dirname(path) for path in sdist.files}
     for paths in changes.by_folder(sorted(needed - for_developers), folders).values():
-        yield from about(paths, message, goal=SHIP_IN_SDIST)
+        yield from about(paths, message, wanted_change=SHIP_IN_SDIST)
     others = contents.in_incomplete_folders(sdist, set(lacking) - needed)
     yield from about(others, f"outside the packages, {message}", severity="note")
 
@@ -277,17 +279,17 @@ def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
 def bytecode_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if litter_of(name) & Litter.BYTECODE)
     bytecode = [name for name in names if _is_litter(evidence, name)]
-    yield from about(bytecode, "bytecode", severity=_severity_of_clutter(evidence), goal=DROP_FROM_SDIST)
+    yield from about(bytecode, "bytecode", severity=_severity_of_clutter(evidence), wanted_change=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.junk_file)
 def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
     names = (name for name in evidence.sdist.files if not litter_of(name) & Litter.BYTECODE)
     litter = {name for name in names if _is_litter(evidence, name)}
-    yield from about(litter, "litter", severity=_severity_of_clutter(evidence), goal=DROP_FROM_SDIST)
+    yield from about(litter, "litter", severity=_severity_of_clutter(evidence), wanted_change=DROP_FROM_SDIST)
     leftovers = contents.left_by_tools(evidence.sdist) - litter
     message = "a virtual environment, or the output of an earlier build"
-    yield from about(leftovers, message, severity=_severity_of_clutter(evidence), goal=DROP_FROM_SDIST)
+    yield from about(leftovers, message, severity=_severity_of_clutter(evidence), wanted_change=DROP_FROM_SDIST)
 
 
 @for_sdists(litter.secret_file)

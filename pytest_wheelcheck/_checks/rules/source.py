@@ -10,7 +10,7 @@ from ..._analysis.compare.unneeded import unneeded
 from ..._analysis.strays import leaked_folders
 from ..._backends import ListEntry, PackageFile
 from ..._finding import Clues
-from ..._mending.goal import SHIP
+from ..._mending.wanted_change import SHIP
 from ..._sources.checkout import submodules
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
@@ -51,15 +51,17 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     missing = {path: source_path for path, source_path in missing.items() if path not in reasons}
     # Ignored files make one problem, however many folders they are in, since one pattern is probably the cause.
     ignored = sorted(missing.keys() & source.ignored(wheel).keys())
-    yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", goal=SHIP)
+    yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", wanted_change=SHIP)
     for folder, paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).items():
         # If a large folder is left out whole, the user can accept it with one entry.
         is_left_out = folder not in wheel.layout.folders and len(paths) > _MOST_ACCEPTED_BY_NAME
         clues = Clues(removed_folder=folder if is_left_out else "")
-        yield from about(paths, f"in {source.label} but not in the wheel", goal=SHIP, clues=clues)
+        yield from about(paths, f"in {source.label} but not in the wheel", wanted_change=SHIP, clues=clues)
     declared, doubtful = extensions.unbuilt(wheel, source)
-    yield from about(declared, f"declared in {source.label} but not in the wheel", goal=SHIP)
-    yield from about(doubtful, f"its source is in {source.label}, but the wheel lacks", severity="note", goal=SHIP)
+    yield from about(declared, f"declared in {source.label} but not in the wheel", wanted_change=SHIP)
+    yield from about(
+        doubtful, f"its source is in {source.label}, but the wheel lacks", severity="note", wanted_change=SHIP
+    )
     yield from _outside_the_packages(wheel, source)
     if absent := _absent_submodules(wheel, source):
         raise Inconclusive(submodules.not_checked_out(list(absent.values())))

@@ -9,7 +9,7 @@ from ..._analysis.code.program import program_of
 from ..._analysis.code.stubs import StubFault, Stubs
 from ..._analysis.top_level import stray_folders
 from ..._finding import Clues, Location, Severity
-from ..._mending.goal import SHIP, ship
+from ..._mending.wanted_change import SHIP, ship
 from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
@@ -56,7 +56,7 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
                 why = "the package has stubs"
             else:
                 continue
-            yield Problem(f"{marker} is not shipped, though {why}", (marker,), goal=SHIP)
+            yield Problem(f"{marker} is not shipped, though {why}", (marker,), wanted_change=SHIP)
 
 
 def _is_described_by_stubs(wheel: WheelFile, package: str) -> bool:
@@ -83,7 +83,7 @@ def stub_package_invalid(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     for root in sorted(wheel.layout.top_level):
         if root.endswith("-stubs") and not py_typed.has_stubs(wheel, root):
-            yield Problem(f"{root} has no .pyi file", (root,), goal=ship(f"{root}/**/*.pyi"))
+            yield Problem(f"{root} has no .pyi file", (root,), wanted_change=ship(f"{root}/**/*.pyi"))
 
 
 @rule(

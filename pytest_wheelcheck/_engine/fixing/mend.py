@@ -13,9 +13,9 @@ from ..._errors import BuildFailed, hide_expected
 from ..._finding import Correction, Finding
 from ..._mending.checkout import edited_copy
 from ..._mending.edits import Edit, Fix
-from ..._mending.goal import WantedChange
 from ..._mending.plan import Moves, fix_for, moves_for
 from ..._mending.project import Project, source_paths
+from ..._mending.wanted_change import WantedChange
 from ..._mending.writing import CannotEdit, edited, read_contents
 from ..._text import count, listing
 from ..request import Given, Host
@@ -29,7 +29,7 @@ __tracebackhide__ = hide_expected
 _MOST_ADDITIONS = 4
 
 
-Goals = Mapping[Finding, WantedChange | Correction]
+WantedChanges = Mapping[Finding, WantedChange | Correction]
 
 
 class RefusedFix(NamedTuple):
@@ -60,8 +60,12 @@ def mend(run: Run, folder: Path) -> Mending:
         return _Attempts(run, folder, copies).mend()
 
 
-def _untried(goals: Goals, tried: set[tuple[str, str]]) -> Goals:
-    return {finding: goal for finding, goal in goals.items() if (finding.rule, finding.message) not in tried}
+def _untried(wanted_changes: WantedChanges, tried: set[tuple[str, str]]) -> WantedChanges:
+    return {
+        finding: wanted_change
+        for finding, wanted_change in wanted_changes.items()
+        if (finding.rule, finding.message) not in tried
+    }
 
 
 class _Attempts:
@@ -81,18 +85,20 @@ class _Attempts:
         Files come before metadata, since the code that ships decides what the metadata has to say.
         """
         tried: set[tuple[str, str]] = set()
-        while goals := _untried(self._open_goals(), tried) or _untried(self._open_corrections(), tried):
-            tried.update((finding.rule, finding.message) for finding in goals)
-            if self._try(goals):
-                self._try_each(goals)
-        self._state.withheld = self._private.in_moves(moves_for(self._project, self._state.result.goals.values()))
+        while wanted_changes := _untried(self._open_changes(), tried) or _untried(self._open_corrections(), tried):
+            tried.update((finding.rule, finding.message) for finding in wanted_changes)
+            if self._try(wanted_changes):
+                self._try_each(wanted_changes)
+        self._state.withheld = self._private.in_moves(
+            moves_for(self._project, self._state.result.wanted_changes.values())
+        )
         return self._state
 
     def _try_each(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
             # An earlier edit may have mended it too.
-            goal = self._open_goals().get(finding) or self._open_corrections().get(finding)
-            refusal = self._try({finding: goal}) if goal else None
+            wanted_change = self._open_changes().get(finding) or self._open_corrections().get(finding)
+            refusal = self._try({finding: wanted_change}) if wanted_change else None
             if refusal and refusal not in self._state.refused:
                 self._state.refused.append(refusal)
 
@@ -100,28 +106,32 @@ class _Attempts:
         corrections = self._state.result.corrections
         return {finding: each for finding, each in corrections.items() if self._can_be_made([each])}
 
-    def _open_goals(self) -> dict[Finding, WantedChange]:
-        """Return the goals that an edit can reach without a person's help."""
-        goals = self._state.result.goals
+    def _open_changes(self) -> dict[Finding, WantedChange]:
+        """Return the wanted changes that an edit can reach without a person's help."""
+        wanted_changes = self._state.result.wanted_changes
         # The edit that puts a file into the wheel puts it into the sdist too.
-        for_the_wheel = set(source_paths(moves_for(self._project, goals.values()).into_wheel))
-        for finding, goal in goals.items():
-            if (goal.action, goal.archive) == ("ship", "sdist"):
-                goals[finding] = goal.without(for_the_wheel)
-        return {finding: goal for finding, goal in goals.items() if self._can_be_made([goal])}
+        for_the_wheel = set(source_paths(moves_for(self._project, wanted_changes.values()).into_wheel))
+        for finding, wanted_change in wanted_changes.items():
+            if (wanted_change.action, wanted_change.archive) == ("ship", "sdist"):
+                wanted_changes[finding] = wanted_change.without(for_the_wheel)
+        return {
+            finding: wanted_change
+            for finding, wanted_change in wanted_changes.items()
+            if self._can_be_made([wanted_change])
+        }
 
-    def _can_be_made(self, goals: Iterable[WantedChange | Correction]) -> bool:
-        _, fix = self._plan(goals)
+    def _can_be_made(self, wanted_changes: Iterable[WantedChange | Correction]) -> bool:
+        _, fix = self._plan(wanted_changes)
         return fix.can_be_made
 
-    def _plan(self, goals: Iterable[WantedChange | Correction]) -> tuple[Moves, Fix]:
-        moves = self._private.left_out_of(moves_for(self._project, goals))
+    def _plan(self, wanted_changes: Iterable[WantedChange | Correction]) -> tuple[Moves, Fix]:
+        moves = self._private.left_out_of(moves_for(self._project, wanted_changes))
         return moves, fix_for(self._project, moves)
 
-    def _try(self, goals: Goals, additions: int = _MOST_ADDITIONS) -> RefusedFix | None:
-        """Build a copy with the edit for these goals. Keep the edit and return None, or return why it is refused."""
+    def _try(self, wanted_changes: WantedChanges, additions: int = _MOST_ADDITIONS) -> RefusedFix | None:
+        """Build a copy with the edit for these changes. Keep it and return None, or return why it is refused."""
         state = self._state
-        moves, fix = self._plan(goals.values())
+        moves, fix = self._plan(wanted_changes.values())
         try:
             contents = state.new | edited(state.old | state.new, fix.edits)
         except CannotEdit as error:
@@ -135,7 +145,7 @@ class _Attempts:
         include = self._settings.build.include
         copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
         after = self._examine(copy)
-        reason = next(objections(state.result, after, moves, list(goals)), None)
+        reason = next(objections(state.result, after, moves, list(wanted_changes)), None)
         project = after.project(copy)
         if reason is None and (private := self._private.added_between(self._project, project, moves)):
             reason = f"the release would also get {listing(sorted(private), 3)}, which git ignores"
@@ -145,16 +155,20 @@ class _Attempts:
             return None
         self._reasons[frozenset(contents.items())] = reason
         # The edit may have revealed more lost files. An edit that restores those too may succeed.
-        further = {each: after.goals[each] for each in new_findings(state.result, after) if each in after.goals}
-        wider = {**goals, **further}
-        can_widen = additions > 0 and wider != goals and self._can_be_made(wider.values())
+        further = {
+            each: after.wanted_changes[each]
+            for each in new_findings(state.result, after)
+            if each in after.wanted_changes
+        }
+        wider = {**wanted_changes, **further}
+        can_widen = additions > 0 and wider != wanted_changes and self._can_be_made(wider.values())
         if can_widen and self._try(wider, additions - 1) is None:
             return None
         return RefusedFix(fix, reason)
 
     def _keep(self, fix: Fix, contents: dict[str, bytes], after: CheckedBuild, project: Project) -> None:
         state = self._state
-        for finding in (*state.result.goals, *state.result.corrections):
+        for finding in (*state.result.wanted_changes, *state.result.corrections):
             if not after.has(finding):
                 state.mended.append(finding)
         state.edits += fix.required_edits

@@ -15,9 +15,9 @@ from ..._checks.rules import RULES
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
 from ..._finding import Correction, Finding, clues_of
 from ..._log.reading import open_log
-from ..._mending.goal import SHIP_IN_SDIST, WantedChange
 from ..._mending.plan import Moves
 from ..._mending.project import Project, kind_of, source_paths
+from ..._mending.wanted_change import SHIP_IN_SDIST, WantedChange
 from ..._sources.building import build
 from ..._text import listing
 from ..._wheel.layout import folders_above, is_extension
@@ -64,14 +64,16 @@ class CheckedBuild:
         return _failing_in(self.verdicts)
 
     @property
-    def goals(self) -> dict[Finding, WantedChange]:
+    def wanted_changes(self) -> dict[Finding, WantedChange]:
         """The changes that failing findings ask for, and those for lost files that may have broken the build."""
         failing = self.failing
-        goals = {}
+        wanted_changes = {}
         for verdict in self.verdicts:
             for outcome in verdict.outcomes:
-                goals.update({finding: goal for finding, goal in outcome.goals if finding in failing})
-        return goals | self.suspects
+                wanted_changes.update(
+                    {finding: wanted_change for finding, wanted_change in outcome.wanted_changes if finding in failing}
+                )
+        return wanted_changes | self.suspects
 
     @property
     def corrections(self) -> dict[Finding, Correction]:
