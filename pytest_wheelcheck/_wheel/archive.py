@@ -40,7 +40,7 @@ _OUTPUT_CHUNK = 2**20
 
 
 class DamagedArchive(WheelcheckError):
-    """The archive, or one member, cannot be read. `reason` says why, without the wheel's name."""
+    """The archive, or one member, cannot be read. `reason` says why, without the archive's file name."""
 
     def __init__(self, filename: str, reason: str) -> None:
         super().__init__(filename, reason)
@@ -85,11 +85,12 @@ class Archive:
 
     @property
     def members(self) -> list[zipfile.ZipInfo]:
-        """Every entry in directory order, folders and duplicates too. `orig_filename` is the name as stored."""
+        """Every entry in directory order, including folders and duplicates. `orig_filename` is the name as stored."""
         return self._directory.members
 
     @property
     def trailing_bytes(self) -> int:
+        """The number of bytes after the end record and its comment."""
         return self._directory.end.trailing_bytes
 
     @property
@@ -99,7 +100,7 @@ class Archive:
 
     @cached_property
     def files(self) -> dict[str, zipfile.ZipInfo]:
-        """The entries that are files, by name. Of duplicates the last counts, as it does for installers."""
+        """The entries that are files, by name. If a name is repeated, the last entry wins, as it does in installers."""
         return {info.orig_filename: info for info in self.members if not info.orig_filename.endswith("/")}
 
     def open(self) -> BinaryIO:
@@ -108,9 +109,10 @@ class Archive:
             handle = self.path.open("rb")
         except OSError as error:
             raise WheelcheckError(f"cannot read {self.path}: {error.strerror}") from None
-        now = os.fstat(handle.fileno())
-        first = self.first_status = self.first_status or now
-        if (now.st_size, now.st_mtime_ns) != (first.st_size, first.st_mtime_ns):
+        status = os.fstat(handle.fileno())
+        if self.first_status is None:
+            self.first_status = status
+        if (status.st_size, status.st_mtime_ns) != (self.first_status.st_size, self.first_status.st_mtime_ns):
             handle.close()
             raise WheelcheckError(printable(f"{self.path} was replaced while it was being checked; check it again"))
         return handle
@@ -127,10 +129,13 @@ class Archive:
         """Return the first chunk of a member. This works for a member of any size."""
         info = self.files[name]
         with self.open() as handle:
-            chunks = self.chunks(handle, info, self.local_header(handle, info))
-            return next((chunk for chunk in chunks if chunk), b"")
+            for chunk in self.chunks(handle, info, self.local_header(handle, info)):
+                if chunk:
+                    return chunk
+        return b""
 
     def local_header(self, handle: BinaryIO, info: zipfile.ZipInfo) -> LocalHeader:
+        """Read a member's local header, and compare it with the member's entry in the central directory."""
         data = b""
         if 0 <= info.header_offset < self._size:
             handle.seek(info.header_offset)
@@ -144,7 +149,7 @@ class Archive:
             disagreement = "name"
         elif method != info.compress_type:
             disagreement = "compression method"
-        elif not flags & DATA_DESCRIPTOR:
+        elif not flags & DATA_DESCRIPTOR:  # with a descriptor, the CRC and the sizes follow the data
             if crc != info.CRC:
                 disagreement = "CRC"
             elif size not in (info.file_size, _IN_ZIP64) or packed_size not in (info.compress_size, _IN_ZIP64):
@@ -161,11 +166,11 @@ class Archive:
             # zipfile puts no bound on what one bzip2 or LZMA block unpacks to.
             if info.file_size > _limits.READ_SIZE:
                 raise self._damaged(f"{name} is too large to read with compression method {info.compress_type}")
-            pieces = self._through_zipfile(info)
+            pieces = self._chunks_from_zipfile(info)
         elif info.compress_type == zipfile.ZIP_DEFLATED:
-            pieces = _inflated(_raw(handle, header))
+            pieces = _inflate(_raw_chunks(handle, header))
         else:
-            pieces = _raw(handle, header)
+            pieces = _raw_chunks(handle, header)
         try:
             for piece in pieces:
                 size += len(piece)
@@ -180,7 +185,8 @@ class Archive:
         if crc != info.CRC:
             raise self._damaged(f"{name} has a bad CRC")
 
-    def _through_zipfile(self, info: zipfile.ZipInfo) -> Iterator[bytes]:
+    def _chunks_from_zipfile(self, info: zipfile.ZipInfo) -> Iterator[bytes]:
+        """Yield the contents of a member that uses another compression method than deflate, such as bzip2."""
         try:
             with zipfile.ZipFile(self.path) as archive, archive.open(info) as stream:
                 while piece := stream.read(4096):
@@ -213,15 +219,17 @@ class Archive:
         tail = handle.read()
         # A signature counts only where a whole record fits after it.
         last_start = len(tail) - _END.size
-        at = tail.rfind(_END_SIGNATURE, 0, max(0, last_start + len(_END_SIGNATURE)))
-        if at < 0:
+        record_at = tail.rfind(_END_SIGNATURE, 0, max(0, last_start + len(_END_SIGNATURE)))
+        if record_at < 0:
             handle.seek(0)
-            raise self._damaged(_what_it_is_instead(handle.read(1024)))
-        _, members, _, _, comment_size = _END.unpack_from(tail, at)
-        if at >= _END64.size and tail.startswith(b"PK\x06\x06", at - _END64.size):
-            _, members, _ = _END64.unpack_from(tail, at - _END64.size)
+            raise self._damaged(_explain_non_zip(handle.read(1024)))
+        _, members, _, _, comment_size = _END.unpack_from(tail, record_at)
+        zip64_record_at = record_at - _END64.size
+        if zip64_record_at >= 0 and tail.startswith(b"PK\x06\x06", zip64_record_at):
+            _, members, _ = _END64.unpack_from(tail, zip64_record_at)
         self._check_count(members)
-        return _EndRecord(members, max(0, len(tail) - at - _END.size - comment_size))
+        archive_end = record_at + _END.size + comment_size
+        return _EndRecord(members, trailing_bytes=max(0, len(tail) - archive_end))
 
     def _check_count(self, members: int) -> None:
         if members > _limits.MEMBERS:
@@ -236,7 +244,8 @@ def past_limit(filename: str, fact: str, limit: str) -> WheelcheckError:
     return WheelcheckError(printable(f"{filename}: {fact}; the limit is {limit}"))
 
 
-def _raw(handle: BinaryIO, header: LocalHeader) -> Iterator[bytes]:
+def _raw_chunks(handle: BinaryIO, header: LocalHeader) -> Iterator[bytes]:
+    """Yield a member's data as the archive stores them, without decompressing them."""
     position = header.start
     while position < header.end:
         handle.seek(position)  # the handle may have served another reader since the last chunk
@@ -247,7 +256,7 @@ def _raw(handle: BinaryIO, header: LocalHeader) -> Iterator[bytes]:
         yield data
 
 
-def _inflated(raw: Iterator[bytes]) -> Iterator[bytes]:
+def _inflate(raw: Iterator[bytes]) -> Iterator[bytes]:
     inflater = fast_zlib.decompressobj(-15)
     for data in raw:
         while not inflater.eof:
@@ -258,7 +267,8 @@ def _inflated(raw: Iterator[bytes]) -> Iterator[bytes]:
                 break
 
 
-def _what_it_is_instead(head: bytes) -> str:
+def _explain_non_zip(head: bytes) -> str:
+    """Return a message that says what a file without a zip directory is, judging by its first bytes."""
     if not head:
         return "the file is empty"
     if head.startswith(b"PK\x03\x04"):

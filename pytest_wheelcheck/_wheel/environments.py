@@ -13,10 +13,11 @@ from .pythons import Python
 
 
 class System(NamedTuple):
-    """An operating system, with the values that it gives the markers of the same names.
+    """An operating system, with the values that it gives to environment markers.
 
-    family: its family of platform tags, as in `tags.FAMILIES`.
-    machines: the usual values of `platform_machine`.
+    Attributes:
+        family: Its family of platform tags, as in `tags.FAMILIES`.
+        machines: The usual values of the marker `platform_machine`.
     """
 
     family: str
@@ -74,18 +75,20 @@ class Environment(NamedTuple):
 
 def systems_of(families: Collection[str]) -> tuple[System, ...]:
     """Return the systems for these families of platform tags. A pure wheel gets Linux, macOS and Windows."""
-    return tuple(system for system in SYSTEMS if system.family in families) or COMMON_SYSTEMS
+    systems = tuple(system for system in SYSTEMS if system.family in families)
+    return systems or COMMON_SYSTEMS
 
 
 def environments_of(
     pythons: Iterable[Python], systems: Iterable[System] = COMMON_SYSTEMS, implementations: Iterable[str] = ("cpython",)
 ) -> list[Environment]:
-    """Every combination of these versions, systems and implementations."""
-    return [Environment(*each) for each in product(sorted(pythons), systems, implementations)]
+    """Return every combination of these versions, systems and implementations."""
+    combinations = product(sorted(pythons), systems, implementations)
+    return [Environment(python, system, implementation) for python, system, implementation in combinations]
 
 
 def evaluate(marker: Marker, values: Mapping[str, str], extra: str = "") -> bool | None:
-    """Whether a marker holds for these values. Return None if it cannot be evaluated."""
+    """Return whether a marker holds for these values, or None if the marker cannot be evaluated."""
     try:
         return marker.evaluate({**values, "extra": extra})
     except (ValueError, KeyError, RecursionError):
@@ -93,7 +96,7 @@ def evaluate(marker: Marker, values: Mapping[str, str], extra: str = "") -> bool
 
 
 def may_hold(marker: Marker, environments: Iterable[Environment], extra: str = "") -> bool:
-    """Whether a marker holds somewhere in these environments. A marker that cannot be evaluated may hold anywhere."""
+    """Return whether a marker holds in any of these environments. One that cannot be evaluated counts as holding."""
     for environment in environments:
         for values in environment.marker_values():
             if evaluate(marker, values, extra) is not False:
@@ -102,7 +105,7 @@ def may_hold(marker: Marker, environments: Iterable[Environment], extra: str = "
 
 
 def applies(requirement: Requirement, values: Mapping[str, str], extras: Collection[str] = ()) -> bool:
-    """Whether an installation with these marker values and extras brings a requirement."""
+    """Return whether a requirement is installed, given these marker values and the requested extras."""
     if requirement.marker is None:
         return True
     return any(evaluate(requirement.marker, values, extra) for extra in ("", *extras))

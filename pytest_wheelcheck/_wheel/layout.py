@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
@@ -12,13 +13,17 @@ from packaging.utils import canonicalize_name
 
 SCHEMES = ("purelib", "platlib", "headers", "scripts", "data")
 
+# Examples: _core.cpython-312-x86_64-linux-gnu.so, _core.abi3.so, _core.pyd
 _EXTENSION = re.compile(
     r"(?P<stem>[^.]+)(?:\.(?P<abi>abi3[^.]*|(?:cpython-|cp\d|pypy|graalpy|pyston)[^.]*))?\.(?P<suffix>so|pyd)"
 )
 
 
 class ExtensionName(NamedTuple):
-    """'_core.cp312-win_amd64.pyd' is ('_core', 'cp312-win_amd64', 'pyd'). `abi` is empty in '_core.so'."""
+    """The parts of an extension module's file name.
+
+    '_core.cp312-win_amd64.pyd' gives ('_core', 'cp312-win_amd64', 'pyd'). `abi` is empty for '_core.so'.
+    """
 
     stem: str
     abi: str
@@ -36,7 +41,7 @@ def split_extension(path: str) -> ExtensionName | None:
 
 
 def is_extension(path: str, *, has_init: bool | None = None) -> bool:
-    """Whether a file is an extension module.
+    """Return whether a file is an extension module.
 
     A name with an ABI suffix or .pyd always is one. A bare NAME.so may be a plain library, so `has_init` decides:
     whether the file exports Python's init function. If that is None, libNAME.so is a library and any other name is
@@ -53,17 +58,17 @@ def is_extension(path: str, *, has_init: bool | None = None) -> bool:
 
 
 def is_named_as_extension(path: str) -> bool:
-    """Whether the file name proves an extension module: it has an ABI suffix, or ends in .pyd."""
+    """Return whether the file name proves an extension module: it has an ABI suffix, or ends in .pyd."""
     return is_extension(path, has_init=False)
 
 
 def is_shared_library(path: str) -> bool:
-    """Whether the name is that of a shared library, and of no extension module."""
+    """Return whether a file is named as a shared library, such as libz.so.1, and not as an extension module."""
     return bool(re.fullmatch(r"(?i).+\.(dll|dylib|so(\.[\w.]+)?)", path)) and not is_extension(path)
 
 
 def is_mypyc_helper(name: str) -> bool:
-    """Whether a module's name or path is that of the helper that mypyc generates for the modules that it compiles."""
+    """Return whether a module's name or path is that of the shared code that mypyc generates, such as 'a1b2__mypyc'."""
     return name.endswith("__mypyc") or "__mypyc." in name
 
 
@@ -109,7 +114,9 @@ def paths_below(folder: str, sorted_paths: list[str]) -> list[str]:
     if not folder:
         return sorted_paths
     # "0" is the character after "/".
-    return sorted_paths[bisect_left(sorted_paths, f"{folder}/") : bisect_left(sorted_paths, f"{folder}0")]
+    start = bisect_left(sorted_paths, f"{folder}/")
+    end = bisect_left(sorted_paths, f"{folder}0")
+    return sorted_paths[start:end]
 
 
 class Layout:
@@ -130,18 +137,24 @@ class Layout:
 
     @cached_property
     def dist_info(self) -> str | None:
-        """The project's own metadata folder: the one named after it, or else the only one."""
-        own = [root for root in self.dist_infos if canonicalize_name(split_dist_info(root)[0]) == self._project]
-        own.sort(key=lambda root: f"{root}/WHEEL" not in self.files)
-        if own:
-            return own[0]
+        """The project's own metadata folder: the one named after the project, or else the only one."""
+        named_for_project = []
+        for root in self.dist_infos:
+            name, _ = split_dist_info(root)
+            if canonicalize_name(name) == self._project:
+                named_for_project.append(root)
+        for root in named_for_project:
+            if f"{root}/WHEEL" in self.files:
+                return root
+        if named_for_project:
+            return named_for_project[0]
         return self.dist_infos[0] if len(self.dist_infos) == 1 else None
 
     @cached_property
     def data(self) -> str | None:
         """The .data folder, or the name that it would have."""
-        expected = self.dist_info and self.dist_info.removesuffix(".dist-info") + ".data"
-        present = [root for root in self.roots if _is_data(root)]
+        expected = self.dist_info.removesuffix(".dist-info") + ".data" if self.dist_info else None
+        present = [root for root in self.roots if _is_data_folder(root)]
         if present and expected not in present:
             return present[0]
         return expected
@@ -149,7 +162,7 @@ class Layout:
     def destination(self, name: str) -> tuple[str, str]:
         """Return the scheme that a member installs into, and its path there. purelib and platlib are both 'site'."""
         root, _, rest = name.partition("/")
-        if not (rest and _is_data(root)):
+        if not (rest and _is_data_folder(root)):
             return "site", name.removeprefix("./")
         scheme, _, path = rest.partition("/")
         if path and scheme in ("purelib", "platlib"):
@@ -159,49 +172,52 @@ class Layout:
     @cached_property
     def site(self) -> dict[str, str]:
         """A map from each file's path in site-packages to its path in the archive, without the dist-info folders."""
-        metadata = tuple(f"{root}/" for root in self.dist_infos)
-        found = {}
+        metadata_folders = tuple(f"{root}/" for root in self.dist_infos)
+        archive_paths = {}
         for name in self.files:
-            if name.startswith(metadata):
+            if name.startswith(metadata_folders):
                 continue
             scheme, path = self.destination(name)
             if scheme == "site":
-                found[path] = name
-        return found
+                archive_paths[path] = name
+        return archive_paths
 
     @cached_property
     def folders(self) -> frozenset[str]:
         """Every folder in site-packages. Each one can be imported, as a namespace package at least."""
-        found: set[str] = set()
+        folders: set[str] = set()
         for path in self.site:
             for parent in parents(path):
-                if parent in found:
+                if parent in folders:
                     break
-                found.add(parent)
-        return frozenset(found)
+                folders.add(parent)
+        return frozenset(folders)
 
     @cached_property
     def modules(self) -> dict[str, list[str]]:
         """A map from each module's dotted name to its files in the archive. A package's file is its __init__."""
-        found: dict[str, list[str]] = {}
+        files_by_module: dict[str, list[str]] = {}
         for path, name in self.site.items():
             if module := module_name(path):
-                found.setdefault(module, []).append(name)
-        return found
+                files_by_module.setdefault(module, []).append(name)
+        return files_by_module
 
     def has_folder(self, dotted: str) -> bool:
         return dotted.replace(".", "/") in self.folders
 
     def is_package(self, dotted: str) -> bool:
-        """Whether this is a regular package: a folder with an __init__."""
-        return any(name.rpartition("/")[2].startswith("__init__.") for name in self.modules.get(dotted, ()))
+        """Return whether a dotted name is a regular package: a folder with an __init__."""
+        files = self.modules.get(dotted, ())
+        return any(posixpath.basename(name).startswith("__init__.") for name in files)
 
     @cached_property
     def top_level(self) -> frozenset[str]:
         """The names that the wheel adds to site-packages for Python or a type checker to import."""
         names = {folder for folder in self.folders if "/" not in folder} - {"__pycache__"}
         for path in self.site:
-            if "/" not in path and not is_shared_library(path) and (module := module_name(path)):
+            if "/" in path or is_shared_library(path):
+                continue
+            if module := module_name(path):
                 names.add(module)
         return frozenset(name for name in names if name.removesuffix("-stubs").isidentifier())
 
@@ -215,7 +231,7 @@ def split_dist_info(folder: str) -> tuple[str, str]:
     return name, version
 
 
-def _is_data(root: str) -> bool:
+def _is_data_folder(root: str) -> bool:
     # pip accepts any top folder that ends in .data. We also ask for the hyphen of NAME-VERSION.data, so that a
     # project's own folder 'x.data' is not mistaken for it.
     return root.endswith(".data") and "-" in root

@@ -11,7 +11,7 @@ from typing import Protocol
 _FOLDERS = ("licenses/", "license_files/", "license/")
 # These match only as whole words: LICENSE.txt, MIT-LICENCE, COPYING3.
 _LICENCE_ANYWHERE = re.compile(r"(^|[._ -])(un)?licen[cs]es?($|[._ \d-])")
-_OTHERS_AT_START = re.compile(r"(copying|copyright|notice|authors)($|[._ \d-])")
+_OTHER_NAME_AT_START = re.compile(r"(copying|copyright|notice|authors)($|[._ \d-])")
 
 
 class Licensed(Protocol):
@@ -24,30 +24,34 @@ class Licensed(Protocol):
 
 
 def is_licence_name(path: str) -> bool:
-    """Whether a file has a usual name of a licence file, such as LICENSE.txt, COPYING or NOTICE."""
+    """Return whether a file has a usual name of a licence file, such as LICENSE.txt, COPYING or NOTICE."""
     if path.endswith((".py", ".pyi", ".pyc")):
         return False
     name = posixpath.basename(path).lower()
-    return bool(_LICENCE_ANYWHERE.search(name) or _OTHERS_AT_START.match(name))
+    return bool(_LICENCE_ANYWHERE.search(name) or _OTHER_NAME_AT_START.match(name))
 
 
 def names_the_authors(path: str) -> bool:
-    """Whether a file is named AUTHORS or CONTRIBUTORS. Some backends ship such files as licence files by default."""
+    """Return whether a file is named AUTHORS or CONTRIBUTORS. Some backends ship these as licence files by default."""
     return posixpath.basename(path).lower().startswith(("authors", "contributors"))
 
 
 def find_licences(paths: Iterable[str], prefix: str, license_files: list[str]) -> dict[str, str]:
-    """Map the project's own name for each licence file to its archive path. `prefix` is the dist-info folder."""
-    declared = set(map(posixpath.basename, license_files))
-    found = {}
+    """Map each licence file's path in the project to its path in the archive.
+
+    `prefix` is the dist-info folder with a final slash, and `license_files` are the License-File fields of METADATA.
+    """
+    declared_names = {posixpath.basename(path) for path in license_files}
+    licences = {}
     for path in paths:
-        if path.startswith(prefix):
-            name = path.removeprefix(prefix)
-            if name.startswith(_FOLDERS):
-                found[name.partition("/")[2]] = path
-            elif posixpath.basename(name) in declared or is_licence_name(name):
-                found.setdefault(name, path)
-    return found
+        if not path.startswith(prefix):
+            continue
+        name = path.removeprefix(prefix)
+        if name.startswith(_FOLDERS):
+            licences[name.partition("/")[2]] = path
+        elif posixpath.basename(name) in declared_names or is_licence_name(name):
+            licences.setdefault(name, path)
+    return licences
 
 
 def licence_path(wheel: Licensed, name: str) -> str | None:
@@ -59,8 +63,8 @@ def licence_path(wheel: Licensed, name: str) -> str | None:
     if name in wheel.licences:
         return wheel.licences[name]
     base = posixpath.basename(name)
-    flat = wheel.licences.get(base)
+    flattened_path = wheel.licences.get(base)
     # PEP 639 keeps the folders, so licenses/LICENSE does not stand for docs/LICENSE.
-    if name.startswith(("../", "/")) or flat == wheel.in_dist_info(base):
-        return flat
+    if name.startswith(("../", "/")) or flattened_path == wheel.in_dist_info(base):
+        return flattened_path
     return None

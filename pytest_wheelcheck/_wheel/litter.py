@@ -40,16 +40,16 @@ def litter_of(path: str) -> Litter:
 
 @lru_cache(maxsize=256)
 def _litter_of_folder(folder: str) -> Litter:
-    found = Litter.NONE
+    kinds = Litter.NONE
     for part in folder.split("/"):
         for kind, names in _FOLDERS.items():
             if part in names:
-                found |= kind
+                kinds |= kind
         if part.endswith(".egg-info"):
-            found |= Litter.EGG_INFO
+            kinds |= Litter.EGG_INFO
         if part.startswith(".") and part not in (".libs", ".dylibs"):
-            found |= Litter.HIDDEN
-    return found
+            kinds |= Litter.HIDDEN
+    return kinds
 
 
 def _litter_of_file(name: str) -> Litter:
@@ -58,7 +58,9 @@ def _litter_of_file(name: str) -> Litter:
         return hidden | Litter.TOOL_STATE | Litter.CHECKOUT_SETTINGS
     if name in _CHECKOUT_FILES:
         return hidden | Litter.CHECKOUT_SETTINGS
-    if name == ".coverage" or name.startswith(".coverage.") or (name.endswith((".swp", ".swo")) and hidden):
+    is_coverage_data = name == ".coverage" or name.startswith(".coverage.")
+    is_swap_file = name.startswith(".") and name.endswith((".swp", ".swo"))
+    if is_coverage_data or is_swap_file:
         return hidden | Litter.TOOL_STATE
     if name.lower() in _SYSTEM_FILES or name.startswith(("._", ".#", ".nfs")):
         return hidden | Litter.SYSTEM

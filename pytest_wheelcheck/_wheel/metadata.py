@@ -31,7 +31,8 @@ class Headers(TextFile):
 
     def get(self, field: str) -> str | None:
         """Return a field's first value, or None if the field is absent."""
-        return next(iter(self.get_all(field)), None)
+        values = self.get_all(field)
+        return values[0] if values else None
 
     def get_all(self, field: str) -> list[str]:
         return [value.strip() for value in self._message.get_all(field, [])]
@@ -43,7 +44,7 @@ class Headers(TextFile):
 
     @property
     def ends_at_stray_line(self) -> bool:
-        """Whether the headers end at a line that is no header, and not at a blank one."""
+        """Whether a line that is not a header ends the headers, where a blank line should."""
         return any(isinstance(defect, MissingHeaderBodySeparatorDefect) for defect in self._message.defects)
 
 
@@ -53,15 +54,15 @@ class Metadata(Headers):
     @cached_property
     def requirements(self) -> tuple[Requirement, ...]:
         """Every Requires-Dist that parses, including the requirements of extras."""
-        found = []
+        requirements = []
         for text in self.get_all("Requires-Dist"):
             with suppress(InvalidRequirement, RecursionError):
-                found.append(Requirement(" ".join(text.split())))
-        return tuple(found)
+                requirements.append(Requirement(" ".join(text.split())))
+        return tuple(requirements)
 
     @cached_property
     def requires_python(self) -> SpecifierSet | None:
-        """Requires-Python. The set is empty if the field is absent, and None if the field does not parse."""
+        """Requires-Python: an empty set if the field is absent, or None if the field does not parse."""
         with suppress(InvalidSpecifier):
             return SpecifierSet(self.get("Requires-Python") or "")
         return None
@@ -71,8 +72,9 @@ class Metadata(Headers):
         return frozenset(map(canonicalize_name, self.get_all("Provides-Extra")))
 
     def names_in(self, field: str) -> frozenset[str]:
-        """The modules that Import-Name or Import-Namespace lists, without the mark `; private`."""
-        return frozenset(value.partition(";")[0].strip() for value in self.get_all(field)) - {""}
+        """Return the modules that the field Import-Name or Import-Namespace lists, without the mark `; private`."""
+        names = frozenset(value.partition(";")[0].strip() for value in self.get_all(field))
+        return names - {""}
 
     @property
     def import_names(self) -> frozenset[str]:
@@ -81,7 +83,7 @@ class Metadata(Headers):
 
     @property
     def description(self) -> str:
-        """The body, or the older Description field without the margin that folds it."""
+        """The long description: the body, or the older Description field without the indentation of its lines."""
         if folded := self.get("Description"):
             return re.sub(r"\n {7}[| ]", "\n", folded)
         return self.rest.lstrip("\r\n")
@@ -104,9 +106,9 @@ class Metadata(Headers):
 
 
 def extras_of(requirement: Requirement) -> frozenset[str]:
-    """The extras that a requirement's marker names."""
-    found = re.findall(r'extra == "([^"]*)"|"([^"]*)" == extra', str(requirement.marker or ""))
-    return frozenset(canonicalize_name(left or right) for left, right in found)
+    """Return the extras that a requirement's marker names: 'rich; extra == "cli"' gives {'cli'}."""
+    comparisons = re.findall(r'extra == "([^"]*)"|"([^"]*)" == extra', str(requirement.marker or ""))
+    return frozenset(canonicalize_name(left or right) for left, right in comparisons)
 
 
 class EntryPoint(NamedTuple):
@@ -130,10 +132,11 @@ class EntryPoints:
         self.entries: list[EntryPoint] = []
         self.bad_lines: list[str] = []
         group = None
-        for line in map(str.strip, text.splitlines()):
-            name, equals, value = line.partition("=")
+        for raw_line in text.splitlines():
+            line = raw_line.strip()
             if not line or line.startswith(("#", ";")):
                 continue
+            name, equals, value = line.partition("=")
             if line.startswith("[") and line.endswith("]") and not equals:
                 group = line[1:-1].strip()
             elif equals and group is not None:

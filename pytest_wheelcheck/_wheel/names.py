@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 _SEPARATORS = re.compile(r"[\W_]+")
+# A run of capitals, a word with at most one capital, or a number: "HTTPServer2" has "HTTP", "Server" and "2".
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -14,5 +15,5 @@ def split_name(name: str) -> list[str]:
 
 
 def words_of(name: str) -> list[str]:
-    """Split a name at capitals and digits too: 'IS_WIN32' and 'isWin32' both give ['is', 'win', '32']."""
+    """Split a name at punctuation, capitals and digits: 'IS_WIN32' and 'isWin32' both give ['is', 'win', '32']."""
     return [word.lower() for word in _WORD.findall(name)]

@@ -1,8 +1,8 @@
 """Classifying a path or a module by its name: as a test, an example, vendored code and so on.
 
 A kind comes from structure: the whole name of a folder, such as `tests/`, or a file name with a fixed meaning, such as
-`conftest.py`. A word within a name gives only one of the `HINTS`, which may lower a finding but never drop it.
-A caller combines the kinds that it means: `kinds_of(path) & (Kind.TEST | Kind.EXAMPLE)`.
+`conftest.py`. A word within a name gives only one of the `HINTS`, which may lower a finding's severity but never
+remove the finding. A caller combines the kinds that it means: `kinds_of(path) & (Kind.TEST | Kind.EXAMPLE)`.
 """
 
 from __future__ import annotations
@@ -32,14 +32,15 @@ class Kind(Flag):
     TOOL = auto()  # scripts/, tools/
     WORKSPACE = auto()  # what a checkout has around its packages: src/, dist/, .venv/
     ABOUT_TESTS = auto()  # perhaps for testing: pytest_plugin.py, test_certs/
-    PLACEHOLDER = auto()  # perhaps made up for show: dummy.key, sample_certs/
+    PLACEHOLDER = auto()  # perhaps dummy data: dummy.key, sample_certs/
     STARTER = auto()  # perhaps a project to copy, and perhaps plain code: project_template/, email_templates/
 
 
 HINTS = Kind.ABOUT_TESTS | Kind.PLACEHOLDER | Kind.STARTER
 
 
-def _by_word(table: dict[Kind, str]) -> dict[str, Kind]:
+def _kinds_by_word(table: dict[Kind, str]) -> dict[str, Kind]:
+    """Invert a table that lists the words of each kind, separated by spaces."""
     kinds: dict[str, Kind] = {}
     for kind, words in table.items():
         for word in words.split():
@@ -48,7 +49,7 @@ def _by_word(table: dict[Kind, str]) -> dict[str, Kind]:
 
 
 # Whole names, in lower case and without separators: 'unittests' also stands for Unit_Tests and _unit-tests.
-_NAMES = _by_word(
+_NAMES = _kinds_by_word(
     {
         Kind.TEST: "test tests unittests integrationtest integrationtests e2etest e2etests testsuite testssuite "
         "testdata testsdata testunit testsunit testintegration testsintegration teste2e testse2e",
@@ -65,8 +66,8 @@ _NAMES = _by_word(
         Kind.WORKSPACE: "src build dist wheelhouse venv sitepackages nodemodules htmlcov",
     }
 )
-# A word anywhere in a name.
-_HINTING_WORDS = _by_word(
+# These words count anywhere in a name.
+_HINTING_WORDS = _kinds_by_word(
     {
         Kind.ABOUT_TESTS: "test tests testing fixture fixtures conftest pytest doctest doctests unittest unittests "
         "selftest selftests runtests",
@@ -75,7 +76,7 @@ _HINTING_WORDS = _by_word(
         "cookiecutters boilerplate boilerplates starter starters",
     }
 )
-# Words that are often written as one: testkey.pem, dummyserver/.
+# These pairs of words are often written as one: testkey.pem, dummyserver/.
 _COMPOUND = re.compile(
     r"(test|example|sample|demo|dummy|fake|mock)"
     r"(app|ca|case|cert|client|data|file|fixture|helper|key|lib|project|server|suite|tool|util)s?"
@@ -85,17 +86,18 @@ _NOTE_SUFFIXES = ("", ".md", ".markdown", ".rst", ".txt", ".adoc")
 
 
 def kinds_of(path: str, project: str | None = None) -> Kind:
-    """The kinds of a file, by its own name and those of its folders. `project` is as for `kinds_of_folders`."""
+    """Return the kinds of a file, by its own name and those of its folders. `kinds_of_folders` explains `project`."""
     return kinds_of_folders(path, project) | _kinds_of_file(posixpath.basename(path))
 
 
 def kinds_of_folders(path: str, project: str | None = None) -> Kind:
     """Return the kinds of the folders that a file lies in.
 
-    The top folder is skipped if it is named after the project: `demo/` is no example in the project "demo". If
-    `project` is None, the top folder is skipped unless it has a name such as `tests`. If it is "", none is skipped.
+    The top folder is skipped if it is named after the project: `demo/` is not an example in the project "demo".
+    If `project` is None, the top folder is skipped unless it has a name such as `tests`. If `project` is "", no folder
+    is skipped.
     """
-    return _kinds_of_parts(tuple(path.split("/")[:-1]), project)
+    return _kinds_of_folder_names(tuple(path.split("/")[:-1]), project)
 
 
 def kinds_of_module(dotted: str, project: str | None = None) -> Kind:
@@ -109,8 +111,8 @@ def generic_kinds(name: str) -> Kind:
 
 
 @lru_cache(maxsize=256)
-def _kinds_of_parts(parts: tuple[str, ...], project: str | None) -> Kind:
-    if parts and _is_named_for(project, parts[0]):
+def _kinds_of_folder_names(parts: tuple[str, ...], project: str | None) -> Kind:
+    if parts and _is_named_for_project(project, parts[0]):
         parts = parts[1:]
     kinds = Kind.NONE
     for part in parts:
@@ -119,7 +121,8 @@ def _kinds_of_parts(parts: tuple[str, ...], project: str | None) -> Kind:
 
 
 @lru_cache(maxsize=256)
-def _is_named_for(project: str | None, top: str) -> bool:
+def _is_named_for_project(project: str | None, top: str) -> bool:
+    """Return whether a top folder has the project's name, or a part of it: `demo/` in the project "demo-tools"."""
     words = _words(top)
     if project and "".join(words) == "".join(_words(project)):
         return True
@@ -145,18 +148,20 @@ def _kinds_of_file(name: str) -> Kind:
     kinds = _kinds_of_name(stem) & (HINTS | Kind.TEST_SUPPORT)
     if generic_kinds(stem) & Kind.TEST:  # werkzeug/test.py is a public module
         kinds |= Kind.TEST_SUPPORT
-    if suffix == ".py" and (stem.startswith("test_") or stem.endswith("_test") or stem == "conftest"):
+    is_named_for_pytest = stem.startswith("test_") or stem.endswith("_test") or stem == "conftest"
+    if suffix == ".py" and is_named_for_pytest:
         kinds |= Kind.TEST | Kind.TEST_SUPPORT
     if name == "setup.py":
         kinds |= Kind.BUILD
     is_prose = suffix.lower() in _NOTE_SUFFIXES or (suffix == ".html" and stem.isupper())
-    if is_prose and (stem.lower().partition(".")[0] in _NOTES or stem.startswith(("README", "CHANGELOG"))):
+    is_named_as_note = stem.lower().partition(".")[0] in _NOTES or stem.startswith(("README", "CHANGELOG"))
+    if is_prose and is_named_as_note:
         kinds |= Kind.NOTE
     return kinds
 
 
 def _words(name: str) -> list[str]:
-    """'_TestKeys-v2' and 'testkeys_v2' are both ['test', 'keys', 'v', '2']."""
+    """Split a name into words, compounds included: '_TestKeys-v2' and 'testkeys_v2' give ['test', 'keys', 'v', '2']."""
     words: list[str] = []
     for word in words_of(name):
         if compound := _COMPOUND.fullmatch(word):

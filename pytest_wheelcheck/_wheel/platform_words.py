@@ -1,14 +1,14 @@
 """The words by which names refer to a system, a processor or an implementation of Python.
 
 Such a word is only a hint: `win_rate.py` has nothing to do with Windows. It may explain why the wheels of a release
-differ, or lower a finding to a note, but it never excuses broken code.
+differ, or lower a finding to a note, but it never hides a finding of broken code.
 """
 
 from __future__ import annotations
 
 from .names import split_name
 
-# The keys are the families of `tags`, and "other" for the systems that have no wheel tag.
+# The keys are those of `tags.FAMILIES`, and "other" for the systems that have no wheel tag.
 SYSTEM_WORDS: dict[str, frozenset[str]] = {
     "windows": frozenset("win win32 win64 windows winapi nt msvc mingw".split()),
     "macos": frozenset("mac macos macosx osx darwin cocoa posix unix".split()),
@@ -36,6 +36,6 @@ PROCESSOR_PATTERNS = {
 
 
 def systems_named_in(name: str) -> frozenset[str]:
-    """The systems that whole words of a name or a path refer to: 'demo._posix' gives linux and macos."""
+    """Return the systems that whole words of a name or a path refer to: 'demo._posix' gives linux and macos."""
     words = split_name(name)
     return frozenset(system for system, known in SYSTEM_WORDS.items() if not known.isdisjoint(words))

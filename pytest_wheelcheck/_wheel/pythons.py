@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
@@ -14,11 +15,11 @@ Python = tuple[int, int]
 
 # The newest Python whose syntax and standard library the rules know.
 NEWEST: Python = (3, 15)
-# Far enough ahead that an open-ended tag or range never seems to end.
-VERSIONS: tuple[Python, ...] = (*((2, minor) for minor in range(8)), *((3, minor) for minor in range(40)))
+# 2.0 to 2.7, and 3.0 to 3.39. That is far enough ahead that an open-ended tag or range never seems to end.
+VERSIONS: tuple[Python, ...] = (*product([2], range(8)), *product([3], range(40)))
 
 _SOME_PLATFORM = "some_platform"
-# PyPy and GraalPy have their own release in the ABI tag: pypy311_pp73, graalpy242_311_native.
+# PyPy and GraalPy have their own release in the ABI tag: the 73 of pypy311_pp73, the 242 of graalpy242_311_native.
 _OWN_RELEASE = r"(?<=_pp)\d+$|(?<=^graalpy)\d+"
 
 
@@ -47,20 +48,24 @@ class PythonTag(NamedTuple):
             return frozenset()
         admits_later_versions = len(self.version) == 1 or self.implementation == "py" or self.is_stable_abi
         if admits_later_versions:
-            return frozenset(each for each in VERSIONS if each[0] == self.version[0] and each >= self.version)
+            next_major = (self.version[0] + 1,)
+            return frozenset(version for version in VERSIONS if self.version <= version < next_major)
         return frozenset([(self.version[0], self.version[1])])
 
 
 def python_tag(tag: Tag) -> PythonTag:
+    """Parse the interpreter and the ABI of a tag."""
     match = re.fullmatch(r"([a-z]+)([23])(\d{1,2})?", tag.interpreter)
     # Old PyPy tags have PyPy's own version in place of Python's.
     if not match or tag.abi.startswith(("pypy_", "pypy3_")):
         return PythonTag(tag.interpreter.rstrip("0123456789_"), (), tag.abi)
-    return PythonTag(match[1], tuple(int(part) for part in match.group(2, 3) if part), tag.abi)
+    implementation, major, minor = match.groups()
+    version = (int(major), int(minor)) if minor else (int(major),)
+    return PythonTag(implementation, version, tag.abi)
 
 
 def is_taken_by_some_python(tag: Tag) -> bool:
-    """Whether any interpreter has this Python tag together with this ABI tag. Unknown interpreters are trusted."""
+    """Return whether any interpreter accepts this pair of Python tag and ABI tag. Unknown interpreters are trusted."""
     if tag.platform == "any" and tag.abi != "none":
         return False
     python = python_tag(tag)
@@ -68,7 +73,8 @@ def is_taken_by_some_python(tag: Tag) -> bool:
         return bool(python.version) and tag.abi == "none"
     if python.implementation == "pp" and len(python.version) == 2:
         digits = tag.interpreter.removeprefix("pp")
-        return not re.match(r"cp\d|pypy\d\d", tag.abi) or tag.abi.startswith(f"pypy{digits}_")
+        abi_names_a_python = re.match(r"cp\d|pypy\d\d", tag.abi)
+        return not abi_names_a_python or tag.abi.startswith(f"pypy{digits}_")
     if not re.match(r"cp\d", tag.interpreter):
         return True
     if len(python.version) < 2:
@@ -99,7 +105,9 @@ class PythonBuild(NamedTuple):
     release: str = ""
 
     def __str__(self) -> str:
-        return f"{self.implementation}{self.version[0]}{self.version[1]}{'t' * self.free_threaded}"
+        major, minor = self.version
+        flag = "t" if self.free_threaded else ""
+        return f"{self.implementation}{major}{minor}{flag}"
 
 
 def preference(interpreter: PythonBuild | None, tag: Tag) -> int | None:
@@ -113,7 +121,7 @@ def preference(interpreter: PythonBuild | None, tag: Tag) -> int | None:
 
 
 def allows(requires_python: SpecifierSet | None, version: tuple[int, ...]) -> bool:
-    """Whether Requires-Python allows a version. (3, 9) means any 3.9, so '>3.9.1,<3.9.5' allows it.
+    """Return whether Requires-Python allows a version. (3, 9) means any 3.9, so '>3.9.1,<3.9.5' allows it.
 
     A field that does not parse is given as None. It allows every version, because installers ignore such a field.
     """
@@ -123,14 +131,16 @@ def allows(requires_python: SpecifierSet | None, version: tuple[int, ...]) -> bo
     if len(version) > 2:
         return text in requires_python
     # The answer can change only at a release that the range names, or at the one after it.
-    named = [int(micro) for micro in re.findall(r"\d\.\d+\.(\d{1,4})", str(requires_python))]
-    micros = {0, 1, *named, *(micro + 1 for micro in named)}
+    micros = {0, 1}
+    for named_micro in re.findall(r"\d\.\d+\.(\d{1,4})", str(requires_python)):
+        micros.update((int(named_micro), int(named_micro) + 1))
     return any(f"{text}.{micro}" in requires_python for micro in micros)
 
 
 @cache
 def _ranks(interpreter: PythonBuild | None) -> dict[Tag, int]:
-    tags = _tags_taken_by(interpreter) if interpreter else sys_tags()
+    """Map each tag that an interpreter supports to its rank, where 0 is the most preferred."""
+    tags = _supported_tags(interpreter) if interpreter else sys_tags()
     distinct = dict.fromkeys(map(_without_platform, tags))
     return {tag: rank for rank, tag in enumerate(distinct)}
 
@@ -140,10 +150,12 @@ def _without_platform(tag: Tag) -> Tag:
     return tag if tag.platform == "any" else Tag(tag.interpreter, tag.abi, _SOME_PLATFORM)
 
 
-def _tags_taken_by(interpreter: PythonBuild) -> Iterable[Tag]:
+def _supported_tags(interpreter: PythonBuild) -> Iterable[Tag]:
+    """Yield the tags that an interpreter supports on the placeholder platform, most preferred first."""
     implementation, version, _, release = interpreter
     digits = f"{version[0]}{version[1]}"
-    name, platforms = implementation + digits, [_SOME_PLATFORM]
+    name = implementation + digits
+    platforms = [_SOME_PLATFORM]
     if implementation == "cp":
         abis = [str(interpreter)] if version >= (3, 8) else [f"{name}m", f"{name}mu"]
         yield from cpython_tags(version, abis, platforms)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from .textfile import TextFile
 
-_WEAK = ("md5", "sha1", "sha224", "sha3_224")
+_WEAK_ALGORITHMS = ("md5", "sha1", "sha224", "sha3_224")
 
 
 class RecordEntry(NamedTuple):
@@ -28,7 +28,7 @@ class RecordEntry(NamedTuple):
 
 
 class RecordedHash(NamedTuple):
-    """A row's hash, decoded in spite of faults in its spelling."""
+    """A row's hash, decoded even if the row has the wrong encoding, such as hexadecimal."""
 
     algorithm: str
     digest: bytes
@@ -50,36 +50,37 @@ class Record(TextFile):
         self.hashes: dict[str, RecordedHash] = {}
         self.faults: dict[str, list[str]] = {}
         if self.has_bom:
-            self._fault("starts with a byte order mark, which installers read as part of the first path", "line 1")
+            self._add_fault("starts with a byte order mark, which installers read as part of the first path", "line 1")
         if (offset := self.first_bad_byte()) is not None:
-            self._fault("is not UTF-8", f"byte {offset}")
+            self._add_fault("is not UTF-8", f"byte {offset}")
         self._read_rows()
 
     def is_exempt(self, path: str) -> bool:
-        """Whether a file cannot be hashed in RECORD: RECORD itself, and its signatures."""
+        """Return whether a file cannot be hashed in RECORD: RECORD itself, and its signatures."""
         return path in (self.path, f"{self.path}.jws", f"{self.path}.p7s")
 
     def _read_rows(self) -> None:
         lines = io.StringIO(self.text, newline="").readlines()
         reader = csv.reader(lines)
-        while (start := reader.line_num) < len(lines):
+        while reader.line_num < len(lines):
+            start = reader.line_num
             fields = _next_row(reader)
+            self._add_row(fields, lines[start], start + 1)
             if len(fields) == 3:
-                self._add_row(fields, lines[start], start + 1)
                 continue
-            # A quote that is never closed takes the following lines with it, and each of those may be a sound row.
-            for number, line in enumerate(lines[start : reader.line_num], start + 1):
-                self._add_row(_next_row(csv.reader([line])) if number > start + 1 else fields, line, number)
+            # After a quote that is never closed, csv consumes more lines. They may be valid rows, so parse each alone.
+            for index in range(start + 1, reader.line_num):
+                self._add_row(_next_row(csv.reader([lines[index]])), lines[index], index + 1)
 
     def _add_row(self, fields: list[str], line: str, number: int) -> None:
         where = f"line {number}"
         if not line.strip():
-            self._fault("has blank rows", where)
+            self._add_fault("has blank rows", where)
         elif len(fields) != 3:
-            self._fault("has rows without exactly three fields (a comma in a path needs quotes)", where)
+            self._add_fault("has rows without exactly three fields (a comma in a path needs quotes)", where)
             self.unreadable_rows.append(line.rstrip("\r\n"))
         elif not fields[0]:
-            self._fault("has rows without a path", where)
+            self._add_fault("has rows without a path", where)
         else:
             self.rows.append(fields)
             self._add_entry(*fields)
@@ -90,40 +91,40 @@ class Record(TextFile):
         if re.fullmatch(r"[0-9]{1,19}", size_text):
             size = int(size_text)
         elif size_text:
-            self._fault("has sizes that are not whole numbers", path)
+            self._add_fault("has sizes that are not whole numbers", path)
         entry = RecordEntry(hash_text or None, size)
         if self.entries.get(path, entry) != entry and not self.is_exempt(path):
-            self._fault("has contradictory rows for one path", path)
+            self._add_fault("has contradictory rows for one path", path)
         self.entries[path] = entry
         if hash_text:
             self._add_hash(path, hash_text)
         elif not (self.is_exempt(path) or path.endswith(("/", ".pyc"))):
-            self._fault("has rows without a hash", path)
+            self._add_fault("has rows without a hash", path)
 
     def _add_hash(self, path: str, hash_text: str) -> None:
         algorithm, _, value = hash_text.partition("=")
         if algorithm not in hashlib.algorithms_guaranteed or algorithm.startswith("shake"):
-            self._fault("has hashes that do not start with a known algorithm, such as 'sha256='", path)
+            self._add_fault("has hashes that do not start with a known algorithm, such as 'sha256='", path)
             return
-        if algorithm in _WEAK:
-            self._fault(f"uses {algorithm}, and the specification asks for sha256 or better", path)
-        size = hashlib.new(algorithm, usedforsecurity=False).digest_size
-        if len(value) == 2 * size and re.fullmatch(r"[0-9a-fA-F]+", value):
-            self._fault("has hexadecimal digests, where URL-safe base64 is required", path)
+        if algorithm in _WEAK_ALGORITHMS:
+            self._add_fault(f"uses {algorithm}, and the specification asks for sha256 or better", path)
+        digest_size = hashlib.new(algorithm, usedforsecurity=False).digest_size
+        if len(value) == 2 * digest_size and re.fullmatch(r"[0-9a-fA-F]+", value):
+            self._add_fault("has hexadecimal digests, where URL-safe base64 is required", path)
             self.hashes[path] = RecordedHash(algorithm, bytes.fromhex(value))
             return
-        bare = value.rstrip("=")
-        digest = _from_base64(bare)
-        if len(digest) != size:
-            self._fault(f"has digests that are not base64 of a {algorithm} hash", path)
+        unpadded = value.rstrip("=")
+        digest = _from_base64(unpadded)
+        if len(digest) != digest_size:
+            self._add_fault(f"has digests that are not base64 of a {algorithm} hash", path)
             return
-        if bare != value:
-            self._fault("has digests padded with '=', which must be left off", path)
-        if "+" in bare or "/" in bare:
-            self._fault("has digests in standard base64, where the URL-safe alphabet is required", path)
+        if unpadded != value:
+            self._add_fault("has digests padded with '=', which must be left off", path)
+        if "+" in unpadded or "/" in unpadded:
+            self._add_fault("has digests in standard base64, where the URL-safe alphabet is required", path)
         self.hashes[path] = RecordedHash(algorithm, digest)
 
-    def _fault(self, kind: str, where: str) -> None:
+    def _add_fault(self, kind: str, where: str) -> None:
         self.faults.setdefault(kind, []).append(where)
 
 
@@ -135,7 +136,7 @@ def _next_row(reader: Iterator[list[str]]) -> list[str]:
 
 
 def _from_base64(unpadded: str) -> bytes:
-    """Decode either alphabet. Text that is not base64 gives no bytes."""
+    """Decode standard or URL-safe base64. Return no bytes for text that is neither."""
     standard = unpadded.replace("-", "+").replace("_", "/")
     padding = "=" * (-len(standard) % 4)
     try:

@@ -18,7 +18,7 @@ from .stream import MemberStream
 HEAD_SIZE = 128
 
 # Below this size a member spends more time in Python than in zlib and hashlib, so threads would only contend.
-_WORTH_A_THREAD = 512 * 2**10
+_SMALLEST_MEMBER_FOR_THREAD = 512 * 2**10
 # Threads cost CPU time, which is repaid only when the wait would be long.
 _BYTES_FOR_EACH_THREAD = 64 * 2**20
 
@@ -45,12 +45,14 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
         return scanned
 
     members = archive.files.values()
-    large = sorted(filter(_is_large, members), key=lambda info: info.file_size, reverse=True)
-    threads = cores_for(1 + sum(info.file_size for info in large) // _BYTES_FOR_EACH_THREAD)
+    large = [info for info in members if _is_large(info)]
+    large.sort(key=lambda info: info.file_size, reverse=True)
+    large_bytes = sum(info.file_size for info in large)
+    threads = cores_for(1 + large_bytes // _BYTES_FOR_EACH_THREAD)
     if threads == 1:
         return scan_members(members)
     small = [info for info in members if not _is_large(info)]
-    batches = [small, *([info] for info in large)]
+    batches = [small] + [[info] for info in large]
     results: dict[str, Scanned] = {}
     with ThreadPoolExecutor(threads) as pool:
         for batch in pool.map(scan_members, batches):
@@ -59,10 +61,11 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
 
 
 def _is_large(info: ZipInfo) -> bool:
-    return info.file_size >= _WORTH_A_THREAD
+    return info.file_size >= _SMALLEST_MEMBER_FOR_THREAD
 
 
 def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: str) -> Scanned:
+    """Hash one member and, if it is native code, read its headers in the same pass."""
     name = info.orig_filename
     hasher = hashlib.new(algorithm, usedforsecurity=False)
     header = binary = None
@@ -75,18 +78,18 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
     try:
         header = archive.local_header(handle, info)
         read_chunks = partial(archive.chunks, handle, info, header)
-        rest = hashed(read_chunks())
-        first = b""
-        for chunk in rest:
-            first += chunk
-            if len(first) >= HEAD_SIZE:
+        unread_chunks = hashed(read_chunks())
+        first_bytes = b""
+        for chunk in unread_chunks:
+            first_bytes += chunk
+            if len(first_bytes) >= HEAD_SIZE:
                 break
-        head = first[:HEAD_SIZE]
+        head = first_bytes[:HEAD_SIZE]
         if binaries.has_magic(head):
-            stream = MemberStream(info.file_size, chain([first], rest), read_chunks)
+            stream = MemberStream(info.file_size, chain([first_bytes], unread_chunks), read_chunks)
             binary = binaries.describe(name, stream)
-        for _ in rest:  # hash whatever has not been read
+        for _ in unread_chunks:  # hash whatever has not been read
             pass
     except DamagedArchive as error:
         return Scanned(header, error.reason)
-    return Scanned(header, None, hasher.digest(), head, binary)
+    return Scanned(header, digest=hasher.digest(), head=head, binary=binary)

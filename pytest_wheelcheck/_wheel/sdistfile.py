@@ -27,11 +27,12 @@ from .sdistname import split_sdist_name
 
 __tracebackhide__ = hide_expected
 
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_READ_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _CHUNK = 2**18
 _HEAD_SIZE = 128
+_MOST_LINKS = 8  # a longer chain of links counts as a loop
 # To read a file again, everything before it must be unpacked. So small files stay in memory, up to this total size.
-_KEPT_IN_ALL = 32 * 2**20
+_MEMORY_BUDGET = 32 * 2**20
 
 
 class SdistMember(NamedTuple):
@@ -96,10 +97,10 @@ class SdistFile:
 
     @property
     def entries(self) -> list[SdistMember]:
-        """All that the archive holds, in its order. The folders of a zip file are left out."""
-        if isinstance(self._members, DamagedArchive):
-            raise self._members
-        return self._members
+        """Every entry of the archive, in the archive's order. The folders of a zip file are left out."""
+        if isinstance(self._entries_or_error, DamagedArchive):
+            raise self._entries_or_error
+        return self._entries_or_error
 
     @cached_property
     def members(self) -> list[SdistMember]:
@@ -108,23 +109,24 @@ class SdistFile:
 
     @cached_property
     def roots(self) -> list[str]:
-        """The names at the top of the archive. A sound sdist has one: its folder."""
+        """The names at the top of the archive. A valid sdist has one: its root folder."""
         names = {posixpath.normpath(member.stored).partition("/")[0] for member in self.members}
         # macOS's tar adds a ._NAME beside each entry.
         return sorted(name for name in names - {"", ".."} if not name.startswith("._"))
 
     @property
     def has_its_own_root(self) -> bool:
-        """Whether the folder has the name and version of the file, however they are spelt."""
+        """Whether there is one root folder, with the same name and version as the file after normalisation."""
         with suppress(ValueError):
-            return [split_sdist_name(f"{root}.tar.gz") for root in self.roots] == [self.parsed_name]
+            parsed_roots = [split_sdist_name(f"{root}.tar.gz") for root in self.roots]
+            return parsed_roots == [self.parsed_name]
         return False
 
     @cached_property
     def files(self) -> dict[str, SdistMember]:
-        """The members by their paths below the root folder. Of duplicates the last counts, as it does on unpacking."""
-        below = {self._below_root(member.stored): member for member in self.members}
-        return {path: member for path, member in below.items() if path}
+        """The members by their paths below the root folder. If a path is repeated, the last wins, as on unpacking."""
+        by_path = {self._below_root(member.stored): member for member in self.members}
+        return {path: member for path, member in by_path.items() if path}
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -136,7 +138,7 @@ class SdistFile:
     def resolve(self, path: str) -> SdistMember | None:
         """Return the file at a path, following links. Return None for a missing file or a broken link."""
         member = self.files.get(path)
-        for _ in range(8):
+        for _ in range(_MOST_LINKS):
             if member is None or member.link is None:
                 return member
             member = self.files.get(self._below_root(member.link))
@@ -148,26 +150,27 @@ class SdistFile:
 
     def read_each(self, paths: Iterable[str], limit: int = _limits.READ_SIZE) -> Iterator[tuple[str, bytes]]:
         """Yield each of these `files` with its contents, in any order. The archive is unpacked once at most."""
-        waiting: dict[int, list[str]] = {}
+        paths_by_position: dict[int, list[str]] = {}
         for path in paths:
-            member = self._readable(path, limit)
+            member = self._readable_member(path, limit)
             if member.whole is None:
-                waiting.setdefault(member.position, []).append(path)
+                paths_by_position.setdefault(member.position, []).append(path)
             else:
                 yield path, member.whole
-        if not waiting:
+        if not paths_by_position:
             return
-        with closing(self._entries()) as entries:
+        with closing(self._open_entries()) as entries:
             for position, (_, stream) in enumerate(entries):
-                if stream and position in waiting:
+                if stream and position in paths_by_position:
                     contents = stream.read()
-                    for path in waiting.pop(position):
+                    for path in paths_by_position.pop(position):
                         yield path, contents
-                if not waiting:
+                if not paths_by_position:
                     return
         raise DamagedArchive(self.filename, "the file changed while it was being read")
 
-    def _readable(self, path: str, limit: int) -> SdistMember:
+    def _readable_member(self, path: str, limit: int) -> SdistMember:
+        """Return the file at a path, following links. Raise if there is none, or if it is larger than the limit."""
         member = self.resolve(path)
         if member is None or member.is_special:
             raise DamagedArchive(self.filename, f"{path} is not a file, or a link to one")
@@ -179,46 +182,51 @@ class SdistFile:
         return posixpath.normpath(stored).partition("/")[2]
 
     @cached_property
-    def _members(self) -> list[SdistMember] | DamagedArchive:
+    def _entries_or_error(self) -> list[SdistMember] | DamagedArchive:
+        """The result of the scan. Damage is returned and not raised, so that it is cached too."""
         try:
             return list(self._scan())
         except OSError as error:
             if error.errno:  # The disk has failed. gzip and bz2 also raise OSError, but without an errno.
                 raise WheelcheckError(printable(f"cannot read {self.path}: {error.strerror}")) from None
             return DamagedArchive(self.filename, f"its compressed data are damaged: {error}")
-        except _DAMAGE as error:
-            return DamagedArchive(self.filename, self._explain(error))
+        except _READ_ERRORS as error:
+            return DamagedArchive(self.filename, self._explain_error(error))
 
     def _scan(self) -> Iterator[SdistMember]:
-        unpacked = kept = 0
-        for position, (member, stream) in enumerate(self._entries()):
-            unpacked += member.size
+        """Yield each entry with its digest and first bytes. Raise as soon as the archive is over a limit."""
+        unpacked_size = kept_size = 0
+        for position, (member, stream) in enumerate(self._open_entries()):
+            unpacked_size += member.size
             if position >= _limits.MEMBERS:
                 raise past_limit(self.filename, f"it has over {_limits.MEMBERS:,} members", f"{_limits.MEMBERS:,}")
-            if unpacked > _limits.UNPACKED_SIZE:
+            if unpacked_size > _limits.UNPACKED_SIZE:
                 raise past_limit(
-                    self.filename, f"it unpacks to {human_size(unpacked)} or more", human_size(_limits.UNPACKED_SIZE)
+                    self.filename,
+                    f"it unpacks to {human_size(unpacked_size)} or more",
+                    human_size(_limits.UNPACKED_SIZE),
                 )
             if stream is None:
                 yield member
                 continue
-            first = stream.read(_CHUNK)
-            hasher = hashlib.sha256(first)
+            first_chunk = stream.read(_CHUNK)
+            hasher = hashlib.sha256(first_chunk)
             while chunk := stream.read(_CHUNK):
                 hasher.update(chunk)
             # Files at the top, such as PKG-INFO, are read most often, so they get twice the allowance.
             is_at_top = member.stored.count("/") < 2
-            allowance = 2 * _KEPT_IN_ALL if is_at_top else _KEPT_IN_ALL
+            allowance = 2 * _MEMORY_BUDGET if is_at_top else _MEMORY_BUDGET
             whole = None
-            if member.size <= _CHUNK and kept < allowance:
-                whole = first
-                kept += member.size
-            yield member._replace(position=position, digest=hasher.digest(), head=first[:_HEAD_SIZE], whole=whole)
+            if member.size <= _CHUNK and kept_size < allowance:
+                whole = first_chunk
+                kept_size += member.size
+            yield member._replace(position=position, digest=hasher.digest(), head=first_chunk[:_HEAD_SIZE], whole=whole)
 
-    def _entries(self) -> _Entries:
+    def _open_entries(self) -> _Entries:
         return _zip_entries(self.path) if self.path.suffix == ".zip" else _tar_entries(self.path)
 
-    def _explain(self, error: Exception) -> str:
+    def _explain_error(self, error: Exception) -> str:
+        """Return a plain description of an error from tarfile, zipfile or a decompressor."""
         with self.path.open("rb") as file:
             start = file.read(2)
         if not start:
@@ -234,21 +242,23 @@ class SdistFile:
 
 
 def _tar_entries(path: Path) -> _Entries:
-    # Installers go by the suffix, where tarfile would go by the contents.
+    # Installers choose the compression by the file's suffix, while tarfile would detect it from the contents.
     mode: Literal["r:gz", "r"] = "r:gz" if path.name.endswith((".tar.gz", ".tgz")) else "r"
     with tarfile.open(path, mode, encoding="utf-8") as archive:
         for info in archive:
             if info.isfile():
                 yield SdistMember(info.name, info.size, is_sparse=info.issparse()), archive.extractfile(info)
             elif info.issym():
-                yield SdistMember(info.name, link=posixpath.join(posixpath.dirname(info.name), info.linkname)), None
+                target = posixpath.join(posixpath.dirname(info.name), info.linkname)
+                yield SdistMember(info.name, link=target), None
             elif info.islnk():
                 yield SdistMember(info.name, link=info.linkname, is_hard_link=True), None
             elif info.isdir():
                 yield SdistMember(info.name, is_folder=True), None
             else:
                 yield SdistMember(info.name, is_special=True), None
-        # tarfile takes a damaged header for the end, and stops before the checksum of the compressed data.
+        # tarfile treats a damaged header as the end of the archive, and stops before the checksum of the compressed
+        # data. Reading the rest, which must be padding, reveals both kinds of damage.
         for _ in range(_limits.UNPACKED_SIZE // _CHUNK):
             rest = archive.fileobj.read(_CHUNK)
             if not rest:

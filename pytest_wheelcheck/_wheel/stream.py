@@ -10,7 +10,7 @@ _KEPT_BEHIND = 8 * 2**20
 
 
 class MemberStream:
-    """Gives a header parser random access to a member while the member is being hashed, in bounded memory.
+    """Random access for a header parser to a member that is being hashed, in bounded memory.
 
     Reading forward advances the hashing. The member's start and the most recent chunks stay in memory. To read any
     other earlier offset, the member is inflated again, so a parser should read offsets in rising order where it can.
@@ -20,22 +20,26 @@ class MemberStream:
         self.size = size
         self._chunks = chunks
         self._reopen = reopen
+        # Each chunk is kept with its offset in the member.
         self._start: list[tuple[int, bytes]] = []
         self._recent: deque[tuple[int, bytes]] = deque()
         self._position = 0
-        self._second: MemberStream | None = None
+        self._second_pass: MemberStream | None = None
 
     def read_at(self, offset: int, size: int) -> bytes:
         """Return `size` bytes, or fewer at the member's end. The caller must put a limit on `size`."""
         end = min(offset + size, self.size)
         pieces = []
-        while 0 <= offset < end and (piece := self.piece_at(offset, end)):
+        while 0 <= offset < end:
+            piece = self.piece_at(offset, end)
+            if not piece:
+                break
             pieces.append(piece)
             offset += len(piece)
         return b"".join(pieces)
 
     def has_gone_by(self, offset: int) -> bool:
-        """Whether this offset has left memory, so that reading it would inflate the member again."""
+        """Return whether this offset is no longer in memory, so that reading it would inflate the member again."""
         return offset >= _KEPT_AT_START and not self.reaches(offset)
 
     def piece_at(self, offset: int, end: int) -> bytes:
@@ -46,15 +50,16 @@ class MemberStream:
         for start, chunk in (*self._start, *self._recent):
             if start <= offset < start + len(chunk):
                 return chunk[offset - start : end - start]
-        if self._second is None or not self._second.reaches(offset):
-            self._second = MemberStream(self.size, self._reopen(), self._reopen)
-        return self._second.piece_at(offset, end)
+        if self._second_pass is None or not self._second_pass.reaches(offset):
+            self._second_pass = MemberStream(self.size, self._reopen(), self._reopen)
+        return self._second_pass.piece_at(offset, end)
 
     def reaches(self, offset: int) -> bool:
-        """Whether the offset lies in the recent chunks, or after them."""
+        """Return whether the offset lies in the recent chunks, or after them."""
         return not self._recent or offset >= self._recent[0][0]
 
     def _advance(self) -> bool:
+        """Read one more chunk, and drop the chunks that are too far behind. Return False at the member's end."""
         chunk = next(self._chunks, None)
         if chunk is None:
             return False

@@ -38,7 +38,8 @@ FAMILY_NAMES = {
 _LEGACY_MANYLINUX = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}
 # For each of the Mac's processors, a macOS at least as new as any that runs on it.
 _NEWEST_MACOS = {"x86_64": (99, 0), "arm64": (99, 0), "i386": (10, 14), "ppc64": (10, 5), "ppc": (10, 6)}
-# The oldest system that exists for each processor and runs a Python that is still available. A tag may name an older.
+# For each system and processor, the oldest version that runs a Python that is still available. A tag may name an
+# older version than this.
 OLDEST_IN_USE = {("macosx", "x86_64"): (10, 9), ("macosx", "arm64"): (11, 0), ("iphonesimulator", "arm64"): (14, 0)}
 
 
@@ -51,7 +52,10 @@ class WheelName(NamedTuple):
 
 
 class Platform(NamedTuple):
-    """A platform tag taken apart: manylinux_2_28_x86_64 is ('manylinux', (2, 28), 'x86_64')."""
+    """The parts of a platform tag: manylinux_2_28_x86_64 is ('manylinux', (2, 28), 'x86_64').
+
+    `floor` is the oldest version of the system or C library that the tag allows. It is empty for a tag such as win32.
+    """
 
     system: str
     floor: tuple[int, ...]
@@ -67,15 +71,20 @@ class Platform(NamedTuple):
         """The architecture, or each of those in a fat macOS tag such as universal2."""
         if self.system != "macosx":
             return (self.architecture,)
-        fitting = tuple(each for each in _NEWEST_MACOS if self.architecture in _mac_architectures(each))
-        return fitting or (self.architecture,)
+        included = tuple(name for name in _NEWEST_MACOS if self.architecture in _mac_architectures(name))
+        return included or (self.architecture,)
 
     def installs(self, offered: Platform) -> bool:
-        """Whether this platform accepts a wheel tagged `offered`. With no floor, it is any version of its system."""
-        if self.canonical_system != offered.canonical_system or not set(self.processors) <= set(offered.processors):
+        """Return whether this platform accepts a wheel tagged `offered`.
+
+        If this platform has no floor, it stands for any version of its system.
+        """
+        if self.canonical_system != offered.canonical_system:
+            return False
+        if not set(self.processors) <= set(offered.processors):
             return False
         # Installers list only some versions: never macosx_13_3_arm64, nor macosx_10_9_arm64.
-        if self.system == "macosx" and not any(offered in _mac_platforms(each) for each in self.processors):
+        if self.system == "macosx" and not any(offered in _mac_platforms(name) for name in self.processors):
             return False
         if not self.floor:
             return True
@@ -86,6 +95,7 @@ class Platform(NamedTuple):
 
 def parse_filename(filename: str) -> WheelName:
     """Split a wheel's file name, or raise ValueError with the reason why it is invalid."""
+    # Examples: "demo-1.0-py3-none-any (1).whl", "demo-1.0-py3-none-any - Copy.whl"
     if copy_mark := re.search(r"( ?\(\d+\)| (- )?[Cc]opy( \d+)?)\.whl$", filename):
         raise ValueError(f"it ends in {copy_mark[1]!r}, which a browser or file manager adds to a copy")
     try:
@@ -96,26 +106,29 @@ def parse_filename(filename: str) -> WheelName:
             raise ValueError(f"installers do not read the variant label {parts[5].removesuffix('.whl')!r}") from None
         reason = re.match(r"Invalid wheel filename \((.*?)\):", str(error))
         raise ValueError(reason[1] if reason else str(error)) from None
-    if odd := re.search(r"[^\w.-]", tag_text(filename), re.ASCII):
-        raise ValueError(f"its tags contain {odd[0]!r}")
+    if invalid_character := re.search(r"[^\w.-]", tag_text(filename), re.ASCII):
+        raise ValueError(f"its tags contain {invalid_character[0]!r}")
     return WheelName(name, version, tags)
 
 
 def tag_text(filename: str) -> str:
-    """The tags as the file name has them: 'py2.py3-none-any'."""
+    """Return the tags as the file name spells them: 'py2.py3-none-any'."""
     return "-".join(filename.removesuffix(".whl").split("-")[-3:])
 
 
 def family(platform_tag: str) -> str | None:
-    """The family of a platform tag; None for systems that we have no name for."""
+    """Return the family of a platform tag, such as 'linux', or None for a system outside `FAMILIES`."""
     if platform_tag == "any":
         return "pure"
-    return next((name for name, prefixes in _PREFIXES.items() if platform_tag.startswith(prefixes)), None)
+    for name, prefixes in _PREFIXES.items():
+        if platform_tag.startswith(prefixes):
+            return name
+    return None
 
 
 def families(tags: Iterable[Tag]) -> frozenset[str]:
-    found = {family(tag.platform) for tag in tags}
-    return frozenset(name for name in found if name)
+    names = {family(tag.platform) for tag in tags}
+    return frozenset(name for name in names if name)
 
 
 def parse_platform(platform_tag: str) -> Platform:
@@ -134,9 +147,11 @@ def parse_platform(platform_tag: str) -> Platform:
 @cache
 def _mac_platforms(processor: str) -> frozenset[Platform]:
     """Return every platform tag that some Mac with this processor accepts."""
-    return frozenset(map(parse_platform, mac_platforms(_NEWEST_MACOS.get(processor, (99, 0)), processor)))
+    newest_macos = _NEWEST_MACOS.get(processor, (99, 0))
+    return frozenset(parse_platform(tag) for tag in mac_platforms(newest_macos, processor))
 
 
 @cache
 def _mac_architectures(processor: str) -> frozenset[str]:
+    """Return the architectures in tags that run on this processor: 'arm64' gives arm64 and universal2."""
     return frozenset(platform.architecture for platform in _mac_platforms(processor))

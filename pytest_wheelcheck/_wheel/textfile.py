@@ -6,7 +6,7 @@ import codecs
 
 
 class TextFile:
-    """The text, read in spite of faults in its encoding, and those faults for the rules to report."""
+    """A file's text, decoded leniently, and the faults in its encoding for the rules to report."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -18,11 +18,11 @@ class TextFile:
 
     @property
     def is_utf16(self) -> bool:
-        """Whether it starts as UTF-16 does, which is what PowerShell's `>` writes."""
+        """Whether the file starts as UTF-16 does, which is what PowerShell's `>` writes."""
         return b"\0" in self.data[:4]
 
     def first_bad_byte(self) -> int | None:
-        """The offset of the first byte that is not UTF-8; None if there is none."""
+        """Return the offset of the first byte that is not UTF-8, or None if the file is valid."""
         try:
             self.data.decode()
         except UnicodeDecodeError as error:

@@ -17,32 +17,35 @@ __tracebackhide__ = hide_expected
 
 def unpack(wheel: WheelFile, folder: Path) -> None:
     """Unpack every file into the folder, or none if a step fails. An existing file is never replaced."""
-    roots = sorted({name.partition("/")[0] for name in wheel.archive.files} - {"."})
-    if taken := [root for root in roots if (folder / root).exists() or (folder / root).is_symlink()]:
-        raise WheelcheckError(printable(f"will not unpack {wheel.filename}: {folder / taken[0]} exists"))
     names = wheel.archive.files
+    roots = {name.partition("/")[0] for name in names} - {"."}
+    for root in sorted(roots):
+        destination = folder / root
+        if destination.exists() or destination.is_symlink():
+            raise WheelcheckError(printable(f"will not unpack {wheel.filename}: {destination} exists"))
     try:
-        _refuse([name for name in names if is_device(folder / name)])
+        _refuse_if_any([name for name in names if is_device(folder / name)])
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             unpacked = _extract(wheel, Path(scratch))
             _make_accessible(unpacked)
-            _refuse(not_kept(unpacked, names))
+            _refuse_if_any(not_kept(unpacked, names))
             move_all(unpacked, folder)
     except OSError as error:
         raise WheelcheckError(printable(f"cannot unpack {wheel.filename} into {folder}: {error}")) from None
 
 
-def _refuse(names: list[str]) -> None:
+def _refuse_if_any(names: list[str]) -> None:
     if names:
         raise OSError(f"this file system would merge, rename or lose {listing(names)}")
 
 
 def _extract(wheel: WheelFile, scratch: Path) -> Path:
+    """Run `wheel unpack` in the scratch folder, and return the folder that it makes there."""
     command = [sys.executable, "-m", "wheel", "unpack", "--dest", ".", str(wheel.path)]
-    done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False)
-    if done.returncode:
-        errors = done.stderr.strip() or f"`wheel unpack` ended with status {done.returncode}"
+    process = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False)
+    if process.returncode:
+        errors = process.stderr.strip() or f"`wheel unpack` ended with status {process.returncode}"
         raise OSError(errors.splitlines()[-1])
     (unpacked,) = scratch.iterdir()
     return unpacked

@@ -63,15 +63,17 @@ class WheelFile:
 
     @cached_property
     def declared_tags(self) -> frozenset[Tag]:
-        found: set[Tag] = set()
+        """The valid tags in the Tag fields of WHEEL."""
+        declared: set[Tag] = set()
         for text in self.wheel_file.get_all("Tag"):
             with suppress(ValueError):
                 if text.count(".") < 64:  # a.b-c.d-e.f expands to every combination, which grows fast
-                    found |= parse_tag(text)
-        return frozenset(found)
+                    declared |= parse_tag(text)
+        return frozenset(declared)
 
     @cached_property
     def platforms(self) -> frozenset[str]:
+        """The families of the wheel's platform tags, such as 'linux' or 'pure'."""
         return tags.families(self.tags)
 
     @cached_property
@@ -80,11 +82,11 @@ class WheelFile:
         return Layout(self.archive.files, project)
 
     def in_dist_info(self, name: str) -> str:
-        """The archive path of a metadata file."""
+        """Return the archive path of a file in the dist-info folder."""
         return f"{self.layout.dist_info or '*.dist-info'}/{name}"
 
     def has(self, name: str) -> bool:
-        """Whether the dist-info folder has this file."""
+        """Return whether the dist-info folder has this file."""
         return self.in_dist_info(name) in self.archive.files
 
     def read_dist_info(self, name: str, limit: int = _limits.METADATA_SIZE) -> bytes:
@@ -96,6 +98,7 @@ class WheelFile:
 
     @cached_property
     def wheel_file(self) -> Headers:
+        """The file WHEEL in the dist-info folder."""
         return Headers(self.read_dist_info("WHEEL"))
 
     @cached_property
@@ -120,14 +123,14 @@ class WheelFile:
 
     @cached_property
     def licences(self) -> dict[str, str]:
-        """A map from the project's own name for each licence file to its path in the archive."""
+        """A map from each licence file's path in the project to its path in the archive."""
         return find_licences(self.archive.files, self.in_dist_info(""), self.metadata.get_all("License-File"))
 
     @cached_property
     def scanned(self) -> dict[str, Scanned]:
         """The result of inflating and hashing each file, by its path."""
         algorithms = {}
-        with suppress(DamagedArchive):  # the pass itself reports a damaged RECORD
+        with suppress(DamagedArchive):  # the scan itself reports a damaged RECORD
             algorithms = {path: recorded.algorithm for path, recorded in self.record.hashes.items()}
         self._scanned = scan(self.archive, algorithms)
         return self._scanned
@@ -148,7 +151,7 @@ class WheelFile:
         return tuple(result.binary for result in self.scanned.values() if result.binary)
 
     def expand(self, pattern: str) -> str:
-        """A glob or path with {dist_info} and {data} filled in."""
+        """Return a glob or path with {dist_info} and {data} replaced by the wheel's folders."""
         if not isinstance(pattern, str) or "{" not in pattern or pattern in self.archive.files:
             return pattern
         pattern = pattern.replace("{dist_info}", self.layout.dist_info or "*.dist-info")

@@ -142,7 +142,7 @@ def test_changed_bytes_never_crash(tmp_path_factory, edits, inside):
 
 
 def test_many_suspect_files_cost_one_more_pass_over_the_archive(packed, monkeypatch):
-    monkeypatch.setattr(sdistfile, "_KEPT_IN_ALL", 500)
+    monkeypatch.setattr(sdistfile, "_MEMORY_BUDGET", 500)
     files = {f"demo/{index}.pem": "-----BEGIN CERTIFICATE-----\n" * 20 for index in range(30)}
     sdist = packed(files | {"demo/last.pem": "-----BEGIN PRIVATE KEY-----\nMIIE\n"})
     with mock.patch.object(tarfile, "open", wraps=tarfile.open) as opening:
@@ -151,7 +151,7 @@ def test_many_suspect_files_cost_one_more_pass_over_the_archive(packed, monkeypa
 
 
 def test_a_file_that_was_not_kept_is_read_from_its_last_copy(dist, monkeypatch):
-    monkeypatch.setattr(sdistfile, "_KEPT_IN_ALL", 0)
+    monkeypatch.setattr(sdistfile, "_MEMORY_BUDGET", 0)
     link = entry("demo-1.0/link", tarfile.SYMTYPE, "a")
     sdist = sdistfile.SdistFile(pack_sdist(dist, {"a": "first", "b": "other", "./a": "last"}, more=[link]))
     assert dict(sdist.read_each(["link", "b", "a"])) == {"a": b"last", "b": b"other", "link": b"last"}

@@ -64,10 +64,13 @@ class NativeFile(Binary):
     def has_init(self) -> bool | None:
         """Whether it exports the function that Python calls to import a file of this name. None if not known."""
         module = module_of(self.path)
-        known = [image.symbols.exports for image in self.images if image.symbols and image.symbols.exports]
-        if not (module and known):
+        known_exports = []
+        for image in self.images:
+            if image.symbols and image.symbols.exports:
+                known_exports.append(image.symbols.exports)
+        if not (module and known_exports):
             return None
-        return any(has_init(module, exports) for exports in known)
+        return any(has_init(module, exports) for exports in known_exports)
 
     @cached_property
     def is_extension(self) -> bool:
@@ -76,15 +79,17 @@ class NativeFile(Binary):
 
     def public(self) -> Binary:
         """Return the public description of this file, without its images."""
-        return Binary(**{each.name: getattr(self, each.name) for each in fields(Binary)})
+        values = {attribute.name: getattr(self, attribute.name) for attribute in fields(Binary)}
+        return Binary(**values)
 
 
 def has_magic(head: bytes) -> bool:
+    """Return whether a file's first bytes are those of a format of native code."""
     return head.startswith(_MAGICS)
 
 
 def describe(path: str, stream: MemberStream) -> NativeFile | None:
-    """Read a member for which `has_magic` is true. Return None if it is not native code, as a Java class is not."""
+    """Read a member for which `has_magic` is true. Return None if it is not native code, such as a Java class."""
     head = stream.read_at(0, 4)
     kind = _FORMATS.get(head) or _FORMATS[head[:2]]
     try:
@@ -93,9 +98,15 @@ def describe(path: str, stream: MemberStream) -> NativeFile | None:
         return NativeFile(path, kind, damage=str(error))
     if not images:
         return None
-    architectures = {image.architecture for image in images if image.architecture}
-    needed = [name for image in images for name in image.needed]
-    macos_floors = [image.floor for image in images if image.floor and image.system == "macos"]
+    architectures = set()
+    needed: list[str] = []
+    macos_floors = []
+    for image in images:
+        if image.architecture:
+            architectures.add(image.architecture)
+        needed += image.needed
+        if image.floor and image.system == "macos":
+            macos_floors.append(image.floor)
     return NativeFile(
         path,
         kind,

@@ -65,6 +65,8 @@ def read(member: MemberBytes) -> list[Image]:
 
 
 class _Elf:
+    """The reader of one ELF file. Creating it reads the file header and the program headers."""
+
     def __init__(self, member: MemberBytes) -> None:
         self.member = member
         width, order, self.os_abi = member.unpack("4xBBxB", 0, "header")
@@ -72,14 +74,15 @@ class _Elf:
             raise Damaged("its header has no valid word size and byte order")
         self.bits = 32 * width
         self.order = "<" if order == 1 else ">"
-        header = member.unpack(self._layout("HH8xII8xH2xHH", "HH12xQQ8xH2xHH"), 16, "header")
+        # The fields are e_type, e_machine, e_phoff, e_shoff, e_phnum, e_shnum and e_shstrndx.
+        header = member.unpack(self._format("HH8xII8xH2xHH", "HH12xQQ8xH2xHH"), 16, "header")
         self.type, self.machine, segments_at, self.sections_at, count, self.section_count, self.names_index = header
-        layout = self._layout("III4xI12x", "I4xQQ8xQ16x")
+        layout = self._format("III4xI12x", "I4xQQ8xQ16x")
         segments = map(_Segment._make, member.table(layout, segments_at, count, "program headers"))
-        with_flags = member.table(self._layout("I20xI4x", "II48x"), segments_at, count, "program headers")
-        self.stack_flags = dict(with_flags).get(_PT_GNU_STACK)
-        in_memory = member.table(self._layout("I16xI8x", "I36xQ8x"), segments_at, count, "program headers")
-        self.tls_size = dict(in_memory).get(_PT_TLS, 0)
+        types_and_flags = member.table(self._format("I20xI4x", "II48x"), segments_at, count, "program headers")
+        self.stack_flags = dict(types_and_flags).get(_PT_GNU_STACK)
+        types_and_memory_sizes = member.table(self._format("I16xI8x", "I36xQ8x"), segments_at, count, "program headers")
+        self.tls_size = dict(types_and_memory_sizes).get(_PT_TLS, 0)
         # A file of detached debug symbols keeps the segments, without their contents.
         self.segments = [segment for segment in segments if segment.size]
         self.loaded = [segment for segment in self.segments if segment.type == _PT_LOAD]
@@ -94,12 +97,12 @@ class _Elf:
             return Image(name, "data", debug=self._has_debug())
         for segment in self.loaded:
             self.member.require(segment.offset, segment.size, "code and data")
-        entries = list(self._dynamic())
+        entries = list(self._dynamic_entries())
         values = dict(entries)
         linkage = self._linkage(entries) if _DT_STRTAB in values else Image("", "data")
-        is_program = self._segment(_PT_INTERP) and not linkage.own_name
+        has_interpreter_and_no_soname = self._find_segment(_PT_INTERP) and not linkage.own_name
         is_linked_as_program = self.type == _ET_EXEC or bool(values.get(_DT_FLAGS_1, 0) & _DF_1_PIE)
-        kind: ImageKind = "executable" if is_program or is_linked_as_program else "library"
+        kind: ImageKind = "executable" if has_interpreter_and_no_soname or is_linked_as_program else "library"
         system = _OTHER_SYSTEMS.get(self.os_abi) or _c_library(linkage)
         executable_stack = architecture in _EXECUTABLE_STACK_BY_DEFAULT
         if self.stack_flags is not None:
@@ -119,14 +122,14 @@ class _Elf:
             static_tls=self.tls_size if values.get(_DT_FLAGS, 0) & _DF_STATIC_TLS else 0,
         )
 
-    def _layout(self, narrow: str, wide: str) -> str:
+    def _format(self, narrow: str, wide: str) -> str:
         """Return the `struct` format for this file, given the formats for 32 bits and for 64 bits."""
         return self.order + (wide if self.bits == 64 else narrow)
 
-    def _segment(self, kind: int) -> _Segment | None:
+    def _find_segment(self, kind: int) -> _Segment | None:
         return next((segment for segment in self.segments if segment.type == kind), None)
 
-    def _read_up_to(self, offset: int) -> int:
+    def _prepare_to_read(self, offset: int) -> int:
         """Return the offset, after reading the section headers if they come before it.
 
         patchelf appends tables after the section headers, and going back would inflate the member again.
@@ -135,80 +138,101 @@ class _Elf:
             self._has_debug()
         return offset
 
-    def _offset(self, address: int, what: str) -> int:
+    def _file_offset(self, address: int, what: str) -> int:
         """Convert an address in memory to an offset in the file."""
         for segment in self.loaded:
             if 0 <= address - segment.address < segment.size:
                 return segment.offset + address - segment.address
         raise Damaged(f"no segment holds its {what}")
 
-    def _dynamic(self) -> Iterator[tuple[int, int]]:
-        if segment := self._segment(_PT_DYNAMIC):
+    def _dynamic_entries(self) -> Iterator[tuple[int, int]]:
+        """Yield the tag and the value of each entry in the dynamic section."""
+        if segment := self._find_segment(_PT_DYNAMIC):
             count = min(segment.size // (self.bits // 4), MOST_ENTRIES)
-            at = self._read_up_to(segment.offset)
-            for tag, value in self.member.table(self._layout("II", "QQ"), at, count, "dynamic section"):
+            at = self._prepare_to_read(segment.offset)
+            for tag, value in self.member.table(self._format("II", "QQ"), at, count, "dynamic section"):
                 if not tag:
                     return
                 yield tag, value
 
     def _linkage(self, entries: list[tuple[int, int]]) -> Image:
+        """Return an image with only what the dynamic section says: libraries, search paths, versions and symbols."""
         values = dict(entries)
-        defined = self._defined_versions(values[_DT_VERDEF]) if _DT_VERDEF in values else []
-        versions = list(self._versions(values[_DT_VERNEED])) if _DT_VERNEED in values else []
-        table = self._read_up_to(self._offset(values[_DT_STRTAB], "string table"))
-        named = [(tag, at) for tag, at in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)]
-        wanted = {at for _, at in named}.union(defined)
-        for version in versions:
-            wanted.update((version.library, version.name))
-        strings = {at: self.member.string(table + at, "string table") for at in sorted(wanted)}
+        defined_versions = self._defined_versions(values[_DT_VERDEF]) if _DT_VERDEF in values else []
+        needed_versions = list(self._needed_versions(values[_DT_VERNEED])) if _DT_VERNEED in values else []
+        table_at = self._prepare_to_read(self._file_offset(values[_DT_STRTAB], "string table"))
+
+        # The strings are read together and in rising order, so that the member is inflated only once.
+        offsets = {value for tag, value in entries if tag in (_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH)}
+        offsets.update(defined_versions)
+        for version in needed_versions:
+            offsets.update((version.library, version.name))
+        strings = {offset: self.member.string(table_at + offset, "string table") for offset in sorted(offsets)}
+
+        required_versions = []
+        glibc_versions = []
+        library_of_version = {}
+        for version in needed_versions:
+            library, name = strings[version.library], strings[version.name]
+            library_of_version[version.number] = library
+            if version.is_weak:
+                continue
+            required_versions.append((library, name))
+            if release := glibc_version(name):
+                glibc_versions.append(release)
+
         # The loader skips RPATH where there is a RUNPATH.
-        paths = values.get(_DT_RUNPATH, values.get(_DT_RPATH))
-        required = tuple((strings[each.library], strings[each.name]) for each in versions if not each.is_weak)
-        glibc_versions = [glibc_version(name) for _, name in required]
-        library_of_version = {each.number: strings[each.library] for each in versions}
+        search_path = values.get(_DT_RUNPATH, values.get(_DT_RPATH))
         return Image(
             "",
             "library",
-            needed=tuple(strings[at] for tag, at in named if tag == _DT_NEEDED),
+            needed=tuple(strings[value] for tag, value in entries if tag == _DT_NEEDED),
             own_name=strings[values[_DT_SONAME]] if _DT_SONAME in values else "",
-            search_paths=() if paths is None else tuple(strings[paths].split(":")),
+            search_paths=() if search_path is None else tuple(strings[search_path].split(":")),
             inherits_paths=_DT_RUNPATH not in values,
-            floor=max(filter(None, glibc_versions), default=None),
-            versions=required,
-            defined_versions=frozenset(strings[at] for at in defined),
-            symbols=self._symbols(values, table, library_of_version),
+            floor=max(glibc_versions, default=None),
+            versions=tuple(required_versions),
+            defined_versions=frozenset(strings[offset] for offset in defined_versions),
+            symbols=self._symbols(values, table_at, library_of_version),
         )
 
     def _symbols(self, values: dict[int, int], names_at: int, libraries: dict[int, str]) -> Symbols | None:
         # If a table is malformed or over our limits, only the symbols are unknown. The other headers still count.
         with suppress(Damaged):
             tags = (_DT_SYMTAB, _DT_GNU_HASH, _DT_HASH, _DT_VERSYM)
-            at = {tag: self._offset(values[tag], "symbols") for tag in tags if tag in values}
-            if _DT_SYMTAB in at:
-                self._read_up_to(max(at.values()))
+            offsets = {tag: self._file_offset(values[tag], "symbols") for tag in tags if tag in values}
+            if _DT_SYMTAB in offsets:
+                self._prepare_to_read(max(offsets.values()))
                 tables = SymbolTables(
-                    at[_DT_SYMTAB], names_at, at.get(_DT_GNU_HASH), at.get(_DT_HASH), at.get(_DT_VERSYM)
+                    symbols=offsets[_DT_SYMTAB],
+                    names=names_at,
+                    gnu_hash=offsets.get(_DT_GNU_HASH),
+                    sysv_hash=offsets.get(_DT_HASH),
+                    versions=offsets.get(_DT_VERSYM),
                 )
                 sysv_word = "Q" if _PROCESSORS[self.machine, self.bits] == "s390x" else "I"
                 return SymbolReader(self.member, tables, self.order, self.bits, sysv_word).read(libraries)
         return None
 
-    def _versions(self, address: int) -> Iterator[_Version]:
+    def _needed_versions(self, address: int) -> Iterator[_Version]:
+        """Yield the symbol versions that the file needs. The table is a linked list of libraries, each with a list."""
         what = "symbol versions"
-        library = start = self._offset(address, what)
-        entry = None
+        library_at = start = self._file_offset(address, what)
+        entry_at = None
         for _ in range(MOST_ENTRIES):
-            if entry is None:
-                file, first, next_library = self.member.unpack(self.order + "4xIII", library, what)
-                entry = library + first
-            if entry - start > _LARGEST_VERSION_TABLE:  # distant entries would inflate the member over and over
+            if entry_at is None:
+                library_name, to_first_entry, to_next_library = self.member.unpack(
+                    self.order + "4xIII", library_at, what
+                )
+                entry_at = library_at + to_first_entry
+            if entry_at - start > _LARGEST_VERSION_TABLE:  # distant entries would inflate the member over and over
                 break
-            flags, number, name, step = self.member.unpack(self.order + "4xHHII", entry, what)
-            yield _Version(file, name, number, bool(flags & _VER_FLG_WEAK))
-            if step:
-                entry += step
-            elif next_library:
-                library, entry = library + next_library, None
+            flags, number, name, to_next_entry = self.member.unpack(self.order + "4xHHII", entry_at, what)
+            yield _Version(library_name, name, number, bool(flags & _VER_FLG_WEAK))
+            if to_next_entry:
+                entry_at += to_next_entry
+            elif to_next_library:
+                library_at, entry_at = library_at + to_next_library, None
             else:
                 return
         raise Damaged(f"its {what} do not end")
@@ -218,29 +242,36 @@ class _Elf:
         what = "version definitions"
         names: list[int] = []
         with suppress(Damaged):
-            entry = start = self._offset(address, what)
-            while len(names) < MOST_ENTRIES and entry - start <= _LARGEST_VERSION_TABLE:
-                to_name, step = self.member.unpack(self.order + "12xII", entry, what)
-                names += self.member.unpack(self.order + "I", entry + to_name, what)
-                if not step:
+            entry_at = start = self._file_offset(address, what)
+            while len(names) < MOST_ENTRIES and entry_at - start <= _LARGEST_VERSION_TABLE:
+                to_name, to_next_entry = self.member.unpack(self.order + "12xII", entry_at, what)
+                names += self.member.unpack(self.order + "I", entry_at + to_name, what)
+                if not to_next_entry:
                     return names
-                entry += step
+                entry_at += to_next_entry
         return []
 
     def _has_debug(self) -> bool:
         if self.debug is None:
-            self.debug = bool(self.sections_at) and self.names_index < self.section_count and self._find_dwarf()
+            has_named_sections = bool(self.sections_at) and self.names_index < self.section_count
+            self.debug = has_named_sections and self._find_dwarf()
         return self.debug
 
     def _find_dwarf(self) -> bool:
-        layout = self._layout("4xII4xII16x", "4xIQ8xQQ24x")
+        """Return whether the file has sections of DWARF debug data."""
+        # The fields are sh_type, sh_flags, sh_offset and sh_size.
+        layout = self._format("4xII4xII16x", "4xIQ8xQQ24x")
         sections = list(self.member.table(layout, self.sections_at, self.section_count, "section headers"))
         _, _, names_at, names_size = sections[self.names_index]
         if not self.member.has_gone_by(names_at):
             return b"debug_info\0" in self.member.peek(names_at, names_size)
         # patchelf has moved the section headers far behind their names, which would be slow to go back to. So count
         # the sections that are stored but never loaded: few sections other than DWARF's are.
-        return sum(kind == _SHT_PROGBITS and not flags & _SHF_ALLOC for kind, flags, _, _ in sections) >= 4
+        never_loaded = 0
+        for kind, flags, _, _ in sections:
+            if kind == _SHT_PROGBITS and not flags & _SHF_ALLOC:
+                never_loaded += 1
+        return never_loaded >= 4
 
 
 def glibc_version(name: str) -> tuple[int, ...] | None:
@@ -252,7 +283,7 @@ def glibc_version(name: str) -> tuple[int, ...] | None:
 
 
 def _c_library(image: Image) -> str:
-    """Return "glibc", "musl" or "android", or "" if that is unknown.
+    """Return the C library that an image links to: "glibc", "musl" or "android", or "" if it is unknown.
 
     It is unknown for a static binary, and for one that needs only libc.so, which both musl and Android have.
     """

@@ -43,34 +43,41 @@ class SymbolReader:
         """Return the symbols, or None without a hash table. `libraries` maps each version index to its library."""
         if self._tables.gnu_hash is not None:
             # The undefined symbols come first, and the hash table has a digest of each of the others.
-            leading, digests = self._gnu_table(self._tables.gnu_hash)
-            count = leading + len(digests)
+            unhashed_count, digests = self._gnu_table(self._tables.gnu_hash)
+            count = unhashed_count + len(digests)
             exports = Exports(digests, _gnu_digests)
         elif self._tables.sysv_hash is not None:
             _, count = self._member.unpack(self._order + 2 * self._sysv_word, self._tables.sysv_hash, "hash table")
-            leading = count
-            exports = Exports.of(self._defined(count))
+            unhashed_count = count
+            exports = Exports.of(self._defined_names(count))
         else:
             return None
-        return collect(self._member.path, self._undefined(leading, libraries), exports, lambda: self._defined(count))
+        return collect(
+            self._member.path,
+            self._undefined_names(unhashed_count, libraries),
+            exports,
+            lambda: self._defined_names(count),
+        )
 
     def _gnu_table(self, at: int) -> tuple[int, array[int]]:
         """Return the number of symbols that the GNU hash table leaves out, and the hashes of the other symbols."""
-        bucket_count, leading, filter_words = self._member.unpack(self._order + "III4x", at, "hash table")
+        bucket_count, unhashed_count, filter_words = self._member.unpack(self._order + "III4x", at, "hash table")
         buckets_at = at + 16 + filter_words * self._bits // 8
-        last_chain = max(self._words(self._member.read(buckets_at, 4 * bucket_count, "hash table")), default=0)
-        if last_chain < max(leading, 1):
-            return leading, array("I")
+        buckets = self._words(self._member.read(buckets_at, 4 * bucket_count, "hash table"))
+        last_chain = max(buckets, default=0)
+        if last_chain < max(unhashed_count, 1):
+            return unhashed_count, array("I")
         # The table's length is not stored. It ends with the last chain, whose last hash has its lowest bit set.
         chains_at = buckets_at + 4 * bucket_count
-        digests = self._words(self._member.read(chains_at, 4 * (last_chain - leading), "hash table"))
+        digests = self._words(self._member.read(chains_at, 4 * (last_chain - unhashed_count), "hash table"))
         for digest in self._words(self._member.peek(chains_at + 4 * len(digests), _LONGEST_CHAIN)):
             digests.append(digest)
             if digest & 1:
-                return leading, digests
+                return unhashed_count, digests
         raise Damaged("its hash table does not end")
 
     def _words(self, data: bytes) -> array[int]:
+        """Decode 32-bit words in the file's byte order."""
         words = array("I", data[: len(data) // 4 * 4])
         if (self._order == "<") != (sys.byteorder == "little"):
             words.byteswap()
@@ -81,22 +88,27 @@ class SymbolReader:
         layout = "IBxH16x" if self._bits == 64 else "I8xBxH"
         return self._member.table(self._order + layout, self._tables.symbols, count, "symbols")
 
-    def _defined(self, count: int) -> Iterator[bytes]:
-        places = [name for name, info, section in self._entries(count) if section and info >> 4 != _STB_LOCAL]
-        return (name for _, name in self._member.exported_names(self._tables.names, places))
+    def _defined_names(self, count: int) -> Iterator[bytes]:
+        """Yield the names of the exported symbols among the first `count`."""
+        name_offsets = []
+        for name_offset, info, section in self._entries(count):
+            if section and info >> 4 != _STB_LOCAL:
+                name_offsets.append(name_offset)
+        return (name for _, name in self._member.exported_names(self._tables.names, name_offsets))
 
-    def _undefined(self, count: int, libraries: Mapping[int, str]) -> Iterator[tuple[str, bytes]]:
-        indexes = {
-            name: index
-            for index, (name, info, section) in enumerate(self._entries(count))
-            if not section and info >> 4 == _STB_GLOBAL
-        }
+    def _undefined_names(self, count: int, libraries: Mapping[int, str]) -> Iterator[tuple[str, bytes]]:
+        """Yield the library and the name of each symbol among the first `count` that the loader must find."""
+        index_by_name_offset = {}
+        for index, (name_offset, info, section) in enumerate(self._entries(count)):
+            if not section and info >> 4 == _STB_GLOBAL:
+                index_by_name_offset[name_offset] = index
         versions = [0] * count
         if self._tables.versions is not None:
             table = self._member.table(self._order + "H", self._tables.versions, count, "symbol versions")
             versions = [version & _VERSION_INDEX for (version,) in table]
-        for place, name in self._member.imported_names(self._tables.names, indexes):
-            yield libraries.get(versions[indexes[place]], ANYWHERE), name
+        for name_offset, name in self._member.imported_names(self._tables.names, index_by_name_offset):
+            version = versions[index_by_name_offset[name_offset]]
+            yield libraries.get(version, ANYWHERE), name
 
 
 @lru_cache(maxsize=4096)  # a name is often sought in one library after another

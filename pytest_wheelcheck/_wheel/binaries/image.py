@@ -13,12 +13,12 @@ from .symbols import Symbols
 MOST_ENTRIES = 4096
 _LARGEST_TABLE = 8 * 2**20
 _LONGEST_NAME = 4096
-_ALL_NAMES = 256 * 2**10
-_NAMES_AT_ONCE = 256 * 2**10
+_MOST_NAME_BYTES = 256 * 2**10
+_NAME_WINDOW_SIZE = 256 * 2**10
 # Imported names stay in memory, so their limit is lower. Of an exported name, only a digest is kept.
 MOST_IMPORTS = 2**15
-_ALL_IMPORTED_NAMES = 2 * 2**20
-_ALL_EXPORTED_NAMES = 128 * 2**20
+_MOST_IMPORTED_NAME_BYTES = 2 * 2**20
+_MOST_EXPORTED_NAME_BYTES = 128 * 2**20
 
 # 'data' is what no loader runs as native code: object files, detached debug symbols, .NET assemblies, GPU kernels.
 ImageKind = Literal["library", "executable", "data"]
@@ -63,9 +63,10 @@ class MemberBytes:
         self.size = stream.size
         self.has_gone_by = stream.has_gone_by
         self._stream = stream
-        self._named = 0
+        self._total_name_length = 0
 
     def require(self, offset: int, size: int, what: str) -> None:
+        """Raise Damaged unless the file has `size` bytes at this offset."""
         if offset < 0 or size < 0 or offset + size > self.size:
             raise Damaged(f"the file ends before its {what}")
 
@@ -76,50 +77,52 @@ class MemberBytes:
         return self._stream.read_at(offset, size)
 
     def peek(self, offset: int, size: int) -> bytes:
-        """Like `read`, but return fewer bytes where `read` would raise."""
+        """Read as `read` does, but return fewer bytes where `read` would raise."""
         return self._stream.read_at(offset, min(size, _LARGEST_TABLE))
 
     def unpack(self, layout: str, offset: int, what: str) -> tuple[Any, ...]:
         return struct.unpack(layout, self.read(offset, struct.calcsize(layout), what))
 
     def table(self, layout: str, offset: int, count: int, what: str) -> Iterator[tuple[Any, ...]]:
+        """Return an iterator over `count` records in the `struct` format `layout`."""
         return struct.iter_unpack(layout, self.read(offset, count * struct.calcsize(layout), what))
 
     def string(self, offset: int, what: str) -> str:
+        """Return the C string at an offset."""
         self.require(offset, 1, what)
         name = text(self.peek(offset, _LONGEST_NAME))
-        self._named += len(name)
-        if self._named > _ALL_NAMES:
+        self._total_name_length += len(name)
+        if self._total_name_length > _MOST_NAME_BYTES:
             raise Damaged(f"the names in its {what} do not end")
         return name
 
-    def imported_names(self, table: int, places: Collection[int]) -> Iterator[tuple[int, bytes]]:
-        if len(places) > MOST_IMPORTS:
-            raise Damaged(f"it claims {len(places):,} imports")
-        return self._names(table, places, _ALL_IMPORTED_NAMES)
+    def imported_names(self, table: int, offsets: Collection[int]) -> Iterator[tuple[int, bytes]]:
+        if len(offsets) > MOST_IMPORTS:
+            raise Damaged(f"it claims {len(offsets):,} imports")
+        return self._names(table, offsets, _MOST_IMPORTED_NAME_BYTES)
 
-    def exported_names(self, table: int, places: Collection[int]) -> Iterator[tuple[int, bytes]]:
-        return self._names(table, places, _ALL_EXPORTED_NAMES)
+    def exported_names(self, table: int, offsets: Collection[int]) -> Iterator[tuple[int, bytes]]:
+        return self._names(table, offsets, _MOST_EXPORTED_NAME_BYTES)
 
-    def _names(self, table: int, places: Collection[int], budget: int) -> Iterator[tuple[int, bytes]]:
+    def _names(self, table: int, offsets: Collection[int], budget: int) -> Iterator[tuple[int, bytes]]:
         """Yield each offset in a string table with the C string there, in rising order.
 
         An empty or overlong string is skipped. `budget` limits the total length of the strings.
         """
-        rising = sorted(set(places))
+        sorted_offsets = sorted(set(offsets))
         window, start, end = b"", 0, -1
-        for place in rising:
-            if place > end:
-                self.require(table + place, 1, "symbol names")
-                start, end = place, min(place + _NAMES_AT_ONCE, rising[-1])
+        for offset in sorted_offsets:
+            if offset > end:
+                self.require(table + offset, 1, "symbol names")
+                start, end = offset, min(offset + _NAME_WINDOW_SIZE, sorted_offsets[-1])
                 window = self.peek(table + start, end - start + _LONGEST_NAME)
-            at = place - start
-            stop = window.find(0, at, at + _LONGEST_NAME)
-            budget -= stop - at if stop >= 0 else _LONGEST_NAME
+            name_start = offset - start
+            name_end = window.find(0, name_start, name_start + _LONGEST_NAME)
+            budget -= name_end - name_start if name_end >= 0 else _LONGEST_NAME
             if budget < 0:
                 raise Damaged("its symbol names do not end")
-            if stop > at:
-                yield place, window[at:stop]
+            if name_end > name_start:
+                yield offset, window[name_start:name_end]
 
 
 def text(data: bytes) -> str:

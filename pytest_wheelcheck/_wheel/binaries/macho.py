@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .image import Damaged, Image, ImageKind, MemberBytes, text
 from .symbols import ANYWHERE, UNRECORDED, Exports, Symbols, collect
 
+# The magic numbers of files for one architecture, each with its byte order and whether it is for 64 bits.
 _THIN = {
     b"\xce\xfa\xed\xfe": ("<", False),
     b"\xcf\xfa\xed\xfe": ("<", True),
@@ -28,6 +29,8 @@ _LC_DYSYMTAB, _LC_CODE_SIGNATURE, _LC_REEXPORT_DYLIB = 0xB, 0x1D, 0x8000001F
 _LC_NEEDS = (0xC, _LC_REEXPORT_DYLIB, 0x80000023)
 # The commands for libraries that may be absent: LC_LOAD_WEAK_DYLIB and LC_LAZY_LOAD_DYLIB.
 _LC_MAY_USE = (0x80000018, 0x20)
+# The commands that name the system and its oldest supported version.
+_LC_TARGETS = (_LC_BUILD_VERSION, _LC_VERSION_MIN_MACOSX, _LC_VERSION_MIN_IPHONEOS)
 _MH_TWOLEVEL = 0x80
 _N_OSO, _N_WEAK_REF = 0x66, 0x40
 _DYNAMIC_LOOKUP = 0xFE
@@ -58,7 +61,7 @@ class _SymbolGroups(NamedTuple):
 def read(member: MemberBytes) -> list[Image]:
     magic = member.peek(0, 4)
     if magic in _THIN:
-        return [_thin(member, 0)]
+        return [_read_thin(member, 0)]
     (count,) = member.unpack(">I", 4, "header")
     if not 0 < count < _FIRST_JAVA_VERSION:
         return []
@@ -67,13 +70,16 @@ def read(member: MemberBytes) -> list[Image]:
     images = []
     end = 0
     # The slices are read in rising order and may not overlap, so that the member is inflated only once.
-    for offset, size, processor in sorted((offset, size, processor) for processor, offset, size in slices):
+    by_offset = sorted((offset, size, processor) for processor, offset, size in slices)
+    for offset, size, processor in by_offset:
         member.require(offset, size, f"{_architecture(processor)} code")
         if offset < end:
             raise Damaged("its architectures overlap")
         end = offset + max(size, 1)
-        is_static_library = member.peek(offset, 7) == b"!<arch>"
-        images.append(Image(_architecture(processor), "data") if is_static_library else _thin(member, offset, end))
+        if member.peek(offset, 7) == b"!<arch>":  # a static library
+            images.append(Image(_architecture(processor), "data"))
+        else:
+            images.append(_read_thin(member, offset, end))
     return images
 
 
@@ -81,28 +87,29 @@ def _architecture(processor: int) -> str:
     return _PROCESSORS.get(processor, f"machine_{processor}")
 
 
-def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
+def _read_thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
+    """Read the code for one architecture: a whole thin file, or the slice of a fat file from `start` to `end`."""
     magic = member.read(start, 4, "header")
     if magic not in _THIN:
         raise Damaged("one of its architectures has no Mach-O header")
-    order, wide = _THIN[magic]
+    order, is_64_bit = _THIN[magic]
     processor, file_type, count, size, flags = member.unpack(order + "4xI4xIIII", start, "header")
     image = Image(_architecture(processor), _KINDS.get(file_type, "library"))
     needed: list[str] = []
-    paths: list[str] = []
+    search_paths: list[str] = []
     libraries: list[str] = []  # in the order by which symbols refer to them
     table = groups = None
     reexports = False
-    commands_at = start + (32 if wide else 28)
+    commands_at = start + (32 if is_64_bit else 28)
     try:
-        for command, body in _commands(member.read(commands_at, size, "load commands"), count, order):
+        for command, body in _load_commands(member.read(commands_at, size, "load commands"), count, order):
             if command in (*_LC_NEEDS, *_LC_MAY_USE, _LC_ID_DYLIB, _LC_RPATH):
                 (name_at,) = struct.unpack_from(order + "I", body, 8)
                 name = text(body[name_at:])
                 if command == _LC_ID_DYLIB:
                     image = image._replace(own_name=name)
                 elif command == _LC_RPATH:
-                    paths.append(name)
+                    search_paths.append(name)
                 else:
                     libraries.append(name)
                     if command in _LC_NEEDS:
@@ -120,8 +127,8 @@ def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
             elif command == _LC_CODE_SIGNATURE:
                 image = image._replace(signed=True)
             # A library may name both macOS and Mac Catalyst as its target. macOS is then the one that counts.
-            elif image.system != "macos" and (target := _target(command, body, order, image.architecture)):
-                system, version = target
+            elif command in _LC_TARGETS and image.system != "macos":
+                system, version = _target(command, body, order, image.architecture)
                 image = image._replace(system=system, floor=(version >> 16, version >> 8 & 0xFF))
     except struct.error:
         raise Damaged("one of its load commands is cut short") from None
@@ -130,18 +137,18 @@ def _thin(member: MemberBytes, start: int, end: int | None = None) -> Image:
         if max(table.at, table.names_at + table.names_size) > (end or member.size):
             raise Damaged("the file ends before its symbol table")
         # The linker leaves DWARF in the object files, and names each of those in a symbol that strip removes.
-        width = 16 if wide else 12
-        symbol_types = b"" if image.debug else member.peek(table.at, table.length * width)[4::width]
+        symbol_size = 16 if is_64_bit else 12
+        symbol_types = b"" if image.debug else member.peek(table.at, table.length * symbol_size)[4::symbol_size]
         image = image._replace(debug=image.debug or _N_OSO in symbol_types)
         # If a table is malformed or over our limits, only the symbols are unknown. The other headers still count.
         with suppress(Damaged):
             if groups:
-                layout = f"{order}I2xH{width - 8}x"
+                layout = f"{order}I2xH{symbol_size - 8}x"
                 symbols = _symbols(member, layout, table, groups, libraries if flags & _MH_TWOLEVEL else None)
                 if reexports:  # it also offers the symbols of another library, which its table does not list
                     symbols = symbols._replace(exports=None)
                 image = image._replace(symbols=symbols)
-    return image._replace(needed=tuple(needed), search_paths=tuple(paths))
+    return image._replace(needed=tuple(needed), search_paths=tuple(search_paths))
 
 
 def _symbols(
@@ -158,18 +165,23 @@ def _symbols(
 
     exported = entries(groups.exported, groups.exported_count)
     undefined = entries(groups.undefined, groups.undefined_count)
-    # A table without exports was stripped. They are then only in the loader's export trie, which we do not read.
+    # A table without exports was stripped. The exports are then only in the loader's export trie, which is not read.
     exports = Exports.of(exported_names()) if exported else None
-    sources = {_DYNAMIC_LOOKUP: ANYWHERE, **dict(enumerate(libraries, 1))} if libraries is not None else {}
-    imports = (
-        (sources.get(undefined[place] >> 8, UNRECORDED), name.removeprefix(b"_"))
-        for place, name in member.imported_names(table.names_at, undefined)
-        if not undefined[place] & _N_WEAK_REF
-    )
+    library_by_number = {}
+    if libraries is not None:
+        library_by_number[_DYNAMIC_LOOKUP] = ANYWHERE
+        library_by_number.update(enumerate(libraries, 1))
+    imports = []
+    for name_offset, name in member.imported_names(table.names_at, undefined):
+        flags = undefined[name_offset]
+        if not flags & _N_WEAK_REF:
+            library = library_by_number.get(flags >> 8, UNRECORDED)
+            imports.append((library, name.removeprefix(b"_")))
     return collect(member.path, imports, exports, exported_names)
 
 
-def _commands(data: bytes, count: int, order: str) -> Iterator[tuple[int, bytes]]:
+def _load_commands(data: bytes, count: int, order: str) -> Iterator[tuple[int, bytes]]:
+    """Yield the type and the bytes of each load command."""
     if count > _MOST_COMMANDS:
         raise Damaged(f"it claims {count:,} load commands")
     position = 0
@@ -181,13 +193,11 @@ def _commands(data: bytes, count: int, order: str) -> Iterator[tuple[int, bytes]
         position += size
 
 
-def _target(command: int, body: bytes, order: str, architecture: str) -> tuple[str, int] | None:
-    """Return the system and the deployment target, packed as 0xXXXXYYZZ, or None for any other kind of command."""
+def _target(command: int, body: bytes, order: str, architecture: str) -> tuple[str, int]:
+    """Return the system and the deployment target, packed as 0xXXXXYYZZ, from one of the `_LC_TARGETS`."""
     if command == _LC_BUILD_VERSION:
         system, version = struct.unpack_from(order + "II", body, 8)
         return _SYSTEMS.get(system, f"Apple platform {system}"), version
-    if command not in (_LC_VERSION_MIN_MACOSX, _LC_VERSION_MIN_IPHONEOS):
-        return None
     (version,) = struct.unpack_from(order + "I", body, 8)
     if command == _LC_VERSION_MIN_MACOSX:
         return "macos", version

@@ -21,9 +21,10 @@ _INIT_PREFIXES = ("PyInit_", "PyModExport_", "HPyInit_", "_cffi_pypyinit_", "ini
 
 
 class Exports:
-    """A set of names that keeps four bytes of each, since a large library has megabytes of them.
+    """A set of exported names that stores only a four-byte digest of each, since a large library has megabytes of them.
 
-    Two names may share a digest. That can hide a missing symbol, about once in 100,000 times, and never invents one.
+    Two names may share a digest. That can hide a missing symbol, about once in 100,000 times, but a symbol that is
+    present is never reported as missing.
     """
 
     def __init__(self, digests: array[int], digests_of: Callable[[bytes], Iterable[int]]) -> None:
@@ -61,7 +62,7 @@ def module_of(path: str) -> str | None:
 
 
 def has_init(module: str, exports: Exports) -> bool:
-    """Whether Python finds a function to call for this module. PEP 489 and PEP 793 give the names."""
+    """Return whether the exports have an init function for this module. PEP 489 and PEP 793 give the names."""
     if module.isascii():
         return any(prefix + module.replace("-", "_") in exports for prefix in _INIT_PREFIXES)
     encoded = module.encode("punycode").decode().replace("-", "_")
@@ -81,12 +82,12 @@ def collect(
     by_library: dict[str, list[str]] = {}
     for library, name in imports:
         by_library.setdefault(library, []).append(name.decode("latin-1"))
-    others: list[bytes] = []
+    other_modules: list[bytes] = []
     module = module_of(path)
     if module and exports and is_extension(path) and not has_init(module, exports):
-        others = [name.removeprefix(b"PyInit_") for name in exported_names() if name.startswith(b"PyInit_")]
+        other_modules = [name.removeprefix(b"PyInit_") for name in exported_names() if name.startswith(b"PyInit_")]
     return Symbols(
         {library: tuple(names) for library, names in by_library.items()},
         exports,
-        tuple(name.decode("latin-1") for name in sorted(others)[:5]),
+        tuple(name.decode("latin-1") for name in sorted(other_modules)[:5]),
     )

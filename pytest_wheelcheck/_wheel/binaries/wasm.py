@@ -14,7 +14,7 @@ class _Cursor:
         self.member = member
         self.position = position
 
-    def number(self) -> int:
+    def read_number(self) -> int:
         """Read an unsigned LEB128 number of at most 32 bits."""
         value = 0
         for index, byte in enumerate(self.member.peek(self.position, 5)):
@@ -24,14 +24,14 @@ class _Cursor:
                 return value
         raise Damaged("one of its sections has no valid size")
 
-    def span(self) -> int:
+    def read_end(self) -> int:
         """Read the length of a section or a name, and return the offset at which that section or name ends."""
-        size = self.number()
+        size = self.read_number()
         self.member.require(self.position, size, "last section")
         return self.position + size
 
-    def name(self) -> str:
-        end = self.span()
+    def read_name(self) -> str:
+        end = self.read_end()
         start, self.position = self.position, end
         return text(self.member.peek(start, min(end - start, 1024)))
 
@@ -45,21 +45,23 @@ def read(member: MemberBytes) -> list[Image]:
     for index in range(MOST_ENTRIES):
         if cursor.position >= member.size:
             break
-        section, end = cursor.number(), cursor.span()
-        name = cursor.name() if section == _CUSTOM else ""
+        section, end = cursor.read_number(), cursor.read_end()
+        name = cursor.read_name() if section == _CUSTOM else ""
         if name == "dylink.0" and index == 0:
-            needed = _needed(cursor, end)
+            needed = _needed_libraries(cursor, end)
         debug |= name == ".debug_info"
         cursor.position = end
     return [Image("wasm32", "library", needed=needed, debug=debug)]
 
 
-def _needed(cursor: _Cursor, end: int) -> tuple[str, ...]:
+def _needed_libraries(cursor: _Cursor, end: int) -> tuple[str, ...]:
+    """Return the libraries that a dylink.0 section lists. The cursor is at its first subsection."""
     for _ in range(MOST_ENTRIES):
         if cursor.position >= end:
             break
-        part, part_end = cursor.number(), cursor.span()
-        if part == _DYLINK_NEEDED:
-            return tuple(cursor.name() for _ in range(min(cursor.number(), MOST_ENTRIES)))
-        cursor.position = part_end
+        subsection, subsection_end = cursor.read_number(), cursor.read_end()
+        if subsection == _DYLINK_NEEDED:
+            count = min(cursor.read_number(), MOST_ENTRIES)
+            return tuple(cursor.read_name() for _ in range(count))
+        cursor.position = subsection_end
     return ()
