@@ -160,7 +160,7 @@ class Grammar:
 
 def _offer(scan: Scan, line: str, shapes: list[Shape]) -> bool:
     """Whether the line has one of the shapes, and its handler took it."""
-    for shape in shapes:  # noqa: SIM110 - this runs for most lines, and any() with a generator is slower
+    for shape in shapes:
         if (match := shape.regex.match(line)) and shape.handler(scan, match) is not False:
             return True
     return False

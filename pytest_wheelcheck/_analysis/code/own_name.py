@@ -35,17 +35,24 @@ class WrongLookup(NamedTuple):
 def wrong_lookups(program: Program) -> Iterator[WrongLookup]:
     for name, summary in program.summaries.items():
         module = program.modules[name]
-        asked = [(_name_asked_for(lookup, module), lookup) for lookup in summary.lookups]
         # If a module also tries the right name, the project is probably published under several names.
-        if program.is_shadowed(name) or any(canonicalize_name(text) == program.wheel.name for text, _ in asked):
+        if program.is_shadowed(name) or _asks_for_own_project(program, module):
             continue
-        for text, lookup in asked:
-            is_meant_as_own = lookup.sets_version or _is_own_package(program, text)
-            if not is_meant_as_own or _is_installed_with(program, text):
+        for lookup in summary.lookups:
+            project = _name_asked_for(lookup, module)
+            is_meant_as_own = lookup.sets_version or _is_own_package(program, project)
+            if not is_meant_as_own or _is_installed_with(program, project):
                 continue
             routes = [route for route in usage_of(program).routes(name) if route.pythons - lookup.guard.skipped_on]
             if routes:
-                yield WrongLookup(text, module, lookup, routes[0], lookup.guard.survives(_ERRORS))
+                yield WrongLookup(project, module, lookup, routes[0], lookup.guard.survives(_ERRORS))
+
+
+def _asks_for_own_project(program: Program, module: Module) -> bool:
+    for lookup in program.summary(module.name).lookups:
+        if canonicalize_name(_name_asked_for(lookup, module)) == program.wheel.name:
+            return True
+    return False
 
 
 def _name_asked_for(lookup: Lookup, module: Module) -> str:
@@ -65,12 +72,16 @@ def _is_own_package(program: Program, name: str) -> bool:
 def _is_installed_with(program: Program, name: str) -> bool:
     """Return whether the wheel ships the metadata of the project `name`, or a requirement or an extra installs it."""
     project = canonicalize_name(name)
-    if any(canonicalize_name(each.name) == project for each in program.wheel.metadata.requirements):
-        return True
+    for requirement in program.wheel.metadata.requirements:
+        if canonicalize_name(requirement.name) == project:
+            return True
     for folder in program.layout.folders:
         if folder.endswith((".dist-info", ".egg-info")):
             name_and_version = folder.rpartition(".")[0]
             if canonicalize_name(name_and_version.partition("-")[0]) == project:
                 return True
     requirements = Requirements(program)
-    return any(project in requirements.resolution(each).brought_by for each in requirements.environments)
+    for environment in requirements.environments:
+        if project in requirements.resolution(environment).brought_by:
+            return True
+    return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import weakref
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -17,16 +16,11 @@ from . import roles
 from .imports import projects
 from .imports.statements import Import, absolute, lineage
 from .parsing.guards import Guard
-from .parsing.source import Parsed, Unread, parse
+from .parsing.source import Parsed
 from .python_versions import pythons
 from .python_versions.pythons import Pythons
-from .store import SummaryStore
+from .reader import SourceReader
 from .summary import ModuleSummary
-from .workers import summarise_in_parallel
-
-_SHA256_SIZE = 32
-# A syntax tree can take over a hundred times the memory of its text.
-_LARGEST_SOURCE = 8 * 2**20
 
 _programs: weakref.WeakKeyDictionary[WheelFile, Program] = weakref.WeakKeyDictionary()
 
@@ -55,20 +49,19 @@ class ImportStep(NamedTuple):
 
 
 def program_of(wheel: WheelFile) -> Program:
-    """The one `Program` of a wheel, which lives as long as the wheel does."""
+    """Return the one `Program` of a wheel, which lives as long as the wheel does."""
     if wheel not in _programs:
         _programs[wheel] = Program(weakref.proxy(wheel))
     return _programs[wheel]
 
 
 class Program:
-    """What the rules that read code share. Nothing is parsed until a summary is asked for."""
+    """The Python code of one wheel, shared by all the rules that read code. A module is parsed only on demand."""
 
     def __init__(self, wheel: WheelFile) -> None:
         self.wheel = wheel
         self.layout = wheel.layout
-        # Whether a module went unread for lack of memory or stack, so that another run may find more.
-        self.ran_out_of_resources = False
+        self.reader = SourceReader(wheel)
         self._summaries: dict[str, ModuleSummary] = {}
         self._is_auxiliary: dict[str, bool] = {}
         self._imports: dict[str, list[Import]] = {}
@@ -87,20 +80,24 @@ class Program:
     @cached_property
     def modules(self) -> dict[str, Module]:
         """Each module that can be imported and has a source file, by its dotted name."""
-        found = {}
+        modules = {}
         for name, paths in self.layout.modules.items():
             sources = [path for path in paths if path.endswith(".py")]
             if not sources or not name.replace(".", "_").isidentifier():
                 continue
             # Python imports `name/__init__.py` in preference to `name.py`.
             if inits := [path for path in sources if path.endswith("/__init__.py")]:
-                found[name] = Module(name, min(inits), package=name)
+                modules[name] = Module(name, min(inits), package=name)
             else:
-                found[name] = Module(name, min(sources), package=name.rpartition(".")[0])
-        return found
+                modules[name] = Module(name, min(sources), package=name.rpartition(".")[0])
+        return modules
+
+    @property
+    def ran_out_of_resources(self) -> bool:
+        return self.reader.ran_out_of_resources
 
     def has(self, name: str) -> bool:
-        """Whether the wheel has a module, or a folder, of this dotted name."""
+        """Return whether the wheel has a module, or a folder, of this dotted name."""
         return name in self._present
 
     def nearest(self, name: str) -> str:
@@ -110,13 +107,13 @@ class Program:
         return name
 
     def is_auxiliary(self, name: str) -> bool:
-        """Whether a module is a test, an example, a template or vendored, and so may need what the wheel lacks."""
+        """Return whether a module is a test, an example, a template or vendored. It may need what the wheel lacks."""
         if name not in self._is_auxiliary:
             self._is_auxiliary[name] = self._is_in_auxiliary_folder(name) or self._is_test_or_setup_script(name)
         return self._is_auxiliary[name]
 
     def site_path(self, name: str) -> str:
-        """Where a module's source is installed, or would be."""
+        """Return where a module's source is installed, or would be: 'a/b.py' or 'a/b/__init__.py' for 'a.b'."""
         return name.replace(".", "/") + ("/__init__.py" if self.layout.is_package(name) else ".py")
 
     def is_shadowed(self, name: str) -> bool:
@@ -134,87 +131,92 @@ class Program:
         Tests are most of the code in many wheels, and no rule judges them.
         """
         candidates = [name for name in self.modules if not kinds_of_folders(self.site_path(name)) & Kind.TEST]
-        self._store.add(summarise_in_parallel(self.wheel.archive, self._yet_to_parse(candidates)))
+        self.reader.prepare(self.modules[name].path for name in candidates)
         for name in candidates:
-            path = self.modules[name].path
-            self._summaries[name] = self._summary_of(path, self.wheel.scanned[path].digest)
-        queue = [name for name in candidates if not self._is_test(name)]
+            self._summaries[name] = self.reader.summary_of_scanned(self.modules[name].path)
+        names = self._with_imported_tests([name for name in candidates if not self._is_test(name)])
+        self.reader.save()
+        return {name: self.summary(name) for name in names}
+
+    def _with_imported_tests(self, names: list[str]) -> list[str]:
+        """Return these modules, followed by the test modules that they import, directly or through other tests."""
+        queue = list(names)
         queued = set(queue)
         for name in queue:
             if len(queued) < len(self.modules):
                 tests = self._possible_tests_imported_by(name) - queued
                 queued |= tests
                 queue += sorted(tests)
-        self._store.save()
-        return {name: self.summary(name) for name in queue}
+        return queue
 
     def _possible_tests_imported_by(self, name: str) -> set[str]:
         targets: set[str] = set()
-        for found in self.imports(name):
-            if "test" in f"{found.module}{found.names}".lower():  # Every test has this word in its dotted name.
-                targets.update(self.run_by(found))
+        for imported in self.imports(name):
+            if "test" in f"{imported.module}{imported.names}".lower():  # Every test has this word in its dotted name.
+                targets.update(self.run_by(imported))
         return targets
 
     @cached_property
     def script_imports(self) -> list[tuple[Module, Import]]:
         """The imports of the Python scripts that ship as files. Such a script's name is its path."""
-        found = []
+        imports = []
         for path, scanned in self.wheel.scanned.items():
-            if scanned.head.startswith(b"#!python") and self.layout.destination(path)[0] == "scripts":
-                imports = self._summary_of(path, scanned.digest).imports
-                found += [(Module(path, path, ""), each) for each in imports if not each.module.startswith(".")]
-        self._store.save()
-        return found
+            if not scanned.head.startswith(b"#!python") or self.layout.destination(path)[0] != "scripts":
+                continue
+            script = Module(name=path, path=path, package="")
+            for imported in self.reader.summary_of_scanned(path).imports:
+                if not imported.module.startswith("."):
+                    imports.append((script, imported))
+        self.reader.save()
+        return imports
 
     def stub_summaries(self, paths: dict[str, str]) -> dict[str, ModuleSummary]:
-        """Return the imports of the stub at each of these paths, under the same key."""
+        """Summarise stubs, given as a map from module name to path. A stub's summary has only its imports."""
         if not paths:
             return {}
-        scanned = self.wheel.scanned
-        found = {name: self._summary_of(path, scanned[path].digest, is_stub=True) for name, path in paths.items()}
-        self._store.save()
-        return found
-
-    def whole_summary(self, stub_path: str) -> ModuleSummary:
-        """Summarise a stub as if it were a module. That is slower than `stub_summaries`, but gives its names too."""
-        return self._summary_of(stub_path, self.wheel.scanned[stub_path].digest)
+        summaries = {}
+        for name, path in paths.items():
+            summaries[name] = self.reader.summary_of_scanned(path, is_stub=True)
+        self.reader.save()
+        return summaries
 
     def summary(self, name: str) -> ModuleSummary:
-        """The summary of one of `modules`, without reading the rest of the wheel."""
+        """Return the summary of one of `modules`, without reading the rest of the wheel."""
         if name not in self._summaries:
-            self._summaries[name] = self._summary_of(self.modules[name].path)
+            self._summaries[name] = self.reader.summary(self.modules[name].path)
         return self._summaries[name]
 
     def parse(self, source: bytes) -> Parsed:
         """Parse a module of this wheel afresh, for an analysis that needs more than its summary."""
-        parsed = parse(source)
-        self.ran_out_of_resources |= parsed.unread is not None and parsed.unread.cause == "resources"
-        return parsed
+        return self.reader.parse(source)
 
     def imports(self, name: str) -> list[Import]:
-        """The imports of one of `modules`, with absolute names."""
+        """Return the imports of one of `modules`, with relative names made absolute."""
         if name not in self._imports:
-            package, found = self.modules[name].package, []
-            for each in self.summary(name).imports:
-                if not each.module.startswith("."):
-                    found.append(each)
-                elif module := absolute(each.module, package):
-                    found.append(Import(module, *each[1:]))
-            self._imports[name] = found
+            package = self.modules[name].package
+            imports = []
+            for written in self.summary(name).imports:
+                if not written.module.startswith("."):
+                    imports.append(written)
+                elif module := absolute(written.module, package):
+                    imports.append(written._replace(module=module))
+            self._imports[name] = imports
         return self._imports[name]
 
     @cached_property
     def importers(self) -> dict[str, list[tuple[Module, Import]]]:
         """For each imported top-level name, including the wheel's own, its imports with the importing modules."""
-        found: dict[str, list[tuple[Module, Import]]] = {}
+        by_top_level: dict[str, list[tuple[Module, Import]]] = {}
         for name in self.summaries:
-            for each in self.imports(name):
-                found.setdefault(each.module.partition(".")[0], []).append((self.modules[name], each))
-        return found
+            for imported in self.imports(name):
+                top_level = imported.module.partition(".")[0]
+                by_top_level.setdefault(top_level, []).append((self.modules[name], imported))
+        return by_top_level
 
     def imports_of(self, name: str) -> list[tuple[Module, Import]]:
         """Return every import of a module or of a name in it, guarded or not, each with the importing module."""
-        return [pair for pair in self.importers.get(name.partition(".")[0], ()) if pair[1].asks_for(name)]
+        candidates = self.importers.get(name.partition(".")[0], ())
+        return [(module, imported) for module, imported in candidates if imported.asks_for(name)]
 
     def unguarded_imports_of_project(self, project: str) -> list[tuple[Module, Import]]:
         """Return the imports that fail without a project, also those in functions. `project` is a normalised name.
@@ -226,12 +228,14 @@ class Program:
         for name, pairs in self._imports_from_outside.items():
             if projects.resembles(project, name.partition(".")[0]) or projects.provides(project, name):
                 imports += pairs
-        tried, unguarded = set(), []
-        for module, found in sorted(imports, key=lambda pair: pair[1].line):
-            if found.function and found.guard.survives():
-                tried.add((module.name, found.function))
-            elif found.guard.unguarded_on(self.pythons) and (module.name, found.function) not in tried:
-                unguarded.append((module, found))
+        # Each item is a module and one of its functions that has imported the project inside a `try`.
+        tried = set()
+        unguarded = []
+        for module, imported in sorted(imports, key=lambda pair: pair[1].line):
+            if imported.function and imported.guard.survives():
+                tried.add((module.name, imported.function))
+            elif imported.guard.unguarded_on(self.pythons) and (module.name, imported.function) not in tried:
+                unguarded.append((module, imported))
         return unguarded
 
     @cached_property
@@ -239,15 +243,17 @@ class Program:
         """For each module that the wheel does not have, the imports of it that users may run."""
         by_name: dict[str, list[tuple[Module, Import]]] = {}
         for pairs in self.importers.values():
-            for module, found in pairs:
-                if not self.has(found.module) and (module.name in self.on_import or not self.is_auxiliary(module.name)):
-                    by_name.setdefault(found.module, []).append((module, found))
+            for module, imported in pairs:
+                if not self.has(imported.module) and (
+                    module.name in self.on_import or not self.is_auxiliary(module.name)
+                ):
+                    by_name.setdefault(imported.module, []).append((module, imported))
         return by_name
 
     def is_optional(self, name: str) -> bool:
         """Return whether the wheel imports a module, and every such import survives an ImportError."""
         pairs = self.imports_of(name)
-        guards = [found.guard for _, found in pairs if self.pythons - found.guard.skipped_on]
+        guards = [imported.guard for _, imported in pairs if self.pythons - imported.guard.skipped_on]
         return bool(guards) and all(guard.survives() for guard in guards)
 
     @cached_property
@@ -262,8 +268,13 @@ class Program:
         named = [name for name in outermost if canonicalize_name(name) == self.wheel.name]
         if not named:
             named = [name for name in outermost if projects.is_named_for(self.wheel.name, name)]
-        # Importing a folder without __init__.py runs none of the plain modules in it, so those are not roots.
-        return [name for name in named or outermost if "." not in name or self.modules[name].package == name]
+        roots = []
+        for name in named or outermost:
+            is_package = self.modules[name].package == name
+            # Importing a folder without __init__.py runs none of the plain modules in it, so those are not roots.
+            if is_package or "." not in name:
+                roots.append(name)
+        return roots
 
     @cached_property
     def on_import(self) -> dict[str, Reached]:
@@ -295,19 +306,27 @@ class Program:
     def steps_from(self, name: str) -> list[ImportStep]:
         """Return the wheel's modules that a module imports without a guard. Its parent package is the first."""
         if name not in self._steps:
-            parents = [each for each in lineage(name)[:-1] if each in self.modules]
-            steps = [ImportStep(parent, self.pythons) for parent in parents[-1:]]
-            for each in self.imports(name):
-                if certain := each.guard.unguarded_on(self.pythons):
-                    steps += [ImportStep(target, certain, each.guard.deferred) for target in self.run_by(each)]
+            steps = []
+            if parents := [parent for parent in lineage(name)[:-1] if parent in self.modules]:
+                steps.append(ImportStep(parents[-1], self.pythons))
+            for imported in self.imports(name):
+                if unguarded_on := imported.guard.unguarded_on(self.pythons):
+                    for target in self.run_by(imported):
+                        steps.append(ImportStep(target, unguarded_on, imported.guard.deferred))
             self._steps[name] = list(dict.fromkeys(steps))
         return self._steps[name]
 
-    def run_by(self, found: Import) -> Iterator[str]:
+    def run_by(self, imported: Import) -> Iterator[str]:
         """Yield the wheel's source modules that an import names: `a` and `a.b` for `from a import b`."""
-        if nearest := self.nearest(found.module):
-            names = (nearest, *(f"{found.module}.{name}" for name in found.names))
-            yield from (name for name in names if name in self.modules)
+        nearest = self.nearest(imported.module)
+        if not nearest:
+            return
+        if nearest in self.modules:
+            yield nearest
+        for name in imported.names:
+            submodule = f"{imported.module}.{name}"
+            if submodule in self.modules:
+                yield submodule
 
     def first_choices(self, module: Module, guard: Guard) -> list[str]:
         """For an import in an `except` clause, return the absolute names of the modules that the `try` imports."""
@@ -340,32 +359,3 @@ class Program:
     def _present(self) -> frozenset[str]:
         folders = (folder.replace("/", ".") for folder in self.layout.folders if "." not in folder)
         return frozenset([*self.layout.modules, *folders])
-
-    @cached_property
-    def _store(self) -> SummaryStore:
-        return SummaryStore(self.wheel.name)
-
-    def _yet_to_parse(self, names: Iterable[str]) -> list[str]:
-        """Return the paths of the modules that have no stored summary. Of identical files, only one is returned."""
-        by_digest = {}
-        for name in names:
-            path = self.modules[name].path
-            digest = self.wheel.scanned[path].digest
-            # Workers store a summary under its sha256, so a module that RECORD hashes otherwise would not be found.
-            if len(digest) == _SHA256_SIZE and not self._is_too_large(path) and not self._store.has(digest.hex()):
-                by_digest[digest] = path
-        return list(by_digest.values())
-
-    def _is_too_large(self, path: str) -> bool:
-        return self.wheel.archive.files[path].file_size > _LARGEST_SOURCE
-
-    def _summary_of(self, path: str, digest: bytes = b"", *, is_stub: bool = False) -> ModuleSummary:
-        """Return a file's summary. `digest` uses RECORD's algorithm, so one weaker than sha256 is computed again."""
-        archive = self.wheel.archive
-        if self._is_too_large(path):
-            return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))
-        if len(digest) < _SHA256_SIZE:
-            digest = hashlib.sha256(archive.read(path)).digest()
-        summary = self._store.get(digest.hex(), lambda: archive.read(path), is_stub=is_stub)
-        self.ran_out_of_resources |= not summary.may_be_cached
-        return summary

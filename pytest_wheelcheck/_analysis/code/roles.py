@@ -17,7 +17,7 @@ _BUILD_TOOLS = ("setuptools", "distutils", "numpy.distutils", "Cython")
 
 
 def is_in_auxiliary_folder(layout: Layout, path: str, project: str) -> bool:
-    """Whether a path in site-packages is among tests, examples, documents, vendored code, templates or sources."""
+    """Return whether an installed path is among tests, examples, documents, vendored code, templates or sources."""
     if kinds_of_folders(path, project) & _AUXILIARY_FOLDERS or "/__pyinstaller/" in path:
         return True
     return is_in_plain_folder(layout, path, Kind.TEMPLATE | Kind.STARTER | Kind.WORKSPACE)
@@ -42,11 +42,14 @@ def is_named_as_test(path: str) -> bool:
 
 
 def has_tests(path: str, summary: ModuleSummary) -> bool:
-    """Whether a module that is named as a test is one."""
+    """Return whether a module with a test's name imports a test framework or defines a test."""
     if path.rpartition("/")[2] == "conftest.py" or _imports_any(summary, _TEST_FRAMEWORKS):
         return True
-    names = summary.namespace.names
-    return any(name.startswith(("test", "Test")) or name.endswith(("Test", "Tests", "TestCase")) for name in names)
+    return any(_is_name_of_a_test(name) for name in summary.namespace.names)
+
+
+def _is_name_of_a_test(name: str) -> bool:
+    return name.startswith(("test", "Test")) or name.endswith(("Test", "Tests", "TestCase"))
 
 
 def is_setup_script(path: str, summary: ModuleSummary) -> bool:
@@ -54,4 +57,7 @@ def is_setup_script(path: str, summary: ModuleSummary) -> bool:
 
 
 def _imports_any(summary: ModuleSummary, modules: tuple[str, ...]) -> bool:
-    return any(any(map(found.asks_for, modules)) for found in summary.imports)
+    for imported in summary.imports:
+        if any(imported.asks_for(module) for module in modules):
+            return True
+    return False

@@ -28,7 +28,10 @@ def dump(value: Any) -> Any:
             if field not in defaults or items[-1] != defaults[field]:
                 break
             items.pop()
-    return [item if type(item) in _SCALARS else dump(item) for item in items]
+    for index, item in enumerate(items):
+        if type(item) not in _SCALARS:
+            items[index] = dump(item)
+    return items
 
 
 @cache
@@ -78,7 +81,7 @@ def _record_loader(record: type) -> Loader:
 
 @cache
 def _field_loaders(record: type) -> list[Loader]:
-    return [loader(each) for each in get_type_hints(record).values()]
+    return [loader(field_type) for field_type in get_type_hints(record).values()]
 
 
 def _unchanged(data: Any) -> Any:

@@ -53,21 +53,21 @@ class Stubs:
     def _broken_imports(self, stub: Module, summary: ModuleSummary) -> list[StubFault]:
         """Return the imports of missing modules, except on lines with a comment such as `# type: ignore`."""
         faults = []
-        for found in summary.imports:
-            for lost in self._lost_modules(stub, found):
-                faults.append(StubFault(stub, found.line, lost=lost))
+        for imported in summary.imports:
+            for lost in self._lost_modules(stub, imported):
+                faults.append(StubFault(stub, imported.line, lost=lost))
         if not faults:
             return []
         lines = self._program.wheel.archive.read(stub.path).splitlines()
         return [fault for fault in faults if not _SILENCED.search(lines[fault.line - 1])]
 
     def is_promised(self, stub: Module) -> bool:
-        """Whether the package tells type checkers to use this stub (PEP 561)."""
+        """Return whether the package tells type checkers to use this stub (PEP 561)."""
         return py_typed.is_marked(self._program.wheel, self._site_paths[stub.name].rpartition("/")[0])
 
     def extensions_without_stub(self) -> dict[str, str]:
         """Return the path of each extension of a typed package that neither a stub nor a source file describes."""
-        found = {}
+        extensions = {}
         for name, paths in self._layout.modules.items():
             if name in self._stubs or is_mypyc_helper(name) or not all(map(is_extension, paths)):
                 continue
@@ -77,17 +77,17 @@ class Stubs:
             binary = self._program.wheel.scanned[paths[0]].binary
             is_plain_library = binary is not None and binary.has_init is False
             if not is_plain_library and not self._is_behind_stubs(name):
-                found[name] = paths[0]
-        return found
+                extensions[name] = paths[0]
+        return extensions
 
     def _is_behind_stubs(self, extension: str) -> bool:
-        """Whether only modules with a stub import an extension, and those stubs describe its contents themselves."""
+        """Return whether every module that imports an extension has a stub, and none of those stubs imports it."""
         importers = {module.name for module, _ in self._program.imports_of(extension)}
         if not importers or not importers.issubset(self._summaries):
             return False
         for name in importers:
-            for found in self._summaries[name].imports:
-                if found._replace(module=_absolute(found, self._stubs[name])).asks_for(extension):
+            for imported in self._summaries[name].imports:
+                if imported._replace(module=_absolute(imported, self._stubs[name])).asks_for(extension):
                     return False
         return True
 
@@ -100,16 +100,20 @@ class Stubs:
                 judged[name] = self._stubs[name].path
         return self._program.stub_summaries(judged)
 
-    def _lost_modules(self, stub: Module, found: Import) -> list[str]:
-        module = _absolute(found, stub)
-        if not module or found.guard.survives() or found.guard.handling:
+    def _lost_modules(self, stub: Module, imported: Import) -> list[str]:
+        module = _absolute(imported, stub)
+        if not module or imported.guard.survives() or imported.guard.handling:
             return []
         if missing := self._missing_part(module):
             return [missing]
         if not self._is_complete_package(module):
             return []
-        absent = (name for name in found.names if name != "*" and self._missing_part(f"{module}.{name}"))
-        return [f"{module}.{name}" for name in absent if self._lacks_name(module, name)]
+        lost = []
+        for name in imported.names:
+            submodule = f"{module}.{name}"
+            if name != "*" and self._missing_part(submodule) and self._lacks_name(module, name):
+                lost.append(submodule)
+        return lost
 
     def _missing_part(self, module: str) -> str | None:
         """Return the outermost absent part of a module's name, if the package that should hold it is this wheel's."""
@@ -134,24 +138,27 @@ class Stubs:
         return top.endswith("-stubs") and bool(marker and b"partial" in self._program.wheel.archive.read(marker))
 
     def _lacks_name(self, package: str, name: str) -> bool:
-        """Whether `from package import name` can only mean a submodule, to judge by the package's own stub."""
+        """Return whether `from package import name` can only mean a submodule, to judge by the package's own stub."""
         summary = self._summaries.get(package)
         if summary is None or summary.unread or name.startswith("__"):
             return False
-        for found in summary.imports:
-            is_from_itself = found.module in (".", package)
-            if "*" in found.names or (name in found.names and not is_from_itself):
+        for imported in summary.imports:
+            is_from_itself = imported.module in (".", package)
+            if "*" in imported.names or (name in imported.names and not is_from_itself):
                 return False
         # Only `from . import name` in the package's stub shows that the name is a submodule. Without that, the stub may
         # just be incomplete.
-        return any(name in found.names for found in summary.imports) and not self._may_define(package, name)
+        is_imported_by_package = any(name in imported.names for imported in summary.imports)
+        return is_imported_by_package and not self._may_define(package, name)
 
     def _may_define(self, package: str, name: str) -> bool:
-        summary = self._program.whole_summary(self._stubs[package].path)
+        # The stub is summarised as if it were a module, since a stub's own summary lacks the names.
+        summary = self._program.reader.summary_of_scanned(self._stubs[package].path)
         has_no_tree = summary.unread is not None and summary.unread.cause != "statement"
         return has_no_tree or name in summary.namespace.names or "__getattr__" in summary.namespace.names
 
     def _may_be_too_new(self, stub: Module) -> bool:
+        """Return whether a stub has type parameters that a type checker reads, but the running Python may not."""
         if _PARSES_TYPE_PARAMETERS:
             return False
         return bool(_TYPE_PARAMETERS.search(self._program.wheel.archive.read(stub.path)))
@@ -165,8 +172,8 @@ class Stubs:
         return present
 
 
-def _absolute(found: Import, stub: Module) -> str:
-    return absolute(found.module, stub.package) or ""
+def _absolute(imported: Import, stub: Module) -> str:
+    return absolute(imported.module, stub.package) or ""
 
 
 def _module_of(site_path: str, path: str) -> Module | None:

@@ -1,4 +1,4 @@
-"""All that the rules want to know of one module, as plain data."""
+"""Reduces one module to a summary: all that the rules need to know about it, as plain data that can be cached."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ class ModuleSummary(NamedTuple):
 
     imports: tuple[Import, ...] = ()
     namespace: Namespace = Namespace({})
+    # The syntax and the parts of the standard library that it uses, and that only some versions of Python have.
     needs: tuple[VersionNeed, ...] = ()
     # Whether the module has a test of Python's version.
     tests_python: bool = False
@@ -35,6 +36,7 @@ class ModuleSummary(NamedTuple):
     unread: Unread | None = None
     # The files that the module uses.
     files: FileCode = FileCode()
+    # Its calls such as `importlib.metadata.version("demo")`.
     lookups: tuple[Lookup, ...] = ()
 
     @property
@@ -79,7 +81,7 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         namespace=namespace,
         needs=first_of_each(with_documentation(needs, guards)),
         tests_python=guards.tests_python,
-        has_main_block=any("main" in each.guard.conditions for each in guards.outside_functions),
+        has_main_block=any("main" in statement.guard.conditions for statement in guards.outside_functions),
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),
         files=outline_of(parsed.tree, search.text, guards),

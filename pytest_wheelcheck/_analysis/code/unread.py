@@ -33,7 +33,7 @@ class UnreadModule(NamedTuple):
 
 
 def unread_modules(program: Program) -> Iterator[UnreadModule]:
-    """The unread modules that users may run. One is broken if a Python that runs it is certain to reject it."""
+    """Yield the unread modules that users may run. A module is broken if a Python that runs it must reject it."""
     for name, summary in program.summaries.items():
         if not summary.unread or program.is_shadowed(name):
             continue
@@ -49,7 +49,7 @@ def unread_modules(program: Program) -> Iterator[UnreadModule]:
 
 
 def _fails(unread: Unread, route: Route) -> bool:
-    """Whether the module is certain not to compile on one of the Pythons that take this route."""
+    """Return whether the module is certain not to compile on one of the Pythons that run it by this route."""
     if unread.cause == "syntax":
         return any(_OLDEST_COMPATIBLE_GRAMMAR <= python <= RUNNING for python in route.pythons)
     return unread.cause == "statement"
@@ -58,4 +58,4 @@ def _fails(unread: Unread, route: Route) -> bool:
 def _is_syntax_error_caught(program: Program, name: str) -> bool:
     """Return whether the package imports a module, and every such import survives a SyntaxError."""
     imports = program.imports_of(name)
-    return bool(imports) and all(found.guard.survives(["SyntaxError"]) for _, found in imports)
+    return bool(imports) and all(imported.guard.survives(["SyntaxError"]) for _, imported in imports)

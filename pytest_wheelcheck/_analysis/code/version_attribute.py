@@ -8,16 +8,17 @@ from typing import NamedTuple
 from packaging.version import InvalidVersion, Version
 
 from .imports import projects
-from .imports.statements import absolute
+from .imports.statements import Import, absolute
 from .parsing.guards import Guard
 from .parsing.names import VERSION
 from .program import Program
 
+# How many imports and aliases are followed from `__version__` to its literal.
 _MOST_STEPS = 4
 
 
 class VersionAttribute(NamedTuple):
-    """`package.__version__` is this text, written at this place."""
+    """The value of `package.__version__`, with the file and line where that literal stands."""
 
     package: str
     text: str
@@ -38,13 +39,22 @@ def stale(program: Program) -> Iterator[VersionAttribute]:
     if not wheel.version:
         return
     for root in program.roots:
-        if projects.provides(wheel.name, root) and (found := _literal(program, root)):
-            try:
-                release = found.release
-            except InvalidVersion:
-                continue
-            if release != Version(wheel.version.base_version):
-                yield found
+        if not projects.provides(wheel.name, root):
+            continue
+        attribute = _literal(program, root)
+        if attribute is None:
+            continue
+        try:
+            release = attribute.release
+        except InvalidVersion:
+            continue
+        if release != Version(wheel.version.base_version):
+            yield attribute
+
+
+def _binds(imported: Import, name: str) -> bool:
+    """Return whether an import binds a name as it is, as `from .about import __version__` does."""
+    return name in imported.names and name not in imported.unbound
 
 
 def _literal(program: Program, package: str) -> VersionAttribute | None:
@@ -54,7 +64,7 @@ def _literal(program: Program, package: str) -> VersionAttribute | None:
         if module not in program.modules or program.is_shadowed(module):
             break
         source, namespace = program.modules[module], program.summary(module).namespace
-        imports = [found for found in program.imports(module) if name in found.names and name not in found.unbound]
+        imports = [imported for imported in program.imports(module) if _binds(imported, name)]
         if imports:
             if name in namespace.names or len(imports) > 1 or imports[0].guard != Guard():
                 break

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from .parsing.conditions import last_name
@@ -13,7 +14,7 @@ from .parsing.statement_filter import TextSearch
 
 _MODULES = ("importlib.metadata", "importlib_metadata", "pkg_resources")
 _FUNCTIONS = ("version", "metadata", "distribution", "Distribution.from_name", "get_distribution", "require")
-_LOOKUPS = frozenset(f"{module}.{function}" for module in _MODULES for function in _FUNCTIONS)
+_LOOKUPS = frozenset(f"{module}.{function}" for module, function in product(_MODULES, _FUNCTIONS))
 _OWN_VERSION_NAMES = ("__version__", "__VERSION__", "VERSION")
 
 
@@ -43,11 +44,14 @@ def lookups_of(search: TextSearch) -> Iterator[Lookup]:
     words.update(alias for alias, origin in origins.items() if origin in _LOOKUPS)
     patterns = [rf"{word}\(" for word in sorted(words)]
     for node, guard, statement in search.nodes_near(*patterns):
-        if isinstance(node, ast.Call) and guards.conditions.dotted(node.func) in _LOOKUPS:
-            arguments = arguments_of(node)
-            if len(arguments) == 1 and (lookup := _asked_for(arguments[0], guards)):
-                sets_version = isinstance(statement.scope, ast.Module) and _sets_version(statement.node)
-                yield lookup._replace(line=node.lineno, guard=guard, sets_version=sets_version)
+        if not isinstance(node, ast.Call) or guards.conditions.dotted(node.func) not in _LOOKUPS:
+            continue
+        arguments = arguments_of(node)
+        if len(arguments) != 1:
+            continue
+        if lookup := _asked_for(arguments[0], guards):
+            sets_version = isinstance(statement.scope, ast.Module) and _sets_version(statement.node)
+            yield lookup._replace(line=node.lineno, guard=guard, sets_version=sets_version)
 
 
 def _asked_for(argument: ast.expr, guards: Guards) -> Lookup | None:

@@ -102,36 +102,38 @@ class Conditions:
 
     def topics(self, test: ast.expr) -> set[Topic]:
         """Return what a test is about, judged by the names in it and in the flags that it uses."""
-        found: set[Topic] = set()
+        topics: set[Topic] = set()
         queue: list[ast.AST] = [test]
         followed = set()
         for node in queue:
             if type(node) is ast.Name:
                 if node.lineno in self._parameter_lines.get(node.id, ()):
                     continue  # The caller decides, whatever the parameter is called.
-                found |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
+                topics |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
                 if self._is_a_switch(node.id):
-                    found.add("environment")
+                    topics.add("environment")
                 if (value := self._flags.get(node.id)) and node.id not in followed:
                     followed.add(node.id)
                     queue.append(value)
             elif type(node) is ast.Constant:
                 if node.value == "__main__":
-                    found.add("main")
+                    topics.add("main")
             elif type(node) is ast.Attribute:
                 dotted = self.dotted(node) if node.attr in _AMBIGUOUS_ATTRIBUTES else node.attr
-                found |= _topics_of_name(node.attr, dotted)
+                topics |= _topics_of_name(node.attr, dotted)
                 queue.append(node.value)
             elif type(node) is ast.Compare:
                 if any(map(_is_version_tuple, node.comparators)):
-                    found.add("version")
+                    topics.add("version")
                 queue += [node.left, *node.comparators]
             else:
                 queue += parts_of(node)
-        return found - {"version"} if "python" in found else found
+        if "python" in topics:
+            topics.discard("version")  # The version in the test is Python's, and not a library's.
+        return topics
 
     def _is_a_switch(self, name: str) -> bool:
-        """Whether a global is set in several places, as one is that records if an import has succeeded."""
+        """Return whether a global is set in several places, as `HAS_YAML` is around a `try: import yaml`."""
         return name in self._flags and self._flags[name] is None
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
@@ -157,7 +159,8 @@ class Conditions:
                 return None
             case ast.Compare():
                 # The answer must be the same for 3.x.0 and for 3.x.99.
-                first, last = (self._compare(node, (*python, micro)) for micro in (0, 99))
+                first = self._compare(node, (*python, 0))
+                last = self._compare(node, (*python, 99))
                 return first if first == last else None
             case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
                 if (answer := self.truth(flag, python, depth + 1)) is not None:
@@ -169,7 +172,7 @@ class Conditions:
         return well_known_flags.get(name)
 
     def _compare(self, node: ast.Compare, version: tuple[int, int, int]) -> bool | None:
-        values = [self._value(each, version) for each in (node.left, *node.comparators)]
+        values = [self._value(side, version) for side in (node.left, *node.comparators)]
         for left, sign, right in zip(values, node.ops, values[1:], strict=False):
             if left is None or type(left) is not type(right) or type(sign) not in _COMPARISONS:
                 return None
@@ -202,6 +205,7 @@ class Conditions:
 
 @lru_cache(maxsize=4096)
 def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
+    """Return the topics that a name in a test suggests. `dotted` is its full name, if it is imported."""
     if name in _TYPE_CHECKING:
         return frozenset(["type-checking"])
     words = set(words_of(name if name == dotted else f"{name} {dotted.rpartition('.')[2]}"))
@@ -213,6 +217,7 @@ def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
 
 
 def _part_of(version: tuple[int, ...], index: ast.expr) -> tuple[int, ...] | int | None:
+    """Return the value of `version[0]` or `version[:2]`, or None for any other kind of index."""
     match index:
         case ast.Constant(int(position)) if position < len(version):
             return version[position]

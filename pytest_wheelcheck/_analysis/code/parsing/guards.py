@@ -30,6 +30,7 @@ _BLOCK_FIELDS = frozenset(["body", "cases"])
 _COMPOUND_STATEMENTS = frozenset(kind for kind in ast.stmt.__subclasses__() if _BLOCK_FIELDS.intersection(kind._fields))
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LEAVES = frozenset([ast.Name, ast.Constant])
+_USUAL_ERROR_ENDINGS = ("Error", "Warning", "Interrupt", "Exit", "Iteration")
 _EXITS = ("sys.exit", "exit", "quit", "os._exit")
 
 
@@ -64,7 +65,10 @@ class Guard(NamedTuple):
         return _includes(self.handling, errors)
 
     def protects(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
-        """Return whether the code is a fallback, or depends on a test that the caller does not decide, or may fail."""
+        """Return whether these errors may be harmless here.
+
+        That is so in an `except` clause, under a test that the caller does not decide, and in a `try` that survives.
+        """
         return bool(self.handling or self.conditions - {"caller"} or self.survives(errors))
 
     def unguarded_on(self, pythons: Pythons, errors: Collection[str] = IMPORT_ERRORS) -> Pythons:
@@ -96,17 +100,18 @@ class Guards:
         self._by_kind: dict[type, list[Guarded]] = defaultdict(list)
         self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
+        # The globals that the module sets to True unconditionally.
         self._set_to_true: set[str] = set()
         self._read(tree.body, Guard(), tree)
 
     def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
-        """The statements of these kinds, in the order of the text."""
-        found: list[Guarded] = []
+        """Return the statements of these kinds, in source order."""
+        statements: list[Guarded] = []
         for kind in kinds:
-            found += self._by_kind[kind]
+            statements += self._by_kind[kind]
         if len(kinds) > 1:
-            found.sort(key=attrgetter("node.lineno"))
-        return cast("list[tuple[Node, Guard, Scope]]", found)
+            statements.sort(key=attrgetter("node.lineno"))
+        return cast("list[tuple[Node, Guard, Scope]]", statements)
 
     @cached_property
     def imports(self) -> Sequence[tuple[ast.Import | ast.ImportFrom, Guard, Scope]]:
@@ -141,10 +146,11 @@ class Guards:
             elif type(node) is ast.Lambda:
                 stack += [(node.body, _in_function(guard)), (node.args, guard)]
             elif type(node) not in _LEAVES:
-                stack += [(part, guard) for part in parts_of(node)]
+                for part in parts_of(node):
+                    stack.append((part, guard))
 
     def branches(self, test: ast.expr, guard: Guard) -> tuple[Guard, Guard]:
-        """The guards of what runs when a test holds, and of what runs when it does not."""
+        """Return the guard of the code that runs if a test is true, and the guard of the code that runs if not."""
         if known := self._branches.get((test, guard)):
             return known
         if not guard.deferred and self._is_always_set(test):
@@ -161,7 +167,7 @@ class Guards:
         return taken, not_taken
 
     def _is_always_set(self, test: ast.expr) -> bool:
-        """Whether a test is a flag that is only ever set to True. Nobody can change it while its module is imported."""
+        """Return whether a test is a global that is only ever set to True. No caller can change it during import."""
         return type(test) is ast.Name and test.id in self._set_to_true and self.conditions.value_of(test.id) is not None
 
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
@@ -262,7 +268,7 @@ class Guards:
         return [(node.body, tried), *handlers, (node.orelse, succeeded), (node.finalbody, guard)]
 
     def _always_fails(self, handler: ast.ExceptHandler) -> bool:
-        """Whether a handler always ends in an error."""
+        """Return whether an `except` clause always raises or exits."""
         if not any(map(self._is_failure, handler.body)):
             return False
         return not any(isinstance(node, (ast.Return, ast.Continue, ast.Break)) for node in ast.walk(handler))
@@ -319,13 +325,13 @@ def _inside_with(items: list[ast.withitem], guard: Guard) -> Guard:
 
 def _errors(caught: Sequence[ast.expr]) -> frozenset[str]:
     """Return the names of the errors that an `except` or a `suppress` catches. An unusual name may mean any error."""
-    names: list[str] = []
+    errors = set()
     for node in caught:
-        names += map(last_name, node.elts) if isinstance(node, ast.Tuple) else [last_name(node)]
-    if not names:
-        return frozenset([ANY_ERROR])
-    usual_endings = ("Error", "Warning", "Interrupt", "Exit", "Iteration")
-    return frozenset(name if name.endswith(usual_endings) else ANY_ERROR for name in names)
+        classes = node.elts if isinstance(node, ast.Tuple) else [node]
+        for error_class in classes:
+            name = last_name(error_class)
+            errors.add(name if name.endswith(_USUAL_ERROR_ENDINGS) else ANY_ERROR)
+    return frozenset(errors or [ANY_ERROR])
 
 
 def _includes(caught: frozenset[str], errors: Collection[str]) -> bool:
@@ -333,8 +339,11 @@ def _includes(caught: frozenset[str], errors: Collection[str]) -> bool:
 
 
 def _imports_in(block: Sequence[ast.stmt]) -> Iterator[tuple[str, str]]:
+    """Yield the imports of a block, in the form of `Guard.first_choices`."""
     for node in block:
         if isinstance(node, ast.ImportFrom):
-            yield from ((module_as_written(node), alias.name) for alias in node.names)
+            for alias in node.names:
+                yield module_as_written(node), alias.name
         elif isinstance(node, ast.Import):
-            yield from ((alias.name, "") for alias in node.names)
+            for alias in node.names:
+                yield alias.name, ""

@@ -71,7 +71,7 @@ def namespace_of(search: TextSearch) -> Namespace:
         features.look_at(node, guard)
         if isinstance(node, ast.NamedExpr) and is_top_level(statement.scope, statement.guard):
             names.setdefault(node.target.id, node.lineno)
-    bound_once = {name for name in _VERSION_NAMES - rebound if name in names}
+    bound_once = names.keys() & (_VERSION_NAMES - rebound)
     versions, aliases = _versions(search.guards, bound_once)
     return Namespace(names, frozenset(features.traits), frozenset(features.submodules), versions, aliases)
 
@@ -98,7 +98,7 @@ def bound_by(node: ast.stmt) -> list[str]:
         case ast.Import():
             return [name for name, _ in import_bindings(node)]
         case ast.ImportFrom(_, aliases):
-            return [alias.asname for alias in aliases if alias.asname and alias.asname != alias.name]
+            return _new_names(aliases)
         case ast.Assign([ast.Name(name)]):
             return [name]
         case ast.Assign():
@@ -116,6 +116,15 @@ def bound_by(node: ast.stmt) -> list[str]:
         for part in ast.walk(assigned):
             if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
                 names.append(part.id)
+    return names
+
+
+def _new_names(aliases: list[ast.alias]) -> list[str]:
+    """Return the names after `as` in an import. `from a import b as b` gives no new name."""
+    names = []
+    for alias in aliases:
+        if alias.asname and alias.asname != alias.name:
+            names.append(alias.asname)
     return names
 
 
@@ -187,7 +196,7 @@ class _DynamicFeatures:
     def _look_at_call(self, call: ast.Call, guard: Guard) -> None:
         name = self._dotted(call.func)
         owner, _, method = name.rpartition(".")
-        gives_own_name = any(isinstance(each, ast.Name) and each.id == "__name__" for each in call.args)
+        gives_own_name = any(_is_own_name(argument) for argument in call.args)
         if name in ("getattr", "hasattr", "dir"):
             self._only_read.update(call.args)
         elif name == "globals" or (name == "sys.modules.get" and gives_own_name):
@@ -222,6 +231,10 @@ class _DynamicFeatures:
             self.submodules.add(key.value.rpartition(".")[2])
         else:
             self.traits.add("any-child")
+
+
+def _is_own_name(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id == "__name__"
 
 
 def _literal_keys_in(call: ast.Call) -> Iterator[str]:

@@ -8,6 +8,7 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def _types_of_parts() -> frozenset[type]:
+    """Return the node types that `parts_of` keeps."""
     skipped = (ast.stmt, ast.expr_context, ast.operator, ast.boolop, ast.unaryop, ast.cmpop)
     types: list[type] = []
     for family in ast.AST.__subclasses__():
@@ -25,7 +26,9 @@ def parts_of(node: ast.AST) -> list[ast.AST]:
     for field in node._fields:
         value = getattr(node, field)
         if type(value) is list:
-            parts += [each for each in value if type(each) in _PARTS]
+            for item in value:
+                if type(item) in _PARTS:
+                    parts.append(item)
         elif type(value) in _PARTS:
             parts.append(value)
     return parts
@@ -33,7 +36,7 @@ def parts_of(node: ast.AST) -> list[ast.AST]:
 
 def arguments_of(call: ast.Call) -> list[ast.expr]:
     """Return the positional arguments of a call, and then the values of its keyword arguments."""
-    return [*call.args, *(keyword.value for keyword in call.keywords)]
+    return call.args + [keyword.value for keyword in call.keywords]
 
 
 def module_as_written(node: ast.ImportFrom) -> str:
@@ -51,6 +54,9 @@ def import_bindings(node: ast.Import | ast.ImportFrom) -> list[tuple[str, str]]:
         return [(alias.asname or alias.name, prefix + alias.name) for alias in node.names]
     bindings = []
     for alias in node.names:
-        top = alias.name.partition(".")[0]
-        bindings.append((alias.asname, alias.name) if alias.asname else (top, top))
+        if alias.asname:
+            bindings.append((alias.asname, alias.name))
+        else:
+            top_level = alias.name.partition(".")[0]
+            bindings.append((top_level, top_level))
     return bindings

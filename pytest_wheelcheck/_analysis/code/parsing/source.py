@@ -1,4 +1,4 @@
-"""From the bytes of a module to its syntax tree."""
+"""Parses the bytes of a module into a syntax tree, or says why that cannot be done."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def parse(source: bytes) -> Parsed:
 
 
 def parse_as_far_as_imports(source: bytes) -> Parsed:
-    """Do as `parse` does, but leave out of the tree the definitions after the last import. Their syntax is checked."""
+    """Parse a module up to the first definition after its last import, and only check the syntax of the rest."""
     definition = _TOP_LEVEL_DEFINITION.search(source, max(source.rfind(b"import"), 0))
     # The beginning is parsed twice, so this saves time only if it is short.
     if definition and definition.start() < len(source) // 4 and _is_surely_valid(source):
@@ -69,7 +69,10 @@ def parse_as_far_as_imports(source: bytes) -> Parsed:
 
 
 def _is_surely_valid(source: bytes) -> bool:
-    """Check the syntax without making Python objects of the tree, which saves a third. `parse` accepts more."""
+    """Check the syntax without making Python objects of the tree, which takes a third less time than `parse`.
+
+    This is the stricter test, so a module that fails it may still parse.
+    """
     if has_too_many_tokens(source):
         return False
     with warnings.catch_warnings():

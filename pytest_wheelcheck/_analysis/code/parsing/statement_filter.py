@@ -70,18 +70,19 @@ class TextSearch:
             previous_offset = offset
 
     def _statements_on(self, lines: Iterable[int]) -> list[Guarded]:
-        statements, found = self.guards.statements, {}
+        """Return the statements that these lines belong to, each once, in source order."""
+        indexes = set()
         for line in lines:
             # Take the last statement that starts on or before the line, and any that share the line, as in `a; b`.
             index = bisect_right(self._first_lines, line) - 1
-            while index >= 0 and index not in found:
-                found[index] = statements[index]
+            while index >= 0 and index not in indexes:
+                indexes.add(index)
                 if self._first_lines[index] < line:
                     break
                 index -= 1
                 if index >= 0 and not self._starts_or_ends_on(index, line):
                     break
-        return [found[index] for index in sorted(found)]
+        return [self.guards.statements[index] for index in sorted(indexes)]
 
     def _starts_or_ends_on(self, index: int, line: int) -> bool:
         node = self.guards.statements[index].node

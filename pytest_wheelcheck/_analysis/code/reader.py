@@ -1,0 +1,78 @@
+"""Gets the summaries of a wheel's files: from the cache, from worker processes, or by parsing them here."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable
+from functools import cached_property
+
+from ..._wheel.wheelfile import WheelFile
+from .parsing.source import Parsed, Unread, parse
+from .store import SummaryStore
+from .summary import ModuleSummary
+from .workers import summarise_in_parallel
+
+_SHA256_SIZE = 32
+# A syntax tree can take over a hundred times the memory of its text.
+_LARGEST_SOURCE = 8 * 2**20
+
+
+class SourceReader:
+    """Reads the Python files of one wheel. All paths are those of the archive."""
+
+    def __init__(self, wheel: WheelFile) -> None:
+        self._wheel = wheel
+        # Whether a module went unread for lack of memory or stack, so that another run may find more.
+        self.ran_out_of_resources = False
+
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Summarise these modules on several cores, if there is enough code that the cache does not have."""
+        self._store.add(summarise_in_parallel(self._wheel.archive, self._yet_to_parse(paths)))
+
+    def summary_of_scanned(self, path: str, *, is_stub: bool = False) -> ModuleSummary:
+        """Return a file's summary, using the hash from the scan of the whole wheel. That is best for many files."""
+        return self._summary(path, self._wheel.scanned[path].digest, is_stub)
+
+    def summary(self, path: str) -> ModuleSummary:
+        """Return a file's summary, without reading the rest of the wheel."""
+        return self._summary(path, digest=b"", is_stub=False)
+
+    def parse(self, source: bytes) -> Parsed:
+        """Parse a module afresh, for an analysis that needs more than its summary."""
+        parsed = parse(source)
+        if parsed.unread and parsed.unread.cause == "resources":
+            self.ran_out_of_resources = True
+        return parsed
+
+    def save(self) -> None:
+        """Write the new summaries to the cache."""
+        self._store.save()
+
+    @cached_property
+    def _store(self) -> SummaryStore:
+        return SummaryStore(self._wheel.name)
+
+    def _summary(self, path: str, digest: bytes, is_stub: bool) -> ModuleSummary:
+        archive = self._wheel.archive
+        if self._is_too_large(path):
+            return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))
+        # The scan uses RECORD's algorithm, and a hash that is weaker than sha256 is no safe key.
+        if len(digest) < _SHA256_SIZE:
+            digest = hashlib.sha256(archive.read(path)).digest()
+        summary = self._store.get(digest.hex(), lambda: archive.read(path), is_stub=is_stub)
+        if not summary.may_be_cached:
+            self.ran_out_of_resources = True
+        return summary
+
+    def _yet_to_parse(self, paths: Iterable[str]) -> list[str]:
+        """Return the paths that have no stored summary. Of identical files, only one is returned."""
+        by_digest = {}
+        for path in paths:
+            digest = self._wheel.scanned[path].digest
+            # Workers store a summary under its sha256, so a module that RECORD hashes otherwise would not be found.
+            if len(digest) == _SHA256_SIZE and not self._is_too_large(path) and not self._store.has(digest.hex()):
+                by_digest[digest] = path
+        return list(by_digest.values())
+
+    def _is_too_large(self, path: str) -> bool:
+        return self._wheel.archive.files[path].file_size > _LARGEST_SOURCE
