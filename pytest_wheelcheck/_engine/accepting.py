@@ -1,4 +1,4 @@
-"""Which findings may be accepted without a person writing the entry, and the edits of the settings that do so."""
+"""Deciding which findings may be accepted automatically, and planning the edits of the `accept` setting."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from .verdict import Verdict, all_findings
 
 
 class Acceptance(NamedTuple):
-    """The failing findings that get an entry, the edits that add those, and the findings that get none."""
+    """The plan for adding failing findings to the `accept` setting."""
 
     accepted: list[Finding]
-    edits: list[Add]
-    refused: list[Finding]
+    edits: list[Add]  # These edits add the entries for the accepted findings.
+    refused: list[Finding]  # The user has to fix these findings, or write their entries by hand.
 
 
 def secret_paths(findings: Iterable[Finding]) -> set[str]:
@@ -37,16 +37,17 @@ def secret_paths(findings: Iterable[Finding]) -> set[str]:
 
 
 def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> Acceptance:
-    """Accept each failing finding whose entries would hide neither an error nor a secret.
+    """Plan an `accept` entry for each failing finding, unless the entry would hide an error or a secret.
 
-    `settings_files` has, for each verdict, the file that gets its entries.
+    `settings_files` has, for each verdict, the file to which its entries are added.
     """
     findings = all_findings(verdicts)
     secrets = secret_paths(findings)
     errors: set[tuple[str, str]] = set()
     for finding in findings:
         if finding.severity == "error":
-            errors.update((finding.rule, subject) for subject in finding.subjects)
+            for subject in finding.subjects:
+                errors.add((finding.rule, subject))
     accepted: dict[Finding, None] = {}
     refused: dict[Finding, None] = {}
     entries: dict[Path, set[str]] = {}
@@ -56,17 +57,20 @@ def plan_acceptance(verdicts: Sequence[Verdict], settings_files: Sequence[Path])
                 continue
             hides_an_error = any((finding.rule, subject) in errors for subject in finding.subjects)
             needs_a_person = finding.rule in ACCEPTED_ONLY_BY_HAND or finding.rule not in RULES
-            if hides_an_error or needs_a_person or not secrets.isdisjoint(finding.paths):
+            involves_a_secret = not secrets.isdisjoint(finding.paths)
+            if hides_an_error or needs_a_person or involves_a_secret:
                 refused[finding] = None
             else:
                 accepted[finding] = None
                 entries.setdefault(file, set()).update(entries_for(finding))
-    edits = [Add(own_setting(file, "accept"), [*sorted(new)], one_per_line=True) for file, new in entries.items()]
+    edits = []
+    for file, new_entries in entries.items():
+        edits.append(Add(own_setting(file, "accept"), [*sorted(new_entries)], one_per_line=True))
     return Acceptance(list(accepted), edits, list(refused))
 
 
 def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable[Path]) -> Iterator[Prune]:
-    """Remove the entries of `accept` that `unused-exception` reported, from the general list and the overrides."""
+    """Yield edits that remove the `accept` entries that `unused-exception` reported, in the overrides too."""
     unused: set[str] = set()
     for finding in all_findings(verdicts):
         if finding.rule == unused_exception.name:
@@ -78,11 +82,12 @@ def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable
     for file in dict.fromkeys(settings_files):
         if not (unused and file.is_file()):
             continue
-        settings = load_settings(file.parent, None if file.name == "pyproject.toml" else file)
-        lists = {own_setting(file, "accept"): settings.accept}
+        named_file = None if file.name == "pyproject.toml" else file
+        settings = load_settings(file.parent, named_file)
+        accept_lists = {own_setting(file, "accept"): settings.accept}
         for index, override in enumerate(settings.overrides):
             if override_fits(override, tags):
-                lists[own_setting(file, "overrides", str(index), "accept")] = override.get("accept", ())
-        for place, entries in lists.items():
+                accept_lists[own_setting(file, "overrides", str(index), "accept")] = override.get("accept", ())
+        for setting, entries in accept_lists.items():
             if texts := [entry.text for entry in entries if entry.text.strip() in unused]:
-                yield Prune(place, texts)
+                yield Prune(setting, texts)

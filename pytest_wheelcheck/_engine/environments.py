@@ -1,4 +1,4 @@
-"""The environments of one wheel. Nothing is installed, nor the code for that loaded, until it is asked for."""
+"""The virtual environments of one wheel. The code that installs a wheel is imported only when it is needed."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .request import Host
 __tracebackhide__ = hide_expected
 
 
-class _Unhosted(Host):
+class _StderrHost(Host):
     """The host for a Wheel that was opened by its path, outside any run."""
 
     def remark(self, line: str) -> None:
@@ -41,12 +41,12 @@ class Environments:
     ) -> None:
         self._wheel = wheel
         self._root = root
-        self._host = host or _Unhosted()
+        self._host = host or _StderrHost()
         self._others = others
         self._extras = extras
-        self._plain: Environments | None = None
+        self._without_extras: Environments | None = None
         self._once = Once()
-        self._made: list[Venv] = []
+        self._venvs: list[Venv] = []
 
     def why_not_here(self) -> str | None:
         """Return the reason why the running Python cannot run the wheel, or None if it can."""
@@ -61,24 +61,28 @@ class Environments:
         dependencies: object = "newest",
         packages: object = (),
     ) -> Venv:
+        """Install the wheel into a new environment."""
         from .._sources.installing.install import install
 
         request = InstallRequest(self._root, python, extras, dependencies, packages)
         venv = install(self._wheel, request, self._others, self._progress)
-        self._made.append(venv)
+        self._venvs.append(venv)
         return venv
 
     def shared(self) -> Venv:
-        """Return the one environment for all checks that only import. Dependencies can take minutes to install."""
+        """Return the environment that all import checks share, since dependencies can take minutes to install."""
         return self._once("venv", lambda: self.fresh(extras=self._extras))
 
     def without_extras(self) -> Environments:
-        """Return the environments of the same wheel in which the shared one is installed without extras."""
-        if self._extras and self._plain is None:
-            self._plain = Environments(self._wheel, self._root, self._host, self._others)
-        return self._plain or self
+        """Return a second set of environments for this wheel, whose shared environment has no extras installed."""
+        if not self._extras:
+            return self
+        if self._without_extras is None:
+            self._without_extras = Environments(self._wheel, self._root, self._host, self._others)
+        return self._without_extras
 
     def survey(self) -> ImportSurvey:
+        """Import the wheel's modules in the shared environment, once, and return the results."""
         from .._analysis.running.survey import survey
 
         return self._once("survey", lambda: survey(self.shared()))
@@ -88,13 +92,15 @@ class Environments:
 
     @property
     def any_exist(self) -> bool:
-        return bool(self._made or (self._plain and self._plain.any_exist))
+        if self._venvs:
+            return True
+        return self._without_extras is not None and self._without_extras.any_exist
 
     def remove_all(self) -> None:
-        if self._plain:
-            self._plain.remove_all()
-        while self._made:
-            self._made.pop().remove()
+        if self._without_extras:
+            self._without_extras.remove_all()
+        while self._venvs:
+            self._venvs.pop().remove()
 
     def _progress(self, line: str) -> None:
         with self._host.real_streams():

@@ -10,7 +10,7 @@ from .._settings import Settings
 from .._settings.accept import AcceptEntry
 from .._text import listing
 from .._wheel.archive import DamagedArchive
-from .findings import Owner, stable, subject_of_path, subjects_of
+from .findings import Owner, stable_subject, subject_of_path, subjects_of
 from .selection import expand
 from .verdict import Excused
 
@@ -18,13 +18,16 @@ from .verdict import Excused
 def apply_exceptions(
     check: str, problems: Sequence[Problem], settings: Settings, owner: Owner, in_archive: Callable[[str], str]
 ) -> tuple[list[Problem], tuple[Excused, ...]]:
-    """Return what is left of the problems, and what was excused. `in_archive` fills in a glob's placeholders."""
+    """Return the problems that remain after `accept` and `per-file-ignores`, and a record of what was excused.
+
+    `in_archive` fills in a glob's placeholders, such as {dist_info}.
+    """
     subjects: set[str] = set()
     for problem in problems:
         subjects.update(subjects_of(problem, owner))
     entries = [entry for entry in settings.accept if entry.rule == check]
     acceptances = list(_acceptances(entries, subjects))
-    accepted = {each.subject for each in acceptances}
+    accepted = {acceptance.subject for acceptance in acceptances}
 
     ignored_paths: set[str] = set()
     ignores = []
@@ -34,23 +37,29 @@ def apply_exceptions(
 
     kept = []
     for problem in problems:
-        rest = _without_subjects(problem, accepted, owner)
-        if rest and (rest := _without_paths(rest, ignored_paths)):
-            kept.append(rest)
+        remainder = _without_subjects(problem, accepted, owner)
+        if remainder:
+            remainder = _without_paths(remainder, ignored_paths)
+        if remainder:
+            kept.append(remainder)
     return kept, (*acceptances, *ignores)
 
 
 def per_file_entry(pattern: str, rule: str) -> str:
-    """Return the words for one rule of one glob in `per-file-ignores`."""
+    """Return the name that reports give to an entry of `per-file-ignores`, such as 'junk-file for tests/*'."""
     return f"{rule} for {pattern}"
 
 
 def _acceptances(entries: Sequence[AcceptEntry], subjects: Collection[str]) -> Iterator[Excused]:
+    """Yield a record for each subject that an entry of `accept` matches."""
     for entry in entries:
         if _globs.is_glob(entry.subject):
-            matched = sorted(filter(_globs.text_matcher(entry.subject), subjects))
-        else:  # Most entries of a long baseline are literal, and need only a look-up.
-            matched = [entry.subject] if entry.subject in subjects else []
+            matches = _globs.text_matcher(entry.subject)
+            matched = sorted(subject for subject in subjects if matches(subject))
+        elif entry.subject in subjects:  # Most entries of a long baseline are literal, and need only a look-up.
+            matched = [entry.subject]
+        else:
+            continue
         for subject in matched:
             yield Excused("accept", entry.text, entry.rule, subject)
 
@@ -58,7 +67,7 @@ def _acceptances(entries: Sequence[AcceptEntry], subjects: Collection[str]) -> I
 def _ignored_paths(
     check: str, problems: Sequence[Problem], settings: Settings, in_archive: Callable[[str], str]
 ) -> Iterator[tuple[str, str]]:
-    """Yield each entry of `per-file-ignores` with each of the problems' paths that it matches."""
+    """Yield (entry, path) for each path of the problems that an entry of `per-file-ignores` matches."""
     distinct_paths: set[str] = set()
     for problem in problems:
         distinct_paths.update(problem.paths)
@@ -83,17 +92,18 @@ def _without_subjects(problem: Problem, accepted: set[str], owner: Owner) -> Pro
     if accepted.issuperset(subjects):
         return None
     if problem.narrowed:
-        return problem.narrowed(lambda subject: stable(subject, owner) not in accepted)
+        return problem.narrowed(lambda subject: stable_subject(subject, owner) not in accepted)
     # A message that lists its paths is rewritten with those that are left. Any other message gets a remark.
     if problem.subjects or not problem.listed:
-        remark = f"already accepted: {listing(each for each in subjects if each in accepted)}"
+        accepted_subjects = [subject for subject in subjects if subject in accepted]
+        remark = f"already accepted: {listing(accepted_subjects)}"
         problem = problem._replace(details=(*problem.details, remark))
     if not problem.subjects:
-        return _without_paths(problem, {path for path in problem.paths if subject_of_path(path, owner) in accepted})
-    wanted_change = problem.wanted_change and problem.wanted_change.without(accepted)
-    return problem._replace(
-        subjects=tuple(each for each in subjects if each not in accepted), wanted_change=wanted_change
-    )
+        accepted_paths = {path for path in problem.paths if subject_of_path(path, owner) in accepted}
+        return _without_paths(problem, accepted_paths)
+    remaining = tuple(subject for subject in subjects if subject not in accepted)
+    change = problem.wanted_change.without(accepted) if problem.wanted_change else None
+    return problem._replace(subjects=remaining, wanted_change=change)
 
 
 def _without_paths(problem: Problem, unwanted: set[str]) -> Problem | None:
@@ -103,6 +113,11 @@ def _without_paths(problem: Problem, unwanted: set[str]) -> Problem | None:
     paths = tuple(path for path in problem.paths if path not in unwanted)
     if not paths:
         return None
-    wanted_change = problem.wanted_change and problem.wanted_change.without(unwanted.intersection(problem.paths))
-    shown = next((each for each in problem.by_file if each.paths[0] not in unwanted), problem)
-    return shown._replace(paths=paths, wanted_change=wanted_change)
+    change = problem.wanted_change
+    if change:
+        change = change.without(unwanted.intersection(problem.paths))
+    # The message may name a path that was removed, so the wording for the first remaining file is used.
+    for file_problem in problem.by_file:
+        if file_problem.paths[0] not in unwanted:
+            return file_problem._replace(paths=paths, wanted_change=change)
+    return problem._replace(paths=paths, wanted_change=change)

@@ -25,7 +25,7 @@ class Owner:
 
 
 def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, owner: Owner) -> Finding:
-    """Make a finding of a problem. `severity` and `fix` are the rule's defaults."""
+    """Turn a problem into a finding. `severity` and `fix` apply unless the problem has its own severity or hint."""
     lines = [printable(owner.redact(line)) for line in (problem.headline, *problem.details)]
     locations = problem.clues.locations
     file, line = locations[0] if locations else (None, None)
@@ -43,23 +43,27 @@ def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, owner:
 
 
 def subjects_of(problem: Problem, owner: Owner) -> tuple[str, ...]:
-    """Return the subjects that the check named, or else the problem's paths, or else the project as a whole."""
+    """Return the names by which `accept` can match a problem: its own subjects, its paths, or the project's name."""
     if problem.subjects:
         subjects = list(problem.subjects)
     elif problem.paths:
         subjects = [masked_path(path) for path in problem.paths]
     else:
         subjects = [owner.name]
-    return tuple(dict.fromkeys(stable(subject, owner) for subject in subjects))
+    return tuple(dict.fromkeys(stable_subject(subject, owner) for subject in subjects))
 
 
 def subject_of_path(path: str, owner: Owner) -> str:
-    return stable(masked_path(path), owner)
+    return stable_subject(masked_path(path), owner)
 
 
-def stable(subject: str, owner: Owner) -> str:
-    """Return a subject as a settings file can hold it, with a placeholder for the version in 'kite-1.0.egg-info'."""
+def stable_subject(subject: str, owner: Owner) -> str:
+    """Return a subject in a form that stays the same between releases, and is safe to write to a settings file.
+
+    For example, 'kite-1.0.egg-info' becomes 'kite-{version}.egg-info'.
+    """
     if owner.version and f"-{owner.version}" in subject:
-        name = "[-_.]+".join(map(re.escape, owner.name.split("-")))
-        subject = re.sub(rf"(?i)({name})-{re.escape(str(owner.version))}(?!\.?\d)", r"\1-{version}", subject)
+        name_pattern = "[-_.]+".join(re.escape(part) for part in owner.name.split("-"))
+        version_pattern = re.escape(str(owner.version))
+        subject = re.sub(rf"(?i)({name_pattern})-{version_pattern}(?!\.?\d)", r"\1-{version}", subject)
     return printable(owner.redact(subject)).strip() or owner.name

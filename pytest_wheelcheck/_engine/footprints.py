@@ -1,4 +1,4 @@
-"""The libraries of a large wheel, kept in the cache so that the report of a second check need not read the wheel."""
+"""Caching the summary of a large wheel's binaries, so that a second check can report it without reading them."""
 
 from __future__ import annotations
 
@@ -18,8 +18,10 @@ def cached_footprint(wheel: WheelFile) -> Footprint:
     """Return the wheel's footprint. A cache that is damaged or cannot be written only costs time."""
     key = ""
     with suppress(OSError, ValueError, TypeError, WheelcheckError):
-        key = "" if "pure" in wheel.platforms else key_of_contents(wheel.archive, "footprint")
-        if key and (entry := cache.find(key)):
+        if "pure" not in wheel.platforms:
+            key = key_of_contents(wheel.archive, "footprint")
+        entry = cache.find(key) if key else None
+        if entry:
             return Footprint(**json.loads((entry.folder / _FILE).read_bytes()))
     footprint = footprint_of(wheel)
     if key and not wheel.has_shown_damage:

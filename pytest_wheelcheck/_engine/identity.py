@@ -12,6 +12,7 @@ __tracebackhide__ = hide_expected
 
 
 def is_readable(wheel: WheelFile) -> bool:
+    """Return whether the wheel's archive, metadata and entry points can be read."""
     try:
         return wheel.metadata is not None and wheel.entry_points is not None
     except DamagedArchive:
@@ -19,6 +20,7 @@ def is_readable(wheel: WheelFile) -> bool:
 
 
 def identity_of(wheel: WheelFile) -> WheelName:
+    """Return the wheel's project name, version and tags."""
     if wheel.version is None:
         raise WheelcheckError(printable(f"{wheel.filename}: neither its name nor METADATA has a valid version"))
     return WheelName(wheel.name, wheel.version, wheel.tags)

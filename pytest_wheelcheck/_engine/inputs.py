@@ -1,4 +1,4 @@
-"""From a request to the settings, the log and the wheels that it means."""
+"""Resolving a request into the settings, the build log and the wheels to check."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .own_project import OwnProjects, is_package, project_around
 from .request import IS_EMPTY, Given, Host, Request
-from .selection import expand, why_not_a_check
+from .selection import with_valid_rule_names
 
 __tracebackhide__ = hide_expected
 
 _BY_TOX = "TOX_PACKAGE"
 _BY_SETTING = "the `wheel` setting"
-_FILES = ("wheel", "sdist")  # the forms of SOURCE that are a file on disk
+_FILE_KINDS = ("wheel", "sdist")  # These kinds of SOURCE are a file on disk.
 
 
 class Target(NamedTuple):
@@ -50,24 +50,24 @@ class _Sources(NamedTuple):
 
 
 class Inputs:
-    """The inputs of a run. Each is checked when first used, so that a bad one fails only the tests that need it."""
+    """The inputs of a run. Each input is validated on first use, so a bad one fails only the tests that need it."""
 
     def __init__(self, request: Request, host: Host) -> None:
         self._request = request
         self._host = host
-        self._by_project: dict[Path, Settings] = {}
+        self._settings_by_project: dict[Path, Settings] = {}
         self._other_members: set[str] = set()
 
     @cached_property
     def settings(self) -> Settings:
-        return self._own_settings.with_options(self._request.options)
+        return self._settings_without_options.with_options(self._request.options)
 
     def settings_for(self, planned: Planned) -> Settings:
         """Return the run's settings, extended by those of the project that the wheel belongs to."""
         form = planned.form
         if form.kind == "project":
-            return self._settings_of(Path(form.location), is_other=form.location in self._other_members)
-        if form.kind in _FILES:
+            return self._settings_of(Path(form.location), is_other_project=form.location in self._other_members)
+        if form.kind in _FILE_KINDS:
             return self.settings_for_file(Path(form.location))
         return self.settings
 
@@ -75,24 +75,31 @@ class Inputs:
         folder = self.own_project(file)
         if folder is None or folder == self.project:
             return self.settings
-        return self._settings_of(folder, is_other=is_package(self.project))
+        return self._settings_of(folder, is_other_project=is_package(self.project))
 
-    def _settings_of(self, folder: Path, *, is_other: bool) -> Settings:
-        """Return the settings for a project. One that `is_other` does not inherit the main project's expectations."""
+    def _settings_of(self, folder: Path, *, is_other_project: bool) -> Settings:
+        """Return the settings for the project in a folder.
+
+        `is_other_project` means that it is not the main project, so it does not inherit that project's expectations.
+        """
         if folder == self.settings.root:
             return self.settings
-        if folder not in self._by_project:
-            self._by_project[folder] = self._combine_settings(folder, is_other=is_other)
-        return self._by_project[folder]
+        if folder not in self._settings_by_project:
+            self._settings_by_project[folder] = self._combine_settings(folder, is_other_project=is_other_project)
+        return self._settings_by_project[folder]
 
-    def _combine_settings(self, folder: Path, *, is_other: bool) -> Settings:
-        own = _with_known_rules(load_settings(folder))
-        outer = self._own_settings.for_another_project() if is_other else self._own_settings
+    def _combine_settings(self, folder: Path, *, is_other_project: bool) -> Settings:
+        own = with_valid_rule_names(load_settings(folder))
+        inherited = self._settings_without_options
+        if is_other_project:
+            inherited = inherited.for_another_project()
         if own.file and not self._request.config:
-            return outer.extended_by(own).with_options(self._request.options)
+            return inherited.extended_by(own).with_options(self._request.options)
         if own.file and own.file != self.settings.file:
             self._host.remark(f"[tool.wheelcheck] in {own.file} is not used, since {self.settings.file} was named")
-        return outer.with_options(self._request.options) if is_other else self.settings
+        if is_other_project:
+            return inherited.with_options(self._request.options)
+        return self.settings
 
     def file_to_edit(self, project: Path | None) -> Path:
         """Return the settings file that is read for a project's wheels, or that would be read if it existed."""
@@ -102,7 +109,7 @@ class Inputs:
 
     def own_project(self, file: Path) -> Path | None:
         """Return the project that a wheel or sdist belongs to, if the run takes place inside that project."""
-        return self._own_projects.of(file)
+        return self._own_projects.project_of(file)
 
     @cached_property
     def _own_projects(self) -> OwnProjects:
@@ -122,21 +129,21 @@ class Inputs:
         return request.project
 
     @cached_property
-    def _own_settings(self) -> Settings:
+    def _settings_without_options(self) -> Settings:
         request = self._request
         if request.config:
             path = self._path(request.config)
-            settings = _with_known_rules(load_settings(request.project, path))
+            settings = with_valid_rule_names(load_settings(request.project, path))
             if not settings.file:
                 self._host.remark(f"{request.config.named_by}: {path} has no settings")
             return settings
-        settings = _with_known_rules(load_settings(self.project))
+        settings = with_valid_rule_names(load_settings(self.project))
         if self.project != request.project:
             return Settings(root=request.project).extended_by(settings)
         return settings
 
     def _mention_unused_settings(self, targets: list[Target]) -> None:
-        """Tell the user of settings that are not read: around the current folder, around the wheels, or at `source`."""
+        """Tell the user about nearby settings that this run does not read, since they may expect them to apply."""
         request, settings = self._request, self.settings
         if request.config:
             return
@@ -148,13 +155,16 @@ class Inputs:
         for path in unread_settings(self.project):
             self._host.remark(f"the settings in {path} are not read; put them in [tool.wheelcheck] in pyproject.toml")
         folders = [request.here]
-        folders += [Path(each.planned.form.location).parent for each in targets if each.planned.form.kind == "wheel"]
+        for target in targets:
+            if target.planned.form.kind == "wheel":
+                folders.append(Path(target.planned.form.location).parent)
         if settings.source:
             folders.append(settings.root / settings.source)
-        unused = dict.fromkeys(map(_settings_around, dict.fromkeys(folders)))
-        used = {settings.file, *(target.settings.file for target in targets)}
-        for file in filter(None, unused):
-            if file not in used:
+        used_or_mentioned = {target.settings.file for target in targets} | {settings.file}
+        for folder in dict.fromkeys(folders):
+            file = _settings_file_around(folder)
+            if file and file not in used_or_mentioned:
+                used_or_mentioned.add(file)
                 self._host.remark(
                     f"[tool.wheelcheck] in {file} is not used here; name that file with {request.names.config}"
                 )
@@ -172,6 +182,7 @@ class Inputs:
 
     @property
     def named_by(self) -> str:
+        """The option, variable or setting that named the wheels, if any."""
         return self._sources.named_by
 
     @property
@@ -187,37 +198,42 @@ class Inputs:
             self._refuse_inside_cibuildwheel("no wheel was named")
         plans: dict[str, Planned] = {}
         try:
-            for text in self._texts:
-                plans.update((planned.key, planned) for planned in plan(text, settings, sources.base))
+            for text in self._expanded_sources:
+                for planned in plan(text, settings, sources.base):
+                    plans[planned.key] = planned
         except WheelcheckError as error:
-            # The user may not know that a variable is set.
+            # The message says what named the SOURCE, since the user may not know that a variable is set.
             culprit = "no wheel was named, so the project is built" if sources.is_default else sources.named_by
             raise WheelcheckError(f"{culprit}: {error}" if culprit else str(error)) from None
-        # tox's variable and the setting are still there inside cibuildwheel, where they would replace its wheel.
-        if sources.named_by in (_BY_TOX, _BY_SETTING) and any(each.builds for each in plans.values()):
+        # TOX_PACKAGE and the `wheel` setting also apply inside cibuildwheel, where a build would replace its wheel.
+        if sources.named_by in (_BY_TOX, _BY_SETTING) and any(planned.builds for planned in plans.values()):
             self._refuse_inside_cibuildwheel(f"{sources.named_by} names a source to build")
-        found = list(plans.values())
-        targets = [self._target(name, each) for name, each in zip(_ids(found), found, strict=True)]
+        ids = _unique_ids(list(plans.values()))
+        targets = []
+        for target_id, planned in zip(ids, plans.values(), strict=True):
+            targets.append(self._target(target_id, planned))
         self._mention_unused_settings(targets)
         return targets
 
     def _target(self, name: str, planned: Planned) -> Target:
         form = planned.form
-        own_project = self.own_project(Path(form.location)) if form.kind in _FILES else None
+        own_project = self.own_project(Path(form.location)) if form.kind in _FILE_KINDS else None
         return Target(name, planned, self.settings_for(planned), form.location in self._other_members, own_project)
 
     @cached_property
     def sdists(self) -> list[Path]:
-        """The sdists that were named, or that lie among the wheels. tox's is left out, since it is never uploaded."""
+        """The sdists that were named, or that lie among the wheels. tox's sdist is left out, as nobody uploads it."""
         if self.named_by == _BY_TOX:
             return []
         paths = []
-        for text in self._texts:
-            paths += [Path(form.location) for form in parse_all(text, self._sources.base) if form.kind == "sdist"]
+        for text in self._expanded_sources:
+            for form in parse_all(text, self._sources.base):
+                if form.kind == "sdist":
+                    paths.append(Path(form.location))
         return list(dict.fromkeys(paths))
 
     @cached_property
-    def _texts(self) -> list[str]:
+    def _expanded_sources(self) -> list[str]:
         """The SOURCEs, with each workspace replaced by its members."""
         sources = self._sources
         # A shell's `dist/*` also gives files such as x.whl.log and x.tar.gz.asc, which are left out.
@@ -229,19 +245,25 @@ class Inputs:
         return texts
 
     def _workspace_members(self, root: Path) -> list[str]:
-        """Return the folders to build if `root` is a workspace, and record which of them are not the root's project."""
-        members = None if self.named_by == _BY_TOX else workspace_packages(root)
+        """Return the folders to build if `root` is a workspace, and otherwise an empty list.
+
+        If the root is a project itself, the other members are recorded in `_other_members`.
+        """
+        if self.named_by == _BY_TOX:
+            return []
+        members = workspace_packages(root)
         if not members:
             return []
+        folders = [str(member) for member in members]
         if members[0] == root:
-            self._other_members.update(map(str, members[1:]))
+            self._other_members.update(folders[1:])
         if unbuilt := members_without_a_build_system(root):
             names = listing(folder.relative_to(root).as_posix() for folder in unbuilt)
             self._host.remark(f"members of the workspace without a [build-system] are not checked: {names}")
-        return list(map(str, members))
+        return folders
 
-    def completed(self, wheel: Path, origin: Origin) -> Origin:
-        """Return a wheel's origin with what only the run knows: the log that was given, and tox's checkout."""
+    def completed_origin(self, wheel: Path, origin: Origin) -> Origin:
+        """Return a wheel's origin, with the log that the user gave and tox's checkout filled in."""
         if self.log and not origin.was_built:
             origin = replace(origin, log=_named_log(self.log, wheel), log_was_named=True)
         elif self.log:
@@ -252,10 +274,10 @@ class Inputs:
 
     @cached_property
     def tox_checkout(self) -> Path | None:
-        """The project that tox made its package from, if that is what is tested."""
+        """The project folder that tox made its package from, or None unless tox's package is under test."""
         if self.named_by != _BY_TOX:
             return None
-        # With `change_dir`, the tests may run outside the checkout. tox's own folder lies in it by default.
+        # With `change_dir`, the tests may run outside the checkout. By default, tox's work folder is inside it.
         tox_folder = Path(self._request.environment.get("TOX_WORK_DIR", self.project))
         for start in (self.project, tox_folder):
             folder = project_around(start)
@@ -269,11 +291,17 @@ class Inputs:
         plans = [target.planned for target in self.targets]
         if self.named_by == _BY_TOX:
             return False
-        return any(each.form.is_in_wheelhouse for each in plans) or sum(not each.builds for each in plans) > 1
+        if any(planned.form.is_in_wheelhouse for planned in plans):
+            return True
+        built_elsewhere = [planned for planned in plans if not planned.builds]
+        return len(built_elsewhere) > 1
 
     @property
     def has_every_wheel(self) -> bool:
-        """Whether `covers` applies. A shell turns `wheelhouse/*.whl` into one argument if only one wheel is left."""
+        """Whether all the wheels of the release are under test, which the `covers` setting needs.
+
+        The only wheel of a folder counts too, because a shell expands `wheelhouse/*.whl` to that one argument.
+        """
         if self.is_release:
             return True
         if self.named_by or self._is_inside_cibuildwheel or len(self.targets) > 1:
@@ -286,11 +314,13 @@ class Inputs:
     def _sources(self) -> _Sources:
         request = self._request
         if request.sources:
-            return _Sources(tuple(map(_filled, request.sources)), request.here, request.sources[0].named_by)
+            texts = tuple(_nonempty_text(source) for source in request.sources)
+            return _Sources(texts, request.here, request.sources[0].named_by)
         if given := self._variable("WHEELCHECK_WHEEL"):
             return _Sources((given.text,), request.here, given.named_by)
         if given := self._variable(_BY_TOX):
-            return _Sources(tuple(filter(None, given.text.split(os.pathsep))), request.here, _BY_TOX)
+            texts = tuple(text for text in given.text.split(os.pathsep) if text)
+            return _Sources(texts, request.here, _BY_TOX)
         if self.settings.wheel:
             return _Sources(self.settings.wheel, self.settings.root, _BY_SETTING)
         return _Sources((str(self.project),), self.project, is_default=True)
@@ -311,7 +341,7 @@ class Inputs:
         return Given(text, name) if text else None
 
     def _path(self, given: Given) -> Path:
-        return absolute(_filled(given), self._request.here)
+        return absolute(_nonempty_text(given), self._request.here)
 
 
 def _named_log(given: Path, wheel: Path) -> Path:
@@ -327,7 +357,7 @@ def _named_log(given: Path, wheel: Path) -> Path:
     return log
 
 
-def _settings_around(start: Path) -> Path | None:
+def _settings_file_around(start: Path) -> Path | None:
     with suppress(WheelcheckError, OSError):  # This run does not use those settings, so a fault in them is no error.
         if folder := project_around(Path(os.path.normpath(start))):
             return load_settings(folder).file
@@ -335,37 +365,27 @@ def _settings_around(start: Path) -> Path | None:
 
 
 def absolute(text: str, base: Path) -> Path:
-    # A shell leaves the ~ of --option=~/path alone.
+    # A shell does not expand the ~ in --option=~/path, so it is expanded here.
     return Path(os.path.normpath(base / os.path.expanduser(text)))  # noqa: PTH111 - never raises
 
 
-def _filled(given: Given) -> str:
+def _nonempty_text(given: Given) -> str:
     if not given.text.strip():
         raise WheelcheckError(f"{given.named_by or 'a SOURCE'} {IS_EMPTY}")
     return given.text
 
 
-def _with_known_rules(settings: Settings) -> Settings:
-    for table in settings.tables:
-        for entry in table.get("accept", ()):
-            if fault := why_not_a_check(entry.rule):
-                raise WheelcheckError(f"bad settings in {settings.file}: accept: {entry.text!r}: {fault}")
-    for setting, name in settings.rule_names():
-        try:
-            expand([name])
-        except WheelcheckError as error:
-            raise WheelcheckError(f"bad settings in {settings.file}: {setting}: {error}") from None
-    return settings
-
-
-def _ids(plans: list[Planned]) -> list[str]:
+def _unique_ids(plans: list[Planned]) -> list[str]:
     """Return the shortest unique id for each plan: its label, or else its name, or else its name and a number."""
-    labels = Counter(each.label for each in plans)
-    names = [each.label if labels[each.label] == 1 else each.name for each in plans]
-    totals = Counter(names)
+    label_counts = Counter(planned.label for planned in plans)
+    names = []
+    for planned in plans:
+        has_unique_label = label_counts[planned.label] == 1
+        names.append(planned.label if has_unique_label else planned.name)
+    name_counts = Counter(names)
     seen: Counter[str] = Counter()
     ids = []
     for name in names:
         seen[name] += 1
-        ids.append(name if totals[name] == 1 else f"{name}-{seen[name]}")
+        ids.append(name if name_counts[name] == 1 else f"{name}-{seen[name]}")
     return ids

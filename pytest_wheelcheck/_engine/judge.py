@@ -1,4 +1,4 @@
-"""Running checks over evidence, and making findings of their problems."""
+"""Running checks on the evidence, and turning their problems into findings."""
 
 from __future__ import annotations
 
@@ -39,34 +39,43 @@ from .wheel_under_test import WheelUnderTest
 
 __tracebackhide__ = hide_expected
 
+# These rules report an archive that cannot be read.
 UNREADABLE = ("zip-corrupt", "zip-unsupported")
 
 AnyEvidence = Evidence | SdistEvidence | ReleaseEvidence | SettingsEvidence
 
 
-def run_rules(subject: WheelUnderTest, selection: Selection, others: Sequence[WheelUnderTest] = ()) -> Verdict:
+def run_rules(under_test: WheelUnderTest, selection: Selection, others: Sequence[WheelUnderTest] = ()) -> Verdict:
     """Run the selected rules on a wheel. Wheels in `others` that belong to the same release are its siblings.
 
     Raises if a rule that was selected by name cannot run, or if no rule can.
     """
-    not_uploaded = _upload_rules_to_skip(subject, selection)
-    rules = tuple(rule for rule in selection.rules if rule not in not_uploaded)
-    evidence = subject.evidence(_inputs_of(selection.rules), others)
+    not_uploaded = _upload_rules_to_skip(under_test, selection)
+
+    evidence = under_test.evidence(_inputs_of(selection.rules), others)
     passes = Passes(evidence)
-    verdict = _judge(evidence, selection._replace(rules=tuple(map(passes.cached, rules))), subject.settings)
+    rules = tuple(passes.cached(rule) for rule in selection.rules if rule not in not_uploaded)
+    verdict = _judge(evidence, selection._replace(rules=rules), under_test.settings)
     wheel = evidence.wheel
     if is_readable(wheel) and not (wheel.has_shown_damage or program_of(wheel).ran_out_of_resources):
         passes.save()
-    skips = (Outcome(rule.name, not_checked="this wheel is built only to check the sdist") for rule in not_uploaded)
+    skips = skipped_outcomes(not_uploaded, "this wheel is built only to check the sdist")
     return verdict._replace(outcomes=(*verdict.outcomes, *skips), ignored=selection.ignored)
 
 
-def _upload_rules_to_skip(subject: WheelUnderTest, selection: Selection) -> list[Rule]:
-    """A wheel that we build from a given sdist is never uploaded. Its metadata is, so the rules on that still run."""
-    if not subject.is_from_sdist:
+def _upload_rules_to_skip(under_test: WheelUnderTest, selection: Selection) -> list[Rule]:
+    """Return the upload rules that do not apply, because the wheel was built only to check a given sdist.
+
+    Nobody uploads such a wheel. The sdist has the same metadata, so the rules on METADATA still run.
+    """
+    if not under_test.is_from_sdist:
         return []
-    upload_rules = [rule for rule in selection.rules if rule.group == "pypi"]
-    return [rule for rule in upload_rules if "METADATA" not in rule.needs and rule.name not in selection.named]
+    skipped = []
+    for rule in selection.rules:
+        is_about_the_file = rule.group == "pypi" and "METADATA" not in rule.needs
+        if is_about_the_file and rule.name not in selection.named:
+            skipped.append(rule)
+    return skipped
 
 
 def _inputs_of(rules: Iterable[Rule]) -> set[RuleInput]:
@@ -76,10 +85,14 @@ def _inputs_of(rules: Iterable[Rule]) -> set[RuleInput]:
     return inputs
 
 
-def outcomes_for(subject: WheelUnderTest, rules: Sequence[Rule]) -> list[Outcome]:
+def outcomes_for(under_test: WheelUnderTest, rules: Sequence[Rule]) -> list[Outcome]:
     """Run some rules on one of the run's wheels. A rule that lacks its input is skipped."""
-    evidence = subject.evidence(_inputs_of(rules), subject.peers())
-    return [outcome_of(rule, evidence, subject.settings, subject.wheel.expand) for rule in rules]
+    evidence = under_test.evidence(_inputs_of(rules), under_test.peers())
+    return [outcome_of(rule, evidence, under_test.settings, under_test.wheel.expand) for rule in rules]
+
+
+def skipped_outcomes(rules: Iterable[Rule], reason: str) -> list[Outcome]:
+    return [Outcome(rule.name, not_checked=reason) for rule in rules]
 
 
 def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
@@ -87,9 +100,9 @@ def errors_of(wheel: WheelFile, names: Iterable[str]) -> tuple[Finding, ...]:
     return _judge(Evidence(wheel), Selection(rules_named(names)), Settings(fail_on="error")).failing
 
 
-def run_rule(subject: WheelUnderTest, rule: Rule) -> Outcome:
+def run_rule(under_test: WheelUnderTest, rule: Rule) -> Outcome:
     """Run one of the rules that install the wheel and run its code."""
-    return outcome_of(rule, subject.evidence_for_running(), subject.settings, subject.wheel.expand)
+    return outcome_of(rule, under_test.evidence_for_running(), under_test.settings, under_test.wheel.expand)
 
 
 def outcome_of(
@@ -101,7 +114,7 @@ def outcome_of(
     try:
         _require_inputs(rule, evidence)
         # If the rule raises halfway, `extend` keeps the problems that it has yielded so far.
-        problems.extend(rule.check(_given_to(rule, evidence)))
+        problems.extend(rule.check(_evidence_for_rule(rule, evidence)))
     except Inconclusive as error:
         reason = str(error)
     except DamagedArchive as error:
@@ -123,21 +136,24 @@ def require_named(filename: str, outcomes: Iterable[Outcome], selection: Selecti
             raise WheelcheckError(printable(f"{filename}: cannot run {outcome.name}: {outcome.not_checked}"))
 
 
-def run_expectation(subject: WheelUnderTest, name: str) -> Outcome:
-    evidence = subject.evidence_for_running() if name == expectations.IMPORTS else subject.evidence()
-    problems = expectations.check(name, evidence, subject.settings)
-    return _outcome_of_expectation(name, list(problems), subject)
+def run_expectation(under_test: WheelUnderTest, name: str) -> Outcome:
+    evidence = under_test.evidence_for_running() if name == expectations.IMPORTS else under_test.evidence()
+    problems = expectations.check(name, evidence, under_test.settings)
+    return _outcome_of_expectation(name, list(problems), under_test)
 
 
-def run_covers(subjects: Sequence[WheelUnderTest]) -> Outcome:
-    problems = release.covers([subject.wheel for subject in subjects], subjects[0].settings.covers)
-    return _outcome_of_expectation(expectations.COVERS, list(problems), subjects[0])._replace(is_of_release=True)
+def run_covers(wheels_under_test: Sequence[WheelUnderTest]) -> Outcome:
+    """Check the `covers` setting against all the wheels together."""
+    first = wheels_under_test[0]
+    wheels = [under_test.wheel for under_test in wheels_under_test]
+    problems = list(release.covers(wheels, first.settings.covers))
+    return _outcome_of_expectation(expectations.COVERS, problems, first)._replace(is_of_release=True)
 
 
-def _outcome_of_expectation(name: str, problems: list[Problem], subject: WheelUnderTest) -> Outcome:
+def _outcome_of_expectation(name: str, problems: list[Problem], under_test: WheelUnderTest) -> Outcome:
     fix = f"fix the wheel, or change `{expectations.setting_of(name)}` in [tool.wheelcheck]"
-    evidence = subject.evidence()
-    kept, excused = apply_exceptions(name, problems, subject.settings, _owner_of(evidence), subject.wheel.expand)
+    evidence = under_test.evidence()
+    kept, excused = apply_exceptions(name, problems, under_test.settings, _owner_of(evidence), under_test.wheel.expand)
     findings = _findings(name, "error", fix, kept, evidence)
     return Outcome(name, findings, wanted_changes=_wanted_changes(findings, kept), excused=excused)
 
@@ -145,20 +161,23 @@ def _outcome_of_expectation(name: str, problems: list[Problem], subject: WheelUn
 def _wanted_changes(
     findings: Iterable[Finding], problems: Iterable[Problem]
 ) -> tuple[tuple[Finding, WantedChange], ...]:
-    return tuple(
-        (finding, problem.wanted_change)
-        for finding, problem in zip(findings, problems, strict=True)
-        if problem.wanted_change
-    )
+    """Pair each finding with the change that its problem asks for, if there is one."""
+    pairs = []
+    for finding, problem in zip(findings, problems, strict=True):
+        if problem.wanted_change:
+            pairs.append((finding, problem.wanted_change))
+    return tuple(pairs)
 
 
 def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:
     wheel = evidence.wheel
     outcomes = {rule.name: outcome_of(rule, evidence, settings, wheel.expand) for rule in selection.rules}
     verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
-    if not (wheel.has_shown_damage or any(outcome.met_damage for outcome in verdict.outcomes)):
+    is_damaged = wheel.has_shown_damage or any(outcome.met_damage for outcome in verdict.outcomes)
+    if not is_damaged:
         # If nothing at all was checked, any skip is an error, as it is for a rule that was selected by name.
-        named = selection.named if verdict.ran or selection.running else frozenset(outcomes)
+        checks_something = verdict.ran or selection.running
+        named = selection.named if checks_something else frozenset(outcomes)
         require_named(wheel.filename, verdict.outcomes, selection._replace(named=named))
     elif not verdict.has_errors:
         # An unreadable wheel must fail, even if the rules that report damage are not selected.
@@ -169,13 +188,15 @@ def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verd
     return verdict._replace(outcomes=tuple(outcomes.values()))
 
 
-def _given_to(rule: Rule, evidence: AnyEvidence) -> AnyEvidence:
+def _evidence_for_rule(rule: Rule, evidence: AnyEvidence) -> AnyEvidence:
+    """Return the evidence that a rule may see. A rule that is cached by the wheel's hash sees only the wheel."""
     if isinstance(evidence, Evidence) and rule.reads_wheel_alone:
         return Evidence(evidence.wheel, Origin(installed=evidence.installed))
     return evidence
 
 
 def _require_inputs(rule: Rule, evidence: AnyEvidence) -> None:
+    """Raise Inconclusive if an input that the rule needs is absent, or DamagedArchive if it is unreadable."""
     for need in rule.needs:
         if need == "archive":
             _require_readable(evidence)
@@ -199,8 +220,11 @@ def _findings(
 ) -> tuple[Finding, ...]:
     backend = evidence.backend if isinstance(evidence, Evidence) else None
     owner = _owner_of(evidence)
-    findings = (finding_of(problem, name, severity, fix, owner) for problem in problems)
-    return tuple(replace(finding, hint=fitted(finding.hint, backend)) for finding in findings)
+    findings = []
+    for problem in problems:
+        finding = finding_of(problem, name, severity, fix, owner)
+        findings.append(replace(finding, hint=fitted(finding.hint, backend)))
+    return tuple(findings)
 
 
 def _owner_of(evidence: AnyEvidence) -> Owner:

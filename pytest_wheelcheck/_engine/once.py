@@ -1,4 +1,4 @@
-"""Doing a thing once, and remembering its result or its WheelcheckError."""
+"""Calling a function once, and remembering its result or its WheelcheckError."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Once:
+    """A cache of results by key, which also remembers a WheelcheckError, so that a failed build is not repeated."""
+
     def __init__(self) -> None:
         self._outcomes: dict[Hashable, Any] = {}
 
@@ -25,6 +27,7 @@ class Once:
 
 
 def attempt(make: Callable[[], T]) -> T | WheelcheckError:
+    """Call `make`, and return its result or the WheelcheckError that it raised."""
     try:
         return make()
     except WheelcheckError as error:
@@ -32,6 +35,7 @@ def attempt(make: Callable[[], T]) -> T | WheelcheckError:
 
 
 def result(outcome: T | WheelcheckError) -> T:
+    """Return the value that `attempt` stored, or raise the error that it stored."""
     if isinstance(outcome, WheelcheckError):
         raise outcome.with_traceback(None)
     return outcome

@@ -18,47 +18,52 @@ from .._wheel.tags import parse_filename
 
 
 class OwnProjects:
-    """Searches the projects around the folders where the run takes place, and the members of their workspaces.
+    """A search for a file's project, among the projects around the run's folders and the members of their workspaces.
 
     A project's settings can ask for code to be run. So the project around a file counts only if it lies in the
-    same git repository as the run: a stranger's download brings no settings with it.
+    same git repository as the run. The settings that lie beside a stranger's download are never read.
     """
 
     def __init__(self, folders_of_the_run: Sequence[Path]) -> None:
         self._folders_of_the_run = folders_of_the_run
         self._names_around: dict[Path, dict[Path, str | None]] = {}
 
-    def of(self, file: Path) -> Path | None:
-        """Return the project that declares the file's name.
+    def project_of(self, file: Path) -> Path | None:
+        """Return the folder of the project whose name is in the filename of a wheel or sdist.
 
-        Failing that, return a project around the run whose name is only known after a build.
+        If no project declares that name, return a project around the run whose name is only known after a build.
         """
         name = _project_name_in(file.name)
         if name is None:
             return None
-        at_the_run: dict[Path, str | None] = {}
+        around_the_run: dict[Path, str | None] = {}
         for folder in self._folders_of_the_run:
-            at_the_run |= self._projects_around(folder)
-        candidates = dict(at_the_run)
+            around_the_run |= self._projects_around(folder)
+        candidates = dict(around_the_run)
         if self._is_in_the_repository_of_the_run(file.parent):
             candidates = self._projects_around(file.parent) | candidates
-        named = [folder for folder, declared in candidates.items() if declared == name]
-        unnamed = [folder for folder, declared in at_the_run.items() if declared is None]
-        return next(iter(named + unnamed), None)
+        for folder, declared in candidates.items():
+            if declared == name:
+                return folder
+        for folder, declared in around_the_run.items():
+            if declared is None:
+                return folder
+        return None
 
     def _projects_around(self, start: Path) -> dict[Path, str | None]:
         """Return the nearest project, or the packages of the nearest workspace, each with its declared name."""
         if start not in self._names_around:
             self._names_around[start] = {}
-            with suppress(
-                WheelcheckError, OSError
-            ):  # The user did not name this project, so a fault in it is no error.
+            # The user did not name this project, so a fault in it is no error.
+            with suppress(WheelcheckError, OSError):
                 self._names_around[start] = {folder: declared_name(folder) for folder in _packages_around(start)}
         return self._names_around[start]
 
     def _is_in_the_repository_of_the_run(self, folder: Path) -> bool:
         top = _top_of_repository(folder)
-        return top is not None and top in map(_top_of_repository, self._folders_of_the_run)
+        if top is None:
+            return False
+        return any(_top_of_repository(run_folder) == top for run_folder in self._folders_of_the_run)
 
 
 def project_around(start: Path) -> Path | None:
@@ -70,7 +75,7 @@ def project_around(start: Path) -> Path | None:
 
 
 def is_package(folder: Path) -> bool:
-    """Whether the folder is a project with a wheel of its own. The root of a workspace may have none."""
+    """Return whether the folder is a project with a wheel of its own. The root of a workspace may have none."""
     return folder in _packages_in(folder)
 
 
@@ -78,9 +83,12 @@ def declared_name(folder: Path) -> str | None:
     """Return the project's normalised name, if that can be read without a build."""
     backend = backend_of(read_configuration(folder))
     names = [backend.configuration.value("project.name")]
-    for each in possible_backends(backend):
-        names += each.declared_names()
-    return next((canonicalize_name(name) for name in names if name and isinstance(name, str)), None)
+    for candidate in possible_backends(backend):
+        names += candidate.declared_names()
+    for name in names:
+        if name and isinstance(name, str):
+            return canonicalize_name(name)
+    return None
 
 
 def _packages_around(start: Path) -> list[Path]:
@@ -104,10 +112,15 @@ def _up_to_the_repository(start: Path) -> list[Path]:
 
 
 def _top_of_repository(start: Path) -> Path | None:
-    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+    for folder in (start, *start.parents):
+        if (folder / ".git").exists():
+            return folder
+    return None
 
 
 def _project_name_in(filename: str) -> str | None:
     with suppress(ValueError):
-        return split_sdist_name(filename)[0] if filename.endswith(SDIST_SUFFIXES) else parse_filename(filename).name
+        if filename.endswith(SDIST_SUFFIXES):
+            return split_sdist_name(filename)[0]
+        return parse_filename(filename).name
     return None

@@ -1,7 +1,7 @@
-"""The rules that a large wheel has passed, kept by the hash of the file, so that a second check need not read it.
+"""Caching which rules a large wheel has passed, by the hash of the file, so that a second check need not read it.
 
-Only a rule that reads the wheel alone and found nothing worse than notes is kept. The notes are kept as the rule gave
-them, before any was excused, so a kept pass holds under any settings.
+A rule's result is cached only if the rule reads nothing but the wheel, and found nothing worse than notes. The notes
+are stored before `accept` and `per-file-ignores` are applied, so a cached result is valid under any settings.
 """
 
 from __future__ import annotations
@@ -12,8 +12,7 @@ import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache as remembered
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from .._analysis.code import serialization
@@ -39,13 +38,15 @@ class Passes:
         self._notes_by_rule: dict[str, tuple[Problem, ...]] = {}
         self._has_changed = False
         with suppress(OSError, ValueError, TypeError, LookupError, RecursionError, WheelcheckError):
-            self._key = "" if evidence.installed else key_of_contents(self._archive, "passes")
-            if self._key and (entry := cache.find(self._key)):
+            if not evidence.installed:
+                self._key = key_of_contents(self._archive, "passes")
+            entry = cache.find(self._key) if self._key else None
+            if entry:
                 load = serialization.loader(dict[str, tuple[Problem, ...]])
                 self._notes_by_rule = load(json.loads((entry.folder / _FILE).read_bytes()))
 
     def cached(self, rule: Rule) -> Rule:
-        """Return the rule with a check that repeats a kept pass, or else runs and records a new one."""
+        """Return a copy of the rule that replays its cached result, or else runs and records a pass."""
         if not (self._key and rule.reads_wheel_alone):
             return rule
         return rule._replace(check=partial(self._check, rule))
@@ -58,8 +59,7 @@ class Passes:
         for problem in rule.check(evidence):
             problems.append(problem)
             yield problem
-        only_notes = all((problem.severity or rule.severity) == "note" for problem in problems)
-        if only_notes and all(map(_is_plain_data, problems)) and not _has_a_secret(problems):
+        if _can_be_cached(rule, problems):
             self._notes_by_rule[rule.name] = tuple(problems)
             self._has_changed = True
 
@@ -72,9 +72,17 @@ class Passes:
                 cache.publish(folder, self._key)
 
 
+def _can_be_cached(rule: Rule, problems: list[Problem]) -> bool:
+    for problem in problems:
+        severity = problem.severity or rule.severity
+        if severity != "note" or not _is_plain_data(problem):
+            return False
+    return not _has_a_secret(problems)
+
+
 def _is_plain_data(problem: Problem) -> bool:
     """Return whether a problem holds no function, so that it can be stored."""
-    return problem.narrowed is None and all(map(_is_plain_data, problem.by_file))
+    return problem.narrowed is None and all(_is_plain_data(file_problem) for file_problem in problem.by_file)
 
 
 def _has_a_secret(problems: list[Problem]) -> bool:
@@ -83,35 +91,42 @@ def _has_a_secret(problems: list[Problem]) -> bool:
 
 
 def key_of_contents(archive: Archive, *parts: object) -> str:
-    """Return the cache's key for something that follows from a wheel's bytes. Empty if it is not to be cached."""
+    """Return the cache key for a result that depends only on a wheel's bytes, or "" if it should not be cached."""
     if archive.path.stat().st_size < _SMALLEST_WHEEL:
         return ""
-    archive.open().close()  # From here on at the latest, a replacement is noticed.
-    contents = _hashes.get(archive) or file_hash(archive.path)
+    # The first opening records the file's status, which shows below whether it was replaced while it was hashed.
+    archive.open().close()
+    digest = _hashes.get(archive) or file_hash(archive.path)
     if not is_the_file_that_was_read(archive):
         return ""
-    _hashes[archive] = contents
-    return cache.key_of(*parts, archive.path.name, contents, _checker())
+    _hashes[archive] = digest
+    return cache.key_of(*parts, archive.path.name, digest, _installation_signature())
 
 
 def is_the_file_that_was_read(archive: Archive) -> bool:
-    """Return whether the file is unchanged since it was first opened. Rules also use what earlier tests read."""
+    """Return whether the file is unchanged since it was first opened.
+
+    A rule may use data that an earlier test read, so its result must not be cached for a file that changed since.
+    """
     first = archive.first_status
     return first is not None and _signature(first) == _signature(archive.path.stat())
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:
     """Return values of which at least one changes when a file is written or replaced."""
-    # On Windows the two kinds of stat disagree on st_ctime, which is the time of creation for one of them.
+    # On Windows, stat() and fstat() disagree on st_ctime: one of them gives the time of creation.
     changed = 0 if sys.platform == "win32" else status.st_ctime_ns
     return status.st_ino, status.st_size, status.st_mtime_ns, changed
 
 
-@remembered
-def _checker() -> object:
-    """A value that changes with Python, with our own files, and with what is installed in site-packages."""
-    ours = []
+@lru_cache(maxsize=1)
+def _installation_signature() -> object:
+    """Return a value that changes with Python's version, wheelcheck's own files, and what site-packages holds."""
+    paths = []
     for folder, _, names in os.walk(Path(__file__).parents[1]):
-        ours += [Path(folder, name) for name in names if name.endswith((".py", ".json", ".txt"))]
-    libraries = [path for path in map(Path, sys.path) if path.name.endswith("-packages") and path.is_dir()]
-    return sys.version, sorted(_signature(path.stat()) for path in ours + libraries)
+        paths += [Path(folder, name) for name in names if name.endswith((".py", ".json", ".txt"))]
+    for entry in sys.path:
+        path = Path(entry)
+        if path.name.endswith("-packages") and path.is_dir():
+            paths.append(path)
+    return sys.version, sorted(_signature(path.stat()) for path in paths)

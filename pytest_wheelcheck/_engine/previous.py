@@ -27,7 +27,7 @@ __tracebackhide__ = hide_expected
 
 
 class PreviousRelease:
-    """Finds the wheel that `wheel` is compared with. Nothing is downloaded until it is asked for.
+    """The search for the earlier wheel that `wheel` is compared with. Nothing is downloaded until it is asked for.
 
     `setting` returns the `previous` setting with the overrides for this wheel. `releases` may be shared by a whole run.
     """
@@ -36,13 +36,13 @@ class PreviousRelease:
         self,
         wheel: WheelFile,
         origin: Origin,
-        project: Settings,
+        project_settings: Settings,
         setting: Callable[[], str | bool],
         releases: Callable[[], EarlierReleases],
     ) -> None:
         self._wheel = wheel
         self._origin = origin
-        self._project = project
+        self._project_settings = project_settings
         self._setting = setting
         self._releases = releases
         self._once = Once()
@@ -54,7 +54,7 @@ class PreviousRelease:
     def _find(self) -> WheelFile | None:
         if self.named is None:
             return self.last_published()
-        return self.refuse_itself(self.from_source(self.named, self._project.root))
+        return self.refuse_itself(self.from_source(self.named, self._project_settings.root))
 
     @property
     def named(self) -> str | None:
@@ -83,20 +83,20 @@ class PreviousRelease:
 
     def from_source(self, source: str, base: Path) -> WheelFile:
         """Return the wheel of a SOURCE that is best compared with the wheel under test."""
-        return _open(self._releases().from_source(identity_of(self._wheel), source, self._project, base))
+        return _open(self._releases().from_source(identity_of(self._wheel), source, self._project_settings, base))
 
     def last_published(self) -> WheelFile | None:
         given_file = None if self._origin.was_built else self._wheel.path
-        found = self._releases().last_published(identity_of(self._wheel), self._project.root, given_file)
+        found = self._releases().last_published(identity_of(self._wheel), self._project_settings.root, given_file)
         return _open(found) if found else None
 
     def tags_of_release(self, previous: WheelName) -> frozenset[Tag]:
         """Return the tags of all the wheels that were released together with `previous`."""
-        return self._releases().tags_of(previous, self.named, self._project.root)
+        return self._releases().tags_of(previous, self.named, self._project_settings.root)
 
     @property
     def why_none(self) -> str:
-        """Say that this is a first release, and which indexes were asked."""
+        """The message that says that this is a first release, and which indexes were searched."""
         wheel = self._wheel
         asked = listing(self._releases().searched_for(wheel.name)) or "the index"
         return printable(f"this is a first release: there is no {wheel.name} below {wheel.version} at {asked}")
@@ -104,14 +104,16 @@ class PreviousRelease:
     def as_evidence(self, others: Sequence[PreviousRelease]) -> tuple[WheelFile | None, str]:
         """Return the previous wheel, and the reason to show if there is none.
 
-        A wheel may be for a new platform and have no previous one, if another wheel of its project has one.
+        If the previous release has no wheel for this platform, that is an error, unless another wheel of the same
+        project has a previous wheel. The platform is then taken to be new.
         """
         try:
             previous = self.get()
         except NoCounterpart:
-            if not any(other.exists for other in others if other.project_name == self.project_name):
-                raise
-            return None, "the previous release has no wheel for this platform"
+            for other in others:
+                if other.project_name == self.project_name and other.exists:
+                    return None, "the previous release has no wheel for this platform"
+            raise
         return previous, self.why_none
 
     @property

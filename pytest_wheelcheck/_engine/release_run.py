@@ -1,4 +1,4 @@
-"""A whole release: the run's wheels, the sdists that came with them, and the rules on the set."""
+"""Checking a whole release: the run's wheels, their sdists, and the rules on all these files together."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class SdistTarget(NamedTuple):
 
 
 class ReleaseRun:
-    """A `Run` together with its sdists, the rules on the set of files, and the rule on unused exceptions.
+    """A `Run` together with its sdists, the release rules (which look at all files together), and `unused-exception`.
 
     The command asks for all the `verdicts` at once. pytest asks for one part at a time, for a test or a fixture.
     """
@@ -56,25 +56,34 @@ class ReleaseRun:
         return self._run.choose(self._inputs.settings.for_tags(()))
 
     def verdicts(self, *, despite_failed_builds: bool = False) -> list[Verdict]:
-        """Return every check on every file: the wheels first, then the sdists.
+        """Run every check, and return a verdict for each file: the wheels first, then the sdists.
 
         A failed build raises. With `despite_failed_builds` and several wheels, it gets a verdict at the end instead.
         """
         self._refuse_bad_request()
-        self._run.leave_out([target for target in self._run.targets() if self._is_unbuildable_sdist(target)])
+        unbuildable = [target for target in self._run.targets() if self._is_unbuildable_sdist(target)]
+        self._run.leave_out(unbuildable)
         failures = self._leave_out_failed_builds() if despite_failed_builds else []
         verdicts = self._wheel_verdicts()
-        verdicts += [self.sdist_verdict(each) for each in self.sdist_targets()]
+        verdicts += [self.sdist_verdict(sdist) for sdist in self.sdist_targets()]
         _require_some_check([*verdicts, *failures])
-        if self.checks_exceptions and not failures:  # After a failed build, an entry may be for the missing wheel.
-            settings = [self._run.subject(target).settings for target in self._run.targets()]
-            settings += [each.settings for each in self.sdist_targets()]
-            files = [FileOutcomes(own, verdict.outcomes) for own, verdict in zip(settings, verdicts, strict=True)]
-            verdicts[0] = verdicts[0]._replace(outcomes=(*verdicts[0].outcomes, unused_exceptions(files)))
+        # After a failed build, an exception that looks unused may be meant for the missing wheel.
+        if self.checks_exceptions and not failures:
+            unused = self._unused_exceptions_in(verdicts)
+            verdicts[0] = verdicts[0]._replace(outcomes=(*verdicts[0].outcomes, unused))
         return [*verdicts, *failures]
 
+    def _unused_exceptions_in(self, verdicts: list[Verdict]) -> Outcome:
+        """Run `unused-exception` on the verdicts of all the wheels, followed by those of all the sdists."""
+        all_settings = [self._run.subject(target).settings for target in self._run.targets()]
+        all_settings += [sdist.settings for sdist in self.sdist_targets()]
+        files = []
+        for settings, verdict in zip(all_settings, verdicts, strict=True):
+            files.append(FileOutcomes(settings, verdict.outcomes))
+        return unused_exceptions(files)
+
     def settings_files(self) -> list[Path]:
-        """Return, for each of the `verdicts`, the file in which its findings are to be accepted."""
+        """Return, for each of the `verdicts`, the settings file to which its `accept` entries belong."""
         files = [self._inputs.file_to_edit(_project_of(target)) for target in self._run.targets()]
         for sdist in self.sdist_targets():
             if sdist.file:
@@ -97,8 +106,10 @@ class ReleaseRun:
         for target in run.targets():
             outcomes = [run.outcome(target, name) for name in run.checks(target) if name in names]
             files.append(FileOutcomes(run.subject(target).settings, outcomes))
-        files += [FileOutcomes(subject.settings, outcomes) for subject, outcomes in self.release_outcomes().items()]
-        files += [FileOutcomes(each.settings, self.sdist_verdict(each).outcomes) for each in self.sdist_targets()]
+        for under_test, outcomes in self.release_outcomes().items():
+            files.append(FileOutcomes(under_test.settings, outcomes))
+        for sdist in self.sdist_targets():
+            files.append(FileOutcomes(sdist.settings, self.sdist_verdict(sdist).outcomes))
         return unused_exceptions(files)
 
     def _rules_with_exceptions(self) -> set[str]:
@@ -108,29 +119,34 @@ class ReleaseRun:
         return names
 
     def release_checks(self) -> list[str]:
-        """Return the rules on the set that get an outcome. For a single wheel, only the requested ones do."""
+        """Return the names of the release rules that get an outcome.
+
+        For a single wheel, those are only the rules that the user selected by name, or asked for with `previous`.
+        """
         self._require_sdist_for_named_rules()
         selection = self.selection
-        if self._is_set:
+        if self._is_release:
             return [rule.name for rule in selection.for_releases]
-        asked_for = set(selection.named)
-        if self._inputs.settings.previous is not False:
-            asked_for.update(rule.name for rule in selection.for_releases if "previous" in rule.needs)
-        return [rule.name for rule in selection.for_releases if rule.name in asked_for]
+        wants_previous = self._inputs.settings.previous is not False
+        names = []
+        for rule in selection.for_releases:
+            if rule.name in selection.named or (wants_previous and "previous" in rule.needs):
+                names.append(rule.name)
+        return names
 
     def release_outcomes(self) -> dict[WheelUnderTest, list[Outcome]]:
-        """Return the outcomes of the rules on the set for each project, keyed by the project's first wheel."""
+        """Return the outcomes of the release rules for each project, keyed by the project's first wheel."""
         return self._once("release", self._judge_releases)
 
     def sdist_targets(self) -> list[SdistTarget]:
         """Return the sdists under test. Nothing is built, so pytest can call this during collection."""
-        found = [self._given_sdist(path) for path in self._inputs.sdists]
+        sdist_targets = [self._given_sdist(path) for path in self._inputs.sdists]
         for target in self._run.targets():
             if target.planned.has_sdist and Path(target.planned.form.location) not in self._inputs.sdists:
                 built = SdistTarget(target.planned.name, target.settings.for_tags(()), target=target)
                 if self.sdist_checks(built):
-                    found.append(built)
-        return found
+                    sdist_targets.append(built)
+        return sdist_targets
 
     def sdist_checks(self, sdist: SdistTarget) -> list[str]:
         return [rule.name for rule in self._run.choose(sdist.settings).for_sdists]
@@ -144,20 +160,21 @@ class ReleaseRun:
             is_by_product = sdist.target.planned.form.kind == "project" or self._inputs.tox_checkout is not None
             return sdists.run_rules(self.sdist_for(sdist.target), selection, is_by_product=is_by_product)
 
-        return self._once(sdist.file or ("sdist of", sdist.target and sdist.target.id), run_rules)
+        key = ("sdist of", sdist.target.id) if sdist.target else sdist.file
+        return self._once(key, run_rules)
 
     def sdist_for(self, target: Target) -> SdistUnderTest:
         """Return a target's sdist: the one that was named, that tox or we built, or that lies beside the wheel."""
         form = target.planned.form
         if form.kind == "sdist":
-            by_tox = self._inputs.tox_checkout
-            return self._open(Path(form.location), by_tox, built_for=target if by_tox else None)
-        subject = self._run.subject(target)
+            tox_checkout = self._inputs.tox_checkout
+            return self._open(Path(form.location), tox_checkout, built_for=target if tox_checkout else None)
+        under_test = self._run.subject(target)
         if target.planned.builds:
-            path = self._run.built_sdist(subject)
-            return self._open(path, subject.origin.checkout, built_for=target)
-        beside = sorted(subject.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
-        return self._open(_sdist_of(subject.wheel, [*self._inputs.sdists, *beside]), subject.origin.checkout)
+            path = self._run.built_sdist(under_test)
+            return self._open(path, under_test.origin.checkout, built_for=target)
+        beside = sorted(under_test.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
+        return self._open(_sdist_of(under_test.wheel, [*self._inputs.sdists, *beside]), under_test.origin.checkout)
 
     def verdict_of_failure(self, failure: BuildFailed) -> Verdict:
         """Return a failed build as a verdict, for the formats that programs read."""
@@ -169,18 +186,23 @@ class ReleaseRun:
         return verdict_of_failed_build(name, failure)
 
     def _leave_out_failed_builds(self) -> list[Verdict]:
-        """Return a verdict for each failed build, unless it is the run's only build and only wheel."""
+        """Build every target, drop those whose build fails from the run, and return a verdict for each of them.
+
+        If the run's only target fails, it is kept, so that its error is raised later.
+        """
         targets = self._run.targets()
-        failed = []
+        failed_targets = []
+        verdicts = []
         for target in targets:
             if target.planned.builds:
                 result = attempt(partial(self._run.subject, target))
                 if isinstance(result, BuildFailed):
-                    failed.append((target, result))
-        if len(failed) == len(targets) == 1:
+                    failed_targets.append(target)
+                    verdicts.append(verdict_of_failed_build(target.planned.name, result))
+        if len(failed_targets) == len(targets) == 1:
             return []
-        self._run.leave_out(target for target, _ in failed)
-        return [verdict_of_failed_build(target.planned.name, failure) for target, failure in failed]
+        self._run.leave_out(failed_targets)
+        return verdicts
 
     def _given_sdist(self, path: Path) -> SdistTarget:
         return SdistTarget(printable(path.name), self._inputs.settings_for_file(path).for_tags(()), file=path)
@@ -188,7 +210,7 @@ class ReleaseRun:
     def _refuse_bad_request(self) -> None:
         """Raise for a mistake in the options now, so that the user does not wait for a long build first."""
         request = self._run.request
-        expand([*request.select, *request.ignore])  # raises for a misspelt rule
+        expand([*request.select, *request.ignore])  # This raises for a misspelt rule.
         if request.log and not self._inputs.names_a_wheel:
             raise WheelcheckError(
                 f"{request.log.named_by} is for a wheel that was built elsewhere, and this one would be built anew, "
@@ -196,6 +218,7 @@ class ReleaseRun:
             )
 
     def _require_sdist_for_named_rules(self) -> None:
+        """Raise if the user selected a rule by name that applies only to sdists, and there is no sdist."""
         if self.sdist_targets():
             return
         selection = self.selection
@@ -226,22 +249,22 @@ class ReleaseRun:
         return False
 
     def _wheel_verdicts(self) -> list[Verdict]:
-        """Return each wheel's verdict. The outcomes for a project's set of files are added to its first wheel."""
+        """Return each wheel's verdict. The outcomes of a project's release rules are added to its first wheel."""
         run = self._run
-        subjects = [run.subject(target) for target in run.targets()]
+        wheels_under_test = [run.subject(target) for target in run.targets()]
         try:
             verdicts = [run.verdict(target) for target in run.targets()]
         finally:
             run.remove_environments()
-        of_release = self.release_outcomes()
+        release_outcomes = self.release_outcomes()
         combined = []
-        for subject, verdict in zip(subjects, verdicts, strict=True):
-            outcomes = (*of_release.get(subject, ()), *verdict.outcomes)
+        for under_test, verdict in zip(wheels_under_test, verdicts, strict=True):
+            outcomes = (*release_outcomes.get(under_test, ()), *verdict.outcomes)
             combined.append(verdict._replace(outcomes=outcomes))
         return combined
 
     @property
-    def _is_set(self) -> bool:
+    def _is_release(self) -> bool:
         """Whether the files are a whole release. One named wheel together with its sdist counts as one."""
         return self._inputs.is_release or (bool(self._inputs.sdists) and self._inputs.names_a_wheel)
 
@@ -252,17 +275,17 @@ class ReleaseRun:
 
     def _judge_releases(self) -> dict[WheelUnderTest, list[Outcome]]:
         checks, selection = self.release_checks(), self.selection
-        subjects = self._run.available_subjects() if checks else []
-        if not subjects:
+        wheels_under_test = self._run.available_subjects() if checks else []
+        if not wheels_under_test:
             return {}
-        if not (self._is_set or self._is_whole_upload):
-            return {subjects[0]: self._skipped_for_one_wheel(checks)}
+        if not (self._is_release or self._is_whole_upload):
+            return {wheels_under_test[0]: self._skipped_for_one_wheel(checks)}
         if needs_previous(selection.for_releases):
             self._run.fetch_previous()
-        files = [self._open(path).sdist for path in self._inputs.sdists]
+        sdist_files = [self._open(path).sdist for path in self._inputs.sdists]
         outcomes = {}
-        for project, wheels in _uploads_by_project(subjects).items():
-            its_sdists = [file for file in files if file.name == project]
+        for project, wheels in _uploads_by_project(wheels_under_test).items():
+            its_sdists = [file for file in sdist_files if file.name == project]
             outcomes[wheels[0]] = releases.run_rules(wheels, its_sdists, selection, self._run.request.names)
         return outcomes
 
@@ -273,7 +296,7 @@ class ReleaseRun:
         return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]
 
     def _open(self, path: Path, checkout: Path | None = None, built_for: Target | None = None) -> SdistUnderTest:
-        """Open an sdist once. `built_for` is the target that is built from it, or None if the user gave the sdist."""
+        """Open an sdist once. `built_for` is the wheel target that it was built for, or None if the user gave it."""
         if path in self.opened:
             return self.opened[path]
         wheels: Callable[[], list[WheelFile]]
@@ -285,7 +308,7 @@ class ReleaseRun:
             settings = self._given_sdist(path).settings
             wheels = self._wheels_given
             own_project = self._inputs.own_project(path)
-        subject = SdistUnderTest(
+        under_test = SdistUnderTest(
             path,
             settings,
             self._run.request.names,
@@ -295,15 +318,19 @@ class ReleaseRun:
             built_from_it=built_for is not None,
             earlier_releases=self._run.earlier_releases,
         )
-        self.opened[path] = subject
-        return subject
+        self.opened[path] = under_test
+        return under_test
 
     def _wheel_of(self, target: Target) -> list[WheelFile]:
         return [self._run.subject(target).wheel]
 
     def _wheels_given(self) -> list[WheelFile]:
         """Return the wheels to compare a given sdist with. Wheels that we built from it would always agree with it."""
-        return [self._run.subject(target).wheel for target in self._run.targets() if not target.planned.builds]
+        wheels = []
+        for target in self._run.targets():
+            if not target.planned.builds:
+                wheels.append(self._run.subject(target).wheel)
+        return wheels
 
 
 def verdict_of_failed_build(name: str, failure: BuildFailed) -> Verdict:
@@ -333,21 +360,23 @@ def _require_some_check(verdicts: list[Verdict]) -> None:
     raise WheelcheckError(f"none of the selected checks can run{why}")
 
 
-def _uploads_by_project(subjects: list[WheelUnderTest]) -> dict[str, list[WheelUnderTest]]:
+def _uploads_by_project(wheels_under_test: list[WheelUnderTest]) -> dict[str, list[WheelUnderTest]]:
     """Group the wheels that were built elsewhere by their project. Wheels that we built are never uploaded."""
     projects: dict[str, list[WheelUnderTest]] = {}
-    for subject in subjects:
-        if subject.wheel.parsed_name and not subject.origin.was_built:
-            projects.setdefault(subject.wheel.name, []).append(subject)
+    for under_test in wheels_under_test:
+        if under_test.wheel.parsed_name and not under_test.origin.was_built:
+            projects.setdefault(under_test.wheel.name, []).append(under_test)
     return projects
 
 
 def _sdist_of(wheel: WheelFile, paths: list[Path]) -> Path:
+    """Return the sdist among `paths` that has the wheel's name and version, or raise."""
     files = [SdistFile(path) for path in paths if path.name.endswith(SDIST_SUFFIXES)]
     for file in files:
         if (file.name, file.version) == (wheel.name, wheel.version):
             return file.path
-    others = f", only {listing(dict.fromkeys(file.filename for file in files))}" if files else ""
+    filenames = dict.fromkeys(file.filename for file in files)
+    others = f", only {listing(filenames)}" if filenames else ""
     raise WheelcheckError(
         printable(
             f"there is no sdist of {wheel.name} {wheel.version} beside {wheel.filename}{others}; build one with "

@@ -1,4 +1,4 @@
-"""The files of a project taken together, and the release before them."""
+"""Running the rules on all of a project's files together, and comparing its wheels with the previous release."""
 
 from __future__ import annotations
 
@@ -29,99 +29,121 @@ _DOWNLOADS_AT_ONCE = 6
 _SECONDS_BETWEEN_LINES = 3
 
 
-def fetch_previous(subjects: Sequence[WheelUnderTest], host: Host) -> None:
+def fetch_previous(wheels_under_test: Sequence[WheelUnderTest], host: Host) -> None:
     """Download the previous release of each wheel in parallel. Each wheel remembers its result, or its error."""
-    wanting = [each for each in subjects if each.settings.previous is not False and is_readable(each.wheel)]
-    if len(wanting) < 2:
+    to_compare = []
+    for under_test in wheels_under_test:
+        if under_test.settings.previous is not False and is_readable(under_test.wheel):
+            to_compare.append(under_test)
+    if len(to_compare) < 2:
         return
 
-    def say(line: str) -> None:
+    def download(under_test: WheelUnderTest) -> bool:
+        return under_test.previous.exists
+
+    def report(line: str) -> None:
         with host.real_streams():
             host.progress(line)
 
-    wanting[0].earlier_releases()  # This creates the shared object, before the threads can race to do so.
-    say(f"getting the previous release for {count(len(wanting), 'wheel')}")
-    last_line = time.monotonic()
+    to_compare[0].earlier_releases()  # This creates the shared object, before the threads can race to do so.
+    report(f"getting the previous release for {count(len(to_compare), 'wheel')}")
+    last_report_time = time.monotonic()
     pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
     try:
-        futures = [pool.submit(lambda each: each.previous.exists, each) for each in wanting]
+        futures = [pool.submit(download, under_test) for under_test in to_compare]
         for done, future in enumerate(as_completed(futures), start=1):
             future.result()
-            if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
-                say(f"got {done} of {len(wanting)}")
-                last_line = time.monotonic()
+            if time.monotonic() - last_report_time > _SECONDS_BETWEEN_LINES:
+                report(f"got {done} of {len(to_compare)}")
+                last_report_time = time.monotonic()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def run_rules(
-    subjects: Sequence[WheelUnderTest], sdists: Sequence[SdistFile], selection: Selection, options: OptionNames
+    wheels_under_test: Sequence[WheelUnderTest], sdists: Sequence[SdistFile], selection: Selection, options: OptionNames
 ) -> list[Outcome]:
-    """Run the rules on the set for one project: its wheels that were built elsewhere, and its sdists."""
-    settings = subjects[0].settings
-    wheels = [each.wheel for each in subjects]
+    """Run the release rules on one project's files: its wheels that were built elsewhere, and its sdists."""
+    settings = wheels_under_test[0].settings
+    wheels = [under_test.wheel for under_test in wheels_under_test]
     why_absent: dict[RuleInput, str] = {"previous": options.no_previous}
     previous = None
     if settings.previous is not False and needs_previous(selection.for_releases):
-        previous = _earlier_release(subjects)
-        why_absent["previous"] = subjects[0].previous.why_none
+        previous = _earlier_release(wheels_under_test)
+        why_absent["previous"] = wheels_under_test[0].previous.why_none
     evidence = ReleaseEvidence(
-        wheels, sdists, _folder_listing(subjects), previous, settings.profile == "pypi", why_absent
+        wheels, sdists, _folder_listing(wheels_under_test), previous, settings.profile == "pypi", why_absent
     )
     outcomes = [judge.outcome_of(rule, evidence, settings) for rule in selection.for_releases]
     judge.require_named(wheels[0].name, outcomes, selection)
     return outcomes
 
 
-def overview_of(subject: WheelUnderTest, selection: Selection) -> Overview:
+def overview_of(under_test: WheelUnderTest, selection: Selection) -> Overview:
     """Describe a wheel. Its binaries and its previous release are read only if a selected rule reads them too."""
     was_compared = needs_previous(selection.rules)
     shows_binaries = any(rule.family == "binaries" for rule in selection.rules)
-    wheel = subject.wheel
-    overview = Overview("wheel", wheel.filename, None, wheel.path.stat().st_size, subject.tags, subject.is_from_sdist)
-    with suppress(WheelcheckError):  # If the wheel is unreadable, its findings say so.
+    wheel = under_test.wheel
+    overview = Overview(
+        "wheel", wheel.filename, None, wheel.path.stat().st_size, under_test.tags, under_test.is_from_sdist
+    )
+    with suppress(WheelcheckError):  # If the wheel is unreadable, its findings report so.
         overview = overview._replace(name=wheel.name, version=wheel.version)
         if shows_binaries:
             overview = overview._replace(footprint=cached_footprint(wheel))
-        if was_compared and subject.previous.exists and (old := subject.previous.get()):
+        old = under_test.previous.get() if was_compared and under_test.previous.exists else None
+        if old:
             previous = since(old, wheel, with_binaries=shows_binaries)
-            overview = overview._replace(previous=previous._replace(lost_floors=_lost_floors(subject, old)))
+            overview = overview._replace(previous=previous._replace(lost_floors=_lost_floors(under_test, old)))
     return overview
 
 
-def _lost_floors(subject: WheelUnderTest, old: WheelFile) -> tuple[Floor, ...]:
-    """Compare whole releases, since either may have had wheels with two floors for one platform."""
-    wheel = subject.wheel
-    release = set(wheel.tags)
-    for peer in subject.peers():
+def _lost_floors(under_test: WheelUnderTest, old: WheelFile) -> tuple[Floor, ...]:
+    """Return the oldest systems, such as glibc 2.17, that the previous release supported and this one does not.
+
+    Whole releases are compared, since either may have two wheels for one platform, with different minimum versions.
+    """
+    wheel = under_test.wheel
+    release_tags = set(wheel.tags)
+    for peer in under_test.peers():
         if is_readable(peer.wheel) and (peer.wheel.name, peer.wheel.version) == (wheel.name, wheel.version):
-            release.update(peer.tags)
-    earlier = old.tags | subject.previous.tags_of_release(identity_of(old))
-    return tuple(raised.before for raised in raised_floors(wheel.tags, release, earlier, None))
+            release_tags.update(peer.tags)
+    earlier_tags = old.tags | under_test.previous.tags_of_release(identity_of(old))
+    return tuple(raised.before for raised in raised_floors(wheel.tags, release_tags, earlier_tags, None))
 
 
 def since(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> PreviousWheel:
+    """Describe the previous wheel `old`, and what has changed between it and `new`."""
     footprint = cached_footprint(old) if with_binaries else None
     return PreviousWheel(
         old.name, old.version, old.path.stat().st_size, changes(old, new, Ignores()), old.tags, footprint
     )
 
 
-def _earlier_release(subjects: Sequence[WheelUnderTest]) -> EarlierRelease | None:
-    counterparts = filter(None, (each.previous.get() for each in subjects if each.previous.exists))
-    newest = max(map(identity_of, counterparts), key=lambda each: each.version, default=None)
-    if newest is None:
+def _earlier_release(wheels_under_test: Sequence[WheelUnderTest]) -> EarlierRelease | None:
+    """Return the newest of the releases that the wheels are compared with, or None if there is none."""
+    identities = []
+    for under_test in wheels_under_test:
+        previous = under_test.previous.get() if under_test.previous.exists else None
+        if previous:
+            identities.append(identity_of(previous))
+    if not identities:
         return None
-    return EarlierRelease(newest.version, subjects[0].previous.tags_of_release(newest))
+    newest = max(identities, key=lambda identity: identity.version)
+    return EarlierRelease(newest.version, wheels_under_test[0].previous.tags_of_release(newest))
 
 
-def _folder_listing(subjects: Sequence[WheelUnderTest]) -> list[str] | None:
-    """Return the names in the wheels' folder, or None unless they share a folder and all its wheels are under test."""
-    folders = {each.wheel.path.parent for each in subjects}
+def _folder_listing(wheels_under_test: Sequence[WheelUnderTest]) -> list[str] | None:
+    """Return the filenames in the wheels' folder.
+
+    Return None if the wheels are in several folders, or if the folder has a wheel that is not under test.
+    """
+    folders = {under_test.wheel.path.parent for under_test in wheels_under_test}
     if len(folders) > 1:
         return None
     files = sorted(folders.pop().iterdir())
-    under_test = {each.wheel.path for each in subjects[0].peers()}
-    if any(path.suffix == ".whl" and path not in under_test for path in files):
-        return None
+    tested_paths = {peer.wheel.path for peer in wheels_under_test[0].peers()}
+    for path in files:
+        if path.suffix == ".whl" and path not in tested_paths:
+            return None
     return [path.name for path in files]

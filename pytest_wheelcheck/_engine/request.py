@@ -1,4 +1,4 @@
-"""What a front end asks of a run."""
+"""The interface between a run and its front end, which is either the pytest plugin or the command."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class OptionNames(NamedTuple):
 
     @property
     def missing_inputs(self) -> dict[str, str]:
-        """The reasons for a skip that only mean that an input was not given, each with that input's short name."""
+        """A map from each skip reason that only means "this input was not given" to the short name of that input."""
         return {
             self.no_previous: self.previous,
             self.no_listing: f"{self.previous} from an index",
@@ -75,7 +75,10 @@ class Given(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """Paths are relative to `here`. `project` is the folder that has the settings, and is built by default."""
+    """The options of one run.
+
+    Paths are relative to `here`. `project` is the folder that has the settings, and is built by default.
+    """
 
     here: Path
     project: Path
@@ -94,7 +97,7 @@ class Request:
 
 
 class Host:
-    """The front end, as a run sees it. This base class shows nothing and shares nothing between processes."""
+    """The callbacks by which a run talks to its front end. This base class shows nothing and shares nothing."""
 
     def progress(self, line: str) -> None:
         """Show a line at once."""
@@ -110,5 +113,5 @@ class Host:
         return nullcontext()
 
     def share(self, key: str, get: Callable[[], Found]) -> Found:
-        """Return the result of `get`, which only one process of the run has to call for each key."""
+        """Return the result of `get`. Under pytest-xdist, only one worker calls `get` for each key."""
         return get()

@@ -34,7 +34,10 @@ __tracebackhide__ = hide_expected
 
 
 class Run:
-    """The command asks for a wheel's whole `verdict`, and pytest for the `outcome` of each check, as a test."""
+    """The wheels of one run, each built or fetched once, and the results of their checks.
+
+    The command asks for a wheel's whole `verdict`. pytest asks for the `outcome` of each check, as a test.
+    """
 
     def __init__(self, request: Request, host: Host) -> None:
         self.request = request
@@ -46,23 +49,27 @@ class Run:
         self.earlier_releases = cache(new_earlier_releases)
 
     def targets(self) -> list[Target]:
-        return [each for each in self._once("targets", lambda: self.inputs.targets) if each.id not in self._left_out]
+        targets = self._once("targets", lambda: self.inputs.targets)
+        return [target for target in targets if target.id not in self._left_out]
 
     def leave_out(self, targets: Iterable[Target]) -> None:
-        """Go on without these targets, which give no wheel. The caller has to report them."""
+        """Drop targets from the run because they cannot be built. The caller has to report them."""
         self._left_out.update(target.id for target in targets)
 
     def subject(self, target: Target) -> WheelUnderTest:
-        def open_subject() -> WheelUnderTest:
-            self.inputs.log  # noqa: B018 - this raises for a bad log, before a long build
-            path, origin = self._get(target.planned.key, target.planned, self.inputs.named_by)
-            context = TargetContext(self.available_subjects, self._wheels_under_test, target.own_project)
-            return self._open((path, self.inputs.completed(path, origin)), target.settings, context)
+        """Return the target's wheel, which is built or fetched on the first call."""
 
-        return self._once(("target", target.id), open_subject)
+        def open_wheel() -> WheelUnderTest:
+            self.inputs.log  # noqa: B018 - this raises for a bad log, before a long build
+            path, origin = self._build_or_fetch(target.planned.key, target.planned, self.inputs.named_by)
+            context = TargetContext(self.available_subjects, self._local_wheels, target.own_project)
+            origin = self.inputs.completed_origin(path, origin)
+            return self._open((path, origin), target.settings, context)
+
+        return self._once(("target", target.id), open_wheel)
 
     def own_targets(self) -> list[Target]:
-        """Return the targets of fixtures and most commands, which leave out the other members of a workspace."""
+        """Return the targets without the other members of a workspace. Fixtures and most commands use only these."""
         return [target for target in self.targets() if not target.is_other_member]
 
     def subjects(self) -> list[WheelUnderTest]:
@@ -71,17 +78,17 @@ class Run:
     def obtain(self, key: str, planned: Planned, named_by: str) -> WheelUnderTest:
         """Build or fetch a wheel that is not a target. That is tried once for each key, even if it fails."""
 
-        def open_subject() -> WheelUnderTest:
-            found = self._get(key, planned, named_by)
+        def open_wheel() -> WheelUnderTest:
+            found = self._build_or_fetch(key, planned, named_by)
             return self._open(found, self.inputs.settings_for(planned))
 
-        return self._once(("other", key), open_subject)
+        return self._once(("other", key), open_wheel)
 
-    def built_sdist(self, subject: WheelUnderTest) -> Path:
+    def built_sdist(self, under_test: WheelUnderTest) -> Path:
         """Return the sdist that one of our builds made, or started from."""
-        origin = subject.origin
+        origin = under_test.origin
         if origin.sdist is None:
-            raise WheelcheckError(f"{subject.wheel.filename} was built without an sdist; see `mode` in the settings")
+            raise WheelcheckError(f"{under_test.wheel.filename} was built without an sdist; see `mode` in the settings")
         return origin.sdist
 
     def fetch_previous(self) -> None:
@@ -89,14 +96,17 @@ class Run:
 
     @property
     def has_environments(self) -> bool:
-        return any(subject.environments.any_exist for subject in self.opened)
+        return any(under_test.environments.any_exist for under_test in self.opened)
 
     def remove_environments(self) -> None:
-        for subject in self.opened:
-            subject.environments.remove_all()
+        for under_test in self.opened:
+            under_test.environments.remove_all()
 
     def checks(self, target: Target) -> list[str]:
-        """Return the checks that the settings or any override select. A wheel has no tags until it is built."""
+        """Return the names of the checks that the settings or any override select.
+
+        Every override counts, because the wheel's tags are not known until it is built.
+        """
         selection = self.choose(target.settings.with_every_selection())
         rules = [rule.name for rule in (*selection.rules, *selection.running)]
         return rules + self._expectations(target, selection)
@@ -105,41 +115,46 @@ class Run:
         """Run all the rules that only read the wheel. They run together, since they share one pass over the file."""
 
         def run_rules() -> Verdict:
-            subject = self.subject(target)
-            selection, others = self.choose(subject.settings), self.available_subjects()
+            under_test = self.subject(target)
+            selection, others = self.choose(under_test.settings), self.available_subjects()
             if needs_previous(selection.rules):
                 self.fetch_previous()
-            return overruled(judge.run_rules(subject, selection, others), subject, selection)
+            return overruled(judge.run_rules(under_test, selection, others), under_test, selection)
 
         return self._once(("rules", target.id), run_rules)
 
     def outcome(self, target: Target, name: str) -> Outcome:
         """Return the outcome of one of `checks(target)`."""
         if name not in expectations.NAMES:
-            unselected = Outcome(name, not_checked="the overrides do not select this rule for this wheel")
-            outcomes = self._running(target) if name in RUNNING else self.rules(target).outcomes
-            return next((each for each in outcomes if each.name == name), unselected)
-        subject = self.subject(target)
-        selection = self.choose(subject.settings)
-        if reason := self._why_not(name, selection, subject):
+            outcomes = self._running_outcomes(target) if name in RUNNING else self.rules(target).outcomes
+            for outcome in outcomes:
+                if outcome.name == name:
+                    return outcome
+            return Outcome(name, not_checked="the overrides do not select this rule for this wheel")
+        under_test = self.subject(target)
+        selection = self.choose(under_test.settings)
+        if reason := self._why_expectation_is_skipped(name, selection, under_test):
             if name in selection.named:
                 raise WheelcheckError(f"cannot run {name}: {reason}")
             return Outcome(name, not_checked=reason)
         if name == expectations.COVERS:
-            return judge.run_covers([self.subject(each) for each in self._sharing_settings(target)])
-        if name == expectations.IMPORTS and (reason := running.why_no_imports(subject, selection)):
-            return Outcome(name, not_checked=reason)
-        return judge.run_expectation(subject, name)
+            wheels = [self.subject(other) for other in self._targets_with_same_settings(target)]
+            return judge.run_covers(wheels)
+        if name == expectations.IMPORTS:
+            reason = running.why_no_imports(under_test, selection)
+            if reason:
+                return Outcome(name, not_checked=reason)
+        return judge.run_expectation(under_test, name)
 
-    def _running(self, target: Target) -> tuple[Outcome, ...]:
+    def _running_outcomes(self, target: Target) -> tuple[Outcome, ...]:
         """Run the rules that run the wheel's code. They are separate, so that pytest installs only when needed."""
-        subject = self.subject(target)
-        selection = self.choose(subject.settings)
+        under_test = self.subject(target)
+        selection = self.choose(under_test.settings)
         if not selection.running:
             return ()
-        return self._once(("running", target.id), lambda: running.run_rules(subject, selection))
+        return self._once(("running", target.id), lambda: running.run_rules(under_test, selection))
 
-    def _get(self, key: str, planned: Planned, named_by: str) -> Found:
+    def _build_or_fetch(self, key: str, planned: Planned, named_by: str) -> Found:
         def get() -> Found:
             with self.host.real_streams():
                 return planned.get(rebuild=self.request.rebuild, progress=self.host.progress)
@@ -149,18 +164,27 @@ class Run:
         return path, origin
 
     def _open(self, found: Found, settings: Settings, context: TargetContext | None = None) -> WheelUnderTest:
-        subject = WheelUnderTest(
-            *found, settings, self.request.names, host=self.host, earlier_releases=self.earlier_releases, target=context
+        path, origin = found
+        under_test = WheelUnderTest(
+            path,
+            origin,
+            settings,
+            self.request.names,
+            host=self.host,
+            earlier_releases=self.earlier_releases,
+            target=context,
         )
-        refuse_editable(subject.wheel, self.request.names.not_editable)
-        self.opened.append(subject)
-        return subject
+        refuse_editable(under_test.wheel, self.request.names.not_editable)
+        self.opened.append(under_test)
+        return under_test
 
     def _expectations(self, target: Target, selection: Selection) -> list[str]:
         """Return the expectations to report for a wheel. `covers` is about all wheels, so only the first has it."""
-        is_first = target is self._sharing_settings(target)[0]
+        is_first = target is self._targets_with_same_settings(target)[0]
         names = (*selection.expectations, *selection.left_out, *selection.empty)
-        return [name for name in names if is_first or name != expectations.COVERS]
+        if is_first:
+            return list(names)
+        return [name for name in names if name != expectations.COVERS]
 
     def verdict(self, target: Target) -> Verdict:
         """Run every check on one wheel, and add a skip for each input or override that was given and not used."""
@@ -175,26 +199,28 @@ class Run:
                     raise
                 outcomes.append(Outcome(name, not_checked=error.reason))
             except BuildFailed as failure:  # `imports` needs another member of the workspace, whose build failed.
-                outcomes.append(Outcome(name, not_checked=str(failure).partition("\n")[0]))
-        outcomes += self._running_after(verdict, target, selection)
+                outcomes.append(Outcome(name, not_checked=_first_line(failure)))
+        outcomes += self._running_outcomes_or_skips(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
         overview = releases.overview_of(self.subject(target), selection)
         return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused), overview=overview)
 
-    def _running_after(self, verdict: Verdict, target: Target, selection: Selection) -> Iterator[Outcome]:
+    def _running_outcomes_or_skips(self, verdict: Verdict, target: Target, selection: Selection) -> Iterator[Outcome]:
+        """Yield the outcomes of the rules that run the wheel, or skips if a reported error keeps them from running."""
         try:
-            yield from self._running(target)
+            yield from self._running_outcomes(target)
         except WheelcheckError as error:
             # The verdict's errors most likely explain why the wheel cannot be installed. Raising would lose them.
-            is_reported = verdict.has_errors or (isinstance(error, BuildFailed) and self._left_out)
+            is_reported_build = isinstance(error, BuildFailed) and bool(self._left_out)
+            is_reported = verdict.has_errors or is_reported_build
             if isinstance(error, CannotRunHere) or not is_reported:
                 raise
-            yield from (Outcome(rule.name, not_checked=str(error).partition("\n")[0]) for rule in selection.running)
-        reason = "`run` is set, but the selection of rules leaves these out"
-        yield from (Outcome(name, not_checked=reason) for name in selection.not_running)
+            yield from judge.skipped_outcomes(selection.running, _first_line(error))
+        for name in selection.not_running:
+            yield Outcome(name, not_checked="`run` is set, but the selection of rules leaves these out")
 
     def _unused_inputs(self, selection: Selection) -> Iterator[Outcome]:
-        """Yield a skip for each rule that needs an input which an option gave, if no selected rule needs that input."""
+        """Yield skips that tell the user when no selected rule uses the --log, --source or --previous they gave."""
         unused = {"source", "previous"} & self.request.options.keys()
         if self.request.log:
             unused.add("log")
@@ -207,18 +233,19 @@ class Run:
 
     def _unused_overrides(self, target: Target) -> Iterator[Outcome]:
         """Yield a skip for each expectation of an override that fits no wheel. Only the first wheel reports these."""
-        targets = self._sharing_settings(target)
+        targets = self._targets_with_same_settings(target)
         if target is not targets[0]:
             return
         tags: set[Tag] = set()
-        for each in targets:
-            tags |= self.subject(each).tags
+        for other in targets:
+            tags |= self.subject(other).tags
         for override in target.settings.overrides:
             if not override_fits(override, tags):
                 reason = f"the override for {listing(override['match'])} fits no wheel here"
-                yield from (Outcome(name, not_checked=reason) for name in expectations.set_in(override))
+                for name in expectations.set_in(override):
+                    yield Outcome(name, not_checked=reason)
 
-    def _why_not(self, name: str, selection: Selection, subject: WheelUnderTest) -> str | None:
+    def _why_expectation_is_skipped(self, name: str, selection: Selection, under_test: WheelUnderTest) -> str | None:
         """Return the reason why an expectation is skipped, or None if it runs."""
         if name in selection.left_out:
             return "the selection of rules leaves out the expectations; add 'expect-*' to it"
@@ -226,19 +253,20 @@ class Run:
             return f"`{expectations.setting_of(name)}` is an empty list"
         if name not in selection.expectations:
             return f"`{expectations.setting_of(name)}` is not set for this wheel"
-        if name == expectations.IMPORTS and not (self.request.may_run_code or subject.settings.run):
+        if name == expectations.IMPORTS and not (self.request.may_run_code or under_test.settings.run):
             return "`imports` runs the wheel's code, which needs --run"
         if name == expectations.COVERS and not self.inputs.has_every_wheel:
             return f"`covers` is about a whole release, and this is one wheel; give {self.request.names.wheelhouse}"
         return None
 
     def choose(self, settings: Settings) -> Selection:
+        """Select the checks from the settings and the request's `select` and `ignore`."""
         return choose(settings, self.request.select, self.request.ignore)
 
-    def _sharing_settings(self, target: Target) -> list[Target]:
-        return [each for each in self.targets() if each.settings is target.settings]
+    def _targets_with_same_settings(self, target: Target) -> list[Target]:
+        return [other for other in self.targets() if other.settings is target.settings]
 
-    def _wheels_under_test(self) -> list[WheelFile]:
+    def _local_wheels(self) -> list[WheelFile]:
         """Return the local wheels that may serve as dependencies.
 
         A project whose build failed raises here. Otherwise its published release would be installed instead.
@@ -249,8 +277,12 @@ class Run:
 
     def available_subjects(self) -> list[WheelUnderTest]:
         """Return the wheels under test, without those that cannot be built or fetched."""
-        found = []
+        available = []
         for target in self.targets():
             with suppress(WheelcheckError):  # That wheel's own checks report the error.
-                found.append(self.subject(target))
-        return found
+                available.append(self.subject(target))
+        return available
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

@@ -1,4 +1,4 @@
-"""The checks that run a wheel's code, and when one that could not be made is an error rather than a skip."""
+"""Running the checks that install a wheel and run its code, and deciding whether a skipped check is an error."""
 
 from __future__ import annotations
 
@@ -16,48 +16,54 @@ from .wheel_under_test import WheelUnderTest
 __tracebackhide__ = hide_expected
 
 
-def why_skipped(subject: WheelUnderTest) -> str | None:
-    """Return why this machine cannot run a wheel. Raises if it can run none, since nothing would be checked."""
-    if not (reason := subject.environments.why_not_here()):
+def why_skipped(under_test: WheelUnderTest) -> str | None:
+    """Return why this machine cannot run the wheel, or None if it can.
+
+    Raises if the machine can run none of the run's wheels, since nothing would be checked.
+    """
+    reason = under_test.environments.why_not_here()
+    if not reason:
         return None
-    for peer in subject.peers():
+    for peer in under_test.peers():
         with suppress(WheelcheckError):
             if not peer.environments.why_not_here():
                 return f"this machine cannot run the wheel: {reason}"
-    raise CannotRunHere(printable(f"no wheel can run here; as for {subject.wheel.filename}, {reason}"))
+    raise CannotRunHere(printable(f"no wheel can run here; as for {under_test.wheel.filename}, {reason}"))
 
 
-def why_no_imports(subject: WheelUnderTest, selection: Selection) -> str | None:
+def why_no_imports(under_test: WheelUnderTest, selection: Selection) -> str | None:
     """Return the reason why the `imports` expectation is skipped, or None if it runs."""
-    if reason := why_skipped(subject):
+    if reason := why_skipped(under_test):
         return reason
-    if install_failed in selection.running and judge.run_rule(subject, install_failed).findings:
+    if install_failed in selection.running and judge.run_rule(under_test, install_failed).findings:
         return NOT_INSTALLED
     return None
 
 
-def run_rules(subject: WheelUnderTest, selection: Selection) -> tuple[Outcome, ...]:
+def run_rules(under_test: WheelUnderTest, selection: Selection) -> tuple[Outcome, ...]:
     """Run the selected rules that install the wheel and run its code."""
-    if reason := why_skipped(subject):
-        return tuple(Outcome(rule.name, not_checked=reason) for rule in selection.running)
+    if reason := why_skipped(under_test):
+        return tuple(judge.skipped_outcomes(selection.running, reason))
     if install_failed not in selection.running:
-        subject.environments.shared()  # No selected rule would report a failed installation, so it is raised here.
-    outcomes = [judge.run_rule(subject, rule) for rule in selection.running]
-    has_failed_to_install = any(outcome.name == install_failed.name and outcome.findings for outcome in outcomes)
-    if has_failed_to_install or selection.running == (install_failed,):
+        under_test.environments.shared()  # No selected rule would report a failed installation, so it is raised here.
+    outcomes = [judge.run_rule(under_test, rule) for rule in selection.running]
+    rules_with_findings = {outcome.name for outcome in outcomes if outcome.findings}
+    if install_failed.name in rules_with_findings or selection.running == (install_failed,):
         return tuple(outcomes)
-    survey = subject.environments.survey()
-    if survey.is_empty and not any(map(_has_imported_something, subject.peers())):
-        raise WheelcheckError(printable(f"{subject.wheel.filename}: nothing could be imported: {survey}"))
+    survey = under_test.environments.survey()
+    if survey.is_empty and not any(_has_imported_something(peer) for peer in under_test.peers()):
+        raise WheelcheckError(printable(f"{under_test.wheel.filename}: nothing could be imported: {survey}"))
     if survey.failed_modules and import_failed not in selection.running:
         # An entry point whose module is broken would otherwise be reported by no rule.
         for outcome in outcomes:
             if outcome.not_checked and not outcome.findings:
                 raise WheelcheckError(f"cannot run {outcome.name}: {outcome.not_checked}")
-    return (*outcomes[:-1], outcomes[-1]._replace(remark=str(survey)))
+    # The summary of what was imported is shown once, with the last outcome.
+    outcomes[-1] = outcomes[-1]._replace(remark=str(survey))
+    return tuple(outcomes)
 
 
-def _has_imported_something(subject: WheelUnderTest) -> bool:
+def _has_imported_something(under_test: WheelUnderTest) -> bool:
     with suppress(WheelcheckError):
-        return subject.settings.run and not subject.environments.survey().is_empty
+        return under_test.settings.run and not under_test.environments.survey().is_empty
     return False

@@ -68,10 +68,10 @@ class SdistUnderTest:
     def source(self, named: Path | None = None) -> SourceTree:
         """Return the named folder, or else the one that the sdist was built from, or else the project under test."""
         path = named or self._source_path or self._own_project or self.settings.root
-        found = self._open(path)
-        if isinstance(found, str):
-            raise WheelcheckError(printable(f"{self.sdist.filename}: {found}"))
-        return found
+        source_or_reason = self._open(path)
+        if isinstance(source_or_reason, str):
+            raise WheelcheckError(printable(f"{self.sdist.filename}: {source_or_reason}"))
+        return source_or_reason
 
     def evidence(self, *, is_by_product: bool = False) -> SdistEvidence:
         sdist = self.sdist
@@ -80,19 +80,21 @@ class SdistUnderTest:
             "listing": self._options.no_listing,
             "siblings": "there is no wheel of the sdist's release",
         }
-        wheels = [each for each in self._wheels() if is_readable(each) and each.has("METADATA")]
-        wheels = [each for each in wheels if each.name == sdist.name]
-        found: SourceTree | str = why_absent["source"]
+        wheels = []
+        for wheel in self._wheels():
+            if is_readable(wheel) and wheel.has("METADATA") and wheel.name == sdist.name:
+                wheels.append(wheel)
+        source_or_reason: SourceTree | str = why_absent["source"]
         if self._source_path and not self.is_damaged:
-            found = self._open(self._source_path)
+            source_or_reason = self._open(self._source_path)
         elif self._own_project and not self.is_damaged:
-            found = self._open_own_project(self._own_project, wheels)
+            source_or_reason = self._open_own_project(self._own_project, wheels)
         source = None
-        if isinstance(found, str):
-            why_absent["source"] = printable(found)
+        if isinstance(source_or_reason, str):
+            why_absent["source"] = printable(source_or_reason)
         else:
-            source = found
-        siblings = [each for each in wheels if each.version == sdist.version]
+            source = source_or_reason
+        siblings = [wheel for wheel in wheels if wheel.version == sdist.version]
         listing = None
         if self.settings.previous is not False:
             listing = self._earlier_releases().listing_of(sdist.path, sdist.name, self.settings)
@@ -113,7 +115,8 @@ class SdistUnderTest:
             return source
         if not _has_the_code_of(source, self.sdist):
             return f"none of the sdist's modules is in {folder}"
-        return why_outdated(folder, source, self.sdist.version, [each.version for each in wheels]) or source
+        wheel_versions = [wheel.version for wheel in wheels]
+        return why_outdated(folder, source, self.sdist.version, wheel_versions) or source
 
     def _open(self, path: Path) -> SourceTree | str:
         """Return the checkout at `path`, or the reason why it is not this sdist's source."""
@@ -125,32 +128,44 @@ class SdistUnderTest:
             return f"{path} is not the project that the sdist was made from"
         if self._built_from_it and path == self._checkout:
             return source
-        if self.sdist.version and (other := other_version(path, source, self.sdist.version)):
+        other = other_version(path, source, self.sdist.version) if self.sdist.version else None
+        if other:
             return f"{path} is the source of version {other}, not of the sdist"
         return source
 
 
 def _has_the_code_of(source: SourceTree, sdist: SdistFile) -> bool:
-    """Unrelated projects share paths such as setup.py and tests/__init__.py, so those do not count."""
-    modules = [path for path in sdist.files if path.endswith(".py")]
-    own = [path for path in modules if not kinds_of(path.removeprefix("src/"), sdist.name)]
-    return not own or not source.files.isdisjoint(own)
+    """Return whether the source tree has one of the sdist's modules, or the sdist has no module to look for.
+
+    Unrelated projects share paths such as setup.py and tests/__init__.py, so those do not count.
+    """
+    modules = []
+    for path in sdist.files:
+        if path.endswith(".py") and not kinds_of(path.removeprefix("src/"), sdist.name):
+            modules.append(path)
+    return not modules or not source.files.isdisjoint(modules)
 
 
-def run_rules(subject: SdistUnderTest, selection: Selection, *, is_by_product: bool = False) -> Verdict:
-    """Run the selected rules on an sdist. With the pypi profile, even a by-product is judged as an upload."""
-    sdist, settings = subject.sdist, subject.settings
+def run_rules(under_test: SdistUnderTest, selection: Selection, *, is_by_product: bool = False) -> Verdict:
+    """Run the selected rules on an sdist.
+
+    `is_by_product` means that the sdist was built only as a step towards a wheel, so it is judged less strictly.
+    With the pypi profile, every sdist is judged as an upload.
+    """
+    sdist, settings = under_test.sdist, under_test.settings
     overview = Overview("sdist", sdist.name, sdist.version, sdist.path.stat().st_size, is_by_product=is_by_product)
     if not selection.for_sdists:
         unselected = Outcome(sdist_corrupt.name, not_checked="no selected rule applies to an sdist")
         return Verdict(sdist.filename, (unselected,), settings.fail_on, overview)
-    if subject.is_damaged:
+    if under_test.is_damaged:
         # A damaged sdist fails whatever is selected. The other rules are skipped, since they would only repeat that.
-        others = (rule for rule in selection.for_sdists if rule is not sdist_corrupt)
+
         outcomes = [judge.outcome_of(sdist_corrupt, SdistEvidence(sdist), Settings())]
-        outcomes += [Outcome(rule.name, not_checked="the sdist is damaged") for rule in others]
+        for rule in selection.for_sdists:
+            if rule is not sdist_corrupt:
+                outcomes.append(Outcome(rule.name, not_checked="the sdist is damaged"))
     else:
-        evidence = subject.evidence(is_by_product=is_by_product and settings.profile != "pypi")
+        evidence = under_test.evidence(is_by_product=is_by_product and settings.profile != "pypi")
         outcomes = [judge.outcome_of(rule, evidence, settings) for rule in selection.for_sdists]
         judge.require_named(sdist.filename, outcomes, selection)
     return Verdict(sdist.filename, tuple(outcomes), settings.fail_on, overview, selection.ignored)
@@ -166,14 +181,14 @@ def check_unpackable(path: Path, settings: Settings) -> Verdict:
     return Verdict(sdist.filename, tuple(outcomes), "error", overview)
 
 
-def check_alone(subject: SdistUnderTest, select: Collection[str], ignore: Collection[str]) -> Verdict:
+def check_alone(under_test: SdistUnderTest, select: Collection[str], ignore: Collection[str]) -> Verdict:
     """Check one sdist for `Sdist.check`. Raises if a rule that is selected by name cannot run, or if no rule can."""
-    selection = choose(subject.settings, select, ignore)
+    selection = choose(under_test.settings, select, ignore)
     applicable = {rule.name for rule in (*selection.for_sdists, *selection.for_settings)}
-    if foreign := selection.named.intersection(select) - applicable:
-        raise WheelcheckError(f"cannot run {min(foreign)}: it does not apply to an sdist")
-    verdict = run_rules(subject, selection)
+    if inapplicable := selection.named.intersection(select) - applicable:
+        raise WheelcheckError(f"cannot run {min(inapplicable)}: it does not apply to an sdist")
+    verdict = run_rules(under_test, selection)
     if not verdict.ran:
         name, reason = next(iter(verdict.skipped.items()))
-        raise WheelcheckError(printable(f"{subject.sdist.filename}: cannot run {name}: {reason}"))
-    return with_unused_of_sdist(verdict, subject.settings, selection)
+        raise WheelcheckError(printable(f"{under_test.sdist.filename}: cannot run {name}: {reason}"))
+    return with_unused_of_sdist(verdict, under_test.settings, selection)

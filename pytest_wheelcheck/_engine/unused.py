@@ -28,8 +28,9 @@ class FileOutcomes(NamedTuple):
 
 
 def rules_with_exceptions(settings: Settings) -> set[str]:
-    """Return the checks that an entry of `accept` or `per-file-ignores` names, also in an override."""
-    return expand({name for setting, name in settings.rule_names() if setting in ("accept", "per-file-ignores")})
+    """Return the checks that an entry of `accept` or `per-file-ignores` names, including entries in overrides."""
+    names = {name for setting, name in settings.rule_names() if setting in ("accept", "per-file-ignores")}
+    return expand(names)
 
 
 def unused_exceptions(files: Sequence[FileOutcomes]) -> Outcome:
@@ -41,38 +42,46 @@ def unused_exceptions(files: Sequence[FileOutcomes]) -> Outcome:
             used.update(excused.entry for excused in outcome.excused)
             if outcome.not_checked:
                 skipped.add(outcome.name)
-    accept: dict[str, None] = {}
-    per_file: dict[str, None] = {}
+    unused_accept: dict[str, None] = {}
+    unused_per_file: dict[str, None] = {}
     for file in files:
         ran = {outcome.name for outcome in file.outcomes} - skipped
         for entry in file.settings.accept:
             if entry.rule in ran and entry.text not in used:
-                accept[entry.text] = None
+                unused_accept[entry.text] = None
         for pattern, names in file.settings.per_file_ignores.items():
             for name in names:
-                if ran.issuperset(expand([name])) and per_file_entry(pattern, name) not in used:
-                    per_file[per_file_entry(pattern, name)] = None
-    evidence = SettingsEvidence(list(accept), list(per_file))
+                entry_text = per_file_entry(pattern, name)
+                if ran.issuperset(expand([name])) and entry_text not in used:
+                    unused_per_file[entry_text] = None
+    evidence = SettingsEvidence(list(unused_accept), list(unused_per_file))
     return judge.outcome_of(unused_exception, evidence, files[0].settings)._replace(is_of_release=True)
 
 
-def with_unused_of_wheel(verdict: Verdict, subject: WheelUnderTest, selection: Selection) -> Verdict:
+def with_unused_of_wheel(verdict: Verdict, under_test: WheelUnderTest, selection: Selection) -> Verdict:
     """Add `unused-exception` to the verdict on one wheel. An entry that another wheel of the run needs is in use."""
-    names = rules_with_exceptions(subject.settings)
-    if not (names and selection.for_settings and subject.is_target):
+    names = rules_with_exceptions(under_test.settings)
+    if not (names and selection.for_settings and under_test.is_target):
         return verdict
-    if subject.origin.sdist:  # The sdist may need the entry, and this call does not check the sdist.
+    if under_test.origin.sdist:  # The sdist may need the entry, and this call does not check the sdist.
         names -= _FOR_SDISTS
-    files = [FileOutcomes(subject.settings, _named(verdict.outcomes, names))]
+    files = [FileOutcomes(under_test.settings, _outcomes_named(verdict.outcomes, names))]
     outcome = unused_exceptions(files)
-    others = [peer for peer in subject.peers() if peer is not subject] if outcome.findings else []
-    if others:
-        for peer in others:
-            outcomes = judge.outcomes_for(peer, [rule for rule in selection.rules if rule.name in names])
-            outcomes += [Outcome(rule.name, not_checked="this call runs one wheel") for rule in selection.running]
-            files.append(FileOutcomes(peer.settings, outcomes))
+    if outcome.findings:  # The other wheels may have to be built, so they are checked only if an entry looks unused.
+        files += _outcomes_of_other_wheels(under_test, selection, names)
         outcome = unused_exceptions(files)
     return verdict._replace(outcomes=(*verdict.outcomes, outcome))
+
+
+def _outcomes_of_other_wheels(under_test: WheelUnderTest, selection: Selection, names: set[str]) -> list[FileOutcomes]:
+    """Run the named rules on the run's other wheels. The rules that would run their code count as skipped."""
+    rules = [rule for rule in selection.rules if rule.name in names]
+    skips = judge.skipped_outcomes(selection.running, "this call runs one wheel")
+    files = []
+    for peer in under_test.peers():
+        if peer is not under_test:
+            files.append(FileOutcomes(peer.settings, judge.outcomes_for(peer, rules) + skips))
+    return files
 
 
 def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Selection) -> Verdict:
@@ -80,14 +89,18 @@ def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Select
     names = rules_with_exceptions(settings) - _FOR_WHEELS
     if not (names and selection.for_settings):
         return verdict
-    outcome = unused_exceptions([FileOutcomes(settings, _named(verdict.outcomes, names))])
+    outcome = unused_exceptions([FileOutcomes(settings, _outcomes_named(verdict.outcomes, names))])
     return verdict._replace(outcomes=(*verdict.outcomes, outcome))
 
 
 def notes_of_unused(verdict: Verdict) -> list[Finding]:
-    """Return the rule's findings that do not fail. An assertion that passes would keep them from the user."""
-    return [each for each in verdict.findings if each.rule == unused_exception.name and each not in verdict.failing]
+    """Return the findings of `unused-exception` that do not fail, which a passing assertion would not show."""
+    notes = []
+    for finding in verdict.findings:
+        if finding.rule == unused_exception.name and finding not in verdict.failing:
+            notes.append(finding)
+    return notes
 
 
-def _named(outcomes: Iterable[Outcome], names: set[str]) -> list[Outcome]:
+def _outcomes_named(outcomes: Iterable[Outcome], names: set[str]) -> list[Outcome]:
     return [outcome for outcome in outcomes if outcome.name in names]

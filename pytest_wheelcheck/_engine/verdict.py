@@ -16,7 +16,7 @@ from .._mending.wanted_change import WantedChange
 
 
 class Excused(NamedTuple):
-    """What an entry of a setting kept out of the report. For `ignore` that is a whole rule, with no subject."""
+    """A finding's subject that an entry of a setting kept out of the report. `ignore` excuses a whole rule instead."""
 
     setting: Literal["accept", "per-file-ignores", "ignore"]
     entry: str
@@ -31,7 +31,8 @@ def ignored_rules(names: Iterable[str]) -> list[Excused]:
 class Outcome(NamedTuple):
     """The result of one rule or expectation. It passed if it has neither findings nor a `not_checked` reason.
 
-    It has both if it found something and then had to give up. A `remark` says how much it looked at.
+    An outcome has both if the check found something and then had to give up. A `remark` says how much was
+    checked, such as the number of modules that were imported.
     """
 
     name: str
@@ -39,8 +40,8 @@ class Outcome(NamedTuple):
     not_checked: str | None = None
     remark: str = ""
     is_of_release: bool = False  # The check is about all the files of a project, and is reported with this one.
-    met_damage: bool = False
-    # The findings that an edit of the build configuration may mend, each with the change that it needs.
+    met_damage: bool = False  # The check stopped at a damaged part of the archive.
+    # These are the findings that an edit of the build configuration may fix, each with the change that it needs.
     wanted_changes: tuple[tuple[Finding, WantedChange], ...] = ()
     excused: tuple[Excused, ...] = ()
 
@@ -54,7 +55,8 @@ class PreviousWheel(NamedTuple):
     changes: Changes
     tags: frozenset[Tag] = frozenset()
     footprint: Footprint | None = None
-    lost_floors: tuple[Floor, ...] = ()  # The previous release served these with any of its wheels.
+    # These are the minimum system versions that the previous release supported, and the new release does not.
+    lost_floors: tuple[Floor, ...] = ()
 
 
 class Overview(NamedTuple):
@@ -67,8 +69,8 @@ class Overview(NamedTuple):
     tags: frozenset[Tag] = frozenset()
     is_from_sdist: bool = False
     previous: PreviousWheel | None = None
-    is_by_product: bool = False  # an sdist that was built on the way to one of the wheels
-    footprint: Footprint | None = None  # None if the binaries were not read
+    is_by_product: bool = False  # The file is an sdist that was built only as a step towards a wheel.
+    footprint: Footprint | None = None  # This is None if the binaries were not read.
 
 
 class Verdict(NamedTuple):
@@ -78,7 +80,7 @@ class Verdict(NamedTuple):
     outcomes: tuple[Outcome, ...]
     fail_on: Severity
     overview: Overview = Overview()
-    ignored: tuple[str, ...] = ()  # the checks that the `ignore` setting turned off
+    ignored: tuple[str, ...] = ()  # The `ignore` setting turned these checks off.
 
     @property
     def excused(self) -> list[Excused]:
@@ -114,6 +116,7 @@ class Verdict(NamedTuple):
 
     @property
     def ran(self) -> int:
+        """The number of checks that were not skipped."""
         return len(self.outcomes) - len(self.skipped)
 
 

@@ -51,18 +51,18 @@ class TargetContext(NamedTuple):
 
 
 class WheelUnderTest:
-    """A wheel, and the evidence for its checks. Listing a source or downloading a release waits until one needs it.
+    """A wheel, and the evidence for its checks. Each piece of evidence is gathered only when a check needs it.
 
     `target` is None for a wheel that a test opened, built or fetched by itself. The `source` setting is meant for
-    the run's targets, so for them it is an error if the source does not fit. Nobody named `own_project`, so if that
-    does not fit, the comparison is only skipped.
+    the run's targets, so for a target it is an error if that source does not match the wheel. `own_project` is only
+    a guess, so if that does not match, the comparison is skipped.
     """
 
     def __init__(
         self,
         path: Path,
         origin: Origin,
-        project: Settings,
+        project_settings: Settings,
         options: OptionNames,
         *,
         host: Host | None = None,
@@ -72,18 +72,18 @@ class WheelUnderTest:
         self.wheel = WheelFile(path)
         self.origin = origin
         self.earlier_releases = earlier_releases
-        self.previous = PreviousRelease(self.wheel, origin, project, self._previous_setting, earlier_releases)
+        self.previous = PreviousRelease(self.wheel, origin, project_settings, self._previous_setting, earlier_releases)
         self.is_target = target is not None
         self.own_project = target.own_project if target else None
-        self._project = project
+        self._project_settings = project_settings
         self._options = options
         self._target = target
         if target:
             self.environments = Environments(
-                self.wheel, project.root, host, target.local_wheels, self.settings.run_extras
+                self.wheel, project_settings.root, host, target.local_wheels, self.settings.run_extras
             )
         else:
-            self.environments = Environments(self.wheel, project.root, host)
+            self.environments = Environments(self.wheel, project_settings.root, host)
         # The matchers collect these, for the front end to show.
         self.skipped: dict[str, str] = {}
         self.excused: set[Excused] = set()
@@ -96,7 +96,7 @@ class WheelUnderTest:
     @cached_property
     def settings(self) -> Settings:
         """The project's settings, with the overrides for this wheel's tags."""
-        return self._project.for_tags(self.tags)
+        return self._project_settings.for_tags(self.tags)
 
     @property
     def tags(self) -> frozenset[Tag]:
@@ -117,6 +117,7 @@ class WheelUnderTest:
         return identity_of(self.wheel)
 
     def evidence(self, needs: Collection[RuleInput] = (), others: Sequence[WheelUnderTest] = ()) -> Evidence:
+        """Gather the inputs that are named in `needs`. `others` are the wheels that may be this wheel's siblings."""
         why_absent: dict[RuleInput, str] = {
             "log": self._options.no_log,
             "source": self._options.no_source,
@@ -135,18 +136,21 @@ class WheelUnderTest:
             if reason := self._why_not_its_source(self._source_path, source, others):
                 source, why_absent["source"] = None, reason
         elif "source" in needs and self.own_project:
-            found = self._open_own_project(self.own_project, others)
-            if isinstance(found, str):
-                why_absent["source"] = printable(found)
+            source_or_reason = self._open_own_project(self.own_project, others)
+            if isinstance(source_or_reason, str):
+                why_absent["source"] = printable(source_or_reason)
             else:
-                source = found
+                source = source_or_reason
         if "previous" in needs and self.settings.previous is not False:
-            previous, why_absent["previous"] = self.previous.as_evidence([other.previous for other in others])
+            previous_of_others = [other.previous for other in others]
+            previous, why_absent["previous"] = self.previous.as_evidence(previous_of_others)
         if "listing" in needs and self.settings.previous is not False:
             listing = self.earlier_releases().listing_of(self.wheel.path, self.wheel.name, self.settings)
         if "siblings" in needs:
             siblings = _release_of(self.wheel, [other.wheel for other in others])
-        tags = self.previous.tags_of_release(identity_of(previous)) if previous and siblings else frozenset()
+        previous_tags: frozenset[Tag] = frozenset()
+        if previous and siblings:
+            previous_tags = self.previous.tags_of_release(identity_of(previous))
         return Evidence(
             self.wheel,
             self.origin,
@@ -157,7 +161,7 @@ class WheelUnderTest:
             why_absent,
             listing=listing,
             backend=self._backend,
-            previous_tags=tags,
+            previous_tags=previous_tags,
         )
 
     def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:
@@ -186,7 +190,7 @@ class WheelUnderTest:
                 f"{self._options.log}, or save it beside the wheel with '.log' added to its name."
             )
         backend_step = backend_of_wheel(self.wheel).logged_step if is_readable(self.wheel) else ""
-        return read_log(self.log_path, self._project).part_for(self.wheel.filename, backend_step)
+        return read_log(self.log_path, self._project_settings).part_for(self.wheel.filename, backend_step)
 
     def source(self, named: Path | None = None) -> SourceTree:
         """Return the named source, or else the one that the wheel was built from, or else the project under test."""
@@ -196,9 +200,12 @@ class WheelUnderTest:
         if project is None and ((root / "pyproject.toml").is_file() or (root / "setup.py").is_file()):
             project = root
         candidates = [named] if named else [project, self.origin.sdist]
-        for path in filter(None, candidates):
-            if parity.is_comparable(self.wheel, source := self._open_source(path)):
-                if reason := self._other_version(path, source):
+        for path in candidates:
+            if path is None:
+                continue
+            source = self._open_source(path)
+            if parity.is_comparable(self.wheel, source):
+                if reason := self._version_mismatch(path, source):
                     raise WheelcheckError(reason)
                 return source
         if named:
@@ -209,30 +216,36 @@ class WheelUnderTest:
         return self.settings.previous
 
     def _log_as_evidence(self) -> Reading:
-        """Raise for a given log that shows no build. The rules report a log of another wheel or of a failed build."""
+        """Return the log, or raise if the user named a log that shows no build at all.
+
+        The log of another wheel or of a failed build is returned, because rules report those.
+        """
         log = self.log
-        if self.origin.log_was_named and not log.why_unrelated and (reason := log.lack_of_a_build()):
+        if not self.origin.log_was_named or log.why_unrelated:
+            return log
+        if reason := log.lack_of_a_build():
             raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
         return log
 
     def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[WheelUnderTest]) -> str | None:
         """Return the reason why the wheel cannot be compared with this source, or None if it can.
 
-        If the user named the source, a mismatch raises instead, unless the mismatch is to be expected.
+        If the user named the source, a mismatch raises instead, unless it has an innocent cause, such as a wheel
+        without packages.
         """
         if parity.is_comparable(self.wheel, source):
-            reason = self._other_version(path, source)
+            reason = self._version_mismatch(path, source)
             is_expected = False
         elif parity.is_all_native_code(self.wheel, source):
-            reason = self._other_version(path, source)
+            reason = self._version_mismatch(path, source)
             is_expected = reason is None
             reason = reason or "the project is all compiled code, with no package to compare"
         else:
             reason = f"none of the packages of {self.wheel.filename} is in {path}, so there is nothing to compare"
             # The wheel may install no package, or the source may be meant for another wheel of the run.
-            readable = (other.wheel for other in others if is_readable(other.wheel))
-            is_expected = not self.wheel.layout.site or any(parity.is_comparable(each, source) for each in readable)
-        if reason and self.is_target and self.settings.source and not is_expected:
+            is_expected = not self.wheel.layout.site or _is_source_of_any(source, others)
+        was_named = self.is_target and self.settings.source
+        if reason and was_named and not is_expected:
             raise WheelcheckError(printable(reason))
         return reason
 
@@ -249,7 +262,7 @@ class WheelUnderTest:
         versions = [other.wheel.version for other in others if other.own_project == folder]
         return why_outdated(folder, source, self.wheel.version, versions) or source
 
-    def _other_version(self, path: Path, source: SourceTree) -> str | None:
+    def _version_mismatch(self, path: Path, source: SourceTree) -> str | None:
         """Return a message if the source has another version than the wheel."""
         origin, version = self.origin, self.wheel.version
         was_built_from_it = origin.was_built and not origin.by_tox and path in (origin.sdist, origin.checkout)
@@ -275,14 +288,24 @@ class WheelUnderTest:
 
     def _open_source(self, path: Path) -> SourceTree:
         origin = self.origin
-        # wheelcheck builds a wheel from its checkout by way of an sdist.
+        # A wheel that was built by way of an sdist counts as built from both the checkout and that sdist.
         built_from = [origin.checkout, origin.sdist] if origin.sdist else []
-        was_built_from = any(each and each.resolve() == path.resolve() for each in built_from)
+        was_built_from = any(origin_path.resolve() == path.resolve() for origin_path in built_from if origin_path)
         return open_source(path, was_built_from=was_built_from)
 
 
+def _is_source_of_any(source: SourceTree, wheels: Sequence[WheelUnderTest]) -> bool:
+    for under_test in wheels:
+        if is_readable(under_test.wheel) and parity.is_comparable(under_test.wheel, source):
+            return True
+    return False
+
+
 def _has_a_package_of(source: SourceTree, wheel: WheelFile) -> bool:
-    """Unrelated projects share names such as tests/ and docs/, so those do not count."""
+    """Return whether the source tree has one of the wheel's packages.
+
+    Unrelated projects share names such as tests/ and docs/, so those do not count.
+    """
     return any(not kinds_of_folders(f"{root}/", wheel.name) for root in source.places(wheel))
 
 
@@ -296,12 +319,13 @@ def _release_of(wheel: WheelFile, others: Sequence[WheelFile]) -> Release | None
         return None
     members = {}
     for other in (*others, wheel):
-        if other.parsed_name and (other.name, other.version) == (wheel.name, wheel.version) and is_readable(other):
+        is_same_release = other.parsed_name and (other.name, other.version) == (wheel.name, wheel.version)
+        if is_same_release and is_readable(other):
             members[other.path] = other
-    return _release(tuple(members.values())) if len(members) > 1 else None
+    return _cached_release(tuple(members.values())) if len(members) > 1 else None
 
 
 @lru_cache(maxsize=2)
-def _release(members: tuple[WheelFile, ...]) -> Release:
-    """This is cached, so that a release is indexed once and not once for each of its wheels."""
+def _cached_release(members: tuple[WheelFile, ...]) -> Release:
+    """Return the release of these wheels. The cache lets all of them share one index of their files."""
     return Release(members, Ignores())

@@ -1,4 +1,4 @@
-"""Finding edits for a project's failing findings, and keeping those that a build of a copy proves."""
+"""Finding edits that fix a project's findings, and keeping those that work when a copy of the project is built."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from .proof import CheckedBuild, examine, new_findings, objections, target_in
 __tracebackhide__ = hide_expected
 
 # A restored file may need other files that were lost too. An edit is widened to include them at most this often.
-_MOST_ADDITIONS = 4
+_MAX_WIDENINGS = 4
 
 
 WantedChanges = Mapping[Finding, WantedChange | Correction]
@@ -41,15 +41,19 @@ class RefusedFix(NamedTuple):
 
 @dataclass
 class Mending:
-    """The progress of a fix. `old` and `new` are the files' contents, and `result` is the build that `new` gives."""
+    """The state of one `wheelcheck fix`.
+
+    `old` and `new` map the names of configuration files to their contents before and after the edits that are kept.
+    `result` is the build with those edits.
+    """
 
     old: dict[str, bytes]
     result: CheckedBuild
     new: dict[str, bytes] = field(default_factory=dict)
     mended: list[Finding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
-    left_to_declare: list[Edit] = field(default_factory=list)
-    untracked: set[str] = field(default_factory=set)
+    left_to_declare: list[Edit] = field(default_factory=list)  # The user is asked to make these edits by hand.
+    untracked: set[str] = field(default_factory=set)  # The edits need these files, which git does not track.
     withheld: set[str] = field(default_factory=set)  # A finding asks for these files, but they are private.
     refused: list[RefusedFix] = field(default_factory=list)
 
@@ -60,15 +64,14 @@ def mend(run: Run, folder: Path) -> Mending:
         return _Attempts(run, folder, copies).mend()
 
 
-def _untried(wanted_changes: WantedChanges, tried: set[tuple[str, str]]) -> WantedChanges:
-    return {
-        finding: wanted_change
-        for finding, wanted_change in wanted_changes.items()
-        if (finding.rule, finding.message) not in tried
-    }
+def _untried(changes: WantedChanges, tried: set[tuple[str, str]]) -> WantedChanges:
+    """Return the changes whose finding is not in `tried`, which holds (rule, message) pairs."""
+    return {finding: change for finding, change in changes.items() if (finding.rule, finding.message) not in tried}
 
 
 class _Attempts:
+    """The search for edits that work. Each attempt builds and checks an edited copy of the project."""
+
     def __init__(self, run: Run, folder: Path, copies: ExitStack) -> None:
         self._run = run
         self._settings = target_in(run, folder).settings
@@ -77,7 +80,8 @@ class _Attempts:
         self._state = Mending(read_contents(folder, CONFIGURATION), examine(run, folder))
         self._project: Project = self._state.result.project(folder)  # This includes the edits that are kept so far.
         self._private = PrivateFiles(self._project, self._state.result, self._settings)
-        self._reasons: dict[frozenset[tuple[str, bytes]], str] = {}  # Why each set of contents was refused.
+        # This says why each set of (filename, contents) was refused, so that the same copy is not built twice.
+        self._refusal_reasons: dict[frozenset[tuple[str, bytes]], str] = {}
 
     def mend(self) -> Mending:
         """Try all the edits at once, which takes one build. If that is refused, try one finding at a time.
@@ -85,84 +89,86 @@ class _Attempts:
         Files come before metadata, since the code that ships decides what the metadata has to say.
         """
         tried: set[tuple[str, str]] = set()
-        while wanted_changes := _untried(self._open_changes(), tried) or _untried(self._open_corrections(), tried):
-            tried.update((finding.rule, finding.message) for finding in wanted_changes)
-            if self._try(wanted_changes):
-                self._try_each(wanted_changes)
-        self._state.withheld = self._private.in_moves(
-            moves_for(self._project, self._state.result.wanted_changes.values())
-        )
+        while True:
+            changes = _untried(self._fixable_changes(), tried) or _untried(self._fixable_corrections(), tried)
+            if not changes:
+                break
+            tried.update((finding.rule, finding.message) for finding in changes)
+            refusal = self._try(changes)
+            if refusal:
+                self._try_each(changes)
+        remaining_moves = moves_for(self._project, self._state.result.wanted_changes.values())
+        self._state.withheld = self._private.in_moves(remaining_moves)
         return self._state
 
     def _try_each(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            # An earlier edit may have mended it too.
-            wanted_change = self._open_changes().get(finding) or self._open_corrections().get(finding)
-            refusal = self._try({finding: wanted_change}) if wanted_change else None
+            change = self._fixable_changes().get(finding) or self._fixable_corrections().get(finding)
+            if not change:  # The edit for an earlier finding has fixed this one too.
+                continue
+            refusal = self._try({finding: change})
             if refusal and refusal not in self._state.refused:
                 self._state.refused.append(refusal)
 
-    def _open_corrections(self) -> dict[Finding, Correction]:
+    def _fixable_corrections(self) -> dict[Finding, Correction]:
         corrections = self._state.result.corrections
-        return {finding: each for finding, each in corrections.items() if self._can_be_made([each])}
+        return {finding: correction for finding, correction in corrections.items() if self._can_be_made([correction])}
 
-    def _open_changes(self) -> dict[Finding, WantedChange]:
-        """Return the wanted changes that an edit can reach without a person's help."""
-        wanted_changes = self._state.result.wanted_changes
+    def _fixable_changes(self) -> dict[Finding, WantedChange]:
+        """Return the wanted changes for which an edit can be made automatically."""
+        changes = self._state.result.wanted_changes
         # The edit that puts a file into the wheel puts it into the sdist too.
-        for_the_wheel = set(source_paths(moves_for(self._project, wanted_changes.values()).into_wheel))
-        for finding, wanted_change in wanted_changes.items():
-            if (wanted_change.action, wanted_change.archive) == ("ship", "sdist"):
-                wanted_changes[finding] = wanted_change.without(for_the_wheel)
-        return {
-            finding: wanted_change
-            for finding, wanted_change in wanted_changes.items()
-            if self._can_be_made([wanted_change])
-        }
+        for_the_wheel = set(source_paths(moves_for(self._project, changes.values()).into_wheel))
+        for finding, change in changes.items():
+            if (change.action, change.archive) == ("ship", "sdist"):
+                changes[finding] = change.without(for_the_wheel)
+        return {finding: change for finding, change in changes.items() if self._can_be_made([change])}
 
-    def _can_be_made(self, wanted_changes: Iterable[WantedChange | Correction]) -> bool:
-        _, fix = self._plan(wanted_changes)
+    def _can_be_made(self, changes: Iterable[WantedChange | Correction]) -> bool:
+        _, fix = self._plan(changes)
         return fix.can_be_made
 
-    def _plan(self, wanted_changes: Iterable[WantedChange | Correction]) -> tuple[Moves, Fix]:
-        moves = self._private.left_out_of(moves_for(self._project, wanted_changes))
+    def _plan(self, changes: Iterable[WantedChange | Correction]) -> tuple[Moves, Fix]:
+        moves = self._private.left_out_of(moves_for(self._project, changes))
         return moves, fix_for(self._project, moves)
 
-    def _try(self, wanted_changes: WantedChanges, additions: int = _MOST_ADDITIONS) -> RefusedFix | None:
-        """Build a copy with the edit for these changes. Keep it and return None, or return why it is refused."""
+    def _try(self, changes: WantedChanges, widenings_left: int = _MAX_WIDENINGS) -> RefusedFix | None:
+        """Build a copy with the edit for these changes. Keep the edit and return None, or return why it is refused."""
         state = self._state
-        moves, fix = self._plan(wanted_changes.values())
+        moves, fix = self._plan(changes.values())
         try:
             contents = state.new | edited(state.old | state.new, fix.edits)
         except CannotEdit as error:
             return RefusedFix(fix, str(error))
         if contents == state.new:
             return RefusedFix(fix, "nothing changes, since the configuration says so already")
-        if reason := self._reasons.get(frozenset(contents.items())):
+        if reason := self._refusal_reasons.get(frozenset(contents.items())):
             return RefusedFix(fix, reason)
         self._run.host.progress(f"trying {count(len(fix.required_edits), 'edit')} on a copy")
-        untracked = state.untracked.union(fix.untracked, contents.keys() - state.old.keys())
+        created = contents.keys() - state.old.keys()
+        untracked = state.untracked.union(fix.untracked, created)
         include = self._settings.build.include
         copy = self._copies.enter_context(edited_copy(self._original, include, contents, untracked))
         after = self._examine(copy)
-        reason = next(objections(state.result, after, moves, list(wanted_changes)), None)
+        reason = next(objections(state.result, after, moves, list(changes)), None)
         project = after.project(copy)
-        if reason is None and (private := self._private.added_between(self._project, project, moves)):
-            reason = f"the release would also get {listing(sorted(private), 3)}, which git ignores"
+        if reason is None:
+            private = self._private.added_between(self._project, project, moves)
+            if private:
+                reason = f"the release would also get {listing(sorted(private), 3)}, which git ignores"
         if reason is None:
             self._keep(fix, contents, after, project)
             state.untracked = untracked if self._project.is_in_git else set()
             return None
-        self._reasons[frozenset(contents.items())] = reason
+        self._refusal_reasons[frozenset(contents.items())] = reason
         # The edit may have revealed more lost files. An edit that restores those too may succeed.
-        further = {
-            each: after.wanted_changes[each]
-            for each in new_findings(state.result, after)
-            if each in after.wanted_changes
-        }
-        wider = {**wanted_changes, **further}
-        can_widen = additions > 0 and wider != wanted_changes and self._can_be_made(wider.values())
-        if can_widen and self._try(wider, additions - 1) is None:
+        wider = dict(changes)
+        changes_after = after.wanted_changes
+        for finding in new_findings(state.result, after):
+            if finding in changes_after:
+                wider[finding] = changes_after[finding]
+        can_widen = widenings_left > 0 and wider != changes and self._can_be_made(wider.values())
+        if can_widen and self._try(wider, widenings_left - 1) is None:
             return None
         return RefusedFix(fix, reason)
 
@@ -176,10 +182,11 @@ class _Attempts:
         state.new, state.result, self._project = contents, after, project
 
     def _examine(self, copy: Path) -> CheckedBuild:
-        """Build and check a copy with the original's settings, whose paths may lead to folders that a copy lacks."""
+        """Build and check a copy. The original's settings are used, since they may name folders that the copy lacks."""
         request, file = self._run.request, self._settings.file
         config = Given(str(file), "") if file else None
+        request_for_copy = replace(request, sources=[Given(str(copy), "")], config=config)
         try:
-            return examine(Run(replace(request, sources=[Given(str(copy), "")], config=config), Host()), copy)
+            return examine(Run(request_for_copy, Host()), copy)
         except BuildFailed as failure:
             return CheckedBuild([], None, None, failure)

@@ -1,4 +1,4 @@
-"""The corrections of metadata that `fix` looks for by itself, and whether a build shows a correction to be right."""
+"""Finding misspelt classifiers without a build, and checking that a build has the corrected metadata."""
 
 from __future__ import annotations
 
@@ -23,15 +23,18 @@ from ..selection import expand
 def misspelt_classifiers(project: Project, settings: Settings) -> Iterator[Finding]:
     """Yield a finding for each misspelt classifier in the configuration.
 
-    The rule on the wheel will not do: it needs the pypi profile, and some backends refuse to build with such a typo.
+    The rule that checks the wheel's classifiers is not enough here. It runs only with the pypi profile, and some
+    backends refuse to build a wheel with a misspelt classifier.
     """
     rule = upload_unknown_classifier.name
     if rule in expand(settings.ignore):
         return
     _, listed = recipe_for(project).declarations(project).classifiers()
+    accept_entries = [entry for entry in settings.accept if entry.rule == rule]
     for classifier in listed:
-        is_accepted = any(entry.rule == rule and entry.matches(classifier) for entry in settings.accept)
-        if not is_accepted and (meant := meant_classifier(classifier)):
+        if any(entry.matches(classifier) for entry in accept_entries):
+            continue
+        if meant := meant_classifier(classifier):
             clues = Clues(correction=Correction("classifier", meant, classifier))
             yield Finding(rule, "error", classifier_refusal(classifier).message, subjects=(classifier,), _clues=clues)
 
@@ -46,20 +49,30 @@ def objections_to_metadata(
             yield f"the wheel does not have {correction.new!r} in the place of {correction.old!r}"
         if correction.field == "py2" and any(tag.interpreter == "py2" for tag in after.tags):
             yield "the wheel is still tagged py2"
-    if before is None:
-        return
-    old, new = _items_of(before), _items_of(after)
-    required = {canonicalize_name(Requirement(each.new).name) for each in corrections if each.field == "dependency"}
-    added = {item for item in new - old if item.kind == "requires" and item.name in required and not item.extra}
+    if before is not None:
+        yield from _objections_to_difference(_items_of(before), _items_of(after), corrections)
+
+
+def _objections_to_difference(old: set[Item], new: set[Item], corrections: Collection[Correction]) -> Iterator[str]:
+    """Yield an objection if a new dependency is absent, or if metadata changed that no correction is about."""
+    required = set()
+    for correction in corrections:
+        if correction.field == "dependency":
+            required.add(canonicalize_name(Requirement(correction.new).name))
+    added = set()
+    for item in new - old:
+        if item.kind == "requires" and item.name in required and not item.extra:
+            added.add(item)
     if absent := required - {item.name for item in added}:
         yield f"the wheel still does not require {listing(sorted(absent), 3)}"
     changed: Collection[Item] = (old ^ new) - added
     if any(correction.field == "python" for correction in corrections):
         changed = [item for item in changed if item.kind != "requires-python"]
     if changed:
-        yield f"the wheel's metadata would change: {listing(sorted(set(map(str, changed))), 3)}"
+        descriptions = {str(item) for item in changed}
+        yield f"the wheel's metadata would change: {listing(sorted(descriptions), 3)}"
 
 
 def _items_of(wheel: WheelFile) -> set[Item]:
-    """Return the wheel's metadata without licence files' paths. They hold the version, which an edit may change."""
+    """Return the wheel's metadata, without the paths of licence files. An edit may change the version in them."""
     return {item._replace(path="") for item in manifest_of(wheel).items}

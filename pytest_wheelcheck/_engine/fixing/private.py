@@ -21,17 +21,17 @@ from .proof import CheckedBuild
 
 
 class PrivateFiles:
-    """The private files of the project on disk. `first` is its build before any edit. Paths are source paths."""
+    """The private files of a project. `first_build` is its build before any edit. All paths are source paths."""
 
-    def __init__(self, project: Project, first: CheckedBuild, settings: Settings) -> None:
+    def __init__(self, project: Project, first_build: CheckedBuild, settings: Settings) -> None:
         self._source = project.source
         self._allowed: set[str] = set()
         if project.wheel is None:
             return
         settings = settings.for_tags(project.wheel.tags)
-        for pattern in (*settings.contains, *settings.data, *_in_the_previous_release(first)):
+        for pattern in (*settings.contains, *settings.data, *_dropped_since_previous_release(first_build)):
             matches = source_paths(project.find(pattern))
-            # A glob that a tracked file satisfies was not written for the ignored file beside it.
+            # If a glob matches a tracked file, it is no evidence that the user wants the ignored files it matches.
             if self._source.files.isdisjoint(matches):
                 self._allowed.update(matches)
 
@@ -52,21 +52,24 @@ class PrivateFiles:
 
     def added_between(self, before: Project, after: Project, moves: Moves) -> set[str]:
         """Return the private files that an edit shipped along with those that it was made for."""
-        added = {file.source_path for file in after.shipped if before.wheel and file.path not in before.site}
+        added: set[str] = set()
+        if before.wheel:
+            added = {file.source_path for file in after.shipped if file.path not in before.site}
         if before.sdist is not None and after.sdist is not None:
             added.update(set(after.sdist).difference(before.sdist))
         added.difference_update(source_paths(moves.to_create))
-        return self.among(path for path in added if not _is_made_by_the_build(path))
+        from_the_checkout = [path for path in added if not _is_made_by_the_build(path)]
+        return self.among(from_the_checkout)
 
 
 def _is_made_by_the_build(path: str) -> bool:
-    """An earlier build may have left such a file in the checkout, but each build makes its own."""
+    """Return whether each build generates this file, so that an ignored copy in the checkout is not what ships."""
     return is_metadata(path) or is_extension(path) or has_generated_name(path)
 
 
-def _in_the_previous_release(examined: CheckedBuild) -> list[str]:
+def _dropped_since_previous_release(build: CheckedBuild) -> list[str]:
     paths: list[str] = []
-    for finding in all_findings(examined.verdicts):
+    for finding in all_findings(build.verdicts):
         if finding.rule == file_dropped.name:
             paths += finding.paths
     return paths

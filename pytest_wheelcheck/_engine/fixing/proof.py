@@ -32,16 +32,16 @@ from .metadata import misspelt_classifiers, objections_to_metadata
 
 __tracebackhide__ = hide_expected
 
-# A project that is being worked on has untracked files, and `check` does not hold that against it.
-_NOT_FOR_A_CHECKOUT = "sdist-file-untracked"
-# Any uncommitted edit gives a version that is taken from git a local part.
-_FOLLOWS_ANY_EDIT = "upload-local-version"
-_INPUT_MISSING = "sdist-build-input-missing"
-_NEEDLESS_TAG = "python-tag-mismatch"
+# This rule is not run, as in `check`, because a project that is being worked on has untracked files.
+_UNTRACKED_FILE_RULE = "sdist-file-untracked"
+# This rule never refuses an edit: if the version is taken from git, any uncommitted edit adds a local part to it.
+_LOCAL_VERSION_RULE = "upload-local-version"
+_INPUT_MISSING_RULE = "sdist-build-input-missing"
+_NEEDLESS_TAG_RULE = "python-tag-mismatch"
 # These rules say that a file should not have shipped at all.
-_LEAKS = ("secret-file", "junk-file", "bytecode-file", "stray-top-level")
+_LEAK_RULES = ("secret-file", "junk-file", "bytecode-file", "stray-top-level")
 # The rules of these families say what the shipped code and assets need.
-_ABOUT_CONTENTS = ("code", "pythons", "data", "assets", "typing")
+_CONTENT_FAMILIES = ("code", "pythons", "data", "assets", "typing")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ class CheckedBuild:
     """One build of a project, and its verdicts. After a `failure` there is no wheel, and only the sdist was checked.
 
     `suspects` are findings for the files that the failure names and the sdist lacks. They are in no verdict, because
-    only a build that works with those files shows them to be the cause. The `misspelt` classifiers are in none either.
+    they are a guess until a build with those files succeeds. `misspelt` has the findings for misspelt classifiers,
+    which are in no verdict either.
     """
 
     verdicts: list[Verdict]
@@ -67,25 +68,30 @@ class CheckedBuild:
     def wanted_changes(self) -> dict[Finding, WantedChange]:
         """The changes that failing findings ask for, and those for lost files that may have broken the build."""
         failing = self.failing
-        wanted_changes = {}
+        changes = {}
         for verdict in self.verdicts:
             for outcome in verdict.outcomes:
-                wanted_changes.update(
-                    {finding: wanted_change for finding, wanted_change in outcome.wanted_changes if finding in failing}
-                )
-        return wanted_changes | self.suspects
+                for finding, change in outcome.wanted_changes:
+                    if finding in failing:
+                        changes[finding] = change
+        return changes | self.suspects
 
     @property
     def corrections(self) -> dict[Finding, Correction]:
         """The correction of each failing finding that has one. A needless tag is corrected even if it does not fail."""
-        needless_tags = [finding for finding in all_findings(self.verdicts) if finding.rule == _NEEDLESS_TAG]
-        candidates = [*self.failing, *self.misspelt, *needless_tags]
-        return {finding: correction for finding in candidates if (correction := clues_of(finding).correction)}
+        needless_tags = [finding for finding in all_findings(self.verdicts) if finding.rule == _NEEDLESS_TAG_RULE]
+        corrections = {}
+        for finding in (*self.failing, *self.misspelt, *needless_tags):
+            if correction := clues_of(finding).correction:
+                corrections[finding] = correction
+        return corrections
 
     def has(self, finding: Finding) -> bool:
         """Return whether this build has the same finding. Its hint may differ."""
-        here = [*self.failing, *self.corrections]
-        return any((each.rule, each.message) == (finding.rule, finding.message) for each in here)
+        for own in (*self.failing, *self.corrections):
+            if own.rule == finding.rule and own.message == finding.message:
+                return True
+        return False
 
     def project(self, folder: Path) -> Project:
         return Project(open_source(folder), self.wheel, self.sdist.files if self.sdist else None)
@@ -126,8 +132,8 @@ def _examine_build(run: Run, target: Target) -> CheckedBuild:
         run.remove_environments()
     if not target.planned.has_sdist:
         return CheckedBuild([verdict], wheel, None)
-    subject = ReleaseRun(run).sdist_for(target)
-    return CheckedBuild([verdict, *_judge_sdist(run, subject)], wheel, subject.sdist)
+    under_test = ReleaseRun(run).sdist_for(target)
+    return CheckedBuild([verdict, *_judge_sdist(run, under_test)], wheel, under_test.sdist)
 
 
 def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> CheckedBuild:
@@ -140,38 +146,49 @@ def _examine_sdist_alone(run: Run, target: Target, failure: BuildFailed) -> Chec
     except BuildFailed:
         raise failure from None
     settings = target.settings.for_tags(())
-    subject = sdists.SdistUnderTest(path, settings, run.request.names, Path(planned.form.location))
-    suspects = _suspects(failure, subject.sdist, Path(planned.form.location))
-    return CheckedBuild(_judge_sdist(run, subject), None, subject.sdist, failure, suspects)
+    under_test = sdists.SdistUnderTest(path, settings, run.request.names, Path(planned.form.location))
+    suspects = _suspects(failure, under_test.sdist, Path(planned.form.location))
+    return CheckedBuild(_judge_sdist(run, under_test), None, under_test.sdist, failure, suspects)
 
 
 def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Finding, WantedChange]:
     """Return a finding for the files that the failure names and the sdist lacks.
 
-    No rule knows all that CMake, a compiler or a build script reads.
+    The error message is the only evidence, since no rule knows every file that CMake or a build script reads.
     """
     cause = open_log(failure.log_path).cause
     absent = lacking(sdist, open_source(folder).files)
     named = named_in(cause.message, absent) if cause else []
     if not named:
         return {}
-    # A build stops at the first file that it misses, and would stop again at the next of that kind.
-    kinds = set(map(kind_of, named))
-    paths = tuple(path for path in absent if kind_of(path) in kinds and (path in named or "/" in path))
-    finding = Finding(_INPUT_MISSING, "error", f"the build needs {listing(named, 3)}, which the sdist lacks", paths)
+    # A build stops at the first missing file, so absent files of the same kind are added too, except at the top level.
+    kinds = {kind_of(path) for path in named}
+    needed = []
+    for path in absent:
+        is_similar = kind_of(path) in kinds and "/" in path
+        if path in named or is_similar:
+            needed.append(path)
+    paths = tuple(needed)
+    finding = Finding(
+        _INPUT_MISSING_RULE, "error", f"the build needs {listing(named, 3)}, which the sdist lacks", paths
+    )
     return {finding: SHIP_IN_SDIST._replace(paths=paths)}
 
 
-def _judge_sdist(run: Run, subject: sdists.SdistUnderTest) -> list[Verdict]:
-    selection = run.choose(subject.settings)
-    rules = tuple(
-        rule for rule in selection.for_sdists if rule.name != _NOT_FOR_A_CHECKOUT and "siblings" not in rule.needs
-    )
-    return [sdists.run_rules(subject, selection._replace(for_sdists=rules))] if rules else []
+def _judge_sdist(run: Run, under_test: sdists.SdistUnderTest) -> list[Verdict]:
+    """Return the sdist's verdict in a list, which is empty if no selected rule applies."""
+    selection = run.choose(under_test.settings)
+    rules = []
+    for rule in selection.for_sdists:
+        if rule.name != _UNTRACKED_FILE_RULE and "siblings" not in rule.needs:
+            rules.append(rule)
+    if not rules:
+        return []
+    return [sdists.run_rules(under_test, selection._replace(for_sdists=tuple(rules)))]
 
 
-def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, mended: list[Finding]) -> Iterator[str]:
-    """Yield each way in which the edit did less, or more, than was meant."""
+def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, to_fix: list[Finding]) -> Iterator[str]:
+    """Yield each reason to refuse an edit: it did less, or more, than make the `moves` and fix `to_fix`."""
     if after.failure:
         _, _, details = str(after.failure).partition("\n")
         cause = details.partition("\n")[0].strip()
@@ -183,7 +200,9 @@ def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, mended: 
         yield from objections_to_metadata(before.wheel, after.wheel, moves.corrections)
     if before.sdist and after.sdist:
         yield from _objections_to_sdist(before.sdist, after.sdist, moves)
-    yield from (f"the finding stays: {_headline(finding)}" for finding in mended if after.has(finding))
+    for finding in to_fix:
+        if after.has(finding):
+            yield f"the finding stays: {_headline(finding)}"
     for finding in new_findings(before, after):
         if not _is_of_restored_files(finding, before, after):
             yield f"a new finding comes: {_headline(finding)}"
@@ -191,29 +210,35 @@ def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, mended: 
 
 def _is_of_restored_files(finding: Finding, before: CheckedBuild, after: CheckedBuild) -> bool:
     """Return whether a new finding is about files that the edit restored. Such a fault was there before, unseen."""
-    if not (before.wheel and after.wheel) or finding.rule in _LEAKS:
+    if not (before.wheel and after.wheel) or finding.rule in _LEAK_RULES:
         return False
     old, new = before.wheel.layout.site, after.wheel.layout.site
     restored = {new[path] for path in new.keys() - old.keys()}
-    if not restored or old.keys() - new.keys():  # restored code may need a file that the same edit dropped
+    dropped = old.keys() - new.keys()
+    if not restored or dropped:  # Restored code may need a file that the same edit dropped.
         return False
+    if not restored.isdisjoint(finding.paths):
+        return True
     # Restored code can also need an absent file, or import a module that users did not reach before.
     rule = RULES.get(finding.rule)
-    return not restored.isdisjoint(finding.paths) or (rule is not None and rule.family in _ABOUT_CONTENTS)
+    return rule is not None and rule.family in _CONTENT_FAMILIES
 
 
 def new_findings(before: CheckedBuild, after: CheckedBuild) -> list[Finding]:
     """Return the failing findings that are new. A wheel that did not build before has no baseline, and is skipped."""
     known: set[tuple[str, str]] = set()
     for finding in before.failing:
-        known |= _subjects(finding)
+        known |= _rule_and_paths(finding)
     kinds = {verdict.overview.kind for verdict in before.verdicts}
-    failing = _failing_in(verdict for verdict in after.verdicts if verdict.overview.kind in kinds)
-    found = [each for each in failing if each.rule != _FOLLOWS_ANY_EDIT and not _subjects(each) <= known]
-    return [*found, *after.suspects]
+    comparable = [verdict for verdict in after.verdicts if verdict.overview.kind in kinds]
+    new = []
+    for finding in _failing_in(comparable):
+        if finding.rule != _LOCAL_VERSION_RULE and not known.issuperset(_rule_and_paths(finding)):
+            new.append(finding)
+    return [*new, *after.suspects]
 
 
-def _subjects(finding: Finding) -> set[tuple[str, str]]:
+def _rule_and_paths(finding: Finding) -> set[tuple[str, str]]:
     """Return (rule, path) for each of a finding's paths, without the dist-info folder, whose name has the version."""
     return {(finding.rule, path.rpartition(".dist-info/")[2]) for path in finding.paths or [""]}
 
@@ -228,19 +253,19 @@ def _objections_to_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> I
     yield from _objection("the wheel still lacks", wanted - after.layout.site.keys())
     yield from _objection("the wheel still has", unwanted & after.layout.site.keys())
     old, new = manifest_of(before), manifest_of(after)
-    entered = {new.files[key] for key in new.files.keys() - old.files.keys()}
-    left = {old.files[key] for key in old.files.keys() - new.files.keys()}
+    added = {new.files[key] for key in new.files.keys() - old.files.keys()}
+    removed = {old.files[key] for key in old.files.keys() - new.files.keys()}
     # A restored package brings all its files, and not only those that a finding asked for.
     restored = folders_above(wanted) - before.layout.folders
-    others = {path for path in entered - wanted if posixpath.dirname(path) not in restored}
-    if moves.into_sdist:  # an optional extension compiles once its sources are there
-        others = {path for path in others if not is_extension(path)}
+    unexpected = {path for path in added - wanted if posixpath.dirname(path) not in restored}
+    if moves.into_sdist:  # An optional extension is compiled once its sources are in the sdist.
+        unexpected = {path for path in unexpected if not is_extension(path)}
     # The wheel is built from the sdist, so a file that is added to or removed from the sdist may follow in the wheel.
-    yield from _objection("the wheel would also get", _apart_from(moves.into_sdist, others))
-    yield from _objection("the wheel would lose", _apart_from(moves.out_of_sdist, left - unwanted))
+    yield from _objection("the wheel would also get", _not_installed_from(moves.into_sdist, unexpected))
+    yield from _objection("the wheel would lose", _not_installed_from(moves.out_of_sdist, removed - unwanted))
 
 
-def _apart_from(in_source: set[str], installed: set[str]) -> set[str]:
+def _not_installed_from(in_source: set[str], installed: set[str]) -> set[str]:
     """Return the installed paths that do not come from one of the source paths, as pkg/a.py does from src/pkg/a.py."""
     unrelated = set()
     for path in installed:
@@ -252,12 +277,14 @@ def _apart_from(in_source: set[str], installed: set[str]) -> set[str]:
 def _objections_to_sdist(before: SdistFile, after: SdistFile, moves: Moves) -> Iterator[str]:
     yield from _objection("the sdist still lacks", moves.into_sdist - after.files.keys())
     yield from _objection("the sdist still has", moves.out_of_sdist & after.files.keys())
-    left = before.files.keys() - after.files.keys() - moves.out_of_sdist - set(source_paths(moves.out_of_wheel))
+    lost = before.files.keys() - after.files.keys() - moves.out_of_sdist - set(source_paths(moves.out_of_wheel))
     # A file that the edit moved to its right place in the sdist is not lost.
-    left -= {file.path for file in moves.into_wheel if file.source_path in after.files}
-    yield from _objection("the sdist would lose", {path for path in left if not is_metadata(path)} - set(CONFIGURATION))
+    lost -= {file.path for file in moves.into_wheel if file.source_path in after.files}
+    lost -= set(CONFIGURATION)
+    yield from _objection("the sdist would lose", {path for path in lost if not is_metadata(path)})
 
 
 def _objection(words: str, paths: set[str]) -> Iterator[str]:
+    """Yield `words` followed by the paths, if there are any paths."""
     if paths:
         yield f"{words} {listing(sorted(paths), 3)}"
