@@ -13,7 +13,7 @@ from .rule import Evidence, Problem
 __tracebackhide__ = hide_expected
 
 PREFIX = "expect-"
-COVERS = "expect-covers"  # This one is about all the wheels together, so the engine runs it.
+COVERS = "expect-covers"  # This expectation is about all the wheels together, so the engine runs it.
 IMPORTS = "expect-imports"
 
 
@@ -47,10 +47,10 @@ def setting_of(name: str) -> str:
 
 def configured(settings: Settings) -> list[str]:
     """Return the expectations that are set, at the top level or in any override."""
-    anywhere = set(set_in(vars(settings)))
+    set_anywhere = set(set_in(vars(settings)))
     for override in settings.overrides:
-        anywhere.update(set_in(override))
-    return [name for name in NAMES if name in anywhere]
+        set_anywhere.update(set_in(override))
+    return [name for name in NAMES if name in set_anywhere]
 
 
 def left_empty(settings: Settings) -> list[str]:
@@ -65,6 +65,7 @@ def set_in(table: Mapping[str, Any]) -> list[str]:
 
 
 def check(name: str, evidence: Evidence, settings: Settings) -> Iterable[Problem]:
+    """Run the matcher of one expectation, such as 'expect-contains', with the value of its setting."""
     return _MATCHERS[name](evidence, getattr(settings, _attribute(name)))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 
@@ -32,13 +33,16 @@ def with_change_advice(problem: Problem, evidence: Evidence | SdistEvidence) -> 
     """Put advice on the problem's wanted change ahead of its own hint, and fill in the change's paths."""
     if problem.wanted_change is None:
         return problem
-    wanted_change = problem.wanted_change._replace(paths=problem.wanted_change.paths or problem.paths)
+    paths = problem.wanted_change.paths or problem.paths
     wheel = evidence.wheel if isinstance(evidence, Evidence) else None
-    if wheel and wanted_change.action == "drop":
-        installed = {name: path for path, name in wheel.layout.site.items()}
-        wanted_change = wanted_change._replace(paths=tuple(installed.get(name, name) for name in wanted_change.paths))
-    advice = _advice(wanted_change, source_project(evidence), wheel) if wanted_change.paths else ""
-    return problem._replace(hint="; ".join(filter(None, [advice, problem.hint])), wanted_change=wanted_change)
+    if wheel and problem.wanted_change.action == "drop":
+        # The problem names members of the archive, and the change needs the paths where they install.
+        installed_paths = {name: path for path, name in wheel.layout.site.items()}
+        paths = tuple(installed_paths.get(name, name) for name in paths)
+    wanted_change = problem.wanted_change._replace(paths=paths)
+    advice = _advice(wanted_change, source_project(evidence), wheel) if paths else ""
+    hints = [hint for hint in (advice, problem.hint) if hint]
+    return problem._replace(hint="; ".join(hints), wanted_change=wanted_change)
 
 
 def source_project(evidence: Evidence | SdistEvidence) -> Project | None:
@@ -53,27 +57,31 @@ def source_project(evidence: Evidence | SdistEvidence) -> Project | None:
 @lru_cache(maxsize=1)
 def _project_of_wheel(wheel: WheelFile, origin: Origin, source: SourceTree | None) -> Project | None:
     """Open the wheel's project. It is cached, so that the source is listed once for all the wheel's problems."""
-    earlier = origin.checkout or origin.sdist
-    if source is None and earlier:
-        source = open_source(earlier)
+    built_from = origin.checkout or origin.sdist
+    if source is None and built_from:
+        source = open_source(built_from)
     if source is None:
         return None
     return Project(source, wheel, SdistFile(origin.sdist).files if origin.sdist else None)
 
 
 def _advice(wanted_change: WantedChange, project: Project | None, wheel: WheelFile | None) -> str:
-    compiled = set(filter(is_extension, wanted_change.paths)) if wheel else set()
+    """Return the exact edit that makes the change, or general advice if no edit is known."""
+    compiled: set[str] = set()
+    if wheel:
+        compiled = {path for path in wanted_change.paths if is_extension(path)}
     if compiled and not wanted_change.without(compiled).paths:
         return _ADVICE_ON_COMPILED_FILES[wanted_change.action]
     wanted_change = wanted_change.without(compiled)
     if project is None:
-        return _without_source(wanted_change, wheel)
+        return _advice_without_source(wanted_change, wheel)
     from .._mending.plan import fix_for, moves_for, with_similar_files  # Imported late, since it loads all recipes.
 
     moves = moves_for(project, [with_similar_files(project, wanted_change)])
     if not moves:
-        return _not_in_source(wanted_change, project)
-    if (fix := fix_for(project, moves)).edits:
+        return _advice_if_not_in_source(wanted_change, project)
+    fix = fix_for(project, moves)
+    if fix.edits:
         return str(fix)
     backend = project.backend
     if wanted_change.action == "drop":
@@ -83,7 +91,7 @@ def _advice(wanted_change: WantedChange, project: Project | None, wheel: WheelFi
     return backend.where_to_look(min(moves.into_wheel).source_path)
 
 
-def _not_in_source(wanted_change: WantedChange, project: Project) -> str:
+def _advice_if_not_in_source(wanted_change: WantedChange, project: Project) -> str:
     label = project.source.label
     if wanted_change.action == "drop":
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
@@ -107,39 +115,44 @@ def tracked_elsewhere(pattern: str, source: SourceTree, wheel: WheelFile | None)
         # A name that every package has, or a mere suffix, would match unrelated files.
         if _globs.is_glob(parts[start]) or tail in ("__init__.py", "py.typed") or not _globs.is_valid(tail):
             continue
-        found = _globs.select(f"**/{tail}", source.files)
-        if found and wheel:
-            shipped = {
-                source_path for path, source_path in source.installed(wheel, found).items() if path in wheel.layout.site
-            }
-            found = [path for path in found if path not in shipped]
-        if found:
+        candidates = _globs.select(f"**/{tail}", source.files)
+        if candidates and wheel:
+            shipped = shipped_among(candidates, source, wheel)
+            candidates = [path for path in candidates if path not in shipped]
+        if candidates:
             return (
-                f"{source.label} has {listing(sorted(found), 3)}; if that is the file, have the backend ship it at "
-                "this path, or move it into the package"
+                f"{source.label} has {listing(sorted(candidates), 3)}; if that is the file, have the backend ship it "
+                "at this path, or move it into the package"
             )
     return ""
 
 
-def _without_source(wanted_change: WantedChange, wheel: WheelFile | None) -> str:
+def shipped_among(source_paths: Collection[str], source: SourceTree, wheel: WheelFile) -> set[str]:
+    """Return those paths of the source whose files the wheel ships."""
+    installed = source.installed(wheel, source_paths)
+    return {source_path for path, source_path in installed.items() if path in wheel.layout.site}
+
+
+def _advice_without_source(wanted_change: WantedChange, wheel: WheelFile | None) -> str:
     backend = backend_of_wheel(wheel) if wheel else Backend
     path = wanted_change.paths[0]
     if wanted_change.action == "ship" and file_roles.is_library(path):
         return _ADVICE_ON_COMPILED_FILES["ship"]
     if wanted_change.action == "drop":
-        start = "build from a clean checkout, or " if litter_of(path) else ""
-        return start + backend.exclude_advice
+        first_step = "build from a clean checkout, or " if litter_of(path) else ""
+        return first_step + backend.exclude_advice
     site = wheel.layout.site if wheel else {}
     if len(wanted_change.paths) > 1 and not path.endswith(".py"):
         path = _common_glob(wanted_change.paths)
     package = next((folder for folder in parents(path) if f"{folder}/__init__.py" in site), None)
-    start = "make sure that the source has it, and " if posixpath.basename(path) == "py.typed" else ""
-    return start + backend.how_to_ship(path, package)
+    first_step = "make sure that the source has it, and " if posixpath.basename(path) == "py.typed" else ""
+    return first_step + backend.how_to_ship(path, package)
 
 
 def _common_glob(paths: tuple[str, ...]) -> str:
     """Return one glob that matches all the paths, such as 'demo/data/**/*.json'."""
     folders = {posixpath.dirname(path) for path in paths}
-    endings = {posixpath.splitext(path)[1] for path in paths}
-    ending = endings.pop() if len(endings) == 1 else ""
-    return posixpath.join(posixpath.commonpath(folders), "**" if len(folders) > 1 else "", f"*{ending}")
+    suffixes = {posixpath.splitext(path)[1] for path in paths}
+    suffix = suffixes.pop() if len(suffixes) == 1 else ""
+    subfolders = "**" if len(folders) > 1 else ""
+    return posixpath.join(posixpath.commonpath(folders), subfolders, f"*{suffix}")

@@ -15,18 +15,20 @@ from .._wheel.wheelfile import WheelFile
 from .rule import Problem
 
 
-def of_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
+def module_problems(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
     """Yield a problem for each cause of failed imports. It also names the entry points that fail for that cause."""
     trials = survey.failed_modules
     for cause, names in _by_cause(wheel, trials).items():
-        first = _module_to_blame(wheel, names, trials[names[0]])
-        problem = of_import(wheel, first, trials[first])
+        blamed = _module_to_blame(wheel, names, trials[names[0]])
+        problem = import_problem(wheel, blamed, trials[blamed])
         details = list(problem.details)
-        if others := [name for name in names if name != first]:
-            details.append(f"also fails: {listing(others)}")
-        entries = [
-            _entry_text(entry) for entry, trial in survey.failed_entries.items() if _cause(wheel, trial) == cause
-        ]
+        other_modules = [name for name in names if name != blamed]
+        if other_modules:
+            details.append(f"also fails: {listing(other_modules)}")
+        entries = []
+        for entry, trial in survey.failed_entries.items():
+            if _cause(wheel, trial) == cause:
+                entries.append(_entry_text(entry))
         if entries:
             details.append(f"so {count(len(entries), 'entry point')} cannot load: {listing(entries, 3)}")
         yield problem._replace(paths=_all_paths(wheel, names, trials), subjects=tuple(names), details=tuple(details))
@@ -42,10 +44,10 @@ def _module_to_blame(wheel: WheelFile, names: list[str], trial: Trial) -> str:
     return names[0]
 
 
-def of_doubtful_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
-    """Yield a note for each cause of the failures that only a guess excuses."""
+def notes_on_optional_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
+    """Yield a note for each cause of failed imports in modules that seem to be optional, as by their names."""
     for names in _by_cause(wheel, survey.doubtful).values():
-        problem = of_import(wheel, names[0], survey.doubtful[names[0]])
+        problem = import_problem(wheel, names[0], survey.doubtful[names[0]])
         details = [*problem.details, f"it is {survey.skipped[names[0]]}"]
         if names[1:]:
             details.append(f"also fails: {listing(names[1:])}")
@@ -53,29 +55,32 @@ def of_doubtful_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Prob
         yield problem._replace(severity="note", paths=paths, subjects=tuple(names), details=tuple(details))
 
 
-def of_entry_points(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
-    """Yield a problem for each cause that breaks entry points and that `of_modules` does not report."""
+def entry_point_problems(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
+    """Yield a problem for each cause that breaks entry points and that `module_problems` does not report."""
     reported = _by_cause(wheel, survey.failed_modules)
     trials = {_entry_text(entry): trial for entry, trial in survey.failed_entries.items()}
     for cause, names in _by_cause(wheel, trials).items():
-        if cause not in reported:
-            problem = of_import(wheel, f"entry point {listing(names, 3)}", trials[names[0]])
-            paths = (*problem.paths, wheel.in_dist_info("entry_points.txt"))
-            subjects = tuple(entry.name for entry in survey.failed_entries if _entry_text(entry) in names)
-            yield problem._replace(paths=paths, subjects=subjects)
+        if cause in reported:
+            continue
+        problem = import_problem(wheel, f"entry point {listing(names, 3)}", trials[names[0]])
+        paths = (*problem.paths, wheel.in_dist_info("entry_points.txt"))
+        subjects = tuple(entry.name for entry in survey.failed_entries if _entry_text(entry) in names)
+        yield problem._replace(paths=paths, subjects=subjects)
 
 
 def count_entry_points_in_failed_modules(wheel: WheelFile, survey: ImportSurvey) -> int:
-    """Count the entry points that fail for the same cause as a module. `of_modules` reports them."""
+    """Count the entry points that fail for the same cause as a module. `module_problems` reports them."""
     reported = _by_cause(wheel, survey.failed_modules)
     return sum(_cause(wheel, trial) in reported for trial in survey.failed_entries.values())
 
 
-def of_import(wheel: WheelFile, name: str, trial: Trial) -> Problem:
+def import_problem(wheel: WheelFile, name: str, trial: Trial) -> Problem:
     """Describe one failed import: either the process ended, or the import raised an exception."""
-    own = _own_frame(wheel, trial)
-    locations = (Location(own.path, own.line),) if own else ()
-    place = [f"at {location}" for location in locations]
+    locations: tuple[Location, ...] = ()
+    place = []
+    if frame := _own_frame(wheel, trial):
+        locations = (Location(frame.path, frame.line),)
+        place.append(f"at {locations[0]}")
     paths = _paths(wheel, name, trial)
     if trial.ended:
         hint = "make importing it do no more than define things; put a program under `if __name__ == '__main__':`"
@@ -90,34 +95,40 @@ def of_import(wheel: WheelFile, name: str, trial: Trial) -> Problem:
         )
     error = trial.errors[0]
     message, *details = str(error).strip().splitlines()[:10]
-    hint = _hint_for_missing_module(wheel, error.missing) if error.missing else ""
-    absent = (error.missing.replace(".", "/"),) if error.missing else ()
-    clues = Clues(absent=absent, locations=locations, exception=message)
+    hint = ""
+    clues = Clues(locations=locations, exception=message)
+    if error.missing:
+        hint = _hint_for_missing_module(wheel, error.missing)
+        clues = clues._replace(absent=(error.missing.replace(".", "/"),))
     return Problem(f"{name}: {message}", paths, hint, details=(*details, *place), subjects=(name,), clues=clues)
 
 
 def _by_cause(wheel: WheelFile, trials: Mapping[str, Trial]) -> dict[Hashable, list[str]]:
-    found: dict[Hashable, list[str]] = {}
+    names_by_cause: dict[Hashable, list[str]] = {}
     for name in sorted(trials):
-        found.setdefault(_cause(wheel, trials[name]), []).append(name)
-    return found
+        names_by_cause.setdefault(_cause(wheel, trials[name]), []).append(name)
+    return names_by_cause
 
 
 def _cause(wheel: WheelFile, trial: Trial) -> Hashable:
     """Return a key that is equal for two imports that fail for the same reason."""
-    if trial.errors and trial.errors[0].missing:
-        return trial.errors[0].missing
-    if trial.errors and (trial.errors[0].kind == "SyntaxError" or not trial.frames):
-        return str(trial.errors[0])  # The message names the file or the attribute.
-    if trial.errors:
-        return str(trial.errors[0]), trial.frames[-1]
-    # Without a traceback there is no telling whether two crashes have one cause, so each gets its own key.
-    return trial.ended, _own_frame(wheel, trial) or id(trial)
+    if not trial.errors:
+        # Without a traceback there is no telling whether two crashes have one cause, so each gets its own key.
+        return trial.ended, _own_frame(wheel, trial) or id(trial)
+    error = trial.errors[0]
+    if error.missing:
+        return error.missing
+    if error.kind == "SyntaxError" or not trial.frames:
+        return str(error)  # The message names the file or the attribute.
+    return str(error), trial.frames[-1]
 
 
 def _own_frame(wheel: WheelFile, trial: Trial) -> Frame | None:
     """Return the innermost frame of the traceback that is in one of the wheel's own files."""
-    return next((frame for frame in reversed(trial.frames) if frame.path in wheel.layout.site), None)
+    for frame in reversed(trial.frames):
+        if frame.path in wheel.layout.site:
+            return frame
+    return None
 
 
 def _all_paths(wheel: WheelFile, modules: list[str], trials: Mapping[str, Trial]) -> tuple[str, ...]:
@@ -128,8 +139,9 @@ def _all_paths(wheel: WheelFile, modules: list[str], trials: Mapping[str, Trial]
 
 
 def _paths(wheel: WheelFile, module: str, trial: Trial) -> tuple[str, ...]:
-    if own := _own_frame(wheel, trial):
-        return (wheel.layout.site[own.path],)
+    """Return the archive path of the file in which the import failed, or else the paths of the imported module."""
+    if frame := _own_frame(wheel, trial):
+        return (wheel.layout.site[frame.path],)
     return tuple(wheel.layout.modules.get(module, ()))
 
 
@@ -138,8 +150,10 @@ def _entry_text(entry: EntryPoint) -> str:
 
 
 def _hint_for_missing_module(wheel: WheelFile, missing: str) -> str:
-    top, layout = missing.partition(".")[0], wheel.layout
-    if top in layout.top_level and (layout.is_package(top) or top in layout.modules):
+    layout = wheel.layout
+    top = missing.partition(".")[0]
+    is_own_module = top in layout.top_level and (layout.is_package(top) or top in layout.modules)
+    if is_own_module:
         others = [name for name in layout.modules if not missing.startswith(f"{name}.")]
         return f"ship {missing}, which the wheel lacks{did_you_mean(missing, others)}"
     for requirement in wheel.metadata.requirements:

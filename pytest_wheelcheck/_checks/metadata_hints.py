@@ -9,7 +9,10 @@ import re
 
 from .._backends import Backend
 
-# As in: [project.scripts]; `dependencies` in [project]; `requires-python = ">=3.11"` in [project].
+# A hint names a field in one of these ways:
+#   [project.scripts]
+#   `dependencies` in [project]
+#   `requires-python = ">=3.11"` in [project]
 _FIELD = re.compile(r"\[project\.(?P<table>[\w-]+)\]|`(?P<key>[\w-]+)(?: = (?P<value>[^`]+))?` in \[project\]")
 
 

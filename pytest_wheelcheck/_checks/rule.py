@@ -34,9 +34,11 @@ Group = Literal["default", "pypi", "optional", "run"]
 class LazyInstallation(Protocol):
     """A wheel that is installed into an environment on first use. Both methods may run the wheel's code."""
 
-    def shared(self) -> Venv: ...
+    def shared(self) -> Venv:
+        """Return the environment with the wheel in it, which all the checks share."""
 
-    def survey(self) -> ImportSurvey: ...
+    def survey(self) -> ImportSurvey:
+        """Return the results of importing the wheel's public modules and loading its entry points."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Evidence:
 
     @property
     def installed(self) -> bool:
+        """Whether `wheel` stands for an installed distribution, and not for a wheel file."""
         return self.origin.installed
 
 
@@ -136,10 +139,10 @@ class Problem(NamedTuple):
         wanted_change: What would fix it. Advice on that goes ahead of the hint, and `wheelcheck fix` applies it.
         subjects: The names by which the user can accept it. The default is the paths, or else the project's name.
         clues: Structured facts for the reports and for `wheelcheck fix`.
-        by_file: The same defect as each path shows it, the worst first. If the user ignores the file that the
-            message names, the next problem takes its place.
-        narrowed: Takes a test on subjects, and returns the problem reworded for the subjects that pass it.
-            It is called when the user accepts some of the subjects. See `divisible`.
+        by_file: One wording of the problem for each file that has the defect, the most severe first. If the user
+            ignores the file that the message names, the next wording is reported.
+        narrowed: A function that rewords the problem when the user accepts only some of its subjects. Its argument
+            is a predicate that is true for the subjects that remain. `about_items` sets this field.
     """
 
     message: str
@@ -228,10 +231,10 @@ def about(
     clues: Clues = Clues(),  # noqa: B008 - it is immutable
 ) -> Iterator[Problem]:
     """Yield one problem for paths that share a cause, worded 'message: a, b and 3 more'. No paths yield nothing."""
-    if found := tuple(sorted(paths)):
+    if sorted_paths := tuple(sorted(paths)):
         yield Problem(
             message,
-            found,
+            sorted_paths,
             hint,
             severity,
             listed=True,
@@ -241,18 +244,19 @@ def about(
         )
 
 
-def divisible(
+def about_items(
     items: Iterable[_Item], subject_of: Callable[[_Item], str], describe: Callable[[list[_Item]], Problem]
 ) -> Iterator[Problem]:
     """Yield one problem for all the items, if there are any. The user can accept each item by its subject.
 
     `describe` words the problem for a list of items. It is called again with the items that were not accepted.
     """
-    found = list(items)
+    all_items = list(items)
 
-    def narrowed(is_left: Callable[[str], bool]) -> Problem:
-        left = [item for item in found if is_left(subject_of(item))]
-        return describe(left)._replace(subjects=tuple(map(subject_of, left)), narrowed=narrowed)
+    def narrowed(is_remaining: Callable[[str], bool]) -> Problem:
+        remaining = [item for item in all_items if is_remaining(subject_of(item))]
+        subjects = tuple(subject_of(item) for item in remaining)
+        return describe(remaining)._replace(subjects=subjects, narrowed=narrowed)
 
-    if found:
-        yield narrowed(lambda _: True)
+    if all_items:
+        yield narrowed(lambda subject: True)

@@ -19,7 +19,7 @@ from .._text import listing
 from .._wheel.environments import systems_of
 from .._wheel.metadata import extras_of
 from .._wheel.pythons import Python
-from .rule import Problem, divisible
+from .rule import Problem, about_items
 
 # This is `Clues.kind` in the note on imports that another requirement installs.
 BROUGHT = "brought"
@@ -31,13 +31,13 @@ def undeclared_problems(program: Program) -> Iterator[Problem]:
     for imports in dependencies_of(program).undeclared().values():
         worst_harm = imports[0].harm
         if worst_harm in for_notes:
-            for_notes[worst_harm].extend(each for each in imports if each.harm == worst_harm)
+            for_notes[worst_harm] += [undeclared for undeclared in imports if undeclared.harm == worst_harm]
             continue
         correction = _correction(program, imports)
-        by_file = tuple(_problem(program, each, correction) for each in imports)
+        by_file = tuple(_problem(program, undeclared, correction) for undeclared in imports)
         yield by_file[0]._replace(paths=_paths(imports), by_file=by_file)
-    yield from divisible(for_notes[Harm.OPTIONAL], _import_name, _note_on_optional)
-    yield from divisible(for_notes[Harm.BROUGHT], _import_name, _note_on_brought)
+    yield from about_items(for_notes[Harm.OPTIONAL], _import_name, _note_on_optional)
+    yield from about_items(for_notes[Harm.BROUGHT], _import_name, _note_on_brought)
 
 
 def _import_name(undeclared: Undeclared) -> str:
@@ -46,20 +46,25 @@ def _import_name(undeclared: Undeclared) -> str:
 
 def _correction(program: Program, imports: Sequence[Undeclared]) -> Correction | None:
     """Return the requirement to add for the imports of one name, if the table of known projects has that name."""
-    found, near = imports[0].found, imports[0].near
-    project = usual_project(found.module)
-    if project is None or project == program.wheel.name or is_development_tool(found.name):
+    imported = imports[0].found
+    project = usual_project(imported.module)
+    if project is None or project == program.wheel.name or is_development_tool(imported.name):
         return None
     # `import utils` beside utils.py is a broken relative import, even if a published project is called utils.
-    package = found.importer.name.rpartition(".")[0] or found.importer.name
-    sibling = f"{package}.{found.name}"
-    if sibling != found.importer.name and program.has(sibling):
+    package = imported.importer.name.rpartition(".")[0] or imported.importer.name
+    sibling = f"{package}.{imported.name}"
+    if sibling != imported.importer.name and program.has(sibling):
         return None
-    if not all(extras_of(each) and not each.url for each in near):
-        return None  # Only the author knows why a marker or a URL is there.
-    requirement = f"{near[0].name}{near[0].specifier}" if near else project
-    pythons = {environment.python for each in imports for environment in each.environments}
-    return Correction("dependency", requirement + _marker_for(pythons, program.pythons), found.name)
+    # The project may be required already, but not everywhere. A requirement in an extra can be copied.
+    declared = imports[0].near
+    for requirement in declared:
+        if requirement.url or not extras_of(requirement):
+            return None  # Only the author knows why the requirement has a marker or a URL.
+    to_add = f"{declared[0].name}{declared[0].specifier}" if declared else project
+    pythons: set[Python] = set()
+    for undeclared in imports:
+        pythons.update(environment.python for environment in undeclared.environments)
+    return Correction("dependency", to_add + _marker_for(pythons, program.pythons), imported.name)
 
 
 def _marker_for(needing: Set[Python], admitted: Set[Python]) -> str:
@@ -74,15 +79,16 @@ def _marker_for(needing: Set[Python], admitted: Set[Python]) -> str:
 
 
 def _problem(program: Program, undeclared: Undeclared, correction: Correction | None) -> Problem:
+    """Describe one undeclared import, in the words and with the severity that its harm calls for."""
     if undeclared.harm == Harm.BROUGHT:
         return _note_on_brought([undeclared])
     if undeclared.harm == Harm.OPTIONAL:
         return _note_on_optional([undeclared])
-    found, place = undeclared.found, _location(undeclared)
-    project = usual_project(found.module)
-    start = f"`import {found.route.root}`" if found.route.root in program.modules else "a script"
-    message = f"{start} needs {found.name} ({place}), "
-    if project and project != canonicalize_name(found.name):
+    imported, place = undeclared.found, _location(undeclared)
+    project = usual_project(imported.module)
+    entry = f"`import {imported.route.root}`" if imported.route.root in program.modules else "a script"
+    message = f"{entry} needs {imported.name} ({place}), "
+    if project and project != canonicalize_name(imported.name):
         message += f"but {project} is not required"
     else:
         message += "which is not required"
@@ -94,27 +100,31 @@ def _problem(program: Program, undeclared: Undeclared, correction: Correction | 
     details = []
     if undeclared.unknown and undeclared.harm == Harm.FAILS:
         details.append(f"it is not known what comes with {listing(undeclared.unknown, 3)}; --run would find out")
-    wanted = project or f"the project that provides {found.name}"
-    environments = frozenset(
-        (f"{each.python[0]}.{each.python[1]}", each.system.sys_platform) for each in undeclared.environments
-    )
+    wanted = project or f"the project that provides {imported.name}"
     return Problem(
         message,
         (place.file,),
         f"add {wanted} to `dependencies` in [project], or guard the import",
         "note" if undeclared.harm == Harm.UNKNOWN else None,
         details=tuple(details),
-        subjects=(found.name,),
-        clues=Clues(
-            locations=(place,), prediction=Prediction(found.route.root, found.name, environments), correction=correction
-        ),
+        subjects=(imported.name,),
+        clues=Clues(locations=(place,), prediction=_prediction(undeclared), correction=correction),
     )
+
+
+def _prediction(undeclared: Undeclared) -> Prediction:
+    """Return the failure that `--run` should see, if the finding is right."""
+    environments = set()
+    for environment in undeclared.environments:
+        major, minor = environment.python
+        environments.add((f"{major}.{minor}", environment.system.sys_platform))
+    return Prediction(undeclared.found.route.root, undeclared.found.name, frozenset(environments))
 
 
 def _affected_environments(program: Program, undeclared: Undeclared) -> str:
     """Return words such as ' on Python 3.13 and later', or nothing if the import fails everywhere."""
-    pythons = frozenset(each.python for each in undeclared.environments)
-    systems = dict.fromkeys(each.system.family for each in undeclared.environments)
+    pythons = frozenset(environment.python for environment in undeclared.environments)
+    systems = dict.fromkeys(environment.system.family for environment in undeclared.environments)
     text = ""
     if pythons != program.pythons:
         text += f" on Python {versions_text(pythons)}"
@@ -124,40 +134,42 @@ def _affected_environments(program: Program, undeclared: Undeclared) -> str:
 
 
 def _note_on_optional(imports: Sequence[Undeclared]) -> Problem:
-    firsts = _first_of_each_name(imports)
+    """Describe the undeclared imports in modules that users may do without."""
+    examples = _first_of_each_name(imports)
+    places = [f"{name} ({_location(undeclared)})" for name, undeclared in examples.items()]
     return Problem(
-        "some modules import what no requirement or extra brings: "
-        + listing(f"{each.found.name} ({_location(each)})" for each in firsts),
+        f"some modules import what no requirement or extra brings: {listing(places)}",
         _paths(imports),
         "add each to `dependencies` in [project], or to an extra in [project.optional-dependencies]",
         "note",
-        subjects=tuple(each.found.name for each in firsts),
-        clues=Clues(locations=tuple(map(_location, firsts))),
+        subjects=tuple(examples),
+        clues=Clues(locations=tuple(map(_location, examples.values()))),
     )
 
 
 def _note_on_brought(imports: Sequence[Undeclared]) -> Problem:
-    firsts = _first_of_each_name(imports)
+    """Describe the undeclared imports that work because another requirement installs their projects."""
+    examples = _first_of_each_name(imports)
+    sources = [f"{name} (with {undeclared.source})" for name, undeclared in examples.items()]
     return Problem(
-        "some imports are not required, and come with another project: "
-        + listing(f"{each.found.name} (with {each.source})" for each in firsts),
+        f"some imports are not required, and come with another project: {listing(sources)}",
         _paths(imports),
         "add each to `dependencies` in [project], so that it stays installed if that project drops it",
         "note",
-        subjects=tuple(each.found.name for each in firsts),
-        clues=Clues(locations=tuple(map(_location, firsts)), kind=BROUGHT),
+        subjects=tuple(examples),
+        clues=Clues(locations=tuple(map(_location, examples.values())), kind=BROUGHT),
     )
 
 
-def _first_of_each_name(imports: Sequence[Undeclared]) -> list[Undeclared]:
-    firsts: dict[str, Undeclared] = {}
-    for each in imports:
-        firsts.setdefault(each.found.name, each)
-    return list(firsts.values())
+def _first_of_each_name(imports: Sequence[Undeclared]) -> dict[str, Undeclared]:
+    first_by_name: dict[str, Undeclared] = {}
+    for undeclared in imports:
+        first_by_name.setdefault(_import_name(undeclared), undeclared)
+    return first_by_name
 
 
 def _paths(imports: Sequence[Undeclared]) -> tuple[str, ...]:
-    return tuple(sorted({each.found.importer.path for each in imports}))
+    return tuple(sorted({undeclared.found.importer.path for undeclared in imports}))
 
 
 def _location(undeclared: Undeclared) -> Location:

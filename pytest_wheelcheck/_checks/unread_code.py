@@ -13,19 +13,19 @@ def require_all_code_read(program: Program) -> None:
 
     A rule calls this last, so that it keeps what it found in the other modules.
     """
-    unread = [each for each in unread_modules(program) if not each.is_broken]
+    unread = [module for module in unread_modules(program) if not module.is_broken]
     if not unread:
         return
-    modules = unread[0].module.path if len(unread) == 1 else count(len(unread), "module")
-    reason = f"{modules} could not be read"
+    what = unread[0].module.path if len(unread) == 1 else count(len(unread), "module")
+    reason = f"{what} could not be read"
     if advice := advice_on_python(program):
         reason += f"; {advice}"
     raise Inconclusive(reason)
 
 
 def advice_on_python(program: Program) -> str:
-    """Name the Python that would read the modules whose syntax may be too new. Empty if there is no such module."""
-    needed = [each.python_to_check_on for each in unread_modules(program) if each.python_to_check_on]
+    """Return advice to run the check on a newer Python, or '' if no module has syntax that may be too new."""
+    needed = [module.python_to_check_on for module in unread_modules(program) if module.python_to_check_on]
     if not needed:
         return ""
     major, minor = max(needed)

@@ -8,7 +8,7 @@ from .._analysis.compare import parity
 from .._analysis.compare.source import SourceTree
 from .rule import Evidence, Problem, about
 
-# Such a file may be private, as a chat log is, so the advice must not start with publishing it.
+# An untracked file may be private, as a chat log is, so the advice must not start with publishing it.
 MOVE_OR_ADD = "move it out of the project if it is private or temporary; `git add` it only if it is meant for users"
 
 
@@ -43,11 +43,13 @@ def untracked_problems(evidence: Evidence, source: SourceTree, names: Sequence[s
 
 
 def _untracked_in_checkout(evidence: Evidence, source: SourceTree, names: set[str]) -> set[str]:
+    """Return those archive paths in `names` whose files lie in the checkout, although git does not track them."""
     wheel = evidence.wheel
-    places: dict[str, str] = {}
+    name_by_source_path: dict[str, str] = {}
     for path, name in wheel.layout.site.items():
         if name in names:
             source_path = source.source_path(wheel, path)
             candidates = [source_path] if source_path else [path, f"src/{path}"]
-            places |= dict.fromkeys(candidates, name)
-    return {places[place] for place in source.untracked_among(places)}
+            name_by_source_path |= dict.fromkeys(candidates, name)
+    untracked = source.untracked_among(name_by_source_path)
+    return {name_by_source_path[source_path] for source_path in untracked}

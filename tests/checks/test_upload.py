@@ -62,7 +62,7 @@ def test_data_descriptors(made):
 
 
 def test_size(made, monkeypatch):
-    monkeypatch.setattr(upload, "_LARGEST", 100)
+    monkeypatch.setattr(upload, "_LARGEST_FILE", 100)
     assert [finding.rule for finding in refused(made())] == ["upload-size"]
 
 

@@ -16,19 +16,19 @@ def strings(values: Iterable[object], what: str) -> tuple[str, ...]:
     """Validate an argument that takes several strings, and return them. A single string counts as a list of one."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
-    found = []
+    validated = []
     for value in values:
         if not isinstance(value, str) or not value.strip():
             unpack = "; put * before a list to pass its items" if isinstance(value, (list, tuple, set)) else ""
             raise WheelcheckError(f"{what} takes strings that are not empty, not {value!r}{unpack}")
-        found.append(value)
-    return tuple(found)
+        validated.append(value)
+    return tuple(validated)
 
 
 def at_least_one(values: Iterable[object], matcher: str, noun: str) -> tuple[str, ...]:
     """Validate a matcher's positional arguments. Without any it would check nothing, so that is an error."""
-    if found := strings(values, f"{matcher}()"):
-        return found
+    if validated := strings(values, f"{matcher}()"):
+        return validated
     raise WheelcheckError(f"{matcher}() needs at least one {noun}")
 
 

@@ -31,11 +31,15 @@ def bundles(evidence: Evidence, names: Iterable[str]) -> Iterator[Problem]:
         if any(_is_name_of(name, library) for library in bundled):
             continue
         details = [f"the wheel bundles {listing(bundled, 20) or 'no library'}"]
-        if any(_is_name_of(name, library) for library in footprint_of(wheel).shipped):
+        shipped = footprint_of(wheel).shipped
+        if any(_is_name_of(name, library) for library in shipped):
             details.append("it ships a library of that name, which no repair tool put there")
         yield Problem(f"{name} is not bundled{did_you_mean(name, bundled)}", hint=_BUNDLE_IT, details=tuple(details))
 
 
 def _is_name_of(name: str, library: str) -> bool:
-    """A name may also be written as a file's, such as 'libz.so.1'. Systems differ in letter case."""
+    """Return whether the user's name means this library. It may be a file name, such as 'libz.so.1'.
+
+    Letter case is ignored, since it differs between systems.
+    """
     return library.lower() in (name.lower(), library_name(name.lower()))

@@ -32,17 +32,13 @@ IF_MEANT = "if that is meant, name them in ignore_files or ignore_metadata"
 def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> Iterator[Problem]:
     """Compare file names with the source. Unlike the rule, it also reports files that the backend excludes."""
     wheel, stages = evidence.wheel, Stages(evidence)
-    missing = {
-        path: source_path
-        for path, source_path in parity.not_shipped(wheel, source).items()
-        if not (ignored.file(path) or ignored.file(source_path))
-    }
+    missing = _not_ignored(parity.not_shipped(wheel, source), ignored)
     for folder, paths in changes.by_folder(missing, wheel.layout.folders).items():
         [names] = changes.folder_lines({folder: paths})
         message = f"in {source.label} but not shipped: {names}"
         problem = Problem(message, tuple(paths), details=stages.rows(paths[0]), wanted_change=SHIP)
         yield with_change_advice(problem, replace(evidence, source=source))
-    unbuilt = (path for path in extensions.unbuilt(wheel, source).declared if not ignored.file(path))
+    unbuilt = [path for path in extensions.unbuilt(wheel, source).declared if not ignored.file(path)]
     for problem in about(unbuilt, f"declared in {source.label} but not shipped", wanted_change=SHIP):
         yield with_change_advice(problem, replace(evidence, source=source))
     extra = [name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)]
@@ -55,15 +51,12 @@ def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Ite
     wheel.require_intact()
     site = {path: name for path, name in wheel.layout.site.items() if not ignored.file(name)}
     expected = source.files_of(wheel) | parity.lost_packages(wheel, source)
-    missing = {
-        path: source_path
-        for path, source_path in expected.items()
-        if path not in wheel.layout.site and not (ignored.file(path) or ignored.file(source_path))
-    }
+    not_shipped = {path: source_path for path, source_path in expected.items() if path not in wheel.layout.site}
+    missing = _not_ignored(not_shipped, ignored)
     for paths in changes.by_folder(missing, wheel.layout.folders).values():
         for problem in about(paths, f"in {source.label} but not shipped", wanted_change=SHIP):
             yield with_change_advice(problem, Evidence(wheel, source=source))
-    extra = (name for path, name in site.items() if path not in expected)
+    extra = [name for path, name in site.items() if path not in expected]
     yield from about(extra, f"shipped but not in {source.label}", f"{MOVE_OR_ADD}; or name it in ignore_files")
     changed = []
     for path, name in site.items():
@@ -72,29 +65,39 @@ def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Ite
     yield from about(changed, f"contents differ from {source.label}", "build again from this source")
 
 
+def _not_ignored(source_paths: dict[str, str], ignored: Ignores) -> list[str]:
+    """Return the installed paths (the keys) of the files that the user ignores by neither of their two paths."""
+    paths = []
+    for path, source_path in source_paths.items():
+        if not (ignored.file(path) or ignored.file(source_path)):
+            paths.append(path)
+    return paths
+
+
 def _has_digest(wheel: WheelFile, name: str, sha256: bytes | None) -> bool:
     # The scan hashes with the algorithm that RECORD names. That may not be sha256, so hash again on a mismatch.
     return sha256 == wheel.scanned[name].digest or sha256 == hashlib.sha256(wheel.archive.read(name)).digest()
 
 
 def same_as(wheel: WheelFile, other: Evidence, ignored: Ignores) -> Iterator[Problem]:
-    found = changes.changes(require_file(other.wheel, "METADATA"), require_file(wheel, "METADATA"), ignored)
-    if lines := found.lines():
+    differences = changes.changes(require_file(other.wheel, "METADATA"), require_file(wheel, "METADATA"), ignored)
+    if lines := differences.lines():
         where = other.origin.description or f"in {other.wheel.path.parent}"
         yield Problem(
             f"{count(len(lines), 'difference')} from {other.wheel.filename} ({where})",
-            (*found.removed.values(), *found.added.values()),
+            (*differences.removed.values(), *differences.added.values()),
             IF_MEANT,
             details=("'-' is only there, '+' only here", *shortened(lines, _MOST_LINES)),
         )
 
 
 def no_regressions(wheel: WheelFile, previous: WheelFile, ignored: Ignores) -> Iterator[Problem]:
-    found = changes.changes(require_file(previous, "METADATA"), require_file(wheel, "METADATA"), ignored)
-    files = changes.lost_files(found, wheel, stray_folders(previous))
-    items = changes.lost_items(found.removed_items, manifest_of(wheel).items)
+    differences = changes.changes(require_file(previous, "METADATA"), require_file(wheel, "METADATA"), ignored)
+    files = changes.lost_files(differences, wheel, stray_folders(previous))
+    items = changes.lost_items(differences.removed_items, manifest_of(wheel).items)
     if files or items:
-        lines = [*map(str, items), *changes.folder_lines(changes.by_folder(files, wheel.layout.folders))]
+        lines = [str(item) for item in items]
+        lines += changes.folder_lines(changes.by_folder(files, wheel.layout.folders))
         amounts = []
         if files:
             amounts.append(count(len(files), "file"))
@@ -108,9 +111,11 @@ def no_regressions(wheel: WheelFile, previous: WheelFile, ignored: Ignores) -> I
 def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ignored: Ignores) -> Iterator[Problem]:
     """Compare the wheel with its section of the snapshot, or rewrite that section if the settings ask for an update."""
     folder = settings.snapshot_root or settings.root
-    file = folder / (path or Path(settings.snapshot_dir, f"{_safe_file_name(wheel.name)}.txt"))
+    default_path = Path(settings.snapshot_dir, f"{_safe_file_name(wheel.name)}.txt")
+    file = folder / (path or default_path)
     section = snapshot.section_of(wheel)
-    lines = snapshot.lines_of(ignored.apply(manifest_of(require_file(wheel, "METADATA"))))
+    manifest = manifest_of(require_file(wheel, "METADATA"))
+    lines = snapshot.lines_of(ignored.apply(manifest))
     if settings.update_snapshots:
         snapshot.update(file, section, lines)
         return
@@ -137,7 +142,7 @@ def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ig
 
 def _safe_file_name(name: str) -> str:
     """Make a project's name safe as a file name. It may come from METADATA, and could contain '../'."""
-    return "".join(char if char.isalnum() else "-" for char in name)
+    return re.sub(r"[\W_]", "-", name)
 
 
 def _is_ignored(line: str, ignored: Ignores) -> bool:
@@ -145,5 +150,6 @@ def _is_ignored(line: str, ignored: Ignores) -> bool:
     kind, _, text = line.partition(" ")
     if kind == "file":
         return ignored.file(text)
+    # The text starts with a name, or with '[group] name' for an entry point. Its marker may name extras.
     names = re.findall(r'^(?:\[\S*\] )?([\w.-]+)|extra == "([^"]*)"', text)
     return any(ignored.item(Item(kind, text, name or extra)) for name, extra in names)

@@ -27,7 +27,10 @@ def contains(evidence: Evidence, globs: Iterable[str], expected: int | None = No
 
 def matching(archive: WheelFile | SdistFile, globs: Iterable[str]) -> list[str]:
     """Return the files that match any of the globs, sorted."""
-    return sorted({name for pattern in globs for name in archive.glob(pattern)})
+    names: set[str] = set()
+    for pattern in globs:
+        names.update(archive.glob(pattern))
+    return sorted(names)
 
 
 def absences(evidence: Evidence, globs: Sequence[str], expected: int | None) -> Iterator[Problem]:
@@ -49,11 +52,15 @@ def absences(evidence: Evidence, globs: Sequence[str], expected: int | None) -> 
 
 
 def check_count(expected: object) -> None:
-    if expected is not None and (isinstance(expected, bool) or not isinstance(expected, int) or expected < 1):
+    """Validate the `count` argument of a matcher."""
+    if expected is None:
+        return
+    if isinstance(expected, bool) or not isinstance(expected, int) or expected < 1:
         raise WheelcheckError(f"count must be a whole number from 1, not {expected!r}; for none, use assert_excludes()")
 
 
 def wrong_count(names: Sequence[str], globs: Sequence[str], expected: int | None) -> Problem | None:
+    """Return a problem if some files match, but not as many as expected."""
     if not names or expected is None or expected == len(names):
         return None
     message = f"expected {count(expected, 'file')} for {listing(globs)}, found {len(names):,}"
@@ -61,50 +68,54 @@ def wrong_count(names: Sequence[str], globs: Sequence[str], expected: int | None
 
 
 def excludes(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
-    return (
-        with_change_advice(problem._replace(wanted_change=DROP), evidence)
-        for problem in excluded(evidence.wheel, globs, "")
-    )
+    for problem in excluded(evidence.wheel, globs, ""):
+        yield with_change_advice(problem._replace(wanted_change=DROP), evidence)
 
 
 def excluded(archive: WheelFile | SdistFile, globs: Iterable[str], hint: str) -> Iterator[Problem]:
     """Yield a problem for each glob that matches a file, or a folder with files in it."""
     for pattern in dict.fromkeys(at_least_one(globs, "assert_excludes", "glob")):
-        found = _in_or_below(archive, pattern)
-        if not found:
+        names = _in_or_below(archive, pattern)
+        if not names:
             _refuse_misspelt(archive, pattern)
-        yield from about(found, f"has files that {pattern} excludes", hint)
+        yield from about(names, f"has files that {pattern} excludes", hint)
 
 
 def _in_or_below(archive: WheelFile | SdistFile, pattern: str) -> list[str]:
     """Return the files that match, or lie in a folder that matches. A glob such as 'pkg/*' matches only files."""
-    names_folders = bool(pattern.rpartition("/")[2].strip("*?."))
-    return matching(archive, [pattern, f"{pattern}/**"] if names_folders else [pattern])
+    last_part = pattern.rpartition("/")[2]
+    if not last_part.strip("*?."):
+        return matching(archive, [pattern])
+    return matching(archive, [pattern, f"{pattern}/**"])
 
 
 def _refuse_misspelt(archive: WheelFile | SdistFile, pattern: str) -> None:
     """Raise if a glob matches nothing because of a common mistake, and the corrected glob does match files."""
     as_path = pattern.replace(".", "/")
-    if all(map(str.isidentifier, pattern.split("."))) and archive.glob(f"{as_path}/**"):
+    is_dotted_name = all(part.isidentifier() for part in pattern.split("."))
+    if is_dotted_name and archive.glob(f"{as_path}/**"):
         raise WheelcheckError(f"{pattern!r} is a dotted name, and globs match paths; write {as_path!r}")
     for reason, meant in _likely_intentions(pattern, archive):
-        if meant != pattern and _globs.is_valid(meant) and (found := _in_or_below(archive, meant)):
-            raise WheelcheckError(printable(f"{pattern!r} misses {listing(found, 3)}: {reason}; write {meant!r}"))
+        if meant == pattern or not _globs.is_valid(meant):
+            continue
+        if missed := _in_or_below(archive, meant):
+            raise WheelcheckError(printable(f"{pattern!r} misses {listing(missed, 3)}: {reason}; write {meant!r}"))
 
 
 def _likely_intentions(pattern: str, archive: WheelFile | SdistFile) -> Iterator[tuple[str, str]]:
     """Yield what the user may have meant by a glob, as (why the glob does not mean that, the corrected glob)."""
     yield "'**' crosses folders only as a whole part of the path", re.sub(r"(^|/)\*\*(?=[^/*])", r"\1**/*", pattern)
     yield "a space after a comma is part of the name", re.sub(r", +", ",", pattern)
-    several = re.split(r"[,;|\s]+", pattern)
-    if len(several) > 1 and "{" not in pattern and all("*" in each or "/" in each for each in several):
-        yield "it is one glob, not several", "{" + ",".join(several) + "}"
+    pieces = re.split(r"[,;|\s]+", pattern)
+    are_all_globs = all("*" in piece or "/" in piece for piece in pieces)
+    if len(pieces) > 1 and are_all_globs and "{" not in pattern:
+        yield "it is one glob, not several", "{" + ",".join(pieces) + "}"
     if not isinstance(archive, WheelFile):
         root, _, rest = pattern.partition("/")
         if rest and _can_only_mean_the_root(root, archive):
             yield "globs start below the sdist's root folder", rest
-    # 'src/**' and 'src/*.c' may well guard against a src folder that is shipped by mistake.
     elif re.match(r"src/\w+/", pattern):
+        # 'src/**' and 'src/*.c' are left alone, since they may guard against a src folder that is shipped by mistake.
         yield "globs start at the wheel's root, not at the project's", pattern.removeprefix("src/")
 
 
@@ -119,13 +130,15 @@ def _can_only_mean_the_root(start: str, sdist: SdistFile) -> bool:
 def only(evidence: Evidence, globs: Iterable[str]) -> Iterator[Problem]:
     wheel, globs = evidence.wheel, at_least_one(globs, "assert_only", "glob")
     yield from absences(evidence, globs, None)
-    names = (name for name in wheel.archive.files if not name.startswith(wheel.in_dist_info("")))
+    dist_info = wheel.in_dist_info("")
+    names = [name for name in wheel.archive.files if not name.startswith(dist_info)]
     yield from unmatched(wheel, names, globs, backend_of_wheel(wheel).exclude_advice)
 
 
 def unmatched(
     archive: WheelFile | SdistFile, names: Iterable[str], globs: Iterable[str], hint: str
 ) -> Iterator[Problem]:
+    """Yield one problem for those of `names` that no glob matches."""
     others = set(names).difference(matching(archive, globs))
     return about(others, "has files that no glob matches", f"add a glob for them, or {hint}")
 
@@ -134,16 +147,18 @@ def size(evidence: Evidence, limit: int | str) -> Iterator[Problem]:
     wheel = evidence.wheel
     if evidence.installed:
         raise WheelcheckError(f"{wheel.name} is an installed distribution, which has no wheel file to measure")
-    return over_size(wheel.path, limit, {name: info.compress_size for name, info in wheel.archive.files.items()})
+    sizes = {name: info.compress_size for name, info in wheel.archive.files.items()}
+    return over_size(wheel.path, limit, sizes)
 
 
 def over_size(path: Path, limit: int | str, sizes: Mapping[str, int]) -> Iterator[Problem]:
-    most, actual = parse_size(limit), path.stat().st_size
-    if actual > most:
-        largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:10]
+    """Yield a problem if the archive at `path` is over the limit. `sizes` has the size of each of its members."""
+    limit_in_bytes, actual = parse_size(limit), path.stat().st_size
+    if actual > limit_in_bytes:
+        largest = sorted(sizes, key=lambda name: sizes[name], reverse=True)[:10]
         yield Problem(
-            f"is {human_size(actual)} ({actual:,} bytes), over the limit of {human_size(most)} ({most:,} bytes); "
-            "its largest files:",
+            f"is {human_size(actual)} ({actual:,} bytes), "
+            f"over the limit of {human_size(limit_in_bytes)} ({limit_in_bytes:,} bytes); its largest files:",
             tuple(largest),
             details=tuple(f"{human_size(sizes[name]):>10}  {name}" for name in largest),
         )

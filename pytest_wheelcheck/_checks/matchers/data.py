@@ -30,9 +30,9 @@ def data(
         if fault := _fault(evidence.wheel, name, parser):
             faults[name] = fault
     if faults:
-        details = shortened([f"{name}: {fault}" for name, fault in faults.items()], 50)
+        lines = [f"{name}: {fault}" for name, fault in faults.items()]
         message = f"{len(faults):,} of {count(len(names), 'data file')} cannot be used"
-        yield Problem(message, tuple(faults), details=tuple(details))
+        yield Problem(message, tuple(faults), details=tuple(shortened(lines, 50)))
 
 
 def _chosen_parser(parse: object) -> Parser | None:
@@ -63,6 +63,14 @@ def _fault(wheel: WheelFile, name: str, parser: Parser | None) -> str | None:
     except WheelcheckError:
         raise
     except Exception as error:  # A user's parser may raise anything.
-        line = f" (line {error.lineno})" if hasattr(error, "lineno") and "line" not in str(error) else ""
-        return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}{line}"
+        return _describe_error(error)
     return None
+
+
+def _describe_error(error: Exception) -> str:
+    """Return a parser's error as one short line, with the number of the line in the file if that is known."""
+    one_line = " ".join(str(error).split())
+    text = f"{type(error).__name__}: {one_line[:300]}"
+    if hasattr(error, "lineno") and "line" not in str(error):
+        text += f" (line {error.lineno})"
+    return text

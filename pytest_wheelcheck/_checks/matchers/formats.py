@@ -56,7 +56,10 @@ def _parse_yaml(data: bytes) -> None:
     yaml = _import_optional("yaml", "PyYAML", "yaml")
     depth = 0
     for event in yaml.parse(data, yaml.SafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > _limits.DATA_NESTING:
             raise TooDeep
     # Composing finds undefined aliases. It constructs no objects, so a project's own YAML tags are accepted.

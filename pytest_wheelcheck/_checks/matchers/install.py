@@ -55,7 +55,8 @@ class _ScratchScheme(WheelDestination):
     def __init__(self, wheel: WheelFile, launcher: LauncherKind) -> None:
         self._launcher = launcher
         self._windows = launcher != "posix"
-        minor = min((tag.interpreter[3:] for tag in wheel.tags), default="") or "x"
+        minors = [tag.interpreter[3:] for tag in wheel.tags]  # This is '12' for cp312, and '' for py3.
+        minor = min(minors, default="") or "x"
         site = "Lib/site-packages" if self._windows else f"lib/python3.{minor}/site-packages"
         self._folders = {
             "purelib": site,
@@ -84,9 +85,12 @@ class _ScratchScheme(WheelDestination):
         self._place(scheme, record_file_path, None)
 
     def _place(self, scheme: str, path: str, size: int | None) -> RecordEntry:
+        """Record that a file would be installed at this path of a scheme, and note a clash with an earlier file."""
         target = posixpath.normpath(posixpath.join(self._folders[scheme], path))
         key = target.lower() if self._windows else target
-        if key in self._files or key in self._parents or not self._files.isdisjoint(parents(key)):
+        is_taken = key in self._files or key in self._parents
+        is_below_a_file = not self._files.isdisjoint(parents(key))
+        if is_taken or is_below_a_file:
             self.clashes.append(f"two files, or a file and a folder, would be installed as {target}")
         self._files.add(key)
         self._parents.update(parents(key))

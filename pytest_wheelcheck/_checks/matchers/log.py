@@ -37,8 +37,8 @@ def no_warnings(log: Reading, allow: Iterable[Pattern] = (), tool: str | None = 
 
 
 def no_errors(log: Reading, allow: Iterable[Pattern] = ()) -> Iterator[Problem]:
-    if log.outcome == "failed" and not log.cause:  # there was an error, though no reader knows it
-        return succeeded(log)
+    if log.outcome == "failed" and not log.cause:
+        return succeeded(log)  # The build had an error, although no reader recognised its line.
     return _only_allowed(log, "error", log.errors, allow)
 
 
@@ -51,10 +51,12 @@ def contains(log: Reading, patterns: Sequence[Pattern]) -> Iterator[Problem]:
 
 
 def excludes(log: Reading, patterns: Sequence[Pattern]) -> Iterator[Problem]:
-    results = _search(log, "assert_excludes", patterns)
-    present = tuple(f"{shown(pattern)} in: {safe(_line_of(match))}" for pattern, match in results if match)
+    present = []
+    for pattern, match in _search(log, "assert_excludes", patterns):
+        if match:
+            present.append(f"{shown(pattern)} in: {safe(_line_of(match))}")
     if present:
-        yield Problem(f"{count(len(present), 'excluded pattern')} in the log", details=present)
+        yield Problem(f"{count(len(present), 'excluded pattern')} in the log", details=tuple(present))
     elif not log.is_plain_text():
         log.require_evidence(f"that the build never printed {shown(patterns[0])}")
 
@@ -79,24 +81,33 @@ def describes(log: Reading, wheel: Path, files: Collection[str]) -> Iterator[Pro
     mismatches = log.mismatches(wheel, files)
     if mismatches is None:
         raise WheelcheckError(f"{log.label}: the log names no wheel to compare this one with. {HOW_TO_CAPTURE}")
-    if mismatches:
-        paths = tuple(path for mismatch in mismatches for path in mismatch.paths)
-        yield Problem(f"not the log of {wheel.name}", paths, details=tuple(one.message for one in mismatches))
+    messages: list[str] = []
+    paths: list[str] = []
+    for mismatch in mismatches:
+        messages.append(mismatch.message)
+        paths += mismatch.paths
+    if messages:
+        yield Problem(f"not the log of {wheel.name}", tuple(paths), details=tuple(messages))
 
 
-def _only_allowed(log: Reading, noun: str, found: list[Diagnostic], allow: Iterable[Pattern]) -> Iterator[Problem]:
-    left = not_allowed(found, compiled(allow))
-    if not left:
+def _only_allowed(
+    log: Reading, noun: str, diagnostics: list[Diagnostic], allow: Iterable[Pattern]
+) -> Iterator[Problem]:
+    """Yield one problem for the diagnostics that no pattern allows. `noun` is 'warning' or 'error'."""
+    remaining = not_allowed(diagnostics, compiled(allow))
+    if not remaining:
         log.require_evidence(f"which {noun}s the build gave")
         return
     # If the log hides or lacks some output, the user has to fix that first, since the list would be incomplete.
     if not (log.outcome == "failed" or log.whole.overflowed or log.is_plain_text()):
-        log.require_evidence(f"which {noun}s the build gave (it has at least {len(left):,})")
-    advice = f"fix {'them' if len(left) > 1 else 'it'}, or pass a part of the message in allow=[...]"
-    yield Problem(count(len(left), noun), details=(*described_all(left), advice))
+        log.require_evidence(f"which {noun}s the build gave (it has at least {len(remaining):,})")
+    pronoun = "them" if len(remaining) > 1 else "it"
+    advice = f"fix {pronoun}, or pass a part of the message in allow=[...]"
+    yield Problem(count(len(remaining), noun), details=(*described_all(remaining), advice))
 
 
 def _search(log: Reading, matcher: str, patterns: Sequence[Pattern]) -> list[tuple[Pattern, re.Match[str] | None]]:
+    """Return each pattern with its first match in the log, or with None."""
     if not patterns:
         raise WheelcheckError(f"{matcher} needs at least one pattern")
     regexes = compiled(patterns)
@@ -110,9 +121,13 @@ def _line_of(match: re.Match[str]) -> str:
 
 
 def _with_folders(glob: str, members: list[str]) -> str:
-    """The glob with {dist_info} and {data} filled in."""
+    """Return the glob with {dist_info} and {data} filled in, from the dist-info folder that the log lists."""
     if not isinstance(glob, str):
-        return glob  # the globs' own check says what is wrong with it
-    folders = (member.partition("/")[0] for member in members)
-    stem = next((folder.removesuffix(".dist-info") for folder in folders if folder.endswith(".dist-info")), "*")
+        return glob  # `_globs.select` refuses the value with a clear message.
+    stem = "*"
+    for member in members:
+        folder = member.partition("/")[0]
+        if folder.endswith(".dist-info"):
+            stem = folder.removesuffix(".dist-info")
+            break
     return glob.replace("{dist_info}", f"{stem}.dist-info").replace("{data}", f"{stem}.data")

@@ -1,4 +1,4 @@
-"""The matchers of what the compiler was told."""
+"""The matchers on the flags that the compiler was given."""
 
 from __future__ import annotations
 
@@ -19,37 +19,49 @@ _MOST_FILES = 10
 
 
 def compiled_with(log: Reading, flags: Iterable[str]) -> Iterator[Problem]:
-    yield from _check(log, _flags(flags, "assert_compiled_with"), is_wanted=True)
+    yield from _check(log, _validated_flags(flags, "assert_compiled_with"), is_wanted=True)
 
 
 def not_compiled_with(log: Reading, flags: Iterable[str]) -> Iterator[Problem]:
-    yield from _check(log, _flags(flags, "assert_not_compiled_with"), is_wanted=False)
+    yield from _check(log, _validated_flags(flags, "assert_not_compiled_with"), is_wanted=False)
 
 
-def _flags(values: Iterable[str], matcher: str) -> tuple[str, ...]:
+def _validated_flags(values: Iterable[str], matcher: str) -> tuple[str, ...]:
     flags = at_least_one(values, matcher, "flag")
     for flag in flags:
-        if not flag.startswith(("-", "/")) or len(_settings(flag, "gcc")) > 1 or len(_settings(flag, "clang-cl")) > 1:
+        if not _is_one_flag(flag):
             raise WheelcheckError(
                 f"{matcher}() takes one flag in each argument, such as '-O3', '/O2' or '-arch arm64', not {flag!r}"
             )
     return flags
 
 
+def _is_one_flag(text: str) -> bool:
+    if not text.startswith(("-", "/")):
+        return False
+    return len(_settings(text, "gcc")) <= 1 and len(_settings(text, "clang-cl")) <= 1
+
+
 def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[Problem]:
-    """A fault in the commands that are shown is a failure, even if the log hides other commands."""
+    """Yield a problem unless each flag is in effect in every compile command or, if it is not wanted, in none.
+
+    A fault in the commands that are shown is a failure, even if the log hides other commands. Without a fault, hidden
+    commands raise `WheelcheckError`.
+    """
     question = f"whether {listing(flags)} was in effect"
     if log.why_unrelated:
         log.require_evidence(question)
     compilation = compilation_of(log)
     commands = list(compilation.commands())
-    legible = [command for command in commands if not command.arguments.response_files]
+    fully_shown = [command for command in commands if not command.arguments.response_files]
     headlines, details = [], []
     for flag in flags:
-        if wrong := [command for command in legible if _is_in_effect(flag, command) != is_wanted]:
+        wrong = [command for command in fully_shown if _is_in_effect(flag, command) != is_wanted]
+        if wrong:
             state = "is not" if is_wanted else "is"
             headlines.append(f"{flag} {state} in effect in {len(wrong)} of {count(len(commands), 'compile command')}")
-            details += shortened([_describe(flag, command) for command in wrong], _MOST_FILES)
+            lines = [_describe(flag, command) for command in wrong]
+            details += shortened(lines, _MOST_FILES)
     if headlines:
         yield Problem("; ".join(headlines), details=tuple(details))
         return
@@ -59,8 +71,8 @@ def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[P
         reason = f"the log hides the commands for {listing(compilation.unexplained_objects, 3)}. {HOW_TO_SHOW_COMMANDS}"
     elif not commands:
         reason = f"the log shows no compile command. {HOW_TO_SHOW_COMMANDS}"
-    elif len(legible) < len(commands):
-        command = next(each for each in commands if each.arguments.response_files)
+    elif len(fully_shown) < len(commands):
+        command = next(command for command in commands if command.arguments.response_files)
         reason = f"the flags for {command} are in the file {command.arguments.response_files[0]}"
     else:
         return
@@ -69,7 +81,10 @@ def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[P
 
 @lru_cache(maxsize=256)
 def _settings(flag: str, dialect: Dialect) -> tuple[tuple[str, str], ...]:
-    """Return the flag as a command's own flags are read. It is empty if that compiler has no such flag."""
+    """Parse a flag like those of a compile command, and return (setting, spelling) for each thing that it sets.
+
+    The result is empty if that compiler has no such flag.
+    """
     if dialect == "gcc" and flag.startswith("/"):  # Only nvcc takes such a flag, to pass it on to cl.
         flag = f"-Xcompiler={flag}"
     return tuple(parse_arguments(flag, dialect).flags.items())
@@ -80,7 +95,7 @@ def _is_in_effect(flag: str, command: CompileCommand) -> bool:
 
 
 def _describe(flag: str, command: CompileCommand) -> str:
-    """Name the source files, and the flag that decides the setting if that is another one."""
+    """Name the command's source files. If another flag decides the same setting, as -O2 does for -O3, name it too."""
     for setting, spelling in _settings(flag, command.dialect):
         actual = command.arguments.flags.get(setting, spelling)
         if actual != spelling:

@@ -1,9 +1,10 @@
-"""The matchers of what CMake and meson found."""
+"""The matchers on the packages that CMake and meson found."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
@@ -27,9 +28,9 @@ def found(log: Reading, name: str, specifier: str | None = None) -> Iterator[Pro
     for build in builds:
         versions = _versions(build, name)
         if not versions:
-            faults.append(f"{_who(build)} looked for it and did not find it")
+            faults.append(f"{_build_label(build)} looked for it and did not find it")
         elif wanted and not wanted.contains(_version(name, versions[0]), prereleases=True):
-            faults.append(f"{_who(build)} found version {versions[0]}, which is not {specifier}")
+            faults.append(f"{_build_label(build)} found version {versions[0]}, which is not {specifier}")
     if faults:
         yield Problem(f"{name}{specifier or ''} was not found", details=tuple(faults))
 
@@ -41,7 +42,9 @@ def not_found(log: Reading, name: str) -> Iterator[Problem]:
     faults = []
     for build in builds:
         for version in _versions(build, name):
-            faults.append(f"{_who(build)} found version {version}" if version else f"{_who(build)} found it")
+            faults.append(
+                f"{_build_label(build)} found version {version}" if version else f"{_build_label(build)} found it"
+            )
     if faults:
         yield Problem(f"{name} was found", details=tuple(faults))
 
@@ -50,13 +53,12 @@ def _builds_that_looked(log: Reading, name: str) -> list[LoggedBuild]:
     if not isinstance(name, str) or not name.strip():
         raise WheelcheckError(f"give the package's name as CMake or meson prints it, not {name!r}")
 
-    def looked(build: LoggedBuild) -> bool:
-        return name.lower() in map(str.lower, [*build.found, *build.not_found])
+    def looked_for_it(build: LoggedBuild) -> bool:
+        return any(package.lower() == name.lower() for package in [*build.found, *build.not_found])
 
-    # An excerpt can have CMake's results and no build.
-    builds = [build for build in log.facts.builds if looked(build)]
-    if not builds and looked(log.whole):
-        return [log.whole]
+    builds = [build for build in log.facts.builds if looked_for_it(build)]
+    if not builds and looked_for_it(log.whole):
+        return [log.whole]  # An excerpt of a log can have CMake's results without the lines that start a build.
     return builds
 
 
@@ -67,7 +69,7 @@ def _never_looked(log: Reading, name: str) -> Problem:
     return Problem(f"the build never looked for {name}{did_you_mean(name, known)}", details=(others, *notes))
 
 
-def _who(build: LoggedBuild) -> str:
+def _build_label(build: LoggedBuild) -> str:
     return f"the build of {build.name}" if build.name else "the build"
 
 
@@ -78,16 +80,15 @@ def _versions(build: LoggedBuild, name: str) -> list[str | None]:
 
 
 def _specifier(text: str) -> SpecifierSet:
-    try:
-        if isinstance(text, str) and (specifier := SpecifierSet(text)):
-            return specifier
-    except InvalidSpecifier:
-        pass
+    if isinstance(text, str):
+        with suppress(InvalidSpecifier):
+            if specifier := SpecifierSet(text):
+                return specifier
     raise WheelcheckError(f"{text!r} is not a version specifier; write one such as '>=1.2' or '==1.2.*'")
 
 
 def _version(name: str, printed: str | None) -> Version:
-    """The numbers that begin a version, since libraries do not follow Python's rules (OpenSSL 1.1.1w)."""
+    """Return the numbers that begin a version, since libraries do not follow Python's rules (OpenSSL 1.1.1w)."""
     numbers = re.match(r"v?(\d{1,20}(?:\.\d{1,20})*)", printed or "")
     try:
         return Version(numbers[1] if numbers else "")

@@ -32,7 +32,7 @@ def top_level_names(evidence: Evidence, names: Iterable[str]) -> Iterator[Proble
         else:
             yield Problem(message)
     for name in unexpected:
-        files = (member for path, member in wheel.layout.site.items() if path.split("/")[0].split(".")[0] == name)
+        files = [member for path, member in wheel.layout.site.items() if _top_level_name(path) == name]
         for problem in about(files, f"the top level has the unexpected {name}", wanted_change=DROP):
             yield with_change_advice(problem, evidence)
     undeclared, unshipped = top_level.against_txt(wheel)
@@ -44,6 +44,11 @@ def top_level_names(evidence: Evidence, names: Iterable[str]) -> Iterator[Proble
         yield Problem(f"top_level.txt names {listing(sorted(unshipped))}, which the wheel does not have", paths, hint)
 
 
+def _top_level_name(path: str) -> str:
+    """Return 'demo' for 'demo/core.py', 'demo.py' or 'demo.abi3.so'."""
+    return path.partition("/")[0].partition(".")[0]
+
+
 def typed(evidence: Evidence, names: Iterable[str] = ()) -> Iterator[Problem]:
     wheel, layout = evidence.wheel, evidence.wheel.layout
     named = strings(names, "assert_typed()")
@@ -52,9 +57,11 @@ def typed(evidence: Evidence, names: Iterable[str] = ()) -> Iterator[Problem]:
     problems = []
     for name in named or sorted(layout.top_level):
         root, *below = name.split(".")
-        plain, stubs = "/".join([root, *below]), "/".join([f"{root}-stubs", *below])
-        if found := py_typed.packages(wheel, stubs) or py_typed.packages(wheel, plain):
-            folders += found
+        code_folder = "/".join([root, *below])
+        stubs_folder = "/".join([f"{root}-stubs", *below])
+        packages = py_typed.packages(wheel, stubs_folder) or py_typed.packages(wheel, code_folder)
+        if packages:
+            folders += packages
         elif name in layout.modules and (named or not has_packages):
             message = f"{name} is a single module, which PEP 561 cannot mark"
             problems.append(Problem(message, tuple(layout.modules[name]), "make it a package"))

@@ -48,10 +48,12 @@ def run(
         return _NOT_STARTED, [Problem(f"{error.strerror}: {shown} cannot be started", hint="correct its #! line")]
     if result.status == 0:
         return result, []
-    stdout, stderr = (scrub(text.replace(f"{venv.site_packages}/", "")) for text in (result.stdout, result.stderr))
+    stdout = scrub(result.stdout.replace(f"{venv.site_packages}/", ""))
+    stderr = scrub(result.stderr.replace(f"{venv.site_packages}/", ""))
+    cause = _cause(stderr) or _cause(stdout)
     if result.status is None:
         headline = f"timed out after {timeout:g} seconds: {shown}"
-    elif result.status > 0 and (cause := _cause(stderr) or _cause(stdout)):
+    elif result.status > 0 and cause:  # A negative status means a signal, which the output does not explain.
         headline = f"{cause}: {shown} ended with {process.describe_status(result.status)}"
     else:
         headline = f"ended with {process.describe_status(result.status)}: {shown}"
@@ -82,7 +84,10 @@ def _last_exception(lines: list[str]) -> str | None:
     starts = [index for index, line in enumerate(lines) if line == "Traceback (most recent call last):"]
     if not starts:
         return None
-    return next((line for line in lines[starts[-1] + 1 :] if not line[0].isspace()), None)
+    for line in lines[starts[-1] + 1 :]:
+        if not line[0].isspace():
+            return line
+    return None
 
 
 def _last_error(lines: list[str]) -> str | None:
@@ -93,6 +98,7 @@ def _last_error(lines: list[str]) -> str | None:
 
 
 def _tail(name: str, output: str) -> list[str]:
+    """Return the last lines of a stream's output, indented below a heading with the stream's name."""
     lines = [f"  {line[:300]}" for line in output.rstrip().splitlines()]
     if len(lines) > _MOST_LINES:
         return [f"{name}, the last {_MOST_LINES} of {len(lines):,} lines:", *lines[-_MOST_LINES:]]

@@ -22,16 +22,20 @@ __tracebackhide__ = hide_expected
 
 
 def consistent(wheels: Sequence[WheelFile], ignored: Ignores) -> Iterator[Problem]:
-    distinct = list({wheel.path: wheel for wheel in wheels}.values())
+    by_path = {wheel.path: wheel for wheel in wheels}
+    distinct = list(by_path.values())
     if len(distinct) < 2:
+        amount = "only one" if distinct else "none"
         raise WheelcheckError(
-            f"assert_consistent() compares wheels with each other, and there is {'only one' if distinct else 'none'}; "
+            f"assert_consistent() compares wheels with each other, and there is {amount}; "
             "give a folder of wheels with --wheelcheck-wheel=wheelhouse"
         )
     if mixed := _mixed_releases(distinct):
         yield mixed
         return
-    release = Release([require_file(wheel, "METADATA") for wheel in distinct], ignored)
+    for wheel in distinct:
+        require_file(wheel, "METADATA")
+    release = Release(distinct, ignored)
     for wheel in release.wheels:
         files = release.lacking_files(wheel)
         if matrix := release.matrix(wheel, files, release.lacking_items(wheel)):
@@ -52,10 +56,11 @@ def covers(wheels: Sequence[WheelFile], identifiers: Iterable[str]) -> Iterator[
         if not any(coverage.covers(wheel, target) for wheel in wheels):
             uncovered.append(name)
     if uncovered:
+        present = [tag_text(wheel.filename) for wheel in wheels]
         yield Problem(
             f"no wheel for {len(uncovered)} of {count(len(targets), 'target')}: {', '.join(uncovered)}",
             hint="check `build`, `skip` and `archs` for cibuildwheel, and that every job's wheels were collected",
-            details=(f"present: {listing((tag_text(wheel.filename) for wheel in wheels), 30) or 'no wheel'}",),
+            details=(f"present: {listing(present, 30) or 'no wheel'}",),
         )
 
 
@@ -64,7 +69,5 @@ def _mixed_releases(wheels: Sequence[WheelFile]) -> Problem | None:
     releases = Counter((wheel.name, wheel.version) for wheel in wheels)
     if len(releases) < 2:
         return None
-    details = (f"{name} {version}: {count(number, 'wheel')}" for (name, version), number in releases.items())
-    return Problem(
-        "the wheels are not of one release", hint="empty the folder before the build", details=tuple(details)
-    )
+    details = tuple(f"{name} {version}: {count(number, 'wheel')}" for (name, version), number in releases.items())
+    return Problem("the wheels are not of one release", hint="empty the folder before the build", details=details)

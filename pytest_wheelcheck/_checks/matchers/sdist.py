@@ -48,14 +48,15 @@ def only(sdist: SdistFile, globs: Iterable[str]) -> Iterator[Problem]:
 
 
 def size(sdist: SdistFile, limit: int | str) -> Iterator[Problem]:
-    return contents.over_size(sdist.path, limit, {name: member.size for name, member in sdist.files.items()})
+    sizes = {name: member.size for name, member in sdist.files.items()}
+    return contents.over_size(sdist.path, limit, sizes)
 
 
 def matches_source(sdist: SdistFile, source: SourceTree, ignored: Ignores, *, exact: bool) -> Iterator[Problem]:
     """Compare with the source. Unlike the rules, this expects tests and docs even if the backend excludes them."""
     if exact:
         absent = sorted(source.files - sdist.files.keys())
-        extra = [name for name in sdist.files if name not in source.files and not is_metadata(name)]
+        extra = [name for name in sdist.files.keys() - source.files if not is_metadata(name)]
     else:
         absent, extra = lacking(sdist, source.files), untracked(sdist, source)
     absent = [name for name in absent if not ignored.file(name)]

@@ -20,8 +20,11 @@ from ..rule import Evidence, Problem
 _MOST_ROWS = 8
 
 
-class _Lost(NamedTuple):
-    """A file that the wheel lacks: where it would install, where it is in the source, and the stages that have it."""
+class _LostFile(NamedTuple):
+    """A file that the wheel lacks: where it would install, where it is in the source, and the stages that have it.
+
+    A stage is 'checkout' or 'sdist', or 'ignored' for a file that is on disk and not among the checkout's files.
+    """
 
     path: str
     source_path: str
@@ -42,7 +45,7 @@ class Stages:
             return problem
         wheel = self._wheel
         path = wheel.expand(pattern)
-        details = [self._row(_Lost(pattern, pattern, set()))]
+        details = [self._row(_LostFile(pattern, pattern, set()))]
         if near := near_misses(path, wheel.archive.files):
             details.append(f"near: {listing(near, 3)}")
         problem = Problem(message, (path,), details=tuple(details))
@@ -52,14 +55,13 @@ class Stages:
         if any(name.startswith(f"{path}/") for name in wheel.archive.files):
             return problem._replace(hint=f"globs match files; for those in this folder, write {pattern}/**")
         if self._trees and not wanted_change.paths and not pattern.endswith("/py.typed"):
-            stage, tree = next(iter(self._trees.items()))
+            stage = "checkout" if "checkout" in self._trees else "sdist"
+            tree = self._trees[stage]
             nowhere = f"it is not in the {stage} either; correct the name, or create the file"
             return problem._replace(hint=tracked_elsewhere(pattern, tree, wheel) or nowhere)
-        return (
-            problem
-            if pattern.startswith(("{", "*"))
-            else with_change_advice(problem._replace(wanted_change=wanted_change), self._evidence)
-        )
+        if pattern.startswith(("{", "*")):
+            return problem  # The glob names no package, so there is no setting to suggest.
+        return with_change_advice(problem._replace(wanted_change=wanted_change), self._evidence)
 
     def lost(self, message: str, pattern: str, wanted_change: WantedChange = SHIP) -> Problem | None:
         """Return a problem if an earlier stage has matches that the wheel lacks, or else None."""
@@ -67,9 +69,10 @@ class Stages:
         files = self._lost_files(pattern) if _globs.is_valid(pattern) else []
         if not files:
             return None
-        problem = Problem(message, tuple(file.path for file in files), details=self._rows(files))
-        checkout, first = self._trees.get("checkout"), files[0]
-        if checkout and first.stages == {"ignored"} and first.path not in checkout.ignored(self._wheel):
+        paths = tuple(file.path for file in files)
+        problem = Problem(message, paths, details=self._rows(files))
+        first = files[0]
+        if self._is_left_out_of_our_copy(first):
             hint = (
                 f"if {first.source_path} lies in a cache or a build folder, which our copy leaves out, add it to "
                 "`include` in [tool.wheelcheck.build]; the backend has to ship it too"
@@ -77,15 +80,24 @@ class Stages:
             return problem._replace(hint=hint)
         return with_change_advice(problem._replace(wanted_change=wanted_change), self._evidence)
 
+    def _is_left_out_of_our_copy(self, file: _LostFile) -> bool:
+        """Return whether the file is on disk in the checkout, but not in the copy of it that the build ran on."""
+        checkout = self._trees.get("checkout")
+        if not checkout or file.stages != {"ignored"}:
+            return False
+        return file.path not in checkout.ignored(self._wheel)
+
     def rows(self, pattern: str) -> tuple[str, ...]:
         """Return a line for each match that the wheel lacks, which says which stages have it."""
         return self._rows(self._lost_files(pattern))
 
-    def _rows(self, files: list[_Lost]) -> tuple[str, ...]:
-        return tuple(shortened([self._row(file) for file in files], _MOST_ROWS))
+    def _rows(self, files: list[_LostFile]) -> tuple[str, ...]:
+        rows = [self._row(file) for file in files]
+        return tuple(shortened(rows, _MOST_ROWS))
 
     @cached_property
     def _trees(self) -> dict[str, SourceTree]:
+        """The files of each known stage before the wheel, under the key 'checkout' or 'sdist'."""
         trees = {}
         for stage, path in (("checkout", self._origin.checkout), ("sdist", self._origin.sdist)):
             if path:
@@ -93,39 +105,52 @@ class Stages:
                     trees[stage] = open_source(path, untracked=True)
         return trees
 
-    def _row(self, file: _Lost) -> str:
-        cells = {stage: "yes" if stage in file.stages else "no" for stage in (*self._trees, "wheel")}
-        if "ignored" in file.stages:
-            cells["checkout"] = "ignored by git"
-        return "    ".join([file.path, *(f"{stage}: {answer}" for stage, answer in cells.items())])
+    def _row(self, file: _LostFile) -> str:
+        """Return a line such as 'demo/data.json    checkout: yes    sdist: no    wheel: no'."""
+        cells = [file.path]
+        for stage in (*self._trees, "wheel"):
+            if stage == "checkout" and "ignored" in file.stages:
+                answer = "ignored by git"
+            else:
+                answer = "yes" if stage in file.stages else "no"
+            cells.append(f"{stage}: {answer}")
+        return "    ".join(cells)
 
-    def _lost_files(self, pattern: str) -> list[_Lost]:
-        found = {stage: self._find(pattern, tree, tree.files) for stage, tree in self._trees.items()}
-        if not found.get("checkout"):
-            found["ignored"] = self._find_on_disk(pattern)
-        lost: dict[str, _Lost] = {}
-        for stage, matches in found.items():
+    def _lost_files(self, pattern: str) -> list[_LostFile]:
+        matches_by_stage = {stage: self._find(pattern, tree, tree.files) for stage, tree in self._trees.items()}
+        if not matches_by_stage.get("checkout"):
+            matches_by_stage["ignored"] = self._find_on_disk(pattern)
+        lost: dict[str, _LostFile] = {}
+        for stage, matches in matches_by_stage.items():
             for path in matches.keys() - self._wheel.layout.site.keys():
-                lost.setdefault(path, _Lost(path, matches[path], set())).stages.add(stage)
+                file = lost.setdefault(path, _LostFile(path, matches[path], set()))
+                file.stages.add(stage)
         return [lost[path] for path in sorted(lost)]
 
     def _prefixes(self, tree: SourceTree) -> list[str]:
         """Return the folders of the source that may hold a package, such as 'src/' and ''."""
         folders = [posixpath.dirname(place) for place in tree.places(self._wheel).values()]
-        return list(dict.fromkeys(posixpath.join(folder, "") for folder in (*folders, "src", "")))
+        prefixes = [posixpath.join(folder, "") for folder in (*folders, "src", "")]
+        return list(dict.fromkeys(prefixes))
 
     def _find(self, pattern: str, tree: SourceTree, files: Iterable[str]) -> dict[str, str]:
         """Map the installed path of each match to its path in the source."""
         matches = _globs.matcher(pattern)
         for prefix in self._prefixes(tree):
-            below = {path.removeprefix(prefix): path for path in files if path.startswith(prefix)}
-            if found := {path: source_path for path, source_path in below.items() if matches(path)}:
-                return found
+            source_paths = {}
+            for source_path in files:
+                path = source_path.removeprefix(prefix)
+                if source_path.startswith(prefix) and matches(path):
+                    source_paths[path] = source_path
+            if source_paths:
+                return source_paths
         return {path: source_path for path, source_path in tree.files_of(self._wheel).items() if matches(path)}
 
     def _find_on_disk(self, pattern: str) -> dict[str, str]:
-        """Like `_find`, but among the checkout's files that git ignores or that the build's copy leaves out."""
-        root, folder, tree = pattern.partition("/")[0], self._origin.checkout, self._trees.get("checkout")
+        """Map matches as `_find` does, among the checkout's files that git ignores or the build's copy leaves out."""
+        root = pattern.partition("/")[0]
+        folder = self._origin.checkout
+        tree = self._trees.get("checkout")
         if not (folder and tree):
             return {}
         matches = _globs.matcher(pattern)
@@ -144,17 +169,25 @@ class Stages:
 def near_misses(pattern: str, names: Iterable[str]) -> list[str]:
     """Return the names that would match in another folder, in another letter case or without a typing mistake."""
     names = list(names)
-    if inside := [name for name in names if name.startswith(f"{pattern}/")]:
+    inside = [name for name in names if name.startswith(f"{pattern}/")]
+    if inside:
         return [f"{pattern}/** (it is a folder of {len(inside):,})"]
     if not _globs.is_valid(pattern):
         return []
-    folded = _globs.matcher(pattern.lower())
-    if found := [name for name in names if folded(name.lower())]:
-        return found
+
+    matches_lower_case = _globs.matcher(pattern.lower())
+    in_other_case = [name for name in names if matches_lower_case(name.lower())]
+    if in_other_case:
+        return in_other_case
+
     folder, base = posixpath.split(pattern)
-    if _globs.is_valid(base) and base.strip("*") and base not in ("__init__.py", "py.typed"):
-        same_base = _globs.matcher(base)
-        if found := [name for name in names if same_base(posixpath.basename(name))]:
-            return get_close_matches(pattern, found[:2000], cutoff=0)
-    nearby = [name for name in names if name.startswith(folder)] or names
-    return get_close_matches(pattern, nearby[:2000], cutoff=0.8)
+    is_distinctive = base.strip("*") and base not in ("__init__.py", "py.typed")
+    if is_distinctive and _globs.is_valid(base):
+        matches_base = _globs.matcher(base)
+        in_other_folder = [name for name in names if matches_base(posixpath.basename(name))]
+        if in_other_folder:
+            return get_close_matches(pattern, in_other_folder[:2000], cutoff=0)
+
+    in_same_folder = [name for name in names if name.startswith(folder)]
+    candidates = in_same_folder or names
+    return get_close_matches(pattern, candidates[:2000], cutoff=0.8)

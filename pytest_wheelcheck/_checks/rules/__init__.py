@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..rule import Rule
 from . import (
@@ -64,7 +64,15 @@ def _all_rules() -> Iterator[Rule]:
                 yield value
 
 
+def _by_name(rules: Sequence[Rule]) -> dict[str, Rule]:
+    """Map each name to its rule. A rule that checks both wheels and sdists is listed once, in its wheel version."""
+    names_of_wheel_rules = {rule.name for rule in rules if rule.subject == "wheel"}
+    by_name = {}
+    for rule in rules:
+        if rule.subject == "wheel" or rule.name not in names_of_wheel_rules:
+            by_name[rule.name] = rule
+    return by_name
+
+
 ALL_RULES = tuple(_all_rules())
-_FOR_WHEELS = {rule.name for rule in ALL_RULES if rule.subject == "wheel"}
-# A rule that checks both wheels and sdists is listed once, in its wheel version.
-RULES = {rule.name: rule for rule in ALL_RULES if rule.subject == "wheel" or rule.name not in _FOR_WHEELS}
+RULES = _by_name(ALL_RULES)

@@ -16,7 +16,7 @@ from ..._wheel.archive import ENCRYPTED, STANDARD_METHODS, DamagedArchive
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
 
-_METHODS = {9: "deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
+_METHOD_NAMES = {9: "deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
 
 
 @rule(
@@ -54,16 +54,17 @@ def zip_corrupt(evidence: Evidence) -> Iterator[Problem]:
 )
 def zip_duplicate_member(evidence: Evidence) -> Iterator[Problem]:
     archive, layout = evidence.wheel.archive, evidence.wheel.layout
-    names = Counter(info.orig_filename for info in archive.members)
-    yield from about((name for name in archive.files if names[name] > 1), "stored more than once")
-    places: dict[tuple[str, str], str] = {}
+    copies = Counter(info.orig_filename for info in archive.members)
+    repeated = [name for name in archive.files if copies[name] > 1]
+    yield from about(repeated, "stored more than once")
+    name_by_destination: dict[tuple[str, str], str] = {}
     for name in archive.files:
         scheme, path = layout.destination(name)
-        other = places.setdefault((scheme, posixpath.normpath(path)), name)
+        other = name_by_destination.setdefault((scheme, posixpath.normpath(path)), name)
         if other != name:
             yield Problem(f"{other} and {name} install to the same place", (other, name))
-    clashing = layout.folders & layout.site.keys()
-    yield from about((layout.site[path] for path in clashing), "both a file and a folder")
+    clashing = [layout.site[path] for path in layout.folders & layout.site.keys()]
+    yield from about(clashing, "both a file and a folder")
 
 
 @rule(
@@ -74,27 +75,42 @@ def zip_duplicate_member(evidence: Evidence) -> Iterator[Problem]:
     fix="pack it with the build backend or `wheel pack`, which use deflate and write matching headers",
 )
 def zip_unsupported(evidence: Evidence) -> Iterator[Problem]:
-    wheel = evidence.wheel
-    files = wheel.archive.files
-    for method in sorted({info.compress_type for info in files.values()} - set(STANDARD_METHODS)):
-        packed = (name for name, info in files.items() if info.compress_type == method)
-        yield from about(packed, f"compressed with {_METHODS.get(method, f'method {method}')}, not deflate")
-    yield from about((name for name, info in files.items() if info.flag_bits & ENCRYPTED), "encrypted")
-    if wheel.archive.trailing_bytes:
-        yield Problem(f"the archive is followed by {count(wheel.archive.trailing_bytes, 'trailing byte')}")
-    if leading := min((info.header_offset for info in wheel.archive.members), default=0):
-        yield Problem(f"the first member is preceded by {count(leading, 'byte')} that the directory does not list")
-    yield from _local_header_problems(wheel)
+    archive = evidence.wheel.archive
+    names_by_method: dict[int, list[str]] = {}
+    encrypted = []
+    for name, info in archive.files.items():
+        if info.compress_type not in STANDARD_METHODS:
+            names_by_method.setdefault(info.compress_type, []).append(name)
+        if info.flag_bits & ENCRYPTED:
+            encrypted.append(name)
+    for method, names in sorted(names_by_method.items()):
+        method_name = _METHOD_NAMES.get(method, f"method {method}")
+        yield from about(names, f"compressed with {method_name}, not deflate")
+    yield from about(encrypted, "encrypted")
+    if archive.trailing_bytes:
+        yield Problem(f"the archive is followed by {count(archive.trailing_bytes, 'trailing byte')}")
+    leading_bytes = min((info.header_offset for info in archive.members), default=0)
+    if leading_bytes:
+        amount = count(leading_bytes, "byte")
+        yield Problem(f"the first member is preceded by {amount} that the directory does not list")
+    yield from _local_header_problems(evidence.wheel)
 
 
 def _local_header_problems(wheel: WheelFile) -> Iterator[Problem]:
+    """Yield problems for members whose local headers contradict the central directory, and for members that overlap."""
     files = wheel.archive.files
     headers = {name: scanned.header for name, scanned in wheel.scanned.items() if scanned.header}
-    for field in sorted({header.disagreement for header in headers.values() if header.disagreement}):
-        differing = (name for name, header in headers.items() if header.disagreement == field)
-        yield from about(differing, f"the local header and the directory disagree on the {field}")
+    names_by_field: dict[str, list[str]] = {}
+    for name, header in headers.items():
+        if header.disagreement:
+            names_by_field.setdefault(header.disagreement, []).append(name)
+    for field, names in sorted(names_by_field.items()):
+        yield from about(names, f"the local header and the directory disagree on the {field}")
     by_offset = sorted(headers, key=lambda name: files[name].header_offset)
-    overlapping = [name for before, name in pairwise(by_offset) if headers[before].end > files[name].header_offset]
+    overlapping = []
+    for previous, name in pairwise(by_offset):
+        if headers[previous].end > files[name].header_offset:
+            overlapping.append(name)
     yield from about(overlapping, "overlaps the member before it")
 
 
@@ -115,6 +131,7 @@ def unsafe_path(evidence: Evidence) -> Iterator[Problem]:
 
 
 def why_unsafe(name: str) -> str | None:
+    """Return what makes a member's name unsafe to unpack, or None if it is safe."""
     if name.startswith("/") or re.match(r"[A-Za-z]:", name):
         return "an absolute path"
     if ".." in re.split(r"[/\\]", name):

@@ -38,13 +38,20 @@ _NOT_FOR_USERS = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_
 )
 def lfs_pointer(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    pointers = {path for path in wheel.archive.files if _is_pointer(wheel, path)}
-    if not wheel.platforms <= {"pure"}:  # binary-wrong-platform reports a pointer in place of an extension module.
-        pointers = {path for path in pointers if not is_named_as_extension(path)}
-    not_for_users = {path for path in pointers if kinds_of_folders(path, wheel.name) & _NOT_FOR_USERS}
+    is_for_a_platform = not wheel.platforms <= {"pure"}
+    for_users, for_developers = [], []
+    for path in wheel.archive.files:
+        if not _is_pointer(wheel, path):
+            continue
+        if is_for_a_platform and is_named_as_extension(path):
+            continue  # binary-wrong-platform reports a pointer in place of an extension module.
+        if kinds_of_folders(path, wheel.name) & _NOT_FOR_USERS:
+            for_developers.append(path)
+        else:
+            for_users.append(path)
     message = "a Git LFS pointer, not the file itself"
-    yield from about(pointers - not_for_users, message)
-    yield from about(not_for_users, message, severity="note")
+    yield from about(for_users, message)
+    yield from about(for_developers, message, severity="note")
 
 
 def _is_pointer(wheel: WheelFile, path: str) -> bool:
@@ -98,17 +105,20 @@ def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     references = References(wheel)
     absent = sorted(set(references.absent()))
-    certain = {one.path for one in absent if one.is_certain}
-    yield from _absent_files([one for one in absent if one.is_certain], "warning")
-    yield from _absent_files([one for one in absent if one.path not in certain], "note")
+    certain = [file for file in absent if file.is_certain]
+    yield from _absent_files(certain, "warning")
+    # A path that is already in the warning is left out of the note.
+    reported = {file.path for file in certain}
+    uncertain = [file for file in absent if file.path not in reported]
+    yield from _absent_files(uncertain, "note")
     if references.unread:
         raise Inconclusive(f"cannot read {listing(sorted(set(references.unread)))}")
 
 
 def _absent_files(absent: list[AbsentFile], severity: Severity) -> Iterator[Problem]:
     """Yield one problem for source maps and one for the other files, since the usual fix differs."""
-    maps = [one for one in absent if one.path.endswith(".map")]
-    others = [one for one in absent if not one.path.endswith(".map")]
+    maps = [file for file in absent if file.path.endswith(".map")]
+    others = [file for file in absent if not file.path.endswith(".map")]
     if others:
         problem = _with_referrers("referenced, but not in the wheel", others, "or remove the reference to it", severity)
         yield problem._replace(wanted_change=SHIP)
@@ -118,12 +128,13 @@ def _absent_files(absent: list[AbsentFile], severity: Severity) -> Iterator[Prob
 
 
 def _with_referrers(message: str, absent: list[AbsentFile], hint: str, severity: Severity) -> Problem:
-    named: dict[str, list[str]] = {}
-    for one in absent:
-        named.setdefault(one.referrer, []).append(posixpath.basename(one.path))
-    details = shortened([f"{referrer} names {listing(names, 3)}" for referrer, names in named.items()], 5)
-    paths = tuple(dict.fromkeys(one.path for one in absent))
-    return Problem(message, paths, hint, severity, listed=True, details=tuple(details))
+    """Describe absent files, with a line of detail for each file that refers to them."""
+    names_by_referrer: dict[str, list[str]] = {}
+    for file in absent:
+        names_by_referrer.setdefault(file.referrer, []).append(posixpath.basename(file.path))
+    lines = [f"{referrer} names {listing(names, 3)}" for referrer, names in names_by_referrer.items()]
+    paths = tuple(dict.fromkeys(file.path for file in absent))
+    return Problem(message, paths, hint, severity, listed=True, details=tuple(shortened(lines, 5)))
 
 
 @rule(
@@ -142,34 +153,42 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
     catalogues = translations.uncompiled(wheel)
     if not catalogues or translations.reads_po_files(wheel):
         return
-    clues = Clues(absent=tuple(path.removesuffix(".po") + ".mo" for path in sorted(catalogues)))
+    mo_paths = tuple(path.removesuffix(".po") + ".mo" for path in sorted(catalogues))
+    clues = Clues(absent=mo_paths)
     if translations.has_compiled(wheel):
         yield from about(catalogues, "not compiled, though other catalogues are", severity="note", clues=clues)
-    elif evidence.origin.is_for_testing and _are_compiled_at_release(clues.absent, wheel, evidence.source):
+    elif evidence.origin.is_for_testing and _are_compiled_at_release(mo_paths, wheel, evidence.source):
         message = "not compiled in this checkout, so this build has no translations"
         yield from about(catalogues, message, f"{_COMPILE} before the build for a release", "note", clues=clues)
     else:
-        wanted = f"gettext looks for {listing(clues.absent, 1)}"
+        wanted = f"gettext looks for {listing(mo_paths, 1)}"
         hint = _how_to_ship_compiled(wheel, min(catalogues))
         for problem in about(catalogues, "the wheel has no .mo file for any catalogue", hint, clues=clues):
             yield problem._replace(details=(wanted,))
 
 
-def _are_compiled_at_release(compiled: Sequence[str], wheel: WheelFile, source: SourceTree | None) -> bool:
-    """Whether these .mo files are not made yet, git is told to ignore them, and the backend is told to ship them."""
-    if source is None or not source.ignored(wheel).keys().isdisjoint(compiled):
+def _are_compiled_at_release(mo_paths: Sequence[str], wheel: WheelFile, source: SourceTree | None) -> bool:
+    """Return whether the checkout is set up to make these .mo files later.
+
+    It is if none of the files exists yet, the backend is told to ship them, and git is told to ignore them.
+    """
+    if source is None or not source.ignored(wheel).keys().isdisjoint(mo_paths):
         return False
-    files = [PackageFile(path, source.source_path(wheel, path) or path) for path in compiled]
-    places = {file.source_path for file in files}
-    is_told_to_ship = all(source.backend.including(file) and not source.backend.excludes(file) for file in files)
-    return is_told_to_ship and source.ignored_among(places) == places
+    source_paths = set()
+    for path in mo_paths:
+        file = PackageFile(path, source.source_path(wheel, path) or path)
+        if not source.backend.including(file) or source.backend.excludes(file):
+            return False
+        source_paths.add(file.source_path)
+    return source.ignored_among(source_paths) == source_paths
 
 
 def _how_to_ship_compiled(wheel: WheelFile, catalogue: str) -> str:
     """Advise on both compiling and shipping, since the wheel cannot show which of the two failed."""
     scheme, path = wheel.layout.destination(catalogue)
     if scheme == "site" and path.count("/") >= 3:
-        shipping = backend_of_wheel(wheel).how_to_ship(f"{path.rsplit('/', 3)[0]}/*/LC_MESSAGES/*.mo")
+        locale_folder = path.rsplit("/", 3)[0]  # This is 'demo/locale' for 'demo/locale/de/LC_MESSAGES/demo.po'.
+        shipping = backend_of_wheel(wheel).how_to_ship(f"{locale_folder}/*/LC_MESSAGES/*.mo")
     else:
         shipping = backend_of_wheel(wheel).where_to_look("*.mo")
     return f"unless the build compiles them, {_COMPILE} before it; to ship the .mo files, {shipping}"

@@ -1,4 +1,4 @@
-"""Native code against the wheel's tags."""
+"""Rules that check native code against the wheel's tags."""
 
 from __future__ import annotations
 
@@ -13,13 +13,16 @@ from ..._analysis.binaries.roles import is_fixture, is_program_code
 from ..._analysis.binaries.symbol_versions import beyond_policy, newest_of_each
 from ..._analysis.binaries.targets import NativeTarget, built_for, targets_of
 from ..._analysis.compare.manifest import masked_path
-from ..._finding import Clues
+from ..._finding import Clues, Severity
 from ..._text import listing
 from ..._wheel.layout import is_named_as_extension
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Inconclusive, Problem, about, divisible, rule
+from ..rule import Evidence, Inconclusive, Problem, about, about_items, rule
 
-_REPAIR = {
+# This maps the name of each library to the paths of the binaries that need it.
+_Needers = dict[str, set[str]]
+
+_REPAIR_COMMANDS = {
     "elf": "auditwheel repair",
     "mach-o": "delocate-wheel",
     "pe": "delvewheel repair",
@@ -28,11 +31,12 @@ _REPAIR = {
 
 
 def dotted(version: tuple[int, ...]) -> str:
+    """Return a version as text: '2.17' for (2, 17)."""
     return ".".join(map(str, version))
 
 
 def has_binaries(wheel: WheelFile) -> bool:
-    wheel.require_intact()  # a member that cannot be read may be one
+    wheel.require_intact()  # A member that cannot be read may be a binary.
     return bool(wheel.binaries)
 
 
@@ -49,13 +53,12 @@ def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if "pure" not in wheel.platforms or not has_binaries(wheel):
         return
-    found = native_in_pure(wheel.binaries)
-    systems = listing(sorted(set(map(built_for, found))))
-    yield from about(
-        (binary.path for binary in found),
-        f"tagged for any platform, but has native code for {systems}",
-        severity=None if any(map(has_abi_suffix, found)) else "warning",
-    )
+    binaries = native_in_pure(wheel.binaries)
+    paths = [binary.path for binary in binaries]
+    systems = {built_for(binary) for binary in binaries}
+    has_extension_module = any(has_abi_suffix(binary) for binary in binaries)
+    message = f"tagged for any platform, but has native code for {listing(sorted(systems))}"
+    yield from about(paths, message, severity=None if has_extension_module else "warning")
 
 
 @rule(
@@ -69,38 +72,46 @@ def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
 )
 def binary_wrong_platform(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    yield from _unreadable(wheel)
+    yield from _unreadable_binaries(wheel)
     if not has_binaries(wheel):
         return
     targets = targets_of(wheel.tags)
     if not targets and "pure" not in wheel.platforms:
         raise Inconclusive("the tags name no system whose binaries are known")
-    groups: dict[str, list[str]] = {}
+    paths_by_message: dict[str, list[str]] = {}
     seen = set()
     for target in targets:
         for binary in foreign_binaries(wheel.binaries, target):
-            if binary.path not in seen:
-                seen.add(binary.path)
-                half = f", with no {target.architecture} code" if "universal" in target.platform else ""
-                message = f"tagged {target.platform}, but built for {built_for(binary)}{half}"
-                groups.setdefault(message, []).append(binary.path)
-    for message, paths in groups.items():
+            if binary.path in seen:
+                continue
+            seen.add(binary.path)
+            message = f"tagged {target.platform}, but built for {built_for(binary)}"
+            if "universal" in target.platform:
+                message += f", with no {target.architecture} code"
+            paths_by_message.setdefault(message, []).append(binary.path)
+    for message, paths in paths_by_message.items():
         yield from about(paths, message)
 
 
-def _unreadable(wheel: WheelFile) -> Iterator[Problem]:
+def _unreadable_binaries(wheel: WheelFile) -> Iterator[Problem]:
+    """Yield problems for damaged binaries, and for files that are extension modules only by name."""
     is_pure = wheel.platforms <= {"pure"}
     hint = "build it again; check each step that strips, patches or copies it, and that Git LFS files were fetched"
-    # binary-in-pure-wheel reports these files, whether or not they are damaged.
-    misplaced = {binary.path for binary in native_in_pure(wheel.binaries)} if "pure" in wheel.platforms else set()
-    groups: dict[str, list[str]] = {}
+    misplaced: set[str] = set()
+    if "pure" in wheel.platforms:
+        # binary-in-pure-wheel reports these files, whether or not they are damaged.
+        misplaced = {binary.path for binary in native_in_pure(wheel.binaries)}
+    paths_by_message: dict[str, list[str]] = {}
     for path, scanned in wheel.scanned.items():
         if binary := scanned.binary:
-            if binary.damage and is_program_code(binary) and not (is_fixture(path) or path in misplaced):
-                groups.setdefault(f"damaged binary ({binary.damage})", []).append(path)
-        elif is_named_as_extension(path) and not (is_pure or scanned.damage or is_fixture(path)):
-            groups.setdefault("named as an extension module, but not native code", []).append(path)
-    for message, paths in groups.items():
+            is_damaged_code = binary.damage and is_program_code(binary)
+            if is_damaged_code and not is_fixture(path) and path not in misplaced:
+                paths_by_message.setdefault(f"damaged binary ({binary.damage})", []).append(path)
+        elif is_named_as_extension(path):
+            if is_pure or scanned.damage or is_fixture(path):
+                continue
+            paths_by_message.setdefault("named as an extension module, but not native code", []).append(path)
+    for message, paths in paths_by_message.items():
         yield from about(paths, message, hint)
 
 
@@ -116,11 +127,11 @@ def _unreadable(wheel: WheelFile) -> Iterator[Problem]:
 def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
     if not has_binaries(evidence.wheel):
         return
-    groups: dict[str, list[str]] = {}
+    paths_by_message: dict[str, list[str]] = {}
     for tag, reasons in abi_mismatches(evidence.wheel):
         for path, reason in reasons.items():
-            groups.setdefault(f"tagged {tag}, but {reason}", []).append(path)
-    for message, paths in groups.items():
+            paths_by_message.setdefault(f"tagged {tag}, but {reason}", []).append(path)
+    for message, paths in paths_by_message.items():
         yield from about(paths, message)
 
 
@@ -154,7 +165,8 @@ def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
             system = {"manylinux": "glibc", "macosx": "macOS"}.get(targets[0].system, "iOS")
             needs.insert(0, f"{system} {dotted(max(floor_by_path.values()))}")
         if needs:
-            paths = sorted(floor_by_path, key=floor_by_path.__getitem__, reverse=True)
+            # The binary that needs the newest system comes first.
+            paths = sorted(floor_by_path, key=lambda path: floor_by_path[path], reverse=True)
             paths += sorted(beyond_policy_paths.difference(floor_by_path))
             yield Problem(f"tagged {platform}, but needs {listing(needs)}", tuple(paths), listed=True)
 
@@ -171,46 +183,59 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if not has_binaries(wheel):
         return
-    needs: dict[tuple[str, str], set[str]] = {}
+    needers: dict[tuple[str, str], set[str]] = {}  # The key is the binaries' format and the library that they need.
     essential = set()
-    borrowed: dict[str, dict[str, set[str]]] = {}
+    by_requirement: dict[str, _Needers] = {}
     for target in targets_of(wheel.tags):
-        for binary, library, lender in missing_libraries(wheel, target):
-            if lender:
-                borrowed.setdefault(lender, {}).setdefault(library, set()).add(binary.path)
+        for binary, library, requirement in missing_libraries(wheel, target):
+            if requirement:  # Its name suggests that it ships the library.
+                by_requirement.setdefault(requirement, {}).setdefault(library, set()).add(binary.path)
                 continue
-            needs.setdefault((binary.format, library), set()).add(binary.path)
-            is_optional = any(each.is_optional(binary.path) for each in linkings_of(wheel) if each.target == target)
-            if has_repair_hash(library) or not is_optional:
+            needers.setdefault((binary.format, library), set()).add(binary.path)
+            if has_repair_hash(library) or not _is_optional_binary(wheel, target, binary.path):
                 essential.add(library)
-    lacking: dict[tuple[str, bool], dict[str, set[str]]] = {}
-    for (kind, library), paths in needs.items():
-        lacking.setdefault((kind, library not in essential), {})[library] = paths
-    for (kind, is_optional), libraries in lacking.items():
-        # Each library gets its own finding, unless there are many. Then the likely cause is an unrepaired wheel.
-        batches = [[name] for name in sorted(libraries)]
-        if len(batches) > 3:
-            batches = [sorted(libraries)]
-        for names in batches:
-            needers = "needed by optional code" if is_optional else "needed by"
-            yield from about(
-                {path for name in names for path in libraries[name]},
-                f"neither the wheel nor the platform provides {listing(names, 50)}, {needers}",
-                f"run `{_REPAIR[kind]}` on the wheel, or link statically, unless users are meant to install it",
-                severity="note" if is_optional else None,
-                subjects=map(masked_path, names),
-                clues=Clues(libraries=tuple(names)),
-            )
-    for lender, libraries in borrowed.items():
+
+    groups: dict[tuple[str, bool], _Needers] = {}
+    for (binary_format, library), paths in needers.items():
+        is_optional = library not in essential
+        groups.setdefault((binary_format, is_optional), {})[library] = paths
+    for (binary_format, is_optional), libraries in groups.items():
+        yield from _unbundled_libraries(libraries, binary_format, is_optional=is_optional)
+
+    for requirement, libraries in by_requirement.items():
         names = sorted(libraries)
-        yield from about(
-            set().union(*libraries.values()),
-            f"neither the wheel nor the platform provides {listing(names)}, which may come with {lender}; needed by",
-            "`--run` shows whether the binary loads",
-            severity="note",
-            subjects=map(masked_path, names),
-            clues=Clues(libraries=tuple(names)),
-        )
+        message = f"neither the wheel nor the platform provides {listing(names)}, which may come with {requirement}"
+        hint = "`--run` shows whether the binary loads"
+        yield from _about_libraries(names, libraries, f"{message}; needed by", hint, "note")
+
+
+def _is_optional_binary(wheel: WheelFile, target: NativeTarget, path: str) -> bool:
+    """Return whether the package still works on this target if the binary at `path` does not load."""
+    return any(linking.is_optional(path) for linking in linkings_of(wheel) if linking.target == target)
+
+
+def _unbundled_libraries(libraries: _Needers, binary_format: str, *, is_optional: bool) -> Iterator[Problem]:
+    """Yield a problem for each library, or one for them all if there are many, as in a wheel that was not repaired."""
+    batches = [[name] for name in sorted(libraries)]
+    if len(batches) > 3:
+        batches = [sorted(libraries)]
+    needed_by = "needed by optional code" if is_optional else "needed by"
+    repair = _REPAIR_COMMANDS[binary_format]
+    hint = f"run `{repair}` on the wheel, or link statically, unless users are meant to install it"
+    for names in batches:
+        message = f"neither the wheel nor the platform provides {listing(names, 50)}, {needed_by}"
+        yield from _about_libraries(names, libraries, message, hint, "note" if is_optional else None)
+
+
+def _about_libraries(
+    names: list[str], needers: _Needers, message: str, hint: str, severity: Severity | None
+) -> Iterator[Problem]:
+    """Yield one problem about the binaries that need these libraries. The user accepts it by the libraries' names."""
+    paths: set[str] = set()
+    for name in names:
+        paths |= needers[name]
+    subjects = [masked_path(name) for name in names]
+    yield from about(paths, message, hint, severity, subjects=subjects, clues=Clues(libraries=tuple(names)))
 
 
 @rule(
@@ -224,11 +249,11 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
 )
 def bundled_license_missing(evidence: Evidence) -> Iterator[Problem]:
     def describe(paths: list[str]) -> Problem:
-        names = listing(sorted(set(map(library_name, paths))), 12)
-        return Problem(f"no licence file names these bundled libraries: {names}", tuple(paths))
+        names = {library_name(path) for path in paths}
+        return Problem(f"no licence file names these bundled libraries: {listing(sorted(names), 12)}", tuple(paths))
 
     if has_binaries(evidence.wheel):
-        yield from divisible(without_licence(evidence.wheel), library_name, describe)
+        yield from about_items(without_licence(evidence.wheel), library_name, describe)
 
 
 @rule(
@@ -241,19 +266,31 @@ def bundled_license_missing(evidence: Evidence) -> Iterator[Problem]:
 )
 def platform_wheel_without_binary(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    abis = sorted({tag.abi for tag in wheel.tags if tag.platform != "any"} - {"none"})
+    abis = {tag.abi for tag in wheel.tags if tag.platform != "any"}
+    abis.discard("none")
     if not abis:
         return
-    if any(is_program_code(binary) or is_fixture(binary.path) for binary in wheel.binaries):
-        return
-    if any(map(is_named_as_extension, wheel.archive.files)):  # binary-wrong-platform reports it as unreadable.
-        return
+    for binary in wheel.binaries:
+        if is_program_code(binary) or is_fixture(binary.path):
+            return
+    if any(map(is_named_as_extension, wheel.archive.files)):
+        return  # binary-wrong-platform reports that such a file is not native code.
     wheel.require_intact()
+    message = f"tagged {'.'.join(sorted(abis))} for one platform, but has no extension module or other native code"
+    if traces := _traces_of_extensions(wheel):
+        message += f"; it does have {listing(traces, 3)}"
+    yield Problem(message)
+
+
+def _traces_of_extensions(wheel: WheelFile) -> list[str]:
+    """Return the files that suggest a lost extension module: C or Cython sources, and stubs without a .py file."""
     site = wheel.layout.site
-    sources = [path for path in site if path.endswith((".pyx", ".c", ".cpp"))]
-    sources += [path for path in site if path.endswith(".pyi") and path.removesuffix("i") not in site]
-    clue = f"; it does have {listing(sorted(sources), 3)}" if sources else ""
-    yield Problem(f"tagged {'.'.join(abis)} for one platform, but has no extension module or other native code{clue}")
+    traces = []
+    for path in site:
+        is_lone_stub = path.endswith(".pyi") and path.removesuffix("i") not in site
+        if is_lone_stub or path.endswith((".pyx", ".c", ".cpp")):
+            traces.append(path)
+    return sorted(traces)
 
 
 @rule(
@@ -265,5 +302,6 @@ def platform_wheel_without_binary(evidence: Evidence) -> Iterator[Problem]:
     group="optional",
 )
 def debug_symbols(evidence: Evidence) -> Iterator[Problem]:
-    yield from about((binary.path for binary in evidence.wheel.binaries if binary.has_debug_symbols), "not stripped")
+    paths = [binary.path for binary in evidence.wheel.binaries if binary.has_debug_symbols]
+    yield from about(paths, "not stripped")
     evidence.wheel.require_intact()

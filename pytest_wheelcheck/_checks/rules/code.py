@@ -31,11 +31,13 @@ from .metadata import entry_fault
 )
 def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    entries: dict[str, list[EntryPoint]] = {}
+    entries_by_fault: dict[str, list[EntryPoint]] = {}
     for entry in wheel.entry_points:
-        if not entry_fault(entry) and (fault := target_fault(wheel, entry)):
-            entries.setdefault(fault, []).append(entry)
-    for fault, broken in entries.items():
+        if entry_fault(entry):
+            continue  # entry-point-invalid reports a malformed entry.
+        if fault := target_fault(wheel, entry):
+            entries_by_fault.setdefault(fault, []).append(entry)
+    for fault, broken in entries_by_fault.items():
         lines = [f"{entry.name} = {entry.value} in [{entry.group}]" for entry in broken]
         module = broken[0].target[0] if broken[0].target else ""
         absent = () if program_of(wheel).has(module) else (module.replace(".", "/"),)
@@ -60,40 +62,53 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     missing = modules.missing(program)
     for absent_module, uses in sorted(missing.items()):
-        first = min(uses, key=lambda use: (not use.root, bool(use.caveat), use.path, use.line))
-        wanted_names = sorted({use.name for use in uses} - {absent_module})
-        message = f"{absent_module} is not in the wheel, but {first.path}:{first.line} imports it"
-        severity: Severity = "warning"
-        if first.root:
-            message, severity = f"{message}, so `import {first.root}` fails", "error"
-        elif first.caveat:
-            message, severity = f"{message}; {first.caveat}", "note"
-        hint, wanted_change = _how_to_supply(program, absent_module)
-        yield Problem(
-            message,
-            tuple(sorted({use.path for use in uses})),
-            hint,
-            severity,
-            details=(f"wanted from it: {listing(wanted_names, 20)}",) if wanted_names else (),
-            wanted_change=wanted_change,
-            subjects=(absent_module,),
-            clues=Clues(absent=(absent_module.replace(".", "/"),), locations=(Location(first.path, first.line),)),
-        )
+        yield _absent_module(program, absent_module, uses)
     for use in modules.undefined_names(program):
-        module, _, name = use.name.rpartition(".")
-        yield Problem(
-            f"{use.name} is not in the wheel, but {use.path}:{use.line} imports it, so `import {use.root}` fails",
-            (use.path,),
-            f"{program.modules[module].path} does not define {name}: correct the import, or if the source has the "
-            "name, delete the stale build/ folder and build again",
-            "warning",
-            subjects=(use.name,),
-            clues=Clues(absent=(use.name.replace(".", "/"),), locations=(Location(use.path, use.line),)),
-        )
+        yield _undefined_name(program, use)
     for absent_module, example in sorted(broken_examples(program).items()):
         if absent_module not in missing:
             yield _broken_example(program, example)
     require_all_code_read(program)
+
+
+def _absent_module(program: Program, module: str, uses: list[modules.ModuleUse]) -> Problem:
+    # The message names the worst use: one that breaks an import of the package, or else one that is sure to run.
+    worst = min(uses, key=lambda use: (not use.root, bool(use.caveat), use.path, use.line))
+    message = f"{module} is not in the wheel, but {worst.path}:{worst.line} imports it"
+    severity: Severity = "warning"
+    if worst.root:
+        message += f", so `import {worst.root}` fails"
+        severity = "error"
+    elif worst.caveat:
+        message += f"; {worst.caveat}"
+        severity = "note"
+    importers = {use.path for use in uses}
+    wanted_names = {use.name for use in uses} - {module}
+    hint, wanted_change = _how_to_supply(program, module)
+    return Problem(
+        message,
+        tuple(sorted(importers)),
+        hint,
+        severity,
+        details=(f"wanted from it: {listing(sorted(wanted_names), 20)}",) if wanted_names else (),
+        wanted_change=wanted_change,
+        subjects=(module,),
+        clues=Clues(absent=(module.replace(".", "/"),), locations=(Location(worst.path, worst.line),)),
+    )
+
+
+def _undefined_name(program: Program, use: modules.ModuleUse) -> Problem:
+    """Describe `from module import name`, where the module is shipped and lacks the name."""
+    module, _, name = use.name.rpartition(".")
+    return Problem(
+        f"{use.name} is not in the wheel, but {use.path}:{use.line} imports it, so `import {use.root}` fails",
+        (use.path,),
+        f"{program.modules[module].path} does not define {name}: correct the import, or if the source has the "
+        "name, delete the stale build/ folder and build again",
+        "warning",
+        subjects=(use.name,),
+        clues=Clues(absent=(use.name.replace(".", "/"),), locations=(Location(use.path, use.line),)),
+    )
 
 
 def _broken_example(program: Program, example: Example) -> Problem:
@@ -151,11 +166,11 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
 )
 def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    for found in version_attribute.stale(program_of(wheel)):
-        place = Location(found.path, found.line)
-        message = f"{found.package}.__version__ is {found.text!r} ({place}), but the wheel's version is {wheel.version}"
-        is_ahead = wheel.version and found.release > wheel.version
-        yield Problem(message, (found.path,), severity="note" if is_ahead else None, clues=Clues(locations=(place,)))
+    for stale in version_attribute.stale(program_of(wheel)):
+        place = Location(stale.path, stale.line)
+        message = f"{stale.package}.__version__ is {stale.text!r} ({place}), but the wheel's version is {wheel.version}"
+        is_ahead = wheel.version and stale.release > wheel.version
+        yield Problem(message, (stale.path,), severity="note" if is_ahead else None, clues=Clues(locations=(place,)))
 
 
 @rule(
@@ -171,14 +186,16 @@ def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
 )
 def version_lookup_wrong(evidence: Evidence) -> Iterator[Problem]:
     wheel, program = evidence.wheel, program_of(evidence.wheel)
-    for found in wrong_lookups(program):
-        place = Location(found.module.path, found.lookup.line)
-        message = f"{place} looks up the project {found.name!r}, but this wheel installs {wheel.name}"
-        severity: Severity = "warning" if found.is_certain else "note"
-        if found.is_caught:
+    for call in wrong_lookups(program):
+        place = Location(call.module.path, call.lookup.line)
+        message = f"{place} looks up the project {call.name!r}, but this wheel installs {wheel.name}"
+        severity: Severity = "warning" if call.is_certain else "note"
+        runs_on_import = not call.lookup.guard.deferred and call.route.exposure >= Exposure.SCRIPT
+        if call.is_caught:
             message += ", so the fallback is always taken"
-        elif found.is_certain and not found.lookup.guard.deferred and found.route.exposure >= Exposure.SCRIPT:
-            message, severity = f"{message}, so `import {found.route.root}` fails", "error"
+        elif call.is_certain and runs_on_import:
+            message += f", so `import {call.route.root}` fails"
+            severity = "error"
         hint = f'look up "{wheel.name}"'
         yield Problem(message, (place.file,), hint, severity, clues=Clues(locations=(place,)))
     require_all_code_read(program)

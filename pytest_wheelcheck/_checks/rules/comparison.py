@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from packaging.tags import Tag
+
 from ..._analysis.compare import additions, changes, intent, systems
 from ..._analysis.compare.floors import raised_floors
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
@@ -14,11 +16,9 @@ from ..._mending.wanted_change import SHIP
 from ..._text import count, human_size, listing, shortened
 from ..._wheel.tags import FAMILY_NAMES
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Problem, about, divisible, rule
+from ..rule import Evidence, Problem, about, about_items, rule
 
-# Each threshold is (factor, bytes added), and the growth must reach both. The smaller jump gives a note.
-_JUMPS = ((3, 5 * 2**20), (10, 2**20))
-_SMALLER_JUMP = (2, 2**20)
+_MIB = 2**20
 _NOUNS = {
     "requires": "requirements",
     "extra": "extras",
@@ -41,7 +41,8 @@ _NOUNS = {
 )
 def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
-    lost = changes.lost_files(changes.changes(previous, wheel, Ignores()), wheel, stray_folders(previous))
+    differences = changes.changes(previous, wheel, Ignores())
+    lost = changes.lost_files(differences, wheel, stray_folders(previous))
     unneeded = intent.unneeded_files(lost, previous, wheel)
     inlined = intent.inlined_stubs(lost, previous, wheel)
     unexplained = set(lost) - unneeded - inlined
@@ -70,23 +71,30 @@ def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
     lost = changes.lost_items(sorted(manifest_of(previous).items), manifest_of(wheel).items)
     dropped = intent.DroppedItems(previous, wheel)
-    lost = [item for item in lost if not dropped.is_obsolete(item)]
-    deliberate = [item for item in lost if dropped.looks_deliberate(item)]
-    accidental = sorted(set(lost).difference(deliberate))
-    yield from _removed_items(accidental, f"since {previous.version}", "warning")
+    accidental, deliberate = set(), []
+    for item in lost:
+        if dropped.is_obsolete(item):
+            continue
+        if dropped.looks_deliberate(item):
+            deliberate.append(item)
+        else:
+            accidental.add(item)
+    yield from _removed_items(sorted(accidental), f"since {previous.version}", "warning")
     yield from _removed_items(deliberate, f"since {previous.version}, probably on purpose", "note")
 
 
 def _removed_items(items: list[Item], when: str, severity: Severity) -> Iterator[Problem]:
-    def describe(alike: list[Item]) -> Problem:
-        texts = [item.text for item in alike]
-        paths = tuple(item.path for item in alike if item.path)
-        return Problem(
-            f"{_NOUNS[alike[0].kind]} removed {when}: {listing(texts, len(texts))}", paths, severity=severity
-        )
+    """Yield one problem for each kind of removed item, such as requirements or scripts."""
+
+    def describe(same_kind: list[Item]) -> Problem:
+        noun = _NOUNS[same_kind[0].kind]
+        texts = ", ".join(item.text for item in same_kind)
+        paths = tuple(item.path for item in same_kind if item.path)
+        return Problem(f"{noun} removed {when}: {texts}", paths, severity=severity)
 
     for kind in _NOUNS:
-        yield from divisible((item for item in items if item.kind == kind), _name_of, describe)
+        same_kind = [item for item in items if item.kind == kind]
+        yield from about_items(same_kind, _name_of, describe)
 
 
 def _name_of(item: Item) -> str:
@@ -106,19 +114,20 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
     before, after = additions.unpacked_size(previous), additions.unpacked_size(wheel)
 
-    def reaches(factor: int, more: int) -> bool:
-        return after >= max(before * factor, before + more)
+    def has_grown(*, factor: int, added: int) -> bool:
+        return after >= before * factor and after >= before + added
 
-    if not reaches(*_SMALLER_JUMP):
+    if not has_grown(factor=2, added=_MIB):
         return
-    is_large = any(reaches(*jump) for jump in _JUMPS) and wheel.platforms == previous.platforms
+    is_large = has_grown(factor=3, added=5 * _MIB) or has_grown(factor=10, added=_MIB)
+    is_comparable = wheel.platforms == previous.platforms
     growth = additions.main_growth(previous, wheel)
     message = f"unpacks to {human_size(after)}, and {previous.version} to {human_size(before)}"
     details = shortened([f"{name} adds {human_size(size)}" for name, size in growth.items()], 5)
     yield Problem(
         message,
         tuple(growth),
-        severity=None if is_large else "note",
+        severity=None if is_large and is_comparable else "note",
         details=tuple(details),
         clues=Clues(kind="size"),
     )
@@ -139,9 +148,12 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
 def platform_floor_raised(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
     wheels = evidence.siblings.wheels if evidence.siblings else [wheel]
-    release = {tag for each in wheels for tag in each.tags}
-    earlier = previous.tags | evidence.previous_tags
-    for before, now, has_fallback in raised_floors(wheel.tags, release, earlier, wheel.metadata.requires_python):
+    release_tags: set[Tag] = set()
+    for sibling in wheels:
+        release_tags |= sibling.tags
+    previous_tags = previous.tags | evidence.previous_tags
+    floors = raised_floors(wheel.tags, release_tags, previous_tags, wheel.metadata.requires_python)
+    for before, now, has_fallback in floors:
         loss = "get the pure wheel" if has_fallback else "have no wheel"
         yield Problem(
             f"{now.platform} needs {now}, and {previous.version} needed {before.number}: older systems {loss}",
@@ -178,18 +190,26 @@ def namespace_init_added(evidence: Evidence) -> Iterator[Problem]:
 )
 def platform_import_added(evidence: Evidence) -> Iterator[Problem]:
     wheel, previous = evidence.wheel, _previous(evidence)
-    by_place: dict[tuple[str, int, str], list[systems.AddedImport]] = {}
-    for one in systems.added_imports(previous, wheel):
-        by_place.setdefault((one.path, one.found.line, one.found.module), []).append(one)
-    for (path, line, module), added in sorted(by_place.items()):
-        where = " or ".join(FAMILY_NAMES[one.system] for one in added)
-        message = f"{path}:{line} imports {module}, which is not on {where}"
-        problem = Problem(message, (path,), subjects=(module,), clues=Clues(locations=(Location(path, line),)))
-        if broken := [one.breaks for one in added if one.breaks and not systems.disclaims(wheel, one.system)]:
-            message += f", so `import {broken[0]}` fails there; {previous.version} did not need it"
-            yield problem._replace(message=message)
+    # An import statement is found once for each system that lacks its module.
+    by_statement: dict[tuple[str, int, str], list[systems.AddedImport]] = {}
+    for added in systems.added_imports(previous, wheel):
+        by_statement.setdefault((added.path, added.found.line, added.found.module), []).append(added)
+    for (path, line, module), imports in sorted(by_statement.items()):
+        system_names = []
+        broken_modules = []
+        for added in imports:
+            system_names.append(FAMILY_NAMES[added.system])
+            if added.breaks and not systems.disclaims(wheel, added.system):
+                broken_modules.append(added.breaks)
+        message = f"{path}:{line} imports {module}, which is not on {' or '.join(system_names)}"
+        severity: Severity | None = None
+        if broken_modules:
+            message += f", so `import {broken_modules[0]}` fails there; {previous.version} did not need it"
         else:
-            yield problem._replace(message=f"{message}; {previous.version} did not", severity="note")
+            message += f"; {previous.version} did not"
+            severity = "note"
+        clues = Clues(locations=(Location(path, line),))
+        yield Problem(message, (path,), severity=severity, subjects=(module,), clues=clues)
 
 
 def _previous(evidence: Evidence) -> WheelFile:
@@ -219,4 +239,4 @@ def platform_contents_differ(evidence: Evidence) -> Iterator[Problem]:
         message = f"lacks {count(len(items), 'declaration')} that other wheels have: {listing(map(str, items))}"
         return Problem(message, details=tuple(release.matrix(wheel, {}, items)))
 
-    yield from divisible(release.lacking_items(wheel), _name_of, describe)
+    yield from about_items(release.lacking_items(wheel), _name_of, describe)

@@ -32,13 +32,15 @@ _USE_RESOURCES = "and find it with importlib.resources"
 def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     shipped = search(program).package.shipped
-    causes: dict[tuple[str, str], list[MissingFile]] = {}
+    uses_by_cause: dict[tuple[str, str], list[MissingFile]] = {}
     for missing in [*missing_files(program), *missing_templates(program), *missing_static_files(program)]:
-        causes.setdefault(_cause(shipped.gap(missing.pattern), missing), []).append(missing)
-    for _, uses in sorted(causes.items()):
+        cause = _cause(shipped.gap(missing.pattern), missing)
+        uses_by_cause.setdefault(cause, []).append(missing)
+    for _, uses in sorted(uses_by_cause.items()):
         first = min(uses, key=_priority)
-        yield _absent(evidence.wheel, shipped.gap(first.pattern), first, uses)
-    for missing in {missing.pattern: missing for missing in read_from_working_folder(program)}.values():
+        yield _absent_paths(evidence.wheel, shipped.gap(first.pattern), first, uses)
+    one_use_per_path = {missing.pattern: missing for missing in read_from_working_folder(program)}
+    for missing in one_use_per_path.values():
         yield Problem(
             f"{missing.path}:{missing.line} opens {missing.pattern} from the working folder, "
             "which works only in a checkout",
@@ -63,13 +65,16 @@ def _cause(gap: str, missing: MissingFile) -> tuple[str, str]:
     The key is the absent folder, or the folder and the suffix if the folder itself is shipped.
     """
     suffix = suffix_of(gap) if gap == missing.pattern else ""
-    return (posixpath.dirname(gap), suffix) if suffix else (gap, "")
+    if suffix:
+        return posixpath.dirname(gap), suffix
+    return gap, ""
 
 
-def _absent(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFile]) -> Problem:
+def _absent_paths(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFile]) -> Problem:
     """Describe the absent paths that share a cause. `gap` is the outermost absent file or folder."""
     others = sorted({missing.pattern for missing in uses} - {gap})
-    is_folder = gap != first.pattern or not (suffix_of(gap) or gap.endswith(".*"))
+    has_suffix = bool(suffix_of(gap)) or gap.endswith(".*")
+    is_folder = gap != first.pattern or not has_suffix
     wanted = gap
     if is_folder:
         wanted = f"{gap.removesuffix('/*')}/**"
@@ -85,9 +90,10 @@ def _absent(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFi
     if others:
         label = "wanted from it" if is_folder else "also absent"
         details.append(f"{label}: {listing(others, 20)}")
+    modules = {missing.path for missing in uses}
     return Problem(
         message,
-        tuple(sorted({missing.path for missing in uses})),
+        tuple(sorted(modules)),
         hint,
         "note" if first.caveat else "warning",
         details=tuple(details),
@@ -103,7 +109,7 @@ def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str
         return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}", None
     for name in wheel.archive.files:
         scheme, path = wheel.layout.destination(name)
-        if scheme == "data" and any(f"/{path}".endswith(f"/{each}") for each in absent):
+        if scheme == "data" and any(f"/{path}".endswith(f"/{absent_path}") for absent_path in absent):
             return f"the wheel has it as {name}, which installs outside site-packages", ship(wanted)
     return "", ship(wanted)
 
@@ -121,14 +127,14 @@ def program_not_executable(evidence: Evidence) -> Iterator[Problem]:
     scripts = [name for name in commands if is_for_the_installer(evidence.wheel, name)]
     yield from about(set(commands).difference(scripts), "pip installs a command that is not executable")
     yield from about(scripts, "a Python script is not executable; uv makes it so, and pip does not", severity="note")
-    unsure: dict[str, list[str]] = {}
-    for found in non_executable_programs(program_of(evidence.wheel)):
-        if found.caveat:
-            unsure.setdefault(found.caveat, []).append(found.path)
-        elif found.user:
-            user_path, line = found.user
-            yield Problem(f"{found.path} is not executable, but {user_path}:{line} uses it", (found.path,))
+    paths_by_caveat: dict[str, list[str]] = {}
+    for program in non_executable_programs(program_of(evidence.wheel)):
+        if program.caveat:
+            paths_by_caveat.setdefault(program.caveat, []).append(program.path)
+        elif program.user:
+            user_path, line = program.user
+            yield Problem(f"{program.path} is not executable, but {user_path}:{line} uses it", (program.path,))
         else:
-            yield Problem(f"{found.path} is not executable, but a script of that name runs it", (found.path,))
-    for caveat, paths in unsure.items():
+            yield Problem(f"{program.path} is not executable, but a script of that name runs it", (program.path,))
+    for caveat, paths in paths_by_caveat.items():
         yield from about(paths, f"a program is not executable, though {caveat}", severity="note")

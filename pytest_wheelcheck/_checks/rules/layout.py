@@ -23,9 +23,9 @@ from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
 
 _SYSTEM_FOLDERS = ("etc/", "usr/", "var/", "opt/", "srv/", "lib/systemd/", "lib/udev/")
-_FOR_THE_BUILD = (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
+_BUILD_SETTINGS_FILES = (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
 
-_FOR_DEVELOPERS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"))
+_DEVELOPMENT_EXTRAS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"))
 
 
 @rule(
@@ -39,7 +39,9 @@ _FOR_DEVELOPERS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"
 )
 def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
-    data_folder = layout.dist_info.removesuffix(".dist-info") + ".data" if layout.dist_info else layout.data
+    data_folder = layout.data
+    if layout.dist_info:
+        data_folder = layout.dist_info.removesuffix(".dist-info") + ".data"
     unknown: dict[str, list[str]] = {}
     misnamed: dict[str, list[str]] = {}
     for name in layout.files:
@@ -97,19 +99,20 @@ def script_invalid(evidence: Evidence) -> Iterator[Problem]:
 def empty_wheel(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if _is_empty(wheel):
-        content = _content(wheel)
-        holds = f"only {listing(content)}" if content else "nothing but its metadata"
+        files = _files_besides_metadata(wheel)
+        holds = f"only {listing(files)}" if files else "nothing but its metadata"
         yield Problem(f"the wheel is empty: it holds {holds}", wanted_change=ship_module(wheel.name.replace("-", "_")))
 
 
-def _content(wheel: WheelFile) -> list[str]:
+def _files_besides_metadata(wheel: WheelFile) -> list[str]:
     return [name for name in wheel.archive.files if name.partition("/")[0] not in wheel.layout.dist_infos]
 
 
 def _is_empty(wheel: WheelFile) -> bool:
+    """Return whether the wheel installs nothing but documents, and is not a metapackage."""
     if wheel.layout.modules:
         return False
-    for name in _content(wheel):
+    for name in _files_besides_metadata(wheel):
         in_manual = generic_kinds(name.partition("/")[0]) & Kind.DOCUMENTATION or "/share/doc/" in name
         if not (is_document(name) or name.endswith("py.typed") or in_manual):
             return False
@@ -121,10 +124,12 @@ def _is_metapackage(wheel: WheelFile) -> bool:
     requirements = wheel.metadata.requirements
     if any(_is_part_of_the_project(requirement, wheel) for requirement in requirements):
         return True
-    if wheel.metadata.extras & _FOR_DEVELOPERS or not requirements:
+    if wheel.metadata.extras & _DEVELOPMENT_EXTRAS or not requirements:
         return False  # An extra such as "test" implies code to test, and no requirements means nothing to install.
-    is_mostly_pinned = 2 * sum(map(_is_pinned, requirements)) > len(requirements)
-    if all(map(extras_of, requirements)) and not is_mostly_pinned:
+    pinned = [requirement for requirement in requirements if _pinned_versions(requirement)]
+    is_mostly_pinned = len(pinned) > len(requirements) / 2
+    are_all_in_extras = all(extras_of(requirement) for requirement in requirements)
+    if are_all_in_extras and not is_mostly_pinned:
         # Requirements that are all in extras are a library's options, unless they are pinned, as in cuda-toolkit.
         return False
     return not _claims_to_have_code(wheel)
@@ -134,9 +139,11 @@ def _is_part_of_the_project(requirement: Requirement, wheel: WheelFile) -> bool:
     """Return whether a requirement is named after the project, as demo-core is, or is pinned to its version."""
     name = canonicalize_name(requirement.name)
     first_word = name.partition("-")[0]
-    if name != wheel.name and (wheel.name in name or set(_name_words(wheel)) <= {first_word}):
+    # The second test finds demo-core for a project that is called python-demo.
+    is_named_alike = wheel.name in name or set(_name_words(wheel)) <= {first_word}
+    if is_named_alike and name != wheel.name:
         return True
-    return any(spec.operator == "==" and spec.version == str(wheel.version) for spec in requirement.specifier)
+    return str(wheel.version) in _pinned_versions(requirement)
 
 
 def _claims_to_have_code(wheel: WheelFile) -> bool:
@@ -151,11 +158,12 @@ def _claims_to_have_code(wheel: WheelFile) -> bool:
 
 
 def _name_words(wheel: WheelFile) -> list[str]:
+    """Return the words of the project's name, without 'py' and 'python'."""
     return [word for word in wheel.name.split("-") if word not in ("py", "python")]
 
 
-def _is_pinned(requirement: Requirement) -> bool:
-    return any(specifier.operator == "==" for specifier in requirement.specifier)
+def _pinned_versions(requirement: Requirement) -> list[str]:
+    return [specifier.version for specifier in requirement.specifier if specifier.operator == "=="]
 
 
 @rule(
@@ -191,7 +199,9 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
 def _advice_on_absolute_target(wheel: WheelFile, stray: Stray) -> str:
     """Return advice if the files look meant for a folder such as /etc, which setuptools puts in site-packages."""
     backend = backend_of_wheel(wheel)
-    if not (backend.absolute_target_advice and all(path.startswith(_SYSTEM_FOLDERS) for path in stray.paths)):
+    if not backend.absolute_target_advice:
+        return ""
+    if not all(path.startswith(_SYSTEM_FOLDERS) for path in stray.paths):
         return ""
     folder = posixpath.commonpath([posixpath.dirname(path) for path in stray.paths])
     return f"{backend.absolute_target_advice.format(folder=folder)}; otherwise {backend.exclude_advice}"
@@ -204,10 +214,15 @@ def _may_be_needed(wheel: WheelFile, stray: Stray) -> bool:
     """
     if stray.folder:
         return stray.folder not in top_level.stray_folders(wheel)
-    return not all(path in _FOR_THE_BUILD or is_document(path) or kinds_of(path) & Kind.TEST for path in stray.paths)
+    return not all(_is_never_needed(path) for path in stray.paths)
+
+
+def _is_never_needed(path: str) -> bool:
+    return path in _BUILD_SETTINGS_FILES or is_document(path) or bool(kinds_of(path) & Kind.TEST)
 
 
 def _reported_as_stray(wheel: WheelFile) -> set[str]:
+    """Return the top-level folders that stray-top-level warns of, so that no other rule advises declaring them."""
     return {stray.folder for stray in strays(wheel) if not stray.may_be_meant}
 
 
@@ -248,7 +263,10 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
     if not (wheel.metadata.get_all("Import-Name") or wheel.metadata.get_all("Import-Namespace")):
         return
     declared, layout = wheel.metadata.import_names, wheel.layout
-    absent = {name for name in declared if name not in layout.modules and not layout.has_folder(name)}
+    absent = set()
+    for name in declared:
+        if name not in layout.modules and not layout.has_folder(name):
+            absent.add(name)
     roots = {name.partition(".")[0] for name in declared} | _reported_as_stray(wheel)
     undeclared = [name for name in top_level.with_code(layout) - roots if not name.startswith("_")]
     if difference := _disagreement(undeclared, absent):
@@ -285,8 +303,11 @@ def _disagreement(undeclared: Collection[str], unshipped: Collection[str]) -> st
 def module_shadowed(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
     for folder in sorted(layout.folders):
-        if package := layout.site.get(f"{folder}/__init__.py"):
-            for module in filter(_is_plain_module, layout.modules.get(folder.replace("/", "."), ())):
+        package = layout.site.get(f"{folder}/__init__.py")
+        if not package:
+            continue
+        for module in layout.modules.get(folder.replace("/", "."), ()):
+            if _is_plain_module(module):
                 yield Problem(f"{module} is hidden by the package {package}", (module, package))
 
 

@@ -31,7 +31,8 @@ from ..rule import Evidence, Problem, about, rule
 def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
     names = evidence.wheel.archive.files
     if not evidence.installed:
-        yield from about((name for name in names if litter_of(name) & Litter.BYTECODE), "bytecode", wanted_change=DROP)
+        bytecode = [name for name in names if litter_of(name) & Litter.BYTECODE]
+        yield from about(bytecode, "bytecode", wanted_change=DROP)
 
 
 @rule(
@@ -45,8 +46,12 @@ def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
 def junk_file(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     litter, settings = [], []
-    for name in filter(litter_of, wheel.archive.files):
-        if litter_of(name) & Litter.CHECKOUT_SETTINGS:
+    for name in wheel.archive.files:
+        kinds = litter_of(name)
+        if not kinds:
+            continue
+        if kinds & Litter.CHECKOUT_SETTINGS:
+            # A template for new projects ships its .gitignore on purpose.
             if not kinds_of_folders(name, wheel.name) & SKELETON:
                 settings.append(name)
         elif is_junk(name, wheel.name, wheel.archive.files):
@@ -65,15 +70,15 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
 )
 def secret_file(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    found: dict[str, list[str]] = {}
+    names_by_kind: dict[str, list[str]] = {}
     for name, scanned in wheel.scanned.items():
         if scanned.damage or wheel.archive.files[name].file_size > LARGEST_SECRET:
             continue
         if not may_hold_a_secret(name, scanned.head):
             continue
         if kind := kind_of_secret(name, wheel.name, scanned.head, wheel.archive.read(name)):
-            found.setdefault(kind, []).append(name)
-    for kind, names in found.items():
+            names_by_kind.setdefault(kind, []).append(name)
+    for kind, names in names_by_kind.items():
         made_up = [name for name in names if is_named_as_fake(name, wheel.name)]
         yield from about_secrets(names, kind, DROP, made_up)
 

@@ -1,9 +1,10 @@
-"""What the system's loader, and then Python, will make of the installed binaries."""
+"""Rules on whether the system's loader, and then Python, can load the installed binaries."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from ..._analysis.binaries.linking import Linking, Undefined, Unreachable, linkings_of
 from ..._analysis.binaries.refusals import Refusal, refusals
@@ -15,8 +16,11 @@ from ..._wheel.binaries.symbols import module_of
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 from .binaries import dotted, has_binaries
 
+_Failure = TypeVar("_Failure", Unreachable, Undefined)
+
 
 def _linkings(evidence: Evidence) -> list[Linking]:
+    """Return how the wheel's binaries are linked on each platform of its tags."""
     return linkings_of(evidence.wheel) if has_binaries(evidence.wheel) else []
 
 
@@ -24,9 +28,19 @@ def _require_symbols(linkings: Iterable[Linking]) -> None:
     """Skip the rule if a binary's symbols could not be read. A file that needs no library is static, and has none."""
     unread: set[str] = set()
     for linking in linkings:
-        unread.update(file.path for file in linking.loader.installed if file.image.needed and not file.image.symbols)
+        for file in linking.loader.installed:
+            if file.image.needed and not file.image.symbols:
+                unread.add(file.path)
     if unread:
         raise Inconclusive(f"cannot read the symbols of {listing(sorted(unread))}")
+
+
+def _without_uncertain_repeats(failures: Sequence[_Failure]) -> Iterator[_Failure]:
+    """Yield the failures, except one with a caveat if the same binary and library also fail for certain."""
+    certain = {(failure.needer.path, failure.library) for failure in failures if not failure.caveat}
+    for failure in failures:
+        if not failure.caveat or (failure.needer.path, failure.library) not in certain:
+            yield failure
 
 
 def _note_if(is_uncertain: object) -> Severity | None:
@@ -48,25 +62,29 @@ def _in_brackets(caveat: str) -> str:
     "INSTALL_RPATH); on Windows, put the DLL beside it or call os.add_dll_directory",
 )
 def library_unreachable(evidence: Evidence) -> Iterator[Problem]:
+    # Libraries in one folder share a finding, since one search path fixes them all.
     groups: dict[tuple[str, str], dict[tuple[str, str], Unreachable]] = {}
     for linking in _linkings(evidence):
-        certain = {(each.needer.path, each.library) for each in linking.unreachable if not each.caveat}
-        for each in linking.unreachable:
-            if not each.caveat or (each.needer.path, each.library) not in certain:
-                # Libraries in one folder share a finding, since one search path fixes them all.
-                groups.setdefault((each.shipped.folder, each.caveat), {})[each.needer.path, each.library] = each
-    for (_, caveat), found in groups.items():
-        shipped = listing(sorted({each.shipped.path for each in found.values()}), 3)
+        for failure in _without_uncertain_repeats(linking.unreachable):
+            group = groups.setdefault((failure.shipped.folder, failure.caveat), {})
+            group[failure.needer.path, failure.library] = failure
+    for (_, caveat), group in groups.items():
+        needers, libraries, shipped = set(), set(), set()
+        for failure in group.values():
+            needers.add(failure.needer.path)
+            libraries.add(failure.library)
+            shipped.add(failure.shipped.path)
         yield from about(
-            {path for path, _ in found},
-            f"the loader does not find {shipped}{_in_brackets(caveat)}, needed by",
-            _way_to_reach(found[min(found)]),
+            needers,
+            f"the loader does not find {listing(sorted(shipped), 3)}{_in_brackets(caveat)}, needed by",
+            _way_to_reach(group[min(group)]),
             _note_if(caveat),
-            clues=Clues(libraries=tuple(sorted({library for _, library in found}))),
+            clues=Clues(libraries=tuple(sorted(libraries))),
         )
 
 
 def _way_to_reach(example: Unreachable) -> str:
+    """Return the advice that lets the loader find this library, in the terms of its binary format."""
     needer, library, shipped = example.needer, example.library, example.shipped
     name = posixpath.basename(library)
     if shipped.binary.format == "pe":
@@ -121,26 +139,28 @@ def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
     linkings = _linkings(evidence)
     groups: dict[tuple[str, str], list[Undefined]] = {}
     for linking in linkings:
-        certain = {(each.needer.path, each.library) for each in linking.undefined if not each.caveat}
-        for each in linking.undefined:
-            if not each.caveat or (each.needer.path, each.library) not in certain:
-                groups.setdefault((each.library, each.caveat), []).append(each)
-    for (library, caveat), found in groups.items():
-        paths = {each.needer.path for each in found}
-        listed = listing(sorted({name for each in found for name in each.symbols}))
+        for failure in _without_uncertain_repeats(linking.undefined):
+            groups.setdefault((failure.library, failure.caveat), []).append(failure)
+    for (library, caveat), failures in groups.items():
+        paths: set[str] = set()
+        symbols: set[str] = set()
+        for failure in failures:
+            paths.add(failure.needer.path)
+            symbols.update(failure.symbols)
+        listed = listing(sorted(symbols))
         if library:
             message = f"the wheel's {posixpath.basename(library)} does not export {listed}"
             hint = "ship the build of the library that was linked to"
         else:
-            message, hint = f"nothing provides {listed}", _newer_python_hint(found)
+            message, hint = f"nothing provides {listed}", _newer_python_hint(failures)
         yield from about(paths, f"{message}{_in_brackets(caveat)}, needed by", hint, _note_if(caveat))
     _require_symbols(linkings)
 
 
-def _newer_python_hint(found: Iterable[Undefined]) -> str:
+def _newer_python_hint(failures: Iterable[Undefined]) -> str:
     """Return the fix for a function of a later Python, or "" if none of the symbols is one."""
     additions = versions_of("cpython_additions")
-    for undefined in found:
+    for undefined in failures:
         for name in undefined.symbols:
             if name in additions and name not in versions_of("cpython_removals"):
                 return (
@@ -161,14 +181,19 @@ def _newer_python_hint(found: Iterable[Undefined]) -> str:
 )
 def extension_without_init(evidence: Evidence) -> Iterator[Problem]:
     linkings = _linkings(evidence)
-    found = {each.path: (linking, each) for linking in linkings for each in linking.without_init}
-    for path, (linking, file) in found.items():
-        others = file.image.symbols.other_modules if file.image.symbols else ()
-        instead = f", only {listing(f'PyInit_{other}' for other in others)}" if others else ""
+    by_path = {}  # A file is reported once, even if the wheel has several platforms.
+    for linking in linkings:
+        for file in linking.without_init:
+            by_path[file.path] = (linking, file)
+    for path, (linking, file) in by_path.items():
+        message = f"exports no PyInit_{module_of(path)}"
+        if file.image.symbols and file.image.symbols.other_modules:
+            exported = [f"PyInit_{module}" for module in file.image.symbols.other_modules]
+            message += f", only {listing(exported)}"
         severity: Severity | None = None
         if not linking.preparation.would_be_imported(file):
             severity = "note" if linking.may_be_loaded_by_path(file) else "warning"
-        yield from about([path], f"exports no PyInit_{module_of(path)}{instead}", severity=severity)
+        yield from about([path], message, severity=severity)
     _require_symbols(linkings)
 
 
@@ -186,22 +211,34 @@ def abi3_violation(evidence: Evidence) -> Iterator[Problem]:
     if oldest is None:
         return
     linkings = _linkings(evidence)
-    found: list[Violation] = []
-    for linking in linkings:
-        found += violations(linking)
+    paths: set[str] = set()
     outside: set[str] = set()
-    newer: dict[str, tuple[int, ...]] = {}
-    for violation in found:
-        outside.update(violation.outside)
-        newer.update(violation.newer)
-    faults = [f"{listing(sorted(outside))}, outside it"] if outside else []
-    if newer:
-        names = sorted(newer, key=lambda name: (newer[name], name), reverse=True)
-        faults.append(listing(f"{name} (added in {dotted(newer[name])})" for name in names))
+    added_in: dict[str, tuple[int, ...]] = {}
+    is_harmless = True
+    for linking in linkings:
+        for violation in violations(linking):
+            paths.add(violation.user.path)
+            outside.update(violation.outside)
+            added_in.update(violation.newer)
+            if _is_harmful(violation):
+                is_harmless = False
+    faults = []
+    if outside:
+        faults.append(f"{listing(sorted(outside))}, outside it")
+    if added_in:
+        newest_first = sorted(added_in, key=lambda name: (added_in[name], name), reverse=True)
+        additions = [f"{name} (added in {dotted(added_in[name])})" for name in newest_first]
+        faults.append(listing(additions))
     message = f"tagged for the stable ABI of Python {dotted(oldest)}, but uses {'; and '.join(faults)}"
-    is_harmless = not any(each.absent or (each.outside and not each.has_other_sources) for each in found)
-    yield from about({each.user.path for each in found}, message, severity=_note_if(is_harmless))
+    yield from about(paths, message, severity=_note_if(is_harmless))
     _require_symbols(linkings)
+
+
+def _is_harmful(violation: Violation) -> bool:
+    """Return whether the oldest Python lacks a symbol, or a symbol outside the stable ABI can only be Python's."""
+    if violation.absent:
+        return True
+    return bool(violation.outside) and not violation.has_other_sources
 
 
 @rule(
@@ -215,7 +252,8 @@ def abi3_violation(evidence: Evidence) -> Iterator[Problem]:
 def executable_stack(evidence: Evidence) -> Iterator[Problem]:
     is_used = {}
     for linking in _linkings(evidence):
-        is_used.update({path: linking.is_used(path) for path in linking.with_executable_stack})
+        for path in linking.with_executable_stack:
+            is_used[path] = linking.is_used(path)
     yield from _by_use(is_used, "asks for an executable stack, which glibc 2.41 and later refuse")
 
 
@@ -230,11 +268,13 @@ def executable_stack(evidence: Evidence) -> Iterator[Problem]:
 def binary_unsigned(evidence: Evidence) -> Iterator[Problem]:
     is_used = {}
     for linking in _linkings(evidence):
-        is_used.update({path: linking.is_used(path) for path in linking.unsigned})
+        for path in linking.unsigned:
+            is_used[path] = linking.is_used(path)
     yield from _by_use(is_used, "has arm64 code without a signature")
 
 
 def _by_use(is_used: dict[str, bool], message: str) -> Iterator[Problem]:
     """Report the files that are sure to be loaded at the rule's severity, and the other files as a note."""
-    yield from about((path for path in is_used if is_used[path]), message)
-    yield from about((path for path in is_used if not is_used[path]), f"{message} (it may be unused)", severity="note")
+    used = {path for path in is_used if is_used[path]}
+    yield from about(used, message)
+    yield from about(is_used.keys() - used, f"{message} (it may be unused)", severity="note")

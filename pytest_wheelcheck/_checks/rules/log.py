@@ -1,4 +1,4 @@
-"""What the build's log says, and whether it is this wheel's log at all."""
+"""Rules on what the build's log says, and on whether it is this wheel's log at all."""
 
 from __future__ import annotations
 
@@ -20,13 +20,14 @@ from ..._log.patterns import COMPILERS, GAVE_UP, LINKERS
 from ..._log.reading import Reading
 from ..._log.subjects import NumberedWarning, numbered_warnings, subject_of
 from ..._text import count, shortened
-from ..rule import Evidence, Inconclusive, Problem, divisible, rule
+from ..._wheel.wheelfile import WheelFile
+from ..rule import Evidence, Inconclusive, Problem, about_items, rule
 
-# These let the compiler use every instruction that the build machine's processor has.
+# These flags let the compiler use every instruction that the build machine's processor has.
 _FOR_THE_BUILD_MACHINE = re.compile(r"-(?:march|mcpu|arch|-gpu-architecture|-offload-arch)[= ]native\b|-Q?x[Hh]ost\b")
 
-# Nobody needs to act on these. An exclusion in MANIFEST.in is a precaution that matches nothing in a clean checkout,
-# and the older ways to state a licence are the only ones that older versions of setuptools accept.
+# Nobody needs to act on these warnings. An exclusion in MANIFEST.in is a precaution that matches nothing in a clean
+# checkout, and the older ways to state a licence are the only ones that older versions of setuptools accept.
 _NOT_WORTH_A_NOTE = r"^no previously-included |(?i:licen[sc]e.{0,60} deprecated)"
 
 _UNDECLARED_PACKAGE = (
@@ -41,7 +42,8 @@ _DECLARE_THE_PACKAGE = (
 )
 _CORRECT_THE_PATTERN = "correct or remove the pattern in MANIFEST.in; it includes nothing"
 
-# Compilers accept this C for compatibility, but it crashes or fails to load. The numbers are MSVC's codes.
+# These warnings are about C that compilers accept for compatibility, but that crashes or fails to load.
+# The numbers are MSVC's codes.
 _BROKEN_CODE = (
     r"implicit-function-declaration|implicit declaration of function|call to undeclared (?:library )?function"
     r"|implicit-int\b(?!-)|incompatible-(?:function-)?pointer-types\]|incompatible pointer type|-Wint-conversion"
@@ -77,28 +79,52 @@ def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
 )
 def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
-    if log.outcome == "failed":  # log-build-failed has the one cause
-        return
-    attempted = [step.split("'")[1] for step in log.whole.steps if re.fullmatch(r"building '.+' extension", step)]
-    lost = [name for name in attempted if not is_built(evidence.wheel, name)]
-    errors = [one for one in log.errors if _is_native(one)]
-    admissions = [one for one in log.warnings if not _is_native(one) and re.search(GAVE_UP, one.message)]
-    if not lost:
-        # With every extension in the wheel, an error came from a probe or from a first try that was repeated.
-        errors = [] if attempted else [one for one in errors if one.file and not is_probe(one)]
-        admissions = [one for one in admissions if not attempted or one.message.startswith("building extension")]
-    if (errors or admissions) and log.outcome == "succeeded":
-        what = "a compile failed" if errors else "an optional extension was given up"
-        if lost:
-            what = f"the extension {', '.join(lost)} failed to build"
-        details = described_all([*errors[:5], *admissions], 10)
-        hint = hint_for(errors[0]) if errors else None
-        clues = Clues(absent=tuple(name.replace(".", "/") for name in lost))
-        subjects = tuple(lost or map(subject_of, errors))
-        yield Problem(
-            f"{what}, and the build went on", hint=hint or "", details=details, subjects=subjects, clues=clues
-        )
+    if log.outcome == "failed":
+        return  # log-build-failed reports the cause.
+    if log.outcome == "succeeded":
+        yield from _skipped_extensions(evidence.wheel, log)
     _require_all_output(log)
+
+
+def _skipped_extensions(wheel: WheelFile, log: Reading) -> Iterator[Problem]:
+    attempted = [step.split("'")[1] for step in log.whole.steps if re.fullmatch(r"building '.+' extension", step)]
+    lost = [name for name in attempted if not is_built(wheel, name)]
+    errors = [error for error in log.errors if _is_native(error)]
+    skip_notices = [warning for warning in log.warnings if _says_extension_was_skipped(warning)]
+    if not attempted:
+        # The log names no extension, so count only the errors in the project's own source files.
+        errors = [error for error in errors if _is_in_a_source_file(error)]
+    elif not lost:
+        # With every extension in the wheel, an error came from a probe or from a first try that was repeated.
+        errors = []
+        skip_notices = [notice for notice in skip_notices if notice.message.startswith("building extension")]
+    if not (errors or skip_notices):
+        return
+    if lost:
+        what = f"the extension {', '.join(lost)} failed to build"
+    elif errors:
+        what = "a compile failed"
+    else:
+        what = "an optional extension was given up"
+    hint = hint_for(errors[0]) if errors else None
+    subjects = lost or [subject_of(error) for error in errors]
+    absent = tuple(name.replace(".", "/") for name in lost)
+    yield Problem(
+        f"{what}, and the build went on",
+        hint=hint or "",
+        details=described_all([*errors[:5], *skip_notices], 10),
+        subjects=tuple(subjects),
+        clues=Clues(absent=absent),
+    )
+
+
+def _says_extension_was_skipped(warning: Diagnostic) -> bool:
+    return not _is_native(warning) and bool(re.search(GAVE_UP, warning.message))
+
+
+def _is_in_a_source_file(error: Diagnostic) -> bool:
+    """Return whether an error is in a named file, other than a small program that only tests the compiler."""
+    return bool(error.file) and not is_probe(error)
 
 
 @rule(
@@ -115,7 +141,7 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
 )
 def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
-    lost_files = cache(lambda: _lost_files(evidence))
+    lost_files = cache(lambda: _lost_files(evidence))  # Most logs have no warning that needs the comparison.
     groups: dict[tuple[Severity, str], list[Diagnostic]] = defaultdict(list)
     for warning in log.warnings:
         is_skipped_extension = log.outcome == "succeeded" and re.search(GAVE_UP, warning.message)
@@ -129,24 +155,28 @@ def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
             hint = _CORRECT_THE_PATTERN
         else:
             is_harmful, hint = False, ""
-        groups["warning" if is_harmful else "note", hint].append(warning)
+        severity: Severity = "warning" if is_harmful else "note"
+        groups[severity, hint].append(warning)
     for (severity, hint), warnings in groups.items():
-        yield from _grouped(warnings, severity, hint)
+        yield from _about_backend_warnings(warnings, severity, hint)
     _require_all_output(log)
 
 
 def _lost_files(evidence: Evidence) -> dict[str, str] | None:
-    """Return the checkout's files that the wheel lacks, as `parity.not_shipped` does. None if that is not known.
+    """Map the installed path of each file that the wheel lacks to its path in the checkout. Return None if unknown.
 
-    An sdist cannot tell, since a fault in MANIFEST.in loses the same files from it.
+    Only a checkout shows what was lost. An sdist does not, since a fault in MANIFEST.in loses the same files from it.
     """
     wheel, source = evidence.wheel, evidence.source
     if source is None or source.folder is None:
         return None
     if not parity.is_comparable(wheel, source):
         return {} if parity.is_all_native_code(wheel, source) else None
-    missing = parity.not_shipped(wheel, source)
-    return {path: there for path, there in missing.items() if not source.backend.excludes(PackageFile(path, there))}
+    lost = {}
+    for path, source_path in parity.not_shipped(wheel, source).items():
+        if not source.backend.excludes(PackageFile(path, source_path)):
+            lost[path] = source_path
+    return lost
 
 
 def _may_have_lost_package_file(package: str, lost_files: dict[str, str] | None) -> bool:
@@ -155,13 +185,17 @@ def _may_have_lost_package_file(package: str, lost_files: dict[str, str] | None)
 
 
 def _may_have_lost_match(folder: str, glob: str, lost_files: dict[str, str] | None) -> bool:
-    """A pattern can be mistyped in its folder or in its suffix, so a lost file that shares either one counts."""
+    """Return whether a pattern of MANIFEST.in that matches nothing may have been meant for a file that the wheel lacks.
+
+    A pattern can be mistyped in its folder or in its suffix, so a lost file that shares either one counts.
+    """
     if lost_files is None:
         return True
     pattern = PurePosixPath(folder.replace("\\", "/"), glob.replace("\\", "/"))
-    if len(pattern.parts) == 1 and not is_glob(glob):  # one file or folder beside pyproject.toml, such as NEWS.txt
-        return False
-    for lost in map(PurePosixPath, lost_files.values()):
+    if len(pattern.parts) == 1 and not is_glob(glob):
+        return False  # The pattern names one file or folder beside pyproject.toml, such as NEWS.txt.
+    for source_path in lost_files.values():
+        lost = PurePosixPath(source_path)
         if lost.suffix == pattern.suffix or lost.parts[:1] == pattern.parts[:1]:
             return True
     return False
@@ -178,9 +212,16 @@ def _may_have_lost_match(folder: str, glob: str, lost_files: dict[str, str] | No
 )
 def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
-    warnings = [one for one in log.warnings if _is_native(one)]
-    yield from _counted([one for one in warnings if _means_broken_code(one)], "warning")
-    yield from _counted([one for one in warnings if not _means_broken_code(one)], "note")
+    serious, minor = [], []
+    for warning in log.warnings:
+        if not _is_native(warning):
+            continue
+        if _means_broken_code(warning):
+            serious.append(warning)
+        else:
+            minor.append(warning)
+    yield from _about_compiler_warnings(serious, "warning")
+    yield from _about_compiler_warnings(minor, "note")
     _require_all_output(log)
 
 
@@ -197,8 +238,9 @@ def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
 )
 def log_march_native(evidence: Evidence) -> Iterator[Problem]:
     log = _own_log(evidence)
-    if all(tag.platform == "any" or tag.platform.startswith("linux_") for tag in evidence.wheel.tags):
-        return
+    platforms = {tag.platform for tag in evidence.wheel.tags} - {"any"}
+    if all(platform.startswith("linux_") for platform in platforms):
+        return  # The wheel is pure, or its plain linux tag shows that it was built for this machine alone.
     compilation = compilation_of(log)
     by_flag = _uses_of_native_flags(compilation)
     for flag, places in by_flag.items():
@@ -210,6 +252,7 @@ def log_march_native(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _require_all_flags(compilation: Compilation) -> None:
+    """Skip the rule if the log does not show every flag that the compilers were given."""
     if compilation.unexplained_objects:
         raise Inconclusive(f"the log hides the compile commands. {HOW_TO_SHOW_COMMANDS}")
     if compilation.hides_rust_flags:
@@ -244,15 +287,20 @@ def _uses_of_native_flags(compilation: Compilation) -> dict[str, list[str]]:
 )
 def log_mismatch(evidence: Evidence) -> Iterator[Problem]:
     assert evidence.log
-    problems = evidence.log.mismatches(evidence.wheel.path, evidence.wheel.archive.files)
-    if problems is None:
+    mismatches = evidence.log.mismatches(evidence.wheel.path, evidence.wheel.archive.files)
+    if mismatches is None:
         raise Inconclusive("the log names no wheel")
-    if problems:
-        first, *rest = (problem.message for problem in problems)
-        yield Problem(first, tuple(path for problem in problems for path in problem.paths), details=tuple(rest))
+    messages: list[str] = []
+    paths: list[str] = []
+    for mismatch in mismatches:
+        messages.append(mismatch.message)
+        paths += mismatch.paths
+    if messages:
+        yield Problem(messages[0], tuple(paths), details=tuple(messages[1:]))
 
 
 def _own_log(evidence: Evidence) -> Reading:
+    """Return the log, or skip the rule if the log is about another build."""
     assert evidence.log
     if reason := evidence.log.why_unrelated:
         raise Inconclusive(reason)
@@ -265,32 +313,38 @@ def _require_all_output(log: Reading) -> None:
 
 
 def _is_native(diagnostic: Diagnostic) -> bool:
+    """Return whether a compiler or a linker gave this warning or error."""
     return diagnostic.tool in COMPILERS or diagnostic.tool in LINKERS
 
 
 def _means_broken_code(warning: Diagnostic) -> bool:
-    return "discards" not in warning.message and bool(re.search(_BROKEN_CODE, f"{warning.message} [{warning.code}]"))
+    if "discards" in warning.message:
+        return False  # A discarded `const` can be reported as an incompatible pointer, but such code works.
+    return bool(re.search(_BROKEN_CODE, f"{warning.message} [{warning.code}]"))
 
 
-def _grouped(warnings: Iterable[Diagnostic], severity: Severity, hint: str = "") -> Iterator[Problem]:
+def _about_backend_warnings(warnings: Iterable[Diagnostic], severity: Severity, hint: str) -> Iterator[Problem]:
     """Yield one problem for all the warnings, if there are any."""
-    return divisible(warnings, _subject, lambda group: _problem_of(group, severity, hint))
+    return about_items(warnings, _subject, lambda remaining: _problem_of(remaining, severity, hint))
 
 
-def _counted(warnings: list[Diagnostic], severity: Severity) -> Iterator[Problem]:
-    """As `_grouped`, but a file's second warning with the same code has a subject of its own, and is not accepted."""
+def _about_compiler_warnings(warnings: list[Diagnostic], severity: Severity) -> Iterator[Problem]:
+    """Yield one problem for all the warnings, if there are any.
 
-    def describe(left: list[NumberedWarning]) -> Problem:
+    Warnings with the same file and code get numbered subjects, so accepting the first does not hide a second one.
+    """
+    all_numbered = numbered_warnings(warnings)
+
+    def describe(remaining: list[NumberedWarning]) -> Problem:
         # Lines move, so any warning with that file and code may be the new one.
-        kinds = {each.kind for each in left}
-        candidates = [each.warning for each in numbered if each.kind in kinds]
+        kinds = {numbered.kind for numbered in remaining}
+        candidates = [numbered.warning for numbered in all_numbered if numbered.kind in kinds]
         problem = _problem_of(candidates, severity, "")
-        if len(candidates) == len(left):
+        if len(candidates) == len(remaining):
             return problem
-        return problem._replace(message=f"{problem.message}, {len(left):,} more than `accept` has for them")
+        return problem._replace(message=f"{problem.message}, {len(remaining):,} more than `accept` has for them")
 
-    numbered = numbered_warnings(warnings)
-    return divisible(numbered, lambda each: each.subject, describe)
+    return about_items(all_numbered, lambda numbered: numbered.subject, describe)
 
 
 def _subject(warning: Diagnostic) -> str:
@@ -298,13 +352,19 @@ def _subject(warning: Diagnostic) -> str:
     if package := re.search(_UNDECLARED_PACKAGE, warning.message):
         return package["absent"] or package["as_data"]
     if pattern := re.search(_UNMATCHED_PATTERN, warning.message):
-        return "/".join(filter(None, [pattern["folder"], pattern["glob"]]))
+        parts = [part for part in (pattern["folder"], pattern["glob"]) if part]
+        return "/".join(parts)
     return subject_of(warning)
 
 
-def _problem_of(group: list[Diagnostic], severity: Severity, hint: str) -> Problem:
-    locations = tuple(Location(one.file, one.line) for one in group if one.file and one.line)
-    problem = Problem(described(group[0]), hint=hint, severity=severity, clues=Clues(locations=locations))
-    if len(group) == 1:
+def _problem_of(warnings: list[Diagnostic], severity: Severity, hint: str) -> Problem:
+    locations = []
+    for warning in warnings:
+        if warning.file and warning.line:
+            locations.append(Location(warning.file, warning.line))
+    problem = Problem(described(warnings[0]), hint=hint, severity=severity, clues=Clues(locations=tuple(locations)))
+    if len(warnings) == 1:
         return problem
-    return problem._replace(message=f"{count(len(group), 'warning')} in the log", details=described_all(group, 10))
+    return problem._replace(
+        message=f"{count(len(warnings), 'warning')} in the log", details=described_all(warnings, 10)
+    )

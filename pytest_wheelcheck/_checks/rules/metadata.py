@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name, canonicalize_version
@@ -21,6 +21,7 @@ from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.pythons import is_taken_by_some_python
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.tags import parse_platform
+from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
 
 
@@ -41,11 +42,13 @@ def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
     else:
         # Installers also count an empty .dist-info folder, and pip even counts a file with such a name.
         roots = {info.orig_filename.partition("/")[0] for info in wheel.archive.members}
-        if len(counted := [root for root in roots if root.endswith(".dist-info")]) > 1:
-            yield from about(counted, "more than one .dist-info folder")
+        dist_infos = [root for root in roots if root.endswith(".dist-info")]
+        if len(dist_infos) > 1:
+            yield from about(dist_infos, "more than one .dist-info folder")
     if layout.dist_info is None:
         return
-    if not split_dist_info(layout.dist_info)[1]:
+    _, version_in_name = split_dist_info(layout.dist_info)
+    if not version_in_name:
         yield Problem(f"{layout.dist_info} is not named NAME-VERSION.dist-info", (layout.dist_info,))
     absent = [wheel.in_dist_info(name) for name in ("METADATA", "WHEEL", "RECORD") if not wheel.has(name)]
     yield from about(absent, "a required file is absent")
@@ -54,8 +57,8 @@ def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
         if fault := wheel.wheel_file.encoding_fault():
             yield Problem(f"WHEEL {fault}", (path,), "write it as plain UTF-8")
         elif not re.fullmatch(r"1\.\d+", version or ""):
-            said = f"Wheel-Version {version}" if version else "no Wheel-Version"
-            yield Problem(f"WHEEL has {said}, and installers support only 1.x", (path,), "write 'Wheel-Version: 1.0'")
+            stated = f"Wheel-Version {version}" if version else "no Wheel-Version"
+            yield Problem(f"WHEEL has {stated}, and installers support only 1.x", (path,), "write 'Wheel-Version: 1.0'")
 
 
 @rule(
@@ -91,10 +94,10 @@ def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
     names["the dist-info folder"], versions["the dist-info folder"] = split_dist_info(wheel.layout.dist_info or "")
     names["METADATA"] = wheel.metadata.get("Name") or ""
     versions["METADATA"] = wheel.metadata.get("Version") or ""
-    for field, by_place, normalise in (("name", names, canonicalize_name), ("version", versions, comparable_version)):
-        if len({normalise(value) for value in by_place.values() if value}) > 1:
-            sides = ", ".join(f"{value} in {place}" for place, value in by_place.items() if value)
-            yield Problem(f"the {field} is {sides}", (wheel.in_dist_info("METADATA"),))
+    if disagreement := _disagreement(names, canonicalize_name):
+        yield Problem(f"the name is {disagreement}", (wheel.in_dist_info("METADATA"),))
+    if disagreement := _disagreement(versions, comparable_version):
+        yield Problem(f"the version is {disagreement}", (wheel.in_dist_info("METADATA"),))
     if sdist_version := _other_version_of_sdist(evidence):
         yield Problem(
             f"the version is {wheel.version}, but {sdist_version} in the sdist that it was built from",
@@ -105,10 +108,24 @@ def name_version_mismatch(evidence: Evidence) -> Iterator[Problem]:
         )
 
 
+def _disagreement(value_by_place: dict[str, str], normalise: Callable[[str], str]) -> str:
+    """Return words such as '1.0 in the file name, 1.1 in METADATA', or '' if the places that have a value agree."""
+    stated = {place: value for place, value in value_by_place.items() if value}
+    distinct = {normalise(value) for value in stated.values()}
+    if len(distinct) < 2:
+        return ""
+    return ", ".join(f"{value} in {place}" for place, value in stated.items())
+
+
 def _other_version_of_sdist(evidence: Evidence) -> Version | None:
     """Return the version of the sdist that the wheel was built from, unless it is the wheel's own."""
-    name = SdistFile(evidence.origin.sdist).parsed_name if evidence.origin.sdist else None
-    return name[1] if name and evidence.wheel.version and name[1] != evidence.wheel.version else None
+    if not (evidence.origin.sdist and evidence.wheel.version):
+        return None
+    parsed_name = SdistFile(evidence.origin.sdist).parsed_name
+    if parsed_name is None:
+        return None
+    _, sdist_version = parsed_name
+    return sdist_version if sdist_version != evidence.wheel.version else None
 
 
 def _is_between_releases(evidence: Evidence, sdist_version: Version) -> bool:
@@ -122,8 +139,10 @@ def _is_between_releases(evidence: Evidence, sdist_version: Version) -> bool:
 
 
 def comparable_version(value: str) -> str:
+    """Return a text that is equal for all spellings of a version, in METADATA and in names of files and folders."""
     # Old tools wrote '_' for the '+' and '!' of a version in file and folder names.
-    return re.sub(r"[^a-z0-9]+", ".", canonicalize_version(value.replace("_", "+", 1)).lower())
+    canonical = canonicalize_version(value.replace("_", "+", 1))
+    return re.sub(r"[^a-z0-9]+", ".", canonical.lower())
 
 
 @rule(
@@ -150,11 +169,16 @@ def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _uninstallable_pythons(tags: frozenset[Tag]) -> Iterator[Problem]:
-    accepted = set(filter(is_taken_by_some_python, tags))
-    interpreters, abis = {tag.interpreter for tag in accepted}, {tag.abi for tag in accepted}
-    # A name such as cp312.cp313-cp312.cp313 implies mixed pairs. They are harmless if each part has a valid pair.
-    refused = [tag for tag in tags - accepted if tag.interpreter not in interpreters or tag.abi not in abis]
-    names = sorted({str(tag) if tag.platform == "any" else f"{tag.interpreter}-{tag.abi}" for tag in refused})
+    accepted = {tag for tag in tags if is_taken_by_some_python(tag)}
+    interpreters = {tag.interpreter for tag in accepted}
+    abis = {tag.abi for tag in accepted}
+    refused = set()
+    for tag in tags - accepted:
+        # A name such as cp312.cp313-cp312.cp313 implies mixed pairs. They are harmless if each part has a valid pair.
+        if tag.interpreter in interpreters and tag.abi in abis:
+            continue
+        refused.add(str(tag) if tag.platform == "any" else f"{tag.interpreter}-{tag.abi}")
+    names = sorted(refused)
     if names:
         yield Problem(
             f"no installer accepts the tag {listing(names)}",
@@ -205,11 +229,17 @@ def license_file_missing(evidence: Evidence) -> Iterator[Problem]:
     declared = wheel.metadata.get_all("License-File")
     absent = [name for name in declared if not licence_path(wheel, name)]
     yield from about(absent, "declared as License-File but not shipped")
-    near_root = (
-        name for name in wheel.archive.files if name.count("/") <= 1 or name.startswith(f"{wheel.layout.data}/")
-    )
-    if not (declared or wheel.licences or any(map(is_licence_name, near_root))):
+    if not (declared or wheel.licences or _has_licence_outside_dist_info(wheel)):
         yield Problem("the wheel has no licence file", severity="note")
+
+
+def _has_licence_outside_dist_info(wheel: WheelFile) -> bool:
+    """Return whether a licence file is at the root, directly in a top-level folder, or in the .data folder."""
+    for name in wheel.archive.files:
+        is_near_root = name.count("/") <= 1 or name.startswith(f"{wheel.layout.data}/")
+        if is_near_root and is_licence_name(name):
+            return True
+    return False
 
 
 @rule(
@@ -231,7 +261,8 @@ def entry_point_invalid(evidence: Evidence) -> Iterator[Problem]:
             yield Problem(
                 f"[{entry.group}] {entry.name} = {entry.value}: {fault}", paths, subjects=(entry.name or entry.value,)
             )
-    for name, times in Counter(entry.name for entry in entry_points.scripts).items():
+    declarations = Counter(entry.name for entry in entry_points.scripts)
+    for name, times in declarations.items():
         if times > 1:
             yield Problem(
                 f"the script {name} is declared {times} times", paths, "declare each script once", subjects=(name,)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import keyword
 import posixpath
 from collections.abc import Iterator
-from itertools import chain
 
 from ..._wheel.licences import is_licence_name
 from ..rule import Evidence, Problem, about, rule
@@ -34,7 +33,8 @@ def duplicate_content(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     by_digest: dict[bytes, list[str]] = {}
     for name, scanned in wheel.scanned.items():
-        if len(scanned.head.strip()) > 1 and not name.endswith(("/__init__.py", "/py.typed", "/top_level.txt")):
+        is_tiny = len(scanned.head.strip()) <= 1
+        if not is_tiny and not name.endswith(("/__init__.py", "/py.typed", "/top_level.txt")):
             by_digest.setdefault(scanned.digest, []).append(name)
     for names in by_digest.values():
         if len(names) > 1 and not all(map(is_licence_name, names)):
@@ -50,12 +50,16 @@ def duplicate_content(evidence: Evidence) -> Iterator[Problem]:
     group="optional",
 )
 def module_unimportable(evidence: Evidence) -> Iterator[Problem]:
-    def importable(path: str) -> bool:
-        return all(part.isidentifier() and not keyword.iskeyword(part) for part in path[: -len(".py")].split("/"))
-
-    site = evidence.wheel.layout.site
-    names = [name for path, name in site.items() if path.endswith(".py") and not importable(path)]
+    names = []
+    for path, name in evidence.wheel.layout.site.items():
+        if path.endswith(".py") and not _is_importable(path):
+            names.append(name)
     yield from about(names, "cannot be imported")
+
+
+def _is_importable(path: str) -> bool:
+    parts = path.removesuffix(".py").split("/")
+    return all(part.isidentifier() and not keyword.iskeyword(part) for part in parts)
 
 
 @rule(
@@ -68,8 +72,10 @@ def module_unimportable(evidence: Evidence) -> Iterator[Problem]:
 )
 def unportable_name(evidence: Evidence) -> Iterator[Problem]:
     names = evidence.wheel.archive.files
-    yield from about((name for name in names if " " in name), "a space in the path")
-    yield from about((name for name in names if not name.isascii()), "a character outside ASCII in the path")
+    with_space = [name for name in names if " " in name]
+    yield from about(with_space, "a space in the path")
+    not_ascii = [name for name in names if not name.isascii()]
+    yield from about(not_ascii, "a character outside ASCII in the path")
 
 
 @rule(
@@ -87,7 +93,9 @@ def mixed_extensions(evidence: Evidence) -> Iterator[Problem]:
     for spellings in _SAME_TYPE:
         used = sorted(suffix for suffix in by_suffix if suffix.lower() in spellings)
         if len(used) > 1:
-            names = chain.from_iterable(by_suffix[suffix] for suffix in used)
+            names = []
+            for suffix in used:
+                names += by_suffix[suffix]
             yield from about(names, f"mixes {' and '.join(used)}")
 
 
@@ -101,7 +109,10 @@ def mixed_extensions(evidence: Evidence) -> Iterator[Problem]:
 )
 def startup_hook(evidence: Evidence) -> Iterator[Problem]:
     layout = evidence.wheel.layout
-    hooks = [name for path, name in layout.site.items() if "/" not in path and path.endswith((".pth", ".start"))]
+    hooks = []
+    for path, name in layout.site.items():
+        if "/" not in path and path.endswith((".pth", ".start")):
+            hooks.append(name)
     for module in ("sitecustomize", "usercustomize"):
         hooks.extend(layout.modules.get(module, ()))
     yield from about(hooks, "runs at every start of Python")
@@ -116,5 +127,6 @@ def startup_hook(evidence: Evidence) -> Iterator[Problem]:
     group="optional",
 )
 def too_many_files(evidence: Evidence) -> Iterator[Problem]:
-    if (files := len(evidence.wheel.archive.files)) > _MOST_FILES:
+    files = len(evidence.wheel.archive.files)
+    if files > _MOST_FILES:
         yield Problem(f"the wheel has {files:,} files, more than {_MOST_FILES:,}")

@@ -19,8 +19,8 @@ from .archive import why_unsafe
 
 # Windows allows 259 characters unless long paths are switched on, and a site-packages folder takes 60 or more.
 _LONGEST_PATH = 200
-_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?")
-_FORBIDDEN = frozenset('<>:"|?*') | frozenset(map(chr, range(1, 32)))
+_DEVICE_NAME = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?")
+_FORBIDDEN_CHARACTERS = frozenset('<>:"|?*') | frozenset(map(chr, range(1, 32)))
 
 
 @rule(
@@ -71,10 +71,10 @@ def windows_invalid_path(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _windows_fault(path: str) -> str | None:
-    if not _FORBIDDEN.isdisjoint(path):
+    if not _FORBIDDEN_CHARACTERS.isdisjoint(path):
         return "a character that Windows forbids"
     for part in path.split("/"):
-        if _RESERVED.fullmatch(part):
+        if _DEVICE_NAME.fullmatch(part):
             return "a name that Windows reserves for a device"
         if part.endswith((".", " ")) and part not in (".", ".."):
             return "a name that ends in a dot or a space, which Windows drops"
@@ -92,18 +92,21 @@ def _windows_fault(path: str) -> str | None:
 )
 def tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
-    if not (wheel.parsed_name and wheel.wheel_file.text.strip()) or wheel.declared_tags == wheel.tags:
+    if not (wheel.parsed_name and wheel.wheel_file.text.strip()):
+        return  # filename-invalid and dist-info-invalid report a bad name and an absent or empty WHEEL.
+    if wheel.declared_tags == wheel.tags:
         return
     paths = (wheel.in_dist_info("WHEEL"),)
-    named = listing(sorted(map(str, wheel.tags)))
-    declared = listing(sorted(map(str, wheel.declared_tags)))
     if re.search(r"(?m)^Tag:", wheel.wheel_file.rest):
         yield Problem("WHEEL has Tag lines below a blank line, where installers do not see them", paths)
-    else:
-        only_py2 = all(python_tag(tag).version[:1] == (2,) for tag in wheel.tags ^ wheel.declared_tags)
-        message = f"the file name says {named}, and WHEEL says {declared or 'no tag'}"
-        is_harmless = only_py2 and not wheel.tags.isdisjoint(wheel.declared_tags)
-        yield Problem(message, paths, severity="note" if is_harmless else None)
+        return
+    in_filename = listing(sorted(map(str, wheel.tags)))
+    in_wheel_file = listing(sorted(map(str, wheel.declared_tags)))
+    message = f"the file name says {in_filename}, and WHEEL says {in_wheel_file or 'no tag'}"
+    differing = wheel.tags ^ wheel.declared_tags
+    only_py2_differs = all(python_tag(tag).version[:1] == (2,) for tag in differing)
+    is_harmless = only_py2_differs and not wheel.tags.isdisjoint(wheel.declared_tags)
+    yield Problem(message, paths, severity="note" if is_harmless else None)
 
 
 @rule(
@@ -136,6 +139,6 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _admits(allowed: SpecifierSet, tag: Tag) -> bool:
-    """Whether some Python that can install under the tag satisfies Requires-Python."""
+    """Return whether some Python that can install under the tag satisfies Requires-Python."""
     versions = python_tag(tag).versions
     return not versions or any(allows(allowed, version) for version in versions)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from ..._analysis.code.imports.usage import Exposure, Route
 from ..._analysis.code.program import program_of
@@ -15,7 +14,7 @@ from ..._finding import Clues, Correction, Location, Severity
 from ..._text import listing, shortened
 from ..._wheel.pythons import Python
 from ..._wheel.wheelfile import WheelFile
-from ..rule import Evidence, Problem, divisible, rule
+from ..rule import Evidence, Problem, about_items, rule
 from ..unread_code import advice_on_python, require_all_code_read
 
 _MOST_DETAILS = 8
@@ -53,20 +52,27 @@ def syntax_error(evidence: Evidence) -> Iterator[Problem]:
 )
 def module_unread(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    unread = [each for each in unread_modules(program) if not each.is_broken]
-    if not unread:
+    reasons = {}
+    are_all_too_new = True
+    for unread_module in unread_modules(program):
+        if unread_module.is_broken:
+            continue  # syntax-error reports the module.
+        place = Location(unread_module.module.path, unread_module.unread.line)
+        reasons[place] = unread_module.unread.reason
+        if not unread_module.python_to_check_on:
+            are_all_too_new = False
+    if not reasons:
         return
-    reasons = {Location(each.module.path, each.unread.line): each.unread.reason for each in unread}
     places = sorted(reasons)
     details = [f"{place}: {reasons[place]}" for place in places]
-    is_too_new = all(each.python_to_check_on for each in unread)
+    if are_all_too_new:
+        details = details[:1]  # A newer Python would read the modules, so one of this Python's errors is enough.
     yield Problem(
         "could not be read",
         tuple(place.file for place in places),
         advice_on_python(program),
         listed=True,
-        # If a newer Python would read them, one example of this Python's complaints is enough.
-        details=tuple(details[:1] if is_too_new else shortened(details, _MOST_DETAILS)),
+        details=tuple(shortened(details, _MOST_DETAILS)),
         clues=Clues(locations=tuple(places)),
     )
 
@@ -83,30 +89,32 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
 )
 def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    if found := [each for each in unmet_needs(program) if each.need.how != "removed"]:
-        yield from divisible(_most_severe(found), _subject, partial(_too_new, evidence.wheel))
+    uses = [use for use in unmet_needs(program) if use.need.how != "removed"]
+    yield from about_items(_most_severe(uses), _subject, lambda remaining: _describe_too_new(evidence.wheel, remaining))
     require_all_code_read(program)
 
 
-def _too_new(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
-    first = found[0]
+def _describe_too_new(wheel: WheelFile, uses: list[UnmetNeed]) -> Problem:
+    first = uses[0]
     message = (
         f"{_what_admits(wheel)} Python {versions_text(first.pythons)}, but {_location(first)} uses {first.need.what}, "
         f"which needs {_version_text(first.need.change)}{_consequence(first.route)}"
     )
-    details = [f"{_location(each)}: {each.need.what} needs {_version_text(each.need.change)}" for each in found[1:]]
-    problem = _problem(message, found, _hint_for(found), details)
-    if any(each.need.is_forward_reference for each in found):
+    details = [f"{_location(use)}: {use.need.what} needs {_version_text(use.need.change)}" for use in uses[1:]]
+    problem = _problem(message, uses, _hint_for(uses), details)
+    if any(use.need.is_forward_reference for use in uses):
         return problem  # Quoting the annotation corrects it, so `wheelcheck fix` must not drop Pythons for it.
-    floor = max(each.need.change for each in found)
-    return problem._replace(clues=problem.clues._replace(correction=Correction("python", _version_text(floor))))
+    floor = max(use.need.change for use in uses)
+    correction = Correction("python", _version_text(floor))
+    return problem._replace(clues=problem.clues._replace(correction=correction))
 
 
-def _hint_for(found: list[UnmetNeed]) -> str:
+def _hint_for(uses: list[UnmetNeed]) -> str:
     steps = []
-    if any(each.need.is_forward_reference for each in found):
+    if any(use.need.is_forward_reference for use in uses):
         steps.append("put such an annotation in quotes, or start its module with `from __future__ import annotations`")
-    if floors := [each.need.change for each in found if not each.need.is_forward_reference]:
+    floors = [use.need.change for use in uses if not use.need.is_forward_reference]
+    if floors:
         floor = _version_text(max(floors))
         steps.append(f'set `requires-python = ">={floor}"` in [project], or write this code for the older Python')
     return "; for the rest, ".join(steps)
@@ -123,25 +131,25 @@ def _hint_for(found: list[UnmetNeed]) -> str:
 )
 def stdlib_module_removed(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    if found := [each for each in unmet_needs(program) if each.need.how == "removed"]:
-        yield from divisible(_most_severe(found), _subject, partial(_removed, evidence.wheel))
+    uses = [use for use in unmet_needs(program) if use.need.how == "removed"]
+    yield from about_items(_most_severe(uses), _subject, lambda remaining: _describe_removed(evidence.wheel, remaining))
     require_all_code_read(program)
 
 
-def _removed(wheel: WheelFile, found: list[UnmetNeed]) -> Problem:
-    first = found[0]
+def _describe_removed(wheel: WheelFile, uses: list[UnmetNeed]) -> Problem:
+    first = uses[0]
     message = (
         f"{_what_admits(wheel)} Python {versions_text(first.pythons)}, but {_location(first)} uses {first.need.what}, "
         f"which {_version_text(first.need.change)} removed{_consequence(first.route)}"
     )
-    details = [f"{_location(each)}: {_version_text(each.need.change)} removed {each.need.what}" for each in found[1:]]
-    return _problem(message, found, "", details)
+    details = [f"{_location(use)}: {_version_text(use.need.change)} removed {use.need.what}" for use in uses[1:]]
+    return _problem(message, uses, "", details)
 
 
-def _subject(found: UnmetNeed) -> str:
+def _subject(use: UnmetNeed) -> str:
     """Return the name in the standard library, such as 'tomllib'. For syntax, which has no name, return the file."""
-    is_a_name = all(part.isidentifier() for part in found.need.what.split("."))
-    return found.need.what if is_a_name else found.module.path
+    is_a_name = all(part.isidentifier() for part in use.need.what.split("."))
+    return use.need.what if is_a_name else use.module.path
 
 
 @rule(
@@ -160,35 +168,38 @@ def python_classifier_excluded(evidence: Evidence) -> Iterator[Problem]:
         yield Problem(message, (wheel.in_dist_info("METADATA"),), subjects=tuple(excluded))
 
 
-def _is_doubtful(found: UnmetNeed) -> bool:
-    return found.route.exposure == Exposure.UNLIKELY
+def _may_never_run(use: UnmetNeed) -> bool:
+    return use.route.exposure == Exposure.UNLIKELY
 
 
-def _most_severe(found: list[UnmetNeed]) -> list[UnmetNeed]:
-    """Return the certain needs, or all of them if none is certain.
+def _most_severe(uses: list[UnmetNeed]) -> list[UnmetNeed]:
+    """Return the uses that are likely to run, or all the uses if none is.
 
-    Those that users meet soonest, and on the most Pythons, come first.
+    The uses that fail soonest, and on the most Pythons, come first.
     """
-    kept = [each for each in found if not _is_doubtful(each)] or found
-    return sorted(
-        kept, key=lambda each: (-each.route.exposure, each.need.deferred, -len(each.pythons), each.module.path)
-    )
+
+    def priority(use: UnmetNeed) -> tuple[int, bool, int, str]:
+        return -use.route.exposure, use.need.deferred, -len(use.pythons), use.module.path
+
+    likely = [use for use in uses if not _may_never_run(use)]
+    return sorted(likely or uses, key=priority)
 
 
-def _problem(message: str, found: list[UnmetNeed], hint: str, details: list[str]) -> Problem:
-    paths = tuple(sorted({each.module.path for each in found}))
-    severity: Severity = "note" if _is_doubtful(found[0]) else "warning"
+def _problem(message: str, uses: list[UnmetNeed], hint: str, details: list[str]) -> Problem:
+    paths = tuple(sorted({use.module.path for use in uses}))
+    severity: Severity = "note" if _may_never_run(uses[0]) else "warning"
     return Problem(
         message,
         paths,
         hint,
         severity,
         details=tuple(shortened(details, _MOST_DETAILS)),
-        clues=Clues(locations=tuple(map(_location, found))),
+        clues=Clues(locations=tuple(map(_location, uses))),
     )
 
 
 def _what_admits(wheel: WheelFile) -> str:
+    """Return the start of a message that goes on with versions of Python: 'Requires-Python >=3.9 admits'."""
     if requires_python := wheel.metadata.get("Requires-Python"):
         return f"Requires-Python {requires_python} admits"
     return "with no Requires-Python, the wheel installs on"
@@ -198,8 +209,8 @@ def _consequence(route: Route) -> str:
     return f", so `import {route.root}` fails" if route.exposure >= Exposure.SCRIPT else ""
 
 
-def _location(found: UnmetNeed) -> Location:
-    return Location(found.module.path, found.need.line)
+def _location(use: UnmetNeed) -> Location:
+    return Location(use.module.path, use.need.line)
 
 
 def _version_text(python: Python) -> str:

@@ -71,9 +71,9 @@ def record_hash_mismatch(evidence: Evidence) -> Iterator[Problem]:
 )
 def record_unlisted_file(evidence: Evidence) -> Iterator[Problem]:
     _require_rows(evidence.wheel)
-    misspelt = _misspelt(evidence.wheel)
+    misspelt = _misspelt_rows(evidence.wheel)
     unlisted = _files_without_row(evidence.wheel)
-    yield from about((name for name in unlisted if name not in misspelt), "not listed in RECORD")
+    yield from about(set(unlisted).difference(misspelt), "not listed in RECORD")
     for name in unlisted:
         if name in misspelt:
             yield Problem(f"{name} is not listed in RECORD, which spells it {misspelt[name]}", (name,))
@@ -90,7 +90,7 @@ def record_unlisted_file(evidence: Evidence) -> Iterator[Problem]:
 def record_missing_file(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     _require_rows(wheel)
-    misspelt = {row for name, row in _misspelt(wheel).items() if name not in wheel.record.entries}
+    misspelt = {row for name, row in _misspelt_rows(wheel).items() if name not in wheel.record.entries}
     yield from about(set(_rows_without_file(wheel)) - misspelt, "listed in RECORD but not in the archive")
 
 
@@ -119,20 +119,25 @@ def _files_without_row(wheel: WheelFile) -> list[str]:
 
 def _rows_without_file(wheel: WheelFile) -> list[str]:
     present = {info.orig_filename.replace("\\", "/").rstrip("/") for info in wheel.archive.members}
-    rows = _comparable(wheel, wheel.record.entries)
-    return [row for row in rows if not (row in present or row.endswith("/") or wheel.record.is_exempt(row))]
+    rows = []
+    for row in _comparable(wheel, wheel.record.entries):
+        if row in present or row.endswith("/") or wheel.record.is_exempt(row):
+            continue
+        rows.append(row)
+    return rows
 
 
 def _comparable(wheel: WheelFile, paths: Iterable[str]) -> list[str]:
     """Return the paths that can be compared with RECORD. If RECORD is not UTF-8, only ASCII paths can."""
-    is_utf8 = wheel.record.first_bad_byte() is None
-    return [path for path in paths if is_utf8 or path.isascii()]
+    if wheel.record.first_bad_byte() is None:
+        return list(paths)
+    return [path for path in paths if path.isascii()]
 
 
-def _misspelt(wheel: WheelFile) -> dict[str, str]:
+def _misspelt_rows(wheel: WheelFile) -> dict[str, str]:
     """Map each file to its misspelt row: one with a doubled slash, a './' or another letter case.
 
-    That is reported as one fault, and not as both an unlisted file and a missing one.
+    Such a row is reported as one fault, and not as both an unlisted file and a missing one.
     """
     rows = {posixpath.normpath(row).lower(): row for row in _rows_without_file(wheel)}
     return {name: rows[name.lower()] for name in wheel.archive.files if name.lower() in rows}

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from packaging.tags import Tag
+
 from ..._analysis.compare.served import unserved
 from ..._text import count, listing
 from ..._wheel.sdistname import project_of_sdist
 from ..._wheel.tags import FAMILY_NAMES
-from ..rule import Inconclusive, Problem, ReleaseEvidence, about, divisible, rule
+from ..rule import Inconclusive, Problem, ReleaseEvidence, about, about_items, rule
 
 
 @rule(
@@ -25,15 +27,18 @@ def mixed_versions(evidence: ReleaseEvidence) -> Iterator[Problem]:
     versions = {wheel.filename: wheel.version for wheel in evidence.wheels if wheel.version}
     versions |= {sdist.filename: sdist.version for sdist in evidence.sdists if sdist.version}
     totals = Counter(versions.values())
-    if len(totals) > 1:
-        main = max(totals, key=lambda version: (totals[version], version))
-        others = listing(map(str, sorted(totals.keys() - {main})))
-        yield from about(
-            (filename for filename, version in versions.items() if version != main),
-            f"version {others} lies among {count(totals[main], 'file')} of {main}",
-            severity=None if evidence.is_for_upload else "note",
-            subjects=[evidence.wheels[0].name],
-        )
+    if len(totals) < 2:
+        return
+    # The version with the most files is taken for the intended one. The newer version wins a tie.
+    intended = max(totals, key=lambda version: (totals[version], version))
+    others = [str(version) for version in sorted(totals) if version != intended]
+    filenames = [filename for filename, version in versions.items() if version != intended]
+    yield from about(
+        filenames,
+        f"version {listing(others)} lies among {count(totals[intended], 'file')} of {intended}",
+        severity=None if evidence.is_for_upload else "note",
+        subjects=[evidence.wheels[0].name],
+    )
 
 
 @rule(
@@ -50,7 +55,9 @@ def platform_dropped(evidence: ReleaseEvidence) -> Iterator[Problem]:
     assert evidence.previous
     newest = max(wheel.version for wheel in evidence.wheels if wheel.version)
     wheels = [wheel for wheel in evidence.wheels if wheel.version == newest]
-    tags = {tag for wheel in wheels for tag in wheel.tags}
+    tags: set[Tag] = set()
+    for wheel in wheels:
+        tags |= wheel.tags
     if all(tag.platform.startswith("linux_") for tag in tags):
         raise Inconclusive("a plain linux tag shows a local build, and no whole release")
     lost = unserved(evidence.previous.tags, tags, wheels[0].metadata.requires_python)
@@ -59,10 +66,18 @@ def platform_dropped(evidence: ReleaseEvidence) -> Iterator[Problem]:
     def no_wheel_for(names: Iterable[str]) -> Problem:
         return Problem(f"there is no wheel for {listing(names, 12)}, {since}")
 
-    yield from divisible(lost.families, str, lambda families: no_wheel_for(FAMILY_NAMES[name] for name in families))
-    yield from divisible(lost.platforms, str, no_wheel_for)
-    targets = [(python, platform) for python, platforms in lost.pythons.items() for platform in platforms]
-    yield from divisible(targets, "-".join, lambda some: _no_wheel_for_pythons(some, since))
+    def no_wheel_for_families(families: list[str]) -> Problem:
+        return no_wheel_for(FAMILY_NAMES[family] for family in families)
+
+    yield from about_items(lost.families, subject_of=str, describe=no_wheel_for_families)
+    yield from about_items(lost.platforms, subject_of=str, describe=no_wheel_for)
+    targets = []
+    for python, platforms in lost.pythons.items():
+        for platform in platforms:
+            targets.append((python, platform))
+    yield from about_items(
+        targets, subject_of="-".join, describe=lambda remaining: _no_wheel_for_pythons(remaining, since)
+    )
 
 
 def _no_wheel_for_pythons(targets: list[tuple[str, str]], since: str) -> Problem:
@@ -73,8 +88,9 @@ def _no_wheel_for_pythons(targets: list[tuple[str, str]], since: str) -> Problem
     pythons_on: dict[str, list[str]] = {}
     for python, platforms in platforms_of.items():
         pythons_on.setdefault(listing(platforms), []).append(python)
-    first, *rest = (f"{listing(pythons, 12)} on {platforms}" for platforms, pythons in pythons_on.items())
-    return Problem(f"there is no wheel for {first}, {since}", details=tuple(f"nor for {line}" for line in rest))
+    lines = [f"{listing(pythons, 12)} on {platforms}" for platforms, pythons in pythons_on.items()]
+    details = tuple(f"nor for {line}" for line in lines[1:])
+    return Problem(f"there is no wheel for {lines[0]}, {since}", details=details)
 
 
 @rule(
@@ -106,6 +122,10 @@ def sdist_missing(evidence: ReleaseEvidence) -> Iterator[Problem]:
 )
 def upload_stray_file(evidence: ReleaseEvidence) -> Iterator[Problem]:
     uploadable = (".whl", ".tar.gz", ".asc", ".attestation")
-    visible = (name for name in evidence.folder_has or () if not name.startswith("."))
-    strays = (name for name in visible if not (name.endswith(uploadable) or project_of_sdist(name)))
+    strays = []
+    for name in evidence.folder_has or ():
+        if name.startswith("."):
+            continue  # The shell's dist/* leaves out hidden files.
+        if not (name.endswith(uploadable) or project_of_sdist(name)):
+            strays.append(name)
     yield from about(strays, "`twine upload` would stop at")

@@ -26,7 +26,7 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
     try:
         evidence.installation.shared()
     except Unresolvable as error:
-        message, *details = map(str.strip, str(error).splitlines())
+        message, *details = [line.strip() for line in str(error).splitlines()]
         yield Problem(message, details=tuple(details))
 
 
@@ -42,8 +42,8 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
 )
 def import_failed(evidence: Evidence) -> Iterator[Problem]:
     survey = _survey(evidence)
-    yield from import_problems.of_modules(evidence.wheel, survey)
-    yield from import_problems.of_doubtful_modules(evidence.wheel, survey)
+    yield from import_problems.module_problems(evidence.wheel, survey)
+    yield from import_problems.notes_on_optional_modules(evidence.wheel, survey)
     if GIVEN_UP in survey.skipped.values():
         raise Inconclusive(f"some modules were {GIVEN_UP}")
 
@@ -58,9 +58,9 @@ def import_failed(evidence: Evidence) -> Iterator[Problem]:
 )
 def entry_point_failed(evidence: Evidence) -> Iterator[Problem]:
     survey = _survey(evidence)
-    yield from import_problems.of_entry_points(evidence.wheel, survey)
-    if behind := import_problems.count_entry_points_in_failed_modules(evidence.wheel, survey):
-        raise Inconclusive(f"the module of {count(behind, 'entry point')} does not import; see import-failed")
+    yield from import_problems.entry_point_problems(evidence.wheel, survey)
+    if unchecked := import_problems.count_entry_points_in_failed_modules(evidence.wheel, survey):
+        raise Inconclusive(f"the module of {count(unchecked, 'entry point')} does not import; see import-failed")
 
 
 def _survey(evidence: Evidence) -> ImportSurvey:

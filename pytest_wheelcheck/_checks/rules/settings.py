@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._text import shortened
-from ..rule import Problem, SettingsEvidence, divisible, rule
+from ..rule import Problem, SettingsEvidence, about_items, rule
 
 
 @rule(
@@ -19,8 +19,8 @@ from ..rule import Problem, SettingsEvidence, divisible, rule
 )
 def unused_exception(evidence: SettingsEvidence) -> Iterator[Problem]:
     hint = "remove it, as `wheelcheck check --accept` does; if it is for another platform, move it to an override"
-    yield from divisible(evidence.unused_accept, str, lambda entries: _unused("accept", entries, hint))
-    yield from divisible(evidence.unused_per_file_ignores, str, lambda entries: _unused("per-file-ignores", entries))
+    yield from about_items(evidence.unused_accept, str, lambda entries: _unused("accept", entries, hint))
+    yield from about_items(evidence.unused_per_file_ignores, str, lambda entries: _unused("per-file-ignores", entries))
 
 
 def _unused(setting: str, entries: list[str], hint: str = "") -> Problem:

@@ -33,49 +33,62 @@ _MOST_ACCEPTED_BY_NAME = 20
 )
 def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel, source = evidence.wheel, _source(evidence)
-    missing = {
-        path: source_path
-        for path, source_path in parity.not_shipped(wheel, source).items()
-        if not source.backend.excludes(PackageFile(path, source_path))
-    }
-    # stray-top-level advises removing a leaked folder, so do not also advise adding files to it.
-    leaked = leaked_folders(wheel) if missing else set()
-    missing = {path: source_path for path, source_path in missing.items() if path.partition("/")[0] not in leaked}
-    reasons = unneeded(missing, wheel, source)
-    for reason in dict.fromkeys(reasons.values()):
-        paths = [path for path in reasons if reasons[path] == reason]
-        hint = (
-            "if users do need them, include them in the backend's configuration; to end this note, exclude them there"
-        )
-        yield from about(paths, f"in {source.label} but not in the wheel; {reason}", hint, "note")
-    missing = {path: source_path for path, source_path in missing.items() if path not in reasons}
-    # Ignored files make one problem, however many folders they are in, since one pattern is probably the cause.
-    ignored = sorted(missing.keys() & source.ignored(wheel).keys())
-    yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", wanted_change=SHIP)
-    for folder, paths in changes.by_folder(missing.keys() - set(ignored), wheel.layout.folders).items():
-        # If a large folder is left out whole, the user can accept it with one entry.
-        is_left_out = folder not in wheel.layout.folders and len(paths) > _MOST_ACCEPTED_BY_NAME
-        clues = Clues(removed_folder=folder if is_left_out else "")
-        yield from about(paths, f"in {source.label} but not in the wheel", wanted_change=SHIP, clues=clues)
-    declared, doubtful = extensions.unbuilt(wheel, source)
+    missing = _missing_package_files(wheel, source)
+    why_unneeded = unneeded(missing, wheel, source)
+    yield from _about_unneeded_files(why_unneeded, source)
+    yield from _about_needed_files(missing.keys() - why_unneeded.keys(), wheel, source)
+    declared, uncertain = extensions.unbuilt(wheel, source)
     yield from about(declared, f"declared in {source.label} but not in the wheel", wanted_change=SHIP)
-    yield from about(
-        doubtful, f"its source is in {source.label}, but the wheel lacks", severity="note", wanted_change=SHIP
-    )
-    yield from _outside_the_packages(wheel, source)
+    message = f"its source is in {source.label}, but the wheel lacks"
+    yield from about(uncertain, message, severity="note", wanted_change=SHIP)
+    yield from _about_files_outside_packages(wheel, source)
     if absent := _absent_submodules(wheel, source):
         raise Inconclusive(submodules.not_checked_out(list(absent.values())))
 
 
-def _outside_the_packages(wheel: WheelFile, source: SourceTree) -> Iterator[Problem]:
+def _missing_package_files(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
+    """Map the installed path of each file that the wheel lacks, and that is not excluded, to its path in the source."""
+    missing = {}
+    for path, source_path in parity.not_shipped(wheel, source).items():
+        if not source.backend.excludes(PackageFile(path, source_path)):
+            missing[path] = source_path
+    if not missing:
+        return {}
+    # stray-top-level advises removing a leaked folder, so do not also advise adding files to it.
+    leaked = leaked_folders(wheel)
+    return {path: source_path for path, source_path in missing.items() if path.partition("/")[0] not in leaked}
+
+
+def _about_unneeded_files(why_unneeded: dict[str, str], source: SourceTree) -> Iterator[Problem]:
+    paths_by_reason: dict[str, list[str]] = {}
+    for path, reason in why_unneeded.items():
+        paths_by_reason.setdefault(reason, []).append(path)
+    hint = "if users do need them, include them in the backend's configuration; to end this note, exclude them there"
+    for reason, paths in paths_by_reason.items():
+        yield from about(paths, f"in {source.label} but not in the wheel; {reason}", hint, "note")
+
+
+def _about_needed_files(missing: set[str], wheel: WheelFile, source: SourceTree) -> Iterator[Problem]:
+    # Ignored files make one problem, however many folders they are in, since one pattern is probably the cause.
+    ignored = missing.intersection(source.ignored(wheel))
+    yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", wanted_change=SHIP)
+    for folder, paths in changes.by_folder(missing - ignored, wheel.layout.folders).items():
+        # If a large folder is left out whole, the user can accept it with one entry.
+        is_left_out = folder not in wheel.layout.folders and len(paths) > _MOST_ACCEPTED_BY_NAME
+        clues = Clues(removed_folder=folder if is_left_out else "")
+        yield from about(paths, f"in {source.label} but not in the wheel", wanted_change=SHIP, clues=clues)
+
+
+def _about_files_outside_packages(wheel: WheelFile, source: SourceTree) -> Iterator[Problem]:
+    """Yield problems for the files that a setting such as `data-files` lists, or probably should list."""
     for paths, setting in listed_files.lost_copies(wheel, source):
-        named, clues = _place_of(source, setting)
+        place, clues = _place_of(source, setting)
         hint = f"build again; if the wheel is made from an sdist, {source.backend.how_to_ship_in_sdist(paths[0])}"
-        yield from about(paths, f"listed by {named}, but not in the wheel", hint, clues=clues)
+        yield from about(paths, f"listed by {place}, but not in the wheel", hint, clues=clues)
     for paths, setting in listed_files.unlisted_siblings(wheel, source):
-        named, clues = _place_of(source, setting)
+        place, clues = _place_of(source, setting)
         hint = f"if users need it, add it to `{setting.key}`"
-        yield from about(paths, f"left out by {named}, which lists others of its folder", hint, "note", clues=clues)
+        yield from about(paths, f"left out by {place}, which lists others of its folder", hint, "note", clues=clues)
 
 
 def _place_of(source: SourceTree, setting: ListEntry) -> tuple[str, Clues]:
@@ -97,9 +110,10 @@ def _place_of(source: SourceTree, setting: ListEntry) -> tuple[str, Clues]:
 )
 def include_pattern_unmatched(evidence: Evidence) -> Iterator[Problem]:
     source = _source(evidence)
-    for setting in dict.fromkeys(each.setting for each in listed_files.unmatched_patterns(evidence.wheel, source)):
-        named, clues = _place_of(source, setting)
-        yield Problem(f'"{setting.entry}" of {named} matches no file', subjects=(setting.entry,), clues=clues)
+    settings = [pattern.setting for pattern in listed_files.unmatched_patterns(evidence.wheel, source)]
+    for setting in dict.fromkeys(settings):
+        place, clues = _place_of(source, setting)
+        yield Problem(f'"{setting.entry}" of {place} matches no file', subjects=(setting.entry,), clues=clues)
 
 
 @rule(
@@ -129,6 +143,7 @@ def _absent_submodules(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
 
 
 def _source(evidence: Evidence) -> SourceTree:
+    """Return the source, or skip the rule if the wheel's packages cannot be found in it."""
     assert evidence.source
     if not parity.is_comparable(evidence.wheel, evidence.source):
         raise Inconclusive(f"none of the wheel's packages is in {evidence.source.label}")

@@ -27,20 +27,22 @@ from ..rule import Evidence, Problem, about, rule
     may_use=("source",),
 )
 def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
-    wheel = evidence.wheel
-    site = wheel.layout.site
+    wheel, layout = evidence.wheel, evidence.wheel.layout
     above_a_marker: set[str] = set()
-    for path in site:
+    roots_with_stubs = set()
+    for path in layout.site:
         if path.endswith("/py.typed"):
             above_a_marker.update(parents(path))
-    roots = {root for root in wheel.layout.top_level & wheel.layout.folders if not root.endswith("-stubs")}
-    classified = "Typing :: Typed" in wheel.metadata.get_all("Classifier")
-    in_source = evidence.source.files_of(wheel) if evidence.source else {}
-    stubbed = {path.partition("/")[0] for path in site if path.endswith(".pyi")}
+        elif path.endswith(".pyi"):
+            roots_with_stubs.add(path.partition("/")[0])
+    stub_packages = {root for root in layout.top_level if root.endswith("-stubs")}
     # In a distribution of stubs, the classifier is about the stubs, and not about a helper package beside them.
-    classified &= not any(root.endswith("-stubs") for root in wheel.layout.top_level)
-    for root in sorted(roots - set(stray_folders(wheel))):
-        if f"{root}-stubs" in wheel.layout.folders or not (classified or in_source or root in stubbed):
+    has_classifier = "Typing :: Typed" in wheel.metadata.get_all("Classifier") and not stub_packages
+    in_source = evidence.source.files_of(wheel) if evidence.source else {}
+    roots = (layout.top_level & layout.folders) - stub_packages - set(stray_folders(wheel))
+    for root in sorted(roots):
+        may_be_typed = has_classifier or in_source or root in roots_with_stubs
+        if not may_be_typed or f"{root}-stubs" in layout.folders:
             continue
         for package in py_typed.packages(wheel, root):
             if py_typed.is_marked(wheel, package):
@@ -50,7 +52,7 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
                 why = "the source has it"
             elif package in above_a_marker:
                 continue  # A subpackage is marked, and the rest may be untyped on purpose.
-            elif classified and not root.startswith("_"):
+            elif has_classifier and not root.startswith("_"):
                 why = "METADATA says 'Typing :: Typed'"
             elif _is_described_by_stubs(wheel, package):
                 why = "the package has stubs"
@@ -67,9 +69,16 @@ def _is_described_by_stubs(wheel: WheelFile, package: str) -> bool:
     site = wheel.layout.site
     if f"{package}/__init__.pyi" in site:
         return True
-    paths = (name.replace(".", "/") for name in wheel.layout.modules if not wheel.layout.is_package(name))
-    inside = [path for path in paths if path.startswith(f"{package}/") and "_pb2" not in path]
-    return len(wheel.layout.top_level) == 1 and bool(inside) and all(f"{path}.pyi" in site for path in inside)
+    if len(wheel.layout.top_level) != 1:
+        return False
+    expected_stubs = []
+    for module in wheel.layout.modules:
+        path = module.replace(".", "/")
+        if wheel.layout.is_package(module) or "_pb2" in path:
+            continue
+        if path.startswith(f"{package}/"):
+            expected_stubs.append(f"{path}.pyi")
+    return bool(expected_stubs) and all(stub in site for stub in expected_stubs)
 
 
 @rule(
@@ -107,10 +116,11 @@ def stub_broken(evidence: Evidence) -> Iterator[Problem]:
         yield Problem(message, (place.file,), "correct the stub", _severity_of(stubs, [fault]), clues=clues)
     for lost, faults in sorted(importers.items()):
         places = tuple(Location(fault.stub.path, fault.line) for fault in faults)
+        stub_paths = {place.file for place in places}
         path = lost.replace(".", "/")
         yield Problem(
             f"{lost} is not in the wheel, but the stub {places[0]} imports it",
-            tuple(sorted({place.file for place in places})),
+            tuple(sorted(stub_paths)),
             'ship "*.pyi" as package data, in subpackages too; if the module is gone on purpose, correct the import',
             _severity_of(stubs, faults),
             subjects=(lost,),
@@ -119,7 +129,8 @@ def stub_broken(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _severity_of(stubs: Stubs, faults: list[StubFault]) -> Severity:
-    return "warning" if any(stubs.is_promised(fault.stub) for fault in faults) else "note"
+    is_in_typed_package = any(stubs.is_promised(fault.stub) for fault in faults)
+    return "warning" if is_in_typed_package else "note"
 
 
 @rule(
@@ -131,5 +142,5 @@ def _severity_of(stubs: Stubs, faults: list[StubFault]) -> Severity:
     fix="write a stub beside the extension, and ship it as package data",
 )
 def extension_without_stub(evidence: Evidence) -> Iterator[Problem]:
-    found = Stubs(program_of(evidence.wheel)).extensions_without_stub()
-    yield from about(found.values(), "in a typed package, but without a stub", subjects=sorted(found))
+    path_by_module = Stubs(program_of(evidence.wheel)).extensions_without_stub()
+    yield from about(path_by_module.values(), "in a typed package, but without a stub", subjects=sorted(path_by_module))

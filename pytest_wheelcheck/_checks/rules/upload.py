@@ -20,7 +20,7 @@ from ..._wheel.tags import family
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 from .metadata import comparable_version, entry_fault
 
-_LARGEST = 100 * 2**20
+_LARGEST_FILE = 100 * 2**20
 # The index refuses a wheel as a zip bomb if it unpacks to more than this size, and to more than this many times its
 # own.
 _ZIP_BOMB_SIZE = 64 * 2**20
@@ -42,7 +42,8 @@ _HOW_TO_RETAG = {
 )
 def upload_platform_tag(evidence: Evidence) -> Iterator[Problem]:
     by_fix: dict[str, list[str]] = {}
-    for platform in sorted({tag.platform for tag in evidence.wheel.tags}):
+    platforms = {tag.platform for tag in evidence.wheel.tags}
+    for platform in sorted(platforms):
         if not upload_archive.accepts_platform(platform):
             by_fix.setdefault(_how_to_retag(platform), []).append(platform)
     for fix, refused in by_fix.items():
@@ -110,14 +111,17 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     yield from problems_of(upload_metadata.bad_fields(wheel.metadata), wheel.in_dist_info("METADATA"))
     for name in upload_metadata.license_files(wheel.metadata):
-        expected, found = wheel.in_dist_info(f"licenses/{name}"), licence_path(wheel, name)
+        expected, actual = wheel.in_dist_info(f"licenses/{name}"), licence_path(wheel, name)
         # license-file-missing reports a file that is not shipped at all.
-        if found and expected not in wheel.archive.files:
+        if actual and expected not in wheel.archive.files:
             hint = "build with a current backend (setuptools 77 or later)"
-            yield Problem(f"the index looks for the License-File {name} at {expected}, not {found}", (found,), hint)
+            yield Problem(f"the index looks for the License-File {name} at {expected}, not {actual}", (actual,), hint)
     for script in wheel.entry_points.scripts:
-        if not (re.fullmatch(r"[\w.-]+", script.name) or entry_fault(script)):
-            paths, hint = (wheel.in_dist_info("entry_points.txt"),), "use only letters, digits, '_', '.' and '-'"
+        if entry_fault(script):
+            continue  # entry-point-invalid reports a malformed entry.
+        if not re.fullmatch(r"[\w.-]+", script.name):
+            paths = (wheel.in_dist_info("entry_points.txt"),)
+            hint = "use only letters, digits, '_', '.' and '-'"
             yield Problem(f"the index refuses the script name {script.name!r}", paths, hint, subjects=(script.name,))
 
 
@@ -139,9 +143,11 @@ def upload_filename(evidence: Evidence) -> Iterator[Problem]:
     if name != normalised:
         yield Problem(f"the file name is not normalised: it should start with {normalised}-{version}-")
     elif folder and folder != f"{name}-{version}.dist-info":
-        own_name, own_version = split_dist_info(folder)
+        folder_name, folder_version = split_dist_info(folder)
         # Only the spelling is checked here. name-version-mismatch reports a different name or version.
-        if (canonicalize_name(own_name), comparable_version(own_version)) == (wheel.name, comparable_version(version)):
+        is_same_name = canonicalize_name(folder_name) == wheel.name
+        is_same_version = comparable_version(folder_version) == comparable_version(version)
+        if is_same_name and is_same_version:
             yield Problem(f"the index looks for {name}-{version}.dist-info, and the wheel has {folder}", (folder,))
 
 
@@ -200,10 +206,12 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
 
 def _broken_addresses(metadata: Metadata, path: str) -> Iterator[Problem]:
     broken = upload_metadata.broken_addresses(metadata)
-    if images := tuple(each.target for each in broken if each.is_image):
+    images = tuple(address.target for address in broken if address.is_image)
+    links = tuple(address.target for address in broken if not address.is_image)
+    if images:
         hint = "give each image the whole https address of the file itself; on GitHub, that is its raw address"
         yield Problem(f"the project's page cannot show {listing(images)}", (path,), hint, "note", subjects=images)
-    if links := tuple(each.target for each in broken if not each.is_image):
+    if links:
         message = f"on the project's page, these relative links lead nowhere: {listing(links)}"
         yield Problem(message, (path,), "give each link its whole https address", "note", subjects=links)
 
@@ -233,10 +241,11 @@ def upload_size(evidence: Evidence) -> Iterator[Problem]:
 
 
 def too_large(file: Path) -> Iterator[Problem]:
-    if (size := file.stat().st_size) > _LARGEST:
-        yield Problem(
-            f"the file is {human_size(size)}, and the index accepts {human_size(_LARGEST)}", clues=Clues(kind="size")
-        )
+    """Yield a problem if a wheel or an sdist is over the index's default limit on size."""
+    size = file.stat().st_size
+    if size > _LARGEST_FILE:
+        message = f"the file is {human_size(size)}, and the index accepts {human_size(_LARGEST_FILE)}"
+        yield Problem(message, clues=Clues(kind="size"))
 
 
 def problems_of(
