@@ -1,1 +1,1 @@
-"""From a SOURCE to a wheel file and its origin: a file, a build, an index or the environment."""
+"""Turning a SOURCE into a wheel file and its origin. A wheel comes from disk, a build, an index or an installation."""

@@ -1,7 +1,7 @@
 """The user's cache of builds and downloads.
 
-An entry is a folder that appears by one rename and never changes afterwards, so readers need no lock, a rebuild
-cannot pull a wheel from under a running test, and what was interrupted is never found.
+An entry is a folder that appears by one rename and never changes afterwards. So readers need no lock, a rebuild
+cannot remove a wheel that a running test reads, and an entry whose writing was interrupted is never found.
 """
 
 from __future__ import annotations
@@ -44,7 +44,11 @@ class Entry(NamedTuple):
     age: float
 
     def file(self, *suffixes: str) -> Path | None:
-        return next((path for path in sorted(self.folder.iterdir()) if path.name.endswith(suffixes)), None)
+        """Return the entry's first file that has one of the suffixes."""
+        for path in sorted(self.folder.iterdir()):
+            if path.name.endswith(suffixes):
+                return path
+        return None
 
 
 def key_of(*parts: object) -> str:
@@ -57,13 +61,15 @@ def root(name: str = "entries-1") -> Path:
 
     It is a subfolder of WHEELCHECK_CACHE_DIR, so pruning never touches the user's other files there.
     """
-    given = os.environ.get("WHEELCHECK_CACHE_DIR")
+    configured = os.environ.get("WHEELCHECK_CACHE_DIR")
     try:
-        return _prepared(Path(given).expanduser().absolute() / name) if given else _default(name)
+        if configured:
+            return _create(Path(configured).expanduser().absolute() / name)
+        return _default_root(name)
     except OSError as error:
         raise WheelcheckError(
             printable(
-                f"cannot write to the cache at {given or error.filename}: {error.strerror}; "
+                f"cannot write to the cache at {configured or error.filename}: {error.strerror}; "
                 "set WHEELCHECK_CACHE_DIR to a folder that can be written"
             )
         ) from None
@@ -75,7 +81,8 @@ def find(key: str, max_age: float = float("inf")) -> Entry | None:
         with suppress(OSError, ValueError, LookupError, TypeError):
             manifest = json.loads((folder / _MANIFEST).read_bytes())
             age = time.time() - manifest["made"]
-            if not -60 < age < max_age or manifest["files"] != _hashes(folder):
+            is_fresh = -60 < age < max_age  # A negative age means that the clock was set back.
+            if not is_fresh or manifest["files"] != _hashes(folder):
                 return None
             os.utime(folder)
             return Entry(folder, age)
@@ -99,9 +106,11 @@ def staging() -> Iterator[Path]:
 
 
 def publish(staged: Path, key: str, *, reusable: bool = True) -> Entry:
+    """Turn a staged folder into the newest entry for a key. `find` returns the entry only if it is `reusable`."""
     if reusable:
         (staged / _MANIFEST).write_text(json.dumps({"made": time.time(), "files": _hashes(staged)}), encoding="utf-8")
-    folder = staged.rename(staged.with_name(f"{key}-{time.time_ns() // 1000:014x}{os.urandom(2).hex()}"))
+    microseconds = time.time_ns() // 1000  # The names sort by time, which is how `find` knows the newest entry.
+    folder = staged.rename(staged.with_name(f"{key}-{microseconds:014x}{os.urandom(2).hex()}"))
     os.utime(folder)
     prune()
     return Entry(folder, 0)
@@ -120,7 +129,7 @@ def locked(key: str, on_wait: Callable[[], object] | None = None) -> Iterator[No
             on_wait()
         lock.acquire()
     except NotImplementedError:
-        pass  # a file system without locks: the work may be done twice, which is safe
+        pass  # This file system has no locks. The work may be done twice, which is safe.
     try:
         yield
     finally:
@@ -128,21 +137,23 @@ def locked(key: str, on_wait: Callable[[], object] | None = None) -> Iterator[No
 
 
 def prune() -> None:
-    """Remove what has long been idle, then the least recently used until the rest is within the size limit."""
+    """Remove the entries that have long been unused, then the least recently used ones past the size limit."""
     entries = []
     for path in root().iterdir():
-        with suppress(OSError):  # another process may be pruning too
+        with suppress(OSError):  # Another process may be pruning too.
             entries.append((time.time() - path.stat().st_mtime, path))
-    total = 0
+    total_size = 0
     for idle, path in sorted(entries):
         with suppress(OSError):
             if path.suffix == ".lock" and idle > MAX_IDLE:
                 path.unlink()
             elif path.is_dir():
-                total += _size(path)
-                partial = path.name.startswith("partial.")
-                max_idle = DAY if path.name.startswith(("partial.", f"{ONE_RUN}-")) else MAX_IDLE
-                if idle > max_idle or (total > MAX_SIZE and idle > IN_USE and not partial):
+                total_size += _size(path)
+                is_partial = path.name.startswith("partial.")
+                is_short_lived = is_partial or path.name.startswith(f"{ONE_RUN}-")
+                max_idle = DAY if is_short_lived else MAX_IDLE
+                may_be_in_use = is_partial or idle <= IN_USE
+                if idle > max_idle or (total_size > MAX_SIZE and not may_be_in_use):
                     (path / _MANIFEST).unlink(missing_ok=True)
                     remove(path)
 
@@ -178,7 +189,11 @@ def scratch() -> Iterator[Path]:
 
 
 def _hashes(folder: Path) -> dict[str, str]:
-    return {path.name: file_hash(path) for path in folder.iterdir() if path.is_file() and path.name != _MANIFEST}
+    hashes = {}
+    for path in folder.iterdir():
+        if path.is_file() and path.name != _MANIFEST:
+            hashes[path.name] = file_hash(path)
+    return hashes
 
 
 def _size(folder: Path) -> int:
@@ -188,26 +203,30 @@ def _size(folder: Path) -> int:
     return size
 
 
-def _default(name: str) -> Path:
+def _default_root(name: str) -> Path:
     from platformdirs import user_cache_path
 
     try:
-        return _prepared(user_cache_path("wheelcheck", appauthor=False) / name)
+        return _create(user_cache_path("wheelcheck", appauthor=False) / name)
     except OSError:
         if sys.platform == "win32":
             raise
         # Containers often run as a user without a home. The temporary folder is shared, so ours must be private.
         folder = Path(tempfile.gettempdir(), f"wheelcheck-cache-{os.getuid()}")
         folder.mkdir(mode=0o700, exist_ok=True)
-        if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode != stat.S_IFDIR | 0o700:
+        status = folder.lstat()
+        is_private = status.st_uid == os.getuid() and status.st_mode == stat.S_IFDIR | 0o700
+        if not is_private:
             raise
-        return _prepared(folder / name)
+        return _create(folder / name)
 
 
-def _prepared(folder: Path) -> Path:
+def _create(folder: Path) -> Path:
+    """Create a folder of the cache if it is missing, and return it. Raise OSError if it cannot be written."""
     folder.mkdir(parents=True, exist_ok=True)
-    if not (tag := folder / "CACHEDIR.TAG").exists() or not os.access(folder, os.W_OK):
-        # Should the cache be put in a checkout, these keep it out of git, of backups and of our own copies.
+    tag = folder / "CACHEDIR.TAG"
+    if not tag.exists() or not os.access(folder, os.W_OK):
+        # If the cache is inside a checkout, these two files keep it out of git, of backups and of our own copies.
         (folder / ".gitignore").write_bytes(b"*\n")
         tag.write_bytes(b"Signature: 8a477f597d28d172789f06886806bc55\n")
     return folder

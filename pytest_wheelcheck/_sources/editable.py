@@ -18,9 +18,10 @@ __tracebackhide__ = hide_expected
 
 
 def refuse_editable(wheel: WheelFile, advice: str) -> None:
+    """Raise if the wheel is editable. The error's message ends with `advice`."""
     sign = None
-    with suppress(WheelcheckError):  # an unreadable wheel is for the rules to report
-        sign = _sign(wheel)
+    with suppress(WheelcheckError):  # The rules report a wheel that cannot be read.
+        sign = _editable_sign(wheel)
     if sign:
         raise WheelcheckError(
             printable(
@@ -30,7 +31,7 @@ def refuse_editable(wheel: WheelFile, advice: str) -> None:
         )
 
 
-def _sign(wheel: WheelFile) -> str | None:
+def _editable_sign(wheel: WheelFile) -> str | None:
     """Return what shows that the wheel is editable. PEP 660 defines no marker, so each backend has its own."""
     if "-0.editable-" in wheel.filename:
         return "its name says so"
@@ -38,16 +39,22 @@ def _sign(wheel: WheelFile) -> str | None:
     for name in at_root:
         if "editable" in name and any(fnmatchcase(name, glob) for glob in EDITABLE_FILES):
             return f"it has {name}"
-        if name.endswith(".pth") and _stands_for_the_code(wheel, name):
+        if name.endswith(".pth") and _replaces_the_code(wheel, name):
             return f"{name} names a folder outside it"
     return None
 
 
-def _stands_for_the_code(wheel: WheelFile, name: str) -> bool:
+def _replaces_the_code(wheel: WheelFile, name: str) -> bool:
     """Return whether a .pth file holds an absolute path, and the wheel lacks the project's own modules."""
-    if not re.search(rb"(?m)^(/|[A-Za-z]:[/\\]|\\\\)", wheel.archive.read(name, _limits.METADATA_SIZE)):
+    pth_content = wheel.archive.read(name, _limits.METADATA_SIZE)
+    has_absolute_path = re.search(rb"(?m)^(/|[A-Za-z]:[/\\]|\\\\)", pth_content)
+    if not has_absolute_path:
         return False
     # An editable wheel may have a generated _version.py or an extension. Only a regular wheel has whole packages.
-    if any(path.endswith("/__init__.py") or ("/" not in path and path.endswith(".py")) for path in wheel.layout.site):
-        return False
-    return not wheel.layout.modules or canonicalize_name(name.removesuffix(".pth").strip("_")) == wheel.name
+    for path in wheel.layout.site:
+        is_top_level_module = "/" not in path and path.endswith(".py")
+        if is_top_level_module or path.endswith("/__init__.py"):
+            return False
+    if not wheel.layout.modules:
+        return True
+    return canonicalize_name(name.removesuffix(".pth").strip("_")) == wheel.name

@@ -1,4 +1,4 @@
-"""The forms that a SOURCE takes, told apart without building or downloading."""
+"""Parsing a SOURCE: a wheel, an sdist, a folder, a glob, a URL or a requirement. Nothing is built or downloaded."""
 
 from __future__ import annotations
 
@@ -21,6 +21,9 @@ from .._wheel.sdistname import SDIST_SUFFIXES, split_sdist_name
 __tracebackhide__ = hide_expected
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+# This matches a name with a version specifier, such as "demo==1.0" or "demo[cli] >= 2".
+_VERSIONED_REQUIREMENT = r"\s*[\w.-]+\s*(\[[^]]*\])?[\s(]*([<>]|[=~!]=).*"
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,12 @@ def shown(source: object) -> str:
 
 def parse(source: object, base: Path) -> list[Form]:
     """Parse a SOURCE into one form for each wheel that it gives."""
-    return [form for form in parse_all(source, base) if not (form.kind == "sdist" and form.is_in_wheelhouse)]
+    forms = []
+    for form in parse_all(source, base):
+        is_sdist_beside_wheels = form.kind == "sdist" and form.is_in_wheelhouse
+        if not is_sdist_beside_wheels:
+            forms.append(form)
+    return forms
 
 
 def parse_all(source: object, base: Path) -> list[Form]:
@@ -56,20 +64,21 @@ def parse_all(source: object, base: Path) -> list[Form]:
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise WheelcheckError(f"expected a wheel, an sdist, a folder, a URL or a requirement, not {source!r}")
     if text.startswith("installed:"):
-        if not (name := text.removeprefix("installed:").strip()):
+        name = text.removeprefix("installed:").strip()
+        if not name:
             raise WheelcheckError("'installed:' needs the name of a distribution after it")
         return [Form("installed", name)]
     if "://" in text:
-        return [_url(text.strip())]
+        return [_parse_url(text.strip())]
     path = Path(os.path.abspath(base / os.path.expanduser(text)))  # noqa: PTH100, PTH111 - drops '..'; never raises
     if os.path.isdir(path):  # noqa: PTH112 - never raises
-        return _folder(path)
+        return _parse_folder(path)
     if os.path.exists(path):  # noqa: PTH110
-        return [_file(path)]
-    if re.fullmatch(r"\s*[\w.-]+\s*(\[[^]]*\])?[\s(]*([<>]|[=~!]=).*", text):
-        return [_requirement(text)]
+        return [_parse_file(path)]
+    if re.fullmatch(_VERSIONED_REQUIREMENT, text):
+        return [_parse_requirement(text)]
     if re.search(r"[*?[{]", text):
-        return _glob(text, base)
+        return _parse_glob(text, base)
     raise WheelcheckError(printable(_no_such_path(text, path)))
 
 
@@ -79,19 +88,21 @@ def parse_remote(text: object, sha256: object) -> Form:
         raise WheelcheckError(f"fetch_wheel() takes a requirement or a URL, not {text!r}; open a file with Wheel(path)")
     if "://" not in text and text.endswith(".whl"):
         raise WheelcheckError(f"fetch_wheel() takes a requirement or a URL; open {shown(text)} with Wheel(path)")
-    form = _url(text.strip()) if "://" in text else _requirement(text)
+    form = _parse_url(text.strip()) if "://" in text else _parse_requirement(text)
     if form.can_build and form.kind != "requirement":
         raise WheelcheckError(f"{shown(text)} is not a wheel; build it with build_wheel()")
     if sha256 is None:
         return form
-    if form.sha256 not in (None, wanted := _sha256(sha256)):
+    wanted = _parse_sha256(sha256)
+    if form.sha256 not in (None, wanted):
         raise WheelcheckError(f"the URL has sha256 {form.sha256}, but the argument is {wanted}")
     return Form(form.kind, form.location, wanted)
 
 
 def url_filename(url: str) -> str:
-    """The last part of a URL's path, safe to join to a folder."""
-    return re.split(r"[/\\:\0]", unquote(re.split(r"[?#]", url)[0]))[-1]
+    """Return the last part of a URL's path, which is safe to join to a folder."""
+    without_query = re.split(r"[?#]", url)[0]
+    return re.split(r"[/\\:\0]", unquote(without_query))[-1]
 
 
 def is_project(folder: Path) -> bool:
@@ -105,39 +116,40 @@ def is_project(folder: Path) -> bool:
 
 
 def glob_files(pattern: str, base: Path) -> list[str]:
-    """The files on disk that a glob matches, in the syntax of the globs over a wheel."""
+    """Return the files on disk that a glob matches. The syntax is that of the globs over a wheel's paths."""
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NODIR | glob.GLOBTILDE
     return glob.glob(pattern.replace(os.sep, "/"), root_dir=base, flags=flags, limit=0)
 
 
-def _sha256(value: object) -> str:
+def _parse_sha256(value: object) -> str:
     if isinstance(value, str) and (match := re.fullmatch(r"(?:sha256[:=])?([0-9a-f]{64})", value.strip().lower())):
         return match[1]
     raise WheelcheckError(f"a sha256 is 64 hexadecimal digits, not {value!r}")
 
 
-def _url(text: str) -> Form:
-    url = re.sub(r"^[\w.-]+\s*(\[[^]]*\])?\s*@\s*(?=[\w+]+://)", "", text)  # 'name @ URL'
+def _parse_url(text: str) -> Form:
+    url = re.sub(r"^[\w.-]+\s*(\[[^]]*\])?\s*@\s*(?=[\w+]+://)", "", text)  # Drop the start of 'name @ URL'.
     if not url.lower().startswith(("http://", "https://", "file://")):
         raise WheelcheckError(f"cannot fetch {shown(url)}: only http, https and file URLs; clone a repository first")
     try:
         parts = urlsplit(url)
-        parts.port  # noqa: B018 - raises for what is not a number
+        parts.port  # noqa: B018 - raises if the port is not a number
     except ValueError:
         raise WheelcheckError(
             f"{shown(url)} is not a valid URL; percent-encode '/', '#' and '?' in passwords"
         ) from None
-    given = re.search(r"(?:^|&)sha256=([^&]*)", parts.fragment)
+    hash_match = re.search(r"(?:^|&)sha256=([^&]*)", parts.fragment)
     name = url_filename(url)
     if not name.endswith((".whl", *SDIST_SUFFIXES)):
         raise WheelcheckError(f"{shown(url)} names neither a wheel nor an sdist")
     kind: Literal["wheel-url", "sdist-url"] = "wheel-url" if name.endswith(".whl") else "sdist-url"
-    return Form(kind, url.partition("#")[0], _sha256(given[1]) if given else None)
+    sha256 = _parse_sha256(hash_match[1]) if hash_match else None
+    return Form(kind, url.partition("#")[0], sha256)
 
 
-def _requirement(text: str) -> Form:
+def _parse_requirement(text: str) -> Form:
     try:
         requirement = Requirement(text)
     except InvalidRequirement as error:
@@ -145,26 +157,27 @@ def _requirement(text: str) -> Form:
     return Form("requirement", f"{requirement.name}{requirement.specifier}")
 
 
-def _file(path: Path) -> Form:
+def _parse_file(path: Path) -> Form:
     if path.name in PROJECT_FILES:
         raise WheelcheckError(printable(f"{path} is not a wheel; to build the project, give its folder"))
     return Form("sdist" if path.name.endswith(SDIST_SUFFIXES) else "wheel", str(path))
 
 
-def _folder(folder: Path) -> list[Form]:
+def _parse_folder(folder: Path) -> list[Form]:
     try:
         if is_project(folder):
             return [Form("project", str(folder))]
-        files = sorted(path for path in folder.iterdir() if not path.is_dir())  # a link to nothing must be reported
+        files = sorted(path for path in folder.iterdir() if not path.is_dir())  # A broken link stays, to be reported.
     except OSError as error:
         raise WheelcheckError(printable(f"cannot read {folder}: {error.strerror}")) from None
-    if wheels := [Form("wheel", str(path), is_in_wheelhouse=True) for path in files if path.suffix == ".whl"]:
-        return wheels + _sdists_beside(files)
+    if wheelhouse := _wheelhouse_forms(files):
+        return wheelhouse
     hint = ""
-    if sdists := [path.name for path in files if path.name.endswith(SDIST_SUFFIXES)]:
+    sdists = [path.name for path in files if path.name.endswith(SDIST_SUFFIXES)]
+    if sdists:
         hint = f"; to build an sdist, name it: {listing(sdists)}"
-    elif below := next(folder.glob("*/*.whl"), None):
-        hint = f"; there are wheels in {below.parent}"
+    elif nested_wheel := next(folder.glob("*/*.whl"), None):
+        hint = f"; there are wheels in {nested_wheel.parent}"
     raise WheelcheckError(
         printable(
             f"{folder} has no wheel, and no project to build "
@@ -173,27 +186,33 @@ def _folder(folder: Path) -> list[Form]:
     )
 
 
-def _glob(pattern: str, base: Path) -> list[Form]:
+def _parse_glob(pattern: str, base: Path) -> list[Form]:
     paths = sorted(base / name for name in glob_files(pattern, base))
     # 'dist/*' means the wheels and the sdists as they are, and not the logs beside them.
-    wheels = [Form("wheel", str(path), is_in_wheelhouse=True) for path in paths if path.suffix == ".whl"]
-    if wheels:
-        return wheels + _sdists_beside(paths)
-    if to_build := [Form("sdist", str(path)) for path in paths if path.name.endswith(SDIST_SUFFIXES)]:
-        return to_build
-    only = f", only {listing(path.name for path in paths)}" if paths else ""
+    if wheelhouse := _wheelhouse_forms(paths):
+        return wheelhouse
+    sdists_to_build = [Form("sdist", str(path)) for path in paths if path.name.endswith(SDIST_SUFFIXES)]
+    if sdists_to_build:
+        return sdists_to_build
+    names = [path.name for path in paths]
+    only = f", only {listing(names)}" if names else ""
     where = "" if Path(pattern).is_absolute() else f" in {base}"
     raise WheelcheckError(printable(f"the glob {pattern!r} matches no wheel{where}{only}"))
 
 
-def _sdists_beside(paths: list[Path]) -> list[Form]:
-    """Return the sdists among the files. An archive other than a .tar.gz counts only if named like demo-1.0.zip."""
-    found = []
+def _wheelhouse_forms(paths: list[Path]) -> list[Form]:
+    """Return the wheels among the files, followed by the sdists. The list is empty if there is no wheel.
+
+    An archive other than a .tar.gz counts as an sdist only if it is named like demo-1.0.zip.
+    """
+    forms = [Form("wheel", str(path), is_in_wheelhouse=True) for path in paths if path.suffix == ".whl"]
+    if not forms:
+        return []
     for path in paths:
         with suppress(ValueError):
             if path.name.endswith(".tar.gz") or split_sdist_name(path.name):
-                found.append(Form("sdist", str(path), is_in_wheelhouse=True))
-    return found
+                forms.append(Form("sdist", str(path), is_in_wheelhouse=True))
+    return forms
 
 
 def _no_such_path(text: str, path: Path) -> str:

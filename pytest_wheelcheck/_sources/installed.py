@@ -1,4 +1,4 @@
-"""installed:NAME. The wheel that a distribution was installed from, or else its files packed into one again."""
+"""The SOURCE installed:NAME, which gives the wheel that was installed, or else the installed files as a new wheel."""
 
 from __future__ import annotations
 
@@ -32,17 +32,19 @@ from .origin import Found, Origin
 
 __tracebackhide__ = hide_expected
 
-_INSTALLERS_OWN = ("INSTALLER", "REQUESTED", "RECORD", "direct_url.json", "uv_cache.json", "uv_build.json")
+_ADDED_BY_INSTALLERS = ("INSTALLER", "REQUESTED", "RECORD", "direct_url.json", "uv_cache.json", "uv_build.json")
 _LAUNCHER_SUFFIXES = ("", ".exe", "-script.py", "-script.pyw")
 
 
 def wheel(name: str) -> Found:
+    """Return the wheel of a distribution that is installed in the running environment."""
     installed = _Installed(name, _distribution(name))
-    if original := installed.original():
+    if original := installed.original_wheel():
         return original, Origin(printable(f"found in {original.parent}, and installed in {installed.site}"))
     stamps = [stamp(path) for path in installed.files.values()]
     key = cache.key_of("installed", installed.rows, installed.unreadable_rows, stamps)
-    if not (entry := cache.find(key)):
+    entry = cache.find(key)
+    if not entry:
         with cache.staging() as staged:
             installed.pack(staged / installed.filename)
             entry = cache.publish(staged, key)
@@ -51,13 +53,14 @@ def wheel(name: str) -> Found:
 
 
 def _distribution(name: str) -> metadata.Distribution:
-    found = list(metadata.distributions(name=name))
-    if not found:
-        known = [each.metadata["Name"] for each in metadata.distributions() if "Name" in (each.metadata or ())]
-        raise WheelcheckError(printable(f"{name!r} is not installed in this environment{did_you_mean(name, known)}"))
+    """Find an installed distribution. Raise if it is missing, is editable, or did not come from a wheel."""
+    candidates = list(metadata.distributions(name=name))
+    if not candidates:
+        suggestion = did_you_mean(name, _installed_names())
+        raise WheelcheckError(printable(f"{name!r} is not installed in this environment{suggestion}"))
     # An egg-info that a build left in the checkout often comes first on the path.
-    distribution = next((each for each in found if each.read_text("RECORD") and each.read_text("WHEEL")), None)
-    if _direct_url(distribution or found[0], "dir_info").get("editable"):
+    distribution = _first_from_a_wheel(candidates)
+    if _direct_url(distribution or candidates[0], "dir_info").get("editable"):
         raise WheelcheckError(
             printable(
                 f"{name} is an editable install: it points at a checkout, and is not what users get. "
@@ -67,11 +70,27 @@ def _distribution(name: str) -> metadata.Distribution:
     if distribution is None:
         raise WheelcheckError(
             printable(
-                f"{name} in {found[0].locate_file('')} has no RECORD and WHEEL: it is an editable install, "
+                f"{name} in {candidates[0].locate_file('')} has no RECORD and WHEEL: it is an editable install, "
                 "or was not installed from a wheel"
             )
         )
     return distribution
+
+
+def _installed_names() -> list[str]:
+    names = []
+    for distribution in metadata.distributions():
+        fields = distribution.metadata
+        if fields and "Name" in fields:
+            names.append(fields["Name"])
+    return names
+
+
+def _first_from_a_wheel(distributions: list[metadata.Distribution]) -> metadata.Distribution | None:
+    for distribution in distributions:
+        if distribution.read_text("RECORD") and distribution.read_text("WHEEL"):
+            return distribution
+    return None
 
 
 def _direct_url(distribution: metadata.Distribution, kind: str) -> dict[str, object]:
@@ -104,12 +123,13 @@ class _Installed:
         self.rows: list[tuple[str, ...]] = []
         self.files: dict[str, Path] = {}
         for path, digest, size in record.rows:
-            if member := self._member(path, digest):
+            if member := self._archive_path(path, digest):
                 self.rows.append((member, digest, size))
                 self.files[member] = self.site / path
 
     @property
     def filename(self) -> str:
+        """The wheel's file name, put together from the dist-info folder's name and the WHEEL file."""
         headers = Headers((self._distribution.read_text("WHEEL") or "").encode())
         tags: set[Tag] = set()
         for text in headers.get_all("Tag"):
@@ -122,7 +142,7 @@ class _Installed:
         words.append(_compressed(tags) if tags else "py3-none-any")
         return Path("-".join(words) + ".whl").name
 
-    def original(self) -> Path | None:
+    def original_wheel(self) -> Path | None:
         """Return the wheel file that the installer recorded, if its contents are still exactly what is installed."""
         url = urlsplit(str(_direct_url(self._distribution, "archive_info").get("url", "")))
         path = Path(url2pathname(url.path))
@@ -134,13 +154,14 @@ class _Installed:
         return None
 
     def _matches(self, wheel: WheelFile) -> bool:
+        """Return whether the installed files are those that the wheel's RECORD lists, with the same hashes."""
         entries = wheel.record.entries
         hashes = {}
         for name, member in wheel.layout.site.items():
             hashes[name] = entries[member].hash if member in entries else None
         hashes[f"{self._dist_info}/METADATA"] = entries[wheel.in_dist_info("METADATA")].hash
         for member in self.files:
-            if member not in hashes and not member.startswith((f"{self._dist_info}/", f"{self._data}/")):
+            if member not in hashes and not member.startswith((f"{self._dist_info}/", f"{self._data_folder}/")):
                 return False
         return all(digest == _record_hash(self.site / name) for name, digest in hashes.items())
 
@@ -150,32 +171,42 @@ class _Installed:
         csv.writer(record, lineterminator="\n").writerows([*self.rows, (f"{self._dist_info}/RECORD", "", "")])
         record.writelines(f"{row}\n" for row in self.unreadable_rows)
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-            for member, file in sorted(self.files.items(), key=lambda item: item[0].startswith(self._dist_info)):
-                if file.is_file():
-                    archive.write(file, member)
+            dist_info_last = sorted(self.files, key=lambda member: member.startswith(self._dist_info))
+            for member in dist_info_last:
+                if self.files[member].is_file():
+                    archive.write(self.files[member], member)
             archive.writestr(f"{self._dist_info}/RECORD", record.getvalue())
 
     @property
-    def _data(self) -> str:
+    def _data_folder(self) -> str:
         return self._dist_info.removesuffix(".dist-info") + ".data"
 
-    def _member(self, recorded: str, digest: str) -> str | None:
+    def _archive_path(self, recorded: str, digest: str) -> str | None:
         """Return the archive path that an installed file came from, or None if the installer added the file."""
         folder, _, name = recorded.rpartition("/")
-        if (folder == self._dist_info and name in _INSTALLERS_OWN) or (name.endswith(".pyc") and not digest):
+        is_installers_metadata = folder == self._dist_info and name in _ADDED_BY_INSTALLERS
+        is_installers_bytecode = name.endswith(".pyc") and not digest
+        if is_installers_metadata or is_installers_bytecode:
             return None
         path = Path(os.path.normpath(self.site / recorded))
         if path.is_relative_to(self.site):
             return path.relative_to(self.site).as_posix()
         if path.parent.name in ("bin", "Scripts"):
-            return None if name in self._launchers else f"{self._data}/scripts/{name}"
-        below = path.relative_to(os.path.commonpath([path, self.site])).parts
-        if below[:2] == ("include", "site") or path.is_relative_to(sysconfig.get_path("include")):
-            # Headers are installed below a folder that is named after the project. The wheel's path starts after it.
-            project = canonicalize_name(split_dist_info(self._dist_info)[0])
-            start = next((at + 1 for at, part in enumerate(below) if canonicalize_name(part) == project), 0)
-            return "/".join([self._data, "headers", *below[start:]])
-        return "/".join([self._data, "data", *below])
+            return None if name in self._launchers else f"{self._data_folder}/scripts/{name}"
+        prefix = os.path.commonpath([path, self.site])
+        parts = path.relative_to(prefix).parts
+        if parts[:2] == ("include", "site") or path.is_relative_to(sysconfig.get_path("include")):
+            return "/".join([self._data_folder, "headers", *self._header_path(parts)])
+        return "/".join([self._data_folder, "data", *parts])
+
+    def _header_path(self, parts: tuple[str, ...]) -> tuple[str, ...]:
+        """Return what follows the project's name in a header's path: include/site/python3.12/demo/a.h gives a.h."""
+        name, _ = split_dist_info(self._dist_info)
+        project = canonicalize_name(name)
+        for position, part in enumerate(parts):
+            if canonicalize_name(part) == project:
+                return parts[position + 1 :]
+        return parts
 
 
 def _dist_info_among(paths: Iterable[str]) -> str | None:
@@ -195,4 +226,6 @@ def _compressed(tags: set[Tag]) -> str:
 
 
 def _record_hash(path: Path) -> str:
-    return "sha256=" + base64.urlsafe_b64encode(bytes.fromhex(file_hash(path))).decode().rstrip("=")
+    """Return a file's hash as RECORD writes it."""
+    digest = bytes.fromhex(file_hash(path))
+    return "sha256=" + base64.urlsafe_b64encode(digest).decode().rstrip("=")

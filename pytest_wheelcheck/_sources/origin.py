@@ -9,7 +9,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Origin:
-    """`checkout` and `sdist` are the earlier stages of a wheel that we built."""
+    """Where a wheel came from. For a wheel that we built, `checkout` and `sdist` are what it was built from."""
 
     description: str = ""
     log: Path | None = None
@@ -28,9 +28,9 @@ class Origin:
 
     @property
     def was_built(self) -> bool:
-        """Whether the build was ours."""
+        """Whether wheelcheck built the wheel."""
         return self.log is not None and not self.log_was_named
 
 
-Found = tuple[Path, Origin]
-Progress = Callable[[str], object]
+Found = tuple[Path, Origin]  # A wheel file on disk, and where it came from.
+Progress = Callable[[str], object]  # A function that shows a line of progress to the user.

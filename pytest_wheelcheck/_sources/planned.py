@@ -1,6 +1,6 @@
 """Plans for getting a wheel. Nothing is built or downloaded until the wheel is asked for.
 
-`wheelcheck check x.whl` comes through here, so whatever builds or fetches is imported only when it is needed.
+Even `wheelcheck check x.whl` loads this module, so the code that builds or fetches is imported only when needed.
 """
 
 from __future__ import annotations
@@ -57,13 +57,14 @@ class Planned:
 
     @property
     def name(self) -> str:
+        """The name of the file, folder or requirement, without .whl, for use in messages."""
         location = self.form.location
         name = url_filename(location) if self.form.kind.endswith("-url") else Path(location).name
         return printable(name.removesuffix(".whl"))
 
     @property
     def label(self) -> str:
-        """The wheel's tags where they are known beforehand, or else how it will be got."""
+        """The wheel's tags if they are known beforehand, or else "built", "installed" or "fetched"."""
         if self.builds:
             return "built"
         if self.form.kind == "installed":
@@ -107,8 +108,8 @@ def plan(source: str, settings: Settings, base: Path) -> list[Planned]:
 
 def plan_build(source: str | os.PathLike[str], settings: Settings, arguments: Mapping[str, object]) -> Planned:
     """Plan a build of a project folder, an sdist or a requirement. Arguments that are not None replace settings."""
-    found = forms.parse(source, Path.cwd())
-    if len(found) > 1 or not found[0].can_build:
+    parsed = forms.parse(source, Path.cwd())
+    if len(parsed) > 1 or not parsed[0].can_build:
         raise WheelcheckError(
             f"cannot build {forms.shown(source)}: give one project folder, sdist, or requirement with a version"
         )
@@ -116,7 +117,7 @@ def plan_build(source: str | os.PathLike[str], settings: Settings, arguments: Ma
     if isinstance(python, (str, os.PathLike)) and Path(python).parent.parts:
         # A path in an argument is relative to the current folder, and not to the settings file.
         arguments = {**arguments, "python": Path(python).absolute()}
-    return _plan_build(found[0], settings, arguments)
+    return _plan_build(parsed[0], settings, arguments)
 
 
 def plan_fetch(
@@ -133,15 +134,15 @@ def plan_fetch(
 
 def plan_comparable(source: str, wheel: WheelName, settings: Settings, base: Path) -> Planned:
     """Plan the one wheel of a SOURCE that is best to compare with `wheel`."""
-    found = forms.parse(source, base)
-    if len(found) > 1 or found[0].is_in_wheelhouse:
-        by_name = {Path(form.location).name: form for form in found}
+    parsed = forms.parse(source, base)
+    if len(parsed) > 1 or parsed[0].is_in_wheelhouse:
+        by_name = {Path(form.location).name: form for form in parsed}
         best = fit.best_on_disk(by_name, wheel)
         if best is None:
-            like = f"{wheel.name} for {fit.Comparable(wheel.tags)}"
-            raise NoCounterpart(printable(f"{source} has no wheel that can be compared with {like}"))
-        found = [by_name[best]]
-    return _plan(found[0], settings, fit.Comparable(wheel.tags))
+            wanted = f"{wheel.name} for {fit.Comparable(wheel.tags)}"
+            raise NoCounterpart(printable(f"{source} has no wheel that can be compared with {wanted}"))
+        parsed = [by_name[best]]
+    return _plan(parsed[0], settings, fit.Comparable(wheel.tags))
 
 
 def _plan(form: Form, settings: Settings, preference: fit.Preference) -> Planned:
@@ -153,7 +154,8 @@ def _plan(form: Form, settings: Settings, preference: fit.Preference) -> Planned
 
 
 def _plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) -> Planned:
-    if form.kind == "project" and settings.build == BuildSettings() and Path(form.location) != settings.root:
+    is_another_project = form.kind == "project" and Path(form.location) != settings.root
+    if is_another_project and settings.build == BuildSettings():
         settings = load_settings(Path(form.location))  # A project in another folder is built with its own settings.
     return Planned(form, with_arguments(settings.build, arguments), settings.root)
 

@@ -18,8 +18,8 @@ from . import windows_job
 
 __tracebackhide__ = hide_expected
 
-TICK = 10.0
-_GRACE = 2.0
+TICK = 10.0  # The seconds between two calls of `on_tick`.
+_GRACE = 2.0  # The seconds that a process gets between SIGTERM and SIGKILL.
 
 
 def run(
@@ -33,18 +33,23 @@ def run(
     stdin: IO[bytes] | int = subprocess.DEVNULL,
     stderr: IO[bytes] | int = subprocess.STDOUT,
 ) -> int | None:
-    """Append a command's output to `log` and return its status; None if `deadline`, a monotonic time, came first."""
+    """Run a command, append its output to `log`, and return its exit status.
+
+    Return None if the command was ended at `deadline`, which is a value of time.monotonic().
+    """
     # The output goes to a file, because a daemon that a compiler starts would hold a pipe open for ever.
     with (
         log.open("ab") as output,
         _started(command, cwd=cwd, env=env, stdin=stdin, stdout=output, stderr=stderr) as process,
     ):
-        while (left := TICK if deadline is None else deadline - time.monotonic()) > 0:
+        while True:
+            seconds_left = TICK if deadline is None else deadline - time.monotonic()
+            if seconds_left <= 0:
+                return None
             with suppress(subprocess.TimeoutExpired):
-                return process.wait(min(left, TICK))
-            if on_tick and left >= TICK:
+                return process.wait(min(seconds_left, TICK))
+            if on_tick and seconds_left >= TICK:
                 on_tick()
-        return None
 
 
 def describe_status(status: int) -> str:
@@ -62,7 +67,8 @@ def last_lines(log: Path, most: int) -> list[str]:
         lines = file.read().decode("utf-8", "replace").splitlines()
     if start:
         lines = lines[1:]  # The first line is probably cut.
-    return [printable(redact(line.rstrip())) for line in lines if line.strip()][-most:]
+    cleaned = [printable(redact(line.rstrip())) for line in lines if line.strip()]
+    return cleaned[-most:]
 
 
 if sys.platform == "win32":
@@ -76,7 +82,7 @@ if sys.platform == "win32":
                 job.start(process.pid)
                 yield process
                 if process.poll() is not None:
-                    job.release()  # a compiler's server may be working for other builds too
+                    job.release()  # A compiler's server may be working for other builds too.
         finally:
             process.kill()
             process.wait()
@@ -130,7 +136,7 @@ else:
                 os.killpg(group, number)
 
     def _groups_below(leader: int) -> set[int]:
-        """The process groups of a session's leader, its members and their descendants."""
+        """Return the process groups of a session's leader, of the session's members and of their descendants."""
         children: dict[int, list[int]] = {}
         waiting = {leader}
         for pid, parent in _processes():

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .._disk import file_hash
 
-# Hidden, so that `twine upload dist/*` does not get it.
+# The folder is hidden, so that `twine upload dist/*` does not try to upload it.
 LOG_FOLDER = ".wheelcheck-logs"
 _LONGEST_HASH_LINE = 512
 
@@ -21,12 +21,12 @@ def log_name(wheel: Path) -> str:
 
 
 def hash_line(wheel: Path) -> bytes:
-    """The line to add to the end of the wheel's log."""
+    """Return the line to add to the end of the wheel's log."""
     return os.fsencode(f"\nwheelcheck: {wheel.name} has sha256 {file_hash(wheel)}\n")
 
 
 def find_log(wheel: Path) -> Path | None:
-    """The log that `wheelcheck build` saved for this very file, or else one that the user put beside it."""
+    """Return the log that `wheelcheck build` saved for this very file, or else one that the user put beside it."""
     for folder in (wheel.parent / LOG_FOLDER, wheel.parent):
         log = folder / log_name(wheel)
         if os.access(log, os.R_OK) and log.is_file() and not is_of_another_build(log, wheel):
@@ -35,14 +35,14 @@ def find_log(wheel: Path) -> Path | None:
 
 
 def is_of_another_build(log: Path, wheel: Path) -> bool:
-    """Whether the log ends with the hash of another wheel of the same name."""
+    """Return whether the log ends with the hash of another wheel of the same name."""
     recorded = _recorded_hash(log, wheel)
     return recorded is not None and recorded != file_hash(wheel)
 
 
 def _recorded_hash(log: Path, wheel: Path) -> str | None:
     if not log.is_file():
-        return None  # reading the end of a pipe would use it up
+        return None  # The log may be a pipe, which can be read only once.
     with log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - _LONGEST_HASH_LINE))
         end = file.read()

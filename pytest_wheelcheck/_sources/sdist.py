@@ -21,11 +21,14 @@ from .forms import PROJECT_FILES
 
 __tracebackhide__ = hide_expected
 
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
 def unpack(sdist: Path, folder: Path) -> Path:
-    """Return the project folder. Links become copies, so that no later member can be written through one."""
+    """Unpack an sdist into a new folder, and return the project's folder in it.
+
+    Links become copies, so that no later member can be written through a link.
+    """
     folder.mkdir()
     writer = _Writer(folder)
     try:
@@ -33,7 +36,7 @@ def unpack(sdist: Path, folder: Path) -> Path:
             _unzip(sdist, writer)
         else:
             _untar(sdist, writer)
-    except (*_DAMAGE, OSError) as error:
+    except (*_ARCHIVE_ERRORS, OSError) as error:
         if isinstance(error, OSError) and error.errno:
             raise  # This is an error of the disk. The OSErrors that gzip and bz2 raise for bad data have no errno.
         reason = "it is not a tar archive, or is cut short" if isinstance(error, tarfile.ReadError) else error
@@ -42,19 +45,24 @@ def unpack(sdist: Path, folder: Path) -> Path:
         raise WheelcheckError(
             printable(f"cannot unpack {sdist.name}: this file system would merge, rename or lose {listing(lost)}")
         )
-    found = [top for top in (folder, *folder.iterdir()) if _has_project_file(top)]
-    if not found or (len(found) > 1 and found[0] != folder):
-        hint = ""
-        if any(folder.rglob("*.whl")):
-            hint = "; unpack it to check the wheels in it"
-        elif any(folder.glob("*.dist-info")):
-            hint = "; it looks like a renamed wheel"
-        raise WheelcheckError(
-            printable(
-                f"{sdist.name} is not an sdist: it needs exactly one folder with a pyproject.toml or setup.py{hint}"
-            )
-        )
-    return found[0]
+    return _project_folder(sdist, folder)
+
+
+def _project_folder(sdist: Path, unpacked: Path) -> Path:
+    """Return the folder of an unpacked sdist that holds the project: the top folder, or exactly one subfolder."""
+    if _has_project_file(unpacked):
+        return unpacked
+    projects = [folder for folder in unpacked.iterdir() if _has_project_file(folder)]
+    if len(projects) == 1:
+        return projects[0]
+    hint = ""
+    if any(unpacked.rglob("*.whl")):
+        hint = "; unpack it to check the wheels in it"
+    elif any(unpacked.glob("*.dist-info")):
+        hint = "; it looks like a renamed wheel"
+    raise WheelcheckError(
+        printable(f"{sdist.name} is not an sdist: it needs exactly one folder with a pyproject.toml or setup.py{hint}")
+    )
 
 
 def _has_project_file(folder: Path) -> bool:
@@ -78,12 +86,15 @@ def unpack_beside_others(sdist: Path, folder: Path) -> Path:
 
 
 class _Writer:
+    """Writes an archive's members below one folder, within the limits on size and count. `names` lists the files."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._size = self._members = 0
         self.names: list[str] = []
 
     def path(self, name: str) -> Path:
+        """Return where a member is to be written. Raise ValueError if that is outside the folder."""
         # A name is judged as Windows would read it, which is stricter: it has drives, and both kinds of slash.
         if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
             raise ValueError(f"its member {name!r} lies outside its folder")
@@ -100,7 +111,7 @@ class _Writer:
         path = self.path(name)
         self.names.append(path.relative_to(self._folder).as_posix())
         if is_device(path):
-            return
+            return  # Windows would write to a device. `unpack` then reports the file as lost.
         path.parent.mkdir(parents=True, exist_ok=True)
         with stream, path.open("wb") as file:
             shutil.copyfileobj(stream, file)
@@ -133,11 +144,15 @@ def _untar(sdist: Path, writer: _Writer) -> None:
             elif member.isdir():
                 writer.path(name).mkdir(parents=True, exist_ok=True)
             elif member.issym() or member.islnk():
+                # A symbolic link's target is relative to its folder, and a hard link's to the top of the archive.
                 start = posixpath.dirname(name) if member.issym() else ""
                 links[name] = posixpath.normpath(posixpath.join(start, member.linkname))
         for name, target in links.items():
-            for _ in range(8):  # a link to a link
+            for _ in range(8):  # A link may lead to another link. The limit ends a loop of links.
                 target = links.get(target, target)
-            below = [target] if target in files else [path for path in files if path.startswith(f"{target}/")]
-            for path in below:
+            if target in files:
+                write(name, files[target])
+                continue
+            files_in_target = [path for path in files if path.startswith(f"{target}/")]
+            for path in files_in_target:
                 write(name + path.removeprefix(target), files[path])

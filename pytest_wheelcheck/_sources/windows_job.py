@@ -17,7 +17,7 @@ if sys.platform == "win32":
 
     _EXTENDED_LIMIT_INFORMATION = 9
     _KILL_ON_JOB_CLOSE = 0x2000
-    _RIGHTS = 0x1 | 0x100 | 0x800  # to end a process, to put it in a job, and to resume it
+    _RIGHTS = 0x1 | 0x100 | 0x800  # These are the rights to end a process, to put it in a job, and to resume it.
 
     _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
     _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
@@ -44,15 +44,15 @@ if sys.platform == "win32":
             self._limit(_KILL_ON_JOB_CLOSE)
 
         def start(self, pid: int) -> None:
-            """Take in a process that was created suspended, so that it has no children yet, and let it run."""
+            """Add a process to the job and resume it. It must have been created suspended, so it has no children."""
             with _opened(pid) as process:
-                # If Windows refuses, the program still runs, and only it can be ended.
+                # If Windows refuses, the program still runs, but we cannot end its children.
                 _kernel.AssignProcessToJobObject(self._handle, process)
                 if _ntdll.NtResumeProcess(process):
                     raise OSError(f"cannot start process {pid}")
 
         def release(self) -> None:
-            """Let the remaining processes live on."""
+            """Let the job's remaining processes keep running after the job is closed."""
             self._limit(0)
 
         def close(self) -> None:

@@ -34,7 +34,10 @@ __tracebackhide__ = hide_expected
 
 
 class _Input(NamedTuple):
-    """`path` is an sdist or a project folder. `tree` is what to copy; a folder without one is built where it is."""
+    """What is built. `path` is an sdist or a project folder, and `name` describes it in messages.
+
+    `tree` has the files to copy. A project folder without a tree is built in place.
+    """
 
     name: str
     path: Path
@@ -50,7 +53,7 @@ def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progres
 
 def sdist_alone(form: Form, options: BuildSettings, root: Path, progress: Progress) -> Path:
     """Build the sdist of a project whose wheel cannot be built from that sdist."""
-    with _started(form, options, root, False, progress) as build:
+    with _started(form, options, root, rebuild=False, progress=progress) as build:
         return build.sdist_alone()
 
 
@@ -58,7 +61,9 @@ def fingerprint(form: Form, options: BuildSettings) -> str | None:
     """Return a hash that differs once a project or an sdist on disk has been changed."""
     if form.kind == "sdist":
         return file_hash(form.location)
-    tree = _source(form, options).tree if form.kind == "project" else None
+    if form.kind != "project":
+        return None
+    tree = _input_for(form, options).tree
     return tree.fingerprint() if tree else None
 
 
@@ -66,31 +71,32 @@ def fingerprint(form: Form, options: BuildSettings) -> str | None:
 def _started(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Iterator[_Build]:
     """Give a build its temporary folders, and turn a failed step into the error that explains it."""
     python = interpreters.find(options.python, root)
-    source = _source(form, options)
-    with ExitStack() as held:
-        build = _Build(source, options, python, rebuild, progress, held)
+    source = _input_for(form, options)
+    with ExitStack() as cleanup:
+        build = _Build(source, options, python, rebuild, progress, cleanup)
         try:
             yield build
         except StepFailed as failure:
             raise build.explain(failure) from None
 
 
-def _source(form: Form, options: BuildSettings) -> _Input:
+def _input_for(form: Form, options: BuildSettings) -> _Input:
     if form.kind in ("requirement", "sdist-url"):
         from ..index import fetch
 
         path = fetch.sdist(form)
-        return _Input(f"the published sdist {path.name}", path, True)
+        return _Input(f"the published sdist {path.name}", path, is_sdist=True)
     path = Path(form.location)
     if form.kind == "sdist":
-        return _Input(shown(path), path, True)
-    return _Input(shown(path), path, False, None if options.mode == "in-tree" else Tree(path, options.include))
+        return _Input(shown(path), path, is_sdist=True)
+    tree = None if options.mode == "in-tree" else Tree(path, options.include)
+    return _Input(shown(path), path, is_sdist=False, tree=tree)
 
 
 class _Build:
     """One build. It works in a temporary folder, and leaves its results in the cache.
 
-    Its folders and locks are registered on `held`, which the caller closes when the build is over.
+    Its folders and locks are registered on `cleanup`, which the caller closes when the build is over.
     """
 
     def __init__(
@@ -100,60 +106,65 @@ class _Build:
         python: interpreters.Interpreter,
         rebuild: bool,
         progress: Progress,
-        held: ExitStack,
+        cleanup: ExitStack,
     ) -> None:
         self._source = source
         self._options = options
         self._python = python
         self._rebuild = rebuild
         self._progress = progress
-        self._held = held
+        self._cleanup = cleanup
         self._absent_submodules = [] if source.is_sdist else submodules.refuse_needed(source.path)
-        self._work = held.enter_context(cache.scratch())
-        self._results = held.enter_context(cache.staging())
+        self._work = cleanup.enter_context(cache.scratch())
+        self._results = cleanup.enter_context(cache.staging())
         env = environment.for_build(options.env)
         self._scrub = Scrubber(env)
-        env |= self._confinement() | dict(options.env)
+        env |= self._confining_variables() | dict(options.env)
         self._runner = Runner(self._work / "log", env, options.timeout, progress, self._scrub)
         self._frontend = Frontend(options, python, self._runner, self._work, renew=rebuild)
 
     def wheel(self) -> Found:
-        folder = self._prepare()
-        # This comes after the copy, because our output may be redirected to a file in the project.
-        self._progress(f"building a wheel {self._how()}")
+        folder = self._prepare_folder()
+        # Progress is printed only after the copy is made, because our output may be redirected into the project.
+        self._progress(f"building a wheel {self._description()}")
         if self._source.is_sdist:
             return self._wheel_of_sdist(folder)
         if self._options.mode != "sdist":
             self._frontend.wheel(folder)
-        elif self._options.reuse or not self._frontend.sdist_and_wheel(folder):
-            return self._wheel_of_sdist(self._unpack(self._frontend.sdist(folder)))
-        return self._keep_wheel(None)
+            return self._cache_wheel(reuse_key=None)
+        # One command can make both the sdist and the wheel, but reuse has to look at the sdist in between.
+        if not self._options.reuse and self._frontend.sdist_and_wheel(folder):
+            return self._cache_wheel(reuse_key=None)
+        sdist = self._frontend.sdist(folder)
+        return self._wheel_of_sdist(self._unpack(sdist))
 
     def sdist_alone(self) -> Path:
-        folder = self._prepare()
+        folder = self._prepare_folder()
         self._progress(f"building the sdist of {self._source.name} alone")
         sdist = self._frontend.sdist(folder)
-        return self._keep(None).folder / sdist.name
+        return self._cache_output(reuse_key=None).folder / sdist.name
 
     def explain(self, failure: StepFailed) -> BuildFailed:
         """Keep the log of a failed build, and return the error that tells its cause."""
         self._refuse_full_disk()
         self._scrub.copy(self._runner.log, self._results / "build.log")
         log = cache.publish(self._results, cache.ONE_RUN, reusable=False).folder / "build.log"
-        lines = [f"cannot build {self._source.name}: {self._scrub(str(failure))}", *explain_failure(open_log(log))]
-        lines += [*self._omissions(), f"full log: {log}"]
-        return BuildFailed("\n  ".join(map(printable, lines)), log)
+        lines = [f"cannot build {self._source.name}: {self._scrub(str(failure))}"]
+        lines += explain_failure(open_log(log))
+        lines += self._omissions()
+        lines.append(f"full log: {log}")
+        return BuildFailed("\n  ".join(printable(line) for line in lines), log)
 
-    def _prepare(self) -> Path:
-        """Return the folder to build in."""
+    def _prepare_folder(self) -> Path:
+        """Unpack or copy the source if that is needed, and return the folder to build in."""
         source = self._source
         if source.is_sdist:
-            copy = shutil.copyfile(source.path, self._results / source.path.name)  # tox deletes its own sdist
+            copy = shutil.copyfile(source.path, self._results / source.path.name)  # tox deletes its own sdist later.
             return unpack(copy, self._work / "src")
         if source.tree is None:
-            self._wait_for(cache.key_of(source.path.resolve()))  # builds in one tree would overwrite each other's files
+            self._lock(cache.key_of(source.path.resolve()))  # Two builds in one folder would overwrite each other.
             return source.path
-        top = self._work / "src" / source.tree.top.name  # some tools take a version from the folder's name
+        top = self._work / "src" / source.tree.top.name  # Some tools take a version from the folder's name.
         source.tree.copy_to(top)
         if self._options.mode == "sdist":
             source.tree.prepare_for_sdist(top)
@@ -169,25 +180,28 @@ class _Build:
         key = None
         if self._options.reuse:
             key = reuse.key_for(unpacked, self._source.path, self._options, self._python)
-            self._wait_for(key)
-            if not self._rebuild and (entry := reuse.find(key)):
+            self._lock(key)
+            entry = None if self._rebuild else reuse.find(key)
+            if entry:
                 return self._reused(entry)
             cache.forget(key)  # If this build fails, a later run must not reuse the older wheel.
         self._frontend.wheel(unpacked)
-        return self._keep_wheel(key)
+        return self._cache_wheel(key)
 
-    def _wait_for(self, key: str) -> None:
+    def _lock(self, key: str) -> None:
         """Take a lock for the rest of this build."""
         message = f"waiting for another build of {self._source.name}"
-        self._held.enter_context(cache.locked(key, lambda: self._progress(message)))
+        self._cleanup.enter_context(cache.locked(key, lambda: self._progress(message)))
 
     def _reused(self, entry: cache.Entry) -> Found:
         """Return an earlier wheel and its log, with the sdist of this build."""
-        description = f"reused from the cache, built {duration(entry.age)} ago {self._how()}"
-        path, origin = self._found(entry, description)
-        return path, replace(origin, sdist=self._keep(None).file(*SDIST_SUFFIXES))
+        description = f"reused from the cache, built {duration(entry.age)} ago {self._description()}"
+        path, origin = self._wheel_in(entry, description)
+        new_sdist = self._cache_output(reuse_key=None).file(*SDIST_SUFFIXES)
+        return path, replace(origin, sdist=new_sdist)
 
-    def _keep_wheel(self, reuse_key: str | None) -> Found:
+    def _cache_wheel(self, reuse_key: str | None) -> Found:
+        """Move the wheel that was built into the cache, with its log, and return it."""
         self._refuse_full_disk()
         wheels = list(self._frontend.output.glob("*.whl"))
         if len(wheels) != 1:
@@ -195,9 +209,9 @@ class _Build:
         self._scrub.copy(self._runner.log, self._results / f"{wheels[0].name}.log")
         if reuse_key:
             reuse.record_requirements(self._frontend.isolated.requirements, self._results)
-        return self._found(self._keep(reuse_key), f"built {self._how()}")
+        return self._wheel_in(self._cache_output(reuse_key), f"built {self._description()}")
 
-    def _keep(self, reuse_key: str | None) -> cache.Entry:
+    def _cache_output(self, reuse_key: str | None) -> cache.Entry:
         """Move what was built into the cache. Without a key, no later run will find it."""
         output = self._frontend.output
         for product in (*output.glob("*.whl"), *output.glob("*.tar.gz")):
@@ -208,40 +222,45 @@ class _Build:
         if shutil.disk_usage(self._work).free < 2**16:  # On a full disk, even the log may be incomplete.
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._work.parent))
 
-    def _found(self, entry: cache.Entry, description: str) -> Found:
+    def _wheel_in(self, entry: cache.Entry, description: str) -> Found:
         [path] = entry.folder.glob("*.whl")
         checkout = None if self._source.is_sdist else self._source.path
         description = "; ".join([description, *self._omissions()])
         log, sdist = entry.file(".whl.log"), entry.file(*SDIST_SUFFIXES)
         return path, Origin(description, log, checkout, sdist, include=self._options.include)
 
-    def _how(self) -> str:
+    def _description(self) -> str:
+        """Return how the wheel is built, as in "from a copy of demo through its sdist (build, Python 3.12)"."""
         source = self._source
         if source.is_sdist:
             origin = f"from {source.name}"
         elif source.tree is None:
             origin = f"in {source.name}"
         else:
-            origin = f"from a {'clean ' if source.tree.in_git else ''}copy of {source.name}"
-            origin += " through its sdist" if self._options.mode == "sdist" else ""
+            copy = "clean copy" if source.tree.in_git else "copy"
+            origin = f"from a {copy} of {source.name}"
+            if self._options.mode == "sdist":
+                origin += " through its sdist"
         version = ".".join(map(str, self._python.version[:2]))
         isolation = "" if self._options.isolation else ", not isolated"
         return f"{origin} ({self._options.frontend}, Python {version}{isolation})"
 
     def _omissions(self) -> list[str]:
-        """Return a line for each kind of thing that the project has, and the build did not get."""
+        """Return lines that name what the build did not get: absent submodules, and ignored files not copied."""
         lines = []
         if self._absent_submodules:
             lines.append(submodules.not_checked_out(self._absent_submodules))
-        if (tree := self._source.tree) and tree.left_out:
+        tree = self._source.tree
+        if tree and tree.left_out:
             lines.append(f"not copied, being ignored by git and large or unreadable: {listing(tree.left_out, 3)}")
         return [printable(line) for line in lines]
 
-    def _confinement(self) -> dict[str, str]:
+    def _confining_variables(self) -> dict[str, str]:
         """Return the variables that keep git and temporary files within the build's own folders."""
-        ceilings = [self._work.parent]  # git must not find a repository that merely lies around the source
+        ceilings = [self._work.parent]  # git must not find a repository that only surrounds the source.
         source = self._source
-        if not source.is_sdist and source.tree is None and own_repository(source.path.resolve()) is None:
+        is_built_in_place = not source.is_sdist and source.tree is None
+        if is_built_in_place and own_repository(source.path.resolve()) is None:
             ceilings.append(source.path.resolve().parent)
         env = {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings))}
         # With its own temporary folder, an interrupted build leaves nothing behind. sccache is the exception,

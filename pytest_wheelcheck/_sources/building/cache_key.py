@@ -1,4 +1,4 @@
-"""What decides the packages of a build environment: the installer's settings, and the local files that they lead to."""
+"""Cache keys for build environments, made from the installer's settings and the local files that those name."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ from ..checkout.files import walk
 from ..checkout.git import Repository
 from . import environment
 
-_MOST_HASHED = 16 * 2**20  # a larger file is known by its size and time
+_MAX_HASHED_SIZE = 16 * 2**20  # A larger file is identified by its size and its time of modification.
 _ARCHIVE_SUFFIXES = (".whl", ".tar.gz", ".tgz", ".tar.bz2", ".zip")
-# Variables and options whose files are lists of requirements, or whose folders hold packages.
+# This matches the variables and options that name lists of requirements, or folders of packages.
 _PACKAGE_SOURCES = re.compile(r"(?i)constraint|requirement|find.links")
 
 
@@ -34,64 +34,72 @@ def of_installation(requirements: Sequence[str], options: BuildSettings) -> str:
     A new release on an index does not change the hash.
     """
     variables = environment.for_build(options.env)
-    survey = _Survey()
+    local_files = _LocalFiles()
     for path in local_paths(requirements):
-        survey.add_package(path)
+        local_files.add_package(path)
     for line in options.constraints:
-        survey.add_package_sources(line, Path.cwd())
+        local_files.add_package_sources(line, Path.cwd())
     for path in environment.configuration_files(variables):
-        survey.add_configuration(path)
-    expanded = set(re.findall(r"\$\{(\w+)\}", " ".join([*requirements, *options.constraints])))  # pip fills them in
-    counted = dict(options.env)
+        local_files.add_configuration(path)
+    # pip expands ${NAME} in requirements and constraints.
+    expanded = set(re.findall(r"\$\{(\w+)\}", " ".join([*requirements, *options.constraints])))
+    relevant_variables = dict(options.env)
     for name, value in variables.items():
         is_installer_setting = name.startswith(("PIP_", "UV_"))
         if is_installer_setting and _PACKAGE_SOURCES.search(name):
-            survey.add_package_sources(value, Path.cwd())
+            local_files.add_package_sources(value, Path.cwd())
         # If pip builds a local requirement, that build can read any variable.
-        if is_installer_setting or name in expanded or survey.has_source_code:
-            counted[name] = value
-    return key_of(options.constraints, sorted(counted.items()), sorted(survey.states.items()))
+        if is_installer_setting or name in expanded or local_files.has_source_code:
+            relevant_variables[name] = value
+    return key_of(options.constraints, sorted(relevant_variables.items()), sorted(local_files.states.items()))
 
 
 def of_packages(paths: Iterable[Path]) -> str:
     """Return a hash that differs once one of these archives or project folders has changed."""
-    survey = _Survey()
+    local_files = _LocalFiles()
     for path in paths:
-        survey.add_package(path)
-    return key_of(sorted(survey.states.items()))
+        local_files.add_package(path)
+    return key_of(sorted(local_files.states.items()))
 
 
 def local_paths(requirements: Iterable[str]) -> list[Path]:
     """Return the files and folders that requirements such as `helper @ file:///src/helper` or `./helper` lead to."""
     paths: set[Path] = set()
-    for requirement in map(os.path.expandvars, requirements):
+    for written in requirements:
+        requirement = os.path.expandvars(written)
         # A plain name is not a path, even if there is a folder of that name.
         if re.search(r"[/\\]|file:|^\.", requirement) or requirement.endswith(_ARCHIVE_SUFFIXES):
-            paths.update(_paths_in(re.sub(r"\[[\w,. -]*\]", "", requirement), Path.cwd()))
+            without_extras = re.sub(r"\[[\w,. -]*\]", "", requirement)
+            paths.update(_paths_in(without_extras, Path.cwd()))
     return sorted(paths)
 
 
 def has_local_requirements(project: Path) -> bool:
     """Return whether a project's build requirements come from this machine, as uv reads them."""
-    requirements = backend_of(read_configuration(project)).configuration.strings("build-system.requires")
-    return bool(local_paths(requirements) or of_uv_sources(project, project))
+    return bool(local_paths(build_requirements(project)) or of_uv_sources(project, project))
+
+
+def build_requirements(project: Path) -> list[str]:
+    """Return `requires` of the project's [build-system]."""
+    return backend_of(read_configuration(project)).configuration.strings("build-system.requires")
 
 
 def of_uv_sources(folder: Path, project: Path) -> list[Path]:
     """Return the local places from which uv takes build requirements. `folder` is `project`, or a copy of it."""
     configuration = backend_of(read_configuration(folder)).configuration
-    texts = configuration.strings("tool.uv.find-links")
+    locations = configuration.strings("tool.uv.find-links")
     sources = as_table(configuration.value("tool.uv.sources"))
     for requirement in configuration.strings("build-system.requires"):
         name = re.split(r"[^\w.-]", requirement)[0]
-        texts += strings_in([as_table(sources.get(name)).get("path")])
+        source = as_table(sources.get(name))
+        locations += strings_in([source.get("path")])
     paths: set[Path] = set()
-    for text in texts:
-        paths.update(_paths_in(text, project))
+    for location in locations:
+        paths.update(_paths_in(location, project))
     return sorted(paths)
 
 
-class _Survey:
+class _LocalFiles:
     """Records the state of local files and folders. `has_source_code` is true if pip would build one of them."""
 
     def __init__(self) -> None:
@@ -100,11 +108,13 @@ class _Survey:
 
     def add_configuration(self, path: Path) -> None:
         """Add a configuration file of pip or uv, with the constraints and the find-links that it names."""
-        if os.path.isfile(path):  # noqa: PTH113 - never raises
-            self.states[str(path)] = _state(path)
-            for name, value in _options_of(path):
-                if _PACKAGE_SOURCES.search(name):
-                    self.add_package_sources(" ".join(strings_in(value) or [str(value)]), path.parent)
+        if not os.path.isfile(path):  # noqa: PTH113 - never raises
+            return
+        self.states[str(path)] = _state(path)
+        for name, value in _options_of(path):
+            if _PACKAGE_SOURCES.search(name):
+                words = strings_in(value) or [str(value)]
+                self.add_package_sources(" ".join(words), path.parent)
 
     def add_package_sources(self, text: str, base: Path) -> None:
         """Add the constraints files, find-links and packages that a text names, and all that those name in turn."""
@@ -117,7 +127,8 @@ class _Survey:
             self.states[str(path.resolve())] = _state(path)
             for line in _text(path).splitlines():
                 if "/" in line or line.lstrip().startswith("-"):
-                    self.add_package_sources(re.sub(r"(^|\s)#.*", "", line), path.parent)
+                    without_comment = re.sub(r"(^|\s)#.*", "", line)
+                    self.add_package_sources(without_comment, path.parent)
 
     def add_package(self, path: Path) -> None:
         """Add an archive, a folder of archives, or a project folder with its own local build requirements."""
@@ -129,12 +140,16 @@ class _Survey:
             return
         top_files = [environment.stamp(file) for file in sorted(path.iterdir()) if file.is_file()]
         self.states[str(path)] = top_files
-        if texts := read_configuration(path):
-            self.has_source_code = True
-            repository = Repository.around(path)
-            self.states[str(path)] = top_files, _folder_state(path), repository and repository.state()
-            for inner in local_paths(backend_of(texts).configuration.strings("build-system.requires")):
-                self.add_package(inner)
+        configuration_texts = read_configuration(path)
+        if not configuration_texts:
+            return  # The folder is not a project, so pip looks only at the archives in it.
+        self.has_source_code = True
+        repository = Repository.around(path)
+        git_state = repository.state() if repository else None
+        self.states[str(path)] = top_files, _folder_state(path), git_state
+        requirements = backend_of(configuration_texts).configuration.strings("build-system.requires")
+        for requirement_path in local_paths(requirements):
+            self.add_package(requirement_path)
 
 
 def _options_of(path: Path) -> list[tuple[str, Any]]:
@@ -157,8 +172,11 @@ def _paths_in(text: str, *bases: Path) -> Iterator[Path]:
     for word in dict.fromkeys(words):
         if url := re.search(r"\bfile:\S+", word):
             word = _path_of(url[0])
+        if not word:
+            continue
         for base in bases:
-            if word and os.path.exists(path := base / os.path.expanduser(word)):  # noqa: PTH110, PTH111 - never raise
+            path = base / os.path.expanduser(word)  # noqa: PTH111 - never raises
+            if os.path.exists(path):  # noqa: PTH110 - never raises
                 yield path
 
 
@@ -167,14 +185,17 @@ def _path_of(url: str) -> str:
 
     with suppress(ValueError, OSError):
         path = url2pathname(urlsplit(url).path)
-        return path if os.path.exists(path) else path.rpartition("@")[0]  # noqa: PTH110 - git's URLs end in a revision
+        if os.path.exists(path):  # noqa: PTH110 - never raises
+            return path
+        return path.rpartition("@")[0]  # The URL of a git repository may end in a revision, as in helper@v1.
     return ""
 
 
 def _state(path: Path) -> object:
+    """Return a value that changes when the file does. It is None for anything but a regular file."""
     with suppress(OSError):
         # The kernel's files claim to be empty, and reading one may never end.
-        if path.is_file() and 0 < path.stat().st_size <= _MOST_HASHED:
+        if path.is_file() and 0 < path.stat().st_size <= _MAX_HASHED_SIZE:
             return file_hash(path)
     return environment.stamp(path) if path.is_file() else None
 
@@ -183,11 +204,12 @@ def _folder_state(folder: Path) -> object:
     try:
         return [(name, _state(folder / name)) for name in walk(folder)]
     except OSError:
-        return os.urandom(16)  # a part cannot be read, so the folder never counts as unchanged
+        return os.urandom(16)  # A part cannot be read, so the folder never counts as unchanged.
 
 
 def _text(path: Path) -> str:
+    """Return a file's text, or an empty string if the file is unreadable or too large."""
     with suppress(OSError):
-        if path.is_file() and 0 < path.stat().st_size <= _MOST_HASHED:
+        if path.is_file() and 0 < path.stat().st_size <= _MAX_HASHED_SIZE:
             return path.read_text(encoding="utf-8-sig", errors="replace")
     return ""

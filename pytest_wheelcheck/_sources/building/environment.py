@@ -1,4 +1,4 @@
-"""The environment variables of a build, and what of the machine can alter its result."""
+"""The environment variables of a build, and the tools and settings on this machine that can alter its result."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..checkout.git import LOCATION_VARIABLES
 
-# These hold the state of the test run, or would colour the log, or add warnings that are not about the project.
+# These variables hold the state of the test run, colour the log, or add warnings that are not about the project.
 _WITHHELD = (
     r"_?PYTEST_.*|PY_COLORS|PY_IGNORE_IMPORTMISMATCH|COV_CORE_.*|COVERAGE_(RUN|FILE|RCFILE|CORE|PROCESS_.*)"
     r"|PYTHON(HASHSEED|DONTWRITEBYTECODE|FAULTHANDLER|STARTUP|BREAKPOINT|INSPECT)|FORCE_COLOR|CLICOLOR.*|COLUMNS|LINES"
@@ -35,16 +35,24 @@ def for_tools(extra: Mapping[str, str]) -> dict[str, str]:
     return env | dict(extra)
 
 
+def without_pip_settings() -> dict[str, str]:
+    """Return the variables of `for_tools`, apart from PIP_*."""
+    return {name: value for name, value in for_tools({}).items() if not name.startswith("PIP_")}
+
+
 def for_build(extra: Mapping[str, str]) -> dict[str, str]:
-    """The variables for a build. `extra` are those that the build settings add."""
+    """Return the variables for a build. `extra` are those that the build settings add."""
     inherited = {name: value for name, value in for_tools({}).items() if name not in _WITHHELD_FROM_BUILDS}
     return inherited | dict(extra)
 
 
 def compilers(env: Mapping[str, str]) -> object:
     """Return a value that changes when a compiler or build tool on PATH is replaced."""
-    programs = (shutil.which(name, path=env.get("PATH")) for name in _PROGRAMS)
-    return [stamp(path) for path in programs if path]
+    stamps = []
+    for name in _PROGRAMS:
+        if path := shutil.which(name, path=env.get("PATH")):
+            stamps.append(stamp(path))
+    return stamps
 
 
 def stamp(path: str | Path) -> object:
@@ -60,10 +68,12 @@ def configuration_files(env: Mapping[str, str]) -> Iterator[Path]:
     from platformdirs import site_config_dir, user_config_path
 
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 - never raises
-    for tool, name in (("pip", "pip.ini" if sys.platform == "win32" else "pip.conf"), ("uv", "uv.toml")):
+    pip_filename = "pip.ini" if sys.platform == "win32" else "pip.conf"
+    for tool, name in (("pip", pip_filename), ("uv", "uv.toml")):
         folders = [user_config_path(tool, appauthor=False, roaming=True), home / ".config" / tool]
         folders += [home / f".{tool}", home / tool, Path("/etc"), Path("/etc", tool), Path(sys.prefix)]
-        folders += map(Path, site_config_dir(tool, appauthor=False, multipath=True).split(os.pathsep))
+        site_folders = site_config_dir(tool, appauthor=False, multipath=True)
+        folders += [Path(folder) for folder in site_folders.split(os.pathsep)]
         for folder in folders:
             yield folder / name
         if named := env.get(f"{tool.upper()}_CONFIG_FILE"):

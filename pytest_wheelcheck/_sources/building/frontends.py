@@ -33,12 +33,16 @@ def fingerprint(options: BuildSettings) -> object:
     """Return a value that changes when the front end is upgraded."""
     if options.frontend == "uv":
         return environment.stamp(_uv())
-    specs = [find_spec("build"), find_spec("pip")]
-    return [environment.stamp(spec.origin) for spec in specs if spec and spec.origin]
+    stamps = []
+    for name in ("build", "pip"):
+        spec = find_spec(name)
+        if spec and spec.origin:
+            stamps.append(environment.stamp(spec.origin))
+    return stamps
 
 
 class Frontend:
-    """Builds into the folder `output`, and raises `StepFailed`. With `renew`, no earlier build environment is used.
+    """Builds into the folder `output`, or raises `StepFailed`. With `renew`, no earlier build environment is used.
 
     The front end "build" uses kept environments. pip and uv make their own, because a user who chooses one of them
     wants to test what that tool does.
@@ -57,7 +61,7 @@ class Frontend:
         """Make an sdist and a wheel from it, if one command does both. Return whether it did."""
         if self._options.frontend == "pip" or self._build_system(project):
             return False
-        self._run(self._commands.both(project))
+        self._run(self._commands.sdist_and_wheel(project))
         return True
 
     def sdist(self, project: Path) -> Path:
@@ -82,7 +86,8 @@ class Frontend:
         if sdists:
             self._runner.write("* Building wheel from sdist")
         self.isolated.build("wheel", project, system, self.output)
-        if wheels := [path.name for path in self.output.glob("*.whl")]:
+        wheels = [path.name for path in self.output.glob("*.whl")]
+        if wheels:
             self._runner.write(f"Successfully built {' and '.join([*sdists, *wheels])}")
 
     def _build_system(self, project: Path) -> BuildSystem | None:
@@ -121,8 +126,8 @@ class _Commands:
                 user_files = options.env.get("PIP_CONSTRAINT", "").split() or pip_config.constraint_files()
                 self.env["PIP_CONSTRAINT"] = " ".join([*user_files, file.as_uri()])
 
-    def both(self, source: Path) -> Command:
-        """Make an sdist, and a wheel from it. pip cannot, since it makes no sdists."""
+    def sdist_and_wheel(self, source: Path) -> Command:
+        """Return the command that makes an sdist, and a wheel from it. pip has none, since it makes no sdists."""
         return self._build_or_uv(source)
 
     def sdist(self, source: Path) -> Command:
@@ -131,14 +136,15 @@ class _Commands:
     def wheel(self, source: Path) -> Command:
         if self._options.frontend != "pip":
             return self._build_or_uv(source, "--wheel")
-        command = module(venv_python(self._tools) if self._tools else sys.executable, "pip")
+        python = venv_python(self._tools) if self._tools else sys.executable
+        command = module(python, "pip")
         if self._tools and not self._options.isolation:
             command += ["--python", self._python.executable]
         # Without -v pip hides what the backend prints.
         command += ["wheel", "-v", "--no-deps", "--use-pep517", "--wheel-dir", self.output]
         if self._constraints:
             command += ["--build-constraint", self._constraints.as_uri()]
-        return [*command, *self._shared("--no-build-isolation", "--config-settings"), source]
+        return [*command, *self._common_options("--no-build-isolation", "--config-settings"), source]
 
     def _has_options_for_constraints(self) -> bool:
         """Return whether the front end has an option for build constraints.
@@ -149,30 +155,32 @@ class _Commands:
             return not is_older("pip", _PIP_WITH_BUILD_CONSTRAINTS, self._tools)
         return self._options.frontend == "uv" or not is_older("build", _BUILD_WITH_CONSTRAINTS, self._tools)
 
-    def _build_or_uv(self, source: Path, *what: str) -> Command:
+    def _build_or_uv(self, source: Path, *kind_flags: str) -> Command:
         command: Command
         if self._options.frontend == "uv":
             command = [_uv(), "build", "--python", self._python.executable, "--project", source, "--no-progress"]
-            command += ["--out-dir", self.output, *self._shared("--no-build-isolation", "--config-setting")]
+            command += ["--out-dir", self.output, *self._common_options("--no-build-isolation", "--config-setting")]
             if self._constraints:
-                command += ["--build-constraints", self._constraints.as_uri()]  # uv splits a path at its spaces
+                command += ["--build-constraints", self._constraints.as_uri()]  # uv would split a path at its spaces.
             # uv keeps the wheel of a local build requirement until its pyproject.toml changes, whatever its code does.
             if self._renew or cache_key.has_local_requirements(source):
                 command.append("--refresh")
         else:
-            command = [*self._build(), "--outdir", self.output, *self._shared("--no-isolation", "--config-setting")]
+            command = [*self._pypa_build(), "--outdir", self.output]
+            command += self._common_options("--no-isolation", "--config-setting")
             if self._constraints:
                 command += ["--dependency-constraints-txt", self._constraints]
-        return [*command, *what, source]
+        return [*command, *kind_flags, source]
 
-    def _build(self) -> Command:
+    def _pypa_build(self) -> Command:
+        """Return the command that starts pypa/build on the chosen interpreter."""
         if self._tools is None:
             return module(sys.executable, "build")
         if self._options.isolation:
             return module(venv_python(self._tools), "build")
         return module(self._python.executable, "build", site_packages(self._tools))
 
-    def _shared(self, no_isolation: str, config_setting: str) -> list[str]:
+    def _common_options(self, no_isolation: str, config_setting: str) -> list[str]:
         """Return the options that every front end has. The arguments are this front end's names for them."""
         words = [] if self._options.isolation else [no_isolation]
         for name, values in self._options.config_settings.items():
@@ -181,6 +189,7 @@ class _Commands:
 
 
 def _needs_other_tools(options: BuildSettings, python: Interpreter) -> bool:
+    """Return whether the build and pip that are installed beside us cannot do this build."""
     if options.frontend == "uv":
         return False
     if not python.is_ours:

@@ -44,7 +44,10 @@ class BuildSystem(NamedTuple):
 
     @classmethod
     def read(cls, project: Path) -> BuildSystem | None:
-        """Return None for a pyproject.toml that is invalid or may have a typo. pypa/build then says what is wrong."""
+        """Read a project's table.
+
+        Return None if pyproject.toml is invalid or may have a typo, so that pypa/build runs and says what is wrong.
+        """
         path = project / "pyproject.toml"
         if not path.exists():
             return cls()
@@ -53,12 +56,15 @@ class BuildSystem(NamedTuple):
         except (UnicodeError, WheelcheckError):
             return None
         if "build-system" not in document:
-            return cls() if document.keys() <= {"project", "tool", "dependency-groups"} else None
+            has_only_known_tables = document.keys() <= {"project", "tool", "dependency-groups"}
+            return cls() if has_only_known_tables else None
         table = document["build-system"]
         if not isinstance(table, dict) or not table.keys() <= {"requires", "build-backend", "backend-path"}:
             return None
-        requires, folders = table.get("requires"), table.get("backend-path", [])
+        requires = table.get("requires")
+        folders = table.get("backend-path", [])
         backend = table.get("build-backend", cls().backend)
+        # Only a list of strings is equal to the list of the strings in it.
         if requires != strings_in(requires) or folders != strings_in(folders) or not isinstance(backend, str):
             return None
         if not all((project / folder).is_dir() for folder in folders):
@@ -70,7 +76,7 @@ class IsolatedBuilder:
     """Calls a project's backend in kept environments. With `renew`, each environment is first made anew, once."""
 
     def __init__(self, options: BuildSettings, python: Interpreter, runner: Runner, work: Path, renew: bool) -> None:
-        self.requirements: set[str] = set()  # all that were asked for so far, by the project or by its backend
+        self.requirements: set[str] = set()  # This has all that the project or its backend has required so far.
         self._options = options
         self._python = python
         self._runner = runner
@@ -85,18 +91,18 @@ class IsolatedBuilder:
         with ExitStack() as borrowed:
             venv = borrowed.enter_context(self._environment(static, []))
             self._runner.write(f"* Getting build dependencies for {kind}...")
-            asked_for = self._call(venv, project, system, f"get_requires_for_build_{kind}")
+            asked_for = self._call_hook(venv, project, system, f"get_requires_for_build_{kind}")
             dynamic = sorted(set(asked_for).difference(static))
             if dynamic:  # These go into a second environment, because other projects share the first.
                 venv = borrowed.enter_context(self._environment(static, dynamic))
             self.requirements.update(static, dynamic)
-            self._list("Installed build dependency versions", _versions(venv, [*static, *dynamic]))
+            self._log_list("Installed build dependency versions", _versions(venv, [*static, *dynamic]))
             self._runner.write(f"* Building {kind}...")
-            self._call(venv, project, system, f"build_{kind}", str(output))
+            self._call_hook(venv, project, system, f"build_{kind}", str(output))
 
     @contextmanager
     def _environment(self, static: list[str], dynamic: list[str]) -> Iterator[Path]:
-        """Borrow an environment that has the project's build requirements, and those that its backend added."""
+        """Borrow an environment that has the project's build requirements (`static`) and its backend's (`dynamic`)."""
         sources = cache_key.of_installation([*static, *dynamic], self._options)
         key = cache.key_of(self._python.identity(), static, dynamic, sources)
         if self._renew and key not in self._renewed:
@@ -106,7 +112,7 @@ class IsolatedBuilder:
         def log_steps(note: str) -> None:
             if not dynamic:
                 self._runner.write(f"* Creating isolated environment: venv+pip{note}...")
-            self._list(f"Installing packages in isolated environment{note}", dynamic or static)
+            self._log_list(f"Installing packages in isolated environment{note}", dynamic or static)
 
         def make(venv: Path) -> None:
             log_steps("")
@@ -120,9 +126,10 @@ class IsolatedBuilder:
                 log_steps(f" (kept from {duration(environment.age)} ago)")
             yield environment.venv
 
-    def _list(self, heading: str, items: Sequence[str]) -> None:
+    def _log_list(self, heading: str, items: Sequence[str]) -> None:
         if items:
-            self._runner.write(f"* {heading}:", *(f"  - {item}" for item in items))
+            bullets = [f"  - {item}" for item in items]
+            self._runner.write(f"* {heading}:", *bullets)
 
     def _install(self, venv: Path, requirements: Sequence[str]) -> None:
         if not requirements:
@@ -137,14 +144,15 @@ class IsolatedBuilder:
                 command += [f"--{option}", file]
         self._run_quietly(command)
         for record in site_packages(venv).glob("*.dist-info/direct_url.json"):
-            record.unlink()  # a URL may have a token in its query, and no secret may stay in the cache
+            record.unlink()  # A URL may have a token in its query, and no secret may stay in the cache.
 
     def _pip(self) -> Command:
         if not self._python.is_ours:
             return module(venv_python(tools_for(self._python)), "pip")
-        # pip runs without PYTHONPATH, which may be how it is found.
+        # pip runs without PYTHONPATH, but may be installed only there. So the command names pip's folder.
         spec = find_spec("pip")
-        return module(sys.executable, "pip", Path(spec.origin).parents[1] if spec and spec.origin else None)
+        folder = Path(spec.origin).parents[1] if spec and spec.origin else None
+        return module(sys.executable, "pip", folder)
 
     def _run_quietly(self, command: Command, cwd: Path | None = None) -> None:
         """Run a command that sets up an environment. Its output is not the project's, so only a failure logs it."""
@@ -156,11 +164,12 @@ class IsolatedBuilder:
         if status := self._runner.run(command, extra_env, cwd, output):
             shown = subprocess.list2cmdline(command)
             lines = output.read_text(encoding="utf-8", errors="replace").splitlines()
-            self._runner.write(f"> {shown}", *(f"< {line}" for line in lines))
+            quoted_output = [f"< {line}" for line in lines]
+            self._runner.write(f"> {shown}", *quoted_output)
             self._runner.write(f"ERROR Command '{shown}' returned non-zero exit status {status}.")
             raise self._runner.tool_failure(status)
 
-    def _call(self, venv: Path, project: Path, system: BuildSystem, hook: str, *arguments: str) -> Any:
+    def _call_hook(self, venv: Path, project: Path, system: BuildSystem, hook: str, *arguments: str) -> Any:
         """Call one of the backend's hooks in an environment, and return its result."""
         python = venv_python(venv)
         search_path = os.pathsep.join([str(python.parent), self._runner.env.get("PATH", os.defpath)])
@@ -188,22 +197,32 @@ class IsolatedBuilder:
             # backend-path is invalid, or the backend exited without writing a result.
             reason = traceback.format_exception_only(error)[-1].strip()
             raise self._runner.own_failure(f"the backend gave no answer to {hook}: {reason}") from None
-        self._runner.write(*(f"WARNING {each.message}" for each in caught if issubclass(each.category, UserWarning)))
+        for warning in caught:
+            if issubclass(warning.category, UserWarning):
+                self._runner.write(f"WARNING {warning.message}")
         if hook.startswith("get_requires") and result != strings_in(result):
             raise self._runner.own_failure(f"the backend's {hook} gave {result!r}, and not a list of requirements")
         return result
 
     def _config_settings(self) -> dict[str, str | list[str]]:
         """Return the settings as the front ends pass them: a string for one value, and a list for several."""
-        settings = self._options.config_settings
-        return {name: values[0] if len(values) == 1 else list(values) for name, values in settings.items() if values}
+        settings: dict[str, str | list[str]] = {}
+        for name, values in self._options.config_settings.items():
+            if len(values) == 1:
+                settings[name] = values[0]
+            elif values:
+                settings[name] = list(values)
+        return settings
 
 
 def _versions(venv: Path, requirements: Collection[str]) -> list[str]:
     """Return `name==version` for each of the requirements that is installed."""
-    wanted = {canonicalize_name(re.split(r"[^\w.-]", requirement.strip())[0]) for requirement in requirements}
+    wanted = set()
+    for requirement in requirements:
+        name = re.split(r"[^\w.-]", requirement.strip())[0]
+        wanted.add(canonicalize_name(name))
     versions = []
-    with suppress(StopIteration):  # a build has removed the folder
+    with suppress(StopIteration):  # site_packages raises this if a build has removed the folder.
         for folder in site_packages(venv).glob("*.dist-info"):
             name, _, version = folder.stem.rpartition("-")
             if canonicalize_name(name) in wanted:

@@ -33,25 +33,27 @@ _SEAL = "seal.json"
 
 
 class KeptEnvironment(NamedTuple):
-    """`age` is in seconds, and None for an environment that has just been made."""
+    """A borrowed environment. `age` is in seconds, and is None if the environment has just been made."""
 
     venv: Path
     age: float | None
 
 
 class _Seal(NamedTuple):
+    """The record of a finished environment: when it was made, a hash of its files' states, and its size in bytes."""
+
     made: float
     state: str
     size: int
 
     @property
     def is_expired(self) -> bool:
-        return not -60 < time.time() - self.made < MAX_AGE
+        return not -60 < time.time() - self.made < MAX_AGE  # A negative age means that the clock was set back.
 
 
 @contextmanager
 def borrow(key: str, make: Callable[[Path], None]) -> Iterator[KeptEnvironment]:
-    """Lend an environment for a key to one build. If there is none to be had, `make` creates it at the given path."""
+    """Lend an environment for a key to one build. If none is usable and free, `make` creates one at the given path."""
     with _free_folder(key) as folder:
         venv = folder / "venv"
         seal = _intact_seal(folder)
@@ -72,7 +74,7 @@ def borrow(key: str, make: Callable[[Path], None]) -> Iterator[KeptEnvironment]:
 
 
 def discard(key: str) -> None:
-    """Lend none of the present environments for a key again. A build that is using one can finish."""
+    """Stop lending the existing environments for a key. A build that is using one can finish."""
     for seal in cache.root(_FOLDER).glob(f"{key}-*/{_SEAL}"):
         seal.unlink(missing_ok=True)
 
@@ -94,18 +96,19 @@ def _free_folder(key: str) -> Iterator[Path]:
         finally:
             lock.release()
         return
-    with cache.scratch() as work:  # on a file system without locks, nothing can be shared safely
+    with cache.scratch() as work:  # On a file system without locks, no environment can be shared safely.
         yield work / "environment"
 
 
 def _lock_of(folder: Path) -> FileLock:
-    """The system frees this lock if its holder dies."""
+    """Return the lock of an environment's folder. The system frees the lock if its holder dies."""
     return FileLock(folder.with_suffix(".lock"))
 
 
 def _write_seal(folder: Path) -> None:
     files = _files_of(folder / "venv")
-    seal = _Seal(time.time(), cache.key_of(files), sum(file.size for file in files))
+    size = sum(file.size for file in files)
+    seal = _Seal(made=time.time(), state=cache.key_of(files), size=size)
     (folder / _SEAL).write_text(json.dumps(seal), encoding="utf-8")
 
 
@@ -130,7 +133,7 @@ class _FileState(NamedTuple):
     size: int = 0
     mode: int = 0
     modified: int = 0
-    changed: int = 0  # unlike the time of modification, a program cannot set this one back
+    changed: int = 0  # This is the ctime. Unlike the time of modification, a program cannot set it back.
 
 
 def _files_of(folder: str | Path) -> list[_FileState]:
@@ -143,7 +146,7 @@ def _files_of(folder: str | Path) -> list[_FileState]:
             continue
         if entry.is_dir(follow_symlinks=False):
             files += [_FileState(entry.path), *_files_of(entry.path)]
-        elif entry.is_symlink():  # the interpreter is a link, and its target may be deleted
+        elif entry.is_symlink():  # The interpreter is a link, and its target may be deleted.
             files.append(_FileState(f"{entry.path} -> {os.path.realpath(entry)}"))
         else:
             status = entry.stat()
@@ -155,11 +158,11 @@ def _prune() -> None:
     """Remove the environments that cannot be lent again, then the least recently used ones past the size limit."""
     paths = []
     for path in cache.root(_FOLDER).iterdir():
-        with suppress(OSError):  # another process may be pruning too
+        with suppress(OSError):  # Another process may be pruning too.
             paths.append((time.time() - path.stat().st_mtime, path))
     total_size = 0
     for idle, path in sorted(paths):
-        with suppress(OSError, NotImplementedError):  # Timeout is an OSError: a build is using that environment
+        with suppress(OSError, NotImplementedError):  # The lock's Timeout is an OSError, so one in use is skipped.
             if path.suffix == ".lock" and idle > cache.MAX_IDLE and not path.with_suffix("").exists():
                 path.unlink()
             elif path.is_dir():

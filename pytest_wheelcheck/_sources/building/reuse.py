@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..._backends import backend_of, read_configuration
 from ..._disk import file_hash
 from ..._settings.build import BuildSettings
 from .. import cache
@@ -25,7 +24,7 @@ _LOCAL_REQUIREMENTS = "local-requirements.json"
 def key_for(unpacked: Path, project: Path, options: BuildSettings, python: Interpreter) -> str:
     """Return the key of the wheel that an unpacked sdist would give. `project` is where the sdist came from."""
     variables = environment.for_build(options.env)
-    requirements = backend_of(read_configuration(unpacked)).configuration.strings("build-system.requires")
+    requirements = cache_key.build_requirements(unpacked)
     return cache.key_of(
         "wheel of an sdist",
         _contents(unpacked),
@@ -41,12 +40,14 @@ def key_for(unpacked: Path, project: Path, options: BuildSettings, python: Inter
 
 
 def find(key: str) -> cache.Entry | None:
-    """Return the entry of a wheel that can be reused."""
-    if entry := cache.find(key, MAX_AGE):
-        with suppress(OSError, ValueError, TypeError):
-            paths, state = json.loads((entry.folder / _LOCAL_REQUIREMENTS).read_bytes())
-            if cache_key.of_packages(map(Path, paths)) == state:
-                return entry
+    """Return the cache entry of a wheel that can be reused: it is recent, and its local requirements are unchanged."""
+    entry = cache.find(key, MAX_AGE)
+    if entry is None:
+        return None
+    with suppress(OSError, ValueError, TypeError):
+        paths, recorded_state = json.loads((entry.folder / _LOCAL_REQUIREMENTS).read_bytes())
+        if cache_key.of_packages(Path(path) for path in paths) == recorded_state:
+            return entry
     return None
 
 
@@ -56,7 +57,8 @@ def record_requirements(requirements: Iterable[str], entry: Path) -> None:
     The key cannot cover the requirements that the backend adds, because they are known only after the build.
     """
     paths = cache_key.local_paths(requirements)
-    record = [list(map(str, paths)), cache_key.of_packages(paths)]
+    names = [str(path) for path in paths]
+    record = [names, cache_key.of_packages(paths)]
     (entry / _LOCAL_REQUIREMENTS).write_text(json.dumps(record), encoding="utf-8")
 
 
@@ -65,5 +67,7 @@ def _contents(folder: Path) -> object:
     contents = []
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
-        contents.append((name, os.access(path, os.X_OK), path.is_file() and file_hash(path)))
+        is_executable = os.access(path, os.X_OK)
+        digest = file_hash(path) if path.is_file() else False
+        contents.append((name, is_executable, digest))
     return contents

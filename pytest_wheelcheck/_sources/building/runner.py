@@ -30,7 +30,7 @@ class Runner:
         self._timeout = timeout
         self._progress = progress
         self._mask = mask
-        self._seconds_used = 0.0  # only commands count, and not the wait for another run's lock
+        self._seconds_used = 0.0  # Only the time of commands counts, and not the wait for another run's lock.
         log.touch()
 
     def write(self, *lines: str) -> None:

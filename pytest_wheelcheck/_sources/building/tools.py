@@ -1,4 +1,4 @@
-"""Running build and pip: ours, or those that we keep for another interpreter."""
+"""Running build and pip, either from our own environment or from one that we cache for another interpreter."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ Command = list[str | Path]
 
 
 def module(python: str | Path, name: str, found_in: Path | None = None) -> Command:
-    """Return a command like `python -m NAME` that never imports from the current folder, which may have a build.py."""
+    """Return a command like `python -m NAME` that never imports from the current folder, which may have a build.py.
+
+    `found_in` is a folder or a wheel to put first on sys.path.
+    """
     first = f"[{str(found_in)!a}]" if found_in else "[]"
     others = "[each for each in sys.path if each not in ('', os.getcwd())]"  # PYTHONPATH=. adds the full path.
     run = f"import runpy; runpy.run_module({name!r}, run_name='__main__', alter_sys=True)"
@@ -55,7 +58,8 @@ def tools_for(python: Interpreter) -> Path:
         if entry := cache.find(key, cache.MAX_IDLE):
             return entry.folder / "env"
         with cache.staging() as staged, cache.scratch() as work:
-            env, log = environment.for_tools({"PIP_CONSTRAINT": os.devnull}), work / "log"
+            env = environment.for_tools({"PIP_CONSTRAINT": os.devnull})
+            log = work / "log"
             status = process.run(make_venv(python.executable, staged / "env"), work, env, log)
             if not status:
                 status = process.run(_install_tools(python, site_packages(staged / "env")), Path.cwd(), env, log)
@@ -67,7 +71,8 @@ def tools_for(python: Interpreter) -> Path:
 
 
 def _install_tools(python: Interpreter, target: Path) -> Command:
-    # Our pip judges markers by our own version, so what build needs on older Pythons is named here.
+    """Return the command that installs build and pip for another interpreter into the folder `target`."""
+    # Our pip evaluates markers for our own Python, so the backports that build needs on older ones are named here.
     backports = ["tomli", "importlib-metadata", "typing-extensions"] if python.version < (3, 11) else []
     command = [*module(sys.executable, "pip"), "install", "--only-binary=:all:", "--no-warn-conflicts", "--no-compile"]
     command += ["--python-version", ".".join(map(str, python.version)), "--target", target]

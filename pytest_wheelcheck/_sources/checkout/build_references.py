@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from ..._wheel.layout import folders_above, parents
 from ..._wheel.paths import Kind, kinds_of_folders
 
 _NOT_SHIPPED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_SUITE
-# Settings and arguments that name what a build does not use, or that hold prose.
+# This matches the settings and arguments that name what a build does not use, or that hold prose.
 _NO_INPUTS = re.compile(r"exclude|envs|test_suite|tests_require|extras_require|classifiers|keywords|^description$")
 
 
@@ -40,8 +40,9 @@ class BuildReferences:
             project = None
         if path.startswith("../") or kinds_of_folders(f"{path}/", project) & _NOT_SHIPPED:
             return False
-        own = re.sub(r"[-.]", "_", project or "src").lower()
-        if path.partition("/")[0].lower() in ("src", own):
+        import_name = re.sub(r"[-.]", "_", project or "src").lower()
+        top_folder = path.partition("/")[0].lower()
+        if top_folder in ("src", import_name):
             return True
         return any(f"{folder}/__init__.py" in self._files for folder in parents(path))
 
@@ -51,35 +52,46 @@ class BuildReferences:
             return True
         if kinds_of_folders(f"{folder}/", "") & (_NOT_SHIPPED | Kind.TEST_SUPPORT):
             return False
-        taken = (pattern.partition("*")[0] for pattern in self.backend.included_paths())
-        return self._is_named(folder) or any(place and lies_in(folder, place) for place in taken)
+        if self._is_named(folder):
+            return True
+        for pattern in self.backend.included_paths():
+            before_wildcard = pattern.partition("*")[0]
+            if before_wildcard and lies_in(folder, before_wildcard):
+                return True
+        return False
 
     def may_use(self, path: str) -> bool:
         """Return whether the build may read a path.
 
         Any path below a folder that a script names counts, because scripts join paths from parts.
         """
-        return self.is_in_a_package(path) or self._is_named(path) or not self._paths.isdisjoint(parents(path))
+        if self.is_in_a_package(path) or self._is_named(path):
+            return True
+        return not self._named_paths.isdisjoint(parents(path))
 
     def is_excluded(self, folder: str) -> bool:
         """Return whether the backend's settings exclude both modules and data files in a folder."""
-        paths = (f"{folder}/{name}" for name in ("__init__.py", "data"))
-        return all(self.backend.excludes(PackageFile(path.removeprefix("src/"), path)) for path in paths)
+        for path in (f"{folder}/__init__.py", f"{folder}/data"):
+            if not self.backend.excludes(PackageFile(path.removeprefix("src/"), path)):
+                return False
+        return True
 
     @property
     def fetches_submodules(self) -> bool:
+        """Whether a build script seems to run `git submodule update` itself."""
         return {"git", "submodule", "update"} <= self._script_words
 
     def _is_named(self, path: str) -> bool:
-        """Whether the build names this path, or one below it."""
-        return path in self._paths or path in self._folders
+        """Return whether the build names this path, or one below it."""
+        return path in self._named_paths or path in self._folders_of_named_paths
 
     @cached_property
-    def _folders(self) -> set[str]:
-        return folders_above(self._paths)
+    def _folders_of_named_paths(self) -> set[str]:
+        return folders_above(self._named_paths)
 
     @cached_property
-    def _paths(self) -> set[str]:
+    def _named_paths(self) -> set[str]:
+        """Each word of the build's scripts, and each path that its settings include, as a normalised path."""
         words = (*self._script_words, *self.backend.included_paths(), *self._backend_path)
         return {posixpath.normpath(word.lstrip("/") or ".") for word in words}
 
@@ -89,24 +101,28 @@ class BuildReferences:
 
     @cached_property
     def _setting_words(self) -> set[str]:
+        """The words in the settings that can name the build's inputs."""
         configuration = self.backend.configuration
         keys = ("build-system", "project.readme", "project.license", "project.license-files")
-        values = [self.backend.settings, *self.backend.other_settings, *map(configuration.value, keys)]
-        return _words(list(_strings_of(values)))
+        values = [self.backend.settings, *self.backend.other_settings]
+        values += [configuration.value(key) for key in keys]
+        return _words(_strings_of(values))
 
     @cached_property
     def _script_words(self) -> set[str]:
         """The words in the scripts that the backend runs, and in the project's modules that those scripts name."""
-        words = _words(list(_strings_of(_hooks_in(self.backend.settings))))
+        words = _words(_strings_of(_hooks_in(self.backend.settings)))
         waiting = {*SCRIPTS, *self._scripts_among(self._setting_words)}
         waiting.update(name for name in self._files if name.endswith(("/CMakeLists.txt", "/meson.build", ".cmake")))
         seen: set[str] = set()
         while waiting:
-            seen.add(name := waiting.pop())
-            if not kinds_of_folders(name, "") & Kind.TEST:
-                found = self._words_of(name)
-                words |= found
-                waiting |= self._scripts_among(found) - seen
+            name = waiting.pop()
+            seen.add(name)
+            if kinds_of_folders(name, "") & Kind.TEST:
+                continue
+            new_words = self._words_of(name)
+            words |= new_words
+            waiting |= self._scripts_among(new_words) - seen
         return words
 
     def _scripts_among(self, words: set[str]) -> set[str]:
@@ -122,28 +138,33 @@ class BuildReferences:
         return {name for name in names if name in self._files}
 
     def _words_of(self, name: str) -> set[str]:
+        """Return the words in a script, without its comments. Of Python code, only strings and imports count."""
         path = self._folder / name
         if not path.is_file():
             return set()
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         if name.endswith(".py"):
             with suppress(*PARSE_ERRORS):
-                return _words(list(_strings_in_code(parse_script(text))))
-        return _words([line for line in text.splitlines() if not line.lstrip().startswith(("#", "//"))])
+                return _words(_strings_in_code(parse_script(text)))
+        return _words(line for line in text.splitlines() if not line.lstrip().startswith(("#", "//")))
 
 
-def _words(texts: list[str]) -> set[str]:
+def _words(texts: Iterable[str]) -> set[str]:
     return set(re.findall(r"[\w./-]+", " ".join(texts)))
 
 
 def _hooks_in(table: Any) -> list[Any]:
-    """The settings of build hooks, which can hold commands."""
+    """Return the `hooks` tables at any depth of a backend's settings. They can hold commands."""
     if not isinstance(table, dict):
         return []
-    return [table.get("hooks"), *map(_hooks_in, table.values())]
+    hooks = [table.get("hooks")]
+    for value in table.values():
+        hooks += _hooks_in(value)
+    return hooks
 
 
 def _strings_of(value: Any) -> Iterator[str]:
+    """Yield the strings at any depth of a TOML value, apart from those under keys that name no input."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
@@ -161,12 +182,16 @@ def _strings_in_code(module: ast.Module) -> Iterator[str]:
     while nodes:
         node = nodes.pop()
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if is_docstring or (isinstance(node, ast.keyword) and _NO_INPUTS.search(node.arg or "")):
+        is_irrelevant_argument = isinstance(node, ast.keyword) and _NO_INPUTS.search(node.arg or "")
+        if is_docstring or is_irrelevant_argument:
             continue
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield node.value
         elif isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            for alias in node.names:
+                yield alias.name
         elif isinstance(node, ast.ImportFrom) and node.module:
-            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+            yield node.module
+            for alias in node.names:
+                yield f"{node.module}.{alias.name}"
         nodes.extend(ast.iter_child_nodes(node))

@@ -18,17 +18,18 @@ __tracebackhide__ = hide_expected
 
 
 def list_files(folder: Path, *, untracked: bool) -> list[str]:
-    """The source files on disk, as sorted POSIX paths relative to the folder. Links to folders are followed."""
+    """Return the source files on disk, as sorted POSIX paths relative to the folder. Links to folders are followed."""
     folder = folder.resolve()
     try:
         if repository := own_repository(folder):
             prefix = prefix_of(folder, repository.top)
-            names = [name.removeprefix(prefix) for name in listed(repository, prefix, untracked, [])]
+            paths = source_paths(repository, prefix, untracked=untracked, seen=[])
+            names = [path.removeprefix(prefix) for path in paths]
         else:
             names = list(walk(folder))
         files: set[str] = set()
         for name in names:
-            files.update(followed(folder, name))
+            files.update(follow_links(folder, name))
         # Names are decoded as UTF-8 whatever the locale, so that they equal the names in a wheel.
         return sorted(os.fsencode(file).decode("utf-8", "surrogateescape") for file in files)
     except OSError as error:
@@ -41,12 +42,13 @@ def own_repository(folder: Path) -> Repository | None:
     A repository that only surrounds the folder does not count, because a build would take a wrong version from it.
     """
     if (folder / "PKG-INFO").exists() and not (folder / ".git").exists():
-        return None  # an unpacked sdist
+        return None  # The folder is an unpacked sdist.
     repository = Repository.around(folder)
     if repository is None or repository.top == folder:
         return repository
     prefix = prefix_of(folder, repository.top)
-    return repository if any(name.startswith(prefix) for name in repository.index) else None
+    tracks_the_folder = any(name.startswith(prefix) for name in repository.index)
+    return repository if tracks_the_folder else None
 
 
 def list_ignored(folder: Path, places: Iterable[str]) -> list[str]:
@@ -56,14 +58,14 @@ def list_ignored(folder: Path, places: Iterable[str]) -> list[str]:
     if repository is None:
         return []
     prefix = prefix_of(folder, repository.top)
-    found: set[str] = set()
+    ignored: set[str] = set()
     for place in places:
         below = f"{prefix}{place}/"
         with suppress(OSError):  # A folder that cannot be read cannot be shipped either.
             on_disk = {below + name for name in walk(folder / place)}
-            found |= on_disk - set(listed(repository, below, True, []))
-            found |= on_disk.intersection(repository.tracked_but_ignored(below))
-    return sorted(name.removeprefix(prefix) for name in found)
+            ignored |= on_disk.difference(source_paths(repository, below, untracked=True, seen=[]))
+            ignored |= on_disk.intersection(repository.tracked_but_ignored(below))
+    return sorted(name.removeprefix(prefix) for name in ignored)
 
 
 def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
@@ -78,36 +80,55 @@ def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
 
 
 def prefix_of(folder: Path, top: Path) -> str:
+    """Return a folder's path below `top` with a trailing slash, such as "packages/demo/". For `top` it is empty."""
     return "".join(f"{part}/" for part in folder.relative_to(top).parts)
 
 
-def listed(repository: Repository, prefix: str, untracked: bool, seen: list[Repository]) -> Iterator[str]:
+def source_paths(repository: Repository, prefix: str, *, untracked: bool, seen: list[Repository]) -> Iterator[str]:
     """Yield the source paths below a prefix, also in nested repositories. Each repository is appended to `seen`."""
     seen.append(repository)
-    top = repository.top
-    inner = [name for name in repository.submodules if name.startswith(prefix)]
-    yield from (name for name in repository.index.keys() - inner if name.startswith(prefix))
-    if untracked and (others := repository.untracked(prefix)):
-        tracked_folders = folders_above(repository.index)
-
-        @cache
-        def is_leftover(folder: str) -> bool:
-            return folder not in tracked_folders and is_leftover_folder(top / folder)
-
-        for name in others:
-            folder, _, base = name.rpartition("/")
-            if any(map(is_leftover, reversed(list(parents(name))))):
-                continue
-            if not base:  # git lists a nested repository as its folder, with a slash.
-                inner.append(folder)
-            elif not is_leftover_file(top / folder, base):
+    nested_folders = [name for name in repository.submodules if name.startswith(prefix)]
+    for name in repository.index.keys() - nested_folders:
+        if name.startswith(prefix):
+            yield name
+    if untracked:
+        for name in _untracked_source(repository, prefix):
+            if name.endswith("/"):
+                nested_folders.append(name.removesuffix("/"))
+            else:
                 yield name
-    for name in inner:
-        nested = Repository.around(top / name) if (top / name).is_dir() else None
-        if nested and nested.top == top / name:
-            yield from (f"{name}/{path}" for path in listed(nested, "", untracked, seen))
-        elif (top / name).is_dir():  # a submodule's files, without its repository
-            yield from (f"{name}/{path}" for path in walk(top / name))
+    for name in nested_folders:
+        folder = repository.top / name
+        if not folder.is_dir():
+            continue
+        nested = Repository.around(folder)
+        if nested and nested.top == folder:
+            paths = source_paths(nested, "", untracked=untracked, seen=seen)
+        else:  # The folder has a submodule's files, without its repository.
+            paths = walk(folder)
+        for path in paths:
+            yield f"{name}/{path}"
+
+
+def _untracked_source(repository: Repository, prefix: str) -> Iterator[str]:
+    """Yield the untracked paths that are neither ignored nor leftovers. A nested repository is given as "folder/"."""
+    names = repository.untracked(prefix)
+    if not names:
+        return
+    top = repository.top
+    tracked_folders = folders_above(repository.index)
+
+    @cache
+    def is_leftover(folder: str) -> bool:
+        return folder not in tracked_folders and is_leftover_folder(top / folder)
+
+    for name in names:
+        outermost_first = reversed(list(parents(name)))
+        if any(is_leftover(parent) for parent in outermost_first):
+            continue
+        folder, _, filename = name.rpartition("/")
+        if not filename or not is_leftover_file(top / folder, filename):
+            yield name
 
 
 def walk(folder: Path, prefix: str = "") -> Iterator[str]:
@@ -123,13 +144,19 @@ def walk(folder: Path, prefix: str = "") -> Iterator[str]:
             yield prefix + entry.name
 
 
-def followed(top: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[str]:
-    """Yield a regular file itself, or the files of a linked folder. `above` guards against loops of links."""
+def follow_links(top: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[str]:
+    """Yield a regular file itself, or the files of a linked folder.
+
+    `above` has the folders of the links that were followed to get here, so that a loop of links ends.
+    """
     path = top / name
     if path.is_file():
         yield name
     elif path.is_symlink() and path.is_dir():
-        target, here = path.resolve(), path.parent.resolve()
-        if not any(folder.is_relative_to(target) for folder in (*above, here)) and not is_leftover_folder(target):
-            for inner in walk(target):
-                yield from followed(top, f"{name}/{inner}", (*above, here))
+        target = path.resolve()
+        visited = (*above, path.parent.resolve())
+        is_loop = any(folder.is_relative_to(target) for folder in visited)
+        if is_loop or is_leftover_folder(target):
+            return
+        for inner in walk(target):
+            yield from follow_links(top, f"{name}/{inner}", visited)

@@ -16,7 +16,7 @@ from ..._wheel.layout import folders_above
 from ..._wheel.sdistname import SDIST_SUFFIXES
 from ..forms import glob_files
 from .build_references import BuildReferences
-from .files import followed, walk
+from .files import follow_links, walk
 from .leftovers import is_leftover_file, is_leftover_folder
 
 __tracebackhide__ = hide_expected
@@ -28,16 +28,18 @@ class FolderSize(NamedTuple):
     files: int
     size: int
 
-    def less(self, other: FolderSize) -> FolderSize:
+    def minus(self, other: FolderSize) -> FolderSize:
         return FolderSize(self.files - other.files, self.size - other.size)
 
-    def holds(self, other: FolderSize) -> bool:
+    def has_room_for(self, other: FolderSize) -> bool:
         return other.files <= self.files and other.size <= self.size
 
 
-# The limits on copying: for each ignored path that the build may use, and for all other ignored paths together.
+# These limit what is copied: each ignored path that the build may use, and all other ignored paths together.
 MOST_IN_REACH = FolderSize(100_000, 2 * 2**30)
 MOST_ELSEWHERE = FolderSize(5_000, 200 * 2**20)
+
+_BUILT_SUFFIXES = (".whl", ".whl.log", *SDIST_SUFFIXES)
 
 
 class _Part(NamedTuple):
@@ -62,36 +64,43 @@ class IgnoredFiles:
         self.left_out: list[str] = []
 
     def gather(self, source: Collection[str], included: Collection[str], references: BuildReferences) -> None:
-        """Fill `names` and `left_out`.
+        """Fill `names` and `left_out`. `source` are the files that git lists, and `included` those of `include`.
 
         If the `include` setting names files in a folder that is too large, the rest of that folder counts as unneeded.
         """
         self.names += self._shipped_from_build_folders(references)
-        chosen = {*included, *folders_above(included)}
-        elsewhere = []
+        included_paths = {*included, *folders_above(included)}
+        unreferenced = []
         for path in _unlisted(self._top, source):
             relative = self._relative(path)
             is_referenced = references.may_use(relative) and not references.is_excluded(relative)
             part = self._measure(path, MOST_IN_REACH if is_referenced else MOST_ELSEWHERE)
             if part is None:
-                if path not in chosen:
+                if path not in included_paths:
                     self._leave_out(path, is_needed=is_referenced and references.is_in_a_package(relative))
             elif is_referenced:
                 self.names += part.names
             else:
-                elsewhere.append(part)
-        self._take_the_smallest(elsewhere)
+                unreferenced.append(part)
+        self._take_the_smallest(unreferenced)
 
     def _take_the_smallest(self, parts: list[_Part]) -> None:
+        """Add parts while they fit within MOST_ELSEWHERE: first those inside the project, and the smallest first."""
+
+        def priority(part: _Part) -> tuple[bool, FolderSize]:
+            is_outside_the_project = not part.path.startswith(self._prefix)
+            return is_outside_the_project, part.total
+
         room = MOST_ELSEWHERE
-        for part in sorted(parts, key=lambda part: (not part.path.startswith(self._prefix), part.total)):
-            if not room.holds(part.total):
+        for part in sorted(parts, key=priority):
+            if not room.has_room_for(part.total):
                 self._leave_out(part.path, is_needed=False)
                 continue
-            room = room.less(part.total)
+            room = room.minus(part.total)
             self.names += part.names
 
     def _leave_out(self, path: str, *, is_needed: bool) -> None:
+        """Record that a path is not copied, or raise if the wheel needs the path."""
         if is_needed:
             raise WheelcheckError(
                 printable(
@@ -102,19 +111,21 @@ class IgnoredFiles:
             )
         self.left_out.append(self._relative(path))
 
-    def _measure(self, path: str, most: FolderSize) -> _Part | None:
-        """List and measure a path. Return None if it is unreadable, or as soon as it proves larger than `most`."""
-        full = self._top / path
-        names, files, size = [], 0, 0
+    def _measure(self, path: str, limit: FolderSize) -> _Part | None:
+        """List and measure a path. Return None if it is unreadable, or as soon as it proves larger than the limit."""
+        full_path = self._top / path
+        names = []
+        files = size = 0
         try:
-            is_real_folder = full.is_dir() and not full.is_symlink()
-            for name in walk(full, f"{path}/") if is_real_folder else [path]:
+            is_real_folder = full_path.is_dir() and not full_path.is_symlink()
+            contents = walk(full_path, f"{path}/") if is_real_folder else [path]
+            for name in contents:
                 names.append(name)
-                for file in followed(self._top, name):
+                for file in follow_links(self._top, name):
                     files += 1
                     with suppress(FileNotFoundError), (self._top / file).open("rb") as stream:
                         size += os.fstat(stream.fileno()).st_size
-                    if not most.holds(FolderSize(files, size)):
+                    if not limit.has_room_for(FolderSize(files, size)):
                         return None
         except OSError:
             return None
@@ -123,15 +134,18 @@ class IgnoredFiles:
     def _shipped_from_build_folders(self, references: BuildReferences) -> Iterator[str]:
         """Yield the files in build/ and dist/ that the backend is told to include, such as a JavaScript bundle."""
         project = self._top / self._prefix
-        for pattern in map(posixpath.normpath, references.backend.included_paths()):
+        for included_path in references.backend.included_paths():
+            pattern = posixpath.normpath(included_path)
             if pattern.partition("/")[0] not in ("build", "dist"):
                 continue
             for name in glob_files(pattern, project) + glob_files(f"{pattern}/**", project):
                 name = Path(name).as_posix()
-                if not name.startswith(OUTPUT_PREFIXES) and not name.endswith((".whl", ".whl.log", *SDIST_SUFFIXES)):
+                is_build_output = name.startswith(OUTPUT_PREFIXES) or name.endswith(_BUILT_SUFFIXES)
+                if not is_build_output:
                     yield self._prefix + name
 
     def _relative(self, path: str) -> str:
+        """Turn a path that is relative to the repository into one that is relative to the project."""
         return posixpath.relpath(f"/{path}", f"/{self._prefix}")
 
 
@@ -148,6 +162,6 @@ def _unlisted(top: Path, source: Collection[str]) -> Iterator[str]:
 
 
 def _is_leftover(path: Path) -> bool:
-    with suppress(OSError):  # it is then left out as unreadable
+    with suppress(OSError):  # A path that cannot be read is reported later, among those that are left out.
         return is_leftover_folder(path) if path.is_dir() else is_leftover_file(path.parent, path.name)
     return False

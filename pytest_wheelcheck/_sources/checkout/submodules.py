@@ -32,10 +32,10 @@ def refuse_needed(folder: Path) -> list[str]:
     if not absent:
         return []
     references = BuildReferences(folder, frozenset(list_files(folder, untracked=True)))
-    linked = _link_targets(folder.resolve(), references)
+    link_targets = _link_targets(folder.resolve(), references)
     needed = []
     for path in absent:
-        is_used = references.feeds_the_wheel(path) or any(lies_in(target, path) for target in linked)
+        is_used = references.feeds_the_wheel(path) or any(lies_in(target, path) for target in link_targets)
         if is_used and not references.is_excluded(path):
             needed.append(path)
     if needed and not references.fetches_submodules:
@@ -44,6 +44,7 @@ def refuse_needed(folder: Path) -> list[str]:
 
 
 def not_checked_out(paths: Sequence[str]) -> str:
+    """Return the message that names absent submodules, and the command that gets them."""
     subject = f"the submodule {paths[0]} is"
     if len(paths) > 1:
         subject = f"the submodules {listing(paths)} are"
@@ -53,21 +54,30 @@ def not_checked_out(paths: Sequence[str]) -> str:
 def _link_targets(folder: Path, references: BuildReferences) -> list[str]:
     """Return the targets of the symbolic links in the project's packages."""
     repository = own_repository(folder)
-    links = [repository.top / name for name in repository.links] if repository else []
-    shipped = (link for link in links if references.is_in_a_package(_relative(link, folder)))
-    return [_relative(Path(os.path.realpath(link)), folder) for link in shipped]
+    if repository is None:
+        return []
+    targets = []
+    for name in repository.links:
+        link = repository.top / name
+        if references.is_in_a_package(_relative(link, folder)):
+            target = Path(os.path.realpath(link))
+            targets.append(_relative(target, folder))
+    return targets
 
 
 def _relative(path: Path, folder: Path) -> str:
-    with suppress(ValueError):  # on another drive
+    with suppress(ValueError):  # On Windows, a path on another drive has no relative form.
         return Path(os.path.relpath(path, folder)).as_posix()
     return path.as_posix()
 
 
 def _empty_folders(repository: Repository) -> Iterator[Path]:
+    """Yield the folders of the submodules that are missing or empty, at any depth."""
     for name in repository.submodules:
         folder = repository.top / name
         if not folder.is_dir() or all(path.name == ".git" for path in folder.iterdir()):
             yield folder
-        elif (nested := Repository.around(folder)) and nested.top == folder:
+            continue
+        nested = Repository.around(folder)
+        if nested and nested.top == folder:
             yield from _empty_folders(nested)

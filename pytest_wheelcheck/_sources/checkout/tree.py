@@ -1,4 +1,4 @@
-"""A clean copy of a project: all that its own build would see, less what earlier builds and other tools left."""
+"""A clean copy of a project: all that its own build would see, without what earlier builds and other tools left."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ..._wheel.layout import parents
 from ..cache import key_of
 from ..forms import glob_files
 from .build_references import BuildReferences
-from .files import followed, listed, own_repository, prefix_of, walk
+from .files import follow_links, own_repository, prefix_of, source_paths, walk
 from .git import Repository
 from .ignored import IgnoredFiles
 
@@ -36,15 +36,18 @@ class Tree:
         self.top = repository.top if repository else folder
         self.prefix = prefix_of(folder, self.top)
         self._repositories: list[Repository] = []
-        names = set(listed(repository, "", True, self._repositories) if repository else walk(folder))
-        own = {name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)}
-        self._references = references = BuildReferences(folder, own)
+        if repository:
+            names = set(source_paths(repository, "", untracked=True, seen=self._repositories))
+        else:
+            names = set(walk(folder))
+        project_files = {name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)}
+        self._references = BuildReferences(folder, project_files)
         included: set[str] = set()
         for pattern in include:
             included.update(self.prefix + name for name in _included(folder, pattern))
         ignored = IgnoredFiles(self.top, self.prefix)
         if repository:
-            ignored.gather(names, included, references)
+            ignored.gather(names, included, self._references)
         self.left_out = ignored.left_out
         names = {*names, *included, *ignored.names}
         # Links are found before files, so that no file is listed below a link that is copied as a link.
@@ -65,12 +68,15 @@ class Tree:
         for name in sorted(self._files):
             with suppress(FileNotFoundError):  # An editor or another test has removed its temporary file.
                 files.append((name, _mode(self.top / name), file_hash(self.top / name)))
-        states = [each.state() for each in self._repositories]
+        states = [repository.state() for repository in self._repositories]
         return key_of(self.top, self.prefix, files, self._links, self.left_out, states)
 
     def copy_to(self, top: Path) -> None:
-        folders = {self.prefix, *(name.rpartition("/")[0] for name in (*self._files, *self._links))}
-        for repository in self._repositories:  # git takes a submodule without a folder as deleted
+        """Copy the files and links into the folder `top`, with a replica of each git repository."""
+        folders = {self.prefix}
+        for name in (*self._files, *self._links):
+            folders.add(name.rpartition("/")[0])
+        for repository in self._repositories:  # git takes a submodule without a folder as deleted.
             folders.update(prefix_of(repository.top, self.top) + name for name in repository.submodules)
         for folder in folders:
             (top / folder).mkdir(parents=True, exist_ok=True)
@@ -85,7 +91,7 @@ class Tree:
     def prepare_for_sdist(self, top: Path) -> None:
         """Have the sdist of the copy at `top` hold the files on disk, even if the backend packs the last commit.
 
-        Such a backend ships no untracked file, so only those are added that are in a package or that the build names.
+        Such a backend ships no untracked file. So an untracked file is added only if the build may use it.
         """
         if not self._references.backend.packs_last_commit:
             return
@@ -104,7 +110,7 @@ class Tree:
         files: set[str] = set()
         for name in names:
             if name not in self._links and not self._is_below_a_link(name):
-                files.update(followed(self.top, name))
+                files.update(follow_links(self.top, name))
         return files
 
     def _is_below_a_link(self, name: str) -> bool:
@@ -117,8 +123,9 @@ class Tree:
         if not path.is_symlink():
             return None
         target = os.readlink(path)  # noqa: PTH115 - the text as it is
-        leaves = Path(target).is_absolute() or ".." in Path(os.path.normpath(Path(name).parent / target)).parts
-        return None if leaves and path.exists() else target
+        relative_to_top = Path(os.path.normpath(Path(name).parent / target))
+        leaves_the_tree = Path(target).is_absolute() or ".." in relative_to_top.parts
+        return None if leaves_the_tree and path.exists() else target
 
 
 def _copy(source: Path, copy: Path) -> None:
@@ -130,11 +137,15 @@ def _copy(source: Path, copy: Path) -> None:
 
 def _mode(path: str | Path) -> int:
     """Return the mode for a file's copy. It is always writable, even if the checkout is read-only."""
-    return stat.S_IMODE(os.stat(path).st_mode) & 0o777 | stat.S_IWUSR  # noqa: PTH116
+    permissions = stat.S_IMODE(os.stat(path).st_mode) & 0o777  # noqa: PTH116
+    return permissions | stat.S_IWUSR
 
 
 def _included(folder: Path, pattern: str) -> list[str]:
-    names = glob_files(f"{pattern.rstrip('/')}/**" if (folder / pattern).is_dir() else pattern, folder)
+    """Return the files that one pattern of the build setting `include` matches. A folder means all that is in it."""
+    glob = f"{pattern.rstrip('/')}/**" if (folder / pattern).is_dir() else pattern
+    names = glob_files(glob, folder)
     if not names:
         raise WheelcheckError(printable(f"the build setting include = {pattern!r} matches no file in {folder}"))
-    return [Path(name).as_posix() for name in names if ".git" not in Path(name).parts]
+    paths = [Path(name) for name in names]
+    return [path.as_posix() for path in paths if ".git" not in path.parts]

@@ -28,32 +28,44 @@ def workspace_packages(root: Path) -> list[Path] | None:
 
 def refuse_workspace(root: Path, as_given: str, command: str) -> None:
     """Raise if a command that takes one project is given the root of a workspace that is no package itself."""
-    if (members := workspace_packages(root)) and root not in members:
-        names = listing(Path(as_given, os.path.relpath(member, root)).as_posix() for member in members)
-        raise WheelcheckError(
-            f"{root} is a workspace, and `{command}` takes one project at a time; give one of {names}"
-        )
+    members = workspace_packages(root)
+    if not members or root in members:
+        return
+    names = [Path(as_given, os.path.relpath(member, root)).as_posix() for member in members]
+    raise WheelcheckError(
+        f"{root} is a workspace, and `{command}` takes one project at a time; give one of {listing(names)}"
+    )
 
 
 def members_without_a_build_system(root: Path) -> list[Path]:
     """Return the members that have no [build-system] and no `package` setting. They may be apps or libraries."""
-    others = (folder for folder in _members(root) or () if folder != root and not _is_package(folder))
-    return [folder for folder in others if "package" not in _uv_table(read_toml(folder / "pyproject.toml"))]
+    members = []
+    for folder in _members(root) or ():
+        if folder == root or _is_package(folder):
+            continue
+        if "package" not in _uv_table(read_toml(folder / "pyproject.toml")):
+            members.append(folder)
+    return members
 
 
 def _members(root: Path) -> list[Path] | None:
+    """Return the folders that [tool.uv.workspace] lists and does not exclude, or None if there is no such table."""
     file = root / "pyproject.toml"
-    workspace = _uv_table(read_toml(file)).get("workspace") if os.path.isfile(file) else None  # noqa: PTH113 - never raises
+    if not os.path.isfile(file):  # noqa: PTH113 - never raises
+        return None
+    workspace = _uv_table(read_toml(file)).get("workspace")
     if not isinstance(workspace, dict):
         return None
     try:
-        listed, excluded = (_folders(root, workspace.get(key, ())) for key in ("members", "exclude"))
+        listed = _folders(root, workspace.get("members", ()))
+        excluded = _folders(root, workspace.get("exclude", ()))
     except (WheelcheckError, ValueError, NotImplementedError) as error:
         raise WheelcheckError(printable(f"bad [tool.uv.workspace] in {file}: {error}")) from None
     return sorted(listed - excluded)
 
 
 def _folders(root: Path, patterns: object) -> set[Path]:
+    """Return the folders that match one of the globs and have a pyproject.toml."""
     folders: set[Path] = set()
     for pattern in values.texts(patterns):
         matches = root.glob(pattern) if pattern.strip("./") else [root]
@@ -64,11 +76,12 @@ def _folders(root: Path, patterns: object) -> set[Path]:
 def _is_package(folder: Path) -> bool:
     """Return whether a member has a [build-system] or a setup.py. uv's `package` setting overrides that."""
     document = read_toml(folder / "pyproject.toml")
-    return bool(_uv_table(document).get("package", "build-system" in document or (folder / "setup.py").is_file()))
+    can_be_built = "build-system" in document or (folder / "setup.py").is_file()
+    return bool(_uv_table(document).get("package", can_be_built))
 
 
 def member_named(root: Path, name: str) -> Path | None:
-    """The folder of the project with this normalised name, if `root` is a workspace that has it."""
+    """Return the folder of the project with this normalised name, if `root` is a workspace that has the project."""
     for folder in workspace_packages(root) or ():
         project = read_toml(folder / "pyproject.toml").get("project")
         if isinstance(project, dict) and canonicalize_name(str(project.get("name"))) == name:

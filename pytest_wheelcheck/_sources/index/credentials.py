@@ -53,7 +53,7 @@ class Credentials:
         """Return the login that a URL or netrc gives."""
         location = self._nearest_location(url)
         login = login_in(location)
-        # Even an empty password, as in token:@host, comes before netrc.
+        # A password in the URL takes precedence over netrc, even an empty one as in token:@host.
         if login and ":" in (location.auth or ""):
             return login
         return _netrc_login(location.host or "") or login
@@ -66,17 +66,21 @@ class Credentials:
         user = login.user if login else None
         with suppress(Exception):  # A keyring's backend may raise anything. The server's refusal is then reported.
             for service in (f"{index}/", index, location.netloc or ""):
-                if found := _ask_keyring(self._keyring_provider, service, user):
-                    return found
+                if stored_login := _ask_keyring(self._keyring_provider, service, user):
+                    return stored_login
         return None
 
     def _nearest_location(self, url: Url) -> Url:
         """Return the URL whose credentials apply. One server may have several indexes, each with its own."""
-        usable = [location for location in self._locations if _server_of(location) == _server_of(url)]
-        # A password that was given for https is never sent in the clear.
-        usable = [location for location in usable if url.scheme in (location.scheme, "https")]
-        if url.auth:
-            usable = [location for location in usable if location.auth == url.auth]
+        usable = []
+        for location in self._locations:
+            if _server_of(location) != _server_of(url):
+                continue
+            if url.scheme not in (location.scheme, "https"):
+                continue  # A password that was given for https is never sent in the clear.
+            if url.auth and location.auth != url.auth:
+                continue
+            usable.append(location)
 
         def nearness(location: Url) -> tuple[int, bool]:
             folder = (location.path or "").rstrip("/") + "/"
@@ -105,7 +109,8 @@ def _netrc_login(host: str) -> Login | None:
     for name in names:
         # pip too goes on without a file that it cannot find or read.
         with suppress(OSError, RuntimeError, UnicodeError, NetrcParseError):
-            if entry := netrc(Path(name).expanduser()).authenticators(host.strip("[]")):
+            logins = netrc(Path(name).expanduser())
+            if entry := logins.authenticators(host.strip("[]")):
                 user, account, password = entry
                 return Login(user or account or "", password or "")
     return None
@@ -137,7 +142,7 @@ def _ask_keyring_program(program: str, service: str, user: str | None) -> Login 
         return result.stdout.splitlines() if result.returncode == 0 else []
 
     if lines := ask("--mode=creds", "get", service, user or ""):
-        return Login(*lines)
+        return Login(*lines)  # The program prints the user name and the password, each on its own line.
     user = user or _TOKEN_USER
     lines = ask("get", service, user)
     return Login(user, lines[0]) if lines else None

@@ -1,4 +1,4 @@
-"""The release before the one under test: the wheel to compare each of ours with, and all that it was built for."""
+"""Finding the previous release: the wheel to compare with the one under test, and the tags that the release has."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..._disk import file_hash
 from ..._errors import NoCounterpart, WheelcheckError, hide_expected
 from ..._settings import Settings
 from ..._text import listing, printable
-from ..._wheel.tags import WheelName, parse_filename, tag_text
+from ..._wheel.tags import WheelName, parse_filename
 from .. import forms
 from ..origin import Found
 from ..planned import explained, plan_comparable
@@ -44,12 +44,12 @@ class EarlierReleases:
         `given_file` is the wheel under test, unless we built it. It may be a published file itself.
         """
         with explained():
-            found = self._search(wheel.name, root)
-            _require_clear_answer(found, wheel)
-            is_published = given_file is not None and _listing(found, given_file).is_published
-            if previous := _previous_among(found, wheel, may_be_same_version=not is_published):
+            result = self._search(wheel.name, root)
+            _require_clear_answer(result, wheel)
+            is_published = given_file is not None and _listing(result, given_file).is_published
+            if previous := _previous_among(result, wheel, may_be_same_version=not is_published):
                 return fetch.download(previous.file)
-            in_order.confirm_first_release(wheel.name, found)
+            in_order.confirm_first_release(wheel.name, result)
         return None
 
     def from_source(self, wheel: WheelName, source: str, settings: Settings, base: Path) -> Found:
@@ -62,31 +62,32 @@ class EarlierReleases:
 
     def searched_for(self, project: str) -> list[str]:
         """Return the indexes and find-links locations that have answered about the project."""
-        found = self._searches.get(canonicalize_name(project))
-        return found.answered if found else []
+        result = self._searches.get(canonicalize_name(project))
+        return result.answered if result else []
 
     def listing_of(self, file: Path, project: str, settings: Settings) -> Listing | None:
-        """Return what the index says of a wheel or sdist, or None if the previous release is not sought there."""
+        """Return what the index says of a wheel or sdist, or None if no index was asked for the previous release."""
         with explained():
             if settings.previous is True:
                 self._search(project, settings.root)
-            found = self._searches.get(canonicalize_name(project), SearchResult([]))
-            indexes = [answer for answer in found.answers if answer.is_index and not answer.problem]
+            result = self._searches.get(canonicalize_name(project), SearchResult([]))
+            successful = [answer for answer in result.answers if not answer.problem]
+            indexes = [answer for answer in successful if answer.is_index]
             return _listing(SearchResult(indexes), file) if indexes else None
 
     def tags_of(self, release: WheelName, source: str | None, root: Path) -> frozenset[Tag]:
-        """Return the tags of all the wheels that a SOURCE, or else the index, has of the same release."""
+        """Return the tags of all the wheels of a release, from a SOURCE or else from the index."""
         tags = set(release.tags)
-        found = forms.parse(source, root) if source else []
-        if source is None or found[0].kind == "requirement":
+        source_forms = forms.parse(source, root) if source else []
+        if source is None or source_forms[0].kind == "requirement":
             for file in self._search(release.name, root).files:
                 if file.version == release.version and not file.yanked:
                     tags |= file.tags
-        for form in found:
+        for form in source_forms:
             with suppress(ValueError):
-                name, version, more = parse_filename(Path(form.location).name)
+                name, version, file_tags = parse_filename(Path(form.location).name)
                 if (name, version) == (release.name, release.version):
-                    tags |= more
+                    tags |= file_tags
         return frozenset(tags)
 
     def _search(self, project: str, root: Path) -> SearchResult:
@@ -98,12 +99,14 @@ class EarlierReleases:
             return self._searches[project]
 
 
-def _listing(found: SearchResult, file: Path) -> Listing:
-    telling_answers = [answer for answer in found.answers if answer.files or answer.status]
-    answer = (telling_answers or found.answers)[0]
-    namesakes = [published.file for published in found.files if published.file.name.lower() == file.name.lower()]
-    is_published = any(_has_contents_of(namesake, file) for namesake in namesakes)
-    return Listing(answer.location, answer.status, is_published, bool(namesakes) and not is_published)
+def _listing(result: SearchResult, file: Path) -> Listing:
+    """Return the project's status on the index, and whether the file or another of the same name is published."""
+    answers_with_project = [answer for answer in result.answers if answer.has_project]
+    answer = (answers_with_project or result.answers)[0]
+    same_name = [published.file for published in result.files if published.file.name.lower() == file.name.lower()]
+    is_published = any(_has_contents_of(remote, file) for remote in same_name)
+    is_name_taken = bool(same_name) and not is_published
+    return Listing(answer.location, answer.status, is_published, is_name_taken)
 
 
 def _has_contents_of(published: RemoteFile, file: Path) -> bool:
@@ -114,68 +117,81 @@ def _has_contents_of(published: RemoteFile, file: Path) -> bool:
     return filecmp.cmp(downloaded, file, shallow=False)
 
 
-def _require_clear_answer(found: SearchResult, of: WheelName) -> None:
-    if not found.complete:
-        raise fetch.unreachable(f"the release before {of.name} {of.version}", found)
-    for answer in found.answers:
+def _require_clear_answer(result: SearchResult, wheel: WheelName) -> None:
+    """Raise if the search may have missed a release, because an index failed or has quarantined the project."""
+    if not result.complete:
+        raise fetch.unreachable(f"the release before {wheel.name} {wheel.version}", result)
+    for answer in result.answers:
         if answer.status == "quarantined":
             raise WheelcheckError(
                 printable(
-                    f"{of.name} is quarantined at {answer.location}, which hides its releases and takes no uploads. "
+                    f"{wheel.name} is quarantined at {answer.location}, which hides its releases and takes no uploads. "
                     "Ask the administrators of the index; until then, name the previous wheel."
                 )
             )
 
 
-def _previous_among(found: SearchResult, of: WheelName, *, may_be_same_version: bool) -> Published | None:
-    """Return the published wheel to compare with `of`, or None if there is no earlier release.
+def _previous_among(result: SearchResult, wheel: WheelName, *, may_be_same_version: bool) -> Published | None:
+    """Return the published wheel to compare with `wheel`, or None if there is no earlier release.
 
     `may_be_same_version` says that the wheel is not itself a published file. If its version is published, the code
     has then changed since that release, which is therefore the previous one, unless it is yanked.
     """
-    wanted = Comparable(of.tags)
-    earlier = [each for each in found.files if each.version < of.version]
-    same = [each for each in found.files if each.version == of.version]
+    wanted = Comparable(wheel.tags)
+    earlier = [published for published in result.files if published.version < wheel.version]
+    same_version = [published for published in result.files if published.version == wheel.version]
     if may_be_same_version:
-        chosen = fetch.best(same, wanted)
+        chosen = fetch.best(same_version, wanted)
         if chosen and not (chosen.yanked and earlier):
             return chosen
     if not earlier:
-        if found.files and not same:
-            raise _below_every_release(of, min(each.version for each in found.files))
+        if result.files and not same_version:
+            oldest = min(published.version for published in result.files)
+            raise _below_every_release(wheel, oldest)
         return None
-    _refuse_untagged(found, of)
-    # Compare with what users install: a release that is not yanked, and is final unless `of` is a pre-release too.
-    candidates = [each for each in earlier if not each.yanked] or earlier
-    if not of.version.is_prerelease or of.version.is_devrelease:
-        candidates = [each for each in candidates if not each.version.is_prerelease] or candidates
+    _refuse_untagged(result, wheel)
+    candidates = _what_users_install(earlier, wheel.version)
     if chosen := fetch.best(candidates, wanted):
         return chosen
-    newest = max(each.version for each in candidates)
-    offered = sorted({tag_text(each.file.name) for each in candidates if each.version == newest and each.tags})
+    newest = max(published.version for published in candidates)
+    offered = fetch.wheel_tags(candidates, newest)
     raise NoCounterpart(
         printable(
-            f"no earlier release of {of.name} has a wheel to compare with {wanted}: "
+            f"no earlier release of {wheel.name} has a wheel to compare with {wanted}: "
             f"{newest} has only {listing(offered) or 'an sdist'}. Name the previous wheel, or an sdist to build."
         )
     )
 
 
-def _below_every_release(of: WheelName, oldest: Version) -> WheelcheckError:
+def _what_users_install(files: list[Published], new_version: Version) -> list[Published]:
+    """Leave out yanked files and pre-releases, unless that would leave nothing.
+
+    Pre-releases stay if the new version is an alpha, a beta or a release candidate itself.
+    """
+    not_yanked = [published for published in files if not published.yanked]
+    candidates = not_yanked or files
+    if new_version.is_prerelease and not new_version.is_devrelease:
+        return candidates
+    final_releases = [published for published in candidates if not published.version.is_prerelease]
+    return final_releases or candidates
+
+
+def _below_every_release(wheel: WheelName, oldest: Version) -> WheelcheckError:
     return WheelcheckError(
-        f"{of.name} {of.version} is below every published release (the oldest is {oldest}), so it is no first "
+        f"{wheel.name} {wheel.version} is below every published release (the oldest is {oldest}), so it is no first "
         "release. If the version comes from git, fetch the tags (fetch-depth: 0); or name the previous release."
     )
 
 
-def _refuse_untagged(found: SearchResult, of: WheelName) -> None:
+def _refuse_untagged(result: SearchResult, wheel: WheelName) -> None:
     """Raise for a version such as 0.1.dev5, which setuptools-scm and hatch-vcs give to a clone without tags.
 
     Otherwise an ancient 0.0.1 would be taken for the previous release.
     """
-    newest = max(each.version for each in found.files)
-    if of.version.is_devrelease and of.version.release in ((0, 0), (0, 1)) and newest.release[:2] > (0, 1):
+    newest = max(published.version for published in result.files)
+    looks_untagged = wheel.version.is_devrelease and wheel.version.release in ((0, 0), (0, 1))
+    if looks_untagged and newest.release[:2] > (0, 1):
         raise WheelcheckError(
-            f"{of.name} {of.version} is the version of a clone without tags, and {newest} is published. "
+            f"{wheel.name} {wheel.version} is the version of a clone without tags, and {newest} is published. "
             "Fetch the tags (fetch-depth: 0), or name the previous release."
         )

@@ -1,4 +1,4 @@
-"""Choosing a published file, and keeping its download."""
+"""Choosing a published file, and downloading it into the cache."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import BuildTag, parse_wheel_filename
+from packaging.version import Version
 
 from ..._disk import file_hash
 from ..._errors import NoCounterpart, WheelcheckError, hide_expected
@@ -34,32 +35,35 @@ def wheel(form: Form, wanted: Preference, search: Callable[[str], SearchResult],
     `search` gives the files of a project. A login in `index_url` also serves for a URL on the same server.
     """
     if form.kind == "wheel-url":
-        return download(_at_url(form, index_url))
+        return download(_file_at_url(form, index_url))
     requirement = Requirement(form.location)
-    found = search(requirement.name)
-    matching = _matching(requirement, found)
-    wheels = [each for each in matching if each.tags]
+    result = search(requirement.name)
+    wheels = [published for published in _matching_files(requirement, result) if published.tags]
     if not wheels:
         advice = f"build it with build_wheel({str(requirement)!r}), or with `wheelcheck build`"
-        raise _refusal(found, f"{requirement} has no published wheel, only an sdist; {advice}")
+        raise _not_found(result, f"{requirement} has no published wheel, only an sdist; {advice}")
     python = wanted.python
     # A pinned release is fetched whatever its Requires-Python says, because it is only read and not installed.
-    if python is None and isinstance(wanted, Installable) and not _pinned(requirement):
+    if python is None and isinstance(wanted, Installable) and not _is_pinned(requirement):
         python = sys.version_info[:3]
-    allowed = [each for each in wheels if python is None or _allows(each, python)]
+    allowed = wheels
+    if python is not None:
+        allowed = [published for published in wheels if _allows(published, python)]
     # If several files fit, a given hash chooses between them.
-    hashed = [each for each in allowed if each.file.digest == ("sha256", form.sha256)]
-    if chosen := best(hashed, wanted) or best(allowed, wanted):
+    with_given_hash = [published for published in allowed if published.file.digest == ("sha256", form.sha256)]
+    chosen = best(with_given_hash, wanted) or best(allowed, wanted)
+    if chosen:
         file = chosen.file
         if form.sha256:
             file = replace(file, digest=("sha256", form.sha256))
         return download(file)
-    newest = max(wheels, key=lambda each: each.version)
-    if best(wheels, wanted):
-        raise _refusal(found, f"{requirement} has no wheel for {wanted}: it requires Python {newest.requires_python}")
-    offered = sorted({tag_text(each.file.name) for each in wheels if each.version == newest.version})
+    newest = max(wheels, key=lambda published: published.version)
+    if best(wheels, wanted):  # A wheel's tags fit, so Requires-Python has ruled that wheel out.
+        message = f"{requirement} has no wheel for {wanted}: it requires Python {newest.requires_python}"
+        raise _not_found(result, message)
+    offered = wheel_tags(wheels, newest.version)
     message = f"{requirement} has no wheel for {wanted}; {newest.version} has {listing(offered, 12)}"
-    error = _refusal(found, message)
+    error = _not_found(result, message)
     if isinstance(wanted, Comparable):
         raise NoCounterpart(str(error))
     raise error
@@ -75,13 +79,14 @@ def wheel_through_pip(form: Form, wanted: Preference, index_url: object) -> Foun
 def sdist(form: Form) -> Path:
     """Download the sdist at a URL, or the sdist of the newest release that a requirement allows."""
     if form.kind == "sdist-url":
-        return download(_at_url(form, None))[0]
+        path, _ = download(_file_at_url(form, None))
+        return path
     requirement = Requirement(form.location)
-    found = pages.search(requirement.name)
-    sdists = [each for each in _matching(requirement, found) if not each.tags]
+    result = pages.search(requirement.name)
+    sdists = [published for published in _matching_files(requirement, result) if not published.tags]
     if not sdists:
-        raise _refusal(found, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
-    newest = max(sdists, key=lambda each: (each.version, each.file.name.endswith(".tar.gz")))
+        raise _not_found(result, f"{requirement} has no published sdist to build; get its wheel with fetch_wheel")
+    newest = max(sdists, key=lambda published: (published.version, published.file.name.endswith(".tar.gz")))
     path, _ = download(newest.file)
     return path
 
@@ -89,8 +94,10 @@ def sdist(form: Form) -> Path:
 def download(file: RemoteFile) -> Found:
     """Download a file into the cache. It is reused only if its hash is known, since a URL's file may change."""
     where = _host_or_folder(file.url)
-    if file.digest and (entry := cache.find(cache.key_of("download", file.name, file.digest))):
-        return entry.folder / file.name, Origin(f"reused from the cache, as published at {where}")
+    if file.digest:
+        entry = cache.find(cache.key_of("download", file.name, file.digest))
+        if entry:
+            return entry.folder / file.name, Origin(f"reused from the cache, as published at {where}")
     with cache.staging() as staged:
         transfer.download(file, staged / file.name)
         algorithm = file.digest[0] if file.digest else "sha256"
@@ -105,42 +112,57 @@ def download(file: RemoteFile) -> Found:
 
 
 def _host_or_folder(url: str) -> str:
+    """Return the server of a URL, or the folder of a file: URL, for use in a message."""
     if url.startswith("file:"):
         return shown(url.rpartition("/")[0])
     scheme, _, rest = url.partition("://")
     return shown(f"{scheme}://{rest.partition('/')[0]}")
 
 
-def _at_url(form: Form, index_url: str | None) -> RemoteFile:
+def _file_at_url(form: Form, index_url: str | None) -> RemoteFile:
     config = read_config(index_url) if index_url else None
-    return RemoteFile(form.location, ("sha256", form.sha256) if form.sha256 else None, config)
+    digest = ("sha256", form.sha256) if form.sha256 else None
+    return RemoteFile(form.location, digest, config)
 
 
-def _matching(requirement: Requirement, found: SearchResult) -> list[Published]:
+def _matching_files(requirement: Requirement, result: SearchResult) -> list[Published]:
     """Return the files of the releases that a requirement allows. A yanked file counts only if pinned (PEP 592)."""
-    files = [each for each in found.files if not each.yanked or _pinned(requirement)]
-    versions = set(requirement.specifier.filter({each.version for each in files}))
+    is_pinned = _is_pinned(requirement)
+    files = result.files
+    if not is_pinned:
+        files = [published for published in files if not published.yanked]
+    available_versions = {published.version for published in files}
+    versions = set(requirement.specifier.filter(available_versions))
     # While an index is down, the newest release is unknown. Only a pinned version that was found can be used.
-    if not found.complete and not (versions and _pinned(requirement)):
-        raise unreachable(str(requirement), found)
+    if not result.complete and not (versions and is_pinned):
+        raise unreachable(str(requirement), result)
     if versions:
-        return [each for each in files if each.version in versions]
-    if not found.files:
-        raise _refusal(found, f"no project named {requirement.name!r} was found at {listing(found.answered)}")
-    newest_first = sorted({each.version for each in found.files}, reverse=True)
-    raise _refusal(found, f"no release matches {requirement}; there are {listing(map(str, newest_first), 8)}")
+        return [published for published in files if published.version in versions]
+    if not result.files:
+        raise _not_found(result, f"no project named {requirement.name!r} was found at {listing(result.answered)}")
+    newest_first = sorted({published.version for published in result.files}, reverse=True)
+    raise _not_found(result, f"no release matches {requirement}; there are {listing(map(str, newest_first), 8)}")
 
 
 def best(files: Iterable[Published], wanted: Preference) -> Published | None:
     """Return the wheel that fits best, from the newest release that has a wheel that fits."""
-    fitting = [each for each in files if best_rank(wanted, each.tags) is not None]
+    fitting = [published for published in files if best_rank(wanted, published.tags) is not None]
     if not fitting:
         return None
-    newest = max(each.version for each in fitting)
-    wheels = [each for each in fitting if each.version == newest]
+    newest = max(published.version for published in fitting)
+    wheels = [published for published in fitting if published.version == newest]
     # `min` takes the first of equal wheels, so the highest build number wins a tie.
     wheels.sort(key=_build_number, reverse=True)
-    return min(wheels, key=lambda each: (each.yanked, best_rank(wanted, each.tags)))
+    return min(wheels, key=lambda published: (published.yanked, best_rank(wanted, published.tags)))
+
+
+def wheel_tags(files: Iterable[Published], version: Version) -> list[str]:
+    """Return the tags of one release's wheels as their file names have them, such as "py2.py3-none-any"."""
+    tags = set()
+    for published in files:
+        if published.version == version and published.tags:
+            tags.add(tag_text(published.file.name))
+    return sorted(tags)
 
 
 def _build_number(wheel: Published) -> BuildTag:
@@ -148,20 +170,29 @@ def _build_number(wheel: Published) -> BuildTag:
     return build
 
 
-def _pinned(requirement: Requirement) -> bool:
-    return any(each.operator in ("==", "===") and "*" not in each.version for each in requirement.specifier)
+def _is_pinned(requirement: Requirement) -> bool:
+    """Return whether a requirement names one exact version, as demo==1.0 does and demo==1.* does not."""
+    for specifier in requirement.specifier:
+        if specifier.operator in ("==", "===") and "*" not in specifier.version:
+            return True
+    return False
 
 
 def _allows(published: Published, python: tuple[int, ...]) -> bool:
+    """Return whether a file's Requires-Python allows a version. An invalid Requires-Python allows every version."""
     with suppress(InvalidSpecifier):
         return allows(SpecifierSet(published.requires_python), python)
     return True
 
 
-def unreachable(what: str, found: SearchResult) -> WheelcheckError:
-    reasons = "; ".join(found.failed) or "pip is set to use no index and no find-links"
+def unreachable(what: str, result: SearchResult) -> WheelcheckError:
+    """Return the error for a search that did not complete. `what` names what was looked for."""
+    reasons = "; ".join(result.failed) or "pip is set to use no index and no find-links"
     return WheelcheckError(printable(f"cannot reach the index to look for {what}: {reasons}"))
 
 
-def _refusal(found: SearchResult, message: str) -> WheelcheckError:
-    return WheelcheckError("\n  ".join(map(printable, [message, *(f"not searched: {line}" for line in found.failed)])))
+def _not_found(result: SearchResult, message: str) -> WheelcheckError:
+    """Return an error that has the message, and a line for each location that could not be searched."""
+    lines = [message]
+    lines += [f"not searched: {failure}" for failure in result.failed]
+    return WheelcheckError("\n  ".join(printable(line) for line in lines))

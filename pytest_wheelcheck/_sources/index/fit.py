@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Protocol
 
 from packaging.tags import Tag, platform_tags, sys_tags
+from packaging.version import Version
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._globs import is_glob
@@ -22,9 +23,15 @@ __tracebackhide__ = hide_expected
 Rank = tuple[object, ...]
 
 # If any wheel of a family will do, the most used platform is chosen, so that the choice is the same on every host.
-_USUAL = (
-    *("manylinux*_x86_64", "macosx_*_arm64", "macosx_*_universal2", "win_amd64"),
-    *("ios_*_arm64_iphoneos", "android_*_arm64_v8a", "manylinux*", "*"),
+_PLATFORMS_BY_POPULARITY = (
+    "manylinux*_x86_64",
+    "macosx_*_arm64",
+    "macosx_*_universal2",
+    "win_amd64",
+    "ios_*_arm64_iphoneos",
+    "android_*_arm64_v8a",
+    "manylinux*",
+    "*",
 )
 
 
@@ -38,38 +45,47 @@ class Preference(Protocol):
 
 
 def best_rank(wanted: Preference, tags: Iterable[Tag]) -> Rank | None:
-    ranks = [wanted.rank(tag) for tag in tags]
-    return min((rank for rank in ranks if rank is not None), default=None)
+    """Return the rank of the tag that fits best, or None if no tag fits."""
+    return _lowest(wanted.rank(tag) for tag in tags)
+
+
+def _lowest(ranks: Iterable[Rank | None]) -> Rank | None:
+    fitting = [rank for rank in ranks if rank is not None]
+    return min(fitting, default=None)
 
 
 class Installable:
     """Prefers the wheel that an installer would take for a platform and a Python. None means the running one."""
 
     def __init__(self, platform: object, python: object) -> None:
-        self._platform = None if platform is None else _platform(platform)
+        self._platform = None if platform is None else _parse_platform_argument(platform)
         self._interpreter: PythonBuild | None = None
         self.python: tuple[int, ...] | None = None
         if python is not None:
-            self._interpreter, self.python = _python(python)
+            self._interpreter, self.python = _parse_python_argument(python)
 
     def __str__(self) -> str:
-        own = next(iter(sys_tags()))
-        running = own.abi if own.abi.startswith(own.interpreter) else own.interpreter
-        return f"{self._interpreter or running} on {self._platform or next(iter(self._host))}"
+        best_tag = next(iter(sys_tags()))
+        # CPython's ABI tag, such as cp313t, tells a free-threaded build from a regular one.
+        running = best_tag.abi if best_tag.abi.startswith(best_tag.interpreter) else best_tag.interpreter
+        platform = self._platform or next(iter(self._host_platforms))
+        return f"{self._interpreter or running} on {platform}"
 
     def rank(self, tag: Tag) -> Rank | None:
-        python, platform = preference(self._interpreter, tag), self._platform_rank(tag.platform)
-        if python is None or platform is None:
+        python_rank = preference(self._interpreter, tag)
+        platform_rank = self._platform_rank(tag.platform)
+        if python_rank is None or platform_rank is None:
             return None
         # In a family such as "linux", the most used platform comes first. On one platform, the best Python tag does.
-        return tag.platform == "any", platform[0], python, platform, tag.abi
+        return tag.platform == "any", platform_rank[0], python_rank, platform_rank, tag.abi
 
     def _platform_rank(self, offered: str) -> Rank | None:
+        """Rank a wheel's platform tag. The first item orders the kinds of platform, and the rest their versions."""
         wanted = self._platform
         if offered == "any":
             return (0,)
         if wanted is None:
-            return (0, self._host[offered]) if offered in self._host else None
+            return (0, self._host_platforms[offered]) if offered in self._host_platforms else None
         platform = parse_platform(offered)
         newest_first = [-number for number in platform.floor]
         if wanted in FAMILIES or is_glob(wanted):
@@ -85,7 +101,8 @@ class Installable:
         return None
 
     @cached_property
-    def _host(self) -> dict[str, int]:
+    def _host_platforms(self) -> dict[str, int]:
+        """The platform tags of this machine, each with its position. The best tag has position 0."""
         return {platform: place for place, platform in enumerate(platform_tags())}
 
 
@@ -101,37 +118,41 @@ class Comparable:
         return min(map(str, self._tags), default="a wheel without tags")
 
     def rank(self, tag: Tag) -> Rank | None:
-        return min(filter(None, (_likeness(own, tag) for own in self._tags)), default=None)
+        return _lowest(_likeness(own, tag) for own in self._tags)
 
 
 def best_on_disk(filenames: Iterable[str], wheel: WheelName) -> str | None:
     """Return the project's wheel that is best to compare with: the newest earlier version, or else the newest."""
     comparable = Comparable(wheel.tags)
-    candidates = []
+    by_version: dict[Version, list[tuple[Rank, str]]] = {}
     for filename in filenames:
         with suppress(ValueError):
             name, version, tags = parse_filename(filename)
-            if name == wheel.name and (rank := best_rank(comparable, tags)) is not None:
-                candidates.append((version, rank, filename))
-    if not candidates:
+            if name != wheel.name:
+                continue
+            rank = best_rank(comparable, tags)
+            if rank is not None:
+                by_version.setdefault(version, []).append((rank, filename))
+    if not by_version:
         return None
-    versions = [version for version, _, _ in candidates]
-    earlier_versions = [version for version in versions if version < wheel.version]
-    chosen_version = max(earlier_versions or versions)
-    _, _, filename = min(candidate for candidate in candidates if candidate[0] == chosen_version)
+    earlier_versions = [version for version in by_version if version < wheel.version]
+    chosen_version = max(earlier_versions or by_version)
+    _, filename = min(by_version[chosen_version])
     return filename
 
 
 def _likeness(own: Tag, other: Tag) -> Rank | None:
+    """Return a sort key for how much the tag `other` differs from `own`, or None if they cannot be compared."""
     distance = _machine_distance(own.platform, other.platform)
     if distance is None:
         return None
     mine, theirs = python_tag(own), python_tag(other)
     same_build = (mine.implementation, mine.is_free_threaded) == (theirs.implementation, theirs.is_free_threaded)
+    has_compatible_abi = same_build or other.abi in ("none", "abi3")
     return (
         distance,
         mine != theirs,
-        not (same_build or other.abi in ("none", "abi3")),
+        not has_compatible_abi,
         abs(_minor(mine) - _minor(theirs)),
         own.platform != other.platform,
     )
@@ -139,8 +160,10 @@ def _likeness(own: Tag, other: Tag) -> Rank | None:
 
 def _machine_distance(own: str, other: str) -> int | None:
     """Return 0 for the same kind of machine, more for less alike ones, and None if they cannot be compared."""
+    if own == other == "any":
+        return 0
     if "any" in (own, other):
-        return 0 if own == other else 3 + _popularity_rank(other)
+        return 3 + _popularity_rank(other)
     mine, theirs = parse_platform(own), parse_platform(other)
     systems = {mine.canonical_system, theirs.canonical_system}
     if set(mine.processors).isdisjoint(theirs.processors):
@@ -156,13 +179,15 @@ def _minor(python: PythonTag) -> int:
 
 
 def _popularity_rank(platform_tag: str) -> int:
-    return next(place for place, pattern in enumerate(_USUAL) if fnmatchcase(platform_tag, pattern))
+    return next(place for place, pattern in enumerate(_PLATFORMS_BY_POPULARITY) if fnmatchcase(platform_tag, pattern))
 
 
-def _platform(platform: object) -> str:
+def _parse_platform_argument(platform: object) -> str:
+    """Return the platform tag, glob or family that the user gave, with a tag's spelling normalised."""
     if isinstance(platform, str):
         tag = platform if is_glob(platform) else re.sub(r"[-.]", "_", platform.lower())
-        if tag in FAMILIES or is_glob(tag) or tag in ("any", "win32") or ("-" not in platform and "_" in tag):
+        looks_like_a_tag = tag in ("any", "win32") or ("-" not in platform and "_" in tag)
+        if tag in FAMILIES or is_glob(tag) or looks_like_a_tag:
             return tag
     raise WheelcheckError(
         f"unknown platform {platform!r}{did_you_mean(str(platform), FAMILIES)}; give a platform tag such as "
@@ -170,11 +195,13 @@ def _platform(platform: object) -> str:
     )
 
 
-def _python(python: object) -> tuple[PythonBuild, tuple[int, ...]]:
+def _parse_python_argument(python: object) -> tuple[PythonBuild, tuple[int, ...]]:
     """Parse a text such as "3.13t" into the interpreter, and the version with as many parts as were given."""
     pattern = r"(cp|pp|pypy)?([23])\.?(\d{1,3})(?:\.(\d{1,3}))?(t?)"
-    if not isinstance(python, str) or not (match := re.fullmatch(pattern, python)):
+    match = re.fullmatch(pattern, python) if isinstance(python, str) else None
+    if not match:
         raise WheelcheckError(f'python is a version in a string, as "3.12", "3.13t" or "pypy3.11", not {python!r}')
-    version = tuple(int(part) for part in match.group(2, 3, 4) if part)
-    implementation = "pp" if match[1] in ("pp", "pypy") else "cp"
-    return PythonBuild(implementation, (version[0], version[1]), bool(match[5])), version
+    prefix, major, minor, micro, suffix = match.groups()
+    version = tuple(int(part) for part in (major, minor, micro) if part)
+    implementation = "pp" if prefix in ("pp", "pypy") else "cp"
+    return PythonBuild(implementation, (int(major), int(minor)), suffix == "t"), version

@@ -21,29 +21,31 @@ __tracebackhide__ = hide_expected
 
 # The public index and each mirror of it have this project, and its page is far smaller than their root page.
 _EVER_PRESENT_PROJECT = "pip"
-_START_OF_ROOT_PAGE = 2**16
+_START_OF_ROOT_PAGE = 2**16  # Only this many bytes of an index's root page are read.
 
 
 def search(project: str, indexes: Sequence[Index], find_links: tuple[str, ...] = ()) -> SearchResult:
     """Ask one index after another, and stop at the first that has the project or gives no clear answer."""
     answers: list[Answer] = []
     for index in indexes:
-        found = pages.search_with(project, _config_for(index)).answers
-        if found and found[0].reply is Reply.CLOSED:
-            found[0] = _read_refusal(found[0], is_last=index is indexes[-1])
-        answers += found
-        if not SearchResult(answers).complete or any(answer.files or answer.status for answer in found):
+        new_answers = pages.search_with(project, _config_for(index)).answers
+        if new_answers and new_answers[0].reply is Reply.CLOSED:
+            new_answers[0] = _read_refusal(new_answers[0], is_last=index is indexes[-1])
+        answers += new_answers
+        has_project = any(answer.has_project for answer in new_answers)
+        if has_project or not SearchResult(answers).complete:
             break
     if find_links:
-        answers += pages.search_with(project, replace(read_config(), indexes=(), find_links=find_links)).answers
+        config = replace(read_config(), indexes=(), find_links=find_links)
+        answers += pages.search_with(project, config).answers
     return SearchResult(answers)
 
 
-def confirm_first_release(project: str, found: SearchResult) -> None:
-    """Raise unless each index that lacks the project shows that it is an index. A mistyped one lacks every project."""
-    if any(answer.is_index and answer.files for answer in found.answers):
+def confirm_first_release(project: str, result: SearchResult) -> None:
+    """Raise unless each index that lacks the project is really an index. A mistyped address lacks every project."""
+    if any(answer.is_index and answer.files for answer in result.answers):
         return
-    for answer in found.answers:
+    for answer in result.answers:
         if answer.is_index and answer.reply is not Reply.LINKS and not _is_index(answer.url):
             raise WheelcheckError(
                 printable(
@@ -55,11 +57,14 @@ def confirm_first_release(project: str, found: SearchResult) -> None:
 
 
 def _config_for(index: Index) -> PipConfig:
+    """Return pip's configuration, changed so that only this index is searched."""
     if index is PIP:
         return read_config()
     config = read_config(index.url)
     config = replace(config, trusted_hosts=(*config.trusted_hosts, *index.plain_http_hosts))
-    return replace(config, indexes=(), find_links=(index.url,)) if index.is_flat else config
+    if index.is_flat:
+        return replace(config, indexes=(), find_links=(index.url,))
+    return config
 
 
 def _read_refusal(answer: Answer, *, is_last: bool) -> Answer:
@@ -70,6 +75,7 @@ def _read_refusal(answer: Answer, *, is_last: bool) -> Answer:
 
 
 def _is_index(url: str) -> bool:
+    """Return whether there is a package index at the URL, judged by a well-known project or by the root page."""
     if not pages.is_remote(url):
         folder = pages.local_path(url)
         return folder.is_dir() and not (folder / "simple").is_dir()
@@ -77,11 +83,16 @@ def _is_index(url: str) -> bool:
     if pages.search_with(_EVER_PRESENT_PROJECT, config).files:
         return True
     with suppress(RequestError, ValueError):
-        with Session(config).get(f"{url.rstrip('/')}/", {"Accept": "text/html, */*; q=0.1"}) as (response, final_url):
-            start = response.read(_START_OF_ROOT_PAGE) if response.status == 200 else None
-        if start is not None and address_of(final_url).endswith(address_of(url).rpartition("/")[2]):
-            is_json_list = start.lstrip().startswith(b"{") and b'"projects"' in start
-            return is_json_list or _lists_projects(read_page(start, final_url), final_url)
+        root_url = f"{url.rstrip('/')}/"
+        with Session(config).get(root_url, {"Accept": "text/html, */*; q=0.1"}) as (response, final_url):
+            if response.status != 200:
+                return False
+            start = response.read(_START_OF_ROOT_PAGE)
+        last_segment = address_of(url).rpartition("/")[2]
+        if not address_of(final_url).endswith(last_segment):
+            return False  # The server has redirected to another page, such as a login page.
+        is_json_list = start.lstrip().startswith(b"{") and b'"projects"' in start
+        return is_json_list or _lists_projects(read_page(start, final_url), final_url)
     return False
 
 
@@ -91,11 +102,12 @@ def _lists_projects(page: Page, url: str) -> bool:
         return True
     if page.asks_for_password:
         return False
-    if not page.links:  # An index that has no project yet.
+    if not page.links:  # This may be an index that has no project yet.
         return not page.text or "simple" in page.text.lower()
     root = f"{address_of(url)}/"
     names = [address_of(link.url).removeprefix(root) for link in page.links]
     projects = [name for name in names if re.fullmatch(r"[\w.-]+", name)]
     is_above_an_index = "simple" in projects
     holds_files = any(name.endswith((".whl", *SDIST_SUFFIXES)) for name in projects)
-    return 2 * len(projects) >= len(names) and not (is_above_an_index or holds_files)
+    mostly_lists_projects = 2 * len(projects) >= len(names)
+    return mostly_lists_projects and not is_above_an_index and not holds_files

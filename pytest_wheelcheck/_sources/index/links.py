@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urldefrag, urljoin
 
 
 class Link(NamedTuple):
-    """`hashes` maps an algorithm to a hex digest. `upload_time` is in ISO 8601, or empty if the page has none."""
+    """A link to a file. `hashes` maps an algorithm to a hex digest. `upload_time` is in ISO 8601, or empty."""
 
     url: str
     hashes: Mapping[str, str] = {}
@@ -22,7 +22,7 @@ class Link(NamedTuple):
 
 @dataclass
 class Page:
-    """What a page says. `status` is the project's, as in PEP 792."""
+    """The contents of an index's page. `status` is the project's status, as in PEP 792."""
 
     links: list[Link] = field(default_factory=list)
     status: str = ""
@@ -32,7 +32,7 @@ class Page:
 
 
 def read_page(body: bytes, url: str) -> Page:
-    """Parse a page that was found at `url`. Raises ValueError for JSON that is no index's, or for broken markup."""
+    """Parse a page that was found at `url`. Raise ValueError for broken markup, or JSON that is not an index's."""
     text = body.decode("utf-8-sig", errors="replace")
     try:
         if text.lstrip().startswith("{"):
@@ -53,9 +53,10 @@ def link_to(url: str) -> Link:
 
 def _json_page(document: dict[str, Any], url: str) -> Page:
     page = Page(declares_simple_api=True)
-    if "projects" in document:  # The root page of an index.
+    if "projects" in document:  # This is the root page of an index.
         return page
-    page.status = str((document.get("project-status") or {}).get("status", ""))
+    project_status = document.get("project-status") or {}
+    page.status = str(project_status.get("status", ""))
     for file in document["files"]:
         if not file.get("url"):  # pip skips such an entry too.
             continue
@@ -97,7 +98,8 @@ class _PageParser(HTMLParser):
 
     def close(self) -> None:
         super().close()
-        self.page.text = " ".join(" ".join(self._texts).split())
+        words = " ".join(self._texts).split()
+        self.page.text = " ".join(words)
 
     def _add_link(self, attributes: dict[str, str]) -> None:
         try:

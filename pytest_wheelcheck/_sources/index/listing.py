@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 
 class Listing(NamedTuple):
-    """`status` is the project's, as in PEP 792. The file itself may be published, or another under its name."""
+    """What the index at `location` says of one local file.
+
+    `status` is the project's status, as in PEP 792. `is_published` means that this very file is on the index, and
+    `is_name_taken` that the index has a different file of the same name.
+    """
 
     location: str
     status: str = ""

@@ -22,7 +22,7 @@ __tracebackhide__ = hide_expected
 
 @dataclass(frozen=True)
 class Index:
-    """`url` includes the login, if there is one. A flat index is a find-links location.
+    """A package index. `url` includes the login, if there is one. A flat index is a find-links location.
 
     An explicit index serves only the requirements that are pinned to it. A default one replaces the public index.
     """
@@ -33,7 +33,7 @@ class Index:
     is_explicit: bool = False
     is_default: bool = False
     takes_uploads: bool = False
-    is_the_projects: bool = True  # False if it is set for every project, by a variable or in the user's uv.toml
+    is_the_projects: bool = True  # This is False if a variable or the user's uv.toml sets the index for every project.
 
     @property
     def plain_http_hosts(self) -> tuple[str, ...]:
@@ -42,7 +42,7 @@ class Index:
         return (f"{parts.hostname}:{parts.port or 80}",) if parts.scheme == "http" else ()
 
 
-# Stands for all that pip is configured with, which takes the place of the public index.
+# This stands for all of pip's configured locations, which take the place of the public index.
 PIP = Index("", "pip")
 
 
@@ -58,7 +58,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class NamedIndexes:
-    """`in_order` is searched until an index has the project. `others` are the explicit indexes."""
+    """A project's indexes. `in_order` is searched until an index has the name. `others` are the explicit indexes."""
 
     in_order: tuple[Index, ...] = (PIP,)
     others: tuple[Index, ...] = ()
@@ -68,11 +68,12 @@ class NamedIndexes:
 
     def for_own_releases(self) -> list[Index]:
         """Return the indexes to ask for the project itself. The public one is last, since the name may be private."""
-        named = _private([*self.in_order, *self.others])
-        if targets := [index for index in named if index.takes_uploads]:
-            return targets
+        named = _private_only([*self.in_order, *self.others])
+        upload_targets = [index for index in named if index.takes_uploads]
+        if upload_targets:
+            return upload_targets
         is_uploaded_elsewhere = self.upload_url and not _is_public(self.upload_url, "", "upload.", "test.")
-        if is_uploaded_elsewhere and not (named or pip_config.is_set("index-url", "extra-index-url", "no-index")):
+        if is_uploaded_elsewhere and not named and not pip_config.is_set("index-url", "extra-index-url", "no-index"):
             raise WheelcheckError(
                 f"the project is published to {shown(self.upload_url)}, and names no index for it; set `check-url` "
                 "in [tool.uv], or pip's index-url"
@@ -99,8 +100,32 @@ def address_of(url: str) -> str:
 
 
 def _uv_indexes(root: Path) -> NamedIndexes:
-    """https://docs.astral.sh/uv/concepts/indexes/"""
-    project_tables, machine_tables = uv_config.project_tables(root), uv_config.machine_tables()
+    """Return the indexes that uv would use: https://docs.astral.sh/uv/concepts/indexes/"""
+    project_tables = uv_config.project_tables(root)
+    machine_tables = uv_config.machine_tables()
+    by_name = _uv_indexes_by_name(project_tables, machine_tables)
+    indexes = list(by_name.values())
+
+    find_links = [location for location in os.environ.get("UV_FIND_LINKS", "").split(",") if location]
+    pins: list[Pin] = []
+    for table in (*project_tables, *machine_tables):
+        find_links += [_as_url(location, table.file) for location in table.settings.get("find-links", ())]
+        pins += _pins(table.settings.get("sources", {}), "index", by_name)
+    explicit = [index for index in indexes if index.is_explicit]
+    return NamedIndexes(
+        in_order=_uv_search_order(indexes),
+        others=tuple(explicit),
+        pins=tuple(pins),
+        find_links=tuple(find_links),
+        upload_url=_uv_publish_url(project_tables),
+    )
+
+
+def _uv_indexes_by_name(project_tables: list[UvTable], machine_tables: list[UvTable]) -> dict[str, Index]:
+    """Return each index under its name, or else its URL. The first definition of a name takes precedence.
+
+    If pip is set to use no index, only the project's own indexes count.
+    """
     pip_has_no_index = pip_config.is_set("no-index")
     indexes = [] if pip_has_no_index else list(_uv_variables())
     for table in project_tables:
@@ -108,11 +133,14 @@ def _uv_indexes(root: Path) -> NamedIndexes:
     if not pip_has_no_index:
         for table in machine_tables:
             indexes += [replace(index, is_the_projects=False) for index in _uv_table_indexes(table)]
-
     by_name: dict[str, Index] = {}
     for index in indexes:
         by_name.setdefault(index.name or index.url, index)
-    indexes = list(by_name.values())
+    return by_name
+
+
+def _uv_search_order(indexes: list[Index]) -> tuple[Index, ...]:
+    """Return the indexes that are not explicit, with the default index last."""
     in_order = [index for index in indexes if not (index.is_default or index.is_explicit)]
     default = next((index for index in indexes if index.is_default), PIP)
     if not default.is_explicit:
@@ -120,19 +148,18 @@ def _uv_indexes(root: Path) -> NamedIndexes:
     # The user has set a default index for uv and another for pip. Either may have this project.
     if not default.is_the_projects and pip_config.is_set("index-url", "extra-index-url"):
         in_order.append(PIP)
+    return _without_duplicates(in_order)
 
-    find_links = [each for each in os.environ.get("UV_FIND_LINKS", "").split(",") if each]
-    pins: list[Pin] = []
-    for table in (*project_tables, *machine_tables):
-        find_links += [_located(each, table.file) for each in table.settings.get("find-links", ())]
-        pins += _pins(table.settings.get("sources", {}), "index", by_name)
-    explicit = [index for index in indexes if index.is_explicit]
-    upload_urls = (table.settings.get("publish-url") for table in project_tables)
-    upload_url = str(next(filter(None, upload_urls), ""))
-    return NamedIndexes(_searched(in_order), tuple(explicit), tuple(pins), tuple(find_links), upload_url)
+
+def _uv_publish_url(tables: list[UvTable]) -> str:
+    for table in tables:
+        if url := table.settings.get("publish-url"):
+            return str(url)
+    return ""
 
 
 def _uv_variables() -> Iterator[Index]:
+    """Yield the indexes that uv's environment variables name. A value is a URL, or NAME=URL."""
     for variable in ("UV_INDEX", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX_URL"):
         for value in os.environ.get(variable, "").split():
             name, url = "", value
@@ -146,33 +173,34 @@ def _uv_table_indexes(table: UvTable) -> Iterator[Index]:
     for entry in table.settings.get("index", ()):
         name = entry.get("name", "")
         yield Index(
-            _with_login(_located(entry["url"], table.file), "UV_INDEX", name),
+            _with_login(_as_url(entry["url"], table.file), "UV_INDEX", name),
             name,
             is_flat=entry.get("format") == "flat",
             is_explicit=bool(entry.get("explicit")),
             is_default=bool(entry.get("default")),
             takes_uploads="publish-url" in entry,
         )
-    if url := table.settings.get("check-url"):  # The index of the place that `uv publish` uploads to.
+    if url := table.settings.get("check-url"):  # This is the index on which the uploads of `uv publish` appear.
         yield Index(url, is_explicit=True, takes_uploads=True)
     for settings in (table.settings, table.settings.get("pip", {})):
         for url in settings.get("extra-index-url", ()):
-            yield Index(_located(url, table.file))
+            yield Index(_as_url(url, table.file))
         if url := settings.get("index-url"):
-            yield Index(_located(url, table.file), is_default=True)
+            yield Index(_as_url(url, table.file), is_default=True)
 
 
 def _with_poetry_sources(named: NamedIndexes, poetry: Mapping[str, Any]) -> NamedIndexes:
-    """https://python-poetry.org/docs/repositories/"""
+    """Add the sources of [tool.poetry], by their priority: https://python-poetry.org/docs/repositories/"""
     primary: list[Index] = []
     supplemental: list[Index] = []
     explicit: list[Index] = []
+    groups = {"explicit": explicit, "supplemental": supplemental, "secondary": supplemental}
     by_name: dict[str, Index] = {}
     names_the_public_index = False
     for source in poetry.get("source", ()):
         name = source["name"]
-        priority = source.get("priority", "secondary" if source.get("secondary") else "primary")
-        group = {"explicit": explicit, "supplemental": supplemental, "secondary": supplemental}.get(priority, primary)
+        default_priority = "secondary" if source.get("secondary") else "primary"
+        group = groups.get(source.get("priority", default_priority), primary)
         if name.lower() == "pypi" and "url" not in source:
             names_the_public_index = True
             by_name[name] = PIP
@@ -188,47 +216,60 @@ def _with_poetry_sources(named: NamedIndexes, poetry: Mapping[str, Any]) -> Name
     pins = _pins(poetry.get("dependencies", {}), "source", by_name)
     return replace(
         named,
-        in_order=_searched([*primary, *supplemental]),
+        in_order=_without_duplicates([*primary, *supplemental]),
         others=(*explicit, *named.others),
         pins=(*pins, *named.pins),
     )
 
 
 def _with_pdm_sources(named: NamedIndexes, pdm: Mapping[str, Any]) -> NamedIndexes:
-    """PDM searches the public index first, unless a source called pypi takes its place."""
+    """Add the sources of [tool.pdm]. PDM searches the public index first, unless a source called pypi replaces it."""
     sources = []
     for source in pdm.get("source", ()):
         url = os.path.expandvars(source["url"])
         sources.append(Index(url, source.get("name", ""), is_flat=source.get("type") == "find_links"))
     if not sources:
         return named
-    public = () if any(index.name == "pypi" for index in sources) else named.in_order
-    return replace(named, in_order=_searched([*public, *sources]))
+    replaces_the_public_index = any(index.name == "pypi" for index in sources)
+    public = () if replaces_the_public_index else named.in_order
+    return replace(named, in_order=_without_duplicates([*public, *sources]))
 
 
 def _pins(requirements: Mapping[str, Any], key: str, by_name: Mapping[str, Index]) -> Iterator[Pin]:
-    """`key` is what names the index in a requirement's table. A requirement may have a list of such tables."""
+    """Yield a pin for each requirement that names an index, as torch = { index = "pytorch" } does.
+
+    `key` is "index" for uv and "source" for Poetry. A requirement may have one table or a list of tables.
+    """
     for project, value in requirements.items():
-        for entry in value if isinstance(value, list) else [value]:
-            if isinstance(entry, dict) and entry.get(key) in by_name and "group" not in entry:
-                marker = entry.get("marker") or entry.get("markers", "")
-                index = _as_pip_has_it(by_name[entry[key]])
-                yield Pin(canonicalize_name(project), index, marker, entry.get("extra", ""))
+        entries = value if isinstance(value, list) else [value]
+        for entry in entries:
+            names_an_index = isinstance(entry, dict) and entry.get(key) in by_name
+            if not names_an_index or "group" in entry:  # A dependency group is no part of a wheel.
+                continue
+            marker = entry.get("marker") or entry.get("markers", "")
+            index = _merged_with_pip(by_name[entry[key]])
+            yield Pin(canonicalize_name(project), index, marker, entry.get("extra", ""))
 
 
-def _searched(indexes: Iterable[Index]) -> tuple[Index, ...]:
+def _without_duplicates(indexes: Iterable[Index]) -> tuple[Index, ...]:
+    """Return the indexes merged with pip's configuration, and only the first one of each address."""
     by_address: dict[str, Index] = {}
-    for index in map(_as_pip_has_it, indexes):
-        by_address.setdefault(address_of(index.url), index)
+    for index in indexes:
+        merged = _merged_with_pip(index)
+        by_address.setdefault(address_of(merged.url), merged)
     return tuple(by_address.values())
 
 
-def _private(indexes: Iterable[Index]) -> tuple[Index, ...]:
+def _private_only(indexes: Iterable[Index]) -> tuple[Index, ...]:
     """Leave out the public index and its test instance, which uv's guide to publishing has every project name."""
-    return tuple(index for index in _searched(indexes) if index is not PIP and not _is_public(index.url, "test."))
+    private = []
+    for index in _without_duplicates(indexes):
+        if index is not PIP and not _is_public(index.url, "test."):
+            private.append(index)
+    return tuple(private)
 
 
-def _as_pip_has_it(index: Index) -> Index:
+def _merged_with_pip(index: Index) -> Index:
     """Replace the public index with pip's configuration, which may name a mirror. Take a missing login from pip too."""
     if index is PIP or _is_public(index.url, ""):
         return PIP
@@ -248,17 +289,20 @@ def _is_public(url: str, *prefixes: str) -> bool:
     return urlsplit(url).hostname in [f"{prefix}{public_host}" for prefix in prefixes]
 
 
-def _located(location: str, file: Path) -> str:
-    """Return a URL as it is, and a path as a file: URL."""
+def _as_url(location: str, file: Path) -> str:
+    """Return a URL as it is, and a path as a file: URL. A path is relative to the settings file `file`."""
     return location if "://" in location else (file.parent / location).resolve().as_uri()
 
 
 def _with_login(url: str, prefix: str, name: str) -> str:
     """Add the login from the variables PREFIX_NAME_USERNAME and PREFIX_NAME_PASSWORD."""
-    stem = f"{prefix}_{re.sub(r'[^A-Z0-9]', '_', name.upper())}"
-    user, password = (os.environ.get(f"{stem}_{part}", "") for part in ("USERNAME", "PASSWORD"))
+    variable_name = re.sub(r"[^A-Z0-9]", "_", name.upper())
+    user = os.environ.get(f"{prefix}_{variable_name}_USERNAME", "")
+    password = os.environ.get(f"{prefix}_{variable_name}_PASSWORD", "")
     parts = urlsplit(url)
     if not (user or password) or parts.password or parts.scheme not in ("http", "https"):
         return url
-    login = f"{quote(user, safe='') or parts.username or ''}:{quote(password, safe='')}"
-    return parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}").geturl()
+    quoted_user = quote(user, safe="") or parts.username or ""
+    quoted_password = quote(password, safe="")
+    server = parts.netloc.rpartition("@")[2]
+    return parts._replace(netloc=f"{quoted_user}:{quoted_password}@{server}").geturl()

@@ -1,4 +1,4 @@
-"""What the user's package indexes and find-links have of a project (PEP 503 and PEP 691).
+"""Listing a project's files on the user's package indexes and find-links locations (PEP 503 and PEP 691).
 
 `pip download` will not do: it runs an sdist's code, refuses a wheel whose metadata is broken, and takes an index that
 is down for one without the project.
@@ -47,7 +47,8 @@ _PAGE_HEADERS = {
 class RemoteFile:
     """A file that can be downloaded.
 
-    `digest` is an algorithm and the value that the file must have. `config` is what it was found with.
+    `digest` is a hash algorithm and the value that the file must have. `config` is the pip configuration that the
+    search used, which the download needs for its credentials.
     """
 
     url: str = field(repr=False)
@@ -72,10 +73,10 @@ class Published(NamedTuple):
 class Reply(Enum):
     """The kind of reply that one location gave."""
 
-    LINKS = auto()  # a page or a folder, which may name no file of the project
+    LINKS = auto()  # The location gave a page or a folder, which may name no file of the project.
     NO_SUCH_PROJECT = auto()
-    NO_INDEX_PAGE = auto()  # something else, such as a login page
-    CLOSED = auto()  # a 403, which is how a storage bucket says 404, or a folder that is not there
+    NO_INDEX_PAGE = auto()  # The location gave something else, such as a login page.
+    CLOSED = auto()  # The status was 403, which is how a storage bucket says 404, or the folder does not exist.
     FAILED = auto()
 
 
@@ -83,8 +84,8 @@ class Reply(Enum):
 class Answer:
     """The reply of one index or find-links location.
 
-    `problem` is fit to be shown, and is empty if there is none. `status` is the project's, as in PEP 792, unless
-    the project is active.
+    `problem` says why the location could not be searched. It holds no secrets, and is empty if the search worked.
+    `status` is the project's status, as in PEP 792, and is empty for an active project.
     """
 
     url: str = field(repr=False)
@@ -98,6 +99,11 @@ class Answer:
     def location(self) -> str:
         """The URL without its secrets."""
         return shown(self.url)
+
+    @property
+    def has_project(self) -> bool:
+        """Whether the location knows the project. A quarantined project has a status, but its files are hidden."""
+        return bool(self.files or self.status)
 
 
 @dataclass(frozen=True)
@@ -115,21 +121,26 @@ class SearchResult:
 
     @property
     def answered(self) -> list[str]:
+        """The locations that could be searched."""
         return [answer.location for answer in self.answers if not answer.problem]
 
     @property
     def failed(self) -> list[str]:
+        """A line for each location that could not be searched, with the reason."""
         return [f"{answer.location}: {answer.problem}" for answer in self.answers if answer.problem]
 
     @property
     def complete(self) -> bool:
-        """Whether the search can have missed no release. Only a location after the first may be `CLOSED`."""
+        """Whether the search cannot have missed a release. A `CLOSED` reply is tolerated, except from the first."""
         if not self.answers or self.answers[0].problem:
             return False
-        return all(answer.reply is Reply.CLOSED for answer in self.answers if answer.problem)
+        failures = [answer for answer in self.answers if answer.problem]
+        return all(answer.reply is Reply.CLOSED for answer in failures)
 
 
 class _NoLinksError(Exception):
+    """A location gave no list of files. The arguments go into its `Answer`."""
+
     def __init__(self, reply: Reply, problem: str = "") -> None:
         self.reply = reply
         self.problem = problem
@@ -141,6 +152,7 @@ def search(project: str, index_url: str | None = None) -> SearchResult:
 
 
 def search_with(project: str, config: PipConfig) -> SearchResult:
+    """Ask each index and find-links location of a configuration for the files of a project."""
     project = canonicalize_name(project)
     session = Session(config)
 
@@ -149,9 +161,12 @@ def search_with(project: str, config: PipConfig) -> SearchResult:
             page = _page(session, location, project if is_index else "")
         except _NoLinksError as error:
             return Answer(location, is_index, error.reply, problem=shown(error.problem))
-        files = (_published(link, project, config) for link in page.links)
+        files = []
+        for link in page.links:
+            if published := _published(link, project, config):
+                files.append(published)
         status = "" if page.status == "active" else page.status
-        return Answer(location, is_index, Reply.LINKS, tuple(filter(None, files)), status=status)
+        return Answer(location, is_index, Reply.LINKS, tuple(files), status=status)
 
     answers = [ask(index, is_index=True) for index in config.indexes]
     answers += [ask(location, is_index=False) for location in config.find_links]
@@ -163,7 +178,7 @@ def is_remote(location: str) -> bool:
 
 
 def local_path(location: str) -> Path:
-    """The path that a file: URL or a path in pip's configuration means."""
+    """Return the path that a file: URL or a path in pip's configuration means."""
     if location.lower().startswith("file:"):
         url = urlsplit(location)
         server = "" if url.netloc in ("", "localhost") else f"//{url.netloc}"
@@ -172,11 +187,12 @@ def local_path(location: str) -> Path:
 
 
 def _page(session: Session, location: str, project: str) -> Page:
-    """`project` is empty for a find-links location."""
+    """Read a project's page on an index, or a find-links location if `project` is empty."""
     try:
         if not is_remote(location):
             return _local_page(local_path(location), project)
-        return _remote_page(session, f"{location.rstrip('/')}/{project}/" if project else location, project)
+        url = f"{location.rstrip('/')}/{project}/" if project else location
+        return _remote_page(session, url, project)
     except OSError as error:
         raise _NoLinksError(Reply.FAILED, error.strerror or str(error)) from None
     except (RequestError, ValueError) as error:
@@ -184,7 +200,7 @@ def _page(session: Session, location: str, project: str) -> Page:
 
 
 def _remote_page(session: Session, url: str, project: str) -> Page:
-    """`project` is empty for a find-links page, which may list any."""
+    """Fetch a page, or raise _NoLinksError. `project` is empty for a find-links page, which may list any project."""
     if not session.is_secure(url):
         raise _NoLinksError(Reply.FAILED, "pip does not trust it; use https, or set pip's trusted-host")
     if url_filename(url).endswith((".whl", *SDIST_SUFFIXES)):
@@ -220,7 +236,7 @@ def _refuse_disguised_login(body: bytes, url: str, project: str) -> None:
 
 
 def _is_distribution(link: Link, project: str) -> bool:
-    """A login page may offer downloads too, such as a certificate or a VPN client."""
+    """Return whether a link leads to a file of the project. A login page may offer others, such as a VPN client."""
     name = url_filename(link.url)
     return name.endswith((".whl", ".egg", ".exe", *SDIST_SUFFIXES)) and canonicalize_name(name).startswith(project)
 
@@ -262,13 +278,15 @@ def _published(link: Link, project: str, config: PipConfig) -> Published | None:
         if file.name.endswith(".whl"):
             name, version, tags = parse_filename(file.name)
         else:
-            (name, version), tags = split_sdist_name(file.name), frozenset()
+            name, version = split_sdist_name(file.name)
+            tags = frozenset()
         if name == project:
             return Published(file, version, tags, link.requires_python, link.yanked)
     return None
 
 
 def _digest(link: Link) -> tuple[str, str] | None:
+    """Return the preferred one of a link's hashes, as the algorithm and the value."""
     for algorithm in _ALGORITHMS:
         if value := link.hashes.get(algorithm):
             return algorithm, str(value).lower()

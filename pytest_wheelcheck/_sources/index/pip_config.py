@@ -71,10 +71,11 @@ def read_config(index_url: str | None = None) -> PipConfig:
 def public_index() -> str:
     """Return the URL of the index that pip uses when nothing is configured."""
     command = [*module(sys.executable, "pip"), "download", "--help"]
-    env = {name: value for name, value in environment.for_tools({}).items() if not name.startswith("PIP_")}
+    env = environment.without_pip_settings()
     env |= {"PIP_CONFIG_FILE": os.devnull, "COLUMNS": "1000"}
     result = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", errors="replace", check=False)
-    if not (match := re.search(r"(?s)--index-url.*?(https://[\w./-]+/simple)", result.stdout)):
+    match = re.search(r"(?s)--index-url.*?(https://[\w./-]+/simple)", result.stdout)
+    if not match:
         raise _unreadable("`pip download --help` names no default index; set pip's index-url")
     return match[1]
 
@@ -96,9 +97,11 @@ def install_options() -> dict[str, str]:
 
 
 def _options(sections: tuple[str, ...] = _SECTIONS) -> dict[str, str]:
+    """Return pip's options by their long names. The PIP_* variables override these sections of its files."""
     files = _ConfigFiles(strict=False)
     if os.environ.get("PIP_CONFIG_FILE") != os.devnull:
-        for path in _config_files(frozenset(environment.for_tools({}).items())):
+        variables = frozenset(environment.for_tools({}).items())
+        for path in _config_files(variables):
             try:
                 files.read(path)
             except (configparser.Error, UnicodeError):
@@ -111,15 +114,17 @@ def _options(sections: tuple[str, ...] = _SECTIONS) -> dict[str, str]:
         if name.startswith("PIP_"):
             settings.append((name.removeprefix("PIP_"), value))
     options = {_option_name(name): value for name, value in settings if value}
-    for name, number in (("timeout", float), ("retries", int), ("resume-retries", int)):
+    for name, to_number in (("timeout", float), ("retries", int), ("resume-retries", int)):
         try:
-            number(options.get(name, 0))
+            to_number(options.get(name, 0))
         except ValueError:
             raise _unreadable(f"{name} must be a number, not {options[name]!r}") from None
     return options
 
 
 class _ConfigFiles(configparser.RawConfigParser):
+    """A parser that normalises the names of options, so that a later file overrides an earlier one in any spelling."""
+
     def optionxform(self, optionstr: str) -> str:
         return _option_name(optionstr)
 

@@ -32,11 +32,11 @@ _LOGGERS_THAT_SHOW_URLS = ("urllib3.connection", "urllib3.connectionpool", "urll
 
 
 class RequestError(Exception):
-    """A request got no whole reply. The message is the reason, and names no URL."""
+    """A request got no complete reply. The message is the reason, and names no URL."""
 
 
 class Session:
-    """Each request has a connection of its own, so there is nothing to close, and threads may share a session."""
+    """Sends requests. Each has its own connection, so there is nothing to close, and threads may share a session."""
 
     def __init__(self, config: PipConfig) -> None:
         self._config = config
@@ -52,13 +52,13 @@ class Session:
 
     @contextmanager
     def get(self, url: str, headers: Mapping[str, str]) -> Iterator[tuple[BaseHTTPResponse, str]]:
-        """Give the reply, whatever its status and with its body unread, and the URL that redirects led to.
+        """Send a GET request, and yield the reply together with the URL that the redirects led to.
 
-        Raises RequestError.
+        The reply may have any status, and its body is unread. Raise RequestError if there is no reply.
         """
         config = self._config
         credentials = Credentials(_parse(url), [*config.indexes, *config.find_links], config.keyring_provider)
-        # urllib3 is not left to follow redirects, because each server has its own credentials, proxy and trust.
+        # We follow redirects ourselves, because each server has its own credentials, proxy and trust.
         for _ in range(_MOST_REDIRECTS):
             address = _parse(url)
             with ExitStack() as stack:
@@ -69,7 +69,8 @@ class Session:
                     if response.status == 401 and (login := credentials.keyring_login(address)):
                         response = self._send(pool, address, headers, login)
                         stack.callback(response.close)
-                    if not (location := response.get_redirect_location()):
+                    location = response.get_redirect_location()
+                    if not location:
                         yield response, url
                         return
                 except HTTPError as error:
@@ -102,6 +103,7 @@ class Session:
         return response
 
     def _pool(self, address: Url) -> PoolManager:
+        """Return a connection pool with the TLS settings and the proxy that apply to the address."""
         tls = self._tls_options(address)
         proxy = self._proxy(address)
         if tls.get("cert_reqs") == ssl.CERT_NONE:
@@ -176,7 +178,7 @@ class Session:
 
 
 def refusal(response: BaseHTTPResponse) -> str:
-    """Say why a reply with this status is of no use."""
+    """Return the reason to show for a reply with an error status, with advice if a login was refused."""
     answer = f"it answers {response.status} {response.reason}"
     if response.status == 401:
         return f"{answer}; check the credentials in the URL, in netrc, or in the keyring (see pip's keyring-provider)"
@@ -186,7 +188,7 @@ def refusal(response: BaseHTTPResponse) -> str:
 
 
 def _parse(url: str) -> Url:
-    with suppress(ValueError):  # Its message may quote a part of the password.
+    with suppress(ValueError):  # urllib3's message is not shown, because it may quote a part of the password.
         address = parse_url(url)
         if address.scheme in ("http", "https") and address.host:
             return address
@@ -194,7 +196,7 @@ def _parse(url: str) -> Url:
 
 
 def _ignore_insecure_warning(address: Url) -> None:
-    """The user chose to trust a host, and pytest may turn urllib3's warning about that into an error."""
+    """Silence urllib3's warning about a host that the user chose to trust. pytest may turn it into an error."""
     host = re.escape((address.host or "").strip("[]"))
     warnings.filterwarnings("ignore", f".*'{host}'", InsecureRequestWarning)
 
@@ -204,8 +206,9 @@ def _ip_address(address: Url) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
 
 
 def _bypasses_proxy(address: Url) -> bool:
-    """pip also takes networks in no_proxy, such as 10.0.0.0/8, which the standard library does not."""
-    for entry in (os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")).split(","):
+    """Return whether no_proxy covers the address. Like pip and unlike urllib, accept networks such as 10.0.0.0/8."""
+    no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    for entry in no_proxy.split(","):
         with suppress(ValueError):
             if _ip_address(address) in ipaddress.ip_network(entry.strip(), strict=False):
                 return True
@@ -214,6 +217,7 @@ def _bypasses_proxy(address: Url) -> bool:
 
 @contextmanager
 def _reading(option: str) -> Iterator[None]:
+    """Turn a failure to read the file that one of pip's options names into a RequestError."""
     try:
         yield
     except OSError as error:
@@ -222,20 +226,21 @@ def _reading(option: str) -> Iterator[None]:
 
 @contextmanager
 def _unlogged() -> Iterator[None]:
-    """urllib3 logs each URL with any token in it, and pytest shows the log of a test that fails."""
+    """Silence urllib3's loggers. They log each URL with any token in it, and pytest shows a failed test's log."""
 
     def drop(record: logging.LogRecord) -> bool:
         return False
 
     with ExitStack() as stack:
-        for logger in map(logging.getLogger, _LOGGERS_THAT_SHOW_URLS):
+        for name in _LOGGERS_THAT_SHOW_URLS:
+            logger = logging.getLogger(name)
             logger.addFilter(drop)
             stack.callback(logger.removeFilter, drop)
         yield
 
 
 def _reason(error: BaseException) -> str:
-    """Return the message of the first cause, which is the plainest, such as 'Connection refused'."""
+    """Return the message of an error's root cause, which is the plainest, such as 'Connection refused'."""
     while cause := _cause(error):
         error = cause
     if isinstance(error, OSError) and error.strerror:

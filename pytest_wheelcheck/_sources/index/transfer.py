@@ -1,4 +1,4 @@
-"""Copying a published file to disk, and resuming a download that is cut."""
+"""Copying a published file to disk, and resuming a download that is cut short."""
 
 from __future__ import annotations
 
@@ -36,34 +36,35 @@ def download(file: RemoteFile, path: Path) -> None:
 def _download(file: RemoteFile, path: Path) -> None:
     config = file.config or read_config()
     session = Session(config)
-    resume: dict[str, str] = {}
+    resume_headers: dict[str, str] = {}
     for _ in range(1 + max(config.resume_retries, 0)):
-        # The file is wanted as it is stored. A server may call a .tar.gz 'gzip-encoded'.
-        with session.get(file.url, {"Accept-Encoding": "identity", **resume}) as (response, _):
-            if resume and response.status == 416:  # The server has nothing after our last byte, so start again.
-                resume = {}
+        # We ask for the file as it is stored, because a server may call a .tar.gz 'gzip-encoded'.
+        with session.get(file.url, {"Accept-Encoding": "identity", **resume_headers}) as (response, _):
+            if resume_headers and response.status == 416:
+                resume_headers = {}  # The server has nothing after our last byte, so start again.
                 continue
-            if _save(response, path, resumed=bool(resume)):
+            if _save(response, path, resumed=bool(resume_headers)):
                 return
-            resume = _resume_headers(response, path, has_hash=file.digest is not None)
+            resume_headers = _resume_headers(response, path, has_hash=file.digest is not None)
     raise RequestError(f"the download was cut short, at {path.stat().st_size:,} bytes")
 
 
 def _save(response: BaseHTTPResponse, path: Path, resumed: bool) -> bool:
     """Write the body to `path`, and return whether all of it arrived."""
-    is_the_rest = resumed and response.status == 206
-    if response.status != 200 and not is_the_rest:
+    is_continuation = resumed and response.status == 206
+    if response.status != 200 and not is_continuation:
         raise RequestError(refusal(response))
-    if is_the_rest and not response.headers.get("Content-Range", "").startswith(f"bytes {path.stat().st_size}-"):
+    content_range = response.headers.get("Content-Range", "")
+    if is_continuation and not content_range.startswith(f"bytes {path.stat().st_size}-"):
         raise RequestError("the download was cut short, and the server resumed it at another place")
-    with path.open("ab" if is_the_rest else "wb") as output:
+    with path.open("ab" if is_continuation else "wb") as output:
         try:
             output.writelines(response.stream(decode_content=False))
         except HTTPError:
             return False
     # A server may send less than the range that was asked for, as in "bytes 100-199/1000".
-    whole_size = response.headers.get("Content-Range", "").rpartition("/")[2]
-    if is_the_rest and whole_size.isdecimal() and path.stat().st_size < int(whole_size):
+    whole_size = content_range.rpartition("/")[2]
+    if is_continuation and whole_size.isdecimal() and path.stat().st_size < int(whole_size):
         return False
     # The content type alone is no proof, because some servers call every file text/html.
     if response.headers.get("Content-Type", "").startswith("text/html") and _starts_as_html(path):
@@ -77,8 +78,12 @@ def _starts_as_html(path: Path) -> bool:
 
 
 def _resume_headers(response: BaseHTTPResponse, path: Path, has_hash: bool) -> dict[str, str]:
-    """Ask for the rest only if a file that was replaced meanwhile would be noticed; otherwise start again."""
-    rest = {"Range": f"bytes={path.stat().st_size}-"}
-    if version := response.headers.get("ETag") or response.headers.get("Last-Modified"):
-        return rest | {"If-Range": version}
-    return rest if has_hash else {}
+    """Return the headers that ask for the rest of a file, or none to start again.
+
+    A download is resumed only if we would notice that the file was replaced in the meantime.
+    """
+    headers = {"Range": f"bytes={path.stat().st_size}-"}
+    version = response.headers.get("ETag") or response.headers.get("Last-Modified")
+    if version:
+        return headers | {"If-Range": version}
+    return headers if has_hash else {}

@@ -24,15 +24,17 @@ class UvTable(NamedTuple):
 
 def project_tables(root: Path) -> list[UvTable]:
     """Return the settings of the nearest folder that has any, and then those of the workspace around it."""
-    found: list[UvTable] = []
+    tables: list[UvTable] = []
     for folder in (root, *root.parents):
         pyproject = UvTable(folder / "pyproject.toml", tool_table(folder, "uv"))
-        if not found or "workspace" in pyproject.settings:
-            tables = [_uv_toml(folder / "uv.toml"), pyproject]
-            found += [table for table in tables if table.settings]
-        if "workspace" in pyproject.settings:
+        is_workspace_root = "workspace" in pyproject.settings
+        if not tables or is_workspace_root:
+            for table in (_uv_toml(folder / "uv.toml"), pyproject):
+                if table.settings:
+                    tables.append(table)
+        if is_workspace_root:
             break
-    return found
+    return tables
 
 
 def machine_tables() -> list[UvTable]:
@@ -44,8 +46,9 @@ def machine_tables() -> list[UvTable]:
     if sys.platform == "win32":
         folders = [user_config_path(roaming=True), Path(os.environ.get("PROGRAMDATA", "C:/ProgramData"))]
     else:
-        system = os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":")
-        folders = [Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"), *map(Path, system), Path("/etc")]
+        user_folder = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+        system_folders = os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":")
+        folders = [Path(folder) for folder in (user_folder, *system_folders, "/etc")]
     return [_uv_toml(folder / "uv" / "uv.toml") for folder in folders]
 
 

@@ -24,7 +24,7 @@ from .venv import Venv
 __tracebackhide__ = hide_expected
 
 # Like the PYTHON* variables, these point at our environment or the checkout. The last one is set by pytest-django.
-_LEADS_TO_THE_HOST = ("VIRTUAL_ENV", "__PYVENV_LAUNCHER__", "OLDPWD", "MYPYPATH", "DJANGO_SETTINGS_MODULE")
+_HOST_VARIABLES = ("VIRTUAL_ENV", "__PYVENV_LAUNCHER__", "OLDPWD", "MYPYPATH", "DJANGO_SETTINGS_MODULE")
 
 
 class CommandResult(NamedTuple):
@@ -37,14 +37,16 @@ class CommandResult(NamedTuple):
 
 def variables(venv: Venv, cwd: Path, extra: Mapping[str, str]) -> dict[str, str]:
     """Return the user's variables with only this virtual environment active, and with `extra` added."""
+    # `for_tools` leaves out the state of the test run. The values that it adds or changes are not wanted here.
     inherited = environment.for_tools({}).keys() & os.environ.keys()
-    env = {name: os.environ[name] for name in inherited if not name.startswith(("PYTHON", *_LEADS_TO_THE_HOST))}
+    env = {name: os.environ[name] for name in inherited if not name.startswith(("PYTHON", *_HOST_VARIABLES))}
     path = [str(venv.python.parent)]
     if "PATH" in extra:
         path.append(extra["PATH"])
     else:
-        for folder in map(Path, os.get_exec_path()):
-            if folder.is_absolute() and not _is_venv(folder):
+        for entry in os.get_exec_path():
+            folder = Path(entry)
+            if folder.is_absolute() and not _is_in_a_venv(folder):
                 path.append(str(folder))
     env |= {
         "VIRTUAL_ENV": str(venv.python.parent.parent),
@@ -69,22 +71,26 @@ def find_program(venv: Venv, name: str, env: Mapping[str, str], cwd: Path) -> st
 
     A Python tool from outside the environment is never returned, since it could hide a script that the wheel lacks.
     """
-    if Path(name).name != name:
+    if Path(name).name != name:  # The name is a path, such as ./tool.
         return str(cwd / name) if (cwd / name).exists() else None
-    if found := shutil.which(name, path=venv.python.parent):
-        return found
+    if program := shutil.which(name, path=venv.python.parent):
+        return program
     if (venv.python.parent / name).is_file():
         return str(venv.python.parent / name)  # The file is not executable. Running it will report that.
-    found = shutil.which(name, path=env["PATH"])
-    if found is None or _is_named_for_the_wheel(venv, Path(name).stem) or _is_python_tool(Path(found)):
+    program = shutil.which(name, path=env["PATH"])
+    if program is None or _is_named_for_the_wheel(venv, Path(name).stem) or _is_python_tool(Path(program)):
         return None
-    return found
+    return program
 
 
 def scripts(venv: Venv) -> list[str]:
     """Return the names of the commands that the environment has."""
-    names = (path.name.removesuffix(".exe") for path in venv.python.parent.iterdir())
-    return sorted(name for name in names if not name.lower().startswith(("activate", "deactivate")))
+    names = []
+    for path in venv.python.parent.iterdir():
+        name = path.name.removesuffix(".exe")
+        if not name.lower().startswith(("activate", "deactivate")):
+            names.append(name)
+    return sorted(names)
 
 
 def execute(
@@ -92,13 +98,13 @@ def execute(
     command: Sequence[str],
     cwd: Path,
     env: Mapping[str, str],
-    given: str,
+    input_text: str,
     timeout: float | None,
     streams: Path,
 ) -> CommandResult:
-    """Run a command with `given` as its input. The files for stdin, stdout and stderr go into the folder `streams`."""
-    stdin, stdout, stderr = (streams / name for name in ("stdin", "stdout", "stderr"))
-    stdin.write_text(given, encoding="utf-8")
+    """Run a command and return its status and output. The files for its three streams go into the folder `streams`."""
+    stdin, stdout, stderr = streams / "stdin", streams / "stdout", streams / "stderr"
+    stdin.write_text(input_text, encoding="utf-8")
     started = time.monotonic()
 
     def report() -> None:
@@ -113,25 +119,30 @@ def execute(
     return CommandResult(status, output, error_output)
 
 
-def _is_venv(folder: Path) -> bool:
+def _is_in_a_venv(folder: Path) -> bool:
     return os.path.isfile(folder.parent / "pyvenv.cfg")  # noqa: PTH113 - never raises
 
 
 def _is_named_for_the_wheel(venv: Venv, name: str) -> bool:
+    """Return whether a program is named after the project or one of its modules or scripts, as demo-cli is for demo."""
     wheel = venv.wheel
-    own = [wheel.name, *wheel.layout.top_level, *(entry.name for entry in wheel.entry_points.scripts)]
-    return any(f"{canonicalize_name(name)}-".startswith(f"{canonicalize_name(each)}-") for each in own)
+    own_names = [wheel.name, *wheel.layout.top_level]
+    own_names += [script.name for script in wheel.entry_points.scripts]
+    program = f"{canonicalize_name(name)}-"
+    return any(program.startswith(f"{canonicalize_name(own_name)}-") for own_name in own_names)
 
 
 def _is_python_tool(program: Path) -> bool:
+    """Return whether a program is a Python interpreter, or a script that some Python package has installed."""
     name = program.name.lower().removesuffix(".exe")
     if re.fullmatch(r"(py|pythonw?|pypy|pip|pytest)[\d.t]*", name) or program.parent.name in ("shims", "Scripts"):
         return True
-    if any(name in entry_points(group=group).names for group in SCRIPT_GROUPS) or _is_venv(program.resolve().parent):
+    is_our_script = any(name in entry_points(group=group).names for group in SCRIPT_GROUPS)
+    if is_our_script or _is_in_a_venv(program.resolve().parent):
         return True
     try:
         with program.open("rb") as file:
-            first = file.readline(512)
+            first_line = file.readline(512)
     except OSError:
         return False
-    return first.startswith(b"#!") and b"python" in first
+    return first_line.startswith(b"#!") and b"python" in first_line

@@ -65,7 +65,7 @@ def install(
     try:
         work = Path(tempfile.mkdtemp(prefix="wheelcheck-")).resolve()
         remove = atexit.register(partial(cache.remove, work))
-        job = _Installing(wheel, runtime, required, locations, work, progress)
+        job = _Installation(wheel, runtime, required, locations, work, progress)
         try:
             site = job.run(extras, siblings, str(request.dependencies), packages)
         except BaseException:
@@ -83,47 +83,62 @@ def _known_extras(wheel: WheelFile, names: Collection[str]) -> frozenset[str]:
         if canonicalize_name(name) not in known:
             guess = did_you_mean(name, known) or f"; it has {listing(sorted(known), 20) or 'none'}"
             raise WheelcheckError(printable(f"{wheel.filename} has no extra {name!r}{guess}"))
-    return frozenset(map(canonicalize_name, names))
+    return frozenset(canonicalize_name(name) for name in names)
 
 
 def _requirements(wheel: WheelFile, runtime: Runtime, extras: frozenset[str]) -> list[Requirement]:
     """Return what the wheel requires of other projects. An extra may include others, as in all = ["demo[a,b]"]."""
-    on_others = []
+    on_other_projects = []
     included_extras = set(extras)
     for requirement in wheel.metadata.requirements:
         if not applies(requirement, runtime.markers, extras):
             continue
         if canonicalize_name(requirement.name) == wheel.name:
-            included_extras.update(map(canonicalize_name, requirement.extras))
+            included_extras.update(canonicalize_name(extra) for extra in requirement.extras)
         else:
-            on_others.append(requirement)
+            on_other_projects.append(requirement)
     if included_extras != extras:
         return _requirements(wheel, runtime, frozenset(included_extras))
-    return on_others
+    return on_other_projects
 
 
 def _siblings(
     wheel: WheelFile, required: list[Requirement], others: Sequence[WheelFile], runtime: Runtime
 ) -> list[WheelFile]:
     """Return, for each other project, the local wheel that an installer would choose if all were published."""
-
-    def serves(other: WheelFile) -> bool:
-        wanted = [each for each in required if canonicalize_name(each.name) == other.name]
-        is_allowed = all(not each.url and each.specifier.contains(str(other.version), True) for each in wanted)
-        try:
-            return is_allowed and not runtime.why_not(other)
-        except DamagedArchive:
-            # Keep a damaged wheel, so that the installer fails on it and does not take a published one instead.
-            return is_allowed
-
-    candidates = [other for other in others if other.parsed_name and other.name != wheel.name and serves(other)]
+    candidates = []
+    for other in others:
+        is_another_project = other.parsed_name and other.name != wheel.name
+        if is_another_project and _meets(other, required) and _may_run(other, runtime):
+            candidates.append(other)
     # The last wheel of each project wins, so the newest version and the best fit are sorted to the end.
     candidates.sort(key=lambda other: runtime.rank(other) or (), reverse=True)
     candidates.sort(key=lambda other: other.parsed_name.version if other.parsed_name else 0)
-    return list({other.name: other for other in candidates}.values())
+    by_project = {other.name: other for other in candidates}
+    return list(by_project.values())
 
 
-class _Installing:
+def _meets(wheel: WheelFile, requirements: list[Requirement]) -> bool:
+    """Return whether the wheel meets each of the requirements that name its project."""
+    for requirement in requirements:
+        if canonicalize_name(requirement.name) != wheel.name:
+            continue
+        if requirement.url or not requirement.specifier.contains(str(wheel.version), prereleases=True):
+            return False
+    return True
+
+
+def _may_run(wheel: WheelFile, runtime: Runtime) -> bool:
+    try:
+        return not runtime.why_not(wheel)
+    except DamagedArchive:
+        # Keep a damaged wheel, so that the installer fails on it and does not take a published one instead.
+        return True
+
+
+class _Installation:
+    """The installation of one wheel into a new environment in the folder `work`, with one log and one time limit."""
+
     def __init__(
         self,
         wheel: WheelFile,
@@ -152,41 +167,54 @@ class _Installing:
         create = make_venv(self._runtime.interpreter.executable, folder)
         self._execute(Invocation(create, environment.for_tools({})), self._work)
         # The wheel is given by its path, so that no published wheel of the same version can take its place.
-        own = f"{wheel.name}{_brackets(extras)} @ {wheel.path.as_uri()}"
+        wheel_requirement = f"{wheel.name}{_brackets(extras)} @ {wheel.path.as_uri()}"
+        package_requirements = [str(package) for package in packages]
         # The siblings are constraints, so that only those that are needed get installed.
-        constraints = [f"{each.name} @ {each.path.as_uri()}" for each in siblings]
+        constraints = [f"{sibling.name} @ {sibling.path.as_uri()}" for sibling in siblings]
         if dependencies == "newest":
-            self._install([own, *map(str, packages)], constraints)
+            self._install([wheel_requirement, *package_requirements], constraints)
         elif dependencies == "none":
-            self._install(["--no-deps", own], constraints)
+            self._install(["--no-deps", wheel_requirement], constraints)
         else:
             # Only direct requirements get their lowest versions. The wheel makes no claim about the indirect ones.
-            direct = [f"{each.name}{_brackets(each.extras)}{each.specifier}" for each in self._required if not each.url]
-            self._install([own, "--resolution=lowest-direct", *direct], constraints, needs_uv=True)
+            arguments = [wheel_requirement, "--resolution=lowest-direct", *self._direct_requirements()]
+            self._install(arguments, constraints, needs_uv=True)
         site = site_packages(folder)
-        if not any(canonicalize_name(each.name).startswith(f"{wheel.name}-") for each in site.glob("*.dist-info")):
+        dist_infos = [canonicalize_name(path.name) for path in site.glob("*.dist-info")]
+        if not any(name.startswith(f"{wheel.name}-") for name in dist_infos):
             raise WheelcheckError(
                 printable(f"{wheel.filename} did not reach its environment; do the installer's settings redirect it?")
             )
         if packages and dependencies != "newest":
             # The extra packages get their newest versions and their dependencies. Constraints protect what is tested.
             constraints += [f"{wheel.name} @ {wheel.path.as_uri()}", *self._installed_requirements(site)]
-            self._install(list(map(str, packages)), constraints, needs_uv=dependencies == "lowest")
+            self._install(package_requirements, constraints, needs_uv=dependencies == "lowest")
         return site
+
+    def _direct_requirements(self) -> list[str]:
+        """Return the wheel's requirements without their markers, apart from those that name a URL."""
+        lines = []
+        for requirement in self._required:
+            if not requirement.url:
+                lines.append(f"{requirement.name}{_brackets(requirement.extras)}{requirement.specifier}")
+        return lines
 
     def _installed_requirements(self, site: Path) -> list[str]:
         """Return a pin for each of the wheel's own requirements, at the version that is installed."""
         required = {canonicalize_name(requirement.name) for requirement in self._required}
-        installed = distributions(path=[str(site)])
-        return [f"{each.name}=={each.version}" for each in installed if canonicalize_name(each.name) in required]
+        pins = []
+        for installed in distributions(path=[str(site)]):
+            if canonicalize_name(installed.name) in required:
+                pins.append(f"{installed.name}=={installed.version}")
+        return pins
 
     def _install(self, arguments: list[str], constraints: list[str], *, needs_uv: bool = False) -> None:
         if constraints:
             file = self._work / "constraints.txt"
             file.write_text("".join(f"{line}\n" for line in constraints), encoding="utf-8")
             arguments = [*arguments, "--constraint", file.as_uri()]
-        # A wheel without its dependencies needs no index, so pip will do for it.
-        if needs_uv or ("--no-deps" not in arguments and installers.prefers_uv(self._locations)):
+        needs_an_index = "--no-deps" not in arguments
+        if needs_uv or (needs_an_index and installers.prefers_uv(self._locations)):
             invocation = installers.with_uv(self.python, arguments, self._locations, self._work)
         else:
             invocation = installers.with_pip(self._runtime, self.python, arguments, self._locations)
@@ -197,34 +225,44 @@ class _Installing:
         scrub = Scrubber(invocation.env)
 
         def report() -> None:
-            last = "".join(f": {scrub(line).strip()[:100]}" for line in process.last_lines(self._log, 1))
-            self._progress(f"still installing after {count(round(time.monotonic() - self._started), 'second')}{last}")
+            seconds = round(time.monotonic() - self._started)
+            message = f"still installing after {count(seconds, 'second')}"
+            for line in process.last_lines(self._log, 1):
+                message += f": {scrub(line).strip()[:100]}"
+            self._progress(message)
 
         deadline = self._started + TIMEOUT
         status = process.run(invocation.command, cwd, invocation.env, self._log, deadline=deadline, on_tick=report)
         if status != 0:
-            raise self._failure(status, list(map(scrub, process.last_lines(self._log, 60))))
+            last_lines = [scrub(line) for line in process.last_lines(self._log, 60)]
+            raise self._failure(status, last_lines)
 
     def _failure(self, status: int | None, lines: list[str]) -> WheelcheckError:
-        said = _error_excerpt(lines)
-        kind = WheelcheckError
+        """Return the error for an installer that failed, or timed out if `status` is None. `lines` end its output."""
+        output = "\n".join(lines)
+        reasons = _error_excerpt(lines)
+        error_class = WheelcheckError
         if status is None:
-            said.insert(0, f"it took over {TIMEOUT:,} seconds")
-        elif not said:
-            said = [f"the installer ended with {process.describe_status(status)}, and printed nothing"]
-        elif _is_about_the_requirements("\n".join(lines)):
+            reasons.insert(0, f"it took over {TIMEOUT:,} seconds")
+        elif not reasons:
+            reasons = [f"the installer ended with {process.describe_status(status)}, and printed nothing"]
+        elif _is_about_the_requirements(output):
             # To pip, an index that is down looks like one that has nothing.
-            silent = self._silent_indexes("\n".join(lines))
-            kind = WheelcheckError if silent else Unresolvable
-            said = [*(f"no answer from {each}" for each in silent), *said]
-        headline = f"cannot install {self._wheel.filename} and its dependencies: {said[0]}"
-        return kind("\n  ".join(map(printable, [headline, *said[1:]])))
+            if unreachable := self._unreachable_indexes(output):
+                reasons = [f"no answer from {index}" for index in unreachable] + reasons
+            else:
+                error_class = Unresolvable
+        headline = f"cannot install {self._wheel.filename} and its dependencies: {reasons[0]}"
+        return error_class("\n  ".join(printable(line) for line in [headline, *reasons[1:]]))
 
-    def _silent_indexes(self, output: str) -> list[str]:
+    def _unreachable_indexes(self, output: str) -> list[str]:
         """Return a line for each index that does not answer for the project that the installer could not find."""
-        not_found = re.findall(r"No matching distribution found for ([\w.-]+)", output)
-        required = [requirement.name for requirement in self._required]
-        project = [*not_found, *required, self._wheel.name][0]
+        if not_found := re.search(r"No matching distribution found for ([\w.-]+)", output):
+            project = not_found[1]
+        elif self._required:
+            project = self._required[0].name
+        else:
+            project = self._wheel.name
         pinned = self._locations.pinned.get(canonicalize_name(project))
         result = in_order.search(project, [pinned] if pinned else self._locations.in_order)
         return [] if result.complete else result.failed
@@ -244,8 +282,10 @@ def _is_about_the_requirements(output: str) -> bool:
     """Return whether the wheel's requirements are at fault, and not the user's constraints or a dependency's build."""
     if "(constraint)" in output and pip_config.constraint_files():
         return False
-    return any(words in output for words in _NO_SOLUTION) and "subprocess-exited-with-error" not in output
+    has_no_solution = any(phrase in output for phrase in _NO_SOLUTION)
+    return has_no_solution and "subprocess-exited-with-error" not in output
 
 
 def _brackets(extras: Collection[str]) -> str:
+    """Return extras as a requirement has them, such as "[cli,test]"."""
     return f"[{','.join(sorted(extras))}]" if extras else ""

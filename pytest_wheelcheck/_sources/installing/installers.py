@@ -27,7 +27,7 @@ from .runtime import Runtime
 
 __tracebackhide__ = hide_expected
 
-# These would install something else, somewhere else or nothing at all, or hide why an installation failed.
+# These options would install something else, somewhere else or nothing at all, or hide why an installation failed.
 _MISLEADING_PIP = frozenset(
     "target prefix root user python dry-run report no-deps no-dependencies only-deps only-dependencies require-hashes "
     "requirement requirements-from-script editable group platform python-version implementation abi "
@@ -51,14 +51,16 @@ def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str], locations
     could not be unset, and pip would miss the file of our own environment.
     """
     options = {name: value for name, value in pip_config.install_options().items() if name not in _MISLEADING_PIP}
-    if (index := locations.only_index) and locations.named:
+    index = locations.only_index
+    if index and locations.named:
         options.pop("extra-index-url", None)
         options["index-url"] = index.url
         options["trusted-host"] = " ".join([*options.get("trusted-host", "").split(), *index.plain_http_hosts])
     if locations.find_links:
         options["find-links"] = " ".join([*options.get("find-links", "").split(), *locations.find_links])
-    env = {name: value for name, value in environment.for_tools({}).items() if not name.startswith("PIP_")}
-    env |= {f"PIP_{name.upper().replace('-', '_')}": value for name, value in options.items()}
+    env = environment.without_pip_settings()
+    for name, value in options.items():
+        env[f"PIP_{name.upper().replace('-', '_')}"] = value
     env |= {"PIP_CONFIG_FILE": os.devnull, "PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_INPUT": "1"}
     flags = ["--ignore-installed", "--no-compile", "--no-warn-script-location", "--no-warn-conflicts"]
     return Invocation([*_pip(runtime, python), "install", *flags, "--progress-bar=off", *arguments], env)
@@ -66,12 +68,15 @@ def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str], locations
 
 def _pip(runtime: Runtime, python: Path) -> Command:
     """Return the command for a pip that runs on the interpreter, without being installed into the environment."""
-    ours, interpreter = metadata("pip"), runtime.interpreter
-    bundled = parse_wheel_filename(runtime.bundled_pip.name)[1] if runtime.bundled_pip else Version("0")
+    our_pip = metadata("pip")
+    bundled_version = Version("0")
+    if runtime.bundled_pip:
+        _, bundled_version, _, _ = parse_wheel_filename(runtime.bundled_pip.name)
+    allows_the_python = allows(SpecifierSet(our_pip["Requires-Python"]), runtime.interpreter.version)
     # An old pip's Requires-Python allows every later Python, but it does not start on them.
-    if allows(SpecifierSet(ours["Requires-Python"]), interpreter.version) and Version(ours["Version"]) >= bundled:
+    if allows_the_python and Version(our_pip["Version"]) >= bundled_version:
         return [*module(sys.executable, "pip"), "--python", python]
-    if bundled >= _OLDEST_PIP:
+    if bundled_version >= _OLDEST_PIP:
         return module(python, "pip", runtime.bundled_pip)
     return module(python, "pip", site_packages(tools_for(runtime.interpreter)))
 
@@ -83,12 +88,13 @@ def require_uv() -> str:
 
 
 def prefers_uv(locations: Locations) -> bool:
-    """Return whether to install with uv, because of the indexes. Raises if only uv could, and it is not there."""
+    """Return whether the indexes call for uv. Raise if the project's own indexes do, and uv is not installed."""
     if not locations.needs_uv:
         return False
     if find_uv():
         return True
-    if unknown := [shown(index.url) for index in locations.named if index.is_the_projects]:
+    unknown = [shown(index.url) for index in locations.named if index.is_the_projects]
+    if unknown:
         raise WheelcheckError(
             printable(
                 f"the project takes some dependencies from {listing(unknown)}, and pip would look for each name on "
@@ -106,24 +112,35 @@ def with_uv(python: Path, arguments: Sequence[str], locations: Locations, work: 
     # A test may change an installed file, which must not be a link into uv's cache.
     command.append("--link-mode=copy")
     pip = pip_config.read_config()
-    forced = uv_variables(locations)
-    if not forced["UV_DEFAULT_INDEX"]:
+    overrides = uv_variables(locations)
+    if not overrides["UV_DEFAULT_INDEX"]:
         command.append("--no-index")
     if locations.pinned:
-        forced |= write_pins(locations.pinned, work / "pyproject.toml")
+        overrides |= write_pins(locations.pinned, work / "pyproject.toml")
         command += ["--requirement", work / "pyproject.toml"]
     else:
         command.append("--no-sources")
-    # pip skips a folder that is not there, and uv stops at it.
-    find_links = [each for each in map(os.path.expanduser, pip.find_links) if "://" in each or Path(each).exists()]
-    find_links += [*locations.find_links, *(index.url for index in locations.in_order if index.is_flat)]
-    forced["UV_FIND_LINKS"] = ",".join(find_links)
+    overrides["UV_FIND_LINKS"] = ",".join(_find_links_for_uv(pip.find_links, locations))
 
     defaults = {"UV_INSECURE_HOST": " ".join(pip.trusted_hosts), "SSL_CERT_FILE": pip.cert or ""}
     defaults |= {"SSL_CLIENT_CERT": pip.client_cert or "", "ALL_PROXY": pip.proxy or ""}
     if locations.in_order == (PIP,) and not _has_index_strategy():
         defaults["UV_INDEX_STRATEGY"] = "unsafe-best-match"  # This is how pip searches.
-    return Invocation([*command, *arguments], _with_values(defaults) | env | _with_values(forced))
+    env = _with_values(defaults) | env | _with_values(overrides)
+    return Invocation([*command, *arguments], env)
+
+
+def _find_links_for_uv(pip_find_links: Sequence[str], locations: Locations) -> list[str]:
+    """Return pip's find-links, followed by the project's find-links and its flat indexes."""
+    find_links = []
+    for written in pip_find_links:
+        location = os.path.expanduser(written)  # noqa: PTH111 - it may be a URL
+        # pip skips a folder that does not exist, but uv would fail on it.
+        if "://" in location or Path(location).exists():
+            find_links.append(location)
+    find_links += locations.find_links
+    find_links += [index.url for index in locations.in_order if index.is_flat]
+    return find_links
 
 
 def _with_values(variables: Mapping[str, str]) -> dict[str, str]:
@@ -131,5 +148,8 @@ def _with_values(variables: Mapping[str, str]) -> dict[str, str]:
 
 
 def _has_index_strategy() -> bool:
-    tables = [table.settings for table in (*uv_config.project_tables(Path.cwd()), *uv_config.machine_tables())]
-    return any("index-strategy" in table or "index-strategy" in table.get("pip", ()) for table in tables)
+    """Return whether one of uv's configuration files sets index-strategy."""
+    for table in (*uv_config.project_tables(Path.cwd()), *uv_config.machine_tables()):
+        if "index-strategy" in table.settings or "index-strategy" in table.settings.get("pip", ()):
+            return True
+    return False

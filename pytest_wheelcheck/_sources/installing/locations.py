@@ -21,7 +21,10 @@ __tracebackhide__ = hide_expected
 
 
 class Locations(NamedTuple):
-    """`in_order` is searched until an index has the project. `pinned` gives the only index for some projects."""
+    """Where an installer looks for dependencies.
+
+    `in_order` is searched until an index has the project. `pinned` maps a project to the only index that may serve it.
+    """
 
     in_order: tuple[Index, ...] = (PIP,)
     pinned: Mapping[str, Index] = {}
@@ -31,32 +34,38 @@ class Locations(NamedTuple):
     def named(self) -> list[Index]:
         """The indexes that pip is not configured with."""
         known = {address_of(url) for url in pip_config.read_config().indexes}
-        indexes = (index for index in (*self.in_order, *self.pinned.values()) if index is not PIP)
-        return [index for index in indexes if address_of(index.url) not in known]
+        named = []
+        for index in (*self.in_order, *self.pinned.values()):
+            if index is not PIP and address_of(index.url) not in known:
+                named.append(index)
+        return named
 
     @property
     def only_index(self) -> Index | None:
         """The index that serves every requirement, if there is one."""
         indexes = {*self.in_order, *self.pinned.values()}
-        index = indexes.pop() if len(indexes) == 1 else PIP
+        if len(indexes) != 1:
+            return None
+        index = indexes.pop()
         return None if index is PIP or index.is_flat else index
 
     @property
     def needs_uv(self) -> bool:
-        """pip asks each of its indexes for every name, so a stranger's project could replace a private one."""
+        """Whether pip is unsafe here. It asks every index for every name, so a stranger's project could win."""
         return bool(self.named) and self.only_index is None
 
 
 def locations_for(
     root: Path, required: Sequence[Requirement], markers: Mapping[str, str], extras: Collection[str]
 ) -> Locations:
+    """Return where to look for the requirements, by the indexes that the project in `root` names."""
     if not required:
         return Locations()
     named = read_named_indexes(root)
     names = {canonicalize_name(requirement.name) for requirement in required if not requirement.url}
     pinned: dict[str, Index] = {}
     for pin in named.pins:
-        if pin.project in names and pin.index is not PIP and _holds(pin, markers, extras):
+        if pin.project in names and pin.index is not PIP and _pin_applies(pin, markers, extras):
             pinned.setdefault(pin.project, pin.index)
     return Locations(named.in_order, pinned, named.find_links)
 
@@ -67,17 +76,21 @@ def uv_variables(locations: Locations) -> dict[str, str]:
     urls: list[str] = []
     for index in locations.in_order:
         if index is PIP:
-            urls += [*pip_indexes[1:], *pip_indexes[:1]]
+            urls += [*pip_indexes[1:], *pip_indexes[:1]]  # pip's main index comes last, as uv's default index does.
         elif not index.is_flat:
             urls.append(index.url)
-    return {"UV_INDEX": " ".join(urls[:-1]), "UV_DEFAULT_INDEX": "".join(urls[-1:])}
+    default_index = urls.pop() if urls else ""
+    return {"UV_INDEX": " ".join(urls), "UV_DEFAULT_INDEX": default_index}
 
 
 def write_pins(pinned: Mapping[str, Index], file: Path) -> dict[str, str]:
     """Write a pyproject.toml, the only place where uv takes pins from. Return the logins for it, as variables."""
-    tables, sources, logins = [], {}, {}
+    tables = []
+    sources = {}
+    logins = {}
     for number, (project, index) in enumerate(pinned.items()):
-        name, url = f"pinned{number}", urlsplit(index.url)
+        name = f"pinned{number}"
+        url = urlsplit(index.url)
         kind = "flat" if index.is_flat else "simple"
         tables.append({"name": name, "url": address_of(index.url), "explicit": True, "format": kind})
         sources[project] = {"index": name}
@@ -89,7 +102,7 @@ def write_pins(pinned: Mapping[str, Index], file: Path) -> dict[str, str]:
     return logins
 
 
-def _holds(pin: Pin, markers: Mapping[str, str], extras: Collection[str]) -> bool:
+def _pin_applies(pin: Pin, markers: Mapping[str, str], extras: Collection[str]) -> bool:
     if pin.extra and canonicalize_name(pin.extra) not in extras:
         return False
     try:

@@ -16,9 +16,10 @@ __tracebackhide__ = hide_expected
 
 
 def read_packages(packages: object, root: Path, project: str) -> list[Requirement]:
-    """Return each package as a requirement. A wheel's path is relative to `root`, and `project` is under test."""
-    given = packages if isinstance(packages, Iterable) and not isinstance(packages, str) else [packages]
-    requirements = [_as_requirement(package, root) for package in given]
+    """Return each package as a requirement. A wheel's path is relative to `root`. `project` is the one under test."""
+    if isinstance(packages, str) or not isinstance(packages, Iterable):
+        packages = [packages]
+    requirements = [_as_requirement(package, root) for package in packages]
     if any(canonicalize_name(requirement.name) == project for requirement in requirements):
         raise WheelcheckError(f"packages names {project}, which is the wheel itself; for its extras, pass `extras`")
     return requirements
@@ -26,18 +27,18 @@ def read_packages(packages: object, root: Path, project: str) -> list[Requiremen
 
 def _as_requirement(package: object, root: Path) -> Requirement:
     if isinstance(package, os.PathLike):
-        return _of_wheel(root / package)
+        return _wheel_requirement(root / package)
     if not isinstance(package, str):
         raise WheelcheckError(f"packages takes requirements and paths of wheels, not {type(package).__name__}")
     if package.endswith(".whl") and "://" not in package:
-        return _of_wheel(root / package)
+        return _wheel_requirement(root / package)
     try:
         return Requirement(package)
     except InvalidRequirement:
         raise WheelcheckError(redact(f"packages: {package!r} is neither a requirement nor a wheel's path")) from None
 
 
-def _of_wheel(path: Path) -> Requirement:
+def _wheel_requirement(path: Path) -> Requirement:
     if not path.is_file():
         raise WheelcheckError(printable(f"packages: there is no wheel at {path}"))
     try:

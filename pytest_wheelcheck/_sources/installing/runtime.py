@@ -43,7 +43,7 @@ print(json.dumps({
 
 
 class Runtime(NamedTuple):
-    """`bundled_pip` is the wheel that the interpreter's own ensurepip would install."""
+    """A Python to install for. `bundled_pip` is the wheel that the interpreter's own ensurepip would install."""
 
     interpreter: interpreters.Interpreter
     markers: Mapping[str, str]
@@ -61,7 +61,8 @@ class Runtime(NamedTuple):
         """Return the reason why this Python cannot run the wheel, or None if it can."""
         if self.rank(wheel) is None:
             return f"its tags are not for this Python and platform ({self.installable})"
-        if not allows(needed := wheel.metadata.requires_python, self.interpreter.version):
+        needed = wheel.metadata.requires_python
+        if not allows(needed, self.interpreter.version):
             return f"it requires Python {needed}, and this is {self.markers['python_full_version']}"
         return None
 
@@ -70,25 +71,25 @@ def find_runtime(python: object, root: Path) -> Runtime:
     """Find the Python for a version, a command's name, or a path relative to `root`. None is the running one."""
     if python is not None and not (isinstance(python, (str, os.PathLike)) and os.fspath(python).strip()):
         raise WheelcheckError(f'python is a version in a string, as "3.10", or an interpreter\'s path, not {python!r}')
-    found = interpreters.find(None if python is None else os.fspath(python), root)
-    ours = {name: str(value) for name, value in default_environment().items()}
-    if found.is_ours:
-        return Runtime(found, ours, Installable(None, None))
-    if found.version < _OLDEST:
+    interpreter = interpreters.find(None if python is None else os.fspath(python), root)
+    our_markers = {name: str(value) for name, value in default_environment().items()}
+    if interpreter.is_ours:
+        return Runtime(interpreter, our_markers, Installable(None, None))
+    if interpreter.version < _OLDEST:
         raise WheelcheckError(
-            printable(f"{found.executable} is too old to install into; that needs Python 3.6 or later")
+            printable(f"{interpreter.executable} is too old to install into; that needs Python 3.6 or later")
         )
     try:
-        command = [found.executable, "-I", "-c", _DESCRIBE]
+        command = [interpreter.executable, "-I", "-c", _DESCRIBE]
         output = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60).stdout
         facts = json.loads(output.splitlines()[-1])
     except (OSError, subprocess.SubprocessError, ValueError, IndexError):
-        raise WheelcheckError(printable(f"{found.executable} does not run")) from None
-    markers = ours | facts["markers"]
-    is_our_machine = (markers["platform_machine"], facts["maxsize"]) == (platform.machine(), sys.maxsize)
+        raise WheelcheckError(printable(f"{interpreter.executable} does not run")) from None
+    markers = our_markers | facts["markers"]
+    is_our_machine = markers["platform_machine"] == platform.machine() and facts["maxsize"] == sys.maxsize
+    platform_tag = None if is_our_machine else facts["platform"].replace("-", "_")
     prefix = "pypy" if markers["implementation_name"] == "pypy" else ""
-    installable = Installable(
-        None if is_our_machine else facts["platform"].replace("-", "_"),
-        f"{prefix}{markers['python_version']}{'t' * found.free_threaded}",
-    )
-    return Runtime(found, markers, installable, next(map(Path, facts["pips"]), None))
+    suffix = "t" if interpreter.free_threaded else ""
+    installable = Installable(platform_tag, f"{prefix}{markers['python_version']}{suffix}")
+    bundled_pip = Path(facts["pips"][0]) if facts["pips"] else None
+    return Runtime(interpreter, markers, installable, bundled_pip)

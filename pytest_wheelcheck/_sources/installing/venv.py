@@ -24,7 +24,11 @@ class InstallRequest(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Venv:
-    """`work` holds the environment and all that running it leaves. `markers` are the interpreter's, as in PEP 508."""
+    """A virtual environment that has the wheel installed.
+
+    The folder `work` holds the environment and the files of the commands that run in it. `markers` are the
+    interpreter's environment markers (PEP 508).
+    """
 
     wheel: WheelFile
     work: Path
@@ -41,4 +45,4 @@ class CannotRunHere(WheelcheckError):
 
 
 class Unresolvable(WheelcheckError):
-    """Every index has answered, and nothing that they have meets the wheel's requirements."""
+    """Every index has answered, and no release on them meets the wheel's requirements."""
