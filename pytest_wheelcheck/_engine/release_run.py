@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._checks.rules.log import log_build_failed
-from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt, unsafe_path
+from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt
+from .._checks.rules.sdist_versions import unsafe_path
 from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._finding import Finding
 from .._settings import Settings

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from .._analysis.compare.source import SourceTree, open_source
 from .._analysis.compare.version import other_version, why_outdated
 from .._checks.rule import RuleInput, SdistEvidence
-from .._checks.rules.sdist import sdist_corrupt, unsafe_path
+from .._checks.rules.sdist import sdist_corrupt
+from .._checks.rules.sdist_versions import unsafe_path
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding
 from .._settings import Settings
