@@ -22,53 +22,61 @@ def unpacked_size(wheel: WheelFile) -> int:
 def main_growth(previous: WheelFile, wheel: WheelFile) -> dict[str, int]:
     """Map the fewest files that make up most of the growth to the bytes that each adds, the largest first."""
     old_names = manifest_of(previous).files
-    old_keys = {new: old for old, new in changes(previous, wheel, Ignores()).renamed.items()}
+    renamed = changes(previous, wheel, Ignores()).renamed
+    old_keys = {new_key: old_key for old_key, new_key in renamed.items()}
     growth = {}
     for key, name in manifest_of(wheel).files.items():
         old_key = old_keys.get(key, key)
-        old = previous.archive.files.get(old_names.get(old_key, name))
-        growth[name] = wheel.archive.files[name].file_size - (old.file_size if old else 0)
-    unexplained = _MOST_OF_THE_GROWTH * sum(size for size in growth.values() if size > 0)
-    found = {}
-    for name in sorted(growth, key=growth.__getitem__, reverse=True):
+        old_member = previous.archive.files.get(old_names.get(old_key, name))
+        old_size = old_member.file_size if old_member else 0
+        growth[name] = wheel.archive.files[name].file_size - old_size
+
+    total_growth = sum(size for size in growth.values() if size > 0)
+    unexplained = _MOST_OF_THE_GROWTH * total_growth
+    largest = {}
+    for name in sorted(growth, key=lambda name: growth[name], reverse=True):
         if unexplained <= 0:
             break
-        found[name] = growth[name]
+        largest[name] = growth[name]
         unexplained -= growth[name]
-    return found
+    return largest
 
 
 def closed_namespaces(previous: WheelFile, wheel: WheelFile) -> Iterator[str]:
     """Yield the installed path of each new __init__.py that turns a shared namespace into a regular package."""
     for path in wheel.layout.site:
         folder, _, name = path.rpartition("/")
-        if name != "__init__.py" or folder not in previous.layout.folders or not _is_regular(wheel, folder):
+        if name != "__init__.py" or folder not in previous.layout.folders:
             continue
-        if all(_is_shared(previous, each) for each in (folder, *parents(folder))):
+        if not _is_regular_package(wheel, folder):
+            continue
+        if all(_is_shared_namespace(previous, namespace) for namespace in (folder, *parents(folder))):
             yield path
 
 
-def _is_shared(wheel: WheelFile, folder: str) -> bool:
+def _is_shared_namespace(wheel: WheelFile, folder: str) -> bool:
     """Return whether a folder is a namespace for other projects too, and not a package that lacks its __init__.py."""
-    if _is_regular(wheel, folder) or generic_kinds(folder):
+    if _is_regular_package(wheel, folder) or generic_kinds(folder):
         return False
     dotted = folder.replace("/", ".")
     folder_words, project_words = _significant_words(dotted), _significant_words(wheel.name)
-    inside = [name for name in wheel.layout.modules if name.startswith(f"{dotted}.")]
-    if not inside or "".join(folder_words) == "".join(project_words):
+    modules = [name for name in wheel.layout.modules if name.startswith(f"{dotted}.")]
+    if not modules or "".join(folder_words) == "".join(project_words):
         return False
     # In the project acme-tools, the folder acme is shared if it holds acme.tools.
-    if any(_significant_words(name)[: len(project_words)] == project_words for name in inside):
+    if any(_significant_words(name)[: len(project_words)] == project_words for name in modules):
         return len(folder_words) < len(project_words)
-    has_loose_modules = any(name.rpartition(".")[0] == dotted and not wheel.layout.is_package(name) for name in inside)
+    children = [name for name in modules if name.rpartition(".")[0] == dotted]
+    has_loose_modules = any(not wheel.layout.is_package(name) for name in children)
     return not has_loose_modules and not provides(wheel.name, dotted.replace(".", "_"))
 
 
-def _is_regular(wheel: WheelFile, folder: str) -> bool:
+def _is_regular_package(wheel: WheelFile, folder: str) -> bool:
     """Return whether a folder is a regular package. It is still a namespace if its __init__.py extends its path."""
     init = f"{folder}/__init__.py"
     return init in wheel.layout.site and not is_namespace_declaration(wheel, init)
 
 
 def _significant_words(name: str) -> list[str]:
+    """Return the words of a name, without "py" and "python", which a project has and its package often lacks."""
     return [word for word in words(name) if word not in ("py", "python")]

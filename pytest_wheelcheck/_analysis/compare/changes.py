@@ -16,7 +16,7 @@ from .manifest import Ignores, Item, Manifest, manifest_of
 
 # A bundler's hash, as in main.3f2a9c1b.js, is a long word with a digit or a capital just before the suffixes.
 _BUNDLER_HASH = r"(?<=[./-])(?=[a-z_]*[\dA-Z])[0-9A-Za-z_]{8,}(?=(\.\w+)+$)"
-_SEVERAL_FOLDERS = 3
+_FEWEST_FOLDERS_TO_MERGE = 3
 
 
 class Changes(NamedTuple):
@@ -34,14 +34,21 @@ class Changes(NamedTuple):
 
     def lines(self) -> list[str]:
         """Return a diff, with the metadata first. '-' marks what was removed, '+' added, and '~' renamed."""
-        items = [(item, "-") for item in self.removed_items]
-        items += [(item, "+") for item in self.added_items]
-        items.sort(key=lambda pair: (pair[0].kind, pair[0].extra, pair[0].name))
-        lines = list(dict.fromkeys(f"{sign} {item}" for item, sign in items))
-        new_names = set(self.renamed.values())
-        lines += [f"- {name}" for key, name in self.removed.items() if key not in self.renamed]
-        lines += [f"+ {name}" for key, name in self.added.items() if key not in new_names]
-        lines += [f"~ {self.removed[old]} -> {self.added[new]}" for old, new in self.renamed.items()]
+        signed_items = [(item, "-") for item in self.removed_items]
+        signed_items += [(item, "+") for item in self.added_items]
+        signed_items.sort(key=lambda pair: (pair[0].kind, pair[0].extra, pair[0].name))
+        # A requirement of several extras is an item for each extra, and all those items have the same line.
+        lines = list(dict.fromkeys(f"{sign} {item}" for item, sign in signed_items))
+
+        for key, name in self.removed.items():
+            if key not in self.renamed:
+                lines.append(f"- {name}")
+        new_keys = set(self.renamed.values())
+        for key, name in self.added.items():
+            if key not in new_keys:
+                lines.append(f"+ {name}")
+        for old_key, new_key in self.renamed.items():
+            lines.append(f"~ {self.removed[old_key]} -> {self.added[new_key]}")
         return lines
 
 
@@ -59,9 +66,13 @@ def changes(old: WheelFile, new: WheelFile, ignores: Ignores) -> Changes:
 
 
 def _files_only_in(manifest: Manifest, other: Manifest, other_wheel: WheelFile) -> dict[str, str]:
-    # Archive paths are compared too. A name may contain one wheel's version by chance, and be masked in only that one.
-    other_names = other_wheel.archive.files
-    return {key: name for key, name in manifest.files.items() if key not in other.files and name not in other_names}
+    files = {}
+    for key, name in manifest.files.items():
+        # Archive paths are compared too, since a name may contain one wheel's version by chance.
+        # Such a name is masked in only that wheel.
+        if key not in other.files and name not in other_wheel.archive.files:
+            files[key] = name
+    return files
 
 
 def _items_only_in(
@@ -86,21 +97,26 @@ def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dic
         taken = set(renamed.values())
         candidates: dict[Hashable, list[str]] = {}
         for key, name in added.items():
-            if key not in taken and (fingerprint := fingerprint_of(key, new.archive.files[name])):
-                candidates.setdefault((_root(key), fingerprint), []).append(key)
+            if key in taken:
+                continue
+            if fingerprint := fingerprint_of(key, new.archive.files[name]):
+                candidates.setdefault((_top_level_name(key), fingerprint), []).append(key)
         for key, name in removed.items():
             if key in renamed:
                 continue
             fingerprint = fingerprint_of(key, old.archive.files[name])
-            if matches := candidates.get((_root(key), fingerprint)):
+            if matches := candidates.get((_top_level_name(key), fingerprint)):
                 renamed[key] = matches.pop()
 
     # Files without a fingerprint, such as an empty __init__.py, move with the rest of their folder.
     moved_folders = {posixpath.dirname(source): posixpath.dirname(target) for source, target in renamed.items()}
     for key in removed:
         folder, base = posixpath.split(key)
-        if key not in renamed and folder in moved_folders and f"{moved_folders[folder]}/{base}" in added:
-            renamed[key] = f"{moved_folders[folder]}/{base}"
+        if key in renamed or folder not in moved_folders:
+            continue
+        new_key = f"{moved_folders[folder]}/{base}"
+        if new_key in added:
+            renamed[key] = new_key
     return dict(sorted(renamed.items()))
 
 
@@ -112,6 +128,7 @@ def _module_fingerprint(key: str, member: ZipInfo) -> Hashable:
 
 
 def _contents_fingerprint(key: str, member: ZipInfo) -> Hashable:
+    """Return the same value for files with the same contents and suffix. An empty file has no fingerprint."""
     if not member.file_size:
         return None
     return member.CRC, member.file_size, posixpath.splitext(key)[1]
@@ -125,6 +142,7 @@ def _asset_fingerprint(key: str, member: ZipInfo) -> Hashable:
 
 
 def _name_fingerprint(key: str, member: ZipInfo) -> Hashable:
+    """Return the same value for a/x.txt and b/x.txt. A name that any package may have is no fingerprint."""
     if key.endswith(("/__init__.py", "/__init__.pyi", "/py.typed")):
         return None
     return posixpath.basename(key)
@@ -147,21 +165,22 @@ def with_star_for_bundler_hash(path: str) -> str:
     return re.sub(_BUNDLER_HASH, replacement, path)
 
 
-def _root(key: str) -> str:
+def _top_level_name(key: str) -> str:
+    """Return 'kite' for both 'kite/core.py' and 'kite.py'."""
     return key.partition("/")[0].partition(".")[0]
 
 
-def lost_files(found: Changes, new: WheelFile, not_missed: Collection[str]) -> list[str]:
-    """Return the removed paths that users would miss. `not_missed` are top-level folders that were stray."""
+def lost_files(differences: Changes, new: WheelFile, not_missed: Collection[str]) -> list[str]:
+    """Return the removed paths that users would miss. `not_missed` has top-level folders that shipped by mistake."""
     libraries = {file_roles.unversioned_name(key) for key in manifest_of(new).files if file_roles.is_library(key)}
 
     def is_missed(key: str) -> bool:
-        if key in found.renamed or is_mypyc_helper(key) or _root(key) in not_missed:
+        if key in differences.renamed or is_mypyc_helper(key) or _top_level_name(key) in not_missed:
             return False
         if file_roles.is_incidental(key) and not file_roles.is_interface(key):
             return False
         if file_roles.is_library(key):
-            # library-not-bundled reports a lost library that a binary links to. One that ctypes loads is found here.
+            # library-not-bundled reports a lost library that a binary links to, but not one that ctypes loads.
             is_linked = file_roles.is_grafted(key) or key.endswith((".a", ".lib")) or "{hash}" in key
             return not is_linked and file_roles.unversioned_name(key) not in libraries
         if key.endswith(".{ext}") and new.platforms == {"pure"}:
@@ -169,14 +188,20 @@ def lost_files(found: Changes, new: WheelFile, not_missed: Collection[str]) -> l
             return key.replace("{ext}", "py") not in new.layout.site
         return True
 
-    return [name for key, name in found.removed.items() if is_missed(key)]
+    return [name for key, name in differences.removed.items() if is_missed(key)]
 
 
 def lost_items(removed: Iterable[Item], kept: Collection[Item]) -> list[Item]:
     """Return the removed items that nothing replaces. A new version bound or script target is a change, not a loss."""
-    present = {item.identity for item in kept}
-    extras = {item.name for item in kept if item.kind == "extra"}
-    licences = {_licence_stem(item) for item in kept if item.kind == "license"}
+    present = set()
+    extras = set()
+    licences = set()
+    for item in kept:
+        present.add(item.identity)
+        if item.kind == "extra":
+            extras.add(item.name)
+        elif item.kind == "license":
+            licences.add(_licence_stem(item))
 
     def is_lost(item: Item) -> bool:
         if item.kind == "license":
@@ -193,7 +218,9 @@ def lost_items(removed: Iterable[Item], kept: Collection[Item]) -> list[Item]:
 
 
 def _licence_stem(item: Item) -> str:
-    return re.sub(r"\.(txt|md|rst)$", "", posixpath.basename(item.name).lower()).replace("licence", "license")
+    """Return 'license' for both 'LICENSE' and 'docs/Licence.txt'."""
+    name = posixpath.basename(item.name).lower()
+    return re.sub(r"\.(txt|md|rst)$", "", name).replace("licence", "license")
 
 
 def by_folder(paths: Iterable[str], surviving: Collection[str]) -> dict[str, list[str]]:
@@ -204,16 +231,19 @@ def by_folder(paths: Iterable[str], surviving: Collection[str]) -> dict[str, lis
     """
     groups: dict[str, list[str]] = {}
     for path in sorted(paths):
-        gone = [folder for folder in parents(path) if folder not in surviving]
-        folder = gone[-1] if gone else posixpath.dirname(path)
+        removed_folders = [folder for folder in parents(path) if folder not in surviving]
+        folder = removed_folders[-1] if removed_folders else posixpath.dirname(path)
         groups.setdefault(folder, []).append(path)
-    alike: dict[tuple[str, frozenset[str]], list[str]] = {}
+
+    similar_folders: dict[tuple[str, frozenset[str]], list[str]] = {}
     for folder, members in groups.items():
         suffixes = frozenset(posixpath.splitext(path)[1] for path in members)
-        alike.setdefault((folder.partition("/")[0], suffixes), []).append(folder)
+        top_folder = folder.partition("/")[0]
+        similar_folders.setdefault((top_folder, suffixes), []).append(folder)
+
     merged: dict[str, list[str]] = {}
-    for folders in alike.values():
-        common_parent = posixpath.commonpath(folders) if len(folders) >= _SEVERAL_FOLDERS else None
+    for folders in similar_folders.values():
+        common_parent = posixpath.commonpath(folders) if len(folders) >= _FEWEST_FOLDERS_TO_MERGE else None
         for folder in folders:
             key = folder if common_parent is None else common_parent
             merged.setdefault(key, []).extend(groups[folder])
@@ -221,6 +251,7 @@ def by_folder(paths: Iterable[str], surviving: Collection[str]) -> dict[str, lis
 
 
 def folder_lines(groups: dict[str, list[str]]) -> Iterator[str]:
+    """Yield a line for each group of `by_folder`, such as 'kite/data/ (2 files): a.json, b.json'."""
     for folder, paths in groups.items():
         if len(paths) == 1:
             yield paths[0]

@@ -1,4 +1,4 @@
-"""Whether a wheel installs on a target that is named as cibuildwheel names its builds."""
+"""Decides whether a wheel installs on a target that is named as a cibuildwheel build is, such as cp312-win_amd64."""
 
 from __future__ import annotations
 
@@ -8,5 +8,7 @@ from ..._wheel.wheelfile import WheelFile
 
 
 def covers(wheel: WheelFile, target: Identifier) -> bool:
-    """Whether an installer on the target would take the wheel."""
-    return allows(wheel.metadata.requires_python, target.interpreter.version) and any(map(target.takes, wheel.tags))
+    """Return whether an installer on the target would take the wheel."""
+    if not allows(wheel.metadata.requires_python, target.interpreter.version):
+        return False
+    return any(target.takes(tag) for tag in wheel.tags)

@@ -14,28 +14,37 @@ from .source import SourceTree
 
 
 class Unbuilt(NamedTuple):
-    """The paths at which the absent modules would install. The `doubtful` ones may be left out on purpose."""
+    """The paths at which the missing modules would install. The `uncertain` modules may be left out on purpose."""
 
     declared: list[str]
-    doubtful: list[str]
+    uncertain: list[str]
 
 
 def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
-    """Return the modules that the wheel lacks, of those that the backend is told to build or that have Cython files."""
+    """Return the extension modules that the wheel lacks.
+
+    The expected modules are those that the backend is told to build or, failing that, those that have Cython files.
+    """
     declared, are_certain = source.backend.declared_extensions()
     suffix = ".pyd" if wheel.platforms == {"windows"} else ".so"
 
-    def lacking(modules: list[str]) -> list[str]:
-        paths = (module.replace(".", "/") + suffix for module in modules if not is_built(wheel, module))
-        return sorted({path for path in paths if not (names_a_system(path) or file_roles.is_incidental(path))})
+    def missing_paths(modules: list[str]) -> list[str]:
+        paths = set()
+        for module in modules:
+            if is_built(wheel, module):
+                continue
+            path = module.replace(".", "/") + suffix
+            if not names_a_system(path) and not file_roles.is_incidental(path):
+                paths.add(path)
+        return sorted(paths)
 
     if not declared:
-        return Unbuilt([], lacking(_cython_modules(wheel, source)))
+        return Unbuilt([], missing_paths(_cython_modules(wheel, source)))
     if are_certain:
-        return Unbuilt(lacking(declared), [])
+        return Unbuilt(missing_paths(declared), [])
     if wheel.platforms == {"pure"}:
         return Unbuilt([], [])  # The extensions are optional, and this wheel is the fallback without them.
-    return Unbuilt([], lacking(declared))
+    return Unbuilt([], missing_paths(declared))
 
 
 def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
@@ -57,5 +66,9 @@ def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
 def is_built(wheel: WheelFile, module: str) -> bool:
     """Return whether any folder has the module, even as a plain library. A build may move or rename its output."""
     name = module.rpartition(".")[2]
-    native = (path for path in wheel.archive.files if is_extension(path) or is_shared_library(path))
-    return any(posixpath.basename(path).partition(".")[0] in (name, f"lib{name}") for path in native)
+    for path in wheel.archive.files:
+        if is_extension(path) or is_shared_library(path):
+            stem = posixpath.basename(path).partition(".")[0]
+            if stem in (name, f"lib{name}"):
+                return True
+    return False

@@ -17,12 +17,12 @@ _BUILD_INPUT_NAMES = frozenset(
     "package-lock.json yarn.lock tsconfig.json pyproject.toml ruff.toml owners codeowners dockerfile".split()
 )
 _DOTFILE = Litter.HIDDEN | Litter.CHECKOUT_SETTINGS | Litter.EDITOR_SETTINGS
-_KEEP_A_FOLDER = (".gitkeep", ".keep", ".placeholder", ".empty")
+_FOLDER_PLACEHOLDERS = (".gitkeep", ".keep", ".placeholder", ".empty")
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".jinja", ".jinja2")
 
 
 def is_incidental(path: str) -> bool:
-    """Whether users would not miss the file: an input of the build, a test, a developer's note, or litter."""
+    """Return whether users would not miss the file: an input of the build, a test, a developer's note, or litter."""
     *folders, base = path.lower().split("/")
     if is_for_users(path):
         return False
@@ -35,18 +35,22 @@ def is_incidental(path: str) -> bool:
 def is_for_users(path: str) -> bool:
     """Return whether the package serves the file or copies it out, as with templates/.gitignore or .env.example."""
     *folders, base = path.split("/")
-    if litter_of(path) & ~_DOTFILE or base in _KEEP_A_FOLDER:
+    is_litter = litter_of(path) & ~_DOTFILE  # A dotfile may be a template, so only other kinds of litter count.
+    if is_litter or base in _FOLDER_PLACEHOLDERS:
         return False
-    for depth, folder in enumerate(folders):
-        above = "".join(f"{each}/" for each in folders[:depth])
-        if is_test(above) or litter_of(above):
+    parent = ""
+    for folder in folders:
+        if is_test(parent) or litter_of(parent):
             return False
         if "{{" in folder:  # This is a whole project for cookiecutter or copier to fill in, tests included.
             return True
-        if folder == ".well-known" or _holds_templates(folder, is_top=not above):
-            return not is_test(path) and {"src", "include"}.isdisjoint(map(str.lower, folders[1:]))
-    is_among_the_package = not (is_test(path) or litter_of(path.removesuffix(base)))
-    return base.startswith(".") and base.endswith(_TEMPLATE_ENDINGS) and is_among_the_package
+        if folder == ".well-known" or _holds_templates(folder, is_top=not parent):
+            is_among_native_sources = any(name.lower() in ("src", "include") for name in folders[1:])
+            return not is_test(path) and not is_among_native_sources
+        parent += f"{folder}/"
+    if is_test(path) or litter_of(path.removesuffix(base)):
+        return False
+    return base.startswith(".") and base.endswith(_TEMPLATE_ENDINGS)
 
 
 def _holds_templates(folder: str, *, is_top: bool) -> bool:
@@ -62,16 +66,17 @@ def is_interface(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
+    """Return whether the path belongs to tests or benchmarks."""
     return bool(kinds_of(path) & Kind.TEST or kinds_of_folders(path, project="") & Kind.BENCHMARK_SUITE)
 
 
 def is_library(path: str) -> bool:
-    """Whether the file is a shared or static library, or lies where repair tools put those."""
+    """Return whether the file is a shared or static library, or is in a repair tool's folder of libraries."""
     return is_grafted(path) or is_shared_library(path) or path.lower().endswith((".a", ".lib"))
 
 
 def is_grafted(path: str) -> bool:
-    """Whether the file lies where a repair tool puts the libraries that a binary links to."""
+    """Return whether the file is in a folder such as kite.libs, into which a repair tool copies libraries."""
     return any(folder.endswith((".libs", ".dylibs")) for folder in path.split("/")[:-1])
 
 

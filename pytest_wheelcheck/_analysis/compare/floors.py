@@ -17,7 +17,7 @@ _SYSTEM_NAMES = {"manylinux": "glibc", "musllinux": "musl", "macosx": "macOS", "
 
 
 class Floor(NamedTuple):
-    """The oldest version of a system on one processor. `platform` is spelt as in 'manylinux_x86_64'."""
+    """The oldest supported version of a system on one processor. An example of `platform` is 'manylinux_x86_64'."""
 
     version: tuple[int, ...]
     system: str
@@ -47,7 +47,8 @@ def floors_of(tags: Iterable[Tag]) -> dict[str, Floor]:
         if platform.system not in _SYSTEM_NAMES or not platform.floor:
             continue
         for processor in platform.processors:
-            version = max(platform.floor, OLDEST_IN_USE.get((platform.system, processor), ()))
+            oldest_in_use = OLDEST_IN_USE.get((platform.system, processor), ())
+            version = max(platform.floor, oldest_in_use)
             floor = Floor(version, _SYSTEM_NAMES[platform.system], f"{platform.system}_{processor}")
             floors[floor.platform] = min(floor, floors.get(floor.platform, floor))
     return floors
@@ -66,12 +67,17 @@ def raised_floors(
         targets.update(served_by(tag, requires_python))
     for target in sorted(targets):
         before, now = _floor_for(target, earlier), _floor_for(target, release)
-        if before and now and before.version < now.version and now == _floor_for(target, own):
-            has_fallback = any(tag.platform == "any" and target.takes(tag) for tag in release)
-            raised.setdefault(now.platform, RaisedFloor(before, now, has_fallback))
+        if not before or not now or now.version <= before.version:
+            continue
+        if now != _floor_for(target, own):
+            continue  # A sibling wheel has a lower floor for this target.
+        has_fallback = any(target.takes(tag) for tag in release if tag.platform == "any")
+        raised.setdefault(now.platform, RaisedFloor(before, now, has_fallback))
     return list(raised.values())
 
 
 def _floor_for(target: Identifier, tags: Collection[Tag]) -> Floor | None:
+    """Return the lowest floor among the tags that the target can install."""
+    installable = [tag for tag in tags if target.takes(tag)]
     platform = f"{target.platform.system}_{target.platform.architecture}"
-    return floors_of(filter(target.takes, tags)).get(platform)
+    return floors_of(installable).get(platform)

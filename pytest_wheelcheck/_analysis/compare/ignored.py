@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from ..._backends import Backend, PackageFile
@@ -24,7 +23,7 @@ def is_asked_for(backend: Backend, file: PackageFile) -> bool:
     Litter and extension modules count only if a pattern gives their name or suffix, and not just their folder.
     """
     if litter_of(file.path) or is_extension(file.path):
-        return _is_named(backend, file)
+        return _is_included_by_name(backend, file)
     if backend.including(file):
         return True
     if backend.ships_only_listed_data:
@@ -33,33 +32,41 @@ def is_asked_for(backend: Backend, file: PackageFile) -> bool:
 
 
 def backend_would_ship(backend: Backend, file: PackageFile) -> bool:
-    """Whether the backend would take the file from the checkout."""
+    """Return whether the backend would take the file from the checkout."""
     return backend.ships_whole_packages or bool(backend.including(file))
 
 
 def meant_to_ship(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """Map the installed path of each ignored file that the wheel should have to its path in the source."""
     backend = source.backend
-    found = {}
+    expected = {}
     for path, source_path in source.ignored(wheel).items():
         # A binary in a checkout was built for that machine, which may not be the wheel's platform.
         if is_extension(path) or file_roles.is_library(path):
             continue
         file = PackageFile(path, source_path)
-        # If the backend obeys .gitignore, even a broad pattern must be there to include ignored files.
-        if _is_named(backend, file) or (backend.obeys_gitignore and backend.including(file)):
-            found[path] = source_path
-    return found
+        # If the backend obeys .gitignore, the purpose of even a broad pattern is to include ignored files.
+        if _is_included_by_name(backend, file) or (backend.obeys_gitignore and backend.including(file)):
+            expected[path] = source_path
+    return expected
 
 
 def is_copy(wheel: WheelFile, name: str, source: SourceTree, file: PackageFile) -> bool:
     """Return whether a member of the wheel has the same contents as the file in the checkout."""
-    with suppress(OSError):
-        return bool(source.folder and file_hash(source.folder / file.source_path) == wheel.scanned[name].digest.hex())
-    return False
+    if not source.folder:
+        return False
+    try:
+        return file_hash(source.folder / file.source_path) == wheel.scanned[name].digest.hex()
+    except OSError:
+        return False
 
 
-def _is_named(backend: Backend, file: PackageFile) -> bool:
+def _is_included_by_name(backend: Backend, file: PackageFile) -> bool:
     """Return whether a pattern includes the file by its name or suffix, as '*.mo' does and 'locale/**' does not."""
-    endings = (posixpath.basename(pattern) for pattern in backend.including(file))
-    return any(ending.strip("*.") and fnmatchcase(posixpath.basename(file.path), ending) for ending in endings)
+    name = posixpath.basename(file.path)
+    for pattern in backend.including(file):
+        name_pattern = posixpath.basename(pattern)
+        is_only_wildcards = not name_pattern.strip("*.")
+        if not is_only_wildcards and fnmatchcase(name, name_pattern):
+            return True
+    return False

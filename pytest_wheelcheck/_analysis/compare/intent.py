@@ -26,48 +26,54 @@ from .manifest import Item, manifest_of
 
 def unneeded_files(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
     """Return the lost paths that belong to an internal module or package which nothing imports any more."""
-    found = set()
+    unneeded = set()
     for path in lost:
         module = _lost_module_of(path, previous, wheel)
         if not module:
             continue
         is_internal = _is_private(module, wheel) or _was_imported_internally(module, previous)
         if is_internal and not _is_still_used(module, wheel):
-            found.add(path)
-    return found
+            unneeded.add(path)
+    return unneeded
 
 
 def inlined_stubs(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
     """Return the lost stubs that were probably merged into their modules: the module grew, and py.typed is there."""
-    found = set()
+    inlined = set()
     for stub in lost:
         if not stub.endswith(".pyi"):
             continue
         module = stub.removesuffix(".pyi") + ".py"
         before, after = previous.archive.files.get(module), wheel.archive.files.get(module)
-        if before and after and after.file_size > before.file_size and is_marked(wheel, posixpath.dirname(stub)):
-            found.add(stub)
-    return found
+        has_grown = before and after and after.file_size > before.file_size
+        if has_grown and is_marked(wheel, posixpath.dirname(stub)):
+            inlined.add(stub)
+    return inlined
 
 
 def _lost_module_of(path: str, previous: WheelFile, wheel: WheelFile) -> str | None:
-    """Return the outermost lost package that held the file, or else the lost module whose source or stub it is."""
-    scheme, place = previous.layout.destination(path)
+    """Return the outermost lost package that held the file, or else the lost module of a .py or .pyi file."""
+    scheme, installed_path = previous.layout.destination(path)
     if scheme != "site":
         return None
-    for folder in reversed(list(parents(place))):
+    for folder in reversed(list(parents(installed_path))):
         if folder not in wheel.layout.folders and f"{folder}/__init__.py" in previous.layout.site:
             return module_name(f"{folder}/__init__.py")
-    name = module_name(place.removesuffix("i")) if place.endswith((".py", ".pyi")) else None
+    if not installed_path.endswith((".py", ".pyi")):
+        return None
+    name = module_name(installed_path.removesuffix("i"))  # This turns a stub's .pyi into .py.
     if name is None or name in wheel.layout.modules or wheel.layout.has_folder(name):
         return None
     return name if name in previous.layout.modules else None
 
 
 def _is_private(module: str, wheel: WheelFile) -> bool:
-    is_marked = any(part.startswith("_") and not part.endswith("__") for part in module.split("."))
+    """Return whether a module is not for users: it has a private name, or is a tests package, or is vendored."""
+    for part in module.split("."):
+        if part.startswith("_") and not part.endswith("__"):
+            return True
     is_vendored = kinds_of_folders(module.replace(".", "/") + "/", wheel.name) & Kind.VENDORED
-    return is_marked or module.endswith(".tests") or bool(is_vendored)
+    return module.endswith(".tests") or bool(is_vendored)
 
 
 def _was_imported_internally(module: str, previous: WheelFile) -> bool:
@@ -75,10 +81,13 @@ def _was_imported_internally(module: str, previous: WheelFile) -> bool:
 
     If so, and the imports are gone, it was removed on purpose. A build that loses a file leaves its imports behind.
     """
-    return "." in module and not previous.layout.is_package(module) and bool(program_of(previous).imports_of(module))
+    if "." not in module or previous.layout.is_package(module):
+        return False
+    return bool(program_of(previous).imports_of(module))
 
 
 def _is_still_used(module: str, wheel: WheelFile) -> bool:
+    """Return whether an entry point or an import of the wheel refers to the module, or to a submodule."""
     for entry in wheel.entry_points:
         if entry.target and f"{entry.target[0]}.".startswith(f"{module}."):
             return True
@@ -97,17 +106,20 @@ class DroppedItems:
         self._imports_of = cache(program_of(wheel).unguarded_imports_of_project)
 
     def is_obsolete(self, item: Item) -> bool:
-        """Whether a requirement was only for Pythons that the wheel does not install on."""
+        """Return whether the item is a requirement that was only for Pythons which the new wheel does not support."""
         if item.kind != "requires":
             return False
-        markers = [one.marker for one in self._before.by_extra.get(item.extra, {}).get(item.name, ())]
-        return all(marker and self._is_for_other_pythons(marker, item.extra) for marker in markers)
+        requirements = self._before.by_extra.get(item.extra, {}).get(item.name, [])
+        return self._are_all_obsolete(requirements, item.extra)
 
     def looks_deliberate(self, item: Item) -> bool:
+        """Return whether the maintainers seem to have removed the item on purpose."""
         if item.kind == "extra":
             return projects.is_for_development(item.name) or self._adds_nothing(item.name)
         if item.kind == "requires":
-            return item.name == self._wheel.name or projects.is_for_development(item.extra) or not self._is_needed(item)
+            if item.name == self._wheel.name or projects.is_for_development(item.extra):
+                return True
+            return not self._is_needed(item)
         if item.kind == "license":
             return self._is_licensed_as_before(item)
         return item.kind in ("script", "entry-point") and self._is_renamed(item)
@@ -119,22 +131,30 @@ class DroppedItems:
         return bool(after) and (names_the_authors(item.name) or len(after) >= len(before))
 
     def _is_renamed(self, item: Item) -> bool:
-        """Whether a new entry point of the same group has the same target."""
+        """Return whether a new entry point of the same group has the same target."""
         return _group_and_target(item) in self._added_targets
 
     @cached_property
     def _added_targets(self) -> set[tuple[str, str, str]]:
-        return set(map(_group_and_target, manifest_of(self._wheel).items - manifest_of(self._previous).items))
+        added_items = manifest_of(self._wheel).items - manifest_of(self._previous).items
+        return {_group_and_target(item) for item in added_items}
 
-    def _is_for_other_pythons(self, marker: Marker, extra: str) -> bool:
+    def _are_all_obsolete(self, requirements: Iterable[Requirement], extra: str) -> bool:
+        return all(self._is_for_other_pythons(requirement.marker, extra) for requirement in requirements)
+
+    def _is_for_other_pythons(self, marker: Marker | None, extra: str) -> bool:
+        """Return whether a marker holds only on Pythons that the new wheel does not support."""
+        if marker is None:
+            return False
         # A marker that holds on no Python at all must be for an uncommon platform, so it is not obsolete.
-        return _holds(marker, extra, pythons.KNOWN) and not _holds(marker, extra, program_of(self._wheel).supported)
+        if not _holds(marker, extra, pythons.KNOWN):
+            return False
+        return not _holds(marker, extra, program_of(self._wheel).supported)
 
     def _adds_nothing(self, extra: str) -> bool:
-        """Whether asking for the extra would add nothing to a plain install of the new wheel."""
+        """Return whether asking for the extra would add nothing to a plain install of the new wheel."""
         for name, requirements in self._before.by_extra.get(extra, {}).items():
-            is_obsolete = all(one.marker and self._is_for_other_pythons(one.marker, extra) for one in requirements)
-            if not (is_obsolete or name in self._after.always):
+            if not self._are_all_obsolete(requirements, extra) and name not in self._after.always:
                 return False
         return True
 
@@ -142,26 +162,27 @@ class DroppedItems:
         """Return whether the new wheel seems to need a requirement that it dropped."""
         program = program_of(self._wheel)
         is_in_an_extra = item.name in self._after.names
-        for module, found in self._imports_of(item.name):
-            is_standard = standard.is_standard(found.module.partition(".")[0], program.supported)
-            if is_standard and not standard.lacking(found.module, found.guard.unguarded_on(program.pythons)):
+        for module, statement in self._imports_of(item.name):
+            is_standard = standard.is_standard(statement.module.partition(".")[0], program.supported)
+            if is_standard and not standard.lacking(statement.module, statement.guard.unguarded_on(program.pythons)):
                 continue  # For example, `import typing` does not need typing-extensions.
-            if self._has_another_provider(found.module, item.name):
+            if self._has_another_provider(statement.module, item.name):
                 continue
             if not is_in_an_extra:
                 return True
             # The requirement moved to an extra. That is fine unless importing the package itself needs it.
-            if not item.extra and module.name in program.on_import and not found.guard.deferred:
+            if not item.extra and module.name in program.on_import and not statement.guard.deferred:
                 return True
         return not item.extra and self._lost_the_whole_list(item)
 
     def _has_another_provider(self, module: str, dropped: str) -> bool:
-        """Whether the import is that of another requirement, such as a fork or the same project under a new name."""
+        """Return whether another requirement provides the module, as a fork or a renamed project does."""
         if self._after.providing(module) - {dropped}:
             return True
         similar = self._after.resembling(module.partition(".")[0]) - {dropped}
         if projects.provides(dropped, module):
-            return not similar <= self._before.names
+            # The dropped project did provide the module, so only a new requirement can have replaced it.
+            return bool(similar - self._before.names)
         return bool(similar)
 
     def _lost_the_whole_list(self, item: Item) -> bool:
@@ -172,15 +193,19 @@ class DroppedItems:
         """
         if self._after.always or len(self._before.always) < 2:
             return False
-        imported = program_of(self._previous).importers
-        return not any(projects.provides(item.name, top) or projects.resembles(item.name, top) for top in imported)
+        for top_level in program_of(self._previous).importers:
+            if projects.provides(item.name, top_level) or projects.resembles(item.name, top_level):
+                return False
+        return True
 
 
 class _RequirementIndex:
     """A wheel's requirements, indexed so that looking one up does not scan them all.
 
-    by_extra: for each extra, the requirements on each project. The key "" holds those without an extra.
-    always: the projects that are required without an extra. `names` has those of the extras too.
+    Attributes:
+        by_extra: For each extra, the requirements on each project. The key "" holds those without an extra.
+        names: All required projects, with or without an extra.
+        always: The projects that are required without an extra.
     """
 
     def __init__(self, wheel: WheelFile) -> None:
@@ -203,9 +228,10 @@ class _RequirementIndex:
 
 
 def _group_and_target(item: Item) -> tuple[str, str, str]:
+    """Return what stays the same when an entry point is renamed. An entry point's `extra` holds its group."""
     return item.kind, item.extra, item.text.rpartition(" = ")[2]
 
 
 def _holds(marker: Marker, extra: str, versions: Iterable[Python]) -> bool:
-    """Whether a marker holds on one of these versions, on some common platform."""
+    """Return whether a marker holds on one of these versions, on some common platform."""
     return may_hold(marker, environments_of(versions, implementations=IMPLEMENTATIONS), extra)

@@ -18,7 +18,7 @@ _FOR_COMPILED_FILES = re.compile(r"\.(so|pyd|dll|dylib|exe|lib|a|pdb|wasm)\b")
 
 
 class LeftOut(NamedTuple):
-    """Paths of the source that the wheel lacks, and the setting that is about them."""
+    """Paths of the source that the wheel lacks, and the entry of a setting that lists them or their siblings."""
 
     paths: list[str]
     setting: ListEntry
@@ -34,8 +34,8 @@ def lost_copies(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
         backend = source.backend
         if backend.copies_excluded_files or not backend.excludes(PackageFile(copy.path, copy.source_path)):
             lost.setdefault(copy.setting, []).append(copy.source_path)
-    for setting, listed in lost.items():
-        if paths := _not_shipped_elsewhere(wheel, source, listed):
+    for setting, source_paths in lost.items():
+        if paths := _not_shipped_elsewhere(wheel, source, source_paths):
             yield LeftOut(paths, setting)
 
 
@@ -51,41 +51,60 @@ def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]
         if folder in listed and path not in listed[folder] and not file_roles.is_incidental(path):
             unlisted.setdefault(folder, []).append(path)
     for folder, paths in unlisted.items():
-        if len(paths) > len(listed[folder]):  # Only a part of the folder ships, such as the manual pages in docs/.
-            suffixes = {posixpath.splitext(path)[1] for path in listed[folder]}
+        settings_by_path = listed[folder]
+        # If most files are unlisted, only some kinds are meant to ship, such as the manual pages in docs/.
+        if len(paths) > len(settings_by_path):
+            suffixes = {posixpath.splitext(path)[1] for path in settings_by_path}
             paths = [path for path in paths if posixpath.splitext(path)[1] in suffixes]
         if paths := _not_shipped_elsewhere(wheel, source, paths):
-            yield LeftOut(paths, next(iter(listed[folder].values())))
+            first_setting = next(iter(settings_by_path.values()))
+            yield LeftOut(paths, first_setting)
 
 
 def unmatched_patterns(wheel: WheelFile, source: SourceTree) -> Iterator[IncludePattern]:
     """Yield the patterns that match no file of the source, none that git ignores, and none that the build made."""
-    patterns = [
-        each for each in source.backend.include_patterns() if not _FOR_COMPILED_FILES.search(each.setting.entry)
-    ]
+    patterns = []
+    for pattern in source.backend.include_patterns():
+        if not _FOR_COMPILED_FILES.search(pattern.setting.entry):
+            patterns.append(pattern)
     if not patterns:
         return
-    files = [PackageFile(path, source.source_path(wheel, path) or path) for path in wheel.layout.site]
-    files += [PackageFile(*paths) for paths in (source.files_of(wheel) | source.ignored(wheel)).items()]
-    files += [PackageFile(path.removeprefix("src/"), path) for path in sorted(source.files)]
+    files = _files_to_match(wheel, source)
     for pattern in patterns:
-        if not any(map(pattern.matches, files)) and not _matches_an_ignored_file(source, pattern):
+        is_matched = any(pattern.matches(file) for file in files)
+        if not is_matched and not _matches_an_ignored_file(source, pattern):
             yield pattern
+
+
+def _files_to_match(wheel: WheelFile, source: SourceTree) -> list[PackageFile]:
+    """Return the files of the wheel and of the source. A path that is not known on one side is guessed."""
+    files = []
+    for path in wheel.layout.site:
+        files.append(PackageFile(path, source.source_path(wheel, path) or path))
+    in_packages = source.files_of(wheel) | source.ignored(wheel)
+    for path, source_path in in_packages.items():
+        files.append(PackageFile(path, source_path))
+    for source_path in sorted(source.files):
+        files.append(PackageFile(source_path.removeprefix("src/"), source_path))
+    return files
 
 
 def _copies(wheel: WheelFile, source: SourceTree) -> list[CopiedFile]:
     """Return the files that settings copy into the wheel, except those in its packages, which `parity` compares."""
     copies = list(source.backend.copied_files())
-    in_packages = set(source.files_of(wheel).values()) if copies else set()
+    if not copies:
+        return []
+    in_packages = set(source.files_of(wheel).values())
     return [copy for copy in copies if copy.source_path not in in_packages]
 
 
 def _not_shipped_elsewhere(wheel: WheelFile, source: SourceTree, paths: list[str]) -> list[str]:
     """Return the paths, without those that the wheel has in another folder with the same name and contents."""
-    names = set(map(posixpath.basename, paths))
+    names = {posixpath.basename(path) for path in paths}
     digests: dict[str, set[bytes | None]] = {}
     for member in wheel.archive.files:
-        if (name := posixpath.basename(member)) in names:
+        name = posixpath.basename(member)
+        if name in names:
             digests.setdefault(name, set()).add(wheel.scanned[member].digest)
     lacking = []
     for path in paths:
@@ -97,10 +116,11 @@ def _not_shipped_elsewhere(wheel: WheelFile, source: SourceTree, paths: list[str
 
 def _matches_an_ignored_file(source: SourceTree, pattern: IncludePattern) -> bool:
     """Return whether a pattern matches a file that git ignores, in the folder that the pattern starts with."""
-    fixed_part = re.split(r"[*?\[{]", pattern.setting.entry.lstrip("/"))[0]
+    glob = pattern.setting.entry.lstrip("/")
+    fixed_part = re.split(r"[*?\[{]", glob)[0]
     if source.folder is None or not fixed_part or ".." in fixed_part.split("/"):
         return False
-    if fixed_part == pattern.setting.entry.lstrip("/"):
+    if fixed_part == glob:
         return (source.folder / fixed_part).exists() and pattern.matches(PackageFile(fixed_part, fixed_part))
     folder = posixpath.dirname(fixed_part)
     ignored = list_ignored(source.folder, [folder]) if folder else []

@@ -19,7 +19,15 @@ from . import file_roles
 
 
 class Item(NamedTuple):
-    """One piece of metadata. `kind` and `text` make its line in a snapshot, so their spelling is a stored format."""
+    """One piece of metadata.
+
+    Attributes:
+        kind: The first word of the item's line in a snapshot, such as "requires". Its spelling is a stored format.
+        text: The rest of that line, which is a stored format too.
+        name: The name of the required project, extra, script, entry point or licence file.
+        extra: The extra of a requirement, or the group of an entry point.
+        path: The archive path of a licence file.
+    """
 
     kind: str
     text: str
@@ -29,7 +37,7 @@ class Item(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, str, str]:
-        """What stays the same when only the item's version bound or target changes."""
+        """The fields that stay the same when only the item's version bound or target changes."""
         return self.kind, self.name, self.extra
 
     def __str__(self) -> str:
@@ -56,13 +64,21 @@ class Ignores:
         self._names = frozenset(map(canonicalize_name, metadata))
 
     def item(self, item: Item) -> bool:
-        if item.path and (self.file(item.path) or self.file(re.sub(r"^[^/]+", "{dist_info}", item.path))):
-            return True
-        return not self._names.isdisjoint(map(canonicalize_name, (item.name, item.extra)))
+        """Return whether an item is ignored: by its name, by its extra or group, or by a licence file's path."""
+        if item.path:
+            masked = re.sub(r"^[^/]+", "{dist_info}", item.path)
+            if self.file(item.path) or self.file(masked):
+                return True
+        return canonicalize_name(item.name) in self._names or canonicalize_name(item.extra) in self._names
 
     def apply(self, manifest: Manifest) -> Manifest:
-        files = {key: name for key, name in manifest.files.items() if not (self.file(key) or self.file(name))}
-        return Manifest(files, frozenset(item for item in manifest.items if not self.item(item)))
+        """Return the manifest without the ignored files and items."""
+        files = {}
+        for key, name in manifest.files.items():
+            if not self.file(key) and not self.file(name):
+                files[key] = name
+        items = frozenset(item for item in manifest.items if not self.item(item))
+        return Manifest(files, items)
 
 
 _MANIFESTS: WeakKeyDictionary[WheelFile, Manifest] = WeakKeyDictionary()
@@ -75,9 +91,12 @@ def manifest_of(wheel: WheelFile) -> Manifest:
 
 
 def _files(wheel: WheelFile) -> Iterator[tuple[str, str]]:
+    """Yield the masked path and the archive path of each file outside the dist-info folder."""
     version = str(wheel.version)
     # A short version such as 1.0 turns up in names by chance, so it is masked only after the project's name.
-    prefix = "" if version.count(".") >= 2 else re.escape(wheel.name).replace(r"\-", "[-_.]") + "[-_.]"
+    prefix = ""
+    if version.count(".") < 2:
+        prefix = re.escape(wheel.name).replace(r"\-", "[-_.]") + "[-_.]"
     own_version = re.compile(rf"(?i)({prefix})(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)")
     for name in sorted(wheel.archive.files):
         if name.partition("/")[0] not in wheel.layout.dist_infos:
@@ -100,16 +119,19 @@ def masked_path(path: str) -> str:
 
 
 def _mask_native(path: str) -> str:
+    """Replace the parts of a binary's or a .pth file's name that vary from build to build with placeholders."""
     folder, slash, base = path.rpartition("/")
     if not (base.endswith((".pyd", ".dll", ".dylib", ".lib", ".a", ".pth")) or ".so" in base):
         return path
     if is_extension(path) and not file_roles.is_grafted(path):
-        base = re.sub(r"^[0-9a-f]{8,}__mypyc$", "{hash}__mypyc", base.partition(".")[0]) + ".{ext}"
+        module = base.partition(".")[0]
+        base = re.sub(r"^[0-9a-f]{8,}__mypyc$", "{hash}__mypyc", module) + ".{ext}"
     else:
         # auditwheel and delvewheel add these hashes.
         base = re.sub(r"(-(?:[0-9a-f]{32}|[0-9a-f]{8}))+(?=\.)", "-{hash}", base)
         # An extension module's import library has its ABI tag.
         base = re.sub(r"\.(cp|pypy)\d+[^.]*\.(?=lib$|dll\.a$)", ".{abi}.", base)
+        # setuptools puts the Python version in the name of a namespace package's .pth file.
         base = re.sub(r"-py\d\.\d+-nspkg", "-nspkg", base)
     return folder + slash + base
 
@@ -121,8 +143,9 @@ def _items(wheel: WheelFile) -> Iterator[Item]:
             yield Item("requires", _requirement_text(wheel, requirement), canonicalize_name(requirement.name), extra)
     for extra in metadata.extras:
         yield Item("extra", extra, extra)
-    if python := metadata.get("Requires-Python"):
-        yield Item("requires-python", ",".join(sorted(python.replace(" ", "").split(","))), "python")
+    if requires_python := metadata.get("Requires-Python"):
+        clauses = requires_python.replace(" ", "").split(",")
+        yield Item("requires-python", ",".join(sorted(clauses)), "python")
     for entry in wheel.entry_points:
         target = entry.value.replace(" ", "")
         if entry.group in SCRIPT_GROUPS:
@@ -136,14 +159,15 @@ def _items(wheel: WheelFile) -> Iterator[Item]:
 def _requirement_text(wheel: WheelFile, requirement: Requirement) -> str:
     """Return a requirement in normal form. A bound that follows the wheel's own version is written as {version}."""
     name = canonicalize_name(requirement.name)
-    related = name.partition("-")[0] == wheel.name.partition("-")[0] or wheel.name in name
+    is_related_project = name.partition("-")[0] == wheel.name.partition("-")[0] or wheel.name in name
     clauses = []
     for clause in requirement.specifier:
-        follows_own_version = clause.version == str(wheel.version) and (related or clause.operator == "==")
+        follows_own_version = clause.version == str(wheel.version) and (is_related_project or clause.operator == "==")
         clauses.append(clause.operator + ("{version}" if follows_own_version else clause.version))
     text: str = name
     if requirement.extras:
-        text += f"[{','.join(sorted(map(canonicalize_name, requirement.extras)))}]"
+        extras = sorted(canonicalize_name(extra) for extra in requirement.extras)
+        text += f"[{','.join(extras)}]"
     if requirement.url:
         text += f" @ {redact(requirement.url)}"
     else:

@@ -18,11 +18,11 @@ _LONGEST_NAME = 255
 class _NameBuilder(NamedTuple):
     """A file that builds names with some suffix at run time.
 
-    `starts` are the fixed beginnings of those names, such as b"en" for "en%s.txt". `words` are all the file's words.
+    `prefixes` are the fixed beginnings of the names, such as b"en" for "en%s.txt". `words` are all the file's words.
     """
 
     path: str
-    starts: set[bytes]
+    prefixes: set[bytes]
     words: set[bytes]
 
 
@@ -33,18 +33,21 @@ class Mentions:
         self._files_by_name: dict[bytes, set[str]] = {}
         # For each suffix, the files that add it to a computed name, as in f"{name}.png" or "*.png".
         self._builders: dict[bytes, list[_NameBuilder]] = {}
-        any_ending = re.compile(b"(?:%s)\\b" % b"|".join(re.escape(ending.encode()) for ending in endings))
+        alternatives = b"|".join(re.escape(ending.encode()) for ending in endings)
+        any_ending = re.compile(b"(?:%s)\\b" % alternatives)
         for path, contents in _searchable_files(wheel):
-            starts: dict[bytes, set[bytes]] = {}
-            for found in any_ending.finditer(contents):
-                text = contents[max(found.end() - _LONGEST_NAME, 0) : found.end()]
+            prefixes: dict[bytes, set[bytes]] = {}
+            for match in any_ending.finditer(contents):
+                text = contents[max(match.end() - _LONGEST_NAME, 0) : match.end()]
                 name = _last_name(text)
                 self._files_by_name.setdefault(name, set()).add(path)
-                if name == found[0] or text.removesuffix(name).endswith((b"%", b"}", b"*")):
-                    starts.setdefault(found[0], set()).add(_fixed_start(text))
-            words = set(re.findall(rb"[\w-]+", contents)) if starts else set()
-            for suffix in starts:
-                self._builders.setdefault(suffix, []).append(_NameBuilder(path, starts[suffix], words))
+                suffix = match[0]
+                # The name is computed if it is a bare suffix, or if a placeholder or a wildcard precedes it.
+                if name == suffix or text.removesuffix(name).endswith((b"%", b"}", b"*")):
+                    prefixes.setdefault(suffix, set()).add(_fixed_prefix(text))
+            words = set(re.findall(rb"[\w-]+", contents)) if prefixes else set()
+            for suffix in prefixes:
+                self._builders.setdefault(suffix, []).append(_NameBuilder(path, prefixes[suffix], words))
 
     def files_naming(self, path: str) -> set[str]:
         """Return the other files that have this file's name in them."""
@@ -53,12 +56,15 @@ class Mentions:
     def files_computing(self, path: str) -> set[str]:
         """Return the files that compute names like this file's, and that also name its folder or its stem."""
         folder, name = posixpath.split(path.encode())
-        words = (posixpath.basename(folder), name.partition(b".")[0])
-        return {
-            builder.path
-            for builder in self._builders.get(posixpath.splitext(name)[1], ())
-            if not builder.words.isdisjoint(words) and any(start in name for start in builder.starts)
-        }
+        folder_and_stem = (posixpath.basename(folder), name.partition(b".")[0])
+        suffix = posixpath.splitext(name)[1]
+        paths = set()
+        for builder in self._builders.get(suffix, ()):
+            if builder.words.isdisjoint(folder_and_stem):
+                continue
+            if any(prefix in name for prefix in builder.prefixes):
+                paths.add(builder.path)
+        return paths
 
 
 def _searchable_files(wheel: WheelFile) -> Iterator[tuple[str, bytes]]:
@@ -77,7 +83,7 @@ def _last_name(text: bytes) -> bytes:
     return backwards[0][::-1]
 
 
-def _fixed_start(text: bytes) -> bytes:
-    """Return what precedes the first placeholder in the name with which the text ends. Empty if that is not clear."""
-    found = re.search(rb"""["'/]([\w.-]+)[%{*$][\w.%{}*$-]*\Z""", text)
-    return found[1] if found else b""
+def _fixed_prefix(text: bytes) -> bytes:
+    """Return the fixed start of the computed name that ends the text: b'en' for b'"en%s.txt', or b'' if unclear."""
+    match = re.search(rb"""["'/]([\w.-]+)[%{*$][\w.%{}*$-]*\Z""", text)
+    return match[1] if match else b""

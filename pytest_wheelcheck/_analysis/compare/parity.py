@@ -26,22 +26,24 @@ _GENERATED_NAME = (
     r"_*(\w+_)?(version|revision|build_?(info|meta|config))_*\.(pyi?|txt|json)|VERSION|__config__\.py"
     r"|.+_pb2(_grpc)?\.pyi?|(\w*(parse|lex|yacc)_?tab|ui_\w+|\w+_(ui|rc))\.py|.+\.(mo|qm|exe|wasm|pc|min\.js|min\.css)"
 )
-_NATIVE_CODE = (".c", ".cc", ".cpp", ".cxx", ".rs", ".pyx", ".zig", ".go", ".f90")
+_NATIVE_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".rs", ".pyx", ".zig", ".go", ".f90")
 _GENERATED_MARK = rb"(?i)generated|do not edit|don't change"
 
 
 def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
-    """Whether the source has any of the wheel's packages, or a package that the wheel should have had."""
+    """Return whether the source has any of the wheel's packages, or a package that the wheel should have had."""
     return bool(source.places(wheel) or lost_packages(wheel, source))
 
 
 def is_all_native_code(wheel: WheelFile, source: SourceTree) -> bool:
     """Return whether the source is the wheel's own, and has no package to compare because it is all native code."""
-    declared = source.backend.configuration.value("project.name")
-    is_named_otherwise = isinstance(declared, str) and canonicalize_name(declared) != wheel.name
-    has_native_code = any(path.endswith(_NATIVE_CODE) for path in source.files)
-    is_its_project = bool(source.configuration) and has_native_code and not is_named_otherwise
-    return is_its_project and any(map(is_extension, wheel.layout.site))
+    declared_name = source.backend.configuration.value("project.name")
+    if isinstance(declared_name, str) and canonicalize_name(declared_name) != wheel.name:
+        return False
+    has_native_code = any(path.endswith(_NATIVE_SOURCE_SUFFIXES) for path in source.files)
+    if not source.configuration or not has_native_code:
+        return False
+    return any(is_extension(path) for path in wheel.layout.site)
 
 
 def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
@@ -68,52 +70,63 @@ def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
 
 def _is_shipped_compiled(wheel: WheelFile, path: str) -> bool:
     """Return whether the wheel has an extension module for this .py path."""
-    return any(map(is_extension, wheel.layout.modules.get(module_name(path) or "", ())))
+    module_files = wheel.layout.modules.get(module_name(path) or "", ())
+    return any(is_extension(file) for file in module_files)
 
 
 def _is_another_portion(wheel: WheelFile, path: str, expected: dict[str, str]) -> bool:
     """Return whether a path is in another wheel's part of a namespace, as ns/b is for the wheel ns-a."""
     root, *below = path.split("/")
     folders = wheel.layout.folders
-    own = wheel.name.replace("-", "/", 1).replace("-", "_")
-    is_shared = own.startswith(f"{root}/") and own in folders and f"{root}/__init__.py" not in expected
+    own_portion = wheel.name.replace("-", "/", 1).replace("-", "_")
+    is_shared = own_portion.startswith(f"{root}/") and own_portion in folders and f"{root}/__init__.py" not in expected
     return is_shared and len(below) > 1 and f"{root}/{below[0]}" not in folders
 
 
 def lost_packages(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """Like `SourceTree.files_of`, for packages that the wheel lacks whole: any in src/, or with the project's name."""
+    """Map installed paths to source paths, for the packages that the wheel lacks entirely.
+
+    A package is expected if it is in src/, or if it has the project's name.
+    """
     shipped = set(source.places(wheel).values())
     own_init = f"{wheel.name.replace('-', '_')}/__init__.py"
     packages = set()
     for path in source.files:
         if path == own_init or re.fullmatch(r"src/\w+/__init__\.py", path):
             packages.add(posixpath.dirname(path))
-    found = {}
+    files = {}
     for folder in packages - shipped:
-        if posixpath.basename(folder) not in wheel.layout.top_level:
-            found.update({path.removeprefix("src/"): path for path in source.files if path.startswith(f"{folder}/")})
-    return found
+        if posixpath.basename(folder) in wheel.layout.top_level:
+            continue
+        for path in source.files:
+            if path.startswith(f"{folder}/"):
+                files[path.removeprefix("src/")] = path
+    return files
 
 
 def _imported_neighbours(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """Like `SourceTree.files_of`, for code beside the wheel's packages that the wheel imports and does not require."""
+    """Map installed paths to source paths, for code beside the wheel's packages that the wheel imports.
+
+    An import counts only if it is not optional, and no requirement provides it.
+    """
     folders = {posixpath.join(posixpath.dirname(place), "") for place in source.places(wheel).values()}
     if not folders or not wheel.has("METADATA"):
         return {}
     names = set()
-    for name, (worst, *_) in dependencies_of(program_of(wheel)).undeclared().items():
+    for name, imports in dependencies_of(program_of(wheel)).undeclared().items():
+        worst = imports[0]
         if worst.harm > Harm.OPTIONAL and not worst.near:
             names.add(name.partition(".")[0])
 
-    found = {}
+    files = {}
     for folder, name in product(folders, names):
         module, package = f"{folder}{name}.py", f"{folder}{name}/"
         if module not in source.files and f"{package}__init__.py" not in source.files:
             continue
         for path in source.files:
             if path == module or path.startswith(package):
-                found[path.removeprefix(folder)] = path
-    return found
+                files[path.removeprefix(folder)] = path
+    return files
 
 
 def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] = ()) -> list[str]:
@@ -122,24 +135,25 @@ def not_in_source(wheel: WheelFile, source: SourceTree, include: Sequence[str] =
     `include` is the build setting of that name. An ignored file that it matches is meant to ship.
     """
     is_included = _globs.any_of(include)
-    found = []
+    strays = []
     for path, name in wheel.layout.site.items():
         source_path = source.source_path(wheel, path)
         if source_path in source.files or name.endswith((".pyc", ".pyo")):
             continue
         if source_path and path in source.ignored(wheel):
-            is_meant_to_ship = any(map(is_included, (source_path, *parents(source_path))))
+            is_meant_to_ship = is_included(source_path) or any(is_included(folder) for folder in parents(source_path))
             if not is_meant_to_ship and _is_ignored_stray(wheel, source, name, PackageFile(path, source_path)):
-                found.append(name)
+                strays.append(name)
         elif source.untracked is not None:
+            # wheelcheck built this wheel from a clean copy, so the build generated any file that is not untracked.
             if source_path in source.untracked or path in source.untracked or f"src/{path}" in source.untracked:
-                found.append(name)
+                strays.append(name)
         elif source_path is None:
             if path.endswith(".py") and not _is_generated(wheel, source, name, path):
-                found.append(name)
+                strays.append(name)
         elif not _is_generated(wheel, source, name, source_path):
-            found.append(name)
-    return sorted(found)
+            strays.append(name)
+    return sorted(strays)
 
 
 def holds_a_secret(wheel: WheelFile, name: str) -> bool:
@@ -149,7 +163,7 @@ def holds_a_secret(wheel: WheelFile, name: str) -> bool:
 
 
 def _is_ignored_stray(wheel: WheelFile, source: SourceTree, name: str, file: PackageFile) -> bool:
-    """Whether a shipped file that git ignores came along by accident."""
+    """Return whether a file that git ignores was shipped by accident."""
     if ignored.is_asked_for(source.backend, file):
         return holds_a_secret(wheel, name)  # A pattern such as "*" was not meant for a secret.
     if is_extension(name):
@@ -181,7 +195,7 @@ def _is_generated(wheel: WheelFile, source: SourceTree, name: str, source_path: 
 
 
 def _has_generator_input(source: SourceTree, source_path: str) -> bool:
-    """Return whether the source has what a file is made from, such as config.py.in or, for core.c, core.pyx."""
+    """Return whether the source has the input for a generated file: config.py.in for config.py, core.pyx for core.c."""
     stem = posixpath.splitext(source_path)[0]
     inputs = [source_path + ending for ending in (".in", ".tp", ".tmpl", ".j2", ".template")]
     inputs += [stem + ending for ending in (".pyx", ".i", ".scss", ".ts", ".proto", ".ui")]
@@ -196,5 +210,7 @@ def _is_installed_by_cmake(wheel: WheelFile, source: SourceTree, name: str) -> b
         return True
     # A copy inside the packages does not count. It suggests that the file has moved, and that this one is stale.
     packages = tuple(f"{place}/" for place in source.places(wheel).values())
-    namesakes = (path for path in source.named(posixpath.basename(name)) if not path.startswith(packages))
-    return any(source.digest(path) == wheel.scanned[name].digest for path in namesakes)
+    for path in source.named(posixpath.basename(name)):
+        if not path.startswith(packages) and source.digest(path) == wheel.scanned[name].digest:
+            return True
+    return False

@@ -17,7 +17,7 @@ from ..._wheel.wheelfile import WheelFile
 from ..py_typed import is_made_by_delvewheel
 from . import file_roles
 from .changes import lost_items
-from .manifest import Ignores, Item, manifest_of
+from .manifest import Ignores, Item, Manifest, manifest_of
 
 # Beside the names of the systems, these libraries and suffixes also tie a file to a system.
 _SYSTEM_FEATURES = {
@@ -25,21 +25,21 @@ _SYSTEM_FEATURES = {
     "macos": "metal mps accelerate fsevents framework sh pc pkgconfig".split(),
     "linux": "x11 xcb wayland inotify epoll sh pc pkgconfig".split(),
 }
-_FOR_PROCESSOR = (
+_PROCESSOR_WORD = (
     r"x86|x64|amd64|i[36]86|arm(v?\d\w*|hf|el|eabi)?|aarch64|ppc64\w*|s390x|riscv64|avx\w*|sse\w*|neon|sve|cuda\w*"
     r"|rocm|aesni|shani|clmul|bmi2|simd"
 )
 # A script's name may end with the version of the Python that built the wheel, as pip3.12 does.
-_FOR_PYTHON = r"(?<![\d.])3\.\d+$"
+_PYTHON_VERSION_AT_END = r"(?<![\d.])3\.\d+$"
 # A compiler's runtime libraries differ with its version and the processor, so they are not compared.
-_RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
+_COMPILER_RUNTIME = r"(?i)(lib)?(gcc_s|stdc\+\+|c\+\+|quadmath|gfortran|atomic|msvcp|vcruntime|concrt|vcomp|winpthread)"
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 _MOST_COLUMNS = 8
 _MOST_ROWS = 10
 
 
 class BuildTarget(NamedTuple):
-    """What decides whether two wheels can be expected to have the same native files."""
+    """The parts of a wheel's tag that decide whether two wheels should have the same native files."""
 
     family: str
     system: str
@@ -61,85 +61,105 @@ class Release:
 
     def __init__(self, wheels: Sequence[WheelFile], ignores: Ignores) -> None:
         self.wheels = tuple(wheels)
-        self._manifests = {wheel: ignores.apply(manifest_of(wheel)) for wheel in wheels}
-        self._files = {wheel: _comparable_files(manifest.files) for wheel, manifest in self._manifests.items()}
-        # For each file, the targets whose wheels have it, each with the file's path in that wheel.
+        self._manifests: dict[WheelFile, Manifest] = {}
+        self._files: dict[WheelFile, dict[str, str]] = {}
+        items: set[Item] = set()
+        for wheel in wheels:
+            manifest = ignores.apply(manifest_of(wheel))
+            self._manifests[wheel] = manifest
+            self._files[wheel] = _comparable_files(manifest.files)
+            items.update(manifest.items)
+        self._items = sorted(items)
+
+        # No wheel lacks a file that every wheel has, so there is no need to read such a file below.
+        key_sets = [set(files) for files in self._files.values()]
+        in_every_wheel = set.intersection(*key_sets) if key_sets else set()
+        # For each file, this has the targets whose wheels hold it, each with the file's path in that wheel.
         self._holders: dict[str, dict[BuildTarget, str]] = {}
-        # A file that every wheel has cannot be lacking, so there is no need to read it below.
-        everywhere = set.intersection(*map(set, self._files.values())) if wheels else set()
         for wheel, files in self._files.items():
             target = target_of(wheel)
             for key, name in files.items():
-                if key in everywhere or not is_made_by_delvewheel(wheel, name):
+                if key in in_every_wheel or not is_made_by_delvewheel(wheel, name):
                     self._holders.setdefault(key, {}).setdefault(target, name)
-        self._items = sorted({item for manifest in self._manifests.values() for item in manifest.items})
 
     def lacking_files(self, wheel: WheelFile) -> dict[str, str]:
         """Map the masked path of each file that the wheel lacks to its archive path in a sibling."""
         return self._lacking(wheel, _is_expected)
 
     def lacking_by_a_guess(self, wheel: WheelFile) -> dict[str, str]:
-        """Like `lacking_files`, for files that are excused only by a word in a longer name, such as `win_rate.py`."""
+        """Map the files that `lacking_files` skips only because a part of their name suggests a system.
+
+        An example is `win_rate.py`. The keys are masked paths, and the values are archive paths in a sibling.
+        """
         certain = self.lacking_files(wheel)
         guessed = self._lacking(wheel, lambda name, holder, target: _only_hints_at_a_system(name))
         return {key: name for key, name in guessed.items() if key not in certain}
 
     def _lacking(self, wheel: WheelFile, is_wanted: Callable[[str, BuildTarget, BuildTarget], bool]) -> dict[str, str]:
-        target, own = target_of(wheel), self._files[wheel]
-        found: dict[str, str] = {}
-        for key in sorted(self._holders.keys() - own.keys()):
-            # Prefer the path in a sibling of the same family, so that a Windows wheel is told of a .pyd and not a .so.
+        target, own_files = target_of(wheel), self._files[wheel]
+        lacking: dict[str, str] = {}
+        for key in sorted(self._holders.keys() - own_files.keys()):
+            # A sibling of the same family comes first, so that a Windows wheel's finding names a .pyd and not a .so.
             holders = sorted(self._holders[key].items(), key=lambda pair: pair[0].family != target.family)
             for holder, name in holders:
-                if is_wanted(name, holder, target) and not _is_compiled(key, own):
-                    found.setdefault(key, name)
-        return found
+                if is_wanted(name, holder, target) and not _is_compiled(key, own_files):
+                    lacking.setdefault(key, name)
+        return lacking
 
     def lacking_items(self, wheel: WheelFile) -> list[Item]:
         """Return the metadata that a sibling has and the wheel lacks."""
-        own = self._manifests[wheel].items
-        has_a_licence = any(item.kind == "license" for item in own)
+        own_items = self._manifests[wheel].items
+        has_a_licence = any(item.kind == "license" for item in own_items)
         expected = []
         for item in self._items:
-            if item.kind == "script" and re.search(_FOR_PYTHON, item.name):
+            if item.kind == "script" and re.search(_PYTHON_VERSION_AT_END, item.name):
                 continue
             # Bundled libraries bring their own licences, so licences count only for a wheel that has none.
             if item.kind == "license" and has_a_licence:
                 continue
             expected.append(item)
-        return lost_items(expected, own)
+        return lost_items(expected, own_items)
 
     def matrix(self, wheel: WheelFile, files: dict[str, str], items: Sequence[Item]) -> list[str]:
-        """Return a table of which wheels have these files and items. Among many wheels, duplicates are left out."""
+        """Return the lines of a table that shows which wheels have these files and items."""
         if not (files or items):
             return []
-
-        def column(one: WheelFile) -> tuple[bool, ...]:
-            present = {item.identity for item in self._manifests[one].items}
-            has_items = [item.identity in present for item in items]
-            has_files = [key in self._files[one] for key in files]
-            return (*has_items, *has_files)
-
-        columns = {one: column(one) for one in (wheel, *self.wheels)}
-        # Sorting by the cells gives wheels with the same fault the same table, which the report then shows once.
-        shown = sorted(columns, key=columns.__getitem__)
-        if len(shown) > _MOST_COLUMNS:
-            first_of_each: dict[tuple[bool, ...], WheelFile] = {}
-            for one, cells in columns.items():
-                first_of_each.setdefault(cells, one)
-            shown = list(first_of_each.values())[:_MOST_COLUMNS]
-        rows = [*map(str, items), *files.values()]
-        heads = [_label(one) for one in shown]
-        width = max(map(len, rows[: _MOST_ROWS + 1]))
+        columns = {sibling: self._column(sibling, files, items) for sibling in (wheel, *self.wheels)}
+        shown = _wheels_to_show(columns)
+        headings = [_label(sibling) for sibling in shown]
+        row_names = [str(item) for item in items] + list(files.values())
+        width = max(len(name) for name in row_names[: _MOST_ROWS + 1])
         lines = []
-        for index, row in enumerate(rows):
-            answers = ("yes" if columns[one][index] else "no" for one in shown)
-            padded = (answer.ljust(len(head)) for answer, head in zip(answers, heads, strict=True))
-            lines.append("  ".join([row.ljust(width), *padded]).rstrip())
-        return ["  ".join([" " * width, *heads]), *shortened(lines, _MOST_ROWS)]
+        for index, row_name in enumerate(row_names):
+            cells = [row_name.ljust(width)]
+            for sibling, heading in zip(shown, headings, strict=True):
+                answer = "yes" if columns[sibling][index] else "no"
+                cells.append(answer.ljust(len(heading)))
+            lines.append("  ".join(cells).rstrip())
+        header = "  ".join([" " * width, *headings])
+        return [header, *shortened(lines, _MOST_ROWS)]
+
+    def _column(self, wheel: WheelFile, files: dict[str, str], items: Sequence[Item]) -> tuple[bool, ...]:
+        """Return, for each item and then each file, whether the wheel has it."""
+        present = {item.identity for item in self._manifests[wheel].items}
+        has_items = [item.identity in present for item in items]
+        has_files = [key in self._files[wheel] for key in files]
+        return (*has_items, *has_files)
+
+
+def _wheels_to_show(columns: dict[WheelFile, tuple[bool, ...]]) -> list[WheelFile]:
+    """Return the wheels that get a column in the table. If there are many, equal columns are shown only once."""
+    if len(columns) <= _MOST_COLUMNS:
+        # Sorting by the cells gives wheels with the same fault the same table, which the report then shows once.
+        return sorted(columns, key=lambda wheel: columns[wheel])
+    first_wheel_by_column: dict[tuple[bool, ...], WheelFile] = {}
+    for wheel, column in columns.items():
+        first_wheel_by_column.setdefault(column, wheel)
+    return list(first_wheel_by_column.values())[:_MOST_COLUMNS]
 
 
 def _label(wheel: WheelFile) -> str:
+    """Return a wheel's Python tag and its last platform tag, as in 'cp312-win_amd64'."""
     python, _, rest = tags.tag_text(wheel.filename).partition("-")
     platform = rest.partition("-")[2]
     return f"{python}-{platform.rpartition('.')[2]}"
@@ -147,27 +167,29 @@ def _label(wheel: WheelFile) -> str:
 
 def _comparable_files(files: dict[str, str]) -> dict[str, str]:
     """Return the files that are compared, keyed so that each system's spelling of a library or a program matches."""
-    found = {}
+    comparable = {}
     for key, name in files.items():
         is_for_compiling = key.endswith(".h") or file_roles.is_interface(key)
-        if litter_of(key) or is_mypyc_helper(key) or (file_roles.is_incidental(key) and not is_for_compiling):
+        if litter_of(key) or is_mypyc_helper(key):
+            continue
+        if file_roles.is_incidental(key) and not is_for_compiling:
             continue
         if file_roles.is_library(name):
             folder, base = posixpath.split(key)
-            if not re.match(_RUNTIME, base):
-                found[f"{folder}/{file_roles.unversioned_name(key)}{{library}}"] = name
+            if not re.match(_COMPILER_RUNTIME, base):
+                comparable[f"{folder}/{file_roles.unversioned_name(key)}{{library}}"] = name
         else:
-            found[key.removesuffix(".exe")] = name
-    return found
+            comparable[key.removesuffix(".exe")] = name
+    return comparable
 
 
-def _is_compiled(key: str, own: dict[str, str]) -> bool:
-    """Whether the wheel has an extension module in place of this source."""
-    return key.endswith(".py") and f"{key[:-2]}{{ext}}" in own
+def _is_compiled(key: str, files: dict[str, str]) -> bool:
+    """Return whether a wheel with these files has an extension module in place of the .py file `key`."""
+    return key.endswith(".py") and key.removesuffix(".py") + ".{ext}" in files
 
 
 def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
-    """Whether a file of a wheel for `holder` should also be in a wheel for `target`."""
+    """Return whether a file of a wheel for `holder` should also be in a wheel for `target`."""
     if file_roles.is_library(name):
         is_alike = (holder.system, holder.implementation) == (target.system, target.implementation)
         return is_alike and _name_suits_target(name, holder, target)
@@ -176,25 +198,34 @@ def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     if is_extension(name) or name.endswith(".exe"):
         if "pure" in (holder.family, target.family) or holder.implementation != target.implementation:
             return False
-        name = posixpath.join(posixpath.dirname(name), posixpath.basename(name).partition(".")[0])
+        # The suffix is dropped, because it names the holder's system even if every system has the module.
+        folder, base = posixpath.split(name)
+        name = posixpath.join(folder, base.partition(".")[0])
     return holder.family == "pure" or _name_suits_target(name, holder, target)
 
 
 def names_a_system(path: str) -> bool:
-    """Whether a word in the path ties the file to some operating systems."""
-    return any(map(_systems_of, _words(path)))
+    """Return whether a word in the path ties the file to some operating systems."""
+    return any(_systems_of(word) for word in _words(path))
 
 
 def _only_hints_at_a_system(path: str) -> bool:
     """Return whether only a part of a name suggests a system, as in `win_rate.py` but not `win/a.py` or `a.bat`."""
     if is_extension(path) or file_roles.is_library(path) or path.endswith((".exe", *_HEADER_SUFFIXES)):
         return False
-    whole_names = (part.strip("_").lower() for part in re.split(r"[/.]", path)[1:])
-    return names_a_system(path) and not any(map(_systems_of, whole_names))
+    if not names_a_system(path):
+        return False
+    whole_names = re.split(r"[/.]", path)[1:]
+    return not any(_systems_of(name.strip("_").lower()) for name in whole_names)
 
 
 def _systems_of(word: str) -> set[str]:
-    return {system for system, features in _SYSTEM_FEATURES.items() if word in features or word in SYSTEM_WORDS[system]}
+    """Return the systems that a word suggests: {'windows'} for 'dll', and {'linux', 'macos'} for 'sh'."""
+    systems = set()
+    for system, features in _SYSTEM_FEATURES.items():
+        if word in features or word in SYSTEM_WORDS[system]:
+            systems.add(system)
+    return systems
 
 
 def _words(path: str) -> list[str]:
@@ -205,10 +236,14 @@ def _words(path: str) -> list[str]:
 def _name_suits_target(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
     """Return whether no word in a file's path ties it to a system or a processor other than the target's."""
     words = _words(name)
-    for systems in map(_systems_of, words):
+    for word in words:
+        systems = _systems_of(word)
+        if not systems or target.family in systems:
+            continue
         # A word such as `win` cannot mean Windows if a wheel for another system has the file.
         is_disproved = holder.family not in systems and _only_hints_at_a_system(name)
-        if systems and target.family not in systems and not is_disproved:
+        if not is_disproved:
             return holder.family == target.family
-    same = (holder.system, holder.architecture) == (target.system, target.architecture)
-    return same or not any(re.fullmatch(_FOR_PROCESSOR, word) for word in words)
+    if (holder.system, holder.architecture) == (target.system, target.architecture):
+        return True
+    return not any(re.fullmatch(_PROCESSOR_WORD, word) for word in words)

@@ -1,4 +1,4 @@
-"""Which data files of the previous release were removed on purpose, judged by what names them.
+"""Finds the data files of the previous release that were removed on purpose, judged by which files name them.
 
 A build that loses a file leaves the file's uses behind. A maintainer who removes or renames it changes those too.
 """
@@ -15,53 +15,57 @@ from .mentions import MEDIA, Mentions
 
 # Python and type checkers find these files by convention, so they may be in use though no file names them.
 _FOUND_BY_CONVENTION = (".py", ".pyi", ".pyd", ".typed", ".pth", ".mo")
-# A page can only use such a file by its name.
+# A web page can use one of these files only by naming it.
 _WEB_ASSETS = (*MEDIA, ".svg", ".css", ".js", ".mjs")
 
 
 def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
-    """Return the lost data files that nothing in the new wheel can be asking for.
+    """Return the lost data files that nothing in the new wheel can need.
 
-    `lost` has every path whose loss is still unexplained, modules too.
+    `lost` has every path whose loss is still unexplained, including modules.
     """
     assets = [path for path in lost if _is_asset(path)]
     if not assets:
         return set()
     suffixes = {_suffix(path) for path in assets}
-    now, before = Mentions(wheel, suffixes), Mentions(previous, suffixes)
+    new_mentions, old_mentions = Mentions(wheel, suffixes), Mentions(previous, suffixes)
     new_bundles = {_folder_and_suffix(path) for path in wheel.archive.files if _is_new_bundle(path, previous)}
     folders = {posixpath.dirname(path) for path in wheel.archive.files}
     retired = set()
-    used_by_lost_file: dict[str, list[str]] = {}
+    assets_by_user: dict[str, list[str]] = {}
     for path in assets:
-        if now.files_naming(path):
+        if new_mentions.files_naming(path):
             continue
         if has_bundler_hash(path) and _folder_and_suffix(path) in new_bundles:
             retired.add(path)
             continue
-        if now.files_computing(path):
+        if new_mentions.files_computing(path):
             continue
-        users = before.files_naming(path)
+        users = old_mentions.files_naming(path)
         # A framework may serve or copy a whole folder without naming its files, so the folder must still be there.
         was_never_used = not users and path.endswith(_WEB_ASSETS) and posixpath.dirname(path) in folders
-        has_lost_a_use = any(user not in lost for user in users)
-        if was_never_used or has_lost_a_use:
+        # A file that named the asset is still shipped and does not name it any more, so someone edited that file.
+        was_use_removed = any(user not in lost for user in users)
+        if was_never_used or was_use_removed:
             retired.add(path)
         for user in users:
-            used_by_lost_file.setdefault(user, []).append(path)
-    return _with_all_that_they_used(retired, used_by_lost_file)
+            assets_by_user.setdefault(user, []).append(path)
+    return _with_files_they_named(retired, assets_by_user)
 
 
-def _with_all_that_they_used(retired: set[str], used_by: dict[str, list[str]]) -> set[str]:
-    """Add the files that retired files named: the images of a retired stylesheet, but not those of a lost one."""
-    found = set(retired)
+def _with_files_they_named(retired: set[str], assets_by_user: dict[str, list[str]]) -> set[str]:
+    """Return the retired files and the assets that they named, such as the images of a retired stylesheet.
+
+    The images of a stylesheet that was lost by accident are not added.
+    """
+    all_retired = set(retired)
     pending = list(retired)
     while pending:
-        for path in used_by.get(pending.pop(), ()):
-            if path not in found:
-                found.add(path)
+        for path in assets_by_user.get(pending.pop(), ()):
+            if path not in all_retired:
+                all_retired.add(path)
                 pending.append(path)
-    return found
+    return all_retired
 
 
 def _is_asset(path: str) -> bool:

@@ -14,11 +14,11 @@ from ..._wheel.tags import Platform, family, parse_platform
 
 # An open-ended tag such as py3 or abi3 is assumed to serve no Python older than this.
 _OLDEST = (3, 8)
-_MACS_IN_USE = ("x86_64", "arm64")
+_MAC_PROCESSORS_IN_USE = ("x86_64", "arm64")
 
 
 class Unserved(NamedTuple):
-    """What has no wheel any more: whole systems, one processor or C library of a system, or single Pythons."""
+    """The targets that have lost their wheel: whole systems, one processor or C library of a system, or Pythons."""
 
     families: list[str]
     platforms: list[str]
@@ -28,23 +28,23 @@ class Unserved(NamedTuple):
 def unserved(before: Collection[Tag], now: Collection[Tag], requires_python: SpecifierSet | None) -> Unserved:
     """Compare the tags of two releases. A Python that the new `requires_python` excludes is not a loss."""
     lost = Unserved([], [], {})
-    if "any" in {tag.platform for tag in before} - {tag.platform for tag in now}:
+    if _has_pure_tag(before) and not _has_pure_tag(now):
         lost.families.append("pure")
-    targets = {}
+    family_by_target = {}
     for tag in before:
         for target in served_by(tag, requires_python):
-            targets[target] = family(tag.platform)
-    for target, its_family in sorted(targets.items()):
-        if any(map(target.takes, now)):
+            family_by_target[target] = family(tag.platform)
+    for target, target_family in sorted(family_by_target.items()):
+        if any(target.takes(tag) for tag in now):
             continue
-        platform = target.platform
-        name = "win32" if platform.architecture == "x86" and its_family == "windows" else _name(platform)
-        if its_family and all(family(tag.platform) not in (its_family, "pure") for tag in now):
-            _add(lost.families, its_family)
-        elif any(tag.platform == "any" or platform.installs(parse_platform(tag.platform)) for tag in now):
-            _add(lost.pythons.setdefault(str(target.interpreter), []), name)
+        name = _platform_name(target.platform, target_family)
+        if target_family and not _serves_family(now, target_family):
+            _add_once(lost.families, target_family)
+        elif _serves_platform(now, target.platform):
+            platforms = lost.pythons.setdefault(str(target.interpreter), [])
+            _add_once(platforms, name)
         else:
-            _add(lost.platforms, name)
+            _add_once(lost.platforms, name)
     return lost
 
 
@@ -58,7 +58,7 @@ def served_by(tag: Tag, requires_python: SpecifierSet | None) -> Iterator[Identi
         versions = frozenset(version for version in versions if _OLDEST <= version <= NEWEST)
     implementation = "cp" if python.implementation == "py" else python.implementation
     for processor in platform.processors:
-        if platform.system == "macosx" and processor not in _MACS_IN_USE:
+        if platform.system == "macosx" and processor not in _MAC_PROCESSORS_IN_USE:
             continue
         for version in versions:
             if allows(requires_python, version):
@@ -68,10 +68,26 @@ def served_by(tag: Tag, requires_python: SpecifierSet | None) -> Iterator[Identi
                     yield target
 
 
-def _name(platform: Platform) -> str:
+def _has_pure_tag(tags: Collection[Tag]) -> bool:
+    return any(tag.platform == "any" for tag in tags)
+
+
+def _serves_family(tags: Collection[Tag], wanted_family: str) -> bool:
+    """Return whether some tag installs on some platform of a family, such as "windows"."""
+    return any(family(tag.platform) in (wanted_family, "pure") for tag in tags)
+
+
+def _serves_platform(tags: Collection[Tag], platform: Platform) -> bool:
+    """Return whether some tag installs on a platform, for any Python."""
+    return _has_pure_tag(tags) or any(platform.installs(parse_platform(tag.platform)) for tag in tags)
+
+
+def _platform_name(platform: Platform, platform_family: str | None) -> str:
+    if platform_family == "windows" and platform.architecture == "x86":
+        return "win32"
     return f"{platform.system}_{platform.architecture}"
 
 
-def _add(names: list[str], name: str) -> None:
+def _add_once(names: list[str], name: str) -> None:
     if name not in names:
         names.append(name)

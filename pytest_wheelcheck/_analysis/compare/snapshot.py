@@ -28,12 +28,13 @@ Sections = dict[str, set[str]]
 def section_of(wheel: WheelFile) -> str:
     """Return the name of a wheel's section. Wheels for one system and processor share it, whatever their versions."""
     target = target_of(wheel)
-    platform = "_".join(filter(None, (target.system, target.architecture)))
+    platform = "_".join(part for part in (target.system, target.architecture) if part)
     return platform if target.implementation == "cp" else f"{target.implementation}-{platform}"
 
 
 def lines_of(manifest: Manifest) -> set[str]:
-    lines = [*map(str, manifest.items), *(f"file {key}" for key in manifest.files)]
+    lines = [str(item) for item in manifest.items]
+    lines += [f"file {key}" for key in manifest.files]
     # A trailing space is escaped, since editors strip and add those.
     return {re.sub(r" $", r"\\x20", printable(line)) for line in lines}
 
@@ -49,19 +50,19 @@ def read(path: Path) -> Sections | None:
     except UnicodeDecodeError:
         raise WheelcheckError(f"the snapshot {path} is not UTF-8; restore it from version control") from None
     lines = [line.strip() for line in text.split("\n")]
-    first_line = next(filter(None, lines), "")
+    first_line = next((line for line in lines if line), "")
     header = re.fullmatch(r"# wheelcheck snapshot, format (\d{1,9})", first_line)
     if not header:
         raise WheelcheckError(f"{path} is not a wheelcheck snapshot: its first line does not name a format")
     if int(header[1]) != FORMAT:
         raise WheelcheckError(f"the snapshot {path} has format {header[1]}; upgrade pytest-wheelcheck to read it")
     sections: Sections = {}
-    current = None
+    section = None
     for number, line in enumerate(lines, start=1):
-        if name := re.fullmatch(r"\[([^\]]*)\]", line):
-            current = sections.setdefault(name[1], set())
-        elif current is not None and line.partition(" ")[0] in _KINDS and " " in line:
-            current.add(line)
+        if heading := re.fullmatch(r"\[([^\]]*)\]", line):
+            section = sections.setdefault(heading[1], set())
+        elif section is not None and line.partition(" ")[0] in _KINDS and " " in line:
+            section.add(line)
         elif line and not line.startswith("#"):
             message = f"{path}, line {number}: cannot read {line[:80]!r}; correct it, or delete the file and update"
             raise WheelcheckError(printable(message))
@@ -75,9 +76,9 @@ def update(path: Path, section: str, lines: set[str]) -> None:
     # Resolve only the folder. Windows opens a file to resolve it, and another process then cannot replace it.
     path = path.parent.resolve() / path.name
     # The lock is kept outside the checkout, so that it does not show up as an untracked file.
-    name = hashlib.sha256(os.fsencode(path) + os.fsencode(Path.home())).hexdigest()[:32]
+    path_hash = hashlib.sha256(os.fsencode(path) + os.fsencode(Path.home())).hexdigest()[:32]
     try:
-        with FileLock(Path(tempfile.gettempdir()) / f"wheelcheck-{name}.lock", timeout=_LOCK_SECONDS):
+        with FileLock(Path(tempfile.gettempdir()) / f"wheelcheck-{path_hash}.lock", timeout=_LOCK_SECONDS):
             sections = read(path) or {}
             if sections.get(section) != lines:
                 write_all({path: _render({**sections, section: lines}).encode()})
@@ -88,9 +89,13 @@ def update(path: Path, section: str, lines: set[str]) -> None:
 
 
 def in_order(lines: set[str]) -> list[str]:
+    """Sort the lines of a section by their kind, in the order of `_KINDS`, and then alphabetically."""
     return sorted(lines, key=lambda line: (_KINDS.index(line.partition(" ")[0]), line))
 
 
 def _render(sections: Sections) -> str:
-    blocks = ("\n".join([f"[{name}]", *in_order(sections[name]), ""]) for name in sorted(sections))
-    return "\n".join([_HEADER, *blocks])
+    blocks = [_HEADER]
+    for name in sorted(sections):
+        lines = [f"[{name}]", *in_order(sections[name])]
+        blocks.append("\n".join(lines) + "\n")
+    return "\n".join(blocks)

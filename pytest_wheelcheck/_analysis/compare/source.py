@@ -25,6 +25,7 @@ from ..._wheel.wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
 
+# This many files of a package are enough to find the package's folder in the source.
 _MOST_VOTERS = 200
 _HOLDS_COPIES = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BUILD
 
@@ -33,6 +34,7 @@ class SourceTree:
     """The files of a checkout or an sdist.
 
     Attributes:
+        label: The words for this source in a message: "the checkout" or "the sdist".
         files: Paths relative to the project's folder.
         configuration: The text of each file of build settings.
         folder: The checkout, or None for an sdist.
@@ -63,11 +65,15 @@ class SourceTree:
         return backend_of(self.configuration, self.files)
 
     def ignored(self, wheel: WheelFile) -> dict[str, str]:
-        """Like `files_of`, for the files on disk that .gitignore matches. Git may still track some of them."""
+        """Map installed paths to source paths, for the files on disk in the wheel's packages that .gitignore matches.
+
+        Git may still track some of these files.
+        """
         if self.folder is None:
             return {}
         if wheel not in self._ignored:
-            self._ignored[wheel] = self.installed(wheel, list_ignored(self.folder, self.places(wheel).values()))
+            ignored_paths = list_ignored(self.folder, self.places(wheel).values())
+            self._ignored[wheel] = self.installed(wheel, ignored_paths)
         return self._ignored[wheel]
 
     def ignored_among(self, paths: Iterable[str]) -> set[str]:
@@ -75,10 +81,11 @@ class SourceTree:
 
     def untracked_among(self, paths: Iterable[str]) -> set[str]:
         """Return the paths that git does not track, and that are either ignored or present in the checkout."""
-        others = set(paths) - self.files
-        if not (others and self.folder and own_repository(self.folder.resolve())):
+        candidates = set(paths) - self.files
+        if not candidates or not self.folder or not own_repository(self.folder.resolve()):
             return set()
-        return self.ignored_among(others).union(path for path in others if os.path.lexists(self.folder / path))
+        present = {path for path in candidates if os.path.lexists(self.folder / path)}
+        return self.ignored_among(candidates) | present
 
     def digest(self, path: str) -> bytes | None:
         """Return the sha256 of one of `files`."""
@@ -89,12 +96,15 @@ class SourceTree:
 
     def read(self, path: str) -> bytes:
         """Return the contents of one of `files`."""
-        return self._sdist.read(path) if self._sdist else Path(self.folder or "", path).read_bytes()
+        if self._sdist:
+            return self._sdist.read(path)
+        return Path(self.folder or "", path).read_bytes()
 
     def read_each(self, paths: Iterable[str]) -> Iterator[bytes]:
         """Yield the contents of these `files` in any order, and skip any that cannot be opened."""
         if self._sdist:
-            for _, contents in self._sdist.read_each(filter(self._sdist.resolve, paths)):
+            readable = [path for path in paths if self._sdist.resolve(path)]
+            for _, contents in self._sdist.read_each(readable):
                 yield contents
             return
         for path in paths:
@@ -126,13 +136,15 @@ class SourceTree:
         return self.installed(wheel, self.files)
 
     def installed(self, wheel: WheelFile, paths: Collection[str]) -> dict[str, str]:
-        """Like `files_of`, for the given paths of the source."""
+        """Map installed paths to source paths, for those of the given source paths that are in the wheel's packages."""
         roots = {place: root for root, place in self.places(wheel).items()}
-        found = {root: place for place, root in roots.items() if place in paths}
+        # A top-level module is a file by itself, and has no paths below it.
+        source_paths = {root: place for place, root in roots.items() if place in paths}
         sorted_paths = sorted(paths)
         for place, root in roots.items():
-            found |= {root + path[len(place) :]: path for path in paths_below(place, sorted_paths)}
-        return found
+            for path in paths_below(place, sorted_paths):
+                source_paths[root + path[len(place) :]] = path
+        return source_paths
 
     def source_path(self, wheel: WheelFile, path: str) -> str | None:
         """Return where an installed path would be in the source, or None if its package was not found there."""
@@ -147,43 +159,60 @@ class SourceTree:
 
     def _find_folder(self, root: str, contents: list[str]) -> str | None:
         """Return the source's folder for a top-level folder of the wheel. `contents` are the paths below `root`."""
-        # Each file votes for the folders of the source that have it. Any package has an __init__.py, so it goes last.
-        votes: Counter[str] = Counter()
-        for relative in sorted(contents, key=lambda path: path.endswith("__init__.py"))[:_MOST_VOTERS]:
-            for path in self.named(posixpath.basename(relative)):
-                if path.endswith(f"/{relative}"):
-                    votes[path.removesuffix(f"/{relative}")] += 1
+        votes = self._votes_for_folders(contents)
         if same_name := [folder for folder in votes if posixpath.basename(folder) == root]:
             return min(same_name, key=lambda folder: (_is_in_a_copy(folder), -votes[folder], folder))
 
         # package_dir can give a package a name that differs from its folder's, so accept a clear majority.
-        modules = min(_MOST_VOTERS, sum(path.endswith(".py") for path in contents))
-        for folder, count in votes.most_common(1):
-            if count >= max(2, 0.8 * modules):
+        module_count = sum(path.endswith(".py") for path in contents)
+        votes_needed = max(2, 0.8 * min(module_count, _MOST_VOTERS))
+        for folder, vote_count in votes.most_common(1):
+            if vote_count >= votes_needed:
                 return folder
 
         # The build may have installed an extension module and nothing else of its package.
-        if modules or not any(is_extension(f"{root}/{path}") for path in contents):
-            return None
-        inits = [path for path in self.named("__init__.py") if posixpath.basename(posixpath.dirname(path)) == root]
-        originals = [path for path in inits if not _is_in_a_copy(path)]
-        return posixpath.dirname(min(originals, key=_originals_first)) if originals else None
+        if module_count == 0 and any(is_extension(f"{root}/{path}") for path in contents):
+            return self._find_package(root)
+        return None
+
+    def _votes_for_folders(self, contents: list[str]) -> Counter[str]:
+        """Count, for each folder of the source, how many of these relative paths it has."""
+        # Every package has an __init__.py, so those files are the first to be left out if there are too many.
+        voters = sorted(contents, key=lambda path: path.endswith("__init__.py"))[:_MOST_VOTERS]
+        votes: Counter[str] = Counter()
+        for relative in voters:
+            for path in self.named(posixpath.basename(relative)):
+                if path.endswith(f"/{relative}"):
+                    votes[path.removesuffix(f"/{relative}")] += 1
+        return votes
+
+    def _find_package(self, name: str) -> str | None:
+        """Return the shallowest folder of this name that has an __init__.py, and that is not a copy."""
+        folders = []
+        for path in self.named("__init__.py"):
+            folder = posixpath.dirname(path)
+            if posixpath.basename(folder) == name and not _is_in_a_copy(path):
+                folders.append(folder)
+        return min(folders, key=lambda folder: folder.count("/"), default=None)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        by_name: dict[str, list[str]] = {}
         for path in sorted(self.files):
-            found.setdefault(path.rpartition("/")[2], []).append(path)
-        return found
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
 
 
 def _is_in_a_copy(path: str) -> bool:
     """Return whether a path is in build output, tests or examples, which may hold a copy of a package."""
     top, slash, _ = path.partition("/")
-    return bool(slash and (kinds_of_folders(f"{top}/", project="") & _HOLDS_COPIES or litter_of(f"{top}/")))
+    if not slash:
+        return False
+    return bool(kinds_of_folders(f"{top}/", project="") & _HOLDS_COPIES or litter_of(f"{top}/"))
 
 
 def _originals_first(path: str) -> tuple[bool, int]:
+    """Return a sort key that puts copies last, and shallow paths before deep ones."""
     return _is_in_a_copy(path), path.count("/")
 
 
@@ -194,8 +223,8 @@ def open_source(path: Path, *, untracked: bool = False, was_built_from: bool = F
     """
     if path.is_dir():
         files = frozenset(list_files(path, untracked=untracked))
-        others = frozenset(list_files(path, untracked=True)) - files if was_built_from else None
-        return SourceTree("the checkout", files, read_configuration(path), path, untracked=others)
+        untracked_files = frozenset(list_files(path, untracked=True)) - files if was_built_from else None
+        return SourceTree("the checkout", files, read_configuration(path), path, untracked=untracked_files)
     if not path.exists():
         raise WheelcheckError(f"the source {path} does not exist")
     if path.suffix == ".whl":
@@ -204,9 +233,11 @@ def open_source(path: Path, *, untracked: bool = False, was_built_from: bool = F
 
 
 def tree_of_sdist(sdist: SdistFile, *, was_built_from: bool = False) -> SourceTree:
+    texts = {}
     try:
-        present = [name for name in CONFIGURATION if sdist.resolve(name)]
-        texts = {name: sdist.read(name, _limits.METADATA_SIZE).decode("utf-8-sig", "replace") for name in present}
+        for name in CONFIGURATION:
+            if sdist.resolve(name):
+                texts[name] = sdist.read(name, _limits.METADATA_SIZE).decode("utf-8-sig", "replace")
     except DamagedArchive as error:
         # Raise another type of error, so that callers do not take it for damage to the wheel.
         raise WheelcheckError(f"{sdist.path} cannot be read as an sdist: {error.reason}") from None

@@ -15,13 +15,13 @@ _UNIX_ONLY = (
     "crypt curses _curses fcntl grp nis posix _posixsubprocess pty pwd readline resource spwd syslog termios tty"
 )
 _WINDOWS_ONLY = "msilib msvcrt nt _overlapped _winapi winreg winsound"
-_LACKS = {
+_MISSING_MODULES = {
     "windows": frozenset([*_UNIX_ONLY.split(), "_scproxy"]),
     "linux": frozenset([*_WINDOWS_ONLY.split(), "_scproxy"]),
     "macos": frozenset(_WINDOWS_ONLY.split()),
 }
-# A requirement with this word in its name, such as windows-curses, provides the module on Windows.
-_STAND_INS = {"curses": "curses", "_curses": "curses", "readline": "readline"}
+# Each module has a word here. A requirement with the word in its name, such as windows-curses, provides the module.
+_SUBSTITUTE_WORDS = {"curses": "curses", "_curses": "curses", "readline": "readline"}
 _CLASSIFIERS = {"windows": ("Microsoft",), "linux": ("POSIX", "Unix"), "macos": ("MacOS", "POSIX", "Unix")}
 
 
@@ -38,67 +38,87 @@ class AddedImport(NamedTuple):
 
 
 def added_imports(previous: WheelFile, wheel: WheelFile) -> Iterator[AddedImport]:
-    """Yield the new failing imports. An old one counts only if it has come to run when the package is imported."""
+    """Yield the new imports that fail on some system.
+
+    A failing import that the previous release had too counts only if importing the package has started to run it.
+    """
     old, new = program_of(previous), program_of(wheel)
     for system in sorted(_systems(previous) & _systems(wheel)):
-        if not (failing := _failing_imports(new, system)):
+        yield from _added_on(system, old, new)
+
+
+def _added_on(system: str, old: Program, new: Program) -> Iterator[AddedImport]:
+    failing = _failing_imports(new, system)
+    if not failing:
+        return
+    failed_before = set()
+    unimportable_before = set()
+    for module, statement in _failing_imports(old, system):
+        failed_before.add((module, statement.module))
+        if not statement.guard.deferred:
+            unimportable_before.add(module)
+
+    def was_importable(module: str) -> bool:
+        """Return whether the previous release had the module, and could import it on this system."""
+        return module in old.modules and unimportable_before.isdisjoint(old.reach([module]))
+
+    entry_modules = [module for module in _entry_modules(new) if was_importable(module)]
+    reached = new.reach(entry_modules)
+    for module, statement in failing:
+        path = new.modules[module].path
+        runs_on_import = not statement.guard.deferred
+        if runs_on_import and module in reached:
+            yield AddedImport(system, path, statement, breaks=reached[module].root)
             continue
-        failed_before = _failing_imports(old, system)
-        known = {(module, found.module) for module, found in failed_before}
-        unimportable = {module for module, found in failed_before if not found.guard.deferred}
-        entry_modules = [name for name in _entry_modules(new) if name in old.modules]
-        # Start only from the modules that could be imported on this system in the previous release.
-        reached = new.reach(name for name in entry_modules if unimportable.isdisjoint(old.reach([name])))
-        for module, found in failing:
-            is_new = (module, found.module) not in known
-            breaks = None
-            if module in reached and not found.guard.deferred:
-                breaks = reached[module].root
-            elif not is_new or _is_for_some_systems(new, module) or module in unimportable:
-                continue
-            elif module in old.modules and not found.guard.deferred and unimportable.isdisjoint(old.reach([module])):
-                # A name such as `unix_events` suggests that the module was never for this system, which makes a note.
-                breaks = None if names_a_system(new.modules[module].path) else module
-            yield AddedImport(system, new.modules[module].path, found, breaks)
+        is_new = (module, statement.module) not in failed_before
+        if not is_new or _is_for_some_systems(new, module) or module in unimportable_before:
+            continue
+        # A name such as `unix_events` suggests that the module was never for this system, so nothing is broken.
+        is_broken = runs_on_import and was_importable(module) and not names_a_system(path)
+        yield AddedImport(system, path, statement, breaks=module if is_broken else None)
 
 
 def disclaims(wheel: WheelFile, system: str) -> bool:
-    """Whether the classifiers name operating systems, and not this one."""
+    """Return whether the wheel's classifiers name operating systems, and leave this system out."""
     classifiers = wheel.metadata.get_all("Classifier")
     named = {text.split(" :: ")[1] for text in classifiers if text.startswith("Operating System :: ")}
     return bool(named) and named.isdisjoint(("OS Independent", *_CLASSIFIERS[system]))
 
 
 def _systems(wheel: WheelFile) -> set[str]:
-    return {system for system in _LACKS if not wheel.platforms.isdisjoint(("pure", system))}
+    """Return the common systems on which the wheel installs."""
+    return {system for system in _MISSING_MODULES if not wheel.platforms.isdisjoint(("pure", system))}
 
 
 def _failing_imports(program: Program, system: str) -> list[tuple[str, Import]]:
     """Return the unguarded imports of modules that a system lacks, each with the name of the importing module."""
     required = [requirement.name.lower() for requirement in program.wheel.metadata.requirements]
     supplied = set()
-    for name, word in _STAND_INS.items():
+    for name, word in _SUBSTITUTE_WORDS.items():
         if any(word in project for project in required):
             supplied.add(name)
     failing = []
-    for name in sorted(_LACKS[system] - supplied):
+    for name in sorted(_MISSING_MODULES[system] - supplied):
         if program.has(name):
             continue
-        for module, found in program.imports_of(name):
-            if found.guard.unguarded_on(program.pythons):
-                failing.append((module.name, found))
+        for module, statement in program.imports_of(name):
+            if statement.guard.unguarded_on(program.pythons):
+                failing.append((module.name, statement))
     return failing
 
 
 def _entry_modules(program: Program) -> list[str]:
-    targets = (entry.target[0] for entry in program.wheel.entry_points if entry.target)
+    """Return the modules at which users start: the top-level modules, and the targets of entry points."""
+    targets = [entry.target[0] for entry in program.wheel.entry_points if entry.target]
     return list(dict.fromkeys([*program.roots, *targets]))
 
 
 def _is_for_some_systems(program: Program, module: str) -> bool:
-    """Return whether a module need not load everywhere, as with `pkg.posix` or one that is only imported guarded."""
+    """Return whether a module need not import everywhere, as with `pkg.posix` or if all its imports are guarded."""
     is_named_for_a_system = any(part.strip("_") in ALL_SYSTEM_WORDS for part in module.split(".")[1:])
     if program.is_auxiliary(module) or is_named_for_a_system:
         return True
-    guards = [found.guard for _, found in program.imports_of(module)]
-    return bool(guards) and not any(guard.unguarded_on(program.pythons) for guard in guards)
+    imports = program.imports_of(module)
+    if not imports:
+        return False
+    return not any(statement.guard.unguarded_on(program.pythons) for _, statement in imports)

@@ -1,6 +1,6 @@
-"""The data files of a source's packages that users can do without, and the reason for each.
+"""Finds the data files in a source's packages that users do not need, and gives the reason for each.
 
-That no code names a file is never enough, since a framework, a type checker or a user may find it by convention.
+It is not enough that no code names a file, since a framework, a type checker or a user may find the file by convention.
 Something must also show that the file is for the project's developers.
 """
 
@@ -27,7 +27,7 @@ from .mentions import Mentions
 from .source import SourceTree
 
 # Installers, test runners and linters look for these names in a checkout.
-_FOR_TOOLS = re.compile(
+_TOOL_FILE_NAME = re.compile(
     r"([\w.-]+[-_.])?(requirements|constraints)([-_.][\w.-]+)?\.txt|PKG-INFO|setup\.cfg|(tox|pytest|mypy)\.ini"
     r"|pylintrc|pyrightconfig\.json|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock"
 )
@@ -43,12 +43,16 @@ _MOST_FIELDS_PER_LINE = 1 / 50
 
 
 def unneeded(missing: Mapping[str, str], wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """Return why users can do without some of the missing files. `missing` is as `parity.not_shipped` gives it."""
+    """Map each missing file that users do not need to the reason. `missing` is the result of `parity.not_shipped`."""
     data = {path: source_path for path, source_path in missing.items() if _may_be_for_developers(path)}
     if not data or not wheel.has("METADATA"):
         return {}
     usage = _DataFileUsage(data, wheel, source)
-    return {path: reason for path in data if (reason := usage.reason(path))}
+    reasons = {}
+    for path in data:
+        if reason := usage.reason(path):
+            reasons[path] = reason
+    return reasons
 
 
 def _may_be_for_developers(path: str) -> bool:
@@ -64,24 +68,29 @@ class _DataFileUsage:
     """
 
     def __init__(self, data: Mapping[str, str], wheel: WheelFile, source: SourceTree) -> None:
-        self._data, self._wheel, self._source = data, wheel, source
+        self._data = data
+        self._wheel = wheel
+        self._source = source
         self._program = program_of(wheel)
         self._generators = generators_of(self._program)
-        self._mentions = Mentions(wheel, {_suffix(path) or posixpath.basename(path) for path in data})
+        endings = {_suffix(path) or posixpath.basename(path) for path in data}
+        self._mentions = Mentions(wheel, endings)
 
     def reason(self, path: str) -> str:
         """Return why users can do without a file, or '' if they may need it."""
         if self._is_named_for_users(path):
             return ""
         accesses = self._accesses_to(path)
-        if _FOR_TOOLS.fullmatch(posixpath.basename(path)) and not any(each.action is Action.LISTS for each in accesses):
+        is_listed = any(access.action is Action.LISTS for access in accesses)
+        if _TOOL_FILE_NAME.fullmatch(posixpath.basename(path)) and not is_listed:
             return "they are for developers' tools, and no shipped file names them"
-        if any(each.module not in self._generators for each in accesses):
+        if any(access.module not in self._generators for access in accesses):
             return ""
         if self._mentions.files_computing(path) - self._generators_and_companions:
             return ""
         if accesses:
-            generator = self._program.modules[min(each.module for each in accesses)].path
+            first_module = min(access.module for access in accesses)
+            generator = self._program.modules[first_module].path
             return f"only {generator} reads them, to make shipped files"
         if self._is_among_modules(path):
             if kinds_of_folders(path) & Kind.VENDORED and _suffix(path) in _VENDORING_SUFFIXES:
@@ -93,11 +102,13 @@ class _DataFileUsage:
         return ""
 
     def _is_named_for_users(self, path: str) -> bool:
-        naming = self._mentions.files_naming(path) - self._generator_paths
+        """Return whether a shipped file other than a generator names this file."""
+        naming_files = self._mentions.files_naming(path) - self._generator_paths
         if _suffix(path):
-            return bool(naming)
+            return bool(naming_files)
         # A name without a suffix is often a plain word, so it counts only in a file beside it.
-        return posixpath.dirname(path) in map(posixpath.dirname, naming)
+        folder = posixpath.dirname(path)
+        return any(posixpath.dirname(file) == folder for file in naming_files)
 
     @cached_property
     def _generator_paths(self) -> set[str]:
@@ -129,18 +140,19 @@ class _DataFileUsage:
         return [pattern for pattern in self._accesses_by_pattern if "*" in pattern]
 
     def _accesses_to(self, path: str) -> list[PathAccess]:
-        """Return what the code does with a file, or with a folder around it.
+        """Return the code's accesses to a file, or to a folder that contains the file.
 
-        Much code names the folder of its own package, so a folder of modules counts only where it is listed.
+        Much code names the folder of its own package, so a folder of modules counts only where the code lists it.
         """
-        patterns = [path, *(glob for glob in self._globs if self._may_stand_for(glob, path))]
-        found: list[PathAccess] = []
-        for pattern in patterns:
-            found += self._accesses_by_pattern.get(pattern, ())
+        accesses = list(self._accesses_by_pattern.get(path, ()))
+        for glob in self._globs:
+            if self._may_stand_for(glob, path):
+                accesses += self._accesses_by_pattern[glob]
         for folder in parents(path):
-            accesses = self._accesses_by_pattern.get(folder, ())
-            found += (each for each in accesses if each.action is Action.LISTS or folder not in self._module_folders)
-        return found
+            for access in self._accesses_by_pattern.get(folder, ()):
+                if access.action is Action.LISTS or folder not in self._module_folders:
+                    accesses.append(access)
+        return accesses
 
     def _may_stand_for(self, glob: str, path: str) -> bool:
         """Return whether a glob may mean this file. A `*` may span folders of data, but not folders of modules."""
@@ -150,8 +162,11 @@ class _DataFileUsage:
     @cached_property
     def _module_folders(self) -> set[str]:
         """The folders that have modules at some depth. One with nothing but an __init__.py is there for data."""
-        site = self._wheel.layout.site
-        return folders_above(path for path in site if path.endswith(".py") and not path.endswith("/__init__.py"))
+        modules = []
+        for path in self._wheel.layout.site:
+            if path.endswith(".py") and not path.endswith("/__init__.py"):
+                modules.append(path)
+        return folders_above(modules)
 
     def _is_among_modules(self, path: str) -> bool:
         return posixpath.dirname(path) in self._module_folders
@@ -166,20 +181,24 @@ class _DataFileUsage:
 
     @cached_property
     def _outside_generators(self) -> dict[str, str]:
-        """For each word, such as a file name, in an unshipped script that generated a shipped module: that script."""
-        found: dict[str, str] = {}
+        """The unshipped scripts that generated shipped modules, indexed by each word or file name in their code."""
+        script_by_word: dict[str, str] = {}
         for script in _unshipped_scripts(credited_scripts(self._wheel), self._wheel, self._source):
             for code in self._source.read_each([script]):
-                found |= dict.fromkeys(re.findall(r"[\w.@+-]+", code.decode("utf-8", "replace")), script)
-        return found
+                words = re.findall(r"[\w.@+-]+", code.decode("utf-8", "replace"))
+                script_by_word |= dict.fromkeys(words, script)
+        return script_by_word
 
 
 def _unshipped_scripts(names: Collection[str], wheel: WheelFile, source: SourceTree) -> list[str]:
+    """Return the source's files with these names that are not shipped, and belong to neither tests nor the build."""
     shipped = {source_path for path, source_path in source.files_of(wheel).items() if path in wheel.layout.site}
-    scripts: list[str] = []
+    scripts = []
     for name in sorted(names):
-        scripts += source.named(name)
-    return [path for path in scripts if path not in shipped and not kinds_of(path) & (Kind.TEST | Kind.BUILD)]
+        for path in source.named(name):
+            if path not in shipped and not kinds_of(path) & (Kind.TEST | Kind.BUILD):
+                scripts.append(path)
+    return scripts
 
 
 def _suffix(path: str) -> str:

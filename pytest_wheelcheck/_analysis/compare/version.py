@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email.parser import BytesHeaderParser
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -25,19 +24,27 @@ _VERSION_MODULES = re.compile(r"(.*/)?(__init__|__about__|_*version_*)\.py|[^/]*
 
 
 def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFile | None = None) -> Version | None:
-    """Return the source's version if it is known, and a file of the version `built` cannot have come from it."""
+    """Return the source's version, if it is known and a build of the source cannot have the version `built`."""
     in_module = _in_version_module(source, wheel) if wheel else ()
-    for text in chain(_declared(path, source), in_module):
+    for text in chain(_declared_versions(path, source), in_module):
         with suppress(InvalidVersion):
             declared = Version(text)
             if not any(declared.release):
                 return None  # 0.0.0 is a placeholder, which a plugin of the backend replaces.
-            # A build may add a local part, and some settings add a suffix such as .dev.
-            backends = possible_backends(source.backend)
-            may_add_suffix = built.is_devrelease or any(each.may_add_version_suffix for each in backends)
-            versions = [built.public, built.base_version] if may_add_suffix else [built.public]
-            return None if Version(declared.public) in map(Version, versions) else declared
+            return None if _may_build_as(declared, built, source) else declared
     return None
+
+
+def _may_build_as(declared: Version, built: Version, source: SourceTree) -> bool:
+    """Return whether a source that declares one version may yield a file with the version `built`."""
+    # A build may add a local part such as +cpu, so only the public parts are compared.
+    public = Version(declared.public)
+    if public == Version(built.public):
+        return True
+    # Some settings add a suffix such as .dev.
+    backends = possible_backends(source.backend)
+    may_add_suffix = built.is_devrelease or any(backend.may_add_version_suffix for backend in backends)
+    return may_add_suffix and public == Version(built.base_version)
 
 
 def why_outdated(path: Path, source: SourceTree, built: Version | None, others: Iterable[Version | None]) -> str | None:
@@ -45,21 +52,26 @@ def why_outdated(path: Path, source: SourceTree, built: Version | None, others: 
 
     `others` are the versions of the project's other files. The newest is assumed to be the source's.
     """
-    newest = max(filter(None, others), default=None)
-    if built and newest and built < newest and not other_version(path, source, newest):
+    known_versions = [version for version in others if version]
+    if not built or not known_versions:
+        return None
+    newest = max(known_versions)
+    if built < newest and not other_version(path, source, newest):
         return f"{path} is taken for the source of the newest version here, {newest}"
     return None
 
 
-def _declared(path: Path, source: SourceTree) -> Iterator[str]:
+def _declared_versions(path: Path, source: SourceTree) -> Iterator[str]:
     """Yield the values that may be the version, the most reliable first."""
     with suppress(ValueError):
-        yield str(split_sdist_name(path.name)[1])
+        _, version = split_sdist_name(path.name)
+        yield str(version)
     with suppress(OSError):
-        yield BytesHeaderParser().parsebytes((path / "PKG-INFO").read_bytes()).get("Version", "")
+        pkg_info = BytesHeaderParser().parsebytes((path / "PKG-INFO").read_bytes())
+        yield pkg_info.get("Version", "")
     yield str(source.backend.configuration.value("project.version"))
     for backend in possible_backends(source.backend):
-        yield from backend.declared_versions(partial(_text_of, source))
+        yield from backend.declared_versions(lambda name: _text_of(source, name))
 
 
 def _text_of(source: SourceTree, path: str) -> str:
@@ -72,11 +84,15 @@ def _text_of(source: SourceTree, path: str) -> str:
 def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
     """Yield the source's `__version__`, from each module whose copy in the wheel has the wheel's version."""
     for path, source_path in source.files_of(wheel).items():
-        if path in wheel.layout.site and _VERSION_MODULES.fullmatch(path) and not kinds_of(path) & Kind.VENDORED:
-            with suppress(OSError, InvalidVersion, DamagedArchive):
-                in_wheel, in_source = wheel.archive.read(wheel.layout.site[path]), source.read(source_path)
-                if in_wheel != in_source and Version(_version_in(in_wheel)) == wheel.version:
-                    yield _version_in(in_source)
+        if path not in wheel.layout.site or not _VERSION_MODULES.fullmatch(path):
+            continue
+        if kinds_of(path) & Kind.VENDORED:
+            continue
+        with suppress(OSError, InvalidVersion, DamagedArchive):
+            in_wheel = wheel.archive.read(wheel.layout.site[path])
+            in_source = source.read(source_path)
+            if in_wheel != in_source and Version(_version_in(in_wheel)) == wheel.version:
+                yield _version_in(in_source)
 
 
 def _version_in(module: bytes) -> str:

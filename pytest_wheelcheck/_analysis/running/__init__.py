@@ -1,1 +1,1 @@
-"""What importing an installed wheel shows."""
+"""Imports the modules of an installed wheel, and judges the failures."""

@@ -1,4 +1,4 @@
-"""What a run shows about the findings that came from reading the wheel."""
+"""Checks the findings that came from reading a wheel against the results of importing it."""
 
 from __future__ import annotations
 
@@ -13,13 +13,14 @@ from .results import ImportSurvey
 
 def disproves(venv: Venv, survey: ImportSurvey, prediction: Prediction) -> bool:
     """Return whether a run disproves a predicted failure: the module imported, or what it needs is installed."""
-    if (venv.markers["python_version"], venv.markers["sys_platform"]) not in prediction.environments:
+    environment = (venv.markers["python_version"], venv.markers["sys_platform"])
+    if environment not in prediction.environments:
         return False
     return prediction.module in survey.imported or is_installed(venv, prediction.needs.replace(".", "/"))
 
 
 def is_installed(venv: Venv, path: str) -> bool:
-    """Return whether site-packages has a file, a folder, or the module of a path with no suffix."""
+    """Return whether site-packages has this file or folder. A path without a suffix may also name a module."""
     target = venv.site_packages / path
     if not path or ".." in target.parts:
         return False
@@ -31,8 +32,9 @@ def is_installed(venv: Venv, path: str) -> bool:
 
 def has_run(venv: Venv, survey: ImportSurvey, location: Location) -> bool:
     """Return whether a line is an unconditional import statement, in a module that was imported."""
-    layout = venv.wheel.layout
-    if module_name(layout.destination(location.file)[1]) not in survey.imported:
+    _, installed_path = venv.wheel.layout.destination(location.file)
+    if module_name(installed_path) not in survey.imported:
         return False
     tree = parse(venv.wheel.archive.read(location.file)).tree
-    return any(isinstance(each, ast.Import | ast.ImportFrom) and each.lineno == location.line for each in tree.body)
+    import_lines = [node.lineno for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    return location.line in import_lines

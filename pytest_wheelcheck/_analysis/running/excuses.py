@@ -1,11 +1,12 @@
-"""Why a module is not tried, and why one that fails to import may be sound all the same.
+"""Decides which modules are not imported at all, and which failed imports are no fault of the wheel.
 
-Each answer is a few words that follow a count, as in "3 for another platform".
+Each reason is a few words that follow a count in the report, as in "3 for another platform".
 """
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Set
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -29,10 +30,11 @@ PRIVATE = "private"
 
 
 class Excuse(NamedTuple):
-    """Why a failed import is no fault.
+    """The reason why a failed import is no fault of the wheel.
 
-    lacks_a_project: installing another project would mend it.
-    is_guess: nothing proves the reason, so the failure is still reported, as a note.
+    Attributes:
+        lacks_a_project: The import would work if another project were installed.
+        is_guess: Nothing proves the reason, so the failure is still reported, as a note.
     """
 
     reason: str
@@ -55,21 +57,21 @@ _PERHAPS_ADAPTER = Excuse("perhaps only for users of the missing project", lacks
 def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
     """Return why a module is not imported at all, or None. `path` is the module's file in site-packages."""
     parts = module.split(".")
-    folders = kinds_of_folders(path, wheel.name)
+    folder_kinds = kinds_of_folders(path, wheel.name)
     if parts[0] in sys.stdlib_module_names:
-        return "named like a standard module"  # Python would import that module instead
+        return "named like a standard module"  # Python would import the standard module instead.
     if parts[-1] == "__main__":
         return "named __main__"
     if kinds_of(path, wheel.name) & Kind.TEST and canonicalize_name(module) != wheel.name:
         return "of tests"
     if any(part.startswith("_") or not part.isidentifier() for part in parts):
         return PRIVATE
-    if folders & (Kind.EXAMPLE | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION):
+    if folder_kinds & (Kind.EXAMPLE | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION):
         return "of examples, benchmarks or documentation"
-    if folders & Kind.VENDORED:
+    if folder_kinds & Kind.VENDORED:
         return "vendored"
-    is_loose = not wheel.layout.is_package(path.rpartition("/")[0].replace("/", "."))
-    if folders & Kind.TEMPLATE and is_loose:
+    is_in_a_package = wheel.layout.is_package(path.rpartition("/")[0].replace("/", "."))
+    if folder_kinds & Kind.TEMPLATE and not is_in_a_package:
         return "of templates"
     return None
 
@@ -84,8 +86,11 @@ class Excuses:
         self._requirements = Requirements(self._program)
         self._environment = platforms.environment_of(venv)
 
-    def of(self, module: str, trial: Trial, *, is_main: bool) -> Excuse | None:
-        """Return why a module that failed may be sound. The main package has to work with a plain install."""
+    def for_module(self, module: str, trial: Trial, *, is_main: bool) -> Excuse | None:
+        """Return why a module's failure is acceptable, or None if it is a fault.
+
+        `is_main` marks the project's main package, which has to work with a plain install.
+        """
         if not trial.errors or self._is_own_fault(trial):
             return None
         if platforms.shows_another_system(self._venv, trial):
@@ -103,25 +108,28 @@ class Excuses:
         if self._refuses_on_purpose(trial):
             return _PERHAPS_OPTIONAL
         may_lack_something = error.kind in ("ImportError", "OSError", "AttributeError")
-        return _PERHAPS_EXPECTED if may_lack_something and self._is_only_behind_guards(module) else None
+        if may_lack_something and self._is_only_behind_guards(module):
+            return _PERHAPS_EXPECTED
+        return None
 
     def _for_missing_module(self, missing: str, module: str, trial: Trial) -> Excuse | None:
         """Return why it is acceptable that `module` fails because the module `missing` is not installed."""
-        requirements, installed = self._requirements, self._venv.extras
+        requirements, installed_extras = self._requirements, self._venv.extras
         if missing.partition(".")[0] in platforms.OPTIONAL_MODULES:
             return _NOT_BUILT
-        if requirements.is_required(missing, self._environment) or requirements.extras_naming(missing) & installed:
-            return None  # the project is required, so the wrong version of it is installed
+        is_required = requirements.is_required(missing, self._environment)
+        if is_required or requirements.extras_naming(missing) & installed_extras:
+            return None  # The project is installed, so it must be in a version that lacks the module.
         extras: Names = frozenset()
         for name in self._own_modules_in(module, trial):
             extras |= requirements.extras_for_users_of(name)
-        if self._comes_with_an_extra(missing, extras - installed):
+        if self._comes_with_an_extra(missing, extras - installed_extras):
             return _EXTRA
         if trial.is_explained or self._comes_with_a_host(missing, module):
             return _OPTIONAL_PROJECT
         if self._is_only_behind_guards(module):
             return _GUARDED
-        return self._guess(missing, module, trial)
+        return self._guess_from_names(missing, module, trial)
 
     def _comes_with_an_extra(self, missing: str, extras: Names) -> bool:
         return bool(self._requirements.extras_naming(missing) & extras) or self._comes_with(missing, extras=extras)
@@ -134,37 +142,50 @@ class Excuses:
         return self._requirements.bringer_of(missing, self._environment, extras, hosts) is not None
 
     def _comes_with_a_host(self, missing: str, module: str) -> bool:
-        """Return whether the module is run by a plugin's entry point, and the plugin's host brings what is missing."""
+        """Return whether the module belongs to a plugin whose host, such as pytest, installs the missing module."""
         for entry in self._wheel.entry_points:
             host = host_of(entry)
-            if not (host and entry.target and module in self._program.reach([entry.target[0]], calls=True)):
+            if not host or not entry.target:
+                continue
+            if module not in self._program.reach([entry.target[0]], calls=True):
                 continue
             if self._comes_with(missing, hosts=frozenset([host])):
                 return True
         return False
 
-    def _guess(self, missing: str, module: str, trial: Trial) -> Excuse | None:
+    def _guess_from_names(self, missing: str, module: str, trial: Trial) -> Excuse | None:
         """Guess from the names of the modules that ran, where the metadata says nothing of the missing project."""
-        requirements = self._requirements
-        parts: set[str] = set()
+        name_parts = set()
         for name in self._own_modules_in(module, trial):
-            parts.update(canonicalize_name(part.strip("_")) for part in name.split(".")[1:])
-        # An extra may bring the module through a requirement that our table does not know.
-        plain = requirements.resolution(self._environment).unknown
-        for extra in requirements.extras_for_users_of(module) - self._venv.extras:
-            unknown = set(requirements.resolution(self._environment, frozenset([extra])).unknown).difference(plain)
-            is_named_for_it = extra in parts or not unknown.isdisjoint(parts)
-            if unknown and (is_named_for_it or any(_may_provide(each, missing) for each in unknown)):
-                return _PERHAPS_EXTRA
-        top = missing.partition(".")[0]
+            for part in name.split(".")[1:]:
+                name_parts.add(canonicalize_name(part.strip("_")))
+        if self._may_come_with_an_extra(missing, module, name_parts):
+            return _PERHAPS_EXTRA
+
         # A module that is named after a project, such as demo.contrib.flask, may be only for that project's users.
-        named = frozenset(part for part in parts if published_project(part))
-        is_for_a_project = named and self._comes_with(missing, hosts=named)
-        if is_for_a_project or canonicalize_name(top.strip("_")) in parts:
+        named_projects = frozenset(part for part in name_parts if published_project(part))
+        if named_projects and self._comes_with(missing, hosts=named_projects):
+            return _PERHAPS_ADAPTER
+        top = missing.partition(".")[0]
+        if canonicalize_name(top.strip("_")) in name_parts:
             return _PERHAPS_ADAPTER
         if projects.is_development_tool(top) and kinds_of_module(module, self._wheel.name) & Kind.ABOUT_TESTS:
             return _PERHAPS_ADAPTER
         return None
+
+    def _may_come_with_an_extra(self, missing: str, module: str, name_parts: Set[str]) -> bool:
+        """Return whether an extra may install the missing module, through a project that our table does not know."""
+        requirements = self._requirements
+        unknown_without_extras = requirements.resolution(self._environment).unknown
+        for extra in requirements.extras_for_users_of(module) - self._venv.extras:
+            resolution = requirements.resolution(self._environment, frozenset([extra]))
+            unknown_projects = set(resolution.unknown).difference(unknown_without_extras)
+            if not unknown_projects:
+                continue
+            is_module_named_after_it = extra in name_parts or not unknown_projects.isdisjoint(name_parts)
+            if is_module_named_after_it or any(_may_provide(project, missing) for project in unknown_projects):
+                return True
+        return False
 
     def _refuses_on_purpose(self, trial: Trial) -> bool:
         """Return whether the code has looked for something, as with `find_spec`, and then raised an ImportError."""
@@ -173,25 +194,34 @@ class Excuses:
         return any(raising.tests_that_fail_at(self._venv, trial.frames[-1]))
 
     def _own_modules_in(self, module: str, trial: Trial) -> list[str]:
-        """Return the module, and those of the wheel through which its import failed."""
-        paths = (frame.path for frame in trial.frames if frame.path in self._wheel.layout.site)
-        return [module, *filter(None, map(module_name, paths))]
+        """Return the module, and each module of the wheel that is in the traceback of its import."""
+        modules = [module]
+        for frame in trial.frames:
+            if frame.path not in self._wheel.layout.site:
+                continue
+            if name := module_name(frame.path):
+                modules.append(name)
+        return modules
 
     def _is_only_behind_guards(self, module: str) -> bool:
         """Return whether the wheel imports the module, and never without a guard."""
-        routes = usage_of(self._program).routes(module)
-        return bool(self._program.imports_of(module)) and {route.exposure for route in routes} == {Exposure.UNLIKELY}
+        if not self._program.imports_of(module):
+            return False
+        exposures = {route.exposure for route in usage_of(self._program).routes(module)}
+        return exposures == {Exposure.UNLIKELY}
 
     def _is_only_imported_on_request(self, module: str) -> bool:
         """Return whether every import of the module is under a condition, such as `if arguments.force_kqueue:`."""
         imports = self._program.imports_of(module)
-        return bool(imports) and all(found.guard.conditions for _, found in imports)
+        return bool(imports) and all(statement.guard.conditions for _, statement in imports)
 
     def _is_own_fault(self, trial: Trial) -> bool:
         """Return whether the import hit a syntax error, or lacks a module of one of the wheel's own packages."""
         # Only a regular package counts, because other projects may add modules to a namespace package.
-        lacks_own = any(map(self._wheel.layout.is_package, lineage(trial.missing or "")[:-1]))
-        return lacks_own or trial.errors[0].kind in ("SyntaxError", "IndentationError", "TabError")
+        parent_packages = lineage(trial.missing or "")[:-1]
+        if any(self._wheel.layout.is_package(name) for name in parent_packages):
+            return True
+        return trial.errors[0].kind in ("SyntaxError", "IndentationError", "TabError")
 
 
 def _may_provide(project: str, module: str) -> bool:

@@ -14,11 +14,11 @@ class Step(NamedTuple):
 
     Attributes:
         name: A module, or `module:attribute` for an entry point.
-        after: The index of the step that imports its parent, or -1 for a top-level module.
+        parent_index: The index of the step that imports its parent, or -1 for a top-level module.
     """
 
     name: str
-    after: int
+    parent_index: int
 
 
 def parent_of(name: str) -> str:

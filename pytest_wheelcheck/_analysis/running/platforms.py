@@ -1,4 +1,4 @@
-"""Whether a failed import shows that the module is meant for another system. The module's name plays no part."""
+"""Decides whether a failed import shows that the module is for another system. The module's name is not used."""
 
 from __future__ import annotations
 
@@ -18,23 +18,26 @@ from .results import Frame, Trial
 OPTIONAL_MODULES = frozenset("tkinter _tkinter turtle readline _curses _sqlite3 _lzma _bz2 _dbm _gdbm".split())
 # The modules that another runtime of Python has built in.
 _RUNTIME_MODULES = frozenset("js pyodide pyodide_js __pypy__".split())
-# The projects that exist for one value of `sys.platform` only.
+# These projects exist for only one system, which is given as its `sys.platform`.
 _BINDINGS = {"pywin32": "win32", "pyobjc": "darwin"}
-# The names that the standard library has on one of the common systems only, each with that value of `sys.platform`.
+# The standard library has these names on only one of the common systems, which is given as its `sys.platform`.
 _SYSTEM_NAMES = {
     **dict.fromkeys("windll WinDLL oledll OleDLL WINFUNCTYPE WinError HRESULT STARTUPINFO".split(), "win32"),
     **dict.fromkeys("kqueue kevent KQ_FILTER_READ KQ_FILTER_VNODE".split(), "darwin"),
 }
-# The parts of a shared library's path that show its system, each with that value of `sys.platform`.
+# These parts of a shared library's path show which system the library is for.
 _LIBRARY_MARKS = {".framework/": "darwin", ".dylib": "darwin", ".dll": "win32"}
 _PLATFORM_TESTS = ("sys.platform", "os.name", "platform.system(")
 
 
 def environment_of(venv: Venv) -> Environment:
     """Return the Python and the system of an installation. A rare system is taken to be like Linux."""
-    major, minor = map(int, venv.markers["python_version"].split("."))
-    system = next((each for each in SYSTEMS if each.sys_platform == venv.markers["sys_platform"]), LINUX)
-    return Environment((major, minor), system)
+    major, minor = venv.markers["python_version"].split(".")
+    version = (int(major), int(minor))
+    for system in SYSTEMS:
+        if system.sys_platform == venv.markers["sys_platform"]:
+            return Environment(version, system)
+    return Environment(version, LINUX)
 
 
 def tags_allow_another_system(venv: Venv) -> bool:
@@ -43,7 +46,7 @@ def tags_allow_another_system(venv: Venv) -> bool:
 
 
 def shows_another_system(venv: Venv, trial: Trial) -> bool:
-    """Return whether an import failed for lack of something that only other systems have, or refused this one."""
+    """Return whether an import needed something that only other systems have, or rejected this system."""
     error = trial.errors[0]
     missing = _first_missing_module(trial)
     if missing and _is_only_on_other_systems(venv, missing):
@@ -64,13 +67,18 @@ def _first_missing_module(trial: Trial) -> str | None:
         return None
     for error in trial.errors:
         name = error.missing
-        if name and name != "_winreg" and standard.library().removed.get(name) != (3, 0):
+        if not name:
+            continue
+        is_of_python_2 = name == "_winreg" or standard.library().removed.get(name) == (3, 0)
+        if not is_of_python_2:
             return name
     return None
 
 
 def _is_only_on_other_systems(venv: Venv, module: str) -> bool:
-    top, here = module.partition(".")[0], environment_of(venv)
+    """Return whether a module exists, or is required, only on systems other than this one."""
+    top = module.partition(".")[0]
+    here = environment_of(venv)
     if top in sys.stdlib_module_names:
         # A module that this version's standard library has, but this installation lacks, is for another system.
         is_of_this_version = not standard.lacking(module, frozenset([here.python]))
@@ -79,13 +87,18 @@ def _is_only_on_other_systems(venv: Venv, module: str) -> bool:
         return True
     if system := _BINDINGS.get(projects.usual_project(module) or ""):
         return system != here.system.sys_platform
-    markers = [each.marker for each in Requirements(program_of(venv.wheel)).naming(module)]
-    if any(marker is None or may_hold(marker, [here]) for marker in markers):
-        return False
-    return any(marker and may_hold(marker, environments_of([here.python], SYSTEMS)) for marker in markers)
+    markers = []
+    for requirement in Requirements(program_of(venv.wheel)).naming(module):
+        if requirement.marker is None or may_hold(requirement.marker, [here]):
+            return False  # The module is required on this system too.
+        markers.append(requirement.marker)
+    return any(may_hold(marker, environments_of([here.python], SYSTEMS)) for marker in markers)
 
 
 def _refuses_the_platform(venv: Venv, frame: Frame) -> bool:
     """Return whether a line is `assert sys.platform == ...`, or a `raise` directly under such a test."""
-    tests = map(ast.unparse, raising.tests_that_fail_at(venv, frame))
-    return any(word in test for test in tests for word in _PLATFORM_TESTS)
+    for test in raising.tests_that_fail_at(venv, frame):
+        code = ast.unparse(test)
+        if any(expression in code for expression in _PLATFORM_TESTS):
+            return True
+    return False

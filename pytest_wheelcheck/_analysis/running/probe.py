@@ -3,9 +3,9 @@
     probe.py FOLDER NUMBER SECONDS JOBS
 
 FOLDER/plan has a line for each step, with the fields of `plan.Step`.
-This process takes step NUMBER. If JOBS is above 0, it then forks for each step that follows from that one. A fork is in
-the state that a fresh process would have reached, so a package is imported only once, and no module sees what its
-sibling has imported. For each step N, FOLDER gets N.report with the result, and N.log with the output.
+This process runs step NUMBER. If JOBS is above 0, it then forks for each child of that step, such as `a.b` for `a`. A
+fork is in the state that a fresh process would have reached, so a package is imported only once, and no module sees
+what its sibling has imported. For each step N, FOLDER gets N.report with the result, and N.log with the output.
 
 The script imports as little as it can, because any module that it loads could hide a forgotten import.
 """
@@ -25,65 +25,67 @@ class Prober:
         self.seconds = seconds
         self.jobs = jobs
         self.names: list[str] = []
-        self.following: dict[int, list[int]] = {}
+        self.children: dict[int, list[int]] = {}  # Steps are known by their numbers, which are indexes into `names`.
         with open(os.path.join(folder, "plan"), encoding="utf-8") as plan:
             for number, line in enumerate(plan):
                 name, parent = line.split()
                 self.names.append(name)
-                self.following.setdefault(int(parent), []).append(number)
+                self.children.setdefault(int(parent), []).append(number)
 
-    def take(self, number: int) -> None:
-        """Import a step's module in this process, and then take the steps that follow from it."""
+    def run_step(self, number: int) -> None:
+        """Import a step's module in this process, and then run the step's children."""
         with open(self.path(number, "log"), "wb") as log:
             os.dup2(log.fileno(), 1)
             os.dup2(log.fileno(), 2)
         faulthandler.enable(2)
         faulthandler.dump_traceback_later(self.seconds, exit=True, file=2)
-        ours = os.getpid()
+        own_pid = os.getpid()
         report = attempt(self.names[number])
-        if os.getpid() != ours:  # the module has forked
+        if os.getpid() != own_pid:  # The imported module has forked, and this is its child process.
             os._exit(0)
         faulthandler.cancel_dump_traceback_later()
         self.write(number, "report", report)
         if self.jobs and "errors" not in report:
-            self.take_each(self.following.get(number, []))
+            self.run_in_forks(self.children.get(number, []))
 
-    def take_each(self, numbers: "list[int]") -> None:
-        """Take each step in a fork of its own, up to `jobs` of them at a time."""
-        running: dict[int, tuple[int, float]] = {}  # the step and the start time of each fork, by process id
+    def run_in_forks(self, numbers: "list[int]") -> None:
+        """Run each step in a fork of its own, up to `jobs` of them at a time."""
+        # For each fork's process id, this has the step's number and the start time.
+        running: dict[int, tuple[int, float]] = {}
         for number in numbers:
-            if self.names[number] in sys.modules and number not in self.following:  # its package imported it
+            # A module that its package has imported already needs no fork, unless it has children to run.
+            if self.names[number] in sys.modules and number not in self.children:
                 self.write(number, "report", {})
                 continue
             # A large package runs alone, because it forks `jobs` processes for its own modules.
-            alone = self.count_after(number) > self.jobs
-            self.wait(running, 0 if alone else self.jobs - 1)
+            runs_alone = self.count_descendants(number) > self.jobs
+            self.wait(running, 0 if runs_alone else self.jobs - 1)
             if self.count_hangs() >= MOST_HANGS:
                 break
             self.write(number, "fork", {"threads": count_threads()})
             child = os.fork()
             if child == 0:
                 try:
-                    self.take(number)
+                    self.run_step(number)
                 finally:
                     os._exit(0)
             running[child] = number, time.monotonic()
-            if alone:
+            if runs_alone:
                 self.wait(running, 0)
         self.wait(running, 0)
 
     def count_hangs(self) -> int:
         return sum(name.endswith(".hang") for name in os.listdir(os.path.join(self.folder, "hangs")))
 
-    def count_after(self, number: int) -> int:
-        """Count the steps that follow from this one, at any depth."""
-        return sum(1 + self.count_after(each) for each in self.following.get(number, ()))
+    def count_descendants(self, number: int) -> int:
+        """Count the children of a step, at any depth."""
+        return sum(1 + self.count_descendants(child) for child in self.children.get(number, ()))
 
     def wait(self, running: "dict[int, tuple[int, float]]", most: int) -> None:
         """Wait until at most `most` forks are running. Write the report of a fork that crashed or hung."""
         while len(running) > most:
             child, status = os.wait()
-            if child not in running:  # an imported module has started this process
+            if child not in running:  # An imported module has started this process.
                 continue
             number, started = running.pop(child)
             if not os.path.exists(self.path(number, "report")):
@@ -102,21 +104,23 @@ class Prober:
 
 
 def attempt(name: str) -> "dict[str, object]":
+    """Import a module or a `module:attribute`, and return the report."""
     module, _, attributes = name.partition(":")
     try:
         __import__(module)
-        found = sys.modules.get(module)
-        for attribute in filter(None, attributes.split(".")):
-            found = getattr(found, attribute)
+        target = sys.modules.get(module)
+        for attribute in attributes.split("."):
+            if attribute:
+                target = getattr(target, attribute)
     except BaseException as error:
-        return {"errors": chain(error)}
-    return {"callable": callable(found)}
+        return {"errors": describe_errors(error)}
+    return {"callable": callable(target)}
 
 
-def chain(error: "BaseException | None") -> "list[object]":
+def describe_errors(error: "BaseException | None") -> "list[object]":
     """Describe an exception and its chain of causes, each with the fields of `results.ImportFault`."""
-    found: list[object] = []
-    while error is not None and len(found) < 10:
+    descriptions: list[object] = []
+    while error is not None and len(descriptions) < 10:
         frames = []
         entry = error.__traceback__
         while entry:
@@ -126,10 +130,12 @@ def chain(error: "BaseException | None") -> "list[object]":
             text = str(error)
         except Exception:
             text = ""
-        missing = error.name if isinstance(error, ModuleNotFoundError) else None
-        found.append((type(error).__module__, type(error).__name__, text[:2000], missing and str(missing), frames))
+        missing = None
+        if isinstance(error, ModuleNotFoundError) and error.name:
+            missing = str(error.name)
+        descriptions.append((type(error).__module__, type(error).__name__, text[:2000], missing, frames))
         error = error.__cause__ or error.__context__
-    return found
+    return descriptions
 
 
 def count_threads() -> int:
@@ -139,7 +145,7 @@ def count_threads() -> int:
 def main() -> None:
     folder, number, seconds, jobs = sys.argv[1:]
     del sys.argv[1:]
-    Prober(folder, int(seconds), int(jobs)).take(int(number))
+    Prober(folder, int(seconds), int(jobs)).run_step(int(number))
     # Threads and exit handlers are not waited for, and no process that a module has started is left behind.
     if sys.platform != "win32" and os.getpgrp() == os.getpid():
         os.killpg(os.getpid(), 9)

@@ -77,20 +77,30 @@ class Trial(NamedTuple):
     def missing(self) -> str | None:
         """The missing module that made the import fail, if that was the cause."""
         errors = self.errors if self.is_explained else self.errors[:1]
-        return next((error.missing for error in errors if error.missing), None)
+        for error in errors:
+            if error.missing:
+                return error.missing
+        return None
 
 
 @dataclass
 class ImportSurvey:
-    """The results for all modules and entry points of a wheel. `skipped` has the reason for each that was skipped."""
+    """The results for all modules and entry points of a wheel.
+
+    Attributes:
+        skipped: The reason for each module or entry point that was not tried, or whose failure is acceptable.
+        doubtful: The failed modules that are in `skipped` only because of a guess.
+        broken_extensions: The private extension modules that do not import, each with its error.
+        unused_patterns: The patterns of `ignore` that match no module.
+    """
 
     imported: list[str] = field(default_factory=list)
     loaded: list[EntryPoint] = field(default_factory=list)
     failed_modules: dict[str, Trial] = field(default_factory=dict)
     failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
     skipped: dict[str | EntryPoint, str] = field(default_factory=dict)
-    doubtful: dict[str, Trial] = field(default_factory=dict)  # failed modules that are skipped on a guess
-    broken_extensions: list[str] = field(default_factory=list)  # private extension modules, each with its error
+    doubtful: dict[str, Trial] = field(default_factory=dict)
+    broken_extensions: list[str] = field(default_factory=list)
     unused_patterns: list[str] = field(default_factory=list)
 
     @property
@@ -100,11 +110,15 @@ class ImportSurvey:
 
     def __str__(self) -> str:
         text = f"{count(len(self.imported), 'module')} imported, {count(len(self.loaded), 'entry point')} loaded"
-        if failures := len(self.failed_modules) + len(self.failed_entries):
+        failures = len(self.failed_modules) + len(self.failed_entries)
+        if failures:
             text += f", {failures:,} failed"
-        if reasons := Counter(self.skipped.values()).most_common():
-            text += f", {len(self.skipped):,} skipped: "
-        text += ", ".join(f"{number:,} {reason}" for reason, number in reasons)
+        if self.skipped:
+            reason_counts = Counter(self.skipped.values()).most_common()
+            reasons = ", ".join(f"{number:,} {reason}" for reason, number in reason_counts)
+            text += f", {len(self.skipped):,} skipped: {reasons}"
         if self.broken_extensions:
             text += f"; private, and does not import: {listing(self.broken_extensions, 2)}"
-        return text + "".join(f"; ignore: {pattern!r} matches no module" for pattern in self.unused_patterns)
+        for pattern in self.unused_patterns:
+            text += f"; ignore: {pattern!r} matches no module"
+        return text

@@ -1,4 +1,4 @@
-"""Importing all that a wheel offers: which modules and entry points work, which do not, and which were skipped."""
+"""Imports a wheel's modules and loads its entry points, and records which work, which fail and which are skipped."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
     wheel, result = venv.wheel, ImportSurvey()
     paths = _modules(wheel)
     ignored = _ignored_modules(wheel, paths, ignore, result)
-    modules, extensions = [], []
+    modules, private_extensions = [], []
     for module, path in paths.items():
         reason = "ignored" if module in ignored else why_not_tried(wheel, module, path)
         if reason is None:
@@ -36,14 +36,14 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
             continue
         result.skipped[module] = reason
         if reason == PRIVATE and _is_importable_extension(module, path):
-            extensions.append(module)
+            private_extensions.append(module)
     entries = _entries_to_load(wheel, ignored, result)
-    venv.progress(f"importing {count(len(modules) + len(extensions), 'module')} of {wheel.filename}")
-    trials = try_each(venv, [*modules, *entries.values(), *extensions])
+    venv.progress(f"importing {count(len(modules) + len(private_extensions), 'module')} of {wheel.filename}")
+    trials = try_each(venv, [*modules, *entries.values(), *private_extensions])
     excuses = Excuses(venv)
     for module in modules:
         _judge_module(wheel, excuses, module, trials, result)
-    for module in extensions:
+    for module in private_extensions:
         _note_private_extension(module, trials, result)
     for entry, step in entries.items():
         _judge_entry(wheel, excuses, entry, step, trials, result)
@@ -54,7 +54,8 @@ def _ignored_modules(
     wheel: WheelFile, modules: Collection[str], patterns: Collection[str], result: ImportSurvey
 ) -> set[str]:
     """Return the modules that the patterns match. Record each pattern that matches none in `result`."""
-    known = set(modules).union(entry.target[0] for entry in wheel.entry_points if entry.target)
+    entry_modules = {entry.target[0] for entry in wheel.entry_points if entry.target}
+    known = entry_modules.union(modules)
     ignored: set[str] = set()
     for pattern in dict.fromkeys(patterns):
         matched = _matching(pattern, known)
@@ -84,11 +85,11 @@ def deciding_trial(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | No
 
     The trial is None if the step was not tried, because other imports hung.
     """
-    above = step
-    while above and above not in trials:
-        above = parent_of(above)
-    if above == step or (above and trials[above].failed):
-        return above, trials[above]
+    nearest_tried = step
+    while nearest_tried and nearest_tried not in trials:
+        nearest_tried = parent_of(nearest_tried)
+    if nearest_tried == step or (nearest_tried and trials[nearest_tried].failed):
+        return nearest_tried, trials[nearest_tried]
     return step, None
 
 
@@ -100,7 +101,7 @@ def _judge_module(
         result.skipped[module] = GIVEN_UP
     elif not trial.failed:
         result.imported.append(module)
-    elif excuse := excuses.of(culprit, trial, is_main=_is_main_package(wheel, culprit)):
+    elif excuse := excuses.for_module(culprit, trial, is_main=_is_main_package(wheel, culprit)):
         result.skipped[module] = excuse.reason
         if excuse.is_guess:
             result.doubtful[module] = trial
@@ -121,8 +122,8 @@ def _note_private_extension(module: str, trials: dict[str, Trial], result: Impor
     if trial is None or culprit != module:
         return
     if trial.failed:
-        why = str(trial.errors[0]).partition("\n")[0] if trial.errors else f"importing it {trial.ended}"
-        result.broken_extensions.append(printable(redact(f"{module} ({why})")))
+        reason = str(trial.errors[0]).partition("\n")[0] if trial.errors else f"importing it {trial.ended}"
+        result.broken_extensions.append(printable(redact(f"{module} ({reason})")))
     else:
         del result.skipped[module]
         result.imported.append(module)
@@ -140,20 +141,21 @@ def _judge_entry(
     elif not trial.failed:
         result.loaded.append(entry)
     elif culprit.endswith("__main__") and trial.errors and trial.errors[0].kind == "SystemExit":
-        result.skipped[entry] = "named __main__"  # the program has run, as it would for a user
+        result.skipped[entry] = "named __main__"  # Importing the module ran the program, as it would for a user.
     else:
         module = culprit.partition(":")[0]
-        excuse = excuses.of(module, trial, is_main=_is_main_package(wheel, module))
+        excuse = excuses.for_module(module, trial, is_main=_is_main_package(wheel, module))
         # A script is on every user's PATH, so it has to name the extra that it needs, or explain its failure.
-        is_silent = is_script and "[" not in entry.value and not trial.is_explained
-        if excuse is None or (is_silent and excuse.lacks_a_project):
+        names_an_extra = "[" in entry.value
+        is_unexplained_script = is_script and not names_an_extra and not trial.is_explained
+        if excuse is None or (is_unexplained_script and excuse.lacks_a_project):
             result.failed_entries[entry] = trial
         else:
             result.skipped[entry] = excuse.reason
 
 
 def _is_main_package(wheel: WheelFile, module: str) -> bool:
-    """Whether it is what users import: the package that is named for the project, or the only one."""
+    """Return whether a module is the one that users import: the one named after the project, or the only one."""
     if "." in module or module in _plugin_modules(wheel):
         return False
     return wheel.layout.top_level == {module} or module.lower().replace("_", "-") == wheel.name
@@ -161,18 +163,25 @@ def _is_main_package(wheel: WheelFile, module: str) -> bool:
 
 def _plugin_modules(wheel: WheelFile) -> set[str]:
     """Return the modules that the entry points other than scripts refer to."""
-    return {entry.target[0] for entry in wheel.entry_points if entry.target and entry.group not in SCRIPT_GROUPS}
+    modules = set()
+    for entry in wheel.entry_points:
+        if entry.target and entry.group not in SCRIPT_GROUPS:
+            modules.add(entry.target[0])
+    return modules
 
 
 def _modules(wheel: WheelFile) -> dict[str, str]:
     """Map each module to its path in site-packages. A plain library with a name such as libz.so is left out."""
     libraries = {binary.path for binary in wheel.binaries if not binary.is_extension}
-    found = {}
+    paths = {}
     for path, member in sorted(wheel.layout.site.items()):
-        is_library = member in libraries or (path.endswith(".so") and not is_extension(path, has_init=True))
-        if (module := module_name(path)) and not is_library:
-            found[module] = path
-    return found
+        if member in libraries:
+            continue
+        if path.endswith(".so") and not is_extension(path, has_init=True):
+            continue
+        if module := module_name(path):
+            paths[module] = path
+    return paths
 
 
 def _matching(pattern: str, modules: set[str]) -> set[str]:
@@ -181,12 +190,22 @@ def _matching(pattern: str, modules: set[str]) -> set[str]:
     A pattern may match nothing, since it may be meant for another wheel. Raise only if it is not a dotted name.
     """
     package = pattern.removesuffix(".*")
-    matched = {name for name in modules if fnmatchcase(name, package) or fnmatchcase(name, f"{package}.*")}
-    is_dotted = all(re.fullmatch(r"([\w*?]|\[[^]]+\])+", part) for part in pattern.split("."))
-    if not matched and (not is_dotted or pattern.endswith(".py")):
+    matched = set()
+    for name in modules:
+        if fnmatchcase(name, package) or fnmatchcase(name, f"{package}.*"):
+            matched.add(name)
+    if not matched and not _is_dotted_pattern(pattern):
         raise WheelcheckError(f"ignore: {pattern!r} can match no module; it takes dotted names, as 'package.gui.*'")
     return matched
 
 
+def _is_dotted_pattern(pattern: str) -> bool:
+    """Return whether a pattern is a glob over dotted names, and not a path or a file name."""
+    if pattern.endswith(".py"):
+        return False
+    return all(re.fullmatch(r"([\w*?]|\[[^]]+\])+", part) for part in pattern.split("."))
+
+
 def _failure(kind: str, text: str) -> Trial:
+    """Return a failed trial for a fault that we found ourselves, as if Python had raised a built-in exception."""
     return Trial((ImportFault("builtins", kind, text, None, ()),))

@@ -1,4 +1,4 @@
-"""Running the probe, which imports each module as if nothing else had been imported, and reading its reports."""
+"""Runs the probe, which imports each module as if nothing else had been imported, and reads its reports."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from . import probe
 from .plan import Step, parent_of, steps_for
 from .results import Frame, ImportFault, Trial
 
-# Seconds for one import.
+# One import may take this many seconds.
 IMPORT_TIMEOUT = 60
 _MOST_JOBS = 4
 
@@ -31,14 +31,16 @@ def try_each(venv: Venv, names: Iterable[str], seconds: int | None = None) -> di
 
     A name has no result if a package above it failed, or if it was not tried because other imports hung.
     """
-    return _Trials(venv, steps_for(names), seconds or IMPORT_TIMEOUT).run()
+    return _ProbeRunner(venv, steps_for(names), seconds or IMPORT_TIMEOUT).run()
 
 
 class _Stalled(Exception):
     """The probe's own timer has not ended an import: a module has stopped it, or a .pth file hangs before it."""
 
 
-class _Trials:
+class _ProbeRunner:
+    """Starts the probe for each step that has no reliable report from a fork. `probe` describes the files."""
+
     def __init__(self, venv: Venv, steps: list[Step], seconds: int) -> None:
         self._venv = venv
         self._steps = steps
@@ -48,12 +50,13 @@ class _Trials:
         self._env = commands.variables(venv, self._cwd, {})
         self._scrub = Scrubber(self._env)
         self._started = self._last_message = self._last_advance = time.monotonic()
-        self._done = 0
+        self._last_report_count = 0
 
     def run(self) -> dict[str, Trial]:
-        plan = "".join(f"{step.name} {step.after}\n" for step in self._steps)
+        plan = "".join(f"{step.name} {step.parent_index}\n" for step in self._steps)
         (self._folder / "plan").write_text(plan, encoding="utf-8")
-        (hangs := self._folder / "hangs").mkdir()
+        hangs = self._folder / "hangs"
+        hangs.mkdir()
         trials: dict[str, Trial] = {}
         for number, step in enumerate(self._steps):
             parent = parent_of(step.name)
@@ -62,39 +65,47 @@ class _Trials:
             report = self._read(number, "report")
             if report is None or self._may_be_due_to_forking(number, report):
                 if len(list(hangs.iterdir())) < probe.MOST_HANGS:
-                    report = self._in_fresh_process(number)
+                    report = self._run_in_fresh_process(number)
                 self._report_progress()
             if report is not None:
                 trials[step.name] = self._trial(number, report)
         return trials
 
     def _may_be_due_to_forking(self, number: int, report: dict[str, Any]) -> bool:
-        """Whether a failure in a fork might not happen in a fresh process.
+        """Return whether a failure in a fork might not happen in a fresh process.
 
         A fork loses its parent's threads, and competes for files and ports with the forks that run beside it.
         """
         fork = self._read(number, "fork")
-        if fork is None or not ("errors" in report or "status" in report):
+        if fork is None:
             return False
-        error = ImportFault(*report["errors"][0]) if "errors" in report else None
-        if error and error.kind in ("FileExistsError", "OSError"):
+        had_threads = bool(fork["threads"] > 1)
+        if "errors" not in report:
+            has_crashed_or_hung = "status" in report
+            return has_crashed_or_hung and had_threads
+        error = ImportFault(*report["errors"][0])
+        if error.kind in ("FileExistsError", "OSError"):
             return True
-        lacks_something = error is not None and error.kind.endswith(("ImportError", "NotFoundError"))
-        return bool(fork["threads"] > 1) and not lacks_something
+        lacks_something = error.kind.endswith(("ImportError", "NotFoundError"))
+        return had_threads and not lacks_something
 
-    def _in_fresh_process(self, number: int) -> dict[str, Any]:
+    def _run_in_fresh_process(self, number: int) -> dict[str, Any]:
+        """Run the probe for a step, and return the step's report. A `status` of None means that the import hung."""
         for suffix in ("report", "fork"):
             (self._folder / f"{number}.{suffix}").unlink(missing_ok=True)
-        (hang := self._folder / "hangs" / f"{number}.hang").unlink(missing_ok=True)
+        hang = self._folder / "hangs" / f"{number}.hang"
+        hang.unlink(missing_ok=True)
         # On macOS, the system's own libraries do not survive a fork.
         jobs = min(os.cpu_count() or 1, _MOST_JOBS) if sys.platform == "linux" else 0
         arguments = [probe.__file__, str(self._folder), str(number), str(self._seconds), str(jobs)]
         started = time.monotonic()
         command = [str(self._venv.python), "-I", "-u", *arguments]
-        self._last_advance, status = started, None
+        self._last_advance = started
+        status = None
         with suppress(_Stalled):
             status = process.run(command, self._cwd, self._env, self._folder / f"{number}.log", on_tick=self._watch)
-        if (report := self._read(number, "report")) is not None:
+        report = self._read(number, "report")
+        if report is not None:
             return report
         if time.monotonic() - started >= self._seconds:
             hang.touch()
@@ -102,33 +113,39 @@ class _Trials:
         return {"status": status}
 
     def _watch(self) -> None:
-        done = len(list(self._folder.glob("*.report")))
-        if done != self._done:
-            self._done, self._last_advance = done, time.monotonic()
+        """Raise `_Stalled` if no import has finished for longer than the time limit."""
+        report_count = self._count_reports()
+        if report_count != self._last_report_count:
+            self._last_report_count = report_count
+            self._last_advance = time.monotonic()
         elif time.monotonic() - self._last_advance > self._seconds + process.TICK:
             raise _Stalled
         self._report_progress()
+
+    def _count_reports(self) -> int:
+        return len(list(self._folder.glob("*.report")))
 
     def _report_progress(self) -> None:
         now = time.monotonic()
         if now - self._last_message >= process.TICK - 1:
             self._last_message = now
-            done = f"{len(list(self._folder.glob('*.report'))):,} of {len(self._steps):,}"
-            self._venv.progress(f"still importing after {count(round(now - self._started), 'second')}: {done} done")
+            elapsed = count(round(now - self._started), "second")
+            done = f"{self._count_reports():,} of {len(self._steps):,}"
+            self._venv.progress(f"still importing after {elapsed}: {done} done")
 
     def _read(self, number: int, suffix: str) -> dict[str, Any] | None:
         try:
-            return dict(ast.literal_eval((self._folder / f"{number}.{suffix}").read_text(encoding="ascii")))
-        except (FileNotFoundError, SyntaxError):  # the process was ended before it had written all
+            text = (self._folder / f"{number}.{suffix}").read_text(encoding="ascii")
+            return dict(ast.literal_eval(text))
+        except (FileNotFoundError, SyntaxError):  # The process ended before it had written the whole file.
             return None
 
     def _trial(self, number: int, report: dict[str, Any]) -> Trial:
         if "errors" in report:
-            errors = tuple(
-                ImportFault(module, kind, self._clean(text), missing, self._frames(frames))
-                for module, kind, text, missing, frames in report["errors"]
-            )
-            return Trial(errors, frames=errors[0].frames)
+            errors = []
+            for module, kind, text, missing, frames in report["errors"]:
+                errors.append(ImportFault(module, kind, self._clean(text), missing, self._frames(frames)))
+            return Trial(tuple(errors), frames=errors[0].frames)
         if "status" not in report:
             return Trial(is_callable=report.get("callable", False))
         if report["status"] is None:
@@ -136,11 +153,16 @@ class _Trials:
         else:
             ended = f"ended Python with {process.describe_status(report['status'])}"
         output, frames = _split_at_dump(process.last_lines(self._folder / f"{number}.log", 400))
-        return Trial(ended=ended, frames=self._frames(frames), output=tuple(map(self._clean, output[-8:])))
+        last_output = tuple(self._clean(line) for line in output[-8:])
+        return Trial(ended=ended, frames=self._frames(frames), output=last_output)
 
     def _frames(self, frames: Iterable[tuple[str, int]]) -> tuple[Frame, ...]:
-        real = ((path, line) for path, line in frames if not path.startswith("<") and path != probe.__file__)
-        return tuple(Frame(Path(self._clean(path)).as_posix(), line) for path, line in real)
+        """Return the frames, without those of the probe and those such as <frozen importlib._bootstrap>."""
+        kept = []
+        for path, line in frames:
+            if not path.startswith("<") and path != probe.__file__:
+                kept.append(Frame(Path(self._clean(path)).as_posix(), line))
+        return tuple(kept)
 
     def _clean(self, text: str) -> str:
         """Remove secrets from a text, and the path of the temporary site-packages, which the user will never see."""
@@ -149,9 +171,13 @@ class _Trials:
 
 def _split_at_dump(lines: list[str]) -> tuple[list[str], list[tuple[str, int]]]:
     """Return a log's lines before faulthandler's dump, and the importing thread's frames, the innermost last."""
-    starts = (at for at, line in enumerate(lines) if line.startswith(("Fatal Python", "Timeout (")))
-    start = next(starts, len(lines))
-    threads = "\n".join(lines[start:]).partition("C stack trace")[0]  # Python 3.14 adds that after the threads
+    start = len(lines)
+    for index, text in enumerate(lines):
+        if text.startswith(("Fatal Python", "Timeout (")):
+            start = index
+            break
+    dump = "\n".join(lines[start:])
+    threads = dump.partition("C stack trace")[0]  # Python 3.14 adds a C stack trace after the threads.
     # The dump has the importing thread last, and the innermost frame of each thread first.
     importing_thread = threads.rpartition("(most recent call first)")[2]
     frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', importing_thread)]
