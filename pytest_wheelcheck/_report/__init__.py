@@ -1,1 +1,1 @@
-"""Verdicts, written out. Text from a wheel or a log stays text in every format."""
+"""Renders verdicts. Every format escapes the text that comes from a wheel or a log."""

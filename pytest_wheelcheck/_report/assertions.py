@@ -1,4 +1,4 @@
-"""Problems and findings as the AssertionError of a matcher or a test."""
+"""Raises problems and findings as the AssertionError of a matcher or a test."""
 
 from __future__ import annotations
 
@@ -20,22 +20,28 @@ _MOST_PROBLEMS = 25
 
 
 def raise_problems(subject: str, problems: Iterable[Problem], backend: Backend | None = None) -> None:
-    """Raise with all the problems, if there are any. The first is the headline, since pytest's summary has one line."""
-    found = list(problems)
-    if not found:
+    """Raise an AssertionError that lists the problems, if there are any.
+
+    The first problem is the error's first line, since pytest's summary shows only that line.
+    """
+    all_problems = list(problems)
+    if not all_problems:
         return
-    shown = found[:_MOST_PROBLEMS]
-    indent = "  " if len(found) > 1 else ""
+    shown = all_problems[:_MOST_PROBLEMS]
+    indent = "  " if len(all_problems) > 1 else ""
     lines = []
-    for problem, following in zip(shown, [*shown[1:], Problem("")], strict=True):
-        lines += [problem.headline, *(indent + line for line in problem.details)]
-        if problem.hint and problem.hint != following.hint:
+    for index, problem in enumerate(shown):
+        lines.append(problem.headline)
+        lines += [indent + line for line in problem.details]
+        # Consecutive problems with the same hint show it once, after the last of them.
+        is_hint_repeated = index + 1 < len(shown) and shown[index + 1].hint == problem.hint
+        if problem.hint and not is_hint_repeated:
             lines.append(f"{indent}fix: {fitted(problem.hint, backend)}")
-    if len(found) > len(shown):
-        lines.append(f"... and {len(found) - len(shown):,} more")
-    first, *rest = map(redact, lines)
-    if len(found) > 1:
-        first += f" (and {count(len(found) - 1, 'more problem')})"
+    if len(all_problems) > len(shown):
+        lines.append(f"... and {len(all_problems) - len(shown):,} more")
+    first, *rest = [redact(line) for line in lines]
+    if len(all_problems) > 1:
+        first += f" (and {count(len(all_problems) - 1, 'more problem')})"
     raise failure(f"{subject}: {first}" if subject else first, rest)
 
 

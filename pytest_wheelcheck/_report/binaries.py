@@ -1,4 +1,4 @@
-"""For each platform of a release: its oldest system and its libraries, with their changes since the last release."""
+"""Describes each platform of a release: its oldest system, its libraries, and their changes since the last release."""
 
 from __future__ import annotations
 
@@ -20,53 +20,74 @@ _MOST_UNCHANGED = 8
 
 
 class Entry(NamedTuple):
-    """A floor or a library. `change` is 'added', 'removed', 'was 2.17' or the like, and empty if there is none."""
+    """An oldest supported system (a floor), or a library.
+
+    Attributes:
+        change: Words such as 'added', 'removed' or 'was 2.17'. It is empty if nothing has changed.
+        version: A floor always has a version, and a library only if its version has changed.
+    """
 
     name: str
     change: str = ""
-    version: str = ""  # A floor always has one, and a library only if its version has changed.
+    version: str = ""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.name, self.version, self.change and f"({self.change})"]))
+        change = f"({self.change})" if self.change else ""
+        return " ".join(part for part in (self.name, self.version, change) if part)
 
 
 class Row(NamedTuple):
-    """`cells` has the entries under each of the `HEADINGS`."""
+    """One platform's row of the table. `cells` has the entries under each of the `HEADINGS`."""
 
     platform: str
     cells: dict[str, list[Entry]]
 
     @property
     def has_changes(self) -> bool:
-        return any(entry.change for entry in chain.from_iterable(self.cells.values()))
+        entries = chain.from_iterable(self.cells.values())
+        return any(entry.change for entry in entries)
 
 
 def tables(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, list[Row]]]:
-    """Yield each release that has something to show, with a row for each such platform."""
+    """Yield each release's title and rows. Platforms and releases with no floor and no library are left out."""
     for release, members in by_release(without_by_products(verdicts)).items():
         by_platform: dict[str, list[Overview]] = {}
-        for overview in (verdict.overview for verdict in members):
+        for verdict in members:
+            overview = verdict.overview
             if overview.footprint and not overview.is_from_sdist:
                 by_platform.setdefault(platform_label(overview.tags), []).append(overview)
-        rows = [Row(platform, cells_of(overviews)) for platform, overviews in sorted(by_platform.items())]
-        if rows := [row for row in rows if any(row.cells.values())]:
+        rows = []
+        for platform, overviews in sorted(by_platform.items()):
+            cells = cells_of(overviews)
+            if any(cells.values()):
+                rows.append(Row(platform, cells))
+        if rows:
             yield printable(release), rows
 
 
 def cells_of(wheels: Sequence[Overview]) -> dict[str, list[Entry]]:
-    """Describe the wheels of one platform together."""
-    earlier = [since for since in map(_counterpart, wheels) if since]
-    now = [wheel.footprint for wheel in wheels if wheel.footprint]
-    before = [since.footprint for since in earlier if since.footprint] or now
+    """Return the entries under each of the `HEADINGS`, for all the wheels of one platform together."""
+    now = []
+    before = []
+    for wheel in wheels:
+        if wheel.footprint:
+            now.append(wheel.footprint)
+        previous = _counterpart(wheel)
+        if previous and previous.footprint:
+            before.append(previous.footprint)
+    if not before:
+        before = now  # With nothing to compare with, no library is marked as added.
     cells = {"oldest": _floor_entries(wheels)}
     for heading in HEADINGS[1:]:
-        cells[heading] = _library_entries(_united(now, heading), _united(before, heading))
+        cells[heading] = _library_entries(_libraries_under(now, heading), _libraries_under(before, heading))
     return cells
 
 
 def _counterpart(wheel: Overview) -> PreviousWheel | None:
     """Return the wheel of the previous release, unless it is for another platform."""
-    if wheel.previous and not _machines(wheel.tags).isdisjoint(_machines(wheel.previous.tags)):
+    if wheel.previous and not _systems_and_processors(wheel.tags).isdisjoint(
+        _systems_and_processors(wheel.previous.tags)
+    ):
         return wheel.previous
     return None
 
@@ -80,11 +101,12 @@ def shortened(entries: Sequence[Entry]) -> list[Entry]:
     return [entry._replace(name=printable(redact(entry.name))) for entry in changed + unchanged]
 
 
-def _machines(tags: Collection[Tag]) -> set[tuple[str, str]]:
+def _systems_and_processors(tags: Collection[Tag]) -> set[tuple[str, str]]:
     machines = set()
     for tag in tags:
         platform = parse_platform(tag.platform)
-        machines.update({(platform.canonical_system, processor) for processor in platform.processors})
+        for processor in platform.processors:
+            machines.add((platform.canonical_system, processor))
     return machines
 
 
@@ -99,19 +121,26 @@ def _floor_entries(wheels: Sequence[Overview]) -> list[Entry]:
         earlier = earlier_floors.setdefault(oldest, set())
         if wheel.previous:
             candidates = [*floors_of(wheel.previous.tags).values(), *wheel.previous.lost_floors]
-            earlier.update(floor for floor in candidates if floor.platform == oldest.platform and floor != oldest)
+            for floor in candidates:
+                if floor.platform == oldest.platform and floor != oldest:
+                    earlier.add(floor)
     entries = []
     for floor, earlier in sorted(earlier_floors.items()):
-        entries.append(Entry(floor.system, f"was {min(earlier).number}" if earlier else "", floor.number))
+        change = f"was {min(earlier).number}" if earlier else ""
+        entries.append(Entry(floor.system, change, floor.number))
     return entries
 
 
-def _united(footprints: Sequence[Footprint], heading: str) -> dict[str, str]:
+def _libraries_under(footprints: Sequence[Footprint], heading: str) -> dict[str, str]:
     """Return the libraries under a heading in any of the wheels, each with its version."""
     versions: dict[str, str] = {}
     for footprint in footprints:
-        external = dict.fromkeys(footprint.external, "")
-        versions |= {"bundled": footprint.bundled, "shipped": footprint.shipped, "external": external}[heading]
+        if heading == "bundled":
+            versions |= footprint.bundled
+        elif heading == "shipped":
+            versions |= footprint.shipped
+        else:
+            versions |= dict.fromkeys(footprint.external, "")
     return versions
 
 

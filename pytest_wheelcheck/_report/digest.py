@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from .._analysis.compare.changes import Changes, by_folder, folder_lines
+from .._analysis.compare.manifest import Item
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
 from .._text import count, listing, printable, redact, shortened
@@ -30,9 +30,9 @@ def tally(causes: Iterable[Cause]) -> str:
 
 
 def headline(verdicts: Sequence[Verdict]) -> str:
-    """Say what was checked and what was found. This follows the word PASSED or FAILED."""
-    found = tally(shared.cause for shared in shared_findings(verdicts))
-    return printable(f"{_what_was_checked(verdicts)}: {found} ({_count_of_checks(verdicts)})")
+    """Return the text that follows PASSED or FAILED: what was checked, and what was found."""
+    findings = tally(shared.cause for shared in shared_findings(verdicts))
+    return printable(f"{_what_was_checked(verdicts)}: {findings} ({_count_of_checks(verdicts)})")
 
 
 def changes_since(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
@@ -43,10 +43,10 @@ def changes_since(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
 def counts_of_changes(verdicts: Sequence[Verdict]) -> list[str]:
     """Return, for each earlier version, a phrase that counts the added and removed files and items of metadata."""
     phrases = []
-    for version, of_each_wheel in _changes_by_version(verdicts).items():
+    for version, changes_of_wheels in _changes_by_version(verdicts).items():
         added: set[str] = set()
         removed: set[str] = set()
-        for changes in of_each_wheel:
+        for changes in changes_of_wheels:
             added.update(changes.added, map(str, changes.added_items))
             removed.update(changes.removed, map(str, changes.removed_items))
         phrases.append(printable(f"since {version}: {len(added):,} added, {len(removed):,} removed"))
@@ -67,7 +67,8 @@ def remarks(verdicts: Sequence[Verdict]) -> list[str]:
         return verdicts[0].remarks
     lines = []
     for verdict in verdicts:
-        lines += [printable(f"{verdict.filename}: {remark}") for remark in verdict.remarks]
+        for remark in verdict.remarks:
+            lines.append(printable(f"{verdict.filename}: {remark}"))
     return lines
 
 
@@ -77,8 +78,9 @@ def _what_was_checked(verdicts: Sequence[Verdict]) -> str:
     if len(without_by_products(verdicts)) == 1:
         return f"{verdicts[0].filename} and its sdist"
     kinds = Counter(verdict.overview.kind for verdict in verdicts)
-    files = " and ".join(count(kinds[kind], kind) for kind in ("wheel", "sdist") if kinds[kind])
-    return f"{listing(by_release(verdicts), 3)}, {files}"
+    file_counts = [count(kinds[kind], kind) for kind in ("wheel", "sdist") if kinds[kind]]
+    releases = listing(by_release(verdicts), 3)
+    return f"{releases}, {' and '.join(file_counts)}"
 
 
 def _count_of_checks(verdicts: Sequence[Verdict]) -> str:
@@ -87,24 +89,34 @@ def _count_of_checks(verdicts: Sequence[Verdict]) -> str:
     skipped: set[str] = set()
     excused = []
     for verdict in verdicts:
-        ran.update(outcome.name for outcome in verdict.outcomes if not outcome.not_checked)
+        for outcome in verdict.outcomes:
+            if not outcome.not_checked:
+                ran.add(outcome.name)
         skipped.update(verdict.skipped)
         excused += verdict.excused
-    return ", ".join([f"{count(len(ran), 'check')} run", f"{len(skipped - ran)} skipped", *count_of_excused(excused)])
+    counts = [f"{count(len(ran), 'check')} run", f"{len(skipped - ran)} skipped", *count_of_excused(excused)]
+    return ", ".join(counts)
 
 
-def _change_lines(changes: Sequence[Changes]) -> list[str]:
-    removed = _united([each.removed_items for each in changes], [each.removed for each in changes])
-    added = _united([each.added_items for each in changes], [each.added for each in changes])
+def _change_lines(changes_of_wheels: Sequence[Changes]) -> list[str]:
+    """Return the removals and then the additions of several wheels, merged into one short diff."""
+    removed_items: list[Item] = []
+    added_items: list[Item] = []
+    removed_paths: set[str] = set()
+    added_paths: set[str] = set()
+    for changes in changes_of_wheels:
+        removed_items += changes.removed_items
+        added_items += changes.added_items
+        removed_paths.update(changes.removed)
+        added_paths.update(changes.added)
     # Each list is shortened by itself, so that many removals do not hide the additions.
-    lines = [f"- {line}" for line in shortened(removed, _MOST_CHANGES)]
-    lines += [f"+ {line}" for line in shortened(added, _MOST_CHANGES)]
-    return [printable(redact(line)) for line in lines] or [NO_CHANGES]
+    lines = [*_diff_lines("-", removed_items, removed_paths), *_diff_lines("+", added_items, added_paths)]
+    return lines or [NO_CHANGES]
 
 
-def _united(items: Iterable[Iterable[object]], files: Iterable[Iterable[str]]) -> list[str]:
-    """Merge the changes of several wheels into lines: first the items of metadata, and then the files by folder."""
-    lines = list(dict.fromkeys(map(str, chain.from_iterable(items))))
-    paths = set(chain.from_iterable(files))
+def _diff_lines(sign: str, items: Iterable[Item], paths: set[str]) -> list[str]:
+    """Return a few lines that start with the sign: first the items of metadata, and then the files by folder."""
+    lines = list(dict.fromkeys(str(item) for item in items))
     top_folders = {path.partition("/")[0] for path in paths}
-    return [*lines, *folder_lines(by_folder(paths, top_folders))]
+    lines += folder_lines(by_folder(paths, top_folders))
+    return [printable(redact(f"{sign} {line}")) for line in shortened(lines, _MOST_CHANGES)]

@@ -1,4 +1,4 @@
-"""Counting what the settings kept out of a report."""
+"""Counts the findings and rules that the settings kept out of a report."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from .._text import count
 
 
 def count_of_excused(excused: Iterable[tuple[str, str, str, str]]) -> list[str]:
-    """Return words such as '2 accepted', for the fields of each `Excused`. What several files share counts once."""
+    """Return phrases such as '2 accepted'. A subject that is excused in several files counts once.
+
+    Each item of `excused` has the fields of an `Excused`.
+    """
     distinct = {(setting, rule, subject) for setting, _, rule, subject in excused}
     totals = Counter(setting for setting, _, _ in distinct)
-    words = {
+    phrases = {
         "accept": f"{totals['accept']:,} accepted",
         "per-file-ignores": f"{totals['per-file-ignores']:,} ignored by path",
         "ignore": f"{count(totals['ignore'], 'rule')} ignored",
     }
-    return [text for setting, text in words.items() if totals[setting]]
+    return [text for setting, text in phrases.items() if totals[setting]]

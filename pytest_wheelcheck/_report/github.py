@@ -1,4 +1,4 @@
-"""Findings as GitHub Actions annotations."""
+"""Renders findings as GitHub Actions annotations."""
 
 from __future__ import annotations
 
@@ -16,23 +16,28 @@ _MOST_OF_A_LEVEL = 10
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
-    """Return the annotations. None of them names a file, because a path in a wheel is no path in the repository."""
-    lines = [f"{'FAILED' if digest.has_failed(verdicts) else 'PASSED'} {digest.headline(verdicts)}"]
-    whole = printable(verdicts[0].filename) if len(without_by_products(verdicts)) == 1 else "the release"
+    """Return the annotations. None names a file, because a path in a wheel is not a path in the repository."""
+    result = "FAILED" if digest.has_failed(verdicts) else "PASSED"
+    lines = [f"{result} {digest.headline(verdicts)}"]
+    is_one_file = len(without_by_products(verdicts)) == 1
+    default_place = printable(verdicts[0].filename) if is_one_file else "the release"
     findings = sharing.shared_findings(verdicts)
     skips = list(sharing.skip_lines(verdicts))
     for severity, command in _COMMANDS.items():
-        alike = [each for each in findings if each.cause.severity == severity]
-        room = _MOST_OF_A_LEVEL - 1 if command == "notice" and skips else _MOST_OF_A_LEVEL
-        shown_alone = len(alike) if len(alike) <= room else room - 1
-        for cause, where in alike[:shown_alone]:
-            title = f"{cause.finding.rule} in {where or whole}"
+        of_severity = [finding for finding in findings if finding.cause.severity == severity]
+        room = _MOST_OF_A_LEVEL
+        if command == "notice" and skips:
+            room -= 1  # The skipped checks take one notice.
+        if len(of_severity) > room:
+            room -= 1  # The findings that do not fit share one annotation.
+        for cause, where in of_severity[:room]:
+            title = f"{cause.finding.rule} in {where or default_place}"
             lines.append(_annotation(command, title, describe(cause, where=where)))
-        if rest := alike[shown_alone:]:
+        if overflow := of_severity[room:]:
             message: list[str] = []
-            for cause, where in rest:
+            for cause, where in overflow:
                 message += describe(cause, where=where)
-            lines.append(_annotation(command, count(len(rest), f"more {severity}"), message))
+            lines.append(_annotation(command, count(len(overflow), f"more {severity}"), message))
     lines += digest.remarks(verdicts)
     if skips:
         lines.append(_annotation("notice", "Skipped by wheelcheck", skips))

@@ -15,10 +15,16 @@ from .._wheel.tags import parse_platform
 
 
 class Grid(NamedTuple):
-    """`head` names the Pythons, and each row begins with its platform. `files` are those that fit in no cell."""
+    """The table for one release.
+
+    Attributes:
+        pythons: The headings of the columns.
+        rows: For each platform, its name and then a cell for each Python.
+        files: A line for each file that has no cell, such as the sdist.
+    """
 
     title: str
-    head: list[str]
+    pythons: list[str]
     rows: list[list[str]]
     files: list[str]
 
@@ -34,11 +40,12 @@ def grids(verdicts: Sequence[Verdict]) -> Iterator[Grid]:
     """Yield a grid for each release. A single file gets one only if there is an earlier size to compare with."""
     verdicts = without_by_products(verdicts)
     if len(verdicts) > 1 or verdicts[0].overview.previous:
-        yield from (_grid(title, members) for title, members in by_release(verdicts).items())
+        for title, members in by_release(verdicts).items():
+            yield _grid(title, members)
 
 
 def without_by_products(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """Leave out the sdists that were built on the way to a wheel. A report names one only for its findings."""
+    """Leave out the sdists that were built only to build a wheel. A report names such an sdist only in findings."""
     return [verdict for verdict in verdicts if not verdict.overview.is_by_product]
 
 
@@ -52,6 +59,7 @@ def by_release(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
 
 
 def label(verdict: Verdict, *, short: bool) -> str:
+    """Return a file's name for the report. A `short` name for a wheel is like 'cp312-win_amd64'."""
     if verdict.overview.is_from_sdist:
         return f"{verdict.filename} (built from the sdist)"
     place = _place(verdict)
@@ -60,7 +68,8 @@ def label(verdict: Verdict, *, short: bool) -> str:
 
 def platform_label(tags: Collection[Tag]) -> str:
     """Name a wheel's platform without its floor. Of several tags, the one for the most processors decides."""
-    widest = max((tag.platform for tag in tags), key=lambda each: (len(parse_platform(each).processors), each))
+    names = [tag.platform for tag in tags]
+    widest = max(names, key=lambda name: (len(parse_platform(name).processors), name))
     platform = parse_platform(widest)
     return printable(f"{platform.canonical_system}_{platform.architecture}" if platform.floor else widest)
 
@@ -89,7 +98,7 @@ def _place(verdict: Verdict) -> _GridPlace | None:
     tags = verdict.overview.tags
     if not tags or verdict.overview.is_from_sdist:
         return None
-    tag = max(tags, key=str)  # any would do, as long as it is always the same one
+    tag = max(tags, key=str)  # Any tag would do, as long as the choice is always the same.
     python = python_tag(tag)
     column = tag.interpreter
     if python.is_stable_abi:
@@ -101,7 +110,10 @@ def _place(verdict: Verdict) -> _GridPlace | None:
 
 def _in_version_order(python: str) -> list[str]:
     """Return a sort key that puts cp39 before cp310."""
-    return [part.zfill(6) if part.isdigit() else part for part in re.split(r"(\d+)", python)]
+    key = []
+    for part in re.split(r"(\d+)", python):
+        key.append(part.zfill(6) if part.isdigit() else part)
+    return key
 
 
 def _cell(verdict: Verdict) -> str:
@@ -112,4 +124,5 @@ def _cell(verdict: Verdict) -> str:
         percent = round(100 * overview.size / overview.previous.size) - 100
         text += f" ({percent:+}%)"
     own_outcomes = tuple(outcome for outcome in verdict.outcomes if not outcome.is_of_release)
-    return f"FAILED {text}" if verdict._replace(outcomes=own_outcomes).failing else text
+    has_failed = verdict._replace(outcomes=own_outcomes).failing
+    return f"FAILED {text}" if has_failed else text

@@ -1,4 +1,4 @@
-"""Findings for a program. The keys are public."""
+"""Renders verdicts as JSON. The keys are part of the public interface."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ def _entry(verdict: Verdict) -> dict[str, object]:
     }
     if verdict.remarks:
         entry["remarks"] = verdict.remarks
-    if accepted := {f"{each.rule}: {each.subject}" for each in verdict.excused if each.setting == "accept"}:
+    accepted = {f"{excused.rule}: {excused.subject}" for excused in verdict.excused if excused.setting == "accept"}
+    if accepted:
         entry["accepted"] = sorted(accepted)
     return entry | _binaries(verdict.overview)
 
@@ -38,7 +39,10 @@ def _binaries(overview: Overview) -> dict[str, object]:
     cells = cells_of([overview]) if overview.footprint else {}
     if not any(cells.values()):
         return {}
-    return {"binaries": {heading: list(map(_binary_entry, entries)) for heading, entries in cells.items()}}
+    binaries = {}
+    for heading, entries in cells.items():
+        binaries[heading] = [_binary_entry(entry) for entry in entries]
+    return {"binaries": binaries}
 
 
 def _binary_entry(entry: Entry) -> dict[str, object]:

@@ -1,16 +1,16 @@
-"""A run's result as Markdown: the page that a reviewer reads in a job summary."""
+"""Renders a run's result as Markdown, for the summary page of a CI job."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from .._engine.verdict import Verdict
 from .._text import listing, printable
 from . import binaries, digest, sharing
 from .grid import Grid, grids
 from .repeats import Cause
-from .text import how_to_accept, repeat_lines, unmentioned_paths
+from .text import consequence_lines, how_to_accept, unmentioned_paths
 
 _BINARY_HEADINGS = {
     "oldest": "Oldest system",
@@ -21,49 +21,76 @@ _BINARY_HEADINGS = {
 
 
 def render(verdicts: Sequence[Verdict]) -> str:
-    word = "&#10060; Failed" if digest.has_failed(verdicts) else "&#9989; Passed"
-    blocks = [[f"## {word}"], [escape(digest.headline(verdicts))]]
+    blocks = ["\n".join(lines) for lines in _blocks(verdicts) if lines]
+    return "\n\n".join(blocks)
+
+
+def _blocks(verdicts: Sequence[Verdict]) -> Iterator[list[str]]:
+    """Yield the lines of each heading, paragraph, list and table of the page. A block may be empty."""
+    result = "&#10060; Failed" if digest.has_failed(verdicts) else "&#9989; Passed"
+    yield [f"## {result}"]
+    yield [escape(digest.headline(verdicts))]
+
     items: list[str] = []
     for cause, where in sharing.shared_findings(verdicts):
-        items += _item(cause, where)
-    blocks.append(items)
-    if tables := list(grids(verdicts)):
-        blocks.append(["### Files"])
-        blocks += [list(_table(grid)) for grid in tables]
-        other_files = []
-        for grid in tables:
-            other_files += [f"- {escape(line)}" for line in grid.files]
-        blocks.append(other_files)
+        items += _finding_item(cause, where)
+    yield items
+
+    if file_grids := list(grids(verdicts)):
+        yield ["### Files"]
+        other_files: list[str] = []
+        for grid in file_grids:
+            yield list(_grid_table(grid))
+            other_files += grid.files
+        yield _bullets(other_files)
+
     for release, rows in binaries.tables(verdicts):
-        blocks += [[f"### Binaries of {escape(release)}"], list(_binaries(rows))]
+        yield [f"### Binaries of {escape(release)}"]
+        yield list(_binaries_table(rows))
+
     for version, changes in digest.changes_since(verdicts).items():
-        is_unchanged = changes == [digest.NO_CHANGES]
-        body = [f"{digest.NO_CHANGES.capitalize()}."] if is_unchanged else _code_block(changes, "diff")
-        blocks += [[f"### Since {escape(version)}"], body]
-    blocks.append([f"- {escape(remark)}" for remark in digest.remarks(verdicts)])
-    if skips := [f"- {escape(line)}" for line in sharing.skip_lines(verdicts)]:
-        blocks += [["### Skipped"], skips]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+        yield [f"### Since {escape(version)}"]
+        if changes == [digest.NO_CHANGES]:
+            yield [f"{digest.NO_CHANGES.capitalize()}."]
+        else:
+            yield _code_block(changes, "diff")
+
+    yield _bullets(digest.remarks(verdicts))
+    if skips := _bullets(sharing.skip_lines(verdicts)):
+        yield ["### Skipped"]
+        yield skips
 
 
-def _table(grid: Grid) -> Iterator[str]:
+def _bullets(lines: Iterable[str]) -> list[str]:
+    return [f"- {escape(line)}" for line in lines]
+
+
+def _grid_table(grid: Grid) -> Iterator[str]:
     if grid.rows:
-        yield _row([grid.title, *grid.head])
-        yield "|:--" + "|--:" * len(grid.head) + "|"
-        yield from (_row(row).replace("| FAILED ", "| &#10060; ") for row in grid.rows)
+        yield _row([grid.title, *grid.pythons])
+        yield "|:--" + "|--:" * len(grid.pythons) + "|"
+        for row in grid.rows:
+            yield _row(row).replace("| FAILED ", "| &#10060; ")
 
 
-def _binaries(rows: Sequence[binaries.Row]) -> Iterator[str]:
-    headings = [heading for heading in binaries.HEADINGS if any(row.cells[heading] for row in rows)]
-    yield _row(["Platform", *(_BINARY_HEADINGS[heading] for heading in headings)])
+def _binaries_table(rows: Sequence[binaries.Row]) -> Iterator[str]:
+    headings = []
+    for heading in binaries.HEADINGS:
+        if any(row.cells[heading] for row in rows):
+            headings.append(heading)
+    titles = [_BINARY_HEADINGS[heading] for heading in headings]
+    yield _row(["Platform", *titles])
     yield "|:--" * (1 + len(headings)) + "|"
     for row in rows:
-        cells = [", ".join(map(_entry, binaries.shortened(row.cells[heading]))) or "-" for heading in headings]
-        yield f"| {escape(row.platform)} | {' | '.join(cells)} |"
+        cells = [escape(row.platform)]
+        for heading in headings:
+            entries = [_entry(entry) for entry in binaries.shortened(row.cells[heading])]
+            cells.append(", ".join(entries) or "-")
+        yield f"| {' | '.join(cells)} |"
 
 
 def _entry(entry: binaries.Entry) -> str:
-    """A change stands out in bold."""
+    """Return a floor or a library as Markdown, in bold if it has changed."""
     text = escape(str(entry)).strip()
     return f"**{text}**" if entry.change else text
 
@@ -74,18 +101,20 @@ def _row(cells: list[str]) -> str:
 
 def _code_block(lines: list[str], language: str = "") -> list[str]:
     """Return lines as a code block. Its fence is longer than any run of backticks inside, so none can close it."""
-    longest = max(map(len, re.findall(r"`*", "\n".join(lines))))
+    backtick_runs = re.findall(r"`*", "\n".join(lines))
+    longest = max(len(run) for run in backtick_runs)
     fence = "`" * max(3, longest + 1)
     return [fence + language, *map(printable, lines), fence]
 
 
-def _item(cause: Cause, where: str) -> Iterator[str]:
+def _finding_item(cause: Cause, where: str) -> Iterator[str]:
     finding = cause.finding
     first, *rest = finding.message.split("\n")
     yield f"- **{cause.severity}** `{finding.rule}`: {escape(first)}"
     if paths := unmentioned_paths(finding):
         yield f"  - In: {escape(listing(paths))}"
-    yield from (f"  - Also `{rule}`: {escape(line)}" for rule, line in repeat_lines(cause))
+    for rule, line in consequence_lines(cause):
+        yield f"  - Also `{rule}`: {escape(line)}"
     if where:
         yield f"  - Of: {escape(where)}"
     if finding.hint:
@@ -95,7 +124,8 @@ def _item(cause: Cause, where: str) -> Iterator[str]:
     if rest:
         # A code block keeps the columns of a table in the message.
         yield ""
-        yield from (f"  {line}" for line in _code_block(rest))
+        for line in _code_block(rest):
+            yield f"  {line}"
 
 
 def _with_code(hint: str) -> str:
@@ -104,7 +134,11 @@ def _with_code(hint: str) -> str:
     is_balanced = len(parts) % 2 == 1 and all(parts[1:-1])
     if not is_balanced:
         return escape(hint)
-    return "`".join(printable(part) if at % 2 else escape(part) for at, part in enumerate(parts))
+    escaped = []
+    for index, part in enumerate(parts):
+        is_code = index % 2 == 1
+        escaped.append(printable(part) if is_code else escape(part))
+    return "`".join(escaped)
 
 
 def escape(text: str) -> str:

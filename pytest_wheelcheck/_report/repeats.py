@@ -1,7 +1,7 @@
-"""Which findings on one file only repeat another, so that a report for people can give each cause once.
+"""Groups the findings on one file that have the same cause, so that a report for people can give each cause once.
 
-Rules do not know of each other, since any of them may be ignored. So findings are matched here by their fields: a file
-or module that is absent, a line of code, an entry point.
+For example, a module that the build lost also makes an import fail. Rules do not know of each other, since any of them
+may be ignored. So findings are matched here by their fields: an absent file or module, a line of code, an entry point.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from .._wheel.binaries.symbols import module_of
 from .._wheel.layout import is_extension, module_name, parents
 
 # These rules say what the wheel has lost. The rule whose fix is nearest to the cause comes first.
-_LOSSES = ("log-extension-skipped", "source-file-missing", "file-dropped", "platform-contents-differ")
+_LOSS_RULES = ("log-extension-skipped", "source-file-missing", "file-dropped", "platform-contents-differ")
 # These rules say what breaks because a file is absent. For the first group, the finding's paths are the absent files.
 _NEEDS_ITS_PATHS = ("static-file-missing", "migration-missing", "py-typed-missing")
 _NEEDS_OTHER_FILES = (
@@ -28,7 +28,7 @@ _NEEDS_OTHER_FILES = (
 )
 _NO_BINARY = "platform-wheel-without-binary"
 # These rules predict that an import fails, either at a line of code or while a binary is loaded.
-_AT_A_LINE = (
+_FAILS_AT_A_LINE = (
     "missing-module",
     "missing-data-file",
     "undeclared-dependency",
@@ -37,7 +37,7 @@ _AT_A_LINE = (
     "stdlib-module-removed",
     "version-lookup-wrong",
 )
-_IN_A_BINARY = (
+_FAILS_IN_A_BINARY = (
     "binary-wrong-platform",
     "library-not-bundled",
     "library-unreachable",
@@ -47,47 +47,68 @@ _IN_A_BINARY = (
     "executable-stack",
 )
 _FAILED_RUNS = ("import-failed", "entry-point-failed")
-# A finding can only repeat a finding whose rule comes earlier in this order.
-_ORDER = (*_LOSSES, *_NEEDS_ITS_PATHS, *_NEEDS_OTHER_FILES, _NO_BINARY, *_AT_A_LINE, *_IN_A_BINARY, *_FAILED_RUNS)
+# A finding can only be the consequence of a finding whose rule comes earlier in this order.
+_ORDER = (
+    *_LOSS_RULES,
+    *_NEEDS_ITS_PATHS,
+    *_NEEDS_OTHER_FILES,
+    _NO_BINARY,
+    *_FAILS_AT_A_LINE,
+    *_FAILS_IN_A_BINARY,
+    *_FAILED_RUNS,
+)
 
 
 class Cause(NamedTuple):
-    """The finding with the best fix, and the findings that follow from it."""
+    """The finding whose fix is nearest to the cause, and the findings that follow from that one."""
 
     finding: Finding
-    repeats: tuple[Finding, ...] = ()
+    consequences: tuple[Finding, ...] = ()
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (self.finding, *self.consequences)
 
     @property
     def severity(self) -> Severity:
         """The highest severity of all its findings, so that no error hides under a note."""
-        return min((each.severity for each in (self.finding, *self.repeats)), key=SEVERITIES.index)
+        severities = [finding.severity for finding in self.findings]
+        return min(severities, key=SEVERITIES.index)
 
 
 def by_cause(findings: Sequence[Finding]) -> list[Cause]:
     """Group the findings on one file by their cause, with the highest severity first."""
     earlier: list[Finding] = []
-    losses: dict[str, Finding] = {}
-    leader_of: dict[Finding, Finding] = {}
-    repeats: dict[Finding, list[Finding]] = {}
+    losses: dict[str, Finding] = {}  # For each name of a lost file, this has the first finding that reports the loss.
+    root_of: dict[Finding, Finding] = {}  # For each consequence, this has the finding at the start of its chain.
+    consequences: dict[Finding, list[Finding]] = {}
     for rule in dict.fromkeys(_ORDER):
         of_rule = [finding for finding in findings if finding.rule == rule]
         for finding in of_rule:
-            if repeated := _repeated_by(finding, earlier, losses):
-                leader = leader_of[finding] = leader_of.get(repeated, repeated)
-                repeats.setdefault(leader, []).append(finding)
+            if explanation := _explanation_of(finding, earlier, losses):
+                root = root_of.get(explanation, explanation)
+                root_of[finding] = root
+                consequences.setdefault(root, []).append(finding)
         earlier += of_rule
-        if rule in _LOSSES:
+        if rule in _LOSS_RULES:
             for loss in of_rule:
                 for name in _names_of_lost_files(loss):
                     losses.setdefault(name, loss)
-    causes = [Cause(each, tuple(repeats.get(each, ()))) for each in findings if each not in leader_of]
+
+    causes = []
+    for finding in findings:
+        if finding not in root_of:
+            causes.append(Cause(finding, tuple(consequences.get(finding, ()))))
     return sorted(causes, key=lambda cause: SEVERITIES.index(cause.severity))
 
 
-def _repeated_by(finding: Finding, earlier: Sequence[Finding], losses: Mapping[str, Finding]) -> Finding | None:
-    """Return the earlier finding that this one only repeats."""
+def _explanation_of(finding: Finding, earlier: Sequence[Finding], losses: Mapping[str, Finding]) -> Finding | None:
+    """Return the earlier finding of which this finding is only a consequence, if there is one."""
     if finding.rule == _NO_BINARY:
-        return next(filter(_has_lost_an_extension, earlier), None)
+        for loss in earlier:
+            if _has_lost_an_extension(loss):
+                return loss
+        return None
     if finding.rule in _FAILED_RUNS:
         for prediction in earlier:
             if _predicts(prediction, finding):
@@ -100,8 +121,8 @@ def _repeated_by(finding: Finding, earlier: Sequence[Finding], losses: Mapping[s
 def _absent_files(finding: Finding) -> list[str]:
     """Return what the finding says is absent: files, folders, globs, and modules as paths with no suffix."""
     absent = list(clues_of(finding).absent)
-    if finding.rule in (*_LOSSES, *_NEEDS_ITS_PATHS):
-        absent += map(_without_extension_suffix, finding.paths)
+    if finding.rule in (*_LOSS_RULES, *_NEEDS_ITS_PATHS):
+        absent += [_without_extension_suffix(path) for path in finding.paths]
     return absent
 
 
@@ -112,15 +133,19 @@ def _names_of_lost_files(loss: Finding) -> Iterator[str]:
 
 
 def _loss_of(name: str, losses: Mapping[str, Finding]) -> Finding | None:
-    if "*" in name:
-        return next((loss for lost, loss in losses.items() if fnmatchcase(lost, name)), None)
-    return losses.get(name)
+    """Return the finding that reports the loss of a file, a folder or a module, or of a match for a glob."""
+    if "*" not in name:
+        return losses.get(name)
+    for lost_name, loss in losses.items():
+        if fnmatchcase(lost_name, name):
+            return loss
+    return None
 
 
 def _has_lost_an_extension(finding: Finding) -> bool:
     if finding.rule == "log-extension-skipped":
         return True
-    return finding.rule in _LOSSES and any(map(is_extension, finding.paths))
+    return finding.rule in _LOSS_RULES and any(is_extension(path) for path in finding.paths)
 
 
 def _without_extension_suffix(path: str) -> str:
@@ -133,16 +158,17 @@ def _predicts(finding: Finding, failure: Finding) -> bool:
     """Return whether a finding from reading the wheel explains why running the wheel failed."""
     if finding.rule == "entry-point-target-missing":
         return failure.rule == "entry-point-failed" and set(failure.subjects) <= set(finding.subjects)
-    if finding.rule in _IN_A_BINARY:
+    if finding.rule in _FAILS_IN_A_BINARY:
         return _stops_the_loader(finding, clues_of(failure).exception)
     if finding.rule == "missing-module" and _absent_files(finding) == _absent_files(failure):
         return True
-    if finding.rule in _AT_A_LINE:
+    if finding.rule in _FAILS_AT_A_LINE:
         return any(_failed_at(failure, location) for location in clues_of(finding).locations)
     return False
 
 
 def _failed_at(failure: Finding, location: Location) -> bool:
+    """Return whether a failed import went through this line of code."""
     clues = clues_of(failure)
     # A module that does not compile has no frame in the traceback. Python ends a SyntaxError's text with its place.
     if clues.exception.endswith(f"({posixpath.basename(location.file)}, line {location.line})"):

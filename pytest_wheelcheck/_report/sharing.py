@@ -1,4 +1,4 @@
-"""Saying once what several files have in common, and naming those files."""
+"""Merges the findings and skipped checks that several files have in common, and names those files."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ _MOST_NAMED = 4
 
 
 class SharedFinding(NamedTuple):
-    """`where` names the files that have it. It is empty if there is only one file, or the finding is about them all."""
+    """A cause, with words such as "all 3 wheels" for the files that have it.
+
+    `where` is empty if there is only one file, or if the finding is about the release as a whole.
+    """
 
     cause: Cause
     where: str
@@ -29,7 +32,13 @@ class SharedFinding(NamedTuple):
 
 @dataclass
 class _Fault:
-    """A fault that several files may have. `cause` is from the first. A fault of the release has no `holders`."""
+    """A fault that several files may have.
+
+    Attributes:
+        cause: The fault as the first of those files reports it.
+        holders: The files that have the fault. A fault of the release as a whole has none.
+        is_worded_alike: Whether the message is the same for all those files.
+    """
 
     cause: Cause
     holders: list[Verdict] = field(default_factory=list)
@@ -41,118 +50,138 @@ def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
     sdists_first = sorted(verdicts, key=lambda verdict: verdict.overview.kind != "sdist")
     faults = _faults(sdists_first)
     faults.sort(key=lambda fault: (SEVERITIES.index(fault.cause.severity), bool(fault.holders)))
-    return [SharedFinding(fault.cause, _whose(fault, verdicts)) for fault in faults]
+    return [SharedFinding(fault.cause, _where(fault, verdicts)) for fault in faults]
 
 
 def skip_lines(verdicts: Sequence[Verdict], left_out: Container[str | None] = (), most: int = 5) -> Iterator[str]:
-    """Yield a line for each reason to skip checks, except those `left_out`. It names the first `most` checks."""
+    """Yield a line for each reason why checks were skipped, except for the reasons in `left_out`.
+
+    A line names at most `most` checks.
+    """
     by_reason: dict[str, list[tuple[Verdict, Outcome]]] = {}
     for verdict in verdicts:
         for outcome in verdict.outcomes:
             if outcome.not_checked and outcome.not_checked not in left_out:
                 by_reason.setdefault(outcome.not_checked, []).append((verdict, outcome))
-    for reason, alike in by_reason.items():
-        checks = listing(dict.fromkeys(outcome.name for _, outcome in alike), most)
-        holders = list({id(verdict): verdict for verdict, outcome in alike if not outcome.is_of_release}.values())
-        if not _has_every_wheel(holders, verdicts) and (where := _names(holders, verdicts)):
+    for reason, skips in by_reason.items():
+        names = dict.fromkeys(outcome.name for _, outcome in skips)
+        checks = listing(names, most)
+        # Verdicts are told apart by their ids, because a verdict may hold dictionaries and have no hash.
+        holders_by_id = {id(verdict): verdict for verdict, outcome in skips if not outcome.is_of_release}
+        holders = list(holders_by_id.values())
+        where = "" if _has_every_wheel(holders, verdicts) else _file_names(holders, verdicts)
+        if where:
             checks += f" for {where}"
         yield printable(redact(f"{checks} ({reason})"))
 
 
 def identity_in(finding: Finding, filename: str) -> str:
     """Return a text that is equal for the findings of one fault in different files, given the name of this file."""
-    tags = filename.removesuffix(".whl").split("-")[-3:] if filename.endswith(".whl") else []
-    parts = set(".".join(tags).split(".")) - {"", "none", "any"}
-    return repr(_identity(finding, sorted(parts, key=len, reverse=True)))
+    tag_parts = set()
+    if filename.endswith(".whl"):
+        for tag in filename.removesuffix(".whl").split("-")[-3:]:
+            tag_parts.update(tag.split("."))
+    longest_first = sorted(tag_parts - {"", "none", "any"}, key=len, reverse=True)
+    return repr(_identity(finding, longest_first))
 
 
 def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
+    """Merge the causes of all the files, so that a fault which several files have appears once."""
     tag_parts = _tag_parts(verdicts)
     faults: dict[object, _Fault] = {}
     for verdict in verdicts:
-        seen: Counter[object] = Counter()
-        of_release: set[Finding] = set()
+        occurrences: Counter[object] = Counter()
+        release_findings: set[Finding] = set()
         for outcome in verdict.outcomes:
             if outcome.is_of_release:
-                of_release.update(outcome.findings)
+                release_findings.update(outcome.findings)
         for cause in by_cause(verdict.findings):
             identity = _identity(cause.finding, tag_parts)
-            seen[identity] += 1  # Two equal findings in one file are not merged with each other.
-            fault = faults.setdefault((identity, seen[identity]), _Fault(cause))
+            occurrences[identity] += 1  # Two equal findings in one file are not merged with each other.
+            fault = faults.setdefault((identity, occurrences[identity]), _Fault(cause))
             fault.is_worded_alike &= cause.finding.message == fault.cause.finding.message
-            fault.cause = _with_repeats_of(cause, fault.cause, tag_parts)
+            fault.cause = _with_consequences_of(cause, fault.cause, tag_parts)
             fault.cause = _with_tag_subjects_of(cause, fault.cause, tag_parts)
-            if cause.finding not in of_release:
+            if cause.finding not in release_findings:
                 fault.holders.append(verdict)
     return list(faults.values())
 
 
-def _with_repeats_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
+def _with_consequences_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
     """Add the findings that follow from this cause in the other wheel only.
 
     An example is a failed import, in the one wheel that this machine can run.
     """
-    known = {_identity(each, tag_parts) for each in cause.repeats}
-    new = (each for each in other.repeats if _identity(each, tag_parts) not in known)
-    return cause._replace(repeats=(*cause.repeats, *new))
+    known = {_identity(finding, tag_parts) for finding in cause.consequences}
+    added = [finding for finding in other.consequences if _identity(finding, tag_parts) not in known]
+    return cause._replace(consequences=(*cause.consequences, *added))
 
 
 def _with_tag_subjects_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
     """Add the other wheel's platform or Python to the subjects, so that the entries for `accept` cover every wheel."""
     subjects = cause.finding.subjects
-    new = [each for each in other.finding.subjects if each in tag_parts and each not in subjects]
-    if not new:
+    added = []
+    for subject in other.finding.subjects:
+        if subject in tag_parts and subject not in subjects:
+            added.append(subject)
+    if not added:
         return cause
-    return cause._replace(finding=replace(cause.finding, subjects=(*subjects, *new)))
+    return cause._replace(finding=replace(cause.finding, subjects=(*subjects, *added)))
 
 
 def _tag_parts(verdicts: Sequence[Verdict]) -> list[str]:
-    """Return the words of the files' tags, longest first. They differ from file to file in one fault's message."""
+    """Return the parts of the files' tags, longest first. One fault's message has different ones in each file."""
     parts: set[str] = set()
     for verdict in verdicts:
         for tag in verdict.overview.tags:
             parts.update((tag.interpreter, tag.abi, tag.platform))
-        parts.update(floors_of(verdict.overview.tags).keys())  # a platform without its floor: manylinux_x86_64
+        # These are the platforms without their versions, such as manylinux_x86_64.
+        parts.update(floors_of(verdict.overview.tags).keys())
     return sorted(parts - {"none", "any"}, key=len, reverse=True)
 
 
 def _identity(finding: Finding, tag_parts: Sequence[str]) -> tuple[str, ...]:
     """Return a value that is equal for the findings of one fault in different files."""
-    subjects = [each for each in finding.subjects if each not in tag_parts and each not in _METADATA_FILES]
+    varying_subjects = {*tag_parts, *_METADATA_FILES}
+    subjects = [subject for subject in finding.subjects if subject not in varying_subjects]
     # One file can have several faults with the same subjects, so the kind or the message must be the same too.
-    kind = clues_of(finding).kind or _without_own_names(finding, tag_parts)
+    kind = clues_of(finding).kind or _message_without_names(finding, tag_parts)
     return (finding.rule, finding.severity, kind, *subjects)
 
 
-def _without_own_names(finding: Finding, tag_parts: Sequence[str]) -> str:
+def _message_without_names(finding: Finding, tag_parts: Sequence[str]) -> str:
     """Return the message without the paths and tags that differ from file to file."""
     message = finding.message
     paths = finding.paths[:_MOST_PATHS_IN_A_MESSAGE]
-    for name in (*paths, *map(posixpath.basename, paths), *tag_parts):
+    base_names = [posixpath.basename(path) for path in paths]
+    for name in (*paths, *base_names, *tag_parts):
         message = message.replace(name, "")
     return " ".join(message.split())
 
 
-def _whose(fault: _Fault, verdicts: Sequence[Verdict]) -> str:
-    where = _names(fault.holders, verdicts)
+def _where(fault: _Fault, verdicts: Sequence[Verdict]) -> str:
+    """Return the words for the files that have a fault, or "" if the message starts with those words already."""
+    where = _file_names(fault.holders, verdicts)
     if fault.cause.finding.message.startswith(f"{where} "):
         return ""
     if where and not fault.is_worded_alike:
-        return f"{where}; shown for {_names(fault.holders[:1], verdicts)}"
+        return f"{where}; shown for {_file_names(fault.holders[:1], verdicts)}"
     return where
 
 
-def _names(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> str:
+def _file_names(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> str:
+    """Name the files `holders` among all the files of a run. Return "" if the run has no other file."""
     is_the_only_file = len(holders) == 1 and list(holders) == without_by_products(verdicts)
     if is_the_only_file or not holders:
         return ""
-    are_several = _count_wheels(verdicts) > 1
-    if not (are_several and _has_every_wheel(holders, verdicts)):
-        # A tag names a wheel only among others of its release.
-        short = are_several and len(by_release(verdicts)) == 1
-        return printable(listing((label(each, short=short) for each in holders), _MOST_NAMED))
-    sdists = [each.filename for each in holders if each.overview.kind == "sdist"]
-    return printable(" and ".join([f"all {len(holders) - len(sdists)} wheels", *sdists]))
+    has_several_wheels = _count_wheels(verdicts) > 1
+    if has_several_wheels and _has_every_wheel(holders, verdicts):
+        sdists = [holder.filename for holder in holders if holder.overview.kind == "sdist"]
+        return printable(" and ".join([f"all {_count_wheels(holders)} wheels", *sdists]))
+    # A tag is enough to name a wheel only if all the wheels are of one release.
+    short = has_several_wheels and len(by_release(verdicts)) == 1
+    labels = (label(holder, short=short) for holder in holders)
+    return printable(listing(labels, _MOST_NAMED))
 
 
 def _has_every_wheel(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> bool:
@@ -160,4 +189,4 @@ def _has_every_wheel(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) ->
 
 
 def _count_wheels(verdicts: Sequence[Verdict]) -> int:
-    return sum(each.overview.kind == "wheel" for each in verdicts)
+    return sum(verdict.overview.kind == "wheel" for verdict in verdicts)

@@ -1,4 +1,4 @@
-"""The skipped checks in one line, where all that they lack is an input that the user may add."""
+"""Sums up, in one line, the checks that were skipped only because the user gave no log or other input."""
 
 from __future__ import annotations
 
@@ -10,15 +10,18 @@ from .._text import count
 def lack_of_inputs(skips: Iterable[tuple[str, str]], missing_inputs: Mapping[str, str]) -> str:
     """Return a line such as "5 checks need --previous, 1 needs --log", or "" if no check lacks an input.
 
-    `skips` has each check with its reason, and `missing_inputs` is that of `OptionNames`.
+    `skips` has each skipped check with its reason. `missing_inputs` maps such a reason to the option that is needed.
     """
-    checks_needing: dict[str, set[str]] = {name: set() for name in missing_inputs.values()}
+    checks_needing: dict[str, set[str]] = {option: set() for option in missing_inputs.values()}
     for check, reason in skips:
         if reason in missing_inputs:
             checks_needing[missing_inputs[reason]].add(check)
     parts: list[str] = []
-    for name, checks in checks_needing.items():
-        if checks:
-            number = str(len(checks)) if parts else count(len(checks), "check")
-            parts.append(f"{number} {'needs' if len(checks) == 1 else 'need'} {name}")
+    for option, checks in checks_needing.items():
+        if not checks:
+            continue
+        # Only the first part has the noun "check".
+        number = str(len(checks)) if parts else count(len(checks), "check")
+        verb = "needs" if len(checks) == 1 else "need"
+        parts.append(f"{number} {verb} {option}")
     return f"{', '.join(parts)} (-v lists them)" if parts else ""

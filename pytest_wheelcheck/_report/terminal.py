@@ -1,4 +1,4 @@
-"""Fitting lines to the terminal. Output that goes to a pipe or a file keeps its long lines, for `grep`."""
+"""Fits lines to the terminal. Output that goes to a pipe or a file keeps its long lines, for `grep`."""
 
 from __future__ import annotations
 
@@ -16,14 +16,15 @@ _UNBROKEN = re.compile(r'`[^`]*`|"[^"]*"|(?<![^\s(])\d+ (?=[a-z])')
 # Without a terminal, readline exports this size. pytest imports readline, so its workers and child processes get it.
 _SIZE_OF_NO_TERMINAL = ("80", "24")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_KEPT_SPACE = "\0"  # `printable` leaves none in the text
+# This stands for a space at which a line must not break. A line has no NUL of its own, since `printable` escapes it.
+_KEPT_SPACE = "\0"
 
 
 def width_of(stream: TextIO) -> int | None:
-    """Return the width to wrap at: that of the terminal, or COLUMNS if it is set."""
+    """Return the width to wrap at: that of the terminal, or COLUMNS if it is set. None means no wrapping."""
     columns, lines = os.environ.get("COLUMNS", ""), os.environ.get("LINES", "")
-    is_chosen = columns.isdecimal() and (columns, lines) != _SIZE_OF_NO_TERMINAL
-    if stream.isatty() or is_chosen:
+    is_set_by_user = columns.isdecimal() and (columns, lines) != _SIZE_OF_NO_TERMINAL
+    if stream.isatty() or is_set_by_user:
         return max(shutil.get_terminal_size().columns, _NARROWEST)
     return None
 

@@ -1,4 +1,4 @@
-"""A run's result for a person at a terminal."""
+"""Renders a run's result for a person at a terminal."""
 
 from __future__ import annotations
 
@@ -24,30 +24,34 @@ def paint(text: str, style: str, colour: bool) -> str:
 
 
 def describe(cause: Cause, colour: bool = False, where: str = "", *, offers_entries: bool = True) -> Iterator[str]:
-    """Yield the lines of one finding and its repeats, safe to print."""
+    """Yield the lines of one finding and its consequences, safe to print. `offers_entries` adds the `accept` advice."""
     finding = cause.finding
     first, *rest = map(printable, finding.message.split("\n"))
     yield f"{paint(cause.severity, cause.severity, colour)} [{finding.rule}] {first}"
-    yield from (f"    {line}" for line in rest)
+    for line in rest:
+        yield f"    {line}"
     if paths := unmentioned_paths(finding):
         yield f"    in: {printable(listing(paths))}"
-    yield from (f"    also [{rule}] {printable(line)}" for rule, line in repeat_lines(cause))
+    for rule, line in consequence_lines(cause):
+        yield f"    also [{rule}] {printable(line)}"
     if where:
         yield f"    of: {where}"
     if finding.hint:
         yield f"    fix: {printable(finding.hint)}"
-    if offers_entries and (advice := how_to_accept(cause)):
+    advice = how_to_accept(cause) if offers_entries else ""
+    if advice:
         yield f"    if intended: {printable(advice)}"
 
 
 def how_to_accept(cause: Cause) -> str:
-    """Return the advice on how to accept a warning and its repeats. An error or a note gets none."""
+    """Return the advice on how to accept a warning and its consequences. An error or a note gets none."""
     if cause.severity != "warning":
         return ""
-    warnings = [each for each in (cause.finding, *cause.repeats) if each.severity == "warning"]
-    entries: dict[str, None] = {}
+    warnings = [finding for finding in cause.findings if finding.severity == "warning"]
+    all_entries = []
     for finding in warnings:
-        entries |= dict.fromkeys(map(spelt, entries_for(finding)))
+        all_entries += [spelt(entry) for entry in entries_for(finding)]
+    entries = list(dict.fromkeys(all_entries))
     if not entries:
         return ""
     if len(entries) <= _MOST_ENTRIES:
@@ -57,12 +61,16 @@ def how_to_accept(cause: Cause) -> str:
     return f"add {listing(entries, 1)} to `accept` in [tool.wheelcheck]; {shortcut}"
 
 
-def repeat_lines(cause: Cause) -> Iterator[tuple[str, str]]:
-    """Yield each rule that repeats the finding, with the first line of its message."""
-    for rule in dict.fromkeys(each.rule for each in cause.repeats):
-        first, *others = (each for each in cause.repeats if each.rule == rule)
-        more = f" (and {count(len(others), 'more finding')})" if others else ""
-        yield rule, first.message.partition("\n")[0] + more
+def consequence_lines(cause: Cause) -> Iterator[tuple[str, str]]:
+    """Yield each rule that reports a consequence of the finding, with the first line of its first message."""
+    by_rule: dict[str, list[Finding]] = {}
+    for finding in cause.consequences:
+        by_rule.setdefault(finding.rule, []).append(finding)
+    for rule, findings in by_rule.items():
+        line = findings[0].message.partition("\n")[0]
+        if len(findings) > 1:
+            line += f" (and {count(len(findings) - 1, 'more finding')})"
+        yield rule, line
 
 
 def unmentioned_paths(finding: Finding) -> tuple[str, ...]:
@@ -86,8 +94,8 @@ def render(
     Checks that lack only one of the `missing_inputs` are counted, and not listed. A command that has no options for
     those inputs passes False for `names_inputs`.
     """
-    word = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
-    lines = [f"{word} {digest.headline(verdicts)}"]
+    result = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
+    lines = [f"{result} {digest.headline(verdicts)}"]
     findings = sharing.shared_findings(verdicts)
     for cause, where in findings:
         lines += [f"  {line}" for line in describe(cause, colour, where)]
@@ -95,10 +103,7 @@ def render(
     if findings or is_verbose:
         lines += _details(verdicts, width)
     else:
-        if looked_at := [*digest.counts_of_changes(verdicts), *digest.remarks(verdicts)]:
-            lines.append(wrapped("; ".join(looked_at), width))
-        for release, rows in binaries.tables(verdicts):
-            lines += _binaries(release, [row for row in rows if row.has_changes], width)
+        lines += _brief_details(verdicts, width)
     if is_verbose:
         skips = list(sharing.skip_lines(verdicts, most=sys.maxsize))
     else:
@@ -114,28 +119,44 @@ def _details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
     lines: list[str] = []
     files: list[str] = []
     for grid in grids(verdicts):
-        files += _grid(grid)
+        files += _grid_lines(grid)
     if files:
         lines += ["", *files, ""]
     for release, rows in binaries.tables(verdicts):
-        lines += _binaries(release, rows, width)
+        lines += _binaries_lines(release, rows, width)
     for version, changes in digest.changes_since(verdicts).items():
-        lines += [f"since {version}:", *(wrapped(f"  {line}", width) for line in changes)]
+        lines.append(f"since {version}:")
+        lines += [wrapped(f"  {line}", width) for line in changes]
     lines += [wrapped(remark, width) for remark in digest.remarks(verdicts)]
     return lines
 
 
-def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str], *, names_inputs: bool) -> list[str]:
-    lines = list(sharing.skip_lines(verdicts, left_out=missing_inputs))
-    skips: list[tuple[str, str]] = []
-    for verdict in verdicts:
-        skips += verdict.skipped.items()
-    if names_inputs and (lacking := lack_of_inputs(skips, missing_inputs)):
-        lines.append(lacking)
+def _brief_details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
+    """Return one line that counts the changes and what was checked, and the rows of binaries that have changed."""
+    lines = []
+    phrases = digest.counts_of_changes(verdicts) + digest.remarks(verdicts)
+    if phrases:
+        lines.append(wrapped("; ".join(phrases), width))
+    for release, rows in binaries.tables(verdicts):
+        changed_rows = [row for row in rows if row.has_changes]
+        lines += _binaries_lines(release, changed_rows, width)
     return lines
 
 
-def _binaries(release: str, rows: Sequence[binaries.Row], width: int | None) -> Iterator[str]:
+def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str], *, names_inputs: bool) -> list[str]:
+    """Return a line for each reason to skip checks, but only one line for all the reasons in `missing_inputs`."""
+    lines = list(sharing.skip_lines(verdicts, left_out=missing_inputs))
+    if not names_inputs:
+        return lines
+    skips: list[tuple[str, str]] = []
+    for verdict in verdicts:
+        skips += verdict.skipped.items()
+    if line := lack_of_inputs(skips, missing_inputs):
+        lines.append(line)
+    return lines
+
+
+def _binaries_lines(release: str, rows: Sequence[binaries.Row], width: int | None) -> Iterator[str]:
     if not rows:
         return
     yield f"binaries of {release}:"
@@ -143,15 +164,17 @@ def _binaries(release: str, rows: Sequence[binaries.Row], width: int | None) -> 
     for row in rows:
         parts = []
         for heading, entries in row.cells.items():
-            if text := ", ".join(map(str, binaries.shortened(entries))):
+            text = ", ".join(str(entry) for entry in binaries.shortened(entries))
+            if text:
                 parts.append(text if heading == "oldest" else f"{heading}: {text}")
         yield wrapped(f"  {row.platform:<{longest}}  {'; '.join(parts)}", width)
 
 
-def _grid(grid: Grid) -> Iterator[str]:
+def _grid_lines(grid: Grid) -> Iterator[str]:
     if grid.rows:
-        table = [[grid.title, *grid.head], *grid.rows]
+        table = [[grid.title, *grid.pythons], *grid.rows]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         for row in table:
-            yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+            cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+            yield "  ".join(cells).rstrip()
     yield from grid.files
