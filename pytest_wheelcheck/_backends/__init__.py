@@ -6,7 +6,7 @@ Each backend has one module of facts here. Code in the other layers asks a `Back
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -48,29 +48,43 @@ __all__ = [
 # setuptools is last, because projects of other backends also require it, to compile with.
 BACKENDS = (Hatchling, Flit, Poetry, Pdm, Uv, ScikitBuild, MesonPython, Maturin, Setuptools)
 
-# The facts of all backends together, for when it is not known, or does not matter, which one is in use.
-CONFIGURATION = ("pyproject.toml", *(name for backend in BACKENDS for name in backend.settings_files))
-SCRIPTS = frozenset(name for backend in BACKENDS for name in backend.scripts)
-OUTPUT_FOLDERS = frozenset(name for backend in BACKENDS for name in backend.output_folders)
-OUTPUT_PREFIXES = tuple(prefix for backend in BACKENDS for prefix in backend.output_prefixes)
-GENERATED_IN_SDIST = frozenset(name for backend in BACKENDS for name in backend.generated_in_sdist)
-EDITABLE_FILES = frozenset(glob for backend in BACKENDS for glob in backend.editable_files)
+
+def _of_all_backends(fact: Callable[[type[Backend]], Iterable[str]]) -> tuple[str, ...]:
+    """Join one fact's values from all the backends, in the order of `BACKENDS`."""
+    values: list[str] = []
+    for backend in BACKENDS:
+        values += fact(backend)
+    return tuple(values)
+
+
+# These constants are for code that does not know, or does not care, which backend is in use.
+CONFIGURATION = ("pyproject.toml", *_of_all_backends(lambda backend: backend.settings_files))
+SCRIPTS = frozenset(_of_all_backends(lambda backend: backend.scripts))
+OUTPUT_FOLDERS = frozenset(_of_all_backends(lambda backend: backend.output_folders))
+OUTPUT_PREFIXES = _of_all_backends(lambda backend: backend.output_prefixes)
+GENERATED_IN_SDIST = frozenset(_of_all_backends(lambda backend: backend.generated_in_sdist))
+EDITABLE_FILES = frozenset(_of_all_backends(lambda backend: backend.editable_files))
 
 
 def read_configuration(folder: Path) -> dict[str, str]:
     """Return the text of each of the CONFIGURATION files that a project folder has."""
-    present = [name for name in CONFIGURATION if (folder / name).is_file()]
-    return {name: (folder / name).read_text(encoding="utf-8-sig", errors="replace") for name in present}
+    texts = {}
+    for name in CONFIGURATION:
+        path = folder / name
+        if path.is_file():
+            texts[name] = path.read_text(encoding="utf-8-sig", errors="replace")
+    return texts
 
 
 def backend_of(texts: Mapping[str, str], files: Collection[str] = ()) -> Backend:
     """Return a project's backend. `texts` are the project's CONFIGURATION files, and `files` the paths in it."""
     configuration = Configuration(texts, files)
-    return _identify(configuration)(configuration)
+    backend_class = _identify(configuration)
+    return backend_class(configuration)
 
 
 def backend_of_wheel(wheel: WheelFile) -> type[Backend]:
-    """Return the kind of backend that a wheel says it was built by."""
+    """Return the class of the backend that a wheel names as its `Generator`, or `Backend` if that is unknown."""
     for backend in BACKENDS:
         if wheel.generator in backend.generators:
             return backend
@@ -85,7 +99,7 @@ def possible_backends(backend: Backend) -> list[Backend]:
     """
     if backend.is_named:
         return [backend]
-    return [each(backend.configuration) for each in BACKENDS]
+    return [backend_class(backend.configuration) for backend_class in BACKENDS]
 
 
 def _identify(configuration: Configuration) -> type[Backend]:
@@ -96,10 +110,11 @@ def _identify(configuration: Configuration) -> type[Backend]:
     for backend in BACKENDS:
         if backend.is_named_by(build_backend):
             return backend
-    # A backend of the project's own, or a plugin's, wraps one that the project requires.
+    # An unknown backend, such as the project's own, probably wraps a known backend that the project requires.
     required = set()
     for requirement in configuration.strings("build-system.requires"):
-        required.add(canonicalize_name(re.split(r"[^\w.-]", requirement.strip())[0]))
+        name = re.split(r"[^\w.-]", requirement.strip())[0]
+        required.add(canonicalize_name(name))
     for backend in BACKENDS:
         if backend.name in required:
             return backend

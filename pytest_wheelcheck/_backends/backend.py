@@ -1,4 +1,4 @@
-"""The facts that each backend's module states, and the questions that its configuration answers."""
+"""The base class of the backends. Its class attributes describe a backend, and its methods one project's use of it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 from .configuration import Configuration
 from .listing import CopiedFile, IncludePattern, PackageFile
 
-# Returns the text of a file of the project, or "" if there is no such file.
+# A function of this type returns the text of a file of the project, or "" if there is no such file.
 ReadText = Callable[[str], str]
 
 # The keys of pyproject.toml by which plugins for several backends are told where to write a version.
@@ -53,36 +53,37 @@ class DeclaredExtensions(NamedTuple):
 class Backend:
     """A build backend, with one project's configuration. This class itself stands for a backend that we do not know."""
 
-    # The three names that identify the backend.
-    name: ClassVar[str] = ""  # its distribution, as in `requires`
-    module: ClassVar[str] = ""  # the first part of `build-backend`
-    generators: ClassVar[tuple[str, ...]] = ()  # the first word of `Generator` in the WHEEL file of its wheels
+    # Three names identify the backend.
+    name: ClassVar[str] = ""  # The name of its distribution, as in `build-system.requires`.
+    module: ClassVar[str] = ""  # The first part of `build-backend`, such as "flit_core".
+    generators: ClassVar[tuple[str, ...]] = ()  # The first word of `Generator` in the WHEEL file of its wheels.
 
-    # What the backend reads.
-    table: ClassVar[str] = ""  # its table in pyproject.toml
-    settings_files: ClassVar[tuple[str, ...]] = ()  # besides pyproject.toml
-    scripts: ClassVar[tuple[str, ...]] = ()  # the hooks and build descriptions that it runs without being told
-    input_keys: ClassVar[tuple[str, ...]] = ()  # keys of pyproject.toml whose values are paths that it reads
-    optional_input_keys: ClassVar[tuple[str, ...]] = ()  # the same, for paths that a build from an sdist may not need
+    # These facts say what the backend reads.
+    table: ClassVar[str] = ""  # Its table in pyproject.toml.
+    settings_files: ClassVar[tuple[str, ...]] = ()  # Its files of settings, other than pyproject.toml.
+    scripts: ClassVar[tuple[str, ...]] = ()  # The hooks and build files that it finds by name, such as setup.py.
+    input_keys: ClassVar[tuple[str, ...]] = ()  # The keys of pyproject.toml whose values are paths that it reads.
+    optional_input_keys: ClassVar[tuple[str, ...]] = ()  # The keys for paths that a build from an sdist may not need.
 
-    # What the backend ships.
-    obeys_gitignore: ClassVar[bool] = False  # it leaves out what .gitignore matches, even if git tracks it
-    ships_whole_packages: ClassVar[bool] = True  # it ships every file in a package, even one that git ignores
-    packs_last_commit: ClassVar[bool] = False  # its sdist is `git archive HEAD`, whatever is on disk
-    ships_only_listed_data: ClassVar[bool] = False  # it ships no data file unless a setting or a script asks for it
-    copies_excluded_files: ClassVar[bool] = False  # no exclusion applies to `copied_files`, except through the sdist
+    # These facts say what the backend ships.
+    obeys_gitignore: ClassVar[bool] = False  # It leaves out what .gitignore matches, even if git tracks the file.
+    ships_whole_packages: ClassVar[bool] = True  # It ships every file in a package, even one that git ignores.
+    packs_last_commit: ClassVar[bool] = False  # Its sdist is `git archive HEAD`, whatever is on disk.
+    ships_only_listed_data: ClassVar[bool] = False  # It ships a data file only if a setting or a script asks for it.
+    # It ships `copied_files` even if an exclusion matches them, unless the exclusion keeps them out of the sdist.
+    copies_excluded_files: ClassVar[bool] = False
 
-    # What the backend writes.
-    copies_modules: ClassVar[bool] = False  # it ships modules as they are, unless a script or a plugin steps in
-    logged_step: ClassVar[str] = ""  # a step that it announces in the log of every wheel, as `BuildLog.steps` has it
-    output_keys: ClassVar[tuple[str, ...]] = ()  # keys of pyproject.toml whose values are files that the build writes
-    output_folders: ClassVar[tuple[str, ...]] = ()  # in the project's folder
-    output_prefixes: ClassVar[tuple[str, ...]] = ()  # its own paths in those folders, if other tools share them
-    generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # besides PKG-INFO
-    editable_files: ClassVar[tuple[str, ...]] = ()  # globs for the files that mark its editable wheels
+    # These facts say what the backend writes.
+    copies_modules: ClassVar[bool] = False  # It ships modules unchanged, unless a script or a plugin changes them.
+    logged_step: ClassVar[str] = ""  # A step that its log has for every wheel, spelt as in `BuildLog.steps`.
+    output_keys: ClassVar[tuple[str, ...]] = ()  # The keys of pyproject.toml whose values are files that it writes.
+    output_folders: ClassVar[tuple[str, ...]] = ()  # The folders that it creates in the project's folder.
+    output_prefixes: ClassVar[tuple[str, ...]] = ()  # Its own paths in `output_folders`, if other tools share those.
+    generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # The files that it adds to an sdist, other than PKG-INFO.
+    editable_files: ClassVar[tuple[str, ...]] = ()  # Globs for the files that mark its editable wheels.
 
-    # What to advise when the source is not there to give the exact edit. Most backends match a file's path in the
-    # source, which a wheel does not tell, so the advice names settings and offers no pattern.
+    # This advice is given when there is no source from which to work out the exact edit. Most backends match a file's
+    # path in the source, which a wheel does not record, so the advice names settings and offers no pattern.
     ship_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the wheel"
     sdist_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the sdist"
     exclude_advice: ClassVar[str] = "exclude it in the build backend's configuration"
@@ -94,17 +95,17 @@ class Backend:
 
     @classmethod
     def is_named_by(cls, build_backend: str) -> bool:
-        """Whether a value of `build-backend`, such as "flit_core.buildapi", means this backend."""
+        """Return whether a value of `build-backend`, such as "flit_core.buildapi", means this backend."""
         return re.split(r"[.:]", build_backend)[0] == cls.module
 
     @classmethod
     def how_to_ship(cls, path: str, package: str | None = None) -> str:
-        """Advise on a file that the wheel lacks. `package` is the folder of the nearest package above it, if known."""
+        """Return advice on a file that the wheel lacks. `package` is the folder of its nearest package, if known."""
         return cls.ship_advice.format(path=path)
 
     @classmethod
     def where_to_look(cls, path: str) -> str:
-        """Advise on a file that the wheel lacks, though no setting that we can read leaves it out."""
+        """Return advice on a file that the wheel lacks, though no setting that we can read leaves the file out."""
         return cls.ship_advice.format(path=path)
 
     @classmethod
@@ -128,7 +129,7 @@ class Backend:
         return []
 
     def excludes(self, file: PackageFile) -> bool:
-        """Whether the backend is told to leave the file out of the wheel, or of the sdist that the wheel is built from.
+        """Return whether the backend is told to leave the file out of the wheel, or of the sdist on the way to it.
 
         A file that no setting selects, or that only .gitignore matches, may have been forgotten, and does not count.
         """
@@ -143,7 +144,7 @@ class Backend:
         return []
 
     def include_patterns(self) -> Iterator[IncludePattern]:
-        """Yield the entries that select files to ship, and that can match nothing without an error."""
+        """Yield the entries that select files to ship, and that the build lets match nothing without an error."""
         yield from ()
 
     def copied_files(self) -> Iterator[CopiedFile]:
@@ -178,24 +179,31 @@ class Backend:
         return DeclaredExtensions([], are_certain=False)
 
     def declared_outputs(self) -> Iterator[str]:
-        """Yield the paths that the build is told to write. Each may start at the project's folder or further down."""
+        """Yield the paths that the build is told to write. Each is relative to the project's folder or a subfolder."""
         for key in (*self.output_keys, *_PLUGIN_OUTPUT_KEYS):
             yield from self.configuration.all_strings(key)
 
     def is_told_to_write(self, file: PackageFile) -> bool:
-        """Whether a setting or a script generates the file. Merely including or excluding the file does not count."""
-        return any(f"/{path}".endswith(self._output_endings) for path in file)
+        """Return whether a setting or a script generates the file. Merely including or excluding it does not count."""
+        endings = self._output_endings
+        return f"/{file.path}".endswith(endings) or f"/{file.source_path}".endswith(endings)
 
     @cached_property
     def _output_endings(self) -> tuple[str, ...]:
-        paths = (posixpath.normpath(path).lstrip("/") for path in self.declared_outputs())
-        return tuple(f"/{path}" for path in paths if path != "__init__.py")
+        endings = []
+        for output in self.declared_outputs():
+            path = posixpath.normpath(output).lstrip("/")
+            if path != "__init__.py":  # That ending would match the __init__.py of every package.
+                endings.append(f"/{path}")
+        return tuple(endings)
 
     @property
     def may_rewrite_modules(self) -> bool:
         """Whether a module in the wheel may differ from its source: the build runs more than the backend itself."""
         configuration = self.configuration
-        if not (self.copies_modules and self.is_named) or configuration.value("build-system.backend-path"):
+        if not self.copies_modules or not self.is_named:
+            return True
+        if configuration.value("build-system.backend-path"):
             return True
         has_plugins = len(configuration.strings("build-system.requires")) > 1
         has_scripts = any(name in configuration.files for name in self.scripts)
@@ -207,9 +215,9 @@ class Backend:
         return False
 
     def place_of(self, field: str) -> FieldLocation | None:
-        """Return where this project declares a field of [project], such as "dependencies", if it does so elsewhere."""
+        """Return where the project declares a field such as "dependencies", if that is outside [project]."""
         return None
 
     def generates(self, path: str, head: bytes) -> bool:
-        """Whether the backend itself wrote this member of a wheel. `head` is the start of its contents."""
+        """Return whether the backend itself wrote this member of a wheel. `head` is the start of its contents."""
         return False

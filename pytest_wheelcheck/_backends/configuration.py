@@ -34,7 +34,10 @@ class Configuration:
         return look_up(self.toml("pyproject.toml"), key)
 
     def location_of(self, key: str, entry: str) -> Location | None:
-        """Return the first line that has an entry, from a line that has its key on. The parsers keep no lines."""
+        """Return the first line that has `entry`, at or after a line that has `key`.
+
+        This searches the text, because the parsers do not keep line numbers.
+        """
         whole_key = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])")
         whole_entry = re.compile(rf"(?<![\w./*-]){re.escape(entry)}(?![\w./*-])")
         for name, text in self.texts.items():
@@ -48,7 +51,7 @@ class Configuration:
         return None
 
     def declares(self, field: str) -> bool:
-        """Whether a field belongs in [project]: there is such a table, and it does not list the field as dynamic."""
+        """Return whether a field belongs in [project]: that table exists, and does not list the field as dynamic."""
         return bool(self.value("project")) and field not in self.strings("project.dynamic")
 
     def strings(self, key: str) -> list[str]:
@@ -59,14 +62,18 @@ class Configuration:
         """Return the string or strings at a dotted key, in which `*` stands for any key or any item of a list."""
         values: list[Any] = [self.toml("pyproject.toml")]
         for part in key.split("."):
-            values = [child for value in values for child in _children(value, part)]
-        found = []
+            children = []
+            for value in values:
+                children += _children(value, part)
+            values = children
+        strings = []
         for value in values:
-            found += strings_in(value if isinstance(value, list) else [value])
-        return found
+            strings += strings_in(value if isinstance(value, list) else [value])
+        return strings
 
 
 def _children(value: Any, key: str) -> list[Any]:
+    """Return the value of one key of a table, in a list. For the key `*`, return all values of a table or a list."""
     if key != "*":
         return [as_table(value).get(key)]
     if isinstance(value, list):
@@ -78,7 +85,10 @@ def nested_strings(value: Any) -> list[str]:
     """Return every string in a value, however deep in its lists and tables."""
     if isinstance(value, str):
         return [value]
-    return [text for child in _children(value, "*") for text in nested_strings(child)]
+    strings = []
+    for child in _children(value, "*"):
+        strings += nested_strings(child)
+    return strings
 
 
 def toml_or_empty(text: str) -> dict[str, Any]:
@@ -103,7 +113,11 @@ def strings_in(value: Any) -> list[str]:
     """Return the non-empty strings in a list. Any other value has none."""
     if not isinstance(value, (list, tuple)):
         return []
-    return [item for item in value if isinstance(item, str) and item]
+    strings = []
+    for item in value:
+        if isinstance(item, str) and item:
+            strings.append(item)
+    return strings
 
 
 def paths_for(target: str, entries: Any, default: tuple[str, ...]) -> list[str]:

@@ -34,7 +34,7 @@ class Flit(Backend):
         return any(found_by_glob(pattern, file.source_path, dotfiles=False) for pattern in patterns)
 
     def including(self, file: PackageFile) -> list[str]:
-        return [each for each in self.included_paths() if found_by_glob(each, file.source_path, dotfiles=False)]
+        return [glob for glob in self.included_paths() if found_by_glob(glob, file.source_path, dotfiles=False)]
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         return patterns_of("include", self.included_paths(), found_by_glob)

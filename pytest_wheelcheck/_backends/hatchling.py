@@ -76,38 +76,41 @@ class Hatchling(Backend):
         for key in ("artifacts", "include"):
             yield from patterns_of(key, strings_in(self._option("wheel", key)), gitignore_line_matches)
         for key in ("only-include", "packages"):
-            yield from patterns_of(key, strings_in(self._option("wheel", key)), _holds)
+            yield from patterns_of(key, strings_in(self._option("wheel", key)), _contains)
 
     def copied_files(self) -> Iterator[CopiedFile]:
         for key, scheme in _MAPPINGS.items():
             for source, target in as_table(self._option("wheel", key)).items():
                 if isinstance(target, str):
-                    yield from copies_of(ListEntry(key, source), self.configuration.files, scheme, self._moved(target))
+                    installed = self._path_in_wheel(target)
+                    yield from copies_of(ListEntry(key, source), self.configuration.files, scheme, installed)
 
     def is_told_to_write(self, file: PackageFile) -> bool:
-        """A folder that `force-include` fills from elsewhere has no counterpart in the source."""
+        """Also count the files that `force-include` moves in from elsewhere, since the source has none at that path."""
         return super().is_told_to_write(file) or any(lies_in(file.path, folder) for folder in self._filled_folders)
 
     @cached_property
     def _filled_folders(self) -> list[str]:
+        """The folders of the wheel that `force-include` fills from a different folder of the source."""
         folders = []
         for source, target in as_table(self._option("wheel", "force-include")).items():
-            folder = self._moved(target) if isinstance(target, str) else ""
-            if folder and folder != self._moved(source):
+            folder = self._path_in_wheel(target) if isinstance(target, str) else ""
+            if folder and folder != self._path_in_wheel(source):
                 folders.append(folder)
         return folders
 
-    def _moved(self, path: str) -> str:
+    def _path_in_wheel(self, path: str) -> str:
         """Return a path as the wheel has it, after `sources` and `packages` have replaced a prefix such as src/."""
         sources = self._option("wheel", "sources")
         prefixes = dict(sources) if isinstance(sources, dict) else dict.fromkeys(strings_in(sources), "")
         for package in strings_in(self._option("wheel", "packages")):
-            if parent := posixpath.dirname(_plain(package)):
+            if parent := posixpath.dirname(_normalised(package)):
                 prefixes.setdefault(parent, "")
-        path = _plain(path)
-        for prefix, replacement in sorted(prefixes.items()):
-            if not _plain(prefix) or path.startswith(f"{_plain(prefix)}/"):
-                return _plain(f"{replacement}/{path.removeprefix(_plain(prefix))}")
+        path = _normalised(path)
+        for written_prefix, replacement in sorted(prefixes.items()):
+            prefix = _normalised(written_prefix)
+            if not prefix or path.startswith(f"{prefix}/"):
+                return _normalised(f"{replacement}/{path.removeprefix(prefix)}")
         return path
 
     def included_paths(self) -> list[str]:
@@ -127,7 +130,7 @@ class Hatchling(Backend):
                 is_optional = hook.get("enable-by-default") is False
                 yield BuildInput("hatch_build.py", f"{name}.hooks.custom in pyproject.toml", is_optional)
         if any(table.get("hooks") for table in tables.values()):
-            return  # the files that are forced into the wheel are then most often made by a hook
+            return  # In a project with hooks, a hook most often makes the files that are forced into the wheel.
         for key in _MAPPINGS:
             name = _WHEEL_TABLE if key in tables[_WHEEL_TABLE] else _GENERAL_TABLE
             for path in as_table(tables[name].get(key)):
@@ -142,22 +145,24 @@ class Hatchling(Backend):
         yield from nested_strings(self._option("wheel", "force-include"))
 
     def _including(self, target: str, path: str) -> list[str]:
-        found = [source for source in as_table(self._option(target, "force-include")) if lies_in(path, source)]
+        """Return the entries of `force-include` and `artifacts` that put a path into a target, "sdist" or "wheel"."""
+        entries = [source for source in as_table(self._option(target, "force-include")) if lies_in(path, source)]
         artifacts = strings_in(self._option(target, "artifacts"))
-        if gitignore_matches(artifacts, path):
-            found += [pattern for pattern in artifacts if gitignore_matches([pattern], path)]
-        return found
+        if gitignore_matches(artifacts, path):  # The whole list is tried first, since a later "!" can undo a match.
+            entries += [pattern for pattern in artifacts if gitignore_matches([pattern], path)]
+        return entries
 
     def _option(self, target: str, key: str) -> Any:
         """Return an option of a target. The target's own value replaces the general one, and does not add to it."""
-        own = as_table(look_up(self.settings, f"build.targets.{target}"))
-        return own.get(key, look_up(self.settings, f"build.{key}"))
+        target_table = as_table(look_up(self.settings, f"build.targets.{target}"))
+        return target_table.get(key, look_up(self.settings, f"build.{key}"))
 
 
-def _plain(path: str) -> str:
+def _normalised(path: str) -> str:
     """Return a path without dots and slashes at its ends. The project's folder is the empty string."""
     return posixpath.normpath(f"/{path}").lstrip("/")
 
 
-def _holds(place: str, path: str) -> bool:
+def _contains(place: str, path: str) -> bool:
+    """Return whether an entry of `packages` or `only-include` covers a path. The entry "." covers every path."""
     return place.strip("./") == "" or lies_in(path, place.lstrip("/"))

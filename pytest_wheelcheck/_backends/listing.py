@@ -17,14 +17,14 @@ class PackageFile(NamedTuple):
 
 
 class ListEntry(NamedTuple):
-    """One entry, as it is written, and the last part of the key that lists it: ("artifacts", "demo/static/*.js")."""
+    """An entry of a list as it is written, with the last part of the list's key: ("artifacts", "demo/*.js")."""
 
     key: str
     entry: str
 
 
 class CopiedFile(NamedTuple):
-    """A file that a setting copies into the wheel. `scheme` is "site" for site-packages, or one of the .data folder."""
+    """A file that a setting copies into the wheel. `scheme` is "site", or a subfolder of .data such as "scripts"."""
 
     source_path: str
     scheme: str
@@ -33,22 +33,23 @@ class CopiedFile(NamedTuple):
 
 
 class IncludePattern(NamedTuple):
-    """An entry that is there to ship the files that it matches."""
+    """An entry that selects files to ship, with a function that tells whether it matches a file."""
 
     setting: ListEntry
     matches: Callable[[PackageFile], bool]
 
 
 def copies_of(setting: ListEntry, files: Iterable[str], scheme: str, target: str = "") -> Iterator[CopiedFile]:
-    """Yield the copies that an entry makes if it names a file or a whole folder, which installs as `target`."""
+    """Yield the copies that an entry makes. The entry names a file or a folder, which is installed as `target`."""
     place = posixpath.normpath(setting.entry)
-    for path in sorted(path for path in files if lies_in(path, place)):
+    copied = [path for path in files if lies_in(path, place)]
+    for path in sorted(copied):
         installed = posixpath.normpath(target + path.removeprefix(place)).lstrip("/")
         yield CopiedFile(path, scheme, installed, setting)
 
 
 def patterns_of(key: str, entries: Iterable[str], matches: Callable[[str, str], bool]) -> Iterator[IncludePattern]:
-    """Yield a pattern for each entry. `matches` is given the entry, and a path in the source."""
+    """Yield a pattern for each entry that is not negated. `matches` is given the entry, and a path in the source."""
 
     def pattern(entry: str) -> IncludePattern:
         return IncludePattern(ListEntry(key, entry), lambda file: matches(entry, file.source_path))

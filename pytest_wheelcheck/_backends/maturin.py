@@ -13,7 +13,7 @@ from .patterns import found_by_glob, glob_matches
 
 
 class Maturin(Backend):
-    """`exclude` overrides `include`. Its patterns are as in .gitignore, with braces, but match only files."""
+    """maturin's `exclude` overrides `include`. Its patterns are as in .gitignore, with braces, but match only files."""
 
     name = "maturin"
     module = "maturin"
@@ -38,12 +38,14 @@ class Maturin(Backend):
     def excludes(self, file: PackageFile) -> bool:
         entries = self.configuration.value("tool.maturin.exclude")
         # The sdist's patterns match paths in the source, and the wheel's also match paths in the wheel.
-        cases = [("sdist", file.source_path), ("wheel", file.source_path), ("wheel", file.path)]
-        return any(self.matches(paths_for(target, entries, FORMATS), path) for target, path in cases)
+        if self.matches(paths_for("sdist", entries, FORMATS), file.source_path):
+            return True
+        wheel_patterns = paths_for("wheel", entries, FORMATS)
+        return self.matches(wheel_patterns, file.source_path) or self.matches(wheel_patterns, file.path)
 
     @staticmethod
     def matches(patterns: list[str], path: str) -> bool:
-        """Whether the patterns of `exclude` match a path. The last one that matches decides."""
+        """Return whether the patterns of `exclude` match a path. The last one that matches decides."""
         for pattern in reversed(patterns):
             glob = pattern.removeprefix("!")
             if "/" not in glob:
@@ -53,7 +55,7 @@ class Maturin(Backend):
         return False
 
     def including(self, file: PackageFile) -> list[str]:
-        return [each for each in self.included_paths() if _finds_either_path(each, file)]
+        return [pattern for pattern in self.included_paths() if _finds_either_path(pattern, file)]
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         for entry in self.included_paths():
@@ -71,13 +73,14 @@ class Maturin(Backend):
         # A project of another backend may have a crate too, with a version of its own.
         if self.is_named or self.settings:
             manifest = self.configuration.value("tool.maturin.manifest-path") or "Cargo.toml"
-            yield str(look_up(toml_or_empty(read(str(manifest))), "package.version"))
+            cargo = toml_or_empty(read(str(manifest)))
+            yield str(look_up(cargo, "package.version"))
 
     def generates(self, path: str, head: bytes) -> bool:
-        """For a project without Python code, maturin writes an __init__.py that re-exports the extension's names."""
+        """Recognise the __init__.py that maturin writes for a project without Python code, to export the extension."""
         folder, name = posixpath.split(path)
         return name == "__init__.py" and f"from .{posixpath.basename(folder)} import *".encode() in head
 
 
 def _finds_either_path(pattern: str, file: PackageFile) -> bool:
-    return any(found_by_glob(pattern, name) for name in file)
+    return found_by_glob(pattern, file.path) or found_by_glob(pattern, file.source_path)

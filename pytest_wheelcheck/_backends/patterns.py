@@ -1,4 +1,4 @@
-"""The dialects in which backends name files. A pattern that cannot be read matches nothing."""
+"""Matches paths against the kinds of pattern that backends use. An invalid pattern matches nothing."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from .._wheel.layout import parents
 
 
 def gitignore_matches(patterns: Iterable[str], path: str) -> bool:
-    """Whether the patterns match a path. The last one that matches decides, and a leading '!' negates it."""
-    return _gitignore(tuple(patterns))(path)
+    """Return whether the patterns match a path. The last one that matches decides, and a leading '!' negates it."""
+    return _gitignore_matcher(tuple(patterns))(path)
 
 
 def gitignore_line_matches(pattern: str, path: str) -> bool:
@@ -21,15 +21,15 @@ def gitignore_line_matches(pattern: str, path: str) -> bool:
 
 
 def glob_matches(pattern: str, path: str, *, dotfiles: bool = True, braces: bool = False) -> bool:
-    """Whether a glob matches the whole path. `**` spans folders, `*` does not, and '!' is a plain character.
+    """Return whether a glob matches the whole path. `**` spans folders, `*` does not, and '!' is a plain character.
 
     With `braces`, `{a,b}` matches either alternative. Without, braces are plain characters too.
     """
-    return _glob(pattern, dotfiles, braces)(path)
+    return _glob_matcher(pattern, dotfiles, braces)(path)
 
 
 def found_by_glob(pattern: str, path: str, *, dotfiles: bool = True) -> bool:
-    """Whether a search of the project's folder for the glob would find the file, or a folder that it lies in."""
+    """Return whether a search of the project's folder for the glob would find the file, or a folder that it lies in."""
     names = [f"{folder}/" for folder in parents(path)]
     if not pattern.endswith("/"):
         names.append(path)
@@ -37,24 +37,24 @@ def found_by_glob(pattern: str, path: str, *, dotfiles: bool = True) -> bool:
 
 
 def lies_in(path: str, place: str) -> bool:
-    """Whether the path is that file, or is in that folder."""
+    """Return whether `path` is `place` itself, or is inside the folder `place`."""
     return f"{path}/".startswith(f"{posixpath.normpath(place)}/")
 
 
 @lru_cache(maxsize=256)
-def _gitignore(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+def _gitignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     if not patterns:
-        return _nothing
+        return _match_nothing
     from pathspec import GitIgnoreSpec
 
     try:
         return GitIgnoreSpec.from_lines(patterns).match_file
     except (ValueError, re.error):
-        return _nothing
+        return _match_nothing
 
 
 @lru_cache(maxsize=1024)
-def _glob(pattern: str, dotfiles: bool, braces: bool) -> Callable[[str], bool]:
+def _glob_matcher(pattern: str, dotfiles: bool, braces: bool) -> Callable[[str], bool]:
     import bracex
     from wcmatch import glob
 
@@ -62,12 +62,15 @@ def _glob(pattern: str, dotfiles: bool, braces: bool) -> Callable[[str], bool]:
     if dotfiles:
         flags |= glob.DOTGLOB
     try:
-        alternatives = bracex.expand(pattern, keep_escapes=True, limit=_limits.GLOB_EXPANSION) if braces else [pattern]
-        regexes = [re.compile(regex) for regex in glob.translate(alternatives, flags=flags)[0]]
+        alternatives = [pattern]
+        if braces:
+            alternatives = bracex.expand(pattern, keep_escapes=True, limit=_limits.GLOB_EXPANSION)
+        translated, _ = glob.translate(alternatives, flags=flags)
+        regexes = [re.compile(regex) for regex in translated]
     except (re.error, bracex.ExpansionLimitException):
-        return _nothing
+        return _match_nothing
     return lambda path: any(regex.match(path) for regex in regexes)
 
 
-def _nothing(path: str) -> bool:
+def _match_nothing(path: str) -> bool:
     return False

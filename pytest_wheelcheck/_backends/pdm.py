@@ -22,7 +22,8 @@ class Pdm(Backend):
 
     table = "tool.pdm.build"
     scripts = ("pdm_build.py",)
-    optional_input_keys = ("tool.pdm.version.path",)  # it writes the version into the sdist's pyproject.toml
+    # pdm-backend writes the version into the sdist's pyproject.toml, so a build from the sdist needs no such file.
+    optional_input_keys = ("tool.pdm.version.path",)
     output_keys = ("tool.pdm.version.write_to",)
 
     copies_modules = True
@@ -40,21 +41,22 @@ class Pdm(Backend):
         return any(look_up(self.settings, key) for key in ("custom-hook", "run-setuptools"))
 
     def excludes(self, file: PackageFile) -> bool:
-        strings, path = self.configuration.strings, file.source_path
-        patterns = [*strings("tool.pdm.build.excludes"), *strings("tool.pdm.build.source-includes")]
-        # A file that `includes` finds by itself is shipped even from an excluded folder.
-        names = [path]
-        if not self._matching(self.included_paths(), path):
-            names += (f"{folder}/" for folder in parents(path))
+        excludes = self.configuration.strings("tool.pdm.build.excludes")
+        excludes += self.configuration.strings("tool.pdm.build.source-includes")
+        includes = self.included_paths()
+        names = [file.source_path]
+        # A file that `includes` matches directly is shipped even from an excluded folder.
+        if not self._matching(includes, file.source_path):
+            names += [f"{folder}/" for folder in parents(file.source_path)]
         for name in names:
-            exclusions = [self._weight(each) for each in self._matching(patterns, name)]
-            inclusions = [self._weight(each) for each in self._matching(self.included_paths(), name)]
-            if exclusions and max(exclusions) >= max(inclusions, default=(0, 0)):
+            exclude_weights = [self._weight(pattern) for pattern in self._matching(excludes, name)]
+            include_weights = [self._weight(pattern) for pattern in self._matching(includes, name)]
+            if exclude_weights and max(exclude_weights) >= max(include_weights, default=(0, 0)):
                 return True
         return False
 
     def including(self, file: PackageFile) -> list[str]:
-        return [each for each in self.included_paths() if found_by_glob(each, file.source_path, dotfiles=False)]
+        return [glob for glob in self.included_paths() if found_by_glob(glob, file.source_path, dotfiles=False)]
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         return patterns_of("includes", self.included_paths(), found_by_glob)
@@ -69,13 +71,13 @@ class Pdm(Backend):
 
     @staticmethod
     def _matching(patterns: list[str], name: str) -> list[str]:
-        return [each for each in patterns if glob_matches(posixpath.normpath(each), name, dotfiles=False)]
+        return [glob for glob in patterns if glob_matches(posixpath.normpath(glob), name, dotfiles=False)]
 
     @staticmethod
     def _weight(pattern: str) -> tuple[int, int]:
         """Rank a pattern. If two match one path, the longer wins, and then the one with fewer wildcards."""
         parts = posixpath.normpath(pattern).split("/")
-        wildcards = parts.count("**")  # `**` counts twice
+        wildcards = parts.count("**")  # The loop counts `**` again, so it weighs as much as two wildcards.
         for part in parts:
             if any(char in part for char in "*?["):
                 wildcards += 1

@@ -51,14 +51,15 @@ class Poetry(Backend):
 
     @property
     def names_a_hook(self) -> bool:
-        return any(map(self.configuration.value, ("tool.poetry.build", "tool.poetry-dynamic-versioning")))
+        has_build_script = self.configuration.value("tool.poetry.build")
+        return bool(has_build_script or self.configuration.value("tool.poetry-dynamic-versioning"))
 
     def excludes(self, file: PackageFile) -> bool:
         patterns = self.configuration.strings("tool.poetry.exclude")
         if not any(found_by_glob(pattern, file.source_path) for pattern in patterns):
             return False
         for target in FORMATS:
-            includes = paths_for(target, self._entries, default=("sdist",))
+            includes = paths_for(target, self._include_entries, default=("sdist",))
             if not any(found_by_glob(pattern, file.source_path) for pattern in includes):
                 return True
         return False
@@ -72,12 +73,12 @@ class Poetry(Backend):
     def included_paths(self) -> list[str]:
         # An entry without a format is for the sdist. Its files reach a wheel that is built from the sdist all the
         # same, because git is not there to hide them.
-        return paths_for("wheel", self._entries, default=FORMATS)
+        return paths_for("wheel", self._include_entries, default=FORMATS)
 
     def declared_outputs(self) -> Iterator[str]:
         yield from super().declared_outputs()
         yield from as_table(self.configuration.value("tool.poetry-dynamic-versioning.files"))
-        if self.configuration.value("tool.poetry.build"):  # what a build script writes ships only through `include`
+        if self.configuration.value("tool.poetry.build"):  # A build script's output ships only through `include`.
             yield from self.included_paths()
 
     def place_of(self, field: str) -> FieldLocation | None:
@@ -90,5 +91,5 @@ class Poetry(Backend):
         yield str(self.configuration.value("tool.poetry.version"))
 
     @property
-    def _entries(self) -> Any:
+    def _include_entries(self) -> Any:
         return self.configuration.value("tool.poetry.include")

@@ -10,7 +10,10 @@ from .patterns import gitignore_line_matches, gitignore_matches
 
 
 class ScikitBuild(Backend):
-    """Patterns are as in .gitignore. `wheel.exclude` matches paths in the wheel, and `sdist.*` paths in the source."""
+    """scikit-build-core's patterns are as in .gitignore.
+
+    `wheel.exclude` matches paths in the wheel, and `sdist.include` and `sdist.exclude` match paths in the source.
+    """
 
     name = "scikit-build-core"
     module = "scikit_build_core"
@@ -35,12 +38,13 @@ class ScikitBuild(Backend):
     exclude_advice = "add it to wheel.exclude in [tool.scikit-build]"
 
     def excludes(self, file: PackageFile) -> bool:
-        strings = self.configuration.strings
+        wheel_excludes = self.configuration.strings("tool.scikit-build.wheel.exclude")
         # scikit-build-core tries each pattern on the path within the package too.
-        names = (file.path, file.path.partition("/")[2] or file.path)
-        if any(gitignore_matches(strings("tool.scikit-build.wheel.exclude"), name) for name in names):
+        within_package = file.path.partition("/")[2] or file.path
+        if gitignore_matches(wheel_excludes, file.path) or gitignore_matches(wheel_excludes, within_package):
             return True
-        if not gitignore_matches(strings("tool.scikit-build.sdist.exclude"), file.source_path):
+        sdist_excludes = self.configuration.strings("tool.scikit-build.sdist.exclude")
+        if not gitignore_matches(sdist_excludes, file.source_path):
             return False
         is_explicit = self.configuration.value("tool.scikit-build.sdist.inclusion-mode") == "explicit"
         return is_explicit or not self.including(file)

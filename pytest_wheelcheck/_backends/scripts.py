@@ -1,4 +1,4 @@
-"""Parsing a build script that is written in Python."""
+"""Parses a build script that is written in Python."""
 
 from __future__ import annotations
 
@@ -15,5 +15,5 @@ def parse_script(text: str) -> ast.Module:
     if has_too_many_tokens(text.encode(errors="replace")):
         raise ValueError(TOO_MANY_TOKENS)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # such as for invalid escape sequences, in code that is not ours
+        warnings.simplefilter("ignore")  # Parsing warns of invalid escape sequences, and the script is not ours.
         return ast.parse(text)

@@ -12,7 +12,7 @@ _DATA_SCHEMES = {"data": "data", "scripts": "scripts", "headers": "headers", "pu
 
 
 class Uv(Backend):
-    """An exclude pattern matches at any depth unless it begins with a slash, and overrides an include pattern."""
+    """uv's exclude patterns match at any depth unless they begin with a slash. They override include patterns."""
 
     name = "uv-build"
     module = "uv_build"
@@ -53,4 +53,5 @@ class Uv(Backend):
 
     @staticmethod
     def anchored(pattern: str) -> str:
+        """Return an exclude pattern as a glob from the project's folder: 'a' for '/a', and '**/a' for 'a'."""
         return pattern[1:] if pattern.startswith("/") else f"**/{pattern}"

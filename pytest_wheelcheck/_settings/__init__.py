@@ -30,6 +30,7 @@ else:
 
 __tracebackhide__ = hide_expected
 
+# These are the tables under which people put the `wheelcheck` table by mistake.
 _LIKELY_PARENTS = ("project", "tool.pytest", "tool.pytest.ini_options")
 
 
@@ -41,37 +42,40 @@ class LogSettings:
     error_patterns: tuple[str, ...] = field(default=(), metadata=setting(values.regexes))
 
 
-def _previous(value: object) -> str | bool:
+def _read_previous(value: object) -> str | bool:
     return value if isinstance(value, bool) else values.text(value)
 
 
-def _selected(value: object) -> tuple[str, ...]:
+def _read_select(value: object) -> tuple[str, ...]:
     if names := values.texts(value):
         return names
     raise WheelcheckError("it is empty, so nothing would be checked")
 
 
-def _per_file_ignores(value: object) -> dict[str, tuple[str, ...]]:
-    values.globs(list(values.table(value)))
-    return {pattern: values.texts(names) for pattern, names in values.table(value).items()}
+def _read_per_file_ignores(value: object) -> dict[str, tuple[str, ...]]:
+    rules_by_glob = values.table(value)
+    values.globs(list(rules_by_glob))  # This raises for an invalid glob.
+    return {glob: values.texts(rules) for glob, rules in rules_by_glob.items()}
 
 
-def _log(value: object) -> LogSettings:
+def _read_log(value: object) -> LogSettings:
     return LogSettings(**values.read_table(value, values.readers_of(LogSettings)))
 
 
-def _selectors(value: object) -> tuple[str, ...]:
-    return tuple(map(check_selector, values.text_or_texts(value)))
+def _read_selectors(value: object) -> tuple[str, ...]:
+    return tuple(check_selector(selector) for selector in values.text_or_texts(value))
 
 
-def _overrides(value: object) -> tuple[dict[str, Any], ...]:
+def _read_overrides(value: object) -> tuple[dict[str, Any], ...]:
     if not isinstance(value, list):
         raise WheelcheckError("expected a list of tables; write [[tool.wheelcheck.overrides]], with double brackets")
     readers = values.readers_of(Settings, Scope.OVERRIDABLE)
+    fixed_keys = READERS.keys() - readers.keys()
     for override in value:
-        if fixed := values.table(override).keys() & (READERS.keys() - readers.keys()):
-            raise WheelcheckError(f"{min(fixed)!r} is the same for all wheels, so it cannot be overridden")
-    overrides = tuple(values.read_table(override, {"match": _selectors, **readers}) for override in value)
+        if refused := values.table(override).keys() & fixed_keys:
+            raise WheelcheckError(f"{min(refused)!r} is the same for all wheels, so it cannot be overridden")
+    readers = {"match": _read_selectors, **readers}
+    overrides = tuple(values.read_table(override, readers) for override in value)
     if not all(override.get("match") for override in overrides):
         raise WheelcheckError("each needs `match`: a platform family, or a glob over tags")
     return overrides
@@ -84,7 +88,7 @@ _EXPECTATION = Scope.OVERRIDABLE
 
 @dataclass(frozen=True)
 class Settings:
-    """Paths in the settings are relative to `root`, the folder of the file that holds them."""
+    """One project's settings. Paths in them are relative to `root`, the folder of the file that holds them."""
 
     root: Path = field(default_factory=Path.cwd)
     file: Path | None = None  # This is None if no file has any settings.
@@ -92,15 +96,15 @@ class Settings:
     wheel: tuple[str, ...] = field(default=(), metadata=setting(values.text_or_texts))
     source: str | None = field(default=None, metadata=setting(values.text))
     # `previous` is a SOURCE, or true for the last published release.
-    previous: str | bool = field(default=False, metadata=setting(_previous, Scope.OVERRIDABLE))
+    previous: str | bool = field(default=False, metadata=setting(_read_previous, Scope.OVERRIDABLE))
     snapshot_dir: str = field(default="tests/snapshots", metadata=setting(values.text))
     build: BuildSettings = field(default_factory=BuildSettings, metadata=setting(read_build, Scope.INHERITED))
-    log: LogSettings = field(default_factory=LogSettings, metadata=setting(_log, Scope.INHERITED))
+    log: LogSettings = field(default_factory=LogSettings, metadata=setting(_read_log, Scope.INHERITED))
 
-    select: tuple[str, ...] = field(default=("default",), metadata=setting(_selected, _RULE_CHOICE))
+    select: tuple[str, ...] = field(default=("default",), metadata=setting(_read_select, _RULE_CHOICE))
     ignore: tuple[str, ...] = field(default=(), metadata=setting(values.texts, _RULE_CHOICE))
     per_file_ignores: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict, metadata=setting(_per_file_ignores, _RULE_CHOICE)
+        default_factory=dict, metadata=setting(_read_per_file_ignores, _RULE_CHOICE)
     )
     accept: tuple[AcceptEntry, ...] = field(default=(), metadata=setting(read_entries, _RULE_CHOICE))
     profile: str | None = field(default=None, metadata=setting(values.one_of("pypi"), _RULE_CHOICE))
@@ -122,7 +126,7 @@ class Settings:
     max_size: int | None = field(default=None, metadata=setting(parse_size, _EXPECTATION))
     covers: tuple[str, ...] = field(default=(), metadata=setting(values.texts))
 
-    overrides: tuple[Mapping[str, Any], ...] = field(default=(), metadata=setting(_overrides))
+    overrides: tuple[Mapping[str, Any], ...] = field(default=(), metadata=setting(_read_overrides))
 
     # The remaining fields cannot be set in a file.
     given: frozenset[str] = frozenset()  # The fields that the file sets, even if to an empty list.
@@ -134,9 +138,13 @@ class Settings:
         tags = tuple(tags)
         result = replace(self, overrides=())
         for override in self.overrides:
-            if override_fits(override, tags):
-                changes = {key: _merged(getattr(result, key), new) for key, new in override.items() if key != "match"}
-                result = replace(result, **changes)
+            if not override_fits(override, tags):
+                continue
+            changes = {}
+            for name, value in override.items():
+                if name != "match":
+                    changes[name] = _merged(getattr(result, name), value)
+            result = replace(result, **changes)
         return result
 
     def extended_by(self, other: Settings) -> Settings:
@@ -149,8 +157,10 @@ class Settings:
         for name in other.given:
             value = getattr(other, name)
             fields[name] = _merged(fields[name], value) if name in fields else value
-        # Snapshots stay where the run's own settings have them, unless the project says where they are.
-        snapshot_root = None if "snapshot_dir" in other.given else self.snapshot_root or self.root
+        # Snapshots stay in the folder of these settings, unless the other project has its own `snapshot-dir`.
+        snapshot_root = None
+        if "snapshot_dir" not in other.given:
+            snapshot_root = self.snapshot_root or self.root
         return replace(other, given=self.given | other.given, snapshot_root=snapshot_root, **fields)
 
     def for_another_project(self) -> Settings:
@@ -159,7 +169,8 @@ class Settings:
         if self.previous is True:  # Every project has its own last release, but a named SOURCE is one project's.
             inherited.add("previous")
         kept = self.given & inherited
-        return Settings(self.root, self.file, given=kept, **{name: getattr(self, name) for name in kept})
+        fields = {name: getattr(self, name) for name in kept}
+        return Settings(self.root, self.file, given=kept, **fields)
 
     @property
     def tables(self) -> tuple[Mapping[str, Any], ...]:
@@ -171,9 +182,10 @@ class Settings:
         select: list[str] = []
         for table in self.tables:
             select += table.get("select", ())
-        profiles = (override["profile"] for override in self.overrides if "profile" in override)
+        profiles = [override["profile"] for override in self.overrides if "profile" in override]
+        profile = profiles[0] if profiles else self.profile
         run = any(table.get("run") for table in self.tables)
-        return replace(self, select=tuple(select), profile=next(profiles, self.profile), run=run)
+        return replace(self, select=tuple(select), profile=profile, run=run)
 
     def with_options(self, options: Mapping[str, Any]) -> Settings:
         """Return these settings with the values of a command's options, which also win over the overrides."""
@@ -204,10 +216,14 @@ def override_fits(override: Mapping[str, Any], tags: Collection[Tag]) -> bool:
 
 
 def _merged(old: Any, new: Any) -> Any:
+    """Return a setting's value after an override. A list grows, as does each list in a table. Others are replaced."""
     if isinstance(old, tuple):
         return (*old, *new)
     if isinstance(old, Mapping):
-        return {key: (*old.get(key, ()), *new.get(key, ())) for key in {**old, **new}}
+        merged = dict(old)
+        for key, items in new.items():
+            merged[key] = (*old.get(key, ()), *items)
+        return merged
     return new
 
 
@@ -218,44 +234,51 @@ def load_settings(root: Path, config: Path | None = None) -> Settings:
         return Settings(root=path.parent)
     document = read_toml(path)
     try:
-        fields = values.read_table(_our_table(document, path, is_named=config is not None), READERS)
+        table = _wheelcheck_table(document, path, is_named=config is not None)
+        fields = values.read_table(table, READERS)
     except WheelcheckError as error:
         raise WheelcheckError(f"bad settings in {path}: {error}") from None
     return Settings(root=path.parent, file=path if fields else None, given=frozenset(fields), **fields)
 
 
-def _our_table(document: Mapping[str, Any], path: Path, *, is_named: bool) -> object:
+def _wheelcheck_table(document: Mapping[str, Any], path: Path, *, is_named: bool) -> object:
+    """Return the table that has our settings. `is_named` means that the user chose this file, so it must have one."""
     if misplaced := next(_near_misses(document), None):
         raise WheelcheckError(f"unknown table [{misplaced}] (did you mean [tool.wheelcheck]?)")
     tools = values.table(document.get("tool", {}))
     if "wheelcheck" in tools:
-        if path.name != "pyproject.toml" and (stray := document.keys() & READERS.keys()):
+        stray = document.keys() & READERS.keys()
+        if stray and path.name != "pyproject.toml":
             raise WheelcheckError(f"{min(stray)!r} stands outside [tool.wheelcheck]; move it there")
         return tools["wheelcheck"]
     if path.name != "pyproject.toml":
-        return document  # a file of its own needs no heading
+        return document  # A file that is only for wheelcheck needs no heading.
     if is_named:
         raise WheelcheckError("it has no [tool.wheelcheck] table")
     return {}
 
 
-def _near_misses(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
+def _near_misses(table: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     """Yield the headings of tables that look like a misspelt or misplaced [tool.wheelcheck]."""
     for key, value in table.items():
-        heading = above + key
-        if not isinstance(value, Mapping) or (above, key) == ("tool.", "wheelcheck"):
+        heading = prefix + key
+        if not isinstance(value, Mapping) or (prefix, key) == ("tool.", "wheelcheck"):
             continue
         word = re.sub(r"[^a-z]", "", key.lower()).removeprefix("tool").removeprefix("pytest")
-        if SequenceMatcher(None, word, "wheelcheck").ratio() >= 0.85:
-            yield f'{above}"{key}"' if "." in key else heading
-        elif SequenceMatcher(None, heading.lower(), "tool").ratio() >= 0.75 or heading in _LIKELY_PARENTS:
+        if _similarity(word, "wheelcheck") >= 0.85:
+            yield f'{prefix}"{key}"' if "." in key else heading
+        elif _similarity(heading.lower(), "tool") >= 0.75 or heading in _LIKELY_PARENTS:
             yield from _near_misses(value, f"{heading}.")
+
+
+def _similarity(text: str, other: str) -> float:
+    return SequenceMatcher(None, text, other).ratio()
 
 
 def unread_settings(folder: Path) -> Iterator[Path]:
     """Yield the files that seem to hold our settings, but that we do not read, such as setup.cfg."""
     for name in ("wheelcheck.toml", ".wheelcheck.toml"):
-        if os.path.isfile(folder / name):  # noqa: PTH113 - never raises
+        if os.path.isfile(folder / name):  # noqa: PTH113 - unlike Path.is_file, this never raises
             yield folder / name
     for name in ("setup.cfg", "tox.ini", "pytest.ini"):
         with suppress(OSError):

@@ -12,7 +12,8 @@ from . import values
 
 __tracebackhide__ = hide_expected
 
-# Nobody has reviewed a file that git does not track, and no rule knows every form of secret.
+# `--accept` writes no entries for these rules. Nobody has reviewed a file that git does not track, and no rule knows
+# every form of secret.
 ACCEPTED_ONLY_BY_HAND = ("secret-file", "file-not-in-source", "sdist-file-untracked")
 
 
@@ -28,23 +29,25 @@ class AcceptEntry(NamedTuple):
 
 
 def read_entries(value: object) -> tuple[AcceptEntry, ...]:
-    """Parse the setting. Whether each rule exists is not known here."""
-    return tuple(map(parse_entry, values.texts(value)))
+    """Parse the `accept` setting. The caller checks that each rule exists."""
+    return tuple(parse_entry(text) for text in values.texts(value))
 
 
 def parse_entry(text: str) -> AcceptEntry:
-    rule, _, subject = map(str.strip, text.partition(":"))
+    rule, _, subject = text.partition(":")
+    rule, subject = rule.strip(), subject.strip()
     if not (rule and subject):
         raise WheelcheckError(f"{text!r} is not RULE: SUBJECT, as in 'undeclared-dependency: fernlib'")
     if not re.fullmatch(r"[\w-]+", rule):
         raise WheelcheckError(f"{text!r} must begin with the name of one rule; only its subject may be a glob")
-    _globs.text_matcher(subject)  # raises for a glob that cannot be read
+    _globs.text_matcher(subject)  # This raises for an invalid glob.
     return AcceptEntry(rule, subject, text)
 
 
 def entries_for(finding: Finding) -> list[str]:
     """Return the entries that accept this finding and nothing else."""
     folder = clues_of(finding).removed_folder
-    if folder and len(finding.subjects) > 1 and all(each.startswith(f"{folder}/") for each in finding.subjects):
+    is_all_in_folder = all(subject.startswith(f"{folder}/") for subject in finding.subjects)
+    if folder and is_all_in_folder and len(finding.subjects) > 1:
         return [f"{finding.rule}: {_globs.escape(folder)}/**"]
     return [f"{finding.rule}: {_globs.escape(subject)}" for subject in finding.subjects]

@@ -1,4 +1,4 @@
-"""Declaring a setting, and reading its value. A reader returns the parsed value, or says what it expected."""
+"""Declares settings, and reads their values. A reader returns the parsed value, or raises with what it expected."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def setting(reader: Reader, scope: Scope = Scope.PROJECT_ONLY) -> dict[str, obje
 
 
 def readers_of(settings_class: type[Any], scope: Scope = Scope.PROJECT_ONLY) -> dict[str, Reader]:
-    """Return the reader of each setting that has at least this scope, by its key in the file, such as "fail-on"."""
+    """Map each setting's key in the file, such as "fail-on", to its reader. With a `scope`, only its settings count."""
     readers = {}
     for field in fields(settings_class):
         if field.metadata and scope in field.metadata["scope"]:

@@ -20,8 +20,8 @@ from .setup_cfg import files_named_by, parse_setup_cfg
 from .setup_script import SetupScript
 
 FINDERS = ("find_packages", "find_namespace_packages")
-# For each field of [project]: its argument of setup(), and its place in setup.cfg.
-_OLDER_FIELDS = {
+# For each field of [project], this has the matching argument of setup() and the section of setup.cfg.
+_LEGACY_FIELDS = {
     "dependencies": ("install_requires", "options"),
     "optional-dependencies": ("extras_require", "options.extras_require"),
     "requires-python": ("python_requires", "options"),
@@ -79,7 +79,8 @@ class Setuptools(Backend):
 
     @classmethod
     def is_named_by(cls, build_backend: str) -> bool:
-        return "setuptools" in build_backend  # also a wrapper, such as scikit_build_core.setuptools.build_meta
+        # This also matches a wrapper, such as scikit_build_core.setuptools.build_meta.
+        return "setuptools" in build_backend
 
     @classmethod
     def how_to_ship(cls, path: str, package: str | None = None) -> str:
@@ -102,34 +103,43 @@ class Setuptools(Backend):
         return self.is_pruned(file) or self._is_in_excluded_package(file) or self._is_excluded_data(file)
 
     def including(self, file: PackageFile) -> list[str]:
-        found = self.in_manifest(file)
-        if file.path.endswith(".py"):  # a module ships with its package, so a wildcard says nothing more of it
-            found = [glob for glob in found if glob == file.source_path]
-        return found + self.in_package_data(file)
+        globs = self.in_manifest(file)
+        # A module ships with its package anyway, so only a line with its exact path shows that it is wanted.
+        if file.path.endswith(".py"):
+            globs = [glob for glob in globs if glob == file.source_path]
+        return globs + self.in_package_data(file)
 
     def is_pruned(self, file: PackageFile) -> bool:
-        """Whether MANIFEST.in keeps the file out of the sdist."""
+        """Return whether MANIFEST.in keeps the file out of the sdist."""
         rules = self._manifest_rules(file)
         return bool(rules) and not rules[-1].adds
 
     def in_manifest(self, file: PackageFile) -> list[str]:
+        """Return the globs of MANIFEST.in that add the file."""
         return [rule.glob for rule in self._manifest_rules(file) if rule.adds]
 
     def in_package_data(self, file: PackageFile) -> list[str]:
-        patterns = self._patterns_for(file, self._package_data)
-        return [each for each, rest in patterns if glob_matches(posixpath.normpath(each), rest, dotfiles=False)]
+        """Return the entries of package-data that match the file."""
+        matching = []
+        for pattern, within_package in self._patterns_for(file, self._package_data):
+            if glob_matches(posixpath.normpath(pattern), within_package, dotfiles=False):
+                matching.append(pattern)
+        return matching
 
     def include_patterns(self) -> Iterator[IncludePattern]:
-        """MANIFEST.in is not among them, since setuptools warns of a line there that matches nothing."""
+        """Yield the entries of package-data and data-files.
+
+        MANIFEST.in is left out, since setuptools itself warns of a line there that matches nothing.
+        """
         for package, entries in self._package_data.items():
             for entry in strings_in(entries):
-                setting = ListEntry(self._spelling("package_data"), entry)
+                setting = ListEntry(self._option_as_written("package_data"), entry)
                 yield IncludePattern(setting, partial(self._is_package_data, package, entry))
         for entries in self._data_files.values():
-            yield from patterns_of(self._spelling("data_files"), entries, data_files.matches)
+            yield from patterns_of(self._option_as_written("data_files"), entries, data_files.matches)
 
     def copied_files(self) -> Iterator[CopiedFile]:
-        return data_files.copies(self._spelling("data_files"), self._data_files, self.configuration.files)
+        return data_files.copies(self._option_as_written("data_files"), self._data_files, self.configuration.files)
 
     def included_paths(self) -> list[str]:
         return [rule.glob for rule in self.manifest if rule.adds]
@@ -140,19 +150,20 @@ class Setuptools(Backend):
         yield from self.script.paths_it_may_write()
 
     def place_of(self, field: str) -> FieldLocation | None:
-        if self.configuration.declares(field) or field not in _OLDER_FIELDS:
+        if self.configuration.declares(field) or field not in _LEGACY_FIELDS:
             return None
         if files := self.configuration.all_strings(f"tool.setuptools.dynamic.{field}.file"):
             return FieldLocation(files[0])
-        key, section = _OLDER_FIELDS[field]
+        key, section = _LEGACY_FIELDS[field]
         is_in_cfg = "name" in self.section("metadata") or key in self.section(section)
         if is_in_cfg and not self.script.has_setup_argument(key):
-            return FieldLocation(f"[{section}] of setup.cfg", "" if "." in section else key, has_quotes=False)
+            is_whole_section = "." in section  # For example, [options.entry_points] has nothing but that field.
+            return FieldLocation(f"[{section}] of setup.cfg", "" if is_whole_section else key, has_quotes=False)
         return FieldLocation("setup.py", key) if "setup.py" in self.configuration.texts else None
 
     def build_inputs(self) -> Iterator[BuildInput]:
-        for each in super().build_inputs():
-            yield each._replace(substitutes=_substitutes_for_pyx(each.path))
+        for build_input in super().build_inputs():
+            yield build_input._replace(substitutes=_substitutes_for_pyx(build_input.path))
         for section in ("metadata", "options", "options.extras_require"):
             for key, value in self._setup_cfg.get(section, {}).items():
                 for path in files_named_by(value):
@@ -171,21 +182,25 @@ class Setuptools(Backend):
         yield self._setup_cfg.get("metadata", {}).get("name", "")
 
     def declared_versions(self, read: ReadText) -> Iterator[str]:
-        yield from map(read, self.configuration.all_strings("tool.setuptools.dynamic.version.file"))
+        for path in self.configuration.all_strings("tool.setuptools.dynamic.version.file"):
+            yield read(path)
         yield from self.script.literals("version")
         in_setup_cfg = self._setup_cfg.get("metadata", {}).get("version", "")
-        yield from map(read, files_named_by(in_setup_cfg))
+        for path in files_named_by(in_setup_cfg):
+            yield read(path)
         yield in_setup_cfg
 
     @property
     def may_add_version_suffix(self) -> bool:
-        return "tag_" in self.configuration.texts.get("setup.cfg", "")  # `tag_build` or `tag_date`
+        return "tag_" in self.configuration.texts.get("setup.cfg", "")  # This finds `tag_build` and `tag_date`.
 
     def declared_extensions(self) -> DeclaredExtensions:
         """Return the extension modules that have sources and are declared under no condition."""
         tables = self.configuration.value("tool.setuptools.ext-modules")
         if isinstance(tables, list):
-            modules = strings_in([as_table(each).get("name") for each in tables if as_table(each).get("sources")])
+            extensions = [as_table(table) for table in tables]
+            names = [extension.get("name") for extension in extensions if extension.get("sources")]
+            modules = strings_in(names)
         else:
             modules = self.script.extensions()
         return DeclaredExtensions(modules, are_certain=not self.names_a_hook)
@@ -204,7 +219,7 @@ class Setuptools(Backend):
         return [rule for rule in self.manifest if glob_matches(rule.glob, file.source_path)]
 
     def _is_in_excluded_package(self, file: PackageFile) -> bool:
-        """Whether the package finder excludes the file's package.
+        """Return whether the package finder excludes the file's package.
 
         Excluding a package also excludes its folders of data, but not its subpackages.
         """
@@ -216,23 +231,24 @@ class Setuptools(Backend):
         return False
 
     def _is_excluded_data(self, file: PackageFile) -> bool:
-        """Whether exclude-package-data matches the file. Unlike in package-data, `*` spans folders there."""
-        for pattern, rest in self._patterns_for(file, self.excluded_data):
-            is_module_of_the_package = "/" not in rest and rest.endswith(".py")
-            if fnmatchcase(rest, pattern) and not is_module_of_the_package:
+        """Return whether exclude-package-data matches the file. Unlike in package-data, `*` spans folders there."""
+        for pattern, within_package in self._patterns_for(file, self.excluded_data):
+            is_module_of_the_package = "/" not in within_package and within_package.endswith(".py")
+            if fnmatchcase(within_package, pattern) and not is_module_of_the_package:
                 return True
         return False
 
     def _patterns_for(self, file: PackageFile, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
         """Yield the table's patterns for each package above the file, with the file's path within that package."""
         for folder in parents(file.path):
-            rest = file.path.removeprefix(f"{folder}/")
+            within_package = file.path.removeprefix(f"{folder}/")
             keys = [folder.replace("/", ".")]
-            if self.finds_namespaces or f"{file.source_path.removesuffix(rest)}__init__.py" in self.configuration.files:
-                keys += ["*", ""]
+            init = f"{file.source_path.removesuffix(within_package)}__init__.py"
+            if self.finds_namespaces or init in self.configuration.files:
+                keys += ["*", ""]  # Both keys mean every package.
             for key in keys:
                 for pattern in strings_in(table.get(key)):
-                    yield pattern, rest
+                    yield pattern, within_package
 
     @cached_property
     def finds_namespaces(self) -> bool:
@@ -260,29 +276,38 @@ class Setuptools(Backend):
 
     @cached_property
     def _data_files(self) -> dict[str, list[str]]:
-        values = [self.configuration.value("tool.setuptools.data-files")]
-        values += [self.script.argument(call, "data_files") for call in self.script.calls("setup")]
-        return data_files.by_folder(next(filter(None, values), self.section("options.data_files")))
+        for value in self._values_outside_setup_cfg("data_files"):
+            if value:
+                return data_files.by_folder(value)
+        return data_files.by_folder(self.section("options.data_files"))
 
-    def _spelling(self, option: str) -> str:
+    def _option_as_written(self, option: str) -> str:
         """Return an option's name as this project writes it: pyproject.toml has hyphens."""
         hyphenated = option.replace("_", "-")
         return hyphenated if self.configuration.value(f"tool.setuptools.{hyphenated}") else option
 
     def _is_package_data(self, package: str, entry: str, file: PackageFile) -> bool:
-        """Whether an entry of package-data matches a file. It may lead out of its package, as `../web/*` does."""
+        """Return whether an entry of package-data matches a file. An entry such as `../web/*` leaves its package."""
         if package in ("*", ""):
-            return glob_matches(f"**/{posixpath.normpath(entry).replace('../', '')}", file.path)
-        return glob_matches(posixpath.normpath(f"{package.replace('.', '/')}/{entry}"), file.path)
+            glob = "**/" + posixpath.normpath(entry).replace("../", "")
+        else:
+            folder = package.replace(".", "/")
+            glob = posixpath.normpath(f"{folder}/{entry}")
+        return glob_matches(glob, file.path)
 
     def _per_package(self, option: str) -> dict[str, Any]:
-        """Return an option that maps packages to patterns. pyproject.toml overrides setup.py, and that setup.cfg."""
-        tables = [self.configuration.value(f"tool.setuptools.{option.replace('_', '-')}")]
-        tables += [self.script.argument(call, option) for call in self.script.calls("setup")]
-        for table in map(as_table, tables):
-            if table:
+        """Return an option that maps packages to patterns, such as package_data."""
+        for value in self._values_outside_setup_cfg(option):
+            if table := as_table(value):
                 return table
         return self.section(f"options.{option}")
+
+    def _values_outside_setup_cfg(self, option: str) -> list[Any]:
+        """Return an option's values in pyproject.toml and setup.py. The first overrides the rest, and setup.cfg."""
+        hyphenated = option.replace("_", "-")
+        values = [self.configuration.value(f"tool.setuptools.{hyphenated}")]
+        values += [self.script.argument(call, option) for call in self.script.calls("setup")]
+        return values
 
     def section(self, name: str) -> dict[str, list[str]]:
         """Return a section of setup.cfg with each value as a list. Items are separated by lines, or else by commas."""

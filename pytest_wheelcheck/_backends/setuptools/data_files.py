@@ -14,8 +14,10 @@ from ..patterns import glob_matches
 def by_folder(value: Any) -> dict[str, list[str]]:
     """Return the entries for each target folder, from a table or from the list of pairs that setup() takes."""
     items = list(value.items()) if isinstance(value, dict) else value
+    if not isinstance(items, (list, tuple)):
+        return {}
     folders: dict[str, list[str]] = {}
-    for item in items if isinstance(items, (list, tuple)) else ():
+    for item in items:
         match item:
             case str():
                 folders.setdefault("", []).append(item)
@@ -25,16 +27,21 @@ def by_folder(value: Any) -> dict[str, list[str]]:
 
 
 def matches(entry: str, path: str) -> bool:
-    """setuptools searches without recursion, so `**` is one folder, as `*` is."""
+    """Return whether an entry matches a path. setuptools searches without recursion, so `**` is the same as `*`."""
     return glob_matches(posixpath.normpath(entry).replace("**", "*"), path, dotfiles=False)
 
 
 def copies(key: str, folders: dict[str, list[str]], files: Collection[str]) -> Iterator[CopiedFile]:
-    """Each file goes straight into its target folder, without the folders that it has in the source."""
+    """Yield each listed file. It is installed directly in its target folder, without its folders in the source."""
     for folder, entries in folders.items():
         for entry in entries:
-            plain = posixpath.normpath(entry)
-            paths = [plain] if plain in files else sorted(path for path in files if matches(entry, path))
-            for path in paths:
+            for path in _files_matching(entry, files):
                 installed = posixpath.normpath(posixpath.join(folder, posixpath.basename(path))).lstrip("/")
                 yield CopiedFile(path, "data", installed, ListEntry(key, entry))
+
+
+def _files_matching(entry: str, files: Collection[str]) -> list[str]:
+    exact_path = posixpath.normpath(entry)
+    if exact_path in files:
+        return [exact_path]
+    return sorted(path for path in files if matches(entry, path))

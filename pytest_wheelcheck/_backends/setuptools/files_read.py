@@ -1,4 +1,4 @@
-"""The files that a setup.py reads, compiles or installs by a literal path.
+"""Finds the files that a setup.py reads, compiles or installs by a literal path.
 
 This part of `SetupScript` follows only the code that runs: the top level, and the script's functions that it calls.
 """
@@ -11,11 +11,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _DEEPEST_CALL = 4
-_OPENERS = ("open", "io.open", "codecs.open", "tokenize.open", "runpy.run_path", "run_path")
-_READERS = ("read_text", "read_bytes", "open")
-_SAME_PATH = ("abspath", "realpath", "normpath", "str", "fspath", "convert_path", "resolve", "absolute")
-_JOINERS = ("join", "Path", "PurePath", "joinpath")
+_OPENING_FUNCTIONS = ("open", "io.open", "codecs.open", "tokenize.open", "runpy.run_path", "run_path")
+_FILE_METHODS = ("read_text", "read_bytes", "open", "write_text", "write_bytes")
+# These functions return another spelling of the same path.
+_SAME_PATH_FUNCTIONS = ("abspath", "realpath", "normpath", "str", "fspath", "convert_path", "resolve", "absolute")
+_JOINING_FUNCTIONS = ("join", "Path", "PurePath", "joinpath")
 
+# This maps each variable whose value is known to that string or path.
 Values = dict[str, str]
 
 
@@ -42,19 +44,20 @@ class _Tracer:
         self.reads: list[FileRead] = []
         self.written: set[str] = set()
         self._functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-        self._calls: list[str] = []
+        self._call_stack: list[str] = []
 
     def run(self, nodes: Iterable[ast.AST], values: Values, *, is_guarded: bool) -> None:
         for node in nodes:
-            if isinstance(node, ast.FunctionDef) and self._calls:
+            if isinstance(node, ast.FunctionDef) and self._call_stack:
                 self._functions.setdefault(node.name, node)
             if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)):
                 continue
-            self.run(ast.iter_child_nodes(node), values, is_guarded=is_guarded or _guards(node))
+            self.run(ast.iter_child_nodes(node), values, is_guarded=is_guarded or _is_guard(node))
             if isinstance(node, ast.Call):
                 self._call(node, values, is_guarded=is_guarded)
             elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.For)):
                 self._assign(node, values, is_guarded=is_guarded)
+            # The statements after `if ...: return` may not run.
             is_early_exit = isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return)
             is_guarded = is_guarded or is_early_exit
 
@@ -63,7 +66,8 @@ class _Tracer:
     ) -> None:
         """Record a variable's path. Forget it if the new value is unknown, or is assigned only under a condition."""
         value = _path(node.value, values) if isinstance(node, (ast.Assign, ast.AnnAssign)) else None
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        for target in targets:
             if not isinstance(target, ast.Name):
                 continue
             if value is None or (is_guarded and target.id in values):
@@ -75,44 +79,47 @@ class _Tracer:
         name = ast.unparse(call.func)
         if name in self._functions:
             self._enter(self._functions[name], call, values, is_guarded=is_guarded)
-        elif name in _OPENERS:
-            for file in call.args[:1] or _keyword(call, "file"):
-                self._record(file, call, values, is_write=_writes(call, call.args[1:2]), is_guarded=is_guarded)
-        elif isinstance(call.func, ast.Attribute) and call.func.attr in (*_READERS, "write_text", "write_bytes"):
-            is_write = call.func.attr.startswith("write") or (call.func.attr == "open" and _writes(call, call.args[:1]))
+        elif name in _OPENING_FUNCTIONS:
+            is_write = _may_write(call, call.args[1:2])
+            files = call.args[:1] or _keyword_values(call, "file")
+            for file in files:
+                self._record(file, call, values, is_write=is_write, is_guarded=is_guarded)
+        elif isinstance(call.func, ast.Attribute) and call.func.attr in _FILE_METHODS:
+            method = call.func.attr
+            is_write = _may_write(call, call.args[:1]) if method == "open" else method.startswith("write")
             self._record(call.func.value, call, values, is_write=is_write, is_guarded=is_guarded)
         elif name.endswith("Extension"):
-            for source in _items([*_keyword(call, "sources"), *call.args[1:2]]):
+            for source in _items(_keyword_values(call, "sources") + call.args[1:2]):
                 self._record(source, call, values, is_write=False, is_guarded=is_guarded)
         elif name.rpartition(".")[2] == "setup":
-            # Commands of the script's own may make these files before they are installed.
-            may_be_made = bool(_keyword(call, "cmdclass"))
-            lists = _keyword(call, "scripts")
-            for pair in _items(_keyword(call, "data_files")):  # each is (folder, [file, ...])
-                if isinstance(pair, ast.Tuple):
-                    lists += pair.elts[1:]
-            for file in _items(lists):
-                self._record(file, call, values, is_write=False, is_guarded=is_guarded or may_be_made)
+            # The script's own commands may generate these files before they are installed.
+            may_be_generated = bool(_keyword_values(call, "cmdclass"))
+            for file in _files_to_install(call):
+                self._record(file, call, values, is_write=False, is_guarded=is_guarded or may_be_generated)
 
     def _enter(self, function: ast.FunctionDef, call: ast.Call, values: Values, *, is_guarded: bool) -> None:
         """Follow a call into a function of the script, with its arguments as variables."""
-        if function.name in self._calls or len(self._calls) >= _DEEPEST_CALL:
+        if function.name in self._call_stack or len(self._call_stack) >= _DEEPEST_CALL:
             return
-        signature = function.args
-        names = [each.arg for each in signature.args]
-        given: dict[str, ast.expr] = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
-        given |= dict(zip(names, call.args, strict=False))
-        given |= {each.arg: each.value for each in call.keywords if each.arg}
+        parameters = [parameter.arg for parameter in function.args.args]
         # A nested function sees its caller's variables. Passing them to any other function does no harm.
-        inner = {name: value for name, value in (self.globals | values).items() if name not in names}
-        inner |= {name: path for name, node in given.items() if (path := _path(node, values)) is not None}
-        if signature.vararg and (rest := _joined(call.args[len(names) :], values)) is not None:
-            inner[signature.vararg.arg] = rest
-        self._calls.append(function.name)
-        self.run(function.body, inner, is_guarded=is_guarded)
-        self._calls.pop()
+        visible = self.globals | values
+        local_values = {name: value for name, value in visible.items() if name not in parameters}
+        for name, node in _bound_arguments(function, call).items():
+            path = _path(node, values)
+            if path is not None:
+                local_values[name] = path
+        if function.args.vararg:
+            # In a function such as `def read(*parts)`, the parts are almost always joined into one path.
+            path = _joined(call.args[len(parameters) :], values)
+            if path is not None:
+                local_values[function.args.vararg.arg] = path
+        self._call_stack.append(function.name)
+        self.run(function.body, local_values, is_guarded=is_guarded)
+        self._call_stack.pop()
 
     def _record(self, node: ast.expr, call: ast.Call, values: Values, *, is_write: bool, is_guarded: bool) -> None:
+        """Record a read or a write of the path that `node` stands for, unless it is absolute, a URL or a glob."""
         path = _path(node, values)
         if not path or path.startswith(("/", "~")) or ":" in path or "*" in path:
             return
@@ -122,17 +129,42 @@ class _Tracer:
             self.reads.append(FileRead(posixpath.normpath(path), call.lineno, is_guarded))
 
 
-def _keyword(call: ast.Call, name: str) -> list[ast.expr]:
-    return [each.value for each in call.keywords if each.arg == name]
+def _bound_arguments(function: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr]:
+    """Map the function's parameters to the call's arguments, or else to their defaults."""
+    parameters = [parameter.arg for parameter in function.args.args]
+    # The defaults belong to the last parameters.
+    arguments = dict(zip(reversed(parameters), reversed(function.args.defaults), strict=False))
+    arguments.update(zip(parameters, call.args, strict=False))
+    for keyword in call.keywords:
+        if keyword.arg:
+            arguments[keyword.arg] = keyword.value
+    return arguments
+
+
+def _files_to_install(setup_call: ast.Call) -> list[ast.expr]:
+    """Return the files that a call of setup() lists in `scripts` and `data_files`."""
+    file_lists = _keyword_values(setup_call, "scripts")
+    for pair in _items(_keyword_values(setup_call, "data_files")):
+        if isinstance(pair, ast.Tuple):  # A pair is (folder, [file, ...]).
+            file_lists += pair.elts[1:]
+    return _items(file_lists)
+
+
+def _keyword_values(call: ast.Call, name: str) -> list[ast.expr]:
+    return [keyword.value for keyword in call.keywords if keyword.arg == name]
 
 
 def _items(nodes: Iterable[ast.expr]) -> list[ast.expr]:
     """Return the items of those nodes that are list or tuple literals."""
-    return [item for node in nodes if isinstance(node, (ast.List, ast.Tuple)) for item in node.elts]
+    items = []
+    for node in nodes:
+        if isinstance(node, (ast.List, ast.Tuple)):
+            items += node.elts
+    return items
 
 
-def _guards(node: ast.AST) -> bool:
-    """Whether the code inside a node may be skipped, or may fail without stopping the script."""
+def _is_guard(node: ast.AST) -> bool:
+    """Return whether the code inside a node may be skipped, or may fail without stopping the script."""
     if isinstance(node, ast.If):
         return "__name__" not in ast.unparse(node.test)
     if isinstance(node, ast.With):
@@ -142,10 +174,13 @@ def _guards(node: ast.AST) -> bool:
     return isinstance(node, (ast.IfExp, ast.BoolOp, ast.While, ast.For, ast.Match))
 
 
-def _writes(call: ast.Call, positional: list[ast.expr]) -> bool:
-    """Whether a call of `open` may write: it has a mode, and that is not a literal that starts with "r"."""
-    modes = [*positional, *_keyword(call, "mode")]
-    return any(not (isinstance(mode, ast.Constant) and str(mode.value).startswith("r")) for mode in modes)
+def _may_write(call: ast.Call, positional_mode: list[ast.expr]) -> bool:
+    """Return whether a call of `open` may write: it has a mode, and that is not a literal that starts with "r"."""
+    for mode in positional_mode + _keyword_values(call, "mode"):
+        is_for_reading = isinstance(mode, ast.Constant) and str(mode.value).startswith("r")
+        if not is_for_reading:
+            return True
+    return False
 
 
 def _path(node: ast.expr | None, values: Values) -> str | None:
@@ -179,9 +214,9 @@ def _path_of_call(call: ast.Call, values: Values) -> str | None:
     is_join_of_strings = name == "join" and owner and owner[-1] not in ("path", "osp", "op")
     if not arguments or is_join_of_strings:
         return None
-    if name in _SAME_PATH:
+    if name in _SAME_PATH_FUNCTIONS:
         return _path(arguments[0], values)
-    if name in _JOINERS:
+    if name in _JOINING_FUNCTIONS:
         return _joined(arguments, values)
     if name == "dirname":
         return _parent(_path(arguments[0], values))

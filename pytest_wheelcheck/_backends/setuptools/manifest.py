@@ -20,15 +20,16 @@ def parse_manifest(text: str) -> list[ManifestRule]:
     joined = re.sub(r"\\\r?\n[ \t]*", "", without_comments).replace("\\#", "#")
     rules = []
     for line in joined.splitlines():
-        if line.strip():
-            rules += _rules_of(*map(posixpath.normpath, line.split()))
+        words = [posixpath.normpath(word) for word in line.split()]
+        if words:
+            rules += _rules_of(command=words[0], words=words[1:])
     return rules
 
 
-def _rules_of(command: str, *words: str) -> list[ManifestRule]:
+def _rules_of(command: str, words: list[str]) -> list[ManifestRule]:
     globs: list[str] = []
     if command in ("include", "exclude"):
-        globs = list(words)
+        globs = words
     elif command in ("global-include", "global-exclude"):
         globs = [f"**/{word}" for word in words]
     elif command in ("recursive-include", "recursive-exclude"):
@@ -36,7 +37,7 @@ def _rules_of(command: str, *words: str) -> list[ManifestRule]:
     elif command in ("graft", "prune"):
         globs = [posixpath.join(word, "**") for word in words[:1]]
     if command == "include":
-        globs = [glob.replace("**", "*") for glob in globs]  # in `include`, `**` does not span folders
+        globs = [glob.replace("**", "*") for glob in globs]  # In `include`, `**` does not span folders.
     if command == "graft" or command.endswith("include"):
         return [ManifestRule(True, posixpath.normpath(glob)) for glob in globs]
     return [ManifestRule(False, glob) for glob in globs]

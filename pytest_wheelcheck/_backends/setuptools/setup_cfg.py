@@ -8,7 +8,7 @@ from contextlib import suppress
 
 class _Parser(configparser.RawConfigParser):
     def optionxform(self, optionstr: str) -> str:
-        return optionstr  # a key may be a package's name, whose case counts
+        return optionstr  # The default lowercases keys, but a key may be a package's name.
 
 
 def parse_setup_cfg(text: str) -> dict[str, dict[str, str]]:
@@ -25,4 +25,5 @@ def files_named_by(value: str) -> list[str]:
     value = value.strip()
     if not value.startswith("file:"):
         return []
-    return [path.strip() for path in value.removeprefix("file:").split(",") if path.strip()]
+    paths = value.removeprefix("file:").split(",")
+    return [path.strip() for path in paths if path.strip()]

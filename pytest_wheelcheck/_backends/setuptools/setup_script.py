@@ -48,7 +48,7 @@ class SetupScript:
         return any(self._keyword_values(call, name) for call in self.calls("setup"))
 
     def argument(self, call: ast.Call, name: str, position: int | None = None) -> Any:
-        """Return an argument's value if it is a literal, or a variable that is assigned a literal once. Else None."""
+        """Return an argument's value, or None unless it is a literal or a variable that is assigned a literal once."""
         given = self._keyword_values(call, name)
         if position is not None:
             given += call.args[position : position + 1]
@@ -71,11 +71,11 @@ class SetupScript:
                 yield from _entries(keyword.value)
 
     def literals(self, argument: str) -> Iterator[str]:
-        """Yield each literal value of an argument of setup(). A variable does not count: scripts append to it."""
+        """Yield each literal value of an argument of setup(). Variables do not count, as scripts append to them."""
         for call in self.calls("setup"):
             for keyword in call.keywords:
                 if keyword.arg == argument and isinstance(keyword.value, ast.Constant):
-                    with suppress(ValueError):  # a number with too many digits to convert
+                    with suppress(ValueError):  # str() refuses a number with too many digits.
                         yield str(keyword.value.value)
 
     @cached_property
@@ -87,19 +87,28 @@ class SetupScript:
             return Trace([], str(error))
 
     def paths_it_may_write(self) -> list[str]:
-        """Return the paths in the script's own code, less those that it reads or passes to setup() to be packed."""
-        packed: set[ast.AST] = set()
+        """Return the strings in the script that look like paths, except those that it reads or passes to setup()."""
+        in_setup_arguments = self._nodes_in_setup_arguments()
+        read_paths = {read.path for read in self.trace.reads}
+        paths = []
+        for node in ast.walk(self.tree):
+            if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+                continue
+            if "/" in node.value and node not in in_setup_arguments and node.value not in read_paths:
+                paths.append(node.value)
+        return paths
+
+    def _nodes_in_setup_arguments(self) -> set[ast.AST]:
+        """Return every node in the arguments of setup(), and in the values of the variables that are passed."""
+        nodes: set[ast.AST] = set()
         for call in self.calls("setup"):
             for key, value in self.keywords(call):
-                if key != "use_scm_version":
-                    values = self._assigned(value.id) if isinstance(value, ast.Name) else [value]
-                    for expression in values:
-                        packed.update(ast.walk(expression))
-        read = {each.path for each in self.trace.reads}
-        constants = [
-            node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant) and node not in packed
-        ]
-        return [text for text in strings_in(constants) if "/" in text and text not in read]
+                if key == "use_scm_version":
+                    continue  # This argument names a file to write, and not a file to ship.
+                expressions = self._assigned(value.id) if isinstance(value, ast.Name) else [value]
+                for expression in expressions:
+                    nodes.update(ast.walk(expression))
+        return nodes
 
     def extensions(self) -> list[str]:
         """Return the names in `ext_modules`. A script with several calls of setup() picks one, so none is known."""
@@ -112,11 +121,13 @@ class SetupScript:
         return names
 
     def _extensions_in(self, node: ast.expr, followed: frozenset[str]) -> Iterator[str]:
+        """Yield the names of the extensions in an expression. `followed` has the variables seen, to stop cycles."""
         parts: list[ast.expr] = []
         if isinstance(node, (ast.List, ast.Tuple)):
             parts = node.elts
         elif isinstance(node, ast.Name) and node.id not in followed and self._is_constant(node.id):
-            parts, followed = self._assigned(node.id), followed | {node.id}
+            parts = self._assigned(node.id)
+            followed = followed | {node.id}
         elif isinstance(node, ast.Call) and _function_name(node) == "cythonize":
             parts = node.args[:1]
         elif isinstance(node, ast.Call) and _function_name(node) in ("Extension", "Pybind11Extension"):
@@ -128,11 +139,13 @@ class SetupScript:
             yield from self._extensions_in(part, followed)
 
     def _is_constant(self, name: str) -> bool:
-        """Whether a variable is assigned once, outside any condition, and no item is removed from it."""
+        """Return whether a variable is assigned once, outside any condition, and no item is removed from it."""
         values = self._assigned(name)
-        is_at_top_level = any(isinstance(node, ast.Assign) and [node.value] == values for node in self.tree.body)
+        top_level_values = [node.value for node in self.tree.body if isinstance(node, ast.Assign)]
+        if len(values) != 1 or values[0] not in top_level_values:
+            return False
         removals = self.calls("remove", "pop", "clear")
-        return is_at_top_level and not any(ast.unparse(call.func).startswith(f"{name}.") for call in removals)
+        return not any(ast.unparse(call.func).startswith(f"{name}.") for call in removals)
 
     def _keyword_values(self, call: ast.Call, name: str) -> list[ast.expr]:
         return [value for key, value in self.keywords(call) if key == name]
