@@ -38,11 +38,13 @@ _CONFIG_MODULES = ("apps", "apps/__init__", "app", "config", "__init__")
 
 
 def is_app(wheel: WheelFile, folder: str) -> bool:
-    """Whether a folder in site-packages is a package that a Django project would install."""
+    """Return whether a folder in site-packages is a package that a Django project would install."""
     if f"{folder}/__init__.py" not in wheel.layout.site:
         return False
-    required = {canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one)}
-    if "django" in required or "Framework :: Django" in wheel.metadata.get_all("Classifier"):
+    for requirement in wheel.metadata.requirements:
+        if canonicalize_name(requirement.name) == "django" and not extras_of(requirement):
+            return True
+    if "Framework :: Django" in wheel.metadata.get_all("Classifier"):
         return True
     for tree in _trees(wheel, folder, _USUAL_MODULES, b"django"):
         if any(name.partition(".")[0] == "django" for name in imported_names(tree)):
@@ -51,14 +53,14 @@ def is_app(wheel: WheelFile, folder: str) -> bool:
 
 
 def is_djangos_static_file(name: str) -> bool:
-    """Whether Django itself has a static file of this name, such as 'admin/img/search.svg'."""
+    """Return whether Django itself has a static file of this name, such as 'admin/img/search.svg'."""
     return bool(_STATIC_FILES.fullmatch(name))
 
 
 class AbsentParent(NamedTuple):
-    """A migration that `child` depends on, and that is not at `path`.
+    """A migration that the migration `child` depends on, and that should be at `path`.
 
-    `is_certain` is false if a squashed migration may replace it, and that could not be read.
+    `is_certain` is false if a squashed migration may replace the absent one, but its `replaces` could not be read.
     """
 
     path: str
@@ -80,12 +82,18 @@ class Migrations:
                 self._folders.setdefault(folder, []).append(path)
 
     def absent_parents(self) -> Iterator[AbsentParent]:
+        """Yield the absent migrations that the shipped migrations of the same app depend on."""
         for folder, paths in self._folders.items():
-            trees = {path: tree_of(self._wheel, path, b"dependencies", b"replaces") for path in sorted(paths)}
-            parsed = {path: tree for path, tree in trees.items() if tree}
-            if is_app(self._wheel, posixpath.dirname(folder)) or any(map(_is_migration, parsed.values())):
-                self.unread += sorted(trees.keys() - parsed.keys())
-                yield from self._absent_in(folder, parsed, all_read=len(parsed) == len(trees))
+            trees = {}
+            unparsed = []
+            for path in sorted(paths):
+                if tree := tree_of(self._wheel, path, b"dependencies", b"replaces"):
+                    trees[path] = tree
+                else:
+                    unparsed.append(path)
+            if is_app(self._wheel, posixpath.dirname(folder)) or any(map(_is_migration, trees.values())):
+                self.unread += unparsed
+                yield from self._absent_in(folder, trees, all_read=not unparsed)
 
     def _absent_in(self, folder: str, trees: dict[str, ast.Module], *, all_read: bool) -> Iterator[AbsentParent]:
         labels = self._labels(posixpath.dirname(folder))
@@ -96,7 +104,8 @@ class Migrations:
         is_certain = all_read and all(isinstance(value, (ast.List, ast.Tuple)) for value in replaces_lists)
         need_no_file = {"__first__", "__latest__"}
         for value in replaces_lists:
-            need_no_file.update(name for _, name in _pairs(value))
+            for _, name in _pairs(value):
+                need_no_file.add(name)
 
         for path, tree in trees.items():
             for label, name in _dependencies(tree):
@@ -111,7 +120,10 @@ class Migrations:
             for value in class_attributes(tree, "label"):
                 if label := text_of(value):
                     declared.add(label)
-        return declared or {posixpath.basename(app)} - CONTRIB_NAMES
+        if declared:
+            return declared
+        # In an app whose folder is called auth or the like, that label means Django's own app.
+        return {posixpath.basename(app)} - CONTRIB_NAMES
 
 
 def _is_migration(tree: ast.Module) -> bool:
@@ -135,7 +147,10 @@ def _pairs(value: ast.expr) -> Iterator[tuple[str, str]]:
 
 
 def _trees(wheel: WheelFile, folder: str, modules: tuple[str, ...], word: bytes) -> Iterator[ast.Module]:
+    """Yield the syntax trees of these modules in a folder. A module without the word gives an empty tree."""
     for module in modules:
         path = f"{folder}/{module}.py"
-        if path in wheel.layout.site and (tree := tree_of(wheel, path, word)):
+        if path not in wheel.layout.site:
+            continue
+        if tree := tree_of(wheel, path, word):
             yield tree

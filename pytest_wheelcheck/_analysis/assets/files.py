@@ -31,6 +31,7 @@ class AssetFiles:
         self.unread: list[str] = []
 
     def text(self, path: str) -> str:
+        """Return the text of a file in site-packages. A file that is too large gives "", and is added to `unread`."""
         name = self._wheel.layout.site[path]
         if self._wheel.archive.files[name].file_size > _limits.SOURCE_SIZE:
             self.unread.append(path)
@@ -51,11 +52,12 @@ class AssetFiles:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        paths_by_name: dict[str, list[str]] = {}
         for path in sorted({*self._wheel.archive.files, *self._wheel.layout.site}):
-            found.setdefault(posixpath.basename(path), []).append(path)
-        return found
+            paths_by_name.setdefault(posixpath.basename(path), []).append(path)
+        return paths_by_name
 
     @cached_property
     def _stems(self) -> set[str]:
+        """The names of all files without their suffixes. Stylesheets, scripts and modules are left out."""
         return {posixpath.splitext(name)[0] for name in self._by_name if not name.endswith((".css", ".js", ".py"))}

@@ -21,13 +21,13 @@ from .servers import Server
 
 _PAGES = (".html", ".htm", ".html.j2", ".html.jinja", ".html.jinja2", ".jinja", ".jinja2", ".j2")
 _SCRIPTS = (".js", ".mjs")
+_SCRIPTS_AND_STYLESHEETS = (*_SCRIPTS, ".css")
 _FOR_A_BUNDLER = (".ts", ".tsx", ".jsx", ".vue", ".svelte", ".scss", ".less")
-_FOR_A_BROWSER = (
-    *(*_SCRIPTS, ".css", ".json", ".webmanifest", ".wasm", ".woff", ".woff2", ".ttf", ".otf", ".eot"),
-    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".mp3", ".mp4", ".ogg", ".wav", ".webm"),
-)
+_FONTS = (".woff", ".woff2", ".ttf", ".otf", ".eot")
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".mp3", ".mp4", ".ogg", ".wav", ".webm")
+_FOR_A_BROWSER = (*_SCRIPTS_AND_STYLESHEETS, ".json", ".webmanifest", ".wasm", *_FONTS, *_MEDIA)
 _NOT_SERVED = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.VENDORED | Kind.STARTER
-# A bundler's name for its output: main.3f2a91c7.js, or index-BehxU5yM.js.
+# A bundler puts a hash in the names of its output, as in main.3f2a91c7.js or index-BehxU5yM.js.
 _HASHED_NAME = re.compile(
     r"[.-](?:(?=[a-f]*\d)[\da-f]{8,32}|(?=[\w-]{1,7}[A-Z\d])(?![A-Z]?[a-z]+\d*\.)[\w-]{8})\.\w+(\.\w+)?$"
 )
@@ -47,47 +47,60 @@ class FrontEnd:
         self._wheel = wheel
         self._files = files
         self._server = Server(wheel)
-        self._pages = [path for path in pages if path.endswith(_PAGES) and self._is_served(path)]
+        self._pages = [path for path in pages if self._is_served_page(path)]
         self.loaded: set[str] = set()
         self._queue: list[str] = []
 
     def absent(self) -> list[AbsentFile]:
-        found: list[AbsentFile] = []
-        for path in self._pages:
-            text = self._files.text(path)
-            found += self._named_by_url_for(path, text)
-            found += self._in_page(path, text)
-        unused = self._unused_templates({each.referrer for each in found})
-        found = [each._replace(is_certain=False) if each.referrer in unused else each for each in found]
+        """Return the absent files that the pages load, directly or through their scripts and stylesheets."""
+        absent = self._in_pages()
         for path in self._queue:  # The queue grows as each file's links are followed.
             text = self._files.text(path)
             if path.endswith(_SCRIPTS):
-                found += self._in_script(path, text)
+                absent += self._in_script(path, text)
             else:
-                found += self._in_stylesheet(path, text)
+                absent += self._in_stylesheet(path, text)
         # A file that the Python code names may have a route of its own, or be written or downloaded.
-        supplied = self._server.named_among({posixpath.basename(each.path) for each in found})
-        return [each for each in found if posixpath.basename(each.path) not in supplied]
+        names = {posixpath.basename(file.path) for file in absent}
+        named_in_code = self._server.named_among(names)
+        return [file for file in absent if posixpath.basename(file.path) not in named_in_code]
+
+    def _in_pages(self) -> list[AbsentFile]:
+        """Return the absent files that the pages name. A file that an unused template names is never certain."""
+        absent: list[AbsentFile] = []
+        for path in self._pages:
+            text = self._files.text(path)
+            absent += self._named_by_url_for(path, text)
+            absent += self._in_page(path, text)
+        referrers = {file.referrer for file in absent}
+        unused = self._unused_templates(referrers)
+        for index, file in enumerate(absent):
+            if file.referrer in unused:
+                absent[index] = file._replace(is_certain=False)
+        return absent
 
     def _unused_templates(self, pages: set[str]) -> set[str]:
         """Return the pages that are templates, and that neither the code nor another template names."""
-        names = {posixpath.basename(path) for path in pages if "/templates/" in path} - {"index.html"}
+        names = {posixpath.basename(path) for path in pages if "/templates/" in path}
+        names.discard("index.html")
         names -= self._server.named_among(names)
         if not names:
             return set()
         for path in self._pages:
-            tags = templates.naming_tags(self._files.text(path), templates.JINJA)
-            names -= {posixpath.basename(tag.name) for tag in tags}
+            for tag in templates.naming_tags(self._files.text(path), templates.JINJA):
+                names.discard(posixpath.basename(tag.name))
         return {path for path in pages if posixpath.basename(path) in names}
 
-    def _is_served(self, path: str) -> bool:
-        """Return whether a page may be served as it is.
+    def _is_served_page(self, path: str) -> bool:
+        """Return whether a file is a page that may be served as it is.
 
         A page beside a package.json is a bundler's input, and a page below {{name}}/ belongs to a project template.
         """
+        if not path.endswith(_PAGES):
+            return False
         kinds = kinds_of_folders(path.replace("/templates/", "/"), self._wheel.name)
-        is_input = f"{posixpath.dirname(path)}/package.json" in self._wheel.layout.site
-        return not (kinds & _NOT_SERVED or is_input or "node_modules/" in path or "{{" in path)
+        is_bundler_input = f"{posixpath.dirname(path)}/package.json" in self._wheel.layout.site
+        return not (kinds & _NOT_SERVED or is_bundler_input or "node_modules/" in path or "{{" in path)
 
     def _named_by_url_for(self, path: str, text: str) -> Iterator[AbsentFile]:
         """Yield the absent files that a Flask or Starlette template expects in the wheel's own static folder."""
@@ -103,15 +116,17 @@ class FrontEnd:
 
     def _in_page(self, path: str, text: str) -> Iterator[AbsentFile]:
         page = self._parsed(path, text)
-        if not page or any(link.url.endswith(_FOR_A_BUNDLER) for link in page.links):
+        if not page:
             return
-        if page.base.startswith(("http:", "https:", "//")):
+        is_bundler_input = any(link.url.endswith(_FOR_A_BUNDLER) for link in page.links)
+        has_remote_base = page.base.startswith(("http:", "https:", "//"))
+        if is_bundler_input or has_remote_base:
             return
-        links = [*page.links, *scripts.links("\n".join(page.modules))]
-        styles = self._links_of_stylesheet(path, "\n".join(page.styles))
-        links += [Link(link.url, is_optional=link.url.startswith("/")) for link in styles]
-        local = _by_target(path, links)
-        absent = {target: link for target, link in local.items() if not self._follow(target)}
+        local = _by_target(path, self._links_of_page(path, page))
+        absent = {}
+        for target, link in local.items():
+            if not self._follow(target):
+                absent[target] = link
         # If the wheel has some of a page's files, it should have them all. If it has none, the page may be a template
         # for a report or a site that brings its own files, unless it is an index.html without template markup.
         is_start_page = posixpath.basename(path) == "index.html" and not templates.has_markup(text)
@@ -119,35 +134,45 @@ class FrontEnd:
         spare = self._spare_formats(path, page)
         for target, link in absent.items():
             if is_served_from_wheel or _is_hashed(target) or self._is_in_static_folder(link):
-                is_doubtful = link.is_optional or link.url in spare or self._may_come_from_elsewhere(link, target)
-                yield AbsentFile(target, path, is_certain=not is_doubtful)
-            elif target.endswith((*_SCRIPTS, ".css")) and not templates.has_markup(text):
+                may_be_harmless = link.is_optional or link.url in spare or self._may_come_from_elsewhere(link, target)
+                yield AbsentFile(target, path, is_certain=not may_be_harmless)
+            elif target.endswith(_SCRIPTS_AND_STYLESHEETS) and not templates.has_markup(text):
                 yield AbsentFile(target, path, is_certain=False)
 
+    def _links_of_page(self, path: str, page: Page) -> list[Link]:
+        """Return the links in a page's elements, its inline modules and its inline styles."""
+        links = list(page.links)
+        links += scripts.links("\n".join(page.modules))
+        for link in self._links_of_stylesheet(path, "\n".join(page.styles)):
+            links.append(Link(link.url, is_optional=link.url.startswith("/")))
+        return links
+
     def _spare_formats(self, path: str, page: Page) -> set[str]:
-        """Return the URLs of the <source> elements in whose place a browser can take a format that is shipped."""
+        """Return the URLs of the <source> elements that a browser can do without, since another format is shipped."""
         spare: set[str] = set()
         for sources, tries_the_next in page.formats:
-            shipped = [index for index, urls in enumerate(sources) if self._has_any(path, urls)]
-            if shipped:
-                others = sources if tries_the_next else sources[shipped[0] + 1 :]
-                spare.update(*others)
+            for index, urls in enumerate(sources):
+                if self._has_any(path, urls):
+                    # A <picture> does not move on from an absent source, so only the later sources are spare.
+                    spare_sources = sources if tries_the_next else sources[index + 1 :]
+                    spare.update(*spare_sources)
+                    break
         return spare
 
     def _has_any(self, referrer: str, urls: list[str]) -> bool:
-        targets = filter(None, (_target(referrer, url) for url in urls))
-        return any(self._files.can_serve(posixpath.basename(target)) for target in targets)
+        """Return whether the wheel has a file for any of these URLs."""
+        return any(map(self._files.can_serve, _file_names(referrer, urls)))
 
     def _is_in_static_folder(self, link: Link) -> bool:
         """Return whether a link spells out the URL of a script or stylesheet that the wheel's own app serves."""
-        is_code = link.url.partition("?")[0].endswith((*_SCRIPTS, ".css"))
+        is_code = link.url.partition("?")[0].endswith(_SCRIPTS_AND_STYLESHEETS)
         return is_code and bool(self._server.folders_of_url(link.url))
 
     def _may_come_from_elsewhere(self, link: Link, target: str) -> bool:
         """Return whether the server may answer a link with something other than a file of the wheel."""
         if folders := self._server.folders_of_url(link.url):
             return not any(folder.is_in_wheel for folder in folders)
-        if not link.url.startswith("/") or target.endswith((*_SCRIPTS, ".css")) or _is_hashed(target):
+        if not link.url.startswith("/") or target.endswith(_SCRIPTS_AND_STYLESHEETS) or _is_hashed(target):
             return False
         # A route such as /<name>.png can compute an image. A URL that begins with a folder of the wheel means a file.
         first, slash, _ = link.url[1:].partition("/")
@@ -158,6 +183,7 @@ class FrontEnd:
         return set(map(posixpath.basename, folders_above(self._wheel.layout.site)))
 
     def _parsed(self, path: str, text: str) -> Page | None:
+        """Return the parsed page, or None if it loads nothing or cannot be parsed."""
         if not _ANY_LINK.search(text):
             return None
         try:
@@ -172,8 +198,9 @@ class FrontEnd:
         is_bundle = _is_hashed(path) or ".min." in path
         for target, link in links.items():
             if not self._follow(target):
-                is_doubtful = link.is_optional or (is_bundle and target.endswith((*_SCRIPTS, ".css", ".json")))
-                yield AbsentFile(target, path, is_certain=_is_hashed(target) or not is_doubtful)
+                is_import_in_bundle = is_bundle and target.endswith((*_SCRIPTS_AND_STYLESHEETS, ".json"))
+                may_be_harmless = link.is_optional or is_import_in_bundle
+                yield AbsentFile(target, path, is_certain=_is_hashed(target) or not may_be_harmless)
 
     def _in_stylesheet(self, path: str, text: str) -> Iterator[AbsentFile]:
         # A page uses few of the rules of a library such as Bootstrap, so it may never ask for the library's images.
@@ -188,34 +215,35 @@ class FrontEnd:
             else:
                 # A browser takes the first format that it supports.
                 has_substitute = self._files.has_other_format(posixpath.basename(target))
-                is_doubtful = is_library or has_substitute or link.url.startswith("/")
-                yield AbsentFile(target, path, is_certain=not is_doubtful)
+                may_be_harmless = is_library or has_substitute or link.url.startswith("/")
+                yield AbsentFile(target, path, is_certain=not may_be_harmless)
 
     def _links_of_stylesheet(self, path: str, text: str) -> list[Link]:
         """Return a stylesheet's links. Parsing is slow, so it is done only if a quick search finds an absent file."""
         urls = stylesheets.possible_urls(text)
-        targets = filter(None, (_target(path, url) for url in urls))
-        if not all(self._files.can_serve(posixpath.basename(target)) for target in targets):
+        if not all(map(self._files.can_serve, _file_names(path, urls))):
             try:
                 urls = list(stylesheets.urls(text))
             except ValueError:
                 self._files.unread.append(path)
                 return []
-        return list(map(Link, urls))
+        return [Link(url) for url in urls]
 
     def _follow(self, target: str) -> bool:
         """Return whether the wheel has a file for a link. If that is a script or a stylesheet, queue it to be read."""
         name = posixpath.basename(target)
         site = self._wheel.layout.site
-        places = [target] if target in site else [path for path in self._files.named(name) if path in site]
-        if len(places) == 1 and name.endswith((*_SCRIPTS, ".css")) and places[0] not in self.loaded:
+        places = [target]
+        if target not in site:
+            places = [path for path in self._files.named(name) if path in site]
+        if len(places) == 1 and name.endswith(_SCRIPTS_AND_STYLESHEETS) and places[0] not in self.loaded:
             self.loaded.add(places[0])
             self._queue.append(places[0])
         return self._files.can_serve(name)
 
 
 def _by_target(referrer: str, links: Iterable[Link]) -> dict[str, Link]:
-    """Map the path that each local link leads to, to that link."""
+    """Return the links to local files, keyed by the path that each one leads to."""
     local = {}
     for link in links:
         if target := _target(referrer, link.url):
@@ -227,16 +255,33 @@ def _target(referrer: str, url: str) -> str | None:
     """Return the path that a URL in `referrer` leads to, or None if the URL is not of a local file."""
     is_from_root = url.startswith("/") and not url.startswith("//")
     path = stylesheets.relative_path(url[1:] if is_from_root else url)
-    if not path or not path.lower().endswith(_FOR_A_BROWSER) or re.search(r"[%\\]|__\w+__/|\[\[", path):
+    if not path or not path.lower().endswith(_FOR_A_BROWSER):
         return None
-    if url.startswith(_COMPUTED_URLS):
+    has_placeholder = re.search(r"[%\\]|__\w+__/|\[\[", path)
+    if has_placeholder or url.startswith(_COMPUTED_URLS):
         return None
-    folder = posixpath.dirname(referrer)  # By default, this is also taken for the site's root.
-    if is_from_root:
-        # The URL /static/a.js of demo/static/index.html means demo/static/a.js.
-        above, slash, _ = f"/{referrer}".rpartition(f"/{path.partition('/')[0]}/")
-        folder = above[1:] if slash else folder.removesuffix("/templates")
+    folder = _site_root(referrer, path) if is_from_root else posixpath.dirname(referrer)
     return posixpath.normpath(posixpath.join(folder, path))
+
+
+def _site_root(referrer: str, path: str) -> str:
+    """Guess which folder a server maps to "/", from a file and a path from the root that the file names.
+
+    The URL /static/a.js in demo/static/index.html means demo/static/a.js, so the root is demo. Without such a shared
+    folder name, the root is the referrer's folder, or its parent if that folder is templates/.
+    """
+    first_folder = path.partition("/")[0]
+    above, separator, _ = f"/{referrer}".rpartition(f"/{first_folder}/")
+    if separator:
+        return above[1:]
+    return posixpath.dirname(referrer).removesuffix("/templates")
+
+
+def _file_names(referrer: str, urls: Iterable[str]) -> Iterator[str]:
+    """Yield the file name, without folders, of each URL that leads to a local file."""
+    for url in urls:
+        if target := _target(referrer, url):
+            yield posixpath.basename(target)
 
 
 def _is_hashed(path: str) -> bool:

@@ -19,7 +19,7 @@ _LOADING_ATTRIBUTES = {
 }
 _WITH_SOURCES = ("video", "audio", "picture")
 _NEEDED_LINKS = frozenset(["stylesheet", "modulepreload"])
-_OTHER_LINKS = frozenset(["icon", "apple-touch-icon", "mask-icon", "manifest", "preload"])
+_OPTIONAL_LINKS = frozenset(["icon", "apple-touch-icon", "mask-icon", "manifest", "preload"])
 # In a srcset, a URL runs to the next space, and its descriptor, such as "2x", runs to the next comma.
 _IMAGE_CANDIDATE = re.compile(r"([^\s,]\S*)(?:(?<=,)|[^,]*)")
 
@@ -32,9 +32,12 @@ class Link(NamedTuple):
 
 
 class Formats(NamedTuple):
-    """The URLs of each <source> in one element.
+    """The alternative formats in one <video>, <audio> or <picture> element.
 
-    If a file is absent, a video or audio element `tries_the_next` source. A picture shows a broken image.
+    Attributes:
+        sources: The URLs of each <source> in the element.
+        tries_the_next: Whether a browser tries the next source when a file is absent. For a picture it does not, and
+            shows a broken image.
     """
 
     sources: list[list[str]]
@@ -72,14 +75,17 @@ class _Parser(HTMLParser):
         self.modules: list[str] = []
         self.styles: list[str] = []
         self.formats: list[Formats] = []
+        # Inside a <style> or a module's <script>, this is the list that collects the element's text.
         self._code: list[str] | None = None
         self._open_formats: Formats | None = None
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
         urls = [values[name] for name in _LOADING_ATTRIBUTES.get(tag, ()) if name in values]
-        urls += [url.rstrip(",") for url in _IMAGE_CANDIDATE.findall(values.get("srcset", ""))]
-        self.links += [Link(url, is_optional="onerror" in values) for url in urls]
+        for candidate in _IMAGE_CANDIDATE.findall(values.get("srcset", "")):
+            urls.append(candidate.rstrip(","))
+        for url in urls:
+            self.links.append(Link(url, is_optional="onerror" in values))
         if "url(" in values.get("style", ""):
             self.styles.append(f"{tag} {{{values['style']}}}")
         if tag == "base":
@@ -101,7 +107,7 @@ class _Parser(HTMLParser):
         is_own_icon = "icon" in relations and not url.startswith("/")
         if is_own_icon or relations & _NEEDED_LINKS:
             self.links.append(Link(url))
-        elif relations & _OTHER_LINKS:
+        elif relations & _OPTIONAL_LINKS:
             self.links.append(Link(url, is_optional=True))
 
     def handle_data(self, data: str) -> None:

@@ -51,21 +51,22 @@ class References:
                 continue
             file = self._app_files.get(path)
             if file and file.folder == "templates":
-                found = self._in_django_template(file)
+                absent_files = self._in_django_template(file)
             elif file and path.endswith((".css", ".js")):
-                found = self._in_static_file(file)
+                absent_files = self._in_static_file(file)
             elif not file and "/templates/" in path:
-                found = self._in_jinja_template(path)
+                absent_files = self._in_jinja_template(path)
             elif path.endswith(".css") and path not in front_end.loaded:
-                found = self._in_plain_stylesheet(path)
+                absent_files = self._in_plain_stylesheet(path)
             else:
                 continue
+            # The checks above are generators, so a file that is not served is never read.
             place = f"{file.app}/" if file else path
             if not kinds_of_folders(place, self._wheel.name) & NOT_SERVED:
-                yield from found
+                yield from absent_files
 
     def _in_static_file(self, file: AppFile) -> Iterator[AbsentFile]:
-        """Yield the absent files at which collectstatic stops, if its storage rewrites URLs."""
+        """Yield the absent files that make collectstatic fail with a storage that rewrites URLs."""
 
         def is_absent(name: str) -> bool:
             return not (self._has(AppFile(file.app, "static", name)) or self._is_of_another_project(name))
@@ -76,8 +77,8 @@ class References:
             names += self._named_by_stylesheet(file.path, file.name, text, is_absent)
         for name in filter(is_absent, names):
             # A path that leaves the app's own folder may lead to the files of another app that it builds on.
-            leaves = _top_folder(file.name) in self._own_names and _top_folder(name) not in self._own_names
-            yield AbsentFile(posixpath.normpath(f"{file.app}/static/{name}"), file.path, is_certain=not leaves)
+            leaves_app = _top_folder(file.name) in self._own_names and _top_folder(name) not in self._own_names
+            yield AbsentFile(posixpath.normpath(f"{file.app}/static/{name}"), file.path, is_certain=not leaves_app)
 
     def _in_django_template(self, file: AppFile) -> Iterator[AbsentFile]:
         for command, name in templates.naming_tags(self._files.text(file.path), templates.DJANGO):
@@ -85,11 +86,12 @@ class References:
                 name = _resolve_against(file.name, name)
             folder = "static" if command == "static" else "templates"
             named = AppFile(file.app, folder, posixpath.normpath(stylesheets.relative_path(name) or "."))
-            # A nested app may be named after a project that it integrates with, and use that project's files.
             is_own = _top_folder(named.name) in self._own_names or self._is_in_own_admin_folder(named)
             # Django's own files are ruled out below. Another app may add a file to Django's admin/js/ too.
             is_for_admin = folder == "static" and named.name.startswith(("admin/css/", "admin/img/", "admin/js/"))
-            may_be_own = is_own or is_for_admin or _top_folder(named.name) == posixpath.basename(file.app)
+            # A nested app may be named after a project that it integrates with, and use that project's files.
+            is_named_for_app = _top_folder(named.name) == posixpath.basename(file.app)
+            may_be_own = is_own or is_for_admin or is_named_for_app
             if may_be_own and not (self._has(named) or self._is_of_another_project(named.name)):
                 yield AbsentFile(named.path, file.path, is_certain=is_own)
 
@@ -125,12 +127,15 @@ class References:
             return []
 
     def _has(self, file: AppFile) -> bool:
+        """Return whether Django would find a static file or template of this name anywhere in the wheel."""
         if (file.folder, file.name) in self._names or file.path in self._wheel.layout.folders:
             return True
         # A project's settings may list more folders, as in STATICFILES_DIRS.
-        places = self._files.named(posixpath.basename(file.name))
-        elsewhere = (place for place in places if place in self._wheel.layout.site and place not in self._app_files)
-        return any(place.endswith(f"/{file.name}") for place in elsewhere)
+        for path in self._files.named(posixpath.basename(file.name)):
+            is_outside_apps = path in self._wheel.layout.site and path not in self._app_files
+            if is_outside_apps and path.endswith(f"/{file.name}"):
+                return True
+        return False
 
     def _is_of_another_project(self, name: str) -> bool:
         return _top_folder(name) in self._names_of_requirements or is_djangos_static_file(name)
@@ -150,25 +155,35 @@ class References:
 
     @cached_property
     def _names_of_requirements(self) -> set[str]:
-        required = {one.name.lower().replace("-", "_") for one in self._wheel.metadata.requirements}
-        short = {name.removeprefix("django_") for name in required}
-        return (required | short) - self._own_names
+        """The folders in which required projects keep their files: django_mptt and mptt for django-mptt."""
+        names = set()
+        for requirement in self._wheel.metadata.requirements:
+            name = requirement.name.lower().replace("-", "_")
+            names.update([name, name.removeprefix("django_")])
+        return names - self._own_names
 
 
 def _app_files(wheel: WheelFile) -> dict[str, AppFile]:
-    """The static files and templates of the wheel's Django apps, by path."""
+    """Return the static files and templates of the wheel's Django apps, by path."""
     roots = [folder for folder in wheel.layout.folders if folder.endswith(("/static", "/templates"))]
-    found: dict[str, AppFile] = {}
+    files: dict[str, AppFile] = {}
     for root in sorted(roots, reverse=True):  # If two are nested, the outer one comes last and wins.
         app, folder = posixpath.split(root)
-        if is_app(wheel, app):
-            paths = (path for path in wheel.layout.site if path.startswith(f"{root}/"))
-            found |= {path: AppFile(app, folder, path.removeprefix(f"{root}/")) for path in paths}
-    return found
+        if not is_app(wheel, app):
+            continue
+        for path in wheel.layout.site:
+            if path.startswith(f"{root}/"):
+                files[path] = AppFile(app, folder, path.removeprefix(f"{root}/"))
+    return files
 
 
 def _resolved(referrer: str, urls: list[str]) -> list[str]:
-    return [_resolve_against(referrer, path) for path in map(stylesheets.relative_path, urls) if path]
+    """Return the paths that the relative URLs in a file lead to. Other URLs are left out."""
+    paths = []
+    for url in urls:
+        if path := stylesheets.relative_path(url):
+            paths.append(_resolve_against(referrer, path))
+    return paths
 
 
 def _resolve_against(referrer: str, path: str) -> str:

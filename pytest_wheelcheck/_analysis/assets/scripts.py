@@ -19,7 +19,7 @@ _WORKER = re.compile(r"""Worker\(\s*(["'`])(?P<url>[\w@./~-]{1,200})\1\s*[,)]"""
 _WORKER_BEFORE = re.compile(r"\bnew (?:Shared)?\Z")
 # A comment starts where a token can. The same two characters are part of strings such as "image/*".
 _OPEN_COMMENT = re.compile(r"(?:^|[\s;,(){}])/\*")
-# A library's default URL for such a file is beside the library. Its users usually configure another URL.
+# A library looks for files with these suffixes beside itself by default, but its users usually configure another URL.
 _CONFIGURABLE = (".wasm", ".js", ".mjs", ".data")
 
 
@@ -27,11 +27,13 @@ def links(script: str) -> Iterator[Link]:
     """Yield the relative targets of `import`, `export ... from`, `new Worker` and `new URL(x, import.meta.url)`."""
     for path in _RELATIVE_MODULE.finditer(script):
         before = _before(script, path.start())
-        if (statement := _IMPORT_BEFORE.search(before[-30:])) and not _is_in_comment(before):
+        statement = _IMPORT_BEFORE.search(before[-30:])
+        if statement and not _is_in_comment(before):
             yield Link(statement["dot"] + path[0])
     for own_url in _OWN_URL.finditer(script):
         before = _before(script, own_url.start())
-        if (call := _URL_BEFORE.search(before)) and not _is_in_comment(before[: call.start()]):
+        call = _URL_BEFORE.search(before)
+        if call and not _is_in_comment(before[: call.start()]):
             yield Link(call["url"], is_optional=call["url"].endswith(_CONFIGURABLE))
     for worker in _WORKER.finditer(script):
         before = _before(script, worker.start())
@@ -44,6 +46,7 @@ def _before(script: str, position: int) -> str:
 
 
 def _is_in_comment(before: str) -> bool:
+    """Return whether a position is inside a comment, judging by the text just before it."""
     line = before.rpartition("\n")[2]
     if line.lstrip().startswith(("//", "*")) or " // " in line:
         return True

@@ -1,10 +1,10 @@
-"""Finds what a wheel's Python code says about the files that it serves. It is read only if a file is absent."""
+"""Finds what a wheel's Python code says about the files that it serves. The code is read only if a file is absent."""
 
 from __future__ import annotations
 
 import ast
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,11 +16,18 @@ from .syntax import text_of, tree_of
 _APPLICATIONS = ("Flask", "Quart")
 _MOST_WORDS = 20
 _MOST_NAMES = 30
+# A path that is built from one of these names is relative to the installed code.
 _PLACES_OF_CODE = ("__file__", "__path__", "files", "resource_filename", "root_path")
 
 
 class StaticFolder(NamedTuple):
-    """A folder that an application serves. Unless it `is_in_wheel` for certain, the user may be the one to fill it."""
+    """A folder that an application serves.
+
+    Attributes:
+        endpoint: The folder's name in `url_for`, if it is known.
+        url: The URL at which the folder is served, if it is known.
+        is_in_wheel: Whether the folder is certainly part of the package. Otherwise the user may supply its files.
+    """
 
     endpoint: str | None
     url: str | None
@@ -38,9 +45,16 @@ class Server:
         if not names:
             return set()
         # Each word costs one search of every module. If there are many names, search for their suffixes instead.
-        words = names if len(names) <= _MOST_WORDS else {posixpath.splitext(name)[1] for name in names}
-        texts = filter(None, map(text_of, self._nodes(*(word.encode() for word in words))))
-        return names & {text.rstrip("$").rpartition("/")[2] for text in texts}
+        words = names
+        if len(names) > _MOST_WORDS:
+            words = {posixpath.splitext(name)[1] for name in names}
+        encoded = [word.encode() for word in words]
+        endings = set()
+        for node in self._nodes(*encoded):
+            if text := text_of(node):
+                # A route may be a regular expression that ends in "$".
+                endings.add(text.rstrip("$").rpartition("/")[2])
+        return names & endings
 
     def folders_of_endpoint(self, endpoint: str) -> list[StaticFolder]:
         """Return the folders that an endpoint in `url_for` may stand for."""
@@ -57,7 +71,7 @@ class Server:
     @cached_property
     def _static_folders(self) -> list[StaticFolder]:
         modules = list(self._modules(b"Flask(", b"Quart(", b"Blueprint(", b"StaticFiles("))
-        # These variables hold a StaticFiles app, as in `files = StaticFiles(directory=...)`.
+        # For each variable such as `files = StaticFiles(directory=...)`, record whether the directory is in the wheel.
         variables = {}
         for module in modules:
             for node in ast.walk(module):
@@ -66,18 +80,27 @@ class Server:
         folders = []
         for module in modules:
             for node in ast.walk(module):
-                if isinstance(node, ast.Call) and (folder := self._folder_served_by(node, module, variables)):
+                if not isinstance(node, ast.Call):
+                    continue
+                if folder := self._folder_served_by(node, module, variables):
                     folders.append(folder)
         return folders
 
     def _folder_served_by(self, call: ast.Call, module: ast.AST, variables: dict[str, bool]) -> StaticFolder | None:
+        """Return the static folder that a call of Flask, Quart, Blueprint or Starlette's mount sets up, if any."""
         function = last_name(call.func)
         if function in _APPLICATIONS:
             url = None if _argument(call, 1, "static_url_path") else "/static"
             return StaticFolder("static", url, self._is_in_wheel(_argument(call, 2, "static_folder"), module))
-        if function == "Blueprint" and (name := _text_argument(call, 0, "name")):
+        if function == "Blueprint":
+            name = _text_argument(call, 0, "name")
+            if not name:
+                return None
             return StaticFolder(f"{name}.static", None, self._is_in_wheel(_argument(call, 2, "static_folder"), module))
-        if function in ("mount", "Mount") and (app := _argument(call, 1, "app")):
+        if function in ("mount", "Mount"):
+            app = _argument(call, 1, "app")
+            if not app:
+                return None
             endpoint, url = _text_argument(call, 2, "name"), _text_argument(call, 0, "path")
             if self._serves_own_files(app):
                 return StaticFolder(endpoint, url, self._is_directory_in_wheel(app, module))
@@ -90,49 +113,66 @@ class Server:
         return self._is_in_wheel(_argument(static_files, 0, "directory"), module)
 
     def _is_in_wheel(self, folder: ast.expr | None, module: ast.AST) -> bool:
-        """Return whether a folder is the default, is a relative path, or is made from the place of the code."""
+        """Return whether a folder argument is omitted, is a relative path, or is built from `__file__` or the like."""
         if folder is None:
             return True
-        values = [value for value, _ in self._definitions(folder.id, module)] if isinstance(folder, ast.Name) else []
-        if texts := [text for text in map(text_of, values or [folder]) if text is not None]:
-            return not any(text.startswith("/") for text in texts)
+        if literals := self._literal_values(folder, module):
+            return not any(literal.startswith("/") for literal in literals)
+        return self._is_relative_to_code(folder, module)
+
+    def _literal_values(self, expression: ast.expr, module: ast.AST) -> list[str]:
+        """Return the value of a string literal, or the string literals that are assigned to a variable."""
+        values: list[ast.AST] = [expression]
+        if isinstance(expression, ast.Name):
+            values = [value for value, _ in self._definitions(expression.id, module)]
+        return [text for text in map(text_of, values) if text is not None]
+
+    def _is_relative_to_code(self, folder: ast.expr, module: ast.AST) -> bool:
+        """Return whether an expression uses `__file__` or the like, directly or through the names in it."""
         pending: list[tuple[ast.AST, ast.AST]] = [(folder, module)]
         followed: set[tuple[str, ast.AST]] = set()
-        for code, home in pending:  # The list grows as each name is followed to its definitions.
+        for code, defining_module in pending:  # The list grows as each name is followed to its definitions.
             for node in ast.walk(code):
                 if not isinstance(node, ast.Name | ast.Attribute):
                     continue
                 name = last_name(node)
                 if name in _PLACES_OF_CODE:
                     return True
-                if (name, home) not in followed and len(followed) < _MOST_NAMES:
-                    followed.add((name, home))
-                    pending += self._definitions(name, home)
+                if (name, defining_module) not in followed and len(followed) < _MOST_NAMES:
+                    followed.add((name, defining_module))
+                    pending += self._definitions(name, defining_module)
         return False
 
     def _definitions(self, name: str, module: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Yield the values and functions that a name in a module may stand for, each with its own module."""
-        nodes = list(ast.walk(module))
-        if any(isinstance(node, ast.arg) and node.arg == name for node in nodes):
-            return  # The caller chooses the value of a parameter.
-        is_imported = any(isinstance(node, ast.alias) and node.name == name for node in nodes)
-        words = (f"{name} =", f"{name}: ", f"def {name}(")
-        for home in self._modules(*map(str.encode, words)) if is_imported else [module]:
-            for node in ast.walk(home):
+        is_imported = False
+        for node in ast.walk(module):
+            if isinstance(node, ast.arg) and node.arg == name:
+                return  # The caller chooses the value of a parameter.
+            if isinstance(node, ast.alias) and node.name == name:
+                is_imported = True
+        candidates: Iterable[ast.AST] = [module]
+        if is_imported:
+            candidates = self._modules(f"{name} =".encode(), f"{name}: ".encode(), f"def {name}(".encode())
+        for candidate in candidates:
+            for node in ast.walk(candidate):
                 if definition := _definition_of(name, node):
-                    yield definition, home
+                    yield definition, candidate
 
     def _serves_own_files(self, node: ast.expr) -> bool:
-        """Whether this is a call of StaticFiles whose `packages`, if it has any, are all the wheel's."""
+        """Return whether a node is a call of StaticFiles whose `packages`, if it has any, are all the wheel's."""
         if not (isinstance(node, ast.Call) and last_name(node.func) == "StaticFiles"):
             return False
-        packages = next((keyword.value for keyword in node.keywords if keyword.arg == "packages"), ast.List([]))
+        packages = _keyword_argument(node, "packages")
+        if packages is None:
+            return True
         if not isinstance(packages, ast.List):
             return False
         for entry in packages.elts:
             # An entry is "package" or ("package", "folder").
             name = entry.elts[0] if isinstance(entry, ast.Tuple) and entry.elts else entry
-            if (text_of(name) or "").partition(".")[0] not in self._wheel.layout.top_level:
+            package = text_of(name) or ""
+            if package.partition(".")[0] not in self._wheel.layout.top_level:
                 return False
         return True
 
@@ -141,6 +181,7 @@ class Server:
             yield from ast.walk(module)
 
     def _modules(self, *words: bytes) -> Iterator[ast.AST]:
+        """Yield the syntax tree of each module. A module whose source has none of the words gives an empty tree."""
         for path in self._wheel.layout.site:
             if not path.endswith(".py") or kinds_of(path, self._wheel.name) & (Kind.TEST | Kind.EXAMPLE):
                 continue
@@ -159,10 +200,16 @@ def _definition_of(name: str, node: ast.AST) -> ast.AST | None:
 
 def _argument(call: ast.Call, position: int, keyword: str) -> ast.expr | None:
     """Return an argument that may be given by keyword or by position."""
+    if value := _keyword_argument(call, keyword):
+        return value
+    return call.args[position] if position < len(call.args) else None
+
+
+def _keyword_argument(call: ast.Call, keyword: str) -> ast.expr | None:
     for given in call.keywords:
         if given.arg == keyword:
             return given.value
-    return call.args[position] if position < len(call.args) else None
+    return None
 
 
 def _text_argument(call: ast.Call, position: int, keyword: str) -> str | None:

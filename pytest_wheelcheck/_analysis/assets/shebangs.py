@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 # Every Unix system keeps its own programs in these folders.
 _SYSTEM_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
-# Installers write this as the second line of a /bin/sh script when the path is too long for the first, or has a space.
+# If Python's path is too long for a `#!` line or has a space, installers write a /bin/sh script with this second line.
 _RELAUNCH = re.compile(r"""'''exec' ("[^"$`]+"|'[^']+'|[^\s"'$`]+) """)
 
 
@@ -18,18 +18,23 @@ class Shebang(NamedTuple):
 
     @property
     def is_python(self) -> bool:
-        return self._parts[1].lower().startswith(("python", "pypy"))
+        _, name = self._folder_and_name
+        return name.lower().startswith(("python", "pypy"))
 
     @property
     def is_looked_up(self) -> bool:
-        return not self._parts[0]
+        """Whether the interpreter is a bare name, which is looked up on PATH."""
+        folder, _ = self._folder_and_name
+        return not folder
 
     @property
     def is_of_the_system(self) -> bool:
-        return self._parts[0] in _SYSTEM_FOLDERS
+        """Whether the interpreter is in a folder that every Unix system has, such as /usr/bin."""
+        folder, _ = self._folder_and_name
+        return folder in _SYSTEM_FOLDERS
 
     @property
-    def _parts(self) -> tuple[str, str]:
+    def _folder_and_name(self) -> tuple[str, str]:
         folder, _, name = self.interpreter.replace("\\", "/").rpartition("/")
         return folder, name
 
@@ -43,5 +48,10 @@ def fixed_shebang(head: bytes) -> Shebang | None:
         return Shebang(relaunch[1].strip("\"'"))
     words = [word.strip('"') for word in re.findall(r'"[^"]+"|\S+', first)]
     if words and words[0] in ("/usr/bin/env", "/bin/env"):
-        words = [word for word in words[1:] if not word.startswith("-") and "=" not in word]
+        words = [word for word in words[1:] if not _is_option_or_variable(word)]
     return Shebang(words[0]) if words else None
+
+
+def _is_option_or_variable(word: str) -> bool:
+    """Return whether an argument of `env` is an option such as -S, or sets a variable as in LANG=C."""
+    return word.startswith("-") or "=" in word

@@ -40,7 +40,9 @@ def urls(stylesheet: str) -> Iterator[str]:
             if isinstance(token, ast.URLToken) or (isinstance(token, ast.StringToken) and after_import):
                 yield token.value
             elif isinstance(token, ast.FunctionBlock) and token.lower_name == "url":
-                yield from (argument.value for argument in token.arguments if isinstance(argument, ast.StringToken))
+                for argument in token.arguments:
+                    if isinstance(argument, ast.StringToken):
+                        yield argument.value
             elif isinstance(token, ast.FunctionBlock):
                 blocks.append(token.arguments)
             elif isinstance(token, (ast.CurlyBracketsBlock, ast.ParenthesesBlock, ast.SquareBracketsBlock)):

@@ -1,4 +1,4 @@
-"""The few facts that these checks need from a module's syntax tree."""
+"""Reads imports, class attributes and string literals from a module's syntax tree, for the checks of assets."""
 
 from __future__ import annotations
 
@@ -25,9 +25,11 @@ def imported_names(tree: ast.Module) -> Iterator[str]:
     """Yield the dotted name of every absolute import, anywhere in the module."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            for alias in node.names:
+                yield alias.name
         elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            for alias in node.names:
+                yield f"{node.module}.{alias.name}"
 
 
 def class_attributes(tree: ast.Module, name: str) -> Iterator[ast.expr]:

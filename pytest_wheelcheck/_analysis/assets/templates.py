@@ -14,22 +14,24 @@ from typing import NamedTuple
 class Dialect(NamedTuple):
     """The syntax of a template engine.
 
-    `tokens` finds tags and comments. `unread` are the tags whose contents the engine leaves as they are, and `naming`
-    are the tags that name a file.
+    Attributes:
+        tokens: A pattern that finds tags and comments.
+        verbatim: The tags whose contents the engine does not interpret.
+        naming: The tags that name a file.
     """
 
     tokens: re.Pattern[str]
-    unread: tuple[str, ...]
+    verbatim: tuple[str, ...]
     naming: tuple[str, ...]
 
 
-# The search for a token's end stops at the next such start, which keeps the time linear.
+# The search for the end of a tag or comment stops where the next one starts, which keeps the time linear.
 _TOKENS = r"\{%(?P<tag>(?:(?!\{%).)*?)%\}|\{#(?:(?!\{#).)*?#\}"
 # Django's tags and comments end on the line where they start, and Jinja's need not.
 DJANGO = Dialect(re.compile(_TOKENS), ("comment", "verbatim"), ("extends", "include", "static"))
 JINJA = Dialect(re.compile(_TOKENS, re.DOTALL), ("raw",), ("extends", "include", "import", "from"))
 
-# A literal that is the whole argument: no filter or operator follows it.
+# This matches a string literal that is a tag's whole argument, with no filter or operator after it.
 _LITERAL = re.compile(r"""(["'])(?P<name>[^"'\\]+)\1(?:$|\s+(?:with|without|only|as|import)\b)""")
 _STATIC_URL = re.compile(
     r"""url_for\(\s*(["'])(?P<endpoint>[\w.:-]+)\1\s*,\s*(?:filename|path)\s*=\s*(["'])(?P<name>[^"'\\]{1,300})\3\s*[,)]"""
@@ -39,7 +41,7 @@ _HTML_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 class NamingTag(NamedTuple):
-    """{% include "a.html" %} is ('include', 'a.html')."""
+    """A tag that names a file. For example, {% include "a.html" %} is ('include', 'a.html')."""
 
     command: str
     name: str
@@ -56,10 +58,12 @@ def naming_tags(template: str, dialect: Dialect) -> Iterator[NamingTag]:
         if end_tag:
             if command == end_tag:
                 end_tag = None
-        elif command in dialect.unread:
+        elif command in dialect.verbatim:
             end_tag = f"end{command}"
-        elif command in dialect.naming and (literal := _LITERAL.match(argument)):
-            yield NamingTag(command, literal["name"])
+        elif command in dialect.naming:
+            literal = _LITERAL.match(argument)
+            if literal:
+                yield NamingTag(command, literal["name"])
 
 
 def static_urls(template: str) -> Iterator[tuple[str, str]]:

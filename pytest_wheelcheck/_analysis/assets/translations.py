@@ -26,14 +26,16 @@ def uncompiled(wheel: WheelFile) -> list[str]:
     """Return the catalogues, other than English ones, that have no .mo file for their language and domain."""
     files = wheel.archive.files
     compiled = {_language_and_domain(path) for path in files if path.endswith(".mo")}
-    found = []
+    without_mo = []
     for path in files:
-        catalogue = path.endswith(".po") and _CATALOGUE.search(path)
+        if not path.endswith(".po"):
+            continue
+        catalogue = _CATALOGUE.search(path)
         if not catalogue or _ENGLISH.fullmatch(catalogue["language"]) or kinds_of_folders(path, wheel.name) & _UNUSED:
             continue
         if _language_and_domain(path) not in compiled:
-            found.append(path)
-    return found
+            without_mo.append(path)
+    return without_mo
 
 
 def has_compiled(wheel: WheelFile) -> bool:
@@ -41,10 +43,8 @@ def has_compiled(wheel: WheelFile) -> bool:
 
 
 def reads_po_files(wheel: WheelFile) -> bool:
-    """Whether the package, or the framework that it is for, reads .po files as it runs."""
-    required = (canonicalize_name(one.name) for one in wheel.metadata.requirements if not extras_of(one))
-    frameworks = (name.removeprefix("Framework :: ").lower() for name in wheel.metadata.get_all("Classifier"))
-    if any(name.startswith(_COMPILING_HOSTS) and name != "zope-interface" for name in (*required, *frameworks)):
+    """Return whether the package, or the framework that it is for, reads .po files as it runs."""
+    if _is_for_a_compiling_framework(wheel):
         return True
     words = (b".po'", b'.po"', b"polib", b"babel.messages", b"msgfmt", b"pythongettext", b"compilemessages")
     for path in wheel.layout.site:
@@ -59,9 +59,28 @@ def reads_po_files(wheel: WheelFile) -> bool:
 def _module_reads_po_files(tree: ast.Module) -> bool:
     if any(name.startswith(_READERS) for name in imported_names(tree)):
         return True
-    texts = filter(None, map(text_of, ast.walk(tree)))
-    return any(text in _COMPILING_COMMANDS or (text.endswith(".po") and " " not in text) for text in texts)
+    for node in ast.walk(tree):
+        text = text_of(node)
+        if not text:
+            continue
+        is_file_name = text.endswith(".po") and " " not in text
+        if is_file_name or text in _COMPILING_COMMANDS:
+            return True
+    return False
+
+
+def _is_for_a_compiling_framework(wheel: WheelFile) -> bool:
+    """Return whether a requirement or a classifier names Plone or Zope, which compile their add-ons' .po files."""
+    names: set[str] = set()
+    for requirement in wheel.metadata.requirements:
+        if not extras_of(requirement):
+            names.add(canonicalize_name(requirement.name))
+    for classifier in wheel.metadata.get_all("Classifier"):
+        names.add(classifier.removeprefix("Framework :: ").lower())
+    names.discard("zope-interface")  # Many projects that have nothing to do with Zope use this library.
+    return any(name.startswith(_COMPILING_HOSTS) for name in names)
 
 
 def _language_and_domain(path: str) -> tuple[str, ...]:
+    """Return ('de', 'LC_MESSAGES', 'demo') for both locale/de/LC_MESSAGES/demo.po and its .mo file."""
     return tuple(path.rpartition(".")[0].split("/")[-3:])
