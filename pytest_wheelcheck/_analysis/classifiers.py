@@ -12,25 +12,28 @@ _MOST_MISTAKES = 2
 
 
 def meant_classifier(text: str) -> str | None:
-    """Return the one known classifier that the text misspells, or None if there is any doubt."""
+    """Return the known classifier that the text misspells, or None unless exactly one is clearly meant."""
     if text in classifiers or text in deprecated_classifiers or text.lower().startswith("private"):
         return None
-    mistakes: dict[int, list[str]] = {}
+    by_mistakes: dict[int, list[str]] = {}
     for known in classifiers:
         # A different number, as in "Python :: 3.17", is a different version and not a typing mistake.
         if _numbers(known) != _numbers(text):
             continue
         written, correct = _folded(text), _folded(known)
         if abs(len(correct) - len(written)) <= _MOST_MISTAKES:
-            mistakes.setdefault(_distance(written, correct), []).append(known)
-    fewest = min(mistakes, default=_MOST_MISTAKES + 1)
-    if fewest > _MOST_MISTAKES or len(mistakes[fewest]) > 1:
+            by_mistakes.setdefault(_distance(written, correct), []).append(known)
+    fewest = min(by_mistakes, default=_MOST_MISTAKES + 1)
+    if fewest > _MOST_MISTAKES or len(by_mistakes[fewest]) > 1:
         return None
-    meant = mistakes[fewest][0]
+    closest = by_mistakes[fewest][0]
     # Short names of languages and frameworks often differ by a letter or two, so allow one mistake in four letters.
-    typed = re.split(":+", _folded(text))
-    misspelt = [name for name in meant.split(" :: ") if _folded(name) not in typed]
-    return meant if all(fewest * 4 <= len(name) for name in misspelt) else None
+    written_parts = re.split(":+", _folded(text))
+    for part in closest.split(" :: "):
+        is_misspelt = _folded(part) not in written_parts
+        if is_misspelt and len(part) < fewest * 4:
+            return None
+    return closest
 
 
 def _numbers(text: str) -> list[str]:
@@ -38,11 +41,12 @@ def _numbers(text: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
+    """Return the text in lower case and without whitespace."""
     return "".join(text.lower().split())
 
 
 def _distance(first: str, second: str) -> int:
-    """Return about how many letters must be added, removed or replaced to make one text of the other."""
+    """Return roughly how many letters must be added, removed or replaced to turn the first text into the second."""
     total = 0
     for action, start, end, other_start, other_end in SequenceMatcher(None, first, second).get_opcodes():
         if action != "equal":

@@ -33,13 +33,14 @@ class MarkupError(Exception):
 
 
 class Address(NamedTuple):
-    """Where a link leads, or where an image comes from."""
+    """The target of a link, or the source of an image."""
 
     target: str
     is_image: bool
 
 
 def markup_of(content_type: str | None) -> str:
+    """Return a Description-Content-Type without its parameters, such as 'text/markdown'. The default is RST."""
     return (content_type or "text/x-rst").partition(";")[0].strip().lower()
 
 
@@ -56,8 +57,8 @@ def rst_addresses(text: str) -> list[Address]:
     from docutils import nodes
 
     tree = _parse_rst(text)
-    images = [Address(each["uri"], is_image=True) for each in tree.findall(nodes.image)]
-    links = [Address(each.get("refuri", ""), is_image=False) for each in tree.findall(nodes.reference)]
+    images = [Address(image["uri"], is_image=True) for image in tree.findall(nodes.image)]
+    links = [Address(link.get("refuri", ""), is_image=False) for link in tree.findall(nodes.reference)]
     return images + links
 
 
@@ -67,8 +68,8 @@ def _rst_shows_something(text: str) -> bool:
     tree = _parse_rst(text)
     if any(image.get("loading") == "embed" for image in tree.findall(nodes.image)):
         raise MarkupError("an image is to be embedded, and the index reads no files")
-    unseen = (nodes.Invisible, nodes.meta, nodes.decoration, nodes.system_message)
-    return not all(isinstance(child, unseen) for child in tree.children)
+    invisible = (nodes.Invisible, nodes.meta, nodes.decoration, nodes.system_message)
+    return not all(isinstance(child, invisible) for child in tree.children)
 
 
 @lru_cache(maxsize=1)
@@ -79,7 +80,7 @@ def _parse_rst(text: str) -> document:
     from docutils.parsers.rst.directives.images import Figure, Image
     from docutils.utils import SystemMessage
 
-    # The index has docutils 0.21 or later, which knows this option. Ours may be older.
+    # The index has docutils 0.21 or later, which knows the `:loading:` option. The installed one may be older.
     for directive in (Image, Figure):
         assert directive.option_spec
         directive.option_spec.setdefault("loading", lambda value: directives.choice(value, ("embed", "link", "lazy")))

@@ -29,7 +29,8 @@ def broken_addresses(text: str, content_type: str | None) -> list[Address]:
         addresses = rst_addresses(text)
     else:
         return []
-    return list(dict.fromkeys(filter(_is_broken, addresses)))
+    broken = [address for address in addresses if _is_broken(address)]
+    return list(dict.fromkeys(broken))
 
 
 def _is_broken(address: Address) -> bool:
@@ -39,34 +40,35 @@ def _is_broken(address: Address) -> bool:
 
 
 def _markdown_addresses(text: str) -> Iterator[Address]:
-    page = _Page()
+    parser = _HtmlInMarkdown()
     outside_code = _INLINE_CODE.sub("code", "\n".join(_lines_outside_code(text)))
     # The parser is not closed, since older Pythons then take quadratic time over unfinished tags.
-    page.feed(_OVERLONG_CHARACTER_REFERENCE.sub("", outside_code))
-    yield from page.addresses
-    prose = "".join(page.texts) + page.rawdata
-    for mark, target in _INLINE_LINK.findall(prose):
-        yield Address(target, is_image=bool(mark))
+    parser.feed(_OVERLONG_CHARACTER_REFERENCE.sub("", outside_code))
+    yield from parser.addresses
+    prose = "".join(parser.texts) + parser.rawdata
+    for exclamation_mark, target in _INLINE_LINK.findall(prose):
+        yield Address(target, is_image=bool(exclamation_mark))
     definitions = {label.lower(): target for label, target in _DEFINITION.findall(prose)}
-    for mark, label in _REFERENCE.findall(prose):
+    for exclamation_mark, label in _REFERENCE.findall(prose):
         if label.lower() in definitions:
-            yield Address(definitions[label.lower()], is_image=bool(mark))
+            yield Address(definitions[label.lower()], is_image=bool(exclamation_mark))
 
 
 def _lines_outside_code(text: str) -> Iterator[str]:
-    opening = ""
+    """Yield the lines of a Markdown text that are not in a fenced code block."""
+    opening_fence = ""
     for line in text.splitlines():
         fence = _FENCE.match(line)
-        if opening:
-            if fence and fence[1].startswith(opening):
-                opening = ""
+        if opening_fence:
+            if fence and fence[1].startswith(opening_fence):
+                opening_fence = ""
         elif fence:
-            opening = fence[1]
+            opening_fence = fence[1]
         else:
             yield line
 
 
-class _Page(HTMLParser):
+class _HtmlInMarkdown(HTMLParser):
     """Gathers the addresses in the HTML that Markdown may hold, and the text outside its tags and comments."""
 
     def __init__(self) -> None:

@@ -20,7 +20,7 @@ class _CaseSensitiveParser(configparser.RawConfigParser):
 
 
 def is_interpreter_name(name: str) -> bool:
-    """Whether a script of this name would replace an environment's Python."""
+    """Return whether a script of this name would replace an environment's Python."""
     return bool(_INTERPRETER.fullmatch(name))
 
 
@@ -30,7 +30,8 @@ def file_faults(wheel: WheelFile) -> Iterator[str]:
     if fault := file.encoding_fault():
         yield fault
     elif bad_lines := wheel.entry_points.bad_lines:
-        yield f"has text that is not an entry of a group: {listing(repr(line[:100]) for line in bad_lines)}"
+        quoted = [repr(line[:100]) for line in bad_lines]
+        yield f"has text that is not an entry of a group: {listing(quoted)}"
     else:
         yield from _ini_faults(wheel, file.text)
 
@@ -42,14 +43,18 @@ def _ini_faults(wheel: WheelFile, text: str) -> Iterator[str]:
     except configparser.DuplicateSectionError as error:
         yield f"has the group [{error.section}] twice, which uv refuses"
     except configparser.DuplicateOptionError as error:
-        if error.section not in SCRIPT_GROUPS:  # The rule itself reports duplicate scripts, across both groups.
+        # The caller reports duplicate scripts, since it compares console_scripts with gui_scripts too.
+        if error.section not in SCRIPT_GROUPS:
             yield f"has {error.option} twice in [{error.section}], which uv refuses"
     except configparser.Error as error:
-        if all(entry.name for entry in wheel.entry_points):  # The rule itself reports an entry that has no name.
+        if all(entry.name for entry in wheel.entry_points):  # The caller reports an entry that has no name.
             yield f"is no INI file: {' '.join(error.message.split())}"
     else:
         # A line that is indented further than the entry above it continues that entry's value.
-        scripts = wheel.entry_points.scripts
-        misread = [each.name for each in scripts if parser.get(each.group, each.name, fallback=None) != each.value]
+        misread = []
+        for script in wheel.entry_points.scripts:
+            strict_value = parser.get(script.group, script.name, fallback=None)
+            if strict_value != script.value:
+                misread.append(script.name)
         if misread:
             yield f"has an indented line or a padded group name, so uv misreads the script {listing(misread)}"

@@ -19,7 +19,8 @@ def packages(wheel: WheelFile, root: str) -> list[str]:
         is_module = path.endswith((".py", ".pyi")) or split_extension(path)
         if is_module and not is_namespace_declaration(wheel, path):
             folders.add(path.rpartition("/")[0])
-    return sorted(folder for folder in folders if folders.isdisjoint(parents(folder)))
+    outermost = [folder for folder in folders if folders.isdisjoint(parents(folder))]
+    return sorted(outermost)
 
 
 def is_marked(wheel: WheelFile, folder: str) -> bool:
@@ -27,7 +28,7 @@ def is_marked(wheel: WheelFile, folder: str) -> bool:
     root = folder.partition("/")[0]
     if root.endswith("-stubs"):
         return has_stubs(wheel, folder)
-    return any(f"{each}/py.typed" in wheel.layout.site for each in (folder, *parents(folder)))
+    return any(f"{package}/py.typed" in wheel.layout.site for package in (folder, *parents(folder)))
 
 
 def has_stubs(wheel: WheelFile, folder: str) -> bool:
@@ -45,7 +46,10 @@ def is_namespace_declaration(wheel: WheelFile, path: str) -> bool:
 
 
 def is_made_by_delvewheel(wheel: WheelFile, name: str) -> bool:
-    """Whether an __init__.py has nothing but the code that finds the bundled DLLs. The source need not have one."""
+    """Return whether an __init__.py has only delvewheel's code for finding the bundled DLLs.
+
+    delvewheel adds such a file if the source has none.
+    """
     if wheel.platforms != {"windows"} or not name.endswith("/__init__.py"):
         return False
     lines = wheel.archive.read(name).strip().splitlines()

@@ -35,16 +35,17 @@ _SSH_KEYS = frozenset(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"))
 
 def is_junk(name: str, project: str, files: Collection[str]) -> bool:
     """Return whether a file was left by a tool, an editor or the system. `files` are all the archive's paths."""
-    litter, place = litter_of(name), kinds_of_folders(name, project)
+    litter = litter_of(name)
+    folder_kinds = kinds_of_folders(name, project)
     if litter & (Litter.TOOL_STATE | Litter.SYSTEM):
         return True
-    if litter & Litter.EDITOR_SETTINGS and not place & SKELETON:
+    if litter & Litter.EDITOR_SETTINGS and not folder_kinds & SKELETON:
         return True
-    # An .orig file is a backup only if it is of a module, or its original is there too. JupyterLab needs its
-    # package.json.orig, which has no package.json beside it.
+    # An .orig file is a backup only if it is a copy of a module, or the archive also has the file without .orig.
+    # JupyterLab needs its package.json.orig, which has no package.json beside it.
     is_patched = name.removesuffix(".orig") in files or ".py." in name
     is_backup = litter & Litter.BACKUP or (litter & Litter.ORIGINAL and is_patched)
-    return bool(is_backup and not place & FIXTURE)
+    return bool(is_backup and not folder_kinds & FIXTURE)
 
 
 def kind_of_secret(name: str, project: str, head: bytes, contents: bytes, *, is_untracked: bool = False) -> str | None:
@@ -76,18 +77,20 @@ def sets_a_credential(contents: bytes) -> bool:
 
 
 def may_hold_a_secret(name: str, head: bytes) -> bool:
-    """Whether the file's name or its start is suspect, so that it is worth reading whole for `kind_of_secret`."""
+    """Return whether a file's name or first bytes are suspect, so that `kind_of_secret` should see all of it."""
     return _suspicion(name, head) is not None
 
 
 def _may_be_public(name: str, project: str, contents: bytes) -> bool:
-    """Whether projects commit such a file on purpose, as they do a key for their tests, .env.test or .envrc."""
+    """Return whether projects commit such a file on purpose, as they do a key for their tests, .env.test or .envrc."""
     base = name.rpartition("/")[2]
     if re.fullmatch(_ANY_ENVIRONMENT_FILE, base) and not re.fullmatch(_PRIVATE_ENVIRONMENT_FILE, base):
         holds_live_secrets = re.search(_PRIVATE_WORD, base) and assigns_a_secret(contents.decode("latin-1"))
         if not holds_live_secrets:
             return True
-    return bool(kinds_of_folders(name, project) & (FIXTURE | Kind.TEMPLATE) or kinds_of(name, project) & Kind.TEST)
+    if kinds_of_folders(name, project) & (FIXTURE | Kind.TEMPLATE):
+        return True
+    return bool(kinds_of(name, project) & Kind.TEST)
 
 
 def is_named_as_fake(name: str, project: str) -> bool:

@@ -24,12 +24,19 @@ _TEST_FOR_MAIN = re.compile(rb"(?m)^if __name__ == .__main__.:")
 _COMMON_NAMES = frozenset("app cli common config core data lib main util utils".split())
 # Python, type checkers and debuggers look for these files at the top of site-packages.
 _EXPECTED_AT_THE_TOP = (".pth", ".start", ".pyi", ".pdb", ".egg-link")
-# Installers treat any such name as one of the wheel's own folders. Other rules report that worse fault.
+# Installers take any name with these endings for the wheel's own .data or .dist-info folder. Other rules report that.
 _RESERVED = (".data", ".dist-info")
 
 
 class Stray(NamedTuple):
-    """Archive paths that share a fault. `folder` is their top folder, and is empty for loose files."""
+    """Archive paths that are out of place for the same reason.
+
+    Attributes:
+        what: The fault, in the words of the message.
+        paths: The paths in the archive.
+        folder: Their top-level folder, or "" for loose files.
+        may_be_meant: Whether the project may have put the files there on purpose.
+    """
 
     what: str
     paths: list[str]
@@ -38,6 +45,7 @@ class Stray(NamedTuple):
 
 
 def strays(wheel: WheelFile) -> Iterator[Stray]:
+    """Yield the top-level folders and the loose files that do not belong in site-packages."""
     folders: dict[str, list[str]] = {}
     loose = {}
     for path, name in wheel.layout.site.items():
@@ -46,9 +54,9 @@ def strays(wheel: WheelFile) -> Iterator[Stray]:
             folders.setdefault(root, []).append(name)
         else:
             loose[path] = name
-    certain = top_level.stray_folders(wheel)
+    certainly_stray = top_level.stray_folders(wheel)
     for root, names in sorted(folders.items()):
-        if root in certain:
+        if root in certainly_stray:
             yield Stray(f"installs a top-level {root}/ folder", names, root)
         elif not top_level.is_own(wheel, root):
             yield from _suspicious_folder(wheel, root, names)
@@ -56,6 +64,7 @@ def strays(wheel: WheelFile) -> Iterator[Stray]:
 
 
 def is_document(path: str) -> bool:
+    """Return whether a file is a licence, a README or other prose."""
     base = path.rpartition("/")[2]
     if base.endswith((".py", ".pyi", ".so", ".pyd", ".pth")):
         return False
@@ -68,7 +77,8 @@ def _suspicious_folder(wheel: WheelFile, root: str, names: list[str]) -> Iterato
     if root in _COMMON_NAMES or root in top_level.PREFIX_FOLDERS or top_level.is_checkout_name(root):
         what = f"installs a top-level {root}/ folder, a name that other projects use too"
         is_the_only_package = not packages - {root}
-        may_be_loaded = any(map(_is_loadable_library, names)) and not any(map(top_level.is_for_building, names))
+        has_libraries = any(map(_is_loadable_library, names))
+        may_be_loaded = has_libraries and not any(map(top_level.is_for_building, names))
         may_be_meant = is_the_only_package or may_be_loaded or _is_declared(wheel, root)
         yield Stray(what, names, root, may_be_meant=may_be_meant)
     elif packages and root not in packages and _is_unrelated(wheel, root):
@@ -79,14 +89,18 @@ def _suspicious_folder(wheel: WheelFile, root: str, names: list[str]) -> Iterato
 
 def leaked_folders(wheel: WheelFile) -> set[str]:
     """Return the stray folders that the wheel does not use. A file that is missing from one hurts nobody."""
-    folders = {stray.folder for stray in strays(wheel) if stray.folder and not stray.may_be_meant}
-    if not top_level.with_code(wheel.layout) - folders:
+    folders = set()
+    for stray in strays(wheel):
+        if stray.folder and not stray.may_be_meant:
+            folders.add(stray.folder)
+    has_other_code = bool(top_level.with_code(wheel.layout) - folders)
+    if not has_other_code:
         return set()
     return {folder for folder in folders if not _is_used(wheel, folder)}
 
 
 def _is_used(wheel: WheelFile, root: str) -> bool:
-    """Whether the metadata names a top-level folder, or code outside the folder imports from it."""
+    """Return whether the metadata names a top-level folder, or code outside the folder imports from it."""
     if _is_declared(wheel, root):
         return True
     importers = program_of(wheel).importers.get(root, ())
@@ -94,24 +108,31 @@ def _is_used(wheel: WheelFile, root: str) -> bool:
 
 
 def _holds_only_scripts(wheel: WheelFile, root: str, names: list[str]) -> bool:
-    """Return whether a folder stands beside a package, has no package in it, and has a script."""
+    """Return whether a top-level folder has a script and no __init__.py, in a wheel that also has a real package."""
     others = top_level.with_code(wheel.layout) - {root}
-    if not any(map(wheel.layout.is_package, others)) or any(name.endswith("/__init__.py") for name in names):
+    if not any(map(wheel.layout.is_package, others)):
+        return False
+    if any(name.endswith("/__init__.py") for name in names):
         return False
     sources = [name for name in names if name.endswith(".py")]
     return any(_is_script(wheel, name) for name in sources)
 
 
 def _is_script(wheel: WheelFile, name: str) -> bool:
-    """Whether a Python file has a name that cannot be imported, a `#!` line, or a test for `__main__`."""
-    if not name.rpartition("/")[2].removesuffix(".py").isidentifier() or wheel.scanned[name].head.startswith(b"#!"):
+    """Return whether a Python file has a name that cannot be imported, a `#!` line, or a test for `__main__`."""
+    stem = name.rpartition("/")[2].removesuffix(".py")
+    if not stem.isidentifier() or wheel.scanned[name].head.startswith(b"#!"):
         return True
     is_readable = wheel.archive.files[name].file_size <= _limits.SOURCE_SIZE
     return is_readable and bool(_TEST_FOR_MAIN.search(wheel.archive.read(name)))
 
 
 def _is_declared(wheel: WheelFile, root: str) -> bool:
-    modules = [*wheel.metadata.import_names, *(entry.target[0] for entry in wheel.entry_points if entry.target)]
+    """Return whether an Import-Name or an entry point names a module in a top-level folder."""
+    modules = list(wheel.metadata.import_names)
+    for entry in wheel.entry_points:
+        if entry.target:
+            modules.append(entry.target[0])
     return any(module.partition(".")[0] == root for module in modules)
 
 
@@ -120,41 +141,48 @@ def _is_loadable_library(path: str) -> bool:
 
 
 def _is_unrelated(wheel: WheelFile, root: str) -> bool:
-    """Return whether nothing in a folder's name explains it. The names demo.libs, demo_data and other-stubs do."""
+    """Return whether a folder's name has no link to the project. demo.libs, demo_data and other-stubs have one."""
     if not root.removeprefix(".").replace("-", "_").isidentifier():
         return False  # No import can collide with this name, and a backend such as cmeel may need it.
     if root.endswith((".libs", ".dylibs", "-stubs", *_RESERVED)) or litter_of(f"{root}/") & ~Litter.HIDDEN:
         return False
-    own_names = {wheel.name.partition("-")[0], *(top_level.with_code(wheel.layout) - {root})}
+    other_packages = top_level.with_code(wheel.layout) - {root}
+    own_names = other_packages | {wheel.name.partition("-")[0]}
     return not any(name.lower() in root.lower() for name in own_names)
 
 
 def _loose_files(wheel: WheelFile, loose: dict[str, str]) -> Iterator[Stray]:
-    certain, doubtful = [], []
+    """Yield the stray files that are in no folder. `loose` maps each installed path to its path in the archive."""
+    misplaced, possibly_meant = [], []
     # A project of single modules has no other place for the files that they read.
-    has_single_module = any(module_name(path) and not _is_checkout_file(path) for path in loose)
+    modules = [path for path in loose if module_name(path)]
+    has_single_module = not all(map(_is_checkout_file, modules))
     for path, name in loose.items():
         if top_level.is_own(wheel, path):
             continue
         if _is_checkout_file(path):
-            certain.append(name)
+            misplaced.append(name)
         elif module_name(path) in _COMMON_NAMES:
-            doubtful.append(name)
+            possibly_meant.append(name)
         elif _is_loose_data(path):
             is_placeholder = wheel.archive.files[name].file_size == 0
             if has_single_module or is_placeholder:
-                doubtful.append(name)
+                possibly_meant.append(name)
             else:
-                certain.append(name)
-    if certain:
-        yield Stray("installed loose in site-packages", certain)
-    if doubtful:
-        yield Stray("installed loose in site-packages", doubtful, may_be_meant=True)
+                misplaced.append(name)
+    if misplaced:
+        yield Stray("installed loose in site-packages", misplaced)
+    if possibly_meant:
+        yield Stray("installed loose in site-packages", possibly_meant, may_be_meant=True)
 
 
 def _is_checkout_file(name: str) -> bool:
-    is_test = name.endswith(".py") and (kinds_of(name) | generic_kinds(name.removesuffix(".py"))) & Kind.TEST
-    return bool(is_test or re.fullmatch(_CHECKOUT_FILES, name) or is_document(name))
+    """Return whether a file belongs in a checkout and not in site-packages, as setup.py, a test or a README does."""
+    if name.endswith(".py"):
+        kinds = kinds_of(name) | generic_kinds(name.removesuffix(".py"))
+        if kinds & Kind.TEST:
+            return True
+    return bool(re.fullmatch(_CHECKOUT_FILES, name)) or is_document(name)
 
 
 def _is_loose_data(name: str) -> bool:

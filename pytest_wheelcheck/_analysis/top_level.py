@@ -31,15 +31,20 @@ def against_txt(wheel: WheelFile) -> tuple[frozenset[str], frozenset[str]]:
         return frozenset(), frozenset()
     layout = wheel.layout
     # setuptools writes 'a/b' if the package was declared that way. It still imports as a.b.
-    declared = frozenset(re.split(r"[/\\.]", name)[0] for name in wheel.top_level_txt) - {""}
+    declared = frozenset(re.split(r"[/\\.]", name)[0] for name in wheel.top_level_txt)
+    declared -= {""}
     present = {path.partition("/")[0].partition(".")[0] for path in layout.site}
     return with_code(layout) - declared, declared - present
 
 
 def stray_folders(wheel: WheelFile) -> list[str]:
     """Return the top-level folders that belong to a checkout or a build rather than to a package."""
-    roots = sorted(folder for folder in wheel.layout.folders if "/" not in folder)
-    return [root for root in roots if _is_stray(wheel, root) and not is_own(wheel, root)]
+    strays = []
+    for folder in wheel.layout.folders:
+        is_top_level = "/" not in folder
+        if is_top_level and _is_stray(wheel, folder) and not is_own(wheel, folder):
+            strays.append(folder)
+    return sorted(strays)
 
 
 def _is_stray(wheel: WheelFile, root: str) -> bool:
@@ -54,7 +59,7 @@ def _is_stray(wheel: WheelFile, root: str) -> bool:
 
 
 def is_checkout_name(root: str) -> bool:
-    """Whether checkouts commonly have a folder of this name, which a package may have too."""
+    """Return whether a name, such as `tools`, is common for a folder of a checkout but may also be a package's."""
     return bool(generic_kinds(root) & _STRAY_BESIDE_A_PACKAGE)
 
 
@@ -67,7 +72,7 @@ def _is_left_by_cmake(layout: Layout, root: str) -> bool:
 
 
 def is_for_building(path: str) -> bool:
-    """Whether only the build of other native code reads such a file."""
+    """Return whether a file, such as a header or a static library, serves only to build other native code."""
     return path.endswith(_FOR_BUILDING)
 
 
@@ -76,4 +81,5 @@ def is_own(wheel: WheelFile, root: str) -> bool:
     name = canonicalize_name(root.removesuffix(".py"))
     if re.fullmatch(rf"(py|python-)?{re.escape(name)}(-py|-python)?", wheel.name):
         return True
-    return wheel.name.startswith(f"{name}-") and wheel.name.replace("-", "/", 1) in wheel.layout.folders
+    namespace_portion = wheel.name.replace("-", "/", 1)  # For example, testing/postgresql.
+    return wheel.name.startswith(f"{name}-") and namespace_portion in wheel.layout.folders

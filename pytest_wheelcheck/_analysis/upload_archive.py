@@ -42,14 +42,15 @@ def accepts_platform(platform_tag: str) -> bool:
 
 def member_faults(archive: Archive) -> dict[str, set[str]]:
     """Map each fault to the names of the members that have it."""
-    found: dict[str, set[str]] = {}
+    names_by_fault: dict[str, set[str]] = {}
     for info, fault in (*_faults_in_directory(archive), *_faults_in_local_headers(archive)):
-        found.setdefault(fault, set()).add(info.orig_filename)
-    return found
+        names_by_fault.setdefault(fault, set()).add(info.orig_filename)
+    return names_by_fault
 
 
 def _faults_in_directory(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
-    times = Counter(info.orig_filename for info in archive.members)
+    """Yield each member that has a fault in the zip's central directory, with that fault."""
+    copies = Counter(info.orig_filename for info in archive.members)
     for info in archive.members:
         name = info.orig_filename
         if info.comment:
@@ -57,7 +58,7 @@ def _faults_in_directory(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
         if not (name.isascii() or info.flag_bits & UTF8_NAME):
             yield info, "a name that is not marked as UTF-8"
         # Only folders are checked here. For a file, installers refuse these two faults too, so other rules report them.
-        if name.endswith("/") and times[name] > 1:
+        if name.endswith("/") and copies[name] > 1:
             yield info, "a folder that is stored more than once"
         if name.endswith("/") and info.compress_type not in STANDARD_METHODS:
             yield info, "a folder that is compressed with another method than deflate"
@@ -69,7 +70,7 @@ def _faults_in_local_headers(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
     with archive.open() as handle:
         for info, following in zip(members, [*members[1:], None], strict=False):
             header = archive.local_header(handle, info)
-            if not _is_sound_extra(header.extra, info):
+            if not _is_valid_extra(header.extra, info):
                 yield info, "a malformed extra field"
             if header.disagreement and info.orig_filename.endswith("/"):
                 yield info, "a folder whose local header disagrees with the directory"
@@ -82,7 +83,8 @@ def _faults_in_local_headers(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
                 yield info, "bytes that the directory does not list, after a member"
 
 
-def _is_sound_extra(extra: bytes, info: ZipInfo) -> bool:
+def _is_valid_extra(extra: bytes, info: ZipInfo) -> bool:
+    """Return whether the index accepts the extra fields in a member's local header."""
     seen = set()
     while extra:
         if len(extra) < _FIELD_HEADER.size:
@@ -90,18 +92,23 @@ def _is_sound_extra(extra: bytes, info: ZipInfo) -> bool:
         kind, size = _FIELD_HEADER.unpack_from(extra)
         end = _FIELD_HEADER.size + size
         data, extra = extra[_FIELD_HEADER.size : end], extra[end:]
-        if len(data) < size or (kind in seen and kind in (_ZIP64, _UNICODE_PATH)):
+        is_truncated = len(data) < size
+        is_forbidden_repeat = kind in seen and kind in (_ZIP64, _UNICODE_PATH)
+        if is_truncated or is_forbidden_repeat:
             return False
-        if kind == _ZIP64 and not _is_sound_zip64(data, info):
+        if kind == _ZIP64 and not _is_valid_zip64(data, info):
             return False
-        if kind == _UNICODE_PATH and not _is_sound_unicode_path(data):
+        if kind == _UNICODE_PATH and not _is_valid_unicode_path(data):
             return False
         seen.add(kind)
     return True
 
 
-def _is_sound_zip64(data: bytes, info: ZipInfo) -> bool:
-    """Check a ZIP64 field: the uncompressed size, then the compressed size. A stored member may give just one."""
+def _is_valid_zip64(data: bytes, info: ZipInfo) -> bool:
+    """Return whether a ZIP64 field gives the member's compressed size correctly.
+
+    The field has the uncompressed size and then the compressed size. An uncompressed member may give just one size.
+    """
     if len(data) == 8:
         return info.compress_type == ZIP_STORED and int.from_bytes(data, "little") == info.compress_size
     if len(data) in (16, 24, 28):
@@ -109,7 +116,7 @@ def _is_sound_zip64(data: bytes, info: ZipInfo) -> bool:
     return not data
 
 
-def _is_sound_unicode_path(data: bytes) -> bool:
+def _is_valid_unicode_path(data: bytes) -> bool:
     try:
         name = data[5:].decode()  # The name follows a version byte and a CRC.
     except UnicodeDecodeError:

@@ -1,6 +1,6 @@
 """What the public index and twine refuse in core metadata, be it a wheel's METADATA or an sdist's PKG-INFO.
 
-The index's side is in Warehouse's forklift/metadata.py. What installers refuse too is left to `validation`.
+The index's side is in Warehouse's forklift/metadata.py. `validation` reports what installers also refuse.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def direct_references(metadata: Metadata) -> Iterator[Refusal]:
 
 
 def unknown_classifiers(metadata: Metadata) -> Iterator[Refusal]:
-    for classifier in _as_received(metadata).get("classifiers", ()):
+    for classifier in _as_index_receives(metadata).get("classifiers", ()):
         if classifier not in classifiers:
             yield classifier_refusal(classifier)
 
@@ -68,8 +68,9 @@ def classifier_refusal(classifier: str) -> Refusal:
 
 
 def bad_description(metadata: Metadata) -> Iterator[Refusal]:
-    fields = _as_received(metadata)
-    if (length := len(fields.get("summary", ""))) > _LONGEST_SUMMARY:
+    fields = _as_index_receives(metadata)
+    length = len(fields.get("summary", ""))
+    if length > _LONGEST_SUMMARY:
         message = f"the summary has {length} characters, and the index allows {_LONGEST_SUMMARY}"
         yield Refusal(message, "shorten `description`", "Summary")
     if "description" not in fields:
@@ -89,7 +90,7 @@ def bad_description(metadata: Metadata) -> Iterator[Refusal]:
 
 def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
     """Yield the faults that the index accepts and only `twine check --strict` refuses."""
-    fields = _as_received(metadata)
+    fields = _as_index_receives(metadata)
     if "description" not in fields:
         yield Refusal(
             "there is no description, so the project's page is blank", "set `readme` in [project]", "Description"
@@ -104,31 +105,34 @@ def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
 
 
 def broken_addresses(metadata: Metadata) -> list[description.Address]:
-    """Return the images and links that would not work on the project's page. The description must render."""
-    fields = _as_received(metadata)
+    """Return the images and links that would not work on the project's page.
+
+    Call this only for a description that renders, since invalid reStructuredText raises MarkupError.
+    """
+    fields = _as_index_receives(metadata)
     return description_links.broken_addresses(fields.get("description", ""), fields.get("description_content_type"))
 
 
 def license_files(metadata: Metadata) -> list[str]:
     """Return the licence files that the index looks for, below an sdist's root or in a wheel's dist-info/licenses."""
-    declared = _as_received(metadata).get("license_files", ())
+    declared = _as_index_receives(metadata).get("license_files", ())
     return [name for name in declared if not validation.value_fault("license_files", [name])]
 
 
 def bad_fields(metadata: Metadata) -> Iterator[Refusal]:
     if not validation.is_readable(metadata):
         return
-    fields = _as_received(metadata)
+    fields = _as_index_receives(metadata)
     yield from _against_the_specification(metadata)
     yield from _bad_urls(fields)
-    yield from _bad_addresses(fields)
-    yield from _bad_relations(fields)
+    yield from _bad_email_addresses(fields)
+    yield from _bad_provides_and_obsoletes(fields)
     if "license" in fields and "license_expression" in fields:
         fix = 'keep license = "EXPRESSION" in [project], and remove the other, as from setup.py or setup.cfg'
         yield Refusal("the index refuses License beside License-Expression", fix, "License")
 
 
-def _as_read(metadata: Metadata) -> tuple[dict[str, Any], dict[str, list[str]]]:
+def _as_twine_reads(metadata: Metadata) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """Return the fields that twine can parse, under packaging's names, and the rest, under their header names."""
     raw, unparsed = packaging.metadata.parse_email(metadata.data)
     fields = dict(raw)
@@ -138,9 +142,10 @@ def _as_read(metadata: Metadata) -> tuple[dict[str, Any], dict[str, list[str]]]:
     return fields, unparsed
 
 
-def _as_received(metadata: Metadata) -> dict[str, Any]:
+def _as_index_receives(metadata: Metadata) -> dict[str, Any]:
     """Return the fields as the index sees them. It discards empty values, and the UNKNOWN that distutils writes."""
-    return {name: value for name, value in _as_read(metadata)[0].items() if not _is_unset(value)}
+    fields, _ = _as_twine_reads(metadata)
+    return {name: value for name, value in fields.items() if not _is_unset(value)}
 
 
 def _is_unset(value: object) -> bool:
@@ -150,13 +155,14 @@ def _is_unset(value: object) -> bool:
 
 
 def _against_the_specification(metadata: Metadata) -> Iterator[Refusal]:
-    fields, unparsed = _as_read(metadata)
-    known = validation.invalid_fields(metadata)
-    for name in sorted(unparsed.keys() - known):
-        yield _unparsed(name, unparsed[name])
+    """Yield the fields that fail packaging's validation, which twine and the index both apply."""
+    fields, unparsed = _as_twine_reads(metadata)
+    already_reported = validation.invalid_fields(metadata)
+    for name in sorted(unparsed.keys() - already_reported):
+        yield _refusal_of_unparsed(name, unparsed[name])
     version = fields.get("metadata_version")
     if version not in _METADATA_VERSIONS:
-        if version and "metadata-version" not in known:
+        if version and "metadata-version" not in already_reported:
             accepted = ", ".join(_METADATA_VERSIONS)
             fix = "build with a backend that writes one of those"
             yield Refusal(
@@ -170,16 +176,21 @@ def _against_the_specification(metadata: Metadata) -> Iterator[Refusal]:
         return  # A marker is nested too deeply. `validation` reports that.
     except packaging.metadata.ExceptionGroup as group:
         for error in sorted(group.exceptions, key=str):
-            if isinstance(error, packaging.metadata.InvalidMetadata) and error.field not in {*known, *unparsed}:
+            if not isinstance(error, packaging.metadata.InvalidMetadata):
+                continue
+            if error.field not in already_reported and error.field not in unparsed:
                 yield Refusal(
                     f"an upload is refused: {error}", f"correct or remove the field, or {_CURRENT_BACKEND}", error.field
                 )
 
 
-def _unparsed(name: str, values: list[str]) -> Refusal:
+def _refusal_of_unparsed(name: str, values: list[str]) -> Refusal:
+    """Return the refusal for a field that packaging could not parse, because it is unknown or repeated."""
     if name == "project-url":
         return Refusal("twine refuses two Project-URL fields with one label", "give each URL a label of its own", name)
-    if name in packaging.metadata.parse_email(f"{name}: x\n")[1]:
+    # packaging parses any known field that is given once, so a field that it still leaves unparsed is unknown.
+    _, still_unparsed = packaging.metadata.parse_email(f"{name}: x\n")
+    if name in still_unparsed:
         return Refusal(f"twine refuses the unknown field {name!r}", f"remove it, or {_CURRENT_BACKEND}", name)
     return Refusal(
         f"twine refuses the field {name!r} given {len(values)} times", f"give it once, or {_CURRENT_BACKEND}", name
@@ -204,7 +215,7 @@ def _bad_urls(fields: dict[str, Any]) -> Iterator[Refusal]:
 
 
 def _is_web_address(url: str) -> bool:
-    # Its patterns are slow to compile, and few runs need them.
+    # Importing rfc3986 compiles many patterns, which is slow, and few runs need it.
     from rfc3986 import exceptions, uri_reference, validators  # type: ignore[import-untyped]
 
     validator = validators.Validator().allow_schemes("http", "https").require_presence_of("scheme")
@@ -215,17 +226,19 @@ def _is_web_address(url: str) -> bool:
     return True
 
 
-def _bad_addresses(fields: dict[str, Any]) -> Iterator[Refusal]:
+def _bad_email_addresses(fields: dict[str, Any]) -> Iterator[Refusal]:
     for field, name in (("Author-email", "author_email"), ("Maintainer-email", "maintainer_email")):
         addresses = [address for _, address in getaddresses([fields.get(name, "")])]
         # The index validates the field only if it holds a single address.
-        if len(addresses) == 1 and addresses[0] and (fault := _address_fault(addresses[0])):
+        if len(addresses) != 1 or not addresses[0]:
+            continue
+        if fault := _email_address_fault(addresses[0]):
             message = f"the index refuses {addresses[0]!r} as {field}: {fault}"
             yield Refusal(message, "correct or remove `email` in `authors` or `maintainers`", field)
 
 
-def _address_fault(address: str) -> str | None:
-    # Its patterns are slow to compile, and few runs need them.
+def _email_address_fault(address: str) -> str | None:
+    # Importing email_validator compiles many patterns, which is slow, and few runs need it.
     from email_validator import EmailNotValidError, validate_email
 
     try:
@@ -235,7 +248,7 @@ def _address_fault(address: str) -> str | None:
     return None
 
 
-def _bad_relations(fields: dict[str, Any]) -> Iterator[Refusal]:
+def _bad_provides_and_obsoletes(fields: dict[str, Any]) -> Iterator[Refusal]:
     for field, name in (("Provides-Dist", "provides_dist"), ("Obsoletes-Dist", "obsoletes_dist")):
         for value in fields.get(name, ()):
             if not _is_plain_requirement(value):

@@ -15,7 +15,7 @@ from .._wheel.metadata import Metadata
 
 # These map each field to its name in packaging.metadata. A field that is newer than the declared Metadata-Version is
 # not reported, since backends have written such files for years and installers read them.
-_ONCE = {
+_SINGLE_USE_FIELDS = {
     "Name": "name",
     "Version": "version",
     "Summary": "summary",
@@ -23,7 +23,7 @@ _ONCE = {
     "Description-Content-Type": "description_content_type",
     "License-Expression": "license_expression",
 }
-_REPEATED = {
+_MULTIPLE_USE_FIELDS = {
     "Requires-Dist": "requires_dist",
     "Provides-Extra": "provides_extra",
     "Dynamic": "dynamic",
@@ -50,13 +50,13 @@ def faults(metadata: Metadata) -> Iterator[tuple[str, str]]:
     if metadata.is_utf16:
         return
     if lost := _fields_after_the_headers(metadata):
-        stray = metadata.rest.strip().splitlines()[0]
-        yield "headers", f"the headers end early, before {stray[:60]!r}, so installers do not see {listing(lost)}"
+        next_line = metadata.rest.strip().splitlines()[0]
+        yield "headers", f"the headers end early, before {next_line[:60]!r}, so installers do not see {listing(lost)}"
     yield from _bad_values(metadata)
 
 
 def is_readable(metadata: Metadata) -> bool:
-    """Whether the file is plain UTF-8, so that every tool finds the same fields in it."""
+    """Return whether the file is plain UTF-8, so that every tool finds the same fields in it."""
     return bool(metadata.data.strip()) and not metadata.encoding_fault()
 
 
@@ -73,15 +73,20 @@ def _bad_values(metadata: Metadata) -> Iterator[tuple[str, str]]:
     version = metadata.get("Metadata-Version")
     if version and not re.fullmatch(r"1\.[012]|2\.\d+", version):
         yield "Metadata-Version", f"Metadata-Version {version} is not one that installers support"
-    for field, attribute in _ONCE.items():
+    for field, attribute in _SINGLE_USE_FIELDS.items():
         values = metadata.get_all(field)
         if len(set(values)) > 1:
             yield field, f"{field} may occur once, and has the values {listing(map(repr, values))}"
-        elif values and values[0] not in ("", "UNKNOWN") and (reason := value_fault(attribute, values[0])):
+            continue
+        if not values or values[0] in ("", "UNKNOWN"):
+            continue
+        if reason := value_fault(attribute, values[0]):
             yield field, f"{field} {values[0][:200]!r} is invalid: {reason}"
     # packaging stops at a field's first bad value, so it is given one at a time.
-    for field, attribute in _REPEATED.items():
-        for folded in filter(None, metadata.get_all(field)):
+    for field, attribute in _MULTIPLE_USE_FIELDS.items():
+        for folded in metadata.get_all(field):
+            if not folded:
+                continue
             value = " ".join(folded.split())
             if reason := value_fault(attribute, [value]):
                 yield field, f"{field} {value[:200]!r} is invalid: {reason}"

@@ -18,8 +18,10 @@ from .table import PublishedProject, published_project
 class Resolution(NamedTuple):
     """The projects that some requirements install.
 
-    brought_by: for each project, the requirement that it comes with. A required project comes with itself.
-    unknown: the projects among them whose own requirements the table does not have, so that they may bring more.
+    Attributes:
+        brought_by: Maps each installed project to the direct requirement that installs it. A directly required
+            project maps to itself.
+        unknown: The installed projects whose own requirements are not in the table. They may install more projects.
     """
 
     brought_by: dict[str, str]
@@ -27,10 +29,10 @@ class Resolution(NamedTuple):
 
 
 def resolve(requirements: Iterable[Requirement], environment: Environment) -> Resolution:
-    """Follow requirements through the table. Their own markers are for the caller to evaluate."""
+    """Follow requirements through the table. The caller has to drop the requirements whose markers do not hold."""
     brought_by: dict[str, str] = {}
-    unknown: dict[str, None] = {}
-    queue: list[tuple[str, str]] = []
+    unknown: dict[str, None] = {}  # This dictionary serves as an ordered set.
+    queue: list[tuple[str, str]] = []  # Each entry is a project and one of its extras, or "" for no extra.
     for requirement in requirements:
         name: str = canonicalize_name(requirement.name)
         brought_by[name] = name
@@ -38,7 +40,8 @@ def resolve(requirements: Iterable[Requirement], environment: Environment) -> Re
             unknown[name] = None
         else:
             extras = sorted(map(canonicalize_name, requirement.extras))
-            queue += [(name, extra) for extra in ("", *extras)]
+            for extra in ("", *extras):
+                queue.append((name, extra))
     seen = set(queue)
     for name, extra in queue:
         project = published_project(name)
@@ -56,6 +59,7 @@ def resolve(requirements: Iterable[Requirement], environment: Environment) -> Re
 
 
 def _has_requirements_of(project: PublishedProject, extra: str) -> bool:
+    """Return whether the table lists the requirements of a project, and those of the extra if one is given."""
     if project.version is None:
         return False
     return not extra or any(f'extra == "{extra}"' in marker for marker in project.requires)
@@ -66,17 +70,19 @@ def _required(project: PublishedProject, extra: str, environment: Environment) -
     required = []
     for marker, requirements in project.requires.items():
         is_of_this_extra = f'extra == "{extra}"' in marker if extra else "extra ==" not in marker
-        if is_of_this_extra and (not marker or _holds(marker, environment, extra)):
+        if not is_of_this_extra:
+            continue
+        if not marker or _holds(marker, environment, extra):
             required += requirements
     return required
 
 
 @lru_cache(maxsize=8192)
 def _holds(marker: str, environment: Environment, extra: str) -> bool:
-    return may_hold(_parsed(marker), [environment], extra)
+    return may_hold(_parse_marker(marker), [environment], extra)
 
 
-_parsed = lru_cache(maxsize=1024)(Marker)
+_parse_marker = lru_cache(maxsize=1024)(Marker)
 
 
 def _asks_for_an_older_series(requirement: Requirement) -> bool:

@@ -15,10 +15,11 @@ from typing import NamedTuple
 class PublishedProject(NamedTuple):
     """One release of a project.
 
-    version: None if only the import names are known, and not the requirements.
-    imports: its outermost packages and modules. Inside a namespace package they are dotted, as `zope.interface` is.
-    requires: for each marker, the requirements that it governs, without versions: {"": ["click", "uvicorn[standard]"]}.
-        The extras for a project's own developers are left out.
+    Attributes:
+        version: The version, or None if the table has only the import names and not the requirements.
+        imports: The outermost packages and modules. Inside a namespace package they are dotted, as `zope.interface` is.
+        requires: Maps each marker to its requirements, without versions: {"": ["click", "uvicorn[standard]"]}.
+            The extras for a project's own developers are left out.
     """
 
     version: str | None
@@ -71,6 +72,7 @@ def _rows() -> dict[str, tuple[str | None, list[str], dict[str, list[str]]]]:
 
 @cache
 def _providers() -> dict[str, list[str]]:
+    """Map each import name to the projects that provide it."""
     providers: dict[str, list[str]] = {}
     for project, (_, imports, _) in _rows().items():
         for name in imports:
@@ -80,15 +82,19 @@ def _providers() -> dict[str, list[str]]:
 
 @cache
 def _namespaces() -> frozenset[str]:
+    """Return the packages that are above a dotted import name, and that no project provides itself."""
     namespaces = set()
     for name in _providers():
-        while name := name.rpartition(".")[0]:
-            namespaces.add(name)
+        parent = name.rpartition(".")[0]
+        while parent:
+            namespaces.add(parent)
+            parent = parent.rpartition(".")[0]
     return frozenset(namespaces - _providers().keys())
 
 
 @cache
 def _dependents() -> Counter[str]:
+    """Count how often the projects in the table require each project."""
     counts: Counter[str] = Counter()
     for _, _, requires in _rows().values():
         for requirements in requires.values():

@@ -33,7 +33,7 @@ class DifferentModule(NamedTuple):
         return parse(self.in_sdist).unread is not None and parse(self.in_wheel).unread is None
 
     def is_shipped_unchanged_from(self, source: SourceTree) -> bool:
-        """Whether the wheel has the checkout's copy, which shows that the build does not rewrite this module."""
+        """Return whether the wheel has the checkout's copy, which shows that the build does not rewrite this module."""
         with suppress(OSError):
             return self.path in source.files and _with_lf(source.read(self.path)) == _with_lf(self.in_wheel)
         return False
@@ -51,7 +51,8 @@ def different_modules(sdist: SdistFile, wheels: Iterable[WheelFile]) -> Iterator
             if sdist.resolve(path):
                 copies.setdefault(path, []).append((wheel, site[installed]))
     for path, in_sdist in sdist.read_each(copies):
-        if (in_wheel := _first_different(in_sdist, copies[path])) is not None:
+        in_wheel = _first_different(in_sdist, copies[path])
+        if in_wheel is not None:
             is_written = tree.backend.is_told_to_write(PackageFile(path, path))
             yield DifferentModule(path, in_sdist, in_wheel, is_written or tree.backend.may_rewrite_modules)
 
@@ -75,7 +76,10 @@ def _with_lf(code: bytes) -> bytes:
 
 
 def dangling_links(sdist: SdistFile) -> list[str]:
-    """Return the links that lead to no file or folder. A link that leads out of the sdist is unsafe instead."""
+    """Return the symbolic links that lead to no file or folder.
+
+    A link that leads out of the sdist is left out, since another rule reports it as unsafe.
+    """
     stored = {posixpath.normpath(member.stored): member for member in sdist.members}
     links = {}
     for path, member in stored.items():
@@ -94,9 +98,9 @@ def dangling_links(sdist: SdistFile) -> list[str]:
 def _follow_links(path: str, links: dict[str, str]) -> str | None:
     """Return the path with each link in it replaced by its target, or None if the links form a loop."""
     for _ in range(_MOST_LINKS_IN_A_PATH):
-        on_the_way = [each for each in (path, *parents(path)) if each in links]
-        if not on_the_way:
+        links_in_path = [prefix for prefix in (path, *parents(path)) if prefix in links]
+        if not links_in_path:
             return path
-        outermost = min(on_the_way, key=len)
+        outermost = min(links_in_path, key=len)
         path = links[outermost] + path.removeprefix(outermost)
     return None

@@ -46,8 +46,10 @@ def refused_entries(sdist: SdistFile) -> dict[str, list[str]]:
     [root] = sdist.roots
     tops = {posixpath.normpath(entry.stored).partition("/")[0] for entry in sdist.entries}
     pkg_info = sdist.files["PKG-INFO"].stored
+    misplaced_pkg_info = [] if pkg_info == f"{root}/PKG-INFO" else [pkg_info]
+    sparse = [member.stored for member in sdist.members if member.is_sparse]
     return {
         f"an entry beside the folder {root}": sorted(tops - {root, "", ".."}),
-        f"a PKG-INFO that is not stored as {root}/PKG-INFO": [pkg_info] if pkg_info != f"{root}/PKG-INFO" else [],
-        "a sparse member": [member.stored for member in sdist.members if member.is_sparse],
+        f"a PKG-INFO that is not stored as {root}/PKG-INFO": misplaced_pkg_info,
+        "a sparse member": sparse,
     }

@@ -22,16 +22,18 @@ def missing_inputs(sdist: SdistFile) -> list[BuildInput]:
     backend = tree_of_sdist(sdist).backend
     contents = _Contents(sdist)
     inputs = list(_standard_inputs(backend, contents))
-    for each in possible_backends(backend):
-        inputs += each.build_inputs()
+    for candidate_backend in possible_backends(backend):
+        inputs += candidate_backend.build_inputs()
     for listed in list(inputs):
         inputs += _included_requirements(sdist, listed)
 
     missing: dict[str, BuildInput] = {}
-    for named in sorted(inputs, key=lambda named: named.is_optional):
-        if not any(map(contents.has, (named.path, *named.substitutes))):
-            path = _normalized(named.path)
-            missing.setdefault(path, named._replace(path=path))
+    required_first = sorted(inputs, key=lambda build_input: build_input.is_optional)
+    for build_input in required_first:
+        acceptable_paths = (build_input.path, *build_input.substitutes)
+        if not any(map(contents.has, acceptable_paths)):
+            path = _normalized(build_input.path)
+            missing.setdefault(path, build_input._replace(path=path))
     return list(missing.values())
 
 
@@ -70,6 +72,7 @@ class _Contents:
 
 
 def _standard_inputs(backend: Backend, contents: _Contents) -> Iterator[BuildInput]:
+    """Yield the files that the standard keys of pyproject.toml name, such as the README and the licences."""
     configuration = backend.configuration
     for key in _PATH_KEYS:
         for path in configuration.all_strings(key):
@@ -98,6 +101,7 @@ def _normalized(path: str) -> str:
 
 
 def _text(sdist: SdistFile, path: str) -> str:
+    """Return the text of a file in the sdist, or "" if there is no such file."""
     if not sdist.resolve(path):
         return ""
     return sdist.read(path, _limits.METADATA_SIZE).decode("utf-8-sig", "replace")

@@ -14,7 +14,7 @@ from ..._wheel.metadata import Metadata, extras_of
 
 
 class Difference(NamedTuple):
-    """How one field differs. `names` are the requirements or extras concerned, or "python"."""
+    """How one field differs. `words` is the message, and `names` are the requirements or extras in it, or "python"."""
 
     words: str
     names: tuple[str, ...]
@@ -28,7 +28,7 @@ def differences(sdist: Metadata, wheel: Metadata) -> Iterator[Difference]:
     """
     dynamic = {name.lower() for name in sdist.get_all("Dynamic")}
     version = sdist.get("Metadata-Version") or "1.0"
-    is_complete = not re.fullmatch(r"1\.\d|2\.[01]", version)
+    absent_means_empty = not re.fullmatch(r"1\.\d|2\.[01]", version)
     keeps_dynamic_lists = not re.fullmatch(r"1\.\d|2\.[0-5]", version)
     for field, read in (("Requires-Python", _pythons), ("Requires-Dist", _requirements), ("Provides-Extra", _extras)):
         in_sdist, in_wheel = read(sdist), read(wheel)
@@ -36,7 +36,7 @@ def differences(sdist: Metadata, wheel: Metadata) -> Iterator[Difference]:
             if not keeps_dynamic_lists or field == "Requires-Python":
                 continue
             in_wheel &= in_sdist
-        if (in_sdist or is_complete) and in_sdist != in_wheel:
+        if (in_sdist or absent_means_empty) and in_sdist != in_wheel:
             yield _difference(field, in_sdist, in_wheel)
 
 
@@ -46,8 +46,10 @@ def _difference(field: str, in_sdist: set[str], in_wheel: set[str]) -> Differenc
         clauses.append(f"only the sdist has {listing(sorted(only_in_sdist))}")
     if only_in_wheel := in_wheel - in_sdist:
         clauses.append(f"only the wheel has {listing(sorted(only_in_wheel))}")
-    # A value of Requires-Python, such as ">=3.10", starts with no name.
-    names = {re.split(r"[^\w.-]", value)[0] or "python" for value in in_sdist ^ in_wheel}
+    names = set()
+    for value in in_sdist ^ in_wheel:
+        name = re.split(r"[^\w.-]", value)[0]
+        names.add(name or "python")  # A value of Requires-Python, such as ">=3.10", starts with no name.
     return Difference(redact(f"in {field}, {' and '.join(clauses)}"), tuple(sorted(names)))
 
 
