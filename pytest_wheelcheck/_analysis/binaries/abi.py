@@ -1,4 +1,4 @@
-"""Whether an interpreter that a tag admits would import an extension module."""
+"""Checks whether the interpreters that a tag admits would import the wheel's extension modules."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..._wheel.wheelfile import WheelFile
 from .roles import variant_key
 from .targets import NativeTarget, processor, targets_of
 
-# How the platform triplet in a suffix starts, for CPython, PyPy and GraalPy.
+# For each processor, these are the words with which CPython, PyPy and GraalPy start a suffix's platform triplet.
 _TRIPLET_PROCESSORS = {
     "x86_64": ("x86_64", "amd64"),
     "x86": ("i386", "i686", "x86"),
@@ -25,7 +25,7 @@ _TRIPLET_PROCESSORS = {
     "ppc64": ("powerpc64", "ppc_64"),
     "ppc": ("powerpc",),
 }
-# CPython's own spelling of the processor, where it is not the tag's.
+# These are the processors that CPython spells differently from `processor()`.
 _CPYTHON_PROCESSORS = {
     "x86": "i386",
     "arm64": "aarch64",
@@ -43,8 +43,10 @@ _SUFFIX = (
 class _Abi(NamedTuple):
     """The interpreters that a build or a tag is for.
 
-    `kind` is 'cpython', which has a `version`; 'abi3'; 'any'; or the name of another interpreter's ABI.
-    `flags` are as in 'cp313t', or '*' where any will do.
+    Attributes:
+        kind: 'cpython' for one version of CPython, 'abi3', 'any', or the name of another interpreter's ABI.
+        version: The version of Python, if `kind` is 'cpython'.
+        flags: The ABI flags, such as the 't' of 'cp313t', or '*' if any flags are accepted.
     """
 
     kind: str
@@ -67,7 +69,7 @@ class _Abi(NamedTuple):
 
 
 class AbiMismatch(NamedTuple):
-    """A module that cannot be imported under a tag. `reasons` maps the path of each of its builds to why not."""
+    """A module that cannot be imported under a tag. `reasons` maps the path of each of its builds to the reason."""
 
     tag: Tag
     reasons: dict[str, str]
@@ -92,7 +94,8 @@ def tags_with_targets(wheel: WheelFile) -> list[tuple[Tag, NativeTarget]]:
     """Pair each of the wheel's tags with each target of its platform."""
     pairs = []
     for tag in sorted(wheel.tags, key=str):
-        pairs += [(tag, target) for target in targets_of([tag])]
+        for target in targets_of([tag]):
+            pairs.append((tag, target))
     return pairs
 
 
@@ -101,25 +104,41 @@ def reasons_not_importable(
 ) -> dict[str, str]:
     """Map the path of each build of a module to why it cannot be imported. Return {} if any build can be."""
     wanted = _python_of_tag(tag)
-    built = {binary.path: _python_of(binary) for binary in variants}
-    versions = {python.version for python in built.values() if python and python.version}
+    versions = set()
+    for binary in variants:
+        built = _python_of(binary)
+        if built and built.version:
+            versions.add(built.version)
     # A wheel tagged py3 or abi3 may hold version-specific builds if it has one for each of several versions, or if it
     # can be installed on only that version.
     any_python_will_do = wanted.spans_versions and (len(versions) > 1 or _is_pinned(wheel, versions))
     reasons = {}
     for binary in variants:
-        reason = _wrong_name(binary.path, wanted, target) or _too_new(binary.path, tag)
+        reason = _wrong_name(binary.path, wanted, target) or _suffix_too_new(binary.path, tag)
         if not any_python_will_do:
-            python, linked = built[binary.path], _linked_python(binary)
-            if python and not _accepts(wanted, python):
-                is_too_specific = wanted.spans_versions and python.version
-                reason = f"built for {python} alone" if is_too_specific else f"built for {python}"
-            elif not reason and linked and not _accepts(wanted, linked):
-                reason = f"linked to {linked}"
+            reason = _built_for_another(binary, wanted) or reason or _linked_to_another(binary, wanted)
         if not reason:
             return {}
         reasons[binary.path] = reason
     return reasons
+
+
+def _built_for_another(binary: NativeFile, wanted: _Abi) -> str | None:
+    """Return a reason if a binary was built for a Python that the tag does not admit."""
+    built = _python_of(binary)
+    if not built or _accepts(wanted, built):
+        return None
+    if wanted.spans_versions and built.version:
+        return f"built for {built} alone"
+    return f"built for {built}"
+
+
+def _linked_to_another(binary: NativeFile, wanted: _Abi) -> str | None:
+    """Return a reason if a binary links the library of a Python that the tag does not admit."""
+    linked = _linked_python(binary)
+    if not linked or _accepts(wanted, linked):
+        return None
+    return f"linked to {linked}"
 
 
 def _python_of_tag(tag: Tag) -> _Abi:
@@ -136,7 +155,7 @@ def _python_of_tag(tag: Tag) -> _Abi:
 
 
 def _version(digits: str) -> Python:
-    """'312' is (3, 12)."""
+    """Return (3, 12) for '312'."""
     return int(digits[0]), int(digits[1:])
 
 
@@ -156,6 +175,7 @@ def _python_of(binary: NativeFile) -> _Abi | None:
 
 
 def _linked_python(binary: NativeFile) -> _Abi | None:
+    """Return the Python whose library a binary links, such as libpython3.12.so or python3.dll, if it links one."""
     for library in binary.needed:
         if match := re.match(r"(?:lib)?python([23])\.?(\d{1,2})(t?)\w?\.(?:dll|so)", library.lower()):
             return _Abi("cpython", _version(match[1] + match[2]), match[3])
@@ -165,28 +185,32 @@ def _linked_python(binary: NativeFile) -> _Abi | None:
 
 
 def _accepts(wanted: _Abi, built: _Abi) -> bool:
+    """Return whether the interpreters that a tag is for (`wanted`) can import a module built for `built`."""
     if built.kind == "abi3":
         # These releases of PyPy and GraalPy are known to lack the stable ABI, as Python 2 does.
         if re.match(r"pypy\d*-(?:pp)?[4-7]|graalpy2[0-5]", wanted.kind) or wanted.version[:1] == (2,):
             return False
-        # The stable ABI of PEP 384 is not that of free threading, which PEP 803 adds in 3.15.
+        # Free-threaded builds cannot use the stable ABI of PEP 384. PEP 803 gives them their own, abi3t, in 3.15.
         if "t" in built.flags:
             return not wanted.version or wanted.version >= (3, 15)
         return "t" not in wanted.flags
     if wanted.kind == built.kind == "cpython":
-        if wanted.version != built.version or ("d" in built.flags and "d" not in wanted.flags):
+        lacks_debug_support = "d" in built.flags and "d" not in wanted.flags
+        if wanted.version != built.version or lacks_debug_support:
             return False
         return wanted.flags == "*" or ("t" in wanted.flags) == ("t" in built.flags)
     return wanted.kind == built.kind or (wanted.kind == "any" and built.kind != "cpython")
 
 
 def _wrong_name(path: str, wanted: _Abi, target: NativeTarget) -> str | None:
-    """Say why Python would not try a file of this name, as when a cross build took the build machine's suffix."""
+    """Return why Python would not try a file of this name, as when a cross build took the build machine's suffix."""
     name = split_extension(path)
     if name is None:
         return None
     windows = target.system == "win"
-    if (name.suffix == "pyd") != windows or (windows and name.abi.startswith(("abi3", "cpython-"))):
+    has_other_systems_suffix = (name.suffix == "pyd") != windows
+    has_unix_abi_on_windows = windows and name.abi.startswith(("abi3", "cpython-"))
+    if has_other_systems_suffix or has_unix_abi_on_windows:
         return f"named with a suffix that Python does not try on {target.platform}"
     if not name.abi and wanted.kind.startswith("pypy"):
         return "named with a bare suffix, which PyPy does not try"
@@ -204,8 +228,11 @@ def _wrong_name(path: str, wanted: _Abi, target: NativeTarget) -> str | None:
     return None
 
 
-def _too_new(path: str, tag: Tag) -> str | None:
-    """CPython 3.15 brought `.abi3t` (PEP 803), and a platform in the stable ABI's suffix."""
+def _suffix_too_new(path: str, tag: Tag) -> str | None:
+    """Return a reason if a file's suffix needs CPython 3.15, and the tag admits an older one.
+
+    That version added the suffix `.abi3t` (PEP 803), and a platform in the stable ABI's suffix.
+    """
     name = split_extension(path)
     oldest = python_tag(tag)
     is_new = name and name.abi.startswith(("abi3-", "abi3t"))
@@ -215,21 +242,22 @@ def _too_new(path: str, tag: Tag) -> str | None:
 
 
 def _is_spelt_as_in_cpython(triplet: str, target: NativeTarget) -> bool:
-    """CPython says x86_64-linux-gnu, for example, where a compiler may say x86_64-pc-linux-gnu."""
+    """Return whether a triplet has CPython's spelling: x86_64-linux-gnu, and not a compiler's x86_64-pc-linux-gnu."""
     if target.system == "macosx":
         return triplet == "darwin"
     if "linux" not in target.system or not target.architecture:
         return True
-    own = processor(target.architecture)
-    return triplet.startswith(f"{_CPYTHON_PROCESSORS.get(own, own)}-linux-")
+    cpu = processor(target.architecture)
+    return triplet.startswith(f"{_CPYTHON_PROCESSORS.get(cpu, cpu)}-linux-")
 
 
 def _fits_triplet(triplet: str, wanted: _Abi, target: NativeTarget) -> bool:
+    """Return whether the triplet in a suffix names the target's system, C library and processor."""
     if target.system == "win" and triplet.startswith("win"):
         return triplet == target.platform
     if target.format == "wasm":
         return triplet.startswith("wasm32")
-    system = _TRIPLET_SYSTEMS.get(target.system, "linux" if "linux" in target.system else target.system)
+    system = "linux" if "linux" in target.system else _TRIPLET_SYSTEMS.get(target.system, target.system)
     if system not in triplet:
         return False
     if target.format == "mach-o" or not target.architecture:
@@ -239,15 +267,19 @@ def _fits_triplet(triplet: str, wanted: _Abi, target: NativeTarget) -> bool:
     # CPython on musl called itself 'linux-gnu' until 3.11.
     if target.system == "musllinux" and "gnu" in triplet and wanted.version >= (3, 11):
         return False
-    own = processor(target.architecture)
-    return triplet.partition("-")[0] in _TRIPLET_PROCESSORS.get(own, (own,))
+    cpu = processor(target.architecture)
+    return triplet.partition("-")[0] in _TRIPLET_PROCESSORS.get(cpu, (cpu,))
 
 
 def _is_pinned(wheel: WheelFile, versions: set[tuple[int, ...]]) -> bool:
-    """Whether Requires-Python, or else the Python tags, admit no version but these."""
+    """Return whether Requires-Python, or else the Python tags, admit no version but these."""
     if not versions:
         return False
-    if {python_tag(tag).version for tag in wheel.tags if tag.abi == "none"} == versions:
+    tagged = {python_tag(tag).version for tag in wheel.tags if tag.abi == "none"}
+    if tagged == versions:
         return True
-    allowed = [each for each in VERSIONS if each >= (3, 0) and allows(wheel.metadata.requires_python, each)]
+    allowed = []
+    for version in VERSIONS:
+        if version >= (3, 0) and allows(wheel.metadata.requires_python, version):
+            allowed.append(version)
     return bool(allowed) and versions.issuperset(allowed)

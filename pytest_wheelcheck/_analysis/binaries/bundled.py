@@ -39,8 +39,13 @@ _COLLECTED_NOTICES = r"(?i)(?:third|3rd)[-_ ]?party|bundled"
 
 def bundled_paths(wheel: WheelFile) -> list[str]:
     """Return the libraries that lie in a repair tool's folder, or have its hash in their name."""
-    libraries = [binary.path for binary in wheel.binaries if not binary.is_extension]
-    return sorted(path for path in libraries if is_grafted(path) or has_repair_hash(base_name(path)))
+    paths = []
+    for binary in wheel.binaries:
+        if binary.is_extension:
+            continue
+        if is_grafted(binary.path) or has_repair_hash(base_name(binary.path)):
+            paths.append(binary.path)
+    return sorted(paths)
 
 
 def library_name(path: str) -> str:
@@ -57,12 +62,13 @@ def library_version(path: str) -> str:
 
 def without_licence(wheel: WheelFile) -> list[str]:
     """Return the bundled libraries that no licence file names, in its path or in its text."""
-    paths = [path for path in bundled_paths(wheel) if not re.match(_NEEDS_NO_NOTICE, library_name(path).lower())]
+    paths = [path for path in bundled_paths(wheel) if _needs_a_notice(path)]
     if not paths:
         return []
-    licences = {*wheel.licences.values(), *filter(is_licence_name, wheel.archive.files)}
+    licences = {path for path in wheel.archive.files if is_licence_name(path)}
+    licences.update(wheel.licences.values())
     licences -= {binary.path for binary in wheel.binaries}
-    if any(is_grafted(path) or re.search(_COLLECTED_NOTICES, path) for path in licences):
+    if any(map(_covers_all_libraries, licences)):
         return []
     paths = _not_named_in(wheel.metadata.get("License") or "", paths)
     for licence in sorted(licences):
@@ -73,17 +79,36 @@ def without_licence(wheel: WheelFile) -> list[str]:
     return paths
 
 
+def _needs_a_notice(library_path: str) -> bool:
+    return not re.match(_NEEDS_NO_NOTICE, library_name(library_path).lower())
+
+
+def _covers_all_libraries(licence_path: str) -> bool:
+    """Return whether a licence file is in the bundled libraries' folder, or has a name like THIRD-PARTY-NOTICES."""
+    return is_grafted(licence_path) or bool(re.search(_COLLECTED_NOTICES, licence_path))
+
+
 def _not_named_in(text: str, paths: list[str]) -> list[str]:
+    """Return the paths of the libraries that a text does not mention."""
     text = text.lower()
-    return [path for path in paths if not re.search(_mention(library_name(path).lower()), text)]
+    unnamed = []
+    for path in paths:
+        pattern = _pattern_for_mentions(library_name(path).lower())
+        if not re.search(pattern, text):
+            unnamed.append(path)
+    return unnamed
 
 
-def _mention(name: str) -> str:
+def _pattern_for_mentions(name: str) -> str:
     """Return a pattern for a library's name as a licence may have it: 'png16' is also 'png' and 'libpng'."""
     project = re.split(r"[-_]", name)[0].rstrip("0123456789") or name
     words = [f"lib{name}", f"lib{project}", *_PROJECTS.get(name, _PROJECTS.get(project, ()))]
     words += [word for word in (name, project) if len(word) > 2]
-    # The parts of one project begin with its name, as 'brotlidec' and 'webpmux' do. A short beginning needs its 'lib'.
-    beginnings = [project[:length] for length in range(4, min(len(project), 20))]
-    words += [f"lib{each}" for each in beginnings] + [each for each in beginnings if len(each) > 5]
-    return rf"(?<![a-z])(?:{'|'.join(map(re.escape, words))})(?![a-z])"
+    # The libraries of one project begin with its name, as 'brotlidec' and 'webpmux' do, so prefixes count too.
+    for length in range(4, min(len(project), 20)):
+        prefix = project[:length]
+        words.append(f"lib{prefix}")
+        if length > 5:  # A shorter prefix without 'lib' would match ordinary words.
+            words.append(prefix)
+    alternatives = "|".join(map(re.escape, words))
+    return rf"(?<![a-z])(?:{alternatives})(?![a-z])"

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ..._wheel.binaries import NativeFile
+from ..._wheel.binaries.image import Image
 from ..._wheel.layout import is_shared_library
 from ..._wheel.wheelfile import WheelFile
 from .bundled import bundled_paths, library_name, library_version
@@ -22,9 +24,9 @@ class Footprint(NamedTuple):
     """The libraries of one wheel.
 
     Attributes:
-        bundled: Those that a repair tool copied in: each name, with the version in its file name or "".
+        bundled: Maps the name of each library that a repair tool copied in to the version in its file name, or "".
         shipped: The wheel's other shared libraries, in the same form.
-        external: The file names of those that its binaries need and it lacks, apart from the C runtime and Python.
+        external: The file names of the needed libraries that the wheel lacks, apart from the C runtime and Python.
     """
 
     bundled: dict[str, str]
@@ -40,23 +42,33 @@ def footprint_of(wheel: WheelFile) -> Footprint:
     if not running:
         return Footprint({}, {}, [])
     bundled = bundled_paths(wheel)
-    others = {binary.path for binary, _ in running if is_shared_library(binary.path) and not binary.is_extension}
-    shipped_names = {base_name(binary.path).lower() for binary, _ in running}
-    shipped_names |= {base_name(image.own_name).lower() for _, image in running}
+    libraries = set()
+    for binary, _ in running:
+        if is_shared_library(binary.path) and not binary.is_extension:
+            libraries.add(binary.path)
+    others = sorted(libraries.difference(bundled))
+    return Footprint(_versions(bundled), _versions(others), _external_libraries(running))
+
+
+def _external_libraries(running: list[tuple[NativeFile, Image]]) -> list[str]:
+    """Return the libraries that these binaries need and that are not among them, except the C runtime and Python."""
+    shipped_names = set()
+    for binary, image in running:
+        shipped_names.add(base_name(binary.path).lower())
+        shipped_names.add(base_name(image.own_name).lower())
     external = set()
     for binary, image in running:
         for library in image.needed:
-            if library.startswith("/") or base_name(library).lower() not in shipped_names:
-                external.add(library.lower() if binary.format == "pe" else _without_system_folder(library))
-    return Footprint(
-        _versions(bundled),
-        _versions(sorted(others.difference(bundled))),
-        sorted(name for name in external if not _C_RUNTIME_OR_PYTHON.match(name)),
-    )
+            if not library.startswith("/") and base_name(library).lower() in shipped_names:
+                continue
+            name = library.lower() if binary.format == "pe" else _without_system_folder(library)
+            if not _C_RUNTIME_OR_PYTHON.match(name):
+                external.add(name)
+    return sorted(external)
 
 
 def _versions(paths: list[str]) -> dict[str, str]:
-    """A library may be there under several names, as libz.so and libz.so.1.3. The longest version tells the most."""
+    """Map each library's name to its version. For copies such as libz.so and libz.so.1.3, keep the longest version."""
     versions: dict[str, str] = {}
     for path in paths:
         name = library_name(path)

@@ -20,19 +20,19 @@ from .placement import base_name, running_on
 from .systems import comes_with_old_python, is_provided
 from .targets import NativeTarget
 
-# Parts of a project's name that say nothing of the libraries in it.
+# These words in a project's name say nothing about the libraries in it.
 _FILLERS = frozenset({"python", "core", "base", "bin", "binary", "libs", "runtime", "tools", "utils", "extensions"})
 # auditwheel and delvewheel put a hash in the name of each library that they bundle.
 _RENAMED = re.compile(r"-[0-9a-f]{8}\.(?:.*\.)?so\b|-[0-9a-f]{32}\.dll$")
 
 
 def has_repair_hash(library: str) -> bool:
-    """Whether a repair tool gave a library its name, so that no user can install it."""
+    """Return whether a repair tool renamed a library. No user can install a library of that name separately."""
     return bool(_RENAMED.search(library))
 
 
 class MissingLibrary(NamedTuple):
-    """`lender` is a requirement whose name suggests that it has the library, if there is one."""
+    """A library that a binary needs. `lender` is a requirement whose name suggests that it has the library, or ""."""
 
     binary: NativeFile
     library: str
@@ -42,15 +42,16 @@ class MissingLibrary(NamedTuple):
 def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[MissingLibrary]:
     """Yield each library that a binary needs, and that neither the wheel nor the target provides."""
     running = running_on(wheel.binaries, target)
-    if target.system == "linux" or not running:  # a plain linux tag promises nothing about other machines
+    if target.system == "linux" or not running:  # A plain linux tag promises nothing about other machines.
         return
 
     def fold(name: str) -> str:
-        """Windows and macOS find a library whatever its letter case."""
+        """Return a name as the loader compares it. Windows and macOS ignore letter case."""
         return name.lower() if target.format in ("pe", "mach-o") else name
 
     shipped = {fold(base_name(path)) for path in wheel.archive.files}
-    shipped.update(fold(base_name(image.own_name)) for _, image in running)
+    for _, image in running:
+        shipped.add(fold(base_name(image.own_name)))
 
     # A machine that has libX11 also has the libraries that libX11 needs, so auditwheel does not bundle them.
     if any("libX11.so.6" in image.needed for _, image in running):
@@ -65,19 +66,30 @@ def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[Missin
             return True
         return not (is_provided(library, target) or comes_with_old_python(library, wheel))
 
-    essential = cache(lambda: _essential(running))
+    @cache
+    def essential_paths() -> set[str]:
+        return _essential(running)
+
     for binary, image in running:
         absent = [library for library in image.needed if is_absent(library)]
-        # An absolute path exists only on the build machine, whoever was meant to provide the library.
-        yield from (MissingLibrary(binary, library) for library in absent if library.startswith("/"))
-        by_name = [library for library in absent if not library.startswith("/")]
-        if by_name and binary.path in essential() and not _searches_a_requirement(wheel, binary, image, absent):
-            lender = _likely_lender(wheel, binary, image, absent)
-            yield from (MissingLibrary(binary, library, lender) for library in by_name)
+        needed_by_name = []
+        for library in absent:
+            if library.startswith("/"):
+                # An absolute path exists only on the build machine, whoever was meant to provide the library.
+                yield MissingLibrary(binary, library)
+            else:
+                needed_by_name.append(library)
+        if not needed_by_name or binary.path not in essential_paths():
+            continue
+        if _searches_a_requirement(wheel, binary, image, absent):
+            continue
+        lender = _likely_lender(wheel, binary, image, absent)
+        for library in needed_by_name:
+            yield MissingLibrary(binary, library, lender)
 
 
 def _is_payload(wheel: WheelFile, library: str) -> bool:
-    """Whether the wheel exists to ship this library, so that it cannot be left to a toolkit on the user's machine.
+    """Return whether the wheel exists to ship this library, so that no toolkit on the user's machine may supply it.
 
     An example is a wheel nvidia-cudnn with no extension module, with include/cudnn.h and with libcudnn_ops.so.
     """
@@ -96,18 +108,19 @@ def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:
     """
     by_name: dict[str, list[tuple[NativeFile, Image]]] = {}
     for binary, image in running:
-        for name in {_key(binary.path), _key(image.own_name)} - {""}:
+        for name in {_lower_file_name(binary.path), _lower_file_name(image.own_name)} - {""}:
             by_name.setdefault(name, []).append((binary, image))
     linked: set[str] = set()
     for _, image in running:
-        linked.update(map(_key, image.needed))
+        linked.update(map(_lower_file_name, image.needed))
     has_modules = any(binary.is_extension for binary, _ in running)
 
     def is_start(binary: NativeFile, image: Image) -> bool:
         if not has_modules or image.kind == "executable" or binary.is_extension:
             return True
-        is_plugin = "plugin" in binary.path.lower() or any(_key(name) in by_name for name in image.needed)
-        is_linked = _key(binary.path) in linked or _key(image.own_name) in linked
+        links_a_host = any(_lower_file_name(name) in by_name for name in image.needed)
+        is_plugin = links_a_host or "plugin" in binary.path.lower()
+        is_linked = _lower_file_name(binary.path) in linked or _lower_file_name(image.own_name) in linked
         return not is_plugin and not is_linked
 
     pending = [(binary, image) for binary, image in running if is_start(binary, image)]
@@ -116,61 +129,70 @@ def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:
         binary, image = pending.pop()
         reached.add(binary.path)
         for name in image.needed:
-            pending += by_name.pop(_key(name), ())
+            pending += by_name.pop(_lower_file_name(name), ())
     return reached
 
 
-def _key(library: str) -> str:
+def _lower_file_name(library: str) -> str:
     return base_name(library).lower()
 
 
 def may_come_from_a_dependency(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
-    """Whether the binary takes libraries from a requirement, or seems to."""
+    """Return whether the binary takes libraries from a requirement, or seems to."""
     return _searches_a_requirement(wheel, binary, image, absent) or bool(_likely_lender(wheel, binary, image, absent))
 
 
 def _searches_a_requirement(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
-    """Whether the binary tells the loader to look in a package that a requirement installs."""
-    places = _places_outside(wheel, binary, image, absent)
-    # Above site-packages is the environment's own lib folder, which any requirement may fill.
-    return any(
-        place.startswith("..") or projects.provides(project, place.replace("/", "."))
-        for place in places
-        for project in _required_by_users(wheel)
-    )
+    """Return whether the binary tells the loader to look in a package that a requirement installs."""
+    for place in _places_outside(wheel, binary, image, absent):
+        # Above site-packages is the environment's own lib folder, which any requirement may fill.
+        is_above_site_packages = place.startswith("..")
+        for project in _required_by_users(wheel):
+            if is_above_site_packages or projects.provides(project, place.replace("/", ".")):
+                return True
+    return False
 
 
 def _likely_lender(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> str:
-    """Return a requirement whose name is in that of an absent library or of a searched folder. This is a guess."""
-    folders = [part for place in _places_outside(wheel, binary, image, absent) for part in place.split("/")]
-    stems = [_comparable_name(name) for name in (*absent, *folders)]
+    """Guess which requirement has the absent libraries, from their names and the searched folders. "" means none."""
+    names = list(absent)
+    for place in _places_outside(wheel, binary, image, absent):
+        names += place.split("/")
+    stems = [_comparable_name(name) for name in names]
     for project in _required_by_users(wheel):
-        words = set(map(_comparable_name, (project, *project.split("-")))) - _FILLERS
-        if any(_resembles(stem, word) for stem in stems for word in words):
-            return project
+        words = {_comparable_name(word) for word in (project, *project.split("-"))}
+        for word in words - _FILLERS:
+            if any(_resembles(stem, word) for stem in stems):
+                return project
     return ""
 
 
 def _required_by_users(wheel: WheelFile) -> list[str]:
-    """Return the other projects that the wheel or an extra requires, but for the extras of its own developers."""
+    """Return the other projects that the wheel or its extras require. Extras such as `dev` and `test` are ignored."""
     names: set[str] = set()
     for requirement in wheel.metadata.requirements:
-        if not all(map(projects.is_for_development, extras_of(requirement) or [""])):
+        extras = extras_of(requirement)
+        if not extras or not all(map(projects.is_for_development, extras)):
             names.add(canonicalize_name(requirement.name))
     return sorted(names - {wheel.name})
 
 
 def _places_outside(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> list[str]:
-    return list(filter(None, (_destination_outside(wheel, binary, path) for path in (*image.search_paths, *absent))))
+    """Return the places outside the wheel to which a binary's relative paths lead, relative to site-packages."""
+    places = []
+    for path in (*image.search_paths, *absent):
+        if place := _destination_outside(wheel, binary, path):
+            places.append(place)
+    return places
 
 
 def _comparable_name(name: str) -> str:
     """Reduce the name of a library or a project for comparison: 'libQt6Core.so.6' gives 'qt6core', 'PyQt6' 'qt6'."""
-    return re.sub(r"^(?:lib|py(?!thon))|[-_]", "", _key(name).partition(".")[0])
+    return re.sub(r"^(?:lib|py(?!thon))|[-_]", "", _lower_file_name(name).partition(".")[0])
 
 
 def _resembles(name: str, word: str) -> bool:
-    """Whether the name of a library or a folder has a word of a dependency's name in it."""
+    """Return whether the name of a library or a folder has a word of a dependency's name in it."""
     letters = word.rstrip("0123456789")
     if len(letters) > 3:
         return letters in name

@@ -1,4 +1,4 @@
-"""Whether the wheel's binaries load once it is installed: the libraries, symbols and init functions that they lack."""
+"""Predicts whether the installed wheel's binaries load, and which libraries, symbols and init functions they lack."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Unreachable(NamedTuple):
     needer: InstalledBinary
     library: str
     shipped: InstalledBinary
-    caveat: str  # why it may load after all
+    caveat: str  # This is why the load may succeed after all, or "".
 
 
 class Undefined(NamedTuple):
@@ -72,31 +72,34 @@ class Linking:
         return Preparation(self._program)
 
     @cached_property
-    def _unaided(self) -> dict[str, LoadResult]:
+    def _loads_without_help(self) -> dict[str, LoadResult]:
         return {start.path: self.loader.load(start) for start in self.loader.starts}
 
     @cached_property
     def loads(self) -> list[tuple[InstalledBinary, LoadResult]]:
-        """Each start with what it loads, allowing for libraries that the package's Python code makes available."""
+        """Each binary with which loading can start, and what it loads with the help of the package's Python code."""
         return [(start, self._load_with_help(start)) for start in self.loader.starts]
 
     def _load_with_help(self, start: InstalledBinary) -> LoadResult:
-        load = self._unaided[start.path]
+        """Load a binary, and supply each shipped library that the package's Python code makes available."""
+        load = self._loads_without_help[start.path]
         preloaded: list[InstalledBinary] = []
         while True:  # A library that is found in this way may need others in turn.
-            candidates = [library for library in self._shipped_out_of_reach(load) if library not in preloaded]
-            available = [library for library in candidates if self._is_preloaded(library, start)]
+            available = []
+            for library in self._shipped_but_not_found(load):
+                if library not in preloaded and self._is_preloaded(library, start):
+                    available.append(library)
             if not available:
                 return load
             preloaded += available
             load = self.loader.load(start, preloaded)
 
-    def _shipped_out_of_reach(self, load: LoadResult) -> Iterator[InstalledBinary]:
+    def _shipped_but_not_found(self, load: LoadResult) -> Iterator[InstalledBinary]:
         for unmet in self.loader.out_of_reach(load):
             yield from self.loader.shipped_as(unmet.library)
 
     def _is_preloaded(self, library: InstalledBinary, start: InstalledBinary) -> bool:
-        """Whether the library is loaded already, or its folder is searched, by the time that `start` is loaded."""
+        """Return whether a library is loaded already, or its folder is searched, by the time that `start` is loaded."""
         if start.image.kind == "executable":
             return False
         windows = self.target.format == "pe"
@@ -111,22 +114,29 @@ class Linking:
         return False
 
     def _starts_that_load(self, library: InstalledBinary) -> list[InstalledBinary]:
-        """Return the starts, other than programs, that load the library without help from Python code."""
-        starts = [each for each in self.loader.starts if each.image.kind != "executable"]
-        if self.target.format == "elf" and not library.image.own_name:
-            # Python opens a module by its path. Without a soname, the loader does not know it again by its name.
-            starts = [each for each in starts if each.path != library.path]
-        return [each for each in starts if library.path in self._unaided[each.path].loaded]
+        """Return the extension modules and unlinked libraries that load a library without help from Python code."""
+        # Python opens a module by its path. Without a soname, the loader does not recognise it later by its name.
+        lacks_soname = self.target.format == "elf" and not library.image.own_name
+        starts = []
+        for start in self.loader.starts:
+            if start.image.kind == "executable":
+                continue
+            if lacks_soname and start.path == library.path:
+                continue
+            if library.path in self._loads_without_help[start.path].loaded:
+                starts.append(start)
+        return starts
 
     @cached_property
     def unreachable(self) -> list[Unreachable]:
-        found = []
+        """The libraries that are needed and shipped, but are not where the loader looks."""
+        failures = []
         for start, load in self.loads:
             for needer, library in self.loader.out_of_reach(load):
                 shipped = self.loader.shipped_as(library)[0]
                 caveat = self.caveat_on_use(start) or self._caveat_on_search(start, needer, library, shipped)
-                found.append(Unreachable(start, needer, library, shipped, caveat))
-        return found
+                failures.append(Unreachable(start, needer, library, shipped, caveat))
+        return failures
 
     def caveat_on_use(self, start: InstalledBinary) -> str:
         """Return why a binary may never be loaded at all, or "" if it is sure to be used."""
@@ -147,25 +157,28 @@ class Linking:
         # If the start is a plain library, a ctypes call most likely opens the start itself, and is no help.
         if start.binary.is_extension:
             helps.append(LoaderHelp.OPEN_COMPUTED)
-        if self.preparation.uses(*helps) or any(path.endswith(".pth") for path in self.wheel.layout.site):
+        if self.preparation.uses(*helps) or self._has_pth_file():
             return "the package's code may load it first, or add its folder"
-        if any(
-            self.preparation.is_imported(other) for other in self._starts_that_load(shipped) if other.path != start.path
-        ):
-            return "it is found if another extension is imported first"
+        for other in self._starts_that_load(shipped):
+            if other.path != start.path and self.preparation.is_imported(other):
+                return "it is found if another extension is imported first"
         if may_come_from_a_dependency(self.wheel, needer.binary, needer.image, [library]):
             return "a dependency may have it too"
         return ""
 
+    def _has_pth_file(self) -> bool:
+        return any(path.endswith(".pth") for path in self.wheel.layout.site)
+
     @cached_property
     def undefined(self) -> list[Undefined]:
-        found = []
+        """The symbols that binaries use and that nothing provides."""
+        failures = []
         for start, load in self.loads:
             for needer in load.loaded.values():
                 for library, symbols in self._lacking(needer, load):
                     caveat = self.caveat_on_use(start) or self._caveat_on_symbols(start, library, symbols)
-                    found.append(Undefined(start, needer, library, symbols, caveat))
-        return found
+                    failures.append(Undefined(start, needer, library, symbols, caveat))
+        return failures
 
     def _lacking(self, needer: InstalledBinary, load: LoadResult) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Yield each library's name with the symbols that `needer` expects of it, and that nothing provides."""
@@ -175,8 +188,11 @@ class Linking:
                 for loaded in load.loaded.values():
                     names = self._not_exported(loaded, names)
                 names = self._platform.lacking(names, load)
-            if names and not (library == ANYWHERE and self._may_be_in_a_foreign_file(names[0])):
-                yield library, names
+            if not names:
+                continue
+            if library == ANYWHERE and self._may_be_in_a_foreign_file(names[0]):
+                continue
+            yield library, names
 
     def _not_in_own_libraries(self, needer: InstalledBinary, load: LoadResult) -> dict[str, tuple[str, ...]]:
         """Return a binary's imported symbols that neither Python nor its directly linked libraries export.
@@ -185,9 +201,10 @@ class Linking:
         """
         linked: dict[str, InstalledBinary] = {}
         for name in needer.image.needed:
-            if found := load.bound.get((needer.path, name)):
-                linked[name] = found
-        key = (needer.path, *(library.path for library in linked.values()))
+            if library_found := load.bound.get((needer.path, name)):
+                linked[name] = library_found
+        linked_paths = [library.path for library in linked.values()]
+        key = (needer.path, *linked_paths)
         if key not in self._unresolved:
             self._unresolved[key] = dict(self._unresolved_imports(needer, linked))
         return self._unresolved[key]
@@ -199,8 +216,8 @@ class Linking:
         for library, names in imports.items():
             if library == ANYWHERE:
                 names = self._platform.not_from_python(names)
-                for each in linked.values():
-                    names = self._not_exported(each, names)
+                for linked_library in linked.values():
+                    names = self._not_exported(linked_library, names)
             elif library in linked:
                 names = self._not_exported(linked[library], names)
             else:
@@ -209,7 +226,10 @@ class Linking:
                 yield library, names
 
     def _may_be_in_a_foreign_file(self, name: str) -> bool:
-        """Apple's linker skips a library for another processor. Another rule reports that library, as the cause."""
+        """Return whether a binary for another processor may export a symbol.
+
+        Apple's linker skips such a library, which leaves its symbols undefined. Another rule reports the library.
+        """
         for binary in foreign_binaries(self.wheel.binaries, self.target):
             for image in binary.images:
                 exports = image.symbols and image.symbols.exports
@@ -231,42 +251,45 @@ class Linking:
         if self.preparation.uses(LoaderHelp.SHARE_SYMBOLS):
             return "the package's code may load them from elsewhere, with RTLD_GLOBAL"
         if self.target.format == "mach-o":  # On macOS, Python and ctypes often load a library's symbols globally.
-            for each in self.loader.installed:
-                symbols = self._not_exported(each, symbols)
+            for binary in self.loader.installed:
+                symbols = self._not_exported(binary, symbols)
             if not symbols:
                 return "they are found if another file of the wheel is loaded first"
         return ""
 
     def is_optional(self, path: str) -> bool:
-        """Whether a file is loaded only for extension modules that the package can do without."""
-        starts = [start for start, load in self.loads if path in load.loaded]
-        return bool(starts) and all(each.binary.is_extension and self.preparation.is_optional(each) for each in starts)
+        """Return whether a file is loaded only for extension modules that the package can do without."""
+        starts = self._starts_that_need(path)
+        return bool(starts) and all(map(self._is_optional_module, starts))
+
+    def _is_optional_module(self, start: InstalledBinary) -> bool:
+        return start.binary.is_extension and self.preparation.is_optional(start)
 
     @cached_property
     def without_init(self) -> list[InstalledBinary]:
-        """The files that are named as modules and lack the function that Python calls.
+        """The files that are named as extension modules and lack their PyInit_ function.
 
-        A library for ctypes often has such a name, since it is built as an extension. So a file counts only if it is
-        imported, or was plainly meant to be.
+        A library for ctypes often has such a name, since it is built as an extension. So a file counts only if the
+        code imports it, or if it has the init function of another module, as after a rename.
         """
-        found = []
-        for each in self.loader.installed:
-            if not is_extension(each.path) or each.binary.has_init is not False or self.has_init_in_a_library(each):
+        files = []
+        for file in self.loader.installed:
+            if not is_extension(file.path) or file.binary.has_init is not False or self.has_init_in_a_library(file):
                 continue
-            is_renamed = each.binary.is_extension and each.image.symbols and each.image.symbols.other_modules
-            if is_renamed or self.preparation.would_be_imported(each):
-                found.append(each)
-        return found
+            is_renamed = file.binary.is_extension and file.image.symbols and file.image.symbols.other_modules
+            if is_renamed or self.preparation.would_be_imported(file):
+                files.append(file)
+        return files
 
     def may_be_loaded_by_path(self, file: InstalledBinary) -> bool:
-        """Whether something may load it as a library, or as a module of another name."""
+        """Return whether something may load a file as a library, or as a module of another name."""
         for binary in self.loader.installed:
             if any(file in self.loader.shipped_as(name) for name in binary.image.needed):
                 return True
         return self.preparation.uses(LoaderHelp.OPEN, LoaderHelp.IMPORT_BY_PATH)
 
     def has_init_in_a_library(self, module: InstalledBinary) -> bool:
-        """Whether a library that the module links has its PyInit_ function. Outside Windows, Python finds it there."""
+        """Return whether a module's PyInit_ function is in a library that it links. That works except on Windows."""
         name = module_of(module.path)
         if self.target.format == "pe" or not name:
             return False
@@ -282,7 +305,7 @@ class Linking:
         """The files with no code signature, not even an ad hoc one, which a Mac with Apple silicon refuses to load."""
         if (self.target.system, self.target.architecture) != ("macosx", "arm64"):
             return []
-        return [each.path for each in self.loader.installed if not each.image.signed]
+        return [file.path for file in self.loader.installed if not file.image.signed]
 
     @cached_property
     def with_executable_stack(self) -> list[str]:
@@ -291,10 +314,18 @@ class Linking:
             return []
         paths: set[str] = set()
         for start, load in self.loads:
-            if start.image.kind != "executable":
-                paths.update(path for path, library in load.loaded.items() if library.image.executable_stack)
+            if start.image.kind == "executable":
+                continue
+            for path, library in load.loaded.items():
+                if library.image.executable_stack:
+                    paths.add(path)
         return sorted(paths)
 
     def is_used(self, path: str) -> bool:
-        """Whether the file is loaded by a start that is sure to be used."""
-        return any(path in load.loaded and not self.caveat_on_use(start) for start, load in self.loads)
+        """Return whether a file is certain to be used, or is loaded by a binary that is."""
+        starts = self._starts_that_need(path)
+        return any(not self.caveat_on_use(start) for start in starts)
+
+    def _starts_that_need(self, path: str) -> list[InstalledBinary]:
+        """Return the starts whose loading also loads a file, with or without help from Python code."""
+        return [start for start, load in self.loads if path in load.loaded]

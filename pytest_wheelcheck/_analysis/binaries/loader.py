@@ -19,7 +19,7 @@ from .systems import is_provided
 from .targets import NativeTarget
 
 _ORIGINS = {"elf": r"\$ORIGIN\b|\$\{ORIGIN\}", "mach-o": r"@loader_path(?=/|$)"}
-# Where each scheme lies in an environment, for search paths that lead from one to another.
+# A search path may lead from one installation scheme to another, so each scheme gets a place in an environment.
 _SCHEME_FOLDERS = {"site": "/env/lib/python/site-packages", "scripts": "/env/bin", "data": "/env"}
 
 
@@ -74,11 +74,12 @@ class Loader:
         self.installed: list[InstalledBinary] = []
         for binary, image in running_on(wheel.binaries, target):
             self.installed.append(InstalledBinary(binary, image, _installed_path(wheel, binary.path)))
-        self._by_installed_path = {self._fold_case(each.installed_path): each for each in self.installed}
+        self._by_installed_path: dict[str, InstalledBinary] = {}
         self._by_name: dict[str, list[InstalledBinary]] = {}
-        for each in self.installed:
-            for name in {base_name(each.path), base_name(each.image.own_name)} - {""}:
-                self._by_name.setdefault(self._fold_case(name), []).append(each)
+        for file in self.installed:
+            self._by_installed_path[self._fold_case(file.installed_path)] = file
+            for name in {base_name(file.path), base_name(file.image.own_name)} - {""}:
+                self._by_name.setdefault(self._fold_case(name), []).append(file)
 
     def shipped_as(self, library: str) -> Sequence[InstalledBinary]:
         """Return the wheel's binaries that have this file name, soname or install name."""
@@ -86,46 +87,60 @@ class Loader:
 
     @cached_property
     def starts(self) -> list[InstalledBinary]:
-        """Where loading may begin: extension modules, programs, and libraries that nothing links to."""
+        """The binaries with which loading may begin: extension modules, programs, and libraries that nothing links."""
         linked: set[str] = set()
         for name in self._needed_names():
-            linked.update(library.path for library in self.shipped_as(name))
-        return [each for each in self.installed if each.binary.is_extension or each.path not in linked]
+            for library in self.shipped_as(name):
+                linked.add(library.path)
+        starts = []
+        for file in self.installed:
+            if file.binary.is_extension or file.path not in linked:
+                starts.append(file)
+        return starts
 
     def load(self, start: InstalledBinary, preloaded: Sequence[InstalledBinary] = ()) -> LoadResult:
         """Load a binary and what it needs, breadth first. The `preloaded` libraries are found wherever they are."""
-        result = LoadResult({start.path: start}, {}, [], {})
-        known = {self._fold_case(start.image.own_name): start}
-        preloaded_paths = {each.path for each in preloaded}
+        result = LoadResult(loaded={start.path: start}, bound={}, unmet=[], not_native={})
+        loaded_by_name = {self._fold_case(start.image.own_name): start}
+        preloaded_paths = {library.path for library in preloaded}
+        # Each entry is a binary, and the search folders that it inherits from the binary that loaded it.
         queue: list[tuple[InstalledBinary, tuple[str, ...]]] = [(start, ())]
         for needer, inherited in queue:
-            folders, handed_down = self._folders(needer, start, inherited)
+            folders, inheritable = self._folders(needer, start, inherited)
             for name in needer.image.needed:
-                found, tried_path = known.get(self._fold_case(name)), ""
-                if found is None:
+                library = loaded_by_name.get(self._fold_case(name))
+                tried_path = ""
+                if library is None:
                     tried_path = self._search(name, needer, start, folders)
-                    found = self._by_installed_path.get(tried_path)
-                if found is None:
-                    found = next((each for each in self.shipped_as(name) if each.path in preloaded_paths), None)
-                if found is None:
+                    library = self._by_installed_path.get(tried_path) or self._preloaded_as(name, preloaded_paths)
+                if library is None:
                     result.unmet.append(UnmetNeed(needer, name))
-                    if path := self._not_native.get(tried_path) or self._only_namesake(name):
-                        result.not_native[needer.path, name] = path
+                    not_native_path = self._not_native.get(tried_path) or self._only_namesake(name)
+                    if not_native_path:
+                        result.not_native[needer.path, name] = not_native_path
                     continue
-                result.bound[needer.path, name] = known[self._fold_case(name)] = found
-                known.setdefault(self._fold_case(found.image.own_name), found)
-                if found.path not in result.loaded:
-                    result.loaded[found.path] = found
-                    queue.append((found, handed_down))
+                result.bound[needer.path, name] = library
+                loaded_by_name[self._fold_case(name)] = library
+                loaded_by_name.setdefault(self._fold_case(library.image.own_name), library)
+                if library.path not in result.loaded:
+                    result.loaded[library.path] = library
+                    queue.append((library, inheritable))
         return result
+
+    def _preloaded_as(self, name: str, preloaded_paths: set[str]) -> InstalledBinary | None:
+        """Return the first preloaded library that has this file name, soname or install name."""
+        for library in self.shipped_as(name):
+            if library.path in preloaded_paths:
+                return library
+        return None
 
     def out_of_reach(self, load: LoadResult) -> Iterator[UnmetNeed]:
         """Yield the unmet needs for which the wheel ships a library. A need with an absolute path does not count."""
-        for each in load.unmet:
-            is_shipped = self.shipped_as(each.library) and not each.library.startswith("/")
-            is_blocked = (each.needer.path, each.library) in load.not_native
-            if is_shipped and not is_blocked and not is_provided(each.library, self.target):
-                yield each
+        for need in load.unmet:
+            is_shipped = self.shipped_as(need.library) and not need.library.startswith("/")
+            is_blocked = (need.needer.path, need.library) in load.not_native
+            if is_shipped and not is_blocked and not is_provided(need.library, self.target):
+                yield need
 
     def _needed_names(self) -> Iterator[str]:
         for binary in self.installed:
@@ -133,20 +148,23 @@ class Loader:
 
     @cached_property
     def _not_native(self) -> dict[str, str]:
-        """The files that are named like a needed library but are no native code, from installed to archive path."""
+        """The non-native files that are named like a needed library. It maps installed paths to archive paths."""
         needed = {self._fold_case(base_name(name)) for name in self._needed_names()}
-        found = {}
+        archive_paths = {}
         for path, scanned in self._wheel.scanned.items():
             if not (scanned.binary or scanned.damage) and self._fold_case(base_name(path)) in needed:
-                found[self._fold_case(_installed_path(self._wheel, path))] = path
-        return found
+                archive_paths[self._fold_case(_installed_path(self._wheel, path))] = path
+        return archive_paths
 
     def _only_namesake(self, library: str) -> str | None:
         """Return a file of this name that is no native code, if neither the wheel nor the platform has the library."""
         if library.startswith("/") or self.shipped_as(library) or is_provided(library, self.target):
             return None
         name = self._fold_case(base_name(library))
-        return next((path for installed, path in self._not_native.items() if base_name(installed) == name), None)
+        for installed, path in self._not_native.items():
+            if base_name(installed) == name:
+                return path
+        return None
 
     def _folders(
         self, needer: InstalledBinary, start: InstalledBinary, inherited: tuple[str, ...]
@@ -154,12 +172,14 @@ class Loader:
         """Return the folders that are searched for a binary's needs, and the folders that its libraries inherit."""
         if self.target.format == "pe":  # Python makes Windows search the module's folder for indirect needs too.
             return (start.folder,), ()
-        expanded = [self._expand(path, needer, start) for path in needer.image.search_paths]
-        own = tuple(folder for folder in expanded if folder)
-        if needer.image.inherits_paths or self.target.system == "musllinux":  # musl treats RUNPATH as RPATH
-            both = tuple(dict.fromkeys(own + inherited))
+        own = []
+        for path in needer.image.search_paths:
+            if folder := self._expand(path, needer, start):
+                own.append(folder)
+        if needer.image.inherits_paths or self.target.system == "musllinux":  # musl treats RUNPATH as RPATH.
+            both = tuple(dict.fromkeys([*own, *inherited]))
             return both, both
-        return own, inherited
+        return tuple(own), inherited
 
     def _search(self, name: str, needer: InstalledBinary, start: InstalledBinary, folders: Sequence[str]) -> str:
         """Return the installed path of the first file that the loader tries for a library, or "" if it finds none."""
@@ -168,26 +188,29 @@ class Loader:
         else:
             places = [self._expand(name, needer, start)]
         for place in places:
-            key = self._fold_case(_normal(place))
+            key = self._fold_case(_normalized(place))
             if key in self._by_installed_path or key in self._not_native:
                 return key
         return ""
 
     def _expand(self, path: str, needer: InstalledBinary, start: InstalledBinary) -> str:
-        """Return where a path leads in the environment. Empty if it is absolute, or cannot be followed."""
-        if (rest := after_origin(path, self.target.format)) is not None:
+        """Return where a search path leads in the environment, or "" if it is absolute or cannot be followed."""
+        rest = after_origin(path, self.target.format)
+        if rest is not None:
             place = needer.folder + rest
-            return "" if self.target.format == "elf" and self._leaves_an_absent_folder(place) else _normal(place)
+            if self.target.format == "elf" and self._leaves_an_absent_folder(place):
+                return ""
+            return _normalized(place)
         origin, _, rest = path.partition("/")
         if origin == "@executable_path" and self.target.format == "mach-o":
             folder = start.folder if start.image.kind == "executable" else _SCHEME_FOLDERS["scripts"]
-            return _normal(f"{folder}/{rest}")
+            return _normalized(f"{folder}/{rest}")
         return ""
 
     def _leaves_an_absent_folder(self, place: str) -> bool:
-        """The kernel follows 'lib/../other' only if 'lib' exists."""
+        """Return whether a path has '..' after an absent folder. Linux follows 'lib/../other' only if 'lib' exists."""
         for step_up in re.finditer(r"/\.\.(?=/|$)", place):
-            before, _, folder = _normal(place[: step_up.start()]).partition(f"{_SCHEME_FOLDERS['site']}/")
+            before, _, folder = _normalized(place[: step_up.start()]).partition(f"{_SCHEME_FOLDERS['site']}/")
             if before or not folder or folder in self._wheel.layout.folders:
                 continue
             is_in_own_package = folder.partition("/")[0] in self._wheel.layout.folders
@@ -196,21 +219,21 @@ class Loader:
         return False
 
     def _fold_case(self, name: str) -> str:
-        """Windows and macOS find a library whatever its letter case."""
+        """Return a name as the loader compares it. Windows and macOS ignore letter case."""
         return name if self.target.format == "elf" else name.lower()
 
 
 def _installed_path(wheel: WheelFile, path: str) -> str:
     scheme, rest = wheel.layout.destination(path)
-    return _normal(f"{_SCHEME_FOLDERS.get(scheme, '/env/include')}/{rest}")
+    return _normalized(f"{_SCHEME_FOLDERS.get(scheme, '/env/include')}/{rest}")
 
 
-def _normal(place: str) -> str:
+def _normalized(place: str) -> str:
     """Resolve '..', and give one spelling to lib/python3.12, lib64/python3.13 and the like."""
     return re.sub(r"^/env/lib(64)?/python[^/]*/", "/env/lib/python/", posixpath.normpath(place))
 
 
 def after_origin(path: str, format: str) -> str | None:
-    """Return what follows the word for the binary's own folder: '.libs' for '$ORIGIN.libs'. None without that word."""
+    """Return what follows $ORIGIN or @loader_path in a path, such as '/../lib'. Return None if neither starts it."""
     origin = re.match(_ORIGINS[format], path) if format in _ORIGINS else None
     return path[origin.end() :] if origin else None

@@ -1,4 +1,4 @@
-"""What keeps one extension module from loading on every machine of a target, whatever is installed there."""
+"""Finds what stops one extension module from loading on a target, whatever else is installed on the machine."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._text import listing
 from ..._wheel.binaries import NativeFile
 from ..._wheel.wheelfile import WheelFile
-from .linking import linkings_of
+from .linking import Linking, linkings_of
 from .refusals import refusals
 from .stable_abi import violations
 from .targets import NativeTarget
@@ -16,26 +16,29 @@ from .targets import NativeTarget
 def obstacles_to(wheel: WheelFile, module: NativeFile, target: NativeTarget) -> Iterator[str]:
     """Yield reasons that complete the sentence "the file is ...". A failure that has a caveat is left out."""
     for linking in linkings_of(wheel):
-        if (linking.target.system, linking.target.architecture) != (target.system, target.architecture):
+        if (linking.target.system, linking.target.architecture) == (target.system, target.architecture):
+            yield from _obstacles_in(linking, module)
+
+
+def _obstacles_in(linking: Linking, module: NativeFile) -> Iterator[str]:
+    for start, load in linking.loads:
+        if start.path != module.path:
             continue
-        for start, load in linking.loads:
-            if start.path != module.path:
-                continue
-            if module.has_init is False and not linking.has_init_in_a_library(start):
-                yield "without an init function for this module name"
-            for path in linking.unsigned:
-                if path in load.loaded:
-                    yield "unsigned" if path == module.path else f"linked to {path}, which is unsigned"
-        for refusal in refusals(linking):
-            if refusal.start.path == module.path:
-                is_itself = refusal.path == module.path
-                yield refusal.reason if is_itself else f"linked to {refusal.path}, which is {refusal.reason}"
-        for unreachable in linking.unreachable:
-            if unreachable.start.path == module.path and not unreachable.caveat:
-                yield f"unable to reach {unreachable.shipped.path}"
-        for undefined in linking.undefined:
-            if undefined.start.path == module.path and not undefined.caveat:
-                yield f"in need of symbols that nothing provides: {listing(undefined.symbols)}"
-        for violation in violations(linking):
-            if violation.start.path == module.path and violation.absent:
-                yield f"in need of a newer stable ABI, for {listing(violation.absent)}"
+        if module.has_init is False and not linking.has_init_in_a_library(start):
+            yield "without an init function for this module name"
+        for path in linking.unsigned:
+            if path in load.loaded:
+                yield "unsigned" if path == module.path else f"linked to {path}, which is unsigned"
+    for refusal in refusals(linking):
+        if refusal.start.path == module.path:
+            is_itself = refusal.path == module.path
+            yield refusal.reason if is_itself else f"linked to {refusal.path}, which is {refusal.reason}"
+    for unreachable in linking.unreachable:
+        if unreachable.start.path == module.path and not unreachable.caveat:
+            yield f"unable to reach {unreachable.shipped.path}"
+    for undefined in linking.undefined:
+        if undefined.start.path == module.path and not undefined.caveat:
+            yield f"in need of symbols that nothing provides: {listing(undefined.symbols)}"
+    for violation in violations(linking):
+        if violation.start.path == module.path and violation.absent:
+            yield f"in need of a newer stable ABI, for {listing(violation.absent)}"

@@ -1,8 +1,8 @@
-"""Finding the binaries that are meant to run on the machines of the tags, and cannot."""
+"""Finds the binaries that are meant to run on the machines that the tags promise, and cannot."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
@@ -18,26 +18,31 @@ def base_name(path: str) -> str:
 
 def native_in_pure(binaries: Sequence[NativeFile]) -> list[NativeFile]:
     """Return the native code in a wheel tagged `any`, unless the wheel has builds of it for several platforms."""
-    code = list(filter(is_program_code, binaries))
-    if len({binary.format for binary in code if not binary.is_extension}) > 2:
+    code = [binary for binary in binaries if is_program_code(binary)]
+    library_formats = {binary.format for binary in code if not binary.is_extension}
+    if len(library_formats) > 2:
         return []  # A package with libraries for Linux, macOS and Windows chooses among them.
-    platforms: dict[str, set[tuple[str, tuple[str, ...]]]] = {}
+    # For each binary, these are the formats and processors of all its builds.
+    builds: dict[str, set[tuple[str, tuple[str, ...]]]] = {}
     for binary in code:
-        platforms.setdefault(variant_key(binary.path), set()).add((binary.format, binary.architectures))
-    # A wheel with builds for several platforms needs other libraries for each, so a library need have no counterpart.
-    is_bundle = len({binary.format for binary in code}) > 1 or any(len(each) > 1 for each in platforms.values())
-    if not is_bundle:
+        builds.setdefault(variant_key(binary.path), set()).add((binary.format, binary.architectures))
+    all_formats = {binary.format for binary in code}
+    has_several_builds = any(len(platforms) > 1 for platforms in builds.values())
+    if len(all_formats) <= 1 and not has_several_builds:
         return code
+
+    # The wheel serves several platforms. Each may need different libraries, so a library with one build is no fault.
     # A program such as bin/tool, whose path names no system, is what every system but Windows is given.
     for_any_unix = {variant_key(binary.path) for binary in code if _is_unnamed_unix_program(binary)}
-    found = []
+    not_portable = []
     for binary in code:
         key = variant_key(binary.path)
-        formats = {binary_format for binary_format, _ in platforms[key]}
-        is_only_build = has_abi_suffix(binary) and len(platforms[key]) == 1
-        if is_only_build or (key in for_any_unix and "pe" in formats):
-            found.append(binary)
-    return found
+        formats = {binary_format for binary_format, _ in builds[key]}
+        is_only_build_of_module = has_abi_suffix(binary) and len(builds[key]) == 1
+        is_shared_by_all_unixes = key in for_any_unix and "pe" in formats
+        if is_only_build_of_module or is_shared_by_all_unixes:
+            not_portable.append(binary)
+    return not_portable
 
 
 def _is_unnamed_unix_program(binary: NativeFile) -> bool:
@@ -52,17 +57,17 @@ def has_abi_suffix(binary: NativeFile) -> bool:
 
 def foreign_binaries(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterator[NativeFile]:
     """Yield the binaries that are meant to run on this target, but were built for another."""
-    code = [binary for binary in binaries if is_program_code(binary) and not binary.damage]
+    code = [binary for binary in binaries if _is_intact_program_code(binary)]
     running = running_on(code, target)
     if len(running) == len(code):
         return
-    provided = {_role(binary) for binary, _ in running}
+    provided_roles = {_role(binary) for binary, _ in running}
     linked: set[str] = set()
     linked_on_any_processor: set[str] = set()
     for binary, image in running:
-        linked.update(base_name(name).lower() for name in image.needed)
-        linked_on_any_processor.update(base_name(name).lower() for name in binary.needed)
-    linked -= {base_name(binary.path).lower() for binary, _ in running}
+        linked |= _lower_file_names(image.needed)
+        linked_on_any_processor |= _lower_file_names(binary.needed)
+    linked -= _lower_file_names(binary.path for binary, _ in running)
     # Each half of a universal2 wheel may bring libraries that the other half does not need.
     for_other_half = linked_on_any_processor - linked
     for binary in code:
@@ -71,19 +76,28 @@ def foreign_binaries(binaries: Sequence[NativeFile], target: NativeTarget) -> It
         name = base_name(binary.path).lower()
         if name in linked:
             yield binary
-        elif _role(binary) in provided or name in for_other_half or _is_emulated(binary, target, running):
+        elif _role(binary) in provided_roles or name in for_other_half or _is_emulated(binary, target, running):
             continue
         elif not running or binary.is_extension or not _is_for_another_machine(binary, target):
             yield binary
 
 
+def _is_intact_program_code(binary: NativeFile) -> bool:
+    return is_program_code(binary) and not binary.damage
+
+
+def _lower_file_names(paths: Iterable[str]) -> set[str]:
+    return {base_name(path).lower() for path in paths}
+
+
 def _role(binary: NativeFile) -> tuple[str, str]:
-    """Return a key that is equal for one binary's builds for several platforms. A module and a program differ in it."""
-    return variant_key(binary.path), "module" if binary.is_extension else binary.images[0].kind
+    """Return a key that all builds of one binary share. A module and a program of the same name get different keys."""
+    kind = "module" if binary.is_extension else binary.images[0].kind
+    return variant_key(binary.path), kind
 
 
 def _is_emulated(binary: NativeFile, target: NativeTarget, running: Sequence[object]) -> bool:
-    """Whether Windows runs a program for another processor. On ARM that is accepted only beside native code."""
+    """Return whether Windows emulates a program for another processor. On ARM, the wheel must have native code too."""
     if not (binary.format == target.format == "pe" and binary.images[0].kind == "executable"):
         return False
     if target.architecture == "arm64":
@@ -92,7 +106,7 @@ def _is_emulated(binary: NativeFile, target: NativeTarget, running: Sequence[obj
 
 
 def _is_for_another_machine(binary: NativeFile, target: NativeTarget) -> bool:
-    """Whether a foreign binary is shipped on purpose, to be copied, flashed or injected into another machine."""
+    """Return whether a foreign binary is shipped on purpose, to be copied, flashed or injected elsewhere."""
     image = binary.images[0]
     if binary.format != target.format or names_its_processor(binary):
         return True
@@ -108,7 +122,7 @@ def above_floor(binaries: Sequence[NativeFile], target: NativeTarget) -> Iterato
         return
     floor = max(target.floor, OLDEST_IN_USE.get((target.system, target.architecture), ()))
     if target.system == "macosx" and floor >= (10, 16):
-        # 10.16 is 11 by another name, and from there on a tag has only the major version.
+        # macOS 10.16 is another name for 11. From 11 on, a tag has only the major version, so any minor one passes.
         floor = (max(floor[0], 11), 255)
     for binary, image in running_on(binaries, target):
         if image.floor and image.floor > floor:

@@ -13,8 +13,8 @@ from .tables import parse_version, table, versions_of
 from .targets import NativeTarget
 
 _PYTHON_PREFIXES = ("Py", "_Py", "PY_", "HPy", "_HPy", "pypy_", "_pypy_", "Graal", "_Graal", "Truffle")
-# The C++ runtime, by mangled name: what is in std, __gnu_cxx or __cxxabiv1, new and delete, and the type
-# information of built-in types. It has too many names to list, and they differ from one processor to the next.
+# This matches the C++ runtime's mangled names: what is in std, __gnu_cxx or __cxxabiv1, new and delete, and the type
+# information of built-in types. There are too many names to list, and they differ from one processor to the next.
 _CXX_RUNTIME = (
     r"_Z(?:T[VISTC]|G[VT]t?|T[hv][n\d_]+)?Z?N?[KVRO]*(?:S[tabsiod]|\d+__gnu_|10__cxxabiv1)|_Z(?:n[wa]|d[la])"
     r"|_ZT[IS]P?K?D?[a-z]|__cxa_|__gxx_|__dynamic_cast|__once_proxy|_Unwind_"
@@ -54,28 +54,27 @@ class PlatformSymbols:
     def not_from_python(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """Drop the names of an interpreter's C API, except those that the tagged Python is known to lack."""
         absent = self._absent_from_python
-        return tuple(name for name in names if not name.startswith(_PYTHON_PREFIXES) or name in absent)
+        remaining = []
+        for name in names:
+            if not name.startswith(_PYTHON_PREFIXES) or name in absent:
+                remaining.append(name)
+        return tuple(remaining)
 
     def python_lacks(self, name: str) -> bool:
-        """Whether the name is CPython's, but only in versions before or after those that the tags admit."""
+        """Return whether the name is CPython's, but only in versions before or after those that the tags admit."""
         return name in self._absent_from_python
 
     @cached_property
     def _absent_from_python(self) -> frozenset[str]:
-        pythons = [python_tag(tag) for tag in self._wheel.tags]
-        # The stable ABI has a rule of its own.
-        if not all(each.implementation == "cp" and each.abi.startswith("cp") for each in pythons):
-            return frozenset()
-        versions = [each.version for each in pythons]
-        oldest, newest = min(versions), max(versions)
-        removals, additions = versions_of("cpython_removals"), versions_of("cpython_additions")
-        absent: set[str] = set()
-        if oldest <= max(removals.values()):  # After the table's end, a name may have come back.
-            absent.update(name for name, version in removals.items() if version <= oldest)
-        added_by_newest = [names for key, names in table("cpython_additions").items() if parse_version(key) <= newest]
-        if added_by_newest:  # The table says nothing of a Python that is older than its first entry.
-            absent.update(set(additions).difference(*added_by_newest))
-        return frozenset(absent)
+        """The symbols of CPython's C API that none of the tagged versions exports."""
+        versions = []
+        for tag in self._wheel.tags:
+            python = python_tag(tag)
+            # The tables describe only CPython, and the stable ABI has a rule of its own.
+            if python.implementation != "cp" or not python.abi.startswith("cp"):
+                return frozenset()
+            versions.append(python.version)
+        return frozenset(_removed_by(min(versions)) | _added_after(max(versions)))
 
     def lacking(self, names: tuple[str, ...], load: LoadResult) -> tuple[str, ...]:
         """Return the names that no library outside the wheel provides.
@@ -84,15 +83,20 @@ class PlatformSymbols:
         """
         if not names:
             return ()
-        tests: list[Callable[[str], object]] = [self._is_always_there]
-        for library in {unmet.library for unmet in load.unmet}:
-            test = self._test_for(library)
-            if test is None:
-                return tuple(filter(self.python_lacks, names))
-            tests.append(test)
-        return tuple(name for name in names if not any(test(name) for test in tests))
+        export_tests: list[Callable[[str], object]] = [self._is_always_there]
+        outside_libraries = {unmet.library for unmet in load.unmet}
+        for library in outside_libraries:
+            exports = self._export_test_for(library)
+            if exports is None:
+                return tuple(name for name in names if self.python_lacks(name))
+            export_tests.append(exports)
+        not_exported = []
+        for name in names:
+            if not any(exports(name) for exports in export_tests):
+                not_exported.append(name)
+        return tuple(not_exported)
 
-    def _test_for(self, library: str) -> Callable[[str], object] | None:
+    def _export_test_for(self, library: str) -> Callable[[str], object] | None:
         """Return a function that tells whether a system library exports a name. Return None for an unknown library."""
         if self._target.format == "mach-o":
             # Apple's linker binds a symbol to the library that has it, so an unbound symbol is in no linked library.
@@ -104,14 +108,32 @@ class PlatformSymbols:
         if library in _PREFIXES:
             return lambda name: name.startswith(_PREFIXES[library])
         if library in table("glibc_symbols"):
-            return table("glibc_symbols")[library].__contains__
+            symbols = table("glibc_symbols")[library]
+            return lambda name: name in symbols
         return None
 
     def _is_always_there(self, name: str) -> bool:
-        """Whether the libraries that Python itself has loaded have a name."""
+        """Return whether a library that is loaded into every Python process, such as libc, exports a name."""
         system = self._target.system
         if system == "macosx":
             return bool(re.match(f"{_APPLE}|{_CXX_RUNTIME}", name)) or name in table("glibc_symbols")["libz.so.1"]
         if system != "musllinux" and name in table("glibc_symbols")["libc.so.6"]:
             return True
         return system != "manylinux" and name in table("musl_symbols")["libc.so"]
+
+
+def _removed_by(python: tuple[int, ...]) -> set[str]:
+    """Return the symbols that CPython removed in this version or an earlier one."""
+    removals = versions_of("cpython_removals")
+    if python > max(removals.values()):
+        return set()  # A Python that is newer than the table may have restored any name.
+    return {name for name, version in removals.items() if version <= python}
+
+
+def _added_after(python: tuple[int, ...]) -> set[str]:
+    """Return the symbols that CPython first exported in a later version than this one."""
+    additions = table("cpython_additions")
+    earlier = [names for version, names in additions.items() if parse_version(version) <= python]
+    if not earlier:
+        return set()  # The table says nothing about a Python that is older than its first entry.
+    return set(versions_of("cpython_additions")).difference(*earlier)

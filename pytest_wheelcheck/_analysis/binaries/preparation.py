@@ -21,70 +21,82 @@ from .placement import base_name
 class LoaderHelp(Enum):
     """A way in which Python code can help the loader."""
 
-    OPEN = auto()  # with ctypes or cffi
-    OPEN_COMPUTED = auto()  # a library whose name the call does not spell out
-    LIST_FOLDER = auto()
-    ADD_FOLDER = auto()  # on Windows
-    SET_ENVIRONMENT = auto()  # for a program that is started afterwards
-    SHARE_SYMBOLS = auto()
-    IMPORT_BY_PATH = auto()
+    OPEN = auto()  # The code opens a library with ctypes or cffi.
+    OPEN_COMPUTED = auto()  # It opens a library whose name is not a literal.
+    LIST_FOLDER = auto()  # It lists a folder, perhaps to open every library there.
+    ADD_FOLDER = auto()  # It adds a folder to those that Windows searches for DLLs.
+    SET_ENVIRONMENT = auto()  # It sets LD_LIBRARY_PATH or the like, for a program that it starts afterwards.
+    SHARE_SYMBOLS = auto()  # It loads with RTLD_GLOBAL, so that later libraries see the symbols.
+    IMPORT_BY_PATH = auto()  # It imports an extension module from a path, under any name.
 
 
-_WORDS = {
-    LoaderHelp.OPEN: "CDLL PyDLL WinDLL LoadLibrary LoadLibraryW LoadLibraryExW dlopen load_library",
-    LoaderHelp.ADD_FOLDER: "add_dll_directory AddDllDirectory SetDllDirectoryW SetDllDirectoryA PATH",
-    LoaderHelp.SET_ENVIRONMENT: "LD_LIBRARY_PATH DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH LD_PRELOAD",
-    LoaderHelp.SHARE_SYMBOLS: "RTLD_GLOBAL setdlopenflags",
-    LoaderHelp.IMPORT_BY_PATH: "spec_from_file_location ExtensionFileLoader load_dynamic",
+def _words_for(kind: LoaderHelp, words: str) -> dict[str, LoaderHelp]:
+    return dict.fromkeys(words.split(), kind)
+
+
+# Each of these identifiers or strings in a module shows one kind of help.
+_HELP_BY_WORD = {
+    **_words_for(LoaderHelp.OPEN, "CDLL PyDLL WinDLL LoadLibrary LoadLibraryW LoadLibraryExW dlopen load_library"),
+    **_words_for(LoaderHelp.ADD_FOLDER, "add_dll_directory AddDllDirectory SetDllDirectoryW SetDllDirectoryA PATH"),
+    **_words_for(LoaderHelp.SET_ENVIRONMENT, "LD_LIBRARY_PATH DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH LD_PRELOAD"),
+    **_words_for(LoaderHelp.SHARE_SYMBOLS, "RTLD_GLOBAL setdlopenflags"),
+    **_words_for(LoaderHelp.IMPORT_BY_PATH, "spec_from_file_location ExtensionFileLoader load_dynamic"),
 }
-_HELP_BY_WORD = {word: helps for helps, words in _WORDS.items() for word in words.split()}
 _LISTING_WORDS = frozenset("glob iglob rglob listdir iterdir scandir walk".split())
 _LONGEST_PATH = 256
 
 
-class _Helper(NamedTuple):
+class _HelperModule(NamedTuple):
     """A module that helps the loader. `parts` are its string literals, in lower case and split at slashes."""
 
     folder: str
     helps: frozenset[LoaderHelp]
     parts: frozenset[str]
-    is_unread: bool = False  # It could not be parsed, so it may name anything.
+    is_unread: bool = False  # The module could not be parsed, so it may name anything.
+
+    def opens_by_name(self, library: InstalledBinary) -> bool:
+        return LoaderHelp.OPEN in self.helps and self.names_file(library)
 
     def names_file(self, library: InstalledBinary) -> bool:
-        """Code often adds the prefix and the suffix for each system, so `cog` names libcog.so.1."""
+        """Return whether the module names a library. Code often adds the prefix and suffix, so "z" names libz.so.1."""
         stems = {library_stem(base_name(library.path)), library_stem(base_name(library.image.own_name))} - {""}
         return self.is_unread or any(library_stem(part) in stems for part in self.parts)
 
     def names_folder(self, library: InstalledBinary) -> bool:
-        """A folder beside the package is often named as `__name__ + ".libs"`."""
-        if self.is_unread:
+        """Return whether a library is in the module's own folder, or the module names the library's folder."""
+        if self.is_unread or library.folder.endswith(f"/{self.folder}"):
             return True
         name = base_name(library.folder).lower()
-        return library.folder.endswith(f"/{self.folder}") or bool({name, f".{name.rpartition('.')[2]}"} & self.parts)
+        # Code often names a folder such as demo.libs by its suffix alone, as in `__name__ + ".libs"`.
+        suffix = f".{name.rpartition('.')[2]}"
+        return name in self.parts or suffix in self.parts
 
 
 class Preparation:
-    """Answers questions on how the package prepares for loading. Modules are read lazily, until one answers."""
+    """Tells how the package's Python code prepares for loading. Modules are read only until one gives the answer."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
         self._wheel = program.wheel
-        self._found: list[_Helper] = []
+        self._helpers_so_far: list[_HelperModule] = []
 
     def uses(self, *helps: LoaderHelp) -> bool:
+        """Return whether any module gives the loader one of these kinds of help."""
         return any(helper.helps.intersection(helps) for helper in self._helpers())
 
     def opens_by_name(self, library: InstalledBinary) -> bool:
-        return any(LoaderHelp.OPEN in helper.helps and helper.names_file(library) for helper in self._helpers())
+        """Return whether a module that uses ctypes or cffi names this library."""
+        return any(helper.opens_by_name(library) for helper in self._helpers())
 
     def provides(self, library: InstalledBinary, *, windows: bool) -> bool:
-        """Whether code opens the library or whatever is in its folder, or on Windows has that folder searched."""
+        """Return whether code opens a library or all those in its folder, or on Windows has that folder searched."""
         for helper in self._helpers():
             if windows and LoaderHelp.ADD_FOLDER in helper.helps and helper.names_folder(library):
                 return True
-            if LoaderHelp.OPEN in helper.helps and helper.names_file(library):
+            if helper.opens_by_name(library):
                 return True
-            if {LoaderHelp.OPEN_COMPUTED, LoaderHelp.LIST_FOLDER} <= helper.helps and helper.names_folder(library):
+            opens_a_whole_folder = {LoaderHelp.OPEN_COMPUTED, LoaderHelp.LIST_FOLDER} <= helper.helps
+            if opens_a_whole_folder and helper.names_folder(library):
                 return True
         return False
 
@@ -92,7 +104,7 @@ class Preparation:
         return bool(self._program.imports_of(self._module(extension)))
 
     def would_be_imported(self, file: InstalledBinary) -> bool:
-        """Whether the code imports a module, and Python would try this file for it."""
+        """Return whether the code imports a module, and Python would try this file for it."""
         module = self._module(file)
         if self._wheel.layout.modules.get(module) != [file.path] or self._wheel.layout.has_folder(module):
             return False
@@ -100,13 +112,14 @@ class Preparation:
         return self.is_imported(file) and not self.opens_by_name(file)
 
     def is_optional(self, extension: InstalledBinary) -> bool:
-        """Whether the package imports it, and only where it survives an ImportError."""
+        """Return whether the package imports an extension module, and only where it survives an ImportError."""
         return self._program.is_optional(self._module(extension))
 
     def is_imported_before(self, first: InstalledBinary, second: InstalledBinary) -> bool:
-        """Whether importing the package imports the `first` extension module before the `second`."""
+        """Return whether importing the package imports the `first` extension module before the `second`."""
         order = self._order_of_imports
-        return order.get(self._module(first), len(order)) < order.get(self._module(second), len(order))
+        never = len(order)
+        return order.get(self._module(first), never) < order.get(self._module(second), never)
 
     def _module(self, extension: InstalledBinary) -> str:
         return module_name(self._wheel.layout.destination(extension.path)[1]) or ""
@@ -134,19 +147,21 @@ class Preparation:
         return order
 
     @cached_property
-    def _unread(self) -> list[str]:
+    def _modules_to_read(self) -> list[str]:
         """A stack of the modules still to read. The outermost are on top, since packages set up loading there."""
         sources = [path for path in self._wheel.layout.site if path.endswith(".py")]
         return sorted(sources, key=lambda path: (path.count("/"), not path.endswith("__init__.py")), reverse=True)
 
-    def _helpers(self) -> Iterator[_Helper]:
-        yield from tuple(self._found)
-        while self._unread:
-            if helper := self._read(self._unread.pop()):
-                self._found.append(helper)
+    def _helpers(self) -> Iterator[_HelperModule]:
+        """Yield the modules that help the loader: first those found by earlier calls, then more as they are read."""
+        yield from tuple(self._helpers_so_far)
+        while self._modules_to_read:
+            if helper := self._read(self._modules_to_read.pop()):
+                self._helpers_so_far.append(helper)
                 yield helper
 
-    def _read(self, site_path: str) -> _Helper | None:
+    def _read(self, site_path: str) -> _HelperModule | None:
+        """Return how the module at a path helps the loader, or None if it does not."""
         path = self._wheel.layout.site[site_path]
         if kinds_of(site_path) & Kind.TEST or self._wheel.archive.files[path].file_size > _limits.SOURCE_SIZE:
             return None
@@ -157,7 +172,8 @@ class Preparation:
         parsed = self._program.parse(source)
         words, texts = _words_and_texts(parsed.tree)
         # A module that could not be parsed is assumed to use every function that it mentions.
-        helps = {_HELP_BY_WORD[word] for word in mentioned if parsed.unread or word in words or word in texts}
+        used = mentioned if parsed.unread else mentioned & (words | texts)
+        helps = {_HELP_BY_WORD[word] for word in used}
         if not helps:
             return None
         if LoaderHelp.OPEN in helps and (parsed.unread or _opens_a_computed_name(parsed.tree)):
@@ -167,7 +183,9 @@ class Preparation:
         parts: set[str] = set()
         for text in texts:
             parts.update(text.lower().replace("\\", "/").split("/"))
-        return _Helper(site_path.rpartition("/")[0], frozenset(helps), frozenset(parts), parsed.unread is not None)
+        return _HelperModule(
+            site_path.rpartition("/")[0], frozenset(helps), frozenset(parts), parsed.unread is not None
+        )
 
 
 def _words_and_texts(tree: ast.Module) -> tuple[set[str], set[str]]:
@@ -183,15 +201,18 @@ def _words_and_texts(tree: ast.Module) -> tuple[set[str], set[str]]:
 
 
 def _opens_a_computed_name(tree: ast.Module) -> bool:
-    """`CDLL("libc.so.6")` and `CDLL(find_library("c"))` open nothing else. Any other use may open anything."""
-    plain = set()
+    """Return whether a module may open a library whose name is not a literal.
+
+    `CDLL("libc.so.6")` and `CDLL(find_library("c"))` open a known library. Any other use of CDLL may open anything.
+    """
+    called_with_a_literal = set()
     for node in ast.walk(tree):  # The walk visits a call before the name of its function.
         match node:
             case ast.Call(function, [ast.Constant(), *_]):
-                plain.add(function)
+                called_with_a_literal.add(function)
             case ast.Call(function, [ast.Call(finder, [ast.Constant()]), *_]) if last_name(finder) == "find_library":
-                plain.add(function)
+                called_with_a_literal.add(function)
             case ast.Name(word) | ast.Attribute(_, word) | ast.alias(word, str()):
-                if _HELP_BY_WORD.get(word) is LoaderHelp.OPEN and node not in plain:
+                if _HELP_BY_WORD.get(word) is LoaderHelp.OPEN and node not in called_with_a_literal:
                     return True
     return False

@@ -21,7 +21,7 @@ _SHIP_THE_LIBRARY = (
 
 
 class Refusal(NamedTuple):
-    """Loading `start` fails because of the file at `path`. The `reason` completes "the file is"."""
+    """Loading `start` fails because of the file at `path`. The `reason` completes the sentence "the file is ..."."""
 
     start: InstalledBinary
     path: str
@@ -32,22 +32,29 @@ class Refusal(NamedTuple):
 def refusals(linking: Linking) -> Iterator[Refusal]:
     """Yield the refusals for each binary that is meant to be loaded."""
     for start, load in linking.loads:
-        is_module = start.binary.is_extension or (
-            is_extension(start.path) and linking.preparation.would_be_imported(start)
-        )
+        is_module = _is_module(linking, start)
         if not is_module and linking.caveat_on_use(start):
             continue
         yield from _not_native(linking, start, load)
         if linking.target.format != "elf":
             continue
-        is_opened = is_module or start.image.kind != "executable"
-        libraries = [each for each in load.loaded.values() if is_opened or each.path != start.path]
+        is_dlopened = is_module or start.image.kind != "executable"
+        libraries = list(load.loaded.values())
+        if not is_dlopened:  # The start is a program, so only the files that it loads are libraries.
+            libraries = [library for library in libraries if library.path != start.path]
         yield from _without_code(start, libraries)
         if linking.target.system == "musllinux":  # The remaining checks are glibc's own.
             continue
         yield from _lacking_versions(start, load)
-        if is_opened:
+        if is_dlopened:
             yield from _refused_by_dlopen(start, libraries)
+
+
+def _is_module(linking: Linking, start: InstalledBinary) -> bool:
+    """Return whether a binary is an extension module, or is named as one and imported by the code."""
+    if start.binary.is_extension:
+        return True
+    return is_extension(start.path) and linking.preparation.would_be_imported(start)
 
 
 def _not_native(linking: Linking, start: InstalledBinary, load: LoadResult) -> Iterator[Refusal]:
@@ -64,6 +71,7 @@ def _without_code(start: InstalledBinary, libraries: list[InstalledBinary]) -> I
 
 
 def _lacking_versions(start: InstalledBinary, load: LoadResult) -> Iterator[Refusal]:
+    """Yield the shipped libraries that lack a symbol version, such as DEMO_1.2, that another binary asks of them."""
     for needer in load.loaded.values():
         lacking: dict[str, list[str]] = {}
         for name, version in needer.image.versions:

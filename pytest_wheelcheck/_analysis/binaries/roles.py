@@ -15,7 +15,7 @@ _FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE
 
 
 def is_program_code(binary: NativeFile) -> bool:
-    """Whether the package may run the binary on the user's machine. Data, test fixtures and launchers do not count."""
+    """Return whether the package may run a binary on the user's machine. Data, fixtures and launchers do not count."""
     if binary.is_extension:
         return not (is_fixture(binary.path) and re.search(r"(?:data|fixtures?)/", binary.path))
     if binary.format == "wasm" or re.search(_LAUNCHER, binary.path) or is_fixture(binary.path):
@@ -28,26 +28,31 @@ def is_fixture(path: str) -> bool:
 
 
 def names_its_processor(binary: NativeFile) -> bool:
-    """Whether the binary's path names its processor, as 'bin/inject_x86.dll' does. Then the processor is intended."""
+    """Return whether a binary's path names its processor, as 'bin/inject_x86.dll' does, which shows intent."""
     # A bare number at the end of a name, as in 'libsort64', is more often the width of an index.
     path = re.sub(r"(?<=[a-z]{6})(?<!linux)(?<!aarch)(?<!arm)(?<!amd)(?<!win)(?:32|64)\b", "", binary.path.lower())
-    patterns = [PROCESSOR_PATTERNS.get(processor(architecture)) for architecture in binary.architectures]
-    return any(re.search(_word(pattern), path) for pattern in patterns if pattern)
+    for architecture in binary.architectures:
+        pattern = PROCESSOR_PATTERNS.get(processor(architecture))
+        if pattern and re.search(_whole_word(pattern), path):
+            return True
+    return False
 
 
 def names_system(binary: NativeFile) -> bool:
-    return bool(re.search(_word(_SYSTEM_PATTERN), binary.path))
+    """Return whether a binary's path names an operating system, as 'bin/linux/tool' does."""
+    return bool(re.search(_whole_word(_SYSTEM_PATTERN), binary.path))
 
 
 def variant_key(path: str) -> str:
     """Drop the words for a platform or a Python from a path, so that 'linux/liba.so' and 'windows/a.dll' agree."""
     folder, _, base = path.lower().rpartition("/")
     key = f"{folder}/{base.partition('.')[0].removeprefix('lib')}"
-    key = re.sub(_word("|".join([*PROCESSOR_PATTERNS.values(), _SYSTEM_PATTERN])), "", key)
+    platform_words = "|".join([*PROCESSOR_PATTERNS.values(), _SYSTEM_PATTERN])
+    key = re.sub(_whole_word(platform_words), "", key)
     key = re.sub(r"(?:cp|py|python)[-_]?[23][._]?\d{1,2}t?|(?<![a-z\d])3[._]?\d{1,2}(?!\d)", "", key)
     return re.sub(r"[\W_]+", "", key)
 
 
-def _word(choices: str) -> str:
+def _whole_word(choices: str) -> str:
     """Return a pattern for the choices as whole words. '64', 'x86' and the like may also end a word, as in 'tool64'."""
     return rf"(?i)(?:(?<![a-z\d])|(?<=[a-z])(?=32|64|x86|x64|amd64|arm64|aarch64))(?:{choices})(?![a-z\d])"

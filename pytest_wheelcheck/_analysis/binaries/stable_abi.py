@@ -1,4 +1,4 @@
-"""The symbols of Python's that a wheel uses, against the stable ABI that its tag promises."""
+"""Compares the symbols that a wheel takes from Python with the stable ABI that its tag promises."""
 
 from __future__ import annotations
 
@@ -37,38 +37,55 @@ class Violation(NamedTuple):
 
 
 def oldest_promised(wheel: WheelFile) -> tuple[int, ...] | None:
-    """The oldest Python that installs the wheel for its stable ABI. None if it has no such tag."""
-    tags = [python for python in map(python_tag, wheel.tags) if python.is_stable_abi]
+    """Return the oldest Python that can install the wheel through an abi3 tag, or None if it has no such tag."""
+    tagged: set[tuple[int, ...]] = set()
+    for tag in wheel.tags:
+        python = python_tag(tag)
+        if python.is_stable_abi:
+            tagged.update(python.versions)
     for version in VERSIONS:
-        is_tagged = any(version in tag.versions for tag in tags)
-        if is_tagged and version >= (3, 2) and allows(wheel.metadata.requires_python, version):
+        if version in tagged and version >= (3, 2) and allows(wheel.metadata.requires_python, version):
             return version
     return None
 
 
 def violations(linking: Linking) -> Iterator[Violation]:
+    """Yield a violation for each binary that an abi3 module loads, if it uses symbols beyond the promised ABI."""
     oldest = oldest_promised(linking.wheel)
     if oldest is None:
         return
     added = versions_of("stable_abi")
     for start, load in linking.loads:
-        name = split_extension(start.path)
-        # A build for one version of Python may use any symbol. The rule extension-wrong-abi judges such a file.
-        if not (name and start.binary.is_extension) or (name.abi and not name.abi.startswith("abi3")):
+        if not _is_for_the_stable_abi(start):
             continue
         for user in load.loaded.values():
-            names = _taken_from_python(user, load)
-            newer = {name: added[name] for name in names if added.get(name, ()) > oldest}
-            outside = tuple(name for name in names if name not in added)
+            newer, absent, outside = {}, [], []
+            for name in _taken_from_python(user, load):
+                if name not in added:
+                    outside.append(name)
+                elif added[name] > oldest and name not in newer:
+                    newer[name] = added[name]
+                    if linking.target.format == "pe" or _exported_since(name) > oldest:
+                        absent.append(name)
             if newer or outside:
-                absent = (name for name in newer if linking.target.format == "pe" or _exported_since(name) > oldest)
-                yield Violation(start, user, newer, tuple(absent), outside, _has_other_sources(linking, load))
+                yield Violation(start, user, newer, tuple(absent), tuple(outside), _has_other_sources(linking, load))
+
+
+def _is_for_the_stable_abi(start: InstalledBinary) -> bool:
+    """Return whether a binary is an extension module whose suffix is bare or says abi3.
+
+    A build for one version of Python may use any symbol. The rule extension-wrong-abi judges such a file.
+    """
+    name = split_extension(start.path)
+    if not name or not start.binary.is_extension:
+        return False
+    return not name.abi or name.abi.startswith("abi3")
 
 
 def _has_other_sources(linking: Linking, load: LoadResult) -> bool:
-    """Whether a library from outside may export the symbols. Only ELF leaves open which library a symbol is from."""
+    """Return whether a library outside the wheel may export the symbols. Only ELF ties no symbol to a library."""
     target = linking.target
-    return target.format == "elf" and not all(is_provided(each.library, target) for each in load.unmet)
+    return target.format == "elf" and not all(is_provided(need.library, target) for need in load.unmet)
 
 
 def _exported_since(name: str) -> tuple[int, ...]:
@@ -84,11 +101,20 @@ def _taken_from_python(user: InstalledBinary, load: LoadResult) -> list[str]:
     imports = user.image.symbols.imports if user.image.symbols else {}
     names = []
     for library, imported in imports.items():
-        if library in (ANYWHERE, UNRECORDED) or library.lower() in ("python3.dll", "python3t.dll"):
-            names += [name for name in imported if name.startswith(("Py", "_Py"))]
+        may_be_python = library in (ANYWHERE, UNRECORDED) or library.lower() in ("python3.dll", "python3t.dll")
+        if not may_be_python:
+            continue
+        for name in imported:
+            if not name.startswith(("Py", "_Py")):
+                continue
+            if name in versions_of("stable_abi") or not _is_exported_by_the_wheel(name, load):
+                names.append(name)
+    return sorted(names)
 
-    def is_shipped(name: str) -> bool:
-        tables = (library.image.symbols for library in load.loaded.values())
-        return any(symbols and symbols.exports and name in symbols.exports for symbols in tables)
 
-    return sorted(name for name in names if name in versions_of("stable_abi") or not is_shipped(name))
+def _is_exported_by_the_wheel(name: str, load: LoadResult) -> bool:
+    for library in load.loaded.values():
+        symbols = library.image.symbols
+        if symbols and symbols.exports and name in symbols.exports:
+            return True
+    return False

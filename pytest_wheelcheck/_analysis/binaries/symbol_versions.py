@@ -1,4 +1,4 @@
-"""The versions that binaries ask of the platform's libraries, against those that a manylinux tag promises."""
+"""Compares the symbol versions that binaries need from system libraries with those that a manylinux tag promises."""
 
 from __future__ import annotations
 
@@ -21,22 +21,27 @@ def beyond_policy(binaries: Sequence[NativeFile], target: NativeTarget) -> Itera
     if target.system != "manylinux":
         return
     running = running_on(binaries, target)
-    shipped = {base_name(binary.path) for binary, _ in running} | {image.own_name for _, image in running}
-    asked = []
+    shipped = set()
+    for binary, image in running:
+        shipped.update([base_name(binary.path), image.own_name])
+    needed = []
     for binary, image in running:
         for library, version in image.versions:
             if library in shipped or not version.startswith(_FAMILIES) or glibc_version(version):
                 continue
             if library in table("platform_libraries")["manylinux"] or library.startswith("ld"):
-                asked.append((binary, version))
-    allowed = _allowed(target) if asked else None
-    for binary, version in asked:
+                needed.append((binary, version))
+    allowed = _allowed(target) if needed else None
+    for binary, version in needed:
         if version == "GLIBC_PRIVATE" or (allowed is not None and version not in allowed):
             yield binary, version
 
 
 def _allowed(target: NativeTarget) -> frozenset[str] | None:
-    """Return the versions in auditwheel's policy for the tag, or in the next later one. None if there is no later."""
+    """Return the symbol versions that auditwheel allows for the target's glibc, or for the next later one it knows.
+
+    Return None if the target is newer than every policy.
+    """
     allowed: frozenset[str] = frozenset()
     for key, names in table("manylinux_versions").items():
         architecture, glibc = key.split()
@@ -49,7 +54,18 @@ def _allowed(target: NativeTarget) -> frozenset[str] | None:
 
 def newest_of_each(versions: set[str]) -> list[str]:
     """Keep the newest version of each family: GLIBCXX_3.4.30 stands for GLIBCXX_3.4.29 too."""
-    numbered = [version for version in versions if version.rpartition("_")[2].replace(".", "").isdecimal()]
-    numbered.sort(key=lambda version: [part.zfill(4) for part in version.rpartition("_")[2].split(".")])
-    newest = {version.rpartition("_")[0]: version for version in numbered}
-    return sorted({*newest.values(), *versions.difference(numbered)})
+    unnumbered = set()
+    numbers_by_family: dict[str, list[str]] = {}
+    for version in versions:
+        family, separator, number = version.rpartition("_")
+        if number.replace(".", "").isdecimal():
+            numbers_by_family.setdefault(family + separator, []).append(number)
+        else:
+            unnumbered.add(version)
+    newest = [family + max(numbers, key=_sort_key) for family, numbers in numbers_by_family.items()]
+    return sorted([*newest, *unnumbered])
+
+
+def _sort_key(number: str) -> list[str]:
+    """Pad the parts of a number such as '3.4.9' with zeros, so that it sorts before '3.4.30'."""
+    return [part.zfill(4) for part in number.split(".")]

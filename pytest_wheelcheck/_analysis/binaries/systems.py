@@ -9,7 +9,8 @@ from ..._wheel.wheelfile import WheelFile
 from .tables import table
 from .targets import NativeTarget
 
-# What the tables leave out. On manylinux: the rest of glibc, and what PEP 513 and PEP 571 once allowed.
+# The names below are system libraries that the published tables leave out.
+# On manylinux, they are the rest of glibc, and the libraries that only PEP 513 and PEP 571 allow.
 _MANYLINUX = "libthread_db.so.1"
 _MANYLINUX1 = "libcrypt.so.1 libncursesw.so.5 libpanelw.so.5"
 # The NDK's other stable APIs.
@@ -34,20 +35,24 @@ _HOST_PROGRAMS = r"(?i)(?:lib)?(?:jvm|jawt|eng|mat|mex|mx|ut)\.(?:so|dll|dylib)$
 
 
 def is_provided(library: str, target: NativeTarget) -> bool:
-    """Whether a machine of this target has the library without the wheel's help."""
+    """Return whether a machine of this target has the library without the wheel's help."""
     name = library.removeprefix("@rpath/")
-    return _is_own(library, target) or bool(re.match(_DRIVERS, name) or re.match(_HOST_PROGRAMS, name))
+    return _is_system_library(library, target) or bool(re.match(_DRIVERS, name) or re.match(_HOST_PROGRAMS, name))
 
 
 def comes_with_old_python(library: str, wheel: WheelFile) -> bool:
-    """Whether the library is a C runtime that every Python of the tags installs, as 2.7 does msvcr90.dll."""
+    """Return whether a library is a C runtime that every Python of the tags installs, as 2.7 does msvcr90.dll."""
     last = _OLD_RUNTIMES.get(library.lower())
     if not last:
         return False
-    return all(max(python_tag(tag).versions, default=()) <= last for tag in wheel.tags)
+    for tag in wheel.tags:
+        newest = max(python_tag(tag).versions, default=())
+        if newest > last:
+            return False
+    return True
 
 
-def _is_own(library: str, target: NativeTarget) -> bool:
+def _is_system_library(library: str, target: NativeTarget) -> bool:
     if target.format == "mach-o":
         if target.system != "macosx" and library.startswith("@rpath/Python.framework/"):
             return True

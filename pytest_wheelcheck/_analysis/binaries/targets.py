@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from packaging.tags import Tag
@@ -11,7 +11,7 @@ from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.tags import parse_platform
 
-# A tag's prefix to the format that its loader takes, and to the `Image.system` values that it accepts.
+# For each system in a tag, these are the binary format that its loader takes and the `Image.system` that it accepts.
 _SYSTEMS = {
     "manylinux": ("elf", ("glibc",)),
     "musllinux": ("elf", ("musl",)),
@@ -30,7 +30,8 @@ _SAME_PROCESSOR = {
     "amd64": "x86_64",
 }
 _PROCESSORS = {*_SAME_PROCESSOR.values(), "ppc", "ppc64", "ppc64le", "s390x", "riscv64", "loongarch64", "wasm32"}
-# The older fat tags also promise these, which no supported Mac has. Their absence is not held against a wheel.
+# Old tags such as `intel` and `universal` also promise these processors. No supported Mac has them, so a wheel may
+# leave them out.
 _RETIRED_MACS = ("i386", "ppc", "ppc64")
 _SYSTEM_NAMES = {
     "elf": "Linux",
@@ -61,37 +62,46 @@ class NativeTarget(NamedTuple):
     def image_of(self, binary: NativeFile) -> Image | None:
         """Return the binary's code for this target, or None if it has none."""
         format, systems = _SYSTEMS[self.system]
-        if binary.format == format:
-            for image in binary.images:
-                same = not self.architecture or processor(image.architecture) == processor(self.architecture)
-                if same and image.kind != "data" and image.system in ("", *systems):
-                    return image
+        if binary.format != format:
+            return None
+        for image in binary.images:
+            fits_processor = not self.architecture or processor(image.architecture) == processor(self.architecture)
+            if fits_processor and image.kind != "data" and image.system in ("", *systems):
+                return image
         return None
 
 
 def processor(architecture: str) -> str:
-    """One name for each processor, however its system spells it."""
+    """Return one name for a processor, however a system spells it: 'x86_64' for 'amd64'."""
     return _SAME_PROCESSOR.get(architecture, architecture)
 
 
 def targets_of(tags: Iterable[Tag]) -> list[NativeTarget]:
-    """Return one target for each system and processor of the tags, with the oldest floor. Skip unknown systems."""
-    found = []
-    for text in {tag.platform for tag in tags}:
-        platform = parse_platform(text)
-        system, architectures = platform.canonical_system, list(platform.processors)
-        if system == "ios":
-            architecture, _, system = platform.architecture.rpartition("_")
-            architectures = [architecture]
-        elif len(architectures) > 1:
-            architectures = [each for each in architectures if each not in _RETIRED_MACS] or [""]
-        if system in _SYSTEMS:
-            for each in architectures:
-                found.append(NativeTarget(text, system, each if processor(each) in _PROCESSORS else "", platform.floor))
+    """Return one target for each system and processor of the tags, with its oldest version. Skip unknown systems."""
+    platform_tags = {tag.platform for tag in tags}
+    targets: list[NativeTarget] = []
+    for platform_tag in platform_tags:
+        targets += _targets_of_platform(platform_tag)
     oldest: dict[tuple[str, str], NativeTarget] = {}
-    for target in sorted(found, key=lambda target: (target.floor, target.platform)):
+    for target in sorted(targets, key=lambda target: (target.floor, target.platform)):
         oldest.setdefault((target.system, target.architecture), target)
     return list(oldest.values())
+
+
+def _targets_of_platform(platform_tag: str) -> Iterator[NativeTarget]:
+    platform = parse_platform(platform_tag)
+    system, architectures = platform.canonical_system, list(platform.processors)
+    if system == "ios":  # The tag ends in the real system, as ios_13_0_arm64_iphonesimulator does.
+        architecture, _, system = platform.architecture.rpartition("_")
+        architectures = [architecture]
+    elif len(architectures) > 1:
+        supported = [name for name in architectures if name not in _RETIRED_MACS]
+        architectures = supported or [""]
+    if system not in _SYSTEMS:
+        return
+    for architecture in architectures:
+        is_known = processor(architecture) in _PROCESSORS
+        yield NativeTarget(platform_tag, system, architecture if is_known else "", platform.floor)
 
 
 def built_for(binary: NativeFile) -> str:
@@ -100,4 +110,6 @@ def built_for(binary: NativeFile) -> str:
     name = _SYSTEM_NAMES.get(system or binary.format, system)
     if binary.architectures:
         name += f" on {' and '.join(binary.architectures)}"
-    return f"{name} (not as a library)" if binary.images and binary.images[0].kind == "data" else name
+    if binary.images and binary.images[0].kind == "data":
+        name += " (not as a library)"
+    return name

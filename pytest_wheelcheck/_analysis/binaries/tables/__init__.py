@@ -10,6 +10,7 @@ from pathlib import Path
 
 @cache
 def table(name: str) -> Mapping[str, frozenset[str]]:
+    """Return the sets of names in NAME.json, by their keys, such as versions or libraries."""
     contents = json.loads((Path(__file__).parent / f"{name}.json").read_bytes())
     return {key: frozenset(names) for key, names in contents["names"].items()}
 
