@@ -38,10 +38,14 @@ class Harm(IntEnum):
 class Undeclared(NamedTuple):
     """An import of a project that the wheel does not require.
 
-    environments: the environments in which nothing is known to install the project.
-    source: the requirement that installs the project. For `Harm.UNKNOWN`, what may install it and why that is unsure.
-    near: the requirements on the project, whose markers or extras leave this import out.
-    unknown: the installed projects whose own requirements are not known.
+    Attributes:
+        found: The import.
+        harm: What the import does to users.
+        environments: The environments in which nothing is known to install the project.
+        source: The requirement that installs the project. For `Harm.UNKNOWN`, what may install it, and why that is
+            not certain.
+        near: The wheel's requirements on the project, whose markers or extras do not cover this import.
+        unknown: The installed projects whose own requirements are not known.
     """
 
     found: ForeignImport
@@ -59,7 +63,7 @@ def dependencies_of(program: Program) -> Dependencies:
 
 
 class Dependencies:
-    """Compares the imports that users run into with what an installation has."""
+    """Compares the imports that users run with the projects that installing the wheel brings."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -71,10 +75,14 @@ class Dependencies:
     def undeclared(self) -> dict[str, list[Undeclared]]:
         """Return the undeclared imports of each import name: one for each file, with the most harmful first."""
         by_name: dict[str, list[Undeclared]] = {}
-        for found in self._imports:
-            if undeclared := self._judge(found):
-                by_name.setdefault(found.name, []).append(undeclared)
-        return {name: self._ranked(by_name[name]) for name in sorted(by_name) if not self._is_bundled(name)}
+        for foreign in self._imports:
+            if undeclared := self._judge(foreign):
+                by_name.setdefault(foreign.name, []).append(undeclared)
+        ranked = {}
+        for name in sorted(by_name):
+            if not self._is_bundled(name):
+                ranked[name] = self._ranked(by_name[name])
+        return ranked
 
     def unlisted_need(self, module: str) -> str | None:
         """Return an import that a module of a subpackage needs, and that no requirement or extra provides.
@@ -83,12 +91,16 @@ class Dependencies:
         or a script runs the module. Popular projects are ignored, since users may well have them.
         """
         imports = self._by_importer.get(module, [])
-        if module.count(".") < 2 or any(found.route.exposure >= Exposure.SCRIPT for found in imports):
+        is_in_subpackage = module.count(".") >= 2
+        is_certain_to_run = any(foreign.route.exposure >= Exposure.SCRIPT for foreign in imports)
+        if not is_in_subpackage or is_certain_to_run:
             return None
-        for found in imports:
-            undeclared = None if projects.usual_project(found.module) else self._judge(found)
+        for foreign in imports:
+            if projects.usual_project(foreign.module):
+                continue
+            undeclared = self._judge(foreign)
             if undeclared and undeclared.harm == Harm.FAILS and not undeclared.near:
-                return found.name
+                return foreign.name
         return None
 
     def need_required_elsewhere(self, module: str) -> str | None:
@@ -99,12 +111,13 @@ class Dependencies:
         imports: list[ForeignImport] = []
         for name in lineage(module):
             imports += self._by_importer.get(name, [])
-        for found in imports:
-            has_plain_requirement = not all(map(extras_of, self.requirements.naming(found.module)))
-            if found.route.exposure < Exposure.SCRIPT and has_plain_requirement:
-                undeclared = self._judge(found)
+        for foreign in imports:
+            requirements = self.requirements.naming(foreign.module)
+            is_required_without_an_extra = any(not extras_of(requirement) for requirement in requirements)
+            if foreign.route.exposure < Exposure.SCRIPT and is_required_without_an_extra:
+                undeclared = self._judge(foreign)
                 if undeclared and list(undeclared.environments) == self.requirements.environments:
-                    return found.name
+                    return foreign.name
         return None
 
     @cached_property
@@ -114,131 +127,166 @@ class Dependencies:
     @cached_property
     def _by_importer(self) -> dict[str, list[ForeignImport]]:
         by_importer: dict[str, list[ForeignImport]] = {}
-        for found in self._imports:
-            by_importer.setdefault(found.importer.name, []).append(found)
+        for foreign in self._imports:
+            by_importer.setdefault(foreign.importer.name, []).append(foreign)
         return by_importer
 
-    def _judge(self, found: ForeignImport) -> Undeclared | None:
-        """Judge one import as if users needed it. `_ranked` decides whether they do."""
-        unrequired = self._unrequired_in(found)
-        hosts = self._hosts.loading(found)
-        if not unrequired or any(projects.provides(host, found.module) for host in hosts):
+    def _judge(self, foreign: ForeignImport) -> Undeclared | None:
+        """Return the verdict on one import, or None if its project is declared.
+
+        The verdict assumes that users need the import. `_ranked` decides whether they do.
+        """
+        unrequired = self._unrequired_in(foreign)
+        if not unrequired:
             return None
-        if self.requirements.is_garbled(found.module) or self._is_for_an_extra(found, unrequired):
+        hosts = self._hosts.loading(foreign)
+        if any(projects.provides(host, foreign.module) for host in hosts):
             return None
-        bringers = {each: self.requirements.bringer_of(found.module, each, hosts=hosts) for each in unrequired}
-        lacking = tuple(each for each in unrequired if not bringers[each])
+        if self.requirements.is_garbled(foreign.module) or self._is_for_an_extra(foreign, unrequired):
+            return None
+        lacking = []
+        installed_by = ""
+        for environment in unrequired:
+            if requirement := self.requirements.bringer_of(foreign.module, environment, hosts=hosts):
+                installed_by = requirement
+            else:
+                lacking.append(environment)
         if not lacking:
-            return Undeclared(found, Harm.BROUGHT, source=bringers[unrequired[-1]] or "")
-        near = tuple(self.requirements.naming(found.module))
-        source = self._possible_source(found, lacking, hosts)
-        unknown = self.requirements.unknown(lacking[-1]).names
-        return Undeclared(found, Harm.UNKNOWN if source else Harm.FAILS, lacking, source, near, unknown)
+            return Undeclared(foreign, Harm.BROUGHT, source=installed_by)
+        source = self._possible_source(foreign, lacking, hosts)
+        return Undeclared(
+            foreign,
+            Harm.UNKNOWN if source else Harm.FAILS,
+            environments=tuple(lacking),
+            source=source,
+            near=tuple(self.requirements.naming(foreign.module)),
+            unknown=self.requirements.unknown(lacking[-1]).names,
+        )
 
-    def _unrequired_in(self, found: ForeignImport) -> list[Environment]:
+    def _unrequired_in(self, foreign: ForeignImport) -> list[Environment]:
         """Return the environments in which users run the import, and the wheel does not require its project."""
-        requirements, module = self.requirements, found.module
+        module = foreign.module
         if module not in self._unrequired:
-            self._unrequired[module] = [
-                each for each in requirements.environments if not requirements.is_required(module, each)
-            ]
-        return [each for each in self._unrequired[module] if each.python in found.route.pythons]
+            unrequired = []
+            for environment in self.requirements.environments:
+                if not self.requirements.is_required(module, environment):
+                    unrequired.append(environment)
+            self._unrequired[module] = unrequired
+        return [environment for environment in self._unrequired[module] if environment.python in foreign.route.pythons]
 
-    def _is_for_an_extra(self, found: ForeignImport, environments: list[Environment]) -> bool:
+    def _is_installed_in_all(
+        self, module: str, environments: list[Environment], *, extras: Names = frozenset(), hosts: Names = frozenset()
+    ) -> bool:
+        """Return whether the requirements, with these extras and hosts, install a module in all the environments."""
+        return all(self.requirements.bringer_of(module, environment, extras, hosts) for environment in environments)
+
+    def _is_for_an_extra(self, foreign: ForeignImport, environments: list[Environment]) -> bool:
         """Return whether an import is in an optional module or script, and an extra provides it."""
-        if found.route.exposure == Exposure.IMPORT or self._is_stray_tool(found):
+        if foreign.route.exposure == Exposure.IMPORT or self._is_stray_tool(foreign):
             return False
-        if found.route.exposure == Exposure.SCRIPT:
-            extras = self._extras_needed_by(found)
+        if foreign.route.exposure == Exposure.SCRIPT:
+            extras = self._extras_needed_by(foreign)
         else:
-            extras = self.requirements.extras_for_users_of(found.importer.name)
-        if not extras.isdisjoint(self.requirements.extras_naming(found.module)):
+            extras = self.requirements.extras_for_users_of(foreign.importer.name)
+        if not extras.isdisjoint(self.requirements.extras_naming(foreign.module)):
             return True
-        if all(self.requirements.bringer_of(found.module, each) for each in environments):
-            return False
-        return bool(extras) and all(self.requirements.bringer_of(found.module, each, extras) for each in environments)
+        if self._is_installed_in_all(foreign.module, environments):
+            return False  # The project is installed without any extra.
+        return bool(extras) and self._is_installed_in_all(foreign.module, environments, extras=extras)
 
-    def _extras_needed_by(self, found: ForeignImport) -> Names:
-        """Return the extras that the importing module needs anyway. Extras for developers, such as `docs`, are not."""
-        if found.route.exposure == Exposure.IMPORT:
+    def _extras_needed_by(self, foreign: ForeignImport) -> Names:
+        """Return the extras that provide the importing module's undeclared imports, except developers' extras."""
+        if foreign.route.exposure == Exposure.IMPORT:
             return frozenset()
-        importer = found.importer.name
+        importer = foreign.importer.name
         if importer not in self._needed_extras:
-            optional = {each.module for each in self._by_importer[importer] if self._unrequired_in(each)}
-            extras = frozenset().union(*map(self.requirements.extras_naming, optional))
+            extras: Names = frozenset()
+            for other in self._by_importer[importer]:
+                if self._unrequired_in(other):
+                    extras |= self.requirements.extras_naming(other.module)
             self._needed_extras[importer] = extras & self.requirements.extras_for_users_of(importer)
         return self._needed_extras[importer]
 
-    def _possible_source(self, found: ForeignImport, environments: tuple[Environment, ...], hosts: Names) -> str:
-        """Return what may install an import in all these environments, though that is unproven. Empty if nothing."""
-        for host in sorted(self._hosts.by_name(found) - hosts):
-            if all(self.requirements.bringer_of(found.module, each, hosts=hosts | {host}) for each in environments):
+    def _possible_source(self, foreign: ForeignImport, environments: list[Environment], hosts: Names) -> str:
+        """Return what may install an import's project in all these environments, as part of a message, or ""."""
+        for host in sorted(self._hosts.by_name(foreign) - hosts):
+            if self._is_installed_in_all(foreign.module, environments, hosts=hosts | {host}):
                 return f"{host}, if the wheel is a plugin for it"
-        for host in sorted(self._hosts.by_classifier(found)):
-            if all(self.requirements.bringer_of(found.module, each, hosts=hosts | {host}) for each in environments):
+        for host in sorted(self._hosts.by_classifier(foreign)):
+            if self._is_installed_in_all(foreign.module, environments, hosts=hosts | {host}):
                 return f"the user's own {host}, a framework that the classifiers name"
-        project = projects.usual_project(found.module)
+        project = projects.usual_project(foreign.module)
         if project and self._program.wheel.name in _installed_with(project, environments[-1]):
             return f"{project}, which itself requires this project"
         if project == "setuptools":
             # Environments had setuptools for so long that few projects require it.
-            newest = max(each.python for each in environments)
+            newest = max(environment.python for environment in environments)
             is_only_for_old = newest < _FIRST_VENV_WITHOUT_SETUPTOOLS <= max(self._program.pythons)
             return "the virtual environment" if is_only_for_old else ""
-        extras, hosts = self._extras_needed_by(found), hosts | self._hosts.by_name(found)
+        extras = self._extras_needed_by(foreign)
+        possible_hosts = hosts | self._hosts.by_name(foreign)
         candidate = None
         for environment in environments:
-            unknown = self.requirements.unknown(environment, extras, hosts)
+            unknown = self.requirements.unknown(environment, extras, possible_hosts)
             if candidate not in unknown:
-                candidate = self._may_bring(found, unknown)
+                candidate = self._may_bring(foreign, unknown)
             if candidate is None:
                 return ""
         return f"{candidate}, whose contents are not known"
 
-    def _may_bring(self, found: ForeignImport, unknown: UnknownProjects) -> str | None:
+    def _may_bring(self, foreign: ForeignImport, unknown: UnknownProjects) -> str | None:
         """Return the one of these unknown projects that is most likely to bring an import, if any is likely."""
         if not unknown.with_code:
             return None
-        if namesake := unknown.first_resembling(found.name):
+        if namesake := unknown.first_resembling(foreign.name):
             return namesake
-        if self._is_stray_tool(found):
+        if self._is_stray_tool(foreign):
             return None
         # kite-redis must require redis itself: the rest of the kite family has no reason to.
-        if self._is_adapter_for(found):
+        if self._is_adapter_for(foreign):
             return None
         # A plugin, or one part of a family of projects, often imports what its host or its core requires.
         if relative := unknown.first_resembling(self._program.wheel.name):
             return relative
-        # Any unknown project may require a popular one. A project that development tools install gets no such benefit,
-        # since it is often forgotten: pytest installs packaging, so the tests pass whether or not users get it.
-        providers = providers_of(found.module)
-        if self.requirements.extras_naming(found.module):
-            # The author put it in an extra, and so expects no requirement to bring it.
-            providers = list(filter(has_dependents, providers))
-        is_popular = providers and _development_environment().brought_by.keys().isdisjoint(providers)
-        return unknown.with_code[0] if is_popular else None
+        # Any unknown project may require a popular one. That is not assumed of a project that development tools
+        # install, since authors often forget those: pytest installs packaging, so the tests pass without requiring it.
+        providers = providers_of(foreign.module)
+        if self.requirements.extras_naming(foreign.module):
+            # The author put the project in an extra, and so expects no requirement to install it. It counts only if
+            # some published project is known to require it.
+            providers = [project for project in providers if has_dependents(project)]
+        if not providers:
+            return None
+        installed_for_developers = _development_environment().brought_by
+        if any(project in installed_for_developers for project in providers):
+            return None
+        return unknown.with_code[0]
 
-    def _is_adapter_for(self, found: ForeignImport) -> bool:
+    def _is_adapter_for(self, foreign: ForeignImport) -> bool:
         """Return whether the wheel is named for a required family and then for an import, as kite-redis is."""
         family, *rest = projects.words(self._program.wheel.name)
-        if rest != list(projects.words(found.name)):
+        if rest != list(projects.words(foreign.name)):
             return False
         return any(projects.words(name)[0] == family for name in self.requirements.required)
 
     def _ranked(self, imports: list[Undeclared]) -> list[Undeclared]:
         """Mark the imports that users may do without as optional, and keep the most harmful import of each file."""
-        failing = {each.found.importer.name for each in imports if each.harm > Harm.BROUGHT}
-        is_central = bool(failing) and usage_of(self._program).are_central(failing)
+        failing_modules = set()
+        for undeclared in imports:
+            if undeclared.harm > Harm.BROUGHT:
+                failing_modules.add(undeclared.found.importer.name)
+        is_central = bool(failing_modules) and usage_of(self._program).are_central(failing_modules)
         ranked = []
-        for each in imports:
-            found = each.found
-            is_run = found.route.exposure >= Exposure.SCRIPT or found.importer.name in self._own_plugins
-            is_needed = is_run or is_central or self._is_stray_tool(found)
-            ranked.append(each if is_needed else each._replace(harm=min(each.harm, Harm.OPTIONAL)))
-        ranked.sort(key=lambda each: (-each.harm, -each.found.route.exposure, each.found.importer.path.count("/")))
+        for undeclared in imports:
+            foreign = undeclared.found
+            is_run = foreign.route.exposure >= Exposure.SCRIPT or foreign.importer.name in self._own_plugins
+            is_needed = is_run or is_central or self._is_stray_tool(foreign)
+            if not is_needed:
+                undeclared = undeclared._replace(harm=min(undeclared.harm, Harm.OPTIONAL))
+            ranked.append(undeclared)
         by_path: dict[str, Undeclared] = {}
-        for each in ranked:
-            by_path.setdefault(each.found.importer.path, each)
+        for undeclared in sorted(ranked, key=_most_harmful_first):
+            by_path.setdefault(undeclared.found.importer.path, undeclared)
         return list(by_path.values())
 
     @cached_property
@@ -247,28 +295,41 @@ class Dependencies:
         wheel = self._program.wheel
         if not wheel.entry_points.scripts:
             return set()
-        own = (each for each in wheel.entry_points if each.group.partition(".")[0] in wheel.layout.top_level)
-        return set(self._program.reach(each.target[0] for each in own if each.target and "[" not in each.value))
+        plugins = []
+        for entry in wheel.entry_points:
+            is_own_group = entry.group.partition(".")[0] in wheel.layout.top_level
+            needs_an_extra = "[" in entry.value
+            if is_own_group and entry.target and not needs_an_extra:
+                plugins.append(entry.target[0])
+        return set(self._program.reach(plugins))
 
-    def _is_stray_tool(self, found: ForeignImport) -> bool:
+    def _is_stray_tool(self, foreign: ForeignImport) -> bool:
         """Return whether a module that is not about testing imports a development tool, such as pytest or ipdb."""
-        is_for_tests = kinds_of(found.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER)
-        return projects.is_development_tool(found.name) and not is_for_tests
+        is_for_tests = kinds_of(foreign.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER)
+        return projects.is_development_tool(foreign.name) and not is_for_tests
 
     def _is_bundled(self, top: str) -> bool:
         """Return whether a module of this name is shipped deeper down, in a wheel that changes `sys.path`."""
         program = self._program
         # If `demo/yaml.py` itself imports yaml, it is a wrapper and not a bundled copy.
-        namesakes = {module.name for module, _ in program.imports_of(top) if module.path.endswith(f"/{top}.py")}
-        if not any(f".{top}." in f"{name}." for name in program.layout.modules.keys() - namesakes):
+        wrappers = {module.name for module, _ in program.imports_of(top) if module.path.endswith(f"/{top}.py")}
+        other_modules = program.layout.modules.keys() - wrappers
+        has_nested_copy = any(f".{top}." in f"{name}." for name in other_modules)
+        if not has_nested_copy:
             return False
         return any("edits-path" in summary.namespace.traits for summary in program.summaries.values())
+
+
+def _most_harmful_first(undeclared: Undeclared) -> tuple[int, int, int]:
+    """Return a sort key: the worst harm first, then the most certain route, then the file nearest the top."""
+    foreign = undeclared.found
+    return -undeclared.harm, -foreign.route.exposure, foreign.importer.path.count("/")
 
 
 @cache
 def _development_environment() -> Resolution:
     """Return the projects that nearly every developer has installed."""
-    return resolve(map(Requirement, ["pytest", "mypy"]), Environment(NEWEST, LINUX))
+    return resolve([Requirement("pytest"), Requirement("mypy")], Environment(NEWEST, LINUX))
 
 
 @lru_cache(maxsize=1024)

@@ -13,7 +13,10 @@ from .requirements import Requirements
 
 
 def target_fault(wheel: WheelFile, entry: EntryPoint) -> str | None:
-    """Return why an entry point's target is missing. None if it is shipped, may be a dependency's, or is malformed."""
+    """Return why an entry point's target is missing.
+
+    Return None if the target is shipped, may come from a dependency, or is malformed.
+    """
     if not entry.target:
         return None
     program = program_of(wheel)
@@ -31,11 +34,13 @@ def target_fault(wheel: WheelFile, entry: EntryPoint) -> str | None:
         fault = f"{name} does not define {first}"
     if name in program.modules:
         return fault if lacking(program, name, {first}) else None
-    return None if name in program.layout.modules else f"{fault}; it is a folder with no __init__.py"
+    if name in program.layout.modules:
+        return None  # The module has no Python source, so its names are not known.
+    return f"{fault}; it is a folder with no __init__.py"
 
 
 def is_lost(program: Program, entry: EntryPoint) -> bool:
-    """Whether the target's module should be in this wheel, and is not."""
+    """Return whether the module that an entry point names should be in this wheel, and is not."""
     name = entry.target[0] if entry.target else ""
     if not name or program.has(name):
         return False
@@ -52,7 +57,10 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
         return False
     if any(path.endswith(".pth") for path in program.layout.site):
         return False
-    required = [each for each in wheel.metadata.requirements if not extras_of(each) or "[" in entry.value]
+    required = list(wheel.metadata.requirements)
+    names_an_extra = "[" in entry.value
+    if not names_an_extra:
+        required = [requirement for requirement in required if not extras_of(requirement)]
     if projects.provides(wheel.name, top):
         if not program.layout.modules:
             return not required  # A metapackage gets its code from its requirements.
@@ -62,7 +70,7 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
 
 
 def _may_come_with_a_requirement(program: Program, module: str) -> bool:
-    """Return whether a requirement installs a module, or one that the table of projects lacks plausibly does."""
+    """Return whether a requirement installs a module, or may do so because the table does not describe it."""
     requirements = Requirements(program)
     if requirements.naming(module) or requirements.is_garbled(module):
         return True

@@ -26,9 +26,9 @@ _ABOUT_THE_PAST = re.compile(
 
 
 class Example(NamedTuple):
-    """A line of the description that imports something from `gap`, which is absent.
+    """A line of the description that imports something from the absent module or package `gap`.
 
-    `caveat` says why the example may not be meant to work, if there is a reason.
+    `caveat` says why the example may not be meant to work, or is "".
     """
 
     gap: str
@@ -36,9 +36,16 @@ class Example(NamedTuple):
     caveat: str
 
 
+class _Heading(NamedTuple):
+    """A heading of the description. Headings of one level have the same `style`, such as '##' or 'under ='."""
+
+    style: str
+    title: str
+
+
 def broken_examples(program: Program) -> dict[str, Example]:
     """Return for each absent module the first example that needs it, preferring one without a caveat."""
-    found: dict[str, Example] = {}
+    examples: dict[str, Example] = {}
     is_first = True
     for line, is_about_the_past in _lines(program.wheel.metadata.description, program.wheel.name):
         modules, members = _imported_by(program, line)
@@ -56,14 +63,18 @@ def broken_examples(program: Program) -> dict[str, Example]:
                 caveat = "the name may be a placeholder"
             elif name in members and not is_first:
                 caveat = "the name may be a placeholder, or that of a function"
-            if gap not in found or (found[gap].caveat and not caveat):
-                found[gap] = Example(gap, line.strip(), caveat)
+            earlier = examples.get(gap)
+            if earlier is None or (earlier.caveat and not caveat):
+                examples[gap] = Example(gap, line.strip(), caveat)
         is_first = False
-    return found
+    return examples
 
 
 def _imported_by(program: Program, line: str) -> tuple[list[str], list[str]]:
-    """Return the own modules that a line names, and the names that it takes from a package that does not set them."""
+    """Return the wheel's own modules that a line imports, and the members that it imports but their package lacks.
+
+    For `from demo import cli`, that is (['demo'], ['demo.cli']) if demo/__init__.py does not define `cli`.
+    """
     modules, members = [], []
     if statement := _IMPORT.match(line):
         modules = _names_in(statement[1])
@@ -71,10 +82,15 @@ def _imported_by(program: Program, line: str) -> tuple[list[str], list[str]]:
         package = statement[1]
         modules = [package]
         if package in program.modules and program.layout.is_package(package):
-            # A name with a capital letter is that of a class or a constant, and no module was lost.
-            names = {name for name in _names_in(statement[2]) if name.islower() and not name.startswith("__")}
+            names = {name for name in _names_in(statement[2]) if _may_be_a_module(name)}
             members = [f"{package}.{name}" for name in sorted(lacking(program, package, names))]
-    return [name for name in modules if program.has(name.partition(".")[0])], members
+    own_modules = [name for name in modules if program.has(name.partition(".")[0])]
+    return own_modules, members
+
+
+def _may_be_a_module(name: str) -> bool:
+    """Return whether a name may be a submodule's, unlike `Client`, `LIMIT` or `__version__`."""
+    return name.islower() and not name.startswith("__")
 
 
 def _names_in(listing: str) -> list[str]:
@@ -83,9 +99,11 @@ def _names_in(listing: str) -> list[str]:
 
 
 def _lines(text: str, project: str) -> Iterator[tuple[str, bool]]:
-    """Yield each line that may be an import, and whether a heading above it or the line before tells of the past."""
-    headings: list[tuple[str, str]] = []
-    previous, is_fenced, language = "", False, ""
+    """Yield each line that may be an import, and whether its headings, caption or comment are about the past."""
+    headings: list[_Heading] = []
+    caption = ""  # This is the last line that was no import. It may introduce an example, or be a heading's text.
+    is_fenced = False
+    language = ""
     own_name = re.compile(re.escape(project).replace("\\-", "[-_. ]"), re.IGNORECASE)
     for line in text.splitlines():
         if line.lstrip().startswith("```"):
@@ -93,22 +111,30 @@ def _lines(text: str, project: str) -> Iterator[tuple[str, bool]]:
             language = line.strip("` \t").lower()
             continue
         if "import " in line and language not in _OTHER_LANGUAGES:
-            titles = [title for _, title in headings]
+            titles = [heading.title for heading in headings]
             if titles and own_name.match(titles[0].lstrip("# ")):
                 del titles[0]  # The page's title may say what the project is for, such as migrations.
-            context = [previous, line.partition("#")[2], *titles]
+            comment = line.partition("#")[2]
+            context = [caption, comment, *titles]
             yield line, any(map(_ABOUT_THE_PAST.search, context))
-        if not is_fenced and (marks := _MARKDOWN_HEADING.match(line)):
-            headings = _with_heading(headings, marks[1], line[:_LONGEST_CAPTION])
-            previous = ""
-        elif not is_fenced and (underline := _UNDERLINE.fullmatch(line)):
-            headings = _with_heading(headings, f"under {underline[1]}", previous)
-        elif line.strip() and not (_FROM.match(line) or _IMPORT.match(line) or line.lstrip().startswith(".. code")):
-            previous = line[:_LONGEST_CAPTION]
+        if not is_fenced:
+            if marks := _MARKDOWN_HEADING.match(line):
+                headings = _with_heading(headings, _Heading(marks[1], line[:_LONGEST_CAPTION]))
+                caption = ""
+                continue
+            if underline := _UNDERLINE.fullmatch(line):
+                headings = _with_heading(headings, _Heading(f"under {underline[1]}", caption))
+                continue
+        starts_an_example = _FROM.match(line) or _IMPORT.match(line) or line.lstrip().startswith(".. code")
+        if line.strip() and not starts_an_example:
+            caption = line[:_LONGEST_CAPTION]
 
 
-def _with_heading(headings: list[tuple[str, str]], style: str, title: str) -> list[tuple[str, str]]:
+def _with_heading(headings: list[_Heading], new: _Heading) -> list[_Heading]:
     """Return the open headings after a new one, which closes the section of its style and all sections inside that."""
-    styles = [each for each, _ in headings]
-    still_open = headings[: styles.index(style)] if style in styles else headings
-    return [*still_open, (style, title)]
+    still_open = []
+    for heading in headings:
+        if heading.style == new.style:
+            break
+        still_open.append(heading)
+    return [*still_open, new]

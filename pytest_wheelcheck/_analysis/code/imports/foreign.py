@@ -1,4 +1,4 @@
-"""The imports of other projects that users of a wheel run into, whether or not those projects are required."""
+"""Finds the imports of other projects that users of a wheel may run, whether or not those projects are required."""
 
 from __future__ import annotations
 
@@ -18,9 +18,12 @@ from .usage import Exposure, Route, usage_of
 class ForeignImport(NamedTuple):
     """An import that fails unless another project is installed.
 
-    name: the import name, which is a top-level name or a portion of a namespace package.
-    module: as much of the imported name as may tell its project, such as 'azure.storage.blob'.
-    route: how users get to the import, and on which Pythons.
+    Attributes:
+        name: The import name, which is a top-level name or a portion of a namespace package.
+        module: As much of the imported name as may identify its project, such as 'azure.storage.blob'.
+        importer: The module that has the import.
+        line: The line of the import.
+        route: How users reach the import, and on which Pythons.
     """
 
     name: str
@@ -31,41 +34,49 @@ class ForeignImport(NamedTuple):
 
 
 def foreign_imports(program: Program) -> Iterator[ForeignImport]:
-    """Yield each import of another project that no guard excuses, once for each route to it."""
+    """Yield each unguarded import of another project, once for each route by which users reach it."""
     explained = set()
-    for name, module, importer, found in _imports_of_others(program):
+    for name, module, importer, statement in _imports_of_others(program):
         if (importer.name, name) in explained or program.is_shadowed(importer.name):
             continue
-        if found.guard.explains() and not found.guard.deferred:
+        if statement.guard.explains() and not statement.guard.deferred:
             # The module tells its users what to install, so its later imports of that project do not run without it.
             explained.add((importer.name, name))
             continue
-        pythons = _unguarded_on(found, program.pythons)
+        pythons = _unguarded_on(statement, program.pythons)
         if not pythons:
             continue
-        for route in _routes_to(program, importer, found):
+        for route in _routes_to(program, importer, statement):
             if affected := route.pythons & pythons:
-                yield ForeignImport(name, module, importer, found.line, route._replace(pythons=affected))
+                yield ForeignImport(name, module, importer, statement.line, route._replace(pythons=affected))
 
 
 def _imports_of_others(program: Program) -> Iterator[tuple[str, str, Module, Import]]:
-    """Yield the `name` and `module` of a `ForeignImport`, the importer, and the statement."""
-    importers = {top: list(pairs) for top, pairs in program.importers.items()}
-    # A script may import the script beside it.
-    scripts = {PurePosixPath(script.path).stem for script, _ in program.script_imports}
-    for script, found in program.script_imports:
-        if (top := found.module.partition(".")[0]) not in scripts:
-            importers.setdefault(top, []).append((script, found))
-    for top, pairs in importers.items():
-        if top in program.layout.modules or not (program.has(top) or _is_foreign(program, top)):
+    """Yield (name, module, importer, statement) for each import of another project. See `ForeignImport`."""
+    for top, imports in _imports_by_top_name(program).items():
+        if top in program.layout.modules:
             continue
-        for importer, found in pairs:
-            members = [f"{found.module}.{name}" for name in found.names if name != "*"]
-            for module in members or [found.module]:
+        # A top-level folder of the wheel that is no module is a namespace, which other projects may share.
+        if not program.has(top) and not _is_foreign(program, top):
+            continue
+        for importer, statement in imports:
+            members = [f"{statement.module}.{name}" for name in statement.names if name != "*"]
+            for module in members or [statement.module]:
                 name = _import_name(program, module)
                 if name and not ownership_of(program).gap(module):
-                    known = import_name_of(module)
-                    yield known or name, known or module, importer, found
+                    name_in_table = import_name_of(module)
+                    yield name_in_table or name, name_in_table or module, importer, statement
+
+
+def _imports_by_top_name(program: Program) -> dict[str, list[tuple[Module, Import]]]:
+    """Group the imports in the wheel's modules and scripts by the top-level name that they import."""
+    by_top_name = {top: list(imports) for top, imports in program.importers.items()}
+    script_names = {PurePosixPath(script.path).stem for script, _ in program.script_imports}
+    for script, statement in program.script_imports:
+        top = statement.module.partition(".")[0]
+        if top not in script_names:  # A script may import the script beside it.
+            by_top_name.setdefault(top, []).append((script, statement))
+    return by_top_name
 
 
 def _is_foreign(program: Program, top: str) -> bool:
@@ -85,30 +96,36 @@ def _import_name(program: Program, module: str) -> str | None:
     return None
 
 
-def _routes_to(program: Program, importer: Module, found: Import) -> list[Route]:
+def _routes_to(program: Program, importer: Module, statement: Import) -> list[Route]:
     usage = usage_of(program)
-    if found.guard.deferred:
-        return [Route(Exposure.SCRIPT, "", program.pythons)] if usage.starts_a_script(importer.name, found) else []
+    if statement.guard.deferred:
+        # An import inside a function counts only if a script's entry point calls that function.
+        if usage.starts_a_script(importer.name, statement):
+            return [Route(Exposure.SCRIPT, "", program.pythons)]
+        return []
     return [route for route in usage.routes(importer.name) if _is_unguarded(program, route)]
 
 
 def _is_unguarded(program: Program, route: Route) -> bool:
     """Return whether users take a route with no guard. A script that explains its failed imports counts as a guard."""
     if route.exposure == Exposure.SCRIPT and route.root in program.modules:
-        return not any(each.guard.explains() and program.has(each.module) for each in program.imports(route.root))
+        for statement in program.imports(route.root):
+            if statement.guard.explains() and program.has(statement.module):
+                return False
+        return True
     return route.exposure > Exposure.UNLIKELY
 
 
-def _unguarded_on(found: Import, pythons: Pythons) -> Pythons:
+def _unguarded_on(statement: Import, pythons: Pythons) -> Pythons:
     """Return the versions on which an import runs, and nothing catches its failure."""
-    guard = found.guard
-    # Code for both Python 2 and 3 tries a name that only one of them has.
+    guard = statement.guard
+    # `except NameError` marks code for both Python 2 and 3, which tries a name that only one of them has.
     if guard.survives(["NameError"]):
         return frozenset()
     pythons = guard._replace(handling=frozenset()).unguarded_on(pythons)
     if not guard.handling:
         return pythons
-    # A fallback runs where the standard library lacks the first choice.
+    # An import in an `except` clause runs where the standard library lacks what the `try` block imports.
     runs_on: Pythons = frozenset()
     for module, name in guard.first_choices:
         runs_on |= standard.lacking(f"{module}.{name}", pythons)

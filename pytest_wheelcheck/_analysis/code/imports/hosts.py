@@ -25,6 +25,7 @@ def host_of(entry: EntryPoint) -> str | None:
 
 
 def _project_of(top: str) -> str | None:
+    """Return the usual project for a top-level name, or else the name itself if it is valid as a project's."""
     name = projects.usual_project(top) or canonicalize_name(top).strip("-")
     return name if name.isascii() and name.replace("-", "").isalnum() else None
 
@@ -35,27 +36,28 @@ class Hosts:
     def __init__(self, program: Program) -> None:
         self._program = program
 
-    def loading(self, found: ForeignImport) -> frozenset[str]:
+    def loading(self, foreign: ForeignImport) -> frozenset[str]:
         """Return the hosts that run the import through an entry point.
 
         A library that also offers a plugin is imported without the host, unless the package itself is the plugin.
         """
-        if found.route.exposure == Exposure.SCRIPT:
+        if foreign.route.exposure == Exposure.SCRIPT:
             return frozenset()
-        if found.route.exposure == Exposure.IMPORT:
-            return frozenset(host for host, targets in self._targets.items() if found.route.root in targets)
-        return frozenset(host for host, modules in self._loaded.items() if found.importer.name in modules)
+        if foreign.route.exposure == Exposure.IMPORT:
+            return frozenset(host for host, targets in self._targets.items() if foreign.route.root in targets)
+        return frozenset(host for host, modules in self._loaded.items() if foreign.importer.name in modules)
 
-    def by_name(self, found: ForeignImport) -> frozenset[str]:
+    def by_name(self, foreign: ForeignImport) -> frozenset[str]:
         """Return the hosts that the wheel's name suggests, as flask-demo suggests Flask. This is a guess."""
-        return frozenset() if found.route.exposure == Exposure.SCRIPT else self._named
+        return frozenset() if foreign.route.exposure == Exposure.SCRIPT else self._hosts_in_name
 
-    def by_classifier(self, found: ForeignImport) -> frozenset[str]:
+    def by_classifier(self, foreign: ForeignImport) -> frozenset[str]:
         """Return the frameworks that the classifiers name, for an import that the package itself works without."""
-        return self._frameworks if found.route.exposure < Exposure.SCRIPT else frozenset()
+        return self._frameworks if foreign.route.exposure < Exposure.SCRIPT else frozenset()
 
     @cached_property
     def _frameworks(self) -> frozenset[str]:
+        """The frameworks that a classifier such as 'Framework :: Django' names, and that the code imports."""
         program = self._program
         if all(map(usage_of(program).is_blank, program.on_import)):
             return frozenset()  # Nothing shows that the package is of any use without the framework.
@@ -64,7 +66,8 @@ class Hosts:
             category, *parts = classifier.split(" :: ")
             if category == "Framework" and parts:
                 named.add(canonicalize_name(parts[0]))
-        return frozenset(named.intersection(map(_project_of, program.importers)))
+        imported = {_project_of(top) for top in program.importers}
+        return frozenset(named & imported)
 
     @cached_property
     def _targets(self) -> dict[str, list[str]]:
@@ -82,12 +85,15 @@ class Hosts:
         return {host: set(self._program.reach(targets, calls=True)) for host, targets in self._targets.items()}
 
     @cached_property
-    def _named(self) -> frozenset[str]:
+    def _hosts_in_name(self) -> frozenset[str]:
+        """The imported projects with whose name the wheel's name starts, as in flask-demo or sphinxcontrib-demo."""
         program = self._program
         hosts = set()
         for top in program.importers:
-            project = None if program.has(top) else _project_of(top)
-            starts = (f"{project}-", f"{project}contrib-", f"{canonicalize_name(top)}-")
-            if project and program.wheel.name.startswith(starts):
+            if program.has(top):
+                continue
+            project = _project_of(top)
+            prefixes = (f"{project}-", f"{project}contrib-", f"{canonicalize_name(top)}-")
+            if project and program.wheel.name.startswith(prefixes):
                 hosts.add(project)
         return frozenset(hosts)

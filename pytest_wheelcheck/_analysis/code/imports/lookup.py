@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..program import Program
 
+# Python sets these names on modules itself, and a star import never fails for want of a name.
 _NEVER_LACKING = frozenset(["*", "__file__", "__path__", "__name__", "__doc__", "__package__", "__spec__"])
 # A star import from these modules cannot bring one of the wheel's own names.
 _BINDS_NOTHING_OF_OURS = ("__future__", "typing")
@@ -24,20 +25,20 @@ def lacking(program: Program, module: str, names: set[str], before: int | None =
         if summary.unread:
             return set()
         bound = {name for name, line in summary.namespace.names.items() if line < end}
-        for found in program.imports(current):
-            if found.line >= end:
+        for statement in program.imports(current):
+            if statement.line >= end:
                 continue
             # `from module import name` does not define the name if it refers back to the module in question.
-            if found.module != module:
-                bound.update(set(found.names).difference(found.unbound))
-            if "*" not in found.names or found.module in (module, *_BINDS_NOTHING_OF_OURS):
+            if statement.module != module:
+                bound.update(set(statement.names).difference(statement.unbound))
+            if "*" not in statement.names or statement.module in (module, *_BINDS_NOTHING_OF_OURS):
                 continue
-            if found.module not in program.modules:
+            if statement.module not in program.modules:
                 return set()
-            bound.update(name for name in names if program.has(f"{found.module}.{name}"))
-            if found.module not in seen:
-                seen.add(found.module)
-                queue.append(found.module)
+            bound.update(name for name in names if program.has(f"{statement.module}.{name}"))
+            if statement.module not in seen:
+                seen.add(statement.module)
+                queue.append(statement.module)
         has_another_file = len(program.layout.modules[current]) > 1  # An extension may be imported in its place.
         if "__getattr__" in bound or "any-name" in summary.namespace.traits or has_another_file:
             return set()

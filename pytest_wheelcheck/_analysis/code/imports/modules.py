@@ -21,8 +21,12 @@ from .usage import usage_of
 class ModuleUse(NamedTuple):
     """An import of a module or a name that the wheel lacks.
 
-    root: the module whose import is certain to run this import, if there is one.
-    caveat: why the import may do no harm, or '' if there is no such reason.
+    Attributes:
+        name: The absent module or name, with its package.
+        path: The file that has the import.
+        line: The line of the import.
+        root: The module whose import is certain to run this import, if there is one.
+        caveat: Why the import may do no harm, or '' if there is no such reason.
     """
 
     name: str
@@ -33,63 +37,89 @@ class ModuleUse(NamedTuple):
 
 
 class _AbsentImport(NamedTuple):
-    """An import of the absent `name`. If it `is_member`, it is `from package import name`, and may be an attribute."""
+    """An import of the absent `name`.
+
+    `is_member` is true for `from package import name`, where the name may be an attribute and not a module.
+    """
 
     name: str
-    module: Module
-    found: Import
+    importer: Module
+    statement: Import
     is_member: bool = False
 
 
 def missing(program: Program) -> dict[str, list[ModuleUse]]:
     """Return each absent package or module, with the imports that fail without it."""
     ownership = ownership_of(program)
-    found: dict[str, list[ModuleUse]] = {}
+    uses_by_gap: dict[str, list[ModuleUse]] = {}
     for absence in _absences(program):
         gap = ownership.possible_gap(absence.name)
-        if gap and (use := _use(program, absence)):
-            if relative := ownership.relative_that_may_have(gap):
-                use = use._replace(root=None, caveat=f"{relative} may install it")
-            found.setdefault(_widened(program, gap), []).append(use)
-    return {gap: uses for gap, uses in found.items() if not ownership.is_inside_an_extension(gap)}
+        if not gap:
+            continue
+        use = _use(program, absence)
+        if not use:
+            continue
+        if relative := ownership.relative_that_may_have(gap):
+            use = use._replace(root=None, caveat=f"{relative} may install it")
+        uses_by_gap.setdefault(_widened(program, gap), []).append(use)
+    return {gap: uses for gap, uses in uses_by_gap.items() if not ownership.is_inside_an_extension(gap)}
 
 
 def undefined_names(program: Program) -> Iterator[ModuleUse]:
     """Yield each `from module import name` that importing the package runs, where the shipped module lacks the name."""
-    taken: dict[str, dict[str, ModuleUse]] = {}
+    for module, uses in _names_imported_with_the_package(program).items():
+        may_replace_itself = "any-child" in program.summary(module).namespace.traits
+        if may_replace_itself:
+            continue
+        undefined = lacking(program, module, set(uses))
+        # After `import module`, other code may add names with `module.name = ...`.
+        if undefined and _has_only_from_imports(program, module):
+            for name in sorted(undefined):
+                yield uses[name]
+
+
+def _names_imported_with_the_package(program: Program) -> dict[str, dict[str, ModuleUse]]:
+    """Return the names that importing the package takes from each plain module, each with its first import."""
+    by_module: dict[str, dict[str, ModuleUse]] = {}
     for importer, (root, pythons) in program.on_import.items():
         if program.is_shadowed(importer):
             continue
-        for found in program.imports(importer):
-            is_plain_module = found.module in program.modules and not _is_folder(program, found.module)
-            if is_plain_module and not found.guard.deferred and found.guard.unguarded_on(pythons):
-                path, uses = program.modules[importer].path, taken.setdefault(found.module, {})
-                for name in found.names:
-                    uses.setdefault(name, ModuleUse(f"{found.module}.{name}", path, found.line, root, ""))
-    for module, uses in taken.items():
-        may_replace_itself = "any-child" in program.summary(module).namespace.traits
-        names = set() if may_replace_itself else lacking(program, module, set(uses))
-        # After `import module`, other code may add names with `module.name = ...`.
-        if names and all(found.module == module and found.names for _, found in program.imports_of(module)):
-            yield from (uses[name] for name in sorted(names))
+        for statement in program.imports(importer):
+            is_plain_module = statement.module in program.modules and not _is_folder(program, statement.module)
+            if not is_plain_module or statement.guard.deferred or not statement.guard.unguarded_on(pythons):
+                continue
+            path = program.modules[importer].path
+            uses = by_module.setdefault(statement.module, {})
+            for name in statement.names:
+                uses.setdefault(name, ModuleUse(f"{statement.module}.{name}", path, statement.line, root, caveat=""))
+    return by_module
+
+
+def _has_only_from_imports(program: Program, module: str) -> bool:
+    """Return whether every import of a module has the form `from module import name`."""
+    for _, statement in program.imports_of(module):
+        is_from_import = statement.module == module and statement.names
+        if not is_from_import:
+            return False
+    return True
 
 
 def _absences(program: Program) -> Iterator[_AbsentImport]:
     """Yield the imports of absent modules under the wheel's own top-level names, and such references in strings."""
-    members: dict[str, list[_AbsentImport]] = {}
-    for top, pairs in program.importers.items():
+    members_by_package: dict[str, list[_AbsentImport]] = {}
+    for top, imports in program.importers.items():
         if not program.has(top) and not ownership_of(program).gap(top):
             continue
-        for module, found in pairs:
-            if not program.has(found.module):
-                yield _AbsentImport(found.module, module, found)
-            elif found.names and _is_folder(program, found.module):
-                taken = members.setdefault(found.module, [])
-                for name in found.names:
-                    if name != "*" and not program.has(f"{found.module}.{name}"):
-                        taken.append(_AbsentImport(name, module, found, is_member=True))
-    for package, taken in members.items():
-        for absence in _unbound(program, package, taken):
+        for importer, statement in imports:
+            if not program.has(statement.module):
+                yield _AbsentImport(statement.module, importer, statement)
+            elif statement.names and _is_folder(program, statement.module):
+                members = members_by_package.setdefault(statement.module, [])
+                for name in statement.names:
+                    if name != "*" and not program.has(f"{statement.module}.{name}"):
+                        members.append(_AbsentImport(name, importer, statement, is_member=True))
+    for package, members in members_by_package.items():
+        for absence in _unbound(program, package, members):
             yield absence._replace(name=f"{package}.{absence.name}")
     for name, summary in program.summaries.items():
         for reference in summary.references:
@@ -98,22 +128,29 @@ def _absences(program: Program) -> Iterator[_AbsentImport]:
 
 
 def _is_folder(program: Program, name: str) -> bool:
+    """Return whether a dotted name is that of a package or a namespace, and not of a single-file module."""
     module = program.modules.get(name)
     return module.package == name if module else name not in program.layout.modules
 
 
-def _unbound(program: Program, package: str, taken: list[_AbsentImport]) -> list[_AbsentImport]:
-    """Return the imports from a package whose name its __init__ does not bind. None of `taken` names a submodule."""
+def _unbound(program: Program, package: str, members: list[_AbsentImport]) -> list[_AbsentImport]:
+    """Return the imports from a package whose name its __init__ does not bind. None of `members` is a submodule."""
     if package not in program.modules:
-        return taken
-    never_set = lacking(program, package, {each.name for each in taken})
+        return members
+    names = {member.name for member in members}
+    never_bound = lacking(program, package, names)
+    unbound = []
+    for member in members:
+        if member.name in never_bound or _is_too_early(program, package, member):
+            unbound.append(member)
+    return unbound
 
-    def is_too_early(each: _AbsentImport) -> bool:
-        # `from . import name` in an __init__ fails unless an earlier line binds the name.
-        is_own = each.module.name == package and not each.found.guard.deferred
-        return is_own and bool(lacking(program, package, {each.name}, each.found.line))
 
-    return [each for each in taken if each.name in never_set or is_too_early(each)]
+def _is_too_early(program: Program, package: str, member: _AbsentImport) -> bool:
+    """Return whether a package's __init__ runs `from . import name` before any line of it binds the name."""
+    if member.importer.name != package or member.statement.guard.deferred:
+        return False
+    return bool(lacking(program, package, {member.name}, before=member.statement.line))
 
 
 def _widened(program: Program, gap: str) -> str:
@@ -124,90 +161,119 @@ def _widened(program: Program, gap: str) -> str:
 
 def _use(program: Program, absence: _AbsentImport) -> ModuleUse | None:
     """Return the use to report for an absent import, or None if the import does users no harm."""
-    name, module, found, _ = absence
-    guard = found.guard
-    if not (failing := _fails_on(program, module, guard)):
+    name, importer, statement, _ = absence
+    guard = statement.guard
+    failing = _fails_on(program, importer, guard)
+    if not failing:
         return None
-    reached = program.on_import.get(module.name)
-    is_certain = not (guard.deferred or guard.conditions or program.is_shadowed(module.name))
+    reached = program.on_import.get(importer.name)
+    is_certain = not (guard.deferred or guard.conditions or program.is_shadowed(importer.name))
     if reached and is_certain and failing & reached.pythons:
-        return ModuleUse(name, module.path, found.line, reached.root, "")
+        return ModuleUse(name, importer.path, statement.line, reached.root, "")
     # `except ImportError: raise ...` marks an optional feature, unless much of the package imports that module.
-    if guard.explains() and not (is_certain and usage_of(program).are_central({module.name})):
+    if guard.explains() and not (is_certain and usage_of(program).are_central({importer.name})):
         return None
-    if not usage_of(program).is_for_users(module.name):
+    if not usage_of(program).is_for_users(importer.name):
         return None
-    if "environment" in guard.conditions and any(each.guard.survives() for _, each in program.imports_of(name)):
-        return None  # A test such as `if HAS_MODULE:` probably checks whether a guarded import of it succeeded.
+    # A test such as `if HAS_MODULE:` probably checks whether a guarded import of the same module succeeded.
+    if "environment" in guard.conditions and _has_a_guarded_import(program, name):
+        return None
     # The wheel for another system has the modules that only that system imports.
-    if "pure" not in program.wheel.platforms and usage_of(program).is_for_some_systems(module.name):
+    if "pure" not in program.wheel.platforms and usage_of(program).is_for_some_systems(importer.name):
         return None
-    return ModuleUse(name, module.path, found.line, None, _caveat(program, absence))
+    return ModuleUse(name, importer.path, statement.line, None, _caveat(program, absence))
+
+
+def _has_a_guarded_import(program: Program, module: str) -> bool:
+    """Return whether any import of a module catches ImportError and carries on."""
+    return any(statement.guard.survives() for _, statement in program.imports_of(module))
 
 
 def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
     """Return the Pythons on which an import may run and fail.
 
-    Most tests only choose between modules that all have to ship, so few kinds of test excuse an absent module.
+    Most `if` tests only choose between modules that all have to ship, so only a few kinds allow a module to be absent.
     """
     if guard.survives() or not guard.conditions.isdisjoint(["type-checking", "main", "python"]):
         return frozenset()
     if "platform" in guard.conditions and "pure" not in program.wheel.platforms:
         return frozenset()
-    # A fallback runs only if the first choice is absent too.
-    if guard.handling and not any(map(ownership_of(program).gap, program.first_choices(module, guard))):
-        return frozenset()
+    if guard.handling:
+        # An import in an `except` clause runs only if a module that the `try` block imports is absent too.
+        ownership = ownership_of(program)
+        if not any(ownership.gap(name) for name in program.first_choices(module, guard)):
+            return frozenset()
     return program.pythons - guard.skipped_on
 
 
 def _caveat(program: Program, absence: _AbsentImport) -> str:
     """Return why an absent import may do no harm, as the end of a message, or ''."""
-    name, module, found, is_member = absence
-    if program.is_shadowed(module.name):
+    name, importer, statement, is_member = absence
+    if program.is_shadowed(importer.name):
         return "an extension of the same name is imported in place of that file"
-    if usage_of(program).is_dead(module.name):
+    if usage_of(program).is_dead(importer.name):
         return "that module is private, and nothing public imports it"
-    if _is_part_of_a_test_suite(program, module):
+    if _is_part_of_a_test_suite(program, importer):
         return "that module lies among tests, in a folder that no other code imports"
-    if _is_named_for_another_system(program, module.name, name):
+    if _is_named_for_another_system(program, importer.name, name):
         return "it may be in the wheel for another system"
-    conditions = found.guard.conditions
-    tests_own_version = "version" in conditions and _imports_own_version(program, module)
+    conditions = statement.guard.conditions
+    tests_own_version = "version" in conditions and _imports_own_version(program, importer)
     if conditions & {"unknown", "environment", "platform"} or tests_own_version:
         return "a condition around the import may keep it from running"
-    package, _, last = name.rpartition(".")
-    references = program.summaries[module.name].references if module.name in program.summaries else ()
-    beside = (each.module for each in references if each.module.rpartition(".")[0] == package)
-    if found in references and any(map(program.has, beside)):
+    if _is_in_a_table_of_shipped_modules(program, absence):
         return "it may be a stale entry in a table, whose neighbours are shipped"
+    last = name.rpartition(".")[2]
     if is_member and any(last in summary.namespace.names for summary in program.summaries.values()):
         return f"{last} may be meant as a plain name, which another module has"
     dependencies = dependencies_of(program)
-    if needed := dependencies.need_required_elsewhere(module.name):
+    if needed := dependencies.need_required_elsewhere(importer.name):
         return f"that module also needs {needed}, which is required only on other platforms or Pythons"
-    if unlisted := dependencies.unlisted_need(module.name):
+    if unlisted := dependencies.unlisted_need(importer.name):
         return f"that module may be left over, since it also needs {unlisted}, which nothing requires"
     return ""
 
 
+def _is_in_a_table_of_shipped_modules(program: Program, absence: _AbsentImport) -> bool:
+    """Return whether the import is a string such as 'demo.a:f', in a file that names a shipped sibling in that way."""
+    summary = program.summaries.get(absence.importer.name)
+    if summary is None or absence.statement not in summary.references:
+        return False
+    package = absence.name.rpartition(".")[0]
+    for reference in summary.references:
+        is_sibling = reference.module.rpartition(".")[0] == package
+        if is_sibling and program.has(reference.module):
+            return True
+    return False
+
+
 def _is_part_of_a_test_suite(program: Program, module: Module) -> bool:
-    """Whether a module is in a subpackage such as `vendor_tests`, which has tests and which nothing else imports."""
+    """Return whether a module is in a subpackage such as `vendor_tests`, which has tests and nothing else imports."""
     package = module.package
-    if "." not in package or not kinds_of_folders(f"{package.rpartition('.')[2]}/", "") & Kind.ABOUT_TESTS:
+    if "." not in package:
         return False
-    if any(package not in lineage(importer.name) for importer, _ in program.imports_of(package)):
+    folder = package.rpartition(".")[2]
+    if not kinds_of_folders(f"{folder}/", "") & Kind.ABOUT_TESTS:
         return False
-    beside = (name for name, other in program.modules.items() if other.package == package)
-    return any(map(program.is_auxiliary, beside))
+    is_imported_from_outside = any(package not in lineage(importer.name) for importer, _ in program.imports_of(package))
+    if is_imported_from_outside:
+        return False
+    siblings = [name for name, other in program.modules.items() if other.package == package]
+    return any(program.is_auxiliary(name) for name in siblings)
 
 
 def _imports_own_version(program: Program, module: Module) -> bool:
-    """Whether a module imports `__version__` from one of the wheel's own modules."""
-    return any(VERSION in each.names and program.has(each.module) for each in program.imports(module.name))
+    """Return whether a module imports `__version__` from one of the wheel's own modules."""
+    sources = [statement.module for statement in program.imports(module.name) if VERSION in statement.names]
+    return any(program.has(source) for source in sources)
 
 
 def _is_named_for_another_system(program: Program, importer: str, absent: str) -> bool:
-    """Whether the tags leave out the system that `pkg.windows` or an absent `pkg._native_win32` is named for."""
+    """Return whether the importer or the absent module is named for a system that the wheel's tags leave out.
+
+    The importer counts only if a whole part of its name is a system, as in `pkg.windows`. For the absent module a word
+    is enough, as in `pkg._native_win32`.
+    """
     if "pure" in program.wheel.platforms:
         return False
     whole_names = [part for part in importer.split(".")[1:] if part.strip("_") in ALL_SYSTEM_WORDS]

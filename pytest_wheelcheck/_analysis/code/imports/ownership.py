@@ -1,4 +1,8 @@
-"""Which absent modules a wheel should have shipped."""
+"""Decides which absent modules a wheel should have shipped.
+
+A *gap* is the outermost absent part of a module's name. If the wheel has `a` but not `a.b`, the gap of 'a.b.c' is
+'a.b'. A *relative* is a required project that is named after one of the wheel's packages, as demo-core is after `demo`.
+"""
 
 from __future__ import annotations
 
@@ -15,13 +19,13 @@ from ...published.table import published_project
 from ..program import Program
 from ..python_versions import standard
 from . import projects
-from .statements import lineage
+from .statements import is_dotted_name, lineage
 
 _ownerships: weakref.WeakKeyDictionary[Program, Ownership] = weakref.WeakKeyDictionary()
 
 
 def ownership_of(program: Program) -> Ownership:
-    """The one `Ownership` of a program, which lives as long as the program does."""
+    """Return the one `Ownership` of a program, which lives as long as the program does."""
     if program not in _ownerships:
         _ownerships[program] = Ownership(weakref.proxy(program))
     return _ownerships[program]
@@ -32,7 +36,7 @@ class Ownership:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._linked: dict[str, set[bytes]] = {}
+        self._init_names_by_package: dict[str, set[bytes]] = {}
 
     def gap(self, name: str) -> str | None:
         """Return the outermost absent part of a module that this wheel should have shipped, or None.
@@ -50,32 +54,44 @@ class Ownership:
             gap = name.partition(".")[0]
             is_claimed = gap in self._claimed or self.in_other_case(gap)
             return gap if is_claimed and not self._is_in_a_requirement(gap) else None
-        if nearest == name or not all(map(str.isidentifier, name.split("."))):
+        if nearest == name or not is_dotted_name(name):
             return None
         gap = lineage(name)[nearest.count(".") + 1]
         if gap.endswith(".__init__") or gap in self._extension_variants:
             return None
-        above = [each for each in lineage(nearest) if each in program.layout.modules]
-        if above:
-            is_ours = program.layout.is_package(above[-1]) and not any(
-                self._may_create_submodule(each, gap) for each in above
-            )
-        else:
+        if not self._belongs_in_own_package(gap, nearest) or self._is_in_a_requirement(gap):
+            return None
+        return gap
+
+    def _belongs_in_own_package(self, gap: str, parent: str) -> bool:
+        """Return whether an absent module would have to be a file in one of this project's own packages."""
+        layout = self._program.layout
+        shipped_above = [name for name in lineage(parent) if name in layout.modules]
+        if not shipped_above:
             # A namespace package is shared, apart from the portion that is named after the project.
-            is_ours = projects.is_named_for(program.wheel.name, nearest)
-        return gap if is_ours and not self._is_in_a_requirement(gap) else None
+            return projects.is_named_for(self._program.wheel.name, parent)
+        if not layout.is_package(shipped_above[-1]):
+            return False
+        return not any(self._may_create_submodule(package, gap) for package in shipped_above)
 
     def in_other_case(self, gap: str) -> str | None:
         """Return the wheel's module whose name differs only in letter case. Imports are case-sensitive everywhere."""
-        own = self._by_lower_case.get(gap.lower())
-        if own and "." not in gap and (standard.is_standard(gap, self._program.supported) or self._is_required(gap)):
+        own_module = self._by_lower_case.get(gap.lower())
+        if not own_module or "." in gap:
+            return own_module
+        # A top-level name in another case is no mistake if Python or a requirement provides it.
+        if standard.is_standard(gap, self._program.supported) or self._is_required(gap):
             return None
-        return own
+        return own_module
 
     def _is_required(self, top: str) -> bool:
-        requirements = self._program.wheel.metadata.requirements
-        others = {canonicalize_name(each.name) for each in requirements} - {self._program.wheel.name}
+        others = self._required_projects - {self._program.wheel.name}
         return any(projects.provides(project, top) for project in others)
+
+    @cached_property
+    def _required_projects(self) -> set[str]:
+        """The normalised names of all requirements, whatever their markers and extras."""
+        return {canonicalize_name(requirement.name) for requirement in self._program.wheel.metadata.requirements}
 
     @cached_property
     def _by_lower_case(self) -> dict[str, str]:
@@ -93,16 +109,16 @@ class Ownership:
         return modules
 
     def is_inside_an_extension(self, gap: str) -> bool:
-        """Whether an extension in the same folder has this module linked into it."""
+        """Return whether an absent module is linked into another extension module in the same folder."""
         package, _, last = gap.rpartition(".")
-        if package not in self._linked:
+        if package not in self._init_names_by_package:
             linked: set[bytes] = set()
             for path in self._extensions.get(package, ()):
-                linked.update(self._inits(path))
-            self._linked[package] = linked
-        return last.encode() in self._linked[package]
+                linked.update(self._init_names(path))
+            self._init_names_by_package[package] = linked
+        return last.encode() in self._init_names_by_package[package]
 
-    def _inits(self, path: str) -> Iterator[bytes]:
+    def _init_names(self, path: str) -> Iterator[bytes]:
         """Yield the module name of each `PyInit_name` symbol in an extension."""
         archive = self._program.wheel.archive
         info, tail = archive.files[path], b""
@@ -113,32 +129,44 @@ class Ownership:
 
     @cached_property
     def _extensions(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        """The paths of the extension modules in each package."""
+        by_package: dict[str, list[str]] = {}
         for name, paths in self._program.layout.modules.items():
-            if compiled := [path for path in paths if path.endswith((".so", ".pyd"))]:
-                found.setdefault(name.rpartition(".")[0], []).extend(compiled)
-        return found
+            for path in paths:
+                if path.endswith((".so", ".pyd")):
+                    by_package.setdefault(name.rpartition(".")[0], []).append(path)
+        return by_package
 
     @cached_property
     def _claimed(self) -> set[str]:
         """The top-level names that are the wheel's own: those in its metadata, and `_name` for each shipped `name`."""
         wheel = self._program.wheel
-        declared = [name.partition(";")[0].strip() for name in wheel.metadata.get_all("Import-Name")]
-        return {*declared, *(f"_{name}" for name in wheel.layout.top_level), *(wheel.top_level_txt or ())}
+        names = set(wheel.top_level_txt or ())
+        for import_name in wheel.metadata.get_all("Import-Name"):
+            names.add(import_name.partition(";")[0].strip())  # The value may end in "; private".
+        for name in wheel.layout.top_level:
+            names.add(f"_{name}")
+        return names
 
     def _is_in_a_requirement(self, gap: str) -> bool:
-        """Whether a related requirement is named for the module, or the table of projects says who has it."""
-        own_words = set(projects.words(self._outermost_package(gap)))
-        telling_words = set(projects.words(gap)) - own_words
-        relatives = [canonicalize_name(requirement.name) for requirement in self._relatives(gap)]
-        if any(telling_words.intersection(projects.words(project)) for project in relatives):
-            return True
+        """Return whether a requirement provides an absent module, by its name or by the table of projects.
+
+        By its name, the requirement demo-redis provides `demo.redis`.
+        """
+        package_words = set(projects.words(self._outermost_package(gap)))
+        module_words = set(projects.words(gap)) - package_words
+        for relative in self._relatives(gap):
+            if module_words.intersection(projects.words(canonicalize_name(relative.name))):
+                return True
         if not self.relative_that_may_have(gap):
             return False
-        required = [canonicalize_name(each.name) for each in self._program.wheel.metadata.requirements]
-        for published in filter(None, map(published_project, required)):
-            if any(gap in lineage(name) or name in lineage(gap) for name in published.imports):
-                return True
+        for project in self._required_projects:
+            published = published_project(project)
+            if not published:
+                continue
+            for import_name in published.imports:
+                if gap in lineage(import_name) or import_name in lineage(gap):
+                    return True
         return False
 
     def relative_that_may_have(self, gap: str) -> str | None:
@@ -147,7 +175,10 @@ class Ownership:
         A requirement demo-core may add modules to `demo`, unless the code imports it as `demo_core`.
         """
         for requirement in self._relatives(gap):
-            if not extras_of(requirement) and "-".join(projects.words(requirement.name)) not in self._foreign_top_names:
+            if extras_of(requirement):
+                continue
+            is_imported_separately = "-".join(projects.words(requirement.name)) in self._foreign_top_names
+            if not is_imported_separately:
                 return requirement.name
         return None
 
@@ -160,9 +191,12 @@ class Ownership:
                 yield requirement
 
     def _outermost_package(self, gap: str) -> str:
-        """The outermost regular package around a module, or else its top-level name."""
+        """Return the outermost regular package around a module, or else its top-level name."""
         names = lineage(gap)
-        return next((name for name in names if name in self._program.layout.modules), names[0])
+        for name in names:
+            if name in self._program.layout.modules:
+                return name
+        return names[0]
 
     @cached_property
     def _foreign_top_names(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""Which project provides which import name: by the table of published projects, or else by the project's name."""
+"""Tells which project provides an import name, from the table of published projects or else the project's name."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ __all__ = [
 _FILLERS = frozenset(
     "py python python3 lib sdk client api core base bin binary cpu gpu headless nightly slim lite ng cffi js".split()
 )
+# Import names shorten these words of a project's name, as sklearn does for scikit-learn.
+_ABBREVIATIONS = {"scikit": "sk"}
 # The words of an extra that serves the project's developers: dev, test-core, docs_build.
 _DEVELOPMENT_WORDS = frozenset(
     "dev devel develop development maintainer test tests testing cov coverage doc docs documentation lint linting "
@@ -45,27 +47,30 @@ class ProviderIndex:
     """Finds the providers of a module among some projects, without asking each of them."""
 
     def __init__(self, projects: Iterable[str]) -> None:
-        self._order = {project: number for number, project in enumerate(projects)}
-        self._by_start: dict[str, list[str]] = {}
+        self._order = {project: position for position, project in enumerate(projects)}
+        self._by_prefix: dict[str, list[str]] = {}
         for project in self._order:
-            published = published_project(project)
-            tops = {_starts(name)[0] for name in published.imports} if published else set()
-            for start in tops | _spellings(project):
-                self._by_start.setdefault(start, []).append(project)
+            prefixes = set(_spellings(project))
+            if published := published_project(project):
+                for import_name in published.imports:
+                    prefixes.add(_bare_prefixes(import_name)[0])
+            for prefix in prefixes:
+                self._by_prefix.setdefault(prefix, []).append(project)
 
     def providers(self, module: str) -> list[str]:
         """Return the projects that provide a module, in the order in which they were given."""
         candidates: set[str] = set()
-        for start in _starts(module):
-            candidates.update(self._by_start.get(start, ()))
+        for prefix in _bare_prefixes(module):
+            candidates.update(self._by_prefix.get(prefix, ()))
         providers = [project for project in candidates if provides(project, module)]
-        return sorted(providers, key=self._order.__getitem__)
+        return sorted(providers, key=lambda project: self._order[project])
 
 
 @lru_cache(maxsize=4096)
 def usual_project(module: str) -> str | None:
     """Return the project that the table names for a module, or None. The name is never guessed."""
-    return next(iter(providers_of(module)), None)
+    providers = providers_of(module)
+    return providers[0] if providers else None
 
 
 def is_for_development(extra: str) -> bool:
@@ -82,7 +87,8 @@ def is_development_tool(top: str) -> bool:
 def provides(project: str, module: str) -> bool:
     """Return whether a project, given by its normalised name, installs a module or a package above it.
 
-    The name decides only where the table has not seen the project's modules. So numpydoc does not provide numpy.
+    If the table has the project's release, the table decides, so numpydoc does not provide numpy. Otherwise the
+    project's name decides.
     """
     published = published_project(project)
     if published and published.imports:
@@ -99,7 +105,7 @@ def provides(project: str, module: str) -> bool:
 
 def is_named_for(project: str, module: str) -> bool:
     """Return whether a project's name spells a module, or a package above it, as python-iso639 spells iso639."""
-    return not _spellings(project).isdisjoint(_starts(module))
+    return not _spellings(project).isdisjoint(_bare_prefixes(module))
 
 
 @lru_cache(maxsize=16384)
@@ -109,8 +115,9 @@ def resembles(project: str, name: str) -> bool:
     `UnknownProjects` has an index for each of the three tests here.
     """
     for spelling in long_spellings(project):
-        if any(spelling in other or other in spelling for other in long_spellings(name)):
-            return True
+        for other in long_spellings(name):
+            if spelling in other or other in spelling:
+                return True
     if not set(own_words(project)).isdisjoint(own_words(name)):
         return True
     # An import name may abbreviate the later words of its project's name, as pymdownx does for pymdown-extensions.
@@ -125,8 +132,10 @@ def own_words(name: str) -> list[str]:
 
 def leading_word(name: str) -> str:
     """Return the first of a name's own words, or '' if it is too short to tell names apart."""
-    word = next(iter(own_words(name)), "")
-    return word if len(word) >= SHORTEST_SHARED_TEXT else ""
+    candidates = own_words(name)
+    if candidates and len(candidates[0]) >= SHORTEST_SHARED_TEXT:
+        return candidates[0]
+    return ""
 
 
 def long_spellings(name: str) -> list[str]:
@@ -135,16 +144,20 @@ def long_spellings(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _starts(module: str) -> list[str]:
+def _bare_prefixes(module: str) -> list[str]:
     """Return the names of a module and of the packages above it, without punctuation: 'a' and 'abc' for `a.b_c`."""
     parts = module.split(".")[:_MOST_PARTS]
-    return ["".join(words("_".join(parts[:size]))) for size in range(1, len(parts) + 1)]
+    prefixes = []
+    for size in range(1, len(parts) + 1):
+        name = "_".join(parts[:size])
+        prefixes.append("".join(words(name)))
+    return prefixes
 
 
 @lru_cache(maxsize=4096)
 def _spellings(name: str) -> frozenset[str]:
     """Return the import names that a project of this name may have, without punctuation: 'yaml' for 'pyyaml'."""
-    without_fillers = "".join("sk" if word == "scikit" else word for word in own_words(name))
+    without_fillers = "".join(_ABBREVIATIONS.get(word, word) for word in own_words(name))
     spellings = {"".join(words(name))}
     for stem in (without_fillers, without_fillers.rstrip("0123456789")):
         spellings |= {stem, stem.removeprefix("py"), stem.removesuffix("py"), stem.removesuffix("python")}

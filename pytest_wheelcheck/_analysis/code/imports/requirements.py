@@ -29,11 +29,13 @@ class Requirements:
         self._program = program
         self._by_project: dict[str, list[Requirement]] = {}
         self._by_extra: dict[str, list[Requirement]] = {}
-        for each in program.wheel.metadata.requirements:
-            self._by_project.setdefault(canonicalize_name(each.name), []).append(each)
-            for extra in extras_of(each) or [""]:
-                self._by_extra.setdefault(extra, []).append(each)
-        self._named_projects = projects.ProviderIndex(name for name in self._by_project if name != program.wheel.name)
+        for requirement in program.wheel.metadata.requirements:
+            self._by_project.setdefault(canonicalize_name(requirement.name), []).append(requirement)
+            for extra in extras_of(requirement) or [""]:  # The key "" stands for no extra.
+                self._by_extra.setdefault(extra, []).append(requirement)
+        self._other_projects = [name for name in self._by_project if name != program.wheel.name]
+        self._named_projects = projects.ProviderIndex(self._other_projects)
+        # The keys of the next three caches are an environment, the chosen extras and the installed hosts.
         self._indexes: dict[tuple[Environment, Names, Names], projects.ProviderIndex] = {}
         self._resolutions: dict[tuple[Environment, Names, Names], Resolution] = {}
         self._unknown: dict[tuple[Environment, Names, Names], UnknownProjects] = {}
@@ -46,9 +48,12 @@ class Requirements:
 
     @cached_property
     def required(self) -> list[str]:
-        """The other projects that a plain install may bring."""
-        others = (name for name in self._by_project if name != self._program.wheel.name)
-        return [name for name in others if not all(map(extras_of, self._by_project[name]))]
+        """The other projects that installing the wheel without extras brings, in at least some environments."""
+        required = []
+        for project in self._other_projects:
+            if any(not extras_of(requirement) for requirement in self._by_project[project]):
+                required.append(project)
+        return required
 
     def extras_for_users_of(self, importer: str) -> Names:
         """Return the extras that users of one of the wheel's modules may install.
@@ -67,12 +72,17 @@ class Requirements:
 
     def extras_naming(self, module: str) -> Names:
         """Return the extras that require a project that provides a module."""
-        return frozenset().union(*map(extras_of, self.naming(module)))
+        extras: Names = frozenset()
+        for requirement in self.naming(module):
+            extras |= extras_of(requirement)
+        return extras
 
     def is_required(self, module: str, environment: Environment) -> bool:
         """Return whether the wheel itself requires a project that provides a module."""
         names = self._named_projects.providers(module)
-        brought_by = self.resolution(environment).brought_by if names else {}
+        if not names:
+            return False
+        brought_by = self.resolution(environment).brought_by
         return any(brought_by.get(name) == name for name in names)
 
     def resolution(
@@ -81,7 +91,9 @@ class Requirements:
         """Return what an installation with these extras has. `hosts` are projects that are installed already."""
         key = environment, extras, hosts
         if key not in self._resolutions:
-            requirements = [*self._applying(environment, extras), *map(Requirement, sorted(hosts))]
+            requirements = self._applying(environment, extras)
+            for host in sorted(hosts):
+                requirements.append(Requirement(host))
             self._resolutions[key] = resolve(requirements, environment)
         return self._resolutions[key]
 
@@ -124,18 +136,23 @@ class Requirements:
 
     def is_garbled(self, module: str) -> bool:
         """Return whether the module's project is required in a line that does not parse, which another rule reports."""
-        return bool(self._garbled.providers(module))
+        return bool(self._unparsed_projects.providers(module))
 
     @cached_property
-    def _garbled(self) -> projects.ProviderIndex:
+    def _unparsed_projects(self) -> projects.ProviderIndex:
+        """The projects that have more Requires-Dist lines than requirements that parse."""
         metadata = self._program.wheel.metadata
-        names = (canonicalize_name(re.split(r"[^\w.-]", line)[0]) for line in metadata.get_all("Requires-Dist"))
-        unparsed = Counter(names) - Counter(canonicalize_name(each.name) for each in metadata.requirements)
-        return projects.ProviderIndex(unparsed)
+        lines: Counter[str] = Counter()
+        for line in metadata.get_all("Requires-Dist"):
+            name = re.split(r"[^\w.-]", line)[0]
+            lines[canonicalize_name(name)] += 1
+        parsed: Counter[str] = Counter(canonicalize_name(requirement.name) for requirement in metadata.requirements)
+        return projects.ProviderIndex(lines - parsed)
 
     @cached_property
     def _extras_for_users(self) -> Names:
-        return frozenset(extra for extra in self._by_extra if extra and not projects.is_for_development(extra))
+        extras = self._by_extra.keys() - {""}
+        return frozenset(extra for extra in extras if not projects.is_for_development(extra))
 
     def _applying(self, environment: Environment, extras: Iterable[str]) -> list[Requirement]:
         """Return the requirements whose markers hold. A self-reference such as `demo[all]` adds its extras."""

@@ -17,10 +17,13 @@ from ..parsing.statement_filter import TextSearch
 class Import(NamedTuple):
     """One module that a statement imports.
 
-    module: in a summary, the name as written, with any leading dots. `Program.imports` makes it absolute.
-    names: the names after `from module import`.
-    unbound: those of `names` that do not become globals of the importer under the same name.
-    function: the top-level function that the statement is directly in, if any.
+    Attributes:
+        module: In a summary, the name as written, with any leading dots. `Program.imports` makes it absolute.
+        line: The line of the statement.
+        names: The names after `from module import`.
+        guard: The conditions under which the statement runs.
+        unbound: Those of `names` that do not become globals of the importer under the same name.
+        function: The top-level function that the statement is directly in, if any.
     """
 
     module: str
@@ -41,10 +44,12 @@ def import_statements(guards: Guards, lazy_lines: Collection[int] = ()) -> Itera
     for node, guard, scope in guards.imports:
         if node.lineno in lazy_lines:
             guard = guard._replace(deferred=True)
-        function = scope.name if isinstance(scope, ast.FunctionDef) and not scope.col_offset else ""
+        function = ""
+        if isinstance(scope, ast.FunctionDef) and scope.col_offset == 0:
+            function = scope.name
         if isinstance(node, ast.Import):
             for alias in node.names:
-                yield Import(alias.name, node.lineno, (), guard, (), function)
+                yield Import(alias.name, node.lineno, guard=guard, function=function)
         else:
             names = tuple(alias.name for alias in node.names)
             unbound = names
@@ -57,8 +62,10 @@ def import_statements(guards: Guards, lazy_lines: Collection[int] = ()) -> Itera
 def import_calls(search: TextSearch) -> Iterator[Import]:
     """Yield what calls such as `import_module("a")` import, if the name is a literal or starts with one."""
     for call, guard, _ in search.nodes_near(r"import_module\(", r"__import__\("):
-        if isinstance(call, ast.Call) and (module := _imported_by(call)):
-            yield Import(module, call.lineno, (), guard)
+        if not isinstance(call, ast.Call):
+            continue
+        if module := _imported_by(call):
+            yield Import(module, call.lineno, guard=guard)
 
 
 def references_of(search: TextSearch) -> Iterator[Import]:
@@ -69,8 +76,8 @@ def references_of(search: TextSearch) -> Iterator[Import]:
         for value in node.values:
             if isinstance(value, ast.Constant) and isinstance(value.value, str):
                 module, _, name = value.value.partition(":")
-                if "." in module and all(map(str.isidentifier, [*module.split("."), name])):
-                    yield Import(module, value.lineno, (), guard._replace(deferred=True))
+                if "." in module and name.isidentifier() and is_dotted_name(module):
+                    yield Import(module, value.lineno, guard=guard._replace(deferred=True))
 
 
 def _imported_by(call: ast.Call) -> str | None:
@@ -86,7 +93,7 @@ def _imported_by(call: ast.Call) -> str | None:
             name = _certain_part(first)
         case _:
             return None
-    return name if all(map(str.isidentifier, name.lstrip(".").split("."))) else None
+    return name if is_dotted_name(name.lstrip(".")) else None
 
 
 def _certain_part(name: ast.expr) -> str:
@@ -99,7 +106,8 @@ def _certain_part(name: ast.expr) -> str:
             | ast.BinOp(ast.Constant(str(text)), ast.Add() | ast.Mod())
             | ast.Call(ast.Attribute(ast.Constant(str(text)), "format"))
         ):
-            return text.partition("%")[0].partition("{")[0].rpartition(".")[0]
+            before_placeholders = text.partition("%")[0].partition("{")[0]
+            return before_placeholders.rpartition(".")[0]
     return ""
 
 
@@ -109,6 +117,11 @@ def absolute(written: str, package: str) -> str | None:
         return resolve_name(written, package)
     except ImportError:
         return None
+
+
+def is_dotted_name(text: str) -> bool:
+    """Return whether the text consists of identifiers that are joined by dots, as 'a' and 'a.b' do."""
+    return all(map(str.isidentifier, text.split(".")))
 
 
 def lineage(name: str) -> list[str]:

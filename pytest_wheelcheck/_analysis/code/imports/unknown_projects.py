@@ -15,8 +15,7 @@ class UnknownProjects:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = tuple(names)
-        # A project of type stubs brings no module.
-        self.with_code = [name for name in self.names if not (name.startswith("types-") or name.endswith("-stubs"))]
+        self.with_code = [name for name in self.names if not _has_only_stubs(name)]
         self._name_set = frozenset(self.names)
 
     def __contains__(self, name: object) -> bool:
@@ -24,31 +23,39 @@ class UnknownProjects:
 
     def first_resembling(self, name: str) -> str | None:
         """Return the first project with code for which `projects.resembles(project, name)` holds."""
-        positions = [self._index.first_with_word.get(word) for word in projects.own_words(name)]
-        positions += [self._index.first_with_leading_word.get(start) for start in self._starts_of(name.lower())]
+        matches = [position for position in self._candidates(name) if position is not None]
+        return self.with_code[min(matches)] if matches else None
+
+    def _candidates(self, name: str) -> Iterator[int | None]:
+        """Yield the position of the first project that matches each piece of a name, or None where none does."""
+        index = self._index
+        for word in projects.own_words(name):
+            yield index.first_with_word.get(word)
+        for prefix in self._prefixes_of(name.lower()):
+            yield index.first_with_leading_word.get(prefix)
         for spelling in projects.long_spellings(name):
-            positions += [self._index.first_with_spelling.get(part) for part in self._parts_of(spelling)]
-            positions.append(self._first_containing(spelling))
-        found = [position for position in positions if position is not None]
-        return self.with_code[min(found)] if found else None
+            for substring in self._substrings_of(spelling):
+                yield index.first_with_spelling.get(substring)
+            yield self._first_containing(spelling)
 
     def _first_containing(self, text: str) -> int | None:
-        """Return the position of the first project that has the text in a spelling. It must have every fragment."""
-        with_rarest_fragment = min((self._index.with_fragment.get(each, []) for each in _fragments(text)), key=len)
-        for position in with_rarest_fragment:
+        """Return the position of the first project that has the text in one of its spellings."""
+        # Such a project has every fragment of the text, so only the projects with the rarest fragment are tried.
+        positions_by_fragment = [self._index.with_fragment.get(fragment, []) for fragment in _fragments(text)]
+        for position in min(positions_by_fragment, key=len):
             if any(text in spelling for spelling in projects.long_spellings(self.with_code[position])):
                 return position
         return None
 
-    def _starts_of(self, text: str) -> Iterator[str]:
-        """Yield the starts of a text that are as long as a key of the index."""
+    def _prefixes_of(self, text: str) -> Iterator[str]:
+        """Yield the prefixes of a text that have the length of some key of the index."""
         for length in self._index.lengths:
             if length <= len(text):
                 yield text[:length]
 
-    def _parts_of(self, text: str) -> Iterator[str]:
+    def _substrings_of(self, text: str) -> Iterator[str]:
         for offset in range(len(text)):
-            yield from self._starts_of(text[offset:])
+            yield from self._prefixes_of(text[offset:])
 
     @cached_property
     def _index(self) -> _NameIndex:
@@ -73,6 +80,10 @@ class _NameIndex:
                 for fragment in _fragments(spelling):
                     self.with_fragment.setdefault(fragment, []).append(position)
         self.lengths = {len(key) for key in (*self.first_with_leading_word, *self.first_with_spelling)}
+
+
+def _has_only_stubs(project: str) -> bool:
+    return project.startswith("types-") or project.endswith("-stubs")
 
 
 def _fragments(text: str) -> set[str]:

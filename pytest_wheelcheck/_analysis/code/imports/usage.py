@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -40,16 +40,19 @@ class Route(NamedTuple):
 
 
 def usage_of(program: Program) -> Usage:
-    """The one `Usage` of a program, which lives as long as the program does."""
+    """Return the one `Usage` of a program, which lives as long as the program does."""
     if program not in _usages:
         _usages[program] = Usage(weakref.proxy(program))
     return _usages[program]
 
 
 def is_public(name: str) -> bool:
-    """Whether no part of a module's name starts with an underscore, and it is in no subpackage called `internal`."""
+    """Return whether no part of a module's name starts with an underscore, and no subpackage is called `internal`."""
     parts = name.split(".")
-    return "internal" not in parts[1:-1] and not any(part.startswith("_") and part != "__main__" for part in parts)
+    for part in parts:
+        if part.startswith("_") and part != "__main__":
+            return False
+    return "internal" not in parts[1:-1]
 
 
 class Usage:
@@ -63,18 +66,20 @@ class Usage:
         if not self.is_for_users(name):
             return []
         program = self._program
-        found = []
+        routes = []
         if name in program.on_import:
-            found.append(Route(Exposure.IMPORT, *program.on_import[name]))
-        if name in self._by_scripts:
-            found.append(Route(Exposure.SCRIPT, *self._by_scripts[name]))
-        if name in self._by_public_modules:
-            found.append(Route(Exposure.LIKELY, *self._by_public_modules[name]))
-        return found or [Route(Exposure.UNLIKELY, name, self._possible.get(name, program.pythons))]
+            routes.append(Route(Exposure.IMPORT, *program.on_import[name]))
+        if name in self._run_by_scripts:
+            routes.append(Route(Exposure.SCRIPT, *self._run_by_scripts[name]))
+        if name in self._run_by_public_modules:
+            routes.append(Route(Exposure.LIKELY, *self._run_by_public_modules[name]))
+        return routes or [Route(Exposure.UNLIKELY, name, self._loadable.get(name, program.pythons))]
 
     def is_for_users(self, name: str) -> bool:
         """Return whether users may run a module. A test or an example counts only if ordinary code imports it."""
-        return not self._program.is_auxiliary(name) or name in self._run_by_ordinary_code or name in self._by_scripts
+        return (
+            not self._program.is_auxiliary(name) or name in self._run_by_ordinary_code or name in self._run_by_scripts
+        )
 
     def is_for_some_systems(self, name: str) -> bool:
         """Return whether the package imports a module, directly or not, only behind a test of the platform."""
@@ -85,42 +90,50 @@ class Usage:
 
         That means all of its code, or else a fifth of its modules, spread over at least three parts of the package.
         """
+        affected = self._with_their_importers(names)
+        unaffected = self._ordinary_modules - affected
+        has_scripts = bool(self._program.wheel.entry_points.scripts)
+        if affected and not has_scripts and all(map(self.is_blank, unaffected)):
+            return True
+        # Users choose one backend and can do without the others, so modules in a backend do not count.
+        affected = {name for name in affected if self._backends.isdisjoint(lineage(name))}
+        parts = {tuple(name.split(".")[:2]) for name in affected}
+        return len(parts) >= _FEWEST_CENTRAL_PARTS and len(affected) >= _CENTRAL_SHARE * len(self._ordinary_modules)
+
+    def _with_their_importers(self, names: set[str]) -> set[str]:
+        """Return these modules, and all those whose import also imports one of them."""
         queue, seen = list(names), set(names)
         for name in queue:
-            more = self._direct_importers.get(name, set()) - seen
-            seen |= more
-            queue += more
-        has_scripts = bool(self._program.wheel.entry_points.scripts)
-        if seen and not has_scripts and all(map(self.is_blank, self._ordinary_modules - seen)):
-            return True
-        seen = {name for name in seen if self._backends.isdisjoint(lineage(name))}
-        parts = {tuple(name.split(".")[:2]) for name in seen}
-        return len(parts) >= _FEWEST_CENTRAL_PARTS and len(seen) >= _CENTRAL_SHARE * len(self._ordinary_modules)
+            new_importers = self._direct_importers.get(name, set()) - seen
+            seen |= new_importers
+            queue += new_importers
+        return seen
 
-    def starts_a_script(self, module: str, found: Import) -> bool:
+    def starts_a_script(self, module: str, statement: Import) -> bool:
         """Return whether an import is unguarded and directly in the function that a script's entry point calls."""
-        guard = found.guard
+        guard = statement.guard
         is_unguarded = not (guard.conditions or guard.handling or guard.survives() or guard.explains())
-        return is_unguarded and (module, found.function) in self._script_targets
+        return is_unguarded and (module, statement.function) in self._script_targets
 
     def stands_alone(self, name: str) -> bool:
-        """Whether nothing imports a module, and neither an entry point nor `python -m` of a package starts it."""
+        """Return whether nothing imports a module, and no entry point or `python -m` of a package starts it."""
         program = self._program
-        is_started = name in self._starts or name in self._by_scripts or name.endswith(".__main__")
+        is_started = name in self._entry_modules or name in self._run_by_scripts or name.endswith(".__main__")
         return not (is_started or name in program.on_import or program.imports_of(name))
 
     def is_dead(self, name: str) -> bool:
-        """Whether a module is private, and nothing that is public imports it under any guard."""
-        return name not in self._possible
+        """Return whether a module is private, and nothing that is public imports it under any guard."""
+        return name not in self._loadable
 
     def is_blank(self, name: str) -> bool:
-        """Whether a module is an __init__.py that offers nothing but `__version__` and its like."""
+        """Return whether a module is an __init__.py that offers nothing but `__version__` and its like."""
         summary = self._program.summary(name)
-        has_code = summary.imports or not all(each.startswith("__") for each in summary.namespace.names)
+        has_code = summary.imports or not all(variable.startswith("__") for variable in summary.namespace.names)
         return self._program.layout.is_package(name) and not has_code
 
     @cached_property
     def _ordinary_modules(self) -> set[str]:
+        """The modules that are not tests, examples, templates or vendored code."""
         return {name for name in self._program.summaries if not self._program.is_auxiliary(name)}
 
     @cached_property
@@ -131,10 +144,11 @@ class Usage:
         """
         program = self._program
         by_parent: dict[str, set[str]] = {}
-        for top, pairs in program.importers.items():
+        for top, imports in program.importers.items():
             if program.has(top) or standard.is_standard(top, program.supported):
                 continue
-            for importer in {module for module, _ in pairs}:
+            importers = {module for module, _ in imports}
+            for importer in importers:
                 for package in lineage(importer.package)[1:]:
                     parent, _, name = package.rpartition(".")
                     if name == top and package not in program.on_import:
@@ -147,40 +161,50 @@ class Usage:
 
     @cached_property
     def _direct_importers(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {}
+        """For each module, the ordinary modules that import it at their top level and with no guard."""
+        importers: dict[str, set[str]] = {}
         for name in self._ordinary_modules:
             for step in self._program.steps_from(name):
                 if not step.deferred:
-                    found.setdefault(step.target, set()).add(name)
-        return found
+                    importers.setdefault(step.target, set()).add(name)
+        return importers
 
     @cached_property
     def _script_targets(self) -> list[tuple[str, str | None]]:
         """The module and function of each script. One that names an extra is left out, as it is not for every user."""
-        scripts = self._program.wheel.entry_points.scripts
-        return [each.target for each in scripts if each.target and "[" not in each.value]
+        targets = []
+        for script in self._program.wheel.entry_points.scripts:
+            if script.target and "[" not in script.value:
+                targets.append(script.target)
+        return targets
 
     @cached_property
-    def _by_scripts(self) -> dict[str, Reached]:
+    def _run_by_scripts(self) -> dict[str, Reached]:
         """The modules that a script is certain to run, whether it is an entry point or a shipped file."""
         program = self._program
-        roots = [module for module, _ in self._script_targets]
-        for module in [name for name in dict.fromkeys(roots) if name in program.modules]:
-            for found in program.imports(module):
-                if self.starts_a_script(module, found) and program.pythons.isdisjoint(found.guard.skipped_on):
-                    roots += program.run_by(found)
-        files = {}
-        for script, found in program.script_imports:
-            files[script.name] = Reached(script.name, program.pythons)
-            if not found.guard.deferred and found.guard.unguarded_on(program.pythons) == program.pythons:
-                roots += program.run_by(found)
-        return program.reach(roots) | files
+        script_modules = [module for module, _ in self._script_targets]
+        roots = list(script_modules)
+        for module in dict.fromkeys(script_modules):
+            if module not in program.modules:
+                continue
+            for statement in program.imports(module):
+                if self.starts_a_script(module, statement) and program.pythons.isdisjoint(statement.guard.skipped_on):
+                    roots += program.run_by(statement)
+        script_files = {}
+        for script, statement in program.script_imports:
+            script_files[script.name] = Reached(script.name, program.pythons)
+            if not statement.guard.deferred and statement.guard.unguarded_on(program.pythons) == program.pythons:
+                roots += program.run_by(statement)
+        return program.reach(roots) | script_files
 
     @cached_property
-    def _starts(self) -> list[str]:
+    def _entry_modules(self) -> list[str]:
         """The modules that users or other projects load by name: the roots, and the targets of entry points."""
-        targets = (each.target[0] for each in self._program.wheel.entry_points if each.target)
-        return [name for name in (*self._program.roots, *targets) if name in self._program.modules]
+        names = list(self._program.roots)
+        for entry in self._program.wheel.entry_points:
+            if entry.target:
+                names.append(entry.target[0])
+        return [name for name in names if name in self._program.modules]
 
     @cached_property
     def _public(self) -> list[str]:
@@ -200,33 +224,44 @@ class Usage:
 
     @cached_property
     def _behind_platform_tests(self) -> set[str]:
+        """The modules that the package runs only through an import under a test such as `if sys.platform == ...`."""
         program = self._program
-        chosen: set[str] = set()
+        imported_under_a_test: set[str] = set()
         for name in program.summaries:
-            for found in program.imports(name):
-                if "platform" in found.guard.conditions:
-                    chosen.update(target for target in program.run_by(found) if target not in lineage(name))
-        behind = set(program.reach(chosen, calls=True))
+            for statement in program.imports(name):
+                if "platform" in statement.guard.conditions:
+                    imported_under_a_test.update(self._run_apart_from_parents(name, statement))
+        behind = set(program.reach(imported_under_a_test, calls=True))
         # If a package is imported only behind such a test, so is everything in it.
-        packages = chosen - program.reach(self._starts, calls=True).keys()
-        behind |= {name for name in program.summaries if not packages.isdisjoint(lineage(name))}
-        others = [name for name in self._public if name not in behind]
-        return behind - program.reach([*self._starts, *others], calls=True).keys()
+        only_under_a_test = imported_under_a_test - program.reach(self._entry_modules, calls=True).keys()
+        for name in program.summaries:
+            if not only_under_a_test.isdisjoint(lineage(name)):
+                behind.add(name)
+        other_public = [name for name in self._public if name not in behind]
+        run_on_every_platform = program.reach([*self._entry_modules, *other_public], calls=True)
+        return behind - run_on_every_platform.keys()
+
+    def _run_apart_from_parents(self, importer: str, statement: Import) -> list[str]:
+        """Return the modules that an import runs, except the importer and its parent packages, which ran already."""
+        return [target for target in self._program.run_by(statement) if target not in lineage(importer)]
 
     @cached_property
-    def _by_public_modules(self) -> dict[str, Reached]:
+    def _run_by_public_modules(self) -> dict[str, Reached]:
         """The modules that users run by importing a public module, or by calling its functions.
 
         If the package imports a public module only behind a guard, users are not expected to import it without one.
         """
         program = self._program
-        certain = program.reach(self._starts, calls=True)
+        certain = program.reach(self._entry_modules, calls=True)
         guarded: set[str] = set()
         for name in self._ordinary_modules:
-            guarded.update(target for target in self._guarded_imports_of(name) if target not in certain)
+            guarded.update(self._guarded_imports_of(name))
+        guarded.difference_update(certain)
         imported_by_package = program.reach(guarded).keys() | certain.keys()
-        guarded |= {name for name, reached in certain.items() if reached.pythons != program.pythons}
-        starts = list(self._starts)
+        for name, reached in certain.items():
+            if reached.pythons != program.pythons:  # A test of Python's version is a guard too.
+                guarded.add(name)
+        starts = list(self._entry_modules)
         for name in self._public:
             if name not in imported_by_package and guarded.isdisjoint(lineage(name)):
                 starts.append(name)
@@ -238,30 +273,32 @@ class Usage:
         `if TYPE_CHECKING` and `if __name__ == "__main__"` do not show that a module is optional, so they are ignored.
         """
         program = self._program
-        for each in program.imports(name):
-            is_unguarded = each.guard.unguarded_on(program.pythons) == program.pythons
-            if not is_unguarded and each.guard.conditions.isdisjoint(["type-checking", "main"]):
-                yield from (target for target in program.run_by(each) if target not in lineage(name))
+        for statement in program.imports(name):
+            is_unguarded = statement.guard.unguarded_on(program.pythons) == program.pythons
+            if not is_unguarded and statement.guard.conditions.isdisjoint(["type-checking", "main"]):
+                yield from self._run_apart_from_parents(name, statement)
 
     @cached_property
-    def _possible(self) -> dict[str, Pythons]:
-        """The modules that a start or a public module may import under any guard, each with the possible versions."""
+    def _loadable(self) -> dict[str, Pythons]:
+        """The modules that users may load, directly or through an import under any guard.
+
+        Each maps to the versions on which an import of it must succeed, or to all versions if nothing imports it.
+        """
         program = self._program
         imported_on: dict[str, Pythons] = {}
-        queue = list(dict.fromkeys([*self._starts, *filter(is_public, program.summaries)]))
+        public = [name for name in program.summaries if is_public(name)]
+        queue = list(dict.fromkeys([*self._entry_modules, *public]))
         seen = set(queue)
         for name in queue:
-            for each in program.imports(name):
-                for target in program.run_by(each):
+            for statement in program.imports(name):
+                for target in program.run_by(statement):
                     so_far = imported_on.get(target, frozenset())
-                    imported_on[target] = so_far | _must_succeed_on(program, each.guard)
-                    more = self._unseen(lineage(target), seen)
-                    seen.update(more)
-                    queue += more
+                    imported_on[target] = so_far | _must_succeed_on(program, statement.guard)
+                    for module in lineage(target):
+                        if module not in seen and module in program.modules:
+                            seen.add(module)
+                            queue.append(module)
         return {name: imported_on.get(name, program.pythons) for name in seen}
-
-    def _unseen(self, names: Iterable[str], seen: set[str]) -> list[str]:
-        return [name for name in names if name not in seen and name in self._program.modules]
 
 
 def _must_succeed_on(program: Program, guard: Guard) -> Pythons:
