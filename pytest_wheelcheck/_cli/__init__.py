@@ -36,17 +36,21 @@ _COMMANDS = {
 
 
 class _CommandParser(argparse.ArgumentParser):
+    """A parser whose errors hide secrets. argparse repeats a bad argument, which may be a URL with a password."""
+
     def error(self, message: str) -> NoReturn:
         super().error(without_secrets(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status. Without `argv`, the process's own arguments are used."""
     words = list(sys.argv[1:] if argv is None else argv)
     # A character that the locale lacks must not end the report. On Windows, no console reads the locale's code page.
-    _reconfigure([sys.stdout, sys.stderr], "utf-8" if sys.platform == "win32" else None)
+    encoding = "utf-8" if sys.platform == "win32" else None
+    _reconfigure([sys.stdout, sys.stderr], encoding)
     if argv is None:
-        # We are the whole process. A check makes almost no reference cycles, so frequent garbage collections, and
-        # the last one at exit, would only cost time.
+        # The process runs only this command. A check makes almost no reference cycles, so frequent garbage
+        # collections, and the last one at exit, would only cost time.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     try:
@@ -77,7 +81,7 @@ def _run(words: Sequence[str]) -> int:
             print(wrapped(printable(line), width_of(sys.stderr)), file=sys.stderr)
         return FOUND if isinstance(error, BuildFailed) else COULD_NOT_CHECK
     except KeyboardInterrupt as interrupt:
-        with suppress(OSError):  # after SIGHUP there is no terminal
+        with suppress(OSError):  # After SIGHUP there is no terminal to print to.
             print("wheelcheck: interrupted", file=sys.stderr)
         return interrupt.status if isinstance(interrupt, Terminated) else INTERRUPTED
 
@@ -95,19 +99,20 @@ def _is_closed_pipe(error: Exception) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
-def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
-    """Return the parser. Only the `wanted` command gets its arguments, so that no other is imported."""
+def _parser(first_word: Sequence[str]) -> argparse.ArgumentParser:
+    """Return the parser. Only the command that the first word names gets its arguments, so no other is imported."""
     parser = _CommandParser(
         prog="wheelcheck",
         description="Check the wheel that your users get.",
         epilog="Exit status: 0 clean; 1 findings, differences or a failed build; 2 could not check.",
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=_version() if "--version" in wanted else "")
+    version = _version() if "--version" in first_word else ""
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name in wanted:
+        if name in first_word:
             module = import_module(f"{__name__}.{name}")
             _refuse_empty_values(command)
             module.add_arguments(command)
@@ -118,13 +123,13 @@ def _parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
 def _refuse_empty_values(command: argparse.ArgumentParser) -> None:
     """Make every text or path argument refuse an empty value. An empty path would mean the working folder."""
 
-    def filled(value: str) -> str:
+    def non_empty(value: str) -> str:
         if not value.strip():
             raise argparse.ArgumentTypeError(f"the value {IS_EMPTY}")
         return value
 
-    command.register("type", None, filled)
-    command.register("type", Path, lambda value: Path(filled(value)))
+    command.register("type", None, non_empty)
+    command.register("type", Path, lambda value: Path(non_empty(value)))
 
 
 def _version() -> str:

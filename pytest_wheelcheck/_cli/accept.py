@@ -14,16 +14,18 @@ from .common import say
 
 
 def accept(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> bool:
-    """Bring `accept` up to date with the verdicts, and return whether a file was changed."""
+    """Update the setting `accept` to match the verdicts, and return whether a file was changed."""
     plan = plan_acceptance(verdicts, settings_files)
     edits: list[Add | Prune] = [*plan.edits, *edits_to_remove_unused(verdicts, settings_files)]
     apply_edits(Path(), edits)
     lines = []
     for edit in edits:
-        if isinstance(edit, Add):
-            lines += [f"accepted {spelt(entry)} in {shown(edit.place.file)}" for entry in edit.entries]
-        else:
-            lines += [f"removed the unused {spelt(entry)} from {shown(edit.place.file)}" for entry in edit.entries]
+        file = shown(edit.place.file)
+        for entry in edit.entries:
+            if isinstance(edit, Add):
+                lines.append(f"accepted {spelt(entry)} in {file}")
+            else:
+                lines.append(f"removed the unused {spelt(entry)} from {file}")
     for line in shortened(lines):
         say(line)
     if plan.refused:

@@ -61,25 +61,26 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.sdist and not planned.has_sdist:
         raise WheelcheckError("--sdist needs a build through the sdist; remove `mode` from [tool.wheelcheck.build]")
     try:
-        subject = started.obtain(planned.key, planned, "")
+        under_test = started.obtain(planned.key, planned, "")
     except BuildFailed as failure:
         _report([verdict_of_failed_build(planned.name, failure)], arguments.format)
         raise
-    verdicts = [verdict_of_finished_build(subject.wheel)]
+    verdicts = [verdict_of_finished_build(under_test.wheel)]
     if planned.form.kind == "project" and planned.has_sdist:
         # `python -m build` also stops at an unsafe sdist. If a link leads out of it, our wheel would lack that file.
-        of_sdist = check_unpackable(started.built_sdist(subject), subject.settings)
-        if of_sdist.failing:
-            _report([of_sdist], arguments.format)
-            _say_unusable(of_sdist)
+        sdist_verdict = check_unpackable(started.built_sdist(under_test), under_test.settings)
+        if sdist_verdict.failing:
+            _report([sdist_verdict], arguments.format)
+            _say_unusable(sdist_verdict)
             return FOUND
         if arguments.sdist:
-            verdicts.append(of_sdist)
-    wheel, log = subject.wheel.path, subject.origin.log
+            verdicts.append(sdist_verdict)
+    wheel = under_test.wheel.path
+    log = under_test.origin.log
     assert log
-    products = [started.built_sdist(subject), wheel] if arguments.sdist else [wheel]
+    products = [started.built_sdist(under_test), wheel] if arguments.sdist else [wheel]
     try:
-        _deliver(products, folder, log, log_folder)
+        _copy_out(products, folder, log, log_folder)
     except OSError as error:
         place = error.filename2 or error.filename or folder
         raise WheelcheckError(f"cannot write to {place}: {error.strerror}; the wheel is at {wheel}") from None
@@ -91,6 +92,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _report(verdicts: Sequence[Verdict], output_format: str) -> None:
+    """Print the verdicts if the format is one for programs. The text format has only the paths of the files."""
     if output_format in FOR_PROGRAMS:
         print(FOR_PROGRAMS[output_format](verdicts))
 
@@ -109,14 +111,16 @@ def _refuse_file_in_the_way(folder: Path) -> None:
             raise WheelcheckError(f"cannot write to {folder}: {path} is a file")
 
 
-def _deliver(products: Sequence[Path], folder: Path, log: Path, log_folder: Path) -> None:
-    """Copy the products, of which the wheel is the last, and the wheel's log.
+def _copy_out(products: Sequence[Path], folder: Path, log: Path, log_folder: Path) -> None:
+    """Copy the built files into `folder`, and the build's log into `log_folder`. The wheel is the last of `products`.
 
     All copies are written under temporary names and then renamed, so a full disk leaves no half-written wheel.
     """
     wheel = products[-1]
     saved_log = log_folder / log_name(wheel)
-    originals = {saved_log: log} | {folder / product.name: product for product in products}
+    originals = {saved_log: log}  # This maps each destination to the file that is copied there.
+    for product in products:
+        originals[folder / product.name] = product
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in originals}
     try:
         for path, draft in drafts.items():

@@ -74,8 +74,14 @@ def run(arguments: argparse.Namespace) -> int:
         if accept(verdicts, release_run.settings_files()):
             verdicts = _verdicts(_release_run(arguments, rebuild=False), arguments)
     if arguments.format == "text":
-        width, inputs = width_of(sys.stdout), NAMES.missing_inputs
-        print(text.render(verdicts, use_colour(), width=width, missing_inputs=inputs, is_verbose=arguments.verbose))
+        report = text.render(
+            verdicts,
+            use_colour(),
+            width=width_of(sys.stdout),
+            missing_inputs=NAMES.missing_inputs,
+            is_verbose=arguments.verbose,
+        )
+        print(report)
     else:
         print(FOR_PROGRAMS[arguments.format](verdicts))
     return FOUND if has_failed(verdicts) else CLEAN
@@ -107,12 +113,13 @@ def _verdicts(release_run: ReleaseRun, arguments: argparse.Namespace) -> list[Ve
         return release_run.verdicts(despite_failed_builds=not arguments.accept)
     except BuildFailed as failure:
         if output_format != "text":  # In text format, the error on stderr is all that is needed.
-            print(FOR_PROGRAMS[output_format]([release_run.verdict_of_failure(failure)]))
+            verdict = release_run.verdict_of_failure(failure)
+            print(FOR_PROGRAMS[output_format]([verdict]))
         raise
 
 
 def _options(arguments: argparse.Namespace) -> dict[str, object]:
-    """Return the settings that options replace. Paths are made absolute, since they are from the working folder."""
+    """Return the settings that the options override. A path is made absolute, as it starts at the working folder."""
     options = {name: getattr(arguments, name) for name in ("previous", "source", "profile", "fail_on")}
     if isinstance(arguments.previous, str) and os.path.lexists(arguments.previous):
         options["previous"] = str(Path(arguments.previous).absolute())

@@ -1,4 +1,4 @@
-"""What several commands share."""
+"""What several commands share: starting a run, and printing its progress."""
 
 from __future__ import annotations
 
@@ -28,11 +28,14 @@ _ERASE_LINE_ABOVE = "\x1b[F\x1b[K"
 
 
 class _Terminal(Host):
-    """Shows a run's progress. Unless it `is_verbose`, a terminal shows only the latest step, and a pipe the first."""
+    """Shows a run's progress on stderr.
+
+    With `is_verbose`, every step is shown. Otherwise a terminal shows only the latest step, and a pipe only the first.
+    """
 
     def __init__(self, *, is_verbose: bool) -> None:
         self._is_verbose = is_verbose
-        self._is_step_last = False  # whether the last line on the terminal is a step
+        self._last_line_is_a_step = False
         self._steps: list[str] = []
 
     def progress(self, line: str) -> None:
@@ -45,18 +48,20 @@ class _Terminal(Host):
             print(_on_one_line(line), file=sys.stderr, flush=True)
 
     def _replace_step(self, line: str) -> None:
-        print(_ERASE_LINE_ABOVE if self._is_step_last else "", _on_one_line(line), sep="", file=sys.stderr, flush=True)
-        self._is_step_last = True
+        erase = _ERASE_LINE_ABOVE if self._last_line_is_a_step else ""
+        print(erase + _on_one_line(line), file=sys.stderr, flush=True)
+        self._last_line_is_a_step = True
 
     def remark(self, line: str) -> None:
-        self._is_step_last = False
+        self._last_line_is_a_step = False
         say(line)
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
         if not (was_built or named_by):
             return  # The user typed this very file's name.
         # After a plain build, the description only repeats the step "building a wheel from ...".
-        if not any(step.endswith(description.removeprefix("built")) for step in self._steps):
+        how = description.removeprefix("built")
+        if not any(step.endswith(how) for step in self._steps):
             self.remark(f"{filename}: {description}")
 
 
@@ -64,16 +69,18 @@ def add_config_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="PATH", help="settings from this file, not ./pyproject.toml")
 
 
-def start(arguments: argparse.Namespace, sources: Iterable[str | None] = (), **more: Any) -> Run:
-    """Return a run on the given sources, or else on those that pytest would test. `more` are fields of `Request`."""
+def start(arguments: argparse.Namespace, sources: Iterable[str | None] = (), **request_fields: Any) -> Run:
+    """Return a run on the given sources, or else on those that pytest would test."""
     here = Path.cwd()
     named = [Given(text, "") for text in sources if text is not None]
-    # Only `check` has -v, and is brief without it.
+    # Only `check` has -v, and is brief without it. The other commands show every step.
     terminal = _Terminal(is_verbose=getattr(arguments, "verbose", True))
-    return Run(Request(here, here, NAMES, named, config=given(arguments.config, "--config"), **more), terminal)
+    config = given(arguments.config, "--config")
+    return Run(Request(here, here, NAMES, named, config=config, **request_fields), terminal)
 
 
 def given(text: str | None, option: str) -> Given | None:
+    """Return an option's value together with the option's name, or None if the option was not given."""
     return None if text is None else Given(text, option)
 
 
@@ -97,7 +104,8 @@ def say(line: str) -> None:
 
 def _on_one_line(step: str) -> str:
     """Shorten a step to the terminal's width. A line that the terminal breaks in two could not be erased whole."""
-    text, width = _labelled(step), width_of(sys.stderr)
+    text = _labelled(step)
+    width = width_of(sys.stderr)
     return textwrap.shorten(text, width - 1, placeholder=" ...") if width else text
 
 

@@ -26,20 +26,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    differs, colour = False, use_colour()
-    for subject in start(arguments, [arguments.new]).subjects():
+    colour = use_colour()
+    has_differences = False
+    for under_test in start(arguments, [arguments.new]).subjects():
         if arguments.old is None:
-            earlier = subject.previous.last_published()
+            earlier = under_test.previous.last_published()
         else:
-            earlier = subject.previous.from_source(arguments.old, Path.cwd())
+            earlier = under_test.previous.from_source(arguments.old, Path.cwd())
         if earlier is None:
-            raise WheelcheckError(f"nothing to compare {subject.wheel.filename} with; {subject.previous.why_none}")
-        old, new = require_file(earlier, "METADATA"), require_file(subject.wheel, "METADATA")
+            raise WheelcheckError(
+                f"nothing to compare {under_test.wheel.filename} with; {under_test.previous.why_none}"
+            )
+        old = require_file(earlier, "METADATA")
+        new = require_file(under_test.wheel, "METADATA")
         lines = changes(old, new, Ignores()).lines()
         summary = count(len(lines), "difference") if lines else "the same files and metadata"
-        sizes = " -> ".join(human_size(wheel.path.stat().st_size) for wheel in (old, new))
-        print(printable(f"{old.filename} -> {new.filename}: {summary} ({sizes})"))
+        old_size = human_size(old.path.stat().st_size)
+        new_size = human_size(new.path.stat().st_size)
+        print(printable(f"{old.filename} -> {new.filename}: {summary} ({old_size} -> {new_size})"))
         for line in lines:
-            print(paint(line[0], _STYLES[line[0]], colour) + printable(line)[1:])
-        differs |= bool(lines)
-    return FOUND if differs else CLEAN
+            sign = line[0]
+            print(paint(sign, _STYLES[sign], colour) + printable(line)[1:])
+        has_differences |= bool(lines)
+    return FOUND if has_differences else CLEAN

@@ -21,8 +21,14 @@ from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
 
 _WIDTH = 88
-# A larger group of data files is counted instead, which misses a loss if another file is added at the same time.
+# A group of data files up to this size is listed by name. A larger group is only counted, which misses a loss if
+# another file is added at the same time.
 _MOST_NAMED = 200
+_MOST_SUBPACKAGES = 40
+_MOST_LICENCES = 10
+
+# This matches the ABI tag in helper.cpython-312-darwin.so, and the version in libz.1.dylib or libz.so.1.3.
+_VERSION_OR_ABI_TAG = r"\..+(?=\.(so|pyd|dll|dylib)$)|(?<=\.so)(\.\d+)+$"
 
 
 class _Call(NamedTuple):
@@ -33,6 +39,7 @@ class _Call(NamedTuple):
     platform: str = ""
 
     def holds_for(self, wheels: Sequence[Wheel]) -> bool:
+        """Return whether the call passes on each of the wheels that it applies to."""
         try:
             for wheel in wheels:
                 if not self.platform or self.platform in wheel.platforms:
@@ -42,11 +49,14 @@ class _Call(NamedTuple):
         return True
 
     def code(self) -> str:
-        parts = list(map(_literal, self.arguments))
-        code = f"wheel.{self.matcher}({', '.join(parts)})"
+        literals = [_literal(argument) for argument in self.arguments]
+        code = f"wheel.{self.matcher}({', '.join(literals)})"
         if len(_indented(code)) > _WIDTH:
-            code = "\n".join([f"wheel.{self.matcher}(", *(f"    {part}," for part in parts), ")"])
-        return f"if {_literal(self.platform)} in wheel.platforms:\n{_indented(code)}" if self.platform else code
+            one_per_line = "".join(f"    {literal},\n" for literal in literals)
+            code = f"wheel.{self.matcher}(\n{one_per_line})"
+        if self.platform:
+            return f"if {_literal(self.platform)} in wheel.platforms:\n{_indented(code)}"
+        return code
 
 
 class _AtLeast(NamedTuple):
@@ -62,42 +72,48 @@ class _AtLeast(NamedTuple):
         return f"assert len(wheel.glob({_literal(self.glob)})) >= {self.number}"
 
 
+# A function of this type suggests assertions for the wheels of one project.
 _Suggest = Callable[[Sequence[WheelUnderTest]], Iterator[_Call | _AtLeast]]
 
 
 def first_tests(
-    subjects: Sequence[WheelUnderTest], accepted: Sequence[str], secrets: Collection[str], fixture: str
+    wheels_under_test: Sequence[WheelUnderTest], accepted: Sequence[str], secrets: Collection[str], fixture: str
 ) -> str:
     """Return the file's text. `accepted` names rules with accepted findings, and `fixture` is "wheel" or "wheels"."""
     projects: dict[str, list[WheelUnderTest]] = {}
-    for subject in subjects:
-        projects.setdefault(subject.wheel.name, []).append(subject)
+    for under_test in wheels_under_test:
+        projects.setdefault(under_test.wheel.name, []).append(under_test)
     suggestions: dict[str, _Suggest] = {
-        "layout": _layout,
-        "data": partial(_data, secrets=secrets),
-        "libraries": _libraries,
-        "metadata": _metadata,
+        "layout": _suggest_layout,
+        "data": partial(_suggest_data, secrets=secrets),
+        "libraries": _suggest_libraries,
+        "metadata": _suggest_metadata,
     }
     blocks = ['"""Checks on the wheel that users get, run by pytest-wheelcheck."""']
     for name, suggest in suggestions.items():
-        bodies = [_body(suggest, members, is_one_of_several=len(projects) > 1) for members in projects.values()]
-        if any(bodies):
-            blocks.append(_function(name, "\n".join(filter(None, bodies)), fixture))
-    comments = [f"# The settings accept what {rule} finds today." for rule in accepted]
-    blocks.append(_function("rules", "\n".join([*comments, _Call("assert_valid").code()]), fixture))
+        bodies = []
+        for members in projects.values():
+            if body := _body(suggest, members, is_one_of_several=len(projects) > 1):
+                bodies.append(body)
+        if bodies:
+            blocks.append(_test_function(name, "\n".join(bodies), fixture))
+    lines = [f"# The settings accept what {rule} finds today." for rule in accepted]
+    lines.append(_Call("assert_valid").code())
+    blocks.append(_test_function("rules", "\n".join(lines), fixture))
     return "\n\n\n".join(blocks) + "\n"
 
 
-def _function(name: str, body: str, fixture: str) -> str:
+def _test_function(name: str, body: str, fixture: str) -> str:
     if fixture == "wheels":
         body = f"for wheel in wheels:\n{_indented(body)}"
     return f"def test_{name}({fixture}):\n{_indented(body)}"
 
 
-def _body(suggest: _Suggest, subjects: Sequence[WheelUnderTest], *, is_one_of_several: bool) -> str:
+def _body(suggest: _Suggest, wheels_under_test: Sequence[WheelUnderTest], *, is_one_of_several: bool) -> str:
     """Return the code of the suggested calls that hold for all the wheels of one project."""
-    wheels = [wheel_of(subject) for subject in subjects]
-    code = "\n".join(call.code() for call in suggest(subjects) if call.holds_for(wheels))
+    wheels = [wheel_of(under_test) for under_test in wheels_under_test]
+    calls = [call for call in suggest(wheels_under_test) if call.holds_for(wheels)]
+    code = "\n".join(call.code() for call in calls)
     if code and is_one_of_several:
         return f"if wheel.name == {_literal(wheels[0].name)}:\n{_indented(code)}"
     return code
@@ -110,66 +126,92 @@ def _indented(code: str) -> str:
 def _literal(text: str) -> str:
     """Return a Python string literal, so that no name in a wheel can become code."""
     code = repr(text)
-    return f'"{code[1:-1]}"' if '"' not in text and "'" not in text else code
+    if '"' in text or "'" in text:
+        return code
+    return f'"{code[1:-1]}"'  # Most formatters prefer double quotes.
 
 
-def _layout(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
-    layout = subjects[0].wheel.layout
-    yield _Call("assert_top_level", sorted(name for name in layout.top_level if not is_mypyc_helper(name)))
-    subpackages = [name for path, name in layout.site.items() if path.count("/") == 2 and path.endswith("/__init__.py")]
-    yield _Call("assert_contains", sorted(name for name in subpackages if not file_roles.is_test(name))[:40])
+def _suggest_layout(wheels_under_test: Sequence[WheelUnderTest]) -> Iterator[_Call]:
+    """Suggest checks of the top-level names, the direct subpackages, the type information and the extensions."""
+    first = wheels_under_test[0]
+    layout = first.wheel.layout
+    top_level_names = [name for name in layout.top_level if not is_mypyc_helper(name)]
+    yield _Call("assert_top_level", sorted(top_level_names))
+    subpackages = []
+    for path, name in layout.site.items():
+        is_direct_subpackage = path.count("/") == 2 and path.endswith("/__init__.py")
+        if is_direct_subpackage and not file_roles.is_test(name):
+            subpackages.append(name)
+    yield _Call("assert_contains", sorted(subpackages)[:_MOST_SUBPACKAGES])
     yield _Call("assert_typed")
-    yield _Call("assert_extension", sorted(set(_extensions(subjects[0]).values())))
+    modules = set(_extensions(first).values())
+    yield _Call("assert_extension", sorted(modules))
 
 
-def _extensions(subject: WheelUnderTest) -> dict[str, str]:
-    """Return the module of each binary that Python can import. A library for cffi or ctypes may be named like one."""
-    found = {}
-    for path, name in subject.wheel.layout.site.items():
-        module = module_name(path) if is_extension(path) and not file_roles.is_library(path) else None
-        if module and _Call("assert_extension", [module]).holds_for([wheel_of(subject)]):
-            found[name] = module
-    return {name: module for name, module in found.items() if not is_mypyc_helper(module)}
+def _extensions(under_test: WheelUnderTest) -> dict[str, str]:
+    """Map the archive path of each extension module to its import name.
+
+    A library for cffi or ctypes may be named like an extension, so only what passes assert_extension counts.
+    """
+    modules = {}
+    for path, name in under_test.wheel.layout.site.items():
+        if not is_extension(path) or file_roles.is_library(path):
+            continue
+        module = module_name(path)
+        if not module or is_mypyc_helper(module):
+            continue
+        if _Call("assert_extension", [module]).holds_for([wheel_of(under_test)]):
+            modules[name] = module
+    return modules
 
 
-def _libraries(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
+def _suggest_libraries(wheels_under_test: Sequence[WheelUnderTest]) -> Iterator[_Call]:
     """Suggest the libraries that the code loads itself. Names differ between platforms, so each gets its own call."""
     by_platform: dict[str, list[set[str]]] = {}
-    for subject in subjects:
-        for platform in sorted(subject.wheel.platforms):
-            by_platform.setdefault(platform, []).append(set(_library_globs(subject)))
-    for platform, globs in by_platform.items():
-        yield _Call("assert_contains", sorted(set.intersection(*globs)), platform=platform)
+    for under_test in wheels_under_test:
+        for platform in sorted(under_test.wheel.platforms):
+            by_platform.setdefault(platform, []).append(set(_library_globs(under_test)))
+    for platform, globs_by_wheel in by_platform.items():
+        in_every_wheel = set.intersection(*globs_by_wheel)
+        yield _Call("assert_contains", sorted(in_every_wheel), platform=platform)
 
 
-def _library_globs(subject: WheelUnderTest) -> Iterator[str]:
-    extensions = _extensions(subject)
-    for path, name in subject.wheel.layout.site.items():
+def _library_globs(under_test: WheelUnderTest) -> Iterator[str]:
+    """Yield a glob for each library, apart from extensions and the libraries that a repair tool has bundled."""
+    extensions = _extensions(under_test)
+    for path, name in under_test.wheel.layout.site.items():
         is_library = _is_native(path) and name not in extensions
         stem = posixpath.basename(path).partition(".")[0]
         if not is_library or file_roles.is_grafted(path) or is_mypyc_helper(stem):
             continue
         # A version or an ABI tag in the name changes from one build to the next.
-        folder, base = posixpath.split(_with_placeholder(subject.wheel, name))
-        yield posixpath.join(folder, re.sub(r"\..+(?=\.(so|pyd|dll|dylib)$)|(?<=\.so)(\.\d+)+$", ".*", base))
+        folder, filename = posixpath.split(_with_placeholder(under_test.wheel, name))
+        yield posixpath.join(folder, re.sub(_VERSION_OR_ABI_TAG, ".*", filename))
 
 
 def _is_native(path: str) -> bool:
     return is_extension(path) or file_roles.is_library(path)
 
 
-def _data(subjects: Sequence[WheelUnderTest], secrets: Collection[str]) -> Iterator[_Call | _AtLeast]:
+def _suggest_data(wheels_under_test: Sequence[WheelUnderTest], secrets: Collection[str]) -> Iterator[_Call | _AtLeast]:
     """Suggest a call for each group of data files that all the wheels have. `_group_of` defines the groups."""
-    of_each_wheel = [set(_data_files(subject.wheel, secrets)) for subject in subjects]
-    in_every_wheel = set.intersection(*of_each_wheel)
+    files_by_wheel = [set(_data_files(under_test.wheel, secrets)) for under_test in wheels_under_test]
+    in_every_wheel = set.intersection(*files_by_wheel)
     groups: dict[str, list[str]] = {}
     for path in sorted(in_every_wheel):
         groups.setdefault(_group_of(path), []).append(path)
-    wheels = [wheel_of(subject) for subject in subjects]
+    wheels = [wheel_of(under_test) for under_test in wheels_under_test]
     for glob, paths in sorted(groups.items()):
-        patterns = [glob] if len(paths) > _MOST_NAMED else list(dict.fromkeys(map(_without_hash, paths)))
-        usable = _Call("assert_data", patterns)
-        yield usable if usable.holds_for(wheels) else _Call("assert_contains", patterns)
+        if len(paths) > _MOST_NAMED:
+            patterns = [glob]
+        else:
+            patterns = list(dict.fromkeys(_without_hash(path) for path in paths))
+        # assert_data checks more than that a file is there, so it is preferred if it passes today.
+        stricter_call = _Call("assert_data", patterns)
+        if stricter_call.holds_for(wheels):
+            yield stricter_call
+        else:
+            yield _Call("assert_contains", patterns)
         # A glob that several files match would still hold after the loss of one.
         for pattern in sorted(set(patterns).difference(paths)):
             number = min(len(wheel.glob(pattern)) for wheel in wheels)
@@ -188,10 +230,13 @@ def _group_of(path: str) -> str:
 
     A path with characters that a glob would misread is a group of its own.
     """
-    depth = 3 if path.startswith("{data}/") else 2  # the .data folder has one level more, for its schemes
-    parts, suffix = path.split("/"), posixpath.splitext(path)[1]
-    folder = "/".join([*parts[:depth], "**"] if len(parts) > depth else parts[:-1])
-    is_plain = suffix and re.fullmatch(r"[\w./-]+", folder.removeprefix("{data}").removesuffix("/**") + suffix)
+    depth = 3 if path.startswith("{data}/") else 2  # The .data folder has one level more, for its schemes.
+    parts = path.split("/")
+    folder_parts = [*parts[:depth], "**"] if len(parts) > depth else parts[:-1]
+    folder = "/".join(folder_parts)
+    _, suffix = posixpath.splitext(path)
+    literal_text = folder.removeprefix("{data}").removesuffix("/**") + suffix
+    is_plain = suffix and re.fullmatch(r"[\w./-]+", literal_text)
     return posixpath.join(folder, f"*{suffix}") if is_plain else path
 
 
@@ -203,23 +248,29 @@ def _data_files(wheel: WheelFile, secrets: Collection[str]) -> Iterator[str]:
         root, slash, _ = name.partition("/")
         is_code = name.endswith((".py", ".pyi", ".typed")) or _is_native(name)
         is_unused = file_roles.is_incidental(name) or is_licence_name(name)
-        if scheme in ("data", "headers") or (scheme == "site" and path != name and not is_code):
+        is_installed_from_data_folder = scheme == "site" and path != name
+        is_in_a_package = name in wheel.layout.site and slash and root not in strays
+        if scheme in ("data", "headers") or (is_installed_from_data_folder and not is_code):
             yield _with_placeholder(wheel, name)
-        elif name in wheel.layout.site and slash and root not in strays and not (is_code or is_unused):
+        elif is_in_a_package and not is_code and not is_unused:
             yield name
 
 
 def _with_placeholder(wheel: WheelFile, name: str) -> str:
     """Return an archive path with {data} for the .data folder, whose name has the version."""
     _, path = wheel.layout.destination(name)
-    return name if path == name else f"{{data}}/{name.partition('/')[2]}"
+    if path == name:
+        return name
+    _, _, below_data_folder = name.partition("/")
+    return f"{{data}}/{below_data_folder}"
 
 
-def _metadata(subjects: Sequence[WheelUnderTest]) -> Iterator[_Call]:
-    wheel = subjects[0].wheel
+def _suggest_metadata(wheels_under_test: Sequence[WheelUnderTest]) -> Iterator[_Call]:
+    """Suggest checks of the requirements outside extras, the commands and the licence files."""
+    wheel = wheels_under_test[0].wheel
     required = {requirement.name for requirement in wheel.metadata.requirements if not extras_of(requirement)}
     yield _Call("assert_requires", sorted(required))
     commands = {entry.name for entry in wheel.entry_points.scripts}
     yield _Call("assert_scripts", sorted(commands.union(script_files(wheel))))
     licences = sorted(wheel.licences, key=lambda name: (name.count("/"), name))
-    yield _Call("assert_licenses", licences[:10])
+    yield _Call("assert_licenses", licences[:_MOST_LICENCES])

@@ -25,8 +25,8 @@ from .._text import listing, printable
 from .common import NAMES, add_config_argument, start, use_colour
 from .status import CLEAN, FOUND
 
-# The rules whose corrections change what a lock file records.
-_LOCKED = ("undeclared-dependency", "python-floor-too-low")
+# The fixes for these rules change what a lock file records.
+_RULES_THAT_AFFECT_LOCK_FILES = ("undeclared-dependency", "python-floor-too-low")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.project} is not a project folder; `fix` edits the build configuration, so it needs the folder "
             "that has the pyproject.toml or setup.py"
         )
-    # The project is built and is its own source, whatever wheel or source the settings name.
+    # The project is always built, and compared with its own folder, whatever wheel or source the settings name.
     started = start(arguments, options={"source": None})
     request = replace(started.request, project=folder, sources=[Given(str(folder), "")])
     mending = mend(Run(request, started.host), folder)
@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     # With --diff, standard output is the patch alone.
     stream = sys.stderr if arguments.diff else sys.stdout
     width = width_of(stream)
-    for line in _account(mending, is_written=not arguments.diff):
+    for line in _summary(mending, is_written=not arguments.diff):
         print(wrapped(line, width), file=stream)
     if mending.result.verdicts:
         print(_report(mending, width, is_written=not arguments.diff), file=stream)
@@ -64,20 +64,25 @@ def run(arguments: argparse.Namespace) -> int:
     return FOUND if has_work_left else CLEAN
 
 
-def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
-    fixed, changed = ("fixed", "changed") if is_written else ("would fix", "would change")
-    # The wheel and the sdist may have the same finding.
-    for headline in dict.fromkeys(f"[{each.rule}] {each.message.splitlines()[0]}" for each in mending.mended):
+def _summary(mending: Mending, *, is_written: bool) -> Iterator[str]:
+    """Yield the lines that say what was fixed and how, what the user still has to do, and what was tried in vain."""
+    fixed = "fixed" if is_written else "would fix"
+    changed = "changed" if is_written else "would change"
+    headlines = [f"[{finding.rule}] {finding.message.splitlines()[0]}" for finding in mending.mended]
+    for headline in dict.fromkeys(headlines):  # The wheel and the sdist may have the same finding.
         yield printable(f"{fixed} {headline}")
     if mending.new:
         yield printable(f"{changed} {listing(mending.new)}, as proved by a build of a copy:")
-        yield from (printable(f"  {edit}") for edit in mending.edits)
+        for edit in mending.edits:
+            yield printable(f"  {edit}")
     if mending.left_to_declare:
         yield "with that the files ship, but setuptools warns of their folder, and the rest is an edit of setup.py:"
-        yield from (printable(f"  {edit}") for edit in dict.fromkeys(mending.left_to_declare))
-    if any(finding.rule == secret_file.name for finding in mending.mended):
+        for edit in dict.fromkeys(mending.left_to_declare):
+            yield printable(f"  {edit}")
+    fixed_rules = {finding.rule for finding in mending.mended}
+    if secret_file.name in fixed_rules:
         yield "if an earlier release had the secret, revoke it"
-    if any(finding.rule in _LOCKED for finding in mending.mended):
+    if not fixed_rules.isdisjoint(_RULES_THAT_AFFECT_LOCK_FILES):
         yield "if the project has a lock file, update it"
     if mending.untracked:
         yield printable(f"not tracked by git: {listing(sorted(mending.untracked))}; `git add` before you commit")
@@ -94,7 +99,9 @@ def _account(mending: Mending, *, is_written: bool) -> Iterator[str]:
 
 
 def _report(mending: Mending, width: int | None, *, is_written: bool) -> str:
-    colour, inputs = is_written and use_colour(), NAMES.missing_inputs
+    """Return the report on the build that has the edits."""
+    colour = is_written and use_colour()
+    inputs = NAMES.missing_inputs
     report = text.render(mending.result.verdicts, colour, width=width, missing_inputs=inputs, names_inputs=False)
     return report if is_written or not mending.new else f"with the edit: {report}"
 
@@ -104,27 +111,37 @@ def _name_in_patch(folder: Path, name: str) -> str:
     folder = folder.resolve()
     repository = Repository.around(folder)
     top = repository.top if repository else folder
-    path = (folder / name).resolve()  # a link is edited where it leads
-    return (path if path.is_relative_to(top) else folder / name).relative_to(top).as_posix()
+    path = (folder / name).resolve()  # The edit of a link changes the link's target.
+    if not path.is_relative_to(top):
+        path = folder / name
+    return path.relative_to(top).as_posix()
 
 
 def _print_diff(mending: Mending, folder: Path) -> None:
-    """Print the edit as a patch. It has the files' exact bytes, so that `git apply` and `patch` accept it."""
-    lines = []
+    """Print the edit as a patch. A pipe gets the files' exact bytes, so that `git apply` and `patch` accept it."""
+    lines: list[bytes] = []
     for file, content in mending.new.items():
-        name = _name_in_patch(folder, file)
-        old = mending.old.get(file)
-        lines.append(f"diff --git a/{name} b/{name}\n".encode())
-        if old is None:
-            lines.append(b"new file mode 100644\n")
-        old_name = b"/dev/null" if old is None else f"a/{name}".encode()
-        old_lines = (old or b"").splitlines(keepends=True)
-        new_lines = content.splitlines(keepends=True)
-        for line in difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, old_name, f"b/{name}".encode()):
-            lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
+        lines += _patch_lines(_name_in_patch(folder, file), mending.old.get(file), content)
     patch = b"".join(lines)
     if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
-        print("".join(f"{printable(line)}\n" for line in patch.decode("utf-8", "replace").splitlines()), end="")
+        for line in patch.decode("utf-8", "replace").splitlines():
+            print(printable(line))
     else:
         sys.stdout.buffer.write(patch)
         sys.stdout.flush()
+
+
+def _patch_lines(name: str, old: bytes | None, new: bytes) -> Iterator[bytes]:
+    """Yield the patch for one file, in git's format. `old` is None for a new file."""
+    yield f"diff --git a/{name} b/{name}\n".encode()
+    if old is None:
+        yield b"new file mode 100644\n"
+    old_name = b"/dev/null" if old is None else f"a/{name}".encode()
+    new_name = f"b/{name}".encode()
+    old_lines = (old or b"").splitlines(keepends=True)
+    new_lines = new.splitlines(keepends=True)
+    for line in difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, old_name, new_name):
+        if line.endswith(b"\n"):
+            yield line
+        else:
+            yield line + b"\n\\ No newline at end of file\n"

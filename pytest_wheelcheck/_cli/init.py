@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     path: Path = arguments.output or folder_of_tests(Path.cwd()) / _FILENAME
     if path.exists() or path.is_symlink():
         raise WheelcheckError(f"{path} exists, and init overwrites nothing; choose another name with --output")
-    # A fixture of the project's own hides ours of that name, so the tests then loop over `wheels`.
+    # If the project has its own `wheel` fixture, that hides ours, so the new tests loop over `wheels` instead.
     conftest = conftest_defining("wheel", path.parent)
     if conftest and (other := conftest_defining("wheels", path.parent)):
         raise WheelcheckError(
@@ -46,13 +46,14 @@ def run(arguments: argparse.Namespace) -> int:
             "folder with --output"
         )
     started = start(arguments, [arguments.source])
-    subjects = started.subjects()
+    wheels_under_test = started.subjects()
     release_run = ReleaseRun(started)
     verdicts = release_run.verdicts()
     plan = plan_acceptance(verdicts, release_run.settings_files())
     secrets = secret_paths(all_findings(verdicts))
     accepted = sorted({finding.rule for finding in plan.accepted})
-    tests = first_tests(subjects, accepted, secrets, "wheels" if conftest else "wheel")
+    fixture = "wheels" if conftest else "wheel"
+    tests = first_tests(wheels_under_test, accepted, secrets, fixture)
     edits: list[Edit] = [Create(str(path), tests), *plan.edits]
     apply_edits(Path(), edits)
     if conftest:

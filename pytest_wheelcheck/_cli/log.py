@@ -32,13 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    own = settings_for(arguments).log
+    settings = settings_for(arguments).log
     names: list[str] = []
     for word in arguments.paths:
         names += _expanded(word)
     names = list(dict.fromkeys(names))
     is_one_file = len(arguments.paths) == 1 and names == arguments.paths
-    logs = ((name, _opened(name, own.warning_patterns, own.error_patterns)) for name in names)
+    # This is a generator, so that each log is read only when its turn comes.
+    logs = ((name, _opened(name, settings.warning_patterns, settings.error_patterns)) for name in names)
     if arguments.format == "text":
         outcomes = _print_summaries(logs)
     elif is_one_file:
@@ -80,7 +81,7 @@ def _print_summaries(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
     for name, log in logs:
         if outcomes:
             print()
-        print(*_text(log, _shown_name(name)), sep="\n")
+        print(*_summary(log, _shown_name(name)), sep="\n")
         outcomes.append(log.outcome)
     return outcomes
 
@@ -90,49 +91,57 @@ def _print_joint_report(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
 
     It has the same keys as the report on one log, so that a script need not count the files. It adds the key `logs`.
     """
-    wholes, builds, reports = [], [], []
+    facts_by_log = []
+    builds = []
+    reports = []
     for name, log in logs:
-        wholes.append(log.whole)
-        builds += [_data(build.whole) for build in log.builds()]
-        reports.append({"path": name, **_report(log)})
-    outcomes = [whole.outcome for whole in wholes]
-    joint = merged(wholes)
+        facts_by_log.append(log.whole)
+        builds += [_build_as_dict(build.whole) for build in log.builds()]
+        reports.append({"path": name, **_log_as_dict(log)})
+    outcomes = [facts.outcome for facts in facts_by_log]
+    joint = merged(facts_by_log)
     if set(outcomes) == {"succeeded"}:
         joint.outcome = "succeeded"
-    print(inert(json.dumps({"schema": SCHEMA, **_data(joint), "builds": builds, "logs": reports})))
+    report = {"schema": SCHEMA, **_build_as_dict(joint), "builds": builds, "logs": reports}
+    print(inert(json.dumps(report)))
     return outcomes
 
 
 def _as_json(log: Reading) -> str:
     if not log.is_one_build:
-        return json.dumps({"schema": SCHEMA, **_report(log)})
+        return json.dumps({"schema": SCHEMA, **_log_as_dict(log)})
     # The log's facts are also those of its only build. They can run to many megabytes, so they are encoded once.
-    build = json.dumps(_data(log.whole))
-    return f'{{"schema": {SCHEMA}, {build[1:-1]}, "builds": [{build}]}}'
+    build = json.dumps(_build_as_dict(log.whole))
+    without_braces = build[1:-1]
+    return f'{{"schema": {SCHEMA}, {without_braces}, "builds": [{build}]}}'
 
 
-def _report(log: Reading) -> dict[str, object]:
-    data = _data(log.whole)
-    return {**data, "builds": [data if build is log else _data(build.whole) for build in log.builds()]}
+def _log_as_dict(log: Reading) -> dict[str, object]:
+    facts = _build_as_dict(log.whole)
+    builds = []
+    for build in log.builds():
+        is_the_whole_log = build is log
+        builds.append(facts if is_the_whole_log else _build_as_dict(build.whole))
+    return {**facts, "builds": builds}
 
 
-def _data(whole: LoggedBuild) -> dict[str, object]:
+def _build_as_dict(whole: LoggedBuild) -> dict[str, object]:
     scrub = Scrubber()  # Each line is masked already, but a message can join the halves of a wrapped secret.
     return {
         "outcome": whole.outcome,
-        "cause": _fields(whole.cause, scrub) if whole.cause else None,
+        "cause": _diagnostic_as_dict(whole.cause, scrub) if whole.cause else None,
         "wheels": list(whole.wheels),
         "added": None if whole.added is None else list(whole.added),
         "found": whole.found,
         "not_found": list(whole.not_found),
         "compilers": whole.compilers,
         "steps": list(whole.steps),
-        "warnings": [_fields(warning, scrub) for warning in whole.warnings.listed()],
-        "errors": [_fields(error, scrub) for error in whole.errors.listed()],
+        "warnings": [_diagnostic_as_dict(warning, scrub) for warning in whole.warnings.listed()],
+        "errors": [_diagnostic_as_dict(error, scrub) for error in whole.errors.listed()],
     }
 
 
-def _fields(diagnostic: Diagnostic, scrub: Scrubber) -> dict[str, object]:
+def _diagnostic_as_dict(diagnostic: Diagnostic, scrub: Scrubber) -> dict[str, object]:
     return {
         "message": scrub(diagnostic.message),
         "tool": diagnostic.tool,
@@ -144,21 +153,34 @@ def _fields(diagnostic: Diagnostic, scrub: Scrubber) -> dict[str, object]:
     }
 
 
-def _text(log: Reading, name: str) -> Iterator[str]:
+def _summary(log: Reading, name: str) -> Iterator[str]:
     """Yield a log's summary. Text from the log never starts a line, since a CI runner may take that for a command."""
-    outcome = paint("outcome unknown" if log.outcome == "unknown" else log.outcome, _STYLES[log.outcome], use_colour())
+    label = "outcome unknown" if log.outcome == "unknown" else log.outcome
+    outcome = paint(label, _STYLES[log.outcome], use_colour())
     yield f"{safe(name)}: {outcome}, {_counts(log)}"
     if log.outcome == "failed":
         yield from explain_failure(log)
     elif reason := log.why_incomplete():
         yield f"note: {reason}"
+    yield from _diagnostic_lines(log)
+    yield from _fact_lines(log)
+
+
+def _diagnostic_lines(log: Reading) -> Iterator[str]:
+    """Yield the errors and the warnings. The cause of a failure and its repeats are left out, being shown earlier."""
     cause = log.cause
-    with_cause = {cause, *repeats_of(cause, log.errors)} if cause else set()
-    others = [error for error in log.errors if error not in with_cause]
-    for heading, diagnostics in (("other errors" if cause else "errors", others), ("warnings", log.warnings)):
+    already_shown = {cause, *repeats_of(cause, log.errors)} if cause else set()
+    errors = [error for error in log.errors if error not in already_shown]
+    errors_heading = "other errors" if cause else "errors"
+    for heading, diagnostics in ((errors_heading, errors), ("warnings", log.warnings)):
         if diagnostics:
             yield f"{heading}:"
-            yield from (f"  {line}" for line in described_all(diagnostics, 50))
+            for line in described_all(diagnostics, 50):
+                yield f"  {line}"
+
+
+def _fact_lines(log: Reading) -> Iterator[str]:
+    """Yield what the log says of wheels, files, compilers and packages, and a line for each of several builds."""
     whole = log.whole
     builds = log.builds()
     rows = {
@@ -168,21 +190,33 @@ def _text(log: Reading, name: str) -> Iterator[str]:
         "found": [f"{package} {version or ''}".strip() for package, version in whole.found.items()],
         "not found": list(whole.not_found),
     }
-    yield from (f"{label}: {listing(map(safe, items), 40)}" for label, items in rows.items() if items)
+    for label, items in rows.items():
+        if items:
+            safe_items = [safe(item) for item in items]
+            yield f"{label}: {listing(safe_items, 40)}"
     if len(builds) > 1:
         yield "builds:"
-        yield from shortened([f"  - {_title(build)}: {build.outcome}, {_counts(build)}" for build in builds], 100)
+        lines = [f"  - {_title(build)}: {build.outcome}, {_counts(build)}" for build in builds]
+        yield from shortened(lines, 100)
 
 
 def _titles_name_every_wheel(builds: Sequence[Reading]) -> bool:
-    """Whether the builds are listed, and none made more than one wheel, apart from renaming it in a repair."""
-    return len(builds) > 1 and all(len(set(map(identity, build.whole.wheels))) <= 1 for build in builds)
+    """Return whether the builds are listed, and each made at most one wheel. A repaired wheel is not a second one."""
+    if len(builds) <= 1:
+        return False
+    for build in builds:
+        distinct_wheels = {identity(filename) for filename in build.whole.wheels}
+        if len(distinct_wheels) > 1:
+            return False
+    return True
 
 
 def _title(build: Reading) -> str:
     """Return the build's last wheel, which is the repaired one if there was a repair, or else the build's name."""
     wheels = list(build.whole.wheels)
-    return safe(wheels[-1] if wheels else build.whole.name or "unnamed")
+    if wheels:
+        return safe(wheels[-1])
+    return safe(build.whole.name or "unnamed")
 
 
 def _counts(log: Reading) -> str:

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "markdown":
         print(*_reference(rules), sep="\n")
     elif arguments.name:
-        print(*map(_explanation, rules), sep="\n\n")
+        print("\n\n".join(_explanation(rule) for rule in rules))
     else:
         width = max(len(rule.name) for rule in rules)
         for rule in rules:
@@ -52,39 +52,45 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _conditions(rule: Rule) -> str:
+    """Return a rule's severity and when it runs, as in "warning; runs by default, given a build log"."""
     needs = [_NEEDS[need] for need in rule.needs if need in _NEEDS]
     text = f"{rule.severity}; runs {_WHEN[rule.group]}"
     if rule.subject == "settings":
         needs.append("such entries")
     if needs:
         text += f", given {' and '.join(needs)}"
-    if any(each.name == rule.name and each.subject != rule.subject for each in ALL_RULES):
+    # A rule that also checks sdists is registered twice, under one name and with different subjects.
+    subjects = {other.subject for other in ALL_RULES if other.name == rule.name}
+    if subjects - {rule.subject}:
         text += "; on sdists too"
     return text
 
 
 def _explanation(rule: Rule) -> str:
-    paragraphs = (rule.summary, f"Cause: {rule.cause}", f"Fix: {rule.fix}.")
-    body = (textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="  ") for text in paragraphs)
-    return "\n".join([f"{rule.name} ({_conditions(rule)})", *body])
+    lines = [f"{rule.name} ({_conditions(rule)})"]
+    for paragraph in (rule.summary, f"Cause: {rule.cause}", f"Fix: {rule.fix}."):
+        lines.append(textwrap.fill(paragraph, 100, initial_indent="  ", subsequent_indent="  "))
+    return "\n".join(lines)
+
+
+def _escape_markdown(text: str) -> str:
+    """Escape Markdown, except in the code between backticks."""
+    parts = []
+    for index, part in enumerate(text.split("`")):
+        is_code = index % 2 == 1
+        if not is_code:
+            part = part.replace("__", r"\_\_").replace("*", r"\*").replace("<", "&lt;")
+        parts.append(part)
+    return "`".join(parts)
 
 
 def _reference(rules: Sequence[Rule]) -> Iterator[str]:
-    """The text of docs/rules.md."""
-
-    def prose(text: str) -> str:
-        """Escape Markdown, except in the code between backticks."""
-        parts = []
-        for index, part in enumerate(text.split("`")):
-            is_code = index % 2 == 1
-            parts.append(part if is_code else part.replace("__", r"\_\_").replace("*", r"\*").replace("<", "&lt;"))
-        return "`".join(parts)
-
+    """Yield the text of docs/rules.md."""
     yield "# Rules\n\n<!-- Made by: wheelcheck rules --format markdown -->\n"
     yield "An **error** means that an installer refuses the wheel or that users are certainly broken. A **warning** is"
     yield "very likely a mistake. A **note** is untidy, and does not fail. [Settings](settings.md#rules) choose rules."
     for family, members in groupby(rules, key=lambda rule: rule.family):
         yield f"\n## {family.capitalize()}"
         for rule in members:
-            yield f"\n### {rule.name}\n\n{prose(rule.summary)} ({_conditions(rule)})\n"
-            yield f"- Cause: {prose(rule.cause)}\n- Fix: {prose(rule.fix)}."
+            yield f"\n### {rule.name}\n\n{_escape_markdown(rule.summary)} ({_conditions(rule)})\n"
+            yield f"- Cause: {_escape_markdown(rule.cause)}\n- Fix: {_escape_markdown(rule.fix)}."

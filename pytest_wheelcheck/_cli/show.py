@@ -36,21 +36,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     pages = []
-    for subject in start(arguments, [arguments.source]).subjects():
-        lines = _page(subject.wheel, _previous(subject, arguments.previous), arguments.depth)
+    for under_test in start(arguments, [arguments.source]).subjects():
+        lines = _page(under_test.wheel, _previous(under_test, arguments.previous), arguments.depth)
         pages.append("\n".join(printable(redact(line)) for line in lines))
     print(*pages, sep="\n\n")
     return CLEAN
 
 
-def _previous(subject: WheelUnderTest, option: str | bool | None) -> WheelFile | None:
+def _previous(under_test: WheelUnderTest, option: str | bool | None) -> WheelFile | None:
+    """Return the wheel that --previous asks for. The option is True if it was given without a SOURCE."""
     if option is None:
         return None
     if isinstance(option, str):
-        return subject.previous.from_source(option, Path.cwd())
-    if previous := subject.previous.last_published():
+        return under_test.previous.from_source(option, Path.cwd())
+    if previous := under_test.previous.last_published():
         return previous
-    raise WheelcheckError(f"nothing to compare {subject.wheel.filename} with; {subject.previous.why_none}")
+    raise WheelcheckError(f"nothing to compare {under_test.wheel.filename} with; {under_test.previous.why_none}")
 
 
 def _page(wheel: WheelFile, previous: WheelFile | None, depth: int | None) -> Iterator[str]:
@@ -58,32 +59,38 @@ def _page(wheel: WheelFile, previous: WheelFile | None, depth: int | None) -> It
     unpacked = human_size(sum(sizes.values()))
     packed = human_size(wheel.path.stat().st_size)
     yield f"{wheel.filename}: {count(len(sizes), 'file')}, {packed} ({unpacked} unpacked)"
+    platform_heading = f"platform, since {previous.version}" if previous else "platform"
     sections = {
-        "tags": sorted(map(str, wheel.tags)),
+        "tags": sorted(str(tag) for tag in wheel.tags),
         "requires python": wheel.metadata.get_all("Requires-Python"),
         "requires": wheel.metadata.get_all("Requires-Dist"),
         "entry points": [f"[{entry.group}] {entry.name} = {entry.value}" for entry in wheel.entry_points],
-        f"platform, since {previous.version}" if previous else "platform": _platform(wheel, previous),
-        "binaries": [_binary(binary) for binary in wheel.binaries],
+        platform_heading: _platform_lines(wheel, previous),
+        "binaries": [_describe_binary(binary) for binary in wheel.binaries],
     }
     for heading, lines in sections.items():
         if lines:
             yield f"{heading}:"
-            yield from (f"  {line}" for line in lines)
+            for line in lines:
+                yield f"  {line}"
     yield "files:"
     yield from _tree(sizes, depth)
 
 
-def _platform(wheel: WheelFile, previous: WheelFile | None) -> list[str]:
+def _platform_lines(wheel: WheelFile, previous: WheelFile | None) -> list[str]:
     """Return the wheel's row in the report on binaries, with no library left out."""
     overview = Overview(tags=wheel.tags, footprint=footprint_of(wheel))
     if previous:
         overview = overview._replace(previous=since(previous, wheel, with_binaries=True))
-    cells = cells_of([overview])
-    return [f"{heading}: {', '.join(map(str, entries))}" for heading, entries in cells.items() if entries]
+    lines = []
+    for heading, entries in cells_of([overview]).items():
+        if entries:
+            text = ", ".join(str(entry) for entry in entries)
+            lines.append(f"{heading}: {text}")
+    return lines
 
 
-def _binary(binary: Binary) -> str:
+def _describe_binary(binary: Binary) -> str:
     parts = [" ".join([binary.format, *binary.architectures])]
     for system, floor in (("glibc", binary.min_glibc), ("macOS", binary.min_macos)):
         if floor:
@@ -98,6 +105,7 @@ def _binary(binary: Binary) -> str:
 
 
 def _tree(sizes: dict[str, int], depth: int | None) -> Iterator[str]:
+    """Yield an indented line for each folder and file, with its size. A folder's size is that of all that it holds."""
     totals = Counter(sizes)
     for name, size in sizes.items():
         for folder in parents(name):

@@ -23,26 +23,28 @@ _INI_SECTIONS = {"pytest.ini": "pytest", ".pytest.ini": "pytest", "tox.ini": "py
 
 def folder_of_tests(root: Path) -> Path:
     """Return the folder with the most tests, relative to `root`. It is within pytest's `testpaths`, if that is set."""
-    named = [Path(path) for path in _testpaths(root) if (root / path).is_dir()]
+    testpaths = [Path(path) for path in _testpaths(root) if (root / path).is_dir()]
     counts = Counter(_suite_of(path) for path in _test_files(root))
-    by_size = [folder for folder, _ in counts.most_common()]
-    if named:
-        # `testpaths` may also name the package or the documentation, for their doctests.
-        by_size = [folder for folder in by_size if any(map(folder.is_relative_to, named))]
-    return [*by_size, *named, Path("tests")][0]
+    # `testpaths` may also name the package or the documentation, for their doctests. So the test files decide first.
+    for folder, _ in counts.most_common():
+        if not testpaths or any(folder.is_relative_to(testpath) for testpath in testpaths):
+            return folder
+    return testpaths[0] if testpaths else Path("tests")
 
 
 def conftest_defining(fixture: str, folder: Path) -> Path | None:
     """Return a conftest.py that gives the tests in `folder` a fixture of this name, which would hide ours."""
-    for each in (folder, *folder.parents):
-        conftest = each / "conftest.py"
+    for parent in (folder, *folder.parents):
+        conftest = parent / "conftest.py"
         with suppress(OSError, *PARSE_ERRORS):
-            if fixture in _fixture_names(parse_script(conftest.read_text(encoding="utf-8-sig"))):
+            module = parse_script(conftest.read_text(encoding="utf-8-sig"))
+            if fixture in _fixture_names(module):
                 return conftest
     return None
 
 
 def _testpaths(root: Path) -> Iterator[str]:
+    """Yield the values of pytest's `testpaths`, from each file in which pytest may be configured."""
     for name, section in _INI_SECTIONS.items():
         parser = configparser.ConfigParser(interpolation=None)
         with suppress(configparser.Error, UnicodeDecodeError):
@@ -67,8 +69,8 @@ def _test_files(root: Path) -> list[Path]:
 def _is_example_or_template(name: str) -> bool:
     """Return whether the file is in a template, or in the examples or the documentation at the project's top."""
     top = name.partition("/")[0]
-    is_shown = kinds_of_folders(f"{top}/", project="") & (Kind.EXAMPLE | Kind.DOCUMENTATION)
-    return bool(is_shown or kinds_of_folders(name, project="") & Kind.TEMPLATE)
+    is_example_or_documentation = kinds_of_folders(f"{top}/", project="") & (Kind.EXAMPLE | Kind.DOCUMENTATION)
+    return bool(is_example_or_documentation or kinds_of_folders(name, project="") & Kind.TEMPLATE)
 
 
 def _suite_of(test_file: Path) -> Path:
@@ -86,5 +88,12 @@ def _fixture_names(module: ast.Module) -> Iterator[str]:
         for decorator in node.decorator_list:
             call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
             if ast.unparse(call.func).endswith("fixture"):
-                renamed = [keyword.value for keyword in call.keywords if keyword.arg == "name"]
-                yield str(renamed[0].value) if renamed and isinstance(renamed[0], ast.Constant) else node.name
+                yield _fixture_name(node.name, call)
+
+
+def _fixture_name(function_name: str, decorator: ast.Call) -> str:
+    """Return the name in @pytest.fixture(name="..."), or else the name of the function."""
+    for keyword in decorator.keywords:
+        if keyword.arg == "name" and isinstance(keyword.value, ast.Constant):
+            return str(keyword.value.value)
+    return function_name
