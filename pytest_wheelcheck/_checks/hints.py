@@ -144,7 +144,8 @@ def _advice_without_source(wanted_change: WantedChange, wheel: WheelFile | None)
     site = wheel.layout.site if wheel else {}
     if len(wanted_change.paths) > 1 and not path.endswith(".py"):
         path = _common_glob(wanted_change.paths)
-    package = next((folder for folder in parents(path) if f"{folder}/__init__.py" in site), None)
+    packages = [folder for folder in parents(path) if f"{folder}/__init__.py" in site]
+    package = packages[0] if packages else None
     first_step = "make sure that the source has it, and " if posixpath.basename(path) == "py.typed" else ""
     return first_step + backend.how_to_ship(path, package)
 

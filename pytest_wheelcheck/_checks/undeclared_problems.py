@@ -137,13 +137,14 @@ def _note_on_optional(imports: Sequence[Undeclared]) -> Problem:
     """Describe the undeclared imports in modules that users may do without."""
     examples = _first_of_each_name(imports)
     places = [f"{name} ({_location(undeclared)})" for name, undeclared in examples.items()]
+    locations = tuple(_location(undeclared) for undeclared in examples.values())
     return Problem(
         f"some modules import what no requirement or extra brings: {listing(places)}",
         _paths(imports),
         "add each to `dependencies` in [project], or to an extra in [project.optional-dependencies]",
         "note",
         subjects=tuple(examples),
-        clues=Clues(locations=tuple(map(_location, examples.values()))),
+        clues=Clues(locations=locations),
     )
 
 
@@ -151,13 +152,14 @@ def _note_on_brought(imports: Sequence[Undeclared]) -> Problem:
     """Describe the undeclared imports that work because another requirement installs their projects."""
     examples = _first_of_each_name(imports)
     sources = [f"{name} (with {undeclared.source})" for name, undeclared in examples.items()]
+    locations = tuple(_location(undeclared) for undeclared in examples.values())
     return Problem(
         f"some imports are not required, and come with another project: {listing(sources)}",
         _paths(imports),
         "add each to `dependencies` in [project], so that it stays installed if that project drops it",
         "note",
         subjects=tuple(examples),
-        clues=Clues(locations=tuple(map(_location, examples.values())), kind=BROUGHT),
+        clues=Clues(locations=locations, kind=BROUGHT),
     )
 
 
@@ -169,7 +171,8 @@ def _first_of_each_name(imports: Sequence[Undeclared]) -> dict[str, Undeclared]:
 
 
 def _paths(imports: Sequence[Undeclared]) -> tuple[str, ...]:
-    return tuple(sorted({undeclared.found.importer.path for undeclared in imports}))
+    paths = {undeclared.found.importer.path for undeclared in imports}
+    return tuple(sorted(paths))
 
 
 def _location(undeclared: Undeclared) -> Location:

@@ -156,9 +156,10 @@ def over_size(path: Path, limit: int | str, sizes: Mapping[str, int]) -> Iterato
     limit_in_bytes, actual = parse_size(limit), path.stat().st_size
     if actual > limit_in_bytes:
         largest = sorted(sizes, key=lambda name: sizes[name], reverse=True)[:10]
+        rows = [f"{human_size(sizes[name]):>10}  {name}" for name in largest]
         yield Problem(
             f"is {human_size(actual)} ({actual:,} bytes), "
             f"over the limit of {human_size(limit_in_bytes)} ({limit_in_bytes:,} bytes); its largest files:",
             tuple(largest),
-            details=tuple(f"{human_size(sizes[name]):>10}  {name}" for name in largest),
+            details=tuple(rows),
         )

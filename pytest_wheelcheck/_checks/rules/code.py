@@ -38,13 +38,14 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
         if fault := target_fault(wheel, entry):
             entries_by_fault.setdefault(fault, []).append(entry)
     for fault, broken in entries_by_fault.items():
+        names = tuple(entry.name for entry in broken)
         lines = [f"{entry.name} = {entry.value} in [{entry.group}]" for entry in broken]
         module = broken[0].target[0] if broken[0].target else ""
         absent = () if program_of(wheel).has(module) else (module.replace(".", "/"),)
         yield Problem(
             f"{fault}; entry point {listing(lines, 3)} cannot load",
             (wheel.in_dist_info("entry_points.txt"),),
-            subjects=tuple(entry.name for entry in broken),
+            subjects=names,
             clues=Clues(absent=absent),
         )
 

@@ -123,12 +123,12 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
     is_comparable = wheel.platforms == previous.platforms
     growth = additions.main_growth(previous, wheel)
     message = f"unpacks to {human_size(after)}, and {previous.version} to {human_size(before)}"
-    details = shortened([f"{name} adds {human_size(size)}" for name, size in growth.items()], 5)
+    lines = [f"{name} adds {human_size(size)}" for name, size in growth.items()]
     yield Problem(
         message,
         tuple(growth),
         severity=None if is_large and is_comparable else "note",
-        details=tuple(details),
+        details=tuple(shortened(lines, 5)),
         clues=Clues(kind="size"),
     )
 
@@ -236,7 +236,8 @@ def platform_contents_differ(evidence: Evidence) -> Iterator[Problem]:
     yield from about(release.lacking_by_a_guess(wheel).values(), message, severity="note")
 
     def describe(items: list[Item]) -> Problem:
-        message = f"lacks {count(len(items), 'declaration')} that other wheels have: {listing(map(str, items))}"
+        texts = [str(item) for item in items]
+        message = f"lacks {count(len(items), 'declaration')} that other wheels have: {listing(texts)}"
         return Problem(message, details=tuple(release.matrix(wheel, {}, items)))
 
     yield from about_items(release.lacking_items(wheel), _name_of, describe)

@@ -72,7 +72,8 @@ def _cause(gap: str, missing: MissingFile) -> tuple[str, str]:
 
 def _absent_paths(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFile]) -> Problem:
     """Describe the absent paths that share a cause. `gap` is the outermost absent file or folder."""
-    others = sorted({missing.pattern for missing in uses} - {gap})
+    patterns = {missing.pattern for missing in uses}
+    others = sorted(patterns - {gap})
     has_suffix = bool(suffix_of(gap)) or gap.endswith(".*")
     is_folder = gap != first.pattern or not has_suffix
     wanted = gap
@@ -107,9 +108,10 @@ def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str
     """Return the hint for absent files, and the change that would ship them if a setting can."""
     if wanted.partition("/")[0] not in wheel.layout.folders:
         return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}", None
+    absent_endings = tuple(f"/{path}" for path in absent)
     for name in wheel.archive.files:
         scheme, path = wheel.layout.destination(name)
-        if scheme == "data" and any(f"/{path}".endswith(f"/{absent_path}") for absent_path in absent):
+        if scheme == "data" and f"/{path}".endswith(absent_endings):
             return f"the wheel has it as {name}, which installs outside site-packages", ship(wanted)
     return "", ship(wanted)
 

@@ -123,7 +123,8 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     if allowed is None:
         return  # metadata-invalid reports the bad Requires-Python.
     excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
-    if excluded == {"py2"} and any(tag.interpreter != "py2" for tag in wheel.tags):
+    has_another_tag = any(tag.interpreter != "py2" for tag in wheel.tags)
+    if excluded == {"py2"} and has_another_tag:
         hint = backend_of_wheel(wheel).py2_tag_advice
         clues = Clues(correction=Correction("py2"))
         yield Problem(

@@ -186,15 +186,16 @@ def _most_severe(uses: list[UnmetNeed]) -> list[UnmetNeed]:
 
 
 def _problem(message: str, uses: list[UnmetNeed], hint: str, details: list[str]) -> Problem:
-    paths = tuple(sorted({use.module.path for use in uses}))
+    locations = tuple(_location(use) for use in uses)
+    paths = {location.file for location in locations}
     severity: Severity = "note" if _may_never_run(uses[0]) else "warning"
     return Problem(
         message,
-        paths,
+        tuple(sorted(paths)),
         hint,
         severity,
         details=tuple(shortened(details, _MOST_DETAILS)),
-        clues=Clues(locations=tuple(map(_location, uses))),
+        clues=Clues(locations=locations),
     )
 
 

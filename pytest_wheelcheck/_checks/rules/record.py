@@ -105,7 +105,8 @@ def _files_without_row(wheel: WheelFile) -> list[str]:
     # The path in such a row may end at any of its last three commas.
     in_unreadable_rows: set[str] = set()
     for row in record.unreadable_rows:
-        in_unreadable_rows.update(row.rsplit(",", commas)[0] for commas in range(4))
+        for commas in range(4):
+            in_unreadable_rows.add(row.rsplit(",", commas)[0])
     unlisted = []
     for name in _comparable(wheel, wheel.archive.files):
         if name in record.entries or name in in_unreadable_rows:

@@ -106,7 +106,7 @@ def sdist_missing(evidence: ReleaseEvidence) -> Iterator[Problem]:
     if evidence.folder_has is None or evidence.sdists:
         return
     name = evidence.wheels[0].name
-    if name not in map(project_of_sdist, evidence.folder_has):
+    if not any(project_of_sdist(filename) == name for filename in evidence.folder_has):
         yield Problem(f"there is no sdist of {name} beside its wheels")
 
 
