@@ -1,4 +1,4 @@
-"""Limits on input, well above real wheels. docs/limits.md lists them."""
+"""Limits on input, well above real wheels. docs/how-rules-decide.md lists them."""
 
 MEMBERS = 500_000
 UNPACKED_SIZE = 32 * 2**30
