@@ -16,7 +16,7 @@ from .._backends import Backend
 _FIELD = re.compile(r"\[project\.(?P<table>[\w-]+)\]|`(?P<key>[\w-]+)(?: = (?P<value>[^`]+))?` in \[project\]")
 
 
-def fitted(hint: str, backend: Backend | None) -> str:
+def adapt_hint(hint: str, backend: Backend | None) -> str:
     """Return the hint with each field of [project] replaced by the place where this project has it."""
 
     def replacement(match: re.Match[str]) -> str:

@@ -141,7 +141,7 @@ class Problem(NamedTuple):
         clues: Structured facts for the reports and for `wheelcheck fix`.
         by_file: One wording of the problem for each file that has the defect, the most severe first. If the user
             ignores the file that the message names, the next wording is reported.
-        narrowed: A function that rewords the problem when the user accepts only some of its subjects. Its argument
+        narrow_to: A function that rewords the problem when the user accepts only some of its subjects. Its argument
             is a predicate that is true for the subjects that remain. `about_items` sets this field.
     """
 
@@ -155,7 +155,7 @@ class Problem(NamedTuple):
     subjects: tuple[str, ...] = ()
     clues: Clues = Clues()
     by_file: tuple[Problem, ...] = ()
-    narrowed: Callable[[Callable[[str], bool]], Problem] | None = None
+    narrow_to: Callable[[Callable[[str], bool]], Problem] | None = None
 
     @property
     def headline(self) -> str:
@@ -253,10 +253,10 @@ def about_items(
     """
     all_items = list(items)
 
-    def narrowed(is_remaining: Callable[[str], bool]) -> Problem:
+    def narrow_to(is_remaining: Callable[[str], bool]) -> Problem:
         remaining = [item for item in all_items if is_remaining(subject_of(item))]
         subjects = tuple(subject_of(item) for item in remaining)
-        return describe(remaining)._replace(subjects=subjects, narrowed=narrowed)
+        return describe(remaining)._replace(subjects=subjects, narrow_to=narrow_to)
 
     if all_items:
-        yield narrowed(lambda subject: True)
+        yield narrow_to(lambda subject: True)

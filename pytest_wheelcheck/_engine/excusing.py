@@ -91,8 +91,8 @@ def _without_subjects(problem: Problem, accepted: set[str], owner: Owner) -> Pro
         return problem
     if accepted.issuperset(subjects):
         return None
-    if problem.narrowed:
-        return problem.narrowed(lambda subject: stable_subject(subject, owner) not in accepted)
+    if problem.narrow_to:
+        return problem.narrow_to(lambda subject: stable_subject(subject, owner) not in accepted)
     # A message that lists its paths is rewritten with those that are left. Any other message gets a remark.
     if problem.subjects or not problem.listed:
         accepted_subjects = [subject for subject in subjects if subject in accepted]

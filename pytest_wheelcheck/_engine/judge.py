@@ -10,7 +10,7 @@ from .._analysis.code.program import program_of
 from .._checks import expectations
 from .._checks.hints import with_change_advice
 from .._checks.matchers import release
-from .._checks.metadata_hints import fitted
+from .._checks.metadata_hints import adapt_hint
 from .._checks.rule import (
     Evidence,
     Inconclusive,
@@ -223,7 +223,7 @@ def _findings(
     findings = []
     for problem in problems:
         finding = finding_of(problem, name, severity, fix, owner)
-        findings.append(replace(finding, hint=fitted(finding.hint, backend)))
+        findings.append(replace(finding, hint=adapt_hint(finding.hint, backend)))
     return tuple(findings)
 
 

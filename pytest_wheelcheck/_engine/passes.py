@@ -82,7 +82,7 @@ def _can_be_cached(rule: Rule, problems: list[Problem]) -> bool:
 
 def _is_plain_data(problem: Problem) -> bool:
     """Return whether a problem holds no function, so that it can be stored."""
-    return problem.narrowed is None and all(_is_plain_data(file_problem) for file_problem in problem.by_file)
+    return problem.narrow_to is None and all(_is_plain_data(file_problem) for file_problem in problem.by_file)
 
 
 def _has_a_secret(problems: list[Problem]) -> bool:

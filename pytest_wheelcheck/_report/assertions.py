@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from .._backends import Backend
-from .._checks.metadata_hints import fitted
+from .._checks.metadata_hints import adapt_hint
 from .._checks.rule import Problem
 from .._errors import hide_expected
 from .._finding import Finding
@@ -36,7 +36,7 @@ def raise_problems(subject: str, problems: Iterable[Problem], backend: Backend |
         # Consecutive problems with the same hint show it once, after the last of them.
         is_hint_repeated = index + 1 < len(shown) and shown[index + 1].hint == problem.hint
         if problem.hint and not is_hint_repeated:
-            lines.append(f"{indent}fix: {fitted(problem.hint, backend)}")
+            lines.append(f"{indent}fix: {adapt_hint(problem.hint, backend)}")
     if len(all_problems) > len(shown):
         lines.append(f"... and {len(all_problems) - len(shown):,} more")
     first, *rest = [redact(line) for line in lines]
