@@ -32,7 +32,8 @@ def is_marked(wheel: WheelFile, folder: str) -> bool:
 
 
 def has_stubs(wheel: WheelFile, folder: str) -> bool:
-    return any(path.startswith(f"{folder}/") and path.endswith(".pyi") for path in wheel.layout.site)
+    stubs = (path for path in wheel.layout.site if path.endswith(".pyi"))
+    return any(path.startswith(f"{folder}/") for path in stubs)
 
 
 def is_namespace_declaration(wheel: WheelFile, path: str) -> bool:

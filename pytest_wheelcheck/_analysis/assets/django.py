@@ -101,7 +101,8 @@ class Migrations:
         replaces_lists: list[ast.expr] = []
         for tree in trees.values():
             replaces_lists.extend(class_attributes(tree, "replaces"))
-        is_certain = all_read and all(isinstance(value, (ast.List, ast.Tuple)) for value in replaces_lists)
+        are_literal = all(isinstance(value, (ast.List, ast.Tuple)) for value in replaces_lists)
+        is_certain = all_read and are_literal
         need_no_file = {"__first__", "__latest__"}
         for value in replaces_lists:
             for _, name in _pairs(value):

@@ -75,7 +75,9 @@ class References:
         names = _resolved(file.name, stylesheets.source_maps(file.name, text))
         if file.name.endswith(".css"):
             names += self._named_by_stylesheet(file.path, file.name, text, is_absent)
-        for name in filter(is_absent, names):
+        for name in names:
+            if not is_absent(name):
+                continue
             # A path that leaves the app's own folder may lead to the files of another app that it builds on.
             leaves_app = _top_folder(file.name) in self._own_names and _top_folder(name) not in self._own_names
             yield AbsentFile(posixpath.normpath(f"{file.app}/static/{name}"), file.path, is_certain=not leaves_app)
@@ -104,8 +106,9 @@ class References:
             return "." in base and not self._files.can_serve(base)
 
         names = self._named_by_stylesheet(path, path, self._files.text(path), is_absent)
-        for name in filter(is_absent, names):
-            yield AbsentFile(name, path, is_certain=False)
+        for name in names:
+            if is_absent(name):
+                yield AbsentFile(name, path, is_certain=False)
 
     def _in_jinja_template(self, path: str) -> Iterator[AbsentFile]:
         """Check a Jinja template. No result is certain, since a loader may also search other packages and folders."""

@@ -85,7 +85,8 @@ def in_packages(paths: Iterable[str], sdist: SdistFile, wheels: Iterable[WheelFi
 def installed_among(paths: set[str], sdist: SdistFile, wheels: Iterable[WheelFile]) -> set[str]:
     """Return those of the sdist's paths that the wheels install, or that are modules of its packages."""
     sdist_tree = tree_of_sdist(sdist)
-    installed_paths = {path for path in in_packages(paths, sdist, (), sdist_tree) if path.endswith(".py")}
+    package_files = in_packages(paths, sdist, wheels=(), source=sdist_tree)
+    installed_paths = {path for path in package_files if path.endswith(".py")}
     for wheel in wheels:
         for installed, path in sdist_tree.installed(wheel, paths).items():
             if installed in wheel.layout.site or installed in wheel.layout.folders:

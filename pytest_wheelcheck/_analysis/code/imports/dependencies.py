@@ -312,8 +312,10 @@ class Dependencies:
         """Return whether a module of this name is shipped deeper down, in a wheel that changes `sys.path`."""
         program = self._program
         # If `demo/yaml.py` itself imports yaml, it is a wrapper and not a bundled copy.
-        wrappers = {module.name for module, _ in program.imports_of(top) if module.path.endswith(f"/{top}.py")}
-        other_modules = program.layout.modules.keys() - wrappers
+        other_modules = set(program.layout.modules)
+        for importer, _ in program.imports_of(top):
+            if importer.path.endswith(f"/{top}.py"):
+                other_modules.discard(importer.name)
         has_nested_copy = any(f".{top}." in f"{name}." for name in other_modules)
         if not has_nested_copy:
             return False

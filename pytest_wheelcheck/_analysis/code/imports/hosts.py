@@ -43,9 +43,15 @@ class Hosts:
         """
         if foreign.route.exposure == Exposure.SCRIPT:
             return frozenset()
-        if foreign.route.exposure == Exposure.IMPORT:
-            return frozenset(host for host, targets in self._targets.items() if foreign.route.root in targets)
-        return frozenset(host for host, modules in self._loaded.items() if foreign.importer.name in modules)
+        hosts = set()
+        for host, targets in self._targets.items():
+            if foreign.route.exposure == Exposure.IMPORT:
+                runs_the_import = foreign.route.root in targets
+            else:
+                runs_the_import = foreign.importer.name in self._loaded[host]
+            if runs_the_import:
+                hosts.add(host)
+        return frozenset(hosts)
 
     def by_name(self, foreign: ForeignImport) -> frozenset[str]:
         """Return the hosts that the wheel's name suggests, as flask-demo suggests Flask. This is a guess."""
@@ -82,7 +88,10 @@ class Hosts:
     @cached_property
     def _loaded(self) -> dict[str, set[str]]:
         """For each host, the modules that it runs through those entry points."""
-        return {host: set(self._program.reach(targets, calls=True)) for host, targets in self._targets.items()}
+        loaded = {}
+        for host, targets in self._targets.items():
+            loaded[host] = set(self._program.reach(targets, calls=True))
+        return loaded
 
     @cached_property
     def _hosts_in_name(self) -> frozenset[str]:

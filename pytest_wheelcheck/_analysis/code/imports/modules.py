@@ -255,9 +255,10 @@ def _is_part_of_a_test_suite(program: Program, module: Module) -> bool:
     folder = package.rpartition(".")[2]
     if not kinds_of_folders(f"{folder}/", "") & Kind.ABOUT_TESTS:
         return False
-    is_imported_from_outside = any(package not in lineage(importer.name) for importer, _ in program.imports_of(package))
-    if is_imported_from_outside:
-        return False
+    for importer, _ in program.imports_of(package):
+        is_outside_the_package = package not in lineage(importer.name)
+        if is_outside_the_package:
+            return False
     siblings = [name for name, other in program.modules.items() if other.package == package]
     return any(program.is_auxiliary(name) for name in siblings)
 

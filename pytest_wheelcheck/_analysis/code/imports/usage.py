@@ -128,8 +128,9 @@ class Usage:
     def is_blank(self, name: str) -> bool:
         """Return whether a module is an __init__.py that offers nothing but `__version__` and its like."""
         summary = self._program.summary(name)
-        has_code = summary.imports or not all(variable.startswith("__") for variable in summary.namespace.names)
-        return self._program.layout.is_package(name) and not has_code
+        if summary.imports or not self._program.layout.is_package(name):
+            return False
+        return all(variable.startswith("__") for variable in summary.namespace.names)
 
     @cached_property
     def _ordinary_modules(self) -> set[str]:
