@@ -32,11 +32,11 @@ def has_repair_hash(library: str) -> bool:
 
 
 class MissingLibrary(NamedTuple):
-    """A library that a binary needs. `lender` is a requirement whose name suggests that it has the library, or ""."""
+    """A library that a binary needs. `provider` is a requirement whose name suggests that it has it, or ""."""
 
     binary: NativeFile
     library: str
-    lender: str = ""
+    provider: str = ""
 
 
 def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[MissingLibrary]:
@@ -83,9 +83,9 @@ def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[Missin
             continue
         if _searches_a_requirement(wheel, binary, image, absent):
             continue
-        lender = _likely_lender(wheel, binary, image, absent)
+        provider = _likely_provider(wheel, binary, image, absent)
         for library in needed_by_name:
-            yield MissingLibrary(binary, library, lender)
+            yield MissingLibrary(binary, library, provider)
 
 
 def _is_payload(wheel: WheelFile, library: str) -> bool:
@@ -139,7 +139,9 @@ def _lower_file_name(library: str) -> str:
 
 def may_come_from_a_dependency(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
     """Return whether the binary takes libraries from a requirement, or seems to."""
-    return _searches_a_requirement(wheel, binary, image, absent) or bool(_likely_lender(wheel, binary, image, absent))
+    if _searches_a_requirement(wheel, binary, image, absent):
+        return True
+    return bool(_likely_provider(wheel, binary, image, absent))
 
 
 def _searches_a_requirement(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
@@ -153,7 +155,7 @@ def _searches_a_requirement(wheel: WheelFile, binary: NativeFile, image: Image, 
     return False
 
 
-def _likely_lender(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> str:
+def _likely_provider(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> str:
     """Guess which requirement has the absent libraries, from their names and the searched folders. "" means none."""
     names = list(absent)
     for place in _places_outside(wheel, binary, image, absent):

@@ -22,23 +22,23 @@ _linkings: weakref.WeakKeyDictionary[WheelFile, list[Linking]] = weakref.WeakKey
 
 
 class Unreachable(NamedTuple):
-    """Loading `start` fails, since `needer` asks for a library that is shipped where the loader does not look."""
+    """Loading `start` fails, since `dependent` needs a library that is shipped where the loader does not look."""
 
     start: InstalledBinary
-    needer: InstalledBinary
+    dependent: InstalledBinary
     library: str
     shipped: InstalledBinary
     caveat: str  # This is why the load may succeed after all, or "".
 
 
 class Undefined(NamedTuple):
-    """Loading `start` fails, since `needer` uses symbols that `library` lacks.
+    """Loading `start` fails, since `dependent` uses symbols that `library` lacks.
 
     `library` is empty if the binary names no library for the symbols, and nothing that is loaded has them.
     """
 
     start: InstalledBinary
-    needer: InstalledBinary
+    dependent: InstalledBinary
     library: str
     symbols: tuple[str, ...]
     caveat: str
@@ -132,10 +132,10 @@ class Linking:
         """The libraries that are needed and shipped, but are not where the loader looks."""
         failures = []
         for start, load in self.loads:
-            for needer, library in self.loader.out_of_reach(load):
+            for dependent, library in self.loader.out_of_reach(load):
                 shipped = self.loader.shipped_as(library)[0]
-                caveat = self.caveat_on_use(start) or self._caveat_on_search(start, needer, library, shipped)
-                failures.append(Unreachable(start, needer, library, shipped, caveat))
+                caveat = self.caveat_on_use(start) or self._caveat_on_search(start, dependent, library, shipped)
+                failures.append(Unreachable(start, dependent, library, shipped, caveat))
         return failures
 
     def caveat_on_use(self, start: InstalledBinary) -> str:
@@ -147,7 +147,7 @@ class Linking:
         return "nothing shows how this file is used"
 
     def _caveat_on_search(
-        self, start: InstalledBinary, needer: InstalledBinary, library: str, shipped: InstalledBinary
+        self, start: InstalledBinary, dependent: InstalledBinary, library: str, shipped: InstalledBinary
     ) -> str:
         """Return why the loader may find the shipped library after all, or "" if there is no such reason."""
         windows = self.target.format == "pe"
@@ -162,7 +162,7 @@ class Linking:
         for other in self._starts_that_load(shipped):
             if other.path != start.path and self.preparation.is_imported(other):
                 return "it is found if another extension is imported first"
-        if may_come_from_a_dependency(self.wheel, needer.binary, needer.image, [library]):
+        if may_come_from_a_dependency(self.wheel, dependent.binary, dependent.image, [library]):
             return "a dependency may have it too"
         return ""
 
@@ -174,15 +174,15 @@ class Linking:
         """The symbols that binaries use and that nothing provides."""
         failures = []
         for start, load in self.loads:
-            for needer in load.loaded.values():
-                for library, symbols in self._lacking(needer, load):
+            for dependent in load.loaded.values():
+                for library, symbols in self._lacking(dependent, load):
                     caveat = self.caveat_on_use(start) or self._caveat_on_symbols(start, library, symbols)
-                    failures.append(Undefined(start, needer, library, symbols, caveat))
+                    failures.append(Undefined(start, dependent, library, symbols, caveat))
         return failures
 
-    def _lacking(self, needer: InstalledBinary, load: LoadResult) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Yield each library's name with the symbols that `needer` expects of it, and that nothing provides."""
-        for library, names in self._not_in_own_libraries(needer, load).items():
+    def _lacking(self, dependent: InstalledBinary, load: LoadResult) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Yield each library's name with the symbols that `dependent` expects of it, and that nothing provides."""
+        for library, names in self._not_in_own_libraries(dependent, load).items():
             # ELF records which library had a symbol's version, but the loader takes the symbol from any library.
             if library == ANYWHERE or self.target.format == "elf":
                 for loaded in load.loaded.values():
@@ -194,25 +194,25 @@ class Linking:
                 continue
             yield library, names
 
-    def _not_in_own_libraries(self, needer: InstalledBinary, load: LoadResult) -> dict[str, tuple[str, ...]]:
+    def _not_in_own_libraries(self, dependent: InstalledBinary, load: LoadResult) -> dict[str, tuple[str, ...]]:
         """Return a binary's imported symbols that neither Python nor its directly linked libraries export.
 
         The result is cached, since many modules may load the same library.
         """
         linked: dict[str, InstalledBinary] = {}
-        for name in needer.image.needed:
-            if library_found := load.bound.get((needer.path, name)):
+        for name in dependent.image.needed:
+            if library_found := load.bound.get((dependent.path, name)):
                 linked[name] = library_found
         linked_paths = [library.path for library in linked.values()]
-        key = (needer.path, *linked_paths)
+        key = (dependent.path, *linked_paths)
         if key not in self._unresolved:
-            self._unresolved[key] = dict(self._unresolved_imports(needer, linked))
+            self._unresolved[key] = dict(self._unresolved_imports(dependent, linked))
         return self._unresolved[key]
 
     def _unresolved_imports(
-        self, needer: InstalledBinary, linked: dict[str, InstalledBinary]
+        self, dependent: InstalledBinary, linked: dict[str, InstalledBinary]
     ) -> Iterator[tuple[str, tuple[str, ...]]]:
-        imports = needer.image.symbols.imports if needer.image.symbols else {}
+        imports = dependent.image.symbols.imports if dependent.image.symbols else {}
         for library, names in imports.items():
             if library == ANYWHERE:
                 names = self._platform.not_from_python(names)

@@ -44,7 +44,7 @@ class InstalledBinary(NamedTuple):
 class UnmetNeed(NamedTuple):
     """A library that is needed and that the loader does not find in the wheel."""
 
-    needer: InstalledBinary
+    dependent: InstalledBinary
     library: str
 
 
@@ -105,21 +105,21 @@ class Loader:
         preloaded_paths = {library.path for library in preloaded}
         # Each entry is a binary, and the search folders that it inherits from the binary that loaded it.
         queue: list[tuple[InstalledBinary, tuple[str, ...]]] = [(start, ())]
-        for needer, inherited in queue:
-            folders, inheritable = self._folders(needer, start, inherited)
-            for name in needer.image.needed:
+        for dependent, inherited in queue:
+            folders, inheritable = self._folders(dependent, start, inherited)
+            for name in dependent.image.needed:
                 library = loaded_by_name.get(self._fold_case(name))
                 tried_path = ""
                 if library is None:
-                    tried_path = self._search(name, needer, start, folders)
+                    tried_path = self._search(name, dependent, start, folders)
                     library = self._by_installed_path.get(tried_path) or self._preloaded_as(name, preloaded_paths)
                 if library is None:
-                    result.unmet.append(UnmetNeed(needer, name))
+                    result.unmet.append(UnmetNeed(dependent, name))
                     not_native_path = self._not_native.get(tried_path) or self._only_namesake(name)
                     if not_native_path:
-                        result.not_native[needer.path, name] = not_native_path
+                        result.not_native[dependent.path, name] = not_native_path
                     continue
-                result.bound[needer.path, name] = library
+                result.bound[dependent.path, name] = library
                 loaded_by_name[self._fold_case(name)] = library
                 loaded_by_name.setdefault(self._fold_case(library.image.own_name), library)
                 if library.path not in result.loaded:
@@ -138,7 +138,7 @@ class Loader:
         """Yield the unmet needs for which the wheel ships a library. A need with an absolute path does not count."""
         for need in load.unmet:
             is_shipped = self.shipped_as(need.library) and not need.library.startswith("/")
-            is_blocked = (need.needer.path, need.library) in load.not_native
+            is_blocked = (need.dependent.path, need.library) in load.not_native
             if is_shipped and not is_blocked and not is_provided(need.library, self.target):
                 yield need
 
@@ -167,37 +167,37 @@ class Loader:
         return None
 
     def _folders(
-        self, needer: InstalledBinary, start: InstalledBinary, inherited: tuple[str, ...]
+        self, dependent: InstalledBinary, start: InstalledBinary, inherited: tuple[str, ...]
     ) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Return the folders that are searched for a binary's needs, and the folders that its libraries inherit."""
         if self.target.format == "pe":  # Python makes Windows search the module's folder for indirect needs too.
             return (start.folder,), ()
         own = []
-        for path in needer.image.search_paths:
-            if folder := self._expand(path, needer, start):
+        for path in dependent.image.search_paths:
+            if folder := self._expand(path, dependent, start):
                 own.append(folder)
-        if needer.image.inherits_paths or self.target.system == "musllinux":  # musl treats RUNPATH as RPATH.
+        if dependent.image.inherits_paths or self.target.system == "musllinux":  # musl treats RUNPATH as RPATH.
             both = tuple(dict.fromkeys([*own, *inherited]))
             return both, both
         return tuple(own), inherited
 
-    def _search(self, name: str, needer: InstalledBinary, start: InstalledBinary, folders: Sequence[str]) -> str:
+    def _search(self, name: str, dependent: InstalledBinary, start: InstalledBinary, folders: Sequence[str]) -> str:
         """Return the installed path of the first file that the loader tries for a library, or "" if it finds none."""
         if name.startswith("@rpath/") or "/" not in name:
             places = [f"{folder}/{name.removeprefix('@rpath/')}" for folder in folders]
         else:
-            places = [self._expand(name, needer, start)]
+            places = [self._expand(name, dependent, start)]
         for place in places:
             key = self._fold_case(_normalized(place))
             if key in self._by_installed_path or key in self._not_native:
                 return key
         return ""
 
-    def _expand(self, path: str, needer: InstalledBinary, start: InstalledBinary) -> str:
+    def _expand(self, path: str, dependent: InstalledBinary, start: InstalledBinary) -> str:
         """Return where a search path leads in the environment, or "" if it is absolute or cannot be followed."""
         rest = after_origin(path, self.target.format)
         if rest is not None:
-            place = needer.folder + rest
+            place = dependent.folder + rest
             if self.target.format == "elf" and self._leaves_an_absent_folder(place):
                 return ""
             return _normalized(place)

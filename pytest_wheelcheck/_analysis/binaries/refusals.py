@@ -58,9 +58,9 @@ def _is_module(linking: Linking, start: InstalledBinary) -> bool:
 
 
 def _not_native(linking: Linking, start: InstalledBinary, load: LoadResult) -> Iterator[Refusal]:
-    for (needer, _), path in load.not_native.items():
+    for (dependent, _), path in load.not_native.items():
         what = "not native code" if linking.wheel.archive.files[path].file_size else "empty"
-        yield Refusal(start, path, f"{what}, though {base_name(needer)} needs it as a library", _SHIP_THE_LIBRARY)
+        yield Refusal(start, path, f"{what}, though {base_name(dependent)} needs it as a library", _SHIP_THE_LIBRARY)
 
 
 def _without_code(start: InstalledBinary, libraries: list[InstalledBinary]) -> Iterator[Refusal]:
@@ -72,15 +72,15 @@ def _without_code(start: InstalledBinary, libraries: list[InstalledBinary]) -> I
 
 def _lacking_versions(start: InstalledBinary, load: LoadResult) -> Iterator[Refusal]:
     """Yield the shipped libraries that lack a symbol version, such as DEMO_1.2, that another binary asks of them."""
-    for needer in load.loaded.values():
+    for dependent in load.loaded.values():
         lacking: dict[str, list[str]] = {}
-        for name, version in needer.image.versions:
-            library = load.bound.get((needer.path, name))
+        for name, version in dependent.image.versions:
+            library = load.bound.get((dependent.path, name))
             # The loader only warns about a library that has no versions at all.
             if library and library.image.defined_versions and version not in library.image.defined_versions:
                 lacking.setdefault(library.path, []).append(version)
         for path, versions in lacking.items():
-            reason = f"without the symbol version {listing(versions)}, which {base_name(needer.path)} was linked to"
+            reason = f"without the symbol version {listing(versions)}, which {base_name(dependent.path)} was linked to"
             yield Refusal(start, path, reason, "ship the build of the library that was linked to")
 
 

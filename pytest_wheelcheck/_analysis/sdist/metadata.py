@@ -14,9 +14,9 @@ from ..._wheel.metadata import Metadata, extras_of
 
 
 class Difference(NamedTuple):
-    """How one field differs. `words` is the message, and `names` are the requirements or extras in it, or "python"."""
+    """How one field differs. `names` are the requirements or extras in the message, or "python"."""
 
-    words: str
+    message: str
     names: tuple[str, ...]
 
 

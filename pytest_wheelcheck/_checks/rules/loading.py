@@ -37,9 +37,9 @@ def _require_symbols(linkings: Iterable[Linking]) -> None:
 
 def _without_uncertain_repeats(failures: Sequence[_Failure]) -> Iterator[_Failure]:
     """Yield the failures, except one with a caveat if the same binary and library also fail for certain."""
-    certain = {(failure.needer.path, failure.library) for failure in failures if not failure.caveat}
+    certain = {(failure.dependent.path, failure.library) for failure in failures if not failure.caveat}
     for failure in failures:
-        if not failure.caveat or (failure.needer.path, failure.library) not in certain:
+        if not failure.caveat or (failure.dependent.path, failure.library) not in certain:
             yield failure
 
 
@@ -67,15 +67,15 @@ def library_unreachable(evidence: Evidence) -> Iterator[Problem]:
     for linking in _linkings(evidence):
         for failure in _without_uncertain_repeats(linking.unreachable):
             group = groups.setdefault((failure.shipped.folder, failure.caveat), {})
-            group[failure.needer.path, failure.library] = failure
+            group[failure.dependent.path, failure.library] = failure
     for (_, caveat), group in groups.items():
-        needers, libraries, shipped = set(), set(), set()
+        dependents, libraries, shipped = set(), set(), set()
         for failure in group.values():
-            needers.add(failure.needer.path)
+            dependents.add(failure.dependent.path)
             libraries.add(failure.library)
             shipped.add(failure.shipped.path)
         yield from about(
-            needers,
+            dependents,
             f"the loader does not find {listing(sorted(shipped), 3)}{_in_brackets(caveat)}, needed by",
             _way_to_reach(group[min(group)]),
             _note_if(caveat),
@@ -85,7 +85,7 @@ def library_unreachable(evidence: Evidence) -> Iterator[Problem]:
 
 def _way_to_reach(example: Unreachable) -> str:
     """Return the advice that lets the loader find this library, in the terms of its binary format."""
-    needer, library, shipped = example.needer, example.library, example.shipped
+    dependent, library, shipped = example.dependent, example.library, example.shipped
     name = posixpath.basename(library)
     if shipped.binary.format == "pe":
         if posixpath.basename(shipped.path).lower() != name.lower():
@@ -96,13 +96,14 @@ def _way_to_reach(example: Unreachable) -> str:
         )
     if posixpath.basename(shipped.path) != name:
         return f"ship {shipped.path} under the name {name}: a wheel cannot hold the symbolic link that had that name"
-    folder = f"/{posixpath.relpath(shipped.folder, needer.folder)}".removesuffix("/.")
+    folder = f"/{posixpath.relpath(shipped.folder, dependent.folder)}".removesuffix("/.")
     if shipped.binary.format == "mach-o":
-        return f"run `install_name_tool -change {library} @loader_path{folder}/{name}` on {needer.path}"
+        return f"run `install_name_tool -change {library} @loader_path{folder}/{name}` on {dependent.path}"
     if "/" in library:
-        return f"give {name} a soname (-Wl,-soname,{name}), and link {needer.path} with -Wl,-rpath,'$ORIGIN{folder}'"
+        return f"give {name} a soname (-Wl,-soname,{name}), and link {dependent.path} with -Wl,-rpath,'$ORIGIN{folder}'"
     return (
-        f"link {needer.path} with -Wl,-rpath,'$ORIGIN{folder}' (CMake: INSTALL_RPATH), and see that a repair keeps it"
+        f"link {dependent.path} with -Wl,-rpath,'$ORIGIN{folder}' (CMake: INSTALL_RPATH), "
+        "and see that a repair keeps it"
     )
 
 
@@ -145,7 +146,7 @@ def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
         paths: set[str] = set()
         symbols: set[str] = set()
         for failure in failures:
-            paths.add(failure.needer.path)
+            paths.add(failure.dependent.path)
             symbols.update(failure.symbols)
         listed = listing(sorted(symbols))
         if library:

@@ -92,7 +92,7 @@ def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
         for difference in metadata.differences(evidence.sdist.metadata, wheel.metadata):
             first_wheel_with.setdefault(difference, wheel.filename)
     for difference, filename in first_wheel_with.items():
-        yield Problem(f"against {filename}: {difference.words}", ("PKG-INFO",), subjects=difference.names)
+        yield Problem(f"against {filename}: {difference.message}", ("PKG-INFO",), subjects=difference.names)
 
 
 @rule(

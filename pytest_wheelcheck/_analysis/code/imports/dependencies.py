@@ -142,7 +142,7 @@ class Dependencies:
         hosts = self._hosts.loading(foreign)
         if any(projects.provides(host, foreign.module) for host in hosts):
             return None
-        if self.requirements.is_garbled(foreign.module) or self._is_for_an_extra(foreign, unrequired):
+        if self.requirements.has_invalid_requirement(foreign.module) or self._is_for_an_extra(foreign, unrequired):
             return None
         lacking = []
         installed_by = ""

@@ -72,7 +72,7 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
 def _may_come_with_a_requirement(program: Program, module: str) -> bool:
     """Return whether a requirement installs a module, or may do so because the table does not describe it."""
     requirements = Requirements(program)
-    if requirements.naming(module) or requirements.is_garbled(module):
+    if requirements.naming(module) or requirements.has_invalid_requirement(module):
         return True
     extras = requirements.extras_for_users_of(module)
     unknown: set[str] = set()

@@ -134,7 +134,7 @@ class Requirements:
                 pythons.add(environment.python)
         return frozenset(pythons)
 
-    def is_garbled(self, module: str) -> bool:
+    def has_invalid_requirement(self, module: str) -> bool:
         """Return whether the module's project is required in a line that does not parse, which another rule reports."""
         return bool(self._unparsed_projects.providers(module))
 
