@@ -25,7 +25,7 @@ def file_hash(path: str | Path, algorithm: str = "sha256") -> str:
 
 
 def write_all(contents: Mapping[Path, bytes]) -> None:
-    """Write all the files or none, whatever fails or interrupts. Modes and owners are kept, and a link stays a link.
+    """Write all the files or none, even on an error or a signal. Modes and owners are kept, and a link stays a link.
 
     Raises WheelcheckError for a file that is read-only, and OSError for any other failure.
     """
@@ -47,9 +47,14 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
 
 
 def _is_read_only(path: Path) -> bool:
-    """Whether the file or its folder is read-only. A rename would replace even a read-only file, so we check first."""
-    if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
-        return True
+    """Return whether the file or its folder is read-only.
+
+    This must be asked before writing, because a rename would replace even a read-only file.
+    """
+    if path.exists():
+        is_writable = path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)
+        if not is_writable:
+            return True
     return path.parent.exists() and not os.access(path.parent, os.W_OK)
 
 
@@ -66,6 +71,7 @@ def _remove_if_empty(folder: Path) -> None:
 
 
 def _write_draft(target: Path, content: bytes, undo: ExitStack) -> Path:
+    """Write the content to a temporary file beside the target, and return that file's path."""
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     undo.callback(draft.unlink, missing_ok=True)
     with draft.open("wb") as stream:
@@ -80,12 +86,14 @@ def _write_draft(target: Path, content: bytes, undo: ExitStack) -> Path:
 def _copy_owner_and_mode(source: Path, target: Path) -> None:
     status = source.stat()
     if sys.platform != "win32":
-        with suppress(OSError):  # only root can give a file away, as it must for a checkout mounted in a container
+        # Only root can change a file's owner. It needs to when a user's checkout is mounted in a container.
+        with suppress(OSError):
             os.chown(target, status.st_uid, status.st_gid)
     target.chmod(stat.S_IMODE(status.st_mode))
 
 
 def _restore(path: Path, content: bytes | None) -> None:
+    """Put back a file's earlier content. None means that the file did not exist."""
     with suppress(OSError):  # the first error is the one to report
         if content is None:
             path.unlink()
@@ -94,7 +102,7 @@ def _restore(path: Path, content: bytes | None) -> None:
 
 
 def is_device(path: Path) -> bool:
-    """Whether Windows would open a device instead of a file, as some versions do for aux.py in any folder."""
+    """Return whether Windows would open a device instead of a file, as some versions do for aux.py in any folder."""
     return os.path.abspath(path).startswith("\\\\.\\")  # noqa: PTH100 - asks Windows, and opens nothing
 
 
@@ -108,8 +116,9 @@ def not_kept(folder: Path, written: Iterable[str]) -> list[str]:
     lost = sorted(wanted - listed)
     # HFS+ lists a name with its accents decomposed (NFD), but still finds the file by its original name. So each
     # such entry in the listing stands for one of the written paths.
-    for respelt in listed - wanted:
-        if originals := [name for name in lost if unicodedata.normalize("NFD", name) == respelt]:
+    for listed_name in listed - wanted:
+        originals = [name for name in lost if unicodedata.normalize("NFD", name) == listed_name]
+        if originals:
             lost.remove(originals[0])
     return lost
 

@@ -1,4 +1,4 @@
-"""The errors that mean "could not check". "Checked and wrong" is a plain AssertionError."""
+"""The errors for a check that could not be made. A check that finds a fault raises a plain AssertionError."""
 
 from __future__ import annotations
 
@@ -10,13 +10,16 @@ from ._secrets import without_secrets
 class WheelcheckError(Exception):
     """A check could not be made. The message says why, and what to do.
 
-    It is deliberately no AssertionError, so that it never reads as a verdict.
+    This class does not derive from AssertionError, so that it is never mistaken for a fault in the wheel.
     """
 
     __module__ = "pytest_wheelcheck"
 
     def __init__(self, *args: object) -> None:
-        super().__init__(*(without_secrets(each) if isinstance(each, str) else each for each in args))
+        masked_args = []
+        for argument in args:
+            masked_args.append(without_secrets(argument) if isinstance(argument, str) else argument)
+        super().__init__(*masked_args)
 
 
 class NoCounterpart(WheelcheckError):
@@ -35,5 +38,8 @@ class BuildFailed(WheelcheckError):
 
 
 def hide_expected(excinfo: object) -> bool:
-    """A `__tracebackhide__` that hides our frames for AssertionError and WheelcheckError, and shows them for bugs."""
+    """Return whether pytest should hide this package's frames: yes for a failed check, and no for a bug.
+
+    Modules assign this function to `__tracebackhide__`.
+    """
     return isinstance(getattr(excinfo, "value", None), (AssertionError, WheelcheckError))

@@ -81,8 +81,8 @@ class Finding:
         message: What is wrong. It may have several lines, and shortens long lists.
         paths: Every archive path concerned.
         hint: The fix.
-        subjects: What it is about, such as imports, scripts, requirements, paths or platforms. They are free of
-            wording, line numbers, versions and hashes, so they stay the same from one release to the next.
+        subjects: What it is about, such as imports, scripts, requirements, paths or platforms. They contain no
+            prose, line numbers, versions and hashes, so they stay the same from one release to the next.
         file: The file whose code shows the defect, or None.
         line: The line of that file, or None.
     """
@@ -99,7 +99,7 @@ class Finding:
 
 
 def clues_of(finding: Finding) -> Clues:
-    """Return the facts of a finding that are no part of its public interface."""
+    """Return the facts of a finding that are not part of its public interface."""
     return finding._clues  # noqa: SLF001
 
 

@@ -13,7 +13,7 @@ __tracebackhide__ = hide_expected
 
 
 def is_glob(pattern: str) -> bool:
-    """Whether the text has a character that is special in a glob."""
+    """Return whether the text has a character that is special in a glob."""
     return any(char in pattern for char in "*?[{")
 
 
@@ -35,7 +35,7 @@ def matcher(pattern: str) -> Callable[[str], bool]:
 
 
 def text_matcher(pattern: str) -> Callable[[str], bool]:
-    """Like `matcher`, but for text that need not be an archive path. Any pattern is allowed."""
+    """Return a matcher as `matcher` does, but for text that need not be an archive path. Any pattern is allowed."""
     if not is_glob(pattern):
         return pattern.__eq__
     regex = _compile(pattern)
@@ -50,7 +50,7 @@ def escape(text: str) -> str:
 
 
 def expand_braces(text: str) -> list[str]:
-    """'cp3{12,13}' is ['cp312', 'cp313']."""
+    """Return the alternatives that braces stand for: 'cp3{12,13}' gives ['cp312', 'cp313']."""
     import bracex
 
     try:
@@ -78,14 +78,15 @@ def _validate(pattern: object) -> None:
     if pattern.endswith("/"):
         raise WheelcheckError(f"the glob {pattern!r} names a folder, and globs match files; write {pattern + '**'!r}")
     if pattern.startswith(("/", "./")) or "\\" in pattern:
-        meant = re.sub(r"^\.?/+", "", pattern.replace("\\", "/"))
-        raise WheelcheckError(f"globs start at the archive's root and use forward slashes; write {meant!r}")
-    if re.search(r"^!|^\{(?:[^{}]*,)?!|(?:^|/)!\(", pattern):  # also among alternatives, and as the shell's !(...)
+        corrected = re.sub(r"^\.?/+", "", pattern.replace("\\", "/"))
+        raise WheelcheckError(f"globs start at the archive's root and use forward slashes; write {corrected!r}")
+    if re.search(r"^!|^\{(?:[^{}]*,)?!|(?:^|/)!\(", pattern):  # "!*.py", "{*.py,!a.py}" or "demo/!(a).py"
         raise WheelcheckError(f"the glob {pattern!r} cannot be negated with '!'; name the files that you do mean")
     if pattern != pattern.strip():
         raise WheelcheckError(f"the glob {pattern!r} has white space at an end; write {pattern.strip()!r}")
     if not {"", ".", ".."}.isdisjoint(pattern.split("/")):
         raise WheelcheckError(f"the glob {pattern!r} has '//', '.' or '..', which no path in a wheel has")
+    # A misspelt placeholder, such as {dist-info} or {.data}, would be taken as plain text.
     if re.match(r"(?i)\{\.?(dist.?info|data)\}", pattern) and not pattern.startswith(("{dist_info}", "{data}")):
         raise WheelcheckError(f"the glob {pattern!r} has an unknown folder in braces; write {{dist_info}} or {{data}}")
 

@@ -25,8 +25,9 @@ _HARMLESS_NAME = (
     r"|^( [A-Z]+)? (CACHE|CONFIG|PROJECT|PUBLIC) KEY |^ CIBW ENVIRONMENT PASS "
 )
 # The public index, GitHub, GitLab, Slack and Hugging Face start their tokens so that scanners can recognise them.
+# Example: "ghp_" followed by 36 letters and digits.
 _ISSUED_TOKEN = r"\b(?:pypi-AgE|gh[pousr]_|github_pat_|xox[abprs]-|hf_)[\w-]{30,}|\bglpat-[\w-]{20,}"
-# A switch, a count or a short word occurs in any log. So do the stock passwords of test databases.
+# Values such as "true", "8080" or "enabled" occur in any log. So do the default passwords of test databases.
 _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|changeme|password|postgres"
 
 # A value after the end of its name, as in `export API_TOKEN="..."`, `-DAPI_KEY=...` or `{'API_KEY': '...'}`. The
@@ -43,6 +44,7 @@ _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 _USER_AND_PASSWORD = (
     r"(?i)(\b(?:https?|ftps?|ssh|file):[/\\]{1,4})(?:[^/\\\s:]*:(?:\S*|(?!\d+\b)[^@\n]{0,100})@|[^/\\\s]+@)"
 )
+# The group is "demo" in "demo-1.0-py3-none-any.whl".
 _PROJECT_OF_A_WHEEL = r"\b(\w{1,100})-\d[\w.+!]{0,100}-[\w.-]{1,200}\.whl"
 _URL_AS_TYPED = r"(?i)\bhttps?:[/\\][^\s'\"<>]+"
 
@@ -58,7 +60,10 @@ class Scrubber:
     """
 
     def __init__(self, env: Mapping[str, str] | None = None) -> None:
-        self._secrets = _secrets_of((*os.environ.items(), *(env or {}).items()))
+        variables = list(os.environ.items())
+        if env:
+            variables += env.items()
+        self._secrets = _secrets_of(tuple(variables))
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
@@ -73,7 +78,7 @@ class Scrubber:
         return text
 
     def mask_lines(self, lines: list[str]) -> None:
-        """Mask a log's lines in place. They have no line breaks."""
+        """Mask a log's lines in place. The lines must not contain line breaks."""
         scrub = self._for_log(lines)
         for start in range(0, len(lines), _LINES_AT_ONCE):
             batch = slice(start, start + _LINES_AT_ONCE)
@@ -101,9 +106,9 @@ class Scrubber:
         for text in pieces:
             if ".whl" in text:
                 projects.update(re.findall(_PROJECT_OF_A_WHEEL, text))
-        names = " ".join(projects)
+        project_names = " ".join(projects)
         scrub = copy.copy(self)
-        scrub._secrets = [secret for secret in self._secrets if secret.replace("-", "_") not in names]  # noqa: SLF001
+        scrub._secrets = [secret for secret in self._secrets if secret.replace("-", "_") not in project_names]  # noqa: SLF001
         return scrub
 
 
@@ -120,13 +125,13 @@ def redact(text: str) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """Like `redact`, for text that may quote a malformed URL that the user typed. It may mask too much."""
+    """Mask the secrets in text that may quote a malformed URL that the user typed. This may mask more than `redact`."""
     text = re.sub(_USER_AND_PASSWORD, rf"\1{MASK}@", redact(text))
     return re.sub(_URL_AS_TYPED, _masked_query, text)
 
 
 def assigns_a_secret(text: str) -> bool:
-    """Whether the text gives a secret variable a value that would be masked, as in `API_KEY=...`."""
+    """Return whether the text gives a secret variable a value that would be masked, as in `API_KEY=...`."""
     return any(_masked_assignment(assignment) != assignment[0] for assignment in re.finditer(_ASSIGNMENT, text))
 
 
@@ -137,7 +142,7 @@ def _secrets_of(variables: Iterable[tuple[str, str]]) -> list[str]:
     for name, value in variables:
         for candidate in _candidates_in(name, value):
             if _is_worth_masking(candidate):
-                secrets.update(filter(_is_worth_masking, _spellings_of(candidate)))
+                secrets.update(spelling for spelling in _spellings_of(candidate) if _is_worth_masking(spelling))
     return sorted(secrets, key=len, reverse=True)
 
 
@@ -175,7 +180,7 @@ def _is_worth_masking(value: str) -> bool:
 
 
 def _is_path(value: str) -> bool:
-    """Whether the value names a place on this machine, such as a key's file or the project's folder.
+    """Return whether the value names a place on this machine, such as a key's file or the project's folder.
 
     A secret in base64 may start with a slash too, so the path, or its top folder, must exist.
     """
@@ -189,12 +194,14 @@ def _is_path(value: str) -> bool:
 
 
 def _name_in(assignment: re.Match[str]) -> str:
+    """Return the whole name of the variable in an assignment. The pattern matches only the end of the name."""
     end = assignment.end("end_of_name")
     before = assignment.string[max(0, end - 100) : end]
     return re.split(r"\W", before)[-1]
 
 
 def _masked_assignment(assignment: re.Match[str]) -> str:
+    """Return the assignment with its value masked, or unchanged if the value is not a secret."""
     value = assignment["value"].strip("\"'")
     is_reference = value.startswith(("$", "%", MASK))  # as in a script's TOKEN=$OTHER
     if is_reference or re.fullmatch(_HARMLESS_VALUE, value) or not _is_secret_name(_name_in(assignment)):
@@ -203,6 +210,7 @@ def _masked_assignment(assignment: re.Match[str]) -> str:
 
 
 def _masked_query(url: re.Match[str]) -> str:
+    """Return the URL with the value of each query parameter masked."""
     if "=" not in url[0]:
         return url[0]
     return re.sub(r"([?&][\w.-]+=)[^&#]+", rf"\1{MASK}", url[0])

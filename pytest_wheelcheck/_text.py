@@ -15,7 +15,10 @@ _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "
 def printable(text: str) -> str:
     """Escape control characters, line breaks and the commands of CI runners. A second call changes nothing."""
     if not text.isprintable():
-        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+        pieces = []
+        for char in text:
+            pieces.append(char if char.isprintable() else ascii(char)[1:-1])
+        text = "".join(pieces)
     # Runners take '::name' after any indent, and '##[name]' or '##vso[name]' anywhere, as a command.
     if text.lstrip().startswith("::"):
         text = text.replace("::", "\\::", 1)
@@ -56,9 +59,9 @@ def did_you_mean(word: str, known: Collection[str]) -> str:
     """Return ' (did you mean ...?)' with the nearest known word, or '' if no word is near."""
     from difflib import get_close_matches
 
-    folded = {name.lower(): name for name in known}
-    close = get_close_matches(word.lower(), folded, n=1)
-    return f" (did you mean {folded[close[0]]!r}?)" if close else ""
+    by_lower_case = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" (did you mean {by_lower_case[close[0]]!r}?)" if close else ""
 
 
 def failure(headline: str, details: Iterable[str] = ()) -> AssertionError:
@@ -78,6 +81,9 @@ def parse_size(limit: object) -> int:
     """Return the number of bytes that an integer, or text such as '5 MiB' or '300kB', stands for."""
     if isinstance(limit, int) and not isinstance(limit, bool) and limit >= 0:
         return limit
-    if isinstance(limit, str) and (match := re.fullmatch(r"(\d+(?:\.\d+)?) *([kmg]i?|)b?", limit.strip().lower())):
-        return int(float(match[1]) * _UNITS[match[2]])
+    if isinstance(limit, str):
+        match = re.fullmatch(r"(\d+(?:\.\d+)?) *([kmg]i?|)b?", limit.strip().lower())
+        if match:
+            number, unit = match.groups()
+            return int(float(number) * _UNITS[unit])
     raise WheelcheckError(f"{limit!r} is not a size; give bytes, or a number with kB, MB, GB, KiB, MiB or GiB")

@@ -1,7 +1,7 @@
 """The pytest plugin: options, fixtures and the marker.
 
-Every pytest run on a machine that has us installed loads this module. So it imports next to nothing, and reads neither
-settings nor environment, until a test asks for a wheel.
+Every pytest run loads this module if the package is installed. So the module imports almost nothing, and reads neither
+settings nor environment variables, until a test asks for a wheel.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 __tracebackhide__ = hide_expected
 
 _FIXTURES = frozenset({"wheel", "wheels", "installed_wheel", "sdist", "build_log", "build_wheel", "fetch_wheel"})
-_SESSION = pytest.StashKey["PluginRun"]()
+_PLUGIN_RUN = pytest.StashKey["PluginRun"]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -53,7 +53,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "pyodide, pure, or a glob over platform tags",
     )
     config.addinivalue_line("markers", "wheelcheck: set on every test that uses a fixture of pytest-wheelcheck")
-    # The controller of pytest-xdist collects nothing, so only the workers' reports tell it that we were used.
+    # The controller of pytest-xdist collects nothing, so only the workers' reports show that the plugin was used.
     distributed = config.getoption("dist", "no") != "no"
     was_asked = any(value for name, value in vars(config.option).items() if name.startswith("wheelcheck"))
     if distributed or was_asked:
@@ -61,15 +61,15 @@ def pytest_configure(config: pytest.Config) -> None:
 
         Summary.register(config, was_asked=was_asked)
     if config.getoption("wheelcheck"):
-        _session(config)
+        _plugin_run(config)
 
 
 # This hook runs last, so that it sees whether the user's own hook has given `wheel` other values.
 @pytest.hookimpl(trylast=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if used := _our_fixtures(metafunc.definition):
-        # The session starts during collection, before a test can change the environment variables.
-        _session(metafunc.config).parametrize(metafunc, used)
+        # The plugin's run starts during collection, before a test can change the environment variables.
+        _plugin_run(metafunc.config).parametrize(metafunc, used)
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -81,7 +81,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     if item.get_closest_marker("wheel_platform"):
         from ._pytest.marker import before_fixtures
 
-        before_fixtures(item, _session(item.config))
+        before_fixtures(item, _plugin_run(item.config))
 
 
 @pytest.fixture(scope="session")
@@ -93,46 +93,47 @@ def _wheelcheck_target(request: pytest.FixtureRequest) -> Target | None:
 @pytest.fixture(scope="session")
 def wheel(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Wheel:
     """The wheel under test. With several, the test runs once for each."""
-    return _session(pytestconfig).wheel(_wheelcheck_target)
+    return _plugin_run(pytestconfig).wheel(_wheelcheck_target)
 
 
 @pytest.fixture(scope="session")
 def build_log(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> BuildLog:
     """The build log of the wheel under test. It also works for a failed build, and for --wheelcheck-log alone."""
-    return _session(pytestconfig).log(_wheelcheck_target)
+    return _plugin_run(pytestconfig).log(_wheelcheck_target)
 
 
 @pytest.fixture(scope="session")
 def installed_wheel(pytestconfig: pytest.Config, wheel: Wheel) -> Installation:
     """The wheel under test in a fresh environment. A wheel for another platform is skipped if another wheel runs."""
-    return _session(pytestconfig).installed(wheel)
+    return _plugin_run(pytestconfig).installed(wheel)
 
 
 @pytest.fixture(scope="session")
 def sdist(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Sdist:
     """The sdist beside the wheels under test, or tox's, or the one that the wheel was built from."""
-    return _session(pytestconfig).sdist(_wheelcheck_target)
+    return _plugin_run(pytestconfig).sdist(_wheelcheck_target)
 
 
 @pytest.fixture(scope="session")
 def wheels(pytestconfig: pytest.Config) -> WheelSet:
     """All the wheels under test."""
-    return _session(pytestconfig).wheels()
+    return _plugin_run(pytestconfig).wheels()
 
 
 @pytest.fixture(scope="session")
 def build_wheel(pytestconfig: pytest.Config) -> BuildWheel:
     """Build a project folder, an sdist or a requirement's published sdist: build_wheel(source, ...) gives a Wheel."""
-    return _session(pytestconfig).build_wheel
+    return _plugin_run(pytestconfig).build_wheel
 
 
 @pytest.fixture(scope="session")
 def fetch_wheel(pytestconfig: pytest.Config) -> FetchWheel:
     """Download a published wheel: fetch_wheel(requirement_or_url, ...) gives a Wheel."""
-    return _session(pytestconfig).fetch_wheel
+    return _plugin_run(pytestconfig).fetch_wheel
 
 
 def _our_fixtures(item: pytest.Item) -> set[str]:
+    """Return this plugin's fixtures that a test uses. A test with none of their names imports nothing more."""
     if _FIXTURES.isdisjoint(getattr(item, "fixturenames", ())):
         return set()
     from ._pytest import usage
@@ -140,9 +141,10 @@ def _our_fixtures(item: pytest.Item) -> set[str]:
     return usage.our_fixtures(item)
 
 
-def _session(config: pytest.Config) -> PluginRun:
-    if _SESSION not in config.stash:
+def _plugin_run(config: pytest.Config) -> PluginRun:
+    """Return the plugin's run for this pytest session, and start it on the first call."""
+    if _PLUGIN_RUN not in config.stash:
         from ._pytest.hooks import start
 
-        config.stash[_SESSION] = start(config)
-    return config.stash[_SESSION]
+        config.stash[_PLUGIN_RUN] = start(config)
+    return config.stash[_PLUGIN_RUN]

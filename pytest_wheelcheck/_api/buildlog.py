@@ -74,7 +74,7 @@ class BuildLog:
     def from_text(
         cls, text: str, *, warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()
     ) -> BuildLog:
-        """Take the log in a string.
+        """Make a log from a string.
 
         Args:
             text: What the build printed.
@@ -158,7 +158,9 @@ class BuildLog:
     @cached_property
     def builds(self) -> list[BuildLog]:
         """One log for each build in this one."""
-        return [self if build is self._reading else BuildLog(build) for build in self._reading.builds()]
+        if self._reading.is_one_build:
+            return [self]
+        return [BuildLog(build) for build in self._reading.builds()]
 
     def assert_succeeded(self) -> None:
         """Assert that the build ran to its end and succeeded.
@@ -294,5 +296,6 @@ class BuildLog:
         self._assert(matchers.describes(self._reading, wheel.path, wheel.files))
 
     def _assert(self, problems: Iterable[Problem]) -> None:
+        """Raise AssertionError for the first problem, if there is one."""
         for problem in problems:
             raise failure(f"{self._reading.label}: {problem.message}", problem.details)

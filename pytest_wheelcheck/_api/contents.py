@@ -51,9 +51,9 @@ class WheelContents:
         """
         file = Path(path).absolute()
         if not file.is_file():
-            what = "is a folder, not a wheel" if file.is_dir() else "does not exist"
-            raise WheelcheckError(printable(f"{path} {what}"))
-        self._subject = WheelUnderTest(file, Origin(), Settings(), OptionNames())
+            reason = "is a folder, not a wheel" if file.is_dir() else "does not exist"
+            raise WheelcheckError(printable(f"{path} {reason}"))
+        self._under_test = WheelUnderTest(file, Origin(), Settings(), OptionNames())
 
     def __repr__(self) -> str:
         return f"<Wheel {printable(self.filename)}>"
@@ -83,7 +83,7 @@ class WheelContents:
         Raises:
             WheelcheckError: Neither the file name nor METADATA has a valid one.
         """
-        return self._subject.identity.version
+        return self._under_test.identity.version
 
     @property
     def tags(self) -> frozenset[Tag]:
@@ -92,7 +92,7 @@ class WheelContents:
 
     @property
     def platforms(self) -> frozenset[str]:
-        """The families that the tags reach: linux, macos, windows, ios, android, pyodide or pure."""
+        """The platform families of the tags: linux, macos, windows, ios, android, pyodide or pure."""
         return self._file.platforms
 
     @property
@@ -163,7 +163,7 @@ class WheelContents:
     @property
     def has_log(self) -> bool:
         """Whether the wheel has a build log, which `log` gives."""
-        return self._subject.log_path is not None
+        return self._under_test.log_path is not None
 
     @cached_property
     def log(self) -> BuildLog:
@@ -172,7 +172,7 @@ class WheelContents:
         Raises:
             WheelcheckError: The wheel has no log, or the log cannot be read.
         """
-        return BuildLog(self._subject.log)
+        return BuildLog(self._under_test.log)
 
     def glob(self, pattern: str) -> list[str]:
         """Find files by name.
@@ -262,11 +262,11 @@ class WheelContents:
 
     @property
     def _file(self) -> WheelFile:
-        return self._subject.wheel
+        return self._under_test.wheel
 
     @property
     def _evidence(self) -> Evidence:
-        return self._subject.evidence()
+        return self._under_test.evidence()
 
     def _assert(self, problems: Iterable[Problem]) -> None:
         raise_problems(self.filename, problems, self._evidence.backend)

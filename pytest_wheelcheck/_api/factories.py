@@ -76,7 +76,7 @@ class BuildWheel:
         planned = plan_build(source, self._run.inputs.settings, arguments)
         with self._run.host.real_streams():
             state = planned.fingerprint()
-        return self._wheel_of(_remembered(self._run, "build_wheel", planned, state))
+        return self._wheel_of(_obtain_once(self._run, "build_wheel", planned, state))
 
 
 class FetchWheel:
@@ -113,10 +113,10 @@ class FetchWheel:
             WheelcheckError: No wheel fits, the index cannot be reached, or the hash differs.
         """
         planned = plan_fetch(requirement_or_url, platform, python, index_url, sha256)
-        return self._wheel_of(_remembered(self._run, "fetch_wheel", planned, (platform, python, index_url)))
+        return self._wheel_of(_obtain_once(self._run, "fetch_wheel", planned, (platform, python, index_url)))
 
 
-def _remembered(run: Run, factory: str, planned: Planned, state: object) -> WheelUnderTest:
+def _obtain_once(run: Run, factory: str, planned: Planned, state: object) -> WheelUnderTest:
     """Build or fetch the wheel, or reuse the result of an equal call earlier in this run.
 
     The environment variables are part of the key, because they can change what a compiler or pip does.

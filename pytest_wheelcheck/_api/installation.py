@@ -67,7 +67,7 @@ class Installation:
             AssertionError: The environment has no such command, it times out, or it fails with `check`.
             WheelcheckError: There is no command, or an argument is bad.
         """
-        words = [_text(word, "run()") for word in command]
+        words = [_as_text(word, "run()") for word in command]
         if not (words and words[0].strip()):
             raise WheelcheckError('run() needs a command, as in run("python", "-m", "package")')
         if not isinstance(input, (str, type(None))):
@@ -76,8 +76,8 @@ class Installation:
             raise WheelcheckError(f"timeout is a number of seconds above 0, not {timeout!r}")
         if not isinstance(env, (Mapping, type(None))):
             raise WheelcheckError(f"env maps names to values, not {type(env).__name__}")
-        variables = {_text(name, "env"): _text(value, "env") for name, value in (env or {}).items()}
-        folder = None if cwd is None else Path(_text(cwd, "cwd")).absolute()
+        variables = {_as_text(name, "env"): _as_text(value, "env") for name, value in (env or {}).items()}
+        folder = None if cwd is None else Path(_as_text(cwd, "cwd")).absolute()
         if folder and not folder.is_dir():
             raise WheelcheckError(printable(f"cwd is not a folder: {folder}"))
         result, problems = programs.run(self._venv, words, variables, input or "", timeout, folder)
@@ -86,7 +86,7 @@ class Installation:
         return CompletedProcess(words, result.status or 0, result.stdout, result.stderr)
 
     def assert_all_import(self, *, ignore: Iterable[str] = ()) -> None:
-        """Every public module imports, and every entry point loads. What was skipped is counted in the summary.
+        """Assert that every public module imports and every entry point loads. The summary counts what was skipped.
 
         Args:
             ignore: Dotted names of modules to leave out, or globs over them. A package stands for all that is in it.
@@ -95,13 +95,16 @@ class Installation:
             AssertionError: An import raises, crashes or hangs.
             WheelcheckError: A pattern could never match a module, or nothing at all was imported.
         """
-        account, problems = imports.all_import(self._venv, strings(ignore, "ignore"))
-        self._environments.remark(account)
+        summary_line, problems = imports.all_import(self._venv, strings(ignore, "ignore"))
+        self._environments.remark(summary_line)
         raise_problems(self._venv.wheel.filename, problems)
 
 
-def _text(value: object, what: str) -> str:
-    if isinstance(value, (str, os.PathLike)) and "\0" not in (text := os.fsdecode(value)):
-        return text
-    unpack = "; put * before a list to pass its items" if isinstance(value, (list, tuple)) else ""
-    raise WheelcheckError(f"{what} takes strings and paths, not {type(value).__name__}{unpack}")
+def _as_text(value: object, argument_name: str) -> str:
+    """Return a string or a path as text. Raise for any other value, and for text with a NUL."""
+    if isinstance(value, (str, os.PathLike)):
+        text = os.fsdecode(value)
+        if "\0" not in text:
+            return text
+    hint = "; put * before a list to pass its items" if isinstance(value, (list, tuple)) else ""
+    raise WheelcheckError(f"{argument_name} takes strings and paths, not {type(value).__name__}{hint}")

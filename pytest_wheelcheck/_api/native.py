@@ -13,7 +13,7 @@ class NativeMatchers(WheelContents):
     """The part of a Wheel that asserts on extension modules and shared libraries."""
 
     def assert_extension(self, *modules: str) -> None:
-        """Each module has a binary that every tag of the wheel can load.
+        """Assert that each module has a binary that every tag of the wheel can load.
 
         Args:
             modules: One or more dotted names.
@@ -25,7 +25,7 @@ class NativeMatchers(WheelContents):
         self._assert(extension.extensions(self._evidence, modules))
 
     def assert_bundles(self, *names: str) -> None:
-        """The shared libraries that a repair tool bundled are exactly these. With no name, there are none.
+        """Assert that a repair tool bundled exactly these shared libraries. With no name, assert that it bundled none.
 
         Args:
             names: Libraries without 'lib', hash and suffix, such as 'z' and 'gomp'.

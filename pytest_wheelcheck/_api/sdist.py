@@ -47,9 +47,9 @@ class Sdist:
     def __init__(self, path: StrPath) -> None:
         file = Path(path).absolute()
         if not file.is_file():
-            what = "is a folder, not an sdist" if file.is_dir() else "does not exist"
-            raise WheelcheckError(printable(f"{path} {what}"))
-        self._subject = SdistUnderTest(file, Settings(), OptionNames())
+            reason = "is a folder, not an sdist" if file.is_dir() else "does not exist"
+            raise WheelcheckError(printable(f"{path} {reason}"))
+        self._under_test = SdistUnderTest(file, Settings(), OptionNames())
 
     def __repr__(self) -> str:
         return f"<Sdist {printable(self.filename)}>"
@@ -100,7 +100,7 @@ class Sdist:
         Raises:
             WheelcheckError: The sdist has no PKG-INFO.
         """
-        self.read_bytes("PKG-INFO")
+        self.read_bytes("PKG-INFO")  # This raises if the file is missing.
         return self._file.metadata.lenient_view()
 
     def glob(self, pattern: str) -> list[str]:
@@ -184,7 +184,7 @@ class Sdist:
     def assert_valid(
         self, *, select: Iterable[str] = (), ignore: Iterable[str] = (), fail_on: Severity | None = None
     ) -> None:
-        """The rules find no error or warning.
+        """Assert that the rules find no error or warning.
 
         Args:
             select: As for `check`.
@@ -195,13 +195,13 @@ class Sdist:
             AssertionError: A rule reports a finding of that severity or a higher one.
             WheelcheckError: As for `check`.
         """
-        level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
+        level = values.one_of(*SEVERITIES)(fail_on or self._under_test.settings.fail_on)
         verdict = self._verdict(select, ignore)._replace(fail_on=level)
-        self._subject.unused_exceptions += notes_of_unused(verdict)
+        self._under_test.unused_exceptions += notes_of_unused(verdict)
         raise_findings(self.filename, verdict.failing)
 
     def assert_contains(self, *globs: str, count: int | None = None) -> None:
-        """Every glob matches a file.
+        """Assert that every glob matches a file.
 
         Args:
             globs: One or more globs.
@@ -214,7 +214,7 @@ class Sdist:
         raise_problems(self.filename, matchers.contains(self._file, globs, count))
 
     def assert_excludes(self, *globs: str) -> None:
-        """No glob matches a file, or a folder above one.
+        """Assert that no glob matches a file, or a folder above one.
 
         Args:
             globs: One or more globs.
@@ -226,7 +226,7 @@ class Sdist:
         raise_problems(self.filename, matchers.excludes(self._file, globs))
 
     def assert_only(self, *globs: str) -> None:
-        """Every file but PKG-INFO and the egg-info matches a glob, and every glob matches a file.
+        """Assert that every file but PKG-INFO and the egg-info matches a glob, and every glob matches a file.
 
         Args:
             globs: One or more globs.
@@ -238,7 +238,7 @@ class Sdist:
         raise_problems(self.filename, matchers.only(self._file, globs))
 
     def assert_size(self, limit: int | str) -> None:
-        """The file is no larger than a limit.
+        """Assert that the file is no larger than a limit.
 
         Args:
             limit: Bytes, or text such as "5 MiB".
@@ -252,7 +252,7 @@ class Sdist:
     def assert_matches_source(
         self, source: StrPath | None = None, *, ignore_files: Iterable[str] = (), exact: bool = False
     ) -> None:
-        """The sdist has what git tracks, dotfiles aside, and nothing else but what the build made.
+        """Assert that the sdist has the files that git tracks, except dotfiles, and otherwise only generated files.
 
         Args:
             source: The project's folder. By default the `source` setting, or the project that is being tested.
@@ -264,22 +264,22 @@ class Sdist:
             WheelcheckError: The source is unknown or unreadable, or is not this sdist's.
         """
         ignored = ignores(ignore_files)
-        tree = self._subject.source(None if source is None else Path(source))
+        tree = self._under_test.source(None if source is None else Path(source))
         raise_problems(self.filename, matchers.matches_source(self._file, tree, ignored, exact=exact))
 
     @property
     def _file(self) -> SdistFile:
-        return self._subject.sdist
+        return self._under_test.sdist
 
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
-        verdict = sdists.check_alone(self._subject, strings(select, "select"), strings(ignore, "ignore"))
-        self._subject.skipped.update(verdict.skipped)
-        self._subject.excused.update(verdict.excused)
+        verdict = sdists.check_alone(self._under_test, strings(select, "select"), strings(ignore, "ignore"))
+        self._under_test.skipped.update(verdict.skipped)
+        self._under_test.excused.update(verdict.excused)
         return verdict
 
 
-def sdist_of(subject: SdistUnderTest) -> Sdist:
+def sdist_of(under_test: SdistUnderTest) -> Sdist:
     """Return an Sdist that knows its project's settings, its source and its wheels."""
-    sdist = Sdist(subject.sdist.path)
-    sdist._subject = subject  # noqa: SLF001 - the public constructor takes only a path
+    sdist = Sdist(under_test.sdist.path)
+    sdist._under_test = under_test  # noqa: SLF001 - the public constructor takes only a path
     return sdist

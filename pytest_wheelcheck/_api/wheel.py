@@ -55,7 +55,7 @@ class Wheel(NativeMatchers):
     def assert_valid(
         self, *, select: Iterable[str] = (), ignore: Iterable[str] = (), fail_on: Severity | None = None
     ) -> None:
-        """The rules find no error or warning.
+        """Assert that the rules find no error or warning.
 
         Args:
             select: As for `check`.
@@ -66,13 +66,13 @@ class Wheel(NativeMatchers):
             AssertionError: A rule reports a finding of that severity or a higher one.
             WheelcheckError: As for `check`.
         """
-        level = values.one_of(*SEVERITIES)(fail_on or self._subject.settings.fail_on)
+        level = values.one_of(*SEVERITIES)(fail_on or self._under_test.settings.fail_on)
         verdict = self._verdict(select, ignore)._replace(fail_on=level)
-        self._subject.unused_exceptions += notes_of_unused(verdict)
+        self._under_test.unused_exceptions += notes_of_unused(verdict)
         raise_findings(self.filename, verdict.failing)
 
     def assert_contains(self, *globs: str, count: int | None = None) -> None:
-        """Every glob matches a file.
+        """Assert that every glob matches a file.
 
         Args:
             globs: One or more globs, from the archive's root.
@@ -85,7 +85,7 @@ class Wheel(NativeMatchers):
         self._assert(contents.contains(self._evidence, globs, count))
 
     def assert_excludes(self, *globs: str) -> None:
-        """No glob matches a file, or a folder above one.
+        """Assert that no glob matches a file, or a folder above one.
 
         Args:
             globs: One or more globs, from the archive's root.
@@ -97,7 +97,7 @@ class Wheel(NativeMatchers):
         self._assert(contents.excludes(self._evidence, globs))
 
     def assert_only(self, *globs: str) -> None:
-        """Every file outside the dist-info folder matches a glob, and every glob matches a file.
+        """Assert that every file outside the dist-info folder matches a glob, and every glob matches a file.
 
         Args:
             globs: One or more globs, from the archive's root.
@@ -111,7 +111,7 @@ class Wheel(NativeMatchers):
     def assert_data(
         self, *globs: str, count: int | None = None, parse: str | Callable[[bytes], object] | None = None
     ) -> None:
-        """The files are present, are neither empty nor Git LFS pointers, and parse.
+        """Assert that the files are present, are neither empty nor Git LFS pointers, and parse.
 
         Args:
             globs: As for `assert_contains`.
@@ -126,7 +126,7 @@ class Wheel(NativeMatchers):
         self._assert(data.data(self._evidence, globs, count, parse))
 
     def assert_record_valid(self) -> None:
-        """RECORD and the archive agree both ways, with hashes and sizes, whatever the settings ignore.
+        """Assert that RECORD and the archive agree both ways, with hashes and sizes, whatever the settings ignore.
 
         Raises:
             AssertionError: RECORD and the archive differ, or there is no RECORD.
@@ -136,7 +136,7 @@ class Wheel(NativeMatchers):
         raise_findings(self.filename, judge.errors_of(self._file, ["record-*", "zip-duplicate-member"]))
 
     def assert_top_level(self, *names: str) -> None:
-        """Exactly these names are importable, and top_level.txt, if present, agrees.
+        """Assert that exactly these names are importable, and top_level.txt, if present, agrees.
 
         Args:
             names: One or more top-level packages and modules.
@@ -148,7 +148,7 @@ class Wheel(NativeMatchers):
         self._assert(top_level_names(self._evidence, names))
 
     def assert_typed(self, *packages: str) -> None:
-        """Each package is marked as typed, in the way of PEP 561.
+        """Assert that each package is marked as typed, in the way of PEP 561.
 
         Args:
             packages: Dotted names. By default, every package of the wheel.
@@ -160,7 +160,7 @@ class Wheel(NativeMatchers):
         self._assert(typed(self._evidence, packages))
 
     def assert_requires(self, *requirements: str, extra: str | None = None) -> None:
-        """These requirements are declared.
+        """Assert that these requirements are declared.
 
         Args:
             requirements: One or more requirements. A version, marker or URL in them must equal the declared one.
@@ -173,7 +173,7 @@ class Wheel(NativeMatchers):
         self._assert(metadata.requires(self._evidence, requirements, extra))
 
     def assert_not_requires(self, *names: str, extra: str | None = None) -> None:
-        """None of these projects is required, on any platform or Python.
+        """Assert that none of these projects is required, on any platform or Python.
 
         Args:
             names: One or more project names, without versions.
@@ -186,7 +186,7 @@ class Wheel(NativeMatchers):
         self._assert(metadata.not_requires(self._evidence, names, extra))
 
     def assert_scripts(self, *names: str) -> None:
-        """These scripts exist, and point at code that this wheel ships.
+        """Assert that these scripts exist, and point at code that this wheel ships.
 
         Args:
             names: One or more commands. "demo = demo.cli:main" also checks the target.
@@ -198,7 +198,7 @@ class Wheel(NativeMatchers):
         self._assert(metadata.scripts(self._evidence, names))
 
     def assert_licenses(self, *names: str) -> None:
-        """These licence files ship, in the dist-info folder or in its licenses/ (PEP 639).
+        """Assert that these licence files ship, in the dist-info folder or in its licenses/ (PEP 639).
 
         Args:
             names: One or more file names or globs.
@@ -210,7 +210,7 @@ class Wheel(NativeMatchers):
         self._assert(metadata.licenses(self._evidence, names))
 
     def assert_size(self, limit: int | str) -> None:
-        """The wheel file is no larger than a limit.
+        """Assert that the wheel file is no larger than a limit.
 
         Args:
             limit: Bytes, or text such as "5 MiB".
@@ -222,7 +222,7 @@ class Wheel(NativeMatchers):
         self._assert(contents.size(self._evidence, limit))
 
     def assert_installs(self) -> None:
-        """The wheel installs into a scratch scheme for each of its own platforms. Nothing is written to disk.
+        """Assert that the wheel installs on each of its own platforms. This is simulated, and writes nothing to disk.
 
         Raises:
             AssertionError: An installer would refuse it, or two of its files would clash.
@@ -231,7 +231,9 @@ class Wheel(NativeMatchers):
         self._assert(install.installs(self._file))
 
     def assert_imports(self, *modules: str) -> None:
-        """The modules import in a fresh environment with only the declared dependencies. This runs the wheel's code.
+        """Assert that the modules import in a fresh environment with only the declared dependencies.
+
+        This runs the wheel's code.
 
         Args:
             modules: One or more dotted names.
@@ -241,7 +243,7 @@ class Wheel(NativeMatchers):
             WheelcheckError: There is no name, or the wheel or a dependency cannot be installed here.
         """
         with PublicErrors():
-            self._assert(imports.imports(self._subject.evidence_for_running(with_extras=False), modules))
+            self._assert(imports.imports(self._under_test.evidence_for_running(with_extras=False), modules))
 
     def install(
         self,
@@ -265,7 +267,7 @@ class Wheel(NativeMatchers):
         Raises:
             WheelcheckError: An argument is bad, that Python cannot run the wheel, or the installer fails.
         """
-        environments = self._subject.environments
+        environments = self._under_test.environments
         with PublicErrors():
             venv = environments.fresh(python, strings(extras, "extras"), dependencies, packages)
             return Installation(venv, environments)
@@ -273,20 +275,20 @@ class Wheel(NativeMatchers):
     def assert_matches_source(
         self, source: StrPath | None = None, *, ignore_files: Iterable[str] = (), exact: bool = False
     ) -> None:
-        """The shipped packages equal those of the source, both ways.
+        """Assert that the shipped packages equal those of the source, both ways.
 
         Args:
             source: A project folder, whose tracked files count, or an sdist. By default the `source` setting, or what
                 the wheel was built from, or the project that is being tested.
             ignore_files: Globs of files to leave out of the comparison.
-            exact: Exempt no file, be it a test, a C source or one that the build made, and compare contents too.
+            exact: Compare every file, including tests, C sources and generated files, and compare contents too.
 
         Raises:
             AssertionError: A file is on one side only, or differs.
             WheelcheckError: The source is unknown or unreadable, or is not this wheel's.
         """
         ignored = ignores(ignore_files)
-        tree = self._subject.source(None if source is None else Path(source))
+        tree = self._under_test.source(None if source is None else Path(source))
         if exact:
             self._assert(comparisons.equals_source(self._file, tree, ignored))
         else:
@@ -295,7 +297,7 @@ class Wheel(NativeMatchers):
     def assert_same_as(
         self, other: Wheel, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
     ) -> None:
-        """Another wheel has the same files, requirements, extras, scripts and licences.
+        """Assert that another wheel has the same files, requirements, extras, scripts and licences.
 
         Args:
             other: The wheel to compare with.
@@ -307,14 +309,14 @@ class Wheel(NativeMatchers):
             WheelcheckError: `other` is not a Wheel or is the same file, or one of the two has no METADATA.
         """
         ignored = ignores(ignore_files, ignore_metadata)
-        if subject_of(other).wheel.path == self.path:
+        if under_test_of(other).wheel.path == self.path:
             raise WheelcheckError(f"{self.filename} was given to be compared with itself; name another wheel")
-        self._assert(comparisons.same_as(self._file, subject_of(other).evidence(), ignored))
+        self._assert(comparisons.same_as(self._file, under_test_of(other).evidence(), ignored))
 
     def assert_no_regressions(
         self, previous: Wheel | None = None, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
     ) -> None:
-        """Nothing was lost since an earlier release.
+        """Assert that nothing was lost since an earlier release.
 
         Args:
             previous: The wheel of the earlier release. By default the `previous` setting, or the last published one.
@@ -327,16 +329,16 @@ class Wheel(NativeMatchers):
         """
         ignored = ignores(ignore_files, ignore_metadata)
         with PublicErrors():
-            finder = self._subject.previous
-            old = finder.get() if previous is None else finder.refuse_itself(subject_of(previous).wheel)
+            finder = self._under_test.previous
+            old = finder.get() if previous is None else finder.refuse_itself(under_test_of(previous).wheel)
         if old is None:
-            raise WheelcheckError(f"{self.filename}: nothing to compare with; {self._subject.previous.why_none}")
+            raise WheelcheckError(f"{self.filename}: nothing to compare with; {self._under_test.previous.why_none}")
         self._assert(comparisons.no_regressions(self._file, old, ignored))
 
     def assert_matches_snapshot(
         self, path: StrPath | None = None, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()
     ) -> None:
-        """The wheel equals its committed manifest, which `pytest --wheelcheck-update` writes.
+        """Assert that the wheel equals its committed manifest, which `pytest --wheelcheck-update` writes.
 
         Args:
             path: The snapshot, relative to the project. By default NAME.txt in the folder of `snapshot-dir`.
@@ -349,37 +351,40 @@ class Wheel(NativeMatchers):
         """
         ignored = ignores(ignore_files, ignore_metadata)
         file = Path(path) if path else None
-        self._assert(comparisons.matches_snapshot(self._file, self._subject.settings, file, ignored))
+        self._assert(comparisons.matches_snapshot(self._file, self._under_test.settings, file, ignored))
 
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
         select, ignore = strings(select, "select"), strings(ignore, "ignore")
-        selection = choose(self._subject.settings, select, ignore)
-        runs = selection.running and self._subject.is_target
-        if not (selection.rules or runs) or any(name.startswith(expectations.PREFIX) for name in select):
+        selection = choose(self._under_test.settings, select, ignore)
+        runs_the_wheel = selection.running and self._under_test.is_target
+        selects_an_expectation = any(name.startswith(expectations.PREFIX) for name in select)
+        if not (selection.rules or runs_the_wheel) or selects_an_expectation:
             raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
         for rule in (*selection.for_sdists, *selection.for_releases):
             # For a rule that judges both wheels and sdists, RULES has the variant for wheels.
             if rule.name in select and rule is RULES[rule.name]:
                 raise WheelcheckError(f"cannot run {rule.name}: it does not apply to a single wheel")
         with PublicErrors():
-            verdict = judge.run_rules(self._subject, selection)
-            if runs:
-                verdict = overruled(verdict, self._subject, selection)
-                verdict = verdict._replace(outcomes=(*verdict.outcomes, *running.run_rules(self._subject, selection)))
-            verdict = with_unused_of_wheel(verdict, self._subject, selection)
-        self._subject.skipped.update(verdict.skipped)
-        self._subject.excused.update(verdict.excused)
+            verdict = judge.run_rules(self._under_test, selection)
+            if runs_the_wheel:
+                verdict = overruled(verdict, self._under_test, selection)
+                running_outcomes = running.run_rules(self._under_test, selection)
+                verdict = verdict._replace(outcomes=(*verdict.outcomes, *running_outcomes))
+            verdict = with_unused_of_wheel(verdict, self._under_test, selection)
+        self._under_test.skipped.update(verdict.skipped)
+        self._under_test.excused.update(verdict.excused)
         return verdict
 
 
-def wheel_of(subject: WheelUnderTest) -> Wheel:
+def wheel_of(under_test: WheelUnderTest) -> Wheel:
     """Return a Wheel that knows where it came from, and which project's settings apply to it."""
-    wheel = Wheel(subject.wheel.path)
-    wheel._subject = subject  # noqa: SLF001 - the public constructor takes only a path
+    wheel = Wheel(under_test.wheel.path)
+    wheel._under_test = under_test  # noqa: SLF001 - the public constructor takes only a path
     return wheel
 
 
-def subject_of(wheel: object) -> WheelUnderTest:
+def under_test_of(wheel: object) -> WheelUnderTest:
+    """Return the engine's object behind a Wheel. Raise if a user passed something other than a Wheel."""
     if not isinstance(wheel, Wheel):
         raise WheelcheckError(f"expected a Wheel, not {wheel!r}; use Wheel(path) or fetch_wheel()")
-    return wheel._subject  # noqa: SLF001 - users have no need of the subject, so it has no public accessor
+    return wheel._under_test  # noqa: SLF001 - users do not need it, so it has no public accessor

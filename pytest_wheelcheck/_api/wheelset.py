@@ -10,7 +10,7 @@ from .._checks.matchers.arguments import ignores
 from .._errors import WheelcheckError, hide_expected
 from .._report.assertions import raise_problems
 from .._wheel.wheelfile import WheelFile
-from .wheel import Wheel, subject_of
+from .wheel import Wheel, under_test_of
 
 __tracebackhide__ = hide_expected
 
@@ -45,7 +45,7 @@ class WheelSet(Sequence[Wheel]):
         return WheelSet(self._wheels[index]) if isinstance(index, slice) else self._wheels[index]
 
     def assert_consistent(self, *, ignore_files: Iterable[str] = (), ignore_metadata: Iterable[str] = ()) -> None:
-        """The wheels are one release, and none lacks files or metadata that its siblings have.
+        """Assert that the wheels are one release, and none lacks files or metadata that its siblings have.
 
         Args:
             ignore_files: Globs of files to leave out of the comparison.
@@ -58,7 +58,7 @@ class WheelSet(Sequence[Wheel]):
         raise_problems("", release.consistent(self._files, ignores(ignore_files, ignore_metadata)))
 
     def assert_covers(self, *identifiers: str) -> None:
-        """Each target can install one of the wheels.
+        """Assert that each target can install one of the wheels.
 
         Args:
             identifiers: One or more, as cibuildwheel names its builds: "cp312-win_amd64". Braces give alternatives.
@@ -71,4 +71,4 @@ class WheelSet(Sequence[Wheel]):
 
     @property
     def _files(self) -> list[WheelFile]:
-        return [subject_of(wheel).wheel for wheel in self._wheels]
+        return [under_test_of(wheel).wheel for wheel in self._wheels]

@@ -1,4 +1,4 @@
-"""The hooks around each test, registered once a run turns out to use us."""
+"""The hooks around each test. They are registered only when a pytest run uses the plugin."""
 
 from __future__ import annotations
 
@@ -21,31 +21,33 @@ __tracebackhide__ = hide_expected
 
 
 def start(config: pytest.Config) -> PluginRun:
-    session = PluginRun(config)
-    config.add_cleanup(session.run.remove_environments)
-    config.pluginmanager.register(Hooks(session))
+    """Create the plugin's run, and register its hooks and its summary with pytest."""
+    plugin_run = PluginRun(config)
+    config.add_cleanup(plugin_run.run.remove_environments)
+    config.pluginmanager.register(Hooks(plugin_run))
     if config.getoption("wheelcheck"):
         refuse_empty_values(config)
-        config.pluginmanager.register(AddChecks(session))
+        config.pluginmanager.register(AddChecks(plugin_run))
     elif config.getoption("wheelcheck_config"):
-        session.mention_expectations()
+        plugin_run.mention_expectations()
     Summary.register(config)
-    return session
+    return plugin_run
 
 
 class Hooks:
-    def __init__(self, session: PluginRun) -> None:
-        self._session = session
+    def __init__(self, plugin_run: PluginRun) -> None:
+        self._plugin_run = plugin_run
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        # This covers a run that a fixture has started. An earlier exit would be shown as an error of each test file.
+        # Without --wheelcheck, the plugin starts during collection. An exit at that time would be shown as an error
+        # of each test file, so the options are checked here.
         refuse_empty_values(session.config)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         # The project's other tests may be about signals, so their handlers are left alone, unless there is an
         # environment to remove on termination.
-        if not (_is_wheel_test(item) or self._session.run.has_environments):
+        if not (_is_wheel_test(item) or self._plugin_run.run.has_environments):
             return (yield)
         with termination_as_interrupt():
             return (yield)
@@ -63,23 +65,33 @@ class Hooks:
         failed_in_setup = isinstance(error, WheelcheckError) and call.when == "setup"
         is_brief = isinstance(error, WheelcheckError) and not item.config.getoption("fulltrace", False)
         if is_brief and call.excinfo:
-            _shorten(call.excinfo, message_only=failed_in_setup)
+            _shorten_traceback(call.excinfo, message_only=failed_in_setup)
         report = yield
         if failed_in_setup:
             _fail_despite_xfail(item, report)
         if is_brief and failed_in_setup and report.failed:
             kind = BuildError if isinstance(error, BuildError) else WheelcheckError
             report.longrepr = plain(f"{kind.__name__}: {error}", report.location)
-        lines, skipped = self._session.take_remarks()
+        lines, skipped = self._plugin_run.take_remarks()
         if lines or skipped or isinstance(error, WheelcheckError) or _is_wheel_test(item):
             cause = str(error) if failed_in_setup or isinstance(error, BuildError) else ""
-            excused, notes = self._session.take_excused(), self._session.take_notes()
-            Remarks(lines, skipped, cause, isinstance(item, Check), excused, notes).attach(report)
+            remarks = Remarks(
+                lines=lines,
+                skipped=skipped,
+                cause=cause,
+                generated=isinstance(item, Check),
+                excused=self._plugin_run.take_excused(),
+                notes=self._plugin_run.take_notes(),
+            )
+            remarks.attach(report)
         return report
 
 
-def _shorten(excinfo: pytest.ExceptionInfo[BaseException], *, message_only: bool) -> None:
-    """Cut a traceback at the line that called us. Frames of the standard library below it cannot be hidden."""
+def _shorten_traceback(excinfo: pytest.ExceptionInfo[BaseException], *, message_only: bool) -> None:
+    """Cut a traceback at the line that called this package.
+
+    `__tracebackhide__` is not enough, because it cannot hide the standard library's frames below that line.
+    """
     if message_only:
         excinfo.traceback = excinfo.traceback[-1:]  # formatting pytest's own frames is slow
         return
@@ -100,7 +112,10 @@ def _is_wheel_test(item: pytest.Item) -> bool:
 
 
 def _fail_despite_xfail(item: pytest.Item, report: pytest.TestReport) -> None:
-    """Fail an xfail test that got no wheel. The marker is for a known fault of the wheel, which was never checked."""
-    if hasattr(report, "wasxfail") and not any(mark.kwargs.get("raises") for mark in item.iter_markers("xfail")):
+    """Fail an xfail test that got no wheel. The marker expects a fault in the wheel, and no wheel was checked."""
+    if not hasattr(report, "wasxfail"):
+        return
+    names_an_exception = any(mark.kwargs.get("raises") for mark in item.iter_markers("xfail"))
+    if not names_an_exception:
         del report.wasxfail
         report.outcome = "failed"

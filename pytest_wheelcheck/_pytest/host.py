@@ -45,7 +45,10 @@ class PytestHost(Host):
             terminal.flush()
 
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
-        self.summary_lines.append(f"{filename}: {description}" + (f" ({named_by})" if named_by else ""))
+        line = f"{filename}: {description}"
+        if named_by:
+            line += f" ({named_by})"
+        self.summary_lines.append(line)
 
     def remark(self, line: str) -> None:
         self.summary_lines.append(line)
@@ -61,7 +64,7 @@ class PytestHost(Host):
     def share(self, key: str, get: Callable[[], Found]) -> Found:
         """Call `get` in the first worker that asks for `key`. The other workers wait, and get its result or error.
 
-        The system frees the lock of a worker that is killed. It has left no outcome, so the next one takes over.
+        If that worker is killed, the system frees its lock. No outcome is stored then, so the next worker calls `get`.
         """
         folder = self._shared_folder()
         if folder is None:
@@ -71,11 +74,11 @@ class PytestHost(Host):
         file = folder / key_of(key)
         try:
             folder.mkdir(exist_ok=True)
-            held = FileLock(file.with_suffix(".lock")).acquire()
+            lock = FileLock(file.with_suffix(".lock")).acquire()
         except OSError as error:
             raise WheelcheckError(f"cannot share wheels between workers in {folder}: {error.strerror}") from None
         outcome: Found | WheelcheckError
-        with held:
+        with lock:
             if file.exists():
                 outcome = pickle.loads(file.read_bytes())
             else:
@@ -88,7 +91,8 @@ class PytestHost(Host):
 
     def _shared_folder(self) -> Path | None:
         """Return a folder for all workers. It is in the controller's temporary folder, which is private."""
-        worker, own = getattr(self._config, "workerinput", None), self._config.getoption("basetemp", None)
-        if not (worker and own):
+        worker = getattr(self._config, "workerinput", None)
+        worker_temp_folder = self._config.getoption("basetemp", None)
+        if not (worker and worker_temp_folder):
             return None
-        return Path(own).parent / f".wheelcheck-{worker['testrunuid']}"
+        return Path(worker_temp_folder).parent / f".wheelcheck-{worker['testrunuid']}"

@@ -1,4 +1,4 @@
-"""--wheelcheck: the engine's checks as tests."""
+"""The option --wheelcheck, which adds the engine's checks to the session as tests."""
 
 from __future__ import annotations
 
@@ -26,14 +26,14 @@ from .summary import plain
 
 __tracebackhide__ = hide_expected
 
-_UNREADABLE = (*UNREADABLE, "sdist-corrupt")
+_DAMAGE_RULES = (*UNREADABLE, "sdist-corrupt")
 
 
 class AddChecks:
-    """Adds the checks to pytest's session as tests. They need no file, and are collected before `-k` filters."""
+    """A plugin that adds the checks to pytest's session. They need no test file, and `-k` can filter them."""
 
-    def __init__(self, ours: PluginRun) -> None:
-        self._ours = ours
+    def __init__(self, plugin_run: PluginRun) -> None:
+        self._plugin_run = plugin_run
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -41,84 +41,92 @@ class AddChecks:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
         if isinstance(collector, pytest.Session):
-            report.result.append(Checks.from_parent(collector, name="wheelcheck", nodeid="wheelcheck", ours=self._ours))
+            report.result.append(
+                Checks.from_parent(collector, name="wheelcheck", nodeid="wheelcheck", plugin_run=self._plugin_run)
+            )
         return report
 
 
 class Checks(pytest.Collector):
-    def __init__(self, *, ours: PluginRun, **arguments: Any) -> None:
+    def __init__(self, *, plugin_run: PluginRun, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._ours = ours
+        self._plugin_run = plugin_run
 
     def collect(self) -> Iterator[Check]:
         try:
-            yield from [*self._of_release(), *self._of_wheels(), *self._of_sdists(), *self._of_settings()]
+            yield from [*self._release_checks(), *self._wheel_checks(), *self._sdist_checks(), *self._settings_checks()]
         except WheelcheckError as error:
             raise self.CollectError(f"WheelcheckError: {error}") from None
 
-    def _of_wheels(self) -> Iterator[Check]:
-        run = self._ours.run
+    def _wheel_checks(self) -> Iterator[Check]:
+        run = self._plugin_run.run
         for target in run.targets():
             for check in run.checks(target):
                 name = expectations.setting_of(check)
                 if len(run.targets()) > 1 and check != expectations.COVERS:
                     name += f"[{target.id}]"
-                yield WheelCheck.from_parent(self, name=name, ours=self._ours, check=check, target=target)
+                yield WheelCheck.from_parent(self, name=name, plugin_run=self._plugin_run, check=check, target=target)
 
-    def _of_release(self) -> Iterator[Check]:
-        run, release_run = self._ours.run, self._ours.release_run
+    def _release_checks(self) -> Iterator[Check]:
+        run, release_run = self._plugin_run.run, self._plugin_run.release_run
         run.targets()  # This raises the error for a bad SOURCE.
         for check in release_run.release_checks():
-            yield ReleaseCheck.from_parent(self, name=check, ours=self._ours, check=check)
+            yield ReleaseCheck.from_parent(self, name=check, plugin_run=self._plugin_run, check=check)
 
-    def _of_sdists(self) -> Iterator[Check]:
-        release_run = self._ours.release_run
+    def _sdist_checks(self) -> Iterator[Check]:
+        release_run = self._plugin_run.release_run
         sdists = release_run.sdist_targets()
         for sdist in sdists:
             label = "sdist" if len(sdists) == 1 else sdist.id
             for check in release_run.sdist_checks(sdist):
-                yield SdistCheck.from_parent(self, name=f"{check}[{label}]", ours=self._ours, check=check, sdist=sdist)
+                yield SdistCheck.from_parent(
+                    self, name=f"{check}[{label}]", plugin_run=self._plugin_run, check=check, sdist=sdist
+                )
 
-    def _of_settings(self) -> Iterator[Check]:
-        if self._ours.release_run.checks_exceptions:
+    def _settings_checks(self) -> Iterator[Check]:
+        if self._plugin_run.release_run.checks_exceptions:
             name = unused_exception.name
-            yield SettingsCheck.from_parent(self, name=name, ours=self._ours, check=name)
+            yield SettingsCheck.from_parent(self, name=name, plugin_run=self._plugin_run, check=name)
 
 
 class Check(pytest.Item):
     """One rule or expectation as a test. Builds and downloads happen in `setup`, so a failure is shown only once."""
 
-    def __init__(self, *, ours: PluginRun, check: str, **arguments: Any) -> None:
+    def __init__(self, *, plugin_run: PluginRun, check: str, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.check = check
-        self.ours = ours
+        self.plugin_run = plugin_run
         self.add_marker("wheelcheck")
 
-    def conclude(self, subject: str, outcome: Outcome, fail_on: Severity, damage: Sequence[Finding] = ()) -> None:
-        host = self.ours.host
+    def conclude(self, label: str, outcome: Outcome, fail_on: Severity, damage: Sequence[Finding] = ()) -> None:
+        """Fail, skip or pass the test according to the outcome. `label` names what was checked, such as a wheel."""
+        host = self.plugin_run.host
         host.excused.update(outcome.excused)
         if outcome.remark:
-            host.remark(f"{subject}: {outcome.remark}")
+            host.remark(f"{label}: {outcome.remark}")
         failing = []
         for finding in outcome.findings:
             if fails(finding, fail_on):
                 failing.append(finding)
             else:
-                host.note(finding, subject)
-        raise_findings(subject, [*failing, *damage])
+                host.note(finding, label)
+        raise_findings(label, [*failing, *damage])
         if outcome.not_checked:
             host.skipped[self.check] = outcome.not_checked
             if not outcome.findings:
                 skip(outcome.not_checked)
 
     def unclaimed_damage(self, verdict: Verdict, chosen: Sequence[str]) -> list[Finding]:
-        """Return the findings of a damaged file whose own rule is deselected, if this test is to report them.
+        """Return the findings that say that the file is damaged, if their own tests are deselected.
 
-        An unreadable file must fail whichever tests are chosen, so the first chosen rule that it stopped reports it.
+        An unreadable file must fail whichever tests are `chosen`. Only the first chosen test that was skipped reports
+        the damage, so every other test gets an empty list.
         """
-        if self.check != next((name for name in chosen if name in verdict.skipped), None):
+        skipped = [name for name in chosen if name in verdict.skipped]
+        if not skipped or skipped[0] != self.check:
             return []
-        return [each for each in verdict.findings if each.rule in _UNREADABLE and each.rule not in chosen]
+        deselected_rules = set(_DAMAGE_RULES) - set(chosen)
+        return [finding for finding in verdict.findings if finding.rule in deselected_rules]
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.config.rootpath / "wheelcheck", 0, f"wheelcheck {self.name}"
@@ -130,58 +138,63 @@ class Check(pytest.Item):
 
 
 class WheelCheck(Check):
+    """A rule or an expectation on one wheel."""
+
     def __init__(self, *, target: Target, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.target = target
 
     def setup(self) -> None:
         with PublicErrors():
-            self.ours.run.subject(self.target)
+            self.plugin_run.run.subject(self.target)
             if self.check not in expectations.NAMES:
-                self.ours.run.outcome(self.target, self.check)
+                self.plugin_run.run.outcome(self.target, self.check)
 
     def runtest(self) -> None:
-        run = self.ours.run
-        subject, damage = run.subject(self.target), []
+        run = self.plugin_run.run
+        under_test = run.subject(self.target)
+        damage = []
         with PublicErrors():
             outcome = run.outcome(self.target, self.check)
         if outcome.not_checked and self.check not in (*expectations.NAMES, *RUNNING):
             items = (item for item in self.session.items if isinstance(item, WheelCheck))
             chosen = [item.check for item in items if item.target is self.target]
             damage = self.unclaimed_damage(run.rules(self.target), chosen)
-        self.ours.host.excused.update(ignored_rules(run.choose(subject.settings).ignored))
-        self.conclude(subject.wheel.filename, outcome, subject.settings.fail_on, damage)
+        self.plugin_run.host.excused.update(ignored_rules(run.choose(under_test.settings).ignored))
+        self.conclude(under_test.wheel.filename, outcome, under_test.settings.fail_on, damage)
 
 
 class SdistCheck(Check):
+    """A rule or an expectation on one sdist."""
+
     def __init__(self, *, sdist: SdistTarget, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.sdist = sdist
 
     def setup(self) -> None:
         with PublicErrors():
-            self.ours.release_run.sdist_verdict(self.sdist)
+            self.plugin_run.release_run.sdist_verdict(self.sdist)
 
     def runtest(self) -> None:
-        verdict = self.ours.release_run.sdist_verdict(self.sdist)
-        [outcome] = (each for each in verdict.outcomes if each.name == self.check)
+        verdict = self.plugin_run.release_run.sdist_verdict(self.sdist)
+        [outcome] = [outcome for outcome in verdict.outcomes if outcome.name == self.check]
         items = (item for item in self.session.items if isinstance(item, SdistCheck))
         chosen = [item.check for item in items if item.sdist is self.sdist]
         self.conclude(verdict.filename, outcome, verdict.fail_on, self.unclaimed_damage(verdict, chosen))
 
 
 class ReleaseCheck(Check):
-    """A rule on the set, for all the projects in it."""
+    """A rule on the whole set of files. One test covers all the projects in the set."""
 
     def setup(self) -> None:
         with PublicErrors():
-            self.ours.wheels()
-            self.ours.release_run.release_outcomes()
+            self.plugin_run.wheels()
+            self.plugin_run.release_run.release_outcomes()
 
     def runtest(self) -> None:
         outcomes = []
-        for of_project in self.ours.release_run.release_outcomes().values():
-            outcomes += [outcome for outcome in of_project if outcome.name == self.check]
+        for project_outcomes in self.plugin_run.release_run.release_outcomes().values():
+            outcomes += [outcome for outcome in project_outcomes if outcome.name == self.check]
         findings: tuple[Finding, ...] = ()
         excused: tuple[Excused, ...] = ()
         reason = None if outcomes else "no wheel has a valid file name"
@@ -190,17 +203,17 @@ class ReleaseCheck(Check):
             excused += outcome.excused
             reason = reason or outcome.not_checked
         outcome = Outcome(self.check, findings, reason, excused=excused)
-        self.conclude("the release", outcome, self.ours.run.inputs.settings.fail_on)
+        self.conclude("the release", outcome, self.plugin_run.run.inputs.settings.fail_on)
 
 
 class SettingsCheck(Check):
-    """The rule on the exceptions in the settings, for all the files."""
+    """The rule that reports exceptions in the settings that no file needs."""
 
     def setup(self) -> None:
         with PublicErrors():
-            self.ours.wheels()
+            self.plugin_run.wheels()
 
     def runtest(self) -> None:
         with PublicErrors():
-            outcome = self.ours.release_run.unused_exceptions()
-        self.conclude("the settings", outcome, self.ours.run.inputs.settings.fail_on)
+            outcome = self.plugin_run.release_run.unused_exceptions()
+        self.conclude("the settings", outcome, self.plugin_run.run.inputs.settings.fail_on)

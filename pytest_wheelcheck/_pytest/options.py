@@ -13,7 +13,7 @@ _PATH_OPTIONS = ("--wheelcheck-wheel", "--wheelcheck-log", "--wheelcheck-config"
 
 
 def refuse_empty_values(config: pytest.Config) -> None:
-    """End the run with the status that the command has for a check that could not be made."""
+    """Exit if a path option is empty. The status is the one that `wheelcheck` gives when it cannot make a check."""
     if hasattr(config, "workerinput"):
         return  # pytest-xdist would lose the message. The engine refuses the value for each test that needs it.
     for option in _PATH_OPTIONS:
@@ -30,7 +30,7 @@ def request_of(config: pytest.Config) -> Request:
 
     return Request(
         config.invocation_params.dir,
-        _project(config),
+        _project_folder(config),
         OptionNames(config="--wheelcheck-config=PATH"),
         sources=[Given(text, "--wheelcheck-wheel") for text in config.getoption("wheelcheck_wheel") or ()],
         log=given("--wheelcheck-log"),
@@ -42,20 +42,20 @@ def request_of(config: pytest.Config) -> Request:
     )
 
 
-def _project(config: pytest.Config) -> Path:
+def _project_folder(config: pytest.Config) -> Path:
     """Return the project's folder. That is pytest's rootdir, except in two cases where the settings would be lost.
 
-    pytest chooses its rootdir before it knows our options, and so takes the PATH of `--option PATH` for a test.
+    pytest chooses its rootdir before it knows our options, and so treats the PATH of `--option PATH` as a test path.
     pytest 8.0 also skips a pyproject.toml that has no table for pytest.
     """
     here = config.invocation_params.dir
-    fixed = config.getoption("rootdir") or config.getoption("inifilename")
-    misled = not set(_PATH_OPTIONS).isdisjoint(map(str, config.invocation_params.args))
-    if fixed or (config.inipath and not misled):
+    rootdir_is_explicit = config.getoption("rootdir") or config.getoption("inifilename")
+    rootdir_may_be_wrong = any(str(argument) in _PATH_OPTIONS for argument in config.invocation_params.args)
+    if rootdir_is_explicit or (config.inipath and not rootdir_may_be_wrong):
         return config.rootpath
     tests = config.getoption("file_or_dir") or ["."]
     start = absolute(tests[0].partition("::")[0], here)
     for folder in (start, *start.parents):
         if (folder / "pyproject.toml").is_file() or (folder / "setup.py").is_file():
             return folder
-    return here if misled else config.rootpath
+    return here if rootdir_may_be_wrong else config.rootpath

@@ -1,8 +1,7 @@
-"""The engine's run, as the fixtures give it."""
+"""The engine's run, adapted to pytest's fixtures."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
@@ -13,7 +12,7 @@ from .._api.errors import BuildError, PublicErrors
 from .._api.factories import BuildWheel, FetchWheel
 from .._api.installation import Installation
 from .._api.sdist import Sdist, sdist_of
-from .._api.wheel import Wheel, subject_of, wheel_of
+from .._api.wheel import Wheel, under_test_of, wheel_of
 from .._api.wheelset import WheelSet
 from .._checks import expectations
 from .._engine.inputs import Target
@@ -38,7 +37,7 @@ _TARGET = "_wheelcheck_target"
 
 
 class PluginRun:
-    """The run behind the fixtures. Where a method takes a target, None means the only one."""
+    """The run behind the fixtures. Where a method takes a target, None means the run's only target."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.host = PytestHost(config)
@@ -61,15 +60,15 @@ class PluginRun:
 
     def installed(self, wheel: Wheel) -> Installation:
         """Install a wheel once, even if pytest comes back to it after another wheel, or if installing fails."""
-        subject = subject_of(wheel)
-        if reason := why_skipped(subject):
+        under_test = under_test_of(wheel)
+        if reason := why_skipped(under_test):
             self.host.skipped[f"installed_wheel for {wheel.filename}"] = reason
             raise pytest.skip.Exception(printable(f"{wheel.filename}: {reason}"), _use_item_location=True)
-        return self._installed(subject, wheel.install)
+        return self._installed(under_test, wheel.install)
 
     def sdist(self, target: Target | None) -> Sdist:
         with PublicErrors():
-            return sdist_of(self.release_run.sdist_for(target or self._only_target(_one_for_each_release)))
+            return sdist_of(self.release_run.sdist_for(target or self._only_target(per_release=True)))
 
     def log(self, target: Target | None) -> BuildLog:
         if self.lone_log:
@@ -82,7 +81,7 @@ class PluginRun:
 
     @cached_property
     def lone_log(self) -> BuildLog | None:
-        """The log that was given, unless a wheel that was built elsewhere was given too."""
+        """The log that was given without a wheel. None if no log was given, or if a wheel was given too."""
         inputs = self.run.inputs
         if inputs.log is None or inputs.names_a_wheel:
             return None
@@ -113,13 +112,15 @@ class PluginRun:
         return notes
 
     def take_excused(self) -> list[tuple[str, str, str, str]]:
-        """Return what the settings excused since the last call, as plain tuples."""
-        of_files = [file.excused for file in self._opened_files()]
-        excused: list[tuple[str, str, str, str]] = []
-        for some in (self.host.excused, *of_files):
-            excused += [(each.setting, each.entry, each.rule, each.subject) for each in some]
-            some.clear()
-        return excused
+        """Return what the settings ignored or accepted since the last call, as tuples that pytest-xdist can send."""
+        pending_sets = [self.host.excused]
+        pending_sets += [file.excused for file in self._opened_files()]
+        rows = []
+        for pending in pending_sets:
+            for excused in pending:
+                rows.append((excused.setting, excused.entry, excused.rule, excused.subject))
+            pending.clear()
+        return rows
 
     def parametrize(self, metafunc: pytest.Metafunc, used: set[str]) -> None:
         """Run a test once for each of several wheels, or else for each of several sdists."""
@@ -130,11 +131,13 @@ class PluginRun:
             targets = self.run.own_targets()
         except WheelcheckError:
             return  # the fixture raises it again, if the test is selected; other tests should still run
-        targets = targets if per_wheel else _one_for_each_release(targets)
+        if not per_wheel:
+            targets = _one_for_each_release(targets)
         if len(targets) > 1:
-            if _TARGET not in metafunc.fixturenames:  # pytest 8 does not look behind an override
+            if _TARGET not in metafunc.fixturenames:  # pytest 8 omits what an overridden fixture depends on
                 metafunc.fixturenames.append(_TARGET)
-            metafunc.parametrize(_TARGET, targets, indirect=True, ids=[each.id for each in targets], scope="session")
+            ids = [target.id for target in targets]
+            metafunc.parametrize(_TARGET, targets, indirect=True, ids=ids, scope="session")
 
     def wheel_for(self, item: pytest.Item) -> Wheel:
         """Return the wheel that `parametrize` gave to this test."""
@@ -143,8 +146,11 @@ class PluginRun:
     def _opened_files(self) -> list[WheelUnderTest | SdistUnderTest]:
         return [*self.run.opened, *self.release_run.opened.values()]
 
-    def _only_target(self, narrowed: Callable[[list[Target]], list[Target]] = list) -> Target:
-        targets = narrowed(self.run.own_targets())
+    def _only_target(self, *, per_release: bool = False) -> Target:
+        """Return the run's one target, or raise if there are several. With `per_release`, count each release once."""
+        targets = self.run.own_targets()
+        if per_release:
+            targets = _one_for_each_release(targets)
         if len(targets) > 1:
             raise WheelcheckError(
                 f"there are {count(len(targets), 'wheel')} under test, and a fixture got with getfixturevalue() cannot "
@@ -155,7 +161,7 @@ class PluginRun:
 
 def _one_for_each_release(targets: list[Target]) -> list[Target]:
     """Return the first target of each project and version. A project folder counts as a release of its own."""
-    first: dict[object, Target] = {}
+    first_by_release: dict[object, Target] = {}
     for target in targets:
         planned = target.planned
         release: object = planned.key
@@ -163,6 +169,7 @@ def _one_for_each_release(targets: list[Target]) -> list[Target]:
             if planned.form.kind == "sdist":
                 release = split_sdist_name(planned.name)
             else:
-                release = parse_filename(f"{planned.name}.whl")[:2]
-        first.setdefault(release, target)
-    return list(first.values())
+                wheel_name = parse_filename(f"{planned.name}.whl")
+                release = (wheel_name.name, wheel_name.version)
+        first_by_release.setdefault(release, target)
+    return list(first_by_release.values())

@@ -1,4 +1,4 @@
-"""What the terminal is told: which wheels were tested, by how many tests, and each cause of failure once."""
+"""The terminal summary: which wheels were tested and by how many tests. Each cause of failure is shown once."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from _pytest._code.code import TerminalRepr
     from _pytest.terminal import TerminalReporter
 
-_NAME = "wheelcheck-summary"
+_PLUGIN_NAME = "wheelcheck-summary"
 
 # A finding that does not fail: what identifies it across files, the file that has it, and its lines.
 Note = tuple[str, str, list[str]]
@@ -37,20 +37,22 @@ class Remarks(NamedTuple):
 
 
 class Summary:
+    """The pytest plugin that collects the remarks from test reports and prints them at the end of the run."""
+
     def __init__(self, config: pytest.Config, *, was_asked: bool) -> None:
         self._config = config
         self._was_asked = was_asked  # If so, the summary is shown even if no test used a wheel.
-        self._lines: dict[str, None] = {}
-        self._skipped: dict[str, dict[str, None]] = {}
+        self._lines: dict[str, None] = {}  # A dict whose values are None is an ordered set.
+        self._skipped_by_reason: dict[str, dict[str, None]] = {}
         self._outcomes: dict[str, str] = {}
         self._excused: list[tuple[str, str, str, str]] = []
         self._notes: dict[str, dict[str, list[str]]] = {}  # by identity, then by file
-        self._first_with: dict[str, str] = {}
+        self._first_test_by_cause: dict[str, str] = {}
 
     @classmethod
     def register(cls, config: pytest.Config, *, was_asked: bool = False) -> None:
-        if not hasattr(config, "workerinput") and not config.pluginmanager.has_plugin(_NAME):
-            config.pluginmanager.register(cls(config, was_asked=was_asked), _NAME)
+        if not hasattr(config, "workerinput") and not config.pluginmanager.has_plugin(_PLUGIN_NAME):
+            config.pluginmanager.register(cls(config, was_asked=was_asked), _PLUGIN_NAME)
 
     # This runs first, so that the terminal and the JUnit file get the shortened report.
     @pytest.hookimpl(tryfirst=True)
@@ -61,19 +63,22 @@ class Summary:
         self._lines.update(dict.fromkeys(remarks.lines))
         self._excused += remarks.excused
         for identity, filename, lines in remarks.notes:
-            known = self._notes.setdefault(identity, {}).setdefault(filename, [])
-            if "\n".join(lines) not in known:  # each call of assert_valid reports the unused entries
-                known.append("\n".join(lines))
+            notes_by_file = self._notes.setdefault(identity, {})
+            known_texts = notes_by_file.setdefault(filename, [])
+            text = "\n".join(lines)
+            if text not in known_texts:  # each call of assert_valid reports the unused entries again
+                known_texts.append(text)
         for name, reason in remarks.skipped.items():
-            self._skipped.setdefault(reason, {})[name] = None
+            self._skipped_by_reason.setdefault(reason, {})[name] = None
         if report.when == "setup":
             self._outcomes[report.nodeid] = "skipped" if report.skipped else "could not run"
         elif report.when == "call":
-            self._outcomes[report.nodeid] = "skipped" if report.skipped and not hasattr(report, "wasxfail") else "ran"
+            was_skipped = report.skipped and not hasattr(report, "wasxfail")
+            self._outcomes[report.nodeid] = "skipped" if was_skipped else "ran"
         if remarks.cause and report.failed:
-            first = self._first_with.setdefault(remarks.cause, report.nodeid)
+            first = self._first_test_by_cause.setdefault(remarks.cause, report.nodeid)
             if first != report.nodeid:
-                _point_to(first, report, skip=remarks.generated)
+                _refer_to_first_test(first, report, skip=remarks.generated)
 
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         if not (self._outcomes or self._was_asked) or self._config.getoption("collectonly"):
@@ -85,44 +90,54 @@ class Summary:
         terminalreporter.section("wheelcheck")
         is_verbose = self._config.getoption("verbose") > 0
         blocks = [*sorted(self._lines), *self._note_blocks()]
-        for block in [*(blocks if is_verbose else shortened(blocks, 60)), *self._skip_lines(is_verbose=is_verbose)]:
+        if not is_verbose:
+            blocks = shortened(blocks, 60)
+        blocks += self._skip_lines(is_verbose=is_verbose)
+        for block in blocks:
             for line in block.split("\n"):
                 terminalreporter.line(wrapped(printable(redact(line)), width_of(sys.stdout)))
         tally = Counter(self._outcomes.values())
-        others = [f"{tally[outcome]:,} {outcome}" for outcome in ("skipped", "could not run") if tally[outcome]]
-        others += count_of_excused(self._excused)
-        terminalreporter.line(", ".join([f"{count(tally['ran'], 'wheel test')} ran", *others]), yellow=not tally["ran"])
+        totals = [f"{count(tally['ran'], 'wheel test')} ran"]
+        for outcome in ("skipped", "could not run"):
+            if tally[outcome]:
+                totals.append(f"{tally[outcome]:,} {outcome}")
+        totals += count_of_excused(self._excused)
+        terminalreporter.line(", ".join(totals), yellow=not tally["ran"])
 
     def _note_blocks(self) -> list[str]:
         """Return each note once, worded as for the first file that has it. Notes on the same files share a heading."""
-        notes_of: dict[str, list[str]] = {}
+        notes_by_files: dict[str, list[str]] = {}
         for by_file in self._notes.values():
             first, *others = sorted(by_file)
             files = f"{first} and {count(len(others), 'other file')}" if others else first
-            notes_of.setdefault(files, []).append(textwrap.indent("\n".join(by_file[first]), "  "))
+            notes_by_files.setdefault(files, []).append(textwrap.indent("\n".join(by_file[first]), "  "))
         blocks = []
-        for files, notes in sorted(notes_of.items()):
+        for files, notes in sorted(notes_by_files.items()):
             first_note, *other_notes = sorted(notes)
             blocks += [f"{files}: does not fail the run:\n{first_note}", *other_notes]
         return blocks
 
     def _skip_lines(self, *, is_verbose: bool) -> list[str]:
+        """Return a line for each reason to skip. Unless verbose, the checks that lack an input share one line."""
         from .._engine.request import OptionNames
         from .._report.skips import lack_of_inputs
 
         if is_verbose:
-            return [f"skipped: {', '.join(names)} ({reason})" for reason, names in self._skipped.items()]
+            return [f"skipped: {', '.join(names)} ({reason})" for reason, names in self._skipped_by_reason.items()]
         missing_inputs = OptionNames().missing_inputs
         lines = []
         skips = []
-        for reason, names in self._skipped.items():
+        for reason, names in self._skipped_by_reason.items():
             skips += [(name, reason) for name in names]
             if reason not in missing_inputs:
                 lines.append(f"{listing(names)} ({reason})")
-        return [f"skipped: {line}" for line in [*shortened(lines), lack_of_inputs(skips, missing_inputs)] if line]
+        lines = shortened(lines)
+        if missing_inputs_line := lack_of_inputs(skips, missing_inputs):
+            lines.append(missing_inputs_line)
+        return [f"skipped: {line}" for line in lines]
 
 
-def _point_to(first: str, report: pytest.TestReport, *, skip: bool) -> None:
+def _refer_to_first_test(first: str, report: pytest.TestReport, *, skip: bool) -> None:
     """Replace a repeated error with a pointer to the first test that had it, so that the cause stays on the screen."""
     text = f"not checked, for the cause shown at {first}"
     if skip:
@@ -139,7 +154,10 @@ def plain(text: str, location: tuple[str, int | None, str]) -> TerminalRepr:
     try:
         raise Exception(text)
     except Exception:
-        shown = pytest.ExceptionInfo.from_current().getrepr(style="value", chain=False)
-    if crash := shown.reprcrash:
-        crash.path, crash.lineno, crash.message = location[0], (location[1] or 0) + 1, text.partition("\n")[0]
-    return shown
+        representation = pytest.ExceptionInfo.from_current().getrepr(style="value", chain=False)
+    if crash := representation.reprcrash:
+        path, line_index, _ = location
+        crash.path = path
+        crash.lineno = (line_index or 0) + 1
+        crash.message = text.partition("\n")[0]
+    return representation

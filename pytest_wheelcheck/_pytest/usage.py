@@ -17,6 +17,6 @@ def our_fixtures(item: pytest.Item) -> set[str]:
         for definition in reversed(definitions.get(name, ())):
             if getattr(definition.func, "__module__", None) == "pytest_wheelcheck.plugin":
                 used.add(name)
-            if name not in definition.argnames:
+            if name not in definition.argnames:  # This override does not use the fixture that it overrides.
                 break
     return used

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._api.wheel import subject_of
+from pytest_wheelcheck._api.wheel import under_test_of
 from pytest_wheelcheck._sources.origin import Origin
 from support.projects import make_quick_project, make_sdist, write_files
 from support.sources import obtain, open_wheel, origin_of
@@ -100,10 +100,10 @@ def test_a_wheel_that_has_been_read_survives_pickling(tmp_path, plan):
     wheel.assert_valid()
     assert (wheel.metadata.name, len(wheel.files), len(wheel.record)) == ("demo", 5, 5)
     copy = pickle.loads(pickle.dumps(wheel))
-    assert (copy.path, origin_of(copy), subject_of(copy).settings) == (
+    assert (copy.path, origin_of(copy), under_test_of(copy).settings) == (
         wheel.path,
         origin_of(wheel),
-        subject_of(wheel).settings,
+        under_test_of(wheel).settings,
     )
     assert copy.files == wheel.files
 

@@ -1,7 +1,7 @@
 """Wheels as the fixtures get them, without a pytest run."""
 
 from pytest_wheelcheck._api.errors import PublicErrors
-from pytest_wheelcheck._api.wheel import subject_of, wheel_of
+from pytest_wheelcheck._api.wheel import under_test_of, wheel_of
 from pytest_wheelcheck._engine.request import OptionNames
 from pytest_wheelcheck._engine.wheel_under_test import WheelUnderTest
 from pytest_wheelcheck._settings import Settings
@@ -31,13 +31,13 @@ def fetch_wheel(source, settings, **arguments):
 
 
 def fetch_previous(wheel):
-    previous = subject_of(wheel).previous.last_published()
+    previous = under_test_of(wheel).previous.last_published()
     return previous and open_wheel(previous.path)
 
 
 def fetch_for(source, wheel, base):
-    return open_wheel(subject_of(wheel).previous.from_source(source, base).path)
+    return open_wheel(under_test_of(wheel).previous.from_source(source, base).path)
 
 
 def origin_of(wheel):
-    return subject_of(wheel).origin
+    return under_test_of(wheel).origin
