@@ -30,19 +30,22 @@ _DIALECTS: dict[str, Dialect] = {
     "icx-cl": "clang-cl",
 }
 # What precedes the compiler in a line that only quotes a command, or sets a variable to one.
-_QUOTING = re.compile(
+_QUOTES_A_COMMAND = re.compile(
     r"(?i)(?<![\w/\\-])(?:error|warning|command|checking|compiler|linker)[: ]|--mode=compile|^-- |=[\"']?\S*$"
 )
 # cargo -v prints rustc's commands, and setuptools-rust prints cargo's command with its RUSTFLAGS.
 _RUST_COMMAND = re.compile(r"\brustc(?:\.exe)?['\"]? (?!--crate-name build_script)|^\s*\[RUSTFLAGS=")
+# Only these lines show all of rustc's flags: "Running `rustc --crate-name demo ...`", "[RUSTFLAGS="-C lto"]".
 _RUST_FLAGS = re.compile(r"\brustc(?:\.exe)?['\"]? --crate-name (?!build_script)|^\s*\[RUSTFLAGS=")
+# Example: "   Compiling pyo3 v0.22.1"
 _CARGO_PROGRESS = re.compile(r"\s*(?:Compiling [\w-]+ v\d+\.\d|Finished .{1,80} target\(s\) in )")
 _RUST_TARGET_CPU = re.compile(r"target[-_]cpu=([\w-]+)")
-# automake's silent rules print this in place of a command.
+# automake's silent rules print a line such as "  CC  src/a.o" in place of a command.
 _SILENT_RULE = re.compile(r"\s*(?:CC|CXX|FC|F77) +(?:\S*/)?(?P<object>\S+\.l?o)")
-# ninja and make print this in place of a command, or before it.
+# ninja and make print a line such as "[1/9] Building C object src/a.c.o" in place of a command, or before it.
 _PROGRESS = re.compile(r"\] (?:Building|Compiling) [\w+]+ object (?:\S*[/\\])?(?P<object>\S+)")
-_OBJECT = re.compile(r""" (?:-o |[-/]Fo)["']?(?:\S*[/\\])?(?P<object>[^\s"']+)""")
+# A command's output file, as in " -o build/a.o" or " /Fobuild\a.obj".
+_OUTPUT_OBJECT = re.compile(r""" (?:-o |[-/]Fo)["']?(?:\S*[/\\])?(?P<object>[^\s"']+)""")
 _NAMES_A_RESPONSE_FILE = re.compile(r"@|-optf|-options-file")
 _COMPILES_NOTHING = frozenset(["-E", "-M", "-MM", "-EP", "-fsyntax-only"])
 # The files with which CMake, meson, setuptools and pybind11 try out a flag or a function.
@@ -69,8 +72,7 @@ class CompileCommand:
         """Whether it compiles a source file, and does not just link, preprocess or try something out."""
         if not _COMPILES_NOTHING.isdisjoint(self.arguments.flags):
             return False
-        sources = (source.replace("\\", "/") for source in self.arguments.sources)
-        return any(not (is_configure_test(source) or _TRIAL_SOURCE.search(source)) for source in sources)
+        return any(not _is_trial_source(source) for source in self.arguments.sources)
 
     def __str__(self) -> str:
         return f"{', '.join(self.arguments.sources)} (log line {self.log_line})"
@@ -82,7 +84,7 @@ class Compilation:
 
     Attributes:
         candidates: The lines that run a compiler of C, C++, CUDA or Fortran, whether to compile or to link.
-        unexplained_objects: The object files that were built with no command in sight.
+        unexplained_objects: The object files that were built by a command that the log does not show.
         rust_target_cpus: For each log line that gives rustc a `target-cpu`, the value that is in effect.
         hides_rust_flags: Whether cargo ran in some build that does not show what rustc was told.
     """
@@ -95,7 +97,9 @@ class Compilation:
     def commands(self, containing: re.Pattern[str] | None = None) -> Iterator[CompileCommand]:
         """Yield the commands that compile the project. Those without the given pattern are not even parsed."""
         for command in self.candidates:
-            if (containing is None or containing.search(command.text)) and command.compiles_the_project:
+            if containing and not containing.search(command.text):
+                continue
+            if command.compiles_the_project:
                 yield command
 
     def with_response_files(self) -> Iterator[CompileCommand]:
@@ -111,26 +115,32 @@ class Compilation:
 
 
 def compilation_of(log: Reading) -> Compilation:
-    """Read the lines of the log's builds. Those of a build dependency or of another step are left out."""
+    """Collect the compile commands of the log's builds. Lines of a build dependency or another step are left out."""
     compilation = Compilation()
     for build in log.builds() or [log]:
-        announced, compiled = [], set()
+        announced_objects, compiled_objects = [], set()
         has_run_cargo = shows_rust_flags = False
-        for number, line in _joined(build.numbered_lines()):
+        for number, line in _join_continued_lines(build.numbered_lines()):
             has_run_cargo = has_run_cargo or bool(_CARGO_PROGRESS.match(line))
             if "--crate-name" in line or "RUSTFLAGS" in line:
                 shows_rust_flags = shows_rust_flags or bool(_RUST_FLAGS.search(line))
             if object_file := _announced_object(line):
-                announced.append(object_file)
-            elif "cpu=" in line and (cpus := _RUST_TARGET_CPU.findall(line)) and _RUST_COMMAND.search(line):
-                compilation.rust_target_cpus[number] = cpus[-1]
+                announced_objects.append(object_file)
+            elif "cpu=" in line and _RUST_TARGET_CPU.search(line) and _RUST_COMMAND.search(line):
+                compilation.rust_target_cpus[number] = _RUST_TARGET_CPU.findall(line)[-1]
             elif _may_have_a_flag(line) and (command := _command_in(line, number)):
                 compilation.candidates.append(command)
-                if announced and (output := _OBJECT.search(line)):
-                    compiled.add(output["object"])
-        compilation.unexplained_objects += [name for name in announced if name not in compiled]
+                if announced_objects and (output := _OUTPUT_OBJECT.search(line)):
+                    compiled_objects.add(output["object"])
+        compilation.unexplained_objects += [name for name in announced_objects if name not in compiled_objects]
         compilation.hides_rust_flags |= has_run_cargo and not shows_rust_flags
     return compilation
+
+
+def _is_trial_source(source: str) -> bool:
+    """Return whether a source file only tests what the compiler can do, and is not part of the project."""
+    source = source.replace("\\", "/")
+    return is_configure_test(source) or bool(_TRIAL_SOURCE.search(source))
 
 
 def _announced_object(line: str) -> str | None:
@@ -143,7 +153,7 @@ def _announced_object(line: str) -> str | None:
     return progress["object"] if progress else None
 
 
-def _joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _join_continued_lines(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Join the lines that a backslash continues, as make prints them."""
     pending: list[str] = []
     for number, line in lines:
@@ -157,17 +167,18 @@ def _joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 
 def _may_have_a_flag(line: str) -> bool:
-    """Rule out most lines at less cost than a search for a compiler's name."""
-    has_a_mark = " -" in line or " /" in line or ' "-' in line or ' "/' in line or " @" in line
-    return has_a_mark and not line.lstrip().startswith(("copying ", "-- "))
+    """Return whether a line may be a command with flags. This is cheaper than a search for a compiler's name."""
+    has_flag_prefix = " -" in line or " /" in line or ' "-' in line or ' "/' in line or " @" in line
+    return has_flag_prefix and not line.lstrip().startswith(("copying ", "-- "))
 
 
 def _command_in(line: str, number: int) -> CompileCommand | None:
+    """Return the compile command that a line runs, or None if it runs none or only quotes one."""
     line = f" {line}"  # The pattern begins with the character before the name, which makes the search faster.
     compiler = _COMPILER.search(line)
     if not compiler:
         return None
     before = line[: compiler.start("name")]
-    if _QUOTING.search(before[-300:].lstrip()):
+    if _QUOTES_A_COMMAND.search(before[-300:].lstrip()):
         return None
     return CompileCommand(_DIALECTS.get(compiler["name"], "gcc"), line[compiler.end() :], number)

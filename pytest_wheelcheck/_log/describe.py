@@ -15,7 +15,7 @@ from .names import identity, same_build
 
 __tracebackhide__ = hide_expected
 
-# What auditwheel, delocate and delvewheel put into a wheel.
+# What auditwheel, delocate and delvewheel put into a wheel: demo.libs/libz.so.1, demo/.dylibs/libz.dylib, ...
 _REPAIR_MEMBER = (
     r"(?i)(?:^|/)[^/]*\.(?:libs|dylibs)/|\.dist-info/(?:DELVEWHEEL$|sboms/)|\.dll$|(?:^|/)\.load-order-"
     r"|^[^/]+\.scripts/"
@@ -50,19 +50,21 @@ def built_names(facts: LogFacts) -> list[str]:
 
 def mismatches(build: LoggedBuild, wheel: Path, files: Collection[str]) -> list[Mismatch]:
     """Compare the members and the hash in a build's log with those of the wheel, allowing for a repair."""
-    from_repair = {path for path in files if re.search(_REPAIR_MEMBER, path)}
-    repaired = (
+    repair_members = {path for path in files if re.search(_REPAIR_MEMBER, path)}
+    may_be_repaired = (
         build.repaired
         or wheel.name not in build.wheels
-        or bool(from_repair - set(build.added or ()))
+        or bool(repair_members - set(build.added or ()))
         or _is_for_macos(wheel.name)  # delocate can rewrite a wheel and leave no sign in its name or its members
     )
     problems = []
     if build.added is not None:
-        problems += _member_mismatches(build, set(files), ignored=from_repair if repaired else set())
+        problems += _member_mismatches(build, set(files), ignored=repair_members if may_be_repaired else set())
     digest = build.wheels.get(wheel.name)
-    if digest and (digest.final or not repaired) and (actual := _sha256(wheel)) != digest.sha256.lower():
-        problems.append(Mismatch(f"the log gives the wheel's sha256 as {digest.sha256}, and it is {actual}"))
+    if digest and (digest.final or not may_be_repaired):
+        actual = _sha256(wheel)
+        if actual != digest.sha256.lower():
+            problems.append(Mismatch(f"the log gives the wheel's sha256 as {digest.sha256}, and it is {actual}"))
     return problems
 
 
@@ -72,6 +74,7 @@ def _is_for_macos(filename: str) -> bool:
 
 
 def _member_mismatches(build: LoggedBuild, files: set[str], ignored: set[str]) -> list[Mismatch]:
+    """Compare the members that the log lists with the wheel's `files`. The log need not list the `ignored` ones."""
     listed = set(build.added or ())
     absent, extra = listed - files, files - listed - ignored
     # A legacy code page or a pasted log garbles accents and spaces, so names are also compared without them.

@@ -12,7 +12,7 @@ from .hints import SDIST_MAY_LACK_IT, hint_for_failed_test, hint_for_message
 from .lines import indent
 from .reading import Reading
 
-_WIDEST = 500
+_LONGEST_TEXT = 500
 _LONGEST_LEADING_PATH = 40
 _LONG_MESSAGE = 160
 _FEWEST_TO_GROUP = 3
@@ -24,10 +24,9 @@ def explain_failure(log: Reading) -> list[str]:
     if not cause:
         tail = _end_of_failed_step(log)
         return ["no cause was recognised; the log ends:", *_quoted(tail)] if tail else ["the log is empty"]
-    lines = [
-        f"cause: {described(cause, repeats_of(cause, log.errors))}",
-        *_quoted(_context(log, cause), cause.log_line),
-    ]
+    repeats = repeats_of(cause, log.errors)
+    lines = [f"cause: {described(cause, repeats)}"]
+    lines += _quoted(_context(log, cause), cause.log_line)
     if hint := _hint_for_cause(log, cause):
         lines.append(f"hint: {hint}")
     return lines
@@ -46,9 +45,9 @@ def _failed_build(log: Reading) -> LoggedBuild | None:
 
 
 def hint_for(error: Diagnostic) -> str | None:
-    """What to do about an error, if it is a well-known one."""
-    hint = hint_for_message(error.message[:_WIDEST])
-    return hint and safe(hint)
+    """Return what to do about an error, or None if the error is not a well-known one."""
+    hint = hint_for_message(error.message[:_LONGEST_TEXT])
+    return safe(hint) if hint else None
 
 
 def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
@@ -58,18 +57,21 @@ def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
     failed = _failed_build(log) or LoggedBuild()
     steps = list(failed.steps)
     if steps and steps[-1].startswith("Testing wheel"):
-        hint = hint_for_failed_test(cause.message[:_WIDEST])
-        return hint and safe(hint)
+        hint = hint_for_failed_test(cause.message[:_LONGEST_TEXT])
+        return safe(hint) if hint else None
     # clang only warns that Apple's SDK is missing, and then fails on the first header or library that is in it.
-    no_sdk = next((one for one in log.warnings if one.code == "-Wmissing-sysroot"), None)
-    hint = hint_for(no_sdk if no_sdk and "not found" in cause.message else cause)
+    sdk_warnings = [warning for warning in log.warnings if warning.code == "-Wmissing-sysroot"]
+    root_cause = sdk_warnings[0] if sdk_warnings and "not found" in cause.message else cause
+    hint = hint_for(root_cause)
     is_after_the_build = failed.wheels or ".whl" in cause.message
     return None if hint == SDIST_MAY_LACK_IT and is_after_the_build else hint
 
 
 def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:
     """Return the diagnostics with the same message in other places, if there are enough to show them as one entry."""
-    others = [one for one in among if _wording(one) == _wording(diagnostic) and one != diagnostic]
+    wording = _wording(diagnostic)
+    same_wording = [other for other in among if _wording(other) == wording]
+    others = [other for other in same_wording if other != diagnostic]
     return others if len(others) + 1 >= _FEWEST_TO_GROUP else []
 
 
@@ -89,18 +91,18 @@ def described(diagnostic: Diagnostic, repeats: Sequence[Diagnostic] = ()) -> str
 
 def described_all(diagnostics: Sequence[Diagnostic], most: int = 20) -> tuple[str, ...]:
     """Describe the first few diagnostics. Each gets a bullet, so that no line can begin with a CI command."""
-    alike: dict[tuple[str, str | None], list[Diagnostic]] = defaultdict(list)
-    for one in diagnostics:
-        alike[_wording(one)].append(one)
+    by_wording: dict[tuple[str, str | None], list[Diagnostic]] = defaultdict(list)
+    for diagnostic in diagnostics:
+        by_wording[_wording(diagnostic)].append(diagnostic)
     entries: list[list[Diagnostic]] = []
-    for one in diagnostics:
-        group = alike[_wording(one)]
+    for diagnostic in diagnostics:
+        group = by_wording[_wording(diagnostic)]
         if len(group) < _FEWEST_TO_GROUP:
-            entries.append([one])
-        elif one is group[0]:
+            entries.append([diagnostic])
+        elif diagnostic is group[0]:
             entries.append(group)
     lines = [f"- {described(first, repeats)}" for first, *repeats in entries[:most]]
-    left_out = sum(map(len, entries[most:]))
+    left_out = sum(len(entry) for entry in entries[most:])
     return (*lines, f"... and {left_out:,} more") if left_out else tuple(lines)
 
 
@@ -113,16 +115,18 @@ def _place(diagnostic: Diagnostic) -> str:
 
 
 def _brief(diagnostic: Diagnostic) -> str:
-    """CMake's messages run to paragraphs of advice, and the first sentence says what is wrong."""
+    """Return the message, or only the first sentence of a long one from CMake. The rest is general advice."""
     message = diagnostic.message
-    if diagnostic.tool == "cmake" and len(message) > _LONG_MESSAGE and (end := message.find(". ", 20)) > 0:
-        return message[: end + 1]
+    if diagnostic.tool == "cmake" and len(message) > _LONG_MESSAGE:
+        end = message.find(". ", 20)
+        if end > 0:
+            return message[: end + 1]
     return message
 
 
-def safe(text: str, widest: int = _WIDEST) -> str:
+def safe(text: str, widest: int = _LONGEST_TEXT) -> str:
     """Mask credentials in text from a log, escape its control characters, and shorten it."""
-    text = redact(text[: 20 * _WIDEST])
+    text = redact(text[: 20 * _LONGEST_TEXT])
     return printable(text if len(text) <= widest else f"{text[:widest]}...")
 
 
@@ -141,6 +145,7 @@ def _context(log: Reading, cause: Diagnostic) -> list[tuple[int, str]]:
 
 
 def _quoted(lines: list[tuple[int, str]], marked: int = 0) -> list[str]:
+    """Format numbered lines as a quotation, with `>` before the line whose number is `marked`."""
     margin = min((indent(line) for _, line in lines), default=0)
     width = len(str(lines[-1][0])) if lines else 0
     quoted = []

@@ -10,6 +10,11 @@ from typing import Literal, NamedTuple
 Outcome = Literal["succeeded", "failed", "unknown"]
 Level = Literal["warning", "error"]
 
+# Examples: tmpab12cd.c, flagcheck.cpp, have_openmp.c
+_PROBE_FILE = r"(?i)(?:tmp\w+|source|dummy|.*(?:test|check(?!sum)|probe|detect|have_|has_).*)\.c\w*"
+# Example: demo/_core.cpython-312-x86_64-linux-gnu.so
+_EXTENSION_FILE = r"\.(?:cpython-|cp3|pypy|abi3)[\w-]*\.(?:so|pyd)$"
+
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
@@ -40,15 +45,13 @@ class Diagnostic:
 
 
 def is_probe(error: Diagnostic) -> bool:
-    """Whether the error is in a throwaway file that a build script compiled to learn what the compiler can do."""
+    """Return whether the error is in a throwaway file that a build script compiled to test the compiler."""
     name = re.split(r"[\\/]", error.file or "")[-1]
-    return bool(
-        re.fullmatch(r"(?i)(?:tmp\w+|source|dummy|.*(?:test|check(?!sum)|probe|detect|have_|has_).*)\.c\w*", name)
-    )
+    return bool(re.fullmatch(_PROBE_FILE, name))
 
 
 def is_configure_test(text: str) -> bool:
-    """Whether the text names the file that numpy.distutils or autoconf compiles to try a feature."""
+    """Return whether the text names the file that numpy.distutils or autoconf compiles to test for a feature."""
     return "_configtest." in text or "conftest.c" in text
 
 
@@ -56,50 +59,53 @@ class DiagnosticSet:
     """A set of diagnostics that are distinct by message, file and line. It counts how often each is repeated."""
 
     def __init__(self) -> None:
-        self._first: dict[tuple[str, str | None, int | None], Diagnostic] = {}
-        self._repeats: dict[tuple[str, str | None, int | None], int] = {}
+        self._first_by_key: dict[tuple[str, str | None, int | None], Diagnostic] = {}
+        self._repeats_by_key: dict[tuple[str, str | None, int | None], int] = {}
 
     def __len__(self) -> int:
-        return len(self._first)
+        return len(self._first_by_key)
 
     def repeat(self, message: str, file: str | None, line: int | None, times: int = 1) -> Diagnostic | None:
-        """Count a diagnostic again and return it, if it is known."""
-        key = (message, _place(file), line)
-        known = self._first.get(key)
+        """If the set has this diagnostic, count it again and return it. Otherwise return None."""
+        key = (message, _comparable_path(file), line)
+        known = self._first_by_key.get(key)
         if known:
-            self._repeats[key] = self._repeats.get(key, 0) + times
+            self._repeats_by_key[key] = self._repeats_by_key.get(key, 0) + times
         return known
 
     def update(self, other: DiagnosticSet) -> None:
-        if self._first:
+        if self._first_by_key:
             for diagnostic in other.listed():
                 self.add(diagnostic)
         else:
-            self._first, self._repeats = dict(other._first), dict(other._repeats)
+            self._first_by_key, self._repeats_by_key = dict(other._first_by_key), dict(other._repeats_by_key)
 
     def add(self, new: Diagnostic) -> None:
-        key = (new.message, _place(new.file), new.line)
-        if key in self._first:
-            self._repeats[key] = self._repeats.get(key, 0) + new.count
+        key = (new.message, _comparable_path(new.file), new.line)
+        if key in self._first_by_key:
+            self._repeats_by_key[key] = self._repeats_by_key.get(key, 0) + new.count
         else:
-            self._first[key] = new
+            self._first_by_key[key] = new
 
-    def counted(self, one: Diagnostic) -> Diagnostic:
+    def counted(self, diagnostic: Diagnostic) -> Diagnostic:
         """Return the first occurrence of the diagnostic, with its repeats added to its `count`."""
-        key = (one.message, _place(one.file), one.line)
-        first = self._first.get(key, one)
-        if key not in self._repeats:
+        key = (diagnostic.message, _comparable_path(diagnostic.file), diagnostic.line)
+        first = self._first_by_key.get(key, diagnostic)
+        if key not in self._repeats_by_key:
             return first
-        return replace(first, count=first.count + self._repeats[key])
+        return replace(first, count=first.count + self._repeats_by_key[key])
 
     def listed(self) -> list[Diagnostic]:
-        counted = (self.counted(one) if key in self._repeats else one for key, one in self._first.items())
-        return sorted(counted, key=lambda one: one.log_line)
+        """Return the diagnostics with their counts, in the order of the log."""
+        diagnostics = []
+        for key, first in self._first_by_key.items():
+            diagnostics.append(self.counted(first) if key in self._repeats_by_key else first)
+        return sorted(diagnostics, key=lambda diagnostic: diagnostic.log_line)
 
 
-def _place(file: str | None) -> str | None:
+def _comparable_path(file: str | None) -> str | None:
     """Drop a path's part up to site-packages, since each step and each Python has its own temporary environment."""
-    return file and file.rpartition("site-packages")[2]
+    return None if file is None else file.rpartition("site-packages")[2]
 
 
 class Digest(NamedTuple):
@@ -148,9 +154,7 @@ class LoggedBuild:
     # Why it failed.
     likely_cause: Diagnostic | None = None  # usually the first error of the current step
     likely_cause_is_stale: bool = False  # The backend went on after that error, so a later error replaces it.
-    likely_cause_is_sure: bool = (
-        False  # A known tool printed it, so a line that only looks like an error cannot replace it.
-    )
+    likely_cause_is_sure: bool = False  # A known tool printed it, so a line that only resembles an error loses to it.
     fallback_cause: Diagnostic | None = None  # the cause if there is no proper error
     fallback_cause_is_secondary: bool = True  # It only says that some other program failed.
     report_is_open: bool = False  # The front end has said that the build failed, and is quoting the backend's output.
@@ -169,9 +173,11 @@ class LoggedBuild:
     @property
     def reuses_extensions(self) -> bool:
         """Whether the wheel has extensions that were compiled before this log began, such as those left in build/."""
-        if not self.skipped_build_ext or self.compilers or any(step.startswith("building '") for step in self.steps):
+        if not self.skipped_build_ext or self.compilers:
             return False
-        return any(re.search(r"\.(?:cpython-|cp3|pypy|abi3)[\w-]*\.(?:so|pyd)$", path) for path in self.added or ())
+        if any(step.startswith("building '") for step in self.steps):
+            return False
+        return any(re.search(_EXTENSION_FILE, path) for path in self.added or ())
 
     @property
     def is_over(self) -> bool:
@@ -179,6 +185,7 @@ class LoggedBuild:
         return self.ended or (self.outcome == "succeeded" and bool(self.wheels))
 
     def note_found(self, name: str, version: str | None) -> None:
+        """Record that a package was found. A version that is already known is kept if this line gives none."""
         self.found[name] = version or self.found.get(name)
 
     def take_over(self, earlier: LoggedBuild) -> None:

@@ -1,4 +1,4 @@
-"""A compiler's arguments: its source files, and the flags that are in effect once later ones have undone earlier."""
+"""A compiler's arguments: its source files, and the flags that no later flag overrides."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 # gcc's spelling is also that of clang, nvcc and gfortran. clang-cl takes Microsoft's, and some of gcc's.
 Dialect = Literal["gcc", "msvc", "clang-cl"]
 
+# One word of a command line, in which quotes may enclose spaces: -DNAME="a b"
 _WORD = re.compile(r"""(?:[^\s"'\\]+|\\["']|"[^"]*"|'[^']*'|\S)+""")
 _QUOTE = re.compile(r"""\\?["']""")
 _SOURCE = re.compile(r".+\.(?:c|cc|cpp|cxx|c\+\+|cu|mm?|f|f77|f9[05]|f0[38])", re.IGNORECASE)
@@ -20,6 +21,7 @@ _TAKES_A_VALUE = re.compile(
     r"-(?:o|x|MF|MT|MQ|include|isystem|iquote|isysroot|arch|target|gencode|ccbin|mllvm|-param"
     r"|X(?:clang|linker|assembler|ptxas|arch_\w+))"
 )
+# These options hand their value to another compiler or to the preprocessor: -Xcompiler=-fPIC, -Wp,-DNDEBUG
 _PASSES_FLAGS_ON = re.compile(r"(?:-Xcompiler|--compiler-options|-Xpreprocessor)(?:=|$)|-Wp,|-clang:")
 _OPTIONS_FILE = frozenset(["--options-file", "-optf"])  # nvcc's spelling of @FILE
 # CMake writes these response files, which hold only C++ modules and include paths.
@@ -42,16 +44,20 @@ _LIST_OF_SANITIZERS = re.compile(r"(-f(?:no-)?sanitize=)(.+)")
 
 
 class Arguments(NamedTuple):
-    """`flags` maps each setting to the flag that decides it. Microsoft's flags are spelt with '-', as in '-O2'."""
+    """The parsed arguments of one compile command.
+
+    `flags` maps each setting, as `_setting_of` names it, to the last flag that sets it. Microsoft's flags are spelt
+    with '-', as in '-O2'.
+    """
 
     sources: list[str]
     flags: dict[str, str]
     response_files: list[str]
 
     def has(self, setting: str, flag: str) -> bool:
-        """Whether a flag is in effect. '-g', '-DNAME' and '-flto' stand for any level or value that is not off."""
+        """Return whether a flag is in effect. '-g', '-DNAME' and '-flto' match any level or value that is not off."""
         if flag == "-fsanitize":
-            return any(each.startswith("-fsanitize=") for each in self.flags.values())
+            return any(in_effect.startswith("-fsanitize=") for in_effect in self.flags.values())
         actual = self.flags.get(setting)
         if actual is None:
             is_fast = "-Ofast" in self.flags.values()
@@ -93,7 +99,8 @@ def parse_arguments(text: str, dialect: Dialect) -> Arguments:
     arguments.response_files.extend(path for path in response_files if not _HAS_NO_FLAGS.fullmatch(path))
     for flag in flags:
         if flag.startswith("/"):  # nvcc passes it on to cl.
-            arguments.flags[_setting_of(f"-{flag[1:]}", "msvc")] = f"-{flag[1:]}"
+            with_hyphen = f"-{flag[1:]}"
+            arguments.flags[_setting_of(with_hyphen, "msvc")] = with_hyphen
         elif not (dialect == "msvc" and _IGNORED_BY_MSVC.match(flag)):
             arguments.flags[_setting_of(flag, dialect)] = flag
     return arguments
@@ -113,7 +120,7 @@ def _words(text: str, dialect: Dialect) -> Iterator[str]:
 
 
 def _is_posix_source(word: str) -> bool:
-    """Whether a word of a Microsoft compiler's command is a path such as '/src/a.c', and no flag such as '/Tca/b.c'."""
+    """Return whether a word in a command of cl is a path such as '/src/a.c', and not a flag such as '/Tca/b.c'."""
     return word.count("/") > 1 and bool(_SOURCE.fullmatch(word)) and not word.startswith(("/Tc", "/Tp"))
 
 
@@ -130,6 +137,7 @@ def _setting_of(flag: str, dialect: Dialect) -> str:
             return flag.partition(":")[0]
         flag = flag.removesuffix("-")
     positive = re.sub(r"^(-[fmW])no-", r"\1", flag)
+    # For these flags a later value replaces an earlier one: -march=native, -fvisibility=hidden, -std=c11.
     if re.match(r"-[fm]|-W(?![al],)|-std=|-arch=", positive) and not _CUMULATIVE.match(positive):
         return positive.partition("=")[0]
     return positive

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 
 from .scan import Scan
 
@@ -14,7 +13,7 @@ Handler = Callable[[Scan, re.Match[str]], bool | None]
 """Reports what a line says. It returns False to leave the line to other readers."""
 
 GLYPH = r"(?:[^ -~]\S{0,8} |[?`\\]\S{0,24} )?"
-"""An optional drawn mark before a line's text, or what a legacy code page made of it."""
+"""An optional symbol before a line's text, such as an emoji, or what a legacy code page made of that symbol."""
 
 
 @dataclass
@@ -56,8 +55,9 @@ class Reader:
     def on(self, pattern: str, *cues: str, is_common: bool = False) -> Callable[[Handler], Handler]:
         """Call the function for stripped lines that begin with the pattern.
 
-        A pattern that can begin with anything, such as a path, is slow to try on every line. It gives `cues`, and is
-        tried after the others, on lines that have one of them and a colon before a space or at the end.
+        A pattern that can begin with anything, such as a path, is slow to try on every line. Give it `cues`: pieces of
+        text such as "warning". It is then tried after the other patterns, and only on lines that contain a cue and
+        either contain ": " or end with a colon.
 
         A shape that `is_common` fills large logs, and is tried before all others. No other may match its lines.
         """
@@ -76,7 +76,7 @@ class Reader:
 
 
 def _ignored(scan: Scan, match: re.Match[str]) -> None:
-    """The handler of lines that say nothing."""
+    """Do nothing. This is the handler of the lines that `Reader.ignore` matches."""
 
 
 class Grammar:
@@ -94,9 +94,10 @@ class Grammar:
                     self._separate.append(shape)
         self._joined.sort(key=lambda shape: not shape.is_common)
         # The only groups are an empty one after each pattern, so its number tells which pattern matched.
-        self._any_joined = re.compile("|".join(f"(?:{_without_groups(shape.regex)})()" for shape in self._joined))
-        self._joined_from = [self._joined[index:] for index in range(len(self._joined))]
-        self._uncued = [shape for shape in self._separate if not shape.cues]
+        alternatives = [f"(?:{_without_groups(shape.regex)})()" for shape in self._joined]
+        self._any_joined = re.compile("|".join(alternatives))
+        self._joined_from_index = [self._joined[index:] for index in range(len(self._joined))]
+        self._separate_without_cues = [shape for shape in self._separate if not shape.cues]
         # A shape that needs no cue has the empty one, which is in every line.
         self._cues_and_shapes: list[tuple[str, Shape]] = []
         for shape in self._separate:
@@ -108,20 +109,20 @@ class Grammar:
             if first := self._any_joined.match(line):
                 assert first.lastindex
                 # The shapes after the one that matched are there in case its handler declines.
-                shapes = self._joined_from[first.lastindex - 1]
+                shapes = self._joined_from_index[first.lastindex - 1]
                 if shapes[0].handler is _ignored or _offer(scan, line, shapes):
                     continue
             if ": " in line or line[-1] == ":":
                 self._offer_by_cues(scan, line)
-            elif self._uncued:
-                _offer(scan, line, self._uncued)
+            elif self._separate_without_cues:
+                _offer(scan, line, self._separate_without_cues)
 
     def opens_line(self, line: str) -> bool:
-        """Whether the text begins like a line of some known tool, and so is not the rest of an earlier message."""
+        """Return whether the text begins like a line of a known tool, and so does not continue an earlier message."""
         return bool(
             self._any_joined.match(line)
             or self._opener.match(f" {line} ")
-            or any(shape.regex.match(line) for shape in self._uncued)
+            or any(shape.regex.match(line) for shape in self._separate_without_cues)
         )
 
     def break_lines(self, text: str) -> str:
@@ -141,7 +142,7 @@ class Grammar:
 
     @cached_property
     def _opener(self) -> re.Pattern[str]:
-        """Matches a space that was a line break. Three spaces in a row are a line break and indentation."""
+        """The pattern for a space that was a line break. Three spaces in a row are a line break and indentation."""
         openers, places = [], []
         for reader in self._readers:
             openers += [_without_groups(re.compile(opener)) for opener in reader.openers]
@@ -153,14 +154,16 @@ class Grammar:
 
     @cached_property
     def _closer(self) -> re.Pattern[str]:
-        """Matches the end of a line. The search is several times quicker if each closer begins with fixed text."""
-        closers = "|".join(chain.from_iterable(reader.closers for reader in self._readers))
-        return re.compile(rf"(?:{closers}) (?=\S| \S)")
+        """The pattern for a line's end. The search is several times quicker if each closer begins with fixed text."""
+        closers: list[str] = []
+        for reader in self._readers:
+            closers += reader.closers
+        return re.compile(rf"(?:{'|'.join(closers)}) (?=\S| \S)")
 
 
 def _offer(scan: Scan, line: str, shapes: list[Shape]) -> bool:
-    """Whether the line has one of the shapes, and its handler took it."""
-    for shape in shapes:
+    """Give the line to the handler of each shape that matches, until one takes it. Return whether one did."""
+    for shape in shapes:  # this runs for most lines, and any() with a generator is slower
         if (match := shape.regex.match(line)) and shape.handler(scan, match) is not False:
             return True
     return False

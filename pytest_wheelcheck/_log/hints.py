@@ -6,19 +6,20 @@ import re
 import sys
 
 _COMPILER = r"(?:[^\s']*[/\\-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|gfortran|cl)(?:-[\d.]+)?(?:\.exe)?"
-_ABSENT = r"(?:No such file|not found|[Cc]ommand not found|None|The system cannot find)"
+_NOT_FOUND = r"(?:No such file|not found|[Cc]ommand not found|None|The system cannot find)"
 _TOOLS = (
     r"(?:cmake|ninja|g?make|meson|scons|bazel|git|swig|pkg-config|protoc|auto\w+|libtool\w*|patch(?:elf)?|bison|flex"
     r"|m4|[ny]asm|perl|node|npm|yarn|go|javac?|cargo|rustc|cython|ar|(?:ba)?sh|curl|wget|ps|which|tar|unzip)"
 )
-_SHELL_SAYS = r"\b(?:ba|da|z)?sh: (?:line \d+: |\d+: )?"
+# Examples: "bash: line 3: ", "/bin/sh: 1: "
+_SHELL_PREFIX = r"\b(?:ba|da|z)?sh: (?:line \d+: |\d+: )?"
 _ONLY_ON_UNIX = r"fcntl|grp|pwd|resource|termios"
 _OPTIONAL_IN_PYTHON = r"_(?:bz2|ctypes|curses|lzma|sqlite3|ssl|tkinter)|zlib"
-# Debian packages some modules apart, and a project may well have a `test` of its own.
+# Debian ships some modules in separate packages, and a project may well have a `test` of its own.
 _ALWAYS_IN_PYTHON = "|".join(sorted(sys.stdlib_module_names - {"ensurepip", "venv", "tkinter", "test"}))
 
-# Names that a release of Python took away or changed, in its library and in its C interface.
-_GONE_FROM_PYTHON = (
+# Errors about names that a release of Python removed or changed, in its standard library or its C API.
+_REMOVED_FROM_PYTHON = (
     r"No module named '?(?:(?:numpy\.)?distutils|imp|lib2to3|pipes|cgi|asyncore|asynchat|smtpd|crypt|imghdr"
     r"|audioop|telnetlib)\b"
     r"|ImpImporter|SafeConfigParser|'getargspec'"
@@ -36,10 +37,10 @@ _GONE_FROM_PYTHON = (
 
 SDIST_MAY_LACK_IT = "if the file is in the checkout, the sdist that the wheel is built from may lack it"
 
-# Each pattern's first group, if it has one, fills the {} of its hint. The first that matches counts.
+# The first pattern that matches an error's message gives the hint. The group that matched, if any, fills its {}.
 _HINTS = [
     (
-        _GONE_FROM_PYTHON,
+        _REMOVED_FROM_PYTHON,
         "the package is probably too old for this Python; use a newer release of it or an older Python. If its C was "
         "generated, generate it with a newer Cython",
     ),
@@ -83,7 +84,7 @@ _HINTS = [
         "Apple's developer tools or SDK are missing; run `xcode-select --install`, and check SDKROOT",
     ),
     (
-        rf"CUDA_HOME|nvcc\W+(?:was |failed: )?{_ABSENT}|No such file or directory: '\S*nvcc'|Failed to find nvcc"
+        rf"CUDA_HOME|nvcc\W+(?:was |failed: )?{_NOT_FOUND}|No such file or directory: '\S*nvcc'|Failed to find nvcc"
         r"|No CUDA toolset",
         "the CUDA toolkit is missing; install it, and name its folder in CUDA_HOME",
     ),
@@ -98,7 +99,7 @@ _HINTS = [
         "mariadb-devel)",
     ),
     (
-        rf"(?<![\w-])(?!pkg-)(\w+[-_]config)\W+(?:(?:executable |failed: )?{_ABSENT}|failed executing)"
+        rf"(?<![\w-])(?!pkg-)(\w+[-_]config)\W+(?:(?:executable |failed: )?{_NOT_FOUND}|failed executing)"
         r"|(?:No such file or directory: '|Unable to run \"|not run )(?!pkg-)(\w+[-_]config)\b",
         "{} is missing; install the development package of its library, or add its folder to PATH",
     ),
@@ -135,8 +136,8 @@ _HINTS = [
         "install Microsoft's C++ Build Tools",
     ),
     (
-        rf"'{_COMPILER}'(?: failed)?: {_ABSENT}|No such file or directory: '{_COMPILER}'|Unknown compiler"
-        rf"|: {_COMPILER}: {_ABSENT}|CMAKE_\w+_COMPILER\b.*(?:not set|could be found|not found|not a full path)"
+        rf"'{_COMPILER}'(?: failed)?: {_NOT_FOUND}|No such file or directory: '{_COMPILER}'|Unknown compiler"
+        rf"|: {_COMPILER}: {_NOT_FOUND}|CMAKE_\w+_COMPILER\b.*(?:not set|could be found|not found|not a full path)"
         r"|Could not find (?:the )?compiler|linker `\S+` not found|no acceptable C compiler|execute\W+cc1"
         r"|[Ff]ailed to find tool|need a C compiler",
         "the compiler is missing; install it, or name one that is installed in CC, CXX or FC",
@@ -159,14 +160,14 @@ _HINTS = [
         "the system's repositories have no {}; check its name for this distribution, and refresh or add a repository",
     ),
     (r"exec format error", "the program is for another processor; build on that one, or set up QEMU for docker"),
-    (rf"{_SHELL_SAYS}(\S+): Permission denied", "{} is probably not executable; run it with `sh`, or `chmod +x` it"),
+    (rf"{_SHELL_PREFIX}(\S+): Permission denied", "{} is probably not executable; run it with `sh`, or `chmod +x` it"),
     (
         r"[Cc]ommand '([^']+)' failed: (?:No such file|None)|unable to execute '?([^\s']+?)'?: No such file"
         rf"|([^\s:]+): (?:[Cc]ommand )?not found$|No such file or directory: '({_TOOLS})'|^({_TOOLS}): No such file"
         r"|'([^']+)' is not recognized as an internal|Program '([^']+)' not found|(CMake) must be installed"
         rf"|build program corresponding to \"([^\"]+)\"|(?:Could not|Cannot) find ((?i:{_TOOLS})) (?:with )?(?:ver|exe)"
         r"|(Pkg-config) (?:binary )?for machine .* not found"
-        rf"|{_SHELL_SAYS}(\S+): No such file|(Git) executable not found|install (pkg-config) on",
+        rf"|{_SHELL_PREFIX}(\S+): No such file|(Git) executable not found|install (pkg-config) on",
         "the program {} is missing; install it, or add its folder to PATH",
     ),
     (
@@ -275,7 +276,7 @@ _HINTS = [
 
 
 def hint_for_message(message: str) -> str | None:
-    """The advice for an error's message, if it is a well-known one."""
+    """Return the advice for an error's message, or None if the message is not a well-known one."""
     for pattern, hint in _HINTS:
         if match := re.search(pattern, message):
             return hint.format(match[match.lastindex or 0])
@@ -283,7 +284,7 @@ def hint_for_message(message: str) -> str | None:
 
 
 def hint_for_failed_test(message: str) -> str | None:
-    """The advice for an error in the tests of a wheel that was built. Advice on building does not apply to it."""
+    """Return the advice for an error in the tests of a built wheel. Advice on building does not apply there."""
     if match := re.search(r"No module named '?([\w.]+)", message):
         return (
             f"the tests import {match[1]}; if it is the project's own, the wheel lacks it or the source tree hides the "

@@ -14,6 +14,7 @@ from .facts import LoggedBuild
 from .patterns import COMPILERS, LINKERS
 
 _BUILD_TOOLS = COMPILERS | LINKERS | {"cmake", "meson", "maturin"}
+# Examples: "python -m build", "pip wheel .", "./build-wheels.sh", "make dist"
 _BUILDS_A_WHEEL = (
     r"setup\.py .*\b(?:bdist_wheel|sdist|build|build_ext)\b|-m +build\b|pyproject-build"
     r"|\bpip[\d.]* +wheel|\b(?:uv|poetry|pdm|hatch|flit|maturin) +build"
@@ -21,7 +22,8 @@ _BUILDS_A_WHEEL = (
     r"|wheels?\.(?:sh|bat|ps1|py)\b|\bmake +[\w-]*(?:wheel|dist)"
 )
 # These commands only name a build tool or a script, as in `pip install cibuildwheel` and `pytest test_wheel.py`.
-_TAKES_NAMES = r"\b(?:pip[\d.x]*|conda|mamba|brew|tool) +install\b|\b(?:pytest|unittest|echo)\b"
+_ONLY_NAMES_A_TOOL = r"\b(?:pip[\d.x]*|conda|mamba|brew|tool) +install\b|\b(?:pytest|unittest|echo)\b"
+# Examples: "cargo test", "make check", "tox -e lint"
 _RUNS_CHECKS = r"(?<![a-z])(?:(?:py|c|unit|doc)?tests?|check|lint|clippy|docs?|bench)(?![a-z])"
 
 
@@ -35,9 +37,11 @@ class JobStep:
 
     @property
     def is_meant_to_build(self) -> bool:
-        """Whether the step's script builds or repairs a wheel. For a step that fails at once, nothing else tells."""
-        commands = re.split(r"\n|&&|;", self.command)
-        return any(re.search(_BUILDS_A_WHEEL, each) and not re.search(_TAKES_NAMES, each) for each in commands)
+        """Whether the step's script builds or repairs a wheel. A step that fails at once gives no other sign."""
+        for command in re.split(r"\n|&&|;", self.command):
+            if re.search(_BUILDS_A_WHEEL, command) and not re.search(_ONLY_NAMES_A_TOOL, command):
+                return True
+        return False
 
     @property
     def is_packaging(self) -> bool:
@@ -54,36 +58,56 @@ class JobStep:
     @property
     def has_build_output(self) -> bool:
         """Whether any build tool printed in the step, if only a compiler."""
-        return any(build.has_backend_output or (build.begun and build.outcome != "failed") for build in self.builds)
+        for build in self.builds:
+            # A runner's report of a failed command also sets `begun`, so that flag alone proves nothing then.
+            has_progressed = build.begun and build.outcome != "failed"
+            if build.has_backend_output or has_progressed:
+                return True
+        return False
+
+    @property
+    def may_belong_to_a_build(self) -> bool:
+        """Whether the step has failed, or has output of a packaging tool or a build tool."""
+        return self.is_packaging or self.has_failed or self.has_build_output
 
     @property
     def failed_in_build_tool(self) -> bool:
+        """Whether a compiler, a linker or a build system made the step fail, outside a run of tests or linters."""
         if re.search(_RUNS_CHECKS, self.command):  # `cargo test` and `make check` compile too
             return False
-        return any(build.cause and build.cause.tool in _BUILD_TOOLS for build in self.builds)
+        causes = (build.cause for build in self.builds)
+        return any(cause.tool in _BUILD_TOOLS for cause in causes if cause)
+
+    def packaging_builds(self) -> list[LoggedBuild]:
+        """Return the step's builds that a packaging tool has begun."""
+        begun = [build for build in self.builds if build.begun]
+        return [build for build in begun if build.is_packaging]
 
 
 def steps_of_builds(steps: Sequence[JobStep]) -> list[JobStep]:
     """Return the steps that belong to the builds. With no packaging tool in the log, compiling counts as the build."""
-    packaging = [index for index, step in enumerate(steps) if step.is_packaging]
-    if not packaging:
-        return [step for step in steps if step.has_failed or step.has_build_output] or list(steps[-1:])
+    packaging_indexes = [index for index, step in enumerate(steps) if step.is_packaging]
+    if not packaging_indexes:
+        compiling = [step for step in steps if step.may_belong_to_a_build]
+        return compiling or list(steps[-1:])
     has_built = any(step.has_succeeded for step in steps)
     kept = []
     for index, step in enumerate(steps):
-        if step.is_packaging or _prevented_a_build(step, was_survived=index < packaging[-1], has_built=has_built):
+        if step.is_packaging or _prevented_a_build(
+            step, packaging_follows=index < packaging_indexes[-1], has_built=has_built
+        ):
             kept.append(step)
     return kept
 
 
-def _prevented_a_build(step: JobStep, *, was_survived: bool, has_built: bool) -> bool:
-    """Whether a step in which no packaging tool printed kept a wheel from being built.
+def _prevented_a_build(step: JobStep, *, packaging_follows: bool, has_built: bool) -> bool:
+    """Return whether a step in which no packaging tool printed kept a wheel from being built.
 
-    `was_survived` says that a packaging step follows, and `has_built` that some build in the log succeeded.
+    `packaging_follows` says that a later step runs a packaging tool, and `has_built` that some build succeeded.
     """
     if not step.has_failed:
         return False
-    if was_survived:
+    if packaging_follows:
         return step.is_meant_to_build and step.is_marked_failed
     return not has_built or step.is_meant_to_build or step.failed_in_build_tool
 
@@ -93,7 +117,7 @@ def joined_builds(steps: Iterable[JobStep]) -> list[LoggedBuild]:
     builds: list[LoggedBuild] = []
     unfinished = None
     for step in steps:
-        begun = [build for build in step.builds if build.begun and build.is_packaging]
+        begun = step.packaging_builds()
         if begun and unfinished:
             begun[0].take_over(unfinished)
             builds.remove(unfinished)

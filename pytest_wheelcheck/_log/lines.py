@@ -10,20 +10,25 @@ LONGEST = 4000  # Only this many characters of a line are read, which bounds the
 
 
 class Rows(NamedTuple):
-    """The lines of a clean log. A wrapped line is whole in its first row, and `emptied` indexes its other rows."""
+    """The lines of a clean log. A wrapped line is whole in its first row, and `emptied` has its other rows' indexes."""
 
     lines: list[str]
     emptied: set[int]
 
 
 class Lines:
-    """Iterating gives each line that is not blank, stripped. A reader can `take` further lines of the same message."""
+    """A cursor over a log. Iterating yields each line that is not blank, stripped.
+
+    A reader can `take` further lines of the same message, which the iteration then skips.
+    """
 
     def __init__(self, lines: Sequence[str], first_number: int = 1, emptied: Collection[int] = ()) -> None:
-        """The rows with the `emptied` indexes were joined to an earlier one. They count only in the lines' numbers."""
-        self._lines = [line for index, line in enumerate(lines) if index not in emptied] if emptied else lines
+        """Skip the rows with the `emptied` indexes, which were joined to an earlier row, but keep the line numbers."""
+        self._lines = lines
+        if emptied:
+            self._lines = [line for index, line in enumerate(lines) if index not in emptied]
         # For each emptied row, how many kept lines come before it.
-        self._gaps = [index - earlier for earlier, index in enumerate(sorted(emptied))]
+        self._gaps = [index - earlier_gaps for earlier_gaps, index in enumerate(sorted(emptied))]
         self._first_number = first_number
         self._current = -1
 
@@ -33,6 +38,7 @@ class Lines:
         return self.number_at(0) if self._gaps else self._first_number + self._current
 
     def number_at(self, ahead: int) -> int:
+        """Return the number in the log of the line that is `ahead` lines after the current one."""
         index = self._current + ahead
         return self._first_number + index + bisect_right(self._gaps, index)
 
@@ -49,7 +55,7 @@ class Lines:
         return self._lines[index][:LONGEST].rstrip() if 0 <= index < len(self._lines) else None
 
     def following(self, most: int, start: int = 1) -> Iterator[tuple[int, str]]:
-        """Look at the next `most` lines. Yield each that is not blank, after its distance from the current line."""
+        """Yield (distance, line) for each of the next `most` lines that is not blank. No line is consumed."""
         for ahead in range(start, start + most):
             line = self.peek(ahead)
             if line is None:
@@ -58,7 +64,7 @@ class Lines:
                 yield ahead, line
 
     def preceding(self, most: int) -> Iterator[tuple[int, str]]:
-        """Look at the previous `most` lines. Yield each that is not blank, stripped, after its distance."""
+        """Yield (distance, stripped line) for each of the previous `most` lines that is not blank, nearest first."""
         for back in range(1, most + 1):
             if line := (self.peek(-back) or "").strip():
                 yield back, line

@@ -27,32 +27,42 @@ class WheelIdentity(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def identity(filename: str) -> WheelIdentity | None:
-    """Return None if the file name is not that of a wheel."""
+    """Return the parts of a wheel's file name that a repair leaves unchanged, or None for an invalid name."""
     try:
         parsed = parse_filename(filename)
     except ValueError:
         return None
     pythons = frozenset((tag.interpreter, tag.abi) for tag in parsed.tags)
-    return WheelIdentity(parsed.name, parsed.version, pythons, frozenset(map(_machine, parsed.tags)))
+    machines = frozenset(_machine(tag) for tag in parsed.tags)
+    return WheelIdentity(parsed.name, parsed.version, pythons, machines)
 
 
 def same_build(build: LoggedBuild, filename: str) -> bool:
-    """Whether the build made this wheel, under this name or another platform tag of the same machine."""
+    """Return whether the build made this wheel, under this name or another platform tag of the same machine."""
     if filename in build.wheels:
         return True
     wanted = identity(filename)
-    names = [name for name in build.wheels if wanted and identity(name) == wanted]
-    if not names:
+    if wanted is None:
         return False
-    # Both kinds of Linux build name their wheel linux_x86_64 until it is repaired, so look for other signs.
-    signs = map(_libc, [build.name or "", *names, *(build.added or ())])
-    built_for = next((libc for libc in signs if libc), None)
+    similar_wheels = [name for name in build.wheels if identity(name) == wanted]
+    if not similar_wheels:
+        return False
+    # Builds for glibc and for musl both name their wheel linux_x86_64 until it is repaired, so look for other signs.
+    built_for = _first_libc([build.name or "", *similar_wheels, *(build.added or ())])
     tagged_for = _libc(filename)
     return not built_for or not tagged_for or built_for == tagged_for
 
 
+def _first_libc(names: list[str]) -> str | None:
+    """Return the C library of the first name that shows one."""
+    for name in names:
+        if libc := _libc(name):
+            return libc
+    return None
+
+
 def _machine(tag: Tag) -> Platform:
-    """The platform without what a repair tool decides: the kind of Linux, and the oldest version of the system."""
+    """Return a tag's platform without what a repair tool decides: the kind of Linux, and the oldest system version."""
     platform = parse_platform(tag.platform)
     if platform.system in ("manylinux", "musllinux"):
         return Platform("linux", (), platform.architecture)
@@ -62,7 +72,7 @@ def _machine(tag: Tag) -> Platform:
 
 
 def _libc(name: str) -> str | None:
-    """The C library that the name of a wheel, of an extension or of one of cibuildwheel's builds shows."""
+    """Return the C library that the name of a wheel, an extension or a cibuildwheel build shows, or None."""
     if "musllinux" in name or name.endswith("-linux-musl.so"):
         return "musl"
     if "manylinux" in name or re.search(_GLIBC_EXTENSION, name):

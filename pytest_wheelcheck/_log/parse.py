@@ -24,11 +24,11 @@ def parse(rows: Rows, own_patterns: OwnPatterns) -> LogFacts:
     """Run the readers over a log's clean lines."""
     lines = rows.lines if rows.lines[-1] else rows.lines[:-1]  # what follows the last line break is no line
     scan = Scan(Lines(lines, emptied=rows.emptied), grammar())
-    scan.grammar.read(scan, _also_matched(scan, own_patterns) if own_patterns else scan.lines)
+    scan.grammar.read(scan, _lines_with_own_patterns(scan, own_patterns) if own_patterns else scan.lines)
     return scan.finish()
 
 
-def _also_matched(scan: Scan, own_patterns: OwnPatterns) -> Iterator[str]:
+def _lines_with_own_patterns(scan: Scan, own_patterns: OwnPatterns) -> Iterator[str]:
     """Yield each line to the readers, and then try the project's own patterns on it."""
     for line in scan.lines:
         number = scan.lines.number
@@ -36,11 +36,12 @@ def _also_matched(scan: Scan, own_patterns: OwnPatterns) -> Iterator[str]:
         for level, pattern in own_patterns:
             if match := pattern.search(line):
                 if scan.reported != (level, number):  # Otherwise a reader has reported the line.
-                    _report(scan, level, match, number)
+                    _report_own_match(scan, level, match, number)
                 break
 
 
-def _report(scan: Scan, level: Level, match: re.Match[str], at: int) -> None:
+def _report_own_match(scan: Scan, level: Level, match: re.Match[str], at: int) -> None:
+    """Report a match of a project's own pattern, which may have the groups `message`, `file`, `line` and `code`."""
     groups = match.groupdict()
     line = groups.get("line") or ""
     if not re.fullmatch(r"\d{1,9}", line):

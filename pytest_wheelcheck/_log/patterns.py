@@ -14,12 +14,12 @@ __tracebackhide__ = hide_expected
 Pattern = str | re.Pattern[str]
 OwnPatterns = tuple[tuple[Level, re.Pattern[str]], ...]
 
-_QUOTES = "'\u2018\u2019"  # gcc's depend on the locale
+_QUOTES = "'\u2018\u2019"  # which quotes gcc prints depends on the locale
 
 COMPILERS = frozenset({"gcc", "clang", "gfortran", "msvc", "nvcc", "ptxas", "rustc", "cython"})
 LINKERS = frozenset({"ld", "link", "nvlink"})
 BACKENDS = frozenset({"setuptools", "python", "backend", "maturin", "scikit-build-core"})
-_OTHERS = "cmake meson ninja make pip build uv cibuildwheel auditwheel delocate shell wheelcheck custom"
+_OTHER_TOOLS = "cmake meson ninja make pip build uv cibuildwheel auditwheel delocate shell wheelcheck custom"
 
 # "Extensions" alone can also be those of a processor or a language, so only a failure to build them counts.
 _COMPILED_PART = (
@@ -27,7 +27,8 @@ _COMPILED_PART = (
 )
 _EXTENSION = rf"(?:{_COMPILED_PART}|extensions?|accelerators?)(?![/\\])"
 _UNABLE = r"(?:could ?n[o']t|can ?not|unable to|fail(?:ed|ure)(?: to)?|error)"
-# How build scripts say that they go on without an optional extension.
+# How build scripts say that they go on without an optional extension. Examples: "The C extension could not be
+# compiled", "Falling back to pure Python".
 GAVE_UP = (
     rf"(?i:\b{_EXTENSION}\b.{{0,200}}\b(?:failed|{_UNABLE} be (?:compiled|built))"
     rf"|\b{_UNABLE} (?:build|compil)\w* .{{0,60}}\b{_EXTENSION}\b"
@@ -35,15 +36,17 @@ GAVE_UP = (
     rf"|\b(?:build|install|continu|retry|proceed)ing .{{0,30}}\bwithout (?:the )?(?:{_COMPILED_PART}|extension)"
     r"|\bfall(?:ing)?[ -]?back (?:to|on) .{0,30}\b(?:pure|plain|slow\w*)[ -]python)"
 )
-# Such words in a sentence by itself. A line with a label such as "error:" is left to the reader of that label.
+# A line that is a plain sentence with such words. A line with a label such as "error:" is left to the reader of
+# that label.
 GAVE_UP_LINE = rf"(?:[*!#=]+ )?(?=[A-Z])(?![^:]{{0,40}}:)(?:[^ ]{{1,40}} ){{0,12}}?{GAVE_UP}"
 
 # What each value of `tool=` selects. A log does not always tell gcc from clang, for example, so either name selects
 # both. Otherwise an assertion could pass only because a warning was attributed to the other tool.
-_SELECTS = {
-    **{tool: frozenset({tool}) for tool in (*COMPILERS, *LINKERS, *_OTHERS.split())},
-    **{tool: frozenset({tool, "python", "backend"}) for tool in (*BACKENDS, "uv")},
-    **dict.fromkeys(("gcc", "clang"), frozenset({"gcc", "clang"})),
+_TOOLS_BY_NAME = {tool: frozenset({tool}) for tool in (*COMPILERS, *LINKERS, *_OTHER_TOOLS.split())}
+_TOOLS_BY_NAME |= {tool: frozenset({tool, "python", "backend"}) for tool in (*BACKENDS, "uv")}
+_TOOLS_BY_NAME |= {
+    "gcc": frozenset({"gcc", "clang"}),
+    "clang": frozenset({"gcc", "clang"}),
     "python": frozenset({"python", "setuptools"}),
     "nvcc": frozenset({"nvcc", "ptxas", "nvlink"}),
     "compiler": COMPILERS,
@@ -53,11 +56,11 @@ _SELECTS = {
 
 
 def tools_named(tool: object) -> frozenset[str]:
-    if not isinstance(tool, str) or tool.lower() not in _SELECTS:
-        raise WheelcheckError(
-            f"unknown tool {tool!r}{did_you_mean(str(tool), _SELECTS)}; the tools are {', '.join(sorted(_SELECTS))}"
-        )
-    return _SELECTS[tool.lower()]
+    """Return the tools that a value of `tool=` selects, or raise for an unknown value."""
+    if not isinstance(tool, str) or tool.lower() not in _TOOLS_BY_NAME:
+        suggestion = did_you_mean(str(tool), _TOOLS_BY_NAME)
+        raise WheelcheckError(f"unknown tool {tool!r}{suggestion}; the tools are {', '.join(sorted(_TOOLS_BY_NAME))}")
+    return _TOOLS_BY_NAME[tool.lower()]
 
 
 def compiled(patterns: Pattern | Iterable[Pattern]) -> list[re.Pattern[str]]:
@@ -68,6 +71,7 @@ def compiled(patterns: Pattern | Iterable[Pattern]) -> list[re.Pattern[str]]:
 
 
 def _compiled(pattern: object) -> re.Pattern[str]:
+    """Return a regular expression as it is, or compile a plain string into one that matches it literally."""
     if isinstance(pattern, re.Pattern) and isinstance(pattern.pattern, str):
         return pattern
     if not isinstance(pattern, str):
@@ -75,7 +79,7 @@ def _compiled(pattern: object) -> re.Pattern[str]:
     if not pattern.strip():
         raise WheelcheckError("a pattern must not be empty, since it would match everything")
     # Tools wrap their messages, so any white space stands for any other.
-    words = ["".join(map(_character, word)) for word in pattern.split()]
+    words = ["".join(map(_character_pattern, word)) for word in pattern.split()]
     regex = r"\s+".join(words)
     if pattern[0].isspace():
         regex = rf"(?<!\S){regex}"
@@ -84,7 +88,8 @@ def _compiled(pattern: object) -> re.Pattern[str]:
     return re.compile(regex)
 
 
-def _character(character: str) -> str:
+def _character_pattern(character: str) -> str:
+    """Return a pattern for one character that also matches other quotes, and the character in a wrong encoding."""
     if character in _QUOTES:
         return any_mark(*_QUOTES)
     return re.escape(character) if character.isascii() else any_mark(character)
@@ -115,9 +120,9 @@ def not_allowed(diagnostics: Iterable[Diagnostic], allow: list[re.Pattern[str]])
 
 def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> OwnPatterns:
     """Compile a project's own regular expressions for lines that are diagnostics. Those for errors come first."""
-    levels: dict[Level, Iterable[str]] = {"error": errors, "warning": warnings}
+    patterns_by_level: dict[Level, Iterable[str]] = {"error": errors, "warning": warnings}
     regexes: list[tuple[Level, re.Pattern[str]]] = []
-    for level, given in levels.items():
+    for level, given in patterns_by_level.items():
         patterns = [given] if isinstance(given, str) else given
         regexes += [(level, _own_pattern(pattern, f"{level}-patterns")) for pattern in patterns]
     return tuple(regexes)

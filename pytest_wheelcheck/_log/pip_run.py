@@ -26,7 +26,8 @@ class PipRun:
     installed: set[LoggedBuild] = field(default_factory=set)  # projects whose wheels pip built to install them
     requested: str | None = None  # the name of the requirement that pip is collecting
     is_new: bool = False  # No build step of that requirement has been seen yet.
-    boxes: list[bool] = field(default_factory=list)  # for each open `[N lines of output]`, whether an inner pip's
+    # A box is the output that pip quotes after `[N lines of output]`. For each open one: whether it is an inner pip's.
+    boxes: list[bool] = field(default_factory=list)
     installer_failed: bool = False  # The inner pip, which installs build dependencies, has failed.
     installer_margin: int = 0  # the indentation of the line that announced the inner pip
     open_installers: int = 0  # how many inner pips stdout has announced as started and not as finished
@@ -37,10 +38,10 @@ class PipRun:
 
 
 def is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
-    """Whether the line is from the inner pip that installs build dependencies, whose output the outer pip indents.
+    """Return whether the line is from the installer: the inner pip that installs build dependencies.
 
-    pip's headings, such as `Collecting`, stand further left than its steps. If the log has lost its indentation, the
-    lines between `started` and `finished` are the installer's.
+    The outer pip indents the installer's output. A heading, such as `Collecting`, is indented less than a step. If the
+    log has lost its indentation, the lines between `started` and `finished` are the installer's.
     """
     if scan.side_task != "installer":
         return False
@@ -52,7 +53,11 @@ def is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
 
 
 def on_stdout(*, is_heading: bool = False) -> Callable[[Handler], Handler]:
-    """Make a handler act on the outer pip's projects, and then return to the output that its line interrupted."""
+    """Return a decorator for the handler of a line that the outer pip prints on stdout.
+
+    Such a line can interrupt output on stderr. The handler acts on the outer pip's projects, and the following lines
+    go back to the installer or the project whose output was interrupted.
+    """
 
     def decorate(handler: Handler) -> Handler:
         def handle(scan: Scan, match: Match[str]) -> None:
@@ -80,7 +85,7 @@ def discard_installed(scan: Scan) -> None:
 
 
 def command_begins(scan: Scan) -> None:
-    """A `Running command` line of the outer pip ends the output of the command before it."""
+    """Record a `Running command` line. If it is the outer pip's, it ends the output of the previous command."""
     run = scan.state(PipRun)
     run.is_verbose = True
     if scan.side_task == "installer" and not is_installers_line(scan):

@@ -29,37 +29,47 @@ _LANDMARKS = [
 _LANDMARK = rf"(?<![^\s:|\]>])(?:{'|'.join(_LANDMARKS)})"
 
 # Lines that quote a landmark (a script, a shell's trace, a message), and pypa/build's mark for its installer's output.
-_NO_WRAPPER = r"['`]|^\s*(?:\+|echo\b|<$|-- )|\b(?:warning|error|note):"
+_NOT_A_WRAPPER = r"['`]|^\s*(?:\+|echo\b|<$|-- )|\b(?:warning|error|note):"
 
 _LONGEST_PREFIX = 160
-_MOST_SHAPES = 20
+_MOST_PREFIXES = 20
 _WINDOW = 8_000
 _WINDOWS = 32
 
 
 def without_learned_prefixes(text: str) -> str:
     """Remove the prefixes. The text must begin with a line break, by which the pattern finds the start of a line."""
-    if shapes := _learned(text):
-        # The longest first, as one wrapper can be inside another.
-        either = "|".join(sorted(shapes, key=len, reverse=True)[:_MOST_SHAPES])
-        return re.sub(rf"\n(?:{either})", "\n", text)
-    return text
+    patterns = _learn_prefixes(text)
+    if not patterns:
+        return text
+    # The longest pattern is tried first, because one wrapper can be inside another.
+    patterns.sort(key=len, reverse=True)
+    any_prefix = "|".join(patterns[:_MOST_PREFIXES])
+    return re.sub(rf"\n(?:{any_prefix})", "\n", text)
 
 
-def _learned(text: str) -> list[str]:
+def _learn_prefixes(text: str) -> list[str]:
     """Return a pattern for each prefix that stands before at least two different landmarks."""
-    landmarks: dict[str, set[str]] = defaultdict(set)
-    touching = set()  # Prefixes that end without a space. A space after one is the line's own indentation.
+    landmarks_by_pattern: dict[str, set[str]] = defaultdict(set)
+    ends_without_space = set()  # After such a prefix, a space is the line's own indentation.
     search = re.compile(_LANDMARK).search
     for line in _sample(text):
-        if found := search(line, 0, 2 * _LONGEST_PREFIX):
-            prefix = line[: found.start()]
-            if prefix.strip() and len(prefix) <= _LONGEST_PREFIX and (shape := _shape(prefix)):
-                landmarks[shape].add(line[found.start() :])
-                if not prefix[-1].isspace():
-                    touching.add(shape)
-    shapes = [shape for shape, lines in landmarks.items() if len(lines) > 1]
-    return [shape if shape in touching else rf"{shape}(?:[ \t]|(?=\n))" for shape in shapes]
+        landmark = search(line, 0, 2 * _LONGEST_PREFIX)
+        if not landmark:
+            continue
+        prefix = line[: landmark.start()]
+        if not prefix.strip() or len(prefix) > _LONGEST_PREFIX:
+            continue
+        if pattern := _prefix_pattern(prefix):
+            landmarks_by_pattern[pattern].add(line[landmark.start() :])
+            if not prefix[-1].isspace():
+                ends_without_space.add(pattern)
+    patterns = []
+    for pattern, landmarks in landmarks_by_pattern.items():
+        if len(landmarks) > 1:
+            separator = "" if pattern in ends_without_space else r"(?:[ \t]|(?=\n))"
+            patterns.append(pattern + separator)
+    return patterns
 
 
 def _sample(text: str) -> list[str]:
@@ -73,16 +83,17 @@ def _sample(text: str) -> list[str]:
     return lines
 
 
-def _shape(prefix: str) -> str:
+def _prefix_pattern(prefix: str) -> str:
     """Return a pattern for the prefix in which its numbers may vary. Return "" if it is not from a wrapper."""
-    marks = prefix.rstrip().removesuffix(" <").rstrip()
-    is_in_quotes = marks.count('"') % 2
-    if is_in_quotes or re.search(_NO_WRAPPER, marks):
+    bare_prefix = prefix.rstrip().removesuffix(" <").rstrip()
+    is_in_quotes = bare_prefix.count('"') % 2
+    if is_in_quotes or re.search(_NOT_A_WRAPPER, bare_prefix):
         return ""
-    if not re.search(r"\d", marks):
-        return re.escape(marks)  # Only the exact indentation tells poetry's bar from that of gcc's quoted source.
+    if not re.search(r"\d", bare_prefix):
+        # The spaces must match exactly: only they tell poetry's "  | " from the bar before gcc's quoted source.
+        return re.escape(bare_prefix)
     pattern = ""
-    for piece in re.findall(r"\s*\d+|\s+|.", marks):
+    for piece in re.findall(r"\s*\d+|\s+|.", bare_prefix):
         if piece[-1].isdigit():
             # A number can be padded to its width. It is taken whole, or a row of digits could be split in many ways.
             pattern += r"[ \t]*\d+(?!\d)"

@@ -98,11 +98,11 @@ class Reading:
 
     @property
     def is_one_build(self) -> bool:
-        """Whether every line is of one build."""
+        """Whether the log holds one build and no other work."""
         return len(self.facts.builds) == 1 and not self.facts.has_side_tasks
 
     def builds(self) -> list[Reading]:
-        """A reading of each build."""
+        """Return a reading of each build in the log."""
         if self.is_one_build:
             return [self]
         return [replace(self, part=build) for build in self.facts.builds]
@@ -126,17 +126,18 @@ class Reading:
         `backend_step` is a step that the wheel's backend announces in every build.
         """
         if build := describe.build_of(self.facts, wheel_filename):
-            if backend_step and build.has_backend_output and backend_step not in build.steps and not build.added:
+            lacks_backend_step = backend_step and backend_step not in build.steps
+            if lacks_backend_step and build.has_backend_output and not build.added:
                 return replace(self, part=build, is_silenced=True)
             return self if self.is_one_build else replace(self, part=build)
         return self.as_another_wheels(wheel_filename) or self
 
     def as_another_wheels(self, wheel_filename: str) -> Reading | None:
         """Return this log marked as that of another wheel, or None if nothing in the log shows that it is."""
-        others, builds = describe.built_names(self.facts), self.facts.builds
-        if not others and len(builds) <= 1:
+        other_wheels, builds = describe.built_names(self.facts), self.facts.builds
+        if not other_wheels and len(builds) <= 1:
             return None
-        reason = f"the log is of {listing(others) or 'several builds'}, not of {wheel_filename}"
+        reason = f"the log is of {listing(other_wheels) or 'several builds'}, not of {wheel_filename}"
         return replace(self, part=self.part if len(builds) <= 1 else LoggedBuild(), why_unrelated=reason)
 
     def mismatches(self, wheel: Path, files: Collection[str]) -> list[describe.Mismatch] | None:
@@ -196,11 +197,11 @@ class Reading:
                 )
 
     def is_plain_text(self) -> bool:
-        """Whether the text has no step of any build. Matchers take such text as it is, with nothing hidden."""
+        """Return whether the text has no step of any build. Matchers then assume that no output is hidden."""
         return not (self.whole.begun or self.facts.front_end_seen or self.why_unrelated or self.is_empty)
 
     def notes_on_absence(self, question: str) -> list[str]:
-        """Return notes for a matcher that misses a line. Raise WheelcheckError if the log may hide the line."""
+        """Return notes for a matcher that did not find a line. Raise WheelcheckError if the log may hide the line."""
         whole = self.whole
         if whole.begun and whole.outcome == "unknown" and not self.why_unrelated:
             return [f"note: {self.why_incomplete()}"]
@@ -210,7 +211,7 @@ class Reading:
 
 
 def open_log(path: Path, warning_patterns: Iterable[str] = (), error_patterns: Iterable[str] = ()) -> Reading:
-    """The log in a file. The patterns are a project's own, for further lines that are diagnostics."""
+    """Open the log in a file. The patterns are a project's own, for further lines that are diagnostics."""
     return Reading(LogSource(file_or_bytes(path), str(path)), path, own_patterns(warning_patterns, error_patterns))
 
 

@@ -12,25 +12,28 @@ from .lines import LONGEST, Rows, indent
 from .readers import grammar
 from .readers.unclaimed import has_severity
 
-_NARROWEST_FOR_UV = 60  # a report with no longer line is merely short
+_NARROWEST_FOR_UV = 60  # if a report's longest row is shorter than this, nothing in it was wrapped
 _WIDEST_TERMINAL = 320
-_USUAL_WIDTH = 78  # uv's, where there is no terminal
-_USUAL_CONSOLE = 119  # PowerShell's
+_DEFAULT_UV_WIDTH = 78  # when there is no terminal
+_DEFAULT_POWERSHELL_WIDTH = 119
 
 # People shorten the names in paths before they publish a log, so a row can fall short of the width and yet be full.
-_NEARLY = 0.85
+_NEARLY_FULL = 0.85
 _SLACK = 8
 
 _UV_HEADINGS = ("[stdout]", "[stderr]")
-_PLACE = r"(?::\d+|\(\d+(?:,\d+)?\)):"
+_LINE_NUMBER = r"(?::\d+|\(\d+(?:,\d+)?\)):"  # ":3:" or "(3,5):"
+# A diagnostic that ends before its message: "ld:", "a.c:3:5:", "a.c:3: warning".
+_START_OF_DIAGNOSTIC = rf"\S+:|(?:[A-Za-z]:)?[^:]+(?::\d+)?{_LINE_NUMBER}(?: fatal)?(?: warning| error)?"
 _LAST_FIELD = "+ FullyQualif"  # FullyQualifiedErrorId, which an editor's narrow panel cuts too
 _LONGEST_RECORD = 7000  # characters
-_RECORD_HEAD = r"(?:\S|[A-Za-z]:\\.*\.exe)\S* :(?: |$)"
-_RECORD_POSITION = r"\+ |At (?:line|[A-Za-z]):|.*:\d+ \S+ ?: ?\d+ *$"  # the last is that of any language
+_RECORD_HEAD = r"(?:\S|[A-Za-z]:\\.*\.exe)\S* :(?: |$)"  # "python : "
+# Examples: "+ python -m build", "At line:1 char:1". The last alternative matches translations of the second example.
+_RECORD_POSITION = r"\+ |At (?:line|[A-Za-z]):|.*:\d+ \S+ ?: ?\d+ *$"
 
 
 def rejoined(text: str) -> Rows:
-    """The text's rows, with each broken line made whole."""
+    """Split the text into rows, and make each wrapped line whole."""
     rejoiner = _Rejoiner(text.split("\n"))
     if "[std" in text:  # both of uv's headings, in one search
         rejoiner.rejoin_uv()
@@ -56,7 +59,10 @@ class _Rejoiner:
                 continue
             row = self.rows[index]
             has_room = len(self.rows[first]) < 4 * LONGEST
-            if last_row and row.strip() and has_room and (whole := continued(self.rows[first], last_row, row)):
+            whole = None
+            if last_row and row.strip() and has_room:
+                whole = continued(self.rows[first], last_row, row)
+            if whole:
                 self.rows[first] = whole
                 self._empty(range(index, index + 1))
             else:
@@ -68,7 +74,7 @@ class _Rejoiner:
         self.emptied.update(span)
 
     def rejoin_uv(self) -> None:
-        """uv indents the backend's output in its report, and wraps it at spaces. Each row begins at that margin."""
+        """Rejoin the backend's output in uv's reports. uv wraps it at spaces, and indents each row to one margin."""
         end = 0
         for start, heading in enumerate(self.rows):
             if start < end or not heading.startswith(" ") or heading.strip() not in _UV_HEADINGS:
@@ -76,23 +82,27 @@ class _Rejoiner:
             margin, end = indent(heading), start
             while end < len(self.rows) and not self._is_past_report(end, margin):
                 end += 1
-            # A word that is too long for any row sticks out, and says nothing of the width.
-            width = max((len(row.rstrip()) for row in self.rows[start:end] if " " in row.strip()), default=0)
+            # A row of one word can be longer than the terminal's width, so only rows of several words count.
+            lengths = [len(row.rstrip()) for row in self.rows[start:end] if " " in row.strip()]
+            width = max(lengths, default=0)
             if _NARROWEST_FOR_UV <= width <= _WIDEST_TERMINAL:
                 self._join(range(start, end), _UvReport(margin, width).continued)
 
     def _is_past_report(self, index: int, margin: int) -> bool:
-        """Two rows left of the margin end the report. A single one, such as `[...]`, marks where someone cut it."""
+        """Return whether uv's report has ended, which two rows that start left of its margin show.
+
+        A single such row, such as `[...]`, only marks where someone cut the report.
+        """
         return all(row[:margin].strip() for row in self.rows[index : index + 2])
 
     def rejoin_powershell(self) -> None:
-        """PowerShell 5 makes an error record of a program's first line on stderr, and wraps that and all after it."""
+        """Rejoin a program's stderr under PowerShell 5, which makes an error record of the first line and wraps all."""
         ends = [index for index, row in enumerate(self.rows) if row.lstrip().startswith(_LAST_FIELD)]
         for end, next_end in zip(ends, [*ends[1:], len(self.rows)], strict=False):
-            if width := self._undo_record(end):
+            if width := self._unwrap_record(end):
                 self._join(range(end, next_end), _Console(width).continued)
 
-    def _undo_record(self, last_field: int) -> int | None:
+    def _unwrap_record(self, last_field: int) -> int | None:
         """Reduce an error record to the program's own line, and return the console's width.
 
         Return None if the record is not about a program's output. A record looks like this:
@@ -108,9 +118,13 @@ class _Rejoiner:
         if end is None:
             return None
         above = range(last_field - 1, max(last_field - 60, -1), -1)
-        first_field = next((index for index in above if "+ CategoryInfo" in self.rows[index]), last_field)
+        first_field = last_field
+        for index in above:
+            if "+ CategoryInfo" in self.rows[index]:
+                first_field = index
+                break
         # A field that is wrapped is padded to the console's width.
-        width = len(self.rows[first_field]) if first_field < last_field - 1 else _USUAL_CONSOLE
+        width = len(self.rows[first_field]) if first_field < last_field - 1 else _DEFAULT_POWERSHELL_WIDTH
         before_fields = range(first_field - 1, max(first_field - _LONGEST_RECORD // width, -1), -1)
         head = self._first_match(_RECORD_HEAD, before_fields)
         if head is None:
@@ -133,7 +147,11 @@ class _Rejoiner:
         return None
 
     def _first_match(self, pattern: str, indexes: range) -> int | None:
-        return next((index for index in indexes if re.match(pattern, self.rows[index])), None)
+        """Return the first of these indexes whose row begins with the pattern, or None."""
+        for index in indexes:
+            if re.match(pattern, self.rows[index]):
+                return index
+        return None
 
 
 class _UvReport:
@@ -141,18 +159,20 @@ class _UvReport:
 
     def __init__(self, margin: int, width: int) -> None:
         self._margin = margin
-        self._full = max(width * _NEARLY, min(width, _USUAL_WIDTH))
+        self._full_length = max(width * _NEARLY_FULL, min(width, _DEFAULT_UV_WIDTH))
 
     def continued(self, line: str, last_row: str, row: str) -> str | None:
+        """Return the line with `row` joined to it, or None if `row` begins a new line."""
         last_row, text = last_row.rstrip(), row.strip()
         word = text.partition(" ")[0]
-        if indent(row) != self._margin or not last_row or len(last_row) + 1 + len(word) <= self._full:
+        word_would_have_fitted = len(last_row) + 1 + len(word) <= self._full_length
+        if indent(row) != self._margin or not last_row or word_would_have_fitted:
             return None
         whole = f"{line.rstrip()} {text}"
-        if re.search(rf"{_PLACE}$|[/\\].*:$", word):  # `a.c:3:` and `/usr/bin/ld:` usually begin a line.
+        if re.search(rf"{_LINE_NUMBER}$|[/\\].*:$", word):  # `a.c:3:` and `/usr/bin/ld:` usually begin a line.
             return whole if last_row.endswith((" at", " in", " from", " warning:", " error:")) else None
         # uv can wrap between `a.py:3:` and `warning:`, and the second row then looks like another diagnostic.
-        if re.fullmatch(rf"\S+:|(?:[A-Za-z]:)?[^:]+(?::\d+)?{_PLACE}(?: fatal)?(?: warning| error)?", line.strip()):
+        if re.fullmatch(_START_OF_DIAGNOSTIC, line.strip()):
             return whole
         if grammar().opens_line(text) or has_severity(text) or last_row.strip() in _UV_HEADINGS:
             return None
@@ -167,7 +187,11 @@ class _Console:
         self._slack = min(_SLACK, width // 8)  # in a narrow console, most rows are a few characters short of full
 
     def continued(self, line: str, last_row: str, row: str) -> str | None:
-        """A break between words leaves the space at the row's end. Only a word that is longer than a row is cut."""
+        """Return the line with `row` joined to it, or None if `row` begins a new line.
+
+        PowerShell leaves the space at a row's end when it wraps between words. It cuts only a word that is longer
+        than a row.
+        """
         if row.startswith(" "):  # indentation, unless it is the one space that did not fit
             return line + row if len(last_row) == self._width and indent(row) == 1 else None
         word = row.partition(" ")[0]

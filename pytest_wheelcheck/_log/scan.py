@@ -16,22 +16,22 @@ MOST_DIAGNOSTICS = 100_000
 MOST_NAMES = 500_000  # members, steps, packages and wheels together
 _MOST_SIDE_TASKS = 20
 
-# These messages say that some other program failed, and not why.
+# These messages say that some other program failed, and not why: "ninja exited with status 1".
 _SECONDARY_ERROR = (
     r"(?i)\b(?:returned|failed with|exited with|finished with)(?: an?)?(?: non-zero)?(?: exit| error)? (?:status|code)"
     r"[: ]*-?\d*\W*$|Bad exit status from|didn't exit successfully|did not run successfully|\bbuild failed\W*$"
 )
-_COMPLAINT = r"(?i)\b(?:not?|cannot|fail\w*|error|missing|requires?)\b"
+_SOUNDS_LIKE_FAILURE = r"(?i)\b(?:not?|cannot|fail\w*|error|missing|requires?)\b"
 
 _State = TypeVar("_State")
 
 
 def _is_progress(line: str) -> bool:
-    """Whether a line only reports progress, as "Compiling a.c" does. A killed program's last line is often one."""
+    """Return whether a line only reports progress, as "Compiling a.c" does. A killed program often ends on one."""
     if re.fullmatch(r"[\W\d_]*", line):  # a bar or a count
         return True
     begins_with_ing_verb = re.match(r"(?i)\W*(?!\w*thing)\w+ing\b", line)
-    return bool(begins_with_ing_verb) and not re.search(_COMPLAINT, line)
+    return bool(begins_with_ing_verb) and not re.search(_SOUNDS_LIKE_FAILURE, line)
 
 
 def _copy_failure(side_task: LoggedBuild, build: LoggedBuild) -> None:
@@ -68,10 +68,11 @@ class Scan:
         self._job_steps = [self.job_step]
         self._is_cut_short = False  # A job step ended before the closing line of a tool in it.
         self._discarded: set[LoggedBuild] = set()
-        self._outer: list[tuple[str, LoggedBuild]] = []  # each open side task's kind, and the build that it interrupts
+        # For each open side task: its kind, and the build that it interrupts.
+        self._side_tasks: list[tuple[str, LoggedBuild]] = []
         self._has_side_tasks = False
-        self._since = 1  # the line number at which the current build's current span began
-        self._diagnostics = self._names = 0
+        self._span_start = 1  # the line number at which the current build's current span began
+        self._diagnostic_count = self._name_count = 0
         self._states: dict[type, Any] = {}
 
     def state(self, kind: type[_State]) -> _State:
@@ -86,7 +87,7 @@ class Scan:
     @property
     def may_begin_build(self) -> bool:
         """Whether a front end's lines can begin another build. Under cibuildwheel only its own headings do."""
-        return not self._outer and "cibuildwheel" not in self.running_tools
+        return not self._side_tasks and "cibuildwheel" not in self.running_tools
 
     @property
     def is_in_build(self) -> bool:
@@ -97,9 +98,9 @@ class Scan:
         """Assign lines to another build, beginning with the current line, or with the next if `after` is set."""
         line = self.lines.number + 1 if after else self.lines.number
         if build is not self.build:
-            if line > self._since and not self._outer:
-                self.build.spans.append(range(self._since, line))
-            self.build, self._since = build, line
+            if line > self._span_start and not self._side_tasks:
+                self.build.spans.append(range(self._span_start, line))
+            self.build, self._span_start = build, line
 
     def new_build(self, name: str | None = None) -> LoggedBuild:
         if len(self.builds) >= MOST_BUILDS:
@@ -112,17 +113,16 @@ class Scan:
     @property
     def tool_is_running(self) -> bool:
         """Whether a packaging tool is running. A line that looks like a runner's heading is then the tool's output."""
-        return bool(self.running_tools or self._outer) or (self.build.is_packaging and self.is_in_build)
+        return bool(self.running_tools or self._side_tasks) or (self.build.is_packaging and self.is_in_build)
 
     def begin_job_step(self, command: str) -> None:
-        """A runner begins a step, so whatever ran before has ended."""
+        """Record that a runner begins a step, which ends whatever ran before."""
         self.leave_side_task()
         self._is_cut_short |= bool(self.running_tools)
         self.running_tools.clear()
         self._states.clear()
         last = self.job_step
-        can_count = last.is_packaging or last.has_failed or last.has_build_output
-        if last.builds and not can_count:  # Drop the step, so that it does not count towards MOST_BUILDS.
+        if last.builds and not last.may_belong_to_a_build:  # Such a step must not count towards MOST_BUILDS.
             self._job_steps.pop()
             del self.builds[len(self.builds) - len(last.builds) :]
         self.job_step = JobStep(command)
@@ -143,33 +143,36 @@ class Scan:
     @property
     def side_task(self) -> str | None:
         """The kind of the innermost open side task, such as "tests" or "installer". None if there is none."""
-        return self._outer[-1][0] if self._outer else None
+        return self._side_tasks[-1][0] if self._side_tasks else None
 
     def enter_side_task(self, kind: str, resumed: LoggedBuild | None = None) -> None:
         """Collect the following lines apart from the build. `resumed` holds earlier lines of the same side task."""
-        if len(self._outer) < _MOST_SIDE_TASKS:
+        if len(self._side_tasks) < _MOST_SIDE_TASKS:
             outer = self.build
             self.switch(resumed or LoggedBuild(), after=True)
-            self._outer.append((kind, outer))
+            self._side_tasks.append((kind, outer))
 
     def leave_side_task(self, kind: str | None = None, *, failed: bool = False) -> None:
         """End the innermost side task of a kind, or all of them. If it `failed`, its errors become the build's."""
-        while self._outer and (kind is None or any(kind == entered for entered, _ in self._outer)):
-            inner, (left, outer) = self.build, self._outer[-1]
+        if kind is not None and kind not in dict(self._side_tasks):
+            return
+        while self._side_tasks:
+            inner = self.build
+            innermost_kind, outer = self._side_tasks[-1]
             self._has_side_tasks |= inner.begun
             if failed:
                 _copy_failure(inner, outer)
-            start = self._since if failed else self.lines.number
+            start = self._span_start if failed else self.lines.number
             self.switch(outer)
-            self._outer.pop()
-            self._since = start
-            if left == kind:
+            self._side_tasks.pop()
+            self._span_start = start
+            if innermost_kind == kind:
                 return
 
     # Progress
 
     def step(self, name: str) -> None:
-        """A front end begins a step, so the one before it went well."""
+        """Record that a front end begins a step, which shows that the previous step succeeded."""
         self.begin()
         self.substep(name)
         if not (self.build.ended and self.build.outcome == "failed"):
@@ -177,7 +180,7 @@ class Scan:
             self.clear_causes()
 
     def substep(self, name: str) -> None:
-        """A backend begins a step. An earlier error may yet be the cause, as stdout and stderr can be out of order."""
+        """Record a backend's step. An earlier error may still be the cause: stdout and stderr can be out of order."""
         build = self.build
         build.begun = build.is_packaging = build.likely_cause_is_stale = True
         self.in_other_command = False
@@ -209,7 +212,7 @@ class Scan:
             build.is_packaging |= ended
 
     def command_failed(self) -> None:
-        """A runner says that a command failed. That does not show whether the command was a build."""
+        """Record a runner's report that a command failed. The report does not show whether the command was a build."""
         self.build.outcome = "failed"
         self.build.begun = self.build.ended = self.job_step.is_marked_failed = True
 
@@ -233,9 +236,9 @@ class Scan:
 
     def has_room(self) -> bool:
         """Count one more name against MOST_NAMES, and return whether it may still be kept."""
-        self._names += 1
-        self.build.overflowed |= self._names > MOST_NAMES
-        return self._names <= MOST_NAMES
+        self._name_count += 1
+        self.build.overflowed |= self._name_count > MOST_NAMES
+        return self._name_count <= MOST_NAMES
 
     # Diagnostics
 
@@ -260,32 +263,28 @@ class Scan:
         at = at or self.lines.number
         if tool != "custom" and is_configure_test(file or message):
             return
-        if (
-            level == "error"
-            and (tool in BACKENDS or tool == "uv")
-            and not code
-            and re.search(_SECONDARY_ERROR, message)
-        ):
+        is_backend_error = level == "error" and (tool in BACKENDS or tool == "uv")
+        if is_backend_error and not code and re.search(_SECONDARY_ERROR, message):
             self.note_fallback_cause(tool, message, at=at)
             return
         self.reported = level, at
-        tally = build.errors if level == "error" else build.warnings
+        known = build.errors if level == "error" else build.warnings
         message = " ".join(message.split()) or f"{level} without a message"
         number = int(line) if line else None
-        diagnostic = tally.repeat(message, file, number)
+        diagnostic = known.repeat(message, file, number)
         if not diagnostic:
-            self._diagnostics += 1
-            may_be_the_cause = level == "error" and len(tally) < 10
-            if self._diagnostics > MOST_DIAGNOSTICS and not may_be_the_cause:
+            self._diagnostic_count += 1
+            may_be_the_cause = level == "error" and len(known) < 10
+            if self._diagnostic_count > MOST_DIAGNOSTICS and not may_be_the_cause:
                 build.overflowed = True
                 return
             diagnostic = Diagnostic(message, tool, file, number, code, at)
-            tally.add(diagnostic)
+            known.add(diagnostic)
         if level == "error" and self._is_likelier_cause(tool, is_sure=is_sure):
             build.likely_cause, build.likely_cause_is_stale, build.likely_cause_is_sure = diagnostic, False, is_sure
 
     def _is_likelier_cause(self, tool: str, *, is_sure: bool) -> bool:
-        """Whether a new error should replace the likely cause so far."""
+        """Return whether a new error should replace the current likely cause."""
         build = self.build
         if not build.likely_cause:
             return True
@@ -321,11 +320,8 @@ class Scan:
         if re.search(_SECONDARY_ERROR, line):
             self.secondary_error("backend", line, at=self.lines.number_at(-back))
             return
-        if (
-            build.likely_cause
-            and build.likely_cause.tool in COMPILERS
-            and (build.likely_cause_is_stale or is_probe(build.likely_cause))
-        ):
+        cause = build.likely_cause
+        if cause and cause.tool in COMPILERS and (build.likely_cause_is_stale or is_probe(cause)):
             build.likely_cause = None  # The build went on after that error, and no command is said to have failed.
         build.fallback_cause = None
         self.secondary_error("backend", line, at=self.lines.number_at(-back))
@@ -379,5 +375,6 @@ class Scan:
         is_complete = not (self.running_tools or self._is_cut_short)
         if builds and is_complete and all(build.outcome == "succeeded" for build in builds):
             whole.outcome = "succeeded"
-        has_other_work = sum(build.begun or build.has_backend_output for build in self.builds) > len(builds)
+        builds_with_output = sum(build.begun or build.has_backend_output for build in self.builds)
+        has_other_work = builds_with_output > len(builds)
         return LogFacts(whole, builds, self._has_side_tasks or has_other_work, self.front_end_seen)

@@ -20,7 +20,7 @@ _ZIP = b"PK\x03\x04"
 
 
 def file_or_bytes(path: Path) -> Path | bytes:
-    """Check that the file can be read. A pipe is read at once, since it cannot be read again."""
+    """Return the path of a file that can be read, or the contents of a pipe, which cannot be read twice."""
     try:
         with path.open("rb") as file:
             return path.absolute() if path.is_file() else read_limited(file, str(path))
@@ -54,4 +54,5 @@ def read_limited(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
 
 
 def _unreadable(name: str, reason: Exception | str) -> WheelcheckError:
-    return WheelcheckError(printable(f"cannot read the log {name}: {getattr(reason, 'strerror', None) or reason}"))
+    explanation = getattr(reason, "strerror", None) or reason
+    return WheelcheckError(printable(f"cannot read the log {name}: {explanation}"))

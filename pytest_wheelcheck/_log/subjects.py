@@ -13,7 +13,7 @@ _BUILD_ROOT = r".*(?:^|/)(?:[^/]+-\d[^/]*|site-packages)/"
 
 
 class NumberedWarning(NamedTuple):
-    """`kind` is the warning's file and code, and `number` counts the places that have that kind, from 1."""
+    """A warning with its kind, which is its file and code, and its number among the lines with that kind, from 1."""
 
     warning: Diagnostic
     kind: str
@@ -30,8 +30,9 @@ def numbered_warnings(warnings: Iterable[Diagnostic]) -> list[NumberedWarning]:
     numbered = []
     for warning in warnings:
         kind = subject_of(warning)
-        by_line = numbers_by_kind.setdefault(kind, {})
-        numbered.append(NumberedWarning(warning, kind, by_line.setdefault(warning.line, len(by_line) + 1)))
+        number_by_line = numbers_by_kind.setdefault(kind, {})
+        number = number_by_line.setdefault(warning.line, len(number_by_line) + 1)
+        numbered.append(NumberedWarning(warning, kind, number))
     return numbered
 
 
@@ -44,14 +45,18 @@ def subject_of(diagnostic: Diagnostic) -> str:
 
 def _stable_message(message: str) -> str:
     """Return the first line without the folders of a build, line numbers and addresses."""
-    words = message.partition("\n")[0].split()
-    text = " ".join(_stable_path(word) if re.search(r"[/\\]", word) and "://" not in word else word for word in words)
+    words = []
+    for word in message.partition("\n")[0].split():
+        is_path = re.search(r"[/\\]", word) and "://" not in word
+        words.append(_stable_path(word) if is_path else word)
+    text = " ".join(words)
+    # This removes ":12:5" after a file's name, "+0x1f" and ", on line 12".
     return re.sub(r"(?<=\w)(?::\d+)+\b|\+0x[0-9a-f]+|,? (?:at |on )?line \d+", "", text)
 
 
 def _stable_path(path: str) -> str:
     """Drop the part of a path that names a temporary folder or has a version in it."""
     path = re.sub(_BUILD_ROOT, "", path.replace("\\", "/"), count=1)
-    if re.match(r"['\"`(]?(?:[A-Za-z]:)?/", path):
+    if re.match(r"['\"`(]?(?:[A-Za-z]:)?/", path):  # an absolute path, perhaps in quotes
         return path.rpartition("/")[2]
     return re.sub(r"^(?:\.\.?/)+", "", path)

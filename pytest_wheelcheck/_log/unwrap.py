@@ -13,9 +13,9 @@ from .readers import grammar
 
 _LONGEST_REAL_LINE = 2**16
 _NO_BREAK_SPACES = "\xa0\u2007\u202f"  # as a web page has them
-_ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\a\x1b\n]{0,2048}(?:\a|\x1b\\)|[()][0-9A-B]|[=>78M])"
+_TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\a\x1b\n]{0,2048}(?:\a|\x1b\\)|[()][0-9A-B]|[=>78M])"
 _DATE_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
-_STAMP = "|".join(
+_TIMESTAMP = "|".join(
     [
         rf"{_DATE_TIME}(?: \d\d[OE]\+?)?",  # GitHub Actions, Azure, GitLab, pip --log
         rf"\[{_DATE_TIME}\]",  # Jenkins
@@ -32,11 +32,11 @@ _MARKER = "|".join(
         r"##\[warning\](?!cibuildwheel: )(?=.{0,500}(?i:warning))",  # that the line is a warning
     ]
 )
-_PREFIXES = rf"\n(?=[\d\[#:])(?:(?:{_STAMP})(?: |(?=\n))|{_MARKER}){{1,6}}"
+_PREFIXES = rf"\n(?=[\d\[#:])(?:(?:{_TIMESTAMP})(?: |(?=\n))|{_MARKER}){{1,6}}"
 
 
 def unwrapped(text: str) -> str:
-    """The text as the build printed it."""
+    """Return the text as the build printed it."""
     text = text.replace("\0", "")
     for space in _NO_BREAK_SPACES:
         text = text.replace(space, " ")
@@ -50,11 +50,15 @@ def _with_line_breaks(text: str) -> str:
         longest = min(math.floor(0.9 * len(text) - 2), 2000)
     if not _has_line_over(longest, text):
         return text
-    return "\n".join(_broken(line) if len(line) > longest else line for line in text.split("\n"))
+    lines = text.split("\n")
+    for index, line in enumerate(lines):
+        if len(line) > longest:
+            lines[index] = _break_into_lines(line)
+    return "\n".join(lines)
 
 
 def _has_line_over(length: int, text: str) -> bool:
-    """Whether any line is longer than `length`. It jumps from line break to line break, up to that far at a time."""
+    """Return whether any line is longer than `length`. For speed, each step skips up to `length` characters."""
     start = 0
     while len(text) - start > length:
         line_break = text.rfind("\n", start, start + length + 1)
@@ -64,16 +68,16 @@ def _has_line_over(length: int, text: str) -> bool:
     return False
 
 
-def _broken(line: str) -> str:
+def _break_into_lines(line: str) -> str:
     """Put back the line breaks of lines that were joined by spaces."""
     if "\r" in line.rstrip("\r"):
         return line.replace("\r", "\n")
-    line = re.sub(_ESCAPE, "", line).lstrip("\ufeff")
-    if stamp := re.search(rf"(?<!\S)(?:{_STAMP}) ", line[:2000]):
+    line = re.sub(_TERMINAL_ESCAPE, "", line).lstrip("\ufeff")
+    if stamp := re.search(rf"(?<!\S)(?:{_TIMESTAMP}) ", line[:2000]):
         # A line can have several stamps, so break only before those shaped like the first.
-        shape = re.sub(r"\d+", r"\\d+", re.escape(stamp[0].partition(" ")[0]))
-        broken, breaks = re.subn(rf" (?={shape}\s)", "\n", line)
-        if breaks > len(line) // 1000 and (breaks > 4 or not stamp.start()):
+        stamp_pattern = re.sub(r"\d+", r"\\d+", re.escape(stamp[0].partition(" ")[0]))
+        broken, break_count = re.subn(rf" (?={stamp_pattern}\s)", "\n", line)
+        if break_count > len(line) // 1000 and (break_count > 4 or not stamp.start()):
             return broken
     return grammar().break_lines(line)
 
@@ -81,15 +85,19 @@ def _broken(line: str) -> str:
 def _clean(text: str) -> str:
     """Remove colour, progress lines and prefixes. A line break is put first, since the patterns look for one."""
     if "\x1b" in text:
-        text = re.sub(_ESCAPE, "", text)
+        text = re.sub(_TERMINAL_ESCAPE, "", text)
     text = "\n" + text.replace("\ufeff", "")
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     if "\r" in text:
-        text = "\n".join(_last_drawn(line) if "\r" in line else line for line in text.split("\n"))
+        lines = text.split("\n")
+        for index, line in enumerate(lines):
+            if "\r" in line:
+                lines[index] = _last_drawn(line)
+        text = "\n".join(lines)
     if "\b" in text:
         text = re.sub(r"(?:[-\\|/]\x08 ?\x08?)|\x08", "", text)  # pip's spinner
-    text = _out_of_table(text)
+    text = _without_table_bars(text)
     text = _without_line_numbers(text)
     if "\t" in text:  # `gh run view --log` puts the job and the step first
         text = re.sub(rf"\n[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?={_DATE_TIME})", "\n", text)
@@ -108,21 +116,22 @@ def _last_drawn(line: str) -> str:
     return "\n".join([*diagnostics, versions[-1]])
 
 
-def _out_of_table(text: str) -> str:
+def _without_table_bars(text: str) -> str:
     """Remove the bars of a log that was copied from a web page as a table: `| 12 | text |` or `| text | |`."""
-    rows = text.count("\n| ")
-    if rows < 3 or not (" |\n" in text or " | \n" in text):
+    row_count = text.count("\n| ")
+    if row_count < 3 or not (" |\n" in text or " | \n" in text):
         return text
-    padded = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", text))
-    lines = text.count("\n") - text.count("\n\n")
-    if padded >= 20 or padded * 12 >= lines:  # No build prints such rows, so all other lines are the page's own.
+    padded_row_count = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", text))
+    line_count = text.count("\n") - text.count("\n\n")
+    if padded_row_count >= 20 or padded_row_count * 12 >= line_count:
+        # No build prints such rows, so all other lines are the page's own.
         text = re.sub(r"\n(?!\| ).+", "\n", text)
-    elif rows * 3 < lines:
+    elif row_count * 3 < line_count:
         return text
-    return "\n".join(map(_cell, text.split("\n")))
+    return "\n".join(map(_text_of_table_row, text.split("\n")))
 
 
-def _cell(line: str) -> str:
+def _text_of_table_row(line: str) -> str:
     row = line.rstrip()
     if not (row.startswith("| ") and row.endswith(" |")):
         return line
@@ -137,15 +146,18 @@ def _without_line_numbers(text: str) -> str:
     lines = text[:4000].split("\n")[1:-1]
     numbers = [re.match(r" {0,8}(\d{1,9})(?:[ \t]|$)", line) for line in lines]
 
-    def count_up(apart: int) -> int:
+    def count_consecutive(apart: int) -> int:
         """Count the numbered lines whose number is one more than that of the line `apart` lines before."""
-        pairs = zip(numbers, numbers[apart:], strict=False)
-        return sum(bool(one and other and int(other[1]) == int(one[1]) + 1) for one, other in pairs)
+        consecutive = 0
+        for earlier, later in zip(numbers, numbers[apart:], strict=False):
+            if earlier and later and int(later[1]) == int(earlier[1]) + 1:
+                consecutive += 1
+        return consecutive
 
-    bare = sum(line.strip().isdigit() for line in lines)
-    if count_up(2) > max(len(lines) // 4, 1) and bare * 3 > len(lines):
+    bare_numbers = sum(line.strip().isdigit() for line in lines)
+    if count_consecutive(2) > max(len(lines) // 4, 1) and bare_numbers * 3 > len(lines):
         return re.sub(r"\n\d{1,9} ?(?=\n)", "", text)
-    with_text = sum(map(bool, numbers)) - bare
-    if count_up(1) > max(len(lines) // 2, 1) and with_text * 4 > len(lines):
+    numbers_with_text = sum(map(bool, numbers)) - bare_numbers
+    if count_consecutive(1) > max(len(lines) // 2, 1) and numbers_with_text * 4 > len(lines):
         return re.sub(r"\n {0,8}\d{1,9}(?:[ \t]|(?=\n))", "\n", text)
     return text

@@ -115,7 +115,7 @@ class PluginRun:
         """Return what the settings ignored or accepted since the last call, as tuples that pytest-xdist can send."""
         pending_sets = [self.host.excused]
         pending_sets += [file.excused for file in self._opened_files()]
-        rows = []
+        rows: list[tuple[str, str, str, str]] = []
         for pending in pending_sets:
             for excused in pending:
                 rows.append((excused.setting, excused.entry, excused.rule, excused.subject))

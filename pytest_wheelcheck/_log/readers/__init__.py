@@ -11,4 +11,6 @@ from ..grammar import Grammar
 
 @cache
 def grammar() -> Grammar:
-    return Grammar(import_module(f"{__name__}.{module.name}").reader for module in iter_modules(__path__))
+    """Import every reader in this package, and return them as one grammar."""
+    modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
+    return Grammar(module.reader for module in modules)

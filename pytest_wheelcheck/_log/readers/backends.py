@@ -18,7 +18,8 @@ reader = Reader(
 
 @reader.on(r"- Adding .+? -> (?P<member>.+)")
 def _pdm_member(scan: Scan, match: Match[str]) -> None:
-    if next(reversed(scan.build.steps), "") != "Building sdist":
+    last_step = next(reversed(scan.build.steps), "")
+    if last_step != "Building sdist":
         scan.member(match["member"].replace("\\", "/"))
 
 
@@ -48,6 +49,7 @@ def _cmake_failed(scan: Scan, match: Match[str]) -> None:
     scan.secondary_error("scikit-build-core", match["message"])
 
 
+# Example: "⚠ Warning: Couldn't find the symbol", where a code page may have garbled the symbol.
 @reader.on(r"(?:[^ -~]|[?\\])[^ ]{0,12}(?: [^ -~]{1,4})? +Warning: (?P<message>.+)")
 def _maturin_warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "maturin", match["message"])
@@ -57,9 +59,12 @@ def _maturin_warning(scan: Scan, match: Match[str]) -> None:
 def _maturin_failed(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
     causes: list[str] = []
-    while (ahead := scan.lines.next_text())[1].startswith("Caused by: ") and len(causes) < 20:
-        scan.lines.take(ahead[0])
-        causes.append(f"{ahead[1].removeprefix('Caused by: ')} {scan.continuation(most=6)}".strip())
+    while len(causes) < 20:
+        ahead, line = scan.lines.next_text()
+        if not line.startswith("Caused by: "):
+            break
+        scan.lines.take(ahead)
+        causes.append(f"{line.removeprefix('Caused by: ')} {scan.continuation(most=6)}".strip())
     message = ": ".join(causes) or "maturin failed"
     if not causes or re.search("Cargo build finished with|Cargo metadata failed", message):
         scan.secondary_error("maturin", message, at=at)

@@ -12,6 +12,7 @@ from ..pip_run import discard_installed
 from ..scan import Scan
 
 _STEP = r"(?:Creating|Installing packages|Getting (?:build )?dep|Getting metadata|Building (?:sdist|wheel|editable))"
+# The first line after the installer's output, such as "* Getting build dependencies for wheel...".
 _AFTER_INSTALLER = rf"\s*(?:\* (?:{_STEP}|Installed)|Traceback \(|ERROR [A-Z]|wheelcheck: error: )"
 
 reader = Reader(
@@ -62,15 +63,19 @@ def _built(scan: Scan, match: Match[str]) -> None:
 
 
 def _shows_backend_output(scan: Scan, *, is_pure: bool) -> bool:
-    """Whether the log shows the backend's output, which `uv build --no-build-logs` and `build -q` hide.
+    """Return whether the log shows the backend's output, which `uv build --no-build-logs` and `build -q` hide.
 
     The backend of a pure wheel may print nothing, but that of a compiled wheel always prints something.
     """
     if is_pure or "bdist_wheel" in scan.build.steps:
         return True
-    before = next((line for _, line in scan.lines.preceding(5) if not line.startswith("Successfully built")), "")
-    only_warned = before == "!!"  # `build -q` still prints setuptools' boxed warnings
-    return not (only_warned or before.lstrip("* ").startswith("Building wheel"))
+    previous_line = ""
+    for _, line in scan.lines.preceding(5):
+        if not line.startswith("Successfully built"):
+            previous_line = line
+            break
+    only_warned = previous_line == "!!"  # `build -q` still prints setuptools' boxed warnings
+    return not (only_warned or previous_line.lstrip("* ").startswith("Building wheel"))
 
 
 @reader.on(r"< ")
@@ -79,13 +84,13 @@ def _installer(scan: Scan, match: Match[str]) -> bool:
     """Read the output of the pip or uv that build runs. build marks it with `<`, and wraps it at spaces and hyphens."""
     if not scan.state(_Progress).is_installing or scan.side_task == "output":
         return False
-    outer, first = scan.lines, scan.lines.number
+    outer_lines, first_number = scan.lines, scan.lines.number
     rows = _unwrapped_output(scan)
-    failed = not outer.next_text()[1].startswith("* ")
-    scan.lines = Lines(rows, first)
+    failed = not outer_lines.next_text()[1].startswith("* ")
+    scan.lines = Lines(rows, first_number)
     scan.enter_side_task("output")
     scan.grammar.read(scan, scan.lines)
-    scan.lines = outer
+    scan.lines = outer_lines
     scan.leave_side_task("output", failed=failed)
     return True
 
@@ -96,7 +101,10 @@ def _unwrapped_output(scan: Scan) -> list[str]:
     A wrapped line is whole in its first row. Its other rows are empty, as are those of the echoed command.
     """
     rows, start = [(scan.lines.peek(0) or "").lstrip()], 0
-    while len(rows) < 5000 and (line := scan.lines.peek()) is not None and not re.match(_AFTER_INSTALLER, line):
+    while len(rows) < 5000:
+        line = scan.lines.peek()
+        if line is None or re.match(_AFTER_INSTALLER, line):
+            break
         line = line.lstrip()
         if line[:2] in ("< ", "> ", "<"):
             start = len(rows)
@@ -105,7 +113,14 @@ def _unwrapped_output(scan: Scan) -> list[str]:
             rows[start] = f"{rows[start][:LONGEST]} {line}"
             rows.append("")
         scan.lines.take(1)
-    return [re.sub(r"(?<=\w-) (?=\w)", "", row[2:]) if row.startswith("<") else "" for row in rows]
+    return [_installer_output_in(row) for row in rows]
+
+
+def _installer_output_in(row: str) -> str:
+    """Return a row's text without the `<`, or "" for the echoed command. A word wrapped at a hyphen is rejoined."""
+    if not row.startswith("<"):
+        return ""
+    return re.sub(r"(?<=\w-) (?=\w)", "", row[2:])
 
 
 @reader.on(r"TIP pass ")
@@ -115,10 +130,10 @@ def _backend_failed(scan: Scan, match: Match[str]) -> None:
     scan.fail()
 
 
-@reader.on(r"ERROR (?!\S+\.py(?:::\S| - |$))(?P<message>[^:\s].*)")  # with a test's name, it is pytest's
+@reader.on(r"ERROR (?!\S+\.py(?:::\S| - |$))(?P<message>[^:\s].*)")  # "ERROR a.py::test" is from pytest
 def _error(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    if re.match(r"\w+\.\w\S* ", match["message"]):  # a plugin's logger, such as setuptools_scm's, which goes on
+    if re.match(r"\w+\.\w\S* ", match["message"]):  # a logger, such as "setuptools_scm.git"; the build continues
         scan.report("warning", "backend", match["message"])
         return
     if re.match(r"Command '|Backend '.*' is not available", match["message"]):

@@ -11,18 +11,17 @@ from ..names import same_build
 from ..pip_run import discard_installed
 from ..scan import Scan
 
-_ID = r"(?:cp|pp|gp)\d\w*-\w+"
+_ID = r"(?:cp|pp|gp)\d\w*-\w+"  # such as cp312-manylinux_x86_64
 # Steps whose output is not the wheel's.
 _SIDE_TASKS = (
     r"Setting up (?:build environment|test harness)|Installing (?:(?:\w+ )?Python|build tools|test req)[\w .]{0,40}?"
     r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running (?:test suite|before_build)"
 )
 _ERROR = r"cibuildwheel: error: ?|(?:::error::|##\[error\]|Error: )cibuildwheel: ?(?:error: ?)?"
-_SECONDARY_ERROR = (
-    r"Command .* failed with code \d+|Test \w+ failed|Audit command failed:"  # These lines give no reason.
-)
+# These errors give no reason for the failure.
+_SECONDARY_ERROR = r"Command .* failed with code \d+|Test \w+ failed|Audit command failed:"
 _END_OF_FOLD = r"::endgroup::|travis_fold:end:"  # follows the last line of a step in CI
-_LONGEST_LAG = 2_000  # lines
+_LONGEST_LAG = 2_000  # how many lines stderr may be behind stdout
 
 reader = Reader(
     openers=[
@@ -75,7 +74,7 @@ def _step(scan: Scan, match: Match[str]) -> None:
 
 
 def _is_stderr_behind(scan: Scan) -> bool:
-    """Whether auditwheel's last line for this build is still to come, although the repair step is over.
+    """Return whether auditwheel's last line for this build is still to come, although the repair step is over.
 
     That line ends the build's stderr, while the headings are on stdout. The next step begins only after it.
     """
@@ -119,10 +118,11 @@ def _summary(scan: Scan, match: Match[str]) -> None:
         scan.switch(scan.new_build())
 
 
+# Examples: "cp312-win_amd64: demo-1.0-cp312-cp312-win_amd64.whl ...", "demo-1.0-cp312-cp312-win_amd64.whl   12 kB"
 @reader.on(rf"(?P<id>{_ID}): (?P<wheel>\S+\.whl) (?:.*SHA256=(?P<hash>\w{{64}}))?")
 @reader.on(r"(?P<wheel>[\w.]+-\d\S*\.whl) +[\d,.]+ [kM]B(?P<id>)(?P<hash>)")
 def _produced(scan: Scan, match: Match[str]) -> None:
-    """The summary has each wheel's last name, which a repair tool may not have printed."""
+    """Record a wheel from the final summary, which has its name after the repair. A repair tool may not print that."""
     name, current = match["wheel"], scan.build
     scan.build = _producer(scan, name, match["id"]) or current
     scan.wheel(name, Digest(match["hash"], final=True) if match["hash"] else None)
@@ -137,7 +137,10 @@ def _producer(scan: Scan, wheel: str, identifier: str) -> LoggedBuild | None:
     for build in reversed(scan.builds):
         if wheel in build.wheels:
             return build
-    return next((build for build in reversed(scan.builds) if same_build(build, wheel)), None)
+    for build in reversed(scan.builds):
+        if same_build(build, wheel):
+            return build
+    return None
 
 
 @reader.on(r"(?:cibuildwheel: warning: |(?:::warning::|##\[warning\])cibuildwheel: )(?P<message>.+)")

@@ -15,7 +15,9 @@ _NAME = r"[\w+.-]+"
 # A package's name in a project's own sentence. _REMARK must follow it, so that "Found CA bundle" names no package.
 _OWN_NAME = r"(?!(?i:an?|the|no|not|none|package|library|assembler)\b)(?P<name>[A-Za-z][\w+-]*(?:\.[\w+-]+)*)"
 _REMARK = r"[.,!]?$|[.,;] | (?:with|at|in|under|-) | \("
-
+_MISSING_PACKAGE = (
+    rf'Could NOT find ({_NAME})|package configuration file provided by "({_NAME})"|file for package "({_NAME})"'
+)
 reader = Reader(
     openers=[
         r"--(?: {3}\S|(?= ))|CMake (?:Deprecation )?(?:Warning|Error)(?: \(\w+\))?(?::| at \S+| in )|Call Stack \(most",
@@ -25,29 +27,28 @@ reader = Reader(
 )
 
 
+# Example: "CMake Warning (dev) at CMakeLists.txt:12 (find_package):"
 @reader.on(
     rf"{_HEADING}(?: at (?P<file>.+?)(?::(?P<line>\d{{1,9}}))?(?: \(\w+\))?| in (?P<listfile>.+?))?:(?P<message> .*|$)"
 )
 def _message(scan: Scan, match: Match[str]) -> None:
     at = scan.lines.number
-    below = next((line for _, line in scan.lines.following(3)), None)
-    indented = indent(below) > indent(scan.lines.peek(0))
+    next_line = next((line for _, line in scan.lines.following(3)), None)
+    is_next_indented = indent(next_line) > indent(scan.lines.peek(0))
     message = match["message"]
-    if indented or not message:
-        message += " " + scan.continuation(deeper=indented, paragraphs=True, most=200)
+    if is_next_indented or not message:
+        message += " " + scan.continuation(deeper=is_next_indented, paragraphs=True, most=200)
     else:
         message += " " + scan.paragraph_after_colon()
     message = " ".join(message.split())
-    missing = (
-        rf'Could NOT find ({_NAME})|package configuration file provided by "({_NAME})"|file for package "({_NAME})"'
-    )
-    if package := re.search(missing, message):
+    if package := re.search(_MISSING_PACKAGE, message):
         scan.package(package[package.lastindex or 0].rstrip("."), found=False)
     level = match["level"]
     file = match["file"] or match["listfile"]
     scan.report("error" if level == "Error" else "warning", "cmake", message or match[0], file, match["line"], at=at)
 
 
+# Example: '-- Found ZLIB: /usr/lib/libz.so (found version "1.3")'
 @reader.on(rf"-- +Found (?!assembler)(?P<name>{_NAME})(?:: (?P<rest>.*)|:$|, version (?P<version>\S+))")
 def _found(scan: Scan, match: Match[str]) -> None:
     version = re.search(r'\(found (?:suitable )?(?:exact )?version "([^"]+)"', match["rest"] or "")
@@ -55,15 +56,17 @@ def _found(scan: Scan, match: Match[str]) -> None:
     scan.package(match["name"], found=is_found, version=version[1] if version else match["version"])
 
 
+# Examples: "-- Found fmt 10.2.1", "-- OpenMP found", "-- Library mkl: /opt/libmkl.so"
 @reader.on(rf"-- +Found a library with (?P<name>{_NAME}) API")
 @reader.on(rf"-- +Found {_OWN_NAME}(?: library)?(?:,? (?:version:? )?v?(?P<version>\d+(?:\.\w+)+)|{_REMARK})")
 @reader.on(rf"-- +{_OWN_NAME}(?: library)?(?::| was| is)? [Ff]ound(?:: (?!FALSE|NO|OFF|0$|\S*NOTFOUND)|{_REMARK})")
 @reader.on(rf"-- +Library (?P<name>{_NAME}): (?:/|[A-Z]:)")
 def _found_in_own_words(scan: Scan, match: Match[str]) -> None:
-    """A project's own `message(STATUS ...)`, which has no fixed form."""
+    """Record a package that a project's own `message(STATUS ...)` reports as found. Such lines have no fixed form."""
     scan.package(match["name"], found=True, version=match.groupdict().get("version"))
 
 
+# Examples: "-- Could NOT find ZLIB", "--   No package 'zlib' found", "-- OpenMP not found"
 @reader.on(rf"-- Could NOT find (?P<name>{_NAME})")
 @reader.on(rf"-- +(?:No package|Package) '(?P<name>{_NAME})'(?:,? required by '[^']*',)?(?: not)? found")
 @reader.on(rf"-- +(?:Cannot|Could not) find a library with (?P<name>{_NAME}) API")
@@ -105,6 +108,7 @@ def _in_makefile(scan: Scan, match: Match[str]) -> None:
     )
 
 
+# Examples: "-- WARNING: no BLAS", "-- demo: Warning! no BLAS"
 @reader.on(r"-- +(?:\S+: |\W{1,4} ?)?(?:[Ww]arning ?[:!]|WARNING\b[]:!]?) *(?P<message>.+)")
 def _status_warning(scan: Scan, match: Match[str]) -> None:
     scan.report("warning", "cmake", match["message"])

@@ -8,6 +8,7 @@ from re import Match
 from ..grammar import Reader
 from ..scan import Scan
 
+# Example: "demo/core.pyx:12:4: "
 _PLACE = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+\.(?:pyx|pxd|pxi|py)):(?P<line>\d{1,9}):\d+: ?"
 
 reader = Reader(
@@ -25,11 +26,15 @@ def _warning(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Error compiling Cython file:")
 def _error(scan: Scan, match: Match[str]) -> None:
-    """The quoted source comes first, between rules, and the message has no severity."""
+    """Report the message that follows the quoted source. Unless it is a warning, it names no severity."""
     for ahead, line in scan.lines.following(20):
-        if said := re.match(rf"(?P<warning>warning: )?{_PLACE}(?P<message>.+)", line.lstrip()):
+        if located := re.match(rf"(?P<warning>warning: )?{_PLACE}(?P<message>.+)", line.lstrip()):
             scan.lines.take(ahead)
             scan.report(
-                "warning" if said["warning"] else "error", "cython", said["message"], said["file"], said["line"]
+                "warning" if located["warning"] else "error",
+                "cython",
+                located["message"],
+                located["file"],
+                located["line"],
             )
             return

@@ -1,4 +1,4 @@
-"""A build script that gives up an optional extension and says so in plain words, with no severity."""
+"""Plain sentences, with no severity, in which a build script says that it skips an optional extension."""
 
 from __future__ import annotations
 

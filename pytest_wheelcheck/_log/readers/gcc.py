@@ -12,6 +12,7 @@ from ..scan import Scan
 
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+)"
 _DRIVER = r"(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl)?|gfortran|nvcc|cc1(?:plus)?|f951)(?:-[\d.]+)?(?:\.exe)?"
+# The start of a command, such as "x86_64-linux-gnu-gcc -O2".
 _COMMAND = rf"(?:ccache )?(?:(?:/|x86_64-|aarch64-|arm-|i686-)(?:\S*[/-])?)?(?P<driver>{_DRIVER}) (?=-)"
 # A diagnostic in such a file is from a type checker, a linter or a documentation tool.
 _NOT_COMPILED = (".py", ".pyi", ".rst", ".md", ".toml", ".yml", ".yaml", ".json", ".cfg", ".ini", ".sh", ".js", ".ts")
@@ -33,12 +34,13 @@ reader = Reader(
 
 @dataclass
 class _Compiler:
-    """gcc and clang print alike, so the last command tells which it is."""
+    """The compiler in use. gcc and clang print diagnostics in the same form, so only other lines tell them apart."""
 
     name: str = "gcc"
 
 
 def note_compiler(scan: Scan, language: str, description: str) -> None:
+    """Record a language's compiler, and whether later diagnostics are gcc's or clang's."""
     scan.build.compilers[language[:20]] = description
     if language in ("C", "CXX"):
         scan.state(_Compiler).name = "clang" if "clang" in description.lower() else "gcc"
@@ -53,15 +55,15 @@ def _command(scan: Scan, match: Match[str]) -> None:
 
 
 def _report(scan: Scan, tool: str, match: Match[str], file: str | None, line: str | None, at: int) -> None:
+    """Report the match's `level` and `message`. A flag at the message's end, as in "[-Wunused]", becomes the code."""
     message, code = match["message"], None
     if message.endswith("]"):
         text, _, flag = message[:-1].rpartition(" [")
         if text and flag.startswith(("-W", "-f")):
             message, code = text, flag
     scan.build.has_backend_output = True
-    scan.report(
-        "warning" if match["level"] in ("warning", "Warning") else "error", tool, message, file, line, code, at=at
-    )
+    level: Level = "warning" if match["level"] in ("warning", "Warning") else "error"
+    scan.report(level, tool, message, file, line, code, at=at)
 
 
 def take_quoted_source(scan: Scan) -> bool:
@@ -72,7 +74,8 @@ def take_quoted_source(scan: Scan) -> bool:
     source, caret = scan.lines.peek(1) or "", scan.lines.peek(2) or ""
     if source.lstrip(" 0123456789").startswith("|"):
         caret = caret.partition("|")[2]
-    if is_quoted := "^" in caret and not caret.strip(" \t^~"):
+    is_quoted = "^" in caret and not caret.strip(" \t^~")
+    if is_quoted:
         scan.lines.take(2)
     return is_quoted
 
@@ -81,6 +84,7 @@ reader.ignore(r"\d+ +\||\|(?: |$)")  # quoted source
 reader.ignore(r"[^\s:\"]+\.[ch]\w{0,2}: In (?:\w+ )?\w+ ['\u2018][^'\u2019]+['\u2019]:$")  # a function's signature
 
 
+# Examples: "src/a.c:3:5: warning: unused variable", "src/a.c(3,5): warning: unused variable"
 @reader.on(
     rf"{_FILE}:(?P<line>\d{{1,9}}):(?:\d+:)? (?P<level>warning|(?:fatal |internal compiler )?error|note|Warning|Error)"
     r": +(?P<message>.+)",
@@ -105,15 +109,16 @@ def _located(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{_FILE}:(?P<line>\d{{1,9}})[:.]\d+(?:-\d+)?:$", ".f", ".F")
 def _fortran(scan: Scan, match: Match[str]) -> None:
-    """gfortran prints the file and line first, then the quoted source, and then the message."""
+    """Report a diagnostic of gfortran, which prints "a.f90:3:5:" first, then the quoted source, then the message."""
     at = scan.lines.number
     for ahead, line in scan.lines.following(14):
-        if said := re.match(r"(?P<level>Warning|Error|Fatal Error): (?P<message>.+)", line.lstrip()):
+        if diagnostic := re.match(r"(?P<level>Warning|Error|Fatal Error): (?P<message>.+)", line.lstrip()):
             scan.lines.take(ahead)
-            _report(scan, "gfortran", said, match["file"], match["line"], at)
+            _report(scan, "gfortran", diagnostic, match["file"], match["line"], at)
             return
 
 
+# Example: "cc1plus: warning: command-line option '-Wstrict-prototypes' is not valid for C++"
 @reader.on(
     rf"(?:[^\s:]*[/\\-])?(?P<tool>{_DRIVER}|<command[- ]line>|<built-in>): "
     r"(?P<level>[Ww]arning|(?:[Ff]atal |internal compiler )?[Ee]rror): (?P<message>.+)",

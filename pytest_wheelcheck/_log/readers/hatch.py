@@ -9,35 +9,39 @@ from ..facts import LoggedBuild
 from ..grammar import Reader
 from ..scan import Scan
 
-# Dashes, a drawn line, or what a wrong encoding made of that: UTF-16 without a mark makes percent signs.
-_RULE = r"(?:[-%]{20,200}|[^ -~]{20,600})"
+# The line on each side of a heading: dashes, box-drawing characters, or what a wrong encoding made of those.
+# UTF-16 without a byte order mark turns them into percent signs.
+_HEADING_RULE = r"(?:[-%]{20,200}|[^ -~]{20,600})"
 
 reader = Reader()
 
 
 @dataclass
-class _Making:
-    """What hatch has begun to make, and in which build."""
+class _Target:
+    """The build in which hatch has begun an sdist or a wheel, and the suffix of that file."""
 
     build: LoggedBuild | None = None
     suffix: str = ""
 
 
-@reader.on(rf"{_RULE} (?P<target>sdist|wheel) {_RULE}$")
+@reader.on(rf"{_HEADING_RULE} (?P<target>sdist|wheel) {_HEADING_RULE}$")
 def _heading(scan: Scan, match: Match[str]) -> None:
     scan.step(f"Building {match['target']}")
-    target = scan.state(_Making)
-    target.build, target.suffix = scan.build, ".whl" if match["target"] == "wheel" else ".tar.gz"
+    target = scan.state(_Target)
+    target.build = scan.build
+    target.suffix = ".whl" if match["target"] == "wheel" else ".tar.gz"
 
 
 @reader.on(r"dist[/\\][^\s/\\]+\.(?:whl|tar\.gz)$")
 def _made(scan: Scan, match: Match[str]) -> bool:
-    """After a success, hatch prints only the file's path. So such a path counts only below hatch's own heading."""
-    target = scan.state(_Making)
+    """Record a success, after which hatch prints only the file's path. A path counts only below hatch's heading."""
+    target = scan.state(_Target)
     if target.build is not scan.build or not match[0].endswith(target.suffix):
         return False
-    target.build, scan.build.has_backend_output = None, True
-    if is_wheel := target.suffix == ".whl":
+    target.build = None
+    scan.build.has_backend_output = True
+    is_wheel = target.suffix == ".whl"
+    if is_wheel:
         scan.wheel(match[0])
     scan.succeed(ended=is_wheel)  # after an sdist, its wheel is the same build
     return True

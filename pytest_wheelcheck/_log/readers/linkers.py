@@ -9,8 +9,10 @@ from ..grammar import Reader
 from ..scan import Scan
 
 _LD = r"(?:ld(?:64)?(?:\.(?:bfd|gold|lld))?|lld(?:-link)?|mold|wasm-ld)(?:\.exe)?"
+# Example: "/usr/bin/ld: "
 _PREFIX = rf"(?:(?:[A-Za-z]:)?[^:]*[/\\-])?{_LD}: "
 _SYMBOL = r"(?:undefined reference to|multiple definition of|relocation truncated to fit)"
+# These lines only add context to another diagnostic: "a.o: in function `main':".
 _ONLY_CONTEXT = r".*: [Ii]n function |.*more undefined references|.*first defined here$|skipping incompatible|NOTE: "
 _SECONDARY_ERROR = r"symbol\(s\) not found|final link failed|failed to set dynamic section|\d+ duplicate symbol"
 
@@ -30,6 +32,7 @@ def _collect2(scan: Scan, match: Match[str]) -> None:
     scan.secondary_error("ld", match["message"])
 
 
+# Example: "/usr/bin/ld: a.o:a.c:(.text+0x1f): undefined reference to `f'"
 @reader.on(
     rf"(?:{_PREFIX})?(?:[^:\"]+\.o(?:bj)?:(?=\S))?(?P<file>(?:[A-Za-z]:)?[^:\"]+)"
     rf"(?::(?P<line>\d{{1,9}})|:[^:\s]+)?(?::\([^)]*\))?: "
@@ -42,7 +45,7 @@ def _symbol(scan: Scan, match: Match[str]) -> None:
 
 
 @reader.on(rf"{_PREFIX}(?P<message>.+)", "ld: ", "ld.", "link: ")
-def _said(scan: Scan, match: Match[str]) -> None:
+def _linker_message(scan: Scan, match: Match[str]) -> None:
     message = match["message"]
     if warning := re.match(r"(?:.*?: )??warning: (?P<message>.+)", message):
         scan.report("warning", "ld", warning["message"])
@@ -61,6 +64,7 @@ def _section_warning(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Undefined symbols for architecture \w+:")
 def _apple_symbols(scan: Scan, match: Match[str]) -> None:
+    """Report each symbol that Apple's linker lists below its heading, in lines such as '"_f", referenced from:'."""
     heading = match[0].removeprefix("ld: ").rstrip(":")
     last = 0
     for ahead, line in scan.lines.following(400):

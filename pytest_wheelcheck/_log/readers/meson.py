@@ -27,6 +27,7 @@ def _started(scan: Scan, match: Match[str]) -> None:
     scan.in_other_command = False
 
 
+# Example: "Run-time dependency zlib found: YES 1.3". A subproject's lines begin with its name and a bar.
 @reader.on(
     rf"(?:[\w.-]+\| )?{_DEPENDENCY}(?P<name>\S+) (?:.{{0,200}}? )?found: (?:NO|(?P<yes>YES)(?: (?P<version>\d\S*))?)",
     "found: ",
@@ -35,12 +36,14 @@ def _dependency(scan: Scan, match: Match[str]) -> None:
     scan.package(match["name"], found=bool(match["yes"]), version=match["version"])
 
 
+# Example: 'C compiler for the host machine: cc (gcc 12.2.0 "cc (Debian 12.2.0-14) 12.2.0")'
 @reader.on(r"(?P<language>[\w+]+) compiler for the host machine: .*?\((?P<compiler>[\w-]+ [\d.]+)", "host machine")
 def _compiler(scan: Scan, match: Match[str]) -> None:
     language = {"C++": "CXX", "Cuda": "CUDA"}.get(match["language"], match["language"])
     note_compiler(scan, language, match["compiler"])
 
 
+# Example: "../meson.build:12:0: ERROR: Unknown variable"
 @reader.on(
     r"(?:[\w.-]+\| )?(?P<file>(?:[A-Za-z]:)?[^:\"]+):(?P<line>\d{1,9})(?::\d+)?: (?P<level>WARNING|ERROR|DEPRECATION): "
     r"(?P<message>.+)",

@@ -7,22 +7,25 @@ from re import Match
 from ..grammar import Reader
 from ..scan import Scan
 
-_KIND = r"(?:[Cc]ommand line |fatal )?(?P<level>warning|error) (?P<code>[A-Z]{1,6}\d{3,5}) ?:"
+_LEVEL_AND_CODE = r"(?:[Cc]ommand line |fatal )?(?P<level>warning|error) (?P<code>[A-Z]{1,6}\d{3,5}) ?:"
 _TRANSLATED = r"(?:[^\s:]+ ){0,3}?"  # such as the words for "Command line"
-_TALLIES = ("LNK1120", "LNK1169", "MSB3721", "MSB6006", "MSB8066", "MSB3073", "U1077", "C1003")
+# These errors only count earlier errors, or say that another program failed.
+_SECONDARY_CODES = ("LNK1120", "LNK1169", "MSB3721", "MSB6006", "MSB8066", "MSB3073", "U1077", "C1003")
 
 reader = Reader(
     openers=[r"\"[A-Za-z]:\\|with +\[ |Creating library |Generating code|Finished generating code"],
     places=[
         r"(?:[A-Za-z]:(?:\\Program Files(?: \(x86\))?(?:[^\s:]{0,200} ){0,6}?)?)?[^\s:]+ ?: "
-        rf"(?:{_KIND}|note:|message :)"
+        rf"(?:{_LEVEL_AND_CODE}|note:|message :)"
     ],
     closers=[r"\.vcxproj\]"],
 )
 
 
+# Examples: "src\a.c(12): warning C4244: conversion", "LINK : fatal error LNK1181: cannot open input file"
 @reader.on(
-    rf"(?:\d+>)?(?P<origin>[^\"]+?)(?:\((?P<line>\d{{1,9}})(?:,\d+)*\))? ?: {_TRANSLATED}{_KIND} ?(?P<message>.+)",
+    rf"(?:\d+>)?(?P<origin>[^\"]+?)(?:\((?P<line>\d{{1,9}})(?:,\d+)*\))? ?: "
+    rf"{_TRANSLATED}{_LEVEL_AND_CODE} ?(?P<message>.+)",
     "arning",
     "rror",
 )
@@ -32,7 +35,7 @@ def _diagnostic(scan: Scan, match: Match[str]) -> None:
         message = message.rpartition(" [")[0] or message
     tool = "link" if code.startswith("LNK") else "msvc"
     scan.build.has_backend_output = True
-    if code in _TALLIES:
+    if code in _SECONDARY_CODES:
         scan.secondary_error(tool, message, code)
     else:
         file = origin if "." in origin else None  # else it is the tool: cl, LINK, c1xx
@@ -41,7 +44,7 @@ def _diagnostic(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?P<file>[^\"]+?)\((?P<line>\d{1,9})\) ?: Warning Msg: (?P<message>.+)", "Warning Msg")
 def _pragma_message(scan: Scan, match: Match[str]) -> None:
-    """Headers such as NumPy's print this with `#pragma message`, where other compilers get `#warning`."""
+    """Report a `#pragma message`, which headers such as NumPy's use where other compilers get `#warning`."""
     scan.report("warning", "msvc", match["message"], match["file"], match["line"])
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from re import Match
 
+from ..facts import Level
 from ..grammar import Reader
 from ..scan import Scan
 from .gcc import take_quoted_source
@@ -17,6 +18,7 @@ reader = Reader(
 )
 
 
+# Example: 'kernel.cu(12): warning #177-D: variable "x" was declared but never referenced'
 @reader.on(
     r"(?:\d+>)?(?P<file>[^\"]+?)\((?P<line>\d{1,9})\): (?:catastrophic )?(?P<level>warning|error)"
     r"(?: #(?P<code>\d+(?:-D)?))? ?: (?P<message>.+)",
@@ -32,12 +34,11 @@ def _located(scan: Scan, match: Match[str]) -> None:
         message += rest["text"]
     take_quoted_source(scan)
     scan.build.has_backend_output = True
-    level = match["level"]
-    scan.report(
-        "error" if level == "error" else "warning", "nvcc", message, match["file"], match["line"], match["code"], at=at
-    )
+    level: Level = "error" if match["level"] == "error" else "warning"
+    scan.report(level, "nvcc", message, match["file"], match["line"], match["code"], at=at)
 
 
+# Example: "nvcc fatal   : Unsupported gpu architecture 'compute_35'"
 @reader.on(
     r"(?P<tool>nvcc|ptxas|nvlink) (?:(?P<file>\S+), line (?P<line>\d{1,9}); )?(?P<level>warning|error|fatal) *: "
     r"(?P<message>.+)"
@@ -46,7 +47,5 @@ def _tool(scan: Scan, match: Match[str]) -> None:
     if "aborted due to errors" in match["message"]:
         scan.secondary_error(match["tool"], match["message"])
     else:
-        level = match["level"]
-        scan.report(
-            "warning" if level == "warning" else "error", match["tool"], match["message"], match["file"], match["line"]
-        )
+        level: Level = "warning" if match["level"] == "warning" else "error"
+        scan.report(level, match["tool"], match["message"], match["file"], match["line"])

@@ -1,4 +1,4 @@
-"""`pdm build`. Without -v it hides the backend's output, but for the last ten lines of a failure."""
+"""`pdm build`. Without -v it hides the backend's output, except for the last ten lines of a failure."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class _Verbose:
 
 
 def _is_building(scan: Scan) -> bool:
-    """pdm's other commands, before or after the build, print some of the same lines."""
+    """Return whether a build is in progress. pdm's other commands print some of the same lines as `pdm build`."""
     return scan.build.has_front_end and not scan.build.is_over
 
 

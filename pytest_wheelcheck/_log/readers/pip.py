@@ -80,8 +80,9 @@ def _prepare(scan: Scan, step: str, *, on_stderr: bool = False) -> None:
     is_new_project = run.is_new and scan.may_begin_build
     if is_new_project:
         run.is_new = False
-        belongs_to_another = scan.build in run.prepared[-1:] or scan.build is run.queue.get(scan.build.name or "")
-        if scan.build.is_over or belongs_to_another:
+        is_previous_project = scan.build in run.prepared[-1:]
+        is_queued_project = scan.build is run.queue.get(scan.build.name or "")
+        if scan.build.is_over or is_previous_project or is_queued_project:
             scan.switch(scan.new_build())
         scan.build.name = run.requested
         run.prepared = [*run.prepared[-500:], scan.build]
@@ -97,7 +98,7 @@ def _prepare(scan: Scan, step: str, *, on_stderr: bool = False) -> None:
 
 
 @reader.on(r"Source in .{1,500}? which satisfies requirement (?P<name>[\w.-]+)")
-def _named(scan: Scan, match: Match[str]) -> None:
+def _project_named(scan: Scan, match: Match[str]) -> None:
     if scan.may_begin_build:
         scan.build.name = canonicalize_name(match["name"])
 
@@ -128,7 +129,10 @@ def _step_on_stdout(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"(?P<step>{_INSTALL_STEP})(?:: started|{_STATUS})")
 def _installer_status(scan: Scan, match: Match[str]) -> None:
-    """Without -v, `started` and `finished` enclose the inner pip's output. With -v, `Running command` lines do."""
+    """Record that the inner pip has started or finished.
+
+    Without -v, `started` and `finished` enclose the inner pip's output. With -v, `Running command` lines do.
+    """
     run, has_failed = scan.state(PipRun), match["status"] in ("error", "canceled")
     if match["status"]:
         run.open_installers = max(run.open_installers - 1, 0)
@@ -158,6 +162,7 @@ def _early_step_runs(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"Building wheels for collected packages: (?P<names>[\w.-]+(?:, [\w.-]+)*)")
 @on_stdout(is_heading=True)
 def _queue(scan: Scan, match: Match[str]) -> None:
+    """Give each project that pip is about to build its own build, and switch to the first."""
     run = scan.state(PipRun)
     scan.front_end_seen = True
     if not scan.side_task:
@@ -167,9 +172,12 @@ def _queue(scan: Scan, match: Match[str]) -> None:
         run.queue = _projects_named(scan, names)
         for build in run.prepared:
             build.begun = build in run.queue.values() or build.outcome == "failed"
-        run.prepared, run.not_yet_listed, run.is_new = [], set(), False
+        run.prepared = []
+        run.not_yet_listed = set()
+        run.is_new = False
         scan.switch(run.queue[names[0]])
-    for build in run.queue.values() if scan.may_begin_build else [scan.build]:
+    queued_builds = list(run.queue.values()) if scan.may_begin_build else [scan.build]
+    for build in queued_builds:
         if build not in run.begun_on_stderr:  # the output of an earlier step is not that of the wheel step
             build.has_backend_output = False
 
@@ -178,8 +186,8 @@ def _projects_named(scan: Scan, names: Sequence[str]) -> dict[str, LoggedBuild]:
     """Find or make the build of each project that pip is about to build."""
     run = scan.state(PipRun)
     known = {build.name: build for build in run.prepared if build.name in names}
-    known.update({name: run.queue[name] for name in run.not_yet_listed if name in run.queue})
-    # A folder's project has no name until now. They are built in the order in which they were prepared.
+    known.update(_unlisted_projects(run))
+    # pip has not yet named the projects that were given as folders. It builds them in the order of their preparation.
     nameless = [build for build in run.prepared if not build.name]
     if not run.prepared and not scan.build.is_over and scan.build not in known.values():
         nameless = [scan.build]
@@ -197,7 +205,12 @@ def _projects_named(scan: Scan, names: Sequence[str]) -> dict[str, LoggedBuild]:
     return projects
 
 
-def _select(scan: Scan, name: str) -> None:
+def _unlisted_projects(run: PipRun) -> dict[str, LoggedBuild]:
+    """Return the queued projects whose wheel step has begun on stderr, and that stdout has not listed yet."""
+    return {name: run.queue[name] for name in run.not_yet_listed if name in run.queue}
+
+
+def _switch_to_project(scan: Scan, name: str) -> None:
     """Switch to the build of the project that the current line names."""
     if not scan.may_begin_build:
         return
@@ -205,13 +218,13 @@ def _select(scan: Scan, name: str) -> None:
     if name not in run.queue:
         build = scan.build
         if build in run.begun_on_stderr:
-            is_this = False
+            is_current_build = False
         elif build.ended:  # `pip -q` names a project only after its failure
-            is_this = build.name == name or (not build.name and build.outcome == "failed")
+            is_current_build = build.name == name or (not build.name and build.outcome == "failed")
         else:
-            is_this = True
-        run.queue = {other: run.queue[other] for other in run.not_yet_listed if other in run.queue}
-        run.queue[name] = build if is_this else scan.new_build()
+            is_current_build = True
+        run.queue = _unlisted_projects(run)
+        run.queue[name] = build if is_current_build else scan.new_build()
         run.queue[name].name = name
     scan.switch(run.queue[name])
 
@@ -219,7 +232,7 @@ def _select(scan: Scan, name: str) -> None:
 @reader.on(rf"(?P<step>{_WHEEL_STEP})(?: \([\w. ]+\))?(?:{_STATUS})?")
 @on_stdout()
 def _wheel_step(scan: Scan, match: Match[str]) -> None:
-    _select(scan, match["name"])
+    _switch_to_project(scan, match["name"])
     if match["status"] in ("error", "canceled"):
         scan.fail()
         return
@@ -234,13 +247,16 @@ def _wheel_step_runs(scan: Scan, match: Match[str]) -> None:
     command_begins(scan)
     run, name = scan.state(PipRun), canonicalize_name(match["name"])
     if scan.may_begin_build and run.queue.get(name) in run.begun_on_stderr and "pip" not in scan.running_tools:
-        del run.queue[name]  # that was an earlier run of pip
-    _select(scan, name)
+        del run.queue[name]  # That build of the project belongs to an earlier run of pip.
+    _switch_to_project(scan, name)
     scan.substep(match["step"])
     _expect_backend_output(scan)
-    if scan.may_begin_build and "pip" not in scan.running_tools and not scan.build.ended:
+    if not scan.may_begin_build:
+        return
+    has_listed_projects = "pip" in scan.running_tools
+    if not has_listed_projects and not scan.build.ended:
         run.not_yet_listed.add(name)
-    if scan.may_begin_build and ("pip" in scan.running_tools or not scan.build.ended):  # stdout has more to say
+    if has_listed_projects or not scan.build.ended:  # More lines of stdout will interrupt this project's output.
         run.stderr_owner = scan.build
 
 
@@ -262,7 +278,7 @@ def _expect_backend_output(scan: Scan) -> None:
 @reader.on(r"Created wheel for (?P<name>[\w.-]+): filename=(?P<wheel>\S+\.whl)(?: size=\d+ sha256=(?P<hash>\w{64}))?")
 @on_stdout()
 def _created(scan: Scan, match: Match[str]) -> None:
-    _select(scan, match["name"])
+    _switch_to_project(scan, match["name"])
     scan.state(PipRun).not_yet_listed.discard(canonicalize_name(match["name"]))
     scan.wheel(match["wheel"], Digest(match["hash"], final=False) if match["hash"] else None)
     scan.succeed()
@@ -284,6 +300,7 @@ def _all_built(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{GLYPH}\[\d+ lines of output\]")
 def _box_opened(scan: Scan, match: Match[str]) -> None:
+    """Record the start of the output that pip quotes from a failed command."""
     run = scan.state(PipRun)
     run.boxes = [*run.boxes[-20:], run.installer_failed]
     scan.build.has_backend_output = scan.build.report_is_open = scan.build.report_is_cut = True
@@ -322,7 +339,7 @@ def _old_box_closed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?:ERROR: )?Failed building (?:wheel|editable) for (?P<name>[\w.-]+)")
 def _project_failed(scan: Scan, match: Match[str]) -> None:
-    _select(scan, match["name"])
+    _switch_to_project(scan, match["name"])
     scan.fail()
 
 
@@ -340,5 +357,6 @@ def _subprocess_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:error|ERROR): (?:metadata.generation.failed|legacy.install.failure|failed-(?:wheel-build|build-dep))")
 def _run_failed(scan: Scan, match: Match[str]) -> None:
     _run_ended(scan)
-    if not any(build.outcome == "failed" for build in scan.state(PipRun).queue.values()) or not scan.may_begin_build:
+    failed_project_is_known = any(build.outcome == "failed" for build in scan.state(PipRun).queue.values())
+    if not failed_project_is_known or not scan.may_begin_build:
         scan.fail()

@@ -18,9 +18,10 @@ def _secondary_error(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"error: (?P<code>[a-z]+(?:-[a-z]+)+)(?: +\S (?P<message>.+))?$")
 def _diagnostic(scan: Scan, match: Match[str]) -> None:
-    """pip prints a code such as `externally-managed-environment`, and below it the message behind box characters."""
+    """Report an error such as `error: externally-managed-environment`, whose message follows below the code."""
     at = scan.lines.number
     message = f"{match['message'] or ''} {scan.continuation(paragraphs=True, most=6)}"
+    # pip draws marks such as "│" and "╰─>" before the message's lines.
     message = re.sub(r"(?<!\S)(?:[^\w\s]{2}>|[\u00d7│?])(?!\S)", "", message)
     scan.report("error", "pip", message.strip() or match["code"], code=match["code"], at=at)
     scan.fail(ended=False)

@@ -24,9 +24,10 @@ def _backend_name(scan: Scan) -> str:
     return "setuptools" if "egg_info" in steps or "build" in steps else "backend"
 
 
+# Example: "2024-05-01 12:00:00,123 WARNING: no compiler"
 @reader.on(r"(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:[\d:.,+Z-]+\]?:? +)+(?!\[?\d)(?P<rest>.{0,80}(?:WARN|[Ww]arning).*)")
 def _stamped(scan: Scan, match: Match[str]) -> None:
-    """A logger's timestamp is still on its line if a front end has indented that, or has put a prefix before it."""
+    """Read a line again without its logger's timestamp. Unwrapping leaves one that is indented or prefixed."""
     if scan.is_in_build:
         scan.grammar.read(scan, [match["rest"]])
 
@@ -54,7 +55,7 @@ def _error(scan: Scan, match: Match[str]) -> None:
     "rror",
 )
 def _named(scan: Scan, match: Match[str]) -> None:
-    """Some program that the build runs, such as configure or swig."""
+    """Report a line such as "configure: error: no C compiler", from some program that the build runs."""
     if scan.is_in_build:
         level = match["level"]
         scan.report("error" if level == "error" else "warning", "backend", f"{match['tool']}: {match['message']}")

@@ -12,17 +12,14 @@ from .wheelcheck import report_findings
 reader = Reader()
 
 
-@reader.on(r"=+ (?:test session starts|FAILURES|ERRORS|warnings summary) =+$")  # with -q, the first is left out
+@reader.on(r"=+ (?:test session starts|FAILURES|ERRORS|warnings summary) =+$")  # -q omits "test session starts"
 @reader.on(r"(?:FAIL|ERROR): \w+ \([\w.]+\)$")  # unittest
 @reader.on(r"running (?:py)?test$")  # setup.py's command
 def _started(scan: Scan, match: Match[str]) -> bool:
-    """What the tests print after a build has succeeded is not the build's, even if they fail."""
-    if (
-        scan.is_in_build
-        or scan.side_task
-        or scan.running_tools
-        or not any(one.outcome == "succeeded" for one in scan.builds)
-    ):
+    """Begin a side task for tests that run after a successful build, so that their failure is not the build's."""
+    if scan.is_in_build or scan.side_task or scan.running_tools:
+        return False
+    if not any(build.outcome == "succeeded" for build in scan.builds):
         return False
     scan.enter_side_task("tests")
     return True
@@ -34,8 +31,12 @@ def _started(scan: Scan, match: Match[str]) -> bool:
 def _finished(scan: Scan, match: Match[str]) -> None:
     if scan.side_task != "tests":
         return
-    while re.match(r"g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving)", (ahead := scan.lines.next_text())[1]):
-        scan.lines.take(ahead[0])  # make passes the tests' failure on
+    # If make ran the tests, its lines such as "make: *** [test] Error 1" belong to them too.
+    while True:
+        ahead, line = scan.lines.next_text()
+        if not re.match(r"g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving)", line):
+            break
+        scan.lines.take(ahead)
     scan.leave_side_task("tests")
 
 

@@ -12,9 +12,11 @@ from ..scan import Scan
 
 _FRAME = r'File "(?P<file>[^"]+)", line (?P<line>\d{1,9})'
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
+# The class of a warning, such as "UserWarning" or setuptools' "_MissingDynamic".
 _CATEGORY = r"(?:\w*Warning|_[A-Z]\w+|InformationOnly|[A-Z][a-z]+[A-Z]\w*)"
 # setuptools_scm begins a warning with a line such as "pyproject.toml: at [tool.x]". The next line says what is wrong.
 _ONLY_A_PLACE = r": at \[[\w.-]+\]$"
+# A name that can only be an exception's, such as "ValueError" or "distutils.errors.CompileError".
 _SURE_EXCEPTION = (
     r"(?:(?:\w+\.)*(?:\w+Error|\w*Exception|SystemExit|KeyboardInterrupt)|(?:\w+\.)+(?:[A-Z]\w+|error)(?=:))"
 )
@@ -35,6 +37,7 @@ reader = Reader(
 )
 
 
+# Example: "/src/setup.py:12: UserWarning: no compiler"
 @reader.on(
     rf"(?:WARNING: )?(?P<file>(?:[A-Za-z]:)?[^:\"]+(?:\.py|>)|sys):(?P<line>\d{{1,9}}): (?P<code>{_CATEGORY}):"
     r"(?P<message>.*)",
@@ -45,15 +48,19 @@ reader = Reader(
 def _warning(scan: Scan, match: Match[str]) -> None:
     at, message = scan.lines.number, match["message"].strip()
     if message in ("", "!!"):
-        with_words = ((ahead, line) for ahead, line in scan.lines.following(8) if line.strip(" *!#"))
-        ahead, message = next(with_words, (0, match["code"]))
-        scan.lines.take(ahead)
+        message = match["code"]
+        for ahead, line in scan.lines.following(8):
+            if line.strip(" *!#"):  # The message is the first line that is more than decoration.
+                message = line
+                scan.lines.take(ahead)
+                break
     elif re.search(_ONLY_A_PLACE, message):
         message = f"{message} {scan.continuation(most=1)}".rstrip()
     boxed = _take_box(scan)
     if match["file"].endswith(".py") and indent(scan.lines.peek()) == indent(scan.lines.peek(0)) + 2:
         scan.lines.take(1)  # the line of source, which can hold anything
-    tool = "setuptools" if boxed or "setuptools" in match["file"] or "distutils" in match["file"] else "python"
+    is_from_setuptools = boxed or "setuptools" in match["file"] or "distutils" in match["file"]
+    tool = "setuptools" if is_from_setuptools else "python"
     scan.report("warning", tool, message, match["file"] or None, match["line"], match["code"] or None, at=at)
 
 
@@ -84,12 +91,14 @@ def _no_module_to_run(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?P<code>(?:\w+\.)*(?:[A-Z]\w*[a-zA-Z]Error|\w*Exception)): .+", "rror", "Exception: ")
 def _bare_exception(scan: Scan, match: Match[str]) -> None:
-    """An exception with no traceback was caught and printed by the build, or someone cut the traceback out."""
+    """Report an exception with no traceback. The build caught and printed it, or someone cut the traceback out."""
     if scan.is_in_build and not scan.build.likely_cause and not re.match(_SECONDARY_ERROR, match[0]):
         scan.report("error", "python", match[0], code=match["code"], is_sure=False)
 
 
 class _Raised(NamedTuple):
+    """The exception that ends a traceback. `file` and `line` are of its last frame, and `at` is its log line."""
+
     name: str
     message: str
     file: str | None
@@ -100,21 +109,22 @@ class _Raised(NamedTuple):
 @reader.on(r"Traceback \(most recent call last\)")
 @reader.on(_FRAME)  # a syntax error in the script itself has no heading
 def _traceback(scan: Scan, match: Match[str]) -> None:
-    chain: list[_Raised] = []
+    """Report the exception of a traceback, or the last exception of a chain of tracebacks."""
+    last_raised = None
     while raised := _exception(scan):
-        chain = [*chain[-10:], raised]
+        last_raised = raised
         ahead, line = scan.lines.next_text()
         if not line.startswith(_CHAINED):
             break
         scan.lines.take(ahead)
         scan.lines.take(scan.lines.next_text()[0])
-    if chain:
-        _report_raised(scan, chain[-1])
+    if last_raised:
+        _report_raised(scan, last_raised)
 
 
 @reader.on(r"[^\s\w]\S{2,600} Traceback \(most recent call last\) \S+$")
 def _boxed_traceback(scan: Scan, match: Match[str]) -> None:
-    """The library rich draws a box around a traceback's frames, and prints the exception below the box."""
+    """Report a traceback of the library rich, which draws a box around the frames and prints the exception below."""
     ahead, text = 0, ""
     for distance, line in scan.lines.following(2000):
         row = line.lstrip()
@@ -122,46 +132,47 @@ def _boxed_traceback(scan: Scan, match: Match[str]) -> None:
         if is_below_the_box:
             ahead, text = distance, row
             break
-    if said := re.match(rf"({_SURE_EXCEPTION})(?::|$)", text):
+    if exception := re.match(rf"({_SURE_EXCEPTION})(?::|$)", text):
         scan.lines.take(ahead)
         at = scan.lines.number
-        raised = _Raised(said[1], f"{text} {scan.continuation()}", None, None, at)
+        raised = _Raised(exception[1], f"{text} {scan.continuation()}", None, None, at)
         if not scan.lines.next_text()[1].startswith(_CHAINED):
             _report_raised(scan, raised)
 
 
-def _report_raised(scan: Scan, last: _Raised) -> None:
+def _report_raised(scan: Scan, raised: _Raised) -> None:
     if scan.in_other_command:
         return
-    if re.match(_SECONDARY_ERROR, last.message):
-        scan.secondary_error("python", last.message, last.name, at=last.at)
+    if re.match(_SECONDARY_ERROR, raised.message):
+        scan.secondary_error("python", raised.message, raised.name, at=raised.at)
     else:
-        scan.report("error", "python", last.message, last.file, last.line, last.name, at=last.at)
+        scan.report("error", "python", raised.message, raised.file, raised.line, raised.name, at=raised.at)
         scan.fail(ended=False)
 
 
 def _exception(scan: Scan) -> _Raised | None:
-    """Take the frames of one traceback, and the exception that ends it."""
+    """Consume the frames of one traceback and return the exception that ends it, or None if there is none."""
     first = scan.lines.peek(0) or ""
     frame = re.match(_FRAME, first.lstrip())
     margin = max(indent(first) - 2, 0) if frame else indent(first)
     while True:
         for ahead, line in scan.lines.following(30):
             text = line.lstrip()
-            if deeper := re.match(_FRAME, text):
-                frame = deeper
+            if next_frame := re.match(_FRAME, text):
+                frame = next_frame
                 scan.lines.take(ahead)
                 break
             is_indented = indent(scan.lines.peek(0)) > margin
             if is_indented and indent(line) > margin:
                 continue
-            name = rf"{_SURE_EXCEPTION}|(?:\w+\.)*_?[A-Z]+[a-z]\w*" if is_indented else _SURE_EXCEPTION
-            if frame and (said := re.match(rf"({name})(?::|$)", text)):
+            # If the log has kept its indentation, the first line left of the frames may name any class.
+            name_pattern = rf"{_SURE_EXCEPTION}|(?:\w+\.)*_?[A-Z]+[a-z]\w*" if is_indented else _SURE_EXCEPTION
+            if frame and (exception := re.match(rf"({name_pattern})(?::|$)", text)):
                 scan.lines.take(ahead)
                 if text.endswith("(most recent call last):"):  # its message is a subprocess's traceback
                     break
                 at = scan.lines.number
-                return _Raised(said[1], f"{text} {_rest_of_message(scan)}", frame["file"], frame["line"], at)
+                return _Raised(exception[1], f"{text} {_rest_of_message(scan)}", frame["file"], frame["line"], at)
             if ahead > 2 and scan.grammar.opens_line(text):
                 return None
         else:
@@ -169,7 +180,7 @@ def _exception(scan: Scan) -> _Raised | None:
 
 
 def _rest_of_message(scan: Scan) -> str:
-    """An exception's message can span paragraphs, and can be set between two rows of stars."""
+    """Consume and return the rest of an exception's message. It can span paragraphs, between two rows of stars."""
     ahead, line = scan.lines.next_text()
     if (scan.lines.peek(0) or "").endswith(":") and re.fullmatch(r"\*{20,}", line):
         scan.lines.take(ahead)

@@ -19,8 +19,8 @@ reader = Reader(
 @reader.on(r"(?:INFO:auditwheel\.main_repair:Repairing|Fixing:|repairing) (?:.*[\\/])?(?P<wheel>[^\\/]+\.whl)")
 def _started(scan: Scan, match: Match[str]) -> None:
     if scan.may_begin_build and match["wheel"] not in scan.build.wheels:
-        makers = (build for build in reversed(scan.builds) if same_build(build, match["wheel"]))
-        scan.switch(next(makers, scan.build))
+        builds_of_the_wheel = (build for build in reversed(scan.builds) if same_build(build, match["wheel"]))
+        scan.switch(next(builds_of_the_wheel, scan.build))
     scan.build.repaired = True
     if not match[0].startswith("Fixing"):  # delocate has no closing line, and "Fixing" arrives last.
         scan.substep("Repairing wheel")
@@ -53,7 +53,7 @@ def _logged(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"INFO:auditwheel\S*:(?P<message>This does not look like a platform wheel.*)")
 def _refused(scan: Scan, match: Match[str]) -> None:
-    """Only the exit status shows that this is an error. With --allow-pure-python-wheel, the wheel is written next."""
+    """Record a refusal as a secondary error. With --allow-pure-python-wheel it is harmless, and the wheel follows."""
     scan.secondary_error("auditwheel", match["message"])
 
 

@@ -11,8 +11,10 @@ from ..jobs import JobStep
 from ..lines import Lines
 from ..scan import Scan
 
+# Examples: "$ ", "user@host:~/demo$ ", "PS C:\demo> "
 _PROMPT = r"[$%\u276f] |\[?[\w-]{1,32}@[\w.-]+[: ][^$#%]{0,200}[$#%] |(?:PS )?[A-Z]:\\[^>:]{0,200}> ?"
 _BAZEL_ACTION = r"\S+/BUILD(?:\.bazel)?:\d+:\d+: "
+# A command with none of these words is not a build.
 _MAY_BUILD = (
     r"setup|build|install|wheel|make|docker|\.(?:sh|bat|ps1)\b|\b(?:pip\w*|uvx?|poetry|pdm|hatch|flit|[nt]ox|maturin)\b"
 )
@@ -26,6 +28,7 @@ reader = Reader(
 
 
 def _take_until(scan: Scan, end: str) -> None:
+    """Consume the lines up to and including the next one that starts with `end`, if there is one nearby."""
     for ahead, line in scan.lines.following(500):
         if line.lstrip().startswith(end):
             scan.lines.take(ahead)
@@ -52,7 +55,7 @@ def _step_passed(scan: Scan) -> None:
 
 
 def _old_bdist_wheel_is_done(build: LoggedBuild) -> bool:
-    """Old versions of bdist_wheel print no closing line. Their last command is install_scripts."""
+    """Return whether bdist_wheel has run its last command, install_scripts. Old versions print no closing line."""
     return not build.has_front_end and "bdist_wheel" in build.steps and "install_scripts" in build.steps
 
 
@@ -87,7 +90,10 @@ def _actions_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"shell: \S|with:$")
 def _copied_actions_step(scan: Scan, match: Match[str]) -> None:
-    """A log that is copied from GitHub's page has no group markers. A step's settings follow `Run` and its script."""
+    """Begin a step in a log that was copied from GitHub's page, which has no group markers.
+
+    The current line is a setting of the step. It follows the line `Run ...` and the step's script.
+    """
     script: list[str] = []
     for _, line in scan.lines.preceding(30):
         script.insert(0, line)
@@ -118,13 +124,13 @@ def _nameless_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Script contents:$")
 def _azure_script(scan: Scan, match: Match[str]) -> None:
-    """Azure echoes a script of one line, below the step's heading and the description of its task."""
+    """Record the one-line script that Azure echoes below the step's heading and the description of its task."""
     scan.job_step.command = scan.lines.next_text()[1]
 
 
 @reader.on(r"#!/bin/bash (?:--login )?-eo pipefail$")
 def _circleci_step(scan: Scan, match: Match[str]) -> None:
-    """CircleCI echoes the script. Nothing marks its end, so only its first line is known to be a command."""
+    """Begin a step of CircleCI. Nothing marks the end of its echoed script, so only the first line is taken."""
     _step_passed(scan)
     scan.begin_job_step(scan.lines.next_text()[1])
 
@@ -152,13 +158,13 @@ def _cloud_build_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"\[Pipeline\] (?:sh|bat|powershell)$")
 def _jenkins_step(scan: Scan, match: Match[str]) -> None:
-    """Jenkins runs a shell script with `-x`, which echoes each command after a plus sign."""
+    """Begin a step of Jenkins, which runs a shell script with `-x`, so that each command follows a plus sign."""
     first_line = scan.lines.next_text()[1]
     _begin_parallel_step(scan, first_line[2:] if first_line.startswith("+ ") else "")
 
 
 def _begin_parallel_step(scan: Scan, command: str) -> None:
-    """docker buildx and Jenkins run stages at the same time, so a heading can come in the middle of a build."""
+    """Begin a step unless a build is running. docker buildx and Jenkins interleave the lines of parallel stages."""
     scan.leave_side_task("tests")
     if not scan.tool_is_running:
         _step_passed(scan)
@@ -173,13 +179,14 @@ def _cancelled(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?:##\[warning\]|::warning(?: .{0,500}?)?::)(?P<message>.+)")
 def _annotation(scan: Scan, match: Match[str]) -> None:
-    """A warning for GitHub Actions to show. Outside a build, it is about the workflow."""
+    """Report a warning annotation of GitHub Actions. Outside a build it is about the workflow, and is ignored."""
     if scan.is_in_build:
         scan.report("warning", "backend", match["message"])
 
 
 @reader.on(r"> \[[^\]]*\d+/\d+\] RUN ")
 def _repeated_tail(scan: Scan, match: Match[str]) -> None:
+    """Skip the end of a failed step, which docker prints again, if the cause is already known."""
     if scan.build.outcome == "failed" and scan.build.has_specific_cause:
         _take_until(scan, "------")
 
@@ -212,7 +219,7 @@ def _step_failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r'The command "(?P<command>.*)" exited with [1-9]')
 def _travis_command_failed(scan: Scan, match: Match[str]) -> None:
-    """Travis goes on after a failure in `script`, which is most often that of the tests."""
+    """Fail the step only if the command was a build. Travis continues after a failure, which is usually in tests."""
     if JobStep(match["command"]).is_meant_to_build:
         _step_failed(scan, match)
 
@@ -220,7 +227,7 @@ def _travis_command_failed(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"(?:{_PROMPT})(?P<command>\S.*)")
 @reader.on(rf"\([\w.-]+\) (?:{_PROMPT})(?P<command>\S.*)")  # in a virtual environment
 def _command(scan: Scan, match: Match[str]) -> None:
-    """A terminal's transcript has other commands than the build. Inside a build, a prompt is part of a message."""
+    """Begin a step at a shell's prompt. Inside a build, what looks like a prompt is part of a message."""
     if _old_bdist_wheel_is_done(scan.build):
         _step_passed(scan)
         if scan.build.outcome == "succeeded":
@@ -235,7 +242,7 @@ def _command(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"\+ (?!meson setup|\S+(?:==|  ))(?P<command>[a-z/.].*)")  # uv and conda list packages after a plus too.
 def _traced_command(scan: Scan, match: Match[str]) -> None:
-    """A script that runs with `set -x` echoes each command after a plus sign."""
+    """Begin a step at a command that a script with `set -x` echoes after a plus sign."""
     if not scan.tool_is_running:
         scan.begin_job_step(match["command"])
 
@@ -243,13 +250,13 @@ def _traced_command(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"ERROR: (?P<message>{_BAZEL_ACTION}.* failed:? \((?:Exit|Killed|Segm).*)")
 @reader.on(r"ERROR: (?P<message>Build did NOT complete successfully)")
 def _bazel_action_failed(scan: Scan, match: Match[str]) -> None:
-    """The action's own output follows."""
+    """Record the failure as a secondary error, because the action's own output follows."""
     scan.secondary_error("backend", match["message"])
 
 
 @reader.on(r"error: (?P<message>builder for '\S+\.drv' failed.*|Cannot build '\S+\.drv'.*)")
 def _nix_builder_failed(scan: Scan, match: Match[str]) -> None:
-    """nix reports the failure first, and then quotes the end of the output."""
+    """Record a failure of nix, and read the end of the output, which nix quotes below this line."""
     at = scan.lines.number
     for ahead, line in scan.lines.following(8):
         if heading := re.match(r"\s*[Ll]ast (\d{1,4}) log lines:", line):
@@ -261,6 +268,7 @@ def _nix_builder_failed(scan: Scan, match: Match[str]) -> None:
 
 
 def _read_quoted_output(scan: Scan, length: int) -> None:
+    """Read the next `length` lines, which nix quotes behind "> ", as the build's own output."""
     outer, first_number = scan.lines, scan.lines.number_at(1)
     rows = []
     for ahead in range(1, length + 1):
@@ -294,7 +302,7 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?P<message>'[^']+' is not recognized as an internal or external command)")
 @reader.on(r"(?P<message>Package '?\S+ was not found in the pkg-config search path)")
 def _not_installed(scan: Scan, match: Match[str]) -> None:
-    """Scripts also probe for programs, packages and libraries in this way, and then go on."""
+    """Keep the line only as a fallback cause. Scripts also probe for programs and libraries, and then continue."""
     fallback_cause = scan.build.fallback_cause
     if fallback_cause and re.match(_BAZEL_ACTION, fallback_cause.message):  # bazel reports a failure before its output.
         scan.build.fallback_cause = None
@@ -303,7 +311,7 @@ def _not_installed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Error: (?:Nothing to do|Not tolerating missing names)")
 def _yum_failed(scan: Scan, match: Match[str]) -> bool:
-    """yum has named the package a little earlier."""
+    """Report the missing package, which yum has named a few lines earlier."""
     for back, line in scan.lines.preceding(20):
         if re.fullmatch(r"No package \S+ available\.", line):
             scan.report("error", "shell", line, at=scan.lines.number_at(-back))
@@ -314,13 +322,13 @@ def _yum_failed(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(r"(?:Segmentation fault|Illegal instruction|Bus error|Killed)(?:: \d+| \(core dumped\))?$")
 def _signalled(scan: Scan, match: Match[str]) -> None:
-    """A shell prints this line when a program dies. It is only a fallback cause, since a probe may die harmlessly."""
+    """Keep a shell's report that a program died as a fallback cause only, since a probe may die harmlessly."""
     if scan.is_in_build:
         scan.note_fallback_cause("shell", match[0])
 
 
 reader.ignore(r"\+{1,3} (?!meson setup)")  # a shell's trace of a command
-reader.ignore(r"-{6}$")  # docker's rule around the end of a failed step, which no message goes on past
+reader.ignore(r"-{6}$")  # docker prints this around the end of a failed step, and it ends any message
 reader.ignore(r"Target @*//\S+ failed to build")  # bazel's line after the output of the action that failed
 reader.ignore(r"#\d+ (?:DONE|CACHED)|\[Pipeline\] ")
 reader.ignore(r"WARNING: (?:current commit information|No output specified with|The requested image's|apt does not)")

@@ -9,6 +9,7 @@ from re import Match
 from ..grammar import Reader
 from ..scan import Scan
 
+# Examples: "= note: `#[warn(unused_imports)]` on by default", "= note: `-D dead-code` implied by `-D warnings`"
 _LINT = r"= note: (?:`#\[(?:warn|deny|forbid)\((?P<attribute>[\w:]+)\)\]`|`-[DW] (?P<flag>[\w:-]+)` implied)"
 
 reader = Reader(
@@ -24,7 +25,7 @@ reader.ignore(r"warning: spurious network error")
 
 @dataclass
 class _Lints:
-    """rustc names a lint only the first time. Its later messages differ only in the names that they quote."""
+    """The lints seen so far. rustc names a lint only once, and its later messages differ only in quoted names."""
 
     by_wording: dict[str, str] = field(default_factory=dict)
 
@@ -51,25 +52,25 @@ def _build_script_panicked(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"error occurred(?: in cc-rs)?: (?P<message>.+)")
 def _c_compiler_failed(scan: Scan, match: Match[str]) -> None:
-    """The cc crate, which compiles C for build scripts. If the compiler ran, its own errors say more."""
+    """Report an error of the cc crate, which compiles C for build scripts. The compiler's own error is preferred."""
     scan.report("error", "rustc", match["message"], is_sure=False)
 
 
 @reader.on(r"error: (?P<message>(?:could not compile `|aborting due to|linking with `|`cargo .*` failed with).*)")
 @reader.on(r"error: (?P<message>failed to run custom build command.*)")
-def _tally(scan: Scan, match: Match[str]) -> None:
+def _secondary_error(scan: Scan, match: Match[str]) -> None:
     scan.secondary_error("rustc", match["message"])
 
 
 @reader.on(r"Cargo, the Rust package manager, is not installed.*")
 def _no_cargo(scan: Scan, match: Match[str]) -> None:
-    """maturin ends with this on stderr, but what it has printed to stdout can come later."""
+    """Report maturin's last line on stderr. What it has printed to stdout can come later in the log."""
     scan.report("error", "maturin", match[0])
 
 
 @reader.on(r"Rust not found, installing into ")
 def _fetching_rust(scan: Scan, match: Match[str]) -> None:
-    """This line is on stdout, so in the report of a failure it follows maturin's last line on stderr."""
+    """Take the previous line as the cause: in the report of a failure, this line follows maturin's stderr."""
     if scan.build.report_is_open and not scan.build.likely_cause:
         scan.use_last_line_as_cause()
 
@@ -77,10 +78,13 @@ def _fetching_rust(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"error: (?P<message>failed to .+)")
 @reader.on(r"Error: (?P<message>.+)")
 def _chain_of_causes(scan: Scan, match: Match[str]) -> bool:
-    """cargo, or a backend written in Rust, says what it was doing and then gives its causes. The last says why."""
+    """Report an error with the last of its "Caused by:" sections, as cargo and backends in Rust print them."""
     at, reason = scan.lines.number, ""
-    while (heading := scan.lines.next_text())[1] == "Caused by:":
-        scan.lines.take(heading[0])
+    while True:
+        ahead, line = scan.lines.next_text()
+        if line != "Caused by:":
+            break
+        scan.lines.take(ahead)
         reason = scan.continuation(deeper=True, most=10)
     if not reason:
         return False
@@ -103,7 +107,7 @@ def _diagnostic(scan: Scan, match: Match[str]) -> bool:
 
 
 def _lint_name(scan: Scan, message: str) -> str | None:
-    """Return the lint that a note below the message names, or that one named for an earlier message of its wording."""
+    """Return the lint that a note below the message names, or else that of an earlier message with this wording."""
     known = scan.state(_Lints).by_wording
     wording = re.sub(r"`[^`]*`", "", message)
     for _, row in scan.lines.following(40):

@@ -9,6 +9,7 @@ from ..grammar import Reader
 from ..scan import Scan
 
 _COMMAND = r"(?:(?:build|install|bdist|egg|dist|config|editable)_[a-z_]+|build|install|sdist|check|clean|develop)\b"
+# Example: "no previously-included files found matching '*.pyc'"
 _MANIFEST = r"no (?:previously-included )?(?:files|directories) (?:found )?matching '"
 
 reader = Reader(
@@ -50,7 +51,8 @@ def _extension(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"creating '?(?P<path>.+?)'? and adding '.*' to it")
 def _archive(scan: Scan, match: Match[str]) -> None:
-    is_wheel = scan.state(_WheelBeingWritten).is_wheel = match["path"].endswith(".whl")
+    is_wheel = match["path"].endswith(".whl")
+    scan.state(_WheelBeingWritten).is_wheel = is_wheel
     if is_wheel:
         scan.wheel(match["path"])
         scan.build.has_backend_output = True
@@ -67,7 +69,7 @@ def _member(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"removing \S*bdist\.\S+[/\\]wheel")
 def _done(scan: Scan, match: Match[str]) -> None:
-    """This line ends `setup.py bdist_wheel`. Under a front end, only the front end's closing line ends the build."""
+    """Record the end of `setup.py bdist_wheel`. Under a front end, only the front end's closing line ends the build."""
     if not scan.build.has_front_end and not scan.running_tools:
         scan.succeed(ended=False)
 

@@ -17,6 +17,7 @@ reader = Reader(
 )
 
 
+# Example: ".pkg: build_wheel> python /venv/pyproject_api/_backend.py True setuptools.build_meta"
 @reader.on(rf"{_ENV}: (?P<step>{_STEP})> (?P<command>.*)", "> ")
 def _step(scan: Scan, match: Match[str]) -> None:
     step = match["step"]
@@ -36,7 +37,8 @@ def _step(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"evaluation failed :\(")
 def _failed(scan: Scan, match: Match[str]) -> None:
     scan.leave_side_task(failed=True)
-    if not any(build.outcome == "failed" for build in scan.builds[-20:]) or scan.build.outcome == "failed":
+    a_recent_build_failed = any(build.outcome == "failed" for build in scan.builds[-20:])
+    if not a_recent_build_failed or scan.build.outcome == "failed":
         scan.command_failed()
 
 

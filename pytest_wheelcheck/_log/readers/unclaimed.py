@@ -10,7 +10,7 @@ from ..facts import Level
 from ..grammar import Reader
 from ..scan import Scan
 
-# As gcc's and Microsoft's translations have them.
+# These are the words for "warning" and "error" in the translations of gcc and of Microsoft's compiler.
 _WARNING = (
     "warning|warnung|avertissement|attention|aviso|advertencia|avviso|varning|advarsel|varoitus|waarschuwing"
     "|ostrzeżenie|varování|upozornění|upozorenje|uyar\u0131|peringatan|предупреждение|попередження|警告|경고"
@@ -25,8 +25,9 @@ _MICROSOFT_WARNINGS = ("C4", "C5", "C6", "D9", "LNK4")
 _WORD_START = r"(?<![^\s\[(*:!])"
 _WORD = rf"(?:(?P<warning>(?i:{_WARNING})|WARN|warn|[A-Z]\w+Warning)|(?i:{_ERROR}))"
 _NUMBER_OR_KIND = r"(?: \(?[A-Z#]*\d+\)?| \([\w-]+\))"  # as in "Warning 401:" and "Warning (dev):"
+# Examples: "Warning:", "[ERROR]", "WARNING - ", "*** Error ***"
 _SEVERITY = rf"{_WORD_START}{_WORD}(?:{_NUMBER_OR_KIND}?{_COLON}(?!:)|(?<=[A-Z])\]| - |!|\*(?= )| \*\*)"
-# A compiler's remark on a diagnostic, quoted code, and a tally or a probe's result.
+# These are not diagnostics: a compiler's note, quoted code, a count ("Errors: 0") and a probe's result ("...: yes").
 _HARMLESS = (
     r"\b(?:note|help|remark): |^(?:from |In |[Cc]hecking |# ?[a-z]|//|(?:echo|printf?|raise|except|case|if)\b)"
     r"|: (?i:0|yes|no|on|off|none|true|false)$"
@@ -34,8 +35,9 @@ _HARMLESS = (
 _END_OF_CODE = (";", "{")
 # One search rules out most lines. It is quick as long as each choice begins with a fixed character.
 _ANY_SIGN = re.compile(rf"warn|{_WARNING}|{_ERROR}|\[-w|c\d{{4}}|d\d{{4}}|k\d{{4}}")
+# Examples: "a.c:3:5: ", "a.c(3,5): "
 _LOCATED = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+?)(?::(?P<line>\d{1,9})(?::\d+)?|\((?P<row>\d{1,9})(?:,\d+)?\) ?): *"
-_MOST_WORDS_BEFORE = 6  # further on, the word is in a sentence or a command
+_MOST_WORDS_BEFORE = 6  # after more words than this, "error" is part of a sentence or a command
 
 reader = Reader(fallback=True)
 
@@ -47,23 +49,24 @@ class _Classified(NamedTuple):
 
 
 def has_severity(line: str) -> bool:
-    """Whether a line has what a diagnostic has near its start."""
+    """Return whether a line has a severity such as "warning:" near its start, or a code such as "C4244:"."""
     return bool(re.search(_MICROSOFT_CODE, line) or _severity(line))
 
 
 def _severity(line: str) -> Match[str] | None:
-    found = re.search(_SEVERITY, line[:600])
-    if not found:
+    """Find the word that gives a line's severity. A word in quotes or in the middle of a sentence does not count."""
+    severity = re.search(_SEVERITY, line[:600])
+    if not severity:
         return None
-    before = line[: found.start()]
+    before = line[: severity.start()]
     if re.fullmatch(_LOCATED, before):  # a path can have any number of spaces and apostrophes
-        return found
+        return severity
     is_quoted = before.count('"') % 2 or before.count("'") % 2
     follows_a_word = re.search(r"(?:^| )[a-z]+ $", before) and not before.endswith(("fatal ", "command line "))
-    is_in_sentence = found[0].islower() and follows_a_word
+    is_in_sentence = severity[0].islower() and follows_a_word
     if is_quoted or is_in_sentence or len(before.split()) > _MOST_WORDS_BEFORE:
         return None
-    return found
+    return severity
 
 
 # The last shape takes any line with a colon before a space. The others are for lines without one, such as those of
@@ -90,7 +93,7 @@ def _unclaimed(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(r"fatal: (?P<message>.+)")
 def _git_failed(scan: Scan, match: Match[str]) -> None:
-    """Build scripts ask git for a version and go on without one, so this counts only in the report of a failure."""
+    """Report git's error, but only in uv's report of a failure. Build scripts often ask git and continue without it."""
     build = scan.build
     if build.report_is_open and build.fallback_cause and build.fallback_cause.tool == "uv":
         scan.report("error", "uv", match["message"], is_sure=False)
@@ -98,16 +101,16 @@ def _git_failed(scan: Scan, match: Match[str]) -> None:
 
 def _by_code(line: str) -> _Classified | None:
     """Classify a line by a code such as [-Wunused] or C4244, which a translated compiler leaves unchanged."""
-    if (found := re.search(_FLAG, line)) and ": note: " not in line:
-        return _Classified("error" if found["flag"].startswith("-Werror") else "warning", "gcc", found["flag"])
-    if found := re.search(_WORD_AND_CODE, line):
-        is_warning = found["word"] == "warning"
-    elif found := re.search(_MICROSOFT_CODE, line):
-        is_warning = found["code"].startswith(_MICROSOFT_WARNINGS)
+    if (match := re.search(_FLAG, line)) and ": note: " not in line:
+        return _Classified("error" if match["flag"].startswith("-Werror") else "warning", "gcc", match["flag"])
+    if match := re.search(_WORD_AND_CODE, line):
+        is_warning = match["word"] == "warning"
+    elif match := re.search(_MICROSOFT_CODE, line):
+        is_warning = match["code"].startswith(_MICROSOFT_WARNINGS)
     else:
         return None
-    tool = "link" if found["code"].startswith("LNK") else "msvc"
-    return _Classified("warning" if is_warning else "error", tool, found["code"])
+    tool = "link" if match["code"].startswith("LNK") else "msvc"
+    return _Classified("warning" if is_warning else "error", tool, match["code"])
 
 
 def _by_severity(line: str) -> _Classified | None:
@@ -118,7 +121,7 @@ def _by_severity(line: str) -> _Classified | None:
     before = line[: severity.start()]
     if line.endswith(_END_OF_CODE) and not re.fullmatch(_LOCATED, before):
         return None
-    if line.endswith(":") and level == "error":  # it announces the real one, or is Python's `except ... as error:`
+    if line.endswith(":") and level == "error":  # a heading above the real error, or `except ... as error:`
         return None
     if ":(." in before:  # a section of an object file
         return _Classified(level, "ld")

@@ -11,6 +11,7 @@ from ..patterns import any_mark
 from ..scan import Scan
 
 _STEP = r"Building (?:source distribution|wheel from source distribution|wheel)(?: \(uv build backend\))?\.\.\."
+# The start of one cause: "Caused by: ", "├─▶ ", or what a wrong encoding made of the arrow.
 _CAUSE = rf"(?:cause:|Caused by:|[├╰?][─?][▶?]|[|`]->|{any_mark('├─▶', '╰─▶')}) "
 _ERROR = any_mark("error:", "\u00d7", "x")
 _BAR = any_mark("│", "|")
@@ -24,13 +25,13 @@ reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]|help: ", rf
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
 def _step(scan: Scan, match: Match[str]) -> None:
-    is_cibuildwheels = False  # cibuildwheel prints "Building wheel..." too, whichever front end it runs.
+    is_from_cibuildwheel = False  # cibuildwheel prints "Building wheel..." too, whichever front end it runs.
     if "cibuildwheel" in scan.running_tools:
         scan.leave_side_task()
-        is_cibuildwheels = "Building wheel" not in scan.build.steps
+        is_from_cibuildwheel = "Building wheel" not in scan.build.steps
     scan.step("Building wheel" if "wheel" in match["step"] else "Building sdist")
     scan.build.has_front_end = True
-    if not is_cibuildwheels:
+    if not is_from_cibuildwheel:
         scan.build.has_backend_output = scan.build.has_wheel_heading = True
 
 
@@ -43,8 +44,9 @@ def _failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{_ERROR} Failed to (?:download|prepare|install|build|fetch|generate|resolve)\b")
 def _other_heading(scan: Scan, match: Match[str]) -> bool:
-    """Only the causes that follow show that such a line is uv's."""
-    if not re.match(_CAUSE, scan.lines.next_text(1 + len(_wrapped_words(scan)))[1]):
+    """Read a line such as "error: Failed to fetch" as uv's, but only if a chain of causes follows it."""
+    _, line_after_heading = scan.lines.next_text(1 + len(_wrapped_rows(scan)))
+    if not re.match(_CAUSE, line_after_heading):
         return False
     _read_causes(scan)
     scan.fail(ended=scan.build.outcome != "succeeded")  # what cannot be installed may have been built
@@ -52,22 +54,27 @@ def _other_heading(scan: Scan, match: Match[str]) -> bool:
 
 
 def _read_causes(scan: Scan) -> None:
-    if (
-        scan.build.has_backend_output and not scan.build.ended
-    ):  # `uv build` has passed the output on. Otherwise it is still to come.
+    """Consume the chain of causes below the current heading, and report the last one if it gives a reason."""
+    # `uv build` has already printed the backend's output. Other commands print it after the causes.
+    if scan.build.has_backend_output and not scan.build.ended:
         scan.use_last_line_as_cause()
-    scan.lines.take(len(_wrapped_words(scan)))
+    scan.lines.take(len(_wrapped_rows(scan)))
     at, message = 0, ""
-    while cause := re.match(_CAUSE + "(?P<message>.*)", (ahead := scan.lines.next_text())[1]):
-        scan.lines.take(ahead[0])
-        at, words = scan.lines.number, _wrapped_words(scan)
-        scan.lines.take(len(words))
-        message = " ".join([cause["message"], *words])
+    while True:
+        ahead, line = scan.lines.next_text()
+        cause = re.match(_CAUSE + "(?P<message>.*)", line)
+        if not cause:
+            break
+        scan.lines.take(ahead)
+        at = scan.lines.number
+        further_rows = _wrapped_rows(scan)
+        scan.lines.take(len(further_rows))
+        message = " ".join([cause["message"], *further_rows])
     if message and not re.match(_NOT_A_CAUSE, message):
         scan.report("error", "uv", f"{message} {scan.continuation()}", at=at)
 
 
-def _wrapped_words(scan: Scan) -> list[str]:
+def _wrapped_rows(scan: Scan) -> list[str]:
     """Return the further rows of the current heading or cause, which uv wraps at the terminal's width."""
     margin = indent(scan.lines.peek(0))
     rows = []

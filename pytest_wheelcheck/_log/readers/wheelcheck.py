@@ -10,6 +10,7 @@ from ..lines import indent
 from ..scan import Scan
 
 _ANNOTATION = r"::(?:error|warning) title=[^:]*::"  # of --format github, which writes a line break as %0A
+# Example: "error [record-hash] RECORD has a wrong hash for demo/a.py"
 _FINDING = (
     rf"(?:{_ANNOTATION})?(?P<severity>error|warning|note) \[(?P<rule>[a-z][a-z0-9-]*)\] (?P<message>.+?)(?:%0A|$)"
 )
@@ -26,22 +27,24 @@ def _headline(scan: Scan, match: Match[str]) -> bool:
 def report_findings(scan: Scan) -> bool:
     """Report the findings that are listed below the current line, which says that a check failed.
 
-    Return whether there were any. The most severe comes first, and a note counts only if it is that one.
+    Return whether there were any. The most severe is listed first, so a note is reported only if it is the first.
     """
-    margin = indent(_unmarked(scan.lines.peek(0) or ""))
+    margin = indent(_without_pytest_mark(scan.lines.peek(0) or ""))
     last = 0
     for ahead, row in scan.lines.following(200):
-        line = _unmarked(row)
+        line = _without_pytest_mark(row)
         finding = re.match(_FINDING, line.lstrip())
         is_detail = last and indent(line) > margin
         if not (finding or is_detail):
             break
-        if finding and not (last and finding["severity"] == "note"):
+        is_first = not last
+        if finding and (is_first or finding["severity"] != "note"):
             scan.report("error", "wheelcheck", finding["message"], code=finding["rule"], at=scan.lines.number_at(ahead))
         last = ahead
     scan.lines.take(last)
     return bool(last)
 
 
-def _unmarked(row: str) -> str:
+def _without_pytest_mark(row: str) -> str:
+    """Replace the "E" that pytest puts before each line of an error with a space."""
     return re.sub(_PYTESTS_MARK, r"\1 ", row)

@@ -133,10 +133,8 @@ def _imported_symbols(
                 library_by_name_offset[_file_offset(sections, entry) + _HINT_SIZE] = library_name
         if not imports_left:
             raise Damaged("its imports do not end")
-    return [
-        (library_by_name_offset[name_offset], name)
-        for name_offset, name in member.imported_names(0, library_by_name_offset)
-    ]
+    names = member.imported_names(0, library_by_name_offset)
+    return [(library_by_name_offset[name_offset], name) for name_offset, name in names]
 
 
 def _symbols(
